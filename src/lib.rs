@@ -29,7 +29,7 @@
 //! | `audit` | Tallies by host and page, findings, comparison. |
 //! | `read` | Bytes to raw links: typed text, tables, JSON, HTML, sitemaps, archives, mail. |
 //! | `link` | Site, scope and verdict. |
-//! | `limits`, `problem`, `phrase`, `scan` | The budget; what a sender can be told; byte scans. |
+//! | `limits`, `problem`, `front_end`, `note`, `phrase`, `scan` | The budget; what a sender can be told; byte scans. |
 //!
 //! From `answer` down the code is synchronous. Links stream from a reader's thread, in batches,
 //! through the classifier into the tallies and a temporary file, so memory grows with distinct
@@ -41,11 +41,13 @@ mod answer;
 mod audit;
 mod cli;
 mod config;
+mod front_end;
 mod health;
 mod limits;
 mod link;
 mod mail;
 mod monitor;
+mod note;
 mod phrase;
 mod problem;
 mod queue;

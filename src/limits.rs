@@ -10,7 +10,7 @@ use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use serde::Deserialize;
 
 use crate::phrase::size;
-use crate::problem::{Problem, ProblemKind};
+use crate::problem::Problem;
 
 #[derive(Debug, Clone, Copy, Deserialize)]
 #[serde(default)]
@@ -99,9 +99,21 @@ pub fn check_body_lines(lines: usize) -> Result<(), Problem> {
     })
 }
 
+/// Markdown is parsed in memory, where it takes some thirty times its size.
+pub fn check_markdown(bytes: u64) -> Result<(), Problem> {
+    const MOST: u64 = 4 << 20;
+    within(bytes, MOST, || format!("The Markdown is larger than the limit of {}. Send it as HTML.", size(MOST)))
+}
+
+/// An xls workbook is read in memory.
+pub fn check_xls(bytes: u64) -> Result<(), Problem> {
+    const MOST: u64 = 64 << 20;
+    within(bytes, MOST, || format!("The xls file is larger than the limit of {}. Save it as xlsx or CSV.", size(MOST)))
+}
+
 fn within(amount: u64, limit: u64, message: impl FnOnce() -> String) -> Result<(), Problem> {
     if amount > limit {
-        return Err(Problem::new(ProblemKind::TooLarge, message()));
+        return Err(Problem::too_large(message()));
     }
     Ok(())
 }
@@ -156,7 +168,7 @@ impl Budget {
             let message = format!(
                 "The address of the site, a page or a `base` is {length} long. Repeated for each link, it passes the limit of {limit}."
             );
-            Problem::new(ProblemKind::TooLarge, message)
+            Problem::too_large(message)
         })
     }
 

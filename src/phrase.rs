@@ -68,29 +68,6 @@ pub fn size(bytes: u64) -> String {
     }
 }
 
-/// Counts things of one kind and remembers the first few, for a note.
-#[derive(Debug, Default, Clone)]
-pub struct Mentions {
-    pub count: u64,
-    first: Vec<String>,
-}
-
-impl Mentions {
-    const KEPT: usize = 8;
-
-    pub fn add(&mut self, text: &str) {
-        self.count += 1;
-        if self.first.len() < Self::KEPT {
-            self.first.push(clip(text, 60));
-        }
-    }
-
-    /// "`what`: `a`, `b`.", unless nothing was added.
-    pub fn note(&self, what: &str) -> Option<String> {
-        (self.count > 0).then(|| format!("{what}: {}.", some_of(&self.first, self.count)))
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;

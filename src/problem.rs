@@ -1,6 +1,8 @@
-//! What a sender can be told, and the ways in which reading an input can end early.
+//! What a sender can be told, and the ways in which reading an input can fail.
 
 use std::io;
+
+use crate::front_end::{FrontEnd, Remedy};
 
 /// A fault in the input. Its message tells the sender what to change.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
@@ -8,6 +10,7 @@ use std::io;
 pub struct Problem {
     pub(crate) kind: ProblemKind,
     pub(crate) message: String,
+    remedy: Option<Remedy>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -30,7 +33,7 @@ impl Problem {
     }
 
     pub(crate) fn new(kind: ProblemKind, message: impl Into<String>) -> Self {
-        Self { kind, message: message.into() }
+        Self { kind, message: message.into(), remedy: None }
     }
 
     pub(crate) fn invalid(message: impl Into<String>) -> Self {
@@ -41,6 +44,10 @@ impl Problem {
         Self::new(ProblemKind::NoLinks, message)
     }
 
+    pub(crate) fn too_large(message: impl Into<String>) -> Self {
+        Self::new(ProblemKind::TooLarge, message)
+    }
+
     pub(crate) fn corrupt(cause: impl std::fmt::Display) -> Self {
         Self::invalid(format!(
             "The file is cut short or corrupt ({cause}), so any count would be wrong. \
@@ -49,13 +56,20 @@ impl Problem {
     }
 
     pub(crate) fn no_site(cause: &str) -> Self {
-        Self::new(
-            ProblemKind::NoSite,
-            format!(
-                "Which site is this for? {cause} Give its domain, such as `example.com`, \
-                 as the first line or the caption (`--domain` on the command line)."
-            ),
-        )
+        Self::new(ProblemKind::NoSite, format!("Which site is this for? {cause}")).with(Remedy::NameSite)
+    }
+
+    #[must_use]
+    pub(crate) fn with(self, remedy: Remedy) -> Self {
+        Self { remedy: Some(remedy), ..self }
+    }
+
+    /// The message, and what to do about it there.
+    pub(crate) fn explain(&self, front_end: FrontEnd) -> String {
+        match self.remedy {
+            Some(remedy) => format!("{} {}", self.message, front_end.advise(remedy)),
+            None => self.message.clone(),
+        }
     }
 }
 
@@ -66,28 +80,17 @@ pub(crate) enum Stop {
     Refused(Problem),
     /// For the operator: a full disk, say.
     Failed(io::Error),
-    /// A look ahead has seen what it came for.
-    Satisfied,
 }
 
 pub(crate) type Outcome<T> = Result<T, Stop>;
 
 impl Stop {
-    /// Whether a look ahead ended before the input did.
-    pub(crate) fn was_satisfied(look_ahead: Outcome<()>) -> Outcome<bool> {
-        match look_ahead {
-            Err(Self::Satisfied) => Ok(true),
-            ended => ended.map(|()| false),
-        }
-    }
-
     /// Splits by audience: the inner error is the sender's, the outer the operator's.
     pub(crate) fn split<T>(outcome: Outcome<T>) -> io::Result<Result<T, Problem>> {
         match outcome {
             Ok(value) => Ok(Ok(value)),
             Err(Self::Refused(problem)) => Ok(Err(problem)),
             Err(Self::Failed(error)) => Err(error),
-            Err(Self::Satisfied) => Err(io::Error::other("a look ahead escaped its caller")),
         }
     }
 }

@@ -2,22 +2,30 @@
 
 use std::io;
 
-use super::site::{self, Context};
+use super::probe::{Probed, ProbedEnvelope, touch_host};
+use super::site::{self, Named};
+use crate::front_end::Remedy;
 use crate::limits::Budget;
-use crate::link::{Base, Site, host};
-use crate::phrase::{counted, quote};
-use crate::problem::{Outcome, Problem, ProblemKind, Stop};
-use crate::read::{Document, DomainLine, Envelope, Item, NOT_AN_OPTION, Naming, Options, RawLink, Sink};
+use crate::link::Site;
+use crate::note::Note;
+use crate::phrase::counted;
+use crate::problem::{Problem, ProblemKind};
+use crate::read::{Document, DomainLine, Kind, Naming, Options, Origin};
 use crate::report::{Failure, SiteFrom};
 
-const HOW_TO_ASK: &str =
-    "Send the site's domain on the first line and one link on each line below it, or attach a crawler's export.";
+/// What the flags and the messages around a document say.
+#[derive(Default, Clone)]
+pub struct Context {
+    pub named: Named,
+    pub options: Options,
+    pub notes: Vec<Note>,
+}
 
 pub struct Task {
     pub document: Document,
     pub options: Options,
     pub site: Option<(Site, SiteFrom)>,
-    pub notes: Vec<String>,
+    pub notes: Vec<Note>,
 }
 
 #[derive(Default)]
@@ -26,155 +34,184 @@ pub struct Plan {
     pub passed_over: Vec<Failure>,
 }
 
+/// What a message is, beside files that have links.
+#[derive(Debug, PartialEq, Eq)]
+enum MessageRole {
+    /// It gets a report of its own.
+    List,
+    Caption,
+    /// The reply names the links that it leaves out.
+    CaptionWithLinks,
+}
+
+#[derive(Clone, Copy)]
+struct MessageFacts {
+    names_site: bool,
+    has_links: bool,
+    /// A line that reads as a site, and was not accepted as one.
+    has_stray_site: bool,
+    is_comparison: bool,
+}
+
+fn role_beside_files(message: MessageFacts) -> MessageRole {
+    if message.names_site && message.has_links && !message.is_comparison {
+        MessageRole::List
+    } else if message.has_links || message.has_stray_site {
+        MessageRole::CaptionWithLinks
+    } else {
+        MessageRole::Caption
+    }
+}
+
+/// A crawler's footer or a signature must not become the site.
+#[derive(Debug, PartialEq, Eq)]
+enum Trust {
+    Always,
+    IfRowsTouchIt,
+    Never,
+}
+
+fn trust_in(naming: Naming, is_below_prose: bool) -> Trust {
+    match (naming, is_below_prose) {
+        (Naming::Labelled, _) | (_, false) => Trust::Always,
+        (Naming::BareHost, true) => Trust::IfRowsTouchIt,
+        _ => Trust::Never,
+    }
+}
+
 impl Plan {
     pub fn tasks(&self) -> impl Iterator<Item = &Task> {
         self.entries.iter().flatten()
     }
 
-    pub fn add(&mut self, items: Vec<Item>, context: &Context, budget: &Budget) -> io::Result<()> {
+    pub fn add(&mut self, items: Vec<Probed>, context: &Context, budget: &Budget) -> io::Result<()> {
         for item in items {
             match item {
-                Item::Document(document) => self.add_document(*document, context, budget)?,
-                Item::Mail(envelope) => self.add_envelope(*envelope, context, budget)?,
-                Item::Unread { name, problem } => self.fail(name, problem),
+                Probed::File { document, has_links } => self.add_document(*document, has_links, context),
+                Probed::Envelope(envelope) => self.add_envelope(*envelope, context, budget)?,
+                Probed::Unread(failure) => self.fail(failure),
             }
         }
         Ok(())
     }
 
-    fn fail(&mut self, name: String, problem: Problem) {
-        match problem.kind {
-            ProblemKind::NoLinks => self.passed_over.push(Failure { name, problem }),
-            _ => self.entries.push(Err(Failure { name, problem })),
+    fn fail(&mut self, failure: Failure) {
+        match failure.problem.kind {
+            ProblemKind::NoLinks => self.passed_over.push(failure),
+            _ => self.entries.push(Err(failure)),
         }
     }
 
-    fn add_document(&mut self, mut document: Document, context: &Context, budget: &Budget) -> io::Result<()> {
-        let mut notes = context.notes.clone();
-        let site = site::choose(&mut document, context, &mut notes);
+    fn add_document(&mut self, mut document: Document, has_links: bool, context: &Context) {
+        let own_from = if document.origin == Origin::Message { SiteFrom::Message } else { SiteFrom::File };
+        let choice = site::choose(&context.named, document.head.domain.as_ref(), own_from);
         // To ask for the site would be misleading, where there is nothing to count for it.
-        if site.is_none() && !may_have_links(&document, budget)? {
-            let advice =
-                if document.shape.format == "list" { HOW_TO_ASK } else { "The file has no row or tag with one." };
-            self.fail(document.name, Problem::no_links(format!("There are no links to count. {advice}")));
-        } else {
-            self.entries.push(Ok(Task { options: context.options.or(&document.head.options), document, site, notes }));
+        if choice.is_none() && !has_links {
+            let problem = match document.shape.kind {
+                Kind::List => Problem::no_links("There are no links to count.").with(Remedy::SendLinks),
+                _ => Problem::no_links("There are no links to count. The file has no row or tag with one."),
+            };
+            return self.fail(Failure { origin: document.origin, problem });
         }
-        Ok(())
+        let mut notes = context.notes.clone();
+        let site = choice.map(|choice| {
+            notes.extend(choice.notes);
+            document.head.domain.take_if(|_| choice.own_line_is_link);
+            (choice.site, choice.from)
+        });
+        let options = context.options.or(&document.head.options);
+        self.entries.push(Ok(Task { document, options, site, notes }));
     }
 
-    fn add_envelope(
-        &mut self,
-        Envelope { mut body, subject, items }: Envelope,
-        outer: &Context,
-        budget: &Budget,
-    ) -> io::Result<()> {
+    fn add_envelope(&mut self, envelope: ProbedEnvelope, outer: &Context, budget: &Budget) -> io::Result<()> {
+        let ProbedEnvelope { mut body, caption, subject, items } = envelope;
         let mut context = outer.clone();
-        let is_attached = any_item(&items, &mut |name, _| Ok(name.eq_ignore_ascii_case(&subject)))?;
-        context.subject = context.subject.or_else(|| site::in_subject(&subject).filter(|_| !is_attached));
-        let mut counts = |_: &str, document: Option<&Document>| {
-            document.map_or(Ok(true), |document| may_have_links(document, budget))
-        };
-        if !any_item(&items, &mut counts)? {
-            let is_blank = body.head.domain.is_none() && survey(&body, budget)?.links == 0;
+        if context.named.subject.is_none() && !items.iter().any(|item| item.has_file_named(&subject)) {
+            context.named.subject = site::in_subject(&subject);
+        }
+        if !items.iter().any(Probed::may_have_links) {
+            let is_blank = body.head.domain.is_none() && caption.links == 0;
             if !is_blank || items.is_empty() {
-                self.add_document(body, &context, budget)?;
+                self.add_document(body, caption.links > 0, &context);
             }
             return self.add(items, &context, budget);
         }
 
-        let named = match body.head.domain.clone() {
-            Some(line) if names_the_site(&line, &items, budget)? => Some(line),
-            _ => None,
+        let site_line = trusted(body.head.domain.as_ref(), &items, budget)?;
+        let options = context.options.or(&body.head.options);
+        let facts = MessageFacts {
+            names_site: site_line.is_some(),
+            has_links: body.head.has_links,
+            has_stray_site: body.head.domain.is_some() && site_line.is_none(),
+            is_comparison: options.compare == Some(true),
         };
-        let (options, survey) = (context.options.or(&body.head.options), survey(&body, budget)?);
-        let mut notes = survey.mistyped_options;
-        if named.is_some() && body.head.has_links && options.compare != Some(true) {
-            self.add_document(body, &context, budget)?;
-        } else {
-            notes.append(&mut body.notes);
-            let links = survey.links + u64::from(body.head.domain.is_some() && named.is_none());
-            if links > 0 && (body.head.has_links || body.head.domain.is_some()) {
-                let why = format!(
-                    "Beside an attachment, a message is a list only under its own domain line, so this leaves out {}.",
-                    counted(links, "link")
-                );
-                self.fail(body.name, Problem::no_links(why));
+        let mut notes = caption.mistyped_options;
+        match role_beside_files(facts) {
+            MessageRole::List => self.add_document(body, true, &context),
+            MessageRole::Caption => {
+                let words = (site_line.is_some() && caption.links > 0).then(|| left_out(caption.links));
+                self.passed_over.extend(words);
+                notes.append(&mut body.notes);
+            }
+            MessageRole::CaptionWithLinks => {
+                self.fail(left_out(caption.links + u64::from(facts.has_stray_site)));
+                notes.append(&mut body.notes);
             }
         }
         context.notes.extend(notes);
-        context.message = context.message.or(named);
+        context.named.message = context.named.message.or(site_line);
         self.add(items, &Context { options, ..context }, budget)
     }
 }
 
-/// A corrupt document may have had some.
-fn may_have_links(document: &Document, budget: &Budget) -> io::Result<bool> {
-    Ok(Stop::split(document.any_link(budget, |link| link.asset_type.is_empty() || !link.source.is_empty()))?
-        .unwrap_or(true))
-}
-
-/// Asks of each file, however deep in mails, with its document unless it is one that failed.
-fn any_item(items: &[Item], test: &mut impl FnMut(&str, Option<&Document>) -> io::Result<bool>) -> io::Result<bool> {
-    for item in items {
-        let holds = match item {
-            Item::Document(document) => test(&document.name, Some(document))?,
-            Item::Mail(mail) => any_item(&mail.items, test)? || test(&mail.body.name, Some(&mail.body))?,
-            Item::Unread { name, problem } => problem.kind != ProblemKind::NoLinks && test(name, None)?,
-        };
-        if holds {
-            return Ok(true);
-        }
-    }
-    Ok(false)
-}
-
-/// A crawler's footer or a signature must not become the site.
-fn names_the_site(line: &DomainLine, attachments: &[Item], budget: &Budget) -> io::Result<bool> {
-    if line.naming == Naming::Labelled || !line.below_prose {
-        return Ok(true);
-    }
-    let site = line.site.host();
-    let is_on_site = |url: &str| {
-        let without_scheme = || Base::parse_web(&format!("https://{url}")).filter(|_| host::starts_with_host(url));
-        Base::parse_web(url).or_else(without_scheme).is_some_and(|url| url.host() == site)
+fn trusted(line: Option<&DomainLine>, files: &[Probed], budget: &Budget) -> io::Result<Option<DomainLine>> {
+    let Some(line) = line else { return Ok(None) };
+    let is_trusted = match trust_in(line.naming, line.is_below_prose) {
+        Trust::Always => true,
+        Trust::IfRowsTouchIt => touch_host(files, line.site.host(), budget)?,
+        Trust::Never => false,
     };
-    let mut touches = |_: &str, document: Option<&Document>| match document {
-        Some(document) => {
-            Ok(Stop::split(document.any_link(budget, |link| is_on_site(link.url) || is_on_site(link.source)))?
-                .unwrap_or(false))
+    Ok(is_trusted.then(|| line.clone()))
+}
+
+fn left_out(links: u64) -> Failure {
+    let why = format!(
+        "Beside an attachment, a message is a list only under its own domain line, so this leaves out {}.",
+        counted(links, "link")
+    );
+    Failure { origin: Origin::Message, problem: Problem::no_links(why) }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_message_beside_files_is_a_list_only_under_its_own_site() {
+        for (names_site, has_links, has_stray_site, is_comparison, expected) in [
+            (true, true, false, false, MessageRole::List),
+            (true, true, false, true, MessageRole::CaptionWithLinks),
+            (true, false, false, false, MessageRole::Caption),
+            (false, true, false, false, MessageRole::CaptionWithLinks),
+            (false, false, true, false, MessageRole::CaptionWithLinks),
+            (false, false, false, false, MessageRole::Caption),
+        ] {
+            assert_eq!(
+                role_beside_files(MessageFacts { names_site, has_links, has_stray_site, is_comparison }),
+                expected
+            );
         }
-        None => Ok(false),
-    };
-    Ok(line.naming == Naming::BareHost && any_item(attachments, &mut touches)?)
-}
-
-/// What a message holds that would go unmentioned if it were only a caption.
-#[derive(Default)]
-struct Survey {
-    links: u64,
-    mistyped_options: Vec<String>,
-}
-
-fn survey(message: &Document, budget: &Budget) -> io::Result<Survey> {
-    let mut survey = Survey::default();
-    // A message that cannot be read gets its own report, which says why.
-    if Stop::split(message.read(&mut survey, budget))?.is_err() {
-        survey.links += 1;
-    }
-    Ok(survey)
-}
-
-impl Sink for Survey {
-    fn link(&mut self, _: RawLink<'_>) -> Outcome<()> {
-        self.links += 1;
-        Ok(())
     }
 
-    fn skip(&mut self, _: u64, text: &str, why: &str) -> Outcome<()> {
-        if why.starts_with(NOT_AN_OPTION) && self.mistyped_options.len() < 3 {
-            self.mistyped_options.push(format!("{} in the message is {why}.", quote(text)));
+    #[test]
+    fn a_line_below_prose_may_be_a_footer() {
+        for (naming, is_below_prose, expected) in [
+            (Naming::Labelled, true, Trust::Always),
+            (Naming::Url, false, Trust::Always),
+            (Naming::BareHost, true, Trust::IfRowsTouchIt),
+            (Naming::Url, true, Trust::Never),
+        ] {
+            assert_eq!(trust_in(naming, is_below_prose), expected);
         }
-        Ok(())
     }
 }

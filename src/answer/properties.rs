@@ -5,13 +5,15 @@ use std::path::Path;
 use proptest::prelude::*;
 use serde_json::Value;
 
-use super::{Content, Request, answer};
+use super::request::{Content, Request};
+use super::run::answer;
+use crate::front_end::FrontEnd;
 use crate::limits::Budget;
 use crate::read::{Format, Input};
 use crate::report::Reply;
 
 fn request(bytes: &[u8]) -> Request {
-    Content::Files(vec![Input { name: "input".to_owned(), blob: bytes.into() }]).into()
+    Request::new(Content::Files(vec![Input { name: "input".to_owned(), blob: bytes.into() }]), FrontEnd::Chat)
 }
 
 fn reports(request: Request) -> Vec<Value> {
@@ -27,8 +29,8 @@ fn verdicts(bytes: &[u8]) -> Vec<[Value; 2]> {
 }
 
 fn fixtures() -> Vec<Vec<u8>> {
-    let folders =
-        ["cases", "formats"].map(|name| Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures").join(name));
+    let folders = ["cases", "formats", "reading"]
+        .map(|name| Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures").join(name));
     let mut paths: Vec<_> =
         folders.iter().flat_map(|folder| folder.read_dir().unwrap()).map(|entry| entry.unwrap().path()).collect();
     paths.sort();
@@ -46,6 +48,29 @@ fn encoded(text: &str, way: u8) -> Vec<u8> {
     }
 }
 
+/// Each with the number of links that it has, unless it is skipped.
+const LINES: [(&str, usize); 14] = [
+    ("", 0),
+    ("/a", 1),
+    ("team", 1),
+    ("/a https://example.net/", 2),
+    ("[a](/a) https://example.net/", 2),
+    ("/b Guide <https://example.net/>", 2),
+    ("/a [b](/b) [c](/c)", 3),
+    ("Home\t/a\t/b", 2),
+    ("scope: www", 0),
+    ("scoop: www", 0),
+    ("see https://example.net/", 0),
+    ("Thanks", 0),
+    ("Site: example.com", 0),
+    ("http://", 0),
+];
+const RARE_ROWS: [[&str; 4]; 4] = [
+    ["https://example.net/", "https://example.com/", "", ""],
+    ["example.org/post", "https://example.com/", "", ""],
+    ["https://example.com/", "https://example.com/a.png", "Image", ""],
+    ["", "https://example.com/gone", "", "404"],
+];
 const LINK: &str = r"(https://example\.com|http://example\.net|//www\.example\.com|)/[a-zé]{1,4}([,;?#][a-z])?";
 
 proptest! {
@@ -59,6 +84,47 @@ proptest! {
         let expected = verdicts(format!("example.com\n{plain}").as_bytes());
         prop_assert_eq!(expected.len(), links.len());
         prop_assert_eq!(verdicts(&encoded(&format!("Hello,\nDomain: example.com\n{decorated}"), way)), expected);
+    }
+
+    #[test]
+    fn every_line_and_every_link_on_it_is_counted_a_setting_or_skipped(
+        lines in prop::collection::vec(prop::sample::select(&LINES[..]), 0..12),
+    ) {
+        let text: String = lines.iter().map(|(line, _)| format!("{line}\n")).collect();
+        let report = reports(request(format!("example.com\n/first\n{text}").as_bytes())).remove(0);
+        let on_line = |list: &str, number: usize| {
+            report[list].as_array().unwrap().iter().filter(|item| item["line"] == number).count()
+        };
+        for (number, (line, links)) in (3..).zip(&lines) {
+            let ending = (on_line("links", number), on_line("skipped", number));
+            let may_be_neither = line.is_empty() || line.starts_with("scope:");
+            prop_assert!(ending == (0, 1) || (ending == (*links, 0) && (*links > 0 || may_be_neither)), "{line}: {ending:?}");
+        }
+    }
+
+    #[test]
+    fn the_order_of_rows_changes_no_result(
+        rare in prop::collection::vec(prop::sample::select(&RARE_ROWS[..]), 1..4),
+        is_json: bool,
+    ) {
+        let table = |rows: &[[&str; 4]]| {
+            let names = ["source", "url", "type", "status"];
+            let record = |row: &[&str; 4]| {
+                let filled = names.iter().zip(row).filter(|(_, cell)| !cell.is_empty());
+                Value::from_iter(filled.map(|(name, cell)| (*name, *cell))).to_string()
+            };
+            let lines: Vec<String> = match is_json {
+                true => rows.iter().map(record).collect(),
+                false => [names].iter().chain(rows).map(|row| row.join(",")).collect(),
+            };
+            let site = "example.com".parse().ok();
+            let report = reports(Request { site, ..request((lines.join("\n") + "\n").as_bytes()) }).remove(0);
+            let findings = report["findings"].as_array().unwrap().iter();
+            let counts: Vec<Value> = findings.map(|finding| finding["count"].clone()).collect();
+            (report["directions"].clone(), report["input"]["left_out"].clone(), counts)
+        };
+        let usual = [["", "https://example.com/a", "", ""]; 210];
+        prop_assert_eq!(table(&[&rare, &usual[..]].concat()), table(&[&usual[..], &rare].concat()));
     }
 
     #[test]

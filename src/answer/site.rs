@@ -1,19 +1,33 @@
 //! Chooses a document's site from all that names one.
 
 use crate::link::{Site, host};
+use crate::note::Note;
 use crate::phrase::quote;
-use crate::read::{Document, DomainLine, Evidence, Naming, Options};
+use crate::read::{DomainLine, Evidence, Naming};
 use crate::report::SiteFrom;
 
-/// What the flags and the messages around a document say.
+/// What names a site outside a document.
 #[derive(Default, Clone)]
-pub struct Context {
+pub struct Named {
     pub flag: Option<Site>,
+    /// The domain line of the message that the document came with.
     pub message: Option<DomainLine>,
     pub subject: Option<Site>,
     pub route: Option<Site>,
-    pub options: Options,
-    pub notes: Vec<String>,
+}
+
+pub struct Choice {
+    pub site: Site,
+    pub from: SiteFrom,
+    /// The document's first line could have named the site, but is one of its links.
+    pub own_line_is_link: bool,
+    pub notes: Vec<Note>,
+}
+
+enum Winner<'a> {
+    Given(&'a Site, SiteFrom),
+    MessageLine(&'a DomainLine),
+    OwnLine(&'a DomainLine),
 }
 
 /// A subject names the site if it is just a host with a public suffix.
@@ -23,60 +37,110 @@ pub fn in_subject(subject: &str) -> Option<Site> {
     (is_just_host && host::has_public_suffix(site.host()) && !host::is_file_name(site.host())).then_some(site)
 }
 
-/// `None` leaves it to the rows. A first line that turns out to be a link is handed back to the document.
-pub fn choose(document: &mut Document, context: &Context, notes: &mut Vec<String>) -> Option<(Site, SiteFrom)> {
-    let own = document.head.domain.clone();
-    let own_from = if document.name == crate::read::MESSAGE { SiteFrom::Message } else { SiteFrom::File };
-    let line = |line: &Option<DomainLine>, namings: &[Naming], from: SiteFrom| {
-        line.clone().filter(|line| namings.contains(&line.naming)).map(|line| (line.site.clone(), from, Some(line)))
-    };
-    let given = |site: &Option<Site>, from: SiteFrom| site.clone().map(|site| (site, from, None));
-    let sure = [Naming::Labelled, Naming::BareHost];
-    let (mut site, from, line) = given(&context.flag, SiteFrom::Flag)
-        .or_else(|| line(&context.message, &sure, SiteFrom::Message))
-        .or_else(|| line(&own, &sure, own_from))
-        .or_else(|| line(&context.message, &[Naming::Url], SiteFrom::Message).filter(|_| context.subject.is_none()))
-        .or_else(|| line(&own, &[Naming::Canonical], SiteFrom::Canonical))
-        .or_else(|| given(&context.subject, SiteFrom::Subject))
-        .or_else(|| given(&context.route, SiteFrom::Route))
-        .or_else(|| line(&own, &[Naming::Url], own_from))?;
-    if let Some(line) = line.as_ref().filter(|line| line.naming == Naming::Url && !line.is_origin()) {
-        notes.push(format!(
-            "{} was taken as the site, not as a link. To count it, put the domain on a line above it.",
-            quote(&line.text)
-        ));
-    }
-    let is_chosen = |own: &DomainLine| {
-        line.as_ref().is_some_and(|line| (line.line, &line.text) == (own.line, &own.text)) && from == own_from
-    };
-    let Some(own) = own.filter(|own| from != SiteFrom::Canonical && !is_chosen(own)) else { return Some((site, from)) };
-    let (text, is_same_host) = (quote(&own.text), own.site.host() == site.host());
-    match own.naming {
-        Naming::Url if is_same_host && own.is_origin() => {
-            notes.push(format!("{text} on line {} was taken as the domain line, not as a link.", own.line))
-        }
-        Naming::Url => {
-            notes
-                .push(format!("{text} on line {} was counted as a link, since the site is named elsewhere.", own.line));
-            document.head.domain = None;
-        }
-        // The file knows the page that its relative links start from.
-        _ if is_same_host && site.base().url().path() == "/" && own.site.base().url().path() != "/" => site = own.site,
-        _ if is_same_host => {}
-        _ => notes.push(format!("The file names the site {text}, but {} was asked for.", quote(site.host()))),
-    }
-    Some((site, from))
+/// `own` is the document's own line, and `own_from` what to call it. `None` leaves the site to the rows.
+pub fn choose(named: &Named, own: Option<&DomainLine>, own_from: SiteFrom) -> Option<Choice> {
+    let choice =
+        |site: &Site, from: SiteFrom| Choice { site: site.clone(), from, own_line_is_link: false, notes: Vec::new() };
+    let from_line =
+        |line: &DomainLine, from: SiteFrom| Choice { notes: Vec::from_iter(doubt(line)), ..choice(&line.site, from) };
+    Some(match winner(named, own)? {
+        Winner::Given(site, from) => beside_own_line(choice(site, from), own),
+        Winner::MessageLine(line) => beside_own_line(from_line(line, SiteFrom::Message), own),
+        Winner::OwnLine(line) if line.naming == Naming::Canonical => from_line(line, SiteFrom::Canonical),
+        Winner::OwnLine(line) if line.naming == Naming::SavedFrom => from_line(line, SiteFrom::SavedFrom),
+        Winner::OwnLine(line) => from_line(line, own_from),
+    })
 }
 
-pub fn inference_note(from: SiteFrom, site: &Site, evidence: Evidence) -> Option<String> {
+fn winner<'a>(named: &'a Named, own: Option<&'a DomainLine>) -> Option<Winner<'a>> {
+    let is_sure = |line: &&DomainLine| matches!(line.naming, Naming::Labelled | Naming::BareHost);
+    let is_url = |line: &&DomainLine| line.naming == Naming::Url;
+    let is_page_address = |line: &&DomainLine| matches!(line.naming, Naming::Canonical | Naming::SavedFrom);
+    let message = named.message.as_ref();
+    let ranking = [
+        named.flag.as_ref().map(|site| Winner::Given(site, SiteFrom::Flag)),
+        message.filter(is_sure).map(Winner::MessageLine),
+        own.filter(is_sure).map(Winner::OwnLine),
+        message.filter(|line| is_url(line) && named.subject.is_none()).map(Winner::MessageLine),
+        own.filter(is_page_address).map(Winner::OwnLine),
+        named.subject.as_ref().map(|site| Winner::Given(site, SiteFrom::Subject)),
+        named.route.as_ref().map(|site| Winner::Given(site, SiteFrom::Route)),
+        own.filter(is_url).map(Winner::OwnLine),
+    ];
+    ranking.into_iter().flatten().next()
+}
+
+fn doubt(line: &DomainLine) -> Option<Note> {
+    let text = quote(&line.text);
+    let note = format!("{text} was taken as the site, not as a link. To count it, put the domain on a line above it.");
+    (!line.is_surely_a_site()).then(|| Note::doubt(note))
+}
+
+/// What becomes of a document's own line, where something else named the site.
+fn beside_own_line(mut choice: Choice, own: Option<&DomainLine>) -> Choice {
+    let Some(own) = own else { return choice };
+    let (text, line) = (quote(&own.text), own.line);
+    let is_same_host = own.site.host() == choice.site.host();
+    let has_path = |site: &Site| site.base().url().path() != "/";
+    if own.naming == Naming::Url && is_same_host && own.is_origin() {
+        choice.notes.push(Note::doubt(format!("{text} on line {line} was taken as the domain line, not as a link.")));
+    } else if own.naming == Naming::Url {
+        let note = format!("{text} on line {line} was counted as a link, since the site is named elsewhere.");
+        choice.notes.push(Note::routine(note));
+        choice.own_line_is_link = true;
+    } else if !is_same_host {
+        let asked = quote(choice.site.host());
+        choice.notes.push(Note::doubt(format!("The file names the site {text}, but {asked} was asked for.")));
+    } else if has_path(&own.site) && !has_path(&choice.site) {
+        // The file knows the page that its relative links start from.
+        choice.site = own.site.clone();
+    }
+    choice
+}
+
+pub fn inference_note(from: SiteFrom, site: &Site, evidence: Evidence) -> Option<Note> {
     let origin = match (from, evidence) {
         (SiteFrom::Flag | SiteFrom::Message | SiteFrom::File, _) => return None,
         (SiteFrom::Canonical, _) => "the page's canonical or `og:url`",
+        (SiteFrom::SavedFrom, _) => "the address that the page was saved from",
         (SiteFrom::Subject, _) => "the mail's subject",
         (SiteFrom::Route, _) => "the operator's route for this sender",
         (SiteFrom::Rows, Evidence::SourcePages) => "the rows: it is the host of most source pages",
         (SiteFrom::Rows, Evidence::Destinations) => "the rows: it is the host of most destinations",
         (SiteFrom::Rows, _) => "the rows: it is the host of most of them",
     };
-    Some(format!("The site {} was inferred from {origin}.", quote(site.host())))
+    Some(Note::routine(format!("The site {} was inferred from {origin}.", quote(site.host()))))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::read::Head;
+
+    #[test]
+    fn the_surest_naming_wins() {
+        // The flag, the message, the subject and the file's first line; then the site, and whether that line is a link.
+        for (flag, message, subject, own, expected) in [
+            ("flag.com", "message.com", "subject.com", "own.com", Some(("https://flag.com/", false))),
+            ("", "message.com", "subject.com", "own.com", Some(("https://message.com/", false))),
+            ("", "https://message.com/", "", "own.com", Some(("https://own.com/", false))),
+            ("", "https://message.com/", "", "https://own.com/", Some(("https://message.com/", true))),
+            ("", "https://message.com/", "subject.com", "", Some(("https://subject.com/", false))),
+            ("", "", "subject.com", "https://own.com/", Some(("https://subject.com/", true))),
+            ("", "", "", "https://own.com/a", Some(("https://own.com/a", false))),
+            ("own.com", "", "", "https://own.com", Some(("https://own.com/", false))),
+            ("own.com", "", "", "own.com/blog/", Some(("https://own.com/blog/", false))),
+            ("", "", "", "/a", None),
+        ] {
+            let named = Named {
+                flag: flag.parse().ok(),
+                message: Head::of(message).domain,
+                subject: subject.parse().ok(),
+                route: None,
+            };
+            let choice = choose(&named, Head::of(own).domain.as_ref(), SiteFrom::File);
+            let chosen = choice.as_ref().map(|choice| (choice.site.base().as_str(), choice.own_line_is_link));
+            assert_eq!(chosen, expected, "{flag}, {message}, {subject}, {own}");
+        }
+    }
 }

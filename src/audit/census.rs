@@ -7,7 +7,7 @@ use foldhash::{HashMap, HashSet};
 use super::judge::with_scheme;
 use crate::link::{Base, Resolved, Site, has_web_scheme};
 use crate::phrase::quote;
-use crate::problem::{Outcome, Problem, Stop};
+use crate::problem::{Outcome, Problem};
 use crate::read::{Evidence, RawLink, Shape, Sink};
 use crate::scan::is_same;
 
@@ -72,7 +72,8 @@ impl Census {
 
 impl Sink for Census {
     fn link(&mut self, link: RawLink<'_>) -> Outcome<()> {
-        let Shape { evidence, always_absolute, .. } = self.shape;
+        let evidence = self.shape.evidence;
+        let always_absolute = link.facts.has_bare_hosts;
         let (source_votes, destination_votes) = match evidence {
             Evidence::Nothing => return Err(Problem::no_site("The input does not name it.").into()),
             Evidence::SourcePages => (self.is_new_page(link.source), false),
@@ -85,8 +86,12 @@ impl Sink for Census {
         if destination_votes {
             self.destinations.add(&with_scheme(link.url, always_absolute));
         }
-        self.rows_wanted -= 1;
-        if self.rows_wanted == 0 { Err(Stop::Satisfied) } else { Ok(()) }
+        self.rows_wanted = self.rows_wanted.saturating_sub(1);
+        Ok(())
+    }
+
+    fn has_enough(&self) -> bool {
+        self.rows_wanted == 0
     }
 }
 

@@ -12,7 +12,8 @@ use super::judge::Link;
 use super::rules::{LinkTest, Observation, RULES, Rule, Test};
 use super::tally::Audit;
 use crate::link::Site;
-use crate::phrase::{Mentions, counted, quote};
+use crate::note::Mentions;
+use crate::phrase::{counted, quote};
 
 #[derive(Debug, Serialize)]
 pub struct Finding {
@@ -86,7 +87,7 @@ impl Findings {
             source: raw.source.to_owned(),
             anchor: raw.anchor.to_owned(),
             url: raw.url.to_owned(),
-            row_type: if raw.asset_type.is_empty() { "Hyperlink" } else { raw.asset_type }.to_owned(),
+            row_type: if raw.row_type.is_empty() { "Hyperlink" } else { raw.row_type }.to_owned(),
             suggested: (test.fix)(link, site),
         })
     }
@@ -115,7 +116,7 @@ impl Hits {
         if !self.pages.is_empty() {
             message += &format!(", on {}", counted(self.pages.len() as u64, "page"));
         }
-        let message = self.hosts.note(&message).unwrap_or(message + ".");
+        let message = self.hosts.sentence(&message).unwrap_or(message + ".");
         (self.count > 0).then_some(Observation { count: self.count, message, example: self.example, pages: Vec::new() })
     }
 }

@@ -9,7 +9,7 @@ use url::ParseError;
 use super::hosts::{HostId, Hosts, Traits};
 use crate::link::host::starts_with_host;
 use crate::link::{Base, Classification, Direction, Form, Reason, Resolved, Site, has_web_scheme};
-use crate::read::{RawLink, Shape};
+use crate::read::RawLink;
 use crate::scan::is_same;
 
 #[derive(Debug)]
@@ -50,7 +50,6 @@ pub(super) struct Page {
 
 pub struct Judge<'a> {
     site: &'a Site,
-    shape: Shape,
     page: Page,
     resolved: Resolved,
     without_base: Resolved,
@@ -66,11 +65,10 @@ pub fn with_scheme(url: &str, always_absolute: bool) -> Cow<'_, str> {
 }
 
 impl<'a> Judge<'a> {
-    pub fn new(site: &'a Site, shape: Shape, hosts: &mut Hosts<'_>) -> Self {
+    pub fn new(site: &'a Site, hosts: &mut Hosts<'_>) -> Self {
         Self {
             site,
-            shape,
-            page: Page::new("", site, shape, hosts),
+            page: Page::new("", site, false, hosts),
             resolved: Resolved::default(),
             without_base: Resolved::default(),
         }
@@ -78,13 +76,13 @@ impl<'a> Judge<'a> {
 
     pub fn judge<'l>(&'l mut self, raw: &'l RawLink<'l>, hosts: &mut Hosts<'_>) -> Result<Link<'l>, ParseError> {
         if !is_same(raw.source, &self.page.written) {
-            self.page = Page::new(raw.source, self.site, self.shape, hosts);
+            self.page = Page::new(raw.source, self.site, raw.facts.has_bare_hosts, hosts);
         }
         if !is_same(raw.base, &self.page.base_written) {
             self.page.set_base(raw.base);
         }
         let (page, resolved) = (&self.page, &mut self.resolved);
-        let url = with_scheme(raw.url, self.shape.always_absolute);
+        let url = with_scheme(raw.url, raw.facts.has_bare_hosts);
         let (host, traits) = match page.base.as_ref().unwrap_or(&page.address).resolve(&url, resolved) {
             Ok(()) => resolved.host().map_or((None, Traits::plain(Reason::NonWeb)), |host| {
                 let (host, traits) = hosts.look_up(host);
@@ -101,14 +99,14 @@ impl<'a> Judge<'a> {
         let is_moved_by_base =
             page.base.is_some() && page.address.resolve(&url, elsewhere).is_ok() && elsewhere != resolved;
         let direction = Direction::between(page.is_on_site, self.site.covers(traits.reason));
-        let form = raw.form.unwrap_or_else(|| Form::of(raw.url));
+        let form = raw.facts.form.unwrap_or_else(|| Form::of(raw.url));
         Ok(Link { raw, resolved, direction, form, page, host, traits, is_moved_by_base })
     }
 }
 
 impl Page {
-    fn new(source: &str, site: &Site, shape: Shape, hosts: &mut Hosts<'_>) -> Self {
-        let url = with_scheme(source, shape.always_absolute);
+    fn new(source: &str, site: &Site, has_bare_hosts: bool, hosts: &mut Hosts<'_>) -> Self {
+        let url = with_scheme(source, has_bare_hosts);
         // A file name or `stdin` is no web page.
         let is_web = has_web_scheme(&url) || url.starts_with('/');
         let named = is_web.then(|| site.base().join(&url).ok().map(Base::new)).flatten();

@@ -23,8 +23,8 @@ pub use tally::Audit;
 
 use crate::limits::Budget;
 use crate::link::{Scope, Site};
-use crate::problem::{Outcome, Stop};
-use crate::read::{Document, Options};
+use crate::problem::Outcome;
+use crate::read::{Document, Options, Sink};
 use census::Census;
 use tally::Tally;
 
@@ -62,7 +62,8 @@ impl Job<'_> {
     pub fn audit_own_site(&self, recorder: &mut impl Recorder) -> Outcome<Audit> {
         const GUESS_ROWS: u64 = 2000;
         let mut first_rows = Census::new(self.document.shape, GUESS_ROWS);
-        if !Stop::was_satisfied(self.document.read(&mut first_rows, self.budget))? {
+        self.document.read(&mut first_rows, self.budget)?;
+        if !first_rows.has_enough() {
             return self.audit(first_rows.site()?, recorder);
         }
         let mut all_rows = Census::new(self.document.shape, u64::MAX);
@@ -81,7 +82,7 @@ impl Job<'_> {
     fn pass(&self, site: Site, census: Option<&mut Census>, recorder: &mut impl Recorder) -> Outcome<Audit> {
         let site = site.with_scope(self.options.scope.unwrap_or(Scope::Host));
         let mut tally = Tally::new(self, &site, recorder);
-        pipeline::run(self.document, census, &mut tally, self.budget)?;
-        tally.finish()
+        let reading = pipeline::run(self.document, census, &mut tally, self.budget)?;
+        tally.finish(reading)
     }
 }

@@ -65,7 +65,7 @@ pub const RULES: [Rule; 12] = [
         code: "broken",
         advice: "Mend or remove each.",
         test: Test::Link(links("with status 404, 410 or 5xx", |link, _| {
-            matches!(link.raw.status, Some(404 | 410 | 500..=599))
+            matches!(link.raw.facts.status, Some(404 | 410 | 500..=599))
         })),
     },
     Rule {
@@ -110,14 +110,14 @@ pub const RULES: [Rule; 12] = [
         code: "internal_nofollow",
         advice: "Remove nofollow, unless the target should not be crawled.",
         test: Test::Link(links("within the site marked nofollow", |link, _| {
-            link.raw.nofollow && link.classification() == Classification::Internal
+            link.raw.facts.is_nofollow && link.classification() == Classification::Internal
         })),
     },
     Rule {
         code: "blocked",
         advice: "Often only the crawler was turned away. Try one in a browser.",
         test: Test::Link(links("with another 4xx status", |link, _| {
-            matches!(link.raw.status, Some(400..=403 | 405..=409 | 411..=499))
+            matches!(link.raw.facts.status, Some(400..=403 | 405..=409 | 411..=499))
         })),
     },
 ];

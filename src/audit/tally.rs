@@ -8,10 +8,12 @@ use super::findings::Findings;
 use super::hosts::{HostCount, HostId, Hosts};
 use super::judge::{Judge, Link};
 use super::{Finding, Fix, Job, Recorder, Skipped, SpillList};
+use crate::front_end::Remedy;
 use crate::link::{Classification, Counts, Direction, Form, Reason, Site};
-use crate::phrase::{Mentions, clip, counted, quote, some_of};
+use crate::note::{Mentions, Note};
+use crate::phrase::{clip, counted, quote, some_of};
 use crate::problem::{Outcome, Problem};
-use crate::read::{RawLink, Sink};
+use crate::read::{RawLink, Reading, RowKind, Sink, Skip};
 
 /// Further types of row are tallied together.
 const MOST_TYPES: usize = 50;
@@ -34,17 +36,14 @@ pub struct Audit {
     pub to_own_host: u64,
     pub to_twin: u64,
     pub counts_assets: bool,
-    pub notes: Vec<String>,
+    pub notes: Vec<Note>,
+    pub rows_read: u64,
     pages: IndexMap<Box<str>, Counts, RandomState>,
     directions: [u64; Direction::ALL.len()],
     forms: [Counts; Form::ALL.len()],
 }
 
 impl Audit {
-    pub fn rows_read(&self) -> u64 {
-        self.counts.total() + self.left_out.values().sum::<u64>() + self.skipped.len()
-    }
-
     pub fn direction(&self, direction: Direction) -> u64 {
         self.directions[direction as usize]
     }
@@ -98,12 +97,13 @@ impl<'a, R: Recorder> Tally<'a, R> {
             to_twin: 0,
             counts_assets: job.options.assets == Some(true),
             notes: Vec::new(),
+            rows_read: 0,
             pages: IndexMap::default(),
             directions: Default::default(),
             forms: Default::default(),
         };
         let mut hosts = Hosts::new(site, &job.options.old);
-        let judge = Judge::new(site, job.document.shape, &mut hosts);
+        let judge = Judge::new(site, &mut hosts);
         let sums = Sums {
             audit,
             hosts,
@@ -115,16 +115,25 @@ impl<'a, R: Recorder> Tally<'a, R> {
         Self { job, site, recorder, judge, sums, findings: Findings::new(scratch), rows: 0 }
     }
 
-    pub fn finish(self) -> Outcome<Audit> {
+    pub fn finish(self, reading: Reading) -> Outcome<Audit> {
         let Sums { mut audit, hosts, referring, undecoded, lost, .. } = self.sums;
+        audit.rows_read = reading.consumed;
+        let tallied = audit.counts.total() + audit.left_out.values().sum::<u64>() + audit.skipped.len();
+        if tallied != reading.consumed {
+            let fault = format!("{} rows were read, but {tallied} were tallied", reading.consumed);
+            return Err(std::io::Error::other(fault).into());
+        }
+        audit.notes = reading.notes;
         if audit.counts.total() == 0 {
             return Err(nothing_counted(&audit)?.into());
         }
         audit.notes.extend(
-            undecoded.note("These links hold bytes that are not UTF-8, and were counted with � in their place"),
+            undecoded.doubt("These links hold bytes that are not UTF-8, and were counted with � in their place"),
         );
         audit.notes.extend(
-            (lost > 0).then(|| format!("Counted too: {} that the export marks as lost.", counted(lost, "link"))),
+            (lost > 0).then(|| {
+                Note::routine(format!("Counted too: {} that the export marks as lost.", counted(lost, "link")))
+            }),
         );
         audit.referring_hosts = referring.len() as u64;
         audit.likely_host = audit.find_likely_host(hosts.commonest());
@@ -136,7 +145,7 @@ impl<'a, R: Recorder> Tally<'a, R> {
     }
 
     fn unparsable(&mut self, raw: &RawLink<'_>, error: url::ParseError) -> Outcome<()> {
-        if self.job.document.shape.strict {
+        if self.job.document.shape.is_strict {
             let (item, url) = (self.rows, quote(raw.url));
             return Err(Problem::invalid(format!(
                 "Item {item} of `urls` (`urls[{}]`), {url}, is not a link: {error}.",
@@ -144,7 +153,7 @@ impl<'a, R: Recorder> Tally<'a, R> {
             ))
             .into());
         }
-        self.skip(raw.line, raw.url, &format!("no browser could parse it: {error}"))
+        self.skip(raw.line, raw.url, Skip::Unparsable(error))
     }
 }
 
@@ -152,15 +161,12 @@ fn nothing_counted(audit: &Audit) -> Outcome<Problem> {
     let mut message = format!("There are no links to count for {}.", quote(audit.site.host()));
     if !audit.left_out.is_empty() {
         let types = some_of(audit.left_out.keys().take(8), audit.left_out.len() as u64);
-        message += &format!(" No row is a hyperlink; their types are {types}. `assets: yes` (`--assets`) counts them.");
+        message += &format!(" No row is a hyperlink; their types are {types}.");
     } else if let Some(first) = audit.skipped.iter()?.next().transpose()? {
         let all = counted(audit.skipped.len(), "line");
         message += &format!(" Skipped {all}, such as line {}, {}: {}.", first.line, quote(&first.text), first.why);
     }
-    if audit.left_out.is_empty() {
-        message += " Put one link on each line below the domain, or attach an export.";
-    }
-    Ok(Problem::no_links(message))
+    Ok(Problem::no_links(message).with(if audit.left_out.is_empty() { Remedy::SendLinks } else { Remedy::CountAssets }))
 }
 
 impl<R: Recorder> Sink for Tally<'_, R> {
@@ -169,12 +175,12 @@ impl<R: Recorder> Sink for Tally<'_, R> {
         self.job.budget.limits.check_links(self.job.links_before + self.rows)?;
         self.job.budget.spend_address(self.site.base().as_str().len().max(raw.source.len()).max(raw.base.len()))?;
         let mut raw: RawLink<'_> = raw;
-        if self.job.document.shape.sources_only {
-            (raw.url, raw.form) = (self.site.base().as_str(), Some(Form::Unknown));
+        if self.job.document.shape.has_only_sources {
+            (raw.url, raw.facts.form) = (self.site.base().as_str(), Some(Form::Unknown));
         }
-        let is_counted = raw.asset_type.is_empty() || self.sums.audit.counts_assets;
+        let is_counted = raw.facts.kind == RowKind::Hyperlink || self.sums.audit.counts_assets;
         if !is_counted {
-            self.sums.leave_out(raw.asset_type);
+            self.sums.leave_out(raw.row_type);
         }
         let link = match self.judge.judge(&raw, &mut self.sums.hosts) {
             Ok(link) => link,
@@ -189,13 +195,9 @@ impl<R: Recorder> Sink for Tally<'_, R> {
         Ok(())
     }
 
-    fn skip(&mut self, line: u64, text: &str, why: &str) -> Outcome<()> {
+    fn skip(&mut self, line: u64, text: &str, why: Skip) -> Outcome<()> {
         self.job.budget.limits.check_skipped(self.sums.audit.skipped.len() + 1)?;
-        Ok(self.sums.audit.skipped.push(&Skipped { line, text: text.to_owned(), why: why.to_owned() })?)
-    }
-
-    fn note(&mut self, note: String) {
-        self.sums.audit.notes.push(note);
+        Ok(self.sums.audit.skipped.push(&Skipped { line, text: text.to_owned(), why: why.to_string() })?)
     }
 }
 
@@ -232,7 +234,7 @@ impl Sums<'_> {
         {
             self.hosts.count_link(host, page.id);
         }
-        self.lost += u64::from(link.raw.lost);
+        self.lost += u64::from(link.raw.facts.is_lost);
         if !link.raw.url.is_ascii() && link.raw.url.contains(char::REPLACEMENT_CHARACTER) {
             self.undecoded.add(link.raw.url);
         }

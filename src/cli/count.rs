@@ -10,6 +10,7 @@ use clap::Args;
 
 use super::progress;
 use crate::answer::{self, Content, Request};
+use crate::front_end::FrontEnd;
 use crate::limits::{Budget, Limits};
 use crate::problem::{Outcome, Problem, Stop};
 use crate::read::{Blob, Format, Input, Options, parse_old_hosts};
@@ -88,7 +89,7 @@ impl Flags {
         };
         let site = self.domain.as_deref().map(str::parse).transpose()?;
         let files: Outcome<Vec<Input>> = paths.iter().map(|path| input(path, budget)).collect();
-        Ok(Request { site, options, ..Content::Files(files?).into() })
+        Ok(Request { site, options, ..Request::new(Content::Files(files?), FrontEnd::CommandLine) })
     }
 
     fn format(&self) -> Option<Format> {
@@ -103,7 +104,7 @@ pub fn run(paths: &[PathBuf], flags: &Flags, compare: bool) -> anyhow::Result<Ex
     let answer = match Stop::split(flags.request(paths, compare, &budget))? {
         Ok(request) => progress::while_running(&budget, || answer::answer(request, Format::Text, &budget))
             .with_context(|| format!("cannot read the input, or write to {}", budget.scratch().display()))?,
-        Err(problem) => Answer::refusal("", problem),
+        Err(problem) => Answer::refusal(problem.into(), FrontEnd::CommandLine),
     };
     let format = flags.format().or(answer.format).unwrap_or(Format::Text);
     match publish(&answer, format, flags.output.as_deref(), budget.scratch()) {
@@ -133,9 +134,9 @@ fn publish(answer: &Answer, format: Format, output: Option<&Path>, scratch: &Pat
     let (mut stdout, mut stderr) = (io::stdout().lock(), io::stderr());
     for failure in answer.failures() {
         if format != Format::Json {
-            writeln!(stderr, "linktally: {}", text::failure_line(failure))?;
+            writeln!(stderr, "linktally: {}", failure.line(answer.front_end))?;
         } else if output.is_some() || !answer.has_counts() {
-            report::write_failure(failure, &mut stdout)?;
+            report::write_failure(failure, answer.front_end, &mut stdout)?;
         }
     }
     if !answer.has_counts() {

@@ -32,6 +32,13 @@ pub fn has_public_suffix(host: &str) -> bool {
     psl::domain(host.as_bytes()).is_some_and(|domain| domain.suffix().is_known())
 }
 
+/// Whether a name could be a real site's, a test site's or a machine's.
+pub fn is_plausible(host: &str) -> bool {
+    const RESERVED_ENDINGS: [&str; 6] = ["localhost", "local", "test", "example", "internal", "lan"];
+    let is_reserved = host.rsplit('.').next().is_some_and(|ending| RESERVED_ENDINGS.contains(&ending));
+    is_reserved || ip_address(host).is_some() || has_public_suffix(host)
+}
+
 pub fn is_file_name(name: &str) -> bool {
     let is_extension = |ending: &str| FILE_EXTENSIONS.iter().any(|known| known.eq_ignore_ascii_case(ending));
     name.rsplit_once('.').is_some_and(|(_, ending)| is_extension(ending))

@@ -7,11 +7,12 @@ use mail_builder::mime::MimePart;
 use super::letter::{self, Letter};
 use super::{Mail, policy};
 use crate::answer::{self, Content, Request};
+use crate::front_end::FrontEnd;
 use crate::limits::Budget;
 use crate::link::Scope;
 use crate::phrase::quote;
 use crate::queue::{Compose, Job};
-use crate::read::{Blob, Input};
+use crate::read::Blob;
 use crate::report::{Offer, Reply, Section, html, text};
 
 /// A robot that answers every mail, and marks none as automatic, gets only this many errors a day.
@@ -28,13 +29,10 @@ impl Compose for Mail {
         let mut reply = match letter.refusal {
             Some(refusal) => Reply::notice([refusal]),
             None => {
-                let mail = Input {
-                    name: crate::read::MESSAGE.to_owned(),
-                    blob: Blob::File(job.folder.path(letter::RAW_FILE)),
-                };
+                let mail = Content::Mail(Blob::File(job.folder.path(letter::RAW_FILE)));
                 let default_site = letter.default_site.as_deref().map(str::parse).transpose()?;
                 answer::reply(
-                    Request { default_site, ..Content::Mail(mail).into() },
+                    Request { default_site, ..Request::new(mail, FrontEnd::Mail) },
                     self.settings.attachment_bytes,
                     budget,
                 )?

@@ -3,67 +3,74 @@
 use std::io::{self, BufReader};
 
 use flate2::read::MultiGzDecoder;
-use zip::ZipArchive;
+use zip::read::ZipFile;
 use zip::result::ZipError;
+use zip::{CompressionMethod, ZipArchive};
 
-use super::blob::{ReadSeek, damaged};
-use super::open::{open_within, or_unread};
-use super::{Blob, Input, Item, workbook};
+use super::blob::{Blob, ReadSeek, damaged, decode};
 use crate::limits::Budget;
 use crate::problem::{Outcome, Problem, Stop};
 
-pub type Zip = ZipArchive<BufReader<Box<dyn ReadSeek>>>;
+const UNKNOWN_COMPRESSION: &str = "uses a compression that is not read";
 
-pub fn open_gzip(input: &Input, depth: u64, budget: &Budget) -> Outcome<Vec<Item>> {
-    budget.limits.check_depth(depth)?;
-    let blob = Blob::spool(MultiGzDecoder::new(input.blob.open()?), budget)?;
-    Ok(open_within(Input { name: input.name.clone(), blob }, depth, budget)?)
+pub fn gunzip(blob: &Blob, budget: &Budget) -> Outcome<Blob> {
+    Blob::spool(MultiGzDecoder::new(blob.open()?), budget)
 }
 
-pub fn open_zip(input: &Input, depth: u64, budget: &Budget) -> Outcome<Vec<Item>> {
-    let mut zip = ZipArchive::new(BufReader::new(input.blob.open()?)).map_err(refusal)?;
-    let has = |name: &str| zip.index_for_name(name).is_some();
-    if has("xl/workbook.xml") {
-        return workbook::open(input, &mut zip, budget);
+pub struct Zip {
+    pub archive: ZipArchive<BufReader<Box<dyn ReadSeek>>>,
+}
+
+impl Zip {
+    pub fn open(blob: &Blob) -> Outcome<Self> {
+        Ok(Self { archive: ZipArchive::new(BufReader::new(blob.open()?)).map_err(refusal)? })
     }
-    if has("[Content_Types].xml") || has("META-INF/manifest.xml") {
-        return Err(
-            Problem::no_links("This office document is not read. Save its links as xlsx, CSV or plain text.").into()
-        );
+
+    pub fn has(&self, path: &str) -> bool {
+        self.archive.index_for_name(path).is_some()
     }
-    budget.limits.check_depth(depth)?;
-    budget.limits.check_files(zip.len() as u64)?;
-    let mut items = Vec::new();
-    for index in 0..zip.len() {
-        let member = zip.by_index_raw(index).map_err(refusal)?;
-        let (path, is_folder) = (super::decode(member.name_raw()).into_owned(), member.is_dir());
-        drop(member);
-        if !is_folder {
-            budget.spend_file()?;
-            let name = format!("{}/{path}", input.name);
-            let opened = extract(&mut zip, index, budget)
-                .and_then(|blob| Ok(open_within(Input { name: name.clone(), blob }, depth, budget)?));
-            items.extend(or_unread(&name, opened)?);
+
+    /// The index and path of each member that is no folder.
+    pub fn files(&mut self, budget: &Budget) -> Outcome<Vec<(usize, String)>> {
+        budget.limits.check_files(self.archive.len() as u64)?;
+        let mut files = Vec::new();
+        for index in 0..self.archive.len() {
+            let member = self.archive.by_index_raw(index).map_err(refusal)?;
+            if !member.is_dir() {
+                files.push((index, decode(member.name_raw()).into_owned()));
+            }
+        }
+        if files.is_empty() {
+            return Err(Problem::no_links("The archive is empty, so there are no links.").into());
+        }
+        Ok(files)
+    }
+
+    pub fn extract(&mut self, index: usize, budget: &Budget) -> Outcome<Blob> {
+        let member = self.member(index)?;
+        budget.check_bytes(member.size())?;
+        Blob::spool(member, budget)
+    }
+
+    /// The library would report an unknown compression only while reading, as damage.
+    pub fn member(&mut self, index: usize) -> Outcome<ZipFile<'_, BufReader<Box<dyn ReadSeek>>>> {
+        let member = self.archive.by_index(index).map_err(refusal)?;
+        match member.compression() {
+            CompressionMethod::Stored | CompressionMethod::Deflated | CompressionMethod::Deflate64 => Ok(member),
+            _ => Err(unreadable(UNKNOWN_COMPRESSION)),
         }
     }
-    if items.is_empty() {
-        return Err(Problem::no_links("The archive is empty, so there are no links.").into());
-    }
-    Ok(items)
 }
 
-fn extract(zip: &mut Zip, index: usize, budget: &Budget) -> Outcome<Blob> {
-    let member = zip.by_index(index).map_err(refusal)?;
-    budget.check_bytes(member.size())?;
-    Blob::spool(member, budget)
+fn unreadable(cause: &str) -> Stop {
+    Problem::invalid(format!("The zip {cause}. Zip it again with the usual settings, or send the file itself.")).into()
 }
 
 pub fn refusal(error: ZipError) -> Stop {
     match error {
+        ZipError::CompressionMethodNotSupported(_) => unreadable(UNKNOWN_COMPRESSION),
+        ZipError::UnsupportedArchive(_) => unreadable("has a password, or uses a feature that is not read"),
         ZipError::Io(error) if error.kind() != io::ErrorKind::InvalidInput => damaged(error),
-        ZipError::UnsupportedArchive(_) | ZipError::CompressionMethodNotSupported(_) => {
-            Problem::invalid("The zip has a password or an unusual compression. Zip it again without either.").into()
-        }
         error => Problem::corrupt(error).into(),
     }
 }

@@ -1,5 +1,6 @@
 //! Bytes that can be read more than once, since finding the site needs a look ahead.
 
+use std::borrow::Cow;
 use std::fs::File;
 use std::io::{self, BufWriter, Cursor, Read, Seek, Write};
 use std::path::{Path, PathBuf};
@@ -37,7 +38,7 @@ impl From<&[u8]> for Blob {
 impl Blob {
     /// Copies a stream to a temporary file, unless it would overrun the budget.
     pub fn spool(mut stream: impl Read, budget: &Budget) -> Outcome<Self> {
-        let mut spool = Spool::new(budget)?;
+        let mut spool = Spool::new(budget);
         let mut buffer = vec![0; 1 << 16];
         loop {
             match stream.read(&mut buffer).map_err(damaged)? {
@@ -73,6 +74,11 @@ impl Blob {
     }
 }
 
+/// Bytes that are not UTF-8 become U+FFFD, which the audit reports.
+pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
+    encoding_rs::UTF_8.decode_without_bom_handling(bytes).0
+}
+
 /// Blames the file for an error of its decompressor, and the machine for any other.
 pub fn damaged(error: io::Error) -> Stop {
     match error.raw_os_error() {
@@ -81,16 +87,19 @@ pub fn damaged(error: io::Error) -> Stop {
     }
 }
 
-/// A temporary file that refuses to outgrow the budget.
+/// Bytes that refuse to outgrow the budget: in memory while they are few, and then in a temporary file.
 pub struct Spool<'a> {
-    file: BufWriter<NamedTempFile>,
+    start: Vec<u8>,
+    file: Option<BufWriter<NamedTempFile>>,
     written: u64,
     budget: &'a Budget,
 }
 
 impl<'a> Spool<'a> {
-    pub fn new(budget: &'a Budget) -> io::Result<Self> {
-        Ok(Self { file: BufWriter::new(NamedTempFile::new_in(budget.scratch())?), written: 0, budget })
+    const IN_MEMORY_BYTES: u64 = 1 << 15;
+
+    pub fn new(budget: &'a Budget) -> Self {
+        Self { start: Vec::new(), file: None, written: 0, budget }
     }
 
     pub fn write(&mut self, bytes: &[u8]) -> Outcome<()> {
@@ -101,11 +110,20 @@ impl<'a> Spool<'a> {
             return Err(problem.into());
         }
         self.budget.advance(0)?;
-        Ok(self.file.write_all(bytes)?)
+        if self.file.is_none() && self.written > Self::IN_MEMORY_BYTES {
+            let file = self.file.insert(BufWriter::new(NamedTempFile::new_in(self.budget.scratch())?));
+            file.write_all(&std::mem::take(&mut self.start))?;
+        }
+        match &mut self.file {
+            Some(file) => file.write_all(bytes)?,
+            None => self.start.extend_from_slice(bytes),
+        }
+        Ok(())
     }
 
     pub fn finish(self) -> Outcome<Blob> {
-        let file = self.file.into_inner().map_err(io::IntoInnerError::into_error)?;
+        let Some(file) = self.file else { return Ok(self.start.as_slice().into()) };
+        let file = file.into_inner().map_err(io::IntoInnerError::into_error)?;
         Ok(Blob::Spooled(file.into_temp_path()))
     }
 }

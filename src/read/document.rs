@@ -1,105 +1,119 @@
 //! One readable source of links, which gets one report.
 
+use super::blob::Blob;
+use super::origin::Origin;
+use super::raw::{RawLink, Reading, Sink};
+use super::shape::{Evidence, Kind, Shape};
+use super::table::{self, Table};
 use super::typed::{Head, List};
-use super::{Blob, RawLink, Sink, html, json, lychee_dump, sitemap, table};
+use super::{json, lychee_dump, page, xml};
 use crate::limits::Budget;
-use crate::problem::{Outcome, Stop};
+use crate::note::Note;
+use crate::problem::Outcome;
 
-/// Which rows tell whose site a file is about.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Evidence {
-    /// A list or a page: its links may go anywhere.
-    Nothing,
-    /// A crawl.
-    SourcePages,
-    /// A backlink export.
-    Destinations,
-    /// A table of unknown make.
-    EitherEnd,
-    /// A sitemap, or a table without sources.
-    NearlyAllRows,
-}
-
-/// What the audit must know about a format.
-#[derive(Debug, Clone, Copy)]
-pub struct Shape {
-    pub format: &'static str,
-    pub evidence: Evidence,
-    /// Its URLs are always absolute, so `a.example/x` names a host.
-    pub always_absolute: bool,
-    /// An unparsable link fails the whole request.
-    pub strict: bool,
-    /// Its rows name no destination: each is a link to the site.
-    pub sources_only: bool,
-}
-
-impl Shape {
-    pub const fn new(format: &'static str, evidence: Evidence) -> Self {
-        Self { format, evidence, always_absolute: false, strict: false, sources_only: false }
-    }
-}
-
+/// The decision on a document's format, with what its reader needs to know.
 #[derive(Debug)]
 pub(super) enum Reader {
     List(List),
-    Table(Box<table::Table>),
-    Json(json::Kind),
-    Html { base: String },
-    Sitemap,
+    Request,
+    Table(Box<Table>),
+    Lychee,
     LycheeDump,
+    Firecrawl,
+    Html { base: String },
+    Markdown,
+    Xml(xml::Kind),
+}
+
+impl Reader {
+    fn shape(&self) -> Shape {
+        let page = |format: &'static str| Shape::new(format, Kind::Page, Evidence::Nothing);
+        let crawl = |format: &'static str| Shape::new(format, Kind::Rows, Evidence::SourcePages);
+        match self {
+            Self::List(_) => Shape::new("list", Kind::List, Evidence::Nothing),
+            Self::Request => Shape { is_strict: true, ..Shape::new("json", Kind::List, Evidence::Nothing) },
+            Self::Table(table) => table.layout.shape,
+            Self::Lychee => crawl("lychee"),
+            Self::LycheeDump => crawl("lychee_dump"),
+            Self::Firecrawl => Shape { shows_anchor_and_alt: true, ..crawl("firecrawl") },
+            Self::Html { .. } => Shape { shows_anchor_and_alt: true, ..page("html") },
+            Self::Markdown => Shape { shows_anchor_and_alt: true, ..page("markdown") },
+            Self::Xml(xml::Kind::Sitemap) => Shape::new("sitemap", Kind::Sitemap, Evidence::NearlyAllRows),
+            Self::Xml(xml::Kind::Feed) => Shape::new("feed", Kind::Rows, Evidence::NearlyAllRows),
+        }
+    }
+}
+
+/// What recognition learned of an input.
+pub(super) struct Recognised {
+    pub reader: Reader,
+    pub blob: Blob,
+    pub head: Head,
+    pub notes: Vec<Note>,
+}
+
+impl Recognised {
+    pub fn new(reader: Reader, blob: Blob) -> Self {
+        Self { reader, blob, head: Head::default(), notes: Vec::new() }
+    }
+
+    pub fn table(found: table::Found, rows: Blob) -> Self {
+        Self { reader: Reader::Table(found.table.into()), blob: rows, head: found.head, notes: found.notes }
+    }
+
+    pub fn into_document(self, origin: Origin) -> Document {
+        let Self { reader, blob, head, notes } = self;
+        Document { origin, shape: reader.shape(), head, notes, blob, reader }
+    }
 }
 
 #[derive(Debug)]
 pub struct Document {
-    pub name: String,
+    pub origin: Origin,
     pub shape: Shape,
     /// The file's own domain line and options.
     pub head: Head,
-    pub notes: Vec<String>,
-    pub(super) blob: Blob,
-    pub(super) reader: Reader,
-}
-
-/// What a reader learned from its look ahead.
-pub(super) struct Recognised {
-    pub reader: Reader,
-    pub shape: Shape,
-    pub head: Head,
-    pub notes: Vec<String>,
-}
-
-impl Recognised {
-    pub fn new(reader: Reader, shape: Shape) -> Self {
-        Self { reader, shape, head: Head::default(), notes: Vec::new() }
-    }
-
-    pub fn into_document(self, name: String, blob: Blob) -> Document {
-        Document { name, shape: self.shape, head: self.head, notes: self.notes, blob, reader: self.reader }
-    }
+    pub notes: Vec<Note>,
+    blob: Blob,
+    reader: Reader,
 }
 
 impl Document {
-    pub fn read(&self, sink: &mut impl Sink, budget: &Budget) -> Outcome<()> {
+    pub fn read(&self, sink: &mut impl Sink, budget: &Budget) -> Outcome<Reading> {
+        let blob = &self.blob;
         match &self.reader {
-            Reader::List(list) => list.read(&self.blob, &self.head, sink, budget),
-            Reader::Table(table) => table.read(&self.blob, sink, budget),
-            Reader::Json(kind) => json::read(kind, &self.blob, sink, budget),
-            Reader::Html { base } => html::read(base, &self.blob, sink, budget),
-            Reader::Sitemap => sitemap::read(&self.blob, sink, budget),
-            Reader::LycheeDump => lychee_dump::read(&self.blob, sink, budget),
+            Reader::List(list) => list.read(blob, &self.head, sink, budget),
+            Reader::Request => json::read_request(blob, sink, budget),
+            Reader::Table(table) => table.read(blob, sink, budget),
+            Reader::Lychee => json::read_lychee(blob, sink, budget),
+            Reader::LycheeDump => lychee_dump::read(blob, sink, budget),
+            Reader::Firecrawl => json::read_firecrawl(blob, sink, budget),
+            Reader::Html { base } => page::read_html(blob, page::Address { source: "", base }, sink, budget),
+            Reader::Markdown => page::read_markdown_file(blob, sink, budget),
+            Reader::Xml(kind) => xml::read(*kind, blob, sink, budget),
         }
     }
 
     /// Reads until a link satisfies `wanted`, and says whether one did.
     pub fn any_link(&self, budget: &Budget, wanted: impl FnMut(RawLink<'_>) -> bool) -> Outcome<bool> {
-        Stop::was_satisfied(self.read(&mut Search(wanted), budget))
+        let mut search = Search { wanted, is_found: false };
+        self.read(&mut search, budget)?;
+        Ok(search.is_found)
     }
 }
 
-struct Search<F>(F);
+struct Search<F> {
+    wanted: F,
+    is_found: bool,
+}
 
 impl<F: FnMut(RawLink<'_>) -> bool> Sink for Search<F> {
     fn link(&mut self, link: RawLink<'_>) -> Outcome<()> {
-        if (self.0)(link) { Err(Stop::Satisfied) } else { Ok(()) }
+        self.is_found |= (self.wanted)(link);
+        Ok(())
+    }
+
+    fn has_enough(&self) -> bool {
+        self.is_found
     }
 }

@@ -4,7 +4,7 @@ use std::io::Read;
 
 use memchr::{memchr2, memrchr2};
 
-use super::Blob;
+use super::blob::{Blob, decode};
 use crate::limits::Budget;
 use crate::problem::Outcome;
 
@@ -87,7 +87,7 @@ impl<'a> Lines<'a> {
         };
         let bytes = &self.unfinished[..whole];
         self.text.clear();
-        self.text.push_str(&super::decode(bytes));
+        self.text.push_str(&decode(bytes));
         self.unfinished.drain(..whole);
         self.next = 0;
         Ok(whole > 0)

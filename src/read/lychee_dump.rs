@@ -1,35 +1,40 @@
 //! `lychee --dump -v`: `URL (SOURCE) [excluded]`. Without `-v` the dump is a plain list.
 
-use super::document::{Reader, Recognised};
+use super::blob::Blob;
 use super::lines::Lines;
-use super::{Blob, Evidence, RawLink, Shape, Sink};
+use super::raw::{Facts, RawLink, Reading, Sink};
+use super::skip::Skip;
 use crate::limits::Budget;
 use crate::link::{Form, scheme_of};
 use crate::problem::{Outcome, Problem};
 
-pub(super) fn recognise(start: &str) -> Option<Recognised> {
+const LINES_LOOKED_AT: usize = 5;
+
+pub fn is_dump(start: &str) -> bool {
     // A typed list may have remarks in brackets too, but not a page or a file on each line.
     let names_source =
         |line: &str| parse(line).is_some_and(|(_, source)| source.contains(['/', '.']) || source == "stdin");
-    let mut lines = start.lines().filter(|line| !line.trim().is_empty()).take(5).peekable();
-    (lines.peek().is_some() && lines.all(names_source))
-        .then(|| Recognised::new(Reader::LycheeDump, Shape::new("lychee_dump", Evidence::SourcePages)))
+    let mut lines = start.lines().filter(|line| !line.trim().is_empty()).take(LINES_LOOKED_AT).peekable();
+    lines.peek().is_some() && lines.all(names_source)
 }
 
-pub fn read(blob: &Blob, sink: &mut impl Sink, budget: &Budget) -> Outcome<()> {
+pub fn read(blob: &Blob, sink: &mut impl Sink, budget: &Budget) -> Outcome<Reading> {
+    let facts = Facts { form: Some(Form::Unknown), ..Facts::default() };
     let mut lines = Lines::new(blob, budget)?;
-    while lines.advance()? {
+    let mut consumed = 0;
+    while !sink.has_enough() && lines.advance()? {
+        if lines.text().trim().is_empty() {
+            continue;
+        }
+        consumed += 1;
         let line = lines.number();
         match parse(lines.text()) {
-            Some((url, source)) => {
-                sink.link(RawLink { line, url, source, form: Some(Form::Unknown), ..RawLink::default() })?
-            }
-            None if lines.text().trim().is_empty() => {}
+            Some((url, source)) => sink.link(RawLink { line, url, source, facts, ..RawLink::default() })?,
             None if lines.is_unterminated() => return Err(Problem::corrupt(format!("line {line} breaks off")).into()),
-            None => sink.skip(line, lines.text(), "not a line of a lychee dump")?,
+            None => sink.skip(line, lines.text(), Skip::NotDumpLine)?,
         }
     }
-    Ok(())
+    Ok(Reading::of(consumed))
 }
 
 fn parse(line: &str) -> Option<(&str, &str)> {

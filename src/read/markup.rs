@@ -1,17 +1,34 @@
 //! HTML as a stream of whole tags and visible text, for saved pages and mail bodies alike.
 
+use std::io::Read;
+use std::ops::ControlFlow;
+
 use html5gum::emitters::callback::{CallbackEmitter, CallbackEvent};
 use html5gum::{Error, IoReader, Span, Tokenizer};
 
-use super::leash::Leash;
-use super::{Blob, decode};
+use super::blob::decode;
+use super::token_guard::TokenGuard;
 use crate::limits::Budget;
-use crate::problem::{Outcome, Stop};
+use crate::problem::Outcome;
 
 /// The only attributes that any reader asks for.
-const ATTRIBUTES: [&str; 10] = ["href", "src", "rel", "alt", "property", "name", "content", "class", "id", "style"];
+const ATTRIBUTES: [&str; 13] = [
+    "href",
+    "xlink:href",
+    "src",
+    "rel",
+    "alt",
+    "aria-label",
+    "role",
+    "property",
+    "name",
+    "content",
+    "class",
+    "id",
+    "style",
+];
 /// Elements whose content is not markup and is never shown.
-const HIDDEN_TEXT: [&str; 4] = ["script", "style", "title", "noscript"];
+const HIDDEN_TEXT: [&str; 3] = ["script", "style", "title"];
 
 #[derive(Debug, Clone, Default)]
 pub struct Tag {
@@ -24,45 +41,70 @@ impl Tag {
     pub fn get(&self, name: &str) -> Option<&str> {
         self.attributes.iter().find(|(known, _)| *known == name).map(|(_, value)| value.as_str())
     }
+
+    pub fn has_rel(&self, wanted: &str) -> bool {
+        self.get("rel").is_some_and(|rel| rel.split_whitespace().any(|word| word.eq_ignore_ascii_case(wanted)))
+    }
 }
 
 pub enum Token<'a> {
     Start(&'a Tag),
     End(&'a str),
     Text(&'a str),
+    Comment(&'a str),
     /// The input ended inside a tag, a comment or a script.
     CutShort,
 }
 
-pub fn walk(blob: &Blob, budget: &Budget, mut take: impl FnMut(Token<'_>) -> Outcome<()>) -> Outcome<()> {
-    let leash = Leash::new(budget.limits);
+/// What the tokenizer's callback asks of the loop around it.
+enum Signal {
+    /// The element's content is markup, though the tokenizer would take it for text.
+    ReadAsMarkup,
+    End(Outcome<()>),
+}
+
+/// Gives each token to `take`, until that breaks.
+pub fn walk(
+    html: impl Read,
+    budget: &Budget,
+    mut take: impl FnMut(Token<'_>) -> Outcome<ControlFlow<()>>,
+) -> Outcome<()> {
+    let guard = TokenGuard::new(budget.limits);
     let mut state = State::default();
-    let mut emitter = CallbackEmitter::new(|event: CallbackEvent<'_>, span: Span<usize>| -> Option<Stop> {
+    let mut emitter = CallbackEmitter::new(|event: CallbackEvent<'_>, span: Span<usize>| -> Option<Signal> {
         // Parse errors and attributes arrive in the middle of a token.
         let is_token = !matches!(
             event,
             CallbackEvent::Error(_) | CallbackEvent::AttributeName { .. } | CallbackEvent::AttributeValue { .. }
         );
-        let line = if is_token { leash.token_at(span.start) } else { 0 };
+        let line = if is_token { guard.token_at(span.start) } else { 0 };
         if let Err(problem) = budget.limits.check_item(span.end.saturating_sub(span.start)) {
-            return Some(problem.into());
+            return Some(Signal::End(Err(problem.into())));
         }
-        state.take(event, line, &mut take).err()
+        match state.take(event, line, &mut take) {
+            Ok(ControlFlow::Continue(())) => std::mem::take(&mut state.opens_markup).then_some(Signal::ReadAsMarkup),
+            ended => Some(Signal::End(ended.map(drop))),
+        }
     });
     emitter.naively_switch_states(true);
-    let stop = Tokenizer::new_with_emitter(IoReader::new(leash.attach(blob.text(budget)?)), emitter).next();
-    match stop {
-        Some(stop) => Err(stop?),
-        None if state.in_hidden_text => take(Token::CutShort),
-        None => Ok(()),
+    let mut tokenizer = Tokenizer::new_with_emitter(IoReader::new(guard.attach(html)), emitter);
+    while let Some(signal) = tokenizer.next() {
+        match signal? {
+            Signal::ReadAsMarkup => tokenizer.set_state(html5gum::State::Data),
+            Signal::End(ended) => return ended,
+        }
     }
+    drop(tokenizer);
+    if state.is_in_hidden_text { take(Token::CutShort).map(drop) } else { Ok(()) }
 }
 
 #[derive(Default)]
 struct State {
     tag: Tag,
     wants_value: bool,
-    in_hidden_text: bool,
+    is_in_hidden_text: bool,
+    is_in_svg: bool,
+    opens_markup: bool,
 }
 
 impl State {
@@ -70,8 +112,8 @@ impl State {
         &mut self,
         event: CallbackEvent<'_>,
         line: u64,
-        take: &mut impl FnMut(Token<'_>) -> Outcome<()>,
-    ) -> Outcome<()> {
+        take: &mut impl FnMut(Token<'_>) -> Outcome<ControlFlow<()>>,
+    ) -> Outcome<ControlFlow<()>> {
         match event {
             CallbackEvent::OpenStartTag { name } => {
                 decode(name).as_ref().clone_into(&mut self.tag.name);
@@ -90,20 +132,30 @@ impl State {
                     slot.push_str(&decode(value));
                 }
             }
-            CallbackEvent::CloseStartTag { .. } => {
-                self.in_hidden_text = HIDDEN_TEXT.contains(&self.tag.name.as_str());
-                take(Token::Start(&self.tag))?;
+            CallbackEvent::CloseStartTag { self_closing } => {
+                self.open_element(self_closing);
+                return take(Token::Start(&self.tag));
             }
             CallbackEvent::EndTag { name } => {
-                self.in_hidden_text = false;
-                take(Token::End(&decode(name)))?;
+                self.is_in_hidden_text = false;
+                self.is_in_svg &= name != b"svg";
+                return take(Token::End(&decode(name)));
             }
-            CallbackEvent::String { value } if !self.in_hidden_text => take(Token::Text(&decode(value)))?,
+            CallbackEvent::String { value } if !self.is_in_hidden_text => return take(Token::Text(&decode(value))),
+            CallbackEvent::Comment { value } => return take(Token::Comment(&decode(value))),
             CallbackEvent::Error(Error::EofInTag | Error::EofInComment | Error::EofBeforeTagName) => {
-                take(Token::CutShort)?
+                return take(Token::CutShort);
             }
             _ => {}
         }
-        Ok(())
+        Ok(ControlFlow::Continue(()))
+    }
+
+    fn open_element(&mut self, is_self_closing: bool) {
+        let name = self.tag.name.as_str();
+        self.is_in_svg |= name == "svg" && !is_self_closing;
+        // A crawler runs no scripts, so it sees inside `noscript`. In SVG, `<style/>` is whole.
+        self.opens_markup = name == "noscript" || (self.is_in_svg && is_self_closing);
+        self.is_in_hidden_text = HIDDEN_TEXT.contains(&name) && !self.opens_markup;
     }
 }

@@ -2,41 +2,48 @@
 
 use serde::de::IgnoredAny;
 
-use super::typed::{List, SetAside};
-use super::{Blob, Document, Head, Input, json, table};
+use super::blob::{Blob, Input};
+use super::document::{Document, Reader, Recognised};
+use super::origin::Origin;
+use super::skip::Skip;
+use super::typed::{Head, List, SetAside};
+use super::{recognise, table};
 use crate::limits::Budget;
+use crate::note::Note;
 use crate::phrase::quote;
 use crate::problem::Outcome;
 
-/// The name of its report.
-pub const MESSAGE: &str = "message";
+/// A pasted table's header is looked for among this many lines.
+const LINES_ABOVE_A_TABLE: usize = 200;
 
 #[derive(Debug, Default)]
 pub struct Message {
     text: String,
     set_aside: Vec<SetAside>,
     /// What was done to the text on its way here.
-    notes: Vec<String>,
+    notes: Vec<Note>,
 }
 
 impl Message {
-    pub fn new(text: String, notes: Vec<String>) -> Self {
+    pub fn new(text: String, notes: Vec<Note>) -> Self {
         Self { text, set_aside: Vec::new(), notes }
     }
 
     /// `reasons` has an entry for each line.
-    pub(super) fn with_set_aside(self, reasons: &[Option<&'static str>]) -> Self {
+    pub(super) fn with_set_aside(self, reasons: &[Option<Skip>]) -> Self {
         let set_aside = (1..).zip(reasons).filter_map(|(line, why)| why.map(|why| SetAside { line, why })).collect();
         Self { set_aside, ..self }
     }
 
+    fn is_set_aside(&self, line: usize) -> bool {
+        self.set_aside.binary_search_by_key(&(line as u64), |aside| aside.line).is_ok()
+    }
+
     /// Moves a table that was pasted with its header row out of the text, to be read as a file.
     pub(super) fn take_table(&mut self) -> Option<Input> {
-        let is_aside =
-            |index: usize| self.set_aside.binary_search_by_key(&(index as u64 + 1), |aside| aside.line).is_ok();
         let mut lines: Vec<&str> = self.text.lines().collect();
-        let header = (0..lines.len().min(table::SAMPLE_LINES))
-            .find(|index| !is_aside(*index) && table::is_pasted_header(lines[*index]))?;
+        let header = (0..lines.len().min(LINES_ABOVE_A_TABLE))
+            .find(|index| !self.is_set_aside(index + 1) && table::is_pasted_header(lines[*index]))?;
         let length = lines[header..].iter().take_while(|line| !line.trim().is_empty()).count();
         // Blank lines keep every row on the line where it was typed.
         let table = "\n".repeat(header) + &lines[header..header + length].join("\n") + "\n";
@@ -45,13 +52,19 @@ impl Message {
         Some(Input { name: "pasted table".to_owned(), blob: table.as_bytes().into() })
     }
 
+    /// A message is a request by being sent, so it needs no evidence of being a list.
     pub(super) fn into_document(mut self, budget: &Budget) -> Outcome<Document> {
         let is_json = self.isolate_json();
         let blob = Blob::from(self.text.as_bytes());
-        let list = List { set_aside: self.set_aside, padding: None };
-        let mut recognised = if is_json { json::recognise(&blob, budget)? } else { list.recognise(&blob, budget)? };
+        let mut recognised = if is_json {
+            recognise::json_document(blob, budget)?
+        } else {
+            let list = List { set_aside: self.set_aside, ..List::default() };
+            let (head, _) = list.survey(&blob, budget)?;
+            Recognised { head, ..Recognised::new(Reader::List(list), blob) }
+        };
         recognised.notes.extend(self.notes);
-        Ok(recognised.into_document(MESSAGE.to_owned(), blob))
+        Ok(recognised.into_document(Origin::Message))
     }
 
     /// Leaves only the JSON request, if the text is one with a greeting above or a signature below.
@@ -67,14 +80,14 @@ impl Message {
         if !is_valid || below.trim_start().starts_with('{') {
             return above.trim().is_empty();
         }
-        let line = above.lines().count() as u64 + 1;
-        let is_aside = self.set_aside.iter().any(|aside| aside.line == line);
-        if !above.trim().is_empty() && (is_aside || !json.contains("\"urls\"") || Head::of(above).has_links) {
+        let lines_above = above.lines().count();
+        let is_request = json.contains("\"urls\"") && !self.is_set_aside(lines_above + 1);
+        if !above.trim().is_empty() && (!is_request || Head::of(above).has_links) {
             return false;
         }
         let around = [above.trim(), below.trim()].into_iter().filter(|text| !text.is_empty());
-        self.notes.extend(around.map(|text| format!("Ignored beside the JSON: {}.", quote(text))));
-        self.text = "\n".repeat(line as usize - 1) + json;
+        self.notes.extend(around.map(|text| Note::doubt(format!("Ignored beside the JSON: {}.", quote(text)))));
+        self.text = "\n".repeat(lines_above) + json;
         true
     }
 }

@@ -1,21 +1,27 @@
-//! Tells a file's type from its content, and unpacks what holds other files.
+//! Unpacks what holds other files, and has the rest recognised. This is the only place that recurses.
 
 use std::io::{self, Read};
 
-use super::document::Recognised;
-use super::typed::List;
-use super::{Blob, Document, Input, Message, archive, html, json, lychee_dump, mail, sitemap, table};
+use super::archive::{self, Zip};
+use super::blob::{Blob, Input};
+use super::document::{Document, Recognised};
+use super::mail::{self, Parsed};
+use super::message::Message;
+use super::origin::Origin;
+use super::workbook::{self, Sheet};
+use super::{recognise, signs};
 use crate::limits::Budget;
+use crate::note::Note;
 use crate::problem::{Outcome, Problem, Stop};
 
-const SNIFFED_BYTES: u64 = 1 << 16;
-const SEND_INSTEAD: &str = "Send a list of links, or an export as CSV, xlsx, JSON, HTML or a sitemap.";
+/// Enough for the mark of every format that is told by one.
+const MARK_BYTES: u64 = 512;
 
 #[derive(Debug)]
 pub enum Item {
     Document(Box<Document>),
-    Mail(Box<Envelope>),
-    Unread { name: String, problem: Problem },
+    Envelope(Box<Envelope>),
+    Unread { origin: Origin, problem: Problem },
 }
 
 /// A message and the files that came with it.
@@ -37,100 +43,118 @@ impl Envelope {
 
 /// Everything that one handed-in file holds. Only the machine's failures are errors.
 pub fn open(input: Input, budget: &Budget) -> io::Result<Vec<Item>> {
-    open_within(input, 0, budget)
+    Opener { budget, depth: 0 }.open(input)
 }
 
-/// Reads an input that is known to be a mail.
-pub fn open_mail(input: Input, budget: &Budget) -> io::Result<Vec<Item>> {
-    or_unread(&input.name, mail::open(&input.blob, 1, budget).map(|mail| vec![Item::Mail(mail.into())]))
+/// Reads a request that is known to be a mail.
+pub fn open_mail(mail: &Blob, budget: &Budget) -> io::Result<Vec<Item>> {
+    or_unread(Origin::Message, Opener { budget, depth: 0 }.mail(Origin::Message, mail))
 }
 
-/// `depth` is the number of archives and mails around the input.
-pub(super) fn open_within(input: Input, depth: u64, budget: &Budget) -> io::Result<Vec<Item>> {
-    let name = input.name.clone();
-    or_unread(&name, unpack(input, depth, budget))
+fn or_unread(origin: Origin, items: Outcome<Vec<Item>>) -> io::Result<Vec<Item>> {
+    Ok(Stop::split(items)?.unwrap_or_else(|problem| vec![Item::Unread { origin, problem }]))
 }
 
-pub(super) fn or_unread(name: &str, items: Outcome<Vec<Item>>) -> io::Result<Vec<Item>> {
-    Ok(Stop::split(items)?.unwrap_or_else(|problem| vec![Item::Unread { name: name.to_owned(), problem }]))
+fn document(recognised: Recognised, origin: Origin) -> Vec<Item> {
+    vec![Item::Document(recognised.into_document(origin).into())]
 }
 
-fn unpack(input: Input, depth: u64, budget: &Budget) -> Outcome<Vec<Item>> {
-    let mut bytes = Vec::new();
-    input.blob.open()?.take(512).read_to_end(&mut bytes)?;
-    match bytes.as_slice() {
-        [b'P', b'K', 3, 4, ..] | [b'P', b'K', 5, 6, ..] => return archive::open_zip(&input, depth + 1, budget),
-        [0x1f, 0x8b, ..] => return archive::open_gzip(&input, depth + 1, budget),
-        _ => refuse_foreign(&bytes)?,
+#[derive(Clone, Copy)]
+struct Opener<'a> {
+    budget: &'a Budget,
+    /// The number of archives and mails around the input.
+    depth: u64,
+}
+
+impl Opener<'_> {
+    fn inside(self) -> Outcome<Self> {
+        let depth = self.depth + 1;
+        self.budget.limits.check_depth(depth)?;
+        Ok(Self { depth, ..self })
     }
-    let start = sniff(&input.blob, budget)?;
-    if mail::is_mail(&start) {
-        return Ok(vec![Item::Mail(mail::open(&input.blob, depth + 1, budget)?.into())]);
-    }
-    budget.spend_bytes(input.blob.len()?)?;
-    let recognised = recognise_text(&start, &input.blob, budget)?;
-    Ok(vec![Item::Document(recognised.into_document(input.name, input.blob).into())])
-}
 
-fn sniff(blob: &Blob, budget: &Budget) -> Outcome<String> {
-    let mut start = Vec::new();
-    blob.text(budget)?.take(SNIFFED_BYTES).read_to_end(&mut start)?;
-    let controls = start.iter().filter(|byte| matches!(byte, 0..=8 | 14..=25)).count();
-    if controls * 100 > start.len() {
-        return Err(Problem::no_links(format!(
-            "This is not text, or it is UTF-16 without a byte order mark: save it as UTF-8. {SEND_INSTEAD}"
-        ))
-        .into());
+    fn open(self, input: Input) -> io::Result<Vec<Item>> {
+        or_unread(Origin::File(input.name.clone()), self.unpack(input))
     }
-    Ok(super::decode(&start).into_owned())
-}
 
-/// Names the kinds of file that people send by mistake.
-fn refuse_foreign(start: &[u8]) -> Result<(), Problem> {
-    let advice = match start {
-        [0x89, b'P', b'N', b'G', ..] | [0xff, 0xd8, 0xff, ..] | [b'G', b'I', b'F', b'8', ..] => {
-            format!("An image has no links to read. {SEND_INSTEAD}")
+    fn open_member(self, name: String, blob: Outcome<Blob>) -> io::Result<Vec<Item>> {
+        or_unread(Origin::File(name.clone()), blob.and_then(|blob| self.unpack(Input { name, blob })))
+    }
+
+    fn unpack(self, Input { name, blob }: Input) -> Outcome<Vec<Item>> {
+        let mut mark = Vec::new();
+        blob.open()?.take(MARK_BYTES).read_to_end(&mut mark)?;
+        match mark.as_slice() {
+            [b'P', b'K', 3, 4, ..] | [b'P', b'K', 5, 6, ..] => return self.zip(&name, &blob),
+            [0x1f, 0x8b, ..] => {
+                let inside = self.inside()?;
+                return inside.unpack(Input { name, blob: archive::gunzip(&blob, self.budget)? });
+            }
+            [0xd0, 0xcf, 0x11, 0xe0, ..] => return self.sheets(&name, workbook::xls(&blob, self.budget)?),
+            _ => {}
         }
-        [b'%', b'P', b'D', b'F', ..] => format!("A PDF is not read. {SEND_INSTEAD}"),
-        [0xd0, 0xcf, 0x11, 0xe0, ..] => {
-            "An old or password-protected Office file is not read. Save it as xlsx or CSV.".to_owned()
+        if let Some(seems) = signs::in_bytes(&mark) {
+            return Err(seems.into());
         }
-        [b'{', b'\\', b'r', b't', b'f', ..] => "Rich text is not read. Save it as plain text.".to_owned(),
-        [b'R', b'a', b'r', b'!', ..] | [b'7', b'z', 0xbc, 0xaf, ..] => {
-            "This kind of archive is not read. Use zip or gzip.".to_owned()
+        let start = recognise::start_of(&blob, self.budget)?;
+        if mail::is_mail(&start) {
+            return self.mail(Origin::File(name), &blob);
         }
-        _ if start.get(257..262) == Some(b"ustar") => "A tar archive is not read. Use zip.".to_owned(),
-        _ if start.starts_with(b"BEGIN:V") => "A contact card or an invitation has no links to count.".to_owned(),
-        [] => format!("The file is empty, so there are no links. {SEND_INSTEAD}"),
-        _ => return Ok(()),
-    };
-    Err(Problem::no_links(advice))
-}
-
-fn recognise_text(start: &str, blob: &Blob, budget: &Budget) -> Outcome<Recognised> {
-    let start = start.trim_start();
-    if json::is_json(start) {
-        json::recognise(blob, budget)
-    } else if json::is_wrapped(start) {
-        Err(Problem::invalid(
-            "A comment or a Markdown fence stands above the JSON. Remove it, and send the file again.",
-        )
-        .into())
-    } else if let Some(root) = html::first_element(start) {
-        sitemap::recognise(&root).unwrap_or_else(|| html::recognise(blob, budget))
-    } else if let Some(dump) = lychee_dump::recognise(start) {
-        Ok(dump)
-    } else {
-        recognise_rows(blob, budget)
+        self.budget.spend_bytes(blob.len()?)?;
+        Ok(document(recognise::text(&name, &start, blob, self.budget)?, Origin::File(name)))
     }
-}
 
-/// Text that is a table or else a list.
-pub(super) fn recognise_rows(blob: &Blob, budget: &Budget) -> Outcome<Recognised> {
-    let sample = table::Sample::read(blob, budget)?;
-    if let Some(table) = table::recognise(&sample, budget)? {
-        return Ok(table);
+    fn zip(self, name: &str, blob: &Blob) -> Outcome<Vec<Item>> {
+        let mut zip = Zip::open(blob)?;
+        if let Some(sheets) = workbook::in_zip(blob, &mut zip, self.budget)? {
+            return self.sheets(name, sheets);
+        }
+        let inside = self.inside()?;
+        let mut items = Vec::new();
+        for (index, path) in zip.files(self.budget)? {
+            self.budget.spend_file()?;
+            items.extend(inside.open_member(format!("{name}/{path}"), zip.extract(index, self.budget))?);
+        }
+        Ok(items)
     }
-    let list = List { set_aside: Vec::new(), padding: sample.padding() }.recognise(blob, budget)?;
-    Ok(Recognised { notes: Vec::from_iter(sample.doubt()), ..list })
+
+    fn sheets(self, workbook: &str, sheets: Vec<Sheet>) -> Outcome<Vec<Item>> {
+        let is_alone = sheets.len() == 1;
+        let mut items = Vec::new();
+        for Sheet { name, cells } in sheets {
+            let origin = Origin::File(if is_alone { workbook.to_owned() } else { format!("{workbook}/{name}") });
+            let opened = cells.and_then(|cells| {
+                let mut recognised = recognise::sheet(cells.rows, cells.hides_links, self.budget)?;
+                recognised.notes.extend(cells.notes);
+                Ok(document(recognised, origin.clone()))
+            });
+            items.extend(or_unread(origin, opened)?);
+        }
+        Ok(items)
+    }
+
+    fn mail(self, origin: Origin, blob: &Blob) -> Outcome<Vec<Item>> {
+        let inside = self.inside()?;
+        match mail::parse(blob, self.budget)? {
+            Parsed::SavedPage { html, address, frames } => {
+                let mut page = recognise::html(html, Some(&address), self.budget)?;
+                if frames > 0 {
+                    page.notes.push(Note::routine("The pages in its frames were not read."));
+                }
+                Ok(document(page, origin))
+            }
+            Parsed::Mail { body, subject, attachments } => {
+                let mut items = Vec::new();
+                for attachment in attachments {
+                    let origin = Origin::File(attachment.name.clone());
+                    items.extend(match attachment.content {
+                        Ok(blob) if attachment.is_mail => or_unread(origin.clone(), inside.mail(origin, &blob))?,
+                        content => inside.open_member(attachment.name, content)?,
+                    });
+                }
+                let envelope = Envelope { subject, ..Envelope::new(body, items, self.budget)? };
+                Ok(vec![Item::Envelope(envelope.into())])
+            }
+        }
+    }
 }

@@ -141,7 +141,7 @@ fn push_csv(out: &mut Vec<u8>, link: &Link<'_>, ending: &[u8]) {
     text(out, raw.source);
     text(out, raw.anchor);
     text(out, raw.rel);
-    word(out, raw.status.map_or("", |status| digits.format(status)));
+    word(out, raw.facts.status.map_or("", |status| digits.format(status)));
     out.extend_from_slice(ending);
 }
 
@@ -171,7 +171,7 @@ fn push_json(out: &mut Vec<u8>, link: &Link<'_>) -> io::Result<()> {
             serde_json::to_writer(&mut *out, text)?;
         }
     }
-    if let Some(status) = raw.status {
+    if let Some(status) = raw.facts.status {
         out.extend_from_slice(b",\"status\":");
         out.extend_from_slice(digits.format(status).as_bytes());
     }

@@ -3,7 +3,7 @@
 use std::io;
 
 use super::summary::{self, Section, ranking, titled};
-use super::{Failure, Report};
+use super::{Answer, Report};
 use crate::audit::{Change, Comparison, LinkChanges};
 use crate::link::Base;
 use crate::phrase::{counted, quote};
@@ -34,14 +34,14 @@ impl Compared {
         Ok(Self { changes: Comparison::new(&before.audit, &after.audit, links), before, after })
     }
 
-    pub fn summary(&self, passed_over: &[Failure]) -> Vec<Section> {
+    pub fn summary(&self, answer: &Answer) -> Vec<Section> {
         let notes = |title: &str, report: &Report| {
             let skipped = Some(report.audit.skipped.len()).filter(|lines| *lines > 0);
             let skipped = skipped
                 .map(|lines| format!("• Skipped {}; count this file alone to see which.", counted(lines, "line")));
             let wrong_host = report.audit.findings.iter().find(|finding| finding.code == "wrong_host");
             let wrong_host = wrong_host.map(|finding| format!("• {}", finding.message));
-            Section::prose(title, wrong_host.into_iter().chain(summary::notes(report)).chain(skipped))
+            Section::prose(title, wrong_host.into_iter().chain(summary::notes(report, answer)).chain(skipped))
         };
         let sections = [
             Section::prose("", self.opening()),
@@ -53,7 +53,7 @@ impl Compared {
             self.links("Links removed", || self.changes.links.removed().map(|link| (link.count, link.resolved))),
             notes("Notes on the earlier file", &self.before),
             notes("Notes on the later file", &self.after),
-            Section::prose("Notes", summary::passed_over_lines(passed_over)),
+            Section::prose("Notes", summary::passed_over_lines(&answer.passed_over)),
         ];
         sections.into_iter().filter(|section| !section.lines.is_empty()).collect()
     }
@@ -69,8 +69,8 @@ impl Compared {
         lines.extend([
             format!("Links added: {}", links.added().map(|link| link.count).sum::<u64>()),
             format!("Links removed: {}", links.removed().map(|link| link.count).sum::<u64>()),
-            format!("Earlier file: {}, which came first", quote(&self.before.name)),
-            format!("Later file: {}", quote(&self.after.name)),
+            format!("Earlier file: {}, which came first", quote(self.before.origin.name())),
+            format!("Later file: {}", quote(self.after.origin.name())),
         ]);
         lines
     }

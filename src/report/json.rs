@@ -12,7 +12,8 @@ use crate::link::{Counts, Direction, Form};
 
 pub fn write(answer: &Answer, out: &mut impl Write) -> io::Result<()> {
     let mut out = BufWriter::with_capacity(1 << 16, out);
-    let passed_over = |failure: &Failure| json!({"name": failure.name, "why": failure.problem.message});
+    let passed_over =
+        |failure: &Failure| json!({"name": failure.origin.name(), "why": failure.problem.explain(answer.front_end)});
     let passed_over: Vec<Value> = answer.passed_over.iter().map(passed_over).collect();
     if let Some(compared) = &answer.comparison {
         write_comparison(compared, &passed_over, &mut out)?;
@@ -20,14 +21,22 @@ pub fn write(answer: &Answer, out: &mut impl Write) -> io::Result<()> {
     for result in &answer.results {
         match result {
             Ok(report) => write_report(report, &passed_over, &mut out)?,
-            Err(failure) => write_failure(failure, &mut out)?,
+            Err(failure) => write_failure(failure, answer.front_end, &mut out)?,
         }
     }
     out.flush()
 }
 
-pub fn write_failure(Failure { name, problem }: &Failure, out: &mut impl Write) -> io::Result<()> {
-    writeln!(out, "{}", json!({"error": {"code": problem.code(), "message": problem.message, "name": name}}))
+pub fn write_failure(
+    Failure { origin, problem }: &Failure,
+    front_end: crate::front_end::FrontEnd,
+    out: &mut impl Write,
+) -> io::Result<()> {
+    writeln!(
+        out,
+        "{}",
+        json!({"error": {"code": problem.code(), "message": problem.explain(front_end), "name": origin.name()}})
+    )
 }
 
 #[derive(Serialize)]
@@ -37,16 +46,16 @@ struct Opening<'a> {
     counts: Counts,
     scope: &'a str,
     input: Value,
-    notes: &'a [String],
+    notes: &'a [crate::note::Note],
 }
 
 fn opening(report: &Report) -> Opening<'_> {
     let audit = &report.audit;
     let input = json!({
-        "name": report.name,
+        "name": report.origin.name(),
         "format": report.format,
         "site_from": report.site_from,
-        "rows_read": audit.rows_read(),
+        "rows_read": audit.rows_read,
         "left_out": audit.left_out,
     });
     Opening {

@@ -25,8 +25,10 @@ pub use reply::{Offer, Reply};
 pub use summary::Section;
 
 use crate::audit::Audit;
+use crate::front_end::FrontEnd;
+use crate::phrase::quote;
 use crate::problem::Problem;
-use crate::read::Format;
+use crate::read::{Format, Origin};
 
 /// Tells Excel that a CSV file is UTF-8.
 const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
@@ -41,6 +43,7 @@ pub enum SiteFrom {
     #[serde(rename = "domain_line")]
     File,
     Canonical,
+    SavedFrom,
     Subject,
     Route,
     Rows,
@@ -49,7 +52,7 @@ pub enum SiteFrom {
 /// The result for one document.
 #[derive(Debug)]
 pub struct Report {
-    pub name: String,
+    pub origin: Origin,
     pub format: &'static str,
     pub site_from: SiteFrom,
     pub audit: Audit,
@@ -59,8 +62,22 @@ pub struct Report {
 /// An input that gave no report.
 #[derive(Debug, Clone)]
 pub struct Failure {
-    pub name: String,
+    pub origin: Origin,
     pub problem: Problem,
+}
+
+impl From<Problem> for Failure {
+    fn from(problem: Problem) -> Self {
+        Self { origin: Origin::Request, problem }
+    }
+}
+
+impl Failure {
+    /// The problem and its remedy, after the name of its file.
+    pub fn line(&self, front_end: FrontEnd) -> String {
+        let explanation = self.problem.explain(front_end);
+        self.origin.file_name().map_or(explanation.clone(), |name| format!("{}: {explanation}", quote(name)))
+    }
 }
 
 /// The result for one request. It has at least one report, comparison or failure.
@@ -71,11 +88,12 @@ pub struct Answer {
     pub passed_over: Vec<Failure>,
     /// What the request asked for.
     pub format: Option<Format>,
+    pub front_end: FrontEnd,
 }
 
 impl Answer {
-    pub fn refusal(name: &str, problem: Problem) -> Self {
-        Self { results: vec![Err(Failure { name: name.to_owned(), problem })], ..Self::default() }
+    pub fn refusal(failure: Failure, front_end: FrontEnd) -> Self {
+        Self { results: vec![Err(failure)], front_end, ..Self::default() }
     }
 
     pub fn reports(&self) -> impl Iterator<Item = &Report> {
@@ -122,7 +140,7 @@ impl Answer {
 
     /// One summary for each report, or the comparison's.
     pub fn summaries(&self) -> io::Result<Vec<Vec<Section>>> {
-        let compared = self.comparison.iter().map(|compared| Ok(compared.summary(&self.passed_over)));
-        compared.chain(self.reports().map(|report| summary::of(report, &self.passed_over))).collect()
+        let compared = self.comparison.iter().map(|compared| Ok(compared.summary(self)));
+        compared.chain(self.reports().map(|report| summary::of(report, self))).collect()
     }
 }

@@ -8,11 +8,11 @@ use tempfile::{NamedTempFile, TempPath};
 use zip::write::{SimpleFileOptions, ZipWriter};
 
 use super::summary::{self, SHOWN};
-use super::{Answer, BYTE_ORDER_MARK, Failure, Report, Section, chart, csv, sheets, text};
+use super::{Answer, BYTE_ORDER_MARK, Report, Section, chart, csv, sheets, text};
 use crate::link::Scope;
 use crate::phrase::{quote, size};
 use crate::problem::{Problem, ProblemKind};
-use crate::read::{Format, MESSAGE};
+use crate::read::{Format, Origin};
 
 /// Further summaries go into a file.
 const MOST_CARDS: usize = 10;
@@ -84,16 +84,12 @@ impl Reply {
                 Ok(report) => {
                     let inline = inline_breakdown(report);
                     is_all_inline &= inline.is_some();
-                    summary::of(report, &answer.passed_over)?
-                        .into_iter()
-                        .chain(inline_fixes(report)?)
-                        .chain(inline)
-                        .collect()
+                    summary::of(report, answer)?.into_iter().chain(inline_fixes(report)?).chain(inline).collect()
                 }
-                Err(failure) => failure_card(failure),
+                Err(failure) => vec![Section::prose("", [failure.line(answer.front_end)])],
             });
         }
-        cards.extend(answer.comparison.iter().map(|compared| compared.summary(&answer.passed_over)));
+        cards.extend(answer.comparison.iter().map(|compared| compared.summary(answer)));
         let asked = answer.format.filter(|format| *format != Format::Text);
         if answer.has_counts() && (asked.is_some() || !is_all_inline) {
             packer.breakdown(answer, asked.unwrap_or(Format::Csv))?;
@@ -124,10 +120,6 @@ impl Reply {
         reply.append(Section::prose("Files", packer.remarks));
         Ok(reply)
     }
-}
-
-fn failure_card(failure: &Failure) -> Vec<Section> {
-    vec![Section::prose("", [text::failure_line(failure)])]
 }
 
 fn inline_breakdown(report: &Report) -> Option<Section> {
@@ -253,7 +245,7 @@ fn command(answer: &Answer, format: Format, output: &str) -> String {
     if let Some(report) = answer.reports().next().or(compared) {
         let site = &report.audit.site;
         let is_plain = site.host().bytes().all(|byte| byte.is_ascii_alphanumeric() || b".-".contains(&byte));
-        command.extend((is_plain && report.name != MESSAGE).then(|| format!(" --domain {}", site.host())));
+        command.extend((is_plain && report.origin != Origin::Message).then(|| format!(" --domain {}", site.host())));
         command.extend((site.scope() != Scope::Host).then(|| format!(" --scope {}", site.scope().as_str())));
         command.extend(report.audit.counts_assets.then_some(" --assets"));
     }

@@ -4,7 +4,7 @@ use std::io;
 use std::iter::once;
 
 use super::breakdown::{self, Row};
-use super::{Answer, Compared, Report, text};
+use super::{Answer, Compared, Report};
 use crate::audit::Fix;
 use crate::link::Counts;
 
@@ -71,7 +71,7 @@ fn of_reports<'a, I: Iterator<Item = io::Result<Vec<Cell>>> + 'a>(
     rows: impl Fn(&'a Report) -> io::Result<I> + 'a,
 ) -> Rows<'a> {
     Box::new(answer.reports().flat_map(move |report| -> Rows<'a> {
-        let with_file = |row: Vec<Cell>| row.into_iter().chain([report.name.as_str().into()]).collect();
+        let with_file = |row: Vec<Cell>| row.into_iter().chain([report.origin.name().into()]).collect();
         match rows(report) {
             Ok(rows) => Box::new(rows.map(move |row| row.map(with_file))),
             Err(error) => Box::new(once(Err(error))),
@@ -91,7 +91,7 @@ fn summary(answer: &Answer) -> io::Result<Sheet<'_>> {
             });
         }
     }
-    rows.extend(answer.failures().map(|failure| row!["Not counted", text::failure_line(failure)]));
+    rows.extend(answer.failures().map(|failure| row!["Not counted", failure.line(answer.front_end)]));
     Ok(Sheet { name: "Summary", columns: &["item", "value"], rows: Box::new(rows.into_iter().map(Ok)) })
 }
 

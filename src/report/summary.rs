@@ -2,7 +2,7 @@
 
 use std::io;
 
-use super::{Failure, Report, SiteFrom};
+use super::{Answer, Failure, Report, SiteFrom};
 use crate::audit::Audit;
 use crate::link::{Direction, Form, Scope, Site, host};
 use crate::phrase::{clip, counted, printable, quote};
@@ -33,14 +33,14 @@ impl Section {
     }
 }
 
-pub fn of(report: &Report, passed_over: &[Failure]) -> io::Result<Vec<Section>> {
+pub fn of(report: &Report, answer: &Answer) -> io::Result<Vec<Section>> {
     let audit = &report.audit;
     let sections = [
         Section::prose("", opening(report)),
         findings(audit),
         hosts(audit),
         pages(audit),
-        Section::prose("Notes", notes(report).into_iter().chain(passed_over_lines(passed_over))),
+        Section::prose("Notes", notes(report, answer).into_iter().chain(passed_over_lines(&answer.passed_over))),
         skipped(audit)?,
     ];
     Ok(sections.into_iter().filter(|section| !section.lines.is_empty()).collect())
@@ -75,8 +75,8 @@ fn opening(report: &Report) -> Vec<String> {
     if !forms.is_empty() {
         lines.push(format!("Internal links are written: {}", forms.join(", ")));
     }
-    if report.name != crate::read::MESSAGE {
-        lines.push(format!("File: {} ({})", quote(&report.name), report.format.replace('_', " ")));
+    if let Some(name) = report.origin.file_name() {
+        lines.push(format!("File: {} ({})", quote(name), report.format.replace('_', " ")));
     }
     lines
 }
@@ -129,39 +129,34 @@ fn pages(audit: &Audit) -> Section {
 }
 
 /// What was inferred, repaired or left out.
-pub fn notes(report: &Report) -> Vec<String> {
+pub fn notes(report: &Report, answer: &Answer) -> Vec<String> {
     let audit = &report.audit;
     let own_line = (report.site_from == SiteFrom::File).then(|| "The site is the file's own domain line.".to_owned());
-    let mut notes: Vec<String> = own_line.into_iter().chain(audit.notes.iter().cloned()).collect();
+    let mut notes: Vec<String> = own_line.into_iter().chain(audit.notes.iter().map(|note| note.text.clone())).collect();
     if !audit.left_out.is_empty() {
         let types: Vec<String> =
             audit.left_out.iter().map(|(row_type, count)| format!("{count} {}", quote(row_type))).collect();
         let rows = counted(audit.left_out.values().sum(), "row");
         notes.push(format!(
-            "Only hyperlinks count, so this leaves out {rows}: {}. `assets: yes` counts them.",
-            types.join(", ")
+            "Only hyperlinks count, so this leaves out {rows}: {}. {} counts them.",
+            types.join(", "),
+            answer.front_end.assets_option()
         ));
     }
     notes.iter().map(|note| format!("• {note}")).collect()
 }
 
 pub fn passed_over_lines(passed_over: &[Failure]) -> Vec<String> {
-    let line = |failure: &Failure| {
-        format!("• Passed over {}. {}", quote(&failure.name), first_sentence(&failure.problem.message))
-    };
+    let line =
+        |failure: &Failure| format!("• Passed over {}. {}", quote(failure.origin.name()), failure.problem.message);
     let mut lines: Vec<String> = passed_over.iter().take(SHOWN).map(line).collect();
     let more = passed_over.get(SHOWN..).unwrap_or_default();
     if !more.is_empty() {
-        let names = crate::phrase::some_of(more.iter().take(20).map(|failure| &failure.name), more.len() as u64);
+        let names =
+            crate::phrase::some_of(more.iter().take(20).map(|failure| failure.origin.name()), more.len() as u64);
         lines.push(format!("• Passed over too: {names}."));
     }
     lines
-}
-
-/// Beside a report, the advice on what to send instead is noise.
-fn first_sentence(message: &str) -> &str {
-    let mut ends = message.match_indices(". ").filter_map(|(at, _)| message.get(..=at));
-    ends.find(|sentence| sentence.matches('`').count().is_multiple_of(2)).unwrap_or(message)
 }
 
 fn skipped(audit: &Audit) -> io::Result<Section> {

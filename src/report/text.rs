@@ -3,8 +3,8 @@
 use std::io::{self, BufWriter, Write};
 
 use super::summary::{SHOWN, Section};
-use super::{Answer, Compared, Failure, Report, summary};
-use crate::phrase::{printable, quote, spans};
+use super::{Answer, Compared, Report, summary};
+use crate::phrase::{printable, spans};
 
 #[derive(Debug, Clone, Copy)]
 pub struct Style {
@@ -26,14 +26,6 @@ impl Style {
     }
 }
 
-pub fn failure_line(Failure { name, problem }: &Failure) -> String {
-    if name.is_empty() || name == crate::read::MESSAGE {
-        problem.message.clone()
-    } else {
-        format!("{}: {problem}", quote(name))
-    }
-}
-
 pub fn sections(sections: &[Section], style: Style) -> String {
     let marked = |(is_quoted, span): (bool, &str)| {
         if is_quoted { style.paint(span, console::Style::new().cyan()) } else { span.to_owned() }
@@ -52,11 +44,11 @@ pub fn sections(sections: &[Section], style: Style) -> String {
 pub fn write(answer: &Answer, style: Style, out: &mut impl Write) -> io::Result<()> {
     let mut page = Page { out: BufWriter::with_capacity(1 << 16, out), style };
     if let Some(compared) = &answer.comparison {
-        page.comparison(compared, &answer.passed_over)?;
+        page.comparison(compared, answer)?;
     }
     for (index, report) in answer.reports().enumerate() {
         page.out.write_all(if index == 0 { b"" } else { b"\n\n" })?;
-        page.report(report, &answer.passed_over)?;
+        page.report(report, answer)?;
     }
     page.out.flush()
 }
@@ -67,9 +59,9 @@ struct Page<W> {
 }
 
 impl<W: Write> Page<W> {
-    fn report(&mut self, report: &Report, passed_over: &[Failure]) -> io::Result<()> {
+    fn report(&mut self, report: &Report, answer: &Answer) -> io::Result<()> {
         let audit = &report.audit;
-        self.out.write_all(sections(&summary::of(report, passed_over)?, self.style).as_bytes())?;
+        self.out.write_all(sections(&summary::of(report, answer)?, self.style).as_bytes())?;
         let old = audit.fixes.iter()?.filter(|fix| fix.as_ref().map_or(true, |fix| fix.finding == "old_host"));
         self.list("Fix list", old.map(|fix| fix.map(|fix| fix_line(&fix))))?;
         if audit.skipped.len() > SHOWN as u64 {
@@ -81,8 +73,8 @@ impl<W: Write> Page<W> {
         self.list("Links", report.breakdown.spill.lines()?)
     }
 
-    fn comparison(&mut self, compared: &Compared, passed_over: &[Failure]) -> io::Result<()> {
-        self.out.write_all(sections(&compared.summary(passed_over), self.style).as_bytes())?;
+    fn comparison(&mut self, compared: &Compared, answer: &Answer) -> io::Result<()> {
+        self.out.write_all(sections(&compared.summary(answer), self.style).as_bytes())?;
         let links = &compared.changes.links;
         let changes = links.added().map(|link| ('+', link)).chain(links.removed().map(|link| ('-', link)));
         self.list(

@@ -11,11 +11,13 @@ use super::ask::{self, Ask, File};
 use super::deliver::{Body, Button, Part};
 use super::{Telegram, markup, paste};
 use crate::answer::{self, Content, Request};
+use crate::front_end::FrontEnd;
 use crate::limits::Budget;
 use crate::link::Scope;
+use crate::note::Note;
 use crate::problem::{Problem, ProblemKind};
 use crate::queue::{Compose, Folder, Job, Setback};
-use crate::read::{Blob, Head, Input, Message};
+use crate::read::{Blob, Head, Input, Message, Origin};
 use crate::report::{Failure, Offer, Reply, Section};
 
 const LARGEST_DOWNLOAD: u64 = 20 << 20;
@@ -74,10 +76,10 @@ impl Compose for Telegram {
         }
         let (text, mut notes) = paste::join(&ask.texts, ask.place.is_group());
         notes.extend(ask.is_lone_edit.then(|| {
-            "This counts that one message alone, even if it was part of a longer paste or an album.".to_owned()
+            Note::doubt("This counts that one message alone, even if it was part of a longer paste or an album.")
         }));
         let files = ask.files.iter().enumerate().map(|(index, file)| input(file, index, &job.folder)).collect();
-        let mut request = Request::from(Content::Message { message: Message::new(text, notes), files });
+        let mut request = Request::new(Content::Message { message: Message::new(text, notes), files }, FrontEnd::Chat);
         for follow_up in &ask.follow_ups {
             let head = match Head::checked(follow_up) {
                 Ok(head) => head,
@@ -157,7 +159,7 @@ fn input(file: &File, index: usize, folder: &Folder) -> Result<Input, Failure> {
     } else {
         Problem::invalid(NOT_DOWNLOADED)
     };
-    Err(Failure { name, problem })
+    Err(Failure { origin: Origin::File(name), problem })
 }
 
 fn label(offer: &Offer) -> String {

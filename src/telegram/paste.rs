@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use super::ask::Text;
 use crate::link::has_web_scheme;
+use crate::note::Note;
 use crate::phrase::counted;
 use crate::read::{Head, Naming};
 
@@ -45,37 +46,39 @@ fn is_cut_inside_a_link(part: &Text, next: &Text) -> bool {
 }
 
 /// The whole text, and notes on how it was put together.
-pub fn join(parts: &[Text], is_group: bool) -> (String, Vec<String>) {
+pub fn join(parts: &[Text], is_group: bool) -> (String, Vec<Note>) {
     let parts: Vec<&Text> = parts.iter().filter(|part| !part.text.is_empty()).collect();
     let (mut text, mut notes) = (String::new(), Vec::new());
     if parts.len() > 1 {
-        notes.push(format!("Joined {} messages into one request.", parts.len()));
+        notes.push(Note::routine(format!("Joined {} messages into one request.", parts.len())));
     }
     for (index, part) in parts.iter().enumerate() {
         text.push_str(&part.text);
         let line = || text.lines().count();
         match parts.get(index + 1) {
             Some(next) if is_cut_inside_a_link(part, next) => {
-                notes.push(format!("Line {} was cut after a full stop, and is joined again.", line()))
+                notes.push(Note::routine(format!("Line {} was cut after a full stop, and is joined again.", line())))
             }
             Some(_) => {
                 notes.extend((part.units == FULL).then(|| {
-                    format!("A message ended at exactly {FULL} characters, so line {} may be a link cut in two. To be sure, send a file.", line())
+                    Note::doubt(format!("A message ended at exactly {FULL} characters, so line {} may be a link cut in two. To be sure, send a file.", line()))
                 }));
                 text.push('\n');
             }
             None if is_group && is_long(part) => {
-                notes.push(
-                    "In a group the bot may see only the first part of a long paste. To be sure, send a file."
-                        .to_owned(),
-                );
+                notes.push(Note::doubt(
+                    "In a group the bot may see only the first part of a long paste. To be sure, send a file.",
+                ));
             }
             None => {}
         }
     }
     let restored: u64 = parts.iter().map(|part| part.restored_markers).sum();
     notes.extend((restored > 0).then(|| {
-        format!("Put back {} that Telegram took for formatting, such as `__`.", counted(restored, "marker pair"))
+        Note::routine(format!(
+            "Put back {} that Telegram took for formatting, such as `__`.",
+            counted(restored, "marker pair")
+        ))
     }));
     (text, notes)
 }

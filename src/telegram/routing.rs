@@ -133,18 +133,11 @@ fn is_comment_on(ask: &Ask, forward: &Incoming) -> bool {
         && forward.file.is_some()
         && ask.files.is_empty()
         && is_just_before
-        && holds_only_settings(&comment.text)
+        && Head::of(&comment.text).is_whole_text()
 }
 
 fn is_only_settings(message: &Incoming) -> bool {
-    holds_only_settings(&message.text.text)
-}
-
-/// Whether each line is a domain line or an option.
-fn holds_only_settings(text: &str) -> bool {
-    let is_option = |line: &&str| Head::of(line).options != crate::read::Options::default();
-    let others = text.lines().filter(|line| !line.trim().is_empty() && !is_option(line)).count();
-    !text.trim().is_empty() && others == usize::from(Head::of(text).domain.is_some())
+    Head::of(&message.text.text).is_whole_text()
 }
 
 /// Where the bot sees all of a group's talk, it answers only what is plainly meant for it.

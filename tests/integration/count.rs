@@ -106,3 +106,13 @@ fn colour_is_for_a_terminal_without_no_color() {
     };
     assert_eq!([in_terminal(""), in_terminal("1")], [true, false]);
 }
+
+#[test]
+fn a_lone_page_or_a_question_is_told_how_to_get_the_links() {
+    for input in ["https://example.com/pricing", "How many links does https://example.com/pricing have?"] {
+        let message = &report(input, &[])["error"]["message"];
+        ["never opens a page", "1. Open the page", "2. Run `linktally count`"]
+            .iter()
+            .for_each(|words| assert_says(message, words));
+    }
+}

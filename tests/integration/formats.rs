@@ -18,15 +18,19 @@ fn observed(reports: &[Value], name: &str) -> String {
 
 #[test]
 fn fixtures_give_their_expected_values() {
-    for folder in ["cases", "formats"] {
+    for folder in ["cases", "formats", "reading"] {
         for row in text(&fixture(&format!("{folder}/expected.tsv"))).lines() {
             let [file, flags, checks] = row.split('\t').collect::<Vec<_>>()[..] else { panic!("{row}") };
             let path = format!("{folder}/{file}");
             let reports = reports("", &[path.as_str()].into_iter().chain(flags.split_whitespace()).collect::<Vec<_>>());
-            for (name, expected) in checks.split(' ').map(|check| check.split_once('=').unwrap()) {
+            if checks.contains("error=allowed") && observed(&reports, "error") == "invalid_input" {
+                continue;
+            }
+            let checks = checks.split(' ').filter(|check| *check != "error=allowed");
+            for (name, expected) in checks.map(|check| check.split_once('=').unwrap()) {
                 let got = observed(&reports, name);
                 assert!(
-                    got == expected || (expected == "some" && got != "0"),
+                    got == expected || (expected == "some" && !["0", "{}", "null"].contains(&got.as_str())),
                     "{path} {flags}: {name} is {got}: {}",
                     reports[0]
                 );
@@ -59,8 +63,11 @@ fn a_file_that_is_cut_short_gets_no_count() {
 
 #[test]
 fn files_beside_a_corrupt_one_still_get_their_reports() {
-    let zip =
-        zipped(&[("bad.json", b"{\"urls\": [\"/a\""), ("logo.png", b"\x89PNG"), ("good.txt", FIVE_LINKS.as_bytes())]);
+    let zip = zipped(&[
+        ("bad.json", b"{\"urls\": [\"/a\""),
+        ("logo.png", b"\x89PNG\r\n\x1a\n"),
+        ("good.txt", FIVE_LINKS.as_bytes()),
+    ]);
     let [bad, good] = &reports(zip, &[])[..] else { panic!() };
     assert_eq!(bad["error"]["name"], "stdin/bad.json");
     assert_eq!((&good["total_links"], &good["passed_over"][0]["name"]), (&5.into(), &"stdin/logo.png".into()));
@@ -82,6 +89,14 @@ fn what_is_unclear_gets_a_message_that_names_the_cause() {
         (br#"{"domain": "example.com", "urls": ["/a", "http://"]}"#.to_vec(), "Item 2"),
         (b"// made by a script\n{\"urls\": [\"/a\"]}".to_vec(), "comment"),
         (b"%PDF-1.7".to_vec(), "PDF"),
+        (fixture("formats/bzip2.zip"), "compression that is not read"),
+        (fixture("reading/rows-in-quotes.csv"), "whole in quotes"),
+        (fixture("reading/search-console-french-top-pages.csv"), "figures for each page"),
+        (b"10:00:01 GET https://example.com/a\n10:00:02 GET https://example.com/b\n/c".to_vec(), "a log"),
+        (b"import os\n/a\nprint('<a href=\"/b\">')".to_vec(), "source code"),
+        (b"https://example.com/a,200\nhttps://example.com/b,404".to_vec(), "table's rows"),
+        (b"<x:a xmlns:x=\"https://example.com/\"/>".to_vec(), "neither a sitemap nor a feed"),
+        (br#"{"name": "tool", "servers": [{"url": "https://example.com/"}]}"#.to_vec(), "This JSON has no links"),
     ] {
         assert_says(&report(input, &["--domain", "example.com"])["error"]["message"], words);
     }

@@ -4,6 +4,7 @@ mod count;
 mod durability;
 mod findings;
 mod formats;
+mod layers;
 mod limits;
 mod mail;
 mod mail_faults;

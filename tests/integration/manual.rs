@@ -1,7 +1,6 @@
 //! Holds the manual to the binary.
 
 use std::fs;
-use std::path::Path;
 
 use crate::support::service::Service;
 use crate::support::*;
@@ -51,27 +50,5 @@ fn every_key_of_the_example_configuration_is_a_setting() {
         let output =
             service.with("email.address", "a@b.test").run(&["check", "--config", file.path().to_str().unwrap()]);
         assert_eq!(text(&output.stdout).matches("FAILED").count(), 3, "{}", text(&output.stderr));
-    }
-}
-
-fn sources(path: &Path) -> String {
-    match path.read_dir() {
-        Ok(entries) => entries.map(|entry| sources(&entry.unwrap().path())).collect(),
-        Err(_) => fs::read_to_string(path).unwrap_or_default(),
-    }
-}
-
-#[test]
-fn imports_run_down_the_list_in_the_crate_docs() {
-    let docs = read("src/lib.rs");
-    let rows = docs.lines().filter_map(|line| line.strip_prefix("//! | `")?.split_once("` |"));
-    let layers: Vec<&str> = rows.flat_map(|(modules, _)| modules.split("`, `")).collect();
-    assert_eq!(layers.len(), docs.lines().filter(|line| line.starts_with("mod ")).count());
-    for (index, module) in layers.iter().enumerate() {
-        let code = sources(&project(&format!("src/{module}"))) + &sources(&project(&format!("src/{module}.rs")));
-        let sibling = (*module == "telegram").then_some(&"mail");
-        for above in layers[..index].iter().chain(sibling) {
-            assert!(!code.contains(&format!("crate::{above}:")), "{module} imports {above}");
-        }
     }
 }

@@ -96,3 +96,13 @@ fn a_json_request_may_have_a_greeting_and_a_signature() {
         ["/a"]
     );
 }
+
+#[test]
+fn unmarked_history_is_history_and_an_unmarked_forward_is_the_list() {
+    let earlier = "<div>Le lundi 7 décembre 2026 à 08:00:10 UTC+1, A &lt;<a href=\"mailto:a@example.org\">a@example.org</a>&gt; a écrit :</div>\
+        <div>example.com<br><a href=\"https://example.com/old\">old</a></div>";
+    assert_eq!(urls(&html(&format!("<div>example.com<br>/new</div>{earlier}"))), ["/new"]);
+    let outlook = "Am 07.12.26, 08:00 schrieb \"A\" <a@example.org>:\n\n    example.com\n    /a";
+    assert_eq!(urls(&read(mail(SAM, outlook).subject("FW: links"))), ["/a"]);
+    assert_eq!(read(mail(SAM, outlook).subject("AW: links"))["error"]["code"], "invalid_input");
+}

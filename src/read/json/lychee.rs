@@ -1,10 +1,14 @@
 //! lychee's report: maps from a page to the links that were checked on it.
 
-use super::parser::Parser;
+use super::parser::{Parser, parse};
+use crate::limits::Budget;
 use crate::link::Form;
+use crate::note::Note;
 use crate::problem::{Outcome, Problem};
-use crate::read::table::vocabulary;
-use crate::read::{RawLink, Sink};
+use crate::read::blob::Blob;
+use crate::read::raw::{Facts, RawLink, Reading, Sink};
+use crate::read::skip::Skip;
+use crate::read::table;
 
 /// The other maps, of suggestions and redirects, repeat links of these.
 pub fn lists_links(name: &str) -> bool {
@@ -14,7 +18,11 @@ pub fn lists_links(name: &str) -> bool {
     )
 }
 
-pub fn read(parser: &mut Parser<'_>, sink: &mut impl Sink) -> Outcome<()> {
+pub fn read(blob: &Blob, sink: &mut impl Sink, budget: &Budget) -> Outcome<Reading> {
+    parse(blob, budget, |parser| read_report(parser, sink))
+}
+
+fn read_report(parser: &mut Parser<'_>, sink: &mut impl Sink) -> Outcome<Reading> {
     let (mut checked, mut listed): (u64, u64) = (0, 0);
     parser.members(|parser, name| {
         if name == "total" {
@@ -27,20 +35,24 @@ pub fn read(parser: &mut Parser<'_>, sink: &mut impl Sink) -> Outcome<()> {
         parser.members(|parser, source| {
             parser.items(|parser| {
                 listed += 1;
-                read_link(parser, source, sink)
+                read_link(parser, source, sink)?;
+                if sink.has_enough() {
+                    parser.stop();
+                }
+                Ok(())
             })
         })
     })?;
     if parser.has_next()? {
         return Err(Problem::invalid("The file holds more than one lychee report. Send one a file.").into());
     }
-    sink.note("lychee lists a URL once for each page, images and scripts too.".to_owned());
+    let mut notes = vec![Note::routine("lychee lists a URL once for each page, images and scripts too.")];
     if checked > listed {
-        sink.note(format!(
-            "lychee checked {checked} links, but its report lists only {listed}. Run it with `--verbose` to list more."
-        ));
+        notes.push(Note::doubt(format!(
+            "lychee checked {checked} links, but its report lists only {listed}. Run it in verbose mode to list more."
+        )));
     }
-    Ok(())
+    Ok(Reading { notes, ..Reading::of(listed) })
 }
 
 fn read_link(parser: &mut Parser<'_>, source: &str, sink: &mut impl Sink) -> Outcome<()> {
@@ -49,13 +61,14 @@ fn read_link(parser: &mut Parser<'_>, source: &str, sink: &mut impl Sink) -> Out
     parser.members(|parser, name| match name {
         "url" => parser.scalar().map(|text| url = text),
         "status" => parser.members(|parser, name| match name {
-            "code" => parser.scalar().map(|code| status = code.as_deref().and_then(vocabulary::status)),
+            "code" => parser.scalar().map(|code| status = code.as_deref().and_then(table::status)),
             _ => parser.skip(),
         }),
         _ => parser.skip(),
     })?;
+    let facts = Facts { status, form: Some(Form::Unknown), ..Facts::default() };
     match &url {
-        Some(url) => sink.link(RawLink { line, url, source, status, form: Some(Form::Unknown), ..RawLink::default() }),
-        None => sink.skip(line, source, "an entry with no link"),
+        Some(url) => sink.link(RawLink { line, url, source, facts, ..RawLink::default() }),
+        None => sink.skip(line, source, Skip::EmptyEntry),
     }
 }

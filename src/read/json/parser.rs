@@ -6,31 +6,37 @@ use struson::reader::{JsonReader, JsonStreamReader, ReaderError, ReaderSettings,
 
 use crate::limits::Budget;
 use crate::problem::{Outcome, Problem, Stop};
-use crate::read::Blob;
-use crate::read::leash::Leash;
+use crate::read::blob::Blob;
+use crate::read::token_guard::TokenGuard;
 
 pub struct Parser<'a> {
     json: JsonStreamReader<Box<dyn Read + 'a>>,
-    leash: &'a Leash,
+    guard: &'a TokenGuard,
     pub budget: &'a Budget,
+    is_stopped: bool,
 }
 
 pub fn parse<T>(blob: &Blob, budget: &Budget, walk: impl FnOnce(&mut Parser<'_>) -> Outcome<T>) -> Outcome<T> {
-    let leash = Leash::new(budget.limits);
+    let guard = TokenGuard::new(budget.limits);
     let settings = ReaderSettings {
         allow_multiple_top_level: true,
         track_path: false,
         restrict_number_values: false,
         ..ReaderSettings::default()
     };
-    let text: Box<dyn Read> = Box::new(leash.attach(blob.valid_text(budget)?));
-    walk(&mut Parser { json: JsonStreamReader::new_custom(text, settings), leash: &leash, budget })
+    let text: Box<dyn Read> = Box::new(guard.attach(blob.valid_text(budget)?));
+    walk(&mut Parser { json: JsonStreamReader::new_custom(text, settings), guard: &guard, budget, is_stopped: false })
 }
 
 impl Parser<'_> {
     pub fn peek(&mut self) -> Outcome<ValueType> {
-        self.leash.token();
+        self.guard.token();
         Ok(self.json.peek()?)
+    }
+
+    /// Makes every open array and object return at once, without reading on.
+    pub fn stop(&mut self) {
+        self.is_stopped = true;
     }
 
     /// The line of the value that was last peeked at.
@@ -40,8 +46,8 @@ impl Parser<'_> {
 
     /// After a top-level value: whether another follows.
     pub fn has_next(&mut self) -> Outcome<bool> {
-        self.leash.token();
-        Ok(self.json.has_next()?)
+        self.guard.token();
+        Ok(!self.is_stopped && self.json.has_next()?)
     }
 
     /// Calls `take` at each item of an array. Any other value is skipped.
@@ -53,7 +59,7 @@ impl Parser<'_> {
         while self.has_next()? {
             take(self)?;
         }
-        Ok(self.json.end_array()?)
+        if self.is_stopped { Ok(()) } else { Ok(self.json.end_array()?) }
     }
 
     /// Calls `take` at each value of an object, with its name. Any other value is skipped.
@@ -66,7 +72,7 @@ impl Parser<'_> {
             let name = self.json.next_name_owned()?;
             take(self, &name)?;
         }
-        Ok(self.json.end_object()?)
+        if self.is_stopped { Ok(()) } else { Ok(self.json.end_object()?) }
     }
 
     /// A string, number or boolean as text. Any other value is skipped.

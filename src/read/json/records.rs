@@ -3,23 +3,19 @@
 use indexmap::IndexSet;
 use struson::reader::ValueType;
 
-use super::Kind;
 use super::parser::{Parser, parse};
 use crate::limits::Budget;
-use crate::phrase::{clip, quote, some_of};
-use crate::problem::{Outcome, Problem, Stop};
-use crate::read::document::{Reader, Recognised};
-use crate::read::table::SAMPLE_LINES;
-use crate::read::table::columns::Columns;
-use crate::read::table::layout::{ITEM_JOINER, Layout};
-use crate::read::{Blob, Sink};
+use crate::note::Mentions;
+use crate::problem::{Outcome, Problem};
+use crate::read::blob::Blob;
+use crate::read::table::{ITEM_JOINER, RowWriter};
 
-const MOST_KEYS: usize = 500;
+const MOST_KEYS: usize = 2000;
 /// The column of a row that is just a string.
 const ONLY_KEY: &str = "url";
 
 /// Where the rows stand.
-#[derive(Debug)]
+#[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Place {
     /// One after another, or in a top-level array.
     TopLevel,
@@ -27,65 +23,38 @@ pub enum Place {
     Under(String),
 }
 
-#[derive(Debug)]
-pub struct Records {
-    place: Place,
-    keys: IndexSet<String>,
-    layout: Layout,
+pub struct Stored {
+    pub rows: Blob,
+    /// Those of every row, since any may be the first to have one.
+    pub keys: Vec<String>,
+    /// The keys that hold objects, which are not read.
+    pub nested: Mentions,
 }
 
-impl Records {
-    pub(in crate::read) fn recognise(place: Place, blob: &Blob, budget: &Budget) -> Outcome<Recognised> {
-        let (mut keys, mut nested, mut rows) = (IndexSet::new(), IndexSet::new(), Vec::new());
-        let mut sample = |parser: &mut Parser<'_>| {
-            let mut row = Vec::new();
-            cells(parser, |key, cell| match cell {
-                _ if keys.len() == MOST_KEYS || nested.len() == MOST_KEYS => {}
-                Some(cell) => put(&mut row, keys.insert_full(key.to_owned()).0, clip(&cell, 500)),
-                None => drop(nested.insert(key.to_owned())),
-            })?;
-            rows.push(row);
-            if rows.len() == SAMPLE_LINES { Err(Stop::Satisfied) } else { Ok(()) }
-        };
-        Stop::was_satisfied(parse(blob, budget, |parser| each_row(&place, parser, &mut sample)))?;
-        let names: Vec<String> = keys.iter().cloned().collect();
-        let mut layout = Layout::of(&Columns::new(&names, &rows))?.ok_or_else(|| {
-            Problem::no_links(
-                r#"This JSON has no links. A request looks like `{"domain": "example.com", "urls": ["/about"]}`."#,
-            )
+pub fn store(place: &Place, blob: &Blob, budget: &Budget) -> Outcome<Stored> {
+    let mut keys: IndexSet<String> = IndexSet::new();
+    let mut nested_keys: IndexSet<String> = IndexSet::new();
+    let mut rows = RowWriter::new(budget);
+    let mut store_row = |parser: &mut Parser<'_>| {
+        parser.peek()?;
+        let line = parser.line();
+        let mut row = Vec::new();
+        cells(parser, |key, cell| {
+            let known = if cell.is_some() { &mut keys } else { &mut nested_keys };
+            let column = known.get_index_of(key).unwrap_or_else(|| known.insert_full(key.to_owned()).0);
+            if column >= MOST_KEYS {
+                let message = format!("The rows have more than the limit of {MOST_KEYS} different keys.");
+                return Err(Problem::too_large(message).into());
+            }
+            cell.into_iter().for_each(|cell| put(&mut row, column, cell));
+            Ok(())
         })?;
-        let mut notes = std::mem::take(&mut layout.notes);
-        if let Place::Under(name) = &place {
-            notes.push(format!("Only the array {} was read.", quote(name)));
-        }
-        if !nested.is_empty() && !layout.is_known_export() {
-            notes.push(format!(
-                "Objects inside a row were not read: {}.",
-                some_of(nested.iter().take(5), nested.len() as u64)
-            ));
-        }
-        let shape = layout.shape;
-        Ok(Recognised {
-            notes,
-            ..Recognised::new(Reader::Json(Kind::Records(Self { place, keys, layout }.into())), shape)
-        })
-    }
-
-    pub fn read(&self, parser: &mut Parser<'_>, sink: &mut impl Sink) -> Outcome<()> {
-        let mut rows = self.layout.rows(sink);
-        each_row(&self.place, parser, &mut |parser| {
-            parser.peek()?;
-            let (line, mut row) = (parser.line(), Vec::new());
-            cells(parser, |key, cell| {
-                if let Some((column, cell)) = self.keys.get_index_of(key).zip(cell) {
-                    put(&mut row, column, cell);
-                }
-            })?;
-            rows.take(line, |column| row.get(column).map_or("", String::as_str), || clip(&row.join(" | "), 500))
-        })?;
-        rows.finish();
-        Ok(())
-    }
+        rows.push(line, &row)
+    };
+    parse(blob, budget, |parser| each_row(place, parser, &mut store_row))?;
+    let mut nested = Mentions::default();
+    nested_keys.iter().for_each(|key| nested.add(key));
+    Ok(Stored { rows: rows.finish()?, keys: keys.into_iter().collect(), nested })
 }
 
 fn put(row: &mut Vec<String>, column: usize, cell: String) {
@@ -113,10 +82,9 @@ fn each_row(
 }
 
 /// Gives each key of a row with its text, or with `None` where it holds objects.
-fn cells(parser: &mut Parser<'_>, mut take: impl FnMut(&str, Option<String>)) -> Outcome<()> {
+fn cells(parser: &mut Parser<'_>, mut take: impl FnMut(&str, Option<String>) -> Outcome<()>) -> Outcome<()> {
     if parser.peek()? != ValueType::Object {
-        take(ONLY_KEY, parser.scalar()?);
-        return Ok(());
+        return take(ONLY_KEY, parser.scalar()?);
     }
     parser.members(|parser, key| {
         let cell = match parser.peek()? {
@@ -124,8 +92,7 @@ fn cells(parser: &mut Parser<'_>, mut take: impl FnMut(&str, Option<String>)) ->
             ValueType::Null => parser.skip().map(|()| Some(String::new()))?,
             _ => parser.scalar()?,
         };
-        take(key, cell);
-        Ok(())
+        take(key, cell)
     })
 }
 

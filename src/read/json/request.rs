@@ -2,19 +2,18 @@
 
 use struson::reader::ValueType;
 
-use super::Kind;
 use super::parser::{Parser, parse};
 use crate::limits::Budget;
-use crate::phrase::Mentions;
+use crate::note::{Mentions, Note};
 use crate::problem::{Outcome, Problem};
-use crate::read::document::{Reader, Recognised};
-use crate::read::{Blob, DomainLine, Evidence, Options, RawLink, Shape, Sink};
+use crate::read::blob::Blob;
+use crate::read::options::Options;
+use crate::read::raw::{RawLink, Reading, Sink};
+use crate::read::typed::{DomainLine, Head};
 
-pub(in crate::read) fn recognise(blob: &Blob, budget: &Budget) -> Outcome<Recognised> {
-    let shape = Shape { strict: true, ..Shape::new("json", Evidence::Nothing) };
-    let mut request = Recognised::new(Reader::Json(Kind::Request), shape);
+pub fn read_head(blob: &Blob, budget: &Budget) -> Outcome<(Head, Vec<Note>)> {
+    let mut head = Head::default();
     let mut unknown = Mentions::default();
-    let head = &mut request.head;
     parse(blob, budget, |parser| {
         parser.members(|parser, name| match (name, parser.peek()?) {
             ("domain", ValueType::String) if head.domain.is_none() => {
@@ -38,11 +37,10 @@ pub(in crate::read) fn recognise(blob: &Blob, budget: &Budget) -> Outcome<Recogn
             }
         })
     })?;
-    request.notes.extend(unknown.note("Ignored these keys"));
-    Ok(request)
+    Ok((head, unknown.doubt("Ignored these keys").into_iter().collect()))
 }
 
-pub fn read(parser: &mut Parser<'_>, sink: &mut impl Sink) -> Outcome<()> {
+pub fn read(blob: &Blob, sink: &mut impl Sink, budget: &Budget) -> Outcome<Reading> {
     let mut index: u64 = 0;
     let mut take = |parser: &mut Parser<'_>| {
         let is_string = parser.peek()? == ValueType::String;
@@ -52,7 +50,14 @@ pub fn read(parser: &mut Parser<'_>, sink: &mut impl Sink) -> Outcome<()> {
             return Err(Problem::invalid(format!("Item {} of `urls` (`urls[{index}]`) {fault}.", index + 1)).into());
         }
         index += 1;
-        sink.link(RawLink { line, url: &url, ..RawLink::default() })
+        sink.link(RawLink { line, url: &url, ..RawLink::default() })?;
+        if sink.has_enough() {
+            parser.stop();
+        }
+        Ok(())
     };
-    parser.members(|parser, name| if name == "urls" { parser.items(&mut take) } else { parser.skip() })
+    parse(blob, budget, |parser| {
+        parser.members(|parser, name| if name == "urls" { parser.items(&mut take) } else { parser.skip() })
+    })?;
+    Ok(Reading::of(index))
 }

@@ -1,9 +1,11 @@
 //! Undoes the line wrapping of a plain-text mail.
 
 use crate::link::host::starts_with_host;
+use crate::note::Note;
 use crate::phrase::counted;
 use crate::read::typed::is_autolink;
 use crate::read::typed::line::{self, Line};
+use crate::read::typed::words::is_path;
 
 /// Clients that wrap without saying so keep lines within about this.
 const WRAP_WIDTH: usize = 72;
@@ -15,7 +17,7 @@ pub struct Wrapping {
     pub deletes_space: bool,
 }
 
-pub fn lines(text: &str, wrapping: Wrapping, notes: &mut Vec<String>) -> Vec<String> {
+pub fn lines(text: &str, wrapping: Wrapping, notes: &mut Vec<Note>) -> Vec<String> {
     let mut lines: Vec<String> = Vec::new();
     let (mut open_at_depth, mut joined) = (None, 0);
     for line in text.lines() {
@@ -38,7 +40,7 @@ pub fn lines(text: &str, wrapping: Wrapping, notes: &mut Vec<String>) -> Vec<Str
         }
     }
     if joined > 0 {
-        notes.push(format!("Joined {} that the mail client had wrapped.", counted(joined, "line")));
+        notes.push(Note::routine(format!("Joined {} that the mail client had wrapped.", counted(joined, "line"))));
     }
     lines
 }
@@ -47,8 +49,8 @@ pub fn lines(text: &str, wrapping: Wrapping, notes: &mut Vec<String>) -> Vec<Str
 fn is_wrapped_target(previous: &str, line: &str) -> bool {
     let Some(url) = line.trim_end().strip_prefix('<').and_then(|rest| rest.strip_suffix('>')) else { return false };
     let is_label = || match line::parse(previous.trim()) {
-        Line::Prose | Line::Greeting => true,
-        Line::Word(word) => !line::is_path(word) && !starts_with_host(word),
+        Line::Prose { .. } | Line::Greeting => true,
+        Line::Word(word) => !is_path(word) && !starts_with_host(word),
         _ => false,
     };
     previous.len() + line.len() >= WRAP_WIDTH

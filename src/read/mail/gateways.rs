@@ -8,7 +8,9 @@ use url::Url;
 use super::history::Reasons;
 use crate::link::has_web_scheme;
 use crate::link::host::starts_with_host;
+use crate::note::Note;
 use crate::phrase::counted;
+use crate::read::skip::Skip;
 
 /// A mail that passed several gateways has a wrapper from each.
 const MOST_WRAPPERS: usize = 5;
@@ -29,14 +31,14 @@ struct Tally {
 }
 
 /// Returns the notes that say what was done.
-pub fn unwrap_lines(lines: &mut [String], reasons: &mut Reasons) -> Vec<String> {
+pub fn unwrap_lines(lines: &mut [String], reasons: &mut Reasons) -> Vec<Note> {
     let mut tally = Tally::default();
     for (line, reason) in
         lines.iter_mut().zip(reasons).filter(|(line, reason)| reason.is_none() && line.contains("://"))
     {
         match unwrap_line(line, &mut tally) {
             Some(unwrapped) => *line = unwrapped,
-            None => *reason = Some("a mail gateway hid its destination; send the list as a file"),
+            None => *reason = Some(Skip::HiddenByGateway),
         }
     }
     let notes = [
@@ -46,7 +48,7 @@ pub fn unwrap_lines(lines: &mut [String], reasons: &mut Reasons) -> Vec<String> 
     notes
         .iter()
         .filter(|(count, _)| *count > 0)
-        .map(|(count, note)| note.replace("{}", &counted(*count, "link")))
+        .map(|(count, note)| Note::routine(note.replace("{}", &counted(*count, "link"))))
         .collect()
 }
 

@@ -1,5 +1,7 @@
 //! An HTML body as the lines that its reader sees, with each link written `label <url>`.
 
+use std::ops::ControlFlow;
+
 use crate::limits::{Budget, check_body_lines};
 use crate::problem::Outcome;
 use crate::read::markup::{self, Tag, Token};
@@ -37,14 +39,15 @@ const DEEPEST_QUOTE: usize = 8;
 
 pub fn lines(html: &str, budget: &Budget) -> Outcome<Vec<String>> {
     let mut page = Page::default();
-    markup::walk(&html.as_bytes().into(), budget, |token| {
+    markup::walk(html.as_bytes(), budget, |token| {
         match token {
             Token::Start(tag) => page.start(tag),
             Token::End(name) => page.end(name),
             Token::Text(text) => page.text(text),
-            Token::CutShort => {}
+            Token::Comment(_) | Token::CutShort => {}
         }
-        Ok(check_body_lines(page.lines.len())?)
+        check_body_lines(page.lines.len())?;
+        Ok(ControlFlow::Continue(()))
     })?;
     page.close_link();
     page.end_line();

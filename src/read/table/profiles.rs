@@ -1,7 +1,8 @@
 //! The exports that are known by their header. A new one is one more row here, and a fixture.
 
-use super::vocabulary::{self, Names};
-use crate::read::Evidence;
+use super::names::{self, Names};
+use crate::read::refusal::Seems;
+use crate::read::shape::Evidence;
 
 #[derive(Debug)]
 pub struct Profile {
@@ -12,15 +13,36 @@ pub struct Profile {
     pub destination: Names,
     /// One of these must be there too, where the two ends alone are too common to tell by.
     pub marks: Names,
-    /// Links stand as the page wrote them, and a row with no source is where the crawl began.
-    pub as_written: bool,
+    /// Links stand as the page wrote them.
+    pub is_as_written: bool,
+    /// A row with no source is where the crawl began.
+    pub has_start_row: bool,
+    /// Lines that start with `# ` are the tool's own remarks.
+    pub has_comments: bool,
     /// One cell holds all the links of a page, with this between them.
     pub joiner: Option<&'static str>,
     pub note: Option<&'static str>,
 }
 
+impl Profile {
+    pub fn is_export(&self) -> bool {
+        self.evidence != Evidence::EitherEnd
+    }
+}
+
 const fn export(format: &'static str, evidence: Evidence, source: Names, destination: Names, marks: Names) -> Profile {
-    Profile { format, evidence, source, destination, marks, as_written: false, joiner: None, note: None }
+    Profile {
+        format,
+        evidence,
+        source,
+        destination,
+        marks,
+        is_as_written: false,
+        has_start_row: false,
+        has_comments: false,
+        joiner: None,
+        note: None,
+    }
 }
 
 const fn crawl(format: &'static str, source: Names, destination: Names, marks: Names) -> Profile {
@@ -33,13 +55,19 @@ const fn backlinks(format: &'static str, source: Names, destination: Names, mark
 
 pub static ANY_TABLE: Profile = export("table", Evidence::EitherEnd, &[], &[], &[]);
 
+/// Known by the JSON around its rows.
+pub static SITEONE: Profile = Profile {
+    note: Some("SiteOne has one row for each URL, not for each link: every row was counted, images and scripts too."),
+    ..export("siteone", Evidence::NearlyAllRows, &[], &["url"], &[])
+};
+
 /// The first match wins.
 pub static PROFILES: &[Profile] = &[
     crawl(
         "screaming_frog",
         &["source", "fuente", "desde", "quelle", "fonte", "from"],
         &["destination", "destino", "hasta", "ziel", "destinazione", "to"],
-        vocabulary::TYPE,
+        names::TYPE,
     ),
     backlinks("ahrefs_backlinks", &["referringpageurl"], &["targeturl", "linkurl"], &[]),
     backlinks("semrush_backlinks", &["sourceurl"], &["targeturl"], &["lostlink", "pageascore", "newlink"]),
@@ -48,7 +76,18 @@ pub static PROFILES: &[Profile] = &[
     crawl("sitebulb", &["linkingurl"], &["targeturl", "url"], &[]),
     backlinks("moz", &["url"], &["targeturl"], &["spamscore", "linkstate", "linktype", "anchortext"]),
     crawl("xenu", &["originpage"], &["linktopage"], &[]),
-    Profile { as_written: true, ..crawl("linkchecker", &["parentname"], &["urlname"], &[]) },
+    crawl("semrush_redirects", &["pageurlwithredirectlink"], &["initialredirecturl"], &[]),
+    Profile {
+        is_as_written: true,
+        has_start_row: true,
+        has_comments: true,
+        ..crawl("linkchecker", &["parentname"], &["urlname"], &[])
+    },
+    Profile {
+        has_start_row: true,
+        note: Some("linkinator does not say what kind a link is: every row was counted, images and scripts too."),
+        ..crawl("linkinator", &["parent"], &["url"], &["state"])
+    },
     Profile { joiner: Some("@@"), ..crawl("advertools", &["url"], &["linksurl"], &[]) },
     Profile {
         note: Some("Search Console names only the linking pages, so each row was counted as one link to the site."),
@@ -69,17 +108,11 @@ pub static PROFILES: &[Profile] = &[
     },
 ];
 
-const SEARCH_CONSOLE_ADVICE: &str = "This Search Console file holds counts, not links. \
-    Under Links, choose Export external links, and send Latest links or More sample links.";
-
-/// Reports with no link rows, by the cells of one of their lines, and what to send instead.
-pub static SUMMARIES: &[(Names, &str)] = &[
-    (
-        &["sitecrawled"],
-        "This is Screaming Frog's crawl overview, a summary with no links. Send Bulk Export > Links > All Outlinks.",
-    ),
-    (&["targetpage", "incominglinks"], SEARCH_CONSOLE_ADVICE),
-    (&["targetpage", "internallinks"], SEARCH_CONSOLE_ADVICE),
-    (&["site", "linkingpages"], SEARCH_CONSOLE_ADVICE),
-    (&["rank", "linktext"], SEARCH_CONSOLE_ADVICE),
+/// Reports with no link rows, by the first cells of one of their lines.
+pub static SUMMARIES: &[(Names, Seems)] = &[
+    (&["sitecrawled"], Seems::CrawlOverview),
+    (&["targetpage", "incominglinks"], Seems::SearchConsoleCounts),
+    (&["targetpage", "internallinks"], Seems::SearchConsoleCounts),
+    (&["site", "linkingpages"], Seems::SearchConsoleCounts),
+    (&["rank", "linktext"], Seems::SearchConsoleCounts),
 ];

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use super::labels;
-use super::line::{is_certain_link, starts_as_link};
+use super::words::{is_certain_link, starts_as_link};
 
 fn is_invisible(c: char) -> bool {
     matches!(c, '\u{ad}' | '\u{200b}' | '\u{200e}' | '\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{2060}' | '\u{feff}')

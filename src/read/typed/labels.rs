@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+use super::words::starts_as_link;
 use crate::link::{has_web_scheme, scheme_of};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -10,7 +11,7 @@ pub struct Labelled<'a> {
     pub url: &'a str,
 }
 
-/// Writes a chat entity or an `<a>` so that [`find`] reads it back.
+/// Writes a chat entity or an `<a>` so that [`links_of_line`] reads it back.
 pub fn labelled_link(label: &str, url: &str) -> String {
     let label = label.replace(['<', '>', '[', ']', '\n', '\t'], " ");
     let url = url.trim().replace(['\n', '\r', '\t'], "").replace('<', "%3C").replace('>', "%3E");
@@ -25,30 +26,64 @@ fn balanced(url: String) -> String {
     if url.matches('(').count() == url.matches(')').count() { url } else { url.replace('(', "%28").replace(')', "%29") }
 }
 
-/// Every labelled link of a line, in order.
-pub fn find(line: &str) -> Vec<Labelled<'_>> {
-    let mut found = Vec::new();
-    let mut label_start = 0;
+/// Every link of a line that has a labelled one, in order. `None` if it has none.
+pub fn links_of_line(line: &str) -> Option<Vec<Labelled<'_>>> {
+    let mut links = Vec::new();
+    let mut done = 0;
     for (at, mark) in line.match_indices(['<', ']']) {
-        let (Some(before), Some(after)) = (line.get(label_start..at), line.get(at + 1..)) else { continue };
-        let link = if mark == "<" { in_angles(before, after) } else { in_markdown(before, after) };
-        if let Some((link, length)) = link {
-            found.push(link);
-            label_start = at + 1 + length;
-        }
+        let (Some(before), Some(after)) = (line.get(done..at), line.get(at + 1..)) else { continue };
+        let found = if mark == "<" { in_angles(before, after) } else { in_markdown(before, after) };
+        let Some(Found { lead, link, length }) = found else { continue };
+        links.extend(plain_links(lead));
+        links.push(link);
+        done = at + 1 + length;
     }
-    found
+    if links.is_empty() {
+        return None;
+    }
+    links.extend(plain_links(line.get(done..).unwrap_or_default()));
+    Some(links)
 }
 
-fn in_angles<'a>(before: &'a str, after: &'a str) -> Option<(Labelled<'a>, usize)> {
+struct Found<'a> {
+    /// The text before the link that is not its label.
+    lead: &'a str,
+    link: Labelled<'a>,
+    /// The bytes that it takes after its mark.
+    length: usize,
+}
+
+/// The links in the text around labelled ones. A path counts only before any other word, since labels hold slashes too.
+fn plain_links(text: &str) -> impl Iterator<Item = Labelled<'_>> {
+    let mut is_leading = true;
+    let words = text.split_whitespace().filter(move |word| {
+        is_leading &= starts_as_link(word);
+        has_web_scheme(word) || (is_leading && *word != "/")
+    });
+    words.map(|url| Labelled { label: "", url })
+}
+
+/// In `/a?ids[](x)` and `/a?q=</b>` the brackets belong to the link.
+fn ends_inside_a_link(text: &str) -> bool {
+    text.rsplit(char::is_whitespace).next().is_some_and(starts_as_link)
+}
+
+fn in_angles<'a>(before: &'a str, after: &'a str) -> Option<Found<'a>> {
     let (url, rest) = after.split_at_checked(after.find(['<', '>'])?)?;
-    let label = before.trim_matches([' ', '\t', '|', ',', '·']);
     // `</a>` closes a tag.
     let is_tag = url.starts_with('/') && before.contains('<');
-    (rest.starts_with('>') && is_address(url) && !is_tag).then_some((Labelled { label, url }, url.len() + 1))
+    let is_part_of_link = scheme_of(url).is_none() && ends_inside_a_link(before);
+    if !rest.starts_with('>') || !is_address(url) || is_tag || is_part_of_link {
+        return None;
+    }
+    let words = before.trim_matches([' ', '\t', '|', ',', '·']);
+    // The last word is the label itself, even if it looks like a URL.
+    let lead = words.rsplit_once([' ', '\t']).map_or("", |(lead, _)| lead);
+    let label = plain_links(lead).last().and_then(|last| words.split_once(last.url)).map_or(words, |(_, rest)| rest);
+    Some(Found { lead, link: Labelled { label: label.trim_start(), url }, length: url.len() + 1 })
 }
 
-fn in_markdown<'a>(before: &'a str, after: &'a str) -> Option<(Labelled<'a>, usize)> {
+fn in_markdown<'a>(before: &'a str, after: &'a str) -> Option<Found<'a>> {
     let inside = after.strip_prefix('(')?;
     let mut depth: usize = 1;
     // Stopping at the next link keeps a line of unclosed brackets linear.
@@ -58,8 +93,9 @@ fn in_markdown<'a>(before: &'a str, after: &'a str) -> Option<(Labelled<'a>, usi
     })?;
     let target = inside.get(..end).filter(|_| depth == 0)?;
     let url = target.split_once(" \"").map_or(target, |(url, _title)| url).trim().trim_matches(['<', '>']);
-    let label = before.rsplit_once('[').map_or(before, |(_, label)| label);
-    (!url.is_empty()).then_some((Labelled { label, url }, end + 2))
+    let (lead, label) = before.rsplit_once('[').unwrap_or(("", before));
+    let is_link = !url.is_empty() && !ends_inside_a_link(lead);
+    is_link.then_some(Found { lead, link: Labelled { label, url }, length: end + 2 })
 }
 
 fn is_address(text: &str) -> bool {

@@ -1,48 +1,16 @@
 //! What one line is, taken alone.
 
-use super::decoration::{unwrapped, without_bullet};
+use std::borrow::Cow;
+
+use super::decoration::{clean, unwrapped, without_bullet};
 use super::labels::{self, Labelled};
 use super::phrases;
-use crate::link::{has_web_scheme, host, scheme_of};
-use crate::read::Options;
+use super::words::{is_cell_error, is_certain_link, is_opaque_scheme, starts_as_link};
+use crate::link::{host, scheme_of};
+use crate::read::options::Options;
 use crate::scan::any_byte;
 
 const SITE_LABELS: [&str; 3] = ["domain", "domain name", "site"];
-/// Schemes that take no `//`. Any other `word:value` is more likely a mistyped option.
-const OPAQUE_SCHEMES: &[&str] = &[
-    "about",
-    "bitcoin",
-    "blob",
-    "callto",
-    "cid",
-    "data",
-    "facetime",
-    "fax",
-    "file",
-    "ftp",
-    "geo",
-    "http",
-    "https",
-    "intent",
-    "javascript",
-    "magnet",
-    "mailto",
-    "maps",
-    "market",
-    "news",
-    "sip",
-    "skype",
-    "sms",
-    "spotify",
-    "tel",
-    "tg",
-    "urn",
-    "viber",
-    "view-source",
-    "webcal",
-    "whatsapp",
-    "xmpp",
-];
 
 #[derive(Debug, PartialEq, Eq)]
 pub enum Line<'a> {
@@ -56,34 +24,70 @@ pub enum Line<'a> {
     UnknownOption(&'a str),
     Link(&'a str),
     LinkWithSpaces(&'a str),
-    Links(Vec<&'a str>),
-    Labelled(Vec<Labelled<'a>>),
+    Links(Vec<Labelled<'a>>),
     /// The links of a spreadsheet row that has other cells too.
     Cells(Vec<&'a str>),
-    /// A link or not, by the company it keeps.
+    /// A link or not, by its paragraph.
     Word(&'a str),
     Greeting,
     Closing,
     Heading,
     Boilerplate,
-    Prose,
+    Prose {
+        has_url: bool,
+    },
 }
 
-/// Whether a line is one link and needs no further look. Nearly all lines of a long list are.
-pub fn is_plain_link(line: &str) -> bool {
-    // The invisible spaces start with one of the bytes past ASCII.
-    let needs_look = |byte: u8| (byte <= b' ') | (byte == b'<') | (byte == 0xc2) | (byte | 1 == 0xe3) | (byte == 0xef);
-    let is_path = || line.starts_with(|c: char| c.is_ascii_lowercase()) && is_plain_path(line);
-    (line.starts_with('/') || line.starts_with("https://") || line.starts_with("http://") || is_path())
-        && !any_byte(line, needs_look)
+/// The line without what clients add to it, and what it is. `buffer` holds the text if it had to be changed.
+#[inline]
+pub fn read<'a>(text: &'a str, buffer: &'a mut String) -> (&'a str, Line<'a>) {
+    match plain(text) {
+        Some(line) => (text, line),
+        None => read_in_full(text, buffer),
+    }
+}
+
+/// The fast path for a line that is one undecorated link, as nearly all lines of a long list are.
+/// A property test holds it to [`read_in_full`].
+#[inline]
+fn plain(text: &str) -> Option<Line<'_>> {
+    // The spaces past ASCII, visible or not, start with one of the last five bytes.
+    let needs_look = |byte: u8| {
+        (byte <= b' ')
+            | (byte == b'<')
+            | (byte == b']')
+            | (byte == 0xc2)
+            | (byte.wrapping_sub(0xe1) < 3)
+            | (byte == 0xef)
+    };
+    if any_byte(text, needs_look) {
+        None
+    } else if text.starts_with('/') || text.starts_with("https://") || text.starts_with("http://") {
+        Some(Line::Link(text))
+    } else {
+        is_plain_path(text).then_some(Line::Word(text))
+    }
 }
 
 /// `news/item`, as opposed to `example.com/news` or `scope:a/b`.
 fn is_plain_path(word: &str) -> bool {
-    word.bytes().find(|byte| matches!(byte, b'/' | b'.' | b':' | b'@' | b']')) == Some(b'/')
+    word.starts_with(|c: char| c.is_ascii_lowercase())
+        && word.bytes().find(|byte| matches!(byte, b'/' | b'.' | b':' | b'@')) == Some(b'/')
+        && !word.ends_with(':')
 }
 
-/// `line` has been through [`super::clean`].
+fn read_in_full<'a>(text: &'a str, buffer: &'a mut String) -> (&'a str, Line<'a>) {
+    let cleaned = match clean(text) {
+        Cow::Borrowed(cleaned) => cleaned,
+        Cow::Owned(cleaned) => {
+            *buffer = cleaned;
+            buffer
+        }
+    };
+    (cleaned, parse(cleaned))
+}
+
+/// `line` has been through [`clean`].
 pub fn parse(line: &str) -> Line<'_> {
     if line.is_empty() {
         return Line::Blank;
@@ -95,15 +99,8 @@ pub fn parse(line: &str) -> Line<'_> {
     if let Some(setting) = setting(text) {
         return setting;
     }
-    let labelled = labels::find(text);
-    // In `/a?ids[](x)` and `/a?q=</b>` the brackets belong to the link.
-    let hides_urls = || text.contains('<') && labelled.iter().all(|link| scheme_of(link.url).is_some());
-    if !labelled.is_empty() && (!starts_as_link(text) || hides_urls()) {
-        return if phrases::is_boilerplate(text) {
-            Line::Boilerplate
-        } else {
-            Line::Labelled(with_neighbours(text, labelled))
-        };
+    if let Some(links) = labels::links_of_line(text) {
+        return if phrases::is_boilerplate(text) { Line::Boilerplate } else { Line::Links(links) };
     }
     if text.contains('\t') {
         return cells(text);
@@ -119,26 +116,17 @@ pub fn parse(line: &str) -> Line<'_> {
         _ if phrases::is_greeting(text) => Line::Greeting,
         _ if text.ends_with(':') => Line::Heading,
         Some((name, _)) if is_option_name(name) => Line::UnknownOption(name),
-        _ if text.split_whitespace().all(is_certain_link) => Line::Links(text.split_whitespace().collect()),
-        _ => Line::Prose,
+        _ if text.split_whitespace().all(is_certain_link) => unlabelled(text.split_whitespace()),
+        _ => prose(text),
     }
 }
 
-/// Adds the plain URLs that share a line with labelled ones, so that none is lost.
-fn with_neighbours<'a>(text: &'a str, labelled: Vec<Labelled<'a>>) -> Vec<Labelled<'a>> {
-    let plain = |words: &'a str| {
-        words.split_whitespace().filter(|word| has_web_scheme(word)).map(|url| Labelled { label: "", url })
-    };
-    let mut links = Vec::new();
-    for link in labelled {
-        // The last word is the label itself, even if it looks like a URL.
-        links.extend(plain(link.label.rsplit_once(' ').map_or("", |(before, _)| before)));
-        links.push(link);
-    }
-    if text.contains('>') {
-        links.extend(plain(text.rsplit('>').next().unwrap_or_default()));
-    }
-    links
+fn prose(text: &str) -> Line<'_> {
+    Line::Prose { has_url: text.contains("://") }
+}
+
+fn unlabelled<'a>(urls: impl IntoIterator<Item = &'a str>) -> Line<'a> {
+    Line::Links(urls.into_iter().map(|url| Labelled { label: "", url }).collect())
 }
 
 fn setting(text: &str) -> Option<Line<'_>> {
@@ -157,19 +145,15 @@ fn cells(row: &str) -> Line<'_> {
         |cell: &&str| starts_as_link(cell) || (is_certain_link(cell) && !cell.contains(' ') && !is_cell_error(cell));
     let links: Vec<&str> = cells.iter().copied().filter(is_link).collect();
     match links.len() {
-        0 => Line::Prose,
-        found if found == cells.len() => Line::Links(links),
+        0 => prose(row),
+        found if found == cells.len() => unlabelled(links),
         _ => Line::Cells(links),
     }
 }
 
-pub fn is_cell_error(cell: &str) -> bool {
-    matches!(cell, "#" | "#N/A" | "#REF!" | "#VALUE!" | "#NAME?" | "#DIV/0!")
-}
-
 fn several(text: &str) -> Line<'_> {
     if text.split_whitespace().all(starts_as_link) {
-        Line::Links(text.split_whitespace().collect())
+        unlabelled(text.split_whitespace())
     } else {
         Line::LinkWithSpaces(text)
     }
@@ -195,7 +179,7 @@ fn word(word: &str) -> Line<'_> {
         || word.starts_with(['<', '['])
         || is_mail_address(word)
     {
-        Line::Prose
+        prose(word)
     } else {
         Line::Word(word)
     }
@@ -209,37 +193,28 @@ fn is_option_name(name: &str) -> bool {
     !name.is_empty() && name.trim_end().chars().all(|c| c.is_alphabetic() || c == '-') && !is_opaque_scheme(name)
 }
 
-fn is_opaque_scheme(name: &str) -> bool {
-    OPAQUE_SCHEMES.iter().any(|known| known.eq_ignore_ascii_case(name))
-}
-
-pub fn starts_as_link(text: &str) -> bool {
-    text.starts_with('/') || has_web_scheme(text)
-}
-
-/// Whether a word is a link in any paragraph.
-pub fn is_certain_link(word: &str) -> bool {
-    let has_scheme = |scheme: &str| {
-        let rest = word.get(scheme.len() + 1..).unwrap_or_default();
-        rest.starts_with("//") || (is_opaque_scheme(scheme) && !rest.is_empty())
-    };
-    (word.starts_with(['/', '#', '?', '.', '\\']) && !word.starts_with("..."))
-        || scheme_of(word).is_some_and(has_scheme)
-}
-
-/// Whether a word has more of a link about it than `team` does: `blog/post`, `page.html`.
-pub fn is_path(word: &str) -> bool {
-    word.contains('/') || host::is_file_name(word)
-}
-
 #[cfg(test)]
 mod tests {
+    use proptest::prelude::*;
+
     use super::*;
-    use crate::read::typed::clean;
+
+    proptest! {
+        #![proptest_config(crate::seeded(20_000))]
+        #[test]
+        fn the_fast_path_equals_the_full_one(
+            text in r"(https://|http://|/|[a-z]{1,3}/|scope|hi|best|)([a-z/.:,#?@!é]|[ -~\t]|\]\(|[\u{85}\u{a0}\u{ad}\u{1680}\u{200b}\u{3000}\u{feff}：]){0,8}"
+        ) {
+            if let Some(line) = plain(&text) {
+                let mut buffer = String::new();
+                prop_assert_eq!((text.as_str(), line), read_in_full(&text, &mut buffer));
+            }
+        }
+    }
 
     #[test]
     fn lines_are_told_apart() {
-        let labelled = |label, url| Line::Labelled(vec![Labelled { label, url }]);
+        let labelled = |label, url| Line::Links(vec![Labelled { label, url }]);
         for (text, expected) in [
             ("DOMAIN NAME:example.com", Line::Site("example.com")),
             ("Site: example.com <http://example.com/>", Line::Site("example.com")),
@@ -250,14 +225,14 @@ mod tests {
             ("12) </a,b>\u{200b}", Line::Link("/a,b")),
             ("\"/a,b\"", Line::Link("/a,b")),
             ("/my page", Line::LinkWithSpaces("/my page")),
-            ("/a https://b.example", Line::Links(vec!["/a", "https://b.example"])),
+            ("/a https://b.example", unlabelled(["/a", "https://b.example"])),
             ("- [A (b)](/a_(b) \"title\")", labelled("A (b)", "/a_(b)")),
             ("Pricing<https://example.com/p>", labelled("Pricing", "https://example.com/p")),
             ("Home\t/a\t200", Line::Cells(vec!["/a"])),
             ("Get Outlook for iOS<https://aka.ms/o0ukef>", Line::Boilerplate),
-            ("see https://example.com/a", Line::Prose),
-            ("# Links to check", Line::Prose),
-            ("sam@example.org <mailto:sam@example.org>", Line::Prose),
+            ("see https://example.com/a", Line::Prose { has_url: true }),
+            ("# Links to check", Line::Prose { has_url: false }),
+            ("sam@example.org <mailto:sam@example.org>", Line::Prose { has_url: false }),
             ("Links:", Line::Heading),
             ("Thanks, Sam", Line::Closing),
             ("best", Line::Word("best")),

@@ -1,24 +1,25 @@
-//! Counts or skips each line of a typed request, by its place among the others.
+//! The two passes through a typed request: one for its head, and one that counts or skips each line.
 
-use super::Head;
-use super::line::{self, Line};
+use super::domain_line::{DomainLine, Naming};
+use super::evidence::LineCounts;
+use super::grammar::{Grammar, Role, role_of_word};
+use super::head::Head;
+use super::line;
+use super::paragraphs::Paragraphs;
 use crate::limits::Budget;
-use crate::phrase::Mentions;
+use crate::link::host::is_file_name;
+use crate::note::{Mentions, Note};
 use crate::problem::Outcome;
-use crate::read::document::{Reader, Recognised};
+use crate::read::blob::Blob;
 use crate::read::lines::Lines;
-use crate::read::{Blob, Evidence, Options, RawLink, Shape, Sink};
-
-/// How many lines may wait to learn what kind of paragraph they stand in.
-const UNDECIDED_LINES: usize = 1000;
-pub const NOT_AN_OPTION: &str = "not an option";
-const LONE_WORD: &str = "a lone word away from the links; start it with / to count it";
+use crate::read::raw::{Reading, Sink};
+use crate::read::skip::Skip;
 
 /// A line that is known from outside the grammar to be no part of the list.
 #[derive(Debug, Clone, Copy)]
 pub struct SetAside {
     pub line: u64,
-    pub why: &'static str,
+    pub why: Skip,
 }
 
 #[derive(Debug, Default)]
@@ -30,173 +31,138 @@ pub struct List {
 }
 
 impl List {
-    pub(in crate::read) fn recognise(self, blob: &Blob, budget: &Budget) -> Outcome<Recognised> {
-        let head = Head::read(blob, &self, budget)?;
-        Ok(Recognised { head, ..Recognised::new(Reader::List(self), Shape::new("list", Evidence::Nothing)) })
-    }
-
-    pub(super) fn set_aside_at(&self, line: u64) -> Option<&'static str> {
-        let found = self.set_aside.binary_search_by_key(&line, |aside| aside.line).ok()?;
-        Some(self.set_aside[found].why)
-    }
-
-    pub(super) fn unpadded<'a>(&self, text: &'a str) -> &'a str {
-        self.padding.map_or(text, |padding| text.trim_end_matches(padding))
-    }
-
-    pub fn read(&self, blob: &Blob, head: &Head, sink: &mut impl Sink, budget: &Budget) -> Outcome<()> {
-        let mut walk =
-            Walk { sink, domain_line: head.domain.as_ref().map_or(0, |domain| domain.line), state: State::default() };
+    /// Finds the padding, where a spreadsheet saved the list with empty columns.
+    pub fn in_file(blob: &Blob, budget: &Budget) -> Outcome<Self> {
         let mut lines = Lines::new(blob, budget)?;
+        let mut padding = None;
+        let mut padded_lines = 0;
         while lines.advance_over_gaps()? {
-            let (number, text) = (lines.number(), self.unpadded(lines.text()));
-            match self.set_aside_at(number) {
-                Some(_) if text.trim().is_empty() => walk.end_paragraph()?,
-                Some(why) => walk.skip(number, text.trim(), why)?,
-                None => walk.take(number, text)?,
+            let Some(last) = lines.text().chars().next_back() else { continue };
+            if !matches!(last, ',' | ';') || *padding.get_or_insert(last) != last {
+                return Ok(Self::default());
+            }
+            padded_lines += 1;
+        }
+        Ok(Self { set_aside: Vec::new(), padding: padding.filter(|_| padded_lines > 1) })
+    }
+
+    pub fn survey(&self, blob: &Blob, budget: &Budget) -> Outcome<(Head, LineCounts)> {
+        let mut head = Head::default();
+        let mut counts = LineCounts::default();
+        let mut pass = Pass::new(self, blob, budget)?;
+        while pass.lines.advance_over_gaps()? {
+            let (_, text, role) = pass.current()?;
+            head.take(&role)?;
+            counts.add(text, &role);
+        }
+        Ok((head, counts))
+    }
+
+    pub fn read(&self, blob: &Blob, head: &Head, sink: &mut impl Sink, budget: &Budget) -> Outcome<Reading> {
+        let domain_line = head.domain.as_ref().map(|domain| domain.line);
+        let mut counter = Counter::new(sink);
+        let mut consumed = 0;
+        let mut pass = Pass::new(self, blob, budget)?;
+        while !counter.paragraphs.sink.has_enough() && pass.lines.advance_over_gaps()? {
+            let (number, text, role) = pass.current()?;
+            if Some(number) == domain_line {
+                counter.paragraphs.pass_domain_line()?;
+            } else {
+                consumed += role.rows();
+                counter.take(number, text, role)?;
             }
         }
-        walk.end_paragraph()?;
-        let State { bare_words, with_spaces, with_cells, .. } = walk.state;
+        counter.paragraphs.end_paragraph()?;
+        let padding = self.padding.map(|padding| {
+            Note::routine(format!("Empty spreadsheet cells (`{padding}`) at the end of each line were ignored."))
+        });
         let notes = [
-            bare_words.note("Bare words counted as relative links"),
-            with_spaces.note("Counted as one link each, spaces and all"),
-            with_cells.note("Only the links were read from these spreadsheet rows"),
-            self.padding
-                .map(|padding| format!("Empty spreadsheet cells (`{padding}`) at the end of each line were ignored.")),
+            counter.paragraphs.bare_words.doubt("Bare words counted as relative links"),
+            counter.with_spaces.doubt("Counted as one link each, spaces and all"),
+            counter.with_cells.routine("Only the links were read from these spreadsheet rows"),
+            padding,
         ];
-        notes.into_iter().flatten().for_each(|note| sink.note(note));
-        Ok(())
+        Ok(Reading { notes: notes.into_iter().flatten().collect(), ..Reading::of(consumed) })
     }
 }
 
-/// A line held back behind a bare word, so that the order of lines is kept.
-struct Undecided {
-    line: u64,
-    text: String,
-    /// `None` for a bare word.
-    skipped_for: Option<String>,
+/// Takes a list's lines through the grammar.
+struct Pass<'a> {
+    list: &'a List,
+    lines: Lines<'a>,
+    grammar: Grammar,
+    buffer: String,
 }
 
-#[derive(Default)]
-struct State {
-    seen_text: bool,
-    in_signature: bool,
-    among_links: bool,
-    undecided: Vec<Undecided>,
-    bare_words: Mentions,
+impl<'a> Pass<'a> {
+    fn new(list: &'a List, blob: &Blob, budget: &'a Budget) -> Outcome<Self> {
+        Ok(Self { list, lines: Lines::new(blob, budget)?, grammar: Grammar::default(), buffer: String::new() })
+    }
+
+    /// The number, the cleaned text and the role of the line that was last advanced to.
+    #[inline]
+    fn current(&mut self) -> Outcome<(u64, &str, Role<'_>)> {
+        let number = self.lines.number();
+        let text = self.lines.text();
+        let text = self.list.padding.map_or(text, |padding| text.trim_end_matches(padding));
+        if let Ok(index) = self.list.set_aside.binary_search_by_key(&number, |aside| aside.line) {
+            let text = text.trim();
+            let role = if text.is_empty() { Role::Blank } else { Role::Skip(self.list.set_aside[index].why) };
+            return Ok((number, text, role));
+        }
+        let (text, line) = line::read(text, &mut self.buffer);
+        Ok((number, text, self.grammar.role(number, line)?))
+    }
+}
+
+struct Counter<'a, S> {
+    paragraphs: Paragraphs<'a, S>,
     with_spaces: Mentions,
     with_cells: Mentions,
 }
 
-struct Walk<'a, S> {
-    sink: &'a mut S,
-    domain_line: u64,
-    state: State,
-}
+impl<'a, S: Sink> Counter<'a, S> {
+    fn new(sink: &'a mut S) -> Self {
+        Self { paragraphs: Paragraphs::new(sink), with_spaces: Mentions::default(), with_cells: Mentions::default() }
+    }
 
-impl<S: Sink> Walk<'_, S> {
-    fn take(&mut self, number: u64, text: &str) -> Outcome<()> {
-        if number == self.domain_line {
-            // Lone words above the domain line are a salutation, not links.
-            self.end_paragraph()?;
-            (self.state.seen_text, self.state.among_links) = (true, true);
-            return Ok(());
-        }
-        if !self.state.in_signature && line::is_plain_link(text) {
-            return self.link(number, text, "");
-        }
-        let text = super::clean(text);
-        let line = line::parse(&text);
-        let seen_text = self.state.seen_text;
-        self.state.seen_text |= line != Line::Blank;
-        match line {
-            Line::Blank => self.end_paragraph(),
-            _ if self.state.in_signature => self.skip(number, &text, "part of the signature"),
-            Line::Option { .. } => Ok(()),
-            Line::Link(url) => self.link(number, url, ""),
-            Line::Links(urls) => urls.iter().try_for_each(|url| self.link(number, url, "")),
-            Line::Labelled(links) => links.iter().try_for_each(|link| self.link(number, link.url, link.label)),
-            Line::LinkWithSpaces(url) => {
-                self.state.with_spaces.add(url);
-                self.link(number, url, "")
-            }
-            Line::Cells(urls) => {
-                self.state.with_cells.add(&text);
-                urls.iter().try_for_each(|url| self.link(number, url, ""))
-            }
-            Line::Word(word) if line::is_path(word) => {
-                if !word.contains('/') {
-                    self.state.bare_words.add(word);
+    #[inline]
+    fn take(&mut self, number: u64, text: &str, role: Role<'_>) -> Outcome<()> {
+        let paragraphs = &mut self.paragraphs;
+        match role {
+            Role::Blank => paragraphs.end_paragraph(),
+            Role::Option { .. } => Ok(()),
+            Role::Site(site) => self.take_other_site(number, text, &site),
+            Role::Link(url) => {
+                if url.starts_with(char::is_alphanumeric) && !url.contains(['/', ':']) && is_file_name(url) {
+                    paragraphs.bare_words.add(url);
                 }
-                self.link(number, word, "")
+                paragraphs.link(number, url, "")
             }
-            Line::Word(word) if self.state.among_links => self.bare_word(number, word),
-            Line::Word(word) => self.hold(Undecided { line: number, text: word.to_owned(), skipped_for: None }),
-            Line::Closing if seen_text && number > self.domain_line => {
-                self.end_paragraph()?;
-                self.state.in_signature = true;
-                self.skip(number, &text, "starts the signature")
+            Role::LinkWithSpaces(url) => {
+                self.with_spaces.add(url);
+                paragraphs.link(number, url, "")
             }
-            Line::Site(_) => self.skip(number, &text, "a second domain line"),
-            Line::UnknownOption(name) => self.skip(number, &text, &unknown_option(name)),
-            Line::Heading => self.skip(number, &text, "a heading"),
-            Line::Boilerplate => self.skip(number, &text, "a mail client's footer or a gateway's banner"),
-            Line::Prose if text.contains("://") => {
-                self.skip(number, &text, "prose; put its URL on a line of its own to count it")
+            Role::Links(links) => links.iter().try_for_each(|link| paragraphs.link(number, link.url, link.label)),
+            Role::Cells(urls) => {
+                self.with_cells.add(text);
+                urls.iter().try_for_each(|url| paragraphs.link(number, url, ""))
             }
-            Line::Greeting | Line::Closing | Line::Prose => self.skip(number, &text, "prose"),
-        }
-    }
-
-    fn link(&mut self, line: u64, url: &str, anchor: &str) -> Outcome<()> {
-        if !self.state.among_links {
-            self.decide(true)?;
-            self.state.seen_text = true;
-        }
-        self.sink.link(RawLink { line, url, anchor, ..RawLink::default() })
-    }
-
-    fn bare_word(&mut self, line: u64, word: &str) -> Outcome<()> {
-        self.state.bare_words.add(word);
-        self.sink.link(RawLink { line, url: word, ..RawLink::default() })
-    }
-
-    fn skip(&mut self, line: u64, text: &str, why: &str) -> Outcome<()> {
-        if self.state.undecided.is_empty() {
-            return self.sink.skip(line, text, why);
-        }
-        self.hold(Undecided { line, text: text.to_owned(), skipped_for: Some(why.to_owned()) })
-    }
-
-    fn hold(&mut self, line: Undecided) -> Outcome<()> {
-        self.state.undecided.push(line);
-        if self.state.undecided.len() < UNDECIDED_LINES {
-            return Ok(());
-        }
-        // Nobody writes this many lone words as prose.
-        self.decide(self.state.undecided.iter().all(|held| held.skipped_for.is_none()))
-    }
-
-    fn end_paragraph(&mut self) -> Outcome<()> {
-        self.decide(false)
-    }
-
-    fn decide(&mut self, among_links: bool) -> Outcome<()> {
-        self.state.among_links = among_links;
-        for held in std::mem::take(&mut self.state.undecided) {
-            match held.skipped_for {
-                None if among_links => self.bare_word(held.line, &held.text)?,
-                why => self.sink.skip(held.line, &held.text, why.as_deref().unwrap_or(LONE_WORD))?,
+            Role::BareWord(word) => paragraphs.word(number, word),
+            Role::Skip(Skip::StartsSignature) => {
+                paragraphs.end_paragraph()?;
+                paragraphs.skip(number, text, Skip::StartsSignature)
             }
+            Role::Skip(why) => paragraphs.skip(number, text, why),
         }
-        Ok(())
     }
-}
 
-fn unknown_option(name: &str) -> String {
-    let name: String = name.trim().to_lowercase().chars().take(20).collect();
-    let known = Options::NAMES.into_iter().chain(["domain", "site"]);
-    let nearest = known.min_by_key(|option| strsim::damerau_levenshtein(&name, option)).unwrap_or_default();
-    format!("{NOT_AN_OPTION}; the nearest is `{nearest}:`")
+    /// A line that could have named the site, where something else did.
+    #[cold]
+    fn take_other_site(&mut self, number: u64, text: &str, site: &DomainLine) -> Outcome<()> {
+        match site.naming {
+            Naming::Labelled => self.paragraphs.skip(number, text, Skip::SecondDomainLine),
+            _ => self.take(number, text, role_of_word(&site.text)),
+        }
+    }
 }

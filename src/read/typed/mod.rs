@@ -1,16 +1,24 @@
 //! The typed request: a domain line, option lines, then one link a line.
 //!
-//! It is read twice. [`Head`] finds the site and the options, wherever they stand; [`List`] then
-//! counts or skips every other line. Both see a line through the one grammar in [`line`].
+//! There is one grammar, in two layers: [`line`] says what a line is when taken alone, and [`grammar`] gives
+//! it its role among the others. The text goes through it twice. [`Head`] keeps the site and the options,
+//! wherever they stand, and [`List`] then counts or skips every other line.
 
 mod decoration;
+mod domain_line;
+mod evidence;
+mod grammar;
 mod head;
 mod labels;
 pub mod line;
 mod list;
+mod paragraphs;
 pub mod phrases;
+pub mod words;
 
 pub use decoration::{clean, trimmed};
-pub use head::{DomainLine, Head, Naming};
+pub use domain_line::{DomainLine, Naming};
+pub use evidence::{LineCounts, are_mostly_links};
+pub use head::Head;
 pub use labels::{is_autolink, labelled_link};
-pub use list::{List, NOT_AN_OPTION, SetAside};
+pub use list::{List, SetAside};

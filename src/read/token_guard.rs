@@ -9,8 +9,8 @@ use crate::limits::Limits;
 /// More than any of the parsers reads ahead of its last token.
 const READ_AHEAD: usize = 1 << 16;
 
-/// Held by the code that takes tokens from a parser, while the parser reads through [`Leashed`].
-pub struct Leash {
+/// Held by the code that takes tokens from a parser, while the parser reads through [`Guarded`].
+pub struct TokenGuard {
     limits: Limits,
     since_token: Cell<usize>,
     offset: Cell<usize>,
@@ -18,14 +18,14 @@ pub struct Leash {
     lines_passed: Cell<u64>,
 }
 
-impl Leash {
+impl TokenGuard {
     pub fn new(limits: Limits) -> Self {
         let (since_token, offset, line_ends, lines_passed) = Default::default();
         Self { limits, since_token, offset, line_ends, lines_passed }
     }
 
-    pub fn attach<R: Read>(&self, inner: R) -> Leashed<'_, R> {
-        Leashed { inner, leash: self }
+    pub fn attach<R: Read>(&self, inner: R) -> Guarded<'_, R> {
+        Guarded { inner, guard: self }
     }
 
     /// Reports a token that starts at `offset`, and returns its line.
@@ -44,19 +44,19 @@ impl Leash {
     }
 }
 
-pub struct Leashed<'a, R> {
+pub struct Guarded<'a, R> {
     inner: R,
-    leash: &'a Leash,
+    guard: &'a TokenGuard,
 }
 
-impl<R: Read> Read for Leashed<'_, R> {
+impl<R: Read> Read for Guarded<'_, R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let leash = self.leash;
-        leash.limits.check_item(leash.since_token.get().saturating_sub(READ_AHEAD)).map_err(io::Error::other)?;
+        let guard = self.guard;
+        guard.limits.check_item(guard.since_token.get().saturating_sub(READ_AHEAD)).map_err(io::Error::other)?;
         let read = self.inner.read(buffer)?;
-        let offset = leash.offset.replace(leash.offset.get() + read);
-        leash.line_ends.borrow_mut().extend(memchr::memchr_iter(b'\n', &buffer[..read]).map(|at| offset + at));
-        leash.since_token.update(|bytes| bytes + read);
+        let offset = guard.offset.replace(guard.offset.get() + read);
+        guard.line_ends.borrow_mut().extend(memchr::memchr_iter(b'\n', &buffer[..read]).map(|at| offset + at));
+        guard.since_token.update(|bytes| bytes + read);
         Ok(read)
     }
 }

@@ -7,71 +7,31 @@ use std::ops::Range;
 
 use csv_core::ReadFieldResult;
 
+use super::record::Record;
 use crate::limits::Budget;
-use crate::problem::{Outcome, Problem, ProblemKind};
+use crate::link::has_web_scheme;
+use crate::problem::{Outcome, Problem};
+use crate::read::blob::{Blob, decode};
 use crate::read::lines::Lines;
-use crate::read::{Blob, decode};
 use crate::scan::find_byte;
 
 /// Excel's own limit.
 const MOST_CELLS: usize = 16_384;
 
-pub struct Record<'a> {
-    pub line: u64,
-    /// The file ended here, with no line end.
-    pub is_unterminated: bool,
-    text: &'a str,
-    fields: &'a [Range<usize>],
-}
-
-impl<'a> Record<'a> {
-    pub fn len(&self) -> usize {
-        self.fields.len()
-    }
-
-    /// Empty past the last field.
-    #[inline]
-    pub fn get(&self, column: usize) -> &'a str {
-        self.fields.get(column).and_then(|field| self.text.get(field.clone())).unwrap_or_default()
-    }
-
-    pub fn cells(&self) -> impl Iterator<Item = &'a str> {
-        (0..self.len()).map(|column| self.get(column).trim())
-    }
-
-    pub fn is_blank(&self) -> bool {
-        self.cells().all(str::is_empty)
-    }
-
-    pub fn joined(&self) -> String {
-        self.cells().filter(|cell| !cell.is_empty()).collect::<Vec<&str>>().join(" | ")
-    }
-
-    /// Whether every field is quoted but the last, of which nothing is left.
-    pub fn lacks_last_quoted_field(&self) -> bool {
-        let is_quoted = |field: &Range<usize>| self.text.as_bytes().get(field.end) == Some(&b'"');
-        self.fields.split_last().is_some_and(|(last, others)| {
-            others.len() > 2 && last.start == self.text.len() && others.iter().all(is_quoted)
-        })
-    }
-}
-
-pub struct Records<'a> {
+pub struct CsvRows<'a> {
     lines: Lines<'a>,
     budget: &'a Budget,
     separator: u8,
-    width: usize,
     parser: csv_core::Reader,
     unescaped: String,
     fields: Vec<Range<usize>>,
 }
 
-impl<'a> Records<'a> {
-    /// `width` is the number of fields to expect.
-    pub fn new(blob: &Blob, separator: u8, width: usize, budget: &'a Budget) -> Outcome<Self> {
+impl<'a> CsvRows<'a> {
+    pub fn new(blob: &Blob, separator: u8, budget: &'a Budget) -> Outcome<Self> {
         let parser = csv_core::ReaderBuilder::new().delimiter(separator).build();
         let lines = Lines::new(blob, budget)?;
-        Ok(Self { lines, budget, separator, width, parser, unescaped: String::new(), fields: Vec::new() })
+        Ok(Self { lines, budget, separator, parser, unescaped: String::new(), fields: Vec::new() })
     }
 
     pub fn skip_lines(&mut self, count: u64) -> Outcome<()> {
@@ -97,7 +57,7 @@ impl<'a> Records<'a> {
         self.fields.clear();
         self.unescaped.clear();
         let (mut field, mut chunk) = (Vec::new(), [0; 512]);
-        let starts_as_row = self.line_is_a_whole_row();
+        let first_shape = self.shape_of_line();
         loop {
             for mut input in [self.lines.text().as_bytes(), b"\n"] {
                 while !input.is_empty() {
@@ -120,7 +80,7 @@ impl<'a> Records<'a> {
             if !self.lines.advance()? {
                 return Err(Problem::corrupt(format!("a quote on line {first_line} is never closed")).into());
             }
-            if starts_as_row && self.line_is_a_whole_row() {
+            if first_shape.is_some() && self.shape_of_line() == first_shape {
                 return Err(
                     Problem::corrupt(format!("a stray quote on line {first_line} swallows the next row")).into()
                 );
@@ -128,16 +88,18 @@ impl<'a> Records<'a> {
         }
     }
 
-    fn line_is_a_whole_row(&self) -> bool {
-        memchr::memchr_iter(self.separator, self.lines.text().as_bytes()).count() + 1 >= self.width
-            && self.lines.text().contains("://")
+    /// The number of cells that the line has if its quotes are ignored, and the first that is a URL.
+    fn shape_of_line(&self) -> Option<(usize, usize)> {
+        let cells = || self.lines.text().split(char::from(self.separator));
+        let url = cells().position(|cell| has_web_scheme(cell.trim_start_matches('"')))?;
+        Some((cells().count(), url))
     }
 }
 
 fn check_cells(cells: usize, line: u64) -> Result<(), Problem> {
     if cells >= MOST_CELLS {
         let message = format!("Line {line} has more than the limit of {MOST_CELLS} cells. Send one link a row.");
-        return Err(Problem::new(ProblemKind::TooLarge, message));
+        return Err(Problem::too_large(message));
     }
     Ok(())
 }
@@ -176,7 +138,7 @@ mod tests {
         #[test]
         fn equals_the_csv_crate(text in r#"[aé ,,""\n]{0,24}"#) {
             let budget = Budget::default();
-            let mut records = Records::new(&text.as_bytes().into(), b',', 2, &budget).unwrap();
+            let mut records = CsvRows::new(&text.as_bytes().into(), b',', &budget).unwrap();
             let mut ours = Vec::new();
             let is_whole = loop {
                 match records.next() {

@@ -1,0 +1,114 @@
+//! One look into each document of a request, for all that planning needs to know of it.
+
+use std::io;
+
+use crate::limits::Budget;
+use crate::link::{Base, host};
+use crate::note::Note;
+use crate::phrase::quote;
+use crate::problem::{Outcome, ProblemKind, Stop};
+use crate::read::{Document, Item, RawLink, RowKind, Sink, Skip};
+use crate::report::Failure;
+
+const NAMED_MISTAKES: usize = 3;
+
+pub enum Probed {
+    File { document: Box<Document>, has_links: bool },
+    Envelope(Box<ProbedEnvelope>),
+    Unread(Failure),
+}
+
+pub struct ProbedEnvelope {
+    pub body: Document,
+    pub caption: Caption,
+    pub subject: String,
+    pub items: Vec<Probed>,
+}
+
+/// What a message holds that would go unmentioned if it were only a caption.
+#[derive(Default)]
+pub struct Caption {
+    pub links: u64,
+    pub mistyped_options: Vec<Note>,
+}
+
+pub fn probe(items: Vec<Item>, budget: &Budget) -> io::Result<Vec<Probed>> {
+    items.into_iter().map(|item| probe_item(item, budget)).collect()
+}
+
+fn probe_item(item: Item, budget: &Budget) -> io::Result<Probed> {
+    Ok(match item {
+        Item::Unread { origin, problem } => Probed::Unread(Failure { origin, problem }),
+        Item::Document(document) => {
+            let found =
+                document.any_link(budget, |link| link.facts.kind == RowKind::Hyperlink || !link.source.is_empty());
+            // A corrupt document may have had some.
+            Probed::File { has_links: Stop::split(found)?.unwrap_or(true), document }
+        }
+        Item::Envelope(envelope) => {
+            let mut caption = Caption::default();
+            // A message that cannot be read gets its own report, which says why.
+            if Stop::split(envelope.body.read(&mut caption, budget))?.is_err() {
+                caption.links += 1;
+            }
+            let items = probe(envelope.items, budget)?;
+            Probed::Envelope(ProbedEnvelope { body: envelope.body, caption, subject: envelope.subject, items }.into())
+        }
+    })
+}
+
+impl Probed {
+    /// Whether it will get a report or an error, however deep in mails.
+    pub fn may_have_links(&self) -> bool {
+        match self {
+            Self::File { has_links, .. } => *has_links,
+            Self::Envelope(envelope) => envelope.caption.links > 0 || envelope.items.iter().any(Self::may_have_links),
+            Self::Unread(failure) => failure.problem.kind != ProblemKind::NoLinks,
+        }
+    }
+
+    pub fn has_file_named(&self, name: &str) -> bool {
+        match self {
+            Self::File { document, .. } => document.origin.name().eq_ignore_ascii_case(name),
+            Self::Envelope(envelope) => envelope.items.iter().any(|item| item.has_file_named(name)),
+            Self::Unread(failure) => failure.origin.name().eq_ignore_ascii_case(name),
+        }
+    }
+}
+
+/// Whether a row of any of the files has an end on this host.
+pub fn touch_host(items: &[Probed], site: &str, budget: &Budget) -> io::Result<bool> {
+    let is_on_site = |url: &str| {
+        let without_scheme = || Base::parse_web(&format!("https://{url}")).filter(|_| host::starts_with_host(url));
+        Base::parse_web(url).or_else(without_scheme).is_some_and(|url| url.host() == site)
+    };
+    let touches = |document: &Document| -> io::Result<bool> {
+        let found = document.any_link(budget, |link| is_on_site(link.url) || is_on_site(link.source));
+        Ok(Stop::split(found)?.unwrap_or(false))
+    };
+    for item in items {
+        let is_touched = match item {
+            Probed::File { document, .. } => touches(document)?,
+            Probed::Envelope(envelope) => touch_host(&envelope.items, site, budget)? || touches(&envelope.body)?,
+            Probed::Unread(_) => false,
+        };
+        if is_touched {
+            return Ok(true);
+        }
+    }
+    Ok(false)
+}
+
+impl Sink for Caption {
+    fn link(&mut self, _: RawLink<'_>) -> Outcome<()> {
+        self.links += 1;
+        Ok(())
+    }
+
+    fn skip(&mut self, _: u64, text: &str, why: Skip) -> Outcome<()> {
+        if matches!(why, Skip::UnknownOption { .. }) && self.mistyped_options.len() < NAMED_MISTAKES {
+            self.mistyped_options.push(Note::doubt(format!("{} in the message is {why}.", quote(text))));
+        }
+        Ok(())
+    }
+}

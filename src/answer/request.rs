@@ -1,0 +1,63 @@
+//! A request, as every front end hands it in.
+
+use std::io;
+
+use crate::front_end::FrontEnd;
+use crate::limits::Budget;
+use crate::link::Site;
+use crate::problem::Stop;
+use crate::read::{self, Blob, Envelope, Input, Item, Message, Options, Origin};
+use crate::report::Failure;
+
+pub enum Content {
+    Files(Vec<Input>),
+    /// A chat message with its files, some of which may not have arrived.
+    Message {
+        message: Message,
+        files: Vec<Result<Input, Failure>>,
+    },
+    Mail(Blob),
+}
+
+pub struct Request {
+    pub content: Content,
+    pub front_end: FrontEnd,
+    /// From a flag or a button, so above anything that the content says.
+    pub site: Option<Site>,
+    pub options: Options,
+    /// From an operator's route, so below it.
+    pub default_site: Option<Site>,
+}
+
+impl Request {
+    pub fn new(content: Content, front_end: FrontEnd) -> Self {
+        Self { content, front_end, site: None, options: Options::default(), default_site: None }
+    }
+}
+
+impl Content {
+    pub(super) fn open(self, budget: &Budget) -> io::Result<Vec<Item>> {
+        match self {
+            Self::Files(files) => open_files(files.into_iter().map(Ok), budget),
+            Self::Mail(mail) => read::open_mail(&mail, budget),
+            Self::Message { message, files } => {
+                let envelope = Envelope::new(message, open_files(files, budget)?, budget);
+                Ok(vec![match Stop::split(envelope)? {
+                    Ok(envelope) => Item::Envelope(envelope.into()),
+                    Err(problem) => Item::Unread { origin: Origin::Message, problem },
+                }])
+            }
+        }
+    }
+}
+
+fn open_files(files: impl IntoIterator<Item = Result<Input, Failure>>, budget: &Budget) -> io::Result<Vec<Item>> {
+    let mut items = Vec::new();
+    for file in files {
+        match file {
+            Ok(input) => items.extend(read::open(input, budget)?),
+            Err(Failure { origin, problem }) => items.push(Item::Unread { origin, problem }),
+        }
+    }
+    Ok(items)
+}

@@ -1,0 +1,67 @@
+//! Where a request came from, which decides how advice is put: a chat has no flags, a terminal no captions.
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub enum FrontEnd {
+    #[default]
+    CommandLine,
+    Chat,
+    Mail,
+    /// The page and the API.
+    Web,
+}
+
+/// What a sender can do about a problem.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Remedy {
+    NameSite,
+    CountAssets,
+    /// For someone who sent no link, and may expect a page to be fetched.
+    SendLinks,
+    /// The same words for every front end.
+    Say(&'static str),
+}
+
+impl FrontEnd {
+    /// The subject of a sentence such as "… counts them".
+    pub fn assets_option(self) -> &'static str {
+        match self {
+            Self::CommandLine => "`--assets`",
+            Self::Chat | Self::Mail => "The line `assets: yes`",
+            Self::Web => "The option `assets`",
+        }
+    }
+
+    pub fn advise(self, remedy: Remedy) -> String {
+        match remedy {
+            Remedy::NameSite => format!("Give its domain, such as `example.com`, {}.", self.place_of_site()),
+            Remedy::CountAssets => format!("{} counts them.", self.assets_option()),
+            Remedy::SendLinks => format!(
+                "linktally never opens a page. To get a page's links out of your browser:\n\
+                 1. Open the page and save it with Ctrl+S (⌘S on a Mac).\n\
+                 2. {}\n\
+                 A list works too: the domain on the first line, and one link on each line below it. \
+                 So does a crawler's export.",
+                self.how_to_hand_in()
+            ),
+            Remedy::Say(words) => words.to_owned(),
+        }
+    }
+
+    fn place_of_site(self) -> &'static str {
+        match self {
+            Self::CommandLine => "with `--domain`, or as the file's first line",
+            Self::Chat => "as the first line or the caption",
+            Self::Mail => "as the first line or the subject",
+            Self::Web => "as the `domain`",
+        }
+    }
+
+    fn how_to_hand_in(self) -> &'static str {
+        match self {
+            Self::CommandLine => "Run `linktally count` on the saved HTML file.",
+            Self::Chat => "Send the saved HTML file here.",
+            Self::Mail => "Attach the saved HTML file to a mail.",
+            Self::Web => "Upload the saved HTML file.",
+        }
+    }
+}

@@ -1,0 +1,156 @@
+//! Takes a mail, or a page saved as MHTML, apart.
+
+use std::collections::HashSet;
+use std::io::Read;
+
+use mail_parser::decoders::{base64::base64_decode, quoted_printable::quoted_printable_decode};
+use mail_parser::{Encoding, HeaderName, MessageParser, MessagePart, MimeHeaders, PartType};
+
+use super::subject::{Occasion, without_prefixes};
+use super::{flowed, gateways, history, html_body};
+use crate::limits::{Budget, check_body_lines};
+use crate::problem::{Outcome, Problem};
+use crate::read::blob::Blob;
+use crate::read::message::Message;
+
+pub enum Parsed {
+    Mail { body: Message, subject: String, attachments: Vec<Attachment> },
+    SavedPage { html: Blob, address: String, frames: usize },
+}
+
+pub struct Attachment {
+    pub name: String,
+    pub content: Outcome<Blob>,
+    pub is_mail: bool,
+}
+
+/// Whether a text starts with a mail's header block.
+pub fn is_mail(start: &str) -> bool {
+    let is_name = |name: &str| name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_.".contains(&byte));
+    let start = start.replace("\r\n", "\n");
+    let block =
+        start.split(['\n', '\r']).skip(usize::from(start.starts_with("From "))).take_while(|line| !line.is_empty());
+    let names = block.filter(|line| !line.starts_with([' ', '\t']));
+    let names: Vec<String> = names
+        .map_while(|line| line.split_once(':'))
+        .map(|(name, _)| name.to_ascii_lowercase())
+        .take_while(|name| is_name(name))
+        .collect();
+    let has = |wanted: &[&str]| names.iter().any(|name| wanted.contains(&name.as_str()));
+    has(&["from", "received", "mime-version"]) && has(&["to", "subject", "date", "message-id", "content-type"])
+}
+
+pub fn parse(blob: &Blob, budget: &Budget) -> Outcome<Parsed> {
+    budget.limits.check_mail(blob.len()?)?;
+    let mut raw = Vec::new();
+    blob.open()?.read_to_end(&mut raw)?;
+    if !raw.contains(&b'\n') {
+        raw.iter_mut().filter(|byte| **byte == b'\r').for_each(|byte| *byte = b'\n');
+    }
+    budget.limits.check_files(fewest_parts(&raw))?;
+    let parser = MessageParser::new()
+        .with_mime_headers()
+        .header_text(HeaderName::Subject)
+        .header_raw(HeaderName::To)
+        .default_header_ignore();
+    let mail = parser.parse(&raw).ok_or_else(|| Problem::corrupt("it is not a mail"))?;
+    budget.limits.check_files(mail.text_body.len() as u64)?;
+    if let Some(page) = saved_page(&mail)? {
+        return Ok(page);
+    }
+
+    let is_body = |id: &u32| mail.part(*id).is_some_and(|part| part.is_text() && part.attachment_name().is_none());
+    let body_ids: HashSet<u32> = mail.text_body.iter().chain(&mail.html_body).copied().filter(is_body).collect();
+    let mut attachments = Vec::new();
+    for (id, part) in (0..).zip(&mail.parts) {
+        if !body_ids.contains(&id) && !part.is_multipart() {
+            budget.spend_file()?;
+            let name =
+                part.attachment_name().map_or_else(|| format!("attachment {}", attachments.len() + 1), str::to_owned);
+            attachments.push(Attachment { name, content: spool(part, &raw, budget), is_mail: part.is_message() });
+        }
+    }
+
+    let parts = |ids: &[u32]| ids.iter().filter(|id| is_body(id)).filter_map(|id| mail.part(*id)).collect::<Vec<_>>();
+    // Clients wrap the text part's long lines, and only HTML marks the links exactly.
+    let has_anchors = |part: &&MessagePart<'_>| {
+        part.is_text_html() && part.text_contents().is_some_and(|html| html.contains("href="))
+    };
+    let html = parts(&mail.html_body);
+    let body = if html.iter().any(has_anchors) { html } else { parts(&mail.text_body) };
+    let (subject, occasion) = without_prefixes(mail.subject().unwrap_or_default());
+    Ok(Parsed::Mail { body: typed_text(&body, occasion, budget)?, subject: subject.to_owned(), attachments })
+}
+
+/// MHTML is a mail to nobody, whose first HTML part says where it is from.
+fn saved_page(mail: &mail_parser::Message<'_>) -> Result<Option<Parsed>, Problem> {
+    let mut pages = mail.parts.iter().filter(|part| part.is_text_html());
+    let page = pages.next().filter(|_| mail.header(HeaderName::To).is_none());
+    let Some((page, address)) = page.and_then(|page| Some((page, page.content_location()?))) else { return Ok(None) };
+    if page.is_encoding_problem {
+        return Err(damaged());
+    }
+    Ok(Some(Parsed::SavedPage { html: page.contents().into(), address: address.to_owned(), frames: pages.count() }))
+}
+
+/// A low estimate, made before the parser builds a tree of the parts in memory. It leaves a wide
+/// margin, since a line of text may look like a header or a boundary too.
+fn fewest_parts(raw: &[u8]) -> u64 {
+    let lines = || raw.split(|byte| *byte == b'\n').filter(|line| !line.is_empty());
+    let is_type = |line: &&[u8]| {
+        let letters = line.iter().filter(|byte| !byte.is_ascii_whitespace()).map(u8::to_ascii_lowercase);
+        letters.take(13).eq(*b"content-type:")
+    };
+    let (types, boundaries) = (lines().filter(is_type).count(), lines().filter(|line| line.starts_with(b"--")).count());
+    (types / 4).max(boundaries / 100) as u64
+}
+
+fn spool(part: &MessagePart<'_>, raw: &[u8], budget: &Budget) -> Outcome<Blob> {
+    Blob::spool(own_bytes(part, raw).ok_or_else(damaged)?.as_slice(), budget)
+}
+
+/// The parser decodes text as its label says, which ruins an export in UTF-16.
+fn own_bytes(part: &MessagePart<'_>, raw: &[u8]) -> Option<Vec<u8>> {
+    let encoded = raw.get(part.offset_body as usize..part.offset_end as usize).filter(|_| !part.is_encoding_problem)?;
+    let charset =
+        part.content_type().and_then(|kind| kind.attribute("charset")).unwrap_or_default().to_ascii_lowercase();
+    let is_legacy = ["iso-", "windows-"].iter().any(|family| charset.starts_with(family));
+    let bytes = match part.encoding {
+        Encoding::None => encoded.to_vec(),
+        Encoding::QuotedPrintable => quoted_printable_decode(encoded)?,
+        Encoding::Base64 => base64_decode(encoded)?,
+    };
+    let has_own_encoding = encoding_rs::Encoding::for_bom(&bytes).is_some() || str::from_utf8(&bytes).is_ok();
+    Some(if is_legacy && !has_own_encoding && part.is_text() { part.contents().to_vec() } else { bytes })
+}
+
+fn damaged() -> Problem {
+    Problem::corrupt("a part of the mail breaks off or does not decode")
+}
+
+fn typed_text(body: &[&MessagePart<'_>], occasion: Occasion, budget: &Budget) -> Outcome<Message> {
+    let (mut lines, mut notes) = (Vec::new(), Vec::new());
+    for part in body {
+        budget.spend_bytes(part.len() as u64)?;
+        match &part.body {
+            _ if part.is_encoding_problem => return Err(damaged().into()),
+            PartType::Html(html) => lines.extend(html_body::lines(html, budget)?),
+            _ => {
+                let says = |name: &str, value: &str| {
+                    part.content_type()
+                        .and_then(|kind| kind.attribute(name))
+                        .is_some_and(|said| said.eq_ignore_ascii_case(value))
+                };
+                let wrapping =
+                    flowed::Wrapping { is_flowed: says("format", "flowed"), deletes_space: says("delsp", "yes") };
+                let text = part.text_contents().unwrap_or_default();
+                check_body_lines(lines.len() + memchr::memchr_iter(b'\n', text.as_bytes()).count())?;
+                lines.extend(flowed::lines(text, wrapping, &mut notes));
+            }
+        }
+        check_body_lines(lines.len())?;
+    }
+    let mut reasons = history::set_aside(&mut lines, occasion);
+    notes.extend(gateways::unwrap_lines(&mut lines, &mut reasons));
+    Ok(Message::new(lines.join("\n"), notes).with_set_aside(&reasons))
+}

@@ -1,0 +1,144 @@
+//! Gathers a page's links and assets from its tags and text, whether HTML or Markdown gave them.
+
+use super::position::Landmarks;
+use crate::problem::Outcome;
+use crate::read::markup::{Tag, Token};
+use crate::read::raw::{Facts, RawLink, RowKind, Sink, says_nofollow};
+
+/// An unclosed `<a>` would otherwise take the rest of the page as its text.
+const ANCHOR_BYTES: usize = 2000;
+
+/// What a page's links are resolved against. Either may be empty.
+#[derive(Clone, Copy)]
+pub struct Address<'a> {
+    pub source: &'a str,
+    pub base: &'a str,
+}
+
+/// A link or an asset whose text may still be coming.
+#[derive(Default)]
+pub struct Reference {
+    pub line: u64,
+    pub url: String,
+    pub rel: String,
+    pub alt: String,
+    pub text: String,
+    pub position: &'static str,
+}
+
+pub struct PageLinks<'a, S> {
+    address: Address<'a>,
+    pub sink: &'a mut S,
+    pub consumed: u64,
+    open_link: Option<Reference>,
+    landmarks: Landmarks,
+    /// A template's content is not part of the page.
+    templates: usize,
+}
+
+impl<'a, S: Sink> PageLinks<'a, S> {
+    pub fn new(address: Address<'a>, sink: &'a mut S) -> Self {
+        Self { address, sink, consumed: 0, open_link: None, landmarks: Landmarks::default(), templates: 0 }
+    }
+
+    /// `lines_above` is the number of lines before the markup that the token is from.
+    pub fn take(&mut self, token: Token<'_>, lines_above: u64) -> Outcome<()> {
+        match token {
+            Token::Start(tag) if tag.name == "template" => self.templates += 1,
+            Token::End("template") => self.templates = self.templates.saturating_sub(1),
+            _ if self.templates > 0 => {}
+            Token::Start(tag) => self.start(tag, lines_above)?,
+            Token::End("a") => self.close_link()?,
+            Token::End(name) => self.landmarks.end(name),
+            Token::Text(text) => self.add_text(text),
+            Token::Comment(_) | Token::CutShort => {}
+        }
+        Ok(())
+    }
+
+    fn start(&mut self, tag: &Tag, lines_above: u64) -> Outcome<()> {
+        self.landmarks.start(tag);
+        let position = self.landmarks.position();
+        let reference = |url: Option<&str>| {
+            url.map(|url| Reference {
+                line: lines_above + tag.line,
+                url: url.to_owned(),
+                rel: tag.get("rel").unwrap_or_default().to_owned(),
+                alt: tag.get("alt").or(tag.get("aria-label")).unwrap_or_default().to_owned(),
+                text: tag.get("alt").unwrap_or_default().to_owned(),
+                position,
+            })
+        };
+        let (attribute, kind, row_type) = match tag.name.as_str() {
+            "a" => return self.open_link(reference(tag.get("href").or(tag.get("xlink:href")))),
+            "area" => {
+                self.open_link(reference(tag.get("href")))?;
+                return self.close_link();
+            }
+            "img" => ("src", RowKind::Embedded, "Image"),
+            "script" => ("src", RowKind::Embedded, "JavaScript"),
+            "iframe" => ("src", RowKind::Embedded, "Iframe"),
+            "link" if tag.has_rel("stylesheet") => ("href", RowKind::Embedded, "CSS"),
+            "link" if tag.has_rel("canonical") => ("href", RowKind::Canonical, "Canonical"),
+            "svg" => {
+                self.add_alt(tag.get("aria-label").unwrap_or_default());
+                return Ok(());
+            }
+            _ => return Ok(()),
+        };
+        let alt = tag.get("alt").unwrap_or_default();
+        self.add_text(alt);
+        self.add_alt(alt);
+        reference(tag.get(attribute)).map_or(Ok(()), |asset| self.add_asset(&asset, kind, row_type))
+    }
+
+    /// Any link that is still open ends here, as it does in a browser.
+    pub fn open_link(&mut self, link: Option<Reference>) -> Outcome<()> {
+        self.close_link()?;
+        self.consumed += u64::from(link.is_some());
+        self.open_link = link;
+        Ok(())
+    }
+
+    pub fn close_link(&mut self) -> Outcome<()> {
+        self.open_link.take().map_or(Ok(()), |link| self.send(&link, RowKind::Hyperlink, ""))
+    }
+
+    pub fn add_asset(&mut self, asset: &Reference, kind: RowKind, row_type: &str) -> Outcome<()> {
+        self.consumed += 1;
+        self.send(asset, kind, row_type)
+    }
+
+    pub fn add_text(&mut self, text: &str) {
+        if let Some(link) = &mut self.open_link {
+            link.text.extend(text.chars().take(ANCHOR_BYTES.saturating_sub(link.text.len())));
+        }
+    }
+
+    pub fn add_alt(&mut self, alt: &str) {
+        if let Some(link) = self.open_link.as_mut().filter(|link| link.alt.is_empty()) {
+            alt.clone_into(&mut link.alt);
+        }
+    }
+
+    fn send(&mut self, reference: &Reference, kind: RowKind, row_type: &str) -> Outcome<()> {
+        self.sink.link(RawLink {
+            line: reference.line,
+            url: &reference.url,
+            source: self.address.source,
+            base: self.address.base,
+            anchor: &squeeze(&reference.text),
+            alt: &squeeze(&reference.alt),
+            rel: &reference.rel,
+            position: reference.position,
+            row_type,
+            final_url: "",
+            facts: Facts { kind, is_nofollow: says_nofollow(&reference.rel), ..Facts::default() },
+        })
+    }
+}
+
+/// Whitespace as a browser shows it.
+fn squeeze(text: &str) -> String {
+    text.split_whitespace().collect::<Vec<&str>>().join(" ")
+}

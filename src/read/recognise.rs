@@ -1,0 +1,183 @@
+//! Decides what a text is. No format is the fallback for the rest: without evidence, the file is refused.
+
+use std::io::Read;
+
+use super::blob::{Blob, decode};
+use super::document::{Reader, Recognised};
+use super::refusal::Seems;
+use super::signs::{self, Named};
+use super::table::{self, RowSource};
+use super::typed::{LineCounts, List};
+use super::{json, lychee_dump, page, xml};
+use crate::limits::Budget;
+use crate::problem::{Outcome, Problem};
+
+const START_BYTES: u64 = 1 << 16;
+/// Text has fewer control characters than one in this many bytes.
+const BYTES_PER_CONTROL: usize = 100;
+
+/// What a text's start shows beyond doubt.
+#[derive(Debug, PartialEq, Eq)]
+enum Opening {
+    Json,
+    WrappedJson,
+    Xml(xml::Kind),
+    Html,
+    Markdown,
+    LycheeDump,
+    Foreign(Seems),
+    /// Only its lines can tell.
+    Lines,
+}
+
+/// What a text is that has no table in it.
+#[derive(Debug, PartialEq, Eq)]
+enum Lines {
+    List,
+    Markdown,
+    Html,
+    Foreign(Seems),
+}
+
+/// The first part of a file, as text.
+pub fn start_of(blob: &Blob, budget: &Budget) -> Outcome<String> {
+    let mut start = Vec::new();
+    blob.text(budget)?.take(START_BYTES).read_to_end(&mut start)?;
+    let controls = start.iter().filter(|byte| matches!(byte, 0..=8 | 14..=25)).count();
+    if controls * BYTES_PER_CONTROL > start.len() {
+        return Err(Seems::Binary.into());
+    }
+    Ok(decode(&start).into_owned())
+}
+
+pub fn text(name: &str, start: &str, blob: Blob, budget: &Budget) -> Outcome<Recognised> {
+    let named = Named::of(name);
+    let start = start.trim_start();
+    match opening(start, named) {
+        Opening::Json => json_document(blob, budget),
+        Opening::WrappedJson => {
+            let message = "A comment or a Markdown fence stands above the JSON. Remove it, and send the file again.";
+            Err(Problem::invalid(message).into())
+        }
+        Opening::Xml(kind) => Ok(Recognised::new(Reader::Xml(kind), blob)),
+        Opening::Html => html(blob, None, budget),
+        Opening::Markdown => Ok(Recognised::new(Reader::Markdown, blob)),
+        Opening::LycheeDump => Ok(Recognised::new(Reader::LycheeDump, blob)),
+        Opening::Foreign(seems) => Err(seems.into()),
+        Opening::Lines => rows_or_lines(start, named, blob, budget),
+    }
+}
+
+fn opening(start: &str, named: Named) -> Opening {
+    if json::is_json(start) {
+        return Opening::Json;
+    }
+    if named != Named::Markdown && json::is_wrapped(start) {
+        return Opening::WrappedJson;
+    }
+    if named == Named::Code && start.starts_with('<') || start.starts_with("<?php") {
+        return Opening::Foreign(Seems::SourceCode);
+    }
+    let Some(root) = page::first_element(start) else {
+        return if lychee_dump::is_dump(start) { Opening::LycheeDump } else { Opening::Lines };
+    };
+    let is_whole_page = matches!(root.as_str(), "html" | "head" | "body");
+    match xml::Kind::of(&root) {
+        Some(Ok(kind)) => Opening::Xml(kind),
+        Some(Err(seems)) => Opening::Foreign(seems),
+        None if is_whole_page || named == Named::Html => Opening::Html,
+        None if start.starts_with("<?xml") || root.contains(':') => Opening::Foreign(Seems::OtherXml),
+        None if named == Named::Markdown => Opening::Markdown,
+        None if page::has_markdown_links(start) && !page::has_doctype(start) => Opening::Markdown,
+        None => Opening::Html,
+    }
+}
+
+fn rows_or_lines(start: &str, named: Named, blob: Blob, budget: &Budget) -> Outcome<Recognised> {
+    let sign = signs::in_text(start, named);
+    let is_markup = named == Named::Markdown || named == Named::Html || page::has_markdown_links(start);
+    let search =
+        table::Search { needs_known_names: sign.is_some(), needs_export: is_markup || sign == Some(Seems::SourceCode) };
+    let no_table = match table::find_in_text(&blob, search, budget)? {
+        Ok(found) => return Ok(Recognised::table(found, blob)),
+        Err(seems) => seems,
+    };
+    let list = List::in_file(&blob, budget)?;
+    let (head, counts) = list.survey(&blob, budget)?;
+    let marks = Marks { named, has_markdown: page::has_markdown_links(start), has_anchors: page::has_anchors(start) };
+    match what_lines_are(&counts, marks, sign, no_table) {
+        Lines::List => Ok(Recognised { head, notes: counts.notes(), ..Recognised::new(Reader::List(list), blob) }),
+        Lines::Markdown => Ok(Recognised::new(Reader::Markdown, blob)),
+        Lines::Html => html(blob, None, budget),
+        Lines::Foreign(seems) => Err(seems.into()),
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Marks {
+    named: Named,
+    has_markdown: bool,
+    has_anchors: bool,
+}
+
+/// `sign` is what the text's start looks like, and `no_table` what the search for a table made of it.
+fn what_lines_are(counts: &LineCounts, marks: Marks, sign: Option<Seems>, no_table: Option<Seems>) -> Lines {
+    if counts.opens_with_site || counts.has_only_links() {
+        return Lines::List;
+    }
+    match marks.named {
+        Named::Markdown => return Lines::Markdown,
+        Named::Html if marks.has_anchors => return Lines::Html,
+        _ => {}
+    }
+    if let Some(seems) = sign {
+        return Lines::Foreign(seems);
+    }
+    // Markdown would not see a bare path, and a list would take an image for a link.
+    let would_misread_as_list = marks.has_markdown && !counts.has_bare_paths();
+    if counts.is_plainly_a_list() && !would_misread_as_list && !marks.has_anchors {
+        Lines::List
+    } else if marks.has_markdown {
+        Lines::Markdown
+    } else if marks.has_anchors && !counts.seems_to_be_rows() {
+        Lines::Html
+    } else {
+        Lines::Foreign(no_table.unwrap_or_else(|| counts.seems()))
+    }
+}
+
+/// `address` is the one that the page was saved from, where its container says so.
+pub fn html(blob: Blob, address: Option<&str>, budget: &Budget) -> Outcome<Recognised> {
+    let about = page::About::read(&blob, budget)?;
+    let domain = about.domain_line(address);
+    let mut page = Recognised::new(Reader::Html { base: about.base }, blob);
+    page.head.domain = domain;
+    Ok(page)
+}
+
+pub fn json_document(blob: Blob, budget: &Budget) -> Outcome<Recognised> {
+    Ok(match json::recognise(&blob, budget)? {
+        json::Found::Request { head, notes } => Recognised { head, notes, ..Recognised::new(Reader::Request, blob) },
+        json::Found::Lychee => Recognised::new(Reader::Lychee, blob),
+        json::Found::Firecrawl => Recognised::new(Reader::Firecrawl, blob),
+        json::Found::Records { table, rows } => Recognised::table(*table, rows),
+    })
+}
+
+/// A sheet holds a table, or a list typed into its cells.
+pub fn sheet(rows: Blob, hides_links: bool, budget: &Budget) -> Outcome<Recognised> {
+    let no_table = match table::find_in_sheet(&rows, budget)? {
+        Ok(mut found) => {
+            found.table.layout.labels_may_hide_links = hides_links;
+            return Ok(Recognised::table(found, rows));
+        }
+        Err(seems) => seems,
+    };
+    let lines = RowSource::Stored.as_pasted(&rows, budget)?;
+    let list = List::default();
+    let (head, counts) = list.survey(&lines, budget)?;
+    if !counts.opens_with_site && !counts.is_plainly_a_list() {
+        return Err(no_table.unwrap_or(Seems::TableWithoutLinks).into());
+    }
+    Ok(Recognised { head, ..Recognised::new(Reader::List(list), lines) })
+}

@@ -1,0 +1,140 @@
+//! Signs of what a file is, in its name, its first bytes and its first lines.
+
+use infer::MatcherType;
+
+use super::refusal::Seems;
+
+const CODE_ENDINGS: &[&str] = &[
+    "c", "cc", "cfg", "conf", "cpp", "cs", "css", "go", "h", "ini", "java", "js", "jsx", "kt", "lock", "mjs", "pl",
+    "py", "rb", "rs", "scss", "sh", "sql", "svelte", "swift", "toml", "ts", "tsx", "vue", "yaml", "yml",
+];
+const CODE_STARTS: &[&str] = &[
+    "import ",
+    "def ",
+    "class ",
+    "function ",
+    "const ",
+    "let ",
+    "var ",
+    "return ",
+    "#include",
+    "package ",
+    "// ",
+    "/* ",
+    "<?php",
+    "#!",
+];
+const LOG_LEVELS: &[&str] = &["TRACE", "DEBUG", "INFO", "WARN", "WARNING", "ERROR", "FATAL"];
+/// A log line has its time or its level within this many bytes.
+const LOG_PREFIX_BYTES: usize = 64;
+
+/// What a file's name says of it. It only breaks a tie.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Named {
+    Markdown,
+    Html,
+    Code,
+    Log,
+    Nothing,
+}
+
+impl Named {
+    pub fn of(name: &str) -> Self {
+        let name = name.to_ascii_lowercase();
+        let ending = name.trim_end_matches(".gz").rsplit_once('.').map_or("", |(_, ending)| ending);
+        match ending {
+            "md" | "markdown" | "mdown" | "mdx" => Self::Markdown,
+            "html" | "htm" | "xhtml" => Self::Html,
+            "log" => Self::Log,
+            _ if CODE_ENDINGS.contains(&ending) => Self::Code,
+            _ => Self::Nothing,
+        }
+    }
+}
+
+/// Names the kinds of file that people send by mistake.
+pub fn in_bytes(start: &[u8]) -> Option<Seems> {
+    if start.is_empty() {
+        return Some(Seems::Empty);
+    }
+    if start.starts_with(b"BEGIN:V") {
+        return Some(Seems::ContactCard);
+    }
+    let kind = infer::get(start)?;
+    // Some marks are two letters, such as a bitmap's `BM`, with which a text may start too.
+    let is_text = start.iter().all(|byte| !matches!(byte, 0..=8 | 14..=25)) && str::from_utf8(start).is_ok();
+    match (kind.matcher_type(), kind.extension()) {
+        (_, "pdf") => Some(Seems::Pdf),
+        (_, "rtf") => Some(Seems::RichText),
+        _ if is_text => None,
+        (MatcherType::Image, _) => Some(Seems::Image),
+        (MatcherType::Video, _) => Some(Seems::Recording),
+        (_, "rar" | "7z" | "tar" | "bz2" | "xz" | "zst") => Some(Seems::OtherArchive),
+        _ => None,
+    }
+}
+
+/// Whether a text is a log or code, in which a URL or a tag is no link.
+pub fn in_text(start: &str, named: Named) -> Option<Seems> {
+    let lines: Vec<&str> = outside_fences(start).collect();
+    let share_is_over = |parts: usize, test: fn(&str) -> bool| {
+        let matching = lines.iter().filter(|line| test(line)).count();
+        matching * parts > lines.len()
+    };
+    match named {
+        Named::Markdown | Named::Html => None,
+        Named::Log => Some(Seems::Log),
+        Named::Code => Some(Seems::SourceCode),
+        Named::Nothing if share_is_over(2, is_log_line) => Some(Seems::Log),
+        Named::Nothing if share_is_over(4, is_code_line) => Some(Seems::SourceCode),
+        Named::Nothing => None,
+    }
+}
+
+/// The lines that are neither blank nor in a Markdown code fence.
+pub fn outside_fences(text: &str) -> impl Iterator<Item = &str> {
+    let mut is_in_fence = false;
+    text.lines().map(str::trim).filter(move |line| {
+        let is_fence = line.starts_with("```") || line.starts_with("~~~");
+        is_in_fence ^= is_fence;
+        !is_fence && !is_in_fence && !line.is_empty()
+    })
+}
+
+fn is_log_line(line: &str) -> bool {
+    let prefix = line.get(..line.floor_char_boundary(LOG_PREFIX_BYTES)).unwrap_or(line);
+    let before_link = prefix.split("://").next().unwrap_or(prefix);
+    let is_time = |text: &[u8]| matches!(text, [b'0'..=b'9', b':', b'0'..=b'5', b'0'..=b'9', b':', b'0'..=b'5']);
+    let mut words = before_link.split([' ', '[', ']', ':', '\t']);
+    before_link.as_bytes().windows("0:00:0".len()).any(is_time) || words.any(|word| LOG_LEVELS.contains(&word))
+}
+
+fn is_code_line(line: &str) -> bool {
+    line.ends_with(['{', '}']) || line.ends_with(");") || CODE_STARTS.iter().any(|start| line.starts_with(start))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn logs_and_code_are_told_from_text() {
+        for (name, text, expected) in [
+            ("a", "2026-01-01 10:00:00,123 fetched https://example.com/", Some(Seems::Log)),
+            ("a", "[INFO] start\n[WARN] <a href=\"/a\">", Some(Seems::Log)),
+            ("a", "::1 - - [10/Oct/2026:13:55:36 +0000] \"GET /a HTTP/1.1\" 200", Some(Seems::Log)),
+            ("a", "import os\nprint('<a href=\"/a\">')", Some(Seems::SourceCode)),
+            ("a.py", "# See [the guide](/guide)", Some(Seems::SourceCode)),
+            ("a", "See [the guide](/guide).\n```\nfn main() {\n}\n```", None),
+            ("a", "https://example.com/at/10:00:00", None),
+        ] {
+            assert_eq!(in_text(text, Named::of(name)), expected, "{text}");
+        }
+    }
+
+    #[test]
+    fn a_text_that_starts_like_a_bitmap_is_text() {
+        assert_eq!(in_bytes(b"BMW models,url\n"), None);
+        assert_eq!(in_bytes(b"\x89PNG\r\n\x1a\n"), Some(Seems::Image));
+    }
+}

@@ -1,0 +1,62 @@
+//! Why a line or a row is not counted.
+
+use std::fmt;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Skip {
+    Prose,
+    ProseWithUrl,
+    Heading,
+    LoneWord,
+    Boilerplate,
+    StartsSignature,
+    Signature,
+    SecondDomainLine,
+    UnknownOption { nearest: &'static str },
+    History,
+    EarlierMail,
+    ForwardHeader,
+    ForwardDomainLine,
+    HiddenByGateway,
+    EmptyRow,
+    NoLinkInCell,
+    ComputedLink,
+    LabelOfUnreadLink,
+    RepeatedHeader,
+    StartOfCrawl,
+    EmptyEntry,
+    EmptyLocation,
+    NotDumpLine,
+    Unparsable(url::ParseError),
+}
+
+impl fmt::Display for Skip {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Prose => "prose",
+            Self::ProseWithUrl => "prose; put its URL on a line of its own to count it",
+            Self::Heading => "a heading",
+            Self::LoneWord => "a lone word away from the links; start it with / to count it",
+            Self::Boilerplate => "a mail client's footer or a gateway's banner",
+            Self::StartsSignature => "starts the signature",
+            Self::Signature => "part of the signature",
+            Self::SecondDomainLine => "a second domain line",
+            Self::UnknownOption { nearest } => return write!(f, "not an option; the nearest is `{nearest}:`"),
+            Self::History => "quoted history",
+            Self::EarlierMail => "an earlier mail, below the list",
+            Self::ForwardHeader => "the forwarded mail's header",
+            Self::ForwardDomainLine => "the forwarded mail's domain line",
+            Self::HiddenByGateway => "a mail gateway hid its destination; send the list as a file",
+            Self::EmptyRow => "a row with no link",
+            Self::NoLinkInCell => "its cell holds no link",
+            Self::ComputedLink => "a formula works out its link; put the URL itself into the cell",
+            Self::LabelOfUnreadLink => "a word that may hide a hyperlink, which is not read from xls; save it as xlsx",
+            Self::RepeatedHeader => "the header again",
+            Self::StartOfCrawl => "where the crawl began, not a link",
+            Self::EmptyEntry => "an entry with no link",
+            Self::EmptyLocation => "an empty location",
+            Self::NotDumpLine => "not a line of a lychee dump",
+            Self::Unparsable(error) => return write!(f, "no browser could parse it: {error}"),
+        })
+    }
+}

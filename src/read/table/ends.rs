@@ -1,0 +1,206 @@
+//! Decides which columns hold a link's two ends, from their names and what they hold.
+
+use super::names::{self, Header, Hint, Names};
+use super::profiles::{ANY_TABLE, PROFILES, Profile};
+use super::survey::Survey;
+use crate::read::refusal::Seems;
+
+#[derive(Debug, PartialEq, Eq)]
+pub struct Ends {
+    pub source: Option<usize>,
+    pub destination: Option<usize>,
+    /// Further columns of URLs, which are plainly neither end.
+    pub unread: Vec<usize>,
+}
+
+#[derive(Debug)]
+pub enum Decision {
+    Read(&'static Profile, Ends),
+    /// Any of these columns could be the links, or their pages.
+    Ask(Vec<usize>),
+    Refuse(Seems),
+}
+
+/// The export whose header this is, where that names both ends and so needs no look at the rows.
+pub fn export_with_both_ends(header: &Header) -> Option<(&'static Profile, Ends)> {
+    let mut matching = PROFILES.iter().filter_map(|profile| Some((profile, named_ends(header, profile)?)));
+    matching.find(|(_, ends)| ends.source.is_some() && ends.destination.is_some())
+}
+
+pub fn is_export(header: &Header) -> bool {
+    PROFILES.iter().any(|profile| named_ends(header, profile).is_some())
+}
+
+pub fn named_ends(header: &Header, profile: &Profile) -> Option<Ends> {
+    let required = |names: Names| if names.is_empty() { Some(None) } else { header.find(names).map(Some) };
+    required(profile.marks)?;
+    Some(Ends { source: required(profile.source)?, destination: required(profile.destination)?, unread: Vec::new() })
+}
+
+pub fn decide(header: &Header, survey: &Survey) -> Decision {
+    let table = Table { header, survey };
+    match export_with_both_ends(header).or_else(|| table.export_with_one_end()) {
+        Some((profile, ends)) => Decision::Read(profile, ends),
+        None => table.as_any_table(),
+    }
+}
+
+struct Table<'a> {
+    header: &'a Header,
+    survey: &'a Survey,
+}
+
+impl Table<'_> {
+    /// Those that are named so, unless their cells belie it: `Target` may be a window.
+    fn named(&self, names: Names) -> Vec<usize> {
+        self.header.all(names).filter(|column| self.survey.columns[*column].may_hold_links()).collect()
+    }
+
+    /// Columns of URLs besides `taken`, without those that only repeat another.
+    fn other_links(&self, taken: &[usize]) -> Vec<usize> {
+        let columns = &self.survey.columns;
+        let mut found: Vec<usize> = Vec::new();
+        for (index, column) in columns.iter().enumerate().filter(|(_, column)| column.is_mostly_links()) {
+            if !taken.iter().chain(&found).any(|other| columns[*other].digest == column.digest) {
+                found.push(index);
+            }
+        }
+        found
+    }
+
+    fn hinted(&self, columns: &[usize], hint: Hint) -> Vec<usize> {
+        columns.iter().copied().filter(|column| names::hint(&self.header.names[*column]) == hint).collect()
+    }
+
+    /// One column's name is too little to go by, if another could be the link's other end.
+    fn export_with_one_end(&self) -> Option<(&'static Profile, Ends)> {
+        PROFILES.iter().find_map(|profile| {
+            let ends = named_ends(self.header, profile)?;
+            let own = ends.destination.or(ends.source)?;
+            let other_end = if ends.source.is_none() { names::SOURCE } else { names::DESTINATION };
+            // A crawler's table of URLs has canonicals and the like, under names in any language.
+            let is_crawlers = self.header.find(names::STATUS).is_some();
+            let stands_alone = self.named(other_end).is_empty() && (is_crawlers || self.other_links(&[own]).is_empty());
+            (self.survey.columns[own].may_hold_links() && stands_alone).then_some((profile, ends))
+        })
+    }
+
+    fn as_any_table(&self) -> Decision {
+        let mut sources = self.named(names::SOURCE);
+        let mut destinations = self.named(names::DESTINATION);
+        let others = self.other_links(&[sources.as_slice(), destinations.as_slice()].concat());
+        if sources.is_empty() {
+            sources = self.hinted(&others, Hint::Source);
+        }
+        if destinations.is_empty() {
+            destinations = self.hinted(&others, Hint::Destination);
+        }
+        let has_named_destination = !destinations.is_empty();
+        let mut unexplained = self.hinted(&others, Hint::Nothing);
+        if destinations.is_empty() {
+            destinations = std::mem::take(&mut unexplained);
+        }
+        if destinations.is_empty() {
+            destinations = std::mem::take(&mut sources);
+        }
+        let (source, destination) = match (sources.as_slice(), destinations.as_slice()) {
+            (_, []) if self.has_numbers() => return Decision::Refuse(Seems::CountsByPage),
+            (_, []) => return Decision::Refuse(Seems::TableWithoutLinks),
+            ([], [destination]) if unexplained.is_empty() => (None, *destination),
+            ([source], [destination]) => (Some(*source), *destination),
+            _ => return Decision::Ask([sources, destinations, unexplained].concat()),
+        };
+        if source.is_none() && self.counts_by_page(destination, has_named_destination) {
+            return Decision::Refuse(Seems::CountsByPage);
+        }
+        let cells = &self.survey.columns[destination];
+        // Paths under a name that says nothing may be those of files.
+        let is_named = has_named_destination || self.header.is_named(destination, names::SOURCE);
+        if source.is_none() && !is_named && cells.web_urls == 0 {
+            return Decision::Refuse(Seems::TableWithoutLinks);
+        }
+        if source.is_none() && !cells.is_a_list_of_links() {
+            return Decision::Refuse(Seems::Report);
+        }
+        let unread = others.into_iter().filter(|column| *column != destination && Some(*column) != source).collect();
+        Decision::Read(&ANY_TABLE, Ends { source, destination: Some(destination), unread })
+    }
+
+    fn has_numbers(&self) -> bool {
+        self.survey.columns.iter().any(|column| column.is_numbers())
+    }
+
+    /// Whether the figures beside a lone column of URLs are what the table is about. Their shape tells in any language.
+    fn counts_by_page(&self, urls: usize, is_named_as_links: bool) -> bool {
+        let (header, columns) = (self.header, &self.survey.columns);
+        let is_status = |index: usize| header.is_named(index, names::STATUS) || columns[index].is_statuses();
+        let is_figure = |index: &usize| {
+            let is_label = header.is_named(*index, names::NOT_COUNTS) || columns[*index].numbers_the_rows();
+            columns[*index].is_numbers() && !is_label && !is_status(*index)
+        };
+        let figures: Vec<usize> = (0..columns.len()).filter(is_figure).collect();
+        if figures.is_empty() || !is_named_as_links {
+            return !figures.is_empty();
+        }
+        // With a status or an anchor, each row is something that was checked or linked.
+        if (0..columns.len()).any(is_status) || header.find(&["anchor", "anchortext", "linktext"]).is_some() {
+            return false;
+        }
+        let has_text = |index: usize| index != urls && columns[index].filled > 0 && !columns[index].is_numbers();
+        !(0..columns.len()).any(has_text) || figures.iter().any(|index| names::names_a_count(&header.names[*index]))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::record::Record;
+    use super::*;
+
+    fn decided(table: &str) -> String {
+        let mut lines = table.lines();
+        let header = Header::new(lines.next().unwrap().split(',').map(str::to_owned).collect());
+        let mut survey = Survey::new(header.names.len());
+        for text in lines {
+            let starts = text.split(',').map(|cell| (cell.as_ptr() as usize - text.as_ptr() as usize, cell.len()));
+            let fields: Vec<_> = starts.map(|(start, length)| start..start + length).collect();
+            survey.add(&Record { line: 0, is_unterminated: false, text, fields: &fields }, None);
+        }
+        match decide(&header, &survey) {
+            Decision::Read(_, ends) => format!("{:?} to {}", ends.source, ends.destination.unwrap()),
+            other => format!("{other:?}"),
+        }
+    }
+
+    #[test]
+    fn ends_are_used_or_asked_about() {
+        for (table, expected) in [
+            ("source,url\n,/a\n/p,/b", "Some(0) to 1"),
+            ("srcUrl,target_url\n/p,/a", "Some(0) to 1"),
+            ("Page URL,Broken Link URL\n/p,/a", "Some(0) to 1"),
+            ("url,Seite\n/a,/p", "Ask([0, 1])"),
+            ("源页面,断链\na.html,b.html", "Ask([0, 1])"),
+            ("url,image url\n/a,/a.png", "None to 0"),
+            ("url,copy\n/a,/a", "None to 0"),
+            ("url,target\n/a,_blank", "None to 0"),
+            ("Titel,Verweis\nStart,https://example.com/", "None to 1"),
+            ("op,path\nadd,/a", "Refuse(TableWithoutLinks)"),
+        ] {
+            assert_eq!(decided(table), expected, "{table}");
+        }
+    }
+
+    #[test]
+    fn counts_by_page_are_no_links() {
+        for (table, expected) in [
+            ("ページ,リンク数\n/a,15", "Refuse(CountsByPage)"),
+            ("Titre,Page cible,Liens entrants\nA,/a,15", "Refuse(CountsByPage)"),
+            ("URL,Klicks\n/a,15", "Refuse(CountsByPage)"),
+            ("URL,Title,Backlinks\n/a,A,15", "Refuse(CountsByPage)"),
+            ("PR,URL,HTTP status code\n7,/a,404", "None to 1"),
+            ("№,Ссылка,Код\n1,http://a/,200\n2,http://b/,404", "None to 1"),
+            ("url,priority\n/a,0.5", "None to 0"),
+        ] {
+            assert_eq!(decided(table), expected, "{table}");
+        }
+    }
+}

@@ -1,0 +1,161 @@
+//! Looks for a table in a text, a sheet or JSON records, and works out how to read it.
+
+use super::cells::is_link;
+use super::ends::{self, Decision, export_with_both_ends};
+use super::header::{Start, TopLine, find_start};
+use super::layout::Layout;
+use super::names::{self, Header};
+use super::profiles::Profile;
+use super::reader::Table;
+use super::sample::{SEPARATORS, Sample, split};
+use super::source::RowSource;
+use super::survey::Survey;
+use crate::limits::Budget;
+use crate::note::{Mentions, Note};
+use crate::problem::{Outcome, Problem};
+use crate::read::blob::Blob;
+use crate::read::refusal::Seems;
+use crate::read::typed::{Head, Naming};
+
+const LONGEST_PASTED_HEADER: usize = 2000;
+/// Even where more rows could change no decision, this many are looked at for the notes.
+const FEWEST_SURVEYED_ROWS: u64 = 200;
+
+pub struct Found {
+    pub table: Table,
+    /// The domain line and options above it.
+    pub head: Head,
+    pub notes: Vec<Note>,
+}
+
+/// The error is what the file seems to be if it turns out to be nothing else either.
+pub type Finding = Result<Found, Option<Seems>>;
+
+/// How sure a header must be, given what else the text looks like.
+#[derive(Clone, Copy, Default)]
+pub struct Search {
+    pub needs_known_names: bool,
+    pub needs_export: bool,
+}
+
+pub fn find_in_text(blob: &Blob, search: Search, budget: &Budget) -> Outcome<Finding> {
+    let sample = Sample::of_text(blob, budget)?;
+    if sample.has_rows_in_quotes() {
+        return Err(Seems::RowsInQuotes.into());
+    }
+    find(blob, &sample, search, budget)
+}
+
+pub fn find_in_sheet(rows: &Blob, budget: &Budget) -> Outcome<Finding> {
+    find(rows, &Sample::of_sheet(rows, budget)?, Search::default(), budget)
+}
+
+/// `profile` is the export, where the JSON around the records has told it.
+pub fn find_in_records(
+    rows: &Blob,
+    keys: Vec<String>,
+    profile: Option<&'static Profile>,
+    budget: &Budget,
+) -> Outcome<Found> {
+    let header = Header::new(keys);
+    let survey = survey(rows, RowSource::Stored, 0, &header, budget)?;
+    let known = profile.and_then(|profile| Some(Decision::Read(profile, ends::named_ends(&header, profile)?)));
+    let decision = match known.unwrap_or_else(|| ends::decide(&header, &survey)) {
+        Decision::Refuse(Seems::TableWithoutLinks) => Decision::Refuse(Seems::OtherJson),
+        decision => decision,
+    };
+    let (layout, notes) = Layout::of(decision, &header, &survey)?;
+    let table = Table { source: RowSource::Stored, lines_above: 0, width: header.names.len(), layout };
+    Ok(Found { table, head: Head::default(), notes })
+}
+
+/// Whether a line of a message heads an export that was pasted into it.
+pub fn is_pasted_header(line: &str) -> bool {
+    let names_both_ends = |separator: &u8| {
+        let header = Header::new(split(line, *separator));
+        let is_any_table = header.all(names::SOURCE).count() == 1 && header.find(names::DESTINATION).is_some();
+        !header.names.iter().any(|name| is_link(name)) && (is_any_table || export_with_both_ends(&header).is_some())
+    };
+    let mut present = SEPARATORS.iter().filter(|separator| line.as_bytes().contains(separator));
+    line.len() < LONGEST_PASTED_HEADER && present.any(names_both_ends)
+}
+
+fn find(blob: &Blob, sample: &Sample, search: Search, budget: &Budget) -> Outcome<Finding> {
+    let (index, has_header) = match find_start(&sample.top, |index, first| sample.rows_from(index, first, budget)) {
+        Start::Refused(seems) => return Err(seems.into()),
+        Start::KnownHeader(index) => (index, true),
+        Start::UnknownHeader(index) if !search.needs_known_names => (index, true),
+        Start::FirstRow(index) if !search.needs_known_names => (index, false),
+        _ => return Ok(Err(looks_like_a_table(sample).then_some(Seems::TableWithoutLinks))),
+    };
+    let (line, source) = (&sample.top[index], sample.sources[index]);
+    let numbered = || (1..=line.cells.len()).map(|number| format!("column {number}")).collect();
+    let header = Header::new(if has_header { line.cells.clone() } else { numbered() });
+    let is_drawn = source == RowSource::Csv { separator: b'|' };
+    let is_top_of_csv = index == 0 && !is_drawn && header.names.len() > 1;
+    if search.needs_export && !is_top_of_csv && export_with_both_ends(&header).is_none() {
+        return Ok(Err(None));
+    }
+    let lines_above = line.number - u64::from(!has_header);
+    let survey = survey(blob, source, lines_above, &header, budget)?;
+    let decision = match ends::decide(&header, &survey) {
+        // A report that draws several tables has rows of several widths.
+        Decision::Read(profile, _) if is_drawn && !profile.is_export() && survey.misfits > 0 => {
+            return Ok(Err(Some(Seems::Report)));
+        }
+        Decision::Refuse(Seems::CountsByPage) => return Err(Seems::CountsByPage.into()),
+        Decision::Refuse(seems) => return Ok(Err(Some(seems))),
+        decision => decision,
+    };
+    let (layout, mut notes) = Layout::of(decision, &header, &survey)?;
+    let (head, titles) = read_titles(&sample.top[..index])?;
+    notes.extend(titles);
+    Ok(Ok(Found { table: Table { source, lines_above, width: header.names.len(), layout }, head, notes }))
+}
+
+fn looks_like_a_table(sample: &Sample) -> bool {
+    let width = sample.top.first().map_or(0, |line| line.cells.len());
+    let has_links = sample.top.iter().flat_map(|line| &line.cells).any(|cell| is_link(cell));
+    width > 1 && sample.top.len() > 1 && sample.top.iter().all(|line| line.cells.len() == width) && !has_links
+}
+
+/// Reads every row, unless the rest can no longer change the decision.
+fn survey(blob: &Blob, source: RowSource, lines_above: u64, header: &Header, budget: &Budget) -> Outcome<Survey> {
+    let mut survey = Survey::new(header.names.len());
+    let type_column = header.find(names::TYPE);
+    let is_export = export_with_both_ends(header).is_some();
+    let named_ends: Vec<usize> = header.all(names::SOURCE).chain(header.all(names::DESTINATION)).collect();
+    let names_both_ends = header.find(names::SOURCE).is_some() && header.find(names::DESTINATION).is_some();
+    // Only JSON has arrays, and they may first appear anywhere.
+    let may_stop_early = source != RowSource::Stored && source != RowSource::Csv { separator: b'|' };
+    source.open(blob, lines_above, budget)?.for_each(|record| {
+        survey.add(record, type_column);
+        let all_hold_links = || named_ends.iter().all(|column| survey.columns[*column].may_hold_links());
+        let are_ends_settled = is_export || (names_both_ends && all_hold_links());
+        let are_types_settled = type_column.is_none() || survey.types.has_crawlers_hyperlink;
+        Ok(!(may_stop_early && survey.rows >= FEWEST_SURVEYED_ROWS && are_ends_settled && are_types_settled))
+    })?;
+    Ok(survey)
+}
+
+/// The settings among the lines above a table, and a note that names the others.
+fn read_titles(above: &[TopLine]) -> Result<(Head, Option<Note>), Problem> {
+    let unpadded = |line: &TopLine| match line.cells.split_first() {
+        Some((first, rest)) if rest.iter().all(String::is_empty) => first.clone(),
+        _ => line.text.trim_matches('"').to_owned(),
+    };
+    let lines: Vec<String> = above.iter().map(unpadded).collect();
+    let mut head = Head::checked(&lines.join("\n"))?;
+    // A URL in a title is no link of the table, so it cannot wait to become one.
+    head.domain.iter_mut().for_each(|domain| domain.naming = Naming::Labelled);
+    let domain_line = head.domain.as_ref().map(|domain| domain.line);
+    let mut titles = Mentions::default();
+    for (number, line) in (1..).zip(&lines) {
+        if Some(number) != domain_line && line.contains(char::is_alphanumeric) {
+            titles.add(line);
+        }
+    }
+    let has_links = lines.iter().any(|line| is_link(line)) && head.has_links;
+    let what = "Not counted, above the table";
+    Ok((head, if has_links { titles.doubt(what) } else { titles.routine(what) }))
+}

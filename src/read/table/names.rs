@@ -1,0 +1,251 @@
+//! What column names mean, in every export. Names are written as [`key`] leaves them.
+
+pub type Names = &'static [&'static str];
+
+pub const SOURCE: Names = &[
+    "source",
+    "from",
+    "sourceurl",
+    "sourcepage",
+    "sourceaddress",
+    "fromurl",
+    "frompage",
+    "urlfrom",
+    "page",
+    "pageurl",
+    "referrer",
+    "referer",
+    "referringpage",
+    "referringurl",
+    "parent",
+    "parenturl",
+    "origin",
+    "foundon",
+    "linkingpage",
+    "linkedfrom",
+    "fuente",
+    "origen",
+    "quelle",
+];
+pub const DESTINATION: Names = &[
+    "target",
+    "to",
+    "url",
+    "urls",
+    "link",
+    "links",
+    "href",
+    "destination",
+    "dest",
+    "targeturl",
+    "targetpage",
+    "destinationurl",
+    "destinationpage",
+    "tourl",
+    "topage",
+    "urlto",
+    "linkurl",
+    "linkto",
+    "outlinks",
+    "address",
+    "uri",
+    "loc",
+    "destino",
+    "ziel",
+    "lien",
+    "enlace",
+];
+pub const ANCHOR: Names = &[
+    "anchor",
+    "anchortext",
+    "linktext",
+    "linkstext",
+    "ancrage",
+    "ancla",
+    "anker",
+    "ankertext",
+    "ancora",
+    "text",
+    "name",
+];
+pub const ALT: Names =
+    &["alttext", "alt", "altattribute", "textealt", "textealternatif", "textoalt", "textoalternativo", "testoalt"];
+pub const POSITION: Names =
+    &["linkposition", "positiondulien", "posicindelenlace", "posizionedellink", "posizionelink", "linklocation"];
+pub const REL: Names = &["rel"];
+pub const TYPE: Names = &["linktype", "type", "tipo", "typ"];
+pub const FOLLOW: Names = &["follow", "suivre", "seguir", "folgen", "segui", "dofollow", "isdofollow"];
+pub const NOFOLLOW: Names = &["nofollow", "isnofollow", "flagnofollow", "linksnofollow"];
+pub const LOST: Names = &["lost", "lostlink", "datelost", "flagdeleted"];
+pub const PATH_TYPE: Names = &["pathtype", "typedechemin", "tipoderuta", "pfadtyp"];
+pub const BASE: Names = &["base"];
+pub const FINAL_URL: Names = &["finaldestinationurl", "targetfinalredirecturl"];
+pub const RATING: Names = &["domainrating", "dr", "da", "pageascore", "sourcetrustflow", "srcdomaindr"];
+pub const STATUS: Names = &[
+    "targethttpstatuscode",
+    "targetstatuscode",
+    "linktopagestatuscode",
+    "statuscode",
+    "httpstatuscode",
+    "httpstatus",
+    "httpcode",
+    "codedestatut",
+    "codehttp",
+    "cdigodeestado",
+    "cdigoderespuesta",
+    "codicedistato",
+    "result",
+    "status",
+];
+pub const STATUS_TEXT: Names = &["status", "statut", "estado", "respuesta", "stato"];
+/// Numbers that order or describe a row, and count nothing.
+pub const NOT_COUNTS: Names = &[
+    "id", "no", "nr", "n", "num", "number", "index", "row", "line", "priority", "depth", "level", "size", "year",
+    "rank", "position",
+];
+
+/// Words in a longer name, by what they make of a column of URLs.
+const SOURCE_WORDS: Names = &[
+    "source",
+    "src",
+    "from",
+    "referring",
+    "referrer",
+    "referer",
+    "origin",
+    "parent",
+    "linking",
+    "found",
+    "fuente",
+    "origen",
+    "origine",
+    "quelle",
+    "fonte",
+];
+const DESTINATION_WORDS: Names =
+    &["target", "destination", "dest", "dst", "href", "broken", "cible", "destino", "destinazione", "ziel"];
+const NEITHER_END_WORDS: Names = &[
+    "image",
+    "images",
+    "img",
+    "thumbnail",
+    "logo",
+    "icon",
+    "favicon",
+    "avatar",
+    "screenshot",
+    "canonical",
+    "final",
+    "redirect",
+    "redirected",
+    "encoded",
+    "resolved",
+    "help",
+    "amp",
+    "hreflang",
+    "suggested",
+    "anchor",
+    "text",
+    "title",
+];
+const COUNT_WORDS: Names = &[
+    "count",
+    "total",
+    "links",
+    "backlinks",
+    "inlinks",
+    "outlinks",
+    "domains",
+    "clicks",
+    "impressions",
+    "views",
+    "pageviews",
+    "visits",
+    "sessions",
+    "users",
+    "traffic",
+    "hits",
+    "liens",
+    "enlaces",
+    "clics",
+    "klicks",
+];
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Hint {
+    Source,
+    Destination,
+    NeitherEnd,
+    Nothing,
+}
+
+/// A name without its case, spaces and punctuation. Accented letters go too, since their encoding varies.
+pub fn key(name: &str) -> String {
+    name.chars().filter(char::is_ascii_alphanumeric).map(|c| c.to_ascii_lowercase()).collect()
+}
+
+/// The keys of a name's words, which may be joined as in `src_url` or `srcUrl`.
+pub fn words(name: &str) -> Vec<String> {
+    let mut spaced = String::new();
+    for c in name.chars() {
+        if c.is_uppercase() && spaced.ends_with(char::is_lowercase) {
+            spaced.push(' ');
+        }
+        spaced.push(c);
+    }
+    spaced
+        .split(|c: char| c.is_ascii() && !c.is_ascii_alphanumeric())
+        .map(key)
+        .filter(|word| !word.is_empty())
+        .collect()
+}
+
+fn has_word(name: &str, wanted: Names) -> bool {
+    words(name).iter().any(|word| wanted.contains(&word.as_str()))
+}
+
+pub fn hint(name: &str) -> Hint {
+    if has_word(name, NEITHER_END_WORDS) {
+        Hint::NeitherEnd
+    } else if has_word(name, SOURCE_WORDS) {
+        Hint::Source
+    } else if has_word(name, DESTINATION_WORDS) {
+        Hint::Destination
+    } else {
+        Hint::Nothing
+    }
+}
+
+pub fn names_a_count(name: &str) -> bool {
+    has_word(name, COUNT_WORDS)
+}
+
+/// A table's header.
+#[derive(Debug, Clone)]
+pub struct Header {
+    pub names: Vec<String>,
+    keys: Vec<String>,
+}
+
+impl Header {
+    pub fn new(names: Vec<String>) -> Self {
+        Self { keys: names.iter().map(|name| key(name)).collect(), names }
+    }
+
+    /// The column with the first of these names that is there.
+    pub fn find(&self, names: Names) -> Option<usize> {
+        names.iter().find_map(|name| self.keys.iter().position(|key| key == name))
+    }
+
+    pub fn is_named(&self, column: usize, names: Names) -> bool {
+        names.contains(&self.keys[column].as_str())
+    }
+
+    pub fn all(&self, names: Names) -> impl Iterator<Item = usize> {
+        (0..self.keys.len()).filter(move |column| self.is_named(*column, names))
+    }
+
+    pub fn starts_with(&self, names: Names) -> bool {
+        self.keys.len() > 1 && self.keys.iter().zip(names).all(|(key, name)| key == name)
+    }
+}

@@ -1,0 +1,43 @@
+//! One row of cells.
+
+use std::ops::Range;
+
+pub struct Record<'a> {
+    pub line: u64,
+    /// The file ended here, with no line end.
+    pub is_unterminated: bool,
+    pub text: &'a str,
+    pub fields: &'a [Range<usize>],
+}
+
+impl<'a> Record<'a> {
+    pub fn len(&self) -> usize {
+        self.fields.len()
+    }
+
+    /// Empty past the last field.
+    #[inline]
+    pub fn get(&self, column: usize) -> &'a str {
+        self.fields.get(column).and_then(|field| self.text.get(field.clone())).unwrap_or_default()
+    }
+
+    pub fn cells(&self) -> impl Iterator<Item = &'a str> {
+        (0..self.len()).map(|column| self.get(column).trim())
+    }
+
+    pub fn is_blank(&self) -> bool {
+        self.cells().all(str::is_empty)
+    }
+
+    pub fn joined(&self) -> String {
+        self.cells().filter(|cell| !cell.is_empty()).collect::<Vec<&str>>().join(" | ")
+    }
+
+    /// Whether every field is quoted but the last, of which nothing is left.
+    pub fn lacks_last_quoted_field(&self) -> bool {
+        let is_quoted = |field: &Range<usize>| self.text.as_bytes().get(field.end) == Some(&b'"');
+        self.fields.split_last().is_some_and(|(last, others)| {
+            others.len() > 2 && last.start == self.text.len() && others.iter().all(is_quoted)
+        })
+    }
+}

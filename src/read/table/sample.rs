@@ -1,0 +1,118 @@
+//! The first lines of a text, each split by the separator that gives it the most cells.
+
+use super::csv::CsvRows;
+use super::header::TopLine;
+use super::source::RowSource;
+use crate::limits::Budget;
+use crate::problem::Outcome;
+use crate::read::blob::{Blob, decode};
+use crate::read::lines::Lines;
+
+const LINES: usize = 200;
+const BYTES: usize = 1 << 20;
+/// However long they are, these are needed to see a header and its rows.
+const FEWEST_LINES: usize = 3;
+const SPLIT_BYTES: usize = 1 << 16;
+pub const SEPARATORS: [u8; 4] = *b"|,;\t";
+/// For a table of one column, where a comma is part of the URL.
+const NO_SEPARATOR: u8 = 0x1f;
+
+#[derive(Default)]
+pub struct Sample {
+    pub top: Vec<TopLine>,
+    /// One for each line.
+    pub sources: Vec<RowSource>,
+}
+
+impl Sample {
+    pub fn of_text(blob: &Blob, budget: &Budget) -> Outcome<Self> {
+        let mut sample = Self::default();
+        let mut separators = SEPARATORS.to_vec();
+        let mut lines = Lines::new(blob, budget)?;
+        let mut bytes = 0;
+        while sample.has_room(bytes) && lines.advance_over_gaps()? {
+            let text = lines.text();
+            if let Some(separator) = declared_separator(text).filter(|_| sample.top.is_empty()) {
+                separators = vec![separator];
+            } else if !is_empty_row(text) {
+                let (separator, cells) = widest_split(text, &separators);
+                bytes += text.len();
+                sample.top.push(TopLine { number: lines.number(), text: text.to_owned(), cells });
+                sample.sources.push(RowSource::Csv { separator });
+            }
+        }
+        Ok(sample)
+    }
+
+    pub fn of_sheet(rows: &Blob, budget: &Budget) -> Outcome<Self> {
+        let mut sample = Self::default();
+        let mut bytes = 0;
+        RowSource::Stored.open(rows, 0, budget)?.for_each(|record| {
+            let cells: Vec<String> = record.cells().map(str::to_owned).collect();
+            bytes += record.text.len();
+            sample.top.push(TopLine { number: record.line, text: cells.join("\t"), cells });
+            sample.sources.push(RowSource::Stored);
+            Ok(sample.has_room(bytes))
+        })?;
+        Ok(sample)
+    }
+
+    fn has_room(&self, bytes: usize) -> bool {
+        self.top.len() < LINES && (bytes < BYTES || self.top.len() < FEWEST_LINES)
+    }
+
+    /// The rows from index `first` on, split as the line at `index` is, as far as they are whole.
+    pub fn rows_from(&self, index: usize, first: usize, budget: &Budget) -> Vec<Vec<String>> {
+        let lines = self.top.get(first..).unwrap_or_default();
+        let RowSource::Csv { separator } = self.sources[index] else {
+            return lines.iter().map(|line| line.cells.clone()).collect();
+        };
+        let text: Vec<&str> = lines.iter().map(|line| line.text.as_str()).collect();
+        let mut rows = Vec::new();
+        let Ok(mut records) = CsvRows::new(&text.join("\n").as_bytes().into(), separator, budget) else { return rows };
+        while let Ok(Some(record)) = records.next() {
+            rows.push(record.cells().map(str::to_owned).collect());
+        }
+        rows
+    }
+
+    /// Whether the first line is a whole header inside one pair of quotes.
+    pub fn has_rows_in_quotes(&self) -> bool {
+        let is_quoted_row = |line: &TopLine| match line.cells.as_slice() {
+            [only] => line.text.starts_with('"') && widest_split(only, &SEPARATORS).1.len() > 1,
+            _ => false,
+        };
+        let is_header = self.top.first().is_some_and(|line| !line.text.contains("://"));
+        is_header && self.top.len() > 1 && self.top.iter().all(is_quoted_row)
+    }
+}
+
+/// Excel's `sep=;`.
+fn declared_separator(line: &str) -> Option<u8> {
+    match line.trim_matches('"').as_bytes() {
+        [b's' | b'S', b'e' | b'E', b'p' | b'P', b'=', separator, ..] if separator.is_ascii() => Some(*separator),
+        _ => None,
+    }
+}
+
+fn widest_split(line: &str, separators: &[u8]) -> (u8, Vec<String>) {
+    let present = separators.iter().filter(|separator| line.as_bytes().contains(separator));
+    let widest = present.map(|separator| (*separator, split(line, *separator))).max_by_key(|(_, cells)| cells.len());
+    widest.filter(|(_, cells)| cells.len() > 1).unwrap_or_else(|| (NO_SEPARATOR, split(line, NO_SEPARATOR)))
+}
+
+/// A line with an odd quote belongs to a cell of several lines.
+fn is_empty_row(line: &str) -> bool {
+    let is_empty = |cell: &str| matches!(cell.trim(), "" | "\"\"");
+    line.split(SEPARATORS.map(char::from)).all(is_empty)
+}
+
+pub fn split(line: &str, separator: u8) -> Vec<String> {
+    if !line.contains('"') {
+        return line.split(char::from(separator)).take(SPLIT_BYTES).map(|cell| cell.trim().to_owned()).collect();
+    }
+    let start = &line.as_bytes()[..line.len().min(SPLIT_BYTES)];
+    let mut reader = csv::ReaderBuilder::new().delimiter(separator).has_headers(false).from_reader(start);
+    let record = reader.byte_records().next().and_then(Result::ok).unwrap_or_default();
+    record.iter().map(|cell| decode(cell).trim().to_owned()).collect()
+}

@@ -1,0 +1,141 @@
+//! What each column holds, counted over the rows, so that their order decides nothing.
+
+use std::hash::BuildHasher;
+
+use foldhash::fast::FixedState;
+
+use super::cells::{self, ITEM_JOINER, RowType, hyperlink_formula};
+use super::record::Record;
+use crate::link::has_web_scheme;
+use crate::link::host::starts_with_host;
+use crate::read::typed::are_mostly_links;
+use crate::read::typed::words::{is_cell_error, is_page_name};
+
+/// Statuses that a column of counts would hardly keep to.
+const USUAL_STATUSES: [&str; 16] =
+    ["200", "204", "301", "302", "303", "304", "307", "308", "400", "401", "403", "404", "410", "429", "500", "503"];
+
+#[derive(Debug, Clone, Default)]
+pub struct Column {
+    pub filled: u64,
+    /// URLs, paths and the names of pages.
+    pub links: u64,
+    pub web_urls: u64,
+    /// Hosts with nothing behind them, and words with a slash.
+    pub maybe_links: u64,
+    pub numbers: u64,
+    /// Cells of several words that are none of the above.
+    pub phrases: u64,
+    pub has_arrays: bool,
+    statuses: u64,
+    row_numbers: u64,
+    /// Equal for two columns with the same cells.
+    pub digest: u64,
+}
+
+impl Column {
+    pub fn is_mostly_links(&self) -> bool {
+        2 * self.links > self.filled
+    }
+
+    pub fn may_hold_links(&self) -> bool {
+        self.links + self.maybe_links > 0
+    }
+
+    /// Whether it holds links, and little besides.
+    pub fn is_a_list_of_links(&self) -> bool {
+        let links = self.links + self.maybe_links;
+        let remarks = self.phrases + self.numbers;
+        let bare_words = self.filled - links - remarks;
+        are_mostly_links(links, remarks) && bare_words <= 2 * links
+    }
+
+    pub fn is_numbers(&self) -> bool {
+        self.filled > 0 && self.numbers == self.filled
+    }
+
+    pub fn is_statuses(&self) -> bool {
+        self.filled > 0 && self.statuses == self.filled
+    }
+
+    pub fn numbers_the_rows(&self) -> bool {
+        self.filled > 1 && self.row_numbers == self.filled
+    }
+
+    fn add(&mut self, cell: &str, row: u64) {
+        if cell.is_empty() || is_placeholder(cell) {
+            return;
+        }
+        self.filled += 1;
+        self.digest = self.digest.wrapping_add(FixedState::default().hash_one((row, cell)));
+        self.has_arrays |= cell.ends_with(ITEM_JOINER);
+        let first_item = cell.split(ITEM_JOINER).next().unwrap_or(cell);
+        if is_link_or_page(first_item) {
+            self.links += 1;
+            self.web_urls += u64::from(has_web_scheme(first_item));
+        } else if is_number(cell) {
+            self.numbers += 1;
+            self.statuses += u64::from(USUAL_STATUSES.contains(&cell));
+            self.row_numbers += u64::from(cell.parse().is_ok_and(|number: u64| number == row || number == row + 1));
+        } else if cell.contains(' ') {
+            self.phrases += 1;
+        } else {
+            self.maybe_links += u64::from(starts_with_host(cell) || cell.contains('/'));
+        }
+    }
+}
+
+fn is_link_or_page(cell: &str) -> bool {
+    let is_address = || !cell.contains(' ') && (is_page_name(cell) || (cell.contains('/') && starts_with_host(cell)));
+    let is_formula = || cell.starts_with('=') && hyperlink_formula(cell).is_some();
+    has_web_scheme(cell) || cells::is_link(cell) || is_address() || is_formula()
+}
+
+pub fn is_placeholder(cell: &str) -> bool {
+    cell.trim_matches(['-', '`', ':', '+']).is_empty() || is_cell_error(cell) || cell.eq_ignore_ascii_case("n/a")
+}
+
+/// `1,234.5`, `1 234` and `7.3%`, but not a date.
+pub fn is_number(cell: &str) -> bool {
+    let digits = cell.trim_start_matches(['-', '+', '<']).trim_end_matches(['%', 'K', 'M']).trim();
+    let is_part = |c: char| c.is_ascii_digit() || matches!(c, '.' | ',' | ' ' | '\u{a0}' | '\u{202f}');
+    let is_dotted_date = digits.matches('.').count() == 2 && digits.len() == "07.12.2026".len();
+    digits.starts_with(|c: char| c.is_ascii_digit()) && digits.chars().all(is_part) && !is_dotted_date
+}
+
+/// Which kinds of value the type column has.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Types {
+    pub has_crawlers_hyperlink: bool,
+    pub has_hyperlink: bool,
+    pub has_asset: bool,
+}
+
+#[derive(Debug, Clone, Default)]
+pub struct Survey {
+    pub columns: Vec<Column>,
+    pub types: Types,
+    pub rows: u64,
+    /// Rows with another number of cells than the header.
+    pub misfits: u64,
+}
+
+impl Survey {
+    pub fn new(width: usize) -> Self {
+        Self { columns: vec![Column::default(); width], ..Self::default() }
+    }
+
+    pub fn add(&mut self, record: &Record<'_>, type_column: Option<usize>) {
+        for (column, cell) in self.columns.iter_mut().zip(record.cells()) {
+            column.add(cell, self.rows);
+        }
+        self.rows += 1;
+        self.misfits += u64::from(record.len() != self.columns.len());
+        match type_column.map(|column| cells::row_type(record.get(column))) {
+            Some(RowType::CrawlersHyperlink) => self.types.has_crawlers_hyperlink = true,
+            Some(RowType::Hyperlink) => self.types.has_hyperlink = true,
+            Some(RowType::Asset(_)) => self.types.has_asset = true,
+            Some(RowType::Empty | RowType::Unknown) | None => {}
+        }
+    }
+}

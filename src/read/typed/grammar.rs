@@ -1,0 +1,143 @@
+//! The role of each line among the others: where the domain line may stand, and where the signature starts.
+
+use super::domain_line::DomainLine;
+use super::labels::Labelled;
+use super::line::Line;
+use super::words;
+use crate::problem::Problem;
+use crate::read::options::Options;
+use crate::read::skip::Skip;
+
+/// More of a mistyped option than this is not compared.
+const OPTION_NAME_CHARS: usize = 20;
+
+#[derive(Debug)]
+pub enum Role<'a> {
+    Blank,
+    /// A line that can name the site. Of several, the head chooses one.
+    Site(Box<DomainLine>),
+    Option {
+        name: &'static str,
+        value: &'a str,
+    },
+    Link(&'a str),
+    LinkWithSpaces(&'a str),
+    Links(Vec<Labelled<'a>>),
+    /// The links of a spreadsheet row that has other cells too.
+    Cells(Vec<&'a str>),
+    /// A link only in a paragraph of links.
+    BareWord(&'a str),
+    Skip(Skip),
+}
+
+impl Role<'_> {
+    pub fn is_link(&self) -> bool {
+        matches!(self, Self::Link(_) | Self::LinkWithSpaces(_) | Self::Links(_) | Self::Cells(_))
+    }
+
+    /// The links on the line, or 1 for a line that is skipped, or 0 for a setting.
+    pub fn rows(&self) -> u64 {
+        match self {
+            Self::Blank | Self::Option { .. } => 0,
+            Self::Links(links) => links.len() as u64,
+            Self::Cells(links) => links.len() as u64,
+            Self::Site(_) | Self::Link(_) | Self::LinkWithSpaces(_) | Self::BareWord(_) | Self::Skip(_) => 1,
+        }
+    }
+}
+
+#[derive(Debug, Default, Clone, Copy, PartialEq, Eq)]
+enum Place {
+    /// Above the domain line and the first link.
+    #[default]
+    Top,
+    /// At the top, but below a closing line. That started the signature unless the domain line follows.
+    BelowEarlyClosing,
+    Body,
+    Signature,
+}
+
+#[derive(Debug, Default)]
+pub struct Grammar {
+    place: Place,
+    has_seen_text: bool,
+    has_seen_prose: bool,
+}
+
+impl Grammar {
+    #[inline]
+    pub fn role<'a>(&mut self, number: u64, line: Line<'a>) -> Result<Role<'a>, Problem> {
+        match line {
+            Line::Blank => Ok(Role::Blank),
+            Line::Link(url) if self.place == Place::Body => Ok(Role::Link(url)),
+            _ if self.place == Place::Signature => Ok(Role::Skip(Skip::Signature)),
+            line => {
+                let role = self.role_above_signature(number, line)?;
+                self.has_seen_text = true;
+                Ok(self.move_past(role))
+            }
+        }
+    }
+
+    fn role_above_signature<'a>(&mut self, number: u64, line: Line<'a>) -> Result<Role<'a>, Problem> {
+        if let Line::Link(word) | Line::Word(word) = line
+            && self.place != Place::Body
+            && let Some(site) = DomainLine::unlabelled(number, word, self.has_seen_prose)?
+        {
+            return Ok(Role::Site(site.into()));
+        }
+        let is_prose = matches!(line, Line::Prose { .. } | Line::Heading | Line::UnknownOption(_) | Line::Closing);
+        self.has_seen_prose |= is_prose;
+        Ok(match line {
+            Line::Blank => Role::Blank,
+            Line::Site(site) => {
+                let labelled = DomainLine::labelled(number, site)?;
+                Role::Site(DomainLine { is_below_prose: self.has_seen_prose, ..labelled }.into())
+            }
+            Line::Option { name, value } => Role::Option { name, value },
+            Line::Link(url) => Role::Link(url),
+            Line::Word(word) => role_of_word(word),
+            Line::LinkWithSpaces(url) => Role::LinkWithSpaces(url),
+            Line::Links(links) => Role::Links(links),
+            Line::Cells(links) => Role::Cells(links),
+            Line::Closing => Role::Skip(self.close()),
+            Line::UnknownOption(name) => Role::Skip(Skip::UnknownOption { nearest: nearest_option(name) }),
+            Line::Heading => Role::Skip(Skip::Heading),
+            Line::Boilerplate => Role::Skip(Skip::Boilerplate),
+            Line::Prose { has_url: true } => Role::Skip(Skip::ProseWithUrl),
+            Line::Prose { has_url: false } | Line::Greeting => Role::Skip(Skip::Prose),
+        })
+    }
+
+    fn close(&mut self) -> Skip {
+        if self.place == Place::Body {
+            self.place = Place::Signature;
+            return Skip::StartsSignature;
+        }
+        if self.has_seen_text {
+            self.place = Place::BelowEarlyClosing;
+        }
+        Skip::Prose
+    }
+
+    fn move_past<'a>(&mut self, role: Role<'a>) -> Role<'a> {
+        if self.place == Place::BelowEarlyClosing && role.is_link() {
+            self.place = Place::Signature;
+            return Role::Skip(Skip::Signature);
+        }
+        if role.is_link() || matches!(role, Role::Site(_)) {
+            self.place = Place::Body;
+        }
+        role
+    }
+}
+
+pub fn role_of_word(word: &str) -> Role<'_> {
+    if words::is_path(word) { Role::Link(word) } else { Role::BareWord(word) }
+}
+
+fn nearest_option(name: &str) -> &'static str {
+    let name: String = name.trim().to_lowercase().chars().take(OPTION_NAME_CHARS).collect();
+    let known = Options::NAMES.into_iter().chain(["domain", "site"]);
+    known.min_by_key(|option| strsim::damerau_levenshtein(&name, option)).unwrap_or_default()
+}

@@ -1,0 +1,11 @@
+//! Workbooks. Each sheet is stored as rows of cells, and then read like any table.
+
+mod ods;
+mod open;
+mod sheet;
+mod xls;
+mod xlsx;
+
+pub use open::in_zip;
+pub use sheet::Sheet;
+pub use xls::sheets as xls;

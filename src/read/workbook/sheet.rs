@@ -1,0 +1,102 @@
+//! Gathers a sheet's cells into stored rows, with each hyperlink in place of its label.
+
+use crate::limits::Budget;
+use crate::link::host::starts_with_host;
+use crate::note::{Mentions, Note};
+use crate::problem::{Outcome, Problem};
+use crate::read::blob::Blob;
+use crate::read::table::{RowWriter, hyperlink_formula};
+use crate::read::typed::words::is_certain_link;
+
+const ROWS: u32 = 1 << 20;
+const COLUMNS: u32 = 1 << 14;
+
+pub struct Sheet {
+    pub name: String,
+    pub cells: Outcome<Cells>,
+}
+
+pub struct Cells {
+    pub rows: Blob,
+    pub notes: Vec<Note>,
+    /// The format's hyperlinks are not read, so a word may stand for one.
+    pub hides_links: bool,
+}
+
+#[derive(Clone, Default)]
+pub struct Cell {
+    pub text: String,
+    pub formula: Option<String>,
+    pub hyperlink: Option<String>,
+}
+
+impl Cell {
+    pub fn is_empty(&self) -> bool {
+        self.text.is_empty() && self.formula.is_none()
+    }
+
+    /// What the cell links to, if that is not what it shows.
+    fn hidden_link(&self) -> Option<String> {
+        let shows_link = is_certain_link(&self.text) || starts_with_host(&self.text);
+        let formula = self.formula.as_deref().unwrap_or_default();
+        match hyperlink_formula(formula) {
+            Some(Some(target)) => (target != self.text).then_some(target),
+            _ if shows_link => None,
+            // The row reader skips it, and says why.
+            Some(None) => Some(format!("={}", formula.trim_start_matches("of:").trim_start_matches('='))),
+            None => self.hyperlink.clone(),
+        }
+    }
+}
+
+pub struct SheetWriter<'a> {
+    rows: RowWriter<'a>,
+    budget: &'a Budget,
+    row_index: u32,
+    row: Vec<String>,
+    behind_labels: Mentions,
+}
+
+impl<'a> SheetWriter<'a> {
+    pub fn new(budget: &'a Budget) -> Self {
+        Self { rows: RowWriter::new(budget), budget, row_index: 0, row: Vec::new(), behind_labels: Mentions::default() }
+    }
+
+    /// Cells come in reading order, counted from 0.
+    pub fn put(&mut self, (row, column): (u32, u32), cell: Cell) -> Outcome<()> {
+        let text = match cell.hidden_link() {
+            Some(link) => {
+                self.behind_labels.add(if cell.text.is_empty() { &link } else { &cell.text });
+                link
+            }
+            None if cell.text.trim().is_empty() => return Ok(()),
+            None => cell.text,
+        };
+        if (row, column as usize) < (self.row_index, self.row.len()) || row >= ROWS || column >= COLUMNS {
+            return Err(Problem::corrupt("its cells are out of order").into());
+        }
+        if row > self.row_index {
+            self.end_row()?;
+            self.row_index = row;
+        }
+        self.row.resize(column as usize, String::new());
+        self.row.push(text);
+        Ok(())
+    }
+
+    fn end_row(&mut self) -> Outcome<()> {
+        if !self.row.is_empty() {
+            self.rows.push(u64::from(self.row_index) + 1, &self.row)?;
+        }
+        self.row.clear();
+        Ok(())
+    }
+
+    pub fn finish(mut self) -> Outcome<Cells> {
+        self.end_row()?;
+        let rows = self.rows.finish()?;
+        self.budget.spend_bytes(rows.len()?)?;
+        let notes = self.behind_labels.routine("Read the hyperlink behind these cells").into_iter().collect();
+        Ok(Cells { rows, notes, hides_links: false })
+    }
+}

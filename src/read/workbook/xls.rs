@@ -1,0 +1,55 @@
+//! Excel's old binary format. calamine reads it whole, with its formulas but without its hyperlinks.
+
+use std::collections::BTreeMap;
+use std::io::BufReader;
+
+use calamine::{Reader, Xls, XlsError};
+
+use super::sheet::{Cell, Cells, Sheet, SheetWriter};
+use crate::limits::{Budget, check_xls};
+use crate::phrase::quote;
+use crate::problem::{Outcome, Problem, Stop};
+use crate::read::blob::{Blob, ReadSeek};
+use crate::read::refusal::Seems;
+
+type Workbook = Xls<BufReader<Box<dyn ReadSeek>>>;
+
+pub fn sheets(blob: &Blob, budget: &Budget) -> Outcome<Vec<Sheet>> {
+    check_xls(blob.len()?)?;
+    let mut workbook: Workbook = Xls::new(BufReader::new(blob.open()?)).map_err(refusal)?;
+    let mut sheets = Vec::new();
+    for name in workbook.sheet_names() {
+        budget.spend_file()?;
+        sheets.push(Sheet { cells: cells(&mut workbook, &name, budget), name });
+    }
+    Ok(sheets)
+}
+
+fn cells(workbook: &mut Workbook, sheet: &str, budget: &Budget) -> Outcome<Cells> {
+    let mut cells: BTreeMap<(u32, u32), Cell> = BTreeMap::new();
+    let place = |start: Option<(u32, u32)>, row: usize, column: usize| {
+        let (top, left) = start.unwrap_or_default();
+        (top + row as u32, left + column as u32)
+    };
+    let values = workbook.worksheet_range(sheet).map_err(refusal)?;
+    for (row, column, value) in values.used_cells() {
+        cells.entry(place(values.start(), row, column)).or_default().text = value.to_string();
+    }
+    let formulas = workbook.worksheet_formula(sheet).map_err(refusal)?;
+    for (row, column, formula) in formulas.used_cells() {
+        cells.entry(place(formulas.start(), row, column)).or_default().formula = Some(formula.clone());
+    }
+    let mut writer = SheetWriter::new(budget);
+    cells.into_iter().try_for_each(|(position, cell)| writer.put(position, cell))?;
+    Ok(Cells { hides_links: true, ..writer.finish()? })
+}
+
+fn refusal(error: XlsError) -> Stop {
+    match error {
+        // Word files, Outlook mails and locked xlsx have the same container.
+        XlsError::Password => Seems::LockedWorkbook.into(),
+        // calamine does not export this error's type.
+        XlsError::Cfb(cause) if format!("{cause:?}").starts_with("StreamNotFound") => Seems::LockedWorkbook.into(),
+        error => Problem::corrupt(quote(&error.to_string())).into(),
+    }
+}

@@ -1,0 +1,97 @@
+//! xlsx, streamed cell by cell.
+
+use std::collections::HashMap;
+use std::io::{BufRead, BufReader, Read};
+
+use calamine::{DataRef, Reader, Xlsx, XlsxError};
+
+use super::sheet::{Cell, Cells, Sheet, SheetWriter};
+use crate::limits::Budget;
+use crate::phrase::size;
+use crate::problem::{Outcome, Problem, Stop};
+use crate::read::archive::Zip;
+use crate::read::blob::{Blob, ReadSeek, damaged};
+
+type Workbook = Xlsx<BufReader<Box<dyn ReadSeek>>>;
+
+/// A workbook's shared strings are held in memory, where they take up to three times this.
+const SHARED_STRINGS_BYTES: u64 = 512 << 20;
+
+pub fn sheets(blob: &Blob, zip: &mut Zip, budget: &Budget) -> Outcome<Vec<Sheet>> {
+    let has_hyperlinks = inspect(zip, budget)?;
+    let mut workbook: Workbook = Xlsx::new(BufReader::new(blob.open()?)).map_err(corrupt)?;
+    let mut sheets = Vec::new();
+    for name in workbook.sheet_names() {
+        budget.spend_file()?;
+        sheets.push(Sheet { cells: cells(&mut workbook, &name, has_hyperlinks, budget), name });
+    }
+    Ok(sheets)
+}
+
+/// Holds every part to its checksum and to the limits, which the xlsx library does not know.
+/// Returns whether any cell has a hyperlink.
+fn inspect(zip: &mut Zip, budget: &Budget) -> Outcome<bool> {
+    let declared = zip.archive.decompressed_size().unwrap_or_default();
+    budget.check_bytes(declared.try_into().unwrap_or(u64::MAX))?;
+    let (mut total, mut has_hyperlinks) = (0, false);
+    let mut token = Vec::new();
+    for index in 0..zip.archive.len() {
+        let part = zip.member(index)?;
+        let name = part.name_raw().to_ascii_lowercase();
+        if !name.ends_with(b".xml") && !name.ends_with(b".rels") {
+            continue;
+        }
+        let (mut part, part_start) = (BufReader::new(part), total);
+        loop {
+            token.clear();
+            let read = part
+                .by_ref()
+                .take(budget.limits.item_bytes.saturating_add(1))
+                .read_until(b'<', &mut token)
+                .map_err(damaged)?;
+            if read == 0 {
+                break;
+            }
+            total += read as u64;
+            budget.limits.check_item(read)?;
+            budget.check_bytes(total)?;
+            has_hyperlinks |= token.starts_with(b"hyperlink ");
+            if total - part_start > SHARED_STRINGS_BYTES && !name.starts_with(b"xl/worksheets/") {
+                let limit = size(SHARED_STRINGS_BYTES);
+                let message = format!("The workbook holds more text than the limit of {limit}. Send it as CSV.");
+                return Err(Problem::too_large(message).into());
+            }
+        }
+    }
+    Ok(has_hyperlinks)
+}
+
+fn cells(workbook: &mut Workbook, sheet: &str, has_hyperlinks: bool, budget: &Budget) -> Outcome<Cells> {
+    let mut targets = if has_hyperlinks { hyperlinks(workbook, sheet)? } else { HashMap::new() };
+    let mut cells = workbook.worksheet_cells_reader(sheet).map_err(corrupt)?;
+    let mut writer = SheetWriter::new(budget);
+    while let Some(cell) = cells.next_cell_with_formula().map_err(corrupt)? {
+        let hyperlink = targets.remove(&cell.pos);
+        writer.put(cell.pos, Cell { text: text_of(cell.value), formula: cell.formula, hyperlink })?;
+    }
+    writer.finish()
+}
+
+fn hyperlinks(workbook: &mut Workbook, sheet: &str) -> Outcome<HashMap<(u32, u32), String>> {
+    let links = workbook.hyperlinks_by_sheet_name(sheet).map_err(corrupt)?;
+    Ok(links.into_iter().filter_map(|link| Some((link.range.start, link.target?))).collect())
+}
+
+fn text_of(value: DataRef<'_>) -> String {
+    match value {
+        DataRef::String(text) => text,
+        other => calamine::Data::from(other).to_string(),
+    }
+}
+
+fn corrupt(error: XlsxError) -> Stop {
+    match error {
+        XlsxError::NotAWorksheet(_) => Problem::no_links("A chart sheet has no links.").into(),
+        error => Problem::corrupt(crate::phrase::quote(&error.to_string())).into(),
+    }
+}
