@@ -29,6 +29,7 @@
 //! | `audit` | Tallies by host and page, findings, comparison. |
 //! | `read` | Bytes to raw links: typed text, tables, JSON, HTML, sitemaps, archives, mail. |
 //! | `link` | Site, scope and verdict. |
+//! | `scratch` | Lists and bytes in temporary files. |
 //! | `limits`, `problem`, `front_end`, `note`, `phrase`, `scan` | The budget; what a sender can be told; byte scans. |
 //!
 //! From `answer` down the code is synchronous. Links stream from a reader's thread, in batches,
@@ -54,6 +55,7 @@ mod queue;
 mod read;
 mod report;
 mod scan;
+mod scratch;
 mod serve;
 mod setting;
 mod telegram;

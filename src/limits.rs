@@ -111,6 +111,13 @@ pub fn check_xls(bytes: u64) -> Result<(), Problem> {
     within(bytes, MOST, || format!("The xls file is larger than the limit of {}. Save it as xlsx or CSV.", size(MOST)))
 }
 
+pub fn check_folder_files(files: u64) -> Result<(), Problem> {
+    const MOST: u64 = 1_000_000;
+    within(files, MOST, || {
+        format!("The folder has more than the limit of {MOST} files. Name the built site's own folder.")
+    })
+}
+
 fn within(amount: u64, limit: u64, message: impl FnOnce() -> String) -> Result<(), Problem> {
     if amount > limit {
         return Err(Problem::too_large(message()));

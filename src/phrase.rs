@@ -24,10 +24,15 @@ pub fn redacted(words: impl std::fmt::Display, secret: &str) -> String {
     printable(&clip(&words.to_string().replace(secret, "…"), 300))
 }
 
+/// True only if [`printable`] would change nothing. Each character that it replaces starts with one of these bytes.
+#[inline]
+pub fn is_printable(text: &str) -> bool {
+    !any_byte(text, |byte| (byte < b' ') | (byte == 0x7f) | (byte == 0xc2) | (byte == 0xe2))
+}
+
 /// Replaces what would move a terminal's cursor or reorder the text around it.
 pub fn printable(text: &str) -> String {
-    // Each such character starts with one of these bytes.
-    if !any_byte(text, |byte| (byte < b' ') | (byte == 0x7f) | (byte == 0xc2) | (byte == 0xe2)) {
+    if is_printable(text) {
         return text.to_owned();
     }
     let shown = |c: char| match c {

@@ -8,5 +8,5 @@ mod request;
 mod run;
 mod site;
 
-pub use request::{Content, Request};
+pub use request::{Content, Request, Source};
 pub use run::{answer, reply};

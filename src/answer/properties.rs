@@ -5,7 +5,7 @@ use std::path::Path;
 use proptest::prelude::*;
 use serde_json::Value;
 
-use super::request::{Content, Request};
+use super::request::{Content, Request, Source};
 use super::run::answer;
 use crate::front_end::FrontEnd;
 use crate::limits::Budget;
@@ -13,12 +13,16 @@ use crate::read::{Format, Input};
 use crate::report::Reply;
 
 fn request(bytes: &[u8]) -> Request {
-    Request::new(Content::Files(vec![Input { name: "input".to_owned(), blob: bytes.into() }]), FrontEnd::Chat)
+    Request::new(
+        Content::Files(vec![Source::File(Input { name: "input".to_owned(), blob: bytes.into() })]),
+        FrontEnd::Chat,
+    )
 }
 
 fn reports(request: Request) -> Vec<Value> {
     let (budget, mut json) = (Budget::default(), Vec::new());
-    answer(request, Format::Json, &budget).unwrap().write(Format::Json, &mut json, budget.scratch()).unwrap();
+    crate::report::write(&answer(request, Format::Json, &budget).unwrap(), Format::Json, &mut json, budget.scratch())
+        .unwrap();
     serde_json::Deserializer::from_slice(&json).into_iter().map(Result::unwrap).collect()
 }
 

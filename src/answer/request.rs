@@ -1,6 +1,7 @@
 //! A request, as every front end hands it in.
 
 use std::io;
+use std::path::PathBuf;
 
 use crate::front_end::FrontEnd;
 use crate::limits::Budget;
@@ -9,8 +10,17 @@ use crate::problem::Stop;
 use crate::read::{self, Blob, Envelope, Input, Item, Message, Options, Origin};
 use crate::report::Failure;
 
+pub enum Source {
+    File(Input),
+    /// A built site.
+    Folder {
+        name: String,
+        path: PathBuf,
+    },
+}
+
 pub enum Content {
-    Files(Vec<Input>),
+    Files(Vec<Source>),
     /// A chat message with its files, some of which may not have arrived.
     Message {
         message: Message,
@@ -27,18 +37,31 @@ pub struct Request {
     pub options: Options,
     /// From an operator's route, so below it.
     pub default_site: Option<Site>,
+    /// Leaves out each link and each fix.
+    pub is_summary: bool,
 }
 
 impl Request {
     pub fn new(content: Content, front_end: FrontEnd) -> Self {
-        Self { content, front_end, site: None, options: Options::default(), default_site: None }
+        Self { content, front_end, site: None, options: Options::default(), default_site: None, is_summary: false }
     }
 }
 
 impl Content {
-    pub(super) fn open(self, budget: &Budget) -> io::Result<Vec<Item>> {
+    /// A folder is served at the path of `site`.
+    pub(super) fn open(self, site: Option<&Site>, budget: &Budget) -> io::Result<Vec<Item>> {
         match self {
-            Self::Files(files) => open_files(files.into_iter().map(Ok), budget),
+            Self::Files(sources) => {
+                let mount = site.map_or("/", |site| site.base().url().path());
+                let mut items = Vec::new();
+                for source in sources {
+                    items.extend(match source {
+                        Source::File(input) => read::open(input, budget)?,
+                        Source::Folder { name, path } => read::open_folder(name, &path, mount, budget)?,
+                    });
+                }
+                Ok(items)
+            }
             Self::Mail(mail) => read::open_mail(&mail, budget),
             Self::Message { message, files } => {
                 let envelope = Envelope::new(message, open_files(files, budget)?, budget);
@@ -51,7 +74,7 @@ impl Content {
     }
 }
 
-fn open_files(files: impl IntoIterator<Item = Result<Input, Failure>>, budget: &Budget) -> io::Result<Vec<Item>> {
+fn open_files(files: Vec<Result<Input, Failure>>, budget: &Budget) -> io::Result<Vec<Item>> {
     let mut items = Vec::new();
     for file in files {
         match file {

@@ -11,32 +11,42 @@ use crate::front_end::FrontEnd;
 use crate::limits::Budget;
 use crate::phrase::{counted, quote};
 use crate::problem::{Outcome, Problem, ProblemKind, Stop};
-use crate::read::{Format, Origin};
-use crate::report::{Answer, Breakdown, Compared, Failure, Reply, Report, SiteFrom};
+use crate::read::{Document, Format, Kind, Origin};
+use crate::report::{Answer, BreakdownWriter, Compared, Encoding, Failure, Reply, Report, SiteFrom};
 
 /// Only the machine's failures are errors. What is wrong with the input is part of the answer.
 pub fn answer(request: Request, usual_format: Format, budget: &Budget) -> io::Result<Answer> {
-    let named = Named { flag: request.site, route: request.default_site, ..Named::default() };
-    let context = Context { named, options: request.options, notes: Vec::new() };
-    let front_end = request.front_end;
+    let Request { content, front_end, site, options, default_site, is_summary } = request;
+    let items = content.open(site.as_ref(), budget)?;
+    let named = Named { flag: site, route: default_site, ..Named::default() };
+    let context = Context { named, options, notes: Vec::new() };
     let mut plan = Plan::default();
-    plan.add(probe(request.content.open(budget)?, budget)?, &context, budget)?;
+    plan.add(probe(items, budget)?, &context, budget)?;
     let options = plan.tasks().fold(context.options, |options, task| options.or(&task.options));
-    let mut answer = Answer { format: options.format, front_end, passed_over: plan.passed_over, ..Answer::default() };
     let is_comparison = options.compare == Some(true);
-    let format = match options.format {
-        _ if is_comparison => Format::Json,
-        None | Some(Format::Text) => usual_format,
-        Some(asked) => asked,
+    let encoding = match options.format {
+        _ if is_comparison => Encoding::Ends,
+        _ if is_summary => Encoding::Nothing,
+        None | Some(Format::Text) => usual_format.into(),
+        Some(asked) => asked.into(),
     };
-    let mut links = 0;
-    for entry in plan.entries {
+    let documents = plan.tasks().map(|task| &task.document);
+    let sitemaps: Vec<&Document> = documents.filter(|document| document.shape.kind == Kind::Sitemap).collect();
+    let mut answer = Answer {
+        format: options.format,
+        is_summary,
+        front_end,
+        passed_over: plan.passed_over.clone(),
+        ..Answer::default()
+    };
+    let mut links_before = 0;
+    for entry in &plan.entries {
         let result = match entry {
-            Ok(task) => Stop::split(run(&task, format, links, budget))?
-                .map_err(|problem| Failure { origin: task.document.origin, problem }),
-            Err(failure) => Err(failure),
+            Ok(task) => Stop::split(run(task, Run { encoding, sitemaps: &sitemaps, links_before, budget }))?
+                .map_err(|problem| Failure { origin: task.document.origin.clone(), problem }),
+            Err(failure) => Err(failure.clone()),
         };
-        links += result.as_ref().map_or(0, |report| report.audit.rows_read);
+        links_before += result.as_ref().map_or(0, |report| report.audit.rows_read);
         match result {
             Err(failure) if failure.problem.kind == ProblemKind::NoLinks => answer.passed_over.push(failure),
             result => answer.results.push(result),
@@ -45,7 +55,7 @@ pub fn answer(request: Request, usual_format: Format, budget: &Budget) -> io::Re
     if answer.results.is_empty() {
         return Ok(Answer { format: answer.format, ..nothing_to_count(&answer.passed_over, front_end) });
     }
-    if is_comparison { compare(answer) } else { Ok(answer) }
+    if is_comparison { compare(answer, budget) } else { Ok(answer) }
 }
 
 /// The answer as a chat or a mail carries it, with up to `room` bytes of files.
@@ -53,18 +63,31 @@ pub fn reply(request: Request, room: u64, budget: &Budget) -> io::Result<Reply> 
     Reply::new(&answer(request, Format::Csv, budget)?, room, budget.scratch())
 }
 
-fn run(task: &Task, format: Format, links_before: u64, budget: &Budget) -> Outcome<Report> {
+/// What all the tasks of a request share.
+struct Run<'a> {
+    encoding: Encoding,
+    sitemaps: &'a [&'a Document],
+    links_before: u64,
+    budget: &'a Budget,
+}
+
+fn run(task: &Task, Run { encoding, sitemaps, links_before, budget }: Run<'_>) -> Outcome<Report> {
     let Task { document, options, site, notes } = task;
-    let job = Job { document, options, links_before, budget };
-    let mut breakdown = Breakdown::new(format, document.origin.name(), budget.scratch());
-    let (site_from, mut audit) = match site {
-        Some((site, from)) => (*from, job.audit(site.clone(), &mut breakdown)?),
-        None => (SiteFrom::Rows, job.audit_own_site(&mut breakdown)?),
+    let job = Job {
+        document,
+        options_for: &|_| Ok(options.clone()),
+        recorder_for: &|_| BreakdownWriter::new(encoding, document.origin.name(), budget.scratch()),
+        sitemaps,
+        links_before,
+        budget,
     };
-    breakdown.settle()?;
+    let (site_from, (mut audit, breakdown)) = match site {
+        Some((site, from)) => (*from, job.audit(site.clone())?),
+        None => (SiteFrom::Rows, job.audit_own_site()?),
+    };
     let inferred = site::inference_note(site_from, &audit.site, document.shape.evidence);
     audit.notes.splice(0..0, inferred.into_iter().chain(notes.iter().chain(&document.notes).cloned()));
-    Ok(Report { origin: document.origin.clone(), format: document.shape.format, site_from, audit, breakdown })
+    Ok(Report { origin: document.origin.clone(), site_from, audit, breakdown: breakdown.finish()? })
 }
 
 fn nothing_to_count(passed_over: &[Failure], front_end: FrontEnd) -> Answer {
@@ -81,14 +104,14 @@ fn nothing_to_count(passed_over: &[Failure], front_end: FrontEnd) -> Answer {
     }
 }
 
-fn compare(mut answer: Answer) -> io::Result<Answer> {
+fn compare(mut answer: Answer, budget: &Budget) -> io::Result<Answer> {
     if answer.failures().next().is_some() {
         answer.results.retain(Result::is_err);
         return Ok(answer);
     }
     let reports: Vec<Report> = answer.results.drain(..).flatten().collect();
     match <[Report; 2]>::try_from(reports) {
-        Ok([before, after]) => answer.comparison = Some(Compared::new(before, after)?),
+        Ok([before, after]) => answer.comparison = Some(Compared::new(before, after, budget.scratch())?),
         Err(reports) => {
             let names: Vec<String> = reports.iter().take(5).map(|report| quote(report.origin.name())).collect();
             let found = format!("{} with links ({})", counted(reports.len() as u64, "file"), names.join(", "));

@@ -1,78 +1,108 @@
-//! What changed between two audits.
+//! Which links, hosts and pages changed between two audits.
 
-use indexmap::{IndexMap, IndexSet};
-use serde::Serialize;
+use std::cmp::Reverse;
+use std::io;
+use std::path::Path;
 
-use super::Audit;
+use foldhash::HashMap;
+use indexmap::IndexMap;
+use serde::{Deserialize, Serialize};
+
+use super::ids::Key;
+use super::progress::Progress;
+use super::result::Audit;
+use super::snapshot::Snapshot;
 use crate::link::Counts;
+use crate::scratch::{RecordWriter, Records};
 
-#[derive(Debug, Serialize)]
+#[derive(Debug)]
 pub struct Change<T> {
-    #[serde(skip)]
     pub name: String,
     pub before: T,
     pub after: T,
 }
 
-/// How much more often each link occurs after than before. This holds every distinct link.
-#[derive(Debug, Default)]
-pub struct LinkChanges {
-    sources: IndexSet<String>,
-    balance: IndexMap<(usize, Box<str>), i64>,
-}
-
-#[derive(Debug, Serialize)]
-pub struct ChangedLink<'a> {
-    pub source: &'a str,
-    pub resolved: &'a str,
+#[derive(Debug, Serialize, Deserialize)]
+pub struct ChangedLink {
+    pub source: String,
+    pub resolved: String,
     pub count: u64,
 }
 
-impl LinkChanges {
-    /// `step` is -1 for a link of the earlier file and 1 for one of the later.
-    pub fn add(&mut self, source: String, resolved: String, step: i64) {
-        let source = self.sources.insert_full(source).0;
-        *self.balance.entry((source, resolved.into())).or_default() += step;
+/// The links that occur more often, or less often, than before.
+#[derive(Debug)]
+pub struct ChangedLinks {
+    records: Records,
+    /// Each as often as it changed.
+    pub total: u64,
+}
+
+impl ChangedLinks {
+    pub fn distinct(&self) -> u64 {
+        self.records.len()
     }
 
-    pub fn added(&self) -> impl Iterator<Item = ChangedLink<'_>> {
-        self.moved(1)
-    }
-
-    pub fn removed(&self) -> impl Iterator<Item = ChangedLink<'_>> {
-        self.moved(-1)
-    }
-
-    fn moved(&self, sign: i64) -> impl Iterator<Item = ChangedLink<'_>> {
-        let moved = self.balance.iter().filter(move |(_, balance)| balance.signum() == sign);
-        moved.map(|((source, resolved), balance)| ChangedLink {
-            source: &self.sources[*source],
-            resolved,
-            count: balance.unsigned_abs(),
-        })
+    pub fn iter(&self) -> io::Result<impl Iterator<Item = io::Result<ChangedLink>>> {
+        self.records.iter()
     }
 }
 
 /// Hosts and pages are those that changed, the largest change first.
 #[derive(Debug)]
 pub struct Comparison {
+    pub progress: Progress,
     pub hosts: Vec<Change<u64>>,
     pub pages: Vec<Change<Counts>>,
-    pub links: LinkChanges,
+    pub added: ChangedLinks,
+    pub removed: ChangedLinks,
 }
 
 impl Comparison {
-    pub fn new(before: &Audit, after: &Audit, links: LinkChanges) -> Self {
+    /// `links_of` gives the page and the destination of each link of the earlier audit (0) or the later (1).
+    /// It is asked twice, so that only hashes are held in between.
+    pub fn new<I: Iterator<Item = io::Result<(String, String)>>>(
+        audits: [&Audit; 2],
+        links_of: impl Fn(usize) -> io::Result<I>,
+        scratch: &Path,
+    ) -> io::Result<Self> {
         let mut hosts =
-            changes([before, after].map(|audit| audit.hosts.iter().map(|host| (&*host.host, u64::from(host.links)))));
-        hosts.sort_by_key(|host| std::cmp::Reverse(host.before.abs_diff(host.after)));
-        let mut pages = changes([before, after].map(|audit| audit.pages().map(|(page, counts)| (page, *counts))));
+            changes(audits.map(|audit| audit.hosts.iter().map(|host| (&*host.host, u64::from(host.links)))));
+        hosts.sort_by_key(|host| Reverse(host.before.abs_diff(host.after)));
+        let mut pages = changes(audits.map(|audit| audit.pages.counted().map(|(page, counts)| (page, *counts))));
         let moved = |Change { before, after, .. }: &Change<Counts>| {
             before.internal.abs_diff(after.internal) + before.external.abs_diff(after.external)
         };
-        pages.sort_by_key(|page| std::cmp::Reverse(moved(page)));
-        Self { hosts, pages, links }
+        pages.sort_by_key(|page| Reverse(moved(page)));
+        let [removed, added] = changed_links(links_of, scratch)?;
+        Ok(Self { progress: Progress::new(Snapshot::whole(audits[0])?, audits[1])?, hosts, pages, added, removed })
     }
+}
+
+/// The removed and the added, each in the order of their first appearance.
+fn changed_links<I: Iterator<Item = io::Result<(String, String)>>>(
+    links_of: impl Fn(usize) -> io::Result<I>,
+    scratch: &Path,
+) -> io::Result<[ChangedLinks; 2]> {
+    let mut balances: HashMap<Key, i32> = HashMap::default();
+    for (side, step) in [(0, -1), (1, 1)] {
+        for link in links_of(side)? {
+            let (source, resolved) = link?;
+            *balances.entry(Key::of(&source).with(&resolved)).or_default() += step;
+        }
+    }
+    let mut lists = [(); 2].map(|()| (RecordWriter::new(scratch), 0));
+    for link in links_of(0)?.chain(links_of(1)?) {
+        let (source, resolved) = link?;
+        let balance = balances.remove(&Key::of(&source).with(&resolved)).unwrap_or_default();
+        if balance != 0 {
+            let (list, total) = &mut lists[usize::from(balance > 0)];
+            let count = u64::from(balance.unsigned_abs());
+            list.push(&ChangedLink { source, resolved, count })?;
+            *total += count;
+        }
+    }
+    let [removed, added] = lists.map(|(list, total)| list.finish().map(|records| ChangedLinks { records, total }));
+    Ok([removed?, added?])
 }
 
 fn changes<'a, T: Copy + Default + PartialEq>(sides: [impl Iterator<Item = (&'a str, T)>; 2]) -> Vec<Change<T>> {

@@ -1,10 +1,11 @@
 //! What is known about each host that a document mentions, worked out once.
 
-use foldhash::HashSet;
 use foldhash::fast::RandomState;
+use foldhash::{HashMap, HashSet};
 use indexmap::IndexMap;
 use serde::Serialize;
 
+use super::ids::Key;
 use super::staging::is_staging;
 use crate::link::{Reason, Site, host};
 
@@ -22,14 +23,17 @@ impl Traits {
 }
 
 /// The other end of some external links.
-#[derive(Debug, Serialize)]
+#[derive(Debug, Clone, Serialize)]
 pub struct HostCount {
     pub host: Box<str>,
     pub links: u32,
     pub pages: u32,
+    /// Those of its links that go to a URL which is linked sitewide.
+    #[serde(skip)]
+    pub sitewide_links: u32,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub struct HostId(u32);
 
 struct Entry {
@@ -37,7 +41,7 @@ struct Entry {
     links: u32,
     pages: u32,
     rows_from: u32,
-    first_page: u64,
+    first_page: Key,
 }
 
 pub struct Hosts<'a> {
@@ -45,7 +49,7 @@ pub struct Hosts<'a> {
     old: Vec<String>,
     entries: IndexMap<Box<str>, Entry, RandomState>,
     /// Each host's pages after its first.
-    further_pages: HashSet<(HostId, u64)>,
+    further_pages: HashSet<(HostId, Key)>,
 }
 
 impl<'a> Hosts<'a> {
@@ -56,6 +60,7 @@ impl<'a> Hosts<'a> {
         hosts
     }
 
+    #[inline]
     pub fn look_up(&mut self, host: &str) -> (HostId, Traits) {
         if host == self.site.host() {
             return (HostId(0), Traits::plain(Reason::SameHost));
@@ -65,11 +70,15 @@ impl<'a> Hosts<'a> {
         }
         let reason = self.site.reason(Some(host));
         let is_old = self.old.iter().any(|old| old == host);
-        let traits = Traits { reason, is_old, is_staging: reason != Reason::WwwTwin && is_staging(host) };
+        let traits = Traits {
+            reason,
+            is_old,
+            is_staging: reason != Reason::WwwTwin && !is_old && is_staging(host, self.site.host()),
+        };
         (self.insert(host, traits), traits)
     }
 
-    pub fn count_link(&mut self, host: HostId, page: u64) {
+    pub fn count_link(&mut self, host: HostId, page: Key) {
         let entry = &mut self.entries[host.0 as usize];
         if entry.links == 0 {
             (entry.first_page, entry.pages) = (page, 1);
@@ -96,16 +105,20 @@ impl<'a> Hosts<'a> {
     }
 
     /// Most links first, and otherwise in the order of the input.
-    pub fn into_counts(self) -> Vec<HostCount> {
-        let linked = self.entries.into_iter().filter(|(_, entry)| entry.links > 0);
-        let mut counts: Vec<HostCount> =
-            linked.map(|(host, Entry { links, pages, .. })| HostCount { host, links, pages }).collect();
+    pub fn into_counts(self, sitewide_links: &HashMap<HostId, u32>) -> Vec<HostCount> {
+        let count = |(id, (host, Entry { links, pages, .. })): (u32, (Box<str>, Entry))| HostCount {
+            host,
+            links,
+            pages,
+            sitewide_links: sitewide_links.get(&HostId(id)).copied().unwrap_or_default(),
+        };
+        let mut counts: Vec<HostCount> = (0..).zip(self.entries).map(count).filter(|count| count.links > 0).collect();
         counts.sort_by_key(|count| std::cmp::Reverse(count.links));
         counts
     }
 
     fn insert(&mut self, host: &str, traits: Traits) -> HostId {
-        let entry = Entry { traits, links: 0, pages: 0, rows_from: 0, first_page: 0 };
+        let entry = Entry { traits, links: 0, pages: 0, rows_from: 0, first_page: Key::default() };
         HostId(self.entries.insert_full(host.into(), entry).0 as u32)
     }
 }

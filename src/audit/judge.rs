@@ -1,15 +1,15 @@
 //! From a raw link to a judged one: which page it stands on, where it goes, and so its direction.
 
 use std::borrow::Cow;
-use std::hash::BuildHasher;
+use std::cell::OnceCell;
 
-use foldhash::quality::FixedState;
 use url::ParseError;
 
 use super::hosts::{HostId, Hosts, Traits};
+use super::ids::Key;
 use crate::link::host::starts_with_host;
 use crate::link::{Base, Classification, Direction, Form, Reason, Resolved, Site, has_web_scheme};
-use crate::read::RawLink;
+use crate::read::{Document, RawLink, Served, Shape};
 use crate::scan::is_same;
 
 #[derive(Debug)]
@@ -18,10 +18,19 @@ pub struct Link<'a> {
     pub resolved: &'a Resolved,
     pub direction: Direction,
     pub form: Form,
+    /// In lower case.
+    pub position: &'a str,
+    /// Without its fragment. In a folder, the page that the link finds.
+    pub(super) target: &'a str,
+    pub(super) site: &'a Site,
+    pub(super) shape: &'a Shape,
     pub(super) page: &'a Page,
     pub(super) host: Option<HostId>,
     pub(super) traits: Traits,
+    pub(super) is_counted: bool,
     pub(super) is_moved_by_base: bool,
+    /// No file of the folder answers it.
+    pub(super) is_missing: bool,
 }
 
 impl Link<'_> {
@@ -32,104 +41,167 @@ impl Link<'_> {
     pub fn reason(&self) -> Reason {
         self.traits.reason
     }
+
+    /// The same for a page however its source is written.
+    pub fn page_name(&self) -> &str {
+        if self.page.is_named || self.raw.source.is_empty() { self.page.address.as_str() } else { self.raw.source }
+    }
+
+    pub(super) fn is_internal(&self) -> bool {
+        self.direction == Direction::Internal
+    }
+
+    pub(super) fn ends_on_site(&self) -> bool {
+        matches!(self.direction, Direction::Internal | Direction::Incoming)
+    }
 }
 
-/// The page that holds a link. Rows come grouped by page, so the last one is kept.
-#[derive(Debug)]
+/// The page that holds a link. Rows mostly come grouped by page, so the last one is kept.
+#[derive(Debug, Default)]
 pub(super) struct Page {
     written: String,
-    pub address: Base,
-    pub id: u64,
+    pub address: Resolved,
+    /// Of its address.
+    pub key: Key,
     pub host: HostId,
     pub is_on_site: bool,
     /// The input names it, so it is not just taken to be the site.
     pub is_named: bool,
+    /// Parsed only once a relative link needs it.
+    as_base: OnceCell<Option<Base>>,
     base_written: String,
+    /// From a `base` element.
     base: Option<Base>,
 }
 
-pub struct Judge<'a> {
-    site: &'a Site,
-    page: Page,
-    resolved: Resolved,
-    without_base: Resolved,
+impl Page {
+    fn go_to(&mut self, source: &str, has_bare_host: bool, site: &Site, hosts: &mut Hosts<'_>) {
+        let url = with_scheme(source, has_bare_host);
+        // A file name or `stdin` is no web page.
+        let is_web = has_web_scheme(&url) || url.starts_with('/');
+        self.is_named = is_web && site.base().resolve(&url, &mut self.address).is_ok();
+        if !self.is_named {
+            self.address = site.base().into();
+        }
+        let (host, traits) = hosts.look_up(self.address.host().unwrap_or_default());
+        self.host = host;
+        // A web address that does not parse is at least not the site's.
+        self.is_on_site = site.covers(traits.reason) && (self.is_named || !is_web);
+        self.key = Key::of(self.address.as_str());
+        source.clone_into(&mut self.written);
+        self.as_base.take();
+        self.base_written.clear();
+        self.base = None;
+    }
+
+    fn as_base<'a>(&'a self, site: &'a Site) -> &'a Base {
+        self.as_base.get_or_init(|| Base::parse_web(self.address.as_str())).as_ref().unwrap_or(site.base())
+    }
+
+    fn set_base(&mut self, href: &str, site: &Site) {
+        href.clone_into(&mut self.base_written);
+        let base = Some(href).filter(|href| !href.is_empty()).and_then(|href| self.as_base(site).join(href).ok());
+        self.base = base.filter(|url| !matches!(url.scheme(), "data" | "javascript")).map(Base::new);
+    }
 }
 
-/// Makes `a.example/x` a URL, for exports whose URLs are always absolute.
-pub fn with_scheme(url: &str, always_absolute: bool) -> Cow<'_, str> {
-    if always_absolute && !has_web_scheme(url) && starts_with_host(url) {
+/// Makes `a.example/x` a URL, for rows that leave out the scheme.
+#[inline]
+pub fn with_scheme(url: &str, has_bare_hosts: bool) -> Cow<'_, str> {
+    if has_bare_hosts && !has_web_scheme(url) && starts_with_host(url) {
         format!("https://{url}").into()
     } else {
         url.into()
     }
 }
 
-impl<'a> Judge<'a> {
-    pub fn new(site: &'a Site, hosts: &mut Hosts<'_>) -> Self {
-        Self {
-            site,
-            page: Page::new("", site, false, hosts),
-            resolved: Resolved::default(),
-            without_base: Resolved::default(),
-        }
-    }
-
-    pub fn judge<'l>(&'l mut self, raw: &'l RawLink<'l>, hosts: &mut Hosts<'_>) -> Result<Link<'l>, ParseError> {
-        if !is_same(raw.source, &self.page.written) {
-            self.page = Page::new(raw.source, self.site, raw.facts.has_bare_hosts, hosts);
-        }
-        if !is_same(raw.base, &self.page.base_written) {
-            self.page.set_base(raw.base);
-        }
-        let (page, resolved) = (&self.page, &mut self.resolved);
-        let url = with_scheme(raw.url, raw.facts.has_bare_hosts);
-        let (host, traits) = match page.base.as_ref().unwrap_or(&page.address).resolve(&url, resolved) {
-            Ok(()) => resolved.host().map_or((None, Traits::plain(Reason::NonWeb)), |host| {
-                let (host, traits) = hosts.look_up(host);
-                (Some(host), traits)
-            }),
-            // A host whose bytes did not decode is some other host.
-            Err(ParseError::IdnaError) if url.contains(char::REPLACEMENT_CHARACTER) => {
-                resolved.clear();
-                (None, Traits::plain(Reason::OtherSite))
-            }
-            Err(error) => return Err(error),
-        };
-        let elsewhere = &mut self.without_base;
-        let is_moved_by_base =
-            page.base.is_some() && page.address.resolve(&url, elsewhere).is_ok() && elsewhere != resolved;
-        let direction = Direction::between(page.is_on_site, self.site.covers(traits.reason));
-        let form = raw.facts.form.unwrap_or_else(|| Form::of(raw.url));
-        Ok(Link { raw, resolved, direction, form, page, host, traits, is_moved_by_base })
-    }
+pub struct Judge<'a> {
+    site: &'a Site,
+    document: &'a Document,
+    page: Page,
+    resolved: Resolved,
+    /// Where the link would go without a `base` element, or the page that it finds in a folder.
+    other: Resolved,
+    position: String,
 }
 
-impl Page {
-    fn new(source: &str, site: &Site, has_bare_hosts: bool, hosts: &mut Hosts<'_>) -> Self {
-        let url = with_scheme(source, has_bare_hosts);
-        // A file name or `stdin` is no web page.
-        let is_web = has_web_scheme(&url) || url.starts_with('/');
-        let named = is_web.then(|| site.base().join(&url).ok().map(Base::new)).flatten();
-        let (is_named, address) = (named.is_some(), named.unwrap_or_else(|| site.base().clone()));
-        let (host, traits) = hosts.look_up(address.host());
-        // A web address that does not parse is at least not the site's.
-        let is_on_site = site.covers(traits.reason) && (is_named || !is_web);
-        let id = FixedState::default().hash_one(address.as_str());
+impl<'a> Judge<'a> {
+    pub fn new(site: &'a Site, document: &'a Document, hosts: &mut Hosts<'_>) -> Self {
+        let mut page = Page::default();
+        page.go_to("", false, site, hosts);
         Self {
-            written: source.to_owned(),
-            address,
-            id,
-            host,
-            is_on_site,
-            is_named,
-            base_written: String::new(),
-            base: None,
+            site,
+            document,
+            page,
+            resolved: Resolved::default(),
+            other: Resolved::default(),
+            position: String::new(),
         }
     }
 
-    fn set_base(&mut self, href: &str) {
-        href.clone_into(&mut self.base_written);
-        let base = Some(href).filter(|href| !href.is_empty()).and_then(|href| self.address.join(href).ok());
-        self.base = base.filter(|url| !matches!(url.scheme(), "data" | "javascript")).map(Base::new);
+    #[inline]
+    pub fn judge<'l>(
+        &'l mut self,
+        raw: &'l RawLink<'l>,
+        is_counted: bool,
+        hosts: &mut Hosts<'_>,
+    ) -> Result<Link<'l>, ParseError> {
+        let site = self.site;
+        if !is_same(raw.source, &self.page.written) {
+            self.page.go_to(raw.source, raw.facts.has_bare_hosts, site, hosts);
+        }
+        if !is_same(raw.base, &self.page.base_written) {
+            self.page.set_base(raw.base, site);
+        }
+        if !raw.position.eq_ignore_ascii_case(&self.position) {
+            self.position = raw.position.to_lowercase();
+        }
+        let url = with_scheme(raw.url, raw.facts.has_bare_hosts);
+        let (host, traits) = self.resolve(&url, hosts)?;
+        let is_moved_by_base = self.page.base.is_some()
+            && self.page.as_base(site).resolve(&url, &mut self.other).is_ok()
+            && self.other != self.resolved;
+        let ends_on_site = site.covers(traits.reason);
+        let served = self.document.folder().filter(|_| ends_on_site).map(|folder| folder.serve(self.resolved.path()));
+        let finds_page =
+            matches!(&served, Some(Served::Page(path)) if site.base().resolve(path, &mut self.other).is_ok());
+        Ok(Link {
+            raw,
+            resolved: &self.resolved,
+            direction: Direction::between(self.page.is_on_site, ends_on_site),
+            form: raw.facts.form.unwrap_or_else(|| Form::of(raw.url)),
+            position: &self.position,
+            target: if finds_page { self.other.as_str() } else { self.resolved.without_fragment() },
+            site,
+            shape: &self.document.shape,
+            page: &self.page,
+            host,
+            traits,
+            is_counted,
+            is_moved_by_base,
+            is_missing: served == Some(Served::Nothing),
+        })
+    }
+
+    #[inline]
+    fn resolve(&mut self, url: &str, hosts: &mut Hosts<'_>) -> Result<(Option<HostId>, Traits), ParseError> {
+        let is_absolute = url.starts_with("https://") || url.starts_with("http://");
+        let base = match &self.page.base {
+            _ if is_absolute => self.site.base(),
+            Some(base) => base,
+            None => self.page.as_base(self.site),
+        };
+        match base.resolve(url, &mut self.resolved) {
+            Ok(()) => Ok(self.resolved.host().map_or((None, Traits::plain(Reason::NonWeb)), |host| {
+                let (host, traits) = hosts.look_up(host);
+                (Some(host), traits)
+            })),
+            // A host whose bytes did not decode is some other host.
+            Err(ParseError::IdnaError) if url.contains(char::REPLACEMENT_CHARACTER) => {
+                self.resolved.clear();
+                Ok((None, Traits::plain(Reason::OtherSite)))
+            }
+            Err(error) => Err(error),
+        }
     }
 }

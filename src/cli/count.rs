@@ -1,22 +1,27 @@
 //! `count` and `compare`: files in, the answer on standard output or in a file.
 
 use std::fs::File;
-use std::io::{self, IsTerminal, Write};
+use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use anyhow::{Context, bail};
+use anyhow::Context;
 use clap::Args;
 
-use super::progress;
-use crate::answer::{self, Content, Request};
+use super::fail_on::{FailOn, matching_issues};
+use super::leftovers::Leftovers;
+use super::publish::{check_is_no_input, format_by_ending, publish};
+use super::{progress, terminal};
+use crate::answer::{self, Content, Request, Source};
 use crate::front_end::FrontEnd;
 use crate::limits::{Budget, Limits};
+use crate::phrase::counted;
 use crate::problem::{Outcome, Problem, Stop};
 use crate::read::{Blob, Format, Input, Options, parse_old_hosts};
-use crate::report::{self, Answer, text};
+use crate::report::Answer;
 
 const REFUSED: u8 = 2;
+const HAS_ISSUES: u8 = 3;
 
 #[derive(Args)]
 pub struct Flags {
@@ -35,9 +40,15 @@ pub struct Flags {
     /// text, json, csv or xlsx [default: by the ending of --output, or else text]
     #[arg(long)]
     format: Option<Format>,
-    /// Write to this file, which appears only once it is whole
+    /// Write to this file, which appears only once it is whole; - is standard output
     #[arg(long, short, value_name = "PATH")]
     output: Option<PathBuf>,
+    /// Leave out the verdict on each link, and the fix list
+    #[arg(long)]
+    summary: bool,
+    /// Exit with 3 if there is such an issue: findings, or error, warning or notice with all above it
+    #[arg(long, value_name = "WHAT", value_delimiter = ',')]
+    fail_on: Vec<FailOn>,
     #[command(flatten, next_help_heading = "Limits")]
     limits: LimitFlags,
 }
@@ -88,73 +99,69 @@ impl Flags {
             compare: compare.then_some(true),
         };
         let site = self.domain.as_deref().map(str::parse).transpose()?;
-        let files: Outcome<Vec<Input>> = paths.iter().map(|path| input(path, budget)).collect();
-        Ok(Request { site, options, ..Request::new(Content::Files(files?), FrontEnd::CommandLine) })
+        let files: Outcome<Vec<Source>> = paths.iter().map(|path| input(path, budget)).collect();
+        Ok(Request {
+            site,
+            options,
+            is_summary: self.summary,
+            ..Request::new(Content::Files(files?), FrontEnd::CommandLine)
+        })
     }
 
     fn format(&self) -> Option<Format> {
-        self.format.or_else(|| self.output.as_deref()?.extension()?.to_str()?.parse().ok())
+        self.format.or_else(|| format_by_ending(self.output()?))
+    }
+
+    fn output(&self) -> Option<&Path> {
+        self.output.as_deref().filter(|path| *path != Path::new("-"))
     }
 }
 
 pub fn run(paths: &[PathBuf], flags: &Flags, compare: bool) -> anyhow::Result<ExitCode> {
     let standard_input = [PathBuf::from("-")];
     let paths = if paths.is_empty() { &standard_input } else { paths };
-    let budget = Budget::new(flags.limits.limits(), std::env::temp_dir());
+    flags.output().map_or(Ok(()), |output| check_is_no_input(output, paths))?;
+    let leftovers = Leftovers::new().with_context(|| format!("cannot write to {}", std::env::temp_dir().display()))?;
+    let budget = Budget::new(flags.limits.limits(), leftovers.scratch().to_owned());
     let answer = match Stop::split(flags.request(paths, compare, &budget))? {
         Ok(request) => progress::while_running(&budget, || answer::answer(request, Format::Text, &budget))
-            .with_context(|| format!("cannot read the input, or write to {}", budget.scratch().display()))?,
+            .with_context(|| format!("cannot read the input, or write to {}", std::env::temp_dir().display()))?,
         Err(problem) => Answer::refusal(problem.into(), FrontEnd::CommandLine),
     };
     let format = flags.format().or(answer.format).unwrap_or(Format::Text);
-    match publish(&answer, format, flags.output.as_deref(), budget.scratch()) {
+    match publish(&answer, format, flags.output(), &leftovers) {
         Err(error)
             if error.downcast_ref().is_some_and(|error: &io::Error| error.kind() == io::ErrorKind::BrokenPipe) => {}
         published => published?,
     }
-    Ok(if answer.failures().next().is_some() { ExitCode::from(REFUSED) } else { ExitCode::SUCCESS })
+    if answer.failures().next().is_some() {
+        return Ok(ExitCode::from(REFUSED));
+    }
+    let issues = matching_issues(&flags.fail_on, &answer);
+    if issues > 0 {
+        terminal::complain(&format!("--fail-on matches {}", counted(issues, "issue")));
+        return Ok(ExitCode::from(HAS_ISSUES));
+    }
+    Ok(ExitCode::SUCCESS)
 }
 
-fn input(path: &Path, budget: &Budget) -> Outcome<Input> {
+fn input(path: &Path, budget: &Budget) -> Outcome<Source> {
     if path == Path::new("-") {
-        return Ok(Input { name: "stdin".to_owned(), blob: Blob::spool(io::stdin().lock(), budget)? });
+        if io::stdin().is_terminal() {
+            terminal::complain(
+                "waiting for a list: type the domain, then one link a line, and end with Ctrl-D. Or name a file.",
+            );
+        }
+        return Ok(Source::File(Input { name: "stdin".to_owned(), blob: Blob::spool(io::stdin().lock(), budget)? }));
     }
     let named = |error: io::Error| io::Error::new(error.kind(), format!("cannot read {}: {error}", path.display()));
     let file = File::open(path).map_err(named)?;
     let kind = file.metadata()?.file_type();
+    let name = path.file_name().unwrap_or(path.as_os_str()).to_string_lossy().into_owned();
     if kind.is_dir() {
-        return Err(named(io::ErrorKind::IsADirectory.into()).into());
+        return Ok(Source::Folder { name, path: path.to_owned() });
     }
     // A pipe can be read only once.
     let blob = if kind.is_file() { Blob::File(path.to_owned()) } else { Blob::spool(file, budget)? };
-    Ok(Input { name: path.file_name().unwrap_or_default().to_string_lossy().into_owned(), blob })
-}
-
-fn publish(answer: &Answer, format: Format, output: Option<&Path>, scratch: &Path) -> anyhow::Result<()> {
-    let (mut stdout, mut stderr) = (io::stdout().lock(), io::stderr());
-    for failure in answer.failures() {
-        if format != Format::Json {
-            writeln!(stderr, "linktally: {}", failure.line(answer.front_end))?;
-        } else if output.is_some() || !answer.has_counts() {
-            report::write_failure(failure, answer.front_end, &mut stdout)?;
-        }
-    }
-    if !answer.has_counts() {
-        return Ok(());
-    }
-    if format == Format::Csv {
-        // A table of links has no place for the counts, or for what was skipped.
-        write!(stderr, "{}", text::sections(&answer.summaries()?.concat(), text::Style::WHOLE)).ok();
-    }
-    match output {
-        Some(path) => answer.save(format, path, scratch).with_context(|| format!("cannot write {}", path.display()))?,
-        None if format == Format::Xlsx && stdout.is_terminal() => {
-            bail!("a workbook cannot be shown here: add --output FILE.xlsx")
-        }
-        None if format == Format::Text && stdout.is_terminal() => {
-            text::write(answer, text::Style { colour: super::wants_colour(), ..text::Style::TERMINAL }, &mut stdout)?;
-        }
-        None => answer.write(format, &mut stdout, scratch)?,
-    }
-    Ok(stdout.flush()?)
+    Ok(Source::File(Input { name, blob }))
 }

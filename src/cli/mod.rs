@@ -1,107 +1,12 @@
 //! Arguments and commands.
 
+mod arguments;
 mod count;
+mod fail_on;
+mod leftovers;
 mod progress;
+mod publish;
 mod service;
+mod terminal;
 
-use std::path::PathBuf;
-use std::process::ExitCode;
-
-use clap::error::ErrorKind;
-use clap::{Args, Parser, Subcommand};
-
-/// Counts the internal and external links of a list or a crawler export. It never fetches a link.
-#[derive(Parser)]
-#[command(name = "linktally", version)]
-struct Arguments {
-    #[command(subcommand)]
-    command: Command,
-}
-
-#[derive(Subcommand)]
-enum Command {
-    /// Count the links of lists, exports, pages, sitemaps, archives or saved mails
-    #[command(
-        after_help = "Exit status: 0 if all is counted, 2 if an input is invalid or too large, 1 for any other failure."
-    )]
-    Count {
-        /// With none, or -, standard input is read
-        #[arg(value_name = "FILE")]
-        files: Vec<PathBuf>,
-        #[command(flatten)]
-        flags: count::Flags,
-    },
-    /// Show what changed between two files
-    Compare {
-        /// The earlier file
-        before: PathBuf,
-        /// The later file
-        after: PathBuf,
-        #[command(flatten)]
-        flags: count::Flags,
-    },
-    /// Answer by Telegram and by mail, as far as each is configured
-    Serve(Source),
-    /// Try each login, and say what to fix
-    Check(Source),
-    /// List the requests that are waiting or failed
-    Queue {
-        #[command(flatten)]
-        source: Source,
-        #[command(subcommand)]
-        action: Option<QueueAction>,
-    },
-}
-
-#[derive(Args)]
-struct Source {
-    /// A TOML file of settings. LINKTALLY_ variables, such as LINKTALLY_TELEGRAM__TOKEN, override it
-    #[arg(long, value_name = "FILE", global = true)]
-    config: Option<PathBuf>,
-}
-
-#[derive(Subcommand)]
-enum QueueAction {
-    /// Try requests again now
-    Retry {
-        /// With none, every failed request
-        #[arg(value_name = "ID")]
-        ids: Vec<i64>,
-    },
-}
-
-/// Runs the `linktally` program.
-pub fn main() -> ExitCode {
-    let command = match Arguments::try_parse() {
-        Ok(arguments) => arguments.command,
-        Err(error) => {
-            error.print().ok();
-            return ExitCode::from(match error.kind() {
-                ErrorKind::DisplayHelp | ErrorKind::DisplayVersion => 0,
-                ErrorKind::ValueValidation => 2,
-                _ => 1,
-            });
-        }
-    };
-    run(command).unwrap_or_else(|error| {
-        eprintln!("linktally: {error:#}");
-        ExitCode::FAILURE
-    })
-}
-
-fn run(command: Command) -> anyhow::Result<ExitCode> {
-    match command {
-        Command::Count { files, flags } => count::run(&files, &flags, false),
-        Command::Compare { before, after, flags } => count::run(&[before, after], &flags, true),
-        Command::Serve(source) => service::run(source.config.as_deref(), service::serve),
-        Command::Check(source) => service::run(source.config.as_deref(), service::check),
-        Command::Queue { source, action: None } => service::run(source.config.as_deref(), service::list),
-        Command::Queue { source, action: Some(QueueAction::Retry { ids }) } => {
-            service::run(source.config.as_deref(), |settings| service::retry(settings, ids))
-        }
-    }
-}
-
-fn wants_colour() -> bool {
-    std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty())
-}
+pub use arguments::main;

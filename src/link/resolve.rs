@@ -37,7 +37,30 @@ impl Resolved {
     /// The path, query and fragment of an http(s) URL.
     pub fn tail(&self) -> &str {
         let after_host = self.text.get(self.host.end..).unwrap_or_default();
-        after_host.trim_start_matches(|c: char| c != '/')
+        // A port stands between.
+        if after_host.starts_with('/') { after_host } else { after_host.trim_start_matches(|c: char| c != '/') }
+    }
+
+    /// The path of an http(s) URL.
+    pub fn path(&self) -> &str {
+        self.tail().split(['?', '#']).next().unwrap_or_default()
+    }
+
+    /// Without its `?`.
+    #[inline]
+    pub fn query(&self) -> &str {
+        let address = self.without_fragment();
+        memchr::memchr(b'?', address.as_bytes()).and_then(|mark| address.get(mark + 1..)).unwrap_or_default()
+    }
+
+    #[inline]
+    pub fn without_fragment(&self) -> &str {
+        without_fragment(&self.text)
+    }
+
+    /// With its `#`.
+    pub fn fragment(&self) -> &str {
+        self.text.get(self.without_fragment().len()..).unwrap_or_default()
     }
 
     /// Reads an absolute URL.
@@ -50,6 +73,17 @@ impl Resolved {
         self.text.clear();
         self.host = 0..0;
     }
+}
+
+impl From<&Base> for Resolved {
+    fn from(base: &Base) -> Self {
+        Self { text: base.as_str().to_owned(), host: base.host.clone() }
+    }
+}
+
+#[inline]
+pub fn without_fragment(url: &str) -> &str {
+    memchr::memchr(b'#', url.as_bytes()).and_then(|mark| url.get(..mark)).unwrap_or(url)
 }
 
 impl Base {

@@ -13,7 +13,7 @@ use crate::link::Scope;
 use crate::phrase::quote;
 use crate::queue::{Compose, Job};
 use crate::read::Blob;
-use crate::report::{Offer, Reply, Section, html, text};
+use crate::report::{Offer, Reply, Section, mail_html, text};
 
 /// A robot that answers every mail, and marks none as automatic, gets only this many errors a day.
 const NOTICES_PER_DAY: u32 = 3;
@@ -39,12 +39,15 @@ impl Compose for Mail {
             }
         };
         match job.notices_today + 1 {
-            _ if reply.has_counts => reply.append(Section::prose(
-                "For another view, send it again with one of these lines",
-                reply.offers.iter().map(advice),
-            )),
+            _ if reply.has_counts => reply.append(
+                Section::bullets(
+                    "For another view, send it again with one of these lines",
+                    reply.offers.iter().map(advice),
+                )
+                .folded(),
+            ),
             ..NOTICES_PER_DAY => {}
-            NOTICES_PER_DAY => reply.append(Section::prose("", [LAST_NOTICE.to_owned()])),
+            NOTICES_PER_DAY => reply.append(Section::paragraphs("", [LAST_NOTICE.to_owned()])),
             _ => return Ok(Reply::default()),
         }
         Ok(reply)
@@ -57,7 +60,7 @@ impl Compose for Mail {
         let letter: Letter = job.folder.read_json(letter::FILE)?;
         job.folder.write(letter::REPLY_FILE, &self.build(&letter, &reply)?)?;
         if !std::mem::take(&mut reply.files).is_empty() {
-            reply.append(Section::prose("", [FILES_REFUSED.to_owned()]));
+            reply.append(Section::paragraphs("", [FILES_REFUSED.to_owned()]));
             job.folder.write(letter::BARE_REPLY_FILE, &self.build(&letter, &Reply { chart: None, ..reply })?)?;
         }
         Ok(vec![letter::REPLY_FILE.to_owned()])
@@ -96,7 +99,7 @@ fn subject(original: &str) -> String {
 
 fn body(reply: &Reply) -> anyhow::Result<MimePart<'_>> {
     let plain: Vec<String> = reply.cards.iter().map(|card| text::sections(card, text::Style::WHOLE)).collect();
-    let mut page = MimePart::new("text/html", html::render(&reply.cards, reply.chart.as_ref().map(|_| CHART_ID))?);
+    let mut page = MimePart::new("text/html", mail_html::render(&reply.cards, reply.chart.as_ref().map(|_| CHART_ID))?);
     if let Some(chart) = &reply.chart {
         page = MimePart::new(
             "multipart/related",
@@ -106,12 +109,7 @@ fn body(reply: &Reply) -> anyhow::Result<MimePart<'_>> {
     let mut parts =
         vec![MimePart::new("multipart/alternative", vec![MimePart::new("text/plain", plain.join("\n\n")), page])];
     for file in &reply.files {
-        let media_type = if file.media_type.starts_with("text/") {
-            format!("{}; charset=utf-8", file.media_type)
-        } else {
-            file.media_type.to_owned()
-        };
-        parts.push(MimePart::new(media_type, std::fs::read(&file.path)?).attachment(file.name.as_str()));
+        parts.push(MimePart::new(file.media_type, std::fs::read(&file.path)?).attachment(file.name.as_str()));
     }
     Ok(if parts.len() == 1 { parts.remove(0) } else { MimePart::new("multipart/mixed", parts) })
 }

@@ -1,6 +1,7 @@
 //! One readable source of links, which gets one report.
 
 use super::blob::Blob;
+use super::folder::Folder;
 use super::origin::Origin;
 use super::raw::{RawLink, Reading, Sink};
 use super::shape::{Evidence, Kind, Shape};
@@ -23,6 +24,7 @@ pub(super) enum Reader {
     Html { base: String },
     Markdown,
     Xml(xml::Kind),
+    Folder(Box<Folder>),
 }
 
 impl Reader {
@@ -33,7 +35,10 @@ impl Reader {
             Self::List(_) => Shape::new("list", Kind::List, Evidence::Nothing),
             Self::Request => Shape { is_strict: true, ..Shape::new("json", Kind::List, Evidence::Nothing) },
             Self::Table(table) => table.layout.shape,
-            Self::Lychee => crawl("lychee"),
+            Self::Lychee => Shape { has_status_column: true, ..crawl("lychee") },
+            Self::Folder(_) => {
+                Shape { shows_anchor_and_alt: true, ..Shape::new("folder", Kind::Folder, Evidence::Nothing) }
+            }
             Self::LycheeDump => crawl("lychee_dump"),
             Self::Firecrawl => Shape { shows_anchor_and_alt: true, ..crawl("firecrawl") },
             Self::Html { .. } => Shape { shows_anchor_and_alt: true, ..page("html") },
@@ -91,6 +96,15 @@ impl Document {
             Reader::Html { base } => page::read_html(blob, page::Address { source: "", base }, sink, budget),
             Reader::Markdown => page::read_markdown_file(blob, sink, budget),
             Reader::Xml(kind) => xml::read(*kind, blob, sink, budget),
+            Reader::Folder(folder) => folder.read(sink, budget),
+        }
+    }
+
+    #[inline]
+    pub fn folder(&self) -> Option<&Folder> {
+        match &self.reader {
+            Reader::Folder(folder) => Some(folder),
+            _ => None,
         }
     }
 

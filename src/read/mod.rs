@@ -1,6 +1,6 @@
 //! Bytes to raw links, in three steps. `README.md` beside this file is the manual of inputs.
 //!
-//! 1. Containers (zip, gzip, workbook, mail) yield inputs. Only [`open`] recurses.
+//! 1. Containers (zip, gzip, workbook, mail, folder) yield inputs. Only [`open`] recurses.
 //! 2. [`recognise`] looks at each input and names its format, or refuses it.
 //! 3. A [`Document`] streams that one format into a [`Sink`], as often as needed.
 //!
@@ -9,6 +9,7 @@
 mod archive;
 mod blob;
 mod document;
+mod folder;
 mod json;
 mod lines;
 mod lychee_dump;
@@ -33,8 +34,9 @@ mod xml;
 
 pub use blob::{Blob, Input};
 pub use document::Document;
+pub use folder::Served;
 pub use message::Message;
-pub use open::{Envelope, Item, open, open_mail};
+pub use open::{Envelope, Item, open, open_folder, open_mail};
 pub use options::{Format, Options, parse_old_hosts};
 pub use origin::Origin;
 pub use raw::{LinkFields, RawLink, Reading, RowKind, Sink};

@@ -1,10 +1,12 @@
 //! Unpacks what holds other files, and has the rest recognised. This is the only place that recurses.
 
 use std::io::{self, Read};
+use std::path::Path;
 
 use super::archive::{self, Zip};
 use super::blob::{Blob, Input};
-use super::document::{Document, Recognised};
+use super::document::{Document, Reader, Recognised};
+use super::folder::Folder;
 use super::mail::{self, Parsed};
 use super::message::Message;
 use super::origin::Origin;
@@ -44,6 +46,13 @@ impl Envelope {
 /// Everything that one handed-in file holds. Only the machine's failures are errors.
 pub fn open(input: Input, budget: &Budget) -> io::Result<Vec<Item>> {
     Opener { budget, depth: 0 }.open(input)
+}
+
+/// A built site, which is served at the path `mount`.
+pub fn open_folder(name: String, root: &Path, mount: &str, budget: &Budget) -> io::Result<Vec<Item>> {
+    let origin = Origin::File(name);
+    let recognised = |folder: Folder| Recognised::new(Reader::Folder(folder.into()), [].as_slice().into());
+    or_unread(origin.clone(), Folder::open(root, mount, budget).map(|folder| document(recognised(folder), origin)))
 }
 
 /// Reads a request that is known to be a mail.

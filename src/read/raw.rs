@@ -1,5 +1,7 @@
 //! A link as the input gives it, and the contract between a reader and what takes its links.
 
+use serde::{Deserialize, Serialize};
+
 use super::skip::Skip;
 use crate::link::Form;
 use crate::note::Note;
@@ -64,7 +66,8 @@ pub struct Facts {
     pub has_bare_hosts: bool,
 }
 
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+/// History stores it by its number, so a new kind goes last.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum RowKind {
     #[default]
     Hyperlink,
@@ -74,6 +77,10 @@ pub enum RowKind {
     Canonical,
     /// `hreflang`, `next` and the like, and types that are not known.
     Other,
+}
+
+impl RowKind {
+    pub const COUNT: usize = 5;
 }
 
 /// Where a reader sends what it finds, in input order.

@@ -7,6 +7,8 @@ pub enum Kind {
     /// One page, as HTML or Markdown.
     Page,
     Sitemap,
+    /// A built site.
+    Folder,
     /// An export, a table or a feed.
     Rows,
 }
@@ -38,10 +40,20 @@ pub struct Shape {
     pub has_only_sources: bool,
     /// An empty anchor and alt mean that the link has neither, and not that the format leaves them out.
     pub shows_anchor_and_alt: bool,
+    /// A link without a status was not checked.
+    pub has_status_column: bool,
 }
 
 impl Shape {
     pub const fn new(format: &'static str, kind: Kind, evidence: Evidence) -> Self {
-        Self { format, kind, evidence, is_strict: false, has_only_sources: false, shows_anchor_and_alt: false }
+        Self {
+            format,
+            kind,
+            evidence,
+            is_strict: false,
+            has_only_sources: false,
+            shows_anchor_and_alt: false,
+            has_status_column: false,
+        }
     }
 }

@@ -1,180 +1,236 @@
 //! The verdict on each link, written down as it is judged and published only once all is well.
 
-use std::io::{self, Write};
+use std::io;
 use std::path::Path;
 
-use serde::Deserialize;
+use serde::de::DeserializeOwned;
 
-use super::csv::{push_field, top_of_file};
-use crate::audit::{Link, Recorder, Spill};
+use super::cell::{BYTE_ORDER_MARK, Cell, push_csv, push_json};
+use crate::audit::{Link, Recorder};
 use crate::link::Direction;
-use crate::phrase::{clip, printable};
-use crate::read::{Format, RawLink};
+use crate::phrase::{clip, is_printable, printable};
+use crate::read::Format;
+use crate::scratch::{RecordWriter, Records, TempBuffer, TempBytes};
 
-pub const COLUMNS: [&str; 12] = [
-    "url",
-    "classification",
-    "resolved",
-    "reason",
-    "form",
-    "direction",
-    "line",
-    "source",
-    "anchor",
-    "rel",
-    "status",
-    "file",
-];
-/// A breakdown of up to this many links may stand in a reply.
-const SHORT: usize = 25;
+/// A reply or a terminal shows the verdicts on up to this many links.
+pub const SHORT: usize = 25;
+/// A line that is cut here is too long for a reply anyway.
+const LINE_CHARS: usize = 5000;
 
-#[derive(Debug, Default, Deserialize)]
-#[serde(default)]
-pub struct Row {
-    pub url: String,
-    pub classification: String,
-    pub resolved: String,
-    pub reason: String,
-    pub form: String,
-    pub direction: String,
-    pub line: u64,
-    pub source: String,
-    pub anchor: String,
-    pub rel: String,
-    pub status: Option<u16>,
+enum Field<'a> {
+    /// JSON has it even if it is empty.
+    Required(&'a str),
+    Text(&'a str),
+    /// One of this program's own words, which need no escaping.
+    Word(&'static str),
+    Number(Option<u64>),
+    /// JSON names the file once, for the whole report.
+    File,
+}
+
+/// Declares the columns of a breakdown, once for every format.
+macro_rules! columns {
+    ($link:ident: $($name:literal => $field:expr,)+) => {
+        pub const COLUMNS: &[&str] = &[$($name,)+];
+
+        /// Gives each field with its JSON key.
+        #[inline(always)]
+        fn for_each_field($link: &Link<'_>, mut take: impl FnMut(&'static str, Field<'_>)) {
+            $(take(concat!("\"", $name, "\":"), $field);)+
+        }
+    };
+}
+
+columns! { link:
+    "url" => Field::Required(link.raw.url),
+    "classification" => Field::Word(link.classification().as_str()),
+    "resolved" => Field::Required(link.resolved.as_str()),
+    "reason" => Field::Word(link.reason().as_str()),
+    "form" => Field::Word(link.form.as_str()),
+    "direction" => Field::Word(link.direction.as_str()),
+    "line" => Field::Number(Some(link.raw.line)),
+    "source" => Field::Text(link.raw.source),
+    "anchor" => Field::Text(link.raw.anchor),
+    "rel" => Field::Text(link.raw.rel),
+    "status" => Field::Number(link.raw.facts.status.map(u64::from)),
+    "file" => Field::File,
+    "position" => Field::Text(link.position),
+    "alt" => Field::Text(link.raw.alt),
 }
 
 /// As near to the wanted output as can be, so that publishing is a copy.
-#[derive(Debug)]
-enum Encoding {
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Encoding {
+    Nothing,
     Text,
-    /// With the last cell of each row, and the line end.
-    Csv(Vec<u8>),
-    /// These keep the text exact, and can be read back as rows.
-    JsonLines,
+    /// With [`top_of_csv`], so that a lone breakdown is already the finished file.
+    Csv,
+    /// The items of an array.
+    Json,
+    /// Records of `Vec<Cell>`.
+    Cells,
+    /// Records of each link's page and destination, for a comparison.
+    Ends,
+}
+
+impl From<Format> for Encoding {
+    fn from(format: Format) -> Self {
+        match format {
+            Format::Text => Self::Text,
+            Format::Csv => Self::Csv,
+            Format::Json => Self::Json,
+            Format::Xlsx => Self::Cells,
+        }
+    }
+}
+
+pub fn top_of_csv() -> Vec<u8> {
+    [BYTE_ORDER_MARK, COLUMNS.join(",").as_bytes(), b"\r\n"].concat()
+}
+
+pub struct BreakdownWriter {
+    encoding: Encoding,
+    file: String,
+    file_as_csv: Vec<u8>,
+    bytes: TempBuffer,
+    records: RecordWriter,
+    first_lines: Vec<String>,
 }
 
 #[derive(Debug)]
 pub struct Breakdown {
-    pub(super) spill: Spill,
-    encoding: Encoding,
-    first_lines: Vec<String>,
+    pub(super) bytes: TempBytes,
+    records: Records,
+    /// One for each of the first links.
+    pub(super) first_lines: Vec<String>,
 }
 
 impl Breakdown {
-    pub fn new(format: Format, file: &str, scratch: &Path) -> Self {
-        let (top, encoding) = match format {
-            Format::Text => (Vec::new(), Encoding::Text),
-            Format::Json | Format::Xlsx => (Vec::new(), Encoding::JsonLines),
-            Format::Csv => {
-                let mut last_cell = Vec::new();
-                push_field(&mut last_cell, file);
-                (top_of_file(), Encoding::Csv([last_cell.as_slice(), b"\r\n"].concat()))
+    pub(super) fn records<T: DeserializeOwned>(&self) -> io::Result<impl Iterator<Item = io::Result<T>> + use<'_, T>> {
+        self.records.iter()
+    }
+}
+
+impl BreakdownWriter {
+    pub fn new(encoding: Encoding, file: &str, scratch: &Path) -> Self {
+        let mut file_as_csv = Vec::new();
+        push_csv(&mut file_as_csv, file);
+        let (bytes, records) = (TempBuffer::new(scratch), RecordWriter::new(scratch));
+        Self { encoding, file: file.to_owned(), file_as_csv, bytes, records, first_lines: Vec::new() }
+    }
+
+    pub fn finish(self) -> io::Result<Breakdown> {
+        Ok(Breakdown { bytes: self.bytes.finish()?, records: self.records.finish()?, first_lines: self.first_lines })
+    }
+
+    #[cold]
+    fn note_early_link(&mut self, link: &Link<'_>) -> io::Result<()> {
+        if self.first_lines.is_empty() && self.encoding == Encoding::Csv {
+            self.bytes.tail()?.extend(top_of_csv());
+        }
+        let mut line = Vec::new();
+        write_text(&mut line, link);
+        self.first_lines.push(clip(String::from_utf8_lossy(&line).trim_end_matches('\n'), LINE_CHARS));
+        Ok(())
+    }
+}
+
+impl Recorder for BreakdownWriter {
+    #[inline]
+    fn record(&mut self, link: &Link<'_>) -> io::Result<()> {
+        let is_first = self.first_lines.is_empty();
+        if self.first_lines.len() < SHORT {
+            self.note_early_link(link)?;
+        }
+        match self.encoding {
+            Encoding::Nothing => {}
+            Encoding::Text => write_text(self.bytes.tail()?, link),
+            Encoding::Csv => write_csv(self.bytes.tail()?, link, &self.file_as_csv),
+            Encoding::Json => write_json(self.bytes.tail()?, link, is_first),
+            Encoding::Cells => drop(self.records.push(&cells(link, &self.file))?),
+            Encoding::Ends => {
+                let destination = Some(link.resolved.as_str()).filter(|url| !url.is_empty()).unwrap_or(link.raw.url);
+                self.records.push(&(link.page_name(), destination))?;
             }
-        };
-        Self { spill: Spill::starting_with(top, scratch), encoding, first_lines: Vec::new() }
-    }
-
-    pub fn settle(&mut self) -> io::Result<()> {
-        self.spill.settle()
-    }
-
-    /// One line for each link, unless there are too many for a reply.
-    pub fn short(&self) -> Option<&[String]> {
-        (self.first_lines.len() <= SHORT).then_some(&self.first_lines)
-    }
-
-    /// Only for a breakdown that was made for JSON or xlsx.
-    pub fn rows(&self) -> io::Result<impl Iterator<Item = io::Result<Row>>> {
-        self.spill.values()
+        }
+        Ok(())
     }
 }
 
 /// Where a link stands on another site, that is why it is external, wherever it goes.
-fn verdict_line(link: &Link<'_>) -> String {
-    let (classification, RawLink { source, url, .. }) = (link.classification().as_str(), link.raw);
-    if matches!(link.direction, Direction::Incoming | Direction::Unrelated) {
-        return format!("{classification}  {:<10}  {source} → {url}", link.direction.as_str());
+fn write_text(out: &mut Vec<u8>, link: &Link<'_>) {
+    const PADDING: &[u8] = b"            ";
+    let is_elsewhere = matches!(link.direction, Direction::Incoming | Direction::Unrelated);
+    let why = if is_elsewhere { link.direction.as_str() } else { link.reason().as_str() };
+    for word in [link.classification().as_str().as_bytes(), b"  ", why.as_bytes(), &PADDING[why.len()..]] {
+        out.extend_from_slice(word);
     }
-    format!("{classification}  {:<10}  {url}", link.reason().as_str())
-}
-
-impl Recorder for Breakdown {
-    fn record(&mut self, link: &Link<'_>) -> io::Result<()> {
-        if self.first_lines.len() <= SHORT {
-            // A line that is cut here is too long for a reply anyway.
-            self.first_lines.push(clip(&verdict_line(link), 5000));
-        }
-        let out = self.spill.tail()?;
-        match &self.encoding {
-            Encoding::Text => writeln!(out, "{}", printable(&verdict_line(link)))?,
-            Encoding::Csv(ending) => push_csv(out, link, ending),
-            Encoding::JsonLines => push_json(out, link)?,
-        }
-        Ok(())
-    }
-
-    fn restart(&mut self) -> io::Result<()> {
-        self.spill.clear();
-        self.first_lines.clear();
-        Ok(())
-    }
-}
-
-fn push_csv(out: &mut Vec<u8>, link: &Link<'_>, ending: &[u8]) {
-    let (raw, mut digits) = (link.raw, itoa::Buffer::new());
-    let word = |out: &mut Vec<u8>, word: &str| {
-        out.extend_from_slice(word.as_bytes());
-        out.push(b',');
+    let mut push = |text: &str| match is_printable(text) {
+        true => out.extend_from_slice(text.as_bytes()),
+        false => out.extend_from_slice(printable(text).as_bytes()),
     };
-    let text = |out: &mut Vec<u8>, text: &str| {
-        push_field(out, text);
-        out.push(b',');
-    };
-    text(out, raw.url);
-    word(out, link.classification().as_str());
-    text(out, link.resolved.as_str());
-    word(out, link.reason().as_str());
-    word(out, link.form.as_str());
-    word(out, link.direction.as_str());
-    word(out, digits.format(raw.line));
-    text(out, raw.source);
-    text(out, raw.anchor);
-    text(out, raw.rel);
-    word(out, raw.facts.status.map_or("", |status| digits.format(status)));
-    out.extend_from_slice(ending);
+    if is_elsewhere {
+        push(link.raw.source);
+        push(" → ");
+    }
+    push(link.raw.url);
+    out.push(b'\n');
 }
 
-fn push_json(out: &mut Vec<u8>, link: &Link<'_>) -> io::Result<()> {
-    let raw = link.raw;
-    let mut digits = itoa::Buffer::new();
-    out.extend_from_slice(b"{\"url\":");
-    serde_json::to_writer(&mut *out, raw.url)?;
-    out.extend_from_slice(b",\"resolved\":");
-    serde_json::to_writer(&mut *out, link.resolved.as_str())?;
-    let verdict = [
-        ",\"classification\":\"",
-        link.classification().as_str(),
-        "\",\"reason\":\"",
-        link.reason().as_str(),
-        "\",\"form\":\"",
-        link.form.as_str(),
-        "\",\"direction\":\"",
-        link.direction.as_str(),
-        "\",\"line\":",
-        digits.format(raw.line),
-    ];
-    verdict.iter().for_each(|piece| out.extend_from_slice(piece.as_bytes()));
-    for (key, text) in [(",\"source\":", raw.source), (",\"anchor\":", raw.anchor), (",\"rel\":", raw.rel)] {
-        if !text.is_empty() {
+fn write_csv(out: &mut Vec<u8>, link: &Link<'_>, file: &[u8]) {
+    for_each_field(
+        link,
+        #[inline(always)]
+        |_, field| {
+            match field {
+                Field::Required(text) | Field::Text(text) => push_csv(out, text),
+                Field::Word(word) => out.extend_from_slice(word.as_bytes()),
+                Field::Number(Some(number)) => out.extend_from_slice(itoa::Buffer::new().format(number).as_bytes()),
+                Field::Number(None) => {}
+                Field::File => out.extend_from_slice(file),
+            }
+            out.push(b',');
+        },
+    );
+    out.pop();
+    out.extend_from_slice(b"\r\n");
+}
+
+fn write_json(out: &mut Vec<u8>, link: &Link<'_>, is_first: bool) {
+    out.extend_from_slice(if is_first { b"{" } else { b",{" });
+    for_each_field(
+        link,
+        #[inline(always)]
+        |key, field| {
+            if matches!(field, Field::Text("") | Field::Number(None) | Field::File) {
+                return;
+            }
             out.extend_from_slice(key.as_bytes());
-            serde_json::to_writer(&mut *out, text)?;
-        }
-    }
-    if let Some(status) = raw.facts.status {
-        out.extend_from_slice(b",\"status\":");
-        out.extend_from_slice(digits.format(status).as_bytes());
-    }
-    out.extend_from_slice(b"}\n");
-    Ok(())
+            match field {
+                Field::Required(text) | Field::Text(text) => push_json(out, text),
+                Field::Word(word) => {
+                    [b"\"", word.as_bytes(), b"\""].iter().for_each(|piece| out.extend_from_slice(piece))
+                }
+                Field::Number(number) => {
+                    out.extend_from_slice(itoa::Buffer::new().format(number.unwrap_or_default()).as_bytes())
+                }
+                Field::File => {}
+            }
+            out.push(b',');
+        },
+    );
+    out.pop();
+    out.push(b'}');
+}
+
+fn cells(link: &Link<'_>, file: &str) -> Vec<Cell> {
+    let mut cells = Vec::with_capacity(COLUMNS.len());
+    for_each_field(link, |_, field| {
+        cells.push(match field {
+            Field::Required(text) | Field::Text(text) | Field::Word(text) => text.into(),
+            Field::Number(number) => number.into(),
+            Field::File => file.into(),
+        });
+    });
+    cells
 }

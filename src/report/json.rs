@@ -1,42 +1,40 @@
 //! One JSON object on one line for each report, comparison or failure.
 
-use std::io::{self, BufWriter, Write};
+use std::io::{self, Write};
 
 use indexmap::IndexMap;
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::{Answer, Compared, Failure, Report};
-use crate::audit::{Change, Spill};
+use super::model::{Answer, Compared, Failure, Report};
+use crate::audit::{Backlinks, Change, Fix, Progress, Ranked};
+use crate::front_end::FrontEnd;
 use crate::link::{Counts, Direction, Form};
+use crate::note::Note;
 
 pub fn write(answer: &Answer, out: &mut impl Write) -> io::Result<()> {
-    let mut out = BufWriter::with_capacity(1 << 16, out);
     let passed_over =
-        |failure: &Failure| json!({"name": failure.origin.name(), "why": failure.problem.explain(answer.front_end)});
+        |file: &Failure| json!({"name": file.origin.name(), "why": file.problem.explain(answer.front_end)});
     let passed_over: Vec<Value> = answer.passed_over.iter().map(passed_over).collect();
     if let Some(compared) = &answer.comparison {
-        write_comparison(compared, &passed_over, &mut out)?;
+        write_comparison(compared, &passed_over, answer.is_summary, out)?;
     }
     for result in &answer.results {
         match result {
-            Ok(report) => write_report(report, &passed_over, &mut out)?,
-            Err(failure) => write_failure(failure, answer.front_end, &mut out)?,
+            Ok(report) => write_report(report, &passed_over, answer.is_summary, out)?,
+            Err(failure) => write_failure(failure, answer.front_end, out)?,
         }
     }
-    out.flush()
+    Ok(())
 }
 
 pub fn write_failure(
     Failure { origin, problem }: &Failure,
-    front_end: crate::front_end::FrontEnd,
+    front_end: FrontEnd,
     out: &mut impl Write,
 ) -> io::Result<()> {
-    writeln!(
-        out,
-        "{}",
-        json!({"error": {"code": problem.code(), "message": problem.explain(front_end), "name": origin.name()}})
-    )
+    let error = json!({"code": problem.code(), "message": problem.explain(front_end), "name": origin.name()});
+    writeln!(out, "{}", json!({"error": error}))
 }
 
 #[derive(Serialize)]
@@ -46,48 +44,90 @@ struct Opening<'a> {
     counts: Counts,
     scope: &'a str,
     input: Value,
-    notes: &'a [crate::note::Note],
+    notes: &'a [Note],
 }
 
 fn opening(report: &Report) -> Opening<'_> {
     let audit = &report.audit;
-    let input = json!({
+    let mut input = json!({
         "name": report.origin.name(),
-        "format": report.format,
+        "format": audit.shape.format,
         "site_from": report.site_from,
         "rows_read": audit.rows_read,
-        "left_out": audit.left_out,
+        "left_out": audit.totals.left_out,
     });
+    if let Some(links) = audit.totals.without_status() {
+        input["without_status"] = links.into();
+    }
     Opening {
         domain: audit.site.host(),
-        counts: audit.counts,
+        counts: audit.totals.counts,
         scope: audit.site.scope().as_str(),
         input,
         notes: &audit.notes,
     }
 }
 
-fn write_report(report: &Report, passed_over: &[Value], out: &mut impl Write) -> io::Result<()> {
-    let audit = &report.audit;
-    let by_form = |count: fn(&Counts) -> u64| -> IndexMap<&str, u64> {
-        let mut forms: IndexMap<&str, u64> = Form::ALL.iter().map(|form| (form.as_str(), 0)).collect();
-        forms.extend(audit.forms().map(|(form, counts)| (form.as_str(), count(&counts))));
-        forms
-    };
-    let directions: IndexMap<&str, u64> =
-        Direction::ALL.map(|direction| (direction.as_str(), audit.direction(direction))).into();
+fn write_report(report: &Report, passed_over: &[Value], is_summary: bool, out: &mut impl Write) -> io::Result<()> {
+    let (audit, totals) = (&report.audit, &report.audit.totals);
+    let by_form =
+        |count: fn(Counts) -> u64| IndexMap::from(Form::ALL.map(|form| (form.as_str(), count(totals.form(form)))));
+    let directions = IndexMap::from(Direction::ALL.map(|direction| (direction.as_str(), totals.direction(direction))));
     let mut object = Object::starting_with(&opening(report), out)?;
     object.value("directions", &directions)?;
-    object.value("forms", &by_form(Counts::total))?;
+    object.value("forms", &by_form(|counts| counts.total()))?;
     object.value("internal_forms", &by_form(|counts| counts.internal))?;
     object.value("findings", &audit.findings)?;
+    object.array("issues", audit.issues()?)?;
+    object.value("structure", &audit.structure)?;
+    object.value("backlinks", &audit.backlinks.as_ref().map(backlinks))?;
     object.value("passed_over", &passed_over)?;
     object.value("hosts", &audit.hosts)?;
-    object.array("pages", audit.pages().map(|(page, counts)| balance(Some(page), counts)))?;
-    object.lines("skipped", audit.skipped.spill())?;
-    object.lines("fixes", audit.fixes.spill())?;
-    object.lines("links", &report.breakdown.spill)?;
+    object.array("pages", audit.pages.counted().map(|(page, counts)| Ok(balance(Some(page), counts))))?;
+    object.array("skipped", audit.skipped()?)?;
+    if !is_summary {
+        object.array("fixes", audit.fixes()?.map(|fix| fix.map(ShownFix)))?;
+        object.out.write_all(b",\"links\":[")?;
+        report.breakdown.bytes.copy_to(0, object.out)?;
+        object.out.write_all(b"]")?;
+    }
     object.end()
+}
+
+struct ShownFix(Fix<'static>);
+
+impl Serialize for ShownFix {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        use serde::ser::SerializeMap;
+        let (fix, mut map) = (&self.0, serializer.serialize_map(None)?);
+        map.serialize_entry("finding", &fix.finding)?;
+        map.serialize_entry("line", &fix.line)?;
+        let texts = [
+            ("source", &fix.source),
+            ("anchor", &fix.anchor),
+            ("url", &fix.url),
+            ("type", &fix.row_type),
+            ("suggested", &fix.suggested),
+        ];
+        texts.iter().try_for_each(|(key, text)| map.serialize_entry(key, text))?;
+        map.end()
+    }
+}
+
+fn backlinks(backlinks: &Backlinks) -> Value {
+    let ranking = |key: &str, ranking: &[Ranked]| -> Vec<Value> {
+        ranking.iter().map(|ranked| json!({key: ranked.name, "links": ranked.links})).collect()
+    };
+    let host = |host: &Ranked| json!({"host": host.name, "links": host.links, "rating": host.rating});
+    json!({
+        "links": backlinks.links,
+        "referring_hosts": backlinks.hosts.len(),
+        "nofollow": backlinks.nofollow,
+        "lost": backlinks.lost,
+        "hosts": backlinks.hosts.iter().map(host).collect::<Vec<Value>>(),
+        "targets": ranking("url", &backlinks.targets),
+        "anchors": ranking("anchor", &backlinks.anchors),
+    })
 }
 
 #[derive(Serialize)]
@@ -102,52 +142,64 @@ fn balance<'a>(page: Option<&'a str>, counts: &Counts) -> Balance<'a> {
     Balance { page, internal_links: counts.internal, external_links: counts.external }
 }
 
-fn write_comparison(compared: &Compared, passed_over: &[Value], out: &mut impl Write) -> io::Result<()> {
+fn write_comparison(
+    compared: &Compared,
+    passed_over: &[Value],
+    is_summary: bool,
+    out: &mut impl Write,
+) -> io::Result<()> {
     let changes = &compared.changes;
-    let sides = Change { name: String::new(), before: opening(&compared.before), after: opening(&compared.after) };
-    let host = |host: &Change<u64>| json!({"host": host.name, "before": host.before, "after": host.after});
-    let page = |page: &Change<Counts>| json!({"page": page.name, "before": balance(None, &page.before), "after": balance(None, &page.after)});
+    let sides = IndexMap::from([("before", opening(&compared.before)), ("after", opening(&compared.after))]);
+    let host = |host: &Change<u64>| Ok(json!({"host": host.name, "before": host.before, "after": host.after}));
+    let page = |page: &Change<Counts>| {
+        Ok(json!({"page": page.name, "before": balance(None, &page.before), "after": balance(None, &page.after)}))
+    };
     let mut object = Object::starting_with(&sides, out)?;
+    object.progress(&changes.progress)?;
     object.value("passed_over", &passed_over)?;
     object.array("hosts", changes.hosts.iter().map(host))?;
     object.array("pages", changes.pages.iter().map(page))?;
-    object.array("added", changes.links.added())?;
-    object.array("removed", changes.links.removed())?;
+    if !is_summary {
+        object.array("added", changes.added.iter()?)?;
+        object.array("removed", changes.removed.iter()?)?;
+    }
     object.end()
 }
 
 /// An object whose long arrays are streamed.
-struct Object<'a, W>(&'a mut W);
+struct Object<'a, W> {
+    out: &'a mut W,
+}
 
 impl<'a, W: Write> Object<'a, W> {
     fn starting_with(members: &impl Serialize, out: &'a mut W) -> io::Result<Self> {
         let mut opened = serde_json::to_vec(members)?;
         opened.pop();
         out.write_all(&opened)?;
-        Ok(Self(out))
+        Ok(Self { out })
     }
 
     fn value(&mut self, key: &str, value: &impl Serialize) -> io::Result<()> {
-        write!(self.0, ",\"{key}\":")?;
-        Ok(serde_json::to_writer(&mut *self.0, value)?)
+        write!(self.out, ",\"{key}\":")?;
+        Ok(serde_json::to_writer(&mut *self.out, value)?)
     }
 
-    fn array(&mut self, key: &str, items: impl Iterator<Item = impl Serialize>) -> io::Result<()> {
-        write!(self.0, ",\"{key}\":")?;
-        Ok(serde::Serializer::collect_seq(&mut serde_json::Serializer::new(&mut *self.0), items)?)
-    }
-
-    /// An array from JSON Lines.
-    fn lines(&mut self, key: &str, spill: &Spill) -> io::Result<()> {
-        write!(self.0, ",\"{key}\":[")?;
-        for (index, line) in spill.lines()?.enumerate() {
-            self.0.write_all(if index == 0 { b"" } else { b"," })?;
-            self.0.write_all(line?.as_bytes())?;
+    fn array(&mut self, key: &str, items: impl Iterator<Item = io::Result<impl Serialize>>) -> io::Result<()> {
+        write!(self.out, ",\"{key}\":[")?;
+        for (index, item) in items.enumerate() {
+            self.out.write_all(if index == 0 { b"" } else { b"," })?;
+            serde_json::to_writer(&mut *self.out, &item?)?;
         }
-        self.0.write_all(b"]")
+        self.out.write_all(b"]")
+    }
+
+    fn progress(&mut self, progress: &Progress) -> io::Result<()> {
+        self.value("progress", &progress.by_finding)?;
+        self.value("issues", &progress.issues)?;
+        self.value("spreading_hosts", &progress.spreading_hosts)
     }
 
     fn end(self) -> io::Result<()> {
-        self.0.write_all(b"}\n")
+        self.out.write_all(b"}\n")
     }
 }

@@ -1,22 +1,24 @@
 //! An answer as a chat or a mail carries it: summaries, files that fit, and what to offer next.
 
-use std::fs::File;
-use std::io::{self, BufWriter, Write};
+use std::io;
 use std::path::Path;
 
-use tempfile::{NamedTempFile, TempPath};
-use zip::write::{SimpleFileOptions, ZipWriter};
-
-use super::summary::{self, SHOWN};
-use super::{Answer, BYTE_ORDER_MARK, Report, Section, chart, csv, sheets, text};
+use super::attachments::{Attachment, Attachments};
+use super::breakdown::SHORT;
+use super::model::{Answer, Report};
+use super::section::Section;
+use super::summary::{self, SHOWN, fix_line};
+use super::{chart, text};
+use crate::audit::Severity;
 use crate::link::Scope;
-use crate::phrase::{quote, size};
+use crate::phrase::clip;
 use crate::problem::{Problem, ProblemKind};
-use crate::read::{Format, Origin};
+use crate::read::Format;
 
 /// Further summaries go into a file.
 const MOST_CARDS: usize = 10;
-const INLINE_CHARS: usize = 2500;
+const INLINE_BYTES: usize = 2500;
+const FIX_LINE_CHARS: usize = 1000;
 const CHART_FROM_LINKS: u64 = 200;
 
 #[derive(Debug, Default)]
@@ -29,14 +31,6 @@ pub struct Reply {
     pub has_counts: bool,
     /// It asks for the site, and the request would work with it.
     pub needs_site: bool,
-}
-
-#[derive(Debug)]
-pub struct Attachment {
-    /// Never a sender's text.
-    pub name: String,
-    pub media_type: &'static str,
-    pub path: TempPath,
 }
 
 /// A way to run the same request again.
@@ -61,13 +55,13 @@ impl Offer {
 impl Reply {
     /// Adds a section to the end, unless it is empty.
     pub fn append(&mut self, section: Section) {
-        if let Some(last) = self.cards.last_mut().filter(|_| !section.lines.is_empty()) {
+        if let Some(last) = self.cards.last_mut().filter(|_| !section.is_empty()) {
             last.push(section);
         }
     }
 
     pub fn notice(lines: impl IntoIterator<Item = String>) -> Self {
-        Self { cards: vec![vec![Section::prose("", lines)]], ..Self::default() }
+        Self { cards: vec![vec![Section::paragraphs("", lines)]], ..Self::default() }
     }
 
     pub fn refusal(problem: &Problem) -> Self {
@@ -76,70 +70,89 @@ impl Reply {
 
     /// `room` is how many bytes of files the channel takes.
     pub fn new(answer: &Answer, room: u64, scratch: &Path) -> io::Result<Self> {
-        let mut packer = Packer { room, scratch, files: Vec::new(), remarks: Vec::new() };
-        let mut cards = Vec::new();
-        let mut is_all_inline = answer.comparison.is_none();
-        for result in &answer.results {
-            cards.push(match result {
-                Ok(report) => {
-                    let inline = inline_breakdown(report);
-                    is_all_inline &= inline.is_some();
-                    summary::of(report, answer)?.into_iter().chain(inline_fixes(report)?).chain(inline).collect()
-                }
-                Err(failure) => vec![Section::prose("", [failure.line(answer.front_end)])],
-            });
-        }
-        cards.extend(answer.comparison.iter().map(|compared| compared.summary(answer)));
-        let asked = answer.format.filter(|format| *format != Format::Text);
-        if answer.has_counts() && (asked.is_some() || !is_all_inline) {
-            packer.breakdown(answer, asked.unwrap_or(Format::Csv))?;
-        }
-        if matches!(asked, None | Some(Format::Csv)) {
-            packer.long_lists(answer)?;
-        }
+        let mut cards = cards(answer)?;
+        let mut attachments = Attachments::new(answer, room, scratch);
+        attach_tables(answer, &mut attachments)?;
         if cards.len() > MOST_CARDS {
-            let all: Vec<Section> = cards.concat();
-            packer.add("summaries.txt", "text/plain", "Every file's summary", |out| {
-                out.write_all(text::sections(&all, text::Style::WHOLE).as_bytes())
-            })?;
-            packer.remarks.push(format!("• This reply shows the first {MOST_CARDS} of {} results.", cards.len()));
+            attachments.add_summaries(&text::sections(&cards.concat(), text::Style::WHOLE))?;
+            attachments.left_out.push(format!("This reply shows the first {MOST_CARDS} of {} results.", cards.len()));
             cards.truncate(MOST_CARDS);
         }
-        let largest = answer.reports().max_by_key(|report| report.audit.counts.total());
+        let largest = answer.reports().max_by_key(|report| report.audit.totals.counts.total());
+        let charted = largest.filter(|report| report.audit.totals.counts.total() >= CHART_FROM_LINKS);
         let mut reply = Self {
             cards,
-            chart: largest
-                .filter(|report| report.audit.counts.total() >= CHART_FROM_LINKS)
-                .map(|report| chart::png(&report.audit))
-                .transpose()?,
-            files: packer.files,
+            chart: charted.map(chart::of_report).transpose()?,
+            files: attachments.files,
             offers: offers(answer, largest),
             has_counts: answer.has_counts(),
             needs_site: answer.failures().any(|failure| failure.problem.kind == ProblemKind::NoSite),
         };
-        reply.append(Section::prose("Files", packer.remarks));
+        reply.append(Section::bullets("Not in this reply", attachments.left_out));
+        reply.append(Section::bullets("Files", attachments.described).folded());
         Ok(reply)
     }
 }
 
-fn inline_breakdown(report: &Report) -> Option<Section> {
-    let lines =
-        report.breakdown.short().filter(|lines| lines.iter().map(String::len).sum::<usize>() <= INLINE_CHARS)?;
-    Some(Section::table("Links", lines.to_vec()))
+fn cards(answer: &Answer) -> io::Result<Vec<Vec<Section>>> {
+    let mut cards = Vec::new();
+    for result in &answer.results {
+        cards.push(match result {
+            Ok(report) => {
+                let mut card = summary::of_report(report, answer)?;
+                card.extend(inline_fixes(report)?);
+                card.extend(inline_breakdown(report));
+                card
+            }
+            Err(failure) => vec![Section::paragraphs("", [failure.line(answer.front_end)])],
+        });
+    }
+    if let Some(compared) = &answer.comparison {
+        cards.push(summary::of_comparison(compared, answer)?);
+    }
+    Ok(cards)
 }
 
-fn old_references(report: &Report) -> u64 {
-    report.audit.findings.iter().find(|finding| finding.code == "old_host").map_or(0, |finding| finding.count)
+/// The breakdown, and what a summary shows only the start of.
+fn attach_tables(answer: &Answer, attachments: &mut Attachments<'_>) -> io::Result<()> {
+    let any = |test: &dyn Fn(&Report) -> bool| answer.reports().any(test);
+    let asked = answer.format.filter(|format| *format != Format::Text);
+    let has_long_list =
+        any(&|report| inline_breakdown(report).is_none() || report.audit.error_references() > SHOWN as u64);
+    let has_files = answer.has_counts() && (asked.is_some() || has_long_list || answer.comparison.is_some());
+    if has_files {
+        attachments.add_breakdown(asked.unwrap_or(Format::Csv))?;
+    }
+    if has_files && any(&|report| report.audit.issue_findings().any(|finding| finding.severity() <= Severity::Warning))
+    {
+        attachments.add_issues()?;
+    }
+    // The other formats hold these two themselves.
+    if matches!(asked, None | Some(Format::Csv)) {
+        if has_files && any(&|report| report.audit.error_references() > 0) {
+            attachments.add_fix_list()?;
+        }
+        if any(&|report| report.audit.skipped_count() > SHOWN as u64) {
+            attachments.add_skipped()?;
+        }
+    }
+    Ok(())
+}
+
+fn inline_breakdown(report: &Report) -> Option<Section> {
+    let lines = &report.breakdown.first_lines;
+    let is_short = report.audit.totals.counts.total() <= SHORT as u64
+        && lines.iter().map(String::len).sum::<usize>() <= INLINE_BYTES;
+    // For a crawl, the issues are the point. For a list or a page, the verdicts are.
+    is_short.then(|| Section { is_folded: report.audit.totals.names_pages, ..Section::listing("Links", lines.clone()) })
 }
 
 fn inline_fixes(report: &Report) -> io::Result<Option<Section>> {
-    let count = old_references(report) as usize;
-    if !(1..=SHOWN).contains(&count) {
+    if !(1..=SHOWN as u64).contains(&report.audit.error_references()) {
         return Ok(None);
     }
-    let fixes = report.audit.fixes.iter()?.filter(|fix| fix.as_ref().map_or(true, |fix| fix.finding == "old_host"));
-    let lines = fixes.take(count).map(|fix| fix.map(|fix| crate::phrase::clip(&text::fix_line(&fix), 1000)));
-    Ok(Some(Section::table("Fix list", lines.collect::<io::Result<Vec<String>>>()?)))
+    let lines = report.audit.error_fixes()?.map(|fix| Ok(clip(&fix_line(&fix?), FIX_LINE_CHARS)));
+    Ok(Some(Section::listing("Fix list", lines.collect::<io::Result<Vec<String>>>()?).folded()))
 }
 
 fn offers(answer: &Answer, report: Option<&Report>) -> Vec<Offer> {
@@ -156,98 +169,4 @@ fn offers(answer: &Answer, report: Option<&Report>) -> Vec<Offer> {
     let is_new = |format: &Format| answer.has_counts() && answer.format != Some(*format);
     offers.extend([Format::Xlsx, Format::Json].into_iter().filter(is_new).map(Offer::Format));
     offers
-}
-
-struct Packer<'a> {
-    room: u64,
-    scratch: &'a Path,
-    files: Vec<Attachment>,
-    remarks: Vec<String>,
-}
-
-impl Packer<'_> {
-    fn breakdown(&mut self, answer: &Answer, format: Format) -> io::Result<()> {
-        let (stem, what) = if answer.comparison.is_some() {
-            ("changes", "Every change")
-        } else {
-            ("links", "The verdict on every link")
-        };
-        let (name, scratch) = (format!("{stem}.{}", format.as_str()), self.scratch);
-        let media_type = match format {
-            Format::Xlsx => "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
-            Format::Json => "application/json",
-            Format::Csv | Format::Text => "text/csv",
-        };
-        if !self.add(&name, media_type, what, |out| answer.write(format, out, scratch))? {
-            self.remarks.push(format!("• To get it, run {}", quote(&command(answer, format, &name))));
-        }
-        Ok(())
-    }
-
-    /// What a summary shows only the start of, and a CSV of links has no place for.
-    fn long_lists(&mut self, answer: &Answer) -> io::Result<()> {
-        if answer.reports().any(|report| old_references(report) > SHOWN as u64) {
-            let fixes = sheets::fixes(answer, Some("old_host"));
-            self.add("fix-list.csv", "text/csv", "Each reference to an old host", |out| csv::write_sheet(fixes, out))?;
-        }
-        if answer.reports().any(|report| report.audit.skipped.len() > SHOWN as u64) {
-            self.add("skipped.csv", "text/csv", "Every skipped line", |out| {
-                csv::write_sheet(sheets::skipped(answer), out)
-            })?;
-        }
-        Ok(())
-    }
-
-    /// Attaches a file, zipped if need be, and says whether it fitted.
-    fn add(
-        &mut self,
-        name: &str,
-        media_type: &'static str,
-        what: &str,
-        write: impl FnOnce(&mut BufWriter<&File>) -> io::Result<()>,
-    ) -> io::Result<bool> {
-        let file = NamedTempFile::new_in(self.scratch)?;
-        let mut out = BufWriter::new(file.as_file());
-        out.write_all(if media_type == "text/csv" { BYTE_ORDER_MARK } else { b"" })?;
-        write(&mut out)?;
-        out.into_inner()?;
-        let mut attachment = Attachment { name: name.to_owned(), media_type, path: file.into_temp_path() };
-        if attachment.path.metadata()?.len() > self.room {
-            attachment = self.zipped(&attachment)?;
-        }
-        let Some(room) = self.room.checked_sub(attachment.path.metadata()?.len()) else {
-            self.remarks.push(format!("• {what} is too big to send: even zipped, it is over {}.", size(self.room)));
-            return Ok(false);
-        };
-        self.room = room;
-        self.remarks.push(format!("• {what}: {}", quote(&attachment.name)));
-        self.files.push(attachment);
-        Ok(true)
-    }
-
-    fn zipped(&self, plain: &Attachment) -> io::Result<Attachment> {
-        let mut zip = ZipWriter::new(NamedTempFile::new_in(self.scratch)?);
-        let is_huge = plain.path.metadata()?.len() >= u64::from(u32::MAX);
-        zip.start_file(&plain.name, SimpleFileOptions::default().large_file(is_huge))?;
-        io::copy(&mut File::open(&plain.path)?, &mut zip)?;
-        Ok(Attachment {
-            name: format!("{}.zip", plain.name),
-            media_type: "application/zip",
-            path: zip.finish()?.into_temp_path(),
-        })
-    }
-}
-
-fn command(answer: &Answer, format: Format, output: &str) -> String {
-    let compared = answer.comparison.as_ref().map(|compared| &compared.after);
-    let (verb, files) = if compared.is_some() { ("compare", "BEFORE AFTER") } else { ("count", "FILE") };
-    let mut command = format!("linktally {verb} {files}");
-    if let Some(report) = answer.reports().next().or(compared) {
-        let site = &report.audit.site;
-        let is_plain = site.host().bytes().all(|byte| byte.is_ascii_alphanumeric() || b".-".contains(&byte));
-        command.extend((is_plain && report.origin != Origin::Message).then(|| format!(" --domain {}", site.host())));
-        command.extend((site.scope() != Scope::Host).then(|| format!(" --scope {}", site.scope().as_str())));
-        command.extend(report.audit.counts_assets.then_some(" --assets"));
-    }
-    format!("{command} --format {} --output {output}", format.as_str())
 }

@@ -3,45 +3,20 @@
 use std::io;
 use std::iter::once;
 
-use super::breakdown::{self, Row};
-use super::{Answer, Compared, Report};
-use crate::audit::Fix;
+use super::breakdown;
+use super::cell::Cell;
+use super::model::{Answer, Compared, Report};
+use super::section::{Body, Fact, Section, Value};
+use super::summary;
+use crate::audit::{ChangedLink, Fix, Issue, PagePlace, Progress, Ranked, Skipped, Steps};
 use crate::link::Counts;
-
-pub enum Cell {
-    Text(String),
-    Number(f64),
-}
-
-impl From<&str> for Cell {
-    fn from(text: &str) -> Self {
-        Self::Text(text.to_owned())
-    }
-}
-
-impl From<String> for Cell {
-    fn from(text: String) -> Self {
-        Self::Text(text)
-    }
-}
-
-impl From<u64> for Cell {
-    fn from(number: u64) -> Self {
-        Self::Number(number as f64)
-    }
-}
-
-impl From<Option<u64>> for Cell {
-    fn from(number: Option<u64>) -> Self {
-        number.map_or_else(|| "".into(), Self::from)
-    }
-}
 
 macro_rules! row {
     ($($cell:expr),+ $(,)?) => { vec![$(Cell::from($cell)),+] };
 }
 
-type Rows<'a> = Box<dyn Iterator<Item = io::Result<Vec<Cell>>> + 'a>;
+type Row = Vec<Cell>;
+type Rows<'a> = Box<dyn Iterator<Item = io::Result<Row>> + 'a>;
 
 pub struct Sheet<'a> {
     pub name: &'static str,
@@ -50,109 +25,228 @@ pub struct Sheet<'a> {
 }
 
 pub fn workbook(answer: &Answer) -> io::Result<Vec<Sheet<'_>>> {
-    let summary = summary(answer)?;
-    Ok(match &answer.comparison {
-        Some(compared) => vec![summary, changed_links(compared), changed_pages(compared), changed_hosts(compared)],
-        None => vec![
-            summary,
-            links(answer),
-            pages(answer),
-            hosts(answer),
-            findings(answer),
-            fixes(answer, None),
-            skipped(answer),
-        ],
-    })
+    let mut sheets = vec![summary(answer)?];
+    if let Some(compared) = &answer.comparison {
+        sheets.push(progress(once(&compared.changes.progress)));
+        sheets.extend([changed_links(compared)?, changed_pages(compared), changed_hosts(compared)]);
+        return Ok(sheets);
+    }
+    sheets.extend((!answer.is_summary).then(|| links(answer)));
+    sheets.extend([pages(answer), hosts(answer), findings(answer)]);
+    sheets.extend((!answer.is_summary).then(|| all_fixes(answer)));
+    sheets.extend([skipped(answer), issues(answer)]);
+    sheets.extend(answer.reports().any(|report| report.audit.structure.is_some()).then(|| structure(answer)));
+    sheets.extend(answer.reports().any(|report| report.audit.backlinks.is_some()).then(|| backlinks(answer)));
+    Ok(sheets)
 }
 
-/// The rows of every report, each ending in its file's name.
-fn of_reports<'a, I: Iterator<Item = io::Result<Vec<Cell>>> + 'a>(
+fn of_reports<'a, I: Iterator<Item = io::Result<Row>> + 'a>(
     answer: &'a Answer,
     rows: impl Fn(&'a Report) -> io::Result<I> + 'a,
 ) -> Rows<'a> {
     Box::new(answer.reports().flat_map(move |report| -> Rows<'a> {
-        let with_file = |row: Vec<Cell>| row.into_iter().chain([report.origin.name().into()]).collect();
         match rows(report) {
-            Ok(rows) => Box::new(rows.map(move |row| row.map(with_file))),
+            Ok(rows) => Box::new(rows),
             Err(error) => Box::new(once(Err(error))),
         }
     }))
 }
 
+/// The rows of every report, each ending in its file's name.
+fn with_files<'a, I: Iterator<Item = io::Result<Row>> + 'a>(
+    answer: &'a Answer,
+    rows: impl Fn(&'a Report) -> io::Result<I> + 'a,
+) -> Rows<'a> {
+    of_reports(answer, move |report| {
+        let with_file = |row: Row| row.into_iter().chain([report.origin.name().into()]).collect();
+        Ok(rows(report)?.map(move |row| row.map(with_file)))
+    })
+}
+
 fn summary(answer: &Answer) -> io::Result<Sheet<'_>> {
-    let mut rows = Vec::new();
-    for section in answer.summaries()?.into_iter().flatten() {
-        for line in section.plain_lines() {
-            rows.push(match (section.title.as_str(), line.split_once(": ")) {
-                ("", Some((label, value))) => {
-                    vec![label.into(), value.parse().map_or_else(|_| value.into(), Cell::Number)]
-                }
-                (title, _) => row![title, line.trim()],
-            });
-        }
+    let mut rows: Vec<Row> = summary::of_answer(answer)?.iter().flatten().flat_map(summary_rows).collect();
+    rows.extend(answer.failures().map(|failure| row!["Not counted", failure.line(answer.front_end).replace('`', "")]));
+    Ok(Sheet { name: "Summary", columns: &["item", "value", "detail"], rows: Box::new(rows.into_iter().map(Ok)) })
+}
+
+fn summary_rows(section: &Section) -> Vec<Row> {
+    let title = section.title.as_str();
+    let plain = |sentence: &str| sentence.replace('`', "");
+    let value = |value: &Value| match value {
+        Value::Count(count) => Cell::from(*count),
+        Value::Ratio(ratio) => f64::from(*ratio).into(),
+        Value::Text(text) => plain(text).into(),
+    };
+    let fact = |fact: &Fact| {
+        vec![fact.label.into(), value(&fact.value), fact.was.as_ref().map(|was| format!("was {was}")).into()]
+    };
+    match &section.body {
+        Body::Opening(opening) => opening.facts().map(fact).collect(),
+        Body::Facts(facts) => facts.iter().map(fact).collect(),
+        Body::Paragraphs(lines) | Body::Bullets(lines) => lines.iter().map(|line| row![title, plain(line)]).collect(),
+        Body::Issues(issues) => issues
+            .iter()
+            .map(|issue| row![title, format!("{}: {}", issue.title, issue.url), plain(&issue.detail)])
+            .collect(),
+        // The other sheets have these whole.
+        Body::Ranking(_) | Body::Listing(_) => Vec::new(),
     }
-    rows.extend(answer.failures().map(|failure| row!["Not counted", failure.line(answer.front_end)]));
-    Ok(Sheet { name: "Summary", columns: &["item", "value"], rows: Box::new(rows.into_iter().map(Ok)) })
 }
 
 fn links(answer: &Answer) -> Sheet<'_> {
-    let cells = |link: Row| {
-        let Row { url, classification, resolved, reason, form, direction, line, source, anchor, rel, status } = link;
-        row![url, classification, resolved, reason, form, direction, line, source, anchor, rel, status.map(u64::from)]
-    };
-    let rows = of_reports(answer, move |report| Ok(report.breakdown.rows()?.map(move |link| link.map(cells))));
-    Sheet { name: "Links", columns: &breakdown::COLUMNS, rows }
+    Sheet { name: "Links", columns: breakdown::COLUMNS, rows: of_reports(answer, |report| report.breakdown.records()) }
 }
 
 fn pages(answer: &Answer) -> Sheet<'_> {
     let cells = |(page, counts): (&str, &Counts)| Ok(row![page, counts.internal, counts.external]);
-    let rows = of_reports(answer, move |report| Ok(report.audit.pages().map(cells)));
+    let rows = with_files(answer, move |report| Ok(report.audit.pages.counted().map(cells)));
     Sheet { name: "Pages", columns: &["page", "internal_links", "external_links", "file"], rows }
 }
 
 fn hosts(answer: &Answer) -> Sheet<'_> {
-    let rows = of_reports(answer, |report| {
+    let rows = with_files(answer, |report| {
         Ok(report.audit.hosts.iter().map(|host| Ok(row![&*host.host, u64::from(host.links), u64::from(host.pages)])))
     });
     Sheet { name: "Hosts", columns: &["host", "links", "pages", "file"], rows }
 }
 
 fn findings(answer: &Answer) -> Sheet<'_> {
-    let rows = of_reports(answer, |report| {
-        let findings = report.audit.findings.iter();
-        Ok(findings.map(|found| {
-            Ok(row![found.code, found.count, found.message.as_str(), found.example.as_str(), found.advice])
+    let rows = with_files(answer, |report| {
+        Ok(report.audit.findings.iter().map(|found| {
+            Ok(row![found.finding.code(), found.count, found.message.as_str(), found.example.as_str(), found.advice])
         }))
     });
     Sheet { name: "Findings", columns: &["code", "count", "message", "example", "advice", "file"], rows }
 }
 
-/// The places of one finding, or of all.
-pub fn fixes<'a>(answer: &'a Answer, only: Option<&'a str>) -> Sheet<'a> {
-    let is_wanted = move |fix: &io::Result<Fix>| !matches!((fix, only), (Ok(fix), Some(code)) if fix.finding != code);
-    let cells = |fix: Fix| row![fix.finding, fix.source, fix.anchor, fix.url, fix.suggested, fix.row_type, fix.line];
-    let rows = of_reports(answer, move |report| {
-        Ok(report.audit.fixes.iter()?.filter(is_wanted).map(move |fix| fix.map(cells)))
+pub fn issues(answer: &Answer) -> Sheet<'_> {
+    let cells = |issue: Issue| {
+        let Issue {
+            finding,
+            severity,
+            url,
+            status,
+            references,
+            pages,
+            sitewide,
+            position,
+            suggested,
+            suggested_seen,
+            ..
+        } = issue;
+        let (status, advice) = (status.map(u64::from), finding.definition().advice);
+        row![
+            finding.code(),
+            severity,
+            url,
+            status,
+            references,
+            pages,
+            sitewide,
+            position,
+            suggested,
+            suggested_seen,
+            issue.first_page,
+            advice
+        ]
+    };
+    let columns = &[
+        "finding",
+        "severity",
+        "url",
+        "status",
+        "references",
+        "pages",
+        "sitewide",
+        "position",
+        "suggested",
+        "suggested_seen",
+        "first_page",
+        "advice",
+        "file",
+    ];
+    Sheet {
+        name: "Issues",
+        columns,
+        rows: with_files(answer, move |report| Ok(report.audit.issues()?.map(move |issue| issue.map(cells)))),
+    }
+}
+
+fn structure(answer: &Answer) -> Sheet<'_> {
+    let cells = |place: &PagePlace| {
+        Ok(row![place.page.as_str(), u64::from(place.inlinks), place.depth.map(u64::from), place.score])
+    };
+    let rows = with_files(answer, move |report| {
+        Ok(report.audit.structure.iter().flat_map(|structure| &structure.pages).map(cells))
     });
-    Sheet { name: "Fixes", columns: &["finding", "source", "anchor", "url", "suggested", "type", "line", "file"], rows }
+    Sheet { name: "Structure", columns: &["page", "inlinks", "depth", "score", "file"], rows }
+}
+
+fn backlinks(answer: &Answer) -> Sheet<'_> {
+    let cells = |(kind, ranked): (&str, &Ranked)| {
+        Ok(row![kind, ranked.name.as_str(), ranked.links, ranked.rating.map(u64::from)])
+    };
+    let rows = with_files(answer, move |report| {
+        let rankings = report
+            .audit
+            .backlinks
+            .iter()
+            .flat_map(|all| [("host", &all.hosts), ("target", &all.targets), ("anchor", &all.anchors)]);
+        Ok(rankings.flat_map(|(kind, ranking)| ranking.iter().map(move |ranked| (kind, ranked))).map(cells))
+    });
+    Sheet { name: "Backlinks", columns: &["kind", "text", "links", "rating", "file"], rows }
+}
+
+const FIX_COLUMNS: &[&str] = &["finding", "source", "anchor", "url", "suggested", "type", "line", "file"];
+
+fn fix_cells(fix: io::Result<Fix<'_>>) -> io::Result<Row> {
+    let fix = fix?;
+    Ok(row![fix.finding.code(), &*fix.source, &*fix.anchor, &*fix.url, &*fix.suggested, &*fix.row_type, fix.line])
+}
+
+fn all_fixes(answer: &Answer) -> Sheet<'_> {
+    let is_own = |fix: &io::Result<Fix<'_>>| fix.as_ref().map_or(true, |fix| fix.is_own);
+    let rows = with_files(answer, move |report| Ok(report.audit.fixes()?.filter(is_own).map(fix_cells)));
+    Sheet { name: "Fixes", columns: FIX_COLUMNS, rows }
+}
+
+pub fn error_fixes(answer: &Answer) -> Sheet<'_> {
+    Sheet {
+        name: "Fixes",
+        columns: FIX_COLUMNS,
+        rows: with_files(answer, |report| Ok(report.audit.error_fixes()?.map(fix_cells))),
+    }
 }
 
 pub fn skipped(answer: &Answer) -> Sheet<'_> {
-    let rows = of_reports(answer, |report| {
-        Ok(report
-            .audit
-            .skipped
-            .iter()?
-            .map(|skipped| skipped.map(|skipped| row![skipped.line, skipped.text, skipped.why])))
-    });
+    let cells = |skipped: io::Result<Skipped>| skipped.map(|Skipped { line, text, why }| row![line, text, why]);
+    let rows = with_files(answer, move |report| Ok(report.audit.skipped()?.map(cells)));
     Sheet { name: "Skipped", columns: &["line", "text", "why", "file"], rows }
 }
 
-pub fn changed_links(compared: &Compared) -> Sheet<'_> {
-    let links = &compared.changes.links;
-    let changes = links.added().map(|link| ("added", link)).chain(links.removed().map(|link| ("removed", link)));
-    let rows = changes.map(|(change, link)| Ok(row![change, link.source, link.resolved, link.count]));
-    Sheet { name: "Links", columns: &["change", "source", "resolved", "count"], rows: Box::new(rows) }
+fn progress<'a>(all: impl Iterator<Item = &'a Progress> + 'a) -> Sheet<'a> {
+    let rows = all.flat_map(|progress| &progress.issues).map(|issue| {
+        let Steps { fixed, open, new, unchecked } = issue.steps;
+        Ok(row![issue.finding.code(), issue.severity, issue.url.as_deref(), fixed, open, new, unchecked])
+    });
+    Sheet {
+        name: "Progress",
+        columns: &["finding", "severity", "url", "fixed", "open", "new", "unchecked"],
+        rows: Box::new(rows),
+    }
+}
+
+pub fn changed_links(compared: &Compared) -> io::Result<Sheet<'_>> {
+    let cells = |change: &'static str| {
+        move |link: io::Result<ChangedLink>| link.map(|link| row![change, link.source, link.resolved, link.count])
+    };
+    let rows = compared
+        .changes
+        .added
+        .iter()?
+        .map(cells("added"))
+        .chain(compared.changes.removed.iter()?.map(cells("removed")));
+    Ok(Sheet { name: "Links", columns: &["change", "source", "resolved", "count"], rows: Box::new(rows) })
 }
 
 fn changed_pages(compared: &Compared) -> Sheet<'_> {

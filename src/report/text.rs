@@ -1,40 +1,45 @@
 //! Plain text, for a terminal, a pipe or a mail's text part.
 
-use std::io::{self, BufWriter, Write};
+use std::io::{self, Write};
 
-use super::summary::{SHOWN, Section};
-use super::{Answer, Compared, Report, summary};
+use super::breakdown::SHORT;
+use super::model::{Answer, Compared, Report};
+use super::section::Section;
+use super::summary::{self, SHOWN, fix_line};
+use crate::audit::{ChangedLink, Skipped};
 use crate::phrase::{printable, spans};
 
 #[derive(Debug, Clone, Copy)]
 pub struct Style {
-    pub colour: bool,
-    /// Where each list is cut, so that the summary stays on the screen.
-    pub most_lines: usize,
+    pub has_colour: bool,
+    /// Each list is cut, so that the summary stays on the screen.
+    pub cuts_lists: bool,
 }
 
 impl Style {
-    pub const WHOLE: Self = Self { colour: false, most_lines: usize::MAX };
-    pub const TERMINAL: Self = Self { colour: true, most_lines: 25 };
+    pub const WHOLE: Self = Self { has_colour: false, cuts_lists: false };
 
     fn paint(self, text: &str, style: console::Style) -> String {
-        style.force_styling(self.colour).apply_to(text).to_string()
+        style.force_styling(self.has_colour).apply_to(text).to_string()
     }
 
     fn title(self, title: &str) -> String {
         self.paint(title, console::Style::new().bold().underlined())
     }
+
+    fn sentence(self, sentence: String) -> String {
+        let painted = |(is_quoted, span): (bool, &str)| {
+            if is_quoted { self.paint(span, console::Style::new().cyan()) } else { span.to_owned() }
+        };
+        if self.has_colour { spans(&sentence).map(painted).collect() } else { sentence }
+    }
 }
 
 pub fn sections(sections: &[Section], style: Style) -> String {
-    let marked = |(is_quoted, span): (bool, &str)| {
-        if is_quoted { style.paint(span, console::Style::new().cyan()) } else { span.to_owned() }
-    };
     let render = |section: &Section| {
         let title = (!section.title.is_empty()).then(|| style.title(&section.title));
-        let lines = section.lines.iter().map(|line| {
-            if style.colour && !section.is_table { spans(line).map(marked).collect() } else { line.clone() }
-        });
+        let lines =
+            section.lines().into_iter().map(|line| if section.is_verbatim() { line } else { style.sentence(line) });
         title.into_iter().chain(lines).map(|line: String| line + "\n").collect::<String>()
     };
     sections.iter().map(render).collect::<Vec<String>>().join("\n")
@@ -42,63 +47,74 @@ pub fn sections(sections: &[Section], style: Style) -> String {
 
 /// Failures are left to the caller.
 pub fn write(answer: &Answer, style: Style, out: &mut impl Write) -> io::Result<()> {
-    let mut page = Page { out: BufWriter::with_capacity(1 << 16, out), style };
+    let mut page = Page { out, style, answer };
     if let Some(compared) = &answer.comparison {
-        page.comparison(compared, answer)?;
+        page.comparison(compared)?;
     }
     for (index, report) in answer.reports().enumerate() {
         page.out.write_all(if index == 0 { b"" } else { b"\n\n" })?;
-        page.report(report, answer)?;
+        page.report(report)?;
     }
-    page.out.flush()
+    Ok(())
 }
 
-struct Page<W> {
-    out: W,
+struct Page<'a, W> {
+    out: &'a mut W,
     style: Style,
+    answer: &'a Answer,
 }
 
-impl<W: Write> Page<W> {
-    fn report(&mut self, report: &Report, answer: &Answer) -> io::Result<()> {
+impl<W: Write> Page<'_, W> {
+    fn report(&mut self, report: &Report) -> io::Result<()> {
         let audit = &report.audit;
-        self.out.write_all(sections(&summary::of(report, answer)?, self.style).as_bytes())?;
-        let old = audit.fixes.iter()?.filter(|fix| fix.as_ref().map_or(true, |fix| fix.finding == "old_host"));
-        self.list("Fix list", old.map(|fix| fix.map(|fix| fix_line(&fix))))?;
-        if audit.skipped.len() > SHOWN as u64 {
-            let skipped = audit.skipped.iter()?.skip(SHOWN);
-            let lines = skipped
-                .map(|skipped| skipped.map(|skipped| format!("{}  {}  ({})", skipped.line, skipped.text, skipped.why)));
-            self.list("Further skipped lines", lines)?;
+        self.out.write_all(sections(&summary::of_report(report, self.answer)?, self.style).as_bytes())?;
+        if !self.answer.is_summary {
+            self.list("Fix list", audit.error_references(), audit.error_fixes()?.map(|fix| Ok(fix_line(&fix?))))?;
         }
-        self.list("Links", report.breakdown.spill.lines()?)
+        let line = |Skipped { line, text, why }: Skipped| format!("{line}  {text}  ({why})");
+        let further = audit.skipped()?.skip(SHOWN).map(|skipped| skipped.map(line));
+        self.list("Further skipped lines", audit.skipped_count().saturating_sub(SHOWN as u64), further)?;
+        if self.answer.is_summary {
+            return Ok(());
+        }
+        if self.style.cuts_lists {
+            return self.list(
+                "Links",
+                audit.totals.counts.total(),
+                report.breakdown.first_lines.iter().cloned().map(Ok),
+            );
+        }
+        writeln!(self.out, "\n{}", self.style.title("Links"))?;
+        report.breakdown.bytes.copy_to(0, self.out)
     }
 
-    fn comparison(&mut self, compared: &Compared, answer: &Answer) -> io::Result<()> {
-        self.out.write_all(sections(&compared.summary(answer), self.style).as_bytes())?;
-        let links = &compared.changes.links;
-        let changes = links.added().map(|link| ('+', link)).chain(links.removed().map(|link| ('-', link)));
-        self.list(
-            "Every change",
-            changes.map(|(sign, link)| Ok(format!("{sign}{}  {}  on {}", link.count, link.resolved, link.source))),
-        )
-    }
-
-    fn list(&mut self, title: &str, lines: impl Iterator<Item = io::Result<String>>) -> io::Result<()> {
-        for (index, line) in lines.enumerate() {
-            if index == 0 {
-                writeln!(self.out, "\n{}", self.style.title(title))?;
-            } else if index == self.style.most_lines {
-                return writeln!(self.out, "… and more. Pipe the output or use --output to get all.");
+    fn comparison(&mut self, compared: &Compared) -> io::Result<()> {
+        self.out.write_all(sections(&summary::of_comparison(compared, self.answer)?, self.style).as_bytes())?;
+        if self.answer.is_summary {
+            return Ok(());
+        }
+        let (added, removed) = (&compared.changes.added, &compared.changes.removed);
+        let line = |sign: char| {
+            move |link: io::Result<ChangedLink>| {
+                link.map(|link| format!("{sign}{}  {}  on {}", link.count, link.resolved, link.source))
             }
+        };
+        let lines = added.iter()?.map(line('+')).chain(removed.iter()?.map(line('-')));
+        self.list("Every change", added.distinct() + removed.distinct(), lines)
+    }
+
+    fn list(&mut self, title: &str, total: u64, lines: impl Iterator<Item = io::Result<String>>) -> io::Result<()> {
+        if total == 0 {
+            return Ok(());
+        }
+        let shown = if self.style.cuts_lists { total.min(SHORT as u64) } else { total };
+        writeln!(self.out, "\n{}", self.style.title(title))?;
+        for line in lines.take(shown as usize) {
             writeln!(self.out, "{}", printable(&line?))?;
+        }
+        if shown < total {
+            writeln!(self.out, "… and {} more. Pipe the output or use --output to get all.", total - shown)?;
         }
         Ok(())
     }
-}
-
-pub fn fix_line(fix: &crate::audit::Fix) -> String {
-    let place =
-        if fix.source.is_empty() { format!("line {}", fix.line.unwrap_or_default()) } else { fix.source.clone() };
-    let anchor = if fix.anchor.is_empty() { fix.row_type.clone() } else { format!("\"{}\"", fix.anchor) };
-    format!("{place}  {anchor}  {} → {}", fix.url, fix.suggested)
 }

@@ -5,8 +5,9 @@ use std::path::Path;
 
 use rust_xlsxwriter::{Format, Workbook, Worksheet, XlsxError};
 
-use super::Answer;
-use super::sheets::{self, Cell, Sheet};
+use super::cell::Cell;
+use super::model::Answer;
+use super::sheets::{self, Sheet};
 
 /// Excel's limits. The header takes one of its rows.
 const ROWS_IN_A_SHEET: u32 = (1 << 20) - 1;
@@ -48,9 +49,9 @@ fn add(workbook: &mut Workbook, sheet: Sheet<'_>, rows_in_a_sheet: u32) -> Resul
 fn write_header(worksheet: &mut Worksheet, columns: &[&str]) -> Result<(), XlsxError> {
     for (column, name) in (0..).zip(columns) {
         let width = match *name {
-            "value" => 110,
-            "url" | "resolved" | "source" | "page" | "suggested" | "message" | "example" | "advice" | "text"
-            | "why" => 56,
+            "value" | "detail" => 70,
+            "url" | "resolved" | "source" | "page" | "first_page" | "suggested" | "message" | "example" | "advice"
+            | "text" | "why" => 56,
             "item" | "host" | "anchor" | "file" => 30,
             _ => 18,
         };
@@ -66,6 +67,8 @@ fn write_header(worksheet: &mut Worksheet, columns: &[&str]) -> Result<(), XlsxE
 
 fn write_cell(worksheet: &mut Worksheet, row: u32, column: u16, cell: Cell) -> Result<(), XlsxError> {
     match cell {
+        Cell::Empty => return Ok(()),
+        Cell::Flag(flag) => worksheet.write_boolean(row, column, flag),
         Cell::Number(number) => worksheet.write_number(row, column, number),
         Cell::Text(text) if text.len() > CHARS_IN_A_CELL && text.encode_utf16().count() > CHARS_IN_A_CELL => {
             let kept = text.get(..text.floor_char_boundary(CHARS_IN_A_CELL - CUT.len())).unwrap_or_default();

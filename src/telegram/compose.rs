@@ -90,7 +90,7 @@ impl Compose for Telegram {
         }
         let mut reply = answer::reply(request, self.settings.attachment_bytes, budget)?;
         if reply.needs_site {
-            reply.append(Section::prose(
+            reply.append(Section::paragraphs(
                 "",
                 ["Just answer with the domain: there is no need to send the rest again.".to_owned()],
             ));

@@ -3,74 +3,128 @@
 //! A sender's text always stands in `code` or `pre`, where `/about` is no command and no link is tappable.
 
 use crate::phrase::spans;
-use crate::report::Section;
+use crate::report::{Body, Section};
 
 /// Telegram allows 4,096 UTF-16 units, and drops formatting past 100 entities.
 const MOST_UNITS: usize = 4000;
 const MOST_ENTITIES: usize = 90;
 /// Even in the widest characters, a piece this long fits a message.
 const PIECE_CHARS: usize = MOST_UNITS / 2;
+/// About one screen of a phone. Past it, further issues are folded away.
+const SHOWN_UNITS: usize = 1200;
+
+/// A run of text in one style.
+struct Piece {
+    tag: Option<&'static str>,
+    text: String,
+    is_folded: bool,
+}
 
 #[derive(Default)]
 struct Message {
-    html: String,
+    shown: String,
+    folded: String,
     units: usize,
     entities: usize,
 }
 
-impl Message {
-    fn piece(tag: Option<&str>, text: &str) -> Self {
-        let escaped = quick_xml::escape::partial_escape(text);
-        let html = tag.map_or_else(|| escaped.to_string(), |tag| format!("<{tag}>{escaped}</{tag}>"));
-        Self { html, units: text.encode_utf16().count(), entities: usize::from(tag.is_some()) }
-    }
-
-    fn has_room(&self, pieces: &[Self]) -> bool {
-        let sum = |size: fn(&Self) -> usize| size(self) + pieces.iter().map(size).sum::<usize>();
-        sum(|piece| piece.units) <= MOST_UNITS && sum(|piece| piece.entities) <= MOST_ENTITIES
+impl Piece {
+    fn units(&self) -> usize {
+        self.text.encode_utf16().count()
     }
 }
 
-/// A section is kept in one message where it fits into one.
+impl Message {
+    fn has_room(&self, pieces: &[Piece]) -> bool {
+        let units: usize = pieces.iter().map(Piece::units).sum();
+        let entities = pieces.iter().filter(|piece| piece.tag.is_some()).count();
+        self.units + units <= MOST_UNITS && self.entities + entities <= MOST_ENTITIES
+    }
+
+    fn push(&mut self, piece: &Piece) {
+        let escaped = quick_xml::escape::partial_escape(&piece.text);
+        let html = if piece.is_folded { &mut self.folded } else { &mut self.shown };
+        match piece.tag {
+            Some(tag) => html.push_str(&format!("<{tag}>{escaped}</{tag}>")),
+            None => html.push_str(&escaped),
+        }
+        self.units += piece.units();
+        self.entities += usize::from(piece.tag.is_some());
+    }
+
+    fn html(&self) -> String {
+        let folded = self.folded.trim();
+        let quote =
+            if folded.is_empty() { String::new() } else { format!("<blockquote expandable>{folded}</blockquote>") };
+        format!("{}{quote}", self.shown).trim().to_owned()
+    }
+}
+
+/// What shows comes first, and the rest stands in an expandable quote. A section is kept in one message where it fits.
 pub fn messages(card: &[Section]) -> Vec<String> {
-    let (mut full, mut open) = (Vec::new(), Message::default());
-    for section in card {
-        let pieces = pieces(section);
+    let mut card = within_one_screen(card.to_vec());
+    card.sort_by_key(|section| section.is_folded);
+    let mut full = Vec::new();
+    let mut open = Message::default();
+    for pieces in card.iter().map(pieces) {
         if !open.has_room(&pieces) {
             full.push(std::mem::take(&mut open));
         }
-        for piece in pieces {
-            if !open.has_room(std::slice::from_ref(&piece)) {
+        for piece in &pieces {
+            if !open.has_room(std::slice::from_ref(piece)) {
                 full.push(std::mem::take(&mut open));
             }
-            open = Message {
-                html: open.html + &piece.html,
-                units: open.units + piece.units,
-                entities: open.entities + piece.entities,
-            };
+            open.push(piece);
         }
     }
-    full.iter().chain([&open]).map(|message| message.html.trim().to_owned()).filter(|html| !html.is_empty()).collect()
+    full.iter().chain([&open]).map(Message::html).filter(|html| !html.is_empty()).collect()
 }
 
-fn pieces(section: &Section) -> Vec<Message> {
+/// Folds issues away from the end, but never the first.
+fn within_one_screen(mut card: Vec<Section>) -> Vec<Section> {
+    let shown_units = |card: &[Section]| -> usize {
+        let shown = card.iter().filter(|section| !section.is_folded && !matches!(section.body, Body::Listing(_)));
+        shown.flat_map(pieces).map(|piece| piece.units()).sum()
+    };
+    let mut further = Vec::new();
+    while shown_units(&card) > SHOWN_UNITS {
+        let last =
+            card.iter_mut().rev().filter(|section| !section.is_folded).find_map(|section| match &mut section.body {
+                Body::Issues(issues) if issues.len() > 1 => issues.pop(),
+                _ => None,
+            });
+        let Some(last) = last else { break };
+        further.insert(0, last);
+    }
+    if !further.is_empty() {
+        card.insert(0, Section::new("Further issues", Body::Issues(further)).folded());
+    }
+    card
+}
+
+fn pieces(section: &Section) -> Vec<Piece> {
     let mut pieces = Vec::new();
-    let mut push = |tag: Option<&str>, text: &str| {
+    let mut push = |tag: Option<&'static str>, text: &str| {
         let chars: Vec<char> = text.chars().collect();
         let length = if text.encode_utf16().count() <= MOST_UNITS { MOST_UNITS } else { PIECE_CHARS };
-        pieces.extend(chars.chunks(length).map(|chunk| Message::piece(tag, &String::from_iter(chunk))));
+        pieces.extend(chars.chunks(length).map(|chunk| Piece {
+            tag,
+            text: String::from_iter(chunk),
+            is_folded: section.is_folded,
+        }));
     };
     if !section.title.is_empty() {
         push(Some("b"), &section.title);
         push(None, "\n");
     }
-    let text = section.lines.join("\n");
-    if section.is_table {
-        push(Some("pre"), &text);
+    let text = section.lines().join("\n");
+    if section.is_verbatim() {
+        // Clients draw `pre` as a block of its own, which would break a quote apart.
+        push(Some(if section.is_folded { "code" } else { "pre" }), &text);
     } else {
-        spans(&text).for_each(|(is_quoted, span)| {
-            push(is_quoted.then_some(if span.contains('\n') { "pre" } else { "code" }), span)
-        });
+        for (is_quoted, span) in spans(&text) {
+            push(is_quoted.then_some(if span.contains('\n') { "pre" } else { "code" }), span);
+        }
     }
     push(None, "\n\n");
     pieces
@@ -85,11 +139,11 @@ mod tests {
     proptest! {
         #![proptest_config(crate::seeded(60))]
         #[test]
-        fn messages_fit_and_lose_nothing(lines in prop::collection::vec("(a|😀|<|&|`/x`){0,1500}", 1..6), is_table: bool) {
-            let section = Section { title: "T".to_owned(), lines: lines.clone(), is_table };
+        fn messages_fit_and_lose_nothing(lines in prop::collection::vec("(a|😀|<|&|`/x`){0,1500}", 1..6), is_listing: bool, is_folded: bool) {
+            let section = Section { is_folded, ..if is_listing { Section::listing("T", lines.clone()) } else { Section::paragraphs("T", lines.clone()) } };
             let mut shown = String::new();
             for html in messages(&[section]) {
-                let bare = ["b", "pre", "code"].iter().fold(html.clone(), |html, tag| html.replace(&format!("<{tag}>"), "").replace(&format!("</{tag}>"), ""));
+                let bare = ["b", "pre", "code", "blockquote"].iter().fold(html.replace(" expandable", ""), |html, tag| html.replace(&format!("<{tag}>"), "").replace(&format!("</{tag}>"), ""));
                 let text = quick_xml::escape::unescape(&bare).unwrap();
                 prop_assert!(!bare.contains('<') && text.encode_utf16().count() <= 4096 && html.matches("</").count() <= 100);
                 shown += &text;

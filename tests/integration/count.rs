@@ -90,21 +90,12 @@ fn a_closed_pipe_is_no_error() {
 
 #[test]
 fn colour_is_for_a_terminal_without_no_color() {
-    let in_terminal = |no_color: &str| {
-        let command = format!(
-            "'{}' count '{}'",
-            env!("CARGO_BIN_EXE_linktally"),
-            project("tests/fixtures/cases/five-links.txt").display()
-        );
-        let shown = std::process::Command::new("script")
-            .args(["-qec", &command, "/dev/null"])
-            .env("NO_COLOR", no_color)
-            .output()
-            .unwrap();
-        assert_says(&text(&shown.stdout), "Total links: 5");
-        text(&shown.stdout).contains("\u{1b}[1m")
+    let has_colour = |no_color: &str| {
+        let shown = in_terminal(&format!("NO_COLOR={no_color} linktally count cases/five-links.txt"));
+        assert_says(&shown, "Total links: 5");
+        shown.contains("\u{1b}[1m")
     };
-    assert_eq!([in_terminal(""), in_terminal("1")], [true, false]);
+    assert_eq!([has_colour(""), has_colour("1")], [true, false]);
 }
 
 #[test]

@@ -4,13 +4,6 @@ use serde_json::json;
 
 use crate::support::*;
 
-fn crawl(rows: &str) -> String {
-    format!(
-        "Type,Source,Destination,Status Code,Follow\n{}\n",
-        rows.replace("H,", "Hyperlink,").replace('~', "https://example.com")
-    )
-}
-
 #[track_caller]
 fn holds(code: &str, flags: &[&str], (raising, count): (&str, u64), near_miss: &str) {
     let count_in = |input: &str| finding(&report(input, &[&["--domain", "example.com"], flags].concat()), code);
@@ -39,6 +32,32 @@ fn findings_on_links() {
     holds("blocked", &[], (&crawl("H,~/,~/a,403,\nH,~/,~/a,429,"), 2), &crawl("H,~/,~/a,404,\nH,~/,~/a,0,"));
     let old = crawl("H,~/,https://www.old.example/,200,\nImage,~/,https://old.example/a.png,200,");
     holds("old_host", &["--old", "old.example"], (&old, 2), "/a\n//blog.old.example/\n//notold.example/");
+}
+
+#[test]
+fn findings_on_statuses_paths_and_anchors() {
+    let image = |status: u16| crawl(&format!("H,~/,~/,200,\nImage,~/,~/a.png,{status},\nHTML Hreflang,~/,~/fr,404,"));
+    holds("broken_asset", &[], (&image(404), 1), &image(403));
+    assert_eq!(finding(&report(image(404), &["--assets"]), "broken_asset"), 0);
+    let silent = |words: &str| format!("Source,Destination,Status Code,Status\n/,/a,0,{words}\n");
+    holds("no_response", &[], (&silent("Connection Timeout"), 1), &silent("Blocked by Robots.txt"));
+    holds(
+        "redirected",
+        &[],
+        (&crawl("H,~/,~/a,301,"), 1),
+        &crawl("H,~/,http://example.com/a,301,\nH,~/,https://example.net/,301,"),
+    );
+    holds("malformed", &[], ("/https://example.org/", 1), "/go?to=https://example.org/");
+    holds(
+        "tracking_parameters",
+        &[],
+        ("/a?x=1&utm_source=nav", 1),
+        "/a?x=utm_\n/b#?utm_a\n//example.net/?utm_source=a",
+    );
+    holds("placeholder_link", &[], ("/a\n#\njavascript:void(0)", 2), "/a\n#top");
+    holds("empty_anchor", &[], ("<a href=/a><img src=a.png></a>", 1), "<a href=/a><img src=a.png alt=A></a>");
+    holds("vague_anchor", &[], ("<a href=/a>Lire la suite »</a>", 1), "<a href=//example.net>Read more</a>");
+    holds("internal_nofollow", &[], (&crawl("H,~/,~/a,200,false"), 1), &crawl("H,~/,~/wp-login.php,200,false"));
 }
 
 #[test]

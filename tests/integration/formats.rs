@@ -11,6 +11,8 @@ fn observed(reports: &[Value], name: &str) -> String {
         "error" => first["error"]["code"].clone(),
         "skipped" => first["skipped"].as_array().unwrap().len().into(),
         _ if name.starts_with("finding.") => finding(first, &name["finding.".len()..]).into(),
+        _ if name.starts_with("issues.") => issues(first, &name["issues.".len()..]).len().into(),
+        "structure" if first[name].is_null() => "None".into(),
         _ => first.pointer(&format!("/{}", name.replace('.', "/"))).cloned().unwrap_or_default(),
     };
     value.as_str().map_or(value.to_string(), str::to_owned)
@@ -18,11 +20,13 @@ fn observed(reports: &[Value], name: &str) -> String {
 
 #[test]
 fn fixtures_give_their_expected_values() {
-    for folder in ["cases", "formats", "reading"] {
+    for folder in ["cases", "formats", "reading", "audit"] {
         for row in text(&fixture(&format!("{folder}/expected.tsv"))).lines() {
             let [file, flags, checks] = row.split('\t').collect::<Vec<_>>()[..] else { panic!("{row}") };
             let path = format!("{folder}/{file}");
-            let reports = reports("", &[path.as_str()].into_iter().chain(flags.split_whitespace()).collect::<Vec<_>>());
+            let mut command = linktally();
+            command.current_dir(project("tests/fixtures").join(folder)).args(["count", "--format", "json", file]);
+            let reports = reports_in(&command.args(flags.split_whitespace()).output().unwrap());
             if checks.contains("error=allowed") && observed(&reports, "error") == "invalid_input" {
                 continue;
             }

@@ -53,9 +53,10 @@ fn an_export_is_answered_whole_over_starttls() {
     ));
     let reply = rig.reply(SAM);
     assert_says(&body(&reply), "Total links: 654");
-    let named =
-        reply.attachments().filter_map(|part| Some((part.attachment_name()?, text(part.contents()).lines().count())));
-    assert_eq!(named.collect::<Vec<_>>(), [("links.csv", 655), ("fix-list.csv", 655)]);
+    let named = reply.attachments().filter_map(|part| {
+        Some((part.attachment_name()?.get("example.com-2026-12-07-".len()..)?, text(part.contents()).lines().count()))
+    });
+    assert_eq!(named.collect::<Vec<_>>(), [("links.csv", 655), ("issues.csv", 2), ("fix-list.csv", 655)]);
 }
 
 #[test]

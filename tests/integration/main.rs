@@ -1,5 +1,7 @@
 //! Drives the real binary. See tests/README.md.
 
+mod audit;
+mod command_line;
 mod count;
 mod durability;
 mod findings;

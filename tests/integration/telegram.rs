@@ -25,7 +25,8 @@ fn a_long_breakdown_comes_whole_as_a_file_with_a_chart() {
     let reply = telegram.ask(json!({"document": telegram.document("../<b>.txt", links), "caption": "example.com"}));
     assert_says(&reply, "Total links: 400\nInternal links: 300");
     let (name, csv) = telegram.next("SendDocument").file.unwrap();
-    assert_eq!((name.as_str(), text(&csv).lines().count()), ("links.csv", 401));
+    assert!(name.starts_with("example.com-20") && name.ends_with("-links.csv"), "{name}");
+    assert_eq!(text(&csv).lines().count(), 401);
 
     let chart = resvg::tiny_skia::Pixmap::decode_png(&telegram.next("SendPhoto").file.unwrap().1).unwrap();
     let is_blue = |x: &u32| chart.pixel(*x, 140).unwrap().red() == 0;
@@ -38,7 +39,7 @@ fn a_breakdown_that_is_too_big_is_zipped_and_then_left_to_count() {
     let telegram = Telegram::start();
     let _service = telegram.configure(Service::new()).with("telegram.attachment_bytes", 5000).started();
     telegram.ask(json!({"document": telegram.document("a.txt", list(150))}));
-    assert_eq!(telegram.next("SendDocument").file.unwrap().0, "links.csv.zip");
+    assert!(telegram.next("SendDocument").file.unwrap().0.ends_with("-links.csv.zip"));
     let reply = telegram.ask(json!({"document": telegram.document("a.txt", list(5000))}));
     assert_says(&reply, "Total links: 5000");
     assert_says(&reply, "linktally count FILE --domain example.com --format csv");
@@ -50,7 +51,9 @@ fn bad_input_is_told_what_to_send() {
     for (message, words) in [
         (json!({"text": "/start"}), "example.com\n/about"),
         (json!({"text": "example.com"}), "no links"),
-        (json!({"text": "hello there"}), "Send the site's domain"),
+        (json!({"text": "hello there"}), "never opens a page"),
+        (json!({"text": "https://example.com/pricing"}), "2. Send the saved HTML file here"),
+        (json!({"text": "/a"}), "as the first line or the caption."),
         (json!({"text": "example.com\nscope: all\n/a"}), "not a scope"),
         (json!({"photo": [{"file_id": "p"}]}), "as a file"),
         (json!({"voice": {"file_id": "v"}}), "voice note"),
@@ -113,4 +116,21 @@ fn buttons_work_across_a_restart_for_those_allowed_until_they_expire() {
     eventually("the payloads to go", || {
         service.data().join("payloads").read_dir().unwrap().next().is_none().then_some(())
     });
+}
+
+#[test]
+fn a_whole_crawl_shows_one_screen_and_folds_the_rest() {
+    let (telegram, _service) = Telegram::with_service();
+    let long = format!("example.com/{}/", "a-long-name-".repeat(8));
+    let crawl = text(&fixture("audit/crawl.csv")).replace("example.com/blog/", &long).replace("example.net/", &long);
+    telegram.send(json!({"document": telegram.document("crawl.csv", crawl), "caption": "old: gone.example.org"}));
+    let reply = telegram.reply();
+    let (shown, folded) = reply.fields["text"].as_str().unwrap().split_once("<blockquote expandable>").unwrap();
+    let shown: String = shown.split('<').map(|piece| piece.rsplit('>').next().unwrap()).collect();
+    assert!(shown.chars().count() <= 1200, "{shown}");
+    ["Fix first", "sitewide", "never checked"].iter().for_each(|words| assert_says(&shown, words));
+    ["Further issues", "Structure", "Top external hosts"].iter().for_each(|words| assert_says(&folded, words));
+    for ending in ["-links.csv", "-issues.csv", "-fix-list.csv"] {
+        assert!(telegram.next("SendDocument").file.unwrap().0.ends_with(ending));
+    }
 }

@@ -76,8 +76,11 @@ impl Layout {
         let types = survey.types;
         let types_are_a_crawlers = types.has_crawlers_hyperlink || (profile.is_export() && types.has_asset);
         let has_known_types = types.has_crawlers_hyperlink || types.has_hyperlink || types.has_asset;
+        // There the status is the source page's.
+        let status = find(names::STATUS).filter(|_| !is_backlinks && joiner.is_none());
         Self {
             shape: Shape {
+                has_status_column: status.is_some(),
                 has_only_sources: destination.is_none(),
                 shows_anchor_and_alt: find(names::ANCHOR).is_some() && find(names::ALT).is_some(),
                 ..Shape::new(profile.format, Kind::Rows, evidence)
@@ -96,8 +99,7 @@ impl Layout {
             row_type: find(names::TYPE).filter(|_| source.is_some() && has_known_types),
             follow: find(names::FOLLOW),
             nofollow: find(names::NOFOLLOW),
-            // There the status is the source page's.
-            status: find(names::STATUS).filter(|_| !is_backlinks && joiner.is_none()),
+            status,
             status_text: find(names::STATUS_TEXT),
             lost: find(names::LOST),
             rating: find(names::RATING).filter(|_| evidence != Evidence::SourcePages),

@@ -51,7 +51,10 @@ pub fn text(bytes: &[u8]) -> String {
 }
 
 pub fn reports(input: impl AsRef<[u8]>, flags: &[&str]) -> Vec<Value> {
-    let output = run(&[&["count", "--format", "json"], flags].concat(), input);
+    reports_in(&run(&[&["count", "--format", "json"], flags].concat(), input))
+}
+
+pub fn reports_in(output: &Output) -> Vec<Value> {
     let reports: Vec<Value> = text(&output.stdout).lines().map(|line| serde_json::from_str(line).unwrap()).collect();
     let has_error = reports.iter().any(|report| !report["error"].is_null());
     assert_eq!(output.status.code(), Some(if has_error { 2 } else { 0 }), "{}", text(&output.stderr));
@@ -72,6 +75,26 @@ pub fn urls(report: &Value) -> Vec<&str> {
 pub fn finding(report: &Value, code: &str) -> u64 {
     let findings = report["findings"].as_array().unwrap_or_else(|| panic!("{report}"));
     findings.iter().filter(|finding| finding["code"] == code).map(|finding| finding["count"].as_u64().unwrap()).sum()
+}
+
+pub fn issues<'a>(report: &'a Value, code: &str) -> Vec<&'a Value> {
+    let issues = report["issues"].as_array().unwrap_or_else(|| panic!("{report}"));
+    issues.iter().filter(|issue| issue["finding"] == code).collect()
+}
+
+/// An export from short rows: `H` is a hyperlink, `R` a redirect, `C` a canonical, and `~` the site.
+pub fn crawl(rows: &str) -> String {
+    let types =
+        [("H,", "Hyperlink,"), ("R,", "HTTP Redirect,"), ("C,", "HTML Canonical,"), ("~", "https://example.com")];
+    let rows = types.iter().fold(rows.to_owned(), |rows, (short, long)| rows.replace(short, long));
+    format!("Type,Source,Destination,Status Code,Follow\n{rows}\n")
+}
+
+/// What a terminal shows of a shell command, in which `linktally` is the binary.
+pub fn in_terminal(command: &str) -> String {
+    let command = command.replace("linktally", &format!("'{}'", env!("CARGO_BIN_EXE_linktally")));
+    let mut script = Command::new("script");
+    text(&script.args(["-qec", &command, "/dev/null"]).current_dir(project("tests/fixtures")).output().unwrap().stdout)
 }
 
 #[track_caller]

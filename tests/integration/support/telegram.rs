@@ -254,7 +254,7 @@ fn shown(fields: &Value) -> Result<String, &'static str> {
     let (mut reader, mut text, mut open, mut entities) = (quick_xml::Reader::from_str(html), String::new(), 0, 0);
     loop {
         match reader.read_event().map_err(|_| "can't parse entities")? {
-            Event::Start(tag) if ["b", "i", "code", "pre"].contains(&tag.name().as_ref()) => {
+            Event::Start(tag) if ["b", "i", "code", "pre", "blockquote"].contains(&tag.name().as_ref()) => {
                 (open, entities) = (open + 1, entities + 1)
             }
             Event::End(_) => open -= 1,

@@ -1,0 +1,302 @@
+//! Every finding, most serious first. A new one is one more entry in the table below.
+
+use std::str::FromStr;
+
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+use super::anchors::{is_not_for_crawlers, is_vague};
+use super::judge::Link;
+use crate::link::host::starts_with_host;
+use crate::link::{Form, Reason};
+use crate::read::RowKind;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Severity {
+    Error,
+    Warning,
+    Notice,
+}
+
+impl Severity {
+    pub const ALL: [Self; 3] = [Self::Error, Self::Warning, Self::Notice];
+
+    pub const fn as_str(self) -> &'static str {
+        match self {
+            Self::Error => "error",
+            Self::Warning => "warning",
+            Self::Notice => "notice",
+        }
+    }
+}
+
+/// What a finding counts.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Subject {
+    Links,
+    /// Links and assets alike, whose hosts the message names.
+    References,
+    Assets,
+    Pages,
+    Site,
+}
+
+impl Subject {
+    pub const fn noun(self) -> &'static str {
+        match self {
+            Self::Links | Self::Site => "link",
+            Self::References | Self::Assets => "reference",
+            Self::Pages => "page",
+        }
+    }
+}
+
+/// What a file must have to be able to show a finding.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Needs {
+    Nothing,
+    Status,
+    OldHosts,
+    AnchorAndAlt,
+    Anchor,
+    WholePages,
+    Structure,
+    Sitemap,
+}
+
+pub struct Definition {
+    pub severity: Severity,
+    /// Heads one issue.
+    pub title: &'static str,
+    /// Follows "3 links".
+    pub what: &'static str,
+    pub advice: &'static str,
+    pub subject: Subject,
+    pub needs: Needs,
+    /// Findings about pages have none, and are raised in [`super::page_findings`].
+    test: Option<fn(&Link<'_>) -> bool>,
+    /// The URL that the link should probably have, before it is checked against the file.
+    pub suggest: Option<fn(&Link<'_>) -> String>,
+}
+
+const fn pages(severity: Severity, title: &'static str, what: &'static str, advice: &'static str) -> Definition {
+    Definition {
+        severity,
+        title,
+        what,
+        advice,
+        subject: Subject::Pages,
+        needs: Needs::Structure,
+        test: None,
+        suggest: None,
+    }
+}
+
+const fn links(severity: Severity, title: &'static str, what: &'static str, advice: &'static str) -> Definition {
+    Definition { subject: Subject::Links, needs: Needs::Nothing, ..pages(severity, title, what, advice) }
+}
+
+impl Definition {
+    const fn when(self, test: fn(&Link<'_>) -> bool) -> Self {
+        Self { test: Some(test), ..self }
+    }
+
+    const fn suggesting(self, suggest: fn(&Link<'_>) -> String) -> Self {
+        Self { suggest: Some(suggest), ..self }
+    }
+
+    const fn of(self, subject: Subject) -> Self {
+        Self { subject, ..self }
+    }
+
+    const fn needing(self, needs: Needs) -> Self {
+        Self { needs, ..self }
+    }
+
+    #[inline(always)]
+    fn applies_to(&self, link: &Link<'_>) -> bool {
+        let is_in_reach = link.is_counted || self.subject != Subject::Links;
+        self.test.is_some_and(|test| is_in_reach && test(link))
+    }
+}
+
+macro_rules! findings {
+    ($($variant:ident = $code:literal, $definition:expr;)+) => {
+        #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        pub enum Finding { $($variant,)+ }
+
+        impl Finding {
+            pub const ALL: &[Self] = &[$(Self::$variant,)+];
+
+            pub const fn code(self) -> &'static str {
+                match self { $(Self::$variant => $code,)+ }
+            }
+
+            #[inline(always)]
+            pub const fn definition(self) -> &'static Definition {
+                match self { $(Self::$variant => &const { $definition },)+ }
+            }
+
+            /// The findings that a link raises. Written out one by one, so that each test is inlined.
+            #[inline]
+            pub(super) fn raised_by(link: &Link<'_>, raised: &mut Vec<Self>) {
+                $(if Self::$variant.definition().applies_to(link) { raised.push(Self::$variant) })+
+            }
+        }
+    };
+}
+
+use Severity::{Error, Notice, Warning};
+
+findings! {
+    WrongHost = "wrong_host",
+        links(Error, "Wrong site", "", "Count again with that host as the site.").of(Subject::Site);
+    OldHost = "old_host",
+        links(Error, "Old host", "to an old host", "Point each at the new site: the fix list has them all.")
+            .of(Subject::References).needing(Needs::OldHosts)
+            .when(|link| link.traits.is_old).suggesting(on_site);
+    StagingHost = "staging_host",
+        links(Error, "Staging host", "to what looks like a staging or private host", "Point each at the live site.")
+            .of(Subject::References)
+            .when(|link| link.traits.is_staging).suggesting(on_site);
+    Broken = "broken",
+        links(Error, "Broken link", "with status 404, 410 or 5xx", "Mend or remove each.").needing(Needs::Status)
+            .when(is_broken);
+    BrokenAsset = "broken_asset",
+        links(Error, "Broken file", "to an image, script or style with status 404, 410 or 5xx", "Restore or remove each.")
+            .of(Subject::Assets).needing(Needs::Status)
+            .when(|link| !link.is_counted && link.raw.facts.kind == RowKind::Embedded && is_broken(link));
+    NoResponse = "no_response",
+        links(Error, "No response", "that got no response", "Try each in a browser, and remove it if its site is gone.")
+            .needing(Needs::Status)
+            .when(|link| link.raw.facts.status == Some(0) && !link.raw.facts.is_disallowed && link.host.is_some());
+    MissingPage = "missing_page",
+        links(Error, "Missing page", "that no file answers", "Add the page, or mend the link.")
+            .when(|link| link.is_missing);
+    MissingScheme = "missing_scheme",
+        links(Error, "No scheme", "naming a host without a scheme", "A browser stays on this site. Add https:// if another was meant.")
+            .when(|link| link.form == Form::PathRelative && starts_with_host(link.raw.url))
+            .suggesting(|link| format!("https://{}", link.raw.url));
+    Malformed = "malformed",
+        links(Error, "Malformed link", "with a second URL in the path", "Take away what stands before the second URL.")
+            .when(|link| link.is_internal() && second_url(link).is_some())
+            .suggesting(|link| second_url(link).map(with_both_slashes).unwrap_or_default());
+    Redirected = "redirected",
+        links(Warning, "Redirect", "within the site to a redirect", "Link straight to where each ends.").needing(Needs::Status)
+            .when(|link| matches!(link.raw.facts.status, Some(300..=399)) && link.is_internal() && !is_plain_http(link))
+            .suggesting(|link| link.resolved.as_str().to_owned());
+    BaseMoved = "base_moved",
+        links(Warning, "Moved by base", "sent elsewhere by a base element", "Check the page's base element.")
+            .when(|link| link.is_moved_by_base);
+    WwwTwin = "www_twin",
+        links(Warning, "www twin", "to the www twin", "Each is a redirect or a duplicate. Link to one of the two hosts only.")
+            .when(|link| link.reason() == Reason::WwwTwin).suggesting(on_site);
+    PlainHttp = "plain_http",
+        links(Warning, "Plain http", "to the site over plain http", "Change each to https.")
+            .when(is_plain_http).suggesting(on_site);
+    TrackingParameters = "tracking_parameters",
+        links(Warning, "Tracking parameters", "within the site with utm_ parameters", "Remove them: they overwrite where a visitor came from.")
+            .when(|link| link.is_internal() && link.resolved.query().split('&').any(is_tracking)).suggesting(without_tracking);
+    NoInternalLinks = "no_internal_links",
+        pages(Warning, "Dead end", "with no internal link in this file", "Link on from each, unless this export is only part of the crawl.")
+            .needing(Needs::WholePages);
+    OrphanPages = "orphan_pages",
+        pages(Warning, "Orphan page", "in the sitemap that no page links to", "Link to each, or take it out of the sitemap.")
+            .needing(Needs::Sitemap);
+    UnreachablePages = "unreachable_pages",
+        pages(Warning, "Unreachable page", "with no path of clicks from home", "Link to each from a page that can be reached.");
+    ManyExternalLinks = "many_external_links",
+        pages(Notice, "Many external links", "with far more external links than the site's usual", "That suits a list of sources. Check that each is meant as one.")
+            .needing(Needs::WholePages);
+    InternalNofollow = "internal_nofollow",
+        links(Notice, "Internal nofollow", "within the site marked nofollow", "Remove nofollow, unless the target should not be crawled.")
+            .when(|link| link.raw.facts.is_nofollow && link.is_internal() && !is_not_for_crawlers(link.resolved.tail()));
+    Blocked = "blocked",
+        links(Notice, "Turned away", "with another 4xx status", "Often only the crawler was turned away. Try one in a browser.")
+            .needing(Needs::Status)
+            .when(|link| matches!(link.raw.facts.status, Some(400..=499)) && !is_broken(link));
+    DeepPages = "deep_pages",
+        pages(Notice, "Deep page", "four or more clicks from home", "Link to those that matter from a page nearer home.");
+    WeaklyLinked = "weakly_linked",
+        pages(Notice, "Weakly linked page", "that only one page links to", "Link to those that matter from related pages.");
+    PlaceholderLink = "placeholder_link",
+        links(Notice, "Placeholder link", "to # or javascript:", "Give each a real URL, or make it a button.")
+            .when(|link| link.raw.url == "#" || (link.host.is_none() && link.resolved.as_str().starts_with("javascript:")));
+    EmptyAnchor = "empty_anchor",
+        links(Notice, "Empty anchor", "within the site with neither text nor alt", "Give each a text, or its image an alt.")
+            .needing(Needs::AnchorAndAlt)
+            .when(|link| link.raw.anchor.is_empty() && link.raw.alt.is_empty() && link.shape.shows_anchor_and_alt && is_internal_hyperlink(link));
+    VagueAnchor = "vague_anchor",
+        links(Notice, "Vague anchor", "within the site whose text is \"read more\" or the like", "Say in the text where each leads.")
+            .needing(Needs::Anchor)
+            .when(|link| is_internal_hyperlink(link) && is_vague(link.raw.anchor));
+}
+
+impl Finding {
+    pub const fn severity(self) -> Severity {
+        self.definition().severity
+    }
+}
+
+impl FromStr for Finding {
+    type Err = ();
+
+    fn from_str(code: &str) -> Result<Self, ()> {
+        Self::ALL.iter().copied().find(|finding| finding.code() == code).ok_or(())
+    }
+}
+
+/// By its code, which stays the same when the table is reordered.
+impl Serialize for Finding {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(self.code())
+    }
+}
+
+impl<'de> Deserialize<'de> for Finding {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        <&str>::deserialize(deserializer)?.parse().map_err(|()| serde::de::Error::custom("an unknown finding"))
+    }
+}
+
+fn on_site(link: &Link<'_>) -> String {
+    format!("{}{}", link.site.base().origin(), link.resolved.tail())
+}
+
+fn is_broken(link: &Link<'_>) -> bool {
+    matches!(link.raw.facts.status, Some(404 | 410 | 500..=599))
+}
+
+fn is_internal_hyperlink(link: &Link<'_>) -> bool {
+    link.is_internal() && link.raw.facts.kind == RowKind::Hyperlink
+}
+
+fn is_plain_http(link: &Link<'_>) -> bool {
+    link.resolved.as_str().starts_with("http:")
+        && link.reason() == Reason::SameHost
+        && Form::of(link.raw.url) == Form::Absolute
+        && link.site.base().as_str().starts_with("https:")
+}
+
+fn second_url<'a>(link: &Link<'a>) -> Option<&'a str> {
+    let path = link.resolved.tail().strip_prefix('/')?;
+    (path.starts_with("http:/") || path.starts_with("https:/")).then_some(path)
+}
+
+/// Servers and crawlers may have merged them into one.
+fn with_both_slashes(url: &str) -> String {
+    let (scheme, rest) = url.split_once(':').unwrap_or_default();
+    format!("{scheme}://{}", rest.trim_start_matches('/'))
+}
+
+fn is_tracking(parameter: &str) -> bool {
+    parameter.get(.."utm_".len()).is_some_and(|start| start.eq_ignore_ascii_case("utm_"))
+}
+
+fn without_tracking(link: &Link<'_>) -> String {
+    let (address, query) = link.resolved.without_fragment().split_once('?').unwrap_or_default();
+    let mut url = address.to_owned();
+    for (index, parameter) in query.split('&').filter(|parameter| !is_tracking(parameter)).enumerate() {
+        url.extend([if index == 0 { "?" } else { "&" }, parameter]);
+    }
+    url + link.resolved.fragment()
+}

@@ -1,0 +1,139 @@
+//! Turns what a pass gathered into its audit.
+
+use std::io;
+
+use super::finding::Finding;
+use super::ids::Key;
+use super::issues::{self, Group};
+use super::page_findings::{self, Orphans};
+use super::result::{Audit, Skipped};
+use super::structure::{Partial, Structure};
+use super::tally::{Gathered, Pass};
+use super::totals::Totals;
+use crate::front_end::Remedy;
+use crate::link::{Site, without_fragment};
+use crate::note::Note;
+use crate::phrase::{counted, quote, some_of};
+use crate::problem::{Outcome, Problem};
+use crate::read::{Document, Reading};
+use crate::scratch::Records;
+
+const NAMED_TYPES: usize = 8;
+
+pub fn finish(pass: Pass<'_>, gathered: Gathered<'_>, reading: Reading, sitemaps: &[&Document]) -> Outcome<Audit> {
+    let Gathered { totals, pages, hosts, mut urls, edges, outbound, backlinks, mut references, skipped, undecoded } =
+        gathered;
+    let site = pass.site;
+    let skipped = skipped.finish()?;
+    check_nothing_is_lost(reading.consumed, &totals, skipped.len())?;
+    if totals.counts.total() == 0 {
+        return Err(nothing_counted(site, &totals, &skipped)?.into());
+    }
+    let mut notes = reading.notes;
+    notes.extend(undecoded.doubt("These links hold bytes that are not UTF-8, and were counted with � in their place"));
+    if totals.lost > 0 {
+        notes.push(Note::routine(format!(
+            "Counted too: {} that the export marks as lost.",
+            counted(totals.lost, "link")
+        )));
+    }
+
+    let is_crawl = totals.names_pages && !totals.is_mostly_incoming();
+    for page in pages.all().iter().filter(|_| totals.names_pages) {
+        urls.insert(without_fragment(&page.address));
+    }
+    let structure = match totals.is_filtered() {
+        _ if !is_crawl => None,
+        true => Some(Err(Partial::Filtered)),
+        false => Some(Structure::of(site, &pages, &urls, edges)),
+    };
+    notes.extend(structure.as_ref().and_then(note_on_structure));
+    let structure = structure.and_then(Result::ok);
+
+    let likely_host = page_findings::wrong_host(site, &totals, hosts.commonest(), &mut references);
+    page_findings::by_counts(&pages, &totals, &mut references)?;
+    let mut has_sitemap = false;
+    if let Some(structure) = &structure {
+        has_sitemap = Orphans::new(site, structure, &urls, &mut references).find_in(sitemaps, pass.budget)?;
+        page_findings::by_structure(structure, &mut references)?;
+    }
+
+    let mut places = std::mem::take(&mut references.places);
+    let mut groups = issues::group(&mut places);
+    if let Some(host) = &likely_host {
+        groups.insert(0, wrong_host_issue(host, references.count(Finding::WrongHost)));
+    }
+    Ok(Audit {
+        site: site.clone(),
+        shape: pass.document.shape,
+        old_hosts: pass.options.old.clone(),
+        counts_assets: pass.options.assets == Some(true),
+        rows_read: reading.consumed,
+        hosts: hosts.into_counts(&outbound.sitewide_links(&pages)),
+        referring_hosts: backlinks.referring_hosts(),
+        backlinks: totals.is_mostly_incoming().then(|| backlinks.finish()),
+        findings: references.counts(),
+        positions: std::mem::take(&mut references.positions),
+        fixes: references.into_fixes()?,
+        totals,
+        pages,
+        likely_host,
+        structure,
+        notes,
+        has_sitemap,
+        urls,
+        skipped,
+        groups,
+        places,
+    })
+}
+
+/// A difference is a fault of this program, so it is the operator's error and no count is given.
+fn check_nothing_is_lost(consumed: u64, totals: &Totals, skipped: u64) -> io::Result<()> {
+    let tallied = totals.counts.total() + totals.left_out.values().sum::<u64>() + skipped;
+    if tallied != consumed {
+        return Err(io::Error::other(format!("a reader consumed {consumed} rows, but {tallied} were tallied")));
+    }
+    Ok(())
+}
+
+fn nothing_counted(site: &Site, totals: &Totals, skipped: &Records) -> io::Result<Problem> {
+    let mut message = format!("There are no links to count for {}.", quote(site.host()));
+    if !totals.left_out.is_empty() {
+        let types = some_of(totals.left_out.keys().take(NAMED_TYPES), totals.left_out.len() as u64);
+        message += &format!(" No row is a hyperlink; their types are {types}.");
+        return Ok(Problem::no_links(message).with(Remedy::CountAssets));
+    }
+    if let Some(Skipped { line, text, why }) = skipped.iter()?.next().transpose()? {
+        message +=
+            &format!(" Skipped {}, such as line {line}, {}: {why}.", counted(skipped.len(), "line"), quote(&text));
+    }
+    Ok(Problem::no_links(message).with(Remedy::SendLinks))
+}
+
+fn note_on_structure(structure: &Result<Structure, Partial>) -> Option<Note> {
+    match structure {
+        Err(partial) => Some(Note::routine(partial.explanation())),
+        Ok(Structure { blind_redirects: 0, .. }) => None,
+        Ok(Structure { blind_redirects, .. }) => Some(Note::doubt(format!(
+            "The file does not say where the redirects of {} lead, so paths through them are missing from depths and inlinks.",
+            counted(*blind_redirects, "linked URL")
+        ))),
+    }
+}
+
+fn wrong_host_issue(likely_host: &str, links: u64) -> Group {
+    let url = Key::of(likely_host);
+    Group { finding: Finding::WrongHost, url, status: None, references: links as u32, pages: 0, position: 0, offset: 0 }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_row_that_no_tally_has_is_an_error() {
+        assert!(check_nothing_is_lost(2, &Totals::default(), 2).is_ok());
+        assert!(check_nothing_is_lost(3, &Totals::default(), 2).is_err());
+    }
+}

@@ -1,0 +1,83 @@
+//! Groups references into issues, one for each thing to fix, and ranks them.
+
+use std::cmp::Reverse;
+
+use serde::Serialize;
+
+use super::finding::Finding;
+use super::ids::Key;
+use super::references::Place;
+
+/// A finding at one URL, as it is shown.
+#[derive(Debug, Clone, Serialize)]
+pub struct Issue {
+    pub finding: Finding,
+    pub severity: &'static str,
+    pub url: String,
+    pub status: Option<u16>,
+    pub references: u64,
+    pub pages: u64,
+    pub sitewide: bool,
+    pub position: Option<String>,
+    pub suggested: Option<String>,
+    pub suggested_seen: bool,
+    /// Its redirects lead in a circle.
+    #[serde(rename = "loop", skip_serializing_if = "std::ops::Not::not")]
+    pub is_loop: bool,
+    /// Where it first stands: a page, or else a line.
+    #[serde(skip)]
+    pub first_page: Option<String>,
+    #[serde(skip)]
+    pub first_line: Option<u64>,
+}
+
+/// An issue without its texts, which stay on disk until it is shown.
+#[derive(Debug, Clone, Copy)]
+pub struct Group {
+    pub finding: Finding,
+    pub url: Key,
+    pub status: Option<u16>,
+    pub references: u32,
+    pub pages: u32,
+    /// The commonest.
+    pub position: u8,
+    /// Of its first reference.
+    pub offset: u64,
+}
+
+/// By severity, and then by references. Leaves `places` sorted by issue and page.
+pub fn group(places: &mut [Place]) -> Vec<Group> {
+    places.sort_unstable_by_key(|place| (place.url, place.finding, place.page));
+    let mut groups: Vec<Group> = places.chunk_by(is_same_issue).map(Group::of).collect();
+    groups.sort_unstable_by_key(|group| {
+        (group.finding.severity(), Reverse(group.references), group.finding, group.offset)
+    });
+    groups
+}
+
+pub fn is_same_issue(a: &Place, b: &Place) -> bool {
+    (a.url, a.finding) == (b.url, b.finding)
+}
+
+impl Group {
+    fn of(places: &[Place]) -> Self {
+        Self {
+            finding: places[0].finding,
+            url: places[0].url,
+            status: places.iter().filter_map(|place| place.status).max(),
+            references: places.len() as u32,
+            pages: places.chunk_by(|a, b| a.page == b.page).count() as u32,
+            position: commonest_position(places),
+            offset: places.iter().map(|place| place.offset).min().unwrap_or_default(),
+        }
+    }
+}
+
+fn commonest_position(places: &[Place]) -> u8 {
+    if let [only] = places {
+        return only.position;
+    }
+    let mut positions: Vec<u8> = places.iter().map(|place| place.position).collect();
+    positions.sort_unstable();
+    positions.chunk_by(|a, b| a == b).max_by_key(|run| run.len()).map_or(0, |run| run[0])
+}

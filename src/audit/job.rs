@@ -1,0 +1,64 @@
+//! Audits one document, for a given site or for the one that its rows are about.
+
+use super::census::Census;
+use super::finish::finish;
+use super::pipeline;
+use super::result::Audit;
+use super::tally::{Pass, Recorder, Tally};
+use crate::limits::Budget;
+use crate::link::Site;
+use crate::problem::Outcome;
+use crate::read::{Document, Options, Sink};
+
+/// The first rows nearly always name the right site, so the audit starts on their guess.
+const GUESS_ROWS: u64 = 2000;
+
+pub struct Job<'a, R> {
+    pub document: &'a Document,
+    /// The options may depend on the site, which is not always known beforehand.
+    pub options_for: &'a dyn Fn(&Site) -> Outcome<Options>,
+    /// Makes the recorder of one pass.
+    pub recorder_for: &'a dyn Fn(&Options) -> R,
+    /// The request's sitemaps, which give a crawl its orphans.
+    pub sitemaps: &'a [&'a Document],
+    /// The links of the request's other documents, which count towards its limit.
+    pub links_before: u64,
+    pub budget: &'a Budget,
+}
+
+impl<R: Recorder> Job<'_, R> {
+    pub fn audit(&self, site: Site) -> Outcome<(Audit, R)> {
+        self.pass(site, None)
+    }
+
+    /// Takes the site from the rows. The audit is repeated only if the whole file disagrees with its first rows.
+    pub fn audit_own_site(&self) -> Outcome<(Audit, R)> {
+        let mut first_rows = Census::new(self.document.shape, GUESS_ROWS);
+        self.document.read(&mut first_rows, self.budget)?;
+        if !first_rows.has_enough() {
+            return self.audit(first_rows.site()?);
+        }
+        let mut all_rows = Census::new(self.document.shape, u64::MAX);
+        if let Ok(guess) = first_rows.site() {
+            let (audit, recorder) = self.pass(guess, Some(&mut all_rows))?;
+            if all_rows.site()?.base().as_str() == audit.site.base().as_str() {
+                return Ok((audit, recorder));
+            }
+        } else {
+            self.document.read(&mut all_rows, self.budget)?;
+        }
+        self.audit(all_rows.site()?)
+    }
+
+    fn pass(&self, site: Site, census: Option<&mut Census>) -> Outcome<(Audit, R)> {
+        let options = (self.options_for)(&site)?;
+        let site = site.with_scope(options.scope.unwrap_or_default());
+        let (document, budget) = (self.document, self.budget);
+        let pass = Pass { document, site: &site, options: &options, links_before: self.links_before, budget };
+        let mut recorder = (self.recorder_for)(&options);
+        let mut tally = Tally::new(pass, &mut recorder);
+        let reading = pipeline::run(document, census, &mut tally, budget)?;
+        let audit = finish(pass, tally.gathered, reading, self.sitemaps)?;
+        Ok((audit, recorder))
+    }
+}

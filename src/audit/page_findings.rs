@@ -1,0 +1,127 @@
+//! Findings about pages and the site, which can be raised only once every link is known.
+
+use std::cmp::Reverse;
+use std::io;
+
+use foldhash::HashSet;
+
+use super::finding::Finding;
+use super::ids::Key;
+use super::pages::SourcePages;
+use super::references::References;
+use super::structure::{DEEP_FROM_CLICKS, PagePlace, Structure};
+use super::totals::Totals;
+use super::urls::Urls;
+use crate::limits::Budget;
+use crate::link::{Counts, Direction, Resolved, Scope, Site};
+use crate::phrase::{counted, quote};
+use crate::problem::{Outcome, Stop};
+use crate::read::{Document, RawLink, Sink};
+
+/// A page has many external links at this many times the median, and this many more than it.
+const TIMES_THE_USUAL: u64 = 3;
+const MORE_THAN_USUAL: u64 = 10;
+const FEWEST_PAGES_FOR_A_USUAL: usize = 5;
+
+/// Returns the likely host. `commonest` is the host at either end of the most rows.
+pub fn wrong_host(
+    site: &Site,
+    totals: &Totals,
+    commonest: Option<&str>,
+    references: &mut References,
+) -> Option<String> {
+    let own = quote(site.host());
+    let (likely, count, evidence) = if site.scope() == Scope::Host && totals.to_twin > totals.to_own_host {
+        let evidence = format!("{} to it, against {} to {own}", counted(totals.to_twin, "link"), totals.to_own_host);
+        (site.twin()?, totals.to_twin, evidence)
+    } else if totals.direction(Direction::Unrelated) == totals.counts.total() {
+        (commonest?, totals.counts.total(), format!("no row touches {own}"))
+    } else {
+        return None;
+    };
+    references.describe(Finding::WrongHost, count, format!("The site is probably {}: {evidence}.", quote(likely)));
+    Some(likely.to_owned())
+}
+
+pub fn by_counts(pages: &SourcePages, totals: &Totals, references: &mut References) -> io::Result<()> {
+    if !totals.names_pages {
+        return Ok(());
+    }
+    let mut by_external: Vec<(&str, &Counts)> = pages.counted().collect();
+    by_external.sort_by_key(|(_, counts)| Reverse(counts.external));
+    let mut raise = |finding: Finding, test: &dyn Fn(&Counts) -> bool| {
+        by_external.iter().filter(|(_, counts)| test(counts)).try_for_each(|(page, counts)| {
+            references.add_page(finding, page, || {
+                format!("{}, with {}", quote(page), counted(counts.external, "external link"))
+            })
+        })
+    };
+    if !totals.is_filtered() {
+        raise(Finding::NoInternalLinks, &|page| page.internal == 0)?;
+    }
+    if by_external.len() >= FEWEST_PAGES_FOR_A_USUAL {
+        let usual = by_external[(by_external.len() - 1) / 2].1.external;
+        let finding = Finding::ManyExternalLinks;
+        raise(finding, &|page| page.external >= (TIMES_THE_USUAL * usual).max(usual + MORE_THAN_USUAL))?;
+        let count = references.count(finding);
+        references.describe(
+            finding,
+            count,
+            format!("{} {} {usual}.", counted(count, "page"), finding.definition().what),
+        );
+    }
+    Ok(())
+}
+
+pub fn by_structure(structure: &Structure, references: &mut References) -> io::Result<()> {
+    let mut deepest_first: Vec<&PagePlace> = structure.pages.iter().collect();
+    deepest_first.sort_by_key(|place| Reverse(place.depth));
+    let mut raise = |finding: Finding, test: &dyn Fn(&PagePlace) -> bool| {
+        let mut found = deepest_first.iter().filter(|place| test(place));
+        found.try_for_each(|place| references.add_page(finding, &place.page, || quote(&place.page)))
+    };
+    raise(Finding::UnreachablePages, &|place| place.depth.is_none())?;
+    raise(Finding::DeepPages, &|place| place.depth >= Some(DEEP_FROM_CLICKS))?;
+    raise(Finding::WeaklyLinked, &|place| place.inlinks == 1 && place.page != structure.home)
+}
+
+/// Looks through sitemaps for URLs that the crawl never links to.
+pub struct Orphans<'a> {
+    site: &'a Site,
+    structure: &'a Structure,
+    urls: &'a Urls,
+    references: &'a mut References,
+    resolved: Resolved,
+    seen: HashSet<Key>,
+}
+
+impl<'a> Orphans<'a> {
+    pub fn new(site: &'a Site, structure: &'a Structure, urls: &'a Urls, references: &'a mut References) -> Self {
+        Self { site, structure, urls, references, resolved: Resolved::default(), seen: HashSet::default() }
+    }
+
+    /// Says whether any of them is about this site.
+    pub fn find_in(mut self, sitemaps: &[&Document], budget: &Budget) -> io::Result<bool> {
+        for sitemap in sitemaps {
+            // A damaged sitemap gets its own error, and gives no orphans.
+            if Stop::split(sitemap.any_link(budget, |_| false))?.is_ok() {
+                Stop::split(sitemap.read(&mut self, budget))?.ok();
+            }
+        }
+        Ok(!self.seen.is_empty())
+    }
+}
+
+impl Sink for Orphans<'_> {
+    fn link(&mut self, link: RawLink<'_>) -> Outcome<()> {
+        let is_resolved = self.site.base().resolve(link.url, &mut self.resolved).is_ok();
+        if !is_resolved || !self.site.covers(self.site.reason(self.resolved.host())) {
+            return Ok(());
+        }
+        let url = self.resolved.without_fragment();
+        if self.seen.insert(Key::of(url)) && self.structure.is_orphan(url, self.urls) {
+            self.references.add_page(Finding::OrphanPages, url, || quote(url))?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,157 @@
+//! Which references were fixed, are still open or are new. `compare` and history both come here.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+use std::io;
+use std::ops::AddAssign;
+
+use foldhash::{HashMap, HashSet};
+use serde::Serialize;
+
+use super::finding::{Finding, Needs, Severity, Subject};
+use super::hosts::HostCount;
+use super::ids::Key;
+use super::result::Audit;
+use super::snapshot::{KeptIssue, OnPage, Snapshot, references_of};
+use crate::read::RowKind;
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize)]
+pub struct Steps {
+    pub fixed: u64,
+    pub open: u64,
+    pub new: u64,
+    /// Gone, but the later file could not have shown it.
+    pub unchecked: u64,
+}
+
+impl AddAssign for Steps {
+    fn add_assign(&mut self, other: Self) {
+        self.fixed += other.fixed;
+        self.open += other.open;
+        self.new += other.new;
+        self.unchecked += other.unchecked;
+    }
+}
+
+#[derive(Debug, Serialize)]
+pub struct IssueProgress {
+    pub finding: Finding,
+    pub severity: &'static str,
+    /// `None` for an issue that is gone, where history kept only its counts.
+    pub url: Option<String>,
+    pub status: Option<u16>,
+    #[serde(flatten)]
+    pub steps: Steps,
+}
+
+#[derive(Debug)]
+pub struct Progress {
+    pub by_finding: BTreeMap<Finding, Steps>,
+    /// By severity, then the new first.
+    pub issues: Vec<IssueProgress>,
+    /// External hosts that are new and now on most pages, as an injected template link would be.
+    pub spreading_hosts: Vec<HostCount>,
+}
+
+impl Progress {
+    pub fn new(earlier: Snapshot, later: &Audit) -> io::Result<Self> {
+        let spreading_hosts = earlier.hosts.as_deref().map(|known| spreading_hosts(known, later)).unwrap_or_default();
+        let later_file = LaterFile {
+            audit: later,
+            has_old_hosts: earlier.old_hosts.iter().all(|old| later.old_hosts.contains(old)),
+        };
+        let mut earlier: Vec<Option<KeptIssue>> = earlier.issues.into_iter().map(Some).collect();
+        let places = earlier.iter().flatten().enumerate();
+        let places: HashMap<(Finding, Key), usize> =
+            places.map(|(place, issue)| ((issue.finding, issue.key), place)).collect();
+        let mut issues = Vec::new();
+        for (group, issue) in later.groups.iter().zip(later.issues()?) {
+            let before = places.get(&(group.finding, group.url)).and_then(|place| earlier[*place].take());
+            let before = before.map(|issue| issue.references).unwrap_or_default();
+            let steps =
+                later_file.steps(group.finding, group.url, &before, &references_of(later, group.finding, group.url));
+            issues.push(IssueProgress::new(group.finding, Some(issue?.url), group.status, steps));
+        }
+        for gone in earlier.into_iter().flatten() {
+            let steps = later_file.steps(gone.finding, gone.key, &gone.references, &[]);
+            issues.push(IssueProgress::new(gone.finding, gone.url, None, steps));
+        }
+        issues.sort_by_key(|issue| {
+            (issue.finding.severity(), Reverse((issue.steps.new, issue.steps.open, issue.steps.fixed)))
+        });
+        let mut by_finding: BTreeMap<Finding, Steps> = BTreeMap::new();
+        for issue in &issues {
+            *by_finding.entry(issue.finding).or_default() += issue.steps;
+        }
+        Ok(Self { by_finding, issues, spreading_hosts })
+    }
+
+    /// Over the findings of this severity and those above it.
+    pub fn total(&self, down_to: Severity) -> Steps {
+        let mut total = Steps::default();
+        self.by_finding
+            .iter()
+            .filter(|(finding, _)| finding.severity() <= down_to)
+            .for_each(|(_, steps)| total += *steps);
+        total
+    }
+
+    pub fn has_changes(&self) -> bool {
+        let total = self.total(Severity::Notice);
+        total.fixed + total.new > 0
+    }
+}
+
+impl IssueProgress {
+    fn new(finding: Finding, url: Option<String>, status: Option<u16>, steps: Steps) -> Self {
+        Self { finding, severity: finding.severity().as_str(), url, status, steps }
+    }
+}
+
+struct LaterFile<'a> {
+    audit: &'a Audit,
+    /// It was read with every `old:` host of the earlier one.
+    has_old_hosts: bool,
+}
+
+impl LaterFile<'_> {
+    fn steps(&self, finding: Finding, url: Key, before: &[OnPage], after: &[OnPage]) -> Steps {
+        let now: HashMap<Key, u32> = after.iter().map(|references| (references.page, references.count)).collect();
+        let mut steps = Steps::default();
+        for earlier in before {
+            let open = now.get(&earlier.page).map_or(0, |count| earlier.count.min(*count));
+            let gone = if self.could_show(finding, url, earlier) { &mut steps.fixed } else { &mut steps.unchecked };
+            *gone += u64::from(earlier.count - open);
+            steps.open += u64::from(open);
+        }
+        steps.new = after.iter().map(|references| u64::from(references.count)).sum::<u64>() - steps.open;
+        steps
+    }
+
+    fn could_show(&self, finding: Finding, url: Key, reference: &OnPage) -> bool {
+        let (audit, totals, definition) = (self.audit, &self.audit.totals, finding.definition());
+        let has_what_it_needs = match definition.needs {
+            Needs::Status => totals.has_statuses && !audit.urls.is_unchecked(url),
+            // An export of failures leaves out every link that works, whatever else is wrong with it.
+            _ if totals.has_only_failures() && definition.subject != Subject::Site => false,
+            Needs::Nothing => true,
+            Needs::OldHosts => self.has_old_hosts,
+            Needs::AnchorAndAlt => audit.shape.shows_anchor_and_alt,
+            Needs::Anchor => totals.has_anchors,
+            Needs::WholePages => !totals.is_filtered(),
+            Needs::Structure => audit.structure.is_some(),
+            Needs::Sitemap => audit.has_sitemap,
+        };
+        let needs_page = definition.subject != Subject::Site && definition.needs != Needs::Sitemap;
+        let has_kind = reference.kind == RowKind::Hyperlink || totals.has_kind(reference.kind);
+        has_what_it_needs && has_kind && (!needs_page || audit.pages.contains(reference.page))
+    }
+}
+
+fn spreading_hosts(known: &[Key], later: &Audit) -> Vec<HostCount> {
+    let known: HashSet<Key> = known.iter().copied().collect();
+    let pages = later.pages.counted().len();
+    let is_on_most_pages = |host: &HostCount| host.pages > 1 && 2 * host.pages as usize > pages;
+    let is_spreading = |host: &&HostCount| is_on_most_pages(host) && !known.contains(&Key::of(&host.host));
+    later.hosts.iter().filter(|_| later.backlinks.is_none()).filter(is_spreading).cloned().collect()
+}

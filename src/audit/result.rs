@@ -1,0 +1,152 @@
+//! All that is known of a document, but for its links one by one.
+
+use std::io;
+
+use serde::{Deserialize, Serialize};
+
+use super::backlinks::Backlinks;
+use super::finding::{Finding, Severity};
+use super::hosts::HostCount;
+use super::issues::{Group, Issue};
+use super::pages::SourcePages;
+use super::references::{FindingCount, Fix, Place};
+use super::structure::Structure;
+use super::totals::Totals;
+use super::urls::Urls;
+use crate::link::Site;
+use crate::note::Note;
+use crate::read::Shape;
+use crate::scratch::Records;
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Skipped {
+    pub line: u64,
+    pub text: String,
+    pub why: String,
+}
+
+#[derive(Debug)]
+pub struct Audit {
+    pub site: Site,
+    pub shape: Shape,
+    pub old_hosts: Vec<String>,
+    pub counts_assets: bool,
+    /// As the reader counted them. The tallies are held to this.
+    pub rows_read: u64,
+    pub totals: Totals,
+    pub pages: SourcePages,
+    pub hosts: Vec<HostCount>,
+    pub referring_hosts: u64,
+    pub findings: Vec<FindingCount>,
+    /// Set where the site was probably named wrongly.
+    pub likely_host: Option<String>,
+    pub structure: Option<Structure>,
+    pub backlinks: Option<Backlinks>,
+    pub notes: Vec<Note>,
+    pub(super) has_sitemap: bool,
+    pub(super) urls: Urls,
+    pub(super) skipped: Records,
+    pub(super) fixes: Records,
+    /// Ranked.
+    pub(super) groups: Vec<Group>,
+    /// Sorted by issue and page.
+    pub(super) places: Vec<Place>,
+    pub(super) positions: Vec<String>,
+}
+
+impl Audit {
+    pub fn skipped_count(&self) -> u64 {
+        self.skipped.len()
+    }
+
+    pub fn skipped(&self) -> io::Result<impl Iterator<Item = io::Result<Skipped>>> {
+        self.skipped.iter()
+    }
+
+    pub fn finding(&self, finding: Finding) -> Option<&FindingCount> {
+        self.findings.iter().find(|count| count.finding == finding)
+    }
+
+    /// In input order, with each suggestion checked against the file.
+    pub fn fixes(&self) -> io::Result<impl Iterator<Item = io::Result<Fix<'static>>>> {
+        let checked = |mut fix: Fix<'static>| {
+            if fix.is_own && !fix.suggested.is_empty() {
+                fix.suggested = self.urls.suggest(&fix.target, &fix.suggested).url.unwrap_or_default().into();
+            }
+            fix
+        };
+        Ok(self.fixes.iter()?.map(move |fix| fix.map(checked)))
+    }
+
+    /// The fix list: each reference to an error on the site's own pages.
+    pub fn error_fixes(&self) -> io::Result<impl Iterator<Item = io::Result<Fix<'static>>>> {
+        let is_listed = |fix: &Fix<'_>| fix.is_own && fix.finding.severity() == Severity::Error;
+        let listed = self.fixes()?.filter(move |fix| fix.as_ref().map_or(true, is_listed));
+        Ok(listed.take(self.error_references() as usize))
+    }
+
+    pub fn error_references(&self) -> u64 {
+        let errors = self.groups.iter().take_while(|group| group.finding.severity() == Severity::Error);
+        errors.filter(|group| group.finding != Finding::WrongHost).map(|group| u64::from(group.references)).sum()
+    }
+
+    /// The finding of each issue, in their order.
+    pub fn issue_findings(&self) -> impl ExactSizeIterator<Item = Finding> + Clone {
+        self.groups.iter().map(|group| group.finding)
+    }
+
+    pub fn issues_of(&self, severity: Severity) -> u64 {
+        self.issue_findings().filter(|finding| finding.severity() == severity).count() as u64
+    }
+
+    /// How many issues each finding has, leaving out the first `skipped` issues.
+    pub fn issues_by_finding(&self, skipped: usize) -> Vec<(Finding, u64)> {
+        let mut counts: Vec<(Finding, u64)> = Finding::ALL.iter().map(|finding| (*finding, 0)).collect();
+        self.issue_findings().skip(skipped).for_each(|finding| counts[finding as usize].1 += 1);
+        counts.retain(|(_, count)| *count > 0);
+        counts
+    }
+
+    pub fn issues(&self) -> io::Result<impl Iterator<Item = io::Result<Issue>>> {
+        let mut fix_at = self.fixes.by_offset()?;
+        Ok(self.groups.iter().map(move |group| match group.finding {
+            Finding::WrongHost => Ok(self.issue(group, self.likely_origin())),
+            _ => fix_at(group.offset).map(|fix| self.issue_at(group, fix)),
+        }))
+    }
+
+    pub(super) fn likely_origin(&self) -> String {
+        format!("{}://{}/", self.site.base().url().scheme(), self.likely_host.as_deref().unwrap_or_default())
+    }
+
+    fn issue(&self, group: &Group, url: String) -> Issue {
+        Issue {
+            finding: group.finding,
+            severity: group.finding.severity().as_str(),
+            url,
+            status: group.status,
+            references: u64::from(group.references),
+            pages: u64::from(group.pages),
+            sitewide: self.pages.is_sitewide(u64::from(group.pages)),
+            position: self.positions.get(usize::from(group.position)).filter(|position| !position.is_empty()).cloned(),
+            suggested: None,
+            suggested_seen: false,
+            is_loop: false,
+            first_page: None,
+            first_line: None,
+        }
+    }
+
+    fn issue_at(&self, group: &Group, first: Fix<'_>) -> Issue {
+        let guess = crate::link::without_fragment(&first.suggested);
+        let suggestion = (!guess.is_empty()).then(|| self.urls.suggest(&first.target, guess)).unwrap_or_default();
+        Issue {
+            suggested: suggestion.url,
+            suggested_seen: suggestion.is_seen,
+            is_loop: suggestion.is_loop,
+            first_page: Some(first.source.into_owned()).filter(|source| !source.is_empty()),
+            first_line: first.line,
+            ..self.issue(group, first.target.into_owned())
+        }
+    }
+}

@@ -1,0 +1,83 @@
+//! What must be kept of an audit to compare a later one with it.
+//!
+//! History stores this, in postcard. Later releases must keep reading this form.
+
+use std::io;
+
+use serde::{Deserialize, Serialize};
+
+use super::finding::Finding;
+use super::ids::Key;
+use super::issues::is_same_issue;
+use super::references::Place;
+use super::result::Audit;
+use crate::read::RowKind;
+
+/// The URLs of less important issues beyond this are not kept, and those issues go by their counts alone.
+const URL_BYTES: usize = 1_500_000;
+/// With more hosts than this, none is called new.
+const MOST_HOSTS: usize = 20_000;
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Snapshot {
+    /// Ranked.
+    pub(super) issues: Vec<KeptIssue>,
+    pub(super) old_hosts: Vec<String>,
+    pub(super) hosts: Option<Vec<Key>>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub(super) struct KeptIssue {
+    pub finding: Finding,
+    pub key: Key,
+    pub url: Option<String>,
+    pub references: Vec<OnPage>,
+}
+
+/// An issue's references on one page.
+#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
+pub(super) struct OnPage {
+    pub page: Key,
+    pub kind: RowKind,
+    pub count: u32,
+}
+
+impl Snapshot {
+    /// Small enough to store.
+    pub fn to_keep(audit: &Audit) -> io::Result<Self> {
+        Self::with_urls(audit, URL_BYTES)
+    }
+
+    pub fn whole(audit: &Audit) -> io::Result<Self> {
+        Self::with_urls(audit, usize::MAX)
+    }
+
+    fn with_urls(audit: &Audit, mut url_bytes: usize) -> io::Result<Self> {
+        let mut shown = audit.issues()?;
+        let mut issues = Vec::new();
+        for group in &audit.groups {
+            let url = (url_bytes > 0).then(|| shown.next()).flatten().transpose()?.map(|issue| issue.url);
+            url_bytes = url_bytes.saturating_sub(url.as_ref().map_or(0, String::len));
+            let references = references_of(audit, group.finding, group.url);
+            issues.push(KeptIssue { finding: group.finding, key: group.url, url, references });
+        }
+        let hosts =
+            (audit.hosts.len() <= MOST_HOSTS).then(|| audit.hosts.iter().map(|host| Key::of(&host.host)).collect());
+        Ok(Self { issues, old_hosts: audit.old_hosts.clone(), hosts })
+    }
+}
+
+/// A finding about a page or the site stands on its own URL.
+pub(super) fn references_of(audit: &Audit, finding: Finding, url: Key) -> Vec<OnPage> {
+    if finding == Finding::WrongHost {
+        return vec![OnPage { page: url, kind: RowKind::Hyperlink, count: 1 }];
+    }
+    let start = audit.places.partition_point(|place| (place.url, place.finding) < (url, finding));
+    let places = audit.places[start..].chunk_by(is_same_issue).next().unwrap_or_default();
+    let on_page = |run: &[Place]| OnPage {
+        page: run[0].page.map_or(url, |page| audit.pages.key(page)),
+        kind: run.iter().map(|place| place.kind).max().unwrap_or_default(),
+        count: run.len() as u32,
+    };
+    places.chunk_by(|a, b| a.page == b.page).map(on_page).collect()
+}

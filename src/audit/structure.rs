@@ -1,0 +1,221 @@
+//! How a crawl's pages hang together: inlinks, click depth and score, with redirects and canonicals folded.
+
+use std::collections::BTreeMap;
+use std::fmt;
+
+use serde::Serialize;
+
+use super::graph::{Edge, Graph};
+use super::ids::Key;
+use super::pages::SourcePages;
+use super::urls::Urls;
+use crate::link::{Base, Site, without_fragment};
+
+pub const DEEP_FROM_CLICKS: u32 = 4;
+/// Pages from this depth on are counted together.
+const DEEPEST_TOLD: u32 = 5;
+const SCORE_STEPS: f64 = 1000.0;
+const FIRST_REDIRECT: u16 = 300;
+const FIRST_ERROR: u16 = 400;
+const NO_NODE: u32 = u32::MAX;
+
+#[derive(Debug, Serialize)]
+pub struct Structure {
+    pub home: String,
+    pub crawled_pages: usize,
+    pub linked_urls: usize,
+    /// The crawled pages, in the order of their addresses.
+    pub pages: Vec<PagePlace>,
+    /// Linked URLs that redirect, where the file does not say where to.
+    #[serde(skip)]
+    pub blind_redirects: u64,
+    /// By the number of the URL, for those that stand for themselves.
+    #[serde(skip)]
+    has_inlink: Vec<bool>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct PagePlace {
+    pub page: String,
+    pub inlinks: u32,
+    pub depth: Option<u32>,
+    pub score: f64,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Depth {
+    Clicks(u32),
+    Unreachable,
+}
+
+impl Depth {
+    pub fn is_buried(self) -> bool {
+        self >= Self::Clicks(DEEP_FROM_CLICKS)
+    }
+}
+
+impl fmt::Display for Depth {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Clicks(0) => f.write_str("home"),
+            Self::Clicks(1) => f.write_str("at 1 click"),
+            Self::Clicks(DEEPEST_TOLD) => write!(f, "at {DEEPEST_TOLD} or more"),
+            Self::Clicks(clicks) => write!(f, "at {clicks} clicks"),
+            Self::Unreachable => f.write_str("unreachable"),
+        }
+    }
+}
+
+/// Why a file is only part of a crawl, whose figures would be false.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Partial {
+    Filtered,
+    HomeNotCrawled,
+    FewCrawled { crawled: usize, linked: usize },
+    FewReachable { reachable: usize, crawled: usize },
+}
+
+impl Partial {
+    pub fn explanation(self) -> String {
+        let cause = match self {
+            Self::Filtered => "this file is a selection of a crawl's links".to_owned(),
+            Self::HomeNotCrawled => "the home page's links are not in this file".to_owned(),
+            Self::FewCrawled { crawled, linked } => {
+                format!("this file has the links of only {crawled} of {linked} linked pages")
+            }
+            Self::FewReachable { reachable, crawled } => {
+                format!("only {reachable} of its {crawled} pages can be reached from home")
+            }
+        };
+        format!(
+            "There are no figures on the site's structure, since {cause}. \
+             For those, send every link of a whole crawl, such as Screaming Frog's Bulk Export > Links > All Outlinks."
+        )
+    }
+}
+
+/// The graph's nodes, numbered anew without the URLs that are folded away or that no hyperlink touches.
+struct Nodes<'a> {
+    urls: &'a Urls,
+    /// By the number of a URL that stands for itself.
+    by_url: Vec<u32>,
+    count: usize,
+}
+
+impl Nodes<'_> {
+    fn of_url(&mut self, url: u32) -> u32 {
+        if self.by_url[url as usize] == NO_NODE {
+            let end = self.urls.fold(self.urls.key(url)).and_then(|(end, _)| self.urls.number(end)).unwrap_or(url);
+            if self.by_url[end as usize] == NO_NODE {
+                self.by_url[end as usize] = self.count as u32;
+                self.count += 1;
+            }
+            self.by_url[url as usize] = self.by_url[end as usize];
+        }
+        self.by_url[url as usize]
+    }
+
+    /// Each node with its own URL.
+    fn all(&self) -> impl Iterator<Item = (u32, usize)> {
+        let nodes = (0..).zip(&self.by_url).filter(|(_, node)| **node != NO_NODE);
+        nodes.filter(|(url, _)| self.urls.fold(self.urls.key(*url)).is_none()).map(|(url, node)| (url, *node as usize))
+    }
+}
+
+impl Structure {
+    /// `edges` run from the number of a source page to the number of a URL.
+    pub(super) fn of(site: &Site, pages: &SourcePages, urls: &Urls, mut edges: Vec<Edge>) -> Result<Self, Partial> {
+        let mut nodes = Nodes { urls, by_url: vec![NO_NODE; urls.len()], count: 0 };
+        // The crawled pages come first, so a node is crawled if it has an address here.
+        let mut addresses: Vec<&str> = Vec::new();
+        let mut node_of_page = vec![NO_NODE; pages.all().len()];
+        for (index, page) in pages.all().iter().enumerate().filter(|(_, page)| page.has_hyperlink) {
+            let address = without_fragment(&page.address);
+            let Some(url) = urls.number(Key::of(address)) else { continue };
+            node_of_page[index] = nodes.of_url(url);
+            if nodes.count > addresses.len() {
+                addresses.push(urls.fold(Key::of(address)).map_or(address, |(_, end)| end));
+            }
+        }
+        let crawled = addresses.len();
+        let home = find_home(site, urls, &addresses).ok_or(Partial::HomeNotCrawled)?;
+        for edge in &mut edges {
+            *edge = Edge::new(node_of_page[edge.from as usize], nodes.of_url(edge.to()), edge.is_followed());
+        }
+        check_coverage(&nodes, &edges, crawled)?;
+
+        let clicks = Graph::new(nodes.count, edges.iter().copied());
+        let (inlinks, depths) = (clicks.inlinks(), clicks.distances(home));
+        let reachable = depths[..crawled].iter().flatten().count();
+        if 2 * reachable < crawled {
+            return Err(Partial::FewReachable { reachable, crawled });
+        }
+        let are_all_followed = edges.iter().all(|edge| edge.is_followed());
+        let followed = edges.iter().copied().filter(|edge| edge.is_followed());
+        let scores = if are_all_followed { clicks } else { Graph::new(nodes.count, followed) }.scores();
+        let place = |(node, address): (usize, &&str)| PagePlace {
+            page: (*address).to_owned(),
+            inlinks: inlinks[node],
+            depth: depths[node],
+            score: (scores[node] * SCORE_STEPS).round() / SCORE_STEPS,
+        };
+        let mut places: Vec<PagePlace> = addresses.iter().enumerate().map(place).collect();
+        places.sort_unstable_by(|a, b| a.page.cmp(&b.page));
+        let is_blind = |(url, _): &(u32, usize)| {
+            (FIRST_REDIRECT..FIRST_ERROR).contains(&urls.status(*url)) && !urls.has_redirect(urls.key(*url))
+        };
+        Ok(Self {
+            home: addresses[home as usize].to_owned(),
+            crawled_pages: crawled,
+            linked_urls: nodes.count,
+            pages: places,
+            blind_redirects: nodes.all().filter(is_blind).count() as u64,
+            has_inlink: nodes.by_url.iter().map(|node| *node != NO_NODE && inlinks[*node as usize] > 0).collect(),
+        })
+    }
+
+    /// How many crawled pages there are at each depth.
+    pub fn by_depth(&self) -> BTreeMap<Depth, u64> {
+        let mut pages = BTreeMap::new();
+        for place in &self.pages {
+            *pages
+                .entry(place.depth.map_or(Depth::Unreachable, |clicks| Depth::Clicks(clicks.min(DEEPEST_TOLD))))
+                .or_default() += 1;
+        }
+        pages
+    }
+
+    /// Whether a URL on the site is neither home nor linked to, after folding.
+    pub(super) fn is_orphan(&self, url: &str, urls: &Urls) -> bool {
+        let (key, address) = urls.fold(Key::of(url)).unwrap_or((Key::of(url), url));
+        address != self.home && !urls.number(key).is_some_and(|number| self.has_inlink[number as usize])
+    }
+}
+
+/// The site's `/`: its own host before any other in its scope, and https before http.
+fn find_home(site: &Site, urls: &Urls, crawled: &[&str]) -> Option<u32> {
+    let is_root =
+        |address: &&&str| address.ends_with('/') && address.matches('/').count() == "https://a/".matches('/').count();
+    let is_home_host = |host: &str| host == site.host() || Some(host) == site.twin();
+    let mut roots: Vec<Base> = crawled.iter().filter(is_root).filter_map(|address| Base::parse_web(address)).collect();
+    roots
+        .extend(["https", "http"].iter().filter_map(|scheme| Base::parse_web(&format!("{scheme}://{}/", site.host()))));
+    roots.retain(|root| is_home_host(root.host()));
+    roots.sort_by_key(|root| (root.host() != site.host(), root.url().scheme() != "https"));
+    // A site that lives under a path, as a project's pages do, may have no `/` of its own.
+    roots.iter().chain([site.base()]).find_map(|root| {
+        let address = urls.fold(Key::of(root.as_str())).map_or(root.as_str(), |(_, end)| end);
+        crawled.iter().position(|page| *page == address).map(|node| node as u32)
+    })
+}
+
+fn check_coverage(nodes: &Nodes<'_>, edges: &[Edge], crawled_nodes: usize) -> Result<(), Partial> {
+    let mut is_linked = vec![false; nodes.count];
+    edges.iter().for_each(|edge| is_linked[edge.to() as usize] = true);
+    let (mut linked, mut crawled) = (0, 0);
+    for (_, node) in nodes.all().filter(|(url, node)| is_linked[*node] && nodes.urls.status(*url) < FIRST_REDIRECT) {
+        linked += 1;
+        crawled += usize::from(node < crawled_nodes);
+    }
+    if 2 * crawled < linked { Err(Partial::FewCrawled { crawled, linked }) } else { Ok(()) }
+}

@@ -1,0 +1,94 @@
+//! The sums over a document's rows.
+
+use indexmap::IndexMap;
+
+use super::judge::Link;
+use crate::link::{Counts, Direction, Form, Reason};
+use crate::phrase::clip;
+use crate::read::RowKind;
+
+/// Further types of row are tallied together.
+const MOST_TYPES: usize = 50;
+const TYPE_CHARS: usize = 60;
+
+#[derive(Debug, Default)]
+pub struct Totals {
+    pub counts: Counts,
+    pub left_out: IndexMap<String, u64>,
+    /// Whether the input names the pages that hold its links.
+    pub names_pages: bool,
+    pub has_statuses: bool,
+    /// Counted web links that robots.txt kept the crawler from.
+    pub disallowed: u64,
+    pub(super) to_own_host: u64,
+    pub(super) to_twin: u64,
+    pub(super) lost: u64,
+    pub(super) has_anchors: bool,
+    without_status: u64,
+    has_working_hyperlink: bool,
+    has_kind: [bool; RowKind::COUNT],
+    directions: [u64; Direction::ALL.len()],
+    forms: [Counts; Form::ALL.len()],
+}
+
+impl Totals {
+    #[inline]
+    pub(super) fn add(&mut self, link: &Link<'_>) {
+        let facts = link.raw.facts;
+        self.has_kind[facts.kind as usize] = true;
+        self.has_statuses |= facts.status.is_some();
+        self.has_working_hyperlink |= facts.kind == RowKind::Hyperlink && matches!(facts.status, Some(200..=299));
+        if !link.is_counted {
+            return;
+        }
+        self.counts.add(link.classification());
+        self.directions[link.direction as usize] += 1;
+        self.forms[link.form as usize].add(link.classification());
+        self.names_pages |= link.page.is_named;
+        self.has_anchors |= !link.raw.anchor.is_empty();
+        self.to_own_host += u64::from(link.reason() == Reason::SameHost);
+        self.to_twin += u64::from(link.reason() == Reason::WwwTwin);
+        self.without_status += u64::from(facts.status.is_none() && link.reason() != Reason::NonWeb);
+        self.disallowed += u64::from(facts.is_disallowed);
+        self.lost += u64::from(facts.is_lost);
+    }
+
+    pub(super) fn leave_out(&mut self, row_type: &str) {
+        if let Some(count) = self.left_out.get_mut(row_type) {
+            *count += 1;
+            return;
+        }
+        let name = if self.left_out.len() < MOST_TYPES { clip(row_type, TYPE_CHARS) } else { "other".to_owned() };
+        *self.left_out.entry(name).or_default() += 1;
+    }
+
+    pub fn direction(&self, direction: Direction) -> u64 {
+        self.directions[direction as usize]
+    }
+
+    pub fn form(&self, form: Form) -> Counts {
+        self.forms[form as usize]
+    }
+
+    /// The counted web links that lack a status, in an export that has statuses.
+    pub fn without_status(&self) -> Option<u64> {
+        self.has_statuses.then_some(self.without_status)
+    }
+
+    pub(super) fn has_kind(&self, kind: RowKind) -> bool {
+        self.has_kind[kind as usize]
+    }
+
+    /// Whether the file is plainly a selection of a crawl's links.
+    pub fn is_filtered(&self) -> bool {
+        self.counts.internal == 0 || self.has_only_failures()
+    }
+
+    pub(super) fn has_only_failures(&self) -> bool {
+        self.has_statuses && !self.has_working_hyperlink
+    }
+
+    pub fn is_mostly_incoming(&self) -> bool {
+        2 * self.direction(Direction::Incoming) > self.counts.total()
+    }
+}

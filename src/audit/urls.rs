@@ -1,0 +1,171 @@
+//! What a file says of the site's URLs: which it holds, their statuses, and where they redirect.
+
+use foldhash::{HashMap, HashSet};
+
+use super::ids::{Key, Numbering};
+use super::judge::Link;
+use crate::link::{Resolved, without_fragment};
+use crate::read::RowKind;
+
+/// A longer chain is taken for a loop. Browsers give up after twenty.
+const LONGEST_CHAIN: usize = 100;
+
+/// Where a redirect or a canonical points.
+#[derive(Debug)]
+struct Pointer {
+    url: Box<str>,
+    key: Key,
+    is_on_site: bool,
+}
+
+#[derive(Debug, Default)]
+pub struct Urls {
+    numbers: Numbering,
+    /// By number. 0 where none is known.
+    statuses: Vec<u16>,
+    redirects: HashMap<Key, Pointer>,
+    canonicals: HashMap<Key, Pointer>,
+    /// Destinations on any host that an export with statuses did not check.
+    unchecked: HashSet<Key>,
+}
+
+/// A suggested URL, checked against the file.
+#[derive(Debug, Default, PartialEq, Eq)]
+pub struct Suggestion {
+    pub url: Option<String>,
+    /// The file holds it, with no error status.
+    pub is_seen: bool,
+    pub is_loop: bool,
+}
+
+impl Urls {
+    /// Returns the number of the link's destination, if that is on the site.
+    #[inline]
+    pub(super) fn add(&mut self, link: &Link<'_>) -> Option<u32> {
+        let facts = link.raw.facts;
+        if matches!(facts.kind, RowKind::Redirect | RowKind::Canonical) || !link.raw.final_url.is_empty() {
+            self.add_pointer(link);
+        }
+        if link.shape.has_status_column && (facts.status.is_none() || facts.is_disallowed) {
+            self.unchecked.insert(Key::of(link.target));
+        }
+        if !link.ends_on_site() || link.is_missing && !link.is_counted {
+            return None;
+        }
+        let number = self.insert(link.target);
+        let known = &mut self.statuses[number as usize];
+        // The worst status wins, so that the order of rows does not matter.
+        *known = (*known).max(if link.is_missing { MISSING } else { facts.status.unwrap_or_default() });
+        Some(number)
+    }
+
+    #[inline]
+    pub(super) fn insert(&mut self, url: &str) -> u32 {
+        let (number, is_new) = self.numbers.insert(Key::of(url));
+        if is_new {
+            self.statuses.push(0);
+        }
+        number
+    }
+
+    #[cold]
+    fn add_pointer(&mut self, link: &Link<'_>) {
+        let mut end = Resolved::default();
+        let (from, to, is_on_site) = if link.raw.final_url.is_empty() {
+            (link.page.address.without_fragment(), link.target, link.ends_on_site())
+        } else if end.parse(link.raw.final_url).is_ok() {
+            (link.target, end.without_fragment(), link.site.covers(link.site.reason(end.host())))
+        } else {
+            return;
+        };
+        let is_canonical = link.raw.facts.kind == RowKind::Canonical;
+        if is_canonical && from == to || !link.page.is_named {
+            return;
+        }
+        if is_on_site {
+            self.insert(to);
+        }
+        let pointers = if is_canonical { &mut self.canonicals } else { &mut self.redirects };
+        let pointer = Pointer { url: to.into(), key: Key::of(to), is_on_site };
+        // Of two rows that disagree, the same one wins in any order.
+        if pointers.get(&Key::of(from)).is_none_or(|earlier| pointer.url < earlier.url) {
+            pointers.insert(Key::of(from), pointer);
+        }
+    }
+
+    pub(super) fn len(&self) -> usize {
+        self.numbers.len()
+    }
+
+    pub(super) fn number(&self, url: Key) -> Option<u32> {
+        self.numbers.get(url)
+    }
+
+    pub(super) fn key(&self, number: u32) -> Key {
+        self.numbers.key(number)
+    }
+
+    pub(super) fn status(&self, number: u32) -> u16 {
+        Some(self.statuses[number as usize]).filter(|status| *status != MISSING).unwrap_or_default()
+    }
+
+    pub(super) fn is_unchecked(&self, url: Key) -> bool {
+        self.unchecked.contains(&url)
+    }
+
+    pub(super) fn has_redirect(&self, url: Key) -> bool {
+        self.redirects.contains_key(&url)
+    }
+
+    /// The URL on the site that another stands for, unless it stands for itself.
+    #[inline]
+    pub(super) fn fold(&self, url: Key) -> Option<(Key, &str)> {
+        let on_site = |pointer: &&Pointer| pointer.is_on_site;
+        let step = |from: Key| self.redirects.get(&from).filter(on_site).or(self.canonicals.get(&from).filter(on_site));
+        end_of_chain(url, step).ok()?.map(|end| (end.key, &*end.url))
+    }
+
+    /// `link` is where the link goes now, and `guess` what its finding makes of that.
+    pub(super) fn suggest(&self, link: &str, guess: &str) -> Suggestion {
+        let address = without_fragment(guess);
+        let fragment = guess.get(address.len()..).unwrap_or_default();
+        let follow = |url: &str| end_of_chain(Key::of(url), |from| self.redirects.get(&from));
+        // Where the link's own redirects end on the site, that is the answer.
+        let own_end = follow(link).ok().flatten().filter(|end| end.is_on_site && self.is_sound(end.key));
+        let start = own_end.map_or_else(|| self.known_form(address), |end| end.url.to_string());
+        let Ok(end) = follow(&start) else { return Suggestion { is_loop: true, ..Suggestion::default() } };
+        let end = end.map_or(start.as_str(), |end| &end.url);
+        let is_new = !end.is_empty() && end != link;
+        Suggestion {
+            url: is_new.then(|| format!("{end}{fragment}")),
+            is_seen: is_new && self.is_sound(Key::of(end)),
+            is_loop: false,
+        }
+    }
+
+    /// Takes or drops a closing slash if only that form is known.
+    fn known_form(&self, url: &str) -> String {
+        let is_known = |url: &str| self.number(Key::of(url)).is_some() || self.has_redirect(Key::of(url));
+        let (path, query) = url.split_at(url.find('?').unwrap_or(url.len()));
+        let other = path.strip_suffix('/').map_or_else(|| format!("{path}/{query}"), |path| format!("{path}{query}"));
+        if !is_known(url) && is_known(&other) { other } else { url.to_owned() }
+    }
+
+    fn is_sound(&self, url: Key) -> bool {
+        const FIRST_ERROR: u16 = 400;
+        self.number(url).is_some_and(|number| self.statuses[number as usize] < FIRST_ERROR)
+    }
+}
+
+/// Stands for the status of a URL that no file of a folder answers.
+const MISSING: u16 = u16::MAX;
+
+struct Loop;
+
+fn end_of_chain<'a>(start: Key, step: impl Fn(Key) -> Option<&'a Pointer>) -> Result<Option<&'a Pointer>, Loop> {
+    let chain = std::iter::successors(step(start), |pointer| step(pointer.key));
+    match chain.take(LONGEST_CHAIN + 1).enumerate().last() {
+        Some((LONGEST_CHAIN, _)) => Err(Loop),
+        end => Ok(end.map(|(_, pointer)| pointer)),
+    }
+}

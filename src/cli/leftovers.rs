@@ -1,0 +1,61 @@
+//! The temporary folders of a command. They go when it ends, by Ctrl-C too.
+
+use std::fs::Permissions;
+use std::io;
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, PoisonError};
+
+use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
+use signal_hook::iterator::Signals;
+use tempfile::TempDir;
+
+/// The work may put a new file into a folder while that is being removed.
+const REMOVAL_TRIES: usize = 10;
+
+const OWNER_ONLY: u32 = 0o700;
+
+pub struct Leftovers {
+    scratch: PathBuf,
+    folders: Arc<Mutex<Vec<TempDir>>>,
+}
+
+impl Leftovers {
+    pub fn new() -> io::Result<Self> {
+        let mut leftovers = Self { scratch: PathBuf::new(), folders: Arc::default() };
+        let folders = Arc::clone(&leftovers.folders);
+        let mut signals = Signals::new([SIGINT, SIGTERM, SIGHUP])?;
+        std::thread::spawn(move || {
+            let Some(signal) = signals.forever().next() else { return };
+            // The lock is kept, so that the work makes no further folder and cannot end first.
+            let folders = folders.lock().unwrap_or_else(PoisonError::into_inner);
+            for folder in folders.iter() {
+                (0..REMOVAL_TRIES).find(|_| std::fs::remove_dir_all(folder).is_ok());
+            }
+            signal_hook::low_level::emulate_default_handler(signal).ok();
+        });
+        leftovers.scratch = leftovers.folder_in(&std::env::temp_dir())?;
+        Ok(leftovers)
+    }
+
+    pub fn scratch(&self) -> &Path {
+        &self.scratch
+    }
+
+    pub fn folder_in(&self, parent: &Path) -> io::Result<PathBuf> {
+        let mut folders = self.folders.lock().unwrap_or_else(PoisonError::into_inner);
+        let folder = tempfile::Builder::new()
+            .prefix(".linktally-")
+            .permissions(Permissions::from_mode(OWNER_ONLY))
+            .tempdir_in(parent)?;
+        let path = folder.path().to_owned();
+        folders.push(folder);
+        Ok(path)
+    }
+}
+
+impl Drop for Leftovers {
+    fn drop(&mut self) {
+        self.folders.lock().unwrap_or_else(PoisonError::into_inner).clear();
+    }
+}

@@ -1,0 +1,93 @@
+//! Puts an answer on standard output or into a file.
+
+use std::io::{self, IsTerminal, Write};
+use std::os::unix::fs::MetadataExt;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, bail, ensure};
+
+use super::leftovers::Leftovers;
+use super::terminal;
+use crate::read::Format;
+use crate::report::{self, Answer, summary, text};
+
+/// Endings that promise a format which is never written.
+const OTHER_ENDINGS: [&str; 9] = ["xls", "xlsm", "ods", "pdf", "tsv", "xml", "doc", "docx", "zip"];
+
+pub fn format_by_ending(path: &Path) -> Option<Format> {
+    path.extension()?.to_str()?.parse().ok()
+}
+
+pub fn check_is_no_input(output: &Path, inputs: &[PathBuf]) -> anyhow::Result<()> {
+    let identity = |path: &Path| {
+        let path = if path == Path::new("-") { Path::new("/dev/stdin") } else { path };
+        path.metadata().ok().filter(|file| file.is_file()).map(|file| (file.dev(), file.ino()))
+    };
+    let is_input = identity(output).is_some_and(|output| inputs.iter().any(|input| identity(input) == Some(output)));
+    ensure!(!is_input, "{} is an input too, so nothing was written. Give --output another name", output.display());
+    Ok(())
+}
+
+pub fn publish(answer: &Answer, format: Format, output: Option<&Path>, leftovers: &Leftovers) -> anyhow::Result<()> {
+    for failure in answer.failures() {
+        if format != Format::Json {
+            terminal::complain(&failure.line(answer.front_end));
+        } else if output.is_some() || !answer.has_counts() {
+            report::write_failure(failure, answer.front_end, &mut terminal::stdout(format))?;
+        }
+    }
+    if !answer.has_counts() {
+        return Ok(());
+    }
+    if format == Format::Csv {
+        // A table of links has no place for the counts, or for what was skipped.
+        write!(io::stderr(), "{}", text::sections(&summary::of_answer(answer)?.concat(), text::Style::WHOLE)).ok();
+    }
+    match output {
+        Some(path) => {
+            to_file(answer, format, path, leftovers).with_context(|| format!("cannot write {}", path.display()))
+        }
+        None => to_standard_output(answer, format, leftovers.scratch()),
+    }
+}
+
+fn to_standard_output(answer: &Answer, format: Format, scratch: &Path) -> anyhow::Result<()> {
+    let mut stdout = io::stdout().lock();
+    match format {
+        _ if !stdout.is_terminal() => report::write(answer, format, &mut stdout, scratch)?,
+        Format::Xlsx => bail!("a workbook cannot be shown here: add --output FILE.xlsx"),
+        Format::Text => {
+            text::write(answer, text::Style { has_colour: terminal::wants_colour(), cuts_lists: true }, &mut stdout)?
+        }
+        _ => report::write(answer, format, &mut terminal::stdout(format), scratch)?,
+    }
+    Ok(stdout.flush()?)
+}
+
+/// The file appears only once it is whole.
+fn to_file(answer: &Answer, format: Format, path: &Path, leftovers: &Leftovers) -> anyhow::Result<()> {
+    warn_of_ending(path, format);
+    let replaced = path.symlink_metadata().ok();
+    // A device, a pipe or a symbolic link must not be replaced by a rename.
+    if replaced.as_ref().is_some_and(|existing| !existing.is_file()) {
+        return Ok(report::save(answer, format, path, leftovers.scratch())?);
+    }
+    let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+    let draft = leftovers.folder_in(folder)?.join("draft");
+    report::save(answer, format, &draft, leftovers.scratch())?;
+    if let Some(replaced) = replaced {
+        std::fs::set_permissions(&draft, replaced.permissions())?;
+    }
+    Ok(std::fs::rename(draft, path)?)
+}
+
+fn warn_of_ending(path: &Path, format: Format) {
+    let ending = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
+    if format_by_ending(path).is_some_and(|promised| promised != format) || OTHER_ENDINGS.contains(&ending.as_str()) {
+        let written = format.as_str();
+        terminal::complain(&format!(
+            "warning: {} gets {written}, which is not what .{ending} promises. See --format.",
+            path.display()
+        ));
+    }
+}

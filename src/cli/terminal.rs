@@ -1,0 +1,55 @@
+//! Keeps the control characters of an input away from a terminal.
+
+use std::io::{self, IsTerminal, StdoutLock, Write};
+
+use crate::phrase::printable;
+use crate::read::Format;
+
+pub fn wants_colour() -> bool {
+    std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty())
+}
+
+pub fn complain(message: &str) {
+    let lines: Vec<String> = message.lines().map(printable).collect();
+    writeln!(io::stderr(), "linktally: {}", lines.join("\n")).ok();
+}
+
+/// Standard output, which is filtered only if it is a terminal.
+pub fn stdout(format: Format) -> impl Write {
+    let out = io::stdout().lock();
+    Filtered { is_terminal: out.is_terminal(), out, is_json: format == Format::Json, unfinished: Vec::new() }
+}
+
+struct Filtered {
+    out: StdoutLock<'static>,
+    is_terminal: bool,
+    is_json: bool,
+    /// The start of a character whose last byte is yet to come.
+    unfinished: Vec<u8>,
+}
+
+impl Write for Filtered {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        if !self.is_terminal {
+            return self.out.write(bytes);
+        }
+        self.unfinished.extend_from_slice(bytes);
+        let text = self.unfinished.utf8_chunks().next().map_or("", |chunk| chunk.valid());
+        let mut shown = String::new();
+        for c in text.chars().filter(|c| *c != '\r') {
+            let replacement = printable(c.encode_utf8(&mut [0; 4]));
+            match c {
+                _ if c == '\n' || replacement.starts_with(c) => shown.push(c),
+                // An escape keeps the JSON exact.
+                _ if self.is_json => shown.push_str(&format!("\\u{:04x}", u32::from(c))),
+                _ => shown.push_str(&replacement),
+            }
+        }
+        self.unfinished.drain(..text.len());
+        self.out.write_all(shown.as_bytes()).map(|()| bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.out.flush()
+    }
+}

@@ -1,0 +1,143 @@
+//! A built site: each HTML file is the page at its path.
+
+use std::collections::BTreeSet;
+use std::io;
+use std::path::{Path, PathBuf};
+
+use percent_encoding::{AsciiSet, CONTROLS, percent_decode_str, utf8_percent_encode};
+use walkdir::{DirEntry, WalkDir};
+
+use super::blob::Blob;
+use super::page::{About, Address, read_html};
+use super::raw::{Reading, Sink};
+use crate::limits::{Budget, check_folder_files};
+use crate::phrase::quote;
+use crate::problem::{Outcome, Problem, Stop};
+
+const INDEX_NAMES: [&str; 2] = ["index.html", "index.htm"];
+/// What a file's name may hold, but a URL's path would read another way.
+const SPECIAL_IN_PATH: &AsciiSet = &CONTROLS.add(b'%').add(b'?').add(b'#').add(b'\\');
+
+#[derive(Debug)]
+pub struct Folder {
+    root: PathBuf,
+    /// The path on the site at which the folder is served. It ends in a slash.
+    mount: String,
+    /// Every file, by its path within the folder.
+    files: BTreeSet<String>,
+}
+
+/// What a link's path leads to.
+#[derive(Debug, PartialEq, Eq)]
+pub enum Served {
+    /// With the path that the page goes by.
+    Page(String),
+    OtherFile,
+    Nothing,
+    OutsideTheFolder,
+}
+
+impl Folder {
+    pub fn open(root: &Path, mount: &str, budget: &Budget) -> Outcome<Self> {
+        let is_shown = |entry: &DirEntry| {
+            let name = entry.file_name().to_string_lossy();
+            entry.depth() == 0 || !name.starts_with('.') || name == ".well-known"
+        };
+        let mut files = BTreeSet::new();
+        for entry in WalkDir::new(root).into_iter().filter_entry(is_shown) {
+            let entry = entry.map_err(io::Error::from)?;
+            if !entry.path().is_file() {
+                continue;
+            }
+            let path = entry.path().strip_prefix(root).unwrap_or(entry.path()).to_string_lossy().into_owned();
+            if is_html(&path) {
+                budget.spend_bytes(entry.path().metadata()?.len())?;
+            }
+            files.insert(path);
+            check_folder_files(files.len() as u64)?;
+        }
+        if !files.iter().any(|file| is_html(file)) {
+            return Err(
+                Problem::no_links("This folder has no HTML file. Name a built site's folder, or the files.").into()
+            );
+        }
+        let mount = format!("{}/", mount.trim_end_matches('/'));
+        Ok(Self { root: root.to_owned(), mount, files })
+    }
+
+    pub fn read(&self, sink: &mut impl Sink, budget: &Budget) -> Outcome<Reading> {
+        let mut consumed = 0;
+        for file in self.files.iter().filter(|file| is_html(file)) {
+            if sink.has_enough() {
+                break;
+            }
+            consumed += self.read_page(file, sink, budget).map_err(|stop| in_file(stop, file))?;
+        }
+        Ok(Reading::of(consumed))
+    }
+
+    fn read_page(&self, file: &str, sink: &mut impl Sink, budget: &Budget) -> Outcome<u64> {
+        let blob = Blob::File(self.root.join(file));
+        let base = About::read(&blob, budget)?.base;
+        Ok(read_html(&blob, Address { source: &self.page_path(file), base: &base }, sink, budget)?.consumed)
+    }
+
+    fn page_path(&self, file: &str) -> String {
+        let name = file.rsplit('/').next().unwrap_or(file);
+        let path = if INDEX_NAMES.contains(&name) { file.trim_end_matches(name) } else { file };
+        format!("{}{}", self.mount, utf8_percent_encode(path, SPECIAL_IN_PATH))
+    }
+
+    /// `path` is a URL's, with no query.
+    pub fn serve(&self, path: &str) -> Served {
+        let is_mount = path == self.mount.trim_end_matches('/');
+        let Some(within) = path.strip_prefix(&self.mount).or(is_mount.then_some("")) else {
+            return Served::OutsideTheFolder;
+        };
+        let name = percent_decode_str(within).decode_utf8_lossy();
+        let folder = if name.is_empty() || name.ends_with('/') { name.to_string() } else { format!("{name}/") };
+        let as_file = [name.to_string(), format!("{name}.html")];
+        let mut candidates = as_file.into_iter().chain(INDEX_NAMES.map(|index| format!("{folder}{index}")));
+        match candidates.find(|file| self.files.contains(file)) {
+            Some(file) if is_html(&file) => Served::Page(self.page_path(&file)),
+            Some(_) => Served::OtherFile,
+            None => Served::Nothing,
+        }
+    }
+}
+
+fn is_html(path: &str) -> bool {
+    let ending = path.rsplit_once('.').map_or("", |(_, ending)| ending);
+    ending.eq_ignore_ascii_case("html") || ending.eq_ignore_ascii_case("htm")
+}
+
+fn in_file(stop: Stop, file: &str) -> Stop {
+    match stop {
+        Stop::Refused(problem) => Problem::new(problem.kind, format!("In {}: {problem}", quote(file))).into(),
+        failed @ Stop::Failed(_) => failed,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_link_finds_the_file_that_a_server_would() {
+        let files = ["index.html", "about.html", "v1.2/index.html", "café.html", "terms.txt"].map(str::to_owned).into();
+        let folder = Folder { root: PathBuf::new(), mount: "/site/".to_owned(), files };
+        let page = |path: &str| Served::Page(path.to_owned());
+        for (path, expected) in [
+            ("/site", page("/site/")),
+            ("/site/index.html", page("/site/")),
+            ("/site/about", page("/site/about.html")),
+            ("/site/v1.2", page("/site/v1.2/")),
+            ("/site/caf%C3%A9", page("/site/caf%C3%A9.html")),
+            ("/site/terms.txt", Served::OtherFile),
+            ("/site/about/", Served::Nothing),
+            ("/other", Served::OutsideTheFolder),
+        ] {
+            assert_eq!(folder.serve(path), expected, "{path}");
+        }
+    }
+}

@@ -1,0 +1,137 @@
+//! The files of a reply, as far as they fit its channel.
+
+use std::fs::File;
+use std::io::{self, BufWriter, Write};
+use std::path::Path;
+
+use tempfile::{NamedTempFile, TempPath};
+use zip::write::{SimpleFileOptions, ZipWriter};
+
+use super::cell::BYTE_ORDER_MARK;
+use super::model::Answer;
+use super::sheets::{self, Sheet};
+use super::{csv, output};
+use crate::link::Scope;
+use crate::phrase::{quote, size};
+use crate::read::{Format, Origin};
+
+#[derive(Debug)]
+pub struct Attachment {
+    /// Of a sender's text, it holds only the letters, digits, dots and dashes of a host.
+    pub name: String,
+    pub media_type: &'static str,
+    pub path: TempPath,
+}
+
+pub struct Attachments<'a> {
+    answer: &'a Answer,
+    room: u64,
+    scratch: &'a Path,
+    pub files: Vec<Attachment>,
+    /// What each file is.
+    pub described: Vec<String>,
+    /// What did not fit, and how to get it.
+    pub left_out: Vec<String>,
+}
+
+/// `example.com-2026-12-07-links.csv`
+pub fn file_name(answer: &Answer, ending: &str) -> String {
+    let mut hosts = answer.current().map(|report| report.audit.site.host());
+    let first = hosts.next().unwrap_or_default();
+    let site = if hosts.all(|host| host == first) { first } else { "sites" };
+    let site: String =
+        site.chars().filter(|c| c.is_ascii_alphanumeric() || ".-".contains(*c)).take(SITE_CHARS).collect();
+    format!("{site}-{}-{ending}", chrono::Utc::now().date_naive())
+}
+
+const SITE_CHARS: usize = 100;
+
+impl<'a> Attachments<'a> {
+    /// `room` is how many bytes of files the channel takes.
+    pub fn new(answer: &'a Answer, room: u64, scratch: &'a Path) -> Self {
+        Self { answer, room, scratch, files: Vec::new(), described: Vec::new(), left_out: Vec::new() }
+    }
+
+    pub fn add_breakdown(&mut self, format: Format) -> io::Result<()> {
+        let (answer, scratch) = (self.answer, self.scratch);
+        let (stem, what) = match answer.comparison {
+            Some(_) => ("changes", "Every change"),
+            None => ("links", "The verdict on every link"),
+        };
+        let ending = format!("{stem}.{}", format.as_str());
+        if !self.add(&ending, format, what, |out| output::write(answer, format, out, scratch))? {
+            self.left_out.push(format!("To get it, run {}", quote(&command(answer, format, &ending))));
+        }
+        Ok(())
+    }
+
+    pub fn add_issues(&mut self) -> io::Result<()> {
+        self.add_sheet("issues.csv", "One row for each issue", sheets::issues(self.answer))
+    }
+
+    pub fn add_fix_list(&mut self) -> io::Result<()> {
+        self.add_sheet("fix-list.csv", "Each reference to an error", sheets::error_fixes(self.answer))
+    }
+
+    pub fn add_skipped(&mut self) -> io::Result<()> {
+        self.add_sheet("skipped.csv", "Every skipped line", sheets::skipped(self.answer))
+    }
+
+    pub fn add_summaries(&mut self, text: &str) -> io::Result<()> {
+        self.add("summaries.txt", Format::Text, "Every file's summary", |out| out.write_all(text.as_bytes())).map(drop)
+    }
+
+    fn add_sheet(&mut self, ending: &str, what: &str, sheet: Sheet<'_>) -> io::Result<()> {
+        self.add(ending, Format::Csv, what, |out| csv::write_sheet(sheet, out)).map(drop)
+    }
+
+    /// Attaches a file, zipped if need be, and says whether it fitted.
+    fn add(
+        &mut self,
+        ending: &str,
+        format: Format,
+        what: &str,
+        write: impl FnOnce(&mut BufWriter<&File>) -> io::Result<()>,
+    ) -> io::Result<bool> {
+        let file = NamedTempFile::new_in(self.scratch)?;
+        let mut out = BufWriter::new(file.as_file());
+        out.write_all(if format == Format::Csv { BYTE_ORDER_MARK } else { b"" })?;
+        write(&mut out)?;
+        out.into_inner()?;
+        let name = file_name(self.answer, ending);
+        let mut attachment = Attachment { name, media_type: format.media_type(), path: file.into_temp_path() };
+        if attachment.path.metadata()?.len() > self.room {
+            attachment = self.zipped(&attachment)?;
+        }
+        let Some(room) = self.room.checked_sub(attachment.path.metadata()?.len()) else {
+            self.left_out.push(format!("{what} is too big to send: even zipped, it is over {}.", size(self.room)));
+            return Ok(false);
+        };
+        self.room = room;
+        self.described.push(format!("{what}: {}", quote(&attachment.name)));
+        self.files.push(attachment);
+        Ok(true)
+    }
+
+    fn zipped(&self, plain: &Attachment) -> io::Result<Attachment> {
+        let mut zip = ZipWriter::new(NamedTempFile::new_in(self.scratch)?);
+        let is_huge = plain.path.metadata()?.len() >= u64::from(u32::MAX);
+        zip.start_file(&plain.name, SimpleFileOptions::default().large_file(is_huge))?;
+        io::copy(&mut File::open(&plain.path)?, &mut zip)?;
+        let path = zip.finish()?.into_temp_path();
+        Ok(Attachment { name: format!("{}.zip", plain.name), media_type: "application/zip", path })
+    }
+}
+
+fn command(answer: &Answer, format: Format, output: &str) -> String {
+    let mut command =
+        if answer.comparison.is_some() { "linktally compare BEFORE AFTER" } else { "linktally count FILE" }.to_owned();
+    if let Some(report) = answer.current().next() {
+        let site = &report.audit.site;
+        let is_plain = site.host().bytes().all(|byte| byte.is_ascii_alphanumeric() || b".-".contains(&byte));
+        command.extend((is_plain && report.origin != Origin::Message).then(|| format!(" --domain {}", site.host())));
+        command.extend((site.scope() != Scope::Host).then(|| format!(" --scope {}", site.scope().as_str())));
+        command.extend(report.audit.counts_assets.then_some(" --assets"));
+    }
+    format!("{command} --format {} --output {output}", format.as_str())
+}

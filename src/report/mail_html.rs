@@ -1,0 +1,31 @@
+//! A mail's HTML part, laid out as a page. It needs no image, and sets no colour that a dark theme would spoil.
+
+use askama::Template;
+
+use super::section::{Body, Section};
+use crate::audit::Severity;
+use crate::link::Counts;
+
+#[derive(Template)]
+#[template(path = "mail.html", config = "src/report/askama.toml")]
+struct Mail<'a> {
+    cards: &'a [Vec<Section>],
+    chart_id: Option<&'a str>,
+}
+
+pub fn render(cards: &[Vec<Section>], chart_id: Option<&str>) -> askama::Result<String> {
+    Mail { cards, chart_id }.render()
+}
+
+/// Each is seen on white and on black, and the severity stands beside it in words.
+fn colour(severity: &Severity) -> &'static str {
+    match severity {
+        Severity::Error => "#d1392e",
+        Severity::Warning => "#c98500",
+        Severity::Notice => "#7a828c",
+    }
+}
+
+fn internal_percent(counts: &Counts) -> u64 {
+    100 * counts.internal / counts.total().max(1)
+}

@@ -1,0 +1,115 @@
+//! The results of one request.
+
+use std::io;
+use std::path::Path;
+
+use serde::Serialize;
+
+use super::breakdown::Breakdown;
+use crate::audit::{Audit, Comparison};
+use crate::front_end::FrontEnd;
+use crate::phrase::quote;
+use crate::problem::Problem;
+use crate::read::{Format, Origin};
+
+/// What named the site.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum SiteFrom {
+    Flag,
+    #[serde(rename = "domain_line")]
+    Message,
+    #[serde(rename = "domain_line")]
+    File,
+    Canonical,
+    SavedFrom,
+    Subject,
+    Route,
+    Rows,
+}
+
+/// The result for one document.
+#[derive(Debug)]
+pub struct Report {
+    pub origin: Origin,
+    pub site_from: SiteFrom,
+    pub audit: Audit,
+    pub breakdown: Breakdown,
+}
+
+/// An input that gave no report.
+#[derive(Debug, Clone)]
+pub struct Failure {
+    pub origin: Origin,
+    pub problem: Problem,
+}
+
+impl From<Problem> for Failure {
+    fn from(problem: Problem) -> Self {
+        Self { origin: Origin::Request, problem }
+    }
+}
+
+impl Failure {
+    /// The problem and its remedy, after the name of its file.
+    pub fn line(&self, front_end: FrontEnd) -> String {
+        let explanation = self.problem.explain(front_end);
+        match self.origin.file_name() {
+            Some(name) => format!("{}: {explanation}", quote(name)),
+            None => explanation,
+        }
+    }
+}
+
+/// Two reports side by side.
+#[derive(Debug)]
+pub struct Compared {
+    pub before: Report,
+    pub after: Report,
+    pub changes: Comparison,
+}
+
+impl Compared {
+    /// Both breakdowns must have been made for a comparison.
+    pub fn new(before: Report, after: Report, scratch: &Path) -> io::Result<Self> {
+        let sides = [&before, &after];
+        let changes = Comparison::new(sides.map(|side| &side.audit), |side| sides[side].breakdown.records(), scratch)?;
+        Ok(Self { before, after, changes })
+    }
+}
+
+/// The result for one request. It has at least one report, comparison or failure.
+#[derive(Debug, Default)]
+pub struct Answer {
+    pub results: Vec<Result<Report, Failure>>,
+    pub comparison: Option<Compared>,
+    pub passed_over: Vec<Failure>,
+    /// What the request asked for.
+    pub format: Option<Format>,
+    /// It leaves out each link and each fix.
+    pub is_summary: bool,
+    pub front_end: FrontEnd,
+}
+
+impl Answer {
+    pub fn refusal(failure: Failure, front_end: FrontEnd) -> Self {
+        Self { results: vec![Err(failure)], front_end, ..Self::default() }
+    }
+
+    pub fn reports(&self) -> impl Iterator<Item = &Report> {
+        self.results.iter().flatten()
+    }
+
+    /// The reports that show how things stand now.
+    pub fn current(&self) -> impl Iterator<Item = &Report> {
+        self.reports().chain(self.comparison.iter().map(|compared| &compared.after))
+    }
+
+    pub fn failures(&self) -> impl Iterator<Item = &Failure> {
+        self.results.iter().filter_map(|result| result.as_ref().err())
+    }
+
+    pub fn has_counts(&self) -> bool {
+        self.current().next().is_some()
+    }
+}

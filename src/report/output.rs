@@ -1,0 +1,44 @@
+//! Writes an answer in the format that it was made for.
+
+use std::fs::{self, File};
+use std::io::{self, BufWriter, Write};
+use std::path::Path;
+
+use super::cell::BYTE_ORDER_MARK;
+use super::model::Answer;
+use super::{csv, json, text, xlsx};
+use crate::read::Format;
+
+const BUFFER_BYTES: usize = 1 << 16;
+
+pub fn write(answer: &Answer, format: Format, out: &mut impl Write, scratch: &Path) -> io::Result<()> {
+    let mut out = BufWriter::with_capacity(BUFFER_BYTES, out);
+    match format {
+        Format::Text => text::write(answer, text::Style::WHOLE, &mut out),
+        Format::Json => json::write(answer, &mut out),
+        Format::Csv => csv::write(answer, &mut out),
+        Format::Xlsx => xlsx::write(answer, &mut out, scratch),
+    }?;
+    out.flush()
+}
+
+/// Writes the file at `path`, or to the device or pipe that is there.
+pub fn save(answer: &Answer, format: Format, path: &Path, scratch: &Path) -> io::Result<()> {
+    if format == Format::Csv && link_lone_breakdown(answer, path).is_some() {
+        return Ok(());
+    }
+    let file = File::create(path)?;
+    (&file).write_all(if format == Format::Csv { BYTE_ORDER_MARK } else { b"" })?;
+    write(answer, format, &mut &file, scratch)
+}
+
+/// A lone breakdown in CSV is already the finished file. Within one file system, a second name saves a copy.
+fn link_lone_breakdown(answer: &Answer, path: &Path) -> Option<()> {
+    let [Ok(only)] = answer.results.as_slice() else { return None };
+    let breakdown = only.breakdown.bytes.path()?;
+    // A temporary file is private. A new file shows what mode the user's files get.
+    let usual = File::create_new(path).ok()?.metadata().ok()?.permissions();
+    fs::remove_file(path).ok()?;
+    fs::hard_link(breakdown, path).ok()?;
+    fs::set_permissions(path, usual).ok()
+}

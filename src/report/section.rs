@@ -1,0 +1,145 @@
+//! The parts of a summary. They hold facts and lists, and each medium lays them out in its own way.
+//!
+//! In a sentence, a sender's text stands between backticks. In a ranking or a listing, all text is the sender's.
+
+use std::fmt;
+
+use crate::audit::Severity;
+use crate::link::{Counts, Ratio};
+use crate::phrase::printable;
+
+#[derive(Debug, Clone)]
+pub struct Section {
+    /// Empty for the opening, and for a notice.
+    pub title: String,
+    /// A chat may put it out of sight. Nothing that puts the count in doubt is folded.
+    pub is_folded: bool,
+    pub body: Body,
+}
+
+#[derive(Debug, Clone)]
+pub enum Body {
+    Opening(Box<Opening>),
+    Facts(Vec<Fact>),
+    Paragraphs(Vec<String>),
+    Bullets(Vec<String>),
+    Issues(Vec<IssueEntry>),
+    /// Each figure with its name.
+    Ranking(Vec<(String, String)>),
+    Listing(Vec<String>),
+}
+
+#[derive(Debug, Clone)]
+pub struct Opening {
+    pub counts: Counts,
+    pub site: Fact,
+    /// All, internal and external.
+    pub totals: [Fact; 3],
+    pub details: Vec<Fact>,
+}
+
+#[derive(Debug, Clone)]
+pub struct Fact {
+    pub label: &'static str,
+    pub value: Value,
+    /// Set where it has changed.
+    pub was: Option<Value>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Value {
+    Count(u64),
+    Ratio(Ratio),
+    Text(String),
+}
+
+#[derive(Debug, Clone)]
+pub struct IssueEntry {
+    pub severity: Severity,
+    pub title: String,
+    /// Short, and the sender's text.
+    pub url: String,
+    pub detail: String,
+}
+
+impl Fact {
+    pub fn count(label: &'static str, count: u64) -> Self {
+        Self { label, value: Value::Count(count), was: None }
+    }
+
+    pub fn text(label: &'static str, text: String) -> Self {
+        Self { label, value: Value::Text(text), was: None }
+    }
+}
+
+impl fmt::Display for Value {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Count(count) => count.fmt(f),
+            Self::Ratio(ratio) => ratio.fmt(f),
+            Self::Text(text) => text.fmt(f),
+        }
+    }
+}
+
+impl fmt::Display for Fact {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}: {}", self.label, self.value)?;
+        self.was.as_ref().map_or(Ok(()), |was| write!(f, " (was {was})"))
+    }
+}
+
+impl Opening {
+    pub fn facts(&self) -> impl Iterator<Item = &Fact> {
+        [&self.site].into_iter().chain(&self.totals).chain(&self.details)
+    }
+}
+
+impl Section {
+    pub fn new(title: impl Into<String>, body: Body) -> Self {
+        Self { title: title.into(), is_folded: false, body }
+    }
+
+    pub fn paragraphs(title: impl Into<String>, paragraphs: impl IntoIterator<Item = String>) -> Self {
+        Self::new(title, Body::Paragraphs(paragraphs.into_iter().collect()))
+    }
+
+    pub fn bullets(title: impl Into<String>, bullets: impl IntoIterator<Item = String>) -> Self {
+        Self::new(title, Body::Bullets(bullets.into_iter().collect()))
+    }
+
+    pub fn listing(title: impl Into<String>, lines: impl IntoIterator<Item = String>) -> Self {
+        Self::new(title, Body::Listing(lines.into_iter().map(|line| printable(&line)).collect()))
+    }
+
+    #[must_use]
+    pub fn folded(self) -> Self {
+        Self { is_folded: true, ..self }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.lines().is_empty()
+    }
+
+    /// Whether its lines are a sender's text throughout, so that a backtick marks nothing.
+    pub fn is_verbatim(&self) -> bool {
+        matches!(self.body, Body::Ranking(_) | Body::Listing(_))
+    }
+
+    /// The body as plain text, one entry for each item.
+    pub fn lines(&self) -> Vec<String> {
+        match &self.body {
+            Body::Opening(opening) => opening.facts().map(Fact::to_string).collect(),
+            Body::Facts(facts) => facts.iter().map(Fact::to_string).collect(),
+            Body::Paragraphs(lines) | Body::Listing(lines) => lines.clone(),
+            Body::Bullets(bullets) => bullets.iter().map(|bullet| format!("• {bullet}")).collect(),
+            Body::Issues(issues) => {
+                issues.iter().map(|issue| format!("• {}: `{}`\n  {}", issue.title, issue.url, issue.detail)).collect()
+            }
+            Body::Ranking(rows) => {
+                let width = rows.iter().map(|(figure, _)| figure.chars().count()).max().unwrap_or_default();
+                rows.iter().map(|(figure, name)| format!("{figure:>width$}  {name}")).collect()
+            }
+        }
+    }
+}

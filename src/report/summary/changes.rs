@@ -1,0 +1,84 @@
+//! What changed from one audit to the next.
+
+use std::io;
+
+use super::issues::title;
+use super::words::{SHOWN, ranking, short_url, titled};
+use crate::audit::{Audit, Change, ChangedLink, ChangedLinks, Comparison, IssueProgress, Progress, Severity, Steps};
+use crate::phrase::{counted, quote};
+use crate::report::section::{Body, IssueEntry, Section};
+
+/// "60 fixed, 30 still open, 20 new".
+pub fn in_words(steps: Steps) -> String {
+    let Steps { fixed, open, new, unchecked } = steps;
+    let unchecked = if unchecked > 0 { format!(", {unchecked} unchecked") } else { String::new() };
+    format!("{fixed} fixed, {open} still open, {new} new{unchecked}")
+}
+
+/// Errors and warnings by finding, and the issues that are new.
+pub fn progress(heading: &str, progress: &Progress, later: &Audit) -> Vec<Section> {
+    let of_severity = |wanted: fn(Severity) -> bool| {
+        let findings = progress.by_finding.iter().filter(move |(finding, _)| wanted(finding.severity()));
+        findings.map(|(finding, steps)| format!("{}: {}", finding.definition().title, in_words(*steps)))
+    };
+    let pages = later.pages.counted().len();
+    let spreading = progress.spreading_hosts.iter().take(SHOWN).map(|host| {
+        let (name, linking) = (quote(&host.host), host.pages);
+        format!("{name} is new, and now linked from {linking} of {pages} pages. If nobody added it to a template, it was injected.")
+    });
+    let mut lines: Vec<String> = of_severity(|severity| severity != Severity::Notice).chain(spreading).collect();
+    if !progress.has_changes() {
+        lines.push("No issue was fixed, and none is new.".to_owned());
+    }
+    if progress.total(Severity::Warning).unchecked > 0 {
+        lines.push(
+            "Unchecked ones are gone, but this file lacks their page or status, so they may not be fixed.".to_owned(),
+        );
+    }
+    let new = || progress.issues.iter().filter(|issue| issue.steps.new > 0);
+    let entry = |issue: &IssueProgress| IssueEntry {
+        severity: issue.finding.severity(),
+        title: title(issue.finding, issue.status),
+        url: short_url(issue.url.as_deref().unwrap_or_default(), &later.site),
+        detail: match issue.steps {
+            Steps { new, open: 0, fixed: 0, unchecked: 0 } => {
+                format!("{}.", counted(new, &format!("new {}", issue.finding.definition().subject.noun())))
+            }
+            steps => format!("{}.", in_words(steps)),
+        },
+    };
+    vec![
+        Section::bullets(heading, lines),
+        Section::new(titled("New issues", new().count()), Body::Issues(new().take(SHOWN).map(entry).collect())),
+        Section::bullets("Changes in notices", of_severity(|severity| severity == Severity::Notice)).folded(),
+    ]
+}
+
+pub fn hosts_pages_and_links(changes: &Comparison) -> io::Result<Vec<Section>> {
+    let hosts = |title: &str, test: fn(&Change<u64>) -> bool| {
+        let hosts = || changes.hosts.iter().filter(|host| test(host));
+        ranking(
+            titled(title, hosts().count()),
+            hosts().map(|host| (format!("{} → {}", host.before, host.after), &host.name)),
+        )
+    };
+    let pages = changes.pages.iter().map(|Change { name, before, after }| {
+        (format!("{}/{} → {}/{}", before.internal, before.external, after.internal, after.external), name)
+    });
+    Ok(vec![
+        hosts("New external hosts", |host| host.before == 0),
+        hosts("Vanished external hosts", |host| host.after == 0),
+        hosts("Hosts with more or fewer links", |host| host.before > 0 && host.after > 0),
+        ranking(titled("Pages whose internal/external balance moved", changes.pages.len()), pages),
+        links("Links added", &changes.added)?,
+        links("Links removed", &changes.removed)?,
+    ])
+}
+
+fn links(title: &str, links: &ChangedLinks) -> io::Result<Section> {
+    let first: Vec<ChangedLink> = links.iter()?.take(SHOWN).collect::<io::Result<_>>()?;
+    Ok(ranking(
+        titled(title, links.distinct() as usize),
+        first.into_iter().map(|link| (link.count.to_string(), link.resolved)),
+    ))
+}

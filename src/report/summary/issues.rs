@@ -1,0 +1,109 @@
+//! What to fix first.
+
+use std::io;
+
+use super::words::{SHOWN, short_url};
+use crate::audit::{Audit, Finding, Fix, Issue, Severity, Subject};
+use crate::phrase::{counted, quote};
+use crate::report::section::{Body, IssueEntry, Section};
+
+const POSITIONS: [&str; 6] = ["head", "header", "navigation", "content", "aside", "footer"];
+
+pub fn fix_first(audit: &Audit) -> io::Result<Vec<Section>> {
+    let first = audit.issues()?.take(SHOWN).map(|issue| issue.map(|issue| entry(&issue, audit)));
+    let first = Section::new("Fix first", Body::Issues(first.collect::<io::Result<Vec<IssueEntry>>>()?));
+    let total = audit.issue_findings().len();
+    let by_severity = Severity::ALL.map(|severity| (severity, audit.issues_of(severity)));
+    let present = by_severity.iter().filter(|(_, issues)| *issues > 0);
+    let by_severity: Vec<String> = present.map(|(severity, issues)| counted(*issues, severity.as_str())).collect();
+    let mut rest = format!("{total} issues in all: {}.", by_severity.join(", "));
+    // Many issues of one kind must not hide an error of another.
+    let shown: Vec<Finding> = audit.issue_findings().take(SHOWN).collect();
+    let kinds = audit.issues_by_finding(SHOWN).into_iter();
+    let unseen = kinds.filter(|(finding, _)| finding.severity() == Severity::Error && !shown.contains(finding));
+    let unseen: Vec<String> =
+        unseen.map(|(finding, issues)| format!("{} ({issues})", finding.definition().title)).collect();
+    if !unseen.is_empty() {
+        rest += &format!(" Further errors: {}.", unseen.join(", "));
+    }
+    Ok(vec![first, Section::paragraphs("", (total > SHOWN).then_some(rest))])
+}
+
+pub fn title(finding: Finding, status: Option<u16>) -> String {
+    let title = finding.definition().title;
+    match status {
+        Some(status)
+            if matches!(finding, Finding::Broken | Finding::BrokenAsset | Finding::Redirected | Finding::Blocked) =>
+        {
+            format!("{title} ({status})")
+        }
+        _ => title.to_owned(),
+    }
+}
+
+fn entry(issue: &Issue, audit: &Audit) -> IssueEntry {
+    let definition = issue.finding.definition();
+    let detail = match (definition.subject, audit.finding(issue.finding)) {
+        (Subject::Site, Some(finding)) => format!("{} {}", finding.message, definition.advice),
+        (Subject::Pages, _) => format!("A page {}.", definition.what),
+        _ => format!("{}.{}", place(issue, audit), remedy(issue, audit)),
+    };
+    IssueEntry {
+        severity: definition.severity,
+        title: title(issue.finding, issue.status),
+        url: short_url(&issue.url, &audit.site),
+        detail,
+    }
+}
+
+fn place(issue: &Issue, audit: &Audit) -> String {
+    let references = counted(issue.references, issue.finding.definition().subject.noun());
+    let position = match issue.position.as_deref() {
+        Some(known) if POSITIONS.contains(&known) => format!(", in the {known}"),
+        Some(own_word) => format!(", in {}", quote(own_word)),
+        None => String::new(),
+    };
+    match (&issue.first_page, issue.first_line) {
+        _ if issue.sitewide => {
+            format!("{references} on {} pages{position}: sitewide, so one edit to a template", issue.pages)
+        }
+        (Some(page), _) if issue.pages > 1 => {
+            let others = counted(issue.pages - 1, "other page");
+            format!("{references} on `{}` and {others}{position}", short_url(page, &audit.site))
+        }
+        (Some(page), _) => format!("{references} on `{}`{position}", short_url(page, &audit.site)),
+        (None, Some(line)) if issue.references > 1 => format!("{references}, first on line {line}{position}"),
+        (None, line) => format!("{references} on line {}{position}", line.unwrap_or_default()),
+    }
+}
+
+fn remedy(issue: &Issue, audit: &Audit) -> String {
+    let Some(url) = &issue.suggested else {
+        return if issue.is_loop { " Its redirects lead in a loop.".to_owned() } else { String::new() };
+    };
+    let url = short_url(url, &audit.site);
+    match issue.suggested_seen {
+        true => format!(" Use `{url}`."),
+        false if audit.totals.names_pages => format!(" Perhaps `{url}`, which this file does not confirm."),
+        false => format!(" Probably `{url}`."),
+    }
+}
+
+/// Each finding that has an issue, with its advice.
+pub fn findings(audit: &Audit) -> Section {
+    let with_issues = audit.issues_by_finding(0).into_iter().filter_map(|(finding, _)| audit.finding(finding));
+    let others = with_issues.filter(|count| count.finding != Finding::WrongHost);
+    Section::bullets("Findings", others.map(|count| format!("{} {}", count.message, count.advice))).folded()
+}
+
+pub fn fix_line(fix: &Fix<'_>) -> String {
+    let place = if fix.source.is_empty() {
+        format!("line {}", fix.line.unwrap_or_default()).into()
+    } else {
+        fix.source.clone()
+    };
+    let anchor = if fix.anchor.is_empty() { fix.row_type.to_string() } else { format!("\"{}\"", fix.anchor) };
+    let change =
+        if fix.suggested.is_empty() { format!("({})", fix.finding.code()) } else { format!("→ {}", fix.suggested) };
+    format!("{place}  {anchor}  {} {change}", fix.url)
+}

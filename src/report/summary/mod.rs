@@ -1,0 +1,13 @@
+//! What a reply says, in what order, and what it may fold away.
+
+mod cards;
+mod changes;
+mod issues;
+mod notes;
+mod opening;
+mod rankings;
+mod words;
+
+pub use cards::{of_answer, of_comparison, of_report};
+pub use issues::fix_line;
+pub use words::SHOWN;

@@ -1,0 +1,89 @@
+//! What was inferred, repaired, skipped or left out.
+
+use std::io;
+
+use super::words::{SHOWN, titled};
+use crate::audit::{Audit, Finding, Skipped};
+use crate::phrase::{counted, quote, some_of};
+use crate::report::model::{Answer, Compared, Failure, Report, SiteFrom};
+use crate::report::section::Section;
+
+const NAMED_FILES: usize = 20;
+
+/// What puts the count in doubt.
+pub fn doubts(report: &Report, answer: &Answer) -> Section {
+    let notes = doubts_about(&report.audit).into_iter().chain(passed_over(&answer.passed_over));
+    Section::bullets("Mind", notes)
+}
+
+fn doubts_about(audit: &Audit) -> Vec<String> {
+    let mut notes: Vec<String> =
+        audit.notes.iter().filter(|note| note.is_doubt).map(|note| note.text.clone()).collect();
+    let causes = [
+        (audit.totals.without_status().unwrap_or_default(), "no status"),
+        (audit.totals.disallowed, "blocked by robots.txt"),
+    ];
+    let causes: Vec<&(u64, &str)> = causes.iter().filter(|(links, _)| *links > 0).collect();
+    let unchecked = counted(causes.iter().map(|(links, _)| links).sum(), "link");
+    match causes.as_slice() {
+        [] => {}
+        [(_, cause)] => notes.push(format!("The crawler never checked {unchecked} ({cause}).")),
+        both => {
+            let both: Vec<String> = both.iter().map(|(links, cause)| format!("{links} {cause}")).collect();
+            notes.push(format!("The crawler never checked {unchecked} ({}).", both.join(", ")));
+        }
+    }
+    notes
+}
+
+pub fn routine(report: &Report, answer: &Answer) -> Section {
+    let audit = &report.audit;
+    let own_line = (report.site_from == SiteFrom::File).then(|| "The site is the file's own domain line.".to_owned());
+    let routine = audit.notes.iter().filter(|note| !note.is_doubt).map(|note| note.text.clone());
+    let mut notes: Vec<String> = own_line.into_iter().chain(routine).collect();
+    let left_out = &audit.totals.left_out;
+    if !left_out.is_empty() {
+        let types: Vec<String> =
+            left_out.iter().map(|(row_type, count)| format!("{count} {}", quote(row_type))).collect();
+        let (rows, option) = (counted(left_out.values().sum(), "row"), answer.front_end.assets_option());
+        notes.push(format!(
+            "Only hyperlinks count, so this leaves out {rows}: {}. {option} counts them.",
+            types.join(", ")
+        ));
+    }
+    Section::bullets("Notes", notes).folded()
+}
+
+pub fn of_comparison(compared: &Compared, answer: &Answer) -> Vec<Section> {
+    let mut sections = Vec::new();
+    for (report, which) in [(&compared.before, "earlier"), (&compared.after, "later")] {
+        let audit = &report.audit;
+        let wrong_host = audit.finding(Finding::WrongHost).map(|finding| finding.message.clone());
+        let skipped = Some(audit.skipped_count()).filter(|lines| *lines > 0);
+        let skipped =
+            skipped.map(|lines| format!("Skipped {}; count this file alone to see which.", counted(lines, "line")));
+        let doubts = wrong_host.into_iter().chain(doubts_about(audit)).chain(skipped);
+        sections.push(Section::bullets(format!("Mind, in the {which} file"), doubts));
+        sections.push(Section { title: format!("Notes on the {which} file"), ..routine(report, answer) });
+    }
+    sections.push(Section::bullets("Mind", passed_over(&answer.passed_over)));
+    sections
+}
+
+/// Beside a report, the advice on what to send instead would be noise.
+fn passed_over(files: &[Failure]) -> Vec<String> {
+    let line = |file: &Failure| format!("Passed over {}. {}", quote(file.origin.name()), file.problem.message);
+    let mut lines: Vec<String> = files.iter().take(SHOWN).map(line).collect();
+    let more = files.get(SHOWN..).unwrap_or_default();
+    if !more.is_empty() {
+        let names = more.iter().take(NAMED_FILES).map(|file| file.origin.name());
+        lines.push(format!("Passed over too: {}.", some_of(names, more.len() as u64)));
+    }
+    lines
+}
+
+pub fn skipped(audit: &Audit) -> io::Result<Section> {
+    let line = |Skipped { line, text, why }: Skipped| format!("Line {line}, {}: {why}", quote(&text));
+    let lines: io::Result<Vec<String>> = audit.skipped()?.take(SHOWN).map(|skipped| skipped.map(line)).collect();
+    Ok(Section::bullets(titled("Skipped lines", audit.skipped_count() as usize), lines?))
+}

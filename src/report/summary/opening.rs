@@ -1,0 +1,85 @@
+//! The lines that every report opens with.
+
+use crate::audit::Audit;
+use crate::link::{Counts, Direction, Form, Scope, Site, host};
+use crate::phrase::{counted, quote};
+use crate::report::model::{Compared, Report};
+use crate::report::section::{Body, Fact, Opening, Section, Value};
+
+pub fn of_report(report: &Report) -> Section {
+    let audit = &report.audit;
+    let mut opening = of_counts(&audit.site, audit.totals.counts);
+    opening.details.extend(directions(audit));
+    opening.details.extend(forms(audit));
+    let file = |name: &str| format!("{} ({})", quote(name), audit.shape.format.replace('_', " "));
+    opening.details.extend(report.origin.file_name().map(|name| Fact::text("File", file(name))));
+    Section::new("", Body::Opening(opening.into()))
+}
+
+pub fn of_comparison(compared: &Compared) -> Section {
+    let [before, mut after] =
+        [&compared.before, &compared.after].map(|side| of_counts(&side.audit.site, side.audit.totals.counts));
+    let now = [&mut after.site].into_iter().chain(&mut after.totals).chain(&mut after.details);
+    for (fact, earlier) in now.zip(before.facts()) {
+        fact.was = Some(earlier.value.clone()).filter(|was| *was != fact.value);
+    }
+    after.details.extend([
+        Fact::count("Links added", compared.changes.added.total),
+        Fact::count("Links removed", compared.changes.removed.total),
+        Fact::text("Earlier file", format!("{}, which came first", quote(compared.before.origin.name()))),
+        Fact::text("Later file", quote(compared.after.origin.name())),
+    ]);
+    Section::new("", Body::Opening(after.into()))
+}
+
+fn of_counts(site: &Site, counts: Counts) -> Opening {
+    let (internal, external) = counts.ratios();
+    Opening {
+        counts,
+        site: Fact::text("Domain name", site.host().replace('`', "%60")),
+        totals: [
+            Fact::count("Total links", counts.total()),
+            Fact::count("Internal links", counts.internal),
+            Fact::count("External links", counts.external),
+        ],
+        details: vec![
+            Fact { label: "Internal ratio", value: Value::Ratio(internal), was: None },
+            Fact { label: "External ratio", value: Value::Ratio(external), was: None },
+            Fact::text("Scope", scope(site)),
+        ],
+    }
+}
+
+fn scope(site: &Site) -> String {
+    match (site.scope(), host::registrable_domain(site.host())) {
+        (Scope::Domain, Some(domain)) => format!("domain (every host of {})", quote(domain)),
+        (Scope::Www, _) => "www (this host and its www twin)".to_owned(),
+        (scope, _) => format!("{} (only this exact host)", scope.as_str()),
+    }
+}
+
+fn directions(audit: &Audit) -> Vec<Fact> {
+    let [_, outbound, incoming, unrelated] = Direction::ALL.map(|direction| audit.totals.direction(direction));
+    let mut facts = Vec::new();
+    if incoming > 0 {
+        facts.push(Fact::text(
+            "Incoming links",
+            format!("{incoming}, from {}", counted(audit.referring_hosts, "referring host")),
+        ));
+    }
+    if incoming + unrelated > 0 {
+        facts.push(Fact::text(
+            "External by direction",
+            format!("{outbound} outbound, {incoming} incoming, {unrelated} unrelated"),
+        ));
+    }
+    facts
+}
+
+fn forms(audit: &Audit) -> Option<Fact> {
+    let internal = Form::ALL.map(|form| (form, audit.totals.form(form).internal));
+    let known = internal.iter().filter(|(form, links)| *form != Form::Unknown && *links > 0);
+    let forms: Vec<String> =
+        known.map(|(form, links)| format!("{links} {}", form.as_str().replace('_', "-"))).collect();
+    (!forms.is_empty()).then(|| Fact::text("Internal links are written", forms.join(", ")))
+}

@@ -1,0 +1,70 @@
+//! Hosts, pages, structure and backlinks, each as its first few.
+
+use std::cmp::Reverse;
+
+use super::words::{path_of, ranking, titled};
+use crate::audit::{Audit, PagePlace, Ranked};
+use crate::link::Counts;
+use crate::report::section::{Body, Fact, Section};
+
+pub fn hosts(audit: &Audit) -> Section {
+    // In a backlink export, these would mix the referring hosts with where unrelated rows go.
+    let hosts = audit.hosts.iter().filter(|_| audit.backlinks.is_none());
+    ranking(titled("Top external hosts", audit.hosts.len()), hosts.map(|host| (host.links.to_string(), &host.host)))
+}
+
+pub fn pages(audit: &Audit) -> Section {
+    let total = audit.pages.counted().len();
+    let mut pages: Vec<(&str, &Counts)> =
+        audit.pages.counted().filter(|(_, counts)| total > 1 && counts.external > 0).collect();
+    pages.sort_by_key(|(_, counts)| Reverse(counts.external));
+    let row = |(page, counts): (&str, &Counts)| {
+        (format!("{} of {}", counts.external, counts.total()), path_of(page, &audit.site).to_owned())
+    };
+    ranking(format!("Most external links, among {total} pages"), pages.into_iter().map(row))
+}
+
+pub fn structure(audit: &Audit) -> Vec<Section> {
+    let Some(structure) = &audit.structure else { return Vec::new() };
+    let depths: Vec<String> = structure.by_depth().iter().map(|(depth, pages)| format!("{pages} {depth}")).collect();
+    let facts = vec![
+        Fact::count("Crawled pages", structure.crawled_pages as u64),
+        Fact::count("Linked URLs", structure.linked_urls as u64),
+        Fact::text("Pages by depth", depths.join(", ")),
+    ];
+    let mut pages: Vec<&PagePlace> = structure.pages.iter().collect();
+    pages.sort_by(|a, b| b.score.total_cmp(&a.score));
+    let strongest = pages.iter().map(|place| (format!("{:.2}", place.score), path_of(&place.page, &audit.site)));
+    vec![
+        Section::new("Structure", Body::Facts(facts)).folded(),
+        ranking("Strongest pages, where 1 is average".to_owned(), strongest),
+    ]
+}
+
+pub fn backlinks(audit: &Audit) -> Vec<Section> {
+    let Some(backlinks) = &audit.backlinks else { return Vec::new() };
+    let followed = backlinks.links - backlinks.nofollow;
+    let percent = (100 * followed + backlinks.links / 2) / backlinks.links;
+    let facts = vec![
+        Fact::count("Referring hosts", backlinks.hosts.len() as u64),
+        Fact::text("Followed", format!("{followed} of {} ({percent}%)", backlinks.links)),
+        Fact::text("Lost", format!("{} of {}", backlinks.lost, backlinks.links)),
+    ];
+    let is_rated = backlinks.hosts.iter().any(|host| host.rating.is_some());
+    let host = |host: &Ranked| match host.rating {
+        Some(rating) => (rating.to_string(), format!("{} ({})", host.name, host.links)),
+        None if is_rated => ("?".to_owned(), format!("{} ({})", host.name, host.links)),
+        None => (host.links.to_string(), host.name.clone()),
+    };
+    let hosts_title = if is_rated { "Top referring hosts, by rating, with their links" } else { "Top referring hosts" };
+    let by_links = |ranked: &Ranked| (ranked.links.to_string(), path_of(&ranked.name, &audit.site).to_owned());
+    vec![
+        Section::new("Backlinks", Body::Facts(facts)),
+        Section {
+            is_folded: false,
+            ..ranking(titled(hosts_title, backlinks.hosts.len()), backlinks.hosts.iter().map(host))
+        },
+        ranking("Top targets".to_owned(), backlinks.targets.iter().map(by_links)),
+        ranking("Top anchors".to_owned(), backlinks.anchors.iter().map(by_links)),
+    ]
+}

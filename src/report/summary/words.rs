@@ -1,0 +1,32 @@
+//! Small pieces that several sections share.
+
+use crate::link::Site;
+use crate::phrase::{clip, printable};
+use crate::report::section::{Body, Section};
+
+/// How many of a longer list a summary shows.
+pub const SHOWN: usize = 5;
+const NAME_CHARS: usize = 160;
+const URL_CHARS: usize = 80;
+
+pub fn titled(title: &str, total: usize) -> String {
+    if total > SHOWN { format!("{title} ({SHOWN} of {total})") } else { title.to_owned() }
+}
+
+/// The first few figures with their names, folded.
+pub fn ranking<Name: AsRef<str>>(title: String, rows: impl IntoIterator<Item = (String, Name)>) -> Section {
+    let rows = rows.into_iter().take(SHOWN).map(|(figure, name)| (figure, printable(&clip(name.as_ref(), NAME_CHARS))));
+    Section::new(title, Body::Ranking(rows.collect())).folded()
+}
+
+/// A URL on the site goes by its path.
+pub fn path_of<'a>(url: &'a str, site: &Site) -> &'a str {
+    url.strip_prefix(site.base().origin())
+        .filter(|path| path.starts_with('/') && !path.starts_with("//"))
+        .unwrap_or(url)
+}
+
+/// Fit to stand between backticks on a phone.
+pub fn short_url(url: &str, site: &Site) -> String {
+    printable(&clip(path_of(url, site), URL_CHARS)).replace('`', "%60")
+}

@@ -1,0 +1,100 @@
+//! Typed values in a temporary buffer, each after its length. Whoever writes a list also reads it, as the same type.
+
+use std::io::{self, BufRead, SeekFrom};
+use std::path::Path;
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use super::buffer::{TempBuffer, TempBytes};
+
+const LENGTH_BYTES: usize = size_of::<u32>();
+const READ_AHEAD_BYTES: usize = 1 << 16;
+/// Enough for most single records.
+const SEEKING_READ_BYTES: usize = 1 << 9;
+
+#[derive(Debug)]
+pub struct RecordWriter {
+    buffer: TempBuffer,
+    len: u64,
+}
+
+impl RecordWriter {
+    pub fn new(folder: &Path) -> Self {
+        Self { buffer: TempBuffer::new(folder), len: 0 }
+    }
+
+    pub fn len(&self) -> u64 {
+        self.len
+    }
+
+    /// Returns the record's offset.
+    pub fn push(&mut self, record: &impl Serialize) -> io::Result<u64> {
+        let offset = self.buffer.len();
+        let tail = self.buffer.tail()?;
+        let start = tail.len();
+        tail.extend([0; LENGTH_BYTES]);
+        postcard::to_io(record, &mut *tail).map_err(io::Error::other)?;
+        let length = (tail.len() - start - LENGTH_BYTES) as u32;
+        tail[start..start + LENGTH_BYTES].copy_from_slice(&length.to_le_bytes());
+        self.len += 1;
+        Ok(offset)
+    }
+
+    pub fn finish(self) -> io::Result<Records> {
+        Ok(Records { bytes: self.buffer.finish()?, len: self.len })
+    }
+}
+
+#[derive(Debug)]
+pub struct Records {
+    bytes: TempBytes,
+    len: u64,
+}
+
+impl Records {
+    pub fn len(&self) -> u64 {
+        self.len
+    }
+
+    pub fn iter<T: DeserializeOwned>(&self) -> io::Result<impl Iterator<Item = io::Result<T>> + use<'_, T>> {
+        let mut file = self.bytes.open(READ_AHEAD_BYTES)?;
+        let mut buffer = Vec::new();
+        Ok((0..self.len).map(move |_| read_record(&mut file, &mut buffer)))
+    }
+
+    /// Reads records by the offsets that [`RecordWriter::push`] gave.
+    pub fn by_offset<T: DeserializeOwned>(&self) -> io::Result<impl FnMut(u64) -> io::Result<T> + use<'_, T>> {
+        let mut file = self.bytes.open(SEEKING_READ_BYTES)?;
+        let mut buffer = Vec::new();
+        Ok(move |offset: u64| {
+            file.seek(SeekFrom::Start(offset))?;
+            read_record(&mut file, &mut buffer)
+        })
+    }
+}
+
+fn read_record<T: DeserializeOwned>(file: &mut impl BufRead, buffer: &mut Vec<u8>) -> io::Result<T> {
+    let mut length = [0; LENGTH_BYTES];
+    file.read_exact(&mut length)?;
+    buffer.resize(u32::from_le_bytes(length) as usize, 0);
+    file.read_exact(buffer)?;
+    postcard::from_bytes(buffer).map_err(io::Error::other)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_list_of_any_length_reads_back_in_order_and_by_offset() {
+        for count in [3, 100, 3000] {
+            let items: Vec<String> = (0..count).map(|number| format!("{number:1000}")).collect();
+            let mut writer = RecordWriter::new(&std::env::temp_dir());
+            let offsets: Vec<u64> = items.iter().map(|item| writer.push(item).unwrap()).collect();
+            let records = writer.finish().unwrap();
+            assert!(records.iter::<String>().unwrap().map(Result::unwrap).eq(items.clone()));
+            assert_eq!(records.by_offset::<String>().unwrap()(offsets[count - 2]).unwrap(), items[count - 2]);
+        }
+    }
+}
