@@ -1,13 +1,16 @@
 //! The classifier: a site, a link, and the verdict a browser would lead to.
 
+mod address;
 mod counts;
 pub mod host;
 mod resolve;
 mod shortcut;
 mod site;
+mod syntax;
 mod verdict;
 
+pub use address::{Base, Resolved};
 pub use counts::{Counts, Ratio};
-pub use resolve::{Base, Resolved, has_web_scheme, scheme_of, without_fragment};
 pub use site::{Scope, Site};
+pub use syntax::{has_web_scheme, scheme_of, without_fragment};
 pub use verdict::{Classification, Direction, Form, Reason, Verdict};

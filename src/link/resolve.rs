@@ -1,161 +1,26 @@
 //! Resolving a link against the address of its page, as a browser does.
 
-use std::ops::Range;
 use std::sync::LazyLock;
 
-use url::{ParseError, Position, Url};
+use url::{ParseError, Url};
 
-use super::{Form, shortcut};
-
-/// An address that links are resolved against.
-#[derive(Debug, Clone)]
-pub struct Base {
-    url: Url,
-    /// Empty unless the address is http(s).
-    pub(super) host: Range<usize>,
-    pub(super) origin_end: usize,
-    pub(super) directory_end: usize,
-}
-
-/// An absolute URL. One value is reused from link to link, so that resolving allocates nothing.
-#[derive(Debug, Clone, Default, PartialEq, Eq)]
-pub struct Resolved {
-    pub(super) text: String,
-    pub(super) host: Range<usize>,
-}
-
-impl Resolved {
-    pub fn as_str(&self) -> &str {
-        &self.text
-    }
-
-    /// `None` unless the URL is http(s).
-    pub fn host(&self) -> Option<&str> {
-        self.text.get(self.host.clone()).filter(|host| !host.is_empty())
-    }
-
-    /// The path, query and fragment of an http(s) URL.
-    pub fn tail(&self) -> &str {
-        let after_host = self.text.get(self.host.end..).unwrap_or_default();
-        // A port stands between.
-        if after_host.starts_with('/') { after_host } else { after_host.trim_start_matches(|c: char| c != '/') }
-    }
-
-    /// The path of an http(s) URL.
-    pub fn path(&self) -> &str {
-        self.tail().split(['?', '#']).next().unwrap_or_default()
-    }
-
-    /// Without its `?`.
-    #[inline]
-    pub fn query(&self) -> &str {
-        let address = self.without_fragment();
-        memchr::memchr(b'?', address.as_bytes()).and_then(|mark| address.get(mark + 1..)).unwrap_or_default()
-    }
-
-    #[inline]
-    pub fn without_fragment(&self) -> &str {
-        without_fragment(&self.text)
-    }
-
-    /// With its `#`.
-    pub fn fragment(&self) -> &str {
-        self.text.get(self.without_fragment().len()..).unwrap_or_default()
-    }
-
-    /// Reads an absolute URL.
-    pub fn parse(&mut self, url: &str) -> Result<(), ParseError> {
-        static NOWHERE: LazyLock<Option<Base>> = LazyLock::new(|| Url::parse("about:blank").ok().map(Base::new));
-        NOWHERE.as_ref().ok_or(ParseError::RelativeUrlWithoutBase)?.resolve(url, self)
-    }
-
-    pub fn clear(&mut self) {
-        self.text.clear();
-        self.host = 0..0;
-    }
-}
-
-impl From<&Base> for Resolved {
-    fn from(base: &Base) -> Self {
-        Self { text: base.as_str().to_owned(), host: base.host.clone() }
-    }
-}
-
-#[inline]
-pub fn without_fragment(url: &str) -> &str {
-    memchr::memchr(b'#', url.as_bytes()).and_then(|mark| url.get(..mark)).unwrap_or(url)
-}
+use super::address::{Base, Resolved};
+use super::shortcut;
 
 impl Base {
-    pub fn new(url: Url) -> Self {
-        let origin_end = url[..Position::BeforePath].len();
-        let directory_end = origin_end + url.path().rfind('/').map_or(0, |slash| slash + 1);
-        Self { host: web_host(&url), origin_end, directory_end, url }
-    }
-
-    /// An absolute http(s) URL.
-    pub fn parse_web(text: &str) -> Option<Self> {
-        Url::parse(text).ok().map(Self::new).filter(|base| !base.host.is_empty())
-    }
-
-    pub fn url(&self) -> &Url {
-        &self.url
-    }
-
-    pub fn as_str(&self) -> &str {
-        self.url.as_str()
-    }
-
-    pub fn host(&self) -> &str {
-        self.as_str().get(self.host.clone()).unwrap_or_default()
-    }
-
-    pub fn origin(&self) -> &str {
-        &self.url[..Position::BeforePath]
-    }
-
-    pub fn join(&self, link: &str) -> Result<Url, ParseError> {
-        if Form::of(link) == Form::ProtocolRelative && !self.host.is_empty() {
-            // Browsers ignore any further slashes (`///host`). `url` does so only after a scheme.
-            return Url::parse(&format!("{}:{}", self.url.scheme(), link.trim_start_matches(|c| c <= ' ')));
-        }
-        self.url.join(link)
-    }
-
+    #[inline]
     pub fn resolve(&self, link: &str, out: &mut Resolved) -> Result<(), ParseError> {
         if shortcut::resolve(self, link, out).is_none() {
             *out = self.resolve_in_full(link)?;
         }
         Ok(())
     }
+}
 
-    pub(super) fn resolve_in_full(&self, link: &str) -> Result<Resolved, ParseError> {
-        let url = self.join(link)?;
-        Ok(Resolved { host: web_host(&url), text: url.into() })
+impl Resolved {
+    /// Reads an absolute URL.
+    pub fn parse(&mut self, url: &str) -> Result<(), ParseError> {
+        static NOWHERE: LazyLock<Option<Base>> = LazyLock::new(|| Url::parse("about:blank").ok().map(Base::new));
+        NOWHERE.as_ref().ok_or(ParseError::RelativeUrlWithoutBase)?.resolve(url, self)
     }
-}
-
-fn web_host(url: &Url) -> Range<usize> {
-    match url.scheme() {
-        "http" | "https" => url[..Position::BeforeHost].len()..url[..Position::AfterHost].len(),
-        _ => 0..0,
-    }
-}
-
-/// The bytes of a link that a browser pays attention to.
-pub(super) fn significant(link: &str) -> impl Iterator<Item = u8> {
-    link.bytes().skip_while(|byte| *byte <= b' ').filter(|byte| !matches!(byte, b'\t' | b'\n' | b'\r'))
-}
-
-/// The scheme that a link starts with, without its colon.
-pub fn scheme_of(link: &str) -> Option<&str> {
-    let end = link.bytes().position(|byte| !byte.is_ascii_alphanumeric() && !matches!(byte, b'+' | b'-' | b'.'))?;
-    let (scheme, rest) = link.split_at_checked(end)?;
-    (rest.starts_with(':') && scheme.starts_with(|c: char| c.is_ascii_alphabetic())).then_some(scheme)
-}
-
-/// Whether a link starts with `http://` or `https://`, in any letter case.
-pub fn has_web_scheme(link: &str) -> bool {
-    let starts = |prefix: &str| link.get(..prefix.len()).is_some_and(|start| start.eq_ignore_ascii_case(prefix));
-    starts("https://") || starts("http://")
 }

@@ -3,7 +3,7 @@
 //! Anything that needs thought (dot segments, ports, upper case or non-ASCII hosts, backslashes)
 //! is declined and goes to `url`. A property test holds the two equal.
 
-use super::{Base, Resolved};
+use super::address::{Base, Resolved};
 
 /// Bytes that stand for themselves in a path, a query and a fragment alike.
 const PLAIN: [bool; 256] =
