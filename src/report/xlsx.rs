@@ -1,99 +1,222 @@
-//! The workbook, written row by row in constant memory.
+//! The workbook, streamed row by row into its zip.
+//!
+//! rust_xlsxwriter was rejected: it takes three times as long, and panics when its temporary file meets a full disk.
 
-use std::io::{self, Seek, Write};
+use std::io::{self, BufWriter, Seek, Write};
 use std::path::Path;
 
-use rust_xlsxwriter::{Format, Workbook, Worksheet, XlsxError};
+use zip::write::{SimpleFileOptions, ZipWriter};
 
 use super::cell::Cell;
 use super::model::Answer;
 use super::sheets::{self, Sheet};
+use crate::scan::any_byte;
 
 /// Excel's limits. The header takes one of its rows.
-const ROWS_IN_A_SHEET: u32 = (1 << 20) - 1;
+const ROWS_IN_A_SHEET: usize = (1 << 20) - 1;
 const CHARS_IN_A_CELL: usize = 32_767;
 const CUT: &str = "… [cut: too long for a cell; the CSV and JSON have it whole]";
+const FAST_COMPRESSION: i64 = 2;
+const BUFFER_BYTES: usize = 1 << 17;
+
+const DECLARATION: &str = r#"<?xml version="1.0" encoding="UTF-8" standalone="yes"?>"#;
+const SCHEMAS: &str = "http://schemas.openxmlformats.org";
+const MEDIA_TYPE: &str = "application/vnd.openxmlformats-officedocument.spreadsheetml";
+const FROZEN_HEADER: &str = r#"<sheetViews><sheetView workbookViewId="0"><pane ySplit="1" topLeftCell="A2" activePane="bottomLeft" state="frozen"/></sheetView></sheetViews>"#;
+/// Style 0 is plain, and style 1 bold.
+const STYLES: &str = concat!(
+    r#"<fonts count="2"><font><sz val="11"/><name val="Calibri"/></font><font><b/><sz val="11"/><name val="Calibri"/></font></fonts>"#,
+    r#"<fills count="2"><fill><patternFill patternType="none"/></fill><fill><patternFill patternType="gray125"/></fill></fills>"#,
+    r#"<borders count="1"><border><left/><right/><top/><bottom/><diagonal/></border></borders>"#,
+    r#"<cellStyleXfs count="1"><xf numFmtId="0" fontId="0" fillId="0" borderId="0"/></cellStyleXfs>"#,
+    r#"<cellXfs count="2"><xf numFmtId="0" fontId="0" fillId="0" borderId="0" xfId="0"/>"#,
+    r#"<xf numFmtId="0" fontId="1" fillId="0" borderId="0" xfId="0" applyFont="1"/></cellXfs>"#,
+    r#"<cellStyles count="1"><cellStyle name="Normal" xfId="0" builtinId="0"/></cellStyles>"#,
+);
 
 pub fn write(answer: &Answer, out: &mut impl Write, scratch: &Path) -> io::Result<()> {
-    let mut workbook = Workbook::new();
-    workbook.set_tempdir(scratch).map_err(io::Error::other)?;
-    for sheet in sheets::workbook(answer)? {
-        add(&mut workbook, sheet, ROWS_IN_A_SHEET).map_err(io::Error::other)?;
-    }
     // A zip is written by seeking, which a pipe cannot do.
-    let mut file = tempfile::tempfile_in(scratch)?;
-    workbook.save_to_writer(&mut file).map_err(io::Error::other)?;
+    let mut file = write_sheets(sheets::workbook(answer)?, ROWS_IN_A_SHEET, tempfile::tempfile_in(scratch)?)?;
     file.rewind()?;
     io::copy(&mut file, out).map(drop)
 }
 
-fn add(workbook: &mut Workbook, sheet: Sheet<'_>, rows_in_a_sheet: u32) -> Result<(), XlsxError> {
-    let mut rows = sheet.rows.peekable();
-    for part in 1.. {
-        let worksheet = workbook.add_worksheet_with_constant_memory()?;
-        worksheet.set_name(if part == 1 { sheet.name.to_owned() } else { format!("{} {part}", sheet.name) })?;
-        write_header(worksheet, sheet.columns)?;
-        let mut last_row = 0;
-        for (row, cells) in (1..=rows_in_a_sheet).zip(&mut rows) {
-            (0..).zip(cells?).try_for_each(|(column, cell)| write_cell(worksheet, row, column, cell))?;
-            last_row = row;
-        }
-        worksheet.autofilter(0, 0, last_row, sheet.columns.len() as u16 - 1)?;
-        if rows.peek().is_none() {
-            break;
+fn write_sheets<W: Write + Seek>(sheets: Vec<Sheet<'_>>, rows_in_a_sheet: usize, out: W) -> io::Result<W> {
+    let mut zip = ZipWriter::new(out);
+    let options = SimpleFileOptions::default().compression_level(Some(FAST_COMPRESSION));
+    let mut names = Vec::new();
+    for sheet in sheets {
+        let mut rows = sheet.rows.peekable();
+        for part in 1.. {
+            names.push(if part == 1 { sheet.name.to_owned() } else { format!("{} {part}", sheet.name) });
+            zip.start_file(format!("xl/worksheets/sheet{}.xml", names.len()), options)?;
+            write_sheet(sheet.columns, rows.by_ref().take(rows_in_a_sheet), &mut zip)?;
+            if rows.peek().is_none() {
+                break;
+            }
         }
     }
-    Ok(())
-}
-
-fn write_header(worksheet: &mut Worksheet, columns: &[&str]) -> Result<(), XlsxError> {
-    for (column, name) in (0..).zip(columns) {
-        let width = match *name {
-            "value" | "detail" => 70,
-            "url" | "resolved" | "source" | "page" | "first_page" | "suggested" | "message" | "example" | "advice"
-            | "text" | "why" => 56,
-            "item" | "host" | "anchor" | "file" => 30,
-            _ => 18,
-        };
-        worksheet.set_column_width(column, width)?.write_string_with_format(
-            0,
-            column,
-            *name,
-            &Format::new().set_bold(),
-        )?;
+    for (path, xml) in other_parts(&names) {
+        zip.start_file(path, options)?;
+        write!(zip, "{DECLARATION}{xml}")?;
     }
-    worksheet.set_freeze_panes(1, 0).map(drop)
+    Ok(zip.finish()?)
 }
 
-fn write_cell(worksheet: &mut Worksheet, row: u32, column: u16, cell: Cell) -> Result<(), XlsxError> {
+/// The parts that tell a spreadsheet program which sheets there are.
+fn other_parts(names: &[String]) -> [(&'static str, String); 5] {
+    let each = |entry: &dyn Fn(usize, &str) -> String| {
+        (1..).zip(names).map(|(number, name)| entry(number, name)).collect::<String>()
+    };
+    let relations = format!("{SCHEMAS}/officeDocument/2006/relationships");
+    let relation = |id: &str, kind: &str, target: &str| {
+        format!(r#"<Relationship Id="{id}" Type="{relations}/{kind}" Target="{target}"/>"#)
+    };
+    let related =
+        |all: String| format!(r#"<Relationships xmlns="{SCHEMAS}/package/2006/relationships">{all}</Relationships>"#);
+    let typed = |part: &str, kind: &str| {
+        format!(r#"<Override PartName="/xl/{part}.xml" ContentType="{MEDIA_TYPE}.{kind}+xml"/>"#)
+    };
+    let types = [
+        r#"<Default Extension="rels" ContentType="application/vnd.openxmlformats-package.relationships+xml"/>"#
+            .to_owned(),
+        typed("workbook", "sheet.main"),
+        typed("styles", "styles"),
+        each(&|number, _| typed(&format!("worksheets/sheet{number}"), "worksheet")),
+    ];
+    let sheets = each(&|number, name| format!(r#"<sheet name="{name}" sheetId="{number}" r:id="rId{number}"/>"#));
+    let to_sheets =
+        each(&|number, _| relation(&format!("rId{number}"), "worksheet", &format!("worksheets/sheet{number}.xml")));
+    let main = format!("{SCHEMAS}/spreadsheetml/2006/main");
+    [
+        (
+            "[Content_Types].xml",
+            format!(r#"<Types xmlns="{SCHEMAS}/package/2006/content-types">{}</Types>"#, types.concat()),
+        ),
+        ("_rels/.rels", related(relation("rId1", "officeDocument", "xl/workbook.xml"))),
+        (
+            "xl/workbook.xml",
+            format!(r#"<workbook xmlns="{main}" xmlns:r="{relations}"><sheets>{sheets}</sheets></workbook>"#),
+        ),
+        ("xl/_rels/workbook.xml.rels", related(to_sheets + &relation("rIdStyles", "styles", "styles.xml"))),
+        ("xl/styles.xml", format!(r#"<styleSheet xmlns="{main}">{STYLES}</styleSheet>"#)),
+    ]
+}
+
+fn write_sheet(
+    columns: &[&str],
+    rows: impl Iterator<Item = io::Result<Vec<Cell>>>,
+    out: &mut impl Write,
+) -> io::Result<()> {
+    let mut out = BufWriter::with_capacity(BUFFER_BYTES, out);
+    write!(out, r#"{DECLARATION}<worksheet xmlns="{SCHEMAS}/spreadsheetml/2006/main">{FROZEN_HEADER}<cols>"#)?;
+    for (number, name) in (1..).zip(columns) {
+        write!(out, r#"<col min="{number}" max="{number}" width="{}" customWidth="1"/>"#, width_of(name))?;
+    }
+    out.write_all(b"</cols><sheetData><row>")?;
+    for name in columns {
+        write!(out, r#"<c s="1" t="inlineStr"><is><t>{name}</t></is></c>"#)?;
+    }
+    let mut last_row = 1;
+    for row in rows {
+        out.write_all(b"</row><row>")?;
+        row?.iter().try_for_each(|cell| write_cell(cell, &mut out))?;
+        last_row += 1;
+    }
+    // No table has more columns than the alphabet has letters.
+    let last_column = ('A'..='Z').take(columns.len()).last().unwrap_or('A');
+    write!(out, r#"</row></sheetData><autoFilter ref="A1:{last_column}{last_row}"/></worksheet>"#)?;
+    out.flush()
+}
+
+fn width_of(column: &str) -> u8 {
+    match column {
+        "value" | "detail" => 70,
+        "url" | "resolved" | "source" | "page" | "first_page" | "suggested" | "message" | "example" | "advice"
+        | "text" | "why" => 56,
+        "item" | "host" | "anchor" | "file" => 30,
+        _ => 18,
+    }
+}
+
+fn write_cell(cell: &Cell, out: &mut impl Write) -> io::Result<()> {
     match cell {
-        Cell::Empty => return Ok(()),
-        Cell::Flag(flag) => worksheet.write_boolean(row, column, flag),
-        Cell::Number(number) => worksheet.write_number(row, column, number),
+        Cell::Empty => out.write_all(b"<c/>"),
+        Cell::Number(number) => write!(out, "<c><v>{number}</v></c>"),
+        Cell::Flag(flag) => write!(out, r#"<c t="b"><v>{}</v></c>"#, u8::from(*flag)),
         Cell::Text(text) if text.len() > CHARS_IN_A_CELL && text.encode_utf16().count() > CHARS_IN_A_CELL => {
             let kept = text.get(..text.floor_char_boundary(CHARS_IN_A_CELL - CUT.len())).unwrap_or_default();
-            worksheet.write_string(row, column, [kept, CUT].concat())
+            write_text(&[kept, CUT].concat(), out)
         }
-        Cell::Text(text) => worksheet.write_string(row, column, text),
+        Cell::Text(text) => write_text(text, out),
     }
-    .map(drop)
+}
+
+fn write_text(text: &str, out: &mut impl Write) -> io::Result<()> {
+    let keeps_spaces = text.trim().len() < text.len();
+    out.write_all(if keeps_spaces {
+        br#"<c t="inlineStr"><is><t xml:space="preserve">"#
+    } else {
+        br#"<c t="inlineStr"><is><t>"#
+    })?;
+    let needs_look =
+        |byte: u8| (byte < b' ') | (byte == b'<') | (byte == b'>') | (byte == b'&') | (byte == b'_') | (byte == 0xef);
+    if any_byte(text, needs_look) { out.write_all(escaped(text).as_bytes()) } else { out.write_all(text.as_bytes()) }?;
+    out.write_all(b"</t></is></c>")
+}
+
+/// What XML cannot hold is written `_x001B_`, so text that looks like that needs its own escape.
+fn escaped(text: &str) -> String {
+    let looks_escaped = |at: usize| {
+        let code =
+            text.as_bytes().get(at..at + "_x0000_".len()).and_then(|code| code.strip_prefix(b"_x")?.strip_suffix(b"_"));
+        code.is_some_and(|digits| digits.iter().all(u8::is_ascii_hexdigit))
+    };
+    let mut safe = String::with_capacity(text.len());
+    for (at, c) in text.char_indices() {
+        let is_illegal = (c < ' ' && c != '\t' && c != '\n') || matches!(c, '\u{fffe}' | '\u{ffff}');
+        if is_illegal || (c == '_' && looks_escaped(at)) {
+            safe.push_str(&format!("_x{:04X}_", u32::from(c)));
+        } else {
+            safe.push(c);
+        }
+    }
+    quick_xml::escape::partial_escape(safe).into_owned()
 }
 
 #[cfg(test)]
 mod tests {
     use calamine::{Reader, Xlsx};
+    use proptest::prelude::*;
 
     use super::*;
 
+    fn read_back(cells: Vec<Cell>, rows_in_a_sheet: usize) -> Vec<(String, Vec<String>)> {
+        let sheet =
+            Sheet { name: "Links", columns: &["line"], rows: Box::new(cells.into_iter().map(|cell| Ok(vec![cell]))) };
+        let file = write_sheets(vec![sheet], rows_in_a_sheet, io::Cursor::new(Vec::new())).unwrap();
+        let sheets = Xlsx::new(file).unwrap().worksheets().into_iter();
+        sheets.map(|(name, cells)| (name, cells.rows().map(|row| row[0].to_string()).collect())).collect()
+    }
+
     #[test]
     fn a_long_table_continues_on_another_sheet() {
-        let rows = Box::new((1..=5u64).map(|number| Ok(vec![number.into()])));
-        let mut workbook = Workbook::new();
-        add(&mut workbook, Sheet { name: "Links", columns: &["line"], rows }, 3).unwrap();
-        let mut read = Xlsx::new(io::Cursor::new(workbook.save_to_buffer().unwrap())).unwrap();
-        let mut column =
-            |sheet| read.worksheet_range(sheet).unwrap().rows().map(|row| row[0].to_string()).collect::<Vec<_>>();
-        assert_eq!(column("Links"), ["line", "1", "2", "3"]);
-        assert_eq!(column("Links 2"), ["line", "4", "5"]);
+        let sheets = read_back((1..=5u64).map(Cell::from).collect(), 3);
+        assert_eq!(format!("{sheets:?}"), r#"[("Links", ["line", "1", "2", "3"]), ("Links 2", ["line", "4", "5"])]"#);
+    }
+
+    #[test]
+    fn a_full_disk_is_an_error_of_its_own_kind() {
+        let full = std::fs::File::options().write(true).open("/dev/full").unwrap();
+        let sheet = Sheet { name: "Links", columns: &["line"], rows: Box::new(std::iter::empty()) };
+        assert_eq!(write_sheets(vec![sheet], 3, full).unwrap_err().kind(), io::ErrorKind::StorageFull);
+    }
+
+    proptest! {
+        #![proptest_config(crate::seeded(200))]
+        #[test]
+        fn text_reads_back_exactly(text in "([a<>&=é \u{1b}\r\n\t]|_x001B_|_x){1,6}") {
+            prop_assert_eq!(&read_back(vec![text.as_str().into()], 3)[0].1[1], &text);
+        }
     }
 }
