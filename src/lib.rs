@@ -20,10 +20,11 @@
 //! | Module | Job |
 //! |---|---|
 //! | `cli` | Arguments and commands. |
-//! | `serve`, `health`, `config` | Wiring and shutdown; `/healthz` and `/metrics`; loading settings. |
-//! | `telegram`, `mail` | The adapters: receive, who may ask, send. Neither knows the other. |
-//! | `queue` | SQLite inbox and outbox, the worker and the courier. All SQL is here. |
-//! | `monitor`, `setting` | Counters and liveness; kinds of value that settings share. |
+//! | `service` | Loading settings; wiring, supervision and shutdown; `/healthz` and `/metrics`. |
+//! | `telegram`, `mail` | The front ends: receive, who may ask, send. None knows another. |
+//! | `queue` | Requests until they are answered: the inbox, the worker, the outbox and the courier. |
+//! | `store` | The data folder, the database and its migrations. |
+//! | `vitals`, `outgoing`, `string_list` | Counters and liveness; HTTP clients; lists in settings. |
 //! | `answer` | A request in, reports out: the one door for every front end. |
 //! | `report` | Summary, chart, CSV, JSON, xlsx and mail HTML. |
 //! | `audit` | Tallies by host and page, findings, comparison. |
@@ -41,14 +42,12 @@
 mod answer;
 mod audit;
 mod cli;
-mod config;
 mod front_end;
-mod health;
 mod limits;
 mod link;
 mod mail;
-mod monitor;
 mod note;
+mod outgoing;
 mod phrase;
 mod problem;
 mod queue;
@@ -56,9 +55,11 @@ mod read;
 mod report;
 mod scan;
 mod scratch;
-mod serve;
-mod setting;
+mod service;
+mod store;
+mod string_list;
 mod telegram;
+mod vitals;
 
 #[doc(hidden)]
 pub use cli::main;

@@ -8,9 +8,9 @@ use crate::front_end::Remedy;
 use crate::limits::Budget;
 use crate::link::Site;
 use crate::note::Note;
-use crate::phrase::counted;
+use crate::phrase::{counted, quote};
 use crate::problem::{Problem, ProblemKind};
-use crate::read::{Document, DomainLine, Kind, Naming, Options, Origin};
+use crate::read::{Document, DomainLine, Head, Kind, Naming, Options, Origin};
 use crate::report::{Failure, SiteFrom};
 
 /// What the flags and the messages around a document say.
@@ -18,7 +18,26 @@ use crate::report::{Failure, SiteFrom};
 pub struct Context {
     pub named: Named,
     pub options: Options,
+    pub earlier_settings: Option<Head>,
     pub notes: Vec<Note>,
+}
+
+impl Context {
+    /// The context of a document whose own line is `own`, with the earlier message's settings applied or turned down.
+    fn with_earlier_settings(&self, own: Option<&DomainLine>) -> Self {
+        let mut context = self.clone();
+        let Some(Head { domain, options, .. }) = context.earlier_settings.take() else { return context };
+        let names_own_site = context.named.message.is_some() || own.is_some_and(|own| own.naming != Naming::Url);
+        if domain.is_some() && names_own_site {
+            context.notes.push(Note::doubt("This names its own site, so your message before it was not applied."));
+            return context;
+        }
+        let site = domain.as_ref().map(|line| format!(", for {}", quote(line.site.host()))).unwrap_or_default();
+        context.notes.push(Note::doubt(format!("Your message before this one was applied{site}.")));
+        context.named.message = context.named.message.or(domain);
+        context.options = context.options.or(&options);
+        context
+    }
 }
 
 pub struct Task {
@@ -103,6 +122,7 @@ impl Plan {
     }
 
     fn add_document(&mut self, mut document: Document, has_links: bool, context: &Context) {
+        let context = &context.with_earlier_settings(document.head.domain.as_ref());
         let own_from = if document.origin == Origin::Message { SiteFrom::Message } else { SiteFrom::File };
         let choice = site::choose(&context.named, document.head.domain.as_ref(), own_from);
         // To ask for the site would be misleading, where there is nothing to count for it.

@@ -7,7 +7,7 @@ use crate::front_end::FrontEnd;
 use crate::limits::Budget;
 use crate::link::Site;
 use crate::problem::Stop;
-use crate::read::{self, Blob, Envelope, Input, Item, Message, Options, Origin};
+use crate::read::{self, Blob, Envelope, Head, Input, Item, Message, Options, Origin};
 use crate::report::Failure;
 
 pub enum Source {
@@ -35,6 +35,8 @@ pub struct Request {
     /// From a flag or a button, so above anything that the content says.
     pub site: Option<Site>,
     pub options: Options,
+    /// From a message that was sent alone just before. They give way to anything that names its own site.
+    pub earlier_settings: Option<Head>,
     /// From an operator's route, so below it.
     pub default_site: Option<Site>,
     /// Leaves out each link and each fix.
@@ -43,7 +45,15 @@ pub struct Request {
 
 impl Request {
     pub fn new(content: Content, front_end: FrontEnd) -> Self {
-        Self { content, front_end, site: None, options: Options::default(), default_site: None, is_summary: false }
+        Self {
+            content,
+            front_end,
+            site: None,
+            options: Options::default(),
+            earlier_settings: None,
+            default_site: None,
+            is_summary: false,
+        }
     }
 }
 

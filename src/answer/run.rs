@@ -16,10 +16,10 @@ use crate::report::{Answer, BreakdownWriter, Compared, Encoding, Failure, Reply,
 
 /// Only the machine's failures are errors. What is wrong with the input is part of the answer.
 pub fn answer(request: Request, usual_format: Format, budget: &Budget) -> io::Result<Answer> {
-    let Request { content, front_end, site, options, default_site, is_summary } = request;
+    let Request { content, front_end, site, options, earlier_settings, default_site, is_summary } = request;
     let items = content.open(site.as_ref(), budget)?;
     let named = Named { flag: site, route: default_site, ..Named::default() };
-    let context = Context { named, options, notes: Vec::new() };
+    let context = Context { named, options, earlier_settings, notes: Vec::new() };
     let mut plan = Plan::default();
     plan.add(probe(items, budget)?, &context, budget)?;
     let options = plan.tasks().fold(context.options, |options, task| options.or(&task.options));

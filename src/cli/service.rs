@@ -8,19 +8,20 @@ use std::time::Duration;
 use tracing_subscriber::filter::Targets;
 use tracing_subscriber::prelude::*;
 
-use crate::config::{Level, Log, LogFormat, Settings};
 use crate::mail::Mail;
-use crate::monitor::Monitor;
 use crate::phrase::printable;
-use crate::queue::{MINUTE, Store, now};
+use crate::queue::{State, operator};
+use crate::service::{self, Level, Log, LogFormat, Settings};
+use crate::store::{MINUTE, Store, now};
 use crate::telegram::Telegram;
+use crate::vitals::Vitals;
 
 /// Loads the settings, starts the log, and runs a command to its end.
 pub fn run<F>(config: Option<&Path>, command: impl FnOnce(Settings) -> F) -> anyhow::Result<ExitCode>
 where
     F: Future<Output = anyhow::Result<ExitCode>>,
 {
-    let (settings, warnings) = Settings::load(config)?;
+    let (settings, warnings) = service::load_settings(config)?;
     start_log(&settings.log);
     warnings.iter().for_each(|warning| tracing::warn!("{warning}"));
     let runtime = tokio::runtime::Builder::new_multi_thread().worker_threads(2).enable_all().build()?;
@@ -47,7 +48,7 @@ fn start_log(log: &Log) {
 
 pub async fn serve(settings: Settings) -> anyhow::Result<ExitCode> {
     settings.validate()?;
-    crate::serve::run(settings).await.map(|()| ExitCode::SUCCESS)
+    service::run(settings).await.map(|()| ExitCode::SUCCESS)
 }
 
 pub async fn check(settings: Settings) -> anyhow::Result<ExitCode> {
@@ -61,12 +62,15 @@ pub async fn check(settings: Settings) -> anyhow::Result<ExitCode> {
         let is_closed = telegram.allow.is_empty();
         results.push((
             "telegram",
-            Telegram::new(telegram)?.check().await.map(|done| with_allow(is_closed, "telegram.allow", done)),
+            Telegram::new(telegram, settings.limits)?
+                .check()
+                .await
+                .map(|done| with_allow(is_closed, "telegram.allow", done)),
         ));
     }
     if let Some(email) = settings.email {
         let is_closed = email.serves_nobody();
-        let mail = Mail::new(email, &data_dir, &Monitor::default())?;
+        let mail = Mail::new(email, &data_dir, &Vitals::default())?;
         let (imap, smtp) = tokio::join!(mail.check_imap(), mail.check_smtp());
         results.extend([("imap", imap.map(|done| with_allow(is_closed, "email.allow", done))), ("smtp", smtp)]);
     }
@@ -80,7 +84,7 @@ pub async fn check(settings: Settings) -> anyhow::Result<ExitCode> {
 }
 
 pub async fn list(settings: Settings) -> anyhow::Result<ExitCode> {
-    let entries = Store::visit(&settings.data_dir()?).await?.unfinished().await?;
+    let entries = operator::unfinished(&Store::visit(&settings.data_dir()?).await?).await?;
     let mut out = io::stdout().lock();
     if entries.is_empty() {
         writeln!(out, "Nothing is waiting, and nothing has failed.")?;
@@ -98,8 +102,8 @@ pub async fn list(settings: Settings) -> anyhow::Result<ExitCode> {
             out,
             "{:>6}  {:<8} {:<8} {age:>8} {:>5}  {}",
             entry.id,
-            entry.state,
-            entry.channel,
+            entry.state.as_str(),
+            entry.channel.as_str(),
             entry.attempts,
             detail.trim_end()
         )?;
@@ -111,11 +115,10 @@ pub async fn list(settings: Settings) -> anyhow::Result<ExitCode> {
 pub async fn retry(settings: Settings, mut ids: Vec<i64>) -> anyhow::Result<ExitCode> {
     let store = Store::visit(&settings.data_dir()?).await?;
     if ids.is_empty() {
-        ids = store
-            .unfinished()
+        ids = operator::unfinished(&store)
             .await?
             .into_iter()
-            .filter(|entry| entry.state == "failed")
+            .filter(|entry| entry.state == State::Failed)
             .map(|entry| entry.id)
             .collect();
     }
@@ -124,7 +127,7 @@ pub async fn retry(settings: Settings, mut ids: Vec<i64>) -> anyhow::Result<Exit
     }
     let mut status = ExitCode::SUCCESS;
     for id in ids {
-        if store.retry(id).await? {
+        if operator::retry(&store, id).await? {
             writeln!(io::stdout(), "Request {id} will be tried again.")?;
         } else {
             writeln!(io::stderr(), "Request {id} is neither failed nor waiting.")?;

@@ -15,10 +15,10 @@ use tokio_rustls::rustls::pki_types::CertificateDer;
 use tokio_rustls::rustls::pki_types::pem::PemObject;
 use tokio_rustls::rustls::{ClientConfig, RootCertStore};
 
+use super::deadline::{FOR_A_COMMAND, within};
 use super::settings::{OAuth, Server, Settings};
-use super::{Mail, within};
+use crate::outgoing::{http_client, is_loopback};
 use crate::phrase::redacted;
-use crate::setting::{http_client, is_loopback};
 
 pub enum Login {
     Password(SecretString),
@@ -49,6 +49,7 @@ pub struct Credentials {
 }
 
 struct Tokens {
+    oauth: OAuth,
     url: TokenUrl,
     http: reqwest::Client,
     /// Microsoft replaces the refresh token as it is used, and retires the old one after 90 days.
@@ -79,6 +80,14 @@ impl Credentials {
         Ok(Self { tls, extra_roots, tokens })
     }
 
+    pub async fn login(&self, server: &Server) -> anyhow::Result<Login> {
+        match (&server.password, &self.tokens) {
+            (Some(password), _) => Ok(Login::Password(password.clone())),
+            (None, Some(tokens)) => tokens.access_token().await.map(Login::Token).context("`email.oauth`"),
+            (None, None) => Err(anyhow!("there is no password")),
+        }
+    }
+
     /// After a refused login.
     pub async fn forget_token(&self) {
         if let Some(tokens) = &self.tokens {
@@ -87,22 +96,16 @@ impl Credentials {
     }
 }
 
+/// Microsoft gives the real reason as a code such as `AADSTS700025`, at the start of the description.
+fn entra_code(description: Option<&String>) -> Option<String> {
+    let digits = description?.strip_prefix("AADSTS")?.split(|c: char| !c.is_ascii_digit()).next()?;
+    Some(format!(", AADSTS{digits}"))
+}
+
 fn read_roots(path: &Path) -> anyhow::Result<Vec<CertificateDer<'static>>> {
     let roots = CertificateDer::pem_file_iter(path)?.collect::<Result<Vec<CertificateDer<'static>>, _>>()?;
     ensure!(!roots.is_empty(), "it holds no PEM certificate");
     Ok(roots)
-}
-
-impl Mail {
-    pub(super) async fn login(&self, server: &Server) -> anyhow::Result<Login> {
-        match (&server.password, self.credentials.tokens.as_ref().zip(self.settings.oauth.as_ref())) {
-            (Some(password), _) => Ok(Login::Password(password.clone())),
-            (None, Some((tokens, oauth))) => {
-                tokens.access_token(oauth).await.map(Login::Token).context("`email.oauth`")
-            }
-            (None, None) => Err(anyhow!("there is no password")),
-        }
-    }
 }
 
 impl Tokens {
@@ -117,10 +120,17 @@ impl Tokens {
         }
         // Named after the configured token, so that setting a new one takes effect.
         let name = format!("refresh-token-{:.16x}", Sha256::digest(oauth.refresh_token.expose_secret()));
-        Ok(Self { url, http: http.build()?, newest_refresh_token: data_dir.join(name), access: Mutex::new(None) })
+        Ok(Self {
+            oauth: oauth.clone(),
+            url,
+            http: http.build()?,
+            newest_refresh_token: data_dir.join(name),
+            access: Mutex::new(None),
+        })
     }
 
-    async fn access_token(&self, oauth: &OAuth) -> anyhow::Result<SecretString> {
+    async fn access_token(&self) -> anyhow::Result<SecretString> {
+        let oauth = &self.oauth;
         let mut access = self.access.lock().await;
         if let Some((token, _)) = access.as_ref().filter(|(_, stale_at)| Instant::now() < *stale_at) {
             return Ok(token.clone());
@@ -136,10 +146,11 @@ impl Tokens {
             RefreshToken::new(newest.unwrap_or_else(|_| oauth.refresh_token.expose_secret().to_owned()));
         let request = client.exchange_refresh_token(&refresh_token).add_scopes(oauth.scope.clone().map(Scope::new));
         // A server's description of the error, or a body that does not parse, may hold a token.
-        let granted = within(0, request.request_async(&self.http)).await?.map_err(|error| match error {
+        let granted = within(FOR_A_COMMAND, request.request_async(&self.http)).await?.map_err(|error| match error {
             RequestTokenError::ServerResponse(refusal) => anyhow!(
-                "the token was refused ({}): get a new refresh token, and check the client's id and secret",
-                refusal.error()
+                "the token was refused ({}{}): get a new refresh token, and check the client's id and secret",
+                refusal.error(),
+                entra_code(refusal.error_description()).unwrap_or_default()
             ),
             RequestTokenError::Request(error) => {
                 anyhow!("cannot reach `token_url`: {}", anyhow::Error::from(error).root_cause())

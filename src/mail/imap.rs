@@ -1,20 +1,25 @@
 //! The few IMAP commands that the adapter needs.
 //!
 //! async-imap's own FETCH, SEARCH and STORE take a tagged NO or a closed connection for an empty
-//! success, so commands are run here and read up to their tagged answer.
+//! success, and its SELECT takes a mere warning for a failure, so commands are run here and read up to their tagged answer.
 
 use anyhow::{Context, anyhow, bail};
 use async_imap::error::Error;
-use async_imap::imap_proto::{AttributeValue, MailboxDatum, Response, Status};
+use async_imap::imap_proto::{AttributeValue, MailboxDatum, Response, ResponseCode, Status};
 use async_imap::{Authenticator, Client, Session};
+use base64::Engine;
+use base64::engine::general_purpose::{GeneralPurpose, NO_PAD};
 use tokio::net::TcpStream;
 use tokio_rustls::TlsConnector;
 use tokio_rustls::client::TlsStream;
 
+use super::adapter::Mail;
 use super::credentials::Login;
+use super::deadline::{FOR_A_COMMAND, for_a_transfer, within};
 use super::settings::Tls;
-use super::{Mail, within};
+use crate::phrase::{clip, printable};
 
+const REASON_CHARS: usize = 300;
 const HEADER_BYTES: u64 = 1 << 18;
 
 /// The server said no to one command. The connection is still good.
@@ -25,6 +30,8 @@ pub struct Refused(String);
 pub struct Mailbox {
     session: Session<TlsStream<TcpStream>>,
     pub validity: u32,
+    /// The UID that the next mail to arrive will get.
+    pub next_uid: Option<u32>,
 }
 
 #[derive(Default)]
@@ -38,43 +45,59 @@ pub struct Fetched {
 impl Mailbox {
     pub async fn open(mail: &Mail) -> anyhow::Result<Self> {
         let (settings, server) = (&mail.settings, &mail.settings.imap);
-        let login = mail.login(server).await?;
-        let client = within(0, connect(mail))
+        let login = mail.credentials.login(server).await?;
+        let client = within(FOR_A_COMMAND, connect(mail))
             .await
             .flatten()
             .context("cannot connect: check `email.imap.host`, `port` and `tls`")?;
         let username = settings.username(server);
         let logged_in = match &login {
-            Login::Password(_) => within(0, client.login(username, login.secret())).await?,
+            Login::Password(_) => within(FOR_A_COMMAND, client.login(username, login.secret())).await?,
             Login::Token(_) => {
                 let answer = format!("user={username}\u{1}auth=Bearer {}\u{1}\u{1}", login.secret());
-                within(0, client.authenticate("XOAUTH2", XOAuth2(answer))).await?
+                within(FOR_A_COMMAND, client.authenticate("XOAUTH2", XOAuth2(answer))).await?
             }
         };
-        let mut session = match logged_in {
+        let session = match logged_in {
             Ok(session) => session,
             Err((error, _)) => {
                 mail.credentials.forget_token().await;
                 bail!("the login failed ({}): {}", login.redacted(describe(error)), login.advice("imap"));
             }
         };
-        let selected = within(0, session.select(&settings.folder))
-            .await?
-            .map_err(describe)
-            .context("cannot open `email.folder`")?;
-        Ok(Self {
-            session,
-            validity: selected.uid_validity.context("the server did not say the folder's UIDVALIDITY")?,
-        })
+        let mut mailbox = Self { session, validity: 0, next_uid: None };
+        mailbox.select(&settings.folder).await.context("cannot open `email.folder`")?;
+        Ok(mailbox)
     }
 
-    /// The UIDs above `last` of mail received on or after the day of `since`, in order.
-    pub async fn new_mail(&mut self, last: u32, since: i64) -> anyhow::Result<Vec<u32>> {
+    async fn select(&mut self, folder: &str) -> anyhow::Result<()> {
+        let name = modified_utf7(folder).replace('\\', "\\\\").replace('"', "\\\"");
+        let (mut validity, mut next_uid) = (None, None);
+        self.run(&format!("SELECT \"{name}\""), 0, |response| {
+            let Response::Data { outcome, .. } = response else { return };
+            match outcome.code {
+                Some(ResponseCode::UidValidity(number)) => validity = Some(number),
+                Some(ResponseCode::UidNext(number)) => next_uid = Some(number),
+                _ => {}
+            }
+        })
+        .await?;
+        self.validity = validity.context("the server did not say the folder's UIDVALIDITY")?;
+        self.next_uid = next_uid;
+        Ok(())
+    }
+
+    /// The UIDs above `last`, in order, of mail received on or after the day of `since` or numbered from `first_new`.
+    pub async fn new_mail(&mut self, last: u32, since: i64, first_new: Option<u32>) -> anyhow::Result<Vec<u32>> {
         self.run("NOOP", 0, |_| {}).await?;
         let date = mail_parser::DateTime::from_timestamp(since).to_rfc822();
         let day: Vec<&str> = date.split(' ').skip(1).take(3).collect();
+        let mut criteria = format!("SINCE {}", day.join("-"));
+        if let Some(first_new) = first_new {
+            criteria = format!("OR {criteria} UID {first_new}:*");
+        }
         let mut uids = Vec::new();
-        self.run(&format!("UID SEARCH UID {}:* SINCE {}", last.saturating_add(1), day.join("-")), 0, |response| {
+        self.run(&format!("UID SEARCH UID {}:* {criteria}", last.saturating_add(1)), 0, |response| {
             if let Response::MailboxData(MailboxDatum::Search(found)) = response {
                 // `n:*` finds the last mail even below `n`.
                 uids.extend(found.iter().filter(|uid| **uid > last));
@@ -132,12 +155,15 @@ impl Mailbox {
                     .map_err(|error| anyhow!("the connection broke: {}", error.kind()))?;
                 match response.context("the server closed the connection")?.parsed() {
                     Response::Done { tag, status: Status::Ok, .. } if *tag == sent => return Ok(()),
-                    Response::Done { tag, .. } if *tag == sent => bail!(Refused(format!("`{command}`"))),
+                    Response::Done { tag, outcome, .. } if *tag == sent => {
+                        let reason = printable(&clip(outcome.information.as_deref().unwrap_or_default(), REASON_CHARS));
+                        bail!(Refused(format!("`{command}`: {reason}")))
+                    }
                     other => take(other),
                 }
             }
         };
-        within(size, exchange).await?
+        within(for_a_transfer(size), exchange).await?
     }
 }
 
@@ -160,6 +186,24 @@ async fn connect(mail: &Mail) -> anyhow::Result<Client<TlsStream<TcpStream>>> {
     Ok(client)
 }
 
+/// How IMAP spells a folder's name (RFC 3501, 5.1.3). A name that is already spelt so is left alone.
+fn modified_utf7(name: &str) -> String {
+    const BASE64: GeneralPurpose = GeneralPurpose::new(&base64::alphabet::IMAP_MUTF7, NO_PAD);
+    let is_direct = |c: &char| (' '..='~').contains(c);
+    let is_shift = |after: &str| {
+        after.split_once('-').is_some_and(|(code, _)| BASE64.decode(code).is_ok_and(|bytes| bytes.len() % 2 == 0))
+    };
+    let chars: Vec<char> = name.chars().collect();
+    if chars.iter().all(is_direct) && name.split('&').skip(1).all(is_shift) {
+        return name.to_owned();
+    }
+    let spell = |run: &[char]| match String::from_iter(run) {
+        text if is_direct(&run[0]) => text.replace('&', "&-"),
+        text => format!("&{}-", BASE64.encode(text.encode_utf16().flat_map(u16::to_be_bytes).collect::<Vec<u8>>())),
+    };
+    chars.chunk_by(|a, b| is_direct(a) == is_direct(b)).map(spell).collect()
+}
+
 fn describe(error: Error) -> anyhow::Error {
     match error {
         Error::No(words) | Error::Bad(words) => anyhow!(words),
@@ -177,5 +221,14 @@ impl Authenticator for XOAuth2 {
 
     fn process(&mut self, _challenge: &[u8]) -> String {
         std::mem::take(&mut self.0)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn folder_names_are_spelt_as_imap_wants() {
+        let spelt = ["Prüfung", "Pr&APw-fung", "R&D", "台北"].map(super::modified_utf7);
+        assert_eq!(spelt, ["Pr&APw-fung", "Pr&APw-fung", "R&-D", "&U,BTFw-"]);
     }
 }

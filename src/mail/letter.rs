@@ -22,4 +22,12 @@ pub struct Letter {
     /// Why the mail itself was not fetched.
     pub refusal: Option<String>,
     pub digest: String,
+    /// It stands for a mail that was set aside, and has nothing else.
+    pub unfetched: Option<Unfetched>,
+}
+
+#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
+pub struct Unfetched {
+    pub uid: u32,
+    pub validity: u32,
 }

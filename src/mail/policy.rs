@@ -1,13 +1,16 @@
 //! Whom to answer, decided from a mail's own header and nothing inside it.
 
-use mail_parser::{Message, MessageParser, MimeHeaders};
-
+use super::authentication::{self, Dmarc};
+use super::automatic::{is_automatic, is_bounce};
+use super::header::Header;
 use super::letter::Letter;
-use super::settings::{Settings, is_address, matches};
+use super::settings::{Settings, matches};
 use crate::phrase::{clip, printable};
 
 /// Marks the bot's replies, so that it knows one that comes back under another sender.
 pub const OWN_HEADER: &str = "X-Linktally";
+const LONGEST_ID: usize = 500;
+const SUBJECT_CHARS: usize = 200;
 const MOST_REFERENCES: usize = 20;
 
 #[derive(Debug)]
@@ -17,145 +20,45 @@ pub struct Ignored {
 }
 
 pub fn admit(header: &[u8], settings: &Settings) -> Result<Letter, Ignored> {
-    let mail = MessageParser::default().parse_headers(header).unwrap_or_default();
-    let header = Header::new(&mail, header);
+    let header = Header::parse(header);
+    let mail = &header.mail;
     let Some(from) = header.single_sender() else {
         return Err(Ignored { from: String::new(), why: "it has no single From address" });
     };
     let route = settings.routes.values().find(|route| matches(&route.from, from));
-    let dmarc = header.dmarc(settings.authserv_id.as_deref(), from);
+    let dmarc = authentication::dmarc(&header, settings.authserv_id.as_deref(), from);
+    let is_verified =
+        dmarc == Dmarc::Pass || (settings.trust_own_tenant && authentication::is_from_own_tenant(&header));
     let objections = [
         (from.eq_ignore_ascii_case(&settings.address) || header.has(OWN_HEADER), "it is the bot's own mail"),
-        (header.is_bounce(from), "it is a bounce"),
+        (is_bounce(&header, from), "it is a bounce"),
         (
-            route.is_none() && header.is_automatic(from),
+            route.is_none() && is_automatic(&header, from, &settings.groups),
             "it is automatic, list or bulk mail, and no route names its sender",
         ),
         (
             route.is_none() && !settings.allow.iter().any(|entry| matches(entry, from)),
             "its sender is not in `email.allow`",
         ),
-        (dmarc == Some(false), "it failed DMARC"),
-        (settings.verifies_sender() && dmarc.is_none(), "`email.verify_sender` demands a DMARC pass"),
+        (dmarc == Dmarc::Fail, "it failed DMARC"),
+        (settings.verifies_sender() && !is_verified, "`email.verify_sender` demands a DMARC pass"),
     ];
     if let Some((_, why)) = objections.into_iter().find(|(applies, _)| *applies) {
         return Err(Ignored { from: printable(from), why });
     }
-    let is_id = |id: &&str| id.len() < 500 && id.bytes().all(|byte| byte.is_ascii_graphic() && !b"<>".contains(&byte));
+    let is_id =
+        |id: &&str| id.len() < LONGEST_ID && id.bytes().all(|byte| byte.is_ascii_graphic() && !b"<>".contains(&byte));
     let earlier = mail.references().as_text_list().or(mail.in_reply_to().as_text_list()).unwrap_or_default();
     let earlier = earlier.iter().skip(earlier.len().saturating_sub(MOST_REFERENCES)).map(AsRef::as_ref);
     Ok(Letter {
         from: from.to_owned(),
         answer_to: route.map_or(from, |route| &route.to).to_owned(),
-        subject: printable(&clip(mail.subject().unwrap_or_default(), 200)),
+        subject: printable(&clip(mail.subject().unwrap_or_default(), SUBJECT_CHARS)),
         message_id: mail.message_id().filter(is_id).map(str::to_owned),
         references: earlier.filter(is_id).map(str::to_owned).collect(),
         default_site: route.and_then(|route| route.site.clone()),
         ..Letter::default()
     })
-}
-
-struct Header<'a> {
-    mail: &'a Message<'a>,
-    /// Names and values in lower case, topmost first.
-    fields: Vec<(String, String)>,
-}
-
-impl<'a> Header<'a> {
-    fn new(mail: &'a Message<'a>, raw: &[u8]) -> Self {
-        let fields = mail.parts.iter().take(1).flat_map(|part| &part.headers).map(|field| {
-            let value = raw.get(field.offset_start as usize..field.offset_end as usize).unwrap_or_default();
-            (field.name().to_lowercase(), String::from_utf8_lossy(value).trim().to_lowercase())
-        });
-        Self { mail, fields: fields.collect() }
-    }
-
-    fn all(&self, name: &str) -> impl Iterator<Item = &str> {
-        self.fields.iter().filter(move |(known, _)| known.eq_ignore_ascii_case(name)).map(|(_, value)| value.as_str())
-    }
-
-    fn has(&self, name: &str) -> bool {
-        self.all(name).next().is_some()
-    }
-
-    fn single_sender(&self) -> Option<&'a str> {
-        let [sender] = Some(self.mail).filter(|_| self.all("from").count() == 1)?.from()?.as_list()? else {
-            return None;
-        };
-        sender.address().filter(|address| is_address(address))
-    }
-
-    fn is_bounce(&self, from: &str) -> bool {
-        self.mail.is_content_type("multipart", "report")
-            || self.has("x-failed-recipients")
-            || matches!(mailbox_name(from).as_str(), "mailerdaemon" | "postmaster")
-    }
-
-    fn is_automatic(&self, from: &str) -> bool {
-        let name = mailbox_name(from);
-        self.all("return-path").any(|path| path.trim_matches(['<', '>', ' ']).is_empty())
-            || self.all("auto-submitted").any(|value| value.split([' ', ';', '(']).next() != Some("no"))
-            || self.all("precedence").any(|value| matches!(value, "bulk" | "list" | "junk" | "auto_reply"))
-            || ["list-id", "list-unsubscribe", "list-post", "x-autoreply", "x-autorespond"]
-                .iter()
-                .any(|field| self.has(field))
-            || ["noreply", "donotreply"].iter().any(|mark| name.contains(mark))
-    }
-
-    /// Whether DMARC passed or failed. Any header below the receiving server's own may be forged.
-    fn dmarc(&self, authserv_id: Option<&str>, from: &str) -> Option<bool> {
-        let mut results = self.all("authentication-results").map(without_comments).peekable();
-        if dmarc_in(results.peek()?, from) == Some(false) {
-            return Some(false);
-        }
-        let is_trusted = |results: &String| {
-            authserv_id
-                .is_none_or(|id| results.split([';', ' ']).next().is_some_and(|said| said.eq_ignore_ascii_case(id)))
-        };
-        dmarc_in(&results.find(is_trusted)?, from)
-    }
-}
-
-/// `No-Reply+x@a.example` gives `noreply`.
-fn mailbox_name(address: &str) -> String {
-    address
-        .chars()
-        .take_while(|c| !"+@".contains(*c))
-        .filter(char::is_ascii_alphanumeric)
-        .collect::<String>()
-        .to_lowercase()
-}
-
-fn dmarc_in(results: &str, from: &str) -> Option<bool> {
-    let verdicts = results.split(';').filter_map(|clause| {
-        let clause = clause.trim_start().strip_prefix("dmarc")?.trim_start().strip_prefix('=')?;
-        let domain = clause.split_whitespace().find_map(|word| word.strip_prefix("header.from="));
-        let is_about_sender = domain.is_none_or(|domain| {
-            ["@", "."].iter().any(|mark| from.to_lowercase().ends_with(&format!("{mark}{domain}")))
-        });
-        match clause.split_whitespace().next()? {
-            "pass" => is_about_sender.then_some(true),
-            "fail" => Some(false),
-            _ => None,
-        }
-    });
-    verdicts.min()
-}
-
-/// Comments and quoted strings hold text of the sender's choosing.
-fn without_comments(value: &str) -> String {
-    let (mut kept, mut depth, mut is_quoted, mut chars) = (String::new(), 0_u32, false, value.chars());
-    while let Some(c) = chars.next() {
-        match c {
-            '\\' => drop(chars.next()),
-            '"' if depth == 0 => is_quoted = !is_quoted,
-            '(' if !is_quoted => depth += 1,
-            ')' if !is_quoted => depth = depth.saturating_sub(1),
-            _ if depth == 0 && !is_quoted => kept.push(if c.is_whitespace() { ' ' } else { c }),
-            _ => {}
-        }
-    }
-    kept
 }
 
 #[cfg(test)]
@@ -197,6 +100,10 @@ mod tests {
             "X-Failed-Recipients: a@b.example",
             "Content-Type: multipart/report; boundary=b",
             "X-Linktally: reply",
+            "X-Apple-Action: VACATION",
+            "X-MLServer: fml",
+            "Mailing-List: list a@example.com",
+            "List-Subscribe: <mailto:a@example.com>",
             "Authentication-Results: mx;\n dmarc=fail (p=NONE)\nAuthentication-Results: mx; dmarc=pass",
         ] {
             assert_eq!(answered(&settings, &format!("{field}\nFrom: sam@example.com")), None, "{field}");
@@ -219,6 +126,22 @@ mod tests {
         }
         assert!(passes(json!({"allow": "*", "authserv_id": "mx"}), "mx; dmarc=pass"));
         assert!(!passes(json!({"allow": "*", "authserv_id": "mx"}), "other; dmarc=pass"));
+    }
+
+    #[test]
+    fn an_operator_may_trust_their_tenant_and_name_their_group() {
+        let inside = "Authentication-Results: dkim=none; dmarc=none\nX-MS-Exchange-Organization-AuthAs: Internal\nFrom: sam@example.org";
+        assert!(answered(&json!({"allow": "*"}), inside).is_none());
+        assert!(answered(&json!({"allow": "*", "trust_own_tenant": true}), inside).is_some());
+        assert!(
+            answered(&json!({"allow": "*", "trust_own_tenant": true}), &inside.replace("Internal", "Anonymous"))
+                .is_none()
+        );
+        let settings = json!({"allow": "@example.org", "groups": "seo@example.com"});
+        let through = "Precedence: list\nList-Id: <seo.example.com>\nMailing-list: list seo@example.com; contact x\nFrom: sam@example.org";
+        assert!(answered(&settings, through).is_some());
+        assert!(answered(&settings, &through.replace("<seo", "<news")).is_none());
+        assert!(answered(&settings, &format!("Auto-Submitted: auto-replied\n{through}")).is_none());
     }
 
     #[test]

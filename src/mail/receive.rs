@@ -2,150 +2,241 @@
 //!
 //! IDLE is left out: async-imap's does not wake for mail that arrived just before it.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::convert::Infallible;
+use std::sync::Arc;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
+use super::adapter::Mail;
+use super::deadline::FOR_A_COMMAND;
 use super::imap::{Mailbox, Refused};
-use super::letter::{self, Letter};
-use super::{CHANNEL, DEADLINE, Mail, policy};
-use crate::monitor::Pulse;
-use crate::queue::{Arrival, Queue, Setback, now};
+use super::letter::{self, Letter, Unfetched};
+use super::policy;
+use crate::queue::{self, Arrival, Channel, Queue, Setback};
+use crate::store::{DAY, SECOND, bookmarks, now};
+use crate::vitals::{Liveness, lock};
 
-const DAY_SECONDS: i64 = 24 * 3600;
-const HEAVY_BYTES: u64 = 100_000;
+const DAY_SECONDS: i64 = DAY / SECOND;
+const HEAVY_BYTES: usize = 100_000;
+/// Some servers refuse one mail for ever, or hang up on it.
+const FETCH_TRIES: u32 = 5;
+/// A login, a search and a fetch may each take this long.
+const COMMANDS_UNTIL_SILENT: u32 = 6;
 
 /// Later releases must keep reading this form.
-#[derive(Serialize, Deserialize)]
+#[derive(Serialize, Deserialize, Clone, Copy, PartialEq, Eq)]
 struct Bookmark {
     /// Mail received before this, in seconds since 1970, is left alone.
     oldest: i64,
     validity: u32,
     /// Every mail up to this UID is dealt with.
     last: u32,
+    /// Mail from this UID on arrived after the first start, whatever any clock says.
+    #[serde(default)]
+    first_new: Option<u32>,
 }
 
-pub async fn poll(mail: &Mail, queue: &Queue) {
-    let every = Duration::from_secs(mail.settings.poll_seconds.into());
-    let mut receiver = Receiver {
-        mail,
-        queue,
-        pulse: &queue.monitor.watch("imap", 2 * every + 6 * DEADLINE),
-        every,
-        ahead: BTreeSet::new(),
-    };
-    loop {
-        let Err(error) = receiver.session().await;
-        receiver.back_off(error).await;
+pub async fn run(mail: Arc<Mail>, queue: Queue) {
+    if mail.settings.serves_nobody() {
+        tracing::warn!("`email.allow` is empty, so nobody is served");
     }
+    let every = Duration::from_secs(mail.settings.poll_seconds.into());
+    let liveness = queue.vitals.watch("imap", 2 * every + COMMANDS_UNTIL_SILENT * FOR_A_COMMAND);
+    let receiver =
+        Receiver { mail: &mail, queue: &queue, liveness, every, ahead: BTreeSet::new(), failures: BTreeMap::new() };
+    queue::run(&queue, &mail, receiver.poll()).await;
 }
 
 struct Receiver<'a> {
     mail: &'a Mail,
     queue: &'a Queue,
-    pulse: &'a Pulse,
+    liveness: Arc<Liveness>,
     every: Duration,
     /// Dealt with, though above a mail that the server will not hand over yet.
     ahead: BTreeSet<u32>,
+    /// How often fetching each has failed.
+    failures: BTreeMap<u32, u32>,
 }
 
 impl Receiver<'_> {
-    async fn back_off(&self, error: anyhow::Error) {
-        let setback = Setback::passing(error);
-        let delay = setback.delay(self.pulse.stumble());
-        tracing::warn!(retry_in = ?delay, "cannot receive mail: {setback}");
-        tokio::time::sleep(delay).await;
+    async fn poll(mut self) {
+        loop {
+            let Err(error) = self.session().await;
+            let setback = Setback::passing(error);
+            // Providers throttle frequent logins, and progress on other mail must not hide that one keeps failing.
+            let failures = self.failures.values().copied().fold(self.liveness.record_failure(), u32::max);
+            let delay = setback.delay(failures);
+            tracing::warn!(retry_in = ?delay, "cannot receive mail: {setback}");
+            tokio::time::sleep(delay).await;
+        }
     }
 
     async fn session(&mut self) -> anyhow::Result<Infallible> {
-        let (settings, store) = (&self.mail.settings, &self.queue.store);
-        let name = format!("mailbox:{}:{}", settings.username(&settings.imap), settings.folder).to_lowercase();
-        let mut bookmark = match store.bookmark(&name).await? {
-            Some(stored) => serde_json::from_str(&stored)?,
-            None => Bookmark { oldest: now() / 1000 - DAY_SECONDS, validity: 0, last: 0 },
-        };
-        store.set_bookmark(&name, &serde_json::to_string(&bookmark)?).await?;
+        let mut bookmark = self.load_bookmark().await?;
         let mut mailbox = Mailbox::open(self.mail).await?;
         tracing::info!("polling the mailbox");
         if bookmark.validity != mailbox.validity {
             // The UIDs are new, so all is looked at again. The keys tell what was answered.
-            (bookmark.validity, bookmark.last) = (mailbox.validity, 0);
+            bookmark = Bookmark { validity: mailbox.validity, last: 0, first_new: mailbox.next_uid, ..bookmark };
             self.ahead.clear();
+            self.failures.clear();
         }
+        let mut saved = None;
         loop {
-            let before = bookmark.last;
+            let a_day_ago = now() / SECOND - DAY_SECONDS;
+            if bookmark.oldest > a_day_ago {
+                // The clock was ahead at the first start, so mail was left alone that should not have been.
+                bookmark = Bookmark { oldest: a_day_ago, last: 0, ..bookmark };
+            }
             let looked = self.look(&mut mailbox, &mut bookmark).await;
-            if bookmark.last != before {
-                store.set_bookmark(&name, &serde_json::to_string(&bookmark)?).await?;
+            if saved != Some(bookmark) {
+                self.save_bookmark(bookmark).await?;
+                saved = Some(bookmark);
             }
             looked?;
-            self.pulse.beat();
+            self.liveness.record_progress();
             tokio::time::sleep(self.every).await;
         }
     }
 
-    /// A mail that the server refuses holds the bookmark back, but not the mail after it.
-    async fn look(&mut self, mailbox: &mut Mailbox, bookmark: &mut Bookmark) -> anyhow::Result<()> {
-        let mut refusal = None;
-        // The server's day may differ from ours.
-        for uid in mailbox.new_mail(bookmark.last, bookmark.oldest - DAY_SECONDS).await? {
-            if !self.ahead.remove(&uid) {
-                match self.take(mailbox, uid, bookmark.oldest).await {
-                    Err(error) if error.is::<Refused>() => {
-                        refusal = Some(error);
-                        continue;
-                    }
-                    taken => taken?,
-                }
-                self.pulse.beat();
-            }
-            if refusal.is_none() {
-                bookmark.last = uid;
-            } else {
-                self.ahead.insert(uid);
-            }
-        }
-        refusal.map_or(Ok(()), Err)
+    fn bookmark_name(&self) -> String {
+        let settings = &self.mail.settings;
+        format!("mailbox:{}:{}", settings.username(&settings.imap), settings.folder).to_lowercase()
     }
 
-    async fn take(&self, mailbox: &mut Mailbox, uid: u32, oldest: i64) -> anyhow::Result<()> {
+    async fn load_bookmark(&self) -> anyhow::Result<Bookmark> {
+        let stored = bookmarks::get(&mut *self.queue.store.connection().await?, &self.bookmark_name()).await?;
+        if let Some(stored) = stored {
+            return Ok(serde_json::from_str(&stored)?);
+        }
+        let first = Bookmark { oldest: now() / SECOND - DAY_SECONDS, validity: 0, last: 0, first_new: None };
+        self.save_bookmark(first).await.map(|()| first)
+    }
+
+    async fn save_bookmark(&self, bookmark: Bookmark) -> anyhow::Result<()> {
+        let value = serde_json::to_string(&bookmark)?;
+        Ok(bookmarks::set(&mut *self.queue.store.connection().await?, &self.bookmark_name(), &value).await?)
+    }
+
+    /// A mail that fails holds the bookmark back until it is set aside, but not the mail after it.
+    async fn look(&mut self, mailbox: &mut Mailbox, bookmark: &mut Bookmark) -> anyhow::Result<()> {
+        for wanted in std::mem::take(&mut *lock(&self.mail.wanted_again)) {
+            self.failures.extend((wanted.validity == mailbox.validity).then_some((wanted.uid, 0)));
+        }
+        // The server's day may differ from ours.
+        let new = mailbox.new_mail(bookmark.last, bookmark.oldest - DAY_SECONDS, bookmark.first_new).await?;
+        let untried = new.iter().copied().filter(|uid| !self.ahead.contains(uid) && !self.failures.contains_key(uid));
+        let mut failing: Vec<u32> = self.failures.keys().copied().collect();
+        failing.sort_by_key(|uid| self.failures[uid]);
+        let mut looked = Ok(());
+        for uid in untried.chain(failing).collect::<Vec<u32>>() {
+            looked = self.try_to_take(mailbox, uid, bookmark).await;
+            if looked.is_err() {
+                break;
+            }
+        }
+        bookmark.last = new.into_iter().take_while(|uid| self.ahead.contains(uid)).last().unwrap_or(bookmark.last);
+        self.ahead.retain(|uid| *uid > bookmark.last);
+        looked
+    }
+
+    /// An error ends the session.
+    async fn try_to_take(&mut self, mailbox: &mut Mailbox, uid: u32, bookmark: &Bookmark) -> anyhow::Result<()> {
+        let error = match self.fetch(mailbox, uid, bookmark).await {
+            Ok(fetched) => {
+                if let Some((letter, raw)) = fetched {
+                    self.store(letter, raw).await?;
+                    mark_read(mailbox, uid).await?;
+                }
+                self.liveness.record_progress();
+                self.failures.remove(&uid);
+                self.ahead.insert(uid);
+                return Ok(());
+            }
+            Err(error) => error,
+        };
+        let failures = self.failures.entry(uid).or_default();
+        *failures += 1;
+        if *failures >= FETCH_TRIES {
+            self.set_aside(Unfetched { uid, validity: mailbox.validity }, &error).await?;
+        }
+        if !error.is::<Refused>() {
+            return Err(error);
+        }
+        tracing::warn!(uid, "cannot fetch a mail: {error}");
+        Ok(())
+    }
+
+    /// `None` for a mail that gets no reply.
+    async fn fetch(
+        &self,
+        mailbox: &mut Mailbox,
+        uid: u32,
+        bookmark: &Bookmark,
+    ) -> anyhow::Result<Option<(Letter, Vec<u8>)>> {
         let header = mailbox.header(uid).await?;
-        if header.received_at.is_some_and(|received| received < oldest) {
+        let is_new = bookmark.first_new.is_some_and(|first| uid >= first);
+        if !is_new && header.received_at.is_some_and(|received| received < bookmark.oldest) {
             tracing::debug!(uid, "left alone: it is from before the first start");
-            return Ok(());
+            return Ok(None);
         }
         let mut letter = match policy::admit(&header.bytes, &self.mail.settings) {
             Ok(letter) => letter,
             Err(policy::Ignored { from, why }) => {
                 tracing::info!(uid, from, "no reply: {why}");
-                self.queue.monitor.count(CHANNEL, "turned_away");
-                return Ok(());
+                self.queue.vitals.count(Channel::Mail.as_str(), "turned_away");
+                return Ok(None);
             }
         };
-        letter.refusal = self.queue.limits.check_mail(header.size).err().map(|problem| problem.message);
+        letter.refusal = self.queue.rules.limits.check_mail(header.size).err().map(|problem| problem.message);
         let raw = if letter.refusal.is_some() { header.bytes } else { mailbox.whole(uid, header.size).await? };
         letter.digest = format!("{:x}", Sha256::digest(&raw));
-        self.queue.accept(arrival(letter, raw)?).await?;
-        match mailbox.mark_read(uid).await {
-            Err(error) if error.is::<Refused>() => tracing::warn!(uid, "stored, but not marked as read: {error}"),
-            marked => marked?,
-        }
+        Ok(Some((letter, raw)))
+    }
+
+    async fn store(&self, letter: Letter, raw: Vec<u8>) -> anyhow::Result<()> {
+        let arrival = Arrival {
+            channel: Channel::Mail,
+            // It never expires: a mailbox can show old mail again at any time.
+            key: format!("{}:{}", Channel::Mail.as_str(), letter.digest),
+            is_heavy: raw.len() > HEAVY_BYTES,
+            sender: letter.from.to_lowercase(),
+            recipient: letter.answer_to.to_lowercase(),
+            ..Arrival::default()
+        };
+        let payload = self.queue.store.new_payload()?;
+        payload.write_json(letter::FILE, &letter)?;
+        let payload =
+            tokio::task::spawn_blocking(move || payload.write(letter::RAW_FILE, &raw).map(|()| payload)).await??;
+        Ok(queue::accept(self.queue, arrival, &payload).await?)
+    }
+
+    async fn set_aside(&mut self, mail: Unfetched, error: &anyhow::Error) -> anyhow::Result<()> {
+        let payload = self.queue.store.new_payload()?;
+        payload.write_json(letter::FILE, &Letter { unfetched: Some(mail), ..Letter::default() })?;
+        let arrival = Arrival {
+            channel: Channel::Mail,
+            key: format!("unfetched:{}", payload.name),
+            key_life: Some(Duration::ZERO),
+            recipient: format!("UID {}", mail.uid),
+            failure: Some(format!("set aside, since it could not be fetched in {FETCH_TRIES} tries: {error:#}")),
+            ..Arrival::default()
+        };
+        queue::accept(self.queue, arrival, &payload).await?;
+        tracing::error!(uid = mail.uid, "a mail is set aside: {error:#}");
+        self.failures.remove(&mail.uid);
+        self.ahead.insert(mail.uid);
         Ok(())
     }
 }
 
-fn arrival(letter: Letter, raw: Vec<u8>) -> serde_json::Result<Arrival> {
-    Ok(Arrival {
-        channel: CHANNEL,
-        // It never expires: a mailbox can show old mail again at any time.
-        key: format!("{CHANNEL}:{}", letter.digest),
-        is_heavy: raw.len() as u64 > HEAVY_BYTES,
-        files: vec![(letter::FILE, serde_json::to_vec(&letter)?), (letter::RAW_FILE, raw)],
-        sender: letter.from.to_lowercase(),
-        recipient: letter.answer_to.to_lowercase(),
-        ..Arrival::default()
-    })
+async fn mark_read(mailbox: &mut Mailbox, uid: u32) -> anyhow::Result<()> {
+    match mailbox.mark_read(uid).await {
+        Err(error) if error.is::<Refused>() => tracing::warn!(uid, "stored, but not marked as read: {error}"),
+        marked => marked?,
+    }
+    Ok(())
 }

@@ -14,10 +14,14 @@ use crate::link::Site;
 #[serde(default)]
 pub struct Settings {
     pub address: String,
-    #[serde(deserialize_with = "crate::setting::list")]
+    #[serde(deserialize_with = "crate::string_list::in_lower_case")]
     pub allow: Vec<String>,
     verify_sender: Option<bool>,
     pub authserv_id: Option<String>,
+    pub trust_own_tenant: bool,
+    #[serde(deserialize_with = "crate::string_list::in_lower_case")]
+    pub groups: Vec<String>,
+    hello_name: Option<String>,
     pub folder: String,
     pub poll_seconds: u32,
     pub ca_file: Option<PathBuf>,
@@ -36,6 +40,9 @@ impl Default for Settings {
             allow: Vec::new(),
             verify_sender: None,
             authserv_id: None,
+            trust_own_tenant: false,
+            groups: Vec::new(),
+            hello_name: None,
             folder: "INBOX".to_owned(),
             poll_seconds: 15,
             ca_file: None,
@@ -67,7 +74,7 @@ pub enum Tls {
     Starttls,
 }
 
-#[derive(Deserialize)]
+#[derive(Clone, Deserialize)]
 pub struct OAuth {
     pub token_url: String,
     pub client_id: String,
@@ -107,6 +114,14 @@ impl Settings {
         server.username.as_deref().unwrap_or(&self.address)
     }
 
+    /// The name that the SMTP server is greeted with.
+    pub fn hello_name(&self) -> String {
+        let domain = self.address.rsplit('@').next().unwrap_or_default();
+        self.hello_name
+            .clone()
+            .unwrap_or_else(|| url::Host::parse(domain).map_or_else(|_| domain.to_owned(), |host| host.to_string()))
+    }
+
     pub fn validate(&self) -> anyhow::Result<()> {
         ensure!(
             is_address(&self.address),
@@ -117,9 +132,13 @@ impl Settings {
         if let Some(entry) = self.allow.iter().find(|entry| *entry != "*" && !is_pattern(entry)) {
             anyhow::bail!("`email.allow` takes `sam@example.org`, `@example.org` or \"*\", not `{entry}`");
         }
+        ensure!(
+            self.groups.iter().all(|group| is_address(group)),
+            "`email.groups` takes addresses, such as `seo@example.com`"
+        );
+        ensure!(self.hello_name.as_deref().is_none_or(is_hostname), "`email.hello_name` must be a hostname");
         for (name, server) in [("imap", &self.imap), ("smtp", &self.smtp)] {
-            let is_host = tokio_rustls::rustls::pki_types::ServerName::try_from(server.host.as_str()).is_ok();
-            ensure!(is_host, "`email.{name}.host` must be a hostname, such as `{name}.example.com`");
+            ensure!(is_hostname(&server.host), "`email.{name}.host` must be a hostname, such as `{name}.example.com`");
             ensure!(
                 server.password.is_some() || self.oauth.is_some(),
                 "`email.{name}.password` is missing, and there is no `email.oauth`"
@@ -138,6 +157,10 @@ impl Settings {
         }
         Ok(())
     }
+}
+
+fn is_hostname(text: &str) -> bool {
+    tokio_rustls::rustls::pki_types::ServerName::try_from(text).is_ok()
 }
 
 pub fn is_address(text: &str) -> bool {

@@ -1,130 +1,202 @@
-//! Sends a stored reply.
+//! Sends a stored reply, command by command, since the answer to the final dot needs a deadline of its own.
 
-use lettre::address::Envelope;
+use std::time::Duration;
+
+use lettre::Address;
 use lettre::transport::smtp::authentication::{Credentials, Mechanism};
-use lettre::transport::smtp::client::{self, Certificate, TlsParameters};
-use lettre::transport::smtp::{AsyncSmtpTransport, Error};
-use lettre::{AsyncTransport, Tokio1Executor};
+use lettre::transport::smtp::client::{AsyncSmtpConnection, Certificate, TlsParameters};
+use lettre::transport::smtp::extension::{ClientId, Extension, MailBodyParameter, MailParameter};
+use lettre::transport::smtp::{Error, commands};
 
+use super::adapter::Mail;
 use super::credentials::Login;
+use super::deadline::{FOR_A_COMMAND, for_a_transfer, within};
 use super::letter::{self, Letter};
 use super::settings::Tls;
-use super::{CHANNEL, Mail, within};
-use crate::queue::{Deliver, Folder, Setback};
+use crate::queue::{Channel, Deliver, Setback};
+use crate::store::Payload;
 
-type Transport = AsyncSmtpTransport<Tokio1Executor>;
+/// RFC 5321, 4.5.3.2.6. The server may already have the mail, so giving up sooner sends it twice.
+const AFTER_THE_FINAL_DOT: Duration = Duration::from_secs(600);
+const FOR_A_GOODBYE: Duration = Duration::from_secs(2);
+const IMPLICIT_TLS_PORT: u16 = 465;
+const STARTTLS_PORT: u16 = 587;
+/// Zoho's, Microsoft's and Gmail's ways to say that the whole account may not send for now.
+const ACCOUNT_BLOCKS: [&str; 9] = [
+    "5.4.5",
+    "5.4.6",
+    "5.1.8",
+    "5.2.251",
+    "submissionquota",
+    "sending limit",
+    "sending quota",
+    "rate limit",
+    "unusual sending",
+];
 
 /// What a failure is about.
-#[derive(Debug, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
 enum Fault {
     Connection,
     Login,
+    Account,
     Later,
     TooBig,
     Refused,
 }
 
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+enum Stage {
+    Greeting,
+    Login,
+    Mail,
+}
+
+struct Failure {
+    fault: Fault,
+    cause: String,
+}
+
 impl Deliver for Mail {
-    const CHANNEL: &'static str = CHANNEL;
+    const CHANNEL: Channel = Channel::Mail;
 
     fn replies_per_hour(&self) -> Option<u32> {
         Some(self.settings.replies_per_hour)
     }
 
-    async fn deliver(&self, folder: &Folder, part: &str) -> Result<(), Setback> {
-        let _connection = self.smtp_connections.acquire().await;
-        let sent = match self.send(folder, part).await {
-            Ok(Err((Fault::TooBig, _))) if folder.path(letter::BARE_REPLY_FILE).exists() => {
-                self.send(folder, letter::BARE_REPLY_FILE).await
-            }
-            sent => sent,
-        };
-        let sent = sent.unwrap_or_else(|error| Err((Fault::Connection, format!("{error:#}"))));
-        if let Err((Fault::Connection | Fault::Login, _)) = sent {
-            self.smtp_pulse.stumble();
-        } else {
-            self.smtp_pulse.beat();
+    async fn turn(&self, _: &str) -> impl Send {
+        self.sending.turn().await
+    }
+
+    async fn deliver(&self, payload: &Payload, part: &str) -> Result<(), Setback> {
+        let letter: Letter = payload.read_json(letter::FILE)?;
+        let mut sent = self.send(&letter.answer_to, &payload.read(part)?).await;
+        if matches!(sent, Err(Failure { fault: Fault::TooBig, .. })) && payload.get(letter::BARE_REPLY_FILE).is_some() {
+            sent = self.send(&letter.answer_to, &payload.read(letter::BARE_REPLY_FILE)?).await;
         }
-        sent.map_err(|(fault, cause)| {
-            if matches!(fault, Fault::TooBig | Fault::Refused) {
-                Setback::Final(cause)
-            } else {
-                Setback::passing(cause)
+        match sent.as_ref().map_err(|failure| failure.fault) {
+            Err(Fault::Connection) => drop(self.sending.liveness.record_failure()),
+            Err(Fault::Login | Fault::Account) => {
+                tracing::warn!(pause = ?self.sending.record_block(), "all sending pauses")
             }
+            _ => self.sending.record_service(),
+        }
+        sent.map_err(|Failure { fault, cause }| match fault {
+            Fault::Login | Fault::Account => Setback::Outage(cause),
+            Fault::Connection | Fault::Later => Setback::passing(cause),
+            Fault::TooBig | Fault::Refused => Setback::Final(cause),
         })
     }
 }
 
 impl Mail {
     pub(super) async fn try_smtp_login(&self) -> anyhow::Result<()> {
-        let (transport, login) = self.transport().await?;
-        match within(0, transport.test_connection()).await? {
-            Ok(_) => Ok(()),
-            Err(error) => Err(anyhow::anyhow!(self.explain(&error, &login).await.1)),
+        let (mut connection, _) = self.log_in().await.map_err(|failure| anyhow::anyhow!(failure.cause))?;
+        within(FOR_A_GOODBYE, connection.quit()).await.ok();
+        Ok(())
+    }
+
+    async fn send(&self, to: &str, mail: &[u8]) -> Result<(), Failure> {
+        let refused = |cause: &dyn std::fmt::Display| Failure { fault: Fault::Refused, cause: cause.to_string() };
+        let from: Address = self.settings.address.parse().map_err(|error| refused(&error))?;
+        let recipient: Address = to.parse().map_err(|error| refused(&error))?;
+        let (mut connection, login) = self.log_in().await?;
+        let offers = |extension: Extension| connection.server_info().supports_feature(extension);
+        let needs_utf8 = !to.is_ascii() || !self.settings.address.is_ascii();
+        if needs_utf8 && !offers(Extension::SmtpUtfEight) {
+            return Err(refused(&"the address needs SMTPUTF8, which the server lacks"));
         }
+        let eight_bit = (!mail.is_ascii() && offers(Extension::EightBitMime))
+            .then_some(MailParameter::Body(MailBodyParameter::EightBitMime));
+        let parameters = needs_utf8.then_some(MailParameter::SmtpUtfEight).into_iter().chain(eight_bit).collect();
+        let sent = async {
+            let envelope = async {
+                connection.command(commands::Mail::new(Some(from), parameters)).await?;
+                connection.command(commands::Rcpt::new(recipient, Vec::new())).await?;
+                connection.command(commands::Data).await
+            };
+            step(Stage::Mail, &login, FOR_A_COMMAND, envelope).await?;
+            step(Stage::Mail, &login, for_a_transfer(mail.len() as u64) + AFTER_THE_FINAL_DOT, connection.message(mail))
+                .await
+        };
+        let sent = sent.await.map(drop);
+        within(FOR_A_GOODBYE, connection.quit()).await.ok();
+        sent
     }
 
-    async fn send(&self, folder: &Folder, file: &str) -> anyhow::Result<Result<(), (Fault, String)>> {
-        let letter: Letter = folder.read_json(letter::FILE)?;
-        let envelope = Envelope::new(Some(self.settings.address.parse()?), vec![letter.answer_to.parse()?])?;
-        let mail = tokio::fs::read(folder.path(file)).await?;
-        let (transport, login) = self.transport().await?;
-        Ok(match within(mail.len() as u64, transport.send_raw(&envelope, &mail)).await? {
-            Ok(_) => Ok(()),
-            Err(error) => Err(self.explain(&error, &login).await),
-        })
-    }
-
-    async fn transport(&self) -> anyhow::Result<(Transport, Login)> {
+    async fn log_in(&self) -> Result<(AsyncSmtpConnection, Login), Failure> {
         let server = &self.settings.smtp;
-        let login = self.login(server).await?;
+        let login = self
+            .credentials
+            .login(server)
+            .await
+            .map_err(|error| Failure { fault: Fault::Login, cause: format!("{error:#}") })?;
+        let mut connection = step(Stage::Greeting, &login, FOR_A_COMMAND, self.connect()).await?;
+        let mechanisms: &[Mechanism] = match login {
+            Login::Token(_) => &[Mechanism::Xoauth2],
+            Login::Password(_) => &[Mechanism::Plain, Mechanism::Login],
+        };
+        let credentials = Credentials::new(self.settings.username(server).to_owned(), login.secret().to_owned());
+        if let Err(failure) = step(Stage::Login, &login, FOR_A_COMMAND, connection.auth(mechanisms, &credentials)).await
+        {
+            self.credentials.forget_token().await;
+            return Err(failure);
+        }
+        Ok((connection, login))
+    }
+
+    async fn connect(&self) -> Result<AsyncSmtpConnection, Error> {
+        let server = &self.settings.smtp;
         let mut tls = TlsParameters::builder(server.host.clone());
         for root in &self.credentials.extra_roots {
             tls = tls.add_root_certificate(Certificate::from_der(root.to_vec())?);
         }
-        let secure = if server.tls() == Tls::Implicit { client::Tls::Wrapper } else { client::Tls::Required };
-        let mechanisms = if matches!(login, Login::Token(_)) {
-            vec![Mechanism::Xoauth2]
-        } else {
-            vec![Mechanism::Plain, Mechanism::Login]
-        };
-        let transport = Transport::builder_dangerous(&server.host)
-            .port(server.port(465, 587))
-            .tls(secure(tls.build_rustls()?))
-            .credentials(Credentials::new(self.settings.username(server).to_owned(), login.secret().to_owned()))
-            .authentication(mechanisms);
-        Ok((transport.build(), login))
-    }
-
-    async fn explain(&self, error: &Error, login: &Login) -> (Fault, String) {
-        let words = login.redacted(error);
-        let fault = fault(error.status().map(u16::from), &words);
-        let advice = match fault {
-            Fault::Login => {
-                self.credentials.forget_token().await;
-                format!(": {}", login.advice("smtp"))
-            }
-            Fault::Connection => {
-                ": check `email.smtp.host`, `port` and `tls`, and `email.ca_file` for a private certificate".to_owned()
-            }
-            _ => String::new(),
-        };
-        (fault, words + &advice)
+        let tls = tls.build_rustls()?;
+        let address = (server.host.as_str(), server.port(IMPLICIT_TLS_PORT, STARTTLS_PORT));
+        let name = ClientId::Domain(self.settings.hello_name());
+        if server.tls() == Tls::Implicit {
+            return AsyncSmtpConnection::connect_tokio1(address, None, &name, Some(tls), None).await;
+        }
+        let mut connection = AsyncSmtpConnection::connect_tokio1(address, None, &name, None, None).await?;
+        connection.starttls(tls, &name).await?;
+        Ok(connection)
     }
 }
 
+async fn step<T>(
+    stage: Stage,
+    login: &Login,
+    deadline: Duration,
+    call: impl Future<Output = Result<T, Error>>,
+) -> Result<T, Failure> {
+    let (status, words) = match within(deadline, call).await {
+        Ok(Ok(done)) => return Ok(done),
+        Ok(Err(error)) => (error.status().map(u16::from), login.redacted(error)),
+        Err(silence) => (None, silence.to_string()),
+    };
+    let fault = fault(stage, status, &words);
+    let advice = match fault {
+        Fault::Login => format!(": {}", login.advice("smtp")),
+        Fault::Connection if stage == Stage::Greeting => {
+            ": check `email.smtp.host`, `port` and `tls`, `email.hello_name`, and `email.ca_file` for a private certificate".to_owned()
+        }
+        _ => String::new(),
+    };
+    Err(Failure { fault, cause: words + &advice })
+}
+
 /// A refused login and a spent quota are 5xx, yet say nothing against the reply.
-fn fault(status: Option<u16>, words: &str) -> Fault {
+fn fault(stage: Stage, status: Option<u16>, words: &str) -> Fault {
     let words = words.to_lowercase();
     let mentions = |marks: &[&str]| marks.iter().any(|mark| words.contains(mark));
-    match status {
-        None if mentions(&["smtputf8"]) => Fault::Refused,
-        None if mentions(&["challenge", "authentication"]) => Fault::Login,
-        None => Fault::Connection,
-        Some(454 | 530 | 534 | 535 | 538) => Fault::Login,
-        Some(..500) => Fault::Later,
-        _ if mentions(&["5.4.5", "quota", "rate limit", "sending limit", "too many"]) => Fault::Later,
-        _ if status == Some(552) || mentions(&["5.3.4"]) => Fault::TooBig,
+    match (stage, status) {
+        (Stage::Login, None) if mentions(&["challenge", "authentication"]) => Fault::Login,
+        (Stage::Greeting, _) | (_, None) => Fault::Connection,
+        _ if mentions(&ACCOUNT_BLOCKS) => Fault::Account,
+        (Stage::Login, _) | (_, Some(454 | 530 | 534 | 535 | 538)) => Fault::Login,
+        (_, Some(..500)) => Fault::Later,
+        _ if mentions(&["quota", "too many"]) => Fault::Later,
+        _ if status == Some(552) || mentions(&["5.3.4", "5.2.270"]) => Fault::TooBig,
         _ => Fault::Refused,
     }
 }
@@ -135,10 +207,21 @@ mod tests {
 
     #[test]
     fn only_a_refusal_of_the_mail_itself_is_final() {
-        assert_eq!(fault(Some(550), "5.1.1 no such user"), Fault::Refused);
-        assert_eq!(fault(Some(550), "5.4.5 Daily user sending limit exceeded"), Fault::Later);
-        assert_eq!(fault(Some(535), "5.7.8 bad credentials"), Fault::Login);
-        assert_eq!(fault(Some(552), "5.3.4 message too big"), Fault::TooBig);
-        assert_eq!(fault(None, "connection reset"), Fault::Connection);
+        for (stage, status, words, expected) in [
+            (Stage::Mail, Some(550), "5.1.1 no such user", Fault::Refused),
+            (Stage::Mail, Some(550), "5.4.5 Daily user sending limit exceeded", Fault::Account),
+            (Stage::Mail, Some(550), "5.4.6 Unusual sending activity detected", Fault::Account),
+            (Stage::Mail, Some(550), "5.2.251 Sender throttled", Fault::Account),
+            (Stage::Login, Some(554), "5.1.8 Email outgoing blocked", Fault::Account),
+            (Stage::Login, Some(454), "4.7.0 Too many login attempts", Fault::Login),
+            (Stage::Login, Some(535), "5.7.8 bad credentials", Fault::Login),
+            (Stage::Login, Some(550), "5.7.1 no", Fault::Login),
+            (Stage::Mail, Some(552), "5.3.4 message too big", Fault::TooBig),
+            (Stage::Mail, Some(554), "5.2.270 message size exceeds the maximum", Fault::TooBig),
+            (Stage::Greeting, Some(554), "no service for you", Fault::Connection),
+            (Stage::Mail, None, "connection reset", Fault::Connection),
+        ] {
+            assert_eq!(fault(stage, status, words), expected, "{words}");
+        }
     }
 }

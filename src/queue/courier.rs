@@ -1,73 +1,108 @@
-//! Sends stored replies. Each recipient has a task of its own, so one that is blocked delays no other.
+//! Sends stored replies. Each recipient has a lane of its own, so one that is blocked delays no other.
 
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::lanes::{LOOK_AGAIN, Lanes};
-use super::outbox::Part;
-use super::store::DAY;
-use super::{Deliver, Queue, Setback, now};
+use tokio::sync::Notify;
+
+use super::adapter::Deliver;
+use super::context::{Event, Queue};
+use super::lanes::Lanes;
+use super::outbox::{self, Part};
+use super::setback::Setback;
+use crate::store::{DAY, now};
 
 const GIVE_UP_AFTER: i64 = 5 * DAY;
+/// However old a reply is, as after a long outage, it gets this many tries.
+const FEWEST_TRIES: u32 = 10;
 const AT_THE_CAP: Duration = Duration::from_secs(30);
 
-pub async fn run<A: Deliver>(queue: &Queue, adapter: &Arc<A>) {
-    let mut lanes = Lanes::new(queue);
-    loop {
-        let recipients = queue.store.recipients(A::CHANNEL).await;
-        for recipient in
-            recipients.inspect_err(|error| tracing::error!("cannot read the queue: {error}")).unwrap_or_default()
+pub struct Courier<A> {
+    pub queue: Queue,
+    pub adapter: Arc<A>,
+}
+
+impl<A: Deliver> Lanes for Courier<A> {
+    type Key = String;
+
+    fn concerned(event: Event) -> Option<String> {
+        match event {
+            Event::Answered(channel, recipient) if channel == A::CHANNEL => Some(recipient),
+            _ => None,
+        }
+    }
+
+    async fn with_work(&self) -> sqlx::Result<Vec<String>> {
+        outbox::recipients(&self.queue.store, A::CHANNEL).await
+    }
+
+    async fn drain(&self, recipient: &String, _: &Notify) -> sqlx::Result<()> {
+        let (queue, store) = (&self.queue, &self.queue.store);
+        let mut failures = 0;
+        while let Some(part) =
+            outbox::next_part(store, A::CHANNEL, recipient).await?.filter(|_| !queue.shutdown.is_cancelled())
         {
-            let (queue, adapter) = (queue.clone(), Arc::clone(adapter));
-            lanes.start_if_free(recipient.clone(), async move {
-                if let Err(error) = send_all(&queue, &*adapter, &recipient).await {
-                    tracing::error!("cannot read the queue: {error}");
-                    queue.pause(LOOK_AGAIN).await;
+            if self.is_at_the_cap(recipient).await? {
+                tracing::warn!(id = part.request, "the reply waits: its recipient is at `replies_per_hour`");
+                queue.pause(AT_THE_CAP).await;
+                continue;
+            }
+            let Some(sent) = self.send(recipient, &part).await? else { break };
+            match sent {
+                Err(setback) if is_worth_another_try(&setback, failures, &part) => {
+                    failures += 1;
+                    self.postpone(&part, &setback, failures).await;
                 }
-            });
+                ended => {
+                    failures = 0;
+                    self.record(&part, ended.err().map(|refusal| refusal.to_string())).await;
+                }
+            }
         }
-        if !lanes.wait(LOOK_AGAIN).await {
-            return;
-        }
+        Ok(())
     }
 }
 
-async fn send_all<A: Deliver>(queue: &Queue, adapter: &A, recipient: &str) -> sqlx::Result<()> {
-    let (store, mut failures) = (&queue.store, 0);
-    // A send that has begun is not interrupted by shutdown, since it would be repeated.
-    while let Some(part) = store.next_part(A::CHANNEL, recipient).await?.filter(|_| !queue.shutdown.is_cancelled()) {
-        let id = part.request;
-        if let Some(cap) = adapter.replies_per_hour()
-            && store.replies_in_last_hour(recipient).await? >= cap
-        {
-            tracing::warn!(id, "the reply waits: its recipient is at `replies_per_hour`");
-            queue.pause(AT_THE_CAP).await;
-            continue;
-        }
-        match adapter.deliver(&store.folder(part.folder.clone()), &part.file).await {
-            Err(setback @ Setback::Passing { .. }) if failures < 10 || now() - part.answered_at < GIVE_UP_AFTER => {
-                failures += 1;
-                tracing::warn!(id, retry_in = ?setback.delay(failures), "cannot send yet: {setback}");
-                queue.monitor.count(A::CHANNEL, "send_delayed");
-                store.record_setback(&part, &setback.to_string()).await.ok();
-                queue.pause(setback.delay(failures)).await;
-            }
-            ended => {
-                failures = 0;
-                record::<A>(queue, &part, ended.err().map(|refusal| refusal.to_string())).await;
-            }
-        }
+fn is_worth_another_try(setback: &Setback, failures: u32, part: &Part) -> bool {
+    match setback {
+        Setback::Outage(_) => true,
+        Setback::Passing { .. } => failures < FEWEST_TRIES || now() - part.answered_at < GIVE_UP_AFTER,
+        Setback::Final(_) => false,
     }
-    Ok(())
 }
 
-/// Insists, or a full disk would have the same part sent over and over.
-async fn record<A: Deliver>(queue: &Queue, part: &Part, refusal: Option<String>) {
-    let id = part.request;
-    match &refusal {
-        None => tracing::info!(id, part = part.number, "sent"),
-        Some(refusal) => tracing::error!(id, part = part.number, "refused for good: {refusal}"),
+impl<A: Deliver> Courier<A> {
+    async fn is_at_the_cap(&self, recipient: &str) -> sqlx::Result<bool> {
+        let Some(cap) = self.adapter.replies_per_hour() else { return Ok(false) };
+        Ok(outbox::replies_in_last_hour(&self.queue.store, recipient).await? >= cap)
     }
-    queue.monitor.count(A::CHANNEL, if refusal.is_some() { "part_refused" } else { "part_sent" });
-    queue.insist(id, || queue.store.record(part, refusal.as_deref())).await;
+
+    /// `None` if the service stopped before the part's turn.
+    async fn send(&self, recipient: &str, part: &Part) -> sqlx::Result<Option<Result<(), Setback>>> {
+        let Some(_turn) = self.queue.shutdown.run_until_cancelled(self.adapter.turn(recipient)).await else {
+            return Ok(None);
+        };
+        let store = &self.queue.store;
+        let payload = store.payload(&mut *store.connection().await?, part.folder.clone()).await?;
+        Ok(Some(self.adapter.deliver(&payload, &part.file).await))
+    }
+
+    async fn postpone(&self, part: &Part, setback: &Setback, failures: u32) {
+        let delay = setback.delay(failures);
+        tracing::warn!(id = part.request, retry_in = ?delay, "cannot send yet: {setback}");
+        self.queue.vitals.count(A::CHANNEL.as_str(), "send_delayed");
+        outbox::record_setback(&self.queue.store, part, &setback.to_string()).await.ok();
+        self.queue.pause(delay).await;
+    }
+
+    /// Insists, or a full disk would have the same part sent over and over.
+    async fn record(&self, part: &Part, refusal: Option<String>) {
+        let (queue, id) = (&self.queue, part.request);
+        match &refusal {
+            None => tracing::info!(id, part = part.number, "sent"),
+            Some(refusal) => tracing::error!(id, part = part.number, "refused for good: {refusal}"),
+        }
+        queue.vitals.count(A::CHANNEL.as_str(), if refusal.is_some() { "part_refused" } else { "part_sent" });
+        queue.insist(id, || outbox::record(&queue.store, part, refusal.as_deref())).await;
+    }
 }

@@ -1,51 +1,102 @@
 //! Runs at most one task for each key, so that order holds within a lane and no lane delays another.
 
 use std::collections::HashMap;
+use std::hash::Hash;
+use std::sync::Arc;
 use std::time::Duration;
 
-use tokio::sync::watch;
+use tokio::sync::Notify;
 use tokio::task::{Id, JoinSet};
 
-use super::Queue;
+use super::context::{Event, LOOK_AGAIN, Queue};
 
-/// `linktally queue retry` changes the database from another process, which wakes nobody.
-pub const LOOK_AGAIN: Duration = Duration::from_secs(1);
+/// The work of one kind of lane.
+pub trait Lanes: Send + Sync + 'static {
+    type Key: Clone + Eq + Hash + Send + Sync;
 
-pub struct Lanes<'a, K> {
-    queue: &'a Queue,
-    changed: watch::Receiver<()>,
-    tasks: JoinSet<()>,
-    busy: HashMap<Id, K>,
+    /// The lane that an event concerns, if it is one of these.
+    fn concerned(event: Event) -> Option<Self::Key>;
+
+    /// Every lane that has something to do.
+    fn with_work(&self) -> impl Future<Output = sqlx::Result<Vec<Self::Key>>> + Send;
+
+    /// Returns once the lane is empty, or at shutdown. `arrived` tells of more work.
+    fn drain(&self, key: &Self::Key, arrived: &Notify) -> impl Future<Output = sqlx::Result<()>> + Send;
 }
 
-impl<'a, K: PartialEq> Lanes<'a, K> {
-    pub fn new(queue: &'a Queue) -> Self {
-        Self { queue, changed: queue.store.changed.subscribe(), tasks: JoinSet::new(), busy: HashMap::new() }
-    }
+struct Running<L: Lanes> {
+    queue: Queue,
+    work: Arc<L>,
+    tasks: JoinSet<()>,
+    keys: HashMap<Id, L::Key>,
+    lanes: HashMap<L::Key, Lane>,
+}
 
-    pub fn start_if_free(&mut self, key: K, task: impl Future<Output = ()> + Send + 'static) {
-        if !self.busy.values().any(|busy| *busy == key) {
-            self.busy.insert(self.tasks.spawn(task).id(), key);
-        }
-    }
+struct Lane {
+    arrived: Arc<Notify>,
+    /// Work arrived while the task ran, perhaps just as it ended.
+    needs_another_look: bool,
+}
 
-    /// Waits until there may be something new to start. At shutdown, waits for the tasks and returns false.
-    pub async fn wait(&mut self, at_most: Duration) -> bool {
+/// Each event and each ended task costs the same, however many lanes there are. At shutdown, waits for the tasks.
+pub async fn run<L: Lanes>(queue: &Queue, work: L) {
+    let mut running = Running {
+        queue: queue.clone(),
+        work: Arc::new(work),
+        tasks: JoinSet::new(),
+        keys: HashMap::new(),
+        lanes: HashMap::new(),
+    };
+    let mut events = queue.events.subscribe();
+    let mut next_look = std::pin::pin!(tokio::time::sleep(Duration::ZERO));
+    loop {
         tokio::select! {
-            biased;
-            () = self.queue.shutdown.cancelled() => {
-                while self.tasks.join_next().await.is_some() {}
-                return false;
+            () = queue.shutdown.cancelled() => break,
+            Some(ended) = running.tasks.join_next_with_id() => running.end(ended.map_or_else(|panic| panic.id(), |(id, ())| id)),
+            event = events.recv() => event.ok().and_then(L::concerned).into_iter().for_each(|key| running.wake(key)),
+            () = &mut next_look => {
+                running.start_all().await;
+                next_look.set(tokio::time::sleep(LOOK_AGAIN));
             }
-            Some(ended) = self.tasks.join_next_with_id() => {
-                self.busy.remove(&ended.as_ref().map_or_else(|panic| panic.id(), |(id, ())| *id));
-                if ended.is_err() {
-                    self.queue.pause(LOOK_AGAIN).await;
-                }
-            }
-            _ = self.changed.changed() => {}
-            () = tokio::time::sleep(at_most) => {}
         }
-        true
+    }
+    while running.tasks.join_next().await.is_some() {}
+}
+
+impl<L: Lanes> Running<L> {
+    async fn start_all(&mut self) {
+        match self.work.with_work().await {
+            Ok(keys) => keys.into_iter().for_each(|key| self.start_if_idle(key)),
+            Err(error) => tracing::error!("cannot read the queue: {error}"),
+        }
+    }
+
+    fn wake(&mut self, key: L::Key) {
+        let Some(lane) = self.lanes.get_mut(&key) else { return self.start_if_idle(key) };
+        lane.needs_another_look = true;
+        lane.arrived.notify_one();
+    }
+
+    fn start_if_idle(&mut self, key: L::Key) {
+        if self.lanes.contains_key(&key) {
+            return;
+        }
+        let arrived = Arc::new(Notify::new());
+        self.lanes.insert(key.clone(), Lane { arrived: Arc::clone(&arrived), needs_another_look: false });
+        let (queue, work, own_key) = (self.queue.clone(), Arc::clone(&self.work), key.clone());
+        let task = self.tasks.spawn(async move {
+            if let Err(error) = work.drain(&own_key, &arrived).await {
+                tracing::error!("cannot read the queue: {error}");
+                queue.pause(LOOK_AGAIN).await;
+            }
+        });
+        self.keys.insert(task.id(), key);
+    }
+
+    fn end(&mut self, task: Id) {
+        let Some(key) = self.keys.remove(&task) else { return };
+        if self.lanes.remove(&key).is_some_and(|lane| lane.needs_another_look) {
+            self.start_if_idle(key);
+        }
     }
 }

@@ -1,104 +1,108 @@
-//! Recovery after a crash, deletion on time, and the operator's view.
+//! Recovery after a crash or a step of the clock, and deletion on time.
 
 use std::collections::HashSet;
+use std::path::Path;
 use std::time::Duration;
+use std::{fs, io};
 
-use super::store::{DAY, millis};
-use super::{Queue, Store, now};
+use super::context::Queue;
+use crate::store::{DAY, SECOND, Store, millis, now};
 
 const SWEEP_EVERY: Duration = Duration::from_secs(5);
+const DELETED_AT_ONCE: u32 = 500;
 
-/// A request that is not done.
-#[derive(Debug, sqlx::FromRow)]
-pub struct Entry {
-    pub id: i64,
-    pub channel: String,
-    pub recipient: String,
-    pub state: String,
-    pub attempts: u32,
-    pub received_at: i64,
-    pub last_error: Option<String>,
+/// Puts right what a crash left behind.
+pub async fn recover(store: &Store) -> anyhow::Result<()> {
+    sqlx::query("UPDATE requests SET state = 'waiting', not_before = ? WHERE state = 'working' OR (state = 'waiting' AND setbacks > 0)")
+        .bind(now())
+        .execute(&store.database)
+        .await?;
+    follow_the_clock(store).await?;
+    let kept: Vec<String> =
+        sqlx::query_scalar("SELECT folder FROM requests WHERE folder IS NOT NULL").fetch_all(&store.database).await?;
+    let kept: HashSet<String> = kept.into_iter().collect();
+    for entry in fs::read_dir(store.payloads())? {
+        let entry = entry?;
+        if !kept.contains(&*entry.file_name().to_string_lossy()) {
+            remove(&entry.path()).ok();
+        }
+    }
+    Ok(())
 }
 
 pub async fn sweep_regularly(queue: Queue) {
+    let mut last_sweep = now();
     loop {
-        if let Err(error) = queue.store.sweep().await {
+        if let Err(error) = sweep(&queue, now() < last_sweep + millis(SWEEP_EVERY) - SECOND).await {
             tracing::error!("cannot delete old payloads: {error:#}");
         }
+        last_sweep = now();
         if !queue.pause(SWEEP_EVERY).await {
             return;
         }
     }
 }
 
-impl Store {
-    pub(super) async fn recover(&self) -> anyhow::Result<()> {
-        sqlx::query("UPDATE requests SET state = 'waiting', not_before = ? WHERE state = 'working' OR (state = 'waiting' AND setbacks > 0)")
-            .bind(now())
-            .execute(&self.database)
-            .await?;
-        let kept: Vec<String> = sqlx::query_scalar("SELECT folder FROM requests WHERE folder IS NOT NULL")
-            .fetch_all(&self.database)
-            .await?;
-        let kept: HashSet<String> = kept.into_iter().collect();
-        for entry in std::fs::read_dir(&self.payloads)? {
-            let name = entry?.file_name().to_string_lossy().into_owned();
-            if !kept.contains(&name) {
-                self.folder(name).remove().ok();
-            }
-        }
-        Ok(())
-    }
+/// Once the clock is set back, stored times lie in the future, where a request would wait and a cap would hold.
+async fn follow_the_clock(store: &Store) -> sqlx::Result<()> {
+    sqlx::query(
+        "UPDATE requests SET received_at = min(received_at, ?1), not_before = min(not_before, ?1),
+             answered_at = min(answered_at, ?1), finished_at = min(finished_at, ?1)
+         WHERE received_at > ?1 OR answered_at > ?1 OR finished_at > ?1 OR (state = 'waiting' AND last_error IS NOT NULL)",
+    )
+    .bind(now())
+    .execute(&store.database)
+    .await
+    .map(drop)
+}
 
-    async fn sweep(&self) -> anyhow::Result<()> {
-        let expired: Vec<String> = sqlx::query_scalar(
-            "SELECT folder FROM requests
-             WHERE folder IS NOT NULL AND ((state = 'done' AND finished_at <= ?) OR (state = 'failed' AND finished_at <= ?))",
-        )
-        .bind(now() - millis(self.retention.answered))
-        .bind(now() - millis(self.retention.failed))
-        .fetch_all(&self.database)
+async fn sweep(queue: &Queue, has_clock_gone_back: bool) -> anyhow::Result<()> {
+    let store = &queue.store;
+    if has_clock_gone_back {
+        follow_the_clock(store).await?;
+    }
+    while delete_expired_payloads(queue).await? {}
+    // The row outlives the payload by up to a day, for the caps on replies.
+    sqlx::query("DELETE FROM requests WHERE folder IS NULL AND finished_at < ?")
+        .bind(now() - DAY)
+        .execute(&store.database)
         .await?;
-        for name in expired {
-            // The files go first: on a full disk, that is what makes room for the update.
-            let folder = self.folder(name.clone());
-            tokio::task::spawn_blocking(move || folder.remove()).await??;
-            sqlx::query("UPDATE requests SET folder = NULL WHERE folder = ?")
-                .bind(name)
-                .execute(&self.database)
-                .await?;
-        }
-        // The row outlives the payload by up to a day, for the caps on replies.
-        let rows = sqlx::query("DELETE FROM requests WHERE folder IS NULL AND finished_at < ?");
-        rows.bind(now() - DAY).execute(&self.database).await?;
-        sqlx::query("DELETE FROM seen WHERE expires_at < ?").bind(now()).execute(&self.database).await?;
-        Ok(())
-    }
+    sqlx::query("DELETE FROM seen WHERE expires_at < ?").bind(now()).execute(&store.database).await?;
+    Ok(())
+}
 
-    pub async fn unfinished(&self) -> sqlx::Result<Vec<Entry>> {
-        sqlx::query_as("SELECT * FROM requests WHERE state != 'done' AND folder IS NOT NULL ORDER BY id")
-            .fetch_all(&self.database)
-            .await
+/// Says whether there may be more.
+async fn delete_expired_payloads(queue: &Queue) -> anyhow::Result<bool> {
+    let store = &queue.store;
+    let expired: Vec<String> = sqlx::query_scalar(
+        "SELECT folder FROM requests WHERE folder IS NOT NULL AND state = 'done' AND finished_at <= ?
+         UNION ALL SELECT folder FROM requests WHERE folder IS NOT NULL AND state = 'failed' AND finished_at <= ? LIMIT ?",
+    )
+    .bind(now() - millis(queue.rules.keep_answered))
+    .bind(now() - millis(queue.rules.keep_failed))
+    .bind(DELETED_AT_ONCE)
+    .fetch_all(&store.database)
+    .await?;
+    if expired.is_empty() {
+        return Ok(false);
     }
+    // The folders go first: on a full disk, that is what makes room for the update.
+    let folders: Vec<_> = expired.iter().map(|name| store.payloads().join(name)).collect();
+    tokio::task::spawn_blocking(move || folders.iter().try_for_each(|folder| remove(folder))).await??;
+    let mut transaction = store.begin().await?;
+    for name in &expired {
+        sqlx::query("DELETE FROM files WHERE folder = ?").bind(name).execute(&mut *transaction).await?;
+        sqlx::query("UPDATE requests SET folder = NULL WHERE folder = ?").bind(name).execute(&mut *transaction).await?;
+    }
+    transaction.commit().await?;
+    store.empty_the_log().await?;
+    Ok(true)
+}
 
-    /// Tries a failed or delayed request again now, and says whether there was one.
-    pub async fn retry(&self, id: i64) -> sqlx::Result<bool> {
-        let mut transaction = self.database.begin_with("BEGIN IMMEDIATE").await?;
-        let state: Option<String> = sqlx::query_scalar(
-            "UPDATE requests SET state = iif(state = 'waiting' OR reply = 'apology', 'waiting', 'sending'),
-                 attempts = 0, setbacks = 0, not_before = ?1, answered_at = iif(reply IS NULL, NULL, ?1), finished_at = NULL
-             WHERE id = ?2 AND state IN ('waiting', 'failed') AND folder IS NOT NULL RETURNING state",
-        )
-        .bind(now())
-        .bind(id)
-        .fetch_optional(&mut *transaction)
-        .await?;
-        let parts = match state.as_deref() {
-            None => return Ok(false),
-            Some("waiting") => sqlx::query("DELETE FROM parts WHERE request = ?"),
-            Some(_) => sqlx::query("UPDATE parts SET state = 'unsent' WHERE request = ? AND state = 'refused'"),
-        };
-        parts.bind(id).execute(&mut *transaction).await?;
-        transaction.commit().await.map(|()| true)
+/// A payload's folder, or a draft that was left beside it.
+fn remove(path: &Path) -> io::Result<()> {
+    match if path.is_dir() { fs::remove_dir_all(path) } else { fs::remove_file(path) } {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(()),
+        removed => removed,
     }
 }

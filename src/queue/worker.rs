@@ -1,81 +1,32 @@
 //! Turns stored requests into stored replies, on a bounded pool.
 
-use std::io;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use anyhow::Context;
-use tokio::sync::{RwLock, Semaphore};
+use tokio::sync::Notify;
 use tracing::Instrument;
 
-use super::inbox::Due;
-use super::lanes::{LOOK_AGAIN, Lanes};
-use super::{Compose, Deliver, Job, Queue, ReplyKind, Setback, now};
+use super::adapter::{Compose, Composed, Deliver, Job};
+use super::attempts::{self, Blame, Next};
+use super::context::{Event, LOOK_AGAIN, Queue, WorkLane};
+use super::lanes::Lanes;
+use super::outbox;
+use super::setback::{Setback, is_the_machines};
+use super::terms::ReplyKind;
 use crate::limits::Budget;
 use crate::report::Reply;
+use crate::store::now;
 
 const ATTEMPTS: u32 = 3;
 const ACTIVITY_AFTER: Duration = Duration::from_millis(700);
 const ACTIVITY_EVERY: Duration = Duration::from_secs(4);
+/// Also the longest that a lane sleeps, since the operator or the clock may make its request due sooner.
+const AFTER_MACHINE_TROUBLE: Duration = Duration::from_secs(5);
 
-/// Room to compute. The permits are fair, and each sender waits for one at a time, so senders take turns.
-pub struct Pool {
-    light: Semaphore,
-    heavy: Semaphore,
-    /// A request that was being worked on in a crash runs alone, so that bystanders keep their attempts.
-    company: RwLock<()>,
-}
-
-impl Default for Pool {
-    fn default() -> Self {
-        Self { light: Semaphore::new(4), heavy: Semaphore::new(2), company: RwLock::new(()) }
-    }
-}
-
-impl Due {
-    fn is_hopeless(&self) -> bool {
-        self.attempts >= ATTEMPTS
-    }
-}
-
-pub async fn run<A: Compose + Deliver>(queue: &Queue, adapter: &Arc<A>) {
-    let mut lanes = Lanes::new(queue);
-    loop {
-        let mut wait = LOOK_AGAIN;
-        let next = queue.store.next_requests(A::CHANNEL).await;
-        for due in next.inspect_err(|error| tracing::error!("cannot read the queue: {error}")).unwrap_or_default() {
-            if let Ok(early @ 1..) = u64::try_from(due.not_before - now()) {
-                wait = wait.min(Duration::from_millis(early));
-                continue;
-            }
-            let (lane, span) = ((due.sender.clone(), due.is_heavy), tracing::error_span!("request", id = due.id));
-            lanes.start_if_free(lane, handle(queue.clone(), Arc::clone(adapter), due).instrument(span));
-        }
-        if !lanes.wait(wait).await {
-            return;
-        }
-    }
-}
-
-async fn handle<A: Compose + Deliver>(queue: Queue, adapter: Arc<A>, due: Due) {
-    let Err(error) = attempt(&queue, &adapter, &due).await else { return };
-    let is_stopping = queue.shutdown.is_cancelled();
-    let is_full = |cause: &io::Error| matches!(cause.kind(), io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded);
-    let is_disk_full = error
-        .chain()
-        .any(|cause| cause.downcast_ref().is_some_and(is_full) || cause.to_string().contains("No space left"));
-    let (is_blameless, delay) = match error.downcast_ref::<Postponed>() {
-        _ if is_stopping => (true, Duration::ZERO),
-        Some(postponed) => (true, postponed.delay),
-        None if is_disk_full || error.is::<sqlx::Error>() || due.is_hopeless() => (true, 5 * LOOK_AGAIN),
-        None => (false, LOOK_AGAIN),
-    };
-    if !is_stopping {
-        tracing::warn!(retry_in = ?delay, "the work failed: {error:#}");
-        queue.monitor.count(A::CHANNEL, "work_failed");
-    }
-    let cause = format!("{error:#}");
-    queue.insist(due.id, || queue.store.put_back(due.id, is_blameless, delay, &cause)).await;
+pub struct Worker<A> {
+    pub queue: Queue,
+    pub adapter: Arc<A>,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -85,79 +36,118 @@ struct Postponed {
     delay: Duration,
 }
 
-async fn attempt<A: Compose + Deliver>(queue: &Queue, adapter: &Arc<A>, due: &Due) -> anyhow::Result<()> {
-    let Some(job) = queue.store.job(due.id).await? else { return Ok(()) };
-    let started = Instant::now();
-    let show_activity = async {
-        tokio::time::sleep(ACTIVITY_AFTER).await;
-        loop {
-            tokio::join!(adapter.show_activity(&job), tokio::time::sleep(ACTIVITY_EVERY));
+impl<A: Compose + Deliver> Lanes for Worker<A> {
+    type Key = WorkLane;
+
+    fn concerned(event: Event) -> Option<WorkLane> {
+        match event {
+            Event::Arrived(channel, lane) if channel == A::CHANNEL => Some(lane),
+            _ => None,
         }
-    };
-    let worked = tokio::select! {
-        worked = work(queue, adapter, due, &job) => worked?,
-        never = show_activity => never,
-    };
-    if let Some((kind, parts)) = worked {
-        queue.store.complete(job.id, kind, &parts).await?;
-        tracing::info!(reply = ?kind, parts = parts.len(), ms = started.elapsed().as_millis() as u64, "answered");
     }
-    Ok(())
+
+    async fn with_work(&self) -> sqlx::Result<Vec<WorkLane>> {
+        attempts::lanes_with_work(&self.queue.store, A::CHANNEL).await
+    }
+
+    async fn drain(&self, lane: &WorkLane, arrived: &Notify) -> sqlx::Result<()> {
+        while !self.queue.shutdown.is_cancelled() {
+            let Some(next) = attempts::next_in(&self.queue.store, A::CHANNEL, lane).await? else { break };
+            match u64::try_from(next.not_before - now()) {
+                Ok(early @ 1..) => tokio::select! {
+                    _ = self.queue.pause(Duration::from_millis(early).min(AFTER_MACHINE_TROUBLE)) => {}
+                    () = arrived.notified() => {}
+                },
+                _ => self.handle(&next, lane.is_heavy).instrument(tracing::error_span!("request", id = next.id)).await,
+            }
+        }
+        Ok(())
+    }
 }
 
-/// `None` if the request was replaced before its turn.
-async fn work<A: Compose>(
-    queue: &Queue,
-    adapter: &Arc<A>,
-    due: &Due,
-    job: &Job,
-) -> anyhow::Result<Option<(ReplyKind, Vec<String>)>> {
-    let pool = &queue.pool;
-    let take_turn = async {
-        if !due.is_hopeless() {
-            adapter
-                .fetch(job)
-                .await
-                .map_err(|setback| Postponed { delay: setback.delay(job.setbacks + 1), setback })?;
-        }
-        let permit = if due.is_heavy { &pool.heavy } else { &pool.light }.acquire().await?;
-        let company = if due.attempts > 0 {
-            (Some(pool.company.write().await), None)
+impl<A: Compose + Deliver> Worker<A> {
+    async fn handle(&self, next: &Next, is_heavy: bool) {
+        let Err(error) = self.attempt(next, is_heavy).await else { return };
+        let queue = &self.queue;
+        let (mut blame, mut delay) = blame_for(&error, next.attempts);
+        if queue.shutdown.is_cancelled() {
+            (blame, delay) = (Blame::Machine, Duration::ZERO);
         } else {
-            (None, Some(pool.company.read().await))
-        };
-        anyhow::Ok((permit, company))
-    };
-    let Some(_turn) = queue.shutdown.run_until_cancelled(take_turn).await.transpose()? else { return Ok(None) };
-    if !queue.store.claim(job.id).await? {
-        return Ok(None);
+            tracing::warn!(retry_in = ?delay, "the work failed: {error:#}");
+            queue.vitals.count(A::CHANNEL.as_str(), "work_failed");
+        }
+        let cause = format!("{error:#}");
+        queue.insist(next.id, || attempts::put_back(&queue.store, next.id, blame, delay, &cause)).await;
     }
-    let budget = Arc::new(Budget::new(queue.limits, queue.store.scratch.clone()));
-    let (adapter, job, shared, is_hopeless) =
-        (Arc::clone(adapter), job.clone(), Arc::clone(&budget), due.is_hopeless());
-    let computing = tokio::task::spawn_blocking(move || compose(&*adapter, &job, is_hopeless, &shared));
-    let composed = queue.shutdown.run_until_cancelled(computing).await;
-    budget.cancel();
-    // A panic's own message may quote the input.
-    composed.context("the service was stopped")?.ok().context("the worker panicked")?.map(Some)
+
+    async fn attempt(&self, next: &Next, is_heavy: bool) -> anyhow::Result<()> {
+        let (queue, started) = (&self.queue, Instant::now());
+        let is_hopeless = next.attempts >= ATTEMPTS;
+        let job = next.job(&queue.store).await?;
+        let prepare = async {
+            if is_heavy && !is_hopeless {
+                self.fetch(&job).await?;
+            }
+            anyhow::Ok(queue.pool.turn(is_heavy, next.attempts > 0).await?)
+        };
+        let Some(turn) = queue.shutdown.run_until_cancelled(prepare).await.transpose()? else { return Ok(()) };
+        if !attempts::claim(&queue.store, job.id).await? {
+            return Ok(());
+        }
+        let composed = self.showing_activity(&job, self.compose(&job, is_hopeless)).await?;
+        drop(turn);
+        outbox::complete(queue, A::CHANNEL, &job, &composed).await?;
+        tracing::info!(reply = ?composed.kind, parts = composed.parts.len(), ms = started.elapsed().as_millis() as u64, "answered");
+        Ok(())
+    }
+
+    async fn fetch(&self, job: &Job) -> anyhow::Result<()> {
+        let _permit = self.queue.pool.downloads.acquire().await?;
+        let fetched = self.showing_activity(job, self.adapter.fetch(job)).await;
+        Ok(fetched.map_err(|setback| Postponed { delay: setback.delay(job.setbacks + 1), setback })?)
+    }
+
+    async fn compose(&self, job: &Job, is_hopeless: bool) -> anyhow::Result<Composed> {
+        let budget = Arc::new(Budget::new(self.queue.rules.limits, self.queue.store.scratch()));
+        let (adapter, job, shared_budget) = (Arc::clone(&self.adapter), job.clone(), Arc::clone(&budget));
+        let computing = tokio::task::spawn_blocking(move || match is_hopeless {
+            true => {
+                adapter.write_parts(&job, &apology(&job)).map(|parts| Composed { kind: ReplyKind::Apology, ..parts })
+            }
+            false => adapter.compose(&job, &shared_budget),
+        });
+        let composed = self.queue.shutdown.run_until_cancelled(computing).await;
+        budget.cancel();
+        // A panic's own message may quote the input.
+        composed.context("the service was stopped")?.ok().context("the worker panicked")?
+    }
+
+    async fn showing_activity<T>(&self, job: &Job, work: impl Future<Output = T>) -> T {
+        let show_activity = async {
+            tokio::time::sleep(ACTIVITY_AFTER).await;
+            loop {
+                tokio::join!(self.adapter.show_activity(job), tokio::time::sleep(ACTIVITY_EVERY));
+            }
+        };
+        tokio::select! {
+            done = work => done,
+            never = show_activity => never,
+        }
+    }
 }
 
-fn compose(
-    adapter: &impl Compose,
-    job: &Job,
-    is_hopeless: bool,
-    budget: &Budget,
-) -> anyhow::Result<(ReplyKind, Vec<String>)> {
-    let reply = if is_hopeless { apology(job) } else { adapter.reply(job, budget)? };
-    let kind = ReplyKind::of(&reply);
-    let parts = adapter.write_parts(job, reply)?;
-    job.folder.sync()?;
-    let kind = match () {
-        () if is_hopeless => ReplyKind::Apology,
-        () if parts.is_empty() => ReplyKind::None,
-        () => kind,
+/// With how long to wait before the next attempt.
+fn blame_for(error: &anyhow::Error, attempts: u32) -> (Blame, Duration) {
+    let is_machine = |cause: &(dyn std::error::Error + 'static)| {
+        cause.is::<sqlx::Error>() || cause.downcast_ref().is_some_and(is_the_machines)
     };
-    Ok((kind, parts))
+    match error.downcast_ref::<Postponed>() {
+        Some(Postponed { setback: Setback::Outage(_), .. }) => (Blame::Machine, AFTER_MACHINE_TROUBLE),
+        Some(postponed) => (Blame::Download, postponed.delay),
+        // Even the apology failed, so there is nothing left to give up.
+        None if attempts >= ATTEMPTS || error.chain().any(is_machine) => (Blame::Machine, AFTER_MACHINE_TROUBLE),
+        None => (Blame::Request, LOOK_AGAIN),
+    }
 }
 
 fn apology(job: &Job) -> Reply {
@@ -166,4 +156,17 @@ fn apology(job: &Job) -> Reply {
          or ask the operator about request {}.",
         job.id
     )])
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_machines_trouble_uses_up_no_attempt() {
+        let blame = |code: i32| {
+            blame_for(&anyhow::Error::from(std::io::Error::from_raw_os_error(code)).context("writing"), 0).0
+        };
+        assert_eq!([blame(28), blame(24), blame(2)], [Blame::Machine, Blame::Machine, Blame::Request]);
+    }
 }

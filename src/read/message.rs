@@ -1,11 +1,14 @@
 //! The text of a chat message or of a mail's body, ready for the typed grammar.
 
+use std::ops::Range;
+
 use serde::de::IgnoredAny;
 
 use super::blob::{Blob, Input};
 use super::document::{Document, Reader, Recognised};
 use super::origin::Origin;
 use super::skip::Skip;
+use super::typed::line::{self, Line};
 use super::typed::{Head, List, SetAside};
 use super::{recognise, table};
 use crate::limits::Budget;
@@ -33,6 +36,22 @@ impl Message {
     pub(super) fn with_set_aside(self, reasons: &[Option<Skip>]) -> Self {
         let set_aside = (1..).zip(reasons).filter_map(|(line, why)| why.map(|why| SetAside { line, why })).collect();
         Self { set_aside, ..self }
+    }
+
+    /// On these lines, counted from 0, a word that is not plainly a link may be the label of one that was lost.
+    pub fn without_labels_on(self, ranges: &[Range<usize>]) -> Self {
+        if ranges.is_empty() {
+            return self;
+        }
+        let domain_line = Head::of(&self.text).domain.map(|domain| domain.line as usize - 1);
+        let is_label = |index: usize, text: &str| {
+            let is_word = matches!(line::read(text, &mut String::new()).1, Line::Word(_));
+            is_word && Some(index) != domain_line && ranges.iter().any(|range| range.contains(&index))
+        };
+        let lines = self.text.lines().enumerate();
+        let reasons: Vec<Option<Skip>> =
+            lines.map(|(index, text)| is_label(index, text).then_some(Skip::LabelOfLostLink)).collect();
+        self.with_set_aside(&reasons)
     }
 
     fn is_set_aside(&self, line: usize) -> bool {

@@ -3,12 +3,13 @@
 use std::time::Duration;
 
 use secrecy::{ExposeSecret, SecretString};
-use serde::Serialize;
-use serde_json::Value;
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
 use teloxide::requests::{JsonRequest, Payload, Requester};
+use teloxide::types::ResponseParameters;
 use teloxide::{ApiError, Bot, RequestError};
 
-use super::Settings;
+use super::settings::Settings;
 use crate::phrase::redacted;
 use crate::queue::Setback;
 
@@ -44,6 +45,21 @@ impl Payload for GetMe {
     const NAME: &'static str = "GetMe";
 }
 
+#[derive(Serialize)]
+struct SendMessage(Map<String, Value>);
+
+impl Payload for SendMessage {
+    type Output = Value;
+    const NAME: &'static str = "SendMessage";
+}
+
+#[derive(Deserialize)]
+struct Receipt {
+    ok: bool,
+    description: Option<ApiError>,
+    parameters: Option<ResponseParameters>,
+}
+
 pub fn transfer_deadline(bytes: u64) -> Duration {
     DEADLINE + Duration::from_secs(bytes / SLOWEST_BYTES_PER_SECOND)
 }
@@ -52,7 +68,7 @@ impl Api {
     pub fn new(settings: &Settings) -> anyhow::Result<Self> {
         let (url, token) = (settings.api_url()?, settings.token.expose_secret());
         let (id, secret) = token.split_once(':').unwrap_or_default();
-        let bot = Bot::with_client(token, crate::setting::http_client(&url).build()?).set_api_url(url);
+        let bot = Bot::with_client(token, crate::outgoing::http_client(&url).build()?).set_api_url(url);
         Ok(Self { bot, bot_id: id.parse()?, secret: secret.into() })
     }
 
@@ -67,6 +83,28 @@ impl Api {
     pub async fn username(&self) -> Result<String, Setback> {
         let me = self.call(DEADLINE, JsonRequest::new(self.bot.clone(), GetMe {})).await?;
         Ok(me["username"].as_str().unwrap_or_default().to_owned())
+    }
+
+    pub async fn send_message(&self, fields: Map<String, Value>) -> Result<(), RequestError> {
+        JsonRequest::new(self.bot.clone(), SendMessage(fields)).await.map(drop)
+    }
+
+    /// teloxide takes no form of the caller's own.
+    pub async fn send_file(&self, method: &str, form: reqwest::multipart::Form) -> Result<(), RequestError> {
+        let url = format!("{}/bot{}/{method}", self.bot.api_url().as_str().trim_end_matches('/'), self.bot.token());
+        let answer = self.bot.client().post(url).multipart(form).send().await?.bytes().await?;
+        match serde_json::from_slice(&answer)
+            .map_err(|error| RequestError::InvalidJson { source: error.into(), raw: "".into() })?
+        {
+            Receipt { ok: true, .. } => Ok(()),
+            Receipt { parameters: Some(ResponseParameters::RetryAfter(delay)), .. } => {
+                Err(RequestError::RetryAfter(delay))
+            }
+            Receipt { parameters: Some(ResponseParameters::MigrateToChatId(chat)), .. } => {
+                Err(RequestError::MigrateToChatId(chat))
+            }
+            Receipt { description, .. } => Err(description.unwrap_or(ApiError::Unknown(String::new())).into()),
+        }
     }
 
     pub async fn has_webhook(&self) -> bool {
@@ -100,6 +138,10 @@ impl Api {
                 if !text.starts_with("Bad Request") && !text.starts_with("Forbidden") =>
             {
                 Setback::passing(self.redacted(text))
+            }
+            // These words also stand for the server's own 5xx and 429.
+            RequestError::Api(refusal) if refusal.to_string().contains("temporarily unavailable") => {
+                Setback::passing(self.redacted(refusal))
             }
             RequestError::Api(refusal) => Setback::Final(self.redacted(refusal)),
             other => Setback::passing(format!(

@@ -11,11 +11,14 @@ pub struct Place {
     pub chat: i64,
     pub topic: Option<i32>,
     pub reply_to: Option<i32>,
+    /// The sender's own thread in a channel's direct messages.
+    #[serde(default)]
+    pub direct_topic: Option<i64>,
 }
 
 impl Place {
     pub fn is_group(self) -> bool {
-        self.chat < 0
+        self.chat < 0 && self.direct_topic.is_none()
     }
 }
 
@@ -34,6 +37,14 @@ pub struct Ask {
     pub is_overheard: bool,
     /// It is an edit of a message whose neighbours are no longer known.
     pub is_lone_edit: bool,
+    /// It was asked for in a reply to one file of an album.
+    pub is_one_of_an_album: bool,
+    /// Its text is only settings, for whatever the sender sends next.
+    pub awaits_links: bool,
+    /// Such a text, which came just before.
+    pub earlier_settings: Option<String>,
+    /// The id that this supergroup had as a group.
+    pub former_chat: Option<i64>,
 }
 
 /// One message's text or caption.
@@ -47,6 +58,8 @@ pub struct Text {
     /// Its length as it was sent, in UTF-16 units.
     pub units: usize,
     pub restored_markers: u64,
+    /// It has as much formatting as Telegram keeps, so later links may have lost their URLs.
+    pub has_lost_links: bool,
 }
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]

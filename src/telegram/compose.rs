@@ -1,67 +1,44 @@
 //! From a stored request to the parts of its reply.
 
-use teloxide::net::Download;
+use std::io;
+
 use teloxide::payloads::SendChatActionSetters;
 use teloxide::requests::Requester;
-use teloxide::types::{ChatAction, ChatId, FileId, MessageId, ThreadId};
-use tokio::io::AsyncWriteExt;
+use teloxide::types::{ChatAction, ChatId, MessageId, ThreadId};
 
-use super::api::{DEADLINE, transfer_deadline, within};
-use super::ask::{self, Ask, File};
+use super::adapter::Telegram;
+use super::api::DEADLINE;
+use super::ask::{self, Ask, Place};
 use super::deliver::{Body, Button, Part};
-use super::{Telegram, markup, paste};
+use super::{markup, paste};
 use crate::answer::{self, Content, Request};
 use crate::front_end::FrontEnd;
 use crate::limits::Budget;
 use crate::link::Scope;
 use crate::note::Note;
-use crate::problem::{Problem, ProblemKind};
-use crate::queue::{Compose, Folder, Job, Setback};
-use crate::read::{Blob, Head, Input, Message, Origin};
-use crate::report::{Failure, Offer, Reply, Section};
+use crate::phrase::{clip, quote};
+use crate::problem::Problem;
+use crate::queue::{Compose, Composed, Job, ReplyKind, Setback};
+use crate::read::{Head, Message};
+use crate::report::{Offer, Reply, Section};
+use crate::store::Payload;
 
-const LARGEST_DOWNLOAD: u64 = 20 << 20;
-/// About a quarter of an hour of retries.
-const MOST_SETBACKS: u32 = 20;
-const TOO_BIG: &str = "Telegram lets a bot download only 20 MB. Zip the file, which makes an export some ten times smaller; \
-    or mail it; or run `linktally count` on it.";
-const NOT_DOWNLOADED: &str = "Telegram would not hand over this file. Send it again.";
-const NOT_READABLE: &str = "That has no links that I can read. Send the domain and the links as text, or an export as a file. /help shows how.";
-
-fn content_name(index: usize) -> String {
-    format!("file-{index}")
-}
-
-/// Stands in for a file that Telegram says is too big.
-fn too_big_name(index: usize) -> String {
-    format!("file-{index}.too-big")
-}
+const CHART_FILE: &str = "chart.png";
+const BUTTON_HOST_CHARS: usize = 50;
+const JUST_THE_DOMAIN: &str = "Just answer with the domain: there is no need to send the rest again.";
+const ONE_MESSAGE: &str = "This counts that one message alone, even if it was part of a longer paste or an album.";
+const ONE_FILE: &str = "That file is part of an album, and a reply shows me only that one file. \
+    To count them all, send the album with the command as its caption.";
 
 impl Compose for Telegram {
     async fn fetch(&self, job: &Job) -> Result<(), Setback> {
         // One that cannot be read fails in the work, where that counts as an attempt.
-        let ask: Ask = job.folder.read_json(ask::FILE).unwrap_or_default();
-        for (index, file) in ask.files.iter().enumerate() {
-            if file.id.is_empty()
-                || file.size > Some(LARGEST_DOWNLOAD)
-                || job.folder.path(&content_name(index)).exists()
-            {
-                continue;
-            }
-            match self.download(file, &job.folder, &content_name(index)).await {
-                Ok(()) => {}
-                Err(Setback::Final(refusal)) if refusal.contains("too big") => {
-                    job.folder.write(&too_big_name(index), b"")?
-                }
-                Err(setback @ Setback::Passing { .. }) if job.setbacks < MOST_SETBACKS => return Err(setback),
-                Err(setback) => tracing::warn!("giving up on a download: {setback}"),
-            }
-        }
-        Ok(())
+        let ask: Ask = job.payload.read_json(ask::FILE).unwrap_or_default();
+        self.download_all(&ask.files, job).await
     }
 
     async fn show_activity(&self, job: &Job) {
-        let Ok(Ask { place, is_overheard: false, .. }) = job.folder.read_json(ask::FILE) else { return };
+        let Ok(Ask { place, is_overheard: false, .. }) = job.payload.read_json(ask::FILE) else { return };
         let mut typing = self.api.bot.send_chat_action(ChatId(place.chat), ChatAction::Typing);
         if let Some(topic) = place.topic {
             typing = typing.message_thread_id(ThreadId(MessageId(topic)));
@@ -69,102 +46,103 @@ impl Compose for Telegram {
         self.api.call(DEADLINE, typing).await.ok();
     }
 
-    fn reply(&self, job: &Job, budget: &Budget) -> anyhow::Result<Reply> {
-        let ask: Ask = job.folder.read_json(ask::FILE)?;
-        if let Some(notice) = ask.notice {
-            return Ok(Reply::notice([notice]));
+    fn compose(&self, job: &Job, budget: &Budget) -> anyhow::Result<Composed> {
+        let ask: Ask = job.payload.read_json(ask::FILE)?;
+        if let Some(notice) = &ask.notice {
+            return self.write_parts(job, &Reply::notice([notice.clone()]));
         }
-        let (text, mut notes) = paste::join(&ask.texts, ask.place.is_group());
-        notes.extend(ask.is_lone_edit.then(|| {
-            Note::doubt("This counts that one message alone, even if it was part of a longer paste or an album.")
-        }));
-        let files = ask.files.iter().enumerate().map(|(index, file)| input(file, index, &job.folder)).collect();
-        let mut request = Request::new(Content::Message { message: Message::new(text, notes), files }, FrontEnd::Chat);
-        for follow_up in &ask.follow_ups {
-            let head = match Head::checked(follow_up) {
-                Ok(head) => head,
-                Err(problem) => return Ok(Reply::refusal(&problem)),
-            };
-            request.site = head.domain.map(|line| line.site).or(request.site);
-            request.options = head.options.or(&request.options);
+        if ask.awaits_links {
+            return self.write_parts(job, &ask_for_links(&ask));
         }
-        let mut reply = answer::reply(request, self.settings.attachment_bytes, budget)?;
+        let mut reply = match self.request(&ask, &job.payload) {
+            Ok(request) => answer::reply(request, self.settings.attachment_bytes, budget)?,
+            Err(problem) => Reply::refusal(&problem),
+        };
         if reply.needs_site {
-            reply.append(Section::paragraphs(
-                "",
-                ["Just answer with the domain: there is no need to send the rest again.".to_owned()],
-            ));
+            reply.append(Section::paragraphs("", [JUST_THE_DOMAIN.to_owned()]));
         }
-        Ok(if ask.is_overheard && !reply.has_counts && !reply.needs_site { Reply::default() } else { reply })
+        if ask.is_overheard && !reply.has_counts && !reply.needs_site {
+            return Ok(Composed::default());
+        }
+        self.write_parts(job, &reply)
     }
 
-    fn write_parts(&self, job: &Job, reply: Reply) -> anyhow::Result<Vec<String>> {
-        let folder = &job.folder;
-        let place = folder.read_json::<Ask>(ask::FILE)?.place;
-        let texts = reply.cards.iter().flat_map(|card| markup::messages(card));
-        let mut bodies: Vec<Body> = texts.map(|html| Body::Text { html, buttons: Vec::new() }).collect();
-        if let Some(Body::Text { buttons, .. }) = bodies.last_mut().filter(|_| !reply.offers.is_empty()) {
-            folder.write_json(ask::OFFERS_FILE, &reply.offers.iter().map(Offer::line).collect::<Vec<String>>())?;
-            let button = |(index, offer): (usize, &Offer)| Button {
-                label: label(offer),
-                data: format!("{}:{index}", folder.name),
-            };
-            *buttons = reply.offers.iter().enumerate().map(button).collect();
-        }
-        if let Some(chart) = reply.chart {
-            folder.write("chart.png", &chart)?;
-            bodies.push(Body::Photo { file: "chart.png".to_owned() });
-        }
-        for attachment in reply.files {
-            folder.adopt(&attachment.path, &attachment.name)?;
-            bodies.push(Body::Document { file: attachment.name });
-        }
-        let write = |(number, body): (usize, Body)| {
-            let name = format!("part-{number}.json");
-            folder.write_json(&name, &Part { place, body }).map(|()| name)
-        };
-        Ok(bodies.into_iter().enumerate().map(write).collect::<std::io::Result<Vec<String>>>()?)
+    fn write_parts(&self, job: &Job, reply: &Reply) -> anyhow::Result<Composed> {
+        let ask: Ask = job.payload.read_json(ask::FILE)?;
+        // In privacy mode, the bot sees an answer in a group only if it is a reply.
+        let forces_reply = ask.place.is_group() && (reply.needs_site || ask.awaits_links);
+        let parts = write_reply(reply, ask.place, forces_reply, &job.payload)?;
+        Ok(Composed { kind: ReplyKind::of(reply), parts, ..Composed::default() })
     }
 }
 
 impl Telegram {
-    async fn download(&self, file: &File, folder: &Folder, name: &str) -> Result<(), Setback> {
-        let api = &self.api;
-        let found = api.call(DEADLINE, api.bot.get_file(FileId(file.id.clone()))).await?;
-        // teloxide reads a missing size as the largest number.
-        let size = Some(u64::from(found.size)).filter(|size| *size <= LARGEST_DOWNLOAD).or(file.size);
-        let draft = folder.draft()?;
-        let mut out = tokio::fs::File::from_std(draft.reopen()?);
-        let downloaded =
-            within(transfer_deadline(size.unwrap_or(LARGEST_DOWNLOAD)), api.bot.download_file(&found.path, &mut out))
-                .await?;
-        downloaded.map_err(|error| Setback::passing(api.redacted(anyhow::Error::from(error).root_cause())))?;
-        out.flush().await?;
-        out.sync_all().await?;
-        if Some(out.metadata().await?.len()) < size {
-            return Err(Setback::passing("the download broke off"));
+    fn request(&self, ask: &Ask, payload: &Payload) -> Result<Request, Problem> {
+        let mut joined = paste::join(&ask.texts, ask.place.is_group());
+        joined.notes.extend(ask.is_lone_edit.then(|| Note::doubt(ONE_MESSAGE)));
+        joined.notes.extend(ask.is_one_of_an_album.then(|| Note::doubt(ONE_FILE)));
+        let message = Message::new(joined.text, joined.notes).without_labels_on(&joined.lines_with_lost_links);
+        let files = ask.files.iter().enumerate().map(|(index, file)| self.input(file, index, payload)).collect();
+        let mut request = Request::new(Content::Message { message, files }, FrontEnd::Chat);
+        request.earlier_settings = ask.earlier_settings.as_deref().map(Head::of);
+        for follow_up in &ask.follow_ups {
+            let head = Head::checked(follow_up)?;
+            request.site = head.domain.map(|line| line.site).or(request.site);
+            request.options = head.options.or(&request.options);
         }
-        Ok(folder.adopt(draft.path(), name)?)
+        Ok(request)
     }
 }
 
-fn input(file: &File, index: usize, folder: &Folder) -> Result<Input, Failure> {
-    let (name, path) = (file.name.clone(), folder.path(&content_name(index)));
-    let problem = if path.exists() {
-        return Ok(Input { name, blob: Blob::File(path) });
-    } else if file.id.is_empty() {
-        Problem::no_links(NOT_READABLE)
-    } else if file.size > Some(LARGEST_DOWNLOAD) || folder.path(&too_big_name(index)).exists() {
-        Problem::new(ProblemKind::TooLarge, TOO_BIG)
-    } else {
-        Problem::invalid(NOT_DOWNLOADED)
+fn ask_for_links(ask: &Ask) -> Reply {
+    let text = ask.texts.first().map_or("", |text| text.text.as_str());
+    let settings: Vec<String> = text.lines().map(str::trim).filter(|line| !line.is_empty()).map(quote).collect();
+    let how = if ask.place.is_group() { "Reply to this message with" } else { "Now send" };
+    let mut lines =
+        vec![format!("{how} the links, a file or an album. I have no links to count yet, and never open a page.")];
+    if !settings.is_empty() {
+        let settings = settings.join(", ");
+        lines.push(format!(
+            "I will apply {settings} to the next one only, within five minutes, unless it names its own site."
+        ));
+    }
+    Reply::notice(lines)
+}
+
+/// Returns the names of the parts, in the order of sending.
+pub(super) fn write_reply(
+    reply: &Reply,
+    place: Place,
+    forces_reply: bool,
+    payload: &Payload,
+) -> io::Result<Vec<String>> {
+    let texts = reply.cards.iter().flat_map(|card| markup::messages(card));
+    let mut bodies: Vec<Body> = texts.map(Body::text).collect();
+    if let Some(Body::Text { buttons, forces_reply: last_forces_reply, .. }) = bodies.last_mut() {
+        *last_forces_reply = forces_reply;
+        payload.write_json(ask::OFFERS_FILE, &reply.offers.iter().map(Offer::line).collect::<Vec<String>>())?;
+        let button =
+            |(index, offer): (usize, &Offer)| Button { label: label(offer), data: format!("{}:{index}", payload.name) };
+        *buttons = reply.offers.iter().enumerate().map(button).collect();
+    }
+    if let Some(chart) = &reply.chart {
+        payload.write(CHART_FILE, chart)?;
+        bodies.push(Body::Photo { file: CHART_FILE.to_owned() });
+    }
+    for attachment in &reply.files {
+        payload.adopt(&attachment.path, &attachment.name)?;
+        bodies.push(Body::Document { file: attachment.name.clone() });
+    }
+    let write = |(number, body): (usize, Body)| {
+        let name = format!("part-{number}.json");
+        payload.write_json(&name, &Part { place, body }).map(|()| name)
     };
-    Err(Failure { origin: Origin::File(name), problem })
+    bodies.into_iter().enumerate().map(write).collect()
 }
 
 fn label(offer: &Offer) -> String {
     match offer {
-        Offer::Site(host) => format!("Count for {}", crate::phrase::clip(host, 50)),
+        Offer::Site(host) => format!("Count for {}", clip(host, BUTTON_HOST_CHARS)),
         Offer::Scope(Scope::Www) => "With the www twin".to_owned(),
         Offer::Scope(_) => "Whole domain".to_owned(),
         Offer::Format(format) => format!("Get {}", format.as_str().replace("json", "JSON")),

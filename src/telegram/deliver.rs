@@ -1,17 +1,19 @@
 //! Sends one stored part of a reply. Later releases must keep reading this form.
+//!
+//! teloxide's own requests know nothing of a channel's direct messages, so the fields are put together here.
 
+use reqwest::multipart;
 use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value, json};
 use teloxide::RequestError;
-use teloxide::requests::Requester;
-use teloxide::types::{
-    ChatId, InlineKeyboardButton, InlineKeyboardMarkup, InputFile, LinkPreviewOptions, MessageId, ParseMode,
-    ReplyParameters, ThreadId,
-};
+use teloxide::types::ChatId;
 
+use super::adapter::Telegram;
 use super::api::{DEADLINE, transfer_deadline, within};
 use super::ask::Place;
-use super::{CHANNEL, Telegram};
-use crate::queue::{Deliver, Folder, Setback};
+use crate::queue::{Channel, Deliver, Setback};
+use crate::read::Blob;
+use crate::store::Payload;
 
 #[derive(Serialize, Deserialize)]
 pub struct Part {
@@ -22,9 +24,18 @@ pub struct Part {
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Body {
-    Text { html: String, buttons: Vec<Button> },
-    Photo { file: String },
-    Document { file: String },
+    Text {
+        html: String,
+        buttons: Vec<Button>,
+        #[serde(default)]
+        forces_reply: bool,
+    },
+    Photo {
+        file: String,
+    },
+    Document {
+        file: String,
+    },
 }
 
 #[derive(Serialize, Deserialize)]
@@ -33,79 +44,88 @@ pub struct Button {
     pub data: String,
 }
 
-impl Deliver for Telegram {
-    const CHANNEL: &'static str = CHANNEL;
+impl Body {
+    pub fn text(html: String) -> Self {
+        Self::Text { html, buttons: Vec::new(), forces_reply: false }
+    }
+}
 
-    async fn deliver(&self, folder: &Folder, part: &str) -> Result<(), Setback> {
-        let Part { place, body } = folder.read_json(part)?;
-        let sent = self.send(place, &body, folder).await;
+impl Deliver for Telegram {
+    const CHANNEL: Channel = Channel::Telegram;
+
+    async fn turn(&self, chat: &str) -> impl Send {
+        self.pace.turn(chat).await
+    }
+
+    async fn deliver(&self, payload: &Payload, part: &str) -> Result<(), Setback> {
+        let Part { place, body } = payload.read_json(part)?;
+        let sent = self.send(place, &body, payload).await;
         if let (Err(Setback::Final(_)), Body::Document { file }) = (&sent, &body) {
             let html = format!(
                 "Telegram refused the file <code>{file}</code>. Mail the request, or run <code>linktally count</code> on it."
             );
-            self.send(place, &Body::Text { html, buttons: Vec::new() }, folder).await.ok();
+            self.send(place, &Body::text(html), payload).await.ok();
         }
         sent
     }
 }
 
 impl Telegram {
-    async fn send(&self, place: Place, body: &Body, folder: &Folder) -> Result<(), Setback> {
-        let deadline = match body {
-            Body::Text { .. } => DEADLINE,
-            Body::Photo { file } | Body::Document { file } => transfer_deadline(folder.path(file).metadata()?.len()),
-        };
-        let mut sent = within(deadline, self.request(place, body, folder)).await?;
+    async fn send(&self, place: Place, body: &Body, payload: &Payload) -> Result<(), Setback> {
+        let mut sent = self.send_once(place, body, payload).await?;
         if let Err(RequestError::MigrateToChatId(ChatId(chat))) = sent {
-            sent = within(deadline, self.request(Place { chat, ..Place::default() }, body, folder)).await?;
+            sent = self.send_once(Place { chat, ..Place::default() }, body, payload).await?;
         }
-        match sent {
-            // It was taken, though teloxide cannot read the receipt.
-            Err(RequestError::InvalidJson { raw, .. })
-                if serde_json::from_str(&raw).is_ok_and(|answer: serde_json::Value| answer["ok"] == true) =>
-            {
-                Ok(())
-            }
-            sent => sent.map_err(|error| self.api.setback(error)),
-        }
+        sent.map_err(|error| self.api.setback(error))
     }
 
-    async fn request(&self, place: Place, body: &Body, folder: &Folder) -> Result<(), RequestError> {
-        let (bot, chat) = (&self.api.bot, ChatId(place.chat));
-        // The three requests have the same fields, but no trait in common.
-        macro_rules! send_in_place {
-            ($request:expr) => {{
-                let mut request = $request;
-                request.message_thread_id = place.topic.map(|topic| ThreadId(MessageId(topic)));
-                request.reply_parameters =
-                    place.reply_to.map(|id| ReplyParameters::new(MessageId(id)).allow_sending_without_reply());
-                request.await.map(drop)
-            }};
-        }
-        match body {
-            Body::Photo { file } => send_in_place!(bot.send_photo(chat, InputFile::file(folder.path(file)))),
-            Body::Document { file } => send_in_place!(bot.send_document(chat, InputFile::file(folder.path(file)))),
-            Body::Text { html, buttons } => {
-                let mut message = bot.send_message(chat, html);
-                message.parse_mode = Some(ParseMode::Html);
-                message.link_preview_options = Some(NO_PREVIEW);
-                message.reply_markup = (!buttons.is_empty()).then(|| keyboard(buttons).into());
-                send_in_place!(message)
+    async fn send_once(
+        &self,
+        place: Place,
+        body: &Body,
+        payload: &Payload,
+    ) -> Result<Result<(), RequestError>, Setback> {
+        let mut fields = fields_of(place);
+        let (method, field, file) = match body {
+            Body::Text { html, buttons, forces_reply } => {
+                fields.insert("text".to_owned(), html.as_str().into());
+                fields.insert("parse_mode".to_owned(), "HTML".into());
+                fields.insert("link_preview_options".to_owned(), json!({"is_disabled": true}));
+                fields.extend(reply_markup(buttons, *forces_reply).map(|markup| ("reply_markup".to_owned(), markup)));
+                return within(DEADLINE, self.api.send_message(fields)).await;
             }
-        }
+            Body::Photo { file } => ("SendPhoto", "photo", file),
+            Body::Document { file } => ("SendDocument", "document", file),
+        };
+        let blob = payload.blob(file)?;
+        let deadline = transfer_deadline(blob.len()?);
+        let content = match blob {
+            Blob::File(path) => multipart::Part::file(path).await?,
+            _ => multipart::Part::bytes(payload.read(file)?),
+        };
+        let form =
+            fields.into_iter().fold(multipart::Form::new(), |form, (name, value)| form.text(name, value.to_string()));
+        within(deadline, self.api.send_file(method, form.part(field, content.file_name(file.clone())))).await
     }
 }
 
-const NO_PREVIEW: LinkPreviewOptions = LinkPreviewOptions {
-    is_disabled: true,
-    url: None,
-    prefer_small_media: false,
-    prefer_large_media: false,
-    show_above_text: false,
-};
+fn fields_of(place: Place) -> Map<String, Value> {
+    let reply = place.reply_to.map(|id| json!({"message_id": id, "allow_sending_without_reply": true}));
+    let fields = [
+        ("chat_id", Some(place.chat.into())),
+        ("message_thread_id", place.topic.map(Value::from)),
+        ("direct_messages_topic_id", place.direct_topic.map(Value::from)),
+        ("reply_parameters", reply),
+    ];
+    fields.into_iter().filter_map(|(name, value)| Some((name.to_owned(), value?))).collect()
+}
 
-/// Two to a row, filled from the end, so that an odd first button has a row to itself.
-fn keyboard(buttons: &[Button]) -> InlineKeyboardMarkup {
-    let key = |button: &Button| InlineKeyboardButton::callback(&button.label, &button.data);
-    InlineKeyboardMarkup::new(buttons.rchunks(2).rev().map(|row| row.iter().map(key)))
+fn reply_markup(buttons: &[Button], forces_reply: bool) -> Option<Value> {
+    if forces_reply {
+        return Some(json!({"force_reply": true, "selective": true}));
+    }
+    let key = |button: &Button| json!({"text": button.label, "callback_data": button.data});
+    // Two to a row, filled from the end, so that an odd first button has a row to itself.
+    let rows: Vec<Vec<Value>> = buttons.rchunks(2).rev().map(|row| row.iter().map(key).collect()).collect();
+    (!rows.is_empty()).then(|| json!({"inline_keyboard": rows}))
 }

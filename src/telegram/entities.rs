@@ -5,29 +5,62 @@ use serde_json::Value;
 use crate::link::has_web_scheme;
 use crate::read::labelled_link;
 
+/// Telegram keeps only this many of a user's own entities. Those that it detects itself do not count.
+const MOST_FORMATTING: usize = 100;
+const DETECTED: [&str; 8] =
+    ["url", "mention", "hashtag", "cashtag", "bot_command", "email", "phone_number", "bank_card_number"];
+/// No path is looked for further back than this.
+const LOOK_BACK_UNITS: usize = 2000;
+
+struct Entity<'a> {
+    kind: &'a str,
+    start: usize,
+    end: usize,
+    url: Option<&'a str>,
+}
+
+pub fn are_at_the_limit(entities: &[Value]) -> bool {
+    entities.iter().filter(|entity| !DETECTED.iter().any(|kind| entity["type"] == *kind)).count() >= MOST_FORMATTING
+}
+
+/// Telegram splits a run of one style at the edges of any entity inside it, as in a bold `/about-us`.
+fn whole_runs(entities: &[Value], length: usize) -> Vec<Entity<'_>> {
+    let mut runs: Vec<Entity<'_>> = Vec::new();
+    for entity in entities {
+        let number = |name: &str| entity[name].as_u64().unwrap_or_default().min(length as u64) as usize;
+        let (kind, url) = (entity["type"].as_str().unwrap_or_default(), entity["url"].as_str());
+        let (start, end) = (number("offset"), (number("offset") + number("length")).min(length));
+        match runs.iter_mut().rfind(|run| run.kind == kind) {
+            Some(run) if run.end == start && url.is_none() => run.end = end,
+            _ => runs.push(Entity { kind, start, end, url }),
+        }
+    }
+    runs
+}
+
 /// Returns the text, and how many pairs of markers were put back.
 pub fn restore(text: &str, entities: &[Value]) -> (String, u64) {
     let units: Vec<u16> = text.encode_utf16().collect();
     let slice = |start: usize, end: usize| String::from_utf16_lossy(units.get(start..end).unwrap_or_default());
     let ends_in_path = |end: usize| {
-        is_in_path(slice(end.saturating_sub(2000), end).rsplit(char::is_whitespace).next().unwrap_or_default())
+        is_in_path(
+            slice(end.saturating_sub(LOOK_BACK_UNITS), end).rsplit(char::is_whitespace).next().unwrap_or_default(),
+        )
     };
     let (mut edits, mut restored) = (Vec::new(), 0);
-    for entity in entities {
-        let number = |name: &str| entity[name].as_u64().unwrap_or_default().min(units.len() as u64) as usize;
-        let (start, end) = (number("offset"), (number("offset") + number("length")).min(units.len()));
-        let marker = match (entity["type"].as_str(), entity["url"].as_str()) {
-            (Some("text_link"), Some(url)) => {
+    for Entity { kind, start, end, url } in whole_runs(entities, units.len()) {
+        let marker = match (kind, url) {
+            ("text_link", Some(url)) => {
                 let label = slice(start, end);
                 // The line ends around a label belong to the list.
                 let (before, after) = label.split_once(label.trim()).unwrap_or_default();
                 edits.push((start, end, [before, &labelled_link(&label, url), after].concat()));
                 continue;
             }
-            (Some("italic"), _) => "__",
-            (Some("bold"), _) => "**",
-            (Some("strikethrough"), _) => "~~",
-            (Some("spoiler"), _) => "||",
+            ("italic", _) => "__",
+            ("bold", _) => "**",
+            ("strikethrough", _) => "~~",
+            ("spoiler", _) => "||",
             _ => continue,
         };
         if ends_in_path(start) && ends_in_path(end) {
@@ -79,6 +112,8 @@ fn inline(text: &Value) -> String {
     match (text, text["url"].as_str()) {
         (Value::String(text), _) => text.clone(),
         (Value::Array(pieces), _) => pieces.iter().map(inline).collect(),
+        // Telegram itself made a link of a host or a URL that was typed.
+        (Value::Object(_), Some(url)) if url == inline(&text["text"]) => url.to_owned(),
         (Value::Object(_), Some(url)) => labelled_link(&inline(&text["text"]), url),
         (Value::Object(_), None) => inline(&text["text"]),
         _ => String::new(),

@@ -36,7 +36,6 @@ pub struct Incoming {
     pub file: Option<File>,
     pub album: Option<String>,
     pub is_edit: bool,
-    pub is_forward: bool,
     /// The message that it replies to.
     pub quoted: Option<Box<Incoming>>,
     /// Telegram's own, or a bot's, and so never a request.
@@ -51,7 +50,19 @@ fn small(number: &Value) -> Option<i32> {
 
 pub fn place(message: &Value) -> Option<Place> {
     let topic = small(&message["message_thread_id"]).filter(|_| message["is_topic_message"] == true);
-    Some(Place { chat: message["chat"]["id"].as_i64()?, topic, reply_to: small(&message["message_id"]) })
+    Some(Place {
+        chat: message["chat"]["id"].as_i64()?,
+        topic,
+        reply_to: small(&message["message_id"]),
+        direct_topic: message["direct_messages_topic"]["topic_id"].as_i64(),
+    })
+}
+
+/// The old and the new id of a group that has become a supergroup. Each of the two chats is told.
+pub fn migration(message: &Value) -> Option<(i64, i64)> {
+    let chat = message["chat"]["id"].as_i64()?;
+    let to = message["migrate_to_chat_id"].as_i64().map(|supergroup| (chat, supergroup));
+    to.or(message["migrate_from_chat_id"].as_i64().map(|group| (group, chat)))
 }
 
 impl Incoming {
@@ -61,8 +72,8 @@ impl Incoming {
         let (written, marks) =
             if message["text"].is_string() { ("text", "entities") } else { ("caption", "caption_entities") };
         let written = message[written].as_str().unwrap_or_default();
-        let (mut text, restored_markers) =
-            entities::restore(written, message[marks].as_array().map_or(&[], Vec::as_slice));
+        let marks: &[Value] = message[marks].as_array().map_or(&[], Vec::as_slice);
+        let (mut text, restored_markers) = entities::restore(written, marks);
         if text.is_empty() {
             text = entities::rich_text(&message["rich_message"]["blocks"]);
         }
@@ -91,11 +102,11 @@ impl Incoming {
                 text,
                 units: written.encode_utf16().count(),
                 restored_markers,
+                has_lost_links: entities::are_at_the_limit(marks),
             },
             file,
             album: string(&message["media_group_id"]),
             is_edit,
-            is_forward: !message["forward_origin"].is_null(),
             quoted: Self::read(&message["reply_to_message"], false).map(Box::new),
             digest,
         })

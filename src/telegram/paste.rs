@@ -1,5 +1,6 @@
 //! A long paste arrives as several messages, with nothing to tie them together but length and time.
 
+use std::ops::Range;
 use std::time::Duration;
 
 use super::ask::Text;
@@ -14,6 +15,8 @@ const LONG: usize = 2000;
 const NEARLY_FULL: usize = 3500;
 const FULL: usize = 4096;
 pub const QUIET: Duration = Duration::from_secs(2);
+const LOST_LINKS: &str = "Telegram keeps only 100 links and other formatting in a message, and dropped the later links: \
+    their labels are not counted, so this count is too low. Send the page or the list as a file.";
 const STILL_OPEN_SECONDS: i64 = 60;
 
 pub fn is_long(text: &Text) -> bool {
@@ -45,14 +48,24 @@ fn is_cut_inside_a_link(part: &Text, next: &Text) -> bool {
     part.units >= NEARLY_FULL && part.text.ends_with('.') && !starts_link
 }
 
-/// The whole text, and notes on how it was put together.
-pub fn join(parts: &[Text], is_group: bool) -> (String, Vec<Note>) {
+pub struct Joined {
+    pub text: String,
+    /// How it was put together.
+    pub notes: Vec<Note>,
+    /// Counted from 0.
+    pub lines_with_lost_links: Vec<Range<usize>>,
+}
+
+pub fn join(parts: &[Text], is_group: bool) -> Joined {
+    let mut lines_with_lost_links = Vec::new();
     let parts: Vec<&Text> = parts.iter().filter(|part| !part.text.is_empty()).collect();
     let (mut text, mut notes) = (String::new(), Vec::new());
     if parts.len() > 1 {
         notes.push(Note::routine(format!("Joined {} messages into one request.", parts.len())));
     }
     for (index, part) in parts.iter().enumerate() {
+        let first_line = text.matches('\n').count();
+        lines_with_lost_links.extend(part.has_lost_links.then(|| first_line..first_line + part.text.lines().count()));
         text.push_str(&part.text);
         let line = || text.lines().count();
         match parts.get(index + 1) {
@@ -80,7 +93,8 @@ pub fn join(parts: &[Text], is_group: bool) -> (String, Vec<Note>) {
             counted(restored, "marker pair")
         ))
     }));
-    (text, notes)
+    notes.extend((!lines_with_lost_links.is_empty()).then(|| Note::doubt(LOST_LINKS)));
+    Joined { text, notes, lines_with_lost_links }
 }
 
 #[cfg(test)]
@@ -111,7 +125,7 @@ mod tests {
             let paste = format!("example.com\n{}", links.join("\n"));
             for parts in [split(&paste, &['\n'], desktop_limit), split(&paste, &['\n', '.'], FULL)] {
                 prop_assert!((1..parts.len()).all(|at| continues(&parts[..at], &parts[at], parts[at].text == "/help")));
-                prop_assert_eq!(&join(&parts, false).0, &paste);
+                prop_assert_eq!(&join(&parts, false).text, &paste);
             }
         }
     }

@@ -4,32 +4,14 @@ use std::time::Duration;
 
 use super::ask::Ask;
 use super::incoming::{Command, Incoming};
-use super::paste;
-use crate::read::{Head, Naming};
+use super::{help, paste};
+use crate::read::{Head, Naming, Options};
 
-/// The files of an album arrive one by one.
+/// The files of an album arrive one by one, and some clients send its caption just before them.
 const ALBUM_QUIET: Duration = Duration::from_millis(1500);
 
-const HELP: &str = "I count a site's internal and external links. I never open one.
-
-Send the domain, then one link a line:
-
-`example.com
-/about
-https://example.com/pricing
-https://docs.example.net/guide`
-
-Or attach an export from Screaming Frog, Ahrefs, Semrush or the like, a sitemap or a saved page, zipped if it is big. \
-Put the domain in the caption, or let me find it.
-
-Options go on lines below the domain:
-`scope: www` or `scope: domain` widens what is internal
-`old: old.example.com` lists what a migration left behind
-`assets: yes` counts images and scripts too
-`format: xlsx`, `csv` or `json` sets the breakdown's type
-`compare: yes` compares two files sent together
-
-In a group, start with /count.";
+/// How long settings that were sent alone wait for their links.
+const SETTINGS_LIFE_SECONDS: i64 = 300;
 
 /// The sender's last request in this chat and topic.
 pub struct Previous {
@@ -58,10 +40,12 @@ pub fn route(message: &Incoming, previous: Option<Previous>, bot: &Identity) -> 
         (None, false) if paste::is_long(&message.text) => paste::QUIET,
         _ => Duration::ZERO,
     };
+    let earlier_settings = previous.as_ref().and_then(|previous| waiting_settings(&previous.ask, message));
     if let Some(ask) = previous.and_then(|previous| extend(previous, message, &stripped, command)) {
         return Some(Route { ask, extends_previous: true, hold });
     }
     let is_addressed = !message.place.is_group()
+        || (earlier_settings.is_some() && message.file.is_some())
         || command.is_some()
         || message.quoted.as_ref().is_some_and(|quoted| quoted.user == bot.id);
     let mut ask =
@@ -70,22 +54,40 @@ pub fn route(message: &Incoming, previous: Option<Previous>, bot: &Identity) -> 
     let is_bare = stripped.file.is_none() && !Head::of(&stripped.text.text).has_links;
     match (command, quoted) {
         (Some(Command::ForAnotherBot), _) => return None,
-        (Some(Command::Help), _) => ask.notice = Some(HELP.to_owned()),
+        (Some(Command::Help), _) => ask.notice = Some(help::text(&bot.username)),
         // `/count`, or a domain, in reply to a file or a list means that one.
         (_, Some(quoted)) if is_addressed && is_bare && (command.is_some() || is_only_settings(&stripped)) => {
             let mut quoted = quoted.clone();
             quoted.take_command(&bot.username);
             ask.is_lone_edit = paste::is_long(&quoted.text);
+            ask.is_one_of_an_album = quoted.album.is_some();
             add(&mut ask, &quoted);
             ask.follow_ups.push(stripped.text.text);
         }
-        (Some(Command::Count), _) if is_bare && stripped.text.text.trim().is_empty() => {
-            ask.notice = Some(HELP.to_owned())
+        _ if is_addressed && awaits_links(&stripped) => {
+            add(&mut ask, &stripped);
+            ask.awaits_links = true;
+            return Some(Route { ask, extends_previous: false, hold: ALBUM_QUIET });
         }
         _ if is_addressed || looks_like_a_request(message) => add(&mut ask, &stripped),
         _ => return None,
     }
-    Some(Route { ask, extends_previous: false, hold })
+    // The settings need no answer of their own once their links are here.
+    let extends_previous = earlier_settings.is_some() && ask.notice.is_none();
+    ask.earlier_settings = earlier_settings.filter(|settings| !settings.trim().is_empty());
+    Some(Route { ask, extends_previous, hold })
+}
+
+/// A bare `/count`, or only a domain and options. A page's URL alone is a wish to have it opened.
+fn awaits_links(message: &Incoming) -> bool {
+    let head = Head::of(&message.text.text);
+    let is_lone_page = head.options == Options::default() && head.domain.as_ref().is_some_and(|line| !line.is_origin());
+    message.file.is_none() && (message.text.text.trim().is_empty() || (head.is_whole_text() && !is_lone_page))
+}
+
+fn waiting_settings(previous: &Ask, next: &Incoming) -> Option<String> {
+    let settings = previous.texts.first().filter(|_| previous.awaits_links && !next.is_edit)?;
+    (next.text.date.saturating_sub(settings.date) <= SETTINGS_LIFE_SECONDS).then(|| settings.text.clone())
 }
 
 fn add(ask: &mut Ask, message: &Incoming) {
@@ -108,9 +110,10 @@ fn extend(
         ask.files.extend(message.file.clone());
         ask.files.sort_by_key(|file| file.message);
         ask.follow_ups.clear();
-    } else if message.is_edit {
+        ask.awaits_links = ask.texts.len() == 1 && awaits_links(stripped);
+    } else if message.is_edit || ask.awaits_links {
         return None;
-    } else if (message.album.is_some() && message.album == ask.album) || is_comment_on(&ask, message) {
+    } else if message.album.is_some() && message.album == ask.album {
         ask.is_overheard &= command.is_none();
         add(&mut ask, stripped);
     } else if is_text && ask.files.is_empty() && paste::continues(&ask.texts, &message.text, command.is_some()) {
@@ -123,17 +126,6 @@ fn extend(
         return None;
     }
     Some(ask)
-}
-
-/// A comment on a forward is sent as a message of its own, just before it.
-fn is_comment_on(ask: &Ask, forward: &Incoming) -> bool {
-    let [comment] = ask.texts.as_slice() else { return false };
-    let is_just_before = forward.text.date.saturating_sub(comment.date) <= paste::QUIET.as_secs() as i64;
-    forward.is_forward
-        && forward.file.is_some()
-        && ask.files.is_empty()
-        && is_just_before
-        && Head::of(&comment.text).is_whole_text()
 }
 
 fn is_only_settings(message: &Incoming) -> bool {

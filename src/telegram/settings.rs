@@ -1,5 +1,7 @@
 //! The `[telegram]` section.
 
+use std::path::PathBuf;
+
 use anyhow::ensure;
 use secrecy::{ExposeSecret, SecretString};
 use serde::Deserialize;
@@ -10,15 +12,25 @@ use url::Url;
 pub struct Settings {
     pub token: SecretString,
     pub api_url: String,
-    #[serde(deserialize_with = "crate::setting::list")]
+    #[serde(deserialize_with = "crate::string_list::as_written")]
     pub allow: Vec<String>,
     pub attachment_bytes: u64,
+    pub messages_per_second: u32,
+    /// Where a local Bot API server keeps its files.
+    pub local_files: Option<PathBuf>,
 }
 
 impl Default for Settings {
     fn default() -> Self {
         let api_url = "https://api.telegram.org".to_owned();
-        Self { token: SecretString::default(), api_url, allow: Vec::new(), attachment_bytes: 49_000_000 }
+        Self {
+            token: SecretString::default(),
+            api_url,
+            allow: Vec::new(),
+            attachment_bytes: 49_000_000,
+            messages_per_second: 30,
+            local_files: None,
+        }
     }
 }
 
@@ -35,6 +47,7 @@ impl Settings {
                 "`telegram.allow` takes numeric ids or \"*\", not `{name}`: names change hands. The bot tells a stranger their id."
             );
         }
+        ensure!(self.messages_per_second > 0, "`telegram.messages_per_second` must be at least 1");
         self.api_url().map(drop)
     }
 
@@ -49,7 +62,8 @@ impl Settings {
         url.ok_or_else(|| anyhow::anyhow!("`telegram.api_url` must be an http(s) URL"))
     }
 
-    pub fn allows(&self, user: i64, chat: i64) -> bool {
-        self.allow.iter().any(|entry| entry == "*" || entry.parse().is_ok_and(|id: i64| id == user || id == chat))
+    /// Whether any of these users and chats is allowed.
+    pub fn allows(&self, ids: &[Option<i64>]) -> bool {
+        self.allow.iter().any(|entry| entry == "*" || entry.parse().is_ok_and(|id: i64| ids.contains(&Some(id))))
     }
 }

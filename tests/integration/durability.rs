@@ -86,8 +86,8 @@ fn storm(after_kill: impl Fn(&Service)) -> (usize, usize) {
 fn two_hundred_requests_survive_twenty_kills() {
     let (lost, repeated) = storm(|_| {});
     assert_eq!(lost, 0);
-    // A kill can catch one part on its way to each of the ten recipients.
-    assert!(repeated <= 10 * KILLS);
+    // A kill repeats only what it catches on its way, and the proxy's faults repeat nothing.
+    assert!(repeated <= 2 * KILLS, "{repeated}");
 }
 
 #[test]
@@ -135,8 +135,10 @@ fn what_cannot_be_stored_is_not_confirmed() {
     let (telegram, rig) = (Telegram::start(), MailRig::start());
     let service = rig.configure(telegram.configure(Service::new())).started();
     fs::remove_dir(service.data().join("payloads")).unwrap();
-    telegram.say(FIVE_LINKS);
-    rig.send(mail(SAM, FIVE_LINKS));
+    // Long enough to be stored as a file.
+    let request = format!("{FIVE_LINKS}{}", "\n".repeat(70_000));
+    telegram.say(&request);
+    rig.send(mail(SAM, &request));
     service.wait_for_log("cannot store an update", 2);
     service.wait_for_log("cannot receive mail", 1);
     assert_eq!((telegram.world().updates.len(), rig.files(BOT)[0].to_str().unwrap().ends_with('S')), (1, false));

@@ -119,8 +119,7 @@ fn a_mail_over_the_limit_is_refused_unfetched() {
     let service = rig.configure(Service::new()).with("limits.mail_bytes", 2048).started();
     rig.send(mail(SAM, &list(1000)));
     assert_says(&body(&rig.reply(SAM)), "limit of 2 KiB");
-    let payload = service.data().join("payloads").read_dir().unwrap().next().unwrap().unwrap().path();
-    assert!(payload.join("request.eml").metadata().unwrap().len() < 2048);
+    assert!(service.has_stored("@sender.test") && !service.has_stored("/page-999"));
 }
 
 #[test]

@@ -18,3 +18,4 @@ mod support;
 mod telegram;
 mod telegram_clients;
 mod telegram_faults;
+mod telegram_limits;

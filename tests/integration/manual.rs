@@ -22,8 +22,8 @@ fn the_readme_names_every_flag_and_finding() {
     let (readme, help) = (read("README.md"), text(&run(&["count", "--help"], "").stdout));
     let flags: Vec<&str> =
         help.split([' ', ',', '\n']).filter(|word| word.starts_with("--") && *word != "--help").collect();
-    let rules = read("src/audit/rules.rs");
-    let findings: Vec<&str> = rules.split("code: \"").skip(1).map(|rest| rest.split('"').next().unwrap()).collect();
+    let rules = read("src/audit/finding.rs");
+    let findings: Vec<&str> = rules.split(" = \"").skip(1).map(|rest| rest.split('"').next().unwrap()).collect();
     assert!(flags.len() > 10 && findings.len() > 10);
     flags.iter().chain(&findings).for_each(|name| assert_says(&readme, &format!("`{name}")));
 }

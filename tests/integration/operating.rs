@@ -9,14 +9,6 @@ use crate::support::service::Service;
 use crate::support::telegram::{Fault, TOKEN, Telegram};
 use crate::support::*;
 
-fn get(port: u16, path: &str) -> (u16, String) {
-    RUNTIME.block_on(async {
-        let client = reqwest::Client::builder().no_proxy().build().unwrap();
-        let response = client.get(format!("http://127.0.0.1:{port}{path}")).send().await.unwrap();
-        (response.status().as_u16(), response.text().await.unwrap())
-    })
-}
-
 #[test]
 fn a_bad_setting_stops_the_start_and_names_its_key_but_no_secret() {
     let folder = tempfile::tempdir().unwrap();

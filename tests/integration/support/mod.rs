@@ -142,3 +142,11 @@ pub fn serve_http(routes: axum::Router) -> String {
     RUNTIME.spawn(axum::serve(listener, routes).into_future());
     url
 }
+
+pub fn get(port: u16, path: &str) -> (u16, String) {
+    RUNTIME.block_on(async {
+        let client = reqwest::Client::builder().no_proxy().build().unwrap();
+        let response = client.get(format!("http://127.0.0.1:{port}{path}")).send().await.unwrap();
+        (response.status().as_u16(), response.text().await.unwrap())
+    })
+}

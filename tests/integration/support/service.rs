@@ -76,6 +76,13 @@ impl Service {
         self.home.path().join("data")
     }
 
+    /// Whether these bytes stand in any file of the data folder.
+    pub fn has_stored(&self, text: &str) -> bool {
+        let files =
+            walkdir::WalkDir::new(self.data()).into_iter().flatten().filter_map(|entry| fs::read(entry.path()).ok());
+        files.into_iter().any(|bytes| memchr::memmem::find(&bytes, text.as_bytes()).is_some())
+    }
+
     pub fn log(&self) -> String {
         fs::read_to_string(self.home.path().join("log")).unwrap_or_default()
     }

@@ -191,6 +191,11 @@ async fn call(State(world): Shared, Path((bot, method)): Path<(String, String)>,
         "GetUpdates" => updates(&world, fields["offset"].as_i64()).await,
         "GetMe" => json!({"id": 42, "is_bot": true, "first_name": "linktally", "username": "tally_bot"}),
         "GetWebhookInfo" => json!({"url": "", "has_custom_certificate": false, "pending_update_count": 0}),
+        // As a local server answers. The test gives the path as the id.
+        "GetFile" if fields["file_id"].as_str().unwrap().starts_with('/') => {
+            let size = std::fs::metadata(fields["file_id"].as_str().unwrap()).unwrap().len();
+            json!({"file_id": "f", "file_unique_id": "f", "file_size": size, "file_path": fields["file_id"]})
+        }
         "GetFile" => {
             match world.lock().unwrap().files[fields["file_id"].as_str().unwrap().parse::<usize>().unwrap()].len() {
                 20_971_521.. => return refusal(400, "Bad Request: file is too big", Value::Null),

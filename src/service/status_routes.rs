@@ -10,7 +10,7 @@ use prometheus_client::metrics::gauge::Gauge;
 use prometheus_client::registry::Registry;
 use tokio::net::TcpListener;
 
-use crate::queue::Queue;
+use crate::queue::{self, Queue, operator};
 
 type Gauges = Family<[(&'static str, &'static str); 1], Gauge>;
 
@@ -20,7 +20,7 @@ pub async fn listen(listener: TcpListener, queue: Queue) {
 }
 
 async fn health(State(queue): State<Queue>) -> (StatusCode, String) {
-    let connections = queue.monitor.connections();
+    let connections = queue.vitals.connections();
     let status = if connections.iter().all(|(_, is_alive)| *is_alive) {
         StatusCode::OK
     } else {
@@ -36,21 +36,21 @@ async fn health(State(queue): State<Queue>) -> (StatusCode, String) {
 }
 
 async fn metrics(State(queue): State<Queue>) -> Result<impl IntoResponse, StatusCode> {
-    let unfinished = queue.store.unfinished().await.map_err(|_| StatusCode::SERVICE_UNAVAILABLE)?;
+    let unfinished = operator::unfinished(&queue.store).await.map_err(|_| StatusCode::SERVICE_UNAVAILABLE)?;
     let (requests, up) = (Gauges::default(), Gauges::default());
-    for state in ["waiting", "working", "sending", "failed"] {
+    for state in queue::State::UNFINISHED {
         requests
-            .get_or_create(&[("state", state)])
+            .get_or_create(&[("state", state.as_str())])
             .set(unfinished.iter().filter(|entry| entry.state == state).count() as i64);
     }
-    for (name, is_alive) in queue.monitor.connections() {
+    for (name, is_alive) in queue.vitals.connections() {
         up.get_or_create(&[("connection", name)]).set(i64::from(is_alive));
     }
     let mut registry = Registry::with_prefix("linktally");
     registry.register(
         "events",
         "What happened to requests and the parts of their replies",
-        queue.monitor.events.clone(),
+        queue.vitals.events.clone(),
     );
     registry.register("requests", "Requests in the queue", requests);
     registry.register("up", "Whether a connection is making progress", up);

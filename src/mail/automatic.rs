@@ -1,0 +1,52 @@
+//! The marks of mail that no person sent, and that must never be answered.
+
+use mail_parser::MimeHeaders;
+
+use super::header::Header;
+
+const AUTOMATIC_FIELDS: [&str; 4] =
+    ["x-autoreply", "x-autorespond", "x-mlserver", "x-ms-exchange-generated-message-source"];
+/// These name the list.
+const LIST_NAME_FIELDS: [&str; 4] = ["list-id", "list-post", "mailing-list", "x-beenthere"];
+const OTHER_LIST_FIELDS: [&str; 2] = ["list-unsubscribe", "list-subscribe"];
+
+pub fn is_bounce(header: &Header<'_>, from: &str) -> bool {
+    header.mail.is_content_type("multipart", "report")
+        || header.has("x-failed-recipients")
+        || matches!(mailbox_name(from).as_str(), "mailerdaemon" | "postmaster")
+}
+
+/// Mail that came through one of `groups` is list mail only because the bot's address is that group.
+pub fn is_automatic(header: &Header<'_>, from: &str, groups: &[String]) -> bool {
+    let name = mailbox_name(from);
+    header.all("return-path").any(|path| path.trim_matches(['<', '>', ' ']).is_empty())
+        || header.all("auto-submitted").any(|value| value.split([' ', ';', '(']).next() != Some("no"))
+        || header.all("precedence").any(|value| matches!(value, "junk" | "auto_reply"))
+        || header.all("x-apple-action").any(|value| value == "vacation")
+        || AUTOMATIC_FIELDS.iter().any(|field| header.has(field))
+        || ["noreply", "donotreply"].iter().any(|mark| name.contains(mark))
+        || (is_list_mail(header) && !is_through(header, groups))
+}
+
+fn is_list_mail(header: &Header<'_>) -> bool {
+    header.all("precedence").any(|value| matches!(value, "bulk" | "list"))
+        || LIST_NAME_FIELDS.iter().chain(&OTHER_LIST_FIELDS).any(|field| header.has(field))
+}
+
+/// Every field that names a list must name such a group, so that another list's mail does not come in through it.
+fn is_through(header: &Header<'_>, groups: &[String]) -> bool {
+    let is_group = |word: &str| groups.iter().any(|group| word == group || word == group.replace('@', "."));
+    let names_group = |value: &str| value.split(|c: char| c.is_whitespace() || "<>;,:?".contains(c)).any(is_group);
+    let mut names = LIST_NAME_FIELDS.iter().flat_map(|field| header.all(field)).peekable();
+    names.peek().is_some() && names.all(names_group)
+}
+
+/// `No-Reply+x@a.example` gives `noreply`.
+fn mailbox_name(address: &str) -> String {
+    address
+        .chars()
+        .take_while(|c| !"+@".contains(*c))
+        .filter(char::is_ascii_alphanumeric)
+        .collect::<String>()
+        .to_lowercase()
+}

@@ -1,0 +1,16 @@
+//! The mail libraries have no deadlines of their own.
+
+use std::time::Duration;
+
+use anyhow::Context;
+
+pub const FOR_A_COMMAND: Duration = Duration::from_secs(25);
+const SLOWEST_BYTES_PER_SECOND: u64 = 50_000;
+
+pub fn for_a_transfer(bytes: u64) -> Duration {
+    FOR_A_COMMAND + Duration::from_secs(bytes / SLOWEST_BYTES_PER_SECOND)
+}
+
+pub async fn within<T>(deadline: Duration, call: impl Future<Output = T>) -> anyhow::Result<T> {
+    tokio::time::timeout(deadline, call).await.ok().with_context(|| format!("no answer within {deadline:?}"))
+}

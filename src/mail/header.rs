@@ -1,0 +1,37 @@
+//! A mail's own header, with every occurrence of each field.
+
+use mail_parser::{Message, MessageParser};
+
+use super::settings::is_address;
+
+pub struct Header<'a> {
+    pub mail: Message<'a>,
+    /// Names and values in lower case, topmost first.
+    pub fields: Vec<(String, String)>,
+}
+
+impl<'a> Header<'a> {
+    pub fn parse(raw: &'a [u8]) -> Self {
+        let mail = MessageParser::default().parse_headers(raw).unwrap_or_default();
+        let fields = mail.parts.iter().take(1).flat_map(|part| &part.headers).map(|field| {
+            let value = raw.get(field.offset_start as usize..field.offset_end as usize).unwrap_or_default();
+            (field.name().to_lowercase(), String::from_utf8_lossy(value).trim().to_lowercase())
+        });
+        Self { fields: fields.collect(), mail }
+    }
+
+    pub fn all(&self, name: &str) -> impl Iterator<Item = &str> {
+        self.fields.iter().filter(move |(known, _)| known.eq_ignore_ascii_case(name)).map(|(_, value)| value.as_str())
+    }
+
+    pub fn has(&self, name: &str) -> bool {
+        self.all(name).next().is_some()
+    }
+
+    pub fn single_sender(&self) -> Option<&str> {
+        let [sender] = Some(&self.mail).filter(|_| self.all("from").count() == 1)?.from()?.as_list()? else {
+            return None;
+        };
+        sender.address().filter(|address| is_address(address))
+    }
+}

@@ -1,0 +1,57 @@
+//! A reply as a mail: threaded, marked as automatic, in text and HTML.
+
+use mail_builder::MessageBuilder;
+use mail_builder::headers::content_type::ContentType;
+use mail_builder::headers::raw::Raw;
+use mail_builder::mime::MimePart;
+
+use super::letter::Letter;
+use super::policy;
+use crate::report::{Reply, mail_html, text};
+
+const CHART_ID: &str = "chart@linktally";
+
+/// `own` is the bot's address.
+pub fn build(own: &str, letter: &Letter, reply: &Reply) -> anyhow::Result<Vec<u8>> {
+    // The same reply has the same id, so that a client can drop a repeat.
+    let kind = if reply.has_counts { "count" } else { "notice" };
+    let id = format!("{:.32}.{kind}@{}", letter.digest, own.rsplit('@').next().unwrap_or_default());
+    let mut mail = MessageBuilder::new()
+        .from(("linktally", own))
+        .to(letter.answer_to.as_str())
+        .subject(subject(&letter.subject))
+        .message_id(id)
+        .header("Auto-Submitted", Raw::new("auto-replied"))
+        .header("X-Auto-Response-Suppress", Raw::new("All"))
+        .header(policy::OWN_HEADER, Raw::new("reply"));
+    if let Some(id) = &letter.message_id {
+        let thread: Vec<String> = letter.references.iter().chain([id]).cloned().collect();
+        mail = mail.in_reply_to(id.as_str()).references(thread);
+    }
+    Ok(mail.body(body(reply)?).write_to_vec()?)
+}
+
+fn subject(original: &str) -> String {
+    match original.get(..3) {
+        _ if original.trim().is_empty() => "Re: your links".to_owned(),
+        Some(prefix) if prefix.eq_ignore_ascii_case("re:") => original.to_owned(),
+        _ => format!("Re: {original}"),
+    }
+}
+
+fn body(reply: &Reply) -> anyhow::Result<MimePart<'_>> {
+    let plain: Vec<String> = reply.cards.iter().map(|card| text::sections(card, text::Style::WHOLE)).collect();
+    let mut page = MimePart::new("text/html", mail_html::render(&reply.cards, reply.chart.as_ref().map(|_| CHART_ID))?);
+    if let Some(chart) = &reply.chart {
+        page = MimePart::new(
+            ContentType::new("multipart/related").attribute("type", "text/html"),
+            vec![page, MimePart::new("image/png", chart.as_slice()).inline().cid(CHART_ID)],
+        );
+    }
+    let mut parts =
+        vec![MimePart::new("multipart/alternative", vec![MimePart::new("text/plain", plain.join("\n\n")), page])];
+    for file in &reply.files {
+        parts.push(MimePart::new(file.media_type, std::fs::read(&file.path)?).attachment(file.name.as_str()));
+    }
+    Ok(if parts.len() == 1 { parts.remove(0) } else { MimePart::new("multipart/mixed", parts) })
+}

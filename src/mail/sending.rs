@@ -1,0 +1,95 @@
+//! How many SMTP connections there may be, and the pause while a provider blocks the account.
+
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
+
+use tokio::sync::{Semaphore, SemaphorePermit};
+use tokio::time::Instant;
+
+use crate::vitals::{Liveness, lock};
+
+/// Microsoft 365 allows no more.
+const CONNECTIONS: u32 = 3;
+/// A token that has just expired is mended at once. A real block lasts, and each try may prolong it.
+const PAUSES_SECONDS: [u64; 6] = [3, 30, 120, 300, 900, 1800];
+
+pub struct Sending {
+    pub liveness: Arc<Liveness>,
+    connections: Semaphore,
+    block: Mutex<Option<Block>>,
+}
+
+#[derive(Clone, Copy)]
+struct Block {
+    until: Instant,
+    /// How often it was met before.
+    repeats: usize,
+}
+
+impl Sending {
+    pub fn new(liveness: Arc<Liveness>) -> Self {
+        Self { liveness, connections: Semaphore::new(CONNECTIONS as usize), block: Mutex::new(None) }
+    }
+
+    /// After a pause, one send finds out alone whether the block is over.
+    pub async fn turn(&self) -> Option<SemaphorePermit<'_>> {
+        loop {
+            let is_blocked = lock(&self.block).is_some();
+            let mut permit = self.connections.acquire_many(if is_blocked { CONNECTIONS } else { 1 }).await.ok()?;
+            let block = *lock(&self.block);
+            match block {
+                None => return permit.split(1),
+                Some(block) if is_blocked => {
+                    tokio::time::sleep_until(block.until).await;
+                    return Some(permit);
+                }
+                // The block began during the wait.
+                Some(_) => {}
+            }
+        }
+    }
+
+    /// Returns the length of the pause.
+    pub fn record_block(&self) -> Duration {
+        self.liveness.record_outage();
+        let (mut block, now) = (lock(&self.block), Instant::now());
+        let repeats = match *block {
+            // Another connection met the same block a moment ago.
+            Some(known) if known.until > now => return known.until - now,
+            Some(known) => known.repeats + 1,
+            None => 0,
+        };
+        let pause = Duration::from_secs(PAUSES_SECONDS[repeats.min(PAUSES_SECONDS.len() - 1)]);
+        *block = Some(Block { until: now + pause, repeats });
+        pause
+    }
+
+    /// The server took the account's mail, or refused only one recipient. A send that began before a block proves nothing.
+    pub fn record_service(&self) {
+        let mut block = lock(&self.block);
+        block.take_if(|block| block.until <= Instant::now());
+        if block.is_none() {
+            self.liveness.record_progress();
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::vitals::Vitals;
+
+    #[tokio::test(start_paused = true)]
+    async fn a_block_backs_off_to_many_minutes_and_ends_with_one_success() {
+        let vitals = Vitals::default();
+        let sending = Sending::new(vitals.watch("smtp", Duration::MAX));
+        for seconds in PAUSES_SECONDS {
+            let blocked_at = Instant::now();
+            assert_eq!([sending.record_block(), sending.record_block()], [Duration::from_secs(seconds); 2]);
+            assert_eq!(sending.turn().await.unwrap().num_permits(), 3);
+            assert!(blocked_at.elapsed().as_secs() >= seconds && vitals.connections() == [("smtp", false)]);
+        }
+        sending.record_service();
+        assert_eq!((sending.turn().await.unwrap().num_permits(), vitals.connections()), (1, vec![("smtp", true)]));
+    }
+}

@@ -1,0 +1,21 @@
+//! What every outgoing HTTP call has in common.
+
+use url::{Host, Url};
+
+const IDLE_CONNECTIONS: usize = 16;
+
+pub fn is_loopback(url: &Url) -> bool {
+    match url.host() {
+        Some(Host::Domain(name)) => name == "localhost",
+        Some(Host::Ipv4(address)) => address.is_loopback(),
+        Some(Host::Ipv6(address)) => address.is_loopback(),
+        None => false,
+    }
+}
+
+/// A client for a service whose URLs or forms hold secrets, so it follows no redirect.
+pub fn http_client(url: &Url) -> reqwest::ClientBuilder {
+    let client = reqwest::Client::builder().redirect(reqwest::redirect::Policy::none()).tcp_nodelay(true);
+    let client = client.pool_max_idle_per_host(IDLE_CONNECTIONS);
+    if is_loopback(url) { client.no_proxy() } else { client }
+}

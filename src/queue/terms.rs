@@ -1,0 +1,71 @@
+//! The words in which a stored request is described.
+
+use crate::report::Reply;
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, sqlx::Type)]
+#[sqlx(rename_all = "lowercase")]
+pub enum Channel {
+    #[default]
+    Telegram,
+    Mail,
+}
+
+impl Channel {
+    pub const fn as_str(self) -> &'static str {
+        match self {
+            Self::Telegram => "telegram",
+            Self::Mail => "mail",
+        }
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, sqlx::Type)]
+#[sqlx(rename_all = "lowercase")]
+pub enum State {
+    Waiting,
+    Working,
+    Sending,
+    Done,
+    Failed,
+}
+
+impl State {
+    pub const UNFINISHED: [Self; 4] = [Self::Waiting, Self::Working, Self::Sending, Self::Failed];
+
+    pub const fn as_str(self) -> &'static str {
+        match self {
+            Self::Waiting => "waiting",
+            Self::Working => "working",
+            Self::Sending => "sending",
+            Self::Done => "done",
+            Self::Failed => "failed",
+        }
+    }
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, sqlx::Type)]
+#[sqlx(rename_all = "lowercase")]
+pub enum ReplyKind {
+    Counts,
+    /// It asks for the site.
+    Question,
+    Notice,
+    /// The work failed three times.
+    Apology,
+    #[default]
+    None,
+}
+
+impl ReplyKind {
+    pub fn of(reply: &Reply) -> Self {
+        if reply.cards.is_empty() {
+            Self::None
+        } else if reply.needs_site {
+            Self::Question
+        } else if reply.has_counts {
+            Self::Counts
+        } else {
+            Self::Notice
+        }
+    }
+}

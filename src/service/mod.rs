@@ -1,0 +1,10 @@
+//! The running service: its settings, its wiring and supervision, and its status routes.
+
+mod run;
+mod settings;
+mod settings_file;
+mod status_routes;
+
+pub use run::run;
+pub use settings::{Level, Log, LogFormat, Settings};
+pub use settings_file::load as load_settings;

@@ -1,0 +1,83 @@
+//! Wires the service together, watches over it, and stops it.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::{Context, anyhow};
+use tokio::net::TcpListener;
+use tokio::signal::unix::{SignalKind, signal};
+use tokio::task::JoinSet;
+
+use super::settings::Settings;
+use super::status_routes;
+use crate::queue::{self, Queue};
+use crate::store::Store;
+use crate::vitals::Vitals;
+use crate::{mail, telegram};
+
+/// How long sends that have begun may take to finish.
+const GRACE: Duration = Duration::from_secs(4);
+
+pub async fn run(settings: Settings) -> anyhow::Result<()> {
+    let mut terminate = signal(SignalKind::terminate())?;
+    let mut interrupt = signal(SignalKind::interrupt())?;
+    let data_dir = settings.data_dir()?;
+    let rules = settings.queue_rules();
+    let vitals = Arc::new(Vitals::default());
+    let telegram = settings.telegram.map(|settings| telegram::Telegram::new(settings, rules.limits)).transpose()?;
+    let mail = settings.email.map(|settings| mail::Mail::new(settings, &data_dir, &vitals)).transpose()?;
+    let store = Store::open(&data_dir).await?;
+    queue::recover(&store).await?;
+    let queue = Queue::new(store, vitals, rules);
+
+    let mut tasks = JoinSet::new();
+    if let Some(socket) = settings.health.socket() {
+        let listener =
+            TcpListener::bind(socket).await.with_context(|| format!("`health.port`: cannot listen on {socket}"))?;
+        tasks.spawn(status_routes::listen(listener, queue.clone()));
+    }
+    telegram.map(|adapter| tasks.spawn(telegram::run(adapter.into(), queue.clone())));
+    mail.map(|adapter| tasks.spawn(mail::run(adapter.into(), queue.clone())));
+    tasks.spawn(queue::sweep_regularly(queue.clone()));
+    tracing::info!(version = env!("CARGO_PKG_VERSION"), data_dir = %data_dir.display(), "started");
+
+    let asked_to_stop = async {
+        tokio::select! {
+            _ = terminate.recv() => {}
+            _ = interrupt.recv() => {}
+        }
+    };
+    let ended = supervise(&mut tasks, asked_to_stop).await;
+    tracing::info!("stopping");
+    queue.shutdown.cancel();
+    if tokio::time::timeout(GRACE, async { while tasks.join_next().await.is_some() {} }).await.is_err() {
+        tracing::warn!("a send is unfinished, and will be tried again at the next start");
+    }
+    tasks.shutdown().await;
+    queue.store.close().await;
+    ended
+}
+
+/// No task ends by itself. If one does, the process must fail, so that whatever started it starts it again.
+async fn supervise(tasks: &mut JoinSet<()>, asked_to_stop: impl Future<Output = ()>) -> anyhow::Result<()> {
+    tokio::select! {
+        () = asked_to_stop => Ok(()),
+        Some(_) = tasks.join_next() => Err(anyhow!("a part of the service died, so all of it stops")),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::future::{pending, ready};
+
+    use super::*;
+
+    #[tokio::test]
+    async fn a_task_that_panics_fails_the_service() {
+        let mut tasks = JoinSet::new();
+        tasks.spawn(pending());
+        assert!(supervise(&mut tasks, ready(())).await.is_ok());
+        tasks.spawn(async { panic!("as an adapter might") });
+        assert!(supervise(&mut tasks, pending()).await.is_err());
+    }
+}

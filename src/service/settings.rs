@@ -1,0 +1,115 @@
+//! The settings of the whole service. Each front end declares its own section.
+
+use std::net::SocketAddr;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use anyhow::{Context, ensure};
+use serde::Deserialize;
+
+use crate::limits::Limits;
+use crate::queue::Rules;
+use crate::{mail, telegram};
+
+#[derive(Deserialize)]
+#[serde(default)]
+pub struct Settings {
+    data_dir: Option<PathBuf>,
+    keep_minutes: u32,
+    keep_failed_days: u32,
+    pub requests_per_minute: u32,
+    pub limits: Limits,
+    pub log: Log,
+    pub health: Health,
+    pub telegram: Option<telegram::Settings>,
+    pub email: Option<mail::Settings>,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        let (data_dir, limits, log, health, telegram, email) = Default::default();
+        Self {
+            data_dir,
+            keep_minutes: 60,
+            keep_failed_days: 7,
+            requests_per_minute: 300,
+            limits,
+            log,
+            health,
+            telegram,
+            email,
+        }
+    }
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct Log {
+    pub level: Level,
+    pub format: LogFormat,
+}
+
+#[derive(Default, Clone, Copy, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Level {
+    Error,
+    Warn,
+    #[default]
+    Info,
+    Debug,
+    Trace,
+}
+
+#[derive(Default, Clone, Copy, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum LogFormat {
+    #[default]
+    Text,
+    Json,
+}
+
+#[derive(Deserialize)]
+#[serde(default)]
+pub struct Health {
+    port: Option<u16>,
+    address: std::net::IpAddr,
+}
+
+impl Default for Health {
+    fn default() -> Self {
+        Self { port: None, address: std::net::Ipv4Addr::LOCALHOST.into() }
+    }
+}
+
+impl Health {
+    pub fn socket(&self) -> Option<SocketAddr> {
+        self.port.map(|port| (self.address, port).into())
+    }
+}
+
+impl Settings {
+    /// What only the commands that log in need.
+    pub fn validate(&self) -> anyhow::Result<()> {
+        ensure!(
+            self.telegram.is_some() || self.email.is_some(),
+            "no adapter is configured: set `telegram.token` (LINKTALLY_TELEGRAM__TOKEN) or the `email` section, or pass --config"
+        );
+        ensure!(self.requests_per_minute > 0, "`requests_per_minute` must be at least 1");
+        self.telegram.iter().try_for_each(telegram::Settings::validate)?;
+        self.email.iter().try_for_each(mail::Settings::validate)
+    }
+
+    pub fn data_dir(&self) -> anyhow::Result<PathBuf> {
+        let own = || Some(dirs::data_dir()?.join("linktally"));
+        self.data_dir.clone().or_else(own).context("`data_dir` must be set, since this user has no home folder")
+    }
+
+    pub fn queue_rules(&self) -> Rules {
+        Rules {
+            limits: self.limits,
+            requests_per_minute: self.requests_per_minute,
+            keep_answered: Duration::from_secs(60) * self.keep_minutes,
+            keep_failed: Duration::from_secs(24 * 3600) * self.keep_failed_days,
+        }
+    }
+}

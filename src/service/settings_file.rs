@@ -1,0 +1,86 @@
+//! Loads the settings from a TOML file and the environment. Every error names its key, and none a secret.
+
+use std::path::Path;
+
+use anyhow::{Context, anyhow, bail, ensure};
+use config::{Config, ConfigError, Environment, File, FileFormat};
+
+use super::settings::Settings;
+
+/// Each may be given as `KEY_file` instead.
+const SECRETS: [&str; 5] = [
+    "telegram.token",
+    "email.imap.password",
+    "email.smtp.password",
+    "email.oauth.client_secret",
+    "email.oauth.refresh_token",
+];
+
+const PATHS: [&str; 3] = ["data_dir", "email.ca_file", "telegram.local_files"];
+
+/// Also returns a warning for each unknown variable.
+pub fn load(path: Option<&Path>) -> anyhow::Result<(Settings, Vec<String>)> {
+    let file = path
+        .map(|path| read_file(path).with_context(|| format!("cannot read {}", path.display())))
+        .transpose()?
+        .unwrap_or_default();
+    let environment = Environment::with_prefix("LINKTALLY").prefix_separator("_").separator("__").ignore_empty(true);
+    let merged = with_secret_files(Config::builder().add_source(file.clone()).add_source(environment).build()?)?;
+    let mut unknown = Vec::new();
+    let loaded: Result<Settings, ConfigError> =
+        serde_ignored::deserialize(merged, |key| unknown.push(key.to_string().replace(".?", "")));
+    unknown.retain(|key| !key.strip_suffix("_file").is_some_and(|key| SECRETS.contains(&key)));
+    if let Some(key) = unknown.iter().find(|key| file.get::<config::Value>(key).is_ok() || key.contains([' ', '"'])) {
+        bail!("`{key}` is not a setting. The example configuration lists them all.");
+    }
+    let warnings = unknown
+        .iter()
+        .map(|key| format!("LINKTALLY_{} is not a setting, and is ignored", key.replace('.', "__").to_uppercase()));
+    Ok((loaded.map_err(without_value)?, warnings.collect()))
+}
+
+/// A relative path in the file starts from the file's own folder.
+fn read_file(path: &Path) -> anyhow::Result<Config> {
+    let source = File::from_str(&std::fs::read_to_string(path)?, FileFormat::Toml);
+    // The parser quotes the faulty line, which may be the password's.
+    let file = Config::builder().add_source(source).build().map_err(|error| {
+        let text = error.to_string();
+        let is_quotation =
+            |line: &&str| line.trim_start_matches(|c: char| c.is_ascii_digit() || c == ' ').starts_with('|');
+        anyhow!(text.lines().filter(|line| !is_quotation(line) && !line.is_empty()).collect::<Vec<&str>>().join(": "))
+    })?;
+    let mut anchored = Config::builder().add_source(file.clone());
+    for key in SECRETS.map(|key| format!("{key}_file")).iter().map(String::as_str).chain(PATHS) {
+        if let Ok(relative) = file.get_string(key) {
+            anchored = anchored.set_override(key, path.with_file_name("").join(relative).to_string_lossy().as_ref())?;
+        }
+    }
+    Ok(anchored.build()?)
+}
+
+fn with_secret_files(settings: Config) -> anyhow::Result<Config> {
+    let mut filled = Config::builder().add_source(settings.clone());
+    for key in SECRETS {
+        if let Ok(path) = settings.get_string(&format!("{key}_file")) {
+            ensure!(settings.get_string(key).is_err(), "`{key}` and `{key}_file` are both set: keep one");
+            let secret =
+                std::fs::read_to_string(&path).with_context(|| format!("`{key}_file`: cannot read the file"))?;
+            filled = filled.set_override(key, secret.trim_start_matches('\u{feff}').trim_end_matches(['\r', '\n']))?;
+        }
+    }
+    Ok(filled.build()?)
+}
+
+/// A value of the wrong type may be a secret under the wrong key.
+fn without_value(error: ConfigError) -> anyhow::Error {
+    match error {
+        ConfigError::Type { key: Some(key), expected, .. } => anyhow!("`{key}` must be {expected}"),
+        ConfigError::At { error, key: Some(key), .. } => match error.to_string().rsplit_once(", expected ") {
+            Some((_, expected)) => {
+                anyhow!("`{key}` must be {}", if expected.starts_with("struct") { "a section" } else { expected })
+            }
+            None => anyhow!("`{key}`: {error}"),
+        },
+        other => other.into(),
+    }
+}

@@ -1,0 +1,118 @@
+//! Opens the data folder and its database.
+
+use std::fs::{self, File, Permissions, TryLockError};
+use std::io;
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use anyhow::{Context, bail};
+use sqlx::pool::PoolConnection;
+use sqlx::sqlite::{SqliteConnectOptions, SqliteJournalMode, SqlitePoolOptions, SqliteSynchronous};
+use sqlx::{Sqlite, SqlitePool};
+
+use super::payload::Payload;
+
+pub type Connection = sqlx::SqliteConnection;
+pub type Transaction = sqlx::Transaction<'static, Sqlite>;
+
+pub(super) const DATABASE: &str = "queue.sqlite";
+pub(super) const PAYLOADS: &str = "payloads";
+pub(super) const OWNER_ONLY: u32 = 0o700;
+/// After an outage, thousands of tasks may wait in line for the one connection.
+const LONGEST_WAIT: Duration = Duration::from_secs(600);
+
+pub struct Store {
+    pub database: SqlitePool,
+    pub(super) folder: PathBuf,
+    _lock: Option<File>,
+}
+
+impl Store {
+    /// Takes the folder for this process alone. Each migration is one transaction, so a kill leaves it undone.
+    pub async fn open(folder: &Path) -> anyhow::Result<Self> {
+        let lock = claim_folder(folder).with_context(|| format!("`data_dir`: cannot use {}", folder.display()))?;
+        let store = Self { _lock: Some(lock), ..Self::connect(folder).await? };
+        sqlx::migrate!("src/store/migrations").run(&store.database).await.context("cannot migrate the database")?;
+        fs::remove_dir_all(store.scratch()).ok();
+        fs::create_dir_all(store.scratch())?;
+        fs::create_dir_all(store.payloads())?;
+        Ok(store)
+    }
+
+    /// For a look from another process, while the service may be running.
+    pub async fn visit(folder: &Path) -> anyhow::Result<Self> {
+        let exists = folder.join(DATABASE).try_exists();
+        if !exists.with_context(|| format!("`data_dir`: cannot read {}", folder.display()))? {
+            bail!("there is no queue in {}: check `data_dir`, or start `linktally serve` first", folder.display());
+        }
+        Self::connect(folder).await
+    }
+
+    async fn connect(folder: &Path) -> anyhow::Result<Self> {
+        let options = SqliteConnectOptions::new()
+            .filename(folder.join(DATABASE))
+            .create_if_missing(true)
+            .journal_mode(SqliteJournalMode::Wal)
+            .synchronous(SqliteSynchronous::Full)
+            // What is deleted must not linger in free pages.
+            .pragma("secure_delete", "on");
+        // SQLite has one writer anyway, and one connection never waits for a lock of its own.
+        let pool = SqlitePoolOptions::new()
+            .max_connections(1)
+            .acquire_timeout(LONGEST_WAIT)
+            .idle_timeout(None)
+            .max_lifetime(None)
+            .test_before_acquire(false);
+        let database = pool
+            .connect_with(options)
+            .await
+            .with_context(|| format!("cannot open the database in {}", folder.display()))?;
+        Ok(Self { database, folder: folder.to_owned(), _lock: None })
+    }
+
+    pub async fn close(&self) {
+        self.database.close().await;
+    }
+
+    /// What was deleted stays in the write-ahead log until this is called.
+    pub async fn empty_the_log(&self) -> sqlx::Result<()> {
+        sqlx::query("PRAGMA wal_checkpoint(TRUNCATE)").execute(&self.database).await.map(drop)
+    }
+
+    /// The one connection. Whoever holds it, or a transaction, must not ask for it again.
+    pub async fn connection(&self) -> sqlx::Result<PoolConnection<Sqlite>> {
+        self.database.acquire().await
+    }
+
+    pub async fn begin(&self) -> sqlx::Result<Transaction> {
+        self.database.begin_with("BEGIN IMMEDIATE").await
+    }
+
+    pub fn scratch(&self) -> PathBuf {
+        self.folder.join("scratch")
+    }
+
+    pub fn payloads(&self) -> PathBuf {
+        self.folder.join(PAYLOADS)
+    }
+
+    pub fn new_payload(&self) -> io::Result<Payload> {
+        Payload::create(&self.payloads())
+    }
+
+    pub async fn payload(&self, database: &mut Connection, name: String) -> sqlx::Result<Payload> {
+        Payload::load(&self.payloads(), name, database).await
+    }
+}
+
+fn claim_folder(folder: &Path) -> anyhow::Result<File> {
+    fs::create_dir_all(folder)?;
+    fs::set_permissions(folder, Permissions::from_mode(OWNER_ONLY))?;
+    let lock = File::create(folder.join("lock"))?;
+    match lock.try_lock() {
+        Ok(()) => Ok(lock),
+        Err(TryLockError::WouldBlock) => bail!("another `linktally serve` is already using it"),
+        Err(TryLockError::Error(error)) => Err(error.into()),
+    }
+}

@@ -1,0 +1,11 @@
+//! The data folder: a database, a folder for each large payload, and scratch space.
+
+pub mod bookmarks;
+mod clock;
+mod database;
+mod payload;
+mod random;
+
+pub use clock::{DAY, HOUR, MINUTE, SECOND, millis, now};
+pub use database::{Connection, Store, Transaction};
+pub use payload::Payload;

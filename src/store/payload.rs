@@ -1,0 +1,126 @@
+//! One request's files. Small ones are rows, saved with the next change to the request. Large ones are in a
+//! folder, and each of those is whole and on disk before the database mentions it.
+
+use std::collections::HashMap;
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use sqlx::SqliteConnection;
+use tempfile::NamedTempFile;
+
+use super::random::random_hex;
+use crate::read::Blob;
+
+const SMALL_BYTES: u64 = 1 << 16;
+const NAME_BYTES: usize = 12;
+
+#[derive(Debug, Clone)]
+pub struct Payload {
+    /// Random, so a button can carry it.
+    pub name: String,
+    folder: PathBuf,
+    small: Arc<Mutex<HashMap<String, SmallFile>>>,
+}
+
+#[derive(Debug)]
+struct SmallFile {
+    bytes: Arc<[u8]>,
+    is_saved: bool,
+}
+
+impl Payload {
+    pub(super) fn create(payloads: &Path) -> io::Result<Self> {
+        let name = random_hex::<NAME_BYTES>()?;
+        Ok(Self { folder: payloads.join(&name), name, small: Arc::default() })
+    }
+
+    pub(super) async fn load(payloads: &Path, name: String, database: &mut SqliteConnection) -> sqlx::Result<Self> {
+        let rows: Vec<(String, Vec<u8>)> =
+            sqlx::query_as("SELECT name, bytes FROM files WHERE folder = ?").bind(&name).fetch_all(database).await?;
+        let small =
+            rows.into_iter().map(|(name, bytes)| (name, SmallFile { bytes: bytes.into(), is_saved: true })).collect();
+        Ok(Self { folder: payloads.join(&name), name, small: Arc::new(Mutex::new(small)) })
+    }
+
+    /// Adds the small files that were written since the payload was loaded.
+    pub async fn save(&self, transaction: &mut SqliteConnection) -> sqlx::Result<()> {
+        let unsaved: Vec<(String, Arc<[u8]>)> = self
+            .small()
+            .iter()
+            .filter(|(_, file)| !file.is_saved)
+            .map(|(name, file)| (name.clone(), Arc::clone(&file.bytes)))
+            .collect();
+        for (name, bytes) in unsaved {
+            let insert = sqlx::query("INSERT OR REPLACE INTO files VALUES (?, ?, ?)");
+            insert.bind(&self.name).bind(name).bind(&*bytes).execute(&mut *transaction).await?;
+        }
+        Ok(())
+    }
+
+    fn small(&self) -> MutexGuard<'_, HashMap<String, SmallFile>> {
+        self.small.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub fn get(&self, file: &str) -> Option<Blob> {
+        let small = self.small().get(file).map(|file| Blob::Memory(Arc::clone(&file.bytes)));
+        small.or_else(|| Some(self.folder.join(file)).filter(|path| path.exists()).map(Blob::File))
+    }
+
+    pub fn blob(&self, file: &str) -> io::Result<Blob> {
+        self.get(file).ok_or_else(|| io::Error::new(io::ErrorKind::NotFound, format!("the stored file {file} is gone")))
+    }
+
+    pub fn read(&self, file: &str) -> io::Result<Vec<u8>> {
+        let mut bytes = Vec::new();
+        self.blob(file)?.open()?.read_to_end(&mut bytes)?;
+        Ok(bytes)
+    }
+
+    pub fn read_json<T: DeserializeOwned>(&self, file: &str) -> io::Result<T> {
+        Ok(serde_json::from_slice(&self.read(file)?)?)
+    }
+
+    pub fn write(&self, file: &str, bytes: &[u8]) -> io::Result<()> {
+        if bytes.len() as u64 <= SMALL_BYTES {
+            self.small().insert(file.to_owned(), SmallFile { bytes: bytes.into(), is_saved: false });
+            return Ok(());
+        }
+        let mut draft = self.draft()?;
+        draft.as_file_mut().write_all(bytes)?;
+        self.link(draft.path(), file)
+    }
+
+    pub fn write_json(&self, file: &str, value: &impl Serialize) -> io::Result<()> {
+        self.write(file, &serde_json::to_vec(value)?)
+    }
+
+    /// A file to fill and then [`adopt`](Self::adopt).
+    pub fn draft(&self) -> io::Result<NamedTempFile> {
+        NamedTempFile::new_in(self.folder.with_file_name(""))
+    }
+
+    /// Takes in a finished file from anywhere in the data folder, and leaves it there too.
+    pub fn adopt(&self, finished: &Path, file: &str) -> io::Result<()> {
+        if finished.metadata()?.len() <= SMALL_BYTES {
+            self.write(file, &fs::read(finished)?)
+        } else {
+            self.link(finished, file)
+        }
+    }
+
+    fn link(&self, finished: &Path, file: &str) -> io::Result<()> {
+        File::open(finished)?.sync_all()?;
+        fs::create_dir_all(&self.folder)?;
+        let path = self.folder.join(file);
+        // An earlier attempt may have left one.
+        fs::remove_file(&path).ok();
+        self.small().remove(file);
+        fs::hard_link(finished, path)?;
+        File::open(&self.folder)?.sync_all()?;
+        File::open(self.folder.with_file_name(""))?.sync_all()
+    }
+}

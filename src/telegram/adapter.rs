@@ -1,0 +1,38 @@
+//! What receiving, composing and delivering share.
+
+use super::api::{Api, WEBHOOK_ADVICE};
+use super::pace::Pace;
+use super::settings::Settings;
+use crate::limits::Limits;
+
+/// What Telegram's own server lets a bot download.
+const LARGEST_DOWNLOAD: u64 = 20 << 20;
+
+pub struct Telegram {
+    pub(super) api: Api,
+    pub(super) settings: Settings,
+    pub(super) pace: Pace,
+    pub(super) largest_download: u64,
+}
+
+impl Telegram {
+    pub fn new(settings: Settings, limits: Limits) -> anyhow::Result<Self> {
+        let largest_download = if settings.local_files.is_some() { limits.unpacked_bytes } else { LARGEST_DOWNLOAD };
+        Ok(Self {
+            api: Api::new(&settings)?,
+            pace: Pace::new(settings.messages_per_second),
+            settings,
+            largest_download,
+        })
+    }
+
+    /// Tries the token, without taking any update.
+    pub async fn check(&self) -> anyhow::Result<String> {
+        let name = self.api.username().await?;
+        anyhow::ensure!(!self.api.has_webhook().await, "{WEBHOOK_ADVICE}");
+        if let Some(folder) = &self.settings.local_files {
+            anyhow::ensure!(folder.read_dir().is_ok(), "`telegram.local_files`: cannot read {}", folder.display());
+        }
+        Ok(format!("logged in as @{name}"))
+    }
+}

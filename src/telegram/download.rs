@@ -1,0 +1,117 @@
+//! Gets a request's files from Telegram, or from the folder of a local Bot API server.
+
+use std::path::Path;
+
+use teloxide::net::Download;
+use teloxide::requests::Requester;
+use teloxide::types::FileId;
+use tokio::io::AsyncWriteExt;
+
+use super::adapter::Telegram;
+use super::api::{DEADLINE, transfer_deadline, within};
+use super::ask::File;
+use crate::phrase::size;
+use crate::problem::Problem;
+use crate::queue::{Job, Setback};
+use crate::read::{Input, Origin};
+use crate::report::Failure;
+use crate::store::Payload;
+
+/// About a quarter of an hour of retries.
+const MOST_SETBACKS: u32 = 20;
+const TOO_BIG: &str = "too big";
+const NOT_DOWNLOADED: &str = "Telegram would not hand over this file. Send it again.";
+const NOT_READABLE: &str = "That has no links that I can read. Send the domain and the links as text, or an export as a file. /help shows how.";
+
+fn content_name(index: usize) -> String {
+    format!("file-{index}")
+}
+
+/// Stands in for a file that Telegram says is too big.
+fn too_big_name(index: usize) -> String {
+    format!("file-{index}.too-big")
+}
+
+impl Telegram {
+    pub(super) async fn download_all(&self, files: &[File], job: &Job) -> Result<(), Setback> {
+        for (index, file) in files.iter().enumerate() {
+            let name = content_name(index);
+            if file.id.is_empty() || file.size > Some(self.largest_download) || job.payload.get(&name).is_some() {
+                continue;
+            }
+            match self.download(file, &job.payload, &name).await {
+                Ok(()) => {}
+                Err(Setback::Final(refusal)) if refusal.contains(TOO_BIG) => {
+                    job.payload.write(&too_big_name(index), b"")?
+                }
+                Err(setback @ Setback::Outage(_)) => return Err(setback),
+                Err(setback @ Setback::Passing { .. }) if job.setbacks < MOST_SETBACKS => return Err(setback),
+                Err(setback) => tracing::warn!("giving up on a download: {setback}"),
+            }
+        }
+        Ok(())
+    }
+
+    async fn download(&self, file: &File, payload: &Payload, name: &str) -> Result<(), Setback> {
+        let api = &self.api;
+        // A local server answers only once it has the whole file itself.
+        let deadline =
+            self.settings.local_files.as_ref().map_or(DEADLINE, |_| transfer_deadline(file.size.unwrap_or_default()));
+        let found = api.call(deadline, api.bot.get_file(FileId(file.id.clone()))).await?;
+        // teloxide reads a missing size as the largest number.
+        let size = Some(found.size).filter(|size| *size != u32::MAX).map(u64::from).or(file.size);
+        let draft = payload.draft()?;
+        let mut out = tokio::fs::File::from_std(draft.reopen()?);
+        if Path::new(&found.path).is_absolute() {
+            tokio::io::copy(&mut self.open_local(Path::new(&found.path)).await?, &mut out).await?;
+        } else {
+            let deadline = transfer_deadline(size.unwrap_or(self.largest_download));
+            match within(deadline, api.bot.download_file(&found.path, &mut out)).await? {
+                Ok(()) => {}
+                Err(teloxide::DownloadError::Io(error)) => return Err(std::io::Error::from(error.kind()).into()),
+                Err(error) => return Err(Setback::passing(api.redacted(anyhow::Error::from(error).root_cause()))),
+            }
+        }
+        out.flush().await?;
+        out.sync_all().await?;
+        if Some(out.metadata().await?.len()) < size {
+            return Err(Setback::passing("the download broke off"));
+        }
+        Ok(payload.adopt(draft.path(), name)?)
+    }
+
+    /// The server names the path, so only one inside the operator's folder is read. No error shows it: it holds the token.
+    async fn open_local(&self, path: &Path) -> Result<tokio::fs::File, Setback> {
+        let refusal = |why: &str| Setback::Final(format!("the server keeps the file on its own disk, {why}"));
+        let folder =
+            self.settings.local_files.as_ref().ok_or_else(|| refusal("but `telegram.local_files` is not set"))?;
+        let path = tokio::fs::canonicalize(path).await?;
+        if !path.starts_with(tokio::fs::canonicalize(folder).await?) || !path.is_file() {
+            return Err(refusal("outside `telegram.local_files`"));
+        }
+        let file = tokio::fs::File::open(path).await?;
+        if file.metadata().await?.len() > self.largest_download {
+            return Err(Setback::Final(TOO_BIG.to_owned()));
+        }
+        Ok(file)
+    }
+
+    /// A downloaded file, or why there is none.
+    pub(super) fn input(&self, file: &File, index: usize, payload: &Payload) -> Result<Input, Failure> {
+        let name = file.name.clone();
+        let problem = if let Some(blob) = payload.get(&content_name(index)) {
+            return Ok(Input { name, blob });
+        } else if file.id.is_empty() {
+            Problem::no_links(NOT_READABLE)
+        } else if file.size > Some(self.largest_download) || payload.get(&too_big_name(index)).is_some() {
+            Problem::too_large(format!(
+                "This bot can download only {}. Zip the file, which makes an export some ten times smaller; \
+                 or mail it; or run `linktally count` on it.",
+                size(self.largest_download).replace("20 MiB", "20 MB")
+            ))
+        } else {
+            Problem::invalid(NOT_DOWNLOADED)
+        };
+        Err(Failure { origin: Origin::File(name), problem })
+    }
+}

@@ -1,0 +1,38 @@
+//! What the bot says about itself.
+
+pub const COMMANDS: [(&str, &str); 3] = [
+    ("count", "Count the links below, or those that you reply to"),
+    ("help", "How to ask"),
+    ("start", "What this bot does"),
+];
+
+pub const SHORT_DESCRIPTION: &str = "Counts a site's internal and external links, and says what to fix.";
+
+pub const DESCRIPTION: &str = "Send me a list of links, a saved page or a crawler's export. I count the internal and \
+    external links, and say what to fix first. I never open a link.";
+
+/// In a group, only a command with the bot's name is sure to reach it.
+pub fn text(username: &str) -> String {
+    format!(
+        "I count a site's internal and external links, and say what to fix. I never open one.
+
+Send the domain, then one link a line:
+
+`example.com
+/about
+https://example.com/pricing
+https://docs.example.net/guide`
+
+Or attach an export from Screaming Frog, Ahrefs, Semrush or the like, a sitemap or a saved page, zipped if it is big. \
+Put the domain in the caption, or let me find it.
+
+Options go on lines below the domain:
+`scope: www` or `scope: domain` widens what is internal
+`old: old.example.com` lists what a migration left behind
+`assets: yes` counts images and scripts too
+`format: xlsx`, `csv` or `json` sets the breakdown's type
+`compare: yes` compares two files sent together
+
+In a group, start with /count@{username}."
+    )
+}

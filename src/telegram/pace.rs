@@ -1,0 +1,98 @@
+//! Keeps sends within Telegram's rates, and their number at one time bounded.
+
+use std::collections::{HashMap, VecDeque};
+use std::sync::Mutex;
+use std::time::Duration;
+
+use tokio::sync::{Semaphore, SemaphorePermit};
+use tokio::time::{Instant, sleep_until};
+
+use crate::vitals::lock;
+
+const SENDS_AT_ONCE: usize = 64;
+/// One a second, though Telegram lets a reply of several parts through at once.
+const IN_A_CHAT: Rate = Rate { sends: 10, within: Duration::from_secs(10) };
+const IN_A_GROUP: Rate = Rate { sends: 20, within: Duration::from_secs(60) };
+/// A little over a second, since sends do not arrive as evenly as they leave.
+const PADDED_SECOND: Duration = Duration::from_millis(1050);
+
+#[derive(Clone, Copy)]
+struct Rate {
+    sends: usize,
+    within: Duration,
+}
+
+/// The times of the last sends, some of which may be yet to come.
+#[derive(Default)]
+struct Window(VecDeque<Instant>);
+
+impl Window {
+    fn reserve(&mut self, rate: Rate, now: Instant) -> Instant {
+        let oldest = (self.0.len() >= rate.sends).then(|| self.0.pop_front()).flatten();
+        let time = oldest.map_or(now, |oldest| now.max(oldest + rate.within));
+        self.0.push_back(time);
+        time
+    }
+
+    fn is_over(&self, now: Instant) -> bool {
+        self.0.back().is_none_or(|last| *last + IN_A_GROUP.within < now)
+    }
+}
+
+pub struct Pace {
+    in_all: Rate,
+    all: Mutex<Window>,
+    chats: Mutex<HashMap<String, Window>>,
+    connections: Semaphore,
+}
+
+impl Pace {
+    pub fn new(per_second: u32) -> Self {
+        // Evenly spread, so that a backlog does not leave in bursts.
+        let in_all = Rate { sends: 1, within: PADDED_SECOND / per_second.max(1) };
+        Self { in_all, all: Mutex::default(), chats: Mutex::default(), connections: Semaphore::new(SENDS_AT_ONCE) }
+    }
+
+    pub async fn turn(&self, chat: &str) -> Option<SemaphorePermit<'_>> {
+        wait_until(self.reserve_in(chat)).await;
+        let permit = self.connections.acquire().await.ok();
+        let time = lock(&self.all).reserve(self.in_all, Instant::now());
+        wait_until(time).await;
+        permit
+    }
+
+    fn reserve_in(&self, chat: &str) -> Instant {
+        let (mut chats, now) = (lock(&self.chats), Instant::now());
+        if chats.len() == chats.capacity() {
+            chats.retain(|_, window| !window.is_over(now));
+            // The next clearing out is then as far away as this one was long.
+            let kept = chats.len();
+            chats.reserve(kept);
+        }
+        let rate = if chat.starts_with('-') { IN_A_GROUP } else { IN_A_CHAT };
+        chats.entry(chat.to_owned()).or_default().reserve(rate, now)
+    }
+}
+
+/// A timer would round even no wait up to its next tick.
+async fn wait_until(time: Instant) {
+    if time > Instant::now() {
+        sleep_until(time).await;
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn no_window_holds_more_sends_than_its_rate() {
+        let now = Instant::now();
+        for rate in [IN_A_CHAT, IN_A_GROUP, Pace::new(30).in_all] {
+            let mut window = Window::default();
+            let times: Vec<Instant> = (0..100).map(|_| window.reserve(rate, now)).collect();
+            assert_eq!(times[rate.sends - 1], now);
+            assert!(times.windows(rate.sends + 1).all(|run| run[rate.sends] - run[0] == rate.within));
+        }
+    }
+}

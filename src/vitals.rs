@@ -1,0 +1,99 @@
+//! What the service tells an operator about itself: counters, and whether each connection is alive.
+
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
+
+use prometheus_client::metrics::counter::Counter;
+use prometheus_client::metrics::family::Family;
+
+/// Fewer in a row are usual on any network.
+const FAILURES_UNTIL_DOWN: u32 = 3;
+
+pub type Labels = [(&'static str, &'static str); 2];
+
+#[derive(Default)]
+pub struct Vitals {
+    pub events: Family<Labels, Counter>,
+    connections: Mutex<Vec<Arc<Liveness>>>,
+}
+
+impl Vitals {
+    pub fn count(&self, channel: &'static str, event: &'static str) {
+        self.events.get_or_create(&[("channel", channel), ("event", event)]).inc();
+    }
+
+    /// `patience` is how long the connection may go without progress.
+    pub fn watch(&self, name: &'static str, patience: Duration) -> Arc<Liveness> {
+        let liveness = Arc::new(Liveness { name, patience, state: Mutex::new(State::fresh()) });
+        lock(&self.connections).push(Arc::clone(&liveness));
+        liveness
+    }
+
+    pub fn connections(&self) -> Vec<(&'static str, bool)> {
+        lock(&self.connections).iter().map(|connection| (connection.name, connection.is_alive())).collect()
+    }
+}
+
+pub struct Liveness {
+    name: &'static str,
+    patience: Duration,
+    state: Mutex<State>,
+}
+
+struct State {
+    last_progress: Instant,
+    failures: u32,
+}
+
+impl State {
+    fn fresh() -> Self {
+        Self { last_progress: Instant::now(), failures: 0 }
+    }
+}
+
+impl Liveness {
+    pub fn record_progress(&self) {
+        *lock(&self.state) = State::fresh();
+    }
+
+    /// Returns the number of failures in a row.
+    pub fn record_failure(&self) -> u32 {
+        let mut state = lock(&self.state);
+        state.failures = state.failures.saturating_add(1);
+        state.failures
+    }
+
+    /// For a failure that is known to last.
+    pub fn record_outage(&self) {
+        let mut state = lock(&self.state);
+        state.failures = state.failures.max(FAILURES_UNTIL_DOWN);
+    }
+
+    fn is_alive(&self) -> bool {
+        let state = lock(&self.state);
+        state.last_progress.elapsed() < self.patience && state.failures < FAILURES_UNTIL_DOWN
+    }
+}
+
+/// For values that are whole after any panic.
+pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn silence_or_repeated_failure_is_down() {
+        let vitals = Vitals::default();
+        vitals.watch("silent", Duration::ZERO);
+        let failing = vitals.watch("failing", Duration::MAX);
+        failing.record_failure();
+        assert_eq!(vitals.connections(), [("silent", false), ("failing", true)]);
+        assert_eq!([failing.record_failure(), failing.record_failure()], [2, 3]);
+        assert_eq!(vitals.connections()[1], ("failing", false));
+        failing.record_progress();
+        assert_eq!(vitals.connections()[1], ("failing", true));
+    }
+}
