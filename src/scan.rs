@@ -1,7 +1,7 @@
 //! Byte scans for the hot path, where strings are too short for a library call to pay.
 
 /// Whether any byte passes a test without branches, which the compiler then runs on 16 at once.
-#[inline]
+#[inline(always)]
 pub fn any_byte(text: &str, test: impl Fn(u8) -> bool) -> bool {
     let any = |bytes: &[u8; 16]| bytes.iter().fold(0, |found: u8, byte| found | u8::from(test(*byte))) != 0;
     match text.as_bytes().last_chunk() {

@@ -35,8 +35,7 @@ pub fn is_vague(anchor: &str) -> bool {
     let mut lower = [0; LONGEST_VAGUE_BYTES];
     let words = anchor.trim_matches(|c: char| !c.is_alphanumeric());
     let Some(lower) = lower.get_mut(..words.len()) else { return false };
-    lower.copy_from_slice(words.as_bytes());
-    lower.make_ascii_lowercase();
+    lower.iter_mut().zip(words.bytes()).for_each(|(lower, byte)| *lower = byte.to_ascii_lowercase());
     matches!(
         &*lower,
         b"read more"

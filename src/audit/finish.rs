@@ -21,9 +21,10 @@ use crate::scratch::Records;
 const NAMED_TYPES: usize = 8;
 
 pub fn finish(pass: Pass<'_>, gathered: Gathered<'_>, reading: Reading, sitemaps: &[&Document]) -> Outcome<Audit> {
-    let Gathered { totals, pages, hosts, mut urls, edges, outbound, backlinks, mut references, skipped, undecoded } =
-        gathered;
+    let Gathered { totals, pages, hosts, mut urls, outbound, backlinks, mut references, skipped, undecoded } = gathered;
     let site = pass.site;
+    let edges = urls.finish();
+    let sitewide_links = outbound.sitewide_links(&hosts, &pages);
     let skipped = skipped.finish()?;
     check_nothing_is_lost(reading.consumed, &totals, skipped.len())?;
     if totals.counts.total() == 0 {
@@ -69,7 +70,7 @@ pub fn finish(pass: Pass<'_>, gathered: Gathered<'_>, reading: Reading, sitemaps
         old_hosts: pass.options.old.clone(),
         counts_assets: pass.options.assets == Some(true),
         rows_read: reading.consumed,
-        hosts: hosts.into_counts(&outbound.sitewide_links(&pages)),
+        hosts: hosts.into_counts(&sitewide_links),
         referring_hosts: backlinks.referring_hosts(),
         backlinks: totals.is_mostly_incoming().then(|| backlinks.finish()),
         findings: references.counts(),

@@ -33,7 +33,7 @@ pub struct HostCount {
     pub sitewide_links: u32,
 }
 
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct HostId(u32);
 
 struct Entry {
@@ -86,6 +86,10 @@ impl<'a> Hosts<'a> {
             entry.pages += 1;
         }
         entry.links = entry.links.saturating_add(1);
+    }
+
+    pub fn pages_of(&self, host: HostId) -> u64 {
+        u64::from(self.entries[host.0 as usize].pages)
     }
 
     pub fn count_row_from(&mut self, host: HostId) {

@@ -22,18 +22,37 @@ impl Key {
     }
 }
 
-/// Numbers keys from 0 in the order of their first appearance, at about 14 bytes each.
+/// Numbers keys from 0 in the order of their first appearance, at about 20 bytes each.
 #[derive(Debug, Default)]
 pub struct Numbering {
-    table: HashTable<u32>,
+    table: HashTable<Slot>,
     keys: Vec<Key>,
     hasher: RandomState,
 }
 
+/// It has enough of its key's hash for the table to grow without a look at each key, which would miss the cache.
+#[derive(Debug, Clone, Copy)]
+struct Slot {
+    hash: u32,
+    number: u32,
+}
+
+/// The table reads both ends of a hash.
+fn doubled(hash: u32) -> u64 {
+    u64::from(hash) << u32::BITS | u64::from(hash)
+}
+
 impl Numbering {
     #[inline]
+    fn hash_of(&self, key: Key) -> u32 {
+        self.hasher.hash_one(key) as u32
+    }
+
+    #[inline]
     pub fn get(&self, key: Key) -> Option<u32> {
-        self.table.find(self.hasher.hash_one(key), |number| self.keys[*number as usize] == key).copied()
+        let hash = self.hash_of(key);
+        let is_it = |slot: &Slot| slot.hash == hash && self.keys[slot.number as usize] == key;
+        self.table.find(doubled(hash), is_it).map(|slot| slot.number)
     }
 
     /// The key's number, and whether it is new.
@@ -42,11 +61,10 @@ impl Numbering {
         if let Some(number) = self.get(key) {
             return (number, false);
         }
-        let number = self.keys.len() as u32;
+        let slot = Slot { hash: self.hash_of(key), number: self.keys.len() as u32 };
         self.keys.push(key);
-        let hash_of = |number: &u32| self.hasher.hash_one(self.keys[*number as usize]);
-        self.table.insert_unique(self.hasher.hash_one(key), number, hash_of);
-        (number, true)
+        self.table.insert_unique(doubled(slot.hash), slot, |slot| doubled(slot.hash));
+        (slot.number, true)
     }
 
     pub fn key(&self, number: u32) -> Key {

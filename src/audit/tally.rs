@@ -3,7 +3,6 @@
 use std::io;
 
 use super::backlinks::BacklinkTally;
-use super::graph::Edge;
 use super::hosts::Hosts;
 use super::judge::{Judge, Link};
 use super::outbound::Outbound;
@@ -42,7 +41,6 @@ pub struct Gathered<'a> {
     pub pages: SourcePages,
     pub hosts: Hosts<'a>,
     pub urls: Urls,
-    pub edges: Vec<Edge>,
     pub outbound: Outbound,
     pub backlinks: BacklinkTally,
     pub references: References,
@@ -67,7 +65,6 @@ impl<'a, R: Recorder> Tally<'a, R> {
             pages: SourcePages::default(),
             hosts,
             urls: Urls::default(),
-            edges: Vec::new(),
             outbound: Outbound::default(),
             backlinks: BacklinkTally::default(),
             references: References::new(pass.budget.scratch()),
@@ -127,13 +124,10 @@ impl Gathered<'_> {
     fn add(&mut self, link: &Link<'_>) -> io::Result<()> {
         self.totals.add(link);
         let page = link.page.is_on_site.then(|| self.pages.add(link));
-        let url = self.urls.add(link);
-        if let Some(page) = page.filter(|_| link.page.is_named && link.raw.facts.kind == RowKind::Hyperlink) {
-            match (url, link.host) {
-                (Some(url), _) => self.edges.push(Edge::new(page, url, !link.raw.facts.is_nofollow)),
-                (None, Some(host)) => self.outbound.add(link.target, host, page),
-                (None, None) => {}
-            }
+        let hyperlinks_page = page.filter(|_| link.page.is_named && link.raw.facts.kind == RowKind::Hyperlink);
+        self.urls.add(link, hyperlinks_page);
+        if let (Some(page), Some(host), false) = (hyperlinks_page, link.host, link.ends_on_site()) {
+            self.outbound.add(link.target, host, page);
         }
         if link.is_counted {
             self.count_hosts(link);

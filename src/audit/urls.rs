@@ -2,6 +2,7 @@
 
 use foldhash::{HashMap, HashSet};
 
+use super::graph::Edge;
 use super::ids::{Key, Numbering};
 use super::judge::Link;
 use crate::link::{Resolved, without_fragment};
@@ -9,6 +10,8 @@ use crate::read::RowKind;
 
 /// A longer chain is taken for a loop. Browsers give up after twenty.
 const LONGEST_CHAIN: usize = 100;
+/// Numbered in a row, their cache misses overlap.
+const NUMBERED_AT_ONCE: usize = 2048;
 
 /// Where a redirect or a canonical points.
 #[derive(Debug)]
@@ -27,6 +30,19 @@ pub struct Urls {
     canonicals: HashMap<Key, Pointer>,
     /// Destinations on any host that an export with statuses did not check.
     unchecked: HashSet<Key>,
+    /// Each hyperlink within the site, from the number of its page to that of its URL.
+    edges: Vec<Edge>,
+    waiting: Vec<Mention>,
+}
+
+/// A destination on the site that has no number yet.
+#[derive(Debug)]
+struct Mention {
+    url: Key,
+    status: u16,
+    /// Set for a hyperlink on a named page.
+    page: Option<u32>,
+    is_followed: bool,
 }
 
 /// A suggested URL, checked against the file.
@@ -39,9 +55,9 @@ pub struct Suggestion {
 }
 
 impl Urls {
-    /// Returns the number of the link's destination, if that is on the site.
+    /// `page` is given for a hyperlink on a named page of the site.
     #[inline]
-    pub(super) fn add(&mut self, link: &Link<'_>) -> Option<u32> {
+    pub(super) fn add(&mut self, link: &Link<'_>, page: Option<u32>) {
         let facts = link.raw.facts;
         if matches!(facts.kind, RowKind::Redirect | RowKind::Canonical) || !link.raw.final_url.is_empty() {
             self.add_pointer(link);
@@ -50,22 +66,38 @@ impl Urls {
             self.unchecked.insert(Key::of(link.target));
         }
         if !link.ends_on_site() || link.is_missing && !link.is_counted {
-            return None;
+            return;
         }
-        let number = self.insert(link.target);
-        let known = &mut self.statuses[number as usize];
-        // The worst status wins, so that the order of rows does not matter.
-        *known = (*known).max(if link.is_missing { MISSING } else { facts.status.unwrap_or_default() });
-        Some(number)
+        let status = if link.is_missing { MISSING } else { facts.status.unwrap_or_default() };
+        self.waiting.push(Mention { url: Key::of(link.target), status, page, is_followed: !facts.is_nofollow });
+        if self.waiting.len() == NUMBERED_AT_ONCE {
+            self.number_the_waiting();
+        }
     }
 
-    #[inline]
-    pub(super) fn insert(&mut self, url: &str) -> u32 {
-        let (number, is_new) = self.numbers.insert(Key::of(url));
+    fn number_the_waiting(&mut self) {
+        for Mention { url, status, page, is_followed } in self.waiting.drain(..) {
+            let (number, _) = self.numbers.insert(url);
+            match self.statuses.get_mut(number as usize) {
+                // The worst status wins, so that the order of rows does not matter.
+                Some(known) => *known = status.max(*known),
+                None => self.statuses.push(status),
+            }
+            self.edges.extend(page.map(|page| Edge::new(page, number, is_followed)));
+        }
+    }
+
+    /// Follows the last row.
+    pub(super) fn finish(&mut self) -> Vec<Edge> {
+        self.number_the_waiting();
+        std::mem::take(&mut self.edges)
+    }
+
+    pub(super) fn insert(&mut self, url: &str) {
+        let (_, is_new) = self.numbers.insert(Key::of(url));
         if is_new {
             self.statuses.push(0);
         }
-        number
     }
 
     #[cold]

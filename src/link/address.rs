@@ -49,8 +49,9 @@ impl Resolved {
     /// Without its `?`.
     #[inline]
     pub fn query(&self) -> &str {
-        let address = self.without_fragment();
-        memchr::memchr(b'?', address.as_bytes()).and_then(|mark| address.get(mark + 1..)).unwrap_or_default()
+        let first_mark = memchr::memchr2(b'?', b'#', self.text.as_bytes());
+        let query = first_mark.and_then(|mark| self.text.get(mark..)?.strip_prefix('?'));
+        query.map_or("", without_fragment)
     }
 
     #[inline]
