@@ -6,8 +6,6 @@ pub enum FrontEnd {
     CommandLine,
     Chat,
     Mail,
-    /// The page and the API.
-    Web,
 }
 
 /// What a sender can do about a problem.
@@ -27,7 +25,6 @@ impl FrontEnd {
         match self {
             Self::CommandLine => "`--assets`",
             Self::Chat | Self::Mail => "The line `assets: yes`",
-            Self::Web => "The option `assets`",
         }
     }
 
@@ -52,7 +49,6 @@ impl FrontEnd {
             Self::CommandLine => "with `--domain`, or as the file's first line",
             Self::Chat => "as the first line or the caption",
             Self::Mail => "as the first line or the subject",
-            Self::Web => "as the `domain`",
         }
     }
 
@@ -61,7 +57,6 @@ impl FrontEnd {
             Self::CommandLine => "Run `linktally count` on the saved HTML file.",
             Self::Chat => "Send the saved HTML file here.",
             Self::Mail => "Attach the saved HTML file to a mail.",
-            Self::Web => "Upload the saved HTML file.",
         }
     }
 }

@@ -23,7 +23,8 @@
 //! | `service` | Loading settings; wiring, supervision and shutdown; `/healthz` and `/metrics`. |
 //! | `telegram`, `mail` | The front ends: receive, who may ask, send. None knows another. |
 //! | `queue` | Requests until they are answered: the inbox, the worker, the outbox and the courier. |
-//! | `store` | The data folder, the database and its migrations. |
+//! | `history` | Each site's earlier reports, `history` and `forget`. |
+//! | `store` | The data folder, the database and its migrations, and backups. |
 //! | `vitals`, `outgoing`, `string_list` | Counters and liveness; HTTP clients; lists in settings. |
 //! | `answer` | A request in, reports out: the one door for every front end. |
 //! | `report` | Summary, chart, CSV, JSON, xlsx and mail HTML. |
@@ -34,8 +35,9 @@
 //! | `limits`, `problem`, `front_end`, `note`, `phrase`, `scan` | The budget; what a sender can be told; byte scans. |
 //!
 //! From `answer` down the code is synchronous. Links stream from a reader's thread, in batches,
-//! through the classifier into the tallies and a temporary file, so memory grows with distinct
-//! pages and hosts. Only a workbook's strings, a mail and a comparison are held whole.
+//! through the classifier into the tallies and a temporary file, so no link's text stays in
+//! memory: a link costs some tens of bytes, as numbers. Only a mail, Markdown and a workbook's
+//! strings are held whole.
 
 #![warn(missing_docs)]
 
@@ -43,6 +45,7 @@ mod answer;
 mod audit;
 mod cli;
 mod front_end;
+mod history;
 mod limits;
 mod link;
 mod mail;

@@ -1,5 +1,6 @@
 //! A request in, an answer out: the one door for every front end.
 
+mod opened;
 mod plan;
 mod probe;
 #[cfg(test)]
@@ -8,5 +9,6 @@ mod request;
 mod run;
 mod site;
 
+pub use opened::{OldHosts, Opened};
 pub use request::{Content, Request, Source};
-pub use run::{answer, reply};
+pub use run::answer;

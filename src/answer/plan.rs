@@ -51,6 +51,8 @@ pub struct Task {
 pub struct Plan {
     pub entries: Vec<Result<Task, Failure>>,
     pub passed_over: Vec<Failure>,
+    /// The notes that files have from the message around them.
+    pub message_notes: Vec<String>,
 }
 
 /// What a message is, beside files that have links.
@@ -178,6 +180,7 @@ impl Plan {
                 notes.append(&mut body.notes);
             }
         }
+        self.message_notes.extend(notes.iter().map(|note| note.text.clone()));
         context.notes.extend(notes);
         context.named.message = context.named.message.or(site_line);
         self.add(items, &Context { options, ..context }, budget)

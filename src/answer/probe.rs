@@ -7,7 +7,7 @@ use crate::link::{Base, host};
 use crate::note::Note;
 use crate::phrase::quote;
 use crate::problem::{Outcome, ProblemKind, Stop};
-use crate::read::{Document, Item, RawLink, RowKind, Sink, Skip};
+use crate::read::{Command, Document, Head, Item, RawLink, RowKind, Sink, Skip};
 use crate::report::Failure;
 
 const NAMED_MISTAKES: usize = 3;
@@ -67,6 +67,13 @@ impl Probed {
         }
     }
 
+    /// The command of a message that has no links, and brings no file with any.
+    pub fn command(&self) -> Option<Command> {
+        let Self::Envelope(envelope) = self else { return None };
+        let command = envelope.body.head.command.clone().or_else(|| Head::of(&envelope.subject).command);
+        command.filter(|_| !self.may_have_links())
+    }
+
     pub fn has_file_named(&self, name: &str) -> bool {
         match self {
             Self::File { document, .. } => document.origin.name().eq_ignore_ascii_case(name),
@@ -106,7 +113,9 @@ impl Sink for Caption {
     }
 
     fn skip(&mut self, _: u64, text: &str, why: Skip) -> Outcome<()> {
-        if matches!(why, Skip::UnknownOption { .. }) && self.mistyped_options.len() < NAMED_MISTAKES {
+        if matches!(why, Skip::UnknownOption { .. } | Skip::BadValue { .. } | Skip::Command)
+            && self.mistyped_options.len() < NAMED_MISTAKES
+        {
             self.mistyped_options.push(Note::doubt(format!("{} in the message is {why}.", quote(text))));
         }
         Ok(())

@@ -37,23 +37,13 @@ pub struct Request {
     pub options: Options,
     /// From a message that was sent alone just before. They give way to anything that names its own site.
     pub earlier_settings: Option<Head>,
-    /// From an operator's route, so below it.
-    pub default_site: Option<Site>,
     /// Leaves out each link and each fix.
     pub is_summary: bool,
 }
 
 impl Request {
     pub fn new(content: Content, front_end: FrontEnd) -> Self {
-        Self {
-            content,
-            front_end,
-            site: None,
-            options: Options::default(),
-            earlier_settings: None,
-            default_site: None,
-            is_summary: false,
-        }
+        Self { content, front_end, site: None, options: Options::default(), earlier_settings: None, is_summary: false }
     }
 }
 

@@ -1,66 +1,107 @@
-//! Opens a request, plans its reports, and audits each document.
+//! Audits each document of a request.
 
 use std::io;
 
-use super::plan::{Context, Plan, Task};
-use super::probe::probe;
+use super::opened::Opened;
+use super::plan::Task;
 use super::request::Request;
-use super::site::{self, Named};
-use crate::audit::Job;
+use super::site;
+use crate::audit::{Audit, Job};
 use crate::front_end::FrontEnd;
 use crate::limits::Budget;
-use crate::phrase::{counted, quote};
+use crate::link::Site;
+use crate::note::Note;
+use crate::phrase::{counted, quote, some_of};
 use crate::problem::{Outcome, Problem, ProblemKind, Stop};
-use crate::read::{Document, Format, Kind, Origin};
-use crate::report::{Answer, BreakdownWriter, Compared, Encoding, Failure, Reply, Report, SiteFrom};
+use crate::read::{Document, Format, Kind, Observed, Options, Origin};
+use crate::report::{Answer, BreakdownWriter, Compared, Encoding, Failure, ForHistory, Report, SiteFrom};
 
 /// Only the machine's failures are errors. What is wrong with the input is part of the answer.
 pub fn answer(request: Request, usual_format: Format, budget: &Budget) -> io::Result<Answer> {
-    let Request { content, front_end, site, options, earlier_settings, default_site, is_summary } = request;
-    let items = content.open(site.as_ref(), budget)?;
-    let named = Named { flag: site, route: default_site, ..Named::default() };
-    let context = Context { named, options, earlier_settings, notes: Vec::new() };
-    let mut plan = Plan::default();
-    plan.add(probe(items, budget)?, &context, budget)?;
-    let options = plan.tasks().fold(context.options, |options, task| options.or(&task.options));
-    let is_comparison = options.compare == Some(true);
-    let encoding = match options.format {
-        _ if is_comparison => Encoding::Ends,
-        _ if is_summary => Encoding::Nothing,
-        None | Some(Format::Text) => usual_format.into(),
-        Some(asked) => asked.into(),
-    };
-    let documents = plan.tasks().map(|task| &task.document);
-    let sitemaps: Vec<&Document> = documents.filter(|document| document.shape.kind == Kind::Sitemap).collect();
-    let mut answer = Answer {
-        format: options.format,
-        is_summary,
-        front_end,
-        passed_over: plan.passed_over.clone(),
-        ..Answer::default()
-    };
-    let mut links_before = 0;
-    for entry in &plan.entries {
-        let result = match entry {
-            Ok(task) => Stop::split(run(task, Run { encoding, sitemaps: &sitemaps, links_before, budget }))?
-                .map_err(|problem| Failure { origin: task.document.origin.clone(), problem }),
-            Err(failure) => Err(failure.clone()),
-        };
-        links_before += result.as_ref().map_or(0, |report| report.audit.rows_read);
-        match result {
-            Err(failure) if failure.problem.kind == ProblemKind::NoLinks => answer.passed_over.push(failure),
-            result => answer.results.push(result),
-        }
-    }
-    if answer.results.is_empty() {
-        return Ok(Answer { format: answer.format, ..nothing_to_count(&answer.passed_over, front_end) });
-    }
-    if is_comparison { compare(answer, budget) } else { Ok(answer) }
+    Opened::new(request, None, budget)?.answer(usual_format, budget)
 }
 
-/// The answer as a chat or a mail carries it, with up to `room` bytes of files.
-pub fn reply(request: Request, room: u64, budget: &Budget) -> io::Result<Reply> {
-    Reply::new(&answer(request, Format::Csv, budget)?, room, budget.scratch())
+impl Opened {
+    pub fn answer(&self, usual_format: Format, budget: &Budget) -> io::Result<Answer> {
+        let Self { plan, front_end, is_summary, .. } = self;
+        let options =
+            plan.tasks().fold(self.options.clone(), |options, task| options.or(&task.options)).or(&self.defaults);
+        let wants_earlier_entry = options.compare == Some(true) && self.remembered.is_some() && plan.entries.len() == 1;
+        let is_comparison = options.compare == Some(true) && !wants_earlier_entry;
+        let encoding = match options.format {
+            _ if is_comparison => Encoding::Ends,
+            _ if *is_summary => Encoding::Nothing,
+            None | Some(Format::Text) => usual_format.into(),
+            Some(asked) => asked.into(),
+        };
+        let documents = plan.tasks().map(|task| &task.document);
+        let sitemaps: Vec<&Document> = documents.filter(|document| document.shape.kind == Kind::Sitemap).collect();
+        let mut answer = Answer {
+            format: options.format,
+            is_summary: *is_summary,
+            wants_earlier_entry,
+            front_end: *front_end,
+            passed_over: plan.passed_over.clone(),
+            ..Answer::default()
+        };
+        let mut links_before = 0;
+        for entry in &plan.entries {
+            let result = match entry {
+                Ok(task) => Stop::split(self.run(task, Run { encoding, sitemaps: &sitemaps, links_before, budget }))?
+                    .map_err(|problem| Failure { origin: task.document.origin.clone(), problem }),
+                Err(failure) => Err(failure.clone()),
+            };
+            links_before += result.as_ref().map_or(0, |report| report.audit.rows_read);
+            match result {
+                Err(failure) if failure.problem.kind == ProblemKind::NoLinks => answer.passed_over.push(failure),
+                result => answer.results.push(result),
+            }
+        }
+        if answer.results.is_empty() {
+            return Ok(Answer { format: answer.format, ..nothing_to_count(&answer.passed_over, *front_end) });
+        }
+        if is_comparison { compare(answer, budget) } else { Ok(answer) }
+    }
+
+    fn run(&self, task: &Task, Run { encoding, sitemaps, links_before, budget }: Run<'_>) -> Outcome<Report> {
+        let Task { document, options, site, notes } = task;
+        let has_old_line = options.has_no_old || !options.old.is_empty();
+        let remembered_old = |site: &Site| self.remembered.as_ref()?.get(site.host()).filter(|_| !has_old_line);
+        let options_for = |site: &Site| {
+            let remembered = Options { old: remembered_old(site).cloned().unwrap_or_default(), ..Options::default() };
+            Ok(options.or(&self.defaults).or(&remembered))
+        };
+        let job = Job {
+            document,
+            options_for: &options_for,
+            recorder_for: &|_| BreakdownWriter::new(encoding, document.origin.name(), budget.scratch()),
+            sitemaps,
+            links_before,
+            budget,
+        };
+        let (site_from, (mut audit, breakdown)) = match site {
+            Some((site, from)) => (*from, job.audit(site.clone())?),
+            None => (SiteFrom::Rows, job.audit_own_site()?),
+        };
+        let inferred = site::inference_note(site_from, &audit.site, document.shape.evidence);
+        audit.notes.splice(0..0, inferred.into_iter().chain(notes.iter().chain(&document.notes).cloned()));
+        audit.notes.extend(remembered_old(&audit.site).map(|hosts| note_on_remembered(hosts)));
+        let is_kept = self.remembered.is_some() && is_crawl_or_page(&audit, site_from);
+        Ok(Report {
+            origin: document.origin.clone(),
+            site_from,
+            breakdown: breakdown.finish()?,
+            observed_at: options.date.or(audit.crawled_at).or_else(|| Observed::in_text(document.origin.file_name()?)),
+            for_history: ForHistory {
+                fingerprint: is_kept.then(|| document.fingerprint(budget)).transpose()?,
+                old_hosts: has_old_line.then(|| options.old.clone()),
+                is_left_out: options.remember == Some(false),
+            },
+            audit,
+            since: None,
+            trend: Vec::new(),
+        })
+    }
 }
 
 /// What all the tasks of a request share.
@@ -71,23 +112,17 @@ struct Run<'a> {
     budget: &'a Budget,
 }
 
-fn run(task: &Task, Run { encoding, sitemaps, links_before, budget }: Run<'_>) -> Outcome<Report> {
-    let Task { document, options, site, notes } = task;
-    let job = Job {
-        document,
-        options_for: &|_| Ok(options.clone()),
-        recorder_for: &|_| BreakdownWriter::new(encoding, document.origin.name(), budget.scratch()),
-        sitemaps,
-        links_before,
-        budget,
-    };
-    let (site_from, (mut audit, breakdown)) = match site {
-        Some((site, from)) => (*from, job.audit(site.clone())?),
-        None => (SiteFrom::Rows, job.audit_own_site()?),
-    };
-    let inferred = site::inference_note(site_from, &audit.site, document.shape.evidence);
-    audit.notes.splice(0..0, inferred.into_iter().chain(notes.iter().chain(&document.notes).cloned()));
-    Ok(Report { origin: document.origin.clone(), site_from, audit, breakdown: breakdown.finish()? })
+/// A loose list, a backlink export or a count for the wrong host is no state of the site.
+fn is_crawl_or_page(audit: &Audit, site_from: SiteFrom) -> bool {
+    let has_address =
+        audit.site.base().url().path() != "/" || matches!(site_from, SiteFrom::Canonical | SiteFrom::SavedFrom);
+    let is_page = has_address && audit.shape.kind != Kind::Sitemap;
+    (audit.totals.names_pages || is_page) && audit.backlinks.is_none() && audit.likely_host.is_none()
+}
+
+fn note_on_remembered(hosts: &[String]) -> Note {
+    let hosts = some_of(hosts, hosts.len() as u64);
+    Note::routine(format!("The remembered old hosts were applied: {hosts}. `old: none` ends that."))
 }
 
 fn nothing_to_count(passed_over: &[Failure], front_end: FrontEnd) -> Answer {

@@ -70,6 +70,7 @@ pub fn finish(pass: Pass<'_>, gathered: Gathered<'_>, reading: Reading, sitemaps
         old_hosts: pass.options.old.clone(),
         counts_assets: pass.options.assets == Some(true),
         rows_read: reading.consumed,
+        crawled_at: reading.crawled_at,
         hosts: hosts.into_counts(&sitewide_links),
         referring_hosts: backlinks.referring_hosts(),
         backlinks: totals.is_mostly_incoming().then(|| backlinks.finish()),

@@ -26,6 +26,13 @@ pub struct Job<'a, R> {
     pub budget: &'a Budget,
 }
 
+/// The site that a document's rows are about.
+pub fn own_site(document: &Document, budget: &Budget) -> Outcome<Site> {
+    let mut all_rows = Census::new(document.shape, u64::MAX);
+    document.read(&mut all_rows, budget)?;
+    Ok(all_rows.site()?)
+}
+
 impl<R: Recorder> Job<'_, R> {
     pub fn audit(&self, site: Site) -> Outcome<(Audit, R)> {
         self.pass(site, None)
@@ -38,14 +45,11 @@ impl<R: Recorder> Job<'_, R> {
         if !first_rows.has_enough() {
             return self.audit(first_rows.site()?);
         }
+        let Ok(guess) = first_rows.site() else { return self.audit(own_site(self.document, self.budget)?) };
         let mut all_rows = Census::new(self.document.shape, u64::MAX);
-        if let Ok(guess) = first_rows.site() {
-            let (audit, recorder) = self.pass(guess, Some(&mut all_rows))?;
-            if all_rows.site()?.base().as_str() == audit.site.base().as_str() {
-                return Ok((audit, recorder));
-            }
-        } else {
-            self.document.read(&mut all_rows, self.budget)?;
+        let (audit, recorder) = self.pass(guess, Some(&mut all_rows))?;
+        if all_rows.site()?.base().as_str() == audit.site.base().as_str() {
+            return Ok((audit, recorder));
         }
         self.audit(all_rows.site()?)
     }

@@ -15,7 +15,7 @@ use super::totals::Totals;
 use super::urls::Urls;
 use crate::link::Site;
 use crate::note::Note;
-use crate::read::Shape;
+use crate::read::{Observed, Shape};
 use crate::scratch::Records;
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -33,6 +33,7 @@ pub struct Audit {
     pub counts_assets: bool,
     /// As the reader counted them. The tallies are held to this.
     pub rows_read: u64,
+    pub crawled_at: Option<Observed>,
     pub totals: Totals,
     pub pages: SourcePages,
     pub hosts: Vec<HostCount>,

@@ -42,6 +42,13 @@ enum Command {
     Serve(Source),
     /// Try each login, and say what to fix
     Check(Source),
+    /// Copy the data folder, also while the service runs
+    Backup {
+        /// A new folder. To restore, make it the `data_dir`
+        path: PathBuf,
+        #[command(flatten)]
+        source: Source,
+    },
     /// List the requests that are waiting or failed
     Queue {
         #[command(flatten)]
@@ -93,6 +100,9 @@ fn run(command: Command) -> anyhow::Result<ExitCode> {
         Command::Compare { before, after, flags } => count::run(&[before, after], &flags, true),
         Command::Serve(source) => service::run(source.config.as_deref(), service::serve),
         Command::Check(source) => service::run(source.config.as_deref(), service::check),
+        Command::Backup { path, source } => {
+            service::run(source.config.as_deref(), |settings| service::backup(settings, &path))
+        }
         Command::Queue { source, action: None } => service::run(source.config.as_deref(), service::list),
         Command::Queue { source, action: Some(QueueAction::Retry { ids }) } => {
             service::run(source.config.as_deref(), |settings| service::retry(settings, ids))

@@ -17,7 +17,7 @@ use crate::front_end::FrontEnd;
 use crate::limits::{Budget, Limits};
 use crate::phrase::counted;
 use crate::problem::{Outcome, Problem, Stop};
-use crate::read::{Blob, Format, Input, Options, parse_old_hosts};
+use crate::read::{Blob, Format, Input, Observed, Options, parse_old_hosts};
 use crate::report::Answer;
 
 const REFUSED: u8 = 2;
@@ -37,6 +37,9 @@ pub struct Flags {
     /// Count an export's images, scripts, styles, canonicals and redirects too
     #[arg(long)]
     assets: bool,
+    /// When the crawl was made, such as 2026-12-07 [default: the file's own crawl time, or a date in its name]
+    #[arg(long)]
+    date: Option<Observed>,
     /// text, json, csv or xlsx [default: by the ending of --output, or else text]
     #[arg(long)]
     format: Option<Format>,
@@ -97,6 +100,8 @@ impl Flags {
             assets: self.assets.then_some(true),
             format: self.format(),
             compare: compare.then_some(true),
+            date: self.date,
+            ..Options::default()
         };
         let site = self.domain.as_deref().map(str::parse).transpose()?;
         let files: Outcome<Vec<Source>> = paths.iter().map(|path| input(path, budget)).collect();

@@ -1,10 +1,11 @@
-//! `serve`, `check` and `queue`: the commands that read the service's settings.
+//! `serve`, `check`, `backup` and `queue`: the commands that read the service's settings.
 
 use std::io::{self, Write};
 use std::path::Path;
 use std::process::ExitCode;
 use std::time::Duration;
 
+use anyhow::Context;
 use tracing_subscriber::filter::Targets;
 use tracing_subscriber::prelude::*;
 
@@ -13,7 +14,7 @@ use crate::phrase::printable;
 use crate::queue::{State, operator};
 use crate::service::{self, Level, Log, LogFormat, Settings};
 use crate::store::{MINUTE, Store, now};
-use crate::telegram::Telegram;
+use crate::telegram::{self, Telegram};
 use crate::vitals::Vitals;
 
 /// Loads the settings, starts the log, and runs a command to its end.
@@ -70,7 +71,10 @@ pub async fn check(settings: Settings) -> anyhow::Result<ExitCode> {
     }
     if let Some(email) = settings.email {
         let is_closed = email.serves_nobody();
-        let mail = Mail::new(email, &data_dir, &Vitals::default())?;
+        for warning in email.routes_that_never_match() {
+            writeln!(io::stdout(), "routes: WARNING, {warning}")?;
+        }
+        let mail = Mail::new(email, &data_dir, &Vitals::default(), telegram::write_to_chat)?;
         let (imap, smtp) = tokio::join!(mail.check_imap(), mail.check_smtp());
         results.extend([("imap", imap.map(|done| with_allow(is_closed, "email.allow", done))), ("smtp", smtp)]);
     }
@@ -81,6 +85,13 @@ pub async fn check(settings: Settings) -> anyhow::Result<ExitCode> {
         }
     }
     Ok(if results.iter().all(|(_, result)| result.is_ok()) { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}
+
+pub async fn backup(settings: Settings, path: &Path) -> anyhow::Result<ExitCode> {
+    let store = Store::visit(&settings.data_dir()?).await?;
+    store.back_up(path).await.with_context(|| format!("cannot back up to {}", path.display()))?;
+    writeln!(io::stdout(), "Copied to {}. To restore, stop the service and make that its `data_dir`.", path.display())?;
+    Ok(ExitCode::SUCCESS)
 }
 
 pub async fn list(settings: Settings) -> anyhow::Result<ExitCode> {

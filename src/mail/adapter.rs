@@ -8,20 +8,27 @@ use super::credentials::Credentials;
 use super::letter::Unfetched;
 use super::sending::Sending;
 use super::settings::Settings;
+use crate::queue::WriteToChat;
 use crate::vitals::Vitals;
 
 pub struct Mail {
     pub(super) settings: Settings,
     pub(super) credentials: Credentials,
     pub(super) sending: Sending,
+    pub(super) write_to_chat: WriteToChat,
     /// Mail that was set aside, and that the operator wants tried again.
     pub(super) wanted_again: Mutex<Vec<Unfetched>>,
 }
 
 impl Mail {
-    pub fn new(settings: Settings, data_dir: &Path, vitals: &Vitals) -> anyhow::Result<Self> {
+    pub fn new(
+        settings: Settings,
+        data_dir: &Path,
+        vitals: &Vitals,
+        write_to_chat: WriteToChat,
+    ) -> anyhow::Result<Self> {
         let credentials = Credentials::new(&settings, data_dir)?;
         let sending = Sending::new(vitals.watch("smtp", Duration::MAX));
-        Ok(Self { settings, credentials, sending, wanted_again: Mutex::default() })
+        Ok(Self { settings, credentials, sending, write_to_chat, wanted_again: Mutex::default() })
     }
 }

@@ -11,9 +11,11 @@ const LIST_NAME_FIELDS: [&str; 4] = ["list-id", "list-post", "mailing-list", "x-
 const OTHER_LIST_FIELDS: [&str; 2] = ["list-unsubscribe", "list-subscribe"];
 
 pub fn is_bounce(header: &Header<'_>, from: &str) -> bool {
-    header.mail.is_content_type("multipart", "report")
-        || header.has("x-failed-recipients")
-        || matches!(mailbox_name(from).as_str(), "mailerdaemon" | "postmaster")
+    header.mail.is_content_type("multipart", "report") || header.has("x-failed-recipients") || is_bounce_sender(from)
+}
+
+pub fn is_bounce_sender(from: &str) -> bool {
+    matches!(mailbox_name(from).as_str(), "mailerdaemon" | "postmaster")
 }
 
 /// Mail that came through one of `groups` is list mail only because the bot's address is that group.

@@ -1,12 +1,15 @@
 //! From a stored mail to its reply.
 
+use std::io;
+
 use super::adapter::Mail;
 use super::letter::{self, Letter};
-use super::mime;
-use crate::answer::{self, Content, Request};
+use super::{confirmation, mime};
+use crate::answer::{Content, Opened, Request};
 use crate::front_end::FrontEnd;
+use crate::history::{Confirmation, Memory};
 use crate::limits::Budget;
-use crate::link::Scope;
+use crate::link::{Scope, Site};
 use crate::phrase::quote;
 use crate::queue::{Compose, Composed, Job, ReplyKind};
 use crate::report::{Offer, Reply, Section};
@@ -15,6 +18,8 @@ use crate::vitals::lock;
 
 /// A robot that answers every mail, and marks none as automatic, gets only this many errors a day.
 const NOTICES_PER_DAY: u32 = 3;
+/// Room for a signature with pictures.
+const LARGEST_CONFIRMATION_BYTES: u64 = 2_000_000;
 const LAST_NOTICE: &str = "This is the third error or help reply to you within a day, and the last: \
     until a day has passed, only mail that can be counted is answered.";
 const FILES_REFUSED: &str =
@@ -27,34 +32,60 @@ impl Compose for Mail {
             lock(&self.wanted_again).push(unfetched);
             return Ok(Composed::default());
         }
-        let mut reply = match &letter.refusal {
-            Some(refusal) => Reply::notice([refusal.clone()]),
-            None => {
-                let mut request = Request::new(Content::Mail(job.payload.blob(letter::RAW_FILE)?), FrontEnd::Mail);
-                request.default_site = letter.default_site.as_deref().map(str::parse).transpose()?;
-                answer::reply(request, self.settings.attachment_bytes, budget)?
-            }
-        };
-        let offers = Section::bullets(
-            "For another view, send it again with one of these lines",
-            reply.offers.iter().map(advice),
-        );
-        match job.notices_today + 1 {
-            _ if reply.has_counts => reply.append(offers.folded()),
-            ..NOTICES_PER_DAY => {}
-            NOTICES_PER_DAY => reply.append(Section::paragraphs("", [LAST_NOTICE.to_owned()])),
-            _ => return Ok(Composed::default()),
+        if let Some(refusal) = &letter.refusal {
+            let mut reply = Reply::notice([refusal.clone()]);
+            return if is_within_the_cap(job, &mut reply) {
+                self.write_parts(job, &reply)
+            } else {
+                Ok(Composed::default())
+            };
         }
-        self.write_parts(job, &reply)
+        if self.is_routed(&letter) {
+            self.compose_routed(job, &letter, budget)
+        } else {
+            self.compose_to_sender(job, letter, budget)
+        }
     }
 
     fn write_parts(&self, job: &Job, reply: &Reply) -> anyhow::Result<Composed> {
-        let parts = self.write_reply(reply, &job.payload.read_json(letter::FILE)?, &job.payload)?;
+        let letter: Letter = job.payload.read_json(letter::FILE)?;
+        if self.is_routed(&letter) {
+            return self.write_routed_notice(job, &letter, reply);
+        }
+        let parts = self.write_reply(reply, &letter, &job.payload)?;
         Ok(Composed { kind: ReplyKind::of(reply), parts, ..Composed::default() })
     }
 }
 
 impl Mail {
+    /// A letter of format 1 shows its route only by its recipient, who is kept if that route is gone.
+    fn is_routed(&self, letter: &Letter) -> bool {
+        letter.is_routed || (letter.answer_to != letter.from && !self.settings.routes_from(&letter.from).is_empty())
+    }
+
+    fn compose_to_sender(&self, job: &Job, mut letter: Letter, budget: &Budget) -> anyhow::Result<Composed> {
+        let mut memory =
+            Memory::new(&job.history, format!("mail:{}", letter.answer_to.to_lowercase()), job.received_at);
+        let opened = open(job, letter.default_site.as_deref().map(str::parse).transpose()?, budget)?;
+        let confirmation = if letter.is_verified { Confirmation::Needless } else { Confirmation::Needed };
+        let mut reply = match confirmed_site(job, &memory)? {
+            Some(site) => memory.forget(site)?,
+            None => memory.reply(opened, confirmation, self.settings.attachment_bytes, budget)?,
+        };
+        if !is_within_the_cap(job, &mut reply) {
+            return Ok(Composed::default());
+        }
+        let offers = Section::bullets(
+            "For another view, send it again with one of these lines",
+            reply.offers.iter().map(advice),
+        );
+        reply.append(offers.folded());
+        let changes = memory.into_changes();
+        letter.confirmation_code = changes.confirmation_code().map(str::to_owned);
+        let parts = self.write_reply(&reply, &letter, &job.payload)?;
+        Ok(Composed { kind: ReplyKind::of(&reply), parts, history: vec![changes], ..Composed::default() })
+    }
+
     /// Returns the names of the parts.
     pub(super) fn write_reply(&self, reply: &Reply, letter: &Letter, payload: &Payload) -> anyhow::Result<Vec<String>> {
         let own = &self.settings.address;
@@ -66,6 +97,30 @@ impl Mail {
         }
         Ok(vec![letter::REPLY_FILE.to_owned()])
     }
+}
+
+pub(super) fn open(job: &Job, default_site: Option<Site>, budget: &Budget) -> io::Result<Opened> {
+    let request = Request::new(Content::Mail(job.payload.blob(letter::RAW_FILE)?), FrontEnd::Mail);
+    Opened::new(request, default_site, budget)
+}
+
+/// Whether a reply may be sent. The last notice of a day is made to say so.
+pub(super) fn is_within_the_cap(job: &Job, reply: &mut Reply) -> bool {
+    let number = if ReplyKind::of(reply) == ReplyKind::Counts { 0 } else { job.notices_today + 1 };
+    if number == NOTICES_PER_DAY {
+        reply.append(Section::paragraphs("", [LAST_NOTICE.to_owned()]));
+    }
+    number <= NOTICES_PER_DAY
+}
+
+/// The site whose `forget` this mail confirms.
+fn confirmed_site(job: &Job, memory: &Memory) -> anyhow::Result<Option<String>> {
+    if job.payload.blob(letter::RAW_FILE)?.len()? > LARGEST_CONFIRMATION_BYTES {
+        return Ok(None);
+    }
+    let Some(agreement) = confirmation::agreement(&job.payload.read(letter::RAW_FILE)?) else { return Ok(None) };
+    let site = memory.site_confirmed_by(&agreement.thread_and_text)?;
+    Ok(site.filter(|site| agreement.site.as_ref().is_none_or(|repeated| repeated == site)))
 }
 
 fn advice(offer: &Offer) -> String {

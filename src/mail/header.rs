@@ -2,7 +2,7 @@
 
 use mail_parser::{Message, MessageParser};
 
-use super::settings::is_address;
+use super::address::is_address;
 
 pub struct Header<'a> {
     pub mail: Message<'a>,

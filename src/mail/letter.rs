@@ -10,7 +10,7 @@ pub const REPLY_FILE: &str = "reply.eml";
 /// For a server that finds the reply too big.
 pub const BARE_REPLY_FILE: &str = "reply-without-files.eml";
 
-#[derive(Debug, Default, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Letter {
     pub from: String,
@@ -18,7 +18,16 @@ pub struct Letter {
     pub subject: String,
     pub message_id: Option<String>,
     pub references: Vec<String>,
+    /// Only in a letter of format 1, whose route was chosen as it arrived.
     pub default_site: Option<String>,
+    /// A route names its sender.
+    pub is_routed: bool,
+    /// The receiving server vouches for its From.
+    pub is_verified: bool,
+    /// Set for a routed reply, whose subject is its result.
+    pub result: Option<String>,
+    /// For a reply that asks to confirm a `forget`.
+    pub confirmation_code: Option<String>,
     /// Why the mail itself was not fetched.
     pub refusal: Option<String>,
     pub digest: String,

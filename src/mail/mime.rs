@@ -15,16 +15,19 @@ const CHART_ID: &str = "chart@linktally";
 pub fn build(own: &str, letter: &Letter, reply: &Reply) -> anyhow::Result<Vec<u8>> {
     // The same reply has the same id, so that a client can drop a repeat.
     let kind = if reply.has_counts { "count" } else { "notice" };
+    // A reply to this one names its id, and so brings the code back.
+    let kind = letter.confirmation_code.as_deref().unwrap_or(kind);
     let id = format!("{:.32}.{kind}@{}", letter.digest, own.rsplit('@').next().unwrap_or_default());
     let mut mail = MessageBuilder::new()
         .from(("linktally", own))
         .to(letter.answer_to.as_str())
-        .subject(subject(&letter.subject))
+        .subject(letter.result.clone().unwrap_or_else(|| subject(&letter.subject)))
         .message_id(id)
         .header("Auto-Submitted", Raw::new("auto-replied"))
         .header("X-Auto-Response-Suppress", Raw::new("All"))
         .header(policy::OWN_HEADER, Raw::new("reply"));
-    if let Some(id) = &letter.message_id {
+    // Whoever gets a routed reply never saw the robot's mail.
+    if let Some(id) = letter.message_id.as_ref().filter(|_| letter.result.is_none()) {
         let thread: Vec<String> = letter.references.iter().chain([id]).cloned().collect();
         mail = mail.in_reply_to(id.as_str()).references(thread);
     }

@@ -1,10 +1,12 @@
 //! The mail front end: polls a mailbox over IMAP, and answers over SMTP.
 
 mod adapter;
+mod address;
 mod authentication;
 mod automatic;
 mod check;
 mod compose;
+mod confirmation;
 mod credentials;
 mod deadline;
 mod header;
@@ -13,6 +15,8 @@ mod letter;
 mod mime;
 mod policy;
 mod receive;
+mod routed;
+mod routes;
 mod sending;
 mod settings;
 mod smtp;

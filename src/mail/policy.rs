@@ -1,10 +1,11 @@
 //! Whom to answer, decided from a mail's own header and nothing inside it.
 
+use super::address::matches;
 use super::authentication::{self, Dmarc};
 use super::automatic::{is_automatic, is_bounce};
 use super::header::Header;
 use super::letter::Letter;
-use super::settings::{Settings, matches};
+use super::settings::Settings;
 use crate::phrase::{clip, printable};
 
 /// Marks the bot's replies, so that it knows one that comes back under another sender.
@@ -25,7 +26,7 @@ pub fn admit(header: &[u8], settings: &Settings) -> Result<Letter, Ignored> {
     let Some(from) = header.single_sender() else {
         return Err(Ignored { from: String::new(), why: "it has no single From address" });
     };
-    let route = settings.routes.values().find(|route| matches(&route.from, from));
+    let is_routed = !settings.routes_from(from).is_empty();
     let dmarc = authentication::dmarc(&header, settings.authserv_id.as_deref(), from);
     let is_verified =
         dmarc == Dmarc::Pass || (settings.trust_own_tenant && authentication::is_from_own_tenant(&header));
@@ -33,13 +34,10 @@ pub fn admit(header: &[u8], settings: &Settings) -> Result<Letter, Ignored> {
         (from.eq_ignore_ascii_case(&settings.address) || header.has(OWN_HEADER), "it is the bot's own mail"),
         (is_bounce(&header, from), "it is a bounce"),
         (
-            route.is_none() && is_automatic(&header, from, &settings.groups),
+            !is_routed && is_automatic(&header, from, &settings.groups),
             "it is automatic, list or bulk mail, and no route names its sender",
         ),
-        (
-            route.is_none() && !settings.allow.iter().any(|entry| matches(entry, from)),
-            "its sender is not in `email.allow`",
-        ),
+        (!is_routed && !settings.allow.iter().any(|entry| matches(entry, from)), "its sender is not in `email.allow`"),
         (dmarc == Dmarc::Fail, "it failed DMARC"),
         (settings.verifies_sender() && !is_verified, "`email.verify_sender` demands a DMARC pass"),
     ];
@@ -52,11 +50,12 @@ pub fn admit(header: &[u8], settings: &Settings) -> Result<Letter, Ignored> {
     let earlier = earlier.iter().skip(earlier.len().saturating_sub(MOST_REFERENCES)).map(AsRef::as_ref);
     Ok(Letter {
         from: from.to_owned(),
-        answer_to: route.map_or(from, |route| &route.to).to_owned(),
+        answer_to: from.to_owned(),
         subject: printable(&clip(mail.subject().unwrap_or_default(), SUBJECT_CHARS)),
         message_id: mail.message_id().filter(is_id).map(str::to_owned),
         references: earlier.filter(is_id).map(str::to_owned).collect(),
-        default_site: route.and_then(|route| route.site.clone()),
+        is_routed,
+        is_verified,
         ..Letter::default()
     })
 }
@@ -148,7 +147,7 @@ mod tests {
     fn a_route_lets_a_robot_through_but_not_a_bounce() {
         let settings = json!({"routes": {"crawl": {"from": "@crawler.example", "to": "sam@example.org"}}});
         let robot = "From: noreply@crawler.example\nAuto-Submitted: auto-generated";
-        assert_eq!(answered(&settings, robot).unwrap(), "sam@example.org");
+        assert!(answered(&settings, robot).is_some());
         assert_eq!(answered(&settings, "From: mailer-daemon@crawler.example"), None);
     }
 }

@@ -3,12 +3,12 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use anyhow::{Context, ensure};
-use lettre::Address;
+use anyhow::ensure;
 use secrecy::SecretString;
 use serde::Deserialize;
 
-use crate::link::Site;
+use super::address::{is_address, is_pattern, matches};
+use super::routes::{self, Route};
 
 #[derive(Deserialize)]
 #[serde(default)]
@@ -83,14 +83,6 @@ pub struct OAuth {
     pub scope: Option<String>,
 }
 
-/// Mail from a robot is answered to a person.
-#[derive(Deserialize)]
-pub struct Route {
-    pub from: String,
-    pub to: String,
-    pub site: Option<String>,
-}
-
 impl Server {
     pub fn tls(&self) -> Tls {
         self.tls.unwrap_or(if matches!(self.port, Some(25 | 143 | 587)) { Tls::Starttls } else { Tls::Implicit })
@@ -122,7 +114,7 @@ impl Settings {
             .unwrap_or_else(|| url::Host::parse(domain).map_or_else(|_| domain.to_owned(), |host| host.to_string()))
     }
 
-    pub fn validate(&self) -> anyhow::Result<()> {
+    pub fn validate(&self, has_telegram: bool) -> anyhow::Result<()> {
         ensure!(
             is_address(&self.address),
             "`email.address` must be the bot's own address, such as `links@example.com`"
@@ -144,35 +136,20 @@ impl Settings {
                 "`email.{name}.password` is missing, and there is no `email.oauth`"
             );
         }
-        for (name, route) in &self.routes {
-            ensure!(is_pattern(&route.from), "`email.routes.{name}.from` must be an address or `@domain`");
-            let is_another = is_address(&route.to) && !route.to.eq_ignore_ascii_case(&self.address);
-            ensure!(is_another, "`email.routes.{name}.to` must be an address, and not the bot's own");
-            route
-                .site
-                .as_deref()
-                .map(str::parse::<Site>)
-                .transpose()
-                .with_context(|| format!("`email.routes.{name}.site`"))?;
-        }
-        Ok(())
+        self.routes.iter().try_for_each(|(name, route)| route.validate(name, &self.address, has_telegram))
+    }
+
+    /// The routes that name a sender, in the order of their names.
+    pub fn routes_from(&self, sender: &str) -> Vec<(&str, &Route)> {
+        let routes = self.routes.iter().map(|(name, route)| (name.as_str(), route));
+        routes.filter(|(_, route)| matches(&route.from, sender)).collect()
+    }
+
+    pub fn routes_that_never_match(&self) -> Vec<String> {
+        routes::never_matching(&self.routes, &self.address)
     }
 }
 
 fn is_hostname(text: &str) -> bool {
     tokio_rustls::rustls::pki_types::ServerName::try_from(text).is_ok()
-}
-
-pub fn is_address(text: &str) -> bool {
-    text.parse::<Address>().is_ok()
-}
-
-fn is_pattern(text: &str) -> bool {
-    is_address(text) || (text.starts_with('@') && is_address(&format!("anyone{text}")))
-}
-
-/// `pattern` is an address, `@domain` or `*`.
-pub fn matches(pattern: &str, address: &str) -> bool {
-    let domain = address.rfind('@').and_then(|at| address.get(at..)).unwrap_or_default();
-    pattern == "*" || pattern.eq_ignore_ascii_case(address) || pattern.eq_ignore_ascii_case(domain)
 }

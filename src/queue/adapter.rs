@@ -1,13 +1,17 @@
 //! What the queue asks of a front end.
 
+use std::io;
+use std::sync::Arc;
+
 use super::setback::Setback;
 use super::terms::{Channel, ReplyKind};
+use crate::history::{Changes, History};
 use crate::limits::Budget;
 use crate::report::Reply;
-use crate::store::Payload;
+use crate::store::{Payload, Store};
 
 /// A stored request, as its front end gets it back.
-#[derive(Debug, Clone)]
+#[derive(Clone)]
 pub struct Job {
     pub id: i64,
     pub payload: Payload,
@@ -16,6 +20,9 @@ pub struct Job {
     pub setbacks: u32,
     /// Replies without a count that its recipient got in the last day.
     pub notices_today: u32,
+    pub received_at: i64,
+    pub history: History,
+    pub store: Arc<Store>,
 }
 
 /// A reply that is ready to be committed.
@@ -24,7 +31,25 @@ pub struct Composed {
     pub kind: ReplyKind,
     /// Files of the job's payload, in the order of sending.
     pub parts: Vec<String>,
+    /// Replies to others than the job's recipient.
+    pub handovers: Vec<Handover>,
+    pub history: Vec<Changes>,
+    /// What of the request reached nobody. The operator sees it as failed.
+    pub failure: Option<String>,
 }
+
+/// A reply that is stored as a request of its own, so that its recipient holds up no other.
+pub struct Handover {
+    pub channel: Channel,
+    pub recipient: String,
+    /// The same key is sent only once, however often the job is retried.
+    pub key: String,
+    pub payload: Payload,
+    pub parts: Vec<String>,
+}
+
+/// Writes a reply for a chat that asked nothing, and returns the names of its parts.
+pub type WriteToChat = fn(&Reply, i64, &Payload) -> io::Result<Vec<String>>;
 
 /// Turns a front end's stored request into the parts of its reply.
 pub trait Compose: Send + Sync + 'static {

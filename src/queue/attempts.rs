@@ -1,9 +1,10 @@
 //! The stored side of working on a request: whose turn it is, and how often it was tried.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use super::adapter::Job;
-use super::context::WorkLane;
+use super::context::{Queue, WorkLane};
 use super::terms::Channel;
 use crate::store::{DAY, Store, millis, now};
 
@@ -13,6 +14,7 @@ pub struct Next {
     pub id: i64,
     pub attempts: u32,
     pub not_before: i64,
+    received_at: i64,
     folder: String,
     recipient: String,
     setbacks: u32,
@@ -28,7 +30,7 @@ pub async fn lanes_with_work(store: &Store, channel: Channel) -> sqlx::Result<Ve
 /// The oldest that is due, or else the one that is due soonest.
 pub async fn next_in(store: &Store, channel: Channel, lane: &WorkLane) -> sqlx::Result<Option<Next>> {
     sqlx::query_as(
-        "SELECT id, attempts, not_before, folder, recipient, setbacks, (
+        "SELECT id, attempts, not_before, received_at, folder, recipient, setbacks, (
              SELECT count(*) FROM requests AS other
              WHERE other.recipient = requests.recipient AND other.reply IN ('question', 'notice') AND other.answered_at > ?5
          ) AS notices_today
@@ -49,10 +51,11 @@ pub async fn next_in(store: &Store, channel: Channel, lane: &WorkLane) -> sqlx::
 }
 
 impl Next {
-    pub async fn job(&self, store: &Store) -> sqlx::Result<Job> {
+    pub async fn job(&self, queue: &Queue) -> sqlx::Result<Job> {
+        let (store, history) = (Arc::clone(&queue.store), queue.history.clone());
         let payload = store.payload(&mut *store.connection().await?, self.folder.clone()).await?;
-        let Self { id, setbacks, notices_today, .. } = *self;
-        Ok(Job { id, payload, recipient: self.recipient.clone(), setbacks, notices_today })
+        let Self { id, setbacks, notices_today, received_at, .. } = *self;
+        Ok(Job { id, payload, recipient: self.recipient.clone(), setbacks, notices_today, received_at, history, store })
     }
 }
 

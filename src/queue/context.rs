@@ -8,6 +8,7 @@ use tokio_util::sync::CancellationToken;
 
 use super::pool::Pool;
 use super::terms::Channel;
+use crate::history::{self, History};
 use crate::limits::Limits;
 use crate::store::Store;
 use crate::vitals::Vitals;
@@ -23,6 +24,7 @@ pub struct Rules {
     pub keep_answered: Duration,
     pub keep_failed: Duration,
     pub requests_per_minute: u32,
+    pub history: history::Settings,
 }
 
 /// Requests of one lane are worked on in order.
@@ -44,6 +46,7 @@ pub struct Queue {
     pub store: Arc<Store>,
     pub vitals: Arc<Vitals>,
     pub rules: Rules,
+    pub history: History,
     pub shutdown: CancellationToken,
     pub(super) pool: Arc<Pool>,
     pub(super) events: broadcast::Sender<Event>,
@@ -52,7 +55,9 @@ pub struct Queue {
 impl Queue {
     pub fn new(store: Store, vitals: Arc<Vitals>, rules: Rules) -> Self {
         let events = broadcast::Sender::new(EVENTS_KEPT);
-        Self { store: store.into(), vitals, rules, shutdown: CancellationToken::new(), pool: Arc::default(), events }
+        let store = Arc::new(store);
+        let history = History::new(Arc::clone(&store), rules.history);
+        Self { store, vitals, rules, history, shutdown: CancellationToken::new(), pool: Arc::default(), events }
     }
 
     pub(super) fn announce(&self, event: Event) {

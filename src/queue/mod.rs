@@ -21,7 +21,7 @@ mod terms;
 mod upkeep;
 mod worker;
 
-pub use adapter::{Compose, Composed, Deliver, Job};
+pub use adapter::{Compose, Composed, Deliver, Handover, Job, WriteToChat};
 pub use context::{Queue, Rules};
 pub use inbox::{Arrival, Earlier, Intake, accept};
 pub use run::run;

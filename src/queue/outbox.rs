@@ -1,9 +1,13 @@
 //! Replies, from their commit until their last part is sent.
 
-use super::adapter::{Composed, Job};
+use super::adapter::{Composed, Handover, Job};
 use super::context::{Event, Queue};
 use super::terms::Channel;
-use crate::store::{Connection, HOUR, Store, now};
+use crate::history::Changes;
+use crate::store::{Connection, DAY, HOUR, Store, now};
+
+/// Longer than anyone keeps a failed request.
+const HANDOVER_KEY_LIFE: i64 = 90 * DAY;
 
 #[derive(Debug, sqlx::FromRow)]
 pub struct Part {
@@ -14,7 +18,7 @@ pub struct Part {
     pub answered_at: i64,
 }
 
-/// Commits the reply's parts together with the end of the work.
+/// Commits the reply's parts together with the end of the work, and with what it adds to history.
 pub async fn complete(queue: &Queue, channel: Channel, job: &Job, composed: &Composed) -> sqlx::Result<()> {
     let mut transaction = queue.store.begin().await?;
     job.payload.save(&mut transaction).await?;
@@ -29,9 +33,44 @@ pub async fn complete(queue: &Queue, channel: Channel, job: &Job, composed: &Com
     .execute(&mut *transaction)
     .await?;
     add_parts(&mut transaction, job.id, &composed.parts).await?;
+    if let Some(failure) = &composed.failure {
+        let fail = sqlx::query("UPDATE requests SET state = 'failed', reply = NULL, last_error = ? WHERE id = ?");
+        fail.bind(failure).bind(job.id).execute(&mut *transaction).await?;
+    }
+    for handover in &composed.handovers {
+        hand_over(&mut transaction, handover).await?;
+    }
+    for changes in &composed.history {
+        changes.apply(&mut transaction).await?;
+    }
     transaction.commit().await?;
+    if composed.history.iter().any(Changes::forgets) {
+        queue.store.empty_the_log().await?;
+    }
     queue.announce(Event::Answered(channel, job.recipient.clone()));
+    for handover in &composed.handovers {
+        queue.announce(Event::Answered(handover.channel, handover.recipient.clone()));
+    }
     Ok(())
+}
+
+async fn hand_over(database: &mut Connection, handover: &Handover) -> sqlx::Result<()> {
+    let remember = sqlx::query("INSERT INTO seen VALUES (?, ?) ON CONFLICT DO NOTHING").bind(&handover.key);
+    if remember.bind(now() + HANDOVER_KEY_LIFE).execute(&mut *database).await?.rows_affected() == 0 {
+        return Ok(());
+    }
+    handover.payload.save(database).await?;
+    let inserted = sqlx::query(
+        "INSERT INTO requests (channel, sender, recipient, folder, is_heavy, state, reply, received_at, not_before, answered_at)
+         VALUES (?1, '', ?2, ?3, FALSE, 'sending', 'counts', ?4, ?4, ?4)",
+    )
+    .bind(handover.channel)
+    .bind(&handover.recipient)
+    .bind(&handover.payload.name)
+    .bind(now())
+    .execute(&mut *database)
+    .await?;
+    add_parts(database, inserted.last_insert_rowid(), &handover.parts).await
 }
 
 async fn add_parts(database: &mut Connection, id: i64, parts: &[String]) -> sqlx::Result<()> {

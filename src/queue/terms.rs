@@ -46,6 +46,7 @@ impl State {
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, sqlx::Type)]
 #[sqlx(rename_all = "lowercase")]
 pub enum ReplyKind {
+    /// Or what a command asked for.
     Counts,
     /// It asks for the site.
     Question,
@@ -62,7 +63,7 @@ impl ReplyKind {
             Self::None
         } else if reply.needs_site {
             Self::Question
-        } else if reply.has_counts {
+        } else if reply.has_counts || reply.is_to_a_command {
             Self::Counts
         } else {
             Self::Notice

@@ -62,6 +62,7 @@ async fn sweep(queue: &Queue, has_clock_gone_back: bool) -> anyhow::Result<()> {
         follow_the_clock(store).await?;
     }
     while delete_expired_payloads(queue).await? {}
+    queue.history.delete_expired().await?;
     // The row outlives the payload by up to a day, for the caps on replies.
     sqlx::query("DELETE FROM requests WHERE folder IS NULL AND finished_at < ?")
         .bind(now() - DAY)

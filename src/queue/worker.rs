@@ -83,7 +83,7 @@ impl<A: Compose + Deliver> Worker<A> {
     async fn attempt(&self, next: &Next, is_heavy: bool) -> anyhow::Result<()> {
         let (queue, started) = (&self.queue, Instant::now());
         let is_hopeless = next.attempts >= ATTEMPTS;
-        let job = next.job(&queue.store).await?;
+        let job = next.job(queue).await?;
         let prepare = async {
             if is_heavy && !is_hopeless {
                 self.fetch(&job).await?;

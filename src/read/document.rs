@@ -1,5 +1,9 @@
 //! One readable source of links, which gets one report.
 
+use std::io::{self, BufReader};
+
+use xxhash_rust::xxh3::Xxh3;
+
 use super::blob::Blob;
 use super::folder::Folder;
 use super::origin::Origin;
@@ -11,6 +15,8 @@ use super::{json, lychee_dump, page, xml};
 use crate::limits::Budget;
 use crate::note::Note;
 use crate::problem::Outcome;
+
+const DIGEST_READ_BYTES: usize = 1 << 17;
 
 /// The decision on a document's format, with what its reader needs to know.
 #[derive(Debug)]
@@ -100,6 +106,16 @@ impl Document {
         }
     }
 
+    /// Equal for the same content, whatever its name, its wrapping and its option lines.
+    pub fn fingerprint(&self, budget: &Budget) -> Outcome<u128> {
+        let mut digest = Digest(Xxh3::new());
+        match self.reader {
+            Reader::List(_) | Reader::Request => drop(self.read(&mut digest, budget)?),
+            _ => drop(io::copy(&mut BufReader::with_capacity(DIGEST_READ_BYTES, self.blob.open()?), &mut digest.0)?),
+        }
+        Ok(digest.0.digest128())
+    }
+
     #[inline]
     pub fn folder(&self) -> Option<&Folder> {
         match &self.reader {
@@ -129,5 +145,14 @@ impl<F: FnMut(RawLink<'_>) -> bool> Sink for Search<F> {
 
     fn has_enough(&self) -> bool {
         self.is_found
+    }
+}
+
+struct Digest(Xxh3);
+
+impl Sink for Digest {
+    fn link(&mut self, link: RawLink<'_>) -> Outcome<()> {
+        [link.url, "\t", link.anchor, "\n"].iter().for_each(|text| self.0.update(text.as_bytes()));
+        Ok(())
     }
 }

@@ -4,6 +4,7 @@ use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 
+use super::observed::Observed;
 use crate::link::{Scope, Site};
 use crate::phrase::quote;
 use crate::problem::Problem;
@@ -57,6 +58,10 @@ pub struct Options {
     pub assets: Option<bool>,
     pub format: Option<Format>,
     pub compare: Option<bool>,
+    /// `old: none`, which ends the remembered ones.
+    pub has_no_old: bool,
+    pub date: Option<Observed>,
+    pub remember: Option<bool>,
 }
 
 impl Options {
@@ -69,6 +74,10 @@ impl Options {
             "format" => set_once(&mut self.format, value.parse()?, name),
             "assets" => set_once(&mut self.assets, yes_or_no(name, value)?, name),
             "compare" => set_once(&mut self.compare, yes_or_no(name, value)?, name),
+            _ if value.eq_ignore_ascii_case("none") => {
+                self.has_no_old = true;
+                Ok(())
+            }
             _ => parse_old_hosts(value).map(|hosts| self.old.extend(hosts)),
         }
     }
@@ -81,6 +90,9 @@ impl Options {
             assets: self.assets.or(fallback.assets),
             format: self.format.or(fallback.format),
             compare: self.compare.or(fallback.compare),
+            has_no_old: self.has_no_old || fallback.has_no_old,
+            date: self.date.or(fallback.date),
+            remember: self.remember.or(fallback.remember),
         }
     }
 }
@@ -93,7 +105,7 @@ fn set_once<T: PartialEq>(option: &mut Option<T>, value: T, name: &str) -> Resul
     Ok(())
 }
 
-fn yes_or_no(name: &str, value: &str) -> Result<bool, Problem> {
+pub(super) fn yes_or_no(name: &str, value: &str) -> Result<bool, Problem> {
     match value.to_ascii_lowercase().as_str() {
         "yes" | "true" => Ok(true),
         "no" | "false" => Ok(false),

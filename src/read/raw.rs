@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::observed::Observed;
 use super::skip::Skip;
 use crate::link::Form;
 use crate::note::Note;
@@ -105,6 +106,8 @@ pub struct Reading {
     /// The links and rows that it took from the input, counted as it took them. Each must reach the sink.
     pub consumed: u64,
     pub notes: Vec<Note>,
+    /// The earliest time that a row gives.
+    pub crawled_at: Option<Observed>,
 }
 
 impl Reading {

@@ -41,7 +41,9 @@ pub fn file_name(answer: &Answer, ending: &str) -> String {
     let site = if hosts.all(|host| host == first) { first } else { "sites" };
     let site: String =
         site.chars().filter(|c| c.is_ascii_alphanumeric() || ".-".contains(*c)).take(SITE_CHARS).collect();
-    format!("{site}-{}-{ending}", chrono::Utc::now().date_naive())
+    let observed = answer.current().map(|report| report.observed_at).max().flatten();
+    let date = observed.map_or_else(|| chrono::Utc::now().date_naive(), |observed| observed.date);
+    format!("{site}-{date}-{ending}")
 }
 
 const SITE_CHARS: usize = 100;

@@ -10,11 +10,12 @@ use askama::Template;
 use resvg::tiny_skia::{Pixmap, Transform};
 use resvg::usvg::{self, fontdb};
 
-use super::model::Report;
+use super::model::{Report, TrendPoint};
 use crate::audit::{Audit, Depth, Finding, Severity};
 use crate::link::Counts;
 use crate::phrase::{clip, printable};
 
+pub const TREND_FROM_ENTRIES: usize = 3;
 const BARS: usize = 7;
 const BAR_WIDTH: u64 = 720;
 const THINNEST_BAR: u64 = 3;
@@ -59,8 +60,28 @@ struct Bar {
 
 pub fn of_report(report: &Report) -> io::Result<Vec<u8>> {
     let audit = &report.audit;
+    let trend = if report.trend.len() >= TREND_FROM_ENTRIES { report.trend.as_slice() } else { &[] };
     let panels = [("Pages by clicks from home", depths(audit)), ("Issues by kind", issues(audit)), hosts(audit)];
-    render(audit.site.host(), audit.totals.counts, panels)
+    render(audit.site.host(), audit.totals.counts, by_date(trend).into_iter().chain(panels))
+}
+
+/// `None` for an empty series.
+pub fn of_trend(site: &str, trend: &[TrendPoint]) -> io::Result<Option<Vec<u8>>> {
+    trend.last().map(|latest| render(site, latest.counts, by_date(trend))).transpose()
+}
+
+fn by_date(trend: &[TrendPoint]) -> [(&'static str, Vec<Bar>); 2] {
+    let latest = &trend[trend.len().saturating_sub(BARS)..];
+    let bars = |figure: fn(&TrendPoint) -> u64, colour: &'static str| {
+        latest
+            .iter()
+            .map(|point| Bar { label: point.observed_at.date.to_string(), figure: figure(point), colour })
+            .collect()
+    };
+    [
+        ("Open errors over time", bars(|point| point.open_errors, RED)),
+        ("Links over time", bars(|point| point.counts.total(), BLUE)),
+    ]
 }
 
 fn depths(audit: &Audit) -> Vec<Bar> {

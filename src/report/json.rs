@@ -6,11 +6,12 @@ use indexmap::IndexMap;
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::model::{Answer, Compared, Failure, Report};
+use super::model::{Answer, Compared, Failure, Report, Since};
 use crate::audit::{Backlinks, Change, Fix, Progress, Ranked};
 use crate::front_end::FrontEnd;
 use crate::link::{Counts, Direction, Form};
 use crate::note::Note;
+use crate::read::Observed;
 
 pub fn write(answer: &Answer, out: &mut impl Write) -> io::Result<()> {
     let passed_over =
@@ -53,6 +54,7 @@ fn opening(report: &Report) -> Opening<'_> {
         "name": report.origin.name(),
         "format": audit.shape.format,
         "site_from": report.site_from,
+        "observed_at": report.observed_at,
         "rows_read": audit.rows_read,
         "left_out": audit.totals.left_out,
     });
@@ -74,6 +76,13 @@ fn write_report(report: &Report, passed_over: &[Value], is_summary: bool, out: &
         |count: fn(Counts) -> u64| IndexMap::from(Form::ALL.map(|form| (form.as_str(), count(totals.form(form)))));
     let directions = IndexMap::from(Direction::ALL.map(|direction| (direction.as_str(), totals.direction(direction))));
     let mut object = Object::starting_with(&opening(report), out)?;
+    if let Some(Since { earlier, progress }) = &report.since {
+        object.out.write_all(b",\"since\":")?;
+        let totals = EarlierTotals { observed_at: earlier.observed_at, counts: earlier.counts };
+        let mut since = Object::starting_with(&totals, &mut *object.out)?;
+        since.progress(progress)?;
+        since.out.write_all(b"}")?;
+    }
     object.value("directions", &directions)?;
     object.value("forms", &by_form(|counts| counts.total()))?;
     object.value("internal_forms", &by_form(|counts| counts.internal))?;
@@ -92,6 +101,13 @@ fn write_report(report: &Report, passed_over: &[Value], is_summary: bool, out: &
         object.out.write_all(b"]")?;
     }
     object.end()
+}
+
+#[derive(Serialize)]
+struct EarlierTotals {
+    observed_at: Observed,
+    #[serde(flatten)]
+    counts: Counts,
 }
 
 struct ShownFix(Fix<'static>);

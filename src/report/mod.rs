@@ -5,7 +5,7 @@
 mod attachments;
 mod breakdown;
 mod cell;
-mod chart;
+pub mod chart;
 mod csv;
 mod json;
 pub mod mail_html;
@@ -20,7 +20,7 @@ mod xlsx;
 
 pub use breakdown::{BreakdownWriter, Encoding};
 pub use json::write_failure;
-pub use model::{Answer, Compared, Failure, Report, SiteFrom};
+pub use model::{Answer, Compared, Failure, ForHistory, Report, Since, SiteFrom, TrendPoint};
 pub use output::{save, write};
 pub use reply::{Offer, Reply};
 pub use section::{Body, Section};

@@ -6,11 +6,12 @@ use std::path::Path;
 use serde::Serialize;
 
 use super::breakdown::Breakdown;
-use crate::audit::{Audit, Comparison};
+use crate::audit::{Audit, Comparison, Progress};
 use crate::front_end::FrontEnd;
+use crate::link::Counts;
 use crate::phrase::quote;
 use crate::problem::Problem;
-use crate::read::{Format, Origin};
+use crate::read::{Format, Observed, Origin};
 
 /// What named the site.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
@@ -35,6 +36,37 @@ pub struct Report {
     pub site_from: SiteFrom,
     pub audit: Audit,
     pub breakdown: Breakdown,
+    pub observed_at: Option<Observed>,
+    pub for_history: ForHistory,
+    pub since: Option<Since>,
+    /// Its series up to and including itself, oldest first.
+    pub trend: Vec<TrendPoint>,
+}
+
+/// What history needs to know of a report besides its audit.
+#[derive(Debug, Default)]
+pub struct ForHistory {
+    /// Set for a crawl or a single page.
+    pub fingerprint: Option<u128>,
+    /// The `old:` hosts that were typed. Empty for `old: none`.
+    pub old_hosts: Option<Vec<String>>,
+    /// The sender said `remember: no`.
+    pub is_left_out: bool,
+}
+
+/// How a report differs from the entry before it.
+#[derive(Debug)]
+pub struct Since {
+    pub earlier: TrendPoint,
+    pub progress: Progress,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub struct TrendPoint {
+    pub observed_at: Observed,
+    pub counts: Counts,
+    /// References to errors.
+    pub open_errors: u64,
 }
 
 /// An input that gave no report.
@@ -88,6 +120,8 @@ pub struct Answer {
     pub format: Option<Format>,
     /// It leaves out each link and each fix.
     pub is_summary: bool,
+    /// It asked to compare its one file, so with the entry before it.
+    pub wants_earlier_entry: bool,
     pub front_end: FrontEnd,
 }
 

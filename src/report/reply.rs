@@ -29,6 +29,7 @@ pub struct Reply {
     pub files: Vec<Attachment>,
     pub offers: Vec<Offer>,
     pub has_counts: bool,
+    pub is_to_a_command: bool,
     /// It asks for the site, and the request would work with it.
     pub needs_site: bool,
 }
@@ -79,13 +80,16 @@ impl Reply {
             cards.truncate(MOST_CARDS);
         }
         let largest = answer.reports().max_by_key(|report| report.audit.totals.counts.total());
-        let charted = largest.filter(|report| report.audit.totals.counts.total() >= CHART_FROM_LINKS);
+        let charted = largest.filter(|report| {
+            report.audit.totals.counts.total() >= CHART_FROM_LINKS || report.trend.len() >= chart::TREND_FROM_ENTRIES
+        });
         let mut reply = Self {
             cards,
             chart: charted.map(chart::of_report).transpose()?,
             files: attachments.files,
             offers: offers(answer, largest),
             has_counts: answer.has_counts(),
+            is_to_a_command: false,
             needs_site: answer.failures().any(|failure| failure.problem.kind == ProblemKind::NoSite),
         };
         reply.append(Section::bullets("Not in this reply", attachments.left_out));

@@ -25,7 +25,10 @@ pub async fn run(settings: Settings) -> anyhow::Result<()> {
     let rules = settings.queue_rules();
     let vitals = Arc::new(Vitals::default());
     let telegram = settings.telegram.map(|settings| telegram::Telegram::new(settings, rules.limits)).transpose()?;
-    let mail = settings.email.map(|settings| mail::Mail::new(settings, &data_dir, &vitals)).transpose()?;
+    let mail = settings
+        .email
+        .map(|settings| mail::Mail::new(settings, &data_dir, &vitals, telegram::write_to_chat))
+        .transpose()?;
     let store = Store::open(&data_dir).await?;
     queue::recover(&store).await?;
     let queue = Queue::new(store, vitals, rules);

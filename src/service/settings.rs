@@ -9,7 +9,7 @@ use serde::Deserialize;
 
 use crate::limits::Limits;
 use crate::queue::Rules;
-use crate::{mail, telegram};
+use crate::{history, mail, telegram};
 
 #[derive(Deserialize)]
 #[serde(default)]
@@ -19,6 +19,7 @@ pub struct Settings {
     keep_failed_days: u32,
     pub requests_per_minute: u32,
     pub limits: Limits,
+    pub history: history::Settings,
     pub log: Log,
     pub health: Health,
     pub telegram: Option<telegram::Settings>,
@@ -27,13 +28,14 @@ pub struct Settings {
 
 impl Default for Settings {
     fn default() -> Self {
-        let (data_dir, limits, log, health, telegram, email) = Default::default();
+        let (data_dir, limits, history, log, health, telegram, email) = Default::default();
         Self {
             data_dir,
             keep_minutes: 60,
             keep_failed_days: 7,
             requests_per_minute: 300,
             limits,
+            history,
             log,
             health,
             telegram,
@@ -96,7 +98,7 @@ impl Settings {
         );
         ensure!(self.requests_per_minute > 0, "`requests_per_minute` must be at least 1");
         self.telegram.iter().try_for_each(telegram::Settings::validate)?;
-        self.email.iter().try_for_each(mail::Settings::validate)
+        self.email.iter().try_for_each(|email| email.validate(self.telegram.is_some()))
     }
 
     pub fn data_dir(&self) -> anyhow::Result<PathBuf> {
@@ -107,6 +109,7 @@ impl Settings {
     pub fn queue_rules(&self) -> Rules {
         Rules {
             limits: self.limits,
+            history: self.history,
             requests_per_minute: self.requests_per_minute,
             keep_answered: Duration::from_secs(60) * self.keep_minutes,
             keep_failed: Duration::from_secs(24 * 3600) * self.keep_failed_days,

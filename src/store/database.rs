@@ -17,7 +17,7 @@ pub type Connection = sqlx::SqliteConnection;
 pub type Transaction = sqlx::Transaction<'static, Sqlite>;
 
 pub(super) const DATABASE: &str = "queue.sqlite";
-pub(super) const PAYLOADS: &str = "payloads";
+const PAYLOADS: &str = "payloads";
 pub(super) const OWNER_ONLY: u32 = 0o700;
 /// After an outage, thousands of tasks may wait in line for the one connection.
 const LONGEST_WAIT: Duration = Duration::from_secs(600);

@@ -1,5 +1,6 @@
 //! The data folder: a database, a folder for each large payload, and scratch space.
 
+mod backup;
 pub mod bookmarks;
 mod clock;
 mod database;
@@ -9,3 +10,4 @@ mod random;
 pub use clock::{DAY, HOUR, MINUTE, SECOND, millis, now};
 pub use database::{Connection, Store, Transaction};
 pub use payload::Payload;
+pub use random::random_hex;

@@ -47,6 +47,14 @@ pub struct Ask {
     pub former_chat: Option<i64>,
 }
 
+impl Ask {
+    /// Whose history it is. A group keeps its own as a supergroup, and a channel's correspondents share none.
+    pub fn owner(&self) -> String {
+        let topic = self.place.direct_topic.map(|topic| format!(":{topic}")).unwrap_or_default();
+        format!("telegram:{}{topic}", self.former_chat.unwrap_or(self.place.chat))
+    }
+}
+
 /// One message's text or caption.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 #[serde(default)]

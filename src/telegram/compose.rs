@@ -11,8 +11,9 @@ use super::api::DEADLINE;
 use super::ask::{self, Ask, Place};
 use super::deliver::{Body, Button, Part};
 use super::{markup, paste};
-use crate::answer::{self, Content, Request};
+use crate::answer::{Content, Opened, Request};
 use crate::front_end::FrontEnd;
+use crate::history::{Confirmation, Memory};
 use crate::limits::Budget;
 use crate::link::Scope;
 use crate::note::Note;
@@ -54,8 +55,14 @@ impl Compose for Telegram {
         if ask.awaits_links {
             return self.write_parts(job, &ask_for_links(&ask));
         }
+        let mut memory = Memory::new(&job.history, ask.owner(), job.received_at);
         let mut reply = match self.request(&ask, &job.payload) {
-            Ok(request) => answer::reply(request, self.settings.attachment_bytes, budget)?,
+            Ok(request) => memory.reply(
+                Opened::new(request, None, budget)?,
+                Confirmation::Needless,
+                self.settings.attachment_bytes,
+                budget,
+            )?,
             Err(problem) => Reply::refusal(&problem),
         };
         if reply.needs_site {
@@ -64,7 +71,7 @@ impl Compose for Telegram {
         if ask.is_overheard && !reply.has_counts && !reply.needs_site {
             return Ok(Composed::default());
         }
-        self.write_parts(job, &reply)
+        Ok(Composed { history: vec![memory.into_changes()], ..self.write_parts(job, &reply)? })
     }
 
     fn write_parts(&self, job: &Job, reply: &Reply) -> anyhow::Result<Composed> {
@@ -109,13 +116,12 @@ fn ask_for_links(ask: &Ask) -> Reply {
     Reply::notice(lines)
 }
 
+pub fn write_to_chat(reply: &Reply, chat: i64, payload: &Payload) -> io::Result<Vec<String>> {
+    write_reply(reply, Place { chat, ..Place::default() }, false, payload)
+}
+
 /// Returns the names of the parts, in the order of sending.
-pub(super) fn write_reply(
-    reply: &Reply,
-    place: Place,
-    forces_reply: bool,
-    payload: &Payload,
-) -> io::Result<Vec<String>> {
+fn write_reply(reply: &Reply, place: Place, forces_reply: bool, payload: &Payload) -> io::Result<Vec<String>> {
     let texts = reply.cards.iter().flat_map(|card| markup::messages(card));
     let mut bodies: Vec<Body> = texts.map(Body::text).collect();
     if let Some(Body::Text { buttons, forces_reply: last_forces_reply, .. }) = bodies.last_mut() {

@@ -1,7 +1,9 @@
 //! What the bot says about itself.
 
-pub const COMMANDS: [(&str, &str); 3] = [
+pub const COMMANDS: [(&str, &str); 5] = [
     ("count", "Count the links below, or those that you reply to"),
+    ("history", "What is remembered of a site"),
+    ("forget", "Delete what is remembered of a site"),
     ("help", "How to ask"),
     ("start", "What this bot does"),
 ];
@@ -32,6 +34,11 @@ Options go on lines below the domain:
 `assets: yes` counts images and scripts too
 `format: xlsx`, `csv` or `json` sets the breakdown's type
 `compare: yes` compares two files sent together
+`date: 2026-12-07` says when a crawl was made
+`remember: no` keeps this one out of history
+
+I remember each crawl's totals and issues, and say what changed in the next. \
+/history lists them, and /forget with a domain deletes that site's.
 
 In a group, start with /count@{username}."
     )

@@ -24,6 +24,8 @@ const MEDIA: [(&str, &str); 10] = [
 pub enum Command {
     Help,
     Count,
+    /// `/history` or `/forget`, which then stand in the text as their lines.
+    Memory,
     /// One of ours by name, but addressed to another bot.
     ForAnotherBot,
 }
@@ -120,12 +122,16 @@ impl Incoming {
         let command = match name {
             "" if word.is_empty() || !addressee.eq_ignore_ascii_case(username) => return None,
             // Above other lines, it is the first link of a list.
-            "/start" | "/help" if text.trim_end().contains('\n') => return None,
+            "/start" | "/help" | "/history" | "/forget" if text.trim_end().contains('\n') => return None,
             "/start" | "/help" => Command::Help,
+            "/history" | "/forget" if self.file.is_none() => Command::Memory,
             "/count" | "" => Command::Count,
             _ => return None,
         };
-        self.text.text = rest.to_owned();
+        self.text.text = match command {
+            Command::Memory => format!("{}: {rest}", name.trim_start_matches('/')),
+            _ => rest.to_owned(),
+        };
         Some(if addressee.eq_ignore_ascii_case(username) { command } else { Command::ForAnotherBot })
     }
 }

@@ -21,5 +21,6 @@ mod routing;
 mod settings;
 
 pub use adapter::Telegram;
+pub use compose::write_to_chat;
 pub use poll::run;
 pub use settings::Settings;

@@ -55,6 +55,7 @@ pub fn route(message: &Incoming, previous: Option<Previous>, bot: &Identity) -> 
     match (command, quoted) {
         (Some(Command::ForAnotherBot), _) => return None,
         (Some(Command::Help), _) => ask.notice = Some(help::text(&bot.username)),
+        (Some(Command::Memory), _) => add(&mut ask, &stripped),
         // `/count`, or a domain, in reply to a file or a list means that one.
         (_, Some(quoted)) if is_addressed && is_bare && (command.is_some() || is_only_settings(&stripped)) => {
             let mut quoted = quoted.clone();

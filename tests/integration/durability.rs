@@ -95,6 +95,28 @@ fn the_same_storm_loses_requests_without_the_store() {
     assert_ne!(storm(|service| fs::remove_dir_all(service.data()).unwrap()).0, 0);
 }
 
+#[test]
+fn kills_neither_lose_nor_double_an_entry_of_history() {
+    let mut random = TestRng::from_seed(RngAlgorithm::ChaCha, &[9; 32]);
+    let (telegram, mut service) = Telegram::with_service();
+    for day in 1..=KILLS {
+        let document = telegram.document(&format!("2026-11-{day:02}.csv"), weekly("example.com", day..2 * day));
+        telegram.send(json!({"document": document}));
+        std::thread::sleep(Duration::from_millis(u64::from(random.next_u32() % 300)));
+        service.kill();
+        service.start();
+    }
+    telegram.wait_until_confirmed();
+    service.wait_until_idle();
+    let replies: Vec<String> = telegram.calls("SendMessage").into_iter().map(|call| call.text).collect();
+    for day in 1..KILLS {
+        let since = format!("Since {day} Nov: 1 fixed, {} still open, 2 new", day - 1);
+        assert!(replies.iter().any(|reply| reply.contains(&since)), "{since}");
+    }
+    telegram.world().calls.clear();
+    assert_says(&telegram.ask(json!({"text": "/history"})), &format!("example.com: {KILLS} reports"));
+}
+
 fn wait_until_working(service: &Service) {
     eventually("the work to begin", || service.queue().contains("working").then_some(()));
 }

@@ -46,6 +46,7 @@ pub struct Layout {
     pub path_type: Column,
     pub final_url: Column,
     pub base: Column,
+    pub crawl_time: Column,
 }
 
 impl Layout {
@@ -105,6 +106,7 @@ impl Layout {
             rating: find(names::RATING).filter(|_| evidence != Evidence::SourcePages),
             path_type: find(names::PATH_TYPE),
             final_url: find(names::FINAL_URL),
+            crawl_time: find(names::CRAWL_TIME),
             base: find(names::BASE).filter(|_| profile.is_as_written),
         }
     }

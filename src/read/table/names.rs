@@ -80,6 +80,7 @@ pub const LOST: Names = &["lost", "lostlink", "datelost", "flagdeleted"];
 pub const PATH_TYPE: Names = &["pathtype", "typedechemin", "tipoderuta", "pfadtyp"];
 pub const BASE: Names = &["base"];
 pub const FINAL_URL: Names = &["finaldestinationurl", "targetfinalredirecturl"];
+pub const CRAWL_TIME: Names = &["crawltimestamp", "crawltime"];
 pub const RATING: Names = &["domainrating", "dr", "da", "pageascore", "sourcetrustflow", "srcdomaindr"];
 pub const STATUS: Names = &[
     "targethttpstatuscode",

@@ -8,6 +8,7 @@ use crate::link::host::starts_with_host;
 use crate::link::{Form, has_web_scheme, scheme_of};
 use crate::note::{Mentions, Note};
 use crate::problem::Outcome;
+use crate::read::observed::Observed;
 use crate::read::raw::{Facts, RawLink, Reading, RowKind, Sink, says_nofollow};
 use crate::read::shape::Evidence;
 use crate::read::skip::Skip;
@@ -53,6 +54,8 @@ pub struct Rows<'a, S> {
     bare_words: Mentions,
     unknown_types: Vec<String>,
     has_bare_hosts: bool,
+    crawl_time: Last<Option<Observed>>,
+    crawled_at: Option<Observed>,
 }
 
 impl<'a, S: Sink> Rows<'a, S> {
@@ -69,6 +72,8 @@ impl<'a, S: Sink> Rows<'a, S> {
             bare_words: Mentions::default(),
             unknown_types: Vec::new(),
             has_bare_hosts: false,
+            crawl_time: Last::new(Observed::in_text),
+            crawled_at: None,
         }
     }
 
@@ -76,6 +81,9 @@ impl<'a, S: Sink> Rows<'a, S> {
     pub fn take(&mut self, record: &Record<'_>) -> Outcome<()> {
         let layout = self.layout;
         let cell = |column: Option<usize>| column.map_or("", |column| record.get(column).trim_ascii());
+        if let Some(time) = self.crawl_time.meaning_of(cell(layout.crawl_time)) {
+            self.crawled_at = Some(self.crawled_at.map_or(time, |earliest| earliest.min(time)));
+        }
         let source = trimmed(cell(layout.source));
         let written = trimmed(cell(layout.destination));
         let formula = written.starts_with('=').then(|| hyperlink_formula(written)).flatten();
@@ -151,7 +159,11 @@ impl<'a, S: Sink> Rows<'a, S> {
                 UnknownTypes::Links => "Rows of these unknown types were counted as links",
             }),
         ];
-        Reading { notes: notes.into_iter().flatten().collect(), ..Reading::of(rows + self.further_links) }
+        Reading {
+            consumed: rows + self.further_links,
+            notes: notes.into_iter().flatten().collect(),
+            crawled_at: self.crawled_at,
+        }
     }
 
     #[inline]

@@ -45,7 +45,7 @@ impl LineCounts {
             return;
         }
         match role {
-            Role::Blank | Role::Option { .. } => {}
+            Role::Blank | Role::Option { .. } | Role::Memory(_) => {}
             Role::Site(site) => self.add_site(site),
             Role::Link(url) => self.add_link(url),
             Role::Links(_) if is_markdown_prose(text) => self.remarks += 1,

@@ -3,6 +3,7 @@
 use super::domain_line::DomainLine;
 use super::labels::Labelled;
 use super::line::Line;
+use super::memory_line::{self, MemoryLine};
 use super::words;
 use crate::problem::Problem;
 use crate::read::options::Options;
@@ -20,6 +21,7 @@ pub enum Role<'a> {
         name: &'static str,
         value: &'a str,
     },
+    Memory(Box<MemoryLine>),
     Link(&'a str),
     LinkWithSpaces(&'a str),
     Links(Vec<Labelled<'a>>),
@@ -39,6 +41,7 @@ impl Role<'_> {
     pub fn rows(&self) -> u64 {
         match self {
             Self::Blank | Self::Option { .. } => 0,
+            Self::Memory(line) => u64::from(matches!(**line, MemoryLine::Command(_))),
             Self::Links(links) => links.len() as u64,
             Self::Cells(links) => links.len() as u64,
             Self::Site(_) | Self::Link(_) | Self::LinkWithSpaces(_) | Self::BareWord(_) | Self::Skip(_) => 1,
@@ -62,6 +65,7 @@ pub struct Grammar {
     place: Place,
     has_seen_text: bool,
     has_seen_prose: bool,
+    has_seen_date: bool,
 }
 
 impl Grammar {
@@ -86,7 +90,10 @@ impl Grammar {
         {
             return Ok(Role::Site(site.into()));
         }
-        let is_prose = matches!(line, Line::Prose { .. } | Line::Heading | Line::UnknownOption(_) | Line::Closing);
+        let is_prose = matches!(
+            line,
+            Line::Prose { .. } | Line::Heading | Line::UnknownOption(_) | Line::Memory(Err(_)) | Line::Closing
+        );
         self.has_seen_prose |= is_prose;
         Ok(match line {
             Line::Blank => Role::Blank,
@@ -95,6 +102,7 @@ impl Grammar {
                 Role::Site(DomainLine { is_below_prose: self.has_seen_prose, ..labelled }.into())
             }
             Line::Option { name, value } => Role::Option { name, value },
+            Line::Memory(line) => line.map_or_else(Role::Skip, |line| self.role_of_memory_line(line)),
             Line::Link(url) => Role::Link(url),
             Line::Word(word) => role_of_word(word),
             Line::LinkWithSpaces(url) => Role::LinkWithSpaces(url),
@@ -107,6 +115,11 @@ impl Grammar {
             Line::Prose { has_url: true } => Role::Skip(Skip::ProseWithUrl),
             Line::Prose { has_url: false } | Line::Greeting => Role::Skip(Skip::Prose),
         })
+    }
+
+    fn role_of_memory_line(&mut self, line: Box<MemoryLine>) -> Role<'static> {
+        let is_second_date = matches!(*line, MemoryLine::Date(_)) && std::mem::replace(&mut self.has_seen_date, true);
+        if is_second_date { Role::Skip(Skip::SecondDate) } else { Role::Memory(line) }
     }
 
     fn close(&mut self) -> Skip {
@@ -138,6 +151,6 @@ pub fn role_of_word(word: &str) -> Role<'_> {
 
 fn nearest_option(name: &str) -> &'static str {
     let name: String = name.trim().to_lowercase().chars().take(OPTION_NAME_CHARS).collect();
-    let known = Options::NAMES.into_iter().chain(["domain", "site"]);
+    let known = Options::NAMES.into_iter().chain(["domain", "site"]).chain(memory_line::NAMES);
     known.min_by_key(|option| strsim::damerau_levenshtein(&name, option)).unwrap_or_default()
 }

@@ -3,6 +3,7 @@
 use super::domain_line::{DomainLine, Naming};
 use super::grammar::{Grammar, Role};
 use super::line;
+use super::memory_line::{Command, MemoryLine};
 use crate::phrase::quote;
 use crate::problem::Problem;
 use crate::read::options::Options;
@@ -11,6 +12,8 @@ use crate::read::options::Options;
 pub struct Head {
     pub domain: Option<DomainLine>,
     pub options: Options,
+    /// The first.
+    pub command: Option<Command>,
     /// Whether a line other than the domain line is surely a link.
     pub has_links: bool,
     /// Whether a line is neither blank nor a setting.
@@ -45,12 +48,24 @@ impl Head {
             Role::Blank => {}
             Role::Site(site) => self.take_site(site)?,
             Role::Option { name, value } => self.options.set(name, value)?,
+            Role::Memory(line) => self.take_memory_line(line),
             other => {
                 self.has_other_lines = true;
                 self.has_links |= other.is_link();
             }
         }
         Ok(())
+    }
+
+    fn take_memory_line(&mut self, line: &MemoryLine) {
+        match line {
+            MemoryLine::Date(date) => self.options.date = Some(*date),
+            MemoryLine::Remember(wish) => self.options.remember = Some(*wish && self.options.remember != Some(false)),
+            MemoryLine::Command(command) => {
+                self.has_other_lines = true;
+                self.command.get_or_insert_with(|| command.clone());
+            }
+        }
     }
 
     /// Only a labelled line can be the second to name a site.

@@ -4,10 +4,12 @@ use std::borrow::Cow;
 
 use super::decoration::{clean, unwrapped, without_bullet};
 use super::labels::{self, Labelled};
+use super::memory_line::{self, MemoryLine};
 use super::phrases;
 use super::words::{is_cell_error, is_certain_link, is_opaque_scheme, starts_as_link};
 use crate::link::{host, scheme_of};
 use crate::read::options::Options;
+use crate::read::skip::Skip;
 use crate::scan::any_byte;
 
 const SITE_LABELS: [&str; 3] = ["domain", "domain name", "site"];
@@ -22,6 +24,7 @@ pub enum Line<'a> {
         value: &'a str,
     },
     UnknownOption(&'a str),
+    Memory(Result<Box<MemoryLine>, Skip>),
     Link(&'a str),
     LinkWithSpaces(&'a str),
     Links(Vec<Labelled<'a>>),
@@ -134,6 +137,9 @@ fn setting(text: &str) -> Option<Line<'_>> {
     let (name, value) = (name.trim_matches([' ', '*']), unwrapped(value.trim_start_matches('*').trim()));
     if SITE_LABELS.iter().any(|label| label.eq_ignore_ascii_case(name)) {
         return Some(if value.is_empty() { Line::Greeting } else { Line::Site(value) });
+    }
+    if let Some(line) = memory_line::parse(name, value) {
+        return Some(Line::Memory(line.map(Box::new)));
     }
     let name = Options::NAMES.into_iter().find(|known| known.eq_ignore_ascii_case(name))?;
     Some(Line::Option { name, value })

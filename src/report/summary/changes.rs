@@ -2,10 +2,13 @@
 
 use std::io;
 
+use chrono::{Datelike, Utc};
+
 use super::issues::title;
 use super::words::{SHOWN, ranking, short_url, titled};
 use crate::audit::{Audit, Change, ChangedLink, ChangedLinks, Comparison, IssueProgress, Progress, Severity, Steps};
 use crate::phrase::{counted, quote};
+use crate::report::model::{Report, Since};
 use crate::report::section::{Body, IssueEntry, Section};
 
 /// "60 fixed, 30 still open, 20 new".
@@ -13,6 +16,26 @@ pub fn in_words(steps: Steps) -> String {
     let Steps { fixed, open, new, unchecked } = steps;
     let unchecked = if unchecked > 0 { format!(", {unchecked} unchecked") } else { String::new() };
     format!("{fixed} fixed, {open} still open, {new} new{unchecked}")
+}
+
+/// "Since 7 Dec: 60 fixed, 30 still open, 20 new", and then as in a comparison.
+pub fn since(report: &Report) -> Vec<Section> {
+    let Some(Since { earlier, progress: changes }) = &report.since else { return Vec::new() };
+    let (then, now) =
+        (earlier.observed_at.date, report.observed_at.map_or_else(|| Utc::now().date_naive(), |now| now.date));
+    let day = then.format(if then.year() == now.year() { "%-d %b" } else { "%-d %b %Y" });
+    let mut sections =
+        progress(&format!("Since {day}: {}", in_words(changes.total(Severity::Warning))), changes, &report.audit);
+    let (before, after) = (earlier.counts, report.audit.totals.counts);
+    if let Some(Body::Bullets(lines)) =
+        sections.first_mut().map(|section| &mut section.body).filter(|_| before != after)
+    {
+        lines.push(format!(
+            "Links: {} → {} internal, {} → {} external",
+            before.internal, after.internal, before.external, after.external
+        ));
+    }
+    sections
 }
 
 /// Errors and warnings by finding, and the issues that are new.

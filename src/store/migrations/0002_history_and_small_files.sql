@@ -43,3 +43,11 @@ CREATE TABLE old_hosts (
     stored_at INTEGER NOT NULL,
     PRIMARY KEY (owner, site)
 ) STRICT, WITHOUT ROWID;
+
+-- A `forget` from an unverified sender, until a reply brings its code back.
+CREATE TABLE unconfirmed_forgets (
+    code TEXT PRIMARY KEY,
+    owner TEXT NOT NULL,
+    site TEXT NOT NULL,
+    stored_at INTEGER NOT NULL
+) STRICT, WITHOUT ROWID;

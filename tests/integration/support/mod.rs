@@ -150,3 +150,10 @@ pub fn get(port: u16, path: &str) -> (u16, String) {
         (response.status().as_u16(), response.text().await.unwrap())
     })
 }
+
+/// A crawl of a home page with one working link, and a broken one for each of these numbers.
+pub fn weekly(host: &str, broken: std::ops::Range<usize>) -> String {
+    let row = |path: &str, status: u16| format!("Hyperlink,https://{host}/,https://{host}/{path},{status}\n");
+    let rows = broken.map(|number| row(&format!("gone-{number}"), 404));
+    ["Type,Source,Destination,Status Code\n".to_owned(), row("", 200)].into_iter().chain(rows).collect()
+}

@@ -1,0 +1,105 @@
+//! A request that is unpacked and planned, but not yet counted.
+
+use std::collections::{BTreeMap, HashMap};
+use std::io;
+
+use super::plan::{Context, Plan, Task};
+use super::probe::{Probed, probe};
+use super::request::Request;
+use super::site::Named;
+use crate::audit;
+use crate::front_end::FrontEnd;
+use crate::limits::Budget;
+use crate::link::Site;
+use crate::note::Note;
+use crate::phrase::counted;
+use crate::problem::Stop;
+use crate::read::{Command, Options};
+
+/// The `old:` hosts that are remembered, by the host of their site.
+pub type OldHosts = HashMap<String, Vec<String>>;
+
+pub struct Opened {
+    pub(super) plan: Plan,
+    pub(super) options: Options,
+    pub(super) front_end: FrontEnd,
+    pub(super) is_summary: bool,
+    /// What the request asks for instead of a count.
+    pub command: Option<Command>,
+    /// An operator's, so below the request's own.
+    pub defaults: Options,
+    /// Set where reports may be remembered.
+    pub remembered: Option<OldHosts>,
+}
+
+impl Opened {
+    /// `default_site` is an operator's, so below any that the request names.
+    pub fn new(request: Request, default_site: Option<Site>, budget: &Budget) -> io::Result<Self> {
+        let Request { content, front_end, site, options, earlier_settings, is_summary } = request;
+        let items = probe(content.open(site.as_ref(), budget)?, budget)?;
+        let command = items.first().and_then(Probed::command);
+        let named = Named { flag: site, route: default_site, ..Named::default() };
+        let context = Context { named, options, earlier_settings, notes: Vec::new() };
+        let mut plan = Plan::default();
+        plan.add(items, &context, budget)?;
+        let options = context.options;
+        Ok(Self { plan, options, front_end, is_summary, command, defaults: Options::default(), remembered: None })
+    }
+
+    /// Parts the files by the site that each is about. `None` is the part of those that `group_of` does not place.
+    ///
+    /// The parts go to different people, so none holds a name or a word of another's files, or of the message.
+    pub fn split<K: Ord>(
+        self,
+        group_of: impl Fn(&Site) -> Option<K>,
+        budget: &Budget,
+    ) -> io::Result<BTreeMap<Option<K>, Self>> {
+        let Self { plan, options, front_end, is_summary, .. } = self;
+        let mut plans: BTreeMap<Option<K>, Plan> = BTreeMap::new();
+        let unread_files =
+            plan.passed_over.iter().filter(|failure| failure.origin.file_name().is_some()).count() as u64;
+        for mut entry in plan.entries {
+            let mut group = None;
+            if let Ok(task) = &mut entry {
+                group = settle_site(task, budget)?.as_ref().and_then(&group_of);
+                task.notes.retain(|note| group.is_none() || !plan.message_notes.contains(&note.text));
+                let note =
+                    format!("Passed over {} of the same mail, without links.", counted(unread_files, "other file"));
+                task.notes.extend((group.is_some() && unread_files > 0).then(|| Note::routine(note)));
+            }
+            plans.entry(group).or_default().entries.push(entry);
+        }
+        if plans.is_empty() || plans.contains_key(&None) {
+            plans.entry(None).or_default().passed_over = plan.passed_over;
+        }
+        let part = |plan: Plan| Self {
+            plan,
+            options: options.clone(),
+            front_end,
+            is_summary,
+            command: None,
+            defaults: Options::default(),
+            remembered: None,
+        };
+        Ok(plans.into_iter().map(|(group, plan)| (group, part(plan))).collect())
+    }
+
+    /// Of its documents, in order.
+    pub fn names(&self) -> Vec<&str> {
+        let origins = self
+            .plan
+            .entries
+            .iter()
+            .map(|entry| entry.as_ref().map_or_else(|failure| &failure.origin, |task| &task.document.origin));
+        origins.chain(self.plan.passed_over.iter().map(|failure| &failure.origin)).map(|origin| origin.name()).collect()
+    }
+}
+
+/// The rows decide, since a subject or a domain line may speak of another of the mail's files.
+fn settle_site(task: &mut Task, budget: &Budget) -> io::Result<Option<Site>> {
+    let Ok(own) = Stop::split(audit::own_site(&task.document, budget))? else {
+        return Ok(task.site.as_ref().map(|(site, _)| site.clone()));
+    };
+    task.site.take_if(|(named, _)| named.host() != own.host());
+    Ok(Some(own))
+}

@@ -1,0 +1,119 @@
+//! `history` and `forget`.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+
+use super::entry::{Entry, Series};
+use super::memory::{Confirmation, Memory, wait_for};
+use crate::phrase::{counted, quote};
+use crate::read::Command;
+use crate::report::{Reply, Section, TrendPoint, chart};
+use crate::store::random_hex;
+
+const MOST_LINES: usize = 60;
+const MOST_SERIES: usize = 10;
+const CODE_BYTES: usize = 8;
+const NOTHING_KEPT: &str = "This bot remembers nothing: its operator has turned history off.";
+const NOTHING_YET: &str =
+    "Nothing is remembered yet. Send a crawl's export or a saved page, and the next one is compared with it.";
+
+impl Memory {
+    pub(super) fn obey(&mut self, command: &Command, confirmation: Confirmation) -> anyhow::Result<Reply> {
+        self.lock()?;
+        let old_hosts = self.old_hosts()?;
+        let has_entries = |site: &str| self.entries.iter().any(|entry| entry.site == site);
+        let card = match command {
+            _ if self.history.settings.keep_days == 0 => vec![sentence(NOTHING_KEPT)],
+            Command::History(None) => vec![self.sites()],
+            Command::History(Some(site)) if has_entries(site) => return self.entries_of(site),
+            Command::Forget(None) => {
+                vec![sentence("Name the site to delete, as in `forget: example.com`."), self.sites()]
+            }
+            Command::Forget(Some(site)) if has_entries(site) || old_hosts.contains_key(site) => match confirmation {
+                Confirmation::Needless => return self.forget(site.clone()),
+                Confirmation::Needed => vec![self.ask_to_confirm(site)?],
+            },
+            Command::History(Some(site)) | Command::Forget(Some(site)) => {
+                vec![sentence(&format!("Nothing is remembered of {}.", quote(site))), self.sites()]
+            }
+        };
+        Ok(obeyed(card))
+    }
+
+    /// The site that the owner asked to forget, if `text` holds the code that they were sent.
+    pub fn site_confirmed_by(&self, text: &str) -> sqlx::Result<Option<String>> {
+        let site = sqlx::query_scalar("SELECT site FROM unconfirmed_forgets WHERE owner = ? AND instr(?, code)");
+        wait_for(site.bind(&self.changes.owner).bind(text).fetch_optional(&self.history.store.database))
+    }
+
+    pub fn forget(&mut self, site: String) -> anyhow::Result<Reply> {
+        self.lock()?;
+        let reports = counted(self.entries.iter().filter(|entry| entry.site == site).count() as u64, "report");
+        let done = format!("Deleted all that was remembered of {}: {reports}, and any old hosts.", quote(&site));
+        self.changes.forgotten_site = Some(site);
+        Ok(obeyed(vec![sentence(&done)]))
+    }
+
+    fn ask_to_confirm(&mut self, site: &str) -> std::io::Result<Section> {
+        let code = random_hex::<CODE_BYTES>()?;
+        let lines = [
+            format!(
+                "Nothing is deleted yet. To confirm, reply to this mail within a day with `yes`, or with {}.",
+                quote(&format!("forget: {site}"))
+            ),
+            format!("If you did not ask for this, do nothing. Confirmation code: {code}"),
+        ];
+        self.changes.unconfirmed_forget = Some((code, site.to_owned()));
+        Ok(Section::paragraphs("", lines))
+    }
+
+    fn sites(&self) -> Section {
+        let mut sites: BTreeMap<&str, Vec<&Entry>> = BTreeMap::new();
+        self.entries.iter().for_each(|entry| sites.entry(&entry.site).or_default().push(entry));
+        if sites.is_empty() {
+            return sentence(NOTHING_YET);
+        }
+        let line = |(site, entries): (&&str, &Vec<&Entry>)| {
+            let latest = entries.iter().map(|entry| entry.point().observed_at.date).max().unwrap_or_default();
+            format!("{}: {}, the latest of {latest}", quote(site), counted(entries.len() as u64, "report"))
+        };
+        Section::bullets(titled("Remembered sites", sites.len()), sites.iter().take(MOST_LINES).map(line))
+    }
+
+    /// The chart is of the series with the most entries.
+    fn entries_of(&self, site: &str) -> anyhow::Result<Reply> {
+        let mut entries: Vec<&Entry> = self.entries.iter().filter(|entry| entry.site == site).collect();
+        entries.sort_by_key(|entry| (&entry.series, entry.place()));
+        let mut series: Vec<&[&Entry]> = entries.chunk_by(|a, b| a.is_in_series_of(b)).collect();
+        series.sort_by_key(|entries| Reverse(entries.len()));
+        let trend = |entries: &[&Entry]| -> Vec<TrendPoint> { entries.iter().map(|entry| entry.point()).collect() };
+        let mut card = vec![sentence(&format!("History of {}", quote(site)))];
+        for entries in series.iter().take(MOST_SERIES) {
+            let name = serde_json::from_str::<Series>(&entries[0].series)?.in_words();
+            let latest = &entries[entries.len().saturating_sub(MOST_LINES)..];
+            card.push(sentence(&titled(&name, entries.len())));
+            card.push(Section::bullets("", trend(latest).iter().map(entry_line)));
+        }
+        let further = series.len().saturating_sub(MOST_SERIES);
+        card.extend((further > 0).then(|| sentence(&format!("And {further} more series."))));
+        let chart = chart::of_trend(site, &series.first().map(|entries| trend(entries)).unwrap_or_default())?;
+        Ok(Reply { chart, ..obeyed(card) })
+    }
+}
+
+fn entry_line(TrendPoint { observed_at, counts, open_errors }: &TrendPoint) -> String {
+    let (links, errors) = (counted(counts.total(), "link"), counted(*open_errors, "open error"));
+    format!("{}: {links} ({} internal, {} external), {errors}", observed_at.date, counts.internal, counts.external)
+}
+
+fn titled(title: &str, lines: usize) -> String {
+    if lines > MOST_LINES { format!("{title}, {MOST_LINES} of {lines}") } else { title.to_owned() }
+}
+
+fn sentence(text: &str) -> Section {
+    Section::paragraphs("", [text.to_owned()])
+}
+
+fn obeyed(card: Vec<Section>) -> Reply {
+    Reply { cards: vec![card], is_to_a_command: true, ..Reply::default() }
+}

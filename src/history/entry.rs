@@ -1,0 +1,111 @@
+//! One remembered report. Later releases must keep reading this form.
+
+use std::io::{self, Read, Write};
+
+use flate2::Compression;
+use flate2::read::DeflateDecoder;
+use flate2::write::DeflateEncoder;
+use serde::{Deserialize, Serialize};
+
+use crate::audit::{Audit, Snapshot};
+use crate::link::Counts;
+use crate::phrase::quote;
+use crate::read::Observed;
+use crate::report::TrendPoint;
+use crate::store::Store;
+
+/// Reports are compared only where all of this is the same.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Series {
+    /// `None` for a crawl.
+    page: Option<String>,
+    scope: String,
+    assets: bool,
+    format: String,
+    is_filtered: bool,
+}
+
+impl Series {
+    pub fn of(audit: &Audit) -> Self {
+        let is_crawl = audit.totals.names_pages;
+        Self {
+            page: (!is_crawl).then(|| audit.site.base().as_str().to_owned()),
+            scope: audit.site.scope().as_str().to_owned(),
+            assets: audit.counts_assets,
+            format: audit.shape.format.to_owned(),
+            is_filtered: is_crawl && audit.totals.is_filtered(),
+        }
+    }
+
+    pub fn in_words(&self) -> String {
+        let crawl = if self.is_filtered { "Filtered exports" } else { "Crawls" };
+        let subject = self.page.as_deref().map_or_else(|| crawl.to_owned(), quote);
+        let assets = if self.assets { ", with assets" } else { "" };
+        format!("{subject} ({}, scope {}{assets})", self.format, self.scope)
+    }
+}
+
+/// All of an entry but its issues.
+#[derive(Debug, Clone, sqlx::FromRow)]
+pub struct Entry {
+    pub id: i64,
+    pub site: String,
+    /// A [`Series`], as JSON.
+    pub series: String,
+    pub fingerprint: String,
+    pub observed_at: Option<String>,
+    pub ordered_at: i64,
+    pub internal_links: i64,
+    pub external_links: i64,
+    pub open_errors: i64,
+    /// Of its packed issues.
+    pub bytes: i64,
+}
+
+impl Entry {
+    /// Oldest first, by when they were stored.
+    pub async fn all_of(owner: &str, store: &Store) -> sqlx::Result<Vec<Self>> {
+        let entries = sqlx::query_as(
+            "SELECT id, site, series, fingerprint, observed_at, ordered_at, internal_links, external_links, open_errors,
+                 length(snapshot) AS bytes
+             FROM history WHERE owner = ? ORDER BY stored_at, id",
+        );
+        entries.bind(owner).fetch_all(&store.database).await
+    }
+
+    pub fn is_in_series_of(&self, other: &Self) -> bool {
+        self.site == other.site && self.series == other.series
+    }
+
+    /// A crawl that finds nothing changed has the same content, and is told apart only by its date.
+    pub fn is_same_as(&self, other: &Self) -> bool {
+        let dates = self.observed_at.as_ref().zip(other.observed_at.as_ref());
+        self.is_in_series_of(other) && self.fingerprint == other.fingerprint && dates.is_none_or(|(a, b)| a == b)
+    }
+
+    /// Where it stands in its series.
+    pub fn place(&self) -> (i64, i64) {
+        (self.ordered_at, self.id)
+    }
+
+    pub fn point(&self) -> TrendPoint {
+        let written = self.observed_at.as_deref().and_then(Observed::in_text);
+        TrendPoint {
+            observed_at: written.unwrap_or_else(|| Observed::at_millis(self.ordered_at)),
+            counts: Counts { internal: self.internal_links as u64, external: self.external_links as u64 },
+            open_errors: self.open_errors as u64,
+        }
+    }
+}
+
+pub fn pack(snapshot: &Snapshot) -> io::Result<Vec<u8>> {
+    let mut packed = DeflateEncoder::new(Vec::new(), Compression::fast());
+    packed.write_all(&postcard::to_stdvec(snapshot).map_err(io::Error::other)?)?;
+    packed.finish()
+}
+
+pub fn unpack(packed: &[u8]) -> io::Result<Snapshot> {
+    let mut bytes = Vec::new();
+    DeflateDecoder::new(packed).read_to_end(&mut bytes)?;
+    postcard::from_bytes(&bytes).map_err(io::Error::other)
+}

@@ -1,0 +1,15 @@
+//! What the service remembers of each site: totals and issues, never an export.
+//!
+//! A request reads its owner's entries through a [`Memory`], which only collects what is to change. The queue
+//! commits those [`Changes`] together with the reply, so a crash neither loses nor doubles an entry.
+
+mod changes;
+mod commands;
+mod entry;
+mod memory;
+mod remember;
+mod shared;
+
+pub use changes::Changes;
+pub use memory::{Confirmation, Memory};
+pub use shared::{History, Settings};

@@ -1,0 +1,146 @@
+//! Puts reports into their series, and compares each with the entry before it.
+
+use super::changes::FIRST_UNSTORED_ID;
+use super::entry::{self, Entry, Series};
+use super::memory::{Memory, wait_for};
+use crate::answer::OldHosts;
+use crate::audit::{Progress, Snapshot};
+use crate::note::Note;
+use crate::phrase::{counted, quote, some_of};
+use crate::report::{Answer, Report, Since};
+
+const NAMED_SITES: usize = 3;
+const NOTHING_EARLIER: &str = "Nothing earlier is remembered to compare this with: that takes a crawl or a page of the \
+    same site, format and scope. Or send two files together, the earlier first.";
+
+impl Memory {
+    pub(super) fn remember(&mut self, answer: &mut Answer, old_hosts: &OldHosts) -> anyhow::Result<()> {
+        let compared = answer.comparison.iter_mut().flat_map(|compared| [&mut compared.before, &mut compared.after]);
+        let mut reports: Vec<&mut Report> = answer.results.iter_mut().flatten().chain(compared).collect();
+        reports.sort_by_key(|report| self.time_of(report));
+        let mut new_sites = Vec::new();
+        for report in reports {
+            self.keep_old_hosts(report, old_hosts);
+            if let Some(fingerprint) = report.for_history.fingerprint {
+                self.lock()?;
+                let site = report.audit.site.host().to_owned();
+                let is_new_site = !self.entries.iter().any(|entry| entry.site == site);
+                new_sites.extend((is_new_site && !report.for_history.is_left_out).then_some(site));
+                self.add(report, fingerprint)?;
+            }
+            if answer.wants_earlier_entry && report.since.is_none() {
+                report.audit.notes.push(Note::doubt(NOTHING_EARLIER));
+            }
+        }
+        self.tell_of_new_sites(&new_sites);
+        self.keep_to_the_cap();
+        Ok(())
+    }
+
+    fn time_of(&self, report: &Report) -> i64 {
+        report.observed_at.map_or(self.received_at, |observed| observed.millis())
+    }
+
+    /// Those that are applied are stored again, so that they last as long as they are used.
+    fn keep_old_hosts(&mut self, report: &mut Report, known: &OldHosts) {
+        let site = report.audit.site.host();
+        let (typed, known) = (report.for_history.old_hosts.as_ref(), known.get(site));
+        let Some(hosts) = typed.or(known).filter(|_| !report.for_history.is_left_out) else { return };
+        self.changes.old_hosts.insert(site.to_owned(), hosts.clone());
+        if typed.is_some() && typed != known {
+            let note = match hosts.is_empty() {
+                true => "No old host is remembered for this site any more.",
+                false => "The old hosts are remembered for this site's next reports. `old: none` ends that.",
+            };
+            report.audit.notes.push(Note::routine(note));
+        }
+    }
+
+    fn add(&mut self, report: &mut Report, fingerprint: u128) -> anyhow::Result<()> {
+        let mut entry = self.entry_of(report, fingerprint)?;
+        let same = self.entries.iter().filter(|known| known.is_same_as(&entry)).max_by_key(|known| known.place());
+        if let Some(same) = same {
+            entry.id = same.id;
+            if entry.observed_at.is_none() {
+                (entry.observed_at, entry.ordered_at) = (same.observed_at.clone(), same.ordered_at);
+            }
+        }
+        let is_earlier =
+            |known: &&Entry| known.is_in_series_of(&entry) && known.id != entry.id && known.place() < entry.place();
+        let mut earlier: Vec<&Entry> = self.entries.iter().filter(is_earlier).collect();
+        earlier.sort_by_key(|known| known.place());
+        report.trend = earlier.iter().map(|known| known.point()).chain([entry.point()]).collect();
+        if let Some(previous) = earlier.last()
+            && let Some(snapshot) = self.snapshot_of(previous)?
+        {
+            report.since = Some(Since { earlier: previous.point(), progress: Progress::new(snapshot, &report.audit)? });
+        }
+        if !report.for_history.is_left_out {
+            let packed = entry::pack(&Snapshot::to_keep(&report.audit)?)?;
+            entry.bytes = packed.len() as i64;
+            self.entries.retain(|known| known.id != entry.id);
+            self.entries.push(entry.clone());
+            self.changes.entries.insert(entry.id, (entry, packed));
+        }
+        Ok(())
+    }
+
+    fn entry_of(&self, report: &Report, fingerprint: u128) -> serde_json::Result<Entry> {
+        let audit = &report.audit;
+        Ok(Entry {
+            id: FIRST_UNSTORED_ID + self.changes.entries.len() as i64,
+            site: audit.site.host().to_owned(),
+            series: serde_json::to_string(&Series::of(audit))?,
+            fingerprint: format!("{fingerprint:032x}"),
+            observed_at: report.observed_at.map(|observed| observed.to_string()),
+            ordered_at: self.time_of(report),
+            internal_links: audit.totals.counts.internal as i64,
+            external_links: audit.totals.counts.external as i64,
+            open_errors: audit.error_references() as i64,
+            bytes: 0,
+        })
+    }
+
+    /// `None` if it expired a moment ago.
+    fn snapshot_of(&self, entry: &Entry) -> anyhow::Result<Option<Snapshot>> {
+        if let Some((_, packed)) = self.changes.entries.get(&entry.id) {
+            return Ok(Some(entry::unpack(packed)?));
+        }
+        let stored = sqlx::query_scalar("SELECT snapshot FROM history WHERE id = ?").bind(entry.id);
+        let packed: Option<Vec<u8>> = wait_for(stored.fetch_optional(&self.history.store.database))?;
+        Ok(packed.as_deref().map(entry::unpack).transpose()?)
+    }
+
+    fn tell_of_new_sites(&mut self, sites: &[String]) {
+        let Some(first) = sites.first() else { return };
+        let sites = some_of(sites.iter().take(NAMED_SITES), sites.len() as u64);
+        let undo = match self.is_routed {
+            true => "The operator can turn that off.".to_owned(),
+            false => format!("{} undoes that.", quote(&format!("forget: {first}"))),
+        };
+        self.told
+            .push(format!("I now remember the totals and issues of {sites}, to say what changed next time. {undo}"));
+    }
+
+    /// The entry that was stored last always stays.
+    fn keep_to_the_cap(&mut self) {
+        let settings = self.history.settings;
+        let mut bytes: u64 = self.entries.iter().map(|entry| entry.bytes as u64).sum();
+        let mut dropped = Vec::new();
+        while self.entries.len() > 1
+            && (self.entries.len() > settings.entries_per_owner || bytes > settings.bytes_per_owner)
+        {
+            let oldest = self.entries.remove(0);
+            bytes -= oldest.bytes as u64;
+            self.changes.entries.remove(&oldest.id);
+            self.changes.dropped.push(oldest.id);
+            dropped.push(oldest);
+        }
+        let Some(oldest) = dropped.first() else { return };
+        let (site, date) = (quote(&oldest.site), oldest.point().observed_at.date);
+        let others = Some(dropped.len() as u64 - 1).filter(|others| *others > 0);
+        let others =
+            others.map(|others| format!(", and {} with it", counted(others, "more report"))).unwrap_or_default();
+        self.told.push(format!("This history is full, so its oldest entry goes: {site} of {date}{others}."));
+    }
+}

@@ -1,0 +1,60 @@
+//! The `[history]` section, and what all requests share.
+
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex, Weak};
+
+use serde::Deserialize;
+use tokio::sync::{Mutex as OwnerLock, OwnedMutexGuard};
+
+use crate::store::{DAY, Store, now};
+use crate::vitals::lock;
+
+#[derive(Debug, Clone, Copy, Deserialize)]
+#[serde(default)]
+pub struct Settings {
+    pub keep_days: u32,
+    pub entries_per_owner: usize,
+    pub bytes_per_owner: u64,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self { keep_days: 400, entries_per_owner: 2000, bytes_per_owner: 200_000_000 }
+    }
+}
+
+#[derive(Clone)]
+pub struct History {
+    pub(super) store: Arc<Store>,
+    pub(super) settings: Settings,
+    locks: Arc<Mutex<HashMap<String, Weak<OwnerLock<()>>>>>,
+}
+
+impl History {
+    pub fn new(store: Arc<Store>, settings: Settings) -> Self {
+        Self { store, settings, locks: Arc::default() }
+    }
+
+    /// Blocks until no other request is about to change this owner's entries.
+    pub(super) fn lock(&self, owner: &str) -> OwnedMutexGuard<()> {
+        let mut locks = lock(&self.locks);
+        locks.retain(|_, lock| lock.strong_count() > 0);
+        let owners = locks.get(owner).and_then(Weak::upgrade).unwrap_or_default();
+        locks.insert(owner.to_owned(), Arc::downgrade(&owners));
+        drop(locks);
+        owners.blocking_lock_owned()
+    }
+
+    pub async fn delete_expired(&self) -> sqlx::Result<()> {
+        let oldest = now() - i64::from(self.settings.keep_days) * DAY;
+        let mut deleted = 0;
+        for (statement, oldest) in [
+            ("DELETE FROM history WHERE stored_at <= ?", oldest),
+            ("DELETE FROM old_hosts WHERE stored_at <= ?", oldest),
+            ("DELETE FROM unconfirmed_forgets WHERE stored_at <= ?", now() - DAY),
+        ] {
+            deleted += sqlx::query(statement).bind(oldest).execute(&self.store.database).await?.rows_affected();
+        }
+        if deleted > 0 { self.store.empty_the_log().await } else { Ok(()) }
+    }
+}

@@ -1,0 +1,17 @@
+//! Addresses, and the patterns that settings have for them.
+
+use lettre::Address;
+
+pub fn is_address(text: &str) -> bool {
+    text.parse::<Address>().is_ok()
+}
+
+pub fn is_pattern(text: &str) -> bool {
+    is_address(text) || (text.starts_with('@') && is_address(&format!("anyone{text}")))
+}
+
+/// `pattern` is an address, `@domain` or `*`.
+pub fn matches(pattern: &str, address: &str) -> bool {
+    let domain = address.rfind('@').and_then(|at| address.get(at..)).unwrap_or_default();
+    pattern == "*" || pattern.eq_ignore_ascii_case(address) || pattern.eq_ignore_ascii_case(domain)
+}

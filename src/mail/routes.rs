@@ -1,0 +1,136 @@
+//! The `[email.routes]` sections: mail from a robot is answered to people.
+
+use std::collections::BTreeMap;
+
+use anyhow::{Context, bail, ensure};
+use serde::Deserialize;
+
+use super::address::{is_address, is_pattern, matches};
+use super::automatic::is_bounce_sender;
+use crate::link::{Scope, Site};
+use crate::read::{Format, Options, parse_old_hosts};
+
+const TELEGRAM: &str = "telegram:";
+
+#[derive(Deserialize)]
+pub struct Route {
+    pub from: String,
+    #[serde(deserialize_with = "crate::string_list::as_written")]
+    to: Vec<String>,
+    site: Option<String>,
+    #[serde(default, deserialize_with = "crate::string_list::as_written")]
+    old: Vec<String>,
+    scope: Option<String>,
+    assets: Option<bool>,
+    format: Option<Format>,
+    #[serde(default)]
+    pub only_changes: bool,
+}
+
+pub enum Recipient<'a> {
+    Mail(&'a str),
+    Chat(i64),
+}
+
+impl Route {
+    pub fn validate(&self, name: &str, own_address: &str, has_telegram: bool) -> anyhow::Result<()> {
+        let key = |key: &str| format!("`email.routes.{name}.{key}`");
+        ensure!(is_pattern(&self.from), "{} must be an address or `@domain`", key("from"));
+        ensure!(!self.to.is_empty(), "{} must name a recipient", key("to"));
+        for recipient in self.recipients() {
+            match recipient {
+                Recipient::Mail(address) if !is_address(address) || address.eq_ignore_ascii_case(own_address) => {
+                    bail!("{} takes addresses, but not the bot's own, and chats such as `telegram:-1001234`", key("to"))
+                }
+                Recipient::Chat(_) if !has_telegram => {
+                    bail!("{} names a chat, but `telegram.token` is not set", key("to"))
+                }
+                _ => {}
+            }
+        }
+        self.site.as_deref().map(str::parse::<Site>).transpose().with_context(|| key("site"))?;
+        self.scope.as_deref().map(str::parse::<Scope>).transpose().with_context(|| key("scope"))?;
+        self.old.iter().try_for_each(|hosts| parse_old_hosts(hosts).map(drop)).with_context(|| key("old"))
+    }
+
+    pub fn recipients(&self) -> impl Iterator<Item = Recipient<'_>> {
+        self.to.iter().map(|to| {
+            to.strip_prefix(TELEGRAM).and_then(|chat| chat.parse().ok()).map_or(Recipient::Mail(to), Recipient::Chat)
+        })
+    }
+
+    pub fn site(&self) -> Option<Site> {
+        self.site.as_deref()?.parse().ok()
+    }
+
+    pub fn options(&self) -> Options {
+        Options {
+            scope: self.scope.as_deref().and_then(|scope| scope.parse().ok()),
+            old: self.old.iter().flat_map(|hosts| parse_old_hosts(hosts)).flatten().collect(),
+            assets: self.assets,
+            format: self.format,
+            ..Options::default()
+        }
+    }
+}
+
+/// The place of the route for a file about `site`: by its very host, or else its www twin, or else a route's wider scope.
+pub fn for_site(routes: &[(&str, &Route)], site: &Site) -> Option<usize> {
+    let find = |scope_of: &dyn Fn(&Route) -> Scope| {
+        routes.iter().position(|(_, route)| {
+            let own = route.site().map(|own| own.with_scope(scope_of(route)));
+            own.is_some_and(|own| own.covers(own.reason(Some(site.host()))))
+        })
+    };
+    find(&|_| Scope::Host)
+        .or_else(|| find(&|_| Scope::Www))
+        .or_else(|| find(&|route| route.options().scope.unwrap_or_default()))
+}
+
+/// The place of the route that takes what no other does.
+pub fn for_the_rest(routes: &[(&str, &Route)]) -> Option<usize> {
+    if routes.len() == 1 { Some(0) } else { routes.iter().position(|(_, route)| route.site.is_none()) }
+}
+
+/// Each with the reason.
+pub fn never_matching(routes: &BTreeMap<String, Route>, own_address: &str) -> Vec<String> {
+    let host = |route: &Route| route.site().map(|site| site.host().to_owned());
+    let reason = |name: &str, route: &Route| {
+        if route.from.eq_ignore_ascii_case(own_address) || is_bounce_sender(&route.from) {
+            return Some("mail from that sender is never answered".to_owned());
+        }
+        let mut earlier = routes.iter().take_while(|(earlier, _)| *earlier != name);
+        let (shadow, _) =
+            earlier.find(|(_, earlier)| matches(&earlier.from, &route.from) && host(earlier) == host(route))?;
+        Some(format!("`email.routes.{shadow}` has the same sender and site, and comes first"))
+    };
+    let warning = |(name, route): (&String, &Route)| {
+        Some(format!("`email.routes.{name}` can never match: {}", reason(name, route)?))
+    };
+    routes.iter().filter_map(warning).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn the_nearest_site_wins_and_shadowed_routes_are_named() {
+        let route = |from: &str, site: Option<&str>, scope: &str| json!({"from": from, "to": "a@b.test", "site": site, "scope": scope});
+        let routes: BTreeMap<String, Route> = serde_json::from_value(json!({
+            "a": route("@crawler.test", Some("acme.com"), "domain"),
+            "b": route("bot@crawler.test", Some("shop.acme.com"), "host"),
+            "c": route("bot@crawler.test", Some("https://acme.com/"), "host"),
+            "d": route("bot@crawler.test", None, "host"),
+        }))
+        .unwrap();
+        let listed: Vec<(&str, &Route)> = routes.iter().map(|(name, route)| (name.as_str(), route)).collect();
+        let places = ["acme.com", "www.shop.acme.com", "blog.acme.com", "notacme.com"]
+            .map(|site| for_site(&listed, &site.parse().unwrap()));
+        assert_eq!((places, for_the_rest(&listed)), ([Some(0), Some(1), Some(0), None], Some(3)));
+        let warnings = never_matching(&routes, "links@b.test");
+        assert!(warnings.len() == 1 && warnings[0].starts_with("`email.routes.c`"), "{warnings:?}");
+    }
+}

@@ -1,0 +1,96 @@
+//! One crawler, one inbox, and several clients who must not hear of each other.
+
+use crate::support::mail_rig::{MailRig, body, mail};
+use crate::support::service::Service;
+use crate::support::telegram::Telegram;
+use crate::support::*;
+
+const CRAWLER: &str = "noreply@crawler.test";
+const CLIENTS: [&str; 3] = ["acme", "beta", "gamma"];
+
+fn with_clients(mut service: Service) -> Service {
+    for client in CLIENTS {
+        service.set(&format!("email.routes.{client}.from"), CRAWLER);
+        service.set(&format!("email.routes.{client}.site"), format!("{client}.example"));
+        service.set(&format!("email.routes.{client}.to"), format!("{client}@rig.test"));
+    }
+    service
+}
+
+#[test]
+fn each_file_goes_only_to_the_route_of_its_site() {
+    let (telegram, rig) = (Telegram::start(), MailRig::start());
+    let service = with_clients(rig.configure(telegram.configure(Service::new())))
+        .with("email.routes.acme.to", "reject@rig.test,tempfail@rig.test,acme@rig.test,telegram:-1001234")
+        .with("email.routes.beta.format", "xlsx")
+        .with("email.routes.beta.old", "old-beta.example");
+    let mut service = service.started();
+    let mut crawls = mail(CRAWLER, "Projects: acme, beta, gamma").attachment(
+        "application/pdf",
+        "gamma-acme-beta.pdf",
+        "%PDF-1.7\n\0",
+    );
+    for client in ["acme", "beta", "gamma", "delta"] {
+        let old_link = format!("Hyperlink,https://{client}.example/,https://old-{client}.example/,200\n");
+        crawls = crawls.attachment(
+            "text/csv",
+            format!("{client}.csv"),
+            weekly(&format!("{client}.example"), 0..2) + &old_link,
+        );
+    }
+    rig.send(crawls);
+    for client in CLIENTS {
+        let reply = rig.reply(&format!("{client}@rig.test"));
+        let errors = if client == "beta" { 3 } else { 2 };
+        assert_eq!(reply.subject().unwrap(), format!("{client}.example: 4 links, {errors} errors"));
+        let raw = text(reply.raw_message()).replace("=\r\n", "");
+        assert_eq!(raw.contains("-links.xlsx"), client == "beta");
+        for other in ["acme", "beta", "gamma", "delta"] {
+            assert_eq!(body(&reply).contains(other), other == client, "{other} in {}", body(&reply));
+        }
+    }
+    let in_chat = telegram.reply();
+    assert!(
+        in_chat.fields["chat_id"] == -1001234
+            && in_chat.text.contains("acme.example")
+            && !in_chat.text.contains("beta")
+    );
+    let queue = eventually("the refusals", || {
+        Some(service.queue()).filter(|queue| queue.contains("550") && queue.lines().count() == 4)
+    });
+    assert_says(&queue, "no route has the site of `delta.csv`");
+
+    service.stop_with("TERM");
+    service.set("email.routes.rest.from", "@crawler.test");
+    service.set("email.routes.rest.to", "agency@rig.test");
+    service.start();
+    assert!(service.run(&["queue", "retry", "1"]).status.success());
+    assert_says(&body(&rig.reply("agency@rig.test")), "Domain name: delta.example");
+    assert!(!service.queue().contains("gamma") && rig.files("gamma@rig.test").is_empty());
+}
+
+#[test]
+fn a_route_can_stay_quiet_until_something_changes_and_takes_no_command() {
+    let rig = MailRig::start();
+    let service = with_clients(rig.configure(Service::new())).with("email.routes.acme.only_changes", true).started();
+    for (day, broken) in [(1, 0..3), (2, 0..3), (3, 2..5)] {
+        let export = weekly("acme.example", broken);
+        rig.send(mail(CRAWLER, "forget: acme.example").attachment("text/csv", format!("2026-12-0{day}.csv"), export));
+        if day == 2 {
+            rig.send(mail(CRAWLER, "forget: acme.example"));
+        }
+    }
+    let replies = [(); 2].map(|()| rig.reply("acme@rig.test"));
+    assert_eq!(replies[1].subject().unwrap(), "acme.example: 2 new errors, 2 fixed");
+    assert_says(&body(&replies[1]), "Since 2 Dec");
+    assert_says(&service.queue(), "no route has the site");
+}
+
+#[test]
+fn check_names_a_route_that_can_never_match() {
+    let rig = MailRig::start();
+    let output =
+        with_clients(rig.configure(Service::new())).with("email.routes.gamma.site", "acme.example").run(&["check"]);
+    assert_says(&text(&output.stdout), "`email.routes.gamma` can never match");
+    assert!(output.status.success());
+}
