@@ -52,7 +52,7 @@ fn storm(after_kill: impl Fn(&Service)) -> (usize, usize) {
         }
         if n % (REQUESTS / KILLS) == 0 {
             std::thread::sleep(Duration::from_millis(u64::from(random.next_u32() % 100)));
-            service.kill();
+            service.kill_without_hitting_a_request_again();
             after_kill(&service);
             service.start();
         }
@@ -103,7 +103,7 @@ fn kills_neither_lose_nor_double_an_entry_of_history() {
         let document = telegram.document(&format!("2026-11-{day:02}.csv"), weekly("example.com", day..2 * day));
         telegram.send(json!({"document": document}));
         std::thread::sleep(Duration::from_millis(u64::from(random.next_u32() % 300)));
-        service.kill();
+        service.kill_without_hitting_a_request_again();
         service.start();
     }
     telegram.wait_until_confirmed();

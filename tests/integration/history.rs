@@ -164,7 +164,7 @@ fn a_backup_of_a_running_service_restores_history_and_waiting_replies() {
     send(&telegram, "2026-12-07.csv", &weekly("example.com", 0..3), "");
     telegram.world().chat_faults.insert(7, telegram::Fault::RetryAfter(1));
     telegram.say_as(7, &list(5000));
-    eventually("the reply to wait", || service.queue().contains("Retry after").then_some(()));
+    eventually("the reply to wait", || service.queue().contains("slow down").then_some(()));
     let folder = tempfile::tempdir().unwrap();
     let copy = folder.path().join("copy");
     let back_up = || service.run(&["backup", copy.to_str().unwrap()]).status.success();

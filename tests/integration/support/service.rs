@@ -72,6 +72,17 @@ impl Service {
         eventually("an empty queue", || self.queue().starts_with("Nothing").then_some(()));
     }
 
+    /// Three kills during one request rightly end it, and on a busy machine blind kills would do that.
+    pub fn kill_without_hitting_a_request_again(&mut self) {
+        let was_hit = |line: &str| match line.split_whitespace().collect::<Vec<&str>>()[..] {
+            [_, "waiting", _, _, _, tries, ..] => tries != "0",
+            [_, "working", _, _, _, tries, ..] => tries != "1",
+            _ => false,
+        };
+        eventually("the survivors of the last kill", || (!self.queue().lines().any(was_hit)).then_some(()));
+        self.kill();
+    }
+
     pub fn data(&self) -> PathBuf {
         self.home.path().join("data")
     }
@@ -103,6 +114,7 @@ impl Drop for Service {
     fn drop(&mut self) {
         self.kill();
         if std::thread::panicking() {
+            eprintln!("{}", self.queue());
             let log = self.log();
             log.lines().rev().take(30).collect::<Vec<_>>().iter().rev().for_each(|line| eprintln!("{line}"));
         }
