@@ -55,6 +55,12 @@ pub fn counted(count: u64, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
+/// "1,234,567".
+pub fn grouped(count: u64) -> String {
+    const THOUSAND: u64 = 1000;
+    if count < THOUSAND { count.to_string() } else { format!("{},{:03}", grouped(count / THOUSAND), count % THOUSAND) }
+}
+
 /// The first few of `total` things, quoted: "`a`, `b` and 7 more".
 pub fn some_of<T: AsRef<str>>(shown: impl IntoIterator<Item = T>, total: u64) -> String {
     let shown: Vec<String> = shown.into_iter().map(|item| quote(item.as_ref())).collect();

@@ -30,6 +30,8 @@ pub struct Opened {
     pub defaults: Options,
     /// Set where reports may be remembered.
     pub remembered: Option<OldHosts>,
+    /// The answer can be written as HTML too, whatever its format.
+    pub also_as_html: bool,
 }
 
 impl Opened {
@@ -43,7 +45,16 @@ impl Opened {
         let mut plan = Plan::default();
         plan.add(items, &context, budget)?;
         let options = context.options;
-        Ok(Self { plan, options, front_end, is_summary, command, defaults: Options::default(), remembered: None })
+        Ok(Self {
+            plan,
+            options,
+            front_end,
+            is_summary,
+            command,
+            defaults: Options::default(),
+            remembered: None,
+            also_as_html: false,
+        })
     }
 
     /// Parts the files by the site that each is about. `None` is the part of those that `group_of` does not place.
@@ -80,6 +91,7 @@ impl Opened {
             command: None,
             defaults: Options::default(),
             remembered: None,
+            also_as_html: false,
         };
         Ok(plans.into_iter().map(|(group, plan)| (group, part(plan))).collect())
     }

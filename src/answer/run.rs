@@ -28,12 +28,13 @@ impl Opened {
             plan.tasks().fold(self.options.clone(), |options, task| options.or(&task.options)).or(&self.defaults);
         let wants_earlier_entry = options.compare == Some(true) && self.remembered.is_some() && plan.entries.len() == 1;
         let is_comparison = options.compare == Some(true) && !wants_earlier_entry;
-        let encoding = match options.format {
+        let format = options.format.filter(|asked| *asked != Format::Text).unwrap_or(usual_format);
+        let encoding = match format {
             _ if is_comparison => Encoding::Ends,
             _ if *is_summary => Encoding::Nothing,
-            None | Some(Format::Text) => usual_format.into(),
-            Some(asked) => asked.into(),
+            _ => format.into(),
         };
+        let lists_links = (format == Format::Html || self.also_as_html) && !is_comparison && !is_summary;
         let documents = plan.tasks().map(|task| &task.document);
         let sitemaps: Vec<&Document> = documents.filter(|document| document.shape.kind == Kind::Sitemap).collect();
         let mut answer = Answer {
@@ -47,8 +48,10 @@ impl Opened {
         let mut links_before = 0;
         for entry in &plan.entries {
             let result = match entry {
-                Ok(task) => Stop::split(self.run(task, Run { encoding, sitemaps: &sitemaps, links_before, budget }))?
-                    .map_err(|problem| Failure { origin: task.document.origin.clone(), problem }),
+                Ok(task) => Stop::split(
+                    self.run(task, Run { encoding, lists_links, sitemaps: &sitemaps, links_before, budget }),
+                )?
+                .map_err(|problem| Failure { origin: task.document.origin.clone(), problem }),
                 Err(failure) => Err(failure.clone()),
             };
             links_before += result.as_ref().map_or(0, |report| report.audit.rows_read);
@@ -63,7 +66,11 @@ impl Opened {
         if is_comparison { compare(answer, budget) } else { Ok(answer) }
     }
 
-    fn run(&self, task: &Task, Run { encoding, sitemaps, links_before, budget }: Run<'_>) -> Outcome<Report> {
+    fn run(
+        &self,
+        task: &Task,
+        Run { encoding, lists_links, sitemaps, links_before, budget }: Run<'_>,
+    ) -> Outcome<Report> {
         let Task { document, options, site, notes } = task;
         let has_old_line = options.has_no_old || !options.old.is_empty();
         let remembered_old = |site: &Site| self.remembered.as_ref()?.get(site.host()).filter(|_| !has_old_line);
@@ -74,7 +81,7 @@ impl Opened {
         let job = Job {
             document,
             options_for: &options_for,
-            recorder_for: &|_| BreakdownWriter::new(encoding, document.origin.name(), budget.scratch()),
+            recorder_for: &|_| BreakdownWriter::new(encoding, lists_links, document.origin.name(), budget.scratch()),
             sitemaps,
             links_before,
             budget,
@@ -107,6 +114,7 @@ impl Opened {
 /// What all the tasks of a request share.
 struct Run<'a> {
     encoding: Encoding,
+    lists_links: bool,
     sitemaps: &'a [&'a Document],
     links_before: u64,
     budget: &'a Budget,

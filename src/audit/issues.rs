@@ -29,6 +29,8 @@ pub struct Issue {
     pub first_page: Option<String>,
     #[serde(skip)]
     pub first_line: Option<u64>,
+    #[serde(skip)]
+    pub(super) key: Key,
 }
 
 /// An issue without its texts, which stay on disk until it is shown.
@@ -55,7 +57,7 @@ pub fn group(places: &mut [Place]) -> Vec<Group> {
     groups
 }
 
-pub fn is_same_issue(a: &Place, b: &Place) -> bool {
+fn is_same_issue(a: &Place, b: &Place) -> bool {
     (a.url, a.finding) == (b.url, b.finding)
 }
 

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::backlinks::Backlinks;
 use super::finding::{Finding, Severity};
 use super::hosts::HostCount;
+use super::ids::Key;
 use super::issues::{Group, Issue};
 use super::pages::SourcePages;
 use super::references::{FindingCount, Fix, Place};
@@ -109,8 +110,32 @@ impl Audit {
     }
 
     pub fn issues(&self) -> io::Result<impl Iterator<Item = io::Result<Issue>>> {
+        self.shown(self.groups.iter())
+    }
+
+    pub fn issues_with(&self, finding: Finding) -> io::Result<impl Iterator<Item = io::Result<Issue>>> {
+        self.shown(self.groups.iter().filter(move |group| group.finding == finding))
+    }
+
+    /// The addresses of the pages on which an issue stands.
+    pub fn pages_with(&self, issue: &Issue) -> impl Iterator<Item = &str> {
+        let runs = self.places_of(issue.finding, issue.key).chunk_by(|a, b| a.page == b.page);
+        runs.filter_map(|run| run[0].page).map(|page| &*self.pages.all()[page as usize].address)
+    }
+
+    /// Sorted by page.
+    pub(super) fn places_of(&self, finding: Finding, url: Key) -> &[Place] {
+        let start = self.places.partition_point(|place| (place.url, place.finding) < (url, finding));
+        let end = self.places.partition_point(|place| (place.url, place.finding) <= (url, finding));
+        &self.places[start..end]
+    }
+
+    fn shown<'a>(
+        &'a self,
+        groups: impl Iterator<Item = &'a Group>,
+    ) -> io::Result<impl Iterator<Item = io::Result<Issue>>> {
         let mut fix_at = self.fixes.by_offset()?;
-        Ok(self.groups.iter().map(move |group| match group.finding {
+        Ok(groups.map(move |group| match group.finding {
             Finding::WrongHost => Ok(self.issue(group, self.likely_origin())),
             _ => fix_at(group.offset).map(|fix| self.issue_at(group, fix)),
         }))
@@ -135,6 +160,7 @@ impl Audit {
             is_loop: false,
             first_page: None,
             first_line: None,
+            key: group.url,
         }
     }
 

@@ -8,7 +8,6 @@ use serde::{Deserialize, Serialize};
 
 use super::finding::Finding;
 use super::ids::Key;
-use super::issues::is_same_issue;
 use super::references::Place;
 use super::result::Audit;
 use crate::read::RowKind;
@@ -72,12 +71,10 @@ pub(super) fn references_of(audit: &Audit, finding: Finding, url: Key) -> Vec<On
     if finding == Finding::WrongHost {
         return vec![OnPage { page: url, kind: RowKind::Hyperlink, count: 1 }];
     }
-    let start = audit.places.partition_point(|place| (place.url, place.finding) < (url, finding));
-    let places = audit.places[start..].chunk_by(is_same_issue).next().unwrap_or_default();
     let on_page = |run: &[Place]| OnPage {
         page: run[0].page.map_or(url, |page| audit.pages.key(page)),
         kind: run.iter().map(|place| place.kind).max().unwrap_or_default(),
         count: run.len() as u32,
     };
-    places.chunk_by(|a, b| a.page == b.page).map(on_page).collect()
+    audit.places_of(finding, url).chunk_by(|a, b| a.page == b.page).map(on_page).collect()
 }

@@ -40,7 +40,7 @@ pub struct Flags {
     /// When the crawl was made, such as 2026-12-07 [default: the file's own crawl time, or a date in its name]
     #[arg(long)]
     date: Option<Observed>,
-    /// text, json, csv or xlsx [default: by the ending of --output, or else text]
+    /// text, json, csv, xlsx or html [default: by the ending of --output, or else text]
     #[arg(long)]
     format: Option<Format>,
     /// Write to this file, which appears only once it is whole; - is standard output

@@ -56,6 +56,7 @@ fn to_standard_output(answer: &Answer, format: Format, scratch: &Path) -> anyhow
     match format {
         _ if !stdout.is_terminal() => report::write(answer, format, &mut stdout, scratch)?,
         Format::Xlsx => bail!("a workbook cannot be shown here: add --output FILE.xlsx"),
+        Format::Html => bail!("the report cannot be shown here: add --output FILE.html"),
         Format::Text => {
             text::write(answer, text::Style { has_colour: terminal::wants_colour(), cuts_lists: true }, &mut stdout)?
         }

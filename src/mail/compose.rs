@@ -12,6 +12,7 @@ use crate::limits::Budget;
 use crate::link::{Scope, Site};
 use crate::phrase::quote;
 use crate::queue::{Compose, Composed, Job, ReplyKind};
+use crate::read::Format;
 use crate::report::{Offer, Reply, Section};
 use crate::store::Payload;
 use crate::vitals::lock;
@@ -128,6 +129,7 @@ fn advice(offer: &Offer) -> String {
         Offer::Site(_) => "counts for the likely host",
         Offer::Scope(Scope::Www) => "counts the www twin as internal",
         Offer::Scope(_) => "counts every subdomain as internal",
+        Offer::Format(Format::Html) => "adds a report to hand to a client",
         Offer::Format(_) => "adds every page, host and finding",
     };
     format!("{} {effect}", quote(&offer.line()))

@@ -17,6 +17,7 @@ pub enum Format {
     Json,
     Csv,
     Xlsx,
+    Html,
 }
 
 impl Format {
@@ -26,6 +27,7 @@ impl Format {
             Self::Json => "json",
             Self::Csv => "csv",
             Self::Xlsx => "xlsx",
+            Self::Html => "html",
         }
     }
 
@@ -35,6 +37,7 @@ impl Format {
             Self::Json => "application/json",
             Self::Csv => "text/csv; charset=utf-8",
             Self::Xlsx => "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
+            Self::Html => "text/html; charset=utf-8",
         }
     }
 }
@@ -43,10 +46,12 @@ impl FromStr for Format {
     type Err = Problem;
 
     fn from_str(text: &str) -> Result<Self, Problem> {
-        [Self::Text, Self::Json, Self::Csv, Self::Xlsx]
+        [Self::Text, Self::Json, Self::Csv, Self::Xlsx, Self::Html]
             .into_iter()
             .find(|format| format.as_str().eq_ignore_ascii_case(text))
-            .ok_or_else(|| Problem::invalid(format!("{} is not a format. Use `csv`, `xlsx` or `json`.", quote(text))))
+            .ok_or_else(|| {
+                Problem::invalid(format!("{} is not a format. Use `csv`, `xlsx`, `json` or `html`.", quote(text)))
+            })
     }
 }
 

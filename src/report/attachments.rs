@@ -57,6 +57,7 @@ impl<'a> Attachments<'a> {
     pub fn add_breakdown(&mut self, format: Format) -> io::Result<()> {
         let (answer, scratch) = (self.answer, self.scratch);
         let (stem, what) = match answer.comparison {
+            _ if format == Format::Html => ("report", "The full report"),
             Some(_) => ("changes", "Every change"),
             None => ("links", "The verdict on every link"),
         };

@@ -6,8 +6,8 @@ use std::path::Path;
 use serde::de::DeserializeOwned;
 
 use super::cell::{BYTE_ORDER_MARK, Cell, push_csv, push_json};
+use super::listing::ListingWriter;
 use crate::audit::{Link, Recorder};
-use crate::link::Direction;
 use crate::phrase::{clip, is_printable, printable};
 use crate::read::Format;
 use crate::scratch::{RecordWriter, Records, TempBuffer, TempBytes};
@@ -80,6 +80,7 @@ impl From<Format> for Encoding {
             Format::Csv => Self::Csv,
             Format::Json => Self::Json,
             Format::Xlsx => Self::Cells,
+            Format::Html => Self::Nothing,
         }
     }
 }
@@ -94,6 +95,7 @@ pub struct BreakdownWriter {
     file_as_csv: Vec<u8>,
     bytes: TempBuffer,
     records: RecordWriter,
+    listing: ListingWriter,
     first_lines: Vec<String>,
 }
 
@@ -101,6 +103,7 @@ pub struct BreakdownWriter {
 pub struct Breakdown {
     pub(super) bytes: TempBytes,
     records: Records,
+    pub(super) listing: Option<Records>,
     /// One for each of the first links.
     pub(super) first_lines: Vec<String>,
 }
@@ -112,15 +115,22 @@ impl Breakdown {
 }
 
 impl BreakdownWriter {
-    pub fn new(encoding: Encoding, file: &str, scratch: &Path) -> Self {
+    /// `lists_links` keeps what the HTML report needs too.
+    pub fn new(encoding: Encoding, lists_links: bool, file: &str, scratch: &Path) -> Self {
         let mut file_as_csv = Vec::new();
         push_csv(&mut file_as_csv, file);
         let (bytes, records) = (TempBuffer::new(scratch), RecordWriter::new(scratch));
-        Self { encoding, file: file.to_owned(), file_as_csv, bytes, records, first_lines: Vec::new() }
+        let listing = if lists_links { ListingWriter::new(scratch) } else { ListingWriter::default() };
+        Self { encoding, file: file.to_owned(), file_as_csv, bytes, records, listing, first_lines: Vec::new() }
     }
 
     pub fn finish(self) -> io::Result<Breakdown> {
-        Ok(Breakdown { bytes: self.bytes.finish()?, records: self.records.finish()?, first_lines: self.first_lines })
+        Ok(Breakdown {
+            bytes: self.bytes.finish()?,
+            records: self.records.finish()?,
+            listing: self.listing.finish()?,
+            first_lines: self.first_lines,
+        })
     }
 
     #[cold]
@@ -153,15 +163,13 @@ impl Recorder for BreakdownWriter {
                 self.records.push(&(link.page_name(), destination))?;
             }
         }
-        Ok(())
+        self.listing.record(link)
     }
 }
 
-/// Where a link stands on another site, that is why it is external, wherever it goes.
 fn write_text(out: &mut Vec<u8>, link: &Link<'_>) {
     const PADDING: &[u8] = b"            ";
-    let is_elsewhere = matches!(link.direction, Direction::Incoming | Direction::Unrelated);
-    let why = if is_elsewhere { link.direction.as_str() } else { link.reason().as_str() };
+    let why = link.why();
     for word in [link.classification().as_str().as_bytes(), b"  ", why.as_bytes(), &PADDING[why.len()..]] {
         out.extend_from_slice(word);
     }
@@ -169,7 +177,7 @@ fn write_text(out: &mut Vec<u8>, link: &Link<'_>) {
         true => out.extend_from_slice(text.as_bytes()),
         false => out.extend_from_slice(printable(text).as_bytes()),
     };
-    if is_elsewhere {
+    if link.stands_elsewhere() {
         push(link.raw.source);
         push(" → ");
     }

@@ -1,5 +1,7 @@
 //! One cell of a table, and how CSV and JSON write text.
 
+use std::fmt;
+
 use serde::{Deserialize, Serialize};
 
 use crate::scan::any_byte;
@@ -7,12 +9,23 @@ use crate::scan::any_byte;
 /// Tells Excel that a CSV file is UTF-8.
 pub const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, PartialEq, Serialize, Deserialize)]
 pub enum Cell {
     Empty,
     Text(String),
     Number(f64),
     Flag(bool),
+}
+
+impl fmt::Display for Cell {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Empty => Ok(()),
+            Self::Text(text) => text.fmt(f),
+            Self::Number(number) => number.fmt(f),
+            Self::Flag(flag) => flag.fmt(f),
+        }
+    }
 }
 
 impl From<&str> for Cell {

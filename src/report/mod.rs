@@ -1,13 +1,15 @@
 //! What a request comes to, and each way of showing it.
 //!
-//! [`summary`] turns an [`Answer`] into typed [`Section`]s, which text, Telegram, mail and the workbook each render.
+//! [`summary`] turns an [`Answer`] into typed [`Section`]s, which text, Telegram, mail, HTML and the workbook each render.
 
 mod attachments;
 mod breakdown;
 mod cell;
 pub mod chart;
 mod csv;
+pub mod html;
 mod json;
+mod listing;
 pub mod mail_html;
 mod model;
 mod output;

@@ -6,7 +6,7 @@ use std::path::Path;
 
 use super::cell::BYTE_ORDER_MARK;
 use super::model::Answer;
-use super::{csv, json, text, xlsx};
+use super::{csv, html, json, text, xlsx};
 use crate::read::Format;
 
 const BUFFER_BYTES: usize = 1 << 16;
@@ -18,6 +18,7 @@ pub fn write(answer: &Answer, format: Format, out: &mut impl Write, scratch: &Pa
         Format::Json => json::write(answer, &mut out),
         Format::Csv => csv::write(answer, &mut out),
         Format::Xlsx => xlsx::write(answer, &mut out, scratch),
+        Format::Html => html::write(answer, None, &mut out),
     }?;
     out.flush()
 }

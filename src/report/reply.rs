@@ -171,6 +171,6 @@ fn offers(answer: &Answer, report: Option<&Report>) -> Vec<Offer> {
         offers.extend(wider.iter().copied().map(Offer::Scope));
     }
     let is_new = |format: &Format| answer.has_counts() && answer.format != Some(*format);
-    offers.extend([Format::Xlsx, Format::Json].into_iter().filter(is_new).map(Offer::Format));
+    offers.extend([Format::Xlsx, Format::Json, Format::Html].into_iter().filter(is_new).map(Offer::Format));
     offers
 }

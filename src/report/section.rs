@@ -95,6 +95,12 @@ impl Opening {
     }
 }
 
+impl From<Opening> for Section {
+    fn from(opening: Opening) -> Self {
+        Self::new("", Body::Opening(opening.into()))
+    }
+}
+
 impl Section {
     pub fn new(title: impl Into<String>, body: Body) -> Self {
         Self { title: title.into(), is_folded: false, body }

@@ -12,11 +12,12 @@ use crate::audit::{ChangedLink, Fix, Issue, PagePlace, Progress, Ranked, Skipped
 use crate::link::Counts;
 
 macro_rules! row {
-    ($($cell:expr),+ $(,)?) => { vec![$(Cell::from($cell)),+] };
+    ($($cell:expr),+ $(,)?) => { vec![$($crate::report::cell::Cell::from($cell)),+] };
 }
+pub(super) use row;
 
-type Row = Vec<Cell>;
-type Rows<'a> = Box<dyn Iterator<Item = io::Result<Row>> + 'a>;
+pub type Row = Vec<Cell>;
+pub type Rows<'a> = Box<dyn Iterator<Item = io::Result<Row>> + 'a>;
 
 pub struct Sheet<'a> {
     pub name: &'static str,

@@ -20,7 +20,7 @@ use crate::note::Note;
 use crate::phrase::{clip, quote};
 use crate::problem::Problem;
 use crate::queue::{Compose, Composed, Job, ReplyKind, Setback};
-use crate::read::{Head, Message};
+use crate::read::{Format, Head, Message};
 use crate::report::{Offer, Reply, Section};
 use crate::store::Payload;
 
@@ -151,6 +151,7 @@ fn label(offer: &Offer) -> String {
         Offer::Site(host) => format!("Count for {}", clip(host, BUTTON_HOST_CHARS)),
         Offer::Scope(Scope::Www) => "With the www twin".to_owned(),
         Offer::Scope(_) => "Whole domain".to_owned(),
+        Offer::Format(Format::Html) => "Get HTML report".to_owned(),
         Offer::Format(format) => format!("Get {}", format.as_str().replace("json", "JSON")),
     }
 }

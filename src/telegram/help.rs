@@ -33,6 +33,7 @@ Options go on lines below the domain:
 `old: old.example.com` lists what a migration left behind
 `assets: yes` counts images and scripts too
 `format: xlsx`, `csv` or `json` sets the breakdown's type
+`format: html` gives a report to hand to a client
 `compare: yes` compares two files sent together
 `date: 2026-12-07` says when a crawl was made
 `remember: no` keeps this one out of history

@@ -14,7 +14,7 @@ pub fn of_answer(answer: &Answer) -> io::Result<Vec<Vec<Section>>> {
 
 pub fn of_report(report: &Report, answer: &Answer) -> io::Result<Vec<Section>> {
     let audit = &report.audit;
-    let mut sections = vec![opening::of_report(report)];
+    let mut sections = vec![opening::of_report(report).into()];
     sections.extend(changes::since(report));
     sections.extend(issues::fix_first(audit)?);
     sections.extend(rankings::backlinks(audit));
@@ -25,7 +25,7 @@ pub fn of_report(report: &Report, answer: &Answer) -> io::Result<Vec<Section>> {
 }
 
 pub fn of_comparison(compared: &Compared, answer: &Answer) -> io::Result<Vec<Section>> {
-    let mut sections = vec![opening::of_comparison(compared)];
+    let mut sections = vec![opening::of_comparison(compared).into()];
     sections.extend(changes::progress("What changed", &compared.changes.progress, &compared.after.audit));
     sections.extend(notes::of_comparison(compared, answer));
     sections.extend(changes::hosts_pages_and_links(&compared.changes)?);

@@ -1,13 +1,13 @@
 //! What a reply says, in what order, and what it may fold away.
 
 mod cards;
-mod changes;
-mod issues;
-mod notes;
-mod opening;
-mod rankings;
+pub(super) mod changes;
+pub(super) mod issues;
+pub(super) mod notes;
+pub(super) mod opening;
+pub(super) mod rankings;
 mod words;
 
 pub use cards::{of_answer, of_comparison, of_report};
 pub use issues::fix_line;
-pub use words::SHOWN;
+pub use words::{SHOWN, path_of};

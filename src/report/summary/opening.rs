@@ -4,19 +4,19 @@ use crate::audit::Audit;
 use crate::link::{Counts, Direction, Form, Scope, Site, host};
 use crate::phrase::{counted, quote};
 use crate::report::model::{Compared, Report};
-use crate::report::section::{Body, Fact, Opening, Section, Value};
+use crate::report::section::{Fact, Opening, Value};
 
-pub fn of_report(report: &Report) -> Section {
+pub fn of_report(report: &Report) -> Opening {
     let audit = &report.audit;
     let mut opening = of_counts(&audit.site, audit.totals.counts);
     opening.details.extend(directions(audit));
     opening.details.extend(forms(audit));
     let file = |name: &str| format!("{} ({})", quote(name), audit.shape.format.replace('_', " "));
     opening.details.extend(report.origin.file_name().map(|name| Fact::text("File", file(name))));
-    Section::new("", Body::Opening(opening.into()))
+    opening
 }
 
-pub fn of_comparison(compared: &Compared) -> Section {
+pub fn of_comparison(compared: &Compared) -> Opening {
     let [before, mut after] =
         [&compared.before, &compared.after].map(|side| of_counts(&side.audit.site, side.audit.totals.counts));
     let now = [&mut after.site].into_iter().chain(&mut after.totals).chain(&mut after.details);
@@ -29,7 +29,7 @@ pub fn of_comparison(compared: &Compared) -> Section {
         Fact::text("Earlier file", format!("{}, which came first", quote(compared.before.origin.name()))),
         Fact::text("Later file", quote(compared.after.origin.name())),
     ]);
-    Section::new("", Body::Opening(after.into()))
+    after
 }
 
 fn of_counts(site: &Site, counts: Counts) -> Opening {

@@ -1,0 +1,189 @@
+//! Puts the HTML file together: its top, one article for each report, and its script.
+
+use std::io::{self, Write};
+use std::sync::LazyLock;
+
+use askama::Template;
+use base64::prelude::{BASE64_STANDARD, Engine};
+use sha2::{Digest, Sha256};
+
+use super::figures::{self, Figure};
+use super::issues::{self, IssueGroup};
+use super::table::{Kind, Table};
+use super::tables;
+use crate::audit::{Audit, Severity};
+use crate::phrase::grouped;
+use crate::report::cell::Cell;
+use crate::report::listing::MOST_LISTED;
+use crate::report::model::{Answer, Compared, Report};
+use crate::report::section::{Body, Opening, Section, Value};
+use crate::report::summary::{changes, issues as summary_issues, notes, opening, rankings};
+
+/// The page shares it, so that both look alike.
+pub const STYLE_SHEET: &str = include_str!("report.css");
+const SCRIPT: &str = include_str!("report.js");
+const PRINTED_PAGES_OF_AN_ISSUE: usize = 20;
+
+/// What a served report offers above its heading.
+pub struct Bar {
+    /// Each label with its URL.
+    pub downloads: Vec<(&'static str, String)>,
+}
+
+/// Allows the file's own style and script, and nothing else.
+pub fn content_security_policy() -> &'static str {
+    static POLICY: LazyLock<String> = LazyLock::new(|| {
+        let [style, script] = [STYLE_SHEET, SCRIPT].map(|source| BASE64_STANDARD.encode(Sha256::digest(source)));
+        format!(
+            "default-src 'none'; style-src 'sha256-{style}'; script-src 'sha256-{script}'; img-src data:; \
+             base-uri 'none'; form-action 'none'"
+        )
+    });
+    &POLICY
+}
+
+#[derive(Template)]
+#[template(path = "report_top.html", config = "src/report/askama.toml")]
+struct Top<'a> {
+    /// The site and the file of each article.
+    contents: Vec<(&'a str, &'a str)>,
+    failures: Vec<String>,
+    bar: Option<&'a Bar>,
+}
+
+#[derive(Template)]
+#[template(path = "report_article.html", config = "src/report/askama.toml")]
+struct Article<'a> {
+    number: usize,
+    audit: &'a Audit,
+    date: String,
+    opening: Opening,
+    doubts: Vec<Section>,
+    changes: Vec<Section>,
+    trend: Vec<Figure>,
+    progress: Option<Table<'a>>,
+    fix_first: Vec<Section>,
+    issues: Vec<IssueGroup<'a>>,
+    /// Of the structure, or of the backlinks.
+    facts: Option<Section>,
+    depths: Option<Figure>,
+    tables: Vec<Table<'a>>,
+    /// What is too long for this file.
+    left_out: Vec<&'static str>,
+    notes: Vec<Section>,
+}
+
+pub fn write(answer: &Answer, bar: Option<&Bar>, out: &mut impl Write) -> io::Result<()> {
+    let contents = answer.current().map(|report| (report.audit.site.host(), report.origin.name())).collect();
+    let failures = answer.failures().map(|failure| failure.line(answer.front_end)).collect();
+    Top { contents, failures, bar }.write_into(out)?;
+    let mut room = Room(MOST_LISTED);
+    for (number, report) in answer.reports().enumerate() {
+        Article::of_report(number, report, answer, &mut room)?.write(out)?;
+    }
+    if let Some(compared) = &answer.comparison {
+        Article::of_comparison(compared, answer, &mut room)?.write(out)?;
+    }
+    let footer = "Counted by linktally from the files that it was given. No link was fetched.";
+    write!(out, "</main>\n<footer>{footer}</footer>\n<script type=\"module\">{SCRIPT}</script>\n</body>\n</html>\n")
+}
+
+/// How many more rows of links and skipped lines the file takes.
+struct Room(u64);
+
+impl Room {
+    fn takes(&mut self, table: &Table<'_>) -> bool {
+        let fits = table.total <= self.0;
+        self.0 -= if fits { table.total } else { 0 };
+        fits
+    }
+}
+
+impl<'a> Article<'a> {
+    fn new(number: usize, report: &'a Report, opening: Opening) -> io::Result<Self> {
+        let audit = &report.audit;
+        let date = report.observed_at.map_or_else(|| chrono::Utc::now().date_naive(), |observed| observed.date);
+        Ok(Self {
+            number,
+            audit,
+            date: date.format("%-d %B %Y").to_string(),
+            opening,
+            doubts: Vec::new(),
+            changes: Vec::new(),
+            trend: figures::trend(&report.trend),
+            progress: None,
+            fix_first: summary_issues::fix_first(audit)?,
+            issues: issues::groups(audit)?,
+            facts: rankings::structure(audit).into_iter().chain(rankings::backlinks(audit)).next(),
+            depths: figures::depths(audit),
+            tables: Vec::new(),
+            left_out: Vec::new(),
+            notes: Vec::new(),
+        })
+    }
+
+    fn of_report(number: usize, report: &'a Report, answer: &Answer, room: &mut Room) -> io::Result<Self> {
+        let audit = &report.audit;
+        let mut article = Self::new(number, report, opening::of_report(report))?;
+        article.doubts = vec![notes::doubts(report, answer)];
+        article.notes = vec![notes::routine(report, answer)];
+        article.changes = changes::since(report);
+        article.progress = report.since.as_ref().map(|since| tables::progress(&since.progress, audit)).transpose()?;
+        article.tables.push(tables::pages(audit)?);
+        article.tables.extend(tables::hosts(audit)?);
+        match &report.breakdown.listing {
+            Some(listing) => article.add_if_it_fits(tables::links(audit, listing)?, room),
+            None if answer.is_summary => {}
+            None => article.left_out.push("Links"),
+        }
+        article.add_if_it_fits(tables::skipped(audit)?, room);
+        Ok(article)
+    }
+
+    fn of_comparison(compared: &'a Compared, answer: &Answer, room: &mut Room) -> io::Result<Self> {
+        let (progress, later) = (&compared.changes.progress, &compared.after.audit);
+        let mut article = Self::new(0, &compared.after, opening::of_comparison(compared))?;
+        (article.notes, article.doubts) =
+            notes::of_comparison(compared, answer).into_iter().partition(|section| section.is_folded);
+        article.changes = changes::progress(&changes::in_words(progress.total(Severity::Warning)), progress, later);
+        article.progress = Some(tables::progress(progress, later)?);
+        article.tables.extend([tables::changed_hosts(compared)?, tables::changed_pages(compared)?]);
+        if !answer.is_summary {
+            article.add_if_it_fits(tables::changed_links(compared)?, room);
+        }
+        Ok(article)
+    }
+
+    fn add_if_it_fits(&mut self, table: Table<'a>, room: &mut Room) {
+        if room.takes(&table) { self.tables.push(table) } else { self.left_out.push(table.title) }
+    }
+
+    fn write(mut self, out: &mut impl Write) -> io::Result<()> {
+        self.tables.retain(|table| table.total > 0);
+        self.progress.take_if(|table| table.total == 0);
+        for sections in [&mut self.doubts, &mut self.changes, &mut self.fix_first, &mut self.notes] {
+            sections.retain(|section| !section.is_empty());
+        }
+        self.write_into(out)?;
+        let issues = self.issues.into_iter().map(|group| group.table);
+        issues.chain(self.progress).chain(self.tables).try_for_each(|table| table.write_data(self.number, out))
+    }
+
+    fn internal_percent(&self) -> f64 {
+        100.0 * self.opening.counts.internal_ratio()
+    }
+}
+
+fn shown(value: &Value) -> String {
+    match value {
+        Value::Count(count) => grouped(*count),
+        other => other.to_string(),
+    }
+}
+
+fn figure(cell: &Cell) -> String {
+    match cell {
+        Cell::Number(number) if number.fract() == 0.0 => grouped(*number as u64),
+        other => other.to_string(),
+    }
+}

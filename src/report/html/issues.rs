@@ -1,0 +1,77 @@
+//! A report's issues, as one table for each finding.
+
+use std::io;
+
+use super::table::{Column, Kind, Table, column};
+use super::tables::address;
+use crate::audit::{Audit, Finding, Issue, Severity, Subject};
+use crate::report::sheets::{Row, row};
+
+const PRINTED_ISSUES: usize = 50;
+/// The workbook's fix list has the others.
+const PAGES_OF_AN_ISSUE: usize = 1000;
+
+const COLUMNS: &[Column] = &[
+    column("URL", Kind::Page),
+    column("Status", Kind::Number),
+    column("Links", Kind::Number),
+    column("Pages", Kind::Number),
+    column("Found on", Kind::Pages),
+    column("Where", Kind::Text),
+    column("Change to", Kind::Address),
+];
+
+pub struct IssueGroup<'a> {
+    pub severity: Severity,
+    pub message: String,
+    pub table: Table<'a>,
+}
+
+/// Most serious first.
+pub fn groups(audit: &Audit) -> io::Result<Vec<IssueGroup<'_>>> {
+    let group = |(finding, issues): (Finding, u64)| {
+        let rows = audit.issues_with(finding)?.map(|issue| issue.map(|issue| cells(&issue, audit)));
+        let table = Table::new(finding.code(), finding.definition().title, COLUMNS);
+        let message = audit.finding(finding).map(|found| format!("{} {}", found.message, found.advice));
+        Ok(IssueGroup {
+            severity: finding.severity(),
+            message: message.unwrap_or_default(),
+            table: table.with_rows(rows, issues as usize, PRINTED_ISSUES)?,
+        })
+    };
+    audit.issues_by_finding(0).into_iter().map(group).collect()
+}
+
+fn cells(issue: &Issue, audit: &Audit) -> Row {
+    let is_about_links = issue.finding.definition().subject != Subject::Pages;
+    let stands_on_pages = is_about_links && issue.first_page.is_some();
+    let pages = audit.pages_with(issue).filter(|_| stands_on_pages).take(PAGES_OF_AN_ISSUE);
+    let mut pages: Vec<String> = pages.map(|page| address(page, audit)).collect();
+    if stands_on_pages && issue.pages > PAGES_OF_AN_ISSUE as u64 {
+        pages.push(format!("… and {} more, which the workbook lists", issue.pages - PAGES_OF_AN_ISSUE as u64));
+    }
+    row![
+        address(&issue.url, audit),
+        issue.status.map(u64::from),
+        is_about_links.then_some(issue.references),
+        stands_on_pages.then_some(issue.pages),
+        pages.join("\n"),
+        place(issue),
+        remedy(issue, audit),
+    ]
+}
+
+fn place(issue: &Issue) -> String {
+    let line = issue.first_line.filter(|_| issue.first_page.is_none()).map(|line| format!("line {line}"));
+    let sitewide = issue.sitewide.then(|| "sitewide".to_owned());
+    [sitewide, issue.position.clone(), line].into_iter().flatten().collect::<Vec<String>>().join(", ")
+}
+
+fn remedy(issue: &Issue, audit: &Audit) -> String {
+    match &issue.suggested {
+        Some(url) if issue.suggested_seen => address(url, audit),
+        Some(url) => format!("{} (not confirmed)", address(url, audit)),
+        None if issue.is_loop => "(its redirects lead in a loop)".to_owned(),
+        None => String::new(),
+    }
+}

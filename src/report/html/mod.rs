@@ -1,0 +1,12 @@
+//! The report as one HTML file, which loads nothing from anywhere.
+//!
+//! The first rows of each table are markup, for a mail preview and for print. All rows follow as JSON, from which
+//! `report.js` shows one page at a time. Markup for every row was rejected: a browser lays out all of it.
+
+mod document;
+mod figures;
+mod issues;
+mod table;
+mod tables;
+
+pub use document::{Bar, STYLE_SHEET, content_security_policy, write};

@@ -1,0 +1,120 @@
+//! One table of the report, as markup for its first rows and as JSON for all.
+
+use std::io::{self, Write};
+
+use crate::report::cell::{Cell, push_json};
+use crate::report::sheets::{Row, Rows};
+
+/// Decides how a cell is shown and sorted, in the template and in the script.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Kind {
+    Text,
+    Number,
+    /// One of a few words, shown as a badge.
+    Word,
+    Address,
+    /// An address that may open to show its links.
+    Page,
+    /// Addresses, one on each line.
+    Pages,
+}
+
+impl Kind {
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Text => "text",
+            Self::Number => "number",
+            Self::Word => "word",
+            Self::Address => "address",
+            Self::Page => "page",
+            Self::Pages => "pages",
+        }
+    }
+}
+
+#[derive(Debug, Clone, Copy)]
+pub struct Column {
+    pub title: &'static str,
+    pub kind: Kind,
+    /// It gets a menu of its values.
+    pub is_filter: bool,
+}
+
+pub const fn column(title: &'static str, kind: Kind) -> Column {
+    Column { title, kind, is_filter: false }
+}
+
+pub const fn filter(title: &'static str, kind: Kind) -> Column {
+    Column { title, kind, is_filter: true }
+}
+
+pub struct Table<'a> {
+    /// Unique within its report.
+    pub name: &'static str,
+    pub title: &'static str,
+    pub columns: &'static [Column],
+    pub total: u64,
+    pub first_rows: Vec<Row>,
+    further_rows: Rows<'a>,
+}
+
+impl<'a> Table<'a> {
+    pub fn new(name: &'static str, title: &'static str, columns: &'static [Column]) -> Self {
+        Self { name, title, columns, total: 0, first_rows: Vec::new(), further_rows: Box::new(std::iter::empty()) }
+    }
+
+    /// The first `printed` of the `total` rows become markup.
+    pub fn with_rows(
+        self,
+        mut rows: impl Iterator<Item = io::Result<Row>> + 'a,
+        total: usize,
+        printed: usize,
+    ) -> io::Result<Self> {
+        let first_rows = rows.by_ref().take(printed).collect::<io::Result<_>>()?;
+        Ok(Self { total: total as u64, first_rows, further_rows: Box::new(rows), ..self })
+    }
+
+    pub fn printed(&self) -> u64 {
+        self.first_rows.len() as u64
+    }
+
+    /// For each column, whether the first rows have nothing in it.
+    pub fn blank_columns(&self) -> Vec<bool> {
+        (0..self.columns.len()).map(|column| self.first_rows.iter().all(|row| row[column] == Cell::Empty)).collect()
+    }
+
+    /// An array of rows. `true` stands for the text of the cell above, which keeps a crawl's file small.
+    pub fn write_data(self, report: usize, out: &mut impl Write) -> io::Result<()> {
+        write!(out, r#"<script type="application/json" id="data-{report}-{}">["#, self.name)?;
+        let mut above = Row::new();
+        let mut line = Vec::new();
+        for row in self.first_rows.into_iter().map(Ok).chain(self.further_rows) {
+            let row = row?;
+            line.clear();
+            line.extend_from_slice(if above.is_empty() { b"[" } else { b",\n[" });
+            for (index, cell) in row.iter().enumerate() {
+                match cell {
+                    Cell::Text(_) if above.get(index) == Some(cell) => line.extend_from_slice(b"true"),
+                    Cell::Number(number) => write!(line, "{number}")?,
+                    Cell::Text(text) => push_json(&mut line, text),
+                    Cell::Empty | Cell::Flag(_) => push_json(&mut line, &cell.to_string()),
+                }
+                line.push(b',');
+            }
+            line.pop();
+            line.push(b']');
+            write_inside_script(&line, out)?;
+            above = row;
+        }
+        out.write_all(b"]</script>\n")
+    }
+}
+
+/// In JSON, `<` stands only in strings. Escaped there, it cannot end the element.
+fn write_inside_script(json: &[u8], out: &mut impl Write) -> io::Result<()> {
+    for (index, piece) in json.split(|byte| *byte == b'<').enumerate() {
+        out.write_all(if index == 0 { b"" } else { b"\\u003c" })?;
+        out.write_all(piece)?;
+    }
+    Ok(())
+}

@@ -1,0 +1,185 @@
+//! The report's tables of pages, hosts, links and changes.
+
+use std::cmp::Reverse;
+use std::io;
+
+use indexmap::IndexMap;
+
+use super::table::Kind::{Address, Number, Page, Text, Word};
+use super::table::{Column, Table, column, filter};
+use crate::audit::{Audit, ChangedLink, PagePlace, Progress, Ranked, Skipped, Steps};
+use crate::link::{Counts, without_fragment};
+use crate::phrase::{clip, printable};
+use crate::report::listing::ListedLink;
+use crate::report::model::Compared;
+use crate::report::sheets::row;
+use crate::report::summary::path_of;
+use crate::scratch::Records;
+
+/// How many rows show without scripts.
+const PRINTED_ROWS: usize = 100;
+const PRINTED_LINKS: usize = 1000;
+const CELL_CHARS: usize = 2000;
+
+fn text(text: &str) -> String {
+    printable(&clip(text, CELL_CHARS))
+}
+
+/// On the site, only its path.
+pub fn address(url: &str, audit: &Audit) -> String {
+    text(path_of(url, &audit.site))
+}
+
+/// The strongest first, where that is known.
+pub fn pages(audit: &Audit) -> io::Result<Table<'_>> {
+    const COLUMNS: &[Column] = &[
+        column("Page", Page),
+        column("Internal links", Number),
+        column("External links", Number),
+        column("Linking pages", Number),
+        filter("Clicks from home", Number),
+        column("Score", Number),
+    ];
+    let mut pages: IndexMap<&str, (Option<Counts>, Option<&PagePlace>)> = IndexMap::new();
+    for (page, counts) in audit.pages.counted().filter(|_| audit.totals.names_pages) {
+        pages.entry(page).or_default().0 = Some(*counts);
+    }
+    for place in audit.structure.iter().flat_map(|structure| &structure.pages) {
+        pages.entry(&place.page).or_default().1 = Some(place);
+    }
+    // Scores are never negative, so their bits sort as they do.
+    pages.sort_by_cached_key(|_, (_, place)| Reverse(place.map(|place| place.score.to_bits())));
+    let total = pages.len();
+    let rows = pages.into_iter().map(move |(page, (counts, place))| {
+        Ok(row![
+            address(page, audit),
+            counts.map(|counts| counts.internal),
+            counts.map(|counts| counts.external),
+            place.map(|place| u64::from(place.inlinks)),
+            place.and_then(|place| place.depth).map(u64::from),
+            place.map(|place| place.score),
+        ])
+    });
+    Table::new("pages", "Pages", COLUMNS).with_rows(rows, total, PRINTED_ROWS)
+}
+
+/// For a backlink export, its three rankings instead.
+pub fn hosts(audit: &Audit) -> io::Result<Vec<Table<'_>>> {
+    const HOSTS: &[Column] = &[column("Host", Address), column("Links", Number), column("Pages", Number)];
+    const REFERRERS: &[Column] = &[column("Host", Address), column("Links", Number), column("Rating", Number)];
+    const TARGETS: &[Column] = &[column("Target", Address), column("Links", Number)];
+    const ANCHORS: &[Column] = &[column("Anchor", Text), column("Links", Number)];
+    let Some(backlinks) = &audit.backlinks else {
+        let rows =
+            audit.hosts.iter().map(|host| Ok(row![text(&host.host), u64::from(host.links), u64::from(host.pages)]));
+        return Ok(vec![Table::new("hosts", "External hosts", HOSTS).with_rows(
+            rows,
+            audit.hosts.len(),
+            PRINTED_ROWS,
+        )?]);
+    };
+    let rankings = [
+        (Table::new("hosts", "Referring hosts", REFERRERS), &backlinks.hosts),
+        (Table::new("targets", "Top targets", TARGETS), &backlinks.targets),
+        (Table::new("anchors", "Top anchors", ANCHORS), &backlinks.anchors),
+    ];
+    let filled = rankings.map(|(table, ranking)| {
+        let width = table.columns.len();
+        let cells = move |ranked: &Ranked| {
+            let mut cells = row![address(&ranked.name, audit), ranked.links, ranked.rating.map(u64::from)];
+            cells.truncate(width);
+            Ok(cells)
+        };
+        table.with_rows(ranking.iter().map(cells), ranking.len(), PRINTED_ROWS)
+    });
+    filled.into_iter().collect()
+}
+
+/// `report.js` finds the first four columns by their places.
+pub fn links<'a>(audit: &'a Audit, listing: &'a Records) -> io::Result<Table<'a>> {
+    const COLUMNS: &[Column] = &[
+        column("Link", Address),
+        column("Goes to", Address),
+        column("On page", Page),
+        column("Anchor", Text),
+        filter("Verdict", Word),
+        filter("Why", Text),
+        filter("Status", Number),
+        filter("Position", Text),
+        column("Line", Number),
+    ];
+    let cells = move |link: ListedLink<'_>| {
+        let (url, target) = (text(&link.url), address(&link.target, audit));
+        let is_plain = address(without_fragment(&link.url), audit) == target;
+        let page = address(&link.page, audit);
+        let (verdict, why) = (&*link.classification, link.why.replace('_', " "));
+        let (status, position) = (link.status.map(u64::from), text(&link.position));
+        row![url, (!is_plain).then_some(target), page, text(&link.anchor), verdict, why, status, position, link.line]
+    };
+    let rows = listing.iter()?.map(move |link| link.map(cells));
+    Table::new("links", "Links", COLUMNS).with_rows(rows, listing.len() as usize, PRINTED_LINKS)
+}
+
+pub fn skipped(audit: &Audit) -> io::Result<Table<'_>> {
+    const COLUMNS: &[Column] = &[column("Text", Address), column("Why", Text), column("Line", Number)];
+    let cells = |skipped: Skipped| row![text(&skipped.text), skipped.why.replace('`', ""), skipped.line];
+    let rows = audit.skipped()?.map(move |skipped| skipped.map(cells));
+    Table::new("skipped", "Skipped lines", COLUMNS).with_rows(rows, audit.skipped_count() as usize, PRINTED_ROWS)
+}
+
+pub fn progress<'a>(progress: &'a Progress, later: &'a Audit) -> io::Result<Table<'a>> {
+    const COLUMNS: &[Column] = &[
+        column("URL", Address),
+        filter("Issue", Text),
+        filter("Severity", Word),
+        column("New", Number),
+        column("Still open", Number),
+        column("Fixed", Number),
+        column("Unchecked", Number),
+    ];
+    let rows = progress.issues.iter().map(move |issue| {
+        let Steps { fixed, open, new, unchecked } = issue.steps;
+        let [new, open, fixed, unchecked] = [new, open, fixed, unchecked].map(|steps| (steps > 0).then_some(steps));
+        let url = issue.url.as_deref().map(|url| address(url, later));
+        Ok(row![url, issue.finding.definition().title, issue.severity, new, open, fixed, unchecked])
+    });
+    Table::new("progress", "Each issue, then and now", COLUMNS).with_rows(rows, progress.issues.len(), PRINTED_ROWS)
+}
+
+pub fn changed_hosts(compared: &Compared) -> io::Result<Table<'_>> {
+    const COLUMNS: &[Column] =
+        &[column("Host", Address), column("Links before", Number), column("Links after", Number)];
+    let hosts = &compared.changes.hosts;
+    let rows = hosts.iter().map(|host| Ok(row![text(&host.name), host.before, host.after]));
+    Table::new("hosts", "Changed hosts", COLUMNS).with_rows(rows, hosts.len(), PRINTED_ROWS)
+}
+
+pub fn changed_pages(compared: &Compared) -> io::Result<Table<'_>> {
+    const COLUMNS: &[Column] = &[
+        column("Page", Address),
+        column("Internal before", Number),
+        column("Internal after", Number),
+        column("External before", Number),
+        column("External after", Number),
+    ];
+    let pages = &compared.changes.pages;
+    let rows = pages.iter().map(move |page| {
+        let name = address(&page.name, &compared.after.audit);
+        Ok(row![name, page.before.internal, page.after.internal, page.before.external, page.after.external])
+    });
+    Table::new("balance", "Changed pages", COLUMNS).with_rows(rows, pages.len(), PRINTED_ROWS)
+}
+
+pub fn changed_links(compared: &Compared) -> io::Result<Table<'_>> {
+    const COLUMNS: &[Column] =
+        &[column("Link", Address), column("On page", Address), filter("Change", Word), column("Times", Number)];
+    let (added, removed, audit) = (&compared.changes.added, &compared.changes.removed, &compared.after.audit);
+    let cells = move |change: &'static str| {
+        move |link: io::Result<ChangedLink>| {
+            link.map(|link| row![address(&link.resolved, audit), address(&link.source, audit), change, link.count])
+        }
+    };
+    let rows = added.iter()?.map(cells("added")).chain(removed.iter()?.map(cells("removed")));
+    let total = (added.distinct() + removed.distinct()) as usize;
+    Table::new("changed", "Changed links", COLUMNS).with_rows(rows, total, PRINTED_LINKS)
+}

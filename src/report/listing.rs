@@ -1,0 +1,61 @@
+//! The links that the HTML report lists, kept beside a breakdown of any format.
+
+use std::borrow::Cow;
+use std::io;
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+
+use crate::audit::Link;
+use crate::scratch::{RecordWriter, Records};
+
+/// Past either limit, the report lists no link: a part would give each page a false list of its links.
+pub const MOST_LISTED: u64 = 250_000;
+const MOST_BYTES: u64 = 100_000_000;
+
+#[derive(Serialize, Deserialize)]
+pub struct ListedLink<'a> {
+    pub url: Cow<'a, str>,
+    pub target: Cow<'a, str>,
+    pub page: Cow<'a, str>,
+    pub anchor: Cow<'a, str>,
+    pub classification: Cow<'a, str>,
+    pub why: Cow<'a, str>,
+    pub position: Cow<'a, str>,
+    pub status: Option<u16>,
+    pub line: u64,
+}
+
+/// Empty where no listing is wanted, or once it is past a limit.
+#[derive(Default)]
+pub struct ListingWriter(Option<RecordWriter>);
+
+impl ListingWriter {
+    pub fn new(scratch: &Path) -> Self {
+        Self(Some(RecordWriter::new(scratch)))
+    }
+
+    #[inline]
+    pub fn record(&mut self, link: &Link<'_>) -> io::Result<()> {
+        let Some(records) = &mut self.0 else { return Ok(()) };
+        let offset = records.push(&ListedLink {
+            url: link.raw.url.into(),
+            target: link.target.into(),
+            page: if link.raw.source.is_empty() { "" } else { link.page_name() }.into(),
+            anchor: if link.raw.anchor.is_empty() { link.raw.alt } else { link.raw.anchor }.into(),
+            classification: link.classification().as_str().into(),
+            why: link.why().into(),
+            position: link.position.into(),
+            status: link.raw.facts.status,
+            line: link.raw.line,
+        })?;
+        if records.len() > MOST_LISTED || offset > MOST_BYTES {
+            self.0 = None;
+        }
+        Ok(())
+    }
+
+    pub fn finish(self) -> io::Result<Option<Records>> {
+        self.0.map(RecordWriter::finish).transpose()
+    }
+}
