@@ -6,7 +6,12 @@ pub enum FrontEnd {
     CommandLine,
     Chat,
     Mail,
+    Page,
+    Api,
 }
+
+/// The service's own address follows.
+pub const BOOKMARKLET_ADVICE: &str = "To copy the links of any page with one click, get the bookmarklet";
 
 /// What a sender can do about a problem.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -25,6 +30,8 @@ impl FrontEnd {
         match self {
             Self::CommandLine => "`--assets`",
             Self::Chat | Self::Mail => "The line `assets: yes`",
+            Self::Page => "The option for images, scripts and styles",
+            Self::Api => "The option `assets`",
         }
     }
 
@@ -49,6 +56,8 @@ impl FrontEnd {
             Self::CommandLine => "with `--domain`, or as the file's first line",
             Self::Chat => "as the first line or the caption",
             Self::Mail => "as the first line or the subject",
+            Self::Page => "under Site, and count again",
+            Self::Api => "as `domain`",
         }
     }
 
@@ -57,6 +66,8 @@ impl FrontEnd {
             Self::CommandLine => "Run `linktally count` on the saved HTML file.",
             Self::Chat => "Send the saved HTML file here.",
             Self::Mail => "Attach the saved HTML file to a mail.",
+            Self::Page => "Drop the saved HTML file here. Or use the bookmarklet below.",
+            Self::Api => "Send the saved HTML file as a `file` part.",
         }
     }
 }

@@ -21,13 +21,13 @@
 //! |---|---|
 //! | `cli` | Arguments and commands. |
 //! | `service` | Loading settings; wiring, supervision and shutdown; `/healthz` and `/metrics`. |
-//! | `telegram`, `mail` | The front ends: receive, who may ask, send. None knows another. |
+//! | `telegram`, `mail`, `web` | The front ends: receive, who may ask, send. None knows another. |
 //! | `queue` | Requests until they are answered: the inbox, the worker, the outbox and the courier. |
 //! | `history` | Each site's earlier reports, `history` and `forget`. |
 //! | `store` | The data folder, the database and its migrations, and backups. |
-//! | `vitals`, `outgoing`, `string_list` | Counters and liveness; HTTP clients; lists in settings. |
+//! | `by_name`, `vitals`, `outgoing`, `string_list` | Shared values; counters and liveness; HTTP clients; lists in settings. |
 //! | `answer` | A request in, reports out: the one door for every front end. |
-//! | `report` | Summary, chart, CSV, JSON, xlsx and mail HTML. |
+//! | `report` | Summary, chart, CSV, JSON, xlsx, the HTML report and mail HTML. |
 //! | `audit` | Tallies by host and page, findings, comparison. |
 //! | `read` | Bytes to raw links: typed text, tables, JSON, HTML, sitemaps, archives, mail. |
 //! | `link` | Site, scope and verdict. |
@@ -43,6 +43,7 @@
 
 mod answer;
 mod audit;
+mod by_name;
 mod cli;
 mod front_end;
 mod history;
@@ -63,6 +64,7 @@ mod store;
 mod string_list;
 mod telegram;
 mod vitals;
+mod web;
 
 #[doc(hidden)]
 pub use cli::main;

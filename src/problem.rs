@@ -10,7 +10,7 @@ use crate::front_end::{FrontEnd, Remedy};
 pub struct Problem {
     pub(crate) kind: ProblemKind,
     pub(crate) message: String,
-    remedy: Option<Remedy>,
+    pub(crate) remedy: Option<Remedy>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

@@ -1,5 +1,6 @@
 //! A request in, an answer out: the one door for every front end.
 
+mod json_request;
 mod opened;
 mod plan;
 mod probe;
@@ -9,6 +10,7 @@ mod request;
 mod run;
 mod site;
 
+pub use json_request::check_json_request;
 pub use opened::{OldHosts, Opened};
 pub use request::{Content, Request, Source};
 pub use run::answer;

@@ -13,7 +13,7 @@ use super::pages::SourcePages;
 use super::references::{FindingCount, Fix, Place};
 use super::structure::Structure;
 use super::totals::Totals;
-use super::urls::Urls;
+use super::urls::{Suggestion, Urls};
 use crate::link::Site;
 use crate::note::Note;
 use crate::read::{Observed, Shape};
@@ -166,7 +166,7 @@ impl Audit {
 
     fn issue_at(&self, group: &Group, first: Fix<'_>) -> Issue {
         let guess = crate::link::without_fragment(&first.suggested);
-        let suggestion = (!guess.is_empty()).then(|| self.urls.suggest(&first.target, guess)).unwrap_or_default();
+        let suggestion = if guess.is_empty() { Suggestion::default() } else { self.urls.suggest(&first.target, guess) };
         Issue {
             suggested: suggestion.url,
             suggested_seen: suggestion.is_seen,

@@ -38,7 +38,13 @@ enum Command {
         #[command(flatten)]
         flags: count::Flags,
     },
-    /// Answer by Telegram and by mail, as far as each is configured
+    /// Count in your browser, on this machine alone. It needs no settings, and keeps nothing
+    Web {
+        /// [default: any that is free]
+        #[arg(long, value_name = "N")]
+        port: Option<u16>,
+    },
+    /// Answer by Telegram, by mail and on the web, as far as each is configured
     Serve(Source),
     /// Try each login, and say what to fix
     Check(Source),
@@ -98,6 +104,7 @@ fn run(command: Command) -> anyhow::Result<ExitCode> {
     match command {
         Command::Count { files, flags } => count::run(&files, &flags, false),
         Command::Compare { before, after, flags } => count::run(&[before, after], &flags, true),
+        Command::Web { port } => service::web(port.unwrap_or_default()),
         Command::Serve(source) => service::run(source.config.as_deref(), service::serve),
         Command::Check(source) => service::run(source.config.as_deref(), service::check),
         Command::Backup { path, source } => {

@@ -1,6 +1,7 @@
-//! `serve`, `check`, `backup` and `queue`: the commands that read the service's settings.
+//! `serve`, `web`, `check`, `backup` and `queue`: the commands that run on the service's settings.
 
 use std::io::{self, Write};
+use std::net::SocketAddr;
 use std::path::Path;
 use std::process::ExitCode;
 use std::time::Duration;
@@ -25,8 +26,24 @@ where
     let (settings, warnings) = service::load_settings(config)?;
     start_log(&settings.log);
     warnings.iter().for_each(|warning| tracing::warn!("{warning}"));
+    to_its_end(command(settings))
+}
+
+/// Serves the page from a temporary folder.
+pub fn web(port: u16) -> anyhow::Result<ExitCode> {
+    let folder =
+        tempfile::Builder::new().prefix("linktally-web-").tempdir().context("cannot make a temporary folder")?;
+    let settings = Settings::local_page(port, folder.path().to_owned());
+    start_log(&settings.log);
+    let announce = |address: SocketAddr| {
+        writeln!(io::stdout(), "Open http://{address}/ in your browser.\nNothing leaves this machine. Ctrl-C stops it, and deletes all that it was given.").ok();
+    };
+    to_its_end(async { service::run(settings, announce).await.map(|()| ExitCode::SUCCESS) })
+}
+
+fn to_its_end(command: impl Future<Output = anyhow::Result<ExitCode>>) -> anyhow::Result<ExitCode> {
     let runtime = tokio::runtime::Builder::new_multi_thread().worker_threads(2).enable_all().build()?;
-    let ended = runtime.block_on(command(settings));
+    let ended = runtime.block_on(command);
     runtime.shutdown_timeout(Duration::from_millis(500));
     ended
 }
@@ -49,7 +66,9 @@ fn start_log(log: &Log) {
 
 pub async fn serve(settings: Settings) -> anyhow::Result<ExitCode> {
     settings.validate()?;
-    service::run(settings).await.map(|()| ExitCode::SUCCESS)
+    service::run(settings, |address| tracing::info!("serving the web on http://{address}/"))
+        .await
+        .map(|()| ExitCode::SUCCESS)
 }
 
 pub async fn check(settings: Settings) -> anyhow::Result<ExitCode> {
@@ -78,6 +97,7 @@ pub async fn check(settings: Settings) -> anyhow::Result<ExitCode> {
         let (imap, smtp) = tokio::join!(mail.check_imap(), mail.check_smtp());
         results.extend([("imap", imap.map(|done| with_allow(is_closed, "email.allow", done))), ("smtp", smtp)]);
     }
+    results.extend(settings.web.map(|web| ("web", crate::web::check(&web))));
     for (name, result) in &results {
         match result {
             Ok(done) => writeln!(io::stdout(), "{name}: ok, {done}")?,

@@ -26,11 +26,6 @@ pub struct Changes {
 }
 
 impl Changes {
-    /// The code that a reply must bring back, for a `forget` to be done.
-    pub fn confirmation_code(&self) -> Option<&str> {
-        self.unconfirmed_forget.as_ref().map(|(code, _)| code.as_str())
-    }
-
     pub fn forgets(&self) -> bool {
         self.forgotten_site.is_some()
     }

@@ -18,7 +18,7 @@ const NOTHING_YET: &str =
     "Nothing is remembered yet. Send a crawl's export or a saved page, and the next one is compared with it.";
 
 impl Memory {
-    pub(super) fn obey(&mut self, command: &Command, confirmation: Confirmation) -> anyhow::Result<Reply> {
+    pub fn obey(&mut self, command: &Command, confirmation: Confirmation) -> anyhow::Result<Reply> {
         self.lock()?;
         let old_hosts = self.old_hosts()?;
         let has_entries = |site: &str| self.entries.iter().any(|entry| entry.site == site);
@@ -38,6 +38,11 @@ impl Memory {
             }
         };
         Ok(obeyed(card))
+    }
+
+    /// The code that a reply must bring back, for a `forget` to be done.
+    pub fn confirmation_code(&self) -> Option<&str> {
+        self.changes.unconfirmed_forget.as_ref().map(|(code, _)| code.as_str())
     }
 
     /// The site that the owner asked to forget, if `text` holds the code that they were sent.

@@ -8,7 +8,7 @@ use super::shared::History;
 use crate::answer::{OldHosts, Opened};
 use crate::limits::Budget;
 use crate::read::Format;
-use crate::report::{Answer, Reply, Section};
+use crate::report::Answer;
 
 pub struct Memory {
     pub(super) history: History,
@@ -17,10 +17,16 @@ pub struct Memory {
     /// As they will be after the changes. Empty until [`Self::lock`].
     pub(super) entries: Vec<Entry>,
     pub(super) changes: Changes,
-    /// What the reply must say of the changes.
     pub(super) told: Vec<String>,
-    /// Nobody who gets the reply can send a command.
-    pub is_routed: bool,
+    pub undo: Undo,
+}
+
+/// How whoever gets the reply can have a site forgotten.
+#[derive(Clone, Copy)]
+pub enum Undo {
+    ByCommand,
+    ThroughTheOperator,
+    OnThePage,
 }
 
 /// Whether the sender is known to be the owner.
@@ -34,41 +40,31 @@ pub enum Confirmation {
 impl Memory {
     pub fn new(history: &History, owner: String, received_at: i64) -> Self {
         let changes = Changes { owner, ..Changes::default() };
-        Self { history: history.clone(), received_at, entries: Vec::new(), changes, told: Vec::new(), is_routed: false }
-    }
-
-    /// Does the request's command, or else counts it.
-    pub fn reply(
-        &mut self,
-        opened: Opened,
-        confirmation: Confirmation,
-        room: u64,
-        budget: &Budget,
-    ) -> anyhow::Result<Reply> {
-        if let Some(command) = &opened.command {
-            return self.obey(command, confirmation);
+        Self {
+            history: history.clone(),
+            received_at,
+            entries: Vec::new(),
+            changes,
+            told: Vec::new(),
+            undo: Undo::ByCommand,
         }
-        let answer = self.answer(opened, budget)?;
-        self.reply_to(&answer, room, budget)
     }
 
     /// Counts a request, compares its reports with those before them, and remembers them.
-    pub fn answer(&mut self, mut opened: Opened, budget: &Budget) -> anyhow::Result<Answer> {
+    pub fn answer(&mut self, mut opened: Opened, usual_format: Format, budget: &Budget) -> anyhow::Result<Answer> {
         if self.history.settings.keep_days == 0 {
-            return Ok(opened.answer(Format::Csv, budget)?);
+            return Ok(opened.answer(usual_format, budget)?);
         }
         let old_hosts = self.old_hosts()?;
         opened.remembered = Some(old_hosts.clone());
-        let mut answer = opened.answer(Format::Csv, budget)?;
+        let mut answer = opened.answer(usual_format, budget)?;
         self.remember(&mut answer, &old_hosts)?;
         Ok(answer)
     }
 
-    /// `room` is how many bytes of files the channel takes.
-    pub fn reply_to(&mut self, answer: &Answer, room: u64, budget: &Budget) -> anyhow::Result<Reply> {
-        let mut reply = Reply::new(answer, room, budget.scratch())?;
-        reply.append(Section::paragraphs("", self.told.drain(..)));
-        Ok(reply)
+    /// What the reply must say of the changes.
+    pub fn take_told(&mut self) -> Vec<String> {
+        std::mem::take(&mut self.told)
     }
 
     pub fn into_changes(self) -> Changes {
@@ -77,7 +73,7 @@ impl Memory {
 
     pub(super) fn lock(&mut self) -> sqlx::Result<()> {
         if self.changes.lock.is_none() {
-            self.changes.lock = Some(self.history.lock(&self.changes.owner));
+            self.changes.lock = Some(wait_for(self.history.lock(&self.changes.owner)));
             self.entries = wait_for(Entry::all_of(&self.changes.owner, &self.history.store))?;
         }
         Ok(())

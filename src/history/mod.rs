@@ -7,9 +7,10 @@ mod changes;
 mod commands;
 mod entry;
 mod memory;
+mod overview;
 mod remember;
 mod shared;
 
 pub use changes::Changes;
-pub use memory::{Confirmation, Memory};
+pub use memory::{Confirmation, Memory, Undo};
 pub use shared::{History, Settings};

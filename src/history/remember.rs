@@ -2,7 +2,7 @@
 
 use super::changes::FIRST_UNSTORED_ID;
 use super::entry::{self, Entry, Series};
-use super::memory::{Memory, wait_for};
+use super::memory::{Memory, Undo, wait_for};
 use crate::answer::OldHosts;
 use crate::audit::{Progress, Snapshot};
 use crate::note::Note;
@@ -114,9 +114,10 @@ impl Memory {
     fn tell_of_new_sites(&mut self, sites: &[String]) {
         let Some(first) = sites.first() else { return };
         let sites = some_of(sites.iter().take(NAMED_SITES), sites.len() as u64);
-        let undo = match self.is_routed {
-            true => "The operator can turn that off.".to_owned(),
-            false => format!("{} undoes that.", quote(&format!("forget: {first}"))),
+        let undo = match self.undo {
+            Undo::OnThePage => "To undo that, sign in on the page and choose Forget beside the site.".to_owned(),
+            Undo::ThroughTheOperator => "The operator can turn that off.".to_owned(),
+            Undo::ByCommand => format!("{} undoes that.", quote(&format!("forget: {first}"))),
         };
         self.told
             .push(format!("I now remember the totals and issues of {sites}, to say what changed next time. {undo}"));

@@ -1,13 +1,12 @@
 //! The `[history]` section, and what all requests share.
 
-use std::collections::HashMap;
-use std::sync::{Arc, Mutex, Weak};
+use std::sync::Arc;
 
 use serde::Deserialize;
-use tokio::sync::{Mutex as OwnerLock, OwnedMutexGuard};
+use tokio::sync::{Mutex, OwnedMutexGuard};
 
+use crate::by_name::ByName;
 use crate::store::{DAY, Store, now};
-use crate::vitals::lock;
 
 #[derive(Debug, Clone, Copy, Deserialize)]
 #[serde(default)]
@@ -27,7 +26,7 @@ impl Default for Settings {
 pub struct History {
     pub(super) store: Arc<Store>,
     pub(super) settings: Settings,
-    locks: Arc<Mutex<HashMap<String, Weak<OwnerLock<()>>>>>,
+    locks: Arc<ByName<Mutex<()>>>,
 }
 
 impl History {
@@ -35,14 +34,9 @@ impl History {
         Self { store, settings, locks: Arc::default() }
     }
 
-    /// Blocks until no other request is about to change this owner's entries.
-    pub(super) fn lock(&self, owner: &str) -> OwnedMutexGuard<()> {
-        let mut locks = lock(&self.locks);
-        locks.retain(|_, lock| lock.strong_count() > 0);
-        let owners = locks.get(owner).and_then(Weak::upgrade).unwrap_or_default();
-        locks.insert(owner.to_owned(), Arc::downgrade(&owners));
-        drop(locks);
-        owners.blocking_lock_owned()
+    /// Waits until no other request is about to change this owner's entries.
+    pub(super) async fn lock(&self, owner: &str) -> OwnedMutexGuard<()> {
+        self.locks.get_or(owner, Mutex::default).lock_owned().await
     }
 
     pub async fn delete_expired(&self) -> sqlx::Result<()> {

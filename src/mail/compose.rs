@@ -11,7 +11,7 @@ use crate::history::{Confirmation, Memory};
 use crate::limits::Budget;
 use crate::link::{Scope, Site};
 use crate::phrase::quote;
-use crate::queue::{Compose, Composed, Job, ReplyKind};
+use crate::queue::{Compose, Composed, Job, Replier, ReplyKind};
 use crate::read::Format;
 use crate::report::{Offer, Reply, Section};
 use crate::store::Payload;
@@ -65,13 +65,13 @@ impl Mail {
     }
 
     fn compose_to_sender(&self, job: &Job, mut letter: Letter, budget: &Budget) -> anyhow::Result<Composed> {
-        let mut memory =
-            Memory::new(&job.history, format!("mail:{}", letter.answer_to.to_lowercase()), job.received_at);
+        let owner = format!("mail:{}", letter.answer_to.to_lowercase());
+        let mut replier = Replier::new(job, owner, self.settings.attachment_bytes, budget);
         let opened = open(job, letter.default_site.as_deref().map(str::parse).transpose()?, budget)?;
         let confirmation = if letter.is_verified { Confirmation::Needless } else { Confirmation::Needed };
-        let mut reply = match confirmed_site(job, &memory)? {
-            Some(site) => memory.forget(site)?,
-            None => memory.reply(opened, confirmation, self.settings.attachment_bytes, budget)?,
+        let mut reply = match confirmed_site(job, &replier.memory)? {
+            Some(site) => replier.memory.forget(site)?,
+            None => replier.reply(opened, confirmation)?,
         };
         if !is_within_the_cap(job, &mut reply) {
             return Ok(Composed::default());
@@ -81,10 +81,11 @@ impl Mail {
             reply.offers.iter().map(advice),
         );
         reply.append(offers.folded());
-        let changes = memory.into_changes();
-        letter.confirmation_code = changes.confirmation_code().map(str::to_owned);
+        letter.confirmation_code = replier.memory.confirmation_code().map(str::to_owned);
         let parts = self.write_reply(&reply, &letter, &job.payload)?;
-        Ok(Composed { kind: ReplyKind::of(&reply), parts, history: vec![changes], ..Composed::default() })
+        let mut composed = Composed { kind: ReplyKind::of(&reply), parts, ..Composed::default() };
+        replier.add_to(&mut composed);
+        Ok(composed)
     }
 
     /// Returns the names of the parts.

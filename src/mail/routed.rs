@@ -9,10 +9,10 @@ use super::compose::{is_within_the_cap, open};
 use super::letter::{self, Letter};
 use super::routes::{self, Recipient, Route};
 use crate::audit::Severity;
-use crate::history::Memory;
+use crate::history::Undo;
 use crate::limits::Budget;
 use crate::phrase::{counted, some_of};
-use crate::queue::{Channel, Composed, Handover, Job, ReplyKind};
+use crate::queue::{Channel, Composed, Handover, Job, Replier, ReplyKind};
 use crate::report::{Answer, Reply, Report};
 
 const NAMED_FILES: usize = 10;
@@ -48,11 +48,11 @@ impl Mail {
             };
             let key = format!("{name}:{}", names.join(":"));
             part.defaults = route.options();
-            let mut memory = Memory::new(&job.history, format!("route:{name}"), job.received_at);
-            memory.is_routed = true;
-            let answer = memory.answer(part, budget)?;
+            let mut replier = Replier::new(job, format!("route:{name}"), self.settings.attachment_bytes, budget);
+            replier.memory.undo = Undo::ThroughTheOperator;
+            let answer = replier.answer(part)?;
             if !(route.only_changes && is_unchanged(&answer)) {
-                let mut reply = memory.reply_to(&answer, self.settings.attachment_bytes, budget)?;
+                let mut reply = replier.reply_to(&answer)?;
                 reply.offers.clear();
                 if is_within_the_cap(job, &mut reply) {
                     self.hand_over(
@@ -64,7 +64,7 @@ impl Mail {
                     )?;
                 }
             }
-            composed.history.push(memory.into_changes());
+            replier.add_to(&mut composed);
         }
         Ok(composed)
     }

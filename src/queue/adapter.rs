@@ -4,6 +4,7 @@ use std::io;
 use std::sync::Arc;
 
 use super::setback::Setback;
+use super::tasks::Ticket;
 use super::terms::{Channel, ReplyKind};
 use crate::history::{Changes, History};
 use crate::limits::Budget;
@@ -23,6 +24,7 @@ pub struct Job {
     pub received_at: i64,
     pub history: History,
     pub store: Arc<Store>,
+    pub public_url: Option<Arc<str>>,
 }
 
 /// A reply that is ready to be committed.
@@ -34,6 +36,8 @@ pub struct Composed {
     /// Replies to others than the job's recipient.
     pub handovers: Vec<Handover>,
     pub history: Vec<Changes>,
+    /// Reports that the reply links to.
+    pub published: Vec<(Ticket, Payload)>,
     /// What of the request reached nobody. The operator sees it as failed.
     pub failure: Option<String>,
 }
@@ -68,6 +72,9 @@ pub trait Compose: Send + Sync + 'static {
 
     /// Writes a reply into the job's payload. It must work even where the request cannot be read.
     fn write_parts(&self, job: &Job, reply: &Reply) -> anyhow::Result<Composed>;
+
+    /// Called once the reply is committed.
+    fn completed(&self, _job: &Job) {}
 }
 
 pub trait Deliver: Send + Sync + 'static {

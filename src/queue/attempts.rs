@@ -55,7 +55,8 @@ impl Next {
         let (store, history) = (Arc::clone(&queue.store), queue.history.clone());
         let payload = store.payload(&mut *store.connection().await?, self.folder.clone()).await?;
         let Self { id, setbacks, notices_today, received_at, .. } = *self;
-        Ok(Job { id, payload, recipient: self.recipient.clone(), setbacks, notices_today, received_at, history, store })
+        let (recipient, public_url) = (self.recipient.clone(), queue.public_url.clone());
+        Ok(Job { id, payload, recipient, setbacks, notices_today, received_at, history, store, public_url })
     }
 }
 

@@ -3,13 +3,15 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use anyhow::Context;
 use tokio::sync::broadcast;
 use tokio_util::sync::CancellationToken;
 
 use super::pool::Pool;
 use super::terms::Channel;
+use crate::by_name::ByName;
 use crate::history::{self, History};
-use crate::limits::Limits;
+use crate::limits::{Budget, Limits};
 use crate::store::Store;
 use crate::vitals::Vitals;
 
@@ -23,6 +25,8 @@ pub struct Rules {
     pub limits: Limits,
     pub keep_answered: Duration,
     pub keep_failed: Duration,
+    /// Of the web.
+    pub keep_results: Duration,
     pub requests_per_minute: u32,
     pub history: history::Settings,
 }
@@ -48,16 +52,62 @@ pub struct Queue {
     pub rules: Rules,
     pub history: History,
     pub shutdown: CancellationToken,
+    /// Where users reach the web front end, without a closing slash.
+    pub public_url: Option<Arc<str>>,
+    /// By payload, for those that are being worked on.
+    pub(super) budgets: Arc<ByName<Budget>>,
     pub(super) pool: Arc<Pool>,
     pub(super) events: broadcast::Sender<Event>,
 }
 
 impl Queue {
-    pub fn new(store: Store, vitals: Arc<Vitals>, rules: Rules) -> Self {
+    pub fn new(store: Store, vitals: Arc<Vitals>, rules: Rules, public_url: Option<String>) -> Self {
         let events = broadcast::Sender::new(EVENTS_KEPT);
         let store = Arc::new(store);
         let history = History::new(Arc::clone(&store), rules.history);
-        Self { store, vitals, rules, history, shutdown: CancellationToken::new(), pool: Arc::default(), events }
+        Self {
+            store,
+            vitals,
+            rules,
+            history,
+            shutdown: CancellationToken::new(),
+            public_url: public_url.map(Arc::from),
+            budgets: Arc::default(),
+            pool: Arc::default(),
+            events,
+        }
+    }
+
+    pub fn budget(&self) -> Budget {
+        Budget::new(self.rules.limits, self.store.scratch())
+    }
+
+    /// Runs work that is no stored request, in its turn among those that are.
+    pub async fn compute<T: Send + 'static>(
+        &self,
+        is_heavy: bool,
+        work: impl FnOnce(&Budget) -> T + Send + 'static,
+    ) -> anyhow::Result<T> {
+        let _turn = self.pool.turn(is_heavy, false).await?;
+        self.run_blocking(Arc::new(self.budget()), work).await
+    }
+
+    /// The work is told to stop at shutdown, and when this future is dropped.
+    pub(super) async fn run_blocking<T: Send + 'static>(
+        &self,
+        budget: Arc<Budget>,
+        work: impl FnOnce(&Budget) -> T + Send + 'static,
+    ) -> anyhow::Result<T> {
+        let _cancel = CancelOnDrop(Arc::clone(&budget));
+        let done = self.shutdown.run_until_cancelled(tokio::task::spawn_blocking(move || work(&budget))).await;
+        // A panic's own message may quote the input.
+        done.context("the service was stopped")?.ok().context("the worker panicked")
+    }
+
+    /// How much of its current file a request has read. `None` unless it is being worked on.
+    pub fn progress_of(&self, payload: &str) -> Option<f64> {
+        let (position, length) = self.budgets.get(payload)?.progress();
+        Some((position as f64 / length.max(1) as f64).min(1.0))
     }
 
     pub(super) fn announce(&self, event: Event) {
@@ -77,5 +127,13 @@ impl Queue {
     /// Sleeps, and says whether the service is still running.
     pub async fn pause(&self, delay: Duration) -> bool {
         self.shutdown.run_until_cancelled(tokio::time::sleep(delay)).await.is_some()
+    }
+}
+
+struct CancelOnDrop(Arc<Budget>);
+
+impl Drop for CancelOnDrop {
+    fn drop(&mut self) {
+        self.0.cancel();
     }
 }

@@ -37,7 +37,7 @@ pub struct Earlier {
 /// Requests that are stored together, in one commit. Each sees those before it.
 pub struct Intake<'a> {
     queue: &'a Queue,
-    transaction: Transaction,
+    pub(super) transaction: Transaction,
     accepted: Vec<(i64, Channel, WorkLane)>,
 }
 
@@ -90,6 +90,10 @@ impl<'a> Intake<'a> {
             drop_it.bind(replaced).execute(&mut *self.transaction).await?;
         }
         let not_before = self.next_turn(&arrival.sender).await?.max(now() + millis(arrival.hold));
+        self.insert(arrival, payload, not_before).await
+    }
+
+    pub(super) async fn insert(&mut self, arrival: Arrival, payload: &Payload, not_before: i64) -> sqlx::Result<()> {
         payload.save(&mut self.transaction).await?;
         let inserted = sqlx::query(
             "INSERT INTO requests (channel, sender, recipient, conversation, folder, is_heavy, state, received_at, not_before,

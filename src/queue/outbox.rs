@@ -2,6 +2,7 @@
 
 use super::adapter::{Composed, Handover, Job};
 use super::context::{Event, Queue};
+use super::tasks;
 use super::terms::Channel;
 use crate::history::Changes;
 use crate::store::{Connection, DAY, HOUR, Store, now};
@@ -40,6 +41,12 @@ pub async fn complete(queue: &Queue, channel: Channel, job: &Job, composed: &Com
     for handover in &composed.handovers {
         hand_over(&mut transaction, handover).await?;
     }
+    for (ticket, payload) in &composed.published {
+        tasks::publish(&mut transaction, ticket, payload).await?;
+    }
+    if channel == Channel::Web {
+        tasks::settle(&mut transaction, &job.payload.name, composed.kind).await?;
+    }
     for changes in &composed.history {
         changes.apply(&mut transaction).await?;
     }
@@ -47,7 +54,9 @@ pub async fn complete(queue: &Queue, channel: Channel, job: &Job, composed: &Com
     if composed.history.iter().any(Changes::forgets) {
         queue.store.empty_the_log().await?;
     }
-    queue.announce(Event::Answered(channel, job.recipient.clone()));
+    if !composed.parts.is_empty() {
+        queue.announce(Event::Answered(channel, job.recipient.clone()));
+    }
     for handover in &composed.handovers {
         queue.announce(Event::Answered(handover.channel, handover.recipient.clone()));
     }

@@ -8,6 +8,7 @@ pub enum Channel {
     #[default]
     Telegram,
     Mail,
+    Web,
 }
 
 impl Channel {
@@ -15,6 +16,7 @@ impl Channel {
         match self {
             Self::Telegram => "telegram",
             Self::Mail => "mail",
+            Self::Web => "web",
         }
     }
 }

@@ -76,10 +76,15 @@ async fn sweep(queue: &Queue, has_clock_gone_back: bool) -> anyhow::Result<()> {
 async fn delete_expired_payloads(queue: &Queue) -> anyhow::Result<bool> {
     let store = &queue.store;
     let expired: Vec<String> = sqlx::query_scalar(
-        "SELECT folder FROM requests WHERE folder IS NOT NULL AND state = 'done' AND finished_at <= ?
-         UNION ALL SELECT folder FROM requests WHERE folder IS NOT NULL AND state = 'failed' AND finished_at <= ? LIMIT ?",
+ "SELECT folder FROM requests
+         WHERE folder IS NOT NULL AND state = 'done' AND channel IN ('telegram', 'mail') AND finished_at <= ?1
+         UNION ALL SELECT folder FROM requests
+         WHERE folder IS NOT NULL AND state = 'done' AND channel = 'web' AND finished_at <= ?2
+         UNION ALL SELECT folder FROM requests
+         WHERE folder IS NOT NULL AND state = 'failed' AND finished_at <= iif(channel = 'web', min(?2, ?3), ?3) LIMIT ?4",
     )
     .bind(now() - millis(queue.rules.keep_answered))
+    .bind(now() - millis(queue.rules.keep_results))
     .bind(now() - millis(queue.rules.keep_failed))
     .bind(DELETED_AT_ONCE)
     .fetch_all(&store.database)
@@ -93,6 +98,7 @@ async fn delete_expired_payloads(queue: &Queue) -> anyhow::Result<bool> {
     let mut transaction = store.begin().await?;
     for name in &expired {
         sqlx::query("DELETE FROM files WHERE folder = ?").bind(name).execute(&mut *transaction).await?;
+        sqlx::query("DELETE FROM tasks WHERE folder = ?").bind(name).execute(&mut *transaction).await?;
         sqlx::query("UPDATE requests SET folder = NULL WHERE folder = ?").bind(name).execute(&mut *transaction).await?;
     }
     transaction.commit().await?;

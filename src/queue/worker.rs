@@ -3,7 +3,6 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use anyhow::Context;
 use tokio::sync::Notify;
 use tracing::Instrument;
 
@@ -97,6 +96,7 @@ impl<A: Compose + Deliver> Worker<A> {
         let composed = self.showing_activity(&job, self.compose(&job, is_hopeless)).await?;
         drop(turn);
         outbox::complete(queue, A::CHANNEL, &job, &composed).await?;
+        self.adapter.completed(&job);
         tracing::info!(reply = ?composed.kind, parts = composed.parts.len(), ms = started.elapsed().as_millis() as u64, "answered");
         Ok(())
     }
@@ -108,18 +108,15 @@ impl<A: Compose + Deliver> Worker<A> {
     }
 
     async fn compose(&self, job: &Job, is_hopeless: bool) -> anyhow::Result<Composed> {
-        let budget = Arc::new(Budget::new(self.queue.rules.limits, self.queue.store.scratch()));
-        let (adapter, job, shared_budget) = (Arc::clone(&self.adapter), job.clone(), Arc::clone(&budget));
-        let computing = tokio::task::spawn_blocking(move || match is_hopeless {
+        let budget = self.queue.budgets.get_or(&job.payload.name, || self.queue.budget());
+        let (adapter, job) = (Arc::clone(&self.adapter), job.clone());
+        let compose = move |budget: &Budget| match is_hopeless {
             true => {
                 adapter.write_parts(&job, &apology(&job)).map(|parts| Composed { kind: ReplyKind::Apology, ..parts })
             }
-            false => adapter.compose(&job, &shared_budget),
-        });
-        let composed = self.queue.shutdown.run_until_cancelled(computing).await;
-        budget.cancel();
-        // A panic's own message may quote the input.
-        composed.context("the service was stopped")?.ok().context("the worker panicked")?
+            false => adapter.compose(&job, budget),
+        };
+        self.queue.run_blocking(budget, compose).await?
     }
 
     async fn showing_activity<T>(&self, job: &Job, work: impl Future<Output = T>) -> T {

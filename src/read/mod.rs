@@ -42,6 +42,7 @@ pub use open::{Envelope, Item, open, open_folder, open_mail};
 pub use options::{Format, Options, parse_old_hosts};
 pub use origin::Origin;
 pub use raw::{LinkFields, RawLink, Reading, RowKind, Sink};
+pub use recognise::json_request;
 pub use shape::{Evidence, Kind, Shape};
 pub use skip::Skip;
 pub use typed::{Command, DomainLine, Head, Naming, labelled_link};

@@ -72,12 +72,21 @@ pub struct Options {
 impl Options {
     pub const NAMES: [&str; 5] = ["scope", "old", "assets", "format", "compare"];
 
-    /// Applies one option line. `name` is one of [`Self::NAMES`].
+    /// In a list, a bad line with one of these names is only skipped.
+    pub const HISTORY_NAMES: [&str; 2] = ["date", "remember"];
+
+    pub fn is_name(name: &str) -> bool {
+        Self::NAMES.contains(&name) || Self::HISTORY_NAMES.contains(&name)
+    }
+
+    /// Applies one option, whose name has passed [`Self::is_name`].
     pub fn set(&mut self, name: &str, value: &str) -> Result<(), Problem> {
         match name {
             "scope" => set_once(&mut self.scope, value.parse()?, name),
             "format" => set_once(&mut self.format, value.parse()?, name),
             "assets" => set_once(&mut self.assets, yes_or_no(name, value)?, name),
+            "date" => set_once(&mut self.date, value.parse()?, name),
+            "remember" => set_once(&mut self.remember, yes_or_no(name, value)?, name),
             "compare" => set_once(&mut self.compare, yes_or_no(name, value)?, name),
             _ if value.eq_ignore_ascii_case("none") => {
                 self.has_no_old = true;

@@ -3,7 +3,8 @@
 use std::io::Read;
 
 use super::blob::{Blob, decode};
-use super::document::{Reader, Recognised};
+use super::document::{Document, Reader, Recognised};
+use super::origin::Origin;
 use super::refusal::Seems;
 use super::signs::{self, Named};
 use super::table::{self, RowSource};
@@ -157,11 +158,22 @@ pub fn html(blob: Blob, address: Option<&str>, budget: &Budget) -> Outcome<Recog
 
 pub fn json_document(blob: Blob, budget: &Budget) -> Outcome<Recognised> {
     Ok(match json::recognise(&blob, budget)? {
-        json::Found::Request { head, notes } => Recognised { head, notes, ..Recognised::new(Reader::Request, blob) },
+        json::Found::Request { head, notes } => {
+            Recognised { head: *head, notes, ..Recognised::new(Reader::Request, blob) }
+        }
         json::Found::Lychee => Recognised::new(Reader::Lychee, blob),
         json::Found::Firecrawl => Recognised::new(Reader::Firecrawl, blob),
         json::Found::Records { table, rows } => Recognised::table(*table, rows),
     })
+}
+
+/// Where nothing but a JSON request will do.
+pub fn json_request(blob: Blob, budget: &Budget) -> Outcome<Document> {
+    let (head, notes) = json::read_head(&blob, budget)?;
+    if !head.has_links {
+        return Err(Problem::invalid("Send a JSON object with `domain` and `urls`, or files as multipart.").into());
+    }
+    Ok(Recognised { head, notes, ..Recognised::new(Reader::Request, blob) }.into_document(Origin::Request))
 }
 
 /// A sheet holds a table, or a list typed into its cells.

@@ -15,6 +15,8 @@ use crate::link::Scope;
 use crate::phrase::{quote, size};
 use crate::read::{Format, Origin};
 
+const SITE_CHARS: usize = 100;
+
 #[derive(Debug)]
 pub struct Attachment {
     /// Of a sender's text, it holds only the letters, digits, dots and dashes of a host.
@@ -46,7 +48,14 @@ pub fn file_name(answer: &Answer, ending: &str) -> String {
     format!("{site}-{date}-{ending}")
 }
 
-const SITE_CHARS: usize = 100;
+pub fn breakdown_ending(format: Format, is_comparison: bool) -> String {
+    let stem = match format {
+        Format::Html => "report",
+        _ if is_comparison => "changes",
+        _ => "links",
+    };
+    format!("{stem}.{}", format.as_str())
+}
 
 impl<'a> Attachments<'a> {
     /// `room` is how many bytes of files the channel takes.
@@ -56,12 +65,12 @@ impl<'a> Attachments<'a> {
 
     pub fn add_breakdown(&mut self, format: Format) -> io::Result<()> {
         let (answer, scratch) = (self.answer, self.scratch);
-        let (stem, what) = match answer.comparison {
-            _ if format == Format::Html => ("report", "The full report"),
-            Some(_) => ("changes", "Every change"),
-            None => ("links", "The verdict on every link"),
+        let what = match answer.comparison {
+            _ if format == Format::Html => "The full report",
+            Some(_) => "Every change",
+            None => "The verdict on every link",
         };
-        let ending = format!("{stem}.{}", format.as_str());
+        let ending = breakdown_ending(format, answer.comparison.is_some());
         if !self.add(&ending, format, what, |out| output::write(answer, format, out, scratch))? {
             self.left_out.push(format!("To get it, run {}", quote(&command(answer, format, &ending))));
         }

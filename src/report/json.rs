@@ -14,28 +14,52 @@ use crate::note::Note;
 use crate::read::Observed;
 
 pub fn write(answer: &Answer, out: &mut impl Write) -> io::Result<()> {
+    write_objects(answer, b"\n", out)?;
+    out.write_all(b"\n")
+}
+
+/// The same objects, as one array.
+pub fn write_array(answer: &Answer, out: &mut impl Write) -> io::Result<()> {
+    out.write_all(b"[")?;
+    write_objects(answer, b",", out)?;
+    out.write_all(b"]")
+}
+
+fn write_objects(answer: &Answer, separator: &[u8], out: &mut impl Write) -> io::Result<()> {
     let passed_over =
         |file: &Failure| json!({"name": file.origin.name(), "why": file.problem.explain(answer.front_end)});
     let passed_over: Vec<Value> = answer.passed_over.iter().map(passed_over).collect();
     if let Some(compared) = &answer.comparison {
         write_comparison(compared, &passed_over, answer.is_summary, out)?;
     }
-    for result in &answer.results {
+    for (index, result) in answer.results.iter().enumerate() {
+        if index > 0 || answer.comparison.is_some() {
+            out.write_all(separator)?;
+        }
         match result {
             Ok(report) => write_report(report, &passed_over, answer.is_summary, out)?,
-            Err(failure) => write_failure(failure, answer.front_end, out)?,
+            Err(failure) => write!(out, "{}", error(failure, answer.front_end))?,
         }
     }
     Ok(())
 }
 
-pub fn write_failure(
-    Failure { origin, problem }: &Failure,
-    front_end: FrontEnd,
-    out: &mut impl Write,
-) -> io::Result<()> {
-    let error = json!({"code": problem.code(), "message": problem.explain(front_end), "name": origin.name()});
-    writeln!(out, "{}", json!({"error": error}))
+pub fn write_failure(failure: &Failure, front_end: FrontEnd, out: &mut impl Write) -> io::Result<()> {
+    writeln!(out, "{}", error(failure, front_end))
+}
+
+fn error(Failure { origin, problem }: &Failure, front_end: FrontEnd) -> Value {
+    json!({"error": {"code": problem.code(), "message": problem.explain(front_end), "name": origin.name()}})
+}
+
+/// Each of the same objects, cut down to how it opens.
+pub fn totals(answer: &Answer) -> Vec<Value> {
+    let sides = |compared: &Compared| json!({"before": opening(&compared.before), "after": opening(&compared.after)});
+    let results = answer.results.iter().map(|result| match result {
+        Ok(report) => json!(opening(report)),
+        Err(failure) => error(failure, answer.front_end),
+    });
+    answer.comparison.iter().map(sides).chain(results).collect()
 }
 
 #[derive(Serialize)]
@@ -216,6 +240,6 @@ impl<'a, W: Write> Object<'a, W> {
     }
 
     fn end(self) -> io::Result<()> {
-        self.out.write_all(b"}\n")
+        self.out.write_all(b"}")
     }
 }

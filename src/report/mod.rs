@@ -20,9 +20,10 @@ pub mod summary;
 pub mod text;
 mod xlsx;
 
+pub use attachments::{breakdown_ending, file_name};
 pub use breakdown::{BreakdownWriter, Encoding};
-pub use json::write_failure;
+pub use json::{totals, write_array, write_failure};
 pub use model::{Answer, Compared, Failure, ForHistory, Report, Since, SiteFrom, TrendPoint};
-pub use output::{save, write};
+pub use output::{save, write, write_file};
 pub use reply::{Offer, Reply};
 pub use section::{Body, Section};

@@ -61,9 +61,10 @@ pub struct Since {
     pub progress: Progress,
 }
 
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, Serialize)]
 pub struct TrendPoint {
     pub observed_at: Observed,
+    #[serde(flatten)]
     pub counts: Counts,
     /// References to errors.
     pub open_errors: u64,

@@ -28,9 +28,13 @@ pub fn save(answer: &Answer, format: Format, path: &Path, scratch: &Path) -> io:
     if format == Format::Csv && link_lone_breakdown(answer, path).is_some() {
         return Ok(());
     }
-    let file = File::create(path)?;
-    (&file).write_all(if format == Format::Csv { BYTE_ORDER_MARK } else { b"" })?;
-    write(answer, format, &mut &file, scratch)
+    write_file(answer, format, &mut File::create(path)?, scratch)
+}
+
+/// As [`write`], for what a spreadsheet may open.
+pub fn write_file(answer: &Answer, format: Format, out: &mut impl Write, scratch: &Path) -> io::Result<()> {
+    out.write_all(if format == Format::Csv { BYTE_ORDER_MARK } else { b"" })?;
+    write(answer, format, out, scratch)
 }
 
 /// A lone breakdown in CSV is already the finished file. Within one file system, a second name saves a copy.

@@ -27,6 +27,11 @@ pub enum Body {
     /// Each figure with its name.
     Ranking(Vec<(String, String)>),
     Listing(Vec<String>),
+    /// To the service itself.
+    Link {
+        label: &'static str,
+        url: String,
+    },
 }
 
 #[derive(Debug, Clone)]
@@ -138,6 +143,7 @@ impl Section {
             Body::Opening(opening) => opening.facts().map(Fact::to_string).collect(),
             Body::Facts(facts) => facts.iter().map(Fact::to_string).collect(),
             Body::Paragraphs(lines) | Body::Listing(lines) => lines.clone(),
+            Body::Link { label, url } => vec![format!("{label}: {url}")],
             Body::Bullets(bullets) => bullets.iter().map(|bullet| format!("• {bullet}")).collect(),
             Body::Issues(issues) => {
                 issues.iter().map(|issue| format!("• {}: `{}`\n  {}", issue.title, issue.url, issue.detail)).collect()

@@ -90,7 +90,7 @@ fn summary_rows(section: &Section) -> Vec<Row> {
             .map(|issue| row![title, format!("{}: {}", issue.title, issue.url), plain(&issue.detail)])
             .collect(),
         // The other sheets have these whole.
-        Body::Ranking(_) | Body::Listing(_) => Vec::new(),
+        Body::Ranking(_) | Body::Listing(_) | Body::Link { .. } => Vec::new(),
     }
 }
 

@@ -1,5 +1,6 @@
 //! Wires the service together, watches over it, and stops it.
 
+use std::net::SocketAddr;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -13,14 +14,18 @@ use super::status_routes;
 use crate::queue::{self, Queue};
 use crate::store::Store;
 use crate::vitals::Vitals;
-use crate::{mail, telegram};
+use crate::{mail, telegram, web};
 
 /// How long sends that have begun may take to finish.
 const GRACE: Duration = Duration::from_secs(4);
 
-pub async fn run(settings: Settings) -> anyhow::Result<()> {
+/// `on_web` is told the address of the page, once that is served.
+pub async fn run(settings: Settings, on_web: impl FnOnce(SocketAddr)) -> anyhow::Result<()> {
     let mut terminate = signal(SignalKind::terminate())?;
     let mut interrupt = signal(SignalKind::interrupt())?;
+    // Closing its terminal ends `linktally web`, which has files to delete.
+    let is_local = settings.web.as_ref().is_some_and(|web| web.is_local);
+    let mut hangup = signal(if is_local { SignalKind::hangup() } else { SignalKind::terminate() })?;
     let data_dir = settings.data_dir()?;
     let rules = settings.queue_rules();
     let vitals = Arc::new(Vitals::default());
@@ -31,13 +36,18 @@ pub async fn run(settings: Settings) -> anyhow::Result<()> {
         .transpose()?;
     let store = Store::open(&data_dir).await?;
     queue::recover(&store).await?;
-    let queue = Queue::new(store, vitals, rules);
+    let queue = Queue::new(store, vitals, rules, settings.web.as_ref().and_then(web::Settings::public_url));
 
     let mut tasks = JoinSet::new();
     if let Some(socket) = settings.health.socket() {
         let listener =
             TcpListener::bind(socket).await.with_context(|| format!("`health.port`: cannot listen on {socket}"))?;
         tasks.spawn(status_routes::listen(listener, queue.clone()));
+    }
+    if let Some(settings) = settings.web {
+        let listener = web::listen(&settings)?;
+        on_web(listener.local_addr()?);
+        tasks.spawn(web::run(web::Web::new(settings, queue.clone())?, listener));
     }
     telegram.map(|adapter| tasks.spawn(telegram::run(adapter.into(), queue.clone())));
     mail.map(|adapter| tasks.spawn(mail::run(adapter.into(), queue.clone())));
@@ -48,6 +58,7 @@ pub async fn run(settings: Settings) -> anyhow::Result<()> {
         tokio::select! {
             _ = terminate.recv() => {}
             _ = interrupt.recv() => {}
+            _ = hangup.recv() => {}
         }
     };
     let ended = supervise(&mut tasks, asked_to_stop).await;

@@ -9,7 +9,7 @@ use serde::Deserialize;
 
 use crate::limits::Limits;
 use crate::queue::Rules;
-use crate::{history, mail, telegram};
+use crate::{history, mail, telegram, web};
 
 #[derive(Deserialize)]
 #[serde(default)]
@@ -24,11 +24,12 @@ pub struct Settings {
     pub health: Health,
     pub telegram: Option<telegram::Settings>,
     pub email: Option<mail::Settings>,
+    pub web: Option<web::Settings>,
 }
 
 impl Default for Settings {
     fn default() -> Self {
-        let (data_dir, limits, history, log, health, telegram, email) = Default::default();
+        let (data_dir, limits, history, log, health, telegram, email, web) = Default::default();
         Self {
             data_dir,
             keep_minutes: 60,
@@ -40,6 +41,7 @@ impl Default for Settings {
             health,
             telegram,
             email,
+            web,
         }
     }
 }
@@ -90,14 +92,26 @@ impl Health {
 }
 
 impl Settings {
+    /// For `linktally web`.
+    pub fn local_page(port: u16, data_dir: PathBuf) -> Self {
+        Self {
+            data_dir: Some(data_dir),
+            limits: Limits::COMMAND_LINE,
+            log: Log { level: Level::Warn, ..Log::default() },
+            web: Some(web::Settings::local(port)),
+            ..Self::default()
+        }
+    }
+
     /// What only the commands that log in need.
     pub fn validate(&self) -> anyhow::Result<()> {
         ensure!(
-            self.telegram.is_some() || self.email.is_some(),
-            "no adapter is configured: set `telegram.token` (LINKTALLY_TELEGRAM__TOKEN) or the `email` section, or pass --config"
+            self.telegram.is_some() || self.email.is_some() || self.web.is_some(),
+            "no adapter is configured: set `telegram.token` (LINKTALLY_TELEGRAM__TOKEN) or the `email` or `web` section, or pass --config"
         );
         ensure!(self.requests_per_minute > 0, "`requests_per_minute` must be at least 1");
         self.telegram.iter().try_for_each(telegram::Settings::validate)?;
+        self.web.iter().try_for_each(web::Settings::validate)?;
         self.email.iter().try_for_each(|email| email.validate(self.telegram.is_some()))
     }
 
@@ -113,6 +127,10 @@ impl Settings {
             requests_per_minute: self.requests_per_minute,
             keep_answered: Duration::from_secs(60) * self.keep_minutes,
             keep_failed: Duration::from_secs(24 * 3600) * self.keep_failed_days,
+            keep_results: self
+                .web
+                .as_ref()
+                .map_or_else(|| web::Settings::default().keep_results(), web::Settings::keep_results),
         }
     }
 }

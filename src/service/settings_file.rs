@@ -16,6 +16,8 @@ const SECRETS: [&str; 5] = [
     "email.oauth.refresh_token",
 ];
 
+const SECRETS_OF_A_KEY: [&str; 2] = ["key", "webhook_secret"];
+
 const PATHS: [&str; 3] = ["data_dir", "email.ca_file", "telegram.local_files"];
 
 /// Also returns a warning for each unknown variable.
@@ -26,10 +28,11 @@ pub fn load(path: Option<&Path>) -> anyhow::Result<(Settings, Vec<String>)> {
         .unwrap_or_default();
     let environment = Environment::with_prefix("LINKTALLY").prefix_separator("_").separator("__").ignore_empty(true);
     let merged = with_secret_files(Config::builder().add_source(file.clone()).add_source(environment).build()?)?;
+    let secrets = secrets_in(&merged);
     let mut unknown = Vec::new();
     let loaded: Result<Settings, ConfigError> =
         serde_ignored::deserialize(merged, |key| unknown.push(key.to_string().replace(".?", "")));
-    unknown.retain(|key| !key.strip_suffix("_file").is_some_and(|key| SECRETS.contains(&key)));
+    unknown.retain(|key| !key.strip_suffix("_file").is_some_and(|key| secrets.iter().any(|secret| secret == key)));
     if let Some(key) = unknown.iter().find(|key| file.get::<config::Value>(key).is_ok() || key.contains([' ', '"'])) {
         bail!("`{key}` is not a setting. The example configuration lists them all.");
     }
@@ -37,6 +40,12 @@ pub fn load(path: Option<&Path>) -> anyhow::Result<(Settings, Vec<String>)> {
         .iter()
         .map(|key| format!("LINKTALLY_{} is not a setting, and is ignored", key.replace('.', "__").to_uppercase()));
     Ok((loaded.map_err(without_value)?, warnings.collect()))
+}
+
+fn secrets_in(settings: &Config) -> Vec<String> {
+    let names = settings.get_table("web.keys").unwrap_or_default().into_keys();
+    let of_keys = names.flat_map(|name| SECRETS_OF_A_KEY.map(|secret| format!("web.keys.{name}.{secret}")));
+    SECRETS.map(str::to_owned).into_iter().chain(of_keys).collect()
 }
 
 /// A relative path in the file starts from the file's own folder.
@@ -50,8 +59,8 @@ fn read_file(path: &Path) -> anyhow::Result<Config> {
         anyhow!(text.lines().filter(|line| !is_quotation(line) && !line.is_empty()).collect::<Vec<&str>>().join(": "))
     })?;
     let mut anchored = Config::builder().add_source(file.clone());
-    for key in SECRETS.map(|key| format!("{key}_file")).iter().map(String::as_str).chain(PATHS) {
-        if let Ok(relative) = file.get_string(key) {
+    for key in secrets_in(&file).iter().map(|key| format!("{key}_file")).chain(PATHS.map(str::to_owned)) {
+        if let Ok(relative) = file.get_string(&key) {
             anchored = anchored.set_override(key, path.with_file_name("").join(relative).to_string_lossy().as_ref())?;
         }
     }
@@ -60,7 +69,7 @@ fn read_file(path: &Path) -> anyhow::Result<Config> {
 
 fn with_secret_files(settings: Config) -> anyhow::Result<Config> {
     let mut filled = Config::builder().add_source(settings.clone());
-    for key in SECRETS {
+    for key in &secrets_in(&settings) {
         if let Ok(path) = settings.get_string(&format!("{key}_file")) {
             ensure!(settings.get_string(key).is_err(), "`{key}` and `{key}_file` are both set: keep one");
             let secret =

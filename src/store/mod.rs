@@ -9,5 +9,5 @@ mod random;
 
 pub use clock::{DAY, HOUR, MINUTE, SECOND, millis, now};
 pub use database::{Connection, Store, Transaction};
-pub use payload::Payload;
+pub use payload::{Payload, SMALL_BYTES};
 pub use random::random_hex;

@@ -3,7 +3,7 @@
 
 use std::collections::HashMap;
 use std::fs::{self, File};
-use std::io::{self, Write};
+use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
@@ -15,7 +15,7 @@ use tempfile::NamedTempFile;
 use super::random::random_hex;
 use crate::read::Blob;
 
-const SMALL_BYTES: u64 = 1 << 16;
+pub const SMALL_BYTES: u64 = 1 << 16;
 const NAME_BYTES: usize = 12;
 
 #[derive(Debug, Clone)]
@@ -112,7 +112,26 @@ impl Payload {
         }
     }
 
-    fn link(&self, finished: &Path, file: &str) -> io::Result<()> {
+    /// Takes in another payload's file, without copying a large one.
+    pub fn share(&self, other: &Self, file: &str) -> io::Result<()> {
+        match other.blob(file)? {
+            Blob::File(path) => self.link(&path, file),
+            _ => self.write(file, &other.read(file)?),
+        }
+    }
+
+    /// For a file whose size is not known beforehand.
+    pub fn writer(&self) -> PayloadWriter<'_> {
+        PayloadWriter { payload: self, start: Vec::new(), draft: None }
+    }
+
+    /// For a payload that the database never came to mention.
+    pub fn discard(&self) {
+        fs::remove_dir_all(&self.folder).ok();
+    }
+
+    /// Like [`adopt`](Self::adopt), but even a small file stays on disk.
+    pub fn link(&self, finished: &Path, file: &str) -> io::Result<()> {
         File::open(finished)?.sync_all()?;
         fs::create_dir_all(&self.folder)?;
         let path = self.folder.join(file);
@@ -122,5 +141,38 @@ impl Payload {
         fs::hard_link(finished, path)?;
         File::open(&self.folder)?.sync_all()?;
         File::open(self.folder.with_file_name(""))?.sync_all()
+    }
+}
+
+/// Holds a file in memory while it is small.
+pub struct PayloadWriter<'a> {
+    payload: &'a Payload,
+    start: Vec<u8>,
+    draft: Option<BufWriter<NamedTempFile>>,
+}
+
+impl PayloadWriter<'_> {
+    pub fn finish(self, file: &str) -> io::Result<()> {
+        match self.draft {
+            Some(draft) => self.payload.link(draft.into_inner()?.path(), file),
+            None => self.payload.write(file, &self.start),
+        }
+    }
+}
+
+impl Write for PayloadWriter<'_> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        if self.draft.is_none() && (self.start.len() + bytes.len()) as u64 > SMALL_BYTES {
+            let draft = self.draft.insert(BufWriter::with_capacity(SMALL_BYTES as usize, self.payload.draft()?));
+            draft.write_all(&std::mem::take(&mut self.start))?;
+        }
+        match &mut self.draft {
+            Some(draft) => draft.write(bytes),
+            None => self.start.write(bytes),
+        }
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
     }
 }

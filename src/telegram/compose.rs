@@ -13,13 +13,13 @@ use super::deliver::{Body, Button, Part};
 use super::{markup, paste};
 use crate::answer::{Content, Opened, Request};
 use crate::front_end::FrontEnd;
-use crate::history::{Confirmation, Memory};
+use crate::history::Confirmation;
 use crate::limits::Budget;
 use crate::link::Scope;
 use crate::note::Note;
 use crate::phrase::{clip, quote};
 use crate::problem::Problem;
-use crate::queue::{Compose, Composed, Job, ReplyKind, Setback};
+use crate::queue::{Compose, Composed, Job, Replier, ReplyKind, Setback};
 use crate::read::{Format, Head, Message};
 use crate::report::{Offer, Reply, Section};
 use crate::store::Payload;
@@ -55,14 +55,9 @@ impl Compose for Telegram {
         if ask.awaits_links {
             return self.write_parts(job, &ask_for_links(&ask));
         }
-        let mut memory = Memory::new(&job.history, ask.owner(), job.received_at);
+        let mut replier = Replier::new(job, ask.owner(), self.settings.attachment_bytes, budget);
         let mut reply = match self.request(&ask, &job.payload) {
-            Ok(request) => memory.reply(
-                Opened::new(request, None, budget)?,
-                Confirmation::Needless,
-                self.settings.attachment_bytes,
-                budget,
-            )?,
+            Ok(request) => replier.reply(Opened::new(request, None, budget)?, Confirmation::Needless)?,
             Err(problem) => Reply::refusal(&problem),
         };
         if reply.needs_site {
@@ -71,7 +66,9 @@ impl Compose for Telegram {
         if ask.is_overheard && !reply.has_counts && !reply.needs_site {
             return Ok(Composed::default());
         }
-        Ok(Composed { history: vec![memory.into_changes()], ..self.write_parts(job, &reply)? })
+        let mut composed = self.write_parts(job, &reply)?;
+        replier.add_to(&mut composed);
+        Ok(composed)
     }
 
     fn write_parts(&self, job: &Job, reply: &Reply) -> anyhow::Result<Composed> {

@@ -1,5 +1,7 @@
 //! What the bot says about itself.
 
+use crate::front_end::BOOKMARKLET_ADVICE;
+
 pub const COMMANDS: [(&str, &str); 5] = [
     ("count", "Count the links below, or those that you reply to"),
     ("history", "What is remembered of a site"),
@@ -14,7 +16,8 @@ pub const DESCRIPTION: &str = "Send me a list of links, a saved page or a crawle
     external links, and say what to fix first. I never open a link.";
 
 /// In a group, only a command with the bot's name is sure to reach it.
-pub fn text(username: &str) -> String {
+pub fn text(username: &str, public_url: Option<&str>) -> String {
+    let bookmarklet = public_url.map(|url| format!("\n\n{BOOKMARKLET_ADVICE}: {url}")).unwrap_or_default();
     format!(
         "I count a site's internal and external links, and say what to fix. I never open one.
 
@@ -26,7 +29,7 @@ https://example.com/pricing
 https://docs.example.net/guide`
 
 Or attach an export from Screaming Frog, Ahrefs, Semrush or the like, a sitemap or a saved page, zipped if it is big. \
-Put the domain in the caption, or let me find it.
+Put the domain in the caption, or let me find it.{bookmarklet}
 
 Options go on lines below the domain:
 `scope: www` or `scope: domain` widens what is internal

@@ -38,7 +38,7 @@ async fn poll(adapter: &Arc<Telegram>, queue: &Queue) {
     tracing::info!("polling Telegram as @{username}");
     liveness.record_progress();
     tokio::spawn(introduce(Arc::clone(adapter)));
-    let bot = Identity { id: adapter.api.bot_id, username };
+    let bot = Identity { id: adapter.api.bot_id, username, public_url: queue.public_url.as_deref().map(str::to_owned) };
     let mut offset = None;
     loop {
         match poll_once(adapter, queue, &bot, &mut offset).await {

@@ -29,6 +29,7 @@ pub struct Route {
 pub struct Identity {
     pub id: i64,
     pub username: String,
+    pub public_url: Option<String>,
 }
 
 /// `None` ignores the message.
@@ -54,7 +55,7 @@ pub fn route(message: &Incoming, previous: Option<Previous>, bot: &Identity) -> 
     let is_bare = stripped.file.is_none() && !Head::of(&stripped.text.text).has_links;
     match (command, quoted) {
         (Some(Command::ForAnotherBot), _) => return None,
-        (Some(Command::Help), _) => ask.notice = Some(help::text(&bot.username)),
+        (Some(Command::Help), _) => ask.notice = Some(help::text(&bot.username, bot.public_url.as_deref())),
         (Some(Command::Memory), _) => add(&mut ask, &stripped),
         // `/count`, or a domain, in reply to a file or a list means that one.
         (_, Some(quoted)) if is_addressed && is_bare && (command.is_some() || is_only_settings(&stripped)) => {

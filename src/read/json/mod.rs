@@ -11,4 +11,4 @@ mod request;
 pub use firecrawl::read as read_firecrawl;
 pub use lychee::read as read_lychee;
 pub use recognise::{Found, is_json, is_wrapped, recognise};
-pub use request::read as read_request;
+pub use request::{read as read_request, read_head};

@@ -19,7 +19,7 @@ const ROWS_NAMES: [&str; 9] = ["data", "results", "result", "rows", "records", "
 const LINKS_NAME_ENDINGS: [&str; 3] = ["links", "urls", "hrefs"];
 
 pub enum Found {
-    Request { head: Head, notes: Vec<Note> },
+    Request { head: Box<Head>, notes: Vec<Note> },
     Lychee,
     Firecrawl,
     Records { table: Box<table::Found>, rows: Blob },
@@ -56,7 +56,9 @@ pub fn recognise(blob: &Blob, budget: &Budget) -> Outcome<Found> {
     let outline = parse(blob, budget, Outline::read)?;
     let make = make_of(&outline);
     let (place, profile) = match &make {
-        Make::Request => return request::read_head(blob, budget).map(|(head, notes)| Found::Request { head, notes }),
+        Make::Request => {
+            return request::read_head(blob, budget).map(|(head, notes)| Found::Request { head: head.into(), notes });
+        }
         Make::Lychee => return Ok(Found::Lychee),
         Make::Firecrawl => return Ok(Found::Firecrawl),
         Make::SiteOne => (Place::Under("results".to_owned()), Some(&SITEONE)),

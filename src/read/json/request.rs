@@ -31,11 +31,21 @@ pub fn read_head(blob: &Blob, budget: &Budget) -> Outcome<(Head, Vec<Note>)> {
                     |parser: &mut Parser<'_>| Ok(head.options.set(name, &parser.scalar()?.unwrap_or_default())?);
                 if kind == ValueType::Array { parser.items(set) } else { set(parser) }
             }
+            _ if Options::HISTORY_NAMES.contains(&name) => {
+                if head.options.set(name, &parser.scalar()?.unwrap_or_default()).is_err() {
+                    unknown.add(name);
+                }
+                Ok(())
+            }
             _ => {
                 unknown.add(name);
                 parser.skip()
             }
-        })
+        })?;
+        match parser.has_next()? {
+            true => Err(Problem::invalid("Something follows the JSON request. Send one at a time.").into()),
+            false => Ok(()),
+        }
     })?;
     Ok((head, unknown.doubt("Ignored these keys").into_iter().collect()))
 }

@@ -5,7 +5,7 @@
 /** @typedef {Cell[]} Row */
 /** @typedef {{title: string, kind: string, isFilter: boolean}} Column */
 
-const PAGE_ROWS = 25;
+const PAGE_ROWS = 15;
 const PRINTED_ROWS = 1000;
 const TOOLS_FROM_ROWS = 8;
 const MOST_CHOICES = 60;

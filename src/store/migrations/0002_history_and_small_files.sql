@@ -8,7 +8,7 @@ CREATE TABLE files (
 
 CREATE INDEX requests_waiting ON requests (channel, sender, is_heavy, id) WHERE state = 'waiting';
 CREATE INDEX requests_sending ON requests (channel, recipient) WHERE state = 'sending';
-CREATE INDEX requests_kept ON requests (state, finished_at) WHERE folder IS NOT NULL;
+CREATE INDEX requests_kept ON requests (state, channel, finished_at) WHERE folder IS NOT NULL;
 CREATE INDEX requests_spent ON requests (finished_at) WHERE folder IS NULL;
 CREATE INDEX requests_without_counts ON requests (recipient, answered_at) WHERE reply IN ('question', 'notice');
 
@@ -50,4 +50,26 @@ CREATE TABLE unconfirmed_forgets (
     owner TEXT NOT NULL,
     site TEXT NOT NULL,
     stored_at INTEGER NOT NULL
+) STRICT, WITHOUT ROWID;
+
+-- A request of the web, or a report that a bot links to, for as long as its payload is kept.
+CREATE TABLE tasks (
+    folder TEXT PRIMARY KEY,
+    -- The part of its signed link that cannot be guessed.
+    secret TEXT NOT NULL,
+    owner TEXT NOT NULL,
+    -- The month that it counts towards, unless it failed.
+    month TEXT,
+    -- Its Idempotency-Key, and the digest of its body.
+    repeat_key TEXT,
+    digest TEXT
+) STRICT, WITHOUT ROWID;
+
+CREATE UNIQUE INDEX tasks_by_repeat_key ON tasks (owner, repeat_key) WHERE repeat_key IS NOT NULL;
+
+CREATE TABLE tasks_by_month (
+    owner TEXT NOT NULL,
+    month TEXT NOT NULL,
+    tasks INTEGER NOT NULL,
+    PRIMARY KEY (owner, month)
 ) STRICT, WITHOUT ROWID;

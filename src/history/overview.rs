@@ -1,0 +1,41 @@
+//! An owner's sites, for the page.
+
+use serde::Serialize;
+
+use super::changes::Changes;
+use super::entry::{Entry, Series};
+use super::shared::History;
+use crate::report::TrendPoint;
+
+#[derive(Serialize)]
+pub struct SeriesTrend {
+    site: String,
+    series: String,
+    /// Oldest first.
+    points: Vec<TrendPoint>,
+}
+
+impl History {
+    /// By site.
+    pub async fn trends_of(&self, owner: &str) -> anyhow::Result<Vec<SeriesTrend>> {
+        let mut entries = Entry::all_of(owner, &self.store).await?;
+        entries.sort_by(|a, b| (&a.site, &a.series, a.place()).cmp(&(&b.site, &b.series, b.place())));
+        let trend = |entries: &[Entry]| {
+            Ok(SeriesTrend {
+                site: entries[0].site.clone(),
+                series: serde_json::from_str::<Series>(&entries[0].series)?.in_words(),
+                points: entries.iter().map(Entry::point).collect(),
+            })
+        };
+        entries.chunk_by(Entry::is_in_series_of).map(trend).collect()
+    }
+
+    pub async fn forget(&self, owner: String, site: String) -> sqlx::Result<()> {
+        let lock = Some(self.lock(&owner).await);
+        let changes = Changes { owner, forgotten_site: Some(site), lock, ..Changes::default() };
+        let mut transaction = self.store.begin().await?;
+        changes.apply(&mut transaction).await?;
+        transaction.commit().await?;
+        self.store.empty_the_log().await
+    }
+}

@@ -1,0 +1,69 @@
+//! What both bots do with a request: count it with its owner's history, and link to the full report.
+
+use super::adapter::{Composed, Job};
+use super::tasks::{Ticket, VIEW_FILE};
+use crate::answer::Opened;
+use crate::front_end::{BOOKMARKLET_ADVICE, Remedy};
+use crate::history::{Confirmation, Memory};
+use crate::limits::Budget;
+use crate::read::Format;
+use crate::report::{Answer, Body, Reply, Section, html};
+use crate::store::Payload;
+
+pub struct Replier<'a> {
+    pub memory: Memory,
+    job: &'a Job,
+    /// How many bytes of files the channel takes.
+    room: u64,
+    budget: &'a Budget,
+    published: Option<(Ticket, Payload)>,
+}
+
+impl<'a> Replier<'a> {
+    pub fn new(job: &'a Job, owner: String, room: u64, budget: &'a Budget) -> Self {
+        Self { memory: Memory::new(&job.history, owner, job.received_at), job, room, budget, published: None }
+    }
+
+    /// Does the request's command, or else counts it.
+    pub fn reply(&mut self, opened: Opened, confirmation: Confirmation) -> anyhow::Result<Reply> {
+        if let Some(command) = &opened.command {
+            return self.memory.obey(command, confirmation);
+        }
+        let answer = self.answer(opened)?;
+        self.reply_to(&answer)
+    }
+
+    pub fn answer(&mut self, mut opened: Opened) -> anyhow::Result<Answer> {
+        opened.also_as_html = self.job.public_url.is_some();
+        self.memory.answer(opened, Format::Csv, self.budget)
+    }
+
+    pub fn reply_to(&mut self, answer: &Answer) -> anyhow::Result<Reply> {
+        let mut reply = Reply::new(answer, self.room, self.budget.scratch())?;
+        reply.append(Section::paragraphs("", self.memory.take_told()));
+        let Some(public_url) = &self.job.public_url else { return Ok(reply) };
+        if answer.has_counts() {
+            let url = format!("{public_url}{}", self.publish(answer)?.view_path());
+            reply.append(Section::new("", Body::Link { label: "Full report", url }));
+        } else if answer.failures().any(|failure| failure.problem.remedy == Some(Remedy::SendLinks)) {
+            reply.append(Section::new("", Body::Link { label: BOOKMARKLET_ADVICE, url: public_url.to_string() }));
+        }
+        Ok(reply)
+    }
+
+    /// Adds what must be committed together with the reply.
+    pub fn add_to(self, composed: &mut Composed) {
+        composed.history.push(self.memory.into_changes());
+        composed.published.extend(self.published);
+    }
+
+    fn publish(&mut self, answer: &Answer) -> anyhow::Result<Ticket> {
+        let payload = self.job.store.new_payload()?;
+        let mut out = payload.writer();
+        html::write(answer, None, &mut out)?;
+        out.finish(VIEW_FILE)?;
+        let ticket = Ticket::new(&payload)?;
+        self.published = Some((ticket.clone(), payload));
+        Ok(ticket)
+    }
+}

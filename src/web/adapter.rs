@@ -1,0 +1,59 @@
+//! What the routes, composing and delivering share.
+
+use std::collections::HashMap;
+use std::net::IpAddr;
+use std::sync::Arc;
+use std::time::Duration;
+
+use tokio::sync::{Mutex, Notify, Semaphore};
+
+use super::allowance::Allowance;
+use super::settings::Settings;
+use super::webhook::Webhook;
+use crate::by_name::ByName;
+use crate::queue::Queue;
+
+const MINUTE: Duration = Duration::from_secs(60);
+const WRONG_KEYS_A_MINUTE: u64 = 30;
+const ANONYMOUS_TASKS_A_MINUTE: u64 = 20;
+/// Bounds what strangers can make the disk hold, for as long as results are kept.
+const ANONYMOUS_BYTES_IN_ALL: u64 = 5_000_000_000;
+const ANONYMOUS_BYTES_EACH: u64 = 500_000_000;
+
+pub type Shared = Arc<Web>;
+
+pub struct Web {
+    pub(super) settings: Settings,
+    pub(super) queue: Queue,
+    /// By the owner of their key.
+    pub(super) webhooks: HashMap<String, Webhook>,
+    /// By task: those who wait for its answer.
+    pub(super) waiting: ByName<Notify>,
+    /// By task: held while one of its files is made.
+    pub(super) rendering: ByName<Mutex<()>>,
+    /// By caller.
+    pub(super) uploads: ByName<Semaphore>,
+    pub(super) polls: Allowance<String>,
+    pub(super) wrong_keys: Allowance<IpAddr>,
+    pub(super) anonymous_tasks: Allowance<IpAddr>,
+    pub(super) anonymous_bytes: Allowance<IpAddr>,
+    pub(super) all_anonymous_bytes: Allowance<()>,
+}
+
+impl Web {
+    pub fn new(settings: Settings, queue: Queue) -> anyhow::Result<Self> {
+        Ok(Self {
+            webhooks: Webhook::all(&settings)?,
+            waiting: ByName::default(),
+            rendering: ByName::default(),
+            uploads: ByName::default(),
+            polls: Allowance::new(1, Duration::from_secs(1)),
+            wrong_keys: Allowance::new(WRONG_KEYS_A_MINUTE, MINUTE),
+            anonymous_tasks: Allowance::new(ANONYMOUS_TASKS_A_MINUTE, MINUTE),
+            anonymous_bytes: Allowance::new(ANONYMOUS_BYTES_EACH, settings.keep_results()),
+            all_anonymous_bytes: Allowance::new(ANONYMOUS_BYTES_IN_ALL, settings.keep_results()),
+            settings,
+            queue,
+        })
+    }
+}

@@ -1,0 +1,163 @@
+//! The API's routes. The OpenAPI document is made from them, doc comments included.
+
+use std::time::Duration;
+
+use axum::body::Body;
+use axum::extract::rejection::PathRejection;
+use axum::extract::{Path, RawQuery, State};
+use axum::http::{HeaderMap, StatusCode};
+use axum::response::Response;
+use axum::routing::{any, get};
+use axum::{Json, Router};
+use utoipa::OpenApi;
+use utoipa::openapi::security::{Http, HttpAuthScheme, SecurityScheme};
+use utoipa_axum::router::OpenApiRouter;
+use utoipa_axum::routes;
+
+use super::adapter::Shared;
+use super::callers::Bearer;
+use super::described::{AnyCall, File, FormatQuery, LinkList, Poll, PreferHeader, Upload};
+use super::refusal::Refusal;
+use super::results;
+use super::schema::{Code, ErrorBody, TaskBody};
+use super::submit::{Call, submit};
+use crate::phrase::quote;
+use crate::queue::tasks::Task;
+use crate::read::Format;
+
+const LONGEST_WAIT_SECONDS: u64 = 60;
+
+#[derive(OpenApi)]
+#[openapi(
+    components(schemas(TaskBody, ErrorBody, File)),
+    info(
+        title = "linktally",
+        description = "Counts a site's internal and external links, and says what to fix. It never fetches a link.\n\n\
+        A finished task is also posted to its key's `webhook_url`, as a `Task` whose `reports` hold only totals, \
+        signed as Standard Webhooks says."
+    )
+)]
+struct Document;
+
+pub fn routes() -> Router<Shared> {
+    let documented = OpenApiRouter::with_openapi(Document::openapi());
+    let (routes, mut document) =
+        documented.routes(routes!(create)).routes(routes!(result)).routes(routes!(signed_result)).split_for_parts();
+    let bearer = SecurityScheme::Http(Http::new(HttpAuthScheme::Bearer));
+    document.components.get_or_insert_default().add_security_scheme("key", bearer);
+    document.info.license = None;
+    routes.route("/openapi.json", get(async || Json(document))).route("/seo/{*name}", any(unknown_type))
+}
+
+/// Count links
+#[utoipa::path(
+    post,
+    path = "/seo/internal-link-count",
+    security(("key" = [])),
+    params(
+        PreferHeader,
+        ("Idempotency-Key" = Option<String>, Header, nullable = false, max_length = 255, description = "A repeat gives the same task, while its result is kept."),
+    ),
+    request_body(content((LinkList = "application/json"), (Upload = "multipart/form-data"))),
+    responses(
+        AnyCall,
+        (status = 200, body = TaskBody, description = "With `Prefer: wait`: done, with its reports, or failed, with its error."),
+        (status = 401, body = ErrorBody, description = "`unauthorized`"),
+        (status = 402, body = ErrorBody, description = "`insufficient_balance`: the month's tasks are used up."),
+        (status = 413, body = ErrorBody, description = "`too_large`"),
+        (status = 422, body = ErrorBody, description = "The `Idempotency-Key` was used with another body."),
+    ),
+)]
+async fn create(
+    State(web): State<Shared>,
+    Bearer(caller): Bearer,
+    headers: HeaderMap,
+    body: Body,
+) -> Result<Response, Refusal> {
+    let patience = patience(&headers);
+    let ticket = submit(&web, Call { caller, is_from_page: false, headers, body }).await?;
+    let Some(patience) = patience else { return Ok(results::accepted(&ticket, false)) };
+    results::respond(&web, results::wait_for(&web, &ticket, patience).await?, None).await
+}
+
+/// Get a task's result
+#[utoipa::path(
+    get,
+    path = "/tasks/{task_id}/result",
+    security(("key" = [])),
+    params(("task_id" = String, Path), FormatQuery, PreferHeader),
+    responses(AnyCall, Poll, (status = 401, body = ErrorBody, description = "`unauthorized`")),
+)]
+async fn result(
+    State(web): State<Shared>,
+    Bearer(caller): Bearer,
+    path: Result<Path<String>, PathRejection>,
+    query: RawQuery,
+    headers: HeaderMap,
+) -> Result<Response, Refusal> {
+    let Path(task_id) = path.map_err(|_| Refusal::no_such_task())?;
+    let task = results::find(&web, &task_id, |task| task.owner == caller.owner()).await?;
+    poll(&web, task, query, &headers).await
+}
+
+/// Get a task's result by its signed link
+#[utoipa::path(
+    get,
+    path = "/results/{task_id}/{signature}",
+    params(("task_id" = String, Path), ("signature" = String, Path), FormatQuery, PreferHeader),
+    responses(AnyCall, Poll),
+)]
+async fn signed_result(
+    State(web): State<Shared>,
+    path: Result<Path<(String, String)>, PathRejection>,
+    query: RawQuery,
+    headers: HeaderMap,
+) -> Result<Response, Refusal> {
+    let Path((task_id, secret)) = path.map_err(|_| Refusal::no_such_task())?;
+    poll(&web, results::find_signed(&web, &task_id, &secret).await?, query, &headers).await
+}
+
+async fn poll(
+    web: &Shared,
+    mut task: Task,
+    RawQuery(query): RawQuery,
+    headers: &HeaderMap,
+) -> Result<Response, Refusal> {
+    let format = format_in(&query.unwrap_or_default())?;
+    if format.is_none() {
+        let taken = web.polls.take(task.ticket.name().to_owned(), 1);
+        taken.map_err(|wait| Refusal::rate_limited("Poll a task at most once a second.", wait))?;
+    }
+    if let Some(patience) = patience(headers).filter(|_| !task.is_answered) {
+        task = results::wait_for(web, &task.ticket, patience).await?;
+    }
+    results::respond(web, task, format).await
+}
+
+async fn unknown_type() -> Refusal {
+    Refusal::new(StatusCode::NOT_FOUND, Code::UnknownType, "The only task here is `/seo/internal-link-count`.")
+}
+
+fn format_in(query: &str) -> Result<Option<Format>, Refusal> {
+    let named = url::form_urlencoded::parse(query.as_bytes()).filter(|(name, _)| name == "format");
+    let named: Vec<String> = named.map(|(_, value)| value.into_owned()).collect();
+    if named.is_empty() {
+        return Ok(None);
+    }
+    let named = named.join(",");
+    match named.parse() {
+        Ok(Format::Text) | Err(_) => {
+            Err(Refusal::invalid(format!("`format` takes `json`, `csv`, `xlsx` or `html`, not {}.", quote(&named))))
+        }
+        Ok(format) => Ok(Some(format)),
+    }
+}
+
+/// A preference that does not parse is ignored, as RFC 7240 says.
+fn patience(headers: &HeaderMap) -> Option<Duration> {
+    let values = headers.get_all("prefer").into_iter().filter_map(|value| value.to_str().ok());
+    let mut preferences = values.flat_map(|value| value.split([',', ';'])).filter_map(|one| one.split_once('='));
+    let (_, seconds) = preferences.find(|(name, _)| name.trim().eq_ignore_ascii_case("wait"))?;
+    let seconds: u64 = seconds.trim().trim_matches('"').parse().ok()?;
+    Some(Duration::from_secs(seconds.min(LONGEST_WAIT_SECONDS)))
+}

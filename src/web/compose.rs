@@ -1,0 +1,194 @@
+//! From a stored task to its result.
+//!
+//! A task is answered in one format. Any other is made when it is first asked for, by counting the stored input
+//! again: most are never wanted, and a count takes less time than writing them all.
+
+use std::io::{self, Write};
+
+use serde::{Deserialize, Serialize};
+
+use super::adapter::Web;
+use super::order::{self, Order};
+use super::schema::{Code, Fault, Status, TaskBody, signed_path};
+use super::webhook;
+use crate::answer::Opened;
+use crate::history::{Memory, Undo};
+use crate::limits::Budget;
+use crate::note::Note;
+use crate::problem::ProblemKind;
+use crate::queue::tasks::{Ticket, VIEW_FILE};
+use crate::queue::{Compose, Composed, Job, ReplyKind};
+use crate::read::Format;
+use crate::report::{self, Answer, Reply, Section, html};
+use crate::store::Payload;
+
+pub const OUTCOME_FILE: &str = "outcome.json";
+const DOWNLOADS: [(&str, Format); 4] =
+    [("Report", Format::Html), ("Workbook", Format::Xlsx), ("CSV", Format::Csv), ("JSON", Format::Json)];
+
+/// A file of a task's result.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Output {
+    Download(Format),
+    /// The HTML report with a bar of its downloads.
+    View,
+}
+
+impl Output {
+    pub fn file(self) -> String {
+        match self {
+            Self::Download(format) => format!("result.{}", format.as_str()),
+            Self::View => VIEW_FILE.to_owned(),
+        }
+    }
+
+    pub fn format(self) -> Format {
+        match self {
+            Self::Download(format) => format,
+            Self::View => Format::Html,
+        }
+    }
+}
+
+/// How a task ended. Later releases must keep reading this form.
+#[derive(Default, Serialize, Deserialize)]
+pub struct Outcome {
+    /// Set if nothing was counted.
+    pub error: Option<Fault>,
+    /// Set if naming the site would get more counted.
+    pub question: Option<String>,
+    /// What became of history.
+    pub told: Vec<String>,
+    /// Of its downloads, such as `example.com-2026-12-07-`.
+    pub name_start: String,
+    pub is_comparison: bool,
+}
+
+impl Outcome {
+    fn of(answer: &Answer, told: Vec<String>) -> Self {
+        let lines: Vec<String> = answer.failures().map(|failure| failure.line(answer.front_end)).collect();
+        let first = answer.failures().next().filter(|_| !answer.has_counts());
+        let no_site = answer.failures().find(|failure| failure.problem.kind == ProblemKind::NoSite);
+        Self {
+            error: first.map(|first| Fault {
+                code: Code::from(&first.problem),
+                message: lines.join("\n"),
+                field: None,
+            }),
+            question: no_site.map(|failure| failure.line(answer.front_end)),
+            told,
+            name_start: report::file_name(answer, ""),
+            is_comparison: answer.comparison.is_some(),
+        }
+    }
+
+    /// Without its reports.
+    pub fn body(&self, ticket: &Ticket) -> TaskBody {
+        let mut body = TaskBody::new(ticket, if self.error.is_some() { Status::Failed } else { Status::Done });
+        body.error.clone_from(&self.error);
+        body.notes.clone_from(&self.told);
+        body
+    }
+}
+
+impl Compose for Web {
+    fn compose(&self, job: &Job, budget: &Budget) -> anyhow::Result<Composed> {
+        let order: Order = job.payload.read_json(order::FILE)?;
+        let output = if order.is_from_page { Output::View } else { Output::Download(Format::Json) };
+        let mut memory = Memory::new(&job.history, job.recipient.clone(), job.received_at);
+        memory.undo = Undo::OnThePage;
+        let mut answer = count(&order, &job.payload, output, &mut memory, budget)?;
+        let outcome = Outcome::of(&answer, memory.take_told());
+        if answer.has_counts() {
+            write(&mut answer, output, &order.ticket, &outcome, &job.payload, budget)?;
+        }
+        let composed = self.conclude(job, &order, &outcome, report::totals(&answer))?;
+        Ok(Composed { history: vec![memory.into_changes()], ..composed })
+    }
+
+    fn write_parts(&self, job: &Job, reply: &Reply) -> anyhow::Result<Composed> {
+        let lines: Vec<String> = reply.cards.iter().flatten().flat_map(Section::lines).collect();
+        let error = Some(Fault { code: Code::Unavailable, message: lines.join("\n"), field: None });
+        self.conclude(job, &job.payload.read_json(order::FILE)?, &Outcome { error, ..Outcome::default() }, Vec::new())
+    }
+
+    fn completed(&self, job: &Job) {
+        self.waiting.get(&job.payload.name).inspect(|waiting| waiting.notify_waiters());
+    }
+}
+
+impl Web {
+    fn conclude(
+        &self,
+        job: &Job,
+        order: &Order,
+        outcome: &Outcome,
+        totals: Vec<serde_json::Value>,
+    ) -> anyhow::Result<Composed> {
+        job.payload.write_json(OUTCOME_FILE, outcome)?;
+        let mut parts = Vec::new();
+        if self.webhooks.contains_key(&job.recipient) && !order.is_from_page {
+            let mut body = outcome.body(&order.ticket);
+            body.reports = Some(totals);
+            parts.push(webhook::write_part(&job.recipient, &body, &job.payload)?);
+        }
+        let kind = if outcome.error.is_some() { ReplyKind::Notice } else { ReplyKind::Counts };
+        Ok(Composed { kind, parts, ..Composed::default() })
+    }
+}
+
+/// Adds a file to a task that is done. What this would change in history is dropped.
+pub fn write_later(payload: &Payload, output: Output, mut memory: Memory, budget: &Budget) -> anyhow::Result<()> {
+    let order: Order = payload.read_json(order::FILE)?;
+    let mut answer = count(&order, payload, output, &mut memory, budget)?;
+    drop(memory);
+    anyhow::ensure!(answer.has_counts(), "a task that was counted is refused now, as after a change of limits");
+    Ok(write(&mut answer, output, &order.ticket, &payload.read_json(OUTCOME_FILE)?, payload, budget)?)
+}
+
+fn count(
+    order: &Order,
+    payload: &Payload,
+    output: Output,
+    memory: &mut Memory,
+    budget: &Budget,
+) -> anyhow::Result<Answer> {
+    let opened = Opened::new(order.request(payload, output.format())?, None, budget)?;
+    if order.is_remembered {
+        memory.answer(opened, output.format(), budget)
+    } else {
+        Ok(opened.answer(output.format(), budget)?)
+    }
+}
+
+fn write(
+    answer: &mut Answer,
+    output: Output,
+    ticket: &Ticket,
+    outcome: &Outcome,
+    payload: &Payload,
+    budget: &Budget,
+) -> io::Result<()> {
+    let mut out = payload.writer();
+    match output {
+        Output::Download(Format::Json) => {
+            let mut opening = serde_json::to_vec(&outcome.body(ticket))?;
+            opening.pop();
+            out.write_all(&opening)?;
+            out.write_all(b",\"reports\":")?;
+            report::write_array(answer, &mut out)?;
+            out.write_all(b"}\n")?;
+        }
+        Output::Download(format) => report::write_file(answer, format, &mut out, budget.scratch())?,
+        Output::View => {
+            if let Some(report) = answer.results.iter_mut().flatten().next() {
+                report.audit.notes.extend(outcome.told.iter().map(Note::routine));
+            }
+            let download = |(label, format): (&'static str, Format)| {
+                (label, format!("{}?format={}", signed_path(ticket), format.as_str()))
+            };
+            html::write(answer, Some(&html::Bar { downloads: DOWNLOADS.map(download).into() }), &mut out)?;
+        }
+    }
+    out.finish(&output.file())
+}

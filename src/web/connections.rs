@@ -1,0 +1,112 @@
+//! Accepts connections, and keeps slow or idle ones from using up the service's file descriptors.
+//!
+//! `axum::serve` was rejected: it has neither a cap nor a deadline for headers.
+
+use std::collections::BTreeMap;
+use std::io;
+use std::net::IpAddr;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::time::{Duration, Instant};
+
+use anyhow::Context;
+use axum::Router;
+use axum::http::Request;
+use hyper::body::Incoming;
+use hyper::server::conn::http1;
+use hyper_util::rt::{TokioIo, TokioTimer};
+use tokio::net::{TcpListener, TcpSocket, TcpStream};
+use tokio::task::{AbortHandle, JoinSet};
+use tokio::time::{sleep, timeout};
+use tower_service::Service;
+
+use super::settings::Settings;
+
+/// Those that wait to be accepted take no descriptor.
+const BACKLOG: u32 = 4096;
+/// Each may hold a file open too, and the bots need descriptors of their own.
+const MOST_CONNECTIONS: usize = 384;
+const HEADER_DEADLINE: Duration = Duration::from_secs(15);
+const BUFFER_BYTES: usize = 1 << 17;
+/// A connection has this long to show a key, before it can be closed to make room.
+const GRACE: Duration = Duration::from_millis(250);
+const LINGER: Duration = Duration::from_secs(5);
+const LOOK_AGAIN: Duration = Duration::from_millis(20);
+
+#[derive(Clone)]
+pub struct Peer {
+    pub address: IpAddr,
+    /// It has shown a right key.
+    pub is_trusted: Arc<AtomicBool>,
+}
+
+struct Open {
+    since: Instant,
+    peer: Peer,
+    task: AbortHandle,
+}
+
+pub fn listen(settings: &Settings) -> anyhow::Result<TcpListener> {
+    let address = settings.socket();
+    let socket = if address.is_ipv4() { TcpSocket::new_v4() } else { TcpSocket::new_v6() }?;
+    socket.set_reuseaddr(true)?;
+    let key = if settings.is_local { "--port" } else { "`web.port`" };
+    let listener = socket.bind(address).and_then(|()| socket.listen(BACKLOG));
+    listener.with_context(|| format!("{key}: cannot listen on {address}"))
+}
+
+/// A port in use is no failure: it is, while the service runs.
+pub fn check(settings: &Settings) -> anyhow::Result<String> {
+    let is_in_use = |error: &anyhow::Error| {
+        error.downcast_ref().is_some_and(|error: &io::Error| error.kind() == io::ErrorKind::AddrInUse)
+    };
+    match listen(settings) {
+        Err(error) if is_in_use(&error) => {
+            Ok(format!("{}. The port is in use, as it is if `serve` runs", settings.describe()))
+        }
+        listened => listened.map(|_| settings.describe()),
+    }
+}
+
+/// Never returns. Dropping it closes every connection.
+pub async fn accept(listener: TcpListener, routes: Router) {
+    let mut tasks = JoinSet::new();
+    let mut open: BTreeMap<u64, Open> = BTreeMap::new();
+    for number in 0.. {
+        while tasks.try_join_next().is_some() {}
+        while open.len() >= MOST_CONNECTIONS && !make_room(&mut open) {
+            sleep(LOOK_AGAIN).await;
+        }
+        let Ok((stream, address)) = listener.accept().await else {
+            sleep(LOOK_AGAIN).await;
+            continue;
+        };
+        let peer = Peer { address: address.ip(), is_trusted: Arc::default() };
+        let task = tasks.spawn(serve(stream, peer.clone(), routes.clone()));
+        open.insert(number, Open { since: Instant::now(), peer, task });
+    }
+}
+
+/// Says whether there is room now. The oldest connection without a key gives way.
+fn make_room(open: &mut BTreeMap<u64, Open>) -> bool {
+    open.retain(|_, connection| !connection.task.is_finished());
+    if open.len() < MOST_CONNECTIONS {
+        return true;
+    }
+    let may_go = |_: &u64, old: &mut Open| !old.peer.is_trusted.load(Relaxed) && old.since.elapsed() > GRACE;
+    open.extract_if(.., may_go).next().inspect(|(_, old)| old.task.abort()).is_some()
+}
+
+async fn serve(mut stream: TcpStream, peer: Peer, routes: Router) {
+    stream.set_nodelay(true).ok();
+    let service = hyper::service::service_fn(|mut request: Request<Incoming>| {
+        request.extensions_mut().insert(peer.clone());
+        routes.clone().call(request)
+    });
+    let mut http = http1::Builder::new();
+    http.timer(TokioTimer::new()).header_read_timeout(HEADER_DEADLINE).max_buf_size(BUFFER_BYTES);
+    if http.serve_connection(TokioIo::new(&mut stream), service).await.is_ok() {
+        // To close while a refused body still arrives would reset the connection, and lose the refusal.
+        timeout(LINGER, tokio::io::copy(&mut stream, &mut tokio::io::sink())).await.ok();
+    }
+}

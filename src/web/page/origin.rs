@@ -1,0 +1,41 @@
+//! Keeps other sites from acting through a user's browser.
+
+use axum::extract::Request;
+use axum::http::header;
+use url::Url;
+
+use crate::web::adapter::Web;
+use crate::web::callers::text_of;
+use crate::web::refusal::Refusal;
+
+/// A form cannot send it, and another site's script may not, since no call is opened by CORS.
+const PAGES_OWN_HEADER: &str = "x-linktally-page";
+const LOOPBACK_HOSTS: [&str; 3] = ["localhost", "127.0.0.1", "[::1]"];
+
+pub fn check_origin(web: &Web, request: &Request) -> Result<(), Refusal> {
+    let headers = request.headers();
+    let host = text_of(headers, header::HOST.as_str()).unwrap_or_default();
+    // A site can point its own name at 127.0.0.1, and is then its own origin here.
+    if web.settings.is_local && !is_loopback(host) {
+        return Err(Refusal::forbidden("`linktally web` answers only at the address that it printed."));
+    }
+    let is_page_call = request.uri().path().starts_with("/page/");
+    let is_own = |origin: &str| {
+        origin.split_once("://").is_some_and(|(_, authority)| authority == host)
+            || web.queue.public_url.as_deref() == Some(origin)
+    };
+    // Behind a proxy that rewrites `Host`, the browser's own word still holds.
+    let is_vouched_for = !web.settings.is_local && text_of(headers, "sec-fetch-site") == Some("same-origin");
+    let is_foreign =
+        headers.get(header::ORIGIN).is_some_and(|origin| !origin.to_str().is_ok_and(is_own)) && !is_vouched_for;
+    let lacks_header = is_page_call && !headers.contains_key(PAGES_OWN_HEADER);
+    if lacks_header || (is_foreign && (is_page_call || web.settings.is_local)) {
+        return Err(Refusal::forbidden("Only linktally's own page may make this call."));
+    }
+    Ok(())
+}
+
+fn is_loopback(host: &str) -> bool {
+    let url = Url::parse(&format!("http://{host}/")).ok().filter(|_| !host.contains(['@', '/', '\\', '?', '#']));
+    url.is_some_and(|url| url.host_str().is_some_and(|name| LOOPBACK_HOSTS.contains(&name)))
+}

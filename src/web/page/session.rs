@@ -1,0 +1,110 @@
+//! Signing in with a key, and that key's sites.
+//!
+//! The cookie is an expiry, signed with the key. So nothing is stored, and a changed key ends its sessions.
+
+use axum::Json;
+use axum::body::Body;
+use axum::extract::{FromRequestParts, State};
+use axum::http::request::Parts;
+use axum::http::{HeaderMap, StatusCode, header};
+use axum::response::IntoResponse;
+use base64::prelude::{BASE64_URL_SAFE_NO_PAD, Engine};
+use ring::hmac;
+use secrecy::ExposeSecret;
+use serde_json::{Value, json};
+
+use crate::store::{DAY, SECOND, now};
+use crate::web::adapter::{Shared, Web};
+use crate::web::body;
+use crate::web::callers::{Caller, Client, text_of};
+use crate::web::refusal::Refusal;
+use crate::web::settings::Key;
+
+const COOKIE: &str = "linktally_session=";
+const LIFE: i64 = 30 * DAY;
+
+/// Whoever is at the page. `None` must sign in first.
+pub struct Visitor(pub Option<Caller>);
+
+impl Visitor {
+    pub fn admitted(self) -> Result<Caller, Refusal> {
+        self.0.ok_or_else(|| Refusal::unauthorized("Sign in with your key first."))
+    }
+}
+
+impl FromRequestParts<Shared> for Visitor {
+    type Rejection = Refusal;
+
+    async fn from_request_parts(parts: &mut Parts, web: &Shared) -> Result<Self, Refusal> {
+        let client = Client::from_request_parts(parts, web).await?;
+        if let Some(name) = signed_in_as(web, &parts.headers) {
+            client.trust();
+            return Ok(Self(Some(Caller::Key(name))));
+        }
+        let anonymous = web.settings.anonymous.then_some(Caller::Anonymous(client.address));
+        Ok(Self(web.settings.is_local.then_some(Caller::Local).or(anonymous)))
+    }
+}
+
+fn signer(key: &Key) -> hmac::Key {
+    hmac::Key::new(hmac::HMAC_SHA256, key.key.expose_secret().as_bytes())
+}
+
+fn signed_in_as(web: &Web, headers: &HeaderMap) -> Option<String> {
+    let lines = headers.get_all(header::COOKIE).into_iter().filter_map(|line| str::from_utf8(line.as_bytes()).ok());
+    let cookie = lines.flat_map(|line| line.split(';')).find_map(|cookie| cookie.trim().strip_prefix(COOKIE))?;
+    let (expiry, signature) = cookie.split_once('.')?;
+    let signature = BASE64_URL_SAFE_NO_PAD.decode(signature).ok()?;
+    let has_signed = |(_, key): &(&String, &Key)| hmac::verify(&signer(key), expiry.as_bytes(), &signature).is_ok();
+    let (name, _) = web.settings.keys.iter().find(has_signed)?;
+    (expiry.parse::<i64>().ok()? > now()).then(|| name.clone())
+}
+
+fn set_cookie(value: &str, life: i64, headers: &HeaderMap) -> impl IntoResponse + use<> {
+    let is_https = text_of(headers, header::ORIGIN.as_str()).is_some_and(|origin| origin.starts_with("https:"));
+    let secure = if is_https { "; Secure" } else { "" };
+    let cookie = format!("{COOKIE}{value}; Path=/page; Max-Age={}; HttpOnly; SameSite=Strict{secure}", life / SECOND);
+    (StatusCode::NO_CONTENT, [(header::SET_COOKIE, cookie)])
+}
+
+pub async fn show(State(web): State<Shared>, Visitor(caller): Visitor) -> Result<Json<Value>, Refusal> {
+    let (name, series) = match &caller {
+        Some(key @ Caller::Key(name)) => (Some(name), web.queue.history.trends_of(&key.owner()).await?),
+        _ => (None, Vec::new()),
+    };
+    Ok(Json(json!({
+        "mayCount": caller.is_some(),
+        "hasKeys": !web.settings.keys.is_empty(),
+        "isLocal": web.settings.is_local,
+        "name": name,
+        "uploadBytes": caller.as_ref().map(|caller| web.most_upload_bytes(caller)),
+        "keepHours": web.settings.keep_hours,
+        "series": series,
+    })))
+}
+
+/// The body is the key.
+pub async fn sign_in(
+    State(web): State<Shared>,
+    client: Client,
+    headers: HeaderMap,
+    key: Body,
+) -> Result<impl IntoResponse, Refusal> {
+    let name = client.authenticate(body::short_text(key).await?.trim(), &web)?;
+    let expiry = (now() + LIFE).to_string();
+    let signature = hmac::sign(&signer(&web.settings.keys[&name]), expiry.as_bytes());
+    Ok(set_cookie(&format!("{expiry}.{}", BASE64_URL_SAFE_NO_PAD.encode(signature)), LIFE, &headers))
+}
+
+pub async fn sign_out(headers: HeaderMap) -> impl IntoResponse {
+    set_cookie("", 0, &headers)
+}
+
+/// The body is the site.
+pub async fn forget(State(web): State<Shared>, visitor: Visitor, site: Body) -> Result<StatusCode, Refusal> {
+    let Some(key @ Caller::Key(_)) = visitor.0 else {
+        return Err(Refusal::unauthorized("Sign in with your key first."));
+    };
+    web.queue.history.forget(key.owner(), body::short_text(site).await?).await?;
+    Ok(StatusCode::NO_CONTENT)
+}

@@ -1,0 +1,119 @@
+//! The errors of the API and the page, and their one shape.
+
+use std::time::Duration;
+
+use axum::Json;
+use axum::http::{HeaderValue, StatusCode, header};
+use axum::response::{IntoResponse, Response};
+
+use super::schema::{Code, ErrorBody, Fault};
+use crate::front_end::FrontEnd;
+use crate::problem::{Problem, ProblemKind, Stop};
+
+#[derive(Debug)]
+pub struct Refusal {
+    status: StatusCode,
+    fault: Fault,
+    retry_after: Option<Duration>,
+}
+
+impl Refusal {
+    pub fn new(status: StatusCode, code: Code, message: impl Into<String>) -> Self {
+        Self { status, fault: Fault { code, message: message.into(), field: None }, retry_after: None }
+    }
+
+    pub fn invalid(message: impl Into<String>) -> Self {
+        Self::new(StatusCode::BAD_REQUEST, Code::InvalidInput, message)
+    }
+
+    pub fn unauthorized(message: &str) -> Self {
+        Self::new(StatusCode::UNAUTHORIZED, Code::Unauthorized, message)
+    }
+
+    pub fn forbidden(message: &str) -> Self {
+        Self::new(StatusCode::FORBIDDEN, Code::Unauthorized, message)
+    }
+
+    pub fn no_such_task() -> Self {
+        Self::new(StatusCode::NOT_FOUND, Code::NotFound, "There is no such task, or its result has expired.")
+    }
+
+    pub fn too_large(message: String) -> Self {
+        Self::new(StatusCode::PAYLOAD_TOO_LARGE, Code::TooLarge, message)
+    }
+
+    pub fn rate_limited(message: &str, wait: Duration) -> Self {
+        Self { retry_after: Some(wait), ..Self::new(StatusCode::TOO_MANY_REQUESTS, Code::RateLimited, message) }
+    }
+
+    /// The cause is for the operator alone.
+    pub fn unavailable(cause: impl std::fmt::Display) -> Self {
+        tracing::error!("cannot answer a web call: {cause:#}");
+        Self::new(
+            StatusCode::SERVICE_UNAVAILABLE,
+            Code::Unavailable,
+            "The service has trouble of its own. Try again later.",
+        )
+    }
+
+    #[must_use]
+    pub fn in_field(mut self, field: &str) -> Self {
+        self.fault.field = Some(field.to_owned());
+        self
+    }
+}
+
+impl From<&Problem> for Code {
+    fn from(problem: &Problem) -> Self {
+        if problem.kind == ProblemKind::TooLarge { Self::TooLarge } else { Self::InvalidInput }
+    }
+}
+
+impl From<Problem> for Refusal {
+    fn from(problem: Problem) -> Self {
+        let message = problem.explain(FrontEnd::Api);
+        if problem.kind == ProblemKind::TooLarge { Self::too_large(message) } else { Self::invalid(message) }
+    }
+}
+
+impl From<Stop> for Refusal {
+    fn from(stop: Stop) -> Self {
+        match stop {
+            Stop::Refused(problem) => problem.into(),
+            Stop::Failed(error) => error.into(),
+        }
+    }
+}
+
+macro_rules! as_unavailable {
+    ($($error:ty),+) => {
+        $(impl From<$error> for Refusal {
+            fn from(error: $error) -> Self {
+                Self::unavailable(error)
+            }
+        })+
+    };
+}
+
+as_unavailable!(std::io::Error, sqlx::Error, anyhow::Error);
+
+impl From<tokio::task::JoinError> for Refusal {
+    /// A panic's own message may quote the input.
+    fn from(_: tokio::task::JoinError) -> Self {
+        Self::unavailable("the work panicked or was stopped")
+    }
+}
+
+impl IntoResponse for Refusal {
+    fn into_response(self) -> Response {
+        let mut response = (self.status, Json(ErrorBody { error: self.fault })).into_response();
+        if let Some(wait) = self.retry_after {
+            let seconds = wait.as_secs_f64().ceil() as u64;
+            response.headers_mut().insert(header::RETRY_AFTER, seconds.max(1).into());
+        }
+        if self.status == StatusCode::UNAUTHORIZED {
+            response.headers_mut().insert(header::WWW_AUTHENTICATE, HeaderValue::from_static("Bearer"));
+        }
+        response
+    }
+}

@@ -1,0 +1,115 @@
+//! Finds a task, waits for it, and serves the files of its result.
+
+use std::time::Duration;
+
+use axum::Json;
+use axum::body::Body;
+use axum::http::{HeaderValue, StatusCode, header};
+use axum::response::{IntoResponse, Response};
+use tokio::sync::{Mutex, Notify};
+use tokio_util::io::ReaderStream;
+
+use super::adapter::{Shared, Web};
+use super::compose::{self, OUTCOME_FILE, Outcome, Output};
+use super::refusal::Refusal;
+use super::schema::{Status, TaskBody};
+use crate::history::Memory;
+use crate::queue::tasks::{self, Task, Ticket};
+use crate::read::{Blob, Format};
+use crate::report::{self, html};
+use crate::store::Payload;
+
+const READ_BYTES: usize = 1 << 16;
+
+pub async fn find(web: &Web, task_id: &str, may_see: impl Fn(&Task) -> bool) -> Result<Task, Refusal> {
+    tasks::find(&web.queue, task_id).await?.filter(may_see).ok_or_else(Refusal::no_such_task)
+}
+
+pub async fn find_signed(web: &Web, task_id: &str, secret: &str) -> Result<Task, Refusal> {
+    find(web, task_id, |task| task.ticket.has_secret(secret)).await
+}
+
+/// The task as it is once it is answered, or when the patience ends.
+pub async fn wait_for(web: &Web, ticket: &Ticket, patience: Duration) -> Result<Task, Refusal> {
+    let waiting = web.waiting.get_or(ticket.name(), Notify::new);
+    let answered = waiting.notified();
+    let task = find(web, &ticket.task_id(), |_| true).await?;
+    if task.is_answered {
+        return Ok(task);
+    }
+    tokio::time::timeout(patience, answered).await.ok();
+    find(web, &ticket.task_id(), |_| true).await
+}
+
+pub async fn payload_of(web: &Web, task: &Task) -> sqlx::Result<Payload> {
+    let store = &web.queue.store;
+    store.payload(&mut *store.connection().await?, task.ticket.name().to_owned()).await
+}
+
+pub fn accepted(ticket: &Ticket, is_running: bool) -> Response {
+    let body = TaskBody::new(ticket, if is_running { Status::Running } else { Status::Queued });
+    let headers = [(header::LOCATION, body.result_path()), (header::RETRY_AFTER, "1".to_owned())];
+    (StatusCode::ACCEPTED, headers, Json(body)).into_response()
+}
+
+/// 202 until the task is answered. A task that failed has its JSON whatever the format.
+pub async fn respond(web: &Shared, task: Task, format: Option<Format>) -> Result<Response, Refusal> {
+    if !task.is_answered {
+        return Ok(accepted(&task.ticket, task.is_running));
+    }
+    let payload = payload_of(web, &task).await?;
+    // A report that a bot links to has only its view.
+    let outcome: Outcome = payload.read_json(OUTCOME_FILE).map_err(|_| Refusal::no_such_task())?;
+    if outcome.error.is_some() {
+        return Ok(Json(outcome.body(&task.ticket)).into_response());
+    }
+    let mut response = file(web, task, payload, Output::Download(format.unwrap_or(Format::Json))).await?;
+    if let Some(format) = format {
+        let name = format!("{}{}", outcome.name_start, report::breakdown_ending(format, outcome.is_comparison));
+        let how = if matches!(format, Format::Html | Format::Json) { "inline" } else { "attachment" };
+        let disposition = HeaderValue::try_from(format!("{how}; filename=\"{name}\"")).map_err(Refusal::unavailable)?;
+        response.headers_mut().insert(header::CONTENT_DISPOSITION, disposition);
+    }
+    Ok(response)
+}
+
+pub async fn file(web: &Shared, task: Task, payload: Payload, output: Output) -> Result<Response, Refusal> {
+    let blob = match payload.get(&output.file()) {
+        Some(blob) => blob,
+        // A caller who hangs up must not leave the work running outside the pool.
+        None => tokio::spawn(render(web.clone(), task, output)).await??,
+    };
+    let (bytes, body) = match &blob {
+        Blob::Memory(bytes) => (bytes.len() as u64, Body::from(bytes.to_vec())),
+        Blob::File(path) => stream(path).await?,
+        Blob::Spooled(path) => stream(path).await?,
+    };
+    let mut response = ([(header::CONTENT_TYPE, output.format().media_type())], body).into_response();
+    response.headers_mut().insert(header::CONTENT_LENGTH, bytes.into());
+    if output.format() == Format::Html {
+        let policy = format!("{}; frame-ancestors 'none'", html::content_security_policy());
+        response
+            .headers_mut()
+            .insert(header::CONTENT_SECURITY_POLICY, policy.try_into().map_err(Refusal::unavailable)?);
+    }
+    Ok(response)
+}
+
+async fn stream(path: &std::path::Path) -> std::io::Result<(u64, Body)> {
+    let file = tokio::fs::File::open(path).await?;
+    Ok((file.metadata().await?.len(), Body::from_stream(ReaderStream::with_capacity(file, READ_BYTES))))
+}
+
+async fn render(web: Shared, task: Task, output: Output) -> anyhow::Result<Blob> {
+    let rendering = web.rendering.get_or(task.ticket.name(), Mutex::default);
+    let _alone = rendering.lock().await;
+    let payload = payload_of(&web, &task).await?;
+    if payload.get(&output.file()).is_none() {
+        let (memory, written) = (Memory::new(&web.queue.history, task.owner, task.received_at), payload.clone());
+        web.queue
+            .compute(task.is_heavy, move |budget| compose::write_later(&written, output, memory, budget))
+            .await??;
+        tasks::save_if_kept(&web.queue, &payload).await?;
+    }
+    Ok(payload.blob(&output.file())?)
+}

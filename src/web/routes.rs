@@ -1,0 +1,51 @@
+//! All routes together, and what holds for every call.
+
+use std::sync::Arc;
+
+use axum::extract::{Request, State};
+use axum::http::{HeaderName, HeaderValue, StatusCode, header};
+use axum::middleware::{self, Next};
+use axum::response::{IntoResponse, Response};
+use tokio::net::TcpListener;
+
+use super::adapter::{Shared, Web};
+use super::refusal::Refusal;
+use super::schema::Code;
+use super::{api, connections, page};
+use crate::queue;
+
+/// Each is set unless its route has a value of its own.
+const HEADERS: [(HeaderName, &str); 6] = [
+    (header::CONTENT_SECURITY_POLICY, "default-src 'none'; frame-ancestors 'none'"),
+    (header::X_CONTENT_TYPE_OPTIONS, "nosniff"),
+    (header::CACHE_CONTROL, "no-store"),
+    // A result's address is its secret.
+    (header::REFERRER_POLICY, "same-origin"),
+    (HeaderName::from_static("cross-origin-resource-policy"), "same-origin"),
+    (HeaderName::from_static("x-robots-tag"), "noindex"),
+];
+
+/// Takes calls, counts their tasks and posts their webhooks, until shutdown.
+pub async fn run(web: Web, listener: TcpListener) {
+    let web = Arc::new(web);
+    let routes = api::routes()
+        .merge(page::routes())
+        .fallback(async || Refusal::new(StatusCode::NOT_FOUND, Code::NotFound, "Nothing is served at this path."))
+        .method_not_allowed_fallback(async || {
+            Refusal::new(StatusCode::METHOD_NOT_ALLOWED, Code::InvalidInput, "This path does not take this method.")
+        })
+        .layer(middleware::from_fn_with_state(Arc::clone(&web), guard))
+        .with_state(Arc::clone(&web));
+    queue::run(&web.queue, &web, connections::accept(listener, routes)).await;
+}
+
+async fn guard(State(web): State<Shared>, request: Request, next: Next) -> Response {
+    let mut response = match page::check_origin(&web, &request) {
+        Ok(()) => next.run(request).await,
+        Err(refusal) => refusal.into_response(),
+    };
+    for (name, value) in HEADERS {
+        response.headers_mut().entry(name).or_insert(HeaderValue::from_static(value));
+    }
+    response
+}

@@ -1,0 +1,103 @@
+//! The bodies of the API. The OpenAPI document is made from these, doc comments included.
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use utoipa::ToSchema;
+
+use crate::queue::tasks::Ticket;
+
+#[derive(Debug, Clone, Copy, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Code {
+    InvalidInput,
+    Unauthorized,
+    InsufficientBalance,
+    UnknownType,
+    NotFound,
+    TooLarge,
+    RateLimited,
+    Unavailable,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
+pub struct Fault {
+    pub code: Code,
+    /// What to change. The caller's own text stands between backticks.
+    pub message: String,
+    /// The multipart field that is at fault, where it is one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub field: Option<String>,
+}
+
+#[derive(Serialize, ToSchema)]
+pub struct ErrorBody {
+    pub error: Fault,
+}
+
+#[derive(Debug, Clone, Copy, Serialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Status {
+    Queued,
+    Running,
+    Done,
+    Failed,
+}
+
+#[derive(Serialize, ToSchema)]
+enum TaskType {
+    #[serde(rename = "seo.internal_link_count")]
+    InternalLinkCount,
+}
+
+#[derive(Serialize, ToSchema)]
+struct Links {
+    /// The result, for the task's key.
+    result: String,
+    /// The same with no key, until the result expires.
+    signed: String,
+}
+
+#[derive(Serialize, ToSchema)]
+#[schema(as = Task)]
+pub struct TaskBody {
+    #[schema(pattern = "^tsk_[0-9a-f]{24}$")]
+    task_id: String,
+    r#type: TaskType,
+    status: Status,
+    #[serde(rename = "_links")]
+    links: Links,
+    /// Why it failed.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub error: Option<Fault>,
+    /// What was remembered, or dropped from history.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub notes: Vec<String>,
+    /// Once it is done: the objects that `linktally count --format json` prints. A webhook has only their totals.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(value_type = Option<Vec<Object>>)]
+    pub reports: Option<Vec<Value>>,
+}
+
+impl TaskBody {
+    pub fn new(ticket: &Ticket, status: Status) -> Self {
+        let task_id = ticket.task_id();
+        let links = Links { result: format!("/tasks/{task_id}/result"), signed: signed_path(ticket) };
+        Self {
+            task_id,
+            r#type: TaskType::InternalLinkCount,
+            status,
+            links,
+            error: None,
+            notes: Vec::new(),
+            reports: None,
+        }
+    }
+
+    pub fn result_path(&self) -> String {
+        self.links.result.clone()
+    }
+}
+
+pub fn signed_path(ticket: &Ticket) -> String {
+    format!("/results/{}", ticket.signed())
+}

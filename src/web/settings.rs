@@ -1,0 +1,124 @@
+//! The `[web]` section.
+
+use std::collections::{BTreeMap, HashSet};
+use std::net::{IpAddr, Ipv4Addr, SocketAddr};
+use std::time::Duration;
+
+use anyhow::{Context, ensure};
+use base64::prelude::{BASE64_STANDARD, Engine};
+use secrecy::{ExposeSecret, SecretString};
+use serde::Deserialize;
+use url::Url;
+
+const SHORTEST_KEY: usize = 20;
+const SHORTEST_WEBHOOK_SECRET_BYTES: usize = 16;
+const HOUR_SECONDS: f64 = 3600.0;
+
+#[derive(Deserialize)]
+#[serde(default)]
+pub struct Settings {
+    port: u16,
+    address: IpAddr,
+    public_url: Option<String>,
+    pub(super) anonymous: bool,
+    pub(super) keep_hours: f64,
+    pub(super) keys: BTreeMap<String, Key>,
+    /// `linktally web`, whose only user sits at this machine.
+    #[serde(skip)]
+    pub is_local: bool,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            port: 8080,
+            address: Ipv4Addr::LOCALHOST.into(),
+            public_url: None,
+            anonymous: false,
+            keep_hours: 24.0,
+            keys: BTreeMap::new(),
+            is_local: false,
+        }
+    }
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct Key {
+    pub key: SecretString,
+    pub tasks_per_month: Option<u32>,
+    /// It may hold a token.
+    webhook_url: Option<SecretString>,
+    webhook_secret: Option<SecretString>,
+}
+
+impl Settings {
+    pub fn local(port: u16) -> Self {
+        Self { port, is_local: true, ..Self::default() }
+    }
+
+    pub fn socket(&self) -> SocketAddr {
+        (self.address, self.port).into()
+    }
+
+    /// Without a closing slash.
+    pub fn public_url(&self) -> Option<String> {
+        Some(Url::parse(self.public_url.as_deref()?).ok()?.origin().ascii_serialization())
+    }
+
+    pub fn keep_results(&self) -> Duration {
+        Duration::try_from_secs_f64(self.keep_hours * HOUR_SECONDS).unwrap_or(Duration::MAX)
+    }
+
+    pub fn validate(&self) -> anyhow::Result<()> {
+        ensure!(self.keep_hours >= 0.0, "`web.keep_hours` cannot be negative");
+        let is_origin = |url: Url| url.as_str() == format!("{}/", url.origin().ascii_serialization());
+        ensure!(
+            self.public_url.as_deref().is_none_or(|url| web_url(url).is_some_and(is_origin)),
+            "`web.public_url` must be an address with no path, such as https://links.example.com"
+        );
+        let mut seen = HashSet::new();
+        for (name, key) in &self.keys {
+            let secret = key.key.expose_secret();
+            ensure!(secret.len() >= SHORTEST_KEY, "`web.keys.{name}.key` must have {SHORTEST_KEY} characters or more");
+            ensure!(
+                secret.bytes().all(|byte| byte.is_ascii_graphic()),
+                "`web.keys.{name}.key` must be ASCII without spaces, to fit a header"
+            );
+            ensure!(seen.insert(secret), "`web.keys.{name}.key` is another key's too");
+            key.webhook(name)?;
+        }
+        Ok(())
+    }
+
+    /// For `linktally check`.
+    pub fn describe(&self) -> String {
+        let page = match (self.anonymous, self.keys.is_empty()) {
+            (true, _) => "the page is open to anyone",
+            (false, false) => "the page needs a key",
+            (false, true) => "`anonymous` is off, so nobody can count here",
+        };
+        let hooks = self.keys.values().filter(|key| key.webhook_url.is_some()).count();
+        format!("on {}, keys: {}, webhooks: {hooks} (not called), {page}", self.socket(), self.keys.len())
+    }
+}
+
+impl Key {
+    /// Its URL, and the bytes that sign it.
+    pub fn webhook(&self, name: &str) -> anyhow::Result<Option<(Url, Vec<u8>)>> {
+        let Some(url) = &self.webhook_url else { return Ok(None) };
+        let url = web_url(url.expose_secret())
+            .with_context(|| format!("`web.keys.{name}.webhook_url` must be an http or https URL"))?;
+        let written = self.webhook_secret.as_ref().map_or("", ExposeSecret::expose_secret);
+        let secret = BASE64_STANDARD.decode(written.strip_prefix("whsec_").unwrap_or(written)).unwrap_or_default();
+        ensure!(
+            secret.len() >= SHORTEST_WEBHOOK_SECRET_BYTES,
+            "`web.keys.{name}.webhook_secret` must be whsec_ and then base64, such as `openssl rand -base64 32` prints"
+        );
+        Ok(Some((url, secret)))
+    }
+}
+
+fn web_url(text: &str) -> Option<Url> {
+    Url::parse(text).ok().filter(|url| matches!(url.scheme(), "http" | "https"))
+}

@@ -1,0 +1,160 @@
+//! From a call to a stored task, for the API and the page alike.
+
+use std::time::Duration;
+
+use axum::body::Body;
+use axum::http::{HeaderMap, StatusCode, header};
+use tokio::sync::Semaphore;
+
+use super::adapter::{Shared, Web};
+use super::callers::{Caller, text_of};
+use super::order::{self, Order};
+use super::refusal::Refusal;
+use super::results;
+use super::schema::Code;
+use super::upload::Upload;
+use crate::answer::check_json_request;
+use crate::limits::Budget;
+use crate::queue::tasks::{self, Admission, NewTask, Ticket};
+
+const ANONYMOUS_UPLOAD_BYTES: u64 = 50_000_000;
+const ANONYMOUS_UPLOADS_AT_ONCE: usize = 4;
+const UPLOADS_AT_ONCE: usize = 64;
+const ANONYMOUS_WAITING: u32 = 50;
+const WAITING: u32 = 10_000;
+const REPEAT_KEY_BYTES: usize = 255;
+const WHEN_BUSY: Duration = Duration::from_secs(5);
+
+pub struct Call {
+    pub caller: Caller,
+    pub is_from_page: bool,
+    pub headers: HeaderMap,
+    pub body: Body,
+}
+
+impl Web {
+    pub(super) fn most_upload_bytes(&self, caller: &Caller) -> u64 {
+        let most = self.queue.rules.limits.unpacked_bytes;
+        if matches!(caller, Caller::Anonymous(_)) { most.min(ANONYMOUS_UPLOAD_BYTES) } else { most }
+    }
+}
+
+/// Once this returns, the task survives a kill.
+pub async fn submit(web: &Shared, Call { caller, is_from_page, headers, body }: Call) -> Result<Ticket, Refusal> {
+    let repeat_key = repeat_key(&headers)?.filter(|_| !is_from_page);
+    let mut upload = receive(web, &caller, &headers, body).await?;
+    if let Some(earlier) = upload.again.take().filter(|_| upload.files.is_empty()) {
+        take_earlier_files(web, &earlier, &mut upload).await?;
+    }
+    if upload.files.is_empty() && !(upload.has_text && is_from_page) {
+        return Err(Refusal::invalid("There is nothing to count. Send one or more `file` parts.").in_field("file"));
+    }
+    let order = Order {
+        ticket: Ticket::new(&upload.payload)?,
+        is_from_page,
+        is_remembered: matches!(caller, Caller::Key(_)),
+        fields: std::mem::take(&mut upload.fields),
+        files: std::mem::take(&mut upload.files),
+    };
+    order.site_and_options().map_err(|(field, problem)| Refusal::from(problem).in_field(field))?;
+    if let Caller::Anonymous(address) = caller {
+        let taken = web.anonymous_bytes.take(address, upload.bytes);
+        let taken = taken.and_then(|()| web.all_anonymous_bytes.take((), upload.bytes));
+        taken.map_err(|wait| Refusal::rate_limited("This page has taken all that it may for now.", wait))?;
+    }
+    // A caller who hangs up must not cut the commit off from the fate of the files.
+    tokio::spawn(store(web.clone(), caller, order, upload, repeat_key)).await?
+}
+
+fn repeat_key(headers: &HeaderMap) -> Result<Option<String>, Refusal> {
+    let Some(key) = headers.get("idempotency-key").filter(|key| !key.is_empty()) else { return Ok(None) };
+    if key.len() > REPEAT_KEY_BYTES {
+        return Err(Refusal::invalid(format!("`Idempotency-Key` may have up to {REPEAT_KEY_BYTES} characters.")));
+    }
+    Ok(Some(key.as_bytes().escape_ascii().to_string()))
+}
+
+async fn receive(web: &Web, caller: &Caller, headers: &HeaderMap, body: Body) -> Result<Upload, Refusal> {
+    let uploads = match caller {
+        Caller::Anonymous(address) => {
+            let taken = web.anonymous_tasks.take(*address, 1);
+            taken.map_err(|wait| Refusal::rate_limited("That is too many counts in a minute. Wait a little.", wait))?;
+            web.uploads.get_or(&address.to_string(), || Semaphore::new(ANONYMOUS_UPLOADS_AT_ONCE))
+        }
+        _ => web.uploads.get_or(&caller.owner(), || Semaphore::new(UPLOADS_AT_ONCE)),
+    };
+    let Ok(Ok(_permit)) = tokio::time::timeout(WHEN_BUSY, uploads.acquire()).await else {
+        return Err(Refusal::rate_limited("Too many of your uploads are under way.", WHEN_BUSY));
+    };
+    let mut upload = Upload::new(web.queue.store.new_payload()?, web.queue.rules.limits);
+    let most_bytes = web.most_upload_bytes(caller);
+    match multer::parse_boundary(text_of(headers, header::CONTENT_TYPE.as_str()).unwrap_or_default()) {
+        Ok(boundary) => upload.take_form(body, boundary, most_bytes).await?,
+        // `curl -d` calls its JSON a form.
+        Err(_) => {
+            upload.take_json(body, most_bytes).await?;
+            check_json(web, &upload).await?;
+        }
+    }
+    Ok(upload)
+}
+
+async fn check_json(web: &Web, upload: &Upload) -> Result<(), Refusal> {
+    let blob = upload.payload.blob(&order::input_file(0))?;
+    let check = move |budget: &Budget| check_json_request(blob, budget);
+    let checked = if upload.is_light { check(&web.queue.budget()) } else { web.queue.compute(true, check).await? };
+    Ok(checked?)
+}
+
+/// So that a file is not sent again, only to name its site.
+async fn take_earlier_files(web: &Web, signed: &str, upload: &mut Upload) -> Result<(), Refusal> {
+    let (task_id, secret) = signed.split_once('/').unwrap_or_default();
+    let task = results::find_signed(web, task_id, secret).await.map_err(|refusal| refusal.in_field("again"))?;
+    let earlier = results::payload_of(web, &task).await?;
+    let Order { files, .. } = earlier.read_json(order::FILE).map_err(|_| Refusal::no_such_task())?;
+    let (payload, count) = (upload.payload.clone(), files.len());
+    let share = move || (0..count).try_for_each(|index| payload.share(&earlier, &order::input_file(index)));
+    tokio::task::spawn_blocking(share).await??;
+    upload.is_light &= files.is_empty();
+    upload.files = files;
+    Ok(())
+}
+
+async fn store(
+    web: Shared,
+    caller: Caller,
+    order: Order,
+    mut upload: Upload,
+    repeat_key: Option<String>,
+) -> Result<Ticket, Refusal> {
+    upload.payload.write_json(order::FILE, &order)?;
+    let task = NewTask {
+        ticket: order.ticket,
+        payload: upload.payload.clone(),
+        owner: caller.owner(),
+        is_heavy: !upload.is_light,
+        repeat_key,
+        digest: upload.digest(),
+        tasks_per_month: match &caller {
+            Caller::Key(name) => web.settings.keys.get(name).and_then(|key| key.tasks_per_month),
+            _ => None,
+        },
+        most_waiting: if matches!(caller, Caller::Anonymous(_)) { ANONYMOUS_WAITING } else { WAITING },
+    };
+    match tasks::submit(&web.queue, &task).await? {
+        Admission::Stored => {
+            upload.is_stored = true;
+            Ok(task.ticket)
+        }
+        Admission::Repeated(earlier) => Ok(earlier),
+        Admission::KeyHasAnotherBody => {
+            let message = "This `Idempotency-Key` was used with another body. Give each task a key of its own.";
+            Err(Refusal::new(StatusCode::UNPROCESSABLE_ENTITY, Code::InvalidInput, message))
+        }
+        Admission::MonthUsedUp => {
+            let message = "This key's tasks for the month are used up. They start again on the first, UTC.";
+            Err(Refusal::new(StatusCode::PAYMENT_REQUIRED, Code::InsufficientBalance, message))
+        }
+        Admission::TooManyWaiting => Err(Refusal::rate_limited("Too many tasks are waiting already.", WHEN_BUSY)),
+    }
+}

@@ -1,0 +1,163 @@
+//! Takes a call's body into a payload. What is large goes to disk as it arrives.
+
+use axum::body::{Body, Bytes};
+use futures_util::{Stream, TryStreamExt};
+use tempfile::TempPath;
+use tokio::io::AsyncWriteExt;
+use xxhash_rust::xxh3::Xxh3;
+
+use super::body::{BodyError, Unparsed, limited};
+use super::order::{self, DOMAIN, TEXT_FILE};
+use super::refusal::Refusal;
+use crate::limits::Limits;
+use crate::phrase::{clip, printable, quote, size};
+use crate::read::Options;
+use crate::store::{Payload, SMALL_BYTES};
+
+const FIELD_BYTES: usize = 1 << 14;
+const MOST_FIELDS: usize = 100;
+const FILE_NAME_CHARS: usize = 255;
+const JSON_NAME: &str = "request";
+/// The page's: an earlier task whose files are to be counted again.
+const AGAIN: &str = "again";
+
+/// Its files are deleted with it, unless it was stored.
+pub struct Upload {
+    pub payload: Payload,
+    pub fields: Vec<(String, String)>,
+    pub files: Vec<String>,
+    pub has_text: bool,
+    pub again: Option<String>,
+    pub bytes: u64,
+    /// It is small, and no archive, so it cannot take long.
+    pub is_light: bool,
+    pub is_stored: bool,
+    /// Of the content, since a multipart body's boundary differs from one try to the next.
+    digest: Xxh3,
+    limits: Limits,
+    unparsed: Unparsed,
+}
+
+impl Drop for Upload {
+    fn drop(&mut self) {
+        if !self.is_stored {
+            self.payload.discard();
+        }
+    }
+}
+
+impl Upload {
+    pub fn new(payload: Payload, limits: Limits) -> Self {
+        let (fields, files, again, digest, unparsed) = Default::default();
+        let (has_text, bytes, is_light, is_stored) = (false, 0, true, false);
+        Self { payload, fields, files, has_text, again, bytes, is_light, is_stored, digest, limits, unparsed }
+    }
+
+    pub fn digest(&self) -> String {
+        format!("{:032x}", self.digest.digest128())
+    }
+
+    pub async fn take_json(&mut self, body: Body, most_bytes: u64) -> Result<(), Refusal> {
+        let chunks = limited(body, most_bytes, self.unparsed.clone())?;
+        self.spool(chunks.err_into(), order::input_file(0), most_bytes).await?;
+        self.files.push(JSON_NAME.to_owned());
+        Ok(())
+    }
+
+    pub async fn take_form(&mut self, body: Body, boundary: String, most_bytes: u64) -> Result<(), Refusal> {
+        let mut form = multer::Multipart::new(limited(body, most_bytes, self.unparsed.clone())?, boundary);
+        for parts in 1.. {
+            let Some(part) = form.next_field().await? else { break };
+            self.limits.check_files(u64::saturating_sub(parts, MOST_FIELDS as u64))?;
+            let name = part.name().unwrap_or_default().to_owned();
+            self.digest.update(format!("\0{name}\0{}\0", part.file_name().unwrap_or_default()).as_bytes());
+            match name.as_str() {
+                "file" => self.take_file(part, most_bytes).await?,
+                TEXT_FILE if !self.has_text => {
+                    self.has_text = true;
+                    self.spool(part.err_into(), name, self.limits.item_bytes).await?;
+                }
+                _ => self.take_field(name, part).await?,
+            }
+        }
+        Ok(())
+    }
+
+    async fn take_file(&mut self, part: multer::Field<'_>, most_bytes: u64) -> Result<(), Refusal> {
+        let index = self.files.len();
+        self.limits.check_files(index as u64 + 1)?;
+        let name = part.file_name().and_then(|path| path.rsplit(['/', '\\']).next()).filter(|name| !name.is_empty());
+        self.files.push(printable(&clip(name.unwrap_or("file"), FILE_NAME_CHARS)));
+        self.is_light = false;
+        self.spool(part.err_into(), order::input_file(index), most_bytes).await
+    }
+
+    async fn take_field(&mut self, name: String, mut part: multer::Field<'_>) -> Result<(), Refusal> {
+        if !(name == DOMAIN || name == AGAIN || Options::is_name(&name)) {
+            let known = "`file`, `domain`, `scope`, `old`, `assets`, `compare`, `date` and `remember`";
+            return Err(Refusal::invalid(format!("{} is not a field here. The fields are {known}.", quote(&name))));
+        }
+        let mut value = Vec::new();
+        while let Some(chunk) = part.chunk().await? {
+            self.note(&chunk);
+            value.extend_from_slice(&chunk);
+            if value.len() > FIELD_BYTES || self.fields.len() >= MOST_FIELDS {
+                let limit = size(FIELD_BYTES as u64);
+                let message = format!("The limit is {MOST_FIELDS} fields, of {limit} each.");
+                return Err(Refusal::too_large(message).in_field(&name));
+            }
+        }
+        let value = String::from_utf8_lossy(&value).trim().to_owned();
+        match name.as_str() {
+            _ if value.is_empty() => {}
+            AGAIN => self.again = Some(value),
+            _ => self.fields.push((name, value)),
+        }
+        Ok(())
+    }
+
+    fn note(&mut self, chunk: &[u8]) {
+        self.unparsed.reset();
+        self.digest.update(chunk);
+        self.bytes += chunk.len() as u64;
+    }
+
+    async fn spool(
+        &mut self,
+        mut chunks: impl Stream<Item = Result<Bytes, Refusal>> + Unpin,
+        file: String,
+        most_bytes: u64,
+    ) -> Result<(), Refusal> {
+        let bytes_before = self.bytes;
+        let mut pending = Vec::new();
+        let mut draft: Option<(tokio::fs::File, TempPath)> = None;
+        while let Some(chunk) = chunks.try_next().await? {
+            self.note(&chunk);
+            if self.bytes - bytes_before > most_bytes {
+                return Err(BodyError::TooLarge(most_bytes).into());
+            }
+            pending.extend_from_slice(&chunk);
+            if draft.is_none() && self.bytes > SMALL_BYTES {
+                let (out, path) = self.payload.draft()?.into_parts();
+                draft = Some((out.into(), path));
+            }
+            if let Some((out, _)) = &mut draft {
+                out.write_all(&std::mem::take(&mut pending)).await?;
+            }
+        }
+        let Some((mut out, path)) = draft else { return Ok(self.payload.write(&file, &pending)?) };
+        out.flush().await?;
+        self.is_light = false;
+        let payload = self.payload.clone();
+        Ok(tokio::task::spawn_blocking(move || payload.link(&path, &file)).await??)
+    }
+}
+
+impl From<multer::Error> for Refusal {
+    fn from(error: multer::Error) -> Self {
+        match error {
+            multer::Error::StreamReadFailed(cause) => cause.downcast().map_or(BodyError::Broken, |error| *error).into(),
+            _ => BodyError::Broken.into(),
+        }
+    }
+}

@@ -1,0 +1,91 @@
+//! Posts a finished task to its key's URL, signed as Standard Webhooks says. The queue retries it.
+
+use std::collections::HashMap;
+use std::io;
+use std::time::Duration;
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+use reqwest::{StatusCode, header};
+use ring::hmac;
+use serde::{Deserialize, Serialize};
+use url::Url;
+
+use super::adapter::Web;
+use super::callers::{owner_of_key, text_of};
+use super::schema::TaskBody;
+use super::settings::Settings;
+use crate::outgoing::http_client;
+use crate::queue::{Channel, Deliver, Setback};
+use crate::store::{Payload, SECOND, now};
+
+const PART_FILE: &str = "webhook.json";
+const DEADLINE: Duration = Duration::from_secs(20);
+const LONGEST_RETRY_AFTER_SECONDS: u64 = 3600;
+
+pub struct Webhook {
+    url: Url,
+    signer: hmac::Key,
+    client: reqwest::Client,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Part {
+    owner: String,
+    body: String,
+}
+
+/// Returns the part's name.
+pub fn write_part(owner: &str, body: &TaskBody, payload: &Payload) -> io::Result<String> {
+    payload.write_json(PART_FILE, &Part { owner: owner.to_owned(), body: serde_json::to_string(body)? })?;
+    Ok(PART_FILE.to_owned())
+}
+
+impl Webhook {
+    /// By the owner of their key.
+    pub fn all(settings: &Settings) -> anyhow::Result<HashMap<String, Self>> {
+        let mut all = HashMap::new();
+        for (name, key) in &settings.keys {
+            let Some((url, secret)) = key.webhook(name)? else { continue };
+            let client = http_client(&url).timeout(DEADLINE).user_agent("linktally").build()?;
+            all.insert(owner_of_key(name), Self { url, signer: hmac::Key::new(hmac::HMAC_SHA256, &secret), client });
+        }
+        Ok(all)
+    }
+
+    async fn post(&self, id: &str, body: String) -> Result<(), Setback> {
+        let timestamp = now() / SECOND;
+        let signature = hmac::sign(&self.signer, format!("{id}.{timestamp}.{body}").as_bytes());
+        let request = self
+            .client
+            .post(self.url.clone())
+            .header(header::CONTENT_TYPE, "application/json")
+            .header("webhook-id", id)
+            .header("webhook-timestamp", timestamp)
+            .header("webhook-signature", format!("v1,{}", BASE64_STANDARD.encode(signature)));
+        let sent = request.body(body).send().await;
+        let response = sent.map_err(|error| Setback::passing(anyhow::Error::from(error.without_url())))?;
+        let cause = format!("the webhook answered {}", response.status());
+        let seconds = text_of(response.headers(), header::RETRY_AFTER.as_str()).and_then(|value| value.parse().ok());
+        let retry_after =
+            seconds.map(|seconds: u64| Duration::from_secs(seconds.clamp(1, LONGEST_RETRY_AFTER_SECONDS)));
+        match response.status() {
+            status if status.is_success() => Ok(()),
+            StatusCode::GONE => Err(Setback::Final(cause)),
+            _ => Err(Setback::Passing { cause, retry_after }),
+        }
+    }
+}
+
+impl Deliver for Web {
+    const CHANNEL: Channel = Channel::Web;
+
+    async fn turn(&self, _: &str) -> impl Send {}
+
+    async fn deliver(&self, payload: &Payload, part: &str) -> Result<(), Setback> {
+        let Part { owner, body } = payload.read_json(part)?;
+        let Some(webhook) = self.webhooks.get(&owner) else {
+            return Err(Setback::Final("its key has no `webhook_url` any more".to_owned()));
+        };
+        webhook.post(&format!("msg_{}", payload.name), body).await
+    }
+}
