@@ -41,7 +41,7 @@ impl Series {
         let crawl = if self.is_filtered { "Filtered exports" } else { "Crawls" };
         let subject = self.page.as_deref().map_or_else(|| crawl.to_owned(), quote);
         let assets = if self.assets { ", with assets" } else { "" };
-        format!("{subject} ({}, scope {}{assets})", self.format, self.scope)
+        format!("{subject} ({}, scope {}{assets})", self.format.replace('_', " "), self.scope)
     }
 }
 

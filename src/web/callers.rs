@@ -13,6 +13,7 @@ use subtle::ConstantTimeEq;
 use super::adapter::{Shared, Web};
 use super::connections::Peer;
 use super::refusal::Refusal;
+use super::settings::owner_of_key;
 
 /// One subscriber usually has a whole /64.
 const IPV6_NETWORK_MASK: u128 = u128::MAX << 64;
@@ -35,10 +36,6 @@ impl Caller {
             Self::Local => "local".to_owned(),
         }
     }
-}
-
-pub fn owner_of_key(name: &str) -> String {
-    format!("key:{name}")
 }
 
 /// The other end of a call, before it is known who that is.

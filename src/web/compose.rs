@@ -8,9 +8,9 @@ use std::io::{self, Write};
 use serde::{Deserialize, Serialize};
 
 use super::adapter::Web;
+use super::deliver;
 use super::order::{self, Order};
 use super::schema::{Code, Fault, Status, TaskBody, signed_path};
-use super::webhook;
 use crate::answer::Opened;
 use crate::history::{Memory, Undo};
 use crate::limits::Budget;
@@ -130,7 +130,7 @@ impl Web {
         if self.webhooks.contains_key(&job.recipient) && !order.is_from_page {
             let mut body = outcome.body(&order.ticket);
             body.reports = Some(totals);
-            parts.push(webhook::write_part(&job.recipient, &body, &job.payload)?);
+            parts.push(deliver::write_part(&job.recipient, &body, &job.payload)?);
         }
         let kind = if outcome.error.is_some() { ReplyKind::Notice } else { ReplyKind::Counts };
         Ok(Composed { kind, parts, ..Composed::default() })

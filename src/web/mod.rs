@@ -11,6 +11,7 @@ mod body;
 mod callers;
 mod compose;
 mod connections;
+mod deliver;
 mod described;
 mod order;
 mod page;

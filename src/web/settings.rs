@@ -119,6 +119,11 @@ impl Key {
     }
 }
 
+/// Whose its tasks and its history are.
+pub fn owner_of_key(name: &str) -> String {
+    format!("key:{name}")
+}
+
 fn web_url(text: &str) -> Option<Url> {
     Url::parse(text).ok().filter(|url| matches!(url.scheme(), "http" | "https"))
 }

@@ -1,24 +1,18 @@
-//! Posts a finished task to its key's URL, signed as Standard Webhooks says. The queue retries it.
+//! Posts a finished task to its key's URL, signed as Standard Webhooks says.
 
 use std::collections::HashMap;
-use std::io;
 use std::time::Duration;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use reqwest::{StatusCode, header};
 use ring::hmac;
-use serde::{Deserialize, Serialize};
 use url::Url;
 
-use super::adapter::Web;
-use super::callers::{owner_of_key, text_of};
-use super::schema::TaskBody;
-use super::settings::Settings;
+use super::settings::{Settings, owner_of_key};
 use crate::outgoing::http_client;
-use crate::queue::{Channel, Deliver, Setback};
-use crate::store::{Payload, SECOND, now};
+use crate::queue::Setback;
+use crate::store::{SECOND, now};
 
-const PART_FILE: &str = "webhook.json";
 const DEADLINE: Duration = Duration::from_secs(20);
 const LONGEST_RETRY_AFTER_SECONDS: u64 = 3600;
 
@@ -26,18 +20,6 @@ pub struct Webhook {
     url: Url,
     signer: hmac::Key,
     client: reqwest::Client,
-}
-
-#[derive(Serialize, Deserialize)]
-struct Part {
-    owner: String,
-    body: String,
-}
-
-/// Returns the part's name.
-pub fn write_part(owner: &str, body: &TaskBody, payload: &Payload) -> io::Result<String> {
-    payload.write_json(PART_FILE, &Part { owner: owner.to_owned(), body: serde_json::to_string(body)? })?;
-    Ok(PART_FILE.to_owned())
 }
 
 impl Webhook {
@@ -52,7 +34,7 @@ impl Webhook {
         Ok(all)
     }
 
-    async fn post(&self, id: &str, body: String) -> Result<(), Setback> {
+    pub async fn post(&self, id: &str, body: String) -> Result<(), Setback> {
         let timestamp = now() / SECOND;
         let signature = hmac::sign(&self.signer, format!("{id}.{timestamp}.{body}").as_bytes());
         let request = self
@@ -65,7 +47,7 @@ impl Webhook {
         let sent = request.body(body).send().await;
         let response = sent.map_err(|error| Setback::passing(anyhow::Error::from(error.without_url())))?;
         let cause = format!("the webhook answered {}", response.status());
-        let seconds = text_of(response.headers(), header::RETRY_AFTER.as_str()).and_then(|value| value.parse().ok());
+        let seconds = response.headers().get(header::RETRY_AFTER).and_then(|value| value.to_str().ok()?.parse().ok());
         let retry_after =
             seconds.map(|seconds: u64| Duration::from_secs(seconds.clamp(1, LONGEST_RETRY_AFTER_SECONDS)));
         match response.status() {
@@ -73,19 +55,5 @@ impl Webhook {
             StatusCode::GONE => Err(Setback::Final(cause)),
             _ => Err(Setback::Passing { cause, retry_after }),
         }
-    }
-}
-
-impl Deliver for Web {
-    const CHANNEL: Channel = Channel::Web;
-
-    async fn turn(&self, _: &str) -> impl Send {}
-
-    async fn deliver(&self, payload: &Payload, part: &str) -> Result<(), Setback> {
-        let Part { owner, body } = payload.read_json(part)?;
-        let Some(webhook) = self.webhooks.get(&owner) else {
-            return Err(Setback::Final("its key has no `webhook_url` any more".to_owned()));
-        };
-        webhook.post(&format!("msg_{}", payload.name), body).await
     }
 }

@@ -6,12 +6,14 @@ use std::time::Duration;
 
 use proptest::prelude::Rng;
 use proptest::test_runner::{RngAlgorithm, TestRng};
+use reqwest::multipart::Form;
 use serde_json::json;
 
 use crate::support::mail_rig::{BOT, MailRig, SAM, body, mail};
 use crate::support::proxy::{Proxy, Spoil};
 use crate::support::service::Service;
 use crate::support::telegram::{Fault, Telegram};
+use crate::support::web::{Api, Call, Hooks, receive_webhooks};
 use crate::support::*;
 
 const REQUESTS: usize = 200;
@@ -115,6 +117,35 @@ fn kills_neither_lose_nor_double_an_entry_of_history() {
     }
     telegram.world().calls.clear();
     assert_says(&telegram.ask(json!({"text": "/history"})), &format!("example.com: {KILLS} reports"));
+}
+
+#[test]
+fn tasks_and_their_webhooks_survive_kills() {
+    let mut random = TestRng::from_seed(RngAlgorithm::ChaCha, &[11; 32]);
+    let api = Api::new();
+    let (hooks, service) = receive_webhooks(api.configure(Service::new()));
+    let mut service = service.started();
+    // The receiver takes nothing until the end, so each webhook must outlive every kill.
+    hooks.lock().unwrap().statuses = vec![503; 100_000];
+    let mut accepted = Vec::new();
+    for n in 1..=REQUESTS {
+        let upload = Form::new().part("file", web::file("a.txt", list(n) + &"\n".repeat(70_000)));
+        accepted.push(
+            if n % 4 == 0 { api.post().multipart(upload) } else { api.post().body(web::request(n - 1)) }.answer(),
+        );
+        if n % (REQUESTS / KILLS) == 0 {
+            std::thread::sleep(Duration::from_millis(u64::from(random.next_u32() % 5)));
+            service.kill_without_hitting_a_request_again();
+            service.start();
+        }
+    }
+    *hooks.lock().unwrap() = Hooks::default();
+    service.wait_until_idle();
+    let posted: String = hooks.lock().unwrap().calls.iter().map(|(_, body)| body.as_str()).collect();
+    for (n, task) in (1..).zip(&accepted) {
+        assert_eq!(api.result(task).json["reports"][0]["total_links"], n);
+        assert_says(&posted, &task.link("signed"));
+    }
 }
 
 fn wait_until_working(service: &Service) {

@@ -1,5 +1,7 @@
 //! Drives the real binary. See tests/README.md.
 
+mod api;
+mod api_limits;
 mod audit;
 mod command_line;
 mod count;
@@ -7,6 +9,7 @@ mod durability;
 mod findings;
 mod formats;
 mod history;
+mod html_report;
 mod layers;
 mod limits;
 mod mail;
@@ -14,6 +17,7 @@ mod mail_faults;
 mod manual;
 mod operating;
 mod outputs;
+mod page;
 mod routes;
 mod saved_mail;
 mod support;

@@ -103,7 +103,9 @@ pub fn parse(line: &str) -> Line<'_> {
         return setting;
     }
     if let Some(links) = labels::links_of_line(text) {
-        return if phrases::is_boilerplate(text) { Line::Boilerplate } else { Line::Links(links) };
+        // A mail's footer is never written as Markdown, and a page's own "Unsubscribe" is a link like any other.
+        let is_markdown = text.starts_with('[') && text.ends_with(')');
+        return if !is_markdown && phrases::is_boilerplate(text) { Line::Boilerplate } else { Line::Links(links) };
     }
     if text.contains('\t') {
         return cells(text);

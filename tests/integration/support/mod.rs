@@ -1,7 +1,9 @@
+pub mod browser;
 pub mod mail_rig;
 pub mod proxy;
 pub mod service;
 pub mod telegram;
+pub mod web;
 
 use std::io::Write;
 use std::net::TcpListener;

@@ -2,11 +2,13 @@
 
 use std::collections::BTreeMap;
 use std::fs::{self, File};
+use std::io::{BufRead, BufReader};
 use std::path::PathBuf;
-use std::process::{Child, Command, Output};
+use std::process::{Child, Command, Output, Stdio};
 
 use tempfile::TempDir;
 
+use super::web::Api;
 use super::{eventually, linktally, text};
 
 pub struct Service {
@@ -94,6 +96,10 @@ impl Service {
         files.into_iter().any(|bytes| memchr::memmem::find(&bytes, text.as_bytes()).is_some())
     }
 
+    pub fn open_files(&self) -> usize {
+        fs::read_dir(format!("/proc/{}/fd", self.child.as_ref().unwrap().id())).unwrap().count()
+    }
+
     pub fn log(&self) -> String {
         fs::read_to_string(self.home.path().join("log")).unwrap_or_default()
     }
@@ -118,5 +124,28 @@ impl Drop for Service {
             let log = self.log();
             log.lines().rev().take(30).collect::<Vec<_>>().iter().rev().for_each(|line| eprintln!("{line}"));
         }
+    }
+}
+
+/// `linktally web`, with no settings.
+pub struct LocalPage {
+    pub api: Api,
+    service: Service,
+}
+
+impl LocalPage {
+    pub fn start() -> Self {
+        let mut service = Service::new();
+        let mut command = linktally();
+        command.arg("web").env("TMPDIR", service.home.path()).stdout(Stdio::piped());
+        let child = service.child.insert(command.spawn().unwrap());
+        let printed = BufReader::new(child.stdout.take().unwrap()).lines().next().unwrap().unwrap();
+        let port = printed.split("http://127.0.0.1:").nth(1).unwrap().split('/').next().unwrap();
+        Self { api: Api::on(port.parse().unwrap()), service }
+    }
+
+    pub fn files_left_after(mut self, signal: &str) -> usize {
+        self.service.stop_with(signal);
+        self.service.home.path().read_dir().unwrap().count()
     }
 }
