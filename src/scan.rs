@@ -3,11 +3,20 @@
 /// Whether any byte passes a test without branches, which the compiler then runs on 16 at once.
 #[inline(always)]
 pub fn any_byte(text: &str, test: impl Fn(u8) -> bool) -> bool {
-    let any = |bytes: &[u8; 16]| bytes.iter().fold(0, |found: u8, byte| found | u8::from(test(*byte))) != 0;
-    match text.as_bytes().last_chunk() {
-        Some(last) => any(last) || text.as_bytes().as_chunks().0.iter().any(any),
-        None => text.bytes().any(&test),
+    let bytes = text.as_bytes();
+    let mut marks = [0; 16];
+    let mut mark = |chunk: &[u8; 16]| (0..16).for_each(|at| marks[at] |= u8::from(test(chunk[at])).wrapping_neg());
+    if let Some(last) = bytes.last_chunk() {
+        mark(last);
+        for chunk in bytes.as_chunks().0 {
+            mark(chunk);
+        }
+    } else if let (Some(first), Some(last)) = (bytes.first_chunk::<8>(), bytes.last_chunk::<8>()) {
+        mark(&std::array::from_fn(|at| if at < 8 { first[at] } else { last[at - 8] }));
+    } else {
+        return bytes.iter().fold(false, |found, byte| found | test(*byte));
     }
+    u128::from_ne_bytes(marks) != 0
 }
 
 /// The first place of a byte, looking at eight at once.

@@ -107,6 +107,16 @@ proptest! {
     }
 
     #[test]
+    fn the_fast_paths_of_a_list_change_nothing(lines in prop::collection::vec(prop::sample::select(&LINES[..]), 0..12)) {
+        // A leading space keeps a line from every fast path, and enough empty lines bring in the threads.
+        let report = |indent: &str, empty_lines: usize| {
+            let text: String = lines.iter().map(|(line, _)| format!("{indent}{line}\n")).collect();
+            reports(request(format!("example.com\n/first\n{text}{}", "\n".repeat(empty_lines)).as_bytes()))
+        };
+        prop_assert_eq!(report("", 70_000), report(" ", 0));
+    }
+
+    #[test]
     fn the_order_of_rows_changes_no_result(
         rare in prop::collection::vec(prop::sample::select(&RARE_ROWS[..]), 1..4),
         is_json: bool,

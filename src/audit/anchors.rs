@@ -32,6 +32,9 @@ const ACTION_MARKS: [&str; 5] = ["replytocom=", "#respond", "comment/reply", "ad
 /// Whether the whole text is "read more" or the like, in the languages of the exports.
 #[inline]
 pub fn is_vague(anchor: &str) -> bool {
+    if anchor.is_empty() {
+        return false;
+    }
     let mut lower = [0; LONGEST_VAGUE_BYTES];
     let words = anchor.trim_matches(|c: char| !c.is_alphanumeric());
     let Some(lower) = lower.get_mut(..words.len()) else { return false };

@@ -195,7 +195,7 @@ findings! {
             .when(is_plain_http).suggesting(on_site);
     TrackingParameters = "tracking_parameters",
         links(Warning, "Tracking parameters", "within the site with utm_ parameters", "Remove them: they overwrite where a visitor came from.")
-            .when(|link| link.is_internal() && link.resolved.query().split('&').any(is_tracking)).suggesting(without_tracking);
+            .when(|link| link.is_internal() && has_tracking(link.resolved.query())).suggesting(without_tracking);
     NoInternalLinks = "no_internal_links",
         pages(Warning, "Dead end", "with no internal link in this file", "Link on from each, unless this export is only part of the crawl.")
             .needing(Needs::WholePages);
@@ -259,7 +259,7 @@ impl<'de> Deserialize<'de> for Finding {
 }
 
 fn on_site(link: &Link<'_>) -> String {
-    format!("{}{}", link.site.base().origin(), link.resolved.tail())
+    [link.site.base().origin(), link.resolved.tail()].concat()
 }
 
 fn is_broken(link: &Link<'_>) -> bool {
@@ -288,13 +288,18 @@ fn with_both_slashes(url: &str) -> String {
     format!("{scheme}://{}", rest.trim_start_matches('/'))
 }
 
+fn has_tracking(query: &str) -> bool {
+    !query.is_empty() && query.split('&').any(is_tracking)
+}
+
 fn is_tracking(parameter: &str) -> bool {
     parameter.get(.."utm_".len()).is_some_and(|start| start.eq_ignore_ascii_case("utm_"))
 }
 
 fn without_tracking(link: &Link<'_>) -> String {
     let (address, query) = link.resolved.without_fragment().split_once('?').unwrap_or_default();
-    let mut url = address.to_owned();
+    let mut url = String::with_capacity(link.resolved.as_str().len());
+    url.push_str(address);
     for (index, parameter) in query.split('&').filter(|parameter| !is_tracking(parameter)).enumerate() {
         url.extend([if index == 0 { "?" } else { "&" }, parameter]);
     }

@@ -21,9 +21,11 @@ use crate::scratch::Records;
 const NAMED_TYPES: usize = 8;
 
 pub fn finish(pass: Pass<'_>, gathered: Gathered<'_>, reading: Reading, sitemaps: &[&Document]) -> Outcome<Audit> {
-    let Gathered { totals, pages, hosts, mut urls, outbound, backlinks, mut references, skipped, undecoded } = gathered;
+    let Gathered { totals, pages, mut hosts, mut urls, outbound, backlinks, mut references, skipped, undecoded } =
+        gathered;
     let site = pass.site;
     let edges = urls.finish();
+    hosts.count_pages();
     let sitewide_links = outbound.sitewide_links(&hosts, &pages);
     let skipped = skipped.finish()?;
     check_nothing_is_lost(reading.consumed, &totals, skipped.len())?;

@@ -1,7 +1,7 @@
 //! What is known about each host that a document mentions, worked out once.
 
+use foldhash::HashMap;
 use foldhash::fast::RandomState;
-use foldhash::{HashMap, HashSet};
 use indexmap::IndexMap;
 use serde::Serialize;
 
@@ -41,21 +41,21 @@ struct Entry {
     links: u32,
     pages: u32,
     rows_from: u32,
-    first_page: Key,
+    last_page: Key,
 }
 
 pub struct Hosts<'a> {
     site: &'a Site,
     old: Vec<String>,
     entries: IndexMap<Box<str>, Entry, RandomState>,
-    /// Each host's pages after its first.
-    further_pages: HashSet<(HostId, Key)>,
+    /// The pages of each host that has several, with repeats. Until they are counted, its entry has 0.
+    pages: Vec<(Key, HostId)>,
 }
 
 impl<'a> Hosts<'a> {
     pub fn new(site: &'a Site, old: &[String]) -> Self {
         let old = old.iter().flat_map(|old| host::www_twin(old).into_iter().chain([old.clone()])).collect();
-        let mut hosts = Self { site, old, entries: IndexMap::default(), further_pages: HashSet::default() };
+        let mut hosts = Self { site, old, entries: IndexMap::default(), pages: Vec::new() };
         hosts.insert(site.host(), Traits::plain(Reason::SameHost));
         hosts
     }
@@ -81,11 +81,23 @@ impl<'a> Hosts<'a> {
     pub fn count_link(&mut self, host: HostId, page: Key) {
         let entry = &mut self.entries[host.0 as usize];
         if entry.links == 0 {
-            (entry.first_page, entry.pages) = (page, 1);
-        } else if page != entry.first_page && self.further_pages.insert((host, page)) {
-            entry.pages += 1;
+            entry.pages = 1;
+        } else if page != entry.last_page {
+            if std::mem::take(&mut entry.pages) == 1 {
+                self.pages.push((entry.last_page, host));
+            }
+            self.pages.push((page, host));
         }
+        entry.last_page = page;
         entry.links = entry.links.saturating_add(1);
+    }
+
+    /// Follows the last row.
+    pub fn count_pages(&mut self) {
+        let mut pages = std::mem::take(&mut self.pages);
+        pages.sort_unstable();
+        pages.dedup();
+        pages.iter().for_each(|(_, host)| self.entries[host.0 as usize].pages += 1);
     }
 
     pub fn pages_of(&self, host: HostId) -> u64 {
@@ -122,7 +134,7 @@ impl<'a> Hosts<'a> {
     }
 
     fn insert(&mut self, host: &str, traits: Traits) -> HostId {
-        let entry = Entry { traits, links: 0, pages: 0, rows_from: 0, first_page: Key::default() };
+        let entry = Entry { traits, links: 0, pages: 0, rows_from: 0, last_page: Key::default() };
         HostId(self.entries.insert_full(host.into(), entry).0 as u32)
     }
 }

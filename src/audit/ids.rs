@@ -3,8 +3,9 @@
 use std::hash::BuildHasher;
 
 use foldhash::fast::RandomState;
-use hashbrown::HashTable;
 use serde::{Deserialize, Serialize};
+
+const FIRST_SLOTS: usize = 16;
 
 /// A 64-bit hash of a URL or a host. It is stored in history, so its function must never change.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -23,23 +24,30 @@ impl Key {
 }
 
 /// Numbers keys from 0 in the order of their first appearance, at about 20 bytes each.
-#[derive(Debug, Default)]
+///
+/// A table of its own, with linear probing: with a million distinct URLs nearly every look misses the cache, and
+/// no library's table lets [`Self::fetch`] overlap those misses.
+#[derive(Debug)]
 pub struct Numbering {
-    table: HashTable<Slot>,
+    /// A power of two, and at most three quarters full.
+    slots: Vec<Slot>,
     keys: Vec<Key>,
+    /// Seeded, so that no input can be made to collide.
     hasher: RandomState,
 }
 
-/// It has enough of its key's hash for the table to grow without a look at each key, which would miss the cache.
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, Default)]
 struct Slot {
+    /// Spares a look at the key, when the table grows and on nearly every miss.
     hash: u32,
-    number: u32,
+    /// 0 in a free slot.
+    number_plus_one: u32,
 }
 
-/// The table reads both ends of a hash.
-fn doubled(hash: u32) -> u64 {
-    u64::from(hash) << u32::BITS | u64::from(hash)
+impl Default for Numbering {
+    fn default() -> Self {
+        Self { slots: vec![Slot::default(); FIRST_SLOTS], keys: Vec::new(), hasher: RandomState::default() }
+    }
 }
 
 impl Numbering {
@@ -48,23 +56,59 @@ impl Numbering {
         self.hasher.hash_one(key) as u32
     }
 
+    /// By the top bits, so that growing writes the new table in order.
+    #[inline]
+    fn first_place(&self, hash: u32) -> usize {
+        ((u64::from(hash) * self.slots.len() as u64) >> u32::BITS) as usize
+    }
+
+    /// The place of the first slot that is free or wanted.
+    #[inline]
+    fn place_of(&self, hash: u32, is_wanted: impl Fn(usize) -> bool) -> usize {
+        let mut place = self.first_place(hash);
+        while let Some(number) = self.slots[place].number_plus_one.checked_sub(1) {
+            if self.slots[place].hash == hash && is_wanted(number as usize) {
+                break;
+            }
+            place = (place + 1) & (self.slots.len() - 1);
+        }
+        place
+    }
+
+    /// Brings the slots of keys that are about to be looked up into the cache.
+    pub fn fetch(&self, keys: impl Iterator<Item = Key>) {
+        std::hint::black_box(keys.fold(0, |all, key| all ^ self.slots[self.first_place(self.hash_of(key))].hash));
+    }
+
     #[inline]
     pub fn get(&self, key: Key) -> Option<u32> {
-        let hash = self.hash_of(key);
-        let is_it = |slot: &Slot| slot.hash == hash && self.keys[slot.number as usize] == key;
-        self.table.find(doubled(hash), is_it).map(|slot| slot.number)
+        self.slots[self.place_of(self.hash_of(key), |number| self.keys[number] == key)].number_plus_one.checked_sub(1)
     }
 
     /// The key's number, and whether it is new.
     #[inline]
     pub fn insert(&mut self, key: Key) -> (u32, bool) {
-        if let Some(number) = self.get(key) {
+        let hash = self.hash_of(key);
+        let place = self.place_of(hash, |number| self.keys[number] == key);
+        if let Some(number) = self.slots[place].number_plus_one.checked_sub(1) {
             return (number, false);
         }
-        let slot = Slot { hash: self.hash_of(key), number: self.keys.len() as u32 };
+        let number = self.keys.len() as u32;
         self.keys.push(key);
-        self.table.insert_unique(doubled(slot.hash), slot, |slot| doubled(slot.hash));
-        (slot.number, true)
+        self.slots[place] = Slot { hash, number_plus_one: number + 1 };
+        if 4 * self.keys.len() > 3 * self.slots.len() {
+            self.grow();
+        }
+        (number, true)
+    }
+
+    #[cold]
+    fn grow(&mut self) {
+        let larger = vec![Slot::default(); 2 * self.slots.len()];
+        for slot in std::mem::replace(&mut self.slots, larger).into_iter().filter(|slot| slot.number_plus_one > 0) {
+            let place = self.place_of(slot.hash, |_| false);
+            self.slots[place] = slot;
+        }
     }
 
     pub fn key(&self, number: u32) -> Key {
@@ -78,7 +122,22 @@ impl Numbering {
 
 #[cfg(test)]
 mod tests {
+    use proptest::prelude::*;
+
     use super::*;
+
+    proptest! {
+        #![proptest_config(crate::seeded(200))]
+        #[test]
+        fn numbering_equals_an_index_set(keys in prop::collection::vec(0..300u64, 0..500)) {
+            let (mut ours, mut theirs) = (Numbering::default(), indexmap::IndexSet::new());
+            for key in keys {
+                prop_assert_eq!(ours.get(Key(key)), theirs.get_index_of(&key).map(|number| number as u32));
+                let (number, is_new) = theirs.insert_full(key);
+                prop_assert_eq!(ours.insert(Key(key)), (number as u32, is_new));
+            }
+        }
+    }
 
     #[test]
     fn keys_are_those_of_xxh3_for_good() {

@@ -3,8 +3,9 @@
 use super::census::Census;
 use super::finish::finish;
 use super::pipeline;
+use super::recorder::Recorder;
 use super::result::Audit;
-use super::tally::{Pass, Recorder, Tally};
+use super::tally::{Pass, Tally};
 use crate::limits::Budget;
 use crate::link::Site;
 use crate::problem::Outcome;
@@ -33,7 +34,7 @@ pub fn own_site(document: &Document, budget: &Budget) -> Outcome<Site> {
     Ok(all_rows.site()?)
 }
 
-impl<R: Recorder> Job<'_, R> {
+impl<R: Recorder + Send> Job<'_, R> {
     pub fn audit(&self, site: Site) -> Outcome<(Audit, R)> {
         self.pass(site, None)
     }
@@ -60,8 +61,8 @@ impl<R: Recorder> Job<'_, R> {
         let (document, budget) = (self.document, self.budget);
         let pass = Pass { document, site: &site, options: &options, links_before: self.links_before, budget };
         let mut recorder = (self.recorder_for)(&options);
-        let mut tally = Tally::new(pass, &mut recorder);
-        let reading = pipeline::run(document, census, &mut tally, budget)?;
+        let mut tally = Tally::new(pass);
+        let reading = pipeline::run(document, census, &mut tally, &mut recorder, budget)?;
         let audit = finish(pass, tally.gathered, reading, self.sitemaps)?;
         Ok((audit, recorder))
     }

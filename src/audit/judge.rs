@@ -21,7 +21,7 @@ pub struct Link<'a> {
     /// In lower case.
     pub position: &'a str,
     /// Without its fragment. In a folder, the page that the link finds.
-    pub target: &'a str,
+    pub(super) target: &'a str,
     pub(super) site: &'a Site,
     pub(super) shape: &'a Shape,
     pub(super) page: &'a Page,
@@ -40,15 +40,6 @@ impl Link<'_> {
 
     pub fn reason(&self) -> Reason {
         self.traits.reason
-    }
-
-    /// Where a link stands on another site, that is why it is external, wherever it goes.
-    pub fn why(&self) -> &'static str {
-        if self.stands_elsewhere() { self.direction.as_str() } else { self.reason().as_str() }
-    }
-
-    pub fn stands_elsewhere(&self) -> bool {
-        matches!(self.direction, Direction::Incoming | Direction::Unrelated)
     }
 
     /// The same for a page however its source is written.

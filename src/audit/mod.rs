@@ -3,6 +3,7 @@
 
 mod anchors;
 mod backlinks;
+mod batch;
 mod census;
 mod compare;
 mod finding;
@@ -18,6 +19,7 @@ mod page_findings;
 mod pages;
 mod pipeline;
 mod progress;
+mod recorder;
 mod references;
 mod result;
 mod snapshot;
@@ -32,10 +34,9 @@ pub use compare::{Change, ChangedLink, ChangedLinks, Comparison};
 pub use finding::{Finding, Severity, Subject};
 pub use issues::Issue;
 pub use job::{Job, own_site};
-pub use judge::Link;
 pub use progress::{IssueProgress, Progress, Steps};
+pub use recorder::{CountedLink, Recorder, Wanted};
 pub use references::Fix;
 pub use result::{Audit, Skipped};
 pub use snapshot::Snapshot;
 pub use structure::{Depth, PagePlace};
-pub use tally::Recorder;

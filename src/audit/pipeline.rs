@@ -1,100 +1,120 @@
-//! Reads on one thread and judges on another, passing links between them in batches, in order.
+//! Reads, judges and records a document's links, each on a thread of its own, passing batches along in order.
+//!
+//! Splitting a CSV among the cores was rejected: on two cores, these three stages already keep both busy.
 
-use std::ops::Range;
 use std::sync::mpsc::{self, Receiver, SyncSender};
+use std::thread::{self, ScopedJoinHandle};
 
+use super::batch::Batch;
 use super::census::Census;
+use super::recorder::{Recorder, Wanted};
+use super::tally::Tally;
 use crate::limits::Budget;
 use crate::problem::Outcome;
-use crate::read::{Document, LinkFields, RawLink, Reading, Sink, Skip};
+use crate::read::{Document, RawLink, Reading, Sink, Skip};
 
-const BATCH_BYTES: usize = 1 << 17;
-const BATCH_EVENTS: usize = 1024;
-const BATCHES_AHEAD: usize = 3;
+const BATCHES_AHEAD: usize = 4;
 
-/// `census` sees every link too, on the reader's thread.
+/// `census` sees every link too, as it is read.
 pub fn run(
     document: &Document,
     census: Option<&mut Census>,
-    sink: &mut impl Sink,
+    tally: &mut Tally<'_>,
+    recorder: &mut (impl Recorder + Send),
     budget: &Budget,
 ) -> Outcome<Reading> {
-    let (full, incoming) = mpsc::sync_channel(BATCHES_AHEAD);
-    let (recycle, spare) = mpsc::channel();
-    std::thread::scope(|scope| {
-        let reader = scope.spawn(move || {
-            let mut packer = Packer { batch: Batch::default(), full, spare, census, is_unheard: false };
-            let reading = document.read(&mut packer, budget);
-            packer.send();
-            reading
-        });
-        // An error here drops the receiver, which stops the reader.
-        let judged: Outcome<()> = incoming.into_iter().try_for_each(|mut batch: Batch| {
-            batch.replay(sink)?;
-            recycle.send(batch).ok();
+    if !document.is_small()? {
+        return on_threads(document, census, tally, recorder, budget);
+    }
+    // Starting the threads would take longer than the work.
+    let mut wanted = recorder.wanted();
+    let mut outcome = Ok(());
+    let reading = read(document, census, budget, |batch| {
+        outcome = batch.judge(tally, &mut wanted).and_then(|()| Ok(batch.record(recorder)?));
+        outcome.is_ok()
+    });
+    outcome.and(reading)
+}
+
+/// A stage that fails drops its receiver, which stops the stage before it.
+fn on_threads(
+    document: &Document,
+    census: Option<&mut Census>,
+    tally: &mut Tally<'_>,
+    recorder: &mut (impl Recorder + Send),
+    budget: &Budget,
+) -> Outcome<Reading> {
+    let (to_judge, unjudged) = mpsc::sync_channel(BATCHES_AHEAD);
+    let (to_record, unrecorded) = mpsc::sync_channel::<Batch>(BATCHES_AHEAD);
+    let (to_reuse, spare) = mpsc::channel();
+    let wanted = recorder.wanted();
+    thread::scope(|scope| {
+        let reading = thread::Builder::new().spawn_scoped(scope, move || {
+            read(document, census, budget, |batch| {
+                to_judge.send(std::mem::replace(batch, spare.try_recv().unwrap_or_default())).is_ok()
+            })
+        })?;
+        let recording = thread::Builder::new().spawn_scoped(scope, move || {
+            for mut batch in unrecorded {
+                batch.record(recorder)?;
+                to_reuse.send(batch).ok();
+            }
             Ok(())
-        });
-        judged.and(reader.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+        })?;
+        let judged = judge_all(unjudged, tally, wanted, to_record);
+        judged.and(join(recording)).and(join(reading))
     })
 }
 
-type Span = Range<u32>;
-
-enum Event {
-    Link(LinkFields<Span>),
-    Skip { line: u64, text: Span, why: Skip },
+fn judge_all(
+    unjudged: Receiver<Batch>,
+    tally: &mut Tally<'_>,
+    mut wanted: Wanted,
+    to_record: SyncSender<Batch>,
+) -> Outcome<()> {
+    for mut batch in unjudged {
+        batch.judge(tally, &mut wanted)?;
+        if to_record.send(batch).is_err() {
+            break;
+        }
+    }
+    Ok(())
 }
 
-#[derive(Default)]
-struct Batch {
-    text: String,
-    events: Vec<Event>,
+fn join<T>(thread: ScopedJoinHandle<'_, T>) -> T {
+    thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
 }
 
-impl Batch {
-    #[inline]
-    fn keep(&mut self, text: &str) -> Span {
-        let start = self.text.len() as u32;
-        if !text.is_empty() {
-            self.text.push_str(text);
-        }
-        start..self.text.len() as u32
-    }
-
-    fn replay(&mut self, sink: &mut impl Sink) -> Outcome<()> {
-        let get = |span: Span| self.text.get(span.start as usize..span.end as usize).unwrap_or_default();
-        for event in self.events.drain(..) {
-            match event {
-                Event::Link(link) => sink.link(link.map(get))?,
-                Event::Skip { line, text, why } => sink.skip(line, get(text), why)?,
-            }
-        }
-        self.text.clear();
-        Ok(())
-    }
+/// `pass_on` leaves the batch empty, and says whether to go on.
+fn read(
+    document: &Document,
+    census: Option<&mut Census>,
+    budget: &Budget,
+    pass_on: impl FnMut(&mut Batch) -> bool,
+) -> Outcome<Reading> {
+    let mut packer = Packer { batch: Batch::default(), pass_on: Box::new(pass_on), census, is_stopped: false };
+    let reading = document.read(&mut packer, budget);
+    packer.send();
+    reading
 }
 
 struct Packer<'a> {
     batch: Batch,
-    full: SyncSender<Batch>,
-    spare: Receiver<Batch>,
+    pass_on: Box<dyn FnMut(&mut Batch) -> bool + 'a>,
     census: Option<&'a mut Census>,
-    /// The judging thread has given up.
-    is_unheard: bool,
+    is_stopped: bool,
 }
 
 impl Packer<'_> {
-    #[inline]
-    fn push(&mut self, event: Event) {
-        self.batch.events.push(event);
-        if self.batch.events.len() >= BATCH_EVENTS || self.batch.text.len() >= BATCH_BYTES {
-            self.send();
-        }
+    fn send(&mut self) {
+        self.is_stopped = self.is_stopped || !(self.pass_on)(&mut self.batch);
     }
 
-    fn send(&mut self) {
-        let next = self.spare.try_recv().unwrap_or_default();
-        self.is_unheard = self.full.send(std::mem::replace(&mut self.batch, next)).is_err();
+    #[inline]
+    fn send_if_full(&mut self) {
+        if self.batch.is_full() {
+            self.send();
+        }
     }
 }
 
@@ -104,18 +124,18 @@ impl Sink for Packer<'_> {
         if let Some(census) = &mut self.census {
             census.link(link)?;
         }
-        let link = link.map(|text| self.batch.keep(text));
-        self.push(Event::Link(link));
+        self.batch.add_link(link);
+        self.send_if_full();
         Ok(())
     }
 
     fn skip(&mut self, line: u64, text: &str, why: Skip) -> Outcome<()> {
-        let text = self.batch.keep(text);
-        self.push(Event::Skip { line, text, why });
+        self.batch.add_skip(line, text, why);
+        self.send_if_full();
         Ok(())
     }
 
     fn has_enough(&self) -> bool {
-        self.is_unheard
+        self.is_stopped
     }
 }

@@ -14,6 +14,7 @@ use super::judge::Link;
 use crate::note::Mentions;
 use crate::phrase::{counted, quote};
 use crate::read::RowKind;
+use crate::scan::is_same;
 use crate::scratch::{RecordWriter, Records};
 
 const ON_OTHER_SITES: &str = "These stand on other people's pages, so there is no link of yours to change.";
@@ -137,7 +138,7 @@ impl References {
     }
 
     fn position_index(&mut self, position: &str) -> u8 {
-        let index = self.positions.iter().position(|known| known == position).unwrap_or(self.positions.len());
+        let index = self.positions.iter().position(|known| is_same(known, position)).unwrap_or(self.positions.len());
         let Ok(index) = u8::try_from(index) else { return 0 };
         if usize::from(index) == self.positions.len() {
             self.positions.push(position.to_owned());

@@ -16,13 +16,8 @@ use crate::link::{Direction, Form, Site};
 use crate::note::Mentions;
 use crate::phrase::quote;
 use crate::problem::{Outcome, Problem};
-use crate::read::{Document, Options, RawLink, RowKind, Sink, Skip};
+use crate::read::{Document, Options, RawLink, RowKind, Skip};
 use crate::scratch::RecordWriter;
-
-/// Takes each counted link, in input order.
-pub trait Recorder {
-    fn record(&mut self, link: &Link<'_>) -> io::Result<()>;
-}
 
 /// One pass over one document, for one site.
 #[derive(Clone, Copy)]
@@ -48,16 +43,15 @@ pub struct Gathered<'a> {
     pub undecoded: Mentions,
 }
 
-pub struct Tally<'a, R> {
+pub struct Tally<'a> {
     pass: Pass<'a>,
-    recorder: &'a mut R,
     judge: Judge<'a>,
     pub gathered: Gathered<'a>,
     rows: u64,
 }
 
-impl<'a, R: Recorder> Tally<'a, R> {
-    pub fn new(pass: Pass<'a>, recorder: &'a mut R) -> Self {
+impl<'a> Tally<'a> {
+    pub fn new(pass: Pass<'a>) -> Self {
         let mut hosts = Hosts::new(pass.site, &pass.options.old);
         let judge = Judge::new(pass.site, pass.document, &mut hosts);
         let gathered = Gathered {
@@ -71,7 +65,7 @@ impl<'a, R: Recorder> Tally<'a, R> {
             skipped: RecordWriter::new(pass.budget.scratch()),
             undecoded: Mentions::default(),
         };
-        Self { pass, recorder, judge, gathered, rows: 0 }
+        Self { pass, judge, gathered, rows: 0 }
     }
 
     fn unparsable(&mut self, raw: &RawLink<'_>, error: url::ParseError) -> Outcome<()> {
@@ -82,11 +76,10 @@ impl<'a, R: Recorder> Tally<'a, R> {
         Err(Problem::invalid(format!("Item {item} of `urls` (`urls[{}]`), {url}, is not a link: {error}.", item - 1))
             .into())
     }
-}
 
-impl<R: Recorder> Sink for Tally<'_, R> {
+    /// `counted` is given the link if it counts.
     #[inline]
-    fn link(&mut self, raw: RawLink<'_>) -> Outcome<()> {
+    pub fn link(&mut self, raw: RawLink<'_>, counted: impl FnOnce(&Link<'_>)) -> Outcome<()> {
         let Pass { document, site, options, links_before, budget } = self.pass;
         self.rows += 1;
         budget.limits.check_links(links_before + self.rows)?;
@@ -107,12 +100,12 @@ impl<R: Recorder> Sink for Tally<'_, R> {
         };
         self.gathered.add(&link)?;
         if is_counted {
-            self.recorder.record(&link)?;
+            counted(&link);
         }
         Ok(())
     }
 
-    fn skip(&mut self, line: u64, text: &str, why: Skip) -> Outcome<()> {
+    pub fn skip(&mut self, line: u64, text: &str, why: Skip) -> Outcome<()> {
         self.pass.budget.limits.check_skipped(self.gathered.skipped.len() + 1)?;
         self.gathered.skipped.push(&Skipped { line, text: text.to_owned(), why: why.to_string() })?;
         Ok(())

@@ -11,7 +11,7 @@ use crate::read::RowKind;
 /// A longer chain is taken for a loop. Browsers give up after twenty.
 const LONGEST_CHAIN: usize = 100;
 /// Numbered in a row, their cache misses overlap.
-const NUMBERED_AT_ONCE: usize = 2048;
+const NUMBERED_AT_ONCE: usize = 512;
 
 /// Where a redirect or a canonical points.
 #[derive(Debug)]
@@ -33,6 +33,8 @@ pub struct Urls {
     /// Each hyperlink within the site, from the number of its page to that of its URL.
     edges: Vec<Edge>,
     waiting: Vec<Mention>,
+    /// Destinations with neither a status nor a page, as in a list, need no number. Sorted once all are in.
+    bare: Vec<Key>,
 }
 
 /// A destination on the site that has no number yet.
@@ -69,6 +71,9 @@ impl Urls {
             return;
         }
         let status = if link.is_missing { MISSING } else { facts.status.unwrap_or_default() };
+        if status == 0 && page.is_none() {
+            return self.bare.push(Key::of(link.target));
+        }
         self.waiting.push(Mention { url: Key::of(link.target), status, page, is_followed: !facts.is_nofollow });
         if self.waiting.len() == NUMBERED_AT_ONCE {
             self.number_the_waiting();
@@ -76,6 +81,7 @@ impl Urls {
     }
 
     fn number_the_waiting(&mut self) {
+        self.numbers.fetch(self.waiting.iter().map(|mention| mention.url));
         for Mention { url, status, page, is_followed } in self.waiting.drain(..) {
             let (number, _) = self.numbers.insert(url);
             match self.statuses.get_mut(number as usize) {
@@ -90,6 +96,8 @@ impl Urls {
     /// Follows the last row.
     pub(super) fn finish(&mut self) -> Vec<Edge> {
         self.number_the_waiting();
+        self.bare.sort_unstable();
+        self.bare.dedup();
         std::mem::take(&mut self.edges)
     }
 
@@ -177,7 +185,7 @@ impl Urls {
 
     /// Takes or drops a closing slash if only that form is known.
     fn known_form(&self, url: &str) -> String {
-        let is_known = |url: &str| self.number(Key::of(url)).is_some() || self.has_redirect(Key::of(url));
+        let is_known = |url: &str| self.holds(Key::of(url)) || self.has_redirect(Key::of(url));
         let (path, query) = url.split_at(url.find('?').unwrap_or(url.len()));
         let other = path.strip_suffix('/').map_or_else(|| format!("{path}/{query}"), |path| format!("{path}{query}"));
         if !is_known(url) && is_known(&other) { other } else { url.to_owned() }
@@ -185,7 +193,11 @@ impl Urls {
 
     fn is_sound(&self, url: Key) -> bool {
         const FIRST_ERROR: u16 = 400;
-        self.number(url).is_some_and(|number| self.statuses[number as usize] < FIRST_ERROR)
+        self.holds(url) && self.number(url).is_none_or(|number| self.statuses[number as usize] < FIRST_ERROR)
+    }
+
+    fn holds(&self, url: Key) -> bool {
+        self.number(url).is_some() || self.bare.binary_search(&url).is_ok()
     }
 }
 

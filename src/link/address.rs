@@ -7,6 +7,8 @@ use url::{ParseError, Position, Url};
 use super::syntax::without_fragment;
 use super::verdict::Form;
 
+const MARKS: [char; 2] = ['?', '#'];
+
 /// An address that links are resolved against.
 #[derive(Debug, Clone)]
 pub struct Base {
@@ -22,6 +24,8 @@ pub struct Base {
 pub struct Resolved {
     pub(super) text: String,
     pub(super) host: Range<usize>,
+    /// It has a `?` or a `#`. Most have neither, and are spared the search.
+    pub(super) has_mark: bool,
 }
 
 impl Resolved {
@@ -49,6 +53,9 @@ impl Resolved {
     /// Without its `?`.
     #[inline]
     pub fn query(&self) -> &str {
+        if !self.has_mark {
+            return "";
+        }
         let first_mark = memchr::memchr2(b'?', b'#', self.text.as_bytes());
         let query = first_mark.and_then(|mark| self.text.get(mark..)?.strip_prefix('?'));
         query.map_or("", without_fragment)
@@ -56,7 +63,7 @@ impl Resolved {
 
     #[inline]
     pub fn without_fragment(&self) -> &str {
-        without_fragment(&self.text)
+        if self.has_mark { without_fragment(&self.text) } else { &self.text }
     }
 
     /// With its `#`.
@@ -67,12 +74,13 @@ impl Resolved {
     pub fn clear(&mut self) {
         self.text.clear();
         self.host = 0..0;
+        self.has_mark = false;
     }
 }
 
 impl From<&Base> for Resolved {
     fn from(base: &Base) -> Self {
-        Self { text: base.as_str().to_owned(), host: base.host.clone() }
+        Self { text: base.as_str().to_owned(), host: base.host.clone(), has_mark: base.as_str().contains(MARKS) }
     }
 }
 
@@ -100,8 +108,9 @@ impl Base {
         self.as_str().get(self.host.clone()).unwrap_or_default()
     }
 
+    #[inline]
     pub fn origin(&self) -> &str {
-        &self.url[..Position::BeforePath]
+        self.as_str().get(..self.origin_end).unwrap_or_default()
     }
 
     pub fn join(&self, link: &str) -> Result<Url, ParseError> {
@@ -114,7 +123,7 @@ impl Base {
 
     pub(super) fn resolve_in_full(&self, link: &str) -> Result<Resolved, ParseError> {
         let url = self.join(link)?;
-        Ok(Resolved { host: web_host(&url), text: url.into() })
+        Ok(Resolved { host: web_host(&url), has_mark: url.as_str().contains(MARKS), text: url.into() })
     }
 }
 

@@ -4,10 +4,10 @@
 //! is declined and goes to `url`. A property test holds the two equal.
 
 use super::address::{Base, Resolved};
+use crate::scan::any_byte;
 
 /// Bytes that stand for themselves in a path, a query and a fragment alike.
-const PLAIN: [bool; 256] =
-    byte_set(b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-_~!$&()*+,;=:@/?#");
+const PLAIN: [bool; 256] = byte_set(b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-_~!$&()*+,;=:@/");
 const HOST: [bool; 256] = byte_set(b"abcdefghijklmnopqrstuvwxyz0123456789-.");
 
 const fn byte_set(members: &[u8]) -> [bool; 256] {
@@ -22,8 +22,13 @@ const fn byte_set(members: &[u8]) -> [bool; 256] {
 
 /// `None` declines, and leaves `out` in no particular state.
 pub fn resolve(base: &Base, link: &str, out: &mut Resolved) -> Option<()> {
-    out.text.clear();
-    let tail = if let Some(rest) = link.strip_prefix("https://") {
+    out.clear();
+    let on_own_origin = link.strip_prefix(base.origin()).filter(|tail| tail.starts_with('/') && !base.host.is_empty());
+    let tail = if let Some(tail) = on_own_origin {
+        out.text.push_str(base.origin());
+        out.host = base.host.clone();
+        tail
+    } else if let Some(rest) = link.strip_prefix("https://") {
         push_origin("https", rest, out)?
     } else if let Some(rest) = link.strip_prefix("http://") {
         push_origin("http", rest, out)?
@@ -41,7 +46,7 @@ pub fn resolve(base: &Base, link: &str, out: &mut Resolved) -> Option<()> {
         out.host = base.host.clone();
         link
     };
-    push_tail(tail, &mut out.text)
+    push_tail(tail, out)
 }
 
 /// Writes the scheme and host, and returns what follows them.
@@ -65,13 +70,25 @@ fn push_origin<'a>(scheme: &str, rest: &'a str, out: &mut Resolved) -> Option<&'
     Some(tail)
 }
 
-fn push_tail(mut tail: &str, out: &mut String) -> Option<()> {
+fn push_tail(mut tail: &str, resolved: &mut Resolved) -> Option<()> {
+    let out = &mut resolved.text;
+    let is_unusual = |byte: u8| {
+        !(byte.is_ascii_alphabetic() | (byte.wrapping_sub(b'/') <= b';' - b'/') | (byte == b'-') | (byte == b'_'))
+    };
+    if !any_byte(tail, is_unusual) {
+        out.push_str(tail);
+        return Some(());
+    }
     while let Some(stop) = tail.bytes().position(|byte| !PLAIN[usize::from(byte)]) {
         let (plain, rest) = tail.split_at_checked(stop)?;
         out.push_str(plain);
         let (special, after) = rest.split_at_checked(rest.chars().next()?.len_utf8())?;
         match special {
             "." if !out.ends_with('/') => out.push('.'),
+            "?" | "#" => {
+                resolved.has_mark = true;
+                out.push_str(special);
+            }
             "%" if !after.starts_with("2e") && !after.starts_with("2E") => out.push('%'),
             _ if !special.is_ascii() => out.extend(special.bytes().map(percent_encoding::percent_encode_byte)),
             _ => return None,
@@ -90,7 +107,7 @@ mod tests {
 
     const BASES: [&str; 4] =
         ["https://example.com", "http://u:p@example.com:81/a/b?c/d#e/f", "https://[::1]/é/", "ftp://example.com/a"];
-    const LINK: &str = r#"(https://|http://|//|/|)([a-z0-9.-]{0,6}|xn--a|0x1|a\.com)([a-zA-Z0-9/.?#%:é€]|%2[eE]|/\.\./|[ -~\t]){0,10}"#;
+    const LINK: &str = r#"(https://example\.com|http://u:p@example\.com:81|https://|http://|//|/|)([a-z0-9.-]{0,6}|xn--a|0x1|a\.com)([a-zA-Z0-9/.?#%:é€]|%2[eE]|/\.\./|[ -~\t]){0,10}"#;
 
     proptest! {
         #![proptest_config(crate::seeded(20_000))]

@@ -16,6 +16,7 @@ use crate::limits::Budget;
 use crate::note::Note;
 use crate::problem::Outcome;
 
+const SMALL_BYTES: u64 = 1 << 16;
 const DIGEST_READ_BYTES: usize = 1 << 17;
 
 /// The decision on a document's format, with what its reader needs to know.
@@ -114,6 +115,10 @@ impl Document {
             _ => drop(io::copy(&mut BufReader::with_capacity(DIGEST_READ_BYTES, self.blob.open()?), &mut digest.0)?),
         }
         Ok(digest.0.digest128())
+    }
+
+    pub fn is_small(&self) -> io::Result<bool> {
+        Ok(self.folder().is_none() && self.blob.len()? <= SMALL_BYTES)
     }
 
     #[inline]

@@ -7,7 +7,7 @@ use serde::de::DeserializeOwned;
 
 use super::cell::{BYTE_ORDER_MARK, Cell, push_csv, push_json};
 use super::listing::ListingWriter;
-use crate::audit::{Link, Recorder};
+use crate::audit::{CountedLink, Recorder, Wanted};
 use crate::phrase::{clip, is_printable, printable};
 use crate::read::Format;
 use crate::scratch::{RecordWriter, Records, TempBuffer, TempBytes};
@@ -16,6 +16,8 @@ use crate::scratch::{RecordWriter, Records, TempBuffer, TempBytes};
 pub const SHORT: usize = 25;
 /// A line that is cut here is too long for a reply anyway.
 const LINE_CHARS: usize = 5000;
+
+pub const TOP_OF_JSON: &[u8] = b"{\"links\":[";
 
 enum Field<'a> {
     /// JSON has it even if it is empty.
@@ -35,7 +37,7 @@ macro_rules! columns {
 
         /// Gives each field with its JSON key.
         #[inline(always)]
-        fn for_each_field($link: &Link<'_>, mut take: impl FnMut(&'static str, Field<'_>)) {
+        fn for_each_field($link: &CountedLink<'_>, mut take: impl FnMut(&'static str, Field<'_>)) {
             $(take(concat!("\"", $name, "\":"), $field);)+
         }
     };
@@ -44,8 +46,8 @@ macro_rules! columns {
 columns! { link:
     "url" => Field::Required(link.raw.url),
     "classification" => Field::Word(link.classification().as_str()),
-    "resolved" => Field::Required(link.resolved.as_str()),
-    "reason" => Field::Word(link.reason().as_str()),
+    "resolved" => Field::Required(link.resolved),
+    "reason" => Field::Word(link.reason.as_str()),
     "form" => Field::Word(link.form.as_str()),
     "direction" => Field::Word(link.direction.as_str()),
     "line" => Field::Number(Some(link.raw.line)),
@@ -65,7 +67,7 @@ pub enum Encoding {
     Text,
     /// With [`top_of_csv`], so that a lone breakdown is already the finished file.
     Csv,
-    /// The items of an array.
+    /// [`TOP_OF_JSON`] and the items of that array, so that a lone breakdown is the start of the finished file.
     Json,
     /// Records of `Vec<Cell>`.
     Cells,
@@ -134,9 +136,12 @@ impl BreakdownWriter {
     }
 
     #[cold]
-    fn note_early_link(&mut self, link: &Link<'_>) -> io::Result<()> {
+    fn note_early_link(&mut self, link: &CountedLink<'_>) -> io::Result<()> {
         if self.first_lines.is_empty() && self.encoding == Encoding::Csv {
             self.bytes.tail()?.extend(top_of_csv());
+        }
+        if self.first_lines.is_empty() && self.encoding == Encoding::Json {
+            self.bytes.tail()?.extend(TOP_OF_JSON);
         }
         let mut line = Vec::new();
         write_text(&mut line, link);
@@ -146,8 +151,14 @@ impl BreakdownWriter {
 }
 
 impl Recorder for BreakdownWriter {
+    fn wanted(&self) -> Wanted {
+        let wants_all = self.encoding != Encoding::Nothing || self.listing.is_open();
+        let has_ends = self.encoding == Encoding::Ends || self.listing.is_open();
+        Wanted { links: if wants_all { u64::MAX } else { SHORT as u64 }, has_ends }
+    }
+
     #[inline]
-    fn record(&mut self, link: &Link<'_>) -> io::Result<()> {
+    fn record(&mut self, link: &CountedLink<'_>) -> io::Result<()> {
         let is_first = self.first_lines.is_empty();
         if self.first_lines.len() < SHORT {
             self.note_early_link(link)?;
@@ -159,15 +170,15 @@ impl Recorder for BreakdownWriter {
             Encoding::Json => write_json(self.bytes.tail()?, link, is_first),
             Encoding::Cells => drop(self.records.push(&cells(link, &self.file))?),
             Encoding::Ends => {
-                let destination = Some(link.resolved.as_str()).filter(|url| !url.is_empty()).unwrap_or(link.raw.url);
-                self.records.push(&(link.page_name(), destination))?;
+                let destination = Some(link.resolved).filter(|url| !url.is_empty()).unwrap_or(link.raw.url);
+                self.records.push(&(link.page, destination))?;
             }
         }
         self.listing.record(link)
     }
 }
 
-fn write_text(out: &mut Vec<u8>, link: &Link<'_>) {
+fn write_text(out: &mut Vec<u8>, link: &CountedLink<'_>) {
     const PADDING: &[u8] = b"            ";
     let why = link.why();
     for word in [link.classification().as_str().as_bytes(), b"  ", why.as_bytes(), &PADDING[why.len()..]] {
@@ -185,7 +196,7 @@ fn write_text(out: &mut Vec<u8>, link: &Link<'_>) {
     out.push(b'\n');
 }
 
-fn write_csv(out: &mut Vec<u8>, link: &Link<'_>, file: &[u8]) {
+fn write_csv(out: &mut Vec<u8>, link: &CountedLink<'_>, file: &[u8]) {
     for_each_field(
         link,
         #[inline(always)]
@@ -204,7 +215,7 @@ fn write_csv(out: &mut Vec<u8>, link: &Link<'_>, file: &[u8]) {
     out.extend_from_slice(b"\r\n");
 }
 
-fn write_json(out: &mut Vec<u8>, link: &Link<'_>, is_first: bool) {
+fn write_json(out: &mut Vec<u8>, link: &CountedLink<'_>, is_first: bool) {
     out.extend_from_slice(if is_first { b"{" } else { b",{" });
     for_each_field(
         link,
@@ -231,7 +242,7 @@ fn write_json(out: &mut Vec<u8>, link: &Link<'_>, is_first: bool) {
     out.push(b'}');
 }
 
-fn cells(link: &Link<'_>, file: &str) -> Vec<Cell> {
+fn cells(link: &CountedLink<'_>, file: &str) -> Vec<Cell> {
     let mut cells = Vec::with_capacity(COLUMNS.len());
     for_each_field(link, |_, field| {
         cells.push(match field {

@@ -6,6 +6,7 @@ use indexmap::IndexMap;
 use serde::Serialize;
 use serde_json::{Value, json};
 
+use super::breakdown::TOP_OF_JSON;
 use super::model::{Answer, Compared, Failure, Report, Since};
 use crate::audit::{Backlinks, Change, Fix, Progress, Ranked};
 use crate::front_end::FrontEnd;
@@ -25,10 +26,22 @@ pub fn write_array(answer: &Answer, out: &mut impl Write) -> io::Result<()> {
     out.write_all(b"]")
 }
 
+/// Completes a file that holds a lone report's breakdown, whose `links` so come first.
+pub fn write_after_links(report: &Report, answer: &Answer, out: &mut impl Write) -> io::Result<()> {
+    let opening = serde_json::to_vec(&opening(report))?;
+    out.write_all(b"],")?;
+    out.write_all(&opening[1..opening.len() - 1])?;
+    write_members(report, &passed_over(answer), false, &mut Object { out })?;
+    out.write_all(b"}\n")
+}
+
+fn passed_over(answer: &Answer) -> Vec<Value> {
+    let entry = |file: &Failure| json!({"name": file.origin.name(), "why": file.problem.explain(answer.front_end)});
+    answer.passed_over.iter().map(entry).collect()
+}
+
 fn write_objects(answer: &Answer, separator: &[u8], out: &mut impl Write) -> io::Result<()> {
-    let passed_over =
-        |file: &Failure| json!({"name": file.origin.name(), "why": file.problem.explain(answer.front_end)});
-    let passed_over: Vec<Value> = answer.passed_over.iter().map(passed_over).collect();
+    let passed_over = passed_over(answer);
     if let Some(compared) = &answer.comparison {
         write_comparison(compared, &passed_over, answer.is_summary, out)?;
     }
@@ -95,11 +108,27 @@ fn opening(report: &Report) -> Opening<'_> {
 }
 
 fn write_report(report: &Report, passed_over: &[Value], is_summary: bool, out: &mut impl Write) -> io::Result<()> {
+    let mut object = Object::starting_with(&opening(report), out)?;
+    write_members(report, passed_over, is_summary, &mut object)?;
+    if !is_summary {
+        object.out.write_all(b",\"links\":[")?;
+        report.breakdown.bytes.copy_to(TOP_OF_JSON.len(), object.out)?;
+        object.out.write_all(b"]")?;
+    }
+    object.end()
+}
+
+/// All but the opening and the links.
+fn write_members(
+    report: &Report,
+    passed_over: &[Value],
+    is_summary: bool,
+    object: &mut Object<'_, impl Write>,
+) -> io::Result<()> {
     let (audit, totals) = (&report.audit, &report.audit.totals);
     let by_form =
         |count: fn(Counts) -> u64| IndexMap::from(Form::ALL.map(|form| (form.as_str(), count(totals.form(form)))));
     let directions = IndexMap::from(Direction::ALL.map(|direction| (direction.as_str(), totals.direction(direction))));
-    let mut object = Object::starting_with(&opening(report), out)?;
     if let Some(Since { earlier, progress }) = &report.since {
         object.out.write_all(b",\"since\":")?;
         let totals = EarlierTotals { observed_at: earlier.observed_at, counts: earlier.counts };
@@ -120,11 +149,8 @@ fn write_report(report: &Report, passed_over: &[Value], is_summary: bool, out: &
     object.array("skipped", audit.skipped()?)?;
     if !is_summary {
         object.array("fixes", audit.fixes()?.map(|fix| fix.map(ShownFix)))?;
-        object.out.write_all(b",\"links\":[")?;
-        report.breakdown.bytes.copy_to(0, object.out)?;
-        object.out.write_all(b"]")?;
     }
-    object.end()
+    Ok(())
 }
 
 #[derive(Serialize)]

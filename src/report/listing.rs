@@ -6,7 +6,7 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use crate::audit::Link;
+use crate::audit::CountedLink;
 use crate::scratch::{RecordWriter, Records};
 
 /// Past either limit, the report lists no link: a part would give each page a false list of its links.
@@ -35,13 +35,17 @@ impl ListingWriter {
         Self(Some(RecordWriter::new(scratch)))
     }
 
+    pub fn is_open(&self) -> bool {
+        self.0.is_some()
+    }
+
     #[inline]
-    pub fn record(&mut self, link: &Link<'_>) -> io::Result<()> {
+    pub fn record(&mut self, link: &CountedLink<'_>) -> io::Result<()> {
         let Some(records) = &mut self.0 else { return Ok(()) };
         let offset = records.push(&ListedLink {
             url: link.raw.url.into(),
             target: link.target.into(),
-            page: if link.raw.source.is_empty() { "" } else { link.page_name() }.into(),
+            page: if link.raw.source.is_empty() { "" } else { link.page }.into(),
             anchor: if link.raw.anchor.is_empty() { link.raw.alt } else { link.raw.anchor }.into(),
             classification: link.classification().as_str().into(),
             why: link.why().into(),

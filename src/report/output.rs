@@ -5,11 +5,13 @@ use std::io::{self, BufWriter, Write};
 use std::path::Path;
 
 use super::cell::BYTE_ORDER_MARK;
-use super::model::Answer;
+use super::model::{Answer, Report};
 use super::{csv, html, json, text, xlsx};
 use crate::read::Format;
 
 const BUFFER_BYTES: usize = 1 << 16;
+/// Below this, a copy costs little, and JSON keeps its totals at the top for a person to read.
+const MANY_LINKS: u64 = 100_000;
 
 pub fn write(answer: &Answer, format: Format, out: &mut impl Write, scratch: &Path) -> io::Result<()> {
     let mut out = BufWriter::with_capacity(BUFFER_BYTES, out);
@@ -25,8 +27,16 @@ pub fn write(answer: &Answer, format: Format, out: &mut impl Write, scratch: &Pa
 
 /// Writes the file at `path`, or to the device or pipe that is there.
 pub fn save(answer: &Answer, format: Format, path: &Path, scratch: &Path) -> io::Result<()> {
-    if format == Format::Csv && link_lone_breakdown(answer, path).is_some() {
-        return Ok(());
+    match (format, answer.results.as_slice()) {
+        (Format::Csv, [Ok(only)]) if link_breakdown(only, path).is_some() => return Ok(()),
+        (Format::Json, [Ok(only)])
+            if only.audit.totals.counts.total() >= MANY_LINKS && link_breakdown(only, path).is_some() =>
+        {
+            let mut out = BufWriter::with_capacity(BUFFER_BYTES, File::options().append(true).open(path)?);
+            json::write_after_links(only, answer, &mut out)?;
+            return out.flush();
+        }
+        _ => {}
     }
     write_file(answer, format, &mut File::create(path)?, scratch)
 }
@@ -37,10 +47,9 @@ pub fn write_file(answer: &Answer, format: Format, out: &mut impl Write, scratch
     write(answer, format, out, scratch)
 }
 
-/// A lone breakdown in CSV is already the finished file. Within one file system, a second name saves a copy.
-fn link_lone_breakdown(answer: &Answer, path: &Path) -> Option<()> {
-    let [Ok(only)] = answer.results.as_slice() else { return None };
-    let breakdown = only.breakdown.bytes.path()?;
+/// A lone breakdown is already the file, or its start. Within one file system, a second name saves a copy.
+fn link_breakdown(report: &Report, path: &Path) -> Option<()> {
+    let breakdown = report.breakdown.bytes.path()?;
     // A temporary file is private. A new file shows what mode the user's files get.
     let usual = File::create_new(path).ok()?.metadata().ok()?.permissions();
     fs::remove_file(path).ok()?;

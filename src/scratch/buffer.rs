@@ -6,23 +6,21 @@ use std::path::{Path, PathBuf};
 
 use tempfile::{NamedTempFile, TempPath};
 
-use super::writer::BackgroundWriter;
-
 const CHUNK_BYTES: usize = 1 << 18;
 /// One request may keep thousands of finished buffers, so only very small ones stay in memory.
-const KEPT_IN_MEMORY_BYTES: usize = 1 << 15;
+const KEPT_IN_MEMORY_BYTES: u64 = 1 << 15;
 
 #[derive(Debug)]
 pub struct TempBuffer {
     folder: PathBuf,
-    writer: Option<BackgroundWriter>,
+    file: Option<NamedTempFile>,
     written: u64,
     tail: Vec<u8>,
 }
 
 impl TempBuffer {
     pub fn new(folder: &Path) -> Self {
-        Self { folder: folder.to_owned(), writer: None, written: 0, tail: Vec::new() }
+        Self { folder: folder.to_owned(), file: None, written: 0, tail: Vec::new() }
     }
 
     pub fn len(&self) -> u64 {
@@ -39,26 +37,24 @@ impl TempBuffer {
     }
 
     fn write_tail(&mut self) -> io::Result<()> {
-        let writer = self.writer.take().map_or_else(|| BackgroundWriter::new(&self.folder), Ok)?;
+        let file = match &mut self.file {
+            Some(file) => file,
+            none => none.insert(NamedTempFile::new_in(&self.folder)?),
+        };
+        file.as_file_mut().write_all(&self.tail)?;
         self.written += self.tail.len() as u64;
-        if !writer.write(&mut self.tail) {
-            return writer.finish().and(Err(io::ErrorKind::WriteZero.into()));
-        }
-        self.writer = Some(writer);
+        self.tail.clear();
         Ok(())
     }
 
     pub fn finish(mut self) -> io::Result<TempBytes> {
-        if let Some(writer) = self.writer {
-            writer.write(&mut self.tail);
-            return writer.finish().map(TempBytes::File);
+        if self.len() > KEPT_IN_MEMORY_BYTES {
+            self.write_tail()?;
         }
-        if self.tail.len() <= KEPT_IN_MEMORY_BYTES {
-            return Ok(TempBytes::Memory(self.tail.into()));
-        }
-        let mut file = NamedTempFile::new_in(&self.folder)?;
-        file.as_file_mut().write_all(&self.tail)?;
-        Ok(TempBytes::File(file.into_temp_path()))
+        Ok(match self.file {
+            Some(file) => TempBytes::File(file.into_temp_path()),
+            None => TempBytes::Memory(self.tail.into()),
+        })
     }
 }
 

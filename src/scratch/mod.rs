@@ -2,7 +2,6 @@
 
 mod buffer;
 mod records;
-mod writer;
 
 pub use buffer::{TempBuffer, TempBytes};
 pub use records::{RecordWriter, Records};

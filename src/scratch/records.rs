@@ -1,6 +1,6 @@
 //! Typed values in a temporary buffer, each after its length. Whoever writes a list also reads it, as the same type.
 
-use std::io::{self, BufRead, SeekFrom};
+use std::io::{self, BufRead};
 use std::path::Path;
 
 use serde::Serialize;
@@ -10,8 +10,8 @@ use super::buffer::{TempBuffer, TempBytes};
 
 const LENGTH_BYTES: usize = size_of::<u32>();
 const READ_AHEAD_BYTES: usize = 1 << 16;
-/// Enough for most single records.
-const SEEKING_READ_BYTES: usize = 1 << 9;
+/// Records that are asked for by offset often lie close together.
+const SEEKING_READ_BYTES: usize = 1 << 12;
 
 #[derive(Debug)]
 pub struct RecordWriter {
@@ -67,9 +67,12 @@ impl Records {
     pub fn by_offset<T: DeserializeOwned>(&self) -> io::Result<impl FnMut(u64) -> io::Result<T> + use<'_, T>> {
         let mut file = self.bytes.open(SEEKING_READ_BYTES)?;
         let mut buffer = Vec::new();
+        let mut position = 0;
         Ok(move |offset: u64| {
-            file.seek(SeekFrom::Start(offset))?;
-            read_record(&mut file, &mut buffer)
+            file.seek_relative(offset as i64 - position)?;
+            let record = read_record(&mut file, &mut buffer)?;
+            position = offset as i64 + (LENGTH_BYTES + buffer.len()) as i64;
+            Ok(record)
         })
     }
 }
@@ -94,7 +97,10 @@ mod tests {
             let offsets: Vec<u64> = items.iter().map(|item| writer.push(item).unwrap()).collect();
             let records = writer.finish().unwrap();
             assert!(records.iter::<String>().unwrap().map(Result::unwrap).eq(items.clone()));
-            assert_eq!(records.by_offset::<String>().unwrap()(offsets[count - 2]).unwrap(), items[count - 2]);
+            let mut at = records.by_offset::<String>().unwrap();
+            for index in [count - 2, count - 1, 0, 2, 2] {
+                assert_eq!(at(offsets[index]).unwrap(), items[index]);
+            }
         }
     }
 }

@@ -26,7 +26,7 @@ impl<'a> Record<'a> {
     }
 
     pub fn is_blank(&self) -> bool {
-        self.cells().all(str::is_empty)
+        !self.get(0).starts_with(|c: char| c.is_ascii_graphic()) && self.cells().all(str::is_empty)
     }
 
     pub fn joined(&self) -> String {

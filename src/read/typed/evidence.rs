@@ -38,10 +38,15 @@ pub struct LineCounts {
 }
 
 impl LineCounts {
+    /// Under a domain line, all that is left to ask is whether to warn of commas.
+    #[inline]
+    pub(super) fn is_settled(&self) -> bool {
+        self.opens_with_site && self.links > self.with_comma.max(self.with_semicolon) * 2
+    }
+
     #[inline]
     pub(super) fn add(&mut self, text: &str, role: &Role<'_>) {
-        // Under a domain line, all that is left to ask is whether to warn of commas.
-        if self.opens_with_site && self.links > self.with_comma.max(self.with_semicolon) * 2 {
+        if self.is_settled() {
             return;
         }
         match role {

@@ -69,11 +69,16 @@ pub struct Grammar {
 }
 
 impl Grammar {
+    /// Here a link is a link, and changes nothing for the lines below.
+    #[inline]
+    pub fn is_in_body(&self) -> bool {
+        self.place == Place::Body
+    }
+
     #[inline]
     pub fn role<'a>(&mut self, number: u64, line: Line<'a>) -> Result<Role<'a>, Problem> {
         match line {
             Line::Blank => Ok(Role::Blank),
-            Line::Link(url) if self.place == Place::Body => Ok(Role::Link(url)),
             _ if self.place == Place::Signature => Ok(Role::Skip(Skip::Signature)),
             line => {
                 let role = self.role_above_signature(number, line)?;

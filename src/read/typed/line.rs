@@ -54,22 +54,36 @@ pub fn read<'a>(text: &'a str, buffer: &'a mut String) -> (&'a str, Line<'a>) {
 /// A property test holds it to [`read_in_full`].
 #[inline]
 fn plain(text: &str) -> Option<Line<'_>> {
+    if needs_cleaning(text) {
+        None
+    } else if starts_as_url(text) {
+        Some(Line::Link(text))
+    } else {
+        is_plain_path(text).then_some(Line::Word(text))
+    }
+}
+
+#[inline]
+pub fn is_plain_link(text: &str) -> bool {
+    starts_as_url(text) && !needs_cleaning(text)
+}
+
+#[inline]
+pub fn starts_as_url(text: &str) -> bool {
+    text.starts_with('/') || text.starts_with("https://") || text.starts_with("http://")
+}
+
+#[inline]
+fn needs_cleaning(text: &str) -> bool {
     // The spaces past ASCII, visible or not, start with one of the last five bytes.
-    let needs_look = |byte: u8| {
+    any_byte(text, |byte| {
         (byte <= b' ')
             | (byte == b'<')
             | (byte == b']')
             | (byte == 0xc2)
             | (byte.wrapping_sub(0xe1) < 3)
             | (byte == 0xef)
-    };
-    if any_byte(text, needs_look) {
-        None
-    } else if text.starts_with('/') || text.starts_with("https://") || text.starts_with("http://") {
-        Some(Line::Link(text))
-    } else {
-        is_plain_path(text).then_some(Line::Word(text))
-    }
+    })
 }
 
 /// `news/item`, as opposed to `example.com/news` or `scope:a/b`.

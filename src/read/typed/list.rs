@@ -51,6 +51,10 @@ impl List {
         let mut counts = LineCounts::default();
         let mut pass = Pass::new(self, blob, budget)?;
         while pass.lines.advance_over_gaps()? {
+            // Such a line is no setting, and there is nothing else left to learn.
+            if head.has_links && counts.is_settled() && line::starts_as_url(pass.lines.text()) {
+                continue;
+            }
             let (_, text, role) = pass.current()?;
             head.take(&role)?;
             counts.add(text, &role);
@@ -64,6 +68,11 @@ impl List {
         let mut consumed = 0;
         let mut pass = Pass::new(self, blob, budget)?;
         while !counter.paragraphs.sink.has_enough() && pass.lines.advance_over_gaps()? {
+            if let Some(url) = pass.plain_link() {
+                consumed += 1;
+                counter.paragraphs.link(pass.lines.number(), url, "")?;
+                continue;
+            }
             let (number, text, role) = pass.current()?;
             if Some(number) == domain_line {
                 counter.paragraphs.pass_domain_line()?;
@@ -97,6 +106,13 @@ struct Pass<'a> {
 impl<'a> Pass<'a> {
     fn new(list: &'a List, blob: &Blob, budget: &'a Budget) -> Outcome<Self> {
         Ok(Self { list, lines: Lines::new(blob, budget)?, grammar: Grammar::default(), buffer: String::new() })
+    }
+
+    /// The fast path for nearly every line of a long list. A property test holds it to [`Self::current`].
+    #[inline]
+    fn plain_link(&self) -> Option<&str> {
+        let is_ordinary = self.list.padding.is_none() && self.list.set_aside.is_empty() && self.grammar.is_in_body();
+        Some(self.lines.text()).filter(|text| is_ordinary && line::is_plain_link(text))
     }
 
     /// The number, the cleaned text and the role of the line that was last advanced to.
