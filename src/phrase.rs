@@ -3,7 +3,7 @@
 //! In every message, a sender's text stands between backticks, put there by [`quote`]. Each output
 //! turns those spans into whatever keeps text inert in its medium.
 
-use crate::scan::any_byte;
+use crate::scan::{ByteSet, CONTROLS};
 
 const QUOTE_CHARS: usize = 160;
 
@@ -27,7 +27,8 @@ pub fn redacted(words: impl std::fmt::Display, secret: &str) -> String {
 /// True only if [`printable`] would change nothing. Each character that it replaces starts with one of these bytes.
 #[inline]
 pub fn is_printable(text: &str) -> bool {
-    !any_byte(text, |byte| (byte < b' ') | (byte == 0x7f) | (byte == 0xc2) | (byte == 0xe2))
+    const FIRST_BYTES: ByteSet<3, 1> = ByteSet::new([0x7f, 0xc2, 0xe2], [CONTROLS]);
+    !FIRST_BYTES.is_in(text)
 }
 
 /// Replaces what would move a terminal's cursor or reorder the text around it.

@@ -1,37 +1,72 @@
-//! Byte scans for the hot path, where strings are too short for a library call to pay.
+//! Byte scans for the hot path, where strings are too short for a call into `memchr` to pay.
 
-/// Whether any byte passes a test without branches, which the compiler then runs on 16 at once.
-#[inline(always)]
-pub fn any_byte(text: &str, test: impl Fn(u8) -> bool) -> bool {
-    let bytes = text.as_bytes();
-    let mut marks = [0; 16];
-    let mut mark = |chunk: &[u8; 16]| (0..16).for_each(|at| marks[at] |= u8::from(test(chunk[at])).wrapping_neg());
-    if let Some(last) = bytes.last_chunk() {
-        mark(last);
-        for chunk in bytes.as_chunks().0 {
-            mark(chunk);
-        }
-    } else if let (Some(first), Some(last)) = (bytes.first_chunk::<8>(), bytes.last_chunk::<8>()) {
-        mark(&std::array::from_fn(|at| if at < 8 { first[at] } else { last[at - 8] }));
-    } else {
-        return bytes.iter().fold(false, |found, byte| found | test(*byte));
-    }
-    u128::from_ne_bytes(marks) != 0
+use wide::u8x16;
+
+const LANES: usize = 16;
+
+/// Single bytes, and ranges from their first byte to their last.
+pub struct ByteSet<const SINGLES: usize, const RANGES: usize> {
+    singles: [u8; SINGLES],
+    ranges: [(u8, u8); RANGES],
+    /// For texts too short to fill the lanes.
+    has: [bool; 256],
 }
 
-/// The first place of a byte, looking at eight at once.
-#[inline]
-pub fn find_byte(bytes: &[u8], wanted: u8) -> Option<usize> {
-    const ONES: u64 = u64::from_le_bytes([1; 8]);
-    let (words, rest) = bytes.as_chunks::<8>();
-    for (index, word) in words.iter().enumerate() {
-        let zero_where_equal = u64::from_le_bytes(*word) ^ (ONES * u64::from(wanted));
-        let marks = zero_where_equal.wrapping_sub(ONES) & !zero_where_equal & (ONES << 7);
-        if marks != 0 {
-            return Some(8 * index + marks.trailing_zeros() as usize / 8);
+pub const CONTROLS: (u8, u8) = (0, b' ' - 1);
+
+impl<const SINGLES: usize, const RANGES: usize> ByteSet<SINGLES, RANGES> {
+    pub const fn new(singles: [u8; SINGLES], ranges: [(u8, u8); RANGES]) -> Self {
+        let mut has = [false; 256];
+        let mut index = 0;
+        while index < SINGLES {
+            has[singles[index] as usize] = true;
+            index += 1;
         }
+        let mut index = 0;
+        while index < RANGES {
+            let (mut byte, last) = (ranges[index].0 as usize, ranges[index].1 as usize);
+            while byte <= last {
+                has[byte] = true;
+                byte += 1;
+            }
+            index += 1;
+        }
+        Self { singles, ranges, has }
     }
-    rest.iter().position(|byte| *byte == wanted).map(|at| 8 * words.len() + at)
+
+    #[inline(always)]
+    pub fn is_in(&self, text: &str) -> bool {
+        self.find(text.as_bytes()).is_some()
+    }
+
+    /// The first place of any of its bytes.
+    #[inline(always)]
+    pub fn find(&self, bytes: &[u8]) -> Option<usize> {
+        let Some(last) = bytes.last_chunk() else { return bytes.iter().position(|byte| self.has[usize::from(*byte)]) };
+        let mut start = 0;
+        for chunk in bytes.as_chunks().0 {
+            if let Some(lane) = self.first_lane(chunk) {
+                return Some(start + lane);
+            }
+            start += LANES;
+        }
+        self.first_lane(last).map(|lane| bytes.len() - LANES + lane)
+    }
+
+    #[inline(always)]
+    fn first_lane(&self, chunk: &[u8; LANES]) -> Option<usize> {
+        let bytes = u8x16::from_array(*chunk);
+        let mut found = u8x16::splat(0);
+        for single in self.singles {
+            found |= bytes.simd_eq(u8x16::splat(single));
+        }
+        for (first, last) in self.ranges {
+            let above_first = bytes - u8x16::splat(first);
+            found |= above_first.min(u8x16::splat(last - first)).simd_eq(above_first);
+        }
+        let lanes = found.to_bitmask();
+        (lanes != 0).then_some(lanes.trailing_zeros() as usize)
+    }
 }
 
 /// With AVX-512, glibc takes some 100 ns to compare an empty string that was never allocated.
@@ -49,10 +84,10 @@ mod tests {
     proptest! {
         #![proptest_config(crate::seeded(2000))]
         #[test]
-        fn scans_equal_the_plain_ones(text in "[a-zé\0\u{1}]{0,50}", wanted in prop::sample::select(vec![0, 1, b'a', 0xc3])) {
-            let place = text.bytes().position(|byte| byte == wanted);
-            prop_assert_eq!(find_byte(text.as_bytes(), wanted), place);
-            prop_assert_eq!(any_byte(&text, |byte| byte == wanted), place.is_some());
+        fn a_scan_equals_the_plain_one(before in "[b-z ]{0,40}", after in "[a-zé€\0\u{1f}]{0,20}") {
+            let bytes = (before + &after).into_bytes();
+            let place = bytes.iter().position(|byte| matches!(byte, b'a' | 0..b' ' | 0xe0..));
+            prop_assert_eq!(ByteSet::new(*b"a", [CONTROLS, (0xe0, 0xff)]).find(&bytes), place);
         }
     }
 }

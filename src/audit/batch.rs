@@ -34,6 +34,9 @@ impl Texts {
 
     #[inline]
     fn get(&self, span: Span) -> &str {
+        if span.end == 0 {
+            return self.0.get(..0).unwrap_or_default();
+        }
         self.0.get(span.start as usize..span.end as usize).unwrap_or_default()
     }
 }

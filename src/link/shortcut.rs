@@ -4,21 +4,13 @@
 //! is declined and goes to `url`. A property test holds the two equal.
 
 use super::address::{Base, Resolved};
-use crate::scan::any_byte;
+use crate::scan::ByteSet;
 
-/// Bytes that stand for themselves in a path, a query and a fragment alike.
-const PLAIN: [bool; 256] = byte_set(b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-_~!$&()*+,;=:@/");
-const HOST: [bool; 256] = byte_set(b"abcdefghijklmnopqrstuvwxyz0123456789-.");
-
-const fn byte_set(members: &[u8]) -> [bool; 256] {
-    let mut set = [false; 256];
-    let mut index = 0;
-    while index < members.len() {
-        set[members[index] as usize] = true;
-        index += 1;
-    }
-    set
-}
+/// Every other byte stands for itself in a path, a query and a fragment alike.
+const SPECIAL: ByteSet<5, 6> =
+    ByteSet::new(*b"%'.<`", [(0, b' '), (b'"', b'#'), (b'>', b'?'), (b'[', b'^'), (b'{', b'}'), (0x7f, 0xff)]);
+/// All but lower-case letters, digits, `-` and `.`.
+const NOT_OF_A_HOST: ByteSet<1, 3> = ByteSet::new(*b"/", [(0, b','), (b':', b'`'), (b'{', 0xff)]);
 
 /// `None` declines, and leaves `out` in no particular state.
 pub fn resolve(base: &Base, link: &str, out: &mut Resolved) -> Option<()> {
@@ -51,7 +43,7 @@ pub fn resolve(base: &Base, link: &str, out: &mut Resolved) -> Option<()> {
 
 /// Writes the scheme and host, and returns what follows them.
 fn push_origin<'a>(scheme: &str, rest: &'a str, out: &mut Resolved) -> Option<&'a str> {
-    let end = rest.bytes().position(|byte| !HOST[usize::from(byte)]).unwrap_or(rest.len());
+    let end = NOT_OF_A_HOST.find(rest.as_bytes()).unwrap_or(rest.len());
     let (host, tail) = rest.split_at_checked(end)?;
     // A last label that starts with a digit may be an IPv4 address, and punycode must be validated.
     let last_label = host.as_bytes().rsplit(|byte| *byte == b'.').next()?;
@@ -72,14 +64,7 @@ fn push_origin<'a>(scheme: &str, rest: &'a str, out: &mut Resolved) -> Option<&'
 
 fn push_tail(mut tail: &str, resolved: &mut Resolved) -> Option<()> {
     let out = &mut resolved.text;
-    let is_unusual = |byte: u8| {
-        !(byte.is_ascii_alphabetic() | (byte.wrapping_sub(b'/') <= b';' - b'/') | (byte == b'-') | (byte == b'_'))
-    };
-    if !any_byte(tail, is_unusual) {
-        out.push_str(tail);
-        return Some(());
-    }
-    while let Some(stop) = tail.bytes().position(|byte| !PLAIN[usize::from(byte)]) {
+    while let Some(stop) = SPECIAL.find(tail.as_bytes()) {
         let (plain, rest) = tail.split_at_checked(stop)?;
         out.push_str(plain);
         let (special, after) = rest.split_at_checked(rest.chars().next()?.len_utf8())?;

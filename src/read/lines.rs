@@ -2,13 +2,15 @@
 
 use std::io::Read;
 
-use memchr::{memchr2, memrchr2};
+use memchr::memrchr2;
 
 use super::blob::{Blob, decode};
 use crate::limits::Budget;
 use crate::problem::Outcome;
+use crate::scan::ByteSet;
 
 const CHUNK: u64 = 1 << 17;
+const LINE_ENDS: ByteSet<2, 0> = ByteSet::new(*b"\n\r", []);
 
 pub struct Lines<'a> {
     reader: Box<dyn Read + 'a>,
@@ -29,12 +31,13 @@ impl<'a> Lines<'a> {
     }
 
     /// Moves to the next line. Any of LF, CRLF and CR ends one.
+    #[inline]
     pub fn advance(&mut self) -> Outcome<bool> {
         if self.next == self.text.len() && !self.refill()? {
             return Ok(false);
         }
         let rest = &self.text.as_bytes()[self.next..];
-        let length = memchr2(b'\n', b'\r', rest).unwrap_or(rest.len());
+        let length = LINE_ENDS.find(rest).unwrap_or(rest.len());
         self.budget.limits.check_item(length)?;
         self.start = self.next;
         self.end = self.start + length;
@@ -72,6 +75,7 @@ impl<'a> Lines<'a> {
         self.next == self.end
     }
 
+    #[cold]
     fn refill(&mut self) -> Outcome<bool> {
         let whole = loop {
             let searched = self.unfinished.len().saturating_sub(1);

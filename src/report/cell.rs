@@ -4,10 +4,13 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use crate::scan::any_byte;
+use crate::scan::{ByteSet, CONTROLS};
 
 /// Tells Excel that a CSV file is UTF-8.
 pub const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
+/// In much of Europe, Excel splits at semicolons.
+const QUOTED_IN_CSV: ByteSet<3, 1> = ByteSet::new(*b",;\"", [CONTROLS]);
+const ESCAPED_IN_JSON: ByteSet<2, 1> = ByteSet::new(*b"\"\\", [CONTROLS]);
 
 #[derive(Debug, PartialEq, Serialize, Deserialize)]
 pub enum Cell {
@@ -65,32 +68,32 @@ impl<T: Into<Cell>> From<Option<T>> for Cell {
 }
 
 /// By hand, since the `csv` crate knows nothing of formulas, and this is the hot path.
-#[inline]
+#[inline(always)]
 pub fn push_csv(out: &mut Vec<u8>, text: &str) {
-    let bytes = text.as_bytes();
-    let Some(first) = bytes.first() else { return };
+    let Some(first) = text.bytes().next() else { return };
+    if first <= b' ' || is_formula_sign(first) || QUOTED_IN_CSV.is_in(text) {
+        return push_guarded_csv(out, text);
+    }
+    out.extend_from_slice(text.as_bytes());
+}
+
+fn push_guarded_csv(out: &mut Vec<u8>, text: &str) {
     let is_formula =
-        matches!(first, b'\t' | b'\r') || matches!(bytes.trim_ascii_start().first(), Some(b'=' | b'+' | b'-' | b'@'));
-    // In much of Europe, Excel splits at semicolons.
-    let needs_quotes = any_byte(text, |byte| (byte < b' ') | (byte == b',') | (byte == b';') | (byte == b'"'));
-    if needs_quotes {
-        out.push(b'"');
+        text.starts_with(['\t', '\r']) || text.trim_ascii_start().bytes().next().is_some_and(is_formula_sign);
+    let quote = if QUOTED_IN_CSV.is_in(text) { "\"" } else { "" };
+    for piece in [quote, if is_formula { "'" } else { "" }, &text.replace('"', "\"\""), quote] {
+        out.extend_from_slice(piece.as_bytes());
     }
-    if is_formula {
-        out.push(b'\'');
-    }
-    if needs_quotes {
-        out.extend_from_slice(text.replace('"', "\"\"").as_bytes());
-        out.push(b'"');
-    } else {
-        out.extend_from_slice(bytes);
-    }
+}
+
+fn is_formula_sign(byte: u8) -> bool {
+    matches!(byte, b'=' | b'+' | b'-' | b'@')
 }
 
 /// A JSON string. Nearly every text has nothing to escape, and is copied.
 #[inline]
 pub fn push_json(out: &mut Vec<u8>, text: &str) {
-    if any_byte(text, |byte| (byte < b' ') | (byte == b'"') | (byte == b'\\')) {
+    if ESCAPED_IN_JSON.is_in(text) {
         return out.extend_from_slice(serde_json::Value::from(text).to_string().as_bytes());
     }
     out.push(b'"');

@@ -10,7 +10,7 @@ use zip::write::{SimpleFileOptions, ZipWriter};
 use super::cell::Cell;
 use super::model::Answer;
 use super::sheets::{self, Sheet};
-use crate::scan::any_byte;
+use crate::scan::{ByteSet, CONTROLS};
 
 /// Excel's limits. The header takes one of its rows.
 const ROWS_IN_A_SHEET: usize = (1 << 20) - 1;
@@ -159,9 +159,8 @@ fn write_text(text: &str, out: &mut impl Write) -> io::Result<()> {
     } else {
         br#"<c t="inlineStr"><is><t>"#
     })?;
-    let needs_look =
-        |byte: u8| (byte < b' ') | (byte == b'<') | (byte == b'>') | (byte == b'&') | (byte == b'_') | (byte == 0xef);
-    if any_byte(text, needs_look) { out.write_all(escaped(text).as_bytes()) } else { out.write_all(text.as_bytes()) }?;
+    const MAY_NEED_ESCAPE: ByteSet<5, 1> = ByteSet::new(*b"<>&_\xef", [CONTROLS]);
+    if MAY_NEED_ESCAPE.is_in(text) { out.write_all(escaped(text).as_bytes()) } else { out.write_all(text.as_bytes()) }?;
     out.write_all(b"</t></is></c>")
 }
 

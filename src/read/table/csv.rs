@@ -13,15 +13,17 @@ use crate::link::has_web_scheme;
 use crate::problem::{Outcome, Problem};
 use crate::read::blob::{Blob, decode};
 use crate::read::lines::Lines;
-use crate::scan::find_byte;
+use crate::scan::ByteSet;
 
 /// Excel's own limit.
 const MOST_CELLS: usize = 16_384;
+const QUOTE: ByteSet<1, 0> = ByteSet::new(*b"\"", []);
 
 pub struct CsvRows<'a> {
     lines: Lines<'a>,
     budget: &'a Budget,
     separator: u8,
+    separators: ByteSet<1, 0>,
     parser: csv_core::Reader,
     unescaped: String,
     fields: Vec<Range<usize>>,
@@ -31,7 +33,15 @@ impl<'a> CsvRows<'a> {
     pub fn new(blob: &Blob, separator: u8, budget: &'a Budget) -> Outcome<Self> {
         let parser = csv_core::ReaderBuilder::new().delimiter(separator).build();
         let lines = Lines::new(blob, budget)?;
-        Ok(Self { lines, budget, separator, parser, unescaped: String::new(), fields: Vec::new() })
+        Ok(Self {
+            lines,
+            budget,
+            separator,
+            separators: ByteSet::new([separator], []),
+            parser,
+            unescaped: String::new(),
+            fields: Vec::new(),
+        })
     }
 
     pub fn skip_lines(&mut self, count: u64) -> Outcome<()> {
@@ -44,7 +54,9 @@ impl<'a> CsvRows<'a> {
             return Ok(None);
         }
         let line = self.lines.number();
-        let text = if split_in_place(self.lines.text().as_bytes(), self.separator, &mut self.fields).is_some() {
+        let text = if split_in_place(self.lines.text().as_bytes(), self.separator, &self.separators, &mut self.fields)
+            .is_some()
+        {
             self.lines.text()
         } else {
             self.unescape(line)?;
@@ -105,16 +117,21 @@ fn check_cells(cells: usize, line: u64) -> Result<(), Problem> {
 }
 
 /// `None` declines.
-fn split_in_place(line: &[u8], separator: u8, fields: &mut Vec<Range<usize>>) -> Option<()> {
+fn split_in_place(
+    line: &[u8],
+    separator: u8,
+    separators: &ByteSet<1, 0>,
+    fields: &mut Vec<Range<usize>>,
+) -> Option<()> {
     fields.clear();
     let mut start = 0;
     while fields.len() < MOST_CELLS {
         let end = if line.get(start) == Some(&b'"') {
-            let quote = start + 1 + find_byte(&line[start + 1..], b'"')?;
+            let quote = start + 1 + QUOTE.find(&line[start + 1..])?;
             fields.push(start + 1..quote);
             quote + 1
         } else {
-            let end = find_byte(&line[start..], separator).map_or(line.len(), |length| start + length);
+            let end = separators.find(&line[start..]).map_or(line.len(), |length| start + length);
             fields.push(start..end);
             end
         };

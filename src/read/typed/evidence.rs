@@ -8,7 +8,7 @@ use crate::link::{host, scheme_of};
 use crate::note::Note;
 use crate::read::refusal::Seems;
 use crate::read::skip::Skip;
-use crate::scan::any_byte;
+use crate::scan::ByteSet;
 
 /// A list may have a title and a remark, however short it is.
 const FREE_REMARKS: u64 = 2;
@@ -16,6 +16,7 @@ const FREE_REMARKS: u64 = 2;
 const LINKS_PER_REMARK: u64 = 4;
 /// Separators on this many lines in ten are a table's.
 const TENTHS_WITH_SEPARATOR: u64 = 9;
+const SEPARATORS: ByteSet<2, 0> = ByteSet::new(*b",;", []);
 
 pub fn are_mostly_links(links: u64, remarks: u64) -> bool {
     links > 0 && (remarks * LINKS_PER_REMARK <= links || remarks <= FREE_REMARKS.min(links))
@@ -90,7 +91,7 @@ impl LineCounts {
         }
         self.links += 1;
         self.bare_paths += u64::from(!has_scheme);
-        if any_byte(url, |byte| (byte == b',') | (byte == b';')) {
+        if SEPARATORS.is_in(url) {
             self.with_comma += u64::from(url.contains(','));
             self.with_semicolon += u64::from(url.contains(';'));
         }

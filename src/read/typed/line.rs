@@ -10,7 +10,7 @@ use super::words::{is_cell_error, is_certain_link, is_opaque_scheme, starts_as_l
 use crate::link::{host, scheme_of};
 use crate::read::options::Options;
 use crate::read::skip::Skip;
-use crate::scan::any_byte;
+use crate::scan::ByteSet;
 
 const SITE_LABELS: [&str; 3] = ["domain", "domain name", "site"];
 
@@ -75,15 +75,9 @@ pub fn starts_as_url(text: &str) -> bool {
 
 #[inline]
 fn needs_cleaning(text: &str) -> bool {
-    // The spaces past ASCII, visible or not, start with one of the last five bytes.
-    any_byte(text, |byte| {
-        (byte <= b' ')
-            | (byte == b'<')
-            | (byte == b']')
-            | (byte == 0xc2)
-            | (byte.wrapping_sub(0xe1) < 3)
-            | (byte == 0xef)
-    })
+    // The spaces past ASCII, visible or not, start with one of the five high bytes.
+    const SIGNS: ByteSet<4, 2> = ByteSet::new(*b"<]\xc2\xef", [(0, b' '), (0xe1, 0xe3)]);
+    SIGNS.is_in(text)
 }
 
 /// `news/item`, as opposed to `example.com/news` or `scope:a/b`.
