@@ -23,7 +23,9 @@ impl<T> ByName<T> {
         if let Some(held) = values.get(name).and_then(Weak::upgrade) {
             return held;
         }
-        values.retain(|_, value| value.strong_count() > 0);
+        if values.len() == values.capacity() {
+            values.retain(|_, value| value.strong_count() > 0);
+        }
         let value = Arc::new(make());
         values.insert(name.to_owned(), Arc::downgrade(&value));
         value

@@ -1,7 +1,7 @@
 //! What a link's text or path says of its purpose.
 
-/// No vague phrase, with its arrows and dots, is longer.
-const LONGEST_VAGUE_BYTES: usize = 32;
+use std::sync::LazyLock;
+
 /// Words in the paths of pages that are rightly kept from crawlers.
 const PRIVATE_WORDS: [&str; 22] = [
     "login",
@@ -29,70 +29,82 @@ const PRIVATE_WORDS: [&str; 22] = [
 ];
 const ACTION_MARKS: [&str; 5] = ["replytocom=", "#respond", "comment/reply", "add-to-cart=", "add_to_wishlist="];
 
-/// Whether the whole text is "read more" or the like, in the languages of the exports.
+/// In the languages of the exports.
+const VAGUE: [&str; 50] = [
+    "read more",
+    "click here",
+    "here",
+    "more",
+    "learn more",
+    "see more",
+    "view more",
+    "find out more",
+    "continue reading",
+    "read on",
+    "more info",
+    "more details",
+    "this",
+    "this link",
+    "this page",
+    "link",
+    "click",
+    "lire la suite",
+    "lire plus",
+    "en savoir plus",
+    "voir plus",
+    "cliquez ici",
+    "ici",
+    "weiterlesen",
+    "mehr",
+    "mehr lesen",
+    "mehr erfahren",
+    "hier",
+    "hier klicken",
+    "klicken sie hier",
+    "leer más",
+    "ver más",
+    "saber más",
+    "seguir leyendo",
+    "más información",
+    "aquí",
+    "haz clic aquí",
+    "haga clic aquí",
+    "clic aquí",
+    "leggi tutto",
+    "leggi di più",
+    "scopri di più",
+    "clicca qui",
+    "qui",
+    "continua a leggere",
+    "więcej",
+    "czytaj więcej",
+    "lees meer",
+    "leia mais",
+    "clique aqui",
+];
+
+/// Whether the whole text is "read more" or the like.
 #[inline]
 pub fn is_vague(anchor: &str) -> bool {
-    if anchor.is_empty() {
-        return false;
-    }
-    let mut lower = [0; LONGEST_VAGUE_BYTES];
-    let words = anchor.trim_matches(|c: char| !c.is_alphanumeric());
-    let Some(lower) = lower.get_mut(..words.len()) else { return false };
-    lower.iter_mut().zip(words.bytes()).for_each(|(lower, byte)| *lower = byte.to_ascii_lowercase());
-    matches!(
-        &*lower,
-        b"read more"
-            | b"click here"
-            | b"here"
-            | b"more"
-            | b"learn more"
-            | b"see more"
-            | b"view more"
-            | b"find out more"
-            | b"continue reading"
-            | b"read on"
-            | b"more info"
-            | b"more details"
-            | b"this"
-            | b"this link"
-            | b"this page"
-            | b"link"
-            | b"click"
-            | b"lire la suite"
-            | b"lire plus"
-            | b"en savoir plus"
-            | b"voir plus"
-            | b"cliquez ici"
-            | b"ici"
-            | b"weiterlesen"
-            | b"mehr"
-            | b"mehr lesen"
-            | b"mehr erfahren"
-            | b"hier"
-            | b"hier klicken"
-            | b"klicken sie hier"
-            | b"leer m\xc3\xa1s"
-            | b"ver m\xc3\xa1s"
-            | b"saber m\xc3\xa1s"
-            | b"seguir leyendo"
-            | b"m\xc3\xa1s informaci\xc3\xb3n"
-            | b"aqu\xc3\xad"
-            | b"haz clic aqu\xc3\xad"
-            | b"haga clic aqu\xc3\xad"
-            | b"clic aqu\xc3\xad"
-            | b"leggi tutto"
-            | b"leggi di pi\xc3\xb9"
-            | b"scopri di pi\xc3\xb9"
-            | b"clicca qui"
-            | b"qui"
-            | b"continua a leggere"
-            | b"wi\xc4\x99cej"
-            | b"czytaj wi\xc4\x99cej"
-            | b"lees meer"
-            | b"leia mais"
-            | b"clique aqui"
-    )
+    let is_bare = |end: Option<&u8>| end.is_none_or(u8::is_ascii_alphanumeric);
+    let words = match is_bare(anchor.as_bytes().first()) && is_bare(anchor.as_bytes().last()) {
+        true => anchor,
+        false => anchor.trim_matches(|c: char| !c.is_alphanumeric()),
+    };
+    let Some(first) = words.bytes().next() else { return false };
+    let lengths = VAGUE_LENGTHS[usize::from(first.to_ascii_lowercase())];
+    let may_be = words.len() < u32::BITS as usize && lengths & (1 << words.len()) != 0;
+    may_be && VAGUE.iter().any(|phrase| phrase.eq_ignore_ascii_case(words))
 }
+
+/// By first byte, a bit for the length of each vague phrase. That rules out nearly every anchor at once.
+static VAGUE_LENGTHS: LazyLock<[u32; 256]> = LazyLock::new(|| {
+    let mut lengths = [0; 256];
+    for phrase in VAGUE {
+        lengths[usize::from(phrase.as_bytes()[0])] |= 1 << phrase.len();
+    }
+    lengths
+});
 
 /// Whether a URL's path and query lead to a login, a reply form or the like, where `nofollow` is right.
 pub fn is_not_for_crawlers(tail: &str) -> bool {

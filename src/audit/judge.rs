@@ -122,6 +122,7 @@ pub struct Judge<'a> {
     resolved: Resolved,
     /// Where the link would go without a `base` element, or the page that it finds in a folder.
     other: Resolved,
+    position_written: String,
     position: String,
 }
 
@@ -135,6 +136,7 @@ impl<'a> Judge<'a> {
             page,
             resolved: Resolved::default(),
             other: Resolved::default(),
+            position_written: String::new(),
             position: String::new(),
         }
     }
@@ -153,7 +155,8 @@ impl<'a> Judge<'a> {
         if !is_same(raw.base, &self.page.base_written) {
             self.page.set_base(raw.base, site);
         }
-        if !raw.position.eq_ignore_ascii_case(&self.position) {
+        if !is_same(raw.position, &self.position_written) {
+            raw.position.clone_into(&mut self.position_written);
             self.position = raw.position.to_lowercase();
         }
         let url = with_scheme(raw.url, raw.facts.has_bare_hosts);

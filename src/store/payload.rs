@@ -9,7 +9,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
-use sqlx::SqliteConnection;
+use sqlx::{QueryBuilder, SqliteConnection};
 use tempfile::NamedTempFile;
 
 use super::random::random_hex;
@@ -48,17 +48,18 @@ impl Payload {
 
     /// Adds the small files that were written since the payload was loaded.
     pub async fn save(&self, transaction: &mut SqliteConnection) -> sqlx::Result<()> {
-        let unsaved: Vec<(String, Arc<[u8]>)> = self
-            .small()
-            .iter()
-            .filter(|(_, file)| !file.is_saved)
-            .map(|(name, file)| (name.clone(), Arc::clone(&file.bytes)))
-            .collect();
-        for (name, bytes) in unsaved {
-            let insert = sqlx::query("INSERT OR REPLACE INTO files VALUES (?, ?, ?)");
-            insert.bind(&self.name).bind(name).bind(&*bytes).execute(&mut *transaction).await?;
+        let mut insert = QueryBuilder::new("INSERT OR REPLACE INTO files ");
+        {
+            let small = self.small();
+            let mut unsaved = small.iter().filter(|(_, file)| !file.is_saved).peekable();
+            if unsaved.peek().is_none() {
+                return Ok(());
+            }
+            insert.push_values(unsaved, |mut row, (name, file)| {
+                row.push_bind(&self.name).push_bind(name).push_bind(&*file.bytes);
+            });
         }
-        Ok(())
+        insert.build().execute(transaction).await.map(drop)
     }
 
     fn small(&self) -> MutexGuard<'_, HashMap<String, SmallFile>> {

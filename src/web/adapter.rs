@@ -5,13 +5,14 @@ use std::net::IpAddr;
 use std::sync::Arc;
 use std::time::Duration;
 
-use tokio::sync::{Mutex, Notify, Semaphore};
+use tokio::sync::{Mutex, Semaphore, watch};
 
 use super::allowance::Allowance;
 use super::settings::Settings;
 use super::webhook::Webhook;
 use crate::by_name::ByName;
 use crate::queue::Queue;
+use crate::store::Payload;
 
 const MINUTE: Duration = Duration::from_secs(60);
 const WRONG_KEYS_A_MINUTE: u64 = 30;
@@ -27,8 +28,8 @@ pub struct Web {
     pub(super) queue: Queue,
     /// By the owner of their key.
     pub(super) webhooks: HashMap<String, Webhook>,
-    /// By task: those who wait for its answer.
-    pub(super) waiting: ByName<Notify>,
+    /// By task: hands its answered payload to those who wait.
+    pub(super) waiting: ByName<watch::Sender<Option<Payload>>>,
     /// By task: held while one of its files is made.
     pub(super) rendering: ByName<Mutex<()>>,
     /// By caller.

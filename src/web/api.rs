@@ -20,7 +20,7 @@ use super::described::{AnyCall, File, FormatQuery, LinkList, Poll, PreferHeader,
 use super::refusal::Refusal;
 use super::results;
 use super::schema::{Code, ErrorBody, TaskBody};
-use super::submit::{Call, submit};
+use super::submit::{Call, Submitted, submit};
 use crate::phrase::quote;
 use crate::queue::tasks::Task;
 use crate::read::Format;
@@ -75,9 +75,15 @@ async fn create(
     body: Body,
 ) -> Result<Response, Refusal> {
     let patience = patience(&headers);
-    let ticket = submit(&web, Call { caller, is_from_page: false, headers, body }).await?;
+    let Submitted { ticket, watch } = submit(&web, Call { caller, is_from_page: false, headers, body }).await?;
     let Some(patience) = patience else { return Ok(results::accepted(&ticket, false)) };
-    results::respond(&web, results::wait_for(&web, &ticket, patience).await?, None).await
+    let Some(watch) = watch else {
+        return results::respond(&web, results::wait_for(&web, &ticket, patience).await?, None).await;
+    };
+    match watch.answered_within(patience).await {
+        Some(payload) => results::answered(&web, &ticket, payload, None).await,
+        None => Ok(results::accepted(&ticket, web.queue.progress_of(ticket.name()).is_some())),
+    }
 }
 
 /// Get a task's result

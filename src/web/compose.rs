@@ -113,7 +113,9 @@ impl Compose for Web {
     }
 
     fn completed(&self, job: &Job) {
-        self.waiting.get(&job.payload.name).inspect(|waiting| waiting.notify_waiters());
+        if let Some(waiting) = self.waiting.get(&job.payload.name) {
+            waiting.send_replace(Some(job.payload.clone()));
+        }
     }
 }
 

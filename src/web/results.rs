@@ -1,12 +1,13 @@
 //! Finds a task, waits for it, and serves the files of its result.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use axum::Json;
 use axum::body::Body;
 use axum::http::{HeaderValue, StatusCode, header};
 use axum::response::{IntoResponse, Response};
-use tokio::sync::{Mutex, Notify};
+use tokio::sync::{Mutex, watch};
 use tokio_util::io::ReaderStream;
 
 use super::adapter::{Shared, Web};
@@ -29,15 +30,28 @@ pub async fn find_signed(web: &Web, task_id: &str, secret: &str) -> Result<Task,
     find(web, task_id, |task| task.ticket.has_secret(secret)).await
 }
 
+/// Hears of a task's answer from the moment that it is made.
+pub struct Watch(Arc<watch::Sender<Option<Payload>>>);
+
+impl Watch {
+    pub fn new(web: &Web, name: &str) -> Self {
+        Self(web.waiting.get_or(name, watch::Sender::default))
+    }
+
+    pub async fn answered_within(&self, patience: Duration) -> Option<Payload> {
+        let mut answer = self.0.subscribe();
+        tokio::time::timeout(patience, answer.wait_for(Option::is_some)).await.ok()?.ok()?.clone()
+    }
+}
+
 /// The task as it is once it is answered, or when the patience ends.
 pub async fn wait_for(web: &Web, ticket: &Ticket, patience: Duration) -> Result<Task, Refusal> {
-    let waiting = web.waiting.get_or(ticket.name(), Notify::new);
-    let answered = waiting.notified();
+    let watch = Watch::new(web, ticket.name());
     let task = find(web, &ticket.task_id(), |_| true).await?;
     if task.is_answered {
         return Ok(task);
     }
-    tokio::time::timeout(patience, answered).await.ok();
+    watch.answered_within(patience).await;
     find(web, &ticket.task_id(), |_| true).await
 }
 
@@ -57,13 +71,21 @@ pub async fn respond(web: &Shared, task: Task, format: Option<Format>) -> Result
     if !task.is_answered {
         return Ok(accepted(&task.ticket, task.is_running));
     }
-    let payload = payload_of(web, &task).await?;
+    answered(web, &task.ticket, payload_of(web, &task).await?, format).await
+}
+
+pub async fn answered(
+    web: &Shared,
+    ticket: &Ticket,
+    payload: Payload,
+    format: Option<Format>,
+) -> Result<Response, Refusal> {
     // A report that a bot links to has only its view.
     let outcome: Outcome = payload.read_json(OUTCOME_FILE).map_err(|_| Refusal::no_such_task())?;
     if outcome.error.is_some() {
-        return Ok(Json(outcome.body(&task.ticket)).into_response());
+        return Ok(Json(outcome.body(ticket)).into_response());
     }
-    let mut response = file(web, task, payload, Output::Download(format.unwrap_or(Format::Json))).await?;
+    let mut response = file(web, ticket, payload, Output::Download(format.unwrap_or(Format::Json))).await?;
     if let Some(format) = format {
         let name = format!("{}{}", outcome.name_start, report::breakdown_ending(format, outcome.is_comparison));
         let how = if matches!(format, Format::Html | Format::Json) { "inline" } else { "attachment" };
@@ -73,11 +95,11 @@ pub async fn respond(web: &Shared, task: Task, format: Option<Format>) -> Result
     Ok(response)
 }
 
-pub async fn file(web: &Shared, task: Task, payload: Payload, output: Output) -> Result<Response, Refusal> {
+pub async fn file(web: &Shared, ticket: &Ticket, payload: Payload, output: Output) -> Result<Response, Refusal> {
     let blob = match payload.get(&output.file()) {
         Some(blob) => blob,
         // A caller who hangs up must not leave the work running outside the pool.
-        None => tokio::spawn(render(web.clone(), task, output)).await??,
+        None => tokio::spawn(render(web.clone(), find(web, &ticket.task_id(), |_| true).await?, output)).await??,
     };
     let (bytes, body) = match &blob {
         Blob::Memory(bytes) => (bytes.len() as u64, Body::from(bytes.to_vec())),

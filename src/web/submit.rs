@@ -10,7 +10,7 @@ use super::adapter::{Shared, Web};
 use super::callers::{Caller, text_of};
 use super::order::{self, Order};
 use super::refusal::Refusal;
-use super::results;
+use super::results::{self, Watch};
 use super::schema::Code;
 use super::upload::Upload;
 use crate::answer::check_json_request;
@@ -32,6 +32,12 @@ pub struct Call {
     pub body: Body,
 }
 
+pub struct Submitted {
+    pub ticket: Ticket,
+    /// `None` for a repeat, which may have been answered long ago.
+    pub watch: Option<Watch>,
+}
+
 impl Web {
     pub(super) fn most_upload_bytes(&self, caller: &Caller) -> u64 {
         let most = self.queue.rules.limits.unpacked_bytes;
@@ -40,7 +46,7 @@ impl Web {
 }
 
 /// Once this returns, the task survives a kill.
-pub async fn submit(web: &Shared, Call { caller, is_from_page, headers, body }: Call) -> Result<Ticket, Refusal> {
+pub async fn submit(web: &Shared, Call { caller, is_from_page, headers, body }: Call) -> Result<Submitted, Refusal> {
     let repeat_key = repeat_key(&headers)?.filter(|_| !is_from_page);
     let mut upload = receive(web, &caller, &headers, body).await?;
     if let Some(earlier) = upload.again.take().filter(|_| upload.files.is_empty()) {
@@ -126,7 +132,8 @@ async fn store(
     order: Order,
     mut upload: Upload,
     repeat_key: Option<String>,
-) -> Result<Ticket, Refusal> {
+) -> Result<Submitted, Refusal> {
+    let watch = Watch::new(&web, order.ticket.name());
     upload.payload.write_json(order::FILE, &order)?;
     let task = NewTask {
         ticket: order.ticket,
@@ -144,9 +151,9 @@ async fn store(
     match tasks::submit(&web.queue, &task).await? {
         Admission::Stored => {
             upload.is_stored = true;
-            Ok(task.ticket)
+            Ok(Submitted { ticket: task.ticket, watch: Some(watch) })
         }
-        Admission::Repeated(earlier) => Ok(earlier),
+        Admission::Repeated(earlier) => Ok(Submitted { ticket: earlier, watch: None }),
         Admission::KeyHasAnotherBody => {
             let message = "This `Idempotency-Key` was used with another body. Give each task a key of its own.";
             Err(Refusal::new(StatusCode::UNPROCESSABLE_ENTITY, Code::InvalidInput, message))

@@ -16,7 +16,7 @@ use crate::web::adapter::Shared;
 use crate::web::compose::{OUTCOME_FILE, Outcome, Output};
 use crate::web::refusal::Refusal;
 use crate::web::results;
-use crate::web::submit::{Call, submit};
+use crate::web::submit::{Call, Submitted, submit};
 
 /// The page asks again at once, so this is how often its progress bar moves.
 const PROGRESS_EVERY: Duration = Duration::from_millis(300);
@@ -27,7 +27,8 @@ pub async fn create(
     headers: HeaderMap,
     body: Body,
 ) -> Result<Json<Value>, Refusal> {
-    let ticket = submit(&web, Call { caller: visitor.admitted()?, is_from_page: true, headers, body }).await?;
+    let Submitted { ticket, .. } =
+        submit(&web, Call { caller: visitor.admitted()?, is_from_page: true, headers, body }).await?;
     Ok(Json(json!({"task": ticket.signed()})))
 }
 
@@ -55,5 +56,5 @@ pub async fn report(
         return Ok(assets::gone());
     };
     let payload = results::payload_of(&web, &task).await?;
-    results::file(&web, task, payload, Output::View).await
+    results::file(&web, &task.ticket, payload, Output::View).await
 }
