@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, Weak};
 
-use crate::vitals::lock;
+use crate::mutex::lock;
 
 pub struct ByName<T>(Mutex<HashMap<String, Weak<T>>>);
 

@@ -1,10 +1,12 @@
 //! What the service tells an operator about itself: counters, and whether each connection is alive.
 
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use prometheus_client::metrics::counter::Counter;
 use prometheus_client::metrics::family::Family;
+
+use crate::mutex::lock;
 
 /// Fewer in a row are usual on any network.
 const FAILURES_UNTIL_DOWN: u32 = 3;
@@ -73,11 +75,6 @@ impl Liveness {
         let state = lock(&self.state);
         state.last_progress.elapsed() < self.patience && state.failures < FAILURES_UNTIL_DOWN
     }
-}
-
-/// For values that are whole after any panic.
-pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 #[cfg(test)]

@@ -4,11 +4,13 @@ use std::fs::Permissions;
 use std::io;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
 use signal_hook::iterator::Signals;
 use tempfile::TempDir;
+
+use crate::mutex::lock;
 
 /// The work may put a new file into a folder while that is being removed.
 const REMOVAL_TRIES: usize = 10;
@@ -28,7 +30,7 @@ impl Leftovers {
         std::thread::spawn(move || {
             let Some(signal) = signals.forever().next() else { return };
             // The lock is kept, so that the work makes no further folder and cannot end first.
-            let folders = folders.lock().unwrap_or_else(PoisonError::into_inner);
+            let folders = lock(&folders);
             for folder in folders.iter() {
                 (0..REMOVAL_TRIES).find(|_| std::fs::remove_dir_all(folder).is_ok());
             }
@@ -43,7 +45,7 @@ impl Leftovers {
     }
 
     pub fn folder_in(&self, parent: &Path) -> io::Result<PathBuf> {
-        let mut folders = self.folders.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut folders = lock(&self.folders);
         let folder = tempfile::Builder::new()
             .prefix(".linktally-")
             .permissions(Permissions::from_mode(OWNER_ONLY))
@@ -56,6 +58,6 @@ impl Leftovers {
 
 impl Drop for Leftovers {
     fn drop(&mut self) {
-        self.folders.lock().unwrap_or_else(PoisonError::into_inner).clear();
+        lock(&self.folders).clear();
     }
 }

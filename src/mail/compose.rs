@@ -10,12 +10,12 @@ use crate::front_end::FrontEnd;
 use crate::history::{Confirmation, Memory};
 use crate::limits::Budget;
 use crate::link::{Scope, Site};
+use crate::mutex::lock;
 use crate::phrase::quote;
 use crate::queue::{Compose, Composed, Job, Replier, ReplyKind};
 use crate::read::Format;
 use crate::report::{Offer, Reply, Section};
 use crate::store::Payload;
-use crate::vitals::lock;
 
 /// A robot that answers every mail, and marks none as automatic, gets only this many errors a day.
 const NOTICES_PER_DAY: u32 = 3;

@@ -6,7 +6,8 @@ use std::time::Duration;
 use tokio::sync::{Semaphore, SemaphorePermit};
 use tokio::time::Instant;
 
-use crate::vitals::{Liveness, lock};
+use crate::mutex::lock;
+use crate::vitals::Liveness;
 
 /// Microsoft 365 allows no more.
 const CONNECTIONS: u32 = 3;

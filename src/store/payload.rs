@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use std::fs::{self, File};
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard};
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -13,6 +13,7 @@ use sqlx::{QueryBuilder, SqliteConnection};
 use tempfile::NamedTempFile;
 
 use super::random::random_hex;
+use crate::mutex::lock;
 use crate::read::Blob;
 
 pub const SMALL_BYTES: u64 = 1 << 16;
@@ -63,7 +64,7 @@ impl Payload {
     }
 
     fn small(&self) -> MutexGuard<'_, HashMap<String, SmallFile>> {
-        self.small.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.small)
     }
 
     pub fn get(&self, file: &str) -> Option<Blob> {

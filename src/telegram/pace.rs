@@ -7,7 +7,7 @@ use std::time::Duration;
 use tokio::sync::{Semaphore, SemaphorePermit};
 use tokio::time::{Instant, sleep_until};
 
-use crate::vitals::lock;
+use crate::mutex::lock;
 
 const SENDS_AT_ONCE: usize = 64;
 /// One a second, though Telegram lets a reply of several parts through at once.

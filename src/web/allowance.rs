@@ -5,7 +5,7 @@ use std::hash::Hash;
 use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
-use crate::vitals::lock;
+use crate::mutex::lock;
 
 pub struct Allowance<K> {
     most: u64,
