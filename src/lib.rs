@@ -25,7 +25,7 @@
 //! | `queue` | Requests until they are answered: the inbox, the worker, the outbox and the courier. |
 //! | `history` | Each site's earlier reports, `history` and `forget`. |
 //! | `store` | The data folder, the database and its migrations, and backups. |
-//! | `by_name`, `vitals`, `mutex`, `outgoing`, `string_list` | Shared values; counters and liveness; locks; HTTP clients; lists in settings. |
+//! | `by_name`, `metrics`, `mutex`, `outgoing`, `string_list` | Shared values; counters and liveness; locks; HTTP clients; lists in settings. |
 //! | `answer` | A request in, reports out: the one door for every front end. |
 //! | `report` | Summary, chart, CSV, JSON, xlsx, the HTML report and mail HTML. |
 //! | `audit` | Tallies by host and page, findings, comparison. |
@@ -50,6 +50,7 @@ mod history;
 mod limits;
 mod link;
 mod mail;
+mod metrics;
 mod mutex;
 mod note;
 mod outgoing;
@@ -64,7 +65,6 @@ mod service;
 mod store;
 mod string_list;
 mod telegram;
-mod vitals;
 mod web;
 
 #[doc(hidden)]

@@ -11,12 +11,12 @@ use tracing_subscriber::filter::Targets;
 use tracing_subscriber::prelude::*;
 
 use crate::mail::Mail;
+use crate::metrics::Metrics;
 use crate::phrase::printable;
 use crate::queue::{State, operator};
 use crate::service::{self, Level, Log, LogFormat, Settings};
 use crate::store::{MINUTE, Store, now};
 use crate::telegram::{self, Telegram};
-use crate::vitals::Vitals;
 
 /// Loads the settings, starts the log, and runs a command to its end.
 pub fn run<F>(config: Option<&Path>, command: impl FnOnce(Settings) -> F) -> anyhow::Result<ExitCode>
@@ -93,7 +93,7 @@ pub async fn check(settings: Settings) -> anyhow::Result<ExitCode> {
         for warning in email.routes_that_never_match() {
             writeln!(io::stdout(), "routes: WARNING, {warning}")?;
         }
-        let mail = Mail::new(email, &data_dir, &Vitals::default(), telegram::write_to_chat)?;
+        let mail = Mail::new(email, &data_dir, &Metrics::default(), telegram::write_to_chat)?;
         let (imap, smtp) = tokio::join!(mail.check_imap(), mail.check_smtp());
         results.extend([("imap", imap.map(|done| with_allow(is_closed, "email.allow", done))), ("smtp", smtp)]);
     }

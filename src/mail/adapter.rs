@@ -8,8 +8,8 @@ use super::credentials::Credentials;
 use super::letter::Unfetched;
 use super::sending::Sending;
 use super::settings::Settings;
+use crate::metrics::Metrics;
 use crate::queue::WriteToChat;
-use crate::vitals::Vitals;
 
 pub struct Mail {
     pub(super) settings: Settings,
@@ -24,11 +24,11 @@ impl Mail {
     pub fn new(
         settings: Settings,
         data_dir: &Path,
-        vitals: &Vitals,
+        metrics: &Metrics,
         write_to_chat: WriteToChat,
     ) -> anyhow::Result<Self> {
         let credentials = Credentials::new(&settings, data_dir)?;
-        let sending = Sending::new(vitals.watch("smtp", Duration::MAX));
+        let sending = Sending::new(metrics.watch("smtp", Duration::MAX));
         Ok(Self { settings, credentials, sending, write_to_chat, wanted_again: Mutex::default() })
     }
 }

@@ -15,10 +15,10 @@ use super::deadline::FOR_A_COMMAND;
 use super::imap::{Mailbox, Refused};
 use super::letter::{self, Letter, Unfetched};
 use super::policy;
+use crate::metrics::Liveness;
 use crate::mutex::lock;
 use crate::queue::{self, Arrival, Channel, Queue, Setback};
 use crate::store::{DAY, SECOND, bookmarks, now};
-use crate::vitals::Liveness;
 
 const DAY_SECONDS: i64 = DAY / SECOND;
 const HEAVY_BYTES: usize = 100_000;
@@ -45,7 +45,7 @@ pub async fn run(mail: Arc<Mail>, queue: Queue) {
         tracing::warn!("`email.allow` is empty, so nobody is served");
     }
     let every = Duration::from_secs(mail.settings.poll_seconds.into());
-    let liveness = queue.vitals.watch("imap", 2 * every + COMMANDS_UNTIL_SILENT * FOR_A_COMMAND);
+    let liveness = queue.metrics.watch("imap", 2 * every + COMMANDS_UNTIL_SILENT * FOR_A_COMMAND);
     let receiver =
         Receiver { mail: &mail, queue: &queue, liveness, every, ahead: BTreeSet::new(), failures: BTreeMap::new() };
     queue::run(&queue, &mail, receiver.poll()).await;
@@ -188,7 +188,7 @@ impl Receiver<'_> {
             Ok(letter) => letter,
             Err(policy::Ignored { from, why }) => {
                 tracing::info!(uid, from, "no reply: {why}");
-                self.queue.vitals.count(Channel::Mail.as_str(), "turned_away");
+                self.queue.metrics.count(Channel::Mail.as_str(), "turned_away");
                 return Ok(None);
             }
         };

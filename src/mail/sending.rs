@@ -6,8 +6,8 @@ use std::time::Duration;
 use tokio::sync::{Semaphore, SemaphorePermit};
 use tokio::time::Instant;
 
+use crate::metrics::Liveness;
 use crate::mutex::lock;
-use crate::vitals::Liveness;
 
 /// Microsoft 365 allows no more.
 const CONNECTIONS: u32 = 3;
@@ -78,19 +78,19 @@ impl Sending {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::vitals::Vitals;
+    use crate::metrics::Metrics;
 
     #[tokio::test(start_paused = true)]
     async fn a_block_backs_off_to_many_minutes_and_ends_with_one_success() {
-        let vitals = Vitals::default();
-        let sending = Sending::new(vitals.watch("smtp", Duration::MAX));
+        let metrics = Metrics::default();
+        let sending = Sending::new(metrics.watch("smtp", Duration::MAX));
         for seconds in PAUSES_SECONDS {
             let blocked_at = Instant::now();
             assert_eq!([sending.record_block(), sending.record_block()], [Duration::from_secs(seconds); 2]);
             assert_eq!(sending.turn().await.unwrap().num_permits(), 3);
-            assert!(blocked_at.elapsed().as_secs() >= seconds && vitals.connections() == [("smtp", false)]);
+            assert!(blocked_at.elapsed().as_secs() >= seconds && metrics.connections() == [("smtp", false)]);
         }
         sending.record_service();
-        assert_eq!((sending.turn().await.unwrap().num_permits(), vitals.connections()), (1, vec![("smtp", true)]));
+        assert_eq!((sending.turn().await.unwrap().num_permits(), metrics.connections()), (1, vec![("smtp", true)]));
     }
 }

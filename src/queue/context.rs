@@ -12,8 +12,8 @@ use super::terms::Channel;
 use crate::by_name::ByName;
 use crate::history::{self, History};
 use crate::limits::{Budget, Limits};
+use crate::metrics::Metrics;
 use crate::store::Store;
-use crate::vitals::Vitals;
 
 /// `linktally queue retry` changes the database from another process, which wakes nobody.
 pub const LOOK_AGAIN: Duration = Duration::from_secs(1);
@@ -48,7 +48,7 @@ pub enum Event {
 #[derive(Clone)]
 pub struct Queue {
     pub store: Arc<Store>,
-    pub vitals: Arc<Vitals>,
+    pub metrics: Arc<Metrics>,
     pub rules: Rules,
     pub history: History,
     pub shutdown: CancellationToken,
@@ -61,13 +61,13 @@ pub struct Queue {
 }
 
 impl Queue {
-    pub fn new(store: Store, vitals: Arc<Vitals>, rules: Rules, public_url: Option<String>) -> Self {
+    pub fn new(store: Store, metrics: Arc<Metrics>, rules: Rules, public_url: Option<String>) -> Self {
         let events = broadcast::Sender::new(EVENTS_KEPT);
         let store = Arc::new(store);
         let history = History::new(Arc::clone(&store), rules.history);
         Self {
             store,
-            vitals,
+            metrics,
             rules,
             history,
             shutdown: CancellationToken::new(),

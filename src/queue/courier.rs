@@ -90,7 +90,7 @@ impl<A: Deliver> Courier<A> {
     async fn postpone(&self, part: &Part, setback: &Setback, failures: u32) {
         let delay = setback.delay(failures);
         tracing::warn!(id = part.request, retry_in = ?delay, "cannot send yet: {setback}");
-        self.queue.vitals.count(A::CHANNEL.as_str(), "send_delayed");
+        self.queue.metrics.count(A::CHANNEL.as_str(), "send_delayed");
         outbox::record_setback(&self.queue.store, part, &setback.to_string()).await.ok();
         self.queue.pause(delay).await;
     }
@@ -102,7 +102,7 @@ impl<A: Deliver> Courier<A> {
             None => tracing::info!(id, part = part.number, "sent"),
             Some(refusal) => tracing::error!(id, part = part.number, "refused for good: {refusal}"),
         }
-        queue.vitals.count(A::CHANNEL.as_str(), if refusal.is_some() { "part_refused" } else { "part_sent" });
+        queue.metrics.count(A::CHANNEL.as_str(), if refusal.is_some() { "part_refused" } else { "part_sent" });
         queue.insist(id, || outbox::record(&queue.store, part, refusal.as_deref())).await;
     }
 }

@@ -58,7 +58,7 @@ impl<'a> Intake<'a> {
         self.transaction.commit().await?;
         for (id, channel, lane) in self.accepted {
             tracing::info!(id, channel = channel.as_str(), "accepted");
-            self.queue.vitals.count(channel.as_str(), "accepted");
+            self.queue.metrics.count(channel.as_str(), "accepted");
             self.queue.announce(Event::Arrived(channel, lane));
         }
         Ok(())

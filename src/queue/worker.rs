@@ -73,7 +73,7 @@ impl<A: Compose + Deliver> Worker<A> {
             (blame, delay) = (Blame::Machine, Duration::ZERO);
         } else {
             tracing::warn!(retry_in = ?delay, "the work failed: {error:#}");
-            queue.vitals.count(A::CHANNEL.as_str(), "work_failed");
+            queue.metrics.count(A::CHANNEL.as_str(), "work_failed");
         }
         let cause = format!("{error:#}");
         queue.insist(next.id, || attempts::put_back(&queue.store, next.id, blame, delay, &cause)).await;

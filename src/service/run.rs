@@ -11,9 +11,9 @@ use tokio::task::JoinSet;
 
 use super::settings::Settings;
 use super::status_routes;
+use crate::metrics::Metrics;
 use crate::queue::{self, Queue};
 use crate::store::Store;
-use crate::vitals::Vitals;
 use crate::{mail, telegram, web};
 
 /// How long sends that have begun may take to finish.
@@ -28,15 +28,15 @@ pub async fn run(settings: Settings, on_web: impl FnOnce(SocketAddr)) -> anyhow:
     let mut hangup = signal(if is_local { SignalKind::hangup() } else { SignalKind::terminate() })?;
     let data_dir = settings.data_dir()?;
     let rules = settings.queue_rules();
-    let vitals = Arc::new(Vitals::default());
+    let metrics = Arc::new(Metrics::default());
     let telegram = settings.telegram.map(|settings| telegram::Telegram::new(settings, rules.limits)).transpose()?;
     let mail = settings
         .email
-        .map(|settings| mail::Mail::new(settings, &data_dir, &vitals, telegram::write_to_chat))
+        .map(|settings| mail::Mail::new(settings, &data_dir, &metrics, telegram::write_to_chat))
         .transpose()?;
     let store = Store::open(&data_dir).await?;
     queue::recover(&store).await?;
-    let queue = Queue::new(store, vitals, rules, settings.web.as_ref().and_then(web::Settings::public_url));
+    let queue = Queue::new(store, metrics, rules, settings.web.as_ref().and_then(web::Settings::public_url));
 
     let mut tasks = JoinSet::new();
     if let Some(socket) = settings.health.socket() {

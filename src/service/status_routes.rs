@@ -20,7 +20,7 @@ pub async fn listen(listener: TcpListener, queue: Queue) {
 }
 
 async fn health(State(queue): State<Queue>) -> (StatusCode, String) {
-    let connections = queue.vitals.connections();
+    let connections = queue.metrics.connections();
     let status = if connections.iter().all(|(_, is_alive)| *is_alive) {
         StatusCode::OK
     } else {
@@ -43,14 +43,14 @@ async fn metrics(State(queue): State<Queue>) -> Result<impl IntoResponse, Status
             .get_or_create(&[("state", state.as_str())])
             .set(unfinished.iter().filter(|entry| entry.state == state).count() as i64);
     }
-    for (name, is_alive) in queue.vitals.connections() {
+    for (name, is_alive) in queue.metrics.connections() {
         up.get_or_create(&[("connection", name)]).set(i64::from(is_alive));
     }
     let mut registry = Registry::with_prefix("linktally");
     registry.register(
         "events",
         "What happened to requests and the parts of their replies",
-        queue.vitals.events.clone(),
+        queue.metrics.events.clone(),
     );
     registry.register("requests", "Requests in the queue", requests);
     registry.register("up", "Whether a connection is making progress", up);

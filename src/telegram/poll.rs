@@ -12,8 +12,8 @@ use super::api::{DEADLINE, LONG_POLL};
 use super::help;
 use super::receive::{self, Toast};
 use super::routing::Identity;
+use crate::metrics::Liveness;
 use crate::queue::{self, Channel, Queue, Setback};
-use crate::vitals::Liveness;
 
 const BETWEEN_EMPTY_POLLS: Duration = Duration::from_millis(20);
 const POLLS_UNTIL_SILENT: u32 = 4;
@@ -28,7 +28,7 @@ pub async fn run(adapter: Arc<Telegram>, queue: Queue) {
 }
 
 async fn poll(adapter: &Arc<Telegram>, queue: &Queue) {
-    let liveness = queue.vitals.watch(Channel::Telegram.as_str(), POLLS_UNTIL_SILENT * LONG_POLL);
+    let liveness = queue.metrics.watch(Channel::Telegram.as_str(), POLLS_UNTIL_SILENT * LONG_POLL);
     let username = loop {
         match adapter.api.username().await {
             Ok(username) => break username,

@@ -92,7 +92,7 @@ impl Receiver<'_> {
     /// A stranger is told once a minute, however much they send.
     async fn turn_away(&mut self, place: Place, user: i64) -> anyhow::Result<()> {
         tracing::info!(user, chat = place.chat, "turned away: not in `telegram.allow`");
-        self.queue.vitals.count(Channel::Telegram.as_str(), "turned_away");
+        self.queue.metrics.count(Channel::Telegram.as_str(), "turned_away");
         let group = if place.is_group() { format!(", or this group's, `{}`", place.chat) } else { String::new() };
         let ask = Ask { place, notice: Some(format!("{PRIVATE}, `{user}`{group}.")), ..Ask::default() };
         let key = self.key(&format!("stranger:{user}:{}:{}", place.chat, now() / MINUTE));

@@ -64,7 +64,7 @@ impl Client {
             }
         }
         let Some(name) = found else {
-            web.queue.vitals.count("web", "wrong_key");
+            web.queue.metrics.count("web", "wrong_key");
             web.wrong_keys.take(self.address, 1).map_err(|wait| Refusal::rate_limited("Too many wrong keys.", wait))?;
             return Err(Refusal::unauthorized("This key is not known here."));
         };

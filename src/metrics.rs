@@ -14,19 +14,19 @@ const FAILURES_UNTIL_DOWN: u32 = 3;
 pub type Labels = [(&'static str, &'static str); 2];
 
 #[derive(Default)]
-pub struct Vitals {
+pub struct Metrics {
     pub events: Family<Labels, Counter>,
     connections: Mutex<Vec<Arc<Liveness>>>,
 }
 
-impl Vitals {
+impl Metrics {
     pub fn count(&self, channel: &'static str, event: &'static str) {
         self.events.get_or_create(&[("channel", channel), ("event", event)]).inc();
     }
 
-    /// `patience` is how long the connection may go without progress.
-    pub fn watch(&self, name: &'static str, patience: Duration) -> Arc<Liveness> {
-        let liveness = Arc::new(Liveness { name, patience, state: Mutex::new(State::fresh()) });
+    /// `longest_silence` is how long the connection may go without progress.
+    pub fn watch(&self, name: &'static str, longest_silence: Duration) -> Arc<Liveness> {
+        let liveness = Arc::new(Liveness { name, longest_silence, state: Mutex::new(State::fresh()) });
         lock(&self.connections).push(Arc::clone(&liveness));
         liveness
     }
@@ -38,7 +38,7 @@ impl Vitals {
 
 pub struct Liveness {
     name: &'static str,
-    patience: Duration,
+    longest_silence: Duration,
     state: Mutex<State>,
 }
 
@@ -73,7 +73,7 @@ impl Liveness {
 
     fn is_alive(&self) -> bool {
         let state = lock(&self.state);
-        state.last_progress.elapsed() < self.patience && state.failures < FAILURES_UNTIL_DOWN
+        state.last_progress.elapsed() < self.longest_silence && state.failures < FAILURES_UNTIL_DOWN
     }
 }
 
@@ -83,14 +83,14 @@ mod tests {
 
     #[test]
     fn silence_or_repeated_failure_is_down() {
-        let vitals = Vitals::default();
-        vitals.watch("silent", Duration::ZERO);
-        let failing = vitals.watch("failing", Duration::MAX);
+        let metrics = Metrics::default();
+        metrics.watch("silent", Duration::ZERO);
+        let failing = metrics.watch("failing", Duration::MAX);
         failing.record_failure();
-        assert_eq!(vitals.connections(), [("silent", false), ("failing", true)]);
+        assert_eq!(metrics.connections(), [("silent", false), ("failing", true)]);
         assert_eq!([failing.record_failure(), failing.record_failure()], [2, 3]);
-        assert_eq!(vitals.connections()[1], ("failing", false));
+        assert_eq!(metrics.connections()[1], ("failing", false));
         failing.record_progress();
-        assert_eq!(vitals.connections()[1], ("failing", true));
+        assert_eq!(metrics.connections()[1], ("failing", true));
     }
 }
