@@ -1,10 +1,10 @@
 //! Audits one document, for a given site or for the one that its rows are about.
 
-use super::census::Census;
 use super::finish::finish;
 use super::pipeline;
 use super::recorder::Recorder;
 use super::result::Audit;
+use super::site_vote::SiteVote;
 use super::tally::{Pass, Tally};
 use crate::limits::Budget;
 use crate::link::Site;
@@ -29,7 +29,7 @@ pub struct Job<'a, R> {
 
 /// The site that a document's rows are about.
 pub fn own_site(document: &Document, budget: &Budget) -> Outcome<Site> {
-    let mut all_rows = Census::new(document.shape, u64::MAX);
+    let mut all_rows = SiteVote::new(document.shape, u64::MAX);
     document.read(&mut all_rows, budget)?;
     Ok(all_rows.site()?)
 }
@@ -41,13 +41,13 @@ impl<R: Recorder + Send> Job<'_, R> {
 
     /// Takes the site from the rows. The audit is repeated only if the whole file disagrees with its first rows.
     pub fn audit_own_site(&self) -> Outcome<(Audit, R)> {
-        let mut first_rows = Census::new(self.document.shape, GUESS_ROWS);
+        let mut first_rows = SiteVote::new(self.document.shape, GUESS_ROWS);
         self.document.read(&mut first_rows, self.budget)?;
         if !first_rows.has_enough() {
             return self.audit(first_rows.site()?);
         }
         let Ok(guess) = first_rows.site() else { return self.audit(own_site(self.document, self.budget)?) };
-        let mut all_rows = Census::new(self.document.shape, u64::MAX);
+        let mut all_rows = SiteVote::new(self.document.shape, u64::MAX);
         let (audit, recorder) = self.pass(guess, Some(&mut all_rows))?;
         if all_rows.site()?.base().as_str() == audit.site.base().as_str() {
             return Ok((audit, recorder));
@@ -55,14 +55,14 @@ impl<R: Recorder + Send> Job<'_, R> {
         self.audit(all_rows.site()?)
     }
 
-    fn pass(&self, site: Site, census: Option<&mut Census>) -> Outcome<(Audit, R)> {
+    fn pass(&self, site: Site, vote: Option<&mut SiteVote>) -> Outcome<(Audit, R)> {
         let options = (self.options_for)(&site)?;
         let site = site.with_scope(options.scope.unwrap_or_default());
         let (document, budget) = (self.document, self.budget);
         let pass = Pass { document, site: &site, options: &options, links_before: self.links_before, budget };
         let mut recorder = (self.recorder_for)(&options);
         let mut tally = Tally::new(pass);
-        let reading = pipeline::run(document, census, &mut tally, &mut recorder, budget)?;
+        let reading = pipeline::run(document, vote, &mut tally, &mut recorder, budget)?;
         let audit = finish(pass, tally.gathered, reading, self.sitemaps)?;
         Ok((audit, recorder))
     }

@@ -4,7 +4,6 @@
 mod anchors;
 mod backlinks;
 mod batch;
-mod census;
 mod compare;
 mod finding;
 mod finish;
@@ -22,6 +21,7 @@ mod progress;
 mod recorder;
 mod references;
 mod result;
+mod site_vote;
 mod snapshot;
 mod staging;
 mod structure;

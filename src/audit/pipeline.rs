@@ -6,8 +6,8 @@ use std::sync::mpsc::{self, Receiver, SyncSender};
 use std::thread::{self, ScopedJoinHandle};
 
 use super::batch::Batch;
-use super::census::Census;
 use super::recorder::{Recorder, Wanted};
+use super::site_vote::SiteVote;
 use super::tally::Tally;
 use crate::limits::Budget;
 use crate::problem::Outcome;
@@ -15,21 +15,21 @@ use crate::read::{Document, RawLink, Reading, Sink, Skip};
 
 const BATCHES_AHEAD: usize = 4;
 
-/// `census` sees every link too, as it is read.
+/// `vote` sees every link too, as it is read.
 pub fn run(
     document: &Document,
-    census: Option<&mut Census>,
+    vote: Option<&mut SiteVote>,
     tally: &mut Tally<'_>,
     recorder: &mut (impl Recorder + Send),
     budget: &Budget,
 ) -> Outcome<Reading> {
     if !document.is_small()? {
-        return on_threads(document, census, tally, recorder, budget);
+        return on_threads(document, vote, tally, recorder, budget);
     }
     // Starting the threads would take longer than the work.
     let mut wanted = recorder.wanted();
     let mut outcome = Ok(());
-    let reading = read(document, census, budget, |batch| {
+    let reading = read(document, vote, budget, |batch| {
         outcome = batch.judge(tally, &mut wanted).and_then(|()| Ok(batch.record(recorder)?));
         outcome.is_ok()
     });
@@ -39,7 +39,7 @@ pub fn run(
 /// A stage that fails drops its receiver, which stops the stage before it.
 fn on_threads(
     document: &Document,
-    census: Option<&mut Census>,
+    vote: Option<&mut SiteVote>,
     tally: &mut Tally<'_>,
     recorder: &mut (impl Recorder + Send),
     budget: &Budget,
@@ -50,7 +50,7 @@ fn on_threads(
     let wanted = recorder.wanted();
     thread::scope(|scope| {
         let reading = thread::Builder::new().spawn_scoped(scope, move || {
-            read(document, census, budget, |batch| {
+            read(document, vote, budget, |batch| {
                 to_judge.send(std::mem::replace(batch, spare.try_recv().unwrap_or_default())).is_ok()
             })
         })?;
@@ -88,11 +88,11 @@ fn join<T>(thread: ScopedJoinHandle<'_, T>) -> T {
 /// `pass_on` leaves the batch empty, and says whether to go on.
 fn read(
     document: &Document,
-    census: Option<&mut Census>,
+    vote: Option<&mut SiteVote>,
     budget: &Budget,
     pass_on: impl FnMut(&mut Batch) -> bool,
 ) -> Outcome<Reading> {
-    let mut packer = Packer { batch: Batch::default(), pass_on: Box::new(pass_on), census, is_stopped: false };
+    let mut packer = Packer { batch: Batch::default(), pass_on: Box::new(pass_on), vote, is_stopped: false };
     let reading = document.read(&mut packer, budget);
     packer.send();
     reading
@@ -101,7 +101,7 @@ fn read(
 struct Packer<'a> {
     batch: Batch,
     pass_on: Box<dyn FnMut(&mut Batch) -> bool + 'a>,
-    census: Option<&'a mut Census>,
+    vote: Option<&'a mut SiteVote>,
     is_stopped: bool,
 }
 
@@ -121,8 +121,8 @@ impl Packer<'_> {
 impl Sink for Packer<'_> {
     #[inline]
     fn link(&mut self, link: RawLink<'_>) -> Outcome<()> {
-        if let Some(census) = &mut self.census {
-            census.link(link)?;
+        if let Some(vote) = &mut self.vote {
+            vote.link(link)?;
         }
         self.batch.add_link(link);
         self.send_if_full();

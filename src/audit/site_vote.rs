@@ -11,7 +11,7 @@ use crate::problem::{Outcome, Problem};
 use crate::read::{Evidence, RawLink, Shape, Sink};
 use crate::scan::is_same;
 
-pub struct Census {
+pub struct SiteVote {
     shape: Shape,
     rows_wanted: u64,
     last_source: String,
@@ -34,7 +34,7 @@ struct Leader<'a> {
     share: f64,
 }
 
-impl Census {
+impl SiteVote {
     pub fn new(shape: Shape, rows_wanted: u64) -> Self {
         let (last_source, seen_pages, sources, destinations) = Default::default();
         Self { shape, rows_wanted, last_source, seen_pages, sources, destinations }
@@ -70,7 +70,7 @@ impl Census {
     }
 }
 
-impl Sink for Census {
+impl Sink for SiteVote {
     fn link(&mut self, link: RawLink<'_>) -> Outcome<()> {
         let evidence = self.shape.evidence;
         let always_absolute = link.facts.has_bare_hosts;
