@@ -9,8 +9,8 @@ use anyhow::Context;
 use clap::Args;
 
 use super::fail_on::{FailOn, matching_issues};
-use super::leftovers::Leftovers;
 use super::publish::{check_is_no_input, format_by_ending, publish};
+use super::temp_folders::TempFolders;
 use super::{progress, terminal};
 use crate::answer::{self, Content, Request, Source};
 use crate::front_end::FrontEnd;
@@ -126,15 +126,16 @@ pub fn run(paths: &[PathBuf], flags: &Flags, compare: bool) -> anyhow::Result<Ex
     let standard_input = [PathBuf::from("-")];
     let paths = if paths.is_empty() { &standard_input } else { paths };
     flags.output().map_or(Ok(()), |output| check_is_no_input(output, paths))?;
-    let leftovers = Leftovers::new().with_context(|| format!("cannot write to {}", std::env::temp_dir().display()))?;
-    let budget = Budget::new(flags.limits.limits(), leftovers.scratch().to_owned());
+    let temp_folders =
+        TempFolders::new().with_context(|| format!("cannot write to {}", std::env::temp_dir().display()))?;
+    let budget = Budget::new(flags.limits.limits(), temp_folders.scratch().to_owned());
     let answer = match Stop::split(flags.request(paths, compare, &budget))? {
         Ok(request) => progress::while_running(&budget, || answer::answer(request, Format::Text, &budget))
             .with_context(|| format!("cannot read the input, or write to {}", std::env::temp_dir().display()))?,
         Err(problem) => Answer::refusal(problem.into(), FrontEnd::CommandLine),
     };
     let format = flags.format().or(answer.format).unwrap_or(Format::Text);
-    match publish(&answer, format, flags.output(), &leftovers) {
+    match publish(&answer, format, flags.output(), &temp_folders) {
         Err(error)
             if error.downcast_ref().is_some_and(|error: &io::Error| error.kind() == io::ErrorKind::BrokenPipe) => {}
         published => published?,

@@ -3,10 +3,10 @@
 mod arguments;
 mod count;
 mod fail_on;
-mod leftovers;
 mod progress;
 mod publish;
 mod service;
+mod temp_folders;
 mod terminal;
 
 pub use arguments::main;

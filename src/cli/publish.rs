@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, bail, ensure};
 
-use super::leftovers::Leftovers;
+use super::temp_folders::TempFolders;
 use super::terminal;
 use crate::read::Format;
 use crate::report::{self, Answer, summary, text};
@@ -28,7 +28,12 @@ pub fn check_is_no_input(output: &Path, inputs: &[PathBuf]) -> anyhow::Result<()
     Ok(())
 }
 
-pub fn publish(answer: &Answer, format: Format, output: Option<&Path>, leftovers: &Leftovers) -> anyhow::Result<()> {
+pub fn publish(
+    answer: &Answer,
+    format: Format,
+    output: Option<&Path>,
+    temp_folders: &TempFolders,
+) -> anyhow::Result<()> {
     for failure in answer.failures() {
         if format != Format::Json {
             terminal::complain(&failure.line(answer.front_end));
@@ -45,9 +50,9 @@ pub fn publish(answer: &Answer, format: Format, output: Option<&Path>, leftovers
     }
     match output {
         Some(path) => {
-            to_file(answer, format, path, leftovers).with_context(|| format!("cannot write {}", path.display()))
+            to_file(answer, format, path, temp_folders).with_context(|| format!("cannot write {}", path.display()))
         }
-        None => to_standard_output(answer, format, leftovers.scratch()),
+        None => to_standard_output(answer, format, temp_folders.scratch()),
     }
 }
 
@@ -66,16 +71,16 @@ fn to_standard_output(answer: &Answer, format: Format, scratch: &Path) -> anyhow
 }
 
 /// The file appears only once it is whole.
-fn to_file(answer: &Answer, format: Format, path: &Path, leftovers: &Leftovers) -> anyhow::Result<()> {
+fn to_file(answer: &Answer, format: Format, path: &Path, temp_folders: &TempFolders) -> anyhow::Result<()> {
     warn_of_ending(path, format);
     let replaced = path.symlink_metadata().ok();
     // A device, a pipe or a symbolic link must not be replaced by a rename.
     if replaced.as_ref().is_some_and(|existing| !existing.is_file()) {
-        return Ok(report::save(answer, format, path, leftovers.scratch())?);
+        return Ok(report::save(answer, format, path, temp_folders.scratch())?);
     }
     let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-    let draft = leftovers.folder_in(folder)?.join("draft");
-    report::save(answer, format, &draft, leftovers.scratch())?;
+    let draft = temp_folders.folder_in(folder)?.join("draft");
+    report::save(answer, format, &draft, temp_folders.scratch())?;
     if let Some(replaced) = replaced {
         std::fs::set_permissions(&draft, replaced.permissions())?;
     }

@@ -17,15 +17,15 @@ const REMOVAL_TRIES: usize = 10;
 
 const OWNER_ONLY: u32 = 0o700;
 
-pub struct Leftovers {
+pub struct TempFolders {
     scratch: PathBuf,
     folders: Arc<Mutex<Vec<TempDir>>>,
 }
 
-impl Leftovers {
+impl TempFolders {
     pub fn new() -> io::Result<Self> {
-        let mut leftovers = Self { scratch: PathBuf::new(), folders: Arc::default() };
-        let folders = Arc::clone(&leftovers.folders);
+        let mut temp_folders = Self { scratch: PathBuf::new(), folders: Arc::default() };
+        let folders = Arc::clone(&temp_folders.folders);
         let mut signals = Signals::new([SIGINT, SIGTERM, SIGHUP])?;
         std::thread::spawn(move || {
             let Some(signal) = signals.forever().next() else { return };
@@ -36,8 +36,8 @@ impl Leftovers {
             }
             signal_hook::low_level::emulate_default_handler(signal).ok();
         });
-        leftovers.scratch = leftovers.folder_in(&std::env::temp_dir())?;
-        Ok(leftovers)
+        temp_folders.scratch = temp_folders.folder_in(&std::env::temp_dir())?;
+        Ok(temp_folders)
     }
 
     pub fn scratch(&self) -> &Path {
@@ -56,7 +56,7 @@ impl Leftovers {
     }
 }
 
-impl Drop for Leftovers {
+impl Drop for TempFolders {
     fn drop(&mut self) {
         lock(&self.folders).clear();
     }
