@@ -22,7 +22,7 @@
 //! | `cli` | Arguments and commands. |
 //! | `service` | Loading settings; wiring, supervision and shutdown; `/healthz` and `/metrics`. |
 //! | `telegram`, `mail`, `web` | The front ends: receive, who may ask, send. None knows another. |
-//! | `queue` | Requests until they are answered: the inbox, the worker, the outbox and the courier. |
+//! | `queue` | Requests until they are answered: the inbox, the worker, the outbox and delivery. |
 //! | `history` | Each site's earlier reports, `history` and `forget`. |
 //! | `store` | The data folder, the database and its migrations, and backups. |
 //! | `by_name`, `metrics`, `mutex`, `outgoing`, `string_list` | Shared values; counters and liveness; locks; HTTP clients; lists in settings. |

@@ -1,4 +1,4 @@
-//! What the front ends, the worker and the courier share.
+//! What the front ends, the worker and delivery share.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -115,7 +115,11 @@ impl Queue {
     }
 
     /// Repeats a change to a request until the database takes it, or until shutdown.
-    pub(super) async fn insist<F: Future<Output = sqlx::Result<()>>>(&self, id: i64, change: impl Fn() -> F) {
+    pub(super) async fn retry_until_stored<F: Future<Output = sqlx::Result<()>>>(
+        &self,
+        id: i64,
+        change: impl Fn() -> F,
+    ) {
         while let Err(error) = change().await {
             tracing::error!(id, "cannot update the queue: {error}");
             if !self.pause(LOOK_AGAIN).await {

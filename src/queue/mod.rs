@@ -2,14 +2,14 @@
 //!
 //! 1. A front end stores a request ([`inbox`]) before it confirms it to Telegram or the mailbox.
 //! 2. The [`worker`] counts the attempt, then computes the reply and commits its parts.
-//! 3. The [`courier`] sends the parts in order and records each. A crash between a send and its
+//! 3. [`delivery`] sends the parts in order and records each. A crash between a send and its
 //!    record repeats that one part: neither Telegram nor SMTP has an idempotency key.
 //! 4. [`upkeep`] deletes payloads once they are no longer needed.
 
 mod adapter;
 mod attempts;
 mod context;
-mod courier;
+mod delivery;
 mod inbox;
 mod lanes;
 pub mod operator;

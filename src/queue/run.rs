@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::adapter::{Compose, Deliver};
 use super::context::Queue;
-use super::courier::Courier;
+use super::delivery::Delivery;
 use super::lanes;
 use super::worker::Worker;
 
@@ -13,6 +13,6 @@ pub async fn run<A: Compose + Deliver>(queue: &Queue, adapter: &Arc<A>, receive:
     tokio::join!(
         queue.shutdown.run_until_cancelled(receive),
         lanes::run(queue, Worker { queue: queue.clone(), adapter: Arc::clone(adapter) }),
-        lanes::run(queue, Courier { queue: queue.clone(), adapter: Arc::clone(adapter) }),
+        lanes::run(queue, Delivery { queue: queue.clone(), adapter: Arc::clone(adapter) }),
     );
 }

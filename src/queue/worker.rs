@@ -76,7 +76,7 @@ impl<A: Compose + Deliver> Worker<A> {
             queue.metrics.count(A::CHANNEL.as_str(), "work_failed");
         }
         let cause = format!("{error:#}");
-        queue.insist(next.id, || attempts::put_back(&queue.store, next.id, blame, delay, &cause)).await;
+        queue.retry_until_stored(next.id, || attempts::put_back(&queue.store, next.id, blame, delay, &cause)).await;
     }
 
     async fn attempt(&self, next: &Next, is_heavy: bool) -> anyhow::Result<()> {

@@ -17,12 +17,12 @@ const GIVE_UP_AFTER: i64 = 5 * DAY;
 const FEWEST_TRIES: u32 = 10;
 const AT_THE_CAP: Duration = Duration::from_secs(30);
 
-pub struct Courier<A> {
+pub struct Delivery<A> {
     pub queue: Queue,
     pub adapter: Arc<A>,
 }
 
-impl<A: Deliver> Lanes for Courier<A> {
+impl<A: Deliver> Lanes for Delivery<A> {
     type Key = String;
 
     fn concerned(event: Event) -> Option<String> {
@@ -71,7 +71,7 @@ fn is_worth_another_try(setback: &Setback, failures: u32, part: &Part) -> bool {
     }
 }
 
-impl<A: Deliver> Courier<A> {
+impl<A: Deliver> Delivery<A> {
     async fn is_at_the_cap(&self, recipient: &str) -> sqlx::Result<bool> {
         let Some(cap) = self.adapter.replies_per_hour() else { return Ok(false) };
         Ok(outbox::replies_in_last_hour(&self.queue.store, recipient).await? >= cap)
@@ -95,7 +95,7 @@ impl<A: Deliver> Courier<A> {
         self.queue.pause(delay).await;
     }
 
-    /// Insists, or a full disk would have the same part sent over and over.
+    /// Tries until it is stored, or a full disk would have the same part sent over and over.
     async fn record(&self, part: &Part, refusal: Option<String>) {
         let (queue, id) = (&self.queue, part.request);
         match &refusal {
@@ -103,6 +103,6 @@ impl<A: Deliver> Courier<A> {
             Some(refusal) => tracing::error!(id, part = part.number, "refused for good: {refusal}"),
         }
         queue.metrics.count(A::CHANNEL.as_str(), if refusal.is_some() { "part_refused" } else { "part_sent" });
-        queue.insist(id, || outbox::record(&queue.store, part, refusal.as_deref())).await;
+        queue.retry_until_stored(id, || outbox::record(&queue.store, part, refusal.as_deref())).await;
     }
 }
