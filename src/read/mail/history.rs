@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::seam::{self, is_quoted};
+use super::divider::{self, is_quoted};
 use super::subject::Occasion;
 use crate::read::skip::Skip;
 use crate::read::typed::line::{self, Line};
@@ -28,7 +28,7 @@ const FORWARD_WORDS: &[&str] = &[
     "转发",
 ];
 
-/// What the text below a seam is.
+/// What the text below a divider is.
 #[derive(Debug, PartialEq, Eq)]
 enum Below {
     History,
@@ -37,9 +37,9 @@ enum Below {
     TheList,
 }
 
-fn what_is_below(seam: &str, is_reply: bool, has_own_links: bool) -> Below {
-    let seam = seam.to_lowercase();
-    let is_forward = !is_reply || FORWARD_WORDS.iter().any(|word| seam.contains(word));
+fn what_is_below(divider: &str, is_reply: bool, has_own_links: bool) -> Below {
+    let divider = divider.to_lowercase();
+    let is_forward = !is_reply || FORWARD_WORDS.iter().any(|word| divider.contains(word));
     match (is_forward, has_own_links) {
         (false, _) => Below::History,
         (true, true) => Below::EarlierMail,
@@ -55,13 +55,13 @@ pub fn set_aside(lines: &mut [String], occasion: Occasion) -> Reasons {
     for _ in 0..MOST_FORWARDS {
         // The subject speaks of the outermost mail only.
         let occasion = if start == 0 { occasion } else { Occasion::Unknown };
-        let seam = seam::next(lines, start, occasion == Occasion::Forward);
-        let own = start..seam.as_ref().map_or(lines.len(), |seam| seam.start);
+        let divider = divider::next(lines, start, occasion == Occasion::Forward);
+        let own = start..divider.as_ref().map_or(lines.len(), |divider| divider.start);
         set_aside_quotes(lines, own.clone(), &mut reasons);
-        if seam.is_none() && !has_site {
+        if divider.is_none() && !has_site {
             break;
         }
-        if seam.is_some() {
+        if divider.is_some() {
             set_aside_signature(lines, own.clone(), &mut reasons);
         }
         let head = head_of(lines, own.clone(), &reasons);
@@ -71,18 +71,18 @@ pub fn set_aside(lines: &mut [String], occasion: Occasion) -> Reasons {
             }
             has_site = true;
         }
-        let Some(seam) = seam else { break };
-        let reason = match what_is_below(&lines[seam.start], occasion == Occasion::Reply, head.has_links) {
+        let Some(divider) = divider else { break };
+        let reason = match what_is_below(&lines[divider.start], occasion == Occasion::Reply, head.has_links) {
             Below::History => Skip::History,
             Below::EarlierMail => Skip::EarlierMail,
             Below::TheList => {
-                reasons[seam.clone()].fill(Some(Skip::ForwardHeader));
-                start = seam.end;
+                reasons[divider.clone()].fill(Some(Skip::ForwardHeader));
+                start = divider.end;
                 unquote_forward(&mut lines[start..]);
                 continue;
             }
         };
-        reasons[seam.start..].fill(Some(reason));
+        reasons[divider.start..].fill(Some(reason));
         break;
     }
     reasons
@@ -110,7 +110,7 @@ fn set_aside_quotes(lines: &[String], range: Range<usize>, reasons: &mut Reasons
             reasons[at] = Some(Skip::History);
             let introduces = |last: &usize| reasons[*last].is_none() && lines[*last].trim_end().ends_with([':', '：']);
             if let Some(last) = previous.filter(introduces) {
-                let is_wrapped = last > 0 && seam::attribution(&lines[last - 1..]) == Some(2);
+                let is_wrapped = last > 0 && divider::attribution(&lines[last - 1..]) == Some(2);
                 reasons[last - usize::from(is_wrapped)..=last].fill(Some(Skip::History));
             }
         }
@@ -133,13 +133,13 @@ mod tests {
 
     #[test]
     fn a_forward_is_the_list_unless_the_sender_has_one() {
-        for (seam, is_reply, has_own_links, expected) in [
+        for (divider, is_reply, has_own_links, expected) in [
             ("On Monday, A wrote:", true, false, Below::History),
             ("On Monday, A wrote:", false, false, Below::TheList),
             ("On Monday, A wrote:", false, true, Below::EarlierMail),
             ("----- Message transmis -----", true, false, Below::TheList),
         ] {
-            assert_eq!(what_is_below(seam, is_reply, has_own_links), expected, "{seam}");
+            assert_eq!(what_is_below(divider, is_reply, has_own_links), expected, "{divider}");
         }
     }
 }

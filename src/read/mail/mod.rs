@@ -1,11 +1,11 @@
 //! A mail as clients and gateways write it: the text that its sender typed, and its attachments.
 
+mod divider;
 mod flowed;
 mod gateways;
 mod history;
 mod html_body;
 mod parse;
-mod seam;
 mod subject;
 
 pub use parse::{Parsed, is_mail, parse};

@@ -1,4 +1,4 @@
-//! Finds where an earlier mail begins inside a mail's text.
+//! Finds the divider above an earlier mail inside a mail's text: a marker, a block of headers, or "Sam wrote:".
 //!
 //! Markers and header names are translated, so each client's way is known by its shape, and by words only
 //! where the shape is not enough.
@@ -64,7 +64,7 @@ pub fn next(lines: &[String], from: usize, is_forwarded: bool) -> Option<Range<u
             return Some(start..at + block.length);
         }
         if let Some(length) = attribution(&lines[at..]) {
-            // Text that is quoted with `>` needs no seam, and a reply may go on below it.
+            // Text that is quoted with `>` needs no divider, and a reply may go on below it.
             let below = lines[at + length..].iter().find(|line| !line.trim().is_empty());
             if is_forwarded || !below.is_some_and(|line| is_quoted(line)) {
                 return Some(at..at + length);
@@ -151,7 +151,7 @@ fn continues_addresses(text: &str) -> bool {
     text.contains('@') && !text.contains("://") && matches!(line::parse(text), Line::Prose { .. } | Line::Word(_))
 }
 
-/// Where the seam starts, if the block that follows the lines `above` is a mail's header.
+/// Where the divider starts, if the block that follows the lines `above` is a mail's header.
 fn start_of_headers(lines: &[String], above: Range<usize>, block: &Block) -> Option<usize> {
     if block.names < FEWEST_HEADERS - usize::from(block.has_from) {
         return None;
