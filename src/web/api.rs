@@ -74,13 +74,13 @@ async fn create(
     headers: HeaderMap,
     body: Body,
 ) -> Result<Response, Refusal> {
-    let patience = patience(&headers);
+    let longest_wait = preferred_wait(&headers);
     let Submitted { ticket, watch } = submit(&web, Call { caller, is_from_page: false, headers, body }).await?;
-    let Some(patience) = patience else { return Ok(results::accepted(&ticket, false)) };
+    let Some(longest_wait) = longest_wait else { return Ok(results::accepted(&ticket, false)) };
     let Some(watch) = watch else {
-        return results::respond(&web, results::wait_for(&web, &ticket, patience).await?, None).await;
+        return results::respond(&web, results::wait_for(&web, &ticket, longest_wait).await?, None).await;
     };
-    match watch.answered_within(patience).await {
+    match watch.answered_within(longest_wait).await {
         Some(payload) => results::answered(&web, &ticket, payload, None).await,
         None => Ok(results::accepted(&ticket, web.queue.progress_of(ticket.name()).is_some())),
     }
@@ -134,8 +134,8 @@ async fn poll(
         let taken = web.polls.take(task.ticket.name().to_owned(), 1);
         taken.map_err(|wait| Refusal::rate_limited("Poll a task at most once a second.", wait))?;
     }
-    if let Some(patience) = patience(headers).filter(|_| !task.is_answered) {
-        task = results::wait_for(web, &task.ticket, patience).await?;
+    if let Some(longest_wait) = preferred_wait(headers).filter(|_| !task.is_answered) {
+        task = results::wait_for(web, &task.ticket, longest_wait).await?;
     }
     results::respond(web, task, format).await
 }
@@ -160,7 +160,7 @@ fn format_in(query: &str) -> Result<Option<Format>, Refusal> {
 }
 
 /// A preference that does not parse is ignored, as RFC 7240 says.
-fn patience(headers: &HeaderMap) -> Option<Duration> {
+fn preferred_wait(headers: &HeaderMap) -> Option<Duration> {
     let values = headers.get_all("prefer").into_iter().filter_map(|value| value.to_str().ok());
     let mut preferences = values.flat_map(|value| value.split([',', ';'])).filter_map(|one| one.split_once('='));
     let (_, seconds) = preferences.find(|(name, _)| name.trim().eq_ignore_ascii_case("wait"))?;

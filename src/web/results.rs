@@ -38,20 +38,20 @@ impl Watch {
         Self(web.waiting.get_or(name, watch::Sender::default))
     }
 
-    pub async fn answered_within(&self, patience: Duration) -> Option<Payload> {
+    pub async fn answered_within(&self, longest_wait: Duration) -> Option<Payload> {
         let mut answer = self.0.subscribe();
-        tokio::time::timeout(patience, answer.wait_for(Option::is_some)).await.ok()?.ok()?.clone()
+        tokio::time::timeout(longest_wait, answer.wait_for(Option::is_some)).await.ok()?.ok()?.clone()
     }
 }
 
-/// The task as it is once it is answered, or when the patience ends.
-pub async fn wait_for(web: &Web, ticket: &Ticket, patience: Duration) -> Result<Task, Refusal> {
+/// The task as it is once it is answered, or after `longest_wait`.
+pub async fn wait_for(web: &Web, ticket: &Ticket, longest_wait: Duration) -> Result<Task, Refusal> {
     let watch = Watch::new(web, ticket.name());
     let task = find(web, &ticket.task_id(), |_| true).await?;
     if task.is_answered {
         return Ok(task);
     }
-    watch.answered_within(patience).await;
+    watch.answered_within(longest_wait).await;
     find(web, &ticket.task_id(), |_| true).await
 }
 
