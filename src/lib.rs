@@ -34,9 +34,9 @@
 //! | `scratch` | Lists and bytes in temporary files. |
 //! | `limits`, `problem`, `front_end`, `note`, `phrase`, `scan` | The budget; what a sender can be told; byte scans. |
 //!
-//! From `answer` down the code is synchronous. Links stream from a reader's thread, in batches,
-//! through the classifier into the tallies and a temporary file, so no link's text stays in
-//! memory: a link costs some tens of bytes, as numbers. Only a mail, Markdown and a workbook's
+//! From `answer` down the code is synchronous. Links stream in batches through three threads: one
+//! reads, one judges and tallies, and one writes to a temporary file. So no link's text stays in
+//! memory, and a link costs some tens of bytes, as numbers. Only a mail, Markdown and a workbook's
 //! strings are held whole.
 
 #![warn(missing_docs)]

@@ -1,6 +1,6 @@
 //! The workbook, streamed row by row into its zip.
 //!
-//! rust_xlsxwriter was rejected: it takes three times as long, and panics when its temporary file meets a full disk.
+//! rust_xlsxwriter was rejected: it is slower, and panics when its temporary file meets a full disk.
 
 use std::io::{self, BufWriter, Seek, Write};
 use std::path::Path;

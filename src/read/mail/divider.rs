@@ -188,7 +188,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn seams_are_found_in_any_language() {
+    fn dividers_are_found_in_any_language() {
         for (text, expected) in [
             ("/a\nOn 07/12/2026 08:00, \"A\" <a@example.org> wrote:\n\n    /old", Some(1..2)),
             ("/a\n07.12.2026, 08:00 пользователь \"A\" <a@example.org> написал:\n/old", Some(1..2)),
