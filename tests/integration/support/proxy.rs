@@ -71,6 +71,7 @@ async fn relay(
     let mut server =
         ends.1.connect("localhost".try_into().unwrap(), TcpStream::connect(("127.0.0.1", upstream)).await?).await?;
     let (mut up, mut down) = (vec![0; 1 << 16], vec![0; 1 << 16]);
+    let mut unfinished = Vec::new();
     loop {
         tokio::select! {
             read = server.read(&mut down) => match read? {
@@ -78,15 +79,21 @@ async fn relay(
                 read => client.write_all(&down[..read]).await?,
             },
             read = client.read(&mut up) => {
-                let bytes = &up[..read?];
-                let command = String::from_utf8_lossy(bytes).lines().next().unwrap_or_default().to_owned();
+                let read = read?;
+                // A client may write one command in several pieces.
+                unfinished.extend_from_slice(&up[..read]);
+                if read > 0 && !unfinished.ends_with(b"\n") {
+                    continue;
+                }
+                let bytes = std::mem::take(&mut unfinished);
+                let command = String::from_utf8_lossy(&bytes).lines().next().unwrap_or_default().to_owned();
                 let spoil = {
                     let mut spoils = spoils.lock().unwrap();
                     spoils.iter().position(|(text, _)| command.contains(text)).map(|at| spoils.remove(at).1)
                 };
                 match spoil {
-                    _ if bytes.is_empty() => return Ok(()),
-                    None => server.write_all(bytes).await?,
+                    _ if read == 0 => return Ok(()),
+                    None => server.write_all(&bytes).await?,
                     Some(Spoil::HangUp) => return Ok(()),
                     Some(Spoil::Silence) => {}
                     Some(Spoil::Answer(answer)) => {
