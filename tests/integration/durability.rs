@@ -198,18 +198,3 @@ fn what_cannot_be_stored_is_not_confirmed() {
     fs::create_dir(service.data().join("payloads")).unwrap();
     assert!(telegram.reply().text.starts_with(FIVE_COUNTS) && body(&rig.reply(SAM)).starts_with(FIVE_COUNTS));
 }
-
-/// The folder holds, for each adapter, one request not yet worked on and one reply not yet sent.
-#[test]
-fn a_data_folder_of_format_1_is_carried_on() {
-    let (telegram, rig) = (Telegram::start(), MailRig::start());
-    let service = rig.configure(telegram.configure(Service::new()));
-    zip::ZipArchive::new(std::io::Cursor::new(fixture("data-format-1.zip"))).unwrap().extract(service.data()).unwrap();
-    let service = service.started();
-    let mut totals = [telegram.reply().text, telegram.reply().text, body(&rig.reply(SAM)), body(&rig.reply(SAM))]
-        .map(|reply| reply.lines().nth(1).unwrap().to_owned());
-    totals.sort();
-    assert_eq!(totals, ["Total links: 30", "Total links: 31", "Total links: 32", "Total links: 33"]);
-    assert_eq!(text(&telegram.next("SendDocument").file.unwrap().1).lines().count(), 31);
-    service.wait_until_idle();
-}

@@ -20,6 +20,7 @@ mod outputs;
 mod page;
 mod routes;
 mod saved_mail;
+mod stored_data;
 mod support;
 mod telegram;
 mod telegram_clients;

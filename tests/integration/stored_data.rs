@@ -1,0 +1,77 @@
+//! Data that a release stored opens whole in every later one.
+
+use serde_json::json;
+use sqlx::{ConnectOptions, Executor};
+
+use crate::support::mail_rig::{MailRig, SAM, body};
+use crate::support::service::Service;
+use crate::support::telegram::{Telegram, USER};
+use crate::support::web::{Api, Call, receive_webhooks};
+use crate::support::*;
+
+/// What the fixtures hold must not expire as they grow old.
+fn with_data_of(name: &str, service: Service) -> Service {
+    zip::ZipArchive::new(std::io::Cursor::new(fixture(name))).unwrap().extract(service.data()).unwrap();
+    service.with("history.keep_days", 100_000)
+}
+
+/// The folder holds, for each adapter, one request not yet worked on and one reply not yet sent.
+#[test]
+fn a_data_folder_of_format_1_is_carried_on() {
+    let (telegram, rig) = (Telegram::start(), MailRig::start());
+    let service = with_data_of("data-format-1.zip", rig.configure(telegram.configure(Service::new()))).started();
+    let replies = [telegram.reply(), telegram.reply()];
+    let mut totals = [replies[0].text.clone(), replies[1].text.clone(), body(&rig.reply(SAM)), body(&rig.reply(SAM))]
+        .map(|reply| reply.lines().nth(1).unwrap().to_owned());
+    totals.sort();
+    assert_eq!(totals, ["Total links: 30", "Total links: 31", "Total links: 32", "Total links: 33"]);
+    assert_eq!(text(&telegram.next("SendDocument").file.unwrap().1).lines().count(), 31);
+    service.wait_until_idle();
+    for reply in &replies {
+        telegram.press(USER, reply, "Whole domain");
+        assert_says(&telegram.reply().text, reply.text.lines().nth(1).unwrap());
+    }
+}
+
+/// A table in the way of its last statements ends the migration as a kill would: with its transaction open.
+#[test]
+fn a_migration_that_ends_halfway_loses_nothing() {
+    let telegram = Telegram::start();
+    let service = with_data_of("data-format-1.zip", telegram.configure(Service::new()));
+    let change = |statement: &'static str| {
+        let database = sqlx::sqlite::SqliteConnectOptions::new().filename(service.data().join("queue.sqlite"));
+        RUNTIME.block_on(async { database.connect().await.unwrap().execute(statement).await.unwrap() });
+    };
+    change("CREATE TABLE tasks_by_month (a)");
+    assert_says(&text(&service.run(&["serve"]).stderr), "cannot migrate");
+    change("DROP TABLE tasks_by_month");
+    let _service = service.started();
+    [telegram.reply(), telegram.reply()].iter().for_each(|reply| assert_says(&reply.text, "Total links: 3"));
+}
+
+/// The folder holds a chat's entry and old host, its reply not yet sent, and its request not yet worked on. It holds
+/// a key's task whose webhook is not yet taken, and one not yet worked on.
+#[test]
+fn a_data_folder_of_format_2_is_carried_on() {
+    let (telegram, api) = (Telegram::start(), Api::new());
+    let (hooks, service) = receive_webhooks(api.configure(telegram.configure(Service::new())));
+    let service = with_data_of("data-format-2.zip", service).with("web.keep_hours", 1_000_000).started();
+    service.wait_until_idle();
+    let mut totals = [telegram.reply(), telegram.reply()].map(|reply| reply.text.lines().nth(1).unwrap().to_owned());
+    totals.sort();
+    assert_eq!(totals, ["Total links: 30", "Total links: 31"]);
+
+    let later = weekly("example.com", 1..4) + "Hyperlink,https://example.com/,https://old.example.org/a,200\n";
+    let reply = telegram.ask(json!({"document": telegram.document("2026-12-14.csv", later)}));
+    assert_says(&reply, "Broken link: 1 fixed, 2 still open, 1 new");
+    assert_says(&reply, "Old host: 0 fixed, 1 still open, 0 new");
+
+    let posted: Vec<serde_json::Value> =
+        hooks.lock().unwrap().calls.iter().map(|(_, body)| body.parse().unwrap()).collect();
+    let csv = |task: &serde_json::Value| api.get(&format!("{}?format=csv", task["_links"]["signed"].as_str().unwrap()));
+    let mut rows: Vec<usize> = posted.iter().map(|task| text(&csv(task).bytes).lines().count() - 1).collect();
+    rows.sort_unstable();
+    assert_eq!(rows, [32, 9000]);
+    let repeated = api.post().header("Idempotency-Key", "first").body(web::request(31)).answer();
+    assert!(posted.iter().any(|task| task["task_id"] == repeated.json["task_id"]));
+}
