@@ -1,0 +1,15 @@
+# Sourced by scripts that need Debian packages. They add to `missing`, and then call install_missing.
+missing=()
+
+install_missing() {
+  if [ ${#missing[@]} -gt 0 ]; then
+    as_root=()
+    [ "$(id -u)" -eq 0 ] || as_root=(sudo -n)
+    echo "Installing ${missing[*]}" >&2
+    if ! { "${as_root[@]}" apt-get update -qq &&
+      "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}"; } >/dev/null; then
+      echo "These Debian packages are needed: sudo apt-get install ${missing[*]}" >&2
+      exit 1
+    fi
+  fi
+}
