@@ -4,6 +4,12 @@ services:
       context: ..
       dockerfile: deploy/Dockerfile
     env_file: linktally.env
+    # For the page and the API, behind a TLS proxy on this machine:
+    #environment:
+    #  LINKTALLY_WEB__ADDRESS: 0.0.0.0
+    #  LINKTALLY_WEB__PORT: 8080
+    #ports:
+    #  - 127.0.0.1:8080:8080
     volumes:
       - data:/var/lib/linktally
     restart: unless-stopped
