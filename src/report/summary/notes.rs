@@ -13,7 +13,7 @@ const NAMED_FILES: usize = 20;
 /// What puts the count in doubt.
 pub fn doubts(report: &Report, answer: &Answer) -> Section {
     let notes = doubts_about(&report.audit).into_iter().chain(passed_over(&answer.passed_over));
-    Section::bullets("Mind", notes)
+    Section::bullets("Keep in mind", notes)
 }
 
 fn doubts_about(audit: &Audit) -> Vec<String> {
@@ -63,10 +63,10 @@ pub fn of_comparison(compared: &Compared, answer: &Answer) -> Vec<Section> {
         let skipped =
             skipped.map(|lines| format!("Skipped {}; count this file alone to see which.", counted(lines, "line")));
         let doubts = wrong_host.into_iter().chain(doubts_about(audit)).chain(skipped);
-        sections.push(Section::bullets(format!("Mind, in the {which} file"), doubts));
+        sections.push(Section::bullets(format!("Keep in mind, in the {which} file"), doubts));
         sections.push(Section { title: format!("Notes on the {which} file"), ..routine(report, answer) });
     }
-    sections.push(Section::bullets("Mind", passed_over(&answer.passed_over)));
+    sections.push(Section::bullets("Keep in mind", passed_over(&answer.passed_over)));
     sections
 }
 
