@@ -124,12 +124,17 @@ pub fn is_lost(cell: &str) -> bool {
     is_date || is_one_of(cell, YES) || has_key(cell, "lost")
 }
 
-/// `404`, `404.0` and `404 Not Found`.
+/// `404`, `404 Not Found`, and a spreadsheet's `404.0` or `4.04E+02`.
 #[inline]
 pub fn status(cell: &str) -> Option<u16> {
     const ABOVE_ANY_STATUS: u16 = 1000;
     let digits = cell.bytes().take_while(u8::is_ascii_digit).count();
-    cell.get(..digits)?.parse().ok().filter(|status| *status < ABOVE_ANY_STATUS)
+    let (whole, rest) = cell.split_at_checked(digits)?;
+    let status = match rest.starts_with('.').then(|| cell.parse::<f32>()) {
+        Some(Ok(number)) => (number.fract() == 0.0).then_some(number as u16),
+        _ => whole.parse().ok(),
+    };
+    status.filter(|status| *status < ABOVE_ANY_STATUS)
 }
 
 pub fn rating(cell: &str) -> Option<u8> {

@@ -16,7 +16,25 @@ use crate::read::typed::trimmed;
 use crate::read::typed::words::is_path;
 use crate::scan::is_same;
 
-const NAMED_TYPES: usize = 8;
+/// The first few distinct values that were not understood, for a note.
+#[derive(Default)]
+struct UnknownValues(Vec<String>);
+
+impl UnknownValues {
+    const KEPT: usize = 8;
+
+    fn add(&mut self, value: &str) {
+        if self.0.len() < Self::KEPT && !self.0.iter().any(|known| known == value) {
+            self.0.push(value.to_owned());
+        }
+    }
+
+    fn mentions(&self) -> Mentions {
+        let mut mentions = Mentions::default();
+        self.0.iter().for_each(|value| mentions.add(value));
+        mentions
+    }
+}
 
 /// What a column's last value meant. Columns such as the type repeat a few values over and over.
 struct Last<T> {
@@ -52,7 +70,8 @@ pub struct Rows<'a, S> {
     is_nofollow: Last<bool>,
     is_lost: Last<bool>,
     bare_words: Mentions,
-    unknown_types: Vec<String>,
+    unknown_types: UnknownValues,
+    unknown_statuses: UnknownValues,
     has_bare_hosts: bool,
     crawl_time: Last<Option<Observed>>,
     crawled_at: Option<Observed>,
@@ -70,7 +89,8 @@ impl<'a, S: Sink> Rows<'a, S> {
             is_nofollow: Last::new(cells::is_nofollow),
             is_lost: Last::new(cells::is_lost),
             bare_words: Mentions::default(),
-            unknown_types: Vec::new(),
+            unknown_types: UnknownValues::default(),
+            unknown_statuses: UnknownValues::default(),
             has_bare_hosts: false,
             crawl_time: Last::new(Observed::in_text),
             crawled_at: None,
@@ -98,7 +118,7 @@ impl<'a, S: Sink> Rows<'a, S> {
         let row_type = cell(layout.row_type);
         let kind = self.kind(row_type);
         let rel = cell(layout.rel);
-        let status = cells::status(cell(layout.status));
+        let status = self.status(cell(layout.status));
         let has_bare_hosts = self.names_bare_hosts(source, url);
         let facts = Facts {
             kind,
@@ -148,13 +168,12 @@ impl<'a, S: Sink> Rows<'a, S> {
     }
 
     pub fn finish(self, rows: u64) -> Reading {
-        let mut unknown = Mentions::default();
-        self.unknown_types.iter().for_each(|row_type| unknown.add(row_type));
         let bare_hosts = "This export leaves the scheme off its URLs, so each was read as starting with a host.";
         let notes = [
             self.has_bare_hosts.then(|| Note::routine(bare_hosts)),
             self.bare_words.doubt("Bare words counted as relative links"),
-            unknown.doubt(match self.layout.unknown_types {
+            self.unknown_statuses.mentions().routine("These are no HTTP statuses, so their links count as having none"),
+            self.unknown_types.mentions().doubt(match self.layout.unknown_types {
                 UnknownTypes::Assets => "Rows of these unknown types were taken for assets",
                 UnknownTypes::Links => "Rows of these unknown types were counted as links",
             }),
@@ -193,6 +212,16 @@ impl<'a, S: Sink> Rows<'a, S> {
     }
 
     #[inline]
+    fn status(&mut self, cell: &str) -> Option<u16> {
+        let status = cells::status(cell);
+        // Xenu gives a negative number to what it did not check.
+        if status.is_none() && !cell.is_empty() && !cell.starts_with('-') && !is_placeholder(cell) {
+            self.unknown_statuses.add(cell);
+        }
+        status
+    }
+
+    #[inline]
     fn kind(&mut self, row_type: &str) -> RowKind {
         let is_backlink = self.layout.shape.evidence == Evidence::Destinations;
         match self.row_type.meaning_of(row_type) {
@@ -201,9 +230,7 @@ impl<'a, S: Sink> Rows<'a, S> {
             RowType::Asset(_) if is_backlink && row_type.eq_ignore_ascii_case("image") => RowKind::Hyperlink,
             RowType::Asset(kind) => kind,
             RowType::Unknown => {
-                if self.unknown_types.len() < NAMED_TYPES && !self.unknown_types.iter().any(|known| known == row_type) {
-                    self.unknown_types.push(row_type.to_owned());
-                }
+                self.unknown_types.add(row_type);
                 match self.layout.unknown_types {
                     UnknownTypes::Assets => RowKind::Other,
                     UnknownTypes::Links => RowKind::Hyperlink,
