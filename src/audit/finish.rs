@@ -15,7 +15,7 @@ use crate::link::{Site, without_fragment};
 use crate::note::Note;
 use crate::phrase::{counted, quote, some_of};
 use crate::problem::{Outcome, Problem};
-use crate::read::{Document, Reading};
+use crate::read::{Document, Kind, Reading};
 use crate::scratch::Records;
 
 const NAMED_TYPES: usize = 8;
@@ -30,7 +30,7 @@ pub fn finish(pass: Pass<'_>, gathered: Gathered<'_>, reading: Reading, sitemaps
     let skipped = skipped.finish()?;
     check_nothing_is_lost(reading.consumed, &totals, skipped.len())?;
     if totals.counts.total() == 0 {
-        return Err(nothing_counted(site, &totals, &skipped)?.into());
+        return Err(nothing_counted(site, pass.document.shape.kind, &totals, &skipped)?.into());
     }
     let mut notes = reading.notes;
     notes.extend(undecoded.doubt("These links hold bytes that are not UTF-8, and were counted with � in their place"));
@@ -101,7 +101,7 @@ fn check_nothing_is_lost(consumed: u64, totals: &Totals, skipped: u64) -> io::Re
     Ok(())
 }
 
-fn nothing_counted(site: &Site, totals: &Totals, skipped: &Records) -> io::Result<Problem> {
+fn nothing_counted(site: &Site, kind: Kind, totals: &Totals, skipped: &Records) -> io::Result<Problem> {
     let mut message = format!("There are no links to count for {}.", quote(site.host()));
     if !totals.left_out.is_empty() {
         let types = some_of(totals.left_out.keys().take(NAMED_TYPES), totals.left_out.len() as u64);
@@ -111,6 +111,9 @@ fn nothing_counted(site: &Site, totals: &Totals, skipped: &Records) -> io::Resul
     if let Some(Skipped { line, text, why }) = skipped.iter()?.next().transpose()? {
         message +=
             &format!(" Skipped {}, such as line {line}, {}: {why}.", counted(skipped.len(), "line"), quote(&text));
+    }
+    if kind == Kind::Rows && skipped.len() == 0 {
+        return Ok(Problem::no_links(message + " The file has no rows."));
     }
     Ok(Problem::no_links(message).with(Remedy::SendLinks))
 }

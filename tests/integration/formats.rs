@@ -92,6 +92,7 @@ fn what_is_unclear_gets_a_message_that_names_the_cause() {
         (br#"{"domain": "example.com", "urls": ["/a", 7]}"#.to_vec(), "Item 2"),
         (br#"{"domain": "example.com", "urls": ["/a", "http://"]}"#.to_vec(), "Item 2"),
         (b"// made by a script\n{\"urls\": [\"/a\"]}".to_vec(), "comment"),
+        (b"Type,Source,Destination\n".to_vec(), "no rows"),
         (b"%PDF-1.7".to_vec(), "PDF"),
         (fixture("formats/bzip2.zip"), "compression that is not read"),
         (fixture("reading/rows-in-quotes.csv"), "whole in quotes"),
@@ -149,4 +150,12 @@ fn files_as_they_are_really_saved_give_the_clean_result() {
     assert_eq!(finding(&changed("formats/lychee.json", "404", "404.0"), "broken"), 1);
     assert_eq!(urls(&report("```\nURL\nhttps://example.com/a\n```\n", &[])), ["https://example.com/a"]);
     assert_says(&report("example.com\n/a,200\n/b,404", &[])["notes"], "add a header row");
+}
+
+#[test]
+fn a_status_is_read_as_a_spreadsheet_writes_it_or_named_in_a_note() {
+    let rows = ["4.04E+02", "404 Not Found", "gone", "gone", "n/a", "-3"].map(|status| format!("/,/a,{status}\n"));
+    let report = report(format!("Source,Destination,Status Code\n{}", rows.concat()), &["--domain", "example.com"]);
+    assert_eq!(finding(&report, "broken"), 2);
+    assert_says(&report["notes"], "count as having none: `gone`.");
 }
