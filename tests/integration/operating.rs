@@ -4,7 +4,7 @@ use std::os::unix::fs::PermissionsExt;
 
 use serde_json::{Value, json};
 
-use crate::support::mail_rig::MailRig;
+use crate::support::mail_rig::{MailRig, SAM, body, mail};
 use crate::support::service::Service;
 use crate::support::telegram::{Fault, TOKEN, Telegram};
 use crate::support::*;
@@ -100,4 +100,21 @@ fn health_follows_the_adapters_and_one_failing_does_not_stop_the_other() {
     let lines: Vec<Value> = service.log().lines().map(|line| serde_json::from_str(line).unwrap()).collect();
     assert!(lines.iter().any(|line| line["fields"]["message"] == "answered" && line["span"]["id"] == 1));
     assert!(!service.log().contains("/pricing"));
+}
+
+#[test]
+fn mail_and_pastes_are_answered_after_a_clock_that_was_ahead() {
+    let (telegram, rig) = (Telegram::start(), MailRig::start());
+    let mut service = rig.configure(telegram.configure(Service::new()));
+    service.set_clock_ahead(10);
+    service.start();
+    let later = chrono::Utc::now() + chrono::Days::new(5);
+    assert!(service.log() > later.format("%F").to_string(), "the clock is not ahead");
+    // A message this long waits for the rest of its paste.
+    telegram.say(&format!("example.com\n{}", "https://example.com/page\n".repeat(160)));
+    telegram.wait_until_confirmed();
+    service.set_clock_ahead(0);
+    rig.send(mail(SAM, FIVE_LINKS));
+    assert_says(&telegram.reply().text, "Total links: 160");
+    assert_says(&body(&rig.reply(SAM)), FIVE_COUNTS);
 }

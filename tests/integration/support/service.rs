@@ -34,6 +34,21 @@ impl Service {
         self.settings.insert(format!("LINKTALLY_{}", key.replace('.', "__").to_uppercase()), value.to_string());
     }
 
+    /// Moves the service's wall clock, while it runs too. Call it once before the start.
+    pub fn set_clock_ahead(&mut self, days: u32) {
+        let (draft, file) = (self.home.path().join("clock.new"), self.home.path().join("clock"));
+        fs::write(&draft, format!("+{days}d\n")).unwrap();
+        fs::rename(draft, &file).unwrap();
+        for (name, value) in [
+            ("LD_PRELOAD", "/usr/$LIB/faketime/libfaketimeMT.so.1"),
+            ("FAKETIME_TIMESTAMP_FILE", file.to_str().unwrap()),
+            ("FAKETIME_NO_CACHE", "1"),
+            ("FAKETIME_DONT_FAKE_MONOTONIC", "1"),
+        ] {
+            self.settings.insert(name.to_owned(), value.to_owned());
+        }
+    }
+
     pub fn started(mut self) -> Self {
         self.start();
         self
