@@ -4,58 +4,56 @@
 
 use std::cmp::Reverse;
 use std::io;
-use std::sync::{Arc, LazyLock};
 
-use askama::Template;
-use resvg::tiny_skia::{Pixmap, Transform};
-use resvg::usvg::{self, fontdb};
-
+use super::canvas::{Align, Canvas, Colour, Pen};
 use super::model::{Report, TrendPoint};
 use crate::audit::{Audit, Depth, Finding, Severity};
 use crate::link::Counts;
-use crate::phrase::{clip, printable};
+use crate::phrase::{clip, counted, printable};
 
 pub const TREND_FROM_ENTRIES: usize = 3;
 const BARS: usize = 7;
-const BAR_WIDTH: u64 = 720;
-const THINNEST_BAR: u64 = 3;
 const LABEL_CHARS: usize = 36;
-const FIRST_PANEL_Y: u64 = 310;
-const ROW_HEIGHT: u64 = 56;
-const PANEL_GAP: u64 = 76;
-const BLUE: &str = "#005a9c";
-const ORANGE: &str = "#e69f00";
-const RED: &str = "#c2362b";
-const GREY: &str = "#8b939c";
 
-static FONTS: LazyLock<Arc<fontdb::Database>> = LazyLock::new(|| {
-    let mut fonts = fontdb::Database::new();
-    for font in [dejavu::sans::regular(), dejavu::sans::bold()] {
-        fonts.load_font_source(fontdb::Source::Binary(Arc::new(font)));
-    }
-    Arc::new(fonts)
-});
+const WIDTH: u32 = 800;
+const MARGIN: u32 = 40;
+const LEFT: Align = Align::Left(MARGIN);
+const RIGHT: Align = Align::Right(WIDTH - MARGIN);
+const BAR_WIDTH: u32 = WIDTH - 2 * MARGIN;
+const BAR_HEIGHT: u32 = 14;
+const THINNEST_BAR: u32 = 3;
+const SITE_Y: u32 = 58;
+const TOTAL_Y: u32 = 96;
+const SPLIT_Y: u32 = 116;
+const SPLIT_HEIGHT: u32 = 52;
+const SIDE_NAME_Y: u32 = 204;
+const SIDE_COUNT_Y: u32 = 238;
+const FIRST_PANEL_Y: u32 = 310;
+const ROW_HEIGHT: u32 = 56;
+const LABEL_ABOVE_BAR: u32 = 10;
+const PANEL_GAP: u32 = 76;
 
-#[derive(Template)]
-#[template(path = "chart.svg", config = "src/report/askama.toml")]
-struct Chart {
-    site: String,
-    counts: Counts,
-    panels: Vec<Panel>,
-    height: u64,
-}
+const BLUE: Colour = [0x00, 0x5a, 0x9c];
+const ORANGE: Colour = [0xe6, 0x9f, 0x00];
+const DARK_ORANGE: Colour = [0x8a, 0x5a, 0x00];
+const RED: Colour = [0xc2, 0x36, 0x2b];
+const GREY: Colour = [0x8b, 0x93, 0x9c];
+const DARK_GREY: Colour = [0x4b, 0x53, 0x5c];
+const INK: Colour = [0x1b, 0x1f, 0x24];
 
-struct Panel {
-    title: &'static str,
-    y: u64,
-    /// Each with its width.
-    bars: Vec<(Bar, u64)>,
-}
+const TEXT: Pen = Pen { size: 27.0, is_bold: false, colour: INK };
+const HEADING: Pen = Pen { is_bold: true, ..TEXT };
+const TITLE: Pen = Pen { size: 30.0, ..HEADING };
+const LABEL: Pen = Pen { size: 25.0, ..TEXT };
+const FIGURE: Pen = Pen { is_bold: true, ..LABEL };
+
+/// A title, and its bars.
+type Panel = (&'static str, Vec<Bar>);
 
 struct Bar {
     label: String,
     figure: u64,
-    colour: &'static str,
+    colour: Colour,
 }
 
 pub fn of_report(report: &Report) -> io::Result<Vec<u8>> {
@@ -70,9 +68,9 @@ pub fn of_trend(site: &str, trend: &[TrendPoint]) -> io::Result<Option<Vec<u8>>>
     trend.last().map(|latest| render(site, latest.counts, by_date(trend))).transpose()
 }
 
-fn by_date(trend: &[TrendPoint]) -> [(&'static str, Vec<Bar>); 2] {
+fn by_date(trend: &[TrendPoint]) -> [Panel; 2] {
     let latest = &trend[trend.len().saturating_sub(BARS)..];
-    let bars = |figure: fn(&TrendPoint) -> u64, colour: &'static str| {
+    let bars = |figure: fn(&TrendPoint) -> u64, colour: Colour| {
         latest
             .iter()
             .map(|point| Bar { label: point.observed_at.date.to_string(), figure: figure(point), colour })
@@ -107,7 +105,7 @@ fn issues(audit: &Audit) -> Vec<Bar> {
     kinds.into_iter().take(BARS).map(bar).collect()
 }
 
-fn hosts(audit: &Audit) -> (&'static str, Vec<Bar>) {
+fn hosts(audit: &Audit) -> Panel {
     let has_sitewide = audit.hosts.iter().any(|host| host.sitewide_links > 0);
     let (title, mut hosts): (&str, Vec<(&str, u64)>) = match &audit.backlinks {
         Some(backlinks) => {
@@ -124,31 +122,45 @@ fn hosts(audit: &Audit) -> (&'static str, Vec<Bar>) {
     (title, hosts.into_iter().take(BARS).map(bar).collect())
 }
 
-fn render(
-    site: &str,
-    counts: Counts,
-    panels: impl IntoIterator<Item = (&'static str, Vec<Bar>)>,
-) -> io::Result<Vec<u8>> {
-    let mut chart =
-        Chart { site: printable(&clip(site, LABEL_CHARS)), counts, panels: Vec::new(), height: FIRST_PANEL_Y };
-    for (title, bars) in panels.into_iter().filter(|(_, bars)| !bars.is_empty()) {
-        let most = bars.iter().map(|bar| bar.figure).max().unwrap_or_default().max(1);
-        let with_width = |bar: Bar| {
-            let width = (bar.figure * BAR_WIDTH / most).max(THINNEST_BAR);
-            (bar, width)
-        };
-        let y = chart.height;
-        chart.height += ROW_HEIGHT * bars.len() as u64 + PANEL_GAP;
-        chart.panels.push(Panel { title, y, bars: bars.into_iter().map(with_width).collect() });
+fn render(site: &str, counts: Counts, panels: impl IntoIterator<Item = Panel>) -> io::Result<Vec<u8>> {
+    let panels: Vec<Panel> = panels.into_iter().filter(|(_, bars)| !bars.is_empty()).collect();
+    let height_of = |(_, bars): &Panel| ROW_HEIGHT * bars.len() as u32 + PANEL_GAP;
+    let height = FIRST_PANEL_Y + panels.iter().map(height_of).sum::<u32>() - PANEL_GAP / 2;
+    let mut canvas = Canvas::new(WIDTH, height)?;
+    draw_totals(&mut canvas, site, counts);
+    let mut y = FIRST_PANEL_Y;
+    for panel in &panels {
+        draw_panel(&mut canvas, y, panel);
+        y += height_of(panel);
     }
-    chart.height -= PANEL_GAP / 2;
-    let fonts = usvg::FontdbResolver::new(|| Arc::clone(&FONTS));
-    let resolvers = usvg::Resolvers { font: &fonts, ..usvg::Resolvers::default() };
-    let svg = chart.render().map_err(io::Error::other)?;
-    let tree = usvg::Tree::from_str(&svg, &usvg::Options::default(), &resolvers).map_err(io::Error::other)?;
-    let size = tree.size().to_int_size();
-    let mut pixels =
-        Pixmap::new(size.width(), size.height()).ok_or_else(|| io::Error::other("the chart has no size"))?;
-    resvg::render(&tree, Transform::identity(), &mut pixels.as_mut());
-    pixels.encode_png().map_err(io::Error::other)
+    canvas.to_png()
+}
+
+fn draw_totals(canvas: &mut Canvas, site: &str, counts: Counts) {
+    canvas.text(LEFT, SITE_Y, TITLE, &printable(&clip(site, LABEL_CHARS)));
+    canvas.text(LEFT, TOTAL_Y, Pen { colour: DARK_GREY, ..TEXT }, &counted(counts.total(), "link"));
+    canvas.rectangle((MARGIN, SPLIT_Y), (BAR_WIDTH, SPLIT_HEIGHT), ORANGE);
+    canvas.rectangle((MARGIN, SPLIT_Y), (bar_width(counts.internal, counts.total()), SPLIT_HEIGHT), BLUE);
+    for (side, name, colour, links, ratio) in [
+        (LEFT, "Internal", BLUE, counts.internal, counts.internal_ratio()),
+        (RIGHT, "External", DARK_ORANGE, counts.external, counts.external_ratio()),
+    ] {
+        canvas.text(side, SIDE_NAME_Y, Pen { colour, ..HEADING }, name);
+        canvas.text(side, SIDE_COUNT_Y, TEXT, &format!("{links} ({:.1}%)", ratio * 100.0));
+    }
+}
+
+fn draw_panel(canvas: &mut Canvas, top: u32, (title, bars): &Panel) {
+    canvas.text(LEFT, top, HEADING, title);
+    let most = bars.iter().map(|bar| bar.figure).max().unwrap_or_default();
+    for (row, bar) in (1..).zip(bars) {
+        let y = top + row * ROW_HEIGHT;
+        canvas.text(LEFT, y - LABEL_ABOVE_BAR, LABEL, &bar.label);
+        canvas.text(RIGHT, y - LABEL_ABOVE_BAR, FIGURE, &bar.figure.to_string());
+        canvas.rectangle((MARGIN, y), (bar_width(bar.figure, most).max(THINNEST_BAR), BAR_HEIGHT), bar.colour);
+    }
+}
+
+fn bar_width(part: u64, whole: u64) -> u32 {
+    (part * u64::from(BAR_WIDTH) / whole.max(1)) as u32
 }

@@ -4,6 +4,7 @@
 
 mod attachments;
 mod breakdown;
+mod canvas;
 mod cell;
 pub mod chart;
 mod csv;

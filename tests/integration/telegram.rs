@@ -28,10 +28,13 @@ fn a_long_breakdown_comes_whole_as_a_file_with_a_chart() {
     assert!(name.starts_with("example.com-20") && name.ends_with("-links.csv"), "{name}");
     assert_eq!(text(&csv).lines().count(), 401);
 
-    let chart = resvg::tiny_skia::Pixmap::decode_png(&telegram.next("SendPhoto").file.unwrap().1).unwrap();
-    let is_blue = |x: &u32| chart.pixel(*x, 140).unwrap().red() == 0;
-    assert_eq!((40..760).filter(is_blue).count(), 720 * 3 / 4);
-    assert!((40..200).any(|x| chart.pixel(x, 50).unwrap().red() < 100), "the title is not drawn");
+    let photo = std::io::Cursor::new(telegram.next("SendPhoto").file.unwrap().1);
+    let mut chart = png::Decoder::new(photo).read_info().unwrap();
+    let mut pixels = vec![0; chart.output_buffer_size().unwrap()];
+    let row_bytes = chart.next_frame(&mut pixels).unwrap().line_size;
+    let red = |x: usize, y: usize| pixels[y * row_bytes + 3 * x];
+    assert_eq!((40..760).filter(|x| red(*x, 140) == 0).count(), 720 * 3 / 4);
+    assert!((40..200).any(|x| red(x, 50) < 100), "the title is not drawn");
 }
 
 #[test]
