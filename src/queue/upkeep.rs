@@ -1,4 +1,4 @@
-//! Recovery after a crash or a step of the clock, and deletion on time.
+//! Recovery after a crash or a step of the clock, deletion on time, and giving memory back.
 
 use std::collections::HashSet;
 use std::path::Path;
@@ -36,10 +36,20 @@ pub async fn sweep_regularly(queue: Queue) {
         if let Err(error) = sweep(&queue, now() < last_sweep + millis(SWEEP_EVERY) - SECOND).await {
             tracing::error!("cannot delete old payloads: {error:#}");
         }
+        give_memory_back();
         last_sweep = now();
         if !queue.pause(SWEEP_EVERY).await {
             return;
         }
+    }
+}
+
+/// glibc keeps what a large request freed, for each thread, until it is asked for it.
+fn give_memory_back() {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    // SAFETY: it takes no pointer, and may be called from any thread at any time.
+    unsafe {
+        libc::malloc_trim(0);
     }
 }
 
