@@ -21,6 +21,11 @@ impl Key {
     pub fn with(self, text: &str) -> Self {
         Self(xxhash_rust::xxh3::xxh3_64_with_seed(text.as_bytes(), self.0))
     }
+
+    /// Which of so many equal parts of all keys it falls into. A greater key never falls into an earlier one.
+    pub fn part_among(self, parts: usize) -> usize {
+        ((u128::from(self.0) * parts as u128) >> u64::BITS) as usize
+    }
 }
 
 /// Numbers keys from 0 in the order of their first appearance, at about 20 bytes each.

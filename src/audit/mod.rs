@@ -13,6 +13,7 @@ mod ids;
 mod issues;
 mod job;
 mod judge;
+mod key_set;
 mod outbound;
 mod page_findings;
 mod pages;

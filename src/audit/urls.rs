@@ -5,6 +5,7 @@ use foldhash::{HashMap, HashSet};
 use super::graph::Edge;
 use super::ids::{Key, Numbering};
 use super::judge::Link;
+use super::key_set::KeySet;
 use crate::link::{Resolved, without_fragment};
 use crate::read::RowKind;
 
@@ -33,8 +34,8 @@ pub struct Urls {
     /// Each hyperlink within the site, from the number of its page to that of its URL.
     edges: Vec<Edge>,
     waiting: Vec<Mention>,
-    /// Destinations with neither a status nor a page, as in a list, need no number. Sorted once all are in.
-    bare: Vec<Key>,
+    /// Destinations with neither a status nor a page, as in a list, need no number.
+    bare: KeySet,
 }
 
 /// A destination on the site that has no number yet.
@@ -72,7 +73,7 @@ impl Urls {
         }
         let status = if link.is_missing { MISSING } else { facts.status.unwrap_or_default() };
         if status == 0 && page.is_none() {
-            return self.bare.push(Key::of(link.target));
+            return self.bare.add(Key::of(link.target));
         }
         self.waiting.push(Mention { url: Key::of(link.target), status, page, is_followed: !facts.is_nofollow });
         if self.waiting.len() == NUMBERED_AT_ONCE {
@@ -96,8 +97,7 @@ impl Urls {
     /// Follows the last row.
     pub(super) fn finish(&mut self) -> Vec<Edge> {
         self.number_the_waiting();
-        self.bare.sort_unstable();
-        self.bare.dedup();
+        self.bare.finish();
         std::mem::take(&mut self.edges)
     }
 
@@ -177,7 +177,7 @@ impl Urls {
         let end = end.map_or(start.as_str(), |end| &end.url);
         let is_new = !end.is_empty() && end != link;
         Suggestion {
-            url: is_new.then(|| format!("{end}{fragment}")),
+            url: is_new.then(|| [end, fragment].concat()),
             is_seen: is_new && self.is_sound(Key::of(end)),
             is_loop: false,
         }
@@ -186,9 +186,12 @@ impl Urls {
     /// Takes or drops a closing slash if only that form is known.
     fn known_form(&self, url: &str) -> String {
         let is_known = |url: &str| self.holds(Key::of(url)) || self.has_redirect(Key::of(url));
+        if is_known(url) {
+            return url.to_owned();
+        }
         let (path, query) = url.split_at(url.find('?').unwrap_or(url.len()));
-        let other = path.strip_suffix('/').map_or_else(|| format!("{path}/{query}"), |path| format!("{path}{query}"));
-        if !is_known(url) && is_known(&other) { other } else { url.to_owned() }
+        let other = path.strip_suffix('/').map_or_else(|| [path, "/", query].concat(), |path| [path, query].concat());
+        if is_known(&other) { other } else { url.to_owned() }
     }
 
     fn is_sound(&self, url: Key) -> bool {
@@ -197,7 +200,7 @@ impl Urls {
     }
 
     fn holds(&self, url: Key) -> bool {
-        self.number(url).is_some() || self.bare.binary_search(&url).is_ok()
+        self.number(url).is_some() || self.bare.contains(url)
     }
 }
 
