@@ -1,6 +1,9 @@
 //! One JSON object on one line for each report, comparison or failure.
 
-use std::io::{self, Write};
+use std::fs::File;
+use std::io::{self, BufWriter, Seek, Write};
+use std::path::Path;
+use std::thread;
 
 use indexmap::IndexMap;
 use serde::Serialize;
@@ -13,6 +16,8 @@ use crate::front_end::FrontEnd;
 use crate::link::{Counts, Direction, Form};
 use crate::note::Note;
 use crate::read::Observed;
+
+const BUFFER_BYTES: usize = 1 << 16;
 
 pub fn write(answer: &Answer, out: &mut impl Write) -> io::Result<()> {
     write_objects(answer, b"\n", out)?;
@@ -27,11 +32,24 @@ pub fn write_array(answer: &Answer, out: &mut impl Write) -> io::Result<()> {
 }
 
 /// Completes a file that holds a lone report's breakdown, whose `links` so come first.
-pub fn write_after_links(report: &Report, answer: &Answer, out: &mut impl Write) -> io::Result<()> {
+///
+/// The fixes may be as many as the issues, so another thread writes them meanwhile.
+pub fn write_after_links(report: &Report, answer: &Answer, out: &mut impl Write, scratch: &Path) -> io::Result<()> {
+    let write_fixes_aside = || {
+        let mut file = BufWriter::with_capacity(BUFFER_BYTES, tempfile::tempfile_in(scratch)?);
+        Object { out: &mut file }.fixes(report)?;
+        file.rewind()?;
+        Ok::<File, io::Error>(file.into_inner()?)
+    };
     let opening = serde_json::to_vec(&opening(report))?;
     out.write_all(b"],")?;
     out.write_all(&opening[1..opening.len() - 1])?;
-    write_members(report, &passed_over(answer), false, &mut Object { out })?;
+    let mut fixes = thread::scope(|scope| {
+        let fixes = thread::Builder::new().spawn_scoped(scope, write_fixes_aside)?;
+        write_members(report, &passed_over(answer), &mut Object { out })?;
+        fixes.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+    })?;
+    io::copy(&mut fixes, out)?;
     out.write_all(b"}\n")
 }
 
@@ -109,8 +127,9 @@ fn opening(report: &Report) -> Opening<'_> {
 
 fn write_report(report: &Report, passed_over: &[Value], is_summary: bool, out: &mut impl Write) -> io::Result<()> {
     let mut object = Object::starting_with(&opening(report), out)?;
-    write_members(report, passed_over, is_summary, &mut object)?;
+    write_members(report, passed_over, &mut object)?;
     if !is_summary {
+        object.fixes(report)?;
         object.out.write_all(b",\"links\":[")?;
         report.breakdown.bytes.copy_to(TOP_OF_JSON.len(), object.out)?;
         object.out.write_all(b"]")?;
@@ -118,13 +137,8 @@ fn write_report(report: &Report, passed_over: &[Value], is_summary: bool, out: &
     object.end()
 }
 
-/// All but the opening and the links.
-fn write_members(
-    report: &Report,
-    passed_over: &[Value],
-    is_summary: bool,
-    object: &mut Object<'_, impl Write>,
-) -> io::Result<()> {
+/// All but the opening, the fixes and the links.
+fn write_members(report: &Report, passed_over: &[Value], object: &mut Object<'_, impl Write>) -> io::Result<()> {
     let (audit, totals) = (&report.audit, &report.audit.totals);
     let by_form =
         |count: fn(Counts) -> u64| IndexMap::from(Form::ALL.map(|form| (form.as_str(), count(totals.form(form)))));
@@ -146,11 +160,7 @@ fn write_members(
     object.value("passed_over", &passed_over)?;
     object.value("hosts", &audit.hosts)?;
     object.array("pages", audit.pages.counted().map(|(page, counts)| Ok(balance(Some(page), counts))))?;
-    object.array("skipped", audit.skipped()?)?;
-    if !is_summary {
-        object.array("fixes", audit.fixes()?.map(|fix| fix.map(ShownFix)))?;
-    }
-    Ok(())
+    object.array("skipped", audit.skipped()?)
 }
 
 #[derive(Serialize)]
@@ -257,6 +267,10 @@ impl<'a, W: Write> Object<'a, W> {
             serde_json::to_writer(&mut *self.out, &item?)?;
         }
         self.out.write_all(b"]")
+    }
+
+    fn fixes(&mut self, report: &Report) -> io::Result<()> {
+        self.array("fixes", report.audit.fixes()?.map(|fix| fix.map(ShownFix)))
     }
 
     fn progress(&mut self, progress: &Progress) -> io::Result<()> {

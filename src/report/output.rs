@@ -33,7 +33,7 @@ pub fn save(answer: &Answer, format: Format, path: &Path, scratch: &Path) -> io:
             if only.audit.totals.counts.total() >= MANY_LINKS && link_breakdown(only, path).is_some() =>
         {
             let mut out = BufWriter::with_capacity(BUFFER_BYTES, File::options().append(true).open(path)?);
-            json::write_after_links(only, answer, &mut out)?;
+            json::write_after_links(only, answer, &mut out, scratch)?;
             return out.flush();
         }
         _ => {}

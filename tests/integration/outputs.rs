@@ -58,3 +58,14 @@ fn control_characters_reach_json_but_not_the_terminal() {
     assert_eq!(urls(&report(&request, &[])), [link]);
     assert_says(&text(&run(&["count"], &request).stdout), "/a\u{fffd}[2J\u{fffd}b");
 }
+
+#[test]
+fn a_large_json_file_holds_what_standard_output_does() {
+    let input = list(100_000) + "\n/a?utm_source=b\nno link";
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("links.json");
+    assert!(run(&["count", "--output", path.to_str().unwrap()], &input).status.success());
+    let saved: Value = serde_json::from_slice(&std::fs::read(path).unwrap()).unwrap();
+    assert_eq!(saved["fixes"][0]["finding"], "tracking_parameters");
+    assert!(saved == report(input, &[]));
+}
