@@ -122,33 +122,19 @@ fn findings(answer: &Answer) -> Sheet<'_> {
 
 pub fn issues(answer: &Answer) -> Sheet<'_> {
     let cells = |issue: Issue| {
-        let Issue {
-            finding,
-            severity,
-            url,
-            status,
-            references,
-            pages,
-            sitewide,
-            position,
-            suggested,
-            suggested_seen,
-            ..
-        } = issue;
-        let (status, advice) = (status.map(u64::from), finding.definition().advice);
         row![
-            finding.code(),
-            severity,
-            url,
-            status,
-            references,
-            pages,
-            sitewide,
-            position,
-            suggested,
-            suggested_seen,
+            issue.finding.code(),
+            issue.severity,
+            issue.url,
+            issue.status.map(u64::from),
+            issue.references,
+            issue.pages,
+            issue.sitewide,
+            issue.position,
+            issue.suggested,
+            issue.suggested_seen,
             issue.first_page,
-            advice
+            issue.finding.definition().advice
         ]
     };
     let columns = &[
