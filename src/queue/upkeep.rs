@@ -33,11 +33,14 @@ pub async fn recover(store: &Store) -> anyhow::Result<()> {
 pub async fn sweep_regularly(queue: Queue) {
     let mut last_sweep = now();
     loop {
-        if let Err(error) = sweep(&queue, now() < last_sweep + millis(SWEEP_EVERY) - SECOND).await {
+        // One reading, or a step during the sweep would go unseen.
+        let this_sweep = now();
+        let has_clock_gone_back = this_sweep < last_sweep + millis(SWEEP_EVERY) - SECOND;
+        if let Err(error) = sweep(&queue, has_clock_gone_back).await {
             tracing::error!("cannot delete old payloads: {error:#}");
         }
         give_memory_back();
-        last_sweep = now();
+        last_sweep = this_sweep;
         if !queue.pause(SWEEP_EVERY).await {
             return;
         }
@@ -66,9 +69,15 @@ async fn follow_the_clock(store: &Store) -> sqlx::Result<()> {
     .map(drop)
 }
 
+/// The clock may also go ahead and come back between two sweeps.
+async fn waits_from_the_future(store: &Store) -> sqlx::Result<bool> {
+    let any = sqlx::query_scalar("SELECT EXISTS (SELECT 1 FROM requests WHERE state = 'waiting' AND received_at > ?)");
+    any.bind(now() + SECOND).fetch_one(&store.database).await
+}
+
 async fn sweep(queue: &Queue, has_clock_gone_back: bool) -> anyhow::Result<()> {
     let store = &queue.store;
-    if has_clock_gone_back {
+    if has_clock_gone_back || waits_from_the_future(store).await? {
         follow_the_clock(store).await?;
     }
     while delete_expired_payloads(queue).await? {}
