@@ -57,7 +57,8 @@ fn a_stuck_chat_delays_no_other_and_a_blocked_one_can_be_retried() {
         &eventually("the failure", || Some(service.queue()).filter(|queue| queue.contains("failed"))),
         "blocked by the user",
     );
-    telegram.world().chat_faults.clear();
+    // Chat 1 stays stuck, since its first send may still be waiting for its turn.
+    telegram.world().chat_faults.remove(&2);
     assert!(service.run(&["queue", "retry"]).status.success());
     assert_eq!(telegram.reply().fields["chat_id"], 2);
 }
