@@ -3,7 +3,7 @@
 use super::adapter::{Composed, Handover, Job};
 use super::context::{Event, Queue};
 use super::tasks;
-use super::terms::{Channel, ReplyKind};
+use super::terms::Channel;
 use crate::history::Changes;
 use crate::store::{Connection, DAY, HOUR, Store, now};
 
@@ -21,23 +21,19 @@ pub struct Part {
 
 /// Commits the reply's parts together with the end of the work, and with what it adds to history.
 pub async fn complete(queue: &Queue, channel: Channel, job: &Job, composed: &Composed) -> sqlx::Result<()> {
-    let is_done = composed.parts.is_empty() && composed.kind != ReplyKind::Apology;
     let mut transaction = queue.store.begin().await?;
     job.payload.save(&mut transaction).await?;
     sqlx::query(
-        "UPDATE requests SET state = iif(?4, 'done', 'sending'), finished_at = iif(?4, ?2, NULL), reply = ?1, answered_at = ?2, setbacks = 0,
+        "UPDATE requests SET state = 'sending', reply = ?1, answered_at = ?2, setbacks = 0,
              last_error = iif(?1 = 'apology', coalesce(last_error, 'the service died while working on it'), NULL)
          WHERE id = ?3",
     )
     .bind(composed.kind)
     .bind(now())
     .bind(job.id)
-    .bind(is_done)
     .execute(&mut *transaction)
     .await?;
-    if !is_done {
-        add_parts(&mut transaction, job.id, &composed.parts).await?;
-    }
+    add_parts(&mut transaction, job.id, &composed.parts).await?;
     if let Some(failure) = &composed.failure {
         let fail = sqlx::query("UPDATE requests SET state = 'failed', reply = NULL, last_error = ? WHERE id = ?");
         fail.bind(failure).bind(job.id).execute(&mut *transaction).await?;
