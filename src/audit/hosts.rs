@@ -48,14 +48,14 @@ pub struct Hosts<'a> {
     site: &'a Site,
     old: Vec<String>,
     entries: IndexMap<Box<str>, Entry, RandomState>,
-    /// The pages of each host that has several, with repeats. Until they are counted, its entry has 0.
-    pages: Vec<(Key, HostId)>,
+    /// Each page that was a host's last, until another linked to it. A page may stand here several times.
+    earlier_pages: Vec<(Key, HostId)>,
 }
 
 impl<'a> Hosts<'a> {
     pub fn new(site: &'a Site, old: &[String]) -> Self {
         let old = old.iter().flat_map(|old| host::www_twin(old).into_iter().chain([old.clone()])).collect();
-        let mut hosts = Self { site, old, entries: IndexMap::default(), pages: Vec::new() };
+        let mut hosts = Self { site, old, entries: IndexMap::default(), earlier_pages: Vec::new() };
         hosts.insert(site.host(), Traits::plain(Reason::SameHost));
         hosts
     }
@@ -83,21 +83,23 @@ impl<'a> Hosts<'a> {
         if entry.links == 0 {
             entry.pages = 1;
         } else if page != entry.last_page {
-            if std::mem::take(&mut entry.pages) == 1 {
-                self.pages.push((entry.last_page, host));
-            }
-            self.pages.push((page, host));
+            self.earlier_pages.push((entry.last_page, host));
         }
         entry.last_page = page;
         entry.links = entry.links.saturating_add(1);
     }
 
-    /// Follows the last row.
+    /// Follows the last row. Until then, only the last page of each host is counted.
     pub fn count_pages(&mut self) {
-        let mut pages = std::mem::take(&mut self.pages);
+        let mut pages = std::mem::take(&mut self.earlier_pages);
         pages.sort_unstable();
         pages.dedup();
-        pages.iter().for_each(|(_, host)| self.entries[host.0 as usize].pages += 1);
+        for (page, host) in pages {
+            let entry = &mut self.entries[host.0 as usize];
+            if page != entry.last_page {
+                entry.pages += 1;
+            }
+        }
     }
 
     pub fn pages_of(&self, host: HostId) -> u64 {
