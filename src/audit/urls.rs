@@ -196,7 +196,10 @@ impl Urls {
 
     fn is_sound(&self, url: Key) -> bool {
         const FIRST_ERROR: u16 = 400;
-        self.holds(url) && self.number(url).is_none_or(|number| self.statuses[number as usize] < FIRST_ERROR)
+        match self.number(url) {
+            Some(number) => self.statuses[number as usize] < FIRST_ERROR,
+            None => self.bare.contains(url),
+        }
     }
 
     fn holds(&self, url: Key) -> bool {
