@@ -30,6 +30,11 @@ pub async fn find_signed(web: &Web, task_id: &str, secret: &str) -> Result<Task,
     find(web, task_id, |task| task.ticket.has_secret(secret)).await
 }
 
+/// For a caller who is already known to hold the ticket.
+async fn task_of(web: &Web, ticket: &Ticket) -> Result<Task, Refusal> {
+    find(web, &ticket.task_id(), |_| true).await
+}
+
 /// Hears of a task's answer from the moment that it is made.
 pub struct Watch(Arc<watch::Sender<Option<Payload>>>);
 
@@ -47,12 +52,12 @@ impl Watch {
 /// The task as it is once it is answered, or after `longest_wait`.
 pub async fn wait_for(web: &Web, ticket: &Ticket, longest_wait: Duration) -> Result<Task, Refusal> {
     let watch = Watch::new(web, ticket.name());
-    let task = find(web, &ticket.task_id(), |_| true).await?;
+    let task = task_of(web, ticket).await?;
     if task.is_answered {
         return Ok(task);
     }
     watch.answered_within(longest_wait).await;
-    find(web, &ticket.task_id(), |_| true).await
+    task_of(web, ticket).await
 }
 
 pub async fn payload_of(web: &Web, task: &Task) -> sqlx::Result<Payload> {
@@ -99,7 +104,10 @@ pub async fn file(web: &Shared, ticket: &Ticket, payload: Payload, output: Outpu
     let blob = match payload.get(&output.file()) {
         Some(blob) => blob,
         // A caller who hangs up must not leave the work running outside the pool.
-        None => tokio::spawn(render(web.clone(), find(web, &ticket.task_id(), |_| true).await?, output)).await??,
+        None => {
+            let task = task_of(web, ticket).await?;
+            tokio::spawn(render(web.clone(), task, output)).await??
+        }
     };
     let (bytes, body) = match &blob {
         Blob::Memory(bytes) => (bytes.len() as u64, Body::from(bytes.to_vec())),
