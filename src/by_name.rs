@@ -23,6 +23,7 @@ impl<T> ByName<T> {
         if let Some(held) = values.get(name).and_then(Weak::upgrade) {
             return held;
         }
+        // Only when the map would grow, or each new name would cost a walk through all.
         if values.len() == values.capacity() {
             values.retain(|_, value| value.strong_count() > 0);
         }

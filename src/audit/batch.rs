@@ -34,6 +34,7 @@ impl Texts {
 
     #[inline]
     fn get(&self, span: Span) -> &str {
+        // Most fields are empty, and are spared the checks of their bounds.
         if span.end == 0 {
             return self.0.get(..0).unwrap_or_default();
         }

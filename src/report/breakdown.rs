@@ -137,11 +137,12 @@ impl BreakdownWriter {
 
     #[cold]
     fn note_early_link(&mut self, link: &CountedLink<'_>) -> io::Result<()> {
-        if self.first_lines.is_empty() && self.encoding == Encoding::Csv {
-            self.bytes.tail()?.extend(top_of_csv());
-        }
-        if self.first_lines.is_empty() && self.encoding == Encoding::Json {
-            self.bytes.tail()?.extend(TOP_OF_JSON);
+        if self.first_lines.is_empty() {
+            match self.encoding {
+                Encoding::Csv => self.bytes.tail()?.extend(top_of_csv()),
+                Encoding::Json => self.bytes.tail()?.extend(TOP_OF_JSON),
+                _ => {}
+            }
         }
         let mut line = Vec::new();
         write_text(&mut line, link);

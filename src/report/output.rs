@@ -27,17 +27,25 @@ pub fn write(answer: &Answer, format: Format, out: &mut impl Write, scratch: &Pa
 
 /// Writes the file at `path`, or to the device or pipe that is there.
 pub fn save(answer: &Answer, format: Format, path: &Path, scratch: &Path) -> io::Result<()> {
-    match (format, answer.results.as_slice()) {
-        (Format::Csv, [Ok(only)]) if link_breakdown(only, path).is_some() => return Ok(()),
-        (Format::Json, [Ok(only)])
-            if only.audit.totals.counts.total() >= MANY_LINKS && link_breakdown(only, path).is_some() =>
-        {
-            let mut out = BufWriter::with_capacity(BUFFER_BYTES, File::options().append(true).open(path)?);
-            json::write_after_links(only, answer, &mut out, scratch)?;
-            return out.flush();
-        }
-        _ => {}
+    let [Ok(only)] = answer.results.as_slice() else { return create(answer, format, path, scratch) };
+    let starts_with_breakdown = match format {
+        Format::Csv => true,
+        Format::Json => only.audit.totals.counts.total() >= MANY_LINKS,
+        _ => false,
+    };
+    let is_linked = starts_with_breakdown && link_breakdown(only, path).is_some();
+    if !is_linked {
+        return create(answer, format, path, scratch);
     }
+    if format == Format::Json {
+        let mut out = BufWriter::with_capacity(BUFFER_BYTES, File::options().append(true).open(path)?);
+        json::write_after_links(only, answer, &mut out, scratch)?;
+        out.flush()?;
+    }
+    Ok(())
+}
+
+fn create(answer: &Answer, format: Format, path: &Path, scratch: &Path) -> io::Result<()> {
     write_file(answer, format, &mut File::create(path)?, scratch)
 }
 

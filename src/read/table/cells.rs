@@ -130,9 +130,10 @@ pub fn status(cell: &str) -> Option<u16> {
     const ABOVE_ANY_STATUS: u16 = 1000;
     let digits = cell.bytes().take_while(u8::is_ascii_digit).count();
     let (whole, rest) = cell.split_at_checked(digits)?;
-    let status = match rest.starts_with('.').then(|| cell.parse::<f32>()) {
-        Some(Ok(number)) => (number.fract() == 0.0).then_some(number as u16),
-        _ => whole.parse().ok(),
+    let decimal: Option<f32> = if rest.starts_with('.') { cell.parse().ok() } else { None };
+    let status = match decimal {
+        Some(number) => (number.fract() == 0.0).then_some(number as u16),
+        None => whole.parse().ok(),
     };
     status.filter(|status| *status < ABOVE_ANY_STATUS)
 }

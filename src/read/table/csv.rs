@@ -54,9 +54,8 @@ impl<'a> CsvRows<'a> {
             return Ok(None);
         }
         let line = self.lines.number();
-        let text = if split_in_place(self.lines.text().as_bytes(), self.separator, &self.separators, &mut self.fields)
-            .is_some()
-        {
+        let split = split_in_place(self.lines.text().as_bytes(), self.separator, &self.separators, &mut self.fields);
+        let text = if split.is_some() {
             self.lines.text()
         } else {
             self.unescape(line)?;
