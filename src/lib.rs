@@ -26,8 +26,9 @@
 //! | `history` | Each site's earlier reports, `history` and `forget`. |
 //! | `store` | The data folder, the database and its migrations, and backups. |
 //! | `by_name`, `metrics`, `mutex`, `outgoing`, `string_list` | Shared values; counters and liveness; locks; HTTP clients; lists in settings. |
+//! | `reply` | What only bots send: cards, attachments, the chart and mail HTML. |
 //! | `answer` | A request in, reports out: the one door for every front end. |
-//! | `report` | Summary, chart, CSV, JSON, xlsx, the HTML report and mail HTML. |
+//! | `report` | Summary, CSV, JSON, xlsx and the HTML report. |
 //! | `audit` | Tallies by host and page, findings, comparison. |
 //! | `read` | Bytes to raw links: typed text, tables, JSON, HTML, sitemaps, archives, mail. |
 //! | `link` | Site, scope and verdict. |
@@ -58,6 +59,7 @@ mod phrase;
 mod problem;
 mod queue;
 mod read;
+mod reply;
 mod report;
 mod scan;
 mod scratch;

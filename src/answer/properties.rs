@@ -10,7 +10,7 @@ use super::run::answer;
 use crate::front_end::FrontEnd;
 use crate::limits::Budget;
 use crate::read::{Format, Input};
-use crate::report::Reply;
+use crate::report::summary;
 
 fn request(bytes: &[u8]) -> Request {
     Request::new(
@@ -173,7 +173,8 @@ proptest! {
             bytes.splice(at..bytes.len().min(at + removed), inserted);
         }
         let budget = Budget::default();
-        prop_assert!(!Reply::new(&answer(request(&bytes), Format::Csv, &budget).unwrap(), 1 << 20, budget.scratch()).unwrap().cards.is_empty());
+        let answer = answer(request(&bytes), Format::Csv, &budget).unwrap();
+        prop_assert!(!summary::of_answer(&answer).unwrap().is_empty() || answer.failures().next().is_some());
         for report in reports(request(&bytes)).iter().filter(|report| report["error"].is_null()) {
             let number = |name: &str| report[name].as_u64().unwrap();
             let sum = |group: &Value| group.as_object().unwrap().values().map(|count| count.as_u64().unwrap()).sum::<u64>();

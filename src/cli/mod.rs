@@ -5,6 +5,7 @@ mod count;
 mod fail_on;
 mod progress;
 mod publish;
+mod save;
 mod service;
 mod temp_folders;
 mod terminal;

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, bail, ensure};
 
+use super::save::save;
 use super::temp_folders::TempFolders;
 use super::terminal;
 use crate::read::Format;
@@ -76,11 +77,11 @@ fn to_file(answer: &Answer, format: Format, path: &Path, temp_folders: &TempFold
     let replaced = path.symlink_metadata().ok();
     // A device, a pipe or a symbolic link must not be replaced by a rename.
     if replaced.as_ref().is_some_and(|existing| !existing.is_file()) {
-        return Ok(report::save(answer, format, path, temp_folders.scratch())?);
+        return Ok(save(answer, format, path, temp_folders.scratch())?);
     }
     let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
     let draft = temp_folders.folder_in(folder)?.join("draft");
-    report::save(answer, format, &draft, temp_folders.scratch())?;
+    save(answer, format, &draft, temp_folders.scratch())?;
     if let Some(replaced) = replaced {
         std::fs::set_permissions(&draft, replaced.permissions())?;
     }

@@ -7,7 +7,8 @@ use super::entry::{Entry, Series};
 use super::memory::{Confirmation, Memory, wait_for};
 use crate::phrase::{counted, quote};
 use crate::read::Command;
-use crate::report::{Reply, Section, TrendPoint, chart};
+use crate::reply::{Reply, chart};
+use crate::report::{Section, TrendPoint};
 use crate::store::random_hex;
 
 const MOST_LINES: usize = 60;

@@ -14,7 +14,8 @@ use crate::mutex::lock;
 use crate::phrase::quote;
 use crate::queue::{Compose, Composed, Job, Replier, ReplyKind};
 use crate::read::Format;
-use crate::report::{Offer, Reply, Section};
+use crate::reply::{Offer, Reply};
+use crate::report::Section;
 use crate::store::Payload;
 
 /// A robot that answers every mail, and marks none as automatic, gets only this many errors a day.

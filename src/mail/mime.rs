@@ -7,7 +7,8 @@ use mail_builder::mime::MimePart;
 
 use super::letter::Letter;
 use super::policy;
-use crate::report::{Reply, mail_html, text};
+use crate::reply::{Reply, mail_html};
+use crate::report::text;
 
 const CHART_ID: &str = "chart@linktally";
 

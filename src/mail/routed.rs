@@ -13,7 +13,8 @@ use crate::history::Undo;
 use crate::limits::Budget;
 use crate::phrase::{counted, some_of};
 use crate::queue::{Channel, Composed, Handover, Job, Replier, ReplyKind};
-use crate::report::{Answer, Reply, Report};
+use crate::reply::Reply;
+use crate::report::{Answer, Report};
 
 const NAMED_FILES: usize = 10;
 const RESULTS_IN_SUBJECT: usize = 2;

@@ -8,7 +8,7 @@ use super::tasks::Ticket;
 use super::terms::{Channel, ReplyKind};
 use crate::history::{Changes, History};
 use crate::limits::Budget;
-use crate::report::Reply;
+use crate::reply::Reply;
 use crate::store::{Payload, Store};
 
 /// A stored request, as its front end gets it back.

@@ -7,7 +7,8 @@ use crate::front_end::{BOOKMARKLET_ADVICE, Remedy};
 use crate::history::{Confirmation, Memory};
 use crate::limits::Budget;
 use crate::read::Format;
-use crate::report::{Answer, Body, Reply, Section, html};
+use crate::reply::Reply;
+use crate::report::{Answer, Body, Section, html};
 use crate::store::Payload;
 
 pub struct Replier<'a> {

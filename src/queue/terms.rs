@@ -1,6 +1,6 @@
 //! The words in which a stored request is described.
 
-use crate::report::Reply;
+use crate::reply::Reply;
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, sqlx::Type)]
 #[sqlx(rename_all = "lowercase")]

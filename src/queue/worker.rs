@@ -14,7 +14,7 @@ use super::outbox;
 use super::setback::{Setback, is_the_machines};
 use super::terms::ReplyKind;
 use crate::limits::Budget;
-use crate::report::Reply;
+use crate::reply::Reply;
 use crate::store::now;
 
 const ATTEMPTS: u32 = 3;

@@ -103,11 +103,11 @@ pub struct BreakdownWriter {
 
 #[derive(Debug)]
 pub struct Breakdown {
-    pub(super) bytes: TempBytes,
+    pub bytes: TempBytes,
     records: Records,
     pub(super) listing: Option<Records>,
     /// One for each of the first links.
-    pub(super) first_lines: Vec<String>,
+    pub first_lines: Vec<String>,
 }
 
 impl Breakdown {

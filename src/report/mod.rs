@@ -2,29 +2,25 @@
 //!
 //! [`summary`] turns an [`Answer`] into typed [`Section`]s, which text, Telegram, mail, HTML and the workbook each render.
 
-mod attachments;
 mod breakdown;
-mod canvas;
 mod cell;
-pub mod chart;
-mod csv;
+pub mod csv;
+mod file_names;
 pub mod html;
 mod json;
 mod listing;
-pub mod mail_html;
 mod model;
 mod output;
-mod reply;
 mod section;
-mod sheets;
+pub mod sheets;
 pub mod summary;
 pub mod text;
 mod xlsx;
 
-pub use attachments::{breakdown_ending, file_name};
-pub use breakdown::{BreakdownWriter, Encoding};
-pub use json::{totals, write_array, write_failure};
+pub use breakdown::{BreakdownWriter, Encoding, SHORT};
+pub use cell::BYTE_ORDER_MARK;
+pub use file_names::{breakdown_ending, file_name};
+pub use json::{totals, write_after_links, write_array, write_failure};
 pub use model::{Answer, Compared, Failure, ForHistory, Report, Since, SiteFrom, TrendPoint};
-pub use output::{save, write, write_file};
-pub use reply::{Offer, Reply};
+pub use output::{write, write_file};
 pub use section::{Body, Section};

@@ -1,17 +1,14 @@
 //! Writes an answer in the format that it was made for.
 
-use std::fs::{self, File};
 use std::io::{self, BufWriter, Write};
 use std::path::Path;
 
 use super::cell::BYTE_ORDER_MARK;
-use super::model::{Answer, Report};
+use super::model::Answer;
 use super::{csv, html, json, text, xlsx};
 use crate::read::Format;
 
 const BUFFER_BYTES: usize = 1 << 16;
-/// Below this, a copy costs little, and JSON keeps its totals at the top for a person to read.
-const MANY_LINKS: u64 = 100_000;
 
 pub fn write(answer: &Answer, format: Format, out: &mut impl Write, scratch: &Path) -> io::Result<()> {
     let mut out = BufWriter::with_capacity(BUFFER_BYTES, out);
@@ -25,42 +22,8 @@ pub fn write(answer: &Answer, format: Format, out: &mut impl Write, scratch: &Pa
     out.flush()
 }
 
-/// Writes the file at `path`, or to the device or pipe that is there.
-pub fn save(answer: &Answer, format: Format, path: &Path, scratch: &Path) -> io::Result<()> {
-    let [Ok(only)] = answer.results.as_slice() else { return create(answer, format, path, scratch) };
-    let starts_with_breakdown = match format {
-        Format::Csv => true,
-        Format::Json => only.audit.totals.counts.total() >= MANY_LINKS,
-        _ => false,
-    };
-    let is_linked = starts_with_breakdown && link_breakdown(only, path).is_some();
-    if !is_linked {
-        return create(answer, format, path, scratch);
-    }
-    if format == Format::Json {
-        let mut out = BufWriter::with_capacity(BUFFER_BYTES, File::options().append(true).open(path)?);
-        json::write_after_links(only, answer, &mut out, scratch)?;
-        out.flush()?;
-    }
-    Ok(())
-}
-
-fn create(answer: &Answer, format: Format, path: &Path, scratch: &Path) -> io::Result<()> {
-    write_file(answer, format, &mut File::create(path)?, scratch)
-}
-
 /// As [`write`], for what a spreadsheet may open.
 pub fn write_file(answer: &Answer, format: Format, out: &mut impl Write, scratch: &Path) -> io::Result<()> {
     out.write_all(if format == Format::Csv { BYTE_ORDER_MARK } else { b"" })?;
     write(answer, format, out, scratch)
-}
-
-/// A lone breakdown is already the file, or its start. Within one file system, a second name saves a copy.
-fn link_breakdown(report: &Report, path: &Path) -> Option<()> {
-    let breakdown = report.breakdown.bytes.path()?;
-    // A temporary file is private. A new file shows what mode the user's files get.
-    let usual = File::create_new(path).ok()?.metadata().ok()?.permissions();
-    fs::remove_file(path).ok()?;
-    fs::hard_link(breakdown, path).ok()?;
-    fs::set_permissions(path, usual).ok()
 }

@@ -3,11 +3,10 @@
 use std::io;
 use std::iter::once;
 
-use super::breakdown;
 use super::cell::Cell;
 use super::model::{Answer, Compared, Report};
 use super::section::{Body, Fact, Section, Value};
-use super::summary;
+use super::{breakdown, summary};
 use crate::audit::{ChangedLink, Fix, Issue, PagePlace, Progress, Ranked, Skipped, Steps};
 use crate::link::Counts;
 

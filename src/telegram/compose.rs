@@ -21,7 +21,8 @@ use crate::phrase::{clip, quote};
 use crate::problem::Problem;
 use crate::queue::{Compose, Composed, Job, Replier, ReplyKind, Setback};
 use crate::read::{Format, Head, Message};
-use crate::report::{Offer, Reply, Section};
+use crate::reply::{Offer, Reply};
+use crate::report::Section;
 use crate::store::Payload;
 
 const CHART_FILE: &str = "chart.png";

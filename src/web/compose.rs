@@ -19,7 +19,8 @@ use crate::problem::ProblemKind;
 use crate::queue::tasks::{Ticket, VIEW_FILE};
 use crate::queue::{Compose, Composed, Job, ReplyKind};
 use crate::read::Format;
-use crate::report::{self, Answer, Reply, Section, html};
+use crate::reply::Reply;
+use crate::report::{self, Answer, Section, html};
 use crate::store::Payload;
 
 pub const OUTCOME_FILE: &str = "outcome.json";

@@ -2,12 +2,12 @@
 
 use askama::Template;
 
-use super::section::{Body, Section};
 use crate::audit::Severity;
 use crate::link::Counts;
+use crate::report::{Body, Section};
 
 #[derive(Template)]
-#[template(path = "mail.html", config = "src/report/askama.toml")]
+#[template(path = "mail.html", config = "src/reply/askama.toml")]
 struct Mail<'a> {
     cards: &'a [Vec<Section>],
     chart_id: Option<&'a str>,

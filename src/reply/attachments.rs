@@ -7,15 +7,11 @@ use std::path::Path;
 use tempfile::{NamedTempFile, TempPath};
 use zip::write::{SimpleFileOptions, ZipWriter};
 
-use super::cell::BYTE_ORDER_MARK;
-use super::model::Answer;
-use super::sheets::{self, Sheet};
-use super::{csv, output};
 use crate::link::Scope;
 use crate::phrase::{quote, size};
 use crate::read::{Format, Origin};
-
-const SITE_CHARS: usize = 100;
+use crate::report::sheets::{self, Sheet};
+use crate::report::{self, Answer, BYTE_ORDER_MARK, breakdown_ending, csv, file_name};
 
 #[derive(Debug)]
 pub struct Attachment {
@@ -36,27 +32,6 @@ pub struct Attachments<'a> {
     pub left_out: Vec<String>,
 }
 
-/// `example.com-2026-12-07-links.csv`
-pub fn file_name(answer: &Answer, ending: &str) -> String {
-    let mut hosts = answer.current().map(|report| report.audit.site.host());
-    let first = hosts.next().unwrap_or_default();
-    let site = if hosts.all(|host| host == first) { first } else { "sites" };
-    let site: String =
-        site.chars().filter(|c| c.is_ascii_alphanumeric() || ".-".contains(*c)).take(SITE_CHARS).collect();
-    let observed = answer.current().map(|report| report.observed_at).max().flatten();
-    let date = observed.map_or_else(|| chrono::Utc::now().date_naive(), |observed| observed.date);
-    format!("{site}-{date}-{ending}")
-}
-
-pub fn breakdown_ending(format: Format, is_comparison: bool) -> String {
-    let stem = match format {
-        Format::Html => "report",
-        _ if is_comparison => "changes",
-        _ => "links",
-    };
-    format!("{stem}.{}", format.as_str())
-}
-
 impl<'a> Attachments<'a> {
     /// `room` is how many bytes of files the channel takes.
     pub fn new(answer: &'a Answer, room: u64, scratch: &'a Path) -> Self {
@@ -71,7 +46,7 @@ impl<'a> Attachments<'a> {
             None => "The verdict on every link",
         };
         let ending = breakdown_ending(format, answer.comparison.is_some());
-        if !self.add(&ending, format, what, |out| output::write(answer, format, out, scratch))? {
+        if !self.add(&ending, format, what, |out| report::write(answer, format, out, scratch))? {
             self.left_out.push(format!("To get it, run {}", quote(&command(answer, format, &ending))));
         }
         Ok(())

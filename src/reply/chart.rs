@@ -6,10 +6,10 @@ use std::cmp::Reverse;
 use std::io;
 
 use super::canvas::{Align, Canvas, Colour, Pen};
-use super::model::{Report, TrendPoint};
 use crate::audit::{Audit, Depth, Finding, Severity};
 use crate::link::Counts;
 use crate::phrase::{clip, counted, printable};
+use crate::report::{Report, TrendPoint};
 
 pub const TREND_FROM_ENTRIES: usize = 3;
 const BARS: usize = 7;

@@ -4,16 +4,14 @@ use std::io;
 use std::path::Path;
 
 use super::attachments::{Attachment, Attachments};
-use super::breakdown::SHORT;
-use super::model::{Answer, Report};
-use super::section::Section;
-use super::summary::{self, SHOWN, fix_line};
-use super::{chart, text};
+use super::chart;
 use crate::audit::Severity;
 use crate::link::Scope;
 use crate::phrase::clip;
 use crate::problem::{Problem, ProblemKind};
 use crate::read::Format;
+use crate::report::summary::{self, SHOWN, fix_line};
+use crate::report::{Answer, Report, SHORT, Section, text};
 
 /// Further summaries go into a file.
 const MOST_CARDS: usize = 10;

@@ -1,0 +1,9 @@
+//! What only bots send: a reply's cards and offers, its attachments, the chart, and a mail's HTML.
+
+mod attachments;
+mod canvas;
+pub mod chart;
+pub mod mail_html;
+mod parts;
+
+pub use parts::{Offer, Reply};
