@@ -25,7 +25,7 @@
 //! | `queue` | Requests until they are answered: the inbox, the worker, the outbox and delivery. |
 //! | `history` | Each site's earlier reports, `history` and `forget`. |
 //! | `store` | The data folder, the database and its migrations, and backups. |
-//! | `by_name`, `metrics`, `mutex`, `outgoing`, `string_list` | Shared values; counters and liveness; locks; HTTP clients; lists in settings. |
+//! | `front_ends`, `sync` | HTTP clients and lists in settings; state that tasks share. |
 //! | `reply` | What only bots send: cards, attachments, the chart and mail HTML. |
 //! | `answer` | A request in, reports out: the one door for every front end. |
 //! | `report` | Summary, CSV, JSON, xlsx and the HTML report. |
@@ -33,7 +33,7 @@
 //! | `read` | Bytes to raw links: typed text, tables, JSON, HTML, sitemaps, archives, mail. |
 //! | `link` | Site, scope and verdict. |
 //! | `scratch` | Lists and bytes in temporary files. |
-//! | `limits`, `problem`, `front_end`, `note`, `phrase`, `scan` | The budget; what a sender can be told; byte scans. |
+//! | `budget`, `words`, `scan` | The budget; what a sender can be told; byte scans. |
 //!
 //! From `answer` down the code is synchronous. Links stream in batches through three threads: one
 //! reads, one judges and tallies, and one writes to a temporary file. So no link's text stays in
@@ -44,19 +44,12 @@
 
 mod answer;
 mod audit;
-mod by_name;
+mod budget;
 mod cli;
-mod front_end;
+mod front_ends;
 mod history;
-mod limits;
 mod link;
 mod mail;
-mod metrics;
-mod mutex;
-mod note;
-mod outgoing;
-mod phrase;
-mod problem;
 mod queue;
 mod read;
 mod reply;
@@ -65,14 +58,15 @@ mod scan;
 mod scratch;
 mod service;
 mod store;
-mod string_list;
+mod sync;
 mod telegram;
 mod web;
+mod words;
 
 #[doc(hidden)]
 pub use cli::main;
 pub use link::{Classification, Counts, Form, Reason, Scope, Site, Verdict};
-pub use problem::Problem;
+pub use words::Problem;
 
 /// Property tests run the same cases every time.
 #[cfg(test)]

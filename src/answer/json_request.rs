@@ -1,9 +1,9 @@
 //! Finds the faults of a JSON request without counting it, so that a program hears of them at once.
 
-use crate::limits::Budget;
+use crate::budget::Budget;
 use crate::link::Site;
-use crate::problem::{Outcome, Problem};
 use crate::read::{self, Blob, RawLink, Sink};
+use crate::words::{Outcome, Problem};
 
 pub fn check_json_request(blob: Blob, budget: &Budget) -> Outcome<()> {
     let document = read::json_request(blob, budget)?;

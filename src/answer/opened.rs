@@ -8,13 +8,10 @@ use super::probe::{Probed, probe};
 use super::request::Request;
 use super::site::Named;
 use crate::audit;
-use crate::front_end::FrontEnd;
-use crate::limits::Budget;
+use crate::budget::Budget;
 use crate::link::Site;
-use crate::note::Note;
-use crate::phrase::counted;
-use crate::problem::Stop;
 use crate::read::{Command, Options};
+use crate::words::{FrontEnd, Note, Stop, counted};
 
 /// The `old:` hosts that are remembered, by the host of their site.
 pub type OldHosts = HashMap<String, Vec<String>>;

@@ -4,14 +4,11 @@ use std::io;
 
 use super::probe::{Probed, ProbedEnvelope, touch_host};
 use super::site::{self, Named};
-use crate::front_end::Remedy;
-use crate::limits::Budget;
+use crate::budget::Budget;
 use crate::link::Site;
-use crate::note::Note;
-use crate::phrase::{counted, quote};
-use crate::problem::{Problem, ProblemKind};
 use crate::read::{Document, DomainLine, Head, Kind, Naming, Options, Origin};
 use crate::report::{Failure, SiteFrom};
+use crate::words::{Note, Problem, ProblemKind, Remedy, counted, quote};
 
 /// What the flags and the messages around a document say.
 #[derive(Default, Clone)]

@@ -2,13 +2,11 @@
 
 use std::io;
 
-use crate::limits::Budget;
+use crate::budget::Budget;
 use crate::link::{Base, host};
-use crate::note::Note;
-use crate::phrase::quote;
-use crate::problem::{Outcome, ProblemKind, Stop};
 use crate::read::{Command, Document, Head, Item, RawLink, RowKind, Sink, Skip};
 use crate::report::Failure;
+use crate::words::{Note, Outcome, ProblemKind, Stop, quote};
 
 const NAMED_MISTAKES: usize = 3;
 

@@ -7,10 +7,10 @@ use serde_json::Value;
 
 use super::request::{Content, Request, Source};
 use super::run::answer;
-use crate::front_end::FrontEnd;
-use crate::limits::Budget;
+use crate::budget::Budget;
 use crate::read::{Format, Input};
 use crate::report::summary;
+use crate::words::FrontEnd;
 
 fn request(bytes: &[u8]) -> Request {
     Request::new(

@@ -3,12 +3,11 @@
 use std::io;
 use std::path::PathBuf;
 
-use crate::front_end::FrontEnd;
-use crate::limits::Budget;
+use crate::budget::Budget;
 use crate::link::Site;
-use crate::problem::Stop;
 use crate::read::{self, Blob, Envelope, Head, Input, Item, Message, Options, Origin};
 use crate::report::Failure;
+use crate::words::{FrontEnd, Stop};
 
 pub enum Source {
     File(Input),

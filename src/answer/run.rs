@@ -7,14 +7,11 @@ use super::plan::Task;
 use super::request::Request;
 use super::site;
 use crate::audit::{Audit, Job};
-use crate::front_end::FrontEnd;
-use crate::limits::Budget;
+use crate::budget::Budget;
 use crate::link::Site;
-use crate::note::Note;
-use crate::phrase::{counted, quote, some_of};
-use crate::problem::{Outcome, Problem, ProblemKind, Stop};
 use crate::read::{Document, Format, Kind, Observed, Options, Origin};
 use crate::report::{Answer, BreakdownWriter, Compared, Encoding, Failure, ForHistory, Report, SiteFrom};
+use crate::words::{FrontEnd, Note, Outcome, Problem, ProblemKind, Stop, counted, quote, some_of};
 
 /// Only the machine's failures are errors. What is wrong with the input is part of the answer.
 pub fn answer(request: Request, usual_format: Format, budget: &Budget) -> io::Result<Answer> {

@@ -1,10 +1,9 @@
 //! Chooses a document's site from all that names one.
 
 use crate::link::{Site, host};
-use crate::note::Note;
-use crate::phrase::quote;
 use crate::read::{DomainLine, Evidence, Naming};
 use crate::report::SiteFrom;
+use crate::words::{Note, quote};
 
 /// What names a site outside a document.
 #[derive(Default, Clone)]

@@ -6,8 +6,8 @@ use super::judge::Link;
 use super::recorder::{CountedLink, Recorder, Wanted};
 use super::tally::Tally;
 use crate::link::{Direction, Form, Reason};
-use crate::problem::Outcome;
 use crate::read::{LinkFields, RawLink, Skip};
+use crate::words::Outcome;
 
 const FULL_BYTES: usize = 1 << 18;
 const FULL_ROWS: usize = 2048;

@@ -10,13 +10,10 @@ use super::result::{Audit, Skipped};
 use super::structure::{Partial, Structure};
 use super::tally::{Gathered, Pass};
 use super::totals::Totals;
-use crate::front_end::Remedy;
 use crate::link::{Site, without_fragment};
-use crate::note::Note;
-use crate::phrase::{counted, quote, some_of};
-use crate::problem::{Outcome, Problem};
 use crate::read::{Document, Kind, Reading};
 use crate::scratch::Records;
+use crate::words::{Note, Outcome, Problem, Remedy, counted, quote, some_of};
 
 const NAMED_TYPES: usize = 8;
 

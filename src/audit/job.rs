@@ -6,10 +6,10 @@ use super::recorder::Recorder;
 use super::result::Audit;
 use super::site_vote::SiteVote;
 use super::tally::{Pass, Tally};
-use crate::limits::Budget;
+use crate::budget::Budget;
 use crate::link::Site;
-use crate::problem::Outcome;
 use crate::read::{Document, Options, Sink};
+use crate::words::Outcome;
 
 /// The first rows nearly always name the right site, so the audit starts on their guess.
 const GUESS_ROWS: u64 = 2000;

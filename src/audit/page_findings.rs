@@ -12,11 +12,10 @@ use super::references::References;
 use super::structure::{DEEP_FROM_CLICKS, PagePlace, Structure};
 use super::totals::Totals;
 use super::urls::Urls;
-use crate::limits::Budget;
+use crate::budget::Budget;
 use crate::link::{Counts, Direction, Resolved, Scope, Site};
-use crate::phrase::{counted, quote};
-use crate::problem::{Outcome, Stop};
 use crate::read::{Document, RawLink, Sink};
+use crate::words::{Outcome, Stop, counted, quote};
 
 /// A page has many external links at this many times the median, and this many more than it.
 const TIMES_THE_USUAL: u64 = 3;

@@ -9,9 +9,9 @@ use super::batch::Batch;
 use super::recorder::{Recorder, Wanted};
 use super::site_vote::SiteVote;
 use super::tally::Tally;
-use crate::limits::Budget;
-use crate::problem::Outcome;
+use crate::budget::Budget;
 use crate::read::{Document, RawLink, Reading, Sink, Skip};
+use crate::words::Outcome;
 
 const BATCHES_AHEAD: usize = 4;
 

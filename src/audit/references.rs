@@ -11,11 +11,10 @@ use super::finding::{Finding, Subject};
 use super::hosts::HostId;
 use super::ids::Key;
 use super::judge::Link;
-use crate::note::Mentions;
-use crate::phrase::{counted, quote};
 use crate::read::RowKind;
 use crate::scan::is_same;
 use crate::scratch::{RecordWriter, Records};
+use crate::words::{Mentions, counted, quote};
 
 const ON_OTHER_SITES: &str = "These stand on other people's pages, so there is no link of yours to change.";
 

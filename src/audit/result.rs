@@ -15,9 +15,9 @@ use super::structure::Structure;
 use super::totals::Totals;
 use super::urls::{Suggestion, Urls};
 use crate::link::Site;
-use crate::note::Note;
 use crate::read::{Observed, Shape};
 use crate::scratch::Records;
+use crate::words::Note;
 
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Skipped {

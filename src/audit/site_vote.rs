@@ -6,10 +6,9 @@ use foldhash::{HashMap, HashSet};
 
 use super::judge::with_scheme;
 use crate::link::{Base, Resolved, Site, has_web_scheme};
-use crate::phrase::quote;
-use crate::problem::{Outcome, Problem};
 use crate::read::{Evidence, RawLink, Shape, Sink};
 use crate::scan::is_same;
+use crate::words::{Outcome, Problem, quote};
 
 pub struct SiteVote {
     shape: Shape,

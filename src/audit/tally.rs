@@ -11,13 +11,11 @@ use super::references::References;
 use super::result::Skipped;
 use super::totals::Totals;
 use super::urls::Urls;
-use crate::limits::Budget;
+use crate::budget::Budget;
 use crate::link::{Direction, Form, Site};
-use crate::note::Mentions;
-use crate::phrase::quote;
-use crate::problem::{Outcome, Problem};
 use crate::read::{Document, Options, RawLink, RowKind, Skip};
 use crate::scratch::RecordWriter;
+use crate::words::{Mentions, Outcome, Problem, quote};
 
 /// One pass over one document, for one site.
 #[derive(Clone, Copy)]

@@ -4,8 +4,8 @@ use indexmap::IndexMap;
 
 use super::judge::Link;
 use crate::link::{Counts, Direction, Form, Reason};
-use crate::phrase::clip;
 use crate::read::RowKind;
+use crate::words::clip;
 
 /// Further types of row are tallied together.
 const MOST_TYPES: usize = 50;

@@ -13,12 +13,10 @@ use super::publish::{check_is_no_input, format_by_ending, publish};
 use super::temp_folders::TempFolders;
 use super::{progress, terminal};
 use crate::answer::{self, Content, Request, Source};
-use crate::front_end::FrontEnd;
-use crate::limits::{Budget, Limits};
-use crate::phrase::counted;
-use crate::problem::{Outcome, Problem, Stop};
+use crate::budget::{Budget, Limits};
 use crate::read::{Blob, Format, Input, Observed, Options, parse_old_hosts};
 use crate::report::Answer;
+use crate::words::{FrontEnd, Outcome, Problem, Stop, counted};
 
 const REFUSED: u8 = 2;
 const HAS_ISSUES: u8 = 3;

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressStyle};
 
-use crate::limits::Budget;
+use crate::budget::Budget;
 
 const TICK: Duration = Duration::from_millis(200);
 

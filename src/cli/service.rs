@@ -11,12 +11,11 @@ use tracing_subscriber::filter::Targets;
 use tracing_subscriber::prelude::*;
 
 use crate::mail::Mail;
-use crate::metrics::Metrics;
-use crate::phrase::printable;
-use crate::queue::{State, operator};
+use crate::queue::{Metrics, State, operator};
 use crate::service::{self, Level, Log, LogFormat, Settings};
 use crate::store::{MINUTE, Store, now};
 use crate::telegram::{self, Telegram};
+use crate::words::printable;
 
 /// Loads the settings, starts the log, and runs a command to its end.
 pub fn run<F>(config: Option<&Path>, command: impl FnOnce(Settings) -> F) -> anyhow::Result<ExitCode>

@@ -10,7 +10,7 @@ use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
 use signal_hook::iterator::Signals;
 use tempfile::TempDir;
 
-use crate::mutex::lock;
+use crate::sync::lock;
 
 /// The work may put a new file into a folder while that is being removed.
 const REMOVAL_TRIES: usize = 10;

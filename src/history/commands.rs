@@ -5,11 +5,11 @@ use std::collections::BTreeMap;
 
 use super::entry::{Entry, Series};
 use super::memory::{Confirmation, Memory, wait_for};
-use crate::phrase::{counted, quote};
 use crate::read::Command;
 use crate::reply::{Reply, chart};
 use crate::report::{Section, TrendPoint};
 use crate::store::random_hex;
+use crate::words::{counted, quote};
 
 const MOST_LINES: usize = 60;
 const MOST_SERIES: usize = 10;

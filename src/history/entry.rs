@@ -9,10 +9,10 @@ use serde::{Deserialize, Serialize};
 
 use crate::audit::{Audit, Snapshot};
 use crate::link::Counts;
-use crate::phrase::quote;
 use crate::read::Observed;
 use crate::report::TrendPoint;
 use crate::store::Store;
+use crate::words::quote;
 
 /// Reports are compared only where all of this is the same.
 #[derive(Debug, Serialize, Deserialize)]

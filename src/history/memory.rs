@@ -6,7 +6,7 @@ use super::changes::Changes;
 use super::entry::Entry;
 use super::shared::History;
 use crate::answer::{OldHosts, Opened};
-use crate::limits::Budget;
+use crate::budget::Budget;
 use crate::read::Format;
 use crate::report::Answer;
 

@@ -5,9 +5,8 @@ use super::entry::{self, Entry, Series};
 use super::memory::{Memory, Undo, wait_for};
 use crate::answer::OldHosts;
 use crate::audit::{Progress, Snapshot};
-use crate::note::Note;
-use crate::phrase::{counted, quote, some_of};
 use crate::report::{Answer, Report, Since};
+use crate::words::{Note, counted, quote, some_of};
 
 const NAMED_SITES: usize = 3;
 const NOTHING_EARLIER: &str = "Nothing earlier is remembered to compare this with: that takes a crawl or a page of the \

@@ -5,8 +5,8 @@ use std::sync::Arc;
 use serde::Deserialize;
 use tokio::sync::{Mutex, OwnedMutexGuard};
 
-use crate::by_name::ByName;
 use crate::store::{DAY, Store, now};
+use crate::sync::ByName;
 
 #[derive(Debug, Clone, Copy, Deserialize)]
 #[serde(default)]

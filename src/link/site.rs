@@ -5,8 +5,7 @@ use std::str::FromStr;
 use serde::{Deserialize, Serialize};
 
 use super::{Base, Counts, Direction, Form, Reason, Resolved, Verdict, has_web_scheme, host};
-use crate::phrase::quote;
-use crate::problem::Problem;
+use crate::words::{Problem, quote};
 
 /// Which hosts count as the site.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]

@@ -8,8 +8,7 @@ use super::credentials::Credentials;
 use super::letter::Unfetched;
 use super::sending::Sending;
 use super::settings::Settings;
-use crate::metrics::Metrics;
-use crate::queue::WriteToChat;
+use crate::queue::{Metrics, WriteToChat};
 
 pub struct Mail {
     pub(super) settings: Settings,

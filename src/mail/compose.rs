@@ -6,17 +6,16 @@ use super::adapter::Mail;
 use super::letter::{self, Letter};
 use super::{confirmation, mime};
 use crate::answer::{Content, Opened, Request};
-use crate::front_end::FrontEnd;
+use crate::budget::Budget;
 use crate::history::{Confirmation, Memory};
-use crate::limits::Budget;
 use crate::link::{Scope, Site};
-use crate::mutex::lock;
-use crate::phrase::quote;
 use crate::queue::{Compose, Composed, Job, Replier, ReplyKind};
 use crate::read::Format;
 use crate::reply::{Offer, Reply};
 use crate::report::Section;
 use crate::store::Payload;
+use crate::sync::lock;
+use crate::words::{FrontEnd, quote};
 
 /// A robot that answers every mail, and marks none as automatic, gets only this many errors a day.
 const NOTICES_PER_DAY: u32 = 3;

@@ -17,8 +17,8 @@ use tokio_rustls::rustls::{ClientConfig, RootCertStore};
 
 use super::deadline::{FOR_A_COMMAND, within};
 use super::settings::{OAuth, Server, Settings};
-use crate::outgoing::{http_client, is_loopback};
-use crate::phrase::redacted;
+use crate::front_ends::{http_client, is_loopback};
+use crate::words::redacted;
 
 pub enum Login {
     Password(SecretString),

@@ -17,7 +17,7 @@ use super::adapter::Mail;
 use super::credentials::Login;
 use super::deadline::{FOR_A_COMMAND, for_a_transfer, within};
 use super::settings::Tls;
-use crate::phrase::{clip, printable};
+use crate::words::{clip, printable};
 
 const REASON_CHARS: usize = 300;
 const HEADER_BYTES: u64 = 1 << 18;

@@ -6,7 +6,7 @@ use super::automatic::{is_automatic, is_bounce};
 use super::header::Header;
 use super::letter::Letter;
 use super::settings::Settings;
-use crate::phrase::{clip, printable};
+use crate::words::{clip, printable};
 
 /// Marks the bot's replies, so that it knows one that comes back under another sender.
 pub const OWN_HEADER: &str = "X-Linktally";

@@ -15,10 +15,9 @@ use super::deadline::FOR_A_COMMAND;
 use super::imap::{Mailbox, Refused};
 use super::letter::{self, Letter, Unfetched};
 use super::policy;
-use crate::metrics::Liveness;
-use crate::mutex::lock;
-use crate::queue::{self, Arrival, Channel, Queue, Setback};
+use crate::queue::{self, Arrival, Channel, Liveness, Queue, Setback};
 use crate::store::{DAY, SECOND, bookmarks, now};
+use crate::sync::lock;
 
 const DAY_SECONDS: i64 = DAY / SECOND;
 const HEAVY_BYTES: usize = 100_000;

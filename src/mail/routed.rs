@@ -9,12 +9,12 @@ use super::compose::{is_within_the_cap, open};
 use super::letter::{self, Letter};
 use super::routes::{self, Recipient, Route};
 use crate::audit::Severity;
+use crate::budget::Budget;
 use crate::history::Undo;
-use crate::limits::Budget;
-use crate::phrase::{counted, some_of};
 use crate::queue::{Channel, Composed, Handover, Job, Replier, ReplyKind};
 use crate::reply::Reply;
 use crate::report::{Answer, Report};
+use crate::words::{counted, some_of};
 
 const NAMED_FILES: usize = 10;
 const RESULTS_IN_SUBJECT: usize = 2;

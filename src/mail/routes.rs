@@ -15,10 +15,10 @@ const TELEGRAM: &str = "telegram:";
 #[derive(Deserialize)]
 pub struct Route {
     pub from: String,
-    #[serde(deserialize_with = "crate::string_list::as_written")]
+    #[serde(deserialize_with = "crate::front_ends::string_list::as_written")]
     to: Vec<String>,
     site: Option<String>,
-    #[serde(default, deserialize_with = "crate::string_list::as_written")]
+    #[serde(default, deserialize_with = "crate::front_ends::string_list::as_written")]
     old: Vec<String>,
     scope: Option<String>,
     assets: Option<bool>,

@@ -6,8 +6,8 @@ use std::time::Duration;
 use tokio::sync::{Semaphore, SemaphorePermit};
 use tokio::time::Instant;
 
-use crate::metrics::Liveness;
-use crate::mutex::lock;
+use crate::queue::Liveness;
+use crate::sync::lock;
 
 /// Microsoft 365 allows no more.
 const CONNECTIONS: u32 = 3;
@@ -78,7 +78,7 @@ impl Sending {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::metrics::Metrics;
+    use crate::queue::Metrics;
 
     #[tokio::test(start_paused = true)]
     async fn a_block_backs_off_to_many_minutes_and_ends_with_one_success() {

@@ -14,12 +14,12 @@ use super::routes::{self, Route};
 #[serde(default)]
 pub struct Settings {
     pub address: String,
-    #[serde(deserialize_with = "crate::string_list::in_lower_case")]
+    #[serde(deserialize_with = "crate::front_ends::string_list::in_lower_case")]
     pub allow: Vec<String>,
     verify_sender: Option<bool>,
     pub authserv_id: Option<String>,
     pub trust_own_tenant: bool,
-    #[serde(deserialize_with = "crate::string_list::in_lower_case")]
+    #[serde(deserialize_with = "crate::front_ends::string_list::in_lower_case")]
     pub groups: Vec<String>,
     hello_name: Option<String>,
     pub folder: String,

@@ -6,8 +6,8 @@ use std::sync::Arc;
 use super::setback::Setback;
 use super::tasks::Ticket;
 use super::terms::{Channel, ReplyKind};
+use crate::budget::Budget;
 use crate::history::{Changes, History};
-use crate::limits::Budget;
 use crate::reply::Reply;
 use crate::store::{Payload, Store};
 

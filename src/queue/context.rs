@@ -7,13 +7,13 @@ use anyhow::Context;
 use tokio::sync::broadcast;
 use tokio_util::sync::CancellationToken;
 
+use super::metrics::Metrics;
 use super::pool::Pool;
 use super::terms::Channel;
-use crate::by_name::ByName;
+use crate::budget::{Budget, Limits};
 use crate::history::{self, History};
-use crate::limits::{Budget, Limits};
-use crate::metrics::Metrics;
 use crate::store::Store;
+use crate::sync::ByName;
 
 /// `linktally queue retry` changes the database from another process, which wakes nobody.
 pub const LOOK_AGAIN: Duration = Duration::from_secs(1);

@@ -3,13 +3,13 @@
 use super::adapter::{Composed, Job};
 use super::tasks::{Ticket, VIEW_FILE};
 use crate::answer::Opened;
-use crate::front_end::{BOOKMARKLET_ADVICE, Remedy};
+use crate::budget::Budget;
 use crate::history::{Confirmation, Memory};
-use crate::limits::Budget;
 use crate::read::Format;
 use crate::reply::Reply;
 use crate::report::{Answer, Body, Section, html};
 use crate::store::Payload;
+use crate::words::{BOOKMARKLET_ADVICE, Remedy};
 
 pub struct Replier<'a> {
     pub memory: Memory,

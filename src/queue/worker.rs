@@ -13,7 +13,7 @@ use super::lanes::Lanes;
 use super::outbox;
 use super::setback::{Setback, is_the_machines};
 use super::terms::ReplyKind;
-use crate::limits::Budget;
+use crate::budget::Budget;
 use crate::reply::Reply;
 use crate::store::now;
 

@@ -8,8 +8,8 @@ use zip::result::ZipError;
 use zip::{CompressionMethod, ZipArchive};
 
 use super::blob::{Blob, ReadSeek, damaged, decode};
-use crate::limits::Budget;
-use crate::problem::{Outcome, Problem, Stop};
+use crate::budget::Budget;
+use crate::words::{Outcome, Problem, Stop};
 
 const UNKNOWN_COMPRESSION: &str = "uses a compression that is not read";
 

@@ -9,8 +9,8 @@ use std::sync::Arc;
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use tempfile::{NamedTempFile, TempPath};
 
-use crate::limits::Budget;
-use crate::problem::{Outcome, Problem, Stop};
+use crate::budget::Budget;
+use crate::words::{Outcome, Problem, Stop};
 
 pub trait ReadSeek: Read + Seek {}
 impl<T: Read + Seek> ReadSeek for T {}

@@ -12,9 +12,8 @@ use super::shape::{Evidence, Kind, Shape};
 use super::table::{self, Table};
 use super::typed::{Head, List};
 use super::{json, lychee_dump, page, xml};
-use crate::limits::Budget;
-use crate::note::Note;
-use crate::problem::Outcome;
+use crate::budget::Budget;
+use crate::words::{Note, Outcome};
 
 const SMALL_BYTES: u64 = 1 << 16;
 const DIGEST_READ_BYTES: usize = 1 << 17;

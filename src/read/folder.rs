@@ -10,9 +10,8 @@ use walkdir::{DirEntry, WalkDir};
 use super::blob::Blob;
 use super::page::{About, Address, read_html};
 use super::raw::{Reading, Sink};
-use crate::limits::{Budget, check_folder_files};
-use crate::phrase::quote;
-use crate::problem::{Outcome, Problem, Stop};
+use crate::budget::{Budget, check_folder_files};
+use crate::words::{Outcome, Problem, Stop, quote};
 
 const INDEX_NAMES: [&str; 2] = ["index.html", "index.htm"];
 /// What a file's name may hold, but a URL's path would read another way.

@@ -5,9 +5,9 @@ use std::io::Read;
 use memchr::memrchr2;
 
 use super::blob::{Blob, decode};
-use crate::limits::Budget;
-use crate::problem::Outcome;
+use crate::budget::Budget;
 use crate::scan::ByteSet;
+use crate::words::Outcome;
 
 const CHUNK: u64 = 1 << 17;
 const LINE_ENDS: ByteSet<2, 0> = ByteSet::new(*b"\n\r", []);

@@ -4,9 +4,9 @@ use super::blob::Blob;
 use super::lines::Lines;
 use super::raw::{Facts, RawLink, Reading, Sink};
 use super::skip::Skip;
-use crate::limits::Budget;
+use crate::budget::Budget;
 use crate::link::{Form, scheme_of};
-use crate::problem::{Outcome, Problem};
+use crate::words::{Outcome, Problem};
 
 const LINES_LOOKED_AT: usize = 5;
 

@@ -8,8 +8,8 @@ use html5gum::{Error, IoReader, Span, Tokenizer};
 
 use super::blob::decode;
 use super::token_guard::TokenGuard;
-use crate::limits::Budget;
-use crate::problem::Outcome;
+use crate::budget::Budget;
+use crate::words::Outcome;
 
 /// The only attributes that any reader asks for.
 const ATTRIBUTES: [&str; 13] = [

@@ -11,10 +11,8 @@ use super::skip::Skip;
 use super::typed::line::{self, Line};
 use super::typed::{Head, List, SetAside};
 use super::{recognise, table};
-use crate::limits::Budget;
-use crate::note::Note;
-use crate::phrase::quote;
-use crate::problem::Outcome;
+use crate::budget::Budget;
+use crate::words::{Note, Outcome, quote};
 
 /// A pasted table's header is looked for among this many lines.
 const LINES_ABOVE_A_TABLE: usize = 200;

@@ -6,8 +6,7 @@ use std::str::FromStr;
 use chrono::{DateTime, Datelike, NaiveDate, NaiveDateTime, NaiveTime};
 use serde::{Serialize, Serializer};
 
-use crate::phrase::quote;
-use crate::problem::Problem;
+use crate::words::{Problem, quote};
 
 /// Other numbers that read as a date are ids.
 const LIKELY_YEARS: std::ops::Range<i32> = 2000..2100;

@@ -12,9 +12,8 @@ use super::message::Message;
 use super::origin::Origin;
 use super::workbook::{self, Sheet};
 use super::{recognise, signs};
-use crate::limits::Budget;
-use crate::note::Note;
-use crate::problem::{Outcome, Problem, Stop};
+use crate::budget::Budget;
+use crate::words::{Note, Outcome, Problem, Stop};
 
 /// Enough for the mark of every format that is told by one.
 const MARK_BYTES: u64 = 512;

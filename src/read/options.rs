@@ -6,8 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::observed::Observed;
 use crate::link::{Scope, Site};
-use crate::phrase::quote;
-use crate::problem::Problem;
+use crate::words::{Problem, quote};
 
 /// The breakdown's file type.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]

@@ -5,8 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::observed::Observed;
 use super::skip::Skip;
 use crate::link::Form;
-use crate::note::Note;
-use crate::problem::Outcome;
+use crate::words::{Note, Outcome};
 
 /// Text that the input does not have is empty.
 pub type RawLink<'a> = LinkFields<&'a str>;

@@ -10,8 +10,8 @@ use super::signs::{self, Named};
 use super::table::{self, RowSource};
 use super::typed::{LineCounts, List};
 use super::{json, lychee_dump, page, xml};
-use crate::limits::Budget;
-use crate::problem::{Outcome, Problem};
+use crate::budget::Budget;
+use crate::words::{Outcome, Problem};
 
 const START_BYTES: u64 = 1 << 16;
 /// Text has fewer control characters than one in this many bytes.

@@ -1,7 +1,6 @@
 //! What a file that is not counted seems to be, and what to send in its place.
 
-use crate::front_end::Remedy;
-use crate::problem::{Problem, Stop};
+use crate::words::{Problem, Remedy, Stop};
 
 const SEND_LINKS: &str = "Send a list of links, or an export as CSV, xlsx, JSON, HTML or a sitemap.";
 

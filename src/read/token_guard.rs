@@ -4,7 +4,7 @@ use std::cell::{Cell, RefCell};
 use std::collections::VecDeque;
 use std::io::{self, Read};
 
-use crate::limits::Limits;
+use crate::budget::Limits;
 
 /// More than any of the parsers reads ahead of its last token.
 const READ_AHEAD: usize = 1 << 16;

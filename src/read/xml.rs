@@ -9,9 +9,8 @@ use super::raw::{RawLink, Reading, Sink};
 use super::refusal::Seems;
 use super::skip::Skip;
 use super::token_guard::TokenGuard;
-use crate::limits::Budget;
-use crate::phrase::quote;
-use crate::problem::{Outcome, Problem, Stop};
+use crate::budget::Budget;
+use crate::words::{Outcome, Problem, Stop, quote};
 
 /// Far deeper than any sitemap, and shallow enough that the parser's stack of names stays small.
 const DEEPEST: usize = 64;

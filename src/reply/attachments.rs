@@ -8,10 +8,10 @@ use tempfile::{NamedTempFile, TempPath};
 use zip::write::{SimpleFileOptions, ZipWriter};
 
 use crate::link::Scope;
-use crate::phrase::{quote, size};
 use crate::read::{Format, Origin};
 use crate::report::sheets::{self, Sheet};
 use crate::report::{self, Answer, BYTE_ORDER_MARK, breakdown_ending, csv, file_name};
+use crate::words::{quote, size};
 
 #[derive(Debug)]
 pub struct Attachment {

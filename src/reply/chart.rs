@@ -8,8 +8,8 @@ use std::io;
 use super::canvas::{Align, Canvas, Colour, Pen};
 use crate::audit::{Audit, Depth, Finding, Severity};
 use crate::link::Counts;
-use crate::phrase::{clip, counted, printable};
 use crate::report::{Report, TrendPoint};
+use crate::words::{clip, counted, printable};
 
 pub const TREND_FROM_ENTRIES: usize = 3;
 const BARS: usize = 7;

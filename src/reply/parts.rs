@@ -7,11 +7,10 @@ use super::attachments::{Attachment, Attachments};
 use super::chart;
 use crate::audit::Severity;
 use crate::link::Scope;
-use crate::phrase::clip;
-use crate::problem::{Problem, ProblemKind};
 use crate::read::Format;
 use crate::report::summary::{self, SHOWN, fix_line};
 use crate::report::{Answer, Report, SHORT, Section, text};
+use crate::words::{Problem, ProblemKind, clip};
 
 /// Further summaries go into a file.
 const MOST_CARDS: usize = 10;

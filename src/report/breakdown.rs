@@ -8,9 +8,9 @@ use serde::de::DeserializeOwned;
 use super::cell::{BYTE_ORDER_MARK, Cell, push_csv, push_json};
 use super::listing::ListingWriter;
 use crate::audit::{CountedLink, Recorder, Wanted};
-use crate::phrase::{clip, is_printable, printable};
 use crate::read::Format;
 use crate::scratch::{RecordWriter, Records, TempBuffer, TempBytes};
+use crate::words::{clip, is_printable, printable};
 
 /// A reply or a terminal shows the verdicts on up to this many links.
 pub const SHORT: usize = 25;

@@ -12,10 +12,9 @@ use serde_json::{Value, json};
 use super::breakdown::TOP_OF_JSON;
 use super::model::{Answer, Compared, Failure, Report, Since};
 use crate::audit::{Backlinks, Change, Fix, Progress, Ranked};
-use crate::front_end::FrontEnd;
 use crate::link::{Counts, Direction, Form};
-use crate::note::Note;
 use crate::read::Observed;
+use crate::words::{FrontEnd, Note};
 
 const BUFFER_BYTES: usize = 1 << 16;
 

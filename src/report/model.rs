@@ -7,11 +7,9 @@ use serde::Serialize;
 
 use super::breakdown::Breakdown;
 use crate::audit::{Audit, Comparison, Progress};
-use crate::front_end::FrontEnd;
 use crate::link::Counts;
-use crate::phrase::quote;
-use crate::problem::Problem;
 use crate::read::{Format, Observed, Origin};
+use crate::words::{FrontEnd, Problem, quote};
 
 /// What named the site.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]

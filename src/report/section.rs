@@ -6,7 +6,7 @@ use std::fmt;
 
 use crate::audit::Severity;
 use crate::link::{Counts, Ratio};
-use crate::phrase::printable;
+use crate::words::printable;
 
 #[derive(Debug, Clone)]
 pub struct Section {

@@ -7,7 +7,7 @@ use super::model::{Answer, Compared, Report};
 use super::section::Section;
 use super::summary::{self, SHOWN, fix_line};
 use crate::audit::{ChangedLink, Skipped};
-use crate::phrase::{printable, spans};
+use crate::words::{printable, spans};
 
 #[derive(Debug, Clone, Copy)]
 pub struct Style {

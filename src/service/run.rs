@@ -11,8 +11,7 @@ use tokio::task::JoinSet;
 
 use super::settings::Settings;
 use super::status_routes;
-use crate::metrics::Metrics;
-use crate::queue::{self, Queue};
+use crate::queue::{self, Metrics, Queue};
 use crate::store::Store;
 use crate::{mail, telegram, web};
 

@@ -7,7 +7,7 @@ use std::time::Duration;
 use anyhow::{Context, ensure};
 use serde::Deserialize;
 
-use crate::limits::Limits;
+use crate::budget::Limits;
 use crate::queue::Rules;
 use crate::{history, mail, telegram, web};
 

@@ -13,8 +13,8 @@ use sqlx::{QueryBuilder, SqliteConnection};
 use tempfile::NamedTempFile;
 
 use super::random::random_hex;
-use crate::mutex::lock;
 use crate::read::Blob;
+use crate::sync::lock;
 
 pub const SMALL_BYTES: u64 = 1 << 16;
 const NAME_BYTES: usize = 12;

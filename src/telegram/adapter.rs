@@ -3,7 +3,7 @@
 use super::api::{Api, WEBHOOK_ADVICE};
 use super::pace::Pace;
 use super::settings::Settings;
-use crate::limits::Limits;
+use crate::budget::Limits;
 
 /// What Telegram's own server lets a bot download.
 const LARGEST_DOWNLOAD: u64 = 20 << 20;

@@ -10,8 +10,8 @@ use teloxide::types::ResponseParameters;
 use teloxide::{ApiError, Bot, RequestError};
 
 use super::settings::Settings;
-use crate::phrase::redacted;
 use crate::queue::Setback;
+use crate::words::redacted;
 
 pub const DEADLINE: Duration = Duration::from_secs(20);
 pub const LONG_POLL: Duration = Duration::from_secs(20);
@@ -68,7 +68,7 @@ impl Api {
     pub fn new(settings: &Settings) -> anyhow::Result<Self> {
         let (url, token) = (settings.api_url()?, settings.token.expose_secret());
         let (id, secret) = token.split_once(':').unwrap_or_default();
-        let bot = Bot::with_client(token, crate::outgoing::http_client(&url).build()?).set_api_url(url);
+        let bot = Bot::with_client(token, crate::front_ends::http_client(&url).build()?).set_api_url(url);
         Ok(Self { bot, bot_id: id.parse()?, secret: secret.into() })
     }
 

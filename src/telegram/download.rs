@@ -10,12 +10,11 @@ use tokio::io::AsyncWriteExt;
 use super::adapter::Telegram;
 use super::api::{DEADLINE, transfer_deadline, within};
 use super::ask::File;
-use crate::phrase::size;
-use crate::problem::Problem;
 use crate::queue::{Job, Setback};
 use crate::read::{Input, Origin};
 use crate::report::Failure;
 use crate::store::Payload;
+use crate::words::{Problem, size};
 
 /// About a quarter of an hour of retries.
 const MOST_SETBACKS: u32 = 20;

@@ -1,13 +1,13 @@
 //! Keeps sends within Telegram's rates, and their number at one time bounded.
 
-use std::collections::{HashMap, VecDeque};
+use std::collections::VecDeque;
 use std::sync::Mutex;
 use std::time::Duration;
 
 use tokio::sync::{Semaphore, SemaphorePermit};
 use tokio::time::{Instant, sleep_until};
 
-use crate::mutex::lock;
+use crate::sync::{PrunedMap, lock};
 
 const SENDS_AT_ONCE: usize = 64;
 /// One a second, though Telegram lets a reply of several parts through at once.
@@ -42,7 +42,7 @@ impl Window {
 pub struct Pace {
     in_all: Rate,
     all: Mutex<Window>,
-    chats: Mutex<HashMap<String, Window>>,
+    chats: Mutex<PrunedMap<String, Window>>,
     connections: Semaphore,
 }
 
@@ -63,14 +63,8 @@ impl Pace {
 
     fn reserve_in(&self, chat: &str) -> Instant {
         let (mut chats, now) = (lock(&self.chats), Instant::now());
-        if chats.len() == chats.capacity() {
-            chats.retain(|_, window| !window.is_over(now));
-            // The next clearing out is then as far away as this one was long.
-            let kept = chats.len();
-            chats.reserve(kept);
-        }
         let rate = if chat.starts_with('-') { IN_A_GROUP } else { IN_A_CHAT };
-        chats.entry(chat.to_owned()).or_default().reserve(rate, now)
+        chats.get_or_default(chat.to_owned(), |window| window.is_over(now)).reserve(rate, now)
     }
 }
 

@@ -5,9 +5,8 @@ use std::time::Duration;
 
 use super::ask::Text;
 use crate::link::has_web_scheme;
-use crate::note::Note;
-use crate::phrase::counted;
 use crate::read::{Head, Naming};
+use crate::words::{Note, counted};
 
 /// Desktop may cut a paste as early as this.
 const LONG: usize = 2000;

@@ -12,8 +12,7 @@ use super::api::{DEADLINE, LONG_POLL};
 use super::help;
 use super::receive::{self, Toast};
 use super::routing::Identity;
-use crate::metrics::Liveness;
-use crate::queue::{self, Channel, Queue, Setback};
+use crate::queue::{self, Channel, Liveness, Queue, Setback};
 
 const BETWEEN_EMPTY_POLLS: Duration = Duration::from_millis(20);
 const POLLS_UNTIL_SILENT: u32 = 4;

@@ -12,7 +12,7 @@ use url::Url;
 pub struct Settings {
     pub token: SecretString,
     pub api_url: String,
-    #[serde(deserialize_with = "crate::string_list::as_written")]
+    #[serde(deserialize_with = "crate::front_ends::string_list::as_written")]
     pub allow: Vec<String>,
     pub attachment_bytes: u64,
     pub messages_per_second: u32,

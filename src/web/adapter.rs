@@ -10,9 +10,9 @@ use tokio::sync::{Mutex, Semaphore, watch};
 use super::allowance::Allowance;
 use super::settings::Settings;
 use super::webhook::Webhook;
-use crate::by_name::ByName;
 use crate::queue::Queue;
 use crate::store::Payload;
+use crate::sync::ByName;
 
 const MINUTE: Duration = Duration::from_secs(60);
 const WRONG_KEYS_A_MINUTE: u64 = 30;

@@ -1,22 +1,25 @@
 //! How much each of many callers may take within a span of time.
 
-use std::collections::HashMap;
 use std::hash::Hash;
 use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
-use crate::mutex::lock;
+use crate::sync::{PrunedMap, lock};
 
 pub struct Allowance<K> {
     most: u64,
     span: Duration,
-    /// When each span began, and what was taken in it.
-    taken: Mutex<HashMap<K, (Instant, u64)>>,
+    spans: Mutex<PrunedMap<K, Option<Span>>>,
+}
+
+struct Span {
+    began: Instant,
+    taken: u64,
 }
 
 impl<K: Eq + Hash> Allowance<K> {
     pub fn new(most: u64, span: Duration) -> Self {
-        Self { most, span, taken: Mutex::default() }
+        Self { most, span, spans: Mutex::default() }
     }
 
     /// The error says how long to wait. What is refused is not counted.
@@ -25,21 +28,15 @@ impl<K: Eq + Hash> Allowance<K> {
     }
 
     fn take_at(&self, key: K, amount: u64, now: Instant) -> Result<(), Duration> {
-        let mut all = lock(&self.taken);
-        // Clearing out only when the map is about to grow costs each call the same.
-        if all.len() == all.capacity() {
-            all.retain(|_, (began, _)| now - *began < self.span);
-            let kept = all.len();
-            all.reserve(kept);
+        let is_over = |span: &Span| now - span.began >= self.span;
+        let mut spans = lock(&self.spans);
+        let span = spans.get_or_default(key, |span| span.as_ref().is_none_or(is_over));
+        span.take_if(|span| is_over(span));
+        let span = span.get_or_insert(Span { began: now, taken: 0 });
+        if span.taken + amount > self.most {
+            return Err(self.span - (now - span.began));
         }
-        let (began, taken) = all.entry(key).or_insert((now, 0));
-        if now - *began >= self.span {
-            (*began, *taken) = (now, 0);
-        }
-        if *taken + amount > self.most {
-            return Err(self.span - (now - *began));
-        }
-        *taken += amount;
+        span.taken += amount;
         Ok(())
     }
 }

@@ -21,9 +21,9 @@ use super::refusal::Refusal;
 use super::results;
 use super::schema::{Code, ErrorBody, TaskBody};
 use super::submit::{Call, Submitted, submit};
-use crate::phrase::quote;
 use crate::queue::tasks::Task;
 use crate::read::Format;
+use crate::words::quote;
 
 const LONGEST_WAIT_SECONDS: u64 = 60;
 

@@ -9,7 +9,7 @@ use futures_util::{Stream, StreamExt, TryStreamExt};
 use tokio::time::{Instant, timeout_at};
 
 use super::refusal::Refusal;
-use crate::phrase::size;
+use crate::words::size;
 
 const LONGEST_SILENCE: Duration = Duration::from_secs(20);
 const SHORT_BYTES: u64 = 1 << 12;

@@ -12,16 +12,15 @@ use super::deliver;
 use super::order::{self, Order};
 use super::schema::{Code, Fault, Status, TaskBody, signed_path};
 use crate::answer::Opened;
+use crate::budget::Budget;
 use crate::history::{Memory, Undo};
-use crate::limits::Budget;
-use crate::note::Note;
-use crate::problem::ProblemKind;
 use crate::queue::tasks::{Ticket, VIEW_FILE};
 use crate::queue::{Compose, Composed, Job, ReplyKind};
 use crate::read::Format;
 use crate::reply::Reply;
 use crate::report::{self, Answer, Section, html};
 use crate::store::Payload;
+use crate::words::{Note, ProblemKind};
 
 pub const OUTCOME_FILE: &str = "outcome.json";
 const DOWNLOADS: [(&str, Format); 4] =

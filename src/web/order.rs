@@ -5,12 +5,11 @@ use std::io;
 use serde::{Deserialize, Serialize};
 
 use crate::answer::{Content, Request, Source};
-use crate::front_end::FrontEnd;
 use crate::link::Site;
-use crate::problem::Problem;
 use crate::queue::tasks::Ticket;
 use crate::read::{Format, Input, Message, Options};
 use crate::store::Payload;
+use crate::words::{FrontEnd, Problem};
 
 pub const FILE: &str = "order.json";
 pub const TEXT_FILE: &str = "text";

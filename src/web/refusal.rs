@@ -7,8 +7,7 @@ use axum::http::{HeaderValue, StatusCode, header};
 use axum::response::{IntoResponse, Response};
 
 use super::schema::{Code, ErrorBody, Fault};
-use crate::front_end::FrontEnd;
-use crate::problem::{Problem, ProblemKind, Stop};
+use crate::words::{FrontEnd, Problem, ProblemKind, Stop};
 
 #[derive(Debug)]
 pub struct Refusal {

@@ -14,7 +14,7 @@ use super::results::{self, Watch};
 use super::schema::Code;
 use super::upload::Upload;
 use crate::answer::check_json_request;
-use crate::limits::Budget;
+use crate::budget::Budget;
 use crate::queue::tasks::{self, Admission, NewTask, Ticket};
 
 const ANONYMOUS_UPLOAD_BYTES: u64 = 50_000_000;

@@ -9,10 +9,10 @@ use xxhash_rust::xxh3::Xxh3;
 use super::body::{BodyError, Unparsed, limited};
 use super::order::{self, DOMAIN, TEXT_FILE};
 use super::refusal::Refusal;
-use crate::limits::Limits;
-use crate::phrase::{clip, printable, quote, size};
+use crate::budget::Limits;
 use crate::read::Options;
 use crate::store::{Payload, SMALL_BYTES};
+use crate::words::{clip, printable, quote, size};
 
 const FIELD_BYTES: usize = 1 << 14;
 const MOST_FIELDS: usize = 100;

@@ -9,7 +9,7 @@ use ring::hmac;
 use url::Url;
 
 use super::settings::{Settings, owner_of_key};
-use crate::outgoing::http_client;
+use crate::front_ends::http_client;
 use crate::queue::Setback;
 use crate::store::{SECOND, now};
 

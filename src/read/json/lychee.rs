@@ -1,14 +1,13 @@
 //! lychee's report: maps from a page to the links that were checked on it.
 
 use super::parser::{Parser, parse};
-use crate::limits::Budget;
+use crate::budget::Budget;
 use crate::link::Form;
-use crate::note::Note;
-use crate::problem::{Outcome, Problem};
 use crate::read::blob::Blob;
 use crate::read::raw::{Facts, RawLink, Reading, Sink};
 use crate::read::skip::Skip;
 use crate::read::table;
+use crate::words::{Note, Outcome, Problem};
 
 /// The other maps, of suggestions and redirects, repeat links of these.
 pub fn lists_links(name: &str) -> bool {

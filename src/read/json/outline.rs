@@ -3,7 +3,7 @@
 use struson::reader::ValueType;
 
 use super::parser::Parser;
-use crate::problem::Outcome;
+use crate::words::Outcome;
 
 /// More keys than this tell nothing more.
 const MOST_KEYS: usize = 200;

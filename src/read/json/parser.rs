@@ -4,10 +4,10 @@ use std::io::Read;
 
 use struson::reader::{JsonReader, JsonStreamReader, ReaderError, ReaderSettings, ValueType};
 
-use crate::limits::Budget;
-use crate::problem::{Outcome, Problem, Stop};
+use crate::budget::Budget;
 use crate::read::blob::Blob;
 use crate::read::token_guard::TokenGuard;
+use crate::words::{Outcome, Problem, Stop};
 
 pub struct Parser<'a> {
     json: JsonStreamReader<Box<dyn Read + 'a>>,

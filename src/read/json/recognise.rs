@@ -4,14 +4,12 @@ use super::outline::Outline;
 use super::parser::parse;
 use super::records::{self, Place};
 use super::{lychee, request};
-use crate::limits::Budget;
-use crate::note::Note;
-use crate::phrase::{quote, some_of};
-use crate::problem::{Outcome, Problem};
+use crate::budget::Budget;
 use crate::read::blob::Blob;
 use crate::read::refusal::Seems;
 use crate::read::table::{self, SITEONE};
 use crate::read::typed::Head;
+use crate::words::{Note, Outcome, Problem, quote, some_of};
 
 const NAMED_ARRAYS: usize = 10;
 /// Names that say only "here are the rows".

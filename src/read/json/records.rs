@@ -4,11 +4,10 @@ use indexmap::IndexSet;
 use struson::reader::ValueType;
 
 use super::parser::{Parser, parse};
-use crate::limits::Budget;
-use crate::note::Mentions;
-use crate::problem::{Outcome, Problem};
+use crate::budget::Budget;
 use crate::read::blob::Blob;
 use crate::read::table::{ITEM_JOINER, RowWriter};
+use crate::words::{Mentions, Outcome, Problem};
 
 const MOST_KEYS: usize = 2000;
 /// The column of a row that is just a string.

@@ -3,13 +3,12 @@
 use struson::reader::ValueType;
 
 use super::parser::{Parser, parse};
-use crate::limits::Budget;
-use crate::note::{Mentions, Note};
-use crate::problem::{Outcome, Problem};
+use crate::budget::Budget;
 use crate::read::blob::Blob;
 use crate::read::options::Options;
 use crate::read::raw::{RawLink, Reading, Sink};
 use crate::read::typed::{DomainLine, Head};
+use crate::words::{Mentions, Note, Outcome, Problem};
 
 pub fn read_head(blob: &Blob, budget: &Budget) -> Outcome<(Head, Vec<Note>)> {
     let mut head = Head::default();

@@ -1,11 +1,10 @@
 //! Undoes the line wrapping of a plain-text mail.
 
 use crate::link::host::starts_with_host;
-use crate::note::Note;
-use crate::phrase::counted;
 use crate::read::typed::is_autolink;
 use crate::read::typed::line::{self, Line};
 use crate::read::typed::words::is_path;
+use crate::words::{Note, counted};
 
 /// Clients that wrap without saying so keep lines within about this.
 const WRAP_WIDTH: usize = 72;

@@ -8,9 +8,8 @@ use url::Url;
 use super::history::Reasons;
 use crate::link::has_web_scheme;
 use crate::link::host::starts_with_host;
-use crate::note::Note;
-use crate::phrase::counted;
 use crate::read::skip::Skip;
+use crate::words::{Note, counted};
 
 /// A mail that passed several gateways has a wrapper from each.
 const MOST_WRAPPERS: usize = 5;

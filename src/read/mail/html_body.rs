@@ -2,10 +2,10 @@
 
 use std::ops::ControlFlow;
 
-use crate::limits::{Budget, check_body_lines};
-use crate::problem::Outcome;
+use crate::budget::{Budget, check_body_lines};
 use crate::read::markup::{self, Tag, Token};
 use crate::read::typed::labelled_link;
+use crate::words::Outcome;
 
 const BLOCKS: &[&str] = &[
     "div",

@@ -8,10 +8,10 @@ use mail_parser::{Encoding, HeaderName, MessageParser, MessagePart, MimeHeaders,
 
 use super::subject::{Occasion, without_prefixes};
 use super::{flowed, gateways, history, html_body};
-use crate::limits::{Budget, check_body_lines};
-use crate::problem::{Outcome, Problem};
+use crate::budget::{Budget, check_body_lines};
 use crate::read::blob::Blob;
 use crate::read::message::Message;
+use crate::words::{Outcome, Problem};
 
 pub enum Parsed {
     Mail { body: Message, subject: String, attachments: Vec<Attachment> },

@@ -2,12 +2,12 @@
 
 use std::ops::ControlFlow;
 
-use crate::limits::Budget;
+use crate::budget::Budget;
 use crate::link::{Base, Site};
-use crate::problem::Outcome;
 use crate::read::blob::Blob;
 use crate::read::markup::{self, Tag, Token};
 use crate::read::typed::{DomainLine, Naming};
+use crate::words::Outcome;
 
 #[derive(Default)]
 pub struct About {

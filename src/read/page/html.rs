@@ -3,12 +3,11 @@
 use std::ops::ControlFlow;
 
 use super::links::{Address, PageLinks};
-use crate::limits::Budget;
-use crate::note::Note;
-use crate::problem::{Outcome, Problem};
+use crate::budget::Budget;
 use crate::read::blob::Blob;
 use crate::read::markup::{self, Token};
 use crate::read::raw::{Reading, Sink};
+use crate::words::{Note, Outcome, Problem};
 
 pub fn read_html(blob: &Blob, address: Address<'_>, sink: &mut impl Sink, budget: &Budget) -> Outcome<Reading> {
     let mut page = PageLinks::new(address, sink);

@@ -1,9 +1,9 @@
 //! Gathers a page's links and assets from its tags and text, whether HTML or Markdown gave them.
 
 use super::position::Landmarks;
-use crate::problem::Outcome;
 use crate::read::markup::{Tag, Token};
 use crate::read::raw::{Facts, RawLink, RowKind, Sink, says_nofollow};
+use crate::words::Outcome;
 
 /// An unclosed `<a>` would otherwise take the rest of the page as its text.
 const ANCHOR_BYTES: usize = 2000;

@@ -8,11 +8,11 @@ use comrak::nodes::{AstNode, NodeValue};
 use comrak::{Arena, Options};
 
 use super::links::{Address, PageLinks, Reference};
-use crate::limits::{Budget, check_markdown};
-use crate::problem::Outcome;
+use crate::budget::{Budget, check_markdown};
 use crate::read::blob::Blob;
 use crate::read::markup;
 use crate::read::raw::{Reading, RowKind, Sink};
+use crate::words::Outcome;
 
 pub fn read_markdown_file(blob: &Blob, sink: &mut impl Sink, budget: &Budget) -> Outcome<Reading> {
     check_markdown(blob.len()?)?;

@@ -8,12 +8,12 @@ use std::ops::Range;
 use csv_core::ReadFieldResult;
 
 use super::record::Record;
-use crate::limits::Budget;
+use crate::budget::Budget;
 use crate::link::has_web_scheme;
-use crate::problem::{Outcome, Problem};
 use crate::read::blob::{Blob, decode};
 use crate::read::lines::Lines;
 use crate::scan::ByteSet;
+use crate::words::{Outcome, Problem};
 
 /// Excel's own limit.
 const MOST_CELLS: usize = 16_384;

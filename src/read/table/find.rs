@@ -10,12 +10,11 @@ use super::reader::Table;
 use super::sample::{SEPARATORS, Sample, split};
 use super::source::RowSource;
 use super::survey::Survey;
-use crate::limits::Budget;
-use crate::note::{Mentions, Note};
-use crate::problem::{Outcome, Problem};
+use crate::budget::Budget;
 use crate::read::blob::Blob;
 use crate::read::refusal::Seems;
 use crate::read::typed::{Head, Naming};
+use crate::words::{Mentions, Note, Outcome, Problem};
 
 const LONGEST_PASTED_HEADER: usize = 2000;
 /// Even where more rows could change no decision, this many are looked at for the notes.

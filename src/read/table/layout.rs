@@ -5,10 +5,8 @@ use super::ends::{Decision, Ends};
 use super::names::{self, Header, Names};
 use super::profiles::Profile;
 use super::survey::{Survey, Types};
-use crate::note::Note;
-use crate::phrase::{quote, some_of};
-use crate::problem::Problem;
 use crate::read::shape::{Evidence, Kind, Shape};
+use crate::words::{Note, Problem, quote, some_of};
 
 const NAMED_COLUMNS: usize = 10;
 

@@ -4,10 +4,10 @@ use super::layout::Layout;
 use super::record::Record;
 use super::rows::Rows;
 use super::source::RowSource;
-use crate::limits::Budget;
-use crate::problem::{Outcome, Problem};
+use crate::budget::Budget;
 use crate::read::blob::Blob;
 use crate::read::raw::{Reading, Sink};
+use crate::words::{Outcome, Problem};
 
 #[derive(Debug)]
 pub struct Table {

@@ -6,8 +6,6 @@ use super::record::Record;
 use super::survey::is_placeholder;
 use crate::link::host::starts_with_host;
 use crate::link::{Form, has_web_scheme, scheme_of};
-use crate::note::{Mentions, Note};
-use crate::problem::Outcome;
 use crate::read::observed::Observed;
 use crate::read::raw::{Facts, RawLink, Reading, RowKind, Sink, says_nofollow};
 use crate::read::shape::Evidence;
@@ -15,6 +13,7 @@ use crate::read::skip::Skip;
 use crate::read::typed::trimmed;
 use crate::read::typed::words::is_path;
 use crate::scan::is_same;
+use crate::words::{Mentions, Note, Outcome};
 
 /// The first few distinct values that were not understood, for a note.
 #[derive(Default)]

@@ -3,10 +3,10 @@
 use super::csv::CsvRows;
 use super::header::TopLine;
 use super::source::RowSource;
-use crate::limits::Budget;
-use crate::problem::Outcome;
+use crate::budget::Budget;
 use crate::read::blob::{Blob, decode};
 use crate::read::lines::Lines;
+use crate::words::Outcome;
 
 const LINES: usize = 200;
 const BYTES: usize = 1 << 20;

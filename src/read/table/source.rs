@@ -3,9 +3,9 @@
 use super::csv::CsvRows;
 use super::record::Record;
 use super::stored::StoredRows;
-use crate::limits::Budget;
-use crate::problem::Outcome;
+use crate::budget::Budget;
 use crate::read::blob::{Blob, Spool};
+use crate::words::Outcome;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum RowSource {

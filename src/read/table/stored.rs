@@ -6,9 +6,9 @@ use std::io::{self, BufRead, BufReader, Read};
 use std::ops::Range;
 
 use super::record::Record;
-use crate::limits::Budget;
-use crate::problem::Outcome;
+use crate::budget::Budget;
 use crate::read::blob::{Blob, ReadSeek, Spool};
+use crate::words::Outcome;
 
 pub struct RowWriter<'a> {
     spool: Spool<'a>,

@@ -1,7 +1,7 @@
 //! The line that names the site.
 
 use crate::link::{Site, has_web_scheme, host};
-use crate::problem::Problem;
+use crate::words::Problem;
 
 /// How a file or message names its site, which decides how far it is trusted.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

@@ -5,10 +5,10 @@ use super::domain_line::{DomainLine, Naming};
 use super::grammar::Role;
 use super::words::{is_page_name, starts_as_link};
 use crate::link::{host, scheme_of};
-use crate::note::Note;
 use crate::read::refusal::Seems;
 use crate::read::skip::Skip;
 use crate::scan::ByteSet;
+use crate::words::Note;
 
 /// A list may have a title and a remark, however short it is.
 const FREE_REMARKS: u64 = 2;

@@ -5,9 +5,9 @@ use super::labels::Labelled;
 use super::line::Line;
 use super::memory_line::{self, MemoryLine};
 use super::words;
-use crate::problem::Problem;
 use crate::read::options::Options;
 use crate::read::skip::Skip;
+use crate::words::Problem;
 
 /// More of a mistyped option than this is not compared.
 const OPTION_NAME_CHARS: usize = 20;

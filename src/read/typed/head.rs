@@ -4,9 +4,8 @@ use super::domain_line::{DomainLine, Naming};
 use super::grammar::{Grammar, Role};
 use super::line;
 use super::memory_line::{Command, MemoryLine};
-use crate::phrase::quote;
-use crate::problem::Problem;
 use crate::read::options::Options;
+use crate::words::{Problem, quote};
 
 #[derive(Debug, Clone, Default)]
 pub struct Head {

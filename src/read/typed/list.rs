@@ -6,14 +6,13 @@ use super::grammar::{Grammar, Role, role_of_word};
 use super::head::Head;
 use super::line;
 use super::paragraphs::Paragraphs;
-use crate::limits::Budget;
+use crate::budget::Budget;
 use crate::link::host::is_file_name;
-use crate::note::{Mentions, Note};
-use crate::problem::Outcome;
 use crate::read::blob::Blob;
 use crate::read::lines::Lines;
 use crate::read::raw::{Reading, Sink};
 use crate::read::skip::Skip;
+use crate::words::{Mentions, Note, Outcome};
 
 /// A line that is known from outside the grammar to be no part of the list.
 #[derive(Debug, Clone, Copy)]

@@ -1,9 +1,8 @@
 //! Decides bare words by their paragraph: `team` is a link only among links.
 
-use crate::note::Mentions;
-use crate::problem::Outcome;
 use crate::read::raw::{RawLink, Sink};
 use crate::read::skip::Skip;
+use crate::words::{Mentions, Outcome};
 
 /// How many lines may wait to learn what kind of paragraph they stand in.
 const MOST_HELD_LINES: usize = 1000;

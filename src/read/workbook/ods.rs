@@ -5,12 +5,12 @@ use std::io::BufReader;
 use quick_xml::events::{BytesStart, Event};
 
 use super::sheet::{Cell, Sheet, SheetWriter};
-use crate::limits::Budget;
-use crate::problem::{Outcome, Problem};
+use crate::budget::Budget;
 use crate::read::archive::{Zip, refusal};
 use crate::read::blob::Blob;
 use crate::read::token_guard::TokenGuard;
 use crate::read::xml::{self, attribute};
+use crate::words::{Outcome, Problem};
 
 pub fn sheets(zip: &mut Zip, budget: &Budget) -> Outcome<Vec<Sheet>> {
     let content = Blob::spool(zip.archive.by_name("content.xml").map_err(refusal)?, budget)?;

@@ -4,11 +4,11 @@ use std::io::Read;
 
 use super::sheet::Sheet;
 use super::{ods, xlsx};
-use crate::limits::Budget;
-use crate::problem::Outcome;
+use crate::budget::Budget;
 use crate::read::archive::Zip;
 use crate::read::blob::Blob;
 use crate::read::refusal::Seems;
+use crate::words::Outcome;
 
 const ODS_TYPE: &[u8] = b"application/vnd.oasis.opendocument.spreadsheet";
 

@@ -1,12 +1,11 @@
 //! Gathers a sheet's cells into stored rows, with each hyperlink in place of its label.
 
-use crate::limits::Budget;
+use crate::budget::Budget;
 use crate::link::host::starts_with_host;
-use crate::note::{Mentions, Note};
-use crate::problem::{Outcome, Problem};
 use crate::read::blob::Blob;
 use crate::read::table::{RowWriter, hyperlink_formula};
 use crate::read::typed::words::is_certain_link;
+use crate::words::{Mentions, Note, Outcome, Problem};
 
 const ROWS: u32 = 1 << 20;
 const COLUMNS: u32 = 1 << 14;

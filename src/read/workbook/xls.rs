@@ -6,11 +6,10 @@ use std::io::BufReader;
 use calamine::{Reader, Xls, XlsError};
 
 use super::sheet::{Cell, Cells, Sheet, SheetWriter};
-use crate::limits::{Budget, check_xls};
-use crate::phrase::quote;
-use crate::problem::{Outcome, Problem, Stop};
+use crate::budget::{Budget, check_xls};
 use crate::read::blob::{Blob, ReadSeek};
 use crate::read::refusal::Seems;
+use crate::words::{Outcome, Problem, Stop, quote};
 
 type Workbook = Xls<BufReader<Box<dyn ReadSeek>>>;
 

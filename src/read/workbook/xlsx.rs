@@ -6,11 +6,10 @@ use std::io::{BufRead, BufReader, Read};
 use calamine::{DataRef, Reader, Xlsx, XlsxError};
 
 use super::sheet::{Cell, Cells, Sheet, SheetWriter};
-use crate::limits::Budget;
-use crate::phrase::size;
-use crate::problem::{Outcome, Problem, Stop};
+use crate::budget::Budget;
 use crate::read::archive::Zip;
 use crate::read::blob::{Blob, ReadSeek, damaged};
+use crate::words::{Outcome, Problem, Stop, size};
 
 type Workbook = Xlsx<BufReader<Box<dyn ReadSeek>>>;
 
@@ -92,6 +91,6 @@ fn text_of(value: DataRef<'_>) -> String {
 fn corrupt(error: XlsxError) -> Stop {
     match error {
         XlsxError::NotAWorksheet(_) => Problem::no_links("A chart sheet has no links.").into(),
-        error => Problem::corrupt(crate::phrase::quote(&error.to_string())).into(),
+        error => Problem::corrupt(crate::words::quote(&error.to_string())).into(),
     }
 }

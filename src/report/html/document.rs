@@ -12,12 +12,12 @@ use super::issues::{self, IssueGroup};
 use super::table::{Kind, Table};
 use super::tables;
 use crate::audit::{Audit, Severity};
-use crate::phrase::grouped;
 use crate::report::cell::Cell;
 use crate::report::listing::MOST_LISTED;
 use crate::report::model::{Answer, Compared, Report};
 use crate::report::section::{Body, Opening, Section, Value};
 use crate::report::summary::{changes, issues as summary_issues, notes, opening, rankings};
+use crate::words::grouped;
 
 /// The page shares it, so that both look alike.
 pub const STYLE_SHEET: &str = include_str!("report.css");

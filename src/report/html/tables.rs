@@ -9,12 +9,12 @@ use super::table::Kind::{Address, Number, Page, Text, Word};
 use super::table::{Column, Table, column, filter};
 use crate::audit::{Audit, ChangedLink, PagePlace, Progress, Ranked, Skipped, Steps};
 use crate::link::{Counts, without_fragment};
-use crate::phrase::{clip, printable};
 use crate::report::listing::ListedLink;
 use crate::report::model::Compared;
 use crate::report::sheets::row;
 use crate::report::summary::path_of;
 use crate::scratch::Records;
+use crate::words::{clip, printable};
 
 /// How many rows show without scripts.
 const PRINTED_ROWS: usize = 100;

@@ -7,9 +7,9 @@ use chrono::{Datelike, Utc};
 use super::issues::title;
 use super::words::{SHOWN, ranking, short_url, titled};
 use crate::audit::{Audit, Change, ChangedLink, ChangedLinks, Comparison, IssueProgress, Progress, Severity, Steps};
-use crate::phrase::{counted, quote};
 use crate::report::model::{Report, Since};
 use crate::report::section::{Body, IssueEntry, Section};
+use crate::words::{counted, quote};
 
 /// "60 fixed, 30 still open, 20 new".
 pub fn in_words(steps: Steps) -> String {

@@ -4,8 +4,8 @@ use std::io;
 
 use super::words::{SHOWN, short_url};
 use crate::audit::{Audit, Finding, Fix, Issue, Severity, Subject};
-use crate::phrase::{counted, quote};
 use crate::report::section::{Body, IssueEntry, Section};
+use crate::words::{counted, quote};
 
 const POSITIONS: [&str; 6] = ["head", "header", "navigation", "content", "aside", "footer"];
 

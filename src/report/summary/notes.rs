@@ -4,9 +4,9 @@ use std::io;
 
 use super::words::{SHOWN, titled};
 use crate::audit::{Audit, Finding, Skipped};
-use crate::phrase::{counted, quote, some_of};
 use crate::report::model::{Answer, Compared, Failure, Report, SiteFrom};
 use crate::report::section::Section;
+use crate::words::{counted, quote, some_of};
 
 const NAMED_FILES: usize = 20;
 

@@ -2,9 +2,9 @@
 
 use crate::audit::Audit;
 use crate::link::{Counts, Direction, Form, Scope, Site, host};
-use crate::phrase::{counted, quote};
 use crate::report::model::{Compared, Report};
 use crate::report::section::{Fact, Opening, Value};
+use crate::words::{counted, quote};
 
 pub fn of_report(report: &Report) -> Opening {
     let audit = &report.audit;

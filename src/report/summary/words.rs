@@ -1,8 +1,8 @@
 //! Small pieces that several sections share.
 
 use crate::link::Site;
-use crate::phrase::{clip, printable};
 use crate::report::section::{Body, Section};
+use crate::words::{clip, printable};
 
 /// How many of a longer list a summary shows.
 pub const SHOWN: usize = 5;

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use prometheus_client::metrics::counter::Counter;
 use prometheus_client::metrics::family::Family;
 
-use crate::mutex::lock;
+use crate::sync::lock;
 
 /// Fewer in a row are usual on any network.
 const FAILURES_UNTIL_DOWN: u32 = 3;

@@ -2,7 +2,7 @@
 
 use serde::{Serialize, Serializer};
 
-use crate::phrase::{clip, some_of};
+use super::phrase::{clip, some_of};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Note {

@@ -1,16 +1,8 @@
-//! How much one request may ask for, and the budget that every reader checks.
-//!
-//! Work on a blocking thread cannot be cancelled from outside, so the budget also carries the
-//! signal to stop, and the position for a progress bar.
-
-use std::io;
-use std::path::{Path, PathBuf};
-use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+//! How much one request may ask for.
 
 use serde::Deserialize;
 
-use crate::phrase::size;
-use crate::problem::Problem;
+use crate::words::{Problem, size};
 
 #[derive(Debug, Clone, Copy, Deserialize)]
 #[serde(default)]
@@ -118,98 +110,9 @@ pub fn check_folder_files(files: u64) -> Result<(), Problem> {
     })
 }
 
-fn within(amount: u64, limit: u64, message: impl FnOnce() -> String) -> Result<(), Problem> {
+pub(super) fn within(amount: u64, limit: u64, message: impl FnOnce() -> String) -> Result<(), Problem> {
     if amount > limit {
         return Err(Problem::too_large(message()));
     }
     Ok(())
-}
-
-/// What one request has used so far.
-#[derive(Debug)]
-pub struct Budget {
-    pub limits: Limits,
-    scratch: PathBuf,
-    bytes: AtomicU64,
-    files: AtomicU64,
-    cancelled: AtomicBool,
-    position: AtomicU64,
-    length: AtomicU64,
-}
-
-impl Budget {
-    /// Temporary files go into `scratch`.
-    pub fn new(limits: Limits, scratch: PathBuf) -> Self {
-        let zero = AtomicU64::default;
-        let cancelled = AtomicBool::new(false);
-        Self { limits, scratch, bytes: zero(), files: zero(), cancelled, position: zero(), length: zero() }
-    }
-
-    pub fn scratch(&self) -> &Path {
-        &self.scratch
-    }
-
-    /// Whether `bytes` more would fit. Nothing is spent.
-    pub fn check_bytes(&self, bytes: u64) -> Result<(), Problem> {
-        within(self.bytes.load(Relaxed).saturating_add(bytes), self.limits.unpacked_bytes, || {
-            let limit = size(self.limits.unpacked_bytes);
-            format!("Unpacked, the request is larger than the limit of {limit}. Send it in smaller parts.")
-        })
-    }
-
-    pub fn spend_bytes(&self, bytes: u64) -> Result<(), Problem> {
-        self.check_bytes(bytes)?;
-        self.bytes.fetch_add(bytes, Relaxed);
-        Ok(())
-    }
-
-    /// An address that is written once is repeated in the verdict on every link under it, so a
-    /// very long one unpacks as an archive does.
-    pub fn spend_address(&self, bytes: usize) -> Result<(), Problem> {
-        const ORDINARY_BYTES: usize = 1000;
-        if bytes <= ORDINARY_BYTES {
-            return Ok(());
-        }
-        self.spend_bytes(bytes as u64).map_err(|_| {
-            let (length, limit) = (size(bytes as u64), size(self.limits.unpacked_bytes));
-            let message = format!(
-                "The address of the site, a page or a `base` is {length} long. Repeated for each link, it passes the limit of {limit}."
-            );
-            Problem::too_large(message)
-        })
-    }
-
-    pub fn spend_file(&self) -> Result<(), Problem> {
-        self.limits.check_files(self.files.fetch_add(1, Relaxed) + 1)
-    }
-
-    pub fn cancel(&self) {
-        self.cancelled.store(true, Relaxed);
-    }
-
-    pub fn begin_pass(&self, length: u64) {
-        self.position.store(0, Relaxed);
-        self.length.store(length, Relaxed);
-    }
-
-    /// Records bytes read, and fails once the work is cancelled.
-    pub fn advance(&self, bytes: usize) -> io::Result<()> {
-        self.position.fetch_add(bytes as u64, Relaxed);
-        if self.cancelled.load(Relaxed) {
-            return Err(io::Error::other("the work was cancelled"));
-        }
-        Ok(())
-    }
-
-    /// The position in the file being read, and its length.
-    pub fn progress(&self) -> (u64, u64) {
-        (self.position.load(Relaxed), self.length.load(Relaxed))
-    }
-}
-
-#[cfg(test)]
-impl Default for Budget {
-    fn default() -> Self {
-        Self::new(Limits::default(), std::env::temp_dir())
-    }
 }

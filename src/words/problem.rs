@@ -2,7 +2,7 @@
 
 use std::io;
 
-use crate::front_end::{FrontEnd, Remedy};
+use super::front_end::{FrontEnd, Remedy};
 
 /// A fault in the input. Its message tells the sender what to change.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
@@ -14,7 +14,7 @@ pub struct Problem {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum ProblemKind {
+pub enum ProblemKind {
     Invalid,
     /// Answering with just the site would mend it.
     NoSite,
@@ -75,18 +75,18 @@ impl Problem {
 
 /// Why work on an input ended before its last link.
 #[derive(Debug)]
-pub(crate) enum Stop {
+pub enum Stop {
     /// For the sender.
     Refused(Problem),
     /// For the operator: a full disk, say.
     Failed(io::Error),
 }
 
-pub(crate) type Outcome<T> = Result<T, Stop>;
+pub type Outcome<T> = Result<T, Stop>;
 
 impl Stop {
     /// Splits by audience: the inner error is the sender's, the outer the operator's.
-    pub(crate) fn split<T>(outcome: Outcome<T>) -> io::Result<Result<T, Problem>> {
+    pub fn split<T>(outcome: Outcome<T>) -> io::Result<Result<T, Problem>> {
         match outcome {
             Ok(value) => Ok(Ok(value)),
             Err(Self::Refused(problem)) => Ok(Err(problem)),

@@ -1,11 +1,11 @@
 //! One shared value for each name, for as long as anyone holds it.
 
-use std::collections::HashMap;
 use std::sync::{Arc, Mutex, Weak};
 
-use crate::mutex::lock;
+use super::mutex::lock;
+use super::pruned_map::PrunedMap;
 
-pub struct ByName<T>(Mutex<HashMap<String, Weak<T>>>);
+pub struct ByName<T>(Mutex<PrunedMap<String, Weak<T>>>);
 
 impl<T> Default for ByName<T> {
     fn default() -> Self {
@@ -20,15 +20,12 @@ impl<T> ByName<T> {
 
     pub fn get_or(&self, name: &str, make: impl FnOnce() -> T) -> Arc<T> {
         let mut values = lock(&self.0);
-        if let Some(held) = values.get(name).and_then(Weak::upgrade) {
+        let shared = values.get_or_default(name.to_owned(), |value| value.strong_count() == 0);
+        if let Some(held) = shared.upgrade() {
             return held;
         }
-        // Only when the map would grow, or each new name would cost a walk through all.
-        if values.len() == values.capacity() {
-            values.retain(|_, value| value.strong_count() > 0);
-        }
         let value = Arc::new(make());
-        values.insert(name.to_owned(), Arc::downgrade(&value));
+        *shared = Arc::downgrade(&value);
         value
     }
 }
