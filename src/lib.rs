@@ -27,46 +27,27 @@
 //! | `store` | The data folder, the database and its migrations, and backups. |
 //! | `front_ends`, `sync` | HTTP clients and lists in settings; state that tasks share. |
 //! | `reply` | What only bots send: cards, attachments, the chart and mail HTML. |
-//! | `answer` | A request in, reports out: the one door for every front end. |
-//! | `report` | Summary, CSV, JSON, xlsx and the HTML report. |
-//! | `audit` | Tallies by host and page, findings, comparison. |
-//! | `read` | Bytes to raw links: typed text, tables, JSON, HTML, sitemaps, archives, mail. |
-//! | `link` | Site, scope and verdict. |
-//! | `scratch` | Lists and bytes in temporary files. |
-//! | `budget`, `words`, `scan` | The budget; what a sender can be told; byte scans. |
 //!
-//! From `answer` down the code is synchronous. Links stream in batches through three threads: one
-//! reads, one judges and tallies, and one writes to a temporary file. So no link's text stays in
-//! memory, and a link costs some tens of bytes, as numbers. Only a mail, Markdown and a workbook's
-//! strings are held whole.
+//! The count itself is the crate `linktally-engine`, in `src/engine`. It knows nothing of this program.
 
 #![warn(missing_docs)]
 
-mod answer;
-mod audit;
-mod budget;
 mod cli;
 mod front_ends;
 mod history;
-mod link;
 mod mail;
 mod queue;
-mod read;
 mod reply;
-mod report;
-mod scan;
-mod scratch;
 mod service;
 mod store;
 mod sync;
 mod telegram;
 mod web;
-mod words;
 
 #[doc(hidden)]
 pub use cli::main;
-pub use link::{Classification, Counts, Form, Reason, Scope, Site, Verdict};
-pub use words::Problem;
+pub use linktally_engine::link::{Classification, Counts, Form, Reason, Scope, Site, Verdict};
+pub use linktally_engine::words::Problem;
 
 /// Property tests run the same cases every time.
 #[cfg(test)]

@@ -7,16 +7,16 @@ use std::process::ExitCode;
 
 use anyhow::Context;
 use clap::Args;
+use linktally_engine::answer::{self, Content, Request, Source};
+use linktally_engine::budget::{Budget, Limits};
+use linktally_engine::read::{Blob, Format, Input, Observed, Options, parse_old_hosts};
+use linktally_engine::report::Answer;
+use linktally_engine::words::{FrontEnd, Outcome, Problem, Stop, counted};
 
 use super::fail_on::{FailOn, matching_issues};
 use super::publish::{check_is_no_input, format_by_ending, publish};
 use super::temp_folders::TempFolders;
 use super::{progress, terminal};
-use crate::answer::{self, Content, Request, Source};
-use crate::budget::{Budget, Limits};
-use crate::read::{Blob, Format, Input, Observed, Options, parse_old_hosts};
-use crate::report::Answer;
-use crate::words::{FrontEnd, Outcome, Problem, Stop, counted};
 
 const REFUSED: u8 = 2;
 const HAS_ISSUES: u8 = 3;

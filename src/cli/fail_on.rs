@@ -2,8 +2,8 @@
 
 use std::str::FromStr;
 
-use crate::audit::{Finding, Severity};
-use crate::report::Answer;
+use linktally_engine::audit::{Finding, Severity};
+use linktally_engine::report::Answer;
 
 #[derive(Debug, Clone, Copy)]
 pub enum FailOn {

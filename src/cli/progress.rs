@@ -5,8 +5,7 @@ use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressStyle};
-
-use crate::budget::Budget;
+use linktally_engine::budget::Budget;
 
 const TICK: Duration = Duration::from_millis(200);
 

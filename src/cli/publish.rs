@@ -5,12 +5,12 @@ use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, bail, ensure};
+use linktally_engine::read::Format;
+use linktally_engine::report::{self, Answer, summary, text};
 
 use super::save::save;
 use super::temp_folders::TempFolders;
 use super::terminal;
-use crate::read::Format;
-use crate::report::{self, Answer, summary, text};
 
 /// Endings that promise a format which is never written.
 const OTHER_ENDINGS: [&str; 9] = ["xls", "xlsm", "ods", "pdf", "tsv", "xml", "doc", "docx", "zip"];

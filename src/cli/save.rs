@@ -4,8 +4,8 @@ use std::fs::{self, File};
 use std::io::{self, BufWriter, Write};
 use std::path::Path;
 
-use crate::read::Format;
-use crate::report::{Answer, Report, write_after_links, write_file};
+use linktally_engine::read::Format;
+use linktally_engine::report::{Answer, Report, write_after_links, write_file};
 
 const BUFFER_BYTES: usize = 1 << 16;
 /// Below this, a copy costs little, and JSON keeps its totals at the top for a person to read.

@@ -7,6 +7,7 @@ use std::process::ExitCode;
 use std::time::Duration;
 
 use anyhow::Context;
+use linktally_engine::words::printable;
 use tracing_subscriber::filter::Targets;
 use tracing_subscriber::prelude::*;
 
@@ -15,7 +16,6 @@ use crate::queue::{Metrics, State, operator};
 use crate::service::{self, Level, Log, LogFormat, Settings};
 use crate::store::{MINUTE, Store, now};
 use crate::telegram::{self, Telegram};
-use crate::words::printable;
 
 /// Loads the settings, starts the log, and runs a command to its end.
 pub fn run<F>(config: Option<&Path>, command: impl FnOnce(Settings) -> F) -> anyhow::Result<ExitCode>

@@ -2,8 +2,8 @@
 
 use std::io::{self, IsTerminal, StdoutLock, Write};
 
-use crate::read::Format;
-use crate::words::printable;
+use linktally_engine::read::Format;
+use linktally_engine::words::printable;
 
 pub fn wants_colour() -> bool {
     std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty())

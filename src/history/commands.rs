@@ -3,13 +3,14 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
+use linktally_engine::read::Command;
+use linktally_engine::report::{Section, TrendPoint};
+use linktally_engine::words::{counted, quote};
+
 use super::entry::{Entry, Series};
 use super::memory::{Confirmation, Memory, wait_for};
-use crate::read::Command;
 use crate::reply::{Reply, chart};
-use crate::report::{Section, TrendPoint};
 use crate::store::random_hex;
-use crate::words::{counted, quote};
 
 const MOST_LINES: usize = 60;
 const MOST_SERIES: usize = 10;

@@ -5,14 +5,14 @@ use std::io::{self, Read, Write};
 use flate2::Compression;
 use flate2::read::DeflateDecoder;
 use flate2::write::DeflateEncoder;
+use linktally_engine::audit::{Audit, Snapshot};
+use linktally_engine::link::Counts;
+use linktally_engine::read::Observed;
+use linktally_engine::report::TrendPoint;
+use linktally_engine::words::quote;
 use serde::{Deserialize, Serialize};
 
-use crate::audit::{Audit, Snapshot};
-use crate::link::Counts;
-use crate::read::Observed;
-use crate::report::TrendPoint;
 use crate::store::Store;
-use crate::words::quote;
 
 /// Reports are compared only where all of this is the same.
 #[derive(Debug, Serialize, Deserialize)]
@@ -92,7 +92,7 @@ impl Entry {
         let written = self.observed_at.as_deref().and_then(Observed::in_text);
         TrendPoint {
             observed_at: written.unwrap_or_else(|| Observed::at_millis(self.ordered_at)),
-            counts: Counts { internal: self.internal_links as u64, external: self.external_links as u64 },
+            counts: Counts::new(self.internal_links as u64, self.external_links as u64),
             open_errors: self.open_errors as u64,
         }
     }

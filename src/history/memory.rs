@@ -1,14 +1,14 @@
 //! One owner's history, for the length of one request. It runs on a blocking thread.
 
+use linktally_engine::answer::{OldHosts, Opened};
+use linktally_engine::budget::Budget;
+use linktally_engine::read::Format;
+use linktally_engine::report::Answer;
 use tokio::runtime::Handle;
 
 use super::changes::Changes;
 use super::entry::Entry;
 use super::shared::History;
-use crate::answer::{OldHosts, Opened};
-use crate::budget::Budget;
-use crate::read::Format;
-use crate::report::Answer;
 
 pub struct Memory {
     pub(super) history: History,

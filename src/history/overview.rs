@@ -1,11 +1,11 @@
 //! An owner's sites, for the page.
 
+use linktally_engine::report::TrendPoint;
 use serde::Serialize;
 
 use super::changes::Changes;
 use super::entry::{Entry, Series};
 use super::shared::History;
-use crate::report::TrendPoint;
 
 #[derive(Serialize)]
 pub struct SeriesTrend {

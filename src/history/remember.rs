@@ -1,12 +1,13 @@
 //! Puts reports into their series, and compares each with the entry before it.
 
+use linktally_engine::answer::OldHosts;
+use linktally_engine::audit::{Progress, Snapshot};
+use linktally_engine::report::{Answer, Report, Since};
+use linktally_engine::words::{Note, counted, quote, some_of};
+
 use super::changes::FIRST_UNSTORED_ID;
 use super::entry::{self, Entry, Series};
 use super::memory::{Memory, Undo, wait_for};
-use crate::answer::OldHosts;
-use crate::audit::{Progress, Snapshot};
-use crate::report::{Answer, Report, Since};
-use crate::words::{Note, counted, quote, some_of};
 
 const NAMED_SITES: usize = 3;
 const NOTHING_EARLIER: &str = "Nothing earlier is remembered to compare this with: that takes a crawl or a page of the \

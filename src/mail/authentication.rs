@@ -3,8 +3,9 @@
 //! Anyone can put an Authentication-Results header into a mail, right below where the server will put its own.
 //! So only the first DMARC result counts, and only in the top run of headers from one domain.
 
+use linktally_engine::link::host::registrable_domain;
+
 use super::header::Header;
-use crate::link::host::registrable_domain;
 
 /// Providers that always write a DMARC result, in one of several headers.
 const SPLITTING_PROVIDERS: [&str; 2] = ["messagingengine.com", "icloud.com"];

@@ -2,20 +2,21 @@
 
 use std::io;
 
+use linktally_engine::answer::{Content, Opened, Request};
+use linktally_engine::budget::Budget;
+use linktally_engine::link::{Scope, Site};
+use linktally_engine::read::Format;
+use linktally_engine::report::Section;
+use linktally_engine::words::{FrontEnd, quote};
+
 use super::adapter::Mail;
 use super::letter::{self, Letter};
 use super::{confirmation, mime};
-use crate::answer::{Content, Opened, Request};
-use crate::budget::Budget;
 use crate::history::{Confirmation, Memory};
-use crate::link::{Scope, Site};
 use crate::queue::{Compose, Composed, Job, Replier, ReplyKind};
-use crate::read::Format;
 use crate::reply::{Offer, Reply};
-use crate::report::Section;
 use crate::store::Payload;
 use crate::sync::lock;
-use crate::words::{FrontEnd, quote};
 
 /// A robot that answers every mail, and marks none as automatic, gets only this many errors a day.
 const NOTICES_PER_DAY: u32 = 3;

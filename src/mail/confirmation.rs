@@ -1,8 +1,7 @@
 //! Knows the reply that confirms a `forget`.
 
+use linktally_engine::read::{Command, Head};
 use mail_parser::MessageParser;
-
-use crate::read::{Command, Head};
 
 const AGREEING_WORDS: [&str; 4] = ["yes", "confirm", "confirmed", "ok"];
 

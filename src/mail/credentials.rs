@@ -5,6 +5,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, anyhow, ensure};
+use linktally_engine::words::redacted;
 use oauth2::basic::BasicClient;
 use oauth2::{AuthType, ClientId, ClientSecret, RefreshToken, RequestTokenError, Scope, TokenResponse, TokenUrl};
 use secrecy::{ExposeSecret, SecretString};
@@ -18,7 +19,6 @@ use tokio_rustls::rustls::{ClientConfig, RootCertStore};
 use super::deadline::{FOR_A_COMMAND, within};
 use super::settings::{OAuth, Server, Settings};
 use crate::front_ends::{http_client, is_loopback};
-use crate::words::redacted;
 
 pub enum Login {
     Password(SecretString),

@@ -9,6 +9,7 @@ use async_imap::imap_proto::{AttributeValue, MailboxDatum, Response, ResponseCod
 use async_imap::{Authenticator, Client, Session};
 use base64::Engine;
 use base64::engine::general_purpose::{GeneralPurpose, NO_PAD};
+use linktally_engine::words::{clip, printable};
 use tokio::net::TcpStream;
 use tokio_rustls::TlsConnector;
 use tokio_rustls::client::TlsStream;
@@ -17,7 +18,6 @@ use super::adapter::Mail;
 use super::credentials::Login;
 use super::deadline::{FOR_A_COMMAND, for_a_transfer, within};
 use super::settings::Tls;
-use crate::words::{clip, printable};
 
 const REASON_CHARS: usize = 300;
 const HEADER_BYTES: u64 = 1 << 18;

@@ -1,5 +1,6 @@
 //! A reply as a mail: threaded, marked as automatic, in text and HTML.
 
+use linktally_engine::report::text;
 use mail_builder::MessageBuilder;
 use mail_builder::headers::content_type::ContentType;
 use mail_builder::headers::raw::Raw;
@@ -8,7 +9,6 @@ use mail_builder::mime::MimePart;
 use super::letter::Letter;
 use super::policy;
 use crate::reply::{Reply, mail_html};
-use crate::report::text;
 
 const CHART_ID: &str = "chart@linktally";
 

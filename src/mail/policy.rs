@@ -1,12 +1,13 @@
 //! Whom to answer, decided from a mail's own header and nothing inside it.
 
+use linktally_engine::words::{clip, printable};
+
 use super::address::matches;
 use super::authentication::{self, Dmarc};
 use super::automatic::{is_automatic, is_bounce};
 use super::header::Header;
 use super::letter::Letter;
 use super::settings::Settings;
-use crate::words::{clip, printable};
 
 /// Marks the bot's replies, so that it knows one that comes back under another sender.
 pub const OWN_HEADER: &str = "X-Linktally";

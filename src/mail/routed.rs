@@ -2,19 +2,19 @@
 
 use std::collections::BTreeMap;
 
+use linktally_engine::audit::Severity;
+use linktally_engine::budget::Budget;
+use linktally_engine::report::{Answer, Report};
+use linktally_engine::words::{counted, some_of};
 use sha2::{Digest, Sha256};
 
 use super::adapter::Mail;
 use super::compose::{is_within_the_cap, open};
 use super::letter::{self, Letter};
 use super::routes::{self, Recipient, Route};
-use crate::audit::Severity;
-use crate::budget::Budget;
 use crate::history::Undo;
 use crate::queue::{Channel, Composed, Handover, Job, Replier, ReplyKind};
 use crate::reply::Reply;
-use crate::report::{Answer, Report};
-use crate::words::{counted, some_of};
 
 const NAMED_FILES: usize = 10;
 const RESULTS_IN_SUBJECT: usize = 2;

@@ -3,12 +3,12 @@
 use std::collections::BTreeMap;
 
 use anyhow::{Context, bail, ensure};
+use linktally_engine::link::{Scope, Site};
+use linktally_engine::read::{Format, Options, parse_old_hosts};
 use serde::Deserialize;
 
 use super::address::{is_address, is_pattern, matches};
 use super::automatic::is_bounce_sender;
-use crate::link::{Scope, Site};
-use crate::read::{Format, Options, parse_old_hosts};
 
 const TELEGRAM: &str = "telegram:";
 

@@ -3,10 +3,11 @@
 use std::io;
 use std::sync::Arc;
 
+use linktally_engine::budget::Budget;
+
 use super::setback::Setback;
 use super::tasks::Ticket;
 use super::terms::{Channel, ReplyKind};
-use crate::budget::Budget;
 use crate::history::{Changes, History};
 use crate::reply::Reply;
 use crate::store::{Payload, Store};

@@ -4,13 +4,13 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::Context;
+use linktally_engine::budget::{Budget, Limits};
 use tokio::sync::broadcast;
 use tokio_util::sync::CancellationToken;
 
 use super::metrics::Metrics;
 use super::pool::Pool;
 use super::terms::Channel;
-use crate::budget::{Budget, Limits};
 use crate::history::{self, History};
 use crate::store::Store;
 use crate::sync::ByName;

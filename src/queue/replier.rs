@@ -1,15 +1,16 @@
 //! What both bots do with a request: count it with its owner's history, and link to the full report.
 
+use linktally_engine::answer::Opened;
+use linktally_engine::budget::Budget;
+use linktally_engine::read::Format;
+use linktally_engine::report::{Answer, Body, Section, html};
+use linktally_engine::words::{BOOKMARKLET_ADVICE, Remedy};
+
 use super::adapter::{Composed, Job};
 use super::tasks::{Ticket, VIEW_FILE};
-use crate::answer::Opened;
-use crate::budget::Budget;
 use crate::history::{Confirmation, Memory};
-use crate::read::Format;
 use crate::reply::Reply;
-use crate::report::{Answer, Body, Section, html};
 use crate::store::Payload;
-use crate::words::{BOOKMARKLET_ADVICE, Remedy};
 
 pub struct Replier<'a> {
     pub memory: Memory,

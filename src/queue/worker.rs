@@ -3,6 +3,7 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use linktally_engine::budget::Budget;
 use tokio::sync::Notify;
 use tracing::Instrument;
 
@@ -13,7 +14,6 @@ use super::lanes::Lanes;
 use super::outbox;
 use super::setback::{Setback, is_the_machines};
 use super::terms::ReplyKind;
-use crate::budget::Budget;
 use crate::reply::Reply;
 use crate::store::now;
 

@@ -4,14 +4,13 @@ use std::fs::File;
 use std::io::{self, BufWriter, Write};
 use std::path::Path;
 
+use linktally_engine::link::Scope;
+use linktally_engine::read::{Format, Origin};
+use linktally_engine::report::sheets::{self, Sheet};
+use linktally_engine::report::{self, Answer, BYTE_ORDER_MARK, breakdown_ending, csv, file_name};
+use linktally_engine::words::{quote, size};
 use tempfile::{NamedTempFile, TempPath};
 use zip::write::{SimpleFileOptions, ZipWriter};
-
-use crate::link::Scope;
-use crate::read::{Format, Origin};
-use crate::report::sheets::{self, Sheet};
-use crate::report::{self, Answer, BYTE_ORDER_MARK, breakdown_ending, csv, file_name};
-use crate::words::{quote, size};
 
 #[derive(Debug)]
 pub struct Attachment {

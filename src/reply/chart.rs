@@ -5,11 +5,12 @@
 use std::cmp::Reverse;
 use std::io;
 
+use linktally_engine::audit::{Audit, Depth, Finding, Severity};
+use linktally_engine::link::Counts;
+use linktally_engine::report::{Report, TrendPoint};
+use linktally_engine::words::{clip, counted, printable};
+
 use super::canvas::{Align, Canvas, Colour, Pen};
-use crate::audit::{Audit, Depth, Finding, Severity};
-use crate::link::Counts;
-use crate::report::{Report, TrendPoint};
-use crate::words::{clip, counted, printable};
 
 pub const TREND_FROM_ENTRIES: usize = 3;
 const BARS: usize = 7;

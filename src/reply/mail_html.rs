@@ -1,10 +1,9 @@
 //! A mail's HTML part, laid out as a page. It needs no image, and sets no colour that a dark theme would spoil.
 
 use askama::Template;
-
-use crate::audit::Severity;
-use crate::link::Counts;
-use crate::report::{Body, Section};
+use linktally_engine::audit::Severity;
+use linktally_engine::link::Counts;
+use linktally_engine::report::{Body, Section};
 
 #[derive(Template)]
 #[template(path = "mail.html", config = "src/reply/askama.toml")]

@@ -3,14 +3,15 @@
 use std::io;
 use std::path::Path;
 
+use linktally_engine::audit::Severity;
+use linktally_engine::link::Scope;
+use linktally_engine::read::Format;
+use linktally_engine::report::summary::{self, SHOWN, fix_line};
+use linktally_engine::report::{Answer, Report, SHORT, Section, text};
+use linktally_engine::words::{Problem, ProblemKind, clip};
+
 use super::attachments::{Attachment, Attachments};
 use super::chart;
-use crate::audit::Severity;
-use crate::link::Scope;
-use crate::read::Format;
-use crate::report::summary::{self, SHOWN, fix_line};
-use crate::report::{Answer, Report, SHORT, Section, text};
-use crate::words::{Problem, ProblemKind, clip};
 
 /// Further summaries go into a file.
 const MOST_CARDS: usize = 10;
@@ -160,12 +161,7 @@ fn offers(answer: &Answer, report: Option<&Report>) -> Vec<Offer> {
     let mut offers = Vec::new();
     if let Some(audit) = report.map(|report| &report.audit) {
         offers.extend(audit.likely_host.clone().map(Offer::Site));
-        let wider = match audit.site.scope() {
-            Scope::Host => [Scope::Www, Scope::Domain].as_slice(),
-            Scope::Www => &[Scope::Domain],
-            Scope::Domain => &[],
-        };
-        offers.extend(wider.iter().copied().map(Offer::Scope));
+        offers.extend(audit.site.scope().wider().iter().copied().map(Offer::Scope));
     }
     let is_new = |format: &Format| answer.has_counts() && answer.format != Some(*format);
     offers.extend([Format::Xlsx, Format::Json, Format::Html].into_iter().filter(is_new).map(Offer::Format));

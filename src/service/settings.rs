@@ -5,9 +5,9 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::{Context, ensure};
+use linktally_engine::budget::Limits;
 use serde::Deserialize;
 
-use crate::budget::Limits;
 use crate::queue::Rules;
 use crate::{history, mail, telegram, web};
 

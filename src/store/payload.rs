@@ -7,13 +7,13 @@ use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard};
 
+use linktally_engine::read::Blob;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use sqlx::{QueryBuilder, SqliteConnection};
 use tempfile::NamedTempFile;
 
 use super::random::random_hex;
-use crate::read::Blob;
 use crate::sync::lock;
 
 pub const SMALL_BYTES: u64 = 1 << 16;

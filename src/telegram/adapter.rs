@@ -1,9 +1,10 @@
 //! What receiving, composing and delivering share.
 
+use linktally_engine::budget::Limits;
+
 use super::api::{Api, WEBHOOK_ADVICE};
 use super::pace::Pace;
 use super::settings::Settings;
-use crate::budget::Limits;
 
 /// What Telegram's own server lets a bot download.
 const LARGEST_DOWNLOAD: u64 = 20 << 20;

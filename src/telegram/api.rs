@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use linktally_engine::words::redacted;
 use secrecy::{ExposeSecret, SecretString};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
@@ -11,7 +12,6 @@ use teloxide::{ApiError, Bot, RequestError};
 
 use super::settings::Settings;
 use crate::queue::Setback;
-use crate::words::redacted;
 
 pub const DEADLINE: Duration = Duration::from_secs(20);
 pub const LONG_POLL: Duration = Duration::from_secs(20);

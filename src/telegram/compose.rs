@@ -2,6 +2,12 @@
 
 use std::io;
 
+use linktally_engine::answer::{Content, Opened, Request};
+use linktally_engine::budget::Budget;
+use linktally_engine::link::Scope;
+use linktally_engine::read::{Format, Head, Message};
+use linktally_engine::report::Section;
+use linktally_engine::words::{FrontEnd, Note, Problem, clip, quote};
 use teloxide::payloads::SendChatActionSetters;
 use teloxide::requests::Requester;
 use teloxide::types::{ChatAction, ChatId, MessageId, ThreadId};
@@ -11,16 +17,10 @@ use super::api::DEADLINE;
 use super::ask::{self, Ask, Place};
 use super::deliver::{Body, Button, Part};
 use super::{markup, paste};
-use crate::answer::{Content, Opened, Request};
-use crate::budget::Budget;
 use crate::history::Confirmation;
-use crate::link::Scope;
 use crate::queue::{Compose, Composed, Job, Replier, ReplyKind, Setback};
-use crate::read::{Format, Head, Message};
 use crate::reply::{Offer, Reply};
-use crate::report::Section;
 use crate::store::Payload;
-use crate::words::{FrontEnd, Note, Problem, clip, quote};
 
 const CHART_FILE: &str = "chart.png";
 const BUTTON_HOST_CHARS: usize = 50;

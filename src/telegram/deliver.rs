@@ -2,6 +2,7 @@
 //!
 //! teloxide's own requests know nothing of a channel's direct messages, so the fields are put together here.
 
+use linktally_engine::read::Blob;
 use reqwest::multipart;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
@@ -12,7 +13,6 @@ use super::adapter::Telegram;
 use super::api::{DEADLINE, transfer_deadline, within};
 use super::ask::Place;
 use crate::queue::{Channel, Deliver, Setback};
-use crate::read::Blob;
 use crate::store::Payload;
 
 #[derive(Serialize, Deserialize)]

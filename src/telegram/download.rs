@@ -2,6 +2,9 @@
 
 use std::path::Path;
 
+use linktally_engine::read::{Input, Origin};
+use linktally_engine::report::Failure;
+use linktally_engine::words::{Problem, size};
 use teloxide::net::Download;
 use teloxide::requests::Requester;
 use teloxide::types::FileId;
@@ -11,10 +14,7 @@ use super::adapter::Telegram;
 use super::api::{DEADLINE, transfer_deadline, within};
 use super::ask::File;
 use crate::queue::{Job, Setback};
-use crate::read::{Input, Origin};
-use crate::report::Failure;
 use crate::store::Payload;
-use crate::words::{Problem, size};
 
 /// About a quarter of an hour of retries.
 const MOST_SETBACKS: u32 = 20;

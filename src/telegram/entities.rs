@@ -1,9 +1,8 @@
 //! A message's text as it was pasted: hidden links written out, and eaten markers put back.
 
+use linktally_engine::link::has_web_scheme;
+use linktally_engine::read::labelled_link;
 use serde_json::Value;
-
-use crate::link::has_web_scheme;
-use crate::read::labelled_link;
 
 /// Telegram keeps only this many of a user's own entities. Those that it detects itself do not count.
 const MOST_FORMATTING: usize = 100;

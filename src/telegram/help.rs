@@ -1,6 +1,6 @@
 //! What the bot says about itself.
 
-use crate::words::BOOKMARKLET_ADVICE;
+use linktally_engine::words::BOOKMARKLET_ADVICE;
 
 pub const COMMANDS: [(&str, &str); 5] = [
     ("count", "Count the links below, or those that you reply to"),

@@ -2,8 +2,8 @@
 //!
 //! A sender's text always stands in `code` or `pre`, where `/about` is no command and no link is tappable.
 
-use crate::report::{Body, Section};
-use crate::words::spans;
+use linktally_engine::report::{Body, Section};
+use linktally_engine::words::spans;
 
 /// Telegram allows 4,096 UTF-16 units, and drops formatting past 100 entities.
 const MOST_UNITS: usize = 4000;

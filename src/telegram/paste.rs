@@ -3,10 +3,11 @@
 use std::ops::Range;
 use std::time::Duration;
 
+use linktally_engine::link::has_web_scheme;
+use linktally_engine::read::{Head, Naming};
+use linktally_engine::words::{Note, counted};
+
 use super::ask::Text;
-use crate::link::has_web_scheme;
-use crate::read::{Head, Naming};
-use crate::words::{Note, counted};
 
 /// Desktop may cut a paste as early as this.
 const LONG: usize = 2000;

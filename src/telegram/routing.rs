@@ -2,10 +2,11 @@
 
 use std::time::Duration;
 
+use linktally_engine::read::{Head, Naming, Options};
+
 use super::ask::Ask;
 use super::incoming::{Command, Incoming};
 use super::{help, paste};
-use crate::read::{Head, Naming, Options};
 
 /// The files of an album arrive one by one, and some clients send its caption just before them.
 const ALBUM_QUIET: Duration = Duration::from_millis(1500);

@@ -9,6 +9,8 @@ use axum::http::{HeaderMap, StatusCode};
 use axum::response::Response;
 use axum::routing::{any, get};
 use axum::{Json, Router};
+use linktally_engine::read::Format;
+use linktally_engine::words::quote;
 use utoipa::OpenApi;
 use utoipa::openapi::security::{Http, HttpAuthScheme, SecurityScheme};
 use utoipa_axum::router::OpenApiRouter;
@@ -22,8 +24,6 @@ use super::results;
 use super::schema::{Code, ErrorBody, TaskBody};
 use super::submit::{Call, Submitted, submit};
 use crate::queue::tasks::Task;
-use crate::read::Format;
-use crate::words::quote;
 
 const LONGEST_WAIT_SECONDS: u64 = 60;
 

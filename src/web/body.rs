@@ -6,10 +6,10 @@ use std::time::Duration;
 
 use axum::body::{Body, BodyDataStream, Bytes, HttpBody};
 use futures_util::{Stream, StreamExt, TryStreamExt};
+use linktally_engine::words::size;
 use tokio::time::{Instant, timeout_at};
 
 use super::refusal::Refusal;
-use crate::words::size;
 
 const LONGEST_SILENCE: Duration = Duration::from_secs(20);
 const SHORT_BYTES: u64 = 1 << 12;

@@ -5,22 +5,22 @@
 
 use std::io::{self, Write};
 
+use linktally_engine::answer::Opened;
+use linktally_engine::budget::Budget;
+use linktally_engine::read::Format;
+use linktally_engine::report::{self, Answer, Section, html};
+use linktally_engine::words::{Note, ProblemKind};
 use serde::{Deserialize, Serialize};
 
 use super::adapter::Web;
 use super::deliver;
 use super::order::{self, Order};
 use super::schema::{Code, Fault, Status, TaskBody, signed_path};
-use crate::answer::Opened;
-use crate::budget::Budget;
 use crate::history::{Memory, Undo};
 use crate::queue::tasks::{Ticket, VIEW_FILE};
 use crate::queue::{Compose, Composed, Job, ReplyKind};
-use crate::read::Format;
 use crate::reply::Reply;
-use crate::report::{self, Answer, Section, html};
 use crate::store::Payload;
-use crate::words::{Note, ProblemKind};
 
 pub const OUTCOME_FILE: &str = "outcome.json";
 const DOWNLOADS: [(&str, Format); 4] =

@@ -2,14 +2,14 @@
 
 use std::io;
 
+use linktally_engine::answer::{Content, Request, Source};
+use linktally_engine::link::Site;
+use linktally_engine::read::{Format, Input, Message, Options};
+use linktally_engine::words::{FrontEnd, Problem};
 use serde::{Deserialize, Serialize};
 
-use crate::answer::{Content, Request, Source};
-use crate::link::Site;
 use crate::queue::tasks::Ticket;
-use crate::read::{Format, Input, Message, Options};
 use crate::store::Payload;
-use crate::words::{FrontEnd, Problem};
 
 pub const FILE: &str = "order.json";
 pub const TEXT_FILE: &str = "text";

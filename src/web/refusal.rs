@@ -5,9 +5,9 @@ use std::time::Duration;
 use axum::Json;
 use axum::http::{HeaderValue, StatusCode, header};
 use axum::response::{IntoResponse, Response};
+use linktally_engine::words::{FrontEnd, Problem, ProblemKind, Stop};
 
 use super::schema::{Code, ErrorBody, Fault};
-use crate::words::{FrontEnd, Problem, ProblemKind, Stop};
 
 #[derive(Debug)]
 pub struct Refusal {

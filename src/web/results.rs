@@ -7,6 +7,8 @@ use axum::Json;
 use axum::body::Body;
 use axum::http::{HeaderValue, StatusCode, header};
 use axum::response::{IntoResponse, Response};
+use linktally_engine::read::{Blob, Format};
+use linktally_engine::report::{self, html};
 use tokio::sync::{Mutex, watch};
 use tokio_util::io::ReaderStream;
 
@@ -16,8 +18,6 @@ use super::refusal::Refusal;
 use super::schema::{Status, TaskBody};
 use crate::history::Memory;
 use crate::queue::tasks::{self, Task, Ticket};
-use crate::read::{Blob, Format};
-use crate::report::{self, html};
 use crate::store::Payload;
 
 const READ_BYTES: usize = 1 << 16;

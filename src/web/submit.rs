@@ -4,6 +4,8 @@ use std::time::Duration;
 
 use axum::body::Body;
 use axum::http::{HeaderMap, StatusCode, header};
+use linktally_engine::answer::check_json_request;
+use linktally_engine::budget::Budget;
 use tokio::sync::Semaphore;
 
 use super::adapter::{Shared, Web};
@@ -13,8 +15,6 @@ use super::refusal::Refusal;
 use super::results::{self, Watch};
 use super::schema::Code;
 use super::upload::Upload;
-use crate::answer::check_json_request;
-use crate::budget::Budget;
 use crate::queue::tasks::{self, Admission, NewTask, Ticket};
 
 const ANONYMOUS_UPLOAD_BYTES: u64 = 50_000_000;

@@ -2,6 +2,9 @@
 
 use axum::body::{Body, Bytes};
 use futures_util::{Stream, TryStreamExt};
+use linktally_engine::budget::Limits;
+use linktally_engine::read::Options;
+use linktally_engine::words::{clip, printable, quote, size};
 use tempfile::TempPath;
 use tokio::io::AsyncWriteExt;
 use xxhash_rust::xxh3::Xxh3;
@@ -9,10 +12,7 @@ use xxhash_rust::xxh3::Xxh3;
 use super::body::{BodyError, Unparsed, limited};
 use super::order::{self, DOMAIN, TEXT_FILE};
 use super::refusal::Refusal;
-use crate::budget::Limits;
-use crate::read::Options;
 use crate::store::{Payload, SMALL_BYTES};
-use crate::words::{clip, printable, quote, size};
 
 const FIELD_BYTES: usize = 1 << 14;
 const MOST_FIELDS: usize = 100;

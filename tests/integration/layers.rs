@@ -11,6 +11,8 @@ use crate::support::project;
 
 const FRONT_ENDS: [&str; 3] = ["telegram", "mail", "web"];
 
+const CRATES: [&str; 2] = ["src", "src/engine"];
+
 type ModulePath = Vec<String>;
 
 #[derive(Default)]
@@ -63,7 +65,9 @@ fn read_sources(folder: &Path, module: &[String], sources: &mut BTreeMap<ModuleP
         let name = path.file_stem().unwrap().to_str().unwrap().to_owned();
         let child = [module, std::slice::from_ref(&name)].concat();
         if path.is_dir() {
-            read_sources(&path, &child, sources);
+            if !path.join("Cargo.toml").exists() {
+                read_sources(&path, &child, sources);
+            }
         } else if path.extension().unwrap_or_default() == "rs"
             && !["lib", "main", "properties"].contains(&name.as_str())
         {
@@ -94,9 +98,9 @@ fn defining_file(sources: &BTreeMap<ModulePath, Source>, from: &ModulePath, path
     Some(at)
 }
 
-fn imports() -> BTreeMap<ModulePath, BTreeSet<ModulePath>> {
+fn imports(root: &str) -> BTreeMap<ModulePath, BTreeSet<ModulePath>> {
     let mut sources = BTreeMap::new();
-    read_sources(&project("src"), &[], &mut sources);
+    read_sources(&project(root), &[], &mut sources);
     let imported = |(file, source): (&ModulePath, &Source)| {
         let files = source.paths.iter().filter_map(|path| defining_file(&sources, file, path));
         (file.clone(), files.filter(|other| other != file && !other.is_empty()).collect())
@@ -106,11 +110,15 @@ fn imports() -> BTreeMap<ModulePath, BTreeSet<ModulePath>> {
 
 #[test]
 fn imports_run_down_the_list_in_the_crate_docs() {
-    let docs = fs::read_to_string(project("src/lib.rs")).unwrap();
+    CRATES.into_iter().for_each(assert_layers);
+}
+
+fn assert_layers(root: &str) {
+    let docs = fs::read_to_string(project(root).join("lib.rs")).unwrap();
     let rows = docs.lines().filter_map(|line| line.strip_prefix("//! | `")?.split_once("` |"));
     let layers: Vec<&str> = rows.flat_map(|(modules, _)| modules.split("`, `")).collect();
     let layer = |file: &ModulePath| layers.iter().position(|name| *name == file[0]).expect(&file[0]);
-    let imports = imports();
+    let imports = imports(root);
     assert!(imports.values().map(BTreeSet::len).sum::<usize>() > 300);
     for (file, imported) in &imports {
         for other in imported.iter().filter(|other| other[0] != file[0]) {
@@ -122,7 +130,11 @@ fn imports_run_down_the_list_in_the_crate_docs() {
 
 #[test]
 fn no_files_import_each_other_in_a_circle() {
-    let mut left = imports();
+    CRATES.into_iter().for_each(assert_no_circle);
+}
+
+fn assert_no_circle(root: &str) {
+    let mut left = imports(root);
     loop {
         let imported: BTreeSet<ModulePath> = left.values().flatten().cloned().collect();
         let files: BTreeSet<ModulePath> = left.keys().cloned().collect();
@@ -134,4 +146,24 @@ fn no_files_import_each_other_in_a_circle() {
     }
     let circle: Vec<String> = left.iter().map(|(file, others)| format!("{} -> {others:?}", file.join("/"))).collect();
     assert!(circle.is_empty(), "{}", circle.join("\n"));
+}
+
+#[test]
+fn the_engine_depends_on_no_runtime_database_or_http() {
+    let lock = fs::read_to_string(project("Cargo.lock")).unwrap();
+    let dependencies_of = |name: &str| -> Vec<&str> {
+        let packages = lock.split("[[package]]\n").filter(|package| package.starts_with(&format!("name = \"{name}\"")));
+        let lines = packages.flat_map(str::lines).filter_map(|line| line.strip_prefix(" \""));
+        lines.filter_map(|line| line.split([' ', '"']).next()).collect()
+    };
+    let (mut waiting, mut all) = (vec!["linktally-engine"], BTreeSet::new());
+    while let Some(name) = waiting.pop() {
+        if all.insert(name) {
+            waiting.extend(dependencies_of(name));
+        }
+    }
+    assert!(all.contains("url"));
+    for name in ["tokio", "sqlx", "libsqlite3-sys", "http", "hyper", "reqwest"] {
+        assert!(!all.contains(name), "{name}");
+    }
 }

@@ -10,10 +10,10 @@ const PAGES: [&str; 8] = [
     "README.md",
     "deploy/README.md",
     "tests/README.md",
-    "src/audit/README.md",
+    "src/engine/audit/README.md",
     "src/history/README.md",
-    "src/read/README.md",
-    "src/report/README.md",
+    "src/engine/read/README.md",
+    "src/engine/report/README.md",
     "src/web/README.md",
 ];
 
@@ -35,7 +35,7 @@ fn the_manual_names_every_flag_and_finding() {
     let (manual, help) = (PAGES.map(read).concat(), text(&run(&["count", "--help"], "").stdout));
     let flags: Vec<&str> =
         help.split([' ', ',', '\n']).filter(|word| word.starts_with("--") && *word != "--help").collect();
-    let rules = read("src/audit/finding.rs");
+    let rules = read("src/engine/audit/finding.rs");
     let findings: Vec<&str> = rules.split(" = \"").skip(1).map(|rest| rest.split('"').next().unwrap()).collect();
     assert!(flags.len() > 10 && findings.len() > 10);
     flags.iter().chain(&findings).for_each(|name| assert_says(&manual, &format!("`{name}")));

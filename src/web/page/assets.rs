@@ -4,8 +4,8 @@ use axum::Router;
 use axum::http::{StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use axum::routing::get;
+use linktally_engine::report::html::STYLE_SHEET;
 
-use crate::report::html::STYLE_SHEET;
 use crate::web::adapter::Shared;
 
 const HTML: &str = "text/html; charset=utf-8";

@@ -24,6 +24,7 @@ impl RecordWriter {
         Self { buffer: TempBuffer::new(folder), len: 0 }
     }
 
+    #[expect(clippy::len_without_is_empty)]
     pub fn len(&self) -> u64 {
         self.len
     }
@@ -53,6 +54,7 @@ pub struct Records {
 }
 
 impl Records {
+    #[expect(clippy::len_without_is_empty)]
     pub fn len(&self) -> u64 {
         self.len
     }

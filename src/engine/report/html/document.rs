@@ -43,7 +43,7 @@ pub fn content_security_policy() -> &'static str {
 }
 
 #[derive(Template)]
-#[template(path = "report_top.html", config = "src/report/askama.toml")]
+#[template(path = "report_top.html", config = "report/askama.toml")]
 struct Top<'a> {
     /// The site and the file of each article.
     contents: Vec<(&'a str, &'a str)>,
@@ -52,7 +52,7 @@ struct Top<'a> {
 }
 
 #[derive(Template)]
-#[template(path = "report_article.html", config = "src/report/askama.toml")]
+#[template(path = "report_article.html", config = "report/askama.toml")]
 struct Article<'a> {
     number: usize,
     audit: &'a Audit,

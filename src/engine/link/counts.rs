@@ -19,6 +19,11 @@ pub struct Counts {
 }
 
 impl Counts {
+    #[doc(hidden)]
+    pub fn new(internal: u64, external: u64) -> Self {
+        Self { internal, external }
+    }
+
     /// Internal and external links together.
     pub fn total(&self) -> u64 {
         self.internal + self.external

@@ -23,6 +23,7 @@ impl TempBuffer {
         Self { folder: folder.to_owned(), file: None, written: 0, tail: Vec::new() }
     }
 
+    #[expect(clippy::len_without_is_empty)]
     pub fn len(&self) -> u64 {
         self.written + self.tail.len() as u64
     }

@@ -34,7 +34,7 @@ fn verdicts(bytes: &[u8]) -> Vec<[Value; 2]> {
 
 fn fixtures() -> Vec<Vec<u8>> {
     let folders = ["cases", "formats", "reading"]
-        .map(|name| Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures").join(name));
+        .map(|name| Path::new(env!("CARGO_MANIFEST_DIR")).join("../../tests/fixtures").join(name));
     let mut paths: Vec<_> =
         folders.iter().flat_map(|folder| folder.read_dir().unwrap()).map(|entry| entry.unwrap().path()).collect();
     paths.sort();

@@ -48,6 +48,7 @@ impl Blob {
         }
     }
 
+    #[expect(clippy::len_without_is_empty)]
     pub fn len(&self) -> io::Result<u64> {
         self.open()?.seek(io::SeekFrom::End(0))
     }

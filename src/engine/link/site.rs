@@ -30,6 +30,15 @@ impl Scope {
             Self::Domain => "domain",
         }
     }
+
+    #[doc(hidden)]
+    pub const fn wider(self) -> &'static [Self] {
+        match self {
+            Self::Host => &[Self::Www, Self::Domain],
+            Self::Www => &[Self::Domain],
+            Self::Domain => &[],
+        }
+    }
 }
 
 impl FromStr for Scope {
@@ -127,11 +136,13 @@ impl Site {
         Ok(counts)
     }
 
-    pub(crate) fn base(&self) -> &Base {
+    #[doc(hidden)]
+    pub fn base(&self) -> &Base {
         &self.base
     }
 
-    pub(crate) fn scope(&self) -> Scope {
+    #[doc(hidden)]
+    pub fn scope(&self) -> Scope {
         self.scope
     }
 
@@ -139,7 +150,8 @@ impl Site {
         self.twin.as_deref()
     }
 
-    pub(crate) fn reason(&self, host: Option<&str>) -> Reason {
+    #[doc(hidden)]
+    pub fn reason(&self, host: Option<&str>) -> Reason {
         let shares_domain = |host: &str| {
             let own = self.registrable.as_deref();
             own.is_some_and(|own| host.ends_with(own)) && host::registrable_domain(host) == own
@@ -153,7 +165,8 @@ impl Site {
         }
     }
 
-    pub(crate) fn covers(&self, reason: Reason) -> bool {
+    #[doc(hidden)]
+    pub fn covers(&self, reason: Reason) -> bool {
         match reason {
             Reason::SameHost => true,
             Reason::WwwTwin => self.scope != Scope::Host,

@@ -8,9 +8,12 @@ use super::front_end::{FrontEnd, Remedy};
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 #[error("{message}")]
 pub struct Problem {
-    pub(crate) kind: ProblemKind,
-    pub(crate) message: String,
-    pub(crate) remedy: Option<Remedy>,
+    #[doc(hidden)]
+    pub kind: ProblemKind,
+    #[doc(hidden)]
+    pub message: String,
+    #[doc(hidden)]
+    pub remedy: Option<Remedy>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -36,15 +39,18 @@ impl Problem {
         Self { kind, message: message.into(), remedy: None }
     }
 
-    pub(crate) fn invalid(message: impl Into<String>) -> Self {
+    #[doc(hidden)]
+    pub fn invalid(message: impl Into<String>) -> Self {
         Self::new(ProblemKind::Invalid, message)
     }
 
-    pub(crate) fn no_links(message: impl Into<String>) -> Self {
+    #[doc(hidden)]
+    pub fn no_links(message: impl Into<String>) -> Self {
         Self::new(ProblemKind::NoLinks, message)
     }
 
-    pub(crate) fn too_large(message: impl Into<String>) -> Self {
+    #[doc(hidden)]
+    pub fn too_large(message: impl Into<String>) -> Self {
         Self::new(ProblemKind::TooLarge, message)
     }
 
@@ -65,7 +71,8 @@ impl Problem {
     }
 
     /// The message, and what to do about it there.
-    pub(crate) fn explain(&self, front_end: FrontEnd) -> String {
+    #[doc(hidden)]
+    pub fn explain(&self, front_end: FrontEnd) -> String {
         match self.remedy {
             Some(remedy) => format!("{} {}", self.message, front_end.advise(remedy)),
             None => self.message.clone(),
