@@ -9,14 +9,16 @@ use anyhow::Context;
 use clap::Args;
 use linktally_engine::answer::{self, Content, Request, Source};
 use linktally_engine::budget::{Budget, Limits};
-use linktally_engine::read::{Blob, Format, Input, Observed, Options, parse_old_hosts};
+use linktally_engine::read::{Format, Input, Observed, Options, parse_old_hosts};
 use linktally_engine::report::Answer;
+use linktally_engine::scratch::Blob;
 use linktally_engine::words::{FrontEnd, Outcome, Problem, Stop, counted};
 
 use super::fail_on::{FailOn, matching_issues};
 use super::publish::{check_is_no_input, format_by_ending, publish};
 use super::temp_folders::TempFolders;
-use super::{progress, terminal};
+use super::{folder, progress, terminal};
+use crate::store::this_machine;
 
 const REFUSED: u8 = 2;
 const HAS_ISSUES: u8 = 3;
@@ -126,7 +128,7 @@ pub fn run(paths: &[PathBuf], flags: &Flags, compare: bool) -> anyhow::Result<Ex
     flags.output().map_or(Ok(()), |output| check_is_no_input(output, paths))?;
     let temp_folders =
         TempFolders::new().with_context(|| format!("cannot write to {}", std::env::temp_dir().display()))?;
-    let budget = Budget::new(flags.limits.limits(), temp_folders.scratch().to_owned());
+    let budget = Budget::new(flags.limits.limits(), this_machine(temp_folders.scratch()));
     let answer = match Stop::split(flags.request(paths, compare, &budget))? {
         Ok(request) => progress::while_running(&budget, || answer::answer(request, Format::Text, &budget))
             .with_context(|| format!("cannot read the input, or write to {}", std::env::temp_dir().display()))?,
@@ -163,7 +165,7 @@ fn input(path: &Path, budget: &Budget) -> Outcome<Source> {
     let kind = file.metadata()?.file_type();
     let name = path.file_name().unwrap_or(path.as_os_str()).to_string_lossy().into_owned();
     if kind.is_dir() {
-        return Ok(Source::Folder { name, path: path.to_owned() });
+        return Ok(Source::Folder { name, files: folder::list(path)? });
     }
     // A pipe can be read only once.
     let blob = if kind.is_file() { Blob::File(path.to_owned()) } else { Blob::spool(file, budget)? };

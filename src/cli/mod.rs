@@ -3,6 +3,7 @@
 mod arguments;
 mod count;
 mod fail_on;
+mod folder;
 mod progress;
 mod publish;
 mod save;

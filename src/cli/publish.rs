@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, bail, ensure};
 use linktally_engine::read::Format;
 use linktally_engine::report::{self, Answer, summary, text};
+use linktally_engine::scratch::Scratch;
 
 use super::save::save;
 use super::temp_folders::TempFolders;
@@ -53,11 +54,11 @@ pub fn publish(
         Some(path) => {
             to_file(answer, format, path, temp_folders).with_context(|| format!("cannot write {}", path.display()))
         }
-        None => to_standard_output(answer, format, temp_folders.scratch()),
+        None => to_standard_output(answer, format, &Scratch::in_folder(temp_folders.scratch())),
     }
 }
 
-fn to_standard_output(answer: &Answer, format: Format, scratch: &Path) -> anyhow::Result<()> {
+fn to_standard_output(answer: &Answer, format: Format, scratch: &Scratch) -> anyhow::Result<()> {
     let mut stdout = io::stdout().lock();
     match format {
         _ if !stdout.is_terminal() => report::write(answer, format, &mut stdout, scratch)?,
@@ -77,11 +78,11 @@ fn to_file(answer: &Answer, format: Format, path: &Path, temp_folders: &TempFold
     let replaced = path.symlink_metadata().ok();
     // A device, a pipe or a symbolic link must not be replaced by a rename.
     if replaced.as_ref().is_some_and(|existing| !existing.is_file()) {
-        return Ok(save(answer, format, path, temp_folders.scratch())?);
+        return Ok(save(answer, format, path, &Scratch::in_folder(temp_folders.scratch()))?);
     }
     let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
     let draft = temp_folders.folder_in(folder)?.join("draft");
-    save(answer, format, &draft, temp_folders.scratch())?;
+    save(answer, format, &draft, &Scratch::in_folder(temp_folders.scratch()))?;
     if let Some(replaced) = replaced {
         std::fs::set_permissions(&draft, replaced.permissions())?;
     }

@@ -6,13 +6,14 @@ use std::path::Path;
 
 use linktally_engine::read::Format;
 use linktally_engine::report::{Answer, Report, write_after_links, write_file};
+use linktally_engine::scratch::Scratch;
 
 const BUFFER_BYTES: usize = 1 << 16;
 /// Below this, a copy costs little, and JSON keeps its totals at the top for a person to read.
 const MANY_LINKS: u64 = 100_000;
 
 /// Writes the file at `path`, or to the device or pipe that is there.
-pub fn save(answer: &Answer, format: Format, path: &Path, scratch: &Path) -> io::Result<()> {
+pub fn save(answer: &Answer, format: Format, path: &Path, scratch: &Scratch) -> io::Result<()> {
     let [Ok(only)] = answer.results.as_slice() else { return create(answer, format, path, scratch) };
     let starts_with_breakdown = match format {
         Format::Csv => true,
@@ -31,7 +32,7 @@ pub fn save(answer: &Answer, format: Format, path: &Path, scratch: &Path) -> io:
     Ok(())
 }
 
-fn create(answer: &Answer, format: Format, path: &Path, scratch: &Path) -> io::Result<()> {
+fn create(answer: &Answer, format: Format, path: &Path, scratch: &Scratch) -> io::Result<()> {
     write_file(answer, format, &mut File::create(path)?, scratch)
 }
 

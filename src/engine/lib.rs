@@ -10,8 +10,10 @@
 //! | `audit` | Tallies by host and page, findings, comparison. |
 //! | `read` | Bytes to raw links: typed text, tables, JSON, HTML, sitemaps, archives, mail. |
 //! | `link` | Site, scope and verdict. |
-//! | `scratch` | Lists and bytes in temporary files. |
-//! | `budget`, `words`, `scan` | The budget; what a sender can be told; byte scans. |
+//! | `budget` | Limits, what a request has used, and what the engine is handed of the machine. |
+//! | `scratch` | Lists and bytes, in temporary files or in memory. |
+//! | `words` | Problems, notes and advice. |
+//! | `scan` | Scans of bytes for the hot path. |
 //!
 //! From `answer` down the code is synchronous. Links stream in batches through three threads: one
 //! reads, one judges and tallies, and one writes to a temporary file. So no link's text stays in

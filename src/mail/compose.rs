@@ -118,7 +118,7 @@ pub(super) fn is_within_the_cap(job: &Job, reply: &mut Reply) -> bool {
 
 /// The site whose `forget` this mail confirms.
 fn confirmed_site(job: &Job, memory: &Memory) -> anyhow::Result<Option<String>> {
-    if job.payload.blob(letter::RAW_FILE)?.len()? > LARGEST_CONFIRMATION_BYTES {
+    if job.payload.blob(letter::RAW_FILE)?.size()? > LARGEST_CONFIRMATION_BYTES {
         return Ok(None);
     }
     let Some(agreement) = confirmation::agreement(&job.payload.read(letter::RAW_FILE)?) else { return Ok(None) };

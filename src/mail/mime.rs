@@ -55,7 +55,7 @@ fn body(reply: &Reply) -> anyhow::Result<MimePart<'_>> {
     let mut parts =
         vec![MimePart::new("multipart/alternative", vec![MimePart::new("text/plain", plain.join("\n\n")), page])];
     for file in &reply.files {
-        parts.push(MimePart::new(file.media_type, std::fs::read(&file.path)?).attachment(file.name.as_str()));
+        parts.push(MimePart::new(file.media_type, file.bytes.to_vec()?).attachment(file.name.as_str()));
     }
     Ok(if parts.len() == 1 { parts.remove(0) } else { MimePart::new("multipart/mixed", parts) })
 }

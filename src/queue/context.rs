@@ -12,7 +12,7 @@ use super::metrics::Metrics;
 use super::pool::Pool;
 use super::terms::Channel;
 use crate::history::{self, History};
-use crate::store::Store;
+use crate::store::{Store, this_machine};
 use crate::sync::ByName;
 
 /// `linktally queue retry` changes the database from another process, which wakes nobody.
@@ -79,7 +79,7 @@ impl Queue {
     }
 
     pub fn budget(&self) -> Budget {
-        Budget::new(self.rules.limits, self.store.scratch())
+        Budget::new(self.rules.limits, this_machine(&self.store.scratch()))
     }
 
     /// Runs work that is no stored request, in its turn among those that are.

@@ -61,9 +61,7 @@ impl<'a> Replier<'a> {
 
     fn publish(&mut self, answer: &Answer) -> anyhow::Result<Ticket> {
         let payload = self.job.store.new_payload()?;
-        let mut out = payload.writer();
-        html::write(answer, None, &mut out)?;
-        out.finish(VIEW_FILE)?;
+        payload.write_with(VIEW_FILE, |out| html::write(answer, None, out))?;
         let ticket = Ticket::new(&payload)?;
         self.published = Some((ticket.clone(), payload));
         Ok(ticket)

@@ -1,15 +1,13 @@
 //! The files of a reply, as far as they fit its channel.
 
-use std::fs::File;
-use std::io::{self, BufWriter, Write};
-use std::path::Path;
+use std::io::{self, Write};
 
 use linktally_engine::link::Scope;
 use linktally_engine::read::{Format, Origin};
 use linktally_engine::report::sheets::{self, Sheet};
 use linktally_engine::report::{self, Answer, BYTE_ORDER_MARK, breakdown_ending, csv, file_name};
+use linktally_engine::scratch::{Blob, Buffer, Scratch};
 use linktally_engine::words::{quote, size};
-use tempfile::{NamedTempFile, TempPath};
 use zip::write::{SimpleFileOptions, ZipWriter};
 
 #[derive(Debug)]
@@ -17,13 +15,13 @@ pub struct Attachment {
     /// Of a sender's text, it holds only the letters, digits, dots and dashes of a host.
     pub name: String,
     pub media_type: &'static str,
-    pub path: TempPath,
+    pub bytes: Blob,
 }
 
 pub struct Attachments<'a> {
     answer: &'a Answer,
     room: u64,
-    scratch: &'a Path,
+    scratch: &'a Scratch,
     pub files: Vec<Attachment>,
     /// What each file is.
     pub described: Vec<String>,
@@ -33,7 +31,7 @@ pub struct Attachments<'a> {
 
 impl<'a> Attachments<'a> {
     /// `room` is how many bytes of files the channel takes.
-    pub fn new(answer: &'a Answer, room: u64, scratch: &'a Path) -> Self {
+    pub fn new(answer: &'a Answer, room: u64, scratch: &'a Scratch) -> Self {
         Self { answer, room, scratch, files: Vec::new(), described: Vec::new(), left_out: Vec::new() }
     }
 
@@ -77,19 +75,17 @@ impl<'a> Attachments<'a> {
         ending: &str,
         format: Format,
         what: &str,
-        write: impl FnOnce(&mut BufWriter<&File>) -> io::Result<()>,
+        write: impl FnOnce(&mut Buffer) -> io::Result<()>,
     ) -> io::Result<bool> {
-        let file = NamedTempFile::new_in(self.scratch)?;
-        let mut out = BufWriter::new(file.as_file());
+        let mut out = Buffer::new(self.scratch);
         out.write_all(if format == Format::Csv { BYTE_ORDER_MARK } else { b"" })?;
         write(&mut out)?;
-        out.into_inner()?;
         let name = file_name(self.answer, ending);
-        let mut attachment = Attachment { name, media_type: format.media_type(), path: file.into_temp_path() };
-        if attachment.path.metadata()?.len() > self.room {
+        let mut attachment = Attachment { name, media_type: format.media_type(), bytes: out.finish()? };
+        if attachment.bytes.size()? > self.room {
             attachment = self.zipped(&attachment)?;
         }
-        let Some(room) = self.room.checked_sub(attachment.path.metadata()?.len()) else {
+        let Some(room) = self.room.checked_sub(attachment.bytes.size()?) else {
             self.left_out.push(format!("{what} is too big to send: even zipped, it is over {}.", size(self.room)));
             return Ok(false);
         };
@@ -100,12 +96,12 @@ impl<'a> Attachments<'a> {
     }
 
     fn zipped(&self, plain: &Attachment) -> io::Result<Attachment> {
-        let mut zip = ZipWriter::new(NamedTempFile::new_in(self.scratch)?);
-        let is_huge = plain.path.metadata()?.len() >= u64::from(u32::MAX);
+        let mut zip = ZipWriter::new(Buffer::new(self.scratch));
+        let is_huge = plain.bytes.size()? >= u64::from(u32::MAX);
         zip.start_file(&plain.name, SimpleFileOptions::default().large_file(is_huge))?;
-        io::copy(&mut File::open(&plain.path)?, &mut zip)?;
-        let path = zip.finish()?.into_temp_path();
-        Ok(Attachment { name: format!("{}.zip", plain.name), media_type: "application/zip", path })
+        plain.bytes.copy_to(0, &mut zip)?;
+        let bytes = zip.finish()?.finish()?;
+        Ok(Attachment { name: format!("{}.zip", plain.name), media_type: "application/zip", bytes })
     }
 }
 

@@ -1,13 +1,13 @@
 //! An answer as a chat or a mail carries it: summaries, files that fit, and what to offer next.
 
 use std::io;
-use std::path::Path;
 
 use linktally_engine::audit::Severity;
 use linktally_engine::link::Scope;
 use linktally_engine::read::Format;
 use linktally_engine::report::summary::{self, SHOWN, fix_line};
 use linktally_engine::report::{Answer, Report, SHORT, Section, text};
+use linktally_engine::scratch::Scratch;
 use linktally_engine::words::{Problem, ProblemKind, clip};
 
 use super::attachments::{Attachment, Attachments};
@@ -68,7 +68,7 @@ impl Reply {
     }
 
     /// `room` is how many bytes of files the channel takes.
-    pub fn new(answer: &Answer, room: u64, scratch: &Path) -> io::Result<Self> {
+    pub fn new(answer: &Answer, room: u64, scratch: &Scratch) -> io::Result<Self> {
         let mut cards = cards(answer)?;
         let mut attachments = Attachments::new(answer, room, scratch);
         attach_tables(answer, &mut attachments)?;

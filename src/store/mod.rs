@@ -4,10 +4,12 @@ mod backup;
 pub mod bookmarks;
 mod clock;
 mod database;
+mod machine;
 mod payload;
 mod random;
 
 pub use clock::{DAY, HOUR, MINUTE, SECOND, millis, now};
 pub use database::{Connection, Store, Transaction};
+pub use machine::this_machine;
 pub use payload::{Payload, SMALL_BYTES};
 pub use random::random_hex;

@@ -3,11 +3,11 @@
 
 use std::collections::HashMap;
 use std::fs::{self, File};
-use std::io::{self, BufWriter, Write};
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard};
 
-use linktally_engine::read::Blob;
+use linktally_engine::scratch::{Blob, Buffer, Scratch};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use sqlx::{QueryBuilder, SqliteConnection};
@@ -77,9 +77,7 @@ impl Payload {
     }
 
     pub fn read(&self, file: &str) -> io::Result<Vec<u8>> {
-        let mut bytes = Vec::new();
-        self.blob(file)?.open()?.read_to_end(&mut bytes)?;
-        Ok(bytes)
+        self.blob(file)?.to_vec()
     }
 
     pub fn read_json<T: DeserializeOwned>(&self, file: &str) -> io::Result<T> {
@@ -100,31 +98,24 @@ impl Payload {
         self.write(file, &serde_json::to_vec(value)?)
     }
 
-    /// A file to fill and then [`adopt`](Self::adopt).
+    /// A file to fill and then [`link`](Self::link).
     pub fn draft(&self) -> io::Result<NamedTempFile> {
         NamedTempFile::new_in(self.folder.with_file_name(""))
     }
 
-    /// Takes in a finished file from anywhere in the data folder, and leaves it there too.
-    pub fn adopt(&self, finished: &Path, file: &str) -> io::Result<()> {
-        if finished.metadata()?.len() <= SMALL_BYTES {
-            self.write(file, &fs::read(finished)?)
-        } else {
-            self.link(finished, file)
-        }
-    }
-
-    /// Takes in another payload's file, without copying a large one.
-    pub fn share(&self, other: &Self, file: &str) -> io::Result<()> {
-        match other.blob(file)? {
-            Blob::File(path) => self.link(&path, file),
-            _ => self.write(file, &other.read(file)?),
+    /// Takes in finished bytes from memory or from anywhere in the data folder, and copies no large file.
+    pub fn adopt(&self, finished: &Blob, file: &str) -> io::Result<()> {
+        match finished.path() {
+            Some(path) if finished.size()? > SMALL_BYTES => self.link(path, file),
+            _ => self.write(file, &finished.to_vec()?),
         }
     }
 
     /// For a file whose size is not known beforehand.
-    pub fn writer(&self) -> PayloadWriter<'_> {
-        PayloadWriter { payload: self, start: Vec::new(), draft: None }
+    pub fn write_with(&self, file: &str, write: impl FnOnce(&mut Buffer) -> io::Result<()>) -> io::Result<()> {
+        let mut buffer = Buffer::new(&Scratch::in_folder(&self.folder.with_file_name("")));
+        write(&mut buffer)?;
+        self.adopt(&buffer.finish()?, file)
     }
 
     /// For a payload that the database never came to mention.
@@ -143,38 +134,5 @@ impl Payload {
         fs::hard_link(finished, path)?;
         File::open(&self.folder)?.sync_all()?;
         File::open(self.folder.with_file_name(""))?.sync_all()
-    }
-}
-
-/// Holds a file in memory while it is small.
-pub struct PayloadWriter<'a> {
-    payload: &'a Payload,
-    start: Vec<u8>,
-    draft: Option<BufWriter<NamedTempFile>>,
-}
-
-impl PayloadWriter<'_> {
-    pub fn finish(self, file: &str) -> io::Result<()> {
-        match self.draft {
-            Some(draft) => self.payload.link(draft.into_inner()?.path(), file),
-            None => self.payload.write(file, &self.start),
-        }
-    }
-}
-
-impl Write for PayloadWriter<'_> {
-    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        if self.draft.is_none() && (self.start.len() + bytes.len()) as u64 > SMALL_BYTES {
-            let draft = self.draft.insert(BufWriter::with_capacity(SMALL_BYTES as usize, self.payload.draft()?));
-            draft.write_all(&std::mem::take(&mut self.start))?;
-        }
-        match &mut self.draft {
-            Some(draft) => draft.write(bytes),
-            None => self.start.write(bytes),
-        }
-    }
-
-    fn flush(&mut self) -> io::Result<()> {
-        Ok(())
     }
 }

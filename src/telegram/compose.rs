@@ -131,7 +131,7 @@ fn write_reply(reply: &Reply, place: Place, forces_reply: bool, payload: &Payloa
         bodies.push(Body::Photo { file: CHART_FILE.to_owned() });
     }
     for attachment in &reply.files {
-        payload.adopt(&attachment.path, &attachment.name)?;
+        payload.adopt(&attachment.bytes, &attachment.name)?;
         bodies.push(Body::Document { file: attachment.name.clone() });
     }
     let write = |(number, body): (usize, Body)| {

@@ -2,7 +2,7 @@
 //!
 //! teloxide's own requests know nothing of a channel's direct messages, so the fields are put together here.
 
-use linktally_engine::read::Blob;
+use linktally_engine::scratch::Blob;
 use reqwest::multipart;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
@@ -98,7 +98,7 @@ impl Telegram {
             Body::Document { file } => ("SendDocument", "document", file),
         };
         let blob = payload.blob(file)?;
-        let deadline = transfer_deadline(blob.len()?);
+        let deadline = transfer_deadline(blob.size()?);
         let content = match blob {
             Blob::File(path) => multipart::Part::file(path).await?,
             _ => multipart::Part::bytes(payload.read(file)?),

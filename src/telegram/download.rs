@@ -4,6 +4,7 @@ use std::path::Path;
 
 use linktally_engine::read::{Input, Origin};
 use linktally_engine::report::Failure;
+use linktally_engine::scratch::Blob;
 use linktally_engine::words::{Problem, size};
 use teloxide::net::Download;
 use teloxide::requests::Requester;
@@ -76,7 +77,7 @@ impl Telegram {
         if Some(out.metadata().await?.len()) < size {
             return Err(Setback::passing("the download broke off"));
         }
-        Ok(payload.adopt(draft.path(), name)?)
+        Ok(payload.adopt(&Blob::File(draft.path().to_owned()), name)?)
     }
 
     /// The server names the path, so only one inside the operator's folder is read. No error shows it: it holds the token.

@@ -100,7 +100,8 @@ impl Compose for Web {
         let mut answer = count(&order, &job.payload, output, &mut memory, budget)?;
         let outcome = Outcome::of(&answer, memory.take_told());
         if answer.has_counts() {
-            write(&mut answer, output, &order.ticket, &outcome, &job.payload, budget)?;
+            job.payload
+                .write_with(&output.file(), |out| write(&mut answer, output, &order.ticket, &outcome, out, budget))?;
         }
         let composed = self.conclude(job, &order, &outcome, report::totals(&answer))?;
         Ok(Composed { history: vec![memory.into_changes()], ..composed })
@@ -145,7 +146,8 @@ pub fn write_later(payload: &Payload, output: Output, mut memory: Memory, budget
     let mut answer = count(&order, payload, output, &mut memory, budget)?;
     drop(memory);
     anyhow::ensure!(answer.has_counts(), "a task that was counted is refused now, as after a change of limits");
-    Ok(write(&mut answer, output, &order.ticket, &payload.read_json(OUTCOME_FILE)?, payload, budget)?)
+    let outcome = payload.read_json(OUTCOME_FILE)?;
+    Ok(payload.write_with(&output.file(), |out| write(&mut answer, output, &order.ticket, &outcome, out, budget))?)
 }
 
 fn count(
@@ -168,20 +170,19 @@ fn write(
     output: Output,
     ticket: &Ticket,
     outcome: &Outcome,
-    payload: &Payload,
+    out: &mut impl Write,
     budget: &Budget,
 ) -> io::Result<()> {
-    let mut out = payload.writer();
     match output {
         Output::Download(Format::Json) => {
             let mut opening = serde_json::to_vec(&outcome.body(ticket))?;
             opening.pop();
             out.write_all(&opening)?;
             out.write_all(b",\"reports\":")?;
-            report::write_array(answer, &mut out)?;
+            report::write_array(answer, out)?;
             out.write_all(b"}\n")?;
         }
-        Output::Download(format) => report::write_file(answer, format, &mut out, budget.scratch())?,
+        Output::Download(format) => report::write_file(answer, format, out, budget.scratch())?,
         Output::View => {
             if let Some(report) = answer.results.iter_mut().flatten().next() {
                 report.audit.notes.extend(outcome.told.iter().map(Note::routine));
@@ -189,8 +190,8 @@ fn write(
             let download = |(label, format): (&'static str, Format)| {
                 (label, format!("{}?format={}", signed_path(ticket), format.as_str()))
             };
-            html::write(answer, Some(&html::Bar { downloads: DOWNLOADS.map(download).into() }), &mut out)?;
+            html::write(answer, Some(&html::Bar { downloads: DOWNLOADS.map(download).into() }), out)?;
         }
     }
-    out.finish(&output.file())
+    Ok(())
 }

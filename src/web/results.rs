@@ -7,8 +7,9 @@ use axum::Json;
 use axum::body::Body;
 use axum::http::{HeaderValue, StatusCode, header};
 use axum::response::{IntoResponse, Response};
-use linktally_engine::read::{Blob, Format};
+use linktally_engine::read::Format;
 use linktally_engine::report::{self, html};
+use linktally_engine::scratch::Blob;
 use tokio::sync::{Mutex, watch};
 use tokio_util::io::ReaderStream;
 
@@ -109,10 +110,10 @@ pub async fn file(web: &Shared, ticket: &Ticket, payload: Payload, output: Outpu
             tokio::spawn(render(web.clone(), task, output)).await??
         }
     };
-    let (bytes, body) = match &blob {
-        Blob::Memory(bytes) => (bytes.len() as u64, Body::from(bytes.to_vec())),
-        Blob::File(path) => stream(path).await?,
-        Blob::Spooled(path) => stream(path).await?,
+    let bytes = blob.size()?;
+    let body = match blob.path() {
+        Some(path) => Body::from_stream(ReaderStream::with_capacity(tokio::fs::File::open(path).await?, READ_BYTES)),
+        None => Body::from(blob.to_vec()?),
     };
     let mut response = ([(header::CONTENT_TYPE, output.format().media_type())], body).into_response();
     response.headers_mut().insert(header::CONTENT_LENGTH, bytes.into());
@@ -123,11 +124,6 @@ pub async fn file(web: &Shared, ticket: &Ticket, payload: Payload, output: Outpu
             .insert(header::CONTENT_SECURITY_POLICY, policy.try_into().map_err(Refusal::unavailable)?);
     }
     Ok(response)
-}
-
-async fn stream(path: &std::path::Path) -> std::io::Result<(u64, Body)> {
-    let file = tokio::fs::File::open(path).await?;
-    Ok((file.metadata().await?.len(), Body::from_stream(ReaderStream::with_capacity(file, READ_BYTES))))
 }
 
 async fn render(web: Shared, task: Task, output: Output) -> anyhow::Result<Blob> {

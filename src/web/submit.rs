@@ -119,7 +119,8 @@ async fn take_earlier_files(web: &Web, signed: &str, upload: &mut Upload) -> Res
     let earlier = results::payload_of(web, &task).await?;
     let Order { files, .. } = earlier.read_json(order::FILE).map_err(|_| Refusal::no_such_task())?;
     let (payload, count) = (upload.payload.clone(), files.len());
-    let share = move || (0..count).try_for_each(|index| payload.share(&earlier, &order::input_file(index)));
+    let share =
+        move || (0..count).map(order::input_file).try_for_each(|file| payload.adopt(&earlier.blob(&file)?, &file));
     tokio::task::spawn_blocking(share).await??;
     upload.is_light &= files.is_empty();
     upload.files = files;

@@ -2,7 +2,8 @@
 
 use crate::budget::Budget;
 use crate::link::Site;
-use crate::read::{self, Blob, RawLink, Sink};
+use crate::read::{self, RawLink, Sink};
+use crate::scratch::Blob;
 use crate::words::{Outcome, Problem};
 
 pub fn check_json_request(blob: Blob, budget: &Budget) -> Outcome<()> {

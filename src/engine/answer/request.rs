@@ -1,12 +1,12 @@
 //! A request, as every front end hands it in.
 
 use std::io;
-use std::path::PathBuf;
 
 use crate::budget::Budget;
 use crate::link::Site;
-use crate::read::{self, Blob, Envelope, Head, Input, Item, Message, Options, Origin};
+use crate::read::{self, Envelope, FolderFiles, Head, Input, Item, Message, Options, Origin};
 use crate::report::Failure;
+use crate::scratch::Blob;
 use crate::words::{FrontEnd, Stop};
 
 pub enum Source {
@@ -14,7 +14,7 @@ pub enum Source {
     /// A built site.
     Folder {
         name: String,
-        path: PathBuf,
+        files: FolderFiles,
     },
 }
 
@@ -56,7 +56,7 @@ impl Content {
                 for source in sources {
                     items.extend(match source {
                         Source::File(input) => read::open(input, budget)?,
-                        Source::Folder { name, path } => read::open_folder(name, &path, mount, budget)?,
+                        Source::Folder { name, files } => read::open_folder(name, files, mount, budget)?,
                     });
                 }
                 Ok(items)

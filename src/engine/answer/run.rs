@@ -39,6 +39,7 @@ impl Opened {
             is_summary: *is_summary,
             wants_earlier_entry,
             front_end: *front_end,
+            today: budget.machine.today,
             passed_over: plan.passed_over.clone(),
             ..Answer::default()
         };

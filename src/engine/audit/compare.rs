@@ -2,7 +2,6 @@
 
 use std::cmp::Reverse;
 use std::io;
-use std::path::Path;
 
 use foldhash::HashMap;
 use indexmap::IndexMap;
@@ -13,7 +12,7 @@ use super::progress::Progress;
 use super::result::Audit;
 use super::snapshot::Snapshot;
 use crate::link::Counts;
-use crate::scratch::{RecordWriter, Records};
+use crate::scratch::{RecordWriter, Records, Scratch};
 
 #[derive(Debug)]
 pub struct Change<T> {
@@ -39,7 +38,7 @@ pub struct ChangedLinks {
 
 impl ChangedLinks {
     pub fn distinct(&self) -> u64 {
-        self.records.len()
+        self.records.count()
     }
 
     pub fn iter(&self) -> io::Result<impl Iterator<Item = io::Result<ChangedLink>>> {
@@ -63,7 +62,7 @@ impl Comparison {
     pub fn new<I: Iterator<Item = io::Result<(String, String)>>>(
         audits: [&Audit; 2],
         links_of: impl Fn(usize) -> io::Result<I>,
-        scratch: &Path,
+        scratch: &Scratch,
     ) -> io::Result<Self> {
         let mut hosts =
             changes(audits.map(|audit| audit.hosts.iter().map(|host| (&*host.host, u64::from(host.links)))));
@@ -81,7 +80,7 @@ impl Comparison {
 /// The removed and the added, each in the order of their first appearance.
 fn changed_links<I: Iterator<Item = io::Result<(String, String)>>>(
     links_of: impl Fn(usize) -> io::Result<I>,
-    scratch: &Path,
+    scratch: &Scratch,
 ) -> io::Result<[ChangedLinks; 2]> {
     let mut balances: HashMap<Key, i32> = HashMap::default();
     for (side, step) in [(0, -1), (1, 1)] {

@@ -25,7 +25,7 @@ pub fn finish(pass: Pass<'_>, gathered: Gathered<'_>, reading: Reading, sitemaps
     hosts.count_pages();
     let sitewide_links = outbound.sitewide_links(&hosts, &pages);
     let skipped = skipped.finish()?;
-    check_nothing_is_lost(reading.consumed, &totals, skipped.len())?;
+    check_nothing_is_lost(reading.consumed, &totals, skipped.count())?;
     if totals.counts.total() == 0 {
         return Err(nothing_counted(site, pass.document.shape.kind, &totals, &skipped)?.into());
     }
@@ -107,9 +107,9 @@ fn nothing_counted(site: &Site, kind: Kind, totals: &Totals, skipped: &Records) 
     }
     if let Some(Skipped { line, text, why }) = skipped.iter()?.next().transpose()? {
         message +=
-            &format!(" Skipped {}, such as line {line}, {}: {why}.", counted(skipped.len(), "line"), quote(&text));
+            &format!(" Skipped {}, such as line {line}, {}: {why}.", counted(skipped.count(), "line"), quote(&text));
     }
-    if kind == Kind::Rows && skipped.len() == 0 {
+    if kind == Kind::Rows && skipped.count() == 0 {
         return Ok(Problem::no_links(message + " The file has no rows."));
     }
     Ok(Problem::no_links(message).with(Remedy::SendLinks))

@@ -2,7 +2,6 @@
 
 use std::borrow::Cow;
 use std::io;
-use std::path::Path;
 
 use foldhash::HashSet;
 use serde::{Deserialize, Serialize};
@@ -13,7 +12,7 @@ use super::ids::Key;
 use super::judge::Link;
 use crate::read::RowKind;
 use crate::scan::is_same;
-use crate::scratch::{RecordWriter, Records};
+use crate::scratch::{RecordWriter, Records, Scratch};
 use crate::words::{Mentions, counted, quote};
 
 const ON_OTHER_SITES: &str = "These stand on other people's pages, so there is no link of yours to change.";
@@ -82,7 +81,7 @@ pub struct References {
 }
 
 impl References {
-    pub fn new(scratch: &Path) -> Self {
+    pub fn new(scratch: &Scratch) -> Self {
         Self {
             hits: Finding::ALL.iter().map(|_| Hits::default()).collect(),
             fixes: RecordWriter::new(scratch),

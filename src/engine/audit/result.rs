@@ -58,7 +58,7 @@ pub struct Audit {
 
 impl Audit {
     pub fn skipped_count(&self) -> u64 {
-        self.skipped.len()
+        self.skipped.count()
     }
 
     pub fn skipped(&self) -> io::Result<impl Iterator<Item = io::Result<Skipped>>> {

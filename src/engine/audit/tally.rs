@@ -104,7 +104,7 @@ impl<'a> Tally<'a> {
     }
 
     pub fn skip(&mut self, line: u64, text: &str, why: Skip) -> Outcome<()> {
-        self.pass.budget.limits.check_skipped(self.gathered.skipped.len() + 1)?;
+        self.pass.budget.limits.check_skipped(self.gathered.skipped.count() + 1)?;
         self.gathered.skipped.push(&Skipped { line, text: text.to_owned(), why: why.to_string() })?;
         Ok(())
     }

@@ -103,10 +103,11 @@ pub fn check_xls(bytes: u64) -> Result<(), Problem> {
     within(bytes, MOST, || format!("The xls file is larger than the limit of {}. Save it as xlsx or CSV.", size(MOST)))
 }
 
+pub const MOST_FOLDER_FILES: u64 = 1_000_000;
+
 pub fn check_folder_files(files: u64) -> Result<(), Problem> {
-    const MOST: u64 = 1_000_000;
-    within(files, MOST, || {
-        format!("The folder has more than the limit of {MOST} files. Name the built site's own folder.")
+    within(files, MOST_FOLDER_FILES, || {
+        format!("The folder has more than the limit of {MOST_FOLDER_FILES} files. Name the built site's own folder.")
     })
 }
 

@@ -4,17 +4,18 @@
 //! signal to stop, and the position for a progress bar.
 
 use std::io;
-use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 
 use super::limits::{Limits, within};
+use super::machine::Machine;
+use crate::scratch::Scratch;
 use crate::words::{Problem, size};
 
 /// What one request has used so far.
 #[derive(Debug)]
 pub struct Budget {
     pub limits: Limits,
-    scratch: PathBuf,
+    pub machine: Machine,
     bytes: AtomicU64,
     files: AtomicU64,
     cancelled: AtomicBool,
@@ -23,15 +24,14 @@ pub struct Budget {
 }
 
 impl Budget {
-    /// Temporary files go into `scratch`.
-    pub fn new(limits: Limits, scratch: PathBuf) -> Self {
+    pub fn new(limits: Limits, machine: Machine) -> Self {
         let zero = AtomicU64::default;
         let cancelled = AtomicBool::new(false);
-        Self { limits, scratch, bytes: zero(), files: zero(), cancelled, position: zero(), length: zero() }
+        Self { limits, machine, bytes: zero(), files: zero(), cancelled, position: zero(), length: zero() }
     }
 
-    pub fn scratch(&self) -> &Path {
-        &self.scratch
+    pub fn scratch(&self) -> &Scratch {
+        &self.machine.scratch
     }
 
     /// Whether `bytes` more would fit. Nothing is spent.
@@ -95,6 +95,6 @@ impl Budget {
 #[cfg(test)]
 impl Default for Budget {
     fn default() -> Self {
-        Self::new(Limits::default(), std::env::temp_dir())
+        Self::new(Limits::default(), Machine::default())
     }
 }

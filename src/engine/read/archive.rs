@@ -7,8 +7,9 @@ use zip::read::ZipFile;
 use zip::result::ZipError;
 use zip::{CompressionMethod, ZipArchive};
 
-use super::blob::{Blob, ReadSeek, damaged, decode};
+use super::blob::{damaged, decode};
 use crate::budget::Budget;
+use crate::scratch::{Blob, ReadSeek};
 use crate::words::{Outcome, Problem, Stop};
 
 const UNKNOWN_COMPRESSION: &str = "uses a compression that is not read";

@@ -1,42 +1,23 @@
-//! Bytes that can be read more than once, since finding the site needs a look ahead.
+//! An input's bytes: taking them in within the budget, and reading them as text.
 
 use std::borrow::Cow;
-use std::fs::File;
-use std::io::{self, BufWriter, Cursor, Read, Seek, Write};
-use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::io::{self, Read, Write};
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
-use tempfile::{NamedTempFile, TempPath};
 
 use crate::budget::Budget;
+use crate::scratch::{Blob, Buffer};
 use crate::words::{Outcome, Problem, Stop};
 
-pub trait ReadSeek: Read + Seek {}
-impl<T: Read + Seek> ReadSeek for T {}
-
-#[derive(Debug)]
-pub enum Blob {
-    File(PathBuf),
-    Spooled(TempPath),
-    Memory(Arc<[u8]>),
-}
-
 /// A file as it was handed in.
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub struct Input {
     pub name: String,
     pub blob: Blob,
 }
 
-impl From<&[u8]> for Blob {
-    fn from(bytes: &[u8]) -> Self {
-        Self::Memory(bytes.into())
-    }
-}
-
 impl Blob {
-    /// Copies a stream to a temporary file, unless it would overrun the budget.
+    /// Copies a stream to scratch space, unless it would overrun the budget.
     pub fn spool(mut stream: impl Read, budget: &Budget) -> Outcome<Self> {
         let mut spool = Spool::new(budget);
         let mut buffer = vec![0; 1 << 16];
@@ -48,23 +29,9 @@ impl Blob {
         }
     }
 
-    #[expect(clippy::len_without_is_empty)]
-    pub fn len(&self) -> io::Result<u64> {
-        self.open()?.seek(io::SeekFrom::End(0))
-    }
-
-    pub fn open(&self) -> io::Result<Box<dyn ReadSeek>> {
-        let file = |path: &Path| File::open(path).map(|file| Box::new(file) as Box<dyn ReadSeek>);
-        match self {
-            Self::File(path) => file(path),
-            Self::Spooled(path) => file(path),
-            Self::Memory(bytes) => Ok(Box::new(Cursor::new(Arc::clone(bytes)))),
-        }
-    }
-
     /// The content as UTF-8: a byte order mark is followed and removed.
     pub fn text<'a>(&self, budget: &'a Budget) -> io::Result<impl Read + use<'a>> {
-        budget.begin_pass(self.len()?);
+        budget.begin_pass(self.size()?);
         let bytes = Metered { inner: self.open()?, budget };
         Ok(DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(bytes))
     }
@@ -88,19 +55,16 @@ pub fn damaged(error: io::Error) -> Stop {
     }
 }
 
-/// Bytes that refuse to outgrow the budget: in memory while they are few, and then in a temporary file.
+/// A buffer that refuses to outgrow the budget.
 pub struct Spool<'a> {
-    start: Vec<u8>,
-    file: Option<BufWriter<NamedTempFile>>,
+    buffer: Buffer,
     written: u64,
     budget: &'a Budget,
 }
 
 impl<'a> Spool<'a> {
-    const IN_MEMORY_BYTES: u64 = 1 << 15;
-
     pub fn new(budget: &'a Budget) -> Self {
-        Self { start: Vec::new(), file: None, written: 0, budget }
+        Self { buffer: Buffer::new(budget.scratch()), written: 0, budget }
     }
 
     pub fn write(&mut self, bytes: &[u8]) -> Outcome<()> {
@@ -111,21 +75,11 @@ impl<'a> Spool<'a> {
             return Err(problem.into());
         }
         self.budget.advance(0)?;
-        if self.file.is_none() && self.written > Self::IN_MEMORY_BYTES {
-            let file = self.file.insert(BufWriter::new(NamedTempFile::new_in(self.budget.scratch())?));
-            file.write_all(&std::mem::take(&mut self.start))?;
-        }
-        match &mut self.file {
-            Some(file) => file.write_all(bytes)?,
-            None => self.start.extend_from_slice(bytes),
-        }
-        Ok(())
+        Ok(self.buffer.write_all(bytes)?)
     }
 
     pub fn finish(self) -> Outcome<Blob> {
-        let Some(file) = self.file else { return Ok(self.start.as_slice().into()) };
-        let file = file.into_inner().map_err(io::IntoInnerError::into_error)?;
-        Ok(Blob::Spooled(file.into_temp_path()))
+        Ok(self.buffer.finish()?)
     }
 }
 

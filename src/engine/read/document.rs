@@ -4,7 +4,6 @@ use std::io::{self, BufReader};
 
 use xxhash_rust::xxh3::Xxh3;
 
-use super::blob::Blob;
 use super::folder::Folder;
 use super::origin::Origin;
 use super::raw::{RawLink, Reading, Sink};
@@ -13,6 +12,7 @@ use super::table::{self, Table};
 use super::typed::{Head, List};
 use super::{json, lychee_dump, page, xml};
 use crate::budget::Budget;
+use crate::scratch::Blob;
 use crate::words::{Note, Outcome};
 
 const SMALL_BYTES: u64 = 1 << 16;
@@ -117,7 +117,7 @@ impl Document {
     }
 
     pub fn is_small(&self) -> io::Result<bool> {
-        Ok(self.folder().is_none() && self.blob.len()? <= SMALL_BYTES)
+        Ok(self.folder().is_none() && self.blob.size()? <= SMALL_BYTES)
     }
 
     #[inline]

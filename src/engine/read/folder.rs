@@ -1,29 +1,27 @@
 //! A built site: each HTML file is the page at its path.
 
-use std::collections::BTreeSet;
-use std::io;
-use std::path::{Path, PathBuf};
+use std::collections::BTreeMap;
 
 use percent_encoding::{AsciiSet, CONTROLS, percent_decode_str, utf8_percent_encode};
-use walkdir::{DirEntry, WalkDir};
 
-use super::blob::Blob;
 use super::page::{About, Address, read_html};
 use super::raw::{Reading, Sink};
 use crate::budget::{Budget, check_folder_files};
+use crate::scratch::Blob;
 use crate::words::{Outcome, Problem, Stop, quote};
 
 const INDEX_NAMES: [&str; 2] = ["index.html", "index.htm"];
 /// What a file's name may hold, but a URL's path would read another way.
 const SPECIAL_IN_PATH: &AsciiSet = &CONTROLS.add(b'%').add(b'?').add(b'#').add(b'\\');
 
+/// Every file, by its path within the folder.
+pub type FolderFiles = BTreeMap<String, Blob>;
+
 #[derive(Debug)]
 pub struct Folder {
-    root: PathBuf,
     /// The path on the site at which the folder is served. It ends in a slash.
     mount: String,
-    /// Every file, by its path within the folder.
-    files: BTreeSet<String>,
+    files: FolderFiles,
 }
 
 /// What a link's path leads to.
@@ -37,36 +35,23 @@ pub enum Served {
 }
 
 impl Folder {
-    pub fn open(root: &Path, mount: &str, budget: &Budget) -> Outcome<Self> {
-        let is_shown = |entry: &DirEntry| {
-            let name = entry.file_name().to_string_lossy();
-            entry.depth() == 0 || !name.starts_with('.') || name == ".well-known"
-        };
-        let mut files = BTreeSet::new();
-        for entry in WalkDir::new(root).into_iter().filter_entry(is_shown) {
-            let entry = entry.map_err(io::Error::from)?;
-            if !entry.path().is_file() {
-                continue;
-            }
-            let path = entry.path().strip_prefix(root).unwrap_or(entry.path()).to_string_lossy().into_owned();
-            if is_html(&path) {
-                budget.spend_bytes(entry.path().metadata()?.len())?;
-            }
-            files.insert(path);
-            check_folder_files(files.len() as u64)?;
+    pub fn open(files: FolderFiles, mount: &str, budget: &Budget) -> Outcome<Self> {
+        check_folder_files(files.len() as u64)?;
+        for (_, page) in files.iter().filter(|(path, _)| is_html(path)) {
+            budget.spend_bytes(page.size()?)?;
         }
-        if !files.iter().any(|file| is_html(file)) {
+        if !files.keys().any(|file| is_html(file)) {
             return Err(
                 Problem::no_links("This folder has no HTML file. Name a built site's folder, or the files.").into()
             );
         }
         let mount = format!("{}/", mount.trim_end_matches('/'));
-        Ok(Self { root: root.to_owned(), mount, files })
+        Ok(Self { mount, files })
     }
 
     pub fn read(&self, sink: &mut impl Sink, budget: &Budget) -> Outcome<Reading> {
         let mut consumed = 0;
-        for file in self.files.iter().filter(|file| is_html(file)) {
+        for file in self.files.keys().filter(|file| is_html(file)) {
             if sink.has_enough() {
                 break;
             }
@@ -76,7 +61,7 @@ impl Folder {
     }
 
     fn read_page(&self, file: &str, sink: &mut impl Sink, budget: &Budget) -> Outcome<u64> {
-        let blob = Blob::File(self.root.join(file));
+        let blob = self.files[file].clone();
         let base = About::read(&blob, budget)?.base;
         Ok(read_html(&blob, Address { source: &self.page_path(file), base: &base }, sink, budget)?.consumed)
     }
@@ -97,7 +82,7 @@ impl Folder {
         let folder = if name.is_empty() || name.ends_with('/') { name.to_string() } else { format!("{name}/") };
         let as_file = [name.to_string(), format!("{name}.html")];
         let mut candidates = as_file.into_iter().chain(INDEX_NAMES.map(|index| format!("{folder}{index}")));
-        match candidates.find(|file| self.files.contains(file)) {
+        match candidates.find(|file| self.files.contains_key(file)) {
             Some(file) if is_html(&file) => Served::Page(self.page_path(&file)),
             Some(_) => Served::OtherFile,
             None => Served::Nothing,
@@ -123,8 +108,10 @@ mod tests {
 
     #[test]
     fn a_link_finds_the_file_that_a_server_would() {
-        let files = ["index.html", "about.html", "v1.2/index.html", "café.html", "terms.txt"].map(str::to_owned).into();
-        let folder = Folder { root: PathBuf::new(), mount: "/site/".to_owned(), files };
+        let files = ["index.html", "about.html", "v1.2/index.html", "café.html", "terms.txt"]
+            .map(|name| (name.to_owned(), [].as_slice().into()))
+            .into();
+        let folder = Folder { mount: "/site/".to_owned(), files };
         let page = |path: &str| Served::Page(path.to_owned());
         for (path, expected) in [
             ("/site", page("/site/")),

@@ -4,9 +4,10 @@ use std::io::Read;
 
 use memchr::memrchr2;
 
-use super::blob::{Blob, decode};
+use super::blob::decode;
 use crate::budget::Budget;
 use crate::scan::ByteSet;
+use crate::scratch::Blob;
 use crate::words::Outcome;
 
 const CHUNK: u64 = 1 << 17;

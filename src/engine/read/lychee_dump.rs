@@ -1,11 +1,11 @@
 //! `lychee --dump -v`: `URL (SOURCE) [excluded]`. Without `-v` the dump is a plain list.
 
-use super::blob::Blob;
 use super::lines::Lines;
 use super::raw::{Facts, RawLink, Reading, Sink};
 use super::skip::Skip;
 use crate::budget::Budget;
 use crate::link::{Form, scheme_of};
+use crate::scratch::Blob;
 use crate::words::{Outcome, Problem};
 
 const LINES_LOOKED_AT: usize = 5;

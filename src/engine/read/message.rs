@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use serde::de::IgnoredAny;
 
-use super::blob::{Blob, Input};
+use super::blob::Input;
 use super::document::{Document, Reader, Recognised};
 use super::origin::Origin;
 use super::skip::Skip;
@@ -12,6 +12,7 @@ use super::typed::line::{self, Line};
 use super::typed::{Head, List, SetAside};
 use super::{recognise, table};
 use crate::budget::Budget;
+use crate::scratch::Blob;
 use crate::words::{Note, Outcome, quote};
 
 /// A pasted table's header is looked for among this many lines.

@@ -33,9 +33,9 @@ mod typed;
 mod workbook;
 mod xml;
 
-pub use blob::{Blob, Input};
+pub use blob::Input;
 pub use document::Document;
-pub use folder::Served;
+pub use folder::{FolderFiles, Served};
 pub use message::Message;
 pub use observed::Observed;
 pub use open::{Envelope, Item, open, open_folder, open_mail};

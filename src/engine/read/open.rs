@@ -1,18 +1,18 @@
 //! Unpacks what holds other files, and has the rest recognised. This is the only place that recurses.
 
 use std::io::{self, Read};
-use std::path::Path;
 
 use super::archive::{self, Zip};
-use super::blob::{Blob, Input};
+use super::blob::Input;
 use super::document::{Document, Reader, Recognised};
-use super::folder::Folder;
+use super::folder::{Folder, FolderFiles};
 use super::mail::{self, Parsed};
 use super::message::Message;
 use super::origin::Origin;
 use super::workbook::{self, Sheet};
 use super::{recognise, signs};
 use crate::budget::Budget;
+use crate::scratch::Blob;
 use crate::words::{Note, Outcome, Problem, Stop};
 
 /// Enough for the mark of every format that is told by one.
@@ -48,10 +48,10 @@ pub fn open(input: Input, budget: &Budget) -> io::Result<Vec<Item>> {
 }
 
 /// A built site, which is served at the path `mount`.
-pub fn open_folder(name: String, root: &Path, mount: &str, budget: &Budget) -> io::Result<Vec<Item>> {
+pub fn open_folder(name: String, files: FolderFiles, mount: &str, budget: &Budget) -> io::Result<Vec<Item>> {
     let origin = Origin::File(name);
     let recognised = |folder: Folder| Recognised::new(Reader::Folder(folder.into()), [].as_slice().into());
-    or_unread(origin.clone(), Folder::open(root, mount, budget).map(|folder| document(recognised(folder), origin)))
+    or_unread(origin.clone(), Folder::open(files, mount, budget).map(|folder| document(recognised(folder), origin)))
 }
 
 /// Reads a request that is known to be a mail.
@@ -108,7 +108,7 @@ impl Opener<'_> {
         if mail::is_mail(&start) {
             return self.mail(Origin::File(name), &blob);
         }
-        self.budget.spend_bytes(blob.len()?)?;
+        self.budget.spend_bytes(blob.size()?)?;
         Ok(document(recognise::text(&name, &start, blob, self.budget)?, Origin::File(name)))
     }
 

@@ -2,7 +2,7 @@
 
 use std::io::Read;
 
-use super::blob::{Blob, decode};
+use super::blob::decode;
 use super::document::{Document, Reader, Recognised};
 use super::origin::Origin;
 use super::refusal::Seems;
@@ -11,6 +11,7 @@ use super::table::{self, RowSource};
 use super::typed::{LineCounts, List};
 use super::{json, lychee_dump, page, xml};
 use crate::budget::Budget;
+use crate::scratch::Blob;
 use crate::words::{Outcome, Problem};
 
 const START_BYTES: u64 = 1 << 16;

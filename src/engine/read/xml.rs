@@ -4,12 +4,12 @@ use std::io::{self, BufRead, BufReader};
 
 use quick_xml::events::{BytesRef, BytesStart, Event};
 
-use super::blob::Blob;
 use super::raw::{RawLink, Reading, Sink};
 use super::refusal::Seems;
 use super::skip::Skip;
 use super::token_guard::TokenGuard;
 use crate::budget::Budget;
+use crate::scratch::Blob;
 use crate::words::{Outcome, Problem, Stop, quote};
 
 /// Far deeper than any sitemap, and shallow enough that the parser's stack of names stays small.

@@ -1,7 +1,6 @@
 //! The verdict on each link, written down as it is judged and published only once all is well.
 
-use std::io;
-use std::path::Path;
+use std::io::{self, Write};
 
 use serde::de::DeserializeOwned;
 
@@ -9,7 +8,7 @@ use super::cell::{BYTE_ORDER_MARK, Cell, push_csv, push_json};
 use super::listing::ListingWriter;
 use crate::audit::{CountedLink, Recorder, Wanted};
 use crate::read::Format;
-use crate::scratch::{RecordWriter, Records, TempBuffer, TempBytes};
+use crate::scratch::{Blob, Buffer, RecordWriter, Records, Scratch};
 use crate::words::{clip, is_printable, printable};
 
 /// A reply or a terminal shows the verdicts on up to this many links.
@@ -95,7 +94,8 @@ pub struct BreakdownWriter {
     encoding: Encoding,
     file: String,
     file_as_csv: Vec<u8>,
-    bytes: TempBuffer,
+    bytes: Buffer,
+    line: Vec<u8>,
     records: RecordWriter,
     listing: ListingWriter,
     first_lines: Vec<String>,
@@ -103,7 +103,7 @@ pub struct BreakdownWriter {
 
 #[derive(Debug)]
 pub struct Breakdown {
-    pub bytes: TempBytes,
+    pub bytes: Blob,
     records: Records,
     pub(super) listing: Option<Records>,
     /// One for each of the first links.
@@ -118,12 +118,21 @@ impl Breakdown {
 
 impl BreakdownWriter {
     /// `lists_links` keeps what the HTML report needs too.
-    pub fn new(encoding: Encoding, lists_links: bool, file: &str, scratch: &Path) -> Self {
+    pub fn new(encoding: Encoding, lists_links: bool, file: &str, scratch: &Scratch) -> Self {
         let mut file_as_csv = Vec::new();
         push_csv(&mut file_as_csv, file);
-        let (bytes, records) = (TempBuffer::new(scratch), RecordWriter::new(scratch));
+        let (bytes, records) = (Buffer::new(scratch), RecordWriter::new(scratch));
         let listing = if lists_links { ListingWriter::new(scratch) } else { ListingWriter::default() };
-        Self { encoding, file: file.to_owned(), file_as_csv, bytes, records, listing, first_lines: Vec::new() }
+        Self {
+            encoding,
+            file: file.to_owned(),
+            file_as_csv,
+            bytes,
+            line: Vec::new(),
+            records,
+            listing,
+            first_lines: Vec::new(),
+        }
     }
 
     pub fn finish(self) -> io::Result<Breakdown> {
@@ -139,8 +148,8 @@ impl BreakdownWriter {
     fn note_early_link(&mut self, link: &CountedLink<'_>) -> io::Result<()> {
         if self.first_lines.is_empty() {
             match self.encoding {
-                Encoding::Csv => self.bytes.tail()?.extend(top_of_csv()),
-                Encoding::Json => self.bytes.tail()?.extend(TOP_OF_JSON),
+                Encoding::Csv => self.bytes.write_all(&top_of_csv())?,
+                Encoding::Json => self.bytes.write_all(TOP_OF_JSON)?,
                 _ => {}
             }
         }
@@ -164,17 +173,19 @@ impl Recorder for BreakdownWriter {
         if self.first_lines.len() < SHORT {
             self.note_early_link(link)?;
         }
+        self.line.clear();
         match self.encoding {
             Encoding::Nothing => {}
-            Encoding::Text => write_text(self.bytes.tail()?, link),
-            Encoding::Csv => write_csv(self.bytes.tail()?, link, &self.file_as_csv),
-            Encoding::Json => write_json(self.bytes.tail()?, link, is_first),
+            Encoding::Text => write_text(&mut self.line, link),
+            Encoding::Csv => write_csv(&mut self.line, link, &self.file_as_csv),
+            Encoding::Json => write_json(&mut self.line, link, is_first),
             Encoding::Cells => drop(self.records.push(&cells(link, &self.file))?),
             Encoding::Ends => {
                 let destination = Some(link.resolved).filter(|url| !url.is_empty()).unwrap_or(link.raw.url);
                 self.records.push(&(link.page, destination))?;
             }
         }
+        self.bytes.write_all(&self.line)?;
         self.listing.record(link)
     }
 }

@@ -13,7 +13,7 @@ pub fn file_name(answer: &Answer, ending: &str) -> String {
     let site: String =
         site.chars().filter(|c| c.is_ascii_alphanumeric() || ".-".contains(*c)).take(SITE_CHARS).collect();
     let observed = answer.current().map(|report| report.observed_at).max().flatten();
-    let date = observed.map_or_else(|| chrono::Utc::now().date_naive(), |observed| observed.date);
+    let date = observed.map_or(answer.today, |observed| observed.date);
     format!("{site}-{date}-{ending}")
 }
 

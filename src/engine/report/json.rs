@@ -1,8 +1,6 @@
 //! One JSON object on one line for each report, comparison or failure.
 
-use std::fs::File;
-use std::io::{self, BufWriter, Seek, Write};
-use std::path::Path;
+use std::io::{self, Write};
 use std::thread;
 
 use indexmap::IndexMap;
@@ -14,9 +12,8 @@ use super::model::{Answer, Compared, Failure, Report, Since};
 use crate::audit::{Backlinks, Change, Fix, Progress, Ranked};
 use crate::link::{Counts, Direction, Form};
 use crate::read::Observed;
+use crate::scratch::Scratch;
 use crate::words::{FrontEnd, Note};
-
-const BUFFER_BYTES: usize = 1 << 16;
 
 pub fn write(answer: &Answer, out: &mut impl Write) -> io::Result<()> {
     write_objects(answer, b"\n", out)?;
@@ -33,22 +30,21 @@ pub fn write_array(answer: &Answer, out: &mut impl Write) -> io::Result<()> {
 /// Completes a file that holds a lone report's breakdown, whose `links` so come first.
 ///
 /// The fixes may be as many as the issues, so another thread writes them meanwhile.
-pub fn write_after_links(report: &Report, answer: &Answer, out: &mut impl Write, scratch: &Path) -> io::Result<()> {
+pub fn write_after_links(report: &Report, answer: &Answer, out: &mut impl Write, scratch: &Scratch) -> io::Result<()> {
     let write_fixes_aside = || {
-        let mut file = BufWriter::with_capacity(BUFFER_BYTES, tempfile::tempfile_in(scratch)?);
+        let mut file = crate::scratch::Buffer::new(scratch);
         Object { out: &mut file }.fixes(report)?;
-        file.rewind()?;
-        Ok::<File, io::Error>(file.into_inner()?)
+        file.finish()
     };
     let opening = serde_json::to_vec(&opening(report))?;
     out.write_all(b"],")?;
     out.write_all(&opening[1..opening.len() - 1])?;
-    let mut fixes = thread::scope(|scope| {
+    let fixes = thread::scope(|scope| {
         let fixes = thread::Builder::new().spawn_scoped(scope, write_fixes_aside)?;
         write_members(report, &passed_over(answer), &mut Object { out })?;
         fixes.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
     })?;
-    io::copy(&mut fixes, out)?;
+    fixes.copy_to(0, out)?;
     out.write_all(b"}\n")
 }
 

@@ -2,12 +2,11 @@
 
 use std::borrow::Cow;
 use std::io;
-use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
 use crate::audit::CountedLink;
-use crate::scratch::{RecordWriter, Records};
+use crate::scratch::{RecordWriter, Records, Scratch};
 
 /// Past either limit, the report lists no link: a part would give each page a false list of its links.
 pub const MOST_LISTED: u64 = 250_000;
@@ -31,7 +30,7 @@ pub struct ListedLink<'a> {
 pub struct ListingWriter(Option<RecordWriter>);
 
 impl ListingWriter {
-    pub fn new(scratch: &Path) -> Self {
+    pub fn new(scratch: &Scratch) -> Self {
         Self(Some(RecordWriter::new(scratch)))
     }
 
@@ -53,7 +52,7 @@ impl ListingWriter {
             status: link.raw.facts.status,
             line: link.raw.line,
         })?;
-        if records.len() > MOST_LISTED || offset > MOST_BYTES {
+        if records.count() > MOST_LISTED || offset > MOST_BYTES {
             self.0 = None;
         }
         Ok(())

@@ -1,14 +1,15 @@
 //! The results of one request.
 
 use std::io;
-use std::path::Path;
 
+use chrono::NaiveDate;
 use serde::Serialize;
 
 use super::breakdown::Breakdown;
 use crate::audit::{Audit, Comparison, Progress};
 use crate::link::Counts;
 use crate::read::{Format, Observed, Origin};
+use crate::scratch::Scratch;
 use crate::words::{FrontEnd, Problem, quote};
 
 /// What named the site.
@@ -102,7 +103,7 @@ pub struct Compared {
 
 impl Compared {
     /// Both breakdowns must have been made for a comparison.
-    pub fn new(before: Report, after: Report, scratch: &Path) -> io::Result<Self> {
+    pub fn new(before: Report, after: Report, scratch: &Scratch) -> io::Result<Self> {
         let sides = [&before, &after];
         let changes = Comparison::new(sides.map(|side| &side.audit), |side| sides[side].breakdown.records(), scratch)?;
         Ok(Self { before, after, changes })
@@ -122,11 +123,17 @@ pub struct Answer {
     /// It asked to compare its one file, so with the entry before it.
     pub wants_earlier_entry: bool,
     pub front_end: FrontEnd,
+    /// Stands for the date of a report that has none.
+    pub today: NaiveDate,
 }
 
 impl Answer {
     pub fn refusal(failure: Failure, front_end: FrontEnd) -> Self {
         Self { results: vec![Err(failure)], front_end, ..Self::default() }
+    }
+
+    pub fn date_of(&self, report: &Report) -> NaiveDate {
+        report.observed_at.map_or(self.today, |observed| observed.date)
     }
 
     pub fn reports(&self) -> impl Iterator<Item = &Report> {

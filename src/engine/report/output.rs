@@ -1,16 +1,16 @@
 //! Writes an answer in the format that it was made for.
 
 use std::io::{self, BufWriter, Write};
-use std::path::Path;
 
 use super::cell::BYTE_ORDER_MARK;
 use super::model::Answer;
 use super::{csv, html, json, text, xlsx};
 use crate::read::Format;
+use crate::scratch::Scratch;
 
 const BUFFER_BYTES: usize = 1 << 16;
 
-pub fn write(answer: &Answer, format: Format, out: &mut impl Write, scratch: &Path) -> io::Result<()> {
+pub fn write(answer: &Answer, format: Format, out: &mut impl Write, scratch: &Scratch) -> io::Result<()> {
     let mut out = BufWriter::with_capacity(BUFFER_BYTES, out);
     match format {
         Format::Text => text::write(answer, text::Style::WHOLE, &mut out),
@@ -23,7 +23,7 @@ pub fn write(answer: &Answer, format: Format, out: &mut impl Write, scratch: &Pa
 }
 
 /// As [`write`], for what a spreadsheet may open.
-pub fn write_file(answer: &Answer, format: Format, out: &mut impl Write, scratch: &Path) -> io::Result<()> {
+pub fn write_file(answer: &Answer, format: Format, out: &mut impl Write, scratch: &Scratch) -> io::Result<()> {
     out.write_all(if format == Format::Csv { BYTE_ORDER_MARK } else { b"" })?;
     write(answer, format, out, scratch)
 }

@@ -3,7 +3,6 @@
 //! rust_xlsxwriter was rejected: it is slower, and panics when its temporary file meets a full disk.
 
 use std::io::{self, BufWriter, Seek, Write};
-use std::path::Path;
 
 use zip::write::{SimpleFileOptions, ZipWriter};
 
@@ -11,6 +10,7 @@ use super::cell::Cell;
 use super::model::Answer;
 use super::sheets::{self, Sheet};
 use crate::scan::{ByteSet, CONTROLS};
+use crate::scratch::{Buffer, Scratch};
 
 /// Excel's limits. The header takes one of its rows.
 const ROWS_IN_A_SHEET: usize = (1 << 20) - 1;
@@ -34,11 +34,9 @@ const STYLES: &str = concat!(
     r#"<cellStyles count="1"><cellStyle name="Normal" xfId="0" builtinId="0"/></cellStyles>"#,
 );
 
-pub fn write(answer: &Answer, out: &mut impl Write, scratch: &Path) -> io::Result<()> {
+pub fn write(answer: &Answer, out: &mut impl Write, scratch: &Scratch) -> io::Result<()> {
     // A zip is written by seeking, which a pipe cannot do.
-    let mut file = write_sheets(sheets::workbook(answer)?, ROWS_IN_A_SHEET, tempfile::tempfile_in(scratch)?)?;
-    file.rewind()?;
-    io::copy(&mut file, out).map(drop)
+    write_sheets(sheets::workbook(answer)?, ROWS_IN_A_SHEET, Buffer::new(scratch))?.finish()?.copy_to(0, out)
 }
 
 fn write_sheets<W: Write + Seek>(sheets: Vec<Sheet<'_>>, rows_in_a_sheet: usize, out: W) -> io::Result<W> {

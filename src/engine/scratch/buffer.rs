@@ -1,98 +1,87 @@
-//! Bytes that are appended first, and then read as often as needed.
+//! Bytes that are written first, and then read as often as needed.
 
-use std::fs::File;
-use std::io::{self, BufRead, BufReader, Cursor, Seek, Write};
-use std::path::{Path, PathBuf};
+use std::io::{self, BufWriter, Cursor, Seek, SeekFrom, Write};
+use std::path::Path;
+use std::sync::Arc;
 
-use tempfile::{NamedTempFile, TempPath};
+use tempfile::NamedTempFile;
 
-const CHUNK_BYTES: usize = 1 << 18;
-/// One request may keep thousands of finished buffers, so only very small ones stay in memory.
-const KEPT_IN_MEMORY_BYTES: u64 = 1 << 15;
+use super::blob::Blob;
 
-#[derive(Debug)]
-pub struct TempBuffer {
-    folder: PathBuf,
-    file: Option<NamedTempFile>,
-    written: u64,
-    tail: Vec<u8>,
+/// One request may keep thousands of buffers, so only very small ones stay in memory.
+const KEPT_IN_MEMORY_BYTES: usize = 1 << 15;
+const WRITTEN_AT_ONCE: usize = 1 << 16;
+
+/// Where a buffer goes once it is large.
+#[derive(Debug, Clone)]
+pub enum Scratch {
+    /// Into a temporary file in this folder.
+    Disk(Arc<Path>),
+    /// Nowhere, as in a browser.
+    Memory,
 }
 
-impl TempBuffer {
-    pub fn new(folder: &Path) -> Self {
-        Self { folder: folder.to_owned(), file: None, written: 0, tail: Vec::new() }
+impl Scratch {
+    pub fn in_folder(folder: &Path) -> Self {
+        Self::Disk(folder.into())
+    }
+}
+
+#[derive(Debug)]
+pub struct Buffer {
+    scratch: Scratch,
+    start: Cursor<Vec<u8>>,
+    /// Once there is one, it holds all the bytes.
+    file: Option<BufWriter<NamedTempFile>>,
+}
+
+impl Buffer {
+    pub fn new(scratch: &Scratch) -> Self {
+        Self { scratch: scratch.clone(), start: Cursor::default(), file: None }
     }
 
-    #[expect(clippy::len_without_is_empty)]
-    pub fn len(&self) -> u64 {
-        self.written + self.tail.len() as u64
+    pub fn finish(self) -> io::Result<Blob> {
+        Ok(match self.file {
+            Some(file) => Blob::Temporary(file.into_inner()?.into_temp_path().into()),
+            None => Blob::Memory(self.start.into_inner().into()),
+        })
     }
 
-    /// The buffer to append to.
-    #[inline]
-    pub fn tail(&mut self) -> io::Result<&mut Vec<u8>> {
-        if self.tail.len() >= CHUNK_BYTES {
-            self.write_tail()?;
+    fn make_room(&mut self, bytes: usize) -> io::Result<()> {
+        let Scratch::Disk(folder) = &self.scratch else { return Ok(()) };
+        if self.start.get_ref().len() + bytes > KEPT_IN_MEMORY_BYTES {
+            let mut file = BufWriter::with_capacity(WRITTEN_AT_ONCE, NamedTempFile::new_in(folder)?);
+            let start = std::mem::take(&mut self.start);
+            file.write_all(start.get_ref())?;
+            file.seek(SeekFrom::Start(start.position()))?;
+            self.file = Some(file);
         }
-        Ok(&mut self.tail)
-    }
-
-    fn write_tail(&mut self) -> io::Result<()> {
-        let file = match &mut self.file {
-            Some(file) => file,
-            none => none.insert(NamedTempFile::new_in(&self.folder)?),
-        };
-        file.as_file_mut().write_all(&self.tail)?;
-        self.written += self.tail.len() as u64;
-        self.tail.clear();
         Ok(())
     }
+}
 
-    pub fn finish(mut self) -> io::Result<TempBytes> {
-        if self.len() > KEPT_IN_MEMORY_BYTES {
-            self.write_tail()?;
+impl Write for Buffer {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        if self.file.is_none() {
+            self.make_room(bytes.len())?;
         }
-        Ok(match self.file {
-            Some(file) => TempBytes::File(file.into_temp_path()),
-            None => TempBytes::Memory(self.tail.into()),
-        })
-    }
-}
-
-pub trait BufReadSeek: BufRead + Seek {}
-impl<T: BufRead + Seek> BufReadSeek for T {}
-
-/// A finished buffer. It holds no file open.
-#[derive(Debug)]
-pub enum TempBytes {
-    Memory(Box<[u8]>),
-    File(TempPath),
-}
-
-impl TempBytes {
-    pub fn open(&self, buffer_bytes: usize) -> io::Result<Box<dyn BufReadSeek + '_>> {
-        Ok(match self {
-            Self::Memory(bytes) => Box::new(Cursor::new(&**bytes)),
-            Self::File(path) => Box::new(BufReader::with_capacity(buffer_bytes, File::open(path)?)),
-        })
-    }
-
-    /// Copies all but the first `skipped` bytes.
-    pub fn copy_to(&self, skipped: usize, out: &mut impl Write) -> io::Result<()> {
-        match self {
-            Self::Memory(bytes) => out.write_all(bytes.get(skipped..).unwrap_or_default()),
-            Self::File(path) => {
-                let mut file = BufReader::with_capacity(CHUNK_BYTES, File::open(path)?);
-                file.seek_relative(skipped as i64)?;
-                io::copy(&mut file, out).map(drop)
-            }
+        match &mut self.file {
+            Some(file) => file.write(bytes),
+            None => self.start.write(bytes),
         }
     }
 
-    pub fn path(&self) -> Option<&Path> {
-        match self {
-            Self::Memory(_) => None,
-            Self::File(path) => Some(path),
+    fn flush(&mut self) -> io::Result<()> {
+        self.file.as_mut().map_or(Ok(()), Write::flush)
+    }
+}
+
+/// A zip is written by seeking.
+impl Seek for Buffer {
+    fn seek(&mut self, position: SeekFrom) -> io::Result<u64> {
+        match &mut self.file {
+            Some(file) => file.seek(position),
+            None => self.start.seek(position),
         }
     }
 }

@@ -1,7 +1,9 @@
-//! Data that may be as long as the input, and so is kept in temporary files.
+//! Data that may be as long as the input, and so is kept in temporary files where there is a disk.
 
+mod blob;
 mod buffer;
 mod records;
 
-pub use buffer::{TempBuffer, TempBytes};
+pub use blob::{Blob, ReadSeek};
+pub use buffer::{Buffer, Scratch};
 pub use records::{RecordWriter, Records};

@@ -1,12 +1,12 @@
 //! Typed values in a temporary buffer, each after its length. Whoever writes a list also reads it, as the same type.
 
-use std::io::{self, BufRead};
-use std::path::Path;
+use std::io::{self, BufRead, BufReader, Write};
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::buffer::{TempBuffer, TempBytes};
+use super::blob::Blob;
+use super::buffer::{Buffer, Scratch};
 
 const LENGTH_BYTES: usize = size_of::<u32>();
 const READ_AHEAD_BYTES: usize = 1 << 16;
@@ -15,29 +15,29 @@ const SEEKING_READ_BYTES: usize = 1 << 12;
 
 #[derive(Debug)]
 pub struct RecordWriter {
-    buffer: TempBuffer,
+    buffer: Buffer,
+    record: Vec<u8>,
+    bytes: u64,
     len: u64,
 }
 
 impl RecordWriter {
-    pub fn new(folder: &Path) -> Self {
-        Self { buffer: TempBuffer::new(folder), len: 0 }
+    pub fn new(scratch: &Scratch) -> Self {
+        Self { buffer: Buffer::new(scratch), record: Vec::new(), bytes: 0, len: 0 }
     }
 
-    #[expect(clippy::len_without_is_empty)]
-    pub fn len(&self) -> u64 {
+    pub fn count(&self) -> u64 {
         self.len
     }
 
     /// Returns the record's offset.
     pub fn push(&mut self, record: &impl Serialize) -> io::Result<u64> {
-        let offset = self.buffer.len();
-        let tail = self.buffer.tail()?;
-        let start = tail.len();
-        tail.extend([0; LENGTH_BYTES]);
-        postcard::to_io(record, &mut *tail).map_err(io::Error::other)?;
-        let length = (tail.len() - start - LENGTH_BYTES) as u32;
-        tail[start..start + LENGTH_BYTES].copy_from_slice(&length.to_le_bytes());
+        let offset = self.bytes;
+        self.record.clear();
+        postcard::to_io(record, &mut self.record).map_err(io::Error::other)?;
+        self.buffer.write_all(&(self.record.len() as u32).to_le_bytes())?;
+        self.buffer.write_all(&self.record)?;
+        self.bytes += (LENGTH_BYTES + self.record.len()) as u64;
         self.len += 1;
         Ok(offset)
     }
@@ -49,25 +49,24 @@ impl RecordWriter {
 
 #[derive(Debug)]
 pub struct Records {
-    bytes: TempBytes,
+    bytes: Blob,
     len: u64,
 }
 
 impl Records {
-    #[expect(clippy::len_without_is_empty)]
-    pub fn len(&self) -> u64 {
+    pub fn count(&self) -> u64 {
         self.len
     }
 
     pub fn iter<T: DeserializeOwned>(&self) -> io::Result<impl Iterator<Item = io::Result<T>> + use<'_, T>> {
-        let mut file = self.bytes.open(READ_AHEAD_BYTES)?;
+        let mut file = BufReader::with_capacity(READ_AHEAD_BYTES, self.bytes.open()?);
         let mut buffer = Vec::new();
         Ok((0..self.len).map(move |_| read_record(&mut file, &mut buffer)))
     }
 
     /// Reads records by the offsets that [`RecordWriter::push`] gave.
     pub fn by_offset<T: DeserializeOwned>(&self) -> io::Result<impl FnMut(u64) -> io::Result<T> + use<'_, T>> {
-        let mut file = self.bytes.open(SEEKING_READ_BYTES)?;
+        let mut file = BufReader::with_capacity(SEEKING_READ_BYTES, self.bytes.open()?);
         let mut buffer = Vec::new();
         let mut position = 0;
         Ok(move |offset: u64| {
@@ -95,7 +94,7 @@ mod tests {
     fn a_list_of_any_length_reads_back_in_order_and_by_offset() {
         for count in [3, 100, 3000] {
             let items: Vec<String> = (0..count).map(|number| format!("{number:1000}")).collect();
-            let mut writer = RecordWriter::new(&std::env::temp_dir());
+            let mut writer = RecordWriter::new(&Scratch::in_folder(&std::env::temp_dir()));
             let offsets: Vec<u64> = items.iter().map(|item| writer.push(item).unwrap()).collect();
             let records = writer.finish().unwrap();
             assert!(records.iter::<String>().unwrap().map(Result::unwrap).eq(items.clone()));

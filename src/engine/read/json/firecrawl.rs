@@ -5,10 +5,10 @@ use struson::reader::ValueType;
 use super::parser::{Parser, parse};
 use crate::budget::Budget;
 use crate::link::Form;
-use crate::read::blob::Blob;
 use crate::read::page::{Address, read_html, read_markdown};
 use crate::read::raw::{Facts, RawLink, Reading, Sink};
 use crate::read::skip::Skip;
+use crate::scratch::Blob;
 use crate::words::Outcome;
 
 #[derive(Default)]

@@ -3,10 +3,10 @@
 use super::parser::{Parser, parse};
 use crate::budget::Budget;
 use crate::link::Form;
-use crate::read::blob::Blob;
 use crate::read::raw::{Facts, RawLink, Reading, Sink};
 use crate::read::skip::Skip;
 use crate::read::table;
+use crate::scratch::Blob;
 use crate::words::{Note, Outcome, Problem};
 
 /// The other maps, of suggestions and redirects, repeat links of these.

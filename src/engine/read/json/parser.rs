@@ -5,8 +5,8 @@ use std::io::Read;
 use struson::reader::{JsonReader, JsonStreamReader, ReaderError, ReaderSettings, ValueType};
 
 use crate::budget::Budget;
-use crate::read::blob::Blob;
 use crate::read::token_guard::TokenGuard;
+use crate::scratch::Blob;
 use crate::words::{Outcome, Problem, Stop};
 
 pub struct Parser<'a> {

@@ -5,10 +5,10 @@ use super::parser::parse;
 use super::records::{self, Place};
 use super::{lychee, request};
 use crate::budget::Budget;
-use crate::read::blob::Blob;
 use crate::read::refusal::Seems;
 use crate::read::table::{self, SITEONE};
 use crate::read::typed::Head;
+use crate::scratch::Blob;
 use crate::words::{Note, Outcome, Problem, quote, some_of};
 
 const NAMED_ARRAYS: usize = 10;

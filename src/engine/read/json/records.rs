@@ -5,8 +5,8 @@ use struson::reader::ValueType;
 
 use super::parser::{Parser, parse};
 use crate::budget::Budget;
-use crate::read::blob::Blob;
 use crate::read::table::{ITEM_JOINER, RowWriter};
+use crate::scratch::Blob;
 use crate::words::{Mentions, Outcome, Problem};
 
 const MOST_KEYS: usize = 2000;

@@ -4,10 +4,10 @@ use struson::reader::ValueType;
 
 use super::parser::{Parser, parse};
 use crate::budget::Budget;
-use crate::read::blob::Blob;
 use crate::read::options::Options;
 use crate::read::raw::{RawLink, Reading, Sink};
 use crate::read::typed::{DomainLine, Head};
+use crate::scratch::Blob;
 use crate::words::{Mentions, Note, Outcome, Problem};
 
 pub fn read_head(blob: &Blob, budget: &Budget) -> Outcome<(Head, Vec<Note>)> {

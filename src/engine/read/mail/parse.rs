@@ -9,8 +9,8 @@ use mail_parser::{Encoding, HeaderName, MessageParser, MessagePart, MimeHeaders,
 use super::subject::{Occasion, without_prefixes};
 use super::{flowed, gateways, history, html_body};
 use crate::budget::{Budget, check_body_lines};
-use crate::read::blob::Blob;
 use crate::read::message::Message;
+use crate::scratch::Blob;
 use crate::words::{Outcome, Problem};
 
 pub enum Parsed {
@@ -41,7 +41,7 @@ pub fn is_mail(start: &str) -> bool {
 }
 
 pub fn parse(blob: &Blob, budget: &Budget) -> Outcome<Parsed> {
-    budget.limits.check_mail(blob.len()?)?;
+    budget.limits.check_mail(blob.size()?)?;
     let mut raw = Vec::new();
     blob.open()?.read_to_end(&mut raw)?;
     if !raw.contains(&b'\n') {

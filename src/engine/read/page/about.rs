@@ -4,9 +4,9 @@ use std::ops::ControlFlow;
 
 use crate::budget::Budget;
 use crate::link::{Base, Site};
-use crate::read::blob::Blob;
 use crate::read::markup::{self, Tag, Token};
 use crate::read::typed::{DomainLine, Naming};
+use crate::scratch::Blob;
 use crate::words::Outcome;
 
 #[derive(Default)]

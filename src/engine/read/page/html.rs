@@ -4,9 +4,9 @@ use std::ops::ControlFlow;
 
 use super::links::{Address, PageLinks};
 use crate::budget::Budget;
-use crate::read::blob::Blob;
 use crate::read::markup::{self, Token};
 use crate::read::raw::{Reading, Sink};
+use crate::scratch::Blob;
 use crate::words::{Note, Outcome, Problem};
 
 pub fn read_html(blob: &Blob, address: Address<'_>, sink: &mut impl Sink, budget: &Budget) -> Outcome<Reading> {

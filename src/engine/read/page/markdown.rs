@@ -9,13 +9,13 @@ use comrak::{Arena, Options};
 
 use super::links::{Address, PageLinks, Reference};
 use crate::budget::{Budget, check_markdown};
-use crate::read::blob::Blob;
 use crate::read::markup;
 use crate::read::raw::{Reading, RowKind, Sink};
+use crate::scratch::Blob;
 use crate::words::Outcome;
 
 pub fn read_markdown_file(blob: &Blob, sink: &mut impl Sink, budget: &Budget) -> Outcome<Reading> {
-    check_markdown(blob.len()?)?;
+    check_markdown(blob.size()?)?;
     let mut text = String::new();
     blob.valid_text(budget)?.read_to_string(&mut text)?;
     read_markdown(&text, "", sink, budget)

@@ -10,9 +10,10 @@ use csv_core::ReadFieldResult;
 use super::record::Record;
 use crate::budget::Budget;
 use crate::link::has_web_scheme;
-use crate::read::blob::{Blob, decode};
+use crate::read::blob::decode;
 use crate::read::lines::Lines;
 use crate::scan::ByteSet;
+use crate::scratch::Blob;
 use crate::words::{Outcome, Problem};
 
 /// Excel's own limit.

@@ -11,9 +11,9 @@ use super::sample::{SEPARATORS, Sample, split};
 use super::source::RowSource;
 use super::survey::Survey;
 use crate::budget::Budget;
-use crate::read::blob::Blob;
 use crate::read::refusal::Seems;
 use crate::read::typed::{Head, Naming};
+use crate::scratch::Blob;
 use crate::words::{Mentions, Note, Outcome, Problem};
 
 const LONGEST_PASTED_HEADER: usize = 2000;

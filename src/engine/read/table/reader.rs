@@ -5,8 +5,8 @@ use super::record::Record;
 use super::rows::Rows;
 use super::source::RowSource;
 use crate::budget::Budget;
-use crate::read::blob::Blob;
 use crate::read::raw::{Reading, Sink};
+use crate::scratch::Blob;
 use crate::words::{Outcome, Problem};
 
 #[derive(Debug)]

@@ -4,8 +4,9 @@ use super::csv::CsvRows;
 use super::header::TopLine;
 use super::source::RowSource;
 use crate::budget::Budget;
-use crate::read::blob::{Blob, decode};
+use crate::read::blob::decode;
 use crate::read::lines::Lines;
+use crate::scratch::Blob;
 use crate::words::Outcome;
 
 const LINES: usize = 200;

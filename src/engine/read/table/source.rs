@@ -4,7 +4,8 @@ use super::csv::CsvRows;
 use super::record::Record;
 use super::stored::StoredRows;
 use crate::budget::Budget;
-use crate::read::blob::{Blob, Spool};
+use crate::read::blob::Spool;
+use crate::scratch::Blob;
 use crate::words::Outcome;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

@@ -7,7 +7,8 @@ use std::ops::Range;
 
 use super::record::Record;
 use crate::budget::Budget;
-use crate::read::blob::{Blob, ReadSeek, Spool};
+use crate::read::blob::Spool;
+use crate::scratch::{Blob, ReadSeek};
 use crate::words::Outcome;
 
 pub struct RowWriter<'a> {
@@ -47,7 +48,7 @@ pub struct StoredRows<'a> {
 
 impl<'a> StoredRows<'a> {
     pub fn new(blob: &Blob, budget: &'a Budget) -> io::Result<Self> {
-        budget.begin_pass(blob.len()?);
+        budget.begin_pass(blob.size()?);
         Ok(Self { file: BufReader::new(blob.open()?), budget, text: String::new(), fields: Vec::new() })
     }
 

@@ -8,10 +8,10 @@ use super::line;
 use super::paragraphs::Paragraphs;
 use crate::budget::Budget;
 use crate::link::host::is_file_name;
-use crate::read::blob::Blob;
 use crate::read::lines::Lines;
 use crate::read::raw::{Reading, Sink};
 use crate::read::skip::Skip;
+use crate::scratch::Blob;
 use crate::words::{Mentions, Note, Outcome};
 
 /// A line that is known from outside the grammar to be no part of the list.

@@ -7,9 +7,9 @@ use quick_xml::events::{BytesStart, Event};
 use super::sheet::{Cell, Sheet, SheetWriter};
 use crate::budget::Budget;
 use crate::read::archive::{Zip, refusal};
-use crate::read::blob::Blob;
 use crate::read::token_guard::TokenGuard;
 use crate::read::xml::{self, attribute};
+use crate::scratch::Blob;
 use crate::words::{Outcome, Problem};
 
 pub fn sheets(zip: &mut Zip, budget: &Budget) -> Outcome<Vec<Sheet>> {

@@ -6,8 +6,8 @@ use super::sheet::Sheet;
 use super::{ods, xlsx};
 use crate::budget::Budget;
 use crate::read::archive::Zip;
-use crate::read::blob::Blob;
 use crate::read::refusal::Seems;
+use crate::scratch::Blob;
 use crate::words::Outcome;
 
 const ODS_TYPE: &[u8] = b"application/vnd.oasis.opendocument.spreadsheet";

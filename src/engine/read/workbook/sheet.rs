@@ -2,9 +2,9 @@
 
 use crate::budget::Budget;
 use crate::link::host::starts_with_host;
-use crate::read::blob::Blob;
 use crate::read::table::{RowWriter, hyperlink_formula};
 use crate::read::typed::words::is_certain_link;
+use crate::scratch::Blob;
 use crate::words::{Mentions, Note, Outcome, Problem};
 
 const ROWS: u32 = 1 << 20;
@@ -94,7 +94,7 @@ impl<'a> SheetWriter<'a> {
     pub fn finish(mut self) -> Outcome<Cells> {
         self.end_row()?;
         let rows = self.rows.finish()?;
-        self.budget.spend_bytes(rows.len()?)?;
+        self.budget.spend_bytes(rows.size()?)?;
         let notes = self.behind_labels.routine("Read the hyperlink behind these cells").into_iter().collect();
         Ok(Cells { rows, notes, hides_links: false })
     }

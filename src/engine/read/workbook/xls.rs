@@ -7,14 +7,14 @@ use calamine::{Reader, Xls, XlsError};
 
 use super::sheet::{Cell, Cells, Sheet, SheetWriter};
 use crate::budget::{Budget, check_xls};
-use crate::read::blob::{Blob, ReadSeek};
 use crate::read::refusal::Seems;
+use crate::scratch::{Blob, ReadSeek};
 use crate::words::{Outcome, Problem, Stop, quote};
 
 type Workbook = Xls<BufReader<Box<dyn ReadSeek>>>;
 
 pub fn sheets(blob: &Blob, budget: &Budget) -> Outcome<Vec<Sheet>> {
-    check_xls(blob.len()?)?;
+    check_xls(blob.size()?)?;
     let mut workbook: Workbook = Xls::new(BufReader::new(blob.open()?)).map_err(refusal)?;
     let mut sheets = Vec::new();
     for name in workbook.sheet_names() {

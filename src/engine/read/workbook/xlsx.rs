@@ -8,7 +8,8 @@ use calamine::{DataRef, Reader, Xlsx, XlsxError};
 use super::sheet::{Cell, Cells, Sheet, SheetWriter};
 use crate::budget::Budget;
 use crate::read::archive::Zip;
-use crate::read::blob::{Blob, ReadSeek, damaged};
+use crate::read::blob::damaged;
+use crate::scratch::{Blob, ReadSeek};
 use crate::words::{Outcome, Problem, Stop, size};
 
 type Workbook = Xlsx<BufReader<Box<dyn ReadSeek>>>;

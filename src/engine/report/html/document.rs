@@ -100,9 +100,9 @@ impl Room {
 }
 
 impl<'a> Article<'a> {
-    fn new(number: usize, report: &'a Report, opening: Opening) -> io::Result<Self> {
+    fn new(number: usize, report: &'a Report, answer: &Answer, opening: Opening) -> io::Result<Self> {
         let audit = &report.audit;
-        let date = report.observed_at.map_or_else(|| chrono::Utc::now().date_naive(), |observed| observed.date);
+        let date = answer.date_of(report);
         Ok(Self {
             number,
             audit,
@@ -124,10 +124,10 @@ impl<'a> Article<'a> {
 
     fn of_report(number: usize, report: &'a Report, answer: &Answer, room: &mut Room) -> io::Result<Self> {
         let audit = &report.audit;
-        let mut article = Self::new(number, report, opening::of_report(report))?;
+        let mut article = Self::new(number, report, answer, opening::of_report(report))?;
         article.doubts = vec![notes::doubts(report, answer)];
         article.notes = vec![notes::routine(report, answer)];
-        article.changes = changes::since(report);
+        article.changes = changes::since(report, answer);
         article.progress = report.since.as_ref().map(|since| tables::progress(&since.progress, audit)).transpose()?;
         article.tables.push(tables::pages(audit)?);
         article.tables.extend(tables::hosts(audit)?);
@@ -142,7 +142,7 @@ impl<'a> Article<'a> {
 
     fn of_comparison(compared: &'a Compared, answer: &Answer, room: &mut Room) -> io::Result<Self> {
         let (progress, later) = (&compared.changes.progress, &compared.after.audit);
-        let mut article = Self::new(0, &compared.after, opening::of_comparison(compared))?;
+        let mut article = Self::new(0, &compared.after, answer, opening::of_comparison(compared))?;
         (article.notes, article.doubts) =
             notes::of_comparison(compared, answer).into_iter().partition(|section| section.is_folded);
         article.changes = changes::progress(&changes::in_words(progress.total(Severity::Warning)), progress, later);

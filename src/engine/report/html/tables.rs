@@ -117,7 +117,7 @@ pub fn links<'a>(audit: &'a Audit, listing: &'a Records) -> io::Result<Table<'a>
         row![url, (!is_plain).then_some(target), page, text(&link.anchor), verdict, why, status, position, link.line]
     };
     let rows = listing.iter()?.map(move |link| link.map(cells));
-    Table::new("links", "Links", COLUMNS).with_rows(rows, listing.len() as usize, PRINTED_LINKS)
+    Table::new("links", "Links", COLUMNS).with_rows(rows, listing.count() as usize, PRINTED_LINKS)
 }
 
 pub fn skipped(audit: &Audit) -> io::Result<Table<'_>> {

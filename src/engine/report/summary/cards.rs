@@ -15,7 +15,7 @@ pub fn of_answer(answer: &Answer) -> io::Result<Vec<Vec<Section>>> {
 pub fn of_report(report: &Report, answer: &Answer) -> io::Result<Vec<Section>> {
     let audit = &report.audit;
     let mut sections = vec![opening::of_report(report).into()];
-    sections.extend(changes::since(report));
+    sections.extend(changes::since(report, answer));
     sections.extend(issues::fix_first(audit)?);
     sections.extend(rankings::backlinks(audit));
     sections.extend([notes::doubts(report, answer), notes::skipped(audit)?, issues::findings(audit)]);

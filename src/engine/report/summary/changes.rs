@@ -2,12 +2,12 @@
 
 use std::io;
 
-use chrono::{Datelike, Utc};
+use chrono::Datelike;
 
 use super::issues::title;
 use super::words::{SHOWN, ranking, short_url, titled};
 use crate::audit::{Audit, Change, ChangedLink, ChangedLinks, Comparison, IssueProgress, Progress, Severity, Steps};
-use crate::report::model::{Report, Since};
+use crate::report::model::{Answer, Report, Since};
 use crate::report::section::{Body, IssueEntry, Section};
 use crate::words::{counted, quote};
 
@@ -19,10 +19,9 @@ pub fn in_words(steps: Steps) -> String {
 }
 
 /// "Since 7 Dec: 60 fixed, 30 still open, 20 new", and then as in a comparison.
-pub fn since(report: &Report) -> Vec<Section> {
+pub fn since(report: &Report, answer: &Answer) -> Vec<Section> {
     let Some(Since { earlier, progress: changes }) = &report.since else { return Vec::new() };
-    let (then, now) =
-        (earlier.observed_at.date, report.observed_at.map_or_else(|| Utc::now().date_naive(), |now| now.date));
+    let (then, now) = (earlier.observed_at.date, answer.date_of(report));
     let day = then.format(if then.year() == now.year() { "%-d %b" } else { "%-d %b %Y" });
     let mut sections =
         progress(&format!("Since {day}: {}", in_words(changes.total(Severity::Warning))), changes, &report.audit);
