@@ -40,7 +40,7 @@ pub fn publish(
         if format != Format::Json {
             terminal::complain(&failure.line(answer.front_end));
         } else if output.is_some() || !answer.has_counts() {
-            report::write_failure(failure, answer.front_end, &mut terminal::stdout(format))?;
+            report::json::write_failure(failure, answer.front_end, &mut terminal::stdout(format))?;
         }
     }
     if !answer.has_counts() {

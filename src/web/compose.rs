@@ -8,6 +8,7 @@ use std::io::{self, Write};
 use linktally_engine::answer::Opened;
 use linktally_engine::budget::Budget;
 use linktally_engine::read::Format;
+use linktally_engine::report::json::Detail;
 use linktally_engine::report::{self, Answer, Section, html};
 use linktally_engine::words::{Note, ProblemKind};
 use serde::{Deserialize, Serialize};
@@ -103,14 +104,14 @@ impl Compose for Web {
             job.payload
                 .write_with(&output.file(), |out| write(&mut answer, output, &order.ticket, &outcome, out, budget))?;
         }
-        let composed = self.conclude(job, &order, &outcome, report::totals(&answer))?;
+        let composed = self.conclude(job, &order, &outcome, Some(&answer))?;
         Ok(Composed { history: vec![memory.into_changes()], ..composed })
     }
 
     fn write_parts(&self, job: &Job, reply: &Reply) -> anyhow::Result<Composed> {
         let lines: Vec<String> = reply.cards.iter().flatten().flat_map(Section::lines).collect();
         let error = Some(Fault { code: Code::Unavailable, message: lines.join("\n"), field: None });
-        self.conclude(job, &job.payload.read_json(order::FILE)?, &Outcome { error, ..Outcome::default() }, Vec::new())
+        self.conclude(job, &job.payload.read_json(order::FILE)?, &Outcome { error, ..Outcome::default() }, None)
     }
 
     fn completed(&self, job: &Job) {
@@ -126,14 +127,14 @@ impl Web {
         job: &Job,
         order: &Order,
         outcome: &Outcome,
-        totals: Vec<serde_json::Value>,
+        answer: Option<&Answer>,
     ) -> anyhow::Result<Composed> {
         job.payload.write_json(OUTCOME_FILE, outcome)?;
         let mut parts = Vec::new();
         if self.webhooks.contains_key(&job.recipient) && !order.is_from_page {
-            let mut body = outcome.body(&order.ticket);
-            body.reports = Some(totals);
-            parts.push(deliver::write_part(&job.recipient, &body, &job.payload)?);
+            let mut body = Vec::new();
+            outcome.body(&order.ticket).write(answer, Detail::Totals, &mut body)?;
+            parts.push(deliver::write_part(&job.recipient, String::from_utf8(body)?, &job.payload)?);
         }
         let kind = if outcome.error.is_some() { ReplyKind::Notice } else { ReplyKind::Counts };
         Ok(Composed { kind, parts, ..Composed::default() })
@@ -175,12 +176,8 @@ fn write(
 ) -> io::Result<()> {
     match output {
         Output::Download(Format::Json) => {
-            let mut opening = serde_json::to_vec(&outcome.body(ticket))?;
-            opening.pop();
-            out.write_all(&opening)?;
-            out.write_all(b",\"reports\":")?;
-            report::write_array(answer, out)?;
-            out.write_all(b"}\n")?;
+            outcome.body(ticket).write(Some(answer), Detail::Whole, out)?;
+            out.write_all(b"\n")?;
         }
         Output::Download(format) => report::write_file(answer, format, out, budget.scratch())?,
         Output::View => {

@@ -5,7 +5,6 @@ use std::io;
 use serde::{Deserialize, Serialize};
 
 use super::adapter::Web;
-use super::schema::TaskBody;
 use crate::queue::{Channel, Deliver, Setback};
 use crate::store::Payload;
 
@@ -18,8 +17,8 @@ struct Part {
 }
 
 /// Returns the part's name.
-pub fn write_part(owner: &str, body: &TaskBody, payload: &Payload) -> io::Result<String> {
-    payload.write_json(PART_FILE, &Part { owner: owner.to_owned(), body: serde_json::to_string(body)? })?;
+pub fn write_part(owner: &str, body: String, payload: &Payload) -> io::Result<String> {
+    payload.write_json(PART_FILE, &Part { owner: owner.to_owned(), body })?;
     Ok(PART_FILE.to_owned())
 }
 

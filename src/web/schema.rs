@@ -1,5 +1,9 @@
 //! The bodies of the API. The OpenAPI document is made from these, doc comments included.
 
+use std::io::{self, Write};
+
+use linktally_engine::report::json::{self, Detail};
+use linktally_engine::report::{Answer, write_object};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use utoipa::ToSchema;
@@ -75,7 +79,7 @@ pub struct TaskBody {
     /// Once it is done: the objects that `linktally count --format json` prints. A webhook has only their totals.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schema(value_type = Option<Vec<Object>>)]
-    pub reports: Option<Vec<Value>>,
+    reports: Option<Vec<Value>>,
 }
 
 impl TaskBody {
@@ -91,6 +95,16 @@ impl TaskBody {
             notes: Vec::new(),
             reports: None,
         }
+    }
+
+    /// Writes the body with its reports, which may be too large to hold.
+    pub fn write(&self, answer: Option<&Answer>, detail: Detail, out: &mut impl Write) -> io::Result<()> {
+        let members = serde_json::to_value(self)?;
+        write_object(out, |object| {
+            members.as_object().into_iter().flatten().try_for_each(|(key, value)| object.value(key, value))?;
+            object
+                .array("reports", |reports| answer.map_or(Ok(()), |answer| json::write_items(answer, detail, reports)))
+        })
     }
 
     pub fn result_path(&self) -> String {

@@ -2,7 +2,8 @@
 
 use std::fmt;
 
-use serde::ser::{Serialize, SerializeMap, Serializer};
+use serde::ser::{Serialize, Serializer};
+use serde_json::Value;
 
 use super::Classification;
 
@@ -46,6 +47,17 @@ impl Counts {
         }
     }
 
+    /// The keys and values that every JSON object with totals has.
+    pub(crate) fn members(&self) -> [(&'static str, Value); 5] {
+        [
+            ("total_links", self.total().into()),
+            ("internal_links", self.internal.into()),
+            ("external_links", self.external.into()),
+            ("internal_ratio", self.internal_ratio().into()),
+            ("external_ratio", self.external_ratio().into()),
+        ]
+    }
+
     pub(crate) fn ratios(&self) -> (Ratio, Ratio) {
         let total = self.total().max(1);
         let internal = (2 * self.internal * MILLION + total) / (2 * total);
@@ -55,13 +67,7 @@ impl Counts {
 
 impl Serialize for Counts {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let mut map = serializer.serialize_map(None)?;
-        map.serialize_entry("total_links", &self.total())?;
-        map.serialize_entry("internal_links", &self.internal)?;
-        map.serialize_entry("external_links", &self.external)?;
-        map.serialize_entry("internal_ratio", &self.internal_ratio())?;
-        map.serialize_entry("external_ratio", &self.external_ratio())?;
-        map.end()
+        serializer.collect_map(self.members())
     }
 }
 

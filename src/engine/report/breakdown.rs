@@ -16,8 +16,6 @@ pub const SHORT: usize = 25;
 /// A line that is cut here is too long for a reply anyway.
 const LINE_CHARS: usize = 5000;
 
-pub const TOP_OF_JSON: &[u8] = b"{\"links\":[";
-
 enum Field<'a> {
     /// JSON has it even if it is empty.
     Required(&'a str),
@@ -66,7 +64,7 @@ pub enum Encoding {
     Text,
     /// With [`top_of_csv`], so that a lone breakdown is already the finished file.
     Csv,
-    /// [`TOP_OF_JSON`] and the items of that array, so that a lone breakdown is the start of the finished file.
+    /// The items of `links`, each after a comma.
     Json,
     /// Records of `Vec<Cell>`.
     Cells,
@@ -146,12 +144,8 @@ impl BreakdownWriter {
 
     #[cold]
     fn note_early_link(&mut self, link: &CountedLink<'_>) -> io::Result<()> {
-        if self.first_lines.is_empty() {
-            match self.encoding {
-                Encoding::Csv => self.bytes.write_all(&top_of_csv())?,
-                Encoding::Json => self.bytes.write_all(TOP_OF_JSON)?,
-                _ => {}
-            }
+        if self.first_lines.is_empty() && self.encoding == Encoding::Csv {
+            self.bytes.write_all(&top_of_csv())?;
         }
         let mut line = Vec::new();
         write_text(&mut line, link);
@@ -169,7 +163,6 @@ impl Recorder for BreakdownWriter {
 
     #[inline]
     fn record(&mut self, link: &CountedLink<'_>) -> io::Result<()> {
-        let is_first = self.first_lines.is_empty();
         if self.first_lines.len() < SHORT {
             self.note_early_link(link)?;
         }
@@ -178,7 +171,7 @@ impl Recorder for BreakdownWriter {
             Encoding::Nothing => {}
             Encoding::Text => write_text(&mut self.line, link),
             Encoding::Csv => write_csv(&mut self.line, link, &self.file_as_csv),
-            Encoding::Json => write_json(&mut self.line, link, is_first),
+            Encoding::Json => write_json(&mut self.line, link),
             Encoding::Cells => drop(self.records.push(&cells(link, &self.file))?),
             Encoding::Ends => {
                 let destination = Some(link.resolved).filter(|url| !url.is_empty()).unwrap_or(link.raw.url);
@@ -227,8 +220,8 @@ fn write_csv(out: &mut Vec<u8>, link: &CountedLink<'_>, file: &[u8]) {
     out.extend_from_slice(b"\r\n");
 }
 
-fn write_json(out: &mut Vec<u8>, link: &CountedLink<'_>, is_first: bool) {
-    out.extend_from_slice(if is_first { b"{" } else { b",{" });
+fn write_json(out: &mut Vec<u8>, link: &CountedLink<'_>) {
+    out.extend_from_slice(b",{");
     for_each_field(
         link,
         #[inline(always)]

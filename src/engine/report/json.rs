@@ -1,104 +1,85 @@
 //! One JSON object on one line for each report, comparison or failure.
 
 use std::io::{self, Write};
-use std::thread;
 
 use indexmap::IndexMap;
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::breakdown::TOP_OF_JSON;
+use super::json_writer::{JsonArray, JsonObject, write_object};
 use super::model::{Answer, Compared, Failure, Report, Since};
 use crate::audit::{Backlinks, Change, Fix, Progress, Ranked};
 use crate::link::{Counts, Direction, Form};
-use crate::read::Observed;
-use crate::scratch::Scratch;
-use crate::words::{FrontEnd, Note};
+use crate::words::FrontEnd;
+
+/// What one object is about.
+#[derive(Clone, Copy)]
+enum Subject<'a> {
+    Comparison(&'a Compared),
+    Report(&'a Report),
+    Failure(&'a Failure),
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Detail {
+    Whole,
+    /// Each object is cut down to how it opens.
+    Totals,
+}
 
 pub fn write(answer: &Answer, out: &mut impl Write) -> io::Result<()> {
-    write_objects(answer, b"\n", out)?;
-    out.write_all(b"\n")
-}
-
-/// The same objects, as one array.
-pub fn write_array(answer: &Answer, out: &mut impl Write) -> io::Result<()> {
-    out.write_all(b"[")?;
-    write_objects(answer, b",", out)?;
-    out.write_all(b"]")
-}
-
-/// Completes a file that holds a lone report's breakdown, whose `links` so come first.
-///
-/// The fixes may be as many as the issues, so another thread writes them meanwhile.
-pub fn write_after_links(report: &Report, answer: &Answer, out: &mut impl Write, scratch: &Scratch) -> io::Result<()> {
-    let write_fixes_aside = || {
-        let mut file = crate::scratch::Buffer::new(scratch);
-        Object { out: &mut file }.fixes(report)?;
-        file.finish()
-    };
-    let opening = serde_json::to_vec(&opening(report))?;
-    out.write_all(b"],")?;
-    out.write_all(&opening[1..opening.len() - 1])?;
-    let fixes = thread::scope(|scope| {
-        let fixes = thread::Builder::new().spawn_scoped(scope, write_fixes_aside)?;
-        write_members(report, &passed_over(answer), &mut Object { out })?;
-        fixes.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
-    })?;
-    fixes.copy_to(0, out)?;
-    out.write_all(b"}\n")
-}
-
-fn passed_over(answer: &Answer) -> Vec<Value> {
-    let entry = |file: &Failure| json!({"name": file.origin.name(), "why": file.problem.explain(answer.front_end)});
-    answer.passed_over.iter().map(entry).collect()
-}
-
-fn write_objects(answer: &Answer, separator: &[u8], out: &mut impl Write) -> io::Result<()> {
-    let passed_over = passed_over(answer);
-    if let Some(compared) = &answer.comparison {
-        write_comparison(compared, &passed_over, answer.is_summary, out)?;
-    }
-    for (index, result) in answer.results.iter().enumerate() {
-        if index > 0 || answer.comparison.is_some() {
-            out.write_all(separator)?;
-        }
-        match result {
-            Ok(report) => write_report(report, &passed_over, answer.is_summary, out)?,
-            Err(failure) => write!(out, "{}", error(failure, answer.front_end))?,
-        }
+    for subject in subjects(answer) {
+        write_object(out, |object| write_members(subject, answer, Detail::Whole, object))?;
+        out.write_all(b"\n")?;
     }
     Ok(())
 }
 
+/// The same objects, as the items of an array.
+pub fn write_items(answer: &Answer, detail: Detail, array: &mut JsonArray<'_, impl Write>) -> io::Result<()> {
+    subjects(answer).try_for_each(|subject| array.object(|object| write_members(subject, answer, detail, object)))
+}
+
 pub fn write_failure(failure: &Failure, front_end: FrontEnd, out: &mut impl Write) -> io::Result<()> {
-    writeln!(out, "{}", error(failure, front_end))
+    write_object(out, |object| write_error(failure, front_end, object))?;
+    out.write_all(b"\n")
 }
 
-fn error(Failure { origin, problem }: &Failure, front_end: FrontEnd) -> Value {
-    json!({"error": {"code": problem.code(), "message": problem.explain(front_end), "name": origin.name()}})
+fn subjects(answer: &Answer) -> impl Iterator<Item = Subject<'_>> {
+    let results = answer.results.iter().map(|result| result.as_ref().map_or_else(Subject::Failure, Subject::Report));
+    answer.comparison.iter().map(Subject::Comparison).chain(results)
 }
 
-/// Each of the same objects, cut down to how it opens.
-pub fn totals(answer: &Answer) -> Vec<Value> {
-    let sides = |compared: &Compared| json!({"before": opening(&compared.before), "after": opening(&compared.after)});
-    let results = answer.results.iter().map(|result| match result {
-        Ok(report) => json!(opening(report)),
-        Err(failure) => error(failure, answer.front_end),
-    });
-    answer.comparison.iter().map(sides).chain(results).collect()
+fn write_members(
+    subject: Subject<'_>,
+    answer: &Answer,
+    detail: Detail,
+    object: &mut JsonObject<'_, impl Write>,
+) -> io::Result<()> {
+    match subject {
+        Subject::Failure(failure) => return write_error(failure, answer.front_end, object),
+        Subject::Report(report) => write_opening(report, object)?,
+        Subject::Comparison(compared) => {
+            object.object("before", |side| write_opening(&compared.before, side))?;
+            object.object("after", |side| write_opening(&compared.after, side))?;
+        }
+    }
+    match (detail, subject) {
+        (Detail::Totals, _) | (_, Subject::Failure(_)) => Ok(()),
+        (Detail::Whole, Subject::Report(report)) => write_report(report, answer, object),
+        (Detail::Whole, Subject::Comparison(compared)) => write_comparison(compared, answer, object),
+    }
 }
 
-#[derive(Serialize)]
-struct Opening<'a> {
-    domain: &'a str,
-    #[serde(flatten)]
-    counts: Counts,
-    scope: &'a str,
-    input: Value,
-    notes: &'a [Note],
+fn write_error(failure: &Failure, front_end: FrontEnd, object: &mut JsonObject<'_, impl Write>) -> io::Result<()> {
+    object.object("error", |error| {
+        error.value("code", failure.problem.code())?;
+        error.value("message", &failure.problem.explain(front_end))?;
+        error.value("name", failure.origin.name())
+    })
 }
 
-fn opening(report: &Report) -> Opening<'_> {
+fn write_opening(report: &Report, object: &mut JsonObject<'_, impl Write>) -> io::Result<()> {
     let audit = &report.audit;
     let mut input = json!({
         "name": report.origin.name(),
@@ -111,78 +92,70 @@ fn opening(report: &Report) -> Opening<'_> {
     if let Some(links) = audit.totals.without_status() {
         input["without_status"] = links.into();
     }
-    Opening {
-        domain: audit.site.host(),
-        counts: audit.totals.counts,
-        scope: audit.site.scope().as_str(),
-        input,
-        notes: &audit.notes,
-    }
+    object.value("domain", audit.site.host())?;
+    write_counts(audit.totals.counts, object)?;
+    object.value("scope", audit.site.scope().as_str())?;
+    object.value("input", &input)?;
+    object.value("notes", &audit.notes)
 }
 
-fn write_report(report: &Report, passed_over: &[Value], is_summary: bool, out: &mut impl Write) -> io::Result<()> {
-    let mut object = Object::starting_with(&opening(report), out)?;
-    write_members(report, passed_over, &mut object)?;
-    if !is_summary {
-        object.fixes(report)?;
-        object.out.write_all(b",\"links\":[")?;
-        report.breakdown.bytes.copy_to(TOP_OF_JSON.len(), object.out)?;
-        object.out.write_all(b"]")?;
-    }
-    object.end()
+fn write_counts(counts: Counts, object: &mut JsonObject<'_, impl Write>) -> io::Result<()> {
+    counts.members().iter().try_for_each(|(key, number)| object.value(key, number))
 }
 
-/// All but the opening, the fixes and the links.
-fn write_members(report: &Report, passed_over: &[Value], object: &mut Object<'_, impl Write>) -> io::Result<()> {
+fn write_report(report: &Report, answer: &Answer, object: &mut JsonObject<'_, impl Write>) -> io::Result<()> {
     let (audit, totals) = (&report.audit, &report.audit.totals);
     let by_form =
         |count: fn(Counts) -> u64| IndexMap::from(Form::ALL.map(|form| (form.as_str(), count(totals.form(form)))));
     let directions = IndexMap::from(Direction::ALL.map(|direction| (direction.as_str(), totals.direction(direction))));
-    if let Some(Since { earlier, progress }) = &report.since {
-        object.out.write_all(b",\"since\":")?;
-        let totals = EarlierTotals { observed_at: earlier.observed_at, counts: earlier.counts };
-        let mut since = Object::starting_with(&totals, &mut *object.out)?;
-        since.progress(progress)?;
-        since.out.write_all(b"}")?;
+    if let Some(since) = &report.since {
+        object.object("since", |object| write_since(since, object))?;
     }
     object.value("directions", &directions)?;
     object.value("forms", &by_form(|counts| counts.total()))?;
     object.value("internal_forms", &by_form(|counts| counts.internal))?;
     object.value("findings", &audit.findings)?;
-    object.array("issues", audit.issues()?)?;
+    object.list("issues", audit.issues()?)?;
     object.value("structure", &audit.structure)?;
     object.value("backlinks", &audit.backlinks.as_ref().map(backlinks))?;
-    object.value("passed_over", &passed_over)?;
+    write_passed_over(answer, object)?;
     object.value("hosts", &audit.hosts)?;
-    object.array("pages", audit.pages.counted().map(|(page, counts)| Ok(balance(Some(page), counts))))?;
-    object.array("skipped", audit.skipped()?)
-}
-
-#[derive(Serialize)]
-struct EarlierTotals {
-    observed_at: Observed,
-    #[serde(flatten)]
-    counts: Counts,
-}
-
-struct ShownFix(Fix<'static>);
-
-impl Serialize for ShownFix {
-    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        use serde::ser::SerializeMap;
-        let (fix, mut map) = (&self.0, serializer.serialize_map(None)?);
-        map.serialize_entry("finding", &fix.finding)?;
-        map.serialize_entry("line", &fix.line)?;
-        let texts = [
-            ("source", &fix.source),
-            ("anchor", &fix.anchor),
-            ("url", &fix.url),
-            ("type", &fix.row_type),
-            ("suggested", &fix.suggested),
-        ];
-        texts.iter().try_for_each(|(key, text)| map.serialize_entry(key, text))?;
-        map.end()
+    object.list("pages", audit.pages.counted().map(|(page, counts)| Ok(balance(Some(page), counts))))?;
+    object.list("skipped", audit.skipped()?)?;
+    if answer.is_summary {
+        return Ok(());
     }
+    object.array("fixes", |fixes| audit.fixes()?.try_for_each(|fix| write_fix(&fix?, fixes)))?;
+    object.array("links", |links| links.encoded_items(&report.breakdown.bytes))
+}
+
+fn write_since(since: &Since, object: &mut JsonObject<'_, impl Write>) -> io::Result<()> {
+    object.value("observed_at", &since.earlier.observed_at)?;
+    write_counts(since.earlier.counts, object)?;
+    write_progress(&since.progress, object)
+}
+
+fn write_progress(progress: &Progress, object: &mut JsonObject<'_, impl Write>) -> io::Result<()> {
+    object.value("progress", &progress.by_finding)?;
+    object.value("issues", &progress.issues)?;
+    object.value("spreading_hosts", &progress.spreading_hosts)
+}
+
+fn write_passed_over(answer: &Answer, object: &mut JsonObject<'_, impl Write>) -> io::Result<()> {
+    let entry = |file: &Failure| json!({"name": file.origin.name(), "why": file.problem.explain(answer.front_end)});
+    object.list("passed_over", answer.passed_over.iter().map(entry).map(Ok))
+}
+
+fn write_fix(fix: &Fix<'_>, fixes: &mut JsonArray<'_, impl Write>) -> io::Result<()> {
+    fixes.object(|object| {
+        object.value("finding", &fix.finding)?;
+        object.value("line", &fix.line)?;
+        object.value("source", &fix.source)?;
+        object.value("anchor", &fix.anchor)?;
+        object.value("url", &fix.url)?;
+        object.value("type", &fix.row_type)?;
+        object.value("suggested", &fix.suggested)
+    })
 }
 
 fn backlinks(backlinks: &Backlinks) -> Value {
@@ -213,68 +186,19 @@ fn balance<'a>(page: Option<&'a str>, counts: &Counts) -> Balance<'a> {
     Balance { page, internal_links: counts.internal, external_links: counts.external }
 }
 
-fn write_comparison(
-    compared: &Compared,
-    passed_over: &[Value],
-    is_summary: bool,
-    out: &mut impl Write,
-) -> io::Result<()> {
+fn write_comparison(compared: &Compared, answer: &Answer, object: &mut JsonObject<'_, impl Write>) -> io::Result<()> {
     let changes = &compared.changes;
-    let sides = IndexMap::from([("before", opening(&compared.before)), ("after", opening(&compared.after))]);
     let host = |host: &Change<u64>| Ok(json!({"host": host.name, "before": host.before, "after": host.after}));
     let page = |page: &Change<Counts>| {
         Ok(json!({"page": page.name, "before": balance(None, &page.before), "after": balance(None, &page.after)}))
     };
-    let mut object = Object::starting_with(&sides, out)?;
-    object.progress(&changes.progress)?;
-    object.value("passed_over", &passed_over)?;
-    object.array("hosts", changes.hosts.iter().map(host))?;
-    object.array("pages", changes.pages.iter().map(page))?;
-    if !is_summary {
-        object.array("added", changes.added.iter()?)?;
-        object.array("removed", changes.removed.iter()?)?;
+    write_progress(&changes.progress, object)?;
+    write_passed_over(answer, object)?;
+    object.list("hosts", changes.hosts.iter().map(host))?;
+    object.list("pages", changes.pages.iter().map(page))?;
+    if answer.is_summary {
+        return Ok(());
     }
-    object.end()
-}
-
-/// An object whose long arrays are streamed.
-struct Object<'a, W> {
-    out: &'a mut W,
-}
-
-impl<'a, W: Write> Object<'a, W> {
-    fn starting_with(members: &impl Serialize, out: &'a mut W) -> io::Result<Self> {
-        let mut opened = serde_json::to_vec(members)?;
-        opened.pop();
-        out.write_all(&opened)?;
-        Ok(Self { out })
-    }
-
-    fn value(&mut self, key: &str, value: &impl Serialize) -> io::Result<()> {
-        write!(self.out, ",\"{key}\":")?;
-        Ok(serde_json::to_writer(&mut *self.out, value)?)
-    }
-
-    fn array(&mut self, key: &str, items: impl Iterator<Item = io::Result<impl Serialize>>) -> io::Result<()> {
-        write!(self.out, ",\"{key}\":[")?;
-        for (index, item) in items.enumerate() {
-            self.out.write_all(if index == 0 { b"" } else { b"," })?;
-            serde_json::to_writer(&mut *self.out, &item?)?;
-        }
-        self.out.write_all(b"]")
-    }
-
-    fn fixes(&mut self, report: &Report) -> io::Result<()> {
-        self.array("fixes", report.audit.fixes()?.map(|fix| fix.map(ShownFix)))
-    }
-
-    fn progress(&mut self, progress: &Progress) -> io::Result<()> {
-        self.value("progress", &progress.by_finding)?;
-        self.value("issues", &progress.issues)?;
-        self.value("spreading_hosts", &progress.spreading_hosts)
-    }
-
-    fn end(self) -> io::Result<()> {
-        self.out.write_all(b"}")
-    }
+    object.list("added", changes.added.iter()?)?;
+    object.list("removed", changes.removed.iter()?)
 }
