@@ -38,7 +38,7 @@ pub fn publish(
 ) -> anyhow::Result<()> {
     for failure in answer.failures() {
         if format != Format::Json {
-            terminal::complain(&failure.line(answer.front_end));
+            terminal::complain(&failure.line(answer.front_end).to_string());
         } else if output.is_some() || !answer.has_counts() {
             report::json::write_failure(failure, answer.front_end, &mut terminal::stdout(format))?;
         }

@@ -5,7 +5,8 @@ use std::collections::BTreeMap;
 
 use linktally_engine::read::Command;
 use linktally_engine::report::{Section, TrendPoint};
-use linktally_engine::words::{counted, quote};
+use linktally_engine::say;
+use linktally_engine::words::{Sentence, counted, quote};
 
 use super::entry::{Entry, Series};
 use super::memory::{Confirmation, Memory, wait_for};
@@ -36,7 +37,7 @@ impl Memory {
                 Confirmation::Needed => vec![self.ask_to_confirm(site)?],
             },
             Command::History(Some(site)) | Command::Forget(Some(site)) => {
-                vec![sentence(&format!("Nothing is remembered of {}.", quote(site))), self.sites()]
+                vec![sentence(say!("Nothing is remembered of {}.", quote(site))), self.sites()]
             }
         };
         Ok(obeyed(card))
@@ -56,19 +57,19 @@ impl Memory {
     pub fn forget(&mut self, site: String) -> anyhow::Result<Reply> {
         self.lock()?;
         let reports = counted(self.entries.iter().filter(|entry| entry.site == site).count() as u64, "report");
-        let done = format!("Deleted all that was remembered of {}: {reports}, and any old hosts.", quote(&site));
+        let done = say!("Deleted all that was remembered of {}: {}, and any old hosts.", quote(&site), reports);
         self.changes.forgotten_site = Some(site);
-        Ok(obeyed(vec![sentence(&done)]))
+        Ok(obeyed(vec![sentence(done)]))
     }
 
     fn ask_to_confirm(&mut self, site: &str) -> std::io::Result<Section> {
         let code = random_hex::<CODE_BYTES>()?;
         let lines = [
-            format!(
+            say!(
                 "Nothing is deleted yet. To confirm, reply to this mail within a day with `yes`, or with {}.",
                 quote(&format!("forget: {site}"))
             ),
-            format!("If you did not ask for this, do nothing. Confirmation code: {code}"),
+            say!("If you did not ask for this, do nothing. Confirmation code: {}", code),
         ];
         self.changes.unconfirmed_forget = Some((code, site.to_owned()));
         Ok(Section::paragraphs("", lines))
@@ -82,9 +83,9 @@ impl Memory {
         }
         let line = |(site, entries): (&&str, &Vec<&Entry>)| {
             let latest = entries.iter().map(|entry| entry.point().observed_at.date).max().unwrap_or_default();
-            format!("{}: {}, the latest of {latest}", quote(site), counted(entries.len() as u64, "report"))
+            say!("{}: {}, the latest of {}", quote(site), counted(entries.len() as u64, "report"), latest)
         };
-        Section::bullets(titled("Remembered sites", sites.len()), sites.iter().take(MOST_LINES).map(line))
+        Section::bullets(format!("Remembered sites{}", how_many(sites.len())), sites.iter().take(MOST_LINES).map(line))
     }
 
     /// The chart is of the series with the most entries.
@@ -94,31 +95,32 @@ impl Memory {
         let mut series: Vec<&[&Entry]> = entries.chunk_by(|a, b| a.is_in_series_of(b)).collect();
         series.sort_by_key(|entries| Reverse(entries.len()));
         let trend = |entries: &[&Entry]| -> Vec<TrendPoint> { entries.iter().map(|entry| entry.point()).collect() };
-        let mut card = vec![sentence(&format!("History of {}", quote(site)))];
+        let mut card = vec![sentence(say!("History of {}", quote(site)))];
         for entries in series.iter().take(MOST_SERIES) {
             let name = serde_json::from_str::<Series>(&entries[0].series)?.in_words();
             let latest = &entries[entries.len().saturating_sub(MOST_LINES)..];
-            card.push(sentence(&titled(&name, entries.len())));
+            card.push(sentence(say!("{}{}", name, how_many(entries.len()))));
             card.push(Section::bullets("", trend(latest).iter().map(entry_line)));
         }
         let further = series.len().saturating_sub(MOST_SERIES);
-        card.extend((further > 0).then(|| sentence(&format!("And {further} more series."))));
+        card.extend((further > 0).then(|| sentence(say!("And {} more series.", further))));
         let chart = chart::of_trend(site, &series.first().map(|entries| trend(entries)).unwrap_or_default())?;
         Ok(Reply { chart, ..obeyed(card) })
     }
 }
 
-fn entry_line(TrendPoint { observed_at, counts, open_errors }: &TrendPoint) -> String {
+fn entry_line(TrendPoint { observed_at, counts, open_errors }: &TrendPoint) -> Sentence {
     let (links, errors) = (counted(counts.total(), "link"), counted(*open_errors, "open error"));
-    format!("{}: {links} ({} internal, {} external), {errors}", observed_at.date, counts.internal, counts.external)
+    say!("{}: {} ({} internal, {} external), {}", observed_at.date, links, counts.internal, counts.external, errors)
 }
 
-fn titled(title: &str, lines: usize) -> String {
-    if lines > MOST_LINES { format!("{title}, {MOST_LINES} of {lines}") } else { title.to_owned() }
+/// Follows the title of a list that is cut.
+fn how_many(lines: usize) -> String {
+    if lines > MOST_LINES { format!(", {MOST_LINES} of {lines}") } else { String::new() }
 }
 
-fn sentence(text: &str) -> Section {
-    Section::paragraphs("", [text.to_owned()])
+fn sentence(text: impl Into<Sentence>) -> Section {
+    Section::paragraphs("", [text.into()])
 }
 
 fn obeyed(card: Vec<Section>) -> Reply {

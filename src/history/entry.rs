@@ -9,7 +9,8 @@ use linktally_engine::audit::{Audit, Snapshot};
 use linktally_engine::link::Counts;
 use linktally_engine::read::Observed;
 use linktally_engine::report::TrendPoint;
-use linktally_engine::words::quote;
+use linktally_engine::say;
+use linktally_engine::words::{Sentence, quote};
 use serde::{Deserialize, Serialize};
 
 use crate::store::Store;
@@ -37,11 +38,11 @@ impl Series {
         }
     }
 
-    pub fn in_words(&self) -> String {
+    pub fn in_words(&self) -> Sentence {
         let crawl = if self.is_filtered { "Filtered exports" } else { "Crawls" };
-        let subject = self.page.as_deref().map_or_else(|| crawl.to_owned(), quote);
+        let subject = self.page.as_deref().map_or_else(|| crawl.into(), quote);
         let assets = if self.assets { ", with assets" } else { "" };
-        format!("{subject} ({}, scope {}{assets})", self.format.replace('_', " "), self.scope)
+        say!("{} ({}, scope {}{})", subject, self.format.replace('_', " "), self.scope, assets)
     }
 }
 

@@ -4,6 +4,7 @@ use linktally_engine::answer::{OldHosts, Opened};
 use linktally_engine::budget::Budget;
 use linktally_engine::read::Format;
 use linktally_engine::report::Answer;
+use linktally_engine::words::Sentence;
 use tokio::runtime::Handle;
 
 use super::changes::Changes;
@@ -17,7 +18,7 @@ pub struct Memory {
     /// As they will be after the changes. Empty until [`Self::lock`].
     pub(super) entries: Vec<Entry>,
     pub(super) changes: Changes,
-    pub(super) told: Vec<String>,
+    pub(super) told: Vec<Sentence>,
     pub undo: Undo,
 }
 
@@ -63,7 +64,7 @@ impl Memory {
     }
 
     /// What the reply must say of the changes.
-    pub fn take_told(&mut self) -> Vec<String> {
+    pub fn take_told(&mut self) -> Vec<Sentence> {
         std::mem::take(&mut self.told)
     }
 

@@ -1,6 +1,7 @@
 //! An owner's sites, for the page.
 
 use linktally_engine::report::TrendPoint;
+use linktally_engine::words::Sentence;
 use serde::Serialize;
 
 use super::changes::Changes;
@@ -10,7 +11,7 @@ use super::shared::History;
 #[derive(Serialize)]
 pub struct SeriesTrend {
     site: String,
-    series: String,
+    series: Sentence,
     /// Oldest first.
     points: Vec<TrendPoint>,
 }

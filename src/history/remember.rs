@@ -3,6 +3,7 @@
 use linktally_engine::answer::OldHosts;
 use linktally_engine::audit::{Progress, Snapshot};
 use linktally_engine::report::{Answer, Report, Since};
+use linktally_engine::say;
 use linktally_engine::words::{Note, counted, quote, some_of};
 
 use super::changes::FIRST_UNSTORED_ID;
@@ -115,12 +116,15 @@ impl Memory {
         let Some(first) = sites.first() else { return };
         let sites = some_of(sites.iter().take(NAMED_SITES), sites.len() as u64);
         let undo = match self.undo {
-            Undo::OnThePage => "To undo that, sign in on the page and choose Forget beside the site.".to_owned(),
-            Undo::ThroughTheOperator => "The operator can turn that off.".to_owned(),
-            Undo::ByCommand => format!("{} undoes that.", quote(&format!("forget: {first}"))),
+            Undo::OnThePage => say!("To undo that, sign in on the page and choose Forget beside the site."),
+            Undo::ThroughTheOperator => say!("The operator can turn that off."),
+            Undo::ByCommand => say!("{} undoes that.", quote(&format!("forget: {first}"))),
         };
-        self.told
-            .push(format!("I now remember the totals and issues of {sites}, to say what changed next time. {undo}"));
+        self.told.push(say!(
+            "I now remember the totals and issues of {}, to say what changed next time. {}",
+            sites,
+            undo
+        ));
     }
 
     /// The entry that was stored last always stays.
@@ -142,6 +146,6 @@ impl Memory {
         let others = Some(dropped.len() as u64 - 1).filter(|others| *others > 0);
         let others =
             others.map(|others| format!(", and {} with it", counted(others, "more report"))).unwrap_or_default();
-        self.told.push(format!("This history is full, so its oldest entry goes: {site} of {date}{others}."));
+        self.told.push(say!("This history is full, so its oldest entry goes: {} of {}{}.", site, date, others));
     }
 }

@@ -7,7 +7,8 @@ use linktally_engine::budget::Budget;
 use linktally_engine::link::{Scope, Site};
 use linktally_engine::read::Format;
 use linktally_engine::report::Section;
-use linktally_engine::words::{FrontEnd, quote};
+use linktally_engine::say;
+use linktally_engine::words::{FrontEnd, Sentence, quote};
 
 use super::adapter::Mail;
 use super::letter::{self, Letter};
@@ -95,7 +96,7 @@ impl Mail {
         payload.write(letter::REPLY_FILE, &mime::build(own, letter, reply)?)?;
         if !reply.files.is_empty() {
             let mut bare = Reply { cards: reply.cards.clone(), has_counts: reply.has_counts, ..Reply::default() };
-            bare.append(Section::paragraphs("", [FILES_REFUSED.to_owned()]));
+            bare.append(Section::paragraphs("", [FILES_REFUSED.into()]));
             payload.write(letter::BARE_REPLY_FILE, &mime::build(own, letter, &bare)?)?;
         }
         Ok(vec![letter::REPLY_FILE.to_owned()])
@@ -111,7 +112,7 @@ pub(super) fn open(job: &Job, default_site: Option<Site>, budget: &Budget) -> io
 pub(super) fn is_within_the_cap(job: &Job, reply: &mut Reply) -> bool {
     let number = if ReplyKind::of(reply) == ReplyKind::Counts { 0 } else { job.notices_today + 1 };
     if number == NOTICES_PER_DAY {
-        reply.append(Section::paragraphs("", [LAST_NOTICE.to_owned()]));
+        reply.append(Section::paragraphs("", [LAST_NOTICE.into()]));
     }
     number <= NOTICES_PER_DAY
 }
@@ -126,7 +127,7 @@ fn confirmed_site(job: &Job, memory: &Memory) -> anyhow::Result<Option<String>> 
     Ok(site.filter(|site| agreement.site.as_ref().is_none_or(|repeated| repeated == site)))
 }
 
-fn advice(offer: &Offer) -> String {
+fn advice(offer: &Offer) -> Sentence {
     let effect = match offer {
         Offer::Site(_) => "counts for the likely host",
         Offer::Scope(Scope::Www) => "counts the www twin as internal",
@@ -134,5 +135,5 @@ fn advice(offer: &Offer) -> String {
         Offer::Format(Format::Html) => "adds a report to hand to a client",
         Offer::Format(_) => "adds every page, host and finding",
     };
-    format!("{} {effect}", quote(&offer.line()))
+    say!("{} {}", quote(&offer.line()), effect)
 }

@@ -2,6 +2,7 @@
 //!
 //! It has all that a reply needs, so that even a mail that kills the parser can be answered.
 
+use linktally_engine::words::Sentence;
 use serde::{Deserialize, Serialize};
 
 pub const FILE: &str = "letter.json";
@@ -29,7 +30,7 @@ pub struct Letter {
     /// For a reply that asks to confirm a `forget`.
     pub confirmation_code: Option<String>,
     /// Why the mail itself was not fetched.
-    pub refusal: Option<String>,
+    pub refusal: Option<Sentence>,
     pub digest: String,
     /// It stands for a mail that was set aside, and has nothing else.
     pub unfetched: Option<Unfetched>,

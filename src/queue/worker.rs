@@ -4,6 +4,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use linktally_engine::budget::Budget;
+use linktally_engine::say;
 use tokio::sync::Notify;
 use tracing::Instrument;
 
@@ -148,7 +149,7 @@ fn blame_for(error: &anyhow::Error, attempts: u32) -> (Blame, Duration) {
 }
 
 fn apology(job: &Job) -> Reply {
-    Reply::notice([format!(
+    Reply::notice([say!(
         "Sorry: this request failed three times, so nothing was counted. Try a smaller file or another format, \
          or ask the operator about request {}.",
         job.id

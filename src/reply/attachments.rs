@@ -6,8 +6,9 @@ use linktally_engine::link::Scope;
 use linktally_engine::read::{Format, Origin};
 use linktally_engine::report::sheets::{self, Sheet};
 use linktally_engine::report::{self, Answer, BYTE_ORDER_MARK, breakdown_ending, csv, file_name};
+use linktally_engine::say;
 use linktally_engine::scratch::{Blob, Buffer, Scratch};
-use linktally_engine::words::{quote, size};
+use linktally_engine::words::{Sentence, quote, size};
 use zip::write::{SimpleFileOptions, ZipWriter};
 
 #[derive(Debug)]
@@ -24,9 +25,9 @@ pub struct Attachments<'a> {
     scratch: &'a Scratch,
     pub files: Vec<Attachment>,
     /// What each file is.
-    pub described: Vec<String>,
+    pub described: Vec<Sentence>,
     /// What did not fit, and how to get it.
-    pub left_out: Vec<String>,
+    pub left_out: Vec<Sentence>,
 }
 
 impl<'a> Attachments<'a> {
@@ -44,7 +45,7 @@ impl<'a> Attachments<'a> {
         };
         let ending = breakdown_ending(format, answer.comparison.is_some());
         if !self.add(&ending, format, what, |out| report::write(answer, format, out, scratch))? {
-            self.left_out.push(format!("To get it, run {}", quote(&command(answer, format, &ending))));
+            self.left_out.push(say!("To get it, run {}", quote(&command(answer, format, &ending))));
         }
         Ok(())
     }
@@ -86,11 +87,11 @@ impl<'a> Attachments<'a> {
             attachment = self.zipped(&attachment)?;
         }
         let Some(room) = self.room.checked_sub(attachment.bytes.size()?) else {
-            self.left_out.push(format!("{what} is too big to send: even zipped, it is over {}.", size(self.room)));
+            self.left_out.push(say!("{} is too big to send: even zipped, it is over {}.", what, size(self.room)));
             return Ok(false);
         };
         self.room = room;
-        self.described.push(format!("{what}: {}", quote(&attachment.name)));
+        self.described.push(say!("{}: {}", what, quote(&attachment.name)));
         self.files.push(attachment);
         Ok(true)
     }

@@ -7,8 +7,9 @@ use linktally_engine::link::Scope;
 use linktally_engine::read::Format;
 use linktally_engine::report::summary::{self, SHOWN, fix_line};
 use linktally_engine::report::{Answer, Report, SHORT, Section, text};
+use linktally_engine::say;
 use linktally_engine::scratch::Scratch;
-use linktally_engine::words::{Problem, ProblemKind, clip};
+use linktally_engine::words::{Problem, ProblemKind, Sentence, clip};
 
 use super::attachments::{Attachment, Attachments};
 use super::chart;
@@ -59,7 +60,7 @@ impl Reply {
         }
     }
 
-    pub fn notice(lines: impl IntoIterator<Item = String>) -> Self {
+    pub fn notice(lines: impl IntoIterator<Item = Sentence>) -> Self {
         Self { cards: vec![vec![Section::paragraphs("", lines)]], ..Self::default() }
     }
 
@@ -74,7 +75,7 @@ impl Reply {
         attach_tables(answer, &mut attachments)?;
         if cards.len() > MOST_CARDS {
             attachments.add_summaries(&text::sections(&cards.concat(), text::Style::WHOLE))?;
-            attachments.left_out.push(format!("This reply shows the first {MOST_CARDS} of {} results.", cards.len()));
+            attachments.left_out.push(say!("This reply shows the first {} of {} results.", MOST_CARDS, cards.len()));
             cards.truncate(MOST_CARDS);
         }
         let largest = answer.reports().max_by_key(|report| report.audit.totals.counts.total());

@@ -1,5 +1,6 @@
 //! A Telegram request as it is stored. Later releases must keep reading this form.
 
+use linktally_engine::words::Sentence;
 use serde::{Deserialize, Serialize};
 
 pub const FILE: &str = "ask.json";
@@ -27,7 +28,7 @@ impl Place {
 pub struct Ask {
     pub place: Place,
     /// A reply that needs no work, such as the help text.
-    pub notice: Option<String>,
+    pub notice: Option<Sentence>,
     pub texts: Vec<Text>,
     pub files: Vec<File>,
     pub album: Option<String>,

@@ -7,7 +7,8 @@ use linktally_engine::budget::Budget;
 use linktally_engine::link::Scope;
 use linktally_engine::read::{Format, Head, Message};
 use linktally_engine::report::Section;
-use linktally_engine::words::{FrontEnd, Note, Problem, clip, quote};
+use linktally_engine::say;
+use linktally_engine::words::{FrontEnd, Note, Problem, Sentence, clip, quote};
 use teloxide::payloads::SendChatActionSetters;
 use teloxide::requests::Requester;
 use teloxide::types::{ChatAction, ChatId, MessageId, ThreadId};
@@ -59,7 +60,7 @@ impl Compose for Telegram {
             Err(problem) => Reply::refusal(&problem),
         };
         if reply.needs_site {
-            reply.append(Section::paragraphs("", [JUST_THE_DOMAIN.to_owned()]));
+            reply.append(Section::paragraphs("", [JUST_THE_DOMAIN.into()]));
         }
         if ask.is_overheard && !reply.has_counts && !reply.needs_site {
             return Ok(Composed::default());
@@ -98,14 +99,15 @@ impl Telegram {
 
 fn ask_for_links(ask: &Ask) -> Reply {
     let text = ask.texts.first().map_or("", |text| text.text.as_str());
-    let settings: Vec<String> = text.lines().map(str::trim).filter(|line| !line.is_empty()).map(quote).collect();
+    let settings: Vec<Sentence> = text.lines().map(str::trim).filter(|line| !line.is_empty()).map(quote).collect();
     let how = if ask.place.is_group() { "Reply to this message with" } else { "Now send" };
     let mut lines =
-        vec![format!("{how} the links, a file or an album. I have no links to count yet, and never open a page.")];
+        vec![say!("{} the links, a file or an album. I have no links to count yet, and never open a page.", how)];
     if !settings.is_empty() {
-        let settings = settings.join(", ");
-        lines.push(format!(
-            "I will apply {settings} to the next one only, within five minutes, unless it names its own site."
+        let settings = Sentence::join(settings, ", ");
+        lines.push(say!(
+            "I will apply {} to the next one only, within five minutes, unless it names its own site.",
+            settings
         ));
     }
     Reply::notice(lines)

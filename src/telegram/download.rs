@@ -4,6 +4,7 @@ use std::path::Path;
 
 use linktally_engine::read::{Input, Origin};
 use linktally_engine::report::Failure;
+use linktally_engine::say;
 use linktally_engine::scratch::Blob;
 use linktally_engine::words::{Problem, size};
 use teloxide::net::Download;
@@ -104,7 +105,7 @@ impl Telegram {
         } else if file.id.is_empty() {
             Problem::no_links(NOT_READABLE)
         } else if file.size > Some(self.largest_download) || payload.get(&too_big_name(index)).is_some() {
-            Problem::too_large(format!(
+            Problem::too_large(say!(
                 "This bot can download only {}. Zip the file, which makes an export some ten times smaller; \
                  or mail it; or run `linktally count` on it.",
                 size(self.largest_download).replace("20 MiB", "20 MB")

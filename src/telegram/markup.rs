@@ -3,7 +3,7 @@
 //! A sender's text always stands in `code` or `pre`, where `/about` is no command and no link is tappable.
 
 use linktally_engine::report::{Body, Section};
-use linktally_engine::words::spans;
+use linktally_engine::words::{Sentence, Span};
 
 /// Telegram allows 4,096 UTF-16 units, and drops formatting past 100 entities.
 const MOST_UNITS: usize = 4000;
@@ -117,13 +117,13 @@ fn pieces(section: &Section) -> Vec<Piece> {
         push(Some("b"), &section.title);
         push(None, "\n");
     }
-    let text = section.lines().join("\n");
+    let text = Sentence::join(section.lines(), "\n");
     if section.is_verbatim() {
         // Clients draw `pre` as a block of its own, which would break a quote apart.
-        push(Some(if section.is_folded { "code" } else { "pre" }), &text);
+        push(Some(if section.is_folded { "code" } else { "pre" }), &text.unmarked());
     } else {
-        for (is_quoted, span) in spans(&text) {
-            push(is_quoted.then_some(if span.contains('\n') { "pre" } else { "code" }), span);
+        for Span { text, is_quoted } in text.spans() {
+            push(is_quoted.then_some(if text.contains('\n') { "pre" } else { "code" }), text);
         }
     }
     push(None, "\n\n");
@@ -140,7 +140,7 @@ mod tests {
         #![proptest_config(crate::seeded(60))]
         #[test]
         fn messages_fit_and_lose_nothing(lines in prop::collection::vec("(a|😀|<|&|`/x`){0,1500}", 1..6), is_listing: bool, is_folded: bool) {
-            let section = Section { is_folded, ..if is_listing { Section::listing("T", lines.clone()) } else { Section::paragraphs("T", lines.clone()) } };
+            let section = Section { is_folded, ..if is_listing { Section::listing("T", lines.clone()) } else { Section::paragraphs("T", lines.iter().map(|line| Sentence::fill(line, &[]))) } };
             let mut shown = String::new();
             for html in messages(&[section]) {
                 let bare = ["b", "pre", "code", "blockquote"].iter().fold(html.replace(" expandable", ""), |html, tag| html.replace(&format!("<{tag}>"), "").replace(&format!("</{tag}>"), ""));

@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use linktally_engine::link::has_web_scheme;
 use linktally_engine::read::{Head, Naming};
+use linktally_engine::say;
 use linktally_engine::words::{Note, counted};
 
 use super::ask::Text;
@@ -61,7 +62,7 @@ pub fn join(parts: &[Text], is_group: bool) -> Joined {
     let parts: Vec<&Text> = parts.iter().filter(|part| !part.text.is_empty()).collect();
     let (mut text, mut notes) = (String::new(), Vec::new());
     if parts.len() > 1 {
-        notes.push(Note::routine(format!("Joined {} messages into one request.", parts.len())));
+        notes.push(Note::routine(say!("Joined {} messages into one request.", parts.len())));
     }
     for (index, part) in parts.iter().enumerate() {
         let first_line = text.matches('\n').count();
@@ -70,11 +71,11 @@ pub fn join(parts: &[Text], is_group: bool) -> Joined {
         let line = || text.lines().count();
         match parts.get(index + 1) {
             Some(next) if is_cut_inside_a_link(part, next) => {
-                notes.push(Note::routine(format!("Line {} was cut after a full stop, and is joined again.", line())))
+                notes.push(Note::routine(say!("Line {} was cut after a full stop, and is joined again.", line())))
             }
             Some(_) => {
                 notes.extend((part.units == FULL).then(|| {
-                    Note::doubt(format!("A message ended at exactly {FULL} characters, so line {} may be a link cut in two. To be sure, send a file.", line()))
+                    Note::doubt(say!("A message ended at exactly {} characters, so line {} may be a link cut in two. To be sure, send a file.", FULL, line()))
                 }));
                 text.push('\n');
             }
@@ -88,7 +89,7 @@ pub fn join(parts: &[Text], is_group: bool) -> Joined {
     }
     let restored: u64 = parts.iter().map(|part| part.restored_markers).sum();
     notes.extend((restored > 0).then(|| {
-        Note::routine(format!(
+        Note::routine(say!(
             "Put back {} that Telegram took for formatting, such as `__`.",
             counted(restored, "marker pair")
         ))

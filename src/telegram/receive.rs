@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use linktally_engine::say;
 use serde_json::Value;
 
 use super::ask::{self, Ask, Place};
@@ -93,8 +94,8 @@ impl Receiver<'_> {
     async fn turn_away(&mut self, place: Place, user: i64) -> anyhow::Result<()> {
         tracing::info!(user, chat = place.chat, "turned away: not in `telegram.allow`");
         self.queue.metrics.count(Channel::Telegram.as_str(), "turned_away");
-        let group = if place.is_group() { format!(", or this group's, `{}`", place.chat) } else { String::new() };
-        let ask = Ask { place, notice: Some(format!("{PRIVATE}, `{user}`{group}.")), ..Ask::default() };
+        let group = place.is_group().then(|| say!(", or this group's, `{}`", place.chat));
+        let ask = Ask { place, notice: Some(say!("{}, `{}`{}.", PRIVATE, user, group)), ..Ask::default() };
         let key = self.key(&format!("stranger:{user}:{}:{}", place.chat, now() / MINUTE));
         self.accept(Arrival { key, ..self.arrival(user, &ask) }, &ask).await
     }
@@ -118,7 +119,7 @@ impl Receiver<'_> {
             (ask.place.chat == place.chat).then_some(Ask { is_overheard: false, ..ask })
         });
         self.toasts.push(toast(if again.is_some() { "" } else { EXPIRED }.to_owned()));
-        let ask = again.unwrap_or_else(|| Ask { place, notice: Some(EXPIRED.to_owned()), ..Ask::default() });
+        let ask = again.unwrap_or_else(|| Ask { place, notice: Some(EXPIRED.into()), ..Ask::default() });
         let key = self.key(&format!("button:{id}"));
         self.accept(Arrival { key, conversation: None, ..self.arrival(user, &ask) }, &ask).await
     }

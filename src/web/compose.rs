@@ -10,7 +10,7 @@ use linktally_engine::budget::Budget;
 use linktally_engine::read::Format;
 use linktally_engine::report::json::Detail;
 use linktally_engine::report::{self, Answer, Section, html};
-use linktally_engine::words::{Note, ProblemKind};
+use linktally_engine::words::{Note, ProblemKind, Sentence};
 use serde::{Deserialize, Serialize};
 
 use super::adapter::Web;
@@ -57,23 +57,23 @@ pub struct Outcome {
     /// Set if nothing was counted.
     pub error: Option<Fault>,
     /// Set if naming the site would get more counted.
-    pub question: Option<String>,
+    pub question: Option<Sentence>,
     /// What became of history.
-    pub told: Vec<String>,
+    pub told: Vec<Sentence>,
     /// Of its downloads, such as `example.com-2026-12-07-`.
     pub name_start: String,
     pub is_comparison: bool,
 }
 
 impl Outcome {
-    fn of(answer: &Answer, told: Vec<String>) -> Self {
-        let lines: Vec<String> = answer.failures().map(|failure| failure.line(answer.front_end)).collect();
+    fn of(answer: &Answer, told: Vec<Sentence>) -> Self {
+        let lines: Vec<Sentence> = answer.failures().map(|failure| failure.line(answer.front_end)).collect();
         let first = answer.failures().next().filter(|_| !answer.has_counts());
         let no_site = answer.failures().find(|failure| failure.problem.kind == ProblemKind::NoSite);
         Self {
             error: first.map(|first| Fault {
                 code: Code::from(&first.problem),
-                message: lines.join("\n"),
+                message: Sentence::join(&lines, "\n").to_string(),
                 field: None,
             }),
             question: no_site.map(|failure| failure.line(answer.front_end)),
@@ -109,8 +109,9 @@ impl Compose for Web {
     }
 
     fn write_parts(&self, job: &Job, reply: &Reply) -> anyhow::Result<Composed> {
-        let lines: Vec<String> = reply.cards.iter().flatten().flat_map(Section::lines).collect();
-        let error = Some(Fault { code: Code::Unavailable, message: lines.join("\n"), field: None });
+        let lines: Vec<Sentence> = reply.cards.iter().flatten().flat_map(Section::lines).collect();
+        let error =
+            Some(Fault { code: Code::Unavailable, message: Sentence::join(&lines, "\n").to_string(), field: None });
         self.conclude(job, &job.payload.read_json(order::FILE)?, &Outcome { error, ..Outcome::default() }, None)
     }
 
@@ -182,7 +183,7 @@ fn write(
         Output::Download(format) => report::write_file(answer, format, out, budget.scratch())?,
         Output::View => {
             if let Some(report) = answer.results.iter_mut().flatten().next() {
-                report.audit.notes.extend(outcome.told.iter().map(Note::routine));
+                report.audit.notes.extend(outcome.told.iter().cloned().map(Note::routine));
             }
             let download = |(label, format): (&'static str, Format)| {
                 (label, format!("{}?format={}", signed_path(ticket), format.as_str()))

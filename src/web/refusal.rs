@@ -70,7 +70,7 @@ impl From<&Problem> for Code {
 
 impl From<Problem> for Refusal {
     fn from(problem: Problem) -> Self {
-        let message = problem.explain(FrontEnd::Api);
+        let message = problem.explain(FrontEnd::Api).to_string();
         if problem.kind == ProblemKind::TooLarge { Self::too_large(message) } else { Self::invalid(message) }
     }
 }

@@ -4,6 +4,7 @@ use std::io::{self, Write};
 
 use linktally_engine::report::json::{self, Detail};
 use linktally_engine::report::{Answer, write_object};
+use linktally_engine::words::Sentence;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use utoipa::ToSchema;
@@ -75,7 +76,8 @@ pub struct TaskBody {
     pub error: Option<Fault>,
     /// What was remembered, or dropped from history.
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub notes: Vec<String>,
+    #[schema(value_type = Vec<String>)]
+    pub notes: Vec<Sentence>,
     /// Once it is done: the objects that `linktally count --format json` prints. A webhook has only their totals.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schema(value_type = Option<Vec<Object>>)]

@@ -3,6 +3,7 @@
 use crate::budget::Budget;
 use crate::link::Site;
 use crate::read::{self, RawLink, Sink};
+use crate::say;
 use crate::scratch::Blob;
 use crate::words::{Outcome, Problem};
 
@@ -31,7 +32,7 @@ impl Sink for Check<'_> {
         self.links += 1;
         self.budget.limits.check_links(self.links)?;
         self.budget.spend_address(self.site.base().as_str().len())?;
-        self.site.classify(link.url).map_err(|problem| Problem::invalid(format!("`urls[{index}]`: {problem}")))?;
+        self.site.classify(link.url).map_err(|problem| Problem::invalid(say!("`urls[{}]`: {}", index, problem)))?;
         Ok(())
     }
 }

@@ -7,11 +7,11 @@ use super::plan::{Context, Plan, Task};
 use super::probe::{Probed, probe};
 use super::request::Request;
 use super::site::Named;
-use crate::audit;
 use crate::budget::Budget;
 use crate::link::Site;
 use crate::read::{Command, Options};
 use crate::words::{FrontEnd, Note, Stop, counted};
+use crate::{audit, say};
 
 /// The `old:` hosts that are remembered, by the host of their site.
 pub type OldHosts = HashMap<String, Vec<String>>;
@@ -71,8 +71,7 @@ impl Opened {
             if let Ok(task) = &mut entry {
                 group = settle_site(task, budget)?.as_ref().and_then(&group_of);
                 task.notes.retain(|note| group.is_none() || !plan.message_notes.contains(&note.text));
-                let note =
-                    format!("Passed over {} of the same mail, without links.", counted(unread_files, "other file"));
+                let note = say!("Passed over {} of the same mail, without links.", counted(unread_files, "other file"));
                 task.notes.extend((group.is_some() && unread_files > 0).then(|| Note::routine(note)));
             }
             plans.entry(group).or_default().entries.push(entry);

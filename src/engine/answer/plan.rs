@@ -8,7 +8,8 @@ use crate::budget::Budget;
 use crate::link::Site;
 use crate::read::{Document, DomainLine, Head, Kind, Naming, Options, Origin};
 use crate::report::{Failure, SiteFrom};
-use crate::words::{Note, Problem, ProblemKind, Remedy, counted, quote};
+use crate::say;
+use crate::words::{Note, Problem, ProblemKind, Remedy, Sentence, counted, quote};
 
 /// What the flags and the messages around a document say.
 #[derive(Default, Clone)]
@@ -29,8 +30,8 @@ impl Context {
             context.notes.push(Note::doubt("This names its own site, so your message before it was not applied."));
             return context;
         }
-        let site = domain.as_ref().map(|line| format!(", for {}", quote(line.site.host()))).unwrap_or_default();
-        context.notes.push(Note::doubt(format!("Your message before this one was applied{site}.")));
+        let site = domain.as_ref().map(|line| say!(", for {}", quote(line.site.host()))).unwrap_or_default();
+        context.notes.push(Note::doubt(say!("Your message before this one was applied{}.", site)));
         context.named.message = context.named.message.or(domain);
         context.options = context.options.or(&options);
         context
@@ -49,7 +50,7 @@ pub struct Plan {
     pub entries: Vec<Result<Task, Failure>>,
     pub passed_over: Vec<Failure>,
     /// The notes that files have from the message around them.
-    pub message_notes: Vec<String>,
+    pub message_notes: Vec<Sentence>,
 }
 
 /// What a message is, beside files that have links.
@@ -195,7 +196,7 @@ fn trusted(line: Option<&DomainLine>, files: &[Probed], budget: &Budget) -> io::
 }
 
 fn left_out(links: u64) -> Failure {
-    let why = format!(
+    let why = say!(
         "Beside an attachment, a message is a list only under its own domain line, so this leaves out {}.",
         counted(links, "link")
     );

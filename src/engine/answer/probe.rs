@@ -6,6 +6,7 @@ use crate::budget::Budget;
 use crate::link::{Base, host};
 use crate::read::{Command, Document, Head, Item, RawLink, RowKind, Sink, Skip};
 use crate::report::Failure;
+use crate::say;
 use crate::words::{Note, Outcome, ProblemKind, Stop, quote};
 
 const NAMED_MISTAKES: usize = 3;
@@ -114,7 +115,7 @@ impl Sink for Caption {
         if matches!(why, Skip::UnknownOption { .. } | Skip::BadValue { .. } | Skip::Command)
             && self.mistyped_options.len() < NAMED_MISTAKES
         {
-            self.mistyped_options.push(Note::doubt(format!("{} in the message is {why}.", quote(text))));
+            self.mistyped_options.push(Note::doubt(say!("{} in the message is {}.", quote(text), why.explanation())));
         }
         Ok(())
     }

@@ -11,7 +11,8 @@ use crate::budget::Budget;
 use crate::link::Site;
 use crate::read::{Document, Format, Kind, Observed, Options, Origin};
 use crate::report::{Answer, BreakdownWriter, Compared, Encoding, Failure, ForHistory, Report, SiteFrom};
-use crate::words::{FrontEnd, Note, Outcome, Problem, ProblemKind, Stop, counted, quote, some_of};
+use crate::say;
+use crate::words::{FrontEnd, Note, Outcome, Problem, ProblemKind, Sentence, Stop, counted, quote, some_of};
 
 /// Only the machine's failures are errors. What is wrong with the input is part of the answer.
 pub fn answer(request: Request, usual_format: Format, budget: &Budget) -> io::Result<Answer> {
@@ -128,7 +129,7 @@ fn is_crawl_or_page(audit: &Audit, site_from: SiteFrom) -> bool {
 
 fn note_on_remembered(hosts: &[String]) -> Note {
     let hosts = some_of(hosts, hosts.len() as u64);
-    Note::routine(format!("The remembered old hosts were applied: {hosts}. `old: none` ends that."))
+    Note::routine(say!("The remembered old hosts were applied: {}. `old: none` ends that.", hosts))
 }
 
 fn nothing_to_count(passed_over: &[Failure], front_end: FrontEnd) -> Answer {
@@ -137,10 +138,10 @@ fn nothing_to_count(passed_over: &[Failure], front_end: FrontEnd) -> Answer {
         [only] => Answer::refusal(only.clone(), front_end),
         all => {
             let reasons = all.iter().take(NAMED).map(|failure| failure.line(front_end));
-            let more = (all.len() > NAMED).then(|| format!("The same goes for {} more.", all.len() - NAMED));
-            let lines: Vec<String> =
-                ["There are no links to count.".to_owned()].into_iter().chain(reasons).chain(more).collect();
-            Answer::refusal(Problem::no_links(lines.join("\n")).into(), front_end)
+            let more = (all.len() > NAMED).then(|| say!("The same goes for {} more.", all.len() - NAMED));
+            let lines: Vec<Sentence> =
+                [say!("There are no links to count.")].into_iter().chain(reasons).chain(more).collect();
+            Answer::refusal(Problem::no_links(Sentence::join(lines, "\n")).into(), front_end)
         }
     }
 }
@@ -154,10 +155,10 @@ fn compare(mut answer: Answer, budget: &Budget) -> io::Result<Answer> {
     match <[Report; 2]>::try_from(reports) {
         Ok([before, after]) => answer.comparison = Some(Compared::new(before, after, budget.scratch())?),
         Err(reports) => {
-            let names: Vec<String> = reports.iter().take(5).map(|report| quote(report.origin.name())).collect();
-            let found = format!("{} with links ({})", counted(reports.len() as u64, "file"), names.join(", "));
+            let names: Vec<Sentence> = reports.iter().take(5).map(|report| quote(report.origin.name())).collect();
+            let found = say!("{} with links ({})", counted(reports.len() as u64, "file"), Sentence::join(names, ", "));
             let problem =
-                Problem::invalid(format!("A comparison needs two files, the earlier first, but this has {found}."));
+                Problem::invalid(say!("A comparison needs two files, the earlier first, but this has {}.", found));
             answer.results.push(Err(Failure { origin: Origin::Request, problem }));
         }
     }

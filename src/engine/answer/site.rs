@@ -3,6 +3,7 @@
 use crate::link::{Site, host};
 use crate::read::{DomainLine, Evidence, Naming};
 use crate::report::SiteFrom;
+use crate::say;
 use crate::words::{Note, quote};
 
 /// What names a site outside a document.
@@ -71,7 +72,7 @@ fn winner<'a>(named: &'a Named, own: Option<&'a DomainLine>) -> Option<Winner<'a
 
 fn doubt(line: &DomainLine) -> Option<Note> {
     let text = quote(&line.text);
-    let note = format!("{text} was taken as the site, not as a link. To count it, put the domain on a line above it.");
+    let note = say!("{} was taken as the site, not as a link. To count it, put the domain on a line above it.", text);
     (!line.is_surely_a_site()).then(|| Note::doubt(note))
 }
 
@@ -82,14 +83,14 @@ fn beside_own_line(mut choice: Choice, own: Option<&DomainLine>) -> Choice {
     let is_same_host = own.site.host() == choice.site.host();
     let has_path = |site: &Site| site.base().url().path() != "/";
     if own.naming == Naming::Url && is_same_host && own.is_origin() {
-        choice.notes.push(Note::doubt(format!("{text} on line {line} was taken as the domain line, not as a link.")));
+        choice.notes.push(Note::doubt(say!("{} on line {} was taken as the domain line, not as a link.", text, line)));
     } else if own.naming == Naming::Url {
-        let note = format!("{text} on line {line} was counted as a link, since the site is named elsewhere.");
+        let note = say!("{} on line {} was counted as a link, since the site is named elsewhere.", text, line);
         choice.notes.push(Note::routine(note));
         choice.own_line_is_link = true;
     } else if !is_same_host {
         let asked = quote(choice.site.host());
-        choice.notes.push(Note::doubt(format!("The file names the site {text}, but {asked} was asked for.")));
+        choice.notes.push(Note::doubt(say!("The file names the site {}, but {} was asked for.", text, asked)));
     } else if has_path(&own.site) && !has_path(&choice.site) {
         // The file knows the page that its relative links start from.
         choice.site = own.site.clone();
@@ -108,7 +109,7 @@ pub fn inference_note(from: SiteFrom, site: &Site, evidence: Evidence) -> Option
         (SiteFrom::Rows, Evidence::Destinations) => "the rows: it is the host of most destinations",
         (SiteFrom::Rows, _) => "the rows: it is the host of most of them",
     };
-    Some(Note::routine(format!("The site {} was inferred from {origin}.", quote(site.host()))))
+    Some(Note::routine(say!("The site {} was inferred from {}.", quote(site.host()), origin)))
 }
 
 #[cfg(test)]

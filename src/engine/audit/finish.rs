@@ -12,6 +12,7 @@ use super::tally::{Gathered, Pass};
 use super::totals::Totals;
 use crate::link::{Site, without_fragment};
 use crate::read::{Document, Kind, Reading};
+use crate::say;
 use crate::scratch::Records;
 use crate::words::{Note, Outcome, Problem, Remedy, counted, quote, some_of};
 
@@ -32,10 +33,7 @@ pub fn finish(pass: Pass<'_>, gathered: Gathered<'_>, reading: Reading, sitemaps
     let mut notes = reading.notes;
     notes.extend(undecoded.doubt("These links hold bytes that are not UTF-8, and were counted with � in their place"));
     if totals.lost > 0 {
-        notes.push(Note::routine(format!(
-            "Counted too: {} that the export marks as lost.",
-            counted(totals.lost, "link")
-        )));
+        notes.push(Note::routine(say!("Counted too: {} that the export marks as lost.", counted(totals.lost, "link"))));
     }
 
     let is_crawl = totals.names_pages && !totals.is_mostly_incoming();
@@ -99,18 +97,18 @@ fn check_nothing_is_lost(consumed: u64, totals: &Totals, skipped: u64) -> io::Re
 }
 
 fn nothing_counted(site: &Site, kind: Kind, totals: &Totals, skipped: &Records) -> io::Result<Problem> {
-    let mut message = format!("There are no links to count for {}.", quote(site.host()));
+    let mut message = say!("There are no links to count for {}.", quote(site.host()));
     if !totals.left_out.is_empty() {
         let types = some_of(totals.left_out.keys().take(NAMED_TYPES), totals.left_out.len() as u64);
-        message += &format!(" No row is a hyperlink; their types are {types}.");
+        message += &say!(" No row is a hyperlink; their types are {}.", types);
         return Ok(Problem::no_links(message).with(Remedy::CountAssets));
     }
     if let Some(Skipped { line, text, why }) = skipped.iter()?.next().transpose()? {
         message +=
-            &format!(" Skipped {}, such as line {line}, {}: {why}.", counted(skipped.count(), "line"), quote(&text));
+            &say!(" Skipped {}, such as line {}, {}: {}.", counted(skipped.count(), "line"), line, quote(&text), why);
     }
     if kind == Kind::Rows && skipped.count() == 0 {
-        return Ok(Problem::no_links(message + " The file has no rows."));
+        return Ok(Problem::no_links(say!("{} The file has no rows.", message)));
     }
     Ok(Problem::no_links(message).with(Remedy::SendLinks))
 }
@@ -119,7 +117,7 @@ fn note_on_structure(structure: &Result<Structure, Partial>) -> Option<Note> {
     match structure {
         Err(partial) => Some(Note::routine(partial.explanation())),
         Ok(Structure { blind_redirects: 0, .. }) => None,
-        Ok(Structure { blind_redirects, .. }) => Some(Note::doubt(format!(
+        Ok(Structure { blind_redirects, .. }) => Some(Note::doubt(say!(
             "The file does not say where the redirects of {} lead, so paths through them are missing from depths and inlinks.",
             counted(*blind_redirects, "linked URL")
         ))),

@@ -15,6 +15,7 @@ use super::urls::Urls;
 use crate::budget::Budget;
 use crate::link::{Counts, Direction, Resolved, Scope, Site};
 use crate::read::{Document, RawLink, Sink};
+use crate::say;
 use crate::words::{Outcome, Stop, counted, quote};
 
 /// A page has many external links at this many times the median, and this many more than it.
@@ -31,14 +32,14 @@ pub fn wrong_host(
 ) -> Option<String> {
     let own = quote(site.host());
     let (likely, count, evidence) = if site.scope() == Scope::Host && totals.to_twin > totals.to_own_host {
-        let evidence = format!("{} to it, against {} to {own}", counted(totals.to_twin, "link"), totals.to_own_host);
+        let evidence = say!("{} to it, against {} to {}", counted(totals.to_twin, "link"), totals.to_own_host, own);
         (site.twin()?, totals.to_twin, evidence)
     } else if totals.direction(Direction::Unrelated) == totals.counts.total() {
-        (commonest?, totals.counts.total(), format!("no row touches {own}"))
+        (commonest?, totals.counts.total(), say!("no row touches {}", own))
     } else {
         return None;
     };
-    references.describe(Finding::WrongHost, count, format!("The site is probably {}: {evidence}.", quote(likely)));
+    references.describe(Finding::WrongHost, count, say!("The site is probably {}: {}.", quote(likely), evidence));
     Some(likely.to_owned())
 }
 
@@ -50,9 +51,8 @@ pub fn by_counts(pages: &SourcePages, totals: &Totals, references: &mut Referenc
     by_external.sort_by_key(|(_, counts)| Reverse(counts.external));
     let mut raise = |finding: Finding, test: &dyn Fn(&Counts) -> bool| {
         by_external.iter().filter(|(_, counts)| test(counts)).try_for_each(|(page, counts)| {
-            references.add_page(finding, page, || {
-                format!("{}, with {}", quote(page), counted(counts.external, "external link"))
-            })
+            references
+                .add_page(finding, page, || say!("{}, with {}", quote(page), counted(counts.external, "external link")))
         })
     };
     if !totals.is_filtered() {
@@ -66,7 +66,7 @@ pub fn by_counts(pages: &SourcePages, totals: &Totals, references: &mut Referenc
         references.describe(
             finding,
             count,
-            format!("{} {} {usual}.", counted(count, "page"), finding.definition().what),
+            say!("{} {} {}.", counted(count, "page"), finding.definition().what, usual),
         );
     }
     Ok(())

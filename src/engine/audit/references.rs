@@ -11,9 +11,10 @@ use super::hosts::HostId;
 use super::ids::Key;
 use super::judge::Link;
 use crate::read::RowKind;
+use crate::say;
 use crate::scan::is_same;
 use crate::scratch::{RecordWriter, Records, Scratch};
-use crate::words::{Mentions, counted, quote};
+use crate::words::{Mentions, Sentence, counted, quote};
 
 const ON_OTHER_SITES: &str = "These stand on other people's pages, so there is no link of yours to change.";
 
@@ -38,9 +39,9 @@ pub struct FindingCount {
     #[serde(rename = "code")]
     pub finding: Finding,
     pub count: u64,
-    pub message: String,
-    #[serde(skip_serializing_if = "String::is_empty")]
-    pub example: String,
+    pub message: Sentence,
+    #[serde(skip_serializing_if = "Sentence::is_empty")]
+    pub example: Sentence,
     pub advice: &'static str,
 }
 
@@ -63,9 +64,9 @@ pub struct Place {
 struct Hits {
     count: u64,
     has_own: bool,
-    example: String,
+    example: Sentence,
     /// For a finding that words its own.
-    message: Option<String>,
+    message: Option<Sentence>,
     pages: HashSet<Key>,
     seen_hosts: HashSet<HostId>,
     hosts: Mentions,
@@ -107,8 +108,8 @@ impl References {
     fn add_link(&mut self, finding: Finding, link: &Link<'_>, page: Option<u32>) -> io::Result<()> {
         let (hits, raw, definition) = (&mut self.hits[finding as usize], link.raw, finding.definition());
         if hits.count == 0 {
-            let place = if link.page.is_named { quote(raw.source) } else { format!("line {}", raw.line) };
-            hits.example = format!("{} on {place}", quote(raw.url));
+            let place = if link.page.is_named { quote(raw.source) } else { say!("line {}", raw.line) };
+            hits.example = say!("{} on {}", quote(raw.url), place);
         }
         hits.count += 1;
         hits.has_own |= page.is_some();
@@ -149,7 +150,7 @@ impl References {
         &mut self,
         finding: Finding,
         page: &str,
-        example: impl FnOnce() -> String,
+        example: impl FnOnce() -> Sentence,
     ) -> io::Result<()> {
         let hits = &mut self.hits[finding as usize];
         if hits.count == 0 {
@@ -186,7 +187,7 @@ impl References {
     }
 
     /// For a finding whose count and words are not those of its references.
-    pub(super) fn describe(&mut self, finding: Finding, count: u64, message: String) {
+    pub(super) fn describe(&mut self, finding: Finding, count: u64, message: Sentence) {
         let hits = &mut self.hits[finding as usize];
         hits.count = count;
         hits.has_own = true;
@@ -206,14 +207,18 @@ impl References {
 impl Hits {
     fn count_of(&self, finding: Finding) -> FindingCount {
         let definition = finding.definition();
-        let mut message = format!("{} {}", counted(self.count, definition.subject.noun()), definition.what);
+        let mut message = say!("{} {}", counted(self.count, definition.subject.noun()), definition.what);
         if !self.pages.is_empty() {
-            message += &format!(", on {}", counted(self.pages.len() as u64, "page"));
+            message += &say!(", on {}", counted(self.pages.len() as u64, "page"));
         }
         FindingCount {
             finding,
             count: self.count,
-            message: self.message.clone().or_else(|| self.hosts.sentence(&message)).unwrap_or(message + "."),
+            message: self
+                .message
+                .clone()
+                .or_else(|| self.hosts.sentence(message.clone()))
+                .unwrap_or(say!("{}.", message)),
             example: self.example.clone(),
             advice: if self.has_own { definition.advice } else { ON_OTHER_SITES },
         }

@@ -17,13 +17,13 @@ use super::urls::{Suggestion, Urls};
 use crate::link::Site;
 use crate::read::{Observed, Shape};
 use crate::scratch::Records;
-use crate::words::Note;
+use crate::words::{Note, Sentence};
 
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Skipped {
     pub line: u64,
     pub text: String,
-    pub why: String,
+    pub why: Sentence,
 }
 
 #[derive(Debug)]

@@ -7,8 +7,9 @@ use foldhash::{HashMap, HashSet};
 use super::judge::with_scheme;
 use crate::link::{Base, Resolved, Site, has_web_scheme};
 use crate::read::{Evidence, RawLink, Shape, Sink};
+use crate::say;
 use crate::scan::is_same;
-use crate::words::{Outcome, Problem, quote};
+use crate::words::{Outcome, Problem, Sentence, quote};
 
 pub struct SiteVote {
     shape: Shape,
@@ -42,7 +43,7 @@ impl SiteVote {
     pub fn site(&self) -> Result<Site, Problem> {
         let majority = |leader: &Leader<'_>| leader.share > 0.5;
         let (source, destination) = (self.sources.leader(), self.destinations.leader());
-        let leading: Vec<String> = source.iter().chain(&destination).map(|leader| quote(leader.host)).collect();
+        let leading: Vec<Sentence> = source.iter().chain(&destination).map(|leader| quote(leader.host)).collect();
         let winner = match (self.shape.evidence, source.filter(majority), destination.filter(majority)) {
             (Evidence::NearlyAllRows, _, destination) => destination.filter(|leader| leader.share >= 0.9),
             (_, Some(source), Some(destination)) if source.host != destination.host => (source.share
@@ -53,9 +54,9 @@ impl SiteVote {
         let origin =
             |leader: Leader<'_>| format!("{}://{}/", if leader.has_https { "https" } else { "http" }, leader.host);
         winner.and_then(|leader| Base::parse_web(&origin(leader))).map(Site::at).ok_or_else(|| {
-            Problem::no_site(&match leading.as_slice() {
-                [] => "The input does not name it.".to_owned(),
-                hosts => format!("No host clearly leads its rows; the commonest is {}.", hosts.join(" or ")),
+            Problem::no_site(match leading.as_slice() {
+                [] => say!("The input does not name it."),
+                hosts => say!("No host clearly leads its rows; the commonest is {}.", Sentence::join(hosts, " or ")),
             })
         })
     }

@@ -10,6 +10,8 @@ use super::ids::Key;
 use super::pages::SourcePages;
 use super::urls::Urls;
 use crate::link::{Base, Site, without_fragment};
+use crate::say;
+use crate::words::Sentence;
 
 pub const DEEP_FROM_CLICKS: u32 = 4;
 /// Pages from this depth on are counted together.
@@ -76,7 +78,7 @@ pub enum Partial {
 }
 
 impl Partial {
-    pub fn explanation(self) -> String {
+    pub fn explanation(self) -> Sentence {
         let cause = match self {
             Self::Filtered => "this file is a selection of a crawl's links".to_owned(),
             Self::HomeNotCrawled => "the home page's links are not in this file".to_owned(),
@@ -87,9 +89,10 @@ impl Partial {
                 format!("only {reachable} of its {crawled} pages can be reached from home")
             }
         };
-        format!(
-            "There are no figures on the site's structure, since {cause}. \
-             For those, send every link of a whole crawl, such as Screaming Frog's Bulk Export > Links > All Outlinks."
+        say!(
+            "There are no figures on the site's structure, since {}. \
+             For those, send every link of a whole crawl, such as Screaming Frog's Bulk Export > Links > All Outlinks.",
+            cause
         )
     }
 }

@@ -14,6 +14,7 @@ use super::urls::Urls;
 use crate::budget::Budget;
 use crate::link::{Direction, Form, Site};
 use crate::read::{Document, Options, RawLink, RowKind, Skip};
+use crate::say;
 use crate::scratch::RecordWriter;
 use crate::words::{Mentions, Outcome, Problem, quote};
 
@@ -71,8 +72,14 @@ impl<'a> Tally<'a> {
             return self.skip(raw.line, raw.url, Skip::Unparsable(error));
         }
         let (item, url) = (self.rows, quote(raw.url));
-        Err(Problem::invalid(format!("Item {item} of `urls` (`urls[{}]`), {url}, is not a link: {error}.", item - 1))
-            .into())
+        Err(Problem::invalid(say!(
+            "Item {} of `urls` (`urls[{}]`), {}, is not a link: {}.",
+            item,
+            item - 1,
+            url,
+            error
+        ))
+        .into())
     }
 
     /// `counted` is given the link if it counts.
@@ -105,7 +112,7 @@ impl<'a> Tally<'a> {
 
     pub fn skip(&mut self, line: u64, text: &str, why: Skip) -> Outcome<()> {
         self.pass.budget.limits.check_skipped(self.gathered.skipped.count() + 1)?;
-        self.gathered.skipped.push(&Skipped { line, text: text.to_owned(), why: why.to_string() })?;
+        self.gathered.skipped.push(&Skipped { line, text: text.to_owned(), why: why.explanation() })?;
         Ok(())
     }
 }

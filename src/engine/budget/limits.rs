@@ -2,7 +2,8 @@
 
 use serde::Deserialize;
 
-use crate::words::{Problem, size};
+use crate::say;
+use crate::words::{Problem, Sentence, size};
 
 #[derive(Debug, Clone, Copy, Deserialize)]
 #[serde(default)]
@@ -38,38 +39,36 @@ impl Limits {
     pub fn check_item(&self, bytes: usize) -> Result<(), Problem> {
         within(bytes as u64, self.item_bytes, || {
             let limit = size(self.item_bytes);
-            format!(
-                "One line, cell, string or tag is longer than the limit of {limit}. Check that this is the right file."
+            say!(
+                "One line, cell, string or tag is longer than the limit of {}. Check that this is the right file.",
+                limit
             )
         })
     }
 
     pub fn check_depth(&self, depth: u64) -> Result<(), Problem> {
         within(depth, self.depth, || {
-            format!(
-                "Archives and mails are nested deeper than the limit of {} levels. Send the file itself.",
-                self.depth
-            )
+            say!("Archives and mails are nested deeper than the limit of {} levels. Send the file itself.", self.depth)
         })
     }
 
     pub fn check_mail(&self, bytes: u64) -> Result<(), Problem> {
         within(bytes, self.mail_bytes, || {
             let limit = size(self.mail_bytes);
-            format!("The mail is larger than the limit of {limit}. Zip the attachment, or run `linktally count` on it.")
+            say!("The mail is larger than the limit of {}. Zip the attachment, or run `linktally count` on it.", limit)
         })
     }
 
     pub fn check_links(&self, links: u64) -> Result<(), Problem> {
         within(links, self.links, || {
-            format!("The request has more than the limit of {} links. Send it in smaller parts.", self.links)
+            say!("The request has more than the limit of {} links. Send it in smaller parts.", self.links)
         })
     }
 
     /// Each skipped line is listed, so it costs as much as a link.
     pub fn check_skipped(&self, lines: u64) -> Result<(), Problem> {
         within(lines, self.links.max(1000), || {
-            format!(
+            say!(
                 "More lines than the limit of {} hold no link. Check that this is the right file.",
                 self.links.max(1000)
             )
@@ -78,7 +77,7 @@ impl Limits {
 
     pub fn check_files(&self, files: u64) -> Result<(), Problem> {
         within(files, self.files, || {
-            format!("The request has more than the limit of {} files. Send only those with links.", self.files)
+            say!("The request has more than the limit of {} files. Send only those with links.", self.files)
         })
     }
 }
@@ -87,31 +86,31 @@ impl Limits {
 pub fn check_body_lines(lines: usize) -> Result<(), Problem> {
     const MOST: u64 = 2_500_000;
     within(lines as u64, MOST, || {
-        format!("The mail's text has more than the limit of {MOST} lines. Attach the list as a file.")
+        say!("The mail's text has more than the limit of {} lines. Attach the list as a file.", MOST)
     })
 }
 
 /// Markdown is parsed in memory, where it takes some thirty times its size.
 pub fn check_markdown(bytes: u64) -> Result<(), Problem> {
     const MOST: u64 = 4 << 20;
-    within(bytes, MOST, || format!("The Markdown is larger than the limit of {}. Send it as HTML.", size(MOST)))
+    within(bytes, MOST, || say!("The Markdown is larger than the limit of {}. Send it as HTML.", size(MOST)))
 }
 
 /// An xls workbook is read in memory.
 pub fn check_xls(bytes: u64) -> Result<(), Problem> {
     const MOST: u64 = 64 << 20;
-    within(bytes, MOST, || format!("The xls file is larger than the limit of {}. Save it as xlsx or CSV.", size(MOST)))
+    within(bytes, MOST, || say!("The xls file is larger than the limit of {}. Save it as xlsx or CSV.", size(MOST)))
 }
 
 pub const MOST_FOLDER_FILES: u64 = 1_000_000;
 
 pub fn check_folder_files(files: u64) -> Result<(), Problem> {
     within(files, MOST_FOLDER_FILES, || {
-        format!("The folder has more than the limit of {MOST_FOLDER_FILES} files. Name the built site's own folder.")
+        say!("The folder has more than the limit of {} files. Name the built site's own folder.", MOST_FOLDER_FILES)
     })
 }
 
-pub(super) fn within(amount: u64, limit: u64, message: impl FnOnce() -> String) -> Result<(), Problem> {
+pub(super) fn within(amount: u64, limit: u64, message: impl FnOnce() -> Sentence) -> Result<(), Problem> {
     if amount > limit {
         return Err(Problem::too_large(message()));
     }

@@ -8,6 +8,7 @@ use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 
 use super::limits::{Limits, within};
 use super::machine::Machine;
+use crate::say;
 use crate::scratch::Scratch;
 use crate::words::{Problem, size};
 
@@ -38,7 +39,7 @@ impl Budget {
     pub fn check_bytes(&self, bytes: u64) -> Result<(), Problem> {
         within(self.bytes.load(Relaxed).saturating_add(bytes), self.limits.unpacked_bytes, || {
             let limit = size(self.limits.unpacked_bytes);
-            format!("Unpacked, the request is larger than the limit of {limit}. Send it in smaller parts.")
+            say!("Unpacked, the request is larger than the limit of {}. Send it in smaller parts.", limit)
         })
     }
 
@@ -57,9 +58,7 @@ impl Budget {
         }
         self.spend_bytes(bytes as u64).map_err(|_| {
             let (length, limit) = (size(bytes as u64), size(self.limits.unpacked_bytes));
-            let message = format!(
-                "The address of the site, a page or a `base` is {length} long. Repeated for each link, it passes the limit of {limit}."
-            );
+            let message = say!("The address of the site, a page or a `base` is {} long. Repeated for each link, it passes the limit of {}.", length, limit);
             Problem::too_large(message)
         })
     }

@@ -5,6 +5,7 @@ use std::str::FromStr;
 use serde::{Deserialize, Serialize};
 
 use super::{Base, Counts, Direction, Form, Reason, Resolved, Verdict, has_web_scheme, host};
+use crate::say;
 use crate::words::{Problem, quote};
 
 /// Which hosts count as the site.
@@ -48,7 +49,7 @@ impl FromStr for Scope {
         [Self::Host, Self::Www, Self::Domain]
             .into_iter()
             .find(|scope| scope.as_str().eq_ignore_ascii_case(text))
-            .ok_or_else(|| Problem::invalid(format!("{} is not a scope. Use `host`, `www` or `domain`.", quote(text))))
+            .ok_or_else(|| Problem::invalid(say!("{} is not a scope. Use `host`, `www` or `domain`.", quote(text))))
     }
 }
 
@@ -70,9 +71,10 @@ impl FromStr for Site {
         let is_name = |host: &str| host.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-._[]:".contains(&byte));
         base.filter(|base| is_name(base.host()) && !base.host().starts_with('.')).map(Self::at).ok_or_else(|| {
             let hint = if text.contains('\u{fffd}') { " Save the file as UTF-8." } else { "" };
-            Problem::invalid(format!(
-                "{} is not a site. Give a host such as `example.com`, or an http(s) URL.{hint}",
-                quote(text)
+            Problem::invalid(say!(
+                "{} is not a site. Give a host such as `example.com`, or an http(s) URL.{}",
+                quote(text),
+                hint
             ))
         })
     }
@@ -115,7 +117,7 @@ impl Site {
         let mut resolved = Resolved::default();
         self.base
             .resolve(link, &mut resolved)
-            .map_err(|error| Problem::invalid(format!("{} is not a link: {error}.", quote(link))))?;
+            .map_err(|error| Problem::invalid(say!("{} is not a link: {}.", quote(link), error)))?;
         let reason = self.reason(resolved.host());
         let classification = Direction::between(true, self.covers(reason)).classification();
         Ok(Verdict { classification, resolved: resolved.text, reason, form: Form::of(link) })

@@ -9,6 +9,7 @@ use zip::{CompressionMethod, ZipArchive};
 
 use super::blob::{damaged, decode};
 use crate::budget::Budget;
+use crate::say;
 use crate::scratch::{Blob, ReadSeek};
 use crate::words::{Outcome, Problem, Stop};
 
@@ -64,7 +65,7 @@ impl Zip {
 }
 
 fn unreadable(cause: &str) -> Stop {
-    Problem::invalid(format!("The zip {cause}. Zip it again with the usual settings, or send the file itself.")).into()
+    Problem::invalid(say!("The zip {}. Zip it again with the usual settings, or send the file itself.", cause)).into()
 }
 
 pub fn refusal(error: ZipError) -> Stop {
@@ -72,6 +73,6 @@ pub fn refusal(error: ZipError) -> Stop {
         ZipError::CompressionMethodNotSupported(_) => unreadable(UNKNOWN_COMPRESSION),
         ZipError::UnsupportedArchive(_) => unreadable("has a password, or uses a feature that is not read"),
         ZipError::Io(error) if error.kind() != io::ErrorKind::InvalidInput => damaged(error),
-        error => Problem::corrupt(error).into(),
+        error => Problem::corrupt(error.to_string()).into(),
     }
 }

@@ -51,7 +51,7 @@ pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
 pub fn damaged(error: io::Error) -> Stop {
     match error.raw_os_error() {
         Some(_) => Stop::Failed(error),
-        None => Problem::corrupt(error).into(),
+        None => Problem::corrupt(error.to_string()).into(),
     }
 }
 

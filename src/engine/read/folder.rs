@@ -7,6 +7,7 @@ use percent_encoding::{AsciiSet, CONTROLS, percent_decode_str, utf8_percent_enco
 use super::page::{About, Address, read_html};
 use super::raw::{Reading, Sink};
 use crate::budget::{Budget, check_folder_files};
+use crate::say;
 use crate::scratch::Blob;
 use crate::words::{Outcome, Problem, Stop, quote};
 
@@ -97,7 +98,7 @@ fn is_html(path: &str) -> bool {
 
 fn in_file(stop: Stop, file: &str) -> Stop {
     match stop {
-        Stop::Refused(problem) => Problem::new(problem.kind, format!("In {}: {problem}", quote(file))).into(),
+        Stop::Refused(problem) => Problem::new(problem.kind, say!("In {}: {}", quote(file), problem)).into(),
         failed @ Stop::Failed(_) => failed,
     }
 }

@@ -5,6 +5,7 @@ use super::raw::{Facts, RawLink, Reading, Sink};
 use super::skip::Skip;
 use crate::budget::Budget;
 use crate::link::{Form, scheme_of};
+use crate::say;
 use crate::scratch::Blob;
 use crate::words::{Outcome, Problem};
 
@@ -30,7 +31,7 @@ pub fn read(blob: &Blob, sink: &mut impl Sink, budget: &Budget) -> Outcome<Readi
         let line = lines.number();
         match parse(lines.text()) {
             Some((url, source)) => sink.link(RawLink { line, url, source, facts, ..RawLink::default() })?,
-            None if lines.is_unterminated() => return Err(Problem::corrupt(format!("line {line} breaks off")).into()),
+            None if lines.is_unterminated() => return Err(Problem::corrupt(say!("line {} breaks off", line)).into()),
             None => sink.skip(line, lines.text(), Skip::NotDumpLine)?,
         }
     }

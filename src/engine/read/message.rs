@@ -12,6 +12,7 @@ use super::typed::line::{self, Line};
 use super::typed::{Head, List, SetAside};
 use super::{recognise, table};
 use crate::budget::Budget;
+use crate::say;
 use crate::scratch::Blob;
 use crate::words::{Note, Outcome, quote};
 
@@ -104,7 +105,7 @@ impl Message {
             return false;
         }
         let around = [above.trim(), below.trim()].into_iter().filter(|text| !text.is_empty());
-        self.notes.extend(around.map(|text| Note::doubt(format!("Ignored beside the JSON: {}.", quote(text)))));
+        self.notes.extend(around.map(|text| Note::doubt(say!("Ignored beside the JSON: {}.", quote(text)))));
         self.text = "\n".repeat(lines_above) + json;
         true
     }

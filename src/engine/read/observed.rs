@@ -6,6 +6,7 @@ use std::str::FromStr;
 use chrono::{DateTime, Datelike, NaiveDate, NaiveDateTime, NaiveTime};
 use serde::{Serialize, Serializer};
 
+use crate::say;
 use crate::words::{Problem, quote};
 
 /// Other numbers that read as a date are ids.
@@ -65,7 +66,7 @@ impl FromStr for Observed {
         let worded =
             || worded().filter(|date| LIKELY_YEARS.contains(&date.year())).map(|date| Self { date, time: None });
         let observed = is_numeric.then(|| Self::in_text(text)).flatten().or_else(worded);
-        observed.ok_or_else(|| Problem::invalid(format!("{} is not a date such as `2026-12-07`.", quote(text))))
+        observed.ok_or_else(|| Problem::invalid(say!("{} is not a date such as `2026-12-07`.", quote(text))))
     }
 }
 

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::observed::Observed;
 use crate::link::{Scope, Site};
+use crate::say;
 use crate::words::{Problem, quote};
 
 /// The breakdown's file type.
@@ -49,7 +50,7 @@ impl FromStr for Format {
             .into_iter()
             .find(|format| format.as_str().eq_ignore_ascii_case(text))
             .ok_or_else(|| {
-                Problem::invalid(format!("{} is not a format. Use `csv`, `xlsx`, `json` or `html`.", quote(text)))
+                Problem::invalid(say!("{} is not a format. Use `csv`, `xlsx`, `json` or `html`.", quote(text)))
             })
     }
 }
@@ -112,7 +113,7 @@ impl Options {
 
 fn set_once<T: PartialEq>(option: &mut Option<T>, value: T, name: &str) -> Result<(), Problem> {
     if option.as_ref().is_some_and(|earlier| *earlier != value) {
-        return Err(Problem::invalid(format!("`{name}:` is given twice, with different values. Keep one.")));
+        return Err(Problem::invalid(say!("`{}:` is given twice, with different values. Keep one.", name)));
     }
     *option = Some(value);
     Ok(())
@@ -122,13 +123,13 @@ pub(super) fn yes_or_no(name: &str, value: &str) -> Result<bool, Problem> {
     match value.to_ascii_lowercase().as_str() {
         "yes" | "true" => Ok(true),
         "no" | "false" => Ok(false),
-        _ => Err(Problem::invalid(format!("`{name}:` takes `yes` or `no`, not {}.", quote(value)))),
+        _ => Err(Problem::invalid(say!("`{}:` takes `yes` or `no`, not {}.", name, quote(value)))),
     }
 }
 
 /// Hostnames from a list such as `a.example, https://b.example/`.
 pub fn parse_old_hosts(list: &str) -> Result<Vec<String>, Problem> {
-    let refusal = || Problem::invalid(format!("`old:` takes hosts such as `old.example.com`, not {}.", quote(list)));
+    let refusal = || Problem::invalid(say!("`old:` takes hosts such as `old.example.com`, not {}.", quote(list)));
     let host = |word: &str| word.trim_end_matches('.').parse::<Site>().ok().map(|site| site.host().to_owned());
     let words = list.split([',', ';', ' ']).filter(|word| !word.is_empty());
     let hosts: Option<Vec<String>> =

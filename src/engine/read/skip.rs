@@ -1,6 +1,7 @@
 //! Why a line or a row is not counted.
 
-use std::fmt;
+use crate::say;
+use crate::words::Sentence;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Skip {
@@ -34,9 +35,9 @@ pub enum Skip {
     Unparsable(url::ParseError),
 }
 
-impl fmt::Display for Skip {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
+impl Skip {
+    pub fn explanation(self) -> Sentence {
+        Sentence::from(match self {
             Self::Prose => "prose",
             Self::ProseWithUrl => "prose; put its URL on a line of its own to count it",
             Self::Heading => "a heading",
@@ -45,8 +46,8 @@ impl fmt::Display for Skip {
             Self::StartsSignature => "starts the signature",
             Self::Signature => "part of the signature",
             Self::SecondDomainLine => "a second domain line",
-            Self::UnknownOption { nearest } => return write!(f, "not an option; the nearest is `{nearest}:`"),
-            Self::BadValue { name, takes } => return write!(f, "not an option as it stands; `{name}:` takes {takes}"),
+            Self::UnknownOption { nearest } => return say!("not an option; the nearest is `{}:`", nearest),
+            Self::BadValue { name, takes } => return say!("not an option as it stands; `{}:` takes {}", name, takes),
             Self::SecondDate => "a second date",
             Self::Command => "a command to the bot, which works only in a message with no links",
             Self::History => "quoted history",
@@ -64,7 +65,7 @@ impl fmt::Display for Skip {
             Self::EmptyEntry => "an entry with no link",
             Self::EmptyLocation => "an empty location",
             Self::NotDumpLine => "not a line of a lychee dump",
-            Self::Unparsable(error) => return write!(f, "no browser could parse it: {error}"),
+            Self::Unparsable(error) => return say!("no browser could parse it: {}", error),
         })
     }
 }

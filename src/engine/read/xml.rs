@@ -9,6 +9,7 @@ use super::refusal::Seems;
 use super::skip::Skip;
 use super::token_guard::TokenGuard;
 use crate::budget::Budget;
+use crate::say;
 use crate::scratch::Blob;
 use crate::words::{Outcome, Problem, Stop, quote};
 
@@ -188,6 +189,6 @@ pub fn refusal(error: quick_xml::Error, line: u64) -> Stop {
             Some(problem) => problem.clone().into(),
             None => io::Error::new(error.kind(), error).into(),
         },
-        error => Problem::corrupt(format!("line {line}: {}", quote(&error.to_string()))).into(),
+        error => Problem::corrupt(say!("line {}: {}", line, quote(&error.to_string()))).into(),
     }
 }

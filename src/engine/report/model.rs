@@ -9,8 +9,9 @@ use super::breakdown::Breakdown;
 use crate::audit::{Audit, Comparison, Progress};
 use crate::link::Counts;
 use crate::read::{Format, Observed, Origin};
+use crate::say;
 use crate::scratch::Scratch;
-use crate::words::{FrontEnd, Problem, quote};
+use crate::words::{FrontEnd, Problem, Sentence, quote};
 
 /// What named the site.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
@@ -84,10 +85,10 @@ impl From<Problem> for Failure {
 
 impl Failure {
     /// The problem and its remedy, after the name of its file.
-    pub fn line(&self, front_end: FrontEnd) -> String {
+    pub fn line(&self, front_end: FrontEnd) -> Sentence {
         let explanation = self.problem.explain(front_end);
         match self.origin.file_name() {
-            Some(name) => format!("{}: {explanation}", quote(name)),
+            Some(name) => say!("{}: {}", quote(name), explanation),
             None => explanation,
         }
     }

@@ -1,12 +1,11 @@
 //! The parts of a summary. They hold facts and lists, and each medium lays them out in its own way.
 //!
-//! In a sentence, a sender's text stands between backticks. In a ranking or a listing, all text is the sender's.
-
-use std::fmt;
+//! In a ranking or a listing, all text is the sender's.
 
 use crate::audit::Severity;
 use crate::link::{Counts, Ratio};
-use crate::words::printable;
+use crate::say;
+use crate::words::{Sentence, printable};
 
 #[derive(Debug, Clone)]
 pub struct Section {
@@ -21,8 +20,8 @@ pub struct Section {
 pub enum Body {
     Opening(Box<Opening>),
     Facts(Vec<Fact>),
-    Paragraphs(Vec<String>),
-    Bullets(Vec<String>),
+    Paragraphs(Vec<Sentence>),
+    Bullets(Vec<Sentence>),
     Issues(Vec<IssueEntry>),
     /// Each figure with its name.
     Ranking(Vec<(String, String)>),
@@ -55,16 +54,16 @@ pub struct Fact {
 pub enum Value {
     Count(u64),
     Ratio(Ratio),
-    Text(String),
+    Text(Sentence),
 }
 
 #[derive(Debug, Clone)]
 pub struct IssueEntry {
     pub severity: Severity,
     pub title: String,
-    /// Short, and the sender's text.
-    pub url: String,
-    pub detail: String,
+    /// What the entry is about: most often a URL, shortened.
+    pub subject: Sentence,
+    pub detail: Sentence,
 }
 
 impl Fact {
@@ -72,25 +71,23 @@ impl Fact {
         Self { label, value: Value::Count(count), was: None }
     }
 
-    pub fn text(label: &'static str, text: String) -> Self {
+    pub fn text(label: &'static str, text: Sentence) -> Self {
         Self { label, value: Value::Text(text), was: None }
     }
-}
 
-impl fmt::Display for Value {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Count(count) => count.fmt(f),
-            Self::Ratio(ratio) => ratio.fmt(f),
-            Self::Text(text) => text.fmt(f),
-        }
+    fn line(&self) -> Sentence {
+        let was = self.was.as_ref().map(|was| say!(" (was {})", was.in_words()));
+        say!("{}: {}{}", self.label, self.value.in_words(), was)
     }
 }
 
-impl fmt::Display for Fact {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}: {}", self.label, self.value)?;
-        self.was.as_ref().map_or(Ok(()), |was| write!(f, " (was {was})"))
+impl Value {
+    pub fn in_words(&self) -> Sentence {
+        match self {
+            Self::Count(count) => Sentence::plain(count),
+            Self::Ratio(ratio) => Sentence::plain(ratio),
+            Self::Text(text) => text.clone(),
+        }
     }
 }
 
@@ -111,11 +108,11 @@ impl Section {
         Self { title: title.into(), is_folded: false, body }
     }
 
-    pub fn paragraphs(title: impl Into<String>, paragraphs: impl IntoIterator<Item = String>) -> Self {
+    pub fn paragraphs(title: impl Into<String>, paragraphs: impl IntoIterator<Item = Sentence>) -> Self {
         Self::new(title, Body::Paragraphs(paragraphs.into_iter().collect()))
     }
 
-    pub fn bullets(title: impl Into<String>, bullets: impl IntoIterator<Item = String>) -> Self {
+    pub fn bullets(title: impl Into<String>, bullets: impl IntoIterator<Item = Sentence>) -> Self {
         Self::new(title, Body::Bullets(bullets.into_iter().collect()))
     }
 
@@ -132,25 +129,26 @@ impl Section {
         self.lines().is_empty()
     }
 
-    /// Whether its lines are a sender's text throughout, so that a backtick marks nothing.
+    /// Whether its lines are a sender's text throughout.
     pub fn is_verbatim(&self) -> bool {
         matches!(self.body, Body::Ranking(_) | Body::Listing(_))
     }
 
-    /// The body as plain text, one entry for each item.
-    pub fn lines(&self) -> Vec<String> {
+    /// The body with no layout, one entry for each item.
+    pub fn lines(&self) -> Vec<Sentence> {
         match &self.body {
-            Body::Opening(opening) => opening.facts().map(Fact::to_string).collect(),
-            Body::Facts(facts) => facts.iter().map(Fact::to_string).collect(),
-            Body::Paragraphs(lines) | Body::Listing(lines) => lines.clone(),
-            Body::Link { label, url } => vec![format!("{label}: {url}")],
-            Body::Bullets(bullets) => bullets.iter().map(|bullet| format!("• {bullet}")).collect(),
+            Body::Opening(opening) => opening.facts().map(Fact::line).collect(),
+            Body::Facts(facts) => facts.iter().map(Fact::line).collect(),
+            Body::Paragraphs(lines) => lines.clone(),
+            Body::Listing(lines) => lines.iter().map(Sentence::plain).collect(),
+            Body::Link { label, url } => vec![say!("{}: {}", label, url)],
+            Body::Bullets(bullets) => bullets.iter().map(|bullet| say!("• {}", bullet)).collect(),
             Body::Issues(issues) => {
-                issues.iter().map(|issue| format!("• {}: `{}`\n  {}", issue.title, issue.url, issue.detail)).collect()
+                issues.iter().map(|issue| say!("• {}: {}\n  {}", issue.title, issue.subject, issue.detail)).collect()
             }
             Body::Ranking(rows) => {
                 let width = rows.iter().map(|(figure, _)| figure.chars().count()).max().unwrap_or_default();
-                rows.iter().map(|(figure, name)| format!("{figure:>width$}  {name}")).collect()
+                rows.iter().map(|(figure, name)| Sentence::plain(format!("{figure:>width$}  {name}"))).collect()
             }
         }
     }

@@ -65,28 +65,33 @@ fn with_files<'a, I: Iterator<Item = io::Result<Row>> + 'a>(
 
 fn summary(answer: &Answer) -> io::Result<Sheet<'_>> {
     let mut rows: Vec<Row> = summary::of_answer(answer)?.iter().flatten().flat_map(summary_rows).collect();
-    rows.extend(answer.failures().map(|failure| row!["Not counted", failure.line(answer.front_end).replace('`', "")]));
+    rows.extend(answer.failures().map(|failure| row!["Not counted", failure.line(answer.front_end).unmarked()]));
     Ok(Sheet { name: "Summary", columns: &["item", "value", "detail"], rows: Box::new(rows.into_iter().map(Ok)) })
 }
 
 fn summary_rows(section: &Section) -> Vec<Row> {
     let title = section.title.as_str();
-    let plain = |sentence: &str| sentence.replace('`', "");
     let value = |value: &Value| match value {
         Value::Count(count) => Cell::from(*count),
         Value::Ratio(ratio) => f64::from(*ratio).into(),
-        Value::Text(text) => plain(text).into(),
+        Value::Text(text) => text.unmarked().into(),
     };
     let fact = |fact: &Fact| {
-        vec![fact.label.into(), value(&fact.value), fact.was.as_ref().map(|was| format!("was {was}")).into()]
+        vec![
+            fact.label.into(),
+            value(&fact.value),
+            fact.was.as_ref().map(|was| format!("was {}", was.in_words())).into(),
+        ]
     };
     match &section.body {
         Body::Opening(opening) => opening.facts().map(fact).collect(),
         Body::Facts(facts) => facts.iter().map(fact).collect(),
-        Body::Paragraphs(lines) | Body::Bullets(lines) => lines.iter().map(|line| row![title, plain(line)]).collect(),
+        Body::Paragraphs(lines) | Body::Bullets(lines) => {
+            lines.iter().map(|line| row![title, line.unmarked()]).collect()
+        }
         Body::Issues(issues) => issues
             .iter()
-            .map(|issue| row![title, format!("{}: {}", issue.title, issue.url), plain(&issue.detail)])
+            .map(|issue| row![title, format!("{}: {}", issue.title, issue.subject.unmarked()), issue.detail.unmarked()])
             .collect(),
         // The other sheets have these whole.
         Body::Ranking(_) | Body::Listing(_) | Body::Link { .. } => Vec::new(),
@@ -113,7 +118,13 @@ fn hosts(answer: &Answer) -> Sheet<'_> {
 fn findings(answer: &Answer) -> Sheet<'_> {
     let rows = with_files(answer, |report| {
         Ok(report.audit.findings.iter().map(|found| {
-            Ok(row![found.finding.code(), found.count, found.message.as_str(), found.example.as_str(), found.advice])
+            Ok(row![
+                found.finding.code(),
+                found.count,
+                found.message.to_string(),
+                found.example.to_string(),
+                found.advice
+            ])
         }))
     });
     Sheet { name: "Findings", columns: &["code", "count", "message", "example", "advice", "file"], rows }
@@ -205,7 +216,8 @@ pub fn error_fixes(answer: &Answer) -> Sheet<'_> {
 }
 
 pub fn skipped(answer: &Answer) -> Sheet<'_> {
-    let cells = |skipped: io::Result<Skipped>| skipped.map(|Skipped { line, text, why }| row![line, text, why]);
+    let cells =
+        |skipped: io::Result<Skipped>| skipped.map(|Skipped { line, text, why }| row![line, text, why.to_string()]);
     let rows = with_files(answer, move |report| Ok(report.audit.skipped()?.map(cells)));
     Sheet { name: "Skipped", columns: &["line", "text", "why", "file"], rows }
 }

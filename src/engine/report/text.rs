@@ -7,7 +7,7 @@ use super::model::{Answer, Compared, Report};
 use super::section::Section;
 use super::summary::{self, SHOWN, fix_line};
 use crate::audit::{ChangedLink, Skipped};
-use crate::words::{printable, spans};
+use crate::words::{Sentence, Span, printable};
 
 #[derive(Debug, Clone, Copy)]
 pub struct Style {
@@ -27,19 +27,18 @@ impl Style {
         self.paint(title, console::Style::new().bold().underlined())
     }
 
-    fn sentence(self, sentence: String) -> String {
-        let painted = |(is_quoted, span): (bool, &str)| {
-            if is_quoted { self.paint(span, console::Style::new().cyan()) } else { span.to_owned() }
+    fn sentence(self, sentence: &Sentence) -> String {
+        let painted = |Span { text, is_quoted }: &Span| {
+            if *is_quoted { self.paint(text, console::Style::new().cyan()) } else { text.clone() }
         };
-        if self.has_colour { spans(&sentence).map(painted).collect() } else { sentence }
+        if self.has_colour { sentence.spans().iter().map(painted).collect() } else { sentence.to_string() }
     }
 }
 
 pub fn sections(sections: &[Section], style: Style) -> String {
     let render = |section: &Section| {
         let title = (!section.title.is_empty()).then(|| style.title(&section.title));
-        let lines =
-            section.lines().into_iter().map(|line| if section.is_verbatim() { line } else { style.sentence(line) });
+        let lines = section.lines().into_iter().map(|line| style.sentence(&line));
         title.into_iter().chain(lines).map(|line: String| line + "\n").collect::<String>()
     };
     sections.iter().map(render).collect::<Vec<String>>().join("\n")

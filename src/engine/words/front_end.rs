@@ -1,5 +1,8 @@
 //! Where a request came from, which decides how advice is put: a chat has no flags, a terminal no captions.
 
+use super::sentence::Sentence;
+use crate::say;
+
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub enum FrontEnd {
     #[default]
@@ -26,20 +29,20 @@ pub enum Remedy {
 
 impl FrontEnd {
     /// The subject of a sentence such as "… counts them".
-    pub fn assets_option(self) -> &'static str {
-        match self {
+    pub fn assets_option(self) -> Sentence {
+        Sentence::from(match self {
             Self::CommandLine => "`--assets`",
             Self::Chat | Self::Mail => "The line `assets: yes`",
             Self::Page => "The option for images, scripts and styles",
             Self::Api => "The option `assets`",
-        }
+        })
     }
 
-    pub fn advise(self, remedy: Remedy) -> String {
+    pub fn advise(self, remedy: Remedy) -> Sentence {
         match remedy {
-            Remedy::NameSite => format!("Give its domain, such as `example.com`, {}.", self.place_of_site()),
-            Remedy::CountAssets => format!("{} counts them.", self.assets_option()),
-            Remedy::SendLinks => format!(
+            Remedy::NameSite => say!("Give its domain, such as `example.com`, {}.", self.place_of_site()),
+            Remedy::CountAssets => say!("{} counts them.", self.assets_option()),
+            Remedy::SendLinks => say!(
                 "linktally never opens a page. To get a page's links out of your browser:\n\
                  1. Open the page and save it with Ctrl+S (⌘S on a Mac).\n\
                  2. {}\n\
@@ -47,27 +50,27 @@ impl FrontEnd {
                  So does a crawler's export.",
                 self.how_to_hand_in()
             ),
-            Remedy::Say(words) => words.to_owned(),
+            Remedy::Say(words) => words.into(),
         }
     }
 
-    fn place_of_site(self) -> &'static str {
-        match self {
+    fn place_of_site(self) -> Sentence {
+        Sentence::from(match self {
             Self::CommandLine => "with `--domain`, or as the file's first line",
             Self::Chat => "as the first line or the caption",
             Self::Mail => "as the first line or the subject",
             Self::Page => "under Site, and count again",
             Self::Api => "as `domain`",
-        }
+        })
     }
 
-    fn how_to_hand_in(self) -> &'static str {
-        match self {
+    fn how_to_hand_in(self) -> Sentence {
+        Sentence::from(match self {
             Self::CommandLine => "Run `linktally count` on the saved HTML file.",
             Self::Chat => "Send the saved HTML file here.",
             Self::Mail => "Attach the saved HTML file to a mail.",
             Self::Page => "Drop the saved HTML file here. Or use the bookmarklet below.",
             Self::Api => "Send the saved HTML file as a `file` part.",
-        }
+        })
     }
 }

@@ -4,8 +4,10 @@ mod front_end;
 mod note;
 mod phrase;
 mod problem;
+mod sentence;
 
 pub use front_end::{BOOKMARKLET_ADVICE, FrontEnd, Remedy};
 pub use note::{Mentions, Note};
-pub use phrase::{clip, counted, grouped, is_printable, printable, quote, redacted, size, some_of, spans};
+pub use phrase::{clip, counted, grouped, is_printable, printable, quote, quote_up_to, redacted, size, some_of};
 pub use problem::{Outcome, Problem, ProblemKind, Stop};
+pub use sentence::{Sentence, Span, Words, blanks_in};

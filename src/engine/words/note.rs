@@ -3,27 +3,29 @@
 use serde::{Serialize, Serializer};
 
 use super::phrase::{clip, some_of};
+use super::sentence::Sentence;
+use crate::say;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Note {
-    pub text: String,
+    pub text: Sentence,
     /// The count may not be the one that the sender meant, so no reply folds this note away.
     pub is_doubt: bool,
 }
 
 impl Note {
-    pub fn routine(text: impl Into<String>) -> Self {
+    pub fn routine(text: impl Into<Sentence>) -> Self {
         Self { text: text.into(), is_doubt: false }
     }
 
-    pub fn doubt(text: impl Into<String>) -> Self {
+    pub fn doubt(text: impl Into<Sentence>) -> Self {
         Self { text: text.into(), is_doubt: true }
     }
 }
 
 impl Serialize for Note {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.serialize_str(&self.text)
+        self.text.serialize(serializer)
     }
 }
 
@@ -46,15 +48,15 @@ impl Mentions {
     }
 
     /// "`what`: `a`, `b`.", unless nothing was added.
-    pub fn sentence(&self, what: &str) -> Option<String> {
-        (self.count > 0).then(|| format!("{what}: {}.", some_of(&self.first, self.count)))
+    pub fn sentence(&self, what: impl Into<Sentence>) -> Option<Sentence> {
+        (self.count > 0).then(|| say!("{}: {}.", what.into(), some_of(&self.first, self.count)))
     }
 
-    pub fn routine(&self, what: &str) -> Option<Note> {
+    pub fn routine(&self, what: impl Into<Sentence>) -> Option<Note> {
         self.sentence(what).map(Note::routine)
     }
 
-    pub fn doubt(&self, what: &str) -> Option<Note> {
+    pub fn doubt(&self, what: impl Into<Sentence>) -> Option<Note> {
         self.sentence(what).map(Note::doubt)
     }
 }

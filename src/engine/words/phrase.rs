@@ -1,15 +1,19 @@
 //! Pieces of sentences.
-//!
-//! In every message, a sender's text stands between backticks, put there by [`quote`]. Each output
-//! turns those spans into whatever keeps text inert in its medium.
 
+use super::sentence::Sentence;
+use crate::say;
 use crate::scan::{ByteSet, CONTROLS};
 
 const QUOTE_CHARS: usize = 160;
 
 /// A sender's text, shortened to fit a sentence.
-pub fn quote(text: &str) -> String {
-    format!("`{}`", printable(&clip(text, QUOTE_CHARS)).replace('`', "%60"))
+pub fn quote(text: &str) -> Sentence {
+    quote_up_to(text, QUOTE_CHARS)
+}
+
+pub fn quote_up_to(text: &str, chars: usize) -> Sentence {
+    // In plain text, a backtick of its own would seem to end it.
+    Sentence::quoted(printable(&clip(text, chars)).replace('`', "%60"))
 }
 
 pub fn clip(text: &str, chars: usize) -> String {
@@ -45,12 +49,6 @@ pub fn printable(text: &str) -> String {
     text.chars().map(shown).collect()
 }
 
-/// A message's spans, each with whether it is a sender's text.
-pub fn spans(message: &str) -> impl Iterator<Item = (bool, &str)> {
-    let spans = message.split('`').enumerate();
-    spans.map(|(index, span)| (index % 2 == 1, span)).filter(|(_, span)| !span.is_empty())
-}
-
 /// "1 link", "2 links".
 pub fn counted(count: u64, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
@@ -63,11 +61,11 @@ pub fn grouped(count: u64) -> String {
 }
 
 /// The first few of `total` things, quoted: "`a`, `b` and 7 more".
-pub fn some_of<T: AsRef<str>>(shown: impl IntoIterator<Item = T>, total: u64) -> String {
-    let shown: Vec<String> = shown.into_iter().map(|item| quote(item.as_ref())).collect();
+pub fn some_of<T: AsRef<str>>(shown: impl IntoIterator<Item = T>, total: u64) -> Sentence {
+    let shown: Vec<Sentence> = shown.into_iter().map(|item| quote(item.as_ref())).collect();
     match total.saturating_sub(shown.len() as u64) {
-        0 => shown.join(", "),
-        more => format!("{} and {more} more", shown.join(", ")),
+        0 => Sentence::join(shown, ", "),
+        more => say!("{} and {} more", Sentence::join(shown, ", "), more),
     }
 }
 
@@ -83,13 +81,6 @@ pub fn size(bytes: u64) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn quoted_text_cannot_leave_its_span() {
-        let message = format!("see {} now", quote("a`b\u{1b}[31m\nc"));
-        let spans: Vec<_> = spans(&message).collect();
-        assert_eq!(spans, [(false, "see "), (true, "a%60b\u{fffd}[31m c"), (false, " now")]);
-    }
 
     #[test]
     fn no_control_character_is_printable() {

@@ -3,6 +3,8 @@
 use std::io;
 
 use super::front_end::{FrontEnd, Remedy};
+use super::sentence::{Sentence, Words};
+use crate::say;
 
 /// A fault in the input. Its message tells the sender what to change.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
@@ -11,7 +13,7 @@ pub struct Problem {
     #[doc(hidden)]
     pub kind: ProblemKind,
     #[doc(hidden)]
-    pub message: String,
+    pub message: Sentence,
     #[doc(hidden)]
     pub remedy: Option<Remedy>,
 }
@@ -35,34 +37,35 @@ impl Problem {
         }
     }
 
-    pub(crate) fn new(kind: ProblemKind, message: impl Into<String>) -> Self {
+    pub(crate) fn new(kind: ProblemKind, message: impl Into<Sentence>) -> Self {
         Self { kind, message: message.into(), remedy: None }
     }
 
     #[doc(hidden)]
-    pub fn invalid(message: impl Into<String>) -> Self {
+    pub fn invalid(message: impl Into<Sentence>) -> Self {
         Self::new(ProblemKind::Invalid, message)
     }
 
     #[doc(hidden)]
-    pub fn no_links(message: impl Into<String>) -> Self {
+    pub fn no_links(message: impl Into<Sentence>) -> Self {
         Self::new(ProblemKind::NoLinks, message)
     }
 
     #[doc(hidden)]
-    pub fn too_large(message: impl Into<String>) -> Self {
+    pub fn too_large(message: impl Into<Sentence>) -> Self {
         Self::new(ProblemKind::TooLarge, message)
     }
 
-    pub(crate) fn corrupt(cause: impl std::fmt::Display) -> Self {
-        Self::invalid(format!(
-            "The file is cut short or corrupt ({cause}), so any count would be wrong. \
-             Export it again and send the whole file."
+    pub(crate) fn corrupt(cause: impl Words) -> Self {
+        Self::invalid(say!(
+            "The file is cut short or corrupt ({}), so any count would be wrong. \
+             Export it again and send the whole file.",
+            cause
         ))
     }
 
-    pub(crate) fn no_site(cause: &str) -> Self {
-        Self::new(ProblemKind::NoSite, format!("Which site is this for? {cause}")).with(Remedy::NameSite)
+    pub(crate) fn no_site(cause: impl Words) -> Self {
+        Self::new(ProblemKind::NoSite, say!("Which site is this for? {}", cause)).with(Remedy::NameSite)
     }
 
     #[must_use]
@@ -72,9 +75,9 @@ impl Problem {
 
     /// The message, and what to do about it there.
     #[doc(hidden)]
-    pub fn explain(&self, front_end: FrontEnd) -> String {
+    pub fn explain(&self, front_end: FrontEnd) -> Sentence {
         match self.remedy {
-            Some(remedy) => format!("{} {}", self.message, front_end.advise(remedy)),
+            Some(remedy) => say!("{} {}", self.message, front_end.advise(remedy)),
             None => self.message.clone(),
         }
     }
@@ -112,5 +115,11 @@ impl From<Problem> for Stop {
 impl From<io::Error> for Stop {
     fn from(error: io::Error) -> Self {
         error.downcast::<Problem>().map_or_else(Self::Failed, Self::Refused)
+    }
+}
+
+impl Words for Problem {
+    fn add_to(&self, sentence: &mut Sentence, is_quoted: bool) {
+        self.message.add_to(sentence, is_quoted);
     }
 }

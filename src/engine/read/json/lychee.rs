@@ -6,6 +6,7 @@ use crate::link::Form;
 use crate::read::raw::{Facts, RawLink, Reading, Sink};
 use crate::read::skip::Skip;
 use crate::read::table;
+use crate::say;
 use crate::scratch::Blob;
 use crate::words::{Note, Outcome, Problem};
 
@@ -47,8 +48,10 @@ fn read_report(parser: &mut Parser<'_>, sink: &mut impl Sink) -> Outcome<Reading
     }
     let mut notes = vec![Note::routine("lychee lists a URL once for each page, images and scripts too.")];
     if checked > listed {
-        notes.push(Note::doubt(format!(
-            "lychee checked {checked} links, but its report lists only {listed}. Run it in verbose mode to list more."
+        notes.push(Note::doubt(say!(
+            "lychee checked {} links, but its report lists only {}. Run it in verbose mode to list more.",
+            checked,
+            listed
         )));
     }
     Ok(Reading { notes, ..Reading::of(listed) })

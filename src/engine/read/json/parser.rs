@@ -6,6 +6,7 @@ use struson::reader::{JsonReader, JsonStreamReader, ReaderError, ReaderSettings,
 
 use crate::budget::Budget;
 use crate::read::token_guard::TokenGuard;
+use crate::say;
 use crate::scratch::Blob;
 use crate::words::{Outcome, Problem, Stop};
 
@@ -105,9 +106,10 @@ impl From<ReaderError> for Stop {
             _ => return Problem::corrupt("its JSON is nested too deeply").into(),
         };
         let place = place.map(|at| format!(" at line {}, column {}", at.line + 1, at.column + 1)).unwrap_or_default();
-        Problem::invalid(format!(
-            "The JSON is cut short or malformed{place}, so any count would be wrong. \
-             Look there for a missing bracket, a spare comma or a curly quote."
+        Problem::invalid(say!(
+            "The JSON is cut short or malformed{}, so any count would be wrong. \
+             Look there for a missing bracket, a spare comma or a curly quote.",
+            place
         ))
         .into()
     }

@@ -8,6 +8,7 @@ use crate::budget::Budget;
 use crate::read::refusal::Seems;
 use crate::read::table::{self, SITEONE};
 use crate::read::typed::Head;
+use crate::say;
 use crate::scratch::Blob;
 use crate::words::{Note, Outcome, Problem, quote, some_of};
 
@@ -66,7 +67,7 @@ pub fn recognise(blob: &Blob, budget: &Budget) -> Outcome<Found> {
         }
         Make::SeveralArrays => {
             let names = some_of(outline.arrays.iter().take(NAMED_ARRAYS), outline.arrays.len() as u64);
-            return Err(Problem::invalid(format!("Which array holds the links: {names}? Send only that one.")).into());
+            return Err(Problem::invalid(say!("Which array holds the links: {}? Send only that one.", names)).into());
         }
         Make::Foreign(seems) => return Err((*seems).into()),
     };
@@ -79,7 +80,7 @@ pub fn recognise(blob: &Blob, budget: &Budget) -> Outcome<Found> {
     let mut found = found?;
     if !found.table.layout.profile.is_export() {
         if let Place::Under(name) = &place {
-            found.notes.push(Note::routine(format!("Only the array {} was read.", quote(name))));
+            found.notes.push(Note::routine(say!("Only the array {} was read.", quote(name))));
         }
         found.notes.extend(stored.nested.doubt("Objects inside a row were not read"));
     }

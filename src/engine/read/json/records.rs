@@ -6,6 +6,7 @@ use struson::reader::ValueType;
 use super::parser::{Parser, parse};
 use crate::budget::Budget;
 use crate::read::table::{ITEM_JOINER, RowWriter};
+use crate::say;
 use crate::scratch::Blob;
 use crate::words::{Mentions, Outcome, Problem};
 
@@ -42,7 +43,7 @@ pub fn store(place: &Place, blob: &Blob, budget: &Budget) -> Outcome<Stored> {
             let known = if cell.is_some() { &mut keys } else { &mut nested_keys };
             let column = known.get_index_of(key).unwrap_or_else(|| known.insert_full(key.to_owned()).0);
             if column >= MOST_KEYS {
-                let message = format!("The rows have more than the limit of {MOST_KEYS} different keys.");
+                let message = say!("The rows have more than the limit of {} different keys.", MOST_KEYS);
                 return Err(Problem::too_large(message).into());
             }
             cell.into_iter().for_each(|cell| put(&mut row, column, cell));

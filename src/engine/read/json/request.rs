@@ -7,6 +7,7 @@ use crate::budget::Budget;
 use crate::read::options::Options;
 use crate::read::raw::{RawLink, Reading, Sink};
 use crate::read::typed::{DomainLine, Head};
+use crate::say;
 use crate::scratch::Blob;
 use crate::words::{Mentions, Note, Outcome, Problem};
 
@@ -56,7 +57,7 @@ pub fn read(blob: &Blob, sink: &mut impl Sink, budget: &Budget) -> Outcome<Readi
         let (line, url) = (parser.line(), parser.scalar()?.unwrap_or_default());
         if !is_string || url.trim().is_empty() {
             let fault = if is_string { "is empty" } else { "is not a string" };
-            return Err(Problem::invalid(format!("Item {} of `urls` (`urls[{index}]`) {fault}.", index + 1)).into());
+            return Err(Problem::invalid(say!("Item {} of `urls` (`urls[{}]`) {}.", index + 1, index, fault)).into());
         }
         index += 1;
         sink.link(RawLink { line, url: &url, ..RawLink::default() })?;

@@ -4,6 +4,7 @@ use crate::link::host::starts_with_host;
 use crate::read::typed::is_autolink;
 use crate::read::typed::line::{self, Line};
 use crate::read::typed::words::is_path;
+use crate::say;
 use crate::words::{Note, counted};
 
 /// Clients that wrap without saying so keep lines within about this.
@@ -39,7 +40,7 @@ pub fn lines(text: &str, wrapping: Wrapping, notes: &mut Vec<Note>) -> Vec<Strin
         }
     }
     if joined > 0 {
-        notes.push(Note::routine(format!("Joined {} that the mail client had wrapped.", counted(joined, "line"))));
+        notes.push(Note::routine(say!("Joined {} that the mail client had wrapped.", counted(joined, "line"))));
     }
     lines
 }

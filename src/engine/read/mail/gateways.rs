@@ -9,7 +9,7 @@ use super::history::Reasons;
 use crate::link::has_web_scheme;
 use crate::link::host::starts_with_host;
 use crate::read::skip::Skip;
-use crate::words::{Note, counted};
+use crate::words::{Note, Sentence, counted};
 
 /// A mail that passed several gateways has a wrapper from each.
 const MOST_WRAPPERS: usize = 5;
@@ -47,7 +47,7 @@ pub fn unwrap_lines(lines: &mut [String], reasons: &mut Reasons) -> Vec<Note> {
     notes
         .iter()
         .filter(|(count, _)| *count > 0)
-        .map(|(count, note)| Note::routine(note.replace("{}", &counted(*count, "link"))))
+        .map(|(count, note)| Note::routine(Sentence::fill(note, &[&counted(*count, "link")])))
         .collect()
 }
 

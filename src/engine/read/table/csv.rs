@@ -12,6 +12,7 @@ use crate::budget::Budget;
 use crate::link::has_web_scheme;
 use crate::read::blob::decode;
 use crate::read::lines::Lines;
+use crate::say;
 use crate::scan::ByteSet;
 use crate::scratch::Blob;
 use crate::words::{Outcome, Problem};
@@ -90,12 +91,10 @@ impl<'a> CsvRows<'a> {
                 }
             }
             if !self.lines.advance()? {
-                return Err(Problem::corrupt(format!("a quote on line {first_line} is never closed")).into());
+                return Err(Problem::corrupt(say!("a quote on line {} is never closed", first_line)).into());
             }
             if first_shape.is_some() && self.shape_of_line() == first_shape {
-                return Err(
-                    Problem::corrupt(format!("a stray quote on line {first_line} swallows the next row")).into()
-                );
+                return Err(Problem::corrupt(say!("a stray quote on line {} swallows the next row", first_line)).into());
             }
         }
     }
@@ -110,7 +109,7 @@ impl<'a> CsvRows<'a> {
 
 fn check_cells(cells: usize, line: u64) -> Result<(), Problem> {
     if cells >= MOST_CELLS {
-        let message = format!("Line {line} has more than the limit of {MOST_CELLS} cells. Send one link a row.");
+        let message = say!("Line {} has more than the limit of {} cells. Send one link a row.", line, MOST_CELLS);
         return Err(Problem::too_large(message));
     }
     Ok(())

@@ -6,7 +6,8 @@ use super::names::{self, Header, Names};
 use super::profiles::Profile;
 use super::survey::{Survey, Types};
 use crate::read::shape::{Evidence, Kind, Shape};
-use crate::words::{Note, Problem, quote, some_of};
+use crate::say;
+use crate::words::{Note, Problem, Sentence, quote, some_of};
 
 const NAMED_COLUMNS: usize = 10;
 
@@ -56,7 +57,7 @@ impl Layout {
                 let notes = layout.notes(&ends, header, survey.types);
                 Ok((layout, notes))
             }
-            Decision::Ask(candidates) => Err(Problem::invalid(format!(
+            Decision::Ask(candidates) => Err(Problem::invalid(say!(
                 "Which column holds the links? It could be any of {}. Head that one `target`, and the one with \
                  the pages that hold them `source`. Remove the others, and send the file again.",
                 listed(header, &candidates)
@@ -113,23 +114,23 @@ impl Layout {
         let name = |column: usize| quote(&header.names[column]);
         let mut notes = Vec::from_iter(self.profile.note.map(Note::doubt));
         if let Some(destination) = ends.destination.filter(|_| !self.profile.is_export()) {
-            let mut note = format!("Links were read from the column {}", name(destination));
-            note.extend(ends.source.map(|source| format!(", and their pages from {}", name(source))));
+            let pages = ends.source.map(|source| say!(", and their pages from {}", name(source)));
+            let note = say!("Links were read from the column {}{}", name(destination), pages);
             notes.push(if ends.unread.is_empty() {
-                Note::routine(note + ".")
+                Note::routine(say!("{}.", note))
             } else {
-                Note::doubt(format!("{note}. Not counted: the URLs in {}.", listed(header, &ends.unread)))
+                Note::doubt(say!("{}. Not counted: the URLs in {}.", note, listed(header, &ends.unread)))
             });
         }
         let has_no_known_type = !types.has_crawlers_hyperlink && !types.has_hyperlink && !types.has_asset;
         if let Some(column) = header.find(names::TYPE).filter(|_| self.source.is_some() && has_no_known_type) {
-            let note = format!("The column {} names no known kind of link, so every row was counted.", name(column));
+            let note = say!("The column {} names no known kind of link, so every row was counted.", name(column));
             notes.push(Note::doubt(note));
         }
         notes
     }
 }
 
-fn listed(header: &Header, columns: &[usize]) -> String {
+fn listed(header: &Header, columns: &[usize]) -> Sentence {
     some_of(columns.iter().take(NAMED_COLUMNS).map(|column| &header.names[*column]), columns.len() as u64)
 }

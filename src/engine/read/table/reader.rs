@@ -6,6 +6,7 @@ use super::rows::Rows;
 use super::source::RowSource;
 use crate::budget::Budget;
 use crate::read::raw::{Reading, Sink};
+use crate::say;
 use crate::scratch::Blob;
 use crate::words::{Outcome, Problem};
 
@@ -46,13 +47,14 @@ impl Table {
         let line = record.line;
         let is_short = record.len() < self.width && record.len() != short_width;
         if record.is_unterminated && (is_short || record.lacks_last_quoted_field()) {
-            return Err(Problem::corrupt(format!("line {line} breaks off")));
+            return Err(Problem::corrupt(say!("line {} breaks off", line)));
         }
         // No URL holds a tab, so there a further cell is only a remark.
         if separator != b'\t' && (self.width..record.len()).any(|column| !record.get(column).trim().is_empty()) {
-            return Err(Problem::invalid(format!(
-                "Line {line} has {} cells, but the header has {}, so its link cannot be told. \
+            return Err(Problem::invalid(say!(
+                "Line {} has {} cells, but the header has {}, so its link cannot be told. \
                  Put quotes around cells that hold `{}`, or export the file again.",
+                line,
                 record.len(),
                 self.width,
                 char::from(separator)

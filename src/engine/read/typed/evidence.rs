@@ -7,6 +7,7 @@ use super::words::{is_page_name, starts_as_link};
 use crate::link::{host, scheme_of};
 use crate::read::refusal::Seems;
 use crate::read::skip::Skip;
+use crate::say;
 use crate::scan::ByteSet;
 use crate::words::Note;
 
@@ -140,8 +141,9 @@ impl LineCounts {
     /// For a list that could also be a table without a header.
     pub fn notes(&self) -> Vec<Note> {
         let note = |mark: char| {
-            Note::doubt(format!(
-                "Each `{mark}` was read as part of its URL. If this is a table, add a header row that names the column `url`."
+            Note::doubt(say!(
+                "Each `{}` was read as part of its URL. If this is a table, add a header row that names the column `url`.",
+                mark
             ))
         };
         self.separator().map(note).into_iter().collect()

@@ -5,6 +5,7 @@ use super::grammar::{Grammar, Role};
 use super::line;
 use super::memory_line::{Command, MemoryLine};
 use crate::read::options::Options;
+use crate::say;
 use crate::words::{Problem, quote};
 
 #[derive(Debug, Clone, Default)]
@@ -74,7 +75,7 @@ impl Head {
             Some(earlier) if earlier.naming == Naming::Url => self.has_links = true,
             Some(earlier) if earlier.site.host() == site.site.host() => return Ok(()),
             Some(earlier) if earlier.naming == Naming::Labelled || !earlier.is_below_prose => {
-                return Err(Problem::invalid(format!(
+                return Err(Problem::invalid(say!(
                     "Two sites are named, {} on line {} and {} on line {}. Send one site a request.",
                     quote(&earlier.text),
                     earlier.line,

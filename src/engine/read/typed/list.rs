@@ -11,6 +11,7 @@ use crate::link::host::is_file_name;
 use crate::read::lines::Lines;
 use crate::read::raw::{Reading, Sink};
 use crate::read::skip::Skip;
+use crate::say;
 use crate::scratch::Blob;
 use crate::words::{Mentions, Note, Outcome};
 
@@ -82,7 +83,7 @@ impl List {
         }
         counter.paragraphs.end_paragraph()?;
         let padding = self.padding.map(|padding| {
-            Note::routine(format!("Empty spreadsheet cells (`{padding}`) at the end of each line were ignored."))
+            Note::routine(say!("Empty spreadsheet cells (`{}`) at the end of each line were ignored.", padding))
         });
         let notes = [
             counter.paragraphs.bare_words.doubt("Bare words counted as relative links"),

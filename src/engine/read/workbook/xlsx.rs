@@ -9,6 +9,7 @@ use super::sheet::{Cell, Cells, Sheet, SheetWriter};
 use crate::budget::Budget;
 use crate::read::archive::Zip;
 use crate::read::blob::damaged;
+use crate::say;
 use crate::scratch::{Blob, ReadSeek};
 use crate::words::{Outcome, Problem, Stop, size};
 
@@ -58,7 +59,7 @@ fn inspect(zip: &mut Zip, budget: &Budget) -> Outcome<bool> {
             has_hyperlinks |= token.starts_with(b"hyperlink ");
             if total - part_start > SHARED_STRINGS_BYTES && !name.starts_with(b"xl/worksheets/") {
                 let limit = size(SHARED_STRINGS_BYTES);
-                let message = format!("The workbook holds more text than the limit of {limit}. Send it as CSV.");
+                let message = say!("The workbook holds more text than the limit of {}. Send it as CSV.", limit);
                 return Err(Problem::too_large(message).into());
             }
         }

@@ -17,7 +17,7 @@ use crate::report::listing::MOST_LISTED;
 use crate::report::model::{Answer, Compared, Report};
 use crate::report::section::{Body, Opening, Section, Value};
 use crate::report::summary::{changes, issues as summary_issues, notes, opening, rankings};
-use crate::words::grouped;
+use crate::words::{Sentence, grouped};
 
 /// The page shares it, so that both look alike.
 pub const STYLE_SHEET: &str = include_str!("report.css");
@@ -47,7 +47,7 @@ pub fn content_security_policy() -> &'static str {
 struct Top<'a> {
     /// The site and the file of each article.
     contents: Vec<(&'a str, &'a str)>,
-    failures: Vec<String>,
+    failures: Vec<Sentence>,
     bar: Option<&'a Bar>,
 }
 
@@ -174,10 +174,10 @@ impl<'a> Article<'a> {
     }
 }
 
-fn shown(value: &Value) -> String {
+fn shown(value: &Value) -> Sentence {
     match value {
-        Value::Count(count) => grouped(*count),
-        other => other.to_string(),
+        Value::Count(count) => Sentence::plain(grouped(*count)),
+        other => other.in_words(),
     }
 }
 

@@ -6,6 +6,8 @@ use super::table::{Column, Kind, Table, column};
 use super::tables::address;
 use crate::audit::{Audit, Finding, Issue, Severity, Subject};
 use crate::report::sheets::{Row, row};
+use crate::say;
+use crate::words::Sentence;
 
 const PRINTED_ISSUES: usize = 50;
 /// The workbook's fix list has the others.
@@ -23,7 +25,7 @@ const COLUMNS: &[Column] = &[
 
 pub struct IssueGroup<'a> {
     pub severity: Severity,
-    pub message: String,
+    pub message: Sentence,
     pub table: Table<'a>,
 }
 
@@ -32,7 +34,7 @@ pub fn groups(audit: &Audit) -> io::Result<Vec<IssueGroup<'_>>> {
     let group = |(finding, issues): (Finding, u64)| {
         let rows = audit.issues_with(finding)?.map(|issue| issue.map(|issue| cells(&issue, audit)));
         let table = Table::new(finding.code(), finding.definition().title, COLUMNS);
-        let message = audit.finding(finding).map(|found| format!("{} {}", found.message, found.advice));
+        let message = audit.finding(finding).map(|found| say!("{} {}", found.message, found.advice));
         Ok(IssueGroup {
             severity: finding.severity(),
             message: message.unwrap_or_default(),

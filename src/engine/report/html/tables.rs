@@ -122,7 +122,7 @@ pub fn links<'a>(audit: &'a Audit, listing: &'a Records) -> io::Result<Table<'a>
 
 pub fn skipped(audit: &Audit) -> io::Result<Table<'_>> {
     const COLUMNS: &[Column] = &[column("Text", Address), column("Why", Text), column("Line", Number)];
-    let cells = |skipped: Skipped| row![text(&skipped.text), skipped.why.replace('`', ""), skipped.line];
+    let cells = |skipped: Skipped| row![text(&skipped.text), skipped.why.unmarked(), skipped.line];
     let rows = audit.skipped()?.map(move |skipped| skipped.map(cells));
     Table::new("skipped", "Skipped lines", COLUMNS).with_rows(rows, audit.skipped_count() as usize, PRINTED_ROWS)
 }

@@ -9,7 +9,8 @@ use super::words::{SHOWN, ranking, short_url, titled};
 use crate::audit::{Audit, Change, ChangedLink, ChangedLinks, Comparison, IssueProgress, Progress, Severity, Steps};
 use crate::report::model::{Answer, Report, Since};
 use crate::report::section::{Body, IssueEntry, Section};
-use crate::words::{counted, quote};
+use crate::say;
+use crate::words::{Sentence, counted, quote};
 
 /// "60 fixed, 30 still open, 20 new".
 pub fn in_words(steps: Steps) -> String {
@@ -29,9 +30,12 @@ pub fn since(report: &Report, answer: &Answer) -> Vec<Section> {
     if let Some(Body::Bullets(lines)) =
         sections.first_mut().map(|section| &mut section.body).filter(|_| before != after)
     {
-        lines.push(format!(
+        lines.push(say!(
             "Links: {} → {} internal, {} → {} external",
-            before.internal, after.internal, before.external, after.external
+            before.internal,
+            after.internal,
+            before.external,
+            after.external
         ));
     }
     sections
@@ -41,32 +45,36 @@ pub fn since(report: &Report, answer: &Answer) -> Vec<Section> {
 pub fn progress(heading: &str, progress: &Progress, later: &Audit) -> Vec<Section> {
     let of_severity = |wanted: fn(Severity) -> bool| {
         let findings = progress.by_finding.iter().filter(move |(finding, _)| wanted(finding.severity()));
-        findings.map(|(finding, steps)| format!("{}: {}", finding.definition().title, in_words(*steps)))
+        findings.map(|(finding, steps)| say!("{}: {}", finding.definition().title, in_words(*steps)))
     };
     let pages = later.pages.counted().len();
     let spreading = progress.spreading_hosts.iter().take(SHOWN).map(|host| {
         let (name, linking) = (quote(&host.host), host.pages);
-        format!("{name} is new, and now linked from {linking} of {pages} pages. If nobody added it to a template, it was injected.")
+        say!(
+            "{} is new, and now linked from {} of {} pages. If nobody added it to a template, it was injected.",
+            name,
+            linking,
+            pages
+        )
     });
-    let mut lines: Vec<String> = of_severity(|severity| severity != Severity::Notice).chain(spreading).collect();
+    let mut lines: Vec<Sentence> = of_severity(|severity| severity != Severity::Notice).chain(spreading).collect();
     if !progress.has_changes() {
-        lines.push("No issue was fixed, and none is new.".to_owned());
+        lines.push(say!("No issue was fixed, and none is new."));
     }
     if progress.total(Severity::Warning).unchecked > 0 {
-        lines.push(
-            "Unchecked ones are gone, but this file lacks their page or status, so they may not be fixed.".to_owned(),
-        );
+        lines
+            .push(say!("Unchecked ones are gone, but this file lacks their page or status, so they may not be fixed."));
     }
     let new = || progress.issues.iter().filter(|issue| issue.steps.new > 0);
     let entry = |issue: &IssueProgress| IssueEntry {
         severity: issue.finding.severity(),
         title: title(issue.finding, issue.status),
-        url: short_url(issue.url.as_deref().unwrap_or_default(), &later.site),
+        subject: short_url(issue.url.as_deref().unwrap_or_default(), &later.site),
         detail: match issue.steps {
             Steps { new, open: 0, fixed: 0, unchecked: 0 } => {
-                format!("{}.", counted(new, &format!("new {}", issue.finding.definition().subject.noun())))
+                say!("{}.", counted(new, &format!("new {}", issue.finding.definition().subject.noun())))
             }
-            steps => format!("{}.", in_words(steps)),
+            steps => say!("{}.", in_words(steps)),
         },
     };
     vec![

@@ -5,7 +5,8 @@ use std::io;
 use super::words::{SHOWN, short_url};
 use crate::audit::{Audit, Finding, Fix, Issue, Severity, Subject};
 use crate::report::section::{Body, IssueEntry, Section};
-use crate::words::{counted, quote};
+use crate::say;
+use crate::words::{Sentence, counted, quote};
 
 const POSITIONS: [&str; 6] = ["head", "header", "navigation", "content", "aside", "footer"];
 
@@ -16,15 +17,15 @@ pub fn fix_first(audit: &Audit) -> io::Result<Vec<Section>> {
     let by_severity = Severity::ALL.map(|severity| (severity, audit.issues_of(severity)));
     let present = by_severity.iter().filter(|(_, issues)| *issues > 0);
     let by_severity: Vec<String> = present.map(|(severity, issues)| counted(*issues, severity.as_str())).collect();
-    let mut rest = format!("{total} issues in all: {}.", by_severity.join(", "));
+    let mut rest = say!("{} issues in all: {}.", total, Sentence::join(by_severity, ", "));
     // Many issues of one kind must not hide an error of another.
     let shown: Vec<Finding> = audit.issue_findings().take(SHOWN).collect();
     let kinds = audit.issues_by_finding(SHOWN).into_iter();
     let unseen = kinds.filter(|(finding, _)| finding.severity() == Severity::Error && !shown.contains(finding));
-    let unseen: Vec<String> =
-        unseen.map(|(finding, issues)| format!("{} ({issues})", finding.definition().title)).collect();
+    let unseen: Vec<Sentence> =
+        unseen.map(|(finding, issues)| say!("{} ({})", finding.definition().title, issues)).collect();
     if !unseen.is_empty() {
-        rest += &format!(" Further errors: {}.", unseen.join(", "));
+        rest += &say!(" Further errors: {}.", Sentence::join(unseen, ", "));
     }
     Ok(vec![first, Section::paragraphs("", (total > SHOWN).then_some(rest))])
 }
@@ -44,48 +45,48 @@ pub fn title(finding: Finding, status: Option<u16>) -> String {
 fn entry(issue: &Issue, audit: &Audit) -> IssueEntry {
     let definition = issue.finding.definition();
     let detail = match (definition.subject, audit.finding(issue.finding)) {
-        (Subject::Site, Some(finding)) => format!("{} {}", finding.message, definition.advice),
-        (Subject::Pages, _) => format!("A page {}.", definition.what),
-        _ => format!("{}.{}", place(issue, audit), remedy(issue, audit)),
+        (Subject::Site, Some(finding)) => say!("{} {}", finding.message, definition.advice),
+        (Subject::Pages, _) => say!("A page {}.", definition.what),
+        _ => say!("{}.{}", place(issue, audit), remedy(issue, audit)),
     };
     IssueEntry {
         severity: definition.severity,
         title: title(issue.finding, issue.status),
-        url: short_url(&issue.url, &audit.site),
+        subject: short_url(&issue.url, &audit.site),
         detail,
     }
 }
 
-fn place(issue: &Issue, audit: &Audit) -> String {
+fn place(issue: &Issue, audit: &Audit) -> Sentence {
     let references = counted(issue.references, issue.finding.definition().subject.noun());
     let position = match issue.position.as_deref() {
-        Some(known) if POSITIONS.contains(&known) => format!(", in the {known}"),
-        Some(own_word) => format!(", in {}", quote(own_word)),
-        None => String::new(),
+        Some(known) if POSITIONS.contains(&known) => say!(", in the {}", known),
+        Some(own_word) => say!(", in {}", quote(own_word)),
+        None => Sentence::default(),
     };
     match (&issue.first_page, issue.first_line) {
         _ if issue.sitewide => {
-            format!("{references} on {} pages{position}: sitewide, so one edit to a template", issue.pages)
+            say!("{} on {} pages{}: sitewide, so one edit to a template", references, issue.pages, position)
         }
         (Some(page), _) if issue.pages > 1 => {
             let others = counted(issue.pages - 1, "other page");
-            format!("{references} on `{}` and {others}{position}", short_url(page, &audit.site))
+            say!("{} on {} and {}{}", references, short_url(page, &audit.site), others, position)
         }
-        (Some(page), _) => format!("{references} on `{}`{position}", short_url(page, &audit.site)),
-        (None, Some(line)) if issue.references > 1 => format!("{references}, first on line {line}{position}"),
-        (None, line) => format!("{references} on line {}{position}", line.unwrap_or_default()),
+        (Some(page), _) => say!("{} on {}{}", references, short_url(page, &audit.site), position),
+        (None, Some(line)) if issue.references > 1 => say!("{}, first on line {}{}", references, line, position),
+        (None, line) => say!("{} on line {}{}", references, line.unwrap_or_default(), position),
     }
 }
 
-fn remedy(issue: &Issue, audit: &Audit) -> String {
+fn remedy(issue: &Issue, audit: &Audit) -> Sentence {
     let Some(url) = &issue.suggested else {
-        return if issue.is_loop { " Its redirects lead in a loop.".to_owned() } else { String::new() };
+        return if issue.is_loop { say!(" Its redirects lead in a loop.") } else { Sentence::default() };
     };
     let url = short_url(url, &audit.site);
     match issue.suggested_seen {
-        true => format!(" Use `{url}`."),
-        false if audit.totals.names_pages => format!(" Perhaps `{url}`, which this file does not confirm."),
-        false => format!(" Probably `{url}`."),
+        true => say!(" Use {}.", url),
+        false if audit.totals.names_pages => say!(" Perhaps {}, which this file does not confirm.", url),
+        false => say!(" Probably {}.", url),
     }
 }
 
@@ -93,7 +94,7 @@ fn remedy(issue: &Issue, audit: &Audit) -> String {
 pub fn findings(audit: &Audit) -> Section {
     let with_issues = audit.issues_by_finding(0).into_iter().filter_map(|(finding, _)| audit.finding(finding));
     let others = with_issues.filter(|count| count.finding != Finding::WrongHost);
-    Section::bullets("Findings", others.map(|count| format!("{} {}", count.message, count.advice))).folded()
+    Section::bullets("Findings", others.map(|count| say!("{} {}", count.message, count.advice))).folded()
 }
 
 pub fn fix_line(fix: &Fix<'_>) -> String {

@@ -6,7 +6,8 @@ use super::words::{SHOWN, titled};
 use crate::audit::{Audit, Finding, Skipped};
 use crate::report::model::{Answer, Compared, Failure, Report, SiteFrom};
 use crate::report::section::Section;
-use crate::words::{counted, quote, some_of};
+use crate::say;
+use crate::words::{Sentence, counted, quote, some_of};
 
 const NAMED_FILES: usize = 20;
 
@@ -16,8 +17,8 @@ pub fn doubts(report: &Report, answer: &Answer) -> Section {
     Section::bullets("Keep in mind", notes)
 }
 
-fn doubts_about(audit: &Audit) -> Vec<String> {
-    let mut notes: Vec<String> =
+fn doubts_about(audit: &Audit) -> Vec<Sentence> {
+    let mut notes: Vec<Sentence> =
         audit.notes.iter().filter(|note| note.is_doubt).map(|note| note.text.clone()).collect();
     let causes = [
         (audit.totals.without_status().unwrap_or_default(), "no status"),
@@ -27,10 +28,10 @@ fn doubts_about(audit: &Audit) -> Vec<String> {
     let unchecked = counted(causes.iter().map(|(links, _)| links).sum(), "link");
     match causes.as_slice() {
         [] => {}
-        [(_, cause)] => notes.push(format!("The crawler never checked {unchecked} ({cause}).")),
+        [(_, cause)] => notes.push(say!("The crawler never checked {} ({}).", unchecked, cause)),
         both => {
-            let both: Vec<String> = both.iter().map(|(links, cause)| format!("{links} {cause}")).collect();
-            notes.push(format!("The crawler never checked {unchecked} ({}).", both.join(", ")));
+            let both: Vec<Sentence> = both.iter().map(|(links, cause)| say!("{} {}", links, cause)).collect();
+            notes.push(say!("The crawler never checked {} ({}).", unchecked, Sentence::join(both, ", ")));
         }
     }
     notes
@@ -38,17 +39,19 @@ fn doubts_about(audit: &Audit) -> Vec<String> {
 
 pub fn routine(report: &Report, answer: &Answer) -> Section {
     let audit = &report.audit;
-    let own_line = (report.site_from == SiteFrom::File).then(|| "The site is the file's own domain line.".to_owned());
+    let own_line = (report.site_from == SiteFrom::File).then(|| say!("The site is the file's own domain line."));
     let routine = audit.notes.iter().filter(|note| !note.is_doubt).map(|note| note.text.clone());
-    let mut notes: Vec<String> = own_line.into_iter().chain(routine).collect();
+    let mut notes: Vec<Sentence> = own_line.into_iter().chain(routine).collect();
     let left_out = &audit.totals.left_out;
     if !left_out.is_empty() {
-        let types: Vec<String> =
-            left_out.iter().map(|(row_type, count)| format!("{count} {}", quote(row_type))).collect();
+        let types: Vec<Sentence> =
+            left_out.iter().map(|(row_type, count)| say!("{} {}", count, quote(row_type))).collect();
         let (rows, option) = (counted(left_out.values().sum(), "row"), answer.front_end.assets_option());
-        notes.push(format!(
-            "Only hyperlinks count, so this leaves out {rows}: {}. {option} counts them.",
-            types.join(", ")
+        notes.push(say!(
+            "Only hyperlinks count, so this leaves out {}: {}. {} counts them.",
+            rows,
+            Sentence::join(types, ", "),
+            option
         ));
     }
     Section::bullets("Notes", notes).folded()
@@ -61,7 +64,7 @@ pub fn of_comparison(compared: &Compared, answer: &Answer) -> Vec<Section> {
         let wrong_host = audit.finding(Finding::WrongHost).map(|finding| finding.message.clone());
         let skipped = Some(audit.skipped_count()).filter(|lines| *lines > 0);
         let skipped =
-            skipped.map(|lines| format!("Skipped {}; count this file alone to see which.", counted(lines, "line")));
+            skipped.map(|lines| say!("Skipped {}; count this file alone to see which.", counted(lines, "line")));
         let doubts = wrong_host.into_iter().chain(doubts_about(audit)).chain(skipped);
         sections.push(Section::bullets(format!("Keep in mind, in the {which} file"), doubts));
         sections.push(Section { title: format!("Notes on the {which} file"), ..routine(report, answer) });
@@ -71,19 +74,19 @@ pub fn of_comparison(compared: &Compared, answer: &Answer) -> Vec<Section> {
 }
 
 /// Beside a report, the advice on what to send instead would be noise.
-fn passed_over(files: &[Failure]) -> Vec<String> {
-    let line = |file: &Failure| format!("Passed over {}. {}", quote(file.origin.name()), file.problem.message);
-    let mut lines: Vec<String> = files.iter().take(SHOWN).map(line).collect();
+fn passed_over(files: &[Failure]) -> Vec<Sentence> {
+    let line = |file: &Failure| say!("Passed over {}. {}", quote(file.origin.name()), file.problem.message);
+    let mut lines: Vec<Sentence> = files.iter().take(SHOWN).map(line).collect();
     let more = files.get(SHOWN..).unwrap_or_default();
     if !more.is_empty() {
         let names = more.iter().take(NAMED_FILES).map(|file| file.origin.name());
-        lines.push(format!("Passed over too: {}.", some_of(names, more.len() as u64)));
+        lines.push(say!("Passed over too: {}.", some_of(names, more.len() as u64)));
     }
     lines
 }
 
 pub fn skipped(audit: &Audit) -> io::Result<Section> {
-    let line = |Skipped { line, text, why }: Skipped| format!("Line {line}, {}: {why}", quote(&text));
-    let lines: io::Result<Vec<String>> = audit.skipped()?.take(SHOWN).map(|skipped| skipped.map(line)).collect();
+    let line = |Skipped { line, text, why }: Skipped| say!("Line {}, {}: {}", line, quote(&text), why);
+    let lines: io::Result<Vec<Sentence>> = audit.skipped()?.take(SHOWN).map(|skipped| skipped.map(line)).collect();
     Ok(Section::bullets(titled("Skipped lines", audit.skipped_count() as usize), lines?))
 }

@@ -4,14 +4,15 @@ use crate::audit::Audit;
 use crate::link::{Counts, Direction, Form, Scope, Site, host};
 use crate::report::model::{Compared, Report};
 use crate::report::section::{Fact, Opening, Value};
-use crate::words::{counted, quote};
+use crate::say;
+use crate::words::{Sentence, counted, quote};
 
 pub fn of_report(report: &Report) -> Opening {
     let audit = &report.audit;
     let mut opening = of_counts(&audit.site, audit.totals.counts);
     opening.details.extend(directions(audit));
     opening.details.extend(forms(audit));
-    let file = |name: &str| format!("{} ({})", quote(name), audit.shape.format.replace('_', " "));
+    let file = |name: &str| say!("{} ({})", quote(name), audit.shape.format.replace('_', " "));
     opening.details.extend(report.origin.file_name().map(|name| Fact::text("File", file(name))));
     opening
 }
@@ -26,7 +27,7 @@ pub fn of_comparison(compared: &Compared) -> Opening {
     after.details.extend([
         Fact::count("Links added", compared.changes.added.total),
         Fact::count("Links removed", compared.changes.removed.total),
-        Fact::text("Earlier file", format!("{}, which came first", quote(compared.before.origin.name()))),
+        Fact::text("Earlier file", say!("{}, which came first", quote(compared.before.origin.name()))),
         Fact::text("Later file", quote(compared.after.origin.name())),
     ]);
     after
@@ -36,7 +37,7 @@ fn of_counts(site: &Site, counts: Counts) -> Opening {
     let (internal, external) = counts.ratios();
     Opening {
         counts,
-        site: Fact::text("Domain name", site.host().replace('`', "%60")),
+        site: Fact::text("Domain name", Sentence::plain(site.host().replace('`', "%60"))),
         totals: [
             Fact::count("Total links", counts.total()),
             Fact::count("Internal links", counts.internal),
@@ -50,11 +51,11 @@ fn of_counts(site: &Site, counts: Counts) -> Opening {
     }
 }
 
-fn scope(site: &Site) -> String {
+fn scope(site: &Site) -> Sentence {
     match (site.scope(), host::registrable_domain(site.host())) {
-        (Scope::Domain, Some(domain)) => format!("domain (every host of {})", quote(domain)),
-        (Scope::Www, _) => "www (this host and its www twin)".to_owned(),
-        (scope, _) => format!("{} (only this exact host)", scope.as_str()),
+        (Scope::Domain, Some(domain)) => say!("domain (every host of {})", quote(domain)),
+        (Scope::Www, _) => say!("www (this host and its www twin)"),
+        (scope, _) => say!("{} (only this exact host)", scope.as_str()),
     }
 }
 
@@ -64,13 +65,13 @@ fn directions(audit: &Audit) -> Vec<Fact> {
     if incoming > 0 {
         facts.push(Fact::text(
             "Incoming links",
-            format!("{incoming}, from {}", counted(audit.referring_hosts, "referring host")),
+            say!("{}, from {}", incoming, counted(audit.referring_hosts, "referring host")),
         ));
     }
     if incoming + unrelated > 0 {
         facts.push(Fact::text(
             "External by direction",
-            format!("{outbound} outbound, {incoming} incoming, {unrelated} unrelated"),
+            say!("{} outbound, {} incoming, {} unrelated", outbound, incoming, unrelated),
         ));
     }
     facts
@@ -79,7 +80,7 @@ fn directions(audit: &Audit) -> Vec<Fact> {
 fn forms(audit: &Audit) -> Option<Fact> {
     let internal = Form::ALL.map(|form| (form, audit.totals.form(form).internal));
     let known = internal.iter().filter(|(form, links)| *form != Form::Unknown && *links > 0);
-    let forms: Vec<String> =
-        known.map(|(form, links)| format!("{links} {}", form.as_str().replace('_', "-"))).collect();
-    (!forms.is_empty()).then(|| Fact::text("Internal links are written", forms.join(", ")))
+    let forms: Vec<Sentence> =
+        known.map(|(form, links)| say!("{} {}", links, form.as_str().replace('_', "-"))).collect();
+    (!forms.is_empty()).then(|| Fact::text("Internal links are written", Sentence::join(forms, ", ")))
 }

@@ -6,6 +6,8 @@ use super::words::{path_of, ranking, titled};
 use crate::audit::{Audit, PagePlace, Ranked};
 use crate::link::Counts;
 use crate::report::section::{Body, Fact, Section};
+use crate::say;
+use crate::words::Sentence;
 
 pub fn hosts(audit: &Audit) -> Section {
     // In a backlink export, these would mix the referring hosts with where unrelated rows go.
@@ -30,7 +32,7 @@ pub fn structure(audit: &Audit) -> Vec<Section> {
     let facts = vec![
         Fact::count("Crawled pages", structure.crawled_pages as u64),
         Fact::count("Linked URLs", structure.linked_urls as u64),
-        Fact::text("Pages by depth", depths.join(", ")),
+        Fact::text("Pages by depth", Sentence::join(depths, ", ")),
     ];
     let mut pages: Vec<&PagePlace> = structure.pages.iter().collect();
     pages.sort_by(|a, b| b.score.total_cmp(&a.score));
@@ -47,8 +49,8 @@ pub fn backlinks(audit: &Audit) -> Vec<Section> {
     let percent = (100 * followed + backlinks.links / 2) / backlinks.links;
     let facts = vec![
         Fact::count("Referring hosts", backlinks.hosts.len() as u64),
-        Fact::text("Followed", format!("{followed} of {} ({percent}%)", backlinks.links)),
-        Fact::text("Lost", format!("{} of {}", backlinks.lost, backlinks.links)),
+        Fact::text("Followed", say!("{} of {} ({}%)", followed, backlinks.links, percent)),
+        Fact::text("Lost", say!("{} of {}", backlinks.lost, backlinks.links)),
     ];
     let is_rated = backlinks.hosts.iter().any(|host| host.rating.is_some());
     let host = |host: &Ranked| match host.rating {

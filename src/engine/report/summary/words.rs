@@ -2,7 +2,7 @@
 
 use crate::link::Site;
 use crate::report::section::{Body, Section};
-use crate::words::{clip, printable};
+use crate::words::{Sentence, clip, printable, quote_up_to};
 
 /// How many of a longer list a summary shows.
 pub const SHOWN: usize = 5;
@@ -26,7 +26,7 @@ pub fn path_of<'a>(url: &'a str, site: &Site) -> &'a str {
         .unwrap_or(url)
 }
 
-/// Fit to stand between backticks on a phone.
-pub fn short_url(url: &str, site: &Site) -> String {
-    printable(&clip(path_of(url, site), URL_CHARS)).replace('`', "%60")
+/// Quoted, and short enough for a phone.
+pub fn short_url(url: &str, site: &Site) -> Sentence {
+    quote_up_to(path_of(url, site), URL_CHARS)
 }
