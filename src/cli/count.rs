@@ -9,12 +9,13 @@ use anyhow::Context;
 use clap::Args;
 use linktally_engine::answer::{self, Content, Request, Source};
 use linktally_engine::budget::{Budget, Limits};
-use linktally_engine::read::{Format, Input, Observed, Options, parse_old_hosts};
+use linktally_engine::read::{Format, Input, Options};
 use linktally_engine::report::Answer;
 use linktally_engine::scratch::Blob;
-use linktally_engine::words::{FrontEnd, Outcome, Problem, Stop, counted};
+use linktally_engine::words::{FrontEnd, Outcome, Stop, counted};
 
 use super::fail_on::{FailOn, matching_issues};
+use super::option_flags::OptionFlags;
 use super::publish::{check_is_no_input, format_by_ending, publish};
 use super::temp_folders::TempFolders;
 use super::{folder, progress, terminal};
@@ -28,21 +29,8 @@ pub struct Flags {
     /// The site, as a host or a URL [default: the input's domain line, or else its rows]
     #[arg(long, value_name = "SITE")]
     domain: Option<String>,
-    /// What counts as the site: host, www (its www twin too) or domain (every subdomain) [default: host]
-    #[arg(long)]
-    scope: Option<String>,
-    /// A host left behind in a migration; may be repeated
-    #[arg(long, value_name = "HOST")]
-    old: Vec<String>,
-    /// Count an export's images, scripts, styles, canonicals and redirects too
-    #[arg(long)]
-    assets: bool,
-    /// When the crawl was made, such as 2026-12-07 [default: the file's own crawl time, or a date in its name]
-    #[arg(long)]
-    date: Option<Observed>,
-    /// text, json, csv, xlsx or html [default: by the ending of --output, or else text]
-    #[arg(long)]
-    format: Option<Format>,
+    #[command(flatten)]
+    options: OptionFlags,
     /// Write to this file, which appears only once it is whole; - is standard output
     #[arg(long, short, value_name = "PATH")]
     output: Option<PathBuf>,
@@ -93,16 +81,9 @@ impl LimitFlags {
 
 impl Flags {
     fn request(&self, paths: &[PathBuf], compare: bool, budget: &Budget) -> Outcome<Request> {
-        let old: Result<Vec<Vec<String>>, Problem> = self.old.iter().map(|hosts| parse_old_hosts(hosts)).collect();
-        let options = Options {
-            scope: self.scope.as_deref().map(str::parse).transpose()?,
-            old: old?.concat(),
-            assets: self.assets.then_some(true),
-            format: self.format(),
-            compare: compare.then_some(true),
-            date: self.date,
-            ..Options::default()
-        };
+        let (options, problem) = self.options.options();
+        problem.map_or(Ok(()), Err)?;
+        let options = Options { format: self.format(), compare: compare.then_some(true), ..options };
         let site = self.domain.as_deref().map(str::parse).transpose()?;
         let files: Outcome<Vec<Source>> = paths.iter().map(|path| input(path, budget)).collect();
         Ok(Request {
@@ -114,7 +95,7 @@ impl Flags {
     }
 
     fn format(&self) -> Option<Format> {
-        self.format.or_else(|| format_by_ending(self.output()?))
+        self.options.options().0.format.or_else(|| format_by_ending(self.output()?))
     }
 
     fn output(&self) -> Option<&Path> {

@@ -4,6 +4,7 @@ mod arguments;
 mod count;
 mod fail_on;
 mod folder;
+mod option_flags;
 mod progress;
 mod publish;
 mod save;

@@ -17,7 +17,8 @@ use super::terminal;
 const OTHER_ENDINGS: [&str; 9] = ["xls", "xlsm", "ods", "pdf", "tsv", "xml", "doc", "docx", "zip"];
 
 pub fn format_by_ending(path: &Path) -> Option<Format> {
-    path.extension()?.to_str()?.parse().ok()
+    let ending = path.extension()?;
+    Format::downloads().map(|(_, format)| format).find(|format| ending.eq_ignore_ascii_case(format.definition().ending))
 }
 
 pub fn check_is_no_input(output: &Path, inputs: &[PathBuf]) -> anyhow::Result<()> {
@@ -60,14 +61,15 @@ pub fn publish(
 
 fn to_standard_output(answer: &Answer, format: Format, scratch: &Scratch) -> anyhow::Result<()> {
     let mut stdout = io::stdout().lock();
-    match format {
-        _ if !stdout.is_terminal() => report::write(answer, format, &mut stdout, scratch)?,
-        Format::Xlsx => bail!("a workbook cannot be shown here: add --output FILE.xlsx"),
-        Format::Html => bail!("the report cannot be shown here: add --output FILE.html"),
-        Format::Text => {
-            text::write(answer, text::Style { has_colour: terminal::wants_colour(), cuts_lists: true }, &mut stdout)?
-        }
-        _ => report::write(answer, format, &mut terminal::stdout(format), scratch)?,
+    let definition = format.definition();
+    if !stdout.is_terminal() {
+        report::write(answer, format, &mut stdout, scratch)?;
+    } else if let Some(what) = definition.unfit_for_terminal {
+        bail!("{what} cannot be shown here: add --output FILE.{}", definition.ending);
+    } else if format == Format::Text {
+        text::write(answer, text::Style { has_colour: terminal::wants_colour(), cuts_lists: true }, &mut stdout)?;
+    } else {
+        report::write(answer, format, &mut terminal::stdout(format), scratch)?;
     }
     Ok(stdout.flush()?)
 }

@@ -2,13 +2,28 @@
 
 use serde::{Deserialize, Deserializer};
 
+/// The strings of an array, or one string.
+pub struct Items(pub Vec<String>);
+
+impl<'de> Deserialize<'de> for Items {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let value = config::Value::deserialize(deserializer)?;
+        let items = value.clone().into_array().unwrap_or_else(|_| vec![value]);
+        let items: Result<Vec<String>, config::ConfigError> =
+            items.into_iter().map(config::Value::into_string).collect();
+        items.map(Self).map_err(|_| serde::de::Error::custom("expected a list of strings"))
+    }
+}
+
+impl Items {
+    pub fn split_at_commas(&self) -> Vec<String> {
+        let items = self.0.iter().flat_map(|item| item.split(',')).map(str::trim);
+        items.filter(|item| !item.is_empty()).map(str::to_owned).collect()
+    }
+}
+
 pub fn as_written<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<String>, D::Error> {
-    let value = config::Value::deserialize(deserializer)?;
-    let items = value.clone().into_array().unwrap_or_else(|_| vec![value]);
-    let items: Result<Vec<String>, config::ConfigError> = items.into_iter().map(config::Value::into_string).collect();
-    let items = items.map_err(|_| serde::de::Error::custom("expected a list of strings"))?;
-    let items = items.iter().flat_map(|item| item.split(',')).map(str::trim);
-    Ok(items.filter(|item| !item.is_empty()).map(str::to_owned).collect())
+    Ok(Items::deserialize(deserializer)?.split_at_commas())
 }
 
 pub fn in_lower_case<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<String>, D::Error> {

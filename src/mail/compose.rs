@@ -5,7 +5,6 @@ use std::io;
 use linktally_engine::answer::{Content, Opened, Request};
 use linktally_engine::budget::Budget;
 use linktally_engine::link::{Scope, Site};
-use linktally_engine::read::Format;
 use linktally_engine::report::Section;
 use linktally_engine::say;
 use linktally_engine::words::{FrontEnd, Sentence, quote};
@@ -132,8 +131,7 @@ fn advice(offer: &Offer) -> Sentence {
         Offer::Site(_) => "counts for the likely host",
         Offer::Scope(Scope::Www) => "counts the www twin as internal",
         Offer::Scope(_) => "counts every subdomain as internal",
-        Offer::Format(Format::Html) => "adds a report to hand to a client",
-        Offer::Format(_) => "adds every page, host and finding",
+        Offer::Format(format) => format.definition().offered.map_or("", |offered| offered.effect),
     };
     say!("{} {}", quote(&offer.line()), effect)
 }

@@ -1,30 +1,65 @@
 //! The `[email.routes]` sections: mail from a robot is answered to people.
 
 use std::collections::BTreeMap;
+use std::fmt;
 
 use anyhow::{Context, bail, ensure};
 use linktally_engine::link::{Scope, Site};
-use linktally_engine::read::{Format, Options, parse_old_hosts};
-use serde::Deserialize;
+use linktally_engine::read::{OptionRow, Options, Takes};
+use serde::de::{IgnoredAny, MapAccess, Visitor};
+use serde::{Deserialize, Deserializer};
 
 use super::address::{is_address, is_pattern, matches};
 use super::automatic::is_bounce_sender;
+use crate::front_ends::string_list::Items;
 
 const TELEGRAM: &str = "telegram:";
 
-#[derive(Deserialize)]
+#[derive(Default)]
 pub struct Route {
     pub from: String,
-    #[serde(deserialize_with = "crate::front_ends::string_list::as_written")]
     to: Vec<String>,
     site: Option<String>,
-    #[serde(default, deserialize_with = "crate::front_ends::string_list::as_written")]
-    old: Vec<String>,
-    scope: Option<String>,
-    assets: Option<bool>,
-    format: Option<Format>,
-    #[serde(default)]
     pub only_changes: bool,
+    /// Each value as it was written.
+    options: Vec<(&'static OptionRow, String)>,
+}
+
+/// By hand, since its keys are the options', and an unknown one must still be seen as ignored.
+impl<'de> Deserialize<'de> for Route {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_map(Self::default())
+    }
+}
+
+impl<'de> Visitor<'de> for Route {
+    type Value = Self;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("a section")
+    }
+
+    fn visit_map<M: MapAccess<'de>>(mut self, mut keys: M) -> Result<Self, M::Error> {
+        while let Some(key) = keys.next_key::<String>()? {
+            let option = OptionRow::with_key(&key).filter(|option| option.is_for_routes);
+            match (key.as_str(), option) {
+                ("from", _) => self.from = keys.next_value()?,
+                ("to", _) => self.to = keys.next_value::<Items>()?.split_at_commas(),
+                ("site", _) => self.site = keys.next_value()?,
+                ("only_changes", _) => self.only_changes = keys.next_value()?,
+                (_, Some(option)) if option.takes == Takes::YesOrNo => {
+                    self.options.push((option, keys.next_value::<bool>()?.to_string()));
+                }
+                (_, Some(option)) => {
+                    let Items(values) = keys.next_value()?;
+                    self.options
+                        .extend(values.into_iter().filter(|value| !value.is_empty()).map(|value| (option, value)));
+                }
+                (_, None) => drop(keys.next_value::<IgnoredAny>()?),
+            }
+        }
+        Ok(self)
+    }
 }
 
 pub enum Recipient<'a> {
@@ -49,8 +84,11 @@ impl Route {
             }
         }
         self.site.as_deref().map(str::parse::<Site>).transpose().with_context(|| key("site"))?;
-        self.scope.as_deref().map(str::parse::<Scope>).transpose().with_context(|| key("scope"))?;
-        self.old.iter().try_for_each(|hosts| parse_old_hosts(hosts).map(drop)).with_context(|| key("old"))
+        let mut options = Options::default();
+        for (option, value) in &self.options {
+            (option.set)(&mut options, value).with_context(|| key(&option.key()))?;
+        }
+        Ok(())
     }
 
     pub fn recipients(&self) -> impl Iterator<Item = Recipient<'_>> {
@@ -63,14 +101,13 @@ impl Route {
         self.site.as_deref()?.parse().ok()
     }
 
+    /// The route must have passed [`Self::validate`].
     pub fn options(&self) -> Options {
-        Options {
-            scope: self.scope.as_deref().and_then(|scope| scope.parse().ok()),
-            old: self.old.iter().flat_map(|hosts| parse_old_hosts(hosts)).flatten().collect(),
-            assets: self.assets,
-            format: self.format,
-            ..Options::default()
+        let mut options = Options::default();
+        for (option, value) in &self.options {
+            (option.set)(&mut options, value).ok();
         }
+        options
     }
 }
 

@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use linktally_engine::link::Scope;
-use linktally_engine::read::{Format, Origin};
+use linktally_engine::read::{Format, Holds, Origin};
 use linktally_engine::report::sheets::{self, Sheet};
 use linktally_engine::report::{self, Answer, BYTE_ORDER_MARK, breakdown_ending, csv, file_name};
 use linktally_engine::say;
@@ -38,10 +38,10 @@ impl<'a> Attachments<'a> {
 
     pub fn add_breakdown(&mut self, format: Format) -> io::Result<()> {
         let (answer, scratch) = (self.answer, self.scratch);
-        let what = match answer.comparison {
-            _ if format == Format::Html => "The full report",
-            Some(_) => "Every change",
-            None => "The verdict on every link",
+        let what = match format.definition().holds {
+            Holds::Breakdown if answer.comparison.is_some() => "Every change",
+            Holds::Breakdown => "The verdict on every link",
+            Holds::Other { what, .. } => what,
         };
         let ending = breakdown_ending(format, answer.comparison.is_some());
         if !self.add(&ending, format, what, |out| report::write(answer, format, out, scratch))? {
@@ -82,7 +82,7 @@ impl<'a> Attachments<'a> {
         out.write_all(if format == Format::Csv { BYTE_ORDER_MARK } else { b"" })?;
         write(&mut out)?;
         let name = file_name(self.answer, ending);
-        let mut attachment = Attachment { name, media_type: format.media_type(), bytes: out.finish()? };
+        let mut attachment = Attachment { name, media_type: format.definition().media_type, bytes: out.finish()? };
         if attachment.bytes.size()? > self.room {
             attachment = self.zipped(&attachment)?;
         }

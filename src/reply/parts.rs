@@ -164,7 +164,9 @@ fn offers(answer: &Answer, report: Option<&Report>) -> Vec<Offer> {
         offers.extend(audit.likely_host.clone().map(Offer::Site));
         offers.extend(audit.site.scope().wider().iter().copied().map(Offer::Scope));
     }
-    let is_new = |format: &Format| answer.has_counts() && answer.format != Some(*format);
-    offers.extend([Format::Xlsx, Format::Json, Format::Html].into_iter().filter(is_new).map(Offer::Format));
+    if answer.has_counts() {
+        let is_offered = |format: &Format| format.definition().offered.is_some() && answer.format != Some(*format);
+        offers.extend(Format::ALL.iter().copied().filter(is_offered).map(Offer::Format));
+    }
     offers
 }

@@ -5,7 +5,7 @@ use std::io;
 use linktally_engine::answer::{Content, Opened, Request};
 use linktally_engine::budget::Budget;
 use linktally_engine::link::Scope;
-use linktally_engine::read::{Format, Head, Message};
+use linktally_engine::read::{Head, Message};
 use linktally_engine::report::Section;
 use linktally_engine::say;
 use linktally_engine::words::{FrontEnd, Note, Problem, Sentence, clip, quote};
@@ -148,7 +148,6 @@ fn label(offer: &Offer) -> String {
         Offer::Site(host) => format!("Count for {}", clip(host, BUTTON_HOST_CHARS)),
         Offer::Scope(Scope::Www) => "With the www twin".to_owned(),
         Offer::Scope(_) => "Whole domain".to_owned(),
-        Offer::Format(Format::Html) => "Get HTML report".to_owned(),
-        Offer::Format(format) => format!("Get {}", format.as_str().replace("json", "JSON")),
+        Offer::Format(format) => format.definition().offered.map_or("", |offered| offered.button).to_owned(),
     }
 }

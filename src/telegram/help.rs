@@ -1,5 +1,6 @@
 //! What the bot says about itself.
 
+use linktally_engine::read::OPTIONS;
 use linktally_engine::say;
 use linktally_engine::words::{BOOKMARKLET_ADVICE, Sentence};
 
@@ -33,20 +34,14 @@ Or attach an export from Screaming Frog, Ahrefs, Semrush or the like, a sitemap 
 Put the domain in the caption, or let me find it.{}
 
 Options go on lines below the domain:
-`scope: www` or `scope: domain` widens what is internal
-`old: old.example.com` lists what a migration left behind
-`assets: yes` counts images and scripts too
-`format: xlsx`, `csv` or `json` sets the breakdown's type
-`format: html` gives a report to hand to a client
-`compare: yes` compares two files sent together
-`date: 2026-12-07` says when a crawl was made
-`remember: no` keeps this one out of history
+{}
 
 I remember each crawl's totals and issues, and say what changed in the next. \
 /history lists them, and /forget with a domain deletes that site's.
 
 In a group, start with /count@{}.",
         bookmarklet,
+        Sentence::join(OPTIONS.iter().map(|option| Sentence::from(option.example)), "\n"),
         username
     )
 }

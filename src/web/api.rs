@@ -18,7 +18,7 @@ use utoipa_axum::routes;
 
 use super::adapter::Shared;
 use super::callers::Bearer;
-use super::described::{AnyCall, File, FormatQuery, LinkList, Poll, PreferHeader, Upload};
+use super::described::{self, AnyCall, File, FormatQuery, LinkList, Poll, PreferHeader, Upload};
 use super::refusal::Refusal;
 use super::results;
 use super::schema::{Code, ErrorBody, TaskBody};
@@ -46,6 +46,7 @@ pub fn routes() -> Router<Shared> {
     let bearer = SecurityScheme::Http(Http::new(HttpAuthScheme::Bearer));
     document.components.get_or_insert_default().add_security_scheme("key", bearer);
     document.info.license = None;
+    described::add_options(&mut document);
     routes.route("/openapi.json", get(async || Json(document))).route("/seo/{*name}", any(unknown_type))
 }
 
@@ -151,12 +152,11 @@ fn format_in(query: &str) -> Result<Option<Format>, Refusal> {
         return Ok(None);
     }
     let named = named.join(",");
-    match named.parse() {
-        Ok(Format::Text) | Err(_) => {
-            Err(Refusal::invalid(format!("`format` takes `json`, `csv`, `xlsx` or `html`, not {}.", quote(&named))))
-        }
-        Ok(format) => Ok(Some(format)),
-    }
+    let format =
+        Format::downloads().map(|(_, format)| format).find(|format| format.as_str().eq_ignore_ascii_case(&named));
+    format
+        .map(Some)
+        .ok_or_else(|| Refusal::invalid(format!("`format` takes {}, not {}.", Format::choices(), quote(&named))))
 }
 
 /// A preference that does not parse is ignored, as RFC 7240 says.

@@ -24,8 +24,6 @@ use crate::reply::Reply;
 use crate::store::Payload;
 
 pub const OUTCOME_FILE: &str = "outcome.json";
-const DOWNLOADS: [(&str, Format); 4] =
-    [("Report", Format::Html), ("Workbook", Format::Xlsx), ("CSV", Format::Csv), ("JSON", Format::Json)];
 
 /// A file of a task's result.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -188,7 +186,7 @@ fn write(
             let download = |(label, format): (&'static str, Format)| {
                 (label, format!("{}?format={}", signed_path(ticket), format.as_str()))
             };
-            html::write(answer, Some(&html::Bar { downloads: DOWNLOADS.map(download).into() }), out)?;
+            html::write(answer, Some(&html::Bar { downloads: Format::downloads().map(download).collect() }), out)?;
         }
     }
     Ok(())

@@ -1,7 +1,9 @@
 //! What exists only for the OpenAPI document: bodies that are streamed, parameters and responses.
 #![expect(dead_code)]
 
-use utoipa::{IntoParams, IntoResponses, ToResponse, ToSchema};
+use linktally_engine::read::{self, OPTIONS, Takes};
+use utoipa::openapi::{Content, ObjectBuilder, OpenApi, Ref, RefOr, Response, ResponseBuilder, Schema, Type};
+use utoipa::{IntoParams, IntoResponses, PartialSchema, ToResponse, ToSchema};
 
 use super::schema::{ErrorBody, TaskBody};
 
@@ -13,16 +15,18 @@ enum Scope {
     Domain,
 }
 
-#[derive(ToSchema)]
-#[schema(rename_all = "snake_case")]
-enum Format {
-    Json,
-    Csv,
-    Xlsx,
-    Html,
+struct Format;
+
+impl PartialSchema for Format {
+    fn schema() -> RefOr<Schema> {
+        let names = read::Format::downloads().map(|(_, format)| format.as_str());
+        ObjectBuilder::new().schema_type(Type::String).enum_values(Some(names)).into()
+    }
 }
 
-/// The other options are keys too, each a string or a boolean: `assets`, `date` and `remember`.
+impl ToSchema for Format {}
+
+/// The other options are keys too, named as the fields of an `Upload`, each a string, a boolean or an array of strings.
 #[derive(ToSchema)]
 #[schema(examples(json!({"domain": "example.com", "urls": ["/about", "https://docs.example.net/"]})))]
 pub struct LinkList {
@@ -49,24 +53,18 @@ pub struct Upload {
     /// The site. Without it, each file's own.
     #[schema(nullable = false)]
     domain: Option<String>,
-    /// `host`, `www` or `domain`.
-    #[schema(nullable = false)]
-    scope: Option<String>,
-    /// Hosts left behind in a migration, separated by commas.
-    #[schema(nullable = false)]
-    old: Option<String>,
-    /// `yes` counts images and scripts too.
-    #[schema(nullable = false)]
-    assets: Option<String>,
-    /// `yes` compares two files, the earlier first.
-    #[schema(nullable = false)]
-    compare: Option<String>,
-    /// When the crawl was made, such as 2026-12-07.
-    #[schema(nullable = false)]
-    date: Option<String>,
-    /// `no` keeps it out of history.
-    #[schema(nullable = false)]
-    remember: Option<String>,
+}
+
+/// Gives [`Upload`] a field for each option. The format is asked for with the result.
+pub fn add_options(document: &mut OpenApi) {
+    let schemas = &mut document.components.get_or_insert_default().schemas;
+    let Some(RefOr::T(Schema::Object(upload))) = schemas.get_mut("Upload") else { return };
+    for option in OPTIONS.iter().filter(|option| option.name != "format") {
+        let values = if option.takes == Takes::YesOrNo { " (`yes` or `no`)" } else { "" };
+        let field =
+            ObjectBuilder::new().schema_type(Type::String).description(Some(format!("{}{values}", option.about)));
+        upload.properties.insert(option.key(), field.into());
+    }
 }
 
 #[derive(ToSchema)]
@@ -114,11 +112,17 @@ pub enum Poll {
     NotFound(ErrorBody),
 }
 
-/// Done, with its reports or the file that `format` names. Or failed, with its error.
-#[derive(ToResponse)]
-pub enum Answered {
-    Json(#[content("application/json")] TaskBody),
-    Csv(#[content("text/csv")] String),
-    Html(#[content("text/html")] String),
-    Xlsx(#[content("application/vnd.openxmlformats-officedocument.spreadsheetml.sheet")] File),
+pub struct Answered;
+
+impl<'r> ToResponse<'r> for Answered {
+    fn response() -> (&'r str, RefOr<Response>) {
+        let about = "Done, with its reports or the file that `format` names. Or failed, with its error.";
+        let mut response = ResponseBuilder::new().description(about);
+        for (_, format) in read::Format::downloads() {
+            let media_type = format.definition().media_type.split(';').next().unwrap_or_default();
+            let schema = if format == read::Format::Json { "Task" } else { "File" };
+            response = response.content(media_type, Content::new(Some(Ref::from_schema_name(schema))));
+        }
+        ("Answered", response.into())
+    }
 }

@@ -4,7 +4,7 @@ use std::io;
 
 use linktally_engine::answer::{Content, Request, Source};
 use linktally_engine::link::Site;
-use linktally_engine::read::{Format, Input, Message, Options};
+use linktally_engine::read::{Format, Input, Message, OptionRow, Options};
 use linktally_engine::words::{FrontEnd, Problem};
 use serde::{Deserialize, Serialize};
 
@@ -39,7 +39,7 @@ impl Order {
             let applied = match name.as_str() {
                 DOMAIN if site.is_some() => Err(Problem::invalid("`domain` is given twice. Keep one.")),
                 DOMAIN => value.parse().map(|parsed| site = Some(parsed)),
-                _ => options.set(name, value),
+                key => OptionRow::with_key(key).map_or(Ok(()), |option| (option.set)(&mut options, value)),
             };
             applied.map_err(|problem| (name.as_str(), problem))?;
         }

@@ -94,7 +94,7 @@ pub async fn answered(
     let mut response = file(web, ticket, payload, Output::Download(format.unwrap_or(Format::Json))).await?;
     if let Some(format) = format {
         let name = format!("{}{}", outcome.name_start, report::breakdown_ending(format, outcome.is_comparison));
-        let how = if matches!(format, Format::Html | Format::Json) { "inline" } else { "attachment" };
+        let how = if format.definition().opens_in_browser { "inline" } else { "attachment" };
         let disposition = HeaderValue::try_from(format!("{how}; filename=\"{name}\"")).map_err(Refusal::unavailable)?;
         response.headers_mut().insert(header::CONTENT_DISPOSITION, disposition);
     }
@@ -115,7 +115,7 @@ pub async fn file(web: &Shared, ticket: &Ticket, payload: Payload, output: Outpu
         Some(path) => Body::from_stream(ReaderStream::with_capacity(tokio::fs::File::open(path).await?, READ_BYTES)),
         None => Body::from(blob.to_vec()?),
     };
-    let mut response = ([(header::CONTENT_TYPE, output.format().media_type())], body).into_response();
+    let mut response = ([(header::CONTENT_TYPE, output.format().definition().media_type)], body).into_response();
     response.headers_mut().insert(header::CONTENT_LENGTH, bytes.into());
     if output.format() == Format::Html {
         let policy = format!("{}; frame-ancestors 'none'", html::content_security_policy());

@@ -3,8 +3,8 @@
 use axum::body::{Body, Bytes};
 use futures_util::{Stream, TryStreamExt};
 use linktally_engine::budget::Limits;
-use linktally_engine::read::Options;
-use linktally_engine::words::{clip, printable, quote, size};
+use linktally_engine::read::{OPTIONS, OptionRow};
+use linktally_engine::words::{Sentence, clip, printable, quote, size};
 use tempfile::TempPath;
 use tokio::io::AsyncWriteExt;
 use xxhash_rust::xxh3::Xxh3;
@@ -93,9 +93,12 @@ impl Upload {
     }
 
     async fn take_field(&mut self, name: String, mut part: multer::Field<'_>) -> Result<(), Refusal> {
-        if !(name == DOMAIN || name == AGAIN || Options::is_name(&name)) {
-            let known = "`file`, `domain`, `scope`, `old`, `assets`, `compare`, `date` and `remember`";
-            return Err(Refusal::invalid(format!("{} is not a field here. The fields are {known}.", quote(&name))));
+        if !(name == DOMAIN || name == AGAIN || OptionRow::with_key(&name).is_some()) {
+            let known = Sentence::join(OPTIONS.iter().map(|option| quote(&option.key())), ", ");
+            return Err(Refusal::invalid(format!(
+                "{} is not a field here. The fields are `file`, `domain`, {known}.",
+                quote(&name)
+            )));
         }
         let mut value = Vec::new();
         while let Some(chunk) = part.chunk().await? {

@@ -9,8 +9,8 @@ use super::site;
 use crate::audit::{Audit, Job};
 use crate::budget::Budget;
 use crate::link::Site;
-use crate::read::{Document, Format, Kind, Observed, Options, Origin};
-use crate::report::{Answer, BreakdownWriter, Compared, Encoding, Failure, ForHistory, Report, SiteFrom};
+use crate::read::{Document, Encoding, Format, Kind, Observed, Options, Origin};
+use crate::report::{Answer, BreakdownWriter, Compared, Failure, ForHistory, Report, SiteFrom};
 use crate::say;
 use crate::words::{FrontEnd, Note, Outcome, Problem, ProblemKind, Sentence, Stop, counted, quote, some_of};
 
@@ -30,7 +30,7 @@ impl Opened {
         let encoding = match format {
             _ if is_comparison => Encoding::Ends,
             _ if *is_summary => Encoding::Nothing,
-            _ => format.into(),
+            _ => format.definition().encoding,
         };
         let lists_links = (format == Format::Html || self.also_as_html) && !is_comparison && !is_summary;
         let documents = plan.tasks().map(|task| &task.document);

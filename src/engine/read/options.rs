@@ -1,114 +1,195 @@
-//! The options of a request, whether they came as option lines or as flags.
+//! Every option of a request. A new one is a field of [`Options`] and a row of [`OPTIONS`].
+//!
+//! The row feeds the typed line, the flag, the JSON key, the form field, the route's key and the help.
 
-use std::str::FromStr;
-
-use serde::{Deserialize, Serialize};
-
+use super::format::Format;
 use super::observed::Observed;
 use crate::link::{Scope, Site};
 use crate::say;
 use crate::words::{Problem, quote};
-
-/// The breakdown's file type.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Format {
-    Text,
-    Json,
-    Csv,
-    Xlsx,
-    Html,
-}
-
-impl Format {
-    pub const fn as_str(self) -> &'static str {
-        match self {
-            Self::Text => "text",
-            Self::Json => "json",
-            Self::Csv => "csv",
-            Self::Xlsx => "xlsx",
-            Self::Html => "html",
-        }
-    }
-
-    pub const fn media_type(self) -> &'static str {
-        match self {
-            Self::Text => "text/plain; charset=utf-8",
-            Self::Json => "application/json",
-            Self::Csv => "text/csv; charset=utf-8",
-            Self::Xlsx => "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
-            Self::Html => "text/html; charset=utf-8",
-        }
-    }
-}
-
-impl FromStr for Format {
-    type Err = Problem;
-
-    fn from_str(text: &str) -> Result<Self, Problem> {
-        [Self::Text, Self::Json, Self::Csv, Self::Xlsx, Self::Html]
-            .into_iter()
-            .find(|format| format.as_str().eq_ignore_ascii_case(text))
-            .ok_or_else(|| {
-                Problem::invalid(say!("{} is not a format. Use `csv`, `xlsx`, `json` or `html`.", quote(text)))
-            })
-    }
-}
 
 /// What is unset is left to the next source of options.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Options {
     pub scope: Option<Scope>,
     pub old: Vec<String>,
+    /// `old: none`, which ends the remembered ones.
+    pub has_no_old: bool,
     pub assets: Option<bool>,
     pub format: Option<Format>,
     pub compare: Option<bool>,
-    /// `old: none`, which ends the remembered ones.
-    pub has_no_old: bool,
     pub date: Option<Observed>,
     pub remember: Option<bool>,
 }
 
 impl Options {
-    pub const NAMES: [&str; 5] = ["scope", "old", "assets", "format", "compare"];
-
-    /// In a list, a bad line with one of these names is only skipped.
-    pub const HISTORY_NAMES: [&str; 2] = ["date", "remember"];
-
-    pub fn is_name(name: &str) -> bool {
-        Self::NAMES.contains(&name) || Self::HISTORY_NAMES.contains(&name)
-    }
-
-    /// Applies one option, whose name has passed [`Self::is_name`].
-    pub fn set(&mut self, name: &str, value: &str) -> Result<(), Problem> {
-        match name {
-            "scope" => set_once(&mut self.scope, value.parse()?, name),
-            "format" => set_once(&mut self.format, value.parse()?, name),
-            "assets" => set_once(&mut self.assets, yes_or_no(name, value)?, name),
-            "date" => set_once(&mut self.date, value.parse()?, name),
-            "remember" => set_once(&mut self.remember, yes_or_no(name, value)?, name),
-            "compare" => set_once(&mut self.compare, yes_or_no(name, value)?, name),
-            _ if value.eq_ignore_ascii_case("none") => {
-                self.has_no_old = true;
-                Ok(())
-            }
-            _ => parse_old_hosts(value).map(|hosts| self.old.extend(hosts)),
-        }
-    }
-
     #[must_use]
     pub fn or(&self, fallback: &Self) -> Self {
         Self {
             scope: self.scope.or(fallback.scope),
             old: [self.old.as_slice(), fallback.old.as_slice()].concat(),
+            has_no_old: self.has_no_old || fallback.has_no_old,
             assets: self.assets.or(fallback.assets),
             format: self.format.or(fallback.format),
             compare: self.compare.or(fallback.compare),
-            has_no_old: self.has_no_old || fallback.has_no_old,
             date: self.date.or(fallback.date),
             remember: self.remember.or(fallback.remember),
         }
     }
+}
+
+/// What an option takes. Each name stands for the value in `--help`.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Takes {
+    YesOrNo,
+    One(&'static str),
+    /// Of several typed lines, the later ones are skipped.
+    First(&'static str),
+    /// It may be repeated, and the values add up.
+    Many(&'static str),
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum OnBadValue {
+    Refuse,
+    /// Lists had such lines before they meant anything. The words say what it takes.
+    Skip(&'static str),
+}
+
+#[derive(Debug)]
+pub struct OptionRow {
+    /// As it is typed. A flag has dashes for its spaces, and a key underscores.
+    pub name: &'static str,
+    pub takes: Takes,
+    pub on_bad_value: OnBadValue,
+    /// For `--help` and the API's document.
+    pub about: &'static str,
+    /// For the bots' help, as a template of [`say`].
+    pub example: &'static str,
+    pub is_flag: bool,
+    pub is_for_routes: bool,
+    pub set: fn(&mut Options, &str) -> Result<(), Problem>,
+}
+
+pub static OPTIONS: &[OptionRow] = &[
+    OptionRow {
+        name: "scope",
+        takes: Takes::One("SCOPE"),
+        on_bad_value: OnBadValue::Refuse,
+        about: "What counts as the site: host, www (its www twin too) or domain (every subdomain) [default: host]",
+        example: "`scope: www` or `scope: domain` widens what is internal",
+        is_flag: true,
+        is_for_routes: true,
+        set: |options, value| set_once(&mut options.scope, value.parse()?, "scope"),
+    },
+    OptionRow {
+        name: "old",
+        takes: Takes::Many("HOST"),
+        on_bad_value: OnBadValue::Refuse,
+        about: "Hosts left behind in a migration, separated by commas; may be repeated",
+        example: "`old: old.example.com` lists what a migration left behind",
+        is_flag: true,
+        is_for_routes: true,
+        set: set_old,
+    },
+    OptionRow {
+        name: "assets",
+        takes: Takes::YesOrNo,
+        on_bad_value: OnBadValue::Refuse,
+        about: "Count an export's images, scripts, styles, canonicals and redirects too",
+        example: "`assets: yes` counts images and scripts too",
+        is_flag: true,
+        is_for_routes: true,
+        set: |options, value| set_once(&mut options.assets, yes_or_no("assets", value)?, "assets"),
+    },
+    OptionRow {
+        name: "format",
+        takes: Takes::One("FORMAT"),
+        on_bad_value: OnBadValue::Refuse,
+        about: "text, csv, xlsx, json or html [default: by the ending of --output, or else text]",
+        example: "`format: xlsx`, `csv` or `json` sets the breakdown's type\n`format: html` gives a report to hand to a client",
+        is_flag: true,
+        is_for_routes: true,
+        set: |options, value| set_once(&mut options.format, value.parse()?, "format"),
+    },
+    OptionRow {
+        name: "compare",
+        takes: Takes::YesOrNo,
+        on_bad_value: OnBadValue::Refuse,
+        about: "Compare two files, the earlier first",
+        example: "`compare: yes` compares two files sent together",
+        is_flag: false,
+        is_for_routes: false,
+        set: |options, value| set_once(&mut options.compare, yes_or_no("compare", value)?, "compare"),
+    },
+    OptionRow {
+        name: "date",
+        takes: Takes::First("DATE"),
+        on_bad_value: OnBadValue::Skip("a date such as 2026-12-07"),
+        about: "When the crawl was made, such as 2026-12-07 [default: the file's own crawl time, or a date in its name]",
+        example: "`date: 2026-12-07` says when a crawl was made",
+        is_flag: true,
+        is_for_routes: false,
+        set: |options, value| set_once(&mut options.date, value.parse()?, "date"),
+    },
+    OptionRow {
+        name: "remember",
+        takes: Takes::YesOrNo,
+        on_bad_value: OnBadValue::Skip("yes or no"),
+        about: "With no, the request is kept out of history",
+        example: "`remember: no` keeps this one out of history",
+        is_flag: false,
+        is_for_routes: false,
+        set: set_remember,
+    },
+];
+
+impl OptionRow {
+    /// By the name on a typed line.
+    pub fn named(name: &str) -> Option<&'static Self> {
+        OPTIONS.iter().find(|option| option.name.eq_ignore_ascii_case(name))
+    }
+
+    /// By its JSON key, form field or key in a route.
+    pub fn with_key(key: &str) -> Option<&'static Self> {
+        OPTIONS.iter().find(|option| option.key() == key)
+    }
+
+    pub fn key(&self) -> String {
+        self.name.replace(' ', "_")
+    }
+
+    pub fn flag(&self) -> String {
+        self.name.replace(' ', "-")
+    }
+
+    pub fn check(&self, value: &str) -> Result<(), Problem> {
+        (self.set)(&mut Options::default(), value)
+    }
+}
+
+impl PartialEq for OptionRow {
+    fn eq(&self, other: &Self) -> bool {
+        self.name == other.name
+    }
+}
+
+impl Eq for OptionRow {}
+
+fn set_old(options: &mut Options, value: &str) -> Result<(), Problem> {
+    if value.eq_ignore_ascii_case("none") {
+        options.has_no_old = true;
+    } else {
+        options.old.extend(parse_old_hosts(value)?);
+    }
+    Ok(())
+}
+
+/// Of two that disagree, the one that stores nothing wins.
+fn set_remember(options: &mut Options, value: &str) -> Result<(), Problem> {
+    let is_wanted = yes_or_no("remember", value)?;
+    options.remember = Some(is_wanted && options.remember != Some(false));
+    Ok(())
 }
 
 fn set_once<T: PartialEq>(option: &mut Option<T>, value: T, name: &str) -> Result<(), Problem> {
@@ -119,7 +200,7 @@ fn set_once<T: PartialEq>(option: &mut Option<T>, value: T, name: &str) -> Resul
     Ok(())
 }
 
-pub(super) fn yes_or_no(name: &str, value: &str) -> Result<bool, Problem> {
+fn yes_or_no(name: &str, value: &str) -> Result<bool, Problem> {
     match value.to_ascii_lowercase().as_str() {
         "yes" | "true" => Ok(true),
         "no" | "false" => Ok(false),
@@ -128,7 +209,7 @@ pub(super) fn yes_or_no(name: &str, value: &str) -> Result<bool, Problem> {
 }
 
 /// Hostnames from a list such as `a.example, https://b.example/`.
-pub fn parse_old_hosts(list: &str) -> Result<Vec<String>, Problem> {
+fn parse_old_hosts(list: &str) -> Result<Vec<String>, Problem> {
     let refusal = || Problem::invalid(say!("`old:` takes hosts such as `old.example.com`, not {}.", quote(list)));
     let host = |word: &str| word.trim_end_matches('.').parse::<Site>().ok().map(|site| site.host().to_owned());
     let words = list.split([',', ';', ' ']).filter(|word| !word.is_empty());

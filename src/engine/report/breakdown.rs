@@ -7,7 +7,7 @@ use serde::de::DeserializeOwned;
 use super::cell::{BYTE_ORDER_MARK, Cell, push_csv, push_json};
 use super::listing::ListingWriter;
 use crate::audit::{CountedLink, Recorder, Wanted};
-use crate::read::Format;
+use crate::read::Encoding;
 use crate::scratch::{Blob, Buffer, RecordWriter, Records, Scratch};
 use crate::words::{clip, is_printable, printable};
 
@@ -55,33 +55,6 @@ columns! { link:
     "file" => Field::File,
     "position" => Field::Text(link.position),
     "alt" => Field::Text(link.raw.alt),
-}
-
-/// As near to the wanted output as can be, so that publishing is a copy.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Encoding {
-    Nothing,
-    Text,
-    /// With [`top_of_csv`], so that a lone breakdown is already the finished file.
-    Csv,
-    /// The items of `links`, each after a comma.
-    Json,
-    /// Records of `Vec<Cell>`.
-    Cells,
-    /// Records of each link's page and destination, for a comparison.
-    Ends,
-}
-
-impl From<Format> for Encoding {
-    fn from(format: Format) -> Self {
-        match format {
-            Format::Text => Self::Text,
-            Format::Csv => Self::Csv,
-            Format::Json => Self::Json,
-            Format::Xlsx => Self::Cells,
-            Format::Html => Self::Nothing,
-        }
-    }
 }
 
 pub fn top_of_csv() -> Vec<u8> {

@@ -1,7 +1,7 @@
 //! The names under which an answer's files are attached or downloaded.
 
 use super::model::Answer;
-use crate::read::Format;
+use crate::read::{Format, Holds};
 
 const SITE_CHARS: usize = 100;
 
@@ -18,10 +18,11 @@ pub fn file_name(answer: &Answer, ending: &str) -> String {
 }
 
 pub fn breakdown_ending(format: Format, is_comparison: bool) -> String {
-    let stem = match format {
-        Format::Html => "report",
-        _ if is_comparison => "changes",
-        _ => "links",
+    let definition = format.definition();
+    let stem = match definition.holds {
+        Holds::Breakdown if is_comparison => "changes",
+        Holds::Breakdown => "links",
+        Holds::Other { stem, .. } => stem,
     };
-    format!("{stem}.{}", format.as_str())
+    format!("{stem}.{}", definition.ending)
 }

@@ -18,7 +18,7 @@ pub mod summary;
 pub mod text;
 mod xlsx;
 
-pub use breakdown::{BreakdownWriter, Encoding, SHORT};
+pub use breakdown::{BreakdownWriter, SHORT};
 pub use cell::BYTE_ORDER_MARK;
 pub use file_names::{breakdown_ending, file_name};
 pub use json_writer::{JsonArray, JsonObject, write_object};

@@ -4,7 +4,7 @@ use struson::reader::ValueType;
 
 use super::parser::{Parser, parse};
 use crate::budget::Budget;
-use crate::read::options::Options;
+use crate::read::options::{OnBadValue, OptionRow, Options};
 use crate::read::raw::{RawLink, Reading, Sink};
 use crate::read::typed::{DomainLine, Head};
 use crate::say;
@@ -26,20 +26,15 @@ pub fn read_head(blob: &Blob, budget: &Budget) -> Outcome<(Head, Vec<Note>)> {
                 parser.skip()
             }
             ("urls", _) => Err(Problem::invalid("`urls` must be an array of strings.").into()),
-            (_, kind) if Options::NAMES.contains(&name) => {
-                let mut set =
-                    |parser: &mut Parser<'_>| Ok(head.options.set(name, &parser.scalar()?.unwrap_or_default())?);
-                if kind == ValueType::Array { parser.items(set) } else { set(parser) }
-            }
-            _ if Options::HISTORY_NAMES.contains(&name) => {
-                if head.options.set(name, &parser.scalar()?.unwrap_or_default()).is_err() {
+            _ => {
+                let is_used = match OptionRow::with_key(name) {
+                    Some(option) => read_option(option, parser, &mut head.options)?,
+                    None => parser.skip().map(|()| false)?,
+                };
+                if !is_used {
                     unknown.add(name);
                 }
                 Ok(())
-            }
-            _ => {
-                unknown.add(name);
-                parser.skip()
             }
         })?;
         match parser.has_next()? {
@@ -48,6 +43,21 @@ pub fn read_head(blob: &Blob, budget: &Budget) -> Outcome<(Head, Vec<Note>)> {
         }
     })?;
     Ok((head, unknown.doubt("Ignored these keys").into_iter().collect()))
+}
+
+/// Says whether every value was used. An array gives the option once for each item.
+fn read_option(option: &OptionRow, parser: &mut Parser<'_>, options: &mut Options) -> Outcome<bool> {
+    let mut is_used = true;
+    let mut set = |parser: &mut Parser<'_>| {
+        let applied = (option.set)(options, &parser.scalar()?.unwrap_or_default());
+        match option.on_bad_value {
+            OnBadValue::Refuse => applied?,
+            OnBadValue::Skip(_) => is_used &= applied.is_ok(),
+        }
+        Ok(())
+    };
+    if parser.peek()? == ValueType::Array { parser.items(set) } else { set(parser) }?;
+    Ok(is_used)
 }
 
 pub fn read(blob: &Blob, sink: &mut impl Sink, budget: &Budget) -> Outcome<Reading> {

@@ -52,7 +52,7 @@ impl LineCounts {
             return;
         }
         match role {
-            Role::Blank | Role::Option { .. } | Role::Memory(_) => {}
+            Role::Blank | Role::Option { .. } | Role::Command(_) => {}
             Role::Site(site) => self.add_site(site),
             Role::Link(url) => self.add_link(url),
             Role::Links(_) if is_markdown_prose(text) => self.remarks += 1,

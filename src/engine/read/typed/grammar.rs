@@ -1,11 +1,11 @@
 //! The role of each line among the others: where the domain line may stand, and where the signature starts.
 
+use super::command::{COMMANDS, Command};
 use super::domain_line::DomainLine;
 use super::labels::Labelled;
 use super::line::Line;
-use super::memory_line::{self, MemoryLine};
 use super::words;
-use crate::read::options::Options;
+use crate::read::options::{OPTIONS, OptionRow, Takes};
 use crate::read::skip::Skip;
 use crate::words::Problem;
 
@@ -18,10 +18,10 @@ pub enum Role<'a> {
     /// A line that can name the site. Of several, the head chooses one.
     Site(Box<DomainLine>),
     Option {
-        name: &'static str,
+        option: &'static OptionRow,
         value: &'a str,
     },
-    Memory(Box<MemoryLine>),
+    Command(Command),
     Link(&'a str),
     LinkWithSpaces(&'a str),
     Links(Vec<Labelled<'a>>),
@@ -41,10 +41,14 @@ impl Role<'_> {
     pub fn rows(&self) -> u64 {
         match self {
             Self::Blank | Self::Option { .. } => 0,
-            Self::Memory(line) => u64::from(matches!(**line, MemoryLine::Command(_))),
             Self::Links(links) => links.len() as u64,
             Self::Cells(links) => links.len() as u64,
-            Self::Site(_) | Self::Link(_) | Self::LinkWithSpaces(_) | Self::BareWord(_) | Self::Skip(_) => 1,
+            Self::Site(_)
+            | Self::Command(_)
+            | Self::Link(_)
+            | Self::LinkWithSpaces(_)
+            | Self::BareWord(_)
+            | Self::Skip(_) => 1,
         }
     }
 }
@@ -65,7 +69,8 @@ pub struct Grammar {
     place: Place,
     has_seen_text: bool,
     has_seen_prose: bool,
-    has_seen_date: bool,
+    /// Those of which only the first line counts.
+    options_seen: Vec<&'static str>,
 }
 
 impl Grammar {
@@ -97,7 +102,7 @@ impl Grammar {
         }
         let is_prose = matches!(
             line,
-            Line::Prose { .. } | Line::Heading | Line::UnknownOption(_) | Line::Memory(Err(_)) | Line::Closing
+            Line::Prose { .. } | Line::Heading | Line::UnknownOption(_) | Line::BadSetting(_) | Line::Closing
         );
         self.has_seen_prose |= is_prose;
         Ok(match line {
@@ -106,8 +111,9 @@ impl Grammar {
                 let labelled = DomainLine::labelled(number, site)?;
                 Role::Site(DomainLine { is_below_prose: self.has_seen_prose, ..labelled }.into())
             }
-            Line::Option { name, value } => Role::Option { name, value },
-            Line::Memory(line) => line.map_or_else(Role::Skip, |line| self.role_of_memory_line(line)),
+            Line::Option { option, value } => self.role_of_option(option, value),
+            Line::BadSetting(why) => Role::Skip(why),
+            Line::Command(command) => Role::Command(command),
             Line::Link(url) => Role::Link(url),
             Line::Word(word) => role_of_word(word),
             Line::LinkWithSpaces(url) => Role::LinkWithSpaces(url),
@@ -122,9 +128,14 @@ impl Grammar {
         })
     }
 
-    fn role_of_memory_line(&mut self, line: Box<MemoryLine>) -> Role<'static> {
-        let is_second_date = matches!(*line, MemoryLine::Date(_)) && std::mem::replace(&mut self.has_seen_date, true);
-        if is_second_date { Role::Skip(Skip::SecondDate) } else { Role::Memory(line) }
+    fn role_of_option<'a>(&mut self, option: &'static OptionRow, value: &'a str) -> Role<'a> {
+        if self.options_seen.contains(&option.name) {
+            return Role::Skip(Skip::Repeated { name: option.name });
+        }
+        if matches!(option.takes, Takes::First(_)) {
+            self.options_seen.push(option.name);
+        }
+        Role::Option { option, value }
     }
 
     fn close(&mut self) -> Skip {
@@ -156,6 +167,9 @@ pub fn role_of_word(word: &str) -> Role<'_> {
 
 fn nearest_option(name: &str) -> &'static str {
     let name: String = name.trim().to_lowercase().chars().take(OPTION_NAME_CHARS).collect();
-    let known = Options::NAMES.into_iter().chain(["domain", "site"]).chain(memory_line::NAMES);
+    let known = ["domain", "site"]
+        .into_iter()
+        .chain(OPTIONS.iter().map(|option| option.name))
+        .chain(COMMANDS.map(|(name, _)| name));
     known.min_by_key(|option| strsim::damerau_levenshtein(&name, option)).unwrap_or_default()
 }

@@ -1,9 +1,9 @@
 //! The settings of a typed request: its domain line and its options.
 
+use super::command::Command;
 use super::domain_line::{DomainLine, Naming};
 use super::grammar::{Grammar, Role};
 use super::line;
-use super::memory_line::{Command, MemoryLine};
 use crate::read::options::Options;
 use crate::say;
 use crate::words::{Problem, quote};
@@ -12,7 +12,7 @@ use crate::words::{Problem, quote};
 pub struct Head {
     pub domain: Option<DomainLine>,
     pub options: Options,
-    /// The first.
+    /// Of several commands, the first.
     pub command: Option<Command>,
     /// Whether a line other than the domain line is surely a link.
     pub has_links: bool,
@@ -47,25 +47,17 @@ impl Head {
         match role {
             Role::Blank => {}
             Role::Site(site) => self.take_site(site)?,
-            Role::Option { name, value } => self.options.set(name, value)?,
-            Role::Memory(line) => self.take_memory_line(line),
+            Role::Option { option, value } => (option.set)(&mut self.options, value)?,
+            Role::Command(command) => {
+                self.has_other_lines = true;
+                self.command.get_or_insert_with(|| command.clone());
+            }
             other => {
                 self.has_other_lines = true;
                 self.has_links |= other.is_link();
             }
         }
         Ok(())
-    }
-
-    fn take_memory_line(&mut self, line: &MemoryLine) {
-        match line {
-            MemoryLine::Date(date) => self.options.date = Some(*date),
-            MemoryLine::Remember(wish) => self.options.remember = Some(*wish && self.options.remember != Some(false)),
-            MemoryLine::Command(command) => {
-                self.has_other_lines = true;
-                self.command.get_or_insert_with(|| command.clone());
-            }
-        }
     }
 
     /// Only a labelled line can be the second to name a site.

@@ -2,13 +2,13 @@
 
 use std::borrow::Cow;
 
+use super::command::{self, Command};
 use super::decoration::{clean, unwrapped, without_bullet};
 use super::labels::{self, Labelled};
-use super::memory_line::{self, MemoryLine};
 use super::phrases;
 use super::words::{is_cell_error, is_certain_link, is_opaque_scheme, starts_as_link};
 use crate::link::{host, scheme_of};
-use crate::read::options::Options;
+use crate::read::options::{OnBadValue, OptionRow};
 use crate::read::skip::Skip;
 use crate::scan::ByteSet;
 
@@ -20,11 +20,12 @@ pub enum Line<'a> {
     /// `Domain: example.com`, without the label.
     Site(&'a str),
     Option {
-        name: &'static str,
+        option: &'static OptionRow,
         value: &'a str,
     },
     UnknownOption(&'a str),
-    Memory(Result<Box<MemoryLine>, Skip>),
+    BadSetting(Skip),
+    Command(Command),
     Link(&'a str),
     LinkWithSpaces(&'a str),
     Links(Vec<Labelled<'a>>),
@@ -148,11 +149,16 @@ fn setting(text: &str) -> Option<Line<'_>> {
     if SITE_LABELS.iter().any(|label| label.eq_ignore_ascii_case(name)) {
         return Some(if value.is_empty() { Line::Greeting } else { Line::Site(value) });
     }
-    if let Some(line) = memory_line::parse(name, value) {
-        return Some(Line::Memory(line.map(Box::new)));
+    if let Some(command) = command::parse(name, value) {
+        return Some(command.map_or_else(Line::BadSetting, Line::Command));
     }
-    let name = Options::NAMES.into_iter().find(|known| known.eq_ignore_ascii_case(name))?;
-    Some(Line::Option { name, value })
+    let option = OptionRow::named(name)?;
+    if let OnBadValue::Skip(takes) = option.on_bad_value
+        && option.check(value).is_err()
+    {
+        return Some(Line::BadSetting(Skip::BadValue { name: option.name, takes }));
+    }
+    Some(Line::Option { option, value })
 }
 
 fn cells(row: &str) -> Line<'_> {
@@ -234,7 +240,7 @@ mod tests {
         for (text, expected) in [
             ("DOMAIN NAME:example.com", Line::Site("example.com")),
             ("Site: example.com <http://example.com/>", Line::Site("example.com")),
-            ("Scope:WWW", Line::Option { name: "scope", value: "WWW" }),
+            ("Scope:WWW", Line::Option { option: OptionRow::named("scope").unwrap(), value: "WWW" }),
             ("scoop: www", Line::UnknownOption("scoop")),
             ("scoop:www", Line::UnknownOption("scoop")),
             ("tel:+15550100", Line::Link("tel:+15550100")),

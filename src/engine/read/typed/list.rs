@@ -147,8 +147,8 @@ impl<'a, S: Sink> Counter<'a, S> {
         let paragraphs = &mut self.paragraphs;
         match role {
             Role::Blank => paragraphs.end_paragraph(),
-            Role::Memory(_) if role.rows() > 0 => paragraphs.skip(number, text, Skip::Command),
-            Role::Option { .. } | Role::Memory(_) => Ok(()),
+            Role::Command(_) => paragraphs.skip(number, text, Skip::Command),
+            Role::Option { .. } => Ok(()),
             Role::Site(site) => self.take_other_site(number, text, &site),
             Role::Link(url) => {
                 if url.starts_with(char::is_alphanumeric) && !url.contains(['/', ':']) && is_file_name(url) {

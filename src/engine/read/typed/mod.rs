@@ -4,6 +4,7 @@
 //! it its role among the others. The text goes through it twice. [`Head`] keeps the site and the options,
 //! wherever they stand, and [`List`] then counts or skips every other line.
 
+mod command;
 mod decoration;
 mod domain_line;
 mod evidence;
@@ -12,15 +13,14 @@ mod head;
 mod labels;
 pub mod line;
 mod list;
-mod memory_line;
 mod paragraphs;
 pub mod phrases;
 pub mod words;
 
+pub use command::Command;
 pub use decoration::{clean, trimmed};
 pub use domain_line::{DomainLine, Naming};
 pub use evidence::{LineCounts, are_mostly_links};
 pub use head::Head;
 pub use labels::{is_autolink, labelled_link};
 pub use list::{List, SetAside};
-pub use memory_line::Command;

@@ -1,0 +1,150 @@
+//! Every output format. A new one is a row of the table below, and its writer in `report`.
+
+use std::str::FromStr;
+
+use crate::say;
+use crate::words::{Problem, Sentence, quote};
+
+/// How each link's verdict is written down while it is judged: as near to the output as can be.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Encoding {
+    Nothing,
+    Text,
+    /// With its header, so that a lone breakdown is already the finished file.
+    Csv,
+    /// The items of `links`, each after a comma.
+    Json,
+    /// Records of a spreadsheet's cells.
+    Cells,
+    /// Records of each link's page and destination, for a comparison.
+    Ends,
+}
+
+/// What a file of a format is to whoever gets it.
+#[derive(Debug, Clone, Copy)]
+pub enum Holds {
+    /// The verdict on every link, or every change of a comparison.
+    Breakdown,
+    /// `stem` goes into the file's name, and `what` describes it in a reply.
+    Other { stem: &'static str, what: &'static str },
+}
+
+/// How a bot offers a format that was not asked for.
+#[derive(Debug, Clone, Copy)]
+pub struct Offered {
+    pub button: &'static str,
+    /// Follows the option line in a mail.
+    pub effect: &'static str,
+}
+
+pub struct Definition {
+    pub ending: &'static str,
+    pub media_type: &'static str,
+    /// The label of its download. Without one, it is only for a terminal or a reply's own text.
+    pub download: Option<&'static str>,
+    pub holds: Holds,
+    pub encoding: Encoding,
+    pub offered: Option<Offered>,
+    /// What to call it, if a terminal cannot show it.
+    pub unfit_for_terminal: Option<&'static str>,
+    pub opens_in_browser: bool,
+}
+
+macro_rules! formats {
+    ($($variant:ident = $name:literal, $definition:expr;)+) => {
+        #[derive(Debug, Clone, Copy, PartialEq, Eq)]
+        pub enum Format { $($variant,)+ }
+
+        impl Format {
+            pub const ALL: &[Self] = &[$(Self::$variant,)+];
+
+            pub const fn as_str(self) -> &'static str {
+                match self { $(Self::$variant => $name,)+ }
+            }
+
+            pub const fn definition(self) -> &'static Definition {
+                match self { $(Self::$variant => &$definition,)+ }
+            }
+        }
+    };
+}
+
+const ADDS_TABLES: &str = "adds every page, host and finding";
+
+formats! {
+    Text = "text", Definition {
+        ending: "txt",
+        media_type: "text/plain; charset=utf-8",
+        download: None,
+        holds: Holds::Breakdown,
+        encoding: Encoding::Text,
+        offered: None,
+        unfit_for_terminal: None,
+        opens_in_browser: true,
+    };
+    Csv = "csv", Definition {
+        ending: "csv",
+        media_type: "text/csv; charset=utf-8",
+        download: Some("CSV"),
+        holds: Holds::Breakdown,
+        encoding: Encoding::Csv,
+        offered: None,
+        unfit_for_terminal: None,
+        opens_in_browser: false,
+    };
+    Xlsx = "xlsx", Definition {
+        ending: "xlsx",
+        media_type: "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
+        download: Some("Workbook"),
+        holds: Holds::Breakdown,
+        encoding: Encoding::Cells,
+        offered: Some(Offered { button: "Get xlsx", effect: ADDS_TABLES }),
+        unfit_for_terminal: Some("a workbook"),
+        opens_in_browser: false,
+    };
+    Json = "json", Definition {
+        ending: "json",
+        media_type: "application/json",
+        download: Some("JSON"),
+        holds: Holds::Breakdown,
+        encoding: Encoding::Json,
+        offered: Some(Offered { button: "Get JSON", effect: ADDS_TABLES }),
+        unfit_for_terminal: None,
+        opens_in_browser: true,
+    };
+    Html = "html", Definition {
+        ending: "html",
+        media_type: "text/html; charset=utf-8",
+        download: Some("Report"),
+        holds: Holds::Other { stem: "report", what: "The full report" },
+        encoding: Encoding::Nothing,
+        offered: Some(Offered { button: "Get HTML report", effect: "adds a report to hand to a client" }),
+        unfit_for_terminal: Some("the report"),
+        opens_in_browser: true,
+    };
+}
+
+impl Format {
+    /// Each format that is a file, with the label of its download.
+    pub fn downloads() -> impl Iterator<Item = (&'static str, Self)> {
+        Self::ALL.iter().filter_map(|format| Some((format.definition().download?, *format)))
+    }
+
+    /// The names of those formats, as in "`csv`, `xlsx` or `json`".
+    pub fn choices() -> Sentence {
+        let mut names: Vec<Sentence> = Self::downloads().map(|(_, format)| quote(format.as_str())).collect();
+        let last = names.pop();
+        say!("{} or {}", Sentence::join(names, ", "), last)
+    }
+}
+
+impl FromStr for Format {
+    type Err = Problem;
+
+    fn from_str(text: &str) -> Result<Self, Problem> {
+        let format = Self::ALL.iter().find(|format| format.as_str().eq_ignore_ascii_case(text));
+        format
+            .copied()
+            .ok_or_else(|| Problem::invalid(say!("{} is not a format. Use {}.", quote(text), Self::choices())))
+    }
+}
