@@ -10,7 +10,7 @@ use tokio_util::sync::CancellationToken;
 
 use super::metrics::Metrics;
 use super::pool::Pool;
-use super::terms::Channel;
+use super::terms::{Channel, State};
 use crate::history::{self, History};
 use crate::store::{Store, this_machine};
 use crate::sync::ByName;
@@ -25,10 +25,21 @@ pub struct Rules {
     pub limits: Limits,
     pub keep_answered: Duration,
     pub keep_failed: Duration,
-    /// Of the web.
+    /// How long the web keeps a task's result.
     pub keep_results: Duration,
     pub requests_per_minute: u32,
     pub history: history::Settings,
+}
+
+impl Rules {
+    /// How long a channel's payloads are kept, once they are done and once they have failed.
+    pub(super) fn keep(&self, channel: Channel) -> [(State, Duration); 2] {
+        let (done, failed) = match channel {
+            Channel::Telegram | Channel::Mail => (self.keep_answered, self.keep_failed),
+            Channel::Web => (self.keep_results, self.keep_results.max(self.keep_failed)),
+        };
+        [(State::Done, done), (State::Failed, failed)]
+    }
 }
 
 /// Requests of one lane are worked on in order.

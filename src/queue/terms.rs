@@ -12,6 +12,8 @@ pub enum Channel {
 }
 
 impl Channel {
+    pub const ALL: [Self; 3] = [Self::Telegram, Self::Mail, Self::Web];
+
     pub const fn as_str(self) -> &'static str {
         match self {
             Self::Telegram => "telegram",

@@ -6,6 +6,7 @@ use std::time::Duration;
 use std::{fs, io};
 
 use super::context::Queue;
+use super::terms::Channel;
 use crate::store::{DAY, SECOND, Store, millis, now};
 
 const SWEEP_EVERY: Duration = Duration::from_secs(5);
@@ -94,20 +95,16 @@ async fn sweep(queue: &Queue, has_clock_gone_back: bool) -> anyhow::Result<()> {
 /// Says whether there may be more.
 async fn delete_expired_payloads(queue: &Queue) -> anyhow::Result<bool> {
     let store = &queue.store;
-    let expired: Vec<String> = sqlx::query_scalar(
- "SELECT folder FROM requests
-         WHERE folder IS NOT NULL AND state = 'done' AND channel IN ('telegram', 'mail') AND finished_at <= ?1
-         UNION ALL SELECT folder FROM requests
-         WHERE folder IS NOT NULL AND state = 'done' AND channel = 'web' AND finished_at <= ?2
-         UNION ALL SELECT folder FROM requests
-         WHERE folder IS NOT NULL AND state = 'failed' AND finished_at <= iif(channel = 'web', min(?2, ?3), ?3) LIMIT ?4",
-    )
-    .bind(now() - millis(queue.rules.keep_answered))
-    .bind(now() - millis(queue.rules.keep_results))
-    .bind(now() - millis(queue.rules.keep_failed))
-    .bind(DELETED_AT_ONCE)
-    .fetch_all(&store.database)
-    .await?;
+    let mut expired: Vec<String> = Vec::new();
+    for channel in Channel::ALL {
+        for (state, kept_for) in queue.rules.keep(channel) {
+            let folders = sqlx::query_scalar(
+                "SELECT folder FROM requests WHERE folder IS NOT NULL AND state = ? AND channel = ? AND finished_at <= ? LIMIT ?",
+            );
+            let folders = folders.bind(state).bind(channel).bind(now() - millis(kept_for)).bind(DELETED_AT_ONCE);
+            expired.extend(folders.fetch_all(&store.database).await?);
+        }
+    }
     if expired.is_empty() {
         return Ok(false);
     }
