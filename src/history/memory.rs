@@ -1,8 +1,7 @@
 //! One owner's history, for the length of one request. It runs on a blocking thread.
 
-use linktally_engine::answer::{OldHosts, Opened};
+use linktally_engine::answer::{OldHosts, Opened, Terms};
 use linktally_engine::budget::Budget;
-use linktally_engine::read::Format;
 use linktally_engine::report::Answer;
 use linktally_engine::words::Sentence;
 use tokio::runtime::Handle;
@@ -52,13 +51,12 @@ impl Memory {
     }
 
     /// Counts a request, compares its reports with those before them, and remembers them.
-    pub fn answer(&mut self, mut opened: Opened, usual_format: Format, budget: &Budget) -> anyhow::Result<Answer> {
+    pub fn answer(&mut self, opened: &Opened, terms: Terms, budget: &Budget) -> anyhow::Result<Answer> {
         if self.history.settings.keep_days == 0 {
-            return Ok(opened.answer(usual_format, budget)?);
+            return Ok(opened.answer(&terms, budget)?);
         }
         let old_hosts = self.old_hosts()?;
-        opened.remembered = Some(old_hosts.clone());
-        let mut answer = opened.answer(usual_format, budget)?;
+        let mut answer = opened.answer(&Terms { remembered: Some(old_hosts.clone()), ..terms }, budget)?;
         self.remember(&mut answer, &old_hosts)?;
         Ok(answer)
     }

@@ -40,7 +40,7 @@ impl Mail {
         let mut parts: Vec<_> = parts.into_iter().map(|(place, part)| (place.or(rest), part)).collect();
         parts.sort_by_key(|(place, _)| *place);
         let mut composed = Composed::default();
-        for (place, mut part) in parts {
+        for (place, part) in parts {
             let names = part.names();
             let Some((name, route)) = place.map(|place| routes[place]) else {
                 let names = some_of(names.iter().take(NAMED_FILES), names.len() as u64);
@@ -48,10 +48,9 @@ impl Mail {
                 continue;
             };
             let key = format!("{name}:{}", names.join(":"));
-            part.defaults = route.options();
             let mut replier = Replier::new(job, format!("route:{name}"), self.settings.attachment_bytes, budget);
             replier.memory.undo = Undo::ThroughTheOperator;
-            let answer = replier.answer(part)?;
+            let answer = replier.answer(&part, route.options())?;
             if !(route.only_changes && is_unchanged(&answer)) {
                 let mut reply = replier.reply_to(&answer)?;
                 reply.offers.clear();

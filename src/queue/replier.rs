@@ -1,8 +1,8 @@
 //! What both bots do with a request: count it with its owner's history, and link to the full report.
 
-use linktally_engine::answer::Opened;
+use linktally_engine::answer::{Opened, Terms};
 use linktally_engine::budget::Budget;
-use linktally_engine::read::Format;
+use linktally_engine::read::{Format, Options};
 use linktally_engine::report::{Answer, Body, Section, html};
 use linktally_engine::words::{BOOKMARKLET_ADVICE, Remedy};
 
@@ -28,16 +28,17 @@ impl<'a> Replier<'a> {
 
     /// Does the request's command, or else counts it.
     pub fn reply(&mut self, opened: Opened, confirmation: Confirmation) -> anyhow::Result<Reply> {
-        if let Some(command) = &opened.command {
+        if let Some(command) = opened.command() {
             return self.memory.obey(command, confirmation);
         }
-        let answer = self.answer(opened)?;
+        let answer = self.answer(&opened, Options::default())?;
         self.reply_to(&answer)
     }
 
-    pub fn answer(&mut self, mut opened: Opened) -> anyhow::Result<Answer> {
-        opened.also_as_html = self.job.public_url.is_some();
-        self.memory.answer(opened, Format::Csv, self.budget)
+    /// `defaults` are an operator's options.
+    pub fn answer(&mut self, opened: &Opened, defaults: Options) -> anyhow::Result<Answer> {
+        let terms = Terms { defaults, also_as_html: self.job.public_url.is_some(), ..Terms::new(Format::Csv) };
+        self.memory.answer(opened, terms, self.budget)
     }
 
     pub fn reply_to(&mut self, answer: &Answer) -> anyhow::Result<Reply> {

@@ -5,7 +5,7 @@
 
 use std::io::{self, Write};
 
-use linktally_engine::answer::Opened;
+use linktally_engine::answer::{Opened, Terms};
 use linktally_engine::budget::Budget;
 use linktally_engine::read::Format;
 use linktally_engine::report::json::Detail;
@@ -159,9 +159,9 @@ fn count(
 ) -> anyhow::Result<Answer> {
     let opened = Opened::new(order.request(payload, output.format())?, None, budget)?;
     if order.is_remembered {
-        memory.answer(opened, output.format(), budget)
+        memory.answer(&opened, Terms::new(output.format()), budget)
     } else {
-        Ok(opened.answer(output.format(), budget)?)
+        Ok(opened.answer(&Terms::new(output.format()), budget)?)
     }
 }
 

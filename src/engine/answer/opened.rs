@@ -9,7 +9,7 @@ use super::request::Request;
 use super::site::Named;
 use crate::budget::Budget;
 use crate::link::Site;
-use crate::read::{Command, Options};
+use crate::read::{Command, Format, Options};
 use crate::words::{FrontEnd, Note, Stop, counted};
 use crate::{audit, say};
 
@@ -21,14 +21,26 @@ pub struct Opened {
     pub(super) options: Options,
     pub(super) front_end: FrontEnd,
     pub(super) is_summary: bool,
-    /// What the request asks for instead of a count.
-    pub command: Option<Command>,
-    /// An operator's, so below the request's own.
+    command: Option<Command>,
+}
+
+/// What a front end adds to a request, to have it answered.
+#[derive(Debug, Clone)]
+pub struct Terms {
+    /// Used unless the request names a format.
+    pub usual_format: Format,
+    /// An operator's options, which give way to the request's own.
     pub defaults: Options,
     /// Set where reports may be remembered.
     pub remembered: Option<OldHosts>,
     /// The answer can be written as HTML too, whatever its format.
     pub also_as_html: bool,
+}
+
+impl Terms {
+    pub fn new(usual_format: Format) -> Self {
+        Self { usual_format, defaults: Options::default(), remembered: None, also_as_html: false }
+    }
 }
 
 impl Opened {
@@ -42,16 +54,7 @@ impl Opened {
         let mut plan = Plan::default();
         plan.add(items, &context, budget)?;
         let options = context.options;
-        Ok(Self {
-            plan,
-            options,
-            front_end,
-            is_summary,
-            command,
-            defaults: Options::default(),
-            remembered: None,
-            also_as_html: false,
-        })
+        Ok(Self { plan, options, front_end, is_summary, command })
     }
 
     /// Parts the files by the site that each is about. `None` is the part of those that `group_of` does not place.
@@ -79,20 +82,16 @@ impl Opened {
         if plans.is_empty() || plans.contains_key(&None) {
             plans.entry(None).or_default().passed_over = plan.passed_over;
         }
-        let part = |plan: Plan| Self {
-            plan,
-            options: options.clone(),
-            front_end,
-            is_summary,
-            command: None,
-            defaults: Options::default(),
-            remembered: None,
-            also_as_html: false,
-        };
+        let part = |plan: Plan| Self { plan, options: options.clone(), front_end, is_summary, command: None };
         Ok(plans.into_iter().map(|(group, plan)| (group, part(plan))).collect())
     }
 
-    /// Of its documents, in order.
+    /// What the request asks for instead of a count.
+    pub fn command(&self) -> Option<&Command> {
+        self.command.as_ref()
+    }
+
+    /// The names of its documents, in order.
     pub fn names(&self) -> Vec<&str> {
         let origins = self
             .plan

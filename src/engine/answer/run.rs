@@ -2,7 +2,7 @@
 
 use std::io;
 
-use super::opened::Opened;
+use super::opened::{Opened, Terms};
 use super::plan::Task;
 use super::request::Request;
 use super::site;
@@ -16,23 +16,24 @@ use crate::words::{FrontEnd, Note, Outcome, Problem, ProblemKind, Sentence, Stop
 
 /// Only the machine's failures are errors. What is wrong with the input is part of the answer.
 pub fn answer(request: Request, usual_format: Format, budget: &Budget) -> io::Result<Answer> {
-    Opened::new(request, None, budget)?.answer(usual_format, budget)
+    Opened::new(request, None, budget)?.answer(&Terms::new(usual_format), budget)
 }
 
 impl Opened {
-    pub fn answer(&self, usual_format: Format, budget: &Budget) -> io::Result<Answer> {
+    pub fn answer(&self, terms: &Terms, budget: &Budget) -> io::Result<Answer> {
         let Self { plan, front_end, is_summary, .. } = self;
         let options =
-            plan.tasks().fold(self.options.clone(), |options, task| options.or(&task.options)).or(&self.defaults);
-        let wants_earlier_entry = options.compare == Some(true) && self.remembered.is_some() && plan.entries.len() == 1;
+            plan.tasks().fold(self.options.clone(), |options, task| options.or(&task.options)).or(&terms.defaults);
+        let wants_earlier_entry =
+            options.compare == Some(true) && terms.remembered.is_some() && plan.entries.len() == 1;
         let is_comparison = options.compare == Some(true) && !wants_earlier_entry;
-        let format = options.format.filter(|asked| *asked != Format::Text).unwrap_or(usual_format);
+        let format = options.format.filter(|asked| *asked != Format::Text).unwrap_or(terms.usual_format);
         let encoding = match format {
             _ if is_comparison => Encoding::Ends,
             _ if *is_summary => Encoding::Nothing,
             _ => format.definition().encoding,
         };
-        let lists_links = (format == Format::Html || self.also_as_html) && !is_comparison && !is_summary;
+        let lists_links = (format == Format::Html || terms.also_as_html) && !is_comparison && !is_summary;
         let documents = plan.tasks().map(|task| &task.document);
         let sitemaps: Vec<&Document> = documents.filter(|document| document.shape.kind == Kind::Sitemap).collect();
         let mut answer = Answer {
@@ -47,9 +48,10 @@ impl Opened {
         let mut links_before = 0;
         for entry in &plan.entries {
             let result = match entry {
-                Ok(task) => Stop::split(
-                    self.run(task, Run { encoding, lists_links, sitemaps: &sitemaps, links_before, budget }),
-                )?
+                Ok(task) => Stop::split(run(
+                    task,
+                    Run { terms, encoding, lists_links, sitemaps: &sitemaps, links_before, budget },
+                ))?
                 .map_err(|problem| Failure { origin: task.document.origin.clone(), problem }),
                 Err(failure) => Err(failure.clone()),
             };
@@ -64,54 +66,11 @@ impl Opened {
         }
         if is_comparison { compare(answer, budget) } else { Ok(answer) }
     }
-
-    fn run(
-        &self,
-        task: &Task,
-        Run { encoding, lists_links, sitemaps, links_before, budget }: Run<'_>,
-    ) -> Outcome<Report> {
-        let Task { document, options, site, notes } = task;
-        let has_old_line = options.has_no_old || !options.old.is_empty();
-        let remembered_old = |site: &Site| self.remembered.as_ref()?.get(site.host()).filter(|_| !has_old_line);
-        let options_for = |site: &Site| {
-            let remembered = Options { old: remembered_old(site).cloned().unwrap_or_default(), ..Options::default() };
-            Ok(options.or(&self.defaults).or(&remembered))
-        };
-        let job = Job {
-            document,
-            options_for: &options_for,
-            recorder_for: &|_| BreakdownWriter::new(encoding, lists_links, document.origin.name(), budget.scratch()),
-            sitemaps,
-            links_before,
-            budget,
-        };
-        let (site_from, (mut audit, breakdown)) = match site {
-            Some((site, from)) => (*from, job.audit(site.clone())?),
-            None => (SiteFrom::Rows, job.audit_own_site()?),
-        };
-        let inferred = site::inference_note(site_from, &audit.site, document.shape.evidence);
-        audit.notes.splice(0..0, inferred.into_iter().chain(notes.iter().chain(&document.notes).cloned()));
-        audit.notes.extend(remembered_old(&audit.site).map(|hosts| note_on_remembered(hosts)));
-        let is_kept = self.remembered.is_some() && is_crawl_or_page(&audit, site_from);
-        Ok(Report {
-            origin: document.origin.clone(),
-            site_from,
-            breakdown: breakdown.finish()?,
-            observed_at: options.date.or(audit.crawled_at).or_else(|| Observed::in_text(document.origin.file_name()?)),
-            for_history: ForHistory {
-                fingerprint: is_kept.then(|| document.fingerprint(budget)).transpose()?,
-                old_hosts: has_old_line.then(|| options.old.clone()),
-                is_left_out: options.remember == Some(false),
-            },
-            audit,
-            since: None,
-            trend: Vec::new(),
-        })
-    }
 }
 
 /// What all the tasks of a request share.
 struct Run<'a> {
+    terms: &'a Terms,
     encoding: Encoding,
     lists_links: bool,
     sitemaps: &'a [&'a Document],
@@ -163,4 +122,44 @@ fn compare(mut answer: Answer, budget: &Budget) -> io::Result<Answer> {
         }
     }
     Ok(answer)
+}
+
+fn run(task: &Task, Run { terms, encoding, lists_links, sitemaps, links_before, budget }: Run<'_>) -> Outcome<Report> {
+    let Task { document, options, site, notes } = task;
+    let has_old_line = options.has_no_old || !options.old.is_empty();
+    let remembered_old = |site: &Site| terms.remembered.as_ref()?.get(site.host()).filter(|_| !has_old_line);
+    let options_for = |site: &Site| {
+        let remembered = Options { old: remembered_old(site).cloned().unwrap_or_default(), ..Options::default() };
+        Ok(options.or(&terms.defaults).or(&remembered))
+    };
+    let job = Job {
+        document,
+        options_for: &options_for,
+        recorder_for: &|_| BreakdownWriter::new(encoding, lists_links, document.origin.name(), budget.scratch()),
+        sitemaps,
+        links_before,
+        budget,
+    };
+    let (site_from, (mut audit, breakdown)) = match site {
+        Some((site, from)) => (*from, job.audit(site.clone())?),
+        None => (SiteFrom::Rows, job.audit_own_site()?),
+    };
+    let inferred = site::inference_note(site_from, &audit.site, document.shape.evidence);
+    audit.notes.splice(0..0, inferred.into_iter().chain(notes.iter().chain(&document.notes).cloned()));
+    audit.notes.extend(remembered_old(&audit.site).map(|hosts| note_on_remembered(hosts)));
+    let is_kept = terms.remembered.is_some() && is_crawl_or_page(&audit, site_from);
+    Ok(Report {
+        origin: document.origin.clone(),
+        site_from,
+        breakdown: breakdown.finish()?,
+        observed_at: options.date.or(audit.crawled_at).or_else(|| Observed::in_text(document.origin.file_name()?)),
+        for_history: ForHistory {
+            fingerprint: is_kept.then(|| document.fingerprint(budget)).transpose()?,
+            old_hosts: has_old_line.then(|| options.old.clone()),
+            is_left_out: options.remember == Some(false),
+        },
+        audit,
+        since: None,
+        trend: Vec::new(),
+    })
 }
