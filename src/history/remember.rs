@@ -1,7 +1,7 @@
 //! Puts reports into their series, and compares each with the entry before it.
 
 use linktally_engine::answer::OldHosts;
-use linktally_engine::audit::{Progress, Snapshot};
+use linktally_engine::audit::{IssueChanges, Snapshot};
 use linktally_engine::report::{Answer, Report, Since};
 use linktally_engine::say;
 use linktally_engine::words::{Note, counted, quote, some_of};
@@ -74,7 +74,8 @@ impl Memory {
         if let Some(previous) = earlier.last()
             && let Some(snapshot) = self.snapshot_of(previous)?
         {
-            report.since = Some(Since { earlier: previous.point(), progress: Progress::new(snapshot, &report.audit)? });
+            report.since =
+                Some(Since { earlier: previous.point(), progress: IssueChanges::new(snapshot, &report.audit)? });
         }
         if !report.for_history.is_left_out {
             let packed = entry::pack(&Snapshot::to_keep(&report.audit)?)?;

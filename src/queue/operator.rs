@@ -5,7 +5,7 @@ use crate::store::{Store, now};
 
 /// A request that is not done.
 #[derive(Debug, sqlx::FromRow)]
-pub struct Entry {
+pub struct Unfinished {
     pub id: i64,
     pub channel: Channel,
     pub recipient: String,
@@ -15,7 +15,7 @@ pub struct Entry {
     pub last_error: Option<String>,
 }
 
-pub async fn unfinished(store: &Store) -> sqlx::Result<Vec<Entry>> {
+pub async fn unfinished(store: &Store) -> sqlx::Result<Vec<Unfinished>> {
     sqlx::query_as("SELECT * FROM requests WHERE state != 'done' AND folder IS NOT NULL ORDER BY id")
         .fetch_all(&store.database)
         .await

@@ -35,7 +35,7 @@ fn the_manual_names_every_flag_and_finding() {
     let (manual, help) = (PAGES.map(read).concat(), text(&run(&["count", "--help"], "").stdout));
     let flags: Vec<&str> =
         help.split([' ', ',', '\n']).filter(|word| word.starts_with("--") && *word != "--help").collect();
-    let rules = read("src/engine/audit/finding.rs");
+    let rules = read("src/engine/audit/findings/table.rs");
     let findings: Vec<&str> = rules.split(" = \"").skip(1).map(|rest| rest.split('"').next().unwrap()).collect();
     assert!(flags.len() > 10 && findings.len() > 10);
     flags.iter().chain(&findings).for_each(|name| assert_says(&manual, &format!("`{name}")));

@@ -2,14 +2,14 @@
 
 use std::io;
 
-use super::finding::Finding;
-use super::ids::Key;
-use super::issues::{self, Group};
-use super::page_findings::{self, Orphans};
+use super::findings::issues::{self, Group};
+use super::findings::page_findings::{self, Orphans};
+use super::findings::table::Finding;
 use super::result::{Audit, Skipped};
-use super::structure::{Partial, Structure};
-use super::tally::{Gathered, Pass};
-use super::totals::Totals;
+use super::structure::figures::{Partial, Structure};
+use super::tally::ids::Key;
+use super::tally::rows::{Gathered, Pass};
+use super::tally::totals::Totals;
 use crate::link::{Site, without_fragment};
 use crate::read::{Document, Kind, Reading};
 use crate::say;

@@ -1,11 +1,11 @@
 //! Audits one document, for a given site or for the one that its rows are about.
 
 use super::finish::finish;
-use super::pipeline;
-use super::recorder::Recorder;
 use super::result::Audit;
-use super::site_vote::SiteVote;
-use super::tally::{Pass, Tally};
+use super::tally::pipeline;
+use super::tally::recorder::Recorder;
+use super::tally::rows::{Pass, Tally};
+use super::tally::site_vote::SiteVote;
 use crate::budget::Budget;
 use crate::link::Site;
 use crate::read::{Document, Options, Sink};

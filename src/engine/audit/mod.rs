@@ -1,43 +1,22 @@
 //! Judges each link of a document, and works out its totals, issues and structure.
 //! `README.md` beside this file is the manual of findings.
 
-mod anchors;
-mod backlinks;
-mod batch;
 mod compare;
-mod finding;
+mod findings;
 mod finish;
-mod graph;
-mod hosts;
-mod ids;
-mod issues;
 mod job;
-mod judge;
-mod key_set;
-mod outbound;
-mod page_findings;
-mod pages;
-mod pipeline;
-mod progress;
-mod recorder;
-mod references;
 mod result;
-mod site_vote;
-mod snapshot;
-mod staging;
 mod structure;
 mod tally;
-mod totals;
-mod urls;
 
-pub use backlinks::{Backlinks, Ranked};
-pub use compare::{Change, ChangedLink, ChangedLinks, Comparison};
-pub use finding::{Finding, Severity, Subject};
-pub use issues::Issue;
+pub use compare::changes::{Change, ChangedLink, ChangedLinks, Comparison};
+pub use compare::issue_changes::{IssueChange, IssueChanges, Steps};
+pub use compare::snapshot::Snapshot;
+pub use findings::issues::Issue;
+pub use findings::references::ReferenceText;
+pub use findings::table::{Finding, Severity, Subject};
 pub use job::{Job, own_site};
-pub use progress::{IssueProgress, Progress, Steps};
-pub use recorder::{CountedLink, Recorder, Wanted};
-pub use references::Fix;
 pub use result::{Audit, Skipped};
-pub use snapshot::Snapshot;
-pub use structure::{Depth, PagePlace};
+pub use structure::figures::{CrawledPage, Depth};
+pub use tally::backlinks::{Backlinks, Ranked};
+pub use tally::recorder::{CountedLink, Recorder, Wanted};

@@ -4,16 +4,16 @@ use std::io;
 
 use serde::{Deserialize, Serialize};
 
-use super::backlinks::Backlinks;
-use super::finding::{Finding, Severity};
-use super::hosts::HostCount;
-use super::ids::Key;
-use super::issues::{Group, Issue};
-use super::pages::SourcePages;
-use super::references::{FindingCount, Fix, Place};
-use super::structure::Structure;
-use super::totals::Totals;
-use super::urls::{Suggestion, Urls};
+use super::findings::issues::{Group, Issue};
+use super::findings::references::{FindingCount, Reference, ReferenceText};
+use super::findings::table::{Finding, Severity};
+use super::structure::figures::Structure;
+use super::tally::backlinks::Backlinks;
+use super::tally::hosts::HostCount;
+use super::tally::ids::Key;
+use super::tally::pages::SourcePages;
+use super::tally::totals::Totals;
+use super::tally::urls::{Suggestion, Urls};
 use crate::link::Site;
 use crate::read::{Observed, Shape};
 use crate::scratch::Records;
@@ -52,7 +52,7 @@ pub struct Audit {
     /// Ranked.
     pub(super) groups: Vec<Group>,
     /// Sorted by issue and page.
-    pub(super) places: Vec<Place>,
+    pub(super) places: Vec<Reference>,
     pub(super) positions: Vec<String>,
 }
 
@@ -70,8 +70,8 @@ impl Audit {
     }
 
     /// In input order, with each suggestion checked against the file.
-    pub fn fixes(&self) -> io::Result<impl Iterator<Item = io::Result<Fix<'static>>>> {
-        let checked = |mut fix: Fix<'static>| {
+    pub fn fixes(&self) -> io::Result<impl Iterator<Item = io::Result<ReferenceText<'static>>>> {
+        let checked = |mut fix: ReferenceText<'static>| {
             if fix.is_own && !fix.suggested.is_empty() {
                 fix.suggested = self.urls.suggest(&fix.target, &fix.suggested).url.unwrap_or_default().into();
             }
@@ -81,8 +81,8 @@ impl Audit {
     }
 
     /// The fix list: each reference to an error on the site's own pages.
-    pub fn error_fixes(&self) -> io::Result<impl Iterator<Item = io::Result<Fix<'static>>>> {
-        let is_listed = |fix: &Fix<'_>| fix.is_own && fix.finding.severity() == Severity::Error;
+    pub fn error_fixes(&self) -> io::Result<impl Iterator<Item = io::Result<ReferenceText<'static>>>> {
+        let is_listed = |fix: &ReferenceText<'_>| fix.is_own && fix.finding.severity() == Severity::Error;
         let listed = self.fixes()?.filter(move |fix| fix.as_ref().map_or(true, is_listed));
         Ok(listed.take(self.error_references() as usize))
     }
@@ -124,7 +124,7 @@ impl Audit {
     }
 
     /// Sorted by page.
-    pub(super) fn places_of(&self, finding: Finding, url: Key) -> &[Place] {
+    pub(super) fn places_of(&self, finding: Finding, url: Key) -> &[Reference] {
         let start = self.places.partition_point(|place| (place.url, place.finding) < (url, finding));
         let end = self.places.partition_point(|place| (place.url, place.finding) <= (url, finding));
         &self.places[start..end]
@@ -164,7 +164,7 @@ impl Audit {
         }
     }
 
-    fn issue_at(&self, group: &Group, first: Fix<'_>) -> Issue {
+    fn issue_at(&self, group: &Group, first: ReferenceText<'_>) -> Issue {
         let guess = crate::link::without_fragment(&first.suggested);
         let suggestion = if guess.is_empty() { Suggestion::default() } else { self.urls.suggest(&first.target, guess) };
         Issue {

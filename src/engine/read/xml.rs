@@ -54,7 +54,7 @@ fn prefix(name: &str) -> &str {
 
 /// An open `url`, `item` or `entry`.
 #[derive(Default)]
-struct Entry {
+struct OpenItem {
     name: String,
     depth: usize,
     line: u64,
@@ -71,7 +71,7 @@ enum Slot {
     Permalink,
 }
 
-impl Entry {
+impl OpenItem {
     fn open_child(&mut self, child: &BytesStart<'_>, line: u64) {
         let name = child.name().as_ref().to_owned();
         // `image:loc` and `atom:link` are not the entry's own.
@@ -121,7 +121,7 @@ pub fn read(kind: Kind, blob: &Blob, sink: &mut impl Sink, budget: &Budget) -> O
     let mut xml = reader(BufReader::new(guard.attach(blob.valid_text(budget)?)));
     let mut buffer = Vec::new();
     let mut reading = Reading::default();
-    let mut open: Option<Entry> = None;
+    let mut open: Option<OpenItem> = None;
     let mut feed_base = String::new();
     let mut depth = 0;
     while !sink.has_enough() {
@@ -140,7 +140,8 @@ pub fn read(kind: Kind, blob: &Blob, sink: &mut impl Sink, budget: &Budget) -> O
                     None if kind.is_entry(name.as_ref()) => {
                         reading.consumed += 1;
                         let base = attribute(&element, "xml:base").unwrap_or_else(|| feed_base.clone());
-                        *open = Some(Entry { name: name.as_ref().to_owned(), depth, line, base, ..Entry::default() });
+                        *open =
+                            Some(OpenItem { name: name.as_ref().to_owned(), depth, line, base, ..OpenItem::default() });
                     }
                     None if depth == 1 => feed_base = attribute(&element, "xml:base").unwrap_or_default(),
                     _ => {}

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use super::json_writer::{JsonArray, JsonObject, write_object};
 use super::model::{Answer, Compared, Failure, Report, Since};
-use crate::audit::{Backlinks, Change, Fix, Progress, Ranked};
+use crate::audit::{Backlinks, Change, IssueChanges, Ranked, ReferenceText};
 use crate::link::{Counts, Direction, Form};
 use crate::words::FrontEnd;
 
@@ -135,7 +135,7 @@ fn write_since(since: &Since, object: &mut JsonObject<'_, impl Write>) -> io::Re
     write_progress(&since.progress, object)
 }
 
-fn write_progress(progress: &Progress, object: &mut JsonObject<'_, impl Write>) -> io::Result<()> {
+fn write_progress(progress: &IssueChanges, object: &mut JsonObject<'_, impl Write>) -> io::Result<()> {
     object.value("progress", &progress.by_finding)?;
     object.value("issues", &progress.issues)?;
     object.value("spreading_hosts", &progress.spreading_hosts)
@@ -146,7 +146,7 @@ fn write_passed_over(answer: &Answer, object: &mut JsonObject<'_, impl Write>) -
     object.list("passed_over", answer.passed_over.iter().map(entry).map(Ok))
 }
 
-fn write_fix(fix: &Fix<'_>, fixes: &mut JsonArray<'_, impl Write>) -> io::Result<()> {
+fn write_fix(fix: &ReferenceText<'_>, fixes: &mut JsonArray<'_, impl Write>) -> io::Result<()> {
     fixes.object(|object| {
         object.value("finding", &fix.finding)?;
         object.value("line", &fix.line)?;

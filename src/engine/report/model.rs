@@ -6,7 +6,7 @@ use chrono::NaiveDate;
 use serde::Serialize;
 
 use super::breakdown::Breakdown;
-use crate::audit::{Audit, Comparison, Progress};
+use crate::audit::{Audit, Comparison, IssueChanges};
 use crate::link::Counts;
 use crate::read::{Format, Observed, Origin};
 use crate::say;
@@ -58,7 +58,7 @@ pub struct ForHistory {
 #[derive(Debug)]
 pub struct Since {
     pub earlier: TrendPoint,
-    pub progress: Progress,
+    pub progress: IssueChanges,
 }
 
 #[derive(Debug, Clone, Copy, Serialize)]

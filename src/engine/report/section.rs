@@ -13,7 +13,22 @@ pub struct Section {
     pub title: String,
     /// A chat may put it out of sight. Nothing that puts the count in doubt is folded.
     pub is_folded: bool,
+    pub area: Area,
     pub body: Body,
+}
+
+/// Where the HTML report puts a section. The other media show all of them, in order.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Area {
+    Opening,
+    Doubts,
+    Changes,
+    Issues,
+    /// Figures on the structure, or on the backlinks.
+    Figures,
+    Notes,
+    /// Nowhere: it is the start of a table that the report has whole.
+    Tables,
 }
 
 #[derive(Debug, Clone)]
@@ -22,7 +37,7 @@ pub enum Body {
     Facts(Vec<Fact>),
     Paragraphs(Vec<Sentence>),
     Bullets(Vec<Sentence>),
-    Issues(Vec<IssueEntry>),
+    Issues(Vec<IssueCard>),
     /// Each figure with its name.
     Ranking(Vec<(String, String)>),
     Listing(Vec<String>),
@@ -58,7 +73,7 @@ pub enum Value {
 }
 
 #[derive(Debug, Clone)]
-pub struct IssueEntry {
+pub struct IssueCard {
     pub severity: Severity,
     pub title: String,
     /// What the entry is about: most often a URL, shortened.
@@ -105,7 +120,7 @@ impl From<Opening> for Section {
 
 impl Section {
     pub fn new(title: impl Into<String>, body: Body) -> Self {
-        Self { title: title.into(), is_folded: false, body }
+        Self { title: title.into(), is_folded: false, area: Area::Notes, body }
     }
 
     pub fn paragraphs(title: impl Into<String>, paragraphs: impl IntoIterator<Item = Sentence>) -> Self {

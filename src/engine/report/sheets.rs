@@ -7,7 +7,7 @@ use super::cell::Cell;
 use super::model::{Answer, Compared, Report};
 use super::section::{Body, Fact, Section, Value};
 use super::{breakdown, summary};
-use crate::audit::{ChangedLink, Fix, Issue, PagePlace, Progress, Ranked, Skipped, Steps};
+use crate::audit::{ChangedLink, CrawledPage, Issue, IssueChanges, Ranked, ReferenceText, Skipped, Steps};
 use crate::link::Counts;
 
 macro_rules! row {
@@ -170,7 +170,7 @@ pub fn issues(answer: &Answer) -> Sheet<'_> {
 }
 
 fn structure(answer: &Answer) -> Sheet<'_> {
-    let cells = |place: &PagePlace| {
+    let cells = |place: &CrawledPage| {
         Ok(row![place.page.as_str(), u64::from(place.inlinks), place.depth.map(u64::from), place.score])
     };
     let rows = with_files(answer, move |report| {
@@ -196,13 +196,13 @@ fn backlinks(answer: &Answer) -> Sheet<'_> {
 
 const FIX_COLUMNS: &[&str] = &["finding", "source", "anchor", "url", "suggested", "type", "line", "file"];
 
-fn fix_cells(fix: io::Result<Fix<'_>>) -> io::Result<Row> {
+fn fix_cells(fix: io::Result<ReferenceText<'_>>) -> io::Result<Row> {
     let fix = fix?;
     Ok(row![fix.finding.code(), &*fix.source, &*fix.anchor, &*fix.url, &*fix.suggested, &*fix.row_type, fix.line])
 }
 
 fn all_fixes(answer: &Answer) -> Sheet<'_> {
-    let is_own = |fix: &io::Result<Fix<'_>>| fix.as_ref().map_or(true, |fix| fix.is_own);
+    let is_own = |fix: &io::Result<ReferenceText<'_>>| fix.as_ref().map_or(true, |fix| fix.is_own);
     let rows = with_files(answer, move |report| Ok(report.audit.fixes()?.filter(is_own).map(fix_cells)));
     Sheet { name: "Fixes", columns: FIX_COLUMNS, rows }
 }
@@ -222,7 +222,7 @@ pub fn skipped(answer: &Answer) -> Sheet<'_> {
     Sheet { name: "Skipped", columns: &["line", "text", "why", "file"], rows }
 }
 
-fn progress<'a>(all: impl Iterator<Item = &'a Progress> + 'a) -> Sheet<'a> {
+fn progress<'a>(all: impl Iterator<Item = &'a IssueChanges> + 'a) -> Sheet<'a> {
     let rows = all.flat_map(|progress| &progress.issues).map(|issue| {
         let Steps { fixed, open, new, unchecked } = issue.steps;
         Ok(row![issue.finding.code(), issue.severity, issue.url.as_deref(), fixed, open, new, unchecked])

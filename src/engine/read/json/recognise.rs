@@ -2,7 +2,7 @@
 
 use super::outline::Outline;
 use super::parser::parse;
-use super::records::{self, Place};
+use super::records::{self, RowsAt};
 use super::{lychee, request};
 use crate::budget::Budget;
 use crate::read::refusal::Seems;
@@ -30,9 +30,9 @@ enum Make {
     Lychee,
     Firecrawl,
     SiteOne,
-    Records(Place),
+    Records(RowsAt),
     /// They count only if each names both ends of a link.
-    DoubtfulRecords(Place),
+    DoubtfulRecords(RowsAt),
     SeveralRequests,
     SeveralArrays,
     Foreign(Seems),
@@ -60,7 +60,7 @@ pub fn recognise(blob: &Blob, budget: &Budget) -> Outcome<Found> {
         }
         Make::Lychee => return Ok(Found::Lychee),
         Make::Firecrawl => return Ok(Found::Firecrawl),
-        Make::SiteOne => (Place::Under("results".to_owned()), Some(&SITEONE)),
+        Make::SiteOne => (RowsAt::Under("results".to_owned()), Some(&SITEONE)),
         Make::Records(place) | Make::DoubtfulRecords(place) => (place.clone(), None),
         Make::SeveralRequests => {
             return Err(Problem::invalid("The file holds more than one JSON request. Send one a file.").into());
@@ -79,7 +79,7 @@ pub fn recognise(blob: &Blob, budget: &Budget) -> Outcome<Found> {
     }
     let mut found = found?;
     if !found.table.layout.profile.is_export() {
-        if let Place::Under(name) = &place {
+        if let RowsAt::Under(name) = &place {
             found.notes.push(Note::routine(say!("Only the array {} was read.", quote(name))));
         }
         found.notes.extend(stored.nested.doubt("Objects inside a row were not read"));
@@ -110,13 +110,13 @@ fn make_of(outline: &Outline) -> Make {
         return Make::Foreign(Seems::NetworkLog);
     }
     if !outline.is_object || outline.has_more || outline.has("links_url") {
-        return Make::Records(Place::TopLevel);
+        return Make::Records(RowsAt::TopLevel);
     }
     match outline.arrays.as_slice() {
-        [] if outline.keys == ["url"] => Make::Records(Place::TopLevel),
-        [] => Make::DoubtfulRecords(Place::TopLevel),
-        [name] if may_name_links(name) => Make::Records(Place::Under(name.clone())),
-        [name] => Make::DoubtfulRecords(Place::Under(name.clone())),
+        [] if outline.keys == ["url"] => Make::Records(RowsAt::TopLevel),
+        [] => Make::DoubtfulRecords(RowsAt::TopLevel),
+        [name] if may_name_links(name) => Make::Records(RowsAt::Under(name.clone())),
+        [name] => Make::DoubtfulRecords(RowsAt::Under(name.clone())),
         names if names.iter().any(|name| may_name_links(name)) => Make::SeveralArrays,
         _ => Make::Foreign(Seems::OtherJson),
     }

@@ -16,7 +16,7 @@ const ONLY_KEY: &str = "url";
 
 /// Where the rows stand.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub enum Place {
+pub enum RowsAt {
     /// One after another, or in a top-level array.
     TopLevel,
     /// In this array of the top-level object.
@@ -31,7 +31,7 @@ pub struct Stored {
     pub nested: Mentions,
 }
 
-pub fn store(place: &Place, blob: &Blob, budget: &Budget) -> Outcome<Stored> {
+pub fn store(place: &RowsAt, blob: &Blob, budget: &Budget) -> Outcome<Stored> {
     let mut keys: IndexSet<String> = IndexSet::new();
     let mut nested_keys: IndexSet<String> = IndexSet::new();
     let mut rows = RowWriter::new(budget);
@@ -63,17 +63,17 @@ fn put(row: &mut Vec<String>, column: usize, cell: String) {
 }
 
 fn each_row(
-    place: &Place,
+    place: &RowsAt,
     parser: &mut Parser<'_>,
     take: &mut impl FnMut(&mut Parser<'_>) -> Outcome<()>,
 ) -> Outcome<()> {
     loop {
         match place {
-            Place::Under(wanted) => {
+            RowsAt::Under(wanted) => {
                 parser.members(|parser, name| if name == wanted { parser.items(&mut *take) } else { parser.skip() })?
             }
-            Place::TopLevel if parser.peek()? == ValueType::Array => parser.items(&mut *take)?,
-            Place::TopLevel => take(parser)?,
+            RowsAt::TopLevel if parser.peek()? == ValueType::Array => parser.items(&mut *take)?,
+            RowsAt::TopLevel => take(parser)?,
         }
         if !parser.has_next()? {
             return Ok(());

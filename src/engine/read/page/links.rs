@@ -17,7 +17,7 @@ pub struct Address<'a> {
 
 /// A link or an asset whose text may still be coming.
 #[derive(Default)]
-pub struct Reference {
+pub struct PendingLink {
     pub line: u64,
     pub url: String,
     pub rel: String,
@@ -30,7 +30,7 @@ pub struct PageLinks<'a, S> {
     address: Address<'a>,
     pub sink: &'a mut S,
     pub consumed: u64,
-    open_link: Option<Reference>,
+    open_link: Option<PendingLink>,
     landmarks: Landmarks,
     /// A template's content is not part of the page.
     templates: usize,
@@ -59,8 +59,8 @@ impl<'a, S: Sink> PageLinks<'a, S> {
     fn start(&mut self, tag: &Tag, lines_above: u64) -> Outcome<()> {
         self.landmarks.start(tag);
         let position = self.landmarks.position();
-        let reference = |url: Option<&str>| {
-            url.map(|url| Reference {
+        let pending = |url: Option<&str>| {
+            url.map(|url| PendingLink {
                 line: lines_above + tag.line,
                 url: url.to_owned(),
                 rel: tag.get("rel").unwrap_or_default().to_owned(),
@@ -70,9 +70,9 @@ impl<'a, S: Sink> PageLinks<'a, S> {
             })
         };
         let (attribute, kind, row_type) = match tag.name.as_str() {
-            "a" => return self.open_link(reference(tag.get("href").or(tag.get("xlink:href")))),
+            "a" => return self.open_link(pending(tag.get("href").or(tag.get("xlink:href")))),
             "area" => {
-                self.open_link(reference(tag.get("href")))?;
+                self.open_link(pending(tag.get("href")))?;
                 return self.close_link();
             }
             "img" => ("src", RowKind::Embedded, "Image"),
@@ -89,11 +89,11 @@ impl<'a, S: Sink> PageLinks<'a, S> {
         let alt = tag.get("alt").unwrap_or_default();
         self.add_text(alt);
         self.add_alt(alt);
-        reference(tag.get(attribute)).map_or(Ok(()), |asset| self.add_asset(&asset, kind, row_type))
+        pending(tag.get(attribute)).map_or(Ok(()), |asset| self.add_asset(&asset, kind, row_type))
     }
 
     /// Any link that is still open ends here, as it does in a browser.
-    pub fn open_link(&mut self, link: Option<Reference>) -> Outcome<()> {
+    pub fn open_link(&mut self, link: Option<PendingLink>) -> Outcome<()> {
         self.close_link()?;
         self.consumed += u64::from(link.is_some());
         self.open_link = link;
@@ -104,7 +104,7 @@ impl<'a, S: Sink> PageLinks<'a, S> {
         self.open_link.take().map_or(Ok(()), |link| self.send(&link, RowKind::Hyperlink, ""))
     }
 
-    pub fn add_asset(&mut self, asset: &Reference, kind: RowKind, row_type: &str) -> Outcome<()> {
+    pub fn add_asset(&mut self, asset: &PendingLink, kind: RowKind, row_type: &str) -> Outcome<()> {
         self.consumed += 1;
         self.send(asset, kind, row_type)
     }
@@ -121,19 +121,19 @@ impl<'a, S: Sink> PageLinks<'a, S> {
         }
     }
 
-    fn send(&mut self, reference: &Reference, kind: RowKind, row_type: &str) -> Outcome<()> {
+    fn send(&mut self, pending: &PendingLink, kind: RowKind, row_type: &str) -> Outcome<()> {
         self.sink.link(RawLink {
-            line: reference.line,
-            url: &reference.url,
+            line: pending.line,
+            url: &pending.url,
             source: self.address.source,
             base: self.address.base,
-            anchor: &squeeze(&reference.text),
-            alt: &squeeze(&reference.alt),
-            rel: &reference.rel,
-            position: reference.position,
+            anchor: &squeeze(&pending.text),
+            alt: &squeeze(&pending.alt),
+            rel: &pending.rel,
+            position: pending.position,
             row_type,
             final_url: "",
-            facts: Facts { kind, is_nofollow: says_nofollow(&reference.rel), ..Facts::default() },
+            facts: Facts { kind, is_nofollow: says_nofollow(&pending.rel), ..Facts::default() },
         })
     }
 }

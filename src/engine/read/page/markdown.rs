@@ -7,7 +7,7 @@ use comrak::arena_tree::NodeEdge;
 use comrak::nodes::{AstNode, NodeValue};
 use comrak::{Arena, Options};
 
-use super::links::{Address, PageLinks, Reference};
+use super::links::{Address, PageLinks, PendingLink};
 use crate::budget::{Budget, check_markdown};
 use crate::read::markup;
 use crate::read::raw::{Reading, RowKind, Sink};
@@ -51,7 +51,7 @@ fn github_options() -> Options<'static> {
 fn start<'a>(node: &'a AstNode<'a>, page: &mut PageLinks<'_, impl Sink>, budget: &Budget) -> Outcome<()> {
     let data = node.data.borrow();
     let line = data.sourcepos.start.line as u64;
-    let reference = |url: &str| Reference { line, url: url.to_owned(), ..Reference::default() };
+    let pending = |url: &str| PendingLink { line, url: url.to_owned(), ..PendingLink::default() };
     let mut read_html = |html: &str| {
         markup::walk(html.as_bytes(), budget, |token| {
             page.take(token, line.saturating_sub(1)).map(ControlFlow::Continue)
@@ -62,12 +62,12 @@ fn start<'a>(node: &'a AstNode<'a>, page: &mut PageLinks<'_, impl Sink>, budget:
         NodeValue::HtmlInline(html) => read_html(html)?,
         // Inside an `a` tag, a bare URL is only that link's text.
         NodeValue::Link(_) if follows_anchor_tag(node) => {}
-        NodeValue::Link(link) => page.open_link(Some(reference(&link.url)))?,
+        NodeValue::Link(link) => page.open_link(Some(pending(&link.url)))?,
         NodeValue::Image(image) => {
             let alt = node.first_child().and_then(|child| child.data.borrow().value.text().map(str::to_owned));
             let alt = alt.unwrap_or_default();
             page.add_alt(&alt);
-            page.add_asset(&Reference { text: alt.clone(), alt, ..reference(&image.url) }, RowKind::Embedded, "Image")?;
+            page.add_asset(&PendingLink { text: alt.clone(), alt, ..pending(&image.url) }, RowKind::Embedded, "Image")?;
         }
         NodeValue::Text(text) => page.add_text(text),
         NodeValue::Code(code) => page.add_text(&code.literal),

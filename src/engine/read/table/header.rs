@@ -43,8 +43,9 @@ pub fn find_start(top: &[TopLine], rows_from: impl Fn(usize, usize) -> Vec<Row>)
             return Start::Refused(*seems);
         }
         if !line.cells.iter().any(|cell| holds_link(cell)) {
-            let place = Place { is_below_links: links_above > 0, is_in_typed_request: is_typed_request(top, index) };
-            match as_header(&header, &rows_from(index, index + 1), place) {
+            let around =
+                Surroundings { is_below_links: links_above > 0, is_in_typed_request: is_typed_request(top, index) };
+            match as_header(&header, &rows_from(index, index + 1), around) {
                 Some(Named::Known) => return Start::KnownHeader(index),
                 Some(Named::Unknown) => return Start::UnknownHeader(index),
                 None => {}
@@ -63,7 +64,7 @@ pub fn find_start(top: &[TopLine], rows_from: impl Fn(usize, usize) -> Vec<Row>)
 }
 
 #[derive(Clone, Copy)]
-struct Place {
+struct Surroundings {
     is_below_links: bool,
     is_in_typed_request: bool,
 }
@@ -73,7 +74,7 @@ enum Named {
     Unknown,
 }
 
-fn as_header(header: &Header, rows: &[Row], place: Place) -> Option<Named> {
+fn as_header(header: &Header, rows: &[Row], around: Surroundings) -> Option<Named> {
     if export_with_both_ends(header).is_some() {
         return Some(Named::Known);
     }
@@ -82,7 +83,7 @@ fn as_header(header: &Header, rows: &[Row], place: Place) -> Option<Named> {
     if filled(&header.names) == 1 {
         // A lone `Links` may head a typed list, or be the title of a table.
         let is_title = rows.first().is_some_and(|row| is_wider_header(row, 1));
-        let is_free = !place.is_below_links && !place.is_in_typed_request && !is_title;
+        let is_free = !around.is_below_links && !around.is_in_typed_request && !is_title;
         return (is_known && is_free).then_some(Named::Known);
     }
     // A row of a sheet stops at its last filled cell.
@@ -97,7 +98,7 @@ fn as_header(header: &Header, rows: &[Row], place: Place) -> Option<Named> {
         let has_no_link =
             cells.iter().any(|cell| !cell.is_empty()) && !cells.iter().any(|cell| cell.contains(['/', '.']));
         let is_pair_of_a_title = has_no_link && !is_export(header);
-        return (!is_pair_of_a_title && (fitting > 0 || !place.is_in_typed_request)).then_some(Named::Known);
+        return (!is_pair_of_a_title && (fitting > 0 || !around.is_in_typed_request)).then_some(Named::Known);
     }
     let has_links = rows.iter().flatten().any(|cell| is_link(cell));
     let is_regular = 5 * fitting > FIFTHS_THAT_FIT * rows.len() && rows.first().is_some_and(|row| fits(&row));

@@ -54,7 +54,7 @@ impl Role<'_> {
 }
 
 #[derive(Debug, Default, Clone, Copy, PartialEq, Eq)]
-enum Place {
+enum Part {
     /// Above the domain line and the first link.
     #[default]
     Top,
@@ -66,7 +66,7 @@ enum Place {
 
 #[derive(Debug, Default)]
 pub struct Grammar {
-    place: Place,
+    part: Part,
     has_seen_text: bool,
     has_seen_prose: bool,
     /// Those of which only the first line counts.
@@ -77,14 +77,14 @@ impl Grammar {
     /// Here a link is a link, and changes nothing for the lines below.
     #[inline]
     pub fn is_in_body(&self) -> bool {
-        self.place == Place::Body
+        self.part == Part::Body
     }
 
     #[inline]
     pub fn role<'a>(&mut self, number: u64, line: Line<'a>) -> Result<Role<'a>, Problem> {
         match line {
             Line::Blank => Ok(Role::Blank),
-            _ if self.place == Place::Signature => Ok(Role::Skip(Skip::Signature)),
+            _ if self.part == Part::Signature => Ok(Role::Skip(Skip::Signature)),
             line => {
                 let role = self.role_above_signature(number, line)?;
                 self.has_seen_text = true;
@@ -95,7 +95,7 @@ impl Grammar {
 
     fn role_above_signature<'a>(&mut self, number: u64, line: Line<'a>) -> Result<Role<'a>, Problem> {
         if let Line::Link(word) | Line::Word(word) = line
-            && self.place != Place::Body
+            && self.part != Part::Body
             && let Some(site) = DomainLine::unlabelled(number, word, self.has_seen_prose)?
         {
             return Ok(Role::Site(site.into()));
@@ -139,23 +139,23 @@ impl Grammar {
     }
 
     fn close(&mut self) -> Skip {
-        if self.place == Place::Body {
-            self.place = Place::Signature;
+        if self.part == Part::Body {
+            self.part = Part::Signature;
             return Skip::StartsSignature;
         }
         if self.has_seen_text {
-            self.place = Place::BelowEarlyClosing;
+            self.part = Part::BelowEarlyClosing;
         }
         Skip::Prose
     }
 
     fn move_past<'a>(&mut self, role: Role<'a>) -> Role<'a> {
-        if self.place == Place::BelowEarlyClosing && role.is_link() {
-            self.place = Place::Signature;
+        if self.part == Part::BelowEarlyClosing && role.is_link() {
+            self.part = Part::Signature;
             return Role::Skip(Skip::Signature);
         }
         if role.is_link() || matches!(role, Role::Site(_)) {
-            self.place = Place::Body;
+            self.part = Part::Body;
         }
         role
     }

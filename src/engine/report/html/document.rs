@@ -15,8 +15,8 @@ use crate::audit::{Audit, Severity};
 use crate::report::cell::Cell;
 use crate::report::listing::MOST_LISTED;
 use crate::report::model::{Answer, Compared, Report};
-use crate::report::section::{Body, Opening, Section, Value};
-use crate::report::summary::{changes, issues as summary_issues, notes, opening, rankings};
+use crate::report::section::{Area, Body, Opening, Section, Value};
+use crate::report::summary;
 use crate::words::{Sentence, grouped};
 
 /// The page shares it, so that both look alike.
@@ -58,19 +58,15 @@ struct Article<'a> {
     audit: &'a Audit,
     date: String,
     opening: Opening,
-    doubts: Vec<Section>,
-    changes: Vec<Section>,
+    /// The template puts each into its area.
+    sections: Vec<Section>,
     trend: Vec<Figure>,
     progress: Option<Table<'a>>,
-    fix_first: Vec<Section>,
     issues: Vec<IssueGroup<'a>>,
-    /// Of the structure, or of the backlinks.
-    facts: Option<Section>,
     depths: Option<Figure>,
     tables: Vec<Table<'a>>,
     /// What is too long for this file.
     left_out: Vec<&'static str>,
-    notes: Vec<Section>,
 }
 
 pub fn write(answer: &Answer, bar: Option<&Bar>, out: &mut impl Write) -> io::Result<()> {
@@ -100,34 +96,31 @@ impl Room {
 }
 
 impl<'a> Article<'a> {
-    fn new(number: usize, report: &'a Report, answer: &Answer, opening: Opening) -> io::Result<Self> {
+    fn new(number: usize, report: &'a Report, answer: &Answer, sections: Vec<Section>) -> io::Result<Self> {
         let audit = &report.audit;
+        let opening = sections.iter().find_map(|section| match &section.body {
+            Body::Opening(opening) => Some((**opening).clone()),
+            _ => None,
+        });
         let date = answer.date_of(report);
         Ok(Self {
             number,
             audit,
             date: date.format("%-d %B %Y").to_string(),
-            opening,
-            doubts: Vec::new(),
-            changes: Vec::new(),
+            opening: opening.ok_or_else(|| io::Error::other("a summary has no opening"))?,
+            sections,
             trend: figures::trend(&report.trend),
             progress: None,
-            fix_first: summary_issues::fix_first(audit)?,
             issues: issues::groups(audit)?,
-            facts: rankings::structure(audit).into_iter().chain(rankings::backlinks(audit)).next(),
             depths: figures::depths(audit),
             tables: Vec::new(),
             left_out: Vec::new(),
-            notes: Vec::new(),
         })
     }
 
     fn of_report(number: usize, report: &'a Report, answer: &Answer, room: &mut Room) -> io::Result<Self> {
         let audit = &report.audit;
-        let mut article = Self::new(number, report, answer, opening::of_report(report))?;
-        article.doubts = vec![notes::doubts(report, answer)];
-        article.notes = vec![notes::routine(report, answer)];
-        article.changes = changes::since(report, answer);
+        let mut article = Self::new(number, report, answer, summary::of_report(report, answer)?)?;
         article.progress = report.since.as_ref().map(|since| tables::progress(&since.progress, audit)).transpose()?;
         article.tables.push(tables::pages(audit)?);
         article.tables.extend(tables::hosts(audit)?);
@@ -142,10 +135,11 @@ impl<'a> Article<'a> {
 
     fn of_comparison(compared: &'a Compared, answer: &Answer, room: &mut Room) -> io::Result<Self> {
         let (progress, later) = (&compared.changes.progress, &compared.after.audit);
-        let mut article = Self::new(0, &compared.after, answer, opening::of_comparison(compared))?;
-        (article.notes, article.doubts) =
-            notes::of_comparison(compared, answer).into_iter().partition(|section| section.is_folded);
-        article.changes = changes::progress(&changes::in_words(progress.total(Severity::Warning)), progress, later);
+        let mut sections = summary::of_comparison(compared, answer)?;
+        // The report has room to show how things stand now, too.
+        let of_later = summary::of_report(&compared.after, answer)?.into_iter();
+        sections.extend(of_later.filter(|section| matches!(section.area, Area::Issues | Area::Figures)));
+        let mut article = Self::new(0, &compared.after, answer, sections)?;
         article.progress = Some(tables::progress(progress, later)?);
         article.tables.extend([tables::changed_hosts(compared)?, tables::changed_pages(compared)?]);
         if !answer.is_summary {
@@ -161,12 +155,13 @@ impl<'a> Article<'a> {
     fn write(mut self, out: &mut impl Write) -> io::Result<()> {
         self.tables.retain(|table| table.total > 0);
         self.progress.take_if(|table| table.total == 0);
-        for sections in [&mut self.doubts, &mut self.changes, &mut self.fix_first, &mut self.notes] {
-            sections.retain(|section| !section.is_empty());
-        }
         self.write_into(out)?;
         let issues = self.issues.into_iter().map(|group| group.table);
         issues.chain(self.progress).chain(self.tables).try_for_each(|table| table.write_data(self.number, out))
+    }
+
+    fn area(&self, area: Area) -> Vec<&Section> {
+        self.sections.iter().filter(|section| section.area == area).collect()
     }
 
     fn internal_percent(&self) -> f64 {

@@ -7,7 +7,7 @@ use indexmap::IndexMap;
 
 use super::table::Kind::{Address, Number, Page, Text, Word};
 use super::table::{Column, Table, column, filter};
-use crate::audit::{Audit, ChangedLink, PagePlace, Progress, Ranked, Skipped, Steps};
+use crate::audit::{Audit, ChangedLink, CrawledPage, IssueChanges, Ranked, Skipped, Steps};
 use crate::link::{Counts, without_fragment};
 use crate::report::listing::ListedLink;
 use crate::report::model::Compared;
@@ -40,7 +40,7 @@ pub fn pages(audit: &Audit) -> io::Result<Table<'_>> {
         filter("Clicks from home", Number),
         column("Score", Number),
     ];
-    let mut pages: IndexMap<&str, (Option<Counts>, Option<&PagePlace>)> = IndexMap::new();
+    let mut pages: IndexMap<&str, (Option<Counts>, Option<&CrawledPage>)> = IndexMap::new();
     for (page, counts) in audit.pages.counted().filter(|_| audit.totals.names_pages) {
         pages.entry(page).or_default().0 = Some(*counts);
     }
@@ -127,7 +127,7 @@ pub fn skipped(audit: &Audit) -> io::Result<Table<'_>> {
     Table::new("skipped", "Skipped lines", COLUMNS).with_rows(rows, audit.skipped_count() as usize, PRINTED_ROWS)
 }
 
-pub fn progress<'a>(progress: &'a Progress, later: &'a Audit) -> io::Result<Table<'a>> {
+pub fn progress<'a>(progress: &'a IssueChanges, later: &'a Audit) -> io::Result<Table<'a>> {
     const COLUMNS: &[Column] = &[
         column("URL", Address),
         filter("Issue", Text),

@@ -1,10 +1,35 @@
-//! The sections of one report or one comparison, in order.
+//! The sections of one report or one comparison, in order. A new section is a row here, and the function that words it.
 
 use std::io;
 
 use super::{changes, issues, notes, opening, rankings};
 use crate::report::model::{Answer, Compared, Report};
-use crate::report::section::Section;
+use crate::report::section::{Area, Section};
+
+type Row<Subject> = (Area, fn(&Subject, &Answer) -> io::Result<Vec<Section>>);
+
+const OF_A_REPORT: &[Row<Report>] = &[
+    (Area::Opening, |report, _| Ok(vec![opening::of_report(report).into()])),
+    (Area::Changes, |report, answer| Ok(changes::since(report, answer))),
+    (Area::Issues, |report, _| issues::fix_first(&report.audit)),
+    (Area::Figures, |report, _| Ok(Vec::from_iter(rankings::backlink_figures(&report.audit)))),
+    (Area::Tables, |report, _| Ok(rankings::backlinks(&report.audit))),
+    (Area::Doubts, |report, answer| Ok(vec![notes::doubts(report, answer)])),
+    (Area::Tables, |report, _| Ok(vec![notes::skipped(&report.audit)?])),
+    (Area::Tables, |report, _| Ok(vec![issues::findings(&report.audit)])),
+    (Area::Figures, |report, _| Ok(Vec::from_iter(rankings::structure(&report.audit)))),
+    (Area::Tables, |report, _| Ok(Vec::from_iter(rankings::strongest_pages(&report.audit)))),
+    (Area::Tables, |report, _| Ok(vec![rankings::hosts(&report.audit), rankings::pages(&report.audit)])),
+    (Area::Notes, |report, answer| Ok(vec![notes::routine(report, answer)])),
+];
+
+const OF_A_COMPARISON: &[Row<Compared>] = &[
+    (Area::Opening, |compared, _| Ok(vec![opening::of_comparison(compared).into()])),
+    (Area::Changes, |compared, _| Ok(changes::of_comparison(compared))),
+    (Area::Doubts, |compared, answer| Ok(notes::doubts_of_comparison(compared, answer))),
+    (Area::Notes, |compared, answer| Ok(notes::routine_of_comparison(compared, answer))),
+    (Area::Tables, |compared, _| changes::hosts_pages_and_links(&compared.changes)),
+];
 
 /// One card for each report, or the comparison's.
 pub fn of_answer(answer: &Answer) -> io::Result<Vec<Vec<Section>>> {
@@ -13,26 +38,18 @@ pub fn of_answer(answer: &Answer) -> io::Result<Vec<Vec<Section>>> {
 }
 
 pub fn of_report(report: &Report, answer: &Answer) -> io::Result<Vec<Section>> {
-    let audit = &report.audit;
-    let mut sections = vec![opening::of_report(report).into()];
-    sections.extend(changes::since(report, answer));
-    sections.extend(issues::fix_first(audit)?);
-    sections.extend(rankings::backlinks(audit));
-    sections.extend([notes::doubts(report, answer), notes::skipped(audit)?, issues::findings(audit)]);
-    sections.extend(rankings::structure(audit));
-    sections.extend([rankings::hosts(audit), rankings::pages(audit), notes::routine(report, answer)]);
-    Ok(without_empty(sections))
+    card(OF_A_REPORT, report, answer)
 }
 
 pub fn of_comparison(compared: &Compared, answer: &Answer) -> io::Result<Vec<Section>> {
-    let mut sections = vec![opening::of_comparison(compared).into()];
-    sections.extend(changes::progress("What changed", &compared.changes.progress, &compared.after.audit));
-    sections.extend(notes::of_comparison(compared, answer));
-    sections.extend(changes::hosts_pages_and_links(&compared.changes)?);
-    Ok(without_empty(sections))
+    card(OF_A_COMPARISON, compared, answer)
 }
 
-fn without_empty(mut sections: Vec<Section>) -> Vec<Section> {
-    sections.retain(|section| !section.is_empty());
-    sections
+fn card<Subject>(rows: &[Row<Subject>], subject: &Subject, answer: &Answer) -> io::Result<Vec<Section>> {
+    let mut card = Vec::new();
+    for (area, sections_of) in rows {
+        let sections = sections_of(subject, answer)?.into_iter().filter(|section| !section.is_empty());
+        card.extend(sections.map(|section| Section { area: *area, ..section }));
+    }
+    Ok(card)
 }

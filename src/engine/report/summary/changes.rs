@@ -6,14 +6,14 @@ use chrono::Datelike;
 
 use super::issues::title;
 use super::words::{SHOWN, ranking, short_url, titled};
-use crate::audit::{Audit, Change, ChangedLink, ChangedLinks, Comparison, IssueProgress, Progress, Severity, Steps};
-use crate::report::model::{Answer, Report, Since};
-use crate::report::section::{Body, IssueEntry, Section};
+use crate::audit::{Audit, Change, ChangedLink, ChangedLinks, Comparison, IssueChange, IssueChanges, Severity, Steps};
+use crate::report::model::{Answer, Compared, Report, Since};
+use crate::report::section::{Body, IssueCard, Section};
 use crate::say;
 use crate::words::{Sentence, counted, quote};
 
 /// "60 fixed, 30 still open, 20 new".
-pub fn in_words(steps: Steps) -> String {
+fn in_words(steps: Steps) -> String {
     let Steps { fixed, open, new, unchecked } = steps;
     let unchecked = if unchecked > 0 { format!(", {unchecked} unchecked") } else { String::new() };
     format!("{fixed} fixed, {open} still open, {new} new{unchecked}")
@@ -41,8 +41,13 @@ pub fn since(report: &Report, answer: &Answer) -> Vec<Section> {
     sections
 }
 
+pub fn of_comparison(compared: &Compared) -> Vec<Section> {
+    let changes = &compared.changes.progress;
+    progress(&format!("What changed: {}", in_words(changes.total(Severity::Warning))), changes, &compared.after.audit)
+}
+
 /// Errors and warnings by finding, and the issues that are new.
-pub fn progress(heading: &str, progress: &Progress, later: &Audit) -> Vec<Section> {
+fn progress(heading: &str, progress: &IssueChanges, later: &Audit) -> Vec<Section> {
     let of_severity = |wanted: fn(Severity) -> bool| {
         let findings = progress.by_finding.iter().filter(move |(finding, _)| wanted(finding.severity()));
         findings.map(|(finding, steps)| say!("{}: {}", finding.definition().title, in_words(*steps)))
@@ -66,7 +71,7 @@ pub fn progress(heading: &str, progress: &Progress, later: &Audit) -> Vec<Sectio
             .push(say!("Unchecked ones are gone, but this file lacks their page or status, so they may not be fixed."));
     }
     let new = || progress.issues.iter().filter(|issue| issue.steps.new > 0);
-    let entry = |issue: &IssueProgress| IssueEntry {
+    let entry = |issue: &IssueChange| IssueCard {
         severity: issue.finding.severity(),
         title: title(issue.finding, issue.status),
         subject: short_url(issue.url.as_deref().unwrap_or_default(), &later.site),

@@ -3,8 +3,8 @@
 use std::io;
 
 use super::words::{SHOWN, short_url};
-use crate::audit::{Audit, Finding, Fix, Issue, Severity, Subject};
-use crate::report::section::{Body, IssueEntry, Section};
+use crate::audit::{Audit, Finding, Issue, ReferenceText, Severity, Subject};
+use crate::report::section::{Body, IssueCard, Section};
 use crate::say;
 use crate::words::{Sentence, counted, quote};
 
@@ -12,7 +12,7 @@ const POSITIONS: [&str; 6] = ["head", "header", "navigation", "content", "aside"
 
 pub fn fix_first(audit: &Audit) -> io::Result<Vec<Section>> {
     let first = audit.issues()?.take(SHOWN).map(|issue| issue.map(|issue| entry(&issue, audit)));
-    let first = Section::new("Fix first", Body::Issues(first.collect::<io::Result<Vec<IssueEntry>>>()?));
+    let first = Section::new("Fix first", Body::Issues(first.collect::<io::Result<Vec<IssueCard>>>()?));
     let total = audit.issue_findings().len();
     let by_severity = Severity::ALL.map(|severity| (severity, audit.issues_of(severity)));
     let present = by_severity.iter().filter(|(_, issues)| *issues > 0);
@@ -42,14 +42,14 @@ pub fn title(finding: Finding, status: Option<u16>) -> String {
     }
 }
 
-fn entry(issue: &Issue, audit: &Audit) -> IssueEntry {
+fn entry(issue: &Issue, audit: &Audit) -> IssueCard {
     let definition = issue.finding.definition();
     let detail = match (definition.subject, audit.finding(issue.finding)) {
         (Subject::Site, Some(finding)) => say!("{} {}", finding.message, definition.advice),
         (Subject::Pages, _) => say!("A page {}.", definition.what),
         _ => say!("{}.{}", place(issue, audit), remedy(issue, audit)),
     };
-    IssueEntry {
+    IssueCard {
         severity: definition.severity,
         title: title(issue.finding, issue.status),
         subject: short_url(&issue.url, &audit.site),
@@ -97,7 +97,7 @@ pub fn findings(audit: &Audit) -> Section {
     Section::bullets("Findings", others.map(|count| say!("{} {}", count.message, count.advice))).folded()
 }
 
-pub fn fix_line(fix: &Fix<'_>) -> String {
+pub fn fix_line(fix: &ReferenceText<'_>) -> String {
     let place = if fix.source.is_empty() {
         format!("line {}", fix.line.unwrap_or_default()).into()
     } else {

@@ -1,11 +1,11 @@
 //! What a reply says, in what order, and what it may fold away.
 
 mod cards;
-pub(super) mod changes;
-pub(super) mod issues;
-pub(super) mod notes;
-pub(super) mod opening;
-pub(super) mod rankings;
+mod changes;
+mod issues;
+mod notes;
+mod opening;
+mod rankings;
 mod words;
 
 pub use cards::{of_answer, of_comparison, of_report};

@@ -57,9 +57,18 @@ pub fn routine(report: &Report, answer: &Answer) -> Section {
     Section::bullets("Notes", notes).folded()
 }
 
-pub fn of_comparison(compared: &Compared, answer: &Answer) -> Vec<Section> {
+fn sides(compared: &Compared) -> [(&Report, &'static str); 2] {
+    [(&compared.before, "earlier"), (&compared.after, "later")]
+}
+
+pub fn routine_of_comparison(compared: &Compared, answer: &Answer) -> Vec<Section> {
+    let notes = |(report, which)| Section { title: format!("Notes on the {which} file"), ..routine(report, answer) };
+    sides(compared).map(notes).into()
+}
+
+pub fn doubts_of_comparison(compared: &Compared, answer: &Answer) -> Vec<Section> {
     let mut sections = Vec::new();
-    for (report, which) in [(&compared.before, "earlier"), (&compared.after, "later")] {
+    for (report, which) in sides(compared) {
         let audit = &report.audit;
         let wrong_host = audit.finding(Finding::WrongHost).map(|finding| finding.message.clone());
         let skipped = Some(audit.skipped_count()).filter(|lines| *lines > 0);
@@ -67,7 +76,6 @@ pub fn of_comparison(compared: &Compared, answer: &Answer) -> Vec<Section> {
             skipped.map(|lines| say!("Skipped {}; count this file alone to see which.", counted(lines, "line")));
         let doubts = wrong_host.into_iter().chain(doubts_about(audit)).chain(skipped);
         sections.push(Section::bullets(format!("Keep in mind, in the {which} file"), doubts));
-        sections.push(Section { title: format!("Notes on the {which} file"), ..routine(report, answer) });
     }
     sections.push(Section::bullets("Keep in mind", passed_over(&answer.passed_over)));
     sections

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 
 use super::words::{path_of, ranking, titled};
-use crate::audit::{Audit, PagePlace, Ranked};
+use crate::audit::{Audit, CrawledPage, Ranked};
 use crate::link::Counts;
 use crate::report::section::{Body, Fact, Section};
 use crate::say;
@@ -26,25 +26,26 @@ pub fn pages(audit: &Audit) -> Section {
     ranking(format!("Most external links, among {total} pages"), pages.into_iter().map(row))
 }
 
-pub fn structure(audit: &Audit) -> Vec<Section> {
-    let Some(structure) = &audit.structure else { return Vec::new() };
+pub fn structure(audit: &Audit) -> Option<Section> {
+    let structure = audit.structure.as_ref()?;
     let depths: Vec<String> = structure.by_depth().iter().map(|(depth, pages)| format!("{pages} {depth}")).collect();
     let facts = vec![
         Fact::count("Crawled pages", structure.crawled_pages as u64),
         Fact::count("Linked URLs", structure.linked_urls as u64),
         Fact::text("Pages by depth", Sentence::join(depths, ", ")),
     ];
-    let mut pages: Vec<&PagePlace> = structure.pages.iter().collect();
-    pages.sort_by(|a, b| b.score.total_cmp(&a.score));
-    let strongest = pages.iter().map(|place| (format!("{:.2}", place.score), path_of(&place.page, &audit.site)));
-    vec![
-        Section::new("Structure", Body::Facts(facts)).folded(),
-        ranking("Strongest pages, where 1 is average".to_owned(), strongest),
-    ]
+    Some(Section::new("Structure", Body::Facts(facts)).folded())
 }
 
-pub fn backlinks(audit: &Audit) -> Vec<Section> {
-    let Some(backlinks) = &audit.backlinks else { return Vec::new() };
+pub fn strongest_pages(audit: &Audit) -> Option<Section> {
+    let mut pages: Vec<&CrawledPage> = audit.structure.as_ref()?.pages.iter().collect();
+    pages.sort_by(|a, b| b.score.total_cmp(&a.score));
+    let strongest = pages.iter().map(|place| (format!("{:.2}", place.score), path_of(&place.page, &audit.site)));
+    Some(ranking("Strongest pages, where 1 is average".to_owned(), strongest))
+}
+
+pub fn backlink_figures(audit: &Audit) -> Option<Section> {
+    let backlinks = audit.backlinks.as_ref()?;
     let followed = backlinks.links - backlinks.nofollow;
     let percent = (100 * followed + backlinks.links / 2) / backlinks.links;
     let facts = vec![
@@ -52,6 +53,11 @@ pub fn backlinks(audit: &Audit) -> Vec<Section> {
         Fact::text("Followed", say!("{} of {} ({}%)", followed, backlinks.links, percent)),
         Fact::text("Lost", say!("{} of {}", backlinks.lost, backlinks.links)),
     ];
+    Some(Section::new("Backlinks", Body::Facts(facts)))
+}
+
+pub fn backlinks(audit: &Audit) -> Vec<Section> {
+    let Some(backlinks) = &audit.backlinks else { return Vec::new() };
     let is_rated = backlinks.hosts.iter().any(|host| host.rating.is_some());
     let host = |host: &Ranked| match host.rating {
         Some(rating) => (rating.to_string(), format!("{} ({})", host.name, host.links)),
@@ -61,7 +67,6 @@ pub fn backlinks(audit: &Audit) -> Vec<Section> {
     let hosts_title = if is_rated { "Top referring hosts, by rating, with their links" } else { "Top referring hosts" };
     let by_links = |ranked: &Ranked| (ranked.links.to_string(), path_of(&ranked.name, &audit.site).to_owned());
     vec![
-        Section::new("Backlinks", Body::Facts(facts)),
         Section {
             is_folded: false,
             ..ranking(titled(hosts_title, backlinks.hosts.len()), backlinks.hosts.iter().map(host))

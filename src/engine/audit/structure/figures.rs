@@ -6,9 +6,9 @@ use std::fmt;
 use serde::Serialize;
 
 use super::graph::{Edge, Graph};
-use super::ids::Key;
-use super::pages::SourcePages;
-use super::urls::Urls;
+use crate::audit::tally::ids::Key;
+use crate::audit::tally::pages::SourcePages;
+use crate::audit::tally::urls::Urls;
 use crate::link::{Base, Site, without_fragment};
 use crate::say;
 use crate::words::Sentence;
@@ -27,7 +27,7 @@ pub struct Structure {
     pub crawled_pages: usize,
     pub linked_urls: usize,
     /// The crawled pages, in the order of their addresses.
-    pub pages: Vec<PagePlace>,
+    pub pages: Vec<CrawledPage>,
     /// Linked URLs that redirect, where the file does not say where to.
     #[serde(skip)]
     pub blind_redirects: u64,
@@ -37,7 +37,7 @@ pub struct Structure {
 }
 
 #[derive(Debug, Serialize)]
-pub struct PagePlace {
+pub struct CrawledPage {
     pub page: String,
     pub inlinks: u32,
     pub depth: Option<u32>,
@@ -127,7 +127,7 @@ impl Nodes<'_> {
 
 impl Structure {
     /// `edges` run from the number of a source page to the number of a URL.
-    pub(super) fn of(site: &Site, pages: &SourcePages, urls: &Urls, mut edges: Vec<Edge>) -> Result<Self, Partial> {
+    pub(crate) fn of(site: &Site, pages: &SourcePages, urls: &Urls, mut edges: Vec<Edge>) -> Result<Self, Partial> {
         let mut nodes = Nodes { urls, by_url: vec![NO_NODE; urls.len()], count: 0 };
         // The crawled pages come first, so a node is crawled if it has an address here.
         let mut addresses: Vec<&str> = Vec::new();
@@ -156,13 +156,13 @@ impl Structure {
         let are_all_followed = edges.iter().all(|edge| edge.is_followed());
         let followed = edges.iter().copied().filter(|edge| edge.is_followed());
         let scores = if are_all_followed { clicks } else { Graph::new(nodes.count, followed) }.scores();
-        let place = |(node, address): (usize, &&str)| PagePlace {
+        let place = |(node, address): (usize, &&str)| CrawledPage {
             page: (*address).to_owned(),
             inlinks: inlinks[node],
             depth: depths[node],
             score: (scores[node] * SCORE_STEPS).round() / SCORE_STEPS,
         };
-        let mut places: Vec<PagePlace> = addresses.iter().enumerate().map(place).collect();
+        let mut places: Vec<CrawledPage> = addresses.iter().enumerate().map(place).collect();
         places.sort_unstable_by(|a, b| a.page.cmp(&b.page));
         let is_blind = |(url, _): &(u32, usize)| {
             (FIRST_REDIRECT..FIRST_ERROR).contains(&urls.status(*url)) && !urls.has_redirect(urls.key(*url))
@@ -189,7 +189,7 @@ impl Structure {
     }
 
     /// Whether a URL on the site is neither home nor linked to, after folding.
-    pub(super) fn is_orphan(&self, url: &str, urls: &Urls) -> bool {
+    pub(crate) fn is_orphan(&self, url: &str, urls: &Urls) -> bool {
         let (key, address) = urls.fold(Key::of(url)).unwrap_or((Key::of(url), url));
         address != self.home && !urls.number(key).is_some_and(|number| self.has_inlink[number as usize])
     }

@@ -8,11 +8,11 @@ use std::ops::AddAssign;
 use foldhash::{HashMap, HashSet};
 use serde::Serialize;
 
-use super::finding::{Finding, Needs, Severity, Subject};
-use super::hosts::HostCount;
-use super::ids::Key;
-use super::result::Audit;
 use super::snapshot::{KeptIssue, OnPage, Snapshot, references_of};
+use crate::audit::findings::table::{Finding, Needs, Severity, Subject};
+use crate::audit::result::Audit;
+use crate::audit::tally::hosts::HostCount;
+use crate::audit::tally::ids::Key;
 use crate::read::RowKind;
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize)]
@@ -34,7 +34,7 @@ impl AddAssign for Steps {
 }
 
 #[derive(Debug, Serialize)]
-pub struct IssueProgress {
+pub struct IssueChange {
     pub finding: Finding,
     pub severity: &'static str,
     /// `None` for an issue that is gone, where history kept only its counts.
@@ -45,15 +45,15 @@ pub struct IssueProgress {
 }
 
 #[derive(Debug)]
-pub struct Progress {
+pub struct IssueChanges {
     pub by_finding: BTreeMap<Finding, Steps>,
     /// By severity, then the new first.
-    pub issues: Vec<IssueProgress>,
+    pub issues: Vec<IssueChange>,
     /// External hosts that are new and now on most pages, as an injected template link would be.
     pub spreading_hosts: Vec<HostCount>,
 }
 
-impl Progress {
+impl IssueChanges {
     pub fn new(earlier: Snapshot, later: &Audit) -> io::Result<Self> {
         let spreading_hosts = earlier.hosts.as_deref().map(|known| spreading_hosts(known, later)).unwrap_or_default();
         let later_file = LaterFile {
@@ -70,11 +70,11 @@ impl Progress {
             let before = before.map(|issue| issue.references).unwrap_or_default();
             let steps =
                 later_file.steps(group.finding, group.url, &before, &references_of(later, group.finding, group.url));
-            issues.push(IssueProgress::new(group.finding, Some(issue?.url), group.status, steps));
+            issues.push(IssueChange::new(group.finding, Some(issue?.url), group.status, steps));
         }
         for gone in earlier.into_iter().flatten() {
             let steps = later_file.steps(gone.finding, gone.key, &gone.references, &[]);
-            issues.push(IssueProgress::new(gone.finding, gone.url, None, steps));
+            issues.push(IssueChange::new(gone.finding, gone.url, None, steps));
         }
         issues.sort_by_key(|issue| {
             (issue.finding.severity(), Reverse((issue.steps.new, issue.steps.open, issue.steps.fixed)))
@@ -102,7 +102,7 @@ impl Progress {
     }
 }
 
-impl IssueProgress {
+impl IssueChange {
     fn new(finding: Finding, url: Option<String>, status: Option<u16>, steps: Steps) -> Self {
         Self { finding, severity: finding.severity().as_str(), url, status, steps }
     }

@@ -20,10 +20,10 @@ pub struct Totals {
     pub has_statuses: bool,
     /// Counted web links that robots.txt kept the crawler from.
     pub disallowed: u64,
-    pub(super) to_own_host: u64,
-    pub(super) to_twin: u64,
-    pub(super) lost: u64,
-    pub(super) has_anchors: bool,
+    pub(crate) to_own_host: u64,
+    pub(crate) to_twin: u64,
+    pub(crate) lost: u64,
+    pub(crate) has_anchors: bool,
     without_status: u64,
     has_working_hyperlink: bool,
     has_kind: [bool; RowKind::COUNT],
@@ -33,7 +33,7 @@ pub struct Totals {
 
 impl Totals {
     #[inline]
-    pub(super) fn add(&mut self, link: &Link<'_>) {
+    pub(crate) fn add(&mut self, link: &Link<'_>) {
         let facts = link.raw.facts;
         self.has_kind[facts.kind as usize] = true;
         self.has_statuses |= facts.status.is_some();
@@ -53,7 +53,7 @@ impl Totals {
         self.lost += u64::from(facts.is_lost);
     }
 
-    pub(super) fn leave_out(&mut self, row_type: &str) {
+    pub(crate) fn leave_out(&mut self, row_type: &str) {
         if let Some(count) = self.left_out.get_mut(row_type) {
             *count += 1;
             return;
@@ -75,7 +75,7 @@ impl Totals {
         self.has_statuses.then_some(self.without_status)
     }
 
-    pub(super) fn has_kind(&self, kind: RowKind) -> bool {
+    pub(crate) fn has_kind(&self, kind: RowKind) -> bool {
         self.has_kind[kind as usize]
     }
 
@@ -84,7 +84,7 @@ impl Totals {
         self.counts.internal == 0 || self.has_only_failures()
     }
 
-    pub(super) fn has_only_failures(&self) -> bool {
+    pub(crate) fn has_only_failures(&self) -> bool {
         self.has_statuses && !self.has_working_hyperlink
     }
 

@@ -6,17 +6,17 @@ use indexmap::IndexMap;
 use serde::Serialize;
 
 use super::ids::Key;
-use super::staging::is_staging;
+use crate::audit::findings::staging::is_staging;
 use crate::link::{Reason, Site, host};
 
 #[derive(Debug, Clone, Copy)]
-pub struct Traits {
+pub struct HostFacts {
     pub reason: Reason,
     pub is_old: bool,
     pub is_staging: bool,
 }
 
-impl Traits {
+impl HostFacts {
     pub const fn plain(reason: Reason) -> Self {
         Self { reason, is_old: false, is_staging: false }
     }
@@ -36,8 +36,8 @@ pub struct HostCount {
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct HostId(u32);
 
-struct Entry {
-    traits: Traits,
+struct Host {
+    host_facts: HostFacts,
     links: u32,
     pages: u32,
     rows_from: u32,
@@ -47,7 +47,7 @@ struct Entry {
 pub struct Hosts<'a> {
     site: &'a Site,
     old: Vec<String>,
-    entries: IndexMap<Box<str>, Entry, RandomState>,
+    entries: IndexMap<Box<str>, Host, RandomState>,
     /// Each page that was a host's last, until another linked to it. A page may stand here several times.
     earlier_pages: Vec<(Key, HostId)>,
 }
@@ -56,26 +56,26 @@ impl<'a> Hosts<'a> {
     pub fn new(site: &'a Site, old: &[String]) -> Self {
         let old = old.iter().flat_map(|old| host::www_twin(old).into_iter().chain([old.clone()])).collect();
         let mut hosts = Self { site, old, entries: IndexMap::default(), earlier_pages: Vec::new() };
-        hosts.insert(site.host(), Traits::plain(Reason::SameHost));
+        hosts.insert(site.host(), HostFacts::plain(Reason::SameHost));
         hosts
     }
 
     #[inline]
-    pub fn look_up(&mut self, host: &str) -> (HostId, Traits) {
+    pub fn look_up(&mut self, host: &str) -> (HostId, HostFacts) {
         if host == self.site.host() {
-            return (HostId(0), Traits::plain(Reason::SameHost));
+            return (HostId(0), HostFacts::plain(Reason::SameHost));
         }
         if let Some((index, _, entry)) = self.entries.get_full(host) {
-            return (HostId(index as u32), entry.traits);
+            return (HostId(index as u32), entry.host_facts);
         }
         let reason = self.site.reason(Some(host));
         let is_old = self.old.iter().any(|old| old == host);
-        let traits = Traits {
+        let host_facts = HostFacts {
             reason,
             is_old,
             is_staging: reason != Reason::WwwTwin && !is_old && is_staging(host, self.site.host()),
         };
-        (self.insert(host, traits), traits)
+        (self.insert(host, host_facts), host_facts)
     }
 
     pub fn count_link(&mut self, host: HostId, page: Key) {
@@ -113,7 +113,7 @@ impl<'a> Hosts<'a> {
 
     /// The host at either end of the most rows.
     pub fn commonest(&self) -> Option<&str> {
-        let rows = |entry: &Entry| entry.rows_from.max(entry.links);
+        let rows = |entry: &Host| entry.rows_from.max(entry.links);
         self.entries
             .iter()
             .rev()
@@ -124,7 +124,7 @@ impl<'a> Hosts<'a> {
 
     /// Most links first, and otherwise in the order of the input.
     pub fn into_counts(self, sitewide_links: &HashMap<HostId, u32>) -> Vec<HostCount> {
-        let count = |(id, (host, Entry { links, pages, .. })): (u32, (Box<str>, Entry))| HostCount {
+        let count = |(id, (host, Host { links, pages, .. })): (u32, (Box<str>, Host))| HostCount {
             host,
             links,
             pages,
@@ -135,8 +135,8 @@ impl<'a> Hosts<'a> {
         counts
     }
 
-    fn insert(&mut self, host: &str, traits: Traits) -> HostId {
-        let entry = Entry { traits, links: 0, pages: 0, rows_from: 0, last_page: Key::default() };
+    fn insert(&mut self, host: &str, host_facts: HostFacts) -> HostId {
+        let entry = Host { host_facts, links: 0, pages: 0, rows_from: 0, last_page: Key::default() };
         HostId(self.entries.insert_full(host.into(), entry).0 as u32)
     }
 }

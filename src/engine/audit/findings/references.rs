@@ -6,10 +6,10 @@ use std::io;
 use foldhash::HashSet;
 use serde::{Deserialize, Serialize};
 
-use super::finding::{Finding, Subject};
-use super::hosts::HostId;
-use super::ids::Key;
-use super::judge::Link;
+use super::table::{Finding, Subject};
+use crate::audit::tally::hosts::HostId;
+use crate::audit::tally::ids::Key;
+use crate::audit::tally::judge::Link;
 use crate::read::RowKind;
 use crate::say;
 use crate::scan::is_same;
@@ -20,7 +20,7 @@ const ON_OTHER_SITES: &str = "These stand on other people's pages, so there is n
 
 /// One place at which a finding is raised. A finding about a page has only its `source` and `target`.
 #[derive(Debug, Serialize, Deserialize)]
-pub struct Fix<'a> {
+pub struct ReferenceText<'a> {
     pub finding: Finding,
     pub line: Option<u64>,
     pub source: Cow<'a, str>,
@@ -47,7 +47,7 @@ pub struct FindingCount {
 
 /// A reference on the site, as numbers.
 #[derive(Debug, Clone, Copy)]
-pub struct Place {
+pub struct Reference {
     pub finding: Finding,
     pub url: Key,
     /// `None` for a finding about a page or the site.
@@ -75,7 +75,7 @@ struct Hits {
 pub struct References {
     hits: Vec<Hits>,
     fixes: RecordWriter,
-    pub places: Vec<Place>,
+    pub places: Vec<Reference>,
     /// The first is empty, and stands for any beyond the 255th too.
     pub positions: Vec<String>,
     raised: Vec<Finding>,
@@ -94,7 +94,7 @@ impl References {
 
     /// `page` is the number of the link's page, if that is on the site.
     #[inline]
-    pub(super) fn check(&mut self, link: &Link<'_>, page: Option<u32>) -> io::Result<()> {
+    pub(crate) fn check(&mut self, link: &Link<'_>, page: Option<u32>) -> io::Result<()> {
         Finding::raised_by(link, &mut self.raised);
         if self.raised.is_empty() {
             return Ok(());
@@ -117,7 +117,7 @@ impl References {
         if definition.subject == Subject::References && link.host.is_some_and(|host| hits.seen_hosts.insert(host)) {
             hits.hosts.add(link.resolved.host().unwrap_or_default());
         }
-        let offset = self.fixes.push(&Fix {
+        let offset = self.fixes.push(&ReferenceText {
             finding,
             line: Some(raw.line),
             source: raw.source.into(),
@@ -131,7 +131,7 @@ impl References {
         if page.is_some() {
             let position = self.position_index(link.position);
             let (url, kind, status) = (Key::of(link.target), raw.facts.kind, raw.facts.status);
-            self.places.push(Place { finding, url, page, kind, status, position, offset });
+            self.places.push(Reference { finding, url, page, kind, status, position, offset });
         }
         Ok(())
     }
@@ -146,7 +146,7 @@ impl References {
     }
 
     /// `example` is asked of the finding's first page only.
-    pub(super) fn add_page(
+    pub(crate) fn add_page(
         &mut self,
         finding: Finding,
         page: &str,
@@ -158,7 +158,7 @@ impl References {
         }
         hits.count += 1;
         hits.has_own = true;
-        let offset = self.fixes.push(&Fix {
+        let offset = self.fixes.push(&ReferenceText {
             finding,
             line: None,
             source: page.into(),
@@ -170,7 +170,7 @@ impl References {
             is_own: true,
         })?;
         let url = Key::of(page);
-        self.places.push(Place {
+        self.places.push(Reference {
             finding,
             url,
             page: None,
@@ -182,24 +182,24 @@ impl References {
         Ok(())
     }
 
-    pub(super) fn count(&self, finding: Finding) -> u64 {
+    pub(crate) fn count(&self, finding: Finding) -> u64 {
         self.hits[finding as usize].count
     }
 
     /// For a finding whose count and words are not those of its references.
-    pub(super) fn describe(&mut self, finding: Finding, count: u64, message: Sentence) {
+    pub(crate) fn describe(&mut self, finding: Finding, count: u64, message: Sentence) {
         let hits = &mut self.hits[finding as usize];
         hits.count = count;
         hits.has_own = true;
         hits.message = Some(message);
     }
 
-    pub(super) fn counts(&self) -> Vec<FindingCount> {
+    pub(crate) fn counts(&self) -> Vec<FindingCount> {
         let raised = Finding::ALL.iter().zip(&self.hits).filter(|(_, hits)| hits.count > 0);
         raised.map(|(finding, hits)| hits.count_of(*finding)).collect()
     }
 
-    pub(super) fn into_fixes(self) -> io::Result<Records> {
+    pub(crate) fn into_fixes(self) -> io::Result<Records> {
         self.fixes.finish()
     }
 }

@@ -5,7 +5,7 @@ use std::str::FromStr;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::anchors::{is_not_for_crawlers, is_vague};
-use super::judge::Link;
+use crate::audit::tally::judge::Link;
 use crate::link::host::starts_with_host;
 use crate::link::{Form, Reason};
 use crate::read::RowKind;
@@ -78,21 +78,15 @@ pub struct Definition {
     pub suggest: Option<fn(&Link<'_>) -> String>,
 }
 
-const fn pages(severity: Severity, title: &'static str, what: &'static str, advice: &'static str) -> Definition {
-    Definition {
-        severity,
-        title,
-        what,
-        advice,
-        subject: Subject::Pages,
-        needs: Needs::Structure,
-        test: None,
-        suggest: None,
-    }
-}
-
-const fn links(severity: Severity, title: &'static str, what: &'static str, advice: &'static str) -> Definition {
-    Definition { subject: Subject::Links, needs: Needs::Nothing, ..pages(severity, title, what, advice) }
+/// A finding about links, unless [`Definition::of`] names another subject.
+const fn finding(
+    severity: Severity,
+    needs: Needs,
+    title: &'static str,
+    what: &'static str,
+    advice: &'static str,
+) -> Definition {
+    Definition { severity, title, what, advice, subject: Subject::Links, needs, test: None, suggest: None }
 }
 
 impl Definition {
@@ -106,10 +100,6 @@ impl Definition {
 
     const fn of(self, subject: Subject) -> Self {
         Self { subject, ..self }
-    }
-
-    const fn needing(self, needs: Needs) -> Self {
-        Self { needs, ..self }
     }
 
     #[inline(always)]
@@ -138,7 +128,7 @@ macro_rules! findings {
 
             /// The findings that a link raises. Written out one by one, so that each test is inlined.
             #[inline]
-            pub(super) fn raised_by(link: &Link<'_>, raised: &mut Vec<Self>) {
+            pub(crate) fn raised_by(link: &Link<'_>, raised: &mut Vec<Self>) {
                 $(if Self::$variant.definition().applies_to(link) { raised.push(Self::$variant) })+
             }
         }
@@ -149,85 +139,84 @@ use Severity::{Error, Notice, Warning};
 
 findings! {
     WrongHost = "wrong_host",
-        links(Error, "Wrong site", "", "Count again with that host as the site.").of(Subject::Site);
+        finding(Error, Needs::Nothing, "Wrong site", "", "Count again with that host as the site.").of(Subject::Site);
     OldHost = "old_host",
-        links(Error, "Old host", "to an old host", "Point each at the new site: the fix list has them all.")
-            .of(Subject::References).needing(Needs::OldHosts)
-            .when(|link| link.traits.is_old).suggesting(on_site);
-    StagingHost = "staging_host",
-        links(Error, "Staging host", "to what looks like a staging or private host", "Point each at the live site.")
+        finding(Error, Needs::OldHosts, "Old host", "to an old host", "Point each at the new site: the fix list has them all.")
             .of(Subject::References)
-            .when(|link| link.traits.is_staging).suggesting(on_site);
+            .when(|link| link.host_facts.is_old).suggesting(on_site);
+    StagingHost = "staging_host",
+        finding(Error, Needs::Nothing, "Staging host", "to what looks like a staging or private host", "Point each at the live site.")
+            .of(Subject::References)
+            .when(|link| link.host_facts.is_staging).suggesting(on_site);
     Broken = "broken",
-        links(Error, "Broken link", "with status 404, 410 or 5xx", "Mend or remove each.").needing(Needs::Status)
+        finding(Error, Needs::Status, "Broken link", "with status 404, 410 or 5xx", "Mend or remove each.")
             .when(is_broken);
     BrokenAsset = "broken_asset",
-        links(Error, "Broken file", "to an image, script or style with status 404, 410 or 5xx", "Restore or remove each.")
-            .of(Subject::Assets).needing(Needs::Status)
+        finding(Error, Needs::Status, "Broken file", "to an image, script or style with status 404, 410 or 5xx", "Restore or remove each.")
+            .of(Subject::Assets)
             .when(|link| !link.is_counted && link.raw.facts.kind == RowKind::Embedded && is_broken(link));
     NoResponse = "no_response",
-        links(Error, "No response", "that got no response", "Try each in a browser, and remove it if its site is gone.")
-            .needing(Needs::Status)
+        finding(Error, Needs::Status, "No response", "that got no response", "Try each in a browser, and remove it if its site is gone.")
             .when(|link| link.raw.facts.status == Some(0) && !link.raw.facts.is_disallowed && link.host.is_some());
     MissingPage = "missing_page",
-        links(Error, "Missing page", "that no file answers", "Add the page, or mend the link.")
+        finding(Error, Needs::Nothing, "Missing page", "that no file answers", "Add the page, or mend the link.")
             .when(|link| link.is_missing);
     MissingScheme = "missing_scheme",
-        links(Error, "No scheme", "naming a host without a scheme", "A browser stays on this site. Add https:// if another was meant.")
+        finding(Error, Needs::Nothing, "No scheme", "naming a host without a scheme", "A browser stays on this site. Add https:// if another was meant.")
             .when(|link| link.form == Form::PathRelative && starts_with_host(link.raw.url))
             .suggesting(|link| format!("https://{}", link.raw.url));
     Malformed = "malformed",
-        links(Error, "Malformed link", "with a second URL in the path", "Take away what stands before the second URL.")
+        finding(Error, Needs::Nothing, "Malformed link", "with a second URL in the path", "Take away what stands before the second URL.")
             .when(|link| link.is_internal() && second_url(link).is_some())
             .suggesting(|link| second_url(link).map(with_both_slashes).unwrap_or_default());
     Redirected = "redirected",
-        links(Warning, "Redirect", "within the site to a redirect", "Link straight to where each ends.").needing(Needs::Status)
+        finding(Warning, Needs::Status, "Redirect", "within the site to a redirect", "Link straight to where each ends.")
             .when(|link| matches!(link.raw.facts.status, Some(300..=399)) && link.is_internal() && !is_plain_http(link))
             .suggesting(|link| link.resolved.as_str().to_owned());
     BaseMoved = "base_moved",
-        links(Warning, "Moved by base", "sent elsewhere by a base element", "Check the page's base element.")
+        finding(Warning, Needs::Nothing, "Moved by base", "sent elsewhere by a base element", "Check the page's base element.")
             .when(|link| link.is_moved_by_base);
     WwwTwin = "www_twin",
-        links(Warning, "www twin", "to the www twin", "Each is a redirect or a duplicate. Link to one of the two hosts only.")
+        finding(Warning, Needs::Nothing, "www twin", "to the www twin", "Each is a redirect or a duplicate. Link to one of the two hosts only.")
             .when(|link| link.reason() == Reason::WwwTwin).suggesting(on_site);
     PlainHttp = "plain_http",
-        links(Warning, "Plain http", "to the site over plain http", "Change each to https.")
+        finding(Warning, Needs::Nothing, "Plain http", "to the site over plain http", "Change each to https.")
             .when(is_plain_http).suggesting(on_site);
     TrackingParameters = "tracking_parameters",
-        links(Warning, "Tracking parameters", "within the site with utm_ parameters", "Remove them: they overwrite where a visitor came from.")
+        finding(Warning, Needs::Nothing, "Tracking parameters", "within the site with utm_ parameters", "Remove them: they overwrite where a visitor came from.")
             .when(|link| link.is_internal() && has_tracking(link.resolved.query())).suggesting(without_tracking);
     NoInternalLinks = "no_internal_links",
-        pages(Warning, "Dead end", "with no internal link in this file", "Link on from each, unless this export is only part of the crawl.")
-            .needing(Needs::WholePages);
+        finding(Warning, Needs::WholePages, "Dead end", "with no internal link in this file", "Link on from each, unless this export is only part of the crawl.")
+            .of(Subject::Pages);
     OrphanPages = "orphan_pages",
-        pages(Warning, "Orphan page", "in the sitemap that no page links to", "Link to each, or take it out of the sitemap.")
-            .needing(Needs::Sitemap);
+        finding(Warning, Needs::Sitemap, "Orphan page", "in the sitemap that no page links to", "Link to each, or take it out of the sitemap.")
+            .of(Subject::Pages);
     UnreachablePages = "unreachable_pages",
-        pages(Warning, "Unreachable page", "with no path of clicks from home", "Link to each from a page that can be reached.");
+        finding(Warning, Needs::Structure, "Unreachable page", "with no path of clicks from home", "Link to each from a page that can be reached.")
+            .of(Subject::Pages);
     ManyExternalLinks = "many_external_links",
-        pages(Notice, "Many external links", "with far more external links than the site's usual", "That suits a list of sources. Check that each is meant as one.")
-            .needing(Needs::WholePages);
+        finding(Notice, Needs::WholePages, "Many external links", "with far more external links than the site's usual", "That suits a list of sources. Check that each is meant as one.")
+            .of(Subject::Pages);
     InternalNofollow = "internal_nofollow",
-        links(Notice, "Internal nofollow", "within the site marked nofollow", "Remove nofollow, unless the target should not be crawled.")
+        finding(Notice, Needs::Nothing, "Internal nofollow", "within the site marked nofollow", "Remove nofollow, unless the target should not be crawled.")
             .when(|link| link.raw.facts.is_nofollow && link.is_internal() && !is_not_for_crawlers(link.resolved.tail()));
     Blocked = "blocked",
-        links(Notice, "Turned away", "with another 4xx status", "Often only the crawler was turned away. Try one in a browser.")
-            .needing(Needs::Status)
+        finding(Notice, Needs::Status, "Turned away", "with another 4xx status", "Often only the crawler was turned away. Try one in a browser.")
             .when(|link| matches!(link.raw.facts.status, Some(400..=499)) && !is_broken(link));
     DeepPages = "deep_pages",
-        pages(Notice, "Deep page", "four or more clicks from home", "Link to those that matter from a page nearer home.");
+        finding(Notice, Needs::Structure, "Deep page", "four or more clicks from home", "Link to those that matter from a page nearer home.")
+            .of(Subject::Pages);
     WeaklyLinked = "weakly_linked",
-        pages(Notice, "Weakly linked page", "that only one page links to", "Link to those that matter from related pages.");
+        finding(Notice, Needs::Structure, "Weakly linked page", "that only one page links to", "Link to those that matter from related pages.")
+            .of(Subject::Pages);
     PlaceholderLink = "placeholder_link",
-        links(Notice, "Placeholder link", "to # or javascript:", "Give each a real URL, or make it a button.")
+        finding(Notice, Needs::Nothing, "Placeholder link", "to # or javascript:", "Give each a real URL, or make it a button.")
             .when(|link| link.raw.url == "#" || (link.host.is_none() && link.resolved.as_str().starts_with("javascript:")));
     EmptyAnchor = "empty_anchor",
-        links(Notice, "Empty anchor", "within the site with neither text nor alt", "Give each a text, or its image an alt.")
-            .needing(Needs::AnchorAndAlt)
+        finding(Notice, Needs::AnchorAndAlt, "Empty anchor", "within the site with neither text nor alt", "Give each a text, or its image an alt.")
             .when(|link| link.raw.anchor.is_empty() && link.raw.alt.is_empty() && link.shape.shows_anchor_and_alt && is_internal_hyperlink(link));
     VagueAnchor = "vague_anchor",
-        links(Notice, "Vague anchor", "within the site whose text is \"read more\" or the like", "Say in the text where each leads.")
-            .needing(Needs::Anchor)
+        finding(Notice, Needs::Anchor, "Vague anchor", "within the site whose text is \"read more\" or the like", "Say in the text where each leads.")
             .when(|link| is_internal_hyperlink(link) && is_vague(link.raw.anchor));
 }
 

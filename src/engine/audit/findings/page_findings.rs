@@ -5,13 +5,13 @@ use std::io;
 
 use foldhash::HashSet;
 
-use super::finding::Finding;
-use super::ids::Key;
-use super::pages::SourcePages;
 use super::references::References;
-use super::structure::{DEEP_FROM_CLICKS, PagePlace, Structure};
-use super::totals::Totals;
-use super::urls::Urls;
+use super::table::Finding;
+use crate::audit::structure::figures::{CrawledPage, DEEP_FROM_CLICKS, Structure};
+use crate::audit::tally::ids::Key;
+use crate::audit::tally::pages::SourcePages;
+use crate::audit::tally::totals::Totals;
+use crate::audit::tally::urls::Urls;
 use crate::budget::Budget;
 use crate::link::{Counts, Direction, Resolved, Scope, Site};
 use crate::read::{Document, RawLink, Sink};
@@ -73,9 +73,9 @@ pub fn by_counts(pages: &SourcePages, totals: &Totals, references: &mut Referenc
 }
 
 pub fn by_structure(structure: &Structure, references: &mut References) -> io::Result<()> {
-    let mut deepest_first: Vec<&PagePlace> = structure.pages.iter().collect();
+    let mut deepest_first: Vec<&CrawledPage> = structure.pages.iter().collect();
     deepest_first.sort_by_key(|place| Reverse(place.depth));
-    let mut raise = |finding: Finding, test: &dyn Fn(&PagePlace) -> bool| {
+    let mut raise = |finding: Finding, test: &dyn Fn(&CrawledPage) -> bool| {
         let mut found = deepest_first.iter().filter(|place| test(place));
         found.try_for_each(|place| references.add_page(finding, &place.page, || quote(&place.page)))
     };

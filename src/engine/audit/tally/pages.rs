@@ -24,7 +24,7 @@ pub struct SourcePages {
 impl SourcePages {
     /// Takes a row that stands on the site, and returns its page's number.
     #[inline]
-    pub(super) fn add(&mut self, link: &Link<'_>) -> u32 {
+    pub(crate) fn add(&mut self, link: &Link<'_>) -> u32 {
         let number = match self.last {
             Some((key, number)) if key == link.page.key => number,
             _ => self.look_up(link),
@@ -55,15 +55,15 @@ impl SourcePages {
         self.counted.iter().map(|number| &self.pages[*number as usize]).map(|page| (&*page.address, &page.counts))
     }
 
-    pub(super) fn all(&self) -> &[SourcePage] {
+    pub(crate) fn all(&self) -> &[SourcePage] {
         &self.pages
     }
 
-    pub(super) fn key(&self, number: u32) -> Key {
+    pub(crate) fn key(&self, number: u32) -> Key {
         self.numbers.key(number)
     }
 
-    pub(super) fn contains(&self, page: Key) -> bool {
+    pub(crate) fn contains(&self, page: Key) -> bool {
         self.numbers.get(page).is_some()
     }
 

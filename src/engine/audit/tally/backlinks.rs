@@ -62,7 +62,7 @@ pub struct BacklinkTally {
 }
 
 impl BacklinkTally {
-    pub(super) fn add(&mut self, link: &Link<'_>) {
+    pub(crate) fn add(&mut self, link: &Link<'_>) {
         let facts = link.raw.facts;
         self.links += 1;
         self.nofollow += u64::from(facts.is_nofollow);
@@ -78,11 +78,11 @@ impl BacklinkTally {
         }
     }
 
-    pub(super) fn referring_hosts(&self) -> u64 {
+    pub(crate) fn referring_hosts(&self) -> u64 {
         self.hosts.0.len() as u64
     }
 
-    pub(super) fn finish(self) -> Backlinks {
+    pub(crate) fn finish(self) -> Backlinks {
         Backlinks {
             links: self.links,
             nofollow: self.nofollow,

@@ -2,10 +2,10 @@
 
 use foldhash::{HashMap, HashSet};
 
-use super::graph::Edge;
 use super::ids::{Key, Numbering};
 use super::judge::Link;
 use super::key_set::KeySet;
+use crate::audit::structure::graph::Edge;
 use crate::link::{Resolved, without_fragment};
 use crate::read::RowKind;
 
@@ -60,7 +60,7 @@ pub struct Suggestion {
 impl Urls {
     /// `page` is given for a hyperlink on a named page of the site.
     #[inline]
-    pub(super) fn add(&mut self, link: &Link<'_>, page: Option<u32>) {
+    pub(crate) fn add(&mut self, link: &Link<'_>, page: Option<u32>) {
         let facts = link.raw.facts;
         if matches!(facts.kind, RowKind::Redirect | RowKind::Canonical) || !link.raw.final_url.is_empty() {
             self.add_pointer(link);
@@ -95,13 +95,13 @@ impl Urls {
     }
 
     /// Follows the last row.
-    pub(super) fn finish(&mut self) -> Vec<Edge> {
+    pub(crate) fn finish(&mut self) -> Vec<Edge> {
         self.number_the_waiting();
         self.bare.finish();
         std::mem::take(&mut self.edges)
     }
 
-    pub(super) fn insert(&mut self, url: &str) {
+    pub(crate) fn insert(&mut self, url: &str) {
         let (_, is_new) = self.numbers.insert(Key::of(url));
         if is_new {
             self.statuses.push(0);
@@ -133,40 +133,40 @@ impl Urls {
         }
     }
 
-    pub(super) fn len(&self) -> usize {
+    pub(crate) fn len(&self) -> usize {
         self.numbers.len()
     }
 
-    pub(super) fn number(&self, url: Key) -> Option<u32> {
+    pub(crate) fn number(&self, url: Key) -> Option<u32> {
         self.numbers.get(url)
     }
 
-    pub(super) fn key(&self, number: u32) -> Key {
+    pub(crate) fn key(&self, number: u32) -> Key {
         self.numbers.key(number)
     }
 
-    pub(super) fn status(&self, number: u32) -> u16 {
+    pub(crate) fn status(&self, number: u32) -> u16 {
         Some(self.statuses[number as usize]).filter(|status| *status != MISSING).unwrap_or_default()
     }
 
-    pub(super) fn is_unchecked(&self, url: Key) -> bool {
+    pub(crate) fn is_unchecked(&self, url: Key) -> bool {
         self.unchecked.contains(&url)
     }
 
-    pub(super) fn has_redirect(&self, url: Key) -> bool {
+    pub(crate) fn has_redirect(&self, url: Key) -> bool {
         self.redirects.contains_key(&url)
     }
 
     /// The URL on the site that another stands for, unless it stands for itself.
     #[inline]
-    pub(super) fn fold(&self, url: Key) -> Option<(Key, &str)> {
+    pub(crate) fn fold(&self, url: Key) -> Option<(Key, &str)> {
         let on_site = |pointer: &&Pointer| pointer.is_on_site;
         let step = |from: Key| self.redirects.get(&from).filter(on_site).or(self.canonicals.get(&from).filter(on_site));
         end_of_chain(url, step).ok()?.map(|end| (end.key, &*end.url))
     }
 
     /// `link` is where the link goes now, and `guess` what its finding makes of that.
-    pub(super) fn suggest(&self, link: &str, guess: &str) -> Suggestion {
+    pub(crate) fn suggest(&self, link: &str, guess: &str) -> Suggestion {
         let address = without_fragment(guess);
         let fragment = guess.get(address.len()..).unwrap_or_default();
         let follow = |url: &str| end_of_chain(Key::of(url), |from| self.redirects.get(&from));

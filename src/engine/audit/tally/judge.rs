@@ -5,7 +5,7 @@ use std::cell::OnceCell;
 
 use url::ParseError;
 
-use super::hosts::{HostId, Hosts, Traits};
+use super::hosts::{HostFacts, HostId, Hosts};
 use super::ids::Key;
 use crate::link::host::starts_with_host;
 use crate::link::{Base, Classification, Direction, Form, Reason, Resolved, Site, has_web_scheme};
@@ -21,16 +21,16 @@ pub struct Link<'a> {
     /// In lower case.
     pub position: &'a str,
     /// Without its fragment. In a folder, the page that the link finds.
-    pub(super) target: &'a str,
-    pub(super) site: &'a Site,
-    pub(super) shape: &'a Shape,
-    pub(super) page: &'a Page,
-    pub(super) host: Option<HostId>,
-    pub(super) traits: Traits,
-    pub(super) is_counted: bool,
-    pub(super) is_moved_by_base: bool,
+    pub(crate) target: &'a str,
+    pub(crate) site: &'a Site,
+    pub(crate) shape: &'a Shape,
+    pub(crate) page: &'a Page,
+    pub(crate) host: Option<HostId>,
+    pub(crate) host_facts: HostFacts,
+    pub(crate) is_counted: bool,
+    pub(crate) is_moved_by_base: bool,
     /// No file of the folder answers it.
-    pub(super) is_missing: bool,
+    pub(crate) is_missing: bool,
 }
 
 impl Link<'_> {
@@ -39,7 +39,7 @@ impl Link<'_> {
     }
 
     pub fn reason(&self) -> Reason {
-        self.traits.reason
+        self.host_facts.reason
     }
 
     /// The same for a page however its source is written.
@@ -47,18 +47,18 @@ impl Link<'_> {
         if self.page.is_named || self.raw.source.is_empty() { self.page.address.as_str() } else { self.raw.source }
     }
 
-    pub(super) fn is_internal(&self) -> bool {
+    pub(crate) fn is_internal(&self) -> bool {
         self.direction == Direction::Internal
     }
 
-    pub(super) fn ends_on_site(&self) -> bool {
+    pub(crate) fn ends_on_site(&self) -> bool {
         matches!(self.direction, Direction::Internal | Direction::Incoming)
     }
 }
 
 /// The page that holds a link. Rows mostly come grouped by page, so the last one is kept.
 #[derive(Debug, Default)]
-pub(super) struct Page {
+pub(crate) struct Page {
     written: String,
     pub address: Resolved,
     /// Of its address.
@@ -83,10 +83,10 @@ impl Page {
         if !self.is_named {
             self.address = site.base().into();
         }
-        let (host, traits) = hosts.look_up(self.address.host().unwrap_or_default());
+        let (host, host_facts) = hosts.look_up(self.address.host().unwrap_or_default());
         self.host = host;
         // A web address that does not parse is at least not the site's.
-        self.is_on_site = site.covers(traits.reason) && (self.is_named || !is_web);
+        self.is_on_site = site.covers(host_facts.reason) && (self.is_named || !is_web);
         self.key = Key::of(self.address.as_str());
         source.clone_into(&mut self.written);
         self.as_base.take();
@@ -160,11 +160,11 @@ impl<'a> Judge<'a> {
             self.position = raw.position.to_lowercase();
         }
         let url = with_scheme(raw.url, raw.facts.has_bare_hosts);
-        let (host, traits) = self.resolve(&url, hosts)?;
+        let (host, host_facts) = self.resolve(&url, hosts)?;
         let is_moved_by_base = self.page.base.is_some()
             && self.page.as_base(site).resolve(&url, &mut self.other).is_ok()
             && self.other != self.resolved;
-        let ends_on_site = site.covers(traits.reason);
+        let ends_on_site = site.covers(host_facts.reason);
         let served = self.document.folder().filter(|_| ends_on_site).map(|folder| folder.serve(self.resolved.path()));
         let finds_page =
             matches!(&served, Some(Served::Page(path)) if site.base().resolve(path, &mut self.other).is_ok());
@@ -179,7 +179,7 @@ impl<'a> Judge<'a> {
             shape: &self.document.shape,
             page: &self.page,
             host,
-            traits,
+            host_facts,
             is_counted,
             is_moved_by_base,
             is_missing: served == Some(Served::Nothing),
@@ -187,7 +187,7 @@ impl<'a> Judge<'a> {
     }
 
     #[inline]
-    fn resolve(&mut self, url: &str, hosts: &mut Hosts<'_>) -> Result<(Option<HostId>, Traits), ParseError> {
+    fn resolve(&mut self, url: &str, hosts: &mut Hosts<'_>) -> Result<(Option<HostId>, HostFacts), ParseError> {
         let is_absolute = url.starts_with("https://") || url.starts_with("http://");
         let base = match &self.page.base {
             _ if is_absolute => self.site.base(),
@@ -195,14 +195,14 @@ impl<'a> Judge<'a> {
             None => self.page.as_base(self.site),
         };
         match base.resolve(url, &mut self.resolved) {
-            Ok(()) => Ok(self.resolved.host().map_or((None, Traits::plain(Reason::NonWeb)), |host| {
-                let (host, traits) = hosts.look_up(host);
-                (Some(host), traits)
+            Ok(()) => Ok(self.resolved.host().map_or((None, HostFacts::plain(Reason::NonWeb)), |host| {
+                let (host, host_facts) = hosts.look_up(host);
+                (Some(host), host_facts)
             })),
             // A host whose bytes did not decode is some other host.
             Err(ParseError::IdnaError) if url.contains(char::REPLACEMENT_CHARACTER) => {
                 self.resolved.clear();
-                Ok((None, Traits::plain(Reason::OtherSite)))
+                Ok((None, HostFacts::plain(Reason::OtherSite)))
             }
             Err(error) => Err(error),
         }

@@ -7,10 +7,10 @@ use foldhash::HashMap;
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
-use super::ids::Key;
-use super::progress::Progress;
-use super::result::Audit;
+use super::issue_changes::IssueChanges;
 use super::snapshot::Snapshot;
+use crate::audit::result::Audit;
+use crate::audit::tally::ids::Key;
 use crate::link::Counts;
 use crate::scratch::{RecordWriter, Records, Scratch};
 
@@ -49,7 +49,7 @@ impl ChangedLinks {
 /// Hosts and pages are those that changed, the largest change first.
 #[derive(Debug)]
 pub struct Comparison {
-    pub progress: Progress,
+    pub progress: IssueChanges,
     pub hosts: Vec<Change<u64>>,
     pub pages: Vec<Change<Counts>>,
     pub added: ChangedLinks,
@@ -73,7 +73,7 @@ impl Comparison {
         };
         pages.sort_by_key(|page| Reverse(moved(page)));
         let [removed, added] = changed_links(links_of, scratch)?;
-        Ok(Self { progress: Progress::new(Snapshot::whole(audits[0])?, audits[1])?, hosts, pages, added, removed })
+        Ok(Self { progress: IssueChanges::new(Snapshot::whole(audits[0])?, audits[1])?, hosts, pages, added, removed })
     }
 }
 

@@ -4,9 +4,9 @@ use std::cmp::Reverse;
 
 use serde::Serialize;
 
-use super::finding::Finding;
-use super::ids::Key;
-use super::references::Place;
+use super::references::Reference;
+use super::table::Finding;
+use crate::audit::tally::ids::Key;
 
 /// A finding at one URL, as it is shown.
 #[derive(Debug, Clone, Serialize)]
@@ -30,7 +30,7 @@ pub struct Issue {
     #[serde(skip)]
     pub first_line: Option<u64>,
     #[serde(skip)]
-    pub(super) key: Key,
+    pub(crate) key: Key,
 }
 
 /// An issue without its texts, which stay on disk until it is shown.
@@ -48,7 +48,7 @@ pub struct Group {
 }
 
 /// By severity, and then by references. Leaves `places` sorted by issue and page.
-pub fn group(places: &mut [Place]) -> Vec<Group> {
+pub fn group(places: &mut [Reference]) -> Vec<Group> {
     places.sort_unstable_by_key(|place| (place.url, place.finding, place.page));
     let mut groups: Vec<Group> = places.chunk_by(is_same_issue).map(Group::of).collect();
     groups.sort_unstable_by_key(|group| {
@@ -57,12 +57,12 @@ pub fn group(places: &mut [Place]) -> Vec<Group> {
     groups
 }
 
-fn is_same_issue(a: &Place, b: &Place) -> bool {
+fn is_same_issue(a: &Reference, b: &Reference) -> bool {
     (a.url, a.finding) == (b.url, b.finding)
 }
 
 impl Group {
-    fn of(places: &[Place]) -> Self {
+    fn of(places: &[Reference]) -> Self {
         Self {
             finding: places[0].finding,
             url: places[0].url,
@@ -75,7 +75,7 @@ impl Group {
     }
 }
 
-fn commonest_position(places: &[Place]) -> u8 {
+fn commonest_position(places: &[Reference]) -> u8 {
     if let [only] = places {
         return only.position;
     }

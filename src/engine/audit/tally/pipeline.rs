@@ -7,8 +7,8 @@ use std::thread::{self, ScopedJoinHandle};
 
 use super::batch::Batch;
 use super::recorder::{Recorder, Wanted};
+use super::rows::Tally;
 use super::site_vote::SiteVote;
-use super::tally::Tally;
 use crate::budget::Budget;
 use crate::read::{Document, RawLink, Reading, Sink, Skip};
 use crate::words::Outcome;

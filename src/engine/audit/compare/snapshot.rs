@@ -6,10 +6,10 @@ use std::io;
 
 use serde::{Deserialize, Serialize};
 
-use super::finding::Finding;
-use super::ids::Key;
-use super::references::Place;
-use super::result::Audit;
+use crate::audit::findings::references::Reference;
+use crate::audit::findings::table::Finding;
+use crate::audit::result::Audit;
+use crate::audit::tally::ids::Key;
 use crate::read::RowKind;
 
 /// The URLs of less important issues beyond this are not kept, and those issues go by their counts alone.
@@ -20,13 +20,13 @@ const MOST_HOSTS: usize = 20_000;
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Snapshot {
     /// Ranked.
-    pub(super) issues: Vec<KeptIssue>,
-    pub(super) old_hosts: Vec<String>,
-    pub(super) hosts: Option<Vec<Key>>,
+    pub(crate) issues: Vec<KeptIssue>,
+    pub(crate) old_hosts: Vec<String>,
+    pub(crate) hosts: Option<Vec<Key>>,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
-pub(super) struct KeptIssue {
+pub(crate) struct KeptIssue {
     pub finding: Finding,
     pub key: Key,
     pub url: Option<String>,
@@ -35,7 +35,7 @@ pub(super) struct KeptIssue {
 
 /// An issue's references on one page.
 #[derive(Debug, Clone, Copy, Serialize, Deserialize)]
-pub(super) struct OnPage {
+pub(crate) struct OnPage {
     pub page: Key,
     pub kind: RowKind,
     pub count: u32,
@@ -67,11 +67,11 @@ impl Snapshot {
 }
 
 /// A finding about a page or the site stands on its own URL.
-pub(super) fn references_of(audit: &Audit, finding: Finding, url: Key) -> Vec<OnPage> {
+pub(crate) fn references_of(audit: &Audit, finding: Finding, url: Key) -> Vec<OnPage> {
     if finding == Finding::WrongHost {
         return vec![OnPage { page: url, kind: RowKind::Hyperlink, count: 1 }];
     }
-    let on_page = |run: &[Place]| OnPage {
+    let on_page = |run: &[Reference]| OnPage {
         page: run[0].page.map_or(url, |page| audit.pages.key(page)),
         kind: run.iter().map(|place| place.kind).max().unwrap_or_default(),
         count: run.len() as u32,

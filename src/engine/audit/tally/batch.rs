@@ -4,7 +4,7 @@ use std::io;
 
 use super::judge::Link;
 use super::recorder::{CountedLink, Recorder, Wanted};
-use super::tally::Tally;
+use super::rows::Tally;
 use crate::link::{Direction, Form, Reason};
 use crate::read::{LinkFields, RawLink, Skip};
 use crate::words::Outcome;

@@ -1,0 +1,5 @@
+//! What changed between two audits.
+
+pub mod changes;
+pub mod issue_changes;
+pub mod snapshot;

@@ -1,0 +1,8 @@
+//! What is wrong: each finding, the references at which it is raised, and their issues.
+
+pub mod anchors;
+pub mod issues;
+pub mod page_findings;
+pub mod references;
+pub mod staging;
+pub mod table;
