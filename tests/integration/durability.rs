@@ -176,11 +176,11 @@ fn three_crashes_end_in_an_apology_but_clean_stops_cost_nothing() {
 fn work_that_keeps_failing_is_told_and_can_be_retried() {
     let (telegram, service) = Telegram::with_service();
     fs::remove_dir(service.data().join("scratch")).unwrap();
-    assert_says(&telegram.ask(json!({"text": list(30)})), "failed three times");
+    assert_says(&telegram.ask(json!({"text": list(1000)})), "failed three times");
     eventually("the failure", || service.queue().contains("failed").then_some(()));
     fs::create_dir(service.data().join("scratch")).unwrap();
     assert!(service.run(&["queue", "retry", "1"]).status.success());
-    assert_says(&telegram.reply().text, "Total links: 30");
+    assert_says(&telegram.reply().text, "Total links: 1000");
 }
 
 #[test]

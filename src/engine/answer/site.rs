@@ -4,7 +4,7 @@ use crate::link::{Site, host};
 use crate::read::{DomainLine, Evidence, Naming};
 use crate::report::SiteFrom;
 use crate::say;
-use crate::words::{Note, quote};
+use crate::words::{Note, Sentence, quote};
 
 /// What names a site outside a document.
 #[derive(Default, Clone)]
@@ -109,7 +109,7 @@ pub fn inference_note(from: SiteFrom, site: &Site, evidence: Evidence) -> Option
         (SiteFrom::Rows, Evidence::Destinations) => "the rows: it is the host of most destinations",
         (SiteFrom::Rows, _) => "the rows: it is the host of most of them",
     };
-    Some(Note::routine(say!("The site {} was inferred from {}.", quote(site.host()), origin)))
+    Some(Note::routine(say!("The site {} was inferred from {}.", quote(site.host()), Sentence::from(origin))))
 }
 
 #[cfg(test)]
