@@ -13,9 +13,5 @@ const MOST_THREADS: NonZeroUsize = NonZeroUsize::new(8).unwrap();
 pub fn this_machine(scratch: &Path) -> Machine {
     static CORES: OnceLock<NonZeroUsize> = OnceLock::new();
     let cores = CORES.get_or_init(|| std::thread::available_parallelism().unwrap_or(NonZeroUsize::MIN));
-    Machine {
-        scratch: Scratch::in_folder(scratch),
-        threads: MOST_THREADS.min(*cores),
-        today: chrono::Utc::now().date_naive(),
-    }
+    Machine::new(Scratch::in_folder(scratch), MOST_THREADS.min(*cores), chrono::Utc::now().date_naive())
 }

@@ -30,7 +30,7 @@ impl Blob {
     }
 
     /// The content as UTF-8: a byte order mark is followed and removed.
-    pub fn text<'a>(&self, budget: &'a Budget) -> io::Result<impl Read + use<'a>> {
+    pub fn text<'a>(&self, budget: &'a Budget) -> io::Result<impl Read + Send + use<'a>> {
         budget.begin_pass(self.size()?);
         let bytes = Metered { inner: self.open()?, budget };
         Ok(DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(bytes))

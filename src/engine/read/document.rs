@@ -4,12 +4,13 @@ use std::io::{self, BufReader};
 
 use xxhash_rust::xxh3::Xxh3;
 
+use super::chunks::read_in_sequence;
 use super::folder::Folder;
 use super::origin::Origin;
 use super::raw::{RawLink, Reading, Sink};
 use super::shape::{Evidence, Kind, Shape};
-use super::table::{self, Table};
-use super::typed::{Head, List};
+use super::table::{self, CsvReader, Table};
+use super::typed::{Head, List, ListReader};
 use super::{json, lychee_dump, page, xml};
 use crate::budget::Budget;
 use crate::scratch::Blob;
@@ -89,11 +90,26 @@ pub struct Document {
     reader: Reader,
 }
 
+/// A document's text, and a reader that can take it chunk by chunk.
+pub enum Chunked<'a> {
+    List(ListReader<'a>, &'a Blob),
+    Csv(Box<CsvReader<'a>>, &'a Blob),
+}
+
 impl Document {
+    /// `None` for a format that can only be read in sequence.
+    pub fn chunked(&self) -> Option<Chunked<'_>> {
+        match &self.reader {
+            Reader::List(list) => Some(Chunked::List(ListReader::new(list, &self.head), &self.blob)),
+            Reader::Table(table) => Some(Chunked::Csv(table.chunk_reader()?.into(), &self.blob)),
+            _ => None,
+        }
+    }
+
     pub fn read(&self, sink: &mut impl Sink, budget: &Budget) -> Outcome<Reading> {
         let blob = &self.blob;
         match &self.reader {
-            Reader::List(list) => list.read(blob, &self.head, sink, budget),
+            Reader::List(list) => read_in_sequence(ListReader::new(list, &self.head), blob, sink, budget),
             Reader::Request => json::read_request(blob, sink, budget),
             Reader::Table(table) => table.read(blob, sink, budget),
             Reader::Lychee => json::read_lychee(blob, sink, budget),

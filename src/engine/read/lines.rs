@@ -1,101 +1,72 @@
-//! Numbered lines of text, borrowed from a buffer and never longer than the limit.
+//! Numbered lines, borrowed from a chunk of text and never longer than the limit.
 
-use std::io::Read;
-
-use memchr::memrchr2;
-
-use super::blob::decode;
-use crate::budget::Budget;
+use crate::budget::Limits;
 use crate::scan::ByteSet;
-use crate::scratch::Blob;
-use crate::words::Outcome;
+use crate::words::Problem;
 
-const CHUNK: u64 = 1 << 17;
 const LINE_ENDS: ByteSet<2, 0> = ByteSet::new(*b"\n\r", []);
 
-pub struct Lines<'a> {
-    reader: Box<dyn Read + 'a>,
-    budget: &'a Budget,
-    /// Read, but not yet known to be whole lines.
-    unfinished: Vec<u8>,
-    text: String,
-    start: usize,
-    end: usize,
-    next: usize,
-    number: u64,
+#[derive(Debug, Clone, Copy)]
+pub struct TextLine<'t> {
+    pub number: u64,
+    pub text: &'t str,
+    /// The file ended in the middle of this line.
+    pub is_unterminated: bool,
 }
 
-impl<'a> Lines<'a> {
-    pub fn new(blob: &Blob, budget: &'a Budget) -> Outcome<Self> {
-        let reader = Box::new(blob.text(budget)?);
-        Ok(Self { reader, budget, unfinished: Vec::new(), text: String::new(), start: 0, end: 0, next: 0, number: 0 })
+/// Any of LF, CRLF and CR ends a line.
+pub struct Lines<'t> {
+    rest: &'t str,
+    taken: u64,
+    pub limits: &'t Limits,
+}
+
+impl<'t> Lines<'t> {
+    pub fn new(text: &'t str, lines_above: u64, limits: &'t Limits) -> Self {
+        Self { rest: text, taken: lines_above, limits }
     }
 
-    /// Moves to the next line. Any of LF, CRLF and CR ends one.
+    /// All that is still to be taken.
+    pub fn rest(&self) -> &'t str {
+        self.rest
+    }
+
     #[inline]
-    pub fn advance(&mut self) -> Outcome<bool> {
-        if self.next == self.text.len() && !self.refill()? {
-            return Ok(false);
+    pub fn next(&mut self) -> Result<Option<TextLine<'t>>, Problem> {
+        if self.rest.is_empty() {
+            return Ok(None);
         }
-        let rest = &self.text.as_bytes()[self.next..];
-        let length = LINE_ENDS.find(rest).unwrap_or(rest.len());
-        self.budget.limits.check_item(length)?;
-        self.start = self.next;
-        self.end = self.start + length;
-        self.next = match rest[length..] {
-            [] => self.end,
-            [b'\r', b'\n', ..] => self.end + 2,
-            _ => self.end + 1,
-        };
-        self.number += 1;
-        Ok(true)
+        self.take(LINE_ENDS.find(self.rest.as_bytes()).unwrap_or(self.rest.len())).map(Some)
     }
 
-    /// The same, but a run of empty lines counts as its last.
-    pub fn advance_over_gaps(&mut self) -> Outcome<bool> {
-        let rest = self.text.as_bytes().get(self.next..).unwrap_or_default();
-        let ending: &[u8] = if rest.starts_with(b"\r\n") { b"\r\n" } else { b"\n" };
-        if rest.starts_with(ending) {
-            let skipped = rest.chunks(ending.len()).take_while(|line| *line == ending).count() - 1;
-            self.next += skipped * ending.len();
-            self.number += skipped as u64;
+    /// Takes the next line, for a caller who has found its end.
+    #[inline]
+    pub fn take(&mut self, length: usize) -> Result<TextLine<'t>, Problem> {
+        self.limits.check_item(length)?;
+        let (text, after) = self.rest.split_at_checked(length).unwrap_or((self.rest, ""));
+        let ending = if after.starts_with("\r\n") { 2 } else { 1 };
+        self.rest = after.get(ending..).unwrap_or_default();
+        self.taken += 1;
+        Ok(TextLine { number: self.taken, text, is_unterminated: after.is_empty() })
+    }
+
+    /// As [`Self::next`], but a run of empty lines counts as its last.
+    #[inline]
+    pub fn next_over_gaps(&mut self) -> Result<Option<TextLine<'t>>, Problem> {
+        if self.rest.starts_with(['\n', '\r']) {
+            let ending: &[u8] = if self.rest.starts_with("\r\n") { b"\r\n" } else { b"\n" };
+            let empty_lines = self.rest.as_bytes().chunks(ending.len()).take_while(|line| *line == ending).count();
+            let skipped = empty_lines.saturating_sub(1);
+            self.rest = self.rest.get(skipped * ending.len()..).unwrap_or_default();
+            self.taken += skipped as u64;
         }
-        self.advance()
+        self.next()
     }
 
-    pub fn text(&self) -> &str {
-        self.text.get(self.start..self.end).unwrap_or_default()
-    }
-
-    pub fn number(&self) -> u64 {
-        self.number
-    }
-
-    /// Whether the file ended in the middle of this line.
-    pub fn is_unterminated(&self) -> bool {
-        self.next == self.end
-    }
-
-    #[cold]
-    fn refill(&mut self) -> Outcome<bool> {
-        let whole = loop {
-            let searched = self.unfinished.len().saturating_sub(1);
-            if self.reader.by_ref().take(CHUNK).read_to_end(&mut self.unfinished)? == 0 {
-                break self.unfinished.len();
-            }
-            // A last CR may yet be followed by its LF.
-            let fresh = &self.unfinished[searched..];
-            match memrchr2(b'\n', b'\r', fresh.strip_suffix(b"\r").unwrap_or(fresh)) {
-                Some(at) => break searched + at + 1,
-                None => self.budget.limits.check_item(self.unfinished.len() - 1)?,
-            }
-        };
-        let bytes = &self.unfinished[..whole];
-        self.text.clear();
-        self.text.push_str(&decode(bytes));
-        self.unfinished.drain(..whole);
-        self.next = 0;
-        Ok(whole > 0)
+    /// Passes over the lines up to and including that number, as far as they are in this chunk.
+    pub fn skip_through(&mut self, number: u64) -> Result<(), Problem> {
+        while self.taken < number && self.next()?.is_some() {}
+        Ok(())
     }
 }
 
@@ -105,24 +76,12 @@ mod tests {
 
     #[test]
     fn a_gap_keeps_the_numbers_of_the_lines_below() {
-        let budget = Budget::default();
-        let mut lines = Lines::new(&b"a\n\n\n\nb\r\n\r\n\r\nc".as_slice().into(), &budget).unwrap();
+        let limits = Limits::default();
+        let mut lines = Lines::new("a\n\n\n\nb\r\n\r\n\r\nc", 0, &limits);
         let mut seen = Vec::new();
-        while lines.advance_over_gaps().unwrap() {
-            seen.push(format!("{}{}", lines.number(), lines.text()));
+        while let Some(line) = lines.next_over_gaps().unwrap() {
+            seen.push(format!("{}{}", line.number, line.text));
         }
         assert_eq!(seen, ["1a", "4", "5b", "7", "8c"]);
-    }
-
-    #[test]
-    fn a_line_end_across_two_reads_is_one() {
-        let text = format!("{}\r\nb\rc\n\nd", "a".repeat(CHUNK as usize - 1));
-        let budget = Budget::default();
-        let mut lines = Lines::new(&text.as_bytes().into(), &budget).unwrap();
-        let mut seen = Vec::new();
-        while lines.advance().unwrap() {
-            seen.push((lines.text().len(), lines.is_unterminated()));
-        }
-        assert_eq!(seen, [(CHUNK as usize - 1, false), (1, false), (1, false), (0, false), (1, true)]);
     }
 }

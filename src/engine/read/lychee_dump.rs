@@ -1,6 +1,7 @@
 //! `lychee --dump -v`: `URL (SOURCE) [excluded]`. Without `-v` the dump is a plain list.
 
-use super::lines::Lines;
+use super::chunks::for_each_line;
+use super::lines::TextLine;
 use super::raw::{Facts, RawLink, Reading, Sink};
 use super::skip::Skip;
 use crate::budget::Budget;
@@ -21,20 +22,19 @@ pub fn is_dump(start: &str) -> bool {
 
 pub fn read(blob: &Blob, sink: &mut impl Sink, budget: &Budget) -> Outcome<Reading> {
     let facts = Facts { form: Some(Form::Unknown), ..Facts::default() };
-    let mut lines = Lines::new(blob, budget)?;
     let mut consumed = 0;
-    while !sink.has_enough() && lines.advance()? {
-        if lines.text().trim().is_empty() {
-            continue;
+    for_each_line(blob, budget, |TextLine { number: line, text, is_unterminated }| {
+        if text.trim().is_empty() {
+            return Ok(true);
         }
         consumed += 1;
-        let line = lines.number();
-        match parse(lines.text()) {
+        match parse(text) {
             Some((url, source)) => sink.link(RawLink { line, url, source, facts, ..RawLink::default() })?,
-            None if lines.is_unterminated() => return Err(Problem::corrupt(say!("line {} breaks off", line)).into()),
-            None => sink.skip(line, lines.text(), Skip::NotDumpLine)?,
+            None if is_unterminated => return Err(Problem::corrupt(say!("line {} breaks off", line)).into()),
+            None => sink.skip(line, text, Skip::NotDumpLine)?,
         }
-    }
+        Ok(!sink.has_enough())
+    })?;
     Ok(Reading::of(consumed))
 }
 

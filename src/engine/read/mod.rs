@@ -8,6 +8,7 @@
 
 mod archive;
 mod blob;
+mod chunks;
 mod document;
 mod folder;
 mod format;
@@ -35,7 +36,8 @@ mod workbook;
 mod xml;
 
 pub use blob::Input;
-pub use document::Document;
+pub use chunks::{Chunk, ChunkReader, Chunks};
+pub use document::{Chunked, Document};
 pub use folder::{FolderFiles, Served};
 pub use format::{Encoding, Format, Holds};
 pub use message::Message;

@@ -47,6 +47,12 @@ impl Mentions {
         }
     }
 
+    pub fn append(&mut self, later: Self) {
+        self.count += later.count;
+        self.first.extend(later.first);
+        self.first.truncate(Self::KEPT);
+    }
+
     /// "`what`: `a`, `b`.", unless nothing was added.
     pub fn sentence(&self, what: impl Into<Sentence>) -> Option<Sentence> {
         (self.count > 0).then(|| say!("{}: {}.", what.into(), some_of(&self.first, self.count)))

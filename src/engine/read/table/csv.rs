@@ -1,6 +1,6 @@
 //! CSV records with their line numbers.
 //!
-//! A record on one line with no doubled quote, which is nearly every record, is split in place.
+//! A record on one line with no doubled or stray quote, which is nearly every record, is split in place.
 //! The others go to `csv-core`. A property test holds the whole equal to the `csv` crate.
 
 use std::ops::Range;
@@ -8,103 +8,151 @@ use std::ops::Range;
 use csv_core::ReadFieldResult;
 
 use super::record::Record;
-use crate::budget::Budget;
+use crate::budget::Limits;
 use crate::link::has_web_scheme;
 use crate::read::blob::decode;
 use crate::read::lines::Lines;
 use crate::say;
-use crate::scan::ByteSet;
-use crate::scratch::Blob;
+use crate::scan::{BLOCK_BYTES, Block, between_pairs};
 use crate::words::{Outcome, Problem};
 
 /// Excel's own limit.
 const MOST_CELLS: usize = 16_384;
-const QUOTE: ByteSet<1, 0> = ByteSet::new(*b"\"", []);
+const UNESCAPED_AT_ONCE: usize = 512;
 
-pub struct CsvRows<'a> {
-    lines: Lines<'a>,
-    budget: &'a Budget,
-    separator: u8,
-    separators: ByteSet<1, 0>,
-    parser: csv_core::Reader,
-    unescaped: String,
+/// The number of cells that a line has if its quotes are ignored, and the first of them that is a URL.
+type LineShape = Option<(usize, usize)>;
+
+/// Takes one chunk of lines after another. A record may run on from one into the next.
+pub struct CsvSplitter {
+    pub separator: u8,
     fields: Vec<Range<usize>>,
+    /// Built when the first record needs it.
+    parser: Option<Box<csv_core::Reader>>,
+    unescaped: String,
+    open: Option<OpenRecord>,
 }
 
-impl<'a> CsvRows<'a> {
-    pub fn new(blob: &Blob, separator: u8, budget: &'a Budget) -> Outcome<Self> {
-        let parser = csv_core::ReaderBuilder::new().delimiter(separator).build();
-        let lines = Lines::new(blob, budget)?;
-        Ok(Self {
-            lines,
-            budget,
-            separator,
-            separators: ByteSet::new([separator], []),
-            parser,
-            unescaped: String::new(),
-            fields: Vec::new(),
-        })
+/// A record whose quotes have not closed yet.
+struct OpenRecord {
+    first_line: u64,
+    first_shape: LineShape,
+    field: Vec<u8>,
+}
+
+impl CsvSplitter {
+    pub fn new(separator: u8) -> Self {
+        Self { separator, fields: Vec::new(), parser: None, unescaped: String::new(), open: None }
     }
 
-    pub fn skip_lines(&mut self, count: u64) -> Outcome<()> {
-        while self.lines.number() < count && self.lines.advance()? {}
-        Ok(())
+    pub fn is_inside_a_record(&self) -> bool {
+        self.open.is_some()
     }
 
-    pub fn next(&mut self) -> Outcome<Option<Record<'_>>> {
-        if !self.lines.advance()? {
-            return Ok(None);
+    /// Gives each record that is not blank to `take`, for as long as that returns true. Says whether it always did.
+    #[inline]
+    pub fn for_each(
+        &mut self,
+        lines: &mut Lines<'_>,
+        mut take: impl FnMut(&Record<'_>) -> Outcome<bool>,
+    ) -> Outcome<bool> {
+        while let Some(record) = self.next(lines)? {
+            if !record.is_blank() && !take(&record)? {
+                return Ok(false);
+            }
         }
-        let line = self.lines.number();
-        let split = split_in_place(self.lines.text().as_bytes(), self.separator, &self.separators, &mut self.fields);
-        let text = if split.is_some() {
-            self.lines.text()
-        } else {
-            self.unescape(line)?;
-            &self.unescaped
-        };
-        Ok(Some(Record { line, is_unterminated: self.lines.is_unterminated(), text, fields: &self.fields }))
+        Ok(true)
     }
 
-    fn unescape(&mut self, first_line: u64) -> Outcome<()> {
-        self.fields.clear();
-        self.unescaped.clear();
-        let (mut field, mut chunk) = (Vec::new(), [0; 512]);
-        let first_shape = self.shape_of_line();
-        loop {
-            for mut input in [self.lines.text().as_bytes(), b"\n"] {
-                while !input.is_empty() {
-                    let (result, read, written) = self.parser.read_field(input, &mut chunk);
-                    input = &input[read..];
-                    field.extend_from_slice(&chunk[..written]);
-                    self.budget.limits.check_item(self.unescaped.len() + field.len())?;
-                    if let ReadFieldResult::Field { record_end } = result {
-                        let start = self.unescaped.len();
-                        self.unescaped.push_str(&decode(&field));
-                        field.clear();
-                        self.fields.push(start..self.unescaped.len());
-                        if record_end {
-                            return Ok(());
-                        }
-                        check_cells(self.fields.len(), first_line)?;
-                    }
+    #[inline]
+    pub fn next<'a, 't: 'a>(&'a mut self, lines: &mut Lines<'t>) -> Result<Option<Record<'a>>, Problem> {
+        if self.open.is_none()
+            && !lines.rest().is_empty()
+            && let Some(length) = split_in_place(lines.rest().as_bytes(), self.separator, &mut self.fields)
+        {
+            let line = lines.take(length)?;
+            let (text, fields) = (line.text, &self.fields);
+            return Ok(Some(Record { line: line.number, is_unterminated: line.is_unterminated, text, fields }));
+        }
+        self.next_unescaped(lines)
+    }
+
+    /// Follows the last chunk.
+    pub fn finish(&self) -> Result<(), Problem> {
+        match &self.open {
+            Some(open) => Err(Problem::corrupt(say!("a quote on line {} is never closed", open.first_line))),
+            None => Ok(()),
+        }
+    }
+
+    #[cold]
+    fn next_unescaped(&mut self, lines: &mut Lines<'_>) -> Result<Option<Record<'_>>, Problem> {
+        while let Some(line) = lines.next()? {
+            let shape = shape_of(line.text, self.separator);
+            let mut record = match self.open.take() {
+                Some(open) if shape.is_some() && shape == open.first_shape => {
+                    return Err(Problem::corrupt(say!(
+                        "a stray quote on line {} swallows the next row",
+                        open.first_line
+                    )));
                 }
+                Some(open) => open,
+                None => {
+                    self.fields.clear();
+                    self.unescaped.clear();
+                    OpenRecord { first_line: line.number, first_shape: shape, field: Vec::new() }
+                }
+            };
+            if self.unescape(line.text, &mut record, lines.limits)? {
+                let (text, fields) = (&self.unescaped, &self.fields);
+                return Ok(Some(Record {
+                    line: record.first_line,
+                    is_unterminated: line.is_unterminated,
+                    text,
+                    fields,
+                }));
             }
-            if !self.lines.advance()? {
-                return Err(Problem::corrupt(say!("a quote on line {} is never closed", first_line)).into());
-            }
-            if first_shape.is_some() && self.shape_of_line() == first_shape {
-                return Err(Problem::corrupt(say!("a stray quote on line {} swallows the next row", first_line)).into());
-            }
+            self.open = Some(record);
         }
+        Ok(None)
     }
 
-    /// The number of cells that the line has if its quotes are ignored, and the first that is a URL.
-    fn shape_of_line(&self) -> Option<(usize, usize)> {
-        let cells = || self.lines.text().split(char::from(self.separator));
-        let url = cells().position(|cell| has_web_scheme(cell.trim_start_matches('"')))?;
-        Some((cells().count(), url))
+    /// Adds a line to a record, and says whether that ends it.
+    fn unescape(&mut self, line: &str, record: &mut OpenRecord, limits: &Limits) -> Result<bool, Problem> {
+        let parser = self.parser.get_or_insert_with(|| parser_for(self.separator));
+        let mut piece = [0; UNESCAPED_AT_ONCE];
+        for mut input in [line.as_bytes(), b"\n"] {
+            while !input.is_empty() {
+                let (result, read, written) = parser.read_field(input, &mut piece);
+                input = &input[read..];
+                record.field.extend_from_slice(&piece[..written]);
+                limits.check_item(self.unescaped.len() + record.field.len())?;
+                let ReadFieldResult::Field { record_end } = result else { continue };
+                let start = self.unescaped.len();
+                self.unescaped.push_str(&decode(&record.field));
+                record.field.clear();
+                self.fields.push(start..self.unescaped.len());
+                if record_end {
+                    return Ok(true);
+                }
+                check_cells(self.fields.len(), record.first_line)?;
+            }
+        }
+        Ok(false)
     }
+}
+
+fn parser_for(separator: u8) -> Box<csv_core::Reader> {
+    let mut parser = csv_core::ReaderBuilder::new().delimiter(separator).build();
+    // It would drop a byte order mark from its first input, and which line that is depends on the cuts.
+    parser.read_field(b"\n", &mut [0]);
+    parser.into()
+}
+
+fn shape_of(line: &str, separator: u8) -> LineShape {
+    let cells = || line.split(char::from(separator));
+    let url = cells().position(|cell| has_web_scheme(cell.trim_start_matches('"')))?;
+    Some((cells().count(), url))
 }
 
 fn check_cells(cells: usize, line: u64) -> Result<(), Problem> {
@@ -115,29 +163,39 @@ fn check_cells(cells: usize, line: u64) -> Result<(), Problem> {
     Ok(())
 }
 
-/// `None` declines.
-fn split_in_place(
-    line: &[u8],
-    separator: u8,
-    separators: &ByteSet<1, 0>,
-    fields: &mut Vec<Range<usize>>,
-) -> Option<()> {
+/// Splits the first line of the text, and returns its length. `None` declines a line with a quote out of place.
+#[inline]
+fn split_in_place(text: &[u8], separator: u8, fields: &mut Vec<Range<usize>>) -> Option<usize> {
+    const LAST_BIT: u32 = u64::BITS - 1;
     fields.clear();
-    let mut start = 0;
-    while fields.len() < MOST_CELLS {
-        let end = if line.get(start) == Some(&b'"') {
-            let quote = start + 1 + QUOTE.find(&line[start + 1..])?;
-            fields.push(start + 1..quote);
-            quote + 1
-        } else {
-            let end = separators.find(&line[start..]).map_or(line.len(), |length| start + length);
-            fields.push(start..end);
-            end
-        };
-        match line.get(end) {
-            None => return Some(()),
-            Some(next) if *next == separator => start = end + 1,
-            Some(_) => return None,
+    let mut field_start = 0;
+    // What the block before says of this one's first byte.
+    let (mut is_in_quotes, mut starts_field, mut follows_quote) = (0, 1, 0);
+    for offset in (0..=text.len()).step_by(BLOCK_BYTES) {
+        let block = Block::of(&text[offset..], b'\n');
+        let line_ends = block.places_of(*b"\n\r");
+        let in_line = line_ends ^ line_ends.wrapping_sub(1);
+        let line_end = line_ends & in_line;
+        let quotes = block.places_of(*b"\"") & in_line;
+        let in_quotes = between_pairs(quotes) ^ 0_u64.wrapping_sub(is_in_quotes);
+        let mut field_ends = block.places_of([separator]) & in_line & !in_quotes | line_end;
+        let (opening, closing) = (quotes & in_quotes, quotes & !in_quotes);
+        let (field_starts, after_closing) = (field_ends << 1 | starts_field, closing << 1 | follows_quote);
+        let out_of_place = opening & !field_starts | after_closing & !field_ends | line_end & in_quotes;
+        (is_in_quotes, starts_field, follows_quote) =
+            (in_quotes >> LAST_BIT, field_ends >> LAST_BIT, closing >> LAST_BIT);
+        while field_ends != 0 {
+            let bit = field_ends.trailing_zeros();
+            let (end, quote) = (offset + bit as usize, (after_closing >> bit & 1) as usize);
+            fields.push(field_start + quote..end - quote);
+            field_start = end + 1;
+            field_ends &= field_ends - 1;
+        }
+        if out_of_place != 0 || fields.len() > MOST_CELLS {
+            return None;
+        }
+        if line_end != 0 {
+            return Some(field_start - 1);
         }
     }
     None
@@ -152,16 +210,14 @@ mod tests {
     proptest! {
         #![proptest_config(crate::seeded(2000))]
         #[test]
-        fn equals_the_csv_crate(text in r#"[aé ,,""\n]{0,24}"#) {
-            let budget = Budget::default();
-            let mut records = CsvRows::new(&text.as_bytes().into(), b',', &budget).unwrap();
+        fn equals_the_csv_crate(text in r#"([aé ,,""\n]|,"a{55,66}",){0,24}"#) {
+            let limits = Limits::default();
+            let (mut splitter, mut lines) = (CsvSplitter::new(b','), Lines::new(&text, 0, &limits));
             let mut ours = Vec::new();
-            let is_whole = loop {
-                match records.next() {
-                    Ok(Some(record)) => ours.push((0..record.len()).map(|at| record.get(at).to_owned()).collect::<Vec<_>>()),
-                    ended => break ended.is_ok(),
-                }
-            };
+            while let Some(record) = splitter.next(&mut lines).unwrap() {
+                ours.push((0..record.len()).map(|at| record.get(at).to_owned()).collect::<Vec<_>>());
+            }
+            let is_whole = splitter.finish().is_ok();
             let mut reader = csv::ReaderBuilder::new().has_headers(false).flexible(true).from_reader(text.as_bytes());
             let mut theirs: Vec<Vec<String>> = reader.deserialize().map(Result::unwrap).collect();
             if !is_whole {

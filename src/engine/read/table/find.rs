@@ -127,7 +127,7 @@ fn survey(blob: &Blob, source: RowSource, lines_above: u64, header: &Header, bud
     let names_both_ends = header.find(names::SOURCE).is_some() && header.find(names::DESTINATION).is_some();
     // Only JSON has arrays, and they may first appear anywhere.
     let may_stop_early = source != RowSource::Stored && source != RowSource::Csv { separator: b'|' };
-    source.open(blob, lines_above, budget)?.for_each(|record| {
+    source.for_each(blob, lines_above, budget, |record| {
         survey.add(record, type_column);
         let all_hold_links = || named_ends.iter().all(|column| survey.columns[*column].may_hold_links());
         let are_ends_settled = is_export || (names_both_ends && all_hold_links());

@@ -23,6 +23,6 @@ pub use cells::{ITEM_JOINER, hyperlink_formula, status};
 pub use find::{Found, Search, find_in_records, find_in_sheet, find_in_text, is_pasted_header};
 pub use names::key;
 pub use profiles::SITEONE;
-pub use reader::Table;
+pub use reader::{CsvReader, Table};
 pub use source::RowSource;
 pub use stored::RowWriter;

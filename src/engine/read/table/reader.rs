@@ -1,10 +1,13 @@
 //! Streams a table's rows, and checks that each still has the shape that was decided on.
 
+use super::csv::CsvSplitter;
 use super::layout::Layout;
 use super::record::Record;
 use super::rows::Rows;
 use super::source::RowSource;
 use crate::budget::Budget;
+use crate::read::chunks::{ChunkReader, read_in_sequence};
+use crate::read::lines::Lines;
 use crate::read::raw::{Reading, Sink};
 use crate::say;
 use crate::scratch::Blob;
@@ -20,32 +23,38 @@ pub struct Table {
 }
 
 impl Table {
+    /// `None` unless it is a text that can be cut at line ends.
+    pub fn chunk_reader(&self) -> Option<CsvReader<'_>> {
+        match self.source {
+            RowSource::Csv { separator } => Some(CsvReader::new(self, separator)),
+            RowSource::Stored => None,
+        }
+    }
+
     pub fn read(&self, blob: &Blob, sink: &mut impl Sink, budget: &Budget) -> Outcome<Reading> {
-        let mut rows = Rows::new(&self.layout, sink);
-        let mut consumed = 0;
-        let mut short_width = 0;
-        self.source.open(blob, self.lines_above, budget)?.for_each(|record| {
-            if self.layout.profile.has_comments && record.get(0).starts_with("# ") && record.len() < self.width {
-                return Ok(true);
+        if let Some(reader) = self.chunk_reader() {
+            return read_in_sequence(reader, blob, sink, budget);
+        }
+        let mut rows = Rows::new(&self.layout);
+        self.source.for_each(blob, self.lines_above, budget, |record| {
+            if !self.is_comment(record) {
+                rows.take(record, sink)?;
             }
-            consumed += 1;
-            if let RowSource::Csv { separator } = self.source {
-                self.check_width(record, separator, short_width)?;
-            }
-            if record.len() < self.width {
-                short_width = record.len();
-            }
-            rows.take(record)?;
-            Ok(!rows.sink.has_enough())
+            Ok(!sink.has_enough())
         })?;
-        Ok(rows.finish(consumed))
+        Ok(rows.finish())
+    }
+
+    #[inline]
+    fn is_comment(&self, record: &Record<'_>) -> bool {
+        self.layout.profile.has_comments && record.get(0).starts_with("# ") && record.len() < self.width
     }
 
     /// Some exports leave a field off some rows, so `short_width`, which was seen before, is no damage.
     #[inline]
-    fn check_width(&self, record: &Record<'_>, separator: u8, short_width: usize) -> Result<(), Problem> {
+    fn check_width(&self, record: &Record<'_>, separator: u8, short_width: Option<usize>) -> Result<(), Problem> {
         let line = record.line;
-        let is_short = record.len() < self.width && record.len() != short_width;
+        let is_short = record.len() < self.width && Some(record.len()) != short_width;
         if record.is_unterminated && (is_short || record.lacks_last_quoted_field()) {
             return Err(Problem::corrupt(say!("line {} breaks off", line)));
         }
@@ -61,5 +70,58 @@ impl Table {
             )));
         }
         Ok(())
+    }
+}
+
+pub struct CsvReader<'a> {
+    table: &'a Table,
+    splitter: CsvSplitter,
+    rows: Rows<'a>,
+    /// The cells of the last row that had fewer than the header.
+    short_width: Option<usize>,
+}
+
+impl<'a> CsvReader<'a> {
+    fn new(table: &'a Table, separator: u8) -> Self {
+        Self { table, splitter: CsvSplitter::new(separator), rows: Rows::new(&table.layout), short_width: None }
+    }
+}
+
+impl ChunkReader for CsvReader<'_> {
+    fn midway(&self) -> Self {
+        Self::new(self.table, self.splitter.separator)
+    }
+
+    fn read(&mut self, lines: &mut Lines<'_>, sink: &mut impl Sink) -> Outcome<()> {
+        let Self { table, splitter, rows, short_width } = self;
+        let separator = splitter.separator;
+        lines.skip_through(table.lines_above)?;
+        splitter.for_each(lines, |record| {
+            if table.is_comment(record) {
+                return Ok(true);
+            }
+            table.check_width(record, separator, *short_width)?;
+            if record.len() < table.width {
+                *short_width = Some(record.len());
+            }
+            rows.take(record, sink)?;
+            Ok(!sink.has_enough())
+        })?;
+        Ok(())
+    }
+
+    fn leads_into(&self, _: &Self) -> bool {
+        !self.splitter.is_inside_a_record()
+    }
+
+    fn append(&mut self, later: Self) {
+        self.splitter = later.splitter;
+        self.rows.append(later.rows);
+        self.short_width = later.short_width.or(self.short_width);
+    }
+
+    fn finish(self, _: &mut impl Sink) -> Outcome<Reading> {
+        self.splitter.finish()?;
+        Ok(self.rows.finish())
     }
 }

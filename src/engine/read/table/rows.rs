@@ -58,11 +58,10 @@ impl<T: Copy> Last<T> {
 }
 
 /// One pass over a table's rows.
-pub struct Rows<'a, S> {
+pub struct Rows<'a> {
     layout: &'a Layout,
-    pub sink: &'a mut S,
-    /// Links beyond the first of a row.
-    pub further_links: u64,
+    /// The rows, and the links beyond the first of a row.
+    consumed: u64,
     row_type: Last<RowType>,
     path_type: Last<Form>,
     is_unfollowed: Last<bool>,
@@ -76,12 +75,11 @@ pub struct Rows<'a, S> {
     crawled_at: Option<Observed>,
 }
 
-impl<'a, S: Sink> Rows<'a, S> {
-    pub fn new(layout: &'a Layout, sink: &'a mut S) -> Self {
+impl<'a> Rows<'a> {
+    pub fn new(layout: &'a Layout) -> Self {
         Self {
             layout,
-            sink,
-            further_links: 0,
+            consumed: 0,
             row_type: Last::new(cells::row_type),
             path_type: Last::new(cells::form),
             is_unfollowed: Last::new(cells::is_unfollowed),
@@ -97,7 +95,8 @@ impl<'a, S: Sink> Rows<'a, S> {
     }
 
     #[inline]
-    pub fn take(&mut self, record: &Record<'_>) -> Outcome<()> {
+    pub fn take(&mut self, record: &Record<'_>, sink: &mut impl Sink) -> Outcome<()> {
+        self.consumed += 1;
         let layout = self.layout;
         let cell = |column: Option<usize>| column.map_or("", |column| record.get(column).trim_ascii());
         if let Some(time) = self.crawl_time.meaning_of(cell(layout.crawl_time)) {
@@ -108,11 +107,11 @@ impl<'a, S: Sink> Rows<'a, S> {
         let formula = written.starts_with('=').then(|| hyperlink_formula(written)).flatten();
         let url = match &formula {
             Some(Some(target)) => target,
-            Some(None) => return self.sink.skip(record.line, &record.joined(), Skip::ComputedLink),
+            Some(None) => return sink.skip(record.line, &record.joined(), Skip::ComputedLink),
             None => written,
         };
         if let Some(why) = self.why_not(if layout.shape.has_only_sources { source } else { url }, source) {
-            return self.sink.skip(record.line, &record.joined(), why);
+            return sink.skip(record.line, &record.joined(), why);
         }
         let row_type = cell(layout.row_type);
         let kind = self.kind(row_type);
@@ -146,27 +145,37 @@ impl<'a, S: Sink> Rows<'a, S> {
             facts,
         };
         match layout.joiner {
-            Some(joiner) => self.take_joined(link, cell(layout.nofollow), joiner),
-            None => self.sink.link(link),
+            Some(joiner) => self.take_joined(link, cell(layout.nofollow), joiner, sink),
+            None => sink.link(link),
         }
     }
 
     /// One row holds all the links of a page.
-    fn take_joined(&mut self, row: RawLink<'_>, nofollows: &str, joiner: &str) -> Outcome<()> {
+    fn take_joined(&mut self, row: RawLink<'_>, nofollows: &str, joiner: &str, sink: &mut impl Sink) -> Outcome<()> {
         let urls: Vec<&str> = split_urls(row.url, joiner).collect();
-        self.further_links += urls.len().saturating_sub(1) as u64;
+        self.consumed += urls.len().saturating_sub(1) as u64;
         let mut anchors = row.anchor.split(joiner);
         let mut nofollows = nofollows.split(joiner);
         for url in urls {
             let anchor = anchors.next().unwrap_or_default().trim();
             let is_nofollow = nofollows.next().is_some_and(cells::is_nofollow);
             let facts = Facts { is_nofollow, form: self.form(url, "", row.facts.has_bare_hosts), ..row.facts };
-            self.sink.link(RawLink { url, anchor, facts, ..row })?;
+            sink.link(RawLink { url, anchor, facts, ..row })?;
         }
         Ok(())
     }
 
-    pub fn finish(self, rows: u64) -> Reading {
+    /// Takes in what was noticed in the rows that follow.
+    pub fn append(&mut self, later: Self) {
+        self.consumed += later.consumed;
+        self.bare_words.append(later.bare_words);
+        later.unknown_types.0.iter().for_each(|value| self.unknown_types.add(value));
+        later.unknown_statuses.0.iter().for_each(|value| self.unknown_statuses.add(value));
+        self.has_bare_hosts |= later.has_bare_hosts;
+        self.crawled_at = self.crawled_at.into_iter().chain(later.crawled_at).min();
+    }
+
+    pub fn finish(self) -> Reading {
         let bare_hosts = "This export leaves the scheme off its URLs, so each was read as starting with a host.";
         let notes = [
             self.has_bare_hosts.then(|| Note::routine(bare_hosts)),
@@ -177,11 +186,7 @@ impl<'a, S: Sink> Rows<'a, S> {
                 UnknownTypes::Links => "Rows of these unknown types were counted as links",
             }),
         ];
-        Reading {
-            consumed: rows + self.further_links,
-            notes: notes.into_iter().flatten().collect(),
-            crawled_at: self.crawled_at,
-        }
+        Reading { consumed: self.consumed, notes: notes.into_iter().flatten().collect(), crawled_at: self.crawled_at }
     }
 
     #[inline]

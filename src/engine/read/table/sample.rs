@@ -1,11 +1,12 @@
 //! The first lines of a text, each split by the separator that gives it the most cells.
 
-use super::csv::CsvRows;
+use super::csv::CsvSplitter;
 use super::header::TopLine;
 use super::source::RowSource;
 use crate::budget::Budget;
 use crate::read::blob::decode;
-use crate::read::lines::Lines;
+use crate::read::chunks::for_each_line;
+use crate::read::lines::{Lines, TextLine};
 use crate::scratch::Blob;
 use crate::words::Outcome;
 
@@ -29,26 +30,27 @@ impl Sample {
     pub fn of_text(blob: &Blob, budget: &Budget) -> Outcome<Self> {
         let mut sample = Self::default();
         let mut separators = SEPARATORS.to_vec();
-        let mut lines = Lines::new(blob, budget)?;
         let mut bytes = 0;
-        while sample.has_room(bytes) && lines.advance_over_gaps()? {
-            let text = lines.text();
-            if let Some(separator) = declared_separator(text).filter(|_| sample.top.is_empty()) {
+        for_each_line(blob, budget, |TextLine { number, text, .. }| {
+            if sample.top.is_empty()
+                && let Some(separator) = declared_separator(text)
+            {
                 separators = vec![separator];
             } else if !is_empty_row(text) {
                 let (separator, cells) = widest_split(text, &separators);
                 bytes += text.len();
-                sample.top.push(TopLine { number: lines.number(), text: text.to_owned(), cells });
+                sample.top.push(TopLine { number, text: text.to_owned(), cells });
                 sample.sources.push(RowSource::Csv { separator });
             }
-        }
+            Ok(sample.has_room(bytes))
+        })?;
         Ok(sample)
     }
 
     pub fn of_sheet(rows: &Blob, budget: &Budget) -> Outcome<Self> {
         let mut sample = Self::default();
         let mut bytes = 0;
-        RowSource::Stored.open(rows, 0, budget)?.for_each(|record| {
+        RowSource::Stored.for_each(rows, 0, budget, |record| {
             let cells: Vec<String> = record.cells().map(str::to_owned).collect();
             bytes += record.text.len();
             sample.top.push(TopLine { number: record.line, text: cells.join("\t"), cells });
@@ -70,8 +72,9 @@ impl Sample {
         };
         let text: Vec<&str> = lines.iter().map(|line| line.text.as_str()).collect();
         let mut rows = Vec::new();
-        let Ok(mut records) = CsvRows::new(&text.join("\n").as_bytes().into(), separator, budget) else { return rows };
-        while let Ok(Some(record)) = records.next() {
+        let text = text.join("\n");
+        let (mut splitter, mut lines) = (CsvSplitter::new(separator), Lines::new(&text, 0, &budget.limits));
+        while let Ok(Some(record)) = splitter.next(&mut lines) {
             rows.push(record.cells().map(str::to_owned).collect());
         }
         rows

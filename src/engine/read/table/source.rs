@@ -1,10 +1,11 @@
 //! Where a table's rows come from.
 
-use super::csv::CsvRows;
+use super::csv::CsvSplitter;
 use super::record::Record;
 use super::stored::StoredRows;
 use crate::budget::Budget;
 use crate::read::blob::Spool;
+use crate::read::chunks::for_each_chunk;
 use crate::scratch::Blob;
 use crate::words::Outcome;
 
@@ -17,52 +18,29 @@ pub enum RowSource {
     Stored,
 }
 
-pub enum Records<'a> {
-    Csv(Box<CsvRows<'a>>),
-    Stored { rows: StoredRows<'a>, lines_above: u64 },
-}
-
 impl RowSource {
-    /// The rows below the first `lines_above` lines.
-    pub fn open<'a>(self, blob: &Blob, lines_above: u64, budget: &'a Budget) -> Outcome<Records<'a>> {
-        Ok(match self {
-            Self::Csv { separator } => {
-                let mut rows = CsvRows::new(blob, separator, budget)?;
-                rows.skip_lines(lines_above)?;
-                Records::Csv(rows.into())
-            }
-            Self::Stored => Records::Stored { rows: StoredRows::new(blob, budget)?, lines_above },
-        })
-    }
-
-    /// The rows as a spreadsheet pastes them, for a sheet into which a list was typed.
-    pub fn as_pasted(self, blob: &Blob, budget: &Budget) -> Outcome<Blob> {
-        let mut text = Spool::new(budget);
-        let mut lines_written = 0;
-        self.open(blob, 0, budget)?.for_each(|record| {
-            let blank_lines = record.line.saturating_sub(lines_written + 1);
-            let cells: Vec<String> = record.cells().map(|cell| cell.replace(['\t', '\n', '\r'], " ")).collect();
-            lines_written = record.line;
-            text.write(format!("{}{}\n", "\n".repeat(blank_lines as usize), cells.join("\t")).as_bytes())?;
-            Ok(true)
-        })?;
-        text.finish()
-    }
-}
-
-impl Records<'_> {
-    /// Gives each row that is not blank to `take`, for as long as that returns true.
-    #[inline]
-    pub fn for_each(self, mut take: impl FnMut(&Record<'_>) -> Outcome<bool>) -> Outcome<()> {
+    /// Gives each row below the first `lines_above` lines to `take`, for as long as that returns true.
+    /// Blank rows are left out.
+    pub fn for_each(
+        self,
+        blob: &Blob,
+        lines_above: u64,
+        budget: &Budget,
+        mut take: impl FnMut(&Record<'_>) -> Outcome<bool>,
+    ) -> Outcome<()> {
         match self {
-            Self::Csv(mut rows) => {
-                while let Some(record) = rows.next()? {
-                    if !record.is_blank() && !take(&record)? {
-                        break;
-                    }
+            Self::Csv { separator } => {
+                let mut splitter = CsvSplitter::new(separator);
+                let is_whole = for_each_chunk(blob, budget, |lines| {
+                    lines.skip_through(lines_above)?;
+                    splitter.for_each(lines, &mut take)
+                })?;
+                if is_whole {
+                    splitter.finish()?;
                 }
             }
-            Self::Stored { mut rows, lines_above } => {
+            Self::Stored => {
+                let mut rows = StoredRows::new(blob, budget)?;
                 while let Some(record) = rows.next()? {
                     if record.line > lines_above && !take(&record)? {
                         break;
@@ -71,5 +49,19 @@ impl Records<'_> {
             }
         }
         Ok(())
+    }
+
+    /// The rows as a spreadsheet pastes them, for a sheet into which a list was typed.
+    pub fn as_pasted(self, blob: &Blob, budget: &Budget) -> Outcome<Blob> {
+        let mut text = Spool::new(budget);
+        let mut lines_written = 0;
+        self.for_each(blob, 0, budget, |record| {
+            let blank_lines = record.line.saturating_sub(lines_written + 1);
+            let cells: Vec<String> = record.cells().map(|cell| cell.replace(['\t', '\n', '\r'], " ")).collect();
+            lines_written = record.line;
+            text.write(format!("{}{}\n", "\n".repeat(blank_lines as usize), cells.join("\t")).as_bytes())?;
+            Ok(true)
+        })?;
+        text.finish()
     }
 }

@@ -74,6 +74,16 @@ pub struct Grammar {
 }
 
 impl Grammar {
+    pub fn in_body() -> Self {
+        Self { part: Part::Body, has_seen_text: true, ..Self::default() }
+    }
+
+    /// Takes the state of the lines that follow, which began in the body and hold no setting.
+    pub fn append(&mut self, later: &Self) {
+        self.part = later.part;
+        self.has_seen_prose |= later.has_seen_prose;
+    }
+
     /// Here a link is a link, and changes nothing for the lines below.
     #[inline]
     pub fn is_in_body(&self) -> bool {

@@ -15,6 +15,7 @@ pub mod line;
 mod list;
 mod paragraphs;
 pub mod phrases;
+mod reader;
 pub mod words;
 
 pub use command::Command;
@@ -24,3 +25,4 @@ pub use evidence::{LineCounts, are_mostly_links};
 pub use head::Head;
 pub use labels::{is_autolink, labelled_link};
 pub use list::{List, SetAside};
+pub use reader::ListReader;

@@ -15,67 +15,79 @@ struct Held {
     skipped_for: Option<Skip>,
 }
 
-pub struct Paragraphs<'a, S> {
-    pub sink: &'a mut S,
+#[derive(Default)]
+pub struct Paragraphs {
     pub bare_words: Mentions,
     is_among_links: bool,
     held: Vec<Held>,
 }
 
-impl<'a, S: Sink> Paragraphs<'a, S> {
-    pub fn new(sink: &'a mut S) -> Self {
-        Self { sink, bare_words: Mentions::default(), is_among_links: false, held: Vec::new() }
+impl Paragraphs {
+    pub fn among_links() -> Self {
+        Self { is_among_links: true, ..Self::default() }
+    }
+
+    /// If so, no line is held back either.
+    pub fn is_among_links(&self) -> bool {
+        self.is_among_links
+    }
+
+    /// Takes the state of the lines that follow, which began among links.
+    pub fn append(&mut self, later: Self) {
+        self.bare_words.append(later.bare_words);
+        self.is_among_links = later.is_among_links;
+        self.held = later.held;
     }
 
     #[inline]
-    pub fn link(&mut self, line: u64, url: &str, anchor: &str) -> Outcome<()> {
+    pub fn link(&mut self, line: u64, url: &str, anchor: &str, sink: &mut impl Sink) -> Outcome<()> {
         if !self.is_among_links {
-            self.decide(true)?;
+            self.decide(true, sink)?;
         }
-        self.sink.link(RawLink { line, url, anchor, ..RawLink::default() })
+        sink.link(RawLink { line, url, anchor, ..RawLink::default() })
     }
 
-    pub fn word(&mut self, line: u64, word: &str) -> Outcome<()> {
+    pub fn word(&mut self, line: u64, word: &str, sink: &mut impl Sink) -> Outcome<()> {
         if !self.is_among_links {
-            return self.hold(Held { line, text: word.to_owned(), skipped_for: None });
+            return self.hold(Held { line, text: word.to_owned(), skipped_for: None }, sink);
         }
         self.bare_words.add(word);
-        self.sink.link(RawLink { line, url: word, ..RawLink::default() })
+        sink.link(RawLink { line, url: word, ..RawLink::default() })
     }
 
-    pub fn skip(&mut self, line: u64, text: &str, why: Skip) -> Outcome<()> {
+    pub fn skip(&mut self, line: u64, text: &str, why: Skip, sink: &mut impl Sink) -> Outcome<()> {
         if self.held.is_empty() {
-            return self.sink.skip(line, text, why);
+            return sink.skip(line, text, why);
         }
-        self.hold(Held { line, text: text.to_owned(), skipped_for: Some(why) })
+        self.hold(Held { line, text: text.to_owned(), skipped_for: Some(why) }, sink)
     }
 
-    pub fn end_paragraph(&mut self) -> Outcome<()> {
-        self.decide(false)
+    pub fn end_paragraph(&mut self, sink: &mut impl Sink) -> Outcome<()> {
+        self.decide(false, sink)
     }
 
     /// Lone words above the domain line are a salutation, and those below it are links.
-    pub fn pass_domain_line(&mut self) -> Outcome<()> {
-        self.end_paragraph()?;
+    pub fn pass_domain_line(&mut self, sink: &mut impl Sink) -> Outcome<()> {
+        self.end_paragraph(sink)?;
         self.is_among_links = true;
         Ok(())
     }
 
-    fn hold(&mut self, line: Held) -> Outcome<()> {
+    fn hold(&mut self, line: Held, sink: &mut impl Sink) -> Outcome<()> {
         self.held.push(line);
         if self.held.len() < MOST_HELD_LINES {
             return Ok(());
         }
         // Nobody writes this many lone words as prose.
-        self.decide(self.held.iter().all(|held| held.skipped_for.is_none()))
+        self.decide(self.held.iter().all(|held| held.skipped_for.is_none()), sink)
     }
 
-    fn decide(&mut self, is_among_links: bool) -> Outcome<()> {
+    fn decide(&mut self, is_among_links: bool, sink: &mut impl Sink) -> Outcome<()> {
         self.is_among_links = is_among_links;
         for held in std::mem::take(&mut self.held) {
             match held.skipped_for {
-                None if is_among_links => self.word(held.line, &held.text)?,
-                why => self.sink.skip(held.line, &held.text, why.unwrap_or(Skip::LoneWord))?,
+                None if is_among_links => self.word(held.line, &held.text, sink)?,
+                why => sink.skip(held.line, &held.text, why.unwrap_or(Skip::LoneWord))?,
             }
         }
         Ok(())

@@ -1,0 +1,129 @@
+//! Counts or skips each line of a typed request.
+
+use super::domain_line::Naming;
+use super::grammar::{Grammar, Role, role_of_word};
+use super::head::Head;
+use super::line;
+use super::list::List;
+use super::paragraphs::Paragraphs;
+use crate::link::host::is_file_name;
+use crate::read::chunks::ChunkReader;
+use crate::read::lines::Lines;
+use crate::read::raw::{Reading, Sink};
+use crate::read::skip::Skip;
+use crate::say;
+use crate::words::{Mentions, Note, Outcome};
+
+pub struct ListReader<'a> {
+    list: &'a List,
+    head: &'a Head,
+    grammar: Grammar,
+    paragraphs: Paragraphs,
+    has_option: bool,
+    consumed: u64,
+    with_spaces: Mentions,
+    with_cells: Mentions,
+}
+
+impl<'a> ListReader<'a> {
+    pub fn new(list: &'a List, head: &'a Head) -> Self {
+        let (grammar, paragraphs, with_spaces, with_cells) = Default::default();
+        Self { list, head, grammar, paragraphs, has_option: false, consumed: 0, with_spaces, with_cells }
+    }
+
+    #[inline]
+    fn take(&mut self, number: u64, text: &str, role: Role<'_>, sink: &mut impl Sink) -> Outcome<()> {
+        let paragraphs = &mut self.paragraphs;
+        match role {
+            Role::Blank => paragraphs.end_paragraph(sink),
+            Role::Command(_) => paragraphs.skip(number, text, Skip::Command, sink),
+            Role::Option { .. } => {
+                self.has_option = true;
+                Ok(())
+            }
+            // It could have named the site, where something else did.
+            Role::Site(site) if site.naming == Naming::Labelled => {
+                paragraphs.skip(number, text, Skip::SecondDomainLine, sink)
+            }
+            Role::Site(site) => self.take(number, text, role_of_word(&site.text), sink),
+            Role::Link(url) => {
+                if url.starts_with(char::is_alphanumeric) && !url.contains(['/', ':']) && is_file_name(url) {
+                    paragraphs.bare_words.add(url);
+                }
+                paragraphs.link(number, url, "", sink)
+            }
+            Role::LinkWithSpaces(url) => {
+                self.with_spaces.add(url);
+                paragraphs.link(number, url, "", sink)
+            }
+            Role::Links(links) => links.iter().try_for_each(|link| paragraphs.link(number, link.url, link.label, sink)),
+            Role::Cells(urls) => {
+                self.with_cells.add(text);
+                urls.iter().try_for_each(|url| paragraphs.link(number, url, "", sink))
+            }
+            Role::BareWord(word) => paragraphs.word(number, word, sink),
+            Role::Skip(Skip::StartsSignature) => {
+                paragraphs.end_paragraph(sink)?;
+                paragraphs.skip(number, text, Skip::StartsSignature, sink)
+            }
+            Role::Skip(why) => paragraphs.skip(number, text, why, sink),
+        }
+    }
+}
+
+impl ChunkReader for ListReader<'_> {
+    fn midway(&self) -> Self {
+        Self { grammar: Grammar::in_body(), paragraphs: Paragraphs::among_links(), ..Self::new(self.list, self.head) }
+    }
+
+    fn read(&mut self, lines: &mut Lines<'_>, sink: &mut impl Sink) -> Outcome<()> {
+        let domain_line = self.head.domain.as_ref().map(|domain| domain.line);
+        let is_ordinary = self.list.padding.is_none() && self.list.set_aside.is_empty();
+        let mut buffer = String::new();
+        while !sink.has_enough()
+            && let Some(line) = lines.next_over_gaps()?
+        {
+            // The fast path for nearly every line of a long list. A property test holds it to the other.
+            if is_ordinary && self.grammar.is_in_body() && line::is_plain_link(line.text) {
+                self.consumed += 1;
+                self.paragraphs.link(line.number, line.text, "", sink)?;
+                continue;
+            }
+            let (text, role) = self.list.role_of(line, &mut self.grammar, &mut buffer)?;
+            if Some(line.number) == domain_line {
+                self.paragraphs.pass_domain_line(sink)?;
+            } else {
+                self.consumed += role.rows();
+                self.take(line.number, text, role, sink)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Whether an option line counts may depend on those above it.
+    fn leads_into(&self, later: &Self) -> bool {
+        self.grammar.is_in_body() && self.paragraphs.is_among_links() && !later.has_option
+    }
+
+    fn append(&mut self, later: Self) {
+        self.grammar.append(&later.grammar);
+        self.paragraphs.append(later.paragraphs);
+        self.consumed += later.consumed;
+        self.with_spaces.append(later.with_spaces);
+        self.with_cells.append(later.with_cells);
+    }
+
+    fn finish(mut self, sink: &mut impl Sink) -> Outcome<Reading> {
+        self.paragraphs.end_paragraph(sink)?;
+        let padding = self.list.padding.map(|padding| {
+            Note::routine(say!("Empty spreadsheet cells (`{}`) at the end of each line were ignored.", padding))
+        });
+        let notes = [
+            self.paragraphs.bare_words.doubt("Bare words counted as relative links"),
+            self.with_spaces.doubt("Counted as one link each, spaces and all"),
+            self.with_cells.routine("Only the links were read from these spreadsheet rows"),
+            padding,
+        ];
+        Ok(Reading { notes: notes.into_iter().flatten().collect(), ..Reading::of(self.consumed) })
+    }
+}
