@@ -11,6 +11,7 @@
 //! | `read` | Bytes to raw links: typed text, tables, JSON, HTML, sitemaps, archives, mail. |
 //! | `link` | Site, scope and verdict. |
 //! | `budget` | Limits, what a request has used, and what the engine is handed of the machine. |
+//! | `parallel` | Work on several threads, merged in order. |
 //! | `scratch` | Lists and bytes, in temporary files or in memory. |
 //! | `words` | Problems, notes and advice. |
 //! | `scan` | Scans of bytes for the hot path. |
@@ -24,6 +25,7 @@ pub mod answer;
 pub mod audit;
 pub mod budget;
 pub mod link;
+mod parallel;
 pub mod read;
 pub mod report;
 mod scan;

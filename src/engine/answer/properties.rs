@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::request::{Content, Request, Source};
 use super::run::answer;
-use crate::budget::Budget;
+use crate::budget::{Budget, Limits, Machine};
 use crate::read::{Format, Input};
 use crate::report::summary;
 use crate::words::FrontEnd;
@@ -19,10 +19,26 @@ fn request(bytes: &[u8]) -> Request {
     )
 }
 
+fn output(request: Request, format: Format, budget: &Budget) -> Vec<u8> {
+    let mut out = Vec::new();
+    crate::report::write(&answer(request, format, budget).unwrap(), format, &mut out, budget.scratch()).unwrap();
+    out
+}
+
+fn assert_cuts_change_nothing(bytes: &[u8], site: Option<&str>, threads: usize, chunk_bytes: usize, most_links: u64) {
+    let outputs = |threads: usize, chunk_bytes: usize| {
+        let machine = Machine { threads: threads.try_into().unwrap(), chunk_bytes, ..Machine::default() };
+        [Format::Json, Format::Csv].map(|format| {
+            let budget = Budget::new(Limits { links: most_links, ..Limits::default() }, machine.clone());
+            let request = Request { site: site.map(|site| site.parse().unwrap()), ..request(bytes) };
+            String::from_utf8(output(request, format, &budget)).unwrap()
+        })
+    };
+    assert_eq!(outputs(threads, chunk_bytes), outputs(1, 1 << 20));
+}
+
 fn reports(request: Request) -> Vec<Value> {
-    let (budget, mut json) = (Budget::default(), Vec::new());
-    crate::report::write(&answer(request, Format::Json, &budget).unwrap(), Format::Json, &mut json, budget.scratch())
-        .unwrap();
+    let json = output(request, Format::Json, &Budget::default());
     serde_json::Deserializer::from_slice(&json).into_iter().map(Result::unwrap).collect()
 }
 
@@ -75,6 +91,21 @@ const RARE_ROWS: [[&str; 4]; 4] = [
     ["https://example.com/", "https://example.com/a.png", "Image", ""],
     ["", "https://example.com/gone", "", "404"],
 ];
+const ROW_PIECES: [&[&str]; 5] = [
+    &["Hyperlink", "Hyperlink", "Hyperlink", "Image", "HTTP Redirect", "HTML Canonical", "odd"],
+    &["https://example.com/", "https://example.com/", "https://example.com/a", "https://example.org/x", ""],
+    &[
+        "https://example.com/",
+        "https://example.com/a#b",
+        "/a?utm_x=1",
+        "http://localhost/",
+        "https://b.example.net/é",
+        "word",
+        "http://",
+    ],
+    &["200", "200", "301", "404", "", "gone"],
+    &["more", "", "\"a,\nb\"", "\"a\r\n\n\"\"b\"\"\"", "5\" disk", "\u{feff}a\"", "\"b\"", "=1"],
+];
 const LINK: &str = r"(https://example\.com|http://example\.net|//www\.example\.com|)/[a-zé]{1,4}([,;?#][a-z])?";
 
 proptest! {
@@ -108,12 +139,41 @@ proptest! {
 
     #[test]
     fn the_fast_paths_of_a_list_change_nothing(lines in prop::collection::vec(prop::sample::select(&LINES[..]), 0..12)) {
-        // A leading space keeps a line from every fast path, and enough empty lines bring in the threads.
+        // A leading space keeps a line from every fast path.
         let report = |indent: &str, empty_lines: usize| {
             let text: String = lines.iter().map(|(line, _)| format!("{indent}{line}\n")).collect();
             reports(request(format!("example.com\n/first\n{text}{}", "\n".repeat(empty_lines)).as_bytes()))
         };
-        prop_assert_eq!(report("", 70_000), report(" ", 0));
+        prop_assert_eq!(report("", 700), report(" ", 0));
+    }
+
+    #[test]
+    fn threads_and_cuts_change_no_byte_of_a_table(
+        rows in prop::collection::vec(ROW_PIECES.map(prop::sample::select), 1..30),
+        stray_quote in prop::option::weighted(0.2, any::<prop::sample::Index>()),
+        (threads, chunk_bytes, way) in (1..4usize, 1..400usize, 0..5u8),
+        site in prop::option::of(Just("example.com")),
+        most_links in prop_oneof![9 => Just(1000u64), 1 => 1..30u64],
+    ) {
+        let mut rows: Vec<String> = rows.iter().map(|cells| cells.join(",") + "\n").collect();
+        if let Some(at) = stray_quote {
+            at.get_mut(&mut rows).insert(0, '"');
+        }
+        let table = format!("Type,Source,Destination,Status Code,Anchor\n{}", rows.concat());
+        assert_cuts_change_nothing(&encoded(&table, way), site, threads, chunk_bytes, most_links);
+    }
+
+    #[test]
+    fn threads_and_cuts_change_no_byte_of_a_list(
+        lines in prop::collection::vec(prop_oneof![
+            prop::sample::select(&LINES[..]).prop_map(|(line, _)| line.to_owned()),
+            "date: 2026-12-0[12]|http://localhost/|/a b",
+            LINK,
+        ], 0..40),
+        (threads, chunk_bytes, way) in (1..4usize, 1..60usize, 0..5u8),
+    ) {
+        let list = format!("example.com\n/first\n{}\n", lines.join("\n"));
+        assert_cuts_change_nothing(&encoded(&list, way), None, threads, chunk_bytes, 1000);
     }
 
     #[test]

@@ -2,15 +2,17 @@
 
 use std::io;
 
+use super::findings::counts;
 use super::findings::issues::{self, Group};
 use super::findings::page_findings::{self, Orphans};
+use super::findings::references::ReferenceTally;
 use super::findings::table::Finding;
 use super::result::{Audit, Skipped};
 use super::structure::figures::{Partial, Structure};
 use super::tally::ids::Key;
-use super::tally::rows::{Gathered, Pass};
 use super::tally::totals::Totals;
-use crate::link::{Site, without_fragment};
+use super::tally::whole::Tally;
+use crate::link::Site;
 use crate::read::{Document, Kind, Reading};
 use crate::say;
 use crate::scratch::Records;
@@ -18,12 +20,25 @@ use crate::words::{Note, Outcome, Problem, Remedy, counted, quote, some_of};
 
 const NAMED_TYPES: usize = 8;
 
-pub fn finish(pass: Pass<'_>, gathered: Gathered<'_>, reading: Reading, sitemaps: &[&Document]) -> Outcome<Audit> {
-    let Gathered { totals, pages, mut hosts, mut urls, outbound, backlinks, mut references, skipped, undecoded } =
-        gathered;
-    let site = pass.site;
-    let edges = urls.finish();
-    hosts.count_pages();
+pub fn finish<R>(tally: Tally<'_, R>, reading: Reading, sitemaps: &[&Document]) -> Outcome<(Audit, R)> {
+    let Tally {
+        pass,
+        totals,
+        pages,
+        hosts,
+        urls,
+        outbound,
+        backlinks,
+        mut references,
+        skipped,
+        undecoded,
+        recorder,
+        ..
+    } = tally;
+    let site = &pass.site;
+    let named_pages = if totals.names_pages { pages.all() } else { &[] };
+    let (urls, edges) = urls.finish(named_pages.iter().map(|page| &*page.address));
+    let hosts = hosts.finish();
     let sitewide_links = outbound.sitewide_links(&hosts, &pages);
     let skipped = skipped.finish()?;
     check_nothing_is_lost(reading.consumed, &totals, skipped.count())?;
@@ -31,15 +46,14 @@ pub fn finish(pass: Pass<'_>, gathered: Gathered<'_>, reading: Reading, sitemaps
         return Err(nothing_counted(site, pass.document.shape.kind, &totals, &skipped)?.into());
     }
     let mut notes = reading.notes;
-    notes.extend(undecoded.doubt("These links hold bytes that are not UTF-8, and were counted with � in their place"));
+    notes.extend(
+        undecoded.doubt("These links hold bytes that are not UTF-8, and were counted with � in their reference"),
+    );
     if totals.lost > 0 {
         notes.push(Note::routine(say!("Counted too: {} that the export marks as lost.", counted(totals.lost, "link"))));
     }
 
     let is_crawl = totals.names_pages && !totals.is_mostly_incoming();
-    for page in pages.all().iter().filter(|_| totals.names_pages) {
-        urls.insert(without_fragment(&page.address));
-    }
     let structure = match totals.is_filtered() {
         _ if !is_crawl => None,
         true => Some(Err(Partial::Filtered)),
@@ -56,12 +70,15 @@ pub fn finish(pass: Pass<'_>, gathered: Gathered<'_>, reading: Reading, sitemaps
         page_findings::by_structure(structure, &mut references)?;
     }
 
-    let mut places = std::mem::take(&mut references.places);
-    let mut groups = issues::group(&mut places);
-    if let Some(host) = &likely_host {
-        groups.insert(0, wrong_host_issue(host, references.count(Finding::WrongHost)));
+    let ReferenceTally { mut references, texts, positions, wordings } = references;
+    let texts = texts.finish()?;
+    let findings = counts::counts(&references, &texts, wordings, &hosts)?;
+    references.retain(|reference| reference.is_own);
+    let mut groups = issues::group(&mut references);
+    if let Some((host, links)) = &likely_host {
+        groups.insert(0, wrong_host_issue(host, *links));
     }
-    Ok(Audit {
+    let audit = Audit {
         site: site.clone(),
         shape: pass.document.shape,
         old_hosts: pass.options.old.clone(),
@@ -71,20 +88,21 @@ pub fn finish(pass: Pass<'_>, gathered: Gathered<'_>, reading: Reading, sitemaps
         hosts: hosts.into_counts(&sitewide_links),
         referring_hosts: backlinks.referring_hosts(),
         backlinks: totals.is_mostly_incoming().then(|| backlinks.finish()),
-        findings: references.counts(),
-        positions: std::mem::take(&mut references.positions),
-        fixes: references.into_fixes()?,
+        findings,
+        positions,
+        texts,
         totals,
         pages,
-        likely_host,
+        likely_host: likely_host.map(|(host, _)| host),
         structure,
         notes,
         has_sitemap,
         urls,
         skipped,
         groups,
-        places,
-    })
+        references,
+    };
+    Ok((audit, recorder))
 }
 
 /// A difference is a fault of this program, so it is the operator's error and no count is given.

@@ -2,13 +2,14 @@
 
 use super::finish::finish;
 use super::result::Audit;
-use super::tally::pipeline;
+use super::tally::count::count;
+use super::tally::pass::Pass;
 use super::tally::recorder::Recorder;
-use super::tally::rows::{Pass, Tally};
 use super::tally::site_vote::SiteVote;
+use super::tally::whole::Tally;
 use crate::budget::Budget;
 use crate::link::Site;
-use crate::read::{Document, Options, Sink};
+use crate::read::{Document, Options};
 use crate::words::Outcome;
 
 /// The first rows nearly always name the right site, so the audit starts on their guess.
@@ -29,25 +30,23 @@ pub struct Job<'a, R> {
 
 /// The site that a document's rows are about.
 pub fn own_site(document: &Document, budget: &Budget) -> Outcome<Site> {
-    let mut all_rows = SiteVote::new(document.shape, u64::MAX);
-    document.read(&mut all_rows, budget)?;
+    let (all_rows, _) = SiteVote::of(document, u64::MAX, budget)?;
     Ok(all_rows.site()?)
 }
 
-impl<R: Recorder + Send> Job<'_, R> {
+impl<R: Recorder> Job<'_, R> {
     pub fn audit(&self, site: Site) -> Outcome<(Audit, R)> {
         self.pass(site, None)
     }
 
     /// Takes the site from the rows. The audit is repeated only if the whole file disagrees with its first rows.
     pub fn audit_own_site(&self) -> Outcome<(Audit, R)> {
-        let mut first_rows = SiteVote::new(self.document.shape, GUESS_ROWS);
-        self.document.read(&mut first_rows, self.budget)?;
-        if !first_rows.has_enough() {
+        let (first_rows, has_more) = SiteVote::of(self.document, GUESS_ROWS, self.budget)?;
+        if !has_more {
             return self.audit(first_rows.site()?);
         }
         let Ok(guess) = first_rows.site() else { return self.audit(own_site(self.document, self.budget)?) };
-        let mut all_rows = SiteVote::new(self.document.shape, u64::MAX);
+        let mut all_rows = SiteVote::new(self.document.shape.evidence);
         let (audit, recorder) = self.pass(guess, Some(&mut all_rows))?;
         if all_rows.site()?.base().as_str() == audit.site.base().as_str() {
             return Ok((audit, recorder));
@@ -57,13 +56,10 @@ impl<R: Recorder + Send> Job<'_, R> {
 
     fn pass(&self, site: Site, vote: Option<&mut SiteVote>) -> Outcome<(Audit, R)> {
         let options = (self.options_for)(&site)?;
-        let site = site.with_scope(options.scope.unwrap_or_default());
-        let (document, budget) = (self.document, self.budget);
-        let pass = Pass { document, site: &site, options: &options, links_before: self.links_before, budget };
-        let mut recorder = (self.recorder_for)(&options);
-        let mut tally = Tally::new(pass);
-        let reading = pipeline::run(document, vote, &mut tally, &mut recorder, budget)?;
-        let audit = finish(pass, tally.gathered, reading, self.sitemaps)?;
-        Ok((audit, recorder))
+        let recorder = (self.recorder_for)(&options);
+        let pass = Pass::new(self.document, site, options, self.links_before, self.budget);
+        let mut tally = Tally::new(&pass, vote, recorder);
+        let reading = count(&mut tally)?;
+        finish(tally, reading, self.sitemaps)
     }
 }

@@ -19,4 +19,5 @@ pub use job::{Job, own_site};
 pub use result::{Audit, Skipped};
 pub use structure::figures::{CrawledPage, Depth};
 pub use tally::backlinks::{Backlinks, Ranked};
-pub use tally::recorder::{CountedLink, Recorder, Wanted};
+pub use tally::link::Link;
+pub use tally::recorder::{Recorder, RecorderPart};

@@ -4,8 +4,9 @@ use std::io;
 
 use serde::{Deserialize, Serialize};
 
+use super::findings::counts::FindingCount;
 use super::findings::issues::{Group, Issue};
-use super::findings::references::{FindingCount, Reference, ReferenceText};
+use super::findings::references::{Reference, ReferenceText};
 use super::findings::table::{Finding, Severity};
 use super::structure::figures::Structure;
 use super::tally::backlinks::Backlinks;
@@ -48,11 +49,11 @@ pub struct Audit {
     pub(super) has_sitemap: bool,
     pub(super) urls: Urls,
     pub(super) skipped: Records,
-    pub(super) fixes: Records,
+    pub(super) texts: Records,
     /// Ranked.
     pub(super) groups: Vec<Group>,
     /// Sorted by issue and page.
-    pub(super) places: Vec<Reference>,
+    pub(super) references: Vec<Reference>,
     pub(super) positions: Vec<String>,
 }
 
@@ -77,7 +78,7 @@ impl Audit {
             }
             fix
         };
-        Ok(self.fixes.iter()?.map(move |fix| fix.map(checked)))
+        Ok(self.texts.iter()?.map(move |fix| fix.map(checked)))
     }
 
     /// The fix list: each reference to an error on the site's own pages.
@@ -119,22 +120,24 @@ impl Audit {
 
     /// The addresses of the pages on which an issue stands.
     pub fn pages_with(&self, issue: &Issue) -> impl Iterator<Item = &str> {
-        let runs = self.places_of(issue.finding, issue.key).chunk_by(|a, b| a.page == b.page);
-        runs.filter_map(|run| run[0].page).map(|page| &*self.pages.all()[page as usize].address)
+        let runs = self.references_to(issue.finding, issue.key).chunk_by(|a, b| a.page == b.page);
+        let mut numbers: Vec<u32> = runs.filter_map(|run| self.pages.number(run[0].page)).collect();
+        numbers.sort_unstable();
+        numbers.into_iter().map(|page| &*self.pages.all()[page as usize].address)
     }
 
     /// Sorted by page.
-    pub(super) fn places_of(&self, finding: Finding, url: Key) -> &[Reference] {
-        let start = self.places.partition_point(|place| (place.url, place.finding) < (url, finding));
-        let end = self.places.partition_point(|place| (place.url, place.finding) <= (url, finding));
-        &self.places[start..end]
+    pub(super) fn references_to(&self, finding: Finding, url: Key) -> &[Reference] {
+        let start = self.references.partition_point(|reference| (reference.url, reference.finding) < (url, finding));
+        let end = self.references.partition_point(|reference| (reference.url, reference.finding) <= (url, finding));
+        &self.references[start..end]
     }
 
     fn shown<'a>(
         &'a self,
         groups: impl Iterator<Item = &'a Group>,
     ) -> io::Result<impl Iterator<Item = io::Result<Issue>>> {
-        let mut fix_at = self.fixes.by_offset()?;
+        let mut fix_at = self.texts.by_offset()?;
         Ok(groups.map(move |group| match group.finding {
             Finding::WrongHost => Ok(self.issue(group, self.likely_origin())),
             _ => fix_at(group.offset).map(|fix| self.issue_at(group, fix)),

@@ -36,6 +36,7 @@ impl Limits {
         files: 1000,
     };
 
+    #[inline]
     pub fn check_item(&self, bytes: usize) -> Result<(), Problem> {
         within(bytes as u64, self.item_bytes, || {
             let limit = size(self.item_bytes);
@@ -59,6 +60,7 @@ impl Limits {
         })
     }
 
+    #[inline]
     pub fn check_links(&self, links: u64) -> Result<(), Problem> {
         within(links, self.links, || {
             say!("The request has more than the limit of {} links. Send it in smaller parts.", self.links)
@@ -110,6 +112,7 @@ pub fn check_folder_files(files: u64) -> Result<(), Problem> {
     })
 }
 
+#[inline]
 pub(super) fn within(amount: u64, limit: u64, message: impl FnOnce() -> Sentence) -> Result<(), Problem> {
     if amount > limit {
         return Err(Problem::too_large(message()));

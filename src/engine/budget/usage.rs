@@ -12,6 +12,9 @@ use crate::say;
 use crate::scratch::Scratch;
 use crate::words::{Problem, size};
 
+/// A longer address is charged once for each link under it.
+pub const ORDINARY_ADDRESS_BYTES: usize = 1000;
+
 /// What one request has used so far.
 #[derive(Debug)]
 pub struct Budget {
@@ -52,8 +55,7 @@ impl Budget {
     /// An address that is written once is repeated in the verdict on every link under it, so a
     /// very long one unpacks as an archive does.
     pub fn spend_address(&self, bytes: usize) -> Result<(), Problem> {
-        const ORDINARY_BYTES: usize = 1000;
-        if bytes <= ORDINARY_BYTES {
+        if bytes <= ORDINARY_ADDRESS_BYTES {
             return Ok(());
         }
         self.spend_bytes(bytes as u64).map_err(|_| {

@@ -40,6 +40,11 @@ impl Counts {
         self.ratios().1.into()
     }
 
+    pub(crate) fn append(&mut self, other: Self) {
+        self.internal += other.internal;
+        self.external += other.external;
+    }
+
     pub(crate) fn add(&mut self, classification: Classification) {
         match classification {
             Classification::Internal => self.internal += 1,

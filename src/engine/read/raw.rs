@@ -8,45 +8,23 @@ use crate::link::Form;
 use crate::words::{Note, Outcome};
 
 /// Text that the input does not have is empty.
-pub type RawLink<'a> = LinkFields<&'a str>;
-
-/// A link's fields, with its texts held in any way: borrowed, or as places in a batch.
 #[derive(Debug, Clone, Copy, Default)]
-pub struct LinkFields<Text> {
+pub struct RawLink<'a> {
     pub line: u64,
-    pub url: Text,
-    pub source: Text,
+    pub url: &'a str,
+    pub source: &'a str,
     /// The `href` of the page's `base` element.
-    pub base: Text,
-    pub anchor: Text,
-    pub alt: Text,
-    pub rel: Text,
+    pub base: &'a str,
+    pub anchor: &'a str,
+    pub alt: &'a str,
+    pub rel: &'a str,
     /// Where on its page the link stands.
-    pub position: Text,
+    pub position: &'a str,
     /// The export's own word for a row that is no hyperlink.
-    pub row_type: Text,
+    pub row_type: &'a str,
     /// Where the export says that the link's redirects end.
-    pub final_url: Text,
+    pub final_url: &'a str,
     pub facts: Facts,
-}
-
-impl<Text> LinkFields<Text> {
-    #[inline]
-    pub fn map<New>(self, mut convert: impl FnMut(Text) -> New) -> LinkFields<New> {
-        LinkFields {
-            line: self.line,
-            url: convert(self.url),
-            source: convert(self.source),
-            base: convert(self.base),
-            anchor: convert(self.anchor),
-            alt: convert(self.alt),
-            rel: convert(self.rel),
-            position: convert(self.position),
-            row_type: convert(self.row_type),
-            final_url: convert(self.final_url),
-            facts: self.facts,
-        }
-    }
 }
 
 /// What is known of a link besides its texts.

@@ -5,10 +5,10 @@ use std::io::{self, Write};
 use serde::de::DeserializeOwned;
 
 use super::cell::{BYTE_ORDER_MARK, Cell, push_csv, push_json};
-use super::listing::ListingWriter;
-use crate::audit::{CountedLink, Recorder, Wanted};
+use super::listing::{ListedLink, ListingWriter};
+use crate::audit::{Link, Recorder, RecorderPart};
 use crate::read::Encoding;
-use crate::scratch::{Blob, Buffer, RecordWriter, Records, Scratch};
+use crate::scratch::{Blob, Buffer, RecordBatch, RecordWriter, Records, Scratch};
 use crate::words::{clip, is_printable, printable};
 
 /// A reply or a terminal shows the verdicts on up to this many links.
@@ -34,7 +34,7 @@ macro_rules! columns {
 
         /// Gives each field with its JSON key.
         #[inline(always)]
-        fn for_each_field($link: &CountedLink<'_>, mut take: impl FnMut(&'static str, Field<'_>)) {
+        fn for_each_field($link: &Link<'_>, mut take: impl FnMut(&'static str, Field<'_>)) {
             $(take(concat!("\"", $name, "\":"), $field);)+
         }
     };
@@ -43,8 +43,8 @@ macro_rules! columns {
 columns! { link:
     "url" => Field::Required(link.raw.url),
     "classification" => Field::Word(link.classification().as_str()),
-    "resolved" => Field::Required(link.resolved),
-    "reason" => Field::Word(link.reason.as_str()),
+    "resolved" => Field::Required(link.resolved.as_str()),
+    "reason" => Field::Word(link.reason().as_str()),
     "form" => Field::Word(link.form.as_str()),
     "direction" => Field::Word(link.direction.as_str()),
     "line" => Field::Number(Some(link.raw.line)),
@@ -62,14 +62,25 @@ pub fn top_of_csv() -> Vec<u8> {
 }
 
 pub struct BreakdownWriter {
-    encoding: Encoding,
-    file: String,
-    file_as_csv: Vec<u8>,
+    empty: BreakdownPart,
     bytes: Buffer,
-    line: Vec<u8>,
     records: RecordWriter,
     listing: ListingWriter,
     first_lines: Vec<String>,
+}
+
+/// The verdicts on one chunk's links.
+#[derive(Clone)]
+pub struct BreakdownPart {
+    encoding: Encoding,
+    file: String,
+    file_as_csv: Vec<u8>,
+    bytes: Vec<u8>,
+    records: RecordBatch,
+    /// `None` where no listing is wanted, or once it is past a limit.
+    listing: Option<RecordBatch>,
+    first_lines: Vec<String>,
+    lines_wanted: usize,
 }
 
 #[derive(Debug)]
@@ -92,15 +103,21 @@ impl BreakdownWriter {
     pub fn new(encoding: Encoding, lists_links: bool, file: &str, scratch: &Scratch) -> Self {
         let mut file_as_csv = Vec::new();
         push_csv(&mut file_as_csv, file);
-        let (bytes, records) = (Buffer::new(scratch), RecordWriter::new(scratch));
-        let listing = if lists_links { ListingWriter::new(scratch) } else { ListingWriter::default() };
-        Self {
+        let empty = BreakdownPart {
             encoding,
             file: file.to_owned(),
             file_as_csv,
-            bytes,
-            line: Vec::new(),
-            records,
+            bytes: Vec::new(),
+            records: RecordBatch::default(),
+            listing: lists_links.then(RecordBatch::default),
+            first_lines: Vec::new(),
+            lines_wanted: SHORT,
+        };
+        let listing = if lists_links { ListingWriter::new(scratch) } else { ListingWriter::default() };
+        Self {
+            empty,
+            bytes: Buffer::new(scratch),
+            records: RecordWriter::new(scratch),
             listing,
             first_lines: Vec::new(),
         }
@@ -114,49 +131,67 @@ impl BreakdownWriter {
             first_lines: self.first_lines,
         })
     }
-
-    #[cold]
-    fn note_early_link(&mut self, link: &CountedLink<'_>) -> io::Result<()> {
-        if self.first_lines.is_empty() && self.encoding == Encoding::Csv {
-            self.bytes.write_all(&top_of_csv())?;
-        }
-        let mut line = Vec::new();
-        write_text(&mut line, link);
-        self.first_lines.push(clip(String::from_utf8_lossy(&line).trim_end_matches('\n'), LINE_CHARS));
-        Ok(())
-    }
 }
 
 impl Recorder for BreakdownWriter {
-    fn wanted(&self) -> Wanted {
-        let wants_all = self.encoding != Encoding::Nothing || self.listing.is_open();
-        let has_ends = self.encoding == Encoding::Ends || self.listing.is_open();
-        Wanted { links: if wants_all { u64::MAX } else { SHORT as u64 }, has_ends }
+    type Part = BreakdownPart;
+
+    fn part(&self) -> BreakdownPart {
+        self.empty.clone()
     }
 
-    #[inline]
-    fn record(&mut self, link: &CountedLink<'_>) -> io::Result<()> {
-        if self.first_lines.len() < SHORT {
-            self.note_early_link(link)?;
+    fn append(&mut self, part: &mut BreakdownPart) -> io::Result<()> {
+        let starts_here = self.first_lines.is_empty() && !part.first_lines.is_empty();
+        if starts_here && part.encoding == Encoding::Csv {
+            self.bytes.write_all(&top_of_csv())?;
         }
-        self.line.clear();
-        match self.encoding {
-            Encoding::Nothing => {}
-            Encoding::Text => write_text(&mut self.line, link),
-            Encoding::Csv => write_csv(&mut self.line, link, &self.file_as_csv),
-            Encoding::Json => write_json(&mut self.line, link),
-            Encoding::Cells => drop(self.records.push(&cells(link, &self.file))?),
-            Encoding::Ends => {
-                let destination = Some(link.resolved).filter(|url| !url.is_empty()).unwrap_or(link.raw.url);
-                self.records.push(&(link.page, destination))?;
-            }
-        }
-        self.bytes.write_all(&self.line)?;
-        self.listing.record(link)
+        self.first_lines.append(&mut part.first_lines);
+        self.first_lines.truncate(SHORT);
+        part.lines_wanted = SHORT - self.first_lines.len();
+        self.bytes.write_all(&part.bytes)?;
+        part.bytes.clear();
+        self.records.append(&mut part.records)?;
+        self.listing.append(&mut part.listing)
     }
 }
 
-fn write_text(out: &mut Vec<u8>, link: &CountedLink<'_>) {
+impl RecorderPart for BreakdownPart {
+    #[inline]
+    fn record(&mut self, link: &Link<'_>) -> io::Result<()> {
+        if self.first_lines.len() < self.lines_wanted {
+            self.first_lines.push(line_of(link));
+        }
+        match self.encoding {
+            Encoding::Nothing => {}
+            Encoding::Text => write_text(&mut self.bytes, link),
+            Encoding::Csv => write_csv(&mut self.bytes, link, &self.file_as_csv),
+            Encoding::Json => write_json(&mut self.bytes, link),
+            Encoding::Cells => drop(self.records.push(&cells(link, &self.file))?),
+            Encoding::Ends => {
+                let destination = Some(link.resolved.as_str()).filter(|url| !url.is_empty()).unwrap_or(link.raw.url);
+                self.records.push(&(link.page_name(), destination))?;
+            }
+        }
+        if let Some(listing) = &mut self.listing {
+            listing.push(&ListedLink::of(link))?;
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn size(&self) -> usize {
+        self.bytes.len() + self.records.size() + self.listing.as_ref().map_or(0, RecordBatch::size)
+    }
+}
+
+#[cold]
+fn line_of(link: &Link<'_>) -> String {
+    let mut line = Vec::new();
+    write_text(&mut line, link);
+    clip(String::from_utf8_lossy(&line).trim_end_matches('\n'), LINE_CHARS)
+}
+
+fn write_text(out: &mut Vec<u8>, link: &Link<'_>) {
     const PADDING: &[u8] = b"            ";
     let why = link.why();
     for word in [link.classification().as_str().as_bytes(), b"  ", why.as_bytes(), &PADDING[why.len()..]] {
@@ -174,7 +209,7 @@ fn write_text(out: &mut Vec<u8>, link: &CountedLink<'_>) {
     out.push(b'\n');
 }
 
-fn write_csv(out: &mut Vec<u8>, link: &CountedLink<'_>, file: &[u8]) {
+fn write_csv(out: &mut Vec<u8>, link: &Link<'_>, file: &[u8]) {
     for_each_field(
         link,
         #[inline(always)]
@@ -193,7 +228,7 @@ fn write_csv(out: &mut Vec<u8>, link: &CountedLink<'_>, file: &[u8]) {
     out.extend_from_slice(b"\r\n");
 }
 
-fn write_json(out: &mut Vec<u8>, link: &CountedLink<'_>) {
+fn write_json(out: &mut Vec<u8>, link: &Link<'_>) {
     out.extend_from_slice(b",{");
     for_each_field(
         link,
@@ -220,7 +255,7 @@ fn write_json(out: &mut Vec<u8>, link: &CountedLink<'_>) {
     out.push(b'}');
 }
 
-fn cells(link: &CountedLink<'_>, file: &str) -> Vec<Cell> {
+fn cells(link: &Link<'_>, file: &str) -> Vec<Cell> {
     let mut cells = Vec::with_capacity(COLUMNS.len());
     for_each_field(link, |_, field| {
         cells.push(match field {

@@ -5,8 +5,8 @@ use std::io;
 
 use serde::{Deserialize, Serialize};
 
-use crate::audit::CountedLink;
-use crate::scratch::{RecordWriter, Records, Scratch};
+use crate::audit::Link;
+use crate::scratch::{RecordBatch, RecordWriter, Records, Scratch};
 
 /// Past either limit, the report lists no link: a part would give each page a false list of its links.
 pub const MOST_LISTED: u64 = 250_000;
@@ -25,6 +25,22 @@ pub struct ListedLink<'a> {
     pub line: u64,
 }
 
+impl<'a> ListedLink<'a> {
+    pub fn of(link: &'a Link<'_>) -> Self {
+        Self {
+            url: link.raw.url.into(),
+            target: link.target.into(),
+            page: if link.raw.source.is_empty() { "" } else { link.page_name() }.into(),
+            anchor: if link.raw.anchor.is_empty() { link.raw.alt } else { link.raw.anchor }.into(),
+            classification: link.classification().as_str().into(),
+            why: link.why().into(),
+            position: link.position.into(),
+            status: link.raw.facts.status,
+            line: link.raw.line,
+        }
+    }
+}
+
 /// Empty where no listing is wanted, or once it is past a limit.
 #[derive(Default)]
 pub struct ListingWriter(Option<RecordWriter>);
@@ -34,26 +50,14 @@ impl ListingWriter {
         Self(Some(RecordWriter::new(scratch)))
     }
 
-    pub fn is_open(&self) -> bool {
-        self.0.is_some()
-    }
-
-    #[inline]
-    pub fn record(&mut self, link: &CountedLink<'_>) -> io::Result<()> {
-        let Some(records) = &mut self.0 else { return Ok(()) };
-        let offset = records.push(&ListedLink {
-            url: link.raw.url.into(),
-            target: link.target.into(),
-            page: if link.raw.source.is_empty() { "" } else { link.page }.into(),
-            anchor: if link.raw.anchor.is_empty() { link.raw.alt } else { link.raw.anchor }.into(),
-            classification: link.classification().as_str().into(),
-            why: link.why().into(),
-            position: link.position.into(),
-            status: link.raw.facts.status,
-            line: link.raw.line,
-        })?;
-        if records.count() > MOST_LISTED || offset > MOST_BYTES {
-            self.0 = None;
+    /// Leaves the batch empty, or takes it away once no more is wanted.
+    pub fn append(&mut self, batch: &mut Option<RecordBatch>) -> io::Result<()> {
+        if let (Some(records), Some(batch)) = (&mut self.0, batch.as_mut()) {
+            records.append(batch)?;
+        }
+        self.0.take_if(|records| records.count() > MOST_LISTED || records.size() > MOST_BYTES);
+        if self.0.is_none() {
+            *batch = None;
         }
         Ok(())
     }

@@ -6,4 +6,4 @@ mod records;
 
 pub use blob::{Blob, ReadSeek};
 pub use buffer::{Buffer, Scratch};
-pub use records::{RecordWriter, Records};
+pub use records::{RecordBatch, RecordWriter, Records};

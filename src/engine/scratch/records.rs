@@ -13,32 +13,76 @@ const READ_AHEAD_BYTES: usize = 1 << 16;
 /// Records that are asked for by offset often lie close together.
 const SEEKING_READ_BYTES: usize = 1 << 12;
 
+/// Records in memory, on their way to a [`RecordWriter`].
+#[derive(Debug, Default, Clone)]
+pub struct RecordBatch {
+    bytes: Vec<u8>,
+    len: u64,
+}
+
+impl RecordBatch {
+    pub fn count(&self) -> u64 {
+        self.len
+    }
+
+    pub fn size(&self) -> usize {
+        self.bytes.len()
+    }
+
+    /// Returns the record's offset within the batch.
+    pub fn push(&mut self, record: &impl Serialize) -> io::Result<u64> {
+        let start = self.bytes.len();
+        self.bytes.extend([0; LENGTH_BYTES]);
+        postcard::to_io(record, &mut self.bytes).map_err(io::Error::other)?;
+        let length = (self.bytes.len() - start - LENGTH_BYTES) as u32;
+        self.bytes[start..start + LENGTH_BYTES].copy_from_slice(&length.to_le_bytes());
+        self.len += 1;
+        Ok(start as u64)
+    }
+
+    pub fn clear(&mut self) {
+        self.bytes.clear();
+        self.len = 0;
+    }
+}
+
 #[derive(Debug)]
 pub struct RecordWriter {
     buffer: Buffer,
-    record: Vec<u8>,
+    single: RecordBatch,
     bytes: u64,
     len: u64,
 }
 
 impl RecordWriter {
     pub fn new(scratch: &Scratch) -> Self {
-        Self { buffer: Buffer::new(scratch), record: Vec::new(), bytes: 0, len: 0 }
+        Self { buffer: Buffer::new(scratch), single: RecordBatch::default(), bytes: 0, len: 0 }
     }
 
     pub fn count(&self) -> u64 {
         self.len
     }
 
+    pub fn size(&self) -> u64 {
+        self.bytes
+    }
+
     /// Returns the record's offset.
     pub fn push(&mut self, record: &impl Serialize) -> io::Result<u64> {
+        let mut single = std::mem::take(&mut self.single);
+        single.push(record)?;
+        let offset = self.append(&mut single);
+        self.single = single;
+        offset
+    }
+
+    /// Leaves the batch empty, and returns the offset of its first record.
+    pub fn append(&mut self, batch: &mut RecordBatch) -> io::Result<u64> {
         let offset = self.bytes;
-        self.record.clear();
-        postcard::to_io(record, &mut self.record).map_err(io::Error::other)?;
-        self.buffer.write_all(&(self.record.len() as u32).to_le_bytes())?;
-        self.buffer.write_all(&self.record)?;
-        self.bytes += (LENGTH_BYTES + self.record.len()) as u64;
-        self.len += 1;
+        self.buffer.write_all(&batch.bytes)?;
+        self.bytes += batch.bytes.len() as u64;
+        self.len += batch.len;
+        batch.clear();
         Ok(offset)
     }
 

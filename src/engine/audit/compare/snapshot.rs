@@ -72,9 +72,9 @@ pub(crate) fn references_of(audit: &Audit, finding: Finding, url: Key) -> Vec<On
         return vec![OnPage { page: url, kind: RowKind::Hyperlink, count: 1 }];
     }
     let on_page = |run: &[Reference]| OnPage {
-        page: run[0].page.map_or(url, |page| audit.pages.key(page)),
-        kind: run.iter().map(|place| place.kind).max().unwrap_or_default(),
+        page: run[0].page,
+        kind: run.iter().map(|reference| reference.kind).max().unwrap_or_default(),
         count: run.len() as u32,
     };
-    audit.places_of(finding, url).chunk_by(|a, b| a.page == b.page).map(on_page).collect()
+    audit.references_to(finding, url).chunk_by(|a, b| a.page == b.page).map(on_page).collect()
 }

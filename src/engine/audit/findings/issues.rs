@@ -47,10 +47,10 @@ pub struct Group {
     pub offset: u64,
 }
 
-/// By severity, and then by references. Leaves `places` sorted by issue and page.
-pub fn group(places: &mut [Reference]) -> Vec<Group> {
-    places.sort_unstable_by_key(|place| (place.url, place.finding, place.page));
-    let mut groups: Vec<Group> = places.chunk_by(is_same_issue).map(Group::of).collect();
+/// By severity, and then by references. Leaves `references` sorted by issue and page.
+pub fn group(references: &mut [Reference]) -> Vec<Group> {
+    references.sort_unstable_by_key(|reference| (reference.url, reference.finding, reference.page));
+    let mut groups: Vec<Group> = references.chunk_by(is_same_issue).map(Group::of).collect();
     groups.sort_unstable_by_key(|group| {
         (group.finding.severity(), Reverse(group.references), group.finding, group.offset)
     });
@@ -62,24 +62,24 @@ fn is_same_issue(a: &Reference, b: &Reference) -> bool {
 }
 
 impl Group {
-    fn of(places: &[Reference]) -> Self {
+    fn of(references: &[Reference]) -> Self {
         Self {
-            finding: places[0].finding,
-            url: places[0].url,
-            status: places.iter().filter_map(|place| place.status).max(),
-            references: places.len() as u32,
-            pages: places.chunk_by(|a, b| a.page == b.page).count() as u32,
-            position: commonest_position(places),
-            offset: places.iter().map(|place| place.offset).min().unwrap_or_default(),
+            finding: references[0].finding,
+            url: references[0].url,
+            status: references.iter().filter_map(|reference| reference.status).max(),
+            references: references.len() as u32,
+            pages: references.chunk_by(|a, b| a.page == b.page).count() as u32,
+            position: commonest_position(references),
+            offset: references.iter().map(|reference| reference.offset).min().unwrap_or_default(),
         }
     }
 }
 
-fn commonest_position(places: &[Reference]) -> u8 {
-    if let [only] = places {
+fn commonest_position(references: &[Reference]) -> u8 {
+    if let [only] = references {
         return only.position;
     }
-    let mut positions: Vec<u8> = places.iter().map(|place| place.position).collect();
+    let mut positions: Vec<u8> = references.iter().map(|reference| reference.position).collect();
     positions.sort_unstable();
     positions.chunk_by(|a, b| a == b).max_by_key(|run| run.len()).map_or(0, |run| run[0])
 }

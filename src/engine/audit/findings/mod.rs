@@ -1,6 +1,7 @@
 //! What is wrong: each finding, the references at which it is raised, and their issues.
 
 pub mod anchors;
+pub mod counts;
 pub mod issues;
 pub mod page_findings;
 pub mod references;

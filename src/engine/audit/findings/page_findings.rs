@@ -5,7 +5,7 @@ use std::io;
 
 use foldhash::HashSet;
 
-use super::references::References;
+use super::references::ReferenceTally;
 use super::table::Finding;
 use crate::audit::structure::figures::{CrawledPage, DEEP_FROM_CLICKS, Structure};
 use crate::audit::tally::ids::Key;
@@ -23,13 +23,13 @@ const TIMES_THE_USUAL: u64 = 3;
 const MORE_THAN_USUAL: u64 = 10;
 const FEWEST_PAGES_FOR_A_USUAL: usize = 5;
 
-/// Returns the likely host. `commonest` is the host at either end of the most rows.
+/// Returns the likely host, and the links that speak for it. `commonest` is the host at either end of the most rows.
 pub fn wrong_host(
     site: &Site,
     totals: &Totals,
     commonest: Option<&str>,
-    references: &mut References,
-) -> Option<String> {
+    references: &mut ReferenceTally,
+) -> Option<(String, u64)> {
     let own = quote(site.host());
     let (likely, count, evidence) = if site.scope() == Scope::Host && totals.to_twin > totals.to_own_host {
         let evidence = say!("{} to it, against {} to {}", counted(totals.to_twin, "link"), totals.to_own_host, own);
@@ -40,10 +40,10 @@ pub fn wrong_host(
         return None;
     };
     references.describe(Finding::WrongHost, count, say!("The site is probably {}: {}.", quote(likely), evidence));
-    Some(likely.to_owned())
+    Some((likely.to_owned(), count))
 }
 
-pub fn by_counts(pages: &SourcePages, totals: &Totals, references: &mut References) -> io::Result<()> {
+pub fn by_counts(pages: &SourcePages, totals: &Totals, references: &mut ReferenceTally) -> io::Result<()> {
     if !totals.names_pages {
         return Ok(());
     }
@@ -61,8 +61,9 @@ pub fn by_counts(pages: &SourcePages, totals: &Totals, references: &mut Referenc
     if by_external.len() >= FEWEST_PAGES_FOR_A_USUAL {
         let usual = by_external[(by_external.len() - 1) / 2].1.external;
         let finding = Finding::ManyExternalLinks;
-        raise(finding, &|page| page.external >= (TIMES_THE_USUAL * usual).max(usual + MORE_THAN_USUAL))?;
-        let count = references.count(finding);
+        let has_many = |page: &Counts| page.external >= (TIMES_THE_USUAL * usual).max(usual + MORE_THAN_USUAL);
+        raise(finding, &has_many)?;
+        let count = by_external.iter().filter(|(_, page)| has_many(page)).count() as u64;
         references.describe(
             finding,
             count,
@@ -72,7 +73,7 @@ pub fn by_counts(pages: &SourcePages, totals: &Totals, references: &mut Referenc
     Ok(())
 }
 
-pub fn by_structure(structure: &Structure, references: &mut References) -> io::Result<()> {
+pub fn by_structure(structure: &Structure, references: &mut ReferenceTally) -> io::Result<()> {
     let mut deepest_first: Vec<&CrawledPage> = structure.pages.iter().collect();
     deepest_first.sort_by_key(|place| Reverse(place.depth));
     let mut raise = |finding: Finding, test: &dyn Fn(&CrawledPage) -> bool| {
@@ -89,13 +90,13 @@ pub struct Orphans<'a> {
     site: &'a Site,
     structure: &'a Structure,
     urls: &'a Urls,
-    references: &'a mut References,
+    references: &'a mut ReferenceTally,
     resolved: Resolved,
     seen: HashSet<Key>,
 }
 
 impl<'a> Orphans<'a> {
-    pub fn new(site: &'a Site, structure: &'a Structure, urls: &'a Urls, references: &'a mut References) -> Self {
+    pub fn new(site: &'a Site, structure: &'a Structure, urls: &'a Urls, references: &'a mut ReferenceTally) -> Self {
         Self { site, structure, urls, references, resolved: Resolved::default(), seen: HashSet::default() }
     }
 

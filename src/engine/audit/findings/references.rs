@@ -1,24 +1,43 @@
-//! Every place at which a finding is raised, and the count of each finding.
+//! Every place at which a finding is raised. Its numbers stay in memory, and its texts go to scratch space.
 
 use std::borrow::Cow;
+use std::collections::BTreeMap;
 use std::io;
 
-use foldhash::HashSet;
 use serde::{Deserialize, Serialize};
 
-use super::table::{Finding, Subject};
-use crate::audit::tally::hosts::HostId;
+use super::table::Finding;
+use crate::audit::tally::hosts::{HostId, HostIds};
 use crate::audit::tally::ids::Key;
-use crate::audit::tally::judge::Link;
+use crate::audit::tally::link::{Link, LocalHost};
 use crate::read::RowKind;
-use crate::say;
 use crate::scan::is_same;
-use crate::scratch::{RecordWriter, Records, Scratch};
-use crate::words::{Mentions, Sentence, counted, quote};
+use crate::scratch::{RecordBatch, RecordWriter, Scratch};
+use crate::words::Sentence;
 
-const ON_OTHER_SITES: &str = "These stand on other people's pages, so there is no link of yours to change.";
+/// One place at which a finding is raised, as numbers.
+#[derive(Debug, Clone, Copy)]
+pub struct Reference {
+    pub finding: Finding,
+    /// The key of its issue's URL.
+    pub url: Key,
+    /// A finding about a page stands on that page.
+    pub page: Key,
+    /// It stands on the site, so the sender can change it.
+    pub is_own: bool,
+    /// It is a link, on a page that the input names.
+    pub names_page: bool,
+    /// The host of its URL. The site's own stands for none.
+    pub host: HostId,
+    pub kind: RowKind,
+    pub status: Option<u16>,
+    /// An index into [`ReferenceTally::positions`].
+    pub position: u8,
+    /// Where its [`ReferenceText`] is.
+    pub offset: u64,
+}
 
-/// One place at which a finding is raised. A finding about a page has only its `source` and `target`.
+/// The texts of a [`Reference`]. A finding about a page has only its `source` and `target`.
 #[derive(Debug, Serialize, Deserialize)]
 pub struct ReferenceText<'a> {
     pub finding: Finding,
@@ -30,135 +49,120 @@ pub struct ReferenceText<'a> {
     pub suggested: Cow<'a, str>,
     /// The URL of its issue.
     pub target: Cow<'a, str>,
-    /// It stands on the site, so the sender can change it.
     pub is_own: bool,
 }
 
-#[derive(Debug, Serialize)]
-pub struct FindingCount {
-    #[serde(rename = "code")]
-    pub finding: Finding,
-    pub count: u64,
-    pub message: Sentence,
-    #[serde(skip_serializing_if = "Sentence::is_empty")]
-    pub example: Sentence,
-    pub advice: &'static str,
-}
-
-/// A reference on the site, as numbers.
-#[derive(Debug, Clone, Copy)]
-pub struct Reference {
-    pub finding: Finding,
-    pub url: Key,
-    /// `None` for a finding about a page or the site.
-    pub page: Option<u32>,
-    pub kind: RowKind,
-    pub status: Option<u16>,
-    /// An index into [`References::positions`].
-    pub position: u8,
-    /// Of its [`Fix`].
-    pub offset: u64,
-}
-
 #[derive(Default)]
-struct Hits {
-    count: u64,
-    has_own: bool,
-    example: Sentence,
-    /// For a finding that words its own.
-    message: Option<Sentence>,
-    pages: HashSet<Key>,
-    seen_hosts: HashSet<HostId>,
-    hosts: Mentions,
-}
-
-pub struct References {
-    hits: Vec<Hits>,
-    fixes: RecordWriter,
-    pub places: Vec<Reference>,
-    /// The first is empty, and stands for any beyond the 255th too.
-    pub positions: Vec<String>,
+pub struct ChunkReferences {
+    /// Each with its host, and the index of its position. Its offset is within `texts`.
+    references: Vec<(Reference, Option<LocalHost>, usize)>,
+    texts: RecordBatch,
+    /// Each run of references with one position has an entry.
+    positions: Vec<String>,
     raised: Vec<Finding>,
 }
 
-impl References {
-    pub fn new(scratch: &Scratch) -> Self {
-        Self {
-            hits: Finding::ALL.iter().map(|_| Hits::default()).collect(),
-            fixes: RecordWriter::new(scratch),
-            places: Vec::new(),
-            positions: vec![String::new()],
-            raised: Vec::new(),
-        }
+impl ChunkReferences {
+    #[inline]
+    pub fn size(&self) -> usize {
+        self.texts.size()
     }
 
-    /// `page` is the number of the link's page, if that is on the site.
     #[inline]
-    pub(crate) fn check(&mut self, link: &Link<'_>, page: Option<u32>) -> io::Result<()> {
+    pub fn check(&mut self, link: &Link<'_>) -> io::Result<()> {
         Finding::raised_by(link, &mut self.raised);
         if self.raised.is_empty() {
             return Ok(());
         }
         let mut raised = std::mem::take(&mut self.raised);
-        raised.drain(..).try_for_each(|finding| self.add_link(finding, link, page))?;
+        raised.drain(..).try_for_each(|finding| self.add(finding, link))?;
         self.raised = raised;
         Ok(())
     }
 
-    fn add_link(&mut self, finding: Finding, link: &Link<'_>, page: Option<u32>) -> io::Result<()> {
-        let (hits, raw, definition) = (&mut self.hits[finding as usize], link.raw, finding.definition());
-        if hits.count == 0 {
-            let place = if link.page.is_named { quote(raw.source) } else { say!("line {}", raw.line) };
-            hits.example = say!("{} on {}", quote(raw.url), place);
-        }
-        hits.count += 1;
-        hits.has_own |= page.is_some();
-        hits.pages.extend(link.page.is_named.then_some(link.page.key));
-        if definition.subject == Subject::References && link.host.is_some_and(|host| hits.seen_hosts.insert(host)) {
-            hits.hosts.add(link.resolved.host().unwrap_or_default());
-        }
-        let offset = self.fixes.push(&ReferenceText {
+    #[inline(never)]
+    fn add(&mut self, finding: Finding, link: &Link<'_>) -> io::Result<()> {
+        let (raw, is_own) = (link.raw, link.page.is_on_site);
+        let offset = self.texts.push(&ReferenceText {
             finding,
             line: Some(raw.line),
             source: raw.source.into(),
             anchor: raw.anchor.into(),
             url: raw.url.into(),
             row_type: if raw.row_type.is_empty() { "Hyperlink" } else { raw.row_type }.into(),
-            suggested: definition.suggest.map(|suggest| suggest(link)).unwrap_or_default().into(),
+            suggested: finding.definition().suggest.map(|suggest| suggest(link)).unwrap_or_default().into(),
             target: link.target.into(),
-            is_own: page.is_some(),
+            is_own,
         })?;
-        if page.is_some() {
-            let position = self.position_index(link.position);
-            let (url, kind, status) = (Key::of(link.target), raw.facts.kind, raw.facts.status);
-            self.places.push(Reference { finding, url, page, kind, status, position, offset });
+        if self.positions.last().is_none_or(|last| !is_same(last, link.position)) {
+            self.positions.push(link.position.to_owned());
         }
+        let reference = Reference {
+            finding,
+            url: link.target_key,
+            page: link.page.key,
+            is_own,
+            names_page: link.page.is_named,
+            host: HostId::default(),
+            kind: raw.facts.kind,
+            status: raw.facts.status,
+            position: 0,
+            offset,
+        };
+        self.references.push((reference, link.host, self.positions.len() - 1));
+        Ok(())
+    }
+}
+
+/// The words of a finding that its references cannot give.
+#[derive(Default)]
+pub struct Wording {
+    pub example: Option<Sentence>,
+    /// With the count that it speaks of.
+    pub message: Option<(u64, Sentence)>,
+}
+
+pub struct ReferenceTally {
+    /// In input order.
+    pub references: Vec<Reference>,
+    pub texts: RecordWriter,
+    /// The first is empty, and stands for any beyond the 255th too.
+    pub positions: Vec<String>,
+    pub wordings: BTreeMap<Finding, Wording>,
+}
+
+impl ReferenceTally {
+    pub fn new(scratch: &Scratch) -> Self {
+        let texts = RecordWriter::new(scratch);
+        Self { references: Vec::new(), texts, positions: vec![String::new()], wordings: BTreeMap::new() }
+    }
+
+    /// Leaves the chunk empty.
+    pub fn append(&mut self, chunk: &mut ChunkReferences, hosts: HostIds<'_>) -> io::Result<()> {
+        let start = self.texts.append(&mut chunk.texts)?;
+        let positions: Vec<u8> = chunk.positions.drain(..).map(|position| self.index_of(position)).collect();
+        self.references.extend(chunk.references.drain(..).map(|(reference, host, position)| Reference {
+            host: host.map(|host| hosts.of(host)).unwrap_or_default(),
+            position: positions[position],
+            offset: start + reference.offset,
+            ..reference
+        }));
         Ok(())
     }
 
-    fn position_index(&mut self, position: &str) -> u8 {
-        let index = self.positions.iter().position(|known| is_same(known, position)).unwrap_or(self.positions.len());
+    fn index_of(&mut self, position: String) -> u8 {
+        let index = self.positions.iter().position(|known| is_same(known, &position)).unwrap_or(self.positions.len());
         let Ok(index) = u8::try_from(index) else { return 0 };
         if usize::from(index) == self.positions.len() {
-            self.positions.push(position.to_owned());
+            self.positions.push(position);
         }
         index
     }
 
     /// `example` is asked of the finding's first page only.
-    pub(crate) fn add_page(
-        &mut self,
-        finding: Finding,
-        page: &str,
-        example: impl FnOnce() -> Sentence,
-    ) -> io::Result<()> {
-        let hits = &mut self.hits[finding as usize];
-        if hits.count == 0 {
-            hits.example = example();
-        }
-        hits.count += 1;
-        hits.has_own = true;
-        let offset = self.fixes.push(&ReferenceText {
+    pub fn add_page(&mut self, finding: Finding, page: &str, example: impl FnOnce() -> Sentence) -> io::Result<()> {
+        self.wordings.entry(finding).or_default().example.get_or_insert_with(example);
+        let offset = self.texts.push(&ReferenceText {
             finding,
             line: None,
             source: page.into(),
@@ -170,10 +174,13 @@ impl References {
             is_own: true,
         })?;
         let url = Key::of(page);
-        self.places.push(Reference {
+        self.references.push(Reference {
             finding,
             url,
-            page: None,
+            page: url,
+            is_own: true,
+            names_page: false,
+            host: HostId::default(),
             kind: RowKind::Hyperlink,
             status: None,
             position: 0,
@@ -182,45 +189,8 @@ impl References {
         Ok(())
     }
 
-    pub(crate) fn count(&self, finding: Finding) -> u64 {
-        self.hits[finding as usize].count
-    }
-
     /// For a finding whose count and words are not those of its references.
-    pub(crate) fn describe(&mut self, finding: Finding, count: u64, message: Sentence) {
-        let hits = &mut self.hits[finding as usize];
-        hits.count = count;
-        hits.has_own = true;
-        hits.message = Some(message);
-    }
-
-    pub(crate) fn counts(&self) -> Vec<FindingCount> {
-        let raised = Finding::ALL.iter().zip(&self.hits).filter(|(_, hits)| hits.count > 0);
-        raised.map(|(finding, hits)| hits.count_of(*finding)).collect()
-    }
-
-    pub(crate) fn into_fixes(self) -> io::Result<Records> {
-        self.fixes.finish()
-    }
-}
-
-impl Hits {
-    fn count_of(&self, finding: Finding) -> FindingCount {
-        let definition = finding.definition();
-        let mut message = say!("{} {}", counted(self.count, definition.subject.noun()), definition.what);
-        if !self.pages.is_empty() {
-            message += &say!(", on {}", counted(self.pages.len() as u64, "page"));
-        }
-        FindingCount {
-            finding,
-            count: self.count,
-            message: self
-                .message
-                .clone()
-                .or_else(|| self.hosts.sentence(message.clone()))
-                .unwrap_or(say!("{}.", message)),
-            example: self.example.clone(),
-            advice: if self.has_own { definition.advice } else { ON_OTHER_SITES },
-        }
+    pub fn describe(&mut self, finding: Finding, count: u64, message: Sentence) {
+        self.wordings.entry(finding).or_default().message = Some((count, message));
     }
 }

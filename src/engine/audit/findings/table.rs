@@ -5,7 +5,7 @@ use std::str::FromStr;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::anchors::{is_not_for_crawlers, is_vague};
-use crate::audit::tally::judge::Link;
+use crate::audit::tally::link::Link;
 use crate::link::host::starts_with_host;
 use crate::link::{Form, Reason};
 use crate::read::RowKind;

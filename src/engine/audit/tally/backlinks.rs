@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use foldhash::fast::RandomState;
 use indexmap::IndexMap;
 
-use super::judge::Link;
+use super::link::Link;
 
 /// Targets and anchors beyond these are not ranked.
 const RANKED: usize = 100;
@@ -39,6 +39,14 @@ impl Ranking {
         *best = rating.max(*best);
     }
 
+    fn append(&mut self, later: Self) {
+        for (name, (later_links, rating)) in later.0 {
+            let (links, best) = self.0.entry(name).or_default();
+            *links += later_links;
+            *best = rating.max(*best);
+        }
+    }
+
     fn first(mut self, count: usize) -> Vec<Ranked> {
         self.0.sort_unstable_by(|a_name, (a_links, a_rating), b_name, (b_links, b_rating)| {
             (Reverse((a_rating, a_links)), a_name).cmp(&(Reverse((b_rating, b_links)), b_name))
@@ -67,7 +75,9 @@ impl BacklinkTally {
         self.links += 1;
         self.nofollow += u64::from(facts.is_nofollow);
         self.lost += u64::from(facts.is_lost);
-        if let Some(host) = link.page.address.host().filter(|_| link.page.is_named) {
+        if let Some(host) = link.page.address.host()
+            && link.page.is_named
+        {
             self.hosts.add(host, facts.rating);
         }
         if !link.shape.has_only_sources {
@@ -76,6 +86,15 @@ impl BacklinkTally {
         if !link.raw.anchor.is_empty() {
             self.anchors.add(link.raw.anchor, None);
         }
+    }
+
+    pub(crate) fn append(&mut self, later: Self) {
+        self.links += later.links;
+        self.nofollow += later.nofollow;
+        self.lost += later.lost;
+        self.hosts.append(later.hosts);
+        self.targets.append(later.targets);
+        self.anchors.append(later.anchors);
     }
 
     pub(crate) fn referring_hosts(&self) -> u64 {

@@ -1,4 +1,4 @@
-//! What is known about each host that a document mentions, worked out once.
+//! The hosts that a document mentions: what each is to the site, and how many links and pages lead to it.
 
 use foldhash::HashMap;
 use foldhash::fast::RandomState;
@@ -6,21 +6,12 @@ use indexmap::IndexMap;
 use serde::Serialize;
 
 use super::ids::Key;
+use super::link::{HostFacts, Link, LocalHost};
+use super::pass::Pass;
 use crate::audit::findings::staging::is_staging;
-use crate::link::{Reason, Site, host};
+use crate::link::{Direction, Reason};
 
-#[derive(Debug, Clone, Copy)]
-pub struct HostFacts {
-    pub reason: Reason,
-    pub is_old: bool,
-    pub is_staging: bool,
-}
-
-impl HostFacts {
-    pub const fn plain(reason: Reason) -> Self {
-        Self { reason, is_old: false, is_staging: false }
-    }
-}
+const MOST_LOCAL_HOSTS: usize = 1 << 15;
 
 /// The other end of some external links.
 #[derive(Debug, Clone, Serialize)]
@@ -33,93 +24,162 @@ pub struct HostCount {
     pub sitewide_links: u32,
 }
 
+/// A host's number in the whole document, in the order of first mention.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct HostId(u32);
 
+/// The hosts that one thread has met, each worked out once.
+pub struct LocalHosts<'a> {
+    pass: &'a Pass<'a>,
+    facts: IndexMap<Box<str>, HostFacts, RandomState>,
+    /// For those that the whole tally has been told of.
+    ids: Vec<HostId>,
+}
+
+impl<'a> LocalHosts<'a> {
+    pub fn new(pass: &'a Pass<'a>) -> Self {
+        let own = (pass.site.host().into(), HostFacts::plain(Reason::SameHost));
+        Self { pass, facts: IndexMap::from_iter([own]), ids: Vec::new() }
+    }
+
+    #[inline]
+    pub fn look_up(&mut self, host: &str) -> (LocalHost, HostFacts) {
+        if host == self.pass.site.host() {
+            return (LocalHost(0), HostFacts::plain(Reason::SameHost));
+        }
+        match self.facts.get_full(host) {
+            Some((index, _, facts)) => (LocalHost(index as u32), *facts),
+            None => self.insert(host),
+        }
+    }
+
+    #[cold]
+    fn insert(&mut self, host: &str) -> (LocalHost, HostFacts) {
+        let site = &self.pass.site;
+        let (reason, is_old) = (site.reason(Some(host)), self.pass.old_hosts.contains(host));
+        let is_staging = reason != Reason::WwwTwin && !is_old && is_staging(host, site.host());
+        let facts = HostFacts { reason, is_old, is_staging };
+        (LocalHost(self.facts.insert_full(host.into(), facts).0 as u32), facts)
+    }
+
+    pub fn are_many(&self) -> bool {
+        self.facts.len() > MOST_LOCAL_HOSTS
+    }
+}
+
+/// Turns one thread's numbers into the whole document's.
+#[derive(Clone, Copy)]
+pub struct HostIds<'a>(&'a [HostId]);
+
+impl HostIds<'_> {
+    #[inline]
+    pub fn of(self, host: LocalHost) -> HostId {
+        self.0[host.0 as usize]
+    }
+}
+
+#[derive(Default)]
+pub struct ChunkHosts {
+    /// The other end of each external link, and the link's page.
+    links: Vec<(LocalHost, Key)>,
+    /// The host of each row that stands on another site.
+    rows_from: Vec<LocalHost>,
+}
+
+impl ChunkHosts {
+    /// Takes a counted link.
+    #[inline]
+    pub fn add(&mut self, link: &Link<'_>) {
+        let page = link.page;
+        if !page.is_on_site {
+            self.rows_from.push(page.host);
+        }
+        let other_end = match link.direction {
+            Direction::Internal => None,
+            Direction::Outbound | Direction::Unrelated => link.host,
+            Direction::Incoming => page.is_named.then_some(page.host),
+        };
+        if let Some(host) = other_end {
+            self.links.push((host, page.key));
+        }
+    }
+}
+
+#[derive(Default)]
 struct Host {
-    host_facts: HostFacts,
     links: u32,
     pages: u32,
     rows_from: u32,
     last_page: Key,
 }
 
-pub struct Hosts<'a> {
-    site: &'a Site,
-    old: Vec<String>,
-    entries: IndexMap<Box<str>, Host, RandomState>,
+#[derive(Default)]
+pub struct HostTally {
+    hosts: IndexMap<Box<str>, Host, RandomState>,
     /// Each page that was a host's last, until another linked to it. A page may stand here several times.
     earlier_pages: Vec<(Key, HostId)>,
 }
 
-impl<'a> Hosts<'a> {
-    pub fn new(site: &'a Site, old: &[String]) -> Self {
-        let old = old.iter().flat_map(|old| host::www_twin(old).into_iter().chain([old.clone()])).collect();
-        let mut hosts = Self { site, old, entries: IndexMap::default(), earlier_pages: Vec::new() };
-        hosts.insert(site.host(), HostFacts::plain(Reason::SameHost));
-        hosts
+impl HostTally {
+    /// Leaves the chunk empty.
+    pub fn append<'l>(&mut self, chunk: &mut ChunkHosts, local: &'l mut LocalHosts<'_>) -> HostIds<'l> {
+        for name in local.facts.keys().skip(local.ids.len()) {
+            let known = self.hosts.get_index_of(name);
+            let index = known.unwrap_or_else(|| self.hosts.insert_full(name.clone(), Host::default()).0);
+            local.ids.push(HostId(index as u32));
+        }
+        let ids = HostIds(&local.ids);
+        for (host, page) in chunk.links.drain(..) {
+            self.count_link(ids.of(host), page);
+        }
+        for host in chunk.rows_from.drain(..) {
+            let host = &mut self.hosts[ids.of(host).0 as usize];
+            host.rows_from = host.rows_from.saturating_add(1);
+        }
+        ids
     }
 
-    #[inline]
-    pub fn look_up(&mut self, host: &str) -> (HostId, HostFacts) {
-        if host == self.site.host() {
-            return (HostId(0), HostFacts::plain(Reason::SameHost));
+    fn count_link(&mut self, id: HostId, page: Key) {
+        let host = &mut self.hosts[id.0 as usize];
+        if host.links == 0 {
+            host.pages = 1;
+        } else if page != host.last_page {
+            self.earlier_pages.push((host.last_page, id));
         }
-        if let Some((index, _, entry)) = self.entries.get_full(host) {
-            return (HostId(index as u32), entry.host_facts);
-        }
-        let reason = self.site.reason(Some(host));
-        let is_old = self.old.iter().any(|old| old == host);
-        let host_facts = HostFacts {
-            reason,
-            is_old,
-            is_staging: reason != Reason::WwwTwin && !is_old && is_staging(host, self.site.host()),
-        };
-        (self.insert(host, host_facts), host_facts)
+        host.last_page = page;
+        host.links = host.links.saturating_add(1);
     }
 
-    pub fn count_link(&mut self, host: HostId, page: Key) {
-        let entry = &mut self.entries[host.0 as usize];
-        if entry.links == 0 {
-            entry.pages = 1;
-        } else if page != entry.last_page {
-            self.earlier_pages.push((entry.last_page, host));
-        }
-        entry.last_page = page;
-        entry.links = entry.links.saturating_add(1);
-    }
-
-    /// Follows the last row. Until then, only the last page of each host is counted.
-    pub fn count_pages(&mut self) {
-        let mut pages = std::mem::take(&mut self.earlier_pages);
-        pages.sort_unstable();
-        pages.dedup();
-        for (page, host) in pages {
-            let entry = &mut self.entries[host.0 as usize];
-            if page != entry.last_page {
-                entry.pages += 1;
+    pub fn finish(self) -> Hosts {
+        let Self { mut hosts, mut earlier_pages } = self;
+        earlier_pages.sort_unstable();
+        earlier_pages.dedup();
+        for (page, id) in earlier_pages {
+            let host = &mut hosts[id.0 as usize];
+            if page != host.last_page {
+                host.pages += 1;
             }
         }
+        Hosts(hosts)
+    }
+}
+
+pub struct Hosts(IndexMap<Box<str>, Host, RandomState>);
+
+impl Hosts {
+    pub fn name(&self, id: HostId) -> &str {
+        self.0.get_index(id.0 as usize).map_or("", |(name, _)| name)
     }
 
-    pub fn pages_of(&self, host: HostId) -> u64 {
-        u64::from(self.entries[host.0 as usize].pages)
-    }
-
-    pub fn count_row_from(&mut self, host: HostId) {
-        let entry = &mut self.entries[host.0 as usize];
-        entry.rows_from = entry.rows_from.saturating_add(1);
+    pub fn pages_of(&self, id: HostId) -> u64 {
+        u64::from(self.0[id.0 as usize].pages)
     }
 
     /// The host at either end of the most rows.
     pub fn commonest(&self) -> Option<&str> {
-        let rows = |entry: &Host| entry.rows_from.max(entry.links);
-        self.entries
-            .iter()
-            .rev()
-            .filter(|(_, entry)| rows(entry) > 0)
-            .max_by_key(|(_, entry)| rows(entry))
-            .map(|(host, _)| &**host)
+        let rows = |host: &Host| host.rows_from.max(host.links);
+        let with_rows = self.0.iter().rev().filter(|(_, host)| rows(host) > 0);
+        with_rows.max_by_key(|(_, host)| rows(host)).map(|(name, _)| &**name)
     }
 
     /// Most links first, and otherwise in the order of the input.
@@ -130,13 +190,8 @@ impl<'a> Hosts<'a> {
             pages,
             sitewide_links: sitewide_links.get(&HostId(id)).copied().unwrap_or_default(),
         };
-        let mut counts: Vec<HostCount> = (0..).zip(self.entries).map(count).filter(|count| count.links > 0).collect();
+        let mut counts: Vec<HostCount> = (0..).zip(self.0).map(count).filter(|count| count.links > 0).collect();
         counts.sort_by_key(|count| std::cmp::Reverse(count.links));
         counts
-    }
-
-    fn insert(&mut self, host: &str, host_facts: HostFacts) -> HostId {
-        let entry = Host { host_facts, links: 0, pages: 0, rows_from: 0, last_page: Key::default() };
-        HostId(self.entries.insert_full(host.into(), entry).0 as u32)
     }
 }

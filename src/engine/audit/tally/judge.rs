@@ -1,93 +1,50 @@
-//! From a raw link to a judged one: which page it stands on, where it goes, and so its direction.
+//! From a raw link to a judged one. It remembers the last page, and the destinations that it has met.
 
 use std::borrow::Cow;
 use std::cell::OnceCell;
 
 use url::ParseError;
 
-use super::hosts::{HostFacts, HostId, Hosts};
+use super::hosts::LocalHosts;
 use super::ids::Key;
+use super::link::{HostFacts, Link, LocalHost, Page};
+use super::pass::Pass;
 use crate::link::host::starts_with_host;
-use crate::link::{Base, Classification, Direction, Form, Reason, Resolved, Site, has_web_scheme};
-use crate::read::{Document, RawLink, Served, Shape};
+use crate::link::{Base, Direction, Form, Reason, Resolved, Site, has_web_scheme};
+use crate::read::{RawLink, Served};
 use crate::scan::is_same;
 
-#[derive(Debug)]
-pub struct Link<'a> {
-    pub raw: &'a RawLink<'a>,
-    pub resolved: &'a Resolved,
-    pub direction: Direction,
-    pub form: Form,
-    /// In lower case.
-    pub position: &'a str,
-    /// Without its fragment. In a folder, the page that the link finds.
-    pub(crate) target: &'a str,
-    pub(crate) site: &'a Site,
-    pub(crate) shape: &'a Shape,
-    pub(crate) page: &'a Page,
-    pub(crate) host: Option<HostId>,
-    pub(crate) host_facts: HostFacts,
-    pub(crate) is_counted: bool,
-    pub(crate) is_moved_by_base: bool,
-    /// No file of the folder answers it.
-    pub(crate) is_missing: bool,
-}
+/// A site's templates repeat far fewer destinations than this, and so many still fit a core's own cache.
+const CACHED_DESTINATIONS: usize = 1024;
+/// A longer one would make the cache as large as the input.
+const LONGEST_CACHED_BYTES: usize = 2000;
 
-impl Link<'_> {
-    pub fn classification(&self) -> Classification {
-        self.direction.classification()
-    }
-
-    pub fn reason(&self) -> Reason {
-        self.host_facts.reason
-    }
-
-    /// The same for a page however its source is written.
-    pub fn page_name(&self) -> &str {
-        if self.page.is_named || self.raw.source.is_empty() { self.page.address.as_str() } else { self.raw.source }
-    }
-
-    pub(crate) fn is_internal(&self) -> bool {
-        self.direction == Direction::Internal
-    }
-
-    pub(crate) fn ends_on_site(&self) -> bool {
-        matches!(self.direction, Direction::Internal | Direction::Incoming)
-    }
-}
-
-/// The page that holds a link. Rows mostly come grouped by page, so the last one is kept.
-#[derive(Debug, Default)]
-pub(crate) struct Page {
+/// Rows mostly come grouped by page, so the last one is kept.
+#[derive(Default)]
+struct LastPage {
     written: String,
-    pub address: Resolved,
-    /// Of its address.
-    pub key: Key,
-    pub host: HostId,
-    pub is_on_site: bool,
-    /// The input names it, so it is not just taken to be the site.
-    pub is_named: bool,
+    page: Page,
     /// Parsed only once a relative link needs it.
     as_base: OnceCell<Option<Base>>,
+    /// The `href` of its `base` element, and what that resolves to.
     base_written: String,
-    /// From a `base` element.
     base: Option<Base>,
 }
 
-impl Page {
-    fn go_to(&mut self, source: &str, has_bare_host: bool, site: &Site, hosts: &mut Hosts<'_>) {
-        let url = with_scheme(source, has_bare_host);
+impl LastPage {
+    fn go_to(&mut self, source: &str, has_bare_host: bool, site: &Site, hosts: &mut LocalHosts<'_>) {
+        let (url, page) = (with_scheme(source, has_bare_host), &mut self.page);
         // A file name or `stdin` is no web page.
         let is_web = has_web_scheme(&url) || url.starts_with('/');
-        self.is_named = is_web && site.base().resolve(&url, &mut self.address).is_ok();
-        if !self.is_named {
-            self.address = site.base().into();
+        page.is_named = is_web && site.base().resolve(&url, &mut page.address).is_ok();
+        if !page.is_named {
+            page.address = site.base().into();
         }
-        let (host, host_facts) = hosts.look_up(self.address.host().unwrap_or_default());
-        self.host = host;
+        let (host, host_facts) = hosts.look_up(page.address.host().unwrap_or_default());
+        page.host = host;
         // A web address that does not parse is at least not the site's.
-        self.is_on_site = site.covers(host_facts.reason) && (self.is_named || !is_web);
-        self.key = Key::of(self.address.as_str());
+        page.is_on_site = site.covers(host_facts.reason) && (page.is_named || !is_web);
+        page.key = Key::of(page.address.as_str());
         source.clone_into(&mut self.written);
         self.as_base.take();
         self.base_written.clear();
@@ -95,12 +52,12 @@ impl Page {
     }
 
     fn as_base<'a>(&'a self, site: &'a Site) -> &'a Base {
-        self.as_base.get_or_init(|| Base::parse_web(self.address.as_str())).as_ref().unwrap_or(site.base())
+        self.as_base.get_or_init(|| Base::parse_web(self.page.address.as_str())).as_ref().unwrap_or(site.base())
     }
 
     fn set_base(&mut self, href: &str, site: &Site) {
         href.clone_into(&mut self.base_written);
-        let base = Some(href).filter(|href| !href.is_empty()).and_then(|href| self.as_base(site).join(href).ok());
+        let base = if href.is_empty() { None } else { self.as_base(site).join(href).ok() };
         self.base = base.filter(|url| !matches!(url.scheme(), "data" | "javascript")).map(Base::new);
     }
 }
@@ -115,11 +72,73 @@ pub fn with_scheme(url: &str, has_bare_hosts: bool) -> Cow<'_, str> {
     }
 }
 
-pub struct Judge<'a> {
-    site: &'a Site,
-    document: &'a Document,
-    page: Page,
+/// The part of a verdict that does not depend on the page.
+#[derive(Clone)]
+struct Destination {
     resolved: Resolved,
+    /// The key of the URL without its fragment.
+    key: Key,
+    host: Option<LocalHost>,
+    host_facts: HostFacts,
+    is_undecoded: bool,
+    /// The key of the URL as it was written, if resolving changed nothing. Only such a URL is found in the cache.
+    written: Option<Key>,
+}
+
+impl Destination {
+    fn new() -> Self {
+        let (resolved, key) = Default::default();
+        Self {
+            resolved,
+            key,
+            host: None,
+            host_facts: HostFacts::plain(Reason::NonWeb),
+            is_undecoded: false,
+            written: None,
+        }
+    }
+
+    #[inline]
+    fn resolve(
+        &mut self,
+        url: &str,
+        written: Option<Key>,
+        base: &Base,
+        hosts: &mut LocalHosts<'_>,
+    ) -> Result<(), ParseError> {
+        self.written = None;
+        self.is_undecoded = !url.is_ascii() && url.contains(char::REPLACEMENT_CHARACTER);
+        (self.host, self.host_facts) = match base.resolve(url, &mut self.resolved) {
+            Ok(()) => match self.resolved.host().map(|host| hosts.look_up(host)) {
+                Some((host, host_facts)) => (Some(host), host_facts),
+                None => (None, HostFacts::plain(Reason::NonWeb)),
+            },
+            // A host whose bytes did not decode is some other host.
+            Err(ParseError::IdnaError) if self.is_undecoded => {
+                self.resolved.clear();
+                (None, HostFacts::plain(Reason::OtherSite))
+            }
+            Err(error) => return Err(error),
+        };
+        if written.is_some() && self.resolved.as_str() == url {
+            self.written = written;
+        }
+        let target = self.resolved.without_fragment();
+        self.key = match self.written {
+            Some(key) if target.len() == url.len() => key,
+            _ => Key::of(target),
+        };
+        Ok(())
+    }
+}
+
+pub struct Judge<'a> {
+    pass: &'a Pass<'a>,
+    pub hosts: LocalHosts<'a>,
+    last: LastPage,
+    /// Absolute URLs, each in the place that its key gives it. Empty until the first is met.
+    cache: Vec<Destination>,
+    uncached: Destination,
     /// Where the link would go without a `base` element, or the page that it finds in a folder.
     other: Resolved,
     position_written: String,
@@ -127,84 +146,83 @@ pub struct Judge<'a> {
 }
 
 impl<'a> Judge<'a> {
-    pub fn new(site: &'a Site, document: &'a Document, hosts: &mut Hosts<'_>) -> Self {
-        let mut page = Page::default();
-        page.go_to("", false, site, hosts);
-        Self {
-            site,
-            document,
-            page,
-            resolved: Resolved::default(),
-            other: Resolved::default(),
-            position_written: String::new(),
-            position: String::new(),
+    pub fn new(pass: &'a Pass<'a>) -> Self {
+        let (mut hosts, mut last) = (LocalHosts::new(pass), LastPage::default());
+        last.go_to("", false, &pass.site, &mut hosts);
+        let (cache, other, position_written, position) = Default::default();
+        Self { pass, hosts, last, cache, uncached: Destination::new(), other, position_written, position }
+    }
+
+    /// Forgets all, once it knows many hosts. No tally may hold a number of theirs.
+    pub fn keep_small(&mut self) {
+        if self.hosts.are_many() {
+            *self = Self::new(self.pass);
         }
     }
 
     #[inline]
-    pub fn judge<'l>(
-        &'l mut self,
-        raw: &'l RawLink<'l>,
-        is_counted: bool,
-        hosts: &mut Hosts<'_>,
-    ) -> Result<Link<'l>, ParseError> {
-        let site = self.site;
-        if !is_same(raw.source, &self.page.written) {
-            self.page.go_to(raw.source, raw.facts.has_bare_hosts, site, hosts);
+    pub fn judge<'l>(&'l mut self, raw: &'l RawLink<'l>, is_counted: bool) -> Result<Link<'l>, ParseError> {
+        let Pass { site, document, .. } = self.pass;
+        if !is_same(raw.source, &self.last.written) {
+            self.last.go_to(raw.source, raw.facts.has_bare_hosts, site, &mut self.hosts);
         }
-        if !is_same(raw.base, &self.page.base_written) {
-            self.page.set_base(raw.base, site);
+        if !is_same(raw.base, &self.last.base_written) {
+            self.last.set_base(raw.base, site);
         }
         if !is_same(raw.position, &self.position_written) {
             raw.position.clone_into(&mut self.position_written);
             self.position = raw.position.to_lowercase();
         }
         let url = with_scheme(raw.url, raw.facts.has_bare_hosts);
-        let (host, host_facts) = self.resolve(&url, hosts)?;
-        let is_moved_by_base = self.page.base.is_some()
-            && self.page.as_base(site).resolve(&url, &mut self.other).is_ok()
-            && self.other != self.resolved;
-        let ends_on_site = site.covers(host_facts.reason);
-        let served = self.document.folder().filter(|_| ends_on_site).map(|folder| folder.serve(self.resolved.path()));
+        let is_absolute = url.starts_with("https://") || url.starts_with("http://");
+        // Without pages there is no template, and so little that repeats.
+        let destination = if is_absolute && self.last.page.is_named && url.len() <= LONGEST_CACHED_BYTES {
+            if self.cache.is_empty() {
+                self.cache = vec![Destination::new(); CACHED_DESTINATIONS];
+            }
+            let key = Key::of(&url);
+            let cached = &mut self.cache[key.part_among(CACHED_DESTINATIONS)];
+            if cached.written != Some(key) || cached.resolved.as_str() != url {
+                cached.resolve(&url, Some(key), site.base(), &mut self.hosts)?;
+            }
+            cached
+        } else {
+            let base = match &self.last.base {
+                _ if is_absolute => site.base(),
+                Some(base) => base,
+                None => self.last.as_base(site),
+            };
+            self.uncached.resolve(&url, None, base, &mut self.hosts)?;
+            &mut self.uncached
+        };
+        let resolved = &destination.resolved;
+        let is_moved_by_base = self.last.base.is_some()
+            && self.last.as_base(site).resolve(&url, &mut self.other).is_ok()
+            && self.other != *resolved;
+        let ends_on_site = site.covers(destination.host_facts.reason);
+        let served = match document.folder() {
+            Some(folder) if ends_on_site => Some(folder.serve(resolved.path())),
+            _ => None,
+        };
         let finds_page =
             matches!(&served, Some(Served::Page(path)) if site.base().resolve(path, &mut self.other).is_ok());
         Ok(Link {
             raw,
-            resolved: &self.resolved,
-            direction: Direction::between(self.page.is_on_site, ends_on_site),
+            resolved,
+            direction: Direction::between(self.last.page.is_on_site, ends_on_site),
             form: raw.facts.form.unwrap_or_else(|| Form::of(raw.url)),
             position: &self.position,
-            target: if finds_page { self.other.as_str() } else { self.resolved.without_fragment() },
+            target: if finds_page { self.other.as_str() } else { resolved.without_fragment() },
+            target_key: if finds_page { Key::of(self.other.as_str()) } else { destination.key },
             site,
-            shape: &self.document.shape,
-            page: &self.page,
-            host,
-            host_facts,
+            shape: &document.shape,
+            page: &self.last.page,
+            host: destination.host,
+            host_facts: destination.host_facts,
             is_counted,
             is_moved_by_base,
+            is_undecoded: destination.is_undecoded,
             is_missing: served == Some(Served::Nothing),
         })
-    }
-
-    #[inline]
-    fn resolve(&mut self, url: &str, hosts: &mut Hosts<'_>) -> Result<(Option<HostId>, HostFacts), ParseError> {
-        let is_absolute = url.starts_with("https://") || url.starts_with("http://");
-        let base = match &self.page.base {
-            _ if is_absolute => self.site.base(),
-            Some(base) => base,
-            None => self.page.as_base(self.site),
-        };
-        match base.resolve(url, &mut self.resolved) {
-            Ok(()) => Ok(self.resolved.host().map_or((None, HostFacts::plain(Reason::NonWeb)), |host| {
-                let (host, host_facts) = hosts.look_up(host);
-                (Some(host), host_facts)
-            })),
-            // A host whose bytes did not decode is some other host.
-            Err(ParseError::IdnaError) if url.contains(char::REPLACEMENT_CHARACTER) => {
-                self.resolved.clear();
-                Ok((None, HostFacts::plain(Reason::OtherSite)))
-            }
-            Err(error) => Err(error),
-        }
     }
 }

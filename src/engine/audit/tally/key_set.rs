@@ -1,42 +1,45 @@
 //! A set of URLs' keys that is filled first and asked later, at eight bytes a key.
+//!
+//! Most counts ask it of only a few keys, so each of its parts is sorted when it is first asked.
+
+use std::sync::LazyLock;
 
 use super::ids::Key;
 
-/// A binary search over all of a million keys would miss the cache a dozen times.
-const KEYS_IN_A_RUN: usize = 16;
+const PARTS: usize = 256;
 
-#[derive(Debug, Default)]
-pub struct KeySet {
-    keys: Vec<Key>,
-    /// Where each run of keys starts, and where the last one ends. Keys are hashes, so the runs are about even.
-    runs: Vec<u32>,
+#[derive(Default)]
+pub struct KeyList(Vec<Vec<Key>>);
+
+impl KeyList {
+    pub fn extend(&mut self, keys: impl Iterator<Item = Key>) {
+        for key in keys {
+            if self.0.is_empty() {
+                self.0 = vec![Vec::new(); PARTS];
+            }
+            self.0[key.part_among(PARTS)].push(key);
+        }
+    }
+
+    pub fn finish(self) -> KeySet {
+        let sorted_later = |mut keys: Vec<Key>| -> Part {
+            LazyLock::new(Box::new(move || {
+                keys.sort_unstable();
+                keys
+            }))
+        };
+        KeySet(self.0.into_iter().map(sorted_later).collect())
+    }
 }
 
+type Part = LazyLock<Vec<Key>, Box<dyn FnOnce() -> Vec<Key> + Send>>;
+
+#[derive(Debug, Default)]
+pub struct KeySet(Vec<Part>);
+
 impl KeySet {
-    #[inline]
-    pub fn add(&mut self, key: Key) {
-        self.keys.push(key);
-    }
-
-    /// Until this is called, the set seems empty.
-    pub fn finish(&mut self) {
-        self.keys.sort_unstable();
-        self.keys.dedup();
-        let runs = self.keys.len() / KEYS_IN_A_RUN + 1;
-        self.runs = vec![0; runs + 1];
-        for (key, end) in self.keys.iter().zip(1..) {
-            self.runs[key.part_among(runs) + 1] = end;
-        }
-        // An empty run ends where the one before it does.
-        for run in 1..=runs {
-            self.runs[run] = self.runs[run].max(self.runs[run - 1]);
-        }
-    }
-
     pub fn contains(&self, key: Key) -> bool {
-        let Some(runs) = self.runs.len().checked_sub(1) else { return false };
-        let run = key.part_among(runs);
-        self.keys[self.runs[run] as usize..self.runs[run + 1] as usize].binary_search(&key).is_ok()
+        self.0.get(key.part_among(PARTS)).is_some_and(|keys| keys.binary_search(&key).is_ok())
     }
 }
 
@@ -51,9 +54,9 @@ mod tests {
         #[test]
         fn holds_just_what_was_added(added in prop::collection::vec(0..300u32, 0..200)) {
             let key = |number: &u32| Key::of(&number.to_string());
-            let mut set = KeySet::default();
-            added.iter().for_each(|number| set.add(key(number)));
-            set.finish();
+            let mut list = KeyList::default();
+            list.extend(added.iter().map(key));
+            let set = list.finish();
             prop_assert!((0..300).all(|number| set.contains(key(&number)) == added.contains(&number)));
         }
     }

@@ -1,16 +1,21 @@
 //! Judges each link, and gathers all that is known of hosts, pages and URLs.
+//!
+//! One thread judges a [`chunk`] of rows into a tally of its own, and the [`whole`] takes those in, in order.
+//! [`count`] drives that. Most files here hold both sides of one subject.
 
 pub mod backlinks;
-pub mod batch;
+pub mod chunk;
+pub mod count;
 pub mod hosts;
 pub mod ids;
 pub mod judge;
 pub mod key_set;
+pub mod link;
 pub mod outbound;
 pub mod pages;
-pub mod pipeline;
+pub mod pass;
 pub mod recorder;
-pub mod rows;
 pub mod site_vote;
 pub mod totals;
 pub mod urls;
+pub mod whole;

@@ -1,7 +1,9 @@
 //! The source pages on the site.
 
+use std::ops::Range;
+
 use super::ids::{Key, Numbering};
-use super::judge::Link;
+use super::link::Link;
 use crate::link::Counts;
 use crate::read::RowKind;
 
@@ -12,41 +14,67 @@ pub struct SourcePage {
     pub has_hyperlink: bool,
 }
 
+/// Rows in a row that stand on one page.
+struct Run {
+    key: Key,
+    address: Range<usize>,
+    counts: Counts,
+    has_hyperlink: bool,
+}
+
+#[derive(Default)]
+pub struct ChunkPages {
+    runs: Vec<Run>,
+    addresses: String,
+}
+
+impl ChunkPages {
+    /// Takes a row that stands on the site, and returns the number of its run.
+    #[inline]
+    pub fn add(&mut self, link: &Link<'_>) -> u32 {
+        if self.runs.last().is_none_or(|run| run.key != link.page.key) {
+            let start = self.addresses.len();
+            self.addresses.push_str(link.page.address.as_str());
+            let address = start..self.addresses.len();
+            self.runs.push(Run { key: link.page.key, address, counts: Counts::default(), has_hyperlink: false });
+        }
+        let number = self.runs.len() - 1;
+        let run = &mut self.runs[number];
+        run.has_hyperlink |= link.raw.facts.kind == RowKind::Hyperlink;
+        if link.is_counted {
+            run.counts.add(link.classification());
+        }
+        number as u32
+    }
+}
+
 #[derive(Debug, Default)]
 pub struct SourcePages {
     numbers: Numbering,
     pages: Vec<SourcePage>,
     /// Those with a counted link, in the order of their first.
     counted: Vec<u32>,
-    last: Option<(Key, u32)>,
 }
 
 impl SourcePages {
-    /// Takes a row that stands on the site, and returns its page's number.
-    #[inline]
-    pub(crate) fn add(&mut self, link: &Link<'_>) -> u32 {
-        let number = match self.last {
-            Some((key, number)) if key == link.page.key => number,
-            _ => self.look_up(link),
-        };
-        let page = &mut self.pages[number as usize];
-        page.has_hyperlink |= link.raw.facts.kind == RowKind::Hyperlink;
-        if link.is_counted {
-            if page.counts.total() == 0 {
-                self.counted.push(number);
-            }
-            page.counts.add(link.classification());
-        }
-        number
+    /// Leaves the chunk empty, and returns the number of each run's page.
+    pub(crate) fn append(&mut self, chunk: &mut ChunkPages) -> Vec<u32> {
+        let numbers = chunk.runs.drain(..).map(|run| self.add(&run, &chunk.addresses[run.address.clone()])).collect();
+        chunk.addresses.clear();
+        numbers
     }
 
-    fn look_up(&mut self, link: &Link<'_>) -> u32 {
-        let (number, is_new) = self.numbers.insert(link.page.key);
+    fn add(&mut self, run: &Run, address: &str) -> u32 {
+        let (number, is_new) = self.numbers.insert(run.key);
         if is_new {
-            let address = link.page.address.as_str().into();
-            self.pages.push(SourcePage { address, counts: Counts::default(), has_hyperlink: false });
+            self.pages.push(SourcePage { address: address.into(), counts: Counts::default(), has_hyperlink: false });
         }
-        self.last = Some((link.page.key, number));
+        let page = &mut self.pages[number as usize];
+        page.has_hyperlink |= run.has_hyperlink;
+        if page.counts.total() == 0 && run.counts.total() > 0 {
+            self.counted.push(number);
+        }
+        page.counts.append(run.counts);
         number
     }
 
@@ -59,8 +87,8 @@ impl SourcePages {
         &self.pages
     }
 
-    pub(crate) fn key(&self, number: u32) -> Key {
-        self.numbers.key(number)
+    pub(crate) fn number(&self, page: Key) -> Option<u32> {
+        self.numbers.get(page)
     }
 
     pub(crate) fn contains(&self, page: Key) -> bool {

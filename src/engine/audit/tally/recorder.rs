@@ -1,52 +1,24 @@
-//! What a breakdown is told of each counted link.
+//! What writes down the verdict on each counted link.
 
 use std::io;
 
-use crate::link::{Classification, Direction, Form, Reason};
-use crate::read::RawLink;
+use super::link::Link;
 
-/// Takes each counted link, in input order.
-pub trait Recorder {
-    /// Asked once, before the first link.
-    fn wanted(&self) -> Wanted;
+/// Gets the parts that were recorded side by side, in input order.
+pub trait Recorder: Send {
+    type Part: RecorderPart;
 
-    fn record(&mut self, link: &CountedLink<'_>) -> io::Result<()>;
+    /// An empty part.
+    fn part(&self) -> Self::Part;
+
+    /// Leaves the part empty.
+    fn append(&mut self, part: &mut Self::Part) -> io::Result<()>;
 }
 
-/// What is not wanted is not copied to the recorder's thread.
-#[derive(Clone, Copy)]
-pub struct Wanted {
-    /// How many, from the first.
-    pub links: u64,
-    /// Without this, `target` and `page` are empty.
-    pub has_ends: bool,
-}
+/// Takes the counted links of one chunk.
+pub trait RecorderPart: Clone + Sync {
+    fn record(&mut self, link: &Link<'_>) -> io::Result<()>;
 
-pub struct CountedLink<'a> {
-    pub raw: RawLink<'a>,
-    pub resolved: &'a str,
-    /// Without its fragment. In a folder, the page that the link finds.
-    pub target: &'a str,
-    /// The same for a page however its source is written.
-    pub page: &'a str,
-    /// In lower case.
-    pub position: &'a str,
-    pub reason: Reason,
-    pub form: Form,
-    pub direction: Direction,
-}
-
-impl CountedLink<'_> {
-    pub fn classification(&self) -> Classification {
-        self.direction.classification()
-    }
-
-    /// Where a link stands on another site, that is why it is external, wherever it goes.
-    pub fn why(&self) -> &'static str {
-        if self.stands_elsewhere() { self.direction.as_str() } else { self.reason.as_str() }
-    }
-
-    pub fn stands_elsewhere(&self) -> bool {
-        matches!(self.direction, Direction::Incoming | Direction::Unrelated)
-    }
+    /// The bytes that it holds.
+    fn size(&self) -> usize;
 }

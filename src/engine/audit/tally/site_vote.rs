@@ -1,21 +1,29 @@
 //! Finds whose site a file is about, from the hosts of its rows.
 
-use std::hash::BuildHasher;
-
 use foldhash::{HashMap, HashSet};
 
+use super::ids::Key;
 use super::judge::with_scheme;
+use crate::budget::Budget;
 use crate::link::{Base, Resolved, Site, has_web_scheme};
-use crate::read::{Evidence, RawLink, Shape, Sink};
+use crate::read::{Document, Evidence, RawLink, Sink};
 use crate::say;
 use crate::scan::is_same;
 use crate::words::{Outcome, Problem, Sentence, quote};
 
 pub struct SiteVote {
-    shape: Shape,
-    rows_wanted: u64,
+    evidence: Evidence,
+    seen_pages: HashSet<Key>,
+    sources: Votes,
+    destinations: Votes,
+}
+
+/// The votes of some rows, which are yet to be added to the others.
+pub struct Ballots {
+    evidence: Evidence,
     last_source: String,
-    seen_pages: HashSet<u64>,
+    /// Where each page has one vote: its key, and its URL.
+    pages: Vec<(Key, String)>,
     sources: Votes,
     destinations: Votes,
 }
@@ -35,16 +43,36 @@ struct Leader<'a> {
 }
 
 impl SiteVote {
-    pub fn new(shape: Shape, rows_wanted: u64) -> Self {
-        let (last_source, seen_pages, sources, destinations) = Default::default();
-        Self { shape, rows_wanted, last_source, seen_pages, sources, destinations }
+    pub fn new(evidence: Evidence) -> Self {
+        let (seen_pages, sources, destinations) = Default::default();
+        Self { evidence, seen_pages, sources, destinations }
+    }
+
+    /// The vote of a document's first rows, and whether it may have more.
+    pub fn of(document: &Document, most_rows: u64, budget: &Budget) -> Outcome<(Self, bool)> {
+        let evidence = document.shape.evidence;
+        let mut poll = Poll { vote: Self::new(evidence), ballots: Ballots::new(evidence), rows_wanted: most_rows };
+        document.read(&mut poll, budget)?;
+        poll.vote.append(&mut poll.ballots);
+        Ok((poll.vote, poll.rows_wanted == 0))
+    }
+
+    /// Leaves the ballots empty.
+    pub fn append(&mut self, ballots: &mut Ballots) {
+        for (key, page) in ballots.pages.drain(..) {
+            if self.seen_pages.insert(key) {
+                self.sources.add(&page);
+            }
+        }
+        self.sources.append(&mut ballots.sources);
+        self.destinations.append(&mut ballots.destinations);
     }
 
     pub fn site(&self) -> Result<Site, Problem> {
         let majority = |leader: &Leader<'_>| leader.share > 0.5;
         let (source, destination) = (self.sources.leader(), self.destinations.leader());
         let leading: Vec<Sentence> = source.iter().chain(&destination).map(|leader| quote(leader.host)).collect();
-        let winner = match (self.shape.evidence, source.filter(majority), destination.filter(majority)) {
+        let winner = match (self.evidence, source.filter(majority), destination.filter(majority)) {
             (Evidence::NearlyAllRows, _, destination) => destination.filter(|leader| leader.share >= 0.9),
             (_, Some(source), Some(destination)) if source.host != destination.host => (source.share
                 != destination.share)
@@ -60,31 +88,48 @@ impl SiteVote {
             })
         })
     }
+}
 
-    fn is_new_page(&mut self, source: &str) -> bool {
-        if is_same(source, &self.last_source) {
-            return false;
+impl Ballots {
+    pub fn new(evidence: Evidence) -> Self {
+        let (last_source, pages, sources, destinations) = Default::default();
+        Self { evidence, last_source, pages, sources, destinations }
+    }
+
+    #[inline]
+    pub fn add(&mut self, link: &RawLink<'_>) {
+        let whole = |url| with_scheme(url, link.facts.has_bare_hosts);
+        match self.evidence {
+            Evidence::Nothing => {}
+            Evidence::SourcePages if link.source.is_empty() || is_same(link.source, &self.last_source) => {}
+            Evidence::SourcePages => {
+                link.source.clone_into(&mut self.last_source);
+                self.pages.push((Key::of(link.source), whole(link.source).into_owned()));
+            }
+            Evidence::Destinations | Evidence::NearlyAllRows => self.destinations.add(&whole(link.url)),
+            Evidence::EitherEnd => {
+                self.sources.add(&whole(link.source));
+                self.destinations.add(&whole(link.url));
+            }
         }
-        source.clone_into(&mut self.last_source);
-        self.seen_pages.insert(self.seen_pages.hasher().hash_one(source))
     }
 }
 
-impl Sink for SiteVote {
+/// Takes the votes of rows that are read for nothing else.
+struct Poll {
+    vote: SiteVote,
+    ballots: Ballots,
+    rows_wanted: u64,
+}
+
+impl Sink for Poll {
     fn link(&mut self, link: RawLink<'_>) -> Outcome<()> {
-        let evidence = self.shape.evidence;
-        let always_absolute = link.facts.has_bare_hosts;
-        let (source_votes, destination_votes) = match evidence {
-            Evidence::Nothing => return Err(Problem::no_site("The input does not name it.").into()),
-            Evidence::SourcePages => (self.is_new_page(link.source), false),
-            Evidence::Destinations | Evidence::NearlyAllRows => (false, true),
-            Evidence::EitherEnd => (true, true),
-        };
-        if source_votes {
-            self.sources.add(&with_scheme(link.source, always_absolute));
+        if self.vote.evidence == Evidence::Nothing {
+            return Err(Problem::no_site("The input does not name it.").into());
         }
-        if destination_votes {
-            self.destinations.add(&with_scheme(link.url, always_absolute));
+        self.ballots.add(&link);
+        if !self.ballots.pages.is_empty() {
+            self.vote.append(&mut self.ballots);
         }
         self.rows_wanted = self.rows_wanted.saturating_sub(1);
         Ok(())
@@ -106,6 +151,15 @@ impl Votes {
         match self.by_host.get_mut(host) {
             Some(votes) => *votes = (votes.0 + 1, votes.1 || is_https),
             None => drop(self.by_host.insert(host.into(), (1, is_https))),
+        }
+    }
+
+    fn append(&mut self, later: &mut Self) {
+        self.total += std::mem::take(&mut later.total);
+        for (host, (later_votes, later_has_https)) in later.by_host.drain() {
+            let (votes, has_https) = self.by_host.entry(host).or_default();
+            *votes += later_votes;
+            *has_https |= later_has_https;
         }
     }
 

@@ -2,7 +2,7 @@
 
 use indexmap::IndexMap;
 
-use super::judge::Link;
+use super::link::Link;
 use crate::link::{Counts, Direction, Form, Reason};
 use crate::read::RowKind;
 use crate::words::clip;
@@ -54,12 +54,30 @@ impl Totals {
     }
 
     pub(crate) fn leave_out(&mut self, row_type: &str) {
-        if let Some(count) = self.left_out.get_mut(row_type) {
-            *count += 1;
-            return;
+        match self.left_out.get_mut(row_type) {
+            Some(count) => *count += 1,
+            None => *self.left_out.entry(clip(row_type, TYPE_CHARS)).or_default() += 1,
         }
-        let name = if self.left_out.len() < MOST_TYPES { clip(row_type, TYPE_CHARS) } else { "other".to_owned() };
-        *self.left_out.entry(name).or_default() += 1;
+    }
+
+    pub(crate) fn append(&mut self, later: Self) {
+        self.counts.append(later.counts);
+        for (row_type, rows) in later.left_out {
+            let has_room = self.left_out.len() < MOST_TYPES || self.left_out.contains_key(&row_type);
+            *self.left_out.entry(if has_room { row_type } else { "other".to_owned() }).or_default() += rows;
+        }
+        self.names_pages |= later.names_pages;
+        self.has_statuses |= later.has_statuses;
+        self.disallowed += later.disallowed;
+        self.to_own_host += later.to_own_host;
+        self.to_twin += later.to_twin;
+        self.lost += later.lost;
+        self.has_anchors |= later.has_anchors;
+        self.without_status += later.without_status;
+        self.has_working_hyperlink |= later.has_working_hyperlink;
+        self.has_kind.iter_mut().zip(later.has_kind).for_each(|(has, later)| *has |= later);
+        self.directions.iter_mut().zip(later.directions).for_each(|(links, later)| *links += later);
+        self.forms.iter_mut().zip(later.forms).for_each(|(counts, later)| counts.append(later));
     }
 
     pub fn direction(&self, direction: Direction) -> u64 {

@@ -3,8 +3,8 @@
 use foldhash::{HashMap, HashSet};
 
 use super::ids::{Key, Numbering};
-use super::judge::Link;
-use super::key_set::KeySet;
+use super::key_set::{KeyList, KeySet};
+use super::link::Link;
 use crate::audit::structure::graph::Edge;
 use crate::link::{Resolved, without_fragment};
 use crate::read::RowKind;
@@ -31,21 +31,35 @@ pub struct Urls {
     canonicals: HashMap<Key, Pointer>,
     /// Destinations on any host that an export with statuses did not check.
     unchecked: HashSet<Key>,
-    /// Each hyperlink within the site, from the number of its page to that of its URL.
-    edges: Vec<Edge>,
-    waiting: Vec<Mention>,
     /// Destinations with neither a status nor a page, as in a list, need no number.
     bare: KeySet,
 }
 
 /// A destination on the site that has no number yet.
-#[derive(Debug)]
 struct Mention {
     url: Key,
     status: u16,
-    /// Set for a hyperlink on a named page.
-    page: Option<u32>,
+    /// Set for a hyperlink on a named page: the run of that page.
+    run: Option<u32>,
     is_followed: bool,
+}
+
+#[derive(Default)]
+pub struct ChunkUrls {
+    mentions: Vec<Mention>,
+    /// Each with the URL that it starts from.
+    redirects: Vec<(Key, Pointer)>,
+    canonicals: Vec<(Key, Pointer)>,
+    unchecked: Vec<Key>,
+    bare: Vec<Key>,
+}
+
+#[derive(Default)]
+pub struct UrlTally {
+    urls: Urls,
+    /// Each hyperlink within the site, from the number of its page to that of its URL.
+    edges: Vec<Edge>,
+    bare: KeyList,
 }
 
 /// A suggested URL, checked against the file.
@@ -57,54 +71,25 @@ pub struct Suggestion {
     pub is_loop: bool,
 }
 
-impl Urls {
-    /// `page` is given for a hyperlink on a named page of the site.
+impl ChunkUrls {
+    /// `run` is given for a hyperlink on a named page of the site.
     #[inline]
-    pub(crate) fn add(&mut self, link: &Link<'_>, page: Option<u32>) {
+    pub fn add(&mut self, link: &Link<'_>, run: Option<u32>) {
         let facts = link.raw.facts;
         if matches!(facts.kind, RowKind::Redirect | RowKind::Canonical) || !link.raw.final_url.is_empty() {
             self.add_pointer(link);
         }
         if link.shape.has_status_column && (facts.status.is_none() || facts.is_disallowed) {
-            self.unchecked.insert(Key::of(link.target));
+            self.unchecked.push(link.target_key);
         }
         if !link.ends_on_site() || link.is_missing && !link.is_counted {
             return;
         }
         let status = if link.is_missing { MISSING } else { facts.status.unwrap_or_default() };
-        if status == 0 && page.is_none() {
-            return self.bare.add(Key::of(link.target));
-        }
-        self.waiting.push(Mention { url: Key::of(link.target), status, page, is_followed: !facts.is_nofollow });
-        if self.waiting.len() == NUMBERED_AT_ONCE {
-            self.number_the_waiting();
-        }
-    }
-
-    fn number_the_waiting(&mut self) {
-        self.numbers.fetch(self.waiting.iter().map(|mention| mention.url));
-        for Mention { url, status, page, is_followed } in self.waiting.drain(..) {
-            let (number, _) = self.numbers.insert(url);
-            match self.statuses.get_mut(number as usize) {
-                // The worst status wins, so that the order of rows does not matter.
-                Some(known) => *known = status.max(*known),
-                None => self.statuses.push(status),
-            }
-            self.edges.extend(page.map(|page| Edge::new(page, number, is_followed)));
-        }
-    }
-
-    /// Follows the last row.
-    pub(crate) fn finish(&mut self) -> Vec<Edge> {
-        self.number_the_waiting();
-        self.bare.finish();
-        std::mem::take(&mut self.edges)
-    }
-
-    pub(crate) fn insert(&mut self, url: &str) {
-        let (_, is_new) = self.numbers.insert(Key::of(url));
-        if is_new {
-            self.statuses.push(0);
+        if status == 0 && run.is_none() {
+            self.bare.push(link.target_key);
+        } else {
+            self.mentions.push(Mention { url: link.target_key, status, run, is_followed: !facts.is_nofollow });
         }
     }
 
@@ -122,15 +107,62 @@ impl Urls {
         if is_canonical && from == to || !link.page.is_named {
             return;
         }
-        if is_on_site {
-            self.insert(to);
-        }
         let pointers = if is_canonical { &mut self.canonicals } else { &mut self.redirects };
-        let pointer = Pointer { url: to.into(), key: Key::of(to), is_on_site };
-        // Of two rows that disagree, the same one wins in any order.
-        if pointers.get(&Key::of(from)).is_none_or(|earlier| pointer.url < earlier.url) {
-            pointers.insert(Key::of(from), pointer);
+        pointers.push((Key::of(from), Pointer { url: to.into(), key: Key::of(to), is_on_site }));
+    }
+}
+
+impl UrlTally {
+    /// `pages` has the page of each run. Leaves the chunk empty.
+    pub fn append(&mut self, chunk: &mut ChunkUrls, pages: &[u32]) {
+        let urls = &mut self.urls;
+        for mentions in chunk.mentions.chunks(NUMBERED_AT_ONCE) {
+            urls.numbers.fetch(mentions.iter().map(|mention| mention.url));
+            for mention in mentions {
+                let number = urls.insert(mention.url, mention.status);
+                if let Some(run) = mention.run {
+                    self.edges.push(Edge::new(pages[run as usize], number, mention.is_followed));
+                }
+            }
         }
+        chunk.mentions.clear();
+        for (_, pointer) in chunk.redirects.iter().chain(&chunk.canonicals).filter(|(_, pointer)| pointer.is_on_site) {
+            urls.insert(pointer.key, 0);
+        }
+        add_pointers(&mut urls.redirects, &mut chunk.redirects);
+        add_pointers(&mut urls.canonicals, &mut chunk.canonicals);
+        urls.unchecked.extend(chunk.unchecked.drain(..));
+        self.bare.extend(chunk.bare.drain(..));
+    }
+
+    /// Numbers the pages too, which no link may lead to.
+    pub fn finish<'a>(mut self, pages: impl Iterator<Item = &'a str>) -> (Urls, Vec<Edge>) {
+        for page in pages {
+            self.urls.insert(Key::of(without_fragment(page)), 0);
+        }
+        (Urls { bare: self.bare.finish(), ..self.urls }, self.edges)
+    }
+}
+
+/// Of two rows that disagree, the same one wins in any order.
+fn add_pointers(known: &mut HashMap<Key, Pointer>, new: &mut Vec<(Key, Pointer)>) {
+    for (from, pointer) in new.drain(..) {
+        if known.get(&from).is_none_or(|earlier| pointer.url < earlier.url) {
+            known.insert(from, pointer);
+        }
+    }
+}
+
+impl Urls {
+    /// The worst status wins, so that the order of rows does not matter.
+    #[inline]
+    fn insert(&mut self, url: Key, status: u16) -> u32 {
+        let (number, _) = self.numbers.insert(url);
+        match self.statuses.get_mut(number as usize) {
+            Some(known) => *known = status.max(*known),
+            None => self.statuses.push(status),
+        }
+        number
     }
 
     pub(crate) fn len(&self) -> usize {

@@ -1,0 +1,154 @@
+//! Reads a document into its tally: chunk by chunk on all threads where its format allows, and else in sequence.
+
+use std::io;
+
+use url::ParseError;
+
+use super::chunk::ChunkTally;
+use super::recorder::Recorder;
+use super::whole::Tally;
+use crate::audit::result::Skipped;
+use crate::budget::ORDINARY_ADDRESS_BYTES;
+use crate::parallel::{Steps, in_order};
+use crate::read::{Chunk, ChunkReader, Chunked, Chunks, RawLink, Reading, Sink, Skip};
+use crate::say;
+use crate::scratch::Blob;
+use crate::words::{Outcome, Problem, quote};
+
+/// Rows that are counted in their turn are merged this often.
+const ROWS_AT_ONCE: u64 = 4096;
+/// A chunk whose output is far larger than itself waits for its turn, in which it can be merged in pieces.
+const MOST_HELD_BYTES: usize = 1 << 23;
+
+pub fn count<R: Recorder>(tally: &mut Tally<'_, R>) -> Outcome<Reading> {
+    let pass = tally.pass;
+    match pass.document.chunked() {
+        Some(Chunked::List(reader, text)) => in_chunks(reader, text, tally),
+        Some(Chunked::Csv(reader, text)) => in_chunks(*reader, text, tally),
+        None => in_turn(&mut tally.new_chunk(), tally, |counter| pass.document.read(counter, pass.budget)),
+    }
+}
+
+/// What one thread holds.
+struct Worker<'a, C, R: Recorder> {
+    text: Chunk,
+    tally: ChunkTally<'a, R::Part>,
+    /// The reader at the chunk's end, if the chunk could be counted ahead of its turn.
+    ahead: Option<C>,
+}
+
+fn in_chunks<'a, C: ChunkReader + Sync, R: Recorder>(
+    mut reader: C,
+    text: &Blob,
+    tally: &mut Tally<'a, R>,
+) -> Outcome<Reading> {
+    let budget = tally.pass.budget;
+    let chunk_count = text.size()?.div_ceil(budget.machine.chunk_bytes as u64);
+    let threads = chunk_count.min(budget.machine.threads.get() as u64) as usize;
+    let (mut chunks, pattern, new_chunk) = (Chunks::new(text, budget)?, reader.midway(), tally.chunk_maker());
+    let work = |worker: &mut Worker<'a, C, R>| {
+        if worker.text.is_first() {
+            return;
+        }
+        let mut ahead = pattern.midway();
+        let mut counter = Counter::<R> { chunk: &mut worker.tally, whole: None };
+        let read = worker.text.with_lines(&budget.limits, |lines| ahead.read(lines, &mut counter));
+        worker.ahead = read.is_ok().then_some(ahead);
+    };
+    let merge = |worker: &mut Worker<'a, C, R>| match worker.ahead.take() {
+        Some(ahead) if reader.leads_into(&ahead) && tally.has_room_for(&worker.tally) => {
+            reader.append(ahead);
+            Ok(tally.append(&mut worker.tally)?)
+        }
+        // Any error is found again here, with all that came before it known.
+        _ => {
+            worker.tally = tally.new_chunk();
+            let text = &worker.text;
+            in_turn(&mut worker.tally, tally, |counter| {
+                text.with_lines(&budget.limits, |lines| reader.read(lines, counter))
+            })
+        }
+    };
+    let new_state = || Worker { text: Chunk::default(), tally: new_chunk(), ahead: None };
+    in_order(
+        threads,
+        Steps { new_state, take: |worker: &mut Worker<'a, C, R>| chunks.fill(&mut worker.text), work, merge },
+    )?;
+    in_turn(&mut tally.new_chunk(), tally, |counter| reader.finish(counter))
+}
+
+/// Counts rows that follow the last that the tally has.
+fn in_turn<'a, R: Recorder, T>(
+    chunk: &mut ChunkTally<'a, R::Part>,
+    tally: &mut Tally<'a, R>,
+    read: impl FnOnce(&mut Counter<'_, 'a, R>) -> Outcome<T>,
+) -> Outcome<T> {
+    let read = read(&mut Counter { chunk, whole: Some(tally) })?;
+    tally.append(chunk)?;
+    Ok(read)
+}
+
+/// Takes a reader's rows, and holds them to the limits.
+struct Counter<'c, 'a, R: Recorder> {
+    chunk: &'c mut ChunkTally<'a, R::Part>,
+    /// `None` ahead of the chunk's turn, where nothing may be spent or merged.
+    whole: Option<&'c mut Tally<'a, R>>,
+}
+
+impl<R: Recorder> Counter<'_, '_, R> {
+    #[inline]
+    fn make_room(&mut self) -> Outcome<()> {
+        let is_large = self.chunk.size() > MOST_HELD_BYTES;
+        match &mut self.whole {
+            Some(whole) if is_large || self.chunk.rows + self.chunk.skipped.count() >= ROWS_AT_ONCE => {
+                Ok(whole.append(self.chunk)?)
+            }
+            None if is_large => Err(needs_its_turn().into()),
+            _ => Ok(()),
+        }
+    }
+}
+
+#[cold]
+fn needs_its_turn() -> io::Error {
+    io::Error::other("the chunk cannot be counted ahead of its turn")
+}
+
+impl<R: Recorder> Sink for Counter<'_, '_, R> {
+    #[inline]
+    fn link(&mut self, link: RawLink<'_>) -> Outcome<()> {
+        let pass = self.chunk.pass;
+        let address_bytes = pass.site.base().as_str().len().max(link.source.len()).max(link.base.len());
+        let rows_before = self.whole.as_ref().map_or(0, |whole| whole.rows) + self.chunk.rows;
+        pass.budget.limits.check_links(pass.links_before + rows_before + 1)?;
+        if address_bytes > ORDINARY_ADDRESS_BYTES {
+            self.whole.as_ref().ok_or_else(needs_its_turn)?;
+            pass.budget.spend_address(address_bytes)?;
+        }
+        if let Err(error) = self.chunk.add(&link)? {
+            return match pass.document.shape.is_strict {
+                true => Err(not_a_link(rows_before, link.url, error).into()),
+                false => self.skip(link.line, link.url, Skip::Unparsable(error)),
+            };
+        }
+        self.make_room()
+    }
+
+    fn skip(&mut self, line: u64, text: &str, why: Skip) -> Outcome<()> {
+        let skipped_before = self.whole.as_ref().map_or(0, |whole| whole.skipped.count()) + self.chunk.skipped.count();
+        self.chunk.pass.budget.limits.check_skipped(skipped_before + 1)?;
+        self.chunk.skipped.push(&Skipped { line, text: text.to_owned(), why: why.explanation() })?;
+        self.make_room()
+    }
+}
+
+#[cold]
+fn not_a_link(index: u64, url: &str, error: ParseError) -> Problem {
+    Problem::invalid(say!(
+        "Item {} of `urls` (`urls[{}]`), {}, is not a link: {}.",
+        index + 1,
+        index,
+        quote(url),
+        error
+    ))
+}

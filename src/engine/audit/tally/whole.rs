@@ -1,0 +1,92 @@
+//! The tally of all the chunks so far.
+
+use std::io;
+
+use super::backlinks::BacklinkTally;
+use super::chunk::ChunkTally;
+use super::hosts::HostTally;
+use super::outbound::Outbound;
+use super::pages::SourcePages;
+use super::pass::Pass;
+use super::recorder::Recorder;
+use super::site_vote::SiteVote;
+use super::totals::Totals;
+use super::urls::UrlTally;
+use crate::audit::findings::references::ReferenceTally;
+use crate::scratch::RecordWriter;
+use crate::words::Mentions;
+
+pub struct Tally<'a, R> {
+    pub pass: &'a Pass<'a>,
+    pub rows: u64,
+    pub totals: Totals,
+    pub pages: SourcePages,
+    pub hosts: HostTally,
+    pub urls: UrlTally,
+    pub outbound: Outbound,
+    pub backlinks: BacklinkTally,
+    pub references: ReferenceTally,
+    pub skipped: RecordWriter,
+    pub undecoded: Mentions,
+    pub vote: Option<&'a mut SiteVote>,
+    pub recorder: R,
+}
+
+impl<'a, R: Recorder> Tally<'a, R> {
+    pub fn new(pass: &'a Pass<'a>, vote: Option<&'a mut SiteVote>, recorder: R) -> Self {
+        let (totals, pages, hosts, urls, outbound, backlinks, undecoded) = Default::default();
+        let scratch = pass.budget.scratch();
+        let (references, skipped) = (ReferenceTally::new(scratch), RecordWriter::new(scratch));
+        Self {
+            pass,
+            rows: 0,
+            totals,
+            pages,
+            hosts,
+            urls,
+            outbound,
+            backlinks,
+            references,
+            skipped,
+            undecoded,
+            vote,
+            recorder,
+        }
+    }
+
+    pub fn new_chunk(&self) -> ChunkTally<'a, R::Part> {
+        self.chunk_maker()()
+    }
+
+    /// Lets other threads make their tallies while this one is changed.
+    pub fn chunk_maker(&self) -> impl Fn() -> ChunkTally<'a, R::Part> + Sync + use<'a, R> {
+        let (pass, takes_votes, part) = (self.pass, self.vote.is_some(), self.recorder.part());
+        move || ChunkTally::new(pass, takes_votes, part.clone())
+    }
+
+    pub fn has_room_for(&self, chunk: &ChunkTally<'a, R::Part>) -> bool {
+        let limits = &self.pass.budget.limits;
+        limits.check_links(self.pass.links_before + self.rows + chunk.rows).is_ok()
+            && limits.check_skipped(self.skipped.count() + chunk.skipped.count()).is_ok()
+    }
+
+    /// Leaves the chunk's tally empty, and ready for the next chunk.
+    pub fn append(&mut self, chunk: &mut ChunkTally<'a, R::Part>) -> io::Result<()> {
+        let gathered = &mut chunk.gathered;
+        self.rows += std::mem::take(&mut chunk.rows);
+        self.totals.append(std::mem::take(&mut gathered.totals));
+        let pages = self.pages.append(&mut gathered.pages);
+        let hosts = self.hosts.append(&mut gathered.hosts, &mut chunk.judge.hosts);
+        self.urls.append(&mut gathered.urls, &pages);
+        self.outbound.append(&mut gathered.outbound, hosts, &pages);
+        self.references.append(&mut gathered.references, hosts)?;
+        self.backlinks.append(std::mem::take(&mut gathered.backlinks));
+        self.undecoded.append(std::mem::take(&mut gathered.undecoded));
+        self.skipped.append(&mut chunk.skipped)?;
+        if let (Some(vote), Some(ballots)) = (&mut self.vote, &mut chunk.ballots) {
+            vote.append(ballots);
+        }
+        chunk.judge.keep_small();
+        self.recorder.append(&mut chunk.recorded)
+    }
+}
