@@ -107,3 +107,15 @@ fn a_lone_page_or_a_question_is_told_how_to_get_the_links() {
             .for_each(|words| assert_says(message, words));
     }
 }
+
+#[test]
+fn what_comes_late_in_a_long_list_counts_as_if_it_came_early() {
+    let long = list(1500) + "https://www.example.com/\n";
+    assert_eq!(report(format!("{long}scope: www\n"), &[])["internal_links"], 1501);
+    assert_says(&report(format!("{long}scope: all\n"), &[])["error"]["message"], "is not a scope");
+    let without_site = long.strip_prefix("example.com\n").unwrap();
+    assert_eq!(report(format!("{without_site}Domain: example.com\n"), &[])["internal_links"], 1500);
+    assert_eq!(report(without_site, &["--domain", "example.com"])["internal_links"], 1500);
+    let then_prose = without_site.to_owned() + &"this is no link\n".repeat(1000);
+    assert_says(&report(then_prose, &["--domain", "example.com"])["error"]["message"], "seems to be a report");
+}

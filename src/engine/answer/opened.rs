@@ -5,11 +5,11 @@ use std::io;
 
 use super::plan::{Context, Plan, Task};
 use super::probe::{Probed, probe};
-use super::request::Request;
+use super::request::{Content, Request};
 use super::site::Named;
 use crate::budget::Budget;
 use crate::link::Site;
-use crate::read::{Command, Format, Options};
+use crate::read::{Command, Format, Look, Options};
 use crate::words::{FrontEnd, Note, Stop, counted};
 use crate::{audit, say};
 
@@ -22,6 +22,8 @@ pub struct Opened {
     pub(super) front_end: FrontEnd,
     pub(super) is_summary: bool,
     command: Option<Command>,
+    /// The files and the default site, kept in case a look at the start of a list proves too little.
+    retry: Option<(Request, Option<Site>)>,
 }
 
 /// What a front end adds to a request, to have it answered.
@@ -46,15 +48,27 @@ impl Terms {
 impl Opened {
     /// `default_site` is an operator's, so below any that the request names.
     pub fn new(request: Request, default_site: Option<Site>, budget: &Budget) -> io::Result<Self> {
+        let retry = matches!(request.content, Content::Files(_)).then(|| (request.clone(), default_site.clone()));
+        Ok(Self { retry, ..Self::with_look(request, default_site, Look::AtTheStart, budget)? })
+    }
+
+    /// The same request with every list surveyed whole, unless that is what this is.
+    pub(super) fn opened_again(&self, budget: &Budget) -> io::Result<Option<Self>> {
+        let Some((request, default_site)) = self.retry.clone() else { return Ok(None) };
+        budget.start_over();
+        Self::with_look(request, default_site, Look::AtAll, budget).map(Some)
+    }
+
+    fn with_look(request: Request, default_site: Option<Site>, look: Look, budget: &Budget) -> io::Result<Self> {
         let Request { content, front_end, site, options, earlier_settings, is_summary } = request;
-        let items = probe(content.open(site.as_ref(), budget)?, budget)?;
+        let items = probe(content.open(site.as_ref(), look, budget)?, budget)?;
         let command = items.first().and_then(Probed::command);
         let named = Named { flag: site, route: default_site, ..Named::default() };
         let context = Context { named, options, earlier_settings, notes: Vec::new() };
         let mut plan = Plan::default();
         plan.add(items, &context, budget)?;
         let options = context.options;
-        Ok(Self { plan, options, front_end, is_summary, command })
+        Ok(Self { plan, options, front_end, is_summary, command, retry: None })
     }
 
     /// Parts the files by the site that each is about. `None` is the part of those that `group_of` does not place.
@@ -82,7 +96,8 @@ impl Opened {
         if plans.is_empty() || plans.contains_key(&None) {
             plans.entry(None).or_default().passed_over = plan.passed_over;
         }
-        let part = |plan: Plan| Self { plan, options: options.clone(), front_end, is_summary, command: None };
+        let part =
+            |plan: Plan| Self { plan, options: options.clone(), front_end, is_summary, command: None, retry: None };
         Ok(plans.into_iter().map(|(group, plan)| (group, part(plan))).collect())
     }
 

@@ -4,11 +4,12 @@ use std::io;
 
 use crate::budget::Budget;
 use crate::link::Site;
-use crate::read::{self, Envelope, FolderFiles, Head, Input, Item, Message, Options, Origin};
+use crate::read::{self, Envelope, FolderFiles, Head, Input, Item, Look, Message, Options, Origin};
 use crate::report::Failure;
 use crate::scratch::Blob;
 use crate::words::{FrontEnd, Stop};
 
+#[derive(Clone)]
 pub enum Source {
     File(Input),
     /// A built site.
@@ -18,6 +19,7 @@ pub enum Source {
     },
 }
 
+#[derive(Clone)]
 pub enum Content {
     Files(Vec<Source>),
     /// A chat message with its files, some of which may not have arrived.
@@ -28,6 +30,7 @@ pub enum Content {
     Mail(Blob),
 }
 
+#[derive(Clone)]
 pub struct Request {
     pub content: Content,
     pub front_end: FrontEnd,
@@ -48,14 +51,14 @@ impl Request {
 
 impl Content {
     /// A folder is served at the path of `site`.
-    pub(super) fn open(self, site: Option<&Site>, budget: &Budget) -> io::Result<Vec<Item>> {
+    pub(super) fn open(self, site: Option<&Site>, look: Look, budget: &Budget) -> io::Result<Vec<Item>> {
         match self {
             Self::Files(sources) => {
                 let mount = site.map_or("/", |site| site.base().url().path());
                 let mut items = Vec::new();
                 for source in sources {
                     items.extend(match source {
-                        Source::File(input) => read::open(input, budget)?,
+                        Source::File(input) => read::open(input, look, budget)?,
                         Source::Folder { name, files } => read::open_folder(name, files, mount, budget)?,
                     });
                 }
@@ -77,7 +80,7 @@ fn open_files(files: Vec<Result<Input, Failure>>, budget: &Budget) -> io::Result
     let mut items = Vec::new();
     for file in files {
         match file {
-            Ok(input) => items.extend(read::open(input, budget)?),
+            Ok(input) => items.extend(read::open(input, Look::AtAll, budget)?),
             Err(Failure { origin, problem }) => items.push(Item::Unread { origin, problem }),
         }
     }

@@ -55,6 +55,12 @@ impl Opened {
                 .map_err(|problem| Failure { origin: task.document.origin.clone(), problem }),
                 Err(failure) => Err(failure.clone()),
             };
+            if result.is_err()
+                && entry.as_ref().is_ok_and(|task| task.document.is_provisional())
+                && let Some(again) = self.opened_again(budget)?
+            {
+                return again.answer(terms, budget);
+            }
             links_before += result.as_ref().map_or(0, |report| report.audit.rows_read);
             match result {
                 Err(failure) if failure.problem.kind == ProblemKind::NoLinks => answer.passed_over.push(failure),

@@ -69,6 +69,12 @@ impl Budget {
         self.limits.check_files(self.files.fetch_add(1, Relaxed) + 1)
     }
 
+    /// Gives back the bytes and files, for a request that is opened again.
+    pub fn start_over(&self) {
+        self.bytes.store(0, Relaxed);
+        self.files.store(0, Relaxed);
+    }
+
     pub fn cancel(&self) {
         self.cancelled.store(true, Relaxed);
     }

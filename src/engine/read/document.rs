@@ -16,7 +16,6 @@ use crate::budget::Budget;
 use crate::scratch::Blob;
 use crate::words::{Note, Outcome};
 
-const SMALL_BYTES: u64 = 1 << 16;
 const DIGEST_READ_BYTES: usize = 1 << 17;
 
 /// The decision on a document's format, with what its reader needs to know.
@@ -97,6 +96,11 @@ pub enum Chunked<'a> {
 }
 
 impl Document {
+    /// Whether it was recognised by its start alone, so that a failure may only show that this was too little.
+    pub fn is_provisional(&self) -> bool {
+        matches!(&self.reader, Reader::List(list) if list.unsurveyed.is_some())
+    }
+
     /// `None` for a format that can only be read in sequence.
     pub fn chunked(&self) -> Option<Chunked<'_>> {
         match &self.reader {
@@ -130,10 +134,6 @@ impl Document {
             _ => drop(io::copy(&mut BufReader::with_capacity(DIGEST_READ_BYTES, self.blob.open()?), &mut digest.0)?),
         }
         Ok(digest.0.digest128())
-    }
-
-    pub fn is_small(&self) -> io::Result<bool> {
-        Ok(self.folder().is_none() && self.blob.size()? <= SMALL_BYTES)
     }
 
     #[inline]

@@ -19,7 +19,7 @@ use crate::words::{Note, Outcome, quote};
 /// A pasted table's header is looked for among this many lines.
 const LINES_ABOVE_A_TABLE: usize = 200;
 
-#[derive(Debug, Default)]
+#[derive(Debug, Default, Clone)]
 pub struct Message {
     text: String,
     set_aside: Vec<SetAside>,

@@ -49,4 +49,4 @@ pub use raw::{Facts, RawLink, Reading, RowKind, Sink};
 pub use recognise::json_request;
 pub use shape::{Evidence, Kind, Shape};
 pub use skip::Skip;
-pub use typed::{Command, DomainLine, Head, Naming, labelled_link};
+pub use typed::{Command, DomainLine, Head, Look, Naming, labelled_link};

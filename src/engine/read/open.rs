@@ -9,6 +9,7 @@ use super::folder::{Folder, FolderFiles};
 use super::mail::{self, Parsed};
 use super::message::Message;
 use super::origin::Origin;
+use super::typed::Look;
 use super::workbook::{self, Sheet};
 use super::{recognise, signs};
 use crate::budget::Budget;
@@ -36,15 +37,15 @@ pub struct Envelope {
 impl Envelope {
     pub fn new(mut message: Message, mut items: Vec<Item>, budget: &Budget) -> Outcome<Self> {
         if let Some(table) = message.take_table() {
-            items.extend(open(table, budget)?);
+            items.extend(open(table, Look::AtAll, budget)?);
         }
         Ok(Self { body: message.into_document(budget)?, subject: String::new(), items })
     }
 }
 
 /// Everything that one handed-in file holds. Only the machine's failures are errors.
-pub fn open(input: Input, budget: &Budget) -> io::Result<Vec<Item>> {
-    Opener { budget, depth: 0 }.open(input)
+pub fn open(input: Input, look: Look, budget: &Budget) -> io::Result<Vec<Item>> {
+    Opener { budget, depth: 0, look }.open(input)
 }
 
 /// A built site, which is served at the path `mount`.
@@ -56,7 +57,7 @@ pub fn open_folder(name: String, files: FolderFiles, mount: &str, budget: &Budge
 
 /// Reads a request that is known to be a mail.
 pub fn open_mail(mail: &Blob, budget: &Budget) -> io::Result<Vec<Item>> {
-    or_unread(Origin::Message, Opener { budget, depth: 0 }.mail(Origin::Message, mail))
+    or_unread(Origin::Message, Opener { budget, depth: 0, look: Look::AtAll }.mail(Origin::Message, mail))
 }
 
 fn or_unread(origin: Origin, items: Outcome<Vec<Item>>) -> io::Result<Vec<Item>> {
@@ -72,6 +73,7 @@ struct Opener<'a> {
     budget: &'a Budget,
     /// The number of archives and mails around the input.
     depth: u64,
+    look: Look,
 }
 
 impl Opener<'_> {
@@ -109,7 +111,7 @@ impl Opener<'_> {
             return self.mail(Origin::File(name), &blob);
         }
         self.budget.spend_bytes(blob.size()?)?;
-        Ok(document(recognise::text(&name, &start, blob, self.budget)?, Origin::File(name)))
+        Ok(document(recognise::text(&name, &start, blob, self.look, self.budget)?, Origin::File(name)))
     }
 
     fn zip(self, name: &str, blob: &Blob) -> Outcome<Vec<Item>> {
@@ -142,7 +144,8 @@ impl Opener<'_> {
     }
 
     fn mail(self, origin: Origin, blob: &Blob) -> Outcome<Vec<Item>> {
-        let inside = self.inside()?;
+        // Planning may read a mail's attachments to their ends.
+        let inside = Self { look: Look::AtAll, ..self.inside()? };
         match mail::parse(blob, self.budget)? {
             Parsed::SavedPage { html, address, frames } => {
                 let mut page = recognise::html(html, Some(&address), self.budget)?;

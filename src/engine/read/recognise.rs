@@ -8,7 +8,7 @@ use super::origin::Origin;
 use super::refusal::Seems;
 use super::signs::{self, Named};
 use super::table::{self, RowSource};
-use super::typed::{LineCounts, List};
+use super::typed::{LineCounts, List, Look};
 use super::{json, lychee_dump, page, xml};
 use crate::budget::Budget;
 use crate::scratch::Blob;
@@ -52,7 +52,7 @@ pub fn start_of(blob: &Blob, budget: &Budget) -> Outcome<String> {
     Ok(decode(&start).into_owned())
 }
 
-pub fn text(name: &str, start: &str, blob: Blob, budget: &Budget) -> Outcome<Recognised> {
+pub fn text(name: &str, start: &str, blob: Blob, look: Look, budget: &Budget) -> Outcome<Recognised> {
     let named = Named::of(name);
     let start = start.trim_start();
     match opening(start, named) {
@@ -66,7 +66,7 @@ pub fn text(name: &str, start: &str, blob: Blob, budget: &Budget) -> Outcome<Rec
         Opening::Markdown => Ok(Recognised::new(Reader::Markdown, blob)),
         Opening::LycheeDump => Ok(Recognised::new(Reader::LycheeDump, blob)),
         Opening::Foreign(seems) => Err(seems.into()),
-        Opening::Lines => rows_or_lines(start, named, blob, budget),
+        Opening::Lines => rows_or_lines(start, named, blob, look, budget),
     }
 }
 
@@ -95,7 +95,7 @@ fn opening(start: &str, named: Named) -> Opening {
     }
 }
 
-fn rows_or_lines(start: &str, named: Named, blob: Blob, budget: &Budget) -> Outcome<Recognised> {
+fn rows_or_lines(start: &str, named: Named, blob: Blob, look: Look, budget: &Budget) -> Outcome<Recognised> {
     let sign = signs::in_text(start, named);
     let is_markup = named == Named::Markdown || named == Named::Html || page::has_markdown_links(start);
     let search =
@@ -104,9 +104,13 @@ fn rows_or_lines(start: &str, named: Named, blob: Blob, budget: &Budget) -> Outc
         Ok(found) => return Ok(Recognised::table(found, blob)),
         Err(seems) => seems,
     };
-    let list = List::in_file(&blob, budget)?;
-    let (head, counts) = list.survey(&blob, budget)?;
     let marks = Marks { named, has_markdown: page::has_markdown_links(start), has_anchors: page::has_anchors(start) };
+    let mut list = List::in_file(&blob, budget)?;
+    let is_unmarked = sign.is_none() && !is_markup && !marks.has_anchors;
+    let (head, counts) = match look {
+        Look::AtTheStart => list.survey_start(is_unmarked, &blob, budget)?,
+        Look::AtAll => list.survey(&blob, budget)?,
+    };
     match what_lines_are(&counts, marks, sign, no_table) {
         Lines::List => Ok(Recognised { head, notes: counts.notes(), ..Recognised::new(Reader::List(list), blob) }),
         Lines::Markdown => Ok(Recognised::new(Reader::Markdown, blob)),

@@ -71,6 +71,18 @@ impl LineCounts {
         }
     }
 
+    /// Takes in the lines that follow, none of which names a site.
+    pub(super) fn append(&mut self, later: &Self) {
+        self.links += later.links;
+        self.bare_paths += later.bare_paths;
+        self.words += later.words;
+        self.headings += later.headings;
+        self.rows += later.rows;
+        self.remarks += later.remarks;
+        self.with_comma += later.with_comma;
+        self.with_semicolon += later.with_semicolon;
+    }
+
     fn add_site(&mut self, site: &DomainLine) {
         let is_first = self.links + self.rows + self.words == 0 && !site.is_below_prose;
         // `main.go` and `self.name` read as hosts, and `a.example,200` as a URL.

@@ -24,7 +24,25 @@ pub struct List {
     pub set_aside: Vec<SetAside>,
     /// The separator with which a spreadsheet padded every line.
     pub padding: Option<char>,
+    /// Set where the survey stopped early. The reader then fails at whatever would have changed its result.
+    pub unsurveyed: Option<Unsurveyed>,
 }
+
+/// How much of a long list is surveyed before it is counted.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Look {
+    AtTheStart,
+    AtAll,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub struct Unsurveyed {
+    pub below_line: u64,
+    /// It has no domain line, so its other lines must show that it is a list.
+    pub needs_evidence: bool,
+}
+
+const LINES_AT_THE_START: u64 = 1000;
 
 impl List {
     /// Finds the padding, where a spreadsheet saved the list with empty columns.
@@ -40,18 +58,42 @@ impl List {
     }
 
     pub fn survey(&self, blob: &Blob, budget: &Budget) -> Outcome<(Head, LineCounts)> {
+        self.survey_until(blob, budget, |_, _| false)
+    }
+
+    /// Stops once the first lines are a run of links. `may_lack_site` lets a list without a domain line do so.
+    pub fn survey_start(&mut self, may_lack_site: bool, blob: &Blob, budget: &Budget) -> Outcome<(Head, LineCounts)> {
+        let mut unsurveyed = None;
+        let found = self.survey_until(blob, budget, |below_line, counts| {
+            let needs_evidence = may_lack_site && !counts.opens_with_site && counts.has_only_links();
+            if below_line >= LINES_AT_THE_START && (counts.is_settled() || needs_evidence) {
+                unsurveyed = Some(Unsurveyed { below_line, needs_evidence });
+            }
+            unsurveyed.is_some()
+        })?;
+        self.unsurveyed = unsurveyed;
+        Ok(found)
+    }
+
+    /// `is_enough` is asked after each line below the first link.
+    fn survey_until(
+        &self,
+        blob: &Blob,
+        budget: &Budget,
+        mut is_enough: impl FnMut(u64, &LineCounts) -> bool,
+    ) -> Outcome<(Head, LineCounts)> {
         let mut head = Head::default();
         let mut counts = LineCounts::default();
         let (mut grammar, mut buffer) = (Grammar::default(), String::new());
         for_each_line(blob, budget, |line| {
             // Such a line is no setting, and there is nothing else left to learn.
-            if head.has_links && counts.is_settled() && line::starts_as_url(line.text) {
-                return Ok(true);
+            let says_nothing = head.has_links && counts.is_settled() && line::starts_as_url(line.text);
+            if !says_nothing {
+                let (text, role) = self.role_of(line, &mut grammar, &mut buffer)?;
+                head.take(&role)?;
+                counts.add(text, &role);
             }
-            let (text, role) = self.role_of(line, &mut grammar, &mut buffer)?;
-            head.take(&role)?;
-            counts.add(text, &role);
-            Ok(true)
+            Ok(!(head.has_links && is_enough(line.number, &counts)))
         })?;
         Ok((head, counts))
     }

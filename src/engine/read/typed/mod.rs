@@ -1,8 +1,8 @@
 //! The typed request: a domain line, option lines, then one link a line.
 //!
 //! There is one grammar, in two layers: [`line`] says what a line is when taken alone, and [`grammar`] gives
-//! it its role among the others. The text goes through it twice. [`Head`] keeps the site and the options,
-//! wherever they stand, and [`List`] then counts or skips every other line.
+//! it its role among the others. A survey puts the site and the options into a [`Head`], wherever they stand,
+//! and a [`ListReader`] then counts or skips every other line. Of a long list, the survey takes only the start.
 
 mod command;
 mod decoration;
@@ -24,5 +24,5 @@ pub use domain_line::{DomainLine, Naming};
 pub use evidence::{LineCounts, are_mostly_links};
 pub use head::Head;
 pub use labels::{is_autolink, labelled_link};
-pub use list::{List, SetAside};
+pub use list::{List, Look, SetAside};
 pub use reader::ListReader;

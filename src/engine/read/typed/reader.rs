@@ -1,6 +1,7 @@
 //! Counts or skips each line of a typed request.
 
 use super::domain_line::Naming;
+use super::evidence::LineCounts;
 use super::grammar::{Grammar, Role, role_of_word};
 use super::head::Head;
 use super::line;
@@ -12,13 +13,15 @@ use crate::read::lines::Lines;
 use crate::read::raw::{Reading, Sink};
 use crate::read::skip::Skip;
 use crate::say;
-use crate::words::{Mentions, Note, Outcome};
+use crate::words::{Mentions, Note, Outcome, Problem};
 
 pub struct ListReader<'a> {
     list: &'a List,
     head: &'a Head,
     grammar: Grammar,
     paragraphs: Paragraphs,
+    /// Kept only where the survey left the evidence to this pass.
+    counts: LineCounts,
     has_option: bool,
     consumed: u64,
     with_spaces: Mentions,
@@ -27,8 +30,18 @@ pub struct ListReader<'a> {
 
 impl<'a> ListReader<'a> {
     pub fn new(list: &'a List, head: &'a Head) -> Self {
-        let (grammar, paragraphs, with_spaces, with_cells) = Default::default();
-        Self { list, head, grammar, paragraphs, has_option: false, consumed: 0, with_spaces, with_cells }
+        let (grammar, paragraphs, counts, with_spaces, with_cells) = Default::default();
+        Self { list, head, grammar, paragraphs, counts, has_option: false, consumed: 0, with_spaces, with_cells }
+    }
+
+    #[inline]
+    fn check_unsurveyed(&mut self, number: u64, text: &str, role: &Role<'_>) -> Result<(), Problem> {
+        let Some(unsurveyed) = self.list.unsurveyed else { return Ok(()) };
+        if unsurveyed.needs_evidence {
+            self.counts.add(text, role);
+        }
+        let is_setting = matches!(role, Role::Site(_) | Role::Option { .. } | Role::Command(_));
+        if is_setting && number > unsurveyed.below_line { Err(unlike_its_start()) } else { Ok(()) }
     }
 
     #[inline]
@@ -71,6 +84,11 @@ impl<'a> ListReader<'a> {
     }
 }
 
+/// Nobody is told this: a list that fails after a look at its start is opened again, and surveyed whole.
+fn unlike_its_start() -> Problem {
+    Problem::invalid("The list does not go on as it starts.")
+}
+
 impl ChunkReader for ListReader<'_> {
     fn midway(&self) -> Self {
         Self { grammar: Grammar::in_body(), paragraphs: Paragraphs::among_links(), ..Self::new(self.list, self.head) }
@@ -85,11 +103,13 @@ impl ChunkReader for ListReader<'_> {
         {
             // The fast path for nearly every line of a long list. A property test holds it to the other.
             if is_ordinary && self.grammar.is_in_body() && line::is_plain_link(line.text) {
+                self.check_unsurveyed(line.number, line.text, &Role::Link(line.text))?;
                 self.consumed += 1;
                 self.paragraphs.link(line.number, line.text, "", sink)?;
                 continue;
             }
             let (text, role) = self.list.role_of(line, &mut self.grammar, &mut buffer)?;
+            self.check_unsurveyed(line.number, text, &role)?;
             if Some(line.number) == domain_line {
                 self.paragraphs.pass_domain_line(sink)?;
             } else {
@@ -108,12 +128,16 @@ impl ChunkReader for ListReader<'_> {
     fn append(&mut self, later: Self) {
         self.grammar.append(&later.grammar);
         self.paragraphs.append(later.paragraphs);
+        self.counts.append(&later.counts);
         self.consumed += later.consumed;
         self.with_spaces.append(later.with_spaces);
         self.with_cells.append(later.with_cells);
     }
 
     fn finish(mut self, sink: &mut impl Sink) -> Outcome<Reading> {
+        if self.list.unsurveyed.is_some_and(|rest| rest.needs_evidence) && !self.counts.is_plainly_a_list() {
+            return Err(unlike_its_start().into());
+        }
         self.paragraphs.end_paragraph(sink)?;
         let padding = self.list.padding.map(|padding| {
             Note::routine(say!("Empty spreadsheet cells (`{}`) at the end of each line were ignored.", padding))
