@@ -34,11 +34,13 @@ impl Resolved {
     }
 
     /// `None` unless the URL is http(s).
+    #[inline]
     pub fn host(&self) -> Option<&str> {
         self.text.get(self.host.clone()).filter(|host| !host.is_empty())
     }
 
     /// The path, query and fragment of an http(s) URL.
+    #[inline]
     pub fn tail(&self) -> &str {
         let after_host = self.text.get(self.host.end..).unwrap_or_default();
         // A port stands between.
@@ -104,6 +106,7 @@ impl Base {
         self.url.as_str()
     }
 
+    #[inline]
     pub fn host(&self) -> &str {
         self.as_str().get(self.host.clone()).unwrap_or_default()
     }

@@ -4,7 +4,7 @@
 //! is declined and goes to `url`. A property test holds the two equal.
 
 use super::address::{Base, Resolved};
-use crate::scan::ByteSet;
+use crate::scan::{ByteSet, is_same};
 
 /// Every other byte stands for itself in a path, a query and a fragment alike.
 const SPECIAL: ByteSet<5, 6> =
@@ -15,8 +15,10 @@ const NOT_OF_A_HOST: ByteSet<1, 3> = ByteSet::new(*b"/", [(0, b','), (b':', b'`'
 /// `None` declines, and leaves `out` in no particular state.
 pub fn resolve(base: &Base, link: &str, out: &mut Resolved) -> Option<()> {
     out.clear();
-    let on_own_origin = link.strip_prefix(base.origin()).filter(|tail| tail.starts_with('/') && !base.host.is_empty());
-    let tail = if let Some(tail) = on_own_origin {
+    let on_own_origin = link
+        .split_at_checked(base.origin_end)
+        .filter(|(origin, tail)| tail.starts_with('/') && is_same(origin, base.origin()) && !base.host.is_empty());
+    let tail = if let Some((_, tail)) = on_own_origin {
         out.text.push_str(base.origin());
         out.host = base.host.clone();
         tail

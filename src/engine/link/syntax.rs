@@ -13,7 +13,7 @@ pub fn scheme_of(link: &str) -> Option<&str> {
 }
 
 /// Whether a link starts with `http://` or `https://`, in any letter case.
-#[inline]
+#[inline(always)]
 pub fn has_web_scheme(link: &str) -> bool {
     let starts = |prefix: &str| link.get(..prefix.len()).is_some_and(|start| start.eq_ignore_ascii_case(prefix));
     link.starts_with("https://") || starts("https://") || starts("http://")

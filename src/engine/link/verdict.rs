@@ -87,7 +87,16 @@ impl Form {
         Self::Unknown,
     ];
 
+    #[inline]
     pub(crate) fn of(link: &str) -> Self {
+        match link.as_bytes() {
+            [b'/', b'0'..=b'9' | b'a'..=b'z', ..] => Self::RootRelative,
+            _ if link.starts_with("https://") => Self::Absolute,
+            _ => Self::of_any(link),
+        }
+    }
+
+    fn of_any(link: &str) -> Self {
         let mut bytes = significant(link);
         match (bytes.next(), bytes.next()) {
             (Some(b'/' | b'\\'), Some(b'/' | b'\\')) => Self::ProtocolRelative,

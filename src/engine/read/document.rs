@@ -91,7 +91,7 @@ pub struct Document {
 
 /// A document's text, and a reader that can take it chunk by chunk.
 pub enum Chunked<'a> {
-    List(ListReader<'a>, &'a Blob),
+    List(Box<ListReader<'a>>, &'a Blob),
     Csv(Box<CsvReader<'a>>, &'a Blob),
 }
 
@@ -104,7 +104,7 @@ impl Document {
     /// `None` for a format that can only be read in sequence.
     pub fn chunked(&self) -> Option<Chunked<'_>> {
         match &self.reader {
-            Reader::List(list) => Some(Chunked::List(ListReader::new(list, &self.head), &self.blob)),
+            Reader::List(list) => Some(Chunked::List(ListReader::new(list, &self.head).into(), &self.blob)),
             Reader::Table(table) => Some(Chunked::Csv(table.chunk_reader()?.into(), &self.blob)),
             _ => None,
         }

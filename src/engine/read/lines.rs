@@ -31,7 +31,7 @@ impl<'t> Lines<'t> {
         self.rest
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn next(&mut self) -> Result<Option<TextLine<'t>>, Problem> {
         if self.rest.is_empty() {
             return Ok(None);
@@ -40,7 +40,7 @@ impl<'t> Lines<'t> {
     }
 
     /// Takes the next line, for a caller who has found its end.
-    #[inline]
+    #[inline(always)]
     pub fn take(&mut self, length: usize) -> Result<TextLine<'t>, Problem> {
         self.limits.check_item(length)?;
         let (text, after) = self.rest.split_at_checked(length).unwrap_or((self.rest, ""));
@@ -51,7 +51,7 @@ impl<'t> Lines<'t> {
     }
 
     /// As [`Self::next`], but a run of empty lines counts as its last.
-    #[inline]
+    #[inline(always)]
     pub fn next_over_gaps(&mut self) -> Result<Option<TextLine<'t>>, Problem> {
         if self.rest.starts_with(['\n', '\r']) {
             let ending: &[u8] = if self.rest.starts_with("\r\n") { b"\r\n" } else { b"\n" };

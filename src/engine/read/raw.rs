@@ -94,6 +94,7 @@ impl Reading {
 }
 
 /// Whether a `rel` value holds `nofollow`.
+#[inline]
 pub fn says_nofollow(rel: &str) -> bool {
     !rel.is_empty() && rel.split([' ', ',', ';']).any(|word| word.eq_ignore_ascii_case("nofollow"))
 }

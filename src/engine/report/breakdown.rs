@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use serde::de::DeserializeOwned;
 
-use super::cell::{BYTE_ORDER_MARK, Cell, push_csv, push_json};
+use super::cell::{BYTE_ORDER_MARK, Cell, push_csv, push_json, push_number};
 use super::listing::{ListedLink, ListingWriter};
 use crate::audit::{Link, Recorder, RecorderPart};
 use crate::read::Encoding;
@@ -217,7 +217,7 @@ fn write_csv(out: &mut Vec<u8>, link: &Link<'_>, file: &[u8]) {
             match field {
                 Field::Required(text) | Field::Text(text) => push_csv(out, text),
                 Field::Word(word) => out.extend_from_slice(word.as_bytes()),
-                Field::Number(Some(number)) => out.extend_from_slice(itoa::Buffer::new().format(number).as_bytes()),
+                Field::Number(Some(number)) => push_number(out, number),
                 Field::Number(None) => {}
                 Field::File => out.extend_from_slice(file),
             }
@@ -243,9 +243,7 @@ fn write_json(out: &mut Vec<u8>, link: &Link<'_>) {
                 Field::Word(word) => {
                     [b"\"", word.as_bytes(), b"\""].iter().for_each(|piece| out.extend_from_slice(piece))
                 }
-                Field::Number(number) => {
-                    out.extend_from_slice(itoa::Buffer::new().format(number.unwrap_or_default()).as_bytes())
-                }
+                Field::Number(number) => push_number(out, number.unwrap_or_default()),
                 Field::File => {}
             }
             out.push(b',');

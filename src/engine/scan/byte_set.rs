@@ -3,6 +3,7 @@
 use wide::u8x16;
 
 const LANES: usize = 16;
+const HALF: usize = LANES / 2;
 
 /// Single bytes, and ranges from their first byte to their last.
 pub struct ByteSet<const SINGLES: usize, const RANGES: usize> {
@@ -36,7 +37,24 @@ impl<const SINGLES: usize, const RANGES: usize> ByteSet<SINGLES, RANGES> {
 
     #[inline(always)]
     pub fn is_in(&self, text: &str) -> bool {
-        self.find(text.as_bytes()).is_some()
+        let bytes = text.as_bytes();
+        if let Some(last) = bytes.last_chunk() {
+            let mut found = self.lanes(last);
+            for chunk in bytes.as_chunks().0 {
+                found |= self.lanes(chunk);
+            }
+            return found.to_bitmask() != 0;
+        }
+        // Its two ends overlap, and so cover a text of eight bytes or more.
+        match (bytes.first_chunk::<HALF>(), bytes.last_chunk::<HALF>()) {
+            (Some(first), Some(last)) => {
+                let mut both = [0; LANES];
+                both[..HALF].copy_from_slice(first);
+                both[HALF..].copy_from_slice(last);
+                self.lanes(&both).to_bitmask() != 0
+            }
+            _ => bytes.iter().any(|byte| self.has[usize::from(*byte)]),
+        }
     }
 
     /// The first place of any of its bytes.
@@ -55,6 +73,12 @@ impl<const SINGLES: usize, const RANGES: usize> ByteSet<SINGLES, RANGES> {
 
     #[inline(always)]
     fn first_lane(&self, chunk: &[u8; LANES]) -> Option<usize> {
+        let lanes = self.lanes(chunk).to_bitmask();
+        (lanes != 0).then_some(lanes.trailing_zeros() as usize)
+    }
+
+    #[inline(always)]
+    fn lanes(&self, chunk: &[u8; LANES]) -> u8x16 {
         let bytes = u8x16::from_array(*chunk);
         let mut found = u8x16::splat(0);
         for single in self.singles {
@@ -64,15 +88,30 @@ impl<const SINGLES: usize, const RANGES: usize> ByteSet<SINGLES, RANGES> {
             let above_first = bytes - u8x16::splat(first);
             found |= above_first.min(u8x16::splat(last - first)).simd_eq(above_first);
         }
-        let lanes = found.to_bitmask();
-        (lanes != 0).then_some(lanes.trailing_zeros() as usize)
+        found
     }
 }
 
-/// With AVX-512, glibc takes some 100 ns to compare an empty string that was never allocated.
-#[inline]
-pub fn is_same(a: &str, b: &str) -> bool {
-    a.len() == b.len() && (a.is_empty() || a == b)
+/// Equality without a call into the C library, which takes longer than short texts do.
+#[inline(always)]
+pub fn is_same(a: impl AsRef<[u8]>, b: impl AsRef<[u8]>) -> bool {
+    let (a, b) = (a.as_ref(), b.as_ref());
+    match a.len() {
+        length if length != b.len() => false,
+        0 => true,
+        1..4 => a[0] == b[0] && a[a.len() / 2] == b[a.len() / 2] && a.last() == b.last(),
+        4..HALF => have_same_ends::<4>(a, b),
+        HALF..LANES => have_same_ends::<HALF>(a, b),
+        _ => {
+            let mut chunks = a.as_chunks::<LANES>().0.iter().zip(b.as_chunks::<LANES>().0);
+            a.last_chunk::<LANES>() == b.last_chunk() && chunks.all(|(a, b)| a == b)
+        }
+    }
+}
+
+#[inline(always)]
+fn have_same_ends<const BYTES: usize>(a: &[u8], b: &[u8]) -> bool {
+    a.first_chunk::<BYTES>() == b.first_chunk() && a.last_chunk::<BYTES>() == b.last_chunk()
 }
 
 #[cfg(test)]
@@ -85,9 +124,16 @@ mod tests {
         #![proptest_config(crate::seeded(2000))]
         #[test]
         fn a_scan_equals_the_plain_one(before in "[b-z ]{0,40}", after in "[a-zé€\0\u{1f}]{0,20}") {
-            let bytes = (before + &after).into_bytes();
+            let text = before + &after;
+            let (bytes, set) = (text.as_bytes(), ByteSet::new(*b"a", [CONTROLS, (0xe0, 0xff)]));
             let place = bytes.iter().position(|byte| matches!(byte, b'a' | 0..b' ' | 0xe0..));
-            prop_assert_eq!(ByteSet::new(*b"a", [CONTROLS, (0xe0, 0xff)]).find(&bytes), place);
+            prop_assert_eq!((set.find(bytes), set.is_in(&text)), (place, place.is_some()));
+        }
+
+        #[test]
+        fn sameness_is_equality(a in "a{0,40}", changed in 0..45usize, added in 0..2usize) {
+            let b: String = (0..a.len() + added).map(|at| if at == changed { 'b' } else { 'a' }).collect();
+            prop_assert_eq!(is_same(&a, &b), a == b);
         }
     }
 }

@@ -91,17 +91,26 @@ pub fn is_vague(anchor: &str) -> bool {
         true => anchor,
         false => anchor.trim_matches(|c: char| !c.is_alphanumeric()),
     };
-    let Some(first) = words.bytes().next() else { return false };
-    let lengths = VAGUE_LENGTHS[usize::from(first.to_ascii_lowercase())];
+    let Some(lengths) = ends_of(words).map(|ends| VAGUE_LENGTHS[ends]) else { return false };
     let may_be = words.len() < u32::BITS as usize && lengths & (1 << words.len()) != 0;
     may_be && VAGUE.iter().any(|phrase| phrase.eq_ignore_ascii_case(words))
 }
 
-/// By first byte, a bit for the length of each vague phrase. That rules out nearly every anchor at once.
-static VAGUE_LENGTHS: LazyLock<[u32; 256]> = LazyLock::new(|| {
-    let mut lengths = [0; 256];
+/// A small number from a text's first and last byte, in any letter case.
+#[inline]
+fn ends_of(words: &str) -> Option<usize> {
+    let letter = |byte: &u8| usize::from(*byte) % LETTERS;
+    Some(letter(words.as_bytes().first()?) * LETTERS + letter(words.as_bytes().last()?))
+}
+
+/// The upper and the lower case of a letter are this far apart.
+const LETTERS: usize = 32;
+
+/// By its ends, a bit for the length of each vague phrase. That rules out nearly every anchor at once.
+static VAGUE_LENGTHS: LazyLock<[u32; LETTERS * LETTERS]> = LazyLock::new(|| {
+    let mut lengths = [0; LETTERS * LETTERS];
     for phrase in VAGUE {
-        lengths[usize::from(phrase.as_bytes()[0])] |= 1 << phrase.len();
+        lengths[ends_of(phrase).unwrap_or_default()] |= 1 << phrase.len();
     }
     lengths
 });

@@ -259,6 +259,7 @@ fn is_internal_hyperlink(link: &Link<'_>) -> bool {
     link.is_internal() && link.raw.facts.kind == RowKind::Hyperlink
 }
 
+#[inline]
 fn is_plain_http(link: &Link<'_>) -> bool {
     link.resolved.as_str().starts_with("http:")
         && link.reason() == Reason::SameHost
@@ -266,6 +267,7 @@ fn is_plain_http(link: &Link<'_>) -> bool {
         && link.site.base().as_str().starts_with("https:")
 }
 
+#[inline]
 fn second_url<'a>(link: &Link<'a>) -> Option<&'a str> {
     let path = link.resolved.tail().strip_prefix('/')?;
     (path.starts_with("http:/") || path.starts_with("https:/")).then_some(path)

@@ -63,7 +63,10 @@ impl<'a, Part: RecorderPart> ChunkTally<'a, Part> {
     pub fn add(&mut self, raw: &RawLink<'_>) -> io::Result<Result<(), ParseError>> {
         let pass = self.pass;
         self.rows += 1;
-        if let Some(ballots) = &mut self.ballots {
+        let is_on_another_page = self.judge.turn_to(raw);
+        if let Some(ballots) = &mut self.ballots
+            && (is_on_another_page || !ballots.are_by_page())
+        {
             ballots.add(raw);
         }
         let to_the_site;

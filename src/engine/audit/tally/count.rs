@@ -23,7 +23,7 @@ const MOST_HELD_BYTES: usize = 1 << 23;
 pub fn count<R: Recorder>(tally: &mut Tally<'_, R>) -> Outcome<Reading> {
     let pass = tally.pass;
     match pass.document.chunked() {
-        Some(Chunked::List(reader, text)) => in_chunks(reader, text, tally),
+        Some(Chunked::List(reader, text)) => in_chunks(*reader, text, tally),
         Some(Chunked::Csv(reader, text)) => in_chunks(*reader, text, tally),
         None => in_turn(&mut tally.new_chunk(), tally, |counter| pass.document.read(counter, pass.budget)),
     }

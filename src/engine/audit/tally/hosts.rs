@@ -10,6 +10,7 @@ use super::link::{HostFacts, Link, LocalHost};
 use super::pass::Pass;
 use crate::audit::findings::staging::is_staging;
 use crate::link::{Direction, Reason};
+use crate::scan::is_same;
 
 const MOST_LOCAL_HOSTS: usize = 1 << 15;
 
@@ -44,7 +45,7 @@ impl<'a> LocalHosts<'a> {
 
     #[inline]
     pub fn look_up(&mut self, host: &str) -> (LocalHost, HostFacts) {
-        if host == self.pass.site.host() {
+        if is_same(host, self.pass.site.host()) {
             return (LocalHost(0), HostFacts::plain(Reason::SameHost));
         }
         match self.facts.get_full(host) {

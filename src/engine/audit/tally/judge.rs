@@ -12,12 +12,14 @@ use super::pass::Pass;
 use crate::link::host::starts_with_host;
 use crate::link::{Base, Direction, Form, Reason, Resolved, Site, has_web_scheme};
 use crate::read::{RawLink, Served};
-use crate::scan::is_same;
+use crate::scan::{ByteSet, is_same};
 
 /// A site's templates repeat far fewer destinations than this, and so many still fit a core's own cache.
-const CACHED_DESTINATIONS: usize = 1024;
+const CACHED_DESTINATIONS: usize = 256;
 /// A longer one would make the cache as large as the input.
 const LONGEST_CACHED_BYTES: usize = 2000;
+
+const START_OF_REPLACEMENT: ByteSet<1, 0> = ByteSet::new([0xef], []);
 
 /// Rows mostly come grouped by page, so the last one is kept.
 #[derive(Default)]
@@ -107,7 +109,7 @@ impl Destination {
         hosts: &mut LocalHosts<'_>,
     ) -> Result<(), ParseError> {
         self.written = None;
-        self.is_undecoded = !url.is_ascii() && url.contains(char::REPLACEMENT_CHARACTER);
+        self.is_undecoded = START_OF_REPLACEMENT.is_in(url) && url.contains(char::REPLACEMENT_CHARACTER);
         (self.host, self.host_facts) = match base.resolve(url, &mut self.resolved) {
             Ok(()) => match self.resolved.host().map(|host| hosts.look_up(host)) {
                 Some((host, host_facts)) => (Some(host), host_facts),
@@ -120,7 +122,7 @@ impl Destination {
             }
             Err(error) => return Err(error),
         };
-        if written.is_some() && self.resolved.as_str() == url {
+        if written.is_some() && is_same(self.resolved.as_str(), url) {
             self.written = written;
         }
         let target = self.resolved.without_fragment();
@@ -160,12 +162,20 @@ impl<'a> Judge<'a> {
         }
     }
 
-    #[inline]
+    /// Goes to a row's page, and says whether that is another than the last row's.
+    #[inline(always)]
+    pub fn turn_to(&mut self, raw: &RawLink<'_>) -> bool {
+        let is_another = !is_same(raw.source, &self.last.written);
+        if is_another {
+            self.last.go_to(raw.source, raw.facts.has_bare_hosts, &self.pass.site, &mut self.hosts);
+        }
+        is_another
+    }
+
+    /// The row's page must have been turned to.
+    #[inline(always)]
     pub fn judge<'l>(&'l mut self, raw: &'l RawLink<'l>, is_counted: bool) -> Result<Link<'l>, ParseError> {
         let Pass { site, document, .. } = self.pass;
-        if !is_same(raw.source, &self.last.written) {
-            self.last.go_to(raw.source, raw.facts.has_bare_hosts, site, &mut self.hosts);
-        }
         if !is_same(raw.base, &self.last.base_written) {
             self.last.set_base(raw.base, site);
         }
@@ -182,7 +192,7 @@ impl<'a> Judge<'a> {
             }
             let key = Key::of(&url);
             let cached = &mut self.cache[key.part_among(CACHED_DESTINATIONS)];
-            if cached.written != Some(key) || cached.resolved.as_str() != url {
+            if cached.written != Some(key) || !is_same(cached.resolved.as_str(), &*url) {
                 cached.resolve(&url, Some(key), site.base(), &mut self.hosts)?;
             }
             cached

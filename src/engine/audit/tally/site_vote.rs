@@ -96,7 +96,11 @@ impl Ballots {
         Self { evidence, last_source, pages, sources, destinations }
     }
 
-    #[inline]
+    /// Whether a page has one vote, however many rows it has.
+    pub fn are_by_page(&self) -> bool {
+        self.evidence == Evidence::SourcePages
+    }
+
     pub fn add(&mut self, link: &RawLink<'_>) {
         let whole = |url| with_scheme(url, link.facts.has_bare_hosts);
         match self.evidence {

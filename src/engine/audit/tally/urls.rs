@@ -73,7 +73,7 @@ pub struct Suggestion {
 
 impl ChunkUrls {
     /// `run` is given for a hyperlink on a named page of the site.
-    #[inline]
+    #[inline(always)]
     pub fn add(&mut self, link: &Link<'_>, run: Option<u32>) {
         let facts = link.raw.facts;
         if matches!(facts.kind, RowKind::Redirect | RowKind::Canonical) || !link.raw.final_url.is_empty() {

@@ -125,7 +125,6 @@ pub fn is_lost(cell: &str) -> bool {
 }
 
 /// `404`, `404 Not Found`, and a spreadsheet's `404.0` or `4.04E+02`.
-#[inline]
 pub fn status(cell: &str) -> Option<u16> {
     const ABOVE_ANY_STATUS: u16 = 1000;
     let digits = cell.bytes().take_while(u8::is_ascii_digit).count();

@@ -13,7 +13,7 @@ use crate::link::has_web_scheme;
 use crate::read::blob::decode;
 use crate::read::lines::Lines;
 use crate::say;
-use crate::scan::{BLOCK_BYTES, Block, between_pairs};
+use crate::scan::{BLOCK_BYTES, between_pairs, places_of};
 use crate::words::{Outcome, Problem};
 
 /// Excel's own limit.
@@ -64,7 +64,7 @@ impl CsvSplitter {
         Ok(true)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn next<'a, 't: 'a>(&'a mut self, lines: &mut Lines<'t>) -> Result<Option<Record<'a>>, Problem> {
         if self.open.is_none()
             && !lines.rest().is_empty()
@@ -164,21 +164,29 @@ fn check_cells(cells: usize, line: u64) -> Result<(), Problem> {
 }
 
 /// Splits the first line of the text, and returns its length. `None` declines a line with a quote out of place.
-#[inline]
-fn split_in_place(text: &[u8], separator: u8, fields: &mut Vec<Range<usize>>) -> Option<usize> {
+#[inline(never)]
+pub fn split_in_place(text: &[u8], separator: u8, fields: &mut Vec<Range<usize>>) -> Option<usize> {
     const LAST_BIT: u32 = u64::BITS - 1;
+    let length = memchr::memchr2(b'\n', b'\r', text).unwrap_or(text.len());
     fields.clear();
-    let mut field_start = 0;
+    let (mut offset, mut field_start) = (0, 0);
     // What the block before says of this one's first byte.
     let (mut is_in_quotes, mut starts_field, mut follows_quote) = (0, 1, 0);
-    for offset in (0..=text.len()).step_by(BLOCK_BYTES) {
-        let block = Block::of(&text[offset..], b'\n');
-        let line_ends = block.places_of(*b"\n\r");
-        let in_line = line_ends ^ line_ends.wrapping_sub(1);
-        let line_end = line_ends & in_line;
-        let quotes = block.places_of(*b"\"") & in_line;
+    loop {
+        let mut padded;
+        let block = match text[offset..].first_chunk() {
+            Some(block) => block,
+            None => {
+                padded = [0; BLOCK_BYTES];
+                padded[..text.len() - offset].copy_from_slice(&text[offset..]);
+                &padded
+            }
+        };
+        let line_end = if length - offset < BLOCK_BYTES { 1 << (length - offset) } else { 0_u64 };
+        let in_line = line_end.wrapping_sub(1);
+        let quotes = places_of(b'"', block) & in_line;
         let in_quotes = between_pairs(quotes) ^ 0_u64.wrapping_sub(is_in_quotes);
-        let mut field_ends = block.places_of([separator]) & in_line & !in_quotes | line_end;
+        let mut field_ends = places_of(separator, block) & in_line & !in_quotes | line_end;
         let (opening, closing) = (quotes & in_quotes, quotes & !in_quotes);
         let (field_starts, after_closing) = (field_ends << 1 | starts_field, closing << 1 | follows_quote);
         let out_of_place = opening & !field_starts | after_closing & !field_ends | line_end & in_quotes;
@@ -195,10 +203,10 @@ fn split_in_place(text: &[u8], separator: u8, fields: &mut Vec<Range<usize>>) ->
             return None;
         }
         if line_end != 0 {
-            return Some(field_start - 1);
+            return Some(length);
         }
+        offset += BLOCK_BYTES;
     }
-    None
 }
 
 #[cfg(test)]

@@ -51,7 +51,7 @@ impl Table {
     }
 
     /// Some exports leave a field off some rows, so `short_width`, which was seen before, is no damage.
-    #[inline]
+    #[cold]
     fn check_width(&self, record: &Record<'_>, separator: u8, short_width: Option<usize>) -> Result<(), Problem> {
         let line = record.line;
         let is_short = record.len() < self.width && Some(record.len()) != short_width;
@@ -100,7 +100,9 @@ impl ChunkReader for CsvReader<'_> {
             if table.is_comment(record) {
                 return Ok(true);
             }
-            table.check_width(record, separator, *short_width)?;
+            if record.len() > table.width || record.is_unterminated {
+                table.check_width(record, separator, *short_width)?;
+            }
             if record.len() < table.width {
                 *short_width = Some(record.len());
             }

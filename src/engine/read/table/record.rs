@@ -16,17 +16,35 @@ impl<'a> Record<'a> {
     }
 
     /// Empty past the last field.
-    #[inline]
+    #[inline(always)]
     pub fn get(&self, column: usize) -> &'a str {
         self.fields.get(column).and_then(|field| self.text.get(field.clone())).unwrap_or_default()
+    }
+
+    /// For a caller who only compares it, and is spared the checks that make it text.
+    #[inline(always)]
+    pub fn bytes(&self, column: usize) -> &'a [u8] {
+        self.fields.get(column).and_then(|field| self.text.as_bytes().get(field.clone())).unwrap_or_default()
+    }
+
+    /// Without the ASCII spaces at its ends, and empty where there is no such column.
+    #[inline(always)]
+    pub fn trimmed(&self, column: Option<usize>) -> &'a str {
+        let Some(column) = column else { return "" };
+        let cell = self.get(column);
+        match cell.as_bytes() {
+            [first, .., last] if *first > b' ' && *last > b' ' => cell,
+            _ => cell.trim_ascii(),
+        }
     }
 
     pub fn cells(&self) -> impl Iterator<Item = &'a str> {
         (0..self.len()).map(|column| self.get(column).trim())
     }
 
+    #[inline(always)]
     pub fn is_blank(&self) -> bool {
-        !self.get(0).starts_with(|c: char| c.is_ascii_graphic()) && self.cells().all(str::is_empty)
+        !self.bytes(0).first().is_some_and(u8::is_ascii_graphic) && self.cells().all(str::is_empty)
     }
 
     pub fn joined(&self) -> String {

@@ -37,23 +37,31 @@ impl UnknownValues {
 
 /// What a column's last value meant. Columns such as the type repeat a few values over and over.
 struct Last<T> {
-    cell: String,
+    column: Option<usize>,
+    cell: Vec<u8>,
     meaning: T,
     read: fn(&str) -> T,
 }
 
 impl<T: Copy> Last<T> {
-    fn new(read: fn(&str) -> T) -> Self {
-        Self { cell: String::new(), meaning: read(""), read }
+    fn new(column: Option<usize>, read: fn(&str) -> T) -> Self {
+        Self { column, cell: Vec::new(), meaning: read(""), read }
     }
 
-    #[inline]
-    fn meaning_of(&mut self, cell: &str) -> T {
-        if !is_same(cell, &self.cell) {
-            cell.clone_into(&mut self.cell);
-            self.meaning = (self.read)(cell);
+    #[inline(always)]
+    fn meaning_in(&mut self, record: &Record<'_>) -> T {
+        if let Some(column) = self.column
+            && !is_same(record.bytes(column), &self.cell)
+        {
+            self.change_to(record.get(column));
         }
         self.meaning
+    }
+
+    #[cold]
+    fn change_to(&mut self, cell: &str) {
+        cell.as_bytes().clone_into(&mut self.cell);
+        self.meaning = (self.read)(cell.trim_ascii());
     }
 }
 
@@ -62,7 +70,9 @@ pub struct Rows<'a> {
     layout: &'a Layout,
     /// The rows, and the links beyond the first of a row.
     consumed: u64,
-    row_type: Last<RowType>,
+    /// With whether the type is `nofollow`.
+    row_type: Last<(RowType, bool)>,
+    status: Last<Option<u16>>,
     path_type: Last<Form>,
     is_unfollowed: Last<bool>,
     is_nofollow: Last<bool>,
@@ -80,16 +90,17 @@ impl<'a> Rows<'a> {
         Self {
             layout,
             consumed: 0,
-            row_type: Last::new(cells::row_type),
-            path_type: Last::new(cells::form),
-            is_unfollowed: Last::new(cells::is_unfollowed),
-            is_nofollow: Last::new(cells::is_nofollow),
-            is_lost: Last::new(cells::is_lost),
+            row_type: Last::new(layout.row_type, |cell| (cells::row_type(cell), cell.eq_ignore_ascii_case("nofollow"))),
+            status: Last::new(layout.status, cells::status),
+            path_type: Last::new(layout.path_type, cells::form),
+            is_unfollowed: Last::new(layout.follow, cells::is_unfollowed),
+            is_nofollow: Last::new(layout.nofollow, cells::is_nofollow),
+            is_lost: Last::new(layout.lost, cells::is_lost),
             bare_words: Mentions::default(),
             unknown_types: UnknownValues::default(),
             unknown_statuses: UnknownValues::default(),
             has_bare_hosts: false,
-            crawl_time: Last::new(Observed::in_text),
+            crawl_time: Last::new(layout.crawl_time, Observed::in_text),
             crawled_at: None,
         }
     }
@@ -98,12 +109,11 @@ impl<'a> Rows<'a> {
     pub fn take(&mut self, record: &Record<'_>, sink: &mut impl Sink) -> Outcome<()> {
         self.consumed += 1;
         let layout = self.layout;
-        let cell = |column: Option<usize>| column.map_or("", |column| record.get(column).trim_ascii());
-        if let Some(time) = self.crawl_time.meaning_of(cell(layout.crawl_time)) {
+        if let Some(time) = self.crawl_time.meaning_in(record) {
             self.crawled_at = Some(self.crawled_at.map_or(time, |earliest| earliest.min(time)));
         }
-        let source = trimmed(cell(layout.source));
-        let written = trimmed(cell(layout.destination));
+        let source = trimmed(record.trimmed(layout.source));
+        let written = trimmed(record.trimmed(layout.destination));
         let formula = written.starts_with('=').then(|| hyperlink_formula(written)).flatten();
         let url = match &formula {
             Some(Some(target)) => target,
@@ -113,39 +123,39 @@ impl<'a> Rows<'a> {
         if let Some(why) = self.why_not(if layout.shape.has_only_sources { source } else { url }, source) {
             return sink.skip(record.line, &record.joined(), why);
         }
-        let row_type = cell(layout.row_type);
-        let kind = self.kind(row_type);
-        let rel = cell(layout.rel);
-        let status = self.status(cell(layout.status));
+        let (row_type, is_typed_nofollow) = self.row_type.meaning_in(record);
+        let kind = self.kind(row_type, record);
+        let rel = record.trimmed(layout.rel);
+        let status = self.status(record);
         let has_bare_hosts = self.names_bare_hosts(source, url);
         let facts = Facts {
             kind,
             status,
-            form: self.form(url, cell(layout.path_type), has_bare_hosts),
+            form: self.is_resolved(url, has_bare_hosts).then(|| self.path_type.meaning_in(record)),
             rating: layout.rating.and_then(|column| cells::rating(record.get(column))),
-            is_nofollow: self.is_unfollowed.meaning_of(cell(layout.follow))
-                || self.is_nofollow.meaning_of(cell(layout.nofollow))
+            is_nofollow: self.is_unfollowed.meaning_in(record)
+                || self.is_nofollow.meaning_in(record)
                 || says_nofollow(rel)
-                || row_type.eq_ignore_ascii_case("nofollow"),
-            is_lost: self.is_lost.meaning_of(cell(layout.lost)),
-            is_disallowed: status == Some(0) && cell(layout.status_text).to_lowercase().contains("robots"),
+                || is_typed_nofollow,
+            is_lost: self.is_lost.meaning_in(record),
+            is_disallowed: status == Some(0) && record.trimmed(layout.status_text).to_lowercase().contains("robots"),
             has_bare_hosts,
         };
         let link = RawLink {
             line: record.line,
             url,
             source,
-            base: cell(layout.base),
-            anchor: cell(layout.anchor),
-            alt: cell(layout.alt),
+            base: record.trimmed(layout.base),
+            anchor: record.trimmed(layout.anchor),
+            alt: record.trimmed(layout.alt),
             rel,
-            position: cell(layout.position),
-            row_type: if kind == RowKind::Hyperlink { "" } else { row_type },
-            final_url: cell(layout.final_url),
+            position: record.trimmed(layout.position),
+            row_type: if kind == RowKind::Hyperlink { "" } else { record.trimmed(layout.row_type) },
+            final_url: record.trimmed(layout.final_url),
             facts,
         };
         match layout.joiner {
-            Some(joiner) => self.take_joined(link, cell(layout.nofollow), joiner, sink),
+            Some(joiner) => self.take_joined(link, record.trimmed(layout.nofollow), joiner, sink),
             None => sink.link(link),
         }
     }
@@ -159,7 +169,11 @@ impl<'a> Rows<'a> {
         for url in urls {
             let anchor = anchors.next().unwrap_or_default().trim();
             let is_nofollow = nofollows.next().is_some_and(cells::is_nofollow);
-            let facts = Facts { is_nofollow, form: self.form(url, "", row.facts.has_bare_hosts), ..row.facts };
+            let facts = Facts {
+                is_nofollow,
+                form: self.is_resolved(url, row.facts.has_bare_hosts).then_some(Form::Unknown),
+                ..row.facts
+            };
             sink.link(RawLink { url, anchor, facts, ..row })?;
         }
         Ok(())
@@ -189,7 +203,7 @@ impl<'a> Rows<'a> {
         Reading { consumed: self.consumed, notes: notes.into_iter().flatten().collect(), crawled_at: self.crawled_at }
     }
 
-    #[inline]
+    #[inline(always)]
     fn why_not(&mut self, url: &str, source: &str) -> Option<Skip> {
         let layout = self.layout;
         if layout.profile.has_start_row && source.is_empty() {
@@ -198,6 +212,12 @@ impl<'a> Rows<'a> {
         if layout.profile.is_as_written || has_web_scheme(url) || url == "#" {
             return None;
         }
+        self.why_no_link(url)
+    }
+
+    #[inline(never)]
+    fn why_no_link(&mut self, url: &str) -> Option<Skip> {
+        let layout = self.layout;
         let is_bare_word = !is_link(url) && !url.contains(['/', '.', '#']);
         if url.trim_matches(['-', '`', '\u{1f}']).is_empty() || layout.joiner.is_some_and(|joiner| joiner == url) {
             Some(Skip::EmptyRow)
@@ -215,26 +235,30 @@ impl<'a> Rows<'a> {
         }
     }
 
-    #[inline]
-    fn status(&mut self, cell: &str) -> Option<u16> {
-        let status = cells::status(cell);
+    #[inline(always)]
+    fn status(&mut self, record: &Record<'_>) -> Option<u16> {
+        if let Some(status) = self.status.meaning_in(record) {
+            return Some(status);
+        }
+        let cell = record.trimmed(self.layout.status);
         // Xenu gives a negative number to what it did not check.
-        if status.is_none() && !cell.is_empty() && !cell.starts_with('-') && !is_placeholder(cell) {
+        if !cell.is_empty() && !cell.starts_with('-') && !is_placeholder(cell) {
             self.unknown_statuses.add(cell);
         }
-        status
+        None
     }
 
-    #[inline]
-    fn kind(&mut self, row_type: &str) -> RowKind {
+    #[inline(always)]
+    fn kind(&mut self, row_type: RowType, record: &Record<'_>) -> RowKind {
         let is_backlink = self.layout.shape.evidence == Evidence::Destinations;
-        match self.row_type.meaning_of(row_type) {
+        let written = || record.trimmed(self.layout.row_type);
+        match row_type {
             RowType::CrawlersHyperlink | RowType::Hyperlink | RowType::Empty => RowKind::Hyperlink,
             // A backlink of the type `image` is a hyperlink around a picture.
-            RowType::Asset(_) if is_backlink && row_type.eq_ignore_ascii_case("image") => RowKind::Hyperlink,
+            RowType::Asset(_) if is_backlink && written().eq_ignore_ascii_case("image") => RowKind::Hyperlink,
             RowType::Asset(kind) => kind,
             RowType::Unknown => {
-                self.unknown_types.add(row_type);
+                self.unknown_types.add(written());
                 match self.layout.unknown_types {
                     UnknownTypes::Assets => RowKind::Other,
                     UnknownTypes::Links => RowKind::Hyperlink,
@@ -244,7 +268,7 @@ impl<'a> Rows<'a> {
     }
 
     /// A page's address is never relative, so a row whose source lacks a scheme leaves it off both ends.
-    #[inline]
+    #[inline(always)]
     fn names_bare_hosts(&mut self, source: &str, url: &str) -> bool {
         let is_bare = |url: &str| !has_web_scheme(url) && starts_with_host(url);
         let is_backlink = self.layout.shape.evidence == Evidence::Destinations;
@@ -253,10 +277,10 @@ impl<'a> Rows<'a> {
         has_bare_hosts || is_backlink
     }
 
-    #[inline]
-    fn form(&mut self, url: &str, path_type: &str, has_bare_hosts: bool) -> Option<Form> {
-        let is_resolved = has_web_scheme(url) || has_bare_hosts || scheme_of(url).is_some();
-        (is_resolved && !self.layout.profile.is_as_written).then(|| self.path_type.meaning_of(path_type))
+    /// Whether the crawler has made it absolute, so that it no longer shows how the page wrote it.
+    #[inline(always)]
+    fn is_resolved(&self, url: &str, has_bare_hosts: bool) -> bool {
+        !self.layout.profile.is_as_written && (has_web_scheme(url) || has_bare_hosts || scheme_of(url).is_some())
     }
 }
 

@@ -1,6 +1,6 @@
 //! The first lines of a text, each split by the separator that gives it the most cells.
 
-use super::csv::CsvSplitter;
+use super::csv::{CsvSplitter, split_in_place};
 use super::header::TopLine;
 use super::source::RowSource;
 use crate::budget::Budget;
@@ -114,6 +114,13 @@ fn is_empty_row(line: &str) -> bool {
 pub fn split(line: &str, separator: u8) -> Vec<String> {
     if !line.contains('"') {
         return line.split(char::from(separator)).take(SPLIT_BYTES).map(|cell| cell.trim().to_owned()).collect();
+    }
+    let mut fields = Vec::new();
+    if line.len() <= SPLIT_BYTES
+        && !line.starts_with('\u{feff}')
+        && split_in_place(line.as_bytes(), separator, &mut fields) == Some(line.len())
+    {
+        return fields.into_iter().map(|field| line[field].trim().to_owned()).collect();
     }
     let start = &line.as_bytes()[..line.len().min(SPLIT_BYTES)];
     let mut reader = csv::ReaderBuilder::new().delimiter(separator).has_headers(false).from_reader(start);

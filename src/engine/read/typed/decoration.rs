@@ -10,6 +10,7 @@ fn is_invisible(c: char) -> bool {
 }
 
 /// Without the spaces at its ends, visible or not.
+#[inline(always)]
 pub fn trimmed(text: &str) -> &str {
     if text
         .as_bytes()
@@ -19,6 +20,10 @@ pub fn trimmed(text: &str) -> &str {
     {
         return text;
     }
+    without_odd_spaces(text)
+}
+
+fn without_odd_spaces(text: &str) -> &str {
     // Joiners are part of some scripts' words, so they go only from the ends.
     text.trim_matches(|c: char| c.is_whitespace() || is_invisible(c) || matches!(c, '\u{200c}' | '\u{200d}' | '\u{1a}'))
 }
