@@ -7,7 +7,7 @@ use linktally_engine::report::Answer;
 
 #[derive(Debug, Clone, Copy)]
 pub enum FailOn {
-    /// With those above it.
+    /// That severity, and those above it.
     Severity(Severity),
     Finding(Finding),
 }

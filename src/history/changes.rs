@@ -19,7 +19,7 @@ pub struct Changes {
     /// By site. An empty list ends them.
     pub(super) old_hosts: BTreeMap<String, Vec<String>>,
     pub(super) forgotten_site: Option<String>,
-    /// The code, and the site.
+    /// The confirmation code of a `forget` that waits for one, and its site.
     pub(super) unconfirmed_forget: Option<(String, String)>,
     /// Held until the commit, so that the owner's next request sees it.
     pub(super) lock: Option<OwnedMutexGuard<()>>,

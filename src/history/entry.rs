@@ -59,7 +59,7 @@ pub struct Entry {
     pub internal_links: i64,
     pub external_links: i64,
     pub open_errors: i64,
-    /// Of its packed issues.
+    /// The size of its packed issues.
     pub bytes: i64,
 }
 

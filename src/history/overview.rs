@@ -17,7 +17,7 @@ pub struct SeriesTrend {
 }
 
 impl History {
-    /// By site.
+    /// Each of an owner's series, in the order of their sites.
     pub async fn trends_of(&self, owner: &str) -> anyhow::Result<Vec<SeriesTrend>> {
         let mut entries = Entry::all_of(owner, &self.store).await?;
         entries.sort_by(|a, b| (&a.site, &a.series, a.place()).cmp(&(&b.site, &b.series, b.place())));

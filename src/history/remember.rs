@@ -46,7 +46,10 @@ impl Memory {
     fn keep_old_hosts(&mut self, report: &mut Report, known: &OldHosts) {
         let site = report.audit.site.host();
         let (typed, known) = (report.for_history.old_hosts.as_ref(), known.get(site));
-        let Some(hosts) = typed.or(known).filter(|_| !report.for_history.is_left_out) else { return };
+        if report.for_history.is_left_out {
+            return;
+        }
+        let Some(hosts) = typed.or(known) else { return };
         self.changes.old_hosts.insert(site.to_owned(), hosts.clone());
         if typed.is_some() && typed != known {
             let note = match hosts.is_empty() {

@@ -88,7 +88,7 @@ impl Credentials {
         }
     }
 
-    /// After a refused login.
+    /// Called after a login was refused.
     pub async fn forget_token(&self) {
         if let Some(tokens) = &self.tokens {
             tokens.access.lock().await.take();

@@ -29,7 +29,10 @@ impl<'a> Header<'a> {
     }
 
     pub fn single_sender(&self) -> Option<&str> {
-        let [sender] = Some(&self.mail).filter(|_| self.all("from").count() == 1)?.from()?.as_list()? else {
+        if self.all("from").count() != 1 {
+            return None;
+        }
+        let [sender] = self.mail.from()?.as_list()? else {
             return None;
         };
         sender.address().filter(|address| is_address(address))

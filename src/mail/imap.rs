@@ -124,7 +124,10 @@ impl Mailbox {
         let mut fetched = Fetched::default();
         self.run(&format!("UID FETCH {uid} (UID {items})"), size, |response| {
             let Response::Fetch(_, attributes) = response else { return };
-            for attribute in attributes.iter().filter(|_| attributes.contains(&AttributeValue::Uid(uid))) {
+            if !attributes.contains(&AttributeValue::Uid(uid)) {
+                return;
+            }
+            for attribute in attributes.iter() {
                 match attribute {
                     AttributeValue::Rfc822Size(size) => fetched.size = u64::from(*size),
                     AttributeValue::InternalDate(date) => {

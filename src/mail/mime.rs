@@ -28,7 +28,9 @@ pub fn build(own: &str, letter: &Letter, reply: &Reply) -> anyhow::Result<Vec<u8
         .header("X-Auto-Response-Suppress", Raw::new("All"))
         .header(policy::OWN_HEADER, Raw::new("reply"));
     // Whoever gets a routed reply never saw the robot's mail.
-    if let Some(id) = letter.message_id.as_ref().filter(|_| letter.result.is_none()) {
+    if let Some(id) = letter.message_id.as_ref()
+        && letter.result.is_none()
+    {
         let thread: Vec<String> = letter.references.iter().chain([id]).cloned().collect();
         mail = mail.in_reply_to(id.as_str()).references(thread);
     }

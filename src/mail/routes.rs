@@ -129,7 +129,7 @@ pub fn for_the_rest(routes: &[(&str, &Route)]) -> Option<usize> {
     if routes.len() == 1 { Some(0) } else { routes.iter().position(|(_, route)| route.site.is_none()) }
 }
 
-/// Each with the reason.
+/// A warning for each route that can never match, with the reason.
 pub fn never_matching(routes: &BTreeMap<String, Route>, own_address: &str) -> Vec<String> {
     let host = |route: &Route| route.site().map(|site| site.host().to_owned());
     let reason = |name: &str, route: &Route| {

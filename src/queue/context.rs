@@ -52,7 +52,7 @@ pub struct WorkLane {
 #[derive(Debug, Clone)]
 pub enum Event {
     Arrived(Channel, WorkLane),
-    /// With the recipient.
+    /// It holds the recipient of the reply.
     Answered(Channel, String),
 }
 

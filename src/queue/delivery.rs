@@ -39,8 +39,8 @@ impl<A: Deliver> Lanes for Delivery<A> {
     async fn drain(&self, recipient: &String, _: &Notify) -> sqlx::Result<()> {
         let (queue, store) = (&self.queue, &self.queue.store);
         let mut failures = 0;
-        while let Some(part) =
-            outbox::next_part(store, A::CHANNEL, recipient).await?.filter(|_| !queue.shutdown.is_cancelled())
+        while let Some(part) = outbox::next_part(store, A::CHANNEL, recipient).await?
+            && !queue.shutdown.is_cancelled()
         {
             if self.is_at_the_cap(recipient).await? {
                 tracing::warn!(id = part.request, "the reply waits: its recipient is at `replies_per_hour`");

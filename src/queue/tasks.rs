@@ -57,7 +57,7 @@ pub struct NewTask {
     pub is_heavy: bool,
     /// The caller's `Idempotency-Key`.
     pub repeat_key: Option<String>,
-    /// Of the body.
+    /// The digest of the call's body.
     pub digest: String,
     pub tasks_per_month: Option<u32>,
     pub most_waiting: u32,

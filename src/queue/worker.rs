@@ -134,7 +134,7 @@ impl<A: Compose + Deliver> Worker<A> {
     }
 }
 
-/// With how long to wait before the next attempt.
+/// Whose fault a failure is, and how long to wait before the next attempt.
 fn blame_for(error: &anyhow::Error, attempts: u32) -> (Blame, Duration) {
     let is_machine = |cause: &(dyn std::error::Error + 'static)| {
         cause.is::<sqlx::Error>() || cause.downcast_ref().is_some_and(is_the_machines)

@@ -55,7 +55,9 @@ impl Offer {
 impl Reply {
     /// Adds a section to the end, unless it is empty.
     pub fn append(&mut self, section: Section) {
-        if let Some(last) = self.cards.last_mut().filter(|_| !section.is_empty()) {
+        if let Some(last) = self.cards.last_mut()
+            && !section.is_empty()
+        {
             last.push(section);
         }
     }

@@ -51,7 +51,7 @@ fn small(number: &Value) -> Option<i32> {
 }
 
 pub fn place(message: &Value) -> Option<Place> {
-    let topic = small(&message["message_thread_id"]).filter(|_| message["is_topic_message"] == true);
+    let topic = if message["is_topic_message"] == true { small(&message["message_thread_id"]) } else { None };
     Some(Place {
         chat: message["chat"]["id"].as_i64()?,
         topic,

@@ -53,7 +53,7 @@ pub struct Joined {
     pub text: String,
     /// How it was put together.
     pub notes: Vec<Note>,
-    /// Counted from 0.
+    /// The lines are counted from 0.
     pub lines_with_lost_links: Vec<Range<usize>>,
 }
 

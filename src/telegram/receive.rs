@@ -78,7 +78,7 @@ impl Receiver<'_> {
         if message.is_edit {
             self.intake.forget_keys(&of_message, &key).await?;
         }
-        let replaces = earlier.filter(|_| route.extends_previous).map(|earlier| earlier.id);
+        let replaces = if route.extends_previous { earlier.map(|earlier| earlier.id) } else { None };
         self.accept(Arrival { key, hold: route.hold, replaces, ..self.arrival(user, &route.ask) }, &route.ask).await
     }
 
@@ -138,7 +138,7 @@ impl Receiver<'_> {
         format!("{}:{}:{}:{user}", self.bot.id, place.chat, place.topic.unwrap_or_default())
     }
 
-    /// It still needs its key.
+    /// The arrival of a request, whose key the caller must still set.
     fn arrival(&self, user: i64, ask: &Ask) -> Arrival {
         Arrival {
             channel: Channel::Telegram,

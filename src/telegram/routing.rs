@@ -89,7 +89,10 @@ fn awaits_links(message: &Incoming) -> bool {
 }
 
 fn waiting_settings(previous: &Ask, next: &Incoming) -> Option<String> {
-    let settings = previous.texts.first().filter(|_| previous.awaits_links && !next.is_edit)?;
+    if !previous.awaits_links || next.is_edit {
+        return None;
+    }
+    let settings = previous.texts.first()?;
     (next.text.date.saturating_sub(settings.date) <= SETTINGS_LIFE_SECONDS).then(|| settings.text.clone())
 }
 

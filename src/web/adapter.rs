@@ -32,7 +32,7 @@ pub struct Web {
     pub(super) waiting: ByName<watch::Sender<Option<Payload>>>,
     /// By task: held while one of its files is made.
     pub(super) rendering: ByName<Mutex<()>>,
-    /// By caller.
+    /// For each caller, the uploads that may be under way.
     pub(super) uploads: ByName<Semaphore>,
     pub(super) polls: Allowance<String>,
     pub(super) wrong_keys: Allowance<IpAddr>,

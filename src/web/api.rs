@@ -135,7 +135,9 @@ async fn poll(
         let taken = web.polls.take(task.ticket.name().to_owned(), 1);
         taken.map_err(|wait| Refusal::rate_limited("Poll a task at most once a second.", wait))?;
     }
-    if let Some(longest_wait) = preferred_wait(headers).filter(|_| !task.is_answered) {
+    if let Some(longest_wait) = preferred_wait(headers)
+        && !task.is_answered
+    {
         task = results::wait_for(web, &task.ticket, longest_wait).await?;
     }
     results::respond(web, task, format).await

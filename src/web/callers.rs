@@ -20,7 +20,7 @@ const IPV6_NETWORK_MASK: u128 = u128::MAX << 64;
 
 #[derive(Debug, Clone)]
 pub enum Caller {
-    /// With the key's name.
+    /// It holds the name of the key.
     Key(String),
     Anonymous(IpAddr),
     /// The user of `linktally web`.
@@ -106,7 +106,8 @@ fn client_address(peer: IpAddr, headers: &HeaderMap) -> IpAddr {
     };
     let last_header = headers.get_all("x-forwarded-for").iter().next_back().and_then(|value| value.to_str().ok());
     let forwarded: Option<IpAddr> = last_header.and_then(|list| list.rsplit(',').next()?.trim().parse().ok());
-    match forwarded.filter(|_| may_be_proxy).unwrap_or(peer).to_canonical() {
+    let client = if may_be_proxy { forwarded.unwrap_or(peer) } else { peer };
+    match client.to_canonical() {
         IpAddr::V6(address) => Ipv6Addr::from_bits(address.to_bits() & IPV6_NETWORK_MASK).into(),
         address => address,
     }

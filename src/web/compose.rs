@@ -66,7 +66,7 @@ pub struct Outcome {
 impl Outcome {
     fn of(answer: &Answer, told: Vec<Sentence>) -> Self {
         let lines: Vec<Sentence> = answer.failures().map(|failure| failure.line(answer.front_end)).collect();
-        let first = answer.failures().next().filter(|_| !answer.has_counts());
+        let first = if answer.has_counts() { None } else { answer.failures().next() };
         let no_site = answer.failures().find(|failure| failure.problem.kind == ProblemKind::NoSite);
         Self {
             error: first.map(|first| Fault {
@@ -81,7 +81,7 @@ impl Outcome {
         }
     }
 
-    /// Without its reports.
+    /// The task's body, still without its reports.
     pub fn body(&self, ticket: &Ticket) -> TaskBody {
         let mut body = TaskBody::new(ticket, if self.error.is_some() { Status::Failed } else { Status::Done });
         body.error.clone_from(&self.error);

@@ -61,7 +61,7 @@ impl Settings {
         (self.address, self.port).into()
     }
 
-    /// Without a closing slash.
+    /// The public address, without a closing slash.
     pub fn public_url(&self) -> Option<String> {
         Some(Url::parse(self.public_url.as_deref()?).ok()?.origin().ascii_serialization())
     }

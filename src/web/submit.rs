@@ -47,9 +47,11 @@ impl Web {
 
 /// Once this returns, the task survives a kill.
 pub async fn submit(web: &Shared, Call { caller, is_from_page, headers, body }: Call) -> Result<Submitted, Refusal> {
-    let repeat_key = repeat_key(&headers)?.filter(|_| !is_from_page);
+    let repeat_key = if is_from_page { None } else { repeat_key(&headers)? };
     let mut upload = receive(web, &caller, &headers, body).await?;
-    if let Some(earlier) = upload.again.take().filter(|_| upload.files.is_empty()) {
+    if let Some(earlier) = upload.again.take()
+        && upload.files.is_empty()
+    {
         take_earlier_files(web, &earlier, &mut upload).await?;
     }
     if upload.files.is_empty() && !(upload.has_text && is_from_page) {

@@ -70,7 +70,7 @@ impl Probed {
     pub fn command(&self) -> Option<Command> {
         let Self::Envelope(envelope) = self else { return None };
         let command = envelope.body.head.command.clone().or_else(|| Head::of(&envelope.subject).command);
-        command.filter(|_| !self.may_have_links())
+        if self.may_have_links() { None } else { command }
     }
 
     pub fn has_file_named(&self, name: &str) -> bool {
@@ -85,7 +85,8 @@ impl Probed {
 /// Whether a row of any of the files has an end on this host.
 pub fn touch_host(items: &[Probed], site: &str, budget: &Budget) -> io::Result<bool> {
     let is_on_site = |url: &str| {
-        let without_scheme = || Base::parse_web(&format!("https://{url}")).filter(|_| host::starts_with_host(url));
+        let without_scheme =
+            || if host::starts_with_host(url) { Base::parse_web(&format!("https://{url}")) } else { None };
         Base::parse_web(url).or_else(without_scheme).is_some_and(|url| url.host() == site)
     };
     let touches = |document: &Document| -> io::Result<bool> {

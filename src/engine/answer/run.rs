@@ -133,7 +133,7 @@ fn compare(mut answer: Answer, budget: &Budget) -> io::Result<Answer> {
 fn run(task: &Task, Run { terms, encoding, lists_links, sitemaps, links_before, budget }: Run<'_>) -> Outcome<Report> {
     let Task { document, options, site, notes } = task;
     let has_old_line = options.has_no_old || !options.old.is_empty();
-    let remembered_old = |site: &Site| terms.remembered.as_ref()?.get(site.host()).filter(|_| !has_old_line);
+    let remembered_old = |site: &Site| if has_old_line { None } else { terms.remembered.as_ref()?.get(site.host()) };
     let options_for = |site: &Site| {
         let remembered = Options { old: remembered_old(site).cloned().unwrap_or_default(), ..Options::default() };
         Ok(options.or(&terms.defaults).or(&remembered))

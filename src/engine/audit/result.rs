@@ -50,7 +50,7 @@ pub struct Audit {
     pub(super) urls: Urls,
     pub(super) skipped: Records,
     pub(super) texts: Records,
-    /// Ranked.
+    /// In the order in which issues are shown.
     pub(super) groups: Vec<Group>,
     /// Sorted by issue and page.
     pub(super) references: Vec<Reference>,
@@ -126,7 +126,7 @@ impl Audit {
         numbers.into_iter().map(|page| &*self.pages.all()[page as usize].address)
     }
 
-    /// Sorted by page.
+    /// One issue's references, sorted by page.
     pub(super) fn references_to(&self, finding: Finding, url: Key) -> &[Reference] {
         let start = self.references.partition_point(|reference| (reference.url, reference.finding) < (url, finding));
         let end = self.references.partition_point(|reference| (reference.url, reference.finding) <= (url, finding));

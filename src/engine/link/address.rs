@@ -52,7 +52,7 @@ impl Resolved {
         self.tail().split(['?', '#']).next().unwrap_or_default()
     }
 
-    /// Without its `?`.
+    /// The query, without its `?`.
     #[inline]
     pub fn query(&self) -> &str {
         if !self.has_mark {
@@ -68,7 +68,7 @@ impl Resolved {
         if self.has_mark { without_fragment(&self.text) } else { &self.text }
     }
 
-    /// With its `#`.
+    /// The fragment, with its `#`.
     pub fn fragment(&self) -> &str {
         self.text.get(self.without_fragment().len()..).unwrap_or_default()
     }

@@ -76,7 +76,7 @@ impl Serialize for Counts {
     }
 }
 
-/// Millionths.
+/// A share, in millionths.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Ratio(u64);
 

@@ -25,7 +25,7 @@ pub fn www_twin(host: &str) -> Option<String> {
 
 /// By the public suffix list, private suffixes included.
 pub fn registrable_domain(host: &str) -> Option<&str> {
-    psl::domain_str(host).filter(|_| ip_address(host).is_none())
+    if ip_address(host).is_some() { None } else { psl::domain_str(host) }
 }
 
 pub fn has_public_suffix(host: &str) -> bool {

@@ -41,7 +41,7 @@ pub enum Body {
     /// Each figure with its name.
     Ranking(Vec<(String, String)>),
     Listing(Vec<String>),
-    /// To the service itself.
+    /// A link to the service itself.
     Link {
         label: &'static str,
         url: String,

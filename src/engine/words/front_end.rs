@@ -13,7 +13,7 @@ pub enum FrontEnd {
     Api,
 }
 
-/// The service's own address follows.
+/// The service's own address is put after this.
 pub const BOOKMARKLET_ADVICE: &str = "To copy the links of any page with one click, get the bookmarklet";
 
 /// What a sender can do about a problem.

@@ -86,7 +86,7 @@ impl Problem {
 /// Why work on an input ended before its last link.
 #[derive(Debug)]
 pub enum Stop {
-    /// For the sender.
+    /// The sender is told, since the input is at fault.
     Refused(Problem),
     /// For the operator: a full disk, say.
     Failed(io::Error),

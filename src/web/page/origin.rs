@@ -36,6 +36,8 @@ pub fn check_origin(web: &Web, request: &Request) -> Result<(), Refusal> {
 }
 
 fn is_loopback(host: &str) -> bool {
-    let url = Url::parse(&format!("http://{host}/")).ok().filter(|_| !host.contains(['@', '/', '\\', '?', '#']));
-    url.is_some_and(|url| url.host_str().is_some_and(|name| LOOPBACK_HOSTS.contains(&name)))
+    let is_just_a_host = !host.contains(['@', '/', '\\', '?', '#']);
+    is_just_a_host
+        && Url::parse(&format!("http://{host}/"))
+            .is_ok_and(|url| url.host_str().is_some_and(|name| LOOPBACK_HOSTS.contains(&name)))
 }

@@ -153,5 +153,8 @@ fn spreading_hosts(known: &[Key], later: &Audit) -> Vec<HostCount> {
     let pages = later.pages.counted().len();
     let is_on_most_pages = |host: &HostCount| host.pages > 1 && 2 * host.pages as usize > pages;
     let is_spreading = |host: &&HostCount| is_on_most_pages(host) && !known.contains(&Key::of(&host.host));
-    later.hosts.iter().filter(|_| later.backlinks.is_none()).filter(is_spreading).cloned().collect()
+    if later.backlinks.is_some() {
+        return Vec::new();
+    }
+    later.hosts.iter().filter(is_spreading).cloned().collect()
 }

@@ -19,7 +19,7 @@ const MOST_HOSTS: usize = 20_000;
 
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Snapshot {
-    /// Ranked.
+    /// In the order in which issues are shown.
     pub(crate) issues: Vec<KeptIssue>,
     pub(crate) old_hosts: Vec<String>,
     pub(crate) hosts: Option<Vec<Key>>,
@@ -42,7 +42,7 @@ pub(crate) struct OnPage {
 }
 
 impl Snapshot {
-    /// Small enough to store.
+    /// A snapshot that is small enough to store.
     pub fn to_keep(audit: &Audit) -> io::Result<Self> {
         Self::with_urls(audit, URL_BYTES)
     }

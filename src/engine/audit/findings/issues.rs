@@ -41,9 +41,9 @@ pub struct Group {
     pub status: Option<u16>,
     pub references: u32,
     pub pages: u32,
-    /// The commonest.
+    /// The index of the position that most of its references have.
     pub position: u8,
-    /// Of its first reference.
+    /// Where the text of its first reference is.
     pub offset: u64,
 }
 

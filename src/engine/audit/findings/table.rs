@@ -65,9 +65,9 @@ pub enum Needs {
 
 pub struct Definition {
     pub severity: Severity,
-    /// Heads one issue.
+    /// The heading of one issue.
     pub title: &'static str,
-    /// Follows "3 links".
+    /// What follows "3 links" in the finding's message.
     pub what: &'static str,
     pub advice: &'static str,
     pub subject: Subject,

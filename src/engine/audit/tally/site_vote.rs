@@ -30,7 +30,7 @@ pub struct Ballots {
 
 #[derive(Default)]
 struct Votes {
-    /// With whether any of the host's URLs is https.
+    /// Each host's votes, and whether any of its URLs is https.
     by_host: HashMap<Box<str>, (u64, bool)>,
     total: u64,
     url: Resolved,

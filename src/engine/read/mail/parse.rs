@@ -85,7 +85,10 @@ pub fn parse(blob: &Blob, budget: &Budget) -> Outcome<Parsed> {
 /// MHTML is a mail to nobody, whose first HTML part says where it is from.
 fn saved_page(mail: &mail_parser::Message<'_>) -> Result<Option<Parsed>, Problem> {
     let mut pages = mail.parts.iter().filter(|part| part.is_text_html());
-    let page = pages.next().filter(|_| mail.header(HeaderName::To).is_none());
+    if mail.header(HeaderName::To).is_some() {
+        return Ok(None);
+    }
+    let page = pages.next();
     let Some((page, address)) = page.and_then(|page| Some((page, page.content_location()?))) else { return Ok(None) };
     if page.is_encoding_problem {
         return Err(damaged());
@@ -111,7 +114,10 @@ fn spool(part: &MessagePart<'_>, raw: &[u8], budget: &Budget) -> Outcome<Blob> {
 
 /// The parser decodes text as its label says, which ruins an export in UTF-16.
 fn own_bytes(part: &MessagePart<'_>, raw: &[u8]) -> Option<Vec<u8>> {
-    let encoded = raw.get(part.offset_body as usize..part.offset_end as usize).filter(|_| !part.is_encoding_problem)?;
+    if part.is_encoding_problem {
+        return None;
+    }
+    let encoded = raw.get(part.offset_body as usize..part.offset_end as usize)?;
     let charset =
         part.content_type().and_then(|kind| kind.attribute("charset")).unwrap_or_default().to_ascii_lowercase();
     let is_legacy = ["iso-", "windows-"].iter().any(|family| charset.starts_with(family));

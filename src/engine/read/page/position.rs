@@ -22,9 +22,11 @@ impl Landmarks {
         if tag.name == "body" {
             self.open.clear();
         }
-        match self.position_of(tag).filter(|_| self.open.len() < MOST_LANDMARKS) {
-            Some(position) => self.open.push(Landmark { element: tag.name.clone(), position, nested: 0 }),
-            None => {
+        match self.position_of(tag) {
+            Some(position) if self.open.len() < MOST_LANDMARKS => {
+                self.open.push(Landmark { element: tag.name.clone(), position, nested: 0 })
+            }
+            _ => {
                 if let Some(around) = self.open.iter_mut().rfind(|landmark| landmark.element == tag.name) {
                     around.nested += 1;
                 }

@@ -49,7 +49,7 @@ pub struct Layout {
 }
 
 impl Layout {
-    /// With notes on how the table is read.
+    /// The layout, and notes on how the table is read.
     pub fn of(decision: Decision, header: &Header, survey: &Survey) -> Result<(Self, Vec<Note>), Problem> {
         match decision {
             Decision::Read(profile, ends) => {
@@ -69,6 +69,7 @@ impl Layout {
     fn new(profile: &'static Profile, ends: &Ends, header: &Header, survey: &Survey) -> Self {
         let Ends { source, destination, .. } = *ends;
         let find = |names: Names| header.find(names);
+        let find_if = |applies: bool, names: Names| if applies { header.find(names) } else { None };
         let evidence = if source.is_none() { Evidence::NearlyAllRows } else { profile.evidence };
         let is_backlinks = evidence == Evidence::Destinations;
         let has_arrays = destination.is_some_and(|column| survey.columns[column].has_arrays);
@@ -77,7 +78,7 @@ impl Layout {
         let types_are_a_crawlers = types.has_crawlers_hyperlink || (profile.is_export() && types.has_asset);
         let has_known_types = types.has_crawlers_hyperlink || types.has_hyperlink || types.has_asset;
         // There the status is the source page's.
-        let status = find(names::STATUS).filter(|_| !is_backlinks && joiner.is_none());
+        let status = find_if(!is_backlinks && joiner.is_none(), names::STATUS);
         Self {
             shape: Shape {
                 has_status_column: status.is_some(),
@@ -96,24 +97,26 @@ impl Layout {
             alt: find(names::ALT),
             position: find(names::POSITION),
             rel: find(names::REL),
-            row_type: find(names::TYPE).filter(|_| source.is_some() && has_known_types),
+            row_type: find_if(source.is_some() && has_known_types, names::TYPE),
             follow: find(names::FOLLOW),
             nofollow: find(names::NOFOLLOW),
             status,
             status_text: find(names::STATUS_TEXT),
             lost: find(names::LOST),
-            rating: find(names::RATING).filter(|_| evidence != Evidence::SourcePages),
+            rating: find_if(evidence != Evidence::SourcePages, names::RATING),
             path_type: find(names::PATH_TYPE),
             final_url: find(names::FINAL_URL),
             crawl_time: find(names::CRAWL_TIME),
-            base: find(names::BASE).filter(|_| profile.is_as_written),
+            base: find_if(profile.is_as_written, names::BASE),
         }
     }
 
     fn notes(&self, ends: &Ends, header: &Header, types: Types) -> Vec<Note> {
         let name = |column: usize| quote(&header.names[column]);
         let mut notes = Vec::from_iter(self.profile.note.map(Note::doubt));
-        if let Some(destination) = ends.destination.filter(|_| !self.profile.is_export()) {
+        if let Some(destination) = ends.destination
+            && !self.profile.is_export()
+        {
             let pages = ends.source.map(|source| say!(", and their pages from {}", name(source)));
             let note = say!("Links were read from the column {}{}", name(destination), pages);
             notes.push(if ends.unread.is_empty() {
@@ -123,7 +126,10 @@ impl Layout {
             });
         }
         let has_no_known_type = !types.has_crawlers_hyperlink && !types.has_hyperlink && !types.has_asset;
-        if let Some(column) = header.find(names::TYPE).filter(|_| self.source.is_some() && has_no_known_type) {
+        if let Some(column) = header.find(names::TYPE)
+            && self.source.is_some()
+            && has_no_known_type
+        {
             let note = say!("The column {} names no known kind of link, so every row was counted.", name(column));
             notes.push(Note::doubt(note));
         }

@@ -39,9 +39,9 @@ pub fn clean(line: &str) -> Cow<'_, str> {
 
 pub fn without_bullet(line: &str) -> &str {
     let after_number = line.trim_start_matches(|c: char| c.is_ascii_digit());
-    let rest = match after_number.strip_prefix(['.', ')']).filter(|_| after_number.len() < line.len()) {
-        Some(rest) => rest,
-        None => match line.strip_prefix(['•', '◦', '▪', '‣', '·', '●', '○', '■', '→']) {
+    let rest = match after_number.strip_prefix(['.', ')']) {
+        Some(rest) if after_number.len() < line.len() => rest,
+        _ => match line.strip_prefix(['•', '◦', '▪', '‣', '·', '●', '○', '■', '→']) {
             Some(rest) => return rest.trim_start(),
             None => line.strip_prefix(['-', '*', '+', '–', '—']).unwrap_or(line),
         },

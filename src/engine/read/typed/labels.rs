@@ -91,7 +91,10 @@ fn in_markdown<'a>(before: &'a str, after: &'a str) -> Option<Found<'a>> {
         depth = depth + usize::from(byte == b'(') - usize::from(byte == b')');
         depth == 0 || (byte, next) == (b']', b'(')
     })?;
-    let target = inside.get(..end).filter(|_| depth == 0)?;
+    if depth > 0 {
+        return None;
+    }
+    let target = inside.get(..end)?;
     let url = target.split_once(" \"").map_or(target, |(url, _title)| url).trim().trim_matches(['<', '>']);
     let (lead, label) = before.rsplit_once('[').unwrap_or(("", before));
     let is_link = !url.is_empty() && !ends_inside_a_link(lead);

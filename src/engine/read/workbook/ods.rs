@@ -98,7 +98,10 @@ impl<'a> OpenSheet<'a> {
     }
 
     fn add_text(&mut self, text: &str, budget: &Budget) -> Result<(), Problem> {
-        let Some(run) = self.runs.last_mut().filter(|_| self.is_in_paragraph) else { return Ok(()) };
+        if !self.is_in_paragraph {
+            return Ok(());
+        }
+        let Some(run) = self.runs.last_mut() else { return Ok(()) };
         run.cell.text.push_str(text);
         budget.limits.check_item(run.cell.text.len())
     }

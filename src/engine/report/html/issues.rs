@@ -47,7 +47,7 @@ pub fn groups(audit: &Audit) -> io::Result<Vec<IssueGroup<'_>>> {
 fn cells(issue: &Issue, audit: &Audit) -> Row {
     let is_about_links = issue.finding.definition().subject != Subject::Pages;
     let stands_on_pages = is_about_links && issue.first_page.is_some();
-    let pages = audit.pages_with(issue).filter(|_| stands_on_pages).take(PAGES_OF_AN_ISSUE);
+    let pages = audit.pages_with(issue).take(if stands_on_pages { PAGES_OF_AN_ISSUE } else { 0 });
     let mut pages: Vec<String> = pages.map(|page| address(page, audit)).collect();
     if stands_on_pages && issue.pages > PAGES_OF_AN_ISSUE as u64 {
         pages.push(format!("… and {} more, which the workbook lists", issue.pages - PAGES_OF_AN_ISSUE as u64));
@@ -64,7 +64,7 @@ fn cells(issue: &Issue, audit: &Audit) -> Row {
 }
 
 fn place(issue: &Issue) -> String {
-    let line = issue.first_line.filter(|_| issue.first_page.is_none()).map(|line| format!("line {line}"));
+    let line = if issue.first_page.is_some() { None } else { issue.first_line.map(|line| format!("line {line}")) };
     let sitewide = issue.sitewide.then(|| "sitewide".to_owned());
     [sitewide, issue.position.clone(), line].into_iter().flatten().collect::<Vec<String>>().join(", ")
 }

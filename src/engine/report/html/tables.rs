@@ -41,8 +41,8 @@ pub fn pages(audit: &Audit) -> io::Result<Table<'_>> {
         column("Score", Number),
     ];
     let mut pages: IndexMap<&str, (Option<Counts>, Option<&CrawledPage>)> = IndexMap::new();
-    for (page, counts) in audit.pages.counted().filter(|_| audit.totals.names_pages) {
-        pages.entry(page).or_default().0 = Some(*counts);
+    if audit.totals.names_pages {
+        pages.extend(audit.pages.counted().map(|(page, counts)| (page, (Some(*counts), None))));
     }
     for place in audit.structure.iter().flat_map(|structure| &structure.pages) {
         pages.entry(&place.page).or_default().1 = Some(place);

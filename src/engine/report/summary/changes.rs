@@ -27,8 +27,8 @@ pub fn since(report: &Report, answer: &Answer) -> Vec<Section> {
     let mut sections =
         progress(&format!("Since {day}: {}", in_words(changes.total(Severity::Warning))), changes, &report.audit);
     let (before, after) = (earlier.counts, report.audit.totals.counts);
-    if let Some(Body::Bullets(lines)) =
-        sections.first_mut().map(|section| &mut section.body).filter(|_| before != after)
+    if let Some(Body::Bullets(lines)) = sections.first_mut().map(|section| &mut section.body)
+        && before != after
     {
         lines.push(say!(
             "Links: {} → {} internal, {} → {} external",

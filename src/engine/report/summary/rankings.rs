@@ -11,7 +11,7 @@ use crate::words::Sentence;
 
 pub fn hosts(audit: &Audit) -> Section {
     // In a backlink export, these would mix the referring hosts with where unrelated rows go.
-    let hosts = audit.hosts.iter().filter(|_| audit.backlinks.is_none());
+    let hosts = if audit.backlinks.is_some() { &[] } else { audit.hosts.as_slice() }.iter();
     ranking(titled("Top external hosts", audit.hosts.len()), hosts.map(|host| (host.links.to_string(), &host.host)))
 }
 
