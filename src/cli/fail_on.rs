@@ -29,7 +29,9 @@ impl FailOn {
     fn matches(self, finding: Finding) -> bool {
         match self {
             Self::Severity(severity) => finding.severity() <= severity,
-            Self::Finding(wanted) => finding == wanted,
+            Self::Finding(wanted) => {
+                finding == wanted || (wanted, finding) == (Finding::Redirected, Finding::BrokenRedirect)
+            }
         }
     }
 }

@@ -26,3 +26,4 @@ mod telegram;
 mod telegram_clients;
 mod telegram_faults;
 mod telegram_limits;
+mod true_findings;

@@ -72,6 +72,7 @@ pub fn finish<R>(tally: Tally<'_, R>, reading: Reading, sitemaps: &[&Document]) 
 
     let ReferenceTally { mut references, texts, positions, wordings } = references;
     let texts = texts.finish()?;
+    references.retain(|reference| reference.finding.is_confirmed(&urls, || reference.url));
     let findings = counts::counts(&references, &texts, wordings, &hosts)?;
     references.retain(|reference| reference.is_own);
     let mut groups = issues::group(&mut references);

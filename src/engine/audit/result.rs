@@ -78,7 +78,9 @@ impl Audit {
             }
             fix
         };
-        Ok(self.texts.iter()?.map(move |fix| fix.map(checked)))
+        let holds = |fix: &ReferenceText<'_>| fix.finding.is_confirmed(&self.urls, || Key::of(&fix.target));
+        let confirmed = self.texts.iter()?.filter(move |fix| fix.as_ref().map_or(true, holds));
+        Ok(confirmed.map(move |fix| fix.map(checked)))
     }
 
     /// The fix list: each reference to an error on the site's own pages.
@@ -161,6 +163,7 @@ impl Audit {
             suggested: None,
             suggested_seen: false,
             is_loop: false,
+            ends_at: self.urls.broken_end(group.url).map(str::to_owned),
             first_page: None,
             first_line: None,
             key: group.url,

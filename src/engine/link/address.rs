@@ -73,6 +73,10 @@ impl Resolved {
         self.text.get(self.without_fragment().len()..).unwrap_or_default()
     }
 
+    pub fn drop_fragment(&mut self) {
+        self.text.truncate(self.without_fragment().len());
+    }
+
     pub fn clear(&mut self) {
         self.text.clear();
         self.host = 0..0;

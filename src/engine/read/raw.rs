@@ -32,6 +32,8 @@ pub struct RawLink<'a> {
 pub struct Facts {
     pub kind: RowKind,
     pub status: Option<u16>,
+    /// The status of the link's `final_url`.
+    pub final_status: Option<u16>,
     /// `None` where the URL is still as the page wrote it.
     pub form: Option<Form>,
     /// The export's rating of the source, from 0 to 100.

@@ -24,6 +24,9 @@ pub struct Issue {
     /// Its redirects lead in a circle.
     #[serde(rename = "loop", skip_serializing_if = "std::ops::Not::not")]
     pub is_loop: bool,
+    /// The broken URL at which its redirects end.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub ends_at: Option<String>,
     /// Where it first stands: a page, or else a line.
     #[serde(skip)]
     pub first_page: Option<String>,

@@ -5,7 +5,9 @@ use std::str::FromStr;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::anchors::{is_not_for_crawlers, is_vague};
+use crate::audit::tally::ids::Key;
 use crate::audit::tally::link::Link;
+use crate::audit::tally::urls::{Status, Urls};
 use crate::link::host::starts_with_host;
 use crate::link::{Form, Reason};
 use crate::read::RowKind;
@@ -74,6 +76,8 @@ pub struct Definition {
     pub needs: Needs,
     /// Findings about pages have none, and are raised in [`super::page_findings`].
     test: Option<fn(&Link<'_>) -> bool>,
+    /// Asked of its URL once every row is known. A reference for which it fails is dropped.
+    confirm: Option<fn(&Urls, Key) -> bool>,
     /// The URL that the link should probably have, before it is checked against the file.
     pub suggest: Option<fn(&Link<'_>) -> String>,
 }
@@ -86,12 +90,26 @@ const fn finding(
     what: &'static str,
     advice: &'static str,
 ) -> Definition {
-    Definition { severity, title, what, advice, subject: Subject::Links, needs, test: None, suggest: None }
+    Definition {
+        severity,
+        title,
+        what,
+        advice,
+        subject: Subject::Links,
+        needs,
+        test: None,
+        confirm: None,
+        suggest: None,
+    }
 }
 
 impl Definition {
     const fn when(self, test: fn(&Link<'_>) -> bool) -> Self {
         Self { test: Some(test), ..self }
+    }
+
+    const fn if_in_the_end(self, confirm: fn(&Urls, Key) -> bool) -> Self {
+        Self { confirm: Some(confirm), ..self }
     }
 
     const fn suggesting(self, suggest: fn(&Link<'_>) -> String) -> Self {
@@ -155,6 +173,9 @@ findings! {
         finding(Error, Needs::Status, "Broken file", "to an image, script or style with status 404, 410 or 5xx", "Restore or remove each.")
             .of(Subject::Assets)
             .when(|link| !link.is_counted && link.raw.facts.kind == RowKind::Embedded && is_broken(link));
+    BrokenRedirect = "broken_redirect",
+        finding(Error, Needs::Status, "Broken redirect", "within the site whose redirects end at a broken URL", "Mend the redirect, or link to a page that exists.")
+            .when(is_internal_redirect).if_in_the_end(|urls, url| urls.broken_end(url).is_some());
     NoResponse = "no_response",
         finding(Error, Needs::Status, "No response", "that got no response", "Try each in a browser, and remove it if its site is gone.")
             .when(|link| link.raw.facts.status == Some(0) && !link.raw.facts.is_disallowed && link.host.is_some());
@@ -171,7 +192,7 @@ findings! {
             .suggesting(|link| second_url(link).map(with_both_slashes).unwrap_or_default());
     Redirected = "redirected",
         finding(Warning, Needs::Status, "Redirect", "within the site to a redirect", "Link straight to where each ends.")
-            .when(|link| matches!(link.raw.facts.status, Some(300..=399)) && link.is_internal() && !is_plain_http(link))
+            .when(|link| is_internal_redirect(link) && !is_plain_http(link)).if_in_the_end(|urls, url| urls.broken_end(url).is_none())
             .suggesting(|link| link.resolved.as_str().to_owned());
     BaseMoved = "base_moved",
         finding(Warning, Needs::Nothing, "Moved by base", "sent elsewhere by a base element", "Check the page's base element.")
@@ -224,6 +245,11 @@ impl Finding {
     pub const fn severity(self) -> Severity {
         self.definition().severity
     }
+
+    /// Whether a reference that was raised on the way holds, now that every row is known.
+    pub(crate) fn is_confirmed(self, urls: &Urls, url: impl FnOnce() -> Key) -> bool {
+        self.definition().confirm.is_none_or(|confirm| confirm(urls, url()))
+    }
 }
 
 impl FromStr for Finding {
@@ -252,7 +278,12 @@ fn on_site(link: &Link<'_>) -> String {
 }
 
 fn is_broken(link: &Link<'_>) -> bool {
-    matches!(link.raw.facts.status, Some(404 | 410 | 500..=599))
+    Status::of(link.raw.facts.status).is_broken()
+}
+
+#[inline]
+fn is_internal_redirect(link: &Link<'_>) -> bool {
+    Status::of(link.raw.facts.status).is_redirect() && link.is_internal()
 }
 
 fn is_internal_hyperlink(link: &Link<'_>) -> bool {

@@ -9,7 +9,7 @@ use super::graph::{Edge, Graph};
 use crate::audit::tally::ids::Key;
 use crate::audit::tally::pages::SourcePages;
 use crate::audit::tally::urls::Urls;
-use crate::link::{Base, Site, without_fragment};
+use crate::link::{Base, Site};
 use crate::say;
 use crate::words::Sentence;
 
@@ -17,8 +17,6 @@ pub const DEEP_FROM_CLICKS: u32 = 4;
 /// Pages from this depth on are counted together.
 const DEEPEST_TOLD: u32 = 5;
 const SCORE_STEPS: f64 = 1000.0;
-const FIRST_REDIRECT: u16 = 300;
-const FIRST_ERROR: u16 = 400;
 const NO_NODE: u32 = u32::MAX;
 
 #[derive(Debug, Serialize)]
@@ -133,7 +131,7 @@ impl Structure {
         let mut addresses: Vec<&str> = Vec::new();
         let mut node_of_page = vec![NO_NODE; pages.all().len()];
         for (index, page) in pages.all().iter().enumerate().filter(|(_, page)| page.has_hyperlink) {
-            let address = without_fragment(&page.address);
+            let address = &*page.address;
             let Some(url) = urls.number(Key::of(address)) else { continue };
             node_of_page[index] = nodes.of_url(url);
             if nodes.count > addresses.len() {
@@ -164,9 +162,7 @@ impl Structure {
         };
         let mut places: Vec<CrawledPage> = addresses.iter().enumerate().map(place).collect();
         places.sort_unstable_by(|a, b| a.page.cmp(&b.page));
-        let is_blind = |(url, _): &(u32, usize)| {
-            (FIRST_REDIRECT..FIRST_ERROR).contains(&urls.status(*url)) && !urls.has_redirect(urls.key(*url))
-        };
+        let is_blind = |(url, _): &(u32, usize)| urls.status(*url).is_redirect() && !urls.has_redirect(urls.key(*url));
         Ok(Self {
             home: addresses[home as usize].to_owned(),
             crawled_pages: crawled,
@@ -216,7 +212,7 @@ fn check_coverage(nodes: &Nodes<'_>, edges: &[Edge], crawled_nodes: usize) -> Re
     let mut is_linked = vec![false; nodes.count];
     edges.iter().for_each(|edge| is_linked[edge.to() as usize] = true);
     let (mut linked, mut crawled) = (0, 0);
-    for (_, node) in nodes.all().filter(|(url, node)| is_linked[*node] && nodes.urls.status(*url) < FIRST_REDIRECT) {
+    for (_, node) in nodes.all().filter(|(url, node)| is_linked[*node] && nodes.urls.status(*url).is_below_redirect()) {
         linked += 1;
         crawled += usize::from(node < crawled_nodes);
     }

@@ -14,7 +14,7 @@ use super::pass::Pass;
 use super::recorder::RecorderPart;
 use super::site_vote::Ballots;
 use super::totals::Totals;
-use super::urls::ChunkUrls;
+use super::url_tally::ChunkUrls;
 use crate::audit::findings::references::ChunkReferences;
 use crate::link::{Direction, Form};
 use crate::read::{Facts, RawLink, RowKind};

@@ -46,6 +46,7 @@ impl LastPage {
         page.host = host;
         // A web address that does not parse is at least not the site's.
         page.is_on_site = site.covers(host_facts.reason) && (page.is_named || !is_web);
+        page.address.drop_fragment();
         page.key = Key::of(page.address.as_str());
         source.clone_into(&mut self.written);
         self.as_base.take();

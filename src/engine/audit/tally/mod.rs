@@ -4,6 +4,7 @@
 //! [`count`] drives that. Most files here hold both sides of one subject.
 
 pub mod backlinks;
+pub mod chains;
 pub mod chunk;
 pub mod count;
 pub mod hosts;
@@ -17,5 +18,6 @@ pub mod pass;
 pub mod recorder;
 pub mod site_vote;
 pub mod totals;
+pub mod url_tally;
 pub mod urls;
 pub mod whole;

@@ -2,64 +2,56 @@
 
 use foldhash::{HashMap, HashSet};
 
+use super::chains::{End, Pointer};
 use super::ids::{Key, Numbering};
-use super::key_set::{KeyList, KeySet};
-use super::link::Link;
-use crate::audit::structure::graph::Edge;
-use crate::link::{Resolved, without_fragment};
-use crate::read::RowKind;
+use super::key_set::KeySet;
+use crate::link::without_fragment;
 
-/// A longer chain is taken for a loop. Browsers give up after twenty.
-const LONGEST_CHAIN: usize = 100;
-/// Numbered in a row, their cache misses overlap.
-const NUMBERED_AT_ONCE: usize = 512;
+/// An HTTP status, or one of three other things that can be known of a URL. Of two, the greater wins.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Status(u16);
 
-/// Where a redirect or a canonical points.
-#[derive(Debug)]
-struct Pointer {
-    url: Box<str>,
-    key: Key,
-    is_on_site: bool,
+impl Status {
+    pub const UNKNOWN: Self = Self(0);
+    const NO_RESPONSE: Self = Self(1);
+    /// No file of a folder answers it.
+    pub const MISSING: Self = Self(u16::MAX);
+    const FIRST_REDIRECT: Self = Self(300);
+    const FIRST_ERROR: Self = Self(400);
+
+    #[inline]
+    pub fn of(status: Option<u16>) -> Self {
+        status.map_or(Self::UNKNOWN, |status| Self(status).max(Self::NO_RESPONSE))
+    }
+
+    /// Whether it may be a page of its own.
+    pub fn is_below_redirect(self) -> bool {
+        self < Self::FIRST_REDIRECT
+    }
+
+    pub fn is_redirect(self) -> bool {
+        (Self::FIRST_REDIRECT..Self::FIRST_ERROR).contains(&self)
+    }
+
+    #[inline]
+    pub fn is_broken(self) -> bool {
+        matches!(self.0, 404 | 410 | 500..=599) || self == Self::MISSING
+    }
 }
 
 #[derive(Debug, Default)]
 pub struct Urls {
-    numbers: Numbering,
-    /// By number. 0 where none is known.
-    statuses: Vec<u16>,
-    redirects: HashMap<Key, Pointer>,
-    canonicals: HashMap<Key, Pointer>,
+    pub(super) numbers: Numbering,
+    /// By the number of the URL.
+    pub(super) statuses: Vec<Status>,
+    /// Where each URL's redirects end.
+    pub(super) redirects: HashMap<Key, End>,
+    /// The URL on the site that each stands for, by its redirects and canonicals.
+    pub(super) folds: HashMap<Key, End>,
     /// Destinations on any host that an export with statuses did not check.
-    unchecked: HashSet<Key>,
+    pub(super) unchecked: HashSet<Key>,
     /// Destinations with neither a status nor a page, as in a list, need no number.
-    bare: KeySet,
-}
-
-/// A destination on the site that has no number yet.
-struct Mention {
-    url: Key,
-    status: u16,
-    /// Set for a hyperlink on a named page: the run of that page.
-    run: Option<u32>,
-    is_followed: bool,
-}
-
-#[derive(Default)]
-pub struct ChunkUrls {
-    mentions: Vec<Mention>,
-    /// Each with the URL that it starts from.
-    redirects: Vec<(Key, Pointer)>,
-    canonicals: Vec<(Key, Pointer)>,
-    unchecked: Vec<Key>,
-    bare: Vec<Key>,
-}
-
-#[derive(Default)]
-pub struct UrlTally {
-    urls: Urls,
-    /// Each hyperlink within the site, from the number of its page to that of its URL.
-    edges: Vec<Edge>,
-    bare: KeyList,
+    pub(super) bare: KeySet,
 }
 
 /// A suggested URL, checked against the file.
@@ -71,92 +63,10 @@ pub struct Suggestion {
     pub is_loop: bool,
 }
 
-impl ChunkUrls {
-    /// `run` is given for a hyperlink on a named page of the site.
-    #[inline(always)]
-    pub fn add(&mut self, link: &Link<'_>, run: Option<u32>) {
-        let facts = link.raw.facts;
-        if matches!(facts.kind, RowKind::Redirect | RowKind::Canonical) || !link.raw.final_url.is_empty() {
-            self.add_pointer(link);
-        }
-        if link.shape.has_status_column && (facts.status.is_none() || facts.is_disallowed) {
-            self.unchecked.push(link.target_key);
-        }
-        if !link.ends_on_site() || link.is_missing && !link.is_counted {
-            return;
-        }
-        let status = if link.is_missing { MISSING } else { facts.status.unwrap_or_default() };
-        if status == 0 && run.is_none() {
-            self.bare.push(link.target_key);
-        } else {
-            self.mentions.push(Mention { url: link.target_key, status, run, is_followed: !facts.is_nofollow });
-        }
-    }
-
-    #[cold]
-    fn add_pointer(&mut self, link: &Link<'_>) {
-        let mut end = Resolved::default();
-        let (from, to, is_on_site) = if link.raw.final_url.is_empty() {
-            (link.page.address.without_fragment(), link.target, link.ends_on_site())
-        } else if end.parse(link.raw.final_url).is_ok() {
-            (link.target, end.without_fragment(), link.site.covers(link.site.reason(end.host())))
-        } else {
-            return;
-        };
-        let is_canonical = link.raw.facts.kind == RowKind::Canonical;
-        if is_canonical && from == to || !link.page.is_named {
-            return;
-        }
-        let pointers = if is_canonical { &mut self.canonicals } else { &mut self.redirects };
-        pointers.push((Key::of(from), Pointer { url: to.into(), key: Key::of(to), is_on_site }));
-    }
-}
-
-impl UrlTally {
-    /// `pages` has the page of each run. Leaves the chunk empty.
-    pub fn append(&mut self, chunk: &mut ChunkUrls, pages: &[u32]) {
-        let urls = &mut self.urls;
-        for mentions in chunk.mentions.chunks(NUMBERED_AT_ONCE) {
-            urls.numbers.fetch(mentions.iter().map(|mention| mention.url));
-            for mention in mentions {
-                let number = urls.insert(mention.url, mention.status);
-                if let Some(run) = mention.run {
-                    self.edges.push(Edge::new(pages[run as usize], number, mention.is_followed));
-                }
-            }
-        }
-        chunk.mentions.clear();
-        for (_, pointer) in chunk.redirects.iter().chain(&chunk.canonicals).filter(|(_, pointer)| pointer.is_on_site) {
-            urls.insert(pointer.key, 0);
-        }
-        add_pointers(&mut urls.redirects, &mut chunk.redirects);
-        add_pointers(&mut urls.canonicals, &mut chunk.canonicals);
-        urls.unchecked.extend(chunk.unchecked.drain(..));
-        self.bare.extend(chunk.bare.drain(..));
-    }
-
-    /// Numbers the pages too, which no link may lead to.
-    pub fn finish<'a>(mut self, pages: impl Iterator<Item = &'a str>) -> (Urls, Vec<Edge>) {
-        for page in pages {
-            self.urls.insert(Key::of(without_fragment(page)), 0);
-        }
-        (Urls { bare: self.bare.finish(), ..self.urls }, self.edges)
-    }
-}
-
-/// Of two rows that disagree, the same one wins in any order.
-fn add_pointers(known: &mut HashMap<Key, Pointer>, new: &mut Vec<(Key, Pointer)>) {
-    for (from, pointer) in new.drain(..) {
-        if known.get(&from).is_none_or(|earlier| pointer.url < earlier.url) {
-            known.insert(from, pointer);
-        }
-    }
-}
-
 impl Urls {
     /// The worst status wins, so that the order of rows does not matter.
-    #[inline]
-    fn insert(&mut self, url: Key, status: u16) -> u32 {
+    #[inline(always)]
+    pub(super) fn insert(&mut self, url: Key, status: Status) -> u32 {
         let (number, _) = self.numbers.insert(url);
         match self.statuses.get_mut(number as usize) {
             Some(known) => *known = status.max(*known),
@@ -165,48 +75,70 @@ impl Urls {
         number
     }
 
-    pub(crate) fn len(&self) -> usize {
+    pub fn len(&self) -> usize {
         self.numbers.len()
     }
 
-    pub(crate) fn number(&self, url: Key) -> Option<u32> {
+    pub fn number(&self, url: Key) -> Option<u32> {
         self.numbers.get(url)
     }
 
-    pub(crate) fn key(&self, number: u32) -> Key {
+    pub fn key(&self, number: u32) -> Key {
         self.numbers.key(number)
     }
 
-    pub(crate) fn status(&self, number: u32) -> u16 {
-        Some(self.statuses[number as usize]).filter(|status| *status != MISSING).unwrap_or_default()
+    pub fn status(&self, number: u32) -> Status {
+        self.statuses[number as usize]
     }
 
-    pub(crate) fn is_unchecked(&self, url: Key) -> bool {
+    pub fn status_of(&self, url: Key) -> Status {
+        self.number(url).map_or(Status::UNKNOWN, |number| self.status(number))
+    }
+
+    pub fn is_unchecked(&self, url: Key) -> bool {
         self.unchecked.contains(&url)
     }
 
-    pub(crate) fn has_redirect(&self, url: Key) -> bool {
+    pub fn has_redirect(&self, url: Key) -> bool {
         self.redirects.contains_key(&url)
+    }
+
+    /// `None` for a URL that does not redirect, or that does so in a loop.
+    pub fn end_of_redirects(&self, url: Key) -> Option<&Pointer> {
+        match self.redirects.get(&url)? {
+            End::At(end) => Some(end),
+            End::Loop => None,
+        }
+    }
+
+    /// The broken URL at which its redirects end, if they do.
+    pub fn broken_end(&self, url: Key) -> Option<&str> {
+        let end = self.end_of_redirects(url)?;
+        Status::of(end.status).max(self.status_of(end.key)).is_broken().then_some(&end.url)
     }
 
     /// The URL on the site that another stands for, unless it stands for itself.
     #[inline]
-    pub(crate) fn fold(&self, url: Key) -> Option<(Key, &str)> {
-        let on_site = |pointer: &&Pointer| pointer.is_on_site;
-        let step = |from: Key| self.redirects.get(&from).filter(on_site).or(self.canonicals.get(&from).filter(on_site));
-        end_of_chain(url, step).ok()?.map(|end| (end.key, &*end.url))
+    pub fn fold(&self, url: Key) -> Option<(Key, &str)> {
+        match self.folds.get(&url)? {
+            End::At(end) => Some((end.key, &end.url)),
+            End::Loop => None,
+        }
     }
 
     /// `link` is where the link goes now, and `guess` what its finding makes of that.
-    pub(crate) fn suggest(&self, link: &str, guess: &str) -> Suggestion {
+    pub fn suggest(&self, link: &str, guess: &str) -> Suggestion {
         let address = without_fragment(guess);
         let fragment = guess.get(address.len()..).unwrap_or_default();
-        let follow = |url: &str| end_of_chain(Key::of(url), |from| self.redirects.get(&from));
         // Where the link's own redirects end on the site, that is the answer.
-        let own_end = follow(link).ok().flatten().filter(|end| end.is_on_site && self.is_sound(end.key));
+        let own_end = self.end_of_redirects(Key::of(link)).filter(|end| end.is_on_site && self.is_sound(end.key));
         let start = own_end.map_or_else(|| self.known_form(address), |end| end.url.to_string());
-        let Ok(end) = follow(&start) else { return Suggestion { is_loop: true, ..Suggestion::default() } };
-        let end = end.map_or(start.as_str(), |end| &end.url);
+        let end = match self.redirects.get(&Key::of(&start)) {
+            Some(End::Loop) => return Suggestion { is_loop: true, ..Suggestion::default() },
+            Some(End::At(_)) if self.broken_end(Key::of(&start)).is_some() => return Suggestion::default(),
+            Some(End::At(end)) => &end.url,
+            None => start.as_str(),
+        };
         let is_new = !end.is_empty() && end != link;
         Suggestion {
             url: is_new.then(|| [end, fragment].concat()),
@@ -227,27 +159,13 @@ impl Urls {
     }
 
     fn is_sound(&self, url: Key) -> bool {
-        const FIRST_ERROR: u16 = 400;
-        match self.number(url) {
-            Some(number) => self.statuses[number as usize] < FIRST_ERROR,
+        match self.number(url).map(|number| self.status(number)) {
+            Some(status) => status < Status::FIRST_ERROR && status != Status::NO_RESPONSE,
             None => self.bare.contains(url),
         }
     }
 
     fn holds(&self, url: Key) -> bool {
         self.number(url).is_some() || self.bare.contains(url)
-    }
-}
-
-/// Stands for the status of a URL that no file of a folder answers.
-const MISSING: u16 = u16::MAX;
-
-struct Loop;
-
-fn end_of_chain<'a>(start: Key, step: impl Fn(Key) -> Option<&'a Pointer>) -> Result<Option<&'a Pointer>, Loop> {
-    let chain = std::iter::successors(step(start), |pointer| step(pointer.key));
-    match chain.take(LONGEST_CHAIN + 1).enumerate().last() {
-        Some((LONGEST_CHAIN, _)) => Err(Loop),
-        end => Ok(end.map(|(_, pointer)| pointer)),
     }
 }

@@ -11,7 +11,7 @@ use super::pass::Pass;
 use super::recorder::Recorder;
 use super::site_vote::SiteVote;
 use super::totals::Totals;
-use super::urls::UrlTally;
+use super::url_tally::UrlTally;
 use crate::audit::findings::references::ReferenceTally;
 use crate::scratch::RecordWriter;
 use crate::words::Mentions;

@@ -131,6 +131,7 @@ impl<'a> Rows<'a> {
         let facts = Facts {
             kind,
             status,
+            final_status: None,
             form: self.is_resolved(url, has_bare_hosts).then(|| self.path_type.meaning_in(record)),
             rating: layout.rating.and_then(|column| cells::rating(record.get(column))),
             is_nofollow: self.is_unfollowed.meaning_in(record)

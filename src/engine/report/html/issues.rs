@@ -74,6 +74,10 @@ fn remedy(issue: &Issue, audit: &Audit) -> String {
         Some(url) if issue.suggested_seen => address(url, audit),
         Some(url) => format!("{} (not confirmed)", address(url, audit)),
         None if issue.is_loop => "(its redirects lead in a loop)".to_owned(),
-        None => String::new(),
+        None => issue
+            .ends_at
+            .as_ref()
+            .map(|end| format!("(it ends at {}, which is broken)", address(end, audit)))
+            .unwrap_or_default(),
     }
 }

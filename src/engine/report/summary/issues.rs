@@ -79,6 +79,9 @@ fn place(issue: &Issue, audit: &Audit) -> Sentence {
 }
 
 fn remedy(issue: &Issue, audit: &Audit) -> Sentence {
+    if let Some(end) = &issue.ends_at {
+        return say!(" It ends at {}, which is broken.", short_url(end, &audit.site));
+    }
     let Some(url) = &issue.suggested else {
         return if issue.is_loop { say!(" Its redirects lead in a loop.") } else { Sentence::default() };
     };

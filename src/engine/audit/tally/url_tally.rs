@@ -1,0 +1,144 @@
+//! Gathers what a file says of the site's URLs.
+
+use foldhash::HashMap;
+
+use super::chains::{End, Pointer, ends_of};
+use super::ids::Key;
+use super::key_set::KeyList;
+use super::link::Link;
+use super::urls::{Status, Urls};
+use crate::audit::structure::graph::Edge;
+use crate::link::{Base, Resolved};
+use crate::read::RowKind;
+
+/// Numbered in a row, their cache misses overlap.
+const NUMBERED_AT_ONCE: usize = 512;
+
+/// A destination on the site that has no number yet.
+struct Mention {
+    url: Key,
+    status: Status,
+    /// Set for a hyperlink on a named page: the run of that page.
+    run: Option<u32>,
+    is_followed: bool,
+}
+
+#[derive(Default)]
+pub struct ChunkUrls {
+    mentions: Vec<Mention>,
+    /// Each with the URL that it starts from.
+    redirects: Vec<(Key, Pointer)>,
+    canonicals: Vec<(Key, Pointer)>,
+    unchecked: Vec<Key>,
+    bare: Vec<Key>,
+}
+
+impl ChunkUrls {
+    /// `run` is given for a hyperlink on a named page of the site.
+    #[inline(always)]
+    pub fn add(&mut self, link: &Link<'_>, run: Option<u32>) {
+        let facts = link.raw.facts;
+        if matches!(facts.kind, RowKind::Redirect | RowKind::Canonical) || !link.raw.final_url.is_empty() {
+            self.add_pointers(link);
+        }
+        if link.shape.has_status_column && (facts.status.is_none() || facts.is_disallowed) {
+            self.unchecked.push(link.target_key);
+        }
+        if !link.ends_on_site() || link.is_missing && !link.is_counted {
+            return;
+        }
+        let status = if link.is_missing { Status::MISSING } else { Status::of(facts.status) };
+        if status == Status::UNKNOWN && run.is_none() {
+            self.bare.push(link.target_key);
+        } else {
+            self.mentions.push(Mention { url: link.target_key, status, run, is_followed: !facts.is_nofollow });
+        }
+    }
+
+    #[cold]
+    fn add_pointers(&mut self, link: &Link<'_>) {
+        let (raw, from) = (link.raw, link.page.key);
+        if let Some(end) = resolved_against(link.target, raw.final_url) {
+            self.redirects.push((link.target_key, pointer_to(&end, raw.facts.final_status, link)));
+        }
+        let (url, key, is_on_site) = (link.target.into(), link.target_key, link.ends_on_site());
+        let pointer = Pointer { url, key, is_on_site, status: raw.facts.status };
+        match raw.facts.kind {
+            RowKind::Redirect if link.page.is_named => self.redirects.push((from, pointer)),
+            RowKind::Canonical if link.page.is_named && from != key => self.canonicals.push((from, pointer)),
+            _ => {}
+        }
+    }
+}
+
+fn resolved_against(base: &str, url: &str) -> Option<Resolved> {
+    if url.is_empty() {
+        return None;
+    }
+    let mut resolved = Resolved::default();
+    Base::parse_web(base)?.resolve(url, &mut resolved).ok()?;
+    Some(resolved)
+}
+
+fn pointer_to(end: &Resolved, status: Option<u16>, link: &Link<'_>) -> Pointer {
+    let url = end.without_fragment();
+    Pointer { url: url.into(), key: Key::of(url), is_on_site: link.site.covers(link.site.reason(end.host())), status }
+}
+
+#[derive(Default)]
+pub struct UrlTally {
+    urls: Urls,
+    redirects: HashMap<Key, Pointer>,
+    canonicals: HashMap<Key, Pointer>,
+    /// Each hyperlink within the site, from the number of its page to that of its URL.
+    edges: Vec<Edge>,
+    bare: KeyList,
+}
+
+impl UrlTally {
+    /// `pages` has the page of each run. Leaves the chunk empty.
+    pub fn append(&mut self, chunk: &mut ChunkUrls, pages: &[u32]) {
+        let urls = &mut self.urls;
+        for mentions in chunk.mentions.chunks(NUMBERED_AT_ONCE) {
+            urls.numbers.fetch(mentions.iter().map(|mention| mention.url));
+            for mention in mentions {
+                let number = urls.insert(mention.url, mention.status);
+                if let Some(run) = mention.run {
+                    self.edges.push(Edge::new(pages[run as usize], number, mention.is_followed));
+                }
+            }
+        }
+        chunk.mentions.clear();
+        for (_, pointer) in chunk.redirects.iter().chain(&chunk.canonicals).filter(|(_, pointer)| pointer.is_on_site) {
+            urls.insert(pointer.key, Status::of(pointer.status));
+        }
+        add_pointers(&mut self.redirects, &mut chunk.redirects);
+        add_pointers(&mut self.canonicals, &mut chunk.canonicals);
+        urls.unchecked.extend(chunk.unchecked.drain(..));
+        self.bare.extend(chunk.bare.drain(..));
+    }
+
+    /// Numbers the pages too, which no link may lead to.
+    pub fn finish<'a>(self, pages: impl Iterator<Item = &'a str>) -> (Urls, Vec<Edge>) {
+        let Self { mut urls, redirects, canonicals, edges, bare } = self;
+        for page in pages {
+            urls.insert(Key::of(page), Status::UNKNOWN);
+        }
+        let on_site = |pointer: &&Pointer| pointer.is_on_site;
+        let fold = |from: Key| redirects.get(&from).filter(on_site).or(canonicals.get(&from).filter(on_site));
+        let mut folds = ends_of(redirects.keys().chain(canonicals.keys()).copied(), fold);
+        folds.retain(|_, end| matches!(end, End::At(_)));
+        let redirects = ends_of(redirects.keys().copied(), |from| redirects.get(&from));
+        (Urls { bare: bare.finish(), redirects, folds, ..urls }, edges)
+    }
+}
+
+/// Of two rows that disagree, the same one wins in any order.
+fn add_pointers(known: &mut HashMap<Key, Pointer>, new: &mut Vec<(Key, Pointer)>) {
+    for (from, pointer) in new.drain(..) {
+        let wins = |earlier: &Pointer| (&pointer.url, earlier.status) < (&earlier.url, pointer.status);
+        if known.get(&from).is_none_or(wins) {
+            known.insert(from, pointer);
+        }
+    }
+}
