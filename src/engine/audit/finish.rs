@@ -46,9 +46,7 @@ pub fn finish<R>(tally: Tally<'_, R>, reading: Reading, sitemaps: &[&Document]) 
         return Err(nothing_counted(site, pass.document.shape.kind, &totals, &skipped)?.into());
     }
     let mut notes = reading.notes;
-    notes.extend(
-        undecoded.doubt("These links hold bytes that are not UTF-8, and were counted with � in their reference"),
-    );
+    notes.extend(undecoded.doubt("These links hold bytes that are not UTF-8, and were counted with � in their place"));
     if totals.lost > 0 {
         notes.push(Note::routine(say!("Counted too: {} that the export marks as lost.", counted(totals.lost, "link"))));
     }

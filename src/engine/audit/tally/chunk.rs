@@ -16,8 +16,8 @@ use super::site_vote::Ballots;
 use super::totals::Totals;
 use super::url_tally::ChunkUrls;
 use crate::audit::findings::references::ChunkReferences;
-use crate::link::{Direction, Form};
-use crate::read::{Facts, RawLink, RowKind};
+use crate::link::Direction;
+use crate::read::{RawLink, RowKind};
 use crate::scratch::RecordBatch;
 use crate::words::Mentions;
 
@@ -69,14 +69,6 @@ impl<'a, Part: RecorderPart> ChunkTally<'a, Part> {
         {
             ballots.add(raw);
         }
-        let to_the_site;
-        let raw = if pass.document.shape.has_only_sources {
-            let facts = Facts { form: Some(Form::Unknown), ..raw.facts };
-            to_the_site = RawLink { url: pass.site.base().as_str(), facts, ..*raw };
-            &to_the_site
-        } else {
-            raw
-        };
         let is_counted = raw.facts.kind == RowKind::Hyperlink || pass.options.assets == Some(true);
         if !is_counted {
             self.gathered.totals.leave_out(raw.row_type);

@@ -184,7 +184,8 @@ impl<'a> Judge<'a> {
             raw.position.clone_into(&mut self.position_written);
             self.position = raw.position.to_lowercase();
         }
-        let url = with_scheme(raw.url, raw.facts.has_bare_hosts);
+        let written = if document.shape.has_only_sources { site.base().as_str() } else { raw.url };
+        let url = with_scheme(written, raw.facts.has_bare_hosts);
         let is_absolute = url.starts_with("https://") || url.starts_with("http://");
         // Without pages there is no template, and so little that repeats.
         let destination = if is_absolute && self.last.page.is_named && url.len() <= LONGEST_CACHED_BYTES {

@@ -281,7 +281,8 @@ impl<'a> Rows<'a> {
     /// Whether the crawler has made it absolute, so that it no longer shows how the page wrote it.
     #[inline(always)]
     fn is_resolved(&self, url: &str, has_bare_hosts: bool) -> bool {
-        !self.layout.profile.is_as_written && (has_web_scheme(url) || has_bare_hosts || scheme_of(url).is_some())
+        let is_absolute = has_web_scheme(url) || has_bare_hosts || scheme_of(url).is_some();
+        self.layout.shape.has_only_sources || (is_absolute && !self.layout.profile.is_as_written)
     }
 }
 
