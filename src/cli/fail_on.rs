@@ -3,7 +3,8 @@
 use std::str::FromStr;
 
 use linktally_engine::audit::{Finding, Severity};
-use linktally_engine::report::Answer;
+use linktally_engine::read::Kind;
+use linktally_engine::report::{Answer, Report};
 
 #[derive(Debug, Clone, Copy)]
 pub enum FailOn {
@@ -26,17 +27,22 @@ impl FromStr for FailOn {
 }
 
 impl FailOn {
-    fn matches(self, finding: Finding) -> bool {
+    /// A finding also matches those that were split off from it, so that no gate opens with a new release.
+    fn matches(self, finding: Finding, kind: Kind) -> bool {
         match self {
             Self::Severity(severity) => finding.severity() <= severity,
-            Self::Finding(wanted) => {
-                finding == wanted || (wanted, finding) == (Finding::Redirected, Finding::BrokenRedirect)
-            }
+            Self::Finding(Finding::Redirected) if finding == Finding::BrokenRedirect => true,
+            Self::Finding(Finding::MissingPage) if finding == Finding::MissingScheme => kind == Kind::Folder,
+            Self::Finding(wanted) => finding == wanted,
         }
     }
 }
 
 pub fn matching_issues(conditions: &[FailOn], answer: &Answer) -> u64 {
-    let issues = answer.current().flat_map(|report| report.audit.issue_findings());
-    issues.filter(|finding| conditions.iter().any(|condition| condition.matches(*finding))).count() as u64
+    let in_report = |report: &Report| {
+        let matches =
+            |finding: &Finding| conditions.iter().any(|condition| condition.matches(*finding, report.audit.shape.kind));
+        report.audit.issue_findings().filter(matches).count() as u64
+    };
+    answer.current().map(in_report).sum()
 }

@@ -54,12 +54,11 @@ impl Content {
     pub(super) fn open(self, site: Option<&Site>, look: Look, budget: &Budget) -> io::Result<Vec<Item>> {
         match self {
             Self::Files(sources) => {
-                let mount = site.map_or("/", |site| site.base().url().path());
                 let mut items = Vec::new();
                 for source in sources {
                     items.extend(match source {
                         Source::File(input) => read::open(input, look, budget)?,
-                        Source::Folder { name, files } => read::open_folder(name, files, mount, budget)?,
+                        Source::Folder { name, files } => read::open_folder(name, files, site, budget)?,
                     });
                 }
                 Ok(items)

@@ -2,6 +2,7 @@
 
 use std::io;
 
+use super::base_path;
 use super::findings::counts;
 use super::findings::issues::{self, Group};
 use super::findings::page_findings::{self, Orphans};
@@ -24,7 +25,7 @@ pub fn finish<R>(tally: Tally<'_, R>, reading: Reading, sitemaps: &[&Document]) 
     let Tally {
         pass,
         totals,
-        pages,
+        mut pages,
         hosts,
         urls,
         outbound,
@@ -36,6 +37,10 @@ pub fn finish<R>(tally: Tally<'_, R>, reading: Reading, sitemaps: &[&Document]) 
         ..
     } = tally;
     let site = &pass.site;
+    let folder = pass.document.folder();
+    if let Some(folder) = folder {
+        pages.complete_from(folder);
+    }
     let named_pages = if totals.names_pages { pages.all() } else { &[] };
     let (urls, edges) = urls.finish(named_pages.iter().map(|page| &*page.address));
     let hosts = hosts.finish();
@@ -55,7 +60,7 @@ pub fn finish<R>(tally: Tally<'_, R>, reading: Reading, sitemaps: &[&Document]) 
     let structure = match totals.is_filtered() {
         _ if !is_crawl => None,
         true => Some(Err(Partial::Filtered)),
-        false => Some(Structure::of(site, &pages, &urls, edges)),
+        false => Some(Structure::of(site, folder, &pages, &urls, edges)),
     };
     notes.extend(structure.as_ref().and_then(note_on_structure));
     let structure = structure.and_then(Result::ok);
@@ -64,7 +69,7 @@ pub fn finish<R>(tally: Tally<'_, R>, reading: Reading, sitemaps: &[&Document]) 
     page_findings::by_counts(&pages, &totals, &mut references)?;
     let mut has_sitemap = false;
     if let Some(structure) = &structure {
-        has_sitemap = Orphans::new(site, structure, &urls, &mut references).find_in(sitemaps, pass.budget)?;
+        has_sitemap = Orphans::new(pass, structure, &urls, &mut references).find_in(sitemaps, pass.budget)?;
         page_findings::by_structure(structure, &mut references)?;
     }
 
@@ -77,7 +82,7 @@ pub fn finish<R>(tally: Tally<'_, R>, reading: Reading, sitemaps: &[&Document]) 
     if let Some((host, links)) = &likely_host {
         groups.insert(0, wrong_host_issue(host, *links));
     }
-    let audit = Audit {
+    let mut audit = Audit {
         site: site.clone(),
         shape: pass.document.shape,
         old_hosts: pass.options.old.clone(),
@@ -101,6 +106,9 @@ pub fn finish<R>(tally: Tally<'_, R>, reading: Reading, sitemaps: &[&Document]) 
         groups,
         references,
     };
+    if let Some(folder) = folder {
+        audit.notes.extend(base_path::advice(&audit, folder)?);
+    }
     Ok((audit, recorder))
 }
 

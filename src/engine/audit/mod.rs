@@ -1,6 +1,7 @@
 //! Judges each link of a document, and works out its totals, issues and structure.
 //! `README.md` beside this file is the manual of findings.
 
+mod base_path;
 mod compare;
 mod findings;
 mod finish;

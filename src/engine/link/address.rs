@@ -39,6 +39,11 @@ impl Resolved {
         self.text.get(self.host.clone()).filter(|host| !host.is_empty())
     }
 
+    /// `None` for the usual port of its scheme.
+    pub fn port(&self) -> Option<u16> {
+        self.text.get(self.host.end..)?.strip_prefix(':')?.split('/').next()?.parse().ok()
+    }
+
     /// The path, query and fragment of an http(s) URL.
     #[inline]
     pub fn tail(&self) -> &str {

@@ -12,7 +12,7 @@ use crate::budget::Budget;
 use crate::words::Outcome;
 
 /// The only attributes that any reader asks for.
-const ATTRIBUTES: [&str; 13] = [
+const ATTRIBUTES: &[&str] = &[
     "href",
     "xlink:href",
     "src",
@@ -26,6 +26,14 @@ const ATTRIBUTES: [&str; 13] = [
     "class",
     "id",
     "style",
+    "title",
+    "aria-labelledby",
+    "srcset",
+    "poster",
+    "data",
+    "action",
+    "formaction",
+    "http-equiv",
 ];
 /// Elements whose content is not markup and is never shown.
 const HIDDEN_TEXT: [&str; 3] = ["script", "style", "title"];
@@ -47,6 +55,7 @@ impl Tag {
     }
 }
 
+#[derive(Clone, Copy)]
 pub enum Token<'a> {
     Start(&'a Tag),
     End(&'a str),
@@ -123,7 +132,7 @@ impl State {
             CallbackEvent::AttributeName { name } => {
                 // Of two attributes with one name, browsers keep the first.
                 let wanted =
-                    ATTRIBUTES.into_iter().find(|known| known.as_bytes() == name && self.tag.get(known).is_none());
+                    ATTRIBUTES.iter().copied().find(|known| known.as_bytes() == name && self.tag.get(known).is_none());
                 self.wants_value = wanted.is_some();
                 self.tag.attributes.extend(wanted.map(|name| (name, String::new())));
             }

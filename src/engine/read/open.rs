@@ -13,6 +13,7 @@ use super::typed::Look;
 use super::workbook::{self, Sheet};
 use super::{recognise, signs};
 use crate::budget::Budget;
+use crate::link::Site;
 use crate::scratch::Blob;
 use crate::words::{Note, Outcome, Problem, Stop};
 
@@ -48,11 +49,11 @@ pub fn open(input: Input, look: Look, budget: &Budget) -> io::Result<Vec<Item>> 
     Opener { budget, depth: 0, look }.open(input)
 }
 
-/// A built site, which is served at the path `mount`.
-pub fn open_folder(name: String, files: FolderFiles, mount: &str, budget: &Budget) -> io::Result<Vec<Item>> {
+/// A built site, which is served at the path of `site`.
+pub fn open_folder(name: String, files: FolderFiles, site: Option<&Site>, budget: &Budget) -> io::Result<Vec<Item>> {
     let origin = Origin::File(name);
     let recognised = |folder: Folder| Recognised::new(Reader::Folder(folder.into()), [].as_slice().into());
-    or_unread(origin.clone(), Folder::open(files, mount, budget).map(|folder| document(recognised(folder), origin)))
+    or_unread(origin.clone(), Folder::open(files, site, budget).map(|folder| document(recognised(folder), origin)))
 }
 
 /// Reads a request that is known to be a mail.

@@ -39,6 +39,8 @@ pub struct Facts {
     /// The export's rating of the source, from 0 to 100.
     pub rating: Option<u8>,
     pub is_nofollow: bool,
+    /// It has a title or a label, which names it where it has no text.
+    pub is_labelled: bool,
     pub is_lost: bool,
     /// Its status is 0 only because robots.txt kept the crawler away.
     pub is_disallowed: bool,

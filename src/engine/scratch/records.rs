@@ -2,10 +2,10 @@
 
 use std::io::{self, BufRead, BufReader, Write};
 
-use serde::Serialize;
 use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
 
-use super::blob::Blob;
+use super::blob::{Blob, ReadSeek};
 use super::buffer::{Buffer, Scratch};
 
 const LENGTH_BYTES: usize = size_of::<u32>();
@@ -103,9 +103,12 @@ impl Records {
     }
 
     pub fn iter<T: DeserializeOwned>(&self) -> io::Result<impl Iterator<Item = io::Result<T>> + use<'_, T>> {
-        let mut file = BufReader::with_capacity(READ_AHEAD_BYTES, self.bytes.open()?);
-        let mut buffer = Vec::new();
-        Ok((0..self.len).map(move |_| read_record(&mut file, &mut buffer)))
+        let mut reader = self.reader()?;
+        Ok((0..self.len).map(move |_| reader.next()))
+    }
+
+    pub fn reader(&self) -> io::Result<RecordReader> {
+        Ok(RecordReader { file: BufReader::with_capacity(READ_AHEAD_BYTES, self.bytes.open()?), buffer: Vec::new() })
     }
 
     /// Reads records by the offsets that [`RecordWriter::push`] gave.
@@ -122,7 +125,19 @@ impl Records {
     }
 }
 
-fn read_record<T: DeserializeOwned>(file: &mut impl BufRead, buffer: &mut Vec<u8>) -> io::Result<T> {
+/// Gives records that may borrow their texts, each until the next is read.
+pub struct RecordReader {
+    file: BufReader<Box<dyn ReadSeek>>,
+    buffer: Vec<u8>,
+}
+
+impl RecordReader {
+    pub(crate) fn next<'a, T: Deserialize<'a>>(&'a mut self) -> io::Result<T> {
+        read_record(&mut self.file, &mut self.buffer)
+    }
+}
+
+fn read_record<'a, T: Deserialize<'a>>(file: &mut impl BufRead, buffer: &'a mut Vec<u8>) -> io::Result<T> {
     let mut length = [0; LENGTH_BYTES];
     file.read_exact(&mut length)?;
     buffer.resize(u32::from_le_bytes(length) as usize, 0);

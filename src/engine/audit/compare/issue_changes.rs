@@ -13,7 +13,7 @@ use crate::audit::findings::table::{Finding, Needs, Severity, Subject};
 use crate::audit::result::Audit;
 use crate::audit::tally::hosts::HostCount;
 use crate::audit::tally::ids::Key;
-use crate::read::RowKind;
+use crate::read::{Kind, RowKind};
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize)]
 pub struct Steps {
@@ -141,6 +141,7 @@ impl LaterFile<'_> {
             Needs::WholePages => !totals.is_filtered(),
             Needs::Structure => audit.structure.is_some(),
             Needs::Sitemap => audit.has_sitemap,
+            Needs::Folder => audit.shape.kind == Kind::Folder,
         };
         let needs_page = definition.subject != Subject::Site && definition.needs != Needs::Sitemap;
         let has_kind = reference.kind == RowKind::Hyperlink || totals.has_kind(reference.kind);

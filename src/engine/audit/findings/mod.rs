@@ -4,6 +4,7 @@ pub mod anchors;
 pub mod counts;
 pub mod issues;
 pub mod page_findings;
+pub mod page_kinds;
 pub mod references;
 pub mod staging;
 pub mod table;

@@ -10,6 +10,7 @@ use super::table::Finding;
 use crate::audit::structure::figures::{CrawledPage, DEEP_FROM_CLICKS, Structure};
 use crate::audit::tally::ids::Key;
 use crate::audit::tally::pages::SourcePages;
+use crate::audit::tally::pass::Pass;
 use crate::audit::tally::totals::Totals;
 use crate::audit::tally::urls::Urls;
 use crate::budget::Budget;
@@ -80,14 +81,14 @@ pub fn by_structure(structure: &Structure, references: &mut ReferenceTally) -> i
         let mut found = deepest_first.iter().filter(|place| test(place));
         found.try_for_each(|place| references.add_page(finding, &place.page, || quote(&place.page)))
     };
-    raise(Finding::UnreachablePages, &|place| place.depth.is_none())?;
+    raise(Finding::UnreachablePages, &|place| place.is_unreachable())?;
     raise(Finding::DeepPages, &|place| place.depth >= Some(DEEP_FROM_CLICKS))?;
-    raise(Finding::WeaklyLinked, &|place| place.inlinks == 1 && place.page != structure.home)
+    raise(Finding::WeaklyLinked, &|place| place.inlinks == 1 && !place.is_aside && place.page != structure.home)
 }
 
 /// Looks through sitemaps for URLs that the crawl never links to.
 pub struct Orphans<'a> {
-    site: &'a Site,
+    pass: &'a Pass<'a>,
     structure: &'a Structure,
     urls: &'a Urls,
     references: &'a mut ReferenceTally,
@@ -96,8 +97,13 @@ pub struct Orphans<'a> {
 }
 
 impl<'a> Orphans<'a> {
-    pub fn new(site: &'a Site, structure: &'a Structure, urls: &'a Urls, references: &'a mut ReferenceTally) -> Self {
-        Self { site, structure, urls, references, resolved: Resolved::default(), seen: HashSet::default() }
+    pub fn new(
+        pass: &'a Pass<'a>,
+        structure: &'a Structure,
+        urls: &'a Urls,
+        references: &'a mut ReferenceTally,
+    ) -> Self {
+        Self { pass, structure, urls, references, resolved: Resolved::default(), seen: HashSet::default() }
     }
 
     /// Says whether any of them is about this site.
@@ -114,9 +120,12 @@ impl<'a> Orphans<'a> {
 
 impl Sink for Orphans<'_> {
     fn link(&mut self, link: RawLink<'_>) -> Outcome<()> {
-        let is_resolved = self.site.base().resolve(link.url, &mut self.resolved).is_ok();
-        if !is_resolved || !self.site.covers(self.site.reason(self.resolved.host())) {
+        let is_resolved = self.pass.site.base().resolve(link.url, &mut self.resolved).is_ok();
+        if !is_resolved || !self.pass.site.covers(self.pass.site.reason(self.resolved.host())) {
             return Ok(());
+        }
+        if let Some(folder) = self.pass.document.folder() {
+            (self.resolved, _) = folder.follow(&self.resolved);
         }
         let url = self.resolved.without_fragment();
         if self.seen.insert(Key::of(url)) && self.structure.is_orphan(url, self.urls) {

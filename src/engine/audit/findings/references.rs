@@ -83,6 +83,14 @@ impl ChunkReferences {
     #[inline(never)]
     fn add(&mut self, finding: Finding, link: &Link<'_>) -> io::Result<()> {
         let (raw, is_own) = (link.raw, link.page.is_on_site);
+        let (target, url): (Cow<'_, str>, Key) = match finding.definition().keeps_fragment {
+            true => {
+                let target = [link.target, link.resolved.fragment()].concat();
+                let key = Key::of(&target);
+                (target.into(), key)
+            }
+            false => (link.target.into(), link.target_key),
+        };
         let offset = self.texts.push(&ReferenceText {
             finding,
             line: Some(raw.line),
@@ -91,7 +99,7 @@ impl ChunkReferences {
             url: raw.url.into(),
             row_type: if raw.row_type.is_empty() { "Hyperlink" } else { raw.row_type }.into(),
             suggested: finding.definition().suggest.map(|suggest| suggest(link)).unwrap_or_default().into(),
-            target: link.target.into(),
+            target,
             is_own,
         })?;
         if self.positions.last().is_none_or(|last| !is_same(last, link.position)) {
@@ -99,7 +107,7 @@ impl ChunkReferences {
         }
         let reference = Reference {
             finding,
-            url: link.target_key,
+            url,
             page: link.page.key,
             is_own,
             names_page: link.page.is_named,

@@ -5,12 +5,13 @@ use std::str::FromStr;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::anchors::{is_not_for_crawlers, is_vague};
+use super::page_kinds::is_other_file;
 use crate::audit::tally::ids::Key;
 use crate::audit::tally::link::Link;
 use crate::audit::tally::urls::{Status, Urls};
 use crate::link::host::starts_with_host;
-use crate::link::{Form, Reason};
-use crate::read::RowKind;
+use crate::link::{Form, Reason, Resolved};
+use crate::read::{RowKind, Served};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Severity {
@@ -37,6 +38,8 @@ pub enum Subject {
     Links,
     /// Links and assets alike, whose hosts the message names.
     References,
+    /// Links, and other rows that are not counted.
+    Rows,
     Assets,
     Pages,
     Site,
@@ -45,7 +48,7 @@ pub enum Subject {
 impl Subject {
     pub const fn noun(self) -> &'static str {
         match self {
-            Self::Links | Self::Site => "link",
+            Self::Links | Self::Rows | Self::Site => "link",
             Self::References | Self::Assets => "reference",
             Self::Pages => "page",
         }
@@ -63,6 +66,8 @@ pub enum Needs {
     WholePages,
     Structure,
     Sitemap,
+    /// The files of a built site.
+    Folder,
 }
 
 pub struct Definition {
@@ -74,6 +79,8 @@ pub struct Definition {
     pub advice: &'static str,
     pub subject: Subject,
     pub needs: Needs,
+    /// Its issue is a URL with its fragment.
+    pub keeps_fragment: bool,
     /// Findings about pages have none, and are raised in [`super::page_findings`].
     test: Option<fn(&Link<'_>) -> bool>,
     /// Asked of its URL once every row is known. A reference for which it fails is dropped.
@@ -97,6 +104,7 @@ const fn finding(
         advice,
         subject: Subject::Links,
         needs,
+        keeps_fragment: false,
         test: None,
         confirm: None,
         suggest: None,
@@ -110,6 +118,10 @@ impl Definition {
 
     const fn if_in_the_end(self, confirm: fn(&Urls, Key) -> bool) -> Self {
         Self { confirm: Some(confirm), ..self }
+    }
+
+    const fn keeping_the_fragment(self) -> Self {
+        Self { keeps_fragment: true, ..self }
     }
 
     const fn suggesting(self, suggest: fn(&Link<'_>) -> String) -> Self {
@@ -170,9 +182,9 @@ findings! {
         finding(Error, Needs::Status, "Broken link", "with status 404, 410 or 5xx", "Mend or remove each.")
             .when(is_broken);
     BrokenAsset = "broken_asset",
-        finding(Error, Needs::Status, "Broken file", "to an image, script or style with status 404, 410 or 5xx", "Restore or remove each.")
+        finding(Error, Needs::Status, "Broken file", "to an image, script or style that is missing, or has status 404, 410 or 5xx", "Restore or remove each.")
             .of(Subject::Assets)
-            .when(|link| !link.is_counted && link.raw.facts.kind == RowKind::Embedded && is_broken(link));
+            .when(|link| link.raw.facts.kind == RowKind::Embedded && (!link.is_counted && is_broken(link) || link.is_missing() && !is_unrendered(link)));
     BrokenRedirect = "broken_redirect",
         finding(Error, Needs::Status, "Broken redirect", "within the site whose redirects end at a broken URL", "Mend the redirect, or link to a page that exists.")
             .when(is_internal_redirect).if_in_the_end(|urls, url| urls.broken_end(url).is_some());
@@ -180,11 +192,12 @@ findings! {
         finding(Error, Needs::Status, "No response", "that got no response", "Try each in a browser, and remove it if its site is gone.")
             .when(|link| link.raw.facts.status == Some(0) && !link.raw.facts.is_disallowed && link.host.is_some());
     MissingPage = "missing_page",
-        finding(Error, Needs::Nothing, "Missing page", "that no file answers", "Add the page, or mend the link.")
-            .when(|link| link.is_missing);
+        finding(Error, Needs::Folder, "Missing page", "that no file answers", "Add the page, or mend the link.")
+            .of(Subject::Rows)
+            .when(|link| link.is_missing() && link.raw.facts.kind != RowKind::Embedded && !(link.is_counted && lacks_scheme(link)));
     MissingScheme = "missing_scheme",
         finding(Error, Needs::Nothing, "No scheme", "naming a host without a scheme", "A browser stays on this site. Add https:// if another was meant.")
-            .when(|link| link.form == Form::PathRelative && starts_with_host(link.raw.url))
+            .when(lacks_scheme)
             .suggesting(|link| format!("https://{}", link.raw.url));
     Malformed = "malformed",
         finding(Error, Needs::Nothing, "Malformed link", "with a second URL in the path", "Take away what stands before the second URL.")
@@ -194,6 +207,14 @@ findings! {
         finding(Warning, Needs::Status, "Redirect", "within the site to a redirect", "Link straight to where each ends.")
             .when(|link| is_internal_redirect(link) && !is_plain_http(link)).if_in_the_end(|urls, url| urls.broken_end(url).is_none())
             .suggesting(|link| link.resolved.as_str().to_owned());
+    MissingFragment = "missing_fragment",
+        finding(Warning, Needs::Folder, "Missing fragment", "to a page that has no such id", "Add the id, or mend the link.")
+            .keeping_the_fragment()
+            .when(|link| matches!(link.served, Some(Served::Page(page)) if page.lacks(link.resolved.fragment())) && is_internal_hyperlink(link));
+    OutsideBase = "outside_base",
+        finding(Warning, Needs::Folder, "Outside the site's path", "with no host that leave the site's path", "Start each with the site's path, or write its host too.")
+            .of(Subject::Rows)
+            .when(leaves_the_base).suggesting(under_the_base);
     BaseMoved = "base_moved",
         finding(Warning, Needs::Nothing, "Moved by base", "sent elsewhere by a base element", "Check the page's base element.")
             .when(|link| link.is_moved_by_base);
@@ -234,8 +255,8 @@ findings! {
         finding(Notice, Needs::Nothing, "Placeholder link", "to # or javascript:", "Give each a real URL, or make it a button.")
             .when(|link| link.raw.url == "#" || (link.host.is_none() && link.resolved.as_str().starts_with("javascript:")));
     EmptyAnchor = "empty_anchor",
-        finding(Notice, Needs::AnchorAndAlt, "Empty anchor", "within the site with neither text nor alt", "Give each a text, or its image an alt.")
-            .when(|link| link.raw.anchor.is_empty() && link.raw.alt.is_empty() && link.shape.shows_anchor_and_alt && is_internal_hyperlink(link));
+        finding(Notice, Needs::AnchorAndAlt, "Empty anchor", "to another page of the site with no text, alt or title", "Give each a text, or its image an alt.")
+            .when(|link| link.raw.anchor.is_empty() && has_no_name(link) && leads_to_another_page(link));
     VagueAnchor = "vague_anchor",
         finding(Notice, Needs::Anchor, "Vague anchor", "within the site whose text is \"read more\" or the like", "Say in the text where each leads.")
             .when(|link| is_internal_hyperlink(link) && is_vague(link.raw.anchor));
@@ -283,7 +304,45 @@ fn is_broken(link: &Link<'_>) -> bool {
 
 #[inline]
 fn is_internal_redirect(link: &Link<'_>) -> bool {
-    Status::of(link.raw.facts.status).is_redirect() && link.is_internal()
+    let is_redirect =
+        Status::of(link.raw.facts.status).is_redirect() || matches!(link.served, Some(Served::Redirect { .. }));
+    is_redirect && link.is_internal()
+}
+
+/// A folder may have a file that is named like a host.
+#[inline]
+fn lacks_scheme(link: &Link<'_>) -> bool {
+    link.form == Form::PathRelative && starts_with_host(link.raw.url) && (link.served.is_none() || link.is_missing())
+}
+
+/// A script fills it in.
+fn is_unrendered(link: &Link<'_>) -> bool {
+    link.raw.url.contains("{{") || link.raw.url.contains("%7B%7B")
+}
+
+#[inline]
+fn leaves_the_base(link: &Link<'_>) -> bool {
+    matches!(link.served, Some(Served::Outside))
+        && !matches!(link.form, Form::Absolute | Form::ProtocolRelative)
+        && !is_unrendered(link)
+}
+
+/// The same path below the site's own, if something answers there.
+fn under_the_base(link: &Link<'_>) -> String {
+    let mut moved = Resolved::default();
+    let Some(folder) = link.folder else { return String::new() };
+    let is_resolved = folder.home().resolve(&format!(".{}", link.resolved.tail()), &mut moved).is_ok();
+    let is_answered = is_resolved && matches!(folder.serve(&moved), Served::Page(_) | Served::OtherFile);
+    if is_answered { moved.as_str().to_owned() } else { String::new() }
+}
+
+fn has_no_name(link: &Link<'_>) -> bool {
+    link.shape.shows_anchor_and_alt && link.raw.alt.is_empty() && !link.raw.facts.is_labelled
+}
+
+fn leads_to_another_page(link: &Link<'_>) -> bool {
+    let is_file = is_other_file(link.target) || matches!(link.served, Some(Served::OtherFile));
+    is_internal_hyperlink(link) && link.target_key != link.page.key && !is_file
 }
 
 fn is_internal_hyperlink(link: &Link<'_>) -> bool {

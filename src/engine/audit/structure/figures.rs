@@ -6,10 +6,12 @@ use std::fmt;
 use serde::Serialize;
 
 use super::graph::{Edge, Graph};
+use crate::audit::findings::page_kinds::{is_error_page, is_other_file};
 use crate::audit::tally::ids::Key;
 use crate::audit::tally::pages::SourcePages;
 use crate::audit::tally::urls::Urls;
 use crate::link::{Base, Site};
+use crate::read::{Folder, PageRole};
 use crate::say;
 use crate::words::Sentence;
 
@@ -40,17 +42,28 @@ pub struct CrawledPage {
     pub inlinks: u32,
     pub depth: Option<u32>,
     pub score: f64,
+    /// No path of clicks is meant to lead to it, as to an error page.
+    #[serde(skip)]
+    pub is_aside: bool,
+}
+
+impl CrawledPage {
+    pub fn is_unreachable(&self) -> bool {
+        self.depth.is_none() && !self.is_aside
+    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Depth {
     Clicks(u32),
     Unreachable,
+    /// Not reached, and not meant to be.
+    Aside,
 }
 
 impl Depth {
     pub fn is_buried(self) -> bool {
-        self >= Self::Clicks(DEEP_FROM_CLICKS)
+        self >= Self::Clicks(DEEP_FROM_CLICKS) && self != Self::Aside
     }
 }
 
@@ -62,6 +75,7 @@ impl fmt::Display for Depth {
             Self::Clicks(DEEPEST_TOLD) => write!(f, "at {DEEPEST_TOLD} or more"),
             Self::Clicks(clicks) => write!(f, "at {clicks} clicks"),
             Self::Unreachable => f.write_str("unreachable"),
+            Self::Aside => f.write_str("not meant to be linked"),
         }
     }
 }
@@ -125,30 +139,50 @@ impl Nodes<'_> {
 
 impl Structure {
     /// `edges` run from the number of a source page to the number of a URL.
-    pub(crate) fn of(site: &Site, pages: &SourcePages, urls: &Urls, mut edges: Vec<Edge>) -> Result<Self, Partial> {
+    pub(crate) fn of(
+        site: &Site,
+        folder: Option<&Folder>,
+        pages: &SourcePages,
+        urls: &Urls,
+        mut edges: Vec<Edge>,
+    ) -> Result<Self, Partial> {
         let mut nodes = Nodes { urls, by_url: vec![NO_NODE; urls.len()], count: 0 };
         // The crawled pages come first, so a node is crawled if it has an address here.
         let mut addresses: Vec<&str> = Vec::new();
         let mut node_of_page = vec![NO_NODE; pages.all().len()];
-        for (index, page) in pages.all().iter().enumerate().filter(|(_, page)| page.has_hyperlink) {
+        for (index, page) in pages.all().iter().enumerate().filter(|(_, page)| page.is_crawled) {
             let address = &*page.address;
             let Some(url) = urls.number(Key::of(address)) else { continue };
+            // A stub that leads to no page of the site stands for nothing.
+            let end = urls.fold(Key::of(address)).and_then(|(end, _)| pages.number(end));
+            if page.role == PageRole::NoPage && end.is_none_or(|end| pages.all()[end as usize].role == PageRole::NoPage)
+            {
+                continue;
+            }
             node_of_page[index] = nodes.of_url(url);
             if nodes.count > addresses.len() {
                 addresses.push(urls.fold(Key::of(address)).map_or(address, |(_, end)| end));
             }
         }
         let crawled = addresses.len();
-        let home = find_home(site, urls, &addresses).ok_or(Partial::HomeNotCrawled)?;
+        let home = find_home(site, folder, urls, &addresses).ok_or(Partial::HomeNotCrawled)?;
+        edges.retain(|edge| node_of_page[edge.from as usize] != NO_NODE);
         for edge in &mut edges {
             *edge = Edge::new(node_of_page[edge.from as usize], nodes.of_url(edge.to()), edge.is_followed());
         }
-        check_coverage(&nodes, &edges, crawled)?;
+        if folder.is_none() {
+            check_coverage(&nodes, &edges, crawled)?;
+        }
 
         let clicks = Graph::new(nodes.count, edges.iter().copied());
         let (inlinks, depths) = (clicks.inlinks(), clicks.distances(home));
         let reachable = depths[..crawled].iter().flatten().count();
-        if 2 * reachable < crawled {
+        let is_aside = |address: &str| {
+            let role = pages.number(Key::of(address)).map(|page| pages.all()[page as usize].role);
+            role == Some(PageRole::Aside) || is_error_page(address) || is_other_file(address)
+        };
+        let unreachable = (0..crawled).filter(|node| depths[*node].is_none() && !is_aside(addresses[*node])).count();
+        if reachable < unreachable {
             return Err(Partial::FewReachable { reachable, crawled });
         }
         let are_all_followed = edges.iter().all(|edge| edge.is_followed());
@@ -159,6 +193,7 @@ impl Structure {
             inlinks: inlinks[node],
             depth: depths[node],
             score: (scores[node] * SCORE_STEPS).round() / SCORE_STEPS,
+            is_aside: is_aside(address),
         };
         let mut places: Vec<CrawledPage> = addresses.iter().enumerate().map(place).collect();
         places.sort_unstable_by(|a, b| a.page.cmp(&b.page));
@@ -177,9 +212,12 @@ impl Structure {
     pub fn by_depth(&self) -> BTreeMap<Depth, u64> {
         let mut pages = BTreeMap::new();
         for place in &self.pages {
-            *pages
-                .entry(place.depth.map_or(Depth::Unreachable, |clicks| Depth::Clicks(clicks.min(DEEPEST_TOLD))))
-                .or_default() += 1;
+            let depth = match place.depth {
+                Some(clicks) => Depth::Clicks(clicks.min(DEEPEST_TOLD)),
+                None if place.is_aside => Depth::Aside,
+                None => Depth::Unreachable,
+            };
+            *pages.entry(depth).or_default() += 1;
         }
         pages
     }
@@ -191,8 +229,8 @@ impl Structure {
     }
 }
 
-/// The site's `/`: its own host before any other in its scope, and https before http.
-fn find_home(site: &Site, urls: &Urls, crawled: &[&str]) -> Option<u32> {
+/// A folder's own path, or else the site's `/`: its own host before any other in its scope, and https before http.
+fn find_home(site: &Site, folder: Option<&Folder>, urls: &Urls, crawled: &[&str]) -> Option<u32> {
     let is_root =
         |address: &&&str| address.ends_with('/') && address.matches('/').count() == "https://a/".matches('/').count();
     let is_home_host = |host: &str| host == site.host() || Some(host) == site.twin();
@@ -202,7 +240,7 @@ fn find_home(site: &Site, urls: &Urls, crawled: &[&str]) -> Option<u32> {
     roots.retain(|root| is_home_host(root.host()));
     roots.sort_by_key(|root| (root.host() != site.host(), root.url().scheme() != "https"));
     // A site that lives under a path, as a project's pages do, may have no `/` of its own.
-    roots.iter().chain([site.base()]).find_map(|root| {
+    folder.map(Folder::home).into_iter().chain(&roots).chain([site.base()]).find_map(|root| {
         let address = urls.fold(Key::of(root.as_str())).map_or(root.as_str(), |(_, end)| end);
         crawled.iter().position(|page| *page == address).map(|node| node as u32)
     })

@@ -142,8 +142,9 @@ pub struct Judge<'a> {
     /// Absolute URLs, each in the place that its key gives it. Empty until the first is met.
     cache: Vec<Destination>,
     uncached: Destination,
-    /// Where the link would go without a `base` element, or the page that it finds in a folder.
+    /// Where the link would go without a `base` element.
     other: Resolved,
+    served: Option<Served<'a>>,
     position_written: String,
     position: String,
 }
@@ -153,7 +154,7 @@ impl<'a> Judge<'a> {
         let (mut hosts, mut last) = (LocalHosts::new(pass), LastPage::default());
         last.go_to("", false, &pass.site, &mut hosts);
         let (cache, other, position_written, position) = Default::default();
-        Self { pass, hosts, last, cache, uncached: Destination::new(), other, position_written, position }
+        Self { pass, hosts, last, cache, uncached: Destination::new(), other, served: None, position_written, position }
     }
 
     /// Forgets all, once it knows many hosts. No tally may hold a number of theirs.
@@ -212,20 +213,22 @@ impl<'a> Judge<'a> {
             && self.last.as_base(site).resolve(&url, &mut self.other).is_ok()
             && self.other != *resolved;
         let ends_on_site = site.covers(destination.host_facts.reason);
-        let served = match document.folder() {
-            Some(folder) if ends_on_site => Some(folder.serve(resolved.path())),
-            _ => None,
-        };
-        let finds_page =
-            matches!(&served, Some(Served::Page(path)) if site.base().resolve(path, &mut self.other).is_ok());
+        let folder = document.folder();
+        let mut found_page = None;
+        if let Some(folder) = folder {
+            self.served = ends_on_site.then(|| folder.serve(resolved));
+            if let Some(Served::Page(page) | Served::Redirect { stub: Some(page), .. }) = self.served {
+                found_page = Some(page.url.as_str());
+            }
+        }
         Ok(Link {
             raw,
             resolved,
             direction: Direction::between(self.last.page.is_on_site, ends_on_site),
             form: raw.facts.form.unwrap_or_else(|| Form::of(raw.url)),
             position: &self.position,
-            target: if finds_page { self.other.as_str() } else { resolved.without_fragment() },
-            target_key: if finds_page { Key::of(self.other.as_str()) } else { destination.key },
+            target: found_page.unwrap_or_else(|| resolved.without_fragment()),
+            target_key: found_page.map_or(destination.key, Key::of),
             site,
             shape: &document.shape,
             page: &self.last.page,
@@ -234,7 +237,8 @@ impl<'a> Judge<'a> {
             is_counted,
             is_moved_by_base,
             is_undecoded: destination.is_undecoded,
-            is_missing: served == Some(Served::Nothing),
+            served: self.served.as_ref(),
+            folder,
         })
     }
 }

@@ -2,7 +2,7 @@
 
 use super::ids::Key;
 use crate::link::{Classification, Direction, Form, Reason, Resolved, Site};
-use crate::read::{RawLink, Shape};
+use crate::read::{Folder, RawLink, Served, Shape};
 
 /// What a host is to the site.
 #[derive(Debug, Clone, Copy)]
@@ -53,8 +53,9 @@ pub struct Link<'a> {
     pub(crate) is_moved_by_base: bool,
     /// It holds bytes that are not UTF-8.
     pub(crate) is_undecoded: bool,
-    /// No file of the folder answers it.
-    pub(crate) is_missing: bool,
+    /// In a folder, what its URL on the site leads to.
+    pub(crate) served: Option<&'a Served<'a>>,
+    pub(crate) folder: Option<&'a Folder>,
 }
 
 impl Link<'_> {
@@ -78,6 +79,10 @@ impl Link<'_> {
     /// The same for a page however its source is written.
     pub fn page_name(&self) -> &str {
         if self.page.is_named || self.raw.source.is_empty() { self.page.address.as_str() } else { self.raw.source }
+    }
+
+    pub(crate) fn is_missing(&self) -> bool {
+        matches!(self.served, Some(Served::Nothing))
     }
 
     pub(crate) fn is_internal(&self) -> bool {

@@ -5,13 +5,15 @@ use std::ops::Range;
 use super::ids::{Key, Numbering};
 use super::link::Link;
 use crate::link::Counts;
-use crate::read::RowKind;
+use crate::read::{Folder, PageRole, RowKind};
 
 #[derive(Debug)]
 pub struct SourcePage {
     pub address: Box<str>,
     pub counts: Counts,
-    pub has_hyperlink: bool,
+    /// It is the source of a hyperlink, or a page of a folder.
+    pub is_crawled: bool,
+    pub role: PageRole,
 }
 
 /// Rows in a row that stand on one page.
@@ -67,15 +69,35 @@ impl SourcePages {
     fn add(&mut self, run: &Run, address: &str) -> u32 {
         let (number, is_new) = self.numbers.insert(run.key);
         if is_new {
-            self.pages.push(SourcePage { address: address.into(), counts: Counts::default(), has_hyperlink: false });
+            self.pages.push(SourcePage {
+                address: address.into(),
+                counts: Counts::default(),
+                is_crawled: false,
+                role: PageRole::Ordinary,
+            });
         }
         let page = &mut self.pages[number as usize];
-        page.has_hyperlink |= run.has_hyperlink;
+        page.is_crawled |= run.has_hyperlink;
         if page.counts.total() == 0 && run.counts.total() > 0 {
             self.counted.push(number);
         }
         page.counts.append(run.counts);
         number
+    }
+
+    /// Every page of a folder is crawled, even one with no link. A stub's links count, but it is no page.
+    pub(crate) fn complete_from(&mut self, folder: &Folder) {
+        for page in folder.pages() {
+            let run = Run {
+                key: Key::of(&page.url),
+                address: 0..0,
+                counts: Counts::default(),
+                has_hyperlink: page.role != PageRole::NoPage,
+            };
+            let number = self.add(&run, &page.url);
+            self.pages[number as usize].role = page.role;
+        }
+        self.counted.retain(|number| self.pages[*number as usize].role != PageRole::NoPage);
     }
 
     /// Those with a counted link, in input order.

@@ -9,10 +9,11 @@ use super::link::Link;
 use super::urls::{Status, Urls};
 use crate::audit::structure::graph::Edge;
 use crate::link::{Base, Resolved};
-use crate::read::RowKind;
+use crate::read::{RowKind, Served};
 
 /// Numbered in a row, their cache misses overlap.
 const NUMBERED_AT_ONCE: usize = 512;
+const NOT_FOUND: u16 = 404;
 
 /// A destination on the site that has no number yet.
 struct Mention {
@@ -38,16 +39,19 @@ impl ChunkUrls {
     #[inline(always)]
     pub fn add(&mut self, link: &Link<'_>, run: Option<u32>) {
         let facts = link.raw.facts;
-        if matches!(facts.kind, RowKind::Redirect | RowKind::Canonical) || !link.raw.final_url.is_empty() {
+        if matches!(facts.kind, RowKind::Redirect | RowKind::Canonical)
+            || !link.raw.final_url.is_empty()
+            || link.served.is_some()
+        {
             self.add_pointers(link);
         }
         if link.shape.has_status_column && (facts.status.is_none() || facts.is_disallowed) {
             self.unchecked.push(link.target_key);
         }
-        if !link.ends_on_site() || link.is_missing && !link.is_counted {
+        if !link.ends_on_site() || link.is_missing() && facts.kind == RowKind::Embedded {
             return;
         }
-        let status = if link.is_missing { Status::MISSING } else { Status::of(facts.status) };
+        let status = if link.is_missing() { Status::MISSING } else { Status::of(facts.status) };
         if status == Status::UNKNOWN && run.is_none() {
             self.bare.push(link.target_key);
         } else {
@@ -61,11 +65,20 @@ impl ChunkUrls {
         if let Some(end) = resolved_against(link.target, raw.final_url) {
             self.redirects.push((link.target_key, pointer_to(&end, raw.facts.final_status, link)));
         }
+        if let (Some(folder), Some(Served::Redirect { .. })) = (link.folder, link.served) {
+            let (end, is_dead) = folder.follow(link.resolved);
+            self.redirects.push((link.target_key, pointer_to(&end, is_dead.then_some(NOT_FOUND), link)));
+        }
+        if !matches!(raw.facts.kind, RowKind::Redirect | RowKind::Canonical) {
+            return;
+        }
         let (url, key, is_on_site) = (link.target.into(), link.target_key, link.ends_on_site());
         let pointer = Pointer { url, key, is_on_site, status: raw.facts.status };
         match raw.facts.kind {
             RowKind::Redirect if link.page.is_named => self.redirects.push((from, pointer)),
-            RowKind::Canonical if link.page.is_named && from != key => self.canonicals.push((from, pointer)),
+            RowKind::Canonical if link.page.is_named && from != key && !link.is_missing() => {
+                self.canonicals.push((from, pointer))
+            }
             _ => {}
         }
     }

@@ -14,7 +14,7 @@ pub fn read_html(blob: &Blob, address: Address<'_>, sink: &mut impl Sink, budget
     let mut is_body_open = false;
     markup::walk(blob.text(budget)?, budget, |token| {
         match token {
-            Token::CutShort => return Err(Problem::corrupt("it ends inside a tag, a comment or a script").into()),
+            Token::CutShort => return Err(cut_short().into()),
             Token::Start(tag) if tag.name == "body" => is_body_open = true,
             Token::End("body" | "html") => is_body_open = false,
             _ => {}
@@ -29,4 +29,8 @@ pub fn read_html(blob: &Blob, address: Address<'_>, sink: &mut impl Sink, budget
         reading.notes.push(Note::doubt(note));
     }
     Ok(reading)
+}
+
+pub fn cut_short() -> Problem {
+    Problem::corrupt("it ends inside a tag, a comment or a script")
 }

@@ -8,6 +8,8 @@ use crate::words::Outcome;
 /// An unclosed `<a>` would otherwise take the rest of the page as its text.
 const ANCHOR_BYTES: usize = 2000;
 
+const LABELS: [&str; 3] = ["title", "aria-label", "aria-labelledby"];
+
 /// What a page's links are resolved against. Either may be empty.
 #[derive(Clone, Copy)]
 pub struct Address<'a> {
@@ -24,6 +26,8 @@ pub struct PendingLink {
     pub alt: String,
     pub text: String,
     pub position: &'static str,
+    /// It, or something in it, has a title or a label.
+    pub is_labelled: bool,
 }
 
 pub struct PageLinks<'a, S> {
@@ -39,6 +43,14 @@ pub struct PageLinks<'a, S> {
 impl<'a, S: Sink> PageLinks<'a, S> {
     pub fn new(address: Address<'a>, sink: &'a mut S) -> Self {
         Self { address, sink, consumed: 0, open_link: None, landmarks: Landmarks::default(), templates: 0 }
+    }
+
+    pub fn is_in_template(&self) -> bool {
+        self.templates > 0
+    }
+
+    pub fn position(&self) -> &'static str {
+        self.landmarks.position()
     }
 
     /// `lines_above` is the number of lines before the markup that the token is from.
@@ -59,6 +71,13 @@ impl<'a, S: Sink> PageLinks<'a, S> {
     fn start(&mut self, tag: &Tag, lines_above: u64) -> Outcome<()> {
         self.landmarks.start(tag);
         let position = self.landmarks.position();
+        let has_label = |attribute: &&str| tag.get(attribute).is_some_and(|label| !label.trim().is_empty());
+        let is_labelled = tag.name == "title" || LABELS.iter().any(has_label);
+        if let Some(link) = &mut self.open_link
+            && tag.name != "a"
+        {
+            link.is_labelled |= is_labelled;
+        }
         let pending = |url: Option<&str>| {
             url.map(|url| PendingLink {
                 line: lines_above + tag.line,
@@ -67,6 +86,7 @@ impl<'a, S: Sink> PageLinks<'a, S> {
                 alt: tag.get("alt").or(tag.get("aria-label")).unwrap_or_default().to_owned(),
                 text: tag.get("alt").unwrap_or_default().to_owned(),
                 position,
+                is_labelled,
             })
         };
         let (attribute, kind, row_type) = match tag.name.as_str() {
@@ -133,7 +153,12 @@ impl<'a, S: Sink> PageLinks<'a, S> {
             position: pending.position,
             row_type,
             final_url: "",
-            facts: Facts { kind, is_nofollow: says_nofollow(&pending.rel), ..Facts::default() },
+            facts: Facts {
+                kind,
+                is_nofollow: says_nofollow(&pending.rel),
+                is_labelled: pending.is_labelled,
+                ..Facts::default()
+            },
         })
     }
 }

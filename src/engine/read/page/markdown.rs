@@ -62,7 +62,9 @@ fn start<'a>(node: &'a AstNode<'a>, page: &mut PageLinks<'_, impl Sink>, budget:
         NodeValue::HtmlInline(html) => read_html(html)?,
         // Inside an `a` tag, a bare URL is only that link's text.
         NodeValue::Link(_) if follows_anchor_tag(node) => {}
-        NodeValue::Link(link) => page.open_link(Some(pending(&link.url)))?,
+        NodeValue::Link(link) => {
+            page.open_link(Some(PendingLink { is_labelled: !link.title.is_empty(), ..pending(&link.url) }))?
+        }
         NodeValue::Image(image) => {
             let alt = node.first_child().and_then(|child| child.data.borrow().value.text().map(str::to_owned));
             let alt = alt.unwrap_or_default();

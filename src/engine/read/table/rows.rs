@@ -132,6 +132,7 @@ impl<'a> Rows<'a> {
             kind,
             status,
             final_status: None,
+            is_labelled: false,
             form: self.is_resolved(url, has_bare_hosts).then(|| self.path_type.meaning_in(record)),
             rating: layout.rating.and_then(|column| cells::rating(record.get(column))),
             is_nofollow: self.is_unfollowed.meaning_in(record)

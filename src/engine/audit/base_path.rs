@@ -1,0 +1,39 @@
+//! Notices a site that was built for a path, and counted without it.
+
+use std::collections::BTreeMap;
+use std::io;
+
+use super::findings::table::Finding;
+use super::result::Audit;
+use crate::link::Resolved;
+use crate::read::Folder;
+use crate::say;
+use crate::words::{Note, quote};
+
+/// One missing URL that ends as a file's path does may be chance.
+const FEWEST_URLS: u64 = 2;
+
+pub fn advice(audit: &Audit, folder: &Folder) -> io::Result<Option<Note>> {
+    let mut found_under: BTreeMap<String, u64> = BTreeMap::new();
+    let (mut missing, mut url) = (0, Resolved::default());
+    for issue in audit.issues_with(Finding::MissingPage)?.chain(audit.issues_with(Finding::BrokenAsset)?) {
+        missing += 1;
+        if url.parse(&issue?.url).is_ok()
+            && let Some(path) = folder.path_above_the_files(&url)
+        {
+            *found_under.entry(path.to_owned()).or_default() += 1;
+        }
+    }
+    let best = found_under.into_iter().find(|(_, urls)| *urls >= FEWEST_URLS && 2 * urls > missing);
+    Ok(best.map(|(path, urls)| {
+        let origin = folder.home().origin();
+        let flag = format!("--domain {}{path}", origin.strip_prefix("https://").unwrap_or(origin));
+        Note::doubt(say!(
+            "{} of the {} missing URLs would be found if the folder were served at {}. Count again with {}.",
+            urls,
+            missing,
+            quote(&path),
+            quote(&flag)
+        ))
+    }))
+}
