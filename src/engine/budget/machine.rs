@@ -7,7 +7,7 @@ use chrono::NaiveDate;
 use crate::scratch::Scratch;
 
 /// A chunk and its output then fit a core's own cache.
-const CHUNK_BYTES: usize = 1 << 18;
+const CHUNK_BYTES: usize = 1 << 17;
 
 #[derive(Debug, Clone)]
 pub struct Machine {
