@@ -147,7 +147,9 @@ impl Audit {
     }
 
     pub(super) fn likely_origin(&self) -> String {
-        format!("{}://{}/", self.site.base().url().scheme(), self.likely_host.as_deref().unwrap_or_default())
+        let site = self.site.base().url();
+let port = site.port().map(|port| format!(":{port}")).unwrap_or_default();
+format!("{}://{}{port}/", site.scheme(), self.likely_host.as_deref().unwrap_or_default())
     }
 
     fn issue(&self, group: &Group, url: String) -> Issue {

@@ -62,6 +62,11 @@ pub fn starts_with_host(link: &str) -> bool {
     name.starts_with("www.") || ending == "example" || has_public_suffix(&name) || ip_address(&name).is_some()
 }
 
+/// `https://https://a.example/` has such a host.
+pub fn is_a_scheme(host: &str) -> bool {
+    matches!(host, "http" | "https")
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

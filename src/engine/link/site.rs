@@ -69,14 +69,16 @@ impl FromStr for Site {
         let text = text.trim();
         let base = if has_web_scheme(text) { Base::parse_web(text) } else { parse_bare_host(text) };
         let is_name = |host: &str| host.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-._[]:".contains(&byte));
-        base.filter(|base| is_name(base.host()) && !base.host().starts_with('.')).map(Self::at).ok_or_else(|| {
-            let hint = if text.contains('\u{fffd}') { " Save the file as UTF-8." } else { "" };
-            Problem::invalid(say!(
-                "{} is not a site. Give a host such as `example.com`, or an http(s) URL.{}",
-                quote(text),
-                hint
-            ))
-        })
+        base.filter(|base| is_name(base.host()) && !base.host().starts_with('.') && !host::is_a_scheme(base.host()))
+            .map(Self::at)
+            .ok_or_else(|| {
+                let hint = if text.contains('\u{fffd}') { " Save the file as UTF-8." } else { "" };
+                Problem::invalid(say!(
+                    "{} is not a site. Give a host such as `example.com`, or an http(s) URL.{}",
+                    quote(text),
+                    hint
+                ))
+            })
     }
 }
 

@@ -93,7 +93,10 @@ pub fn is_vague(anchor: &str) -> bool {
     };
     let Some(lengths) = ends_of(words).map(|ends| VAGUE_LENGTHS[ends]) else { return false };
     let may_be = words.len() < u32::BITS as usize && lengths & (1 << words.len()) != 0;
-    may_be && VAGUE.iter().any(|phrase| phrase.eq_ignore_ascii_case(words))
+    may_be
+        && VAGUE
+            .iter()
+            .any(|phrase| phrase.len() == words.len() && phrase.chars().eq(words.chars().flat_map(char::to_lowercase)))
 }
 
 /// A small number from a text's first and last byte, in any letter case.

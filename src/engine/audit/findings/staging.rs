@@ -38,9 +38,9 @@ const PREVIEW_DOMAINS: &[&str] = &[
     "wpenginepowered.com",
 ];
 /// Whole words of a subdomain.
-const WORDS: &[&str] = &["dev", "develop", "preprod", "qa", "stage", "stg", "test", "testing", "uat"];
+const WORDS: &[&str] = &["preprod", "stg", "uat"];
 /// Words that live services use too, as in `preview.redd.it`, and so count only in a host that has the site's name.
-const WEAK_WORDS: &[&str] = &["preview", "sandbox"];
+const WEAK_WORDS: &[&str] = &["dev", "develop", "preview", "qa", "sandbox", "stage", "test", "testing"];
 /// Parts of any label.
 const COMPOUNDS: &[&str] = &["devsite", "devserver", "stagingsite", "stagingserver"];
 /// Sites for developers, not in development.
@@ -70,8 +70,8 @@ fn has_staging_name(host: &str, site: &str) -> bool {
         |domain: &&str| host.strip_suffix(domain).is_some_and(|name| name.ends_with('.') && name != "www.");
     let subdomain = registrable_domain(host).and_then(|domain| host.strip_suffix(domain)).unwrap_or_default();
     let site_name = registrable_domain(site).and_then(|domain| domain.split('.').next());
-    let has_site_name = site_name
-        .is_some_and(|name| host.split(['.', '-']).any(|word| word == name) || host.contains(&format!("{name}.")));
+    let dashed = format!("-{}-", host.replace('.', "-"));
+    let has_site_name = site_name.is_some_and(|name| dashed.contains(&format!("-{name}-")));
     let is_telling = |word: &str| {
         WORDS.contains(&word)
             || word.starts_with("staging")
@@ -97,7 +97,7 @@ mod tests {
             "[::1]",
             "shop.local",
             "staging2.a.com",
-            "a-dev.b.com",
+            "example-dev.b.com",
             "a.netlify.app",
             "preview.example.com",
         ] {
@@ -106,6 +106,7 @@ mod tests {
         for host in [
             "8.8.8.8",
             "dev.to",
+            "dev.other.org",
             "preview.redd.it",
             "web.dev",
             "developer.mozilla.org",

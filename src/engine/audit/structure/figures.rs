@@ -235,8 +235,8 @@ fn find_home(site: &Site, folder: Option<&Folder>, urls: &Urls, crawled: &[&str]
         |address: &&&str| address.ends_with('/') && address.matches('/').count() == "https://a/".matches('/').count();
     let is_home_host = |host: &str| host == site.host() || Some(host) == site.twin();
     let mut roots: Vec<Base> = crawled.iter().filter(is_root).filter_map(|address| Base::parse_web(address)).collect();
-    roots
-        .extend(["https", "http"].iter().filter_map(|scheme| Base::parse_web(&format!("{scheme}://{}/", site.host()))));
+    let (_, authority) = site.base().origin().split_once("://")?;
+    roots.extend(["https", "http"].iter().filter_map(|scheme| Base::parse_web(&format!("{scheme}://{authority}/"))));
     roots.retain(|root| is_home_host(root.host()));
     roots.sort_by_key(|root| (root.host() != site.host(), root.url().scheme() != "https"));
     // A site that lives under a path, as a project's pages do, may have no `/` of its own.

@@ -5,6 +5,7 @@ use foldhash::{HashMap, HashSet};
 use super::ids::Key;
 use super::judge::with_scheme;
 use crate::budget::Budget;
+use crate::link::host::is_a_scheme;
 use crate::link::{Base, Resolved, Site, has_web_scheme};
 use crate::read::{Document, Evidence, RawLink, Sink};
 use crate::say;
@@ -30,15 +31,38 @@ pub struct Ballots {
 
 #[derive(Default)]
 struct Votes {
-    /// Each host's votes, and whether any of its URLs is https.
-    by_host: HashMap<Box<str>, (u64, bool)>,
+    by_host: HashMap<Box<str>, Candidate>,
     total: u64,
     url: Resolved,
 }
 
+#[derive(Clone, Copy)]
+struct Candidate {
+    votes: u64,
+    has_https: bool,
+    /// Set if all its URLs name this one.
+    port: Option<u16>,
+}
+
+impl Candidate {
+    fn merge(&mut self, other: Self) {
+        self.votes += other.votes;
+        self.has_https |= other.has_https;
+        if self.port != other.port {
+            self.port = None;
+        }
+    }
+
+    fn origin(self, host: &str) -> String {
+        let scheme = if self.has_https { "https" } else { "http" };
+        let port = self.port.map(|port| format!(":{port}")).unwrap_or_default();
+        format!("{scheme}://{host}{port}/")
+    }
+}
+
 struct Leader<'a> {
     host: &'a str,
-    has_https: bool,
+    origin: String,
     share: f64,
 }
 
@@ -79,9 +103,8 @@ impl SiteVote {
                 .then_some(if source.share > destination.share { source } else { destination }),
             (_, source, destination) => source.or(destination),
         };
-        let origin =
-            |leader: Leader<'_>| format!("{}://{}/", if leader.has_https { "https" } else { "http" }, leader.host);
-        winner.and_then(|leader| Base::parse_web(&origin(leader))).map(Site::at).ok_or_else(|| {
+
+        winner.and_then(|leader| Base::parse_web(&leader.origin)).map(Site::at).ok_or_else(|| {
             Problem::no_site(match leading.as_slice() {
                 [] => say!("The input does not name it."),
                 hosts => say!("No host clearly leads its rows; the commonest is {}.", Sentence::join(hosts, " or ")),
@@ -150,26 +173,24 @@ impl Votes {
         if !has_web_scheme(url) || self.url.parse(url).is_err() {
             return;
         }
-        let Some(host) = self.url.host() else { return };
-        let is_https = self.url.as_str().starts_with("https");
+        let Some(host) = self.url.host().filter(|host| !is_a_scheme(host)) else { return };
+        let vote = Candidate { votes: 1, has_https: self.url.as_str().starts_with("https"), port: self.url.port() };
         match self.by_host.get_mut(host) {
-            Some(votes) => *votes = (votes.0 + 1, votes.1 || is_https),
-            None => drop(self.by_host.insert(host.into(), (1, is_https))),
+            Some(candidate) => candidate.merge(vote),
+            None => drop(self.by_host.insert(host.into(), vote)),
         }
     }
 
     fn append(&mut self, later: &mut Self) {
         self.total += std::mem::take(&mut later.total);
-        for (host, (later_votes, later_has_https)) in later.by_host.drain() {
-            let (votes, has_https) = self.by_host.entry(host).or_default();
-            *votes += later_votes;
-            *has_https |= later_has_https;
+        for (host, votes) in later.by_host.drain() {
+            self.by_host.entry(host).and_modify(|candidate| candidate.merge(votes)).or_insert(votes);
         }
     }
 
     fn leader(&self) -> Option<Leader<'_>> {
-        let (host, (votes, has_https)) =
-            self.by_host.iter().max_by_key(|(host, (votes, _))| (*votes, std::cmp::Reverse(*host)))?;
-        Some(Leader { host, has_https: *has_https, share: *votes as f64 / self.total as f64 })
+        let (host, candidate) =
+            self.by_host.iter().max_by_key(|(host, candidate)| (candidate.votes, std::cmp::Reverse(*host)))?;
+        Some(Leader { host, origin: candidate.origin(host), share: candidate.votes as f64 / self.total as f64 })
     }
 }
