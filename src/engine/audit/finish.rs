@@ -78,7 +78,7 @@ pub fn finish<R>(tally: Tally<'_, R>, reading: Reading, sitemaps: &[&Document]) 
     references.retain(|reference| reference.finding.is_confirmed(&urls, || reference.url));
     let findings = counts::counts(&references, &texts, wordings, &hosts)?;
     references.retain(|reference| reference.is_own);
-    let mut groups = issues::group(&mut references);
+    let mut groups = issues::group(&mut references, &urls);
     if let Some((host, links)) = &likely_host {
         groups.insert(0, wrong_host_issue(host, *links));
     }

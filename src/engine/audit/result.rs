@@ -148,8 +148,8 @@ impl Audit {
 
     pub(super) fn likely_origin(&self) -> String {
         let site = self.site.base().url();
-let port = site.port().map(|port| format!(":{port}")).unwrap_or_default();
-format!("{}://{}{port}/", site.scheme(), self.likely_host.as_deref().unwrap_or_default())
+        let port = site.port().map(|port| format!(":{port}")).unwrap_or_default();
+        format!("{}://{}{port}/", site.scheme(), self.likely_host.as_deref().unwrap_or_default())
     }
 
     fn issue(&self, group: &Group, url: String) -> Issue {
@@ -160,6 +160,7 @@ format!("{}://{}{port}/", site.scheme(), self.likely_host.as_deref().unwrap_or_d
             status: group.status,
             references: u64::from(group.references),
             pages: u64::from(group.pages),
+            inlinks: self.urls.inlinks(group.url),
             sitewide: self.pages.is_sitewide(u64::from(group.pages)),
             position: self.positions.get(usize::from(group.position)).filter(|position| !position.is_empty()).cloned(),
             suggested: None,

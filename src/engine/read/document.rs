@@ -42,13 +42,15 @@ impl Reader {
             Self::Request => Shape { is_strict: true, ..Shape::new("json", Kind::List, Evidence::Nothing) },
             Self::Table(table) => table.layout.shape,
             Self::Lychee => Shape { has_status_column: true, ..crawl("lychee") },
-            Self::Folder(_) => {
-                Shape { shows_anchor_and_alt: true, ..Shape::new("folder", Kind::Folder, Evidence::Nothing) }
-            }
+            Self::Folder(_) => Shape {
+                shows_anchor_and_alt: true,
+                shows_nofollow: true,
+                ..Shape::new("folder", Kind::Folder, Evidence::Nothing)
+            },
             Self::LycheeDump => crawl("lychee_dump"),
-            Self::Firecrawl => Shape { shows_anchor_and_alt: true, ..crawl("firecrawl") },
-            Self::Html { .. } => Shape { shows_anchor_and_alt: true, ..page("html") },
-            Self::Markdown => Shape { shows_anchor_and_alt: true, ..page("markdown") },
+            Self::Firecrawl => Shape { shows_anchor_and_alt: true, shows_nofollow: true, ..crawl("firecrawl") },
+            Self::Html { .. } => Shape { shows_anchor_and_alt: true, shows_nofollow: true, ..page("html") },
+            Self::Markdown => Shape { shows_anchor_and_alt: true, shows_nofollow: true, ..page("markdown") },
             Self::Xml(xml::Kind::Sitemap) => Shape::new("sitemap", Kind::Sitemap, Evidence::NearlyAllRows),
             Self::Xml(xml::Kind::Feed) => Shape::new("feed", Kind::Rows, Evidence::NearlyAllRows),
         }

@@ -38,10 +38,13 @@ pub struct Facts {
     pub form: Option<Form>,
     /// The export's rating of the source, from 0 to 100.
     pub rating: Option<u8>,
+    /// In a table of URLs, how many links the export knows to this one.
+    pub inlinks: Option<u32>,
     pub is_nofollow: bool,
     /// It has a title or a label, which names it where it has no text.
     pub is_labelled: bool,
     pub is_lost: bool,
+    pub is_spam: bool,
     /// Its status is 0 only because robots.txt kept the crawler away.
     pub is_disallowed: bool,
     /// The row leaves out the scheme, so `a.example/x` names a host.
@@ -100,5 +103,10 @@ impl Reading {
 /// Whether a `rel` value holds `nofollow`.
 #[inline]
 pub fn says_nofollow(rel: &str) -> bool {
-    !rel.is_empty() && rel.split([' ', ',', ';']).any(|word| word.eq_ignore_ascii_case("nofollow"))
+    has_mark(rel, "nofollow")
+}
+
+#[inline]
+pub fn has_mark(rel: &str, mark: &str) -> bool {
+    !rel.is_empty() && rel.split([' ', ',', ';']).any(|word| word.eq_ignore_ascii_case(mark))
 }

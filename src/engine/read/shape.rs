@@ -40,6 +40,8 @@ pub struct Shape {
     pub has_only_sources: bool,
     /// An empty anchor and alt mean that the link has neither, and not that the format leaves them out.
     pub shows_anchor_and_alt: bool,
+    /// A link that is not marked nofollow is followed.
+    pub shows_nofollow: bool,
     /// A link without a status was not checked.
     pub has_status_column: bool,
 }
@@ -53,6 +55,7 @@ impl Shape {
             is_strict: false,
             has_only_sources: false,
             shows_anchor_and_alt: false,
+            shows_nofollow: false,
             has_status_column: false,
         }
     }

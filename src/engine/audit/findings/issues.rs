@@ -7,6 +7,7 @@ use serde::Serialize;
 use super::references::Reference;
 use super::table::Finding;
 use crate::audit::tally::ids::Key;
+use crate::audit::tally::urls::Urls;
 
 /// A finding at one URL, as it is shown.
 #[derive(Debug, Clone, Serialize)]
@@ -17,6 +18,9 @@ pub struct Issue {
     pub status: Option<u16>,
     pub references: u64,
     pub pages: u64,
+    /// As a table of URLs gives them.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub inlinks: Option<u32>,
     pub sitewide: bool,
     pub position: Option<String>,
     pub suggested: Option<String>,
@@ -50,12 +54,12 @@ pub struct Group {
     pub offset: u64,
 }
 
-/// By severity, and then by references. Leaves `references` sorted by issue and page.
-pub fn group(references: &mut [Reference]) -> Vec<Group> {
+/// By severity, and then by weight. Leaves `references` sorted by issue and page.
+pub fn group(references: &mut [Reference], urls: &Urls) -> Vec<Group> {
     references.sort_unstable_by_key(|reference| (reference.url, reference.finding, reference.page));
     let mut groups: Vec<Group> = references.chunk_by(is_same_issue).map(Group::of).collect();
     groups.sort_unstable_by_key(|group| {
-        (group.finding.severity(), Reverse(group.references), group.finding, group.offset)
+        (group.finding.severity(), Reverse(group.weight(urls)), group.finding, group.offset)
     });
     groups
 }
@@ -65,6 +69,11 @@ fn is_same_issue(a: &Reference, b: &Reference) -> bool {
 }
 
 impl Group {
+    /// Its references, or the inlinks that a table of URLs gives it.
+    pub fn weight(&self, urls: &Urls) -> u32 {
+        urls.inlinks(self.url).unwrap_or(self.references)
+    }
+
     fn of(references: &[Reference]) -> Self {
         Self {
             finding: references[0].finding,

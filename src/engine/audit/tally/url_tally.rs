@@ -30,6 +30,7 @@ pub struct ChunkUrls {
     /// Each with the URL that it starts from.
     redirects: Vec<(Key, Pointer)>,
     canonicals: Vec<(Key, Pointer)>,
+    inlinks: Vec<(Key, u32)>,
     unchecked: Vec<Key>,
     bare: Vec<Key>,
 }
@@ -44,6 +45,9 @@ impl ChunkUrls {
             || link.served.is_some()
         {
             self.add_pointers(link);
+        }
+        if let Some(inlinks) = facts.inlinks {
+            self.inlinks.push((link.target_key, inlinks));
         }
         if link.shape.has_status_column && (facts.status.is_none() || facts.is_disallowed) {
             self.unchecked.push(link.target_key);
@@ -127,6 +131,7 @@ impl UrlTally {
         }
         add_pointers(&mut self.redirects, &mut chunk.redirects);
         add_pointers(&mut self.canonicals, &mut chunk.canonicals);
+        urls.inlinks.extend(chunk.inlinks.drain(..));
         urls.unchecked.extend(chunk.unchecked.drain(..));
         self.bare.extend(chunk.bare.drain(..));
     }

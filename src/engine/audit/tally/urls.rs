@@ -48,6 +48,8 @@ pub struct Urls {
     pub(super) redirects: HashMap<Key, End>,
     /// The URL on the site that each stands for, by its redirects and canonicals.
     pub(super) folds: HashMap<Key, End>,
+    /// As a table of URLs gives them.
+    pub(super) inlinks: HashMap<Key, u32>,
     /// Destinations on any host that an export with statuses did not check.
     pub(super) unchecked: HashSet<Key>,
     /// Destinations with neither a status nor a page, as in a list, need no number.
@@ -93,6 +95,10 @@ impl Urls {
 
     pub fn status_of(&self, url: Key) -> Status {
         self.number(url).map_or(Status::UNKNOWN, |number| self.status(number))
+    }
+
+    pub fn inlinks(&self, url: Key) -> Option<u32> {
+        self.inlinks.get(&url).copied()
     }
 
     pub fn is_unchecked(&self, url: Key) -> bool {

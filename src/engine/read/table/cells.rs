@@ -21,8 +21,21 @@ const CRAWLERS_HYPERLINKS: Names = &[
     "hiperlink",
     "collegamentoipertestuale",
 ];
-const OTHER_HYPERLINKS: Names =
-    &["text", "textlink", "imagelink", "anchor", "a", "link", "follow", "dofollow", "nofollow", "internal", "external"];
+const OTHER_HYPERLINKS: Names = &[
+    "text",
+    "textlink",
+    "imagelink",
+    "anchor",
+    "a",
+    "link",
+    "follow",
+    "dofollow",
+    "nofollow",
+    "ugc",
+    "sponsored",
+    "internal",
+    "external",
+];
 /// A word that ends in `*` stands for all that start so. The first match wins.
 const ASSET_WORDS: [(RowKind, Names); 4] = [
     (RowKind::Redirect, &["redire*", "reindirizz*", "weiterleitung*", "umleitung*", "refresh", "metarefresh"]),
@@ -67,6 +80,12 @@ const ASSET_WORDS: [(RowKind, Names); 4] = [
             "alternate",
         ],
     ),
+];
+/// What link checkers write for a status, by how it starts, and the status that says the same.
+const CHECKERS_WORDS: [(u16, Names); 3] = [
+    (200, &["ok", "valid", "alive", "working", "good", "success"]),
+    (404, &["broken", "dead", "not found", "notfound"]),
+    (0, &["timeout", "timed out", "no response", "unreachable", "connection refused"]),
 ];
 const YES: Names = &["true", "yes", "y", "1", "x", "vrai", "oui", "verdadero", "sí", "si", "wahr", "ja", "vero", "да"];
 const NO: Names = &["false", "no", "n", "0", "faux", "non", "falso", "falsch", "nein", "нет"];
@@ -118,6 +137,10 @@ pub fn is_nofollow(nofollow: &str) -> bool {
     is_one_of(nofollow, YES) || has_key(nofollow, "nofollow")
 }
 
+pub fn is_yes(cell: &str) -> bool {
+    is_one_of(cell, YES)
+}
+
 /// A date in a `Lost` column says yes too.
 pub fn is_lost(cell: &str) -> bool {
     let is_date = cell.len() > 1 && cell.contains(|c: char| matches!(c, '1'..='9'));
@@ -135,6 +158,20 @@ pub fn status(cell: &str) -> Option<u16> {
         None => whole.parse().ok(),
     };
     status.filter(|status| *status < ABOVE_ANY_STATUS)
+}
+
+/// A checker's word, such as `broken`.
+pub fn status_in_words(cell: &str) -> Option<u16> {
+    let says = |word: &&str| {
+        let rest = cell.split_at_checked(word.len()).filter(|(start, _)| start.eq_ignore_ascii_case(word));
+        rest.is_some_and(|(_, rest)| !rest.starts_with(char::is_alphanumeric))
+    };
+    CHECKERS_WORDS.iter().find(|(_, words)| words.iter().any(says)).map(|(status, _)| *status)
+}
+
+/// `1,234` too.
+pub fn count(cell: &str) -> Option<u32> {
+    cell.trim_end_matches(".0").replace([',', '.', ' ', '\u{a0}', '\u{202f}'], "").parse().ok()
 }
 
 pub fn rating(cell: &str) -> Option<u8> {

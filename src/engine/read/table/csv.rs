@@ -14,7 +14,7 @@ use crate::read::blob::decode;
 use crate::read::lines::Lines;
 use crate::say;
 use crate::scan::{BLOCK_BYTES, between_pairs, places_of};
-use crate::words::{Outcome, Problem};
+use crate::words::{Mentions, Outcome, Problem};
 
 /// Excel's own limit.
 const MOST_CELLS: usize = 16_384;
@@ -31,6 +31,8 @@ pub struct CsvSplitter {
     parser: Option<Box<csv_core::Reader>>,
     unescaped: String,
     open: Option<OpenRecord>,
+    /// Lines that look like rows, and end a quoted cell.
+    pub rows_in_cells: Mentions,
 }
 
 /// A record whose quotes have not closed yet.
@@ -42,7 +44,22 @@ struct OpenRecord {
 
 impl CsvSplitter {
     pub fn new(separator: u8) -> Self {
-        Self { separator, fields: Vec::new(), parser: None, unescaped: String::new(), open: None }
+        Self {
+            separator,
+            fields: Vec::new(),
+            parser: None,
+            unescaped: String::new(),
+            open: None,
+            rows_in_cells: Mentions::default(),
+        }
+    }
+
+    /// Goes on from where a splitter of the following text has stopped.
+    pub fn append(&mut self, later: Self) {
+        let mut rows_in_cells = std::mem::take(&mut self.rows_in_cells);
+        *self = later;
+        rows_in_cells.append(std::mem::take(&mut self.rows_in_cells));
+        self.rows_in_cells = rows_in_cells;
     }
 
     pub fn is_inside_a_record(&self) -> bool {
@@ -91,10 +108,14 @@ impl CsvSplitter {
             let shape = shape_of(line.text, self.separator);
             let mut record = match self.open.take() {
                 Some(open) if shape.is_some() && shape == open.first_shape => {
-                    return Err(Problem::corrupt(say!(
-                        "a stray quote on line {} swallows the next row",
-                        open.first_line
-                    )));
+                    if !closes_a_cell(line.text, self.separator) {
+                        return Err(Problem::corrupt(say!(
+                            "a stray quote on line {} swallows the next row",
+                            open.first_line
+                        )));
+                    }
+                    self.rows_in_cells.add(line.text);
+                    open
                 }
                 Some(open) => open,
                 None => {
@@ -153,6 +174,14 @@ fn shape_of(line: &str, separator: u8) -> LineShape {
     let cells = || line.split(char::from(separator));
     let url = cells().position(|cell| has_web_scheme(cell.trim_start_matches('"')))?;
     Some((cells().count(), url))
+}
+
+/// Whether the first quote that is not doubled stands at the end of a cell, and not at the start of one.
+fn closes_a_cell(line: &str, separator: u8) -> bool {
+    let separator = char::from(separator);
+    let line = line.replace("\"\"", "'");
+    let Some((before, after)) = line.split_once('"') else { return false };
+    !before.is_empty() && !before.ends_with(separator) && (after.is_empty() || after.starts_with(separator))
 }
 
 fn check_cells(cells: usize, line: u64) -> Result<(), Problem> {

@@ -2,7 +2,7 @@
 
 use super::names::{self, Header, Hint, Names};
 use super::profiles::{ANY_TABLE, PROFILES, Profile};
-use super::survey::Survey;
+use super::survey::{Column, Survey};
 use crate::read::refusal::Seems;
 
 #[derive(Debug, PartialEq, Eq)]
@@ -35,6 +35,15 @@ pub fn named_ends(header: &Header, profile: &Profile) -> Option<Ends> {
     let required = |names: Names| if names.is_empty() { Some(None) } else { header.find(names).map(Some) };
     required(profile.marks)?;
     Some(Ends { source: required(profile.source)?, destination: required(profile.destination)?, unread: Vec::new() })
+}
+
+/// Of several, one of numbers comes before one of words.
+pub fn status_column(header: &Header, survey: &Survey) -> Option<usize> {
+    let likely = header.find_each(names::MAYBE_STATUS).filter(|column| survey.columns[*column].is_mostly_statuses());
+    let candidates: Vec<usize> = header.find_each(names::STATUS).chain(likely).collect();
+    let first_that = |test: fn(&Column) -> bool| candidates.iter().find(|column| test(&survey.columns[**column]));
+    let numbers = first_that(|column| column.has_status_numbers() || column.is_numbers());
+    numbers.or(first_that(Column::is_mostly_statuses)).or(candidates.first()).copied()
 }
 
 pub fn decide(header: &Header, survey: &Survey) -> Decision {
@@ -100,6 +109,10 @@ impl Table<'_> {
         if destinations.is_empty() {
             destinations = std::mem::take(&mut unexplained);
         }
+        if destinations.is_empty() && !sources.is_empty() {
+            destinations = self.hinted(&others, Hint::NeitherEnd);
+            destinations.retain(|column| names::may_name_a_destination(&self.header.names[*column]));
+        }
         if destinations.is_empty() {
             destinations = std::mem::take(&mut sources);
         }
@@ -109,6 +122,10 @@ impl Table<'_> {
             ([], [destination]) if unexplained.is_empty() => (None, *destination),
             ([source], [destination]) => (Some(*source), *destination),
             _ => return Decision::Ask([sources, destinations, unexplained].concat()),
+        };
+        let (source, destination) = match self.asset_of(destination, &others) {
+            Some(asset) if source.is_none() => (Some(destination), asset),
+            _ => (source, destination),
         };
         if source.is_none() && self.counts_by_page(destination, has_named_destination) {
             return Decision::Refuse(Seems::CountsByPage);
@@ -126,6 +143,18 @@ impl Table<'_> {
         Decision::Read(&ANY_TABLE, Ends { source, destination: Some(destination), unread })
     }
 
+    /// In a row of a page and its image, script or canonical, a status is the second one's.
+    fn asset_of(&self, page: usize, others: &[usize]) -> Option<usize> {
+        let status = status_column(self.header, self.survey)?;
+        let mut assets = others
+            .iter()
+            .copied()
+            .filter(|column| *column != page && names::kind_of_asset(&self.header.names[*column]).is_some());
+        let (Some(asset), None) = (assets.next(), assets.next()) else { return None };
+        // `URL, Status, Canonical` describes the URL.
+        (self.header.is_named(page, names::SOURCE) || asset < status).then_some(asset)
+    }
+
     fn has_numbers(&self) -> bool {
         self.survey.columns.iter().any(|column| column.is_numbers())
     }
@@ -133,7 +162,10 @@ impl Table<'_> {
     /// Whether the figures beside a lone column of URLs are what the table is about. Their shape tells in any language.
     fn counts_by_page(&self, urls: usize, is_named_as_links: bool) -> bool {
         let (header, columns) = (self.header, &self.survey.columns);
-        let is_status = |index: usize| header.is_named(index, names::STATUS) || columns[index].is_statuses();
+        let status = status_column(header, self.survey);
+        let is_status = |index: usize| {
+            header.is_named(index, names::STATUS) || columns[index].is_statuses() || Some(index) == status
+        };
         let is_figure = |index: &usize| {
             let is_label = header.is_named(*index, names::NOT_COUNTS) || columns[*index].numbers_the_rows();
             columns[*index].is_numbers() && !is_label && !is_status(*index)
@@ -159,11 +191,11 @@ mod tests {
     fn decided(table: &str) -> String {
         let mut lines = table.lines();
         let header = Header::new(lines.next().unwrap().split(',').map(str::to_owned).collect());
-        let mut survey = Survey::new(header.names.len());
+        let mut survey = Survey::new(&header);
         for text in lines {
             let starts = text.split(',').map(|cell| (cell.as_ptr() as usize - text.as_ptr() as usize, cell.len()));
             let fields: Vec<_> = starts.map(|(start, length)| start..start + length).collect();
-            survey.add(&Record { line: 0, is_unterminated: false, text, fields: &fields }, None);
+            survey.add(&Record { line: 0, is_unterminated: false, text, fields: &fields });
         }
         match decide(&header, &survey) {
             Decision::Read(_, ends) => format!("{:?} to {}", ends.source, ends.destination.unwrap()),

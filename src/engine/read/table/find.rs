@@ -64,7 +64,7 @@ pub fn find_in_records(
         decision => decision,
     };
     let (layout, notes) = Layout::of(decision, &header, &survey)?;
-    let table = Table { source: RowSource::Stored, lines_above: 0, width: header.names.len(), layout };
+    let table = Table::new(rows, RowSource::Stored, 0, &header, layout, budget)?;
     Ok(Found { table, head: Head::default(), notes })
 }
 
@@ -109,7 +109,7 @@ fn find(blob: &Blob, sample: &Sample, search: Search, budget: &Budget) -> Outcom
     let (layout, mut notes) = Layout::of(decision, &header, &survey)?;
     let (head, titles) = read_titles(&sample.top[..index])?;
     notes.extend(titles);
-    Ok(Ok(Found { table: Table { source, lines_above, width: header.names.len(), layout }, head, notes }))
+    Ok(Ok(Found { table: Table::new(blob, source, lines_above, &header, layout, budget)?, head, notes }))
 }
 
 fn looks_like_a_table(sample: &Sample) -> bool {
@@ -120,19 +120,19 @@ fn looks_like_a_table(sample: &Sample) -> bool {
 
 /// Reads every row, unless the rest can no longer change the decision.
 fn survey(blob: &Blob, source: RowSource, lines_above: u64, header: &Header, budget: &Budget) -> Outcome<Survey> {
-    let mut survey = Survey::new(header.names.len());
-    let type_column = header.find(names::TYPE);
+    let mut survey = Survey::new(header);
+
     let is_export = export_with_both_ends(header).is_some();
     let named_ends: Vec<usize> = header.all(names::SOURCE).chain(header.all(names::DESTINATION)).collect();
     let names_both_ends = header.find(names::SOURCE).is_some() && header.find(names::DESTINATION).is_some();
     // Only JSON has arrays, and they may first appear anywhere.
     let may_stop_early = source != RowSource::Stored && source != RowSource::Csv { separator: b'|' };
     source.for_each(blob, lines_above, budget, |record| {
-        survey.add(record, type_column);
+        survey.add(record);
         let all_hold_links = || named_ends.iter().all(|column| survey.columns[*column].may_hold_links());
         let are_ends_settled = is_export || (names_both_ends && all_hold_links());
-        let are_types_settled = type_column.is_none() || survey.types.has_crawlers_hyperlink;
-        Ok(!(may_stop_early && survey.rows >= FEWEST_SURVEYED_ROWS && are_ends_settled && are_types_settled))
+
+        Ok(!(may_stop_early && survey.rows >= FEWEST_SURVEYED_ROWS && are_ends_settled && survey.are_types_settled()))
     })?;
     Ok(survey)
 }

@@ -13,6 +13,7 @@ use crate::read::typed::{Head, Naming, clean};
 const MOST_TITLE_ROWS: usize = 40;
 /// Under unknown names, more than this many rows in five must have the header's width.
 const FIFTHS_THAT_FIT: usize = 4;
+const MOST_GROUP_ROWS: usize = 3;
 const LONGEST_NAME: usize = 80;
 
 /// One of the first lines that are not blank.
@@ -89,7 +90,10 @@ fn as_header(header: &Header, rows: &[Row], around: Surroundings) -> Option<Name
     // A row of a sheet stops at its last filled cell.
     let fits = |row: &&Row| row.len() == width || (row.len() > 1 && row.len() < width);
     let fitting = rows.iter().filter(fits).count();
-    if rows.first().is_some_and(|row| is_wider_header(row, filled(&header.names))) {
+    // A title that spans a group of columns leaves gaps.
+    let rows_of_titles = if filled(&header.names) < width { MOST_GROUP_ROWS } else { 1 };
+    let mut of_names = rows.iter().take(rows_of_titles).take_while(|row| is_wider_header(row, 0));
+    if of_names.any(|row| is_wider_header(row, filled(&header.names))) {
         return None;
     }
     if is_known {

@@ -1,10 +1,12 @@
 //! What each column of a table means.
 
+use super::by_page::ResponsesByPage;
 use super::cells::ITEM_JOINER;
-use super::ends::{Decision, Ends};
+use super::ends::{Decision, Ends, status_column};
 use super::names::{self, Header, Names};
 use super::profiles::Profile;
-use super::survey::{Survey, Types};
+use super::survey::Survey;
+use crate::read::raw::RowKind;
 use crate::read::shape::{Evidence, Kind, Shape};
 use crate::say;
 use crate::words::{Note, Problem, Sentence, quote, some_of};
@@ -25,10 +27,13 @@ pub struct Layout {
     pub shape: Shape,
     pub profile: &'static Profile,
     pub joiner: Option<&'static str>,
+    pub responses: Option<ResponsesByPage>,
     pub unknown_types: UnknownTypes,
     /// A word in a cell may stand for a hyperlink that could not be read.
     pub labels_may_hide_links: bool,
     pub destination_name: String,
+    /// Set where the name of the column says that its URLs are no hyperlinks.
+    pub asset_kind: Option<RowKind>,
     pub source: Column,
     pub destination: Column,
     pub anchor: Column,
@@ -41,6 +46,10 @@ pub struct Layout {
     pub status: Column,
     pub status_text: Column,
     pub lost: Column,
+    pub spam: Column,
+    pub ugc: Column,
+    pub sponsored: Column,
+    pub inlinks: Column,
     pub rating: Column,
     pub path_type: Column,
     pub final_url: Column,
@@ -54,7 +63,7 @@ impl Layout {
         match decision {
             Decision::Read(profile, ends) => {
                 let layout = Self::new(profile, &ends, header, survey);
-                let notes = layout.notes(&ends, header, survey.types);
+                let notes = layout.notes(&ends, header, survey);
                 Ok((layout, notes))
             }
             Decision::Ask(candidates) => Err(Problem::invalid(say!(
@@ -74,44 +83,60 @@ impl Layout {
         let is_backlinks = evidence == Evidence::Destinations;
         let has_arrays = destination.is_some_and(|column| survey.columns[column].has_arrays);
         let joiner = profile.joiner.or(has_arrays.then_some(ITEM_JOINER));
-        let types = survey.types;
+        let (type_column, types) = survey.type_column().unzip();
+        let types = types.unwrap_or_default();
         let types_are_a_crawlers = types.has_crawlers_hyperlink || (profile.is_export() && types.has_asset);
-        let has_known_types = types.has_crawlers_hyperlink || types.has_hyperlink || types.has_asset;
+        // Beside a lone URL, `image` may be the type of the file, and not of a link.
+        let are_rows_typed = source.is_some() || types.has_crawlers_hyperlink || types.has_hyperlink;
         // There the status is the source page's.
-        let status = find_if(!is_backlinks && joiner.is_none(), names::STATUS);
+        let status = if is_backlinks || joiner.is_some() { None } else { status_column(header, survey) };
+        let names_an_asset = source.is_some() && type_column.is_none() && !profile.is_export();
         Self {
             shape: Shape {
                 has_status_column: status.is_some(),
                 has_only_sources: destination.is_none(),
+                shows_nofollow: [names::FOLLOW, names::NOFOLLOW, names::REL]
+                    .into_iter()
+                    .any(|names| find(names).is_some()),
                 shows_anchor_and_alt: find(names::ANCHOR).is_some() && find(names::ALT).is_some(),
                 ..Shape::new(profile.format, Kind::Rows, evidence)
             },
             profile,
             joiner,
+            responses: source.zip(joiner).and_then(|(page, joiner)| ResponsesByPage::new(header, page, joiner)),
             unknown_types: if types_are_a_crawlers { UnknownTypes::Assets } else { UnknownTypes::Links },
             labels_may_hide_links: false,
             destination_name: destination.or(source).map(|column| header.names[column].clone()).unwrap_or_default(),
+            asset_kind: if names_an_asset {
+                destination.and_then(|column| names::kind_of_asset(&header.names[column]))
+            } else {
+                None
+            },
             source,
             destination,
             anchor: find(names::ANCHOR),
             alt: find(names::ALT),
             position: find(names::POSITION),
             rel: find(names::REL),
-            row_type: find_if(source.is_some() && has_known_types, names::TYPE),
+            row_type: if are_rows_typed { type_column } else { None },
             follow: find(names::FOLLOW),
             nofollow: find(names::NOFOLLOW),
             status,
             status_text: find(names::STATUS_TEXT),
             lost: find(names::LOST),
+            spam: find(names::SPAM),
+            ugc: find(names::UGC),
+            sponsored: find(names::SPONSORED),
+            inlinks: find_if(source.is_none(), names::INLINKS),
             rating: find_if(evidence != Evidence::SourcePages, names::RATING),
             path_type: find(names::PATH_TYPE),
-            final_url: find(names::FINAL_URL),
+            final_url: find(names::FINAL_URL).or(find_if(source.is_none(), names::REDIRECT_URL)),
             crawl_time: find(names::CRAWL_TIME),
             base: find_if(profile.is_as_written, names::BASE),
         }
     }
 
-    fn notes(&self, ends: &Ends, header: &Header, types: Types) -> Vec<Note> {
+    fn notes(&self, ends: &Ends, header: &Header, survey: &Survey) -> Vec<Note> {
         let name = |column: usize| quote(&header.names[column]);
         let mut notes = Vec::from_iter(self.profile.note.map(Note::doubt));
         if let Some(destination) = ends.destination
@@ -125,10 +150,19 @@ impl Layout {
                 Note::doubt(say!("{}. Not counted: the URLs in {}.", note, listed(header, &ends.unread)))
             });
         }
-        let has_no_known_type = !types.has_crawlers_hyperlink && !types.has_hyperlink && !types.has_asset;
+        if let Some(column) = status_column(header, survey)
+            && self.status.is_none()
+            && self.joiner.is_none()
+            && survey.columns[column].has_status_numbers()
+        {
+            notes.push(Note::routine(say!(
+                "The statuses under {} were left out, since they are not known to be those of the links.",
+                name(column)
+            )));
+        }
         if let Some(column) = header.find(names::TYPE)
             && self.source.is_some()
-            && has_no_known_type
+            && survey.type_column().is_none()
         {
             let note = say!("The column {} names no known kind of link, so every row was counted.", name(column));
             notes.push(Note::doubt(note));

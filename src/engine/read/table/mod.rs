@@ -3,12 +3,14 @@
 //! [`header`] finds where the table starts, [`survey`] what its columns hold, and [`ends`] and [`layout`] what they
 //! mean. [`rows`] then turns each row into links.
 
+mod by_page;
 mod cells;
 mod csv;
 mod ends;
 mod find;
 mod header;
 mod layout;
+mod marks;
 mod names;
 mod profiles;
 mod reader;

@@ -1,5 +1,7 @@
 //! What column names mean, in every export. Names are written as [`key`] leaves them.
 
+use crate::read::raw::RowKind;
+
 pub type Names = &'static [&'static str];
 
 pub const SOURCE: Names = &[
@@ -74,9 +76,18 @@ pub const POSITION: Names =
     &["linkposition", "positiondulien", "posicindelenlace", "posizionedellink", "posizionelink", "linklocation"];
 pub const REL: Names = &["rel"];
 pub const TYPE: Names = &["linktype", "type", "tipo", "typ"];
+/// Names that mean a type only if the cells bear that out.
+pub const MAYBE_TYPE: Names = &["kind", "linkkind", "element", "elementtype", "resourcetype"];
 pub const FOLLOW: Names = &["follow", "suivre", "seguir", "folgen", "segui", "dofollow", "isdofollow"];
 pub const NOFOLLOW: Names = &["nofollow", "isnofollow", "flagnofollow", "linksnofollow"];
 pub const LOST: Names = &["lost", "lostlink", "datelost", "flagdeleted"];
+pub const UGC: Names = &["ugc", "isugc", "flagugc", "relugc"];
+pub const SPONSORED: Names = &["sponsored", "issponsored", "flagsponsored", "relsponsored"];
+pub const SPAM: Names = &["spam", "isspam"];
+pub const INLINKS: Names =
+    &["inlinks", "liensentrants", "enlacesentrantes", "enlacesinternos", "eingehendelinks", "noofallinlinks"];
+pub const REDIRECT_URL: Names =
+    &["redirecturl", "redirecturi", "urlderedirection", "urlderedireccin", "umleitungsurl", "weiterleitungsurl"];
 pub const PATH_TYPE: Names = &["pathtype", "typedechemin", "tipoderuta", "pfadtyp"];
 pub const BASE: Names = &["base"];
 pub const FINAL_URL: Names = &["finaldestinationurl", "targetfinalredirecturl"];
@@ -95,8 +106,26 @@ pub const STATUS: Names = &[
     "cdigodeestado",
     "cdigoderespuesta",
     "codicedistato",
+    "responsecode",
+    "httpresponsecode",
+    "responsestatus",
     "result",
     "status",
+];
+/// Names that mean a status only if the cells bear that out.
+pub const MAYBE_STATUS: Names = &[
+    "response",
+    "httpresponse",
+    "serverresponse",
+    "code",
+    "errorcode",
+    "http",
+    "linkstatus",
+    "state",
+    "error",
+    "statut",
+    "estado",
+    "stato",
 ];
 pub const STATUS_TEXT: Names = &["status", "statut", "estado", "respuesta", "stato"];
 /// Numbers that order or describe a row, and count nothing.
@@ -149,6 +178,7 @@ const NEITHER_END_WORDS: Names = &[
     "text",
     "title",
 ];
+const EMBEDDED_WORDS: Names = &["image", "img", "script", "javascript", "js", "css", "stylesheet", "resource", "asset"];
 const COUNT_WORDS: Names = &[
     "count",
     "total",
@@ -217,6 +247,19 @@ pub fn hint(name: &str) -> Hint {
     }
 }
 
+/// The kind of URL under a name such as `Image URL`.
+pub fn kind_of_asset(name: &str) -> Option<RowKind> {
+    if has_word(name, &["canonical"]) {
+        return Some(RowKind::Canonical);
+    }
+    (has_word(name, EMBEDDED_WORDS) && !has_word(name, &["link"])).then_some(RowKind::Embedded)
+}
+
+/// True of `Final Destination`, which is no end beside a plain `Destination`.
+pub fn may_name_a_destination(name: &str) -> bool {
+    has_word(name, DESTINATION_WORDS) && !has_word(name, &["anchor", "text", "title"])
+}
+
 pub fn names_a_count(name: &str) -> bool {
     has_word(name, COUNT_WORDS)
 }
@@ -236,6 +279,11 @@ impl Header {
     /// The column with the first of these names that is there.
     pub fn find(&self, names: Names) -> Option<usize> {
         names.iter().find_map(|name| self.keys.iter().position(|key| key == name))
+    }
+
+    /// Each column with one of these names, in the order of the names.
+    pub fn find_each(&self, names: Names) -> impl Iterator<Item = usize> {
+        names.iter().flat_map(move |name| (0..self.keys.len()).filter(move |column| self.keys[*column] == *name))
     }
 
     pub fn is_named(&self, column: usize, names: Names) -> bool {

@@ -2,6 +2,7 @@
 
 use super::csv::CsvSplitter;
 use super::layout::Layout;
+use super::names::Header;
 use super::record::Record;
 use super::rows::Rows;
 use super::source::RowSource;
@@ -23,6 +24,24 @@ pub struct Table {
 }
 
 impl Table {
+    pub(super) fn new(
+        blob: &Blob,
+        source: RowSource,
+        lines_above: u64,
+        header: &Header,
+        mut layout: Layout,
+        budget: &Budget,
+    ) -> Outcome<Self> {
+        if let Some(responses) = &mut layout.responses {
+            source.for_each(blob, lines_above, budget, |record| {
+                responses.add(record);
+                Ok(true)
+            })?;
+            layout.shape.has_status_column = true;
+        }
+        Ok(Self { source, lines_above, width: header.names.len(), layout })
+    }
+
     /// `None` unless it is a text that can be cut at line ends.
     pub fn chunk_reader(&self) -> Option<CsvReader<'_>> {
         match self.source {
@@ -117,13 +136,19 @@ impl ChunkReader for CsvReader<'_> {
     }
 
     fn append(&mut self, later: Self) {
-        self.splitter = later.splitter;
+        self.splitter.append(later.splitter);
         self.rows.append(later.rows);
         self.short_width = later.short_width.or(self.short_width);
     }
 
     fn finish(self, _: &mut impl Sink) -> Outcome<Reading> {
         self.splitter.finish()?;
-        Ok(self.rows.finish())
+        let mut reading = self.rows.finish();
+        reading.notes.extend(
+            self.splitter
+                .rows_in_cells
+                .doubt("These lines look like rows, but stand inside a quoted cell, and were not counted"),
+        );
+        Ok(reading)
     }
 }

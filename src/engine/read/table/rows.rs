@@ -2,12 +2,13 @@
 
 use super::cells::{self, ITEM_JOINER, RowType, hyperlink_formula, is_link};
 use super::layout::{Layout, UnknownTypes};
+use super::marks;
 use super::record::Record;
 use super::survey::is_placeholder;
 use crate::link::host::starts_with_host;
 use crate::link::{Form, has_web_scheme, scheme_of};
 use crate::read::observed::Observed;
-use crate::read::raw::{Facts, RawLink, Reading, RowKind, Sink, says_nofollow};
+use crate::read::raw::{Facts, RawLink, Reading, RowKind, Sink, has_mark, says_nofollow};
 use crate::read::shape::Evidence;
 use crate::read::skip::Skip;
 use crate::read::typed::trimmed;
@@ -77,9 +78,11 @@ pub struct Rows<'a> {
     is_unfollowed: Last<bool>,
     is_nofollow: Last<bool>,
     is_lost: Last<bool>,
+    is_spam: Last<bool>,
     bare_words: Mentions,
     unknown_types: UnknownValues,
     unknown_statuses: UnknownValues,
+    statuses_in_words: UnknownValues,
     has_bare_hosts: bool,
     crawl_time: Last<Option<Observed>>,
     crawled_at: Option<Observed>,
@@ -96,9 +99,11 @@ impl<'a> Rows<'a> {
             is_unfollowed: Last::new(layout.follow, cells::is_unfollowed),
             is_nofollow: Last::new(layout.nofollow, cells::is_nofollow),
             is_lost: Last::new(layout.lost, cells::is_lost),
+            is_spam: Last::new(layout.spam, cells::is_yes),
             bare_words: Mentions::default(),
             unknown_types: UnknownValues::default(),
             unknown_statuses: UnknownValues::default(),
+            statuses_in_words: UnknownValues::default(),
             has_bare_hosts: false,
             crawl_time: Last::new(layout.crawl_time, Observed::in_text),
             crawled_at: None,
@@ -125,7 +130,12 @@ impl<'a> Rows<'a> {
         }
         let (row_type, is_typed_nofollow) = self.row_type.meaning_in(record);
         let kind = self.kind(row_type, record);
-        let rel = record.trimmed(layout.rel);
+        let mut rel = record.trimmed(layout.rel);
+        let is_marked_nofollow =
+            self.is_unfollowed.meaning_in(record) || self.is_nofollow.meaning_in(record) || is_typed_nofollow;
+        if layout.shape.evidence != Evidence::SourcePages && rel.is_empty() && layout.joiner.is_none() {
+            rel = marks::rel(record, layout, is_marked_nofollow);
+        }
         let status = self.status(record);
         let has_bare_hosts = self.names_bare_hosts(source, url);
         let facts = Facts {
@@ -135,10 +145,9 @@ impl<'a> Rows<'a> {
             is_labelled: false,
             form: self.is_resolved(url, has_bare_hosts).then(|| self.path_type.meaning_in(record)),
             rating: layout.rating.and_then(|column| cells::rating(record.get(column))),
-            is_nofollow: self.is_unfollowed.meaning_in(record)
-                || self.is_nofollow.meaning_in(record)
-                || says_nofollow(rel)
-                || is_typed_nofollow,
+            inlinks: layout.inlinks.and_then(|column| cells::count(record.get(column))),
+            is_nofollow: is_marked_nofollow || says_nofollow(rel),
+            is_spam: self.is_spam.meaning_in(record),
             is_lost: self.is_lost.meaning_in(record),
             is_disallowed: status == Some(0) && record.trimmed(layout.status_text).to_lowercase().contains("robots"),
             has_bare_hosts,
@@ -152,7 +161,11 @@ impl<'a> Rows<'a> {
             alt: record.trimmed(layout.alt),
             rel,
             position: record.trimmed(layout.position),
-            row_type: if kind == RowKind::Hyperlink { "" } else { record.trimmed(layout.row_type) },
+            row_type: match kind {
+                RowKind::Hyperlink => "",
+                _ if layout.asset_kind.is_some() => &layout.destination_name,
+                _ => record.trimmed(layout.row_type),
+            },
             final_url: record.trimmed(layout.final_url),
             facts,
         };
@@ -171,12 +184,16 @@ impl<'a> Rows<'a> {
         for url in urls {
             let anchor = anchors.next().unwrap_or_default().trim();
             let is_nofollow = nofollows.next().is_some_and(cells::is_nofollow);
+            let response = self.layout.responses.as_ref().and_then(|responses| responses.of(url));
+            let final_url = response.map_or("", |response| &response.final_url);
             let facts = Facts {
+                status: response.and_then(|response| response.status),
+                final_status: response.and_then(|response| response.final_status),
                 is_nofollow,
                 form: self.is_resolved(url, row.facts.has_bare_hosts).then_some(Form::Unknown),
                 ..row.facts
             };
-            sink.link(RawLink { url, anchor, facts, ..row })?;
+            sink.link(RawLink { url, anchor, final_url, facts, ..row })?;
         }
         Ok(())
     }
@@ -187,6 +204,7 @@ impl<'a> Rows<'a> {
         self.bare_words.append(later.bare_words);
         later.unknown_types.0.iter().for_each(|value| self.unknown_types.add(value));
         later.unknown_statuses.0.iter().for_each(|value| self.unknown_statuses.add(value));
+        later.statuses_in_words.0.iter().for_each(|value| self.statuses_in_words.add(value));
         self.has_bare_hosts |= later.has_bare_hosts;
         self.crawled_at = self.crawled_at.into_iter().chain(later.crawled_at).min();
     }
@@ -196,6 +214,9 @@ impl<'a> Rows<'a> {
         let notes = [
             self.has_bare_hosts.then(|| Note::routine(bare_hosts)),
             self.bare_words.doubt("Bare words counted as relative links"),
+            self.statuses_in_words
+                .mentions()
+                .routine("These words were read as the status 200 (works), 404 (broken) or 0 (no response)"),
             self.unknown_statuses.mentions().routine("These are no HTTP statuses, so their links count as having none"),
             self.unknown_types.mentions().doubt(match self.layout.unknown_types {
                 UnknownTypes::Assets => "Rows of these unknown types were taken for assets",
@@ -243,6 +264,12 @@ impl<'a> Rows<'a> {
             return Some(status);
         }
         let cell = record.trimmed(self.layout.status);
+        if !cell.is_empty()
+            && let Some(status) = cells::status_in_words(cell)
+        {
+            self.statuses_in_words.add(cell);
+            return Some(status);
+        }
         // Xenu gives a negative number to what it did not check.
         if !cell.is_empty() && !cell.starts_with('-') && !is_placeholder(cell) {
             self.unknown_statuses.add(cell);
@@ -255,10 +282,11 @@ impl<'a> Rows<'a> {
         let is_backlink = self.layout.shape.evidence == Evidence::Destinations;
         let written = || record.trimmed(self.layout.row_type);
         match row_type {
-            RowType::CrawlersHyperlink | RowType::Hyperlink | RowType::Empty => RowKind::Hyperlink,
-            // A backlink of the type `image` is a hyperlink around a picture.
-            RowType::Asset(_) if is_backlink && written().eq_ignore_ascii_case("image") => RowKind::Hyperlink,
+            RowType::CrawlersHyperlink | RowType::Hyperlink => RowKind::Hyperlink,
+            RowType::Empty => self.layout.asset_kind.unwrap_or(RowKind::Hyperlink),
+            RowType::Asset(_) if is_backlink && marks::is_image_link(written()) => RowKind::Hyperlink,
             RowType::Asset(kind) => kind,
+            RowType::Unknown if is_backlink && has_mark(written(), "text") => RowKind::Hyperlink,
             RowType::Unknown => {
                 self.unknown_types.add(written());
                 match self.layout.unknown_types {

@@ -5,6 +5,7 @@ use std::hash::BuildHasher;
 use foldhash::fast::FixedState;
 
 use super::cells::{self, ITEM_JOINER, RowType, hyperlink_formula};
+use super::names::{self, Header};
 use super::record::Record;
 use crate::link::has_web_scheme;
 use crate::link::host::starts_with_host;
@@ -12,8 +13,10 @@ use crate::read::typed::are_mostly_links;
 use crate::read::typed::words::{is_cell_error, is_page_name};
 
 /// Statuses that a column of counts would hardly keep to.
-const USUAL_STATUSES: [&str; 16] =
-    ["200", "204", "301", "302", "303", "304", "307", "308", "400", "401", "403", "404", "410", "429", "500", "503"];
+const USUAL_STATUSES: [u16; 18] =
+    [200, 204, 301, 302, 303, 304, 307, 308, 400, 401, 403, 404, 410, 429, 500, 502, 503, 504];
+/// They join the URLs of a chain of redirects, which is no link.
+const ARROWS: [&str; 4] = [" → ", " -> ", " => ", " > "];
 
 #[derive(Debug, Clone, Default)]
 pub struct Column {
@@ -28,6 +31,7 @@ pub struct Column {
     pub phrases: u64,
     pub has_arrays: bool,
     statuses: u64,
+    statuses_in_words: u64,
     row_numbers: u64,
     /// Equal for two columns with the same cells.
     pub digest: u64,
@@ -58,6 +62,15 @@ impl Column {
         self.filled > 0 && self.statuses == self.filled
     }
 
+    /// As numbers, or as a checker's words.
+    pub fn is_mostly_statuses(&self) -> bool {
+        2 * (self.statuses + self.statuses_in_words) > self.filled
+    }
+
+    pub fn has_status_numbers(&self) -> bool {
+        self.statuses > 0
+    }
+
     pub fn numbers_the_rows(&self) -> bool {
         self.filled > 1 && self.row_numbers == self.filled
     }
@@ -70,12 +83,16 @@ impl Column {
         self.digest = self.digest.wrapping_add(FixedState::default().hash_one((row, cell)));
         self.has_arrays |= cell.ends_with(ITEM_JOINER);
         let first_item = cell.split(ITEM_JOINER).next().unwrap_or(cell);
-        if is_link_or_page(first_item) {
+        self.statuses += u64::from(cells::status(cell).is_some_and(|status| USUAL_STATUSES.contains(&status)));
+        self.statuses_in_words += u64::from(cells::status_in_words(cell).is_some());
+        if first_item.contains(' ') && ARROWS.iter().any(|arrow| first_item.contains(arrow)) {
+            self.phrases += 1;
+        } else if is_link_or_page(first_item) {
             self.links += 1;
             self.web_urls += u64::from(has_web_scheme(first_item));
         } else if is_number(cell) {
             self.numbers += 1;
-            self.statuses += u64::from(USUAL_STATUSES.contains(&cell));
+
             self.row_numbers += u64::from(cell.parse().is_ok_and(|number: u64| number == row || number == row + 1));
         } else if cell.contains(' ') {
             self.phrases += 1;
@@ -103,7 +120,7 @@ pub fn is_number(cell: &str) -> bool {
     digits.starts_with(|c: char| c.is_ascii_digit()) && digits.chars().all(is_part) && !is_dotted_date
 }
 
-/// Which kinds of value the type column has.
+/// Which kinds of value a column of types has.
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Types {
     pub has_crawlers_hyperlink: bool,
@@ -111,31 +128,54 @@ pub struct Types {
     pub has_asset: bool,
 }
 
+impl Types {
+    pub fn are_known(self) -> bool {
+        self.has_crawlers_hyperlink || self.has_hyperlink || self.has_asset
+    }
+
+    fn add(&mut self, cell: &str) {
+        match cells::row_type(cell) {
+            RowType::CrawlersHyperlink => self.has_crawlers_hyperlink = true,
+            RowType::Hyperlink => self.has_hyperlink = true,
+            RowType::Asset(_) => self.has_asset = true,
+            RowType::Empty | RowType::Unknown => {}
+        }
+    }
+}
+
 #[derive(Debug, Clone, Default)]
 pub struct Survey {
     pub columns: Vec<Column>,
-    pub types: Types,
+    /// Each column that is named like one of types.
+    types: Vec<(usize, Types)>,
     pub rows: u64,
     /// Rows with another number of cells than the header.
     pub misfits: u64,
 }
 
 impl Survey {
-    pub fn new(width: usize) -> Self {
-        Self { columns: vec![Column::default(); width], ..Self::default() }
+    pub fn new(header: &Header) -> Self {
+        let type_columns = header.find_each(names::TYPE).chain(header.find_each(names::MAYBE_TYPE));
+        let types = type_columns.map(|column| (column, Types::default())).collect();
+        Self { columns: vec![Column::default(); header.names.len()], types, ..Self::default() }
     }
 
-    pub fn add(&mut self, record: &Record<'_>, type_column: Option<usize>) {
+    /// The first column that has a known type in any row.
+    pub fn type_column(&self) -> Option<(usize, Types)> {
+        self.types.iter().copied().find(|(_, types)| types.are_known())
+    }
+
+    /// Whether further rows can no longer change how types are read.
+    pub fn are_types_settled(&self) -> bool {
+        self.types.is_empty() || self.types.iter().any(|(_, types)| types.has_crawlers_hyperlink)
+    }
+
+    pub fn add(&mut self, record: &Record<'_>) {
         for (column, cell) in self.columns.iter_mut().zip(record.cells()) {
             column.add(cell, self.rows);
         }
         self.rows += 1;
         self.misfits += u64::from(record.len() != self.columns.len());
-        match type_column.map(|column| cells::row_type(record.get(column))) {
-            Some(RowType::CrawlersHyperlink) => self.types.has_crawlers_hyperlink = true,
-            Some(RowType::Hyperlink) => self.types.has_hyperlink = true,
-            Some(RowType::Asset(_)) => self.types.has_asset = true,
-            Some(RowType::Empty | RowType::Unknown) | None => {}
-        }
+        self.types.iter_mut().for_each(|(column, types)| types.add(record.get(*column)));
     }
 }

@@ -64,6 +64,9 @@ fn place(issue: &Issue, audit: &Audit) -> Sentence {
         Some(own_word) => say!(", in {}", quote(own_word)),
         None => Sentence::default(),
     };
+    if let Some(inlinks) = issue.inlinks {
+        return say!("{}, by the export", counted(u64::from(inlinks), "inlink"));
+    }
     match (&issue.first_page, issue.first_line) {
         _ if issue.sitewide => {
             say!("{} on {} pages{}: sitewide, so one edit to a template", references, issue.pages, position)
