@@ -48,6 +48,9 @@ const TITLE: Pen = Pen { size: 30.0, ..HEADING };
 const LABEL: Pen = Pen { size: 25.0, ..TEXT };
 const FIGURE: Pen = Pen { is_bold: true, ..LABEL };
 
+/// The two parts of all links, each with its name.
+type Split = [(&'static str, u64); 2];
+
 /// A title, and its bars.
 type Panel = (&'static str, Vec<Bar>);
 
@@ -61,12 +64,20 @@ pub fn of_report(report: &Report) -> io::Result<Vec<u8>> {
     let audit = &report.audit;
     let trend = if report.trend.len() >= TREND_FROM_ENTRIES { report.trend.as_slice() } else { &[] };
     let panels = [("Pages by clicks from home", depths(audit)), ("Issues by kind", issues(audit)), hosts(audit)];
-    render(audit.site.host(), audit.totals.counts, by_date(trend).into_iter().chain(panels))
+    let split = match &audit.backlinks {
+        Some(backlinks) => [("Followed", backlinks.followed), ("Not followed", backlinks.links - backlinks.followed)],
+        None => by_side(audit.totals.counts),
+    };
+    render(audit.site.host(), split, by_date(trend).into_iter().chain(panels))
 }
 
 /// `None` for an empty series.
 pub fn of_trend(site: &str, trend: &[TrendPoint]) -> io::Result<Option<Vec<u8>>> {
-    trend.last().map(|latest| render(site, latest.counts, by_date(trend))).transpose()
+    trend.last().map(|latest| render(site, by_side(latest.counts), by_date(trend))).transpose()
+}
+
+fn by_side(counts: Counts) -> Split {
+    [("Internal", counts.internal), ("External", counts.external)]
 }
 
 fn by_date(trend: &[TrendPoint]) -> [Panel; 2] {
@@ -123,12 +134,12 @@ fn hosts(audit: &Audit) -> Panel {
     (title, hosts.into_iter().take(BARS).map(bar).collect())
 }
 
-fn render(site: &str, counts: Counts, panels: impl IntoIterator<Item = Panel>) -> io::Result<Vec<u8>> {
+fn render(site: &str, split: Split, panels: impl IntoIterator<Item = Panel>) -> io::Result<Vec<u8>> {
     let panels: Vec<Panel> = panels.into_iter().filter(|(_, bars)| !bars.is_empty()).collect();
     let height_of = |(_, bars): &Panel| ROW_HEIGHT * bars.len() as u32 + PANEL_GAP;
     let height = FIRST_PANEL_Y + panels.iter().map(height_of).sum::<u32>() - PANEL_GAP / 2;
     let mut canvas = Canvas::new(WIDTH, height)?;
-    draw_totals(&mut canvas, site, counts);
+    draw_totals(&mut canvas, site, split);
     let mut y = FIRST_PANEL_Y;
     for panel in &panels {
         draw_panel(&mut canvas, y, panel);
@@ -137,17 +148,16 @@ fn render(site: &str, counts: Counts, panels: impl IntoIterator<Item = Panel>) -
     canvas.to_png()
 }
 
-fn draw_totals(canvas: &mut Canvas, site: &str, counts: Counts) {
+fn draw_totals(canvas: &mut Canvas, site: &str, [left, right]: Split) {
+    let total = left.1 + right.1;
     canvas.text(LEFT, SITE_Y, TITLE, &printable(&clip(site, LABEL_CHARS)));
-    canvas.text(LEFT, TOTAL_Y, Pen { colour: DARK_GREY, ..TEXT }, &counted(counts.total(), "link"));
+    canvas.text(LEFT, TOTAL_Y, Pen { colour: DARK_GREY, ..TEXT }, &counted(total, "link"));
     canvas.rectangle((MARGIN, SPLIT_Y), (BAR_WIDTH, SPLIT_HEIGHT), ORANGE);
-    canvas.rectangle((MARGIN, SPLIT_Y), (bar_width(counts.internal, counts.total()), SPLIT_HEIGHT), BLUE);
-    for (side, name, colour, links, ratio) in [
-        (LEFT, "Internal", BLUE, counts.internal, counts.internal_ratio()),
-        (RIGHT, "External", DARK_ORANGE, counts.external, counts.external_ratio()),
-    ] {
+    canvas.rectangle((MARGIN, SPLIT_Y), (bar_width(left.1, total), SPLIT_HEIGHT), BLUE);
+    for (side, colour, (name, links)) in [(LEFT, BLUE, left), (RIGHT, DARK_ORANGE, right)] {
+        let percent = 100.0 * links as f64 / total.max(1) as f64;
         canvas.text(side, SIDE_NAME_Y, Pen { colour, ..HEADING }, name);
-        canvas.text(side, SIDE_COUNT_Y, TEXT, &format!("{links} ({:.1}%)", ratio * 100.0));
+        canvas.text(side, SIDE_COUNT_Y, TEXT, &format!("{links} ({percent:.1}%)"));
     }
 }
 

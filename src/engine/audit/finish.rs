@@ -52,8 +52,11 @@ pub fn finish<R>(tally: Tally<'_, R>, reading: Reading, sitemaps: &[&Document]) 
     }
     let mut notes = reading.notes;
     notes.extend(undecoded.doubt("These links hold bytes that are not UTF-8, and were counted with � in their place"));
-    if totals.lost > 0 {
-        notes.push(Note::routine(say!("Counted too: {} that the export marks as lost.", counted(totals.lost, "link"))));
+    let referring_hosts = backlinks.referring_hosts();
+    let backlinks = totals.is_mostly_incoming().then(|| backlinks.finish());
+    let lost = backlinks.as_ref().map_or(totals.lost, |backlinks| backlinks.lost);
+    if lost > 0 {
+        notes.push(Note::routine(say!("Counted too: {} that the export marks as lost.", counted(lost, "link"))));
     }
 
     let is_crawl = totals.names_pages && !totals.is_mostly_incoming();
@@ -90,8 +93,8 @@ pub fn finish<R>(tally: Tally<'_, R>, reading: Reading, sitemaps: &[&Document]) 
         rows_read: reading.consumed,
         crawled_at: reading.crawled_at,
         hosts: hosts.into_counts(&sitewide_links),
-        referring_hosts: backlinks.referring_hosts(),
-        backlinks: totals.is_mostly_incoming().then(|| backlinks.finish()),
+        referring_hosts,
+        backlinks,
         findings,
         positions,
         texts,

@@ -45,7 +45,7 @@ pub use observed::Observed;
 pub use open::{Envelope, Item, open, open_folder, open_mail};
 pub use options::{OPTIONS, OnBadValue, OptionRow, Options, Takes};
 pub use origin::Origin;
-pub use raw::{Facts, RawLink, Reading, RowKind, Sink};
+pub use raw::{Facts, RawLink, Reading, RowKind, Sink, has_mark};
 pub use recognise::json_request;
 pub use shape::{Evidence, Kind, Shape};
 pub use skip::Skip;

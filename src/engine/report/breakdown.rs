@@ -23,6 +23,8 @@ enum Field<'a> {
     /// One of this program's own words, which need no escaping.
     Word(&'static str),
     Number(Option<u64>),
+    /// Left empty unless it is true.
+    Mark(bool),
     /// JSON names the file once, for the whole report.
     File,
 }
@@ -55,6 +57,8 @@ columns! { link:
     "file" => Field::File,
     "position" => Field::Text(link.position),
     "alt" => Field::Text(link.raw.alt),
+    "lost" => Field::Mark(link.raw.facts.is_lost),
+    "spam" => Field::Mark(link.raw.facts.is_spam),
 }
 
 pub fn top_of_csv() -> Vec<u8> {
@@ -218,7 +222,8 @@ fn write_csv(out: &mut Vec<u8>, link: &Link<'_>, file: &[u8]) {
                 Field::Required(text) | Field::Text(text) => push_csv(out, text),
                 Field::Word(word) => out.extend_from_slice(word.as_bytes()),
                 Field::Number(Some(number)) => push_number(out, number),
-                Field::Number(None) => {}
+                Field::Mark(true) => out.extend_from_slice(b"true"),
+                Field::Number(None) | Field::Mark(false) => {}
                 Field::File => out.extend_from_slice(file),
             }
             out.push(b',');
@@ -234,7 +239,7 @@ fn write_json(out: &mut Vec<u8>, link: &Link<'_>) {
         link,
         #[inline(always)]
         |key, field| {
-            if matches!(field, Field::Text("") | Field::Number(None) | Field::File) {
+            if matches!(field, Field::Text("") | Field::Number(None) | Field::Mark(false) | Field::File) {
                 return;
             }
             out.extend_from_slice(key.as_bytes());
@@ -244,6 +249,7 @@ fn write_json(out: &mut Vec<u8>, link: &Link<'_>) {
                     [b"\"", word.as_bytes(), b"\""].iter().for_each(|piece| out.extend_from_slice(piece))
                 }
                 Field::Number(number) => push_number(out, number.unwrap_or_default()),
+                Field::Mark(_) => out.extend_from_slice(b"true"),
                 Field::File => {}
             }
             out.push(b',');
@@ -259,6 +265,7 @@ fn cells(link: &Link<'_>, file: &str) -> Vec<Cell> {
         cells.push(match field {
             Field::Required(text) | Field::Text(text) | Field::Word(text) => text.into(),
             Field::Number(number) => number.into(),
+            Field::Mark(is_set) => is_set.then_some(true).into(),
             Field::File => file.into(),
         });
     });

@@ -167,10 +167,13 @@ fn backlinks(backlinks: &Backlinks) -> Value {
         "links": backlinks.links,
         "referring_hosts": backlinks.hosts.len(),
         "nofollow": backlinks.nofollow,
+        "followed": backlinks.followed,
         "lost": backlinks.lost,
+        "spam": backlinks.spam,
         "hosts": backlinks.hosts.iter().map(host).collect::<Vec<Value>>(),
         "targets": ranking("url", &backlinks.targets),
         "anchors": ranking("anchor", &backlinks.anchors),
+        "lost_links": backlinks.lost_links,
     })
 }
 

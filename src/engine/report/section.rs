@@ -21,10 +21,12 @@ pub struct Section {
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Area {
     Opening,
+    /// Figures that say more than the totals do, as those of backlinks.
+    Lead,
     Doubts,
     Changes,
     Issues,
-    /// Figures on the structure, or on the backlinks.
+    /// Figures on the structure.
     Figures,
     Notes,
     /// Nowhere: it is the start of a table that the report has whole.
@@ -51,6 +53,8 @@ pub enum Body {
 #[derive(Debug, Clone)]
 pub struct Opening {
     pub counts: Counts,
+    /// False for backlinks, which are all external, so that no picture shows the share of internal links.
+    pub has_split: bool,
     pub site: Fact,
     /// All, internal and external.
     pub totals: [Fact; 3],

@@ -7,7 +7,7 @@ use super::cell::Cell;
 use super::model::{Answer, Compared, Report};
 use super::section::{Body, Fact, Section, Value};
 use super::{breakdown, summary};
-use crate::audit::{ChangedLink, CrawledPage, Issue, IssueChanges, Ranked, ReferenceText, Skipped, Steps};
+use crate::audit::{ChangedLink, CrawledPage, Issue, IssueChanges, LostLink, Ranked, ReferenceText, Skipped, Steps};
 use crate::link::Counts;
 
 macro_rules! row {
@@ -37,6 +37,7 @@ pub fn workbook(answer: &Answer) -> io::Result<Vec<Sheet<'_>>> {
     sheets.extend([skipped(answer), issues(answer)]);
     sheets.extend(answer.reports().any(|report| report.audit.structure.is_some()).then(|| structure(answer)));
     sheets.extend(answer.reports().any(|report| report.audit.backlinks.is_some()).then(|| backlinks(answer)));
+    sheets.extend(answer.reports().any(|report| !lost_links(report).is_empty()).then(|| lost_backlinks(answer)));
     Ok(sheets)
 }
 
@@ -192,6 +193,16 @@ fn backlinks(answer: &Answer) -> Sheet<'_> {
         Ok(rankings.flat_map(|(kind, ranking)| ranking.iter().map(move |ranked| (kind, ranked))).map(cells))
     });
     Sheet { name: "Backlinks", columns: &["kind", "text", "links", "rating", "file"], rows }
+}
+
+fn lost_links(report: &Report) -> &[LostLink] {
+    report.audit.backlinks.as_ref().map_or(&[], |backlinks| &backlinks.lost_links)
+}
+
+fn lost_backlinks(answer: &Answer) -> Sheet<'_> {
+    let cells = |link: &LostLink| Ok(row![&*link.source, &*link.url, &*link.anchor, link.rating.map(u64::from)]);
+    let rows = with_files(answer, move |report| Ok(lost_links(report).iter().map(cells)));
+    Sheet { name: "Lost backlinks", columns: &["source", "url", "anchor", "rating", "file"], rows }
 }
 
 const FIX_COLUMNS: &[&str] = &["finding", "source", "anchor", "url", "suggested", "type", "line", "file"];

@@ -29,6 +29,14 @@ pub enum Remedy {
 
 impl FrontEnd {
     /// The subject of a sentence such as "… counts them".
+    pub fn www_option(self) -> Sentence {
+        Sentence::from(match self {
+            Self::CommandLine => "`--scope www`",
+            Self::Chat | Self::Mail => "The line `scope: www`",
+            Self::Page | Self::Api => "The scope `www`",
+        })
+    }
+
     pub fn assets_option(self) -> Sentence {
         Sentence::from(match self {
             Self::CommandLine => "`--assets`",

@@ -4,11 +4,15 @@ use std::cmp::Reverse;
 
 use foldhash::fast::RandomState;
 use indexmap::IndexMap;
+use serde::Serialize;
 
 use super::link::Link;
+use crate::read::has_mark;
 
 /// Targets and anchors beyond these are not ranked.
 const RANKED: usize = 100;
+/// The breakdown has the others.
+const LISTED_LOST: usize = 1000;
 
 #[derive(Debug, Clone)]
 pub struct Ranked {
@@ -17,45 +21,70 @@ pub struct Ranked {
     pub rating: Option<u8>,
 }
 
+#[derive(Debug, Serialize)]
+pub struct LostLink {
+    pub source: String,
+    pub url: String,
+    pub anchor: String,
+    pub rating: Option<u8>,
+}
+
 #[derive(Debug)]
 pub struct Backlinks {
     pub links: u64,
     pub nofollow: u64,
+    /// Neither nofollow, ugc nor sponsored.
+    pub followed: u64,
     pub lost: u64,
-    /// Every referring host, by rating where there is one.
+    pub spam: u64,
+    /// Every referring host, by rating where there is one. Those with only lost and spam links come last.
     pub hosts: Vec<Ranked>,
     pub targets: Vec<Ranked>,
     pub anchors: Vec<Ranked>,
+    /// The best rated first.
+    pub lost_links: Vec<LostLink>,
+}
+
+/// Its fields stand in the order in which they rank.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+struct Standing {
+    /// Some link is neither lost nor spam.
+    has_sound_link: bool,
+    /// The best among its sound links, if it has any.
+    rating: Option<u8>,
+    links: u64,
+}
+
+impl Standing {
+    const ONE_LINK: Self = Self { has_sound_link: true, rating: None, links: 1 };
+
+    fn merge(&mut self, other: Self) {
+        *self = Self { links: self.links + other.links, ..other.max(*self) };
+    }
 }
 
 #[derive(Default)]
-struct Ranking(IndexMap<Box<str>, (u64, Option<u8>), RandomState>);
+struct Ranking(IndexMap<Box<str>, Standing, RandomState>);
 
 impl Ranking {
-    fn add(&mut self, name: &str, rating: Option<u8>) {
-        let index = self.0.get_index_of(name).unwrap_or_else(|| self.0.insert_full(name.into(), (0, None)).0);
-        let (links, best) = &mut self.0[index];
-        *links += 1;
-        *best = rating.max(*best);
+    fn add(&mut self, name: &str, standing: Standing) {
+        match self.0.get_mut(name) {
+            Some(known) => known.merge(standing),
+            None => drop(self.0.insert(name.into(), standing)),
+        }
     }
 
     fn append(&mut self, later: Self) {
-        for (name, (later_links, rating)) in later.0 {
-            let (links, best) = self.0.entry(name).or_default();
-            *links += later_links;
-            *best = rating.max(*best);
+        for (name, standing) in later.0 {
+            self.0.entry(name).or_default().merge(standing);
         }
     }
 
     fn first(mut self, count: usize) -> Vec<Ranked> {
-        self.0.sort_unstable_by(|a_name, (a_links, a_rating), b_name, (b_links, b_rating)| {
-            (Reverse((a_rating, a_links)), a_name).cmp(&(Reverse((b_rating, b_links)), b_name))
-        });
-        self.0
-            .into_iter()
-            .take(count)
-            .map(|(name, (links, rating))| Ranked { name: name.into(), links, rating })
-            .collect()
+        self.0.sort_unstable_by(|a_name, a, b_name, b| (Reverse(a), a_name).cmp(&(Reverse(b), b_name)));
+        let ranked =
+            |(name, Standing { links, rating, .. }): (Box<str>, Standing)| Ranked { name: name.into(), links, rating };
+        self.0.into_iter().take(count).map(ranked).collect()
     }
 }
 
@@ -63,52 +92,92 @@ impl Ranking {
 pub struct BacklinkTally {
     links: u64,
     nofollow: u64,
+    followed: u64,
     lost: u64,
+    spam: u64,
     hosts: Ranking,
     targets: Ranking,
     anchors: Ranking,
+    lost_links: Vec<LostLink>,
 }
 
 impl BacklinkTally {
     pub(crate) fn add(&mut self, link: &Link<'_>) {
-        let facts = link.raw.facts;
+        let (raw, facts) = (link.raw, link.raw.facts);
         self.links += 1;
         self.nofollow += u64::from(facts.is_nofollow);
+        self.followed += u64::from(!facts.is_nofollow && !has_mark(raw.rel, "ugc") && !has_mark(raw.rel, "sponsored"));
         self.lost += u64::from(facts.is_lost);
+        self.spam += u64::from(facts.is_spam);
         if let Some(host) = link.page.address.host()
             && link.page.is_named
         {
-            self.hosts.add(host, facts.rating);
+            self.hosts.add(
+                host,
+                Standing { has_sound_link: !facts.is_lost && !facts.is_spam, rating: facts.rating, links: 1 },
+            );
         }
         if !link.shape.has_only_sources {
-            self.targets.add(link.target, None);
+            self.add_target(link);
         }
-        if !link.raw.anchor.is_empty() {
-            self.anchors.add(link.raw.anchor, None);
+        if !raw.anchor.is_empty() {
+            self.anchors.add(raw.anchor, Standing::ONE_LINK);
+        }
+        if facts.is_lost {
+            let [source, url, anchor] = [raw.source, link.target, raw.anchor].map(str::to_owned);
+            self.lost_links.push(LostLink { source, url, anchor, rating: facts.rating });
+            self.keep_the_best_lost(2 * LISTED_LOST);
+        }
+    }
+
+    /// Its http and https forms are one target, which goes by the site's own scheme.
+    fn add_target(&mut self, link: &Link<'_>) {
+        let scheme = link.site.base().url().scheme();
+        match link.target.split_once(':') {
+            Some((written, rest)) if written != scheme => {
+                self.targets.add(&format!("{scheme}:{rest}"), Standing::ONE_LINK)
+            }
+            _ => self.targets.add(link.target, Standing::ONE_LINK),
+        }
+    }
+
+    /// The sort is stable, so that the input's order breaks ties wherever it was cut into chunks.
+    fn keep_the_best_lost(&mut self, from_length: usize) {
+        if self.lost_links.len() >= from_length {
+            self.lost_links.sort_by_key(|link| Reverse(link.rating));
+            self.lost_links.truncate(LISTED_LOST);
         }
     }
 
     pub(crate) fn append(&mut self, later: Self) {
         self.links += later.links;
         self.nofollow += later.nofollow;
+        self.followed += later.followed;
         self.lost += later.lost;
+        self.spam += later.spam;
         self.hosts.append(later.hosts);
         self.targets.append(later.targets);
         self.anchors.append(later.anchors);
+        self.lost_links.extend(later.lost_links);
+        self.keep_the_best_lost(2 * LISTED_LOST);
     }
 
     pub(crate) fn referring_hosts(&self) -> u64 {
         self.hosts.0.len() as u64
     }
 
-    pub(crate) fn finish(self) -> Backlinks {
+    pub(crate) fn finish(mut self) -> Backlinks {
+        self.keep_the_best_lost(0);
         Backlinks {
             links: self.links,
             nofollow: self.nofollow,
+            followed: self.followed,
             lost: self.lost,
+            spam: self.spam,
             hosts: self.hosts.first(usize::MAX),
             targets: self.targets.first(RANKED),
             anchors: self.anchors.first(RANKED),
+            lost_links: self.lost_links,
         }
     }
 }

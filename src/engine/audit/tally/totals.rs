@@ -21,7 +21,7 @@ pub struct Totals {
     /// Counted web links that robots.txt kept the crawler from.
     pub disallowed: u64,
     pub(crate) to_own_host: u64,
-    pub(crate) to_twin: u64,
+    pub to_twin: u64,
     pub(crate) lost: u64,
     pub(crate) has_anchors: bool,
     without_status: u64,

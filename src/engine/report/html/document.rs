@@ -138,7 +138,7 @@ impl<'a> Article<'a> {
         let mut sections = summary::of_comparison(compared, answer)?;
         // The report has room to show how things stand now, too.
         let of_later = summary::of_report(&compared.after, answer)?.into_iter();
-        sections.extend(of_later.filter(|section| matches!(section.area, Area::Issues | Area::Figures)));
+        sections.extend(of_later.filter(|section| matches!(section.area, Area::Lead | Area::Issues | Area::Figures)));
         let mut article = Self::new(0, &compared.after, answer, sections)?;
         article.progress = Some(tables::progress(progress, later)?);
         article.tables.extend([tables::changed_hosts(compared)?, tables::changed_pages(compared)?]);

@@ -7,7 +7,7 @@ use indexmap::IndexMap;
 
 use super::table::Kind::{Address, Number, Page, Text, Word};
 use super::table::{Column, Table, column, filter};
-use crate::audit::{Audit, ChangedLink, CrawledPage, IssueChanges, Ranked, Skipped, Steps};
+use crate::audit::{Audit, Backlinks, ChangedLink, CrawledPage, IssueChanges, Ranked, Skipped, Steps};
 use crate::link::{Counts, without_fragment};
 use crate::report::listing::ListedLink;
 use crate::report::model::Compared;
@@ -63,7 +63,7 @@ pub fn pages(audit: &Audit) -> io::Result<Table<'_>> {
     Table::new("pages", "Pages", COLUMNS).with_rows(rows, total, PRINTED_ROWS)
 }
 
-/// For a backlink export, its three rankings instead.
+/// For a backlink export, its three rankings and its lost links instead.
 pub fn hosts(audit: &Audit) -> io::Result<Vec<Table<'_>>> {
     const HOSTS: &[Column] = &[column("Host", Address), column("Links", Number), column("Pages", Number)];
     const REFERRERS: &[Column] = &[column("Host", Address), column("Links", Number), column("Rating", Number)];
@@ -92,7 +92,18 @@ pub fn hosts(audit: &Audit) -> io::Result<Vec<Table<'_>>> {
         };
         table.with_rows(ranking.iter().map(cells), ranking.len(), PRINTED_ROWS)
     });
-    filled.into_iter().collect()
+    filled.into_iter().chain([lost_backlinks(backlinks, audit)]).collect()
+}
+
+fn lost_backlinks<'a>(backlinks: &'a Backlinks, audit: &'a Audit) -> io::Result<Table<'a>> {
+    const COLUMNS: &[Column] =
+        &[column("On page", Address), column("Target", Address), column("Anchor", Text), column("Rating", Number)];
+    let links = &backlinks.lost_links;
+    let title = if backlinks.lost > links.len() as u64 { "The best rated lost backlinks" } else { "Lost backlinks" };
+    let rows = links.iter().map(|link| {
+        Ok(row![text(&link.source), address(&link.url, audit), text(&link.anchor), link.rating.map(u64::from)])
+    });
+    Table::new("lost", title, COLUMNS).with_rows(rows, links.len(), PRINTED_ROWS)
 }
 
 /// `report.js` finds the first four columns by their places.

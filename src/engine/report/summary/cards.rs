@@ -11,8 +11,8 @@ type Row<Subject> = (Area, fn(&Subject, &Answer) -> io::Result<Vec<Section>>);
 const OF_A_REPORT: &[Row<Report>] = &[
     (Area::Opening, |report, _| Ok(vec![opening::of_report(report).into()])),
     (Area::Changes, |report, answer| Ok(changes::since(report, answer))),
+    (Area::Lead, |report, _| Ok(Vec::from_iter(rankings::backlink_figures(&report.audit)))),
     (Area::Issues, |report, _| issues::fix_first(&report.audit)),
-    (Area::Figures, |report, _| Ok(Vec::from_iter(rankings::backlink_figures(&report.audit)))),
     (Area::Tables, |report, _| Ok(rankings::backlinks(&report.audit))),
     (Area::Doubts, |report, answer| Ok(vec![notes::doubts(report, answer)])),
     (Area::Tables, |report, _| Ok(vec![notes::skipped(&report.audit)?])),

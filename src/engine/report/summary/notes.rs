@@ -4,6 +4,7 @@ use std::io;
 
 use super::words::{SHOWN, titled};
 use crate::audit::{Audit, Finding, Skipped};
+use crate::link::Scope;
 use crate::report::model::{Answer, Compared, Failure, Report, SiteFrom};
 use crate::report::section::Section;
 use crate::say;
@@ -13,11 +14,28 @@ const NAMED_FILES: usize = 20;
 
 /// What puts the count in doubt.
 pub fn doubts(report: &Report, answer: &Answer) -> Section {
-    let notes = doubts_about(&report.audit).into_iter().chain(passed_over(&answer.passed_over));
+    let notes = doubts_about(&report.audit)
+        .into_iter()
+        .chain(backlinks_to_twin(&report.audit, answer))
+        .chain(passed_over(&answer.passed_over));
     Section::bullets("Keep in mind", notes)
 }
 
-fn doubts_about(audit: &Audit) -> Vec<Sentence> {
+fn backlinks_to_twin(audit: &Audit, answer: &Answer) -> Option<Sentence> {
+    let links = audit.totals.to_twin;
+    if audit.backlinks.is_none() || audit.site.scope() != Scope::Host || links == 0 {
+        return None;
+    }
+    let (twin, option) = (quote(audit.site.twin()?), answer.front_end.www_option());
+    Some(say!(
+        "The www twin, {}, has {} of its own. {} counts them as the site's.",
+        twin,
+        counted(links, "backlink"),
+        option
+    ))
+}
+
+pub fn doubts_about(audit: &Audit) -> Vec<Sentence> {
     let mut notes: Vec<Sentence> =
         audit.notes.iter().filter(|note| note.is_doubt).map(|note| note.text.clone()).collect();
     let causes = [

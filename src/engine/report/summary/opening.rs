@@ -1,7 +1,7 @@
 //! The lines that every report opens with.
 
 use crate::audit::Audit;
-use crate::link::{Counts, Direction, Form, Scope, Site, host};
+use crate::link::{Direction, Form, Scope, Site, host};
 use crate::report::model::{Compared, Report};
 use crate::report::section::{Fact, Opening, Value};
 use crate::say;
@@ -9,7 +9,7 @@ use crate::words::{Sentence, counted, quote};
 
 pub fn of_report(report: &Report) -> Opening {
     let audit = &report.audit;
-    let mut opening = of_counts(&audit.site, audit.totals.counts);
+    let mut opening = of_counts(audit);
     opening.details.extend(directions(audit));
     opening.details.extend(forms(audit));
     let file = |name: &str| say!("{} ({})", quote(name), audit.shape.format.replace('_', " "));
@@ -18,8 +18,7 @@ pub fn of_report(report: &Report) -> Opening {
 }
 
 pub fn of_comparison(compared: &Compared) -> Opening {
-    let [before, mut after] =
-        [&compared.before, &compared.after].map(|side| of_counts(&side.audit.site, side.audit.totals.counts));
+    let [before, mut after] = [&compared.before, &compared.after].map(|side| of_counts(&side.audit));
     let now = [&mut after.site].into_iter().chain(&mut after.totals).chain(&mut after.details);
     for (fact, earlier) in now.zip(before.facts()) {
         fact.was = Some(earlier.value.clone()).filter(|was| *was != fact.value);
@@ -33,10 +32,12 @@ pub fn of_comparison(compared: &Compared) -> Opening {
     after
 }
 
-fn of_counts(site: &Site, counts: Counts) -> Opening {
+fn of_counts(audit: &Audit) -> Opening {
+    let (site, counts) = (&audit.site, audit.totals.counts);
     let (internal, external) = counts.ratios();
     Opening {
         counts,
+        has_split: audit.backlinks.is_none(),
         site: Fact::text("Domain name", Sentence::plain(site.host().replace('`', "%60"))),
         totals: [
             Fact::count("Total links", counts.total()),

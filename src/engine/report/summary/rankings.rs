@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 
 use super::words::{path_of, ranking, titled};
-use crate::audit::{Audit, CrawledPage, Ranked};
+use crate::audit::{Audit, CrawledPage, LostLink, Ranked};
 use crate::link::Counts;
 use crate::report::section::{Body, Fact, Section};
 use crate::say;
@@ -46,13 +46,16 @@ pub fn strongest_pages(audit: &Audit) -> Option<Section> {
 
 pub fn backlink_figures(audit: &Audit) -> Option<Section> {
     let backlinks = audit.backlinks.as_ref()?;
-    let followed = backlinks.links - backlinks.nofollow;
+    let followed = backlinks.followed;
     let percent = (100 * followed + backlinks.links / 2) / backlinks.links;
-    let facts = vec![
+    let mut facts = vec![
         Fact::count("Referring hosts", backlinks.hosts.len() as u64),
         Fact::text("Followed", say!("{} of {} ({}%)", followed, backlinks.links, percent)),
         Fact::text("Lost", say!("{} of {}", backlinks.lost, backlinks.links)),
     ];
+    if backlinks.spam > 0 {
+        facts.push(Fact::text("Marked as spam", say!("{} of {}", backlinks.spam, backlinks.links)));
+    }
     Some(Section::new("Backlinks", Body::Facts(facts)))
 }
 
@@ -66,10 +69,21 @@ pub fn backlinks(audit: &Audit) -> Vec<Section> {
     };
     let hosts_title = if is_rated { "Top referring hosts, by rating, with their links" } else { "Top referring hosts" };
     let by_links = |ranked: &Ranked| (ranked.links.to_string(), path_of(&ranked.name, &audit.site).to_owned());
+    let lost = |link: &LostLink| {
+        let rating = link.rating.map_or("?".to_owned(), |rating| rating.to_string());
+        (rating, format!("{} → {}", link.source, path_of(&link.url, &audit.site)))
+    };
     vec![
         Section {
             is_folded: false,
             ..ranking(titled(hosts_title, backlinks.hosts.len()), backlinks.hosts.iter().map(host))
+        },
+        Section {
+            is_folded: false,
+            ..ranking(
+                titled("Lost backlinks, by rating", backlinks.lost as usize),
+                backlinks.lost_links.iter().map(lost),
+            )
         },
         ranking("Top targets".to_owned(), backlinks.targets.iter().map(by_links)),
         ranking("Top anchors".to_owned(), backlinks.anchors.iter().map(by_links)),
