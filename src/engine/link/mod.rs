@@ -3,6 +3,7 @@
 mod address;
 mod counts;
 pub mod host;
+mod readable;
 mod resolve;
 mod shortcut;
 mod site;
@@ -11,6 +12,7 @@ mod verdict;
 
 pub use address::{Base, Resolved};
 pub use counts::{Counts, Ratio};
+pub use readable::readable;
 pub use site::{Scope, Site};
 pub use syntax::{has_web_scheme, scheme_of, without_fragment};
 pub use verdict::{Classification, Direction, Form, Reason, Verdict};

@@ -27,7 +27,7 @@ fn text(text: &str) -> String {
 
 /// On the site, only its path.
 pub fn address(url: &str, audit: &Audit) -> String {
-    text(path_of(url, &audit.site))
+    text(&path_of(url, &audit.site))
 }
 
 /// The strongest first, where that is known.

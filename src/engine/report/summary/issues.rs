@@ -4,6 +4,7 @@ use std::io;
 
 use super::words::{SHOWN, short_url};
 use crate::audit::{Audit, Finding, Issue, ReferenceText, Severity, Subject};
+use crate::link::readable;
 use crate::report::section::{Body, IssueCard, Section};
 use crate::say;
 use crate::words::{Sentence, counted, quote};
@@ -107,10 +108,13 @@ pub fn fix_line(fix: &ReferenceText<'_>) -> String {
     let place = if fix.source.is_empty() {
         format!("line {}", fix.line.unwrap_or_default()).into()
     } else {
-        fix.source.clone()
+        readable(&fix.source)
     };
     let anchor = if fix.anchor.is_empty() { fix.row_type.to_string() } else { format!("\"{}\"", fix.anchor) };
-    let change =
-        if fix.suggested.is_empty() { format!("({})", fix.finding.code()) } else { format!("→ {}", fix.suggested) };
-    format!("{place}  {anchor}  {} {change}", fix.url)
+    let change = if fix.suggested.is_empty() {
+        format!("({})", fix.finding.code())
+    } else {
+        format!("→ {}", readable(&fix.suggested))
+    };
+    format!("{place}  {anchor}  {} {change}", readable(&fix.url))
 }

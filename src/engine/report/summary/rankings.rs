@@ -21,7 +21,7 @@ pub fn pages(audit: &Audit) -> Section {
         audit.pages.counted().filter(|(_, counts)| total > 1 && counts.external > 0).collect();
     pages.sort_by_key(|(_, counts)| Reverse(counts.external));
     let row = |(page, counts): (&str, &Counts)| {
-        (format!("{} of {}", counts.external, counts.total()), path_of(page, &audit.site).to_owned())
+        (format!("{} of {}", counts.external, counts.total()), path_of(page, &audit.site).into_owned())
     };
     ranking(format!("Most external links, among {total} pages"), pages.into_iter().map(row))
 }
@@ -68,7 +68,7 @@ pub fn backlinks(audit: &Audit) -> Vec<Section> {
         None => (host.links.to_string(), host.name.clone()),
     };
     let hosts_title = if is_rated { "Top referring hosts, by rating, with their links" } else { "Top referring hosts" };
-    let by_links = |ranked: &Ranked| (ranked.links.to_string(), path_of(&ranked.name, &audit.site).to_owned());
+    let by_links = |ranked: &Ranked| (ranked.links.to_string(), path_of(&ranked.name, &audit.site).into_owned());
     let lost = |link: &LostLink| {
         let rating = link.rating.map_or("?".to_owned(), |rating| rating.to_string());
         (rating, format!("{} → {}", link.source, path_of(&link.url, &audit.site)))

@@ -1,6 +1,8 @@
 //! Small pieces that several sections share.
 
-use crate::link::Site;
+use std::borrow::Cow;
+
+use crate::link::{Site, readable};
 use crate::report::section::{Body, Section};
 use crate::words::{Sentence, clip, printable, quote_up_to};
 
@@ -19,14 +21,13 @@ pub fn ranking<Name: AsRef<str>>(title: String, rows: impl IntoIterator<Item = (
     Section::new(title, Body::Ranking(rows.collect())).folded()
 }
 
-/// A URL on the site goes by its path.
-pub fn path_of<'a>(url: &'a str, site: &Site) -> &'a str {
-    url.strip_prefix(site.base().origin())
-        .filter(|path| path.starts_with('/') && !path.starts_with("//"))
-        .unwrap_or(url)
+/// As people read it. A URL on the site goes by its path.
+pub fn path_of<'a>(url: &'a str, site: &Site) -> Cow<'a, str> {
+    let path = url.strip_prefix(site.base().origin()).filter(|path| path.starts_with('/') && !path.starts_with("//"));
+    readable(path.unwrap_or(url))
 }
 
 /// Quoted, and short enough for a phone.
 pub fn short_url(url: &str, site: &Site) -> Sentence {
-    quote_up_to(path_of(url, site), URL_CHARS)
+    quote_up_to(&path_of(url, site), URL_CHARS)
 }
