@@ -2,6 +2,8 @@
 
 use std::io;
 
+use super::structure::sections::Sections;
+use crate::read::{Folder, Document, Kind, Reading};
 use super::base_path;
 use super::findings::counts;
 use super::findings::issues::{self, Group};
@@ -14,7 +16,6 @@ use super::tally::ids::Key;
 use super::tally::totals::Totals;
 use super::tally::whole::Tally;
 use crate::link::Site;
-use crate::read::{Document, Kind, Reading};
 use crate::say;
 use crate::scratch::Records;
 use crate::words::{Note, Outcome, Problem, Remedy, counted, quote, some_of};
@@ -68,7 +69,8 @@ pub fn finish<R>(tally: Tally<'_, R>, reading: Reading, sitemaps: &[&Document]) 
     notes.extend(structure.as_ref().and_then(note_on_structure));
     let structure = structure.and_then(Result::ok);
 
-    let likely_host = page_findings::wrong_host(site, &totals, hosts.commonest(), &mut references);
+    let sections = Sections::new(own_path(site, folder), &pass.options.sections, &pages, structure.as_ref());
+let likely_host = page_findings::wrong_host(site, &totals, hosts.commonest(), &mut references);
     page_findings::by_counts(&pages, &totals, &mut references)?;
     let mut has_sitemap = false;
     if let Some(structure) = &structure {
@@ -102,7 +104,8 @@ pub fn finish<R>(tally: Tally<'_, R>, reading: Reading, sitemaps: &[&Document]) 
         pages,
         likely_host: likely_host.map(|(host, _)| host),
         structure,
-        notes,
+sections,
+notes,
         has_sitemap,
         urls,
         skipped,
@@ -113,6 +116,12 @@ pub fn finish<R>(tally: Tally<'_, R>, reading: Reading, sitemaps: &[&Document]) 
         audit.notes.extend(base_path::advice(&audit, folder)?);
     }
     Ok((audit, recorder))
+}
+
+/// With its closing slash.
+fn own_path<'a>(site: &'a Site, folder: Option<&'a Folder>) -> &'a str {
+let path = folder.map_or(site.base(), Folder::home).url().path();
+path.rfind('/').map_or(path, |slash| &path[..=slash])
 }
 
 /// A difference is a fault of this program, so it is the operator's error and no count is given.

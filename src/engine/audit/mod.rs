@@ -19,6 +19,7 @@ pub use findings::table::{Finding, Severity, Subject};
 pub use job::{Job, own_site};
 pub use result::{Audit, Skipped};
 pub use structure::figures::{CrawledPage, Depth};
+pub use structure::sections::SectionFigures;
 pub use tally::backlinks::{Backlinks, LostLink, Ranked};
 pub use tally::link::Link;
 pub use tally::recorder::{Recorder, RecorderPart};

@@ -4,6 +4,7 @@ use std::io;
 
 use serde::{Deserialize, Serialize};
 
+use super::structure::sections::Sections;
 use super::findings::counts::FindingCount;
 use super::findings::issues::{Group, Issue};
 use super::findings::references::{Reference, ReferenceText};
@@ -44,7 +45,8 @@ pub struct Audit {
     /// Set where the site was probably named wrongly.
     pub likely_host: Option<String>,
     pub structure: Option<Structure>,
-    pub backlinks: Option<Backlinks>,
+    pub sections: Sections,
+pub backlinks: Option<Backlinks>,
     pub notes: Vec<Note>,
     pub(super) has_sitemap: bool,
     pub(super) urls: Urls,

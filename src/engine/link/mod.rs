@@ -3,6 +3,7 @@
 mod address;
 mod counts;
 pub mod host;
+mod pattern;
 mod readable;
 mod resolve;
 mod shortcut;
@@ -12,6 +13,7 @@ mod verdict;
 
 pub use address::{Base, Resolved};
 pub use counts::{Counts, Ratio};
+pub use pattern::Pattern;
 pub use readable::readable;
 pub use site::{Scope, Site};
 pub use syntax::{has_web_scheme, scheme_of, without_fragment};

@@ -8,6 +8,9 @@ use crate::link::{Scope, Site};
 use crate::say;
 use crate::words::{Problem, quote};
 
+/// Each page is held against each of them.
+const MOST_SECTIONS: usize = 200;
+
 /// What is unset is left to the next source of options.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Options {
@@ -15,7 +18,11 @@ pub struct Options {
     pub old: Vec<String>,
     /// `old: none`, which ends the remembered ones.
     pub has_no_old: bool,
-    pub assets: Option<bool>,
+    /// Patterns of paths, as they were written.
+pub sections: Vec<String>,
+/// `sections: none`, which ends the remembered ones.
+pub has_no_sections: bool,
+pub assets: Option<bool>,
     pub format: Option<Format>,
     pub compare: Option<bool>,
     pub date: Option<Observed>,
@@ -29,7 +36,9 @@ impl Options {
             scope: self.scope.or(fallback.scope),
             old: [self.old.as_slice(), fallback.old.as_slice()].concat(),
             has_no_old: self.has_no_old || fallback.has_no_old,
-            assets: self.assets.or(fallback.assets),
+            sections: [self.sections.as_slice(), fallback.sections.as_slice()].concat(),
+has_no_sections: self.has_no_sections || fallback.has_no_sections,
+assets: self.assets.or(fallback.assets),
             format: self.format.or(fallback.format),
             compare: self.compare.or(fallback.compare),
             date: self.date.or(fallback.date),
@@ -93,7 +102,17 @@ pub static OPTIONS: &[OptionRow] = &[
         set: set_old,
     },
     OptionRow {
-        name: "assets",
+name: "sections",
+takes: Takes::Many("PATTERN"),
+on_bad_value: OnBadValue::Skip("paths such as /shop/*/reviews"),
+about: "Sections to report besides the site's folders, such as /shop/*/reviews, separated by commas",
+example: "`sections: /shop/*/reviews` names a section",
+is_flag: true,
+is_for_routes: true,
+set: set_sections,
+},
+OptionRow {
+name: "assets",
         takes: Takes::YesOrNo,
         on_bad_value: OnBadValue::Refuse,
         about: "Count an export's images, scripts, styles, canonicals and redirects too",
@@ -183,6 +202,22 @@ fn set_old(options: &mut Options, value: &str) -> Result<(), Problem> {
         options.old.extend(parse_old_hosts(value)?);
     }
     Ok(())
+}
+
+fn set_sections(options: &mut Options, value: &str) -> Result<(), Problem> {
+if value.eq_ignore_ascii_case("none") {
+options.has_no_sections = true;
+return Ok(());
+}
+let patterns: Vec<&str> = value.split([',', ' ']).filter(|pattern| !pattern.is_empty()).collect();
+if patterns.is_empty() || !patterns.iter().all(|pattern| pattern.starts_with(['/', '*'])) {
+return Err(Problem::invalid(say!("`sections:` takes paths such as `/shop/*/reviews`, not {}.", quote(value))));
+}
+options.sections.extend(patterns.into_iter().map(str::to_owned));
+if options.sections.len() > MOST_SECTIONS {
+return Err(Problem::too_large(say!("`sections:` takes up to {} patterns.", MOST_SECTIONS)));
+}
+Ok(())
 }
 
 /// Of two that disagree, the one that stores nothing wins.

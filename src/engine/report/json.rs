@@ -120,7 +120,9 @@ fn write_report(report: &Report, answer: &Answer, object: &mut JsonObject<'_, im
     object.value("backlinks", &audit.backlinks.as_ref().map(backlinks))?;
     write_passed_over(answer, object)?;
     object.value("hosts", &audit.hosts)?;
-    object.list("pages", audit.pages.counted().map(|(page, counts)| Ok(balance(Some(page), counts))))?;
+    object.value("sections", &audit.sections.figures)?;
+let page = |(page, counts)| Ok(Page { page, balance: balance(counts), section: audit.sections.of(page) });
+object.list("pages", audit.pages.counted().map(page))?;
     object.list("skipped", audit.skipped()?)?;
     if answer.is_summary {
         return Ok(());
@@ -178,22 +180,28 @@ fn backlinks(backlinks: &Backlinks) -> Value {
 }
 
 #[derive(Serialize)]
-struct Balance<'a> {
-    #[serde(skip_serializing_if = "Option::is_none")]
-    page: Option<&'a str>,
-    internal_links: u64,
-    external_links: u64,
+struct Page<'a> {
+page: &'a str,
+#[serde(flatten)]
+balance: Balance,
+section: &'a str,
 }
 
-fn balance<'a>(page: Option<&'a str>, counts: &Counts) -> Balance<'a> {
-    Balance { page, internal_links: counts.internal, external_links: counts.external }
+#[derive(Serialize)]
+struct Balance {
+internal_links: u64,
+external_links: u64,
+}
+
+fn balance(counts: &Counts) -> Balance {
+Balance { internal_links: counts.internal, external_links: counts.external }
 }
 
 fn write_comparison(compared: &Compared, answer: &Answer, object: &mut JsonObject<'_, impl Write>) -> io::Result<()> {
     let changes = &compared.changes;
     let host = |host: &Change<u64>| Ok(json!({"host": host.name, "before": host.before, "after": host.after}));
     let page = |page: &Change<Counts>| {
-        Ok(json!({"page": page.name, "before": balance(None, &page.before), "after": balance(None, &page.after)}))
+        Ok(json!({"page": page.name, "before": balance(&page.before), "after": balance(&page.after)}))
     };
     write_progress(&changes.progress, object)?;
     write_passed_over(answer, object)?;

@@ -3,11 +3,11 @@
 use std::io;
 use std::iter::once;
 
+use crate::audit::{SectionFigures, ChangedLink, CrawledPage, Issue, IssueChanges, LostLink, Ranked, ReferenceText, Skipped, Steps};
 use super::cell::Cell;
 use super::model::{Answer, Compared, Report};
 use super::section::{Body, Fact, Section, Value};
 use super::{breakdown, summary};
-use crate::audit::{ChangedLink, CrawledPage, Issue, IssueChanges, LostLink, Ranked, ReferenceText, Skipped, Steps};
 use crate::link::Counts;
 
 macro_rules! row {
@@ -38,6 +38,7 @@ pub fn workbook(answer: &Answer) -> io::Result<Vec<Sheet<'_>>> {
     sheets.extend(answer.reports().any(|report| report.audit.structure.is_some()).then(|| structure(answer)));
     sheets.extend(answer.reports().any(|report| report.audit.backlinks.is_some()).then(|| backlinks(answer)));
     sheets.extend(answer.reports().any(|report| !lost_links(report).is_empty()).then(|| lost_backlinks(answer)));
+sheets.extend(answer.reports().any(|report| report.audit.sections.figures.len() > 1).then(|| sections(answer)));
     Ok(sheets)
 }
 
@@ -54,14 +55,23 @@ fn of_reports<'a, I: Iterator<Item = io::Result<Row>> + 'a>(
 }
 
 /// The rows of every report, each ending in its file's name.
-fn with_files<'a, I: Iterator<Item = io::Result<Row>> + 'a>(
-    answer: &'a Answer,
-    rows: impl Fn(&'a Report) -> io::Result<I> + 'a,
+fn with_files<'a, I: Iterator<Item = io::Result<Row>> + 'a>(answer: &'a Answer, rows: impl Fn(&'a Report) -> io::Result<I> + 'a) -> Rows<'a> {
+with_files_before(0, answer, rows)
+}
+
+/// Columns that came with a later release stand after the file's name, so that no column moves.
+fn with_files_before<'a, I: Iterator<Item = io::Result<Row>> + 'a>(
+later_columns: usize,
+answer: &'a Answer,
+rows: impl Fn(&'a Report) -> io::Result<I> + 'a,
 ) -> Rows<'a> {
-    of_reports(answer, move |report| {
-        let with_file = |row: Row| row.into_iter().chain([report.origin.name().into()]).collect();
-        Ok(rows(report)?.map(move |row| row.map(with_file)))
-    })
+of_reports(answer, move |report| {
+let with_file = move |mut row: Row| {
+row.insert(row.len() - later_columns, report.origin.name().into());
+row
+};
+Ok(rows(report)?.map(move |row| row.map(with_file)))
+})
 }
 
 fn summary(answer: &Answer) -> io::Result<Sheet<'_>> {
@@ -104,9 +114,20 @@ fn links(answer: &Answer) -> Sheet<'_> {
 }
 
 fn pages(answer: &Answer) -> Sheet<'_> {
-    let cells = |(page, counts): (&str, &Counts)| Ok(row![page, counts.internal, counts.external]);
-    let rows = with_files(answer, move |report| Ok(report.audit.pages.counted().map(cells)));
-    Sheet { name: "Pages", columns: &["page", "internal_links", "external_links", "file"], rows }
+let rows = with_files_before(1, answer, |report| {
+let cells = |(page, counts): (&str, &Counts)| Ok(row![page, counts.internal, counts.external, report.audit.sections.of(page)]);
+Ok(report.audit.pages.counted().map(cells))
+});
+Sheet { name: "Pages", columns: &["page", "internal_links", "external_links", "file", "section"], rows }
+}
+
+fn sections(answer: &Answer) -> Sheet<'_> {
+let cells = |figures: &SectionFigures| {
+let depth = figures.median_depth.map(u64::from);
+Ok(row![&*figures.section, figures.pages, figures.internal_links, figures.external_links, depth, figures.unreachable])
+};
+let columns = &["section", "pages", "internal_links", "external_links", "median_depth", "unreachable", "file"];
+Sheet { name: "Sections", columns, rows: with_files(answer, move |report| Ok(report.audit.sections.figures.iter().map(cells))) }
 }
 
 fn hosts(answer: &Answer) -> Sheet<'_> {

@@ -29,12 +29,12 @@ pub enum Remedy {
 
 impl FrontEnd {
     /// The subject of a sentence such as "… counts them".
-    pub fn www_option(self) -> Sentence {
-        Sentence::from(match self {
-            Self::CommandLine => "`--scope www`",
-            Self::Chat | Self::Mail => "The line `scope: www`",
-            Self::Page | Self::Api => "The scope `www`",
-        })
+    pub fn option(self, name: &str, value: &str) -> Sentence {
+        match self {
+            Self::CommandLine => say!("`--{} {}`", name, value),
+            Self::Chat | Self::Mail => say!("The line `{}: {}`", name, value),
+            Self::Page | Self::Api => say!("The option `{}`, set to `{}`,", name, value),
+        }
     }
 
     pub fn assets_option(self) -> Sentence {

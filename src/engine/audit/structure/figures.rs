@@ -208,6 +208,14 @@ impl Structure {
         })
     }
 
+    pub fn page(&self, address: &str) -> Option<&CrawledPage> {
+        self.index_of(address).map(|index| &self.pages[index])
+    }
+
+    pub(crate) fn index_of(&self, address: &str) -> Option<usize> {
+        self.pages.binary_search_by(|page| page.page.as_str().cmp(address)).ok()
+    }
+
     /// How many crawled pages there are at each depth.
     pub fn by_depth(&self) -> BTreeMap<Depth, u64> {
         let mut pages = BTreeMap::new();

@@ -2,3 +2,5 @@
 
 pub mod figures;
 pub mod graph;
+pub mod section_names;
+pub mod sections;

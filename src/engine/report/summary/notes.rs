@@ -26,7 +26,7 @@ fn backlinks_to_twin(audit: &Audit, answer: &Answer) -> Option<Sentence> {
     if audit.backlinks.is_none() || audit.site.scope() != Scope::Host || links == 0 {
         return None;
     }
-    let (twin, option) = (quote(audit.site.twin()?), answer.front_end.www_option());
+    let (twin, option) = (quote(audit.site.twin()?), answer.front_end.option("scope", "www"));
     Some(say!(
         "The www twin, {}, has {} of its own. {} counts them as the site's.",
         twin,
@@ -71,6 +71,10 @@ pub fn routine(report: &Report, answer: &Answer) -> Section {
             Sentence::join(types, ", "),
             option
         ));
+    }
+    if audit.sections.are_flat() {
+        let option = answer.front_end.option("sections", "/*.html");
+        notes.push(say!("Most pages are in no large folder. {} groups them by a pattern of your own.", option));
     }
     Section::bullets("Notes", notes).folded()
 }

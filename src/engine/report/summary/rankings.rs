@@ -3,8 +3,8 @@
 use std::cmp::Reverse;
 
 use super::words::{path_of, ranking, titled};
-use crate::audit::{Audit, CrawledPage, LostLink, Ranked};
-use crate::link::Counts;
+use crate::audit::{Audit, CrawledPage, LostLink, Ranked, SectionFigures};
+use crate::link::{Counts, readable};
 use crate::report::section::{Body, Fact, Section};
 use crate::say;
 use crate::words::Sentence;
@@ -35,6 +35,16 @@ pub fn structure(audit: &Audit) -> Option<Section> {
         Fact::text("Pages by depth", Sentence::join(depths, ", ")),
     ];
     Some(Section::new("Structure", Body::Facts(facts)).folded())
+}
+
+pub fn sections(audit: &Audit) -> Option<Section> {
+    let sections = &audit.sections.figures;
+    let row = |figures: &SectionFigures| {
+        let (name, links_a_page, percent) =
+            (readable(&figures.section), figures.links_a_page(), figures.external_percent());
+        (figures.pages.to_string(), format!("{name}  {links_a_page:.0} links a page, {percent:.0}% external"))
+    };
+    (sections.len() > 1).then(|| ranking(titled("Sections, by pages", sections.len()), sections.iter().map(row)))
 }
 
 pub fn strongest_pages(audit: &Audit) -> Option<Section> {

@@ -1,0 +1,75 @@
+//! A URL or a path in which `*` stands for anything.
+
+use std::fmt;
+
+const STAR: char = '*';
+const ESCAPED_STAR: &str = "\\*";
+
+/// Only `*` is special, and `\*` is a star.
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub struct Pattern {
+    /// What stands between its stars. There is at least one.
+    pieces: Vec<String>,
+}
+
+impl Pattern {
+    pub fn new(written: &str) -> Self {
+        let mut pieces = vec![String::new()];
+        let mut chars = written.chars().peekable();
+        while let Some(c) = chars.next() {
+            let literal = match c {
+                STAR => {
+                    pieces.push(String::new());
+                    continue;
+                }
+                '\\' => chars.next_if_eq(&STAR).unwrap_or(c),
+                _ => c,
+            };
+            pieces.last_mut().into_iter().for_each(|piece| piece.push(literal));
+        }
+        Self { pieces }
+    }
+
+    /// Matches this text and no other.
+    pub fn exactly(text: &str) -> Self {
+        Self { pieces: vec![text.to_owned()] }
+    }
+
+    /// Whether it matches the whole text.
+    pub fn matches(&self, text: &str) -> bool {
+        let [first, middle @ .., last] = self.pieces.as_slice() else { return self.pieces[0] == text };
+        let rest = text.strip_prefix(first.as_str()).and_then(|rest| rest.strip_suffix(last.as_str()));
+        rest.is_some_and(|rest| {
+            middle.iter().try_fold(rest, |rest, piece| Some(rest.split_once(piece.as_str())?.1)).is_some()
+        })
+    }
+}
+
+impl fmt::Display for Pattern {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let pieces: Vec<String> = self.pieces.iter().map(|piece| piece.replace(STAR, ESCAPED_STAR)).collect();
+        f.write_str(&pieces.join("*"))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Pattern;
+
+    #[test]
+    fn only_a_star_is_special_and_the_whole_text_must_match() {
+        for (pattern, text, matches) in [
+            ("/a", "/a", true),
+            ("/a", "/a/", false),
+            ("/a*", "/a", true),
+            ("/*/b/*.html", "/a/x/b/c.html", true),
+            ("/a*a", "/a", false),
+            ("/a?b", "/axb", false),
+            (r"/a\*", "/a*", true),
+            (r"/a\*", "/ab", false),
+        ] {
+            assert_eq!(Pattern::new(pattern).matches(text), matches, "{pattern} {text}");
+            assert_eq!(Pattern::new(pattern).to_string(), pattern);
+        }
+    }
+}
