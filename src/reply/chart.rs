@@ -104,7 +104,7 @@ fn depths(audit: &Audit) -> Vec<Bar> {
 }
 
 fn issues(audit: &Audit) -> Vec<Bar> {
-    let mut kinds = audit.issues_by_finding(0);
+    let mut kinds = audit.issues_by_finding();
     kinds.sort_by_key(|(finding, issues)| (finding.severity(), Reverse(*issues)));
     let bar = |(finding, figure): (Finding, u64)| {
         let colour = match finding.severity() {

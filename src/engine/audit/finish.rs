@@ -1,9 +1,8 @@
 //! Turns what a pass gathered into its audit.
 
 use std::io;
+use std::sync::OnceLock;
 
-use super::structure::sections::Sections;
-use crate::read::{Folder, Document, Kind, Reading};
 use super::base_path;
 use super::findings::counts;
 use super::findings::issues::{self, Group};
@@ -12,10 +11,13 @@ use super::findings::references::ReferenceTally;
 use super::findings::table::Finding;
 use super::result::{Audit, Skipped};
 use super::structure::figures::{Partial, Structure};
+use super::structure::sections::Sections;
+use super::tally::hosts::HostId;
 use super::tally::ids::Key;
 use super::tally::totals::Totals;
 use super::tally::whole::Tally;
 use crate::link::Site;
+use crate::read::{Document, Folder, Kind, Reading};
 use crate::say;
 use crate::scratch::Records;
 use crate::words::{Note, Outcome, Problem, Remedy, counted, quote, some_of};
@@ -70,7 +72,7 @@ pub fn finish<R>(tally: Tally<'_, R>, reading: Reading, sitemaps: &[&Document]) 
     let structure = structure.and_then(Result::ok);
 
     let sections = Sections::new(own_path(site, folder), &pass.options.sections, &pages, structure.as_ref());
-let likely_host = page_findings::wrong_host(site, &totals, hosts.commonest(), &mut references);
+    let likely_host = page_findings::wrong_host(site, &totals, hosts.commonest(), &mut references);
     page_findings::by_counts(&pages, &totals, &mut references)?;
     let mut has_sitemap = false;
     if let Some(structure) = &structure {
@@ -104,12 +106,13 @@ let likely_host = page_findings::wrong_host(site, &totals, hosts.commonest(), &m
         pages,
         likely_host: likely_host.map(|(host, _)| host),
         structure,
-sections,
-notes,
+        sections,
+        notes,
         has_sitemap,
         urls,
         skipped,
         groups,
+        bundles: OnceLock::new(),
         references,
     };
     if let Some(folder) = folder {
@@ -120,8 +123,8 @@ notes,
 
 /// With its closing slash.
 fn own_path<'a>(site: &'a Site, folder: Option<&'a Folder>) -> &'a str {
-let path = folder.map_or(site.base(), Folder::home).url().path();
-path.rfind('/').map_or(path, |slash| &path[..=slash])
+    let path = folder.map_or(site.base(), Folder::home).url().path();
+    path.rfind('/').map_or(path, |slash| &path[..=slash])
 }
 
 /// A difference is a fault of this program, so it is the operator's error and no count is given.
@@ -163,7 +166,17 @@ fn note_on_structure(structure: &Result<Structure, Partial>) -> Option<Note> {
 
 fn wrong_host_issue(likely_host: &str, links: u64) -> Group {
     let url = Key::of(likely_host);
-    Group { finding: Finding::WrongHost, url, status: None, references: links as u32, pages: 0, position: 0, offset: 0 }
+    Group {
+        finding: Finding::WrongHost,
+        url,
+        status: None,
+        references: links as u32,
+        pages: 0,
+        host: HostId::default(),
+        only_page: None,
+        position: 0,
+        offset: 0,
+    }
 }
 
 #[cfg(test)]

@@ -2,6 +2,7 @@
 //! `README.md` beside this file is the manual of findings.
 
 mod base_path;
+mod causes;
 mod compare;
 mod findings;
 mod finish;
@@ -10,6 +11,8 @@ mod result;
 mod structure;
 mod tally;
 
+pub use causes::bundles::CauseKind;
+pub use causes::cause::Cause;
 pub use compare::changes::{Change, ChangedLink, ChangedLinks, Comparison};
 pub use compare::issue_changes::{IssueChange, IssueChanges, Steps};
 pub use compare::snapshot::Snapshot;

@@ -1,15 +1,17 @@
 //! All that is known of a document, but for its links one by one.
 
 use std::io;
+use std::sync::OnceLock;
 
 use serde::{Deserialize, Serialize};
 
-use super::structure::sections::Sections;
+use super::causes::bundles::Bundles;
 use super::findings::counts::FindingCount;
 use super::findings::issues::{Group, Issue};
 use super::findings::references::{Reference, ReferenceText};
 use super::findings::table::{Finding, Severity};
 use super::structure::figures::Structure;
+use super::structure::sections::Sections;
 use super::tally::backlinks::Backlinks;
 use super::tally::hosts::HostCount;
 use super::tally::ids::Key;
@@ -46,7 +48,7 @@ pub struct Audit {
     pub likely_host: Option<String>,
     pub structure: Option<Structure>,
     pub sections: Sections,
-pub backlinks: Option<Backlinks>,
+    pub backlinks: Option<Backlinks>,
     pub notes: Vec<Note>,
     pub(super) has_sitemap: bool,
     pub(super) urls: Urls,
@@ -54,6 +56,7 @@ pub backlinks: Option<Backlinks>,
     pub(super) texts: Records,
     /// In the order in which issues are shown.
     pub(super) groups: Vec<Group>,
+    pub(super) bundles: OnceLock<Bundles>,
     /// Sorted by issue and page.
     pub(super) references: Vec<Reference>,
     pub(super) positions: Vec<String>,
@@ -106,10 +109,10 @@ impl Audit {
         self.issue_findings().filter(|finding| finding.severity() == severity).count() as u64
     }
 
-    /// How many issues each finding has, leaving out the first `skipped` issues.
-    pub fn issues_by_finding(&self, skipped: usize) -> Vec<(Finding, u64)> {
+    /// How many issues each finding has.
+    pub fn issues_by_finding(&self) -> Vec<(Finding, u64)> {
         let mut counts: Vec<(Finding, u64)> = Finding::ALL.iter().map(|finding| (*finding, 0)).collect();
-        self.issue_findings().skip(skipped).for_each(|finding| counts[finding as usize].1 += 1);
+        self.issue_findings().for_each(|finding| counts[finding as usize].1 += 1);
         counts.retain(|(_, count)| *count > 0);
         counts
     }
@@ -120,6 +123,11 @@ impl Audit {
 
     pub fn issues_with(&self, finding: Finding) -> io::Result<impl Iterator<Item = io::Result<Issue>>> {
         self.shown(self.groups.iter().filter(move |group| group.finding == finding))
+    }
+
+    /// By their places among all issues.
+    pub fn issues_numbered<'a>(&'a self, numbers: &'a [u32]) -> io::Result<impl Iterator<Item = io::Result<Issue>>> {
+        self.shown(numbers.iter().map(|number| &self.groups[*number as usize]))
     }
 
     /// The addresses of the pages on which an issue stands.
@@ -141,11 +149,15 @@ impl Audit {
         &'a self,
         groups: impl Iterator<Item = &'a Group>,
     ) -> io::Result<impl Iterator<Item = io::Result<Issue>>> {
+        Ok(groups.map(self.issue_reader()?))
+    }
+
+    pub(super) fn issue_reader(&self) -> io::Result<impl FnMut(&Group) -> io::Result<Issue>> {
         let mut fix_at = self.texts.by_offset()?;
-        Ok(groups.map(move |group| match group.finding {
+        Ok(move |group: &Group| match group.finding {
             Finding::WrongHost => Ok(self.issue(group, self.likely_origin())),
             _ => fix_at(group.offset).map(|fix| self.issue_at(group, fix)),
-        }))
+        })
     }
 
     pub(super) fn likely_origin(&self) -> String {
@@ -167,10 +179,13 @@ impl Audit {
             position: self.positions.get(usize::from(group.position)).filter(|position| !position.is_empty()).cloned(),
             suggested: None,
             suggested_seen: false,
+            cause: None,
             is_loop: false,
             ends_at: self.urls.broken_end(group.url).map(str::to_owned),
             first_page: None,
             first_line: None,
+            first_written: String::new(),
+            first_anchor: String::new(),
             key: group.url,
         }
     }
@@ -184,6 +199,8 @@ impl Audit {
             is_loop: suggestion.is_loop,
             first_page: Some(first.source.into_owned()).filter(|source| !source.is_empty()),
             first_line: first.line,
+            first_written: first.url.into_owned(),
+            first_anchor: first.anchor.into_owned(),
             ..self.issue(group, first.target.into_owned())
         }
     }

@@ -115,14 +115,15 @@ fn write_report(report: &Report, answer: &Answer, object: &mut JsonObject<'_, im
     object.value("forms", &by_form(|counts| counts.total()))?;
     object.value("internal_forms", &by_form(|counts| counts.internal))?;
     object.value("findings", &audit.findings)?;
-    object.list("issues", audit.issues()?)?;
+    object.list("causes", audit.causes()?)?;
+    object.list("issues", audit.issues_with_causes()?)?;
     object.value("structure", &audit.structure)?;
     object.value("backlinks", &audit.backlinks.as_ref().map(backlinks))?;
     write_passed_over(answer, object)?;
     object.value("hosts", &audit.hosts)?;
     object.value("sections", &audit.sections.figures)?;
-let page = |(page, counts)| Ok(Page { page, balance: balance(counts), section: audit.sections.of(page) });
-object.list("pages", audit.pages.counted().map(page))?;
+    let page = |(page, counts)| Ok(Page { page, balance: balance(counts), section: audit.sections.of(page) });
+    object.list("pages", audit.pages.counted().map(page))?;
     object.list("skipped", audit.skipped()?)?;
     if answer.is_summary {
         return Ok(());
@@ -181,20 +182,20 @@ fn backlinks(backlinks: &Backlinks) -> Value {
 
 #[derive(Serialize)]
 struct Page<'a> {
-page: &'a str,
-#[serde(flatten)]
-balance: Balance,
-section: &'a str,
+    page: &'a str,
+    #[serde(flatten)]
+    balance: Balance,
+    section: &'a str,
 }
 
 #[derive(Serialize)]
 struct Balance {
-internal_links: u64,
-external_links: u64,
+    internal_links: u64,
+    external_links: u64,
 }
 
 fn balance(counts: &Counts) -> Balance {
-Balance { internal_links: counts.internal, external_links: counts.external }
+    Balance { internal_links: counts.internal, external_links: counts.external }
 }
 
 fn write_comparison(compared: &Compared, answer: &Answer, object: &mut JsonObject<'_, impl Write>) -> io::Result<()> {

@@ -3,7 +3,7 @@
 use std::io;
 use std::iter::once;
 
-use crate::audit::{SectionFigures, ChangedLink, CrawledPage, Issue, IssueChanges, LostLink, Ranked, ReferenceText, Skipped, Steps};
+use crate::audit::{Cause, SectionFigures, ChangedLink, CrawledPage, Issue, IssueChanges, LostLink, Ranked, ReferenceText, Skipped, Steps};
 use super::cell::Cell;
 use super::model::{Answer, Compared, Report};
 use super::section::{Body, Fact, Section, Value};
@@ -37,7 +37,8 @@ pub fn workbook(answer: &Answer) -> io::Result<Vec<Sheet<'_>>> {
     sheets.extend([skipped(answer), issues(answer)]);
     sheets.extend(answer.reports().any(|report| report.audit.structure.is_some()).then(|| structure(answer)));
     sheets.extend(answer.reports().any(|report| report.audit.backlinks.is_some()).then(|| backlinks(answer)));
-    sheets.extend(answer.reports().any(|report| !lost_links(report).is_empty()).then(|| lost_backlinks(answer)));
+    sheets.push(causes(answer));
+sheets.extend(answer.reports().any(|report| !lost_links(report).is_empty()).then(|| lost_backlinks(answer)));
 sheets.extend(answer.reports().any(|report| report.audit.sections.figures.len() > 1).then(|| sections(answer)));
     Ok(sheets)
 }
@@ -166,8 +167,10 @@ pub fn issues(answer: &Answer) -> Sheet<'_> {
             issue.suggested,
             issue.suggested_seen,
             issue.first_page,
-            issue.finding.definition().advice
-        ]
+            issue.finding.definition().advice,
+issue.cause.map(u64::from),
+issue.inlinks.map(u64::from)
+]
     };
     let columns = &[
         "finding",
@@ -182,13 +185,25 @@ pub fn issues(answer: &Answer) -> Sheet<'_> {
         "suggested_seen",
         "first_page",
         "advice",
-        "file",
-    ];
+"file",
+"cause",
+"inlinks",
+];
     Sheet {
         name: "Issues",
         columns,
-        rows: with_files(answer, move |report| Ok(report.audit.issues()?.map(move |issue| issue.map(cells)))),
+        rows: with_files_before(2, answer, move |report| Ok(report.audit.issues_with_causes()?.map(move |issue| issue.map(cells)))),
     }
+}
+
+fn causes(answer: &Answer) -> Sheet<'_> {
+let cells = |(number, cause): (u64, io::Result<Cause<'_>>)| {
+let cause = cause?;
+let (finding, example) = (cause.finding.code(), &*cause.examples[0].url);
+Ok(row![number, finding, cause.severity, <&str>::from(cause.kind), &*cause.subject, cause.issues, cause.references, cause.pages, example])
+};
+let columns = &["cause", "finding", "severity", "kind", "subject", "issues", "references", "pages", "example", "file"];
+Sheet { name: "Causes", columns, rows: with_files(answer, move |report| Ok((0..).zip(report.audit.causes()?).map(cells))) }
 }
 
 fn structure(answer: &Answer) -> Sheet<'_> {

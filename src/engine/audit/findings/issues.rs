@@ -6,6 +6,7 @@ use serde::Serialize;
 
 use super::references::Reference;
 use super::table::Finding;
+use crate::audit::tally::hosts::HostId;
 use crate::audit::tally::ids::Key;
 use crate::audit::tally::urls::Urls;
 
@@ -25,6 +26,9 @@ pub struct Issue {
     pub position: Option<String>,
     pub suggested: Option<String>,
     pub suggested_seen: bool,
+    /// The number of its cause, where that was asked for.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cause: Option<u32>,
     /// Its redirects lead in a circle.
     #[serde(rename = "loop", skip_serializing_if = "std::ops::Not::not")]
     pub is_loop: bool,
@@ -36,6 +40,11 @@ pub struct Issue {
     pub first_page: Option<String>,
     #[serde(skip)]
     pub first_line: Option<u64>,
+    /// How it is written there, and its text.
+    #[serde(skip)]
+    pub first_written: String,
+    #[serde(skip)]
+    pub first_anchor: String,
     #[serde(skip)]
     pub(crate) key: Key,
 }
@@ -48,6 +57,9 @@ pub struct Group {
     pub status: Option<u16>,
     pub references: u32,
     pub pages: u32,
+    pub host: HostId,
+    /// Set if it is a link that just one named page holds.
+    pub only_page: Option<Key>,
     /// The index of the position that most of its references have.
     pub position: u8,
     /// Where the text of its first reference is.
@@ -75,12 +87,15 @@ impl Group {
     }
 
     fn of(references: &[Reference]) -> Self {
+        let pages = references.chunk_by(|a, b| a.page == b.page).count() as u32;
         Self {
             finding: references[0].finding,
             url: references[0].url,
             status: references.iter().filter_map(|reference| reference.status).max(),
             references: references.len() as u32,
-            pages: references.chunk_by(|a, b| a.page == b.page).count() as u32,
+            pages,
+            host: references[0].host,
+            only_page: (pages == 1 && references[0].names_page).then_some(references[0].page),
             position: commonest_position(references),
             offset: references.iter().map(|reference| reference.offset).min().unwrap_or_default(),
         }

@@ -62,6 +62,7 @@ struct Article<'a> {
     sections: Vec<Section>,
     trend: Vec<Figure>,
     progress: Option<Table<'a>>,
+    causes: Table<'a>,
     issues: Vec<IssueGroup<'a>>,
     depths: Option<Figure>,
     tables: Vec<Table<'a>>,
@@ -111,6 +112,7 @@ impl<'a> Article<'a> {
             sections,
             trend: figures::trend(&report.trend),
             progress: None,
+            causes: issues::causes(audit)?,
             issues: issues::groups(audit)?,
             depths: figures::depths(audit),
             tables: Vec::new(),
@@ -157,7 +159,11 @@ impl<'a> Article<'a> {
         self.progress.take_if(|table| table.total == 0);
         self.write_into(out)?;
         let issues = self.issues.into_iter().map(|group| group.table);
-        issues.chain(self.progress).chain(self.tables).try_for_each(|table| table.write_data(self.number, out))
+        issues
+            .chain([self.causes])
+            .chain(self.progress)
+            .chain(self.tables)
+            .try_for_each(|table| table.write_data(self.number, out))
     }
 
     fn area(&self, area: Area) -> Vec<&Section> {

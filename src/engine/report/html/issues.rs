@@ -2,9 +2,9 @@
 
 use std::io;
 
-use super::table::{Column, Kind, Table, column};
+use super::table::{Column, Kind, Table, column, filter};
 use super::tables::address;
-use crate::audit::{Audit, Finding, Issue, Severity, Subject};
+use crate::audit::{Audit, Cause, CauseKind, Finding, Issue, Severity, Subject};
 use crate::report::sheets::{Row, row};
 use crate::say;
 use crate::words::Sentence;
@@ -13,6 +13,7 @@ const PRINTED_ISSUES: usize = 50;
 /// The workbook's fix list has the others.
 const PAGES_OF_AN_ISSUE: usize = 1000;
 
+const ISSUES_OF_A_CAUSE: usize = 1000;
 const COLUMNS: &[Column] = &[
     column("URL", Kind::Page),
     column("Status", Kind::Number),
@@ -41,7 +42,44 @@ pub fn groups(audit: &Audit) -> io::Result<Vec<IssueGroup<'_>>> {
             table: table.with_rows(rows, issues as usize, PRINTED_ISSUES)?,
         })
     };
-    audit.issues_by_finding(0).into_iter().map(group).collect()
+    audit.issues_by_finding().into_iter().map(group).collect()
+}
+
+/// Each opens to its issues.
+pub fn causes(audit: &Audit) -> io::Result<Table<'_>> {
+    const COLUMNS: &[Column] = &[
+        column("Cause", Kind::Address),
+        filter("Finding", Kind::Text),
+        filter("Severity", Kind::Word),
+        column("Issues", Kind::Number),
+        column("Links", Kind::Number),
+        column("Pages", Kind::Number),
+        column("Its issues", Kind::Pages),
+    ];
+    let cells = |cause: io::Result<Cause<'_>>| {
+        let cause = cause?;
+        let definition = cause.finding.definition();
+        let subject =
+            if cause.kind == CauseKind::Finding { "All of them".to_owned() } else { address(&cause.subject, audit) };
+        let links = (definition.subject != Subject::Pages).then_some(cause.references);
+        let pages = audit.totals.names_pages.then_some(cause.pages);
+        Ok(row![subject, definition.title, cause.severity, cause.issues, links, pages, urls_of(&cause, audit)?])
+    };
+    let causes = audit.causes()?;
+    let total = causes.len();
+    Table::new("causes", "Every cause", COLUMNS).with_rows(causes.map(cells), total, PRINTED_ISSUES)
+}
+
+fn urls_of(cause: &Cause<'_>, audit: &Audit) -> io::Result<String> {
+    if cause.kind == CauseKind::Url {
+        return Ok(String::new());
+    }
+    let issues = audit.issues_numbered(cause.members)?.take(ISSUES_OF_A_CAUSE);
+    let mut urls: Vec<String> = issues.map(|issue| Ok(address(&issue?.url, audit))).collect::<io::Result<_>>()?;
+    if cause.members.len() > ISSUES_OF_A_CAUSE {
+        urls.push(format!("… and {} more, which stand below", cause.members.len() - ISSUES_OF_A_CAUSE));
+    }
+    Ok(urls.join("\n"))
 }
 
 fn cells(issue: &Issue, audit: &Audit) -> Row {

@@ -2,8 +2,8 @@
 
 use std::io;
 
-use super::words::{SHOWN, short_url};
-use crate::audit::{Audit, Finding, Issue, ReferenceText, Severity, Subject};
+use super::words::short_url;
+use crate::audit::{Audit, Cause, CauseKind, Finding, Issue, ReferenceText, Severity, Subject};
 use crate::link::readable;
 use crate::report::section::{Body, IssueCard, Section};
 use crate::say;
@@ -12,23 +12,84 @@ use crate::words::{Sentence, counted, quote};
 const POSITIONS: [&str; 6] = ["head", "header", "navigation", "content", "aside", "footer"];
 
 pub fn fix_first(audit: &Audit) -> io::Result<Vec<Section>> {
-    let first = audit.issues()?.take(SHOWN).map(|issue| issue.map(|issue| entry(&issue, audit)));
-    let first = Section::new("Fix first", Body::Issues(first.collect::<io::Result<Vec<IssueCard>>>()?));
-    let total = audit.issue_findings().len();
-    let by_severity = Severity::ALL.map(|severity| (severity, audit.issues_of(severity)));
-    let present = by_severity.iter().filter(|(_, issues)| *issues > 0);
-    let by_severity: Vec<String> = present.map(|(severity, issues)| counted(*issues, severity.as_str())).collect();
-    let mut rest = say!("{} issues in all: {}.", total, Sentence::join(by_severity, ", "));
+    let first = audit.causes_to_fix_first()?;
+    let cards = first.iter().map(|cause| card(cause, audit)).collect();
+    let shown: u64 = first.iter().map(|cause| cause.issues).sum();
+    let is_all = shown == audit.issue_findings().len() as u64;
+    Ok(vec![
+        Section::new("Fix first", Body::Issues(cards)),
+        Section::paragraphs("", (!is_all).then(|| in_all(&first, audit))),
+    ])
+}
+
+fn in_all(first: &[Cause<'_>], audit: &Audit) -> Sentence {
+    let present = Severity::ALL.into_iter().filter(|severity| audit.issues_of(*severity) > 0);
+    let by_severity = present.map(|severity| match severity {
+        Severity::Error => errors(audit),
+        _ => counted(audit.issues_of(severity), severity.as_str()),
+    });
+    let mut words = say!("In all: {}.", Sentence::join(by_severity, "; "));
     // Many issues of one kind must not hide an error of another.
-    let shown: Vec<Finding> = audit.issue_findings().take(SHOWN).collect();
-    let kinds = audit.issues_by_finding(SHOWN).into_iter();
-    let unseen = kinds.filter(|(finding, _)| finding.severity() == Severity::Error && !shown.contains(finding));
+    let is_unseen =
+        |finding: Finding| finding.severity() == Severity::Error && first.iter().all(|cause| cause.finding != finding);
+    let unseen = audit.issues_by_finding().into_iter().filter(|(finding, _)| is_unseen(*finding));
     let unseen: Vec<Sentence> =
         unseen.map(|(finding, issues)| say!("{} ({})", finding.definition().title, issues)).collect();
     if !unseen.is_empty() {
-        rest += &say!(" Further errors: {}.", Sentence::join(unseen, ", "));
+        words += &say!(" Further errors: {}.", Sentence::join(unseen, ", "));
     }
-    Ok(vec![first, Section::paragraphs("", (total > SHOWN).then_some(rest))])
+    words
+}
+
+/// "14 errors, on 77 links".
+pub fn errors(audit: &Audit) -> String {
+    let errors = counted(audit.issues_of(Severity::Error), "error");
+    match audit.error_references() {
+        0 => errors,
+        links => format!("{errors}, on {}", counted(links, "link")),
+    }
+}
+
+pub fn card(cause: &Cause<'_>, audit: &Audit) -> IssueCard {
+    let first = &cause.examples[0];
+    if cause.issues == 1 {
+        return entry(first, audit);
+    }
+    let definition = cause.finding.definition();
+    let example = short_url(&first.url, &audit.site);
+    let detail = match definition.subject {
+        Subject::Pages => say!("{} pages {}, such as {}.", cause.issues, definition.what, example),
+        _ => say!("{}, such as {}. {}", extent(cause, audit), example, change(cause)),
+    };
+    IssueCard {
+        severity: definition.severity,
+        title: cause_title(cause),
+        subject: short_url(&cause.subject, &audit.site),
+        detail,
+    }
+}
+
+fn cause_title(cause: &Cause<'_>) -> String {
+    let title = cause.finding.definition().title;
+    match cause.kind {
+        CauseKind::Page => format!("{title}, on one page"),
+        CauseKind::Section => format!("{title}, in one section"),
+        _ => title.to_owned(),
+    }
+}
+
+/// "190 links on 40 pages, to 86 URLs".
+pub fn extent(cause: &Cause<'_>, audit: &Audit) -> Sentence {
+    let pages = audit.totals.names_pages.then(|| say!(" on {}", counted(cause.pages, "page")));
+    say!("{}{}, to {}", counted(cause.references, "link"), pages, counted(cause.issues, "URL"))
+}
+
+pub fn change(cause: &Cause<'_>) -> &'static str {
+    match (cause.kind, cause.finding) {
+        (CauseKind::Rewrite, _) => "One replacement mends them all.",
+        (_, Finding::OldHost) => "Point each at the new site.",
+        (_, finding) => finding.definition().advice,
+    }
 }
 
 pub fn title(finding: Finding, status: Option<u16>) -> String {
@@ -59,7 +120,7 @@ fn entry(issue: &Issue, audit: &Audit) -> IssueCard {
 }
 
 fn place(issue: &Issue, audit: &Audit) -> Sentence {
-    let references = counted(issue.references, issue.finding.definition().subject.noun());
+    let references = counted(issue.references, "link");
     let position = match issue.position.as_deref() {
         Some(known) if POSITIONS.contains(&known) => say!(", in the {}", known),
         Some(own_word) => say!(", in {}", quote(own_word)),
@@ -99,7 +160,7 @@ fn remedy(issue: &Issue, audit: &Audit) -> Sentence {
 
 /// Each finding that has an issue, with its advice.
 pub fn findings(audit: &Audit) -> Section {
-    let with_issues = audit.issues_by_finding(0).into_iter().filter_map(|(finding, _)| audit.finding(finding));
+    let with_issues = audit.issues_by_finding().into_iter().filter_map(|(finding, _)| audit.finding(finding));
     let others = with_issues.filter(|count| count.finding != Finding::WrongHost);
     Section::bullets("Findings", others.map(|count| say!("{} {}", count.message, count.advice))).folded()
 }

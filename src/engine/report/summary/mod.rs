@@ -9,5 +9,5 @@ mod rankings;
 mod words;
 
 pub use cards::{of_answer, of_comparison, of_report};
-pub use issues::fix_line;
+pub use issues::{errors, fix_line};
 pub use words::{SHOWN, path_of};
