@@ -3,11 +3,14 @@
 use std::io;
 use std::iter::once;
 
-use crate::audit::{Cause, SectionFigures, ChangedLink, CrawledPage, Issue, IssueChanges, LostLink, Ranked, ReferenceText, Skipped, Steps};
 use super::cell::Cell;
 use super::model::{Answer, Compared, Report};
 use super::section::{Body, Fact, Section, Value};
 use super::{breakdown, summary};
+use crate::audit::{
+    Cause, ChangedLink, CrawledPage, Issue, IssueChanges, LostLink, Ranked, ReferenceText, SectionFigures, Skipped,
+    Steps,
+};
 use crate::link::Counts;
 
 macro_rules! row {
@@ -38,8 +41,8 @@ pub fn workbook(answer: &Answer) -> io::Result<Vec<Sheet<'_>>> {
     sheets.extend(answer.reports().any(|report| report.audit.structure.is_some()).then(|| structure(answer)));
     sheets.extend(answer.reports().any(|report| report.audit.backlinks.is_some()).then(|| backlinks(answer)));
     sheets.push(causes(answer));
-sheets.extend(answer.reports().any(|report| !lost_links(report).is_empty()).then(|| lost_backlinks(answer)));
-sheets.extend(answer.reports().any(|report| report.audit.sections.figures.len() > 1).then(|| sections(answer)));
+    sheets.extend(answer.reports().any(|report| !lost_links(report).is_empty()).then(|| lost_backlinks(answer)));
+    sheets.extend(answer.reports().any(|report| report.audit.sections.figures.len() > 1).then(|| sections(answer)));
     Ok(sheets)
 }
 
@@ -56,23 +59,26 @@ fn of_reports<'a, I: Iterator<Item = io::Result<Row>> + 'a>(
 }
 
 /// The rows of every report, each ending in its file's name.
-fn with_files<'a, I: Iterator<Item = io::Result<Row>> + 'a>(answer: &'a Answer, rows: impl Fn(&'a Report) -> io::Result<I> + 'a) -> Rows<'a> {
-with_files_before(0, answer, rows)
+fn with_files<'a, I: Iterator<Item = io::Result<Row>> + 'a>(
+    answer: &'a Answer,
+    rows: impl Fn(&'a Report) -> io::Result<I> + 'a,
+) -> Rows<'a> {
+    with_files_before(0, answer, rows)
 }
 
 /// Columns that came with a later release stand after the file's name, so that no column moves.
 fn with_files_before<'a, I: Iterator<Item = io::Result<Row>> + 'a>(
-later_columns: usize,
-answer: &'a Answer,
-rows: impl Fn(&'a Report) -> io::Result<I> + 'a,
+    later_columns: usize,
+    answer: &'a Answer,
+    rows: impl Fn(&'a Report) -> io::Result<I> + 'a,
 ) -> Rows<'a> {
-of_reports(answer, move |report| {
-let with_file = move |mut row: Row| {
-row.insert(row.len() - later_columns, report.origin.name().into());
-row
-};
-Ok(rows(report)?.map(move |row| row.map(with_file)))
-})
+    of_reports(answer, move |report| {
+        let with_file = move |mut row: Row| {
+            row.insert(row.len() - later_columns, report.origin.name().into());
+            row
+        };
+        Ok(rows(report)?.map(move |row| row.map(with_file)))
+    })
 }
 
 fn summary(answer: &Answer) -> io::Result<Sheet<'_>> {
@@ -115,20 +121,33 @@ fn links(answer: &Answer) -> Sheet<'_> {
 }
 
 fn pages(answer: &Answer) -> Sheet<'_> {
-let rows = with_files_before(1, answer, |report| {
-let cells = |(page, counts): (&str, &Counts)| Ok(row![page, counts.internal, counts.external, report.audit.sections.of(page)]);
-Ok(report.audit.pages.counted().map(cells))
-});
-Sheet { name: "Pages", columns: &["page", "internal_links", "external_links", "file", "section"], rows }
+    let rows = with_files_before(1, answer, |report| {
+        let cells = |(page, counts): (&str, &Counts)| {
+            Ok(row![page, counts.internal, counts.external, report.audit.sections.of(page)])
+        };
+        Ok(report.audit.pages.counted().map(cells))
+    });
+    Sheet { name: "Pages", columns: &["page", "internal_links", "external_links", "file", "section"], rows }
 }
 
 fn sections(answer: &Answer) -> Sheet<'_> {
-let cells = |figures: &SectionFigures| {
-let depth = figures.median_depth.map(u64::from);
-Ok(row![&*figures.section, figures.pages, figures.internal_links, figures.external_links, depth, figures.unreachable])
-};
-let columns = &["section", "pages", "internal_links", "external_links", "median_depth", "unreachable", "file"];
-Sheet { name: "Sections", columns, rows: with_files(answer, move |report| Ok(report.audit.sections.figures.iter().map(cells))) }
+    let cells = |figures: &SectionFigures| {
+        let depth = figures.median_depth.map(u64::from);
+        Ok(row![
+            &*figures.section,
+            figures.pages,
+            figures.internal_links,
+            figures.external_links,
+            depth,
+            figures.unreachable
+        ])
+    };
+    let columns = &["section", "pages", "internal_links", "external_links", "median_depth", "unreachable", "file"];
+    Sheet {
+        name: "Sections",
+        columns,
+        rows: with_files(answer, move |report| Ok(report.audit.sections.figures.iter().map(cells))),
+    }
 }
 
 fn hosts(answer: &Answer) -> Sheet<'_> {
@@ -168,9 +187,9 @@ pub fn issues(answer: &Answer) -> Sheet<'_> {
             issue.suggested_seen,
             issue.first_page,
             issue.finding.definition().advice,
-issue.cause.map(u64::from),
-issue.inlinks.map(u64::from)
-]
+            issue.cause.map(u64::from),
+            issue.inlinks.map(u64::from)
+        ]
     };
     let columns = &[
         "finding",
@@ -185,25 +204,42 @@ issue.inlinks.map(u64::from)
         "suggested_seen",
         "first_page",
         "advice",
-"file",
-"cause",
-"inlinks",
-];
+        "file",
+        "cause",
+        "inlinks",
+    ];
     Sheet {
         name: "Issues",
         columns,
-        rows: with_files_before(2, answer, move |report| Ok(report.audit.issues_with_causes()?.map(move |issue| issue.map(cells)))),
+        rows: with_files_before(2, answer, move |report| {
+            Ok(report.audit.issues_with_causes()?.map(move |issue| issue.map(cells)))
+        }),
     }
 }
 
 fn causes(answer: &Answer) -> Sheet<'_> {
-let cells = |(number, cause): (u64, io::Result<Cause<'_>>)| {
-let cause = cause?;
-let (finding, example) = (cause.finding.code(), &*cause.examples[0].url);
-Ok(row![number, finding, cause.severity, <&str>::from(cause.kind), &*cause.subject, cause.issues, cause.references, cause.pages, example])
-};
-let columns = &["cause", "finding", "severity", "kind", "subject", "issues", "references", "pages", "example", "file"];
-Sheet { name: "Causes", columns, rows: with_files(answer, move |report| Ok((0..).zip(report.audit.causes()?).map(cells))) }
+    let cells = |(number, cause): (u64, io::Result<Cause<'_>>)| {
+        let cause = cause?;
+        let (finding, example) = (cause.finding.code(), &*cause.examples[0].url);
+        Ok(row![
+            number,
+            finding,
+            cause.severity,
+            <&str>::from(cause.kind),
+            &*cause.subject,
+            cause.issues,
+            cause.references,
+            cause.pages,
+            example
+        ])
+    };
+    let columns =
+        &["cause", "finding", "severity", "kind", "subject", "issues", "references", "pages", "example", "file"];
+    Sheet {
+        name: "Causes",
+        columns,
+        rows: with_files(answer, move |report| Ok((0..).zip(report.audit.causes()?).map(cells))),
+    }
 }
 
 fn structure(answer: &Answer) -> Sheet<'_> {
@@ -241,16 +277,27 @@ fn lost_backlinks(answer: &Answer) -> Sheet<'_> {
     Sheet { name: "Lost backlinks", columns: &["source", "url", "anchor", "rating", "file"], rows }
 }
 
-const FIX_COLUMNS: &[&str] = &["finding", "source", "anchor", "url", "suggested", "type", "line", "file"];
+const FIX_COLUMNS: &[&str] =
+    &["finding", "source", "anchor", "url", "suggested", "type", "line", "file", "status", "position"];
 
 fn fix_cells(fix: io::Result<ReferenceText<'_>>) -> io::Result<Row> {
     let fix = fix?;
-    Ok(row![fix.finding.code(), &*fix.source, &*fix.anchor, &*fix.url, &*fix.suggested, &*fix.row_type, fix.line])
+    Ok(row![
+        fix.finding.code(),
+        &*fix.source,
+        &*fix.anchor,
+        &*fix.url,
+        &*fix.suggested,
+        &*fix.row_type,
+        fix.line,
+        fix.status.map(u64::from),
+        &*fix.position
+    ])
 }
 
 fn all_fixes(answer: &Answer) -> Sheet<'_> {
     let is_own = |fix: &io::Result<ReferenceText<'_>>| fix.as_ref().map_or(true, |fix| fix.is_own);
-    let rows = with_files(answer, move |report| Ok(report.audit.fixes()?.filter(is_own).map(fix_cells)));
+    let rows = with_files_before(2, answer, move |report| Ok(report.audit.fixes()?.filter(is_own).map(fix_cells)));
     Sheet { name: "Fixes", columns: FIX_COLUMNS, rows }
 }
 
@@ -258,7 +305,7 @@ pub fn error_fixes(answer: &Answer) -> Sheet<'_> {
     Sheet {
         name: "Fixes",
         columns: FIX_COLUMNS,
-        rows: with_files(answer, |report| Ok(report.audit.error_fixes()?.map(fix_cells))),
+        rows: with_files_before(2, answer, |report| Ok(report.audit.error_fixes()?.map(fix_cells))),
     }
 }
 

@@ -50,6 +50,8 @@ pub struct ReferenceText<'a> {
     /// The URL of its issue.
     pub target: Cow<'a, str>,
     pub is_own: bool,
+    pub status: Option<u16>,
+    pub position: Cow<'a, str>,
 }
 
 #[derive(Default)]
@@ -101,6 +103,8 @@ impl ChunkReferences {
             suggested: finding.definition().suggest.map(|suggest| suggest(link)).unwrap_or_default().into(),
             target,
             is_own,
+            status: raw.facts.status,
+            position: link.position.into(),
         })?;
         if self.positions.last().is_none_or(|last| !is_same(last, link.position)) {
             self.positions.push(link.position.to_owned());
@@ -180,6 +184,8 @@ impl ReferenceTally {
             suggested: "".into(),
             target: page.into(),
             is_own: true,
+            status: None,
+            position: "".into(),
         })?;
         let url = Key::of(page);
         self.references.push(Reference {
