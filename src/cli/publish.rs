@@ -14,7 +14,7 @@ use super::temp_folders::TempFolders;
 use super::terminal;
 
 /// Endings that promise a format which is never written.
-const OTHER_ENDINGS: [&str; 9] = ["xls", "xlsm", "ods", "pdf", "tsv", "xml", "doc", "docx", "zip"];
+const OTHER_ENDINGS: [&str; 8] = ["xls", "xlsm", "ods", "pdf", "tsv", "doc", "docx", "zip"];
 
 pub fn format_by_ending(path: &Path) -> Option<Format> {
     let ending = path.extension()?;

@@ -122,6 +122,26 @@ formats! {
         unfit_for_terminal: Some("the report"),
         opens_in_browser: true,
     };
+    Markdown = "md", Definition {
+        ending: "md",
+        media_type: "text/markdown; charset=utf-8",
+        download: Some("Tickets"),
+        holds: Holds::Other { stem: "tickets", what: "A ticket for each thing to fix" },
+        encoding: Encoding::Nothing,
+        offered: None,
+        unfit_for_terminal: None,
+        opens_in_browser: false,
+    };
+    Junit = "junit", Definition {
+        ending: "xml",
+        media_type: "application/xml",
+        download: Some("JUnit"),
+        holds: Holds::Other { stem: "junit", what: "A test case for each thing to fix" },
+        encoding: Encoding::Nothing,
+        offered: None,
+        unfit_for_terminal: None,
+        opens_in_browser: false,
+    };
 }
 
 impl Format {

@@ -19,10 +19,10 @@ pub struct Options {
     /// `old: none`, which ends the remembered ones.
     pub has_no_old: bool,
     /// Patterns of paths, as they were written.
-pub sections: Vec<String>,
-/// `sections: none`, which ends the remembered ones.
-pub has_no_sections: bool,
-pub assets: Option<bool>,
+    pub sections: Vec<String>,
+    /// `sections: none`, which ends the remembered ones.
+    pub has_no_sections: bool,
+    pub assets: Option<bool>,
     pub format: Option<Format>,
     pub compare: Option<bool>,
     pub date: Option<Observed>,
@@ -37,8 +37,8 @@ impl Options {
             old: [self.old.as_slice(), fallback.old.as_slice()].concat(),
             has_no_old: self.has_no_old || fallback.has_no_old,
             sections: [self.sections.as_slice(), fallback.sections.as_slice()].concat(),
-has_no_sections: self.has_no_sections || fallback.has_no_sections,
-assets: self.assets.or(fallback.assets),
+            has_no_sections: self.has_no_sections || fallback.has_no_sections,
+            assets: self.assets.or(fallback.assets),
             format: self.format.or(fallback.format),
             compare: self.compare.or(fallback.compare),
             date: self.date.or(fallback.date),
@@ -102,17 +102,17 @@ pub static OPTIONS: &[OptionRow] = &[
         set: set_old,
     },
     OptionRow {
-name: "sections",
-takes: Takes::Many("PATTERN"),
-on_bad_value: OnBadValue::Skip("paths such as /shop/*/reviews"),
-about: "Sections to report besides the site's folders, such as /shop/*/reviews, separated by commas",
-example: "`sections: /shop/*/reviews` names a section",
-is_flag: true,
-is_for_routes: true,
-set: set_sections,
-},
-OptionRow {
-name: "assets",
+        name: "sections",
+        takes: Takes::Many("PATTERN"),
+        on_bad_value: OnBadValue::Skip("paths such as /shop/*/reviews"),
+        about: "Sections to report besides the site's folders, such as /shop/*/reviews, separated by commas",
+        example: "`sections: /shop/*/reviews` names a section",
+        is_flag: true,
+        is_for_routes: true,
+        set: set_sections,
+    },
+    OptionRow {
+        name: "assets",
         takes: Takes::YesOrNo,
         on_bad_value: OnBadValue::Refuse,
         about: "Count an export's images, scripts, styles, canonicals and redirects too",
@@ -125,8 +125,8 @@ name: "assets",
         name: "format",
         takes: Takes::One("FORMAT"),
         on_bad_value: OnBadValue::Refuse,
-        about: "text, csv, xlsx, json or html [default: by the ending of --output, or else text]",
-        example: "`format: xlsx`, `csv` or `json` sets the breakdown's type\n`format: html` gives a report to hand to a client",
+        about: "text, csv, xlsx, json, html, md or junit [default: by the ending of --output, or else text]",
+        example: "`format: xlsx`, `csv`, `json`, `md` (tickets) or `html` (a report for a client)",
         is_flag: true,
         is_for_routes: true,
         set: |options, value| set_once(&mut options.format, value.parse()?, "format"),
@@ -205,19 +205,19 @@ fn set_old(options: &mut Options, value: &str) -> Result<(), Problem> {
 }
 
 fn set_sections(options: &mut Options, value: &str) -> Result<(), Problem> {
-if value.eq_ignore_ascii_case("none") {
-options.has_no_sections = true;
-return Ok(());
-}
-let patterns: Vec<&str> = value.split([',', ' ']).filter(|pattern| !pattern.is_empty()).collect();
-if patterns.is_empty() || !patterns.iter().all(|pattern| pattern.starts_with(['/', '*'])) {
-return Err(Problem::invalid(say!("`sections:` takes paths such as `/shop/*/reviews`, not {}.", quote(value))));
-}
-options.sections.extend(patterns.into_iter().map(str::to_owned));
-if options.sections.len() > MOST_SECTIONS {
-return Err(Problem::too_large(say!("`sections:` takes up to {} patterns.", MOST_SECTIONS)));
-}
-Ok(())
+    if value.eq_ignore_ascii_case("none") {
+        options.has_no_sections = true;
+        return Ok(());
+    }
+    let patterns: Vec<&str> = value.split([',', ' ']).filter(|pattern| !pattern.is_empty()).collect();
+    if patterns.is_empty() || !patterns.iter().all(|pattern| pattern.starts_with(['/', '*'])) {
+        return Err(Problem::invalid(say!("`sections:` takes paths such as `/shop/*/reviews`, not {}.", quote(value))));
+    }
+    options.sections.extend(patterns.into_iter().map(str::to_owned));
+    if options.sections.len() > MOST_SECTIONS {
+        return Err(Problem::too_large(say!("`sections:` takes up to {} patterns.", MOST_SECTIONS)));
+    }
+    Ok(())
 }
 
 /// Of two that disagree, the one that stores nothing wins.

@@ -4,7 +4,7 @@ use std::io::{self, BufWriter, Write};
 
 use super::cell::BYTE_ORDER_MARK;
 use super::model::Answer;
-use super::{csv, html, json, text, xlsx};
+use super::{csv, html, json, junit, markdown, text, xlsx};
 use crate::read::Format;
 use crate::scratch::Scratch;
 
@@ -17,6 +17,8 @@ pub fn write(answer: &Answer, format: Format, out: &mut impl Write, scratch: &Sc
         Format::Json => json::write(answer, &mut out),
         Format::Csv => csv::write(answer, &mut out),
         Format::Xlsx => xlsx::write(answer, &mut out, scratch),
+        Format::Markdown => markdown::write(answer, &mut out),
+        Format::Junit => junit::write(answer, &mut out),
         Format::Html => html::write(answer, None, &mut out),
     }?;
     out.flush()

@@ -40,6 +40,11 @@ impl Audit {
         self.causes_numbered(0..self.bundles()?.all.len())
     }
 
+    /// The finding of each cause, in their order.
+    pub fn cause_findings(&self) -> io::Result<impl ExactSizeIterator<Item = Finding>> {
+        Ok(self.bundles()?.all.iter().map(|bundle| bundle.finding))
+    }
+
     pub fn causes_to_fix_first(&self) -> io::Result<Vec<Cause<'_>>> {
         self.causes_numbered(first::pick(&self.bundles()?.all).into_iter())?.collect()
     }

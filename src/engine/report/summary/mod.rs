@@ -6,8 +6,10 @@ mod issues;
 mod notes;
 mod opening;
 mod rankings;
+mod ticket;
 mod words;
 
 pub use cards::{of_answer, of_comparison, of_report};
 pub use issues::{errors, fix_line};
+pub use ticket::{Ticket, tickets};
 pub use words::{SHOWN, path_of};
