@@ -77,7 +77,7 @@ impl Reply {
         attach_tables(answer, &mut attachments)?;
         if cards.len() > MOST_CARDS {
             attachments.add_summaries(&text::sections(&cards.concat(), text::Style::WHOLE))?;
-            attachments.left_out.push(say!("This reply shows the first {} of {} results.", MOST_CARDS, cards.len()));
+            attachments.left_out.push(say!("This reply leaves out the last {} summaries.", cards.len() - MOST_CARDS));
             cards.truncate(MOST_CARDS);
         }
         let largest = answer.reports().max_by_key(|report| report.audit.totals.counts.total());
@@ -100,9 +100,11 @@ impl Reply {
 }
 
 fn cards(answer: &Answer) -> io::Result<Vec<Vec<Section>>> {
-    let mut cards = Vec::new();
+    let mut cards = vec![summary::overview(answer)];
+    cards.retain(|overview| !overview.is_empty());
     for result in &answer.results {
         cards.push(match result {
+            Ok(report) if !summary::is_detailed(report, answer) => continue,
             Ok(report) => {
                 let mut card = summary::of_report(report, answer)?;
                 card.extend(inline_fixes(report)?);
@@ -124,7 +126,9 @@ fn attach_tables(answer: &Answer, attachments: &mut Attachments<'_>) -> io::Resu
     let asked = answer.format.filter(|format| *format != Format::Text);
     let has_long_list =
         any(&|report| inline_breakdown(report).is_none() || report.audit.error_references() > SHOWN as u64);
-    let has_files = answer.has_counts() && (asked.is_some() || has_long_list || answer.comparison.is_some());
+    let has_overview = any(&|report| !summary::is_detailed(report, answer));
+    let has_files =
+        answer.has_counts() && (asked.is_some() || has_overview || has_long_list || answer.comparison.is_some());
     if has_files {
         attachments.add_breakdown(asked.unwrap_or(Format::Csv))?;
     }

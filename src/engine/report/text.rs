@@ -50,8 +50,10 @@ pub fn write(answer: &Answer, style: Style, out: &mut impl Write) -> io::Result<
     if let Some(compared) = &answer.comparison {
         page.comparison(compared)?;
     }
-    for (index, report) in answer.reports().enumerate() {
-        page.out.write_all(if index == 0 { b"" } else { b"\n\n" })?;
+    let overview = summary::overview(answer);
+    page.out.write_all(sections(&overview, style).as_bytes())?;
+    for (index, report) in answer.reports().filter(|report| summary::is_detailed(report, answer)).enumerate() {
+        page.out.write_all(if index == 0 && overview.is_empty() { b"" } else { b"\n\n" })?;
         page.report(report)?;
     }
     Ok(())

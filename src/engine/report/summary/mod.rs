@@ -5,11 +5,13 @@ mod changes;
 mod issues;
 mod notes;
 mod opening;
+mod overview;
 mod rankings;
 mod ticket;
 mod words;
 
 pub use cards::{of_answer, of_comparison, of_report};
 pub use issues::{errors, fix_line};
+pub use overview::{is_detailed, overview};
 pub use ticket::{Ticket, tickets};
 pub use words::{SHOWN, path_of};
