@@ -9,12 +9,14 @@ use anyhow::Context;
 use clap::Args;
 use linktally_engine::answer::{self, Content, Request, Source};
 use linktally_engine::budget::{Budget, Limits};
+use linktally_engine::link::has_web_scheme;
 use linktally_engine::read::{Format, Input, Options};
 use linktally_engine::report::Answer;
+use linktally_engine::say;
 use linktally_engine::scratch::Blob;
-use linktally_engine::words::{FrontEnd, Outcome, Stop, counted};
+use linktally_engine::words::{FrontEnd, Outcome, Problem, Remedy, Stop, counted, quote};
 
-use super::fail_on::{FailOn, matching_issues};
+use super::fail_on::{FailOn, matching_issues, warn_of_idle_conditions};
 use super::option_flags::OptionFlags;
 use super::publish::{check_is_no_input, format_by_ending, publish};
 use super::temp_folders::TempFolders;
@@ -124,6 +126,7 @@ pub fn run(paths: &[PathBuf], flags: &Flags, compare: bool) -> anyhow::Result<Ex
     if answer.failures().next().is_some() {
         return Ok(ExitCode::from(REFUSED));
     }
+    warn_of_idle_conditions(&flags.fail_on, &answer);
     let issues = matching_issues(&flags.fail_on, &answer);
     if issues > 0 {
         terminal::complain(&format!("--fail-on matches {}", counted(issues, "issue")));
@@ -140,6 +143,11 @@ fn input(path: &Path, budget: &Budget) -> Outcome<Source> {
             );
         }
         return Ok(Source::File(Input { name: "stdin".to_owned(), blob: Blob::spool(io::stdin().lock(), budget)? }));
+    }
+    if let Some(url) = path.to_str().filter(|url| has_web_scheme(url) && !path.exists()) {
+        return Err(Problem::no_links(say!("{} is an address, and not a file.", quote(url)))
+            .with(Remedy::SendLinks)
+            .into());
     }
     let named = |error: io::Error| io::Error::new(error.kind(), format!("cannot read {}: {error}", path.display()));
     let file = File::open(path).map_err(named)?;

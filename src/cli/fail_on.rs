@@ -6,6 +6,8 @@ use linktally_engine::audit::{Finding, Severity};
 use linktally_engine::read::Kind;
 use linktally_engine::report::{Answer, Report};
 
+use super::terminal;
+
 #[derive(Debug, Clone, Copy)]
 pub enum FailOn {
     /// That severity, and those above it.
@@ -45,4 +47,12 @@ pub fn matching_issues(conditions: &[FailOn], answer: &Answer) -> u64 {
         report.audit.issue_findings().filter(matches).count() as u64
     };
     answer.current().map(in_report).sum()
+}
+
+/// Such a gate would always pass.
+pub fn warn_of_idle_conditions(conditions: &[FailOn], answer: &Answer) {
+    let asks_for_old_hosts = conditions.iter().any(|condition| matches!(condition, FailOn::Finding(Finding::OldHost)));
+    if asks_for_old_hosts && answer.current().all(|report| report.audit.old_hosts.is_empty()) {
+        terminal::complain("warning: --fail-on old_host can match nothing, since no old host is named. See --old.");
+    }
 }

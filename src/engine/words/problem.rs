@@ -69,7 +69,7 @@ impl Problem {
     }
 
     #[must_use]
-    pub(crate) fn with(self, remedy: Remedy) -> Self {
+    pub fn with(self, remedy: Remedy) -> Self {
         Self { remedy: Some(remedy), ..self }
     }
 
