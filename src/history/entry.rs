@@ -101,12 +101,12 @@ impl Entry {
 
 pub fn pack(snapshot: &Snapshot) -> io::Result<Vec<u8>> {
     let mut packed = DeflateEncoder::new(Vec::new(), Compression::fast());
-    packed.write_all(&postcard::to_stdvec(snapshot).map_err(io::Error::other)?)?;
+    packed.write_all(&snapshot.to_bytes()?)?;
     packed.finish()
 }
 
 pub fn unpack(packed: &[u8]) -> io::Result<Snapshot> {
     let mut bytes = Vec::new();
     DeflateDecoder::new(packed).read_to_end(&mut bytes)?;
-    postcard::from_bytes(&bytes).map_err(io::Error::other)
+    Snapshot::from_bytes(&bytes)
 }

@@ -8,12 +8,13 @@ use std::ops::AddAssign;
 use foldhash::{HashMap, HashSet};
 use serde::Serialize;
 
+use super::evidence::LaterFile;
+use super::revisions;
 use super::snapshot::{KeptIssue, OnPage, Snapshot, references_of};
-use crate::audit::findings::table::{Finding, Needs, Severity, Subject};
+use crate::audit::findings::table::{Finding, Severity};
 use crate::audit::result::Audit;
 use crate::audit::tally::hosts::HostCount;
 use crate::audit::tally::ids::Key;
-use crate::read::{Kind, RowKind};
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize)]
 pub struct Steps {
@@ -56,10 +57,8 @@ pub struct IssueChanges {
 impl IssueChanges {
     pub fn new(earlier: Snapshot, later: &Audit) -> io::Result<Self> {
         let spreading_hosts = earlier.hosts.as_deref().map(|known| spreading_hosts(known, later)).unwrap_or_default();
-        let later_file = LaterFile {
-            audit: later,
-            has_old_hosts: earlier.old_hosts.iter().all(|old| later.old_hosts.contains(old)),
-        };
+        let later_file = LaterFile::new(&earlier, later);
+        let widened = revisions::widened_since(&earlier, later);
         let mut earlier: Vec<Option<KeptIssue>> = earlier.issues.into_iter().map(Some).collect();
         let places = earlier.iter().flatten().enumerate();
         let places: HashMap<(Finding, Key), usize> =
@@ -67,13 +66,14 @@ impl IssueChanges {
         let mut issues = Vec::new();
         for (group, issue) in later.groups.iter().zip(later.issues()?) {
             let before = places.get(&(group.finding, group.url)).and_then(|place| earlier[*place].take());
-            let before = before.map(|issue| issue.references).unwrap_or_default();
-            let steps =
-                later_file.steps(group.finding, group.url, &before, &references_of(later, group.finding, group.url));
+            let mut steps = steps(before.as_ref(), &references_of(later, group.finding, group.url), &later_file);
+            if widened.contains(&group.finding) {
+                steps.open += std::mem::take(&mut steps.new);
+            }
             issues.push(IssueChange::new(group.finding, Some(issue?.url), group.status, steps));
         }
         for gone in earlier.into_iter().flatten() {
-            let steps = later_file.steps(gone.finding, gone.key, &gone.references, &[]);
+            let steps = steps(Some(&gone), &[], &later_file);
             issues.push(IssueChange::new(gone.finding, gone.url, None, steps));
         }
         issues.sort_by_key(|issue| {
@@ -108,45 +108,20 @@ impl IssueChange {
     }
 }
 
-struct LaterFile<'a> {
-    audit: &'a Audit,
-    /// It was read with every `old:` host of the earlier one.
-    has_old_hosts: bool,
-}
-
-impl LaterFile<'_> {
-    fn steps(&self, finding: Finding, url: Key, before: &[OnPage], after: &[OnPage]) -> Steps {
-        let now: HashMap<Key, u32> = after.iter().map(|references| (references.page, references.count)).collect();
-        let mut steps = Steps::default();
-        for earlier in before {
-            let open = now.get(&earlier.page).map_or(0, |count| earlier.count.min(*count));
-            let gone = if self.could_show(finding, url, earlier) { &mut steps.fixed } else { &mut steps.unchecked };
+fn steps(before: Option<&KeptIssue>, after: &[OnPage], later_file: &LaterFile<'_>) -> Steps {
+    let now: HashMap<Key, u32> = after.iter().map(|references| (references.page, references.count)).collect();
+    let mut steps = Steps::default();
+    for (issue, earlier) in before.iter().flat_map(|issue| issue.references.iter().map(move |earlier| (issue, earlier)))
+    {
+        let open = now.get(&earlier.page).map_or(0, |count| earlier.count.min(*count));
+        steps.open += u64::from(open);
+        if open < earlier.count {
+            let gone = if later_file.shows_it_fixed(issue, earlier) { &mut steps.fixed } else { &mut steps.unchecked };
             *gone += u64::from(earlier.count - open);
-            steps.open += u64::from(open);
         }
-        steps.new = after.iter().map(|references| u64::from(references.count)).sum::<u64>() - steps.open;
-        steps
     }
-
-    fn could_show(&self, finding: Finding, url: Key, reference: &OnPage) -> bool {
-        let (audit, totals, definition) = (self.audit, &self.audit.totals, finding.definition());
-        let has_what_it_needs = match definition.needs {
-            Needs::Status => totals.has_statuses && !audit.urls.is_unchecked(url),
-            // An export of failures leaves out every link that works, whatever else is wrong with it.
-            _ if totals.has_only_failures() && definition.subject != Subject::Site => false,
-            Needs::Nothing => true,
-            Needs::OldHosts => self.has_old_hosts,
-            Needs::AnchorAndAlt => audit.shape.shows_anchor_and_alt,
-            Needs::Anchor => totals.has_anchors,
-            Needs::WholePages => !totals.is_filtered(),
-            Needs::Structure => audit.structure.is_some(),
-            Needs::Sitemap => audit.has_sitemap,
-            Needs::Folder => audit.shape.kind == Kind::Folder,
-        };
-        let needs_page = definition.subject != Subject::Site && definition.needs != Needs::Sitemap;
-        let has_kind = reference.kind == RowKind::Hyperlink || totals.has_kind(reference.kind);
-        has_what_it_needs && has_kind && (!needs_page || audit.pages.contains(reference.page))
-    }
+    steps.new = after.iter().map(|references| u64::from(references.count)).sum::<u64>() - steps.open;
+    steps
 }
 
 fn spreading_hosts(known: &[Key], later: &Audit) -> Vec<HostCount> {

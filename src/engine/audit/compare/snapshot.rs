@@ -6,6 +6,7 @@ use std::io;
 
 use serde::{Deserialize, Serialize};
 
+use super::revisions;
 use crate::audit::findings::references::Reference;
 use crate::audit::findings::table::Finding;
 use crate::audit::result::Audit;
@@ -23,6 +24,15 @@ pub struct Snapshot {
     pub(crate) issues: Vec<KeptIssue>,
     pub(crate) old_hosts: Vec<String>,
     pub(crate) hosts: Option<Vec<Key>>,
+    /// Stored behind the rest. Data format 2 ends before it.
+    #[serde(skip)]
+    pub(crate) details: Option<Details>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) struct Details {
+    revision: u32,
+    pub format: String,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -62,7 +72,25 @@ impl Snapshot {
         }
         let hosts =
             (audit.hosts.len() <= MOST_HOSTS).then(|| audit.hosts.iter().map(|host| Key::of(&host.host)).collect());
-        Ok(Self { issues, old_hosts: audit.old_hosts.clone(), hosts })
+        let details = Details { revision: revisions::CURRENT, format: audit.shape.format.to_owned() };
+        Ok(Self { issues, old_hosts: audit.old_hosts.clone(), hosts, details: Some(details) })
+    }
+
+    pub fn to_bytes(&self) -> io::Result<Vec<u8>> {
+        let bytes = postcard::to_stdvec(self).map_err(io::Error::other)?;
+        self.details
+            .iter()
+            .try_fold(bytes, |bytes, details| postcard::to_extend(details, bytes).map_err(io::Error::other))
+    }
+
+    pub fn from_bytes(bytes: &[u8]) -> io::Result<Self> {
+        let (snapshot, rest): (Self, &[u8]) = postcard::take_from_bytes(bytes).map_err(io::Error::other)?;
+        let details = (!rest.is_empty()).then(|| postcard::from_bytes(rest)).transpose().map_err(io::Error::other)?;
+        Ok(Self { details, ..snapshot })
+    }
+
+    pub(crate) fn revision(&self) -> u32 {
+        self.details.as_ref().map_or(revisions::FIRST, |details| details.revision)
     }
 }
 

@@ -63,6 +63,11 @@ pub enum Needs {
     OldHosts,
     AnchorAndAlt,
     Anchor,
+    /// A `rel`, or a column that says what is followed.
+    Nofollow,
+    /// Links as their pages wrote them, which crawlers do not export.
+    WrittenLinks,
+    Https,
     WholePages,
     Structure,
     Sitemap,
@@ -196,7 +201,7 @@ findings! {
             .of(Subject::Rows)
             .when(|link| link.is_missing() && link.raw.facts.kind != RowKind::Embedded && !(link.is_counted && lacks_scheme(link)));
     MissingScheme = "missing_scheme",
-        finding(Error, Needs::Nothing, "No scheme", "naming a host without a scheme", "A browser stays on this site. Add https:// if another was meant.")
+        finding(Error, Needs::WrittenLinks, "No scheme", "naming a host without a scheme", "A browser stays on this site. Add https:// if another was meant.")
             .when(lacks_scheme)
             .suggesting(|link| format!("https://{}", link.raw.url));
     Malformed = "malformed",
@@ -216,13 +221,13 @@ findings! {
             .of(Subject::Rows)
             .when(leaves_the_base).suggesting(under_the_base);
     BaseMoved = "base_moved",
-        finding(Warning, Needs::Nothing, "Moved by base", "sent elsewhere by a base element", "Check the page's base element.")
+        finding(Warning, Needs::WrittenLinks, "Moved by base", "sent elsewhere by a base element", "Check the page's base element.")
             .when(|link| link.is_moved_by_base);
     WwwTwin = "www_twin",
         finding(Warning, Needs::Nothing, "www twin", "to the www twin", "Each is a redirect or a duplicate. Link to one of the two hosts only.")
             .when(|link| link.reason() == Reason::WwwTwin).suggesting(on_site);
     PlainHttp = "plain_http",
-        finding(Warning, Needs::Nothing, "Plain http", "to the site over plain http", "Change each to https.")
+        finding(Warning, Needs::Https, "Plain http", "to the site over plain http", "Change each to https.")
             .when(is_plain_http).suggesting(on_site);
     TrackingParameters = "tracking_parameters",
         finding(Warning, Needs::Nothing, "Tracking parameters", "within the site with utm_ parameters", "Remove them: they overwrite where a visitor came from.")
@@ -240,7 +245,7 @@ findings! {
         finding(Notice, Needs::WholePages, "Many external links", "with far more external links than the site's usual", "That suits a list of sources. Check that each is meant as one.")
             .of(Subject::Pages);
     InternalNofollow = "internal_nofollow",
-        finding(Notice, Needs::Nothing, "Internal nofollow", "within the site marked nofollow", "Remove nofollow, unless the target should not be crawled.")
+        finding(Notice, Needs::Nofollow, "Internal nofollow", "within the site marked nofollow", "Remove nofollow, unless the target should not be crawled.")
             .when(|link| link.raw.facts.is_nofollow && link.is_internal() && !is_not_for_crawlers(link.resolved.tail()));
     Blocked = "blocked",
         finding(Notice, Needs::Status, "Turned away", "with another 4xx status", "Often only the crawler was turned away. Try one in a browser.")
@@ -252,7 +257,7 @@ findings! {
         finding(Notice, Needs::Structure, "Weakly linked page", "that only one page links to", "Link to those that matter from related pages.")
             .of(Subject::Pages);
     PlaceholderLink = "placeholder_link",
-        finding(Notice, Needs::Nothing, "Placeholder link", "to # or javascript:", "Give each a real URL, or make it a button.")
+        finding(Notice, Needs::WrittenLinks, "Placeholder link", "to # or javascript:", "Give each a real URL, or make it a button.")
             .when(|link| link.raw.url == "#" || (link.host.is_none() && link.resolved.as_str().starts_with("javascript:")));
     EmptyAnchor = "empty_anchor",
         finding(Notice, Needs::AnchorAndAlt, "Empty anchor", "to another page of the site with no text, alt or title", "Give each a text, or its image an alt.")

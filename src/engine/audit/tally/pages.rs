@@ -113,8 +113,8 @@ impl SourcePages {
         self.numbers.get(page)
     }
 
-    pub(crate) fn contains(&self, page: Key) -> bool {
-        self.numbers.get(page).is_some()
+    pub(crate) fn get(&self, page: Key) -> Option<&SourcePage> {
+        self.number(page).map(|number| &self.pages[number as usize])
     }
 
     /// Whether something on this many pages is one edit to a template.

@@ -24,6 +24,7 @@ pub struct Totals {
     pub to_twin: u64,
     pub(crate) lost: u64,
     pub(crate) has_anchors: bool,
+    pub(crate) has_written_links: bool,
     without_status: u64,
     has_working_hyperlink: bool,
     has_kind: [bool; RowKind::COUNT],
@@ -45,6 +46,7 @@ impl Totals {
         self.directions[link.direction as usize] += 1;
         self.forms[link.form as usize].add(link.classification());
         self.names_pages |= link.page.is_named;
+        self.has_written_links |= facts.form.is_none();
         self.has_anchors |= !link.raw.anchor.is_empty();
         self.to_own_host += u64::from(link.reason() == Reason::SameHost);
         self.to_twin += u64::from(link.reason() == Reason::WwwTwin);
@@ -72,6 +74,7 @@ impl Totals {
         self.to_own_host += later.to_own_host;
         self.to_twin += later.to_twin;
         self.lost += later.lost;
+        self.has_written_links |= later.has_written_links;
         self.has_anchors |= later.has_anchors;
         self.without_status += later.without_status;
         self.has_working_hyperlink |= later.has_working_hyperlink;

@@ -67,8 +67,9 @@ fn progress(heading: &str, progress: &IssueChanges, later: &Audit) -> Vec<Sectio
         lines.push(say!("No issue was fixed, and none is new."));
     }
     if progress.total(Severity::Warning).unchecked > 0 {
-        lines
-            .push(say!("Unchecked ones are gone, but this file lacks their page or status, so they may not be fixed."));
+        lines.push(say!(
+            "Unchecked ones are gone, but may not be fixed: this file cannot show them, or they have got worse."
+        ));
     }
     let new = || progress.issues.iter().filter(|issue| issue.steps.new > 0);
     let entry = |issue: &IssueChange| IssueCard {
