@@ -77,8 +77,10 @@ impl Memory {
         if let Some(previous) = earlier.last()
             && let Some(snapshot) = self.snapshot_of(previous)?
         {
-            report.since =
-                Some(Since { earlier: previous.point(), progress: IssueChanges::new(snapshot, &report.audit)? });
+            report.since = Some(Since {
+                earlier: previous.point(),
+                progress: IssueChanges::new(snapshot, &previous.site, &report.audit)?,
+            });
         }
         if !report.for_history.is_left_out {
             let packed = entry::pack(&Snapshot::to_keep(&report.audit)?)?;

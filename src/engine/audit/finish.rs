@@ -46,7 +46,7 @@ pub fn finish<R>(tally: Tally<'_, R>, reading: Reading, sitemaps: &[&Document]) 
     }
     let named_pages = if totals.names_pages { pages.all() } else { &[] };
     let (urls, edges) = urls.finish(named_pages.iter().map(|page| &*page.address));
-    let hosts = hosts.finish();
+    let (hosts, pages_and_hosts) = hosts.finish();
     let sitewide_links = outbound.sitewide_links(&hosts, &pages);
     let skipped = skipped.finish()?;
     check_nothing_is_lost(reading.consumed, &totals, skipped.count())?;
@@ -109,6 +109,7 @@ pub fn finish<R>(tally: Tally<'_, R>, reading: Reading, sitemaps: &[&Document]) 
         sections,
         notes,
         has_sitemap,
+        pages_and_hosts,
         urls,
         skipped,
         groups,

@@ -13,8 +13,10 @@ mod tally;
 
 pub use causes::bundles::CauseKind;
 pub use causes::cause::Cause;
+pub use compare::alerts::Alert;
 pub use compare::changes::{Change, ChangedLink, ChangedLinks, Comparison};
 pub use compare::issue_changes::{IssueChange, IssueChanges, Steps};
+pub use compare::moves::{Move, MovedBy, write_redirects};
 pub use compare::snapshot::Snapshot;
 pub use findings::issues::Issue;
 pub use findings::references::ReferenceText;

@@ -3,6 +3,7 @@
 use std::io;
 use std::sync::OnceLock;
 
+use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 
 use super::causes::bundles::Bundles;
@@ -13,12 +14,12 @@ use super::findings::table::{Finding, Severity};
 use super::structure::figures::Structure;
 use super::structure::sections::Sections;
 use super::tally::backlinks::Backlinks;
-use super::tally::hosts::HostCount;
+use super::tally::hosts::{HostCount, HostId};
 use super::tally::ids::Key;
 use super::tally::pages::SourcePages;
 use super::tally::totals::Totals;
 use super::tally::urls::{Suggestion, Urls};
-use crate::link::Site;
+use crate::link::{Base, Site};
 use crate::read::{Observed, Shape};
 use crate::scratch::Records;
 use crate::words::{Note, Sentence};
@@ -51,6 +52,8 @@ pub struct Audit {
     pub backlinks: Option<Backlinks>,
     pub notes: Vec<Note>,
     pub(super) has_sitemap: bool,
+    /// Each page with each external host that it links to.
+    pub(super) pages_and_hosts: Vec<(Key, HostId)>,
     pub(super) urls: Urls,
     pub(super) skipped: Records,
     pub(super) texts: Records,
@@ -158,6 +161,29 @@ impl Audit {
             Finding::WrongHost => Ok(self.issue(group, self.likely_origin())),
             _ => fix_at(group.offset).map(|fix| self.issue_at(group, fix)),
         })
+    }
+
+    /// That of its pages, whose scheme may differ from the one that the site was given with.
+    pub(super) fn own_origin(&self) -> String {
+        let page = self.structure.as_ref().map(|structure| structure.home.as_str()).or(self
+            .pages
+            .counted()
+            .next()
+            .map(|(page, _)| page));
+        let page = page.and_then(Base::parse_web).filter(|page| page.host() == self.site.host());
+        page.as_ref().unwrap_or(self.site.base()).origin().to_owned()
+    }
+
+    /// On how many pages of each section each external host is linked.
+    pub(super) fn hosts_by_section(&self) -> HashMap<(HostId, &str), u64> {
+        let sections: Vec<&str> = self.pages.all().iter().map(|page| self.sections.of(&page.address)).collect();
+        let mut pages = HashMap::default();
+        for (page, host) in &self.pages_and_hosts {
+            if let Some(page) = self.pages.number(*page) {
+                *pages.entry((*host, sections[page as usize])).or_default() += 1;
+            }
+        }
+        pages
     }
 
     pub(super) fn likely_origin(&self) -> String {

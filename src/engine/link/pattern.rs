@@ -2,11 +2,13 @@
 
 use std::fmt;
 
+use serde::{Deserialize, Serialize};
+
 const STAR: char = '*';
 const ESCAPED_STAR: &str = "\\*";
 
 /// Only `*` is special, and `\*` is a star.
-#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Pattern {
     /// What stands between its stars. There is at least one.
     pieces: Vec<String>,

@@ -139,6 +139,8 @@ fn write_since(since: &Since, object: &mut JsonObject<'_, impl Write>) -> io::Re
 }
 
 fn write_progress(progress: &IssueChanges, object: &mut JsonObject<'_, impl Write>) -> io::Result<()> {
+    object.value("alerts", &progress.alerts)?;
+    object.value("moved", &progress.moved)?;
     object.value("progress", &progress.by_finding)?;
     object.value("issues", &progress.issues)?;
     object.value("spreading_hosts", &progress.spreading_hosts)

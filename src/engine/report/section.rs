@@ -23,6 +23,7 @@ pub enum Area {
     Opening,
     /// Figures that say more than the totals do, as those of backlinks.
     Lead,
+    Alerts,
     Doubts,
     Changes,
     Issues,

@@ -6,7 +6,7 @@ use super::breakdown::SHORT;
 use super::model::{Answer, Compared, Report};
 use super::section::Section;
 use super::summary::{self, SHOWN, fix_line};
-use crate::audit::{ChangedLink, Skipped};
+use crate::audit::{ChangedLink, Move, Skipped};
 use crate::words::{Sentence, Span, printable};
 
 #[derive(Debug, Clone, Copy)]
@@ -100,8 +100,13 @@ impl<W: Write> Page<'_, W> {
                 link.map(|link| format!("{sign}{}  {}  on {}", link.count, link.resolved, link.source))
             }
         };
-        let lines = added.iter()?.map(line('+')).chain(removed.iter()?.map(line('-')));
-        self.list("Every change", added.distinct() + removed.distinct(), lines)
+        let moved = &compared.changes.progress.moved;
+        let line_of_move = |page: &Move| Ok(format!("{} → {}", page.from, page.to.as_deref().unwrap_or("gone")));
+        self.list("Every page that moved or vanished", moved.len() as u64, moved.iter().map(line_of_move))?;
+        let title =
+            if moved.is_empty() { "Every change" } else { "Every change, besides the links on and to those pages" };
+        let lines = added.besides_moves()?.map(line('+')).chain(removed.besides_moves()?.map(line('-')));
+        self.list(title, added.distinct_besides_moves() + removed.distinct_besides_moves(), lines)
     }
 
     fn list(&mut self, title: &str, total: u64, lines: impl Iterator<Item = io::Result<String>>) -> io::Result<()> {

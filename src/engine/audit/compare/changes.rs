@@ -3,15 +3,16 @@
 use std::cmp::Reverse;
 use std::io;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
 use super::issue_changes::IssueChanges;
+use super::moves::Move;
 use super::snapshot::Snapshot;
 use crate::audit::result::Audit;
 use crate::audit::tally::ids::Key;
-use crate::link::Counts;
+use crate::link::{Counts, without_fragment};
 use crate::scratch::{RecordWriter, Records, Scratch};
 
 #[derive(Debug)]
@@ -32,6 +33,8 @@ pub struct ChangedLink {
 #[derive(Debug)]
 pub struct ChangedLinks {
     records: Records,
+    /// Those that neither stand on a page that has moved or gone, nor lead to one.
+    besides_moves: Records,
     /// Each as often as it changed.
     pub total: u64,
 }
@@ -39,6 +42,14 @@ pub struct ChangedLinks {
 impl ChangedLinks {
     pub fn distinct(&self) -> u64 {
         self.records.count()
+    }
+
+    pub fn distinct_besides_moves(&self) -> u64 {
+        self.besides_moves.count()
+    }
+
+    pub fn besides_moves(&self) -> io::Result<impl Iterator<Item = io::Result<ChangedLink>>> {
+        self.besides_moves.iter()
     }
 
     pub fn iter(&self) -> io::Result<impl Iterator<Item = io::Result<ChangedLink>>> {
@@ -64,51 +75,115 @@ impl Comparison {
         links_of: impl Fn(usize) -> io::Result<I>,
         scratch: &Scratch,
     ) -> io::Result<Self> {
-        let mut hosts =
-            changes(audits.map(|audit| audit.hosts.iter().map(|host| (&*host.host, u64::from(host.links)))));
+        let mut hosts = changes(
+            audits.map(|audit| audit.hosts.iter().map(|host| (&*host.host, &*host.host, u64::from(host.links)))),
+        );
         hosts.sort_by_key(|host| Reverse(host.before.abs_diff(host.after)));
-        let mut pages = changes(audits.map(|audit| audit.pages.counted().map(|(page, counts)| (page, *counts))));
+        let own = OwnUrls::of(audits);
+        let mut pages =
+            changes([0, 1].map(|side| {
+                audits[side].pages.counted().map(move |(page, counts)| (own.name(side, page), page, *counts))
+            }));
         let moved = |Change { before, after, .. }: &Change<Counts>| {
             before.internal.abs_diff(after.internal) + before.external.abs_diff(after.external)
         };
         pages.sort_by_key(|page| Reverse(moved(page)));
-        let [removed, added] = changed_links(links_of, scratch)?;
-        Ok(Self { progress: IssueChanges::new(Snapshot::whole(audits[0])?, audits[1])?, hosts, pages, added, removed })
+        let progress = IssueChanges::new(Snapshot::whole(audits[0])?, audits[0].site.host(), audits[1])?;
+        let [removed, added] = changed_links(links_of, own, &progress.moved, scratch)?;
+        Ok(Self { progress, hosts, pages, added, removed })
+    }
+}
+
+/// Where the site has moved, each file's own URLs go by their path and query.
+#[derive(Clone, Copy)]
+struct OwnUrls<'a> {
+    hosts: Option<[&'a str; 2]>,
+}
+
+impl<'a> OwnUrls<'a> {
+    fn of(audits: [&'a Audit; 2]) -> Self {
+        let has_moved = audits[0].own_origin() != audits[1].own_origin();
+        Self { hosts: has_moved.then(|| audits.map(|audit| audit.site.host())) }
+    }
+
+    fn name(self, side: usize, url: &str) -> &str {
+        let Some(hosts) = self.hosts else { return url };
+        let after_host = url.split_once("://").and_then(|(_, rest)| rest.strip_prefix(hosts[side]));
+        let tail = after_host.map(|rest| rest.trim_start_matches(|c: char| c == ':' || c.is_ascii_digit()));
+        tail.filter(|tail| tail.starts_with('/')).unwrap_or(url)
+    }
+}
+
+struct ChangedLinksWriter {
+    records: RecordWriter,
+    besides_moves: RecordWriter,
+    total: u64,
+}
+
+impl ChangedLinksWriter {
+    fn finish(self) -> io::Result<ChangedLinks> {
+        Ok(ChangedLinks {
+            records: self.records.finish()?,
+            besides_moves: self.besides_moves.finish()?,
+            total: self.total,
+        })
     }
 }
 
 /// The removed and the added, each in the order of their first appearance.
 fn changed_links<I: Iterator<Item = io::Result<(String, String)>>>(
     links_of: impl Fn(usize) -> io::Result<I>,
+    own: OwnUrls<'_>,
+    moves: &[Move],
     scratch: &Scratch,
 ) -> io::Result<[ChangedLinks; 2]> {
+    let key =
+        |side: usize, source: &str, resolved: &str| Key::of(own.name(side, source)).with(own.name(side, resolved));
     let mut balances: HashMap<Key, i32> = HashMap::default();
     for (side, step) in [(0, -1), (1, 1)] {
         for link in links_of(side)? {
             let (source, resolved) = link?;
-            *balances.entry(Key::of(&source).with(&resolved)).or_default() += step;
+            *balances.entry(key(side, &source, &resolved)).or_default() += step;
         }
     }
-    let mut lists = [(); 2].map(|()| (RecordWriter::new(scratch), 0));
-    for link in links_of(0)?.chain(links_of(1)?) {
-        let (source, resolved) = link?;
-        let balance = balances.remove(&Key::of(&source).with(&resolved)).unwrap_or_default();
-        if balance != 0 {
-            let (list, total) = &mut lists[usize::from(balance > 0)];
-            let count = u64::from(balance.unsigned_abs());
-            list.push(&ChangedLink { source, resolved, count })?;
-            *total += count;
+    let moved: HashSet<&str> = moves.iter().flat_map(Move::ends).collect();
+    let mut lists = [(); 2].map(|()| ChangedLinksWriter {
+        records: RecordWriter::new(scratch),
+        besides_moves: RecordWriter::new(scratch),
+        total: 0,
+    });
+    for side in [0, 1] {
+        for link in links_of(side)? {
+            let (source, resolved) = link?;
+            let balance = balances.remove(&key(side, &source, &resolved)).unwrap_or_default();
+            if balance == 0 {
+                continue;
+            }
+            let is_of_a_move = moved.contains(&*source) || moved.contains(without_fragment(&resolved));
+            let link = ChangedLink { source, resolved, count: u64::from(balance.unsigned_abs()) };
+            let list = &mut lists[usize::from(balance > 0)];
+            list.total += link.count;
+            list.records.push(&link)?;
+            if !is_of_a_move {
+                list.besides_moves.push(&link)?;
+            }
         }
     }
-    let [removed, added] = lists.map(|(list, total)| list.finish().map(|records| ChangedLinks { records, total }));
+    let [removed, added] = lists.map(ChangedLinksWriter::finish);
     Ok([removed?, added?])
 }
 
-fn changes<'a, T: Copy + Default + PartialEq>(sides: [impl Iterator<Item = (&'a str, T)>; 2]) -> Vec<Change<T>> {
-    let mut both: IndexMap<&str, [T; 2]> = IndexMap::new();
-    for (side, values) in sides.into_iter().enumerate() {
-        values.for_each(|(name, value)| both.entry(name).or_default()[side] = value);
+/// Each item is what it is matched by, its name and its value.
+fn changes<'a, T: Copy + Default + PartialEq>(
+    sides: [impl Iterator<Item = (&'a str, &'a str, T)>; 2],
+) -> Vec<Change<T>> {
+    let mut both: IndexMap<&str, (&str, [T; 2])> = IndexMap::new();
+    for (side, items) in sides.into_iter().enumerate() {
+        for (key, name, value) in items {
+            let (latest_name, values) = both.entry(key).or_default();
+            (*latest_name, values[side]) = (name, value);
+        }
     }
-    let changed = both.into_iter().filter(|(_, [before, after])| before != after);
+    let changed = both.into_values().filter(|(_, [before, after])| before != after);
     changed.map(|(name, [before, after])| Change { name: name.to_owned(), before, after }).collect()
 }

@@ -8,7 +8,11 @@ use std::ops::AddAssign;
 use foldhash::{HashMap, HashSet};
 use serde::Serialize;
 
+use super::alerts::{self, Alert};
+use super::crawls::Crawls;
 use super::evidence::LaterFile;
+use super::moves::{self, Move};
+use super::relocation::Relocation;
 use super::revisions;
 use super::snapshot::{KeptIssue, OnPage, Snapshot, references_of};
 use crate::audit::findings::table::{Finding, Severity};
@@ -52,38 +56,31 @@ pub struct IssueChanges {
     pub issues: Vec<IssueChange>,
     /// External hosts that are new and now on most pages, as an injected template link would be.
     pub spreading_hosts: Vec<HostCount>,
+    pub alerts: Vec<Alert>,
+    pub moved: Vec<Move>,
 }
 
 impl IssueChanges {
-    pub fn new(earlier: Snapshot, later: &Audit) -> io::Result<Self> {
-        let spreading_hosts = earlier.hosts.as_deref().map(|known| spreading_hosts(known, later)).unwrap_or_default();
-        let later_file = LaterFile::new(&earlier, later);
-        let widened = revisions::widened_since(&earlier, later);
-        let mut earlier: Vec<Option<KeptIssue>> = earlier.issues.into_iter().map(Some).collect();
-        let places = earlier.iter().flatten().enumerate();
-        let places: HashMap<(Finding, Key), usize> =
-            places.map(|(place, issue)| ((issue.finding, issue.key), place)).collect();
-        let mut issues = Vec::new();
-        for (group, issue) in later.groups.iter().zip(later.issues()?) {
-            let before = places.get(&(group.finding, group.url)).and_then(|place| earlier[*place].take());
-            let mut steps = steps(before.as_ref(), &references_of(later, group.finding, group.url), &later_file);
-            if widened.contains(&group.finding) {
-                steps.open += std::mem::take(&mut steps.new);
-            }
-            issues.push(IssueChange::new(group.finding, Some(issue?.url), group.status, steps));
+    /// `earlier_host` is the site of the earlier file.
+    pub fn new(mut earlier: Snapshot, earlier_host: &str, later: &Audit) -> io::Result<Self> {
+        let relocation = Relocation::new(&earlier, earlier_host, later);
+        relocation.apply(&mut earlier, later)?;
+        let mut alerts = alerts::new_template_hosts(&earlier, earlier_host, later);
+        let mut moved = Vec::new();
+        if let Some(crawls) =
+            earlier.details.as_ref().and_then(|details| Crawls::new(&details.outline, later, &relocation))
+        {
+            moved = moves::between(&crawls);
+            alerts.extend(alerts::pages_gone(&crawls, &moved));
+            alerts.extend(alerts::inlinks_lost(&crawls));
         }
-        for gone in earlier.into_iter().flatten() {
-            let steps = steps(Some(&gone), &[], &later_file);
-            issues.push(IssueChange::new(gone.finding, gone.url, None, steps));
-        }
-        issues.sort_by_key(|issue| {
-            (issue.finding.severity(), Reverse((issue.steps.new, issue.steps.open, issue.steps.fixed)))
-        });
+        let issues = by_issue(&earlier, later)?;
         let mut by_finding: BTreeMap<Finding, Steps> = BTreeMap::new();
         for issue in &issues {
             *by_finding.entry(issue.finding).or_default() += issue.steps;
         }
-        Ok(Self { by_finding, issues, spreading_hosts })
+        let spreading_hosts = earlier.hosts.as_deref().map(|known| spreading_hosts(known, later)).unwrap_or_default();
+        Ok(Self { by_finding, issues, spreading_hosts, alerts, moved })
     }
 
     /// Over the findings of this severity and those above it.
@@ -96,9 +93,14 @@ impl IssueChanges {
         total
     }
 
+    /// How many issues of this severity have a new reference.
+    pub fn new_issues(&self, severity: Severity) -> u64 {
+        self.issues.iter().filter(|issue| issue.finding.severity() == severity && issue.steps.new > 0).count() as u64
+    }
+
     pub fn has_changes(&self) -> bool {
         let total = self.total(Severity::Notice);
-        total.fixed + total.new > 0
+        total.fixed + total.new > 0 || !self.alerts.is_empty()
     }
 }
 
@@ -106,6 +108,29 @@ impl IssueChange {
     fn new(finding: Finding, url: Option<String>, status: Option<u16>, steps: Steps) -> Self {
         Self { finding, severity: finding.severity().as_str(), url, status, steps }
     }
+}
+
+fn by_issue(earlier: &Snapshot, later: &Audit) -> io::Result<Vec<IssueChange>> {
+    let later_file = LaterFile::new(earlier, later);
+    let widened = revisions::widened_since(earlier, later);
+    let mut unmatched: HashMap<(Finding, Key), &KeptIssue> =
+        earlier.issues.iter().map(|issue| ((issue.finding, issue.key), issue)).collect();
+    let mut issues = Vec::new();
+    for (group, issue) in later.groups.iter().zip(later.issues()?) {
+        let before = unmatched.remove(&(group.finding, group.url));
+        let mut steps = steps(before, &references_of(later, group.finding, group.url), &later_file);
+        if widened.contains(&group.finding) {
+            steps.open += std::mem::take(&mut steps.new);
+        }
+        issues.push(IssueChange::new(group.finding, Some(issue?.url), group.status, steps));
+    }
+    for gone in earlier.issues.iter().filter(|issue| unmatched.contains_key(&(issue.finding, issue.key))) {
+        issues.push(IssueChange::new(gone.finding, gone.url.clone(), None, steps(Some(gone), &[], &later_file)));
+    }
+    issues.sort_by_key(|issue| {
+        (issue.finding.severity(), Reverse((issue.steps.new, issue.steps.open, issue.steps.fixed)))
+    });
+    Ok(issues)
 }
 
 fn steps(before: Option<&KeptIssue>, after: &[OnPage], later_file: &LaterFile<'_>) -> Steps {

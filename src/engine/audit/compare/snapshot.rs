@@ -6,9 +6,10 @@ use std::io;
 
 use serde::{Deserialize, Serialize};
 
+use super::outline::Outline;
 use super::revisions;
 use crate::audit::findings::references::Reference;
-use crate::audit::findings::table::Finding;
+use crate::audit::findings::table::{Finding, Severity};
 use crate::audit::result::Audit;
 use crate::audit::tally::ids::Key;
 use crate::read::RowKind;
@@ -33,6 +34,7 @@ pub struct Snapshot {
 pub(crate) struct Details {
     revision: u32,
     pub format: String,
+    pub outline: Outline,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -72,7 +74,11 @@ impl Snapshot {
         }
         let hosts =
             (audit.hosts.len() <= MOST_HOSTS).then(|| audit.hosts.iter().map(|host| Key::of(&host.host)).collect());
-        let details = Details { revision: revisions::CURRENT, format: audit.shape.format.to_owned() };
+        let details = Details {
+            revision: revisions::CURRENT,
+            format: audit.shape.format.to_owned(),
+            outline: Outline::of(audit),
+        };
         Ok(Self { issues, old_hosts: audit.old_hosts.clone(), hosts, details: Some(details) })
     }
 
@@ -87,6 +93,16 @@ impl Snapshot {
         let (snapshot, rest): (Self, &[u8]) = postcard::take_from_bytes(bytes).map_err(io::Error::other)?;
         let details = (!rest.is_empty()).then(|| postcard::from_bytes(rest)).transpose().map_err(io::Error::other)?;
         Ok(Self { details, ..snapshot })
+    }
+
+    /// Gives up what the fewest alerts need, and says whether there was any such thing left.
+    pub fn shrink(&mut self) -> bool {
+        self.details.as_mut().is_some_and(|details| details.outline.shrink())
+    }
+
+    /// Its issues that are errors.
+    pub fn errors(&self) -> u64 {
+        self.issues.iter().filter(|issue| issue.finding.severity() == Severity::Error).count() as u64
     }
 
     pub(crate) fn revision(&self) -> u32 {

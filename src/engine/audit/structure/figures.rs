@@ -34,6 +34,11 @@ pub struct Structure {
     /// By the number of the URL, for those that stand for themselves.
     #[serde(skip)]
     has_inlink: Vec<bool>,
+    #[serde(skip)]
+    clicks: Graph,
+    /// By the number of a crawled node, its place in `pages`.
+    #[serde(skip)]
+    places: Vec<u32>,
 }
 
 #[derive(Debug, Serialize)]
@@ -45,6 +50,8 @@ pub struct CrawledPage {
     /// No path of clicks is meant to lead to it, as to an error page.
     #[serde(skip)]
     pub is_aside: bool,
+    #[serde(skip)]
+    node: u32,
 }
 
 impl CrawledPage {
@@ -187,22 +194,27 @@ impl Structure {
         }
         let are_all_followed = edges.iter().all(|edge| edge.is_followed());
         let followed = edges.iter().copied().filter(|edge| edge.is_followed());
-        let scores = if are_all_followed { clicks } else { Graph::new(nodes.count, followed) }.scores();
+        let scores = if are_all_followed { clicks.scores() } else { Graph::new(nodes.count, followed).scores() };
         let place = |(node, address): (usize, &&str)| CrawledPage {
             page: (*address).to_owned(),
             inlinks: inlinks[node],
             depth: depths[node],
             score: (scores[node] * SCORE_STEPS).round() / SCORE_STEPS,
             is_aside: is_aside(address),
+            node: node as u32,
         };
-        let mut places: Vec<CrawledPage> = addresses.iter().enumerate().map(place).collect();
-        places.sort_unstable_by(|a, b| a.page.cmp(&b.page));
+        let mut pages: Vec<CrawledPage> = addresses.iter().enumerate().map(place).collect();
+        pages.sort_unstable_by(|a, b| a.page.cmp(&b.page));
+        let mut places = vec![0; crawled];
+        (0..).zip(&pages).for_each(|(place, page)| places[page.node as usize] = place);
         let is_blind = |(url, _): &(u32, usize)| urls.status(*url).is_redirect() && !urls.has_redirect(urls.key(*url));
         Ok(Self {
             home: addresses[home as usize].to_owned(),
             crawled_pages: crawled,
             linked_urls: nodes.count,
-            pages: places,
+            pages,
+            clicks,
+            places,
             blind_redirects: nodes.all().filter(is_blind).count() as u64,
             has_inlink: nodes.by_url.iter().map(|node| *node != NO_NODE && inlinks[*node as usize] > 0).collect(),
         })
@@ -214,6 +226,16 @@ impl Structure {
 
     pub(crate) fn index_of(&self, address: &str) -> Option<usize> {
         self.pages.binary_search_by(|page| page.page.as_str().cmp(address)).ok()
+    }
+
+    /// The crawled pages that one of them links to. All go by their places in `pages`.
+    pub(crate) fn links_from(&self, place: usize) -> impl Iterator<Item = u32> {
+        let neighbours = self.clicks.neighbours(self.pages[place].node as usize);
+        neighbours.iter().filter_map(|node| self.places.get(*node as usize).copied())
+    }
+
+    pub(crate) fn is_linked(&self, url: Key, urls: &Urls) -> bool {
+        urls.number(url).is_some_and(|number| self.has_inlink[number as usize])
     }
 
     /// How many crawled pages there are at each depth.
@@ -233,7 +255,7 @@ impl Structure {
     /// Whether a URL on the site is neither home nor linked to, after folding.
     pub(crate) fn is_orphan(&self, url: &str, urls: &Urls) -> bool {
         let (key, address) = urls.fold(Key::of(url)).unwrap_or((Key::of(url), url));
-        address != self.home && !urls.number(key).is_some_and(|number| self.has_inlink[number as usize])
+        address != self.home && !self.is_linked(key, urls)
     }
 }
 

@@ -30,6 +30,7 @@ impl Edge {
 }
 
 /// Each node's distinct neighbours, other than itself.
+#[derive(Debug)]
 pub struct Graph {
     starts: Vec<u32>,
     targets: Vec<u32>,

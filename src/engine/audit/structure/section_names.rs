@@ -1,6 +1,7 @@
 //! Which section of a site a page belongs to.
 
 use foldhash::{HashMap, HashSet};
+use serde::{Deserialize, Serialize};
 
 use crate::link::{Pattern, readable};
 
@@ -12,7 +13,8 @@ const LANGUAGES: &str = "af am ar az be bg bn bs ca cs cy da de el en eo es et e
     it ja ka kk km kn ko ku ky lb lo lt lv mk ml mn mr ms mt nb ne nl nn no pa pl ps pt ro ru si sk sl sq sr sv sw ta \
     te th tl tr uk ur uz vi zh zu";
 
-#[derive(Debug, Default)]
+/// History stores this.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct SectionNames {
     /// The site's own path, with its closing slash.
     base: String,

@@ -40,7 +40,7 @@ fn tenths(dividend: u64, divisor: u64) -> f64 {
 
 #[derive(Debug, Default)]
 pub struct Sections {
-    names: SectionNames,
+    pub(crate) names: SectionNames,
     /// The largest first.
     pub figures: Vec<SectionFigures>,
 }

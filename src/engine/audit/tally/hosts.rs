@@ -23,6 +23,8 @@ pub struct HostCount {
     /// Those of its links that go to a URL which is linked sitewide.
     #[serde(skip)]
     pub sitewide_links: u32,
+    #[serde(skip)]
+    pub(crate) id: HostId,
 }
 
 /// A host's number in the whole document, in the order of first mention.
@@ -151,17 +153,16 @@ impl HostTally {
         host.links = host.links.saturating_add(1);
     }
 
-    pub fn finish(self) -> Hosts {
+    /// With each page that links to a host, once.
+    pub fn finish(self) -> (Hosts, Vec<(Key, HostId)>) {
         let Self { mut hosts, mut earlier_pages } = self;
         earlier_pages.sort_unstable();
         earlier_pages.dedup();
-        for (page, id) in earlier_pages {
-            let host = &mut hosts[id.0 as usize];
-            if page != host.last_page {
-                host.pages += 1;
-            }
-        }
-        Hosts(hosts)
+        earlier_pages.retain(|(page, id)| *page != hosts[id.0 as usize].last_page);
+        earlier_pages.iter().for_each(|(_, id)| hosts[id.0 as usize].pages += 1);
+        let linked = (0..).zip(hosts.values()).filter(|(_, host)| host.links > 0);
+        earlier_pages.extend(linked.map(|(id, host)| (host.last_page, HostId(id))));
+        (Hosts(hosts), earlier_pages)
     }
 }
 
@@ -189,6 +190,7 @@ impl Hosts {
             host,
             links,
             pages,
+            id: HostId(id),
             sitewide_links: sitewide_links.get(&HostId(id)).copied().unwrap_or_default(),
         };
         let mut counts: Vec<HostCount> = (0..).zip(self.0).map(count).filter(|count| count.links > 0).collect();

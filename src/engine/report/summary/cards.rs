@@ -2,7 +2,7 @@
 
 use std::io;
 
-use super::{changes, issues, notes, opening, rankings};
+use super::{alerts, changes, issues, notes, opening, rankings};
 use crate::report::model::{Answer, Compared, Report};
 use crate::report::section::{Area, Section};
 
@@ -10,6 +10,9 @@ type Row<Subject> = (Area, fn(&Subject, &Answer) -> io::Result<Vec<Section>>);
 
 const OF_A_REPORT: &[Row<Report>] = &[
     (Area::Opening, |report, _| Ok(vec![opening::of_report(report).into()])),
+    (Area::Alerts, |report, _| {
+        Ok(Vec::from_iter(report.since.as_ref().map(|since| alerts::alerts(&since.progress, &report.audit.site))))
+    }),
     (Area::Changes, |report, answer| Ok(changes::since(report, answer))),
     (Area::Lead, |report, _| Ok(Vec::from_iter(rankings::backlink_figures(&report.audit)))),
     (Area::Issues, |report, _| issues::fix_first(&report.audit)),
@@ -26,10 +29,11 @@ const OF_A_REPORT: &[Row<Report>] = &[
 
 const OF_A_COMPARISON: &[Row<Compared>] = &[
     (Area::Opening, |compared, _| Ok(vec![opening::of_comparison(compared).into()])),
+    (Area::Alerts, |compared, _| Ok(vec![alerts::alerts(&compared.changes.progress, &compared.after.audit.site)])),
     (Area::Changes, |compared, _| Ok(changes::of_comparison(compared))),
     (Area::Doubts, |compared, answer| Ok(notes::doubts_of_comparison(compared, answer))),
     (Area::Notes, |compared, answer| Ok(notes::routine_of_comparison(compared, answer))),
-    (Area::Tables, |compared, _| changes::hosts_pages_and_links(&compared.changes)),
+    (Area::Tables, |compared, _| changes::hosts_pages_and_links(compared)),
 ];
 
 /// One card for each report, or the comparison's.

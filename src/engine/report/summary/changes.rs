@@ -3,10 +3,15 @@
 use std::io;
 
 use chrono::Datelike;
+use foldhash::HashSet;
 
+use super::alerts;
 use super::issues::title;
-use super::words::{SHOWN, ranking, short_url, titled};
-use crate::audit::{Audit, Change, ChangedLink, ChangedLinks, Comparison, IssueChange, IssueChanges, Severity, Steps};
+use super::words::{SHOWN, path_of, ranking, short_url, titled};
+use crate::audit::{
+    Alert, Audit, Change, ChangedLink, ChangedLinks, IssueChange, IssueChanges, Move, Severity, Steps, Subject,
+};
+use crate::link::Site;
 use crate::report::model::{Answer, Compared, Report, Since};
 use crate::report::section::{Body, IssueCard, Section};
 use crate::say;
@@ -49,11 +54,16 @@ pub fn of_comparison(compared: &Compared) -> Vec<Section> {
 /// Errors and warnings by finding, and the issues that are new.
 fn progress(heading: &str, progress: &IssueChanges, later: &Audit) -> Vec<Section> {
     let of_severity = |wanted: fn(Severity) -> bool| {
-        let findings = progress.by_finding.iter().filter(move |(finding, _)| wanted(finding.severity()));
+        let findings = progress.by_finding.iter().filter(move |(finding, steps)| {
+            wanted(finding.severity()) && steps.fixed + steps.new + steps.unchecked > 0
+        });
         findings.map(|(finding, steps)| say!("{}: {}", finding.definition().title, in_words(*steps)))
     };
     let pages = later.pages.counted().len();
-    let spreading = progress.spreading_hosts.iter().take(SHOWN).map(|host| {
+    let has_alert = |name: &str| {
+        progress.alerts.iter().any(|alert| matches!(alert, Alert::NewTemplateHost { host, .. } if host == name))
+    };
+    let spreading = progress.spreading_hosts.iter().take(SHOWN).filter(|host| !has_alert(&host.host)).map(|host| {
         let (name, linking) = (quote(&host.host), host.pages);
         say!(
             "{} is new, and now linked from {} of {} pages. If nobody added it to a template, it was injected.",
@@ -63,7 +73,8 @@ fn progress(heading: &str, progress: &IssueChanges, later: &Audit) -> Vec<Sectio
         )
     });
     let mut lines: Vec<Sentence> = of_severity(|severity| severity != Severity::Notice).chain(spreading).collect();
-    if !progress.has_changes() {
+    let total = progress.total(Severity::Notice);
+    if total.fixed + total.new == 0 {
         lines.push(say!("No issue was fixed, and none is new."));
     }
     if progress.total(Severity::Warning).unchecked > 0 {
@@ -78,19 +89,28 @@ fn progress(heading: &str, progress: &IssueChanges, later: &Audit) -> Vec<Sectio
         subject: short_url(issue.url.as_deref().unwrap_or_default(), &later.site),
         detail: match issue.steps {
             Steps { new, open: 0, fixed: 0, unchecked: 0 } => {
-                say!("{}.", counted(new, &format!("new {}", issue.finding.definition().subject.noun())))
+                let is_page = issue.finding.definition().subject == Subject::Pages;
+                say!("{}.", counted(new, if is_page { "new page" } else { "new link" }))
             }
             steps => say!("{}.", in_words(steps)),
         },
     };
+    // The heading holds the sums, so it must not go for want of lines.
+    if lines.is_empty() {
+        lines.push(say!("Only notices changed."));
+    }
+    let [moved, vanished] = alerts::moves(progress, &later.site);
     vec![
         Section::bullets(heading, lines),
         Section::new(titled("New issues", new().count()), Body::Issues(new().take(SHOWN).map(entry).collect())),
+        moved,
+        vanished,
         Section::bullets("Changes in notices", of_severity(|severity| severity == Severity::Notice)).folded(),
     ]
 }
 
-pub fn hosts_pages_and_links(changes: &Comparison) -> io::Result<Vec<Section>> {
+pub fn hosts_pages_and_links(compared: &Compared) -> io::Result<Vec<Section>> {
+    let (changes, site) = (&compared.changes, &compared.after.audit.site);
     let hosts = |title: &str, test: fn(&Change<u64>) -> bool| {
         let hosts = || changes.hosts.iter().filter(|host| test(host));
         ranking(
@@ -98,23 +118,31 @@ pub fn hosts_pages_and_links(changes: &Comparison) -> io::Result<Vec<Section>> {
             hosts().map(|host| (format!("{} → {}", host.before, host.after), &host.name)),
         )
     };
-    let pages = changes.pages.iter().map(|Change { name, before, after }| {
-        (format!("{}/{} → {}/{}", before.internal, before.external, after.internal, after.external), name)
+    let moved: HashSet<&str> = changes.progress.moved.iter().flat_map(Move::ends).collect();
+    let stayed = || changes.pages.iter().filter(|page| !moved.contains(&*page.name));
+    let pages = stayed().map(|Change { name, before, after }| {
+        (
+            format!("{}/{} → {}/{}", before.internal, before.external, after.internal, after.external),
+            path_of(name, site),
+        )
     });
     Ok(vec![
         hosts("New external hosts", |host| host.before == 0),
         hosts("Vanished external hosts", |host| host.after == 0),
         hosts("Hosts with more or fewer links", |host| host.before > 0 && host.after > 0),
-        ranking(titled("Pages whose internal/external balance moved", changes.pages.len()), pages),
-        links("Links added", &changes.added)?,
-        links("Links removed", &changes.removed)?,
+        ranking(titled("Pages whose internal/external balance moved", stayed().count()), pages),
+        links("Links added", &changes.added, site)?,
+        links("Links removed", &changes.removed, site)?,
     ])
 }
 
-fn links(title: &str, links: &ChangedLinks) -> io::Result<Section> {
-    let first: Vec<ChangedLink> = links.iter()?.take(SHOWN).collect::<io::Result<_>>()?;
-    Ok(ranking(
-        titled(title, links.distinct() as usize),
-        first.into_iter().map(|link| (link.count.to_string(), link.resolved)),
-    ))
+fn links(title: &str, links: &ChangedLinks, site: &Site) -> io::Result<Section> {
+    let first: Vec<ChangedLink> = links.besides_moves()?.take(SHOWN).collect::<io::Result<_>>()?;
+    let shown = links.distinct_besides_moves();
+    let title =
+        if shown < links.distinct() { format!("{title}, besides those of moved pages") } else { title.to_owned() };
+    let row = |link: ChangedLink| {
+        (link.count.to_string(), format!("{}  on {}", path_of(&link.resolved, site), path_of(&link.source, site)))
+    };
+    Ok(ranking(titled(&title, shown as usize), first.into_iter().map(row)))
 }

@@ -1,5 +1,6 @@
 //! What a reply says, in what order, and what it may fold away.
 
+mod alerts;
 mod cards;
 mod changes;
 mod issues;
@@ -10,6 +11,7 @@ mod rankings;
 mod ticket;
 mod words;
 
+pub use alerts::in_words as alert_in_words;
 pub use cards::{of_answer, of_comparison, of_report};
 pub use issues::{errors, fix_line};
 pub use overview::{is_detailed, overview};

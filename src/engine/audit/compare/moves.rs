@@ -1,0 +1,123 @@
+//! The pages that are no longer crawled, and where each went.
+
+use std::cmp::Reverse;
+use std::io::{self, Write};
+
+use foldhash::{HashMap, HashSet};
+use serde::Serialize;
+
+use super::crawls::Crawls;
+use crate::audit::structure::section_names::path_in;
+use crate::audit::tally::ids::Key;
+
+const INDEX_FILE: &str = "index.html";
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum MovedBy {
+    Redirect,
+    Slug,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Move {
+    pub from: String,
+    pub to: Option<String>,
+    pub by: Option<MovedBy>,
+    pub inlinks: u32,
+}
+
+impl Move {
+    pub fn ends(&self) -> impl Iterator<Item = &str> {
+        [&*self.from].into_iter().chain(self.to.as_deref())
+    }
+}
+
+/// Most inlinks first.
+pub fn between(crawls: &Crawls<'_>) -> Vec<Move> {
+    let uncrawled = crawls.earlier_pages.iter().zip(&crawls.places).filter(|(_, place)| place.is_none());
+    let mut moves: Vec<Move> =
+        uncrawled.filter_map(|(page, _)| gone(crawls.earlier.address(page), page.inlinks, crawls)).collect();
+    let known: HashSet<usize> = crawls.places.iter().flatten().copied().collect();
+    let new = crawls.structure.pages.iter().enumerate().filter(|(place, _)| !known.contains(place));
+    let new: HashSet<&str> = new.map(|(_, page)| page.page.as_str()).collect();
+    match_slugs(&mut moves, &new);
+    follow_children(&mut moves, &new);
+    moves.sort_by_key(|page| Reverse(page.inlinks));
+    moves
+}
+
+/// `None` for a page that the crawler may only have left out.
+fn gone(from: String, inlinks: u32, crawls: &Crawls<'_>) -> Option<Move> {
+    let (later, urls) = (crawls.later, &crawls.later.urls);
+    let key = Key::of(&crawls.relocation.later_url(&from));
+    let is_known = crawls.structure.is_linked(key, urls) || later.pages.get(key).is_some_and(|page| page.is_crawled);
+    let is_there = is_known && urls.status_of(key).is_below_redirect() && !urls.has_redirect(key);
+    if is_there || is_pagination(&from) {
+        return None;
+    }
+    let to = urls.end_of_redirects(key).or(urls.end_of_redirects(Key::of(&from))).map(|end| end.url.to_string());
+    Some(Move { from, by: to.is_some().then_some(MovedBy::Redirect), to, inlinks })
+}
+
+fn is_pagination(url: &str) -> bool {
+    let tail = url.trim_end_matches(INDEX_FILE).trim_end_matches('/');
+    let before_number = tail.trim_end_matches(|c: char| c.is_ascii_digit());
+    before_number.len() < tail.len()
+        && ["/page/", "?page=", "&page=", "?paged="].iter().any(|mark| before_number.ends_with(mark))
+}
+
+fn slug(url: &str) -> Option<&str> {
+    let slug = path_in(url).trim_end_matches('/').rsplit('/').next()?;
+    let tells_nothing = url.contains('?') || slug == INDEX_FILE || slug.bytes().all(|byte| byte.is_ascii_digit());
+    (!tells_nothing).then_some(slug)
+}
+
+/// The value of each key that has just one.
+fn unique<Value: PartialEq>(pairs: impl Iterator<Item = (String, Value)>) -> HashMap<String, Value> {
+    let mut values: HashMap<String, Option<Value>> = HashMap::default();
+    for (key, value) in pairs {
+        let is_first_or_same = values.get(&key).is_none_or(|known| known.as_ref() == Some(&value));
+        values.insert(key, is_first_or_same.then_some(value));
+    }
+    values.into_iter().filter_map(|(key, value)| Some((key, value?))).collect()
+}
+
+fn match_slugs(moves: &mut [Move], new: &HashSet<&str>) {
+    let new = unique(new.iter().filter_map(|page| Some((slug(page)?.to_owned(), *page))));
+    let gone = unique(moves.iter().enumerate().filter_map(|(index, page)| Some((slug(&page.from)?.to_owned(), index))));
+    for (slug, index) in gone {
+        if let Some(to) = new.get(&slug)
+            && moves[index].to.is_none()
+        {
+            (moves[index].to, moves[index].by) = (Some((*to).to_owned()), Some(MovedBy::Slug));
+        }
+    }
+}
+
+/// A folder's index goes where all the pages in it have gone.
+fn follow_children(moves: &mut [Move], new: &HashSet<&str>) {
+    let as_folder = |url: &str| url.trim_end_matches(INDEX_FILE).trim_end_matches('/').to_owned();
+    let parent = |url: &str| Some(as_folder(url).rsplit_once('/')?.0.to_owned());
+    let folders = unique(moves.iter().filter_map(|page| Some((parent(&page.from)?, parent(page.to.as_ref()?)?))));
+    let new: HashMap<String, &str> = new.iter().map(|page| (as_folder(page), *page)).collect();
+    for page in moves.iter_mut().filter(|page| page.to.is_none()) {
+        if let Some(to) = folders.get(&as_folder(&page.from)).and_then(|folder| new.get(folder)) {
+            (page.to, page.by) = (Some((*to).to_owned()), Some(MovedBy::Slug));
+        }
+    }
+}
+
+/// The moves that have no redirect yet, as the rules of a `_redirects` file.
+pub fn write_redirects(moves: &[Move], out: &mut impl Write) -> io::Result<()> {
+    writeln!(out, "# Each page was matched by the last part of its path. Check them before you publish.")?;
+    for page in moves.iter().filter(|page| page.by == Some(MovedBy::Slug)) {
+        let to = page.to.as_deref().unwrap_or_default();
+        let [from_path, to_path] = [&page.from, to].map(path_in);
+        let is_same_origin = page.from.strip_suffix(from_path) == to.strip_suffix(to_path);
+        // There a star or a colon would stand for any text.
+        let literal = |path: &str| path.replace('*', "%2A").replace("/:", "/%3A");
+        writeln!(out, "{} {} 301", literal(from_path), literal(if is_same_origin { to_path } else { to }))?;
+    }
+    Ok(())
+}
