@@ -27,4 +27,5 @@ pub use structure::figures::{CrawledPage, Depth};
 pub use structure::sections::SectionFigures;
 pub use tally::backlinks::{Backlinks, LostLink, Ranked};
 pub use tally::link::Link;
+pub use tally::pages::is_much_of;
 pub use tally::recorder::{Recorder, RecorderPart};

@@ -3,7 +3,7 @@
 use std::io;
 use std::sync::OnceLock;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use serde::{Deserialize, Serialize};
 
 use super::causes::bundles::Bundles;
@@ -172,6 +172,18 @@ impl Audit {
             .map(|(page, _)| page));
         let page = page.and_then(Base::parse_web).filter(|page| page.host() == self.site.host());
         page.as_ref().unwrap_or(self.site.base()).origin().to_owned()
+    }
+
+    /// The errors and warnings that stand on a page of each section.
+    pub fn serious_issues_by_section(&self) -> HashMap<&str, u64> {
+        let mut issues = HashMap::default();
+        for group in self.groups.iter().filter(|group| group.finding.severity() <= Severity::Warning) {
+            let runs = self.references_to(group.finding, group.url).chunk_by(|a, b| a.page == b.page);
+            let pages = runs.filter_map(|run| self.pages.get(run[0].page));
+            let sections: HashSet<&str> = pages.map(|page| self.sections.of(&page.address)).collect();
+            sections.into_iter().for_each(|section| *issues.entry(section).or_default() += 1);
+        }
+        issues
     }
 
     /// On how many pages of each section each external host is linked.

@@ -146,6 +146,12 @@ impl Answer {
         self.reports().chain(self.comparison.iter().map(|compared| &compared.after))
     }
 
+    /// Each report that was compared with something earlier, and what changed.
+    pub fn changes(&self) -> impl Iterator<Item = (&Report, &IssueChanges)> {
+        let remembered = self.reports().filter_map(|report| Some((report, &report.since.as_ref()?.progress)));
+        remembered.chain(self.comparison.iter().map(|compared| (&compared.after, &compared.changes.progress)))
+    }
+
     pub fn failures(&self) -> impl Iterator<Item = &Failure> {
         self.results.iter().filter_map(|result| result.as_ref().err())
     }

@@ -32,6 +32,7 @@ pub fn workbook(answer: &Answer) -> io::Result<Vec<Sheet<'_>>> {
     if let Some(compared) = &answer.comparison {
         sheets.push(progress(once(&compared.changes.progress)));
         sheets.extend([changed_links(compared)?, changed_pages(compared), changed_hosts(compared)]);
+        sheets.extend(alerts_and_moves(answer));
         return Ok(sheets);
     }
     sheets.extend((!answer.is_summary).then(|| links(answer)));
@@ -43,6 +44,7 @@ pub fn workbook(answer: &Answer) -> io::Result<Vec<Sheet<'_>>> {
     sheets.push(causes(answer));
     sheets.extend(answer.reports().any(|report| !lost_links(report).is_empty()).then(|| lost_backlinks(answer)));
     sheets.extend(answer.reports().any(|report| report.audit.sections.figures.len() > 1).then(|| sections(answer)));
+    sheets.extend(alerts_and_moves(answer));
     Ok(sheets)
 }
 
@@ -326,6 +328,32 @@ fn progress<'a>(all: impl Iterator<Item = &'a IssueChanges> + 'a) -> Sheet<'a> {
         columns: &["finding", "severity", "url", "fixed", "open", "new", "unchecked"],
         rows: Box::new(rows),
     }
+}
+
+/// Those of the two that have a row.
+fn alerts_and_moves(answer: &Answer) -> impl Iterator<Item = Sheet<'_>> {
+    let alerts = answer.changes().flat_map(|(report, changes)| {
+        changes
+            .alerts
+            .iter()
+            .map(|alert| Ok(row![summary::alert_in_words(alert, &report.audit.site).unmarked(), report.origin.name()]))
+    });
+    let moves = answer.changes().flat_map(|(report, changes)| {
+        changes.moved.iter().map(|page| {
+            Ok(row![
+                &*page.from,
+                page.to.as_deref(),
+                page.by.map(<&str>::from),
+                u64::from(page.inlinks),
+                report.origin.name()
+            ])
+        })
+    });
+    let alerts = Sheet { name: "Alerts", columns: &["alert", "file"], rows: Box::new(alerts) };
+    let moves = Sheet { name: "Moved", columns: &["from", "to", "by", "inlinks", "file"], rows: Box::new(moves) };
+    let has_alerts = answer.changes().any(|(_, changes)| !changes.alerts.is_empty());
+    let has_moves = answer.changes().any(|(_, changes)| !changes.moved.is_empty());
+    has_alerts.then_some(alerts).into_iter().chain(has_moves.then_some(moves))
 }
 
 pub fn changed_links(compared: &Compared) -> io::Result<Sheet<'_>> {

@@ -12,10 +12,9 @@ use super::snapshot::Snapshot;
 use crate::audit::result::Audit;
 use crate::audit::tally::hosts::HostId;
 use crate::audit::tally::ids::Key;
+use crate::audit::tally::pages::is_much_of;
 use crate::link::host::www_twin;
 
-/// Of a section, and at least half of it.
-const FEWEST_PAGES: u64 = 5;
 const FEWEST_INLINKS: u32 = 10;
 /// A page that keeps one in so many of its inlinks, or fewer, has lost them.
 const ONE_KEPT_IN: u32 = 4;
@@ -39,10 +38,6 @@ pub enum Alert {
         before: u64,
         after: u64,
     },
-}
-
-fn is_much_of(pages: u64, section: u64) -> bool {
-    pages >= FEWEST_PAGES && 2 * pages >= section
 }
 
 pub fn new_template_hosts(earlier: &Snapshot, earlier_host: &str, later: &Audit) -> Vec<Alert> {

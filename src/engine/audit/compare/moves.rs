@@ -13,10 +13,19 @@ use crate::audit::tally::ids::Key;
 const INDEX_FILE: &str = "index.html";
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "snake_case")]
+#[serde(into = "&str")]
 pub enum MovedBy {
     Redirect,
     Slug,
+}
+
+impl From<MovedBy> for &'static str {
+    fn from(by: MovedBy) -> Self {
+        match by {
+            MovedBy::Redirect => "redirect",
+            MovedBy::Slug => "slug",
+        }
+    }
 }
 
 #[derive(Debug, Serialize)]

@@ -119,7 +119,12 @@ impl SourcePages {
 
     /// Whether something on this many pages is one edit to a template.
     pub fn is_sitewide(&self, pages: u64) -> bool {
-        const FEWEST_PAGES: u64 = 5;
-        pages >= FEWEST_PAGES && 2 * pages >= self.counted.len() as u64
+        is_much_of(pages, self.counted.len() as u64)
     }
+}
+
+/// Whether so many pages are enough of a site, or of a section, to speak of its template.
+pub fn is_much_of(pages: u64, all: u64) -> bool {
+    const FEWEST_PAGES: u64 = 5;
+    pages >= FEWEST_PAGES && 2 * pages >= all
 }

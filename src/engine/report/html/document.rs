@@ -10,7 +10,7 @@ use sha2::{Digest, Sha256};
 use super::figures::{self, Figure};
 use super::issues::{self, IssueGroup};
 use super::table::{Kind, Table};
-use super::tables;
+use super::{sections, tables};
 use crate::audit::{Audit, Severity};
 use crate::report::cell::Cell;
 use crate::report::listing::MOST_LISTED;
@@ -124,6 +124,10 @@ impl<'a> Article<'a> {
         let audit = &report.audit;
         let mut article = Self::new(number, report, answer, summary::of_report(report, answer)?)?;
         article.progress = report.since.as_ref().map(|since| tables::progress(&since.progress, audit)).transpose()?;
+        article
+            .tables
+            .extend(report.since.as_ref().map(|since| tables::moves(&since.progress.moved, audit)).transpose()?);
+        article.tables.push(sections::table(audit, report.breakdown.listing.as_ref())?);
         article.tables.push(tables::pages(audit)?);
         article.tables.extend(tables::hosts(audit)?);
         match &report.breakdown.listing {
@@ -143,6 +147,7 @@ impl<'a> Article<'a> {
         sections.extend(of_later.filter(|section| matches!(section.area, Area::Lead | Area::Issues | Area::Figures)));
         let mut article = Self::new(0, &compared.after, answer, sections)?;
         article.progress = Some(tables::progress(progress, later)?);
+        article.tables.extend([tables::moves(&progress.moved, later)?, sections::table(later, None)?]);
         article.tables.extend([tables::changed_hosts(compared)?, tables::changed_pages(compared)?]);
         if !answer.is_summary {
             article.add_if_it_fits(tables::changed_links(compared)?, room);

@@ -2,6 +2,7 @@
 
 use std::io;
 
+use super::sections;
 use super::table::{Column, Kind, Table, column, filter};
 use super::tables::address;
 use crate::audit::{Audit, Cause, CauseKind, Finding, Issue, Severity, Subject};
@@ -22,6 +23,7 @@ const COLUMNS: &[Column] = &[
     column("Found on", Kind::Pages),
     column("Where", Kind::Text),
     column("Change to", Kind::Address),
+    filter("Section", Kind::Text),
 ];
 
 pub struct IssueGroup<'a> {
@@ -98,7 +100,16 @@ fn cells(issue: &Issue, audit: &Audit) -> Row {
         pages.join("\n"),
         place(issue),
         remedy(issue, audit),
+        section(issue, audit),
     ]
+}
+
+/// That of the pages which hold it.
+fn section(issue: &Issue, audit: &Audit) -> String {
+    let first = sections::name_of(issue.first_page.as_deref().unwrap_or_default(), audit);
+    let is_elsewhere_too =
+        !first.is_empty() && audit.pages_with(issue).any(|page| sections::name_of(page, audit) != first);
+    if is_elsewhere_too { "several".to_owned() } else { first }
 }
 
 fn place(issue: &Issue) -> String {

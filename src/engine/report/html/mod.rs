@@ -6,6 +6,7 @@
 mod document;
 mod figures;
 mod issues;
+mod sections;
 mod table;
 mod tables;
 

@@ -5,9 +5,10 @@ use std::io;
 
 use indexmap::IndexMap;
 
+use super::sections;
 use super::table::Kind::{Address, Number, Page, Text, Word};
 use super::table::{Column, Table, column, filter};
-use crate::audit::{Audit, Backlinks, ChangedLink, CrawledPage, IssueChanges, Ranked, Skipped, Steps};
+use crate::audit::{Audit, Backlinks, ChangedLink, CrawledPage, IssueChanges, Move, Ranked, Skipped, Steps};
 use crate::link::{Counts, without_fragment};
 use crate::report::listing::ListedLink;
 use crate::report::model::Compared;
@@ -39,6 +40,7 @@ pub fn pages(audit: &Audit) -> io::Result<Table<'_>> {
         column("Linking pages", Number),
         filter("Clicks from home", Number),
         column("Score", Number),
+        filter("Section", Text),
     ];
     let mut pages: IndexMap<&str, (Option<Counts>, Option<&CrawledPage>)> = IndexMap::new();
     if audit.totals.names_pages {
@@ -58,6 +60,7 @@ pub fn pages(audit: &Audit) -> io::Result<Table<'_>> {
             place.map(|place| u64::from(place.inlinks)),
             place.and_then(|place| place.depth).map(u64::from),
             place.map(|place| place.score),
+            sections::name_of(page, audit),
         ])
     });
     Table::new("pages", "Pages", COLUMNS).with_rows(rows, total, PRINTED_ROWS)
@@ -118,6 +121,7 @@ pub fn links<'a>(audit: &'a Audit, listing: &'a Records) -> io::Result<Table<'a>
         filter("Status", Number),
         filter("Position", Text),
         column("Line", Number),
+        filter("Section", Text),
     ];
     let cells = move |link: ListedLink<'_>| {
         let (url, target) = (text(&link.url), address(&link.target, audit));
@@ -125,7 +129,18 @@ pub fn links<'a>(audit: &'a Audit, listing: &'a Records) -> io::Result<Table<'a>
         let page = address(&link.page, audit);
         let (verdict, why) = (&*link.classification, link.why.replace('_', " "));
         let (status, position) = (link.status.map(u64::from), text(&link.position));
-        row![url, (!is_plain).then_some(target), page, text(&link.anchor), verdict, why, status, position, link.line]
+        row![
+            url,
+            (!is_plain).then_some(target),
+            page,
+            text(&link.anchor),
+            verdict,
+            why,
+            status,
+            position,
+            link.line,
+            sections::name_of(&link.page, audit)
+        ]
     };
     let rows = listing.iter()?.map(move |link| link.map(cells));
     Table::new("links", "Links", COLUMNS).with_rows(rows, listing.count() as usize, PRINTED_LINKS)
@@ -155,6 +170,16 @@ pub fn progress<'a>(progress: &'a IssueChanges, later: &'a Audit) -> io::Result<
         Ok(row![url, issue.finding.definition().title, issue.severity, new, open, fixed, unchecked])
     });
     Table::new("progress", "Each issue, then and now", COLUMNS).with_rows(rows, progress.issues.len(), PRINTED_ROWS)
+}
+
+pub fn moves<'a>(moves: &'a [Move], later: &'a Audit) -> io::Result<Table<'a>> {
+    const COLUMNS: &[Column] =
+        &[column("Was", Address), column("Is now", Address), filter("Told by", Text), column("Inlinks before", Number)];
+    let rows = moves.iter().map(|page| {
+        let to = page.to.as_deref().map(|to| address(to, later));
+        Ok(row![address(&page.from, later), to, page.by.map_or("nothing", <&str>::from), u64::from(page.inlinks)])
+    });
+    Table::new("moved", "Pages that moved or vanished", COLUMNS).with_rows(rows, moves.len(), PRINTED_ROWS)
 }
 
 pub fn changed_hosts(compared: &Compared) -> io::Result<Table<'_>> {
@@ -190,7 +215,12 @@ pub fn changed_links(compared: &Compared) -> io::Result<Table<'_>> {
             link.map(|link| row![address(&link.resolved, audit), address(&link.source, audit), change, link.count])
         }
     };
-    let rows = added.iter()?.map(cells("added")).chain(removed.iter()?.map(cells("removed")));
-    let total = (added.distinct() + removed.distinct()) as usize;
-    Table::new("changed", "Changed links", COLUMNS).with_rows(rows, total, PRINTED_LINKS)
+    let rows = added.besides_moves()?.map(cells("added")).chain(removed.besides_moves()?.map(cells("removed")));
+    let total = (added.distinct_besides_moves() + removed.distinct_besides_moves()) as usize;
+    let title = if compared.changes.progress.moved.is_empty() {
+        "Changed links"
+    } else {
+        "Changed links, besides those of moved pages"
+    };
+    Table::new("changed", title, COLUMNS).with_rows(rows, total, PRINTED_LINKS)
 }
