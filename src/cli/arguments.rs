@@ -36,6 +36,8 @@ enum Command {
         /// The later file
         after: PathBuf,
         #[command(flatten)]
+        compare: count::CompareFlags,
+        #[command(flatten)]
         flags: count::Flags,
     },
     /// Count in your browser, on this machine alone. It needs no settings, and keeps nothing
@@ -102,8 +104,8 @@ pub fn main() -> ExitCode {
 
 fn run(command: Command) -> anyhow::Result<ExitCode> {
     match command {
-        Command::Count { files, flags } => count::run(&files, &flags, false),
-        Command::Compare { before, after, flags } => count::run(&[before, after], &flags, true),
+        Command::Count { files, flags } => count::run(&files, &flags, None),
+        Command::Compare { before, after, compare, flags } => count::run(&[before, after], &flags, Some(&compare)),
         Command::Web { port } => service::web(port.unwrap_or_default()),
         Command::Serve(source) => service::run(source.config.as_deref(), service::serve),
         Command::Check(source) => service::run(source.config.as_deref(), service::check),

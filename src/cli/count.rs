@@ -8,6 +8,7 @@ use std::process::ExitCode;
 use anyhow::Context;
 use clap::Args;
 use linktally_engine::answer::{self, Content, Request, Source};
+use linktally_engine::audit::write_redirects;
 use linktally_engine::budget::{Budget, Limits};
 use linktally_engine::link::has_web_scheme;
 use linktally_engine::read::{Format, Input, Options};
@@ -39,7 +40,7 @@ pub struct Flags {
     /// Leave out the verdict on each link, and the fix list
     #[arg(long)]
     summary: bool,
-    /// Exit with 3 if there is such an issue: findings, or error, warning or notice with all above it
+    /// Exit with 3 if there is such an issue: findings, error, warning or notice with all above it, or new in a comparison
     #[arg(long, value_name = "WHAT", value_delimiter = ',')]
     fail_on: Vec<FailOn>,
     #[command(flatten, next_help_heading = "Limits")]
@@ -105,14 +106,23 @@ impl Flags {
     }
 }
 
-pub fn run(paths: &[PathBuf], flags: &Flags, compare: bool) -> anyhow::Result<ExitCode> {
+/// What only `compare` takes.
+#[derive(Args)]
+pub struct CompareFlags {
+    /// Write a _redirects file for the pages that seem to have moved without a redirect
+    #[arg(long, value_name = "PATH")]
+    redirects: Option<PathBuf>,
+}
+
+pub fn run(paths: &[PathBuf], flags: &Flags, compare: Option<&CompareFlags>) -> anyhow::Result<ExitCode> {
     let standard_input = [PathBuf::from("-")];
     let paths = if paths.is_empty() { &standard_input } else { paths };
-    flags.output().map_or(Ok(()), |output| check_is_no_input(output, paths))?;
+    let redirects = compare.and_then(|compare| compare.redirects.as_deref());
+    [flags.output(), redirects].into_iter().flatten().try_for_each(|output| check_is_no_input(output, paths))?;
     let temp_folders =
         TempFolders::new().with_context(|| format!("cannot write to {}", std::env::temp_dir().display()))?;
     let budget = Budget::new(flags.limits.limits(), this_machine(temp_folders.scratch()));
-    let answer = match Stop::split(flags.request(paths, compare, &budget))? {
+    let answer = match Stop::split(flags.request(paths, compare.is_some(), &budget))? {
         Ok(request) => progress::while_running(&budget, || answer::answer(request, Format::Text, &budget))
             .with_context(|| format!("cannot read the input, or write to {}", std::env::temp_dir().display()))?,
         Err(problem) => Answer::refusal(problem.into(), FrontEnd::CommandLine),
@@ -126,6 +136,9 @@ pub fn run(paths: &[PathBuf], flags: &Flags, compare: bool) -> anyhow::Result<Ex
     if answer.failures().next().is_some() {
         return Ok(ExitCode::from(REFUSED));
     }
+    if let Some((path, compared)) = redirects.zip(answer.comparison.as_ref()) {
+        write_further_file(path, |out| write_redirects(&compared.changes.progress.moved, out))?;
+    }
     warn_of_idle_conditions(&flags.fail_on, &answer);
     let issues = matching_issues(&flags.fail_on, &answer);
     if issues > 0 {
@@ -133,6 +146,12 @@ pub fn run(paths: &[PathBuf], flags: &Flags, compare: bool) -> anyhow::Result<Ex
         return Ok(ExitCode::from(HAS_ISSUES));
     }
     Ok(ExitCode::SUCCESS)
+}
+
+fn write_further_file(path: &Path, write: impl FnOnce(&mut Vec<u8>) -> io::Result<()>) -> anyhow::Result<()> {
+    let mut text = Vec::new();
+    write(&mut text)?;
+    std::fs::write(path, text).with_context(|| format!("cannot write {}", path.display()))
 }
 
 fn input(path: &Path, budget: &Budget) -> Outcome<Source> {

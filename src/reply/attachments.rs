@@ -2,6 +2,7 @@
 
 use std::io::{self, Write};
 
+use linktally_engine::audit::{MovedBy, write_redirects};
 use linktally_engine::link::Scope;
 use linktally_engine::read::{Format, Holds, Origin};
 use linktally_engine::report::sheets::{self, Sheet};
@@ -60,6 +61,16 @@ impl<'a> Attachments<'a> {
 
     pub fn add_skipped(&mut self) -> io::Result<()> {
         self.add_sheet("skipped.csv", "Every skipped line", sheets::skipped(self.answer))
+    }
+
+    /// Only if a page seems to have moved without a redirect.
+    pub fn add_redirects(&mut self) -> io::Result<()> {
+        let mut moves = self.answer.changes().map(|(_, changes)| &changes.moved);
+        let Some(moves) = moves.find(|moves| moves.iter().any(|page| page.by == Some(MovedBy::Slug))) else {
+            return Ok(());
+        };
+        let what = "Redirects for the pages that seem to have moved, to save as _redirects";
+        self.add("redirects.txt", Format::Text, what, |out| write_redirects(moves, out)).map(drop)
     }
 
     pub fn add_summaries(&mut self, text: &str) -> io::Result<()> {

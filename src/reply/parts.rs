@@ -75,6 +75,7 @@ impl Reply {
         let mut cards = cards(answer)?;
         let mut attachments = Attachments::new(answer, room, scratch);
         attach_tables(answer, &mut attachments)?;
+        attachments.add_redirects()?;
         if cards.len() > MOST_CARDS {
             attachments.add_summaries(&text::sections(&cards.concat(), text::Style::WHOLE))?;
             attachments.left_out.push(say!("This reply leaves out the last {} summaries.", cards.len() - MOST_CARDS));
