@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use linktally_engine::read::SiteOptions;
 use tokio::sync::OwnedMutexGuard;
 
 use super::entry::Entry;
@@ -16,8 +17,7 @@ pub struct Changes {
     /// By id, with their packed issues.
     pub(super) entries: BTreeMap<i64, (Entry, Vec<u8>)>,
     pub(super) dropped: Vec<i64>,
-    /// By site. An empty list ends them.
-    pub(super) old_hosts: BTreeMap<String, Vec<String>>,
+    pub(super) site_options: BTreeMap<String, SiteOptions>,
     pub(super) forgotten_site: Option<String>,
     /// The confirmation code of a `forget` that waits for one, and its site.
     pub(super) unconfirmed_forget: Option<(String, String)>,
@@ -33,7 +33,7 @@ impl Changes {
     pub async fn apply(&self, transaction: &mut Connection) -> sqlx::Result<()> {
         let owner = &self.owner;
         for (entry, snapshot) in self.entries.values() {
-            sqlx::query("INSERT OR REPLACE INTO history VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)")
+            sqlx::query("INSERT OR REPLACE INTO history VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 1)")
                 .bind(Some(entry.id).filter(|id| *id < FIRST_UNSTORED_ID))
                 .bind(owner)
                 .bind(&entry.site)
@@ -52,25 +52,30 @@ impl Changes {
         for id in &self.dropped {
             sqlx::query("DELETE FROM history WHERE id = ?").bind(id).execute(&mut *transaction).await?;
         }
-        for (site, hosts) in &self.old_hosts {
-            let change = match hosts.is_empty() {
-                true => sqlx::query("DELETE FROM old_hosts WHERE owner = ? AND site = ?").bind(owner).bind(site),
+        for (site, options) in &self.site_options {
+            let change = match *options == SiteOptions::default() {
+                true => sqlx::query("DELETE FROM site_options WHERE owner = ? AND site = ?").bind(owner).bind(site),
                 false => {
-                    let insert = sqlx::query("INSERT OR REPLACE INTO old_hosts VALUES (?, ?, ?, ?)");
-                    insert.bind(owner).bind(site).bind(hosts.join(" ")).bind(now())
+                    let insert = sqlx::query("INSERT OR REPLACE INTO site_options VALUES (?, ?, ?, ?, ?, '')");
+                    insert
+                        .bind(owner)
+                        .bind(site)
+                        .bind(options.old.join(" "))
+                        .bind(now())
+                        .bind(options.sections.join(" "))
                 }
             };
             change.execute(&mut *transaction).await?;
         }
         if let Some((code, site)) = &self.unconfirmed_forget {
-            let insert = sqlx::query("INSERT INTO unconfirmed_forgets VALUES (?, ?, ?, ?)");
+            let insert = sqlx::query("INSERT INTO unconfirmed VALUES (?, ?, ?, ?, NULL)");
             insert.bind(code).bind(owner).bind(site).bind(now()).execute(&mut *transaction).await?;
         }
         if let Some(site) = &self.forgotten_site {
             for statement in [
                 "DELETE FROM history WHERE owner = ? AND site = ?",
-                "DELETE FROM old_hosts WHERE owner = ? AND site = ?",
-                "DELETE FROM unconfirmed_forgets WHERE owner = ? AND site = ?",
+                "DELETE FROM site_options WHERE owner = ? AND site = ?",
+                "DELETE FROM unconfirmed WHERE owner = ? AND site = ?",
             ] {
                 sqlx::query(statement).bind(owner).bind(site).execute(&mut *transaction).await?;
             }

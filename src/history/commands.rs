@@ -23,7 +23,7 @@ const NOTHING_YET: &str =
 impl Memory {
     pub fn obey(&mut self, command: &Command, confirmation: Confirmation) -> anyhow::Result<Reply> {
         self.lock()?;
-        let old_hosts = self.old_hosts()?;
+        let remembered = self.site_options()?;
         let has_entries = |site: &str| self.entries.iter().any(|entry| entry.site == site);
         let card = match command {
             _ if self.history.settings.keep_days == 0 => vec![sentence(NOTHING_KEPT)],
@@ -32,7 +32,7 @@ impl Memory {
             Command::Forget(None) => {
                 vec![sentence("Name the site to delete, as in `forget: example.com`."), self.sites()]
             }
-            Command::Forget(Some(site)) if has_entries(site) || old_hosts.contains_key(site) => match confirmation {
+            Command::Forget(Some(site)) if has_entries(site) || remembered.contains_key(site) => match confirmation {
                 Confirmation::Needless => return self.forget(site.clone()),
                 Confirmation::Needed => vec![self.ask_to_confirm(site)?],
             },
@@ -50,14 +50,14 @@ impl Memory {
 
     /// The site that the owner asked to forget, if `text` holds the code that they were sent.
     pub fn site_confirmed_by(&self, text: &str) -> sqlx::Result<Option<String>> {
-        let site = sqlx::query_scalar("SELECT site FROM unconfirmed_forgets WHERE owner = ? AND instr(?, code)");
+        let site = sqlx::query_scalar("SELECT site FROM unconfirmed WHERE owner = ? AND instr(?, code)");
         wait_for(site.bind(&self.changes.owner).bind(text).fetch_optional(&self.history.store.database))
     }
 
     pub fn forget(&mut self, site: String) -> anyhow::Result<Reply> {
         self.lock()?;
         let reports = counted(self.entries.iter().filter(|entry| entry.site == site).count() as u64, "report");
-        let done = say!("Deleted all that was remembered of {}: {}, and any old hosts.", quote(&site), reports);
+        let done = say!("Deleted all that was remembered of {}: {}, and any options.", quote(&site), reports);
         self.changes.forgotten_site = Some(site);
         Ok(obeyed(vec![sentence(done)]))
     }

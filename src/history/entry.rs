@@ -13,7 +13,9 @@ use linktally_engine::say;
 use linktally_engine::words::{Sentence, quote};
 use serde::{Deserialize, Serialize};
 
-use crate::store::Store;
+use crate::store::{DAY, Store};
+
+const MOST_PACKED_BYTES: usize = 2_000_000;
 
 /// Reports are compared only where all of this is the same.
 #[derive(Debug, Serialize, Deserialize)]
@@ -38,6 +40,18 @@ impl Series {
         }
     }
 
+    /// What another series of the same crawl or page has instead. `None` if it is of something else, or the same.
+    pub fn difference_from(&self, other: &Self) -> Option<Sentence> {
+        let differences = [
+            (self.scope != other.scope).then(|| say!("`scope: {}`", other.scope)),
+            (self.assets != other.assets).then(|| say!("`assets: {}`", if other.assets { "yes" } else { "no" })),
+            (self.format != other.format).then(|| say!("another format ({})", other.format.replace('_', " "))),
+        ];
+        let differences = Sentence::join(differences.into_iter().flatten(), " and ");
+        let is_alike = self.page == other.page && self.is_filtered == other.is_filtered;
+        (is_alike && !differences.is_empty()).then_some(differences)
+    }
+
     pub fn in_words(&self) -> Sentence {
         let crawl = if self.is_filtered { "Filtered exports" } else { "Crawls" };
         let subject = self.page.as_deref().map_or_else(|| crawl.into(), quote);
@@ -56,6 +70,7 @@ pub struct Entry {
     pub fingerprint: String,
     pub observed_at: Option<String>,
     pub ordered_at: i64,
+    pub stored_at: i64,
     pub internal_links: i64,
     pub external_links: i64,
     pub open_errors: i64,
@@ -67,8 +82,8 @@ impl Entry {
     /// Oldest first, by when they were stored.
     pub async fn all_of(owner: &str, store: &Store) -> sqlx::Result<Vec<Self>> {
         let entries = sqlx::query_as(
-            "SELECT id, site, series, fingerprint, observed_at, ordered_at, internal_links, external_links, open_errors,
-                 length(snapshot) AS bytes
+            "SELECT id, site, series, fingerprint, observed_at, ordered_at, stored_at, internal_links, external_links,
+                    open_errors, length(snapshot) AS bytes
              FROM history WHERE owner = ? ORDER BY stored_at, id",
         );
         entries.bind(owner).fetch_all(&store.database).await
@@ -78,15 +93,19 @@ impl Entry {
         self.site == other.site && self.series == other.series
     }
 
-    /// A crawl that finds nothing changed has the same content, and is told apart only by its date.
-    pub fn is_same_as(&self, other: &Self) -> bool {
-        let dates = self.observed_at.as_ref().zip(other.observed_at.as_ref());
-        self.is_in_series_of(other) && self.fingerprint == other.fingerprint && dates.is_none_or(|(a, b)| a == b)
+    /// A crawl that finds nothing changed has the same content, and is told apart only by its date, or by coming a day later.
+    pub fn is_same_as(&self, new: &Self) -> bool {
+        let is_same_time = match (&self.observed_at, &new.observed_at) {
+            (Some(known), Some(new)) => known == new,
+            (Some(_), None) => new.stored_at - self.stored_at < DAY,
+            (None, _) => new.stored_at - self.ordered_at < DAY,
+        };
+        self.is_in_series_of(new) && self.fingerprint == new.fingerprint && is_same_time
     }
 
-    /// Where it stands in its series.
+    /// Where it stands in its series: by its day, and within that as it arrived.
     pub fn place(&self) -> (i64, i64) {
-        (self.ordered_at, self.id)
+        (self.ordered_at.div_euclid(DAY), self.id)
     }
 
     pub fn point(&self) -> TrendPoint {
@@ -99,10 +118,16 @@ impl Entry {
     }
 }
 
-pub fn pack(snapshot: &Snapshot) -> io::Result<Vec<u8>> {
-    let mut packed = DeflateEncoder::new(Vec::new(), Compression::fast());
-    packed.write_all(&snapshot.to_bytes()?)?;
-    packed.finish()
+/// One that is too large gives up what only alerts and moves need.
+pub fn pack(mut snapshot: Snapshot) -> io::Result<Vec<u8>> {
+    loop {
+        let mut packed = DeflateEncoder::new(Vec::new(), Compression::fast());
+        packed.write_all(&snapshot.to_bytes()?)?;
+        let packed = packed.finish()?;
+        if packed.len() < MOST_PACKED_BYTES || !snapshot.shrink() {
+            return Ok(packed);
+        }
+    }
 }
 
 pub fn unpack(packed: &[u8]) -> io::Result<Snapshot> {

@@ -1,7 +1,8 @@
 //! One owner's history, for the length of one request. It runs on a blocking thread.
 
-use linktally_engine::answer::{OldHosts, Opened, Terms};
+use linktally_engine::answer::{Opened, Terms};
 use linktally_engine::budget::Budget;
+use linktally_engine::read::{Remembered, SiteOptions};
 use linktally_engine::report::Answer;
 use linktally_engine::words::Sentence;
 use tokio::runtime::Handle;
@@ -55,9 +56,9 @@ impl Memory {
         if self.history.settings.keep_days == 0 {
             return Ok(opened.answer(&terms, budget)?);
         }
-        let old_hosts = self.old_hosts()?;
-        let mut answer = opened.answer(&Terms { remembered: Some(old_hosts.clone()), ..terms }, budget)?;
-        self.remember(&mut answer, &old_hosts)?;
+        let remembered = self.site_options()?;
+        let mut answer = opened.answer(&Terms { remembered: Some(remembered.clone()), ..terms }, budget)?;
+        self.remember(&mut answer, &remembered)?;
         Ok(answer)
     }
 
@@ -78,10 +79,15 @@ impl Memory {
         Ok(())
     }
 
-    pub(super) fn old_hosts(&self) -> sqlx::Result<OldHosts> {
-        let rows = sqlx::query_as("SELECT site, hosts FROM old_hosts WHERE owner = ?").bind(&self.changes.owner);
-        let rows: Vec<(String, String)> = wait_for(rows.fetch_all(&self.history.store.database))?;
-        Ok(rows.into_iter().map(|(site, hosts)| (site, hosts.split(' ').map(str::to_owned).collect())).collect())
+    pub(super) fn site_options(&self) -> sqlx::Result<Remembered> {
+        let rows =
+            sqlx::query_as("SELECT site, hosts, sections FROM site_options WHERE owner = ?").bind(&self.changes.owner);
+        let rows: Vec<(String, String, String)> = wait_for(rows.fetch_all(&self.history.store.database))?;
+        let words = |text: &str| text.split_whitespace().map(str::to_owned).collect();
+        Ok(rows
+            .into_iter()
+            .map(|(site, old, sections)| (site, SiteOptions { old: words(&old), sections: words(&sections) }))
+            .collect())
     }
 }
 

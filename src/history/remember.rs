@@ -1,7 +1,7 @@
 //! Puts reports into their series, and compares each with the entry before it.
 
-use linktally_engine::answer::OldHosts;
-use linktally_engine::audit::{IssueChanges, Snapshot};
+use linktally_engine::audit::{IssueChanges, Severity, Snapshot};
+use linktally_engine::read::{Remembered, SiteOptions};
 use linktally_engine::report::{Answer, Report, Since};
 use linktally_engine::say;
 use linktally_engine::words::{Note, counted, quote, some_of};
@@ -15,13 +15,13 @@ const NOTHING_EARLIER: &str = "Nothing earlier is remembered to compare this wit
     same site, format and scope. Or send two files together, the earlier first.";
 
 impl Memory {
-    pub(super) fn remember(&mut self, answer: &mut Answer, old_hosts: &OldHosts) -> anyhow::Result<()> {
+    pub(super) fn remember(&mut self, answer: &mut Answer, remembered: &Remembered) -> anyhow::Result<()> {
         let compared = answer.comparison.iter_mut().flat_map(|compared| [&mut compared.before, &mut compared.after]);
         let mut reports: Vec<&mut Report> = answer.results.iter_mut().flatten().chain(compared).collect();
         reports.sort_by_key(|report| self.time_of(report));
         let mut new_sites = Vec::new();
         for report in reports {
-            self.keep_old_hosts(report, old_hosts);
+            self.keep_options(report, remembered);
             if let Some(fingerprint) = report.for_history.fingerprint {
                 self.lock()?;
                 let site = report.audit.site.host().to_owned();
@@ -43,20 +43,20 @@ impl Memory {
     }
 
     /// Those that are applied are stored again, so that they last as long as they are used.
-    fn keep_old_hosts(&mut self, report: &mut Report, known: &OldHosts) {
-        let site = report.audit.site.host();
-        let (typed, known) = (report.for_history.old_hosts.as_ref(), known.get(site));
-        if report.for_history.is_left_out {
+    fn keep_options(&mut self, report: &mut Report, remembered: &Remembered) {
+        let (site, now) = (report.audit.site.host(), &report.for_history.options);
+        let before = remembered.get(site).cloned().unwrap_or_default();
+        if report.for_history.is_left_out || [&before, now] == [&SiteOptions::default(); 2] {
             return;
         }
-        let Some(hosts) = typed.or(known) else { return };
-        self.changes.old_hosts.insert(site.to_owned(), hosts.clone());
-        if typed.is_some() && typed != known {
-            let note = match hosts.is_empty() {
-                true => "No old host is remembered for this site any more.",
-                false => "The old hosts are remembered for this site's next reports. `old: none` ends that.",
-            };
-            report.audit.notes.push(Note::routine(note));
+        self.changes.site_options.insert(site.to_owned(), now.clone());
+        let lists =
+            [("old host", "old", &before.old, &now.old), ("section", "sections", &before.sections, &now.sections)];
+        for (what, name, _, now) in lists.into_iter().filter(|(_, _, before, now)| before != now) {
+            report.audit.notes.push(Note::routine(match now.is_empty() {
+                true => say!("No {} is remembered for this site any more.", what),
+                false => say!("The {}s are remembered for this site's next reports. `{}: none` ends that.", what, name),
+            }));
         }
     }
 
@@ -74,7 +74,11 @@ impl Memory {
         let mut earlier: Vec<&Entry> = self.entries.iter().filter(is_earlier).collect();
         earlier.sort_by_key(|known| known.place());
         report.trend = earlier.iter().map(|known| known.point()).chain([entry.point()]).collect();
-        if let Some(previous) = earlier.last()
+        let previous = earlier.last().copied().or_else(|| self.before_the_move(&entry, &report.audit.old_hosts));
+        if previous.is_none() {
+            report.audit.notes.extend(self.note_on_other_series(&entry)?);
+        }
+        if let Some(previous) = previous
             && let Some(snapshot) = self.snapshot_of(previous)?
         {
             report.since = Some(Since {
@@ -83,13 +87,37 @@ impl Memory {
             });
         }
         if !report.for_history.is_left_out {
-            let packed = entry::pack(&Snapshot::to_keep(&report.audit)?)?;
+            let packed = entry::pack(Snapshot::to_keep(&report.audit)?)?;
             entry.bytes = packed.len() as i64;
             self.entries.retain(|known| known.id != entry.id);
             self.entries.push(entry.clone());
             self.changes.entries.insert(entry.id, (entry, packed));
         }
         Ok(())
+    }
+
+    /// For a site's first report, the latest entry of one of its old hosts.
+    fn before_the_move(&self, entry: &Entry, old_hosts: &[String]) -> Option<&Entry> {
+        let is_of_old_host = |known: &&Entry| old_hosts.contains(&known.site) && known.series == entry.series;
+        let earlier = self.entries.iter().filter(is_of_old_host).filter(|known| known.place() < entry.place());
+        earlier.max_by_key(|known| known.place())
+    }
+
+    /// Says why a report was not compared, where the site has an entry that differs only in how it was counted.
+    fn note_on_other_series(&self, entry: &Entry) -> serde_json::Result<Option<Note>> {
+        let series: Series = serde_json::from_str(&entry.series)?;
+        for known in self.entries.iter().rev().filter(|known| known.site == entry.site && known.place() < entry.place())
+        {
+            if let Some(difference) = series.difference_from(&serde_json::from_str(&known.series)?) {
+                let date = known.point().observed_at.date;
+                return Ok(Some(Note::doubt(say!(
+                    "This was not compared with the report of {}, which had {}.",
+                    date,
+                    difference
+                ))));
+            }
+        }
+        Ok(None)
     }
 
     fn entry_of(&self, report: &Report, fingerprint: u128) -> serde_json::Result<Entry> {
@@ -101,9 +129,10 @@ impl Memory {
             fingerprint: format!("{fingerprint:032x}"),
             observed_at: report.observed_at.map(|observed| observed.to_string()),
             ordered_at: self.time_of(report),
+            stored_at: self.received_at,
             internal_links: audit.totals.counts.internal as i64,
             external_links: audit.totals.counts.external as i64,
-            open_errors: audit.error_references() as i64,
+            open_errors: audit.issues_of(Severity::Error) as i64,
             bytes: 0,
         })
     }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use serde::Deserialize;
 use tokio::sync::{Mutex, OwnedMutexGuard};
 
+use super::entry;
 use crate::store::{DAY, Store, now};
 use crate::sync::ByName;
 
@@ -39,13 +40,32 @@ impl History {
         self.locks.get_or(owner, Mutex::default).lock_owned().await
     }
 
+    /// Data format 2 counted the references to errors, and a trend now counts issues.
+    pub async fn recount_errors(&self) -> anyhow::Result<()> {
+        let database = &self.store.database;
+        let ids: Vec<i64> =
+            sqlx::query_scalar("SELECT id FROM history WHERE NOT counts_issues").fetch_all(database).await?;
+        let mut transaction = self.store.begin().await?;
+        for id in ids {
+            let packed = sqlx::query_scalar("SELECT snapshot FROM history WHERE id = ?").bind(id);
+            let packed: Vec<u8> = packed.fetch_one(&mut *transaction).await?;
+            let Ok(snapshot) = entry::unpack(&packed) else {
+                tracing::warn!(id, "an entry of the history cannot be read, and keeps its count of errors");
+                continue;
+            };
+            let update = sqlx::query("UPDATE history SET open_errors = ?, counts_issues = 1 WHERE id = ?");
+            update.bind(snapshot.errors() as i64).bind(id).execute(&mut *transaction).await?;
+        }
+        Ok(transaction.commit().await?)
+    }
+
     pub async fn delete_expired(&self) -> sqlx::Result<()> {
         let oldest = now() - i64::from(self.settings.keep_days) * DAY;
         let mut deleted = 0;
         for (statement, oldest) in [
             ("DELETE FROM history WHERE stored_at <= ?", oldest),
-            ("DELETE FROM old_hosts WHERE stored_at <= ?", oldest),
-            ("DELETE FROM unconfirmed_forgets WHERE stored_at <= ?", now() - DAY),
+            ("DELETE FROM site_options WHERE stored_at <= ?", oldest),
+            ("DELETE FROM unconfirmed WHERE stored_at <= ?", now() - DAY),
         ] {
             deleted += sqlx::query(statement).bind(oldest).execute(&self.store.database).await?.rows_affected();
         }

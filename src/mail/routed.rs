@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use linktally_engine::audit::Severity;
 use linktally_engine::budget::Budget;
-use linktally_engine::report::{Answer, Report};
+use linktally_engine::report::{Answer, Report, Since};
 use linktally_engine::words::{counted, some_of};
 use sha2::{Digest, Sha256};
 
@@ -122,21 +122,24 @@ fn is_unchanged(answer: &Answer) -> bool {
     answer.failures().next().is_none() && kept.peek().is_some() && kept.all(is_same)
 }
 
-/// "acme.example: 2 new errors, 60 fixed".
+/// "acme.example: 1 alert, 2 new errors, 60 fixed".
 fn subject(answer: &Answer) -> String {
     let result = |report: &Report| {
         let audit = &report.audit;
         let words = match &report.since {
             Some(since) if !since.progress.has_changes() => "no issue is new or fixed".to_owned(),
-            Some(since) => {
-                let (new, fixed) =
-                    (since.progress.total(Severity::Error).new, since.progress.total(Severity::Warning).fixed);
-                format!("{}, {fixed} fixed", counted(new, "new error"))
+            Some(Since { progress, .. }) => {
+                let alerts = match progress.alerts.len() {
+                    0 => String::new(),
+                    alerts => format!("{}, ", counted(alerts as u64, "alert")),
+                };
+                let (new, fixed) = (progress.new_issues(Severity::Error), progress.total(Severity::Warning).fixed);
+                format!("{alerts}{}, {fixed} fixed", counted(new, "new error"))
             }
             None => format!(
                 "{}, {}",
                 counted(audit.totals.counts.total(), "link"),
-                counted(audit.error_references(), "error")
+                counted(audit.issues_of(Severity::Error), "error")
             ),
         };
         format!("{}: {words}", audit.site.host())

@@ -37,6 +37,7 @@ pub async fn run(settings: Settings, on_web: impl FnOnce(SocketAddr)) -> anyhow:
     queue::recover(&store).await?;
     let queue = Queue::new(store, metrics, rules, settings.web.as_ref().and_then(web::Settings::public_url));
 
+    queue.history.recount_errors().await?;
     let mut tasks = JoinSet::new();
     if let Some(socket) = settings.health.socket() {
         let listener =

@@ -11,6 +11,6 @@ mod run;
 mod site;
 
 pub use json_request::check_json_request;
-pub use opened::{OldHosts, Opened, Terms};
+pub use opened::{Opened, Terms};
 pub use request::{Content, Request, Source};
 pub use run::answer;

@@ -1,6 +1,6 @@
 //! A request that is unpacked and planned, but not yet counted.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 use std::io;
 
 use super::plan::{Context, Plan, Task};
@@ -9,12 +9,9 @@ use super::request::{Content, Request};
 use super::site::Named;
 use crate::budget::Budget;
 use crate::link::Site;
-use crate::read::{Command, Format, Look, Options};
+use crate::read::{Command, Format, Look, Options, Remembered};
 use crate::words::{FrontEnd, Note, Stop, counted};
 use crate::{audit, say};
-
-/// The `old:` hosts that are remembered, by the host of their site.
-pub type OldHosts = HashMap<String, Vec<String>>;
 
 pub struct Opened {
     pub(super) plan: Plan,
@@ -34,7 +31,7 @@ pub struct Terms {
     /// An operator's options, which give way to the request's own.
     pub defaults: Options,
     /// Set where reports may be remembered.
-    pub remembered: Option<OldHosts>,
+    pub remembered: Option<Remembered>,
     /// The answer can be written as HTML too, whatever its format.
     pub also_as_html: bool,
 }

@@ -2,6 +2,8 @@
 
 use std::io;
 
+use chrono::NaiveDate;
+
 use super::opened::{Opened, Terms};
 use super::plan::Task;
 use super::request::Request;
@@ -9,7 +11,7 @@ use super::site;
 use crate::audit::{Audit, Job};
 use crate::budget::Budget;
 use crate::link::Site;
-use crate::read::{Document, Encoding, Format, Kind, Observed, Options, Origin};
+use crate::read::{Document, Encoding, Format, Kind, Observed, Origin, SiteOptions};
 use crate::report::{Answer, BreakdownWriter, Compared, Failure, ForHistory, Report, SiteFrom};
 use crate::say;
 use crate::words::{FrontEnd, Note, Outcome, Problem, ProblemKind, Sentence, Stop, counted, quote, some_of};
@@ -92,9 +94,24 @@ fn is_crawl_or_page(audit: &Audit, site_from: SiteFrom) -> bool {
     (audit.totals.names_pages || is_page) && audit.backlinks.is_none() && audit.likely_host.is_none()
 }
 
-fn note_on_remembered(hosts: &[String]) -> Note {
-    let hosts = some_of(hosts, hosts.len() as u64);
-    Note::routine(say!("The remembered old hosts were applied: {}. `old: none` ends that.", hosts))
+fn notes_on_remembered(applied: &SiteOptions) -> impl Iterator<Item = Note> {
+    let lists = [("old hosts", "old", &applied.old), ("sections", "sections", &applied.sections)];
+    lists.into_iter().filter(|(_, _, values)| !values.is_empty()).map(|(what, name, values)| {
+        let values = some_of(values, values.len() as u64);
+        Note::routine(say!("The remembered {} were applied: {}. `{}: none` ends that.", what, values, name))
+    })
+}
+
+/// A date after tomorrow would stand last in its series for as long as it is kept.
+fn observed_at(task: &Task, audit: &mut Audit, today: NaiveDate) -> Option<Observed> {
+    let in_name = task.document.origin.file_name().and_then(Observed::in_text);
+    for observed in [task.options.date, audit.crawled_at, in_name].into_iter().flatten() {
+        if today.succ_opt().is_none_or(|tomorrow| observed.date <= tomorrow) {
+            return Some(observed);
+        }
+        audit.notes.push(Note::doubt(say!("The date {} is in the future, so it was not used.", observed.date)));
+    }
+    None
 }
 
 fn nothing_to_count(passed_over: &[Failure], front_end: FrontEnd) -> Answer {
@@ -132,12 +149,10 @@ fn compare(mut answer: Answer, budget: &Budget) -> io::Result<Answer> {
 
 fn run(task: &Task, Run { terms, encoding, lists_links, sitemaps, links_before, budget }: Run<'_>) -> Outcome<Report> {
     let Task { document, options, site, notes } = task;
-    let has_old_line = options.has_no_old || !options.old.is_empty();
-    let remembered_old = |site: &Site| if has_old_line { None } else { terms.remembered.as_ref()?.get(site.host()) };
-    let options_for = |site: &Site| {
-        let remembered = Options { old: remembered_old(site).cloned().unwrap_or_default(), ..Options::default() };
-        Ok(options.or(&terms.defaults).or(&remembered))
-    };
+    let remembered_for =
+        |site: &Site| terms.remembered.as_ref().and_then(|all| all.get(site.host())).cloned().unwrap_or_default();
+    let options_for =
+        |site: &Site| Ok(options.or(&terms.defaults).or(&remembered_for(site).beside(options).into_options()));
     let job = Job {
         document,
         options_for: &options_for,
@@ -152,16 +167,18 @@ fn run(task: &Task, Run { terms, encoding, lists_links, sitemaps, links_before, 
     };
     let inferred = site::inference_note(site_from, &audit.site, document.shape.evidence);
     audit.notes.splice(0..0, inferred.into_iter().chain(notes.iter().chain(&document.notes).cloned()));
-    audit.notes.extend(remembered_old(&audit.site).map(|hosts| note_on_remembered(hosts)));
+    let remembered = remembered_for(&audit.site);
+    audit.notes.extend(notes_on_remembered(&remembered.beside(options)));
+    let observed_at = observed_at(task, &mut audit, budget.machine.today);
     let is_kept = terms.remembered.is_some() && is_crawl_or_page(&audit, site_from);
     Ok(Report {
         origin: document.origin.clone(),
         site_from,
         breakdown: breakdown.finish()?,
-        observed_at: options.date.or(audit.crawled_at).or_else(|| Observed::in_text(document.origin.file_name()?)),
+        observed_at,
         for_history: ForHistory {
             fingerprint: is_kept.then(|| document.fingerprint(budget)).transpose()?,
-            old_hosts: has_old_line.then(|| options.old.clone()),
+            options: remembered.after(options),
             is_left_out: options.remember == Some(false),
         },
         audit,

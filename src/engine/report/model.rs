@@ -8,7 +8,7 @@ use serde::Serialize;
 use super::breakdown::Breakdown;
 use crate::audit::{Audit, Comparison, IssueChanges};
 use crate::link::Counts;
-use crate::read::{Format, Observed, Origin};
+use crate::read::{Format, Observed, Origin, SiteOptions};
 use crate::say;
 use crate::scratch::Scratch;
 use crate::words::{FrontEnd, Problem, Sentence, quote};
@@ -48,8 +48,8 @@ pub struct Report {
 pub struct ForHistory {
     /// Set for a crawl or a single page.
     pub fingerprint: Option<u128>,
-    /// The `old:` hosts that were typed. Empty for `old: none`.
-    pub old_hosts: Option<Vec<String>>,
+    /// What is to be remembered of the site's options from now on.
+    pub options: SiteOptions,
     /// The sender said `remember: no`.
     pub is_left_out: bool,
 }
@@ -66,7 +66,7 @@ pub struct TrendPoint {
     pub observed_at: Observed,
     #[serde(flatten)]
     pub counts: Counts,
-    /// References to errors.
+    /// Issues that are errors.
     pub open_errors: u64,
 }
 

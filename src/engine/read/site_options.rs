@@ -1,0 +1,35 @@
+//! The options that stay with a site from one report to the next.
+
+use std::collections::HashMap;
+
+use super::options::Options;
+
+/// By the host of the site.
+pub type Remembered = HashMap<String, SiteOptions>;
+
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct SiteOptions {
+    pub old: Vec<String>,
+    pub sections: Vec<String>,
+}
+
+impl SiteOptions {
+    /// Those of them that a request's own options leave standing.
+    pub fn beside(&self, own: &Options) -> Self {
+        let unless = |is_replaced: bool, values: &[String]| if is_replaced { Vec::new() } else { values.to_vec() };
+        Self {
+            old: unless(own.has_no_old || !own.old.is_empty(), &self.old),
+            sections: unless(own.has_no_sections || !own.sections.is_empty(), &self.sections),
+        }
+    }
+
+    /// What is remembered after a request with these options.
+    pub fn after(&self, own: &Options) -> Self {
+        let Options { old, sections, .. } = self.beside(own).into_options().or(own);
+        Self { old, sections }
+    }
+
+    pub fn into_options(self) -> Options {
+        Options { old: self.old, sections: self.sections, ..Options::default() }
+    }
+}
