@@ -124,6 +124,8 @@ pub struct Answer {
     /// It asked to compare its one file, so with the entry before it.
     pub wants_earlier_entry: bool,
     pub front_end: FrontEnd,
+    /// Its readers did not send it, as with routed mail, and can give no option.
+    pub is_for_others: bool,
     /// Stands for the date of a report that has none.
     pub today: NaiveDate,
 }
@@ -131,6 +133,11 @@ pub struct Answer {
 impl Answer {
     pub fn refusal(failure: Failure, front_end: FrontEnd) -> Self {
         Self { results: vec![Err(failure)], front_end, ..Self::default() }
+    }
+
+    /// Advice on an option, unless its readers can give none.
+    pub fn hint(&self, words: Sentence) -> Option<Sentence> {
+        (!self.is_for_others).then_some(words)
     }
 
     pub fn date_of(&self, report: &Report) -> NaiveDate {

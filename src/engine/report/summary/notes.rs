@@ -27,12 +27,8 @@ fn backlinks_to_twin(audit: &Audit, answer: &Answer) -> Option<Sentence> {
         return None;
     }
     let (twin, option) = (quote(audit.site.twin()?), answer.front_end.option("scope", "www"));
-    Some(say!(
-        "The www twin, {}, has {} of its own. {} counts them as the site's.",
-        twin,
-        counted(links, "backlink"),
-        option
-    ))
+    let hint = answer.hint(say!(" {} counts them as the site's.", option));
+    Some(say!("The www twin, {}, has {} of its own.{}", twin, counted(links, "backlink"), hint))
 }
 
 pub fn doubts_about(audit: &Audit) -> Vec<Sentence> {
@@ -56,51 +52,58 @@ pub fn doubts_about(audit: &Audit) -> Vec<Sentence> {
 }
 
 pub fn routine(report: &Report, answer: &Answer) -> Section {
+    Section::bullets("Notes", routine_notes(report, answer)).folded()
+}
+
+fn routine_notes(report: &Report, answer: &Answer) -> Vec<Sentence> {
     let audit = &report.audit;
     let own_line = (report.site_from == SiteFrom::File).then(|| say!("The site is the file's own domain line."));
     let routine = audit.notes.iter().filter(|note| !note.is_doubt).map(|note| note.text.clone());
     let mut notes: Vec<Sentence> = own_line.into_iter().chain(routine).collect();
     let left_out = &audit.totals.left_out;
     if !left_out.is_empty() {
-        let types: Vec<Sentence> =
-            left_out.iter().map(|(row_type, count)| say!("{} {}", count, quote(row_type))).collect();
-        let (rows, option) = (counted(left_out.values().sum(), "row"), answer.front_end.assets_option());
+        let types =
+            Sentence::join(left_out.iter().map(|(row_type, count)| say!("{} {}", count, quote(row_type))), ", ");
+        let hint = answer.hint(say!(" {} counts them.", answer.front_end.assets_option()));
         notes.push(say!(
-            "Only hyperlinks count, so this leaves out {}: {}. {} counts them.",
-            rows,
-            Sentence::join(types, ", "),
-            option
+            "Only hyperlinks count, so this leaves out {}: {}.{}",
+            counted(left_out.values().sum(), "row"),
+            types,
+            hint
         ));
     }
     if audit.sections.are_flat() {
         let option = answer.front_end.option("sections", "/*.html");
-        notes.push(say!("Most pages are in no large folder. {} groups them by a pattern of your own.", option));
+        notes.extend(
+            answer.hint(say!("Most pages are in no large folder. {} groups them by a pattern of your own.", option)),
+        );
     }
-    Section::bullets("Notes", notes).folded()
+    notes
 }
 
-fn sides(compared: &Compared) -> [(&Report, &'static str); 2] {
-    [(&compared.before, "earlier"), (&compared.after, "later")]
+/// What is said of both files stands once.
+fn of_both(title: &str, compared: &Compared, notes: impl Fn(&Report) -> Vec<Sentence>) -> [Section; 3] {
+    let [before, mut after] = [&compared.before, &compared.after].map(notes);
+    let (both, before): (Vec<Sentence>, Vec<Sentence>) = before.into_iter().partition(|note| after.contains(note));
+    after.retain(|note| !both.contains(note));
+    [("both files", both), ("the earlier file", before), ("the later file", after)]
+        .map(|(which, notes)| Section::bullets(format!("{title} {which}"), notes))
 }
 
 pub fn routine_of_comparison(compared: &Compared, answer: &Answer) -> Vec<Section> {
-    let notes = |(report, which)| Section { title: format!("Notes on the {which} file"), ..routine(report, answer) };
-    sides(compared).map(notes).into()
+    of_both("Notes on", compared, |report| routine_notes(report, answer)).map(Section::folded).into()
 }
 
 pub fn doubts_of_comparison(compared: &Compared, answer: &Answer) -> Vec<Section> {
-    let mut sections = Vec::new();
-    for (report, which) in sides(compared) {
-        let audit = &report.audit;
+    let doubts = |Report { audit, .. }: &Report| {
         let wrong_host = audit.finding(Finding::WrongHost).map(|finding| finding.message.clone());
-        let skipped = Some(audit.skipped_count()).filter(|lines| *lines > 0);
+        let lines = audit.skipped_count();
         let skipped =
-            skipped.map(|lines| say!("Skipped {}; count this file alone to see which.", counted(lines, "line")));
-        let doubts = wrong_host.into_iter().chain(doubts_about(audit)).chain(skipped);
-        sections.push(Section::bullets(format!("Keep in mind, in the {which} file"), doubts));
-    }
-    sections.push(Section::bullets("Keep in mind", passed_over(&answer.passed_over)));
-    sections
+            (lines > 0).then(|| say!("Skipped {}; count the file alone to see which.", counted(lines, "line")));
+        wrong_host.into_iter().chain(doubts_about(audit)).chain(skipped).collect()
+    };
+    let passed_over = Section::bullets("Keep in mind", passed_over(&answer.passed_over));
+    of_both("Keep in mind, in", compared, doubts).into_iter().chain([passed_over]).collect()
 }
 
 /// Beside a report, the advice on what to send instead would be noise.
