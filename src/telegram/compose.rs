@@ -24,6 +24,7 @@ use crate::reply::{Offer, Reply};
 use crate::store::Payload;
 
 const CHART_FILE: &str = "chart.png";
+const FILES_OF_AN_ALBUM: usize = 10;
 const BUTTON_HOST_CHARS: usize = 50;
 const JUST_THE_DOMAIN: &str = "Just answer with the domain: there is no need to send the rest again.";
 const ONE_MESSAGE: &str = "This counts that one message alone, even if it was part of a longer paste or an album.";
@@ -134,8 +135,11 @@ fn write_reply(reply: &Reply, place: Place, forces_reply: bool, payload: &Payloa
     }
     for attachment in &reply.files {
         payload.adopt(&attachment.bytes, &attachment.name)?;
-        bodies.push(Body::Document { file: attachment.name.clone() });
     }
+    bodies.extend(reply.files.chunks(FILES_OF_AN_ALBUM).map(|files| match files {
+        [only] => Body::Document { file: only.name.clone() },
+        several => Body::Documents { files: several.iter().map(|file| file.name.clone()).collect() },
+    }));
     let write = |(number, body): (usize, Body)| {
         let name = format!("part-{number}.json");
         payload.write_json(&name, &Part { place, body }).map(|()| name)

@@ -36,6 +36,10 @@ pub enum Body {
     Document {
         file: String,
     },
+    /// Two to ten, as one album.
+    Documents {
+        files: Vec<String>,
+    },
 }
 
 #[derive(Serialize, Deserialize)]
@@ -59,8 +63,24 @@ impl Deliver for Telegram {
 
     async fn deliver(&self, payload: &Payload, part: &str) -> Result<(), Setback> {
         let Part { place, body } = payload.read_json(part)?;
-        let sent = self.send(place, &body, payload).await;
-        if let (Err(Setback::Final(_)), Body::Document { file }) = (&sent, &body) {
+        let sent = self.send_or_explain(place, &body, payload).await;
+        if let (Err(Setback::Final(_)), Body::Documents { files }) = (&sent, &body) {
+            // One file that is refused must not cost the others.
+            let mut all_sent = Ok(());
+            for file in files {
+                all_sent =
+                    all_sent.and(self.send_or_explain(place, &Body::Document { file: file.clone() }, payload).await);
+            }
+            return all_sent;
+        }
+        sent
+    }
+}
+
+impl Telegram {
+    async fn send_or_explain(&self, place: Place, body: &Body, payload: &Payload) -> Result<(), Setback> {
+        let sent = self.send(place, body, payload).await;
+        if let (Err(Setback::Final(_)), Body::Document { file }) = (&sent, body) {
             let html = format!(
                 "Telegram refused the file <code>{file}</code>. Mail the request, or run <code>linktally count</code> on it."
             );
@@ -68,9 +88,7 @@ impl Deliver for Telegram {
         }
         sent
     }
-}
 
-impl Telegram {
     async fn send(&self, place: Place, body: &Body, payload: &Payload) -> Result<(), Setback> {
         let mut sent = self.send_once(place, body, payload).await?;
         if let Err(RequestError::MigrateToChatId(ChatId(chat))) = sent {
@@ -86,7 +104,7 @@ impl Telegram {
         payload: &Payload,
     ) -> Result<Result<(), RequestError>, Setback> {
         let mut fields = fields_of(place);
-        let (method, field, file) = match body {
+        let (method, files) = match body {
             Body::Text { html, buttons, forces_reply } => {
                 fields.insert("text".to_owned(), html.as_str().into());
                 fields.insert("parse_mode".to_owned(), "HTML".into());
@@ -94,18 +112,30 @@ impl Telegram {
                 fields.extend(reply_markup(buttons, *forces_reply).map(|markup| ("reply_markup".to_owned(), markup)));
                 return within(DEADLINE, self.api.send_message(fields)).await;
             }
-            Body::Photo { file } => ("SendPhoto", "photo", file),
-            Body::Document { file } => ("SendDocument", "document", file),
+            Body::Photo { file } => ("SendPhoto", vec![("photo".to_owned(), file)]),
+            Body::Document { file } => ("SendDocument", vec![("document".to_owned(), file)]),
+            Body::Documents { files } => {
+                let files: Vec<(String, &String)> =
+                    files.iter().enumerate().map(|(number, file)| (format!("file{number}"), file)).collect();
+                let media =
+                    files.iter().map(|(field, _)| json!({"type": "document", "media": format!("attach://{field}")}));
+                fields.insert("media".to_owned(), media.collect());
+                ("SendMediaGroup", files)
+            }
         };
-        let blob = payload.blob(file)?;
-        let deadline = transfer_deadline(blob.size()?);
-        let content = match blob {
-            Blob::File(path) => multipart::Part::file(path).await?,
-            _ => multipart::Part::bytes(payload.read(file)?),
-        };
-        let form =
+        let mut form =
             fields.into_iter().fold(multipart::Form::new(), |form, (name, value)| form.text(name, value.to_string()));
-        within(deadline, self.api.send_file(method, form.part(field, content.file_name(file.clone())))).await
+        let mut bytes = 0;
+        for (field, file) in files {
+            let blob = payload.blob(file)?;
+            bytes += blob.size()?;
+            let content = match blob {
+                Blob::File(path) => multipart::Part::file(path).await?,
+                _ => multipart::Part::bytes(payload.read(file)?),
+            };
+            form = form.part(field, content.file_name(file.clone()));
+        }
+        within(transfer_deadline(bytes), self.api.send_file(method, form)).await
     }
 }
 

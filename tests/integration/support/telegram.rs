@@ -180,7 +180,7 @@ async fn call(State(world): Shared, Path((bot, method)): Path<(String, String)>,
     if bot != format!("bot{TOKEN}") {
         return refusal(401, "Unauthorized", Value::Null);
     }
-    let Some((fields, file)) = read(request).await else { return StatusCode::BAD_REQUEST.into_response() };
+    let Some((fields, files)) = read(request).await else { return StatusCode::BAD_REQUEST.into_response() };
     if let Some(response) = strike(&world, &method, fields["chat_id"].as_i64()).await {
         return response;
     }
@@ -212,29 +212,45 @@ async fn call(State(world): Shared, Path((bot, method)): Path<(String, String)>,
             Err(why) => return refusal(400, &format!("Bad Request: {why}"), Value::Null),
         },
         "SendDocument" | "SendPhoto" => receipt,
+        "SendMediaGroup"
+            if (2..=10).contains(&files.len()) && fields["media"].as_array().map(Vec::len) == Some(files.len()) =>
+        {
+            json!([receipt])
+        }
+        "SendMediaGroup" => return refusal(400, "Bad Request: wrong number of media", Value::Null),
         _ => json!(true),
     };
-    if method != "GetUpdates" {
-        world.lock().unwrap().calls.push(Call { method, fields, text, file });
+    if method == "SendMediaGroup" {
+        // The chat shows each of an album's files, and `media` tells that it came in one.
+        let documents = files.into_iter().map(|file| Call {
+            method: "SendDocument".to_owned(),
+            fields: fields.clone(),
+            text: String::new(),
+            file: Some(file),
+        });
+        world.lock().unwrap().calls.extend(documents);
+    } else if method != "GetUpdates" {
+        world.lock().unwrap().calls.push(Call { method, fields, text, file: files.into_iter().next() });
     }
     json!({"ok": true, "result": result}).to_string().into_response()
 }
 
 /// `None` if the sender died meanwhile.
-async fn read(request: Request) -> Option<(Value, Option<(String, Vec<u8>)>)> {
+async fn read(request: Request) -> Option<(Value, Vec<(String, Vec<u8>)>)> {
     if request.headers()["content-type"] == "application/json" {
-        return Some((serde_json::from_str(&String::from_request(request, &()).await.ok()?).unwrap(), None));
+        return Some((serde_json::from_str(&String::from_request(request, &()).await.ok()?).unwrap(), Vec::new()));
     }
-    let (mut form, mut fields, mut file) = (Multipart::from_request(request, &()).await.unwrap(), json!({}), None);
+    let (mut form, mut fields, mut files) =
+        (Multipart::from_request(request, &()).await.unwrap(), json!({}), Vec::new());
     while let Some(field) = form.next_field().await.ok()? {
         let (name, file_name) = (field.name().unwrap().to_owned(), field.file_name().map(str::to_owned));
         let bytes = field.bytes().await.ok()?;
         match file_name {
-            Some(file_name) => file = Some((file_name, bytes.to_vec())),
+            Some(file_name) => files.push((file_name, bytes.to_vec())),
             None => fields[name] = serde_json::from_slice(&bytes).unwrap_or_default(),
         }
     }
-    Some((fields, file))
+    Some((fields, files))
 }
 
 async fn updates(world: &Mutex<World>, offset: Option<i64>) -> Value {
