@@ -6,27 +6,51 @@ use crate::support::*;
 
 fn observed(reports: &[Value], name: &str) -> String {
     let first = &reports[0];
-    let value = match name {
-        "reports" => reports.len().into(),
-        "error" => first["error"]["code"].clone(),
-        "skipped" => first["skipped"].as_array().unwrap().len().into(),
-        _ if name.starts_with("finding.") => finding(first, &name["finding.".len()..]).into(),
-        _ if name.starts_with("issues.") => issues(first, &name["issues.".len()..]).len().into(),
-        "structure" if first[name].is_null() => "None".into(),
-        _ => first.pointer(&format!("/{}", name.replace('.', "/"))).cloned().unwrap_or_default(),
+    let inside = |value: &Value, key: &&str| match value.as_array() {
+        Some(items) if *key == "count" => items.len().into(),
+        Some(items) => items.get(key.parse::<usize>().unwrap()).cloned().unwrap_or_default(),
+        None => value[*key].clone(),
     };
-    value.as_str().map_or(value.to_string(), str::to_owned)
+    let follow = |start: &Value, keys: &[&str]| keys.iter().fold(start.clone(), |value, key| inside(&value, key));
+    let value = match name.split('.').collect::<Vec<_>>()[..] {
+        ["reports"] => reports.len().into(),
+        ["error"] => first["error"]["code"].clone(),
+        ["skipped"] => first["skipped"].as_array().unwrap().len().into(),
+        ["finding", code] => finding(first, code).into(),
+        [list @ ("issues" | "causes"), code] if code != "count" => {
+            first[list].as_array().unwrap().iter().filter(|item| item["finding"] == code).count().into()
+        }
+        ["first", code, ref keys @ ..] => follow(issues(first, code)[0], keys),
+        ref keys => follow(first, keys),
+    };
+    match value {
+        Value::Null => "None".to_owned(),
+        Value::Bool(true) => "True".to_owned(),
+        Value::String(text) => text,
+        other => other.to_string(),
+    }
+}
+
+/// As a shell splits them.
+fn words(arguments: &str) -> Vec<&str> {
+    let pieces = arguments.split('\'').enumerate();
+    pieces
+        .flat_map(|(index, piece)| if index % 2 == 1 { vec![piece] } else { piece.split_whitespace().collect() })
+        .collect()
 }
 
 #[test]
 fn fixtures_give_their_expected_values() {
-    for folder in ["cases", "formats", "reading", "audit"] {
+    for folder in ["cases", "formats", "reading", "audit", "findings", "weeks"] {
         for row in text(&fixture(&format!("{folder}/expected.tsv"))).lines() {
             let [file, flags, checks] = row.split('\t').collect::<Vec<_>>()[..] else { panic!("{row}") };
             let path = format!("{folder}/{file}");
+            let mut arguments = words(flags);
+            let verb = if arguments.first() == Some(&"compare") { arguments.remove(0) } else { "count" };
+            let file = project("tests/fixtures").join(&path);
             let mut command = linktally();
-            command.current_dir(project("tests/fixtures").join(folder)).args(["count", "--format", "json", file]);
-            let reports = reports_in(&command.args(flags.split_whitespace()).output().unwrap());
+            command.current_dir(file.parent().unwrap()).args([verb, "--format", "json"]).arg(file.file_name().unwrap());
+            let reports = reports_in(&command.args(arguments).output().unwrap());
             if checks.contains("error=allowed") && observed(&reports, "error") == "invalid_input" {
                 continue;
             }
@@ -34,7 +58,7 @@ fn fixtures_give_their_expected_values() {
             for (name, expected) in checks.map(|check| check.split_once('=').unwrap()) {
                 let got = observed(&reports, name);
                 assert!(
-                    got == expected || (expected == "some" && !["0", "{}", "null"].contains(&got.as_str())),
+                    got == expected || (expected == "some" && !["0", "{}", "None"].contains(&got.as_str())),
                     "{path} {flags}: {name} is {got}: {}",
                     reports[0]
                 );

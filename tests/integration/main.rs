@@ -1,11 +1,15 @@
 //! Drives the real binary. See tests/README.md.
 
+mod alerts;
 mod api;
 mod api_limits;
 mod audit;
+mod built_sites;
+mod causes;
 mod command_line;
 mod count;
 mod durability;
+mod exports;
 mod findings;
 mod formats;
 mod history;

@@ -23,6 +23,7 @@ pub enum Seems {
     Words,
     RowsWithoutHeader,
     RowsInQuotes,
+    HeaderWithoutRows,
     TableWithoutLinks,
     CountsByPage,
     CrawlOverview,
@@ -56,6 +57,7 @@ impl Seems {
                 "These lines seem to be a table's rows, with no header to say which cell is the link."
             }
             Self::RowsInQuotes => "Each row of this table stands whole in quotes, so its cells cannot be told apart.",
+            Self::HeaderWithoutRows => "This seems to be a table's header, with no rows below it.",
             Self::TableWithoutLinks => "This table has no column of links.",
             Self::CountsByPage => "This seems to be a report of figures for each page, and not a list of links.",
             Self::CrawlOverview => "This is Screaming Frog's crawl overview, a summary with no links.",
@@ -85,6 +87,7 @@ impl Seems {
                 "Send the export that has a row for each link. To count just these URLs, remove the columns of figures."
             }
             Self::TableWithoutLinks => "If one of them does hold links, head it `url`.",
+            Self::HeaderWithoutRows => "If the export should have rows, check its filter and export it again.",
             Self::CrawlOverview => "Send Bulk Export > Links > All Outlinks.",
             Self::SearchConsoleCounts => {
                 "Under Links, choose Export external links, and send Latest links or More sample links."

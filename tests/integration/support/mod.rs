@@ -159,3 +159,23 @@ pub fn weekly(host: &str, broken: std::ops::Range<usize>) -> String {
     let rows = broken.map(|number| row(&format!("gone-{number}"), 404));
     ["Type,Source,Destination,Status Code\n".to_owned(), row("", 200)].into_iter().chain(rows).collect()
 }
+
+/// A folder with these files, each a path and its text.
+pub fn folder_of(files: &[(&str, &str)]) -> tempfile::TempDir {
+    let folder = tempfile::tempdir().unwrap();
+    for (path, text) in files {
+        let path = folder.path().join(path);
+        std::fs::create_dir_all(path.parent().unwrap()).unwrap();
+        std::fs::write(path, text).unwrap();
+    }
+    folder
+}
+
+/// Runs the program in a folder with these files.
+pub fn run_among(files: &[(&str, &str)], arguments: &[&str]) -> Output {
+    linktally().current_dir(folder_of(files).path()).args(arguments).output().unwrap()
+}
+
+pub fn compared(before: &str, after: &str) -> Value {
+    reports_in(&run_among(&[("a", before), ("b", after)], &["compare", "a", "b", "--format", "json"])).remove(0)
+}

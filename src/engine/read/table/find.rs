@@ -85,6 +85,7 @@ fn find(blob: &Blob, sample: &Sample, search: Search, budget: &Budget) -> Outcom
         Start::KnownHeader(index) => (index, true),
         Start::UnknownHeader(index) if !search.needs_known_names => (index, true),
         Start::FirstRow(index) if !search.needs_known_names => (index, false),
+        _ if is_lone_header(sample) => return Ok(Err(Some(Seems::HeaderWithoutRows))),
         _ => return Ok(Err(looks_like_a_table(sample).then_some(Seems::TableWithoutLinks))),
     };
     let (line, source) = (&sample.top[index], sample.sources[index]);
@@ -98,6 +99,7 @@ fn find(blob: &Blob, sample: &Sample, search: Search, budget: &Budget) -> Outcom
     let lines_above = line.number - u64::from(!has_header);
     let survey = survey(blob, source, lines_above, &header, budget)?;
     let decision = match ends::decide(&header, &survey) {
+        Decision::Refuse(_) if survey.rows == 0 => return Ok(Err(Some(Seems::HeaderWithoutRows))),
         // A report that draws several tables has rows of several widths.
         Decision::Read(profile, _) if is_drawn && !profile.is_export() && survey.misfits > 0 => {
             return Ok(Err(Some(Seems::Report)));
@@ -110,6 +112,13 @@ fn find(blob: &Blob, sample: &Sample, search: Search, budget: &Budget) -> Outcom
     let (head, titles) = read_titles(&sample.top[..index])?;
     notes.extend(titles);
     Ok(Ok(Found { table: Table::new(blob, source, lines_above, &header, layout, budget)?, head, notes }))
+}
+
+/// A sentence has a space after its commas.
+fn is_lone_header(sample: &Sample) -> bool {
+    const FEWEST_NAMES: usize = 3;
+    let [line] = sample.top.as_slice() else { return false };
+    line.cells.len() >= FEWEST_NAMES && !line.text.contains(", ") && !line.cells.iter().any(|cell| is_link(cell))
 }
 
 fn looks_like_a_table(sample: &Sample) -> bool {
