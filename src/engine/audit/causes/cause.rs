@@ -5,7 +5,7 @@ use std::io;
 use serde::{Serialize, Serializer};
 
 use super::bundles::{Bundles, CauseKind};
-use super::first;
+use super::{first, sorter};
 use crate::audit::findings::issues::Issue;
 use crate::audit::findings::table::Finding;
 use crate::audit::result::Audit;
@@ -60,7 +60,7 @@ impl Audit {
         if let Some(bundles) = self.bundles.get() {
             return Ok(bundles);
         }
-        let bundles = Bundles::new(self)?;
+        let bundles = sorter::sort(self)?;
         Ok(self.bundles.get_or_init(|| bundles))
     }
 

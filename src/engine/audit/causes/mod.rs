@@ -4,3 +4,4 @@ pub mod bundles;
 pub mod cause;
 mod first;
 mod rewrite;
+mod sorter;

@@ -7,13 +7,16 @@ use std::io;
 use serde::{Deserialize, Serialize};
 
 use super::outline::Outline;
-use super::revisions;
 use crate::audit::findings::references::Reference;
 use crate::audit::findings::table::{Finding, Severity};
 use crate::audit::result::Audit;
 use crate::audit::tally::ids::Key;
 use crate::read::RowKind;
 
+/// Of the rules of findings.
+const REVISION: u32 = 1;
+/// Snapshots of data format 2 hold none.
+pub const FIRST_REVISION: u32 = 0;
 /// The URLs of less important issues beyond this are not kept, and those issues go by their counts alone.
 const URL_BYTES: usize = 1_500_000;
 /// With more hosts than this, none is called new.
@@ -74,11 +77,8 @@ impl Snapshot {
         }
         let hosts =
             (audit.hosts.len() <= MOST_HOSTS).then(|| audit.hosts.iter().map(|host| Key::of(&host.host)).collect());
-        let details = Details {
-            revision: revisions::CURRENT,
-            format: audit.shape.format.to_owned(),
-            outline: Outline::of(audit),
-        };
+        let details =
+            Details { revision: REVISION, format: audit.shape.format.to_owned(), outline: Outline::of(audit) };
         Ok(Self { issues, old_hosts: audit.old_hosts.clone(), hosts, details: Some(details) })
     }
 
@@ -106,7 +106,7 @@ impl Snapshot {
     }
 
     pub(crate) fn revision(&self) -> u32 {
-        self.details.as_ref().map_or(revisions::FIRST, |details| details.revision)
+        self.details.as_ref().map_or(FIRST_REVISION, |details| details.revision)
     }
 }
 

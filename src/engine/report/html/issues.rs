@@ -2,9 +2,8 @@
 
 use std::io;
 
-use super::sections;
+use super::cells::{address, section_of};
 use super::table::{Column, Kind, Table, column, filter};
-use super::tables::address;
 use crate::audit::{Audit, Cause, CauseKind, Finding, Issue, Severity, Subject};
 use crate::report::sheets::{Row, row};
 use crate::say;
@@ -106,9 +105,8 @@ fn cells(issue: &Issue, audit: &Audit) -> Row {
 
 /// That of the pages which hold it.
 fn section(issue: &Issue, audit: &Audit) -> String {
-    let first = sections::name_of(issue.first_page.as_deref().unwrap_or_default(), audit);
-    let is_elsewhere_too =
-        !first.is_empty() && audit.pages_with(issue).any(|page| sections::name_of(page, audit) != first);
+    let first = section_of(issue.first_page.as_deref().unwrap_or_default(), audit);
+    let is_elsewhere_too = !first.is_empty() && audit.pages_with(issue).any(|page| section_of(page, audit) != first);
     if is_elsewhere_too { "several".to_owned() } else { first }
 }
 

@@ -3,6 +3,7 @@
 //! The first rows of each table are markup, for a mail preview and for print. All rows follow as JSON, from which
 //! `report.js` shows one page at a time. Markup for every row was rejected: a browser lays out all of it.
 
+mod cells;
 mod document;
 mod figures;
 mod issues;

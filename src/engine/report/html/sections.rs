@@ -6,9 +6,9 @@ use std::io;
 use foldhash::HashMap;
 use indexmap::IndexSet;
 
+use super::cells::address;
 use super::table::Kind::{Address, Number, Pages};
 use super::table::{Column, Table, column};
-use super::tables::address;
 use crate::audit::{Audit, SectionFigures, is_much_of};
 use crate::report::listing::ListedLink;
 use crate::report::sheets::row;
@@ -16,12 +16,6 @@ use crate::scratch::Records;
 
 const PRINTED_SECTIONS: usize = 100;
 const LINKS_OF_A_TEMPLATE: usize = 500;
-
-/// For a table's filter. Empty where the site has just one.
-pub fn name_of(page: &str, audit: &Audit) -> String {
-    let has_sections = audit.sections.figures.len() > 1 && !page.is_empty();
-    if has_sections { address(audit.sections.of(page), audit) } else { String::new() }
-}
 
 pub fn table<'a>(audit: &'a Audit, listing: Option<&Records>) -> io::Result<Table<'a>> {
     const COLUMNS: &[Column] = &[

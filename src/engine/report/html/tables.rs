@@ -5,7 +5,7 @@ use std::io;
 
 use indexmap::IndexMap;
 
-use super::sections;
+use super::cells::{address, section_of, text};
 use super::table::Kind::{Address, Number, Page, Text, Word};
 use super::table::{Column, Table, column, filter};
 use crate::audit::{Audit, Backlinks, ChangedLink, CrawledPage, IssueChanges, Move, Ranked, Skipped, Steps};
@@ -13,23 +13,11 @@ use crate::link::{Counts, without_fragment};
 use crate::report::listing::ListedLink;
 use crate::report::model::Compared;
 use crate::report::sheets::row;
-use crate::report::summary::path_of;
 use crate::scratch::Records;
-use crate::words::{clip, printable};
 
 /// How many rows show without scripts.
 const PRINTED_ROWS: usize = 100;
 const PRINTED_LINKS: usize = 1000;
-const CELL_CHARS: usize = 2000;
-
-fn text(text: &str) -> String {
-    printable(&clip(text, CELL_CHARS))
-}
-
-/// On the site, only its path.
-pub fn address(url: &str, audit: &Audit) -> String {
-    text(&path_of(url, &audit.site))
-}
 
 /// The strongest first, where that is known.
 pub fn pages(audit: &Audit) -> io::Result<Table<'_>> {
@@ -60,7 +48,7 @@ pub fn pages(audit: &Audit) -> io::Result<Table<'_>> {
             place.map(|place| u64::from(place.inlinks)),
             place.and_then(|place| place.depth).map(u64::from),
             place.map(|place| place.score),
-            sections::name_of(page, audit),
+            section_of(page, audit),
         ])
     });
     Table::new("pages", "Pages", COLUMNS).with_rows(rows, total, PRINTED_ROWS)
@@ -139,7 +127,7 @@ pub fn links<'a>(audit: &'a Audit, listing: &'a Records) -> io::Result<Table<'a>
             status,
             position,
             link.line,
-            sections::name_of(&link.page, audit)
+            section_of(&link.page, audit)
         ]
     };
     let rows = listing.iter()?.map(move |link| link.map(cells));
