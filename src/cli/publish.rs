@@ -44,7 +44,8 @@ pub fn publish(
             report::json::write_failure(failure, answer.front_end, &mut terminal::stdout(format))?;
         }
     }
-    if !answer.has_counts() {
+    // A CI system expects its test report even then.
+    if !answer.has_counts() && format != Format::Junit {
         return Ok(());
     }
     if format == Format::Csv {

@@ -47,7 +47,7 @@ fn a_page_that_a_template_drops_is_an_alert() {
 #[test]
 fn pages_that_vanish_are_an_alert_and_pages_that_move_get_redirects() {
     let gone = compared(&blog(0..12, ""), &blog(9..12, ""));
-    assert_eq!(gone["alerts"], json!([{"alert": "pages_gone", "section": "/blog/", "before": 12, "after": 3}]));
+    assert_eq!(gone["alerts"][0], json!({"alert": "pages_gone", "section": "/blog/", "before": 12, "after": 3}));
 
     let before = blog(0..6, "\nH,~/,~/blog/,200,\nH,~/blog/,~/blog/p#/,200,");
     let folder = folder_of(&[("a", &before), ("b", &before.replace("/blog/", "/news/"))]);

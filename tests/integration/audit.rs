@@ -31,7 +31,7 @@ fn one_template_link_is_one_issue_and_suggestions_are_checked() {
     let report = report(fixture("audit/crawl.csv"), &["--old", "old.example.net"]);
     let sitewide = json!({
         "finding": "broken", "severity": "error", "url": "https://partner.example.net/", "status": 404, "references": 9,
-        "pages": 9, "sitewide": true, "position": "footer", "suggested": null, "suggested_seen": false,
+        "pages": 9, "sitewide": true, "position": "footer", "suggested": null, "suggested_seen": false, "cause": 0,
     });
     assert_eq!(report["issues"][0], sitewide);
     let suggested: Vec<Value> =

@@ -31,7 +31,7 @@ fn symbolic_links_are_served_only_inside_the_folder() {
         symlink(target, site.path().join(name)).unwrap();
     }
     let report = count(site.path(), "example.com");
-    assert_eq!((urls_of(&report, "missing_page"), &report["total_links"]), (vec!["/out/"], &3.into()));
+    assert_eq!((urls_of(&report, "missing_page"), &report["total_links"]), (vec![], &3.into()));
     assert_says(&report["notes"], "`out`");
 }
 

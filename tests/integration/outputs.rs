@@ -47,7 +47,7 @@ fn sheets_have_frozen_headers_and_filters_but_no_formula() {
     let mut xml = String::new();
     let mut workbook = zip::ZipArchive::new(Cursor::new(output(&MIGRATION, "xlsx"))).unwrap();
     workbook.by_name("xl/worksheets/sheet2.xml").unwrap().read_to_string(&mut xml).unwrap();
-    ["state=\"frozen\"", "<autoFilter ref=\"A1:N6\"", "<t>=1+1</t>"].iter().for_each(|part| assert_says(&xml, part));
+    ["state=\"frozen\"", "<autoFilter ref=\"A1:P6\"", "<t>=1+1</t>"].iter().for_each(|part| assert_says(&xml, part));
     assert!(!xml.contains("<f>"));
 }
 

@@ -64,7 +64,9 @@ fn a_data_folder_of_format_2_is_carried_on() {
     let later = weekly("example.com", 1..4) + "Hyperlink,https://example.com/,https://old.example.org/a,200\n";
     let reply = telegram.ask(json!({"document": telegram.document("2026-12-14.csv", later)}));
     assert_says(&reply, "Broken link: 1 fixed, 2 still open, 1 new");
-    assert_says(&reply, "Old host: 0 fixed, 1 still open, 0 new");
+    assert_says(&reply, "Since 7 Dec: 1 fixed, 3 still open, 1 new");
+    assert_says(&reply, "The remembered old hosts were applied");
+    assert_says(&telegram.ask(json!({"text": "/history example.com"})), "4 open errors\n");
 
     let posted: Vec<serde_json::Value> =
         hooks.lock().unwrap().calls.iter().map(|(_, body)| body.parse().unwrap()).collect();

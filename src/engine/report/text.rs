@@ -7,6 +7,7 @@ use super::model::{Answer, Compared, Report};
 use super::section::Section;
 use super::summary::{self, SHOWN, fix_line};
 use crate::audit::{ChangedLink, Move, Skipped};
+use crate::link::readable;
 use crate::words::{Sentence, Span, printable};
 
 #[derive(Debug, Clone, Copy)]
@@ -97,11 +98,14 @@ impl<W: Write> Page<'_, W> {
         let (added, removed) = (&compared.changes.added, &compared.changes.removed);
         let line = |sign: char| {
             move |link: io::Result<ChangedLink>| {
-                link.map(|link| format!("{sign}{}  {}  on {}", link.count, link.resolved, link.source))
+                link.map(|link| {
+                    format!("{sign}{}  {}  on {}", link.count, readable(&link.resolved), readable(&link.source))
+                })
             }
         };
         let moved = &compared.changes.progress.moved;
-        let line_of_move = |page: &Move| Ok(format!("{} → {}", page.from, page.to.as_deref().unwrap_or("gone")));
+        let line_of_move =
+            |page: &Move| Ok(format!("{} → {}", readable(&page.from), readable(page.to.as_deref().unwrap_or("gone"))));
         self.list("Every page that moved or vanished", moved.len() as u64, moved.iter().map(line_of_move))?;
         let title =
             if moved.is_empty() { "Every change" } else { "Every change, besides the links on and to those pages" };

@@ -139,6 +139,9 @@ impl Urls {
         // Where the link's own redirects end on the site, that is the answer.
         let own_end = self.end_of_redirects(Key::of(link)).filter(|end| end.is_on_site && self.is_sound(end.key));
         let start = own_end.map_or_else(|| self.known_form(address), |end| end.url.to_string());
+        if self.broken_end(Key::of(link)).is_some() && !self.is_sound(Key::of(&start)) {
+            return Suggestion::default();
+        }
         let end = match self.redirects.get(&Key::of(&start)) {
             Some(End::Loop) => return Suggestion { is_loop: true, ..Suggestion::default() },
             Some(End::At(_)) if self.broken_end(Key::of(&start)).is_some() => return Suggestion::default(),

@@ -82,7 +82,8 @@ fn progress(heading: &str, progress: &IssueChanges, later: &Audit) -> Vec<Sectio
             "Unchecked ones are gone, but may not be fixed: this file cannot show them, or they have got worse."
         ));
     }
-    let new = || progress.issues.iter().filter(|issue| issue.steps.new > 0);
+    let new =
+        || progress.issues.iter().filter(|issue| issue.steps.new > 0 && issue.finding.severity() != Severity::Notice);
     let entry = |issue: &IssueChange| IssueCard {
         severity: issue.finding.severity(),
         title: title(issue.finding, issue.status),
