@@ -29,6 +29,7 @@
 //! | `reply` | What only bots send: cards, attachments, the chart and mail HTML. |
 //!
 //! The count itself is the crate `linktally-engine`, in `src/engine`. It knows nothing of this program.
+//! Its documentation says where a new option, format, section or finding goes.
 
 #![warn(missing_docs)]
 

@@ -6,8 +6,8 @@
 //! | Module | Job |
 //! |---|---|
 //! | `answer` | A request in, reports out: the one door for every front end. |
-//! | `report` | Summary, CSV, JSON, xlsx and the HTML report. |
-//! | `audit` | Tallies by host and page, findings, comparison. |
+//! | `report` | The summary, and each output format. |
+//! | `audit` | Tallies, findings, causes, structure and sections, comparison. |
 //! | `read` | Bytes to raw links: typed text, tables, JSON, HTML, sitemaps, archives, mail. |
 //! | `link` | Site, scope and verdict. |
 //! | `budget` | Limits, what a request has used, and what the engine is handed of the machine. |
@@ -16,10 +16,23 @@
 //! | `words` | Problems, notes and advice. |
 //! | `scan` | Scans of bytes for the hot path. |
 //!
-//! From `answer` down the code is synchronous. Links stream in batches through three threads: one
-//! reads, one judges and tallies, and one writes to a temporary file. So no link's text stays in
-//! memory, and a link costs some tens of bytes, as numbers. Only a mail, Markdown and a workbook's
-//! strings are held whole.
+//! The code is synchronous, and is handed the date, its scratch space, a folder's files and a number of threads.
+//!
+//! A CSV file or a list is cut into chunks at line ends. Each thread takes a chunk through reading, judging and
+//! writing, and the chunks' tallies merge in their order, so the output does not depend on the cuts or the threads.
+//! A chunk that starts inside a quoted cell is read again. No link's text stays in memory, and a link costs some tens
+//! of bytes, as numbers. Only a mail, Markdown and a workbook's strings are held whole.
+//!
+//! # Where a change goes
+//!
+//! | A new | Is |
+//! |---|---|
+//! | Option | A field and a row in `read/options.rs`, which gives it its line, flag, keys and help. |
+//! | Output format | A row in `read/format.rs`, its writer in `report/`, and an arm in `report/output.rs`. |
+//! | Section of a reply | A row in `report/summary/cards.rs`, and the function that words it. Every medium shows it. |
+//! | Finding | An entry in `audit/findings/table.rs`. One about pages is raised in `page_findings.rs` beside it. |
+//! | Rule for a finding | Also a line in `audit/compare/revisions.rs`, so that history calls nothing new by that alone. |
+//! | Kind of export | A row in `read/table/profiles.rs`. |
 
 pub mod answer;
 pub mod audit;
