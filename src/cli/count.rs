@@ -20,6 +20,7 @@ use linktally_engine::words::{FrontEnd, Outcome, Problem, Remedy, Stop, counted,
 use super::fail_on::{FailOn, matching_issues, warn_of_idle_conditions};
 use super::option_flags::OptionFlags;
 use super::publish::{check_is_no_input, format_by_ending, publish};
+use super::rule_files::{read_rules, write_rules};
 use super::temp_folders::TempFolders;
 use super::{folder, progress, terminal};
 use crate::store::this_machine;
@@ -43,6 +44,12 @@ pub struct Flags {
     /// Exit with 3 if there is such an issue: findings, error, warning or notice with all above it, or new in a comparison
     #[arg(long, value_name = "WHAT", value_delimiter = ',')]
     fail_on: Vec<FailOn>,
+    /// Read rules for --accept from this file, one a line
+    #[arg(long, value_name = "PATH")]
+    accept_file: Vec<PathBuf>,
+    /// Write a rule for each of today's errors and warnings, for --accept-file
+    #[arg(long, value_name = "PATH")]
+    write_accept: Option<PathBuf>,
     #[command(flatten, next_help_heading = "Limits")]
     limits: LimitFlags,
 }
@@ -84,8 +91,11 @@ impl LimitFlags {
 
 impl Flags {
     fn request(&self, paths: &[PathBuf], compare: bool, budget: &Budget) -> Outcome<Request> {
-        let (options, problem) = self.options.options();
+        let (mut options, problem) = self.options.options();
         problem.map_or(Ok(()), Err)?;
+        for path in &self.accept_file {
+            options.accept_from_file(&read_rules(path, budget)?)?;
+        }
         let options = Options { format: self.format(), compare: compare.then_some(true), ..options };
         let site = self.domain.as_deref().map(str::parse).transpose()?;
         let files: Outcome<Vec<Source>> = paths.iter().map(|path| input(path, budget)).collect();
@@ -118,7 +128,10 @@ pub fn run(paths: &[PathBuf], flags: &Flags, compare: Option<&CompareFlags>) -> 
     let standard_input = [PathBuf::from("-")];
     let paths = if paths.is_empty() { &standard_input } else { paths };
     let redirects = compare.and_then(|compare| compare.redirects.as_deref());
-    [flags.output(), redirects].into_iter().flatten().try_for_each(|output| check_is_no_input(output, paths))?;
+    [flags.output(), redirects, flags.write_accept.as_deref()]
+        .into_iter()
+        .flatten()
+        .try_for_each(|output| check_is_no_input(output, paths))?;
     let temp_folders =
         TempFolders::new().with_context(|| format!("cannot write to {}", std::env::temp_dir().display()))?;
     let budget = Budget::new(flags.limits.limits(), this_machine(temp_folders.scratch()));
@@ -138,6 +151,9 @@ pub fn run(paths: &[PathBuf], flags: &Flags, compare: Option<&CompareFlags>) -> 
     }
     if let Some((path, compared)) = redirects.zip(answer.comparison.as_ref()) {
         write_further_file(path, |out| write_redirects(&compared.changes.progress.moved, out))?;
+    }
+    if let Some(path) = flags.write_accept.as_deref().filter(|_| answer.failures().next().is_none()) {
+        write_further_file(path, |out| write_rules(&answer, out))?;
     }
     warn_of_idle_conditions(&flags.fail_on, &answer);
     let issues = matching_issues(&flags.fail_on, &answer);

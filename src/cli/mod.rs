@@ -7,6 +7,7 @@ mod folder;
 mod option_flags;
 mod progress;
 mod publish;
+mod rule_files;
 mod save;
 mod service;
 mod temp_folders;

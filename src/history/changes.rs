@@ -2,12 +2,14 @@
 
 use std::collections::BTreeMap;
 
-use linktally_engine::read::SiteOptions;
+use linktally_engine::read::{Rule, SiteOptions};
 use tokio::sync::OwnedMutexGuard;
 
 use super::entry::Entry;
 use crate::store::{Connection, now};
 
+pub(super) const CODE_BYTES: usize = 8;
+pub(super) const CODE_CHARS: i64 = 2 * CODE_BYTES as i64;
 /// An entry that is new has an id from here on until it is stored, so that it stands after all that are.
 pub(super) const FIRST_UNSTORED_ID: i64 = 1 << 62;
 
@@ -19,10 +21,29 @@ pub struct Changes {
     pub(super) dropped: Vec<i64>,
     pub(super) site_options: BTreeMap<String, SiteOptions>,
     pub(super) forgotten_site: Option<String>,
-    /// The confirmation code of a `forget` that waits for one, and its site.
-    pub(super) unconfirmed_forget: Option<(String, String)>,
+    /// What waits for a reply with the code.
+    pub(super) unconfirmed: Vec<Wish>,
+    pub(super) confirmation_code: Option<String>,
+    /// A text with a code that has now been used.
+    pub(super) confirming_text: Option<String>,
     /// Held until the commit, so that the owner's next request sees it.
     pub(super) lock: Option<OwnedMutexGuard<()>>,
+}
+
+/// What only a verified owner may do.
+#[derive(sqlx::FromRow)]
+pub struct Wish {
+    pub site: String,
+    /// The site's rules from then on, as lines. With `None`, the site is to be forgotten.
+    pub accept: Option<String>,
+}
+
+pub(super) fn lines_of(rules: &[Rule]) -> String {
+    rules.iter().map(|rule| format!("{rule}\n")).collect()
+}
+
+pub(super) fn rules_in(lines: &str) -> Vec<Rule> {
+    lines.lines().filter_map(|line| line.parse().ok()).collect()
 }
 
 impl Changes {
@@ -56,20 +77,27 @@ impl Changes {
             let change = match *options == SiteOptions::default() {
                 true => sqlx::query("DELETE FROM site_options WHERE owner = ? AND site = ?").bind(owner).bind(site),
                 false => {
-                    let insert = sqlx::query("INSERT OR REPLACE INTO site_options VALUES (?, ?, ?, ?, ?, '')");
+                    let insert = sqlx::query("INSERT OR REPLACE INTO site_options VALUES (?, ?, ?, ?, ?, ?)");
                     insert
                         .bind(owner)
                         .bind(site)
                         .bind(options.old.join(" "))
                         .bind(now())
                         .bind(options.sections.join(" "))
+                        .bind(lines_of(&options.accept))
                 }
             };
             change.execute(&mut *transaction).await?;
         }
-        if let Some((code, site)) = &self.unconfirmed_forget {
-            let insert = sqlx::query("INSERT INTO unconfirmed VALUES (?, ?, ?, ?, NULL)");
-            insert.bind(code).bind(owner).bind(site).bind(now()).execute(&mut *transaction).await?;
+        for (number, Wish { site, accept }) in self.unconfirmed.iter().enumerate() {
+            // The code is the table's key, so each wish has its number behind it.
+            let code = self.confirmation_code.as_ref().map(|code| format!("{code} {number}"));
+            let insert = sqlx::query("INSERT INTO unconfirmed VALUES (?, ?, ?, ?, ?)");
+            insert.bind(code).bind(owner).bind(site).bind(now()).bind(accept).execute(&mut *transaction).await?;
+        }
+        if let Some(text) = &self.confirming_text {
+            let delete = sqlx::query("DELETE FROM unconfirmed WHERE owner = ? AND instr(?, substr(code, 1, ?))");
+            delete.bind(owner).bind(text).bind(CODE_CHARS).execute(&mut *transaction).await?;
         }
         if let Some(site) = &self.forgotten_site {
             for statement in [

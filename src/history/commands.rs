@@ -3,39 +3,42 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use linktally_engine::read::Command;
+use linktally_engine::read::{Command, Rule};
 use linktally_engine::report::{Section, TrendPoint};
 use linktally_engine::say;
 use linktally_engine::words::{Sentence, counted, quote};
 
+use super::changes::Wish;
 use super::entry::{Entry, Series};
-use super::memory::{Confirmation, Memory, wait_for};
+use super::memory::{Confirmation, Memory};
 use crate::reply::{Reply, chart};
-use crate::store::random_hex;
 
 const MOST_LINES: usize = 60;
 const MOST_SERIES: usize = 10;
-const CODE_BYTES: usize = 8;
 const NOTHING_KEPT: &str = "This bot remembers nothing: its operator has turned history off.";
 const NOTHING_YET: &str =
     "Nothing is remembered yet. Send a crawl's export or a saved page, and the next one is compared with it.";
 
 impl Memory {
-    pub fn obey(&mut self, command: &Command, confirmation: Confirmation) -> anyhow::Result<Reply> {
+    pub fn obey(&mut self, command: &Command) -> anyhow::Result<Reply> {
         self.lock()?;
         let remembered = self.site_options()?;
         let has_entries = |site: &str| self.entries.iter().any(|entry| entry.site == site);
         let card = match command {
             _ if self.history.settings.keep_days == 0 => vec![sentence(NOTHING_KEPT)],
             Command::History(None) => vec![self.sites()],
-            Command::History(Some(site)) if has_entries(site) => return self.entries_of(site),
+            Command::History(Some(site)) if has_entries(site) || remembered.contains_key(site) => {
+                return self.entries_of(site, remembered.get(site).map_or(&[], |options| &options.accept));
+            }
             Command::Forget(None) => {
                 vec![sentence("Name the site to delete, as in `forget: example.com`."), self.sites()]
             }
-            Command::Forget(Some(site)) if has_entries(site) || remembered.contains_key(site) => match confirmation {
-                Confirmation::Needless => return self.forget(site.clone()),
-                Confirmation::Needed => vec![self.ask_to_confirm(site)?],
-            },
+            Command::Forget(Some(site)) if has_entries(site) || remembered.contains_key(site) => {
+                match self.confirmation {
+                    Confirmation::Needless => return self.forget(site.clone()),
+                    Confirmation::Needed => vec![self.ask_to_confirm(site)?],
+                }
+            }
             Command::History(Some(site)) | Command::Forget(Some(site)) => {
                 vec![sentence(say!("Nothing is remembered of {}.", quote(site))), self.sites()]
             }
@@ -43,18 +46,7 @@ impl Memory {
         Ok(obeyed(card))
     }
 
-    /// The code that a reply must bring back, for a `forget` to be done.
-    pub fn confirmation_code(&self) -> Option<&str> {
-        self.changes.unconfirmed_forget.as_ref().map(|(code, _)| code.as_str())
-    }
-
-    /// The site that the owner asked to forget, if `text` holds the code that they were sent.
-    pub fn site_confirmed_by(&self, text: &str) -> sqlx::Result<Option<String>> {
-        let site = sqlx::query_scalar("SELECT site FROM unconfirmed WHERE owner = ? AND instr(?, code)");
-        wait_for(site.bind(&self.changes.owner).bind(text).fetch_optional(&self.history.store.database))
-    }
-
-    pub fn forget(&mut self, site: String) -> anyhow::Result<Reply> {
+    pub(super) fn forget(&mut self, site: String) -> anyhow::Result<Reply> {
         self.lock()?;
         let reports = counted(self.entries.iter().filter(|entry| entry.site == site).count() as u64, "report");
         let done = say!("Deleted all that was remembered of {}: {}, and any options.", quote(&site), reports);
@@ -63,7 +55,7 @@ impl Memory {
     }
 
     fn ask_to_confirm(&mut self, site: &str) -> std::io::Result<Section> {
-        let code = random_hex::<CODE_BYTES>()?;
+        let code = self.hold_for_confirmation(Wish { site: site.to_owned(), accept: None })?;
         let lines = [
             say!(
                 "Nothing is deleted yet. To confirm, reply to this mail within a day with `yes`, or with {}.",
@@ -71,7 +63,7 @@ impl Memory {
             ),
             say!("If you did not ask for this, do nothing. Confirmation code: {}", code),
         ];
-        self.changes.unconfirmed_forget = Some((code, site.to_owned()));
+
         Ok(Section::paragraphs("", lines))
     }
 
@@ -89,7 +81,7 @@ impl Memory {
     }
 
     /// The chart is of the series with the most entries.
-    fn entries_of(&self, site: &str) -> anyhow::Result<Reply> {
+    fn entries_of(&self, site: &str, rules: &[Rule]) -> anyhow::Result<Reply> {
         let mut entries: Vec<&Entry> = self.entries.iter().filter(|entry| entry.site == site).collect();
         entries.sort_by_key(|entry| (&entry.series, entry.place()));
         let mut series: Vec<&[&Entry]> = entries.chunk_by(|a, b| a.is_in_series_of(b)).collect();
@@ -104,6 +96,10 @@ impl Memory {
         }
         let further = series.len().saturating_sub(MOST_SERIES);
         card.extend((further > 0).then(|| sentence(say!("And {} more series.", further))));
+        if !rules.is_empty() {
+            let lines = rules.iter().take(MOST_LINES).map(|rule| quote(&rule.to_string()));
+            card.push(Section::bullets(format!("Accepted as known{}", how_many(rules.len())), lines));
+        }
         let chart = chart::of_trend(site, &series.first().map(|entries| trend(entries)).unwrap_or_default())?;
         Ok(Reply { chart, ..obeyed(card) })
     }

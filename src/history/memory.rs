@@ -7,7 +7,7 @@ use linktally_engine::report::Answer;
 use linktally_engine::words::Sentence;
 use tokio::runtime::Handle;
 
-use super::changes::Changes;
+use super::changes::{Changes, rules_in};
 use super::entry::Entry;
 use super::shared::History;
 
@@ -20,6 +20,7 @@ pub struct Memory {
     pub(super) changes: Changes,
     pub(super) told: Vec<Sentence>,
     pub undo: Undo,
+    pub confirmation: Confirmation,
 }
 
 /// How whoever gets the reply can have a site forgotten.
@@ -34,7 +35,7 @@ pub enum Undo {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Confirmation {
     Needless,
-    /// Anyone can write another's address on a mail, so `forget` waits for a reply.
+    /// Anyone can write another's address on a mail, so `forget` and `accept` wait for a reply.
     Needed,
 }
 
@@ -48,6 +49,7 @@ impl Memory {
             changes,
             told: Vec::new(),
             undo: Undo::ByCommand,
+            confirmation: Confirmation::Needless,
         }
     }
 
@@ -80,13 +82,15 @@ impl Memory {
     }
 
     pub(super) fn site_options(&self) -> sqlx::Result<Remembered> {
-        let rows =
-            sqlx::query_as("SELECT site, hosts, sections FROM site_options WHERE owner = ?").bind(&self.changes.owner);
-        let rows: Vec<(String, String, String)> = wait_for(rows.fetch_all(&self.history.store.database))?;
+        let rows = sqlx::query_as("SELECT site, hosts, sections, accept FROM site_options WHERE owner = ?")
+            .bind(&self.changes.owner);
+        let rows: Vec<(String, String, String, String)> = wait_for(rows.fetch_all(&self.history.store.database))?;
         let words = |text: &str| text.split_whitespace().map(str::to_owned).collect();
         Ok(rows
             .into_iter()
-            .map(|(site, old, sections)| (site, SiteOptions { old: words(&old), sections: words(&sections) }))
+            .map(|(site, old, sections, accept)| {
+                (site, SiteOptions { old: words(&old), sections: words(&sections), accept: rules_in(&accept) })
+            })
             .collect())
     }
 }

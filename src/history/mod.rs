@@ -5,11 +5,13 @@
 
 mod changes;
 mod commands;
+mod confirmation;
 mod entry;
 mod memory;
 mod overview;
 mod remember;
 mod shared;
+mod site_options;
 
 pub use changes::Changes;
 pub use memory::{Confirmation, Memory, Undo};

@@ -1,7 +1,7 @@
 //! Puts reports into their series, and compares each with the entry before it.
 
 use linktally_engine::audit::{IssueChanges, Severity, Snapshot};
-use linktally_engine::read::{Remembered, SiteOptions};
+use linktally_engine::read::Remembered;
 use linktally_engine::report::{Answer, Report, Since};
 use linktally_engine::say;
 use linktally_engine::words::{Note, counted, quote, some_of};
@@ -21,7 +21,7 @@ impl Memory {
         reports.sort_by_key(|report| self.time_of(report));
         let mut new_sites = Vec::new();
         for report in reports {
-            self.keep_options(report, remembered);
+            self.keep_options(report, remembered)?;
             if let Some(fingerprint) = report.for_history.fingerprint {
                 self.lock()?;
                 let site = report.audit.site.host().to_owned();
@@ -40,24 +40,6 @@ impl Memory {
 
     fn time_of(&self, report: &Report) -> i64 {
         report.observed_at.map_or(self.received_at, |observed| observed.millis())
-    }
-
-    /// Those that are applied are stored again, so that they last as long as they are used.
-    fn keep_options(&mut self, report: &mut Report, remembered: &Remembered) {
-        let (site, now) = (report.audit.site.host(), &report.for_history.options);
-        let before = remembered.get(site).cloned().unwrap_or_default();
-        if report.for_history.is_left_out || [&before, now] == [&SiteOptions::default(); 2] {
-            return;
-        }
-        self.changes.site_options.insert(site.to_owned(), now.clone());
-        let lists =
-            [("old host", "old", &before.old, &now.old), ("section", "sections", &before.sections, &now.sections)];
-        for (what, name, _, now) in lists.into_iter().filter(|(_, _, before, now)| before != now) {
-            report.audit.notes.push(Note::routine(match now.is_empty() {
-                true => say!("No {} is remembered for this site any more.", what),
-                false => say!("The {}s are remembered for this site's next reports. `{}: none` ends that.", what, name),
-            }));
-        }
     }
 
     fn add(&mut self, report: &mut Report, fingerprint: u128) -> anyhow::Result<()> {

@@ -69,10 +69,10 @@ impl Mail {
         let owner = format!("mail:{}", letter.answer_to.to_lowercase());
         let mut replier = Replier::new(job, owner, self.settings.attachment_bytes, budget);
         let opened = open(job, letter.default_site.as_deref().map(str::parse).transpose()?, budget)?;
-        let confirmation = if letter.is_verified { Confirmation::Needless } else { Confirmation::Needed };
-        let mut reply = match confirmed_site(job, &replier.memory)? {
-            Some(site) => replier.memory.forget(site)?,
-            None => replier.reply(opened, confirmation)?,
+        replier.memory.confirmation = if letter.is_verified { Confirmation::Needless } else { Confirmation::Needed };
+        let mut reply = match confirm(job, &mut replier.memory)? {
+            Some(reply) => reply,
+            None => replier.reply(opened)?,
         };
         if !is_within_the_cap(job, &mut reply) {
             return Ok(Composed::default());
@@ -116,14 +116,13 @@ pub(super) fn is_within_the_cap(job: &Job, reply: &mut Reply) -> bool {
     number <= NOTICES_PER_DAY
 }
 
-/// The site whose `forget` this mail confirms.
-fn confirmed_site(job: &Job, memory: &Memory) -> anyhow::Result<Option<String>> {
+/// `None` unless this mail confirms a `forget` or an `accept`.
+fn confirm(job: &Job, memory: &mut Memory) -> anyhow::Result<Option<Reply>> {
     if job.payload.blob(letter::RAW_FILE)?.size()? > LARGEST_CONFIRMATION_BYTES {
         return Ok(None);
     }
     let Some(agreement) = confirmation::agreement(&job.payload.read(letter::RAW_FILE)?) else { return Ok(None) };
-    let site = memory.site_confirmed_by(&agreement.thread_and_text)?;
-    Ok(site.filter(|site| agreement.site.as_ref().is_none_or(|repeated| repeated == site)))
+    memory.confirm(&agreement.thread_and_text, agreement.site.as_deref())
 }
 
 fn advice(offer: &Offer) -> Sentence {

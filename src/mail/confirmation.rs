@@ -1,4 +1,4 @@
-//! Knows the reply that confirms a `forget`.
+//! Knows the reply that confirms a `forget` or an `accept`.
 
 use linktally_engine::read::{Command, Head};
 use mail_parser::MessageParser;

@@ -41,6 +41,7 @@ impl Mail {
         parts.sort_by_key(|(place, _)| *place);
         let mut composed = Composed::default();
         for (place, part) in parts {
+            let part = part.without_follow_up();
             let names = part.names();
             let Some((name, route)) = place.map(|place| routes[place]) else {
                 let names = some_of(names.iter().take(NAMED_FILES), names.len() as u64);

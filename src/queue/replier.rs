@@ -8,7 +8,7 @@ use linktally_engine::words::{BOOKMARKLET_ADVICE, Remedy};
 
 use super::adapter::{Composed, Job};
 use super::tasks::{Ticket, VIEW_FILE};
-use crate::history::{Confirmation, Memory};
+use crate::history::Memory;
 use crate::reply::Reply;
 use crate::store::Payload;
 
@@ -27,9 +27,9 @@ impl<'a> Replier<'a> {
     }
 
     /// Does the request's command, or else counts it.
-    pub fn reply(&mut self, opened: Opened, confirmation: Confirmation) -> anyhow::Result<Reply> {
+    pub fn reply(&mut self, opened: Opened) -> anyhow::Result<Reply> {
         if let Some(command) = opened.command() {
-            return self.memory.obey(command, confirmation);
+            return self.memory.obey(command);
         }
         let answer = self.answer(&opened, Options::default())?;
         self.reply_to(&answer)

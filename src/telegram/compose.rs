@@ -18,7 +18,6 @@ use super::api::DEADLINE;
 use super::ask::{self, Ask, Place};
 use super::deliver::{Body, Button, Part};
 use super::{markup, paste};
-use crate::history::Confirmation;
 use crate::queue::{Compose, Composed, Job, Replier, ReplyKind, Setback};
 use crate::reply::{Offer, Reply};
 use crate::store::Payload;
@@ -57,7 +56,7 @@ impl Compose for Telegram {
         }
         let mut replier = Replier::new(job, ask.owner(), self.settings.attachment_bytes, budget);
         let mut reply = match self.request(&ask, &job.payload) {
-            Ok(request) => replier.reply(Opened::new(request, None, budget)?, Confirmation::Needless)?,
+            Ok(request) => replier.reply(Opened::new(request, None, budget)?)?,
             Err(problem) => Reply::refusal(&problem),
         };
         if reply.needs_site {

@@ -1,6 +1,6 @@
 //! What the bot says about itself.
 
-use linktally_engine::read::OPTIONS;
+use linktally_engine::read::OptionRow;
 use linktally_engine::say;
 use linktally_engine::words::{BOOKMARKLET_ADVICE, Sentence};
 
@@ -19,29 +19,22 @@ pub const DESCRIPTION: &str = "Send me a list of links, a saved page or a crawle
 
 /// In a group, only a command with the bot's name is sure to reach it.
 pub fn text(username: &str, public_url: Option<&str>) -> Sentence {
-    let bookmarklet = public_url.map(|url| format!("\n\n{BOOKMARKLET_ADVICE}: {url}")).unwrap_or_default();
+    let bookmarklet = public_url.map(|url| format!("\n{BOOKMARKLET_ADVICE}: {url}")).unwrap_or_default();
     say!(
-        "I count a site's internal and external links, and say what to fix. I never open one.
+        "I count a site's links, and say what to fix. I never open one.
 
-Send the domain, then one link a line:
-
+Send a crawler's export, a sitemap or a saved page. Or the domain, then one link a line:
 `example.com
 /about
-https://example.com/pricing
-https://docs.example.net/guide`
+https://docs.example.net/guide`{}
 
-Or attach an export from Screaming Frog, Ahrefs, Semrush or the like, a sitemap or a saved page, zipped if it is big. \
-Put the domain in the caption, or let me find it.{}
-
-Options go on lines below the domain:
+Options go on lines of their own:
 {}
 
-I remember each crawl's totals and issues, and say what changed in the next. \
-/history lists them, and /forget with a domain deletes that site's.
-
+I remember each crawl, and say what changed in the next: see /history and /forget.
 In a group, start with /count@{}.",
         bookmarklet,
-        Sentence::join(OPTIONS.iter().map(|option| Sentence::from(option.example)), "\n"),
+        OptionRow::help(),
         username
     )
 }

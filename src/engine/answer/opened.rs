@@ -98,6 +98,13 @@ impl Opened {
         Ok(plans.into_iter().map(|(group, plan)| (group, part(plan))).collect())
     }
 
+    /// A robot's mail must not accept an issue, or narrow what others get.
+    #[must_use]
+    pub fn without_follow_up(mut self) -> Self {
+        self.plan.entries.iter_mut().flatten().for_each(|task| task.options.drop_follow_up());
+        self
+    }
+
     /// What the request asks for instead of a count.
     pub fn command(&self) -> Option<&Command> {
         self.command.as_ref()

@@ -8,10 +8,10 @@ use super::opened::{Opened, Terms};
 use super::plan::Task;
 use super::request::Request;
 use super::site;
-use crate::audit::{Audit, Job};
+use crate::audit::{Audit, Job, names_a_finding};
 use crate::budget::Budget;
 use crate::link::Site;
-use crate::read::{Document, Encoding, Format, Kind, Observed, Origin, SiteOptions};
+use crate::read::{Document, Encoding, Format, Kind, Observed, Origin, SiteOptions, check_rules};
 use crate::report::{Answer, BreakdownWriter, Compared, Failure, ForHistory, Report, SiteFrom};
 use crate::say;
 use crate::words::{FrontEnd, Note, Outcome, Problem, ProblemKind, Sentence, Stop, counted, quote, some_of};
@@ -152,7 +152,7 @@ fn run(task: &Task, Run { terms, encoding, lists_links, sitemaps, links_before, 
     let remembered_for =
         |site: &Site| terms.remembered.as_ref().and_then(|all| all.get(site.host())).cloned().unwrap_or_default();
     let options_for =
-        |site: &Site| Ok(options.or(&terms.defaults).or(&remembered_for(site).beside(options).into_options()));
+        |site: &Site| Outcome::Ok(options.or(&terms.defaults).or(&remembered_for(site).beside(options).into_options()));
     let job = Job {
         document,
         options_for: &options_for,
@@ -170,6 +170,11 @@ fn run(task: &Task, Run { terms, encoding, lists_links, sitemaps, links_before, 
     let remembered = remembered_for(&audit.site);
     audit.notes.extend(notes_on_remembered(&remembered.beside(options)));
     let observed_at = observed_at(task, &mut audit, budget.machine.today);
+    let rules = options_for(&audit.site)?.accept;
+    check_rules(rules.len())?;
+    audit.accept(rules, observed_at.map_or(budget.machine.today, |observed| observed.date))?;
+    let mut site_options = remembered.after(options);
+    site_options.accept.retain(names_a_finding);
     let is_kept = terms.remembered.is_some() && is_crawl_or_page(&audit, site_from);
     Ok(Report {
         origin: document.origin.clone(),
@@ -178,7 +183,7 @@ fn run(task: &Task, Run { terms, encoding, lists_links, sitemaps, links_before, 
         observed_at,
         for_history: ForHistory {
             fingerprint: is_kept.then(|| document.fingerprint(budget)).transpose()?,
-            options: remembered.after(options),
+            options: site_options,
             is_left_out: options.remember == Some(false),
         },
         audit,

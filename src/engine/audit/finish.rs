@@ -8,6 +8,7 @@ use super::findings::counts;
 use super::findings::issues::{self, Group};
 use super::findings::page_findings::{self, Orphans};
 use super::findings::references::ReferenceTally;
+use super::findings::rules::Rules;
 use super::findings::table::Finding;
 use super::result::{Audit, Skipped};
 use super::structure::figures::{Partial, Structure};
@@ -113,6 +114,8 @@ pub fn finish<R>(tally: Tally<'_, R>, reading: Reading, sitemaps: &[&Document]) 
         urls,
         skipped,
         groups,
+        accepted: Vec::new(),
+        rules: Rules::default(),
         bundles: OnceLock::new(),
         references,
     };

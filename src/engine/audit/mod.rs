@@ -1,6 +1,7 @@
 //! Judges each link of a document, and works out its totals, issues and structure.
 //! `README.md` beside this file is the manual of findings.
 
+mod accept;
 mod base_path;
 mod causes;
 mod compare;
@@ -11,6 +12,7 @@ mod result;
 mod structure;
 mod tally;
 
+pub(crate) use accept::names_a_finding;
 pub use causes::bundles::CauseKind;
 pub use causes::cause::Cause;
 pub use compare::alerts::Alert;

@@ -10,6 +10,7 @@ use super::causes::bundles::Bundles;
 use super::findings::counts::FindingCount;
 use super::findings::issues::{Group, Issue};
 use super::findings::references::{Reference, ReferenceText};
+use super::findings::rules::Rules;
 use super::findings::table::{Finding, Severity};
 use super::structure::figures::Structure;
 use super::structure::sections::Sections;
@@ -59,6 +60,9 @@ pub struct Audit {
     pub(super) texts: Records,
     /// In the order in which issues are shown.
     pub(super) groups: Vec<Group>,
+    /// Those that a rule accepts, which are not among `groups`.
+    pub(super) accepted: Vec<Group>,
+    pub(super) rules: Rules,
     pub(super) bundles: OnceLock<Bundles>,
     /// Sorted by issue and page.
     pub(super) references: Vec<Reference>,
@@ -93,8 +97,13 @@ impl Audit {
 
     /// The fix list: each reference to an error on the site's own pages.
     pub fn error_fixes(&self) -> io::Result<impl Iterator<Item = io::Result<ReferenceText<'static>>>> {
-        let is_listed = |fix: &ReferenceText<'_>| fix.is_own && fix.finding.severity() == Severity::Error;
-        let listed = self.fixes()?.filter(move |fix| fix.as_ref().map_or(true, is_listed));
+        let accepted: HashSet<(Finding, Key)> = self.accepted.iter().map(|group| (group.finding, group.url)).collect();
+        let is_listed = move |fix: &ReferenceText<'_>| {
+            fix.is_own
+                && fix.finding.severity() == Severity::Error
+                && !accepted.contains(&(fix.finding, Key::of(&fix.target)))
+        };
+        let listed = self.fixes()?.filter(move |fix| fix.as_ref().map_or(true, &is_listed));
         Ok(listed.take(self.error_references() as usize))
     }
 
@@ -122,6 +131,14 @@ impl Audit {
 
     pub fn issues(&self) -> io::Result<impl Iterator<Item = io::Result<Issue>>> {
         self.shown(self.groups.iter())
+    }
+
+    pub fn accepted_count(&self) -> u64 {
+        self.accepted.len() as u64
+    }
+
+    pub fn accepted_issues(&self) -> io::Result<impl Iterator<Item = io::Result<Issue>>> {
+        self.shown(self.accepted.iter())
     }
 
     pub fn issues_with(&self, finding: Finding) -> io::Result<impl Iterator<Item = io::Result<Issue>>> {

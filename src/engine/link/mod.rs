@@ -9,6 +9,7 @@ mod resolve;
 mod shortcut;
 mod site;
 mod syntax;
+mod url_forms;
 mod verdict;
 
 pub use address::{Base, Resolved};
@@ -17,4 +18,5 @@ pub use pattern::Pattern;
 pub use readable::readable;
 pub use site::{Scope, Site};
 pub use syntax::{has_web_scheme, scheme_of, without_fragment};
+pub use url_forms::{UrlForms, url_pattern};
 pub use verdict::{Classification, Direction, Form, Reason, Verdict};

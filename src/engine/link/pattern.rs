@@ -37,6 +37,11 @@ impl Pattern {
         Self { pieces: vec![text.to_owned()] }
     }
 
+    /// What every match starts with, and what it ends with.
+    pub fn ends(&self) -> (&str, &str) {
+        (&self.pieces[0], &self.pieces[self.pieces.len() - 1])
+    }
+
     /// Whether it matches the whole text.
     pub fn matches(&self, text: &str) -> bool {
         let [first, middle @ .., last] = self.pieces.as_slice() else { return self.pieces[0] == text };

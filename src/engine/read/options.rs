@@ -4,10 +4,12 @@
 
 use super::format::Format;
 use super::observed::Observed;
-use crate::link::{Scope, Site};
+use super::rule::Rule;
+use crate::link::{Pattern, Scope, Site, url_pattern, without_fragment};
 use crate::say;
-use crate::words::{Problem, quote};
+use crate::words::{Problem, Sentence, quote};
 
+const MOST_RULES: usize = 100_000;
 /// Each page is held against each of them.
 const MOST_SECTIONS: usize = 200;
 
@@ -22,6 +24,11 @@ pub struct Options {
     pub sections: Vec<String>,
     /// `sections: none`, which ends the remembered ones.
     pub has_no_sections: bool,
+    pub accept: Vec<Rule>,
+    /// `accept: none`, which ends the remembered rules.
+    pub has_no_accept: bool,
+    pub links_to: Option<Pattern>,
+    pub links_from: Option<Pattern>,
     pub assets: Option<bool>,
     pub format: Option<Format>,
     pub compare: Option<bool>,
@@ -30,6 +37,23 @@ pub struct Options {
 }
 
 impl Options {
+    pub fn has_question(&self) -> bool {
+        self.links_to.is_some() || self.links_from.is_some()
+    }
+
+    /// Whether, sent with no links, they are meant for an earlier request.
+    pub fn are_a_follow_up(&self) -> bool {
+        self.has_question() || self.has_no_accept || !self.accept.is_empty()
+    }
+
+    pub fn accept_from_file(&mut self, text: &str) -> Result<(), Problem> {
+        set_accept(self, text)
+    }
+
+    pub fn drop_follow_up(&mut self) {
+        (self.accept, self.has_no_accept, self.links_to, self.links_from) = Default::default();
+    }
+
     #[must_use]
     pub fn or(&self, fallback: &Self) -> Self {
         Self {
@@ -38,6 +62,10 @@ impl Options {
             has_no_old: self.has_no_old || fallback.has_no_old,
             sections: [self.sections.as_slice(), fallback.sections.as_slice()].concat(),
             has_no_sections: self.has_no_sections || fallback.has_no_sections,
+            accept: [self.accept.as_slice(), fallback.accept.as_slice()].concat(),
+            has_no_accept: self.has_no_accept || fallback.has_no_accept,
+            links_to: self.links_to.clone().or_else(|| fallback.links_to.clone()),
+            links_from: self.links_from.clone().or_else(|| fallback.links_from.clone()),
             assets: self.assets.or(fallback.assets),
             format: self.format.or(fallback.format),
             compare: self.compare.or(fallback.compare),
@@ -73,7 +101,7 @@ pub struct OptionRow {
     pub on_bad_value: OnBadValue,
     /// For `--help` and the API's document.
     pub about: &'static str,
-    /// For the bots' help, as a template of [`say`].
+    /// For the bots' help, as a template of [`say`]. Without one, it is only named there.
     pub example: &'static str,
     pub is_flag: bool,
     pub is_for_routes: bool,
@@ -106,17 +134,47 @@ pub static OPTIONS: &[OptionRow] = &[
         takes: Takes::Many("PATTERN"),
         on_bad_value: OnBadValue::Skip("paths such as /shop/*/reviews"),
         about: "Sections to report besides the site's folders, such as /shop/*/reviews, separated by commas",
-        example: "`sections: /shop/*/reviews` names a section",
+        example: "",
         is_flag: true,
         is_for_routes: true,
         set: set_sections,
+    },
+    OptionRow {
+        name: "accept",
+        takes: Takes::Many("RULE"),
+        on_bad_value: OnBadValue::Skip("a rule such as broken /shop/*"),
+        about: "Issues that are known, as FINDING [PATTERN] [until DATE]; may be repeated",
+        example: "`accept: broken /shop/*` marks issues as known",
+        is_flag: true,
+        is_for_routes: true,
+        set: set_accept,
+    },
+    OptionRow {
+        name: "links to",
+        takes: Takes::First("PATTERN"),
+        on_bad_value: OnBadValue::Skip("a path or a URL"),
+        about: "List only the links to this path or URL, in which * stands for anything",
+        example: "`links to: /pricing` lists what links there",
+        is_flag: true,
+        is_for_routes: true,
+        set: |options, value| set_once(&mut options.links_to, pattern("links to", value)?, "links to"),
+    },
+    OptionRow {
+        name: "links from",
+        takes: Takes::First("PATTERN"),
+        on_bad_value: OnBadValue::Skip("a path or a URL"),
+        about: "List only the links on the pages with this path or URL",
+        example: "",
+        is_flag: true,
+        is_for_routes: true,
+        set: |options, value| set_once(&mut options.links_from, pattern("links from", value)?, "links from"),
     },
     OptionRow {
         name: "assets",
         takes: Takes::YesOrNo,
         on_bad_value: OnBadValue::Refuse,
         about: "Count an export's images, scripts, styles, canonicals and redirects too",
-        example: "`assets: yes` counts images and scripts too",
+        example: "",
         is_flag: true,
         is_for_routes: true,
         set: |options, value| set_once(&mut options.assets, yes_or_no("assets", value)?, "assets"),
@@ -136,7 +194,7 @@ pub static OPTIONS: &[OptionRow] = &[
         takes: Takes::YesOrNo,
         on_bad_value: OnBadValue::Refuse,
         about: "Compare two files, the earlier first",
-        example: "`compare: yes` compares two files sent together",
+        example: "",
         is_flag: false,
         is_for_routes: false,
         set: |options, value| set_once(&mut options.compare, yes_or_no("compare", value)?, "compare"),
@@ -146,7 +204,7 @@ pub static OPTIONS: &[OptionRow] = &[
         takes: Takes::First("DATE"),
         on_bad_value: OnBadValue::Skip("a date such as 2026-12-07"),
         about: "When the crawl was made, such as 2026-12-07 [default: the file's own crawl time, or a date in its name]",
-        example: "`date: 2026-12-07` says when a crawl was made",
+        example: "",
         is_flag: true,
         is_for_routes: false,
         set: |options, value| set_once(&mut options.date, value.parse()?, "date"),
@@ -156,7 +214,7 @@ pub static OPTIONS: &[OptionRow] = &[
         takes: Takes::YesOrNo,
         on_bad_value: OnBadValue::Skip("yes or no"),
         about: "With no, the request is kept out of history",
-        example: "`remember: no` keeps this one out of history",
+        example: "",
         is_flag: false,
         is_for_routes: false,
         set: set_remember,
@@ -172,6 +230,13 @@ impl OptionRow {
     /// By its JSON key, form field or key in a route.
     pub fn with_key(key: &str) -> Option<&'static Self> {
         OPTIONS.iter().find(|option| option.key() == key)
+    }
+
+    /// A line for each that has an example, and one for the rest, so that the help fits a phone's screen.
+    pub fn help() -> Sentence {
+        let (named, shown): (Vec<&Self>, Vec<&Self>) = OPTIONS.iter().partition(|option| option.example.is_empty());
+        let shown = Sentence::join(shown.iter().map(|option| Sentence::from(option.example)), "\n");
+        say!("{}\nAlso {}", shown, Sentence::join(named.iter().map(|option| say!("`{}:`", option.name)), ", "))
     }
 
     pub fn key(&self) -> String {
@@ -202,6 +267,35 @@ fn set_old(options: &mut Options, value: &str) -> Result<(), Problem> {
         options.old.extend(parse_old_hosts(value)?);
     }
     Ok(())
+}
+
+/// As in a file of rules, each line is one, and `#` starts a comment.
+fn set_accept(options: &mut Options, value: &str) -> Result<(), Problem> {
+    for line in value.lines().map(str::trim).filter(|line| !line.is_empty() && !line.starts_with('#')) {
+        if line.eq_ignore_ascii_case("none") {
+            options.has_no_accept = true;
+        } else {
+            options.accept.push(line.parse()?);
+        }
+        check_rules(options.accept.len())?;
+    }
+    Ok(())
+}
+
+pub fn check_rules(rules: usize) -> Result<(), Problem> {
+    if rules > MOST_RULES {
+        return Err(Problem::too_large(say!(
+            "There are more than {} rules to accept. Use `*` to cover many URLs with one.",
+            MOST_RULES
+        )));
+    }
+    Ok(())
+}
+
+fn pattern(name: &str, value: &str) -> Result<Pattern, Problem> {
+    url_pattern(without_fragment(value)).ok_or_else(|| {
+        Problem::invalid(say!("`{}:` takes a path such as `/pricing`, or a URL, not {}.", name, quote(value)))
+    })
 }
 
 fn set_sections(options: &mut Options, value: &str) -> Result<(), Problem> {

@@ -2,7 +2,10 @@
 
 use std::collections::HashMap;
 
+use indexmap::IndexSet;
+
 use super::options::Options;
+use super::rule::Rule;
 
 /// By the host of the site.
 pub type Remembered = HashMap<String, SiteOptions>;
@@ -11,6 +14,8 @@ pub type Remembered = HashMap<String, SiteOptions>;
 pub struct SiteOptions {
     pub old: Vec<String>,
     pub sections: Vec<String>,
+    /// Unlike the others, these add up.
+    pub accept: Vec<Rule>,
 }
 
 impl SiteOptions {
@@ -20,16 +25,18 @@ impl SiteOptions {
         Self {
             old: unless(own.has_no_old || !own.old.is_empty(), &self.old),
             sections: unless(own.has_no_sections || !own.sections.is_empty(), &self.sections),
+            accept: if own.has_no_accept { Vec::new() } else { self.accept.clone() },
         }
     }
 
     /// What is remembered after a request with these options.
     pub fn after(&self, own: &Options) -> Self {
-        let Options { old, sections, .. } = self.beside(own).into_options().or(own);
-        Self { old, sections }
+        let Options { old, sections, accept, .. } = self.beside(own).into_options().or(own);
+        let accept: IndexSet<Rule> = accept.into_iter().collect();
+        Self { old, sections, accept: accept.into_iter().collect() }
     }
 
     pub fn into_options(self) -> Options {
-        Options { old: self.old, sections: self.sections, ..Options::default() }
+        Options { old: self.old, sections: self.sections, accept: self.accept, ..Options::default() }
     }
 }

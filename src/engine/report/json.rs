@@ -117,6 +117,7 @@ fn write_report(report: &Report, answer: &Answer, object: &mut JsonObject<'_, im
     object.value("findings", &audit.findings)?;
     object.list("causes", audit.causes()?)?;
     object.list("issues", audit.issues_with_causes()?)?;
+    object.list("accepted", audit.accepted_issues()?)?;
     object.value("structure", &audit.structure)?;
     object.value("backlinks", &audit.backlinks.as_ref().map(backlinks))?;
     write_passed_over(answer, object)?;

@@ -124,7 +124,15 @@ fn by_issue(earlier: &Snapshot, later: &Audit) -> io::Result<Vec<IssueChange>> {
         }
         issues.push(IssueChange::new(group.finding, Some(issue?.url), group.status, steps));
     }
-    for gone in earlier.issues.iter().filter(|issue| unmatched.contains_key(&(issue.finding, issue.key))) {
+    for accepted in &later.accepted {
+        unmatched.remove(&(accepted.finding, accepted.url));
+    }
+    let is_accepted = |issue: &KeptIssue| {
+        issue.url.as_deref().is_some_and(|url| !later.rules.accepting(issue.finding, url, &later.site).is_empty())
+    };
+    for gone in
+        earlier.issues.iter().filter(|issue| unmatched.contains_key(&(issue.finding, issue.key)) && !is_accepted(issue))
+    {
         issues.push(IssueChange::new(gone.finding, gone.url.clone(), None, steps(Some(gone), &[], &later_file)));
     }
     issues.sort_by_key(|issue| {

@@ -67,9 +67,10 @@ impl Snapshot {
     }
 
     fn with_urls(audit: &Audit, mut url_bytes: usize) -> io::Result<Self> {
-        let mut shown = audit.issues()?;
+        // With the accepted ones, which are not new when their rule ends.
+        let mut shown = audit.issues()?.chain(audit.accepted_issues()?);
         let mut issues = Vec::new();
-        for group in &audit.groups {
+        for group in audit.groups.iter().chain(&audit.accepted) {
             let url = (url_bytes > 0).then(|| shown.next()).flatten().transpose()?.map(|issue| issue.url);
             url_bytes = url_bytes.saturating_sub(url.as_ref().map_or(0, String::len));
             let references = references_of(audit, group.finding, group.url);

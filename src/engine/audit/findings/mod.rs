@@ -6,5 +6,6 @@ pub mod issues;
 pub mod page_findings;
 pub mod page_kinds;
 pub mod references;
+pub mod rules;
 pub mod staging;
 pub mod table;

@@ -16,10 +16,10 @@ pub fn fix_first(audit: &Audit) -> io::Result<Vec<Section>> {
     let cards = first.iter().map(|cause| card(cause, audit)).collect();
     let shown: u64 = first.iter().map(|cause| cause.issues).sum();
     let is_all = shown == audit.issue_findings().len() as u64;
-    Ok(vec![
-        Section::new("Fix first", Body::Issues(cards)),
-        Section::paragraphs("", (!is_all).then(|| in_all(&first, audit))),
-    ])
+    let accepted = audit.accepted_count();
+    let accepted = (accepted > 0).then(|| say!("Accepted as known: {}.", counted(accepted, "issue")));
+    let rest = (!is_all).then(|| in_all(&first, audit)).into_iter().chain(accepted);
+    Ok(vec![Section::new("Fix first", Body::Issues(cards)), Section::paragraphs("", rest)])
 }
 
 fn in_all(first: &[Cause<'_>], audit: &Audit) -> Sentence {

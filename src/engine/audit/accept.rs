@@ -1,0 +1,66 @@
+//! Sets aside the issues that rules accept as known.
+
+use std::io;
+
+use chrono::NaiveDate;
+
+use super::findings::issues::Issue;
+use super::findings::rules::Rules;
+use super::findings::table::{Finding, Severity};
+use super::result::Audit;
+use crate::link::{Pattern, readable};
+use crate::read::Rule;
+use crate::words::Mentions;
+
+impl Audit {
+    /// `date` is the crawl's, by which a rule may have ended.
+    pub(crate) fn accept(&mut self, rules: Vec<Rule>, date: NaiveDate) -> io::Result<()> {
+        if rules.is_empty() {
+            return Ok(());
+        }
+        let (ended, holding): (Vec<Rule>, Vec<Rule>) =
+            rules.into_iter().partition(|rule| rule.until.is_some_and(|last| last < date));
+        let rules = Rules::new(holding);
+        let mut has_matched = vec![false; rules.all.len()];
+        let mut open = Vec::new();
+        let mut accepted = Vec::new();
+        for (group, issue) in self.groups.iter().zip(self.issues()?) {
+            let numbers = rules.accepting(group.finding, &issue?.url, &self.site);
+            numbers.iter().for_each(|number| has_matched[*number] = true);
+            if numbers.is_empty() { open.push(*group) } else { accepted.push(*group) }
+        }
+        let idle = rules.all.iter().zip(has_matched).filter(|(_, has_matched)| !has_matched).map(|(rule, _)| rule);
+        let (idle, unknown): (Vec<&Rule>, Vec<&Rule>) = idle.partition(|rule| names_a_finding(rule));
+        self.notes.extend(mentions(unknown).doubt("These rules name no finding, and accept nothing"));
+        self.notes.extend(mentions(idle).routine("These rules matched no issue"));
+        self.notes.extend(mentions(&ended).doubt("These rules have ended, so their issues count again"));
+        (self.groups, self.accepted, self.rules) = (open, accepted, rules);
+        Ok(())
+    }
+
+    /// The rule that accepts this issue and no other.
+    pub fn rule_for(&self, issue: &Issue) -> Rule {
+        let path = issue.url.strip_prefix(self.site.base().origin()).filter(|path| path.starts_with('/'));
+        let pattern = Pattern::exactly(&readable(path.unwrap_or(&issue.url)));
+        Rule { finding: Some(issue.finding.code().to_owned()), pattern, until: None }
+    }
+
+    /// One for each error and warning, accepted or not.
+    pub fn rules_for_all(&self) -> io::Result<Vec<Rule>> {
+        let issues = self.issues()?.chain(self.accepted_issues()?);
+        let is_serious = |issue: &io::Result<Issue>| {
+            issue.as_ref().map_or(true, |issue| issue.finding.severity() <= Severity::Warning)
+        };
+        issues.filter(is_serious).map(|issue| Ok(self.rule_for(&issue?))).collect()
+    }
+}
+
+pub fn names_a_finding(rule: &Rule) -> bool {
+    rule.finding.as_deref().is_none_or(|code| code.parse::<Finding>().is_ok())
+}
+
+fn mentions<'a>(rules: impl IntoIterator<Item = &'a Rule>) -> Mentions {
+    let mut mentions = Mentions::default();
+    rules.into_iter().for_each(|rule| mentions.add(&rule.to_string()));
+    mentions
+}
