@@ -6,7 +6,7 @@ use linktally_engine::audit::Severity;
 use linktally_engine::link::Scope;
 use linktally_engine::read::Format;
 use linktally_engine::report::summary::{self, SHOWN, fix_line};
-use linktally_engine::report::{Answer, Report, SHORT, Section, text};
+use linktally_engine::report::{Answer, Area, Report, SHORT, Section, text};
 use linktally_engine::say;
 use linktally_engine::scratch::Scratch;
 use linktally_engine::words::{Problem, ProblemKind, Sentence, clip};
@@ -82,7 +82,7 @@ impl Reply {
             cards.truncate(MOST_CARDS);
         }
         let largest = answer.reports().max_by_key(|report| report.audit.totals.counts.total());
-        let charted = largest.filter(|report| {
+        let charted = largest.filter(|report| report.breakdown.matches.is_none()).filter(|report| {
             report.audit.totals.counts.total() >= CHART_FROM_LINKS || report.trend.len() >= chart::TREND_FROM_ENTRIES
         });
         let mut reply = Self {
@@ -106,6 +106,14 @@ fn cards(answer: &Answer) -> io::Result<Vec<Vec<Section>>> {
     for result in &answer.results {
         cards.push(match result {
             Ok(report) if !summary::is_detailed(report, answer) => continue,
+            Ok(report) if report.breakdown.matches.is_some() => {
+                let mut card = summary::of_report(report, answer)?;
+                card.retain(|section| {
+                    matches!(section.area, Area::Opening | Area::Answer | Area::Alerts | Area::Doubts)
+                });
+                card.extend(inline_breakdown(report));
+                card
+            }
             Ok(report) => {
                 let mut card = summary::of_report(report, answer)?;
                 card.extend(inline_fixes(report)?);
@@ -125,6 +133,10 @@ fn cards(answer: &Answer) -> io::Result<Vec<Vec<Section>>> {
 fn attach_tables(answer: &Answer, attachments: &mut Attachments<'_>) -> io::Result<()> {
     let any = |test: &dyn Fn(&Report) -> bool| answer.reports().any(test);
     let asked = answer.format.filter(|format| *format != Format::Text);
+    if any(&|report| report.breakdown.matches.is_some()) {
+        let has_more = asked.is_some() || any(&|report| report.listed_links() > SHOWN as u64);
+        return if has_more { attachments.add_breakdown(asked.unwrap_or(Format::Csv)) } else { Ok(()) };
+    }
     let has_long_list =
         any(&|report| inline_breakdown(report).is_none() || report.audit.error_references() > SHOWN as u64);
     let has_overview = any(&|report| !summary::is_detailed(report, answer));
@@ -151,8 +163,8 @@ fn attach_tables(answer: &Answer, attachments: &mut Attachments<'_>) -> io::Resu
 
 fn inline_breakdown(report: &Report) -> Option<Section> {
     let lines = &report.breakdown.first_lines;
-    let is_short = report.audit.totals.counts.total() <= SHORT as u64
-        && lines.iter().map(String::len).sum::<usize>() <= INLINE_BYTES;
+    let is_short =
+        report.listed_links() <= SHORT as u64 && lines.iter().map(String::len).sum::<usize>() <= INLINE_BYTES;
     // For a crawl, the issues are the point. For a list or a page, the verdicts are.
     is_short.then(|| Section { is_folded: report.audit.totals.names_pages, ..Section::listing("Links", lines.clone()) })
 }

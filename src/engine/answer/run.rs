@@ -1,6 +1,7 @@
 //! Audits each document of a request.
 
 use std::io;
+use std::sync::Arc;
 
 use chrono::NaiveDate;
 
@@ -8,7 +9,7 @@ use super::opened::{Opened, Terms};
 use super::plan::Task;
 use super::request::Request;
 use super::site;
-use crate::audit::{Audit, Job, names_a_finding};
+use crate::audit::{Audit, Job, Question, names_a_finding};
 use crate::budget::Budget;
 use crate::link::Site;
 use crate::read::{Document, Encoding, Format, Kind, Observed, Origin, SiteOptions, check_rules};
@@ -86,6 +87,11 @@ struct Run<'a> {
     budget: &'a Budget,
 }
 
+/// Lists had such lines before they meant anything.
+fn is_typed_list(document: &Document) -> bool {
+    document.shape.kind == Kind::List && (document.origin.file_name().is_none() || document.head.options.has_question())
+}
+
 /// A loose list, a backlink export or a count for the wrong host is no state of the site.
 fn is_crawl_or_page(audit: &Audit, site_from: SiteFrom) -> bool {
     let has_address =
@@ -153,24 +159,27 @@ fn run(task: &Task, Run { terms, encoding, lists_links, sitemaps, links_before, 
         |site: &Site| terms.remembered.as_ref().and_then(|all| all.get(site.host())).cloned().unwrap_or_default();
     let options_for =
         |site: &Site| Outcome::Ok(options.or(&terms.defaults).or(&remembered_for(site).beside(options).into_options()));
-    let job = Job {
-        document,
-        options_for: &options_for,
-        recorder_for: &|_| BreakdownWriter::new(encoding, lists_links, document.origin.name(), budget.scratch()),
-        sitemaps,
-        links_before,
-        budget,
-    };
-    let (site_from, (mut audit, breakdown)) = match site {
+    let writer = || BreakdownWriter::new(encoding, lists_links, document.origin.name(), budget.scratch());
+    let job = Job { document, options_for: &options_for, recorder_for: &|_| writer(), sitemaps, links_before, budget };
+    let (site_from, (mut audit, mut breakdown)) = match site {
         Some((site, from)) => (*from, job.audit(site.clone())?),
         None => (SiteFrom::Rows, job.audit_own_site()?),
     };
+    let asked = options_for(&audit.site)?;
+    if asked.has_question() && (is_typed_list(document) || encoding == Encoding::Ends) {
+        audit.notes.push(Note::doubt(
+            "`links to:` and `links from:` narrow neither a typed list nor a comparison, so every link is given.",
+        ));
+    } else if asked.has_question() {
+        let question = Arc::new(Question::new(&asked, &audit));
+        (_, breakdown) = Job { recorder_for: &|_| writer().narrowed_to(&question), ..job }.audit(audit.site.clone())?;
+    }
     let inferred = site::inference_note(site_from, &audit.site, document.shape.evidence);
     audit.notes.splice(0..0, inferred.into_iter().chain(notes.iter().chain(&document.notes).cloned()));
     let remembered = remembered_for(&audit.site);
     audit.notes.extend(notes_on_remembered(&remembered.beside(options)));
     let observed_at = observed_at(task, &mut audit, budget.machine.today);
-    let rules = options_for(&audit.site)?.accept;
+    let rules = asked.accept;
     check_rules(rules.len())?;
     audit.accept(rules, observed_at.map_or(budget.machine.today, |observed| observed.date))?;
     let mut site_options = remembered.after(options);

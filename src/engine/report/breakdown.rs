@@ -1,12 +1,14 @@
 //! The verdict on each link, written down as it is judged and published only once all is well.
 
 use std::io::{self, Write};
+use std::sync::Arc;
 
 use serde::de::DeserializeOwned;
 
 use super::cell::{BYTE_ORDER_MARK, Cell, push_csv, push_json, push_number};
 use super::listing::{ListedLink, ListingWriter};
-use crate::audit::{Link, Recorder, RecorderPart};
+use super::matches::Matches;
+use crate::audit::{Link, Match, Question, Recorder, RecorderPart};
 use crate::read::Encoding;
 use crate::scratch::{Blob, Buffer, RecordBatch, RecordWriter, Records, Scratch};
 use crate::words::{clip, is_printable, printable};
@@ -71,6 +73,7 @@ pub struct BreakdownWriter {
     records: RecordWriter,
     listing: ListingWriter,
     first_lines: Vec<String>,
+    matches: Option<Matches>,
 }
 
 /// The verdicts on one chunk's links.
@@ -85,6 +88,7 @@ pub struct BreakdownPart {
     listing: Option<RecordBatch>,
     first_lines: Vec<String>,
     lines_wanted: usize,
+    matches: Option<Matches>,
 }
 
 #[derive(Debug)]
@@ -94,6 +98,8 @@ pub struct Breakdown {
     pub(super) listing: Option<Records>,
     /// One for each of the first links.
     pub first_lines: Vec<String>,
+    /// Set where it holds only the links that a question asked for.
+    pub matches: Option<Matches>,
 }
 
 impl Breakdown {
@@ -116,6 +122,7 @@ impl BreakdownWriter {
             listing: lists_links.then(RecordBatch::default),
             first_lines: Vec::new(),
             lines_wanted: SHORT,
+            matches: None,
         };
         let listing = if lists_links { ListingWriter::new(scratch) } else { ListingWriter::default() };
         Self {
@@ -124,7 +131,15 @@ impl BreakdownWriter {
             records: RecordWriter::new(scratch),
             listing,
             first_lines: Vec::new(),
+            matches: None,
         }
+    }
+
+    #[must_use]
+    pub fn narrowed_to(mut self, question: &Arc<Question>) -> Self {
+        self.matches = Some(Matches::new(Arc::clone(question)));
+        self.empty.matches.clone_from(&self.matches);
+        self
     }
 
     pub fn finish(self) -> io::Result<Breakdown> {
@@ -133,6 +148,7 @@ impl BreakdownWriter {
             records: self.records.finish()?,
             listing: self.listing.finish()?,
             first_lines: self.first_lines,
+            matches: self.matches,
         })
     }
 }
@@ -155,6 +171,9 @@ impl Recorder for BreakdownWriter {
         self.bytes.write_all(&part.bytes)?;
         part.bytes.clear();
         self.records.append(&mut part.records)?;
+        if let (Some(matches), Some(later)) = (&mut self.matches, &mut part.matches) {
+            matches.append(later);
+        }
         self.listing.append(&mut part.listing)
     }
 }
@@ -162,6 +181,15 @@ impl Recorder for BreakdownWriter {
 impl RecorderPart for BreakdownPart {
     #[inline]
     fn record(&mut self, link: &Link<'_>) -> io::Result<()> {
+        if let Some(listing) = &mut self.listing {
+            listing.push(&ListedLink::of(link))?;
+        }
+        let mut via = None;
+        if let Some(matches) = &mut self.matches {
+            let Some(found) = matches.question.match_of(link) else { return Ok(()) };
+            via = (found == Match::Folded).then_some(link.target);
+            matches.add(link, via.is_some());
+        }
         if self.first_lines.len() < self.lines_wanted {
             self.first_lines.push(line_of(link));
         }
@@ -169,15 +197,12 @@ impl RecorderPart for BreakdownPart {
             Encoding::Nothing => {}
             Encoding::Text => write_text(&mut self.bytes, link),
             Encoding::Csv => write_csv(&mut self.bytes, link, &self.file_as_csv),
-            Encoding::Json => write_json(&mut self.bytes, link),
+            Encoding::Json => write_json(&mut self.bytes, link, via),
             Encoding::Cells => drop(self.records.push(&cells(link, &self.file))?),
             Encoding::Ends => {
                 let destination = Some(link.resolved.as_str()).filter(|url| !url.is_empty()).unwrap_or(link.raw.url);
                 self.records.push(&(link.page_name(), destination))?;
             }
-        }
-        if let Some(listing) = &mut self.listing {
-            listing.push(&ListedLink::of(link))?;
         }
         Ok(())
     }
@@ -233,7 +258,7 @@ fn write_csv(out: &mut Vec<u8>, link: &Link<'_>, file: &[u8]) {
     out.extend_from_slice(b"\r\n");
 }
 
-fn write_json(out: &mut Vec<u8>, link: &Link<'_>) {
+fn write_json(out: &mut Vec<u8>, link: &Link<'_>, via: Option<&str>) {
     out.extend_from_slice(b",{");
     for_each_field(
         link,
@@ -255,7 +280,12 @@ fn write_json(out: &mut Vec<u8>, link: &Link<'_>) {
             out.push(b',');
         },
     );
-    out.pop();
+    if let Some(via) = via {
+        out.extend_from_slice(b"\"via\":");
+        push_json(out, via);
+    } else {
+        out.pop();
+    }
     out.push(b'}');
 }
 

@@ -108,6 +108,12 @@ fn write_report(report: &Report, answer: &Answer, object: &mut JsonObject<'_, im
     let by_form =
         |count: fn(Counts) -> u64| IndexMap::from(Form::ALL.map(|form| (form.as_str(), count(totals.form(form)))));
     let directions = IndexMap::from(Direction::ALL.map(|direction| (direction.as_str(), totals.direction(direction))));
+    if let Some(matches) = &report.breakdown.matches {
+        let anchors: Vec<Value> =
+            matches.anchors().iter().map(|(anchor, links)| json!({"anchor": anchor, "links": links})).collect();
+        object
+            .value("matches", &json!({"links": matches.links, "pages": matches.pages().len(), "anchors": anchors}))?;
+    }
     if let Some(since) = &report.since {
         object.object("since", |object| write_since(since, object))?;
     }

@@ -43,6 +43,13 @@ pub struct Report {
     pub trend: Vec<TrendPoint>,
 }
 
+impl Report {
+    /// How many links its breakdown holds.
+    pub fn listed_links(&self) -> u64 {
+        self.breakdown.matches.as_ref().map_or(self.audit.totals.counts.total(), |matches| matches.links)
+    }
+}
+
 /// What history needs to know of a report besides its audit.
 #[derive(Debug, Default)]
 pub struct ForHistory {

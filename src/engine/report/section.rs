@@ -23,6 +23,8 @@ pub enum Area {
     Opening,
     /// Figures that say more than the totals do, as those of backlinks.
     Lead,
+    /// To a question about links.
+    Answer,
     Alerts,
     Doubts,
     Changes,

@@ -80,11 +80,7 @@ impl<W: Write> Page<'_, W> {
             return Ok(());
         }
         if self.style.cuts_lists {
-            return self.list(
-                "Links",
-                audit.totals.counts.total(),
-                report.breakdown.first_lines.iter().cloned().map(Ok),
-            );
+            return self.list("Links", report.listed_links(), report.breakdown.first_lines.iter().cloned().map(Ok));
         }
         writeln!(self.out, "\n{}", self.style.title("Links"))?;
         report.breakdown.bytes.copy_to(0, self.out)

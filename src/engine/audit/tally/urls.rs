@@ -132,6 +132,11 @@ impl Urls {
         }
     }
 
+    /// Each URL that stands for another, with that one.
+    pub fn folded(&self) -> impl Iterator<Item = (Key, &str)> {
+        self.folds.keys().filter_map(|url| Some((*url, self.fold(*url)?.1)))
+    }
+
     /// `link` is where the link goes now, and `guess` what its finding makes of that.
     pub fn suggest(&self, link: &str, guess: &str) -> Suggestion {
         let address = without_fragment(guess);

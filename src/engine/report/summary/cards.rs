@@ -2,7 +2,7 @@
 
 use std::io;
 
-use super::{alerts, changes, issues, notes, opening, rankings};
+use super::{alerts, changes, issues, matches, notes, opening, rankings};
 use crate::report::model::{Answer, Compared, Report};
 use crate::report::section::{Area, Section};
 
@@ -10,6 +10,7 @@ type Row<Subject> = (Area, fn(&Subject, &Answer) -> io::Result<Vec<Section>>);
 
 const OF_A_REPORT: &[Row<Report>] = &[
     (Area::Opening, |report, _| Ok(vec![opening::of_report(report).into()])),
+    (Area::Answer, |report, _| Ok(matches::answer(report))),
     (Area::Alerts, |report, _| {
         Ok(Vec::from_iter(report.since.as_ref().map(|since| alerts::alerts(&since.progress, &report.audit.site))))
     }),

@@ -4,6 +4,7 @@ mod alerts;
 mod cards;
 mod changes;
 mod issues;
+mod matches;
 mod notes;
 mod opening;
 mod overview;

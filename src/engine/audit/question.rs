@@ -1,0 +1,47 @@
+//! `links to:` and `links from:`: which links a sender asks for.
+
+use foldhash::HashSet;
+
+use super::result::Audit;
+use super::tally::ids::Key;
+use super::tally::link::Link;
+use crate::link::{Pattern, UrlForms};
+use crate::read::Options;
+
+#[derive(Debug)]
+pub struct Question {
+    pub to: Option<Pattern>,
+    pub from: Option<Pattern>,
+    /// The URLs that redirect to a page that `to` matches, or have one as their canonical.
+    folded: HashSet<Key>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Match {
+    Direct,
+    /// Its URL folds to a matching page.
+    Folded,
+}
+
+impl Question {
+    /// `audit` is of an earlier pass over the same file, since a redirect may stand below the links to it.
+    pub fn new(options: &Options, audit: &Audit) -> Self {
+        let is_wanted =
+            |end: &str| options.links_to.as_ref().is_some_and(|to| UrlForms::new(end, &audit.site).are_matched_by(to));
+        let folded = audit.urls.folded().filter(|(_, end)| is_wanted(end)).map(|(url, _)| url).collect();
+        Self { to: options.links_to.clone(), from: options.links_from.clone(), folded }
+    }
+
+    pub fn match_of(&self, link: &Link<'_>) -> Option<Match> {
+        let fits = |pattern: &Option<Pattern>, url: &str| {
+            pattern.as_ref().is_none_or(|pattern| UrlForms::new(url, link.site).are_matched_by(pattern))
+        };
+        if !fits(&self.from, link.page_name()) {
+            None
+        } else if fits(&self.to, link.target) {
+            Some(Match::Direct)
+        } else {
+            self.folded.contains(&link.target_key).then_some(Match::Folded)
+        }
+    }
+}
