@@ -103,6 +103,13 @@ impl Plan {
         self.entries.iter().flatten()
     }
 
+    /// Those that get a report or an error of their own.
+    pub fn reported(&self) -> impl Iterator<Item = &Result<Task, Failure>> {
+        self.entries
+            .iter()
+            .filter(|entry| !entry.as_ref().is_ok_and(|task| task.document.shape.kind == Kind::SearchFigures))
+    }
+
     pub fn add(&mut self, items: Vec<Probed>, context: &Context, budget: &Budget) -> io::Result<()> {
         for item in items {
             match item {

@@ -28,7 +28,7 @@ impl Opened {
         let options =
             plan.tasks().fold(self.options.clone(), |options, task| options.or(&task.options)).or(&terms.defaults);
         let wants_earlier_entry =
-            options.compare == Some(true) && terms.remembered.is_some() && plan.entries.len() == 1;
+            options.compare == Some(true) && terms.remembered.is_some() && plan.reported().count() == 1;
         let is_comparison = options.compare == Some(true) && !wants_earlier_entry;
         let format = options.format.filter(|asked| *asked != Format::Text).unwrap_or(terms.usual_format);
         let encoding = match format {
@@ -37,8 +37,7 @@ impl Opened {
             _ => format.definition().encoding,
         };
         let lists_links = (format == Format::Html || terms.also_as_html) && !is_comparison && !is_summary;
-        let documents = plan.tasks().map(|task| &task.document);
-        let sitemaps: Vec<&Document> = documents.filter(|document| document.shape.kind == Kind::Sitemap).collect();
+        let companions: Vec<&Document> = plan.tasks().map(|task| &task.document).collect();
         let mut answer = Answer {
             format: options.format,
             is_summary: *is_summary,
@@ -49,11 +48,11 @@ impl Opened {
             ..Answer::default()
         };
         let mut links_before = 0;
-        for entry in &plan.entries {
+        for entry in plan.reported() {
             let result = match entry {
                 Ok(task) => Stop::split(run(
                     task,
-                    Run { terms, encoding, lists_links, sitemaps: &sitemaps, links_before, budget },
+                    Run { terms, encoding, lists_links, companions: &companions, links_before, budget },
                 ))?
                 .map_err(|problem| Failure { origin: task.document.origin.clone(), problem }),
                 Err(failure) => Err(failure.clone()),
@@ -70,6 +69,7 @@ impl Opened {
                 result => answer.results.push(result),
             }
         }
+        answer.passed_over.extend(unused_figures(&companions, &answer));
         if answer.results.is_empty() {
             return Ok(Answer { format: answer.format, ..nothing_to_count(&answer.passed_over, *front_end) });
         }
@@ -82,7 +82,7 @@ struct Run<'a> {
     terms: &'a Terms,
     encoding: Encoding,
     lists_links: bool,
-    sitemaps: &'a [&'a Document],
+    companions: &'a [&'a Document],
     links_before: u64,
     budget: &'a Budget,
 }
@@ -120,6 +120,22 @@ fn observed_at(task: &Task, audit: &mut Audit, today: NaiveDate) -> Option<Obser
     None
 }
 
+/// Search Console's tables that went into no report.
+fn unused_figures(documents: &[&Document], answer: &Answer) -> Vec<Failure> {
+    let is_used =
+        |document: &Document| answer.reports().any(|report| report.audit.search_origin() == Some(&document.origin));
+    let why = match answer.reports().filter(|report| report.audit.totals.names_pages).last() {
+        None => say!("Send it together with a crawl of the same site, whose issues it then ranks by clicks."),
+        Some(crawl) if crawl.audit.search_origin().is_some() => {
+            say!("Another such table was used, and two are never added up.")
+        }
+        Some(crawl) => say!("It is damaged, or has no page of {}.", quote(crawl.audit.site.host())),
+    };
+    let problem = Problem::no_links(say!("This is Search Console's table of pages, which holds no links. {}", why));
+    let unused = documents.iter().filter(|document| document.shape.kind == Kind::SearchFigures && !is_used(document));
+    unused.map(|document| Failure { origin: document.origin.clone(), problem: problem.clone() }).collect()
+}
+
 fn nothing_to_count(passed_over: &[Failure], front_end: FrontEnd) -> Answer {
     const NAMED: usize = 5;
     match passed_over {
@@ -153,14 +169,18 @@ fn compare(mut answer: Answer, budget: &Budget) -> io::Result<Answer> {
     Ok(answer)
 }
 
-fn run(task: &Task, Run { terms, encoding, lists_links, sitemaps, links_before, budget }: Run<'_>) -> Outcome<Report> {
+fn run(
+    task: &Task,
+    Run { terms, encoding, lists_links, companions, links_before, budget }: Run<'_>,
+) -> Outcome<Report> {
     let Task { document, options, site, notes } = task;
     let remembered_for =
         |site: &Site| terms.remembered.as_ref().and_then(|all| all.get(site.host())).cloned().unwrap_or_default();
     let options_for =
         |site: &Site| Outcome::Ok(options.or(&terms.defaults).or(&remembered_for(site).beside(options).into_options()));
     let writer = || BreakdownWriter::new(encoding, lists_links, document.origin.name(), budget.scratch());
-    let job = Job { document, options_for: &options_for, recorder_for: &|_| writer(), sitemaps, links_before, budget };
+    let job =
+        Job { document, options_for: &options_for, recorder_for: &|_| writer(), companions, links_before, budget };
     let (site_from, (mut audit, mut breakdown)) = match site {
         Some((site, from)) => (*from, job.audit(site.clone())?),
         None => (SiteFrom::Rows, job.audit_own_site()?),

@@ -4,6 +4,7 @@ use std::io;
 use std::sync::OnceLock;
 
 use super::base_path;
+use super::companions::{self, search::SearchFigures};
 use super::findings::counts;
 use super::findings::issues::{self, Group};
 use super::findings::page_findings::{self, Orphans};
@@ -25,7 +26,7 @@ use crate::words::{Note, Outcome, Problem, Remedy, counted, quote, some_of};
 
 const NAMED_TYPES: usize = 8;
 
-pub fn finish<R>(tally: Tally<'_, R>, reading: Reading, sitemaps: &[&Document]) -> Outcome<(Audit, R)> {
+pub fn finish<R>(tally: Tally<'_, R>, reading: Reading, companions: &[&Document]) -> Outcome<(Audit, R)> {
     let Tally {
         pass,
         totals,
@@ -70,14 +71,22 @@ pub fn finish<R>(tally: Tally<'_, R>, reading: Reading, sitemaps: &[&Document]) 
         false => Some(Structure::of(site, folder, &pages, &urls, edges)),
     };
     notes.extend(structure.as_ref().and_then(note_on_structure));
-    let structure = structure.and_then(Result::ok);
+    let mut structure = structure.and_then(Result::ok);
+    let companions = if is_crawl { companions } else { &[] };
+    let search = SearchFigures::find(companions, pass, &urls)?;
+    notes.extend(search.as_ref().map(SearchFigures::note));
+    if let Some((structure, search)) = structure.as_mut().zip(search.as_ref()) {
+        structure.add_visits(search);
+        page_findings::by_impressions(structure, &mut references)?;
+    }
+    let has_backlink_export = companions::backlinks::raise_broken(companions, pass, &urls, &mut references)?;
 
     let sections = Sections::new(own_path(site, folder), &pass.options.sections, &pages, structure.as_ref());
     let likely_host = page_findings::wrong_host(site, &totals, hosts.commonest(), &mut references);
     page_findings::by_counts(&pages, &totals, &mut references)?;
     let mut has_sitemap = false;
     if let Some(structure) = &structure {
-        has_sitemap = Orphans::new(pass, structure, &urls, &mut references).find_in(sitemaps, pass.budget)?;
+        has_sitemap = Orphans::new(pass, structure, &urls, &mut references).find_in(companions, pass.budget)?;
         page_findings::by_structure(structure, &mut references)?;
     }
 
@@ -86,7 +95,7 @@ pub fn finish<R>(tally: Tally<'_, R>, reading: Reading, sitemaps: &[&Document]) 
     references.retain(|reference| reference.finding.is_confirmed(&urls, || reference.url));
     let findings = counts::counts(&references, &texts, wordings, &hosts)?;
     references.retain(|reference| reference.is_own);
-    let mut groups = issues::group(&mut references, &urls);
+    let mut groups = issues::group(&mut references, &urls, search.as_ref());
     if let Some((host, links)) = &likely_host {
         groups.insert(0, wrong_host_issue(host, *links));
     }
@@ -110,6 +119,8 @@ pub fn finish<R>(tally: Tally<'_, R>, reading: Reading, sitemaps: &[&Document]) 
         sections,
         notes,
         has_sitemap,
+        has_backlink_export,
+        search,
         pages_and_hosts,
         urls,
         skipped,
@@ -178,6 +189,7 @@ fn wrong_host_issue(likely_host: &str, links: u64) -> Group {
         pages: 0,
         host: HostId::default(),
         only_page: None,
+        clicks: 0,
         position: 0,
         offset: 0,
     }

@@ -21,8 +21,8 @@ pub struct Job<'a, R> {
     pub options_for: &'a dyn Fn(&Site) -> Outcome<Options>,
     /// Makes the recorder of one pass.
     pub recorder_for: &'a dyn Fn(&Options) -> R,
-    /// The request's sitemaps, which give a crawl its orphans.
-    pub sitemaps: &'a [&'a Document],
+    /// All of the request's documents, some of which may add to a crawl.
+    pub companions: &'a [&'a Document],
     /// The links of the request's other documents, which count towards its limit.
     pub links_before: u64,
     pub budget: &'a Budget,
@@ -60,6 +60,6 @@ impl<R: Recorder> Job<'_, R> {
         let pass = Pass::new(self.document, site, options, self.links_before, self.budget);
         let mut tally = Tally::new(&pass, vote, recorder);
         let reading = count(&mut tally)?;
-        finish(tally, reading, self.sitemaps)
+        finish(tally, reading, self.companions)
     }
 }

@@ -4,6 +4,7 @@
 mod accept;
 mod base_path;
 mod causes;
+mod companions;
 mod compare;
 mod findings;
 mod finish;

@@ -7,6 +7,7 @@ use foldhash::{HashMap, HashSet};
 use serde::{Deserialize, Serialize};
 
 use super::causes::bundles::Bundles;
+use super::companions::search::SearchFigures;
 use super::findings::counts::FindingCount;
 use super::findings::issues::{Group, Issue};
 use super::findings::references::{Reference, ReferenceText};
@@ -21,7 +22,7 @@ use super::tally::pages::SourcePages;
 use super::tally::totals::Totals;
 use super::tally::urls::{Suggestion, Urls};
 use crate::link::{Base, Site};
-use crate::read::{Observed, Shape};
+use crate::read::{Observed, Origin, Shape};
 use crate::scratch::Records;
 use crate::words::{Note, Sentence};
 
@@ -53,6 +54,8 @@ pub struct Audit {
     pub backlinks: Option<Backlinks>,
     pub notes: Vec<Note>,
     pub(super) has_sitemap: bool,
+    pub(super) has_backlink_export: bool,
+    pub(super) search: Option<SearchFigures>,
     /// Each page with each external host that it links to.
     pub(super) pages_and_hosts: Vec<(Key, HostId)>,
     pub(super) urls: Urls,
@@ -70,6 +73,11 @@ pub struct Audit {
 }
 
 impl Audit {
+    /// The file whose clicks it has.
+    pub fn search_origin(&self) -> Option<&Origin> {
+        self.search.as_ref().map(|search| &search.origin)
+    }
+
     pub fn skipped_count(&self) -> u64 {
         self.skipped.count()
     }
@@ -158,6 +166,20 @@ impl Audit {
         numbers.into_iter().map(|page| &*self.pages.all()[page as usize].address)
     }
 
+    /// The pages that hold some issues, each once.
+    pub(super) fn pages_holding(&self, issues: &[u32]) -> Vec<Key> {
+        let groups = issues.iter().map(|issue| &self.groups[*issue as usize]);
+        let references = groups.flat_map(|group| self.references_to(group.finding, group.url));
+        let mut pages: Vec<Key> = references.map(|reference| reference.page).collect();
+        pages.sort_unstable();
+        pages.dedup();
+        pages
+    }
+
+    pub(super) fn clicks_on(&self, issues: &[u32]) -> Option<u64> {
+        Some(self.search.as_ref()?.clicks_on(self.pages_holding(issues).into_iter(), &self.urls))
+    }
+
     /// One issue's references, sorted by page.
     pub(super) fn references_to(&self, finding: Finding, url: Key) -> &[Reference] {
         let start = self.references.partition_point(|reference| (reference.url, reference.finding) < (url, finding));
@@ -230,7 +252,8 @@ impl Audit {
             references: u64::from(group.references),
             pages: u64::from(group.pages),
             inlinks: self.urls.inlinks(group.url),
-            sitewide: self.pages.is_sitewide(u64::from(group.pages)),
+            clicks: self.search.is_some().then_some(group.clicks),
+            sitewide: group.finding != Finding::BrokenBacklink && self.pages.is_sitewide(u64::from(group.pages)),
             position: self.positions.get(usize::from(group.position)).filter(|position| !position.is_empty()).cloned(),
             suggested: None,
             suggested_seen: false,

@@ -128,6 +128,14 @@ impl Document {
         }
     }
 
+    /// Gives nothing, unless it is Search Console's table of pages.
+    pub fn read_figures(&self, budget: &Budget, take: impl FnMut(table::PageFigures<'_>)) -> Outcome<()> {
+        match &self.reader {
+            Reader::Table(table) => table.read_figures(&self.blob, budget, take),
+            _ => Ok(()),
+        }
+    }
+
     /// Equal for the same content, whatever its name, its wrapping and its option lines.
     pub fn fingerprint(&self, budget: &Budget) -> Outcome<u128> {
         let mut digest = Digest(Xxh3::new());

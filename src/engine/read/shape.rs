@@ -11,6 +11,8 @@ pub enum Kind {
     Folder,
     /// An export, a table or a feed.
     Rows,
+    /// Search Console's clicks and impressions by page. It adds to a crawl, and gets no report.
+    SearchFigures,
 }
 
 /// Which rows tell whose site a file is about.

@@ -190,7 +190,8 @@ pub fn issues(answer: &Answer) -> Sheet<'_> {
             issue.first_page,
             issue.finding.definition().advice,
             issue.cause.map(u64::from),
-            issue.inlinks.map(u64::from)
+            issue.inlinks.map(u64::from),
+            issue.clicks
         ]
     };
     let columns = &[
@@ -209,11 +210,12 @@ pub fn issues(answer: &Answer) -> Sheet<'_> {
         "file",
         "cause",
         "inlinks",
+        "clicks",
     ];
     Sheet {
         name: "Issues",
         columns,
-        rows: with_files_before(2, answer, move |report| {
+        rows: with_files_before(3, answer, move |report| {
             Ok(report.audit.issues_with_causes()?.map(move |issue| issue.map(cells)))
         }),
     }

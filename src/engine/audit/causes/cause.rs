@@ -9,7 +9,6 @@ use super::{first, sorter};
 use crate::audit::findings::issues::Issue;
 use crate::audit::findings::table::Finding;
 use crate::audit::result::Audit;
-use crate::audit::tally::ids::Key;
 
 const EXAMPLES: usize = 5;
 
@@ -22,6 +21,8 @@ pub struct Cause<'a> {
     pub issues: u64,
     pub references: u64,
     pub pages: u64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub clicks: Option<u64>,
     /// Its first few issues. There is at least one.
     #[serde(rename = "urls", serialize_with = "as_urls")]
     pub examples: Vec<Issue>,
@@ -82,19 +83,10 @@ impl Audit {
                 issues: members.len() as u64,
                 references: bundle.references,
                 pages: self.pages_holding(members).len() as u64,
+                clicks: self.clicks_on(members),
                 examples,
                 members,
             })
         }))
-    }
-
-    /// Each once.
-    fn pages_holding(&self, issues: &[u32]) -> Vec<Key> {
-        let groups = issues.iter().map(|issue| &self.groups[*issue as usize]);
-        let references = groups.flat_map(|group| self.references_to(group.finding, group.url));
-        let mut pages: Vec<Key> = references.map(|reference| reference.page).collect();
-        pages.sort_unstable();
-        pages.dedup();
-        pages
     }
 }

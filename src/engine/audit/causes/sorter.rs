@@ -36,7 +36,12 @@ pub fn sort(audit: &Audit) -> io::Result<Bundles> {
     all.sort_by_cached_key(|bundle| {
         let weights = members_of(bundle).iter().map(|issue| u64::from(groups[*issue as usize].weight(&audit.urls)));
         let is_about_links = bundle.finding != Finding::WrongHost;
-        (bundle.finding.severity(), is_about_links, Reverse(weights.sum::<u64>()), members_of(bundle)[0])
+        (
+            bundle.finding.severity(),
+            is_about_links,
+            Reverse((audit.clicks_on(members_of(bundle)), weights.sum::<u64>())),
+            members_of(bundle)[0],
+        )
     });
     let mut of_issue = vec![0; groups.len()];
     for (number, bundle) in (0..).zip(&all) {

@@ -5,6 +5,7 @@ use super::snapshot::{KeptIssue, OnPage, Snapshot};
 use crate::audit::findings::table::{Finding, Needs, Subject};
 use crate::audit::result::Audit;
 use crate::audit::tally::ids::Key;
+use crate::audit::tally::urls::Status;
 use crate::link::without_fragment;
 use crate::read::{Kind, RowKind};
 
@@ -63,6 +64,8 @@ impl<'a> LaterFile<'a> {
             Needs::WholePages => !totals.is_filtered(),
             Needs::Structure => audit.structure.is_some(),
             Needs::Sitemap => audit.has_sitemap,
+            Needs::BacklinkExport => audit.has_backlink_export && audit.urls.status_of(issue.key) != Status::UNKNOWN,
+            Needs::SearchFigures => audit.search.is_some() && audit.structure.is_some(),
             Needs::Folder => is_folder,
         }
     }
@@ -76,7 +79,8 @@ impl<'a> LaterFile<'a> {
 
     fn has_page(&self, finding: Finding, reference: &OnPage) -> bool {
         let definition = finding.definition();
-        let needs_none = definition.subject == Subject::Site || definition.needs == Needs::Sitemap;
+        let needs_none =
+            definition.subject == Subject::Site || matches!(definition.needs, Needs::Sitemap | Needs::BacklinkExport);
         let page = self.audit.pages.get(reference.page);
         needs_none || page.is_some_and(|page| page.is_crawled || reference.kind != RowKind::Hyperlink)
     }

@@ -6,6 +6,7 @@ use serde::Serialize;
 
 use super::references::Reference;
 use super::table::Finding;
+use crate::audit::companions::search::SearchFigures;
 use crate::audit::tally::hosts::HostId;
 use crate::audit::tally::ids::Key;
 use crate::audit::tally::urls::Urls;
@@ -22,6 +23,9 @@ pub struct Issue {
     /// As a table of URLs gives them.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub inlinks: Option<u32>,
+    /// Those of the pages that hold it, where Search Console gives them.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub clicks: Option<u64>,
     pub sitewide: bool,
     pub position: Option<String>,
     pub suggested: Option<String>,
@@ -58,6 +62,7 @@ pub struct Group {
     pub references: u32,
     pub pages: u32,
     pub host: HostId,
+    pub clicks: u64,
     /// Set if it is a link that just one named page holds.
     pub only_page: Option<Key>,
     /// The index of the position that most of its references have.
@@ -66,12 +71,18 @@ pub struct Group {
     pub offset: u64,
 }
 
-/// By severity, and then by weight. Leaves `references` sorted by issue and page.
-pub fn group(references: &mut [Reference], urls: &Urls) -> Vec<Group> {
+/// By severity, and then by clicks and weight. Leaves `references` sorted by issue and page.
+pub fn group(references: &mut [Reference], urls: &Urls, search: Option<&SearchFigures>) -> Vec<Group> {
     references.sort_unstable_by_key(|reference| (reference.url, reference.finding, reference.page));
-    let mut groups: Vec<Group> = references.chunk_by(is_same_issue).map(Group::of).collect();
+    let clicks = |references: &[Reference]| {
+        search.map_or(0, |search| search.clicks_on(references.iter().map(|reference| reference.page), urls))
+    };
+    let groups = references
+        .chunk_by(is_same_issue)
+        .map(|references| Group { clicks: clicks(references), ..Group::of(references) });
+    let mut groups: Vec<Group> = groups.collect();
     groups.sort_unstable_by_key(|group| {
-        (group.finding.severity(), Reverse(group.weight(urls)), group.finding, group.offset)
+        (group.finding.severity(), Reverse((group.clicks, group.weight(urls))), group.finding, group.offset)
     });
     groups
 }
@@ -95,6 +106,7 @@ impl Group {
             references: references.len() as u32,
             pages,
             host: references[0].host,
+            clicks: 0,
             only_page: (pages == 1 && references[0].names_page).then_some(references[0].page),
             position: commonest_position(references),
             offset: references.iter().map(|reference| reference.offset).min().unwrap_or_default(),

@@ -15,7 +15,7 @@ use crate::audit::tally::totals::Totals;
 use crate::audit::tally::urls::Urls;
 use crate::budget::Budget;
 use crate::link::{Counts, Direction, Resolved, Scope, Site};
-use crate::read::{Document, RawLink, Sink};
+use crate::read::{Document, Kind, RawLink, Sink};
 use crate::say;
 use crate::words::{Outcome, Stop, counted, quote};
 
@@ -86,6 +86,18 @@ pub fn by_structure(structure: &Structure, references: &mut ReferenceTally) -> i
     raise(Finding::WeaklyLinked, &|place| place.inlinks == 1 && !place.is_aside && place.page != structure.home)
 }
 
+/// The tenth of the pages with most impressions, where they have fewer inlinks than the median.
+pub fn by_impressions(structure: &Structure, references: &mut ReferenceTally) -> io::Result<()> {
+    const ONE_IN: usize = 10;
+    let mut pages: Vec<&CrawledPage> = structure.pages.iter().collect();
+    pages.sort_by_key(|page| page.inlinks);
+    let median = pages.get(pages.len().saturating_sub(1) / 2).map_or(0, |page| page.inlinks);
+    pages.sort_by_key(|page| Reverse(page.impressions));
+    pages.truncate(pages.len().div_ceil(ONE_IN));
+    pages.retain(|page| page.impressions > Some(0) && page.inlinks < median);
+    pages.iter().try_for_each(|page| references.add_page(Finding::UnderlinkedPages, &page.page, || quote(&page.page)))
+}
+
 /// Looks through sitemaps for URLs that the crawl never links to.
 pub struct Orphans<'a> {
     pass: &'a Pass<'a>,
@@ -107,8 +119,8 @@ impl<'a> Orphans<'a> {
     }
 
     /// Says whether any of them is about this site.
-    pub fn find_in(mut self, sitemaps: &[&Document], budget: &Budget) -> io::Result<bool> {
-        for sitemap in sitemaps {
+    pub fn find_in(mut self, companions: &[&Document], budget: &Budget) -> io::Result<bool> {
+        for sitemap in companions.iter().filter(|document| document.shape.kind == Kind::Sitemap) {
             // A damaged sitemap gets its own error, and gives no orphans.
             if Stop::split(sitemap.any_link(budget, |_| false))?.is_ok() {
                 Stop::split(sitemap.read(&mut self, budget))?.ok();

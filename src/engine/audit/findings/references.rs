@@ -10,10 +10,11 @@ use super::table::Finding;
 use crate::audit::tally::hosts::{HostId, HostIds};
 use crate::audit::tally::ids::Key;
 use crate::audit::tally::link::{Link, LocalHost};
-use crate::read::RowKind;
+use crate::read::{RawLink, RowKind};
+use crate::say;
 use crate::scan::is_same;
 use crate::scratch::{RecordBatch, RecordWriter, Scratch};
-use crate::words::Sentence;
+use crate::words::{Sentence, quote};
 
 /// One place at which a finding is raised, as numbers.
 #[derive(Debug, Clone, Copy)]
@@ -52,6 +53,26 @@ pub struct ReferenceText<'a> {
     pub is_own: bool,
     pub status: Option<u16>,
     pub position: Cow<'a, str>,
+}
+
+impl<'a> ReferenceText<'a> {
+    fn bare(finding: Finding, source: &'a str, target: &'a str) -> Self {
+        let (anchor, url, row_type, suggested, position) = Default::default();
+        let (source, target) = (source.into(), target.into());
+        Self {
+            finding,
+            line: None,
+            source,
+            anchor,
+            url,
+            row_type,
+            suggested,
+            target,
+            is_own: true,
+            status: None,
+            position,
+        }
+    }
 }
 
 #[derive(Default)]
@@ -174,31 +195,39 @@ impl ReferenceTally {
     /// `example` is asked of the finding's first page only.
     pub fn add_page(&mut self, finding: Finding, page: &str, example: impl FnOnce() -> Sentence) -> io::Result<()> {
         self.wordings.entry(finding).or_default().example.get_or_insert_with(example);
-        let offset = self.texts.push(&ReferenceText {
-            finding,
-            line: None,
-            source: page.into(),
-            anchor: "".into(),
-            url: "".into(),
-            row_type: "".into(),
-            suggested: "".into(),
-            target: page.into(),
-            is_own: true,
-            status: None,
-            position: "".into(),
-        })?;
-        let url = Key::of(page);
+        self.add_late(&ReferenceText::bare(finding, page, page))
+    }
+
+    /// `target` is the broken URL.
+    pub fn add_backlink(&mut self, link: &RawLink<'_>, target: &str) -> io::Result<()> {
+        let finding = Finding::BrokenBacklink;
+        self.wordings
+            .entry(finding)
+            .or_default()
+            .example
+            .get_or_insert_with(|| say!("{} on {}", quote(link.url), quote(link.source)));
+        let bare = ReferenceText::bare(finding, link.source, target);
+        self.add_late(&ReferenceText {
+            anchor: link.anchor.into(),
+            url: link.url.into(),
+            row_type: "Backlink".into(),
+            ..bare
+        })
+    }
+
+    /// One that stands on no row of this file.
+    fn add_late(&mut self, text: &ReferenceText<'_>) -> io::Result<()> {
         self.references.push(Reference {
-            finding,
-            url,
-            page: url,
+            finding: text.finding,
+            url: Key::of(&text.target),
+            page: Key::of(&text.source),
             is_own: true,
             names_page: false,
             host: HostId::default(),
             kind: RowKind::Hyperlink,
             status: None,
             position: 0,
-            offset,
+            offset: self.texts.push(text)?,
         });
         Ok(())
     }

@@ -41,6 +41,8 @@ pub enum Subject {
     /// Links, and other rows that are not counted.
     Rows,
     Assets,
+    /// Links on other sites, from a backlink export beside the crawl.
+    Backlinks,
     Pages,
     Site,
 }
@@ -50,6 +52,7 @@ impl Subject {
         match self {
             Self::Links | Self::Rows | Self::Site => "link",
             Self::References | Self::Assets => "reference",
+            Self::Backlinks => "backlink",
             Self::Pages => "page",
         }
     }
@@ -71,6 +74,8 @@ pub enum Needs {
     WholePages,
     Structure,
     Sitemap,
+    BacklinkExport,
+    SearchFigures,
     /// The files of a built site.
     Folder,
 }
@@ -193,6 +198,9 @@ findings! {
     BrokenRedirect = "broken_redirect",
         finding(Error, Needs::Status, "Broken redirect", "within the site whose redirects end at a broken URL", "Mend the redirect, or link to a page that exists.")
             .when(is_internal_redirect).if_in_the_end(|urls, url| urls.broken_end(url).is_some());
+    BrokenBacklink = "broken_backlink",
+        finding(Error, Needs::BacklinkExport, "Broken backlink", "from other sites to a URL that is broken", "Redirect each URL to the page that replaced it.")
+            .of(Subject::Backlinks);
     NoResponse = "no_response",
         finding(Error, Needs::Status, "No response", "that got no response", "Try each in a browser, and remove it if its site is gone.")
             .when(|link| link.raw.facts.status == Some(0) && !link.raw.facts.is_disallowed && link.host.is_some());
@@ -255,6 +263,9 @@ findings! {
             .of(Subject::Pages);
     WeaklyLinked = "weakly_linked",
         finding(Notice, Needs::Structure, "Weakly linked page", "that only one page links to", "Link to those that matter from related pages.")
+            .of(Subject::Pages);
+    UnderlinkedPages = "underlinked_pages",
+        finding(Notice, Needs::SearchFigures, "Underlinked page", "with many impressions and few inlinks", "Link to each from more pages.")
             .of(Subject::Pages);
     PlaceholderLink = "placeholder_link",
         finding(Notice, Needs::WrittenLinks, "Placeholder link", "to # or javascript:", "Give each a real URL, or make it a button.")

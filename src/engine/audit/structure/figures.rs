@@ -6,6 +6,7 @@ use std::fmt;
 use serde::Serialize;
 
 use super::graph::{Edge, Graph};
+use crate::audit::companions::search::SearchFigures;
 use crate::audit::findings::page_kinds::{is_error_page, is_other_file};
 use crate::audit::tally::ids::Key;
 use crate::audit::tally::pages::SourcePages;
@@ -47,6 +48,10 @@ pub struct CrawledPage {
     pub inlinks: u32,
     pub depth: Option<u32>,
     pub score: f64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub clicks: Option<u64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub impressions: Option<u64>,
     /// No path of clicks is meant to lead to it, as to an error page.
     #[serde(skip)]
     pub is_aside: bool,
@@ -202,6 +207,8 @@ impl Structure {
             score: (scores[node] * SCORE_STEPS).round() / SCORE_STEPS,
             is_aside: is_aside(address),
             node: node as u32,
+            clicks: None,
+            impressions: None,
         };
         let mut pages: Vec<CrawledPage> = addresses.iter().enumerate().map(place).collect();
         pages.sort_unstable_by(|a, b| a.page.cmp(&b.page));
@@ -218,6 +225,13 @@ impl Structure {
             blind_redirects: nodes.all().filter(is_blind).count() as u64,
             has_inlink: nodes.by_url.iter().map(|node| *node != NO_NODE && inlinks[*node as usize] > 0).collect(),
         })
+    }
+
+    pub(crate) fn add_visits(&mut self, search: &SearchFigures) {
+        for page in &mut self.pages {
+            let visits = search.of(Key::of(&page.page));
+            (page.clicks, page.impressions) = (Some(visits.clicks), Some(visits.impressions));
+        }
     }
 
     pub fn page(&self, address: &str) -> Option<&CrawledPage> {

@@ -132,6 +132,10 @@ impl Urls {
         }
     }
 
+    pub fn folded_key(&self, url: Key) -> Key {
+        self.fold(url).map_or(url, |(end, _)| end)
+    }
+
     /// Each URL that stands for another, with that one.
     pub fn folded(&self) -> impl Iterator<Item = (Key, &str)> {
         self.folds.keys().filter_map(|url| Some((*url, self.fold(*url)?.1)))

@@ -171,7 +171,7 @@ pub fn status_in_words(cell: &str) -> Option<u16> {
 
 /// `1,234` too.
 pub fn count(cell: &str) -> Option<u32> {
-    cell.trim_end_matches(".0").replace([',', '.', ' ', '\u{a0}', '\u{202f}'], "").parse().ok()
+    cell.trim_end_matches(".0").replace([',', '.', ' ', '\u{a0}', '\u{202f}', '\'', '’'], "").parse().ok()
 }
 
 pub fn rating(cell: &str) -> Option<u8> {

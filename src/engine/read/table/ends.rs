@@ -1,7 +1,8 @@
 //! Decides which columns hold a link's two ends, from their names and what they hold.
 
 use super::names::{self, Header, Hint, Names};
-use super::profiles::{ANY_TABLE, PROFILES, Profile};
+use super::profiles::{ANY_TABLE, PROFILES, Profile, SEARCH_FIGURES};
+use super::search_figures::SearchColumns;
 use super::survey::{Column, Survey};
 use crate::read::refusal::Seems;
 
@@ -47,6 +48,12 @@ pub fn status_column(header: &Header, survey: &Survey) -> Option<usize> {
 }
 
 pub fn decide(header: &Header, survey: &Survey) -> Decision {
+    if let Some(columns) = SearchColumns::find(header, survey) {
+        return Decision::Read(
+            &SEARCH_FIGURES,
+            Ends { source: None, destination: Some(columns.url), unread: Vec::new() },
+        );
+    }
     let table = Table { header, survey };
     match export_with_both_ends(header).or_else(|| table.export_with_one_end()) {
         Some((profile, ends)) => Decision::Read(profile, ends),

@@ -5,6 +5,7 @@ use super::cells::ITEM_JOINER;
 use super::ends::{Decision, Ends, status_column};
 use super::names::{self, Header, Names};
 use super::profiles::Profile;
+use super::search_figures::SearchColumns;
 use super::survey::Survey;
 use crate::read::raw::RowKind;
 use crate::read::shape::{Evidence, Kind, Shape};
@@ -27,6 +28,7 @@ pub struct Layout {
     pub shape: Shape,
     pub profile: &'static Profile,
     pub joiner: Option<&'static str>,
+    pub search_columns: Option<SearchColumns>,
     pub responses: Option<ResponsesByPage>,
     pub unknown_types: UnknownTypes,
     /// A word in a cell may stand for a hyperlink that could not be read.
@@ -91,7 +93,10 @@ impl Layout {
         // There the status is the source page's.
         let status = if is_backlinks || joiner.is_some() { None } else { status_column(header, survey) };
         let names_an_asset = source.is_some() && type_column.is_none() && !profile.is_export();
+        let search_columns = SearchColumns::find(header, survey);
+        let kind = if search_columns.is_some() { Kind::SearchFigures } else { Kind::Rows };
         Self {
+            search_columns,
             shape: Shape {
                 has_status_column: status.is_some(),
                 has_only_sources: destination.is_none(),
@@ -99,7 +104,7 @@ impl Layout {
                     .into_iter()
                     .any(|names| find(names).is_some()),
                 shows_anchor_and_alt: find(names::ANCHOR).is_some() && find(names::ALT).is_some(),
-                ..Shape::new(profile.format, Kind::Rows, evidence)
+                ..Shape::new(profile.format, kind, evidence)
             },
             profile,
             joiner,

@@ -17,6 +17,7 @@ mod reader;
 mod record;
 mod rows;
 mod sample;
+mod search_figures;
 mod source;
 mod stored;
 mod survey;
@@ -26,5 +27,6 @@ pub use find::{Found, Search, find_in_records, find_in_sheet, find_in_text, is_p
 pub use names::key;
 pub use profiles::SITEONE;
 pub use reader::{CsvReader, Table};
+pub use search_figures::PageFigures;
 pub use source::RowSource;
 pub use stored::RowWriter;

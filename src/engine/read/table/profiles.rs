@@ -55,6 +55,9 @@ const fn backlinks(format: &'static str, source: Names, destination: Names, mark
 
 pub static ANY_TABLE: Profile = export("table", Evidence::EitherEnd, &[], &[], &[]);
 
+/// Known by the shape of its rows.
+pub static SEARCH_FIGURES: Profile = export("search_console_pages", Evidence::NearlyAllRows, &[], &[], &[]);
+
 /// Known by the JSON around its rows.
 pub static SITEONE: Profile = Profile {
     note: Some("SiteOne has one row for each URL, not for each link: every row was counted, images and scripts too."),

@@ -5,6 +5,7 @@ use super::layout::Layout;
 use super::names::Header;
 use super::record::Record;
 use super::rows::Rows;
+use super::search_figures::PageFigures;
 use super::source::RowSource;
 use crate::budget::Budget;
 use crate::read::chunks::{ChunkReader, read_in_sequence};
@@ -62,6 +63,15 @@ impl Table {
             Ok(!sink.has_enough())
         })?;
         Ok(rows.finish())
+    }
+
+    /// Gives nothing, unless it is Search Console's table of pages.
+    pub fn read_figures(&self, blob: &Blob, budget: &Budget, mut take: impl FnMut(PageFigures<'_>)) -> Outcome<()> {
+        let Some(columns) = self.layout.search_columns else { return Ok(()) };
+        self.source.for_each(blob, self.lines_above, budget, |record| {
+            take(columns.figures_in(record));
+            Ok(true)
+        })
     }
 
     #[inline]

@@ -30,6 +30,7 @@ pub struct Column {
     /// Cells of several words that are none of the above.
     pub phrases: u64,
     pub has_arrays: bool,
+    pub has_percentages: bool,
     statuses: u64,
     statuses_in_words: u64,
     row_numbers: u64,
@@ -81,6 +82,7 @@ impl Column {
         }
         self.filled += 1;
         self.digest = self.digest.wrapping_add(FixedState::default().hash_one((row, cell)));
+        self.has_percentages |= cell.ends_with('%') || cell.starts_with('%');
         self.has_arrays |= cell.ends_with(ITEM_JOINER);
         let first_item = cell.split(ITEM_JOINER).next().unwrap_or(cell);
         self.statuses += u64::from(cells::status(cell).is_some_and(|status| USUAL_STATUSES.contains(&status)));
@@ -115,8 +117,9 @@ pub fn is_placeholder(cell: &str) -> bool {
 /// `1,234.5`, `1 234` and `7.3%`, but not a date.
 pub fn is_number(cell: &str) -> bool {
     let digits = cell.trim_start_matches(['-', '+', '<']).trim_end_matches(['%', 'K', 'M']).trim();
-    let is_part = |c: char| c.is_ascii_digit() || matches!(c, '.' | ',' | ' ' | '\u{a0}' | '\u{202f}');
-    let is_dotted_date = digits.matches('.').count() == 2 && digits.len() == "07.12.2026".len();
+    let is_part = |c: char| c.is_ascii_digit() || matches!(c, '.' | ',' | ' ' | '\u{a0}' | '\u{202f}' | '\'' | '’');
+    let has_thousands = digits.split('.').skip(1).all(|group| group.len() == "000".len());
+    let is_dotted_date = digits.matches('.').count() == 2 && digits.len() == "07.12.2026".len() && !has_thousands;
     digits.starts_with(|c: char| c.is_ascii_digit()) && digits.chars().all(is_part) && !is_dotted_date
 }
 

@@ -51,10 +51,15 @@ pub fn errors(audit: &Audit) -> String {
 }
 
 pub fn card(cause: &Cause<'_>, audit: &Audit) -> IssueCard {
-    let first = &cause.examples[0];
-    if cause.issues == 1 {
-        return entry(first, audit);
+    let mut card = if cause.issues == 1 { entry(&cause.examples[0], audit) } else { card_of_several(cause, audit) };
+    if let Some(clicks @ 1..) = cause.clicks {
+        card.detail += say!(" It is on pages with {}.", counted(clicks, "click"));
     }
+    card
+}
+
+fn card_of_several(cause: &Cause<'_>, audit: &Audit) -> IssueCard {
+    let first = &cause.examples[0];
     let definition = cause.finding.definition();
     let example = short_url(&first.url, &audit.site);
     let detail = match definition.subject {
@@ -108,6 +113,14 @@ fn entry(issue: &Issue, audit: &Audit) -> IssueCard {
     let definition = issue.finding.definition();
     let detail = match (definition.subject, audit.finding(issue.finding)) {
         (Subject::Site, Some(finding)) => say!("{} {}", finding.message, definition.advice),
+        (Subject::Backlinks, _) => {
+            let source = short_url(issue.first_page.as_deref().unwrap_or_default(), &audit.site);
+            say!(
+                "{}, such as on {}. Redirect it to the page that replaced it.",
+                counted(issue.references, "live backlink"),
+                source
+            )
+        }
         (Subject::Pages, _) => say!("A page {}.", definition.what),
         _ => say!("{}.{}", place(issue, audit), remedy(issue, audit)),
     };

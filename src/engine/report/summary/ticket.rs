@@ -83,6 +83,7 @@ fn place(issue: &Issue, audit: &Audit) -> Sentence {
     }
     words += issue.position.as_deref().map(|position| say!(", in {}", quote(position)));
     words += match issue.first_page {
+        Some(ref page) if issue.finding == Finding::BrokenBacklink => say!(", on {} among others.", whole(page)),
         Some(_) if audit.totals.names_pages => pages(issue, audit),
         _ => say!(", on line {}.", issue.first_line),
     };
@@ -110,7 +111,7 @@ fn done_when(cause: &Cause<'_>, audit: &Audit) -> Sentence {
     let input = match audit.shape.kind {
         Kind::Folder => "a new build",
         Kind::Rows => "a new export",
-        Kind::List | Kind::Page | Kind::Sitemap => "the changed file",
+        Kind::List | Kind::Page | Kind::Sitemap | Kind::SearchFigures => "the changed file",
     };
     let subject = match cause.kind {
         CauseKind::Host | CauseKind::Url => say!("for {}", whole(&cause.subject)),
