@@ -11,10 +11,10 @@ use linktally_engine::words::{FrontEnd, Sentence, quote};
 
 use super::adapter::Mail;
 use super::letter::{self, Letter};
-use super::{confirmation, mime};
+use super::{confirmation, follow_up, mime};
 use crate::history::{Confirmation, Memory};
 use crate::queue::{Compose, Composed, Job, Replier, ReplyKind};
-use crate::reply::{Offer, Reply};
+use crate::reply::{NO_EARLIER_REQUEST, Offer, Reply};
 use crate::store::Payload;
 use crate::sync::lock;
 
@@ -70,9 +70,13 @@ impl Mail {
         let mut replier = Replier::new(job, owner, self.settings.attachment_bytes, budget);
         let opened = open(job, letter.default_site.as_deref().map(str::parse).transpose()?, budget)?;
         replier.memory.confirmation = if letter.is_verified { Confirmation::Needless } else { Confirmation::Needed };
-        let mut reply = match confirm(job, &mut replier.memory)? {
-            Some(reply) => reply,
-            None => replier.reply(opened)?,
+        let mut reply = match (confirm(job, &mut replier.memory)?, opened.follow_up()) {
+            (Some(reply), _) => reply,
+            (None, Some(options)) => match follow_up::open_earlier(job, &letter, options, budget)? {
+                Some(earlier) => replier.reply(earlier)?,
+                None => Reply::notice([NO_EARLIER_REQUEST.into()]),
+            },
+            (None, None) => replier.reply(opened)?,
         };
         if !is_within_the_cap(job, &mut reply) {
             return Ok(Composed::default());

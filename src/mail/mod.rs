@@ -9,6 +9,7 @@ mod compose;
 mod confirmation;
 mod credentials;
 mod deadline;
+mod follow_up;
 mod header;
 mod imap;
 mod letter;

@@ -4,6 +4,7 @@ use std::io;
 use std::sync::Arc;
 
 use linktally_engine::budget::Budget;
+use tokio::runtime::Handle;
 
 use super::setback::Setback;
 use super::tasks::Ticket;
@@ -26,6 +27,28 @@ pub struct Job {
     pub history: History,
     pub store: Arc<Store>,
     pub public_url: Option<Arc<str>>,
+}
+
+impl Job {
+    /// The same sender's counted requests that are still kept, the latest first. It blocks.
+    pub fn earlier_counts(&self, channel: Channel) -> sqlx::Result<Vec<Payload>> {
+        const MOST: u32 = 50;
+        Handle::current().block_on(async {
+            let mut database = self.store.connection().await?;
+            let names = sqlx::query_scalar(
+                "SELECT folder FROM requests
+                 WHERE channel = ?1 AND reply = 'counts' AND folder IS NOT NULL
+                   AND (sender, recipient) = (SELECT sender, recipient FROM requests WHERE id = ?2)
+                 ORDER BY id DESC LIMIT ?3",
+            );
+            let names: Vec<String> = names.bind(channel).bind(self.id).bind(MOST).fetch_all(&mut *database).await?;
+            let mut payloads = Vec::new();
+            for name in names {
+                payloads.push(self.store.payload(&mut database, name).await?);
+            }
+            Ok(payloads)
+        })
+    }
 }
 
 /// A reply that is ready to be committed.

@@ -31,6 +31,7 @@ pub struct Arrival {
 pub struct Earlier {
     pub id: i64,
     pub payload: Payload,
+    pub sender: String,
     pub asked_for_site: bool,
 }
 
@@ -135,24 +136,41 @@ impl<'a> Intake<'a> {
 
     pub async fn latest_in(&mut self, conversation: &str) -> sqlx::Result<Option<Earlier>> {
         let latest = sqlx::query_scalar("SELECT folder FROM requests WHERE conversation = ? ORDER BY id DESC LIMIT 1");
-        let name: Option<Option<String>> = latest.bind(conversation).fetch_optional(&mut *self.transaction).await?;
-        match name.flatten() {
+        let name = latest.bind(conversation).fetch_optional(&mut *self.transaction).await?;
+        self.if_kept(name).await
+    }
+
+    /// Those that were counted, or may yet be, and commands. The latest comes first.
+    pub async fn counts_in(&mut self, conversation: &str) -> sqlx::Result<Vec<Earlier>> {
+        const MOST: u32 = 20;
+        let names = sqlx::query_scalar(
+            "SELECT folder FROM requests WHERE conversation = ? AND ifnull(reply, 'counts') = 'counts' ORDER BY id DESC LIMIT ?",
+        );
+        let mut kept = Vec::new();
+        for name in names.bind(conversation).bind(MOST).fetch_all(&mut *self.transaction).await? {
+            kept.extend(self.if_kept(Some(name)).await?);
+        }
+        Ok(kept)
+    }
+
+    async fn if_kept(&mut self, payload: Option<Option<String>>) -> sqlx::Result<Option<Earlier>> {
+        match payload.flatten() {
             Some(name) => self.with_payload(&name).await,
             None => Ok(None),
         }
     }
 
     pub async fn with_payload(&mut self, name: &str) -> sqlx::Result<Option<Earlier>> {
-        let found: Option<(i64, Option<ReplyKind>)> = sqlx::query_as(
-            "SELECT id, reply FROM requests WHERE folder = ? AND NOT (state = 'done' AND finished_at <= ?)",
+        let found: Option<(i64, String, Option<ReplyKind>)> = sqlx::query_as(
+            "SELECT id, sender, reply FROM requests WHERE folder = ? AND NOT (state = 'done' AND finished_at <= ?)",
         )
         .bind(name)
         .bind(now() - millis(self.queue.rules.keep_answered))
         .fetch_optional(&mut *self.transaction)
         .await?;
-        let Some((id, reply)) = found else { return Ok(None) };
+        let Some((id, sender, reply)) = found else { return Ok(None) };
         let payload = self.queue.store.payload(&mut self.transaction, name.to_owned()).await?;
-        Ok(Some(Earlier { id, payload, asked_for_site: reply == Some(ReplyKind::Question) }))
+        Ok(Some(Earlier { id, payload, sender, asked_for_site: reply == Some(ReplyKind::Question) }))
     }
 
     pub async fn bookmark(&mut self, name: &str) -> sqlx::Result<Option<String>> {

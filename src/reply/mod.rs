@@ -1,9 +1,10 @@
 //! What only bots send: a reply's cards and offers, its attachments, the chart, and a mail's HTML.
 
+mod acceptable;
 mod attachments;
 mod canvas;
 pub mod chart;
 pub mod mail_html;
 mod parts;
 
-pub use parts::{Offer, Reply};
+pub use parts::{NO_EARLIER_REQUEST, Offer, Reply};

@@ -11,6 +11,7 @@ use linktally_engine::say;
 use linktally_engine::scratch::Scratch;
 use linktally_engine::words::{Problem, ProblemKind, Sentence, clip};
 
+use super::acceptable::{self, Acceptable};
 use super::attachments::{Attachment, Attachments};
 use super::chart;
 
@@ -20,6 +21,9 @@ const INLINE_BYTES: usize = 2500;
 const FIX_LINE_CHARS: usize = 1000;
 const CHART_FROM_LINKS: u64 = 200;
 
+pub const NO_EARLIER_REQUEST: &str =
+    "No request of yours that this could apply to is kept any more. Send the line again, together with the file.";
+
 #[derive(Debug, Default)]
 pub struct Reply {
     /// One for each report or failure.
@@ -27,6 +31,7 @@ pub struct Reply {
     pub chart: Option<Vec<u8>>,
     pub files: Vec<Attachment>,
     pub offers: Vec<Offer>,
+    pub acceptable: Vec<Acceptable>,
     pub has_counts: bool,
     pub is_to_a_command: bool,
     /// It asks for the site, and the request would work with it.
@@ -90,6 +95,7 @@ impl Reply {
             chart: charted.map(chart::of_report).transpose()?,
             files: attachments.files,
             offers: offers(answer, largest),
+            acceptable: acceptable::of(answer)?,
             has_counts: answer.has_counts(),
             is_to_a_command: false,
             needs_site: answer.failures().any(|failure| failure.problem.kind == ProblemKind::NoSite),

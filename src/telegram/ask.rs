@@ -1,11 +1,29 @@
 //! A Telegram request as it is stored. Later releases must keep reading this form.
 
+use linktally_engine::read::Head;
 use linktally_engine::words::Sentence;
 use serde::{Deserialize, Serialize};
 
 pub const FILE: &str = "ask.json";
 /// The lines that the reply's buttons stand for.
 pub const OFFERS_FILE: &str = "offers.json";
+/// The [`Menu`] of the causes that can be accepted.
+pub const MENU_FILE: &str = "menu.json";
+/// In a button's data, it stands in the place of an offer's number.
+pub const OPENS_MENU: &str = "accept";
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Button {
+    pub label: String,
+    /// The name of a request's payload, a colon, and the number of one of its offers.
+    pub data: String,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Menu {
+    pub text: Sentence,
+    pub buttons: Vec<Button>,
+}
 
 #[derive(Debug, Clone, Copy, Default, Serialize, Deserialize)]
 pub struct Place {
@@ -29,6 +47,8 @@ pub struct Ask {
     pub place: Place,
     /// A reply that needs no work, such as the help text.
     pub notice: Option<Sentence>,
+    /// Those below the notice.
+    pub buttons: Vec<Button>,
     pub texts: Vec<Text>,
     pub files: Vec<File>,
     pub album: Option<String>,
@@ -49,6 +69,25 @@ pub struct Ask {
 }
 
 impl Ask {
+    /// Rules that were sent before are remembered, and a question that was asked before is answered, so both go.
+    #[must_use]
+    pub fn followed_by(mut self, lines: String) -> Self {
+        if Head::of(&lines).options.are_a_follow_up() {
+            self.follow_ups.retain(|earlier| !Head::of(earlier).options.are_a_follow_up());
+        }
+        self.follow_ups.push(lines);
+        self
+    }
+
+    /// Whether it is a `history` or a `forget`, and so has nothing to ask about.
+    pub fn is_command(&self) -> bool {
+        let is_command = |text: &Text| {
+            let head = Head::of(&text.text);
+            head.command.is_some() && !head.has_links
+        };
+        self.files.is_empty() && self.texts.iter().all(is_command)
+    }
+
     /// Whose history it is. A group keeps its own as a supergroup, and a channel's correspondents share none.
     pub fn owner(&self) -> String {
         let topic = self.place.direct_topic.map(|topic| format!(":{topic}")).unwrap_or_default();

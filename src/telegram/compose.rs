@@ -1,5 +1,6 @@
 //! From a stored request to the parts of its reply.
 
+use std::fmt::Display;
 use std::io;
 
 use linktally_engine::answer::{Content, Opened, Request};
@@ -15,8 +16,8 @@ use teloxide::types::{ChatAction, ChatId, MessageId, ThreadId};
 
 use super::adapter::Telegram;
 use super::api::DEADLINE;
-use super::ask::{self, Ask, Place};
-use super::deliver::{Body, Button, Part};
+use super::ask::{self, Ask, Button, Menu, Place};
+use super::deliver::{Body, Part};
 use super::{markup, paste};
 use crate::queue::{Compose, Composed, Job, Replier, ReplyKind, Setback};
 use crate::reply::{Offer, Reply};
@@ -74,7 +75,7 @@ impl Compose for Telegram {
         let ask: Ask = job.payload.read_json(ask::FILE)?;
         // In privacy mode, the bot sees an answer in a group only if it is a reply.
         let forces_reply = ask.place.is_group() && (reply.needs_site || ask.awaits_links);
-        let parts = write_reply(reply, ask.place, forces_reply, &job.payload)?;
+        let parts = write_reply(reply, &ask, forces_reply, &job.payload)?;
         Ok(Composed { kind: ReplyKind::of(reply), parts, ..Composed::default() })
     }
 }
@@ -114,19 +115,16 @@ fn ask_for_links(ask: &Ask) -> Reply {
 }
 
 pub fn write_to_chat(reply: &Reply, chat: i64, payload: &Payload) -> io::Result<Vec<String>> {
-    write_reply(reply, Place { chat, ..Place::default() }, false, payload)
+    write_reply(reply, &Ask { place: Place { chat, ..Place::default() }, ..Ask::default() }, false, payload)
 }
 
 /// Returns the names of the parts, in the order of sending.
-fn write_reply(reply: &Reply, place: Place, forces_reply: bool, payload: &Payload) -> io::Result<Vec<String>> {
+fn write_reply(reply: &Reply, ask: &Ask, forces_reply: bool, payload: &Payload) -> io::Result<Vec<String>> {
     let texts = reply.cards.iter().flat_map(|card| markup::messages(card));
     let mut bodies: Vec<Body> = texts.map(Body::text).collect();
     if let Some(Body::Text { buttons, forces_reply: last_forces_reply, .. }) = bodies.last_mut() {
         *last_forces_reply = forces_reply;
-        payload.write_json(ask::OFFERS_FILE, &reply.offers.iter().map(Offer::line).collect::<Vec<String>>())?;
-        let button =
-            |(index, offer): (usize, &Offer)| Button { label: label(offer), data: format!("{}:{index}", payload.name) };
-        *buttons = reply.offers.iter().enumerate().map(button).collect();
+        *buttons = [ask.buttons.clone(), write_offers(reply, payload)?].concat();
     }
     if let Some(chart) = &reply.chart {
         payload.write(CHART_FILE, chart)?;
@@ -141,9 +139,31 @@ fn write_reply(reply: &Reply, place: Place, forces_reply: bool, payload: &Payloa
     }));
     let write = |(number, body): (usize, Body)| {
         let name = format!("part-{number}.json");
-        payload.write_json(&name, &Part { place, body }).map(|()| name)
+        payload.write_json(&name, &Part { place: ask.place, body }).map(|()| name)
     };
     bodies.into_iter().enumerate().map(write).collect()
+}
+
+/// Stores what each button stands for, and returns the reply's own.
+fn write_offers(reply: &Reply, payload: &Payload) -> io::Result<Vec<Button>> {
+    let button = |label: String, offer: &dyn Display| Button { label, data: format!("{}:{offer}", payload.name) };
+    let lines = reply.offers.iter().map(Offer::line).chain(reply.acceptable.iter().map(|cause| cause.lines.clone()));
+    payload.write_json(ask::OFFERS_FILE, &lines.collect::<Vec<String>>())?;
+    let mut buttons: Vec<Button> =
+        reply.offers.iter().enumerate().map(|(index, offer)| button(label(offer), &index)).collect();
+    if !reply.acceptable.is_empty() {
+        let mut menu = Menu {
+            text: say!("Which of these is known? It is then left out of this site's reports."),
+            buttons: Vec::new(),
+        };
+        for (index, cause) in reply.acceptable.iter().enumerate() {
+            menu.text += say!("\n{}. {}", index + 1, cause.words);
+            menu.buttons.push(button(format!("Accept {}", index + 1), &(reply.offers.len() + index)));
+        }
+        payload.write_json(ask::MENU_FILE, &menu)?;
+        buttons.push(button("Accept as known…".to_owned(), &ask::OPENS_MENU));
+    }
+    Ok(buttons)
 }
 
 fn label(offer: &Offer) -> String {

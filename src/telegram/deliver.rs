@@ -11,7 +11,7 @@ use teloxide::types::ChatId;
 
 use super::adapter::Telegram;
 use super::api::{DEADLINE, transfer_deadline, within};
-use super::ask::Place;
+use super::ask::{Button, Place};
 use crate::queue::{Channel, Deliver, Setback};
 use crate::store::Payload;
 
@@ -40,12 +40,6 @@ pub enum Body {
     Documents {
         files: Vec<String>,
     },
-}
-
-#[derive(Serialize, Deserialize)]
-pub struct Button {
-    pub label: String,
-    pub data: String,
 }
 
 impl Body {

@@ -4,8 +4,10 @@ use linktally_engine::read::OptionRow;
 use linktally_engine::say;
 use linktally_engine::words::{BOOKMARKLET_ADVICE, Sentence};
 
-pub const COMMANDS: [(&str, &str); 5] = [
+pub const COMMANDS: [(&str, &str); 7] = [
     ("count", "Count the links below, or those that you reply to"),
+    ("to", "Which links of your last file lead to a path"),
+    ("from", "Which links of your last file stand on a path"),
     ("history", "What is remembered of a site"),
     ("forget", "Delete what is remembered of a site"),
     ("help", "How to ask"),

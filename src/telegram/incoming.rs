@@ -26,6 +26,8 @@ pub enum Command {
     Count,
     /// `/history` or `/forget`, which then stand in the text as their lines.
     Memory,
+    /// `/to` or `/from`, likewise.
+    Question,
     /// One of ours by name, but addressed to another bot.
     ForAnotherBot,
 }
@@ -40,6 +42,8 @@ pub struct Incoming {
     pub is_edit: bool,
     /// The message that it replies to.
     pub quoted: Option<Box<Incoming>>,
+    /// For a reply of this bot, the payload of its request, which its buttons name.
+    pub payload: Option<String>,
     /// Telegram's own, or a bot's, and so never a request.
     pub is_automatic: bool,
     /// Of what the sender wrote, so an edit that changes nothing has the same.
@@ -65,6 +69,11 @@ pub fn migration(message: &Value) -> Option<(i64, i64)> {
     let chat = message["chat"]["id"].as_i64()?;
     let to = message["migrate_to_chat_id"].as_i64().map(|supergroup| (chat, supergroup));
     to.or(message["migrate_from_chat_id"].as_i64().map(|group| (group, chat)))
+}
+
+fn payload_of(message: &Value) -> Option<String> {
+    let data = message["reply_markup"]["inline_keyboard"][0][0]["callback_data"].as_str()?;
+    Some(data.split_once(':')?.0.to_owned())
 }
 
 impl Incoming {
@@ -109,6 +118,7 @@ impl Incoming {
             file,
             album: string(&message["media_group_id"]),
             is_edit,
+            payload: payload_of(message),
             quoted: Self::read(&message["reply_to_message"], false).map(Box::new),
             digest,
         })
@@ -122,13 +132,18 @@ impl Incoming {
         let command = match name {
             "" if word.is_empty() || !addressee.eq_ignore_ascii_case(username) => return None,
             // Above other lines, it is the first link of a list.
-            "/start" | "/help" | "/history" | "/forget" if text.trim_end().contains('\n') => return None,
+            "/start" | "/help" | "/history" | "/forget" | "/to" | "/from" if text.trim_end().contains('\n') => {
+                return None;
+            }
             "/start" | "/help" => Command::Help,
             "/history" | "/forget" if self.file.is_none() => Command::Memory,
+            "/to" | "/from" if rest.trim().is_empty() => Command::Help,
+            "/to" | "/from" => Command::Question,
             "/count" | "" => Command::Count,
             _ => return None,
         };
         self.text.text = match command {
+            Command::Question => format!("links {}: {rest}", name.trim_start_matches('/')),
             Command::Memory => format!("{}: {rest}", name.trim_start_matches('/')),
             _ => rest.to_owned(),
         };

@@ -5,7 +5,7 @@ use std::time::Duration;
 use linktally_engine::say;
 use serde_json::Value;
 
-use super::ask::{self, Ask, Place};
+use super::ask::{self, Ask, Menu, Place};
 use super::incoming::{self, Incoming};
 use super::routing::{self, Identity, Previous};
 use super::settings::Settings;
@@ -63,7 +63,11 @@ impl Receiver<'_> {
         let previous = earlier.as_ref().and_then(|Earlier { payload, asked_for_site, .. }| {
             Some(Previous { ask: payload.read_json(ask::FILE).ok()?, asked_for_site: *asked_for_site })
         });
-        let Some(mut route) = routing::route(message, previous, self.bot) else { return Ok(()) };
+        let route = match routing::follow_up_lines(message, self.bot) {
+            Some(lines) => routing::follow_up(message, lines, self.own_request(message).await?, self.bot),
+            None => routing::route(message, previous, self.bot),
+        };
+        let Some(mut route) = route else { return Ok(()) };
         route.ask.former_chat = self.former_id(place).await?;
         if !self.settings.allows(&[Some(user), Some(place.chat), route.ask.former_chat]) {
             return if route.ask.is_overheard { Ok(()) } else { self.turn_away(place, user).await };
@@ -80,6 +84,22 @@ impl Receiver<'_> {
         }
         let replaces = if route.extends_previous { earlier.map(|earlier| earlier.id) } else { None };
         self.accept(Arrival { key, hold: route.hold, replaces, ..self.arrival(user, &route.ask) }, &route.ask).await
+    }
+
+    /// The sender's own request whose reply they answer, or else their last.
+    async fn own_request(&mut self, message: &Incoming) -> sqlx::Result<Option<Ask>> {
+        let named = message
+            .quoted
+            .as_ref()
+            .filter(|quoted| quoted.user == self.bot.id)
+            .and_then(|quoted| quoted.payload.as_ref());
+        let earlier = match named {
+            Some(name) => Vec::from_iter(self.intake.with_payload(name).await?),
+            None => self.intake.counts_in(&self.conversation(message.place, message.user)).await?,
+        };
+        let own = earlier.into_iter().filter(|earlier| earlier.sender == message.user.to_string());
+        let mut asks = own.filter_map(|earlier| earlier.payload.read_json::<Ask>(ask::FILE).ok());
+        Ok(asks.find(|ask| ask.place.chat == message.place.chat && !ask.is_command()))
     }
 
     /// The id that a supergroup had as a group.
@@ -113,10 +133,16 @@ impl Receiver<'_> {
         }
         let (name, index) = press["data"].as_str().and_then(|data| data.split_once(':')).unwrap_or_default();
         let again = self.intake.with_payload(name).await?.and_then(|Earlier { payload, .. }| {
-            let mut ask: Ask = payload.read_json(ask::FILE).ok()?;
+            let ask: Ask = payload.read_json(ask::FILE).ok()?;
+            if ask.place.chat != place.chat {
+                return None;
+            }
+            if index == ask::OPENS_MENU {
+                let Menu { text, buttons } = payload.read_json(ask::MENU_FILE).ok()?;
+                return Some(Ask { place, notice: Some(text), buttons, ..Ask::default() });
+            }
             let offers: Vec<String> = payload.read_json(ask::OFFERS_FILE).ok()?;
-            ask.follow_ups.push(offers.into_iter().nth(index.parse().ok()?)?);
-            (ask.place.chat == place.chat).then_some(Ask { is_overheard: false, ..ask })
+            Some(Ask { is_overheard: false, ..ask.followed_by(offers.into_iter().nth(index.parse().ok()?)?) })
         });
         self.toasts.push(toast(if again.is_some() { "" } else { EXPIRED }.to_owned()));
         let ask = again.unwrap_or_else(|| Ask { place, notice: Some(EXPIRED.into()), ..Ask::default() });

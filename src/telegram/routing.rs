@@ -7,6 +7,7 @@ use linktally_engine::read::{Head, Naming, Options};
 use super::ask::Ask;
 use super::incoming::{Command, Incoming};
 use super::{help, paste};
+use crate::reply::NO_EARLIER_REQUEST;
 
 /// The files of an album arrive one by one, and some clients send its caption just before them.
 const ALBUM_QUIET: Duration = Duration::from_millis(1500);
@@ -79,6 +80,39 @@ pub fn route(message: &Incoming, previous: Option<Previous>, bot: &Identity) -> 
     let extends_previous = earlier_settings.is_some() && ask.notice.is_none();
     ask.earlier_settings = earlier_settings.filter(|settings| !settings.trim().is_empty());
     Some(Route { ask, extends_previous, hold })
+}
+
+/// The lines of a message that only accepts an issue, or asks about links.
+pub fn follow_up_lines(message: &Incoming, bot: &Identity) -> Option<String> {
+    let mut stripped = message.clone();
+    let command = stripped.take_command(&bot.username);
+    let head = Head::of(&stripped.text.text);
+    let is_alone = message.file.is_none() && head.is_whole_text() && head.domain.is_none();
+    (is_alone && head.options.are_a_follow_up() && command != Some(Command::ForAnotherBot))
+        .then_some(stripped.text.text)
+}
+
+/// Runs `earlier` again with such lines. It is `None` if the sender has no request that is still kept.
+pub fn follow_up(message: &Incoming, lines: String, earlier: Option<Ask>, bot: &Identity) -> Option<Route> {
+    let is_own_file =
+        |quoted: &&Incoming| quoted.user == message.user && quoted.file.is_some() && quoted.album.is_none();
+    let quoted = message.quoted.as_deref().filter(is_own_file).map(|quoted| {
+        let (mut ask, mut quoted) = (Ask::default(), quoted.clone());
+        quoted.take_command(&bot.username);
+        add(&mut ask, &quoted);
+        ask
+    });
+    let is_to_the_bot = !message.place.is_group()
+        || lines != message.text.text
+        || message.quoted.as_ref().is_some_and(|quoted| quoted.user == bot.id);
+    let ask = match quoted.or(earlier).filter(|ask| ask.notice.is_none() && !ask.awaits_links) {
+        Some(ask) => Ask { place: message.place, is_overheard: false, ..ask.followed_by(lines) },
+        None if is_to_the_bot => {
+            Ask { place: message.place, notice: Some(NO_EARLIER_REQUEST.into()), ..Ask::default() }
+        }
+        None => return None,
+    };
+    Some(Route { ask, extends_previous: false, hold: Duration::ZERO })
 }
 
 /// A bare `/count`, or only a domain and options. A page's URL alone is a wish to have it opened.

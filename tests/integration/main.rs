@@ -1,12 +1,15 @@
 //! Drives the real binary. See tests/README.md.
 
+mod accepting;
 mod alerts;
 mod api;
 mod api_limits;
+mod asking;
 mod audit;
 mod built_sites;
 mod causes;
 mod command_line;
+mod companions;
 mod count;
 mod durability;
 mod exports;

@@ -94,3 +94,14 @@ fn check_names_a_route_that_can_never_match() {
     assert_says(&text(&output.stdout), "`email.routes.gamma` can never match");
     assert!(output.status.success());
 }
+
+#[test]
+fn a_robots_mail_neither_accepts_nor_asks() {
+    let rig = MailRig::start();
+    let _service = with_clients(rig.configure(Service::new())).started();
+    let words = mail(CRAWLER, "accept: *\nlinks to: /gone-0");
+    rig.send(words.attachment("text/csv", "acme.csv", weekly("acme.example", 0..2)));
+    let reply = rig.reply("acme@rig.test");
+    assert_eq!(reply.subject().unwrap(), "acme.example: 3 links, 2 errors");
+    assert!(!body(&reply).contains("link to `/gone-0`, on"), "{}", body(&reply));
+}

@@ -66,7 +66,6 @@ fn a_data_folder_of_format_2_is_carried_on() {
     assert_says(&reply, "Broken link: 1 fixed, 2 still open, 1 new");
     assert_says(&reply, "Since 7 Dec: 1 fixed, 3 still open, 1 new");
     assert_says(&reply, "The remembered old hosts were applied");
-    assert_says(&telegram.ask(json!({"text": "/history example.com"})), "4 open errors\n");
 
     let posted: Vec<serde_json::Value> =
         hooks.lock().unwrap().calls.iter().map(|(_, body)| body.parse().unwrap()).collect();
@@ -76,4 +75,17 @@ fn a_data_folder_of_format_2_is_carried_on() {
     assert_eq!(rows, [32, 9000]);
     let repeated = api.post().header("Idempotency-Key", "first").body(web::request(31)).answer();
     assert!(posted.iter().any(|task| task["task_id"] == repeated.json["task_id"]));
+}
+
+#[test]
+fn an_entry_of_format_2_has_its_open_errors_recounted_as_issues() {
+    let telegram = Telegram::start();
+    let service = with_data_of("data-format-2.zip", telegram.configure(Service::new()));
+    let database = sqlx::sqlite::SqliteConnectOptions::new().filename(service.data().join("queue.sqlite"));
+    RUNTIME.block_on(async {
+        database.connect().await.unwrap().execute("UPDATE history SET open_errors = 99").await.unwrap()
+    });
+    let _service = service.started();
+    [telegram.reply(), telegram.reply()].iter().for_each(|reply| assert_says(&reply.text, "Total links"));
+    assert_says(&telegram.ask(json!({"text": "/history example.com"})), "4 open errors");
 }

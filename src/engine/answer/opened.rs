@@ -19,6 +19,7 @@ pub struct Opened {
     pub(super) front_end: FrontEnd,
     pub(super) is_summary: bool,
     command: Option<Command>,
+    follow_up: Option<Options>,
     /// The files and the default site, kept in case a look at the start of a list proves too little.
     retry: Option<(Request, Option<Site>)>,
 }
@@ -60,12 +61,13 @@ impl Opened {
         let Request { content, front_end, site, options, earlier_settings, is_summary } = request;
         let items = probe(content.open(site.as_ref(), look, budget)?, budget)?;
         let command = items.first().and_then(Probed::command);
+        let follow_up = items.first().and_then(Probed::follow_up);
         let named = Named { flag: site, route: default_site, ..Named::default() };
         let context = Context { named, options, earlier_settings, notes: Vec::new() };
         let mut plan = Plan::default();
         plan.add(items, &context, budget)?;
         let options = context.options;
-        Ok(Self { plan, options, front_end, is_summary, command, retry: None })
+        Ok(Self { plan, options, front_end, is_summary, command, follow_up, retry: None })
     }
 
     /// Parts the files by the site that each is about. `None` is the part of those that `group_of` does not place.
@@ -93,8 +95,15 @@ impl Opened {
         if plans.is_empty() || plans.contains_key(&None) {
             plans.entry(None).or_default().passed_over = plan.passed_over;
         }
-        let part =
-            |plan: Plan| Self { plan, options: options.clone(), front_end, is_summary, command: None, retry: None };
+        let part = |plan: Plan| Self {
+            plan,
+            options: options.clone(),
+            front_end,
+            is_summary,
+            command: None,
+            follow_up: None,
+            retry: None,
+        };
         Ok(plans.into_iter().map(|(group, plan)| (group, part(plan))).collect())
     }
 
@@ -108,6 +117,16 @@ impl Opened {
     /// What the request asks for instead of a count.
     pub fn command(&self) -> Option<&Command> {
         self.command.as_ref()
+    }
+
+    /// Set where it has no links, and accepts an issue or asks about links of an earlier request.
+    pub fn follow_up(&self) -> Option<&Options> {
+        self.follow_up.as_ref()
+    }
+
+    /// Whether it is more than a command, a follow-up or words without links.
+    pub fn is_to_be_counted(&self) -> bool {
+        self.command.is_none() && self.follow_up.is_none() && self.plan.tasks().next().is_some()
     }
 
     /// The names of its documents, in order.

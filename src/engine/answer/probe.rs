@@ -4,7 +4,7 @@ use std::io;
 
 use crate::budget::Budget;
 use crate::link::{Base, host};
-use crate::read::{Command, Document, Head, Item, RawLink, RowKind, Sink, Skip};
+use crate::read::{Command, Document, Head, Item, Options, RawLink, RowKind, Sink, Skip};
 use crate::report::Failure;
 use crate::say;
 use crate::words::{Note, Outcome, ProblemKind, Stop, quote};
@@ -71,6 +71,13 @@ impl Probed {
         let Self::Envelope(envelope) = self else { return None };
         let command = envelope.body.head.command.clone().or_else(|| Head::of(&envelope.subject).command);
         if self.may_have_links() { None } else { command }
+    }
+
+    /// The options of a message that has no links, where they are meant for an earlier request.
+    pub fn follow_up(&self) -> Option<Options> {
+        let Self::Envelope(envelope) = self else { return None };
+        let options = &envelope.body.head.options;
+        (options.are_a_follow_up() && !self.may_have_links()).then(|| options.clone())
     }
 
     pub fn has_file_named(&self, name: &str) -> bool {

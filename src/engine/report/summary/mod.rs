@@ -14,7 +14,7 @@ mod words;
 
 pub use alerts::in_words as alert_in_words;
 pub use cards::{of_answer, of_comparison, of_report};
-pub use issues::{errors, fix_line};
+pub use issues::{card, fix_line};
 pub use overview::{is_detailed, overview};
 pub use ticket::{Ticket, tickets};
 pub use words::{SHOWN, path_of};

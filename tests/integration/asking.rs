@@ -1,0 +1,67 @@
+//! `links to:` and `links from:`.
+
+use reqwest::multipart::Form;
+use serde_json::json;
+
+use crate::support::mail_rig::{MailRig, SAM, body, mail};
+use crate::support::telegram::Telegram;
+use crate::support::web::{Api, file};
+use crate::support::*;
+
+fn export() -> String {
+    crawl("H,~/,~/pricing#plans,200,\nH,~/a,~/prices,301,\nH,~/a,~/,200,\nR,~/prices,~/pricing,200,")
+}
+
+#[test]
+fn a_link_that_folds_to_the_page_matches_too() {
+    let report = report(export(), &["--links-to", "/pricing"]);
+    assert_eq!([&report["total_links"], &report["matches"]["links"]], [3, 2]);
+    assert_eq!(
+        [&report["links"][0]["via"], &report["links"][1]["via"]],
+        [&json!(null), &json!("https://example.com/prices")]
+    );
+    assert_eq!(text(&run(&["count", "--format", "csv", "--links-from", "/none"], export()).stdout).lines().count(), 1);
+}
+
+#[test]
+fn a_typed_list_is_never_narrowed() {
+    assert_eq!(urls(&report("example.com\nlinks to: /a\n/a\n/b", &[])), ["/a", "/b"]);
+}
+
+#[test]
+fn in_a_group_each_asks_about_their_own_last_file() {
+    let (telegram, _service) = Telegram::with_service();
+    let ask = |user: i64, text: &str| telegram.ask(json!({"text": text, "chat": {"id": -5}, "from": {"id": user}}));
+    telegram.ask(json!({"document": telegram.document("a.csv", export()), "chat": {"id": -5}, "from": {"id": 1}}));
+    let answer = ask(1, "/to@tally_bot /pricing");
+    assert_says(&answer, "2 links to /pricing, on 2 pages.");
+    assert!(!answer.contains("Fix first"), "{answer}");
+    assert_says(&ask(1, "links from: /a"), "2 links from /a, on 1 page.");
+    assert_says(&ask(2, "/to /pricing"), "together with the file");
+}
+
+#[test]
+fn a_reply_by_mail_asks_about_the_file_of_its_thread() {
+    let (rig, _service) = MailRig::with_service();
+    rig.send(mail(SAM, "links to: /pricing"));
+    assert_says(&body(&rig.reply(SAM)), "together with the file");
+    rig.send(mail(SAM, "").attachment("text/csv", "a.csv", export()));
+    let report = rig.reply(SAM);
+    rig.send(mail(SAM, "").attachment("text/csv", "b.csv", weekly("other.example", 0..1)));
+    rig.reply(SAM);
+    let thread = vec![report.in_reply_to().as_text().unwrap(), report.message_id().unwrap()];
+    let quoted: String = body(&report).lines().map(|line| format!("> {line}\n")).collect();
+    let question = format!("links to: /pricing\n\nOn Monday, linktally wrote:\n{quoted}");
+    rig.send(mail(SAM, &question).references(thread));
+    assert_says(&body(&rig.reply(SAM)), "2 links to `/pricing`, on 2 pages.");
+}
+
+#[test]
+fn the_api_takes_questions_and_rules_as_fields() {
+    let (api, _service) = Api::with_service();
+    let form = Form::new().part("file", file("a.csv", weekly("example.com", 0..3)));
+    let task = api.count(form.text("links_to", "/gone-1").text("accept", "broken /gone-0").text("accept", "* /gone-2"));
+    let report = &task.json["reports"][0];
+    assert_eq!(report["matches"]["links"], 1);
+    assert_eq!([issues(report, "broken").len(), report["accepted"].as_array().unwrap().len()], [1, 2]);
+}
