@@ -108,6 +108,10 @@ async fn delete_expired_payloads(queue: &Queue) -> anyhow::Result<bool> {
     if expired.is_empty() {
         return Ok(false);
     }
+    let Some(_leave) = store.leave_to_delete()? else {
+        tracing::info!("deleting old payloads waits for a backup");
+        return Ok(false);
+    };
     // The folders go first: on a full disk, that is what makes room for the update.
     let folders: Vec<_> = expired.iter().map(|name| store.payloads().join(name)).collect();
     tokio::task::spawn_blocking(move || folders.iter().try_for_each(|folder| remove(folder))).await??;

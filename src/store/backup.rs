@@ -1,6 +1,6 @@
 //! A consistent copy of the data folder, taken while the service runs.
 
-use std::fs::{self, File, Permissions};
+use std::fs::{self, File, Permissions, TryLockError};
 use std::io;
 use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
@@ -9,8 +9,6 @@ use anyhow::{Context, ensure};
 use walkdir::WalkDir;
 
 use super::database::{DATABASE, OWNER_ONLY, Store};
-
-const UNFINISHED: &str = "SELECT id FROM requests WHERE state != 'done' AND folder IS NOT NULL";
 
 impl Store {
     /// `target` appears only once it is whole, and is itself a data folder.
@@ -21,15 +19,28 @@ impl Store {
         let parent = target.parent().context("name a new folder")?.canonicalize()?;
         ensure!(!parent.starts_with(self.folder.canonicalize()?), "the copy cannot be inside the data folder");
         let draft = tempfile::Builder::new().permissions(Permissions::from_mode(OWNER_ONLY)).tempdir_in(parent)?;
+        // A request that waits in the copy may be answered here meanwhile, and its files must still be copied.
+        let holds_off_deletion = File::open(self.payloads())?;
+        holds_off_deletion.lock_shared()?;
         let database = draft.path().join(DATABASE);
         sqlx::query("VACUUM INTO ?")
             .bind(database.to_str().context("the path is not UTF-8")?)
             .execute(&self.database)
             .await?;
         self.copy_files(draft.path())?;
-        self.close_what_was_answered_meanwhile(draft.path()).await?;
+
         File::open(database)?.sync_all()?;
         Ok(fs::rename(draft.path(), target)?)
+    }
+
+    /// Payloads may be deleted for as long as this is held. `None` while a backup is taken.
+    pub fn leave_to_delete(&self) -> io::Result<Option<File>> {
+        let payloads = File::open(self.payloads())?;
+        match payloads.try_lock() {
+            Ok(()) => Ok(Some(payloads)),
+            Err(TryLockError::WouldBlock) => Ok(None),
+            Err(TryLockError::Error(error)) => Err(error),
+        }
     }
 
     /// Files are written before the database mentions them, so all that the copy needs are there.
@@ -48,24 +59,11 @@ impl Store {
                 File::open(copy)?.sync_all()
             });
             match copied {
-                // The service has deleted it since.
+                // A draft, or a call that was refused.
                 Err(error) if error.kind() == io::ErrorKind::NotFound => {}
                 copied => copied?,
             }
         }
-        Ok(())
-    }
-
-    /// Their files may have been deleted before they were copied.
-    async fn close_what_was_answered_meanwhile(&self, target: &Path) -> anyhow::Result<()> {
-        let copy = Self::visit(target).await?;
-        let still_open: Vec<i64> = sqlx::query_scalar(UNFINISHED).fetch_all(&self.database).await?;
-        let close = sqlx::query(
-            "UPDATE requests SET state = 'done', finished_at = 0
-             WHERE state != 'done' AND folder IS NOT NULL AND id NOT IN (SELECT value FROM json_each(?))",
-        );
-        close.bind(serde_json::to_string(&still_open)?).execute(&copy.database).await?;
-        copy.close().await;
         Ok(())
     }
 }

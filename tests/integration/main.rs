@@ -6,6 +6,7 @@ mod api;
 mod api_limits;
 mod asking;
 mod audit;
+mod backup;
 mod built_sites;
 mod causes;
 mod command_line;
