@@ -13,7 +13,7 @@ use super::setback::Setback;
 use crate::store::{DAY, now};
 
 const GIVE_UP_AFTER: i64 = 5 * DAY;
-/// However old a reply is, as after a long outage, it gets this many tries.
+/// However old a reply is, as after the service was down, it gets this many tries.
 const FEWEST_TRIES: u32 = 10;
 const AT_THE_CAP: Duration = Duration::from_secs(30);
 
@@ -38,7 +38,7 @@ impl<A: Deliver> Lanes for Delivery<A> {
 
     async fn drain(&self, recipient: &String, _: &Notify) -> sqlx::Result<()> {
         let (queue, store) = (&self.queue, &self.queue.store);
-        let mut failures = 0;
+        let mut tries = Tries::default();
         while let Some(part) = outbox::next_part(store, A::CHANNEL, recipient).await?
             && !queue.shutdown.is_cancelled()
         {
@@ -49,12 +49,11 @@ impl<A: Deliver> Lanes for Delivery<A> {
             }
             let Some(sent) = self.send(recipient, &part).await? else { break };
             match sent {
-                Err(setback) if is_worth_another_try(&setback, failures, &part) => {
-                    failures += 1;
-                    self.postpone(&part, &setback, failures).await;
+                Err(setback) if tries.allow_another(&setback, now() - part.sendable_since) => {
+                    self.postpone(&part, &setback, tries.failures).await;
                 }
                 ended => {
-                    failures = 0;
+                    tries = Tries::default();
                     self.record(&part, ended.err().map(|refusal| refusal.to_string())).await;
                 }
             }
@@ -63,11 +62,26 @@ impl<A: Deliver> Lanes for Delivery<A> {
     }
 }
 
-fn is_worth_another_try(setback: &Setback, failures: u32, part: &Part) -> bool {
-    match setback {
-        Setback::Outage(_) => true,
-        Setback::Passing { .. } => failures < FEWEST_TRIES || now() - part.answered_at < GIVE_UP_AFTER,
-        Setback::Final(_) => false,
+/// The failures of one part, in a row.
+#[derive(Default)]
+struct Tries {
+    failures: u32,
+    /// Those that are not put down to an outage.
+    own_failures: u32,
+}
+
+impl Tries {
+    /// Counts a failure. `waited` is how long the reply has waited, since the last outage if there was one.
+    fn allow_another(&mut self, setback: &Setback, waited: i64) -> bool {
+        self.failures += 1;
+        match setback {
+            Setback::Outage(_) => true,
+            Setback::Passing { .. } => {
+                self.own_failures += 1;
+                self.own_failures <= FEWEST_TRIES || waited < GIVE_UP_AFTER
+            }
+            Setback::Final(_) => false,
+        }
     }
 }
 
@@ -92,6 +106,9 @@ impl<A: Deliver> Delivery<A> {
         tracing::warn!(id = part.request, retry_in = ?delay, "cannot send yet: {setback}");
         self.queue.metrics.count(A::CHANNEL.as_str(), "send_delayed");
         outbox::record_setback(&self.queue.store, part, &setback.to_string()).await.ok();
+        if matches!(setback, Setback::Outage(_)) {
+            outbox::record_outage(&self.queue.store, A::CHANNEL).await.ok();
+        }
         self.queue.pause(delay).await;
     }
 
@@ -104,5 +121,19 @@ impl<A: Deliver> Delivery<A> {
         }
         queue.metrics.count(A::CHANNEL.as_str(), if refusal.is_some() { "part_refused" } else { "part_sent" });
         queue.retry_until_stored(id, || outbox::record(&queue.store, part, refusal.as_deref())).await;
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_outage_uses_up_no_try() {
+        let (mut tries, late) = (Tries::default(), 2 * GIVE_UP_AFTER);
+        assert!((0..1000).all(|_| tries.allow_another(&Setback::Outage(String::new()), late)));
+        assert!((0..FEWEST_TRIES).all(|_| tries.allow_another(&Setback::passing("451"), late)));
+        assert!(tries.allow_another(&Setback::passing("451"), DAY));
+        assert!(!tries.allow_another(&Setback::passing("451"), late));
     }
 }

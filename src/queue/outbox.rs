@@ -5,7 +5,7 @@ use super::context::{Event, Queue};
 use super::tasks;
 use super::terms::Channel;
 use crate::history::Changes;
-use crate::store::{Connection, DAY, HOUR, Store, now};
+use crate::store::{Connection, DAY, HOUR, Store, bookmarks, now};
 
 /// Longer than anyone keeps a failed request.
 const HANDOVER_KEY_LIFE: i64 = 90 * DAY;
@@ -16,7 +16,8 @@ pub struct Part {
     pub number: i64,
     pub folder: String,
     pub file: String,
-    pub answered_at: i64,
+    /// When it was answered, or when its channel last had an outage, whichever is later.
+    pub sendable_since: i64,
 }
 
 /// Commits the reply's parts together with the end of the work, and with what it adds to history.
@@ -100,10 +101,13 @@ pub async fn recipients(store: &Store, channel: Channel) -> sqlx::Result<Vec<Str
 /// A reply that is begun is finished first. One that has failed four times more than another lets it pass.
 pub async fn next_part(store: &Store, channel: Channel, recipient: &str) -> sqlx::Result<Option<Part>> {
     sqlx::query_as(
-        "SELECT request, number, folder, file, answered_at FROM requests INDEXED BY requests_sending JOIN parts ON request = id
+        "SELECT request, number, folder, file,
+             max(answered_at, ifnull((SELECT CAST(value AS INTEGER) FROM bookmarks WHERE name = ?), 0)) AS sendable_since
+         FROM requests INDEXED BY requests_sending JOIN parts ON request = id
          WHERE requests.state = 'sending' AND channel = ? AND recipient = ? AND parts.state = 'unsent'
          ORDER BY setbacks / 4, answered_at, id, number LIMIT 1",
     )
+    .bind(last_outage(channel))
     .bind(channel)
     .bind(recipient)
     .fetch_optional(&store.database)
@@ -119,6 +123,16 @@ pub async fn replies_in_last_hour(store: &Store, recipient: &str) -> sqlx::Resul
 pub async fn record_setback(store: &Store, part: &Part, error: &str) -> sqlx::Result<()> {
     let record = sqlx::query("UPDATE requests SET setbacks = setbacks + 1, last_error = ? WHERE id = ?");
     record.bind(error).bind(part.request).execute(&store.database).await.map(drop)
+}
+
+/// The name of a bookmark.
+fn last_outage(channel: Channel) -> String {
+    format!("last-outage:{}", channel.as_str())
+}
+
+/// It is stored, since an operator ends most outages with a restart.
+pub async fn record_outage(store: &Store, channel: Channel) -> sqlx::Result<()> {
+    bookmarks::set(&mut *store.connection().await?, &last_outage(channel), &now().to_string()).await
 }
 
 /// Records a part as sent, or as refused for good.
