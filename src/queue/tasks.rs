@@ -89,6 +89,7 @@ pub async fn submit(queue: &Queue, task: &NewTask) -> sqlx::Result<Admission> {
     let mut intake = Intake::begin(queue).await?;
     let database: &mut Connection = &mut intake.transaction;
     if let Some(key) = &task.repeat_key {
+        release_if_expired(queue, database, &task.owner, key).await?;
         let earlier = sqlx::query_as("SELECT folder, secret, digest FROM tasks WHERE owner = ? AND repeat_key = ?");
         let earlier: Option<(String, String, String)> =
             earlier.bind(&task.owner).bind(key).fetch_optional(&mut *database).await?;
@@ -133,15 +134,29 @@ pub async fn submit(queue: &Queue, task: &NewTask) -> sqlx::Result<Admission> {
     Ok(Admission::Stored)
 }
 
+/// The task's payload may be kept for longer, as after a failure.
+async fn release_if_expired(queue: &Queue, database: &mut Connection, owner: &str, key: &str) -> sqlx::Result<()> {
+    let release = sqlx::query(
+        "UPDATE tasks SET repeat_key = NULL WHERE owner = ? AND repeat_key = ?
+         AND (SELECT finished_at FROM requests WHERE requests.folder = tasks.folder) <= ?",
+    );
+    release.bind(owner).bind(key).bind(expired_until(queue)).execute(database).await.map(drop)
+}
+
+/// A task has expired if it finished by this time. It has not finished while its webhook waits.
+fn expired_until(queue: &Queue) -> i64 {
+    now() - millis(queue.rules.keep_results)
+}
+
 /// `None` also once its result has expired.
 pub async fn find(queue: &Queue, task_id: &str) -> sqlx::Result<Option<Task>> {
     sqlx::query_as(
         "SELECT folder, secret, owner, received_at, is_heavy, reply IS 'counts' AS has_counts, state = 'working' AS is_running,
              state NOT IN ('waiting', 'working') AS is_answered
-         FROM tasks JOIN requests USING (folder) WHERE folder = ? AND coalesce(answered_at > ?, TRUE)",
+         FROM tasks JOIN requests USING (folder) WHERE folder = ? AND coalesce(finished_at > ?, TRUE)",
     )
     .bind(task_id.strip_prefix(TASK_ID_PREFIX))
-    .bind(now() - millis(queue.rules.keep_results))
+    .bind(expired_until(queue))
     .fetch_optional(&queue.store.database)
     .await
 }

@@ -270,3 +270,23 @@ fn check_covers_the_web_and_shows_no_secret() {
         assert!(!is_ok && said.contains(named) && !said.contains(value), "{said}");
     }
 }
+
+#[test]
+fn a_result_and_its_idempotency_key_last_while_its_webhook_waits_and_expire_together() {
+    let api = Api::new();
+    let (hooks, mut service) = receive_webhooks(api.configure(Service::new()));
+    hooks.lock().unwrap().statuses = vec![503; 1000];
+    service.set_clock_ahead(0);
+    service.start();
+    let post = || api.post().header("Idempotency-Key", "once").body(request(1)).answer();
+    let task = post();
+    api.result(&task);
+    service.set_clock_ahead(2);
+    assert_eq!((api.result(&task).status, post().link("result")), (200, task.link("result")));
+    // A task whose webhook is refused keeps its files for the operator.
+    hooks.lock().unwrap().statuses = vec![410];
+    eventually("the refusal", || service.queue().contains("failed").then_some(()));
+    service.set_clock_ahead(4);
+    assert_eq!(api.result(&task).status, 404);
+    assert_eq!(api.result(&post()).status, 200);
+}
