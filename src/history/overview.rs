@@ -37,6 +37,6 @@ impl History {
         let mut transaction = self.store.begin().await?;
         changes.apply(&mut transaction).await?;
         transaction.commit().await?;
-        self.store.empty_the_log().await
+        self.store.shed_what_was_deleted().await
     }
 }

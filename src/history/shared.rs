@@ -69,6 +69,6 @@ impl History {
         ] {
             deleted += sqlx::query(statement).bind(oldest).execute(&self.store.database).await?.rows_affected();
         }
-        if deleted > 0 { self.store.empty_the_log().await } else { Ok(()) }
+        if deleted > 0 { self.store.shed_what_was_deleted().await } else { Ok(()) }
     }
 }

@@ -53,7 +53,7 @@ pub async fn complete(queue: &Queue, channel: Channel, job: &Job, composed: &Com
     }
     transaction.commit().await?;
     if composed.history.iter().any(Changes::forgets) {
-        queue.store.empty_the_log().await?;
+        queue.store.shed_what_was_deleted().await?;
     }
     if !composed.parts.is_empty() {
         queue.announce(Event::Answered(channel, job.recipient.clone()));

@@ -122,7 +122,7 @@ async fn delete_expired_payloads(queue: &Queue) -> anyhow::Result<bool> {
         sqlx::query("UPDATE requests SET folder = NULL WHERE folder = ?").bind(name).execute(&mut *transaction).await?;
     }
     transaction.commit().await?;
-    store.empty_the_log().await?;
+    store.shed_what_was_deleted().await?;
     Ok(true)
 }
 

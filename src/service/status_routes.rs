@@ -12,6 +12,8 @@ use tokio::net::TcpListener;
 
 use crate::queue::{self, Queue, operator};
 
+const DISK: &str = "disk";
+
 type Gauges = Family<[(&'static str, &'static str); 1], Gauge>;
 
 pub async fn listen(listener: TcpListener, queue: Queue) {
@@ -20,7 +22,8 @@ pub async fn listen(listener: TcpListener, queue: Queue) {
 }
 
 async fn health(State(queue): State<Queue>) -> (StatusCode, String) {
-    let connections = queue.metrics.connections();
+    let mut connections = queue.metrics.connections();
+    connections.extend((!queue.store.has_room()).then_some((DISK, false)));
     let status = if connections.iter().all(|(_, is_alive)| *is_alive) {
         StatusCode::OK
     } else {
@@ -43,7 +46,7 @@ async fn metrics(State(queue): State<Queue>) -> Result<impl IntoResponse, Status
             .get_or_create(&[("state", state.as_str())])
             .set(unfinished.iter().filter(|entry| entry.state == state).count() as i64);
     }
-    for (name, is_alive) in queue.metrics.connections() {
+    for (name, is_alive) in queue.metrics.connections().into_iter().chain([(DISK, queue.store.has_room())]) {
         up.get_or_create(&[("connection", name)]).set(i64::from(is_alive));
     }
     let mut registry = Registry::with_prefix("linktally");

@@ -37,6 +37,9 @@ impl Store {
         fs::remove_dir_all(store.scratch()).ok();
         fs::create_dir_all(store.scratch())?;
         fs::create_dir_all(store.payloads())?;
+        if let Err(error) = store.allow_shrinking().await {
+            tracing::warn!("the database cannot be rewritten, so it will not shrink before the next start: {error}");
+        }
         Ok(store)
     }
 
@@ -73,11 +76,6 @@ impl Store {
 
     pub async fn close(&self) {
         self.database.close().await;
-    }
-
-    /// What was deleted stays in the write-ahead log until this is called.
-    pub async fn empty_the_log(&self) -> sqlx::Result<()> {
-        sqlx::query("PRAGMA wal_checkpoint(TRUNCATE)").execute(&self.database).await.map(drop)
     }
 
     /// The one connection. Whoever holds it, or a transaction, must not ask for it again.

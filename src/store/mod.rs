@@ -7,6 +7,7 @@ mod database;
 mod machine;
 mod payload;
 mod random;
+mod room;
 
 pub use clock::{DAY, HOUR, MINUTE, SECOND, millis, now};
 pub use database::{Connection, Store, Transaction};

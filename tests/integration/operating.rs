@@ -7,6 +7,7 @@ use serde_json::{Value, json};
 use crate::support::mail_rig::{MailRig, SAM, body, mail};
 use crate::support::service::Service;
 use crate::support::telegram::{Fault, TOKEN, Telegram};
+use crate::support::web::{Api, Call};
 use crate::support::*;
 
 #[test]
@@ -117,4 +118,27 @@ fn mail_and_pastes_are_answered_after_a_clock_that_was_ahead() {
     rig.send(mail(SAM, FIVE_LINKS));
     assert_says(&telegram.reply().text, "Total links: 160");
     assert_says(&body(&rig.reply(SAM)), FIVE_COUNTS);
+}
+
+#[test]
+fn a_disk_that_takes_nothing_shows_in_the_health() {
+    let port = free_port();
+    let service = Api::new().configure(Service::new()).with("health.port", port).started();
+    assert_eq!(get(port, "/healthz").0, 200);
+    std::fs::remove_dir(service.data().join("payloads")).unwrap();
+    assert_eq!(get(port, "/healthz"), (503, "disk: failing\n".to_owned()));
+}
+
+#[test]
+fn the_database_shrinks_once_results_expire() {
+    let api = Api::new();
+    let mut service = api.configure(Service::new());
+    service.set_clock_ahead(0);
+    service.start();
+    (0..100).for_each(|_| assert_eq!(api.post().body(web::request(100)).answer().status, 202));
+    service.wait_until_idle();
+    let file = service.data().join("queue.sqlite");
+    assert!(file.metadata().unwrap().len() > 1_000_000);
+    service.set_clock_ahead(2);
+    eventually("a small file", || (file.metadata().unwrap().len() < 300_000).then_some(()));
 }
