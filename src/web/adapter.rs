@@ -8,6 +8,7 @@ use std::time::Duration;
 use tokio::sync::{Mutex, Semaphore, watch};
 
 use super::allowance::Allowance;
+use super::polls::Polls;
 use super::settings::Settings;
 use super::webhook::Webhook;
 use crate::queue::Queue;
@@ -34,7 +35,7 @@ pub struct Web {
     pub(super) rendering: ByName<Mutex<()>>,
     /// For each caller, the uploads that may be under way.
     pub(super) uploads: ByName<Semaphore>,
-    pub(super) polls: Allowance<String>,
+    pub(super) polls: Polls,
     pub(super) wrong_keys: Allowance<IpAddr>,
     pub(super) anonymous_tasks: Allowance<IpAddr>,
     pub(super) anonymous_bytes: Allowance<IpAddr>,
@@ -48,7 +49,7 @@ impl Web {
             waiting: ByName::default(),
             rendering: ByName::default(),
             uploads: ByName::default(),
-            polls: Allowance::new(1, Duration::from_secs(1)),
+            polls: Polls::default(),
             wrong_keys: Allowance::new(WRONG_KEYS_A_MINUTE, MINUTE),
             anonymous_tasks: Allowance::new(ANONYMOUS_TASKS_A_MINUTE, MINUTE),
             anonymous_bytes: Allowance::new(ANONYMOUS_BYTES_EACH, settings.keep_results()),

@@ -1,6 +1,6 @@
 //! The API's routes. The OpenAPI document is made from them, doc comments included.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use axum::body::Body;
 use axum::extract::rejection::PathRejection;
@@ -132,7 +132,7 @@ async fn poll(
 ) -> Result<Response, Refusal> {
     let format = format_in(&query.unwrap_or_default())?;
     if format.is_none() {
-        let taken = web.polls.take(task.ticket.name().to_owned(), 1);
+        let taken = web.polls.take(task.ticket.name(), Instant::now());
         taken.map_err(|wait| Refusal::rate_limited("Poll a task at most once a second.", wait))?;
     }
     if let Some(longest_wait) = preferred_wait(headers)

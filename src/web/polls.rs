@@ -1,0 +1,46 @@
+//! Holds the polls of each task to about one a second.
+
+use std::sync::Mutex;
+use std::time::{Duration, Instant};
+
+use crate::sync::{PrunedMap, lock};
+
+/// A little under a second, since a caller's clock may run fast.
+const PERIOD: Duration = Duration::from_millis(950);
+/// After a poll that was held up on its way, the next one seems early.
+const LEEWAY: Duration = Duration::from_millis(600);
+
+/// By task, when its next poll is due.
+#[derive(Default)]
+pub struct Polls(Mutex<PrunedMap<String, Option<Instant>>>);
+
+impl Polls {
+    /// The error says how long to wait. What is refused is not counted.
+    pub fn take(&self, task: &str, now: Instant) -> Result<(), Duration> {
+        let mut tasks = lock(&self.0);
+        let due = tasks.get_or_default(task.to_owned(), |due| due.is_none_or(|due| due <= now));
+        let early_by = due.map_or(Duration::ZERO, |due| due.saturating_duration_since(now));
+        if early_by > LEEWAY {
+            return Err(early_by - LEEWAY);
+        }
+        *due = Some(now + early_by + PERIOD);
+        Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn refused(millis: impl Iterator<Item = u64>) -> usize {
+        let (polls, start) = (Polls::default(), Instant::now());
+        millis.filter(|at| polls.take("task", start + Duration::from_millis(*at)).is_err()).count()
+    }
+
+    #[test]
+    fn a_timer_of_a_second_is_never_refused_and_a_faster_one_is() {
+        assert_eq!(refused((0..10_000).map(|poll| 999 * poll + poll * 7919 % 500)), 0);
+        assert_eq!(refused([0, 300].into_iter()), 1);
+        assert!(refused((0..100).map(|poll| 500 * poll)) > 40);
+    }
+}
