@@ -38,9 +38,6 @@ pub struct Flags {
     /// Write to this file, which appears only once it is whole; - is standard output
     #[arg(long, short, value_name = "PATH")]
     output: Option<PathBuf>,
-    /// Leave out the verdict on each link, and the fix list
-    #[arg(long)]
-    summary: bool,
     /// Exit with 3 if there is such an issue: findings, error, warning or notice with all above it, or new in a comparison
     #[arg(long, value_name = "WHAT", value_delimiter = ',')]
     fail_on: Vec<FailOn>,
@@ -99,12 +96,7 @@ impl Flags {
         let options = Options { format: self.format(), compare: compare.then_some(true), ..options };
         let site = self.domain.as_deref().map(str::parse).transpose()?;
         let files: Outcome<Vec<Source>> = paths.iter().map(|path| input(path, budget)).collect();
-        Ok(Request {
-            site,
-            options,
-            is_summary: self.summary,
-            ..Request::new(Content::Files(files?), FrontEnd::CommandLine)
-        })
+        Ok(Request { site, options, ..Request::new(Content::Files(files?), FrontEnd::CommandLine) })
     }
 
     fn format(&self) -> Option<Format> {

@@ -120,6 +120,7 @@ fn cards(answer: &Answer) -> io::Result<Vec<Vec<Section>>> {
                 card.extend(inline_breakdown(report));
                 card
             }
+            Ok(report) if answer.is_summary => summary::of_report(report, answer)?,
             Ok(report) => {
                 let mut card = summary::of_report(report, answer)?;
                 card.extend(inline_fixes(report)?);
@@ -139,6 +140,9 @@ fn cards(answer: &Answer) -> io::Result<Vec<Vec<Section>>> {
 fn attach_tables(answer: &Answer, attachments: &mut Attachments<'_>) -> io::Result<()> {
     let any = |test: &dyn Fn(&Report) -> bool| answer.reports().any(test);
     let asked = answer.format.filter(|format| *format != Format::Text);
+    if answer.is_summary {
+        return asked.filter(|_| answer.has_counts()).map_or(Ok(()), |format| attachments.add_breakdown(format));
+    }
     if any(&|report| report.breakdown.matches.is_some()) {
         let has_more = asked.is_some() || any(&|report| report.listed_links() > SHOWN as u64);
         return if has_more { attachments.add_breakdown(asked.unwrap_or(Format::Csv)) } else { Ok(()) };

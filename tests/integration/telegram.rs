@@ -135,3 +135,12 @@ fn a_whole_crawl_shows_one_screen_and_folds_the_rest() {
         assert!(telegram.next("SendDocument").file.unwrap().0.ends_with(ending));
     }
 }
+
+#[test]
+fn a_summary_comes_without_the_links() {
+    let (telegram, service) = Telegram::with_service();
+    let reply = telegram.ask(json!({"text": format!("summary: yes\n{}", list(100))}));
+    service.wait_until_idle();
+    assert_says(&reply, "Total links: 100");
+    assert!(telegram.calls("SendDocument").is_empty());
+}

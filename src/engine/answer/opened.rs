@@ -17,7 +17,6 @@ pub struct Opened {
     pub(super) plan: Plan,
     pub(super) options: Options,
     pub(super) front_end: FrontEnd,
-    pub(super) is_summary: bool,
     command: Option<Command>,
     follow_up: Option<Options>,
     /// The files and the default site, kept in case a look at the start of a list proves too little.
@@ -58,7 +57,7 @@ impl Opened {
     }
 
     fn with_look(request: Request, default_site: Option<Site>, look: Look, budget: &Budget) -> io::Result<Self> {
-        let Request { content, front_end, site, options, earlier_settings, is_summary } = request;
+        let Request { content, front_end, site, options, earlier_settings } = request;
         let items = probe(content.open(site.as_ref(), look, budget)?, budget)?;
         let command = items.first().and_then(Probed::command);
         let follow_up = items.first().and_then(Probed::follow_up);
@@ -67,7 +66,7 @@ impl Opened {
         let mut plan = Plan::default();
         plan.add(items, &context, budget)?;
         let options = context.options;
-        Ok(Self { plan, options, front_end, is_summary, command, follow_up, retry: None })
+        Ok(Self { plan, options, front_end, command, follow_up, retry: None })
     }
 
     /// Parts the files by the site that each is about. `None` is the part of those that `group_of` does not place.
@@ -78,7 +77,7 @@ impl Opened {
         group_of: impl Fn(&Site) -> Option<K>,
         budget: &Budget,
     ) -> io::Result<BTreeMap<Option<K>, Self>> {
-        let Self { plan, options, front_end, is_summary, .. } = self;
+        let Self { plan, options, front_end, .. } = self;
         let mut plans: BTreeMap<Option<K>, Plan> = BTreeMap::new();
         let unread_files =
             plan.passed_over.iter().filter(|failure| failure.origin.file_name().is_some()).count() as u64;
@@ -99,7 +98,6 @@ impl Opened {
             plan,
             options: options.clone(),
             front_end,
-            is_summary,
             command: None,
             follow_up: None,
             retry: None,

@@ -39,13 +39,11 @@ pub struct Request {
     pub options: Options,
     /// From a message that was sent alone just before. They give way to anything that names its own site.
     pub earlier_settings: Option<Head>,
-    /// Leaves out each link and each fix.
-    pub is_summary: bool,
 }
 
 impl Request {
     pub fn new(content: Content, front_end: FrontEnd) -> Self {
-        Self { content, front_end, site: None, options: Options::default(), earlier_settings: None, is_summary: false }
+        Self { content, front_end, site: None, options: Options::default(), earlier_settings: None }
     }
 }
 

@@ -24,23 +24,24 @@ pub fn answer(request: Request, usual_format: Format, budget: &Budget) -> io::Re
 
 impl Opened {
     pub fn answer(&self, terms: &Terms, budget: &Budget) -> io::Result<Answer> {
-        let Self { plan, front_end, is_summary, .. } = self;
+        let Self { plan, front_end, .. } = self;
         let options =
             plan.tasks().fold(self.options.clone(), |options, task| options.or(&task.options)).or(&terms.defaults);
+        let is_summary = options.summary == Some(true);
         let wants_earlier_entry =
             options.compare == Some(true) && terms.remembered.is_some() && plan.reported().count() == 1;
         let is_comparison = options.compare == Some(true) && !wants_earlier_entry;
         let format = options.format.filter(|asked| *asked != Format::Text).unwrap_or(terms.usual_format);
         let encoding = match format {
             _ if is_comparison => Encoding::Ends,
-            _ if *is_summary => Encoding::Nothing,
+            _ if is_summary => Encoding::Nothing,
             _ => format.definition().encoding,
         };
         let lists_links = (format == Format::Html || terms.also_as_html) && !is_comparison && !is_summary;
         let companions: Vec<&Document> = plan.tasks().map(|task| &task.document).collect();
         let mut answer = Answer {
             format: options.format,
-            is_summary: *is_summary,
+            is_summary,
             wants_earlier_entry,
             front_end: *front_end,
             today: budget.machine.today,

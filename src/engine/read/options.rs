@@ -34,6 +34,8 @@ pub struct Options {
     pub compare: Option<bool>,
     pub date: Option<Observed>,
     pub remember: Option<bool>,
+    /// Leaves out each link and each fix.
+    pub summary: Option<bool>,
 }
 
 impl Options {
@@ -71,6 +73,7 @@ impl Options {
             compare: self.compare.or(fallback.compare),
             date: self.date.or(fallback.date),
             remember: self.remember.or(fallback.remember),
+            summary: self.summary.or(fallback.summary),
         }
     }
 }
@@ -218,6 +221,16 @@ pub static OPTIONS: &[OptionRow] = &[
         is_flag: false,
         is_for_routes: false,
         set: set_remember,
+    },
+    OptionRow {
+        name: "summary",
+        takes: Takes::YesOrNo,
+        on_bad_value: OnBadValue::Skip("yes or no"),
+        about: "Leave out the verdict on each link, and the fix list",
+        example: "",
+        is_flag: true,
+        is_for_routes: true,
+        set: |options, value| set_once(&mut options.summary, yes_or_no("summary", value)?, "summary"),
     },
 ];
 
