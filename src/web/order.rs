@@ -5,7 +5,7 @@ use std::io;
 use linktally_engine::answer::{Content, Request, Source};
 use linktally_engine::link::Site;
 use linktally_engine::read::{Format, Input, Message, OptionRow, Options};
-use linktally_engine::words::{FrontEnd, Problem};
+use linktally_engine::words::{FrontEnd, Mentions, Problem};
 use serde::{Deserialize, Serialize};
 
 use crate::queue::tasks::Ticket;
@@ -27,27 +27,39 @@ pub struct Order {
     pub files: Vec<String>,
 }
 
+#[derive(Default)]
+pub struct Fields {
+    site: Option<Site>,
+    options: Options,
+    ignored: Mentions,
+}
+
 pub fn input_file(index: usize) -> String {
     format!("input-{index}")
 }
 
 impl Order {
     /// The error comes with the name of its field.
-    pub fn site_and_options(&self) -> Result<(Option<Site>, Options), (&str, Problem)> {
-        let (mut site, mut options) = (None, Options::default());
+    pub fn fields(&self) -> Result<Fields, (&str, Problem)> {
+        let mut fields = Fields::default();
         for (name, value) in &self.fields {
-            let applied = match name.as_str() {
-                DOMAIN if site.is_some() => Err(Problem::invalid("`domain` is given twice. Keep one.")),
-                DOMAIN => value.parse().map(|parsed| site = Some(parsed)),
-                key => OptionRow::with_key(key).map_or(Ok(()), |option| (option.set)(&mut options, value)),
+            let is_used = match (name.as_str(), OptionRow::with_key(name)) {
+                (DOMAIN, _) if fields.site.is_some() => Err(Problem::invalid("`domain` is given twice. Keep one.")),
+                (DOMAIN, _) => value.parse().map(|site| fields.site = Some(site)).map(|()| true),
+                // A person at the form can mend it at once.
+                (_, Some(option)) if self.is_from_page => (option.set)(&mut fields.options, value).map(|()| true),
+                (_, Some(option)) => option.set_unless_ignored(&mut fields.options, value),
+                (_, None) => Ok(false),
             };
-            applied.map_err(|problem| (name.as_str(), problem))?;
+            if !is_used.map_err(|problem| (name.as_str(), problem))? {
+                fields.ignored.add(name);
+            }
         }
-        Ok((site, options))
+        Ok(fields)
     }
 
     pub fn request(&self, payload: &Payload, format: Format) -> io::Result<Request> {
-        let (site, options) = self.site_and_options().map_err(|(_, problem)| io::Error::other(problem))?;
+        let Fields { site, options, ignored } = self.fields().map_err(|(_, problem)| io::Error::other(problem))?;
         let mut inputs = Vec::new();
         for (index, name) in self.files.iter().enumerate() {
             inputs.push(Input { name: name.clone(), blob: payload.blob(&input_file(index))? });
@@ -63,6 +75,12 @@ impl Order {
             None => Content::Files(inputs.into_iter().map(Source::File).collect()),
         };
         let front_end = if self.is_from_page { FrontEnd::Page } else { FrontEnd::Api };
-        Ok(Request { site, options: Options { format: Some(format), ..options }, ..Request::new(content, front_end) })
+        let notes = ignored.doubt("Ignored these fields, whose values are not understood").into_iter().collect();
+        Ok(Request {
+            site,
+            options: Options { format: Some(format), ..options },
+            notes,
+            ..Request::new(content, front_end)
+        })
     }
 }

@@ -64,7 +64,7 @@ pub async fn submit(web: &Shared, Call { caller, is_from_page, headers, body }: 
         fields: std::mem::take(&mut upload.fields),
         files: std::mem::take(&mut upload.files),
     };
-    order.site_and_options().map_err(|(field, problem)| Refusal::from(problem).in_field(field))?;
+    order.fields().map_err(|(field, problem)| Refusal::from(problem).in_field(field))?;
     if let Caller::Anonymous(address) = caller {
         let taken = web.anonymous_bytes.take(address, upload.bytes);
         let taken = taken.and_then(|()| web.all_anonymous_bytes.take((), upload.bytes));

@@ -14,8 +14,9 @@ use super::order::{self, DOMAIN, TEXT_FILE};
 use super::refusal::Refusal;
 use crate::store::{Payload, SMALL_BYTES};
 
-const FIELD_BYTES: usize = 1 << 14;
-const MOST_FIELDS: usize = 100;
+/// Room for the most rules that `accept` takes.
+const BYTES_OF_ALL_FIELDS: usize = 8 << 20;
+const MOST_FIELDS: usize = 1000;
 const FILE_NAME_CHARS: usize = 255;
 const JSON_NAME: &str = "request";
 /// The page's: an earlier task whose files are to be counted again.
@@ -100,16 +101,18 @@ impl Upload {
                 quote(&name)
             )));
         }
+        let bytes_before: usize = self.fields.iter().map(|(_, value)| value.len()).sum();
         let mut value = Vec::new();
         while let Some(chunk) = part.chunk().await? {
             self.note(&chunk);
             value.extend_from_slice(&chunk);
-            if value.len() > FIELD_BYTES || self.fields.len() >= MOST_FIELDS {
-                let limit = size(FIELD_BYTES as u64);
-                let message = format!("The limit is {MOST_FIELDS} fields, of {limit} each.");
+            if bytes_before + value.len() > BYTES_OF_ALL_FIELDS || self.fields.len() >= MOST_FIELDS {
+                let limit = size(BYTES_OF_ALL_FIELDS as u64);
+                let message = format!("The limit is {MOST_FIELDS} fields, of {limit} together.");
                 return Err(Refusal::too_large(message).in_field(&name));
             }
         }
+        self.is_light &= self.bytes <= SMALL_BYTES;
         let value = String::from_utf8_lossy(&value).trim().to_owned();
         match name.as_str() {
             _ if value.is_empty() => {}

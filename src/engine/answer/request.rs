@@ -7,7 +7,7 @@ use crate::link::Site;
 use crate::read::{self, Envelope, FolderFiles, Head, Input, Item, Look, Message, Options, Origin};
 use crate::report::Failure;
 use crate::scratch::Blob;
-use crate::words::{FrontEnd, Stop};
+use crate::words::{FrontEnd, Note, Stop};
 
 #[derive(Clone)]
 pub enum Source {
@@ -39,11 +39,13 @@ pub struct Request {
     pub options: Options,
     /// From a message that was sent alone just before. They give way to anything that names its own site.
     pub earlier_settings: Option<Head>,
+    /// What the front end has to say in each report.
+    pub notes: Vec<Note>,
 }
 
 impl Request {
     pub fn new(content: Content, front_end: FrontEnd) -> Self {
-        Self { content, front_end, site: None, options: Options::default(), earlier_settings: None }
+        Self { content, front_end, site: None, options: Options::default(), earlier_settings: None, notes: Vec::new() }
     }
 }
 

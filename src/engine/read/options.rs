@@ -7,7 +7,7 @@ use super::observed::Observed;
 use super::rule::Rule;
 use crate::link::{Pattern, Scope, Site, url_pattern, without_fragment};
 use crate::say;
-use crate::words::{Problem, Sentence, quote};
+use crate::words::{Problem, ProblemKind, Sentence, quote};
 
 const MOST_RULES: usize = 100_000;
 /// Each page is held against each of them.
@@ -94,6 +94,8 @@ pub enum OnBadValue {
     Refuse,
     /// Lists had such lines before they meant anything. The words say what it takes.
     Skip(&'static str),
+    /// The same on a typed line, while a program is refused.
+    SkipIfTyped(&'static str),
 }
 
 #[derive(Debug)]
@@ -215,7 +217,8 @@ pub static OPTIONS: &[OptionRow] = &[
     OptionRow {
         name: "remember",
         takes: Takes::YesOrNo,
-        on_bad_value: OnBadValue::Skip("yes or no"),
+        // To ignore it would store what was not to be stored.
+        on_bad_value: OnBadValue::SkipIfTyped("yes or no"),
         about: "With no, the request is kept out of history",
         example: "",
         is_flag: false,
@@ -258,6 +261,14 @@ impl OptionRow {
 
     pub fn flag(&self) -> String {
         self.name.replace(' ', "-")
+    }
+
+    /// Sets a value that a program sent. False if it is ignored, of which the reply must tell.
+    pub fn set_unless_ignored(&self, options: &mut Options, value: &str) -> Result<bool, Problem> {
+        match ((self.set)(options, value), self.on_bad_value) {
+            (Err(problem), OnBadValue::Skip(_)) if problem.kind != ProblemKind::TooLarge => Ok(false),
+            (applied, _) => applied.map(|()| true),
+        }
     }
 
     pub fn check(&self, value: &str) -> Result<(), Problem> {

@@ -4,7 +4,7 @@ use struson::reader::ValueType;
 
 use super::parser::{Parser, parse};
 use crate::budget::Budget;
-use crate::read::options::{OnBadValue, OptionRow, Options};
+use crate::read::options::{OptionRow, Options};
 use crate::read::raw::{RawLink, Reading, Sink};
 use crate::read::typed::{DomainLine, Head};
 use crate::say;
@@ -45,15 +45,14 @@ pub fn read_head(blob: &Blob, budget: &Budget) -> Outcome<(Head, Vec<Note>)> {
     Ok((head, unknown.doubt("Ignored these keys").into_iter().collect()))
 }
 
-/// Says whether every value was used. An array gives the option once for each item.
+/// Says whether every value was used. An array gives the option once for each item, and a null not at all.
 fn read_option(option: &OptionRow, parser: &mut Parser<'_>, options: &mut Options) -> Outcome<bool> {
     let mut is_used = true;
     let mut set = |parser: &mut Parser<'_>| {
-        let applied = (option.set)(options, &parser.scalar()?.unwrap_or_default());
-        match option.on_bad_value {
-            OnBadValue::Refuse => applied?,
-            OnBadValue::Skip(_) => is_used &= applied.is_ok(),
+        if parser.peek()? == ValueType::Null {
+            return parser.skip();
         }
+        is_used &= option.set_unless_ignored(options, &parser.scalar()?.unwrap_or_default())?;
         Ok(())
     };
     if parser.peek()? == ValueType::Array { parser.items(set) } else { set(parser) }?;

@@ -153,7 +153,7 @@ fn setting(text: &str) -> Option<Line<'_>> {
         return Some(command.map_or_else(Line::BadSetting, Line::Command));
     }
     let option = OptionRow::named(name)?;
-    if let OnBadValue::Skip(takes) = option.on_bad_value
+    if let OnBadValue::Skip(takes) | OnBadValue::SkipIfTyped(takes) = option.on_bad_value
         && option.check(value).is_err()
     {
         return Some(Line::BadSetting(Skip::BadValue { name: option.name, takes }));
