@@ -66,6 +66,7 @@ pub fn routes() -> Router<Shared> {
         (status = 401, body = ErrorBody, description = "`unauthorized`"),
         (status = 402, body = ErrorBody, description = "`insufficient_balance`: the month's tasks are used up."),
         (status = 413, body = ErrorBody, description = "`too_large`"),
+        (status = 415, body = ErrorBody, description = "The body is no JSON, and has another type or encoding."),
         (status = 422, body = ErrorBody, description = "The `Idempotency-Key` was used with another body."),
     ),
 )]

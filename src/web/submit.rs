@@ -3,9 +3,10 @@
 use std::time::Duration;
 
 use axum::body::Body;
-use axum::http::{HeaderMap, StatusCode, header};
+use axum::http::{HeaderMap, HeaderName, StatusCode, header};
 use linktally_engine::answer::check_json_request;
 use linktally_engine::budget::Budget;
+use linktally_engine::read::is_well_formed_json;
 use tokio::sync::Semaphore;
 
 use super::adapter::{Shared, Web};
@@ -24,6 +25,8 @@ const ANONYMOUS_WAITING: u32 = 50;
 const WAITING: u32 = 10_000;
 const REPEAT_KEY_BYTES: usize = 255;
 const WHEN_BUSY: Duration = Duration::from_secs(5);
+const NOT_JSON: &str = "The body is not JSON. Send the JSON request uncompressed, as `application/json`. \
+    Send a file of any other kind, compressed or not, as a `file` part of `multipart/form-data`.";
 
 pub struct Call {
     pub caller: Caller,
@@ -101,17 +104,29 @@ async fn receive(web: &Web, caller: &Caller, headers: &HeaderMap, body: Body) ->
         // `curl -d` calls its JSON a form.
         Err(_) => {
             upload.take_json(body, most_bytes).await?;
-            check_json(web, &upload).await?;
+            check_json(web, &upload, has_another_type(headers)).await?;
         }
     }
     Ok(upload)
 }
 
-async fn check_json(web: &Web, upload: &Upload) -> Result<(), Refusal> {
+/// Whether the caller says that the body is anything but plain JSON.
+fn has_another_type(headers: &HeaderMap) -> bool {
+    let said = |name: HeaderName| text_of(headers, name.as_str()).map(str::to_ascii_lowercase);
+    let is_json = |said: String| said.split(';').next().is_some_and(|kind| kind.trim_end().ends_with("json"));
+    !said(header::CONTENT_TYPE).is_none_or(is_json)
+        || said(header::CONTENT_ENCODING).is_some_and(|said| said != "identity")
+}
+
+async fn check_json(web: &Web, upload: &Upload, has_another_type: bool) -> Result<(), Refusal> {
     let blob = upload.payload.blob(&order::input_file(0))?;
-    let check = move |budget: &Budget| check_json_request(blob, budget);
-    let checked = if upload.is_light { check(&web.queue.budget()) } else { web.queue.compute(true, check).await? };
-    Ok(checked?)
+    let check = move |budget: &Budget| match check_json_request(blob.clone(), budget) {
+        Err(_) if has_another_type && !is_well_formed_json(&blob, budget)? => {
+            Err(Refusal::new(StatusCode::UNSUPPORTED_MEDIA_TYPE, Code::InvalidInput, NOT_JSON))
+        }
+        checked => Ok(checked?),
+    };
+    if upload.is_light { check(&web.queue.budget()) } else { web.queue.compute(true, check).await? }
 }
 
 /// So that a file is not sent again, only to name its site.

@@ -308,3 +308,15 @@ fn a_null_is_absent_and_a_bad_value_is_ignored_with_a_note_unless_that_would_sto
     assert_says(&api.count(form().text("date", "soon")).json["reports"][0]["notes"], "not understood: `date`");
     assert_eq!(api.post().multipart(form().text("remember", "never")).answer().status, 400);
 }
+
+#[test]
+fn a_body_of_another_type_is_taken_only_if_it_is_json() {
+    let (api, _service) = Api::with_service();
+    let status =
+        |name: &str, value: &str, body: &[u8]| api.post().header(name, value).body(body.to_vec()).answer().status;
+    assert_eq!(status("Content-Type", "text/csv", request(1).as_bytes()), 202);
+    assert_eq!(status("Content-Type", "text/csv", b"{}"), 400);
+    assert_eq!(status("Content-Type", "application/json; charset=utf-8", b"{"), 400);
+    assert_eq!(status("Content-Type", "text/csv", b"Source,Destination"), 415);
+    assert_eq!(status("Content-Encoding", "gzip", b"\x1f\x8b\x08\0"), 415);
+}

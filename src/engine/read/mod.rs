@@ -42,6 +42,7 @@ pub use chunks::{Chunk, ChunkReader, Chunks};
 pub use document::{Chunked, Document};
 pub use folder::{Folder, FolderFiles, PageRole, Served};
 pub use format::{Encoding, Format, Holds};
+pub use json::is_well_formed as is_well_formed_json;
 pub use message::Message;
 pub use observed::Observed;
 pub use open::{Envelope, Item, open, open_folder, open_mail};

@@ -10,5 +10,6 @@ mod request;
 
 pub use firecrawl::read as read_firecrawl;
 pub use lychee::read as read_lychee;
+pub use parser::is_well_formed;
 pub use recognise::{Found, is_json, is_wrapped, recognise};
 pub use request::{read as read_request, read_head};

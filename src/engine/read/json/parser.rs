@@ -1,6 +1,6 @@
 //! A pull parser that stays within the limits and explains its errors to the sender.
 
-use std::io::Read;
+use std::io::{self, Read};
 
 use struson::reader::{JsonReader, JsonStreamReader, ReaderError, ReaderSettings, ValueType};
 
@@ -113,4 +113,10 @@ impl From<ReaderError> for Stop {
         ))
         .into()
     }
+}
+
+/// Whether the whole text parses.
+pub fn is_well_formed(blob: &Blob, budget: &Budget) -> io::Result<bool> {
+    let walked = parse(blob, budget, |parser| parser.skip().and_then(|()| parser.has_next()));
+    Ok(Stop::split(walked)?.is_ok())
 }
