@@ -69,3 +69,13 @@ fn a_large_json_file_holds_what_standard_output_does() {
     assert_eq!(saved["fixes"][0]["finding"], "tracking_parameters");
     assert!(saved == report(input, &[]));
 }
+
+#[test]
+fn a_sheet_gives_its_size_and_the_address_of_each_row_and_cell() {
+    let mut workbook =
+        zip::ZipArchive::new(Cursor::new(run(&["count", "--format", "xlsx"], FIVE_LINKS).stdout)).unwrap();
+    let links = std::io::read_to_string(workbook.by_name("xl/worksheets/sheet2.xml").unwrap()).unwrap();
+    assert_says(&links, r#"<dimension ref="A1:P6"/>"#);
+    assert_says(&links, r#"<row r="6"><c r="A6""#);
+    assert!(!links.contains("<row>") && links.matches("<c ").count() == links.matches("<c r=").count());
+}

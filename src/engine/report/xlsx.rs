@@ -3,6 +3,7 @@
 //! rust_xlsxwriter was rejected: it is slower, and panics when its temporary file meets a full disk.
 
 use std::io::{self, BufWriter, Seek, Write};
+use std::ops::RangeInclusive;
 
 use zip::write::{SimpleFileOptions, ZipWriter};
 
@@ -16,6 +17,8 @@ use crate::scratch::{Buffer, Scratch};
 const ROWS_IN_A_SHEET: usize = (1 << 20) - 1;
 const CHARS_IN_A_CELL: usize = 32_767;
 const CUT: &str = "… [cut: too long for a cell; the CSV and JSON have it whole]";
+/// No table has more columns.
+const COLUMN_LETTERS: RangeInclusive<u8> = b'A'..=b'Z';
 const FAST_COMPRESSION: i64 = 2;
 const BUFFER_BYTES: usize = 1 << 17;
 
@@ -36,22 +39,24 @@ const STYLES: &str = concat!(
 
 pub fn write(answer: &Answer, out: &mut impl Write, scratch: &Scratch) -> io::Result<()> {
     // A zip is written by seeking, which a pipe cannot do.
-    write_sheets(sheets::workbook(answer)?, ROWS_IN_A_SHEET, Buffer::new(scratch))?.finish()?.copy_to(0, out)
+    write_sheets(|| sheets::workbook(answer), ROWS_IN_A_SHEET, Buffer::new(scratch))?.finish()?.copy_to(0, out)
 }
 
-fn write_sheets<W: Write + Seek>(sheets: Vec<Sheet<'_>>, rows_in_a_sheet: usize, out: W) -> io::Result<W> {
+/// `sheets` is asked twice, since a sheet gives its size before its rows.
+fn write_sheets<'a, W: Write + Seek>(
+    sheets: impl Fn() -> io::Result<Vec<Sheet<'a>>>,
+    rows_in_a_sheet: usize,
+    out: W,
+) -> io::Result<W> {
     let mut zip = ZipWriter::new(out);
     let options = SimpleFileOptions::default().compression_level(Some(FAST_COMPRESSION));
     let mut names = Vec::new();
-    for sheet in sheets {
-        let mut rows = sheet.rows.peekable();
-        for part in 1.. {
-            names.push(if part == 1 { sheet.name.to_owned() } else { format!("{} {part}", sheet.name) });
+    for (counted, mut sheet) in sheets()?.into_iter().zip(sheets()?) {
+        let rows = counted.rows.count();
+        for part in 0..rows.div_ceil(rows_in_a_sheet).max(1) {
+            names.push(if part == 0 { sheet.name.to_owned() } else { format!("{} {}", sheet.name, part + 1) });
             zip.start_file(format!("xl/worksheets/sheet{}.xml", names.len()), options)?;
-            write_sheet(sheet.columns, rows.by_ref().take(rows_in_a_sheet), &mut zip)?;
-            if rows.peek().is_none() {
-                break;
-            }
+            write_sheet(&mut sheet, rows_in_a_sheet.min(rows - part * rows_in_a_sheet), &mut zip)?;
         }
     }
     for (path, xml) in other_parts(&names) {
@@ -101,29 +106,31 @@ fn other_parts(names: &[String]) -> [(&'static str, String); 5] {
     ]
 }
 
-fn write_sheet(
-    columns: &[&str],
-    rows: impl Iterator<Item = io::Result<Vec<Cell>>>,
-    out: &mut impl Write,
-) -> io::Result<()> {
+/// Writes the header and the next `rows` rows.
+fn write_sheet(sheet: &mut Sheet<'_>, rows: usize, out: &mut impl Write) -> io::Result<()> {
     let mut out = BufWriter::with_capacity(BUFFER_BYTES, out);
-    write!(out, r#"{DECLARATION}<worksheet xmlns="{SCHEMAS}/spreadsheetml/2006/main">{FROZEN_HEADER}<cols>"#)?;
-    for (number, name) in (1..).zip(columns) {
+    let last_column = COLUMN_LETTERS.take(sheet.columns.len()).next_back().map_or('A', char::from);
+    let range = format!("A1:{last_column}{}", rows + 1);
+    write!(out, r#"{DECLARATION}<worksheet xmlns="{SCHEMAS}/spreadsheetml/2006/main">"#)?;
+    write!(out, r#"<dimension ref="{range}"/>{FROZEN_HEADER}<cols>"#)?;
+    for (number, name) in (1..).zip(sheet.columns) {
         write!(out, r#"<col min="{number}" max="{number}" width="{}" customWidth="1"/>"#, width_of(name))?;
     }
-    out.write_all(b"</cols><sheetData><row>")?;
-    for name in columns {
-        write!(out, r#"<c s="1" t="inlineStr"><is><t>{name}</t></is></c>"#)?;
+    out.write_all(br#"</cols><sheetData><row r="1">"#)?;
+    for (letter, name) in COLUMN_LETTERS.map(char::from).zip(sheet.columns) {
+        write!(out, r#"<c r="{letter}1" s="1" t="inlineStr"><is><t>{name}</t></is></c>"#)?;
     }
-    let mut last_row = 1;
-    for row in rows {
-        out.write_all(b"</row><row>")?;
-        row?.iter().try_for_each(|cell| write_cell(cell, &mut out))?;
-        last_row += 1;
+    for (number, row) in (2..rows + 2).zip(&mut sheet.rows) {
+        let number = number.to_string();
+        write!(out, r#"</row><row r="{number}">"#)?;
+        for (letter, cell) in COLUMN_LETTERS.zip(&row?).filter(|(_, cell)| **cell != Cell::Empty) {
+            [br#"<c r=""#.as_slice(), &[letter], number.as_bytes(), b"\""]
+                .iter()
+                .try_for_each(|piece| out.write_all(piece))?;
+            write_rest_of_cell(cell, &mut out)?;
+        }
     }
-    // No table has more columns than the alphabet has letters.
-    let last_column = ('A'..='Z').take(columns.len()).last().unwrap_or('A');
-    write!(out, r#"</row></sheetData><autoFilter ref="A1:{last_column}{last_row}"/></worksheet>"#)?;
+    write!(out, r#"</row></sheetData><autoFilter ref="{range}"/></worksheet>"#)?;
     out.flush()
 }
 
@@ -137,11 +144,12 @@ fn width_of(column: &str) -> u8 {
     }
 }
 
-fn write_cell(cell: &Cell, out: &mut impl Write) -> io::Result<()> {
+/// All that follows its address.
+fn write_rest_of_cell(cell: &Cell, out: &mut impl Write) -> io::Result<()> {
     match cell {
-        Cell::Empty => out.write_all(b"<c/>"),
-        Cell::Number(number) => write!(out, "<c><v>{number}</v></c>"),
-        Cell::Flag(flag) => write!(out, r#"<c t="b"><v>{}</v></c>"#, u8::from(*flag)),
+        Cell::Empty => out.write_all(b"/>"),
+        Cell::Number(number) => write!(out, "><v>{number}</v></c>"),
+        Cell::Flag(flag) => write!(out, r#" t="b"><v>{}</v></c>"#, u8::from(*flag)),
         Cell::Text(text) if text.len() > CHARS_IN_A_CELL && text.encode_utf16().count() > CHARS_IN_A_CELL => {
             let kept = text.get(..text.floor_char_boundary(CHARS_IN_A_CELL - CUT.len())).unwrap_or_default();
             write_text(&[kept, CUT].concat(), out)
@@ -153,9 +161,9 @@ fn write_cell(cell: &Cell, out: &mut impl Write) -> io::Result<()> {
 fn write_text(text: &str, out: &mut impl Write) -> io::Result<()> {
     let keeps_spaces = text.trim().len() < text.len();
     out.write_all(if keeps_spaces {
-        br#"<c t="inlineStr"><is><t xml:space="preserve">"#
+        br#" t="inlineStr"><is><t xml:space="preserve">"#
     } else {
-        br#"<c t="inlineStr"><is><t>"#
+        br#" t="inlineStr"><is><t>"#
     })?;
     const MAY_NEED_ESCAPE: ByteSet<5, 1> = ByteSet::new(*b"<>&_\xef", [CONTROLS]);
     if MAY_NEED_ESCAPE.is_in(text) { out.write_all(escaped(text).as_bytes()) } else { out.write_all(text.as_bytes()) }?;
@@ -189,9 +197,9 @@ mod tests {
     use super::*;
 
     fn read_back(cells: Vec<Cell>, rows_in_a_sheet: usize) -> Vec<(String, Vec<String>)> {
-        let sheet =
-            Sheet { name: "Links", columns: &["line"], rows: Box::new(cells.into_iter().map(|cell| Ok(vec![cell]))) };
-        let file = write_sheets(vec![sheet], rows_in_a_sheet, io::Cursor::new(Vec::new())).unwrap();
+        let rows = || Box::new(cells.iter().map(|cell| Ok(vec![cell.clone()])));
+        let sheets = || Ok(vec![Sheet { name: "Links", columns: &["line"], rows: rows() }]);
+        let file = write_sheets(sheets, rows_in_a_sheet, io::Cursor::new(Vec::new())).unwrap();
         let sheets = Xlsx::new(file).unwrap().worksheets().into_iter();
         sheets.map(|(name, cells)| (name, cells.rows().map(|row| row[0].to_string()).collect())).collect()
     }
@@ -205,8 +213,8 @@ mod tests {
     #[test]
     fn a_full_disk_is_an_error_of_its_own_kind() {
         let full = std::fs::File::options().write(true).open("/dev/full").unwrap();
-        let sheet = Sheet { name: "Links", columns: &["line"], rows: Box::new(std::iter::empty()) };
-        assert_eq!(write_sheets(vec![sheet], 3, full).unwrap_err().kind(), io::ErrorKind::StorageFull);
+        let sheets = || Ok(vec![Sheet { name: "Links", columns: &["line"], rows: Box::new(std::iter::empty()) }]);
+        assert_eq!(write_sheets(sheets, 3, full).unwrap_err().kind(), io::ErrorKind::StorageFull);
     }
 
     proptest! {
