@@ -8,6 +8,7 @@ use std::time::Duration;
 use tokio::sync::{Mutex, Semaphore, watch};
 
 use super::allowance::Allowance;
+use super::places::Places;
 use super::polls::Polls;
 use super::settings::Settings;
 use super::webhook::Webhook;
@@ -35,6 +36,7 @@ pub struct Web {
     pub(super) rendering: ByName<Mutex<()>>,
     /// For each caller, the uploads that may be under way.
     pub(super) uploads: ByName<Semaphore>,
+    pub(super) places: Places,
     pub(super) polls: Polls,
     pub(super) wrong_keys: Allowance<IpAddr>,
     pub(super) anonymous_tasks: Allowance<IpAddr>,
@@ -49,6 +51,7 @@ impl Web {
             waiting: ByName::default(),
             rendering: ByName::default(),
             uploads: ByName::default(),
+            places: Places::default(),
             polls: Polls::default(),
             wrong_keys: Allowance::new(WRONG_KEYS_A_MINUTE, MINUTE),
             anonymous_tasks: Allowance::new(ANONYMOUS_TASKS_A_MINUTE, MINUTE),

@@ -1,7 +1,7 @@
 //! Who is calling: a key, a browser that signed in with one, or nobody in particular.
 
 use std::net::{IpAddr, Ipv6Addr};
-use std::sync::atomic::Ordering::Relaxed;
+use std::time::Duration;
 
 use axum::extract::FromRequestParts;
 use axum::http::request::Parts;
@@ -14,6 +14,7 @@ use super::adapter::{Shared, Web};
 use super::connections::Peer;
 use super::refusal::Refusal;
 use super::settings::owner_of_key;
+use crate::sync::lock;
 
 /// One subscriber usually has a whole /64.
 const IPV6_NETWORK_MASK: u128 = u128::MAX << 64;
@@ -68,12 +69,17 @@ impl Client {
             web.wrong_keys.take(self.address, 1).map_err(|wait| Refusal::rate_limited("Too many wrong keys.", wait))?;
             return Err(Refusal::unauthorized("This key is not known here."));
         };
-        self.trust();
+        self.take_place(&name, web)?;
         Ok(name)
     }
 
-    pub fn trust(&self) {
-        self.peer.is_trusted.store(true, Relaxed);
+    pub fn take_place(&self, key_name: &str, web: &Web) -> Result<(), Refusal> {
+        let mut place = lock(&self.peer.place);
+        // A proxy sends the calls of several keys through one connection.
+        *place = None;
+        *place = web.places.take(key_name);
+        let refusal = || Refusal::rate_limited("This key has too many connections open.", Duration::from_secs(1));
+        if place.is_some() { Ok(()) } else { Err(refusal()) }
     }
 }
 

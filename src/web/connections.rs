@@ -5,8 +5,7 @@
 use std::collections::BTreeMap;
 use std::io;
 use std::net::IpAddr;
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::{Arc, Mutex, Weak};
 use std::time::{Duration, Instant};
 
 use anyhow::Context;
@@ -18,15 +17,18 @@ use hyper_util::rt::{TokioIo, TokioTimer};
 use tokio::net::{TcpListener, TcpSocket, TcpStream};
 use tokio::task::{AbortHandle, JoinSet};
 use tokio::time::{sleep, timeout};
+use tokio_io_timeout::TimeoutWriter;
 use tower_service::Service;
 
+use super::places::{MOST_CONNECTIONS, Place};
 use super::settings::Settings;
+use crate::sync::lock;
 
 /// Those that wait to be accepted take no descriptor.
 const BACKLOG: u32 = 4096;
-/// Each may hold a file open too, and the bots need descriptors of their own.
-const MOST_CONNECTIONS: usize = 384;
 const HEADER_DEADLINE: Duration = Duration::from_secs(15);
+/// How long a caller may take no byte of an answer.
+const WRITE_DEADLINE: Duration = Duration::from_secs(30);
 const BUFFER_BYTES: usize = 1 << 17;
 /// A connection has this long to show a key, before it can be closed to make room.
 const GRACE: Duration = Duration::from_millis(250);
@@ -36,13 +38,14 @@ const LOOK_AGAIN: Duration = Duration::from_millis(20);
 #[derive(Clone)]
 pub struct Peer {
     pub address: IpAddr,
-    /// It has shown a right key.
-    pub is_trusted: Arc<AtomicBool>,
+    /// Set once it has shown a right key.
+    pub place: Arc<Mutex<Option<Place>>>,
 }
 
 struct Open {
     since: Instant,
-    peer: Peer,
+    /// It must not outlive the connection.
+    place: Weak<Mutex<Option<Place>>>,
     task: AbortHandle,
 }
 
@@ -81,9 +84,10 @@ pub async fn accept(listener: TcpListener, routes: Router) {
             sleep(LOOK_AGAIN).await;
             continue;
         };
-        let peer = Peer { address: address.ip(), is_trusted: Arc::default() };
-        let task = tasks.spawn(serve(stream, peer.clone(), routes.clone()));
-        open.insert(number, Open { since: Instant::now(), peer, task });
+        let peer = Peer { address: address.ip(), place: Arc::default() };
+        let place = Arc::downgrade(&peer.place);
+        let task = tasks.spawn(serve(stream, peer, routes.clone()));
+        open.insert(number, Open { since: Instant::now(), place, task });
     }
 }
 
@@ -93,7 +97,8 @@ fn make_room(open: &mut BTreeMap<u64, Open>) -> bool {
     if open.len() < MOST_CONNECTIONS {
         return true;
     }
-    let may_go = |_: &u64, old: &mut Open| !old.peer.is_trusted.load(Relaxed) && old.since.elapsed() > GRACE;
+    let has_place = |old: &Open| old.place.upgrade().is_some_and(|place| lock(&place).is_some());
+    let may_go = |_: &u64, old: &mut Open| !has_place(old) && old.since.elapsed() > GRACE;
     open.extract_if(.., may_go).next().inspect(|(_, old)| old.task.abort()).is_some()
 }
 
@@ -105,7 +110,9 @@ async fn serve(mut stream: TcpStream, peer: Peer, routes: Router) {
     });
     let mut http = http1::Builder::new();
     http.timer(TokioTimer::new()).header_read_timeout(HEADER_DEADLINE).max_buf_size(BUFFER_BYTES);
-    if http.serve_connection(TokioIo::new(&mut stream), service).await.is_ok() {
+    let mut timed = TimeoutWriter::new(&mut stream);
+    timed.set_timeout(Some(WRITE_DEADLINE));
+    if http.serve_connection(TokioIo::new(Box::pin(timed)), service).await.is_ok() {
         // To close while a refused body still arrives would reset the connection, and lose the refusal.
         timeout(LINGER, tokio::io::copy(&mut stream, &mut tokio::io::sink())).await.ok();
     }

@@ -15,6 +15,7 @@ mod deliver;
 mod described;
 mod order;
 mod page;
+mod places;
 mod polls;
 mod refusal;
 mod results;

@@ -120,3 +120,20 @@ fn the_local_page_refuses_a_foreign_host_or_origin_and_keeps_nothing() {
     assert_eq!(from_the_page(&page.api, "/page/tasks").multipart(pasted()).answer().status, 200);
     assert_eq!(page.files_left_after("HUP"), 0);
 }
+
+#[test]
+fn downloads_that_are_never_read_lock_no_other_key_out_and_end() {
+    let (api, service) = Api::with_service();
+    let task = api.count(Form::new().part("file", file("a.txt", list(40_000))));
+    let download = |_| {
+        let mut stream = TcpStream::connect(("127.0.0.1", api.port)).unwrap();
+        let path = task.link("result") + "?format=json";
+        write!(stream, "GET {path} HTTP/1.1\r\nHost: x\r\nAuthorization: Bearer {KEY}\r\n\r\n").unwrap();
+        stream
+    };
+    let mut unread: Vec<TcpStream> = (0..400).map(download).collect();
+    let mut status = [0; 12];
+    unread[399].read_exact(&mut status).unwrap();
+    assert_eq!(api.without_key(Method::POST, COUNT).bearer_auth(OTHER_KEY).body(request(1)).answer().status, 202);
+    eventually("the deadline", || (service.open_files() < 50).then_some(()));
+}

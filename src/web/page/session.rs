@@ -38,7 +38,7 @@ impl FromRequestParts<Shared> for Visitor {
     async fn from_request_parts(parts: &mut Parts, web: &Shared) -> Result<Self, Refusal> {
         let client = Client::from_request_parts(parts, web).await?;
         if let Some(name) = signed_in_as(web, &parts.headers) {
-            client.trust();
+            client.take_place(&name, web)?;
             return Ok(Self(Some(Caller::Key(name))));
         }
         let anonymous = web.settings.anonymous.then_some(Caller::Anonymous(client.address));
