@@ -111,11 +111,15 @@ impl Payload {
         }
     }
 
-    /// For a file whose size is not known beforehand.
-    pub fn write_with(&self, file: &str, write: impl FnOnce(&mut Buffer) -> io::Result<()>) -> io::Result<()> {
+    /// For a file whose size is not known beforehand. It is to be [adopted](Self::adopt).
+    pub fn draft_with(&self, write: impl FnOnce(&mut Buffer) -> io::Result<()>) -> io::Result<Blob> {
         let mut buffer = Buffer::new(&Scratch::in_folder(&self.folder.with_file_name("")));
         write(&mut buffer)?;
-        self.adopt(&buffer.finish()?, file)
+        buffer.finish()
+    }
+
+    pub fn write_with(&self, file: &str, write: impl FnOnce(&mut Buffer) -> io::Result<()>) -> io::Result<()> {
+        self.adopt(&self.draft_with(write)?, file)
     }
 
     /// For a payload that the database never came to mention.

@@ -11,6 +11,7 @@ use super::allowance::Allowance;
 use super::places::Places;
 use super::polls::Polls;
 use super::settings::Settings;
+use super::strangers::Strangers;
 use super::webhook::Webhook;
 use crate::queue::Queue;
 use crate::store::Payload;
@@ -19,9 +20,6 @@ use crate::sync::ByName;
 const MINUTE: Duration = Duration::from_secs(60);
 const WRONG_KEYS_A_MINUTE: u64 = 30;
 const ANONYMOUS_TASKS_A_MINUTE: u64 = 20;
-/// Bounds what strangers can make the disk hold, for as long as results are kept.
-const ANONYMOUS_BYTES_IN_ALL: u64 = 5_000_000_000;
-const ANONYMOUS_BYTES_EACH: u64 = 500_000_000;
 
 pub type Shared = Arc<Web>;
 
@@ -40,8 +38,7 @@ pub struct Web {
     pub(super) polls: Polls,
     pub(super) wrong_keys: Allowance<IpAddr>,
     pub(super) anonymous_tasks: Allowance<IpAddr>,
-    pub(super) anonymous_bytes: Allowance<IpAddr>,
-    pub(super) all_anonymous_bytes: Allowance<()>,
+    pub(super) strangers: Strangers,
 }
 
 impl Web {
@@ -55,8 +52,7 @@ impl Web {
             polls: Polls::default(),
             wrong_keys: Allowance::new(WRONG_KEYS_A_MINUTE, MINUTE),
             anonymous_tasks: Allowance::new(ANONYMOUS_TASKS_A_MINUTE, MINUTE),
-            anonymous_bytes: Allowance::new(ANONYMOUS_BYTES_EACH, settings.keep_results()),
-            all_anonymous_bytes: Allowance::new(ANONYMOUS_BYTES_IN_ALL, settings.keep_results()),
+            strangers: Strangers::new(settings.anonymous_bytes, settings.keep_results()),
             settings,
             queue,
         })

@@ -3,6 +3,7 @@
 //! A task is answered in one format. Any other is made when it is first asked for, by counting the stored input
 //! again: most are never wanted, and a count takes less time than writing them all.
 
+use linktally_engine::scratch::Blob;
 use std::io::{self, Write};
 
 use linktally_engine::answer::{Opened, Terms};
@@ -81,6 +82,10 @@ impl Outcome {
         }
     }
 
+    fn failed(code: Code, message: String) -> Self {
+        Self { error: Some(Fault { code, message, field: None }), ..Self::default() }
+    }
+
     /// The task's body, still without its reports.
     pub fn body(&self, ticket: &Ticket) -> TaskBody {
         let mut body = TaskBody::new(ticket, if self.error.is_some() { Status::Failed } else { Status::Done });
@@ -99,8 +104,12 @@ impl Compose for Web {
         let mut answer = count(&order, &job.payload, output, &mut memory, budget)?;
         let outcome = Outcome::of(&answer, memory.take_told());
         if answer.has_counts() {
-            job.payload
-                .write_with(&output.file(), |out| write(&mut answer, output, &order.ticket, &outcome, out, budget))?;
+            let result =
+                job.payload.draft_with(|out| write(&mut answer, output, &order.ticket, &outcome, out, budget))?;
+            if let Err(refusal) = self.strangers.charge(order.stranger, result.size()?) {
+                return self.conclude(job, &order, &Outcome::failed(Code::RateLimited, refusal.to_string()), None);
+            }
+            job.payload.adopt(&result, &output.file())?;
         }
         let composed = self.conclude(job, &order, &outcome, Some(&answer))?;
         Ok(Composed { history: vec![memory.into_changes()], ..composed })
@@ -108,9 +117,8 @@ impl Compose for Web {
 
     fn write_parts(&self, job: &Job, reply: &Reply) -> anyhow::Result<Composed> {
         let lines: Vec<Sentence> = reply.cards.iter().flatten().flat_map(Section::lines).collect();
-        let error =
-            Some(Fault { code: Code::Unavailable, message: Sentence::join(&lines, "\n").to_string(), field: None });
-        self.conclude(job, &job.payload.read_json(order::FILE)?, &Outcome { error, ..Outcome::default() }, None)
+        let outcome = Outcome::failed(Code::Unavailable, Sentence::join(&lines, "\n").to_string());
+        self.conclude(job, &job.payload.read_json(order::FILE)?, &outcome, None)
     }
 
     fn completed(&self, job: &Job) {
@@ -140,14 +148,14 @@ impl Web {
     }
 }
 
-/// Adds a file to a task that is done. What this would change in history is dropped.
-pub fn write_later(payload: &Payload, output: Output, mut memory: Memory, budget: &Budget) -> anyhow::Result<()> {
+/// Makes another file for a task that is done. What this would change in history is dropped.
+pub fn draft_later(payload: &Payload, output: Output, mut memory: Memory, budget: &Budget) -> anyhow::Result<Blob> {
     let order: Order = payload.read_json(order::FILE)?;
     let mut answer = count(&order, payload, output, &mut memory, budget)?;
     drop(memory);
     anyhow::ensure!(answer.has_counts(), "a task that was counted is refused now, as after a change of limits");
     let outcome = payload.read_json(OUTCOME_FILE)?;
-    Ok(payload.write_with(&output.file(), |out| write(&mut answer, output, &order.ticket, &outcome, out, budget))?)
+    Ok(payload.draft_with(|out| write(&mut answer, output, &order.ticket, &outcome, out, budget))?)
 }
 
 fn count(

@@ -8,6 +8,7 @@ use linktally_engine::read::{Format, Input, Message, OptionRow, Options};
 use linktally_engine::words::{FrontEnd, Mentions, Problem};
 use serde::{Deserialize, Serialize};
 
+use super::strangers::Stranger;
 use crate::queue::tasks::Ticket;
 use crate::store::Payload;
 
@@ -21,6 +22,9 @@ pub struct Order {
     pub is_from_page: bool,
     /// Only what a key sends is remembered.
     pub is_remembered: bool,
+    /// Who is charged for what is stored, if the caller has no key.
+    #[serde(default)]
+    pub stranger: Option<Stranger>,
     /// `domain` and the options, each with its value as it was sent.
     pub fields: Vec<(String, String)>,
     /// The sender's name for each [`input_file`].

@@ -8,6 +8,7 @@ use axum::response::{IntoResponse, Response};
 use linktally_engine::words::{FrontEnd, Problem, ProblemKind, Stop};
 
 use super::schema::{Code, ErrorBody, Fault};
+use super::strangers::NoRoom;
 
 #[derive(Debug)]
 pub struct Refusal {
@@ -72,6 +73,12 @@ impl From<Problem> for Refusal {
     fn from(problem: Problem) -> Self {
         let message = problem.explain(FrontEnd::Api).to_string();
         if problem.kind == ProblemKind::TooLarge { Self::too_large(message) } else { Self::invalid(message) }
+    }
+}
+
+impl From<NoRoom> for Refusal {
+    fn from(refusal: NoRoom) -> Self {
+        Self::rate_limited(&refusal.to_string(), refusal.wait)
     }
 }
 

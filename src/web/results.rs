@@ -1,5 +1,6 @@
 //! Finds a task, waits for it, and serves the files of its result.
 
+use linktally_engine::budget::Budget;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -15,6 +16,7 @@ use tokio_util::io::ReaderStream;
 
 use super::adapter::{Shared, Web};
 use super::compose::{self, OUTCOME_FILE, Outcome, Output};
+use super::order::{self, Order};
 use super::refusal::Refusal;
 use super::schema::{Status, TaskBody};
 use crate::history::Memory;
@@ -126,15 +128,18 @@ pub async fn file(web: &Shared, ticket: &Ticket, payload: Payload, output: Outpu
     Ok(response)
 }
 
-async fn render(web: Shared, task: Task, output: Output) -> anyhow::Result<Blob> {
+async fn render(web: Shared, task: Task, output: Output) -> Result<Blob, Refusal> {
     let rendering = web.rendering.get_or(task.ticket.name(), Mutex::default);
     let _alone = rendering.lock().await;
     let payload = payload_of(&web, &task).await?;
     if payload.get(&output.file()).is_none() {
         let (memory, written) = (Memory::new(&web.queue.history, task.owner, task.received_at), payload.clone());
-        web.queue
-            .compute(task.is_heavy, move |budget| compose::write_later(&written, output, memory, budget))
-            .await??;
+        let draft = move |budget: &Budget| compose::draft_later(&written, output, memory, budget);
+        let draft = web.queue.compute(task.is_heavy, draft).await??;
+        let order: Order = payload.read_json(order::FILE)?;
+        web.strangers.charge(order.stranger, draft.size()?)?;
+        let adopting = payload.clone();
+        tokio::task::spawn_blocking(move || adopting.adopt(&draft, &output.file())).await??;
         tasks::save_if_kept(&web.queue, &payload).await?;
     }
     Ok(payload.blob(&output.file())?)

@@ -21,6 +21,7 @@ pub struct Settings {
     address: IpAddr,
     public_url: Option<String>,
     pub(super) anonymous: bool,
+    pub(super) anonymous_bytes: u64,
     pub(super) keep_hours: f64,
     pub(super) keys: BTreeMap<String, Key>,
     /// `linktally web`, whose only user sits at this machine.
@@ -35,6 +36,7 @@ impl Default for Settings {
             address: Ipv4Addr::LOCALHOST.into(),
             public_url: None,
             anonymous: false,
+            anonymous_bytes: 5_000_000_000,
             keep_hours: 24.0,
             keys: BTreeMap::new(),
             is_local: false,

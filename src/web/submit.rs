@@ -64,15 +64,15 @@ pub async fn submit(web: &Shared, Call { caller, is_from_page, headers, body }: 
         ticket: Ticket::new(&upload.payload)?,
         is_from_page,
         is_remembered: matches!(caller, Caller::Key(_)),
+        stranger: match caller {
+            Caller::Anonymous(address) => Some(web.strangers.at(address)),
+            Caller::Key(_) | Caller::Local => None,
+        },
         fields: std::mem::take(&mut upload.fields),
         files: std::mem::take(&mut upload.files),
     };
     order.fields().map_err(|(field, problem)| Refusal::from(problem).in_field(field))?;
-    if let Caller::Anonymous(address) = caller {
-        let taken = web.anonymous_bytes.take(address, upload.bytes);
-        let taken = taken.and_then(|()| web.all_anonymous_bytes.take((), upload.bytes));
-        taken.map_err(|wait| Refusal::rate_limited("This page has taken all that it may for now.", wait))?;
-    }
+    web.strangers.charge(order.stranger, upload.bytes)?;
     // A caller who hangs up must not cut the commit off from the fate of the files.
     tokio::spawn(store(web.clone(), caller, order, upload, repeat_key)).await?
 }

@@ -137,3 +137,19 @@ fn downloads_that_are_never_read_lock_no_other_key_out_and_end() {
     assert_eq!(api.without_key(Method::POST, COUNT).bearer_auth(OTHER_KEY).body(request(1)).answer().status, 202);
     eventually("the deadline", || (service.open_files() < 50).then_some(()));
 }
+
+#[test]
+fn an_anonymous_user_is_charged_for_results_too() {
+    let api = Api::new();
+    let service =
+        api.configure(Service::new()).with("web.anonymous", true).with("web.anonymous_bytes", 5_000_000).started();
+    let count = |links: usize| {
+        let small_upload = Form::new().part("file", file("a.zip", zipped(&[("a.txt", list(links).as_bytes())])));
+        let task = from_the_page(&api, "/page/tasks").multipart(small_upload).answer().json["task"].clone();
+        service.wait_until_idle();
+        format!("/results/{}", task.as_str().unwrap())
+    };
+    let task = count(2000);
+    assert_eq!(api.get(&format!("{task}?format=html")).status, 429);
+    assert_eq!(api.get(&count(20_000)).error(), (200, "rate_limited"));
+}
