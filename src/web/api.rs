@@ -5,8 +5,8 @@ use std::time::{Duration, Instant};
 use axum::body::Body;
 use axum::extract::rejection::PathRejection;
 use axum::extract::{Path, RawQuery, State};
-use axum::http::{HeaderMap, StatusCode};
-use axum::response::Response;
+use axum::http::{HeaderMap, StatusCode, header};
+use axum::response::{IntoResponse, Response};
 use axum::routing::{any, get};
 use axum::{Json, Router};
 use linktally_engine::read::Format;
@@ -18,7 +18,7 @@ use utoipa_axum::routes;
 
 use super::adapter::Shared;
 use super::callers::Bearer;
-use super::described::{self, AnyCall, File, FormatQuery, LinkList, Poll, PreferHeader, Upload};
+use super::described::{self, AnyCall, File, FormatQuery, LinkList, NewTask, Poll, PreferHeader, RepeatHeader, Upload};
 use super::refusal::Refusal;
 use super::results;
 use super::schema::{Code, ErrorBody, TaskBody};
@@ -41,8 +41,13 @@ struct Document;
 
 pub fn routes() -> Router<Shared> {
     let documented = OpenApiRouter::with_openapi(Document::openapi());
-    let (routes, mut document) =
-        documented.routes(routes!(create)).routes(routes!(result)).routes(routes!(signed_result)).split_for_parts();
+    let (routes, mut document) = documented
+        .routes(routes!(create))
+        .routes(routes!(result))
+        .routes(routes!(signed_result))
+        .routes(routes!(upload))
+        .routes(routes!(download))
+        .split_for_parts();
     let bearer = SecurityScheme::Http(Http::new(HttpAuthScheme::Bearer));
     document.components.get_or_insert_default().add_security_scheme("key", bearer);
     document.info.license = None;
@@ -55,19 +60,12 @@ pub fn routes() -> Router<Shared> {
     post,
     path = "/seo/internal-link-count",
     security(("key" = [])),
-    params(
-        PreferHeader,
-        ("Idempotency-Key" = Option<String>, Header, nullable = false, max_length = 255, description = "A repeat gives the same task, while its result is kept."),
-    ),
+    params(PreferHeader, RepeatHeader),
     request_body(content((LinkList = "application/json"), (Upload = "multipart/form-data"))),
     responses(
         AnyCall,
-        (status = 200, body = TaskBody, description = "With `Prefer: wait`: done, with its reports, or failed, with its error."),
-        (status = 401, body = ErrorBody, description = "`unauthorized`"),
-        (status = 402, body = ErrorBody, description = "`insufficient_balance`: the month's tasks are used up."),
-        (status = 413, body = ErrorBody, description = "`too_large`"),
+        NewTask,
         (status = 415, body = ErrorBody, description = "The body is no JSON, and has another type or encoding."),
-        (status = 422, body = ErrorBody, description = "The `Idempotency-Key` was used with another body."),
     ),
 )]
 async fn create(
@@ -86,6 +84,59 @@ async fn create(
         Some(payload) => results::answered(&web, &ticket, payload, None).await,
         None => Ok(results::accepted(&ticket, web.queue.progress_of(ticket.name()).is_some())),
     }
+}
+
+/// Count the links of files
+///
+/// The same as posting them to `/seo/internal-link-count`, for clients that know one media type for each operation.
+#[utoipa::path(
+    post,
+    path = "/uploads",
+    security(("key" = [])),
+    params(PreferHeader, RepeatHeader),
+    request_body(content = Upload, content_type = "multipart/form-data"),
+    responses(AnyCall, NewTask),
+)]
+async fn upload(web: State<Shared>, caller: Bearer, headers: HeaderMap, body: Body) -> Result<Response, Refusal> {
+    create(web, caller, headers, body).await
+}
+
+/// Download a task's result as a file
+///
+/// It waits up to a minute for the task, and succeeds only with the file.
+#[utoipa::path(
+    get,
+    path = "/tasks/{task_id}/files/{format}",
+    security(("key" = [])),
+    params(("task_id" = String, Path), ("format" = inline(described::Format), Path)),
+    responses(
+        (status = 200, body = inline(File), content_type = "application/octet-stream", description = "The file."),
+        (status = 400, body = ErrorBody, description = "`invalid_input`"),
+        (status = 401, body = ErrorBody, description = "`unauthorized`"),
+        (status = 404, body = ErrorBody, description = "`not_found`: unknown, expired or another key's."),
+        (status = 409, body = ErrorBody, description = "The task failed, with this error."),
+        (status = 429, body = ErrorBody, description = "`rate_limited`, with `Retry-After`: the task is not yet answered."),
+        (status = 503, body = ErrorBody, description = "`unavailable`"),
+    ),
+)]
+async fn download(
+    State(web): State<Shared>,
+    Bearer(caller): Bearer,
+    path: Result<Path<(String, String)>, PathRejection>,
+) -> Result<Response, Refusal> {
+    let Path((task_id, format)) = path.map_err(|_| Refusal::no_such_task())?;
+    let format = format_named(&format)?;
+    let ticket = results::find(&web, &task_id, |task| task.owner == caller.owner()).await?.ticket;
+    let task = results::wait_for(&web, &ticket, Duration::from_secs(LONGEST_WAIT_SECONDS)).await?;
+    if !task.is_answered {
+        return Err(Refusal::rate_limited("The task is not answered yet. Ask again.", Duration::ZERO));
+    }
+    let payload = results::payload_of(&web, &task).await?;
+    if let Some(fault) = results::outcome_in(&payload)?.error {
+        return Err(Refusal::new(StatusCode::CONFLICT, fault.code, fault.message));
+    }
+    let file = results::answered(&web, &ticket, payload, Some(format)).await?;
+    Ok(([(header::CONTENT_TYPE, "application/octet-stream")], file).into_response())
 }
 
 /// Get a task's result
@@ -154,12 +205,13 @@ fn format_in(query: &str) -> Result<Option<Format>, Refusal> {
     if named.is_empty() {
         return Ok(None);
     }
-    let named = named.join(",");
+    format_named(&named.join(",")).map(Some)
+}
+
+fn format_named(name: &str) -> Result<Format, Refusal> {
     let format =
-        Format::downloads().map(|(_, format)| format).find(|format| format.as_str().eq_ignore_ascii_case(&named));
-    format
-        .map(Some)
-        .ok_or_else(|| Refusal::invalid(format!("`format` takes {}, not {}.", Format::choices(), quote(&named))))
+        Format::downloads().map(|(_, format)| format).find(|format| format.as_str().eq_ignore_ascii_case(name));
+    format.ok_or_else(|| Refusal::invalid(format!("`format` takes {}, not {}.", Format::choices(), quote(name))))
 }
 
 /// A preference that does not parse is ignored, as RFC 7240 says.

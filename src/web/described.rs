@@ -15,7 +15,7 @@ enum Scope {
     Domain,
 }
 
-struct Format;
+pub struct Format;
 
 impl PartialSchema for Format {
     fn schema() -> RefOr<Schema> {
@@ -85,6 +85,33 @@ pub struct PreferHeader {
     /// `wait=SECONDS`, up to 60, gives the result if it is ready in time.
     #[param(nullable = false)]
     prefer: Option<String>,
+}
+
+#[derive(IntoParams)]
+#[into_params(parameter_in = Header)]
+pub struct RepeatHeader {
+    /// A repeat gives the same task, while its result is kept.
+    #[param(rename = "Idempotency-Key", nullable = false, max_length = 255)]
+    key: Option<String>,
+}
+
+#[derive(IntoResponses)]
+pub enum NewTask {
+    /// With `Prefer: wait`: done, with its reports, or failed, with its error.
+    #[response(status = 200)]
+    Answered(TaskBody),
+    /// `unauthorized`
+    #[response(status = 401)]
+    Unauthorized(ErrorBody),
+    /// `insufficient_balance`: the month's tasks are used up.
+    #[response(status = 402)]
+    MonthUsedUp(ErrorBody),
+    /// `too_large`
+    #[response(status = 413)]
+    TooLarge(ErrorBody),
+    /// The `Idempotency-Key` was used with another body.
+    #[response(status = 422)]
+    AnotherBody(ErrorBody),
 }
 
 #[derive(IntoResponses)]

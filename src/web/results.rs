@@ -1,6 +1,5 @@
 //! Finds a task, waits for it, and serves the files of its result.
 
-use linktally_engine::budget::Budget;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -8,6 +7,7 @@ use axum::Json;
 use axum::body::Body;
 use axum::http::{HeaderValue, StatusCode, header};
 use axum::response::{IntoResponse, Response};
+use linktally_engine::budget::Budget;
 use linktally_engine::read::Format;
 use linktally_engine::report::{self, html};
 use linktally_engine::scratch::Blob;
@@ -68,6 +68,11 @@ pub async fn payload_of(web: &Web, task: &Task) -> sqlx::Result<Payload> {
     store.payload(&mut *store.connection().await?, task.ticket.name().to_owned()).await
 }
 
+/// A report that a bot links to has none, and is no task to a caller.
+pub fn outcome_in(payload: &Payload) -> Result<Outcome, Refusal> {
+    payload.read_json(OUTCOME_FILE).map_err(|_| Refusal::no_such_task())
+}
+
 pub fn accepted(ticket: &Ticket, is_running: bool) -> Response {
     let body = TaskBody::new(ticket, if is_running { Status::Running } else { Status::Queued });
     let headers = [(header::LOCATION, body.result_path()), (header::RETRY_AFTER, "1".to_owned())];
@@ -88,8 +93,7 @@ pub async fn answered(
     payload: Payload,
     format: Option<Format>,
 ) -> Result<Response, Refusal> {
-    // A report that a bot links to has only its view.
-    let outcome: Outcome = payload.read_json(OUTCOME_FILE).map_err(|_| Refusal::no_such_task())?;
+    let outcome = outcome_in(&payload)?;
     if outcome.error.is_some() {
         return Ok(Json(outcome.body(ticket)).into_response());
     }

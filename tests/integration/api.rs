@@ -320,3 +320,15 @@ fn a_body_of_another_type_is_taken_only_if_it_is_json() {
     assert_eq!(status("Content-Type", "text/csv", b"Source,Destination"), 415);
     assert_eq!(status("Content-Encoding", "gzip", b"\x1f\x8b\x08\0"), 415);
 }
+
+#[test]
+fn an_upload_and_a_download_have_operations_of_their_own() {
+    let (api, _service) = Api::with_service();
+    let download = |text: &str| {
+        let form = Form::new().part("file", file("a.txt", text));
+        let task = api.without_key(Method::POST, "/uploads").bearer_auth(KEY).multipart(form).answer();
+        api.get(&task.link("result").replace("/result", "/files/csv"))
+    };
+    assert_eq!(text(&download(FIVE_LINKS).bytes).lines().count(), 6);
+    assert_eq!(download("no links").error(), (409, "invalid_input"));
+}
