@@ -8,6 +8,8 @@ use super::settings::Settings;
 
 /// What Telegram's own server lets a bot download.
 const LARGEST_DOWNLOAD: u64 = 20 << 20;
+const LOCAL_ADVICE: &str = ". WARNING: `telegram.api_url` is not Telegram's own. If that server runs with --local, \
+    no file can be read until `telegram.local_files` is set";
 
 pub struct Telegram {
     pub(super) api: Api,
@@ -34,6 +36,8 @@ impl Telegram {
         if let Some(folder) = &self.settings.local_files {
             anyhow::ensure!(folder.read_dir().is_ok(), "`telegram.local_files`: cannot read {}", folder.display());
         }
-        Ok(format!("logged in as @{name}"))
+        // No call tells whether a server runs with `--local`.
+        let may_be_local = self.settings.local_files.is_none() && !self.settings.is_telegrams_own_server();
+        Ok(format!("logged in as @{name}{}", if may_be_local { LOCAL_ADVICE } else { "" }))
     }
 }

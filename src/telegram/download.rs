@@ -21,6 +21,9 @@ use crate::store::Payload;
 /// About a quarter of an hour of retries.
 const MOST_SETBACKS: u32 = 20;
 const TOO_BIG: &str = "too big";
+const ON_ITS_OWN_DISK: &str = "the server keeps the file on its own disk";
+const OUT_OF_REACH: &str = "This bot is not set up to read files, so sending it again will not help. \
+    Ask its operator to check `telegram.local_files`.";
 const NOT_DOWNLOADED: &str = "Telegram would not hand over this file. Send it again.";
 const NOT_READABLE: &str = "That has no links that I can read. Send the domain and the links as text, or an export as a file. /help shows how.";
 
@@ -31,6 +34,11 @@ fn content_name(index: usize) -> String {
 /// Stands in for a file that Telegram says is too big.
 fn too_big_name(index: usize) -> String {
     format!("file-{index}.too-big")
+}
+
+/// Stands in for a file that only the operator can make readable.
+fn out_of_reach_name(index: usize) -> String {
+    format!("file-{index}.out-of-reach")
 }
 
 impl Telegram {
@@ -44,6 +52,10 @@ impl Telegram {
                 Ok(()) => {}
                 Err(Setback::Final(refusal)) if refusal.contains(TOO_BIG) => {
                     job.payload.write(&too_big_name(index), b"")?
+                }
+                Err(Setback::Final(refusal)) if refusal.starts_with(ON_ITS_OWN_DISK) => {
+                    tracing::error!("cannot download: {refusal}");
+                    job.payload.write(&out_of_reach_name(index), b"")?
                 }
                 Err(setback @ Setback::Outage(_)) => return Err(setback),
                 Err(setback @ Setback::Passing { .. }) if job.setbacks < MOST_SETBACKS => return Err(setback),
@@ -83,7 +95,7 @@ impl Telegram {
 
     /// The server names the path, so only one inside the operator's folder is read. No error shows it: it holds the token.
     async fn open_local(&self, path: &Path) -> Result<tokio::fs::File, Setback> {
-        let refusal = |why: &str| Setback::Final(format!("the server keeps the file on its own disk, {why}"));
+        let refusal = |why: &str| Setback::Final(format!("{ON_ITS_OWN_DISK}, {why}"));
         let folder =
             self.settings.local_files.as_ref().ok_or_else(|| refusal("but `telegram.local_files` is not set"))?;
         let path = tokio::fs::canonicalize(path).await?;
@@ -110,6 +122,8 @@ impl Telegram {
                  or mail it; or run `linktally count` on it.",
                 size(self.largest_download).replace("20 MiB", "20 MB")
             ))
+        } else if payload.get(&out_of_reach_name(index)).is_some() {
+            Problem::invalid(OUT_OF_REACH)
         } else {
             Problem::invalid(NOT_DOWNLOADED)
         };

@@ -7,6 +7,8 @@ use secrecy::{ExposeSecret, SecretString};
 use serde::Deserialize;
 use url::Url;
 
+const TELEGRAMS_OWN_SERVER: &str = "https://api.telegram.org";
+
 #[derive(Deserialize)]
 #[serde(default)]
 pub struct Settings {
@@ -22,7 +24,7 @@ pub struct Settings {
 
 impl Default for Settings {
     fn default() -> Self {
-        let api_url = "https://api.telegram.org".to_owned();
+        let api_url = TELEGRAMS_OWN_SERVER.to_owned();
         Self {
             token: SecretString::default(),
             api_url,
@@ -60,6 +62,10 @@ impl Settings {
             .ok()
             .filter(|url| matches!(url.scheme(), "http" | "https"));
         url.ok_or_else(|| anyhow::anyhow!("`telegram.api_url` must be an http(s) URL"))
+    }
+
+    pub fn is_telegrams_own_server(&self) -> bool {
+        self.api_url.trim_end_matches('/') == TELEGRAMS_OWN_SERVER
     }
 
     /// Whether any of these users and chats is allowed.

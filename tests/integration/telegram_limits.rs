@@ -126,8 +126,16 @@ fn a_local_server_lifts_the_limit_but_only_inside_its_folder() {
     std::fs::write(home.path().join("private"), list(4)).unwrap();
     std::os::unix::fs::symlink(home.path().join("private"), folder.join("link")).unwrap();
     let _service = telegram.configure(Service::new()).with("telegram.local_files", folder.display()).started();
-    for (name, words) in [("big", "Total links: 3"), ("../private", "not hand over"), ("link", "not hand over")] {
+    for (name, words) in [("big", "Total links: 3"), ("../private", "its operator"), ("link", "its operator")] {
         let document = json!({"file_id": folder.join(name), "file_size": 21 << 20, "file_name": "a.txt"});
         assert_says(&telegram.ask(json!({"document": document})), words);
     }
+}
+
+#[test]
+fn a_local_server_without_its_folder_is_blamed_on_the_settings() {
+    let (telegram, service) = Telegram::with_service();
+    assert_says(&text(&service.run(&["check"]).stdout), "until `telegram.local_files` is set");
+    let document = json!({"file_id": "/var/lib/server/a", "file_size": 9, "file_name": "a.txt"});
+    assert_says(&telegram.ask(json!({"document": document})), "sending it again will not help");
 }
