@@ -9,11 +9,11 @@ RUN apt-get update \
     && apt-get install -y --no-install-recommends ca-certificates curl \
     && rm -rf /var/lib/apt/lists/* \
     && useradd --system --uid 10001 linktally \
-    && install -d -o linktally -m 0700 /var/lib/linktally
+    && install -d -o linktally -m 0700 /var/lib/linktally /var/backups/linktally
 COPY --from=build /build/target/release/linktally /usr/bin/linktally
 USER linktally
 ENV LINKTALLY_DATA_DIR=/var/lib/linktally LINKTALLY_HEALTH__PORT=9464
 VOLUME /var/lib/linktally
-HEALTHCHECK CMD ["curl", "--fail", "--silent", "http://127.0.0.1:9464/healthz"]
+HEALTHCHECK CMD ["curl", "--fail", "--silent", "--noproxy", "*", "http://127.0.0.1:9464/healthz"]
 ENTRYPOINT ["linktally"]
 CMD ["serve"]

@@ -12,6 +12,7 @@ services:
     #  - 127.0.0.1:8080:8080
     volumes:
       - data:/var/lib/linktally
+      - backups:/var/backups/linktally
     restart: unless-stopped
     read_only: true
     cap_drop: [ALL]
@@ -20,3 +21,4 @@ services:
 
 volumes:
   data:
+  backups:

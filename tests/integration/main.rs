@@ -12,6 +12,7 @@ mod causes;
 mod command_line;
 mod companions;
 mod count;
+mod deploy;
 mod durability;
 mod exports;
 mod findings;
