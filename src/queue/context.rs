@@ -12,7 +12,7 @@ use super::metrics::Metrics;
 use super::pool::Pool;
 use super::terms::{Channel, State};
 use crate::history::{self, History};
-use crate::store::{Store, this_machine};
+use crate::store::{Store, cores, memory_bytes, this_machine};
 use crate::sync::ByName;
 
 /// `linktally queue retry` changes the database from another process, which wakes nobody.
@@ -84,7 +84,7 @@ impl Queue {
             shutdown: CancellationToken::new(),
             public_url: public_url.map(Arc::from),
             budgets: Arc::default(),
-            pool: Arc::default(),
+            pool: Arc::new(Pool::new(cores().get(), memory_bytes())),
             events,
         }
     }

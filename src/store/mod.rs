@@ -11,6 +11,6 @@ mod room;
 
 pub use clock::{DAY, HOUR, MINUTE, SECOND, millis, now};
 pub use database::{Connection, Store, Transaction};
-pub use machine::this_machine;
+pub use machine::{cores, memory_bytes, this_machine};
 pub use payload::{Payload, SMALL_BYTES};
 pub use random::random_hex;
