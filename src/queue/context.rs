@@ -8,6 +8,7 @@ use linktally_engine::budget::{Budget, Limits};
 use tokio::sync::broadcast;
 use tokio_util::sync::CancellationToken;
 
+use super::admission::Line;
 use super::metrics::Metrics;
 use super::pool::Pool;
 use super::terms::{Channel, State};
@@ -68,6 +69,7 @@ pub struct Queue {
     /// By payload, for those that are being worked on.
     pub(super) budgets: Arc<ByName<Budget>>,
     pub(super) pool: Arc<Pool>,
+    pub(super) line: Arc<Line>,
     pub(super) events: broadcast::Sender<Event>,
 }
 
@@ -84,6 +86,7 @@ impl Queue {
             shutdown: CancellationToken::new(),
             public_url: public_url.map(Arc::from),
             budgets: Arc::default(),
+            line: Arc::default(),
             pool: Arc::new(Pool::new(cores().get(), memory_bytes())),
             events,
         }

@@ -2,6 +2,8 @@
 
 use std::time::Duration;
 
+use sqlx::QueryBuilder;
+
 use super::context::{Event, Queue, WorkLane};
 use super::terms::{Channel, ReplyKind, State};
 use crate::store::{MINUTE, Payload, Transaction, bookmarks, millis, now};
@@ -91,32 +93,27 @@ impl<'a> Intake<'a> {
             drop_it.bind(replaced).execute(&mut *self.transaction).await?;
         }
         let not_before = self.next_turn(&arrival.sender).await?.max(now() + millis(arrival.hold));
-        self.insert(arrival, payload, not_before).await
+        self.insert(&[(arrival, payload)], not_before).await
     }
 
-    pub(super) async fn insert(&mut self, arrival: Arrival, payload: &Payload, not_before: i64) -> sqlx::Result<()> {
-        payload.save(&mut self.transaction).await?;
-        let inserted = sqlx::query(
-            "INSERT INTO requests (channel, sender, recipient, conversation, folder, is_heavy, state, received_at, not_before,
-                 last_error, finished_at)
-             VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-        )
-        .bind(arrival.channel)
-        .bind(&arrival.sender)
-        .bind(&arrival.recipient)
-        .bind(&arrival.conversation)
-        .bind(&payload.name)
-        .bind(arrival.is_heavy)
-        .bind(if arrival.failure.is_some() { State::Failed } else { State::Waiting })
-        .bind(now())
-        .bind(not_before)
-        .bind(&arrival.failure)
-        .bind(arrival.failure.is_some().then(now))
-        .execute(&mut *self.transaction)
-        .await?;
-        if arrival.failure.is_none() {
-            let lane = WorkLane { sender: arrival.sender, is_heavy: arrival.is_heavy };
-            self.accepted.push((inserted.last_insert_rowid(), arrival.channel, lane));
+    pub(super) async fn insert(&mut self, arrivals: &[(Arrival, &Payload)], not_before: i64) -> sqlx::Result<()> {
+        Payload::save_all(arrivals.iter().map(|(_, payload)| *payload), &mut self.transaction).await?;
+        let mut insert = QueryBuilder::new(
+            "INSERT INTO requests (channel, sender, recipient, conversation, folder, is_heavy, received_at, not_before,
+                 state, last_error, finished_at) ",
+        );
+        insert.push_values(arrivals, |mut row, (arrival, payload)| {
+            row.push_bind(arrival.channel).push_bind(&arrival.sender).push_bind(&arrival.recipient);
+            row.push_bind(&arrival.conversation).push_bind(&payload.name).push_bind(arrival.is_heavy);
+            row.push_bind(now()).push_bind(not_before);
+            row.push_bind(if arrival.failure.is_some() { State::Failed } else { State::Waiting });
+            row.push_bind(&arrival.failure).push_bind(arrival.failure.is_some().then(now));
+        });
+        // One statement numbers its rows in order, and without gaps.
+        let last_id = insert.build().execute(&mut *self.transaction).await?.last_insert_rowid();
+        for (id, (arrival, _)) in (last_id + 1 - arrivals.len() as i64..).zip(arrivals) {
+            let lane = WorkLane { sender: arrival.sender.clone(), is_heavy: arrival.is_heavy };
+            self.accepted.extend(arrival.failure.is_none().then_some((id, arrival.channel, lane)));
         }
         Ok(())
     }

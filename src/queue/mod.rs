@@ -7,6 +7,7 @@
 //! 4. [`upkeep`] deletes payloads once they are no longer needed.
 
 mod adapter;
+pub mod admission;
 mod attempts;
 mod context;
 mod delivery;

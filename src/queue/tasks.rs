@@ -2,12 +2,10 @@
 
 use std::io;
 
-use chrono::Utc;
 use subtle::ConstantTimeEq;
 
 use super::context::Queue;
-use super::inbox::{Arrival, Intake};
-use super::terms::{Channel, ReplyKind};
+use super::terms::ReplyKind;
 use crate::store::{Connection, Payload, millis, now, random_hex};
 
 const TASK_ID_PREFIX: &str = "tsk_";
@@ -19,8 +17,8 @@ const SECRET_BYTES: usize = 16;
 #[derive(Debug, Clone, serde::Serialize, serde::Deserialize, sqlx::FromRow)]
 pub struct Ticket {
     /// The name of its payload.
-    folder: String,
-    secret: String,
+    pub(super) folder: String,
+    pub(super) secret: String,
 }
 
 impl Ticket {
@@ -50,28 +48,6 @@ impl Ticket {
     }
 }
 
-pub struct NewTask {
-    pub ticket: Ticket,
-    pub payload: Payload,
-    pub owner: String,
-    pub is_heavy: bool,
-    /// The caller's `Idempotency-Key`.
-    pub repeat_key: Option<String>,
-    /// The digest of the call's body.
-    pub digest: String,
-    pub tasks_per_month: Option<u32>,
-    pub most_waiting: u32,
-}
-
-pub enum Admission {
-    Stored,
-    /// The same key and body were stored before, as this task.
-    Repeated(Ticket),
-    KeyHasAnotherBody,
-    MonthUsedUp,
-    TooManyWaiting,
-}
-
 #[derive(sqlx::FromRow)]
 pub struct Task {
     #[sqlx(flatten)]
@@ -84,67 +60,8 @@ pub struct Task {
     pub has_counts: bool,
 }
 
-/// Once this returns [`Admission::Stored`], the task is safe to confirm.
-pub async fn submit(queue: &Queue, task: &NewTask) -> sqlx::Result<Admission> {
-    let mut intake = Intake::begin(queue).await?;
-    let database: &mut Connection = &mut intake.transaction;
-    if let Some(key) = &task.repeat_key {
-        release_if_expired(queue, database, &task.owner, key).await?;
-        let earlier = sqlx::query_as("SELECT folder, secret, digest FROM tasks WHERE owner = ? AND repeat_key = ?");
-        let earlier: Option<(String, String, String)> =
-            earlier.bind(&task.owner).bind(key).fetch_optional(&mut *database).await?;
-        if let Some((folder, secret, digest)) = earlier {
-            let is_same = task.digest == digest;
-            return Ok(if is_same {
-                Admission::Repeated(Ticket { folder, secret })
-            } else {
-                Admission::KeyHasAnotherBody
-            });
-        }
-    }
-    let month = Utc::now().format("%Y-%m").to_string();
-    let (used, waiting): (i64, i64) = sqlx::query_as(
-        "INSERT INTO tasks_by_month VALUES (?1, ?2, 1) ON CONFLICT DO UPDATE SET tasks = tasks + 1 RETURNING tasks, (
-             SELECT count(*) FROM requests INDEXED BY requests_waiting WHERE state = 'waiting' AND channel = 'web' AND sender = ?1
-         )",
-    )
-    .bind(&task.owner)
-    .bind(&month)
-    .fetch_one(&mut *database)
-    .await?;
-    if task.tasks_per_month.is_some_and(|quota| used > i64::from(quota)) {
-        return Ok(Admission::MonthUsedUp);
-    }
-    if waiting >= i64::from(task.most_waiting) {
-        return Ok(Admission::TooManyWaiting);
-    }
-    sqlx::query("INSERT INTO tasks VALUES (?, ?, ?, ?, ?, ?)")
-        .bind(&task.ticket.folder)
-        .bind(&task.ticket.secret)
-        .bind(&task.owner)
-        .bind(&month)
-        .bind(&task.repeat_key)
-        .bind(&task.digest)
-        .execute(database)
-        .await?;
-    let (sender, recipient) = (task.owner.clone(), task.owner.clone());
-    let arrival = Arrival { channel: Channel::Web, sender, recipient, is_heavy: task.is_heavy, ..Arrival::default() };
-    intake.insert(arrival, &task.payload, now()).await?;
-    intake.commit().await?;
-    Ok(Admission::Stored)
-}
-
-/// The task's payload may be kept for longer, as after a failure.
-async fn release_if_expired(queue: &Queue, database: &mut Connection, owner: &str, key: &str) -> sqlx::Result<()> {
-    let release = sqlx::query(
-        "UPDATE tasks SET repeat_key = NULL WHERE owner = ? AND repeat_key = ?
-         AND (SELECT finished_at FROM requests WHERE requests.folder = tasks.folder) <= ?",
-    );
-    release.bind(owner).bind(key).bind(expired_until(queue)).execute(database).await.map(drop)
-}
-
 /// A task has expired if it finished by this time. It has not finished while its webhook waits.
-fn expired_until(queue: &Queue) -> i64 {
+pub(super) fn expired_until(queue: &Queue) -> i64 {
     now() - millis(queue.rules.keep_results)
 }
 

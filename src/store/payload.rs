@@ -17,6 +17,8 @@ use super::random::random_hex;
 use crate::sync::lock;
 
 pub const SMALL_BYTES: u64 = 1 << 16;
+/// SQLite takes 32,766 values in one.
+const ROWS_OF_A_STATEMENT: usize = 1000;
 const NAME_BYTES: usize = 12;
 
 #[derive(Debug, Clone)]
@@ -49,18 +51,28 @@ impl Payload {
 
     /// Adds the small files that were written since the payload was loaded.
     pub async fn save(&self, transaction: &mut SqliteConnection) -> sqlx::Result<()> {
-        let mut insert = QueryBuilder::new("INSERT OR REPLACE INTO files ");
-        {
-            let small = self.small();
-            let mut unsaved = small.iter().filter(|(_, file)| !file.is_saved).peekable();
-            if unsaved.peek().is_none() {
-                return Ok(());
+        Self::save_all([self], transaction).await
+    }
+
+    /// The same for several, in one trip to the database.
+    pub async fn save_all(
+        payloads: impl IntoIterator<Item = &Self>,
+        transaction: &mut SqliteConnection,
+    ) -> sqlx::Result<()> {
+        let mut unsaved: Vec<(&str, String, Arc<[u8]>)> = Vec::new();
+        for payload in payloads {
+            for (name, file) in payload.small().iter().filter(|(_, file)| !file.is_saved) {
+                unsaved.push((&payload.name, name.clone(), Arc::clone(&file.bytes)));
             }
-            insert.push_values(unsaved, |mut row, (name, file)| {
-                row.push_bind(&self.name).push_bind(name).push_bind(&*file.bytes);
-            });
         }
-        insert.build().execute(transaction).await.map(drop)
+        for rows in unsaved.chunks(ROWS_OF_A_STATEMENT) {
+            let mut insert = QueryBuilder::new("INSERT OR REPLACE INTO files ");
+            insert.push_values(rows, |mut row, (folder, name, bytes)| {
+                row.push_bind(folder).push_bind(name).push_bind(&**bytes);
+            });
+            insert.build().execute(&mut *transaction).await?;
+        }
+        Ok(())
     }
 
     fn small(&self) -> MutexGuard<'_, HashMap<String, SmallFile>> {

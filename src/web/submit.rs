@@ -16,7 +16,8 @@ use super::refusal::Refusal;
 use super::results::{self, Watch};
 use super::schema::Code;
 use super::upload::Upload;
-use crate::queue::tasks::{self, Admission, NewTask, Ticket};
+use crate::queue::admission::{self, Admission, NewTask};
+use crate::queue::tasks::Ticket;
 
 const ANONYMOUS_UPLOAD_BYTES: u64 = 50_000_000;
 const ANONYMOUS_UPLOADS_AT_ONCE: usize = 4;
@@ -154,7 +155,7 @@ async fn store(
     let watch = Watch::new(&web, order.ticket.name());
     upload.payload.write_json(order::FILE, &order)?;
     let task = NewTask {
-        ticket: order.ticket,
+        ticket: order.ticket.clone(),
         payload: upload.payload.clone(),
         owner: caller.owner(),
         is_heavy: !upload.is_light,
@@ -166,10 +167,10 @@ async fn store(
         },
         most_waiting: if matches!(caller, Caller::Anonymous(_)) { ANONYMOUS_WAITING } else { WAITING },
     };
-    match tasks::submit(&web.queue, &task).await? {
+    match admission::submit(&web.queue, task).await? {
         Admission::Stored => {
             upload.is_stored = true;
-            Ok(Submitted { ticket: task.ticket, watch: Some(watch) })
+            Ok(Submitted { ticket: order.ticket, watch: Some(watch) })
         }
         Admission::Repeated(earlier) => Ok(Submitted { ticket: earlier, watch: None }),
         Admission::KeyHasAnotherBody => {

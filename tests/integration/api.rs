@@ -332,3 +332,19 @@ fn an_upload_and_a_download_have_operations_of_their_own() {
     assert_eq!(text(&download(FIVE_LINKS).bytes).lines().count(), 6);
     assert_eq!(download("no links").error(), (409, "invalid_input"));
 }
+
+#[test]
+fn calls_that_arrive_together_keep_to_the_quota_and_to_one_task_for_each_key() {
+    let api = Api::new();
+    let _service = api.configure(Service::new()).with("web.keys.ci.tasks_per_month", 10).started();
+    let post = |call: usize| api.post().header("Idempotency-Key", call / 2).body(request(call / 2)).answer();
+    let answers: Vec<Answer> = std::thread::scope(|scope| {
+        let calls: Vec<_> = (0..40).map(|call| scope.spawn(move || post(call))).collect();
+        calls.into_iter().map(|call| call.join().unwrap()).collect()
+    });
+    assert_eq!(answers.iter().filter(|answer| answer.status == 402).count(), 20);
+    for (internal, twins) in answers.chunks(2).enumerate().filter(|(_, twins)| twins[0].status == 202) {
+        assert_eq!(twins[0].link("result"), twins[1].link("result"));
+        assert_eq!(api.result(&twins[0]).json["reports"][0]["internal_links"], internal);
+    }
+}
