@@ -47,6 +47,11 @@ pub(super) fn rules_in(lines: &str) -> Vec<Rule> {
 }
 
 impl Changes {
+    /// Whether the owner's next request could tell that these were applied.
+    pub fn are_any(&self) -> bool {
+        self.lock.is_some() || !self.site_options.is_empty() || !self.unconfirmed.is_empty()
+    }
+
     pub fn forgets(&self) -> bool {
         self.forgotten_site.is_some()
     }

@@ -81,6 +81,9 @@ pub type WriteToChat = fn(&Reply, i64, &Payload) -> io::Result<Vec<String>>;
 
 /// Turns a front end's stored request into the parts of its reply.
 pub trait Compose: Send + Sync + 'static {
+    /// How many light requests of one sender may share their commits. It must be 1 if a reply can depend on the last.
+    const IN_A_GROUP: u32 = 1;
+
     /// Downloads what a heavy request only points to. A failure here uses up no attempt.
     fn fetch(&self, _job: &Job) -> impl Future<Output = Result<(), Setback>> + Send {
         async { Ok(()) }

@@ -3,10 +3,12 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use serde_json::Value;
+
 use super::adapter::Job;
 use super::context::{Queue, WorkLane};
 use super::terms::Channel;
-use crate::store::{DAY, Store, millis, now};
+use crate::store::{DAY, Payload, Store, millis, now};
 
 /// A lane's next request, whether or not its time has come.
 #[derive(Debug, sqlx::FromRow)]
@@ -27,46 +29,58 @@ pub async fn lanes_with_work(store: &Store, channel: Channel) -> sqlx::Result<Ve
     sqlx::query_as(lanes).bind(channel).fetch_all(&store.database).await
 }
 
-/// The oldest that is due, or else the one that is due soonest.
-pub async fn next_in(store: &Store, channel: Channel, lane: &WorkLane) -> sqlx::Result<Option<Next>> {
-    sqlx::query_as(
-        "SELECT id, attempts, not_before, received_at, folder, recipient, setbacks, (
+/// The oldest that are due, or else the one that is due soonest. One that was tried before comes alone.
+pub async fn next_in(store: &Store, channel: Channel, lane: &WorkLane, most: u32) -> sqlx::Result<Vec<Next>> {
+    let mut group: Vec<Next> = sqlx::query_as(
+        "WITH due AS (
+             SELECT id FROM requests INDEXED BY requests_waiting
+             WHERE state = 'waiting' AND channel = ?1 AND sender = ?2 AND is_heavy = ?3 AND not_before <= ?4 ORDER BY id LIMIT ?6
+         )
+         SELECT id, attempts, not_before, received_at, folder, recipient, setbacks, (
              SELECT count(*) FROM requests AS other
              WHERE other.recipient = requests.recipient AND other.reply IN ('question', 'notice') AND other.answered_at > ?5
          ) AS notices_today
-         FROM requests WHERE id = coalesce(
-             (SELECT id FROM requests INDEXED BY requests_waiting
-              WHERE state = 'waiting' AND channel = ?1 AND sender = ?2 AND is_heavy = ?3 AND not_before <= ?4 ORDER BY id LIMIT 1),
-             (SELECT id FROM requests INDEXED BY requests_waiting
-              WHERE state = 'waiting' AND channel = ?1 AND sender = ?2 AND is_heavy = ?3 ORDER BY not_before LIMIT 1)
-         )",
+         FROM requests WHERE id IN (SELECT id FROM due UNION ALL SELECT iif(EXISTS (SELECT 1 FROM due), NULL, (
+             SELECT id FROM requests INDEXED BY requests_waiting
+             WHERE state = 'waiting' AND channel = ?1 AND sender = ?2 AND is_heavy = ?3 ORDER BY not_before LIMIT 1
+         ))) ORDER BY id",
     )
     .bind(channel)
     .bind(&lane.sender)
     .bind(lane.is_heavy)
     .bind(now())
     .bind(now() - DAY)
-    .fetch_optional(&store.database)
-    .await
+    .bind(most)
+    .fetch_all(&store.database)
+    .await?;
+    let untried = group.iter().take_while(|next| next.attempts == 0).count();
+    group.truncate(untried.max(1));
+    Ok(group)
 }
 
-impl Next {
-    pub async fn job(&self, queue: &Queue) -> sqlx::Result<Job> {
+pub async fn jobs(queue: &Queue, group: &[Next]) -> sqlx::Result<Vec<Job>> {
+    let names: Vec<&str> = group.iter().map(|next| next.folder.as_str()).collect();
+    let payloads = queue.store.payloads_named(&mut *queue.store.connection().await?, &names).await?;
+    let job = |(next, payload): (&Next, Payload)| {
+        let Next { id, setbacks, notices_today, received_at, .. } = *next;
         let (store, history) = (Arc::clone(&queue.store), queue.history.clone());
-        let payload = store.payload(&mut *store.connection().await?, self.folder.clone()).await?;
-        let Self { id, setbacks, notices_today, received_at, .. } = *self;
-        let (recipient, public_url) = (self.recipient.clone(), queue.public_url.clone());
-        Ok(Job { id, payload, recipient, setbacks, notices_today, received_at, history, store, public_url })
-    }
+        let (recipient, public_url) = (next.recipient.clone(), queue.public_url.clone());
+        Job { id, payload, recipient, setbacks, notices_today, received_at, history, store, public_url }
+    };
+    Ok(group.iter().zip(payloads).map(job).collect())
 }
 
-/// Counts the attempt before the work, so that an input that kills the process runs out of tries.
-/// False if the request was replaced meanwhile.
-pub async fn claim(store: &Store, id: i64) -> sqlx::Result<bool> {
-    let claim = sqlx::query(
-        "UPDATE requests SET state = 'working', attempts = attempts + 1 WHERE id = ? AND state = 'waiting'",
+/// Counts the attempts before the work, so that an input that kills the process runs out of tries.
+/// Leaves out a request that was replaced meanwhile.
+pub async fn claim(store: &Store, mut jobs: Vec<Job>) -> sqlx::Result<Vec<Job>> {
+    let claim = sqlx::query_scalar(
+        "UPDATE requests SET state = 'working', attempts = attempts + 1
+         WHERE id IN (SELECT value FROM json_each(?)) AND +state = 'waiting' RETURNING id",
     );
-    Ok(claim.bind(id).execute(&store.database).await?.rows_affected() == 1)
+    let ids = Value::from_iter(jobs.iter().map(|job| job.id));
+    let claimed: Vec<i64> = claim.bind(ids.to_string()).fetch_all(&store.database).await?;
+    jobs.retain(|job| claimed.contains(&job.id));
+    Ok(jobs)
 }
 
 /// What a failed attempt is put down to.
@@ -75,6 +89,8 @@ pub enum Blame {
     Request,
     Download,
     Machine,
+    /// Another request of its group.
+    Neighbour,
 }
 
 /// Makes a request wait again. An attempt that failed through no fault of the request is given back.
@@ -87,7 +103,7 @@ pub async fn put_back(store: &Store, id: i64, blame: Blame, delay: Duration, err
     .bind(blame != Blame::Request)
     .bind(blame == Blame::Download)
     .bind(now() + millis(delay))
-    .bind(error)
+    .bind((blame != Blame::Neighbour).then_some(error))
     .bind(id)
     .execute(&store.database)
     .await

@@ -1,11 +1,13 @@
 //! Replies, from their commit until their last part is sent.
 
+use serde_json::{Value, json};
+
 use super::adapter::{Composed, Handover, Job};
 use super::context::{Event, Queue};
 use super::tasks;
 use super::terms::Channel;
 use crate::history::Changes;
-use crate::store::{Connection, DAY, HOUR, Store, bookmarks, now};
+use crate::store::{Connection, DAY, HOUR, Payload, Store, bookmarks, now};
 
 /// Longer than anyone keeps a failed request.
 const HANDOVER_KEY_LIFE: i64 = 90 * DAY;
@@ -20,46 +22,57 @@ pub struct Part {
     pub sendable_since: i64,
 }
 
-/// Commits the reply's parts together with the end of the work, and with what it adds to history.
-pub async fn complete(queue: &Queue, channel: Channel, job: &Job, composed: &Composed) -> sqlx::Result<()> {
+/// Commits the replies' parts together with the end of their work, and with what they add to history.
+pub async fn complete(queue: &Queue, channel: Channel, answered: &[(Job, Composed)]) -> sqlx::Result<()> {
     let mut transaction = queue.store.begin().await?;
-    job.payload.save(&mut transaction).await?;
+    Payload::save_all(answered.iter().map(|(job, _)| &job.payload), &mut transaction).await?;
+    let replies = answered.iter().map(|(job, composed)| json!([job.id, composed.kind, composed.parts.is_empty()]));
     sqlx::query(
-        "UPDATE requests SET state = 'sending', reply = ?1, answered_at = ?2, setbacks = 0,
-             last_error = iif(?1 = 'apology', coalesce(last_error, 'the service died while working on it'), NULL)
-         WHERE id = ?3",
+        "UPDATE requests SET reply = kind, answered_at = ?1, setbacks = 0, finished_at = iif(sends_nothing, ?1, NULL),
+             state = CASE WHEN NOT sends_nothing THEN 'sending' WHEN kind = 'apology' THEN 'failed' ELSE 'done' END,
+             last_error = iif(kind = 'apology', coalesce(last_error, 'the service died while working on it'), NULL)
+         FROM (SELECT value ->> 0 AS request, value ->> 1 AS kind, value ->> 2 AS sends_nothing FROM json_each(?2))
+         WHERE requests.id = request",
     )
-    .bind(composed.kind)
     .bind(now())
-    .bind(job.id)
+    .bind(Value::from_iter(replies).to_string())
     .execute(&mut *transaction)
     .await?;
-    add_parts(&mut transaction, job.id, &composed.parts).await?;
-    if let Some(failure) = &composed.failure {
-        let fail = sqlx::query("UPDATE requests SET state = 'failed', reply = NULL, last_error = ? WHERE id = ?");
-        fail.bind(failure).bind(job.id).execute(&mut *transaction).await?;
-    }
-    for handover in &composed.handovers {
-        hand_over(&mut transaction, handover).await?;
-    }
-    for (ticket, payload) in &composed.published {
-        tasks::publish(&mut transaction, ticket, payload).await?;
-    }
-    if channel == Channel::Web {
-        tasks::settle(&mut transaction, &job.payload.name, composed.kind).await?;
-    }
-    for changes in &composed.history {
-        changes.apply(&mut transaction).await?;
+    for (job, composed) in answered {
+        add_reply(&mut transaction, channel, job, composed).await?;
     }
     transaction.commit().await?;
-    if composed.history.iter().any(Changes::forgets) {
-        queue.store.shed_what_was_deleted().await?;
+    for (job, composed) in answered {
+        if composed.history.iter().any(Changes::forgets) {
+            queue.store.shed_what_was_deleted().await?;
+        }
+        if !composed.parts.is_empty() {
+            queue.announce(Event::Answered(channel, job.recipient.clone()));
+        }
+        for handover in &composed.handovers {
+            queue.announce(Event::Answered(handover.channel, handover.recipient.clone()));
+        }
     }
-    if !composed.parts.is_empty() {
-        queue.announce(Event::Answered(channel, job.recipient.clone()));
+    Ok(())
+}
+
+async fn add_reply(database: &mut Connection, channel: Channel, job: &Job, composed: &Composed) -> sqlx::Result<()> {
+    add_parts(database, job.id, &composed.parts).await?;
+    if let Some(failure) = &composed.failure {
+        let fail = sqlx::query("UPDATE requests SET state = 'failed', reply = NULL, last_error = ? WHERE id = ?");
+        fail.bind(failure).bind(job.id).execute(&mut *database).await?;
     }
     for handover in &composed.handovers {
-        queue.announce(Event::Answered(handover.channel, handover.recipient.clone()));
+        hand_over(database, handover).await?;
+    }
+    for (ticket, payload) in &composed.published {
+        tasks::publish(database, ticket, payload).await?;
+    }
+    if channel == Channel::Web {
+        tasks::settle(database, &job.payload.name, composed.kind).await?;
+    }
+    for changes in &composed.history {
+        changes.apply(database).await?;
     }
     Ok(())
 }
@@ -80,7 +93,9 @@ async fn hand_over(database: &mut Connection, handover: &Handover) -> sqlx::Resu
     .bind(now())
     .execute(&mut *database)
     .await?;
-    add_parts(database, inserted.last_insert_rowid(), &handover.parts).await
+    let id = inserted.last_insert_rowid();
+    add_parts(database, id, &handover.parts).await?;
+    finish_if_sent(database, id).await
 }
 
 async fn add_parts(database: &mut Connection, id: i64, parts: &[String]) -> sqlx::Result<()> {
@@ -88,7 +103,7 @@ async fn add_parts(database: &mut Connection, id: i64, parts: &[String]) -> sqlx
         let insert = sqlx::query("INSERT INTO parts (request, number, file) VALUES (?, ?, ?)");
         insert.bind(id).bind(number).bind(file).execute(&mut *database).await?;
     }
-    if parts.is_empty() { finish_if_sent(database, id).await } else { Ok(()) }
+    Ok(())
 }
 
 pub async fn recipients(store: &Store, channel: Channel) -> sqlx::Result<Vec<String>> {

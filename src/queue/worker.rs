@@ -15,6 +15,7 @@ use super::lanes::Lanes;
 use super::outbox;
 use super::setback::{Setback, is_the_machines};
 use super::terms::ReplyKind;
+use crate::history::Changes;
 use crate::reply::Reply;
 use crate::store::now;
 
@@ -51,54 +52,94 @@ impl<A: Compose + Deliver> Lanes for Worker<A> {
     }
 
     async fn drain(&self, lane: &WorkLane, arrived: &Notify) -> sqlx::Result<()> {
+        let most = if lane.is_heavy { 1 } else { A::IN_A_GROUP };
         while !self.queue.shutdown.is_cancelled() {
-            let Some(next) = attempts::next_in(&self.queue.store, A::CHANNEL, lane).await? else { break };
-            match u64::try_from(next.not_before - now()) {
+            let group = attempts::next_in(&self.queue.store, A::CHANNEL, lane, most).await?;
+            let Some(first) = group.first() else { break };
+            match u64::try_from(first.not_before - now()) {
                 Ok(early @ 1..) => tokio::select! {
                     _ = self.queue.pause(Duration::from_millis(early).min(AFTER_MACHINE_TROUBLE)) => {}
                     () = arrived.notified() => {}
                 },
-                _ => self.handle(&next, lane.is_heavy).instrument(tracing::error_span!("request", id = next.id)).await,
+                _ => {
+                    self.handle(&group, Round { current: first.id, attempts: first.attempts, is_heavy: lane.is_heavy })
+                        .await
+                }
             }
         }
         Ok(())
     }
 }
 
+/// One attempt at a group of requests.
+struct Round {
+    /// The request that a failure is put down to.
+    current: i64,
+    /// Those made before.
+    attempts: u32,
+    is_heavy: bool,
+}
+
+impl Round {
+    fn span(&self) -> tracing::Span {
+        tracing::error_span!("request", id = self.current)
+    }
+}
+
 impl<A: Compose + Deliver> Worker<A> {
-    async fn handle(&self, next: &Next, is_heavy: bool) {
-        let Err(error) = self.attempt(next, is_heavy).await else { return };
+    async fn handle(&self, group: &[Next], mut round: Round) {
+        let Err(error) = self.attempt(group, &mut round).await else { return };
         let queue = &self.queue;
-        let (mut blame, mut delay) = blame_for(&error, next.attempts);
+        let (mut blame, mut delay) = blame_for(&error, round.attempts);
         if queue.shutdown.is_cancelled() {
             (blame, delay) = (Blame::Machine, Duration::ZERO);
         } else {
-            tracing::warn!(retry_in = ?delay, "the work failed: {error:#}");
+            tracing::warn!(parent: &round.span(), retry_in = ?delay, "the work failed: {error:#}");
             queue.metrics.count(A::CHANNEL.as_str(), "work_failed");
         }
         let cause = format!("{error:#}");
-        queue.retry_until_stored(next.id, || attempts::put_back(&queue.store, next.id, blame, delay, &cause)).await;
+        for Next { id, .. } in group {
+            let blame = if *id == round.current { blame } else { Blame::Neighbour };
+            queue.retry_until_stored(*id, || attempts::put_back(&queue.store, *id, blame, delay, &cause)).await;
+        }
     }
 
-    async fn attempt(&self, next: &Next, is_heavy: bool) -> anyhow::Result<()> {
+    async fn attempt(&self, group: &[Next], round: &mut Round) -> anyhow::Result<()> {
         let (queue, started) = (&self.queue, Instant::now());
-        let is_hopeless = next.attempts >= ATTEMPTS;
-        let job = next.job(queue).await?;
+        let is_hopeless = round.attempts >= ATTEMPTS;
+        let jobs = attempts::jobs(queue, group).await?;
         let prepare = async {
-            if is_heavy && !is_hopeless {
-                self.fetch(&job).await?;
+            if let [job] = jobs.as_slice()
+                && round.is_heavy
+                && !is_hopeless
+            {
+                self.fetch(job).instrument(round.span()).await?;
             }
-            anyhow::Ok(queue.pool.turn(is_heavy, next.attempts > 0).await?)
+            anyhow::Ok(queue.pool.turn(round.is_heavy, round.attempts > 0).await?)
         };
         let Some(turn) = queue.shutdown.run_until_cancelled(prepare).await.transpose()? else { return Ok(()) };
-        if !attempts::claim(&queue.store, job.id).await? {
-            return Ok(());
+        let mut answered: Vec<(Job, Composed)> = Vec::new();
+        for job in attempts::claim(&queue.store, jobs).await? {
+            // This request must see what the last has changed.
+            if answered.last().is_some_and(|(_, composed)| composed.history.iter().any(Changes::are_any)) {
+                self.complete(std::mem::take(&mut answered), started).await?;
+            }
+            round.current = job.id;
+            let composed =
+                self.showing_activity(&job, self.compose(&job, is_hopeless)).instrument(round.span()).await?;
+            answered.push((job, composed));
         }
-        let composed = self.showing_activity(&job, self.compose(&job, is_hopeless)).await?;
         drop(turn);
-        outbox::complete(queue, A::CHANNEL, &job, &composed).await?;
-        self.adapter.completed(&job);
-        tracing::info!(reply = ?composed.kind, parts = composed.parts.len(), ms = started.elapsed().as_millis() as u64, "answered");
+        Ok(self.complete(answered, started).await?)
+    }
+
+    async fn complete(&self, answered: Vec<(Job, Composed)>, started: Instant) -> sqlx::Result<()> {
+        outbox::complete(&self.queue, A::CHANNEL, &answered).await?;
+        let ms = started.elapsed().as_millis() as u64;
+        for (job, composed) in answered {
+            self.adapter.completed(&job);
+            tracing::info!(id = job.id, reply = ?composed.kind, parts = composed.parts.len(), ms, "answered");
+        }
         Ok(())
     }
 

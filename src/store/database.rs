@@ -100,7 +100,13 @@ impl Store {
     }
 
     pub async fn payload(&self, database: &mut Connection, name: String) -> sqlx::Result<Payload> {
-        Payload::load(&self.payloads(), name, database).await
+        let payload = Payload::named(&self.payloads(), name);
+        Payload::load(std::slice::from_ref(&payload), database).await.map(|()| payload)
+    }
+
+    pub async fn payloads_named(&self, database: &mut Connection, names: &[&str]) -> sqlx::Result<Vec<Payload>> {
+        let all: Vec<Payload> = names.iter().map(|name| Payload::named(&self.payloads(), (*name).to_owned())).collect();
+        Payload::load(&all, database).await.map(|()| all)
     }
 }
 

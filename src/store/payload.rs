@@ -10,6 +10,7 @@ use std::sync::{Arc, Mutex, MutexGuard};
 use linktally_engine::scratch::{Blob, Buffer, Scratch};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
+use serde_json::Value;
 use sqlx::{QueryBuilder, SqliteConnection};
 use tempfile::NamedTempFile;
 
@@ -37,16 +38,22 @@ struct SmallFile {
 
 impl Payload {
     pub(super) fn create(payloads: &Path) -> io::Result<Self> {
-        let name = random_hex::<NAME_BYTES>()?;
-        Ok(Self { folder: payloads.join(&name), name, small: Arc::default() })
+        Ok(Self::named(payloads, random_hex::<NAME_BYTES>()?))
     }
 
-    pub(super) async fn load(payloads: &Path, name: String, database: &mut SqliteConnection) -> sqlx::Result<Self> {
-        let rows: Vec<(String, Vec<u8>)> =
-            sqlx::query_as("SELECT name, bytes FROM files WHERE folder = ?").bind(&name).fetch_all(database).await?;
-        let small =
-            rows.into_iter().map(|(name, bytes)| (name, SmallFile { bytes: bytes.into(), is_saved: true })).collect();
-        Ok(Self { folder: payloads.join(&name), name, small: Arc::new(Mutex::new(small)) })
+    pub(super) fn named(payloads: &Path, name: String) -> Self {
+        Self { folder: payloads.join(&name), name, small: Arc::default() }
+    }
+
+    /// Fetches the small files of several, in one trip to the database.
+    pub(super) async fn load(all: &[Self], database: &mut SqliteConnection) -> sqlx::Result<()> {
+        let names = Value::from_iter(all.iter().map(|payload| payload.name.as_str()));
+        let rows = sqlx::query_as("SELECT key, name, bytes FROM json_each(?) CROSS JOIN files ON folder = value");
+        let rows: Vec<(u32, String, Vec<u8>)> = rows.bind(names.to_string()).fetch_all(database).await?;
+        for (index, name, bytes) in rows {
+            all[index as usize].small().insert(name, SmallFile { bytes: bytes.into(), is_saved: true });
+        }
+        Ok(())
     }
 
     /// Adds the small files that were written since the payload was loaded.

@@ -3,7 +3,6 @@
 //! A task is answered in one format. Any other is made when it is first asked for, by counting the stored input
 //! again: most are never wanted, and a count takes less time than writing them all.
 
-use linktally_engine::scratch::Blob;
 use std::io::{self, Write};
 
 use linktally_engine::answer::{Opened, Terms};
@@ -11,6 +10,7 @@ use linktally_engine::budget::Budget;
 use linktally_engine::read::Format;
 use linktally_engine::report::json::Detail;
 use linktally_engine::report::{self, Answer, Section, html};
+use linktally_engine::scratch::Blob;
 use linktally_engine::words::{Note, ProblemKind, Sentence};
 use serde::{Deserialize, Serialize};
 
@@ -96,6 +96,8 @@ impl Outcome {
 }
 
 impl Compose for Web {
+    const IN_A_GROUP: u32 = 32;
+
     fn compose(&self, job: &Job, budget: &Budget) -> anyhow::Result<Composed> {
         let order: Order = job.payload.read_json(order::FILE)?;
         let output = if order.is_from_page { Output::View } else { Output::Download(Format::Json) };

@@ -348,3 +348,17 @@ fn calls_that_arrive_together_keep_to_the_quota_and_to_one_task_for_each_key() {
         assert_eq!(api.result(&twins[0]).json["reports"][0]["internal_links"], internal);
     }
 }
+
+#[test]
+fn tasks_that_share_their_commits_still_see_each_others_history() {
+    let (api, _service) = Api::with_service();
+    let post = |old: Value| {
+        api.post()
+            .body(json!({"domain": "example.com", "urls": ["https://old.example/"], "old": old}).to_string())
+            .answer()
+    };
+    // It keeps the lane busy, so that the others pile up behind it.
+    api.post().body(request(4000)).answer();
+    let tasks = [json!(null), json!("old.example"), json!(null), json!("none"), json!(null)].map(post);
+    assert_eq!(tasks.map(|task| finding(&api.result(&task).json["reports"][0], "old_host")), [0, 1, 1, 0, 0]);
+}

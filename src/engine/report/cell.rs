@@ -12,7 +12,7 @@ pub const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 const QUOTED_IN_CSV: ByteSet<3, 1> = ByteSet::new(*b",;\"", [CONTROLS]);
 const ESCAPED_IN_JSON: ByteSet<2, 1> = ByteSet::new(*b"\"\\", [CONTROLS]);
 
-#[derive(Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub enum Cell {
     Empty,
     Text(String),
