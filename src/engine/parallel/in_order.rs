@@ -1,14 +1,17 @@
-//! Each thread takes a piece, works on it, and waits for its turn to merge the result.
+//! Each thread takes a piece and works on it. Whichever thread finds the next result ready merges it.
 //!
-//! A queue of results was rejected: this way a piece stays in one core's cache from start to end, and no more pieces
-//! are held than there are threads.
+//! A thread for merging was rejected: this way a piece mostly stays in one core's cache from start to end.
 
+use std::collections::BTreeMap;
 use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 use std::{io, thread};
 
 use crate::words::Outcome;
 
-/// What each thread does with a state of its own. Only `work` runs side by side.
+/// A thread that is ahead goes on with a second state, and then waits.
+const STATES_FOR_EACH_THREAD: usize = 2;
+
+/// What is done with each piece, in a state that is used again. Only `work` runs side by side.
 pub struct Steps<New, Take, Work, Merge> {
     pub new_state: New,
     /// Puts the next piece into the state, and says whether there was one.
@@ -23,19 +26,22 @@ struct Source<Take> {
     is_over: bool,
 }
 
-struct Turn<Merge> {
-    merge: Merge,
+struct States<State> {
+    free: Vec<State>,
+    yet_to_make: usize,
+    /// By the number of their piece, each with whether that could be taken.
+    to_merge: BTreeMap<u64, (State, Outcome<()>)>,
     merged: u64,
     outcome: Outcome<()>,
 }
 
-struct Turns<Merge> {
-    turn: Mutex<Turn<Merge>>,
+struct Shared<State> {
+    states: Mutex<States<State>>,
     has_changed: Condvar,
 }
 
 /// Ends at the first error in the order of the pieces. The calling thread is one of `threads`.
-pub fn in_order<State>(
+pub fn in_order<State: Send>(
     threads: usize,
     steps: Steps<
         impl Fn() -> State + Sync,
@@ -45,21 +51,19 @@ pub fn in_order<State>(
     >,
 ) -> Outcome<()> {
     let Steps { new_state, take, work, merge } = steps;
-    let source = Mutex::new(Source { take, taken: 0, is_over: false });
-    let turns = Turns { turn: Mutex::new(Turn { merge, merged: 0, outcome: Ok(()) }), has_changed: Condvar::new() };
+    let (source, merge) = (Mutex::new(Source { take, taken: 0, is_over: false }), Mutex::new(merge));
+    let yet_to_make = STATES_FOR_EACH_THREAD * threads.max(1);
+    let states = States { free: Vec::new(), yet_to_make, to_merge: BTreeMap::new(), merged: 0, outcome: Ok(()) };
+    let shared = Shared { states: Mutex::new(states), has_changed: Condvar::new() };
     let run = || {
-        let _wake_the_others = StopOnPanic(&turns);
-        let mut state = new_state();
-        loop {
-            let Some((number, taken)) = lock(&source).next(&mut state) else { return };
+        let _wake_the_others = StopOnPanic(&shared);
+        while let Some(mut state) = shared.free_state(&new_state) {
+            let Some((number, taken)) = lock(&source).next(&mut state) else { return shared.give_back(state) };
             if taken.is_ok() {
                 work(&mut state);
             }
-            let Some(mut turn) = turns.wait_for(number) else { return };
-            turn.outcome = taken.and_then(|()| (turn.merge)(&mut state));
-            turn.merged += 1;
-            drop(turn);
-            turns.has_changed.notify_all();
+            lock(&shared.states).to_merge.insert(number, (state, taken));
+            shared.merge_what_is_ready(|state| lock(&merge)(state));
         }
     };
     if threads > 1 {
@@ -73,10 +77,10 @@ pub fn in_order<State>(
     } else {
         run();
     }
-    turns.turn.into_inner().unwrap_or_else(PoisonError::into_inner).outcome
+    shared.states.into_inner().unwrap_or_else(PoisonError::into_inner).outcome
 }
 
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+pub(super) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
@@ -99,22 +103,51 @@ impl<Take> Source<Take> {
     }
 }
 
-impl<Merge> Turns<Merge> {
-    /// `None` if an earlier piece has failed.
-    fn wait_for(&self, number: u64) -> Option<MutexGuard<'_, Turn<Merge>>> {
-        let is_early = |turn: &mut Turn<Merge>| turn.merged < number && turn.outcome.is_ok();
-        let turn = self.has_changed.wait_while(lock(&self.turn), is_early).unwrap_or_else(PoisonError::into_inner);
-        turn.outcome.is_ok().then_some(turn)
+impl<State> Shared<State> {
+    /// `None` once a piece has failed.
+    fn free_state(&self, new_state: impl Fn() -> State) -> Option<State> {
+        let are_all_in_use =
+            |states: &mut States<State>| states.free.is_empty() && states.yet_to_make == 0 && states.outcome.is_ok();
+        let mut states =
+            self.has_changed.wait_while(lock(&self.states), are_all_in_use).unwrap_or_else(PoisonError::into_inner);
+        if states.outcome.is_err() {
+            return None;
+        }
+        states.free.pop().or_else(|| {
+            states.yet_to_make -= 1;
+            Some(new_state())
+        })
+    }
+
+    fn give_back(&self, state: State) {
+        lock(&self.states).free.push(state);
+        self.has_changed.notify_all();
+    }
+
+    /// Only one thread at a time finds anything, since a piece is next until it is merged.
+    fn merge_what_is_ready(&self, merge: impl Fn(&mut State) -> Outcome<()>) {
+        let next = || {
+            let mut states = lock(&self.states);
+            let number = states.merged;
+            states.to_merge.remove(&number)
+        };
+        while let Some((mut state, taken)) = next() {
+            match taken.and_then(|()| merge(&mut state)) {
+                Ok(()) => lock(&self.states).merged += 1,
+                failed => lock(&self.states).outcome = failed,
+            }
+            self.give_back(state);
+        }
     }
 }
 
-/// The others would wait for ever for the turn of a thread that panicked.
-struct StopOnPanic<'a, Merge>(&'a Turns<Merge>);
+/// The others would wait for ever for the piece of a thread that panicked.
+struct StopOnPanic<'a, State>(&'a Shared<State>);
 
-impl<Merge> Drop for StopOnPanic<'_, Merge> {
+impl<State> Drop for StopOnPanic<'_, State> {
     fn drop(&mut self) {
         if thread::panicking() {
-            lock(&self.0.turn).outcome = Err(io::Error::other("a thread panicked").into());
+            lock(&self.0.states).outcome = Err(io::Error::other("a thread panicked").into());
             self.0.has_changed.notify_all();
         }
     }
