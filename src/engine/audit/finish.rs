@@ -19,11 +19,14 @@ use super::tally::ids::Key;
 use super::tally::totals::Totals;
 use super::tally::whole::Tally;
 use crate::link::Site;
+use crate::parallel::both;
 use crate::read::{Document, Folder, Kind, Reading};
 use crate::say;
 use crate::scratch::Records;
 use crate::words::{Note, Outcome, Problem, Remedy, counted, quote, some_of};
 
+/// With fewer rows, starting a thread takes longer than the work.
+const ROWS_FOR_ONE_THREAD: u64 = 10_000;
 const NAMED_TYPES: usize = 8;
 
 pub fn finish<R>(tally: Tally<'_, R>, reading: Reading, companions: &[&Document]) -> Outcome<(Audit, R)> {
@@ -42,14 +45,13 @@ pub fn finish<R>(tally: Tally<'_, R>, reading: Reading, companions: &[&Document]
         ..
     } = tally;
     let site = &pass.site;
+    let threads = if reading.consumed < ROWS_FOR_ONE_THREAD { 1 } else { pass.budget.machine.threads.get() };
     let folder = pass.document.folder();
     if let Some(folder) = folder {
         pages.complete_from(folder);
     }
     let named_pages = if totals.names_pages { pages.all() } else { &[] };
     let (urls, edges) = urls.finish(named_pages.iter().map(|page| &*page.address));
-    let (hosts, pages_and_hosts) = hosts.finish();
-    let sitewide_links = outbound.sitewide_links(&hosts, &pages);
     let skipped = skipped.finish()?;
     check_nothing_is_lost(reading.consumed, &totals, skipped.count())?;
     if totals.counts.total() == 0 {
@@ -65,11 +67,16 @@ pub fn finish<R>(tally: Tally<'_, R>, reading: Reading, companions: &[&Document]
     }
 
     let is_crawl = totals.names_pages && !totals.is_mostly_incoming();
-    let structure = match totals.is_filtered() {
+    let finish_hosts = || {
+        let (hosts, pages_and_hosts) = hosts.finish();
+        (outbound.sitewide_links(&hosts, &pages), hosts, pages_and_hosts)
+    };
+    let find_structure = || match totals.is_filtered() {
         _ if !is_crawl => None,
         true => Some(Err(Partial::Filtered)),
-        false => Some(Structure::of(site, folder, &pages, &urls, edges)),
+        false => Some(Structure::of(site, folder, &pages, &urls, edges, threads)),
     };
+    let ((sitewide_links, hosts, pages_and_hosts), structure) = both(threads, finish_hosts, find_structure);
     notes.extend(structure.as_ref().and_then(note_on_structure));
     let mut structure = structure.and_then(Result::ok);
     let companions = if is_crawl { companions } else { &[] };
@@ -95,7 +102,7 @@ pub fn finish<R>(tally: Tally<'_, R>, reading: Reading, companions: &[&Document]
     references.retain(|reference| reference.finding.is_confirmed(&urls, || reference.url));
     let findings = counts::counts(&references, &texts, wordings, &hosts)?;
     references.retain(|reference| reference.is_own);
-    let mut groups = issues::group(&mut references, &urls, search.as_ref());
+    let mut groups = issues::group(&mut references, &urls, search.as_ref(), threads);
     if let Some((host, links)) = &likely_host {
         groups.insert(0, wrong_host_issue(host, *links));
     }

@@ -10,6 +10,7 @@ use crate::audit::companions::search::SearchFigures;
 use crate::audit::tally::hosts::HostId;
 use crate::audit::tally::ids::Key;
 use crate::audit::tally::urls::Urls;
+use crate::parallel::sort_by_key;
 
 /// A finding at one URL, as it is shown.
 #[derive(Debug, Clone, Serialize)]
@@ -72,8 +73,8 @@ pub struct Group {
 }
 
 /// By severity, and then by clicks and weight. Leaves `references` sorted by issue and page.
-pub fn group(references: &mut [Reference], urls: &Urls, search: Option<&SearchFigures>) -> Vec<Group> {
-    references.sort_unstable_by_key(|reference| (reference.url, reference.finding, reference.page));
+pub fn group(references: &mut [Reference], urls: &Urls, search: Option<&SearchFigures>, threads: usize) -> Vec<Group> {
+    sort_by_key(threads, references, |reference| (reference.url, reference.finding, reference.page, reference.offset));
     let clicks = |references: &[Reference]| {
         search.map_or(0, |search| search.clicks_on(references.iter().map(|reference| reference.page), urls))
     };
@@ -81,7 +82,7 @@ pub fn group(references: &mut [Reference], urls: &Urls, search: Option<&SearchFi
         .chunk_by(is_same_issue)
         .map(|references| Group { clicks: clicks(references), ..Group::of(references) });
     let mut groups: Vec<Group> = groups.collect();
-    groups.sort_unstable_by_key(|group| {
+    sort_by_key(threads, &mut groups, |group| {
         (group.finding.severity(), Reverse((group.clicks, group.weight(urls))), group.finding, group.offset)
     });
     groups

@@ -12,6 +12,7 @@ use crate::audit::tally::ids::Key;
 use crate::audit::tally::pages::SourcePages;
 use crate::audit::tally::urls::Urls;
 use crate::link::{Base, Site};
+use crate::parallel::both;
 use crate::read::{Folder, PageRole};
 use crate::say;
 use crate::words::Sentence;
@@ -130,16 +131,22 @@ struct Nodes<'a> {
 }
 
 impl Nodes<'_> {
+    #[inline]
     fn of_url(&mut self, url: u32) -> u32 {
         if self.by_url[url as usize] == NO_NODE {
-            let end = self.urls.fold(self.urls.key(url)).and_then(|(end, _)| self.urls.number(end)).unwrap_or(url);
-            if self.by_url[end as usize] == NO_NODE {
-                self.by_url[end as usize] = self.count as u32;
-                self.count += 1;
-            }
-            self.by_url[url as usize] = self.by_url[end as usize];
+            self.add(url);
         }
         self.by_url[url as usize]
+    }
+
+    #[cold]
+    fn add(&mut self, url: u32) {
+        let end = self.urls.fold(self.urls.key(url)).and_then(|(end, _)| self.urls.number(end)).unwrap_or(url);
+        if self.by_url[end as usize] == NO_NODE {
+            self.by_url[end as usize] = self.count as u32;
+            self.count += 1;
+        }
+        self.by_url[url as usize] = self.by_url[end as usize];
     }
 
     /// Each node with its own URL.
@@ -157,6 +164,7 @@ impl Structure {
         pages: &SourcePages,
         urls: &Urls,
         mut edges: Vec<Edge>,
+        threads: usize,
     ) -> Result<Self, Partial> {
         let mut nodes = Nodes { urls, by_url: vec![NO_NODE; urls.len()], count: 0 };
         // The crawled pages come first, so a node is crawled if it has an address here.
@@ -178,40 +186,48 @@ impl Structure {
         }
         let crawled = addresses.len();
         let home = find_home(site, folder, urls, &addresses).ok_or(Partial::HomeNotCrawled)?;
-        edges.retain(|edge| node_of_page[edge.from as usize] != NO_NODE);
-        for edge in &mut edges {
-            *edge = Edge::new(node_of_page[edge.from as usize], nodes.of_url(edge.to()), edge.is_followed());
-        }
+        edges.retain_mut(|edge| {
+            let from = node_of_page[edge.from as usize];
+            if from != NO_NODE {
+                *edge = Edge::new(from, nodes.of_url(edge.to()), edge.is_followed());
+            }
+            from != NO_NODE
+        });
         if folder.is_none() {
             check_coverage(&nodes, &edges, crawled)?;
         }
 
-        let clicks = Graph::new(nodes.count, edges.iter().copied());
-        let (inlinks, depths) = (clicks.inlinks(), clicks.distances(home));
-        let reachable = depths[..crawled].iter().flatten().count();
         let is_aside = |address: &str| {
             let role = pages.number(Key::of(address)).map(|page| pages.all()[page as usize].role);
             role == Some(PageRole::Aside) || is_error_page(address) || is_other_file(address)
         };
-        let unreachable = (0..crawled).filter(|node| depths[*node].is_none() && !is_aside(addresses[*node])).count();
-        if reachable < unreachable {
+        let followed = edges.iter().copied().filter(|edge| edge.is_followed());
+        let find_scores = || Graph::new(nodes.count, followed).scores();
+        let find_the_rest = || {
+            let clicks = Graph::new(nodes.count, edges.iter().copied());
+            let (inlinks, depths) = (clicks.inlinks(), clicks.distances(home));
+            let page = |(node, address): (usize, &&str)| CrawledPage {
+                page: (*address).to_owned(),
+                inlinks: inlinks[node],
+                depth: depths[node],
+                score: 0.0,
+                is_aside: is_aside(address),
+                node: node as u32,
+                clicks: None,
+                impressions: None,
+            };
+            let mut pages: Vec<CrawledPage> = addresses.iter().enumerate().map(page).collect();
+            pages.sort_unstable_by(|a, b| a.page.cmp(&b.page));
+            (clicks, inlinks, pages)
+        };
+        let (scores, (clicks, inlinks, mut pages)) = both(threads, find_scores, find_the_rest);
+        let reachable = pages.iter().filter(|page| page.depth.is_some()).count();
+        if reachable < pages.iter().filter(|page| page.is_unreachable()).count() {
             return Err(Partial::FewReachable { reachable, crawled });
         }
-        let are_all_followed = edges.iter().all(|edge| edge.is_followed());
-        let followed = edges.iter().copied().filter(|edge| edge.is_followed());
-        let scores = if are_all_followed { clicks.scores() } else { Graph::new(nodes.count, followed).scores() };
-        let place = |(node, address): (usize, &&str)| CrawledPage {
-            page: (*address).to_owned(),
-            inlinks: inlinks[node],
-            depth: depths[node],
-            score: (scores[node] * SCORE_STEPS).round() / SCORE_STEPS,
-            is_aside: is_aside(address),
-            node: node as u32,
-            clicks: None,
-            impressions: None,
-        };
-        let mut pages: Vec<CrawledPage> = addresses.iter().enumerate().map(place).collect();
-        pages.sort_unstable_by(|a, b| a.page.cmp(&b.page));
+        for page in &mut pages {
+            page.score = (scores[page.node as usize] * SCORE_STEPS).round() / SCORE_STEPS;
+        }
         let mut places = vec![0; crawled];
         (0..).zip(&pages).for_each(|(place, page)| places[page.node as usize] = place);
         let is_blind = |(url, _): &(u32, usize)| urls.status(*url).is_redirect() && !urls.has_redirect(urls.key(*url));
