@@ -1,8 +1,10 @@
-//! A set of URLs' keys that is filled first and asked later, at eight bytes a key.
+//! A set of URLs' keys that is filled first and asked later.
 //!
-//! Most counts ask it of only a few keys, so each of its parts is sorted when it is first asked.
+//! Most counts ask it of only a few keys, so each of its parts becomes a hash set when it is first asked.
 
 use std::sync::LazyLock;
+
+use foldhash::HashSet;
 
 use super::ids::Key;
 
@@ -22,24 +24,19 @@ impl KeyList {
     }
 
     pub fn finish(self) -> KeySet {
-        let sorted_later = |mut keys: Vec<Key>| -> Part {
-            LazyLock::new(Box::new(move || {
-                keys.sort_unstable();
-                keys
-            }))
-        };
-        KeySet(self.0.into_iter().map(sorted_later).collect())
+        let made_later = |keys: Vec<Key>| -> Part { LazyLock::new(Box::new(move || keys.into_iter().collect())) };
+        KeySet(self.0.into_iter().map(made_later).collect())
     }
 }
 
-type Part = LazyLock<Vec<Key>, Box<dyn FnOnce() -> Vec<Key> + Send>>;
+type Part = LazyLock<HashSet<Key>, Box<dyn FnOnce() -> HashSet<Key> + Send>>;
 
 #[derive(Debug, Default)]
 pub struct KeySet(Vec<Part>);
 
 impl KeySet {
     pub fn contains(&self, key: Key) -> bool {
-        self.0.get(key.part_among(PARTS)).is_some_and(|keys| keys.binary_search(&key).is_ok())
+        self.0.get(key.part_among(PARTS)).is_some_and(|keys| keys.contains(&key))
     }
 }
 

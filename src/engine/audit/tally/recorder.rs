@@ -16,7 +16,7 @@ pub trait Recorder: Send {
 }
 
 /// Takes the counted links of one chunk.
-pub trait RecorderPart: Clone + Sync {
+pub trait RecorderPart: Send + Clone + Sync {
     fn record(&mut self, link: &Link<'_>) -> io::Result<()>;
 
     /// The bytes that it holds.
