@@ -73,3 +73,9 @@ fn a_mail_of_countless_lines_or_parts() {
         is_refused(mail("multipart/mixed; boundary=b", "--b\n\n/a\n".repeat(parts) + "--b--"), &[], "1000 files");
     }
 }
+
+#[test]
+fn json_records_are_charged_once() {
+    let lines = "{\"source\": \"https://example.com/\", \"url\": \"https://example.com/a\"}\n".repeat(100);
+    assert_eq!(report(&lines, &["--max-unpacked-bytes", &lines.len().to_string()])["total_links"], 100);
+}

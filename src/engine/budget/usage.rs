@@ -52,6 +52,11 @@ impl Budget {
         Ok(())
     }
 
+    /// For a file that is turned into another form, which is then charged in its place.
+    pub fn give_back_bytes(&self, bytes: u64) {
+        self.bytes.fetch_update(Relaxed, Relaxed, |spent| Some(spent.saturating_sub(bytes))).ok();
+    }
+
     /// An address that is written once is repeated in the verdict on every link under it, so a
     /// very long one unpacks as an archive does.
     pub fn spend_address(&self, bytes: usize) -> Result<(), Problem> {

@@ -29,6 +29,15 @@ impl Blob {
         }
     }
 
+    /// Has `convert` write another form of a file that is already charged. Only the larger of the two counts.
+    pub fn converted(&self, budget: &Budget, convert: impl FnOnce() -> Outcome<Self>) -> Outcome<Self> {
+        let own_bytes = self.size()?;
+        budget.give_back_bytes(own_bytes);
+        let other = convert();
+        budget.spend_bytes(other.as_ref().map_or(Ok(0), Self::size)?.max(own_bytes)).ok();
+        other
+    }
+
     /// The content as UTF-8: a byte order mark is followed and removed.
     pub fn text<'a>(&self, budget: &'a Budget) -> io::Result<impl Read + Send + use<'a>> {
         budget.begin_pass(self.size()?);

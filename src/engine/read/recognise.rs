@@ -190,7 +190,7 @@ pub fn sheet(rows: Blob, hides_links: bool, budget: &Budget) -> Outcome<Recognis
         }
         Err(seems) => seems,
     };
-    let lines = RowSource::Stored.as_pasted(&rows, budget)?;
+    let lines = rows.converted(budget, || RowSource::Stored.as_pasted(&rows, budget))?;
     let list = List::default();
     let (head, counts) = list.survey(&lines, budget)?;
     if !counts.opens_with_site && !counts.is_plainly_a_list() {

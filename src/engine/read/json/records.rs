@@ -34,8 +34,7 @@ pub struct Stored {
 pub fn store(place: &RowsAt, blob: &Blob, budget: &Budget) -> Outcome<Stored> {
     let mut keys: IndexSet<String> = IndexSet::new();
     let mut nested_keys: IndexSet<String> = IndexSet::new();
-    let mut rows = RowWriter::new(budget);
-    let mut store_row = |parser: &mut Parser<'_>| {
+    let mut store_row = |parser: &mut Parser<'_>, rows: &mut RowWriter<'_>| {
         parser.peek()?;
         let line = parser.line();
         let mut row = Vec::new();
@@ -51,10 +50,14 @@ pub fn store(place: &RowsAt, blob: &Blob, budget: &Budget) -> Outcome<Stored> {
         })?;
         rows.push(line, &row)
     };
-    parse(blob, budget, |parser| each_row(place, parser, &mut store_row))?;
+    let rows = blob.converted(budget, || {
+        let mut rows = RowWriter::new(budget);
+        parse(blob, budget, |parser| each_row(place, parser, &mut |parser| store_row(parser, &mut rows)))?;
+        rows.finish()
+    })?;
     let mut nested = Mentions::default();
     nested_keys.iter().for_each(|key| nested.add(key));
-    Ok(Stored { rows: rows.finish()?, keys: keys.into_iter().collect(), nested })
+    Ok(Stored { rows, keys: keys.into_iter().collect(), nested })
 }
 
 fn put(row: &mut Vec<String>, column: usize, cell: String) {
