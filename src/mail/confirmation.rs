@@ -3,6 +3,8 @@
 use linktally_engine::read::{Command, Head};
 use mail_parser::MessageParser;
 
+use super::header::start_of;
+
 const AGREEING_WORDS: [&str; 4] = ["yes", "confirm", "confirmed", "ok"];
 
 pub struct Agreement {
@@ -14,7 +16,7 @@ pub struct Agreement {
 
 /// `None` unless the mail's first line agrees. An away message that quotes the question does not.
 pub fn agreement(raw: &[u8]) -> Option<Agreement> {
-    let mail = MessageParser::default().parse(raw)?;
+    let mail = MessageParser::default().parse(start_of(raw))?;
     let text = mail.body_text(0)?;
     let first_line = text.trim_start().lines().next()?;
     let first_word = first_line.split(|c: char| !c.is_alphanumeric()).next()?.to_lowercase();

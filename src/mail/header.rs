@@ -12,7 +12,7 @@ pub struct Header<'a> {
 
 impl<'a> Header<'a> {
     pub fn parse(raw: &'a [u8]) -> Self {
-        let mail = MessageParser::default().parse_headers(raw).unwrap_or_default();
+        let mail = MessageParser::default().parse_headers(start_of(raw)).unwrap_or_default();
         let fields = mail.parts.iter().take(1).flat_map(|part| &part.headers).map(|field| {
             let value = raw.get(field.offset_start as usize..field.offset_end as usize).unwrap_or_default();
             (field.name().to_lowercase(), String::from_utf8_lossy(value).trim().to_lowercase())
@@ -37,4 +37,10 @@ impl<'a> Header<'a> {
         };
         sender.address().filter(|address| is_address(address))
     }
+}
+
+/// More than any server lets a header have. Parsed, a header takes many times its size.
+pub fn start_of(raw: &[u8]) -> &[u8] {
+    const BYTES: usize = 1 << 20;
+    &raw[..raw.len().min(BYTES)]
 }

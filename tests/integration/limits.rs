@@ -79,3 +79,39 @@ fn json_records_are_charged_once() {
     let lines = "{\"source\": \"https://example.com/\", \"url\": \"https://example.com/a\"}\n".repeat(100);
     assert_eq!(report(&lines, &["--max-unpacked-bytes", &lines.len().to_string()])["total_links"], 100);
 }
+
+fn workbook_with(shared_strings: &str, sheet: &str) -> Vec<u8> {
+    let plain = rust_xlsxwriter::Workbook::new().save_to_buffer().unwrap();
+    let mut plain = zip::ZipArchive::new(std::io::Cursor::new(plain)).unwrap();
+    let kept = ["_rels/.rels", "xl/workbook.xml", "xl/_rels/workbook.xml.rels"];
+    let kept = kept.map(|name| (name, std::io::read_to_string(plain.by_name(name).unwrap()).unwrap()));
+    let own = [
+        ("xl/sharedStrings.xml", format!("<sst>{shared_strings}</sst>")),
+        ("xl/worksheets/sheet1.xml", format!("<worksheet>{sheet}</worksheet>")),
+        (
+            "xl/worksheets/_rels/sheet1.xml.rels",
+            format!("<Relationships><Relationship Id='{}'/></Relationships>", "x".repeat(1 << 20)),
+        ),
+    ];
+    zipped(&kept.iter().chain(&own).map(|(name, xml)| (*name, xml.as_bytes())).collect::<Vec<_>>())
+}
+
+#[test]
+fn what_a_library_would_blow_up_in_memory() {
+    let markdown = format!("[a](/a)\n\n{}", "*a* ".repeat(500_000));
+    let refusal = &reports_in(&run_among(&[("a.md", &markdown)], &["count", "a.md", "--format", "json"]))[0]["error"];
+    assert_says(&refusal["message"], "450 MiB of memory");
+    is_refused(workbook_with(&"<si/>".repeat(13_000_000), ""), &[], "450 MiB of memory");
+    is_refused(workbook_with("", &"<hyperlink ref='A1'/>".repeat(1000)), &[], "450 MiB of memory");
+    is_refused(format!("From: a@b.test\nSubject: a\n{}\n/a", "a:\n".repeat(4_000_000)), &[], "450 MiB of memory");
+    let long_names = [b"PK\x01\x02".as_slice(), &[0xff; 60]].concat().repeat(600_000);
+    is_refused([b"PK\x03\x04".as_slice(), &long_names].concat(), &[], "450 MiB of memory");
+}
+
+#[test]
+fn a_row_is_one_item_whatever_its_cells_share() {
+    let row = format!("<sheetData><row>{}</row></sheetData>", "<c t='s'><v>0</v></c>".repeat(20));
+    is_refused(workbook_with(&format!("<si><t>{}</t></si>", "x".repeat(1 << 20)), &row), &[], "16 MiB");
+    let keys: String = (0..5).map(|key| format!(",\"{key}\":\"{}\"", "x".repeat(5000))).collect();
+    is_refused(format!("{{\"url\":\"/a\"{keys}}}\n").repeat(2), &["--max-item-bytes", "20480"], "20 KiB");
+}

@@ -16,12 +16,20 @@ pub struct Limits {
     /// Archives and mails inside each other.
     pub depth: u64,
     pub files: u64,
+    /// As it is reckoned from what the request holds.
+    pub memory_bytes: u64,
 }
 
 /// The adapters' limits.
 impl Default for Limits {
     fn default() -> Self {
-        Self { links: 2_000_000, unpacked_bytes: 512 << 20, mail_bytes: 50_000_000, ..Self::COMMAND_LINE }
+        Self {
+            links: 2_000_000,
+            unpacked_bytes: 512 << 20,
+            mail_bytes: 50_000_000,
+            memory_bytes: 600 << 20,
+            ..Self::COMMAND_LINE
+        }
     }
 }
 
@@ -34,6 +42,7 @@ impl Limits {
         item_bytes: 16 << 20,
         depth: 4,
         files: 1000,
+        memory_bytes: u64::MAX,
     };
 
     #[inline]
@@ -92,7 +101,7 @@ pub fn check_body_lines(lines: usize) -> Result<(), Problem> {
     })
 }
 
-/// Markdown is parsed in memory, where it takes some thirty times its size.
+/// Markdown is parsed in memory.
 pub fn check_markdown(bytes: u64) -> Result<(), Problem> {
     const MOST: u64 = 4 << 20;
     within(bytes, MOST, || say!("The Markdown is larger than the limit of {}. Send it as HTML.", size(MOST)))

@@ -14,6 +14,8 @@ use crate::words::{Problem, size};
 
 /// A longer address is charged once for each link under it.
 pub const ORDINARY_ADDRESS_BYTES: usize = 1000;
+/// What a library may take, for a file that it can only parse whole.
+const MOST_PARSED_BYTES: u64 = 450 << 20;
 
 /// What one request has used so far.
 #[derive(Debug)]
@@ -22,6 +24,8 @@ pub struct Budget {
     pub machine: Machine,
     bytes: AtomicU64,
     files: AtomicU64,
+    /// The memory of the audits that are finished.
+    held: AtomicU64,
     cancelled: AtomicBool,
     position: AtomicU64,
     length: AtomicU64,
@@ -31,7 +35,16 @@ impl Budget {
     pub fn new(limits: Limits, machine: Machine) -> Self {
         let zero = AtomicU64::default;
         let cancelled = AtomicBool::new(false);
-        Self { limits, machine, bytes: zero(), files: zero(), cancelled, position: zero(), length: zero() }
+        Self {
+            limits,
+            machine,
+            bytes: zero(),
+            files: zero(),
+            held: zero(),
+            cancelled,
+            position: zero(),
+            length: zero(),
+        }
     }
 
     pub fn scratch(&self) -> &Scratch {
@@ -70,14 +83,43 @@ impl Budget {
         })
     }
 
+    /// Whether this much more memory would fit. Nothing is spent.
+    pub fn check_memory(&self, bytes: u64) -> Result<(), Problem> {
+        within(self.held.load(Relaxed).saturating_add(bytes), self.limits.memory_bytes, || {
+            say!(
+                "The request has so many pages, hosts or issues that it would pass the limit of {} of memory. \
+                 Send it in smaller parts, or run `linktally count` on it.",
+                size(self.limits.memory_bytes)
+            )
+        })
+    }
+
+    /// For as long as the request lasts.
+    pub fn hold_memory(&self, bytes: u64) {
+        self.held.fetch_add(bytes, Relaxed);
+    }
+
+    /// The same check before a library parses a file whole. `advice` says what to send instead.
+    pub fn check_parsing(&self, bytes: u64, advice: &str) -> Result<(), Problem> {
+        within(bytes, MOST_PARSED_BYTES, || {
+            say!(
+                "Reading this file would take more than the limit of {} of memory. {}",
+                size(MOST_PARSED_BYTES),
+                advice
+            )
+        })?;
+        self.check_memory(bytes)
+    }
+
     pub fn spend_file(&self) -> Result<(), Problem> {
         self.limits.check_files(self.files.fetch_add(1, Relaxed) + 1)
     }
 
-    /// Gives back the bytes and files, for a request that is opened again.
+    /// Gives back all that was spent, for a request that is opened again.
     pub fn start_over(&self) {
         self.bytes.store(0, Relaxed);
         self.files.store(0, Relaxed);
+        self.held.store(0, Relaxed);
     }
 
     pub fn cancel(&self) {

@@ -116,7 +116,7 @@ impl Opener<'_> {
     }
 
     fn zip(self, name: &str, blob: &Blob) -> Outcome<Vec<Item>> {
-        let mut zip = Zip::open(blob)?;
+        let mut zip = Zip::open(blob, self.budget)?;
         if let Some(sheets) = workbook::in_zip(blob, &mut zip, self.budget)? {
             return self.sheets(name, sheets);
         }

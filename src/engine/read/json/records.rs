@@ -37,7 +37,7 @@ pub fn store(place: &RowsAt, blob: &Blob, budget: &Budget) -> Outcome<Stored> {
     let mut store_row = |parser: &mut Parser<'_>, rows: &mut RowWriter<'_>| {
         parser.peek()?;
         let line = parser.line();
-        let mut row = Vec::new();
+        let (mut row, mut row_bytes) = (Vec::new(), 0);
         cells(parser, |key, cell| {
             let known = if cell.is_some() { &mut keys } else { &mut nested_keys };
             let column = known.get_index_of(key).unwrap_or_else(|| known.insert_full(key.to_owned()).0);
@@ -45,6 +45,8 @@ pub fn store(place: &RowsAt, blob: &Blob, budget: &Budget) -> Outcome<Stored> {
                 let message = say!("The rows have more than the limit of {} different keys.", MOST_KEYS);
                 return Err(Problem::too_large(message).into());
             }
+            row_bytes += cell.as_ref().map_or(0, String::len);
+            budget.limits.check_item(row_bytes)?;
             cell.into_iter().for_each(|cell| put(&mut row, column, cell));
             Ok(())
         })?;

@@ -4,7 +4,7 @@ use std::io::BufReader;
 
 use quick_xml::events::{BytesStart, Event};
 
-use super::sheet::{Cell, Sheet, SheetWriter};
+use super::sheet::{COLUMNS, Cell, Sheet, SheetWriter};
 use crate::budget::Budget;
 use crate::read::archive::{Zip, refusal};
 use crate::read::token_guard::TokenGuard;
@@ -29,6 +29,9 @@ pub fn sheets(zip: &mut Zip, budget: &Budget) -> Outcome<Vec<Sheet>> {
             }
             (Event::End(element), open) if element.name().as_ref() == "table:table" => {
                 sheets.extend(open.take().map(|sheet| Sheet { name: sheet.name, cells: sheet.writer.finish() }));
+            }
+            (Event::Start(_), Some(sheet)) if sheet.runs.len() > COLUMNS as usize => {
+                return Err(Problem::corrupt("a row has more cells than any sheet").into());
             }
             (Event::Start(element), Some(sheet)) => sheet.start(&element),
             (Event::End(element), Some(sheet)) => sheet.end(element.name().as_ref())?,

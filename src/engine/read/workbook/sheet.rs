@@ -8,7 +8,7 @@ use crate::scratch::Blob;
 use crate::words::{Mentions, Note, Outcome, Problem};
 
 const ROWS: u32 = 1 << 20;
-const COLUMNS: u32 = 1 << 14;
+pub const COLUMNS: u32 = 1 << 14;
 
 pub struct Sheet {
     pub name: String,
@@ -53,12 +53,20 @@ pub struct SheetWriter<'a> {
     budget: &'a Budget,
     row_index: u32,
     row: Vec<String>,
+    row_bytes: usize,
     behind_labels: Mentions,
 }
 
 impl<'a> SheetWriter<'a> {
     pub fn new(budget: &'a Budget) -> Self {
-        Self { rows: RowWriter::new(budget), budget, row_index: 0, row: Vec::new(), behind_labels: Mentions::default() }
+        Self {
+            rows: RowWriter::new(budget),
+            budget,
+            row_index: 0,
+            row: Vec::new(),
+            row_bytes: 0,
+            behind_labels: Mentions::default(),
+        }
     }
 
     /// Cells come in reading order, counted from 0.
@@ -78,6 +86,9 @@ impl<'a> SheetWriter<'a> {
             self.end_row()?;
             self.row_index = row;
         }
+        // Many cells can share one long text.
+        self.row_bytes += text.len();
+        self.budget.limits.check_item(self.row_bytes)?;
         self.row.resize(column as usize, String::new());
         self.row.push(text);
         Ok(())
@@ -88,6 +99,7 @@ impl<'a> SheetWriter<'a> {
             self.rows.push(u64::from(self.row_index) + 1, &self.row)?;
         }
         self.row.clear();
+        self.row_bytes = 0;
         Ok(())
     }
 
