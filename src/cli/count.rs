@@ -82,6 +82,7 @@ impl LimitFlags {
             item_bytes: self.max_item_bytes,
             depth: self.max_depth,
             files: self.max_files,
+            ..Limits::COMMAND_LINE
         }
     }
 }

@@ -153,3 +153,15 @@ fn an_anonymous_user_is_charged_for_results_too() {
     assert_eq!(api.get(&format!("{task}?format=html")).status, 429);
     assert_eq!(api.get(&count(20_000)).error(), (200, "rate_limited"));
 }
+
+#[test]
+fn the_audits_of_a_request_share_one_limit_of_memory() {
+    let api = Api::new();
+    let _service = api.configure(Service::new()).with("limits.memory_bytes", 3 << 20).started();
+    let pages: String = (0..2000).map(|page| format!("H,~/{page},~/{},200,\n", page + 1)).collect();
+    let one = || Form::new().part("file", file("a.csv", crawl(&pages)));
+    assert_eq!(api.count(one()).json["status"], "done");
+    let compared =
+        api.count(one().part("file", file("b.csv", crawl(&pages))).part("file", file("c.csv", crawl(&pages))));
+    assert_says(&compared.json["reports"][2]["error"]["message"], "limit of 3 MiB of memory");
+}

@@ -157,6 +157,11 @@ fn compare(mut answer: Answer, budget: &Budget) -> io::Result<Answer> {
         return Ok(answer);
     }
     let reports: Vec<Report> = answer.results.drain(..).flatten().collect();
+    let memory: io::Result<u64> = reports.iter().map(|report| report.audit.memory_of_issue_urls()).sum();
+    if let Err(problem) = budget.check_memory(memory?) {
+        answer.results.push(Err(Failure { origin: Origin::Request, problem }));
+        return Ok(answer);
+    }
     match <[Report; 2]>::try_from(reports) {
         Ok([before, after]) => answer.comparison = Some(Compared::new(before, after, budget.scratch())?),
         Err(reports) => {
@@ -195,6 +200,7 @@ fn run(
         let question = Arc::new(Question::new(&asked, &audit));
         (_, breakdown) = Job { recorder_for: &|_| writer().narrowed_to(&question), ..job }.audit(audit.site.clone())?;
     }
+    budget.hold_memory(audit.memory_bytes);
     let inferred = site::inference_note(site_from, &audit.site, document.shape.evidence);
     audit.notes.splice(0..0, inferred.into_iter().chain(notes.iter().chain(&document.notes).cloned()));
     let remembered = remembered_for(&audit.site);

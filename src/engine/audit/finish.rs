@@ -16,6 +16,7 @@ use super::structure::figures::{Partial, Structure};
 use super::structure::sections::Sections;
 use super::tally::hosts::HostId;
 use super::tally::ids::Key;
+use super::tally::memory;
 use super::tally::totals::Totals;
 use super::tally::whole::Tally;
 use crate::link::Site;
@@ -30,6 +31,7 @@ const ROWS_FOR_ONE_THREAD: u64 = 10_000;
 const NAMED_TYPES: usize = 8;
 
 pub fn finish<R>(tally: Tally<'_, R>, reading: Reading, companions: &[&Document]) -> Outcome<(Audit, R)> {
+    let memory_of_rows = memory::of_rows(&tally);
     let Tally {
         pass,
         totals,
@@ -106,7 +108,11 @@ pub fn finish<R>(tally: Tally<'_, R>, reading: Reading, companions: &[&Document]
     if let Some((host, links)) = &likely_host {
         groups.insert(0, wrong_host_issue(host, *links));
     }
+    let memory_bytes = memory_of_rows + memory::of_findings(references.len(), groups.len());
+    pass.budget.check_memory(memory_bytes)?;
+
     let mut audit = Audit {
+        memory_bytes,
         site: site.clone(),
         shape: pass.document.shape,
         old_hosts: pass.options.old.clone(),

@@ -98,6 +98,10 @@ pub struct Records {
 }
 
 impl Records {
+    pub fn size(&self) -> io::Result<u64> {
+        self.bytes.size()
+    }
+
     pub fn count(&self) -> u64 {
         self.len
     }

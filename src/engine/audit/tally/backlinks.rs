@@ -7,6 +7,7 @@ use indexmap::IndexMap;
 use serde::Serialize;
 
 use super::link::Link;
+use super::memory::Held;
 use crate::read::has_mark;
 
 /// Targets and anchors beyond these are not ranked.
@@ -64,27 +65,33 @@ impl Standing {
 }
 
 #[derive(Default)]
-struct Ranking(IndexMap<Box<str>, Standing, RandomState>);
+struct Ranking {
+    standings: IndexMap<Box<str>, Standing, RandomState>,
+    held: Held,
+}
 
 impl Ranking {
     fn add(&mut self, name: &str, standing: Standing) {
-        match self.0.get_mut(name) {
+        match self.standings.get_mut(name) {
             Some(known) => known.merge(standing),
-            None => drop(self.0.insert(name.into(), standing)),
+            None => drop(self.standings.insert(name.into(), standing)),
         }
     }
 
     fn append(&mut self, later: Self) {
-        for (name, standing) in later.0 {
-            self.0.entry(name).or_default().merge(standing);
+        for (name, standing) in later.standings {
+            if !self.standings.contains_key(&name) {
+                self.held.add(&name);
+            }
+            self.standings.entry(name).or_default().merge(standing);
         }
     }
 
     fn first(mut self, count: usize) -> Vec<Ranked> {
-        self.0.sort_unstable_by(|a_name, a, b_name, b| (Reverse(a), a_name).cmp(&(Reverse(b), b_name)));
+        self.standings.sort_unstable_by(|a_name, a, b_name, b| (Reverse(a), a_name).cmp(&(Reverse(b), b_name)));
         let ranked =
             |(name, Standing { links, rating, .. }): (Box<str>, Standing)| Ranked { name: name.into(), links, rating };
-        self.0.into_iter().take(count).map(ranked).collect()
+        self.standings.into_iter().take(count).map(ranked).collect()
     }
 }
 
@@ -162,8 +169,13 @@ impl BacklinkTally {
         self.keep_the_best_lost(2 * LISTED_LOST);
     }
 
+    /// Of the chunks that were appended.
+    pub(super) fn held(&self) -> [Held; 3] {
+        [self.hosts.held, self.targets.held, self.anchors.held]
+    }
+
     pub(crate) fn referring_hosts(&self) -> u64 {
-        self.hosts.0.len() as u64
+        self.hosts.standings.len() as u64
     }
 
     pub(crate) fn finish(mut self) -> Backlinks {

@@ -58,7 +58,7 @@ fn in_chunks<'a, C: ChunkReader + Sync, R: Recorder>(
     let merge = |worker: &mut Worker<'a, C, R>| match worker.ahead.take() {
         Some(ahead) if reader.leads_into(&ahead) && tally.has_room_for(&worker.tally) => {
             reader.append(ahead);
-            Ok(tally.append(&mut worker.tally)?)
+            tally.append(&mut worker.tally)
         }
         // Any error is found again here, with all that came before it known.
         _ => {
@@ -101,7 +101,7 @@ impl<R: Recorder> Counter<'_, '_, R> {
         let is_large = self.chunk.size() > MOST_HELD_BYTES;
         match &mut self.whole {
             Some(whole) if is_large || self.chunk.rows + self.chunk.skipped.count() >= ROWS_AT_ONCE => {
-                Ok(whole.append(self.chunk)?)
+                whole.append(self.chunk)
             }
             None if is_large => Err(needs_its_turn().into()),
             _ => Ok(()),

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use super::ids::{Key, Numbering};
 use super::link::Link;
+use super::memory::Held;
 use crate::link::Counts;
 use crate::read::{Folder, PageRole, RowKind};
 
@@ -56,6 +57,7 @@ pub struct SourcePages {
     pages: Vec<SourcePage>,
     /// Those with a counted link, in the order of their first.
     counted: Vec<u32>,
+    pub(super) held: Held,
 }
 
 impl SourcePages {
@@ -69,6 +71,7 @@ impl SourcePages {
     fn add(&mut self, run: &Run, address: &str) -> u32 {
         let (number, is_new) = self.numbers.insert(run.key);
         if is_new {
+            self.held.add(address);
             self.pages.push(SourcePage {
                 address: address.into(),
                 counts: Counts::default(),

@@ -6,6 +6,7 @@ use super::chains::{End, Pointer, ends_of};
 use super::ids::Key;
 use super::key_set::KeyList;
 use super::link::Link;
+use super::memory::Held;
 use super::urls::{Status, Urls};
 use crate::audit::structure::graph::Edge;
 use crate::link::{Base, Resolved};
@@ -110,6 +111,8 @@ pub struct UrlTally {
     /// Each hyperlink within the site, from the number of its page to that of its URL.
     edges: Vec<Edge>,
     bare: KeyList,
+    /// Of the redirects and the canonicals.
+    pub(super) held: Held,
 }
 
 impl UrlTally {
@@ -129,8 +132,8 @@ impl UrlTally {
         for (_, pointer) in chunk.redirects.iter().chain(&chunk.canonicals).filter(|(_, pointer)| pointer.is_on_site) {
             urls.insert(pointer.key, Status::of(pointer.status));
         }
-        add_pointers(&mut self.redirects, &mut chunk.redirects);
-        add_pointers(&mut self.canonicals, &mut chunk.canonicals);
+        add_pointers(&mut self.redirects, &mut chunk.redirects, &mut self.held);
+        add_pointers(&mut self.canonicals, &mut chunk.canonicals, &mut self.held);
         urls.inlinks.extend(chunk.inlinks.drain(..));
         urls.unchecked.extend(chunk.unchecked.drain(..));
         self.bare.extend(chunk.bare.drain(..));
@@ -138,7 +141,7 @@ impl UrlTally {
 
     /// Numbers the pages too, which no link may lead to.
     pub fn finish<'a>(self, pages: impl Iterator<Item = &'a str>) -> (Urls, Vec<Edge>) {
-        let Self { mut urls, redirects, canonicals, edges, bare } = self;
+        let Self { mut urls, redirects, canonicals, edges, bare, .. } = self;
         for page in pages {
             urls.insert(Key::of(page), Status::UNKNOWN);
         }
@@ -152,10 +155,11 @@ impl UrlTally {
 }
 
 /// Of two rows that disagree, the same one wins in any order.
-fn add_pointers(known: &mut HashMap<Key, Pointer>, new: &mut Vec<(Key, Pointer)>) {
+fn add_pointers(known: &mut HashMap<Key, Pointer>, new: &mut Vec<(Key, Pointer)>, held: &mut Held) {
     for (from, pointer) in new.drain(..) {
         let wins = |earlier: &Pointer| (&pointer.url, earlier.status) < (&earlier.url, pointer.status);
         if known.get(&from).is_none_or(wins) {
+            held.add(&pointer.url);
             known.insert(from, pointer);
         }
     }

@@ -1,10 +1,9 @@
 //! The tally of all the chunks so far.
 
-use std::io;
-
 use super::backlinks::BacklinkTally;
 use super::chunk::ChunkTally;
 use super::hosts::HostTally;
+use super::memory;
 use super::outbound::Outbound;
 use super::pages::SourcePages;
 use super::pass::Pass;
@@ -14,7 +13,7 @@ use super::totals::Totals;
 use super::url_tally::UrlTally;
 use crate::audit::findings::references::ReferenceTally;
 use crate::scratch::RecordWriter;
-use crate::words::Mentions;
+use crate::words::{Mentions, Outcome};
 
 pub struct Tally<'a, R> {
     pub pass: &'a Pass<'a>,
@@ -71,7 +70,7 @@ impl<'a, R: Recorder> Tally<'a, R> {
     }
 
     /// Leaves the chunk's tally empty, and ready for the next chunk.
-    pub fn append(&mut self, chunk: &mut ChunkTally<'a, R::Part>) -> io::Result<()> {
+    pub fn append(&mut self, chunk: &mut ChunkTally<'a, R::Part>) -> Outcome<()> {
         let gathered = &mut chunk.gathered;
         self.rows += std::mem::take(&mut chunk.rows);
         self.totals.append(std::mem::take(&mut gathered.totals));
@@ -87,6 +86,8 @@ impl<'a, R: Recorder> Tally<'a, R> {
             vote.append(ballots);
         }
         chunk.judge.keep_small();
-        self.recorder.append(&mut chunk.recorded)
+        self.recorder.append(&mut chunk.recorded)?;
+        let held = memory::of_rows(self) + memory::of_findings(self.references.references.len(), 0);
+        Ok(self.pass.budget.check_memory(held)?)
     }
 }

@@ -1,0 +1,56 @@
+//! How much memory an audit will take at its peak, with its report, its comparison and its entry in history.
+//!
+//! `tests/bench/memory` holds these figures to what the service really takes.
+
+use super::whole::Tally;
+
+/// Of each: the bytes for one, and how often its text is held.
+const ROW: Cost = Cost { each: 48, copies: 0 };
+const PAGE: Cost = Cost { each: 450, copies: 7 };
+const HOST: Cost = Cost { each: 260, copies: 3 };
+const POINTER: Cost = Cost { each: 360, copies: 1 };
+const RANKED: Cost = Cost { each: 120, copies: 1 };
+const REFERENCE: Cost = Cost { each: 64, copies: 0 };
+const ISSUE: Cost = Cost { each: 380, copies: 0 };
+
+struct Cost {
+    each: u64,
+    copies: u64,
+}
+
+impl Cost {
+    fn of(&self, held: Held) -> u64 {
+        self.each * held.items + self.copies * held.text_bytes
+    }
+}
+
+/// Some items that stay in memory.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Held {
+    items: u64,
+    text_bytes: u64,
+}
+
+impl Held {
+    fn without_text(items: u64) -> Self {
+        Self { items, text_bytes: 0 }
+    }
+
+    pub fn add(&mut self, text: &str) {
+        self.items += 1;
+        self.text_bytes += text.len() as u64;
+    }
+}
+
+/// All but [`of_findings`].
+pub fn of_rows<R>(tally: &Tally<'_, R>) -> u64 {
+    ROW.of(Held::without_text(tally.rows))
+        + PAGE.of(tally.pages.held)
+        + HOST.of(tally.hosts.held)
+        + POINTER.of(tally.urls.held)
+        + tally.backlinks.held().into_iter().map(|held| RANKED.of(held)).sum::<u64>()
+}
+
+pub fn of_findings(references: usize, issues: usize) -> u64 {
+    REFERENCE.of(Held::without_text(references as u64)) + ISSUE.of(Held::without_text(issues as u64))
+}
