@@ -7,8 +7,8 @@ use linktally_engine::budget::Budget;
 use tokio::runtime::Handle;
 
 use super::setback::Setback;
-use super::tasks::Ticket;
 use super::terms::{Channel, ReplyKind};
+use super::ticket::Ticket;
 use crate::history::{Changes, History};
 use crate::reply::Reply;
 use crate::store::{Payload, Store};

@@ -8,8 +8,8 @@ use linktally_engine::budget::{Budget, Limits};
 use tokio::sync::broadcast;
 use tokio_util::sync::CancellationToken;
 
-use super::admission::Line;
 use super::metrics::Metrics;
+use super::new_task::Line;
 use super::pool::Pool;
 use super::terms::{Channel, State};
 use crate::history::{self, History};

@@ -7,7 +7,8 @@ use linktally_engine::report::{Answer, Body, Section, html};
 use linktally_engine::words::{BOOKMARKLET_ADVICE, Remedy};
 
 use super::adapter::{Composed, Job};
-use super::tasks::{Ticket, VIEW_FILE};
+use super::tasks::VIEW_FILE;
+use super::ticket::Ticket;
 use crate::history::Memory;
 use crate::reply::Reply;
 use crate::store::Payload;

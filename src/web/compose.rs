@@ -19,8 +19,8 @@ use super::deliver;
 use super::order::{self, Order};
 use super::schema::{Code, Fault, Status, TaskBody, signed_path};
 use crate::history::{Memory, Undo};
-use crate::queue::tasks::{Ticket, VIEW_FILE};
-use crate::queue::{Compose, Composed, Job, ReplyKind};
+use crate::queue::tasks::VIEW_FILE;
+use crate::queue::{Compose, Composed, Job, ReplyKind, Ticket};
 use crate::reply::Reply;
 use crate::store::Payload;
 

@@ -9,7 +9,7 @@ use linktally_engine::words::{FrontEnd, Mentions, Problem};
 use serde::{Deserialize, Serialize};
 
 use super::strangers::Stranger;
-use crate::queue::tasks::Ticket;
+use crate::queue::Ticket;
 use crate::store::Payload;
 
 pub const FILE: &str = "order.json";

@@ -20,7 +20,8 @@ use super::order::{self, Order};
 use super::refusal::Refusal;
 use super::schema::{Status, TaskBody};
 use crate::history::Memory;
-use crate::queue::tasks::{self, Task, Ticket};
+use crate::queue::Ticket;
+use crate::queue::tasks::{self, Task};
 use crate::store::Payload;
 
 const READ_BYTES: usize = 1 << 16;

@@ -16,8 +16,7 @@ use super::refusal::Refusal;
 use super::results::{self, Watch};
 use super::schema::Code;
 use super::upload::Upload;
-use crate::queue::admission::{self, Admission, NewTask};
-use crate::queue::tasks::Ticket;
+use crate::queue::{Admission, NewTask, Ticket, admission};
 
 const ANONYMOUS_UPLOAD_BYTES: u64 = 50_000_000;
 const ANONYMOUS_UPLOADS_AT_ONCE: usize = 4;
