@@ -80,10 +80,8 @@ struct Round {
     is_heavy: bool,
 }
 
-impl Round {
-    fn span(&self) -> tracing::Span {
-        tracing::error_span!("request", id = self.current)
-    }
+fn span_of(id: i64) -> tracing::Span {
+    tracing::error_span!("request", id)
 }
 
 impl<A: Compose + Deliver> Worker<A> {
@@ -94,7 +92,7 @@ impl<A: Compose + Deliver> Worker<A> {
         if queue.shutdown.is_cancelled() {
             (blame, delay) = (Blame::Machine, Duration::ZERO);
         } else {
-            tracing::warn!(parent: &round.span(), retry_in = ?delay, "the work failed: {error:#}");
+            tracing::warn!(parent: &span_of(round.current), retry_in = ?delay, "the work failed: {error:#}");
             queue.metrics.count(A::CHANNEL.as_str(), "work_failed");
         }
         let cause = format!("{error:#}");
@@ -113,7 +111,7 @@ impl<A: Compose + Deliver> Worker<A> {
                 && round.is_heavy
                 && !is_hopeless
             {
-                self.fetch(job).instrument(round.span()).await?;
+                self.fetch(job).instrument(span_of(round.current)).await?;
             }
             anyhow::Ok(queue.pool.turn(round.is_heavy, round.attempts > 0).await?)
         };
@@ -126,7 +124,7 @@ impl<A: Compose + Deliver> Worker<A> {
             }
             round.current = job.id;
             let composed =
-                self.showing_activity(&job, self.compose(&job, is_hopeless)).instrument(round.span()).await?;
+                self.showing_activity(&job, self.compose(&job, is_hopeless)).instrument(span_of(round.current)).await?;
             answered.push((job, composed));
         }
         drop(turn);
@@ -138,7 +136,7 @@ impl<A: Compose + Deliver> Worker<A> {
         let ms = started.elapsed().as_millis() as u64;
         for (job, composed) in answered {
             self.adapter.completed(&job);
-            tracing::info!(id = job.id, reply = ?composed.kind, parts = composed.parts.len(), ms, "answered");
+            tracing::info!(parent: &span_of(job.id), reply = ?composed.kind, parts = composed.parts.len(), ms, "answered");
         }
         Ok(())
     }

@@ -92,7 +92,7 @@ fn each_error_has_its_status_and_code() {
     for form in [
         Form::new().text("domain", "a.example"),
         with_file().text("webhook_url", "x"),
-        with_file().text("date", "soon"),
+        with_file().text("scope", "all"),
     ] {
         assert_eq!(api.post().multipart(form).answer().error(), (400, "invalid_input"));
     }
@@ -243,7 +243,8 @@ fn the_openapi_document_has_every_route_and_resolves() {
     let (api, _service) = Api::with_service();
     let answer = api.without_key(Method::GET, "/openapi.json").answer();
     let paths: Vec<&String> = answer.json["paths"].as_object().unwrap().keys().collect();
-    assert_eq!(paths, ["/results/{task_id}/{signature}", COUNT, "/tasks/{task_id}/result"]);
+    let of_tasks = ["/tasks/{task_id}/files/{format}", "/tasks/{task_id}/result", "/uploads"];
+    assert_eq!(paths, [["/results/{task_id}/{signature}", COUNT].as_slice(), &of_tasks].concat());
     for reference in text(&answer.bytes).split("\"$ref\":\"#").skip(1) {
         let pointer = reference.split('"').next().unwrap();
         assert!(answer.json.pointer(pointer).is_some(), "{pointer}");

@@ -136,6 +136,7 @@ fn a_local_server_lifts_the_limit_but_only_inside_its_folder() {
 fn a_local_server_without_its_folder_is_blamed_on_the_settings() {
     let (telegram, service) = Telegram::with_service();
     assert_says(&text(&service.run(&["check"]).stdout), "until `telegram.local_files` is set");
-    let document = json!({"file_id": "/var/lib/server/a", "file_size": 9, "file_name": "a.txt"});
+    let on_its_disk = project("README.md");
+    let document = json!({"file_id": on_its_disk, "file_size": 9, "file_name": "a.txt"});
     assert_says(&telegram.ask(json!({"document": document})), "sending it again will not help");
 }
