@@ -6,6 +6,7 @@
 //! | Module | Job |
 //! |---|---|
 //! | `answer` | A request in, reports out: the one door for every front end. |
+//! | `history` | A site's earlier reports, and how a new one joins them. |
 //! | `report` | The summary, and each output format. |
 //! | `audit` | Tallies, findings, causes, structure and sections, comparison. |
 //! | `read` | Bytes to raw links: typed text, tables, JSON, HTML, sitemaps, archives, mail. |
@@ -37,6 +38,7 @@
 pub mod answer;
 pub mod audit;
 pub mod budget;
+pub mod history;
 pub mod link;
 mod parallel;
 pub mod read;

@@ -2,16 +2,14 @@
 
 use std::collections::BTreeMap;
 
+use linktally_engine::history::{Entry, FIRST_UNSTORED_ID};
 use linktally_engine::read::{Rule, SiteOptions};
 use tokio::sync::OwnedMutexGuard;
 
-use super::entry::Entry;
 use crate::store::{Connection, now};
 
 pub(super) const CODE_BYTES: usize = 8;
 pub(super) const CODE_CHARS: i64 = 2 * CODE_BYTES as i64;
-/// An entry that is new has an id from here on until it is stored, so that it stands after all that are.
-pub(super) const FIRST_UNSTORED_ID: i64 = 1 << 62;
 
 #[derive(Default)]
 pub struct Changes {

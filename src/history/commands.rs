@@ -3,13 +3,13 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
+use linktally_engine::history::{Entry, Series};
 use linktally_engine::read::{Command, Rule};
 use linktally_engine::report::{Section, TrendPoint};
 use linktally_engine::say;
 use linktally_engine::words::{Sentence, counted, quote};
 
 use super::changes::Wish;
-use super::entry::{Entry, Series};
 use super::memory::{Confirmation, Memory};
 use crate::reply::{Reply, chart};
 
@@ -23,7 +23,7 @@ impl Memory {
     pub fn obey(&mut self, command: &Command) -> anyhow::Result<Reply> {
         self.lock()?;
         let remembered = self.site_options()?;
-        let has_entries = |site: &str| self.entries.iter().any(|entry| entry.site == site);
+        let has_entries = |site: &str| self.ledger.entries.iter().any(|entry| entry.site == site);
         let card = match command {
             _ if self.history.settings.keep_days == 0 => vec![sentence(NOTHING_KEPT)],
             Command::History(None) => vec![self.sites()],
@@ -48,7 +48,7 @@ impl Memory {
 
     pub(super) fn forget(&mut self, site: String) -> anyhow::Result<Reply> {
         self.lock()?;
-        let reports = counted(self.entries.iter().filter(|entry| entry.site == site).count() as u64, "report");
+        let reports = counted(self.ledger.entries.iter().filter(|entry| entry.site == site).count() as u64, "report");
         let done = say!("Deleted all that was remembered of {}: {}, and any options.", quote(&site), reports);
         self.changes.forgotten_site = Some(site);
         Ok(obeyed(vec![sentence(done)]))
@@ -69,7 +69,7 @@ impl Memory {
 
     fn sites(&self) -> Section {
         let mut sites: BTreeMap<&str, Vec<&Entry>> = BTreeMap::new();
-        self.entries.iter().for_each(|entry| sites.entry(&entry.site).or_default().push(entry));
+        self.ledger.entries.iter().for_each(|entry| sites.entry(&entry.site).or_default().push(entry));
         if sites.is_empty() {
             return sentence(NOTHING_YET);
         }
@@ -82,7 +82,7 @@ impl Memory {
 
     /// The chart is of the series with the most entries.
     fn entries_of(&self, site: &str, rules: &[Rule]) -> anyhow::Result<Reply> {
-        let mut entries: Vec<&Entry> = self.entries.iter().filter(|entry| entry.site == site).collect();
+        let mut entries: Vec<&Entry> = self.ledger.entries.iter().filter(|entry| entry.site == site).collect();
         entries.sort_by_key(|entry| (&entry.series, entry.place()));
         let mut series: Vec<&[&Entry]> = entries.chunk_by(|a, b| a.is_in_series_of(b)).collect();
         series.sort_by_key(|entries| Reverse(entries.len()));

@@ -2,21 +2,20 @@
 
 use linktally_engine::answer::{Opened, Terms};
 use linktally_engine::budget::Budget;
+use linktally_engine::history::Ledger;
 use linktally_engine::read::{Remembered, SiteOptions};
 use linktally_engine::report::Answer;
 use linktally_engine::words::Sentence;
 use tokio::runtime::Handle;
 
 use super::changes::{Changes, rules_in};
-use super::entry::Entry;
+use super::rows;
 use super::shared::History;
 
 pub struct Memory {
     pub(super) history: History,
-    /// When the request arrived.
-    pub(super) received_at: i64,
-    /// As they will be after the changes. Empty until [`Self::lock`].
-    pub(super) entries: Vec<Entry>,
+    /// Empty until [`Self::lock`].
+    pub(super) ledger: Ledger,
     pub(super) changes: Changes,
     pub(super) told: Vec<Sentence>,
     pub undo: Undo,
@@ -44,8 +43,7 @@ impl Memory {
         let changes = Changes { owner, ..Changes::default() };
         Self {
             history: history.clone(),
-            received_at,
-            entries: Vec::new(),
+            ledger: Ledger::new(Vec::new(), received_at),
             changes,
             told: Vec::new(),
             undo: Undo::ByCommand,
@@ -70,13 +68,13 @@ impl Memory {
     }
 
     pub fn into_changes(self) -> Changes {
-        self.changes
+        Changes { entries: self.ledger.added, ..self.changes }
     }
 
     pub(super) fn lock(&mut self) -> sqlx::Result<()> {
         if self.changes.lock.is_none() {
             self.changes.lock = Some(wait_for(self.history.lock(&self.changes.owner)));
-            self.entries = wait_for(Entry::all_of(&self.changes.owner, &self.history.store))?;
+            self.ledger.entries = wait_for(rows::entries(&self.changes.owner, &self.history.store))?;
         }
         Ok(())
     }

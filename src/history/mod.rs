@@ -6,10 +6,10 @@
 mod changes;
 mod commands;
 mod confirmation;
-mod entry;
 mod memory;
 mod overview;
 mod remember;
+mod rows;
 mod shared;
 mod site_options;
 

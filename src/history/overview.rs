@@ -1,11 +1,12 @@
 //! An owner's sites, for the page.
 
+use linktally_engine::history::{Entry, Series};
 use linktally_engine::report::TrendPoint;
 use linktally_engine::words::Sentence;
 use serde::Serialize;
 
 use super::changes::Changes;
-use super::entry::{Entry, Series};
+use super::rows;
 use super::shared::History;
 
 #[derive(Serialize)]
@@ -19,7 +20,7 @@ pub struct SeriesTrend {
 impl History {
     /// Each of an owner's series, in the order of their sites.
     pub async fn trends_of(&self, owner: &str) -> anyhow::Result<Vec<SeriesTrend>> {
-        let mut entries = Entry::all_of(owner, &self.store).await?;
+        let mut entries = rows::entries(owner, &self.store).await?;
         entries.sort_by(|a, b| (&a.site, &a.series, a.place()).cmp(&(&b.site, &b.series, b.place())));
         let trend = |entries: &[Entry]| {
             Ok(SeriesTrend {

@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
+use linktally_engine::history::unpack;
 use serde::Deserialize;
 use tokio::sync::{Mutex, OwnedMutexGuard};
 
-use super::entry;
 use crate::store::{DAY, Store, now};
 use crate::sync::ByName;
 
@@ -49,7 +49,7 @@ impl History {
         for id in ids {
             let packed = sqlx::query_scalar("SELECT snapshot FROM history WHERE id = ?").bind(id);
             let packed: Vec<u8> = packed.fetch_one(&mut *transaction).await?;
-            let Ok(snapshot) = entry::unpack(&packed) else {
+            let Ok(snapshot) = unpack(&packed) else {
                 tracing::warn!(id, "an entry of the history cannot be read, and keeps its count of errors");
                 continue;
             };

@@ -2,19 +2,20 @@
 
 use std::io::{self, Read, Write};
 
+use chrono::TimeDelta;
 use flate2::Compression;
 use flate2::read::DeflateDecoder;
 use flate2::write::DeflateEncoder;
-use linktally_engine::audit::{Audit, Snapshot};
-use linktally_engine::link::Counts;
-use linktally_engine::read::Observed;
-use linktally_engine::report::TrendPoint;
-use linktally_engine::say;
-use linktally_engine::words::{Sentence, quote};
 use serde::{Deserialize, Serialize};
 
-use crate::store::{DAY, Store};
+use crate::audit::{Audit, Snapshot};
+use crate::link::Counts;
+use crate::read::Observed;
+use crate::report::TrendPoint;
+use crate::say;
+use crate::words::{Sentence, quote};
 
+const DAY: i64 = TimeDelta::days(1).num_milliseconds();
 const MOST_PACKED_BYTES: usize = 2_000_000;
 
 /// Reports are compared only where all of this is the same.
@@ -61,7 +62,7 @@ impl Series {
 }
 
 /// All of an entry but its issues.
-#[derive(Debug, Clone, sqlx::FromRow)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Entry {
     pub id: i64,
     pub site: String,
@@ -79,16 +80,6 @@ pub struct Entry {
 }
 
 impl Entry {
-    /// Oldest first, by when they were stored.
-    pub async fn all_of(owner: &str, store: &Store) -> sqlx::Result<Vec<Self>> {
-        let entries = sqlx::query_as(
-            "SELECT id, site, series, fingerprint, observed_at, ordered_at, stored_at, internal_links, external_links,
-                    open_errors, length(snapshot) AS bytes
-             FROM history WHERE owner = ? ORDER BY stored_at, id",
-        );
-        entries.bind(owner).fetch_all(&store.database).await
-    }
-
     pub fn is_in_series_of(&self, other: &Self) -> bool {
         self.site == other.site && self.series == other.series
     }
