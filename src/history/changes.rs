@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use linktally_engine::history::{Entry, FIRST_UNSTORED_ID};
+use linktally_engine::history::{Entry, FIRST_UNSTORED_ID, Packed};
 use linktally_engine::read::{Rule, SiteOptions};
 use tokio::sync::OwnedMutexGuard;
 
@@ -15,7 +15,9 @@ pub(super) const CODE_CHARS: i64 = 2 * CODE_BYTES as i64;
 pub struct Changes {
     pub(super) owner: String,
     /// By id, with their packed issues.
-    pub(super) entries: BTreeMap<i64, (Entry, Vec<u8>)>,
+    pub(super) entries: BTreeMap<i64, (Entry, Packed)>,
+    /// The name of the payload that holds their report.
+    pub(super) report: Option<String>,
     pub(super) dropped: Vec<i64>,
     pub(super) site_options: BTreeMap<String, SiteOptions>,
     pub(super) forgotten_site: Option<String>,
@@ -56,8 +58,8 @@ impl Changes {
 
     pub async fn apply(&self, transaction: &mut Connection) -> sqlx::Result<()> {
         let owner = &self.owner;
-        for (entry, snapshot) in self.entries.values() {
-            sqlx::query("INSERT OR REPLACE INTO history VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 1)")
+        for (entry, packed) in self.entries.values() {
+            sqlx::query("INSERT OR REPLACE INTO history VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 1, ?, ?)")
                 .bind(Some(entry.id).filter(|id| *id < FIRST_UNSTORED_ID))
                 .bind(owner)
                 .bind(&entry.site)
@@ -69,7 +71,9 @@ impl Changes {
                 .bind(entry.internal_links)
                 .bind(entry.external_links)
                 .bind(entry.open_errors)
-                .bind(snapshot)
+                .bind(&packed.snapshot)
+                .bind(&packed.digest)
+                .bind(&self.report)
                 .execute(&mut *transaction)
                 .await?;
         }

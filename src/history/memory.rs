@@ -67,8 +67,9 @@ impl Memory {
         std::mem::take(&mut self.told)
     }
 
-    pub fn into_changes(self) -> Changes {
-        Changes { entries: self.ledger.added, ..self.changes }
+    /// `report` names the payload that holds the request's report.
+    pub fn into_changes(self, report: Option<String>) -> Changes {
+        Changes { entries: self.ledger.added, report, ..self.changes }
     }
 
     pub(super) fn lock(&mut self) -> sqlx::Result<()> {

@@ -23,7 +23,7 @@ impl Memory {
                 let site = report.audit.site.host().to_owned();
                 let is_new_site = !self.ledger.entries.iter().any(|entry| entry.site == site);
                 new_sites.extend((is_new_site && !report.for_history.is_left_out).then_some(site));
-                self.ledger.add(report, |id| anyhow::Ok(wait_for(rows::snapshot(id, &self.history.store))?))?;
+                self.ledger.add(report, |id| anyhow::Ok(wait_for(rows::packed(id, &self.history.store))?))?;
             }
             if wants_earlier_entry && report.since.is_none() {
                 report.audit.notes.push(Note::doubt(NOTHING_EARLIER));

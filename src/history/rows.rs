@@ -1,6 +1,6 @@
 //! Reads entries from the database.
 
-use linktally_engine::history::Entry;
+use linktally_engine::history::{Entry, Packed};
 use sqlx::Row;
 use sqlx::sqlite::SqliteRow;
 
@@ -10,7 +10,7 @@ use crate::store::Store;
 pub async fn entries(owner: &str, store: &Store) -> sqlx::Result<Vec<Entry>> {
     let entries = sqlx::query(
         "SELECT id, site, series, fingerprint, observed_at, ordered_at, stored_at, internal_links, external_links,
-             open_errors, length(snapshot) AS bytes
+             open_errors, length(snapshot) + ifnull(length(digest), 0) AS bytes
          FROM history WHERE owner = ? ORDER BY stored_at, id",
     );
     entries.bind(owner).try_map(entry).fetch_all(&store.database).await
@@ -33,6 +33,7 @@ fn entry(row: SqliteRow) -> sqlx::Result<Entry> {
 }
 
 /// `None` if it was deleted a moment ago.
-pub async fn snapshot(id: i64, store: &Store) -> sqlx::Result<Option<Vec<u8>>> {
-    sqlx::query_scalar("SELECT snapshot FROM history WHERE id = ?").bind(id).fetch_optional(&store.database).await
+pub async fn packed(id: i64, store: &Store) -> sqlx::Result<Option<Packed>> {
+    let row = sqlx::query_as("SELECT snapshot, digest FROM history WHERE id = ?").bind(id);
+    Ok(row.fetch_optional(&store.database).await?.map(|(snapshot, digest)| Packed { snapshot, digest }))
 }

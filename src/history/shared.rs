@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use linktally_engine::history::unpack;
+use linktally_engine::history::Packed;
 use serde::Deserialize;
 use tokio::sync::{Mutex, OwnedMutexGuard};
 
@@ -49,7 +49,7 @@ impl History {
         for id in ids {
             let packed = sqlx::query_scalar("SELECT snapshot FROM history WHERE id = ?").bind(id);
             let packed: Vec<u8> = packed.fetch_one(&mut *transaction).await?;
-            let Ok(snapshot) = unpack(&packed) else {
+            let Ok(snapshot) = (Packed { snapshot: packed, digest: None }).snapshot() else {
                 tracing::warn!(id, "an entry of the history cannot be read, and keeps its count of errors");
                 continue;
             };

@@ -57,7 +57,8 @@ impl<'a> Replier<'a> {
 
     /// Adds what must be committed together with the reply.
     pub fn add_to(self, composed: &mut Composed) {
-        composed.history.push(self.memory.into_changes());
+        let report = self.published.as_ref().map(|(ticket, _)| ticket.name().to_owned());
+        composed.history.push(self.memory.into_changes(report));
         composed.published.extend(self.published);
     }
 

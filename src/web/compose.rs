@@ -114,7 +114,7 @@ impl Compose for Web {
             job.payload.adopt(&result, &output.file())?;
         }
         let composed = self.conclude(job, &order, &outcome, Some(&answer))?;
-        Ok(Composed { history: vec![memory.into_changes()], ..composed })
+        Ok(Composed { history: vec![memory.into_changes(Some(job.payload.name.clone()))], ..composed })
     }
 
     fn write_parts(&self, job: &Job, reply: &Reply) -> anyhow::Result<Composed> {

@@ -40,9 +40,7 @@ impl Audit {
 
     /// The rule that accepts this issue and no other.
     pub fn rule_for(&self, issue: &Issue) -> Rule {
-        let path = issue.url.strip_prefix(self.site.base().origin()).filter(|path| path.starts_with('/'));
-        let pattern = Pattern::exactly(&readable(path.unwrap_or(&issue.url)));
-        Rule { finding: Some(issue.finding.code().to_owned()), pattern, until: None }
+        exact_rule(issue.finding, &issue.url, self.site.base().origin())
     }
 
     /// One for each error and warning, accepted or not.
@@ -52,6 +50,16 @@ impl Audit {
             issue.as_ref().map_or(true, |issue| issue.finding.severity() <= Severity::Warning)
         };
         issues.filter(is_serious).map(|issue| Ok(self.rule_for(&issue?))).collect()
+    }
+}
+
+/// On the site's own origin, it goes by the path.
+pub fn exact_rule(finding: Finding, url: &str, origin: &str) -> Rule {
+    let path = url.strip_prefix(origin).filter(|path| path.starts_with('/'));
+    Rule {
+        finding: Some(finding.code().to_owned()),
+        pattern: Pattern::exactly(&readable(path.unwrap_or(url))),
+        until: None,
     }
 }
 

@@ -14,7 +14,7 @@ mod result;
 mod structure;
 mod tally;
 
-pub(crate) use accept::names_a_finding;
+pub(crate) use accept::{exact_rule, names_a_finding};
 pub use causes::bundles::CauseKind;
 pub use causes::cause::Cause;
 pub use compare::alerts::Alert;
@@ -24,6 +24,7 @@ pub use compare::moves::{Move, MovedBy, write_redirects};
 pub use compare::snapshot::Snapshot;
 pub use findings::issues::Issue;
 pub use findings::references::ReferenceText;
+pub(crate) use findings::rules::Rules;
 pub use findings::table::{Finding, Severity, Subject};
 pub use job::{Job, own_site};
 pub use question::{Match, Question};

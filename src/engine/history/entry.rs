@@ -1,5 +1,6 @@
 //! One remembered report. Later releases must keep reading this form.
 
+use super::digest::Digest;
 use std::io::{self, Read, Write};
 
 use chrono::TimeDelta;
@@ -9,9 +10,9 @@ use flate2::write::DeflateEncoder;
 use serde::{Deserialize, Serialize};
 
 use crate::audit::{Audit, Snapshot};
-use crate::link::Counts;
+use crate::link::{Counts, Site};
 use crate::read::Observed;
-use crate::report::TrendPoint;
+use crate::report::{Report, TrendPoint};
 use crate::say;
 use crate::words::{Sentence, quote};
 
@@ -23,7 +24,7 @@ const MOST_PACKED_BYTES: usize = 2_000_000;
 pub struct Series {
     /// `None` for a crawl.
     page: Option<String>,
-    scope: String,
+    pub(super) scope: String,
     assets: bool,
     format: String,
     is_filtered: bool,
@@ -109,20 +110,51 @@ impl Entry {
     }
 }
 
-/// One that is too large gives up what only alerts and moves need.
-pub fn pack(mut snapshot: Snapshot) -> io::Result<Vec<u8>> {
-    loop {
-        let mut packed = DeflateEncoder::new(Vec::new(), Compression::fast());
-        packed.write_all(&snapshot.to_bytes()?)?;
-        let packed = packed.finish()?;
-        if packed.len() < MOST_PACKED_BYTES || !snapshot.shrink() {
-            return Ok(packed);
+/// What an entry holds besides its totals, deflated.
+#[derive(Debug, Clone)]
+pub struct Packed {
+    pub snapshot: Vec<u8>,
+    /// Data format 2 has none.
+    pub digest: Option<Vec<u8>>,
+}
+
+impl Packed {
+    /// One that is too large gives up what only alerts and moves need.
+    pub fn of(report: &Report) -> io::Result<Self> {
+        let digest = deflate(&serde_json::to_vec(&Digest::of(report)?)?)?;
+        let mut whole = Snapshot::to_keep(&report.audit)?;
+        loop {
+            let snapshot = deflate(&whole.to_bytes()?)?;
+            if snapshot.len() + digest.len() < MOST_PACKED_BYTES || !whole.shrink() {
+                return Ok(Self { snapshot, digest: Some(digest) });
+            }
+        }
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.snapshot.len() + self.digest.as_ref().map_or(0, Vec::len)
+    }
+
+    pub fn snapshot(&self) -> io::Result<Snapshot> {
+        Snapshot::from_bytes(&inflate(&self.snapshot)?)
+    }
+
+    pub fn digest(&self, site: &Site) -> io::Result<Digest> {
+        match &self.digest {
+            Some(digest) => Ok(serde_json::from_slice(&inflate(digest)?)?),
+            None => Ok(Digest::of_snapshot(self.snapshot()?, site)),
         }
     }
 }
 
-pub fn unpack(packed: &[u8]) -> io::Result<Snapshot> {
+fn deflate(bytes: &[u8]) -> io::Result<Vec<u8>> {
+    let mut packed = DeflateEncoder::new(Vec::new(), Compression::fast());
+    packed.write_all(bytes)?;
+    packed.finish()
+}
+
+fn inflate(packed: &[u8]) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::new();
     DeflateDecoder::new(packed).read_to_end(&mut bytes)?;
-    Snapshot::from_bytes(&bytes)
+    Ok(bytes)
 }

@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 use std::io;
 
-use super::entry::{self, Entry, Series};
-use crate::audit::{IssueChanges, Severity, Snapshot};
+use super::entry::{Entry, Packed, Series};
+use crate::audit::{IssueChanges, Severity};
 use crate::report::{Answer, Report, Since};
 use crate::say;
 use crate::words::Note;
@@ -17,7 +17,7 @@ pub struct Ledger {
     /// As they will be after the request, in the order in which they were stored.
     pub entries: Vec<Entry>,
     /// By id, those that are to be stored.
-    pub added: BTreeMap<i64, (Entry, Vec<u8>)>,
+    pub added: BTreeMap<i64, (Entry, Packed)>,
     received_at: i64,
 }
 
@@ -40,11 +40,11 @@ impl Ledger {
 
     /// Compares a report with the entry before it, and adds its own unless it is to be left out.
     ///
-    /// `stored` gives an entry's packed snapshot, or `None` if it was deleted a moment ago.
+    /// `stored` gives an entry's content, or `None` if it was deleted a moment ago.
     pub fn add<E: From<io::Error>>(
         &mut self,
         report: &mut Report,
-        stored: impl Fn(i64) -> Result<Option<Vec<u8>>, E>,
+        stored: impl Fn(i64) -> Result<Option<Packed>, E>,
     ) -> Result<(), E> {
         let Some(fingerprint) = report.for_history.fingerprint else { return Ok(()) };
         let mut entry = self.entry_of(report, fingerprint)?;
@@ -65,19 +65,19 @@ impl Ledger {
             report.audit.notes.extend(self.note_on_other_series(&entry)?);
         }
         if let Some(previous) = previous
-            && let Some(snapshot) = self
+            && let Some(packed) = self
                 .added
                 .get(&previous.id)
                 .map_or_else(|| stored(previous.id), |(_, packed)| Ok(Some(packed.clone())))?
         {
             report.since = Some(Since {
                 earlier: previous.point(),
-                progress: IssueChanges::new(entry::unpack(&snapshot)?, &previous.site, &report.audit)?,
+                progress: IssueChanges::new(packed.snapshot()?, &previous.site, &report.audit)?,
             });
         }
         if !report.for_history.is_left_out {
-            let packed = entry::pack(Snapshot::to_keep(&report.audit)?)?;
-            entry.bytes = packed.len() as i64;
+            let packed = Packed::of(report)?;
+            entry.bytes = packed.bytes() as i64;
             self.entries.retain(|known| known.id != entry.id);
             self.entries.push(entry.clone());
             self.added.insert(entry.id, (entry, packed));

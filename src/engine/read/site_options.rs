@@ -4,8 +4,9 @@ use std::collections::HashMap;
 
 use indexmap::IndexSet;
 
-use super::options::Options;
+use super::options::{Options, check_rules};
 use super::rule::Rule;
+use crate::words::Problem;
 
 /// By the host of the site.
 pub type Remembered = HashMap<String, SiteOptions>;
@@ -34,6 +35,15 @@ impl SiteOptions {
         let Options { old, sections, accept, .. } = self.beside(own).into_options().or(own);
         let accept: IndexSet<Rule> = accept.into_iter().collect();
         Self { old, sections, accept: accept.into_iter().collect() }
+    }
+
+    /// Takes and gives up rules, each as it is written.
+    pub fn change_rules(&mut self, added: &[String], removed: &[String]) -> Result<(), Problem> {
+        let parsed =
+            |rules: &[String]| rules.iter().map(|rule| rule.parse()).collect::<Result<IndexSet<Rule>, Problem>>();
+        let all: IndexSet<Rule> = self.accept.iter().cloned().chain(parsed(added)?).collect();
+        self.accept = all.difference(&parsed(removed)?).cloned().collect();
+        check_rules(self.accept.len())
     }
 
     pub fn into_options(self) -> Options {

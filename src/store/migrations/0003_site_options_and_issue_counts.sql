@@ -9,3 +9,7 @@ ALTER TABLE history ADD COLUMN counts_issues INTEGER NOT NULL DEFAULT 0;
 -- Set where it is no `forget` that waits for a reply, but these rules, separated by line ends.
 ALTER TABLE unconfirmed_forgets RENAME TO unconfirmed;
 ALTER TABLE unconfirmed ADD COLUMN accept TEXT;
+
+-- An entry's causes, issues and alerts, as deflated JSON. And the payload of its report, which may be gone.
+ALTER TABLE history ADD COLUMN digest BLOB;
+ALTER TABLE history ADD COLUMN report TEXT;
