@@ -73,6 +73,9 @@ pub async fn serve(settings: Settings) -> anyhow::Result<ExitCode> {
 pub async fn check(settings: Settings) -> anyhow::Result<ExitCode> {
     settings.validate()?;
     let data_dir = settings.data_dir()?;
+    for warning in settings.warnings_on_teams() {
+        writeln!(io::stdout(), "teams: WARNING, {warning}")?;
+    }
     let mut results = Vec::new();
     let with_allow = |is_closed: bool, key: &str, done: String| {
         if is_closed { format!("{done}, but `{key}` is empty, so nobody is served") } else { done }

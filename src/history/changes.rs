@@ -6,6 +6,7 @@ use linktally_engine::history::{Entry, FIRST_UNSTORED_ID, Packed};
 use linktally_engine::read::{Rule, SiteOptions};
 use tokio::sync::OwnedMutexGuard;
 
+use super::teams::Circle;
 use crate::store::{Connection, now};
 
 pub(super) const CODE_BYTES: usize = 8;
@@ -13,7 +14,7 @@ pub(super) const CODE_CHARS: i64 = 2 * CODE_BYTES as i64;
 
 #[derive(Default)]
 pub struct Changes {
-    pub(super) owner: String,
+    pub(super) circle: Circle,
     /// By id, with their packed issues.
     pub(super) entries: BTreeMap<i64, (Entry, Packed)>,
     /// The name of the payload that holds their report.
@@ -57,7 +58,7 @@ impl Changes {
     }
 
     pub async fn apply(&self, transaction: &mut Connection) -> sqlx::Result<()> {
-        let owner = &self.owner;
+        let owner = &self.circle.owner;
         for (entry, packed) in self.entries.values() {
             sqlx::query("INSERT OR REPLACE INTO history VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 1, ?, ?)")
                 .bind(Some(entry.id).filter(|id| *id < FIRST_UNSTORED_ID))
@@ -81,20 +82,10 @@ impl Changes {
             sqlx::query("DELETE FROM history WHERE id = ?").bind(id).execute(&mut *transaction).await?;
         }
         for (site, options) in &self.site_options {
-            let change = match *options == SiteOptions::default() {
-                true => sqlx::query("DELETE FROM site_options WHERE owner = ? AND site = ?").bind(owner).bind(site),
-                false => {
-                    let insert = sqlx::query("INSERT OR REPLACE INTO site_options VALUES (?, ?, ?, ?, ?, ?)");
-                    insert
-                        .bind(owner)
-                        .bind(site)
-                        .bind(options.old.join(" "))
-                        .bind(now())
-                        .bind(options.sections.join(" "))
-                        .bind(lines_of(&options.accept))
-                }
-            };
-            change.execute(&mut *transaction).await?;
+            // Each member gets a copy, and keeps it on leaving the team.
+            for member in self.circle.owners_of(site) {
+                store_options(member, site, options, transaction).await?;
+            }
         }
         for (number, Wish { site, accept }) in self.unconfirmed.iter().enumerate() {
             // The code is the table's key, so each wish has its number behind it.
@@ -112,9 +103,22 @@ impl Changes {
                 "DELETE FROM site_options WHERE owner = ? AND site = ?",
                 "DELETE FROM unconfirmed WHERE owner = ? AND site = ?",
             ] {
-                sqlx::query(statement).bind(owner).bind(site).execute(&mut *transaction).await?;
+                for member in self.circle.owners_of(site) {
+                    sqlx::query(statement).bind(member).bind(site).execute(&mut *transaction).await?;
+                }
             }
         }
         Ok(())
     }
+}
+
+async fn store_options(owner: &str, site: &str, options: &SiteOptions, database: &mut Connection) -> sqlx::Result<()> {
+    let change = if *options == SiteOptions::default() {
+        sqlx::query("DELETE FROM site_options WHERE owner = ? AND site = ?").bind(owner).bind(site)
+    } else {
+        let insert =
+            sqlx::query("INSERT OR REPLACE INTO site_options VALUES (?, ?, ?, ?, ?, ?)").bind(owner).bind(site);
+        insert.bind(options.old.join(" ")).bind(now()).bind(options.sections.join(" ")).bind(lines_of(&options.accept))
+    };
+    change.execute(database).await.map(drop)
 }

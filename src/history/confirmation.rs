@@ -29,7 +29,7 @@ impl Memory {
     pub fn confirm(&mut self, text: &str, forgotten_site: Option<&str>) -> anyhow::Result<Option<Reply>> {
         let wishes =
             sqlx::query_as("SELECT site, accept FROM unconfirmed WHERE owner = ? AND instr(?, substr(code, 1, ?))");
-        let wishes = wishes.bind(&self.changes.owner).bind(text).bind(CODE_CHARS);
+        let wishes = wishes.bind(&self.changes.circle.owner).bind(text).bind(CODE_CHARS);
         let mut wishes: Vec<Wish> = wait_for(wishes.fetch_all(&self.history.store.database))?;
         wishes.retain(|wish| forgotten_site.is_none_or(|site| wish.site == site && wish.accept.is_none()));
         if wishes.is_empty() {

@@ -3,12 +3,12 @@
 use linktally_engine::answer::{Opened, Terms};
 use linktally_engine::budget::Budget;
 use linktally_engine::history::Ledger;
-use linktally_engine::read::{Remembered, SiteOptions};
+use linktally_engine::read::Remembered;
 use linktally_engine::report::Answer;
 use linktally_engine::words::Sentence;
 use tokio::runtime::Handle;
 
-use super::changes::{Changes, rules_in};
+use super::changes::Changes;
 use super::rows;
 use super::shared::History;
 
@@ -39,8 +39,8 @@ pub enum Confirmation {
 }
 
 impl Memory {
-    pub fn new(history: &History, owner: String, received_at: i64) -> Self {
-        let changes = Changes { owner, ..Changes::default() };
+    pub fn new(history: &History, owner: &str, received_at: i64) -> Self {
+        let changes = Changes { circle: history.teams.circle_of(owner), ..Changes::default() };
         Self {
             history: history.clone(),
             ledger: Ledger::new(Vec::new(), received_at),
@@ -74,23 +74,14 @@ impl Memory {
 
     pub(super) fn lock(&mut self) -> sqlx::Result<()> {
         if self.changes.lock.is_none() {
-            self.changes.lock = Some(wait_for(self.history.lock(&self.changes.owner)));
-            self.ledger.entries = wait_for(rows::entries(&self.changes.owner, &self.history.store))?;
+            self.changes.lock = Some(wait_for(self.history.lock(&self.changes.circle)));
+            self.ledger.entries = wait_for(rows::entries(&self.changes.circle, &self.history.store))?;
         }
         Ok(())
     }
 
     pub(super) fn site_options(&self) -> sqlx::Result<Remembered> {
-        let rows = sqlx::query_as("SELECT site, hosts, sections, accept FROM site_options WHERE owner = ?")
-            .bind(&self.changes.owner);
-        let rows: Vec<(String, String, String, String)> = wait_for(rows.fetch_all(&self.history.store.database))?;
-        let words = |text: &str| text.split_whitespace().map(str::to_owned).collect();
-        Ok(rows
-            .into_iter()
-            .map(|(site, old, sections, accept)| {
-                (site, SiteOptions { old: words(&old), sections: words(&sections), accept: rules_in(&accept) })
-            })
-            .collect())
+        wait_for(rows::site_options(&self.changes.circle, &self.history.store))
     }
 }
 

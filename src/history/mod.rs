@@ -12,7 +12,9 @@ mod remember;
 mod rows;
 mod shared;
 mod site_options;
+mod teams;
 
 pub use changes::Changes;
 pub use memory::{Confirmation, Memory, Undo};
 pub use shared::{History, Settings};
+pub use teams::{Member, Teams};

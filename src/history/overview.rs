@@ -20,7 +20,7 @@ pub struct SeriesTrend {
 impl History {
     /// Each of an owner's series, in the order of their sites.
     pub async fn trends_of(&self, owner: &str) -> anyhow::Result<Vec<SeriesTrend>> {
-        let mut entries = rows::entries(owner, &self.store).await?;
+        let mut entries = rows::entries(&self.teams.circle_of(owner), &self.store).await?;
         entries.sort_by(|a, b| (&a.site, &a.series, a.place()).cmp(&(&b.site, &b.series, b.place())));
         let trend = |entries: &[Entry]| {
             Ok(SeriesTrend {
@@ -33,8 +33,9 @@ impl History {
     }
 
     pub async fn forget(&self, owner: String, site: String) -> sqlx::Result<()> {
-        let lock = Some(self.lock(&owner).await);
-        let changes = Changes { owner, forgotten_site: Some(site), lock, ..Changes::default() };
+        let circle = self.teams.circle_of(&owner);
+        let lock = Some(self.lock(&circle).await);
+        let changes = Changes { circle, forgotten_site: Some(site), lock, ..Changes::default() };
         let mut transaction = self.store.begin().await?;
         changes.apply(&mut transaction).await?;
         transaction.commit().await?;

@@ -6,6 +6,7 @@ use linktally_engine::history::Packed;
 use serde::Deserialize;
 use tokio::sync::{Mutex, OwnedMutexGuard};
 
+use super::teams::{Circle, Teams};
 use crate::store::{DAY, Store, now};
 use crate::sync::ByName;
 
@@ -27,17 +28,18 @@ impl Default for Settings {
 pub struct History {
     pub(super) store: Arc<Store>,
     pub(super) settings: Settings,
+    pub(super) teams: Arc<Teams>,
     locks: Arc<ByName<Mutex<()>>>,
 }
 
 impl History {
-    pub fn new(store: Arc<Store>, settings: Settings) -> Self {
-        Self { store, settings, locks: Arc::default() }
+    pub fn new(store: Arc<Store>, settings: Settings, teams: Teams) -> Self {
+        Self { store, settings, teams: Arc::new(teams), locks: Arc::default() }
     }
 
-    /// Waits until no other request is about to change this owner's entries.
-    pub(super) async fn lock(&self, owner: &str) -> OwnedMutexGuard<()> {
-        self.locks.get_or(owner, Mutex::default).lock_owned().await
+    /// Waits until no other request is about to change these entries.
+    pub(super) async fn lock(&self, circle: &Circle) -> OwnedMutexGuard<()> {
+        self.locks.get_or(&circle.lock_name, Mutex::default).lock_owned().await
     }
 
     /// Data format 2 counted the references to errors, and a trend now counts issues.

@@ -97,6 +97,10 @@ impl Route {
         })
     }
 
+    pub fn sends_to(&self, recipient: &str) -> bool {
+        self.to.iter().any(|to| to == recipient)
+    }
+
     pub fn site(&self) -> Option<Site> {
         self.site.as_deref()?.parse().ok()
     }

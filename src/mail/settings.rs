@@ -98,6 +98,13 @@ impl Settings {
         self.allow.is_empty() && self.routes.is_empty()
     }
 
+    /// `None` for an address that is not allowed.
+    pub fn owner_of(&self, address: &str) -> Option<String> {
+        let address = address.to_lowercase();
+        let is_allowed = is_address(&address) && self.allow.iter().any(|entry| matches(entry, &address));
+        is_allowed.then(|| format!("mail:{address}"))
+    }
+
     pub fn verifies_sender(&self) -> bool {
         self.verify_sender.unwrap_or_else(|| self.allow.iter().any(|entry| entry == "*"))
     }

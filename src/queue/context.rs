@@ -12,7 +12,7 @@ use super::metrics::Metrics;
 use super::new_task::Line;
 use super::pool::Pool;
 use super::terms::{Channel, State};
-use crate::history::{self, History};
+use crate::history::{self, History, Teams};
 use crate::store::{Store, cores, memory_bytes, this_machine};
 use crate::sync::ByName;
 
@@ -74,10 +74,10 @@ pub struct Queue {
 }
 
 impl Queue {
-    pub fn new(store: Store, metrics: Arc<Metrics>, rules: Rules, public_url: Option<String>) -> Self {
+    pub fn new(store: Store, metrics: Arc<Metrics>, rules: Rules, teams: Teams, public_url: Option<String>) -> Self {
         let events = broadcast::Sender::new(EVENTS_KEPT);
         let store = Arc::new(store);
-        let history = History::new(Arc::clone(&store), rules.history);
+        let history = History::new(Arc::clone(&store), rules.history, teams);
         Self {
             store,
             metrics,

@@ -24,7 +24,7 @@ pub struct Replier<'a> {
 
 impl<'a> Replier<'a> {
     pub fn new(job: &'a Job, owner: String, room: u64, budget: &'a Budget) -> Self {
-        Self { memory: Memory::new(&job.history, owner, job.received_at), job, room, budget, published: None }
+        Self { memory: Memory::new(&job.history, &owner, job.received_at), job, room, budget, published: None }
     }
 
     /// Does the request's command, or else counts it.
@@ -32,13 +32,17 @@ impl<'a> Replier<'a> {
         if let Some(command) = opened.command() {
             return self.memory.obey(command);
         }
-        let answer = self.answer(&opened, Options::default())?;
+        let answer = self.answer(&opened, Terms::new(Format::Csv))?;
         self.reply_to(&answer)
     }
 
-    /// `defaults` are an operator's options.
-    pub fn answer(&mut self, opened: &Opened, defaults: Options) -> anyhow::Result<Answer> {
-        let terms = Terms { defaults, also_as_html: self.job.public_url.is_some(), ..Terms::new(Format::Csv) };
+    /// For a route, with its options.
+    pub fn answer_for_others(&mut self, opened: &Opened, defaults: Options) -> anyhow::Result<Answer> {
+        self.answer(opened, Terms { defaults, is_for_others: true, ..Terms::new(Format::Csv) })
+    }
+
+    fn answer(&mut self, opened: &Opened, terms: Terms) -> anyhow::Result<Answer> {
+        let terms = Terms { also_as_html: self.job.public_url.is_some(), ..terms };
         self.memory.answer(opened, terms, self.budget)
     }
 

@@ -4,6 +4,7 @@ mod run;
 mod settings;
 mod settings_file;
 mod status_routes;
+mod teams;
 
 pub use run::run;
 pub use settings::{Level, Log, LogFormat, Settings};

@@ -26,7 +26,7 @@ pub async fn run(settings: Settings, on_web: impl FnOnce(SocketAddr)) -> anyhow:
     let is_local = settings.web.as_ref().is_some_and(|web| web.is_local);
     let mut hangup = signal(if is_local { SignalKind::hangup() } else { SignalKind::terminate() })?;
     let data_dir = settings.data_dir()?;
-    let rules = settings.queue_rules();
+    let (rules, teams) = (settings.queue_rules(), settings.teams()?);
     let metrics = Arc::new(Metrics::default());
     let telegram = settings.telegram.map(|settings| telegram::Telegram::new(settings, rules.limits)).transpose()?;
     let mail = settings
@@ -35,7 +35,7 @@ pub async fn run(settings: Settings, on_web: impl FnOnce(SocketAddr)) -> anyhow:
         .transpose()?;
     let store = Store::open(&data_dir).await?;
     queue::recover(&store).await?;
-    let queue = Queue::new(store, metrics, rules, settings.web.as_ref().and_then(web::Settings::public_url));
+    let queue = Queue::new(store, metrics, rules, teams, settings.web.as_ref().and_then(web::Settings::public_url));
 
     queue.history.recount_errors().await?;
     let mut tasks = JoinSet::new();

@@ -1,5 +1,6 @@
 //! The settings of the whole service. Each front end declares its own section.
 
+use std::collections::BTreeMap;
 use std::net::SocketAddr;
 use std::path::PathBuf;
 use std::time::Duration;
@@ -8,6 +9,8 @@ use anyhow::{Context, ensure};
 use linktally_engine::budget::Limits;
 use serde::Deserialize;
 
+use super::teams::{FrontEnds, Team};
+use crate::history::Teams;
 use crate::queue::Rules;
 use crate::{history, mail, telegram, web};
 
@@ -20,6 +23,7 @@ pub struct Settings {
     pub requests_per_minute: u32,
     pub limits: Limits,
     pub history: history::Settings,
+    teams: BTreeMap<String, Team>,
     pub log: Log,
     pub health: Health,
     pub telegram: Option<telegram::Settings>,
@@ -29,7 +33,7 @@ pub struct Settings {
 
 impl Default for Settings {
     fn default() -> Self {
-        let (data_dir, limits, history, log, health, telegram, email, web) = Default::default();
+        let (data_dir, limits, history, teams, log, health, telegram, email, web) = Default::default();
         Self {
             data_dir,
             keep_minutes: 60,
@@ -37,6 +41,7 @@ impl Default for Settings {
             requests_per_minute: 300,
             limits,
             history,
+            teams,
             log,
             health,
             telegram,
@@ -112,7 +117,20 @@ impl Settings {
         ensure!(self.requests_per_minute > 0, "`requests_per_minute` must be at least 1");
         self.telegram.iter().try_for_each(telegram::Settings::validate)?;
         self.web.iter().try_for_each(web::Settings::validate)?;
-        self.email.iter().try_for_each(|email| email.validate(self.telegram.is_some()))
+        self.email.iter().try_for_each(|email| email.validate(self.telegram.is_some()))?;
+        self.teams().map(drop)
+    }
+
+    pub fn teams(&self) -> anyhow::Result<Teams> {
+        self.front_ends().teams(&self.teams)
+    }
+
+    pub fn warnings_on_teams(&self) -> Vec<String> {
+        self.front_ends().warnings(&self.teams)
+    }
+
+    fn front_ends(&self) -> FrontEnds<'_> {
+        FrontEnds { telegram: self.telegram.as_ref(), email: self.email.as_ref(), web: self.web.as_ref() }
     }
 
     pub fn data_dir(&self) -> anyhow::Result<PathBuf> {

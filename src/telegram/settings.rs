@@ -68,6 +68,11 @@ impl Settings {
         self.api_url.trim_end_matches('/') == TELEGRAMS_OWN_SERVER
     }
 
+    /// `None` for a user who is not allowed. Any group may have a member who is.
+    pub fn owner_of(&self, chat: i64) -> Option<String> {
+        (chat < 0 || self.allows(&[Some(chat)])).then(|| format!("telegram:{chat}"))
+    }
+
     /// Whether any of these users and chats is allowed.
     pub fn allows(&self, ids: &[Option<i64>]) -> bool {
         self.allow.iter().any(|entry| entry == "*" || entry.parse().is_ok_and(|id: i64| ids.contains(&Some(id))))

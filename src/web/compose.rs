@@ -101,7 +101,7 @@ impl Compose for Web {
     fn compose(&self, job: &Job, budget: &Budget) -> anyhow::Result<Composed> {
         let order: Order = job.payload.read_json(order::FILE)?;
         let output = if order.is_from_page { Output::View } else { Output::Download(Format::Json) };
-        let mut memory = Memory::new(&job.history, job.recipient.clone(), job.received_at);
+        let mut memory = Memory::new(&job.history, &job.recipient, job.received_at);
         memory.undo = Undo::OnThePage;
         let mut answer = count(&order, &job.payload, output, &mut memory, budget)?;
         let outcome = Outcome::of(&answer, memory.take_told());

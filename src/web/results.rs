@@ -138,7 +138,7 @@ async fn render(web: Shared, task: Task, output: Output) -> Result<Blob, Refusal
     let _alone = rendering.lock().await;
     let payload = payload_of(&web, &task).await?;
     if payload.get(&output.file()).is_none() {
-        let (memory, written) = (Memory::new(&web.queue.history, task.owner, task.received_at), payload.clone());
+        let (memory, written) = (Memory::new(&web.queue.history, &task.owner, task.received_at), payload.clone());
         let draft = move |budget: &Budget| compose::draft_later(&written, output, memory, budget);
         let draft = web.queue.compute(task.is_heavy, draft).await??;
         let order: Order = payload.read_json(order::FILE)?;

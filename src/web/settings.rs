@@ -93,6 +93,11 @@ impl Settings {
         Ok(())
     }
 
+    /// `None` if there is no such key.
+    pub fn owner_of(&self, key_name: &str) -> Option<String> {
+        self.keys.contains_key(key_name).then(|| owner_of_key(key_name))
+    }
+
     /// For `linktally check`.
     pub fn describe(&self) -> String {
         let page = match (self.anonymous, self.keys.is_empty()) {

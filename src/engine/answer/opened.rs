@@ -34,11 +34,13 @@ pub struct Terms {
     pub remembered: Option<Remembered>,
     /// The answer can be written as HTML too, whatever its format.
     pub also_as_html: bool,
+    /// Its readers did not send it. They can give no option, and are told of no rule.
+    pub is_for_others: bool,
 }
 
 impl Terms {
     pub fn new(usual_format: Format) -> Self {
-        Self { usual_format, defaults: Options::default(), remembered: None, also_as_html: false }
+        Self { usual_format, defaults: Options::default(), remembered: None, also_as_html: false, is_for_others: false }
     }
 }
 

@@ -208,7 +208,10 @@ fn run(
     let observed_at = observed_at(task, &mut audit, budget.machine.today);
     let rules = asked.accept;
     check_rules(rules.len())?;
-    audit.accept(rules, observed_at.map_or(budget.machine.today, |observed| observed.date))?;
+    let notes_on_rules = audit.accept(rules, observed_at.map_or(budget.machine.today, |observed| observed.date))?;
+    if !terms.is_for_others {
+        audit.notes.extend(notes_on_rules);
+    }
     let mut site_options = remembered.after(options);
     site_options.accept.retain(names_a_finding);
     let is_kept = terms.remembered.is_some() && is_crawl_or_page(&audit, site_from);

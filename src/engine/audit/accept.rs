@@ -10,13 +10,13 @@ use super::findings::table::{Finding, Severity};
 use super::result::Audit;
 use crate::link::{Pattern, readable};
 use crate::read::Rule;
-use crate::words::Mentions;
+use crate::words::{Mentions, Note};
 
 impl Audit {
-    /// `date` is the crawl's, by which a rule may have ended.
-    pub(crate) fn accept(&mut self, rules: Vec<Rule>, date: NaiveDate) -> io::Result<()> {
+    /// `date` is the crawl's, by which a rule may have ended. Returns what there is to say of the rules.
+    pub(crate) fn accept(&mut self, rules: Vec<Rule>, date: NaiveDate) -> io::Result<Vec<Note>> {
         if rules.is_empty() {
-            return Ok(());
+            return Ok(Vec::new());
         }
         let (ended, holding): (Vec<Rule>, Vec<Rule>) =
             rules.into_iter().partition(|rule| rule.until.is_some_and(|last| last < date));
@@ -31,11 +31,13 @@ impl Audit {
         }
         let idle = rules.all.iter().zip(has_matched).filter(|(_, has_matched)| !has_matched).map(|(rule, _)| rule);
         let (idle, unknown): (Vec<&Rule>, Vec<&Rule>) = idle.partition(|rule| names_a_finding(rule));
-        self.notes.extend(mentions(unknown).doubt("These rules name no finding, and accept nothing"));
-        self.notes.extend(mentions(idle).routine("These rules matched no issue"));
-        self.notes.extend(mentions(&ended).doubt("These rules have ended, so their issues count again"));
+        let notes = [
+            mentions(unknown).doubt("These rules name no finding, and accept nothing"),
+            mentions(idle).routine("These rules matched no issue"),
+            mentions(&ended).doubt("These rules have ended, so their issues count again"),
+        ];
         (self.groups, self.accepted, self.rules) = (open, accepted, rules);
-        Ok(())
+        Ok(notes.into_iter().flatten().collect())
     }
 
     /// The rule that accepts this issue and no other.
