@@ -1,41 +1,86 @@
-//! An owner's sites, for the page.
+//! What the page and the API see of an owner's sites, and change in them.
 
-use linktally_engine::history::{Entry, Series};
-use linktally_engine::report::TrendPoint;
-use linktally_engine::words::Sentence;
-use serde::Serialize;
+use std::collections::HashMap;
+use std::io;
+
+use linktally_engine::history::overview::{self, SiteLine, SiteOverview};
+use linktally_engine::words::Problem;
 
 use super::changes::Changes;
 use super::rows;
 use super::shared::History;
 
-#[derive(Serialize)]
-pub struct SeriesTrend {
-    site: String,
-    series: Sentence,
-    /// Oldest first.
-    points: Vec<TrendPoint>,
-}
-
 impl History {
-    /// Each of an owner's series, in the order of their sites.
-    pub async fn trends_of(&self, owner: &str) -> anyhow::Result<Vec<SeriesTrend>> {
-        let mut entries = rows::entries(&self.teams.circle_of(owner), &self.store).await?;
-        entries.sort_by(|a, b| (&a.site, &a.series, a.place()).cmp(&(&b.site, &b.series, b.place())));
-        let trend = |entries: &[Entry]| {
-            Ok(SeriesTrend {
-                site: entries[0].site.clone(),
-                series: serde_json::from_str::<Series>(&entries[0].series)?.in_words(),
-                points: entries.iter().map(Entry::point).collect(),
-            })
-        };
-        entries.chunk_by(Entry::is_in_series_of).map(trend).collect()
+    pub async fn sites(&self, owner: &str) -> sqlx::Result<Vec<SiteLine>> {
+        Ok(overview::sites(&rows::entries(&self.teams.circle_of(owner), &self.store).await?))
     }
 
-    pub async fn forget(&self, owner: String, site: String) -> sqlx::Result<()> {
-        let circle = self.teams.circle_of(&owner);
-        let lock = Some(self.lock(&circle).await);
-        let changes = Changes { circle, forgotten_site: Some(site), lock, ..Changes::default() };
+    /// `None` if nothing is remembered of it.
+    pub async fn site(&self, owner: &str, site: &str) -> anyhow::Result<Option<SiteOverview>> {
+        let circle = self.teams.circle_of(owner);
+        let entries = rows::entries(&circle, &self.store).await?;
+        let options = rows::site_options(&circle, &self.store).await?.remove(site);
+        let mut latest = HashMap::new();
+        for id in overview::latest_ids(&entries, site) {
+            latest.extend(rows::packed(id, &self.store).await?.map(|packed| (id, packed)));
+        }
+        if latest.is_empty() && options.is_none() {
+            return Ok(None);
+        }
+        let (site, rules) = (site.to_owned(), options.unwrap_or_default().accept);
+        let stored =
+            move |id: i64| latest.get(&id).cloned().ok_or_else(|| io::Error::other("an entry was just deleted"));
+        Ok(Some(tokio::task::spawn_blocking(move || SiteOverview::new(&entries, &site, &rules, stored)).await??))
+    }
+
+    /// The inner error is a rule that does not parse, or one too many.
+    pub async fn change_rules(
+        &self,
+        owner: &str,
+        site: &str,
+        added: &[String],
+        removed: &[String],
+    ) -> anyhow::Result<Result<(), Problem>> {
+        let mut changes = self.begin(owner).await;
+        let mut options = rows::site_options(&changes.circle, &self.store).await?.remove(site).unwrap_or_default();
+        if let Err(problem) = options.change_rules(added, removed) {
+            return Ok(Err(problem));
+        }
+        changes.site_options.insert(site.to_owned(), options);
+        self.commit(&changes).await?;
+        // So that the list of sites, and next week's trend, agree with the site's page.
+        for series in self.site(owner, site).await?.into_iter().flat_map(|site| site.series) {
+            let latest = &series.entries[0];
+            let recount = sqlx::query("UPDATE history SET open_errors = ? WHERE id = ?");
+            recount.bind(latest.point.open_errors as i64).bind(latest.id).execute(&self.store.database).await?;
+        }
+        Ok(Ok(()))
+    }
+
+    /// Says whether anything was remembered of it.
+    pub async fn forget(&self, owner: &str, site: &str) -> sqlx::Result<bool> {
+        let changes = Changes { forgotten_site: Some(site.to_owned()), ..self.begin(owner).await };
+        let has_entries = rows::entries(&changes.circle, &self.store).await?.iter().any(|entry| entry.site == site);
+        let has_options = rows::site_options(&changes.circle, &self.store).await?.contains_key(site);
+        self.commit(&changes).await.map(|()| has_entries || has_options)
+    }
+
+    /// Says whether the site had such an entry.
+    pub async fn delete_entry(&self, owner: &str, site: &str, id: i64) -> sqlx::Result<bool> {
+        let changes = Changes { dropped: vec![id], ..self.begin(owner).await };
+        let entries = rows::entries(&changes.circle, &self.store).await?;
+        if !entries.iter().any(|entry| entry.site == site && entry.id == id) {
+            return Ok(false);
+        }
+        self.commit(&changes).await.map(|()| true)
+    }
+
+    async fn begin(&self, owner: &str) -> Changes {
+        let circle = self.teams.circle_of(owner);
+        Changes { lock: Some(self.lock(&circle).await), circle, ..Changes::default() }
+    }
+
+    async fn commit(&self, changes: &Changes) -> sqlx::Result<()> {
         let mut transaction = self.store.begin().await?;
         changes.apply(&mut transaction).await?;
         transaction.commit().await?;

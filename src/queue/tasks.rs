@@ -1,5 +1,9 @@
 //! Requests whose answer is fetched rather than sent: the web's tasks, and the reports that bots link to.
 
+use std::collections::HashMap;
+
+use serde_json::Value;
+
 use super::context::Queue;
 use super::terms::ReplyKind;
 use super::ticket::{TASK_ID_PREFIX, Ticket};
@@ -73,4 +77,17 @@ pub(super) async fn publish(database: &mut Connection, ticket: &Ticket, payload:
          VALUES ('web', '', '', ?1, FALSE, 'done', 'counts', ?2, ?2, ?2, ?2)",
     );
     request.bind(&ticket.folder).bind(now()).execute(database).await.map(drop)
+}
+
+/// The report of an entry of history, if it is still kept. Another key's task is not given, even within a team.
+pub async fn reports_of(queue: &Queue, owner: &str, entries: &[i64]) -> sqlx::Result<HashMap<i64, Ticket>> {
+    let kept = sqlx::query_as(
+        "SELECT history.id, folder, secret
+         FROM json_each(?) CROSS JOIN history ON history.id = value
+         JOIN tasks ON tasks.folder = report JOIN requests USING (folder)
+         WHERE tasks.owner IN (?, '') AND coalesce(finished_at > ?, TRUE)",
+    );
+    let kept = kept.bind(Value::from(entries).to_string()).bind(owner).bind(expired_until(queue));
+    let kept: Vec<(i64, String, String)> = kept.fetch_all(&queue.store.database).await?;
+    Ok(kept.into_iter().map(|(id, folder, secret)| (id, Ticket { folder, secret })).collect())
 }

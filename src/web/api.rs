@@ -20,9 +20,9 @@ use super::adapter::Shared;
 use super::callers::Bearer;
 use super::described::{self, AnyCall, File, FormatQuery, LinkList, NewTask, Poll, PreferHeader, RepeatHeader, Upload};
 use super::refusal::Refusal;
-use super::results;
 use super::schema::{Code, ErrorBody, TaskBody};
 use super::submit::{Call, Submitted, submit};
+use super::{results, sites};
 use crate::queue::tasks::Task;
 
 const LONGEST_WAIT_SECONDS: u64 = 60;
@@ -40,13 +40,15 @@ const LONGEST_WAIT_SECONDS: u64 = 60;
 struct Document;
 
 pub fn routes() -> Router<Shared> {
-    let documented = OpenApiRouter::with_openapi(Document::openapi());
-    let (routes, mut document) = documented
+    let (routes, mut document) = OpenApiRouter::with_openapi(Document::openapi())
         .routes(routes!(create))
+        .routes(routes!(upload))
         .routes(routes!(result))
         .routes(routes!(signed_result))
-        .routes(routes!(upload))
         .routes(routes!(download))
+        .routes(routes!(sites::list_sites))
+        .routes(routes!(sites::get_site, sites::forget_site))
+        .routes(routes!(sites::delete_entry))
         .split_for_parts();
     let bearer = SecurityScheme::Http(Http::new(HttpAuthScheme::Bearer));
     document.components.get_or_insert_default().add_security_scheme("key", bearer);

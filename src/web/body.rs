@@ -12,7 +12,6 @@ use tokio::time::{Instant, timeout_at};
 use super::refusal::Refusal;
 
 const LONGEST_SILENCE: Duration = Duration::from_secs(20);
-const SHORT_BYTES: u64 = 1 << 12;
 const SLOWEST_BYTES_A_SECOND: u64 = 10_000;
 /// The multipart parser holds what stands between the parts in memory.
 const MOST_UNPARSED_BYTES: u64 = 1 << 20;
@@ -66,9 +65,11 @@ pub fn limited(
     Ok(Box::pin(futures_util::stream::try_unfold(limited, Limited::next)))
 }
 
-pub async fn short_text(body: Body) -> Result<String, BodyError> {
-    let bytes = limited(body, SHORT_BYTES, Unparsed::default())?.map_ok(Vec::from).try_concat().await?;
-    Ok(String::from_utf8_lossy(&bytes).into_owned())
+/// For a body that is held in memory.
+pub async fn text(body: Body, most_bytes: u64) -> Result<String, BodyError> {
+    let unparsed = Unparsed::default();
+    let chunks = limited(body, most_bytes, unparsed.clone())?.inspect_ok(|_| unparsed.reset());
+    Ok(String::from_utf8_lossy(&chunks.map_ok(Vec::from).try_concat().await?).into_owned())
 }
 
 impl Limited {

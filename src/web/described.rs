@@ -130,6 +130,55 @@ pub enum AnyCall {
     Unavailable(ErrorBody),
 }
 
+#[derive(ToSchema)]
+#[schema(as = Site)]
+pub struct SiteBody {
+    /// The latest first.
+    series: Vec<Series>,
+    /// Those that accept its issues.
+    rules: Vec<String>,
+}
+
+/// Reports that are compared with each other. Its lists are the latest entry's, and their items are those of a report.
+#[derive(ToSchema)]
+struct Series {
+    name: String,
+    /// The latest first.
+    entries: Vec<Entry>,
+    alerts: Vec<String>,
+    #[schema(value_type = Vec<Object>)]
+    causes: (),
+    #[schema(value_type = Vec<Object>)]
+    issues: (),
+    #[schema(value_type = Vec<Object>)]
+    accepted: (),
+    /// Of a very long list, the least important are not kept.
+    issues_left_out: u64,
+}
+
+#[derive(ToSchema)]
+struct Entry {
+    id: i64,
+    observed_at: String,
+    total_links: u64,
+    internal_links: u64,
+    external_links: u64,
+    open_errors: u64,
+    /// The path of its report, while that is kept.
+    #[schema(nullable = false)]
+    report: Option<String>,
+}
+
+#[derive(IntoResponses)]
+pub enum OfASite {
+    /// `unauthorized`
+    #[response(status = 401)]
+    Unauthorized(ErrorBody),
+    /// `not_found`: unknown, or another owner's.
+    #[response(status = 404)]
+    NotFound(ErrorBody),
+}
+
 #[derive(IntoResponses)]
 pub enum Poll {
     #[response(status = 200)]

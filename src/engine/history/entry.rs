@@ -1,6 +1,5 @@
 //! One remembered report. Later releases must keep reading this form.
 
-use super::digest::Digest;
 use std::io::{self, Read, Write};
 
 use chrono::TimeDelta;
@@ -9,6 +8,7 @@ use flate2::read::DeflateDecoder;
 use flate2::write::DeflateEncoder;
 use serde::{Deserialize, Serialize};
 
+use super::digest::Digest;
 use crate::audit::{Audit, Snapshot};
 use crate::link::{Counts, Site};
 use crate::read::Observed;

@@ -4,9 +4,10 @@ mod assets;
 mod calls;
 mod origin;
 mod session;
+mod sites;
 
 use axum::Router;
-use axum::routing::{get, post};
+use axum::routing::{delete, get, post};
 pub use origin::check_origin;
 
 use super::adapter::Shared;
@@ -14,7 +15,9 @@ use super::adapter::Shared;
 pub fn routes() -> Router<Shared> {
     assets::routes()
         .route("/page/session", get(session::show).post(session::sign_in).delete(session::sign_out))
-        .route("/page/forget", post(session::forget))
+        .route("/page/sites/{host}", get(sites::show).delete(sites::forget))
+        .route("/page/sites/{host}/entries/{id}", delete(sites::delete_entry))
+        .route("/page/sites/{host}/rules", post(sites::change_rules))
         .route("/page/tasks", post(calls::create))
         .route("/page/tasks/{task_id}/{secret}", get(calls::progress))
         .route("/reports/{task_id}/{secret}", get(calls::report))

@@ -16,11 +16,12 @@ use serde_json::{Value, json};
 use crate::store::{DAY, SECOND, now};
 use crate::web::adapter::{Shared, Web};
 use crate::web::body;
-use crate::web::callers::{Caller, Client, text_of};
+use crate::web::callers::{Bearer, Caller, Client, text_of};
 use crate::web::refusal::Refusal;
 use crate::web::settings::Key;
 
 const COOKIE: &str = "linktally_session=";
+const LONGEST_KEY_BYTES: u64 = 1 << 12;
 const LIFE: i64 = 30 * DAY;
 
 /// Whoever is at the page. `None` must sign in first.
@@ -29,6 +30,10 @@ pub struct Visitor(pub Option<Caller>);
 impl Visitor {
     pub fn admitted(self) -> Result<Caller, Refusal> {
         self.0.ok_or_else(|| Refusal::unauthorized("Sign in with your key first."))
+    }
+
+    pub fn with_key(self) -> Result<Bearer, Refusal> {
+        Self(self.0.filter(|caller| matches!(caller, Caller::Key(_)))).admitted().map(Bearer)
     }
 }
 
@@ -68,8 +73,8 @@ fn set_cookie(value: &str, life: i64, headers: &HeaderMap) -> impl IntoResponse 
 }
 
 pub async fn show(State(web): State<Shared>, Visitor(caller): Visitor) -> Result<Json<Value>, Refusal> {
-    let (name, series) = match &caller {
-        Some(key @ Caller::Key(name)) => (Some(name), web.queue.history.trends_of(&key.owner()).await?),
+    let (name, sites) = match &caller {
+        Some(key @ Caller::Key(name)) => (Some(name), web.queue.history.sites(&key.owner()).await?),
         _ => (None, Vec::new()),
     };
     Ok(Json(json!({
@@ -79,7 +84,7 @@ pub async fn show(State(web): State<Shared>, Visitor(caller): Visitor) -> Result
         "name": name,
         "uploadBytes": caller.as_ref().map(|caller| web.most_upload_bytes(caller)),
         "keepHours": web.settings.keep_hours,
-        "series": series,
+        "sites": sites,
     })))
 }
 
@@ -90,7 +95,7 @@ pub async fn sign_in(
     headers: HeaderMap,
     key: Body,
 ) -> Result<impl IntoResponse, Refusal> {
-    let name = client.authenticate(body::short_text(key).await?.trim(), &web)?;
+    let name = client.authenticate(body::text(key, LONGEST_KEY_BYTES).await?.trim(), &web)?;
     let expiry = (now() + LIFE).to_string();
     let signature = hmac::sign(&signer(&web.settings.keys[&name]), expiry.as_bytes());
     Ok(set_cookie(&format!("{expiry}.{}", BASE64_URL_SAFE_NO_PAD.encode(signature)), LIFE, &headers))
@@ -98,13 +103,4 @@ pub async fn sign_in(
 
 pub async fn sign_out(headers: HeaderMap) -> impl IntoResponse {
     set_cookie("", 0, &headers)
-}
-
-/// The body is the site.
-pub async fn forget(State(web): State<Shared>, visitor: Visitor, site: Body) -> Result<StatusCode, Refusal> {
-    let Some(key @ Caller::Key(_)) = visitor.0 else {
-        return Err(Refusal::unauthorized("Sign in with your key first."));
-    };
-    web.queue.history.forget(key.owner(), body::short_text(site).await?).await?;
-    Ok(StatusCode::NO_CONTENT)
 }

@@ -1,0 +1,54 @@
+//! The calls of a site's page.
+
+use axum::Json;
+use axum::body::Body;
+use axum::extract::rejection::PathRejection;
+use axum::extract::{Path, State};
+use axum::http::StatusCode;
+use linktally_engine::history::overview::SiteOverview;
+use serde::Deserialize;
+
+use super::session::Visitor;
+use crate::web::adapter::Shared;
+use crate::web::refusal::Refusal;
+use crate::web::{body, sites};
+
+/// Room for the most rules that a site takes.
+const MOST_BYTES: u64 = 8 << 20;
+
+type InPath<T> = Result<Path<T>, PathRejection>;
+
+#[derive(Deserialize)]
+struct RuleChanges {
+    added: Vec<String>,
+    removed: Vec<String>,
+}
+
+pub async fn show(web: State<Shared>, visitor: Visitor, host: InPath<String>) -> Result<Json<SiteOverview>, Refusal> {
+    sites::get_site(web, visitor.with_key()?, host).await
+}
+
+pub async fn forget(web: State<Shared>, visitor: Visitor, host: InPath<String>) -> Result<StatusCode, Refusal> {
+    sites::forget_site(web, visitor.with_key()?, host).await
+}
+
+pub async fn delete_entry(
+    web: State<Shared>,
+    visitor: Visitor,
+    entry: InPath<(String, i64)>,
+) -> Result<StatusCode, Refusal> {
+    sites::delete_entry(web, visitor.with_key()?, entry).await
+}
+
+pub async fn change_rules(
+    State(web): State<Shared>,
+    visitor: Visitor,
+    Path(host): Path<String>,
+    body: Body,
+) -> Result<StatusCode, Refusal> {
+    let owner = visitor.with_key()?.0.owner();
+    let changes = serde_json::from_str(&body::text(body, MOST_BYTES).await?);
+    let RuleChanges { added, removed } = changes.map_err(|_| Refusal::invalid("These are no rules."))?;
+    web.queue.history.change_rules(&owner, &sites::host_of(&host)?, &added, &removed).await??;
+    Ok(StatusCode::NO_CONTENT)
+}
