@@ -51,6 +51,14 @@ pub async fn accept(queue: &Queue, arrival: Arrival, payload: &Payload) -> sqlx:
     intake.commit().await
 }
 
+/// Whether [`Intake::is_first_sight`] was told of this key, and still remembers it.
+pub async fn has_seen(queue: &Queue, key: &str) -> sqlx::Result<bool> {
+    sqlx::query_scalar("SELECT EXISTS (SELECT 1 FROM seen WHERE key = ?)")
+        .bind(key)
+        .fetch_one(&queue.store.database)
+        .await
+}
+
 impl<'a> Intake<'a> {
     pub async fn begin(queue: &'a Queue) -> sqlx::Result<Self> {
         Ok(Self { queue, transaction: queue.store.begin().await?, accepted: Vec::new() })

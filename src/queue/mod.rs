@@ -29,7 +29,7 @@ mod worker;
 
 pub use adapter::{Compose, Composed, Deliver, Handover, Job, WriteToChat};
 pub use context::{Queue, Rules};
-pub use inbox::{Arrival, Earlier, Intake, accept};
+pub use inbox::{Arrival, Earlier, Intake, accept, has_seen};
 pub use metrics::{Liveness, Metrics};
 pub use new_task::{Admission, NewTask};
 pub use replier::Replier;

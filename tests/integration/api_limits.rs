@@ -165,3 +165,22 @@ fn the_audits_of_a_request_share_one_limit_of_memory() {
         api.count(one().part("file", file("b.csv", crawl(&pages))).part("file", file("c.csv", crawl(&pages))));
     assert_says(&compared.json["reports"][2]["error"]["message"], "limit of 3 MiB of memory");
 }
+
+#[test]
+fn a_cookie_ends_with_its_session_and_serves_no_tab_of_another_key() {
+    let (api, _service) = Api::with_service();
+    let sign_in = || text(from_the_page(&api, "/page/session").body(KEY).answer().headers["set-cookie"].as_bytes());
+    let count = |cookie: &str, name: &str| {
+        from_the_page(&api, "/page/tasks")
+            .header("Cookie", cookie)
+            .header("X-Linktally-As", name)
+            .multipart(pasted())
+            .answer()
+            .status
+    };
+    let cookie = sign_in();
+    assert_eq!([count(&cookie, "ci"), count(&cookie, "other"), count(&cookie, "")], [200, 401, 401]);
+    let other_browser = sign_in();
+    api.without_key(Method::DELETE, "/page/session").header("X-Linktally-Page", "1").header("Cookie", &cookie).answer();
+    assert_eq!([count(&cookie, "ci"), count(&other_browser, "ci")], [401, 200]);
+}

@@ -1,6 +1,9 @@
-//! Signing in with a key, and that key's sites.
+//! Signing in with a key.
 //!
-//! The cookie is an expiry, signed with the key. So nothing is stored, and a changed key ends its sessions.
+//! The cookie is an expiry, signed with the key. So a changed key ends its sessions, and only those
+//! that were signed out are stored.
+
+use std::time::Duration;
 
 use axum::Json;
 use axum::body::Body;
@@ -12,7 +15,10 @@ use base64::prelude::{BASE64_URL_SAFE_NO_PAD, Engine};
 use ring::hmac;
 use secrecy::ExposeSecret;
 use serde_json::{Value, json};
+use sha2::{Digest, Sha256};
+use url::form_urlencoded;
 
+use crate::queue::{self, Intake};
 use crate::store::{DAY, SECOND, now};
 use crate::web::adapter::{Shared, Web};
 use crate::web::body;
@@ -21,6 +27,8 @@ use crate::web::refusal::Refusal;
 use crate::web::settings::Key;
 
 const COOKIE: &str = "linktally_session=";
+/// The name of the key that the calling tab shows, percent-encoded. It is empty where the tab shows none.
+const SHOWN_NAME: &str = "x-linktally-as";
 const LONGEST_KEY_BYTES: u64 = 1 << 12;
 const LIFE: i64 = 30 * DAY;
 
@@ -42,7 +50,14 @@ impl FromRequestParts<Shared> for Visitor {
 
     async fn from_request_parts(parts: &mut Parts, web: &Shared) -> Result<Self, Refusal> {
         let client = Client::from_request_parts(parts, web).await?;
-        if let Some(name) = signed_in_as(web, &parts.headers) {
+        let name = signed_in_as(web, &parts.headers).await?;
+        let shown = parts.headers.get(SHOWN_NAME).map(|shown| form_urlencoded::parse(shown.as_bytes()).next());
+        if shown.is_some_and(|shown| shown.map(|(shown, _)| shown).as_deref() != name.as_deref()) {
+            return Err(Refusal::unauthorized(
+                "This tab is out of date: you were signed out, or signed in with another key.",
+            ));
+        }
+        if let Some(name) = name {
             client.take_place(&name, web)?;
             return Ok(Self(Some(Caller::Key(name))));
         }
@@ -55,14 +70,28 @@ fn signer(key: &Key) -> hmac::Key {
     hmac::Key::new(hmac::HMAC_SHA256, key.key.expose_secret().as_bytes())
 }
 
-fn signed_in_as(web: &Web, headers: &HeaderMap) -> Option<String> {
+fn cookie_in(headers: &HeaderMap) -> Option<&str> {
     let lines = headers.get_all(header::COOKIE).into_iter().filter_map(|line| str::from_utf8(line.as_bytes()).ok());
-    let cookie = lines.flat_map(|line| line.split(';')).find_map(|cookie| cookie.trim().strip_prefix(COOKIE))?;
+    lines.flat_map(|line| line.split(';')).find_map(|cookie| cookie.trim().strip_prefix(COOKIE))
+}
+
+fn key_that_signed(web: &Web, cookie: &str) -> Option<String> {
     let (expiry, signature) = cookie.split_once('.')?;
     let signature = BASE64_URL_SAFE_NO_PAD.decode(signature).ok()?;
     let has_signed = |(_, key): &(&String, &Key)| hmac::verify(&signer(key), expiry.as_bytes(), &signature).is_ok();
     let (name, _) = web.settings.keys.iter().find(has_signed)?;
     (expiry.parse::<i64>().ok()? > now()).then(|| name.clone())
+}
+
+/// What is stored once its session has ended.
+fn mark_of_the_end(cookie: &str) -> String {
+    format!("signed-out:{:x}", Sha256::digest(cookie))
+}
+
+async fn signed_in_as(web: &Web, headers: &HeaderMap) -> sqlx::Result<Option<String>> {
+    let cookie = cookie_in(headers).unwrap_or_default();
+    let Some(name) = key_that_signed(web, cookie) else { return Ok(None) };
+    Ok((!queue::has_seen(&web.queue, &mark_of_the_end(cookie)).await?).then_some(name))
 }
 
 fn set_cookie(value: &str, life: i64, headers: &HeaderMap) -> impl IntoResponse + use<> {
@@ -101,6 +130,11 @@ pub async fn sign_in(
     Ok(set_cookie(&format!("{expiry}.{}", BASE64_URL_SAFE_NO_PAD.encode(signature)), LIFE, &headers))
 }
 
-pub async fn sign_out(headers: HeaderMap) -> impl IntoResponse {
-    set_cookie("", 0, &headers)
+pub async fn sign_out(State(web): State<Shared>, headers: HeaderMap) -> Result<impl IntoResponse, Refusal> {
+    if let Some(cookie) = cookie_in(&headers).filter(|cookie| key_that_signed(&web, cookie).is_some()) {
+        let mut intake = Intake::begin(&web.queue).await?;
+        intake.is_first_sight(&mark_of_the_end(cookie), Some(Duration::from_millis(LIFE as u64))).await?;
+        intake.commit().await?;
+    }
+    Ok(set_cookie("", 0, &headers))
 }
