@@ -2,6 +2,7 @@
 
 use std::io;
 use std::sync::Arc;
+use std::time::Duration;
 
 use linktally_engine::budget::Budget;
 use tokio::runtime::Handle;
@@ -27,6 +28,8 @@ pub struct Job {
     pub history: History,
     pub store: Arc<Store>,
     pub public_url: Option<Arc<str>>,
+    /// How long a report that it publishes is kept.
+    pub keep_results: Duration,
 }
 
 impl Job {

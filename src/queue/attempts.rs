@@ -65,7 +65,8 @@ pub async fn jobs(queue: &Queue, group: &[Next]) -> sqlx::Result<Vec<Job>> {
         let Next { id, setbacks, notices_today, received_at, .. } = *next;
         let (store, history) = (Arc::clone(&queue.store), queue.history.clone());
         let (recipient, public_url) = (next.recipient.clone(), queue.public_url.clone());
-        Job { id, payload, recipient, setbacks, notices_today, received_at, history, store, public_url }
+        let keep_results = queue.rules.keep_results;
+        Job { id, payload, recipient, setbacks, notices_today, received_at, history, store, public_url, keep_results }
     };
     Ok(group.iter().zip(payloads).map(job).collect())
 }

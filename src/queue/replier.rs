@@ -11,7 +11,7 @@ use super::tasks::VIEW_FILE;
 use super::ticket::Ticket;
 use crate::history::Memory;
 use crate::reply::Reply;
-use crate::store::Payload;
+use crate::store::{Payload, millis, now};
 
 pub struct Replier<'a> {
     pub memory: Memory,
@@ -68,7 +68,8 @@ impl<'a> Replier<'a> {
 
     fn publish(&mut self, answer: &Answer) -> anyhow::Result<Ticket> {
         let payload = self.job.store.new_payload()?;
-        payload.write_with(VIEW_FILE, |out| html::write(answer, None, out))?;
+        let bar = html::Bar::until(now() + millis(self.job.keep_results));
+        payload.write_with(VIEW_FILE, |out| html::write(answer, Some(&bar), out))?;
         let ticket = Ticket::new(&payload)?;
         self.published = Some((ticket.clone(), payload));
         Ok(ticket)

@@ -22,7 +22,7 @@ use crate::history::{Memory, Undo};
 use crate::queue::tasks::VIEW_FILE;
 use crate::queue::{Compose, Composed, Job, ReplyKind, Ticket};
 use crate::reply::Reply;
-use crate::store::Payload;
+use crate::store::{Payload, millis, now};
 
 pub const OUTCOME_FILE: &str = "outcome.json";
 
@@ -62,10 +62,13 @@ pub struct Outcome {
     /// Of its downloads, such as `example.com-2026-12-07-`.
     pub name_start: String,
     pub is_comparison: bool,
+    /// In milliseconds since 1970. A webhook that waits puts it off.
+    #[serde(default)]
+    pub expires_at: Option<i64>,
 }
 
 impl Outcome {
-    fn of(answer: &Answer, told: Vec<Sentence>) -> Self {
+    fn of(answer: &Answer, told: Vec<Sentence>, expires_at: i64) -> Self {
         let lines: Vec<Sentence> = answer.failures().map(|failure| failure.line(answer.front_end)).collect();
         let first = if answer.has_counts() { None } else { answer.failures().next() };
         let no_site = answer.failures().find(|failure| failure.problem.kind == ProblemKind::NoSite);
@@ -77,6 +80,7 @@ impl Outcome {
             }),
             question: no_site.map(|failure| failure.line(answer.front_end)),
             told,
+            expires_at: Some(expires_at),
             name_start: report::file_name(answer, ""),
             is_comparison: answer.comparison.is_some(),
         }
@@ -104,7 +108,7 @@ impl Compose for Web {
         let mut memory = Memory::new(&job.history, &job.recipient, job.received_at);
         memory.undo = Undo::OnThePage;
         let mut answer = count(&order, &job.payload, output, &mut memory, budget)?;
-        let outcome = Outcome::of(&answer, memory.take_told());
+        let outcome = Outcome::of(&answer, memory.take_told(), now() + millis(job.keep_results));
         if answer.has_counts() {
             let result =
                 job.payload.draft_with(|out| write(&mut answer, output, &order.ticket, &outcome, out, budget))?;
@@ -196,7 +200,12 @@ fn write(
             let download = |(label, format): (&'static str, Format)| {
                 (label, format!("{}?format={}", signed_path(ticket), format.as_str()))
             };
-            html::write(answer, Some(&html::Bar { downloads: Format::downloads().map(download).collect() }), out)?;
+            let bar = html::Bar::until(outcome.expires_at.unwrap_or(i64::MAX));
+            html::write(
+                answer,
+                Some(&html::Bar { downloads: Format::downloads().map(download).collect(), ..bar }),
+                out,
+            )?;
         }
     }
     Ok(())

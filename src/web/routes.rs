@@ -9,6 +9,7 @@ use axum::response::{IntoResponse, Response};
 use tokio::net::TcpListener;
 
 use super::adapter::{Shared, Web};
+use super::callers::text_of;
 use super::refusal::Refusal;
 use super::schema::Code;
 use super::{api, connections, page};
@@ -25,6 +26,10 @@ const HEADERS: [(HeaderName, &str); 6] = [
     (HeaderName::from_static("x-robots-tag"), "noindex"),
 ];
 
+/// What an expired or mistyped address gets.
+const NOT_HERE: [StatusCode; 4] =
+    [StatusCode::BAD_REQUEST, StatusCode::UNAUTHORIZED, StatusCode::NOT_FOUND, StatusCode::METHOD_NOT_ALLOWED];
+
 /// Takes calls, counts their tasks and posts their webhooks, until shutdown.
 pub async fn run(web: Web, listener: TcpListener) {
     let web = Arc::new(web);
@@ -39,11 +44,21 @@ pub async fn run(web: Web, listener: TcpListener) {
     queue::run(&web.queue, &web, connections::accept(listener, routes)).await;
 }
 
+fn is_for_a_person(request: &Request) -> bool {
+    let headers = request.headers();
+    let wants_html = text_of(headers, header::ACCEPT.as_str()).is_some_and(|types| types.starts_with("text/html"));
+    request.uri().path().starts_with("/reports/") || wants_html && !headers.contains_key(header::AUTHORIZATION)
+}
+
 async fn guard(State(web): State<Shared>, request: Request, next: Next) -> Response {
+    let is_for_a_person = is_for_a_person(&request);
     let mut response = match page::check_origin(&web, &request) {
         Ok(()) => next.run(request).await,
         Err(refusal) => refusal.into_response(),
     };
+    if is_for_a_person && NOT_HERE.contains(&response.status()) {
+        response = (response.status(), page::gone()).into_response();
+    }
     for (name, value) in HEADERS {
         response.headers_mut().entry(name).or_insert(HeaderValue::from_static(value));
     }

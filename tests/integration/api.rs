@@ -363,3 +363,16 @@ fn tasks_that_share_their_commits_still_see_each_others_history() {
     let tasks = [json!(null), json!("old.example"), json!(null), json!("none"), json!(null)].map(post);
     assert_eq!(tasks.map(|task| finding(&api.result(&task).json["reports"][0], "old_host")), [0, 1, 1, 0, 0]);
 }
+
+#[test]
+fn a_report_says_when_it_expires_and_a_browser_gets_a_page_for_a_wrong_address() {
+    let (api, _service) = Api::with_service();
+    let signed = api.result(&api.post().body(request(1)).answer()).link("signed");
+    let open = |path: &str| api.without_key(Method::GET, path).header("Accept", "text/html,*/*").answer();
+    let report = signed.replace("/results/", "/reports/");
+    assert_says(&text(&open(&report).bytes), "Anyone with this address can open the report. It expires on ");
+    for path in [format!("{report}0"), format!("{report}/"), format!("{signed}0?format=csv"), "/report".to_owned()] {
+        let answer = open(&path);
+        assert!(answer.status == 404 && text(&answer.bytes).contains("This report is not here"), "{path}");
+    }
+}

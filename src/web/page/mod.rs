@@ -6,6 +6,7 @@ mod origin;
 mod session;
 mod sites;
 
+pub use assets::gone;
 use axum::Router;
 use axum::routing::{delete, get, post};
 pub use origin::check_origin;

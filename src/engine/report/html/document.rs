@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 
 use askama::Template;
 use base64::prelude::{BASE64_STANDARD, Engine};
+use chrono::DateTime;
 use sha2::{Digest, Sha256};
 
 use super::figures::{self, Figure};
@@ -28,6 +29,17 @@ const PRINTED_PAGES_OF_AN_ISSUE: usize = 20;
 pub struct Bar {
     /// Each label with its URL.
     pub downloads: Vec<(&'static str, String)>,
+    /// Who can open it, and for how long.
+    pub notice: String,
+}
+
+impl Bar {
+    /// For a report that anyone with its address can open. `expires_at` is in milliseconds since 1970.
+    pub fn until(expires_at: i64) -> Self {
+        let time = DateTime::from_timestamp_millis(expires_at).map(|time| time.format("%-d %B %Y, %H:%M UTC"));
+        let expiry = time.map(|time| format!(" It expires on {time}.")).unwrap_or_default();
+        Self { downloads: Vec::new(), notice: format!("Anyone with this address can open the report.{expiry}") }
+    }
 }
 
 /// Allows the file's own style and script, and nothing else.
