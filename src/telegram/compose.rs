@@ -3,7 +3,7 @@
 use std::fmt::Display;
 use std::io;
 
-use linktally_engine::answer::{Content, Opened, Request};
+use linktally_engine::answer::{Content, Opened, Request, Source};
 use linktally_engine::budget::Budget;
 use linktally_engine::link::Scope;
 use linktally_engine::read::{Head, Message};
@@ -86,7 +86,12 @@ impl Telegram {
         joined.notes.extend(ask.is_lone_edit.then(|| Note::doubt(ONE_MESSAGE)));
         joined.notes.extend(ask.is_one_of_an_album.then(|| Note::doubt(ONE_FILE)));
         let message = Message::new(joined.text, joined.notes).without_labels_on(&joined.lines_with_lost_links);
-        let files = ask.files.iter().enumerate().map(|(index, file)| self.input(file, index, payload)).collect();
+        let files = ask
+            .files
+            .iter()
+            .enumerate()
+            .map(|(index, file)| self.input(file, index, payload).map(Source::File))
+            .collect();
         let mut request = Request::new(Content::Message { message, files }, FrontEnd::Chat);
         request.earlier_settings = ask.earlier_settings.as_deref().map(Head::of);
         for follow_up in &ask.follow_ups {

@@ -11,7 +11,7 @@ use linktally_engine::read::Format;
 use linktally_engine::report::json::Detail;
 use linktally_engine::report::{self, Answer, Section, html};
 use linktally_engine::scratch::Blob;
-use linktally_engine::words::{Note, ProblemKind, Sentence};
+use linktally_engine::words::{Note, Problem, Sentence};
 use serde::{Deserialize, Serialize};
 
 use super::adapter::Web;
@@ -69,16 +69,14 @@ pub struct Outcome {
 
 impl Outcome {
     fn of(answer: &Answer, told: Vec<Sentence>, expires_at: i64) -> Self {
-        let lines: Vec<Sentence> = answer.failures().map(|failure| failure.line(answer.front_end)).collect();
-        let first = if answer.has_counts() { None } else { answer.failures().next() };
-        let no_site = answer.failures().find(|failure| failure.problem.kind == ProblemKind::NoSite);
+        let fault = |(first, words): (&Problem, Sentence)| Fault {
+            code: first.into(),
+            message: words.to_string(),
+            field: None,
+        };
         Self {
-            error: first.map(|first| Fault {
-                code: Code::from(&first.problem),
-                message: Sentence::join(&lines, "\n").to_string(),
-                field: None,
-            }),
-            question: no_site.map(|failure| failure.line(answer.front_end)),
+            error: answer.why_refused().map(fault),
+            question: answer.question(),
             told,
             expires_at: Some(expires_at),
             name_start: report::file_name(answer, ""),

@@ -2,10 +2,9 @@
 
 use std::io;
 
-use linktally_engine::answer::{Content, Request, Source};
-use linktally_engine::link::Site;
-use linktally_engine::read::{Format, Input, Message, OptionRow, Options};
-use linktally_engine::words::{FrontEnd, Mentions, Problem};
+use linktally_engine::answer::{Fields, Request, Source};
+use linktally_engine::read::{Format, Input};
+use linktally_engine::words::{FrontEnd, Problem};
 use serde::{Deserialize, Serialize};
 
 use super::strangers::Stranger;
@@ -14,7 +13,6 @@ use crate::store::Payload;
 
 pub const FILE: &str = "order.json";
 pub const TEXT_FILE: &str = "text";
-pub const DOMAIN: &str = "domain";
 
 #[derive(Serialize, Deserialize)]
 pub struct Order {
@@ -31,60 +29,28 @@ pub struct Order {
     pub files: Vec<String>,
 }
 
-#[derive(Default)]
-pub struct Fields {
-    site: Option<Site>,
-    options: Options,
-    ignored: Mentions,
-}
-
 pub fn input_file(index: usize) -> String {
     format!("input-{index}")
 }
 
 impl Order {
+    fn front_end(&self) -> FrontEnd {
+        if self.is_from_page { FrontEnd::Page } else { FrontEnd::Api }
+    }
+
     /// The error comes with the name of its field.
     pub fn fields(&self) -> Result<Fields, (&str, Problem)> {
-        let mut fields = Fields::default();
-        for (name, value) in &self.fields {
-            let is_used = match (name.as_str(), OptionRow::with_key(name)) {
-                (DOMAIN, _) if fields.site.is_some() => Err(Problem::invalid("`domain` is given twice. Keep one.")),
-                (DOMAIN, _) => value.parse().map(|site| fields.site = Some(site)).map(|()| true),
-                // A person at the form can mend it at once.
-                (_, Some(option)) if self.is_from_page => (option.set)(&mut fields.options, value).map(|()| true),
-                (_, Some(option)) => option.set_unless_ignored(&mut fields.options, value),
-                (_, None) => Ok(false),
-            };
-            if !is_used.map_err(|problem| (name.as_str(), problem))? {
-                fields.ignored.add(name);
-            }
-        }
-        Ok(fields)
+        Fields::read(&self.fields, self.front_end())
     }
 
     pub fn request(&self, payload: &Payload, format: Format) -> io::Result<Request> {
-        let Fields { site, options, ignored } = self.fields().map_err(|(_, problem)| io::Error::other(problem))?;
-        let mut inputs = Vec::new();
+        let fields = self.fields().map_err(|(_, problem)| io::Error::other(problem))?;
+        let mut sources = Vec::new();
         for (index, name) in self.files.iter().enumerate() {
-            inputs.push(Input { name: name.clone(), blob: payload.blob(&input_file(index))? });
+            let input = Input { name: name.clone(), blob: payload.blob(&input_file(index))? };
+            sources.push(Source::File(input));
         }
-        let content = match payload.get(TEXT_FILE) {
-            Some(_) => {
-                let text = String::from_utf8_lossy(&payload.read(TEXT_FILE)?).into_owned();
-                Content::Message {
-                    message: Message::new(text, Vec::new()),
-                    files: inputs.into_iter().map(Ok).collect(),
-                }
-            }
-            None => Content::Files(inputs.into_iter().map(Source::File).collect()),
-        };
-        let front_end = if self.is_from_page { FrontEnd::Page } else { FrontEnd::Api };
-        let notes = ignored.doubt("Ignored these fields, whose values are not understood").into_iter().collect();
-        Ok(Request {
-            site,
-            options: Options { format: Some(format), ..options },
-            notes,
-            ..Request::new(content, front_end)
-        })
+        let text = payload.get(TEXT_FILE).map(|text| text.to_vec()).transpose()?;
+        Ok(fields.into_request(text.map(|text| String::from_utf8_lossy(&text).into_owned()), sources, format))
     }
 }

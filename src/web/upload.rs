@@ -2,6 +2,7 @@
 
 use axum::body::{Body, Bytes};
 use futures_util::{Stream, TryStreamExt};
+use linktally_engine::answer::DOMAIN;
 use linktally_engine::budget::Limits;
 use linktally_engine::read::{OPTIONS, OptionRow};
 use linktally_engine::words::{Sentence, clip, printable, quote, size};
@@ -10,7 +11,7 @@ use tokio::io::AsyncWriteExt;
 use xxhash_rust::xxh3::Xxh3;
 
 use super::body::{BodyError, Unparsed, limited};
-use super::order::{self, DOMAIN, TEXT_FILE};
+use super::order::{self, TEXT_FILE};
 use super::refusal::Refusal;
 use crate::store::{Payload, SMALL_BYTES};
 

@@ -1,5 +1,6 @@
 //! A request in, an answer out: the one door for every front end.
 
+mod fields;
 mod json_request;
 mod opened;
 mod plan;
@@ -10,6 +11,7 @@ mod request;
 mod run;
 mod site;
 
+pub use fields::{DOMAIN, Fields};
 pub use json_request::check_json_request;
 pub use opened::{Opened, Terms};
 pub use request::{Content, Request, Source};

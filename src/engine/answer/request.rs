@@ -25,7 +25,7 @@ pub enum Content {
     /// A chat message with its files, some of which may not have arrived.
     Message {
         message: Message,
-        files: Vec<Result<Input, Failure>>,
+        files: Vec<Result<Source, Failure>>,
     },
     Mail(Blob),
 }
@@ -49,23 +49,29 @@ impl Request {
     }
 }
 
-impl Content {
+impl Source {
     /// A folder is served at the path of `site`.
+    fn open(self, site: Option<&Site>, look: Look, budget: &Budget) -> io::Result<Vec<Item>> {
+        match self {
+            Self::File(input) => read::open(input, look, budget),
+            Self::Folder { name, files } => read::open_folder(name, files, site, budget),
+        }
+    }
+}
+
+impl Content {
     pub(super) fn open(self, site: Option<&Site>, look: Look, budget: &Budget) -> io::Result<Vec<Item>> {
         match self {
             Self::Files(sources) => {
                 let mut items = Vec::new();
                 for source in sources {
-                    items.extend(match source {
-                        Source::File(input) => read::open(input, look, budget)?,
-                        Source::Folder { name, files } => read::open_folder(name, files, site, budget)?,
-                    });
+                    items.extend(source.open(site, look, budget)?);
                 }
                 Ok(items)
             }
             Self::Mail(mail) => read::open_mail(&mail, budget),
             Self::Message { message, files } => {
-                let envelope = Envelope::new(message, open_files(files, budget)?, budget);
+                let envelope = Envelope::new(message, open_files(files, site, budget)?, budget);
                 Ok(vec![match Stop::split(envelope)? {
                     Ok(envelope) => Item::Envelope(envelope.into()),
                     Err(problem) => Item::Unread { origin: Origin::Message, problem },
@@ -75,11 +81,11 @@ impl Content {
     }
 }
 
-fn open_files(files: Vec<Result<Input, Failure>>, budget: &Budget) -> io::Result<Vec<Item>> {
+fn open_files(files: Vec<Result<Source, Failure>>, site: Option<&Site>, budget: &Budget) -> io::Result<Vec<Item>> {
     let mut items = Vec::new();
     for file in files {
         match file {
-            Ok(input) => items.extend(read::open(input, Look::AtAll, budget)?),
+            Ok(source) => items.extend(source.open(site, Look::AtAll, budget)?),
             Err(Failure { origin, problem }) => items.push(Item::Unread { origin, problem }),
         }
     }

@@ -11,7 +11,7 @@ use crate::link::Counts;
 use crate::read::{Format, Observed, Origin, SiteOptions};
 use crate::say;
 use crate::scratch::Scratch;
-use crate::words::{FrontEnd, Problem, Sentence, quote};
+use crate::words::{FrontEnd, Problem, ProblemKind, Sentence, quote};
 
 /// What named the site.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
@@ -140,6 +140,18 @@ pub struct Answer {
 impl Answer {
     pub fn refusal(failure: Failure, front_end: FrontEnd) -> Self {
         Self { results: vec![Err(failure)], front_end, ..Self::default() }
+    }
+
+    /// Why nothing was counted: the first problem, and the words of all.
+    pub fn why_refused(&self) -> Option<(&Problem, Sentence)> {
+        let first = self.failures().next().filter(|_| !self.has_counts())?;
+        Some((&first.problem, Sentence::join(self.failures().map(|failure| failure.line(self.front_end)), "\n")))
+    }
+
+    /// Set if naming the site would get more counted.
+    pub fn question(&self) -> Option<Sentence> {
+        let no_site = self.failures().find(|failure| failure.problem.kind == ProblemKind::NoSite)?;
+        Some(no_site.line(self.front_end))
     }
 
     /// Advice on an option, unless its readers can give none.
