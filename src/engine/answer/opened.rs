@@ -64,7 +64,7 @@ impl Opened {
         let command = items.first().and_then(Probed::command);
         let follow_up = items.first().and_then(Probed::follow_up);
         let named = Named { flag: site, route: default_site, ..Named::default() };
-        let context = Context { named, options, earlier_settings, notes };
+        let context = Context { named, options, earlier_settings, notes, front_end };
         let mut plan = Plan::default();
         plan.add(items, &context, budget)?;
         let options = context.options;

@@ -9,7 +9,7 @@ use crate::link::Site;
 use crate::read::{Document, DomainLine, Head, Kind, Naming, Options, Origin};
 use crate::report::{Failure, SiteFrom};
 use crate::say;
-use crate::words::{Note, Problem, ProblemKind, Remedy, Sentence, counted, quote};
+use crate::words::{FrontEnd, Note, Problem, ProblemKind, Remedy, Sentence, counted, quote};
 
 /// What the flags and the messages around a document say.
 #[derive(Default, Clone)]
@@ -18,6 +18,7 @@ pub struct Context {
     pub options: Options,
     pub earlier_settings: Option<Head>,
     pub notes: Vec<Note>,
+    pub front_end: FrontEnd,
 }
 
 impl Context {
@@ -70,10 +71,12 @@ struct MessageFacts {
     /// A line that reads as a site, and was not accepted as one.
     has_stray_site: bool,
     is_comparison: bool,
+    /// It was typed into a field for links, so it is never a caption with a signature.
+    is_from_form: bool,
 }
 
 fn role_beside_files(message: MessageFacts) -> MessageRole {
-    if message.names_site && message.has_links && !message.is_comparison {
+    if (message.names_site || message.is_from_form) && message.has_links && !message.is_comparison {
         MessageRole::List
     } else if message.has_links || message.has_stray_site {
         MessageRole::CaptionWithLinks
@@ -171,17 +174,18 @@ impl Plan {
             has_links: body.head.has_links,
             has_stray_site: body.head.domain.is_some() && site_line.is_none(),
             is_comparison: options.compare == Some(true),
+            is_from_form: context.front_end == FrontEnd::Page,
         };
         let mut notes = caption.mistyped_options;
         match role_beside_files(facts) {
             MessageRole::List => self.add_document(body, true, &context),
             MessageRole::Caption => {
-                let words = (site_line.is_some() && caption.links > 0).then(|| left_out(caption.links));
+                let words = (site_line.is_some() && caption.links > 0).then(|| left_out(caption.links, facts));
                 self.passed_over.extend(words);
                 notes.append(&mut body.notes);
             }
             MessageRole::CaptionWithLinks => {
-                self.fail(left_out(caption.links + u64::from(facts.has_stray_site)));
+                self.fail(left_out(caption.links + u64::from(facts.has_stray_site), facts));
                 notes.append(&mut body.notes);
             }
         }
@@ -202,11 +206,15 @@ fn trusted(line: Option<&DomainLine>, files: &[Probed], budget: &Budget) -> io::
     Ok(is_trusted.then(|| line.clone()))
 }
 
-fn left_out(links: u64) -> Failure {
-    let why = say!(
-        "Beside an attachment, a message is a list only under its own domain line, so this leaves out {}.",
-        counted(links, "link")
-    );
+fn left_out(links: u64, message: MessageFacts) -> Failure {
+    let rule = match message {
+        MessageFacts { is_from_form: false, .. } => {
+            "Beside an attachment, a message is a list only under its own domain line"
+        }
+        MessageFacts { is_comparison: true, .. } => "A comparison takes only its two files",
+        MessageFacts { .. } => "Beside a file, bare words are not taken for links",
+    };
+    let why = say!("{}, so this leaves out {}.", rule, counted(links, "link"));
     Failure { origin: Origin::Message, problem: Problem::no_links(why) }
 }
 
@@ -225,7 +233,13 @@ mod tests {
             (false, false, false, false, MessageRole::Caption),
         ] {
             assert_eq!(
-                role_beside_files(MessageFacts { names_site, has_links, has_stray_site, is_comparison }),
+                role_beside_files(MessageFacts {
+                    names_site,
+                    has_links,
+                    has_stray_site,
+                    is_comparison,
+                    is_from_form: false
+                }),
                 expected
             );
         }
