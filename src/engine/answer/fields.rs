@@ -33,7 +33,7 @@ impl Fields {
             (DOMAIN, _) if self.site.is_some() => return Err(Problem::invalid("`domain` is given twice. Keep one.")),
             (DOMAIN, _) => self.site = Some(value.parse()?),
             // A person at the form can mend it at once.
-            (_, Some(option)) if self.front_end == FrontEnd::Page => (option.set)(&mut self.options, value)?,
+            (_, Some(option)) if self.front_end == FrontEnd::Page => option.set_from_form(&mut self.options, value)?,
             (_, Some(option)) => return option.set_unless_ignored(&mut self.options, value),
             (_, None) => return Ok(false),
         }

@@ -123,7 +123,7 @@ impl Sink for Caption {
         if matches!(why, Skip::UnknownOption { .. } | Skip::BadValue { .. } | Skip::Command)
             && self.mistyped_options.len() < NAMED_MISTAKES
         {
-            self.mistyped_options.push(Note::doubt(say!("{} in the message is {}.", quote(text), why.explanation())));
+            self.mistyped_options.push(Note::doubt(say!("The line {} is {}.", quote(text), why.explanation())));
         }
         Ok(())
     }

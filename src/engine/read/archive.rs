@@ -100,6 +100,6 @@ pub fn refusal(error: ZipError) -> Stop {
         ZipError::CompressionMethodNotSupported(_) => unreadable(UNKNOWN_COMPRESSION),
         ZipError::UnsupportedArchive(_) => unreadable("has a password, or uses a feature that is not read"),
         ZipError::Io(error) if error.kind() != io::ErrorKind::InvalidInput => damaged(error),
-        error => Problem::corrupt(error.to_string()).into(),
+        _ => Problem::corrupt("the zip's list of its files is missing or damaged").into(),
     }
 }

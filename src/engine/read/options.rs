@@ -92,10 +92,10 @@ pub enum Takes {
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum OnBadValue {
     Refuse,
-    /// Lists had such lines before they meant anything. The words say what it takes.
-    Skip(&'static str),
+    /// Lists had such lines before they meant anything.
+    Skip,
     /// The same on a typed line, while a program is refused.
-    SkipIfTyped(&'static str),
+    SkipIfTyped,
 }
 
 #[derive(Debug)]
@@ -103,6 +103,8 @@ pub struct OptionRow {
     /// As it is typed. A flag has dashes for its spaces, and a key underscores.
     pub name: &'static str,
     pub takes: Takes,
+    /// What it takes, for someone who gave it something else.
+    pub in_words: &'static str,
     pub on_bad_value: OnBadValue,
     /// For `--help` and the API's document.
     pub about: &'static str,
@@ -117,6 +119,7 @@ pub static OPTIONS: &[OptionRow] = &[
     OptionRow {
         name: "scope",
         takes: Takes::One("SCOPE"),
+        in_words: "host, www or domain",
         on_bad_value: OnBadValue::Refuse,
         about: "What counts as the site: host, www (its www twin too) or domain (every subdomain) [default: host]",
         example: "`scope: www` or `scope: domain` widens what is internal",
@@ -127,6 +130,7 @@ pub static OPTIONS: &[OptionRow] = &[
     OptionRow {
         name: "old",
         takes: Takes::Many("HOST"),
+        in_words: "hosts such as old.example.com",
         on_bad_value: OnBadValue::Refuse,
         about: "Hosts left behind in a migration, separated by commas; may be repeated",
         example: "`old: old.example.com` lists what a migration left behind",
@@ -137,7 +141,8 @@ pub static OPTIONS: &[OptionRow] = &[
     OptionRow {
         name: "sections",
         takes: Takes::Many("PATTERN"),
-        on_bad_value: OnBadValue::Skip("paths such as /shop/*/reviews"),
+        in_words: "paths such as /shop/*/reviews",
+        on_bad_value: OnBadValue::Skip,
         about: "Sections to report besides the site's folders, such as /shop/*/reviews, separated by commas",
         example: "",
         is_flag: true,
@@ -147,7 +152,8 @@ pub static OPTIONS: &[OptionRow] = &[
     OptionRow {
         name: "accept",
         takes: Takes::Many("RULE"),
-        on_bad_value: OnBadValue::Skip("a rule such as broken /shop/*"),
+        in_words: "a rule such as broken /shop/*",
+        on_bad_value: OnBadValue::Skip,
         about: "Issues that are known, as FINDING [PATTERN] [until DATE]; may be repeated",
         example: "`accept: broken /shop/*` marks issues as known",
         is_flag: true,
@@ -157,7 +163,8 @@ pub static OPTIONS: &[OptionRow] = &[
     OptionRow {
         name: "links to",
         takes: Takes::First("PATTERN"),
-        on_bad_value: OnBadValue::Skip("a path or a URL"),
+        in_words: "a path or a URL",
+        on_bad_value: OnBadValue::Skip,
         about: "List only the links to this path or URL, in which * stands for anything",
         example: "`links to: /pricing` lists what links there",
         is_flag: true,
@@ -167,7 +174,8 @@ pub static OPTIONS: &[OptionRow] = &[
     OptionRow {
         name: "links from",
         takes: Takes::First("PATTERN"),
-        on_bad_value: OnBadValue::Skip("a path or a URL"),
+        in_words: "a path or a URL",
+        on_bad_value: OnBadValue::Skip,
         about: "List only the links on the pages with this path or URL",
         example: "",
         is_flag: true,
@@ -177,6 +185,7 @@ pub static OPTIONS: &[OptionRow] = &[
     OptionRow {
         name: "assets",
         takes: Takes::YesOrNo,
+        in_words: "yes or no",
         on_bad_value: OnBadValue::Refuse,
         about: "Count an export's images, scripts, styles, canonicals and redirects too",
         example: "",
@@ -187,6 +196,7 @@ pub static OPTIONS: &[OptionRow] = &[
     OptionRow {
         name: "format",
         takes: Takes::One("FORMAT"),
+        in_words: "a format such as csv",
         on_bad_value: OnBadValue::Refuse,
         about: "text, csv, xlsx, json, html, md or junit [default: by the ending of --output, or else text]",
         example: "`format: xlsx`, `csv`, `json`, `md` (tickets) or `html` (a report for a client)",
@@ -197,6 +207,7 @@ pub static OPTIONS: &[OptionRow] = &[
     OptionRow {
         name: "compare",
         takes: Takes::YesOrNo,
+        in_words: "yes or no",
         on_bad_value: OnBadValue::Refuse,
         about: "Compare two files, the earlier first",
         example: "",
@@ -207,7 +218,8 @@ pub static OPTIONS: &[OptionRow] = &[
     OptionRow {
         name: "date",
         takes: Takes::First("DATE"),
-        on_bad_value: OnBadValue::Skip("a date such as 2026-12-07"),
+        in_words: "a date such as 2026-12-07",
+        on_bad_value: OnBadValue::Skip,
         about: "When the crawl was made, such as 2026-12-07 [default: the file's own crawl time, or a date in its name]",
         example: "",
         is_flag: true,
@@ -217,8 +229,9 @@ pub static OPTIONS: &[OptionRow] = &[
     OptionRow {
         name: "remember",
         takes: Takes::YesOrNo,
+        in_words: "yes or no",
         // To ignore it would store what was not to be stored.
-        on_bad_value: OnBadValue::SkipIfTyped("yes or no"),
+        on_bad_value: OnBadValue::SkipIfTyped,
         about: "With no, the request is kept out of history",
         example: "",
         is_flag: false,
@@ -228,7 +241,8 @@ pub static OPTIONS: &[OptionRow] = &[
     OptionRow {
         name: "summary",
         takes: Takes::YesOrNo,
-        on_bad_value: OnBadValue::Skip("yes or no"),
+        in_words: "yes or no",
+        on_bad_value: OnBadValue::Skip,
         about: "Leave out the verdict on each link, and the fix list",
         example: "",
         is_flag: true,
@@ -266,9 +280,17 @@ impl OptionRow {
     /// Sets a value that a program sent. False if it is ignored, of which the reply must tell.
     pub fn set_unless_ignored(&self, options: &mut Options, value: &str) -> Result<bool, Problem> {
         match ((self.set)(options, value), self.on_bad_value) {
-            (Err(problem), OnBadValue::Skip(_)) if problem.kind != ProblemKind::TooLarge => Ok(false),
+            (Err(problem), OnBadValue::Skip) if problem.kind != ProblemKind::TooLarge => Ok(false),
             (applied, _) => applied.map(|()| true),
         }
+    }
+
+    /// Sets a value from a field that has a label of its own.
+    pub fn set_from_form(&self, options: &mut Options, value: &str) -> Result<(), Problem> {
+        (self.set)(options, value).map_err(|problem| match problem.kind {
+            ProblemKind::TooLarge => problem,
+            _ => Problem::invalid(say!("This takes {}, not {}.", self.in_words, quote(value))),
+        })
     }
 
     pub fn check(&self, value: &str) -> Result<(), Problem> {

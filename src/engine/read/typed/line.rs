@@ -153,10 +153,8 @@ fn setting(text: &str) -> Option<Line<'_>> {
         return Some(command.map_or_else(Line::BadSetting, Line::Command));
     }
     let option = OptionRow::named(name)?;
-    if let OnBadValue::Skip(takes) | OnBadValue::SkipIfTyped(takes) = option.on_bad_value
-        && option.check(value).is_err()
-    {
-        return Some(Line::BadSetting(Skip::BadValue { name: option.name, takes }));
+    if option.on_bad_value != OnBadValue::Refuse && option.check(value).is_err() {
+        return Some(Line::BadSetting(Skip::BadValue { name: option.name, takes: option.in_words }));
     }
     Some(Line::Option { option, value })
 }
