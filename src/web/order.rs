@@ -48,7 +48,7 @@ impl Order {
         let mut sources = Vec::new();
         for (index, name) in self.files.iter().enumerate() {
             let input = Input { name: name.clone(), blob: payload.blob(&input_file(index))? };
-            sources.push(Source::File(input));
+            sources.push(Source::from_page(input));
         }
         let text = payload.get(TEXT_FILE).map(|text| text.to_vec()).transpose()?;
         Ok(fields.into_request(text.map(|text| String::from_utf8_lossy(&text).into_owned()), sources, format))

@@ -22,6 +22,8 @@ const FILE_NAME_CHARS: usize = 255;
 const JSON_NAME: &str = "request";
 /// The page's: an earlier task whose files are to be counted again.
 const AGAIN: &str = "again";
+/// The page's: a built site, as a bundle.
+const FOLDER: &str = "folder";
 
 /// Its files are deleted with it, unless it was stored.
 pub struct Upload {
@@ -74,7 +76,8 @@ impl Upload {
             let name = part.name().unwrap_or_default().to_owned();
             self.digest.update(format!("\0{name}\0{}\0", part.file_name().unwrap_or_default()).as_bytes());
             match name.as_str() {
-                "file" => self.take_file(part, most_bytes).await?,
+                "file" => self.take_file(part, "", most_bytes).await?,
+                FOLDER => self.take_file(part, "/", most_bytes).await?,
                 TEXT_FILE if !self.has_text => {
                     self.has_text = true;
                     self.spool(part.err_into(), name, self.limits.item_bytes).await?;
@@ -85,11 +88,12 @@ impl Upload {
         Ok(())
     }
 
-    async fn take_file(&mut self, part: multer::Field<'_>, most_bytes: u64) -> Result<(), Refusal> {
+    /// `ending` is put behind its name.
+    async fn take_file(&mut self, part: multer::Field<'_>, ending: &str, most_bytes: u64) -> Result<(), Refusal> {
         let index = self.files.len();
         self.limits.check_files(index as u64 + 1)?;
         let name = part.file_name().and_then(|path| path.rsplit(['/', '\\']).next()).filter(|name| !name.is_empty());
-        self.files.push(printable(&clip(name.unwrap_or("file"), FILE_NAME_CHARS)));
+        self.files.push(printable(&clip(name.unwrap_or("file"), FILE_NAME_CHARS)) + ending);
         self.is_light = false;
         self.spool(part.err_into(), order::input_file(index), most_bytes).await
     }

@@ -17,6 +17,8 @@ pub enum Source {
         name: String,
         files: FolderFiles,
     },
+    /// The same in one file, as the page sends it.
+    Bundle(Input),
 }
 
 #[derive(Clone)]
@@ -50,11 +52,20 @@ impl Request {
 }
 
 impl Source {
+    /// The page gives a folder's bundle a name that ends in a slash.
+    pub fn from_page(input: Input) -> Self {
+        if input.name.ends_with('/') { Self::Bundle(input) } else { Self::File(input) }
+    }
+
     /// A folder is served at the path of `site`.
     fn open(self, site: Option<&Site>, look: Look, budget: &Budget) -> io::Result<Vec<Item>> {
         match self {
             Self::File(input) => read::open(input, look, budget),
             Self::Folder { name, files } => read::open_folder(name, files, site, budget),
+            Self::Bundle(Input { name, blob }) => match Stop::split(FolderFiles::of_bundle(&blob, budget))? {
+                Ok(files) => read::open_folder(name, files, site, budget),
+                Err(problem) => Ok(vec![Item::Unread { origin: Origin::File(name), problem }]),
+            },
         }
     }
 }

@@ -7,6 +7,8 @@ use std::sync::Arc;
 
 use tempfile::TempPath;
 
+use super::foreign::{Foreign, ForeignCursor};
+
 const COPIED_AT_ONCE: usize = 1 << 18;
 
 pub trait ReadSeek: Read + Seek + Send {}
@@ -19,6 +21,7 @@ pub enum Blob {
     /// The file is deleted with the last clone.
     Temporary(Arc<TempPath>),
     Memory(Arc<[u8]>),
+    Foreign(Arc<dyn Foreign>),
 }
 
 impl From<&[u8]> for Blob {
@@ -33,6 +36,7 @@ impl Blob {
             Self::File(path) => Ok(path.metadata()?.len()),
             Self::Temporary(path) => Ok(path.metadata()?.len()),
             Self::Memory(bytes) => Ok(bytes.len() as u64),
+            Self::Foreign(bytes) => Ok(bytes.size()),
         }
     }
 
@@ -41,6 +45,7 @@ impl Blob {
             Self::File(path) => Box::new(File::open(path)?),
             Self::Temporary(path) => Box::new(File::open(&**path)?),
             Self::Memory(bytes) => Box::new(Cursor::new(Arc::clone(bytes))),
+            Self::Foreign(bytes) => Box::new(ForeignCursor::new(Arc::clone(bytes))),
         })
     }
 
@@ -62,7 +67,7 @@ impl Blob {
         match self {
             Self::File(path) => Some(path),
             Self::Temporary(path) => Some(path),
-            Self::Memory(_) => None,
+            Self::Memory(_) | Self::Foreign(_) => None,
         }
     }
 }

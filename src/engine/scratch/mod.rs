@@ -2,8 +2,10 @@
 
 mod blob;
 mod buffer;
+mod foreign;
 mod records;
 
 pub use blob::{Blob, ReadSeek};
 pub use buffer::{Buffer, Scratch};
+pub use foreign::{Foreign, ForeignCursor};
 pub use records::{RecordBatch, RecordWriter, Records};

@@ -3,6 +3,7 @@
 //! Each [`page`] is parsed once, on all threads, and its links wait in scratch space. By the time that they are
 //! judged, the [`server`] so knows every page's ids and redirects. Where hosts differ, it gives no answer.
 
+mod bundle;
 mod files;
 mod page;
 mod pages;
