@@ -195,7 +195,8 @@ impl<'a> Article<'a> {
 fn shown(value: &Value) -> Sentence {
     match value {
         Value::Count(count) => Sentence::plain(grouped(*count)),
-        other => other.in_words(),
+        Value::Ratio(ratio) => Sentence::plain(format!("{:.1}% ({ratio})", 100.0 * f64::from(*ratio))),
+        Value::Text(text) => text.clone(),
     }
 }
 

@@ -7,7 +7,7 @@ use super::table::{Column, Kind, Table, column, filter};
 use crate::audit::{Audit, Cause, CauseKind, Finding, Issue, Severity, Subject};
 use crate::report::sheets::{Row, row};
 use crate::say;
-use crate::words::Sentence;
+use crate::words::{Sentence, status_in_words};
 
 const PRINTED_ISSUES: usize = 50;
 /// The workbook's fix list has the others.
@@ -16,7 +16,7 @@ const PAGES_OF_AN_ISSUE: usize = 1000;
 const ISSUES_OF_A_CAUSE: usize = 1000;
 const COLUMNS: &[Column] = &[
     column("URL", Kind::Page),
-    column("Status", Kind::Number),
+    column("Status", Kind::Text),
     column("Links", Kind::Number),
     column("Pages", Kind::Number),
     column("Found on", Kind::Pages),
@@ -93,7 +93,7 @@ fn cells(issue: &Issue, audit: &Audit) -> Row {
     }
     row![
         address(&issue.url, audit),
-        issue.status.map(u64::from),
+        issue.status.map(status_in_words),
         is_about_links.then_some(issue.references),
         stands_on_pages.then_some(issue.pages),
         pages.join("\n"),

@@ -14,6 +14,7 @@ use crate::report::listing::ListedLink;
 use crate::report::model::Compared;
 use crate::report::sheets::row;
 use crate::scratch::Records;
+use crate::words::status_in_words;
 
 /// How many rows show without scripts.
 const PRINTED_ROWS: usize = 100;
@@ -106,7 +107,7 @@ pub fn links<'a>(audit: &'a Audit, listing: &'a Records) -> io::Result<Table<'a>
         column("Anchor", Text),
         filter("Verdict", Word),
         filter("Why", Text),
-        filter("Status", Number),
+        filter("Status", Text),
         filter("Position", Text),
         column("Line", Number),
         filter("Section", Text),
@@ -116,7 +117,7 @@ pub fn links<'a>(audit: &'a Audit, listing: &'a Records) -> io::Result<Table<'a>
         let is_plain = address(without_fragment(&link.url), audit) == target;
         let page = address(&link.page, audit);
         let (verdict, why) = (&*link.classification, link.why.replace('_', " "));
-        let (status, position) = (link.status.map(u64::from), text(&link.position));
+        let (status, position) = (link.status.map(status_in_words), text(&link.position));
         row![
             url,
             (!is_plain).then_some(target),

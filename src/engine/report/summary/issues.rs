@@ -7,7 +7,7 @@ use crate::audit::{Audit, Cause, CauseKind, Finding, Issue, ReferenceText, Sever
 use crate::link::readable;
 use crate::report::section::{Body, IssueCard, Section};
 use crate::say;
-use crate::words::{Sentence, counted, quote};
+use crate::words::{Sentence, counted, quote, status_in_words};
 
 const POSITIONS: [&str; 6] = ["head", "header", "navigation", "content", "aside", "footer"];
 
@@ -103,7 +103,7 @@ pub fn title(finding: Finding, status: Option<u16>) -> String {
         Some(status)
             if matches!(finding, Finding::Broken | Finding::BrokenAsset | Finding::Redirected | Finding::Blocked) =>
         {
-            format!("{title} ({status})")
+            format!("{title} ({})", if status == 0 { status_in_words(status) } else { status.to_string() })
         }
         _ => title.to_owned(),
     }
