@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::json;
 
 use crate::support::browser::{Browser, ENTER, ESCAPE};
@@ -34,7 +35,7 @@ fn tables_sort_filter_and_search_and_a_page_opens_by_keyboard() {
     browser.sees("[data-name=links] tbody tr", "https://x.example/399 /p399 external");
 
     browser.press("[data-name=links] tbody button", ENTER);
-    browser.sees("dialog section:first-of-type", "Links straight to this page 1");
+    browser.sees("dialog section:first-of-type", "Links to this page 1, on 1 other page");
     browser.sees("dialog section:last-of-type", "https://x.example/399");
     assert!(browser.fits_a_phone());
     browser.press("dialog button", ESCAPE);
@@ -92,4 +93,91 @@ fn a_chat_gets_it_by_a_button() {
     telegram.press(USER, &telegram.reply(), "Get HTML report");
     let (name, bytes) = telegram.next("SendDocument").file.unwrap();
     assert!(name.ends_with("-report.html") && bytes.starts_with(b"<!doctype html>"), "{name}");
+}
+
+fn crawl_of_pages(pages: usize) -> String {
+    let page = |page: usize| {
+        format!(
+            "H,~/,~/p{page},200,true\nH,~/p{page},~/old,301,true\nH,~/p{page},https://x.example/a,0,true\nH,~/p{page},~/gone,404,true\n"
+        )
+    };
+    crawl(&((0..pages).map(page).collect::<String>() + "R,~/old,~/new,200,true\nH,~/new,~/,200,true"))
+}
+
+#[test]
+fn a_page_and_a_host_open_to_all_their_links_and_a_view_survives_a_reload() {
+    for browser in Browser::each() {
+        show(&browser, &html(&["count"], crawl_of_pages(12)));
+        browser.sees("header .facts", "75.5% (0.755102)");
+        browser.sees("[data-name=links]", "0 no response");
+        browser.press("[data-name=pages] input", "/new");
+        browser.click("[data-name=pages] tbody button");
+        browser.sees("dialog section", "Links to this page 12, on 12 other pages");
+        browser.sees("dialog tbody [data-label=Via]", "/old");
+        browser.click("dialog header button");
+        browser.click("[data-name=hosts] tbody button");
+        browser.sees("dialog .pager", "1–12 of 12");
+        browser.click("dialog header button");
+
+        browser.press("[data-name=links] input", "https://example.com/");
+        browser.sees("[data-name=links] .pager", "1–15 of 37 that match");
+        browser.click("[data-name=links] .pager button:nth-of-type(4)");
+        eventually("the view to be kept", || {
+            (browser.evaluate("history.state.views['data-0-links'].start") == 30).then_some(())
+        });
+        browser.post("/refresh", json!({}));
+        browser.sees("[data-name=links] .pager", "31–37 of 37 that match");
+    }
+}
+
+#[test]
+fn a_cause_becomes_a_ticket_and_filtered_rows_a_file() {
+    for browser in Browser::each() {
+        show(&browser, &html(&["count"], crawl_of_pages(12).replace("Follow", "Anchor").replace(",true", ",=1+1")));
+        browser.evaluate(
+            "navigator.clipboard.writeText = async text => { document.querySelector('footer').textContent = text }",
+        );
+        browser.click("[data-name=causes] .button-cell button");
+        browser.sees(
+            "footer",
+            "https://example.com/gone (status 404 not found; links: 12; sitewide) - On https://example.com/p0",
+        );
+        browser.press("[data-name=links] input", "gone p11");
+        browser.click("[data-name=links] .tools button");
+        let rows = text(&browser.downloaded("example.com-links.csv"));
+        assert_eq!(rows.lines().count(), 2);
+        assert_says(&rows, "https://example.com/gone,,,https://example.com/p11,'=1+1,internal");
+    }
+}
+
+#[test]
+fn it_prints_each_issues_pages_on_a_few_sheets_and_its_links_only_on_request() {
+    let browser = Browser::start();
+    show(&browser, &html(&["count"], crawl_of_pages(200)));
+    let sheets = || {
+        let pdf = BASE64_STANDARD.decode(browser.post("/print", json!({})).as_str().unwrap()).unwrap();
+        text(&pdf).matches("/Type /Page\n").count()
+    };
+    assert!((2..=10).contains(&sheets()), "{}", sheets());
+    browser.evaluate("dispatchEvent(new Event('beforeprint'))");
+    browser.sees("[data-name=broken] td.pages", "/p0, /p1, /p2");
+    browser.evaluate("dispatchEvent(new Event('afterprint'))");
+    browser.click(".printing input");
+    assert!(sheets() > 15);
+}
+
+#[test]
+fn on_a_phone_a_turned_page_starts_at_its_top_and_close_stays_in_reach() {
+    let browser = Browser::start();
+    show(&browser, &html(&["count"], crawl_of_pages(40)));
+    browser.be_a_phone();
+    let top_of = |selector: &str| {
+        browser.evaluate(&format!("document.querySelector('{selector}').getBoundingClientRect().top")).as_f64().unwrap()
+    };
+    browser.click("[data-name=links] .pager button:nth-of-type(3)");
+    assert!((0.0..200.0).contains(&top_of("[data-name=links] table")));
+    browser.click("[data-name=hosts] tbody button");
+    browser.evaluate("document.querySelector('dialog').scrollTo(0, 5000)");
+    assert!((0.0..100.0).contains(&top_of("dialog header button")));
+    assert!(browser.fits_a_phone());
 }

@@ -85,6 +85,11 @@ impl Audit {
         Ok(self.texts.size()? / self.texts.count().max(1) * (self.groups.len() + self.accepted.len()) as u64)
     }
 
+    /// The page of the site that a URL stands for, by its redirects and canonicals.
+    pub fn end_of(&self, url: &str) -> Option<&str> {
+        self.urls.fold(Key::of(url)).map(|(_, end)| end)
+    }
+
     pub fn skipped_count(&self) -> u64 {
         self.skipped.count()
     }

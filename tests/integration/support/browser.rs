@@ -1,4 +1,4 @@
-//! Chromium, driven through WebDriver. It can resolve no name, so it reaches only loopback.
+//! Chromium and Firefox, driven through WebDriver. Neither can resolve a name, so they reach only loopback.
 
 use std::os::unix::fs::MetadataExt;
 use std::os::unix::process::CommandExt;
@@ -23,30 +23,72 @@ pub struct Browser {
     home: TempDir,
 }
 
+const SMALLEST_BUTTON_PIXELS: u32 = 24;
+
 impl Browser {
+    /// Chromium.
     pub fn start() -> Self {
+        Self::driven_by("chromedriver", |home| {
+            let mut arguments = vec![
+                "--headless",
+                "--disable-gpu",
+                "--disable-dev-shm-usage",
+                "--disable-background-networking",
+                "--disable-component-update",
+                "--no-proxy-server",
+                "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+                "--window-size=1200,900",
+            ];
+            // Chromium refuses to run its sandbox as root, as in a container.
+            arguments.extend((home.metadata().unwrap().uid() == 0).then_some("--no-sandbox"));
+            let options = json!({"args": arguments, "prefs": {"download.default_directory": home}});
+            json!({"goog:chromeOptions": options, "goog:loggingPrefs": {"browser": "ALL"}})
+        })
+    }
+
+    pub fn firefox() -> Self {
+        Self::driven_by("geckodriver", |home| {
+            let prefs = json!({
+                "network.dns.disabled": true,
+                "network.proxy.type": 0,
+                "browser.download.folderList": 2,
+                "browser.download.dir": home,
+                "browser.download.alwaysOpenPanel": false,
+            });
+            json!({"moz:firefoxOptions": {"args": ["-headless", "--width=1200", "--height=900"], "prefs": prefs}})
+        })
+    }
+
+    /// One after the other.
+    pub fn each() -> impl Iterator<Item = Self> {
+        [Self::start, Self::firefox].into_iter().map(|start: fn() -> Self| start())
+    }
+
+    fn driven_by(program: &str, wishes: impl Fn(&Path) -> Value) -> Self {
         let (port, home) = (free_port(), TempDir::new().unwrap());
-        let mut driver = Command::new("chromedriver");
+        let mut driver = Command::new(program);
         driver.arg(format!("--port={port}")).env("HOME", home.path()).env("TMPDIR", home.path());
-        let driver = driver.process_group(0).stdout(Stdio::null()).spawn().expect("tests/run installs chromium-driver");
+        // Its default port would be shared by all the tests that run at once.
+        driver.args((program == "geckodriver").then_some("--websocket-port=0"));
+        let driver =
+            driver.process_group(0).stdout(Stdio::null()).stderr(Stdio::null()).spawn().expect("tests/run installs it");
         let mut browser = Self { driver, api: Api::on(port), session: "/session".to_owned(), home };
-        eventually("chromedriver", || std::net::TcpStream::connect(("127.0.0.1", port)).ok());
-        let mut arguments = vec![
-            "--headless",
-            "--disable-gpu",
-            "--disable-dev-shm-usage",
-            "--disable-background-networking",
-            "--disable-component-update",
-            "--no-proxy-server",
-            "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
-            "--window-size=1200,900",
-        ];
-        // Chromium refuses to run its sandbox as root, as in a container.
-        arguments.extend((browser.home.path().metadata().unwrap().uid() == 0).then_some("--no-sandbox"));
-        let wishes = json!({"goog:chromeOptions": {"args": arguments}, "goog:loggingPrefs": {"browser": "ALL"}});
-        let session = browser.post("", json!({"capabilities": {"alwaysMatch": wishes}}));
+        eventually(program, || std::net::TcpStream::connect(("127.0.0.1", port)).ok());
+        let session = browser.post("", json!({"capabilities": {"alwaysMatch": wishes(browser.home.path())}}));
         browser.session = format!("/session/{}", session["sessionId"].as_str().unwrap());
         browser
+    }
+
+    /// Waits for the file whose name ends so, and takes it away.
+    pub fn downloaded(&self, ending: &str) -> Vec<u8> {
+        eventually(ending, || {
+            let names: Vec<String> =
+                self.home.path().read_dir().ok()?.flatten().map(|file| file.path().display().to_string()).collect();
+            let is_under_way = names.iter().any(|name| name.ends_with(".part") || name.ends_with(".crdownload"));
+            let path = names.iter().find(|name| name.ends_with(ending) && !is_under_way)?;
+            let bytes = std::fs::read(path).ok().filter(|bytes| !bytes.is_empty())?;
+            std::fs::remove_file(path).ok().map(|()| bytes)
+        })
     }
 
     #[track_caller]
@@ -55,8 +97,8 @@ impl Browser {
     }
 
     fn try_post(&self, path: &str, body: Value) -> Result<Value, Value> {
-        let answer =
-            self.api.without_key(Method::POST, &format!("{}{path}", self.session)).body(body.to_string()).answer();
+        let call = self.api.without_key(Method::POST, &format!("{}{path}", self.session));
+        let answer = call.header("Content-Type", "application/json").body(body.to_string()).answer();
         if answer.status == 200 {
             Ok(answer.json["value"].clone())
         } else {
@@ -126,12 +168,20 @@ impl Browser {
         severe.map(|entry| entry["message"].to_string()).collect()
     }
 
-    pub fn fits_a_phone(&self) -> bool {
+    pub fn be_a_phone(&self) {
         let phone = json!({"width": 360, "height": 740, "deviceScaleFactor": 1, "mobile": false});
         self.devtools("Emulation.setDeviceMetricsOverride", phone);
-        let fits = self.evaluate("document.documentElement.scrollWidth <= innerWidth") == true;
+    }
+
+    /// Whether nothing sticks out at the side, and every button takes a finger.
+    pub fn fits_a_phone(&self) -> bool {
+        self.be_a_phone();
+        let fits = self.evaluate(&format!(
+            "document.documentElement.scrollWidth <= innerWidth && [...document.querySelectorAll('button, summary, .button')]
+                .every(button => !button.checkVisibility() || Math.min(button.offsetWidth, button.offsetHeight) >= {SMALLEST_BUTTON_PIXELS})"
+        ));
         self.devtools("Emulation.clearDeviceMetricsOverride", json!({}));
-        fits
+        fits == true
     }
 }
 

@@ -20,9 +20,26 @@ use crate::report::section::{Area, Body, Opening, Section, Value};
 use crate::report::summary;
 use crate::words::{Sentence, grouped};
 
-/// The page shares it, so that both look alike.
+/// The page shares these two, so that both look alike.
 pub const STYLE_SHEET: &str = include_str!("report.css");
-const SCRIPT: &str = include_str!("report.js");
+pub const SHARED_SCRIPT: &str = include_str!("dom.js");
+/// Each needs only those before it.
+const MODULES: [&str; 7] = [
+    SHARED_SCRIPT,
+    include_str!("rows.js"),
+    include_str!("pager.js"),
+    include_str!("grid.js"),
+    include_str!("tickets.js"),
+    include_str!("article.js"),
+    include_str!("report.js"),
+];
+/// The modules as one, since the report is one file.
+static SCRIPT: LazyLock<String> = LazyLock::new(|| {
+    let lines = MODULES.iter().flat_map(|module| module.lines()).filter(|line| !line.starts_with("import "));
+    lines.chain([r#"activate(document.querySelector("main"));"#]).collect::<Vec<&str>>().join("\n")
+});
+/// Of the tables below the issues. The others are printed on request.
+const ALWAYS_PRINTED: [&str; 2] = ["sections", "moved"];
 const PRINTED_PAGES_OF_AN_ISSUE: usize = 20;
 
 /// What a served report offers above its heading.
@@ -45,7 +62,7 @@ impl Bar {
 /// Allows the file's own style and script, and nothing else.
 pub fn content_security_policy() -> &'static str {
     static POLICY: LazyLock<String> = LazyLock::new(|| {
-        let [style, script] = [STYLE_SHEET, SCRIPT].map(|source| BASE64_STANDARD.encode(Sha256::digest(source)));
+        let [style, script] = [STYLE_SHEET, &SCRIPT].map(|source| BASE64_STANDARD.encode(Sha256::digest(source)));
         format!(
             "default-src 'none'; style-src 'sha256-{style}'; script-src 'sha256-{script}'; img-src data:; \
              base-uri 'none'; form-action 'none'"
@@ -94,7 +111,8 @@ pub fn write(answer: &Answer, bar: Option<&Bar>, out: &mut impl Write) -> io::Re
         Article::of_comparison(compared, answer, &mut room)?.write(out)?;
     }
     let footer = "Counted by linktally from the files that it was given. No link was fetched.";
-    write!(out, "</main>\n<footer>{footer}</footer>\n<script type=\"module\">{SCRIPT}</script>\n</body>\n</html>\n")
+    let script = &*SCRIPT;
+    write!(out, "</main>\n<footer>{footer}</footer>\n<script type=\"module\">{script}</script>\n</body>\n</html>\n")
 }
 
 /// How many more rows of links and skipped lines the file takes.

@@ -6,7 +6,6 @@ use super::cells::{address, section_of};
 use super::table::{Column, Kind, Table, column, filter};
 use crate::audit::{Audit, Cause, CauseKind, Finding, Issue, Severity, Subject};
 use crate::report::sheets::{Row, row};
-use crate::say;
 use crate::words::{Sentence, status_in_words};
 
 const PRINTED_ISSUES: usize = 50;
@@ -14,6 +13,7 @@ const PRINTED_ISSUES: usize = 50;
 const PAGES_OF_AN_ISSUE: usize = 1000;
 
 const ISSUES_OF_A_CAUSE: usize = 1000;
+/// `tickets.js` finds them by their places.
 const COLUMNS: &[Column] = &[
     column("URL", Kind::Page),
     column("Status", Kind::Text),
@@ -28,6 +28,7 @@ const COLUMNS: &[Column] = &[
 pub struct IssueGroup<'a> {
     pub severity: Severity,
     pub message: Sentence,
+    pub advice: Sentence,
     pub table: Table<'a>,
 }
 
@@ -36,10 +37,11 @@ pub fn groups(audit: &Audit) -> io::Result<Vec<IssueGroup<'_>>> {
     let group = |(finding, issues): (Finding, u64)| {
         let rows = audit.issues_with(finding)?.map(|issue| issue.map(|issue| cells(&issue, audit)));
         let table = Table::new(finding.code(), finding.definition().title, COLUMNS);
-        let message = audit.finding(finding).map(|found| say!("{} {}", found.message, found.advice));
+        let message = audit.finding(finding).map(|found| found.message.clone());
         Ok(IssueGroup {
             severity: finding.severity(),
             message: message.unwrap_or_default(),
+            advice: audit.finding(finding).map_or("", |found| found.advice).into(),
             table: table.with_rows(rows, issues as usize, PRINTED_ISSUES)?,
         })
     };

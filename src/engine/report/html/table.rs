@@ -15,6 +15,8 @@ pub enum Kind {
     Address,
     /// An address that may open to show its links.
     Page,
+    /// A host that may open to show its links.
+    Host,
     /// Addresses, one on each line.
     Pages,
 }
@@ -27,6 +29,7 @@ impl Kind {
             Self::Word => "word",
             Self::Address => "address",
             Self::Page => "page",
+            Self::Host => "host",
             Self::Pages => "pages",
         }
     }

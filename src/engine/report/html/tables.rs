@@ -6,10 +6,10 @@ use std::io;
 use indexmap::IndexMap;
 
 use super::cells::{address, section_of, text};
-use super::table::Kind::{Address, Number, Page, Text, Word};
+use super::table::Kind::{Address, Host, Number, Page, Text, Word};
 use super::table::{Column, Table, column, filter};
 use crate::audit::{Audit, Backlinks, ChangedLink, CrawledPage, IssueChanges, Move, Ranked, Skipped, Steps};
-use crate::link::{Counts, without_fragment};
+use crate::link::{Counts, readable, without_fragment};
 use crate::report::listing::ListedLink;
 use crate::report::model::Compared;
 use crate::report::sheets::row;
@@ -57,8 +57,8 @@ pub fn pages(audit: &Audit) -> io::Result<Table<'_>> {
 
 /// For a backlink export, its three rankings and its lost links instead.
 pub fn hosts(audit: &Audit) -> io::Result<Vec<Table<'_>>> {
-    const HOSTS: &[Column] = &[column("Host", Address), column("Links", Number), column("Pages", Number)];
-    const REFERRERS: &[Column] = &[column("Host", Address), column("Links", Number), column("Rating", Number)];
+    const HOSTS: &[Column] = &[column("Host", Host), column("Links", Number), column("Pages", Number)];
+    const REFERRERS: &[Column] = &[column("Host", Host), column("Links", Number), column("Rating", Number)];
     const TARGETS: &[Column] = &[column("Target", Address), column("Links", Number)];
     const ANCHORS: &[Column] = &[column("Anchor", Text), column("Links", Number)];
     let Some(backlinks) = &audit.backlinks else {
@@ -98,11 +98,12 @@ fn lost_backlinks<'a>(backlinks: &'a Backlinks, audit: &'a Audit) -> io::Result<
     Table::new("lost", title, COLUMNS).with_rows(rows, links.len(), PRINTED_ROWS)
 }
 
-/// `report.js` finds the first four columns by their places.
+/// `article.js` finds the first five columns by their places.
 pub fn links<'a>(audit: &'a Audit, listing: &'a Records) -> io::Result<Table<'a>> {
     const COLUMNS: &[Column] = &[
         column("Link", Address),
         column("Goes to", Address),
+        column("Ends at", Page),
         column("On page", Page),
         column("Anchor", Text),
         filter("Verdict", Word),
@@ -113,7 +114,7 @@ pub fn links<'a>(audit: &'a Audit, listing: &'a Records) -> io::Result<Table<'a>
         filter("Section", Text),
     ];
     let cells = move |link: ListedLink<'_>| {
-        let (url, target) = (text(&link.url), address(&link.target, audit));
+        let (url, target) = (text(&readable(&link.url)), address(&link.target, audit));
         let is_plain = address(without_fragment(&link.url), audit) == target;
         let page = address(&link.page, audit);
         let (verdict, why) = (&*link.classification, link.why.replace('_', " "));
@@ -121,6 +122,7 @@ pub fn links<'a>(audit: &'a Audit, listing: &'a Records) -> io::Result<Table<'a>
         row![
             url,
             (!is_plain).then_some(target),
+            audit.end_of(&link.target).map(|end| address(end, audit)),
             page,
             text(&link.anchor),
             verdict,

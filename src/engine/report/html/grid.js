@@ -1,0 +1,171 @@
+// A table that sorts, filters and searches, and shows one page of its rows at a time.
+
+import { action, download, make, shown } from "./dom.js";
+import { PAGE_ROWS, Pager } from "./pager.js";
+import { compare, matcher, searchedText, toCsv } from "./rows.js";
+
+/** @import {Cell, Column, Row} from "./rows.js" */
+/** @typedef {{search: string, chosen: Record<number, Cell>, sorted?: {column: number, descends: boolean}, start: number, pageRows: number}} View */
+
+/**
+ * @typedef {object} Table
+ * @property {string} title
+ * @property {Column[]} columns
+ * @property {Row[]} rows
+ * @property {string} origin
+ * @property {(kind: string, text: string, isPrinted: boolean) => Node | string} content Makes what a cell shows.
+ * @property {(row: Row) => Cell} [destination] Where a row leads, if not to its first cell.
+ * @property {(row: Row) => Node} [button] Stands at the end of each row.
+ * @property {string} [id] With one, its view survives a reload.
+ */
+
+const TOOLS_FROM_ROWS = 8;
+const MOST_CHOICES = 60;
+const KEEP_AFTER_MS = 200;
+
+export class Grid {
+  /** @param {Table} table */
+  constructor(table) {
+    this.table = table;
+    this.used = [...table.columns.keys()].filter((column) => table.rows.some((row) => row[column] !== ""));
+    /** @type {View} */
+    this.view = { search: "", chosen: {}, start: 0, pageRows: PAGE_ROWS, ...history.state?.views?.[table.id ?? ""] };
+    /** The numbers of the rows, as sorted, and of those among them that match. */
+    this.order = [...table.rows.keys()];
+    this.matches = this.order;
+    /** @type {string[] | undefined} */
+    this.searched = undefined;
+    this.keeping = 0;
+    this.headings = this.used.map((column) => this.heading(column));
+    this.body = make("tbody");
+    const headings = make("tr", {}, ...this.headings, ...(table.button ? [make("td", { className: "button-cell" })] : []));
+    this.element = make("table", { ariaLabel: table.title }, make("thead", {}, headings), this.body);
+    this.pager = new Pager((start, pageRows) => this.turn(start, pageRows));
+  }
+
+  /** @returns {HTMLElement[]} */
+  build() {
+    this.sort();
+    this.filter();
+    this.draw();
+    const { title, rows } = this.table;
+    if (rows.length < TOOLS_FROM_ROWS) return [this.element];
+    const search = make("input", { type: "search", placeholder: "Search", ariaLabel: `Search ${title}`, value: this.view.search });
+    search.addEventListener("input", () => this.change({ search: search.value }));
+    const menus = this.used.flatMap((column) => this.menu(column));
+    const save = action("Download these rows", () => this.save());
+    return [make("div", { className: "tools" }, search, ...menus, save), this.element, this.pager.element];
+  }
+
+  /** @param {number} column */
+  heading(column) {
+    const { title, kind } = this.table.columns[column];
+    const onclick = () => {
+      const { sorted } = this.view;
+      // Numbers start with the largest.
+      this.view.sorted = { column, descends: sorted?.column === column ? !sorted.descends : kind === "number" };
+      this.sort();
+      this.change({});
+    };
+    // Only text is repeated on each printed sheet.
+    const label = this.table.rows.length > 1 ? [action(title, onclick), make("span", { className: "printed" }, title)] : [title];
+    return make("th", { scope: "col", className: kind }, ...label);
+  }
+
+  /** @param {number} column */
+  menu(column) {
+    const { title, isFilter } = this.table.columns[column];
+    const values = isFilter ? [...new Set(this.table.rows.map((row) => row[column]))].sort(compare) : [];
+    if (values.length < 2 || values.length > MOST_CHOICES) return [];
+    const choices = values.map((value) => new Option(value === "" ? "(none)" : String(value)));
+    const menu = make("select", { ariaLabel: title }, new Option(`${title}: all`), ...choices);
+    menu.selectedIndex = values.indexOf(this.view.chosen[column]) + 1;
+    menu.addEventListener("change", () => {
+      const chosen = { ...this.view.chosen, [column]: values[menu.selectedIndex - 1] };
+      if (menu.selectedIndex === 0) delete chosen[column];
+      this.change({ chosen });
+    });
+    return [menu];
+  }
+
+  /** Empty cells stay last. */
+  sort() {
+    if (!this.view.sorted) return;
+    const { column, descends } = this.view.sorted;
+    const direction = descends ? "descending" : "ascending";
+    this.headings.forEach((heading, at) => (heading.ariaSort = this.used[at] === column ? direction : null));
+    const cells = this.table.rows.map((row) => row[column]);
+    const sign = descends ? -1 : 1;
+    this.order.sort((a, b) => Number(cells[a] === "") - Number(cells[b] === "") || sign * compare(cells[a], cells[b]));
+  }
+
+  filter() {
+    const { rows, origin, destination = (/** @type {Row} */ row) => row[0] } = this.table;
+    const chosen = Object.entries(this.view.chosen);
+    this.matches = this.order.filter((at) => chosen.every(([column, value]) => rows[at][Number(column)] === value));
+    if (this.view.search.trim() === "") return;
+    const [searched, isFound] = [(this.searched ??= rows.map(searchedText)), matcher(this.view.search, origin)];
+    this.matches = this.matches.filter((at) => isFound(searched[at], destination(rows[at])));
+  }
+
+  /** @param {Partial<View>} change */
+  change(change) {
+    Object.assign(this.view, change, { start: 0 });
+    this.filter();
+    this.draw();
+    this.keep();
+  }
+
+  /**
+   * @param {number} start
+   * @param {number} pageRows
+   */
+  turn(start, pageRows) {
+    Object.assign(this.view, { start, pageRows });
+    this.draw();
+    this.keep();
+    if (this.element.getBoundingClientRect().top < 0) this.element.scrollIntoView();
+  }
+
+  /** Browsers limit how often a page may do this. */
+  keep() {
+    const { id } = this.table;
+    if (!id) return;
+    const store = () => history.replaceState({ ...history.state, views: { ...history.state?.views, [id]: this.view } }, "");
+    if (this.keeping === 0) store();
+    clearTimeout(this.keeping);
+    this.keeping = setTimeout(() => {
+      this.keeping = 0;
+      store();
+    }, KEEP_AFTER_MS);
+  }
+
+  /** @param {number} [printedRows] Set for paper, which gets that many from the first. */
+  draw(printedRows) {
+    const [start, count] = printedRows === undefined ? [this.view.start, this.view.pageRows] : [0, printedRows];
+    const rows = this.matches.slice(start, start + count).map((at) => this.row(this.table.rows[at], printedRows !== undefined));
+    this.body.replaceChildren(...rows);
+    this.pager.show(start, count, this.matches.length, this.table.rows.length);
+  }
+
+  /**
+   * @param {Row} row
+   * @param {boolean} isPrinted
+   */
+  row(row, isPrinted) {
+    const { columns, content, button } = this.table;
+    const cells = this.used.map((column) => {
+      const [{ title, kind }, text] = [columns[column], shown(row[column])];
+      const cell = make("td", { className: kind }, ...(text === "" ? [] : [content(kind, text, isPrinted)]));
+      cell.dataset.label = title;
+      return cell;
+    });
+    return make("tr", {}, ...cells, ...(button ? [make("td", { className: "button-cell" }, button(row))] : []));
+  }
+
+  save() {
+    const { title, columns, rows, origin } = this.table;
+    const name = `${new URL(origin).hostname}-${title}`.toLowerCase().replace(/[^a-z0-9.]+/g, "-");
+    download(toCsv(columns, this.matches.map((at) => rows[at]), origin), `${name}.csv`);
+  }
+}
