@@ -125,7 +125,10 @@ fn write_report(report: &Report, answer: &Answer, object: &mut JsonObject<'_, im
     object.list("issues", audit.issues_with_causes()?)?;
     object.list("accepted", audit.accepted_issues()?)?;
     object.value("structure", &audit.structure)?;
-    object.value("backlinks", &audit.backlinks.as_ref().map(backlinks))?;
+    match &audit.backlinks {
+        Some(backlinks) => object.object("backlinks", |object| write_backlinks(backlinks, object))?,
+        None => object.value("backlinks", &Value::Null)?,
+    }
     write_passed_over(answer, object)?;
     object.value("hosts", &audit.hosts)?;
     object.value("sections", &audit.sections.figures)?;
@@ -170,23 +173,19 @@ fn write_fix(fix: &ReferenceText<'_>, fixes: &mut JsonArray<'_, impl Write>) -> 
     })
 }
 
-fn backlinks(backlinks: &Backlinks) -> Value {
-    let ranking = |key: &str, ranking: &[Ranked]| -> Vec<Value> {
-        ranking.iter().map(|ranked| json!({key: ranked.name, "links": ranked.links})).collect()
-    };
-    let host = |host: &Ranked| json!({"host": host.name, "links": host.links, "rating": host.rating});
-    json!({
-        "links": backlinks.links,
-        "referring_hosts": backlinks.hosts.len(),
-        "nofollow": backlinks.nofollow,
-        "followed": backlinks.followed,
-        "lost": backlinks.lost,
-        "spam": backlinks.spam,
-        "hosts": backlinks.hosts.iter().map(host).collect::<Vec<Value>>(),
-        "targets": ranking("url", &backlinks.targets),
-        "anchors": ranking("anchor", &backlinks.anchors),
-        "lost_links": backlinks.lost_links,
-    })
+fn write_backlinks(backlinks: &Backlinks, object: &mut JsonObject<'_, impl Write>) -> io::Result<()> {
+    let ranked = |key: &'static str| move |ranked: &Ranked| Ok(json!({key: ranked.name, "links": ranked.links}));
+    let host = |host: &Ranked| Ok(json!({"host": host.name, "links": host.links, "rating": host.rating}));
+    object.value("links", &backlinks.links)?;
+    object.value("referring_hosts", &backlinks.hosts.len())?;
+    object.value("nofollow", &backlinks.nofollow)?;
+    object.value("followed", &backlinks.followed)?;
+    object.value("lost", &backlinks.lost)?;
+    object.value("spam", &backlinks.spam)?;
+    object.list("hosts", backlinks.hosts.iter().map(host))?;
+    object.list("targets", backlinks.targets.iter().map(ranked("url")))?;
+    object.list("anchors", backlinks.anchors.iter().map(ranked("anchor")))?;
+    object.value("lost_links", &backlinks.lost_links)
 }
 
 #[derive(Serialize)]

@@ -11,7 +11,7 @@ const HOST: Cost = Cost { each: 260, copies: 3 };
 const POINTER: Cost = Cost { each: 360, copies: 1 };
 const RANKED: Cost = Cost { each: 120, copies: 1 };
 const REFERENCE: Cost = Cost { each: 64, copies: 0 };
-const ISSUE: Cost = Cost { each: 380, copies: 0 };
+const ISSUE: Cost = Cost { each: 420, copies: 0 };
 
 struct Cost {
     each: u64,
