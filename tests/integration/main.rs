@@ -29,6 +29,7 @@ mod outputs;
 mod page;
 mod routes;
 mod saved_mail;
+mod site_page;
 mod sites;
 mod stored_data;
 mod support;

@@ -4,7 +4,7 @@ use axum::Router;
 use axum::http::{StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use axum::routing::get;
-use linktally_engine::report::html::STYLE_SHEET;
+use linktally_engine::report::html::{SHARED_SCRIPT, STYLE_SHEET};
 
 use crate::web::adapter::Shared;
 
@@ -12,15 +12,29 @@ const HTML: &str = "text/html; charset=utf-8";
 const CSS: &str = "text/css; charset=utf-8";
 const SCRIPT: &str = "text/javascript; charset=utf-8";
 
-const FILES: [(&str, &str, &str); 8] = [
+macro_rules! asset {
+    ($name:literal, $media_type:expr) => {
+        (concat!("/assets/", $name), $media_type, include_str!($name))
+    };
+}
+
+const FILES: &[(&str, &str, &str)] = &[
     ("/", HTML, include_str!("index.html")),
     ("/assets/report.css", CSS, STYLE_SHEET),
-    ("/assets/page.css", CSS, include_str!("page.css")),
-    ("/assets/form.js", SCRIPT, include_str!("form.js")),
-    ("/assets/common.js", SCRIPT, include_str!("common.js")),
-    ("/assets/links.js", SCRIPT, include_str!("links.js")),
-    ("/assets/account.js", SCRIPT, include_str!("account.js")),
-    ("/assets/icon.svg", "image/svg+xml", include_str!("icon.svg")),
+    ("/assets/dom.js", SCRIPT, SHARED_SCRIPT),
+    asset!("page.css", CSS),
+    asset!("icon.svg", "image/svg+xml"),
+    asset!("common.js", SCRIPT),
+    asset!("counter.js", SCRIPT),
+    asset!("examples.js", SCRIPT),
+    asset!("files.js", SCRIPT),
+    asset!("folders.js", SCRIPT),
+    asset!("form.js", SCRIPT),
+    asset!("links.js", SCRIPT),
+    asset!("main.js", SCRIPT),
+    asset!("paste.js", SCRIPT),
+    asset!("site.js", SCRIPT),
+    asset!("trend.js", SCRIPT),
 ];
 
 const POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; \
@@ -30,7 +44,7 @@ pub fn routes() -> Router<Shared> {
     let add = |routes: Router<Shared>, (path, media_type, content)| {
         routes.route(path, get(async move || file(media_type, content)))
     };
-    FILES.into_iter().fold(Router::new(), add)
+    FILES.iter().copied().fold(Router::new(), add)
 }
 
 /// For a person who follows a link to a report that is not there.

@@ -1,16 +1,15 @@
-// What the page's scripts share. A sender's text only ever becomes a text node.
+// Finding the page's controls, and showing what is wrong beside them.
 
-/** @typedef {{message: string, field?: string}} Fault */
+import { make } from "./dom.js";
 
-/** The server takes the page's calls only with this header, which no other site can send. */
-export const OWN_HEADER = "X-Linktally-Page";
-export const UNREACHABLE = "The server cannot be reached. Nothing that you typed is lost: try again.";
+/** @typedef {{message: string, field?: string, code?: string}} Fault */
 
 export class Refusal extends Error {
   /** @param {Fault} fault */
-  constructor({ message, field }) {
+  constructor({ message, field, code }) {
     super(message);
     this.field = field;
+    this.code = code;
   }
 }
 
@@ -27,20 +26,7 @@ export function find(id, type) {
 }
 
 /**
- * @template {keyof HTMLElementTagNameMap} Tag
- * @param {Tag} tag
- * @param {Partial<HTMLElementTagNameMap[Tag]>} properties
- * @param {...(Node | string)} children
- * @returns {HTMLElementTagNameMap[Tag]}
- */
-export function make(tag, properties = {}, ...children) {
-  const element = Object.assign(document.createElement(tag), properties);
-  element.append(...children);
-  return element;
-}
-
-/**
- * In the server's sentences, a sender's text stands between backticks.
+ * In the engine's sentences, a sender's text stands between backticks.
  * @param {string} text
  */
 export function sentence(text) {
@@ -48,28 +34,31 @@ export function sentence(text) {
 }
 
 /**
- * @param {string} method
- * @param {string} path
- * @param {string} [body]
- * @returns {Promise<any>}
+ * @param {number} count
+ * @param {string} noun
  */
-export async function call(method, path, body) {
-  const response = await fetch(path, { method, body, headers: { [OWN_HEADER]: "1" } }).catch(() => undefined);
-  const answer = await response?.json().catch(() => undefined);
-  if (!response?.ok) throw new Refusal(answer?.error ?? { message: UNREACHABLE });
-  return answer;
-}
+export const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
+
+const MEGABYTE = 1e6;
+
+/** @param {number} bytes */
+export const size = (bytes) => (bytes < MEGABYTE ? `${Math.ceil(bytes / 1000)} kB` : `${(bytes / MEGABYTE).toFixed(1)} MB`);
 
 /**
- * Shows an error beside the control with this id.
+ * Shows an error beside the control with this id. One about signing in goes to whoever listens for `signed-out`.
  * @param {string} id
  * @param {unknown} error
  */
 export function showFault(id, error) {
   const place = find(`${id}-error`, HTMLElement);
+  if (error instanceof Refusal && error.code === "unauthorized" && id !== "key") {
+    dispatchEvent(new CustomEvent("signed-out", { detail: error.message }));
+    return place;
+  }
   place.replaceChildren(...sentence(error instanceof Error ? error.message : String(error)));
   const control = find(id, HTMLElement);
   if (control.matches("input, textarea")) control.ariaInvalid = "true";
+  control.closest("details")?.setAttribute("open", "");
   control.focus();
   place.scrollIntoView({ block: "nearest" });
   return place;

@@ -1,54 +1,36 @@
-// The form: its links and files, sending them, and following the count.
+// The form: what it holds, and following its count.
 
-import { showSession, uploadBytes } from "./account.js";
-import { OWN_HEADER, Refusal, UNREACHABLE, call, clearFaults, find, make, showFault } from "./common.js";
-import { BOOKMARKLET, linksBehindText } from "./links.js";
-
-/** @typedef {{isAnswered: boolean, fraction?: number | null, error?: import("./common.js").Fault, question?: string, report?: string}} Progress */
-
-const EXAMPLE = {
-  domain: "www.example.com",
-  old: "old.example.org",
-  text: [
-    "[About us](/about)",
-    "[Pricing](https://www.example.com/pricing?utm_source=menu)",
-    "[Read more](/blog/launch)",
-    "[Careers](http://www.example.com/careers)",
-    "[Case studies](https://old.example.org/cases)",
-    "[New checkout](https://staging.example.com/checkout)",
-    "[The guide](https://docs.example.net/guide)",
-    "[Write to us](mailto:hello@example.com)",
-  ].join("\n"),
-};
-const MEGABYTE = 1e6;
+import { Refusal, clearFaults, find, showFault } from "./common.js";
+import { count } from "./counter.js";
+import { action } from "./dom.js";
+import { FIVE_LINKS, sampleCrawl } from "./examples.js";
+import { checkNoneHasChanged, files, markAsFailed, setFiles } from "./files.js";
+import { isHtmlSource } from "./paste.js";
 
 const form = find("count", HTMLFormElement);
+const domain = find("domain", HTMLInputElement);
 const text = find("text", HTMLTextAreaElement);
-const picker = find("file", HTMLInputElement);
 const submit = find("submit", HTMLButtonElement);
+const cancel = find("cancel", HTMLButtonElement);
 const bar = find("progress", HTMLProgressElement);
-const pasted = find("pasted", HTMLElement);
 
-/** @type {File[]} */
-let files = [];
-/** The task that holds these files already, so that they need not be sent again. */
-let holder = "";
+const sample = sampleCrawl();
+/** @type {AbortController | undefined} Set while a count is under way. */
+let running;
 
-/** @param {number} bytes */
-const size = (bytes) => (bytes < MEGABYTE ? `${Math.ceil(bytes / 1000)} kB` : `${(bytes / MEGABYTE).toFixed(1)} MB`);
+export function clearForm() {
+  running?.abort();
+  form.reset();
+  setFiles([]);
+  clearFaults();
+  find("pasted", HTMLElement).replaceChildren();
+  history.replaceState(null, "");
+}
 
-/** @param {File[]} chosen */
-function setFiles(chosen) {
-  [files, holder] = [chosen, ""];
-  const item = (/** @type {File} */ file) => {
-    const onclick = () => {
-      setFiles(files.filter((other) => other !== file));
-      picker.focus();
-    };
-    const remove = make("button", { type: "button", className: "plain", ariaLabel: `Remove ${file.name}`, onclick }, "Remove");
-    return make("li", {}, make("span", {}, file.name), make("small", {}, size(file.size)), remove);
-  };
-  find("files", HTMLElement).replaceChildren(...files.map(item));
+/** An example must not spoil the next real count. */
+function dropExamples() {
+  if (text.value === FIVE_LINKS) text.value = "";
+  if (files.includes(sample)) setFiles(files.filter((file) => file !== sample));
 }
 
 /**
@@ -58,141 +40,104 @@ function setFiles(chosen) {
 function showProgress(stage, fraction) {
   find("stage", HTMLElement).textContent = stage;
   submit.ariaDisabled = String(stage !== "");
-  bar.hidden = stage === "";
+  bar.hidden = cancel.hidden = stage === "";
   if (fraction === undefined) bar.removeAttribute("value");
   else bar.value = fraction;
 }
 
-/**
- * `fetch` tells nothing of an upload's progress.
- * @param {FormData} body
- * @returns {Promise<string>} The task.
- */
-function upload(body) {
-  return new Promise((resolve, reject) => {
-    const request = new XMLHttpRequest();
-    request.open("POST", "/page/tasks");
-    request.setRequestHeader(OWN_HEADER, "1");
-    request.responseType = "json";
-    request.upload.onprogress = ({ loaded, total }) => showProgress("Sending…", loaded / total || 0);
-    request.onloadend = () => {
-      const { task, error } = request.response ?? {};
-      const changed = files.length ? " If a file has changed since you chose it, choose it again." : "";
-      if (task) resolve(task);
-      else reject(new Refusal(error ?? { message: UNREACHABLE + changed }));
+/** With no site, a first URL would be taken for it. Returns the hosts to choose from, where more links go to another. */
+function doubtedHosts() {
+  const hostOf = (/** @type {string} */ line) => /^(?:\[.*\]\()?https?:\/\/([^/?#\s)]+)/i.exec(line.trim())?.[1].toLowerCase();
+  const [first, ...others] = text.value.trim().split("\n").map(hostOf);
+  if (domain.value.trim() !== "" || first === undefined) return [];
+  /** @type {Map<string, number>} */
+  const links = new Map([[first, 0]]);
+  for (const host of others) if (host) links.set(host, (links.get(host) ?? 0) + 1);
+  const [[commonest]] = [...links].sort(([, a], [, b]) => b - a);
+  return commonest === first ? [] : [commonest, first];
+}
+
+/** @param {string[]} hosts */
+function askForSite(hosts) {
+  const place = showFault("domain", `Which site is this for? The first link goes to \`${hosts[1]}\`, but more go to \`${hosts[0]}\`.`);
+  for (const host of hosts) {
+    const choose = () => {
+      domain.value = host;
+      form.requestSubmit();
     };
-    request.send(body);
-  });
-}
-
-/** @returns {Promise<string>} The task. */
-async function send() {
-  const body = new FormData(form);
-  if (text.value.trim() === "") body.delete("text");
-  if (!body.has("text") && files.length === 0) throw new Refusal({ field: "text", message: "Paste some links, or choose a file." });
-  if (files.reduce((bytes, file) => bytes + file.size, 0) > uploadBytes) {
-    throw new Refusal({ field: "file", message: `That is over the limit of ${size(uploadBytes)}. Zip it, or send less.` });
-  }
-  if (holder) body.append("again", holder);
-  else for (const file of files) body.append("file", file);
-  showProgress("Sending…");
-  try {
-    return await upload(body);
-  } catch (error) {
-    if (!(error instanceof Refusal && error.field === "again")) throw error;
-    holder = "";
-    return send();
+    place.append(" ", action(`Count for ${host}`, choose));
   }
 }
 
-/**
- * @param {string} task
- * @returns {Promise<Progress>}
- */
-async function follow(task) {
-  for (;;) {
-    /** @type {Progress} */
-    const progress = await call("GET", `/page/tasks/${task}`);
-    if (progress.isAnswered) return progress;
-    showProgress(progress.fraction === null ? "Waiting for its turn…" : "Counting…", progress.fraction ?? undefined);
-  }
+function whatToCount() {
+  const fields = new FormData(form);
+  const pastedPages = isHtmlSource(text.value) ? [new File([text.value], "pasted.html")] : [];
+  if (pastedPages.length > 0 || text.value.trim() === "") fields.delete("text");
+  if (files.includes(sample)) fields.set("remember", "no");
+  const all = pastedPages.length > 0 ? [...pastedPages, ...files] : files;
+  if (!fields.has("text") && all.length === 0) throw new Refusal({ field: "text", message: "Paste some links, or choose a file." });
+  return { fields, files: all };
 }
 
-async function count() {
-  const sent = files;
-  const task = await send();
-  if (sent === files && files.length > 0) holder = task;
-  showProgress("Counting…");
-  const { error, question, report } = await follow(task);
+/** @param {() => void} showReport */
+function leaveFor(showReport) {
+  dropExamples();
+  // The next export has a date of its own.
+  find("date", HTMLInputElement).value = "";
+  history.replaceState({ files }, "");
+  showReport();
+}
+
+/** @param {AbortSignal} signal */
+async function countAndShow(signal) {
+  const hosts = doubtedHosts();
+  if (hosts.length > 0) return askForSite(hosts);
+  await checkNoneHasChanged();
+  const { error, question, showReport } = await count({ ...whatToCount(), onProgress: showProgress, signal });
   if (question) {
     const place = showFault("domain", question);
-    if (report) place.append(" ", make("a", { href: report }, "Show the report on the other files."));
-  } else if (report) {
-    location.assign(report);
+    if (showReport) place.append(" ", action("Show the report on the rest.", () => leaveFor(showReport)));
+  } else if (showReport) {
+    leaveFor(showReport);
   } else {
-    showFault(files.length ? "file" : "text", error?.message);
+    markAsFailed();
+    showFault(files.length ? "file" : "text", error);
   }
 }
 
-form.addEventListener("submit", (event) => {
+form.addEventListener("submit", async (event) => {
   event.preventDefault();
-  if (submit.ariaDisabled === "true") return;
+  if (running) return;
   clearFaults();
-  const placeOf = (/** @type {Refusal} */ { field }) => (field && document.getElementById(`${field}-error`) ? field : "submit");
-  count().catch((error) => showFault(placeOf(error), error)).finally(() => showProgress(""));
+  const { signal } = (running = new AbortController());
+  try {
+    await countAndShow(signal);
+  } catch (error) {
+    const field = error instanceof Refusal && document.getElementById(`${error.field}-error`) ? error.field : undefined;
+    if (!signal.aborted) showFault(field ?? "submit", error);
+  } finally {
+    running = undefined;
+    showProgress("");
+  }
 });
 
-text.addEventListener("paste", (event) => {
-  const lines = linksBehindText(event.clipboardData?.getData("text/html") ?? "");
-  pasted.replaceChildren();
-  if (lines.length === 0) return;
-  event.preventDefault();
-  const [before, after] = [text.value.slice(0, text.selectionStart), text.value.slice(text.selectionEnd)];
-  const plain = before + event.clipboardData?.getData("text/plain") + after;
-  text.value = [before.trimEnd(), ...lines, after.trimStart()].join("\n").trimStart();
-  const onclick = () => {
-    text.value = plain;
-    pasted.replaceChildren();
-    text.focus();
-  };
-  const kept = `Kept the ${lines.length === 1 ? "link" : `${lines.length} links`} of what you pasted, and left out its other text. `;
-  pasted.append(kept, make("button", { type: "button", className: "plain", onclick }, "Paste the text instead"));
-});
-
-picker.addEventListener("change", () => {
-  setFiles([...files, ...(picker.files ?? [])]);
-  picker.value = "";
-});
-
-for (const type of /** @type {const} */ (["dragover", "dragleave", "drop"])) {
-  document.addEventListener(type, (event) => {
-    if (!event.dataTransfer?.types.includes("Files")) return;
-    event.preventDefault();
-    document.body.classList.toggle("is-dragging", type === "dragover");
-    if (type === "drop") setFiles([...files, ...event.dataTransfer.files]);
-  });
-}
-
-find("example", HTMLButtonElement).addEventListener("click", () => {
-  clearFaults();
-  find("domain", HTMLInputElement).value = EXAMPLE.domain;
-  find("old", HTMLInputElement).value = EXAMPLE.old;
-  find("remember", HTMLInputElement).checked = true;
-  text.value = EXAMPLE.text;
+cancel.addEventListener("click", () => {
+  running?.abort();
   submit.focus();
 });
 
-const bookmarklet = find("bookmarklet", HTMLAnchorElement);
-bookmarklet.href = BOOKMARKLET;
-bookmarklet.addEventListener("click", (event) => {
-  event.preventDefault();
-  find("bookmarklet-hint", HTMLElement).textContent = "Drag it to your bookmarks, or bookmark it from its context menu.";
+find("clear", HTMLButtonElement).addEventListener("click", clearForm);
+find("example", HTMLButtonElement).addEventListener("click", () => {
+  clearForm();
+  text.value = FIVE_LINKS;
+  submit.focus();
 });
+find("sample", HTMLButtonElement).addEventListener("click", () => {
+  clearForm();
+  setFiles([sample]);
+  submit.focus();
+});
+addEventListener("files-added", dropExamples);
 
-// Also after the Back button, when there may be a new report to list.
-addEventListener("pageshow", () => {
-  showSession().catch((error) => {
-    form.hidden = false;
-    showFault("submit", error);
-  });
-});
+// Where the Back button loads the page anew.
+setFiles(history.state?.files ?? []);

@@ -1,28 +1,32 @@
 // Turns a web page's links into the lines of a list, for a paste and for the bookmarklet.
-// `linesOf` and `copyLinks` run on other sites, as their own source text, so they use nothing from outside themselves.
+// `lineOf` and `copyLinks` run on other sites, as their own source text, so they use nothing from outside themselves.
 
 /**
- * One Markdown link for each link of a page, with its `href` as it is written.
- * @param {Document} page
- * @returns {string[]}
+ * A Markdown link, with the `href` as it is written.
+ * @param {Element} link
  */
-export function linesOf(page) {
-  const hasBase = page.querySelector("base[href]") !== null;
-  return [...page.querySelectorAll("a[href], area[href]")].map((link) => {
-    const written = (link.getAttribute("href") ?? "").trim().replace(/[\t\r\n]/g, "");
-    const needsResolving = (hasBase || written === "") && URL.canParse(written, page.baseURI);
-    const href = needsResolving ? new URL(written, page.baseURI).href : written;
-    const escape = (/** @type {string} */ mark) => `%${mark.charCodeAt(0).toString(16).toUpperCase()}`;
-    const isPlain = !/\]\(|\)[^(]*\)|\([^)]*$|^[^(]*\)/.test(href);
-    const target = href.replace(isPlain ? /["<>]/g : /["<>()]/g, escape);
-    const text = link.textContent?.trim() || link.querySelector("img")?.alt || link.getAttribute("alt") || "";
-    return `[${text.replace(/[\s[\]<>]+/g, " ").trim().slice(0, 200)}](${target})`;
-  });
+export function lineOf(link) {
+  const page = link.ownerDocument;
+  const written = (link.getAttribute("href") ?? "").trim().replace(/[\t\r\n]/g, "");
+  const needsResolving = (written === "" || page.querySelector("base[href]")) && URL.canParse(written, page.baseURI);
+  const href = needsResolving ? new URL(written, page.baseURI).href : written;
+  const escape = (/** @type {string} */ mark) => `%${mark.charCodeAt(0).toString(16).toUpperCase()}`;
+  const isPlain = !/\]\(|\)[^(]*\)|\([^)]*$|^[^(]*\)/.test(href);
+  const target = href.replace(isPlain ? /["<>]/g : /["<>()]/g, escape);
+  const slotted = link.querySelector("slot")?.assignedNodes().map((node) => node.textContent).join("").trim();
+  const text = slotted || link.textContent?.trim() || link.querySelector("img")?.alt || link.getAttribute("alt") || "";
+  return `[${text.replace(/[\s[\]<>]+/g, " ").trim().slice(0, 200)}](${target})`;
 }
 
-/** @param {typeof linesOf} toLines */
-function copyLinks(toLines) {
-  const lines = toLines(document);
+/** @param {typeof lineOf} toLine */
+function copyLinks(toLine) {
+  /** @type {(root: Document | ShadowRoot) => Element[]} */
+  const linksIn = (root) =>
+    [...root.querySelectorAll("*")].flatMap((element) => [
+      ...(element.matches("a[href], area[href]") ? [element] : []),
+      ...(element.shadowRoot ? linksIn(element.shadowRoot) : []),
+    ]);
+  const lines = linksIn(document).map(toLine);
   const dialog = document.createElement("dialog");
   const [message, text, close] = [document.createElement("p"), document.createElement("textarea"), document.createElement("button")];
   dialog.style.cssText = "margin:auto;padding:16px;font:15px system-ui;color:#000;background:#fff;border-radius:12px";
@@ -40,19 +44,4 @@ function copyLinks(toLines) {
   message.textContent = `${isCopied ? "Copied" : "Copy these"} ${lines.length} links. Paste them into linktally.`;
 }
 
-export const BOOKMARKLET = `javascript:${encodeURIComponent(`void (${copyLinks})(${linesOf})`)}`;
-
-/**
- * The links of pasted HTML, if its text would lose any. A list whose lines were merely made clickable has none.
- * @param {string} html
- */
-export function linksBehindText(html) {
-  // A template's content is inert: it loads nothing and runs nothing.
-  const page = document.implementation.createHTMLDocument();
-  const template = page.createElement("template");
-  template.innerHTML = html;
-  page.body.append(...template.content.querySelectorAll("a[href], area[href]"));
-  const bare = (/** @type {string | null} */ url) => (url ?? "").trim().replace(/^(https?:\/\/|mailto:)|\/$/g, "");
-  const hides = (/** @type {Element} */ link) => bare(link.textContent) !== bare(link.getAttribute("href"));
-  return [...page.body.children].some(hides) ? linesOf(page) : [];
-}
+export const BOOKMARKLET = `javascript:${encodeURIComponent(`void (${copyLinks})(${lineOf})`)}`;

@@ -168,6 +168,14 @@ impl Browser {
         severe.map(|entry| entry["message"].to_string()).collect()
     }
 
+    /// As from a file manager.
+    pub fn drop_from_disk(&self, path: &Path) {
+        let data = json!({"items": [], "files": [path], "dragOperationsMask": 1});
+        for kind in ["dragEnter", "dragOver", "drop"] {
+            self.devtools("Input.dispatchDragEvent", json!({"type": kind, "x": 200, "y": 200, "data": data}));
+        }
+    }
+
     pub fn be_a_phone(&self) {
         let phone = json!({"width": 360, "height": 740, "deviceScaleFactor": 1, "mobile": false});
         self.devtools("Emulation.setDeviceMetricsOverride", phone);

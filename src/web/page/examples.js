@@ -1,0 +1,42 @@
+// What a new user can try.
+
+/** Three are internal, and two external. */
+export const FIVE_LINKS = `https://example.com
+/about
+https://example.com/pricing
+#details
+https://docs.example.net/guide
+https://blog.example.com/`;
+
+const SITE = "https://www.example.com";
+const MENU = ["/", "/pricing", "/blog/", "/about"];
+const POSTS = ["launch", "roadmap", "speed", "hiring", "security", "year-in-review"].map((name) => `/blog/${name}`);
+/** Source, destination, anchor and status. */
+const IN_CONTENT = [
+  ["/", "/plans", "See the plans", 301],
+  ["/blog/launch", "/plans", "Read more", 301],
+  ["/blog/launch", "/features/reports", "Reports", 404],
+  ["/blog/roadmap", "/features/reports", "the new reports", 404],
+  ["/blog/speed", "https://docs.example.net/guide", "The guide", 200],
+  ["/blog/hiring", "/about?utm_source=blog", "Our team", 200],
+  ["/pricing", "https://staging.example.com/checkout", "Buy now", 200],
+];
+
+/** A small site, as Screaming Frog exports it. */
+export function sampleCrawl() {
+  const url = (/** @type {unknown} */ path) => new URL(String(path), SITE).href;
+  const row = (/** @type {unknown[]} */ [from, to, anchor, status], position = "Content", type = "Hyperlink") =>
+    `${type},${url(from)},${url(to)},${anchor},${status},${position}\n`;
+  const name = (/** @type {string} */ path) => path.split("/").filter(Boolean).pop() ?? "home";
+  const menus = [...MENU, ...POSTS].flatMap((page) => [
+    ...MENU.map((to) => row([page, to, name(to), 200], "Navigation")),
+    row([page, "https://status.example.org/", "Status", 404], "Footer"),
+  ]);
+  const rows = [
+    ...menus,
+    ...POSTS.map((post) => row(["/blog/", post, name(post), 200])),
+    ...IN_CONTENT.map((link) => row(link)),
+    row(["/plans", "/pricing", "", 200], "", "HTTP Redirect"),
+  ];
+  return new File(["Type,Source,Destination,Anchor,Status Code,Link Position\n", ...rows], "sample-crawl.csv");
+}

@@ -1,0 +1,76 @@
+// What the form asks of `counter.js`, of which the server and the app each have their own.
+
+export interface Entry {
+  id: number;
+  observed_at: string;
+  total_links: number;
+  internal_links: number;
+  external_links: number;
+  open_errors: number;
+  report?: string;
+}
+
+export interface SiteLine {
+  site: string;
+  reports: number;
+  entries: Entry[];
+}
+
+export interface Issue {
+  url: string;
+  references: number;
+  pages: number;
+  cause?: number;
+  suggested?: string | null;
+  rule: string;
+}
+
+export interface Cause {
+  severity: string;
+  title: string;
+  subject: string;
+  detail: string;
+  issues: number;
+}
+
+export interface Series {
+  name: string;
+  origin: string;
+  entries: Entry[];
+  alerts: string[];
+  causes: Cause[];
+  issues: Issue[];
+  accepted: Issue[];
+  issues_left_out: number;
+}
+
+export interface Site {
+  series: Series[];
+  rules: string[];
+}
+
+export interface Session {
+  mayCount: boolean;
+  hasKeys: boolean;
+  name: string | null;
+  remembers: "never" | "always" | "if asked";
+  /** What becomes of the files, in words. */
+  keeping: string;
+  sites: SiteLine[];
+}
+
+export interface Order {
+  /** `domain`, `text` and the options. */
+  fields: FormData;
+  /** A folder is one file, whose name ends in a slash. */
+  files: File[];
+  onProgress: (stage: string, fraction?: number) => void;
+  signal: AbortSignal;
+}
+
+export interface Outcome {
+  error?: string;
+  /** Set if naming the site would get more counted. */
+  question?: string | null;
+  showReport?: () => void;
+}
