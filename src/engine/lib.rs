@@ -13,7 +13,7 @@
 //! | `link` | Site, scope and verdict. |
 //! | `budget` | Limits, what a request has used, and what the engine is handed of the machine. |
 //! | `parallel` | Work on several threads, merged in order. |
-//! | `scratch` | Lists and bytes, in temporary files or in memory. |
+//! | `scratch` | Lists and bytes, in temporary files or in what a browser holds. |
 //! | `words` | Problems, notes and advice. |
 //! | `scan` | Scans of bytes for the hot path. |
 //!

@@ -28,6 +28,6 @@ impl Machine {
 #[cfg(test)]
 impl Default for Machine {
     fn default() -> Self {
-        Self::new(Scratch::Memory, NonZeroUsize::MIN, NaiveDate::default())
+        Self::new(Scratch::in_folder(&std::env::temp_dir()), NonZeroUsize::MIN, NaiveDate::default())
     }
 }

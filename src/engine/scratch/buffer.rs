@@ -1,5 +1,6 @@
 //! Bytes that are written first, and then read as often as needed.
 
+use std::fmt::Debug;
 use std::io::{self, BufWriter, Cursor, Seek, SeekFrom, Write};
 use std::path::Path;
 use std::sync::Arc;
@@ -7,6 +8,7 @@ use std::sync::Arc;
 use tempfile::NamedTempFile;
 
 use super::blob::Blob;
+use super::foreign::{Foreign, ForeignCursor};
 
 /// One request may keep thousands of buffers, so only very small ones stay in memory.
 const KEPT_IN_MEMORY_BYTES: usize = 1 << 15;
@@ -17,8 +19,8 @@ const WRITTEN_AT_ONCE: usize = 1 << 16;
 pub enum Scratch {
     /// Into a temporary file in this folder.
     Disk(Arc<Path>),
-    /// Nowhere, as in a browser.
-    Memory,
+    /// Into what this makes, as in a browser.
+    Foreign(fn() -> Arc<dyn Foreign>),
 }
 
 impl Scratch {
@@ -32,7 +34,24 @@ pub struct Buffer {
     scratch: Scratch,
     start: Cursor<Vec<u8>>,
     /// Once there is one, it holds all the bytes.
-    file: Option<BufWriter<NamedTempFile>>,
+    file: Option<BufWriter<Box<dyn Spill>>>,
+}
+
+/// What a large buffer is written to.
+trait Spill: Write + Seek + Debug + Send + Sync {
+    fn into_blob(self: Box<Self>) -> Blob;
+}
+
+impl Spill for NamedTempFile {
+    fn into_blob(self: Box<Self>) -> Blob {
+        Blob::Temporary(self.into_temp_path().into())
+    }
+}
+
+impl Spill for ForeignCursor {
+    fn into_blob(self: Box<Self>) -> Blob {
+        Blob::Foreign(self.bytes)
+    }
 }
 
 impl Buffer {
@@ -42,15 +61,18 @@ impl Buffer {
 
     pub fn finish(self) -> io::Result<Blob> {
         Ok(match self.file {
-            Some(file) => Blob::Temporary(file.into_inner()?.into_temp_path().into()),
+            Some(file) => file.into_inner()?.into_blob(),
             None => Blob::Memory(self.start.into_inner().into()),
         })
     }
 
     fn make_room(&mut self, bytes: usize) -> io::Result<()> {
-        let Scratch::Disk(folder) = &self.scratch else { return Ok(()) };
         if self.start.get_ref().len() + bytes > KEPT_IN_MEMORY_BYTES {
-            let mut file = BufWriter::with_capacity(WRITTEN_AT_ONCE, NamedTempFile::new_in(folder)?);
+            let spill: Box<dyn Spill> = match &self.scratch {
+                Scratch::Disk(folder) => Box::new(NamedTempFile::new_in(folder)?),
+                Scratch::Foreign(create) => Box::new(ForeignCursor::new(create())),
+            };
+            let mut file = BufWriter::with_capacity(WRITTEN_AT_ONCE, spill);
             let start = std::mem::take(&mut self.start);
             file.write_all(start.get_ref())?;
             file.seek(SeekFrom::Start(start.position()))?;

@@ -74,10 +74,16 @@ pub fn content_security_policy() -> &'static str {
 #[derive(Template)]
 #[template(path = "report_top.html", config = "report/askama.toml")]
 struct Top<'a> {
+    site: Option<&'a str>,
+    bar: Option<&'a Bar>,
+}
+
+#[derive(Template)]
+#[template(path = "report_contents.html", config = "report/askama.toml")]
+struct Contents<'a> {
     /// The site and the file of each article.
     contents: Vec<(&'a str, &'a str)>,
     failures: Vec<Sentence>,
-    bar: Option<&'a Bar>,
 }
 
 #[derive(Template)]
@@ -100,9 +106,18 @@ struct Article<'a> {
 }
 
 pub fn write(answer: &Answer, bar: Option<&Bar>, out: &mut impl Write) -> io::Result<()> {
+    Top { site: answer.current().next().map(|report| report.audit.site.host()), bar }.write_into(out)?;
+    write_main(answer, out)?;
+    let footer = "Counted by linktally from the files that it was given. No link was fetched.";
+    let script = &*SCRIPT;
+    write!(out, "</main>\n<footer>{footer}</footer>\n<script type=\"module\">{script}</script>\n</body>\n</html>\n")
+}
+
+/// Only what stands in the `main` element, for a page that has the style and the scripts already.
+pub fn write_main(answer: &Answer, out: &mut impl Write) -> io::Result<()> {
     let contents = answer.current().map(|report| (report.audit.site.host(), report.origin.name())).collect();
     let failures = answer.failures().map(|failure| failure.line(answer.front_end)).collect();
-    Top { contents, failures, bar }.write_into(out)?;
+    Contents { contents, failures }.write_into(out)?;
     let mut room = Room(MOST_LISTED);
     for (number, report) in answer.reports().enumerate() {
         Article::of_report(number, report, answer, &mut room)?.write(out)?;
@@ -110,9 +125,7 @@ pub fn write(answer: &Answer, bar: Option<&Bar>, out: &mut impl Write) -> io::Re
     if let Some(compared) = &answer.comparison {
         Article::of_comparison(compared, answer, &mut room)?.write(out)?;
     }
-    let footer = "Counted by linktally from the files that it was given. No link was fetched.";
-    let script = &*SCRIPT;
-    write!(out, "</main>\n<footer>{footer}</footer>\n<script type=\"module\">{script}</script>\n</body>\n</html>\n")
+    Ok(())
 }
 
 /// How many more rows of links and skipped lines the file takes.

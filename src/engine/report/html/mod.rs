@@ -11,4 +11,4 @@ mod sections;
 mod table;
 mod tables;
 
-pub use document::{Bar, SHARED_SCRIPT, STYLE_SHEET, content_security_policy, write};
+pub use document::{Bar, SHARED_SCRIPT, STYLE_SHEET, content_security_policy, write, write_main};
