@@ -306,7 +306,7 @@ impl Serialize for Finding {
 
 impl<'de> Deserialize<'de> for Finding {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        <&str>::deserialize(deserializer)?.parse().map_err(|()| serde::de::Error::custom("an unknown finding"))
+        String::deserialize(deserializer)?.parse().map_err(|()| serde::de::Error::custom("an unknown finding"))
     }
 }
 
