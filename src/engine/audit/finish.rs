@@ -31,7 +31,7 @@ const ROWS_FOR_ONE_THREAD: u64 = 10_000;
 const NAMED_TYPES: usize = 8;
 
 pub fn finish<R>(tally: Tally<'_, R>, reading: Reading, companions: &[&Document]) -> Outcome<(Audit, R)> {
-    let memory_of_rows = memory::of_rows(&tally);
+    let memory_of_rows = tally.memory_of_rows();
     let Tally {
         pass,
         totals,

@@ -2,8 +2,6 @@
 //!
 //! `tests/bench/memory` holds these figures to what the service really takes.
 
-use super::whole::Tally;
-
 /// Of each: the bytes for one, and how often its text is held.
 const ROW: Cost = Cost { each: 48, copies: 0 };
 const PAGE: Cost = Cost { each: 450, copies: 7 };
@@ -42,13 +40,18 @@ impl Held {
     }
 }
 
-/// All but [`of_findings`].
-pub fn of_rows<R>(tally: &Tally<'_, R>) -> u64 {
-    ROW.of(Held::without_text(tally.rows))
-        + PAGE.of(tally.pages.held)
-        + HOST.of(tally.hosts.held)
-        + POINTER.of(tally.urls.held)
-        + tally.backlinks.held().into_iter().map(|held| RANKED.of(held)).sum::<u64>()
+/// What a tally holds, besides its findings.
+pub struct Tallied {
+    pub rows: u64,
+    pub pages: Held,
+    pub hosts: Held,
+    pub pointers: Held,
+    pub rankings: [Held; 3],
+}
+
+pub fn of_rows(Tallied { rows, pages, hosts, pointers, rankings }: Tallied) -> u64 {
+    let rankings: u64 = rankings.into_iter().map(|held| RANKED.of(held)).sum();
+    ROW.of(Held::without_text(rows)) + PAGE.of(pages) + HOST.of(hosts) + POINTER.of(pointers) + rankings
 }
 
 pub fn of_findings(references: usize, issues: usize) -> u64 {
