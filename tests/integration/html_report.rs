@@ -156,7 +156,7 @@ fn it_prints_each_issues_pages_on_a_few_sheets_and_its_links_only_on_request() {
     show(&browser, &html(&["count"], crawl_of_pages(200)));
     let sheets = || {
         let pdf = BASE64_STANDARD.decode(browser.post("/print", json!({})).as_str().unwrap()).unwrap();
-        text(&pdf).matches("/Type /Page\n").count()
+        String::from_utf8_lossy(&pdf).matches("/Type /Page\n").count()
     };
     assert!((2..=10).contains(&sheets()), "{}", sheets());
     browser.evaluate("dispatchEvent(new Event('beforeprint'))");

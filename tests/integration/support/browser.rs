@@ -136,7 +136,13 @@ impl Browser {
         eventually(selector, || {
             let found = self.try_post("/element", json!({"using": "css selector", "value": selector})).ok()?;
             let id = found.as_object()?.values().next()?.as_str()?;
-            self.try_post(&format!("/element/{id}/{action}"), body.clone()).ok()
+            let done = self.try_post(&format!("/element/{id}/{action}"), body.clone()).ok();
+            if done.is_none() {
+                // It may lie under a bar that sticks to the top.
+                let script = "arguments[0].scrollIntoView({block: 'center'})";
+                self.try_post("/execute/sync", json!({"script": script, "args": [found]})).ok();
+            }
+            done
         });
     }
 
@@ -154,7 +160,7 @@ impl Browser {
     #[track_caller]
     pub fn sees(&self, selector: &str, words: &str) -> String {
         let script = "const found = document.querySelector(arguments[0]); \
-            return found?.checkVisibility() ? (found.value ?? found.innerText).replace(/\\s+/g, ' ') : null";
+            return found?.checkVisibility() ? (found.matches('input, textarea') ? found.value : found.innerText).replace(/\\s+/g, ' ') : null";
         eventually(&format!("{words:?} in {selector}"), || {
             let shown = self.try_post("/execute/sync", json!({"script": script, "args": [selector]})).ok()?;
             shown.as_str().filter(|shown| shown.contains(words)).map(str::to_owned)
