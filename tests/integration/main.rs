@@ -4,6 +4,7 @@ mod accepting;
 mod alerts;
 mod api;
 mod api_limits;
+mod app;
 mod asking;
 mod audit;
 mod backup;

@@ -1,0 +1,115 @@
+//! Counts what the form holds, and writes its report or one of its downloads.
+
+use std::io::{self, BufWriter, Write};
+use std::num::NonZeroUsize;
+
+use linktally_engine::answer::{Fields, Opened, Source, Terms};
+use linktally_engine::budget::{Budget, Limits, Machine};
+use linktally_engine::history::Ledger;
+use linktally_engine::read::{Format, Input, Observed};
+use linktally_engine::report::{self, Answer, html};
+use linktally_engine::say;
+use linktally_engine::scratch::Scratch;
+use linktally_engine::words::{FrontEnd, Note, Outcome, ProblemKind, Sentence, quote, quote_up_to};
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use crate::host::{self, Handle};
+use crate::memory::Memory;
+
+/// A tab may be closed for taking more.
+const LIMITS: Limits = Limits {
+    links: 4_000_000,
+    unpacked_bytes: 1 << 30,
+    mail_bytes: 100 << 20,
+    memory_bytes: 1 << 30,
+    ..Limits::COMMAND_LINE
+};
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Count {
+    /// `domain` and the options.
+    fields: Vec<(String, String)>,
+    text: Option<String>,
+    files: Vec<(String, Handle)>,
+    /// The format of a download. Without one, the report is written.
+    download: Option<String>,
+    /// The user asks for its sites to be remembered.
+    is_to_be_kept: bool,
+    /// In milliseconds since 1970.
+    now: i64,
+}
+
+impl Count {
+    pub fn answer(&self, memory: &Memory) -> Outcome<Value> {
+        let fields = match Fields::read(&self.fields, FrontEnd::Page) {
+            Ok(fields) => fields,
+            Err((field, problem)) => return Ok(json!({"fault": {"field": field, "message": problem.to_string()}})),
+        };
+        let format = self.download.as_deref().map_or(Ok(Format::Html), str::parse)?;
+        let scratch = Scratch::Foreign(host::create_temporary);
+        let budget = Budget::new(LIMITS, Machine::new(scratch, NonZeroUsize::MIN, Observed::at_millis(self.now).date));
+        let sources =
+            self.files.iter().map(|(name, file)| Source::from_page(Input { name: name.clone(), blob: file.blob() }));
+        let opened = Opened::new(fields.into_request(self.text.clone(), sources.collect(), format), None, &budget)?;
+        // Without it, no file is read a second time for its fingerprint.
+        let remembered = (self.is_to_be_kept || !memory.entries().is_empty()).then(|| memory.remembered());
+        let mut answer = opened.answer(&Terms { remembered, ..Terms::new(format) }, &budget)?;
+        if let Some((first, words)) = answer.why_refused() {
+            let advice = (first.kind == ProblemKind::TooLarge).then(|| self.advice_on_limits());
+            return Ok(json!({"error": say!("{}{}", words, advice), "question": answer.question()}));
+        }
+        let changes = self.remember(&mut answer, memory)?;
+        Ok(json!({
+            "question": answer.question(),
+            "file": self.write(&answer, format, budget.scratch())?,
+            "name": report::file_name(&answer, &report::breakdown_ending(format, answer.comparison.is_some())),
+            "downloads": Format::downloads().map(|(label, format)| [label, format.as_str()]).collect::<Vec<_>>(),
+            "changes": changes,
+        }))
+    }
+
+    fn advice_on_limits(&self) -> Sentence {
+        let name = self.files.first().map_or("FILE", |(name, _)| name);
+        let command = format!("linktally count '{}' --output report.html", name.replace('\'', r"'\''"));
+        say!("\nThe command line takes far more than a browser: {}", quote_up_to(&command, usize::MAX))
+    }
+
+    /// Compares each report with the entry before it. A site that is remembered already goes on being so.
+    fn remember(&self, answer: &mut Answer, memory: &Memory) -> io::Result<Memory> {
+        let (mut ledger, mut changes) = (Ledger::new(memory.entries(), self.now), Memory::default());
+        for report in ledger.in_order(answer) {
+            let site = report.audit.site.host().to_owned();
+            report.for_history.is_left_out |= !self.is_to_be_kept && !memory.knows(&site);
+            ledger.add(report, |id| memory.packed(id).map(Some))?;
+            if report.for_history.is_left_out {
+                continue;
+            }
+            if report.for_history.fingerprint.is_some() {
+                changes.set_options(site.clone(), report.for_history.options.clone());
+            }
+            report.audit.notes.extend(match report.for_history.fingerprint {
+                None if self.is_to_be_kept => {
+                    Some(Note::doubt("This is no crawl or single page, so it is not remembered."))
+                }
+                Some(_) if !memory.knows(&site) => Some(Note::routine(say!(
+                    "This device now remembers the totals and issues of {}. Its page under Your sites has Forget.",
+                    quote(&site)
+                ))),
+                None | Some(_) => None,
+            });
+        }
+        changes.add_entries(ledger.added).map(|()| changes)
+    }
+
+    fn write(&self, answer: &Answer, format: Format, scratch: &Scratch) -> io::Result<Handle> {
+        let file = Handle::create();
+        let mut out = BufWriter::new(file.cursor());
+        match self.download {
+            Some(_) => report::write_file(answer, format, &mut out, scratch)?,
+            None => html::write_main(answer, &mut out)?,
+        }
+        out.flush().map(|()| file)
+    }
+}

@@ -1,0 +1,72 @@
+// Counts in this browser, and keeps the sites on this device. It stands in for the server's script of this name.
+
+import { Refusal } from "./common.js";
+import { recall, remove, store } from "./device.js";
+import { ask } from "./module.js";
+import { showReport } from "./report-view.js";
+
+/** @import {Order, Outcome, Session, Site} from "./types.js" */
+
+const KEEPING = "Your files never leave this device, and nothing is kept unless you ask.";
+const NOT_STORED = "This browser would not store the site, so it is not remembered. Its storage may be full, or turned off.";
+
+/** @returns {Promise<Session>} */
+export async function session() {
+  const memory = await recall();
+  const sites = memory.entries.length > 0 ? await ask({ sites: memory }) : [];
+  return { mayCount: true, hasKeys: false, name: null, remembers: "if asked", keeping: KEEPING, sites };
+}
+
+/** There are no keys here. */
+export const signIn = async () => {};
+export const signOut = signIn;
+
+/**
+ * @param {string} host
+ * @returns {Promise<Site>}
+ */
+export async function site(host) {
+  const memory = await recall();
+  if (!memory.entries.some(({ entry }) => entry.site === host)) {
+    throw new Refusal({ code: "not_found", message: "Nothing is remembered of this site." });
+  }
+  return ask({ site: [host, memory] });
+}
+
+/** @type {(host: string) => Promise<void>} */
+export const forget = (host) => remove(host);
+/** @type {(host: string, id: number) => Promise<void>} */
+export const deleteEntry = remove;
+/** @type {(host: string, added: string[], removed: string[]) => Promise<void>} */
+export const changeRules = async (host, added, removed) => store(await ask({ changeRules: { site: host, added, removed, memory: await recall() } }));
+
+/**
+ * What the form holds, as `Count` in `count.rs`.
+ * @param {Order} order
+ */
+function countOf({ fields, files }) {
+  const given = [...fields].map(([name, value]) => [name, String(value).trim()]);
+  return {
+    fields: given.filter(([name, value]) => value !== "" && name !== "text" && name !== "keep"),
+    text: fields.get("text"),
+    files: files.map((file) => [file.name, file]),
+    isToBeKept: fields.has("keep"),
+    now: Date.now(),
+  };
+}
+
+/**
+ * A download is made when it is asked for, by counting again.
+ * @param {Order} order
+ * @returns {Promise<Outcome>}
+ */
+export async function count(order) {
+  const [call, memory] = [countOf(order), await recall()];
+  const { error, question, file, downloads, changes } = await ask({ count: [call, memory] }, order);
+  if (!file) return { error, question };
+  const warning = await store(changes).then(() => "", () => NOT_STORED);
+  const html = await file.text();
+  /** @type {import("./report-view.js").MakeDownload} */
+  const makeDownload = (download, watcher) => ask({ count: [{ ...call, download }, memory] }, watcher);
+  return { question, showReport: () => showReport({ html, downloads, makeDownload, warning }) };
+}
