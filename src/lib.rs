@@ -23,13 +23,14 @@
 //! | `service` | Loading settings; wiring, supervision and shutdown; `/healthz` and `/metrics`. |
 //! | `telegram`, `mail`, `web` | The front ends: receive, who may ask, send. None knows another. |
 //! | `queue` | Requests until they are answered: the inbox, the worker, the outbox and delivery. |
-//! | `history` | Each site's earlier reports, `history` and `forget`. |
+//! | `history` | Storing each site's earlier reports; teams; `history` and `forget`. |
 //! | `store` | The data folder, the database and its migrations, and backups. |
 //! | `front_ends`, `sync` | HTTP clients and lists in settings; state that tasks share. |
 //! | `reply` | What only bots send: cards, attachments, the chart and mail HTML. |
 //!
 //! The count itself is the crate `linktally-engine`, in `src/engine`. It knows nothing of this program.
-//! Its documentation says where a new option, format, section or finding goes.
+//! Its documentation says where a new option, format, section or finding goes. The crate `linktally-browser`, in
+//! `src/browser`, runs it in a Web Worker.
 
 #![warn(missing_docs)]
 

@@ -6,7 +6,7 @@ use crate::support::service::Service;
 use crate::support::web::{Api, KEY, WEBHOOK_SECRET};
 use crate::support::*;
 
-const PAGES: [&str; 8] = [
+const PAGES: [&str; 9] = [
     "README.md",
     "deploy/README.md",
     "tests/README.md",
@@ -15,6 +15,7 @@ const PAGES: [&str; 8] = [
     "src/engine/read/README.md",
     "src/engine/report/README.md",
     "src/web/README.md",
+    "src/browser/README.md",
 ];
 
 fn read(path: &str) -> String {
