@@ -38,7 +38,7 @@ impl Memory {
         let Some(first) = sites.first() else { return };
         let sites = some_of(sites.iter().take(NAMED_SITES), sites.len() as u64);
         let undo = match self.undo {
-            Undo::OnThePage => say!("To undo that, sign in on the page and choose Forget beside the site."),
+            Undo::OnThePage => say!("To undo that, sign in on the page, open the site and choose Forget."),
             Undo::ThroughTheOperator => say!("The operator can turn that off."),
             Undo::ByCommand => say!("{} undoes that.", quote(&format!("forget: {first}"))),
         };

@@ -106,7 +106,7 @@ class SitePage {
    * @param {number} number
    * @param {Series} series
    */
-  cause({ severity, title, subject, detail }, number, { issues, origin }) {
+  cause({ severity, kind, title, subject, detail }, number, { issues, origin }) {
     const own = issues.filter((issue) => issue.cause === number);
     const path = (/** @type {string} */ url) => (url.startsWith(`${origin}/`) ? url.slice(origin.length) : url);
     const line = (/** @type {Issue} */ { url, references, suggested }) =>
@@ -116,7 +116,10 @@ class SitePage {
     const rules = own.map((issue) => issue.rule);
     const undo = action("Undo", () => this.change(changeRules(this.host, [], rules), "They are open again."));
     const accept = () => this.change(changeRules(this.host, rules, []), `Accepted as known: ${counted(rules.length, "issue")}. `, undo);
-    const words = make("div", {}, make("b", {}, title), " ", make("code", {}, path(subject)), make("p", {}, ...sentence(detail)), ...(own.length > 1 ? [details] : []));
+    // The subject of all of a finding's issues is only its code.
+    const onlyUrl = own.length === 1 ? [own[0].url] : [];
+    const named = kind === "finding" ? onlyUrl : [subject];
+    const words = make("div", {}, make("b", {}, title), " ", ...named.map((url) => make("code", {}, path(url))), make("p", {}, ...sentence(detail)), ...(own.length > 1 ? [details] : []));
     return make("li", {}, make("span", { className: `word ${severity}` }, severity), words, action("Accept", accept, { ariaLabel: `Accept ${title}: ${subject}` }));
   }
 

@@ -27,6 +27,7 @@ export interface Issue {
 
 export interface Cause {
   severity: string;
+  kind: string;
   title: string;
   subject: string;
   detail: string;
