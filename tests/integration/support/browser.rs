@@ -23,6 +23,7 @@ pub struct Browser {
     home: TempDir,
 }
 
+const DOWNLOADS: &str = "Downloads";
 const SMALLEST_BUTTON_PIXELS: u32 = 24;
 
 impl Browser {
@@ -41,8 +42,7 @@ impl Browser {
             ];
             // Chromium refuses to run its sandbox as root, as in a container.
             arguments.extend((home.metadata().unwrap().uid() == 0).then_some("--no-sandbox"));
-            let options = json!({"args": arguments, "prefs": {"download.default_directory": home}});
-            json!({"goog:chromeOptions": options, "goog:loggingPrefs": {"browser": "ALL"}})
+            json!({"goog:chromeOptions": {"args": arguments}, "goog:loggingPrefs": {"browser": "ALL"}})
         })
     }
 
@@ -52,7 +52,7 @@ impl Browser {
                 "network.dns.disabled": true,
                 "network.proxy.type": 0,
                 "browser.download.folderList": 2,
-                "browser.download.dir": home,
+                "browser.download.dir": home.join(DOWNLOADS),
                 "browser.download.alwaysOpenPanel": false,
             });
             json!({"moz:firefoxOptions": {"args": ["-headless", "--width=1200", "--height=900"], "prefs": prefs}})
@@ -66,6 +66,7 @@ impl Browser {
 
     fn driven_by(program: &str, wishes: impl Fn(&Path) -> Value) -> Self {
         let (port, home) = (free_port(), TempDir::new().unwrap());
+        std::fs::create_dir(home.path().join(DOWNLOADS)).unwrap();
         let mut driver = Command::new(program);
         driver.arg(format!("--port={port}")).env("HOME", home.path()).env("TMPDIR", home.path());
         // Its default port would be shared by all the tests that run at once.
@@ -82,8 +83,15 @@ impl Browser {
     /// Waits for the file whose name ends so, and takes it away.
     pub fn downloaded(&self, ending: &str) -> Vec<u8> {
         eventually(ending, || {
-            let names: Vec<String> =
-                self.home.path().read_dir().ok()?.flatten().map(|file| file.path().display().to_string()).collect();
+            let names: Vec<String> = self
+                .home
+                .path()
+                .join(DOWNLOADS)
+                .read_dir()
+                .ok()?
+                .flatten()
+                .map(|file| file.path().display().to_string())
+                .collect();
             let is_under_way = names.iter().any(|name| name.ends_with(".part") || name.ends_with(".crdownload"));
             let path = names.iter().find(|name| name.ends_with(ending) && !is_under_way)?;
             let bytes = std::fs::read(path).ok().filter(|bytes| !bytes.is_empty())?;
