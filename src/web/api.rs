@@ -44,6 +44,7 @@ pub fn routes() -> Router<Shared> {
         .routes(routes!(create))
         .routes(routes!(upload))
         .routes(routes!(result))
+        .routes(routes!(get_task))
         .routes(routes!(signed_result))
         .routes(routes!(download))
         .routes(routes!(sites::list_sites))
@@ -159,6 +160,30 @@ async fn result(
     let Path(task_id) = path.map_err(|_| Refusal::no_such_task())?;
     let task = results::find(&web, &task_id, |task| task.owner == caller.owner()).await?;
     poll(&web, task, query, &headers).await
+}
+
+/// Get a task as JSON
+///
+/// The same as its result, for clients that know one media type for each operation.
+#[utoipa::path(
+    get,
+    path = "/tasks/{task_id}",
+    security(("key" = [])),
+    params(("task_id" = String, Path), PreferHeader),
+    responses(
+        AnyCall,
+        (status = 200, body = TaskBody, description = "Done, with its reports, or failed, with its error."),
+        (status = 401, body = ErrorBody, description = "`unauthorized`"),
+        (status = 404, body = ErrorBody, description = "`not_found`: unknown, expired or another key's."),
+    ),
+)]
+async fn get_task(
+    web: State<Shared>,
+    caller: Bearer,
+    path: Result<Path<String>, PathRejection>,
+    headers: HeaderMap,
+) -> Result<Response, Refusal> {
+    result(web, caller, path, RawQuery(None), headers).await
 }
 
 /// Get a task's result by its signed link

@@ -243,7 +243,7 @@ fn the_openapi_document_has_every_route_and_resolves() {
     let (api, _service) = Api::with_service();
     let answer = api.without_key(Method::GET, "/openapi.json").answer();
     let paths: Vec<&String> = answer.json["paths"].as_object().unwrap().keys().collect();
-    assert_eq!(paths.len(), 8);
+    assert_eq!(paths.len(), 9);
     assert!(answer.json["paths"][COUNT]["post"].is_object());
     for reference in text(&answer.bytes).split("\"$ref\":\"#").skip(1) {
         let pointer = reference.split('"').next().unwrap();
@@ -375,4 +375,31 @@ fn a_report_says_when_it_expires_and_a_browser_gets_a_page_for_a_wrong_address()
         let answer = open(&path);
         assert!(answer.status == 404 && text(&answer.bytes).contains("This report is not here"), "{path}");
     }
+}
+
+#[test]
+fn a_generated_client_uploads_reads_and_downloads() {
+    const SCRIPT: &str = r#"
+import io, sys
+from client import AuthenticatedClient
+from client.api.default import download, get_task, list_sites, upload
+from client.models import DownloadFormat, Upload
+from client.types import File
+
+client = AuthenticatedClient(sys.argv[1], sys.argv[2], httpx_args={"trust_env": False})
+task = upload.sync(client=client, body=Upload(file=[File(io.BytesIO(sys.argv[3].encode()), "a.csv")]))
+print(get_task.sync(task.task_id, client=client, prefer="wait=60").reports[0]["total_links"])
+print(download.sync(task.task_id, DownloadFormat.XLSX, client=client).payload.read(2))
+print(list_sites.sync(client=client).sites[0].errors)
+"#;
+    let (api, _service) = Api::with_service();
+    let folder = folder_of(&[("openapi.json", &text(&api.get("/openapi.json").bytes))]);
+    let tool = |name: &str, arguments: &[&str]| {
+        let mut command = std::process::Command::new(project("target/tools/python/bin").join(name));
+        let output = command.args(arguments).current_dir(&folder).output().expect("tests/run installs it");
+        assert!(output.status.success(), "{}", text(&output.stderr));
+        text(&output.stdout)
+    };
+    tool("openapi-python-client", &["generate", "--path", "openapi.json", "--meta", "none", "--output-path", "client"]);
+    assert_eq!(tool("python", &["-c", SCRIPT, &api.url, KEY, &weekly("example.com", 0..2)]), "3\nb'PK'\n2\n");
 }

@@ -66,8 +66,11 @@ const files = [];
 /** @param {Input | Output} file */
 const add = (file) => files.push(file) - 1;
 
-/** @param {() => WebAssembly.Memory} memory */
-function imports(memory) {
+/**
+ * @param {WebAssembly.Module} module
+ * @param {() => WebAssembly.Memory} memory
+ */
+function imports(module, memory) {
   // Addresses are unsigned.
   const view = (/** @type {number} */ address, /** @type {number} */ length) => new Uint8Array(memory().buffer, address >>> 0, length);
   /** @type {Record<string, (file: number, offset: number, address: number, length: number) => unknown>} */
@@ -88,12 +91,20 @@ function imports(memory) {
       }
     },
   };
-  return { files: calls };
+  // The zip and xls libraries ask for random numbers and the time, which they need only to encrypt and to write.
+  /** @type {WebAssembly.Imports} */
+  const unused = {};
+  for (const { module: from, name } of WebAssembly.Module.imports(module)) {
+    (unused[from] ??= {})[name] = () => {
+      throw new Error(`${name} was called.`);
+    };
+  }
+  return { ...unused, files: calls };
 }
 
 onmessage = (/** @type {MessageEvent<{module: WebAssembly.Module, call: unknown}>} */ { data: { module, call } }) => {
   /** @type {any} */
-  const engine = new WebAssembly.Instance(module, imports(() => engine.memory)).exports;
+  const engine = new WebAssembly.Instance(module, imports(module, () => engine.memory)).exports;
   const json = JSON.stringify(call, (_, value) => (value instanceof Blob ? { $file: add(new Input(value)) } : value));
   const written = new Output();
   if (!engine.answer(add(new Input(new Blob([json]))), add(written))) throw new Error("The answer was not written.");
