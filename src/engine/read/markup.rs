@@ -74,10 +74,17 @@ enum Signal {
 
 /// Gives each token to `take`, until that breaks.
 pub fn walk(
-    html: impl Read,
+    mut html: impl Read,
     budget: &Budget,
     mut take: impl FnMut(Token<'_>) -> Outcome<ControlFlow<()>>,
 ) -> Outcome<()> {
+    tokenize(&mut html, budget, &mut take)
+}
+
+type Take<'a> = dyn FnMut(Token<'_>) -> Outcome<ControlFlow<()>> + 'a;
+
+/// Not generic, since each copy of the tokenizer would add half a megabyte to the program.
+fn tokenize(html: &mut dyn Read, budget: &Budget, take: &mut Take<'_>) -> Outcome<()> {
     let guard = TokenGuard::new(budget.limits);
     let mut state = State::default();
     let mut emitter = CallbackEmitter::new(|event: CallbackEvent<'_>, span: Span<usize>| -> Option<Signal> {
@@ -90,7 +97,7 @@ pub fn walk(
         if let Err(problem) = budget.limits.check_item(span.end.saturating_sub(span.start)) {
             return Some(Signal::End(Err(problem.into())));
         }
-        match state.take(event, line, &mut take) {
+        match state.take(event, line, take) {
             Ok(ControlFlow::Continue(())) => std::mem::take(&mut state.opens_markup).then_some(Signal::ReadAsMarkup),
             ended => Some(Signal::End(ended.map(drop))),
         }
@@ -117,12 +124,7 @@ struct State {
 }
 
 impl State {
-    fn take(
-        &mut self,
-        event: CallbackEvent<'_>,
-        line: u64,
-        take: &mut impl FnMut(Token<'_>) -> Outcome<ControlFlow<()>>,
-    ) -> Outcome<ControlFlow<()>> {
+    fn take(&mut self, event: CallbackEvent<'_>, line: u64, take: &mut Take<'_>) -> Outcome<ControlFlow<()>> {
         match event {
             CallbackEvent::OpenStartTag { name } => {
                 decode(name).as_ref().clone_into(&mut self.tag.name);
