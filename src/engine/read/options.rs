@@ -143,7 +143,7 @@ pub static OPTIONS: &[OptionRow] = &[
         takes: Takes::Many("PATTERN"),
         in_words: "paths such as /shop/*/reviews",
         on_bad_value: OnBadValue::Skip,
-        about: "Sections to report besides the site's folders, such as /shop/*/reviews, separated by commas",
+        about: "Sections besides the site's folders: paths in which * stands for anything, separated by commas",
         example: "",
         is_flag: true,
         is_for_routes: true,
