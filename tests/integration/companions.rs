@@ -19,6 +19,8 @@ fn beside(companion: &str) -> Vec<Value> {
 fn search_consoles_table_is_read_in_any_language_and_locale() {
     for table in [
         "Top pages,Clicks,Impressions,CTR,Position\n~/b,1200,9000,13%,2.5\n~/old,3,5,60%,1\n~/a,7,8,87%,1\n",
+        "Position,CTR,Impressions,Clicks,Top pages\n2.5,13%,9000,1203,~/b\n1,87%,8,7,~/a\n",
+        "Pages,Clics,Impressions,Taux,Position,Remarques,\n~/b,1203,9000,13%,2.5,vu,\n~/a,7,8,87%,1,,\n",
         "Häufigste Seiten;Klicks;Impressionen;CTR;Position\n~/b;1.200;12.009.000;13,3 %;2,5\n~/old;3;5;60 %;1\n~/a;7;8;87 %;1\n",
         "クエリ,ページ,クリック数,表示回数,率,掲載順位\nx,~/b,\"1,000\",9000,13%,2.5\ny,~/b#top,203,900,13%,2.5\nz,~/a,7,8,87%,1\n",
     ] {

@@ -12,24 +12,35 @@ pub struct PageFigures<'a> {
     pub impressions: u32,
 }
 
-/// The URLs, and then clicks, impressions, the rate of clicks and the position. A query may stand beside the URLs.
 #[derive(Debug, Clone, Copy)]
 pub struct SearchColumns {
     pub url: usize,
     clicks: usize,
+    impressions: usize,
 }
 
 impl SearchColumns {
-    const FIGURES: usize = 4;
+    /// A query, a page and four figures, with room for remarks. A crawler's table of URLs has far more.
+    const MOST_COLUMNS: usize = 8;
+    /// The page, and perhaps a query.
+    const MOST_TEXTS: usize = 2;
 
     pub fn find(header: &Header, survey: &Survey) -> Option<Self> {
-        let clicks = survey.columns.len().checked_sub(Self::FIGURES)?;
-        let (texts, figures) = survey.columns.split_at(clicks);
-        let [_, _, rate, _] = figures else { return None };
-        let is_rate = rate.has_percentages || names::words(&header.names[clicks + 2]).iter().any(|word| word == "ctr");
-        let url = texts.iter().position(|column| 2 * column.web_urls > column.filled)?;
-        let has_only_figures = figures[..2].iter().all(|column| column.is_numbers());
-        (texts.len() <= 2 && is_rate && has_only_figures).then_some(Self { url, clicks })
+        let columns = &survey.columns;
+        let has_urls = |column: &usize| 2 * columns[*column].web_urls > columns[*column].filled;
+        let words = |column: usize| header.names.get(column).map(|name| names::words(name)).unwrap_or_default();
+        let is_rate =
+            |column: &usize| columns[*column].has_percentages || words(*column).iter().any(|word| word == "ctr");
+        let named = |name: &str| (0..columns.len()).find(|column| words(*column) == [name]);
+        let rate = (0..columns.len()).find(is_rate).filter(|_| columns.len() <= Self::MOST_COLUMNS)?;
+        let url = (0..columns.len()).find(has_urls)?;
+        // In any language, clicks and impressions stand just before their rate.
+        let by_place = rate.checked_sub(2).filter(|clicks| url < *clicks && *clicks <= Self::MOST_TEXTS);
+        let (clicks, impressions) =
+            named("clicks").zip(named("impressions")).or(by_place.map(|clicks| (clicks, clicks + 1)))?;
+        let has_figures = columns[clicks].is_numbers() && columns[impressions].is_numbers();
+        let has_links = (url.max(rate) + 1..columns.len()).any(|column| has_urls(&column));
+        (has_figures && !has_links).then_some(Self { url, clicks, impressions })
     }
 
     pub fn figures_in<'a>(self, record: &'a Record<'_>) -> PageFigures<'a> {
@@ -37,7 +48,7 @@ impl SearchColumns {
         PageFigures {
             url: record.trimmed(Some(self.url)),
             clicks: count(self.clicks),
-            impressions: count(self.clicks + 1),
+            impressions: count(self.impressions),
         }
     }
 }
