@@ -45,6 +45,13 @@ fn a_gate_with_todays_issues_accepted_fails_only_on_a_new_one() {
 }
 
 #[test]
+fn a_file_of_rules_may_have_any_line_ends() {
+    let files = [("a.csv", &*weekly("example.com", 0..2)), ("known", "# Known\rbroken /gone-0\r\nbroken /gone-1\r")];
+    let output = run_among(&files, &["count", "a.csv", "--accept-file", "known", "--format", "json"]);
+    assert_eq!(reports_in(&output)[0]["accepted"].as_array().unwrap().len(), 2);
+}
+
+#[test]
 fn too_many_rules_are_refused() {
     let files = [("a.csv", &*weekly("example.com", 0..1)), ("known", &"broken /a\n".repeat(100_001))];
     let output = run_among(&files, &["count", "a.csv", "--accept-file", "known", "--format", "json"]);

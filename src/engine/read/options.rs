@@ -317,7 +317,7 @@ fn set_old(options: &mut Options, value: &str) -> Result<(), Problem> {
 
 /// As in a file of rules, each line is one, and `#` starts a comment.
 fn set_accept(options: &mut Options, value: &str) -> Result<(), Problem> {
-    for line in value.lines().map(str::trim).filter(|line| !line.is_empty() && !line.starts_with('#')) {
+    for line in value.split(['\r', '\n']).map(str::trim).filter(|line| !line.is_empty() && !line.starts_with('#')) {
         if line.eq_ignore_ascii_case("none") {
             options.has_no_accept = true;
         } else {
