@@ -112,8 +112,8 @@ impl Document {
         }
     }
 
-    pub fn read(&self, sink: &mut impl Sink, budget: &Budget) -> Outcome<Reading> {
-        let blob = &self.blob;
+    pub fn read(&self, mut sink: &mut dyn Sink, budget: &Budget) -> Outcome<Reading> {
+        let (blob, sink) = (&self.blob, &mut sink);
         match &self.reader {
             Reader::List(list) => read_in_sequence(ListReader::new(list, &self.head), blob, sink, budget),
             Reader::Request => json::read_request(blob, sink, budget),

@@ -110,3 +110,18 @@ pub fn says_nofollow(rel: &str) -> bool {
 pub fn has_mark(rel: &str, mark: &str) -> bool {
     !rel.is_empty() && rel.split([' ', ',', ';']).any(|word| word.eq_ignore_ascii_case(mark))
 }
+
+/// So that the readers are compiled once, and not for each kind of sink.
+impl Sink for &mut (dyn Sink + '_) {
+    fn link(&mut self, link: RawLink<'_>) -> Outcome<()> {
+        (**self).link(link)
+    }
+
+    fn skip(&mut self, line: u64, text: &str, why: Skip) -> Outcome<()> {
+        (**self).skip(line, text, why)
+    }
+
+    fn has_enough(&self) -> bool {
+        (**self).has_enough()
+    }
+}
