@@ -140,4 +140,4 @@ find("sample", HTMLButtonElement).addEventListener("click", () => {
 addEventListener("files-added", dropExamples);
 
 // Where the Back button loads the page anew.
-setFiles(history.state?.files ?? []);
+if (history.state?.files) setFiles(history.state.files);
