@@ -13,6 +13,8 @@ RUN apt-get update \
 COPY --from=build /build/target/release/linktally /usr/bin/linktally
 USER linktally
 ENV LINKTALLY_DATA_DIR=/var/lib/linktally LINKTALLY_HEALTH__PORT=9464
+# The rest of the container may be read-only.
+ENV SQLITE_TMPDIR=/var/lib/linktally
 VOLUME /var/lib/linktally
 HEALTHCHECK CMD ["curl", "--fail", "--silent", "--noproxy", "*", "http://127.0.0.1:9464/healthz"]
 ENTRYPOINT ["linktally"]
