@@ -23,7 +23,7 @@ pub async fn listen(listener: TcpListener, queue: Queue) {
 
 async fn health(State(queue): State<Queue>) -> (StatusCode, String) {
     let mut connections = queue.metrics.connections();
-    connections.extend((!queue.store.has_room()).then_some((DISK, false)));
+    connections.extend((!queue.store.has_room().await).then_some((DISK, false)));
     let status = if connections.iter().all(|(_, is_alive)| *is_alive) {
         StatusCode::OK
     } else {
@@ -46,7 +46,7 @@ async fn metrics(State(queue): State<Queue>) -> Result<impl IntoResponse, Status
             .get_or_create(&[("state", state.as_str())])
             .set(unfinished.iter().filter(|entry| entry.state == state).count() as i64);
     }
-    for (name, is_alive) in queue.metrics.connections().into_iter().chain([(DISK, queue.store.has_room())]) {
+    for (name, is_alive) in queue.metrics.connections().into_iter().chain([(DISK, queue.store.has_room().await)]) {
         up.get_or_create(&[("connection", name)]).set(i64::from(is_alive));
     }
     let mut registry = Registry::with_prefix("linktally");

@@ -2,16 +2,21 @@
 
 use std::io::Write;
 
+use super::bookmarks;
+use super::clock::now;
 use super::database::Store;
 
 /// More than a request that is stored as rows can take.
 const PROBE_BYTES: usize = 1 << 18;
+const PROBE_BOOKMARK: &str = "last-health-check";
 const INCREMENTAL_VACUUM: i64 = 2;
 
 impl Store {
-    /// Writes a file that is never synced, so that frequent checks wear no disk.
-    pub fn has_room(&self) -> bool {
-        tempfile::tempfile_in(self.payloads()).and_then(|mut probe| probe.write_all(&vec![1; PROBE_BYTES])).is_ok()
+    /// Whether both a file and the database take a write. The file is never synced, so that frequent checks wear no disk.
+    pub async fn has_room(&self) -> bool {
+        let file = tempfile::tempfile_in(self.payloads()).and_then(|mut probe| probe.write_all(&vec![1; PROBE_BYTES]));
+        let row = async { bookmarks::set(&mut *self.connection().await?, PROBE_BOOKMARK, &now().to_string()).await };
+        file.is_ok() && row.await.is_ok()
     }
 
     /// What was deleted stays in the database's file, and in its write-ahead log, until this is called.
