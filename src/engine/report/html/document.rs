@@ -115,7 +115,10 @@ pub fn write(answer: &Answer, bar: Option<&Bar>, out: &mut impl Write) -> io::Re
 
 /// Only what stands in the `main` element, for a page that has the style and the scripts already.
 pub fn write_main(answer: &Answer, out: &mut impl Write) -> io::Result<()> {
-    let contents = answer.current().map(|report| (report.audit.site.host(), report.origin.name())).collect();
+    let contents = answer
+        .current()
+        .map(|report| (report.audit.site.host(), report.origin.file_name().unwrap_or("typed links")))
+        .collect();
     let failures = answer.failures().map(|failure| failure.line(answer.front_end)).collect();
     Contents { contents, failures }.write_into(out)?;
     let mut room = Room(MOST_LISTED);

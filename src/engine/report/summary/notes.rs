@@ -108,7 +108,8 @@ pub fn doubts_of_comparison(compared: &Compared, answer: &Answer) -> Vec<Section
 
 /// Beside a report, the advice on what to send instead would be noise.
 pub fn passed_over(files: &[Failure]) -> Vec<Sentence> {
-    let line = |file: &Failure| say!("Passed over {}. {}", quote(file.origin.name()), file.problem.message);
+    let name = |file: &Failure| file.origin.file_name().map_or_else(|| say!("the typed text"), quote);
+    let line = |file: &Failure| say!("Passed over {}. {}", name(file), file.problem.message);
     let mut lines: Vec<Sentence> = files.iter().take(SHOWN).map(line).collect();
     let more = files.get(SHOWN..).unwrap_or_default();
     if !more.is_empty() {
