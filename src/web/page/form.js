@@ -84,6 +84,8 @@ function leaveFor(showReport) {
   dropExamples();
   // The next export has a date of its own.
   find("date", HTMLInputElement).value = "";
+  // And another site is remembered only if that is asked again.
+  find("keep", HTMLInputElement).checked = false;
   history.replaceState({ files }, "");
   showReport();
 }
