@@ -1,5 +1,6 @@
 //! Data that a release stored opens whole in every later one.
 
+use reqwest::multipart::Form;
 use serde_json::json;
 use sqlx::{ConnectOptions, Executor};
 
@@ -88,4 +89,17 @@ fn an_entry_of_format_2_has_its_open_errors_recounted_as_issues() {
     let _service = service.started();
     [telegram.reply(), telegram.reply()].iter().for_each(|reply| assert_says(&reply.text, "Total links"));
     assert_says(&telegram.ask(json!({"text": "/history example.com"})), "4 open errors");
+}
+
+/// The folder holds two weeks of one key's site, with a section and a rule.
+#[test]
+fn a_data_folder_of_format_3_is_carried_on() {
+    let api = Api::new();
+    let _service = with_data_of("data-format-3.zip", api.configure(Service::new())).started();
+    let site = api.get("/sites/example.com").json;
+    assert_eq!(site["rules"], json!(["broken /gone-0"]));
+    let series = &site["series"][0];
+    assert_eq!(["entries", "issues", "accepted"].map(|list| series[list].as_array().unwrap().len()), [2, 2, 1]);
+    let next_week = Form::new().part("file", web::file("2026-11-15.csv", weekly("example.com", 0..2)));
+    assert_eq!(api.count(next_week).json["reports"][0]["since"]["progress"]["broken"]["fixed"], 1);
 }
