@@ -45,11 +45,8 @@ impl Job {
                  ORDER BY id DESC LIMIT ?3",
             );
             let names: Vec<String> = names.bind(channel).bind(self.id).bind(MOST).fetch_all(&mut *database).await?;
-            let mut payloads = Vec::new();
-            for name in names {
-                payloads.push(self.store.payload(&mut database, name).await?);
-            }
-            Ok(payloads)
+            let names: Vec<&str> = names.iter().map(String::as_str).collect();
+            self.store.payloads_named(&mut database, &names).await
         })
     }
 }
