@@ -51,7 +51,7 @@ impl Mail {
             let key = format!("{name}:{}", names.join(":"));
             let mut replier = Replier::new(job, format!("route:{name}"), self.settings.attachment_bytes, budget);
             replier.memory.undo = Undo::ThroughTheOperator;
-            let answer = Answer { is_for_others: true, ..replier.answer_for_others(&part, route.options())? };
+            let answer = replier.answer_for_others(&part, route.options())?;
             if !(route.only_changes && is_unchanged(&answer)) {
                 let mut reply = replier.reply_to(&answer)?;
                 reply.offers.clear();

@@ -38,7 +38,9 @@ impl<'a> Replier<'a> {
 
     /// For a route, with its options.
     pub fn answer_for_others(&mut self, opened: &Opened, defaults: Options) -> anyhow::Result<Answer> {
-        self.answer(opened, Terms { defaults, is_for_others: true, ..Terms::new(Format::Csv) })
+        let terms = Terms { defaults, is_for_others: true, ..Terms::new(Format::Csv) };
+        let answer = self.answer(opened, terms)?;
+        Ok(Answer { is_for_others: true, ..answer })
     }
 
     fn answer(&mut self, opened: &Opened, terms: Terms) -> anyhow::Result<Answer> {
