@@ -141,8 +141,9 @@ impl<'a> Intake<'a> {
 
     pub async fn latest_in(&mut self, conversation: &str) -> sqlx::Result<Option<Earlier>> {
         let latest = sqlx::query_scalar("SELECT folder FROM requests WHERE conversation = ? ORDER BY id DESC LIMIT 1");
-        let name = latest.bind(conversation).fetch_optional(&mut *self.transaction).await?;
-        self.if_kept(name).await
+        let name: Option<Option<String>> = latest.bind(conversation).fetch_optional(&mut *self.transaction).await?;
+        let Some(name) = name.flatten() else { return Ok(None) };
+        self.with_payload(&name).await
     }
 
     /// Those that were counted, or may yet be, and commands. The latest comes first.
@@ -151,18 +152,12 @@ impl<'a> Intake<'a> {
         let names = sqlx::query_scalar(
             "SELECT folder FROM requests WHERE conversation = ? AND ifnull(reply, 'counts') = 'counts' ORDER BY id DESC LIMIT ?",
         );
+        let names: Vec<Option<String>> = names.bind(conversation).bind(MOST).fetch_all(&mut *self.transaction).await?;
         let mut kept = Vec::new();
-        for name in names.bind(conversation).bind(MOST).fetch_all(&mut *self.transaction).await? {
-            kept.extend(self.if_kept(Some(name)).await?);
+        for name in names.into_iter().flatten() {
+            kept.extend(self.with_payload(&name).await?);
         }
         Ok(kept)
-    }
-
-    async fn if_kept(&mut self, payload: Option<Option<String>>) -> sqlx::Result<Option<Earlier>> {
-        match payload.flatten() {
-            Some(name) => self.with_payload(&name).await,
-            None => Ok(None),
-        }
     }
 
     pub async fn with_payload(&mut self, name: &str) -> sqlx::Result<Option<Earlier>> {
