@@ -11,6 +11,7 @@ use linktally_engine::words::{FrontEnd, Sentence, quote};
 
 use super::adapter::Mail;
 use super::letter::{self, Letter};
+use super::settings::owner_of_address;
 use super::{confirmation, follow_up, mime};
 use crate::history::{Confirmation, Memory};
 use crate::queue::{Compose, Composed, Job, Replier, ReplyKind};
@@ -66,7 +67,7 @@ impl Mail {
     }
 
     fn compose_to_sender(&self, job: &Job, mut letter: Letter, budget: &Budget) -> anyhow::Result<Composed> {
-        let owner = format!("mail:{}", letter.answer_to.to_lowercase());
+        let owner = owner_of_address(&letter.answer_to);
         let mut replier = Replier::new(job, owner, self.settings.attachment_bytes, budget);
         let opened = open(job, letter.default_site.as_deref().map(str::parse).transpose()?, budget)?;
         replier.memory.confirmation = if letter.is_verified { Confirmation::Needless } else { Confirmation::Needed };

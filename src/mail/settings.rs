@@ -93,6 +93,11 @@ impl Server {
     }
 }
 
+/// Whose history a mail from this address belongs to.
+pub(super) fn owner_of_address(address: &str) -> String {
+    format!("mail:{}", address.to_lowercase())
+}
+
 impl Settings {
     pub fn serves_nobody(&self) -> bool {
         self.allow.is_empty() && self.routes.is_empty()
@@ -102,7 +107,7 @@ impl Settings {
     pub fn owner_of(&self, address: &str) -> Option<String> {
         let address = address.to_lowercase();
         let is_allowed = is_address(&address) && self.allow.iter().any(|entry| matches(entry, &address));
-        is_allowed.then(|| format!("mail:{address}"))
+        is_allowed.then(|| owner_of_address(&address))
     }
 
     pub fn verifies_sender(&self) -> bool {
