@@ -6,9 +6,10 @@ use crate::support::service::Service;
 use crate::support::web::{Api, KEY, WEBHOOK_SECRET};
 use crate::support::*;
 
-const PAGES: [&str; 9] = [
+const PAGES: [&str; 10] = [
     "README.md",
     "deploy/README.md",
+    "deploy/CHANGELOG.md",
     "tests/README.md",
     "src/engine/audit/README.md",
     "src/history/README.md",
