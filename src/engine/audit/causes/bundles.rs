@@ -12,6 +12,8 @@ pub enum CauseKind {
     Finding,
     Host,
     Rewrite,
+    /// One relative link, which leads to a different URL from each page that has it.
+    Written,
     Page,
     Section,
     Url,
@@ -23,6 +25,7 @@ impl From<CauseKind> for &'static str {
             CauseKind::Finding => "finding",
             CauseKind::Host => "host",
             CauseKind::Rewrite => "rewrite",
+            CauseKind::Written => "written",
             CauseKind::Page => "page",
             CauseKind::Section => "section",
             CauseKind::Url => "url",

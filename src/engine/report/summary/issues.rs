@@ -92,6 +92,7 @@ pub fn extent(cause: &Cause<'_>, audit: &Audit) -> Sentence {
 pub fn change(cause: &Cause<'_>) -> &'static str {
     match (cause.kind, cause.finding) {
         (CauseKind::Rewrite, _) => "One replacement mends them all.",
+        (CauseKind::Written, _) => "The same relative link is on each page, so correct it in their template.",
         (_, Finding::OldHost) => "Point each at the new site.",
         (_, finding) => finding.definition().advice,
     }

@@ -117,6 +117,7 @@ fn done_when(cause: &Cause<'_>, audit: &Audit) -> Sentence {
         CauseKind::Host | CauseKind::Url => say!("for {}", whole(&cause.subject)),
         CauseKind::Page => say!("on {}", whole(&cause.subject)),
         CauseKind::Section => say!("in {}", whole(&cause.subject)),
+        CauseKind::Written => say!("for the link {}", whole(&cause.subject)),
         CauseKind::Rewrite | CauseKind::Finding => say!("for these URLs"),
     };
     say!("linktally, given {}, lists no `{}` issue {}.", input, cause.finding.code(), subject)
