@@ -78,7 +78,7 @@ pub async fn check(settings: Settings) -> anyhow::Result<ExitCode> {
     }
     let mut results = Vec::new();
     let with_allow = |is_closed: bool, key: &str, done: String| {
-        if is_closed { format!("{done}, but `{key}` is empty, so nobody is served") } else { done }
+        if is_closed { format!("but `{key}` is empty, so nobody is served: {done}") } else { done }
     };
     if let Some(telegram) = settings.telegram {
         let is_closed = telegram.allow.is_empty();

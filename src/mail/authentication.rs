@@ -1,29 +1,64 @@
 //! What the receiving server says of a mail's From address.
 //!
 //! Anyone can put an Authentication-Results header into a mail, right below where the server will put its own.
-//! So only the first DMARC result counts, and only in the top run of headers from one domain.
+//! So only the first result of each method counts, and only in the top run of headers from one domain.
 
 use linktally_engine::link::host::registrable_domain;
 
 use super::header::Header;
 
-/// Providers that always write a DMARC result, in one of several headers.
+const SERVERS_RESULTS: &str = "authentication-results";
+/// Google Groups records here what its own server found, before it passes a mail on.
+const GROUPS_RESULTS: &str = "x-original-authentication-results";
+/// These providers always give DMARC, DKIM and SPF results, spread over several headers.
 const SPLITTING_PROVIDERS: [&str; 2] = ["messagingengine.com", "icloud.com"];
+/// The IMAP hosts of Gmail, Microsoft 365, Fastmail and iCloud, which write results on every mail from outside.
+const PROVIDERS_THAT_VERIFY: [&str; 7] = [
+    "imap.gmail.com",
+    "imap.googlemail.com",
+    "outlook.office365.com",
+    "outlook.office.com",
+    "imap.fastmail.com",
+    "mail.messagingengine.com",
+    "imap.mail.me.com",
+];
+/// Each method, and the properties that name the domain that it checked, the most exact first.
+const DMARC: Method = ("dmarc", &["header.from="]);
+const DKIM: Method = ("dkim", &["header.d=", "header.i="]);
+const SPF: Method = ("spf", &["smtp.mailfrom="]);
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Dmarc {
-    Pass,
-    Fail,
+type Method = (&'static str, &'static [&'static str]);
+
+/// Ordered from worst to best.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Verdict {
+    FailedDmarc,
     Unknown,
+    Pass,
+}
+
+pub fn is_provider_that_verifies(imap_host: &str) -> bool {
+    PROVIDERS_THAT_VERIFY.iter().any(|host| host.eq_ignore_ascii_case(imap_host))
 }
 
 /// `authserv_id` is the receiving server's name, where the operator has given it.
-pub fn dmarc(header: &Header<'_>, authserv_id: Option<&str>, from: &str) -> Dmarc {
-    let of_top_server = dmarc_in_run(header, None, from);
-    if of_top_server == Dmarc::Fail || authserv_id.is_none() {
+pub fn of_server(header: &Header<'_>, authserv_id: Option<&str>, from: &str) -> Verdict {
+    let of_top_server = verdict(&top_run(header, None), from);
+    if of_top_server == Verdict::FailedDmarc || authserv_id.is_none() {
         return of_top_server;
     }
-    dmarc_in_run(header, authserv_id, from)
+    verdict(&top_run(header, authserv_id), from)
+}
+
+/// What a group found when it received the mail. `None` if it recorded nothing.
+pub fn of_group(header: &Header<'_>, from: &str) -> Option<Verdict> {
+    // The sender may have written one of these headers too, so the worst one counts.
+    header.all(GROUPS_RESULTS).map(|results| verdict(&[without_comments(results)], from)).min()
+}
+
+/// The name in the mail's topmost results. It is `Some(None)` where the server leaves its name out.
+pub fn top_server_name(header: &Header<'_>) -> Option<Option<String>> {
+    top_run(header, None).first().map(|results| server_name(results).map(str::to_owned))
 }
 
 /// Microsoft 365 checks no DMARC inside a tenant. It takes this header out of any mail from outside.
@@ -32,31 +67,59 @@ pub fn is_from_own_tenant(header: &Header<'_>) -> bool {
     marks.peek().is_some() && marks.all(|mark| mark == "internal")
 }
 
-fn dmarc_in_run(header: &Header<'_>, authserv_id: Option<&str>, from: &str) -> Dmarc {
+/// The first results of that server, and those that follow directly from the same domain.
+fn top_run(header: &Header<'_>, authserv_id: Option<&str>) -> Vec<String> {
     let wanted = authserv_id.map(str::to_lowercase);
     let is_start = |(name, value): &&(String, String)| {
-        let results = without_comments(value);
-        name == "authentication-results" && wanted.as_deref().is_none_or(|id| is_written_by(&results, id))
+        name == SERVERS_RESULTS && wanted.as_deref().is_none_or(|id| is_written_by(&without_comments(value), id))
     };
     // Each server that passes a mail on puts `Received` above what was there.
     let fields = header.fields.iter().skip_while(|field| !is_start(field)).take_while(|(name, _)| name != "received");
-    let run: Vec<String> =
-        fields.filter(|(name, _)| name == "authentication-results").map(|(_, value)| without_comments(value)).collect();
-    let Some(domain) = run.first().map(|first| server_domain(first)) else { return Dmarc::Unknown };
-    let mut may_pass = true;
-    for (index, results) in run.iter().enumerate() {
-        if index > 0 && (domain.is_none() || server_domain(results) != domain) {
-            break;
-        }
-        match first_dmarc(results, from) {
-            Some(Dmarc::Pass) if !may_pass => break,
-            Some(verdict) => return verdict,
-            None => {}
-        }
-        // Any other server has said all that it will by the time it gives SPF.
-        may_pass &= domain.is_some_and(|domain| SPLITTING_PROVIDERS.contains(&domain)) || !results.contains("spf=");
+    let mut all = fields.filter(|(name, _)| name == SERVERS_RESULTS).map(|(_, value)| without_comments(value));
+    let Some(first) = all.next() else { return Vec::new() };
+    let domain = server_domain(&first).map(str::to_owned);
+    let following = all.take_while(|results| domain.is_some() && server_domain(results) == domain.as_deref());
+    std::iter::once(first).chain(following).collect()
+}
+
+fn verdict(run: &[String], from: &str) -> Verdict {
+    let first_with = |method: Method| run.iter().position(|results| clauses(results, method).next().is_some());
+    let dmarc = first_with(DMARC).and_then(|index| clauses(&run[index], DMARC).next());
+    if dmarc.is_some_and(|clause| clause.split_whitespace().next() == Some("fail")) {
+        return Verdict::FailedDmarc;
     }
-    Dmarc::Unknown
+    let methods = [DMARC, DKIM, SPF];
+    let is_split = run.first().and_then(|first| server_domain(first)).is_some_and(|d| SPLITTING_PROVIDERS.contains(&d));
+    // Any other server gives its results in one header, so a later header may be the sender's.
+    let servers_own = methods.into_iter().filter_map(first_with).min();
+    let passes = |method: Method| {
+        let index = first_with(method).filter(|index| is_split || Some(*index) == servers_own);
+        index.is_some_and(|index| clauses(&run[index], method).any(|clause| is_pass_for(from, clause, method)))
+    };
+    if methods.into_iter().any(passes) { Verdict::Pass } else { Verdict::Unknown }
+}
+
+/// What follows `dkim=`, for each signature that was checked, and likewise for the other methods.
+fn clauses(results: &str, (name, _): Method) -> impl Iterator<Item = &str> {
+    results.split(';').filter_map(move |clause| clause.trim_start().strip_prefix(name)?.trim_start().strip_prefix('='))
+}
+
+/// A pass counts only for the sender's own domain, or for a domain above it.
+fn is_pass_for(from: &str, clause: &str, method: Method) -> bool {
+    let (_, properties) = method;
+    let value_of = |property: &&str| clause.split_whitespace().find_map(|word| word.strip_prefix(property));
+    let own_domain = domain_of(from).to_lowercase();
+    let is_about_sender = match properties.iter().find_map(value_of).map(domain_of) {
+        Some(checked) => own_domain == checked || (!checked.is_empty() && own_domain.ends_with(&format!(".{checked}"))),
+        // DMARC is about the From address by definition.
+        None => method == DMARC,
+    };
+    is_about_sender && clause.split_whitespace().next() == Some("pass")
+}
+
+/// A bare domain is returned as it is.
+fn domain_of(address: &str) -> &str {
+    address.rsplit('@').next().unwrap_or_default()
 }
 
 /// Microsoft 365 leaves the name out, and starts with a result.
@@ -72,22 +135,6 @@ fn server_domain(results: &str) -> Option<&str> {
 fn is_written_by(results: &str, id: &str) -> bool {
     let provider = registrable_domain(id).filter(|domain| SPLITTING_PROVIDERS.contains(domain));
     server_name(results) == Some(id) || (provider.is_some() && server_domain(results) == provider)
-}
-
-fn first_dmarc(results: &str, from: &str) -> Option<Dmarc> {
-    let clause = results
-        .split(';')
-        .find_map(|clause| clause.trim_start().strip_prefix("dmarc")?.trim_start().strip_prefix('='))?;
-    let from = format!("@{}", from.rsplit('@').next().unwrap_or_default().to_lowercase());
-    // Mail.ru gives the whole address.
-    let checked = clause.split_whitespace().find_map(|word| word.strip_prefix("header.from=")?.rsplit('@').next());
-    let is_about_sender =
-        checked.is_none_or(|domain| ["@", "."].iter().any(|mark| from.ends_with(&format!("{mark}{domain}"))));
-    Some(match clause.split_whitespace().next() {
-        Some("pass") if is_about_sender => Dmarc::Pass,
-        Some("fail") => Dmarc::Fail,
-        _ => Dmarc::Unknown,
-    })
 }
 
 /// Comments and quoted strings hold text of the sender's choosing.
@@ -117,21 +164,27 @@ mod tests {
     fn only_the_receiving_servers_own_result_counts() {
         let fastmail = "mx3.messagingengine.com; x-ptr=pass|mx3.messagingengine.com; bimi=skipped (DMARC did not pass)|mx3.messagingengine.com; arc=none";
         for (headers, expected) in [
-            (format!("{fastmail}|mx3.messagingengine.com; dmarc=pass header.from=example.org; spf=pass"), Dmarc::Pass),
-            (format!("{fastmail}|mx3.messagingengine.com; dmarc=fail|mx3.messagingengine.com; dmarc=pass"), Dmarc::Fail),
-            (format!("{fastmail}|mx3.messagingengine.com; dmarc=none|mx3.messagingengine.com; dmarc=pass"), Dmarc::Unknown),
-            ("bimi.icloud.com; bimi=none|dmarc.icloud.com; dmarc=pass header.from=example.org|spf.icloud.com; spf=pass".into(), Dmarc::Pass),
-            ("mxs.mail.ru; spf=pass; dmarc=pass header.from=sam@example.org".into(), Dmarc::Pass),
-            ("spf=pass; dmarc=pass action=none header.from=example.org".into(), Dmarc::Pass),
-            ("dkim=none|dmarc=pass".into(), Dmarc::Unknown),
-            ("mx.example.com; spf=pass|mx.example.com; dmarc=pass".into(), Dmarc::Unknown),
-            ("mx.example.com; arc=none|mx.example.net; dmarc=pass".into(), Dmarc::Unknown),
-            ("mx.example.com; arc=none\nReceived: by mx.example.com|mx.example.com; dmarc=pass".into(), Dmarc::Unknown),
-            ("mx; dmarc=pass header.from=example.net".into(), Dmarc::Unknown),
-            ("mx; spf=pass (x; dmarc=pass ) smtp.mailfrom=\"; dmarc=pass \"@example.net".into(), Dmarc::Unknown),
+            (format!("{fastmail}|mx3.messagingengine.com; dmarc=pass header.from=example.org; spf=pass"), Verdict::Pass),
+            (format!("{fastmail}|mx3.messagingengine.com; dmarc=fail|mx3.messagingengine.com; dmarc=pass"), Verdict::FailedDmarc),
+            (format!("{fastmail}|mx3.messagingengine.com; dmarc=none|mx3.messagingengine.com; dmarc=pass"), Verdict::Unknown),
+            ("bimi.icloud.com; bimi=none|dmarc.icloud.com; dmarc=pass header.from=example.org|spf.icloud.com; spf=pass".into(), Verdict::Pass),
+            ("mxs.mail.ru; spf=pass; dmarc=pass header.from=sam@example.org".into(), Verdict::Pass),
+            ("spf=pass; dmarc=pass action=none header.from=example.org".into(), Verdict::Pass),
+            ("dkim=none|dmarc=pass".into(), Verdict::Unknown),
+            ("mx.example.com; spf=pass|mx.example.com; dmarc=pass".into(), Verdict::Unknown),
+            ("mx.example.com; arc=none|mx.example.net; dmarc=pass".into(), Verdict::Unknown),
+            ("mx.example.com; arc=none\nReceived: by mx.example.com|mx.example.com; dmarc=pass".into(), Verdict::Unknown),
+            ("mx; dmarc=pass header.from=example.net".into(), Verdict::Unknown),
+            ("mx; spf=pass (x; dmarc=pass ) smtp.mailfrom=\"; dmarc=pass \"@example.net".into(), Verdict::Unknown),
+            ("mx; dkim=pass header.d=mailer.example; dkim=pass header.i=@example.org; dmarc=none".into(), Verdict::Pass),
+            ("mx; spf=pass smtp.mailfrom=bounce@example.org".into(), Verdict::Pass),
+            ("mx; spf=pass smtp.mailfrom=example.org@example.net; dkim=pass header.d=ample.org".into(), Verdict::Unknown),
+            ("mx; dkim=pass header.d=example.org; dmarc=fail".into(), Verdict::FailedDmarc),
+            ("mx; dmarc=none|mx; dkim=pass header.d=example.org".into(), Verdict::Unknown),
+            ("dmarc.icloud.com; dmarc=none|dkim-verifier.icloud.com; dkim=pass header.d=example.org".into(), Verdict::Pass),
         ] {
             let raw: String = headers.split('|').map(|results| format!("Authentication-Results: {results}\n")).collect();
-            assert_eq!(dmarc(&Header::parse(format!("{raw}\n").as_bytes()), None, "sam@example.org"), expected, "{headers}");
+            assert_eq!(of_server(&Header::parse(format!("{raw}\n").as_bytes()), None, "sam@example.org"), expected, "{headers}");
         }
     }
 }

@@ -37,6 +37,15 @@ impl<'a> Header<'a> {
         };
         sender.address().filter(|address| is_address(address))
     }
+
+    /// The sender whom a group names after it has put its own address in From. `None` unless it names exactly one.
+    pub fn original_sender(&self) -> Option<&str> {
+        let field = ["x-original-from", "x-original-sender"].into_iter().find(|field| self.has(field))?;
+        let mut values = self.all(field);
+        let value = values.next().filter(|_| values.next().is_none())?;
+        let address = value.rsplit_once('<').and_then(|(_, rest)| rest.strip_suffix('>')).unwrap_or(value);
+        is_address(address).then_some(address)
+    }
 }
 
 /// More than any server lets a header have. Parsed, a header takes many times its size.

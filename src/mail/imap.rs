@@ -112,6 +112,12 @@ impl Mailbox {
         self.fetch(uid, &format!("RFC822.SIZE INTERNALDATE BODY.PEEK[HEADER]<0.{HEADER_BYTES}>"), HEADER_BYTES).await
     }
 
+    /// `None` if the folder is empty.
+    pub async fn newest_header(&mut self) -> anyhow::Result<Option<Vec<u8>>> {
+        let Some(uid) = self.new_mail(0, 0, None).await?.pop() else { return Ok(None) };
+        Ok(Some(self.header(uid).await?.bytes))
+    }
+
     pub async fn whole(&mut self, uid: u32, size: u64) -> anyhow::Result<Vec<u8>> {
         Ok(self.fetch(uid, "BODY.PEEK[]", size).await?.bytes)
     }

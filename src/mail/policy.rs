@@ -3,11 +3,11 @@
 use linktally_engine::words::{clip, printable};
 
 use super::address::matches;
-use super::authentication::{self, Dmarc};
+use super::authentication::{self, Verdict};
 use super::automatic::{is_automatic, is_bounce};
 use super::header::Header;
 use super::letter::Letter;
-use super::settings::Settings;
+use super::settings::{Settings, Unverified};
 
 /// Marks the bot's replies, so that it knows one that comes back under another sender.
 pub const OWN_HEADER: &str = "X-Linktally";
@@ -24,13 +24,11 @@ pub struct Ignored {
 pub fn admit(header: &[u8], settings: &Settings) -> Result<Letter, Ignored> {
     let header = Header::parse(header);
     let mail = &header.mail;
-    let Some(from) = header.single_sender() else {
-        return Err(Ignored { from: String::new(), why: "it has no single From address" });
+    let Some(Sender { from, verdict }) = sender(&header, settings) else {
+        return Err(Ignored { from: String::new(), why: "it has no single sender" });
     };
     let is_routed = !settings.routes_from(from).is_empty();
-    let dmarc = authentication::dmarc(&header, settings.authserv_id.as_deref(), from);
-    let is_verified =
-        dmarc == Dmarc::Pass || (settings.trust_own_tenant && authentication::is_from_own_tenant(&header));
+    let is_verified = verdict == Verdict::Pass;
     let objections = [
         (from.eq_ignore_ascii_case(&settings.address) || header.has(OWN_HEADER), "it is the bot's own mail"),
         (is_bounce(&header, from), "it is a bounce"),
@@ -39,8 +37,8 @@ pub fn admit(header: &[u8], settings: &Settings) -> Result<Letter, Ignored> {
             "it is automatic, list or bulk mail, and no route names its sender",
         ),
         (!is_routed && !settings.allow.iter().any(|entry| matches(entry, from)), "its sender is not in `email.allow`"),
-        (dmarc == Dmarc::Fail, "it failed DMARC"),
-        (settings.verifies_sender() && !is_verified, "`email.verify_sender` demands a DMARC pass"),
+        (verdict == Verdict::FailedDmarc, "it failed DMARC"),
+        (settings.unverified() == Unverified::Ignored && !is_verified, "its sender is not verified"),
     ];
     if let Some((_, why)) = objections.into_iter().find(|(applies, _)| *applies) {
         return Err(Ignored { from: printable(from), why });
@@ -59,6 +57,28 @@ pub fn admit(header: &[u8], settings: &Settings) -> Result<Letter, Ignored> {
         is_verified,
         ..Letter::default()
     })
+}
+
+struct Sender<'a> {
+    from: &'a str,
+    verdict: Verdict,
+}
+
+fn sender<'a>(header: &'a Header<'_>, settings: &Settings) -> Option<Sender<'a>> {
+    let is_group = |address: &str| settings.groups.iter().any(|group| group.eq_ignore_ascii_case(address));
+    let written = header.single_sender()?;
+    let is_rewritten = is_group(written);
+    let from = if is_rewritten { header.original_sender().filter(|original| !is_group(original))? } else { written };
+    let of_server = match authentication::of_server(header, settings.authserv_id.as_deref(), written) {
+        Verdict::FailedDmarc => Verdict::FailedDmarc,
+        _ if settings.trust_own_tenant && authentication::is_from_own_tenant(header) => Verdict::Pass,
+        Verdict::Pass if settings.server_writes_results() => Verdict::Pass,
+        Verdict::Pass | Verdict::Unknown => Verdict::Unknown,
+    };
+    // A group signs whatever it passes on, so its own pass says nothing of who wrote to it.
+    let without_record = if is_rewritten { Verdict::Unknown } else { Verdict::Pass };
+    let of_group = authentication::of_group(header, from).unwrap_or(without_record);
+    Some(Sender { from, verdict: of_server.min(of_group) })
 }
 
 #[cfg(test)]
@@ -115,14 +135,15 @@ mod tests {
         let passes = |settings: serde_json::Value, results: &str| {
             answered(&settings, &format!("Authentication-Results: {results}\nFrom: sam@example.org")).is_some()
         };
-        assert!(passes(json!({"allow": "*"}), "spf=pass; dmarc=pass action=none header.from=example.org"));
+        let at_microsoft = json!({"allow": "*", "imap": {"host": "outlook.office365.com"}});
+        assert!(passes(at_microsoft.clone(), "spf=pass; dmarc=pass action=none header.from=example.org"));
         for results in [
             "mx; spf=pass",
             "mx; spf=pass (x; dmarc=pass ) smtp.mailfrom=\"; dmarc=pass \"@example.net",
             "mx; dmarc=pass header.from=example.net",
             "mx; dmarc=none\nAuthentication-Results: mx; dmarc=pass",
         ] {
-            assert!(!passes(json!({"allow": "*"}), results), "{results}");
+            assert!(!passes(at_microsoft.clone(), results), "{results}");
         }
         assert!(passes(json!({"allow": "*", "authserv_id": "mx"}), "mx; dmarc=pass"));
         assert!(!passes(json!({"allow": "*", "authserv_id": "mx"}), "other; dmarc=pass"));

@@ -8,6 +8,7 @@ use secrecy::SecretString;
 use serde::Deserialize;
 
 use super::address::{is_address, is_pattern, matches};
+use super::authentication::is_provider_that_verifies;
 use super::routes::{self, Route};
 
 #[derive(Deserialize)]
@@ -55,6 +56,16 @@ impl Default for Settings {
             routes: BTreeMap::new(),
         }
     }
+}
+
+/// What becomes of an allowed sender's mail that the receiving server has not verified.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Unverified {
+    Ignored,
+    /// It changes nothing until the sender confirms it, and it feeds no route.
+    Answered,
+    /// It is remembered and routed. Only `forget` and `accept` need a confirmation.
+    Believed,
 }
 
 #[derive(Default, Deserialize)]
@@ -110,8 +121,22 @@ impl Settings {
         is_allowed.then(|| owner_of_address(&address))
     }
 
-    pub fn verifies_sender(&self) -> bool {
-        self.verify_sender.unwrap_or_else(|| self.allow.iter().any(|entry| entry == "*"))
+    pub fn unverified(&self) -> Unverified {
+        match self.verify_sender {
+            Some(true) => Unverified::Ignored,
+            Some(false) => Unverified::Believed,
+            None if self.allows_anyone() => Unverified::Ignored,
+            None => Unverified::Answered,
+        }
+    }
+
+    fn allows_anyone(&self) -> bool {
+        self.allow.iter().any(|entry| entry == "*")
+    }
+
+    /// Whether the receiving server is known to write Authentication-Results. If it is not, the sender may have.
+    pub fn server_writes_results(&self) -> bool {
+        self.verify_sender == Some(true) || self.authserv_id.is_some() || is_provider_that_verifies(&self.imap.host)
     }
 
     pub fn username<'a>(&'a self, server: &'a Server) -> &'a str {
@@ -136,6 +161,11 @@ impl Settings {
         if let Some(entry) = self.allow.iter().find(|entry| *entry != "*" && !is_pattern(entry)) {
             anyhow::bail!("`email.allow` takes `sam@example.org`, `@example.org` or \"*\", not `{entry}`");
         }
+        ensure!(
+            self.unverified() != Unverified::Ignored || self.server_writes_results(),
+            "`email.allow` has \"*\", so only verified mail is answered, but this server is not known to verify senders: \
+             set `email.authserv_id` to the first word of the Authentication-Results header that it writes"
+        );
         ensure!(
             self.groups.iter().all(|group| is_address(group)),
             "`email.groups` takes addresses, such as `seo@example.com`"
