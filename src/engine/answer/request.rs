@@ -30,6 +30,8 @@ pub enum Content {
         files: Vec<Result<Source, Failure>>,
     },
     Mail(Blob),
+    /// A mail of which only the attached files are read.
+    Attachments(Blob),
 }
 
 #[derive(Clone)]
@@ -81,6 +83,7 @@ impl Content {
                 Ok(items)
             }
             Self::Mail(mail) => read::open_mail(&mail, budget),
+            Self::Attachments(mail) => read::open_attachments(&mail, budget),
             Self::Message { message, files } => {
                 let envelope = Envelope::new(message, open_files(files, site, budget)?, budget);
                 Ok(vec![match Stop::split(envelope)? {

@@ -45,7 +45,7 @@ pub use format::{Encoding, Format, Holds};
 pub use json::is_well_formed as is_well_formed_json;
 pub use message::Message;
 pub use observed::Observed;
-pub use open::{Envelope, Item, open, open_folder, open_mail};
+pub use open::{Envelope, Item, open, open_attachments, open_folder, open_mail};
 pub use options::{OPTIONS, OnBadValue, OptionRow, Options, Takes, check_rules};
 pub use origin::Origin;
 pub use raw::{Facts, RawLink, Reading, RowKind, Sink, has_mark};

@@ -46,7 +46,7 @@ impl Envelope {
 
 /// Everything that one handed-in file holds. Only the machine's failures are errors.
 pub fn open(input: Input, look: Look, budget: &Budget) -> io::Result<Vec<Item>> {
-    Opener { budget, depth: 0, look }.open(input)
+    Opener { budget, depth: 0, look, reads_mail_text: true }.open(input)
 }
 
 /// A built site, which is served at the path of `site`.
@@ -58,7 +58,14 @@ pub fn open_folder(name: String, files: FolderFiles, site: Option<&Site>, budget
 
 /// Reads a request that is known to be a mail.
 pub fn open_mail(mail: &Blob, budget: &Budget) -> io::Result<Vec<Item>> {
-    or_unread(Origin::Message, Opener { budget, depth: 0, look: Look::AtAll }.mail(Origin::Message, mail))
+    let opener = Opener { budget, depth: 0, look: Look::AtAll, reads_mail_text: true };
+    or_unread(Origin::Message, opener.mail(Origin::Message, mail))
+}
+
+/// Reads the files of a mail, and leaves out its subject and text, and those of any mail that is attached to it.
+pub fn open_attachments(mail: &Blob, budget: &Budget) -> io::Result<Vec<Item>> {
+    let opener = Opener { budget, depth: 0, look: Look::AtAll, reads_mail_text: false };
+    or_unread(Origin::Message, opener.mail(Origin::Message, mail))
 }
 
 fn or_unread(origin: Origin, items: Outcome<Vec<Item>>) -> io::Result<Vec<Item>> {
@@ -75,6 +82,7 @@ struct Opener<'a> {
     /// The number of archives and mails around the input.
     depth: u64,
     look: Look,
+    reads_mail_text: bool,
 }
 
 impl Opener<'_> {
@@ -148,6 +156,7 @@ impl Opener<'_> {
         // Planning may read a mail's attachments to their ends.
         let inside = Self { look: Look::AtAll, ..self.inside()? };
         match mail::parse(blob, self.budget)? {
+            Parsed::SavedPage { .. } if origin == Origin::Message && !self.reads_mail_text => Ok(Vec::new()),
             Parsed::SavedPage { html, address, frames } => {
                 let mut page = recognise::html(html, Some(&address), self.budget)?;
                 if frames > 0 {
@@ -163,6 +172,9 @@ impl Opener<'_> {
                         Ok(blob) if attachment.is_mail => or_unread(origin.clone(), inside.mail(origin, &blob))?,
                         content => inside.open_member(attachment.name, content)?,
                     });
+                }
+                if !self.reads_mail_text {
+                    return Ok(items);
                 }
                 let envelope = Envelope { subject, ..Envelope::new(body, items, self.budget)? };
                 Ok(vec![Item::Envelope(envelope.into())])
