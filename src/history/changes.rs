@@ -9,9 +9,6 @@ use tokio::sync::OwnedMutexGuard;
 use super::teams::Circle;
 use crate::store::{Connection, now};
 
-pub(super) const CODE_BYTES: usize = 8;
-pub(super) const CODE_CHARS: i64 = 2 * CODE_BYTES as i64;
-
 #[derive(Default)]
 pub struct Changes {
     pub(super) circle: Circle,
@@ -22,21 +19,8 @@ pub struct Changes {
     pub(super) dropped: Vec<i64>,
     pub(super) site_options: BTreeMap<String, SiteOptions>,
     pub(super) forgotten_site: Option<String>,
-    /// What waits for a reply with the code.
-    pub(super) unconfirmed: Vec<Wish>,
-    pub(super) confirmation_code: Option<String>,
-    /// A text with a code that has now been used.
-    pub(super) confirming_text: Option<String>,
     /// Held until the commit, so that the owner's next request sees it.
     pub(super) lock: Option<OwnedMutexGuard<()>>,
-}
-
-/// What only a verified owner may do.
-#[derive(sqlx::FromRow)]
-pub struct Wish {
-    pub site: String,
-    /// The site's rules from then on, as lines. With `None`, the site is to be forgotten.
-    pub accept: Option<String>,
 }
 
 pub(super) fn lines_of(rules: &[Rule]) -> String {
@@ -50,7 +34,7 @@ pub(super) fn rules_in(lines: &str) -> Vec<Rule> {
 impl Changes {
     /// Whether the owner's next request could tell that these were applied.
     pub fn are_any(&self) -> bool {
-        self.lock.is_some() || !self.site_options.is_empty() || !self.unconfirmed.is_empty()
+        self.lock.is_some() || !self.site_options.is_empty()
     }
 
     pub fn forgets(&self) -> bool {
@@ -87,21 +71,10 @@ impl Changes {
                 store_options(member, site, options, transaction).await?;
             }
         }
-        for (number, Wish { site, accept }) in self.unconfirmed.iter().enumerate() {
-            // The code is the table's key, so each wish has its number behind it.
-            let code = self.confirmation_code.as_ref().map(|code| format!("{code} {number}"));
-            let insert = sqlx::query("INSERT INTO unconfirmed VALUES (?, ?, ?, ?, ?)");
-            insert.bind(code).bind(owner).bind(site).bind(now()).bind(accept).execute(&mut *transaction).await?;
-        }
-        if let Some(text) = &self.confirming_text {
-            let delete = sqlx::query("DELETE FROM unconfirmed WHERE owner = ? AND instr(?, substr(code, 1, ?))");
-            delete.bind(owner).bind(text).bind(CODE_CHARS).execute(&mut *transaction).await?;
-        }
         if let Some(site) = &self.forgotten_site {
             for statement in [
                 "DELETE FROM history WHERE owner = ? AND site = ?",
                 "DELETE FROM site_options WHERE owner = ? AND site = ?",
-                "DELETE FROM unconfirmed WHERE owner = ? AND site = ?",
             ] {
                 for member in self.circle.owners_of(site) {
                     sqlx::query(statement).bind(member).bind(site).execute(&mut *transaction).await?;

@@ -9,8 +9,7 @@ use linktally_engine::report::{Section, TrendPoint};
 use linktally_engine::say;
 use linktally_engine::words::{Sentence, counted, quote};
 
-use super::changes::Wish;
-use super::memory::{Confirmation, Memory};
+use super::memory::{Memory, Trust};
 use crate::reply::{Reply, chart};
 
 const MOST_LINES: usize = 60;
@@ -34,10 +33,11 @@ impl Memory {
                 vec![sentence("Name the site to delete, as in `forget: example.com`."), self.sites()]
             }
             Command::Forget(Some(site)) if has_entries(site) || remembered.contains_key(site) => {
-                match self.confirmation {
-                    Confirmation::Needless => return self.forget(site.clone()),
-                    Confirmation::Needed => vec![self.ask_to_confirm(site)?],
+                if self.trust == Trust::Everything {
+                    return self.forget(site.clone());
                 }
+                self.held_back.push(say!("delete all that is remembered of {}", quote(site)));
+                vec![sentence("Nothing is deleted yet.")]
             }
             Command::History(Some(site)) | Command::Forget(Some(site)) => {
                 vec![sentence(say!("Nothing is remembered of {}.", quote(site))), self.sites()]
@@ -46,25 +46,12 @@ impl Memory {
         Ok(obeyed(card))
     }
 
-    pub(super) fn forget(&mut self, site: String) -> anyhow::Result<Reply> {
+    fn forget(&mut self, site: String) -> anyhow::Result<Reply> {
         self.lock()?;
         let reports = counted(self.ledger.entries.iter().filter(|entry| entry.site == site).count() as u64, "report");
         let done = say!("Deleted all that was remembered of {}: {}, and any options.", quote(&site), reports);
         self.changes.forgotten_site = Some(site);
         Ok(obeyed(vec![sentence(done)]))
-    }
-
-    fn ask_to_confirm(&mut self, site: &str) -> std::io::Result<Section> {
-        let code = self.hold_for_confirmation(Wish { site: site.to_owned(), accept: None })?;
-        let lines = [
-            say!(
-                "Nothing is deleted yet. To confirm, reply to this mail within a day with `yes`, or with {}.",
-                quote(&format!("forget: {site}"))
-            ),
-            say!("If you did not ask for this, do nothing. Confirmation code: {}", code),
-        ];
-
-        Ok(Section::paragraphs("", lines))
     }
 
     fn sites(&self) -> Section {

@@ -19,7 +19,9 @@ pub struct Memory {
     pub(super) changes: Changes,
     pub(super) told: Vec<Sentence>,
     pub undo: Undo,
-    pub confirmation: Confirmation,
+    pub trust: Trust,
+    /// What the request would have done with more trust, each worded to follow "To".
+    pub held_back: Vec<Sentence>,
 }
 
 /// How whoever gets the reply can have a site forgotten.
@@ -30,12 +32,13 @@ pub enum Undo {
     OnThePage,
 }
 
-/// Whether the sender is known to be the owner.
+/// What a request may change. Anyone can write another's address on a mail, so the rest waits for a confirming reply.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Confirmation {
-    Needless,
-    /// Anyone can write another's address on a mail, so `forget` and `accept` wait for a reply.
-    Needed,
+pub enum Trust {
+    Everything,
+    /// It may add crawls and set their options, but may neither forget a site nor accept an issue.
+    Crawls,
+    Nothing,
 }
 
 impl Memory {
@@ -47,7 +50,8 @@ impl Memory {
             changes,
             told: Vec::new(),
             undo: Undo::ByCommand,
-            confirmation: Confirmation::Needless,
+            trust: Trust::Everything,
+            held_back: Vec::new(),
         }
     }
 

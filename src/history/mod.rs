@@ -5,7 +5,6 @@
 
 mod changes;
 mod commands;
-mod confirmation;
 mod memory;
 mod overview;
 mod remember;
@@ -15,6 +14,6 @@ mod site_options;
 mod teams;
 
 pub use changes::Changes;
-pub use memory::{Confirmation, Memory, Undo};
+pub use memory::{Memory, Trust, Undo};
 pub use shared::{History, Settings};
 pub use teams::{Member, Teams};

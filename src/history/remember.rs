@@ -5,7 +5,7 @@ use linktally_engine::report::Answer;
 use linktally_engine::say;
 use linktally_engine::words::{Note, counted, quote, some_of};
 
-use super::memory::{Memory, Undo, wait_for};
+use super::memory::{Memory, Trust, Undo, wait_for};
 use super::rows;
 
 const NAMED_SITES: usize = 3;
@@ -17,10 +17,14 @@ impl Memory {
         let wants_earlier_entry = answer.wants_earlier_entry;
         let mut new_sites = Vec::new();
         for report in self.ledger.in_order(answer) {
-            self.keep_options(report, remembered)?;
+            self.keep_options(report, remembered);
             if report.for_history.fingerprint.is_some() {
                 self.lock()?;
                 let site = report.audit.site.host().to_owned();
+                if self.trust == Trust::Nothing && !report.for_history.is_left_out {
+                    report.for_history.is_left_out = true;
+                    self.held_back.push(say!("remember this crawl of {}", quote(&site)));
+                }
                 let is_new_site = !self.ledger.entries.iter().any(|entry| entry.site == site);
                 new_sites.extend((is_new_site && !report.for_history.is_left_out).then_some(site));
                 self.ledger.add(report, |id| anyhow::Ok(wait_for(rows::packed(id, &self.history.store))?))?;
@@ -30,7 +34,9 @@ impl Memory {
             }
         }
         self.tell_of_new_sites(&new_sites);
-        self.keep_to_the_cap();
+        if self.trust != Trust::Nothing {
+            self.keep_to_the_cap();
+        }
         Ok(())
     }
 

@@ -67,7 +67,6 @@ impl History {
         for (statement, oldest) in [
             ("DELETE FROM history WHERE stored_at <= ?", oldest),
             ("DELETE FROM site_options WHERE stored_at <= ?", oldest),
-            ("DELETE FROM unconfirmed WHERE stored_at <= ?", now() - DAY),
         ] {
             deleted += sqlx::query(statement).bind(oldest).execute(&self.store.database).await?.rows_affected();
         }

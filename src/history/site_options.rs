@@ -1,25 +1,32 @@
 //! Keeps a site's old hosts, sections and rules for its next reports, and says so.
 
 use std::collections::HashSet;
-use std::io;
 
 use linktally_engine::read::{Remembered, Rule, SiteOptions};
 use linktally_engine::report::Report;
 use linktally_engine::say;
-use linktally_engine::words::{Note, Sentence, some_of};
+use linktally_engine::words::{Note, Sentence, quote, some_of};
 
-use super::changes::{Wish, lines_of};
-use super::memory::{Confirmation, Memory};
+use super::memory::{Memory, Trust};
 
 const NAMED_RULES: usize = 10;
 
 impl Memory {
     /// Those that are applied are stored again, so that they last as long as they are used.
-    pub(super) fn keep_options(&mut self, report: &mut Report, remembered: &Remembered) -> io::Result<()> {
+    pub(super) fn keep_options(&mut self, report: &mut Report, remembered: &Remembered) {
         let (site, mut now) = (report.audit.site.host().to_owned(), report.for_history.options.clone());
         let before = remembered.get(&site).cloned().unwrap_or_default();
         if report.for_history.is_left_out || [&before, &now] == [&SiteOptions::default(); 2] {
-            return Ok(());
+            return;
+        }
+        if self.trust != Trust::Everything && before.accept != now.accept {
+            let wanted = std::mem::replace(&mut now.accept, before.accept.clone());
+            self.told.push(say!("In this reply alone, {}.", change_of_rules(&before.accept, &wanted)));
+            self.held_back.push(say!("keep this change to the rules of {}", quote(&site)));
+        }
+        if self.trust == Trust::Nothing {
+            self.held_back.extend((before != now).then(|| say!("keep these options for {}", quote(&site))));
+            return;
         }
         let lists =
             [("old host", "old", &before.old, &now.old), ("section", "sections", &before.sections, &now.sections)];
@@ -31,26 +38,12 @@ impl Memory {
         }
         if before.accept != now.accept {
             let change = change_of_rules(&before.accept, &now.accept);
-            let told = match self.confirmation {
-                Confirmation::Needless if now.accept.is_empty() => say!("From now on, {}.", change),
-                Confirmation::Needless => {
-                    say!("From now on, {}. To undo that, send `accept: none`, which ends every rule.", change)
-                }
-                Confirmation::Needed => {
-                    let wanted = std::mem::replace(&mut now.accept, before.accept);
-                    let code =
-                        self.hold_for_confirmation(Wish { site: site.clone(), accept: Some(lines_of(&wanted)) })?;
-                    say!(
-                        "In this reply alone, {}. To keep that, reply to this mail within a day with `yes`. Confirmation code: {}",
-                        change,
-                        code
-                    )
-                }
-            };
-            self.told.push(told);
+            self.told.push(match now.accept.is_empty() {
+                true => say!("From now on, {}.", change),
+                false => say!("From now on, {}. To undo that, send `accept: none`, which ends every rule.", change),
+            });
         }
         self.changes.site_options.insert(site, now);
-        Ok(())
     }
 }
 

@@ -1,30 +1,55 @@
-//! Knows the reply that confirms a `forget` or an `accept`.
+//! An unverified mail changes what is remembered only once a reply shows that its sender reads that mailbox.
+//!
+//! The first reply carries a random code, and the queue keeps the mail. An answer with the code runs the mail again.
 
-use linktally_engine::read::{Command, Head};
+use linktally_engine::answer::Opened;
+use linktally_engine::read::Head;
+use linktally_engine::report::Section;
+use linktally_engine::say;
+use linktally_engine::words::Sentence;
 use mail_parser::MessageParser;
 
 use super::header::start_of;
+use super::letter;
+use crate::queue::Job;
 
+pub const CODE_BYTES: usize = 8;
 const AGREEING_WORDS: [&str; 4] = ["yes", "confirm", "confirmed", "ok"];
+/// Leaves room for a signature with pictures.
+const LARGEST_CONFIRMATION_BYTES: u64 = 2_000_000;
+const NAMED_CHANGES: usize = 5;
 
-pub struct Agreement {
-    /// Set where it repeats the command, which must then be for the same site.
-    pub site: Option<String>,
-    /// Where the code may stand: some providers rewrite a Message-ID, and some clients quote nothing.
-    pub thread_and_text: String,
+pub fn question(held_back: &[Sentence], code: &str) -> Section {
+    let more = (held_back.len() > NAMED_CHANGES).then_some(" and more");
+    let changes = Sentence::join(held_back.iter().take(NAMED_CHANGES), " and ");
+    let lines = [
+        say!("To {}{}, reply to this mail within a day with `yes`.", changes, more),
+        say!("I ask because I cannot verify who sent the request. If it was not you, do nothing."),
+        say!("Confirmation code: {}", code),
+    ];
+    Section::paragraphs("", lines)
 }
 
-/// `None` unless the mail's first line agrees. An away message that quotes the question does not.
-pub fn agreement(raw: &[u8]) -> Option<Agreement> {
-    let mail = MessageParser::default().parse(start_of(raw))?;
-    let text = mail.body_text(0)?;
-    let first_line = text.trim_start().lines().next()?;
-    let first_word = first_line.split(|c: char| !c.is_alphanumeric()).next()?.to_lowercase();
-    let site = match Head::of(first_line).command {
-        Some(Command::Forget(site)) => site,
-        _ if AGREEING_WORDS.contains(&first_word.as_str()) => None,
-        _ => return None,
-    };
-    let thread = ["In-Reply-To", "References"].map(|name| mail.header_raw(name).unwrap_or_default());
-    Some(Agreement { site, thread_and_text: [thread[0], thread[1], &text].join(" ") })
+/// The earlier mail that this one confirms. An away message that quotes the question confirms nothing.
+pub fn confirmed_mail(job: &Job, opened: &Opened) -> anyhow::Result<Option<Job>> {
+    // "OK, here is the next crawl" is a new request, though it stands in the same thread.
+    let is_request = opened.brings_links() || opened.follow_up().is_some();
+    if is_request || job.payload.blob(letter::RAW_FILE)?.size()? > LARGEST_CONFIRMATION_BYTES {
+        return Ok(None);
+    }
+    let raw = job.payload.read(letter::RAW_FILE)?;
+    let Some(mail) = MessageParser::default().parse(start_of(&raw)) else { return Ok(None) };
+    let text = mail.body_text(0).unwrap_or_default();
+    if !agrees(text.trim_start().lines().next().unwrap_or_default()) {
+        return Ok(None);
+    }
+    // Some providers rewrite a Message-ID, and some clients quote nothing, so the code may be in either place.
+    let [in_reply_to, references] = ["In-Reply-To", "References"].map(|name| mail.header_raw(name).unwrap_or_default());
+    Ok(job.confirmed_by(&[in_reply_to, references, &text].join(" "))?)
+}
+
+/// Repeating a command agrees too. The caller must check that it is the command that waits.
+fn agrees(first_line: &str) -> bool {
+    let first_word = first_line.split(|c: char| !c.is_alphanumeric()).next().unwrap_or_default().to_lowercase();
+    AGREEING_WORDS.contains(&first_word.as_str()) || Head::of(first_line).command.is_some()
 }

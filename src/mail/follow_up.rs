@@ -10,7 +10,8 @@ use crate::queue::{Channel, Job};
 use crate::store::Payload;
 
 /// The sender's own mail that this one replies to, or else their last, opened with these options.
-pub fn open_earlier(job: &Job, letter: &Letter, options: &Options, budget: &Budget) -> anyhow::Result<Option<Opened>> {
+pub fn open_earlier(job: &Job, options: &Options, budget: &Budget) -> anyhow::Result<Option<Opened>> {
+    let letter: Letter = job.payload.read_json(letter::FILE)?;
     let mut earlier = job.earlier_counts(Channel::Mail)?;
     let is_replied_to = |payload: &Payload| {
         let id = payload.read_json(letter::FILE).ok().and_then(|earlier: Letter| earlier.message_id);

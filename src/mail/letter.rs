@@ -19,21 +19,26 @@ pub struct Letter {
     pub subject: String,
     pub message_id: Option<String>,
     pub references: Vec<String>,
-    /// Only in a letter of format 1, whose route was chosen as it arrived.
-    pub default_site: Option<String>,
     /// A route names its sender.
     pub is_routed: bool,
     /// The receiving server vouches for its From.
     pub is_verified: bool,
     /// Set for a routed reply, whose subject is its result.
     pub result: Option<String>,
-    /// For a reply that asks to confirm a `forget`.
+    /// For a reply that asks for a confirmation.
     pub confirmation_code: Option<String>,
     /// Why the mail itself was not fetched.
     pub refusal: Option<Sentence>,
     pub digest: String,
     /// It stands for a mail that was set aside, and has nothing else.
     pub unfetched: Option<Unfetched>,
+}
+
+impl Letter {
+    /// A letter of data format 1 shows that it is routed only by its recipient.
+    pub fn is_routed(&self) -> bool {
+        self.is_routed || self.answer_to != self.from
+    }
 }
 
 #[derive(Debug, Clone, Copy, Serialize, Deserialize)]

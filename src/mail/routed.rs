@@ -1,24 +1,30 @@
 //! Answers a robot's mail to the people whom its routes name. Each hears only of their own site.
 
-use std::collections::BTreeMap;
+use std::io;
 
+use linktally_engine::answer::{Content, Opened, Request, Terms};
 use linktally_engine::audit::Severity;
 use linktally_engine::budget::Budget;
-use linktally_engine::report::{Answer, Report, Since};
-use linktally_engine::words::{counted, some_of};
+use linktally_engine::read::Format;
+use linktally_engine::report::{Answer, Report, Since, text};
+use linktally_engine::say;
+use linktally_engine::words::{FrontEnd, Sentence, counted, quote};
 use sha2::{Digest, Sha256};
 
 use super::adapter::Mail;
-use super::compose::{is_within_the_cap, open};
 use super::letter::{self, Letter};
 use super::routes::{self, Recipient, Route};
+use super::settings::Unverified;
 use crate::history::Undo;
 use crate::queue::{Channel, Composed, Handover, Job, Replier, ReplyKind};
 use crate::reply::Reply;
 
 const NAMED_FILES: usize = 10;
 const RESULTS_IN_SUBJECT: usize = 2;
-const NOTHING_COUNTED: &str = "Nothing was counted";
+const NO_ATTACHMENT: &str =
+    "The mail has no attachment. If the crawler sends a download link, have it attach the export instead.";
+const NOT_VERIFIED: &str = "Its sender is not verified, so anyone could have sent it. If it is genuine, run `linktally check`, \
+    which says how to have senders verified.";
 
 /// One route's share of a mail.
 struct Share<'a> {
@@ -30,57 +36,43 @@ struct Share<'a> {
 
 impl Mail {
     pub(super) fn compose_routed(&self, job: &Job, letter: &Letter, budget: &Budget) -> anyhow::Result<Composed> {
+        if !letter.is_verified && self.settings.unverified() != Unverified::Believed {
+            return Ok(failed(&[NOT_VERIFIED.into()]));
+        }
         let routes = self.settings.routes_from(&letter.from);
+        let request = Request::new(Content::Attachments(job.payload.blob(letter::RAW_FILE)?), FrontEnd::Mail);
+        let parts = Opened::new(request, None, budget)?.split(|site| routes::for_site(&routes, site), budget)?;
         let rest = routes::for_the_rest(&routes);
-        let parts = match routes.as_slice() {
-            [(_, only)] => BTreeMap::from([(Some(0), open(job, only.site(), budget)?)]),
-            _ => open(job, None, budget)?.split(|site| routes::for_site(&routes, site), budget)?,
-        };
-        // In the order of their routes, so that two mails never wait for each other's history.
         let mut parts: Vec<_> = parts.into_iter().map(|(place, part)| (place.or(rest), part)).collect();
+        // Routes take their turns in a fixed order, so that two mails never wait for each other's history.
         parts.sort_by_key(|(place, _)| *place);
-        let mut composed = Composed::default();
+        let (mut composed, mut troubles) = (Composed::default(), Vec::new());
         for (place, part) in parts {
             let part = part.without_follow_up();
-            let names = part.names();
             let Some((name, route)) = place.map(|place| routes[place]) else {
-                let names = some_of(names.iter().take(NAMED_FILES), names.len() as u64);
-                composed.failure = Some(format!("no route has the site of {names}, and none is without a `site`"));
+                troubles.extend(why_unrouted(&part, budget)?);
                 continue;
             };
-            let key = format!("{name}:{}", names.join(":"));
             let mut replier = Replier::new(job, format!("route:{name}"), self.settings.attachment_bytes, budget);
             replier.memory.undo = Undo::ThroughTheOperator;
-            let answer = replier.answer_for_others(&part, route.options())?;
-            if !(route.only_changes && is_unchanged(&answer)) {
+            let mut answer = replier.answer_for_others(&part, route.options())?;
+            troubles.extend(why_uncounted(&part, &answer));
+            answer.results.retain(Result::is_ok);
+            if answer.has_counts() && !(route.only_changes && is_unchanged(&answer)) {
                 let mut reply = replier.reply_to(&answer)?;
                 reply.offers.clear();
-                if is_within_the_cap(job, &mut reply) {
-                    self.hand_over(
-                        job,
-                        letter,
-                        &reply,
-                        &Share { route, key, subject: subject(&answer) },
-                        &mut composed,
-                    )?;
-                }
+                let share =
+                    Share { route, key: format!("{name}:{}", part.names().join(":")), subject: subject(&answer) };
+                self.hand_over(job, letter, &reply, &share, &mut composed)?;
             }
             replier.add_to(&mut composed);
         }
-        Ok(composed)
+        Ok(Composed { failure: failed(&troubles).failure, ..composed })
     }
 
-    /// A word on the whole mail can go only to a route that takes whatever no other does.
-    pub(super) fn write_routed_notice(&self, job: &Job, letter: &Letter, reply: &Reply) -> anyhow::Result<Composed> {
-        let routes = self.settings.routes_from(&letter.from);
-        let mut composed = Composed::default();
-        let Some((name, route)) = routes::for_the_rest(&routes).map(|place| routes[place]) else {
-            composed.failure = Some("it could not be counted, and no route is without a `site`".to_owned());
-            return Ok(composed);
-        };
-        let share = Share { route, key: name.to_owned(), subject: NOTHING_COUNTED.to_owned() };
-        self.hand_over(job, letter, reply, &share, &mut composed)?;
-        Ok(composed)
+    /// For a mail that was refused or that could not be worked on. `reply` is what a person would have been told.
+    pub(super) fn routed_failure(&self, reply: &Reply) -> Composed {
+        failed(&[Sentence::plain(text::sections(&reply.cards.concat(), text::Style::WHOLE).trim_end())])
     }
 
     fn hand_over(
@@ -91,9 +83,7 @@ impl Mail {
         share: &Share<'_>,
         composed: &mut Composed,
     ) -> anyhow::Result<()> {
-        if composed.kind != ReplyKind::Counts {
-            composed.kind = ReplyKind::of(reply);
-        }
+        composed.kind = ReplyKind::Counts;
         let digest = format!("{:x}", Sha256::new().chain_update(&letter.digest).chain_update(&share.key).finalize());
         for recipient in share.route.recipients() {
             let payload = job.store.new_payload()?;
@@ -116,11 +106,36 @@ impl Mail {
     }
 }
 
-/// A first report is news, and so is a file that could not be counted. A sitemap that comes along is not.
+fn failed(troubles: &[Sentence]) -> Composed {
+    let failure = (!troubles.is_empty()).then(|| Sentence::join(troubles, " ").to_string());
+    Composed { failure, ..Composed::default() }
+}
+
+/// Says what is wrong with each file that belongs to no route.
+fn why_unrouted(part: &Opened, budget: &Budget) -> io::Result<Vec<Sentence>> {
+    let answer = part.answer(&Terms::new(Format::Csv), budget)?;
+    let other_site = |report: &Report| {
+        say!(
+            "{} is about {}, and no route of this sender has that site.",
+            quote(report.origin.name()),
+            quote(report.audit.site.host())
+        )
+    };
+    Ok(answer.current().take(NAMED_FILES).map(other_site).chain(why_uncounted(part, &answer)).collect())
+}
+
+fn why_uncounted(part: &Opened, answer: &Answer) -> Vec<Sentence> {
+    if part.names().is_empty() {
+        return vec![NO_ATTACHMENT.into()];
+    }
+    answer.failures().take(NAMED_FILES).map(|failure| failure.line(FrontEnd::Mail)).collect()
+}
+
+/// A first report is news. A sitemap that comes along is not.
 fn is_unchanged(answer: &Answer) -> bool {
     let mut kept = answer.reports().filter(|report| report.for_history.fingerprint.is_some()).peekable();
     let is_same = |report: &Report| report.since.as_ref().is_some_and(|since| !since.progress.has_changes());
-    answer.failures().next().is_none() && kept.peek().is_some() && kept.all(is_same)
+    kept.peek().is_some() && kept.all(is_same)
 }
 
 /// "acme.example: 1 alert, 2 new errors, 60 fixed".
@@ -146,5 +161,5 @@ fn subject(answer: &Answer) -> String {
         format!("{}: {words}", audit.site.host())
     };
     let results: Vec<String> = answer.current().take(RESULTS_IN_SUBJECT).map(result).collect();
-    if results.is_empty() { NOTHING_COUNTED.to_owned() } else { results.join("; ") }
+    results.join("; ")
 }

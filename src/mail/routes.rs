@@ -130,7 +130,7 @@ pub fn for_site(routes: &[(&str, &Route)], site: &Site) -> Option<usize> {
 
 /// The place of the route that takes what no other does.
 pub fn for_the_rest(routes: &[(&str, &Route)]) -> Option<usize> {
-    if routes.len() == 1 { Some(0) } else { routes.iter().position(|(_, route)| route.site.is_none()) }
+    routes.iter().position(|(_, route)| route.site.is_none())
 }
 
 /// A warning for each route that can never match, with the reason.

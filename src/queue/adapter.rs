@@ -12,7 +12,10 @@ use super::terms::{Channel, ReplyKind};
 use super::ticket::Ticket;
 use crate::history::{Changes, History};
 use crate::reply::Reply;
-use crate::store::{Payload, Store};
+use crate::store::{DAY, Payload, Store, now};
+
+/// A request that waits for a confirming reply is kept this long after it was answered.
+pub(super) const TIME_TO_CONFIRM: i64 = DAY;
 
 /// A stored request, as its front end gets it back.
 #[derive(Clone)]
@@ -33,7 +36,7 @@ pub struct Job {
 }
 
 impl Job {
-    /// The same sender's counted requests that are still kept, the latest first. It blocks.
+    /// The same sender's earlier counted requests that are still kept, the latest first. It blocks.
     pub fn earlier_counts(&self, channel: Channel) -> sqlx::Result<Vec<Payload>> {
         const MOST: u32 = 50;
         Handle::current().block_on(async {
@@ -41,12 +44,29 @@ impl Job {
             let names = sqlx::query_scalar(
                 "SELECT folder FROM requests
                  WHERE channel = ?1 AND reply = 'counts' AND folder IS NOT NULL
-                   AND (sender, recipient) = (SELECT sender, recipient FROM requests WHERE id = ?2)
+                   AND (sender, recipient) = (SELECT sender, recipient FROM requests WHERE id = ?2) AND id < ?2
                  ORDER BY id DESC LIMIT ?3",
             );
             let names: Vec<String> = names.bind(channel).bind(self.id).bind(MOST).fetch_all(&mut *database).await?;
             let names: Vec<&str> = names.iter().map(String::as_str).collect();
             self.store.payloads_named(&mut database, &names).await
+        })
+    }
+
+    /// The same sender's request that waits for a confirmation code which `text` holds. It blocks.
+    pub fn confirmed_by(&self, text: &str) -> sqlx::Result<Option<Self>> {
+        Handle::current().block_on(async {
+            let mut database = self.store.connection().await?;
+            let held = sqlx::query_as(
+                "SELECT id, folder, received_at FROM requests
+                 WHERE (channel, sender) = (SELECT channel, sender FROM requests WHERE id = ?)
+                   AND folder IS NOT NULL AND instr(?, confirmation_code) AND ifnull(finished_at > ?, TRUE)
+                 ORDER BY id DESC LIMIT 1",
+            );
+            let held = held.bind(self.id).bind(text).bind(now() - TIME_TO_CONFIRM);
+            let Some((id, folder, received_at)) = held.fetch_optional(&mut *database).await? else { return Ok(None) };
+            let payload = self.store.payload(&mut database, folder).await?;
+            Ok(Some(Self { id, payload, received_at, ..self.clone() }))
         })
     }
 }
@@ -64,6 +84,10 @@ pub struct Composed {
     pub published: Vec<(Ticket, Payload)>,
     /// What of the request reached nobody. The operator sees it as failed.
     pub failure: Option<String>,
+    /// Set if the request is to be run again once a reply brings this code back.
+    pub confirmation_code: Option<String>,
+    /// The id of the earlier request that this one has confirmed.
+    pub confirmed: Option<i64>,
 }
 
 /// A reply that is stored as a request of its own, so that its recipient holds up no other.

@@ -62,6 +62,12 @@ async fn add_reply(database: &mut Connection, channel: Channel, job: &Job, compo
         let fail = sqlx::query("UPDATE requests SET state = 'failed', reply = NULL, last_error = ? WHERE id = ?");
         fail.bind(failure).bind(job.id).execute(&mut *database).await?;
     }
+    if let Some(code) = &composed.confirmation_code {
+        set_confirmation_code(database, job.id, Some(code)).await?;
+    }
+    if let Some(confirmed) = composed.confirmed {
+        set_confirmation_code(database, confirmed, None).await?;
+    }
     for handover in &composed.handovers {
         hand_over(database, handover).await?;
     }
@@ -75,6 +81,15 @@ async fn add_reply(database: &mut Connection, channel: Channel, job: &Job, compo
         changes.apply(database).await?;
     }
     Ok(())
+}
+
+async fn set_confirmation_code(database: &mut Connection, id: i64, code: Option<&str>) -> sqlx::Result<()> {
+    sqlx::query("UPDATE requests SET confirmation_code = ? WHERE id = ?")
+        .bind(code)
+        .bind(id)
+        .execute(database)
+        .await
+        .map(drop)
 }
 
 async fn hand_over(database: &mut Connection, handover: &Handover) -> sqlx::Result<()> {

@@ -36,6 +36,19 @@ impl<'a> Replier<'a> {
         self.reply_to(&answer)
     }
 
+    /// Does the same for a request that was answered before, and says only what is remembered now.
+    pub fn confirm(&mut self, opened: Opened) -> anyhow::Result<Reply> {
+        if let Some(command) = opened.command() {
+            return self.memory.obey(command);
+        }
+        let answer = self.memory.answer(&opened, Terms::new(Format::Csv), self.budget)?;
+        if !answer.has_counts() {
+            return self.reply_to(&answer);
+        }
+        let lines = ["Confirmed.".into()].into_iter().chain(self.memory.take_told());
+        Ok(Reply { is_to_a_command: true, ..Reply::notice(lines) })
+    }
+
     /// For a route, with its options.
     pub fn answer_for_others(&mut self, opened: &Opened, defaults: Options) -> anyhow::Result<Answer> {
         let terms = Terms { defaults, is_for_others: true, ..Terms::new(Format::Csv) };

@@ -5,6 +5,7 @@ use std::path::Path;
 use std::time::Duration;
 use std::{fs, io};
 
+use super::adapter::TIME_TO_CONFIRM;
 use super::context::Queue;
 use super::terms::Channel;
 use crate::store::{DAY, SECOND, Store, millis, now};
@@ -99,9 +100,11 @@ async fn delete_expired_payloads(queue: &Queue) -> anyhow::Result<bool> {
     for channel in Channel::ALL {
         for (state, kept_for) in queue.rules.keep(channel) {
             let folders = sqlx::query_scalar(
-                "SELECT folder FROM requests WHERE folder IS NOT NULL AND state = ? AND channel = ? AND finished_at <= ? LIMIT ?",
+                "SELECT folder FROM requests WHERE folder IS NOT NULL AND state = ? AND channel = ? AND finished_at <= ?
+                     AND (confirmation_code IS NULL OR finished_at <= ?) LIMIT ?",
             );
-            let folders = folders.bind(state).bind(channel).bind(now() - millis(kept_for)).bind(DELETED_AT_ONCE);
+            let folders = folders.bind(state).bind(channel).bind(now() - millis(kept_for));
+            let folders = folders.bind(now() - TIME_TO_CONFIRM).bind(DELETED_AT_ONCE);
             expired.extend(folders.fetch_all(&store.database).await?);
         }
     }

@@ -87,7 +87,7 @@ fn an_unverified_senders_rule_is_kept_only_once_it_is_confirmed() {
     next_week(1);
     rig.send(mail(SAM, "accept: broken /gone-1"));
     let question = rig.reply(SAM);
-    assert_says(&body(&question), "`broken /gone-1`. To keep that, reply");
+    assert_says(&body(&question), "To keep this change to the rules of `example.com`, reply");
     assert!(!next_week(2).contains("Accepted"));
     rig.send(mail(SAM, "yes").in_reply_to(question.message_id().unwrap()));
     assert_says(&body(&rig.reply(SAM)), "Confirmed");

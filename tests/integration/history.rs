@@ -133,7 +133,8 @@ fn a_groups_members_share_its_history_even_at_once() {
 
 #[test]
 fn by_mail_forget_needs_a_confirming_reply_unless_the_sender_is_verified() {
-    let (rig, _service) = MailRig::with_service();
+    let rig = MailRig::start();
+    let _service = rig.configure(Service::new()).with("email.authserv_id", "mx").started();
     let ask = |text: &str, to: Option<&Message<'_>>| {
         let thread: Vec<String> = to.and_then(Message::message_id).map(str::to_owned).into_iter().collect();
         rig.send(if thread.is_empty() { mail(SAM, text) } else { mail(SAM, text).in_reply_to(thread) });

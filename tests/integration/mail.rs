@@ -71,9 +71,9 @@ fn strangers_and_robots_get_no_reply_unless_a_route_names_them() {
     rig.send(mail(SAM, FIVE_LINKS).header("Authentication-Results", Raw::new("mx; dmarc=fail")));
     rig.send(mail(SAM, FIVE_LINKS).header("Auto-Submitted", Raw::new("auto-replied")));
     rig.send(mail("noreply@crawler.test", "Done.").header("Precedence", Raw::new("bulk")).attachment(
-        "text/plain",
-        "a.txt",
-        &b"/a"[..],
+        "text/csv",
+        "a.csv",
+        weekly("example.org", 0..1),
     ));
     assert_says(&body(&rig.reply("team@rig.test")), "Domain name: example.org");
     assert_eq!((service.log().matches("no reply").count(), service.log().matches("accepted").count()), (3, 1));

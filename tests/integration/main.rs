@@ -17,6 +17,7 @@ mod deploy;
 mod durability;
 mod exports;
 mod findings;
+mod forged_mail;
 mod formats;
 mod history;
 mod html_report;

@@ -58,7 +58,7 @@ fn each_file_goes_only_to_the_route_of_its_site() {
     let queue = eventually("the refusals", || {
         Some(service.queue()).filter(|queue| queue.contains("550") && queue.lines().count() == 4)
     });
-    assert_says(&queue, "no route has the site of `delta.csv`");
+    assert_says(&queue, "`delta.csv` is about `delta.example`, and no route");
 
     service.stop_with("TERM");
     service.set("email.routes.rest.from", "@crawler.test");
@@ -83,7 +83,7 @@ fn a_route_can_stay_quiet_until_something_changes_and_takes_no_command() {
     let replies = [(); 2].map(|()| rig.reply("acme@rig.test"));
     assert_eq!(replies[1].subject().unwrap(), "acme.example: 2 new errors, 2 fixed");
     assert_says(&body(&replies[1]), "Since 2 Dec");
-    assert_says(&service.queue(), "no route has the site");
+    assert_says(&service.queue(), "The mail has no attachment");
 }
 
 #[test]
@@ -104,4 +104,27 @@ fn a_robots_mail_neither_accepts_nor_asks() {
     let reply = rig.reply("acme@rig.test");
     assert_eq!(reply.subject().unwrap(), "acme.example: 3 links, 2 errors");
     assert!(!body(&reply).contains("link to `/gone-0`, on"), "{}", body(&reply));
+}
+
+#[test]
+fn a_lone_route_gets_neither_another_sites_file_nor_the_text_of_a_mail() {
+    let rig = MailRig::start();
+    let service = rig.configure(Service::new()).with("email.routes.acme.from", CRAWLER);
+    let service = service.with("email.routes.acme.site", "acme.example").with("email.routes.acme.to", "acme@rig.test");
+    let service = service.started();
+    let reset = "acme.example\nhttps://crawler.test/reset?token=s3cret";
+    let attached_mail = mail(CRAWLER, reset).write_to_vec().unwrap();
+    rig.send(mail(CRAWLER, "").attachment("text/csv", "other.csv", weekly("other.example", 0..2)));
+    rig.send(mail(CRAWLER, reset));
+    rig.send(mail(CRAWLER, &weekly("acme.example", 0..2)));
+    rig.send(mail(CRAWLER, "").attachment("application/octet-stream", "forwarded.eml", attached_mail));
+    rig.send(mail(CRAWLER, &format!("{reset}\nformat: json")).attachment(
+        "text/csv",
+        "a.csv",
+        weekly("acme.example", 0..1),
+    ));
+    let reply = rig.reply("acme@rig.test");
+    assert_says(&body(&reply), "Total links: 2");
+    assert!(!["s3cret", ".json"].iter().any(|words| body(&reply).contains(words)), "{}", body(&reply));
+    assert_eq!((service.queue().matches(" failed ").count(), rig.files("acme@rig.test").len()), (4, 0));
 }

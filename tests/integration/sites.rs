@@ -68,14 +68,10 @@ fn members_bring_their_entries_and_a_route_shares_only_its_site_and_names_no_rul
     service.set("teams.agency.members", format!("key:ci,telegram:{USER},{SAM},route:acme"));
     service.start();
 
-    let routed = |host: &str| {
-        rig.send(mail("noreply@crawler.test", "").attachment("text/csv", "2026-11-08.csv", weekly(host, 0..3)));
-        body(&rig.reply("acme@rig.test"))
-    };
-    let reply = routed("acme.example");
+    rig.send(mail("noreply@crawler.test", "").attachment("text/csv", "2026-11-08.csv", weekly("acme.example", 0..3)));
+    let reply = body(&rig.reply("acme@rig.test"));
     assert_says(&reply, "Since 1 Nov: 0 fixed, 1 still open, 1 new");
     assert!(!reply.contains("secret-plan"), "{reply}");
-    assert!(!routed("beta.example").contains("Since"));
     assert_says(&telegram.ask(json!({"text": "/history"})), "beta.example: 1 report");
     rig.send(mail(SAM, "history: acme.example"));
     assert_says(&body(&rig.reply(SAM)), "broken /secret-plan");

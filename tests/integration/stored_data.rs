@@ -103,3 +103,16 @@ fn a_data_folder_of_format_3_is_carried_on() {
     let next_week = Form::new().part("file", web::file("2026-11-15.csv", weekly("example.com", 0..2)));
     assert_eq!(api.count(next_week).json["reports"][0]["since"]["progress"]["broken"]["fixed"], 1);
 }
+
+#[test]
+fn a_forget_that_waited_for_its_confirmation_in_format_3_can_still_be_confirmed() {
+    let rig = MailRig::start();
+    let service = with_data_of("data-format-3.zip", rig.configure(Service::new()));
+    let database = sqlx::sqlite::SqliteConnectOptions::new().filename(service.data().join("queue.sqlite"));
+    let waiting = "UPDATE history SET owner = 'mail:sam@rig.test';
+        INSERT INTO unconfirmed VALUES ('0123456789abcdef 0', 'mail:sam@rig.test', 'example.com', unixepoch() * 1000, NULL)";
+    RUNTIME.block_on(async { database.connect().await.unwrap().execute(waiting).await.unwrap() });
+    let _service = service.started();
+    rig.send(mail_rig::mail(SAM, "yes\n\n> Confirmation code: 0123456789abcdef"));
+    assert_says(&body(&rig.reply(SAM)), "Deleted all");
+}

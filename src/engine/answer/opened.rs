@@ -9,7 +9,7 @@ use super::request::{Content, Request};
 use super::site::Named;
 use crate::budget::Budget;
 use crate::link::Site;
-use crate::read::{Command, Format, Look, Options, Remembered};
+use crate::read::{Command, Format, Look, Naming, Options, Remembered};
 use crate::words::{FrontEnd, Note, Stop, counted};
 use crate::{audit, say};
 
@@ -73,7 +73,7 @@ impl Opened {
 
     /// Parts the files by the site that each is about. `None` is the part of those that `group_of` does not place.
     ///
-    /// The parts go to different people, so none holds a name or a word of another's files, or of the message.
+    /// The parts go to different people, so none holds a name or a word of another's files.
     pub fn split<K: Ord>(
         self,
         group_of: impl Fn(&Site) -> Option<K>,
@@ -87,7 +87,6 @@ impl Opened {
             let mut group = None;
             if let Ok(task) = &mut entry {
                 group = settle_site(task, budget)?.as_ref().and_then(&group_of);
-                task.notes.retain(|note| group.is_none() || !plan.message_notes.contains(&note.text));
                 let note = say!("Passed over {} of the same mail, without links.", counted(unread_files, "other file"));
                 task.notes.extend((group.is_some() && unread_files > 0).then(|| Note::routine(note)));
             }
@@ -127,6 +126,18 @@ impl Opened {
     /// Whether it is more than a command, a follow-up or words without links.
     pub fn is_to_be_counted(&self) -> bool {
         self.command.is_none() && self.follow_up.is_none() && self.plan.tasks().next().is_some()
+    }
+
+    /// Whether it has a file that may hold links, or a list under its domain. The links of a signature are neither.
+    pub fn brings_links(&self) -> bool {
+        self.plan.entries.iter().any(|entry| match entry {
+            Ok(Task { document, .. }) => {
+                let head = &document.head;
+                let names_site = head.domain.as_ref().is_some_and(|line| line.naming != Naming::Url);
+                document.origin.file_name().is_some() || (names_site && head.has_links)
+            }
+            Err(failure) => failure.origin.file_name().is_some(),
+        })
     }
 
     /// The names of its documents, in order.

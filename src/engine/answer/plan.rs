@@ -9,7 +9,7 @@ use crate::link::Site;
 use crate::read::{Document, DomainLine, Head, Kind, Naming, Options, Origin};
 use crate::report::{Failure, SiteFrom};
 use crate::say;
-use crate::words::{FrontEnd, Note, Problem, ProblemKind, Remedy, Sentence, counted, quote};
+use crate::words::{FrontEnd, Note, Problem, ProblemKind, Remedy, counted, quote};
 
 /// What the flags and the messages around a document say.
 #[derive(Default, Clone)]
@@ -50,8 +50,6 @@ pub struct Task {
 pub struct Plan {
     pub entries: Vec<Result<Task, Failure>>,
     pub passed_over: Vec<Failure>,
-    /// The notes that files have from the message around them.
-    pub message_notes: Vec<Sentence>,
 }
 
 /// What a message is, beside files that have links.
@@ -189,7 +187,6 @@ impl Plan {
                 notes.append(&mut body.notes);
             }
         }
-        self.message_notes.extend(notes.iter().map(|note| note.text.clone()));
         context.notes.extend(notes);
         context.named.message = context.named.message.or(site_line);
         self.add(items, &Context { options, ..context }, budget)

@@ -58,7 +58,8 @@ impl MailRig {
             service.set(&format!("email.{section}.password"), "secret");
         }
         let service = service.with("email.address", BOT).with("email.allow", "@rig.test").with("email.poll_seconds", 1);
-        service.with("email.ca_file", self.path("ca.pem").display())
+        // The rig writes no Authentication-Results, so no sender is verified.
+        service.with("email.verify_sender", false).with("email.ca_file", self.path("ca.pem").display())
     }
 
     pub fn with_service() -> (Self, Service) {

@@ -1,0 +1,21 @@
+-- Set while a mail waits for a reply that holds this code. The reply then runs the mail again, as verified.
+ALTER TABLE requests ADD COLUMN confirmation_code TEXT;
+
+-- Each `forget` or `accept` that was waiting becomes the mail that would have asked for it.
+INSERT INTO requests (channel, sender, recipient, folder, is_heavy, state, reply, received_at, not_before, answered_at,
+    finished_at, confirmation_code)
+SELECT 'mail', substr(owner, 6), substr(owner, 6), replace(code, ' ', '-'), FALSE, 'done', 'none', stored_at, stored_at,
+    stored_at, stored_at, substr(code, 1, 16)
+FROM unconfirmed;
+
+INSERT INTO files
+SELECT replace(code, ' ', '-'), 'request.eml', CAST('To: linktally' || char(10, 10) || iif(
+    accept IS NULL,
+    'forget: ' || site,
+    'Domain: ' || site || replace(rtrim(char(10) || 'none' || char(10) || accept, char(10)), char(10), char(10) || 'accept: ')
+) AS BLOB)
+FROM unconfirmed;
+
+INSERT INTO files SELECT replace(code, ' ', '-'), 'letter.json', CAST('{}' AS BLOB) FROM unconfirmed;
+
+DROP TABLE unconfirmed;
