@@ -83,6 +83,11 @@ impl<'a> Intake<'a> {
         Ok(inserted.rows_affected() == 1)
     }
 
+    pub async fn has_key_with_prefix(&mut self, prefix: &str) -> sqlx::Result<bool> {
+        let any = sqlx::query_scalar("SELECT EXISTS (SELECT 1 FROM seen WHERE key > ?1 AND key < ?1 || '~')");
+        any.bind(prefix).fetch_one(&mut *self.transaction).await
+    }
+
     /// Forgets every key that starts with `prefix`, except `kept`.
     pub async fn forget_keys(&mut self, prefix: &str, kept: &str) -> sqlx::Result<()> {
         let forget = sqlx::query("DELETE FROM seen WHERE key > ?1 AND key < ?1 || '~' AND key != ?2");

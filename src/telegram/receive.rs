@@ -10,7 +10,7 @@ use super::incoming::{self, Incoming};
 use super::routing::{self, Identity, Previous};
 use super::settings::Settings;
 use crate::queue::{Arrival, Channel, Earlier, Intake, Queue};
-use crate::store::{MINUTE, now};
+use crate::store::{DAY, MINUTE, SECOND, now};
 
 /// Telegram itself keeps an update for a day.
 const KEY_LIFE: Option<Duration> = Some(Duration::from_secs(7 * 24 * 3600));
@@ -59,6 +59,13 @@ impl Receiver<'_> {
 
     async fn take_message(&mut self, message: &Incoming, update_id: &Value) -> anyhow::Result<()> {
         let Incoming { place, user, .. } = *message;
+        let of_message = self.key(&format!("{}:{}:", place.chat, message.text.message));
+        // Telegram reports a reaction as an edit. Without the earlier text, running it could repeat an old `/forget`.
+        let is_old = message.text.date < (now() - DAY) / SECOND;
+        if message.is_edit && is_old && !self.intake.has_key_with_prefix(&of_message).await? {
+            tracing::debug!(chat = place.chat, "ignored an edit of a message that is no longer known");
+            return Ok(());
+        }
         let earlier = self.intake.latest_in(&self.conversation(place, user)).await?;
         let previous = earlier.as_ref().and_then(|Earlier { payload, asked_for_site, .. }| {
             Some(Previous { ask: payload.read_json(ask::FILE).ok()?, asked_for_site: *asked_for_site })
@@ -72,7 +79,6 @@ impl Receiver<'_> {
         if !self.settings.allows(&[Some(user), Some(place.chat), route.ask.former_chat]) {
             return if route.ask.is_overheard { Ok(()) } else { self.turn_away(place, user).await };
         }
-        let of_message = self.key(&format!("{}:{}:", place.chat, message.text.message));
         let key = format!("{of_message}{}", message.digest);
         // Only a message's latest text is remembered, so that an edit which is undone is answered.
         // The update itself is remembered too, or a second delivery of the earlier text would be.

@@ -99,6 +99,26 @@ fn an_edit_is_answered_only_if_it_changes_the_text() {
 }
 
 #[test]
+fn a_reaction_to_an_old_message_does_not_run_it_again() {
+    let telegram = Telegram::start();
+    let mut service = telegram.configure(Service::new());
+    service.set_clock_ahead(0);
+    service.start();
+    let forget = json!({"message_id": 900, "date": chrono::Utc::now().timestamp(), "text": "/forget example.com"});
+    telegram.ask(forget.clone());
+    telegram.ask(json!({"document": telegram.document("2026-11-01.csv", weekly("example.com", 0..1))}));
+    service.wait_until_idle();
+    service.set_clock_ahead(8);
+    eventually("the old message's key to expire", || {
+        telegram.send_as("edited_message", forget.clone());
+        telegram.wait_until_confirmed();
+        service.log().contains("ignored an edit").then_some(())
+    });
+    service.wait_until_idle();
+    assert!(!telegram.calls("SendMessage").iter().any(|call| call.text.contains("Deleted")));
+}
+
+#[test]
 fn in_a_group_only_requests_are_answered_and_in_their_topic() {
     let telegram = Telegram::start();
     let _service = telegram.configure(Service::new()).with("telegram.allow", -100).started();
