@@ -71,7 +71,7 @@ impl Deliver for Mail {
     async fn deliver(&self, payload: &Payload, part: &str) -> Result<(), Setback> {
         let letter: Letter = payload.read_json(letter::FILE)?;
         let mut sent = self.send(&letter.answer_to, &payload.read(part)?).await;
-        if matches!(sent, Err(Failure { fault: Fault::TooBig, .. })) && payload.get(letter::BARE_REPLY_FILE).is_some() {
+        if matches!(sent, Err(Failure { fault: Fault::TooBig, .. })) && payload.has(letter::BARE_REPLY_FILE) {
             sent = self.send(&letter.answer_to, &payload.read(letter::BARE_REPLY_FILE)?).await;
         }
         match sent.as_ref().map_err(|failure| failure.fault) {

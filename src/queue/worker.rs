@@ -189,7 +189,7 @@ fn blame_for(error: &anyhow::Error, attempts: u32) -> (Blame, Duration) {
 
 fn apology(job: &Job) -> Reply {
     Reply::notice([say!(
-        "Sorry: this request failed three times, so nothing was counted. Try a smaller file or another format, \
+        "Sorry: this request failed three times, so nothing was counted. Send it again, try a smaller file, \
          or ask the operator about request {}.",
         job.id
     )])

@@ -86,13 +86,30 @@ impl Payload {
         lock(&self.small)
     }
 
-    pub fn get(&self, file: &str) -> Option<Blob> {
-        let small = self.small().get(file).map(|file| Blob::Memory(Arc::clone(&file.bytes)));
-        small.or_else(|| Some(self.folder.join(file)).filter(|path| path.exists()).map(Blob::File))
+    pub fn has(&self, file: &str) -> bool {
+        let small = self.small();
+        small.contains_key(file) || small.contains_key(&length_name(file)) || self.folder.join(file).exists()
     }
 
+    /// Fails if the file is gone, or no longer has the length with which it was stored.
     pub fn blob(&self, file: &str) -> io::Result<Blob> {
-        self.get(file).ok_or_else(|| io::Error::new(io::ErrorKind::NotFound, format!("the stored file {file} is gone")))
+        if let Some(small) = self.small().get(file) {
+            return Ok(Blob::Memory(Arc::clone(&small.bytes)));
+        }
+        let path = self.folder.join(file);
+        if !path.try_exists()? {
+            return Err(io::Error::new(io::ErrorKind::NotFound, format!("the stored file {file} is gone")));
+        }
+        let length = path.metadata()?.len();
+        let stored =
+            self.small().get(&length_name(file)).and_then(|row| serde_json::from_slice::<u64>(&row.bytes).ok());
+        match stored {
+            Some(stored) if stored != length => Err(io::Error::new(
+                io::ErrorKind::InvalidData,
+                format!("the stored file {file} is damaged: it has {length} bytes, and was stored with {stored}"),
+            )),
+            _ => Ok(Blob::File(path)),
+        }
     }
 
     pub fn read(&self, file: &str) -> io::Result<Vec<u8>> {
@@ -154,8 +171,14 @@ impl Payload {
         // An earlier attempt may have left one.
         fs::remove_file(&path).ok();
         self.small().remove(file);
-        fs::hard_link(finished, path)?;
+        fs::hard_link(finished, &path)?;
+        self.write_json(&length_name(file), &path.metadata()?.len())?;
         File::open(&self.folder)?.sync_all()?;
         File::open(self.folder.with_file_name(""))?.sync_all()
     }
+}
+
+/// Names the row that holds a large file's length.
+fn length_name(file: &str) -> String {
+    format!("{file}.length")
 }

@@ -45,7 +45,10 @@ impl Telegram {
     pub(super) async fn download_all(&self, files: &[File], job: &Job) -> Result<(), Setback> {
         for (index, file) in files.iter().enumerate() {
             let name = content_name(index);
-            if file.id.is_empty() || file.size > Some(self.largest_download) || job.payload.get(&name).is_some() {
+            // A file's length is recorded only with the reply, so a file from before a crash is held to Telegram's figure.
+            let is_stored =
+                job.payload.blob(&name).and_then(|blob| blob.size()).is_ok_and(|size| Some(size) == file.size);
+            if file.id.is_empty() || file.size > Some(self.largest_download) || is_stored {
                 continue;
             }
             match self.download(file, &job.payload, &name).await {
@@ -112,17 +115,17 @@ impl Telegram {
     /// A downloaded file, or why there is none.
     pub(super) fn input(&self, file: &File, index: usize, payload: &Payload) -> Result<Input, Failure> {
         let name = file.name.clone();
-        let problem = if let Some(blob) = payload.get(&content_name(index)) {
+        let problem = if let Ok(blob) = payload.blob(&content_name(index)) {
             return Ok(Input { name, blob });
         } else if file.id.is_empty() {
             Problem::no_links(NOT_READABLE)
-        } else if file.size > Some(self.largest_download) || payload.get(&too_big_name(index)).is_some() {
+        } else if file.size > Some(self.largest_download) || payload.has(&too_big_name(index)) {
             Problem::too_large(say!(
                 "This bot can download only {}. Zip the file, which makes an export some ten times smaller; \
                  or mail it; or run `linktally count` on it.",
                 size(self.largest_download).replace("20 MiB", "20 MB")
             ))
-        } else if payload.get(&out_of_reach_name(index)).is_some() {
+        } else if payload.has(&out_of_reach_name(index)) {
             Problem::invalid(OUT_OF_REACH)
         } else {
             Problem::invalid(NOT_DOWNLOADED)

@@ -50,7 +50,7 @@ impl Order {
             let input = Input { name: name.clone(), blob: payload.blob(&input_file(index))? };
             sources.push(Source::from_page(input));
         }
-        let text = payload.get(TEXT_FILE).map(|text| text.to_vec()).transpose()?;
+        let text = payload.has(TEXT_FILE).then(|| payload.read(TEXT_FILE)).transpose()?;
         Ok(fields.into_request(text.map(|text| String::from_utf8_lossy(&text).into_owned()), sources, format))
     }
 }

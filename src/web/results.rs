@@ -109,10 +109,10 @@ pub async fn answered(
 }
 
 pub async fn file(web: &Shared, ticket: &Ticket, payload: Payload, output: Output) -> Result<Response, Refusal> {
-    let blob = match payload.get(&output.file()) {
-        Some(blob) => blob,
+    let blob = match payload.has(&output.file()) {
+        true => payload.blob(&output.file())?,
         // A caller who hangs up must not leave the work running outside the pool.
-        None => {
+        false => {
             let task = task_of(web, ticket).await?;
             tokio::spawn(render(web.clone(), task, output)).await??
         }
@@ -137,7 +137,7 @@ async fn render(web: Shared, task: Task, output: Output) -> Result<Blob, Refusal
     let rendering = web.rendering.get_or(task.ticket.name(), Mutex::default);
     let _alone = rendering.lock().await;
     let payload = payload_of(&web, &task).await?;
-    if payload.get(&output.file()).is_none() {
+    if !payload.has(&output.file()) {
         let (memory, written) = (Memory::new(&web.queue.history, &task.owner, task.received_at), payload.clone());
         let draft = move |budget: &Budget| compose::draft_later(&written, output, memory, budget);
         let draft = web.queue.compute(task.is_heavy, draft).await??;

@@ -13,6 +13,7 @@ mod causes;
 mod command_line;
 mod companions;
 mod count;
+mod damaged_data;
 mod deploy;
 mod durability;
 mod exports;
