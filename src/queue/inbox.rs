@@ -67,6 +67,9 @@ impl<'a> Intake<'a> {
     /// Once this returns, the requests are safe to confirm.
     pub async fn commit(self) -> sqlx::Result<()> {
         self.transaction.commit().await?;
+        if let Some((last_id, ..)) = self.accepted.last() {
+            self.queue.store.seal_up_to(*last_id);
+        }
         for (id, channel, lane) in self.accepted {
             tracing::info!(id, channel = channel.as_str(), "accepted");
             self.queue.metrics.count(channel.as_str(), "accepted");

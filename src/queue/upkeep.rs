@@ -1,14 +1,11 @@
 //! Recovery after a crash or a step of the clock, deletion on time, and giving memory back.
 
-use std::collections::HashSet;
-use std::path::Path;
 use std::time::Duration;
-use std::{fs, io};
 
 use super::adapter::TIME_TO_CONFIRM;
 use super::context::Queue;
 use super::terms::Channel;
-use crate::store::{DAY, SECOND, Store, millis, now};
+use crate::store::{DAY, SECOND, Store, millis, now, remove};
 
 const SWEEP_EVERY: Duration = Duration::from_secs(5);
 const DELETED_AT_ONCE: u32 = 500;
@@ -22,14 +19,7 @@ pub async fn recover(store: &Store) -> anyhow::Result<()> {
     follow_the_clock(store).await?;
     let kept: Vec<String> =
         sqlx::query_scalar("SELECT folder FROM requests WHERE folder IS NOT NULL").fetch_all(&store.database).await?;
-    let kept: HashSet<String> = kept.into_iter().collect();
-    for entry in fs::read_dir(store.payloads())? {
-        let entry = entry?;
-        if !kept.contains(&*entry.file_name().to_string_lossy()) {
-            remove(&entry.path()).ok();
-        }
-    }
-    Ok(())
+    store.clear_payloads_except(&kept.into_iter().collect()).await
 }
 
 pub async fn sweep_regularly(queue: Queue) {
@@ -127,12 +117,4 @@ async fn delete_expired_payloads(queue: &Queue) -> anyhow::Result<bool> {
     transaction.commit().await?;
     store.shed_what_was_deleted().await?;
     Ok(true)
-}
-
-/// A payload's folder, or a draft that was left beside it.
-fn remove(path: &Path) -> io::Result<()> {
-    match if path.is_dir() { fs::remove_dir_all(path) } else { fs::remove_file(path) } {
-        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(()),
-        removed => removed,
-    }
 }

@@ -9,6 +9,7 @@ use anyhow::{Context, ensure};
 use walkdir::WalkDir;
 
 use super::database::{DATABASE, OWNER_ONLY, Store};
+use super::seal::SEAL;
 
 impl Store {
     /// `target` appears only once it is whole, and is itself a data folder.
@@ -22,6 +23,10 @@ impl Store {
         // A request that waits in the copy may be answered here meanwhile, and its files must still be copied.
         let holds_off_deletion = File::open(self.payloads())?;
         holds_off_deletion.lock_shared()?;
+        // The seal is read first, so that it is not ahead of the copy.
+        if let Some(seal) = self.seal_of_database().await? {
+            seal.write(draft.path())?;
+        }
         let database = draft.path().join(DATABASE);
         sqlx::query("VACUUM INTO ?")
             .bind(database.to_str().context("the path is not UTF-8")?)
@@ -47,6 +52,7 @@ impl Store {
     fn copy_files(&self, target: &Path) -> anyhow::Result<()> {
         let is_wanted = |entry: &walkdir::DirEntry| {
             entry.path() != self.scratch()
+                && entry.path() != self.folder.join(SEAL)
                 && !(entry.depth() == 1 && entry.file_name().to_string_lossy().starts_with(DATABASE))
         };
         for entry in WalkDir::new(&self.folder).min_depth(1).into_iter().filter_entry(is_wanted) {

@@ -4,6 +4,7 @@ use std::fs::{self, File, Permissions, TryLockError};
 use std::io;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 use std::time::Duration;
 
 use anyhow::{Context, bail};
@@ -12,12 +13,13 @@ use sqlx::sqlite::{SqliteConnectOptions, SqliteJournalMode, SqlitePoolOptions, S
 use sqlx::{Sqlite, SqlitePool};
 
 use super::payload::Payload;
+use super::seal;
 
 pub type Connection = sqlx::SqliteConnection;
 pub type Transaction = sqlx::Transaction<'static, Sqlite>;
 
 pub(super) const DATABASE: &str = "queue.sqlite";
-const PAYLOADS: &str = "payloads";
+pub(super) const PAYLOADS: &str = "payloads";
 pub(super) const OWNER_ONLY: u32 = 0o700;
 /// After an outage, thousands of tasks may wait in line for the one connection.
 const LONGEST_WAIT: Duration = Duration::from_secs(600);
@@ -25,6 +27,8 @@ const LONGEST_WAIT: Duration = Duration::from_secs(600);
 pub struct Store {
     pub database: SqlitePool,
     pub(super) folder: PathBuf,
+    /// Set once the folder is sealed.
+    pub(super) database_id: OnceLock<String>,
     _lock: Option<File>,
 }
 
@@ -32,7 +36,9 @@ impl Store {
     /// Takes the folder for this process alone. Each migration is one transaction, so a kill leaves it undone.
     pub async fn open(folder: &Path) -> anyhow::Result<Self> {
         let lock = claim_folder(folder).with_context(|| format!("`data_dir`: cannot use {}", folder.display()))?;
+        seal::check_database_exists(folder)?;
         let store = Self { _lock: Some(lock), ..Self::connect(folder).await? };
+        store.check_seal().await?;
         sqlx::migrate!("src/store/migrations").run(&store.database).await.context("cannot migrate the database")?;
         fs::remove_dir_all(store.scratch()).ok();
         fs::create_dir_all(store.scratch())?;
@@ -45,6 +51,7 @@ impl Store {
 
     /// For a look from another process, while the service may be running.
     pub async fn visit(folder: &Path) -> anyhow::Result<Self> {
+        seal::check_database_exists(folder)?;
         let exists = folder.join(DATABASE).try_exists();
         if !exists.with_context(|| format!("`data_dir`: cannot read {}", folder.display()))? {
             bail!("there is no queue in {}: check `data_dir`, or start `linktally serve` first", folder.display());
@@ -71,7 +78,7 @@ impl Store {
             .connect_with(options)
             .await
             .with_context(|| format!("cannot open the database in {}", folder.display()))?;
-        Ok(Self { database, folder: folder.to_owned(), _lock: None })
+        Ok(Self { database, folder: folder.to_owned(), database_id: OnceLock::new(), _lock: None })
     }
 
     pub async fn close(&self) {

@@ -8,9 +8,11 @@ mod machine;
 mod payload;
 mod random;
 mod room;
+mod seal;
 
 pub use clock::{DAY, HOUR, MINUTE, SECOND, millis, now};
 pub use database::{Connection, Store, Transaction};
 pub use machine::{cores, memory_bytes, this_machine};
 pub use payload::{Payload, SMALL_BYTES};
 pub use random::random_hex;
+pub use seal::remove;

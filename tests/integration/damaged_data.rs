@@ -35,3 +35,50 @@ fn an_upload_that_was_cut_short_on_disk_is_not_counted() {
     assert_eq!(api.result(&task).json["status"], "failed");
     assert_says(&service.queue(), "is damaged");
 }
+
+#[test]
+fn the_service_refuses_a_database_that_is_gone_empty_foreign_or_without_its_log() {
+    let (_, mut other) = Api::with_service();
+    other.stop_with("TERM");
+    let (api, mut service) = Api::with_service();
+    // A clean stop writes the log into the database, so that losing the next log leaves a database that looks whole.
+    service.stop_with("TERM");
+    service.start();
+    let task = upload(&api);
+    api.result(&task);
+    service.kill();
+    let [database, log, index] =
+        ["", "-wal", "-shm"].map(|ending| service.data().join(format!("queue.sqlite{ending}")));
+    let (whole, whole_log, files) = (fs::read(&database).unwrap(), fs::read(&log).unwrap(), stored_files(&service));
+    let foreign = fs::read(other.data().join("queue.sqlite")).unwrap();
+    for (content, fault) in [
+        (None, "is missing or empty"),
+        (Some(&Vec::new()), "is missing or empty"),
+        (Some(&foreign), "belongs to another data folder"),
+        (Some(&whole), "its log is lost"),
+    ] {
+        [&database, &log, &index].iter().for_each(|file| drop(fs::remove_file(file)));
+        content.iter().for_each(|bytes| fs::write(&database, bytes).unwrap());
+        let refusal = text(&service.run(&["serve"]).stderr);
+        [fault, "To restore", "To start afresh"].iter().for_each(|words| assert_says(&refusal, words));
+        assert_eq!(stored_files(&service), files);
+    }
+    fs::write(&log, whole_log).unwrap();
+    service.start();
+    assert_eq!(api.result(&task).json["reports"][0]["total_links"], 8000);
+}
+
+#[test]
+fn an_unknown_file_is_deleted_only_where_the_database_is_known_to_be_current() {
+    let (_, mut service) = Api::with_service();
+    for has_seal in [true, false] {
+        service.stop_with("TERM");
+        fs::write(service.data().join("payloads/stray"), "a").unwrap();
+        if !has_seal {
+            fs::remove_file(service.data().join("seal")).unwrap();
+        }
+        service.start();
+        assert!(stored_files(&service).is_empty());
+        assert_eq!(service.data().join("unknown-payloads/stray").exists(), !has_seal);
+    }
+}
