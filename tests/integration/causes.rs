@@ -121,3 +121,19 @@ fn the_command_line_warns_of_an_idle_gate_and_of_an_address() {
     assert_eq!(output.status.code(), Some(2));
     assert_says(&text(&output.stderr), "never opens a page");
 }
+
+#[test]
+fn one_relative_link_or_one_missing_base_path_is_one_cause() {
+    let page = |name: &str| format!("<img src=logo.png><a href=#main>Skip</a><a href=/{name}/>Self</a>");
+    let files =
+        [("site/a/index.html", &*page("a")), ("site/b/index.html", &page("b")), ("site/c/index.html", &page("c"))];
+    let output = run_among(&files, &["count", "site", "--domain", "example.com/docs/", "--format", "json"]);
+    let report = reports_in(&output).remove(0);
+    let causes = report["causes"].as_array().unwrap().iter();
+    let causes: Vec<Value> = causes.map(|cause| json!([cause["kind"], cause["subject"], cause["issues"]])).collect();
+    for expected in
+        [json!(["written", "logo.png", 3]), json!(["written", "#main", 3]), json!(["rewrite", "/ → /docs/", 3])]
+    {
+        assert!(causes.contains(&expected), "{expected} not in {causes:?}");
+    }
+}

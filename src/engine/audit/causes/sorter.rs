@@ -10,6 +10,7 @@ use indexmap::IndexMap;
 use super::bundles::{Bundle, Bundles, CauseKind};
 use super::rewrite;
 use crate::audit::findings::issues::Group;
+use crate::audit::findings::references::ReferenceText;
 use crate::audit::findings::table::{Finding, Severity, Subject};
 use crate::audit::result::Audit;
 use crate::audit::structure::section_names::ROOT;
@@ -26,6 +27,7 @@ pub fn sort(audit: &Audit) -> io::Result<Bundles> {
     sorter.take_notices();
     sorter.take_hosts()?;
     sorter.take_rewrites()?;
+    sorter.take_written()?;
     sorter.take_pages();
     sorter.take_sections()?;
     for issue in std::mem::take(&mut sorter.loose) {
@@ -90,9 +92,9 @@ impl<'a> Sorter<'a> {
     }
 
     fn take_rewrites(&mut self) -> io::Result<()> {
-        let redirected = self.loose_where(|group| group.finding == Finding::Redirected);
+        let replaceable = self.loose_where(|group| matches!(group.finding, Finding::Redirected | Finding::OutsideBase));
         let mut by_rewrite: Alike<String> = Alike::default();
-        for (number, issue) in redirected.iter().zip(self.audit.issues_numbered(&redirected)?) {
+        for (number, issue) in replaceable.iter().zip(self.audit.issues_numbered(&replaceable)?) {
             let issue = issue?;
             if let Some(target) = &issue.suggested {
                 by_rewrite.entry((issue.finding, rewrite::between(&issue.url, target))).or_default().push(*number);
@@ -100,6 +102,20 @@ impl<'a> Sorter<'a> {
         }
         by_rewrite.retain(|_, issues| issues.len() >= FEWEST_ALIKE);
         self.take(CauseKind::Rewrite, by_rewrite.into_iter().map(|((_, words), issues)| (words.into(), issues)));
+        Ok(())
+    }
+
+    fn take_written(&mut self) -> io::Result<()> {
+        let mut relative_link_of = self.audit.relative_link_reader()?;
+        let mut by_link: Alike<String> = Alike::default();
+        for issue in &self.loose {
+            let group = self.group(*issue);
+            if let Some(link) = relative_link_of(group)? {
+                by_link.entry((group.finding, link)).or_default().push(*issue);
+            }
+        }
+        by_link.retain(|_, issues| issues.len() >= FEWEST_ALIKE);
+        self.take(CauseKind::Written, by_link.into_iter().map(|((_, link), issues)| (link.into(), issues)));
         Ok(())
     }
 
@@ -157,5 +173,25 @@ impl<'a> Sorter<'a> {
         let references = issues.iter().map(|issue| u64::from(self.group(*issue).references)).sum();
         let (finding, members) = (self.group(issues[0]).finding, start..self.members.len() as u32);
         self.all.push(Bundle { finding, kind, subject, references, members });
+    }
+}
+
+impl Audit {
+    /// Gives the relative link that an issue comes from, if all its references are written the same way.
+    pub(crate) fn relative_link_reader(&self) -> io::Result<impl FnMut(&Group) -> io::Result<Option<String>>> {
+        let mut text_at = self.texts.by_offset()?;
+        Ok(move |group: &Group| {
+            let mut shared: Option<String> = None;
+            for reference in self.references_to(group.finding, group.url) {
+                if !reference.depends_on_page {
+                    return Ok(None);
+                }
+                let text: ReferenceText<'_> = text_at(reference.offset)?;
+                if *shared.get_or_insert_with(|| text.url.to_string()) != text.url {
+                    return Ok(None);
+                }
+            }
+            Ok(shared)
+        })
     }
 }

@@ -10,6 +10,7 @@ use super::table::Finding;
 use crate::audit::tally::hosts::{HostId, HostIds};
 use crate::audit::tally::ids::Key;
 use crate::audit::tally::link::{Link, LocalHost};
+use crate::link::Form;
 use crate::read::{RawLink, RowKind};
 use crate::say;
 use crate::scan::is_same;
@@ -28,6 +29,8 @@ pub struct Reference {
     pub is_own: bool,
     /// It is a link, on a page that the input names.
     pub names_page: bool,
+    /// The link is written so that its URL depends on its page, as `reset.css` and `#main` are.
+    pub depends_on_page: bool,
     /// The host of its URL. The site's own stands for none.
     pub host: HostId,
     pub kind: RowKind,
@@ -136,6 +139,7 @@ impl ChunkReferences {
             page: link.page.key,
             is_own,
             names_page: link.page.is_named,
+            depends_on_page: matches!(Form::of(raw.url), Form::PathRelative | Form::QueryOnly | Form::FragmentOnly),
             host: HostId::default(),
             kind: raw.facts.kind,
             status: raw.facts.status,
@@ -223,6 +227,7 @@ impl ReferenceTally {
             page: Key::of(&text.source),
             is_own: true,
             names_page: false,
+            depends_on_page: false,
             host: HostId::default(),
             kind: RowKind::Hyperlink,
             status: None,
