@@ -24,8 +24,9 @@ fn a_link_that_folds_to_the_page_matches_too() {
 }
 
 #[test]
-fn a_typed_list_is_never_narrowed() {
-    assert_eq!(urls(&report("example.com\nlinks to: /a\n/a\n/b", &[])), ["/a", "/b"]);
+fn a_typed_list_is_narrowed_too_and_keeps_its_total() {
+    let report = report("example.com\nlinks to: /a\n/a\n/b", &[]);
+    assert_eq!((urls(&report), &report["total_links"]), (vec!["/a"], &json!(2)));
 }
 
 #[test]

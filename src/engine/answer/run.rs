@@ -12,7 +12,7 @@ use super::site;
 use crate::audit::{Audit, Job, Question, names_a_finding};
 use crate::budget::Budget;
 use crate::link::Site;
-use crate::read::{Document, Encoding, Format, Kind, Observed, Origin, SiteOptions, check_rules};
+use crate::read::{Document, Encoding, Format, Kind, Observed, Options, Origin, SiteOptions, check_rules};
 use crate::report::{Answer, BreakdownWriter, Compared, Failure, ForHistory, Report, SiteFrom};
 use crate::say;
 use crate::words::{FrontEnd, Note, Outcome, Problem, ProblemKind, Sentence, Stop, counted, quote, some_of};
@@ -88,11 +88,6 @@ struct Run<'a> {
     budget: &'a Budget,
 }
 
-/// Lists had such lines before they meant anything.
-fn is_typed_list(document: &Document) -> bool {
-    document.shape.kind == Kind::List && (document.origin.file_name().is_none() || document.head.options.has_question())
-}
-
 /// A loose list, a backlink export or a count for the wrong host is no state of the site.
 fn is_crawl_or_page(audit: &Audit, site_from: SiteFrom) -> bool {
     let has_address =
@@ -109,11 +104,34 @@ fn notes_on_remembered(applied: &SiteOptions) -> impl Iterator<Item = Note> {
     })
 }
 
-/// A date after tomorrow would stand last in its series for as long as it is kept.
+/// Refuses the bad values that only show beside today's date or the table of findings.
+fn check_options(options: &Options, today: NaiveDate) -> Result<(), Problem> {
+    if let Some(observed) = options.date.filter(|observed| is_in_the_future(*observed, today)) {
+        return Err(Problem::invalid(say!(
+            "The date {} is in the future. Give the day of the crawl, such as `{}`.",
+            observed.date,
+            today
+        )));
+    }
+    match options.accept.iter().find(|rule| !names_a_finding(rule)) {
+        Some(rule) => Err(Problem::invalid(say!(
+            "The rule {} does not start with a kind of problem that I know, such as `broken` or `redirected`.",
+            quote(&rule.to_string())
+        ))),
+        None => Ok(()),
+    }
+}
+
+/// Tomorrow is allowed, because the sender's time zone may be ahead of ours.
+fn is_in_the_future(observed: Observed, today: NaiveDate) -> bool {
+    today.succ_opt().is_some_and(|tomorrow| observed.date > tomorrow)
+}
+
+/// A future date in the file or its name is not used, because that crawl would stay the site's latest.
 fn observed_at(task: &Task, audit: &mut Audit, today: NaiveDate) -> Option<Observed> {
     let in_name = task.document.origin.file_name().and_then(Observed::in_text);
     for observed in [task.options.date, audit.crawled_at, in_name].into_iter().flatten() {
-        if today.succ_opt().is_none_or(|tomorrow| observed.date <= tomorrow) {
+        if !is_in_the_future(observed, today) {
             return Some(observed);
         }
         audit.notes.push(Note::doubt(say!("The date {} is in the future, so it was not used.", observed.date)));
@@ -163,7 +181,10 @@ fn compare(mut answer: Answer, budget: &Budget) -> io::Result<Answer> {
         return Ok(answer);
     }
     match <[Report; 2]>::try_from(reports) {
-        Ok([before, after]) => answer.comparison = Some(Compared::new(before, after, budget.scratch())?),
+        Ok(pair) => {
+            let [before, after] = in_order_of_dates(pair);
+            answer.comparison = Some(Compared::new(before, after, budget.scratch())?);
+        }
         Err(reports) => {
             let names: Vec<Sentence> = reports.iter().take(5).map(|report| quote(report.origin.name())).collect();
             let found = say!("{} with links ({})", counted(reports.len() as u64, "file"), Sentence::join(names, ", "));
@@ -175,11 +196,28 @@ fn compare(mut answer: Answer, budget: &Budget) -> io::Result<Answer> {
     Ok(answer)
 }
 
+/// Puts the earlier crawl first. Without two dates, the files stay in the order in which they were given.
+fn in_order_of_dates([mut first, second]: [Report; 2]) -> [Report; 2] {
+    let Some((first_date, second_date)) = first.observed_at.zip(second.observed_at) else { return [first, second] };
+    if !second_date.is_surely_before(first_date) {
+        return [first, second];
+    }
+    first.audit.notes.push(Note::doubt(say!(
+        "The files were compared in the order of their dates: {} ({}) is the earlier one, and {} ({}) the later.",
+        quote(second.origin.name()),
+        second_date,
+        quote(first.origin.name()),
+        first_date
+    )));
+    [second, first]
+}
+
 fn run(
     task: &Task,
     Run { terms, encoding, lists_links, companions, links_before, budget }: Run<'_>,
 ) -> Outcome<Report> {
     let Task { document, options, site, notes } = task;
+    check_options(options, budget.machine.today)?;
     let remembered_for =
         |site: &Site| terms.remembered.as_ref().and_then(|all| all.get(site.host())).cloned().unwrap_or_default();
     let options_for =
@@ -192,10 +230,8 @@ fn run(
         None => (SiteFrom::Rows, job.audit_own_site()?),
     };
     let asked = options_for(&audit.site)?;
-    if asked.has_question() && (is_typed_list(document) || encoding == Encoding::Ends) {
-        audit.notes.push(Note::doubt(
-            "`links to:` and `links from:` narrow neither a typed list nor a comparison, so every link is given.",
-        ));
+    if asked.has_question() && encoding == Encoding::Ends {
+        audit.notes.push(Note::doubt("`links to:` and `links from:` do not narrow a comparison, so every link is given."));
     } else if asked.has_question() {
         let question = Arc::new(Question::new(&asked, &audit));
         (_, breakdown) = Job { recorder_for: &|_| writer().narrowed_to(&question), ..job }.audit(audit.site.clone())?;
@@ -212,8 +248,7 @@ fn run(
     if !terms.is_for_others {
         audit.notes.extend(notes_on_rules);
     }
-    let mut site_options = remembered.after(options);
-    site_options.accept.retain(names_a_finding);
+    let site_options = remembered.after(options);
     let is_kept = terms.remembered.is_some() && is_crawl_or_page(&audit, site_from);
     Ok(Report {
         origin: document.origin.clone(),

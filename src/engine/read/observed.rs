@@ -30,6 +30,11 @@ impl Observed {
         NaiveDateTime::new(self.date, self.time.unwrap_or_default()).and_utc().timestamp_millis()
     }
 
+    /// Within one day, this needs a time on both sides.
+    pub fn is_surely_before(self, other: Self) -> bool {
+        self.date < other.date || (self.time.is_some() && self < other)
+    }
+
     /// The last date that starts with its year, as in `2026-08-27_22-21-09`, `2025.11.19` or `20261207`.
     pub fn in_text(text: &str) -> Option<Self> {
         let numbers: Vec<&str> = text.split(|c: char| !c.is_ascii_digit()).collect();
