@@ -28,7 +28,7 @@ impl Args for OptionFlags {
             let flag = Arg::new(option.name).long(option.flag()).help(option.about);
             match option.takes {
                 Takes::YesOrNo => flag.num_args(0).default_missing_value("yes").action(ArgAction::Set),
-                Takes::One(value) | Takes::First(value) => flag.value_name(value),
+                Takes::One(value) => flag.value_name(value),
                 Takes::Many(value) => flag.value_name(value).action(ArgAction::Append),
             }
         }))

@@ -8,7 +8,7 @@ use crate::support::*;
 
 #[test]
 fn every_line_is_counted_or_skipped() {
-    let input = "Hi,\nexample.com\nscoop: www\nteam\n/my page\n/a,b https://example.net/\nhttp://\n\nLinks:\nsee https://example.net/x\n\nlonely\n\nBest regards,\nhttps://agency.example/";
+    let input = "Hi,\nexample.com\nscoop: vanilla\nteam\n/my page\n/a,b https://example.net/\nhttp://\n\nLinks:\nsee https://example.net/x\n\nlonely\n\nBest regards,\nhttps://agency.example/";
     let report = report(input, &[]);
     assert_eq!(urls(&report), ["team", "/my page", "/a,b", "https://example.net/"]);
     let skipped: Vec<_> =
@@ -39,12 +39,40 @@ fn a_bad_option_is_invalid_as_a_line_and_as_a_flag() {
         ("example.com\nscope: all\n/a", &[][..]),
         ("example.com\nformat: pdf\n/a", &[]),
         ("example.com\nassets: maybe\n/a", &[]),
+        ("example.com\nremember: never\n/a", &[]),
+        ("example.com\ndate: 07/12/2026\n/a", &[]),
+        ("example.com\ndate: 2099-01-01\n/a", &[]),
+        ("example.com\ndate: 2025-01-01\ndate: 2025-01-02\n/a", &[]),
+        ("example.com\naccept: borken\n/a", &[]),
+        ("example.com\nsections: blog\n/a", &[]),
+        (r#"{"domain": "example.com", "summary": "perhaps", "urls": ["/a"]}"#, &[]),
         ("example.com\n/a", &["--scope", "all"]),
         ("/a", &["--domain", "not a site"]),
         ("example.com\ncompare: yes\n/a", &[]),
     ] {
         assert_eq!(report(input, flags)["error"]["code"], "invalid_input", "{input} {flags:?}");
     }
+}
+
+#[test]
+fn a_misspelt_option_is_refused_with_the_right_name() {
+    for (input, suggestion) in [
+        ("example.com\nscoop: www\n/a", "`scope: www`"),
+        ("example.com\nLink to: /a\n/a", "`links to: /a`"),
+        (r#"{"domain": "example.com", "remeber": false, "urls": ["/a"]}"#, "`remember`"),
+    ] {
+        assert_says(&report(input, &[])["error"]["message"], suggestion);
+    }
+    assert_eq!(report(r#"{"domain": "example.com", "id": 7, "uid": "7", "urls": ["/a"]}"#, &[])["total_links"], 1);
+}
+
+#[test]
+fn a_line_like_an_option_is_prose_where_the_sender_gave_no_option() {
+    let markdown = "---\nsummary: A post\nsite: My blog\n---\nRead [this](/a), and then some more.\n";
+    assert_eq!(urls(&report(markdown, &["--domain", "example.com"])), ["/a"]);
+    let attached = "From: a@example.org\nTo: b@example.org\nContent-Type: message/rfc822\n\n\
+        From: c@example.org\nTo: a@example.org\n\nDomain: example.com\nFormat: one a line\n/a\n";
+    assert_eq!(urls(&report(attached, &[])), ["/a"]);
 }
 
 #[test]

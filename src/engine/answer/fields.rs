@@ -32,10 +32,10 @@ impl Fields {
         match (name, OptionRow::with_key(name)) {
             (DOMAIN, _) if self.site.is_some() => return Err(Problem::invalid("`domain` is given twice. Keep one.")),
             (DOMAIN, _) => self.site = Some(value.parse()?),
-            // A person at the form can mend it at once.
+            // The form shows the message beside the field, so it need not name the option.
             (_, Some(option)) if self.front_end == FrontEnd::Page => option.set_from_form(&mut self.options, value)?,
-            (_, Some(option)) => return option.set_unless_ignored(&mut self.options, value),
-            (_, None) => return Ok(false),
+            (_, Some(option)) => (option.set)(&mut self.options, value)?,
+            (_, None) => return OptionRow::check_unknown_key(name, value).map(|()| false),
         }
         Ok(true)
     }
@@ -48,7 +48,7 @@ impl Fields {
             },
             None => Content::Files(sources),
         };
-        let notes = self.ignored.doubt("Ignored these fields, whose values are not understood").into_iter().collect();
+        let notes = self.ignored.doubt("Ignored these unknown fields").into_iter().collect();
         let options = Options { format: Some(format), ..self.options };
         Request { site: self.site, options, notes, ..Request::new(content, self.front_end) }
     }

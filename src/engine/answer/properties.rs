@@ -79,7 +79,7 @@ const LINES: [(&str, usize); 14] = [
     ("/a [b](/b) [c](/c)", 3),
     ("Home\t/a\t/b", 2),
     ("scope: www", 0),
-    ("scoop: www", 0),
+    ("scoop: vanilla", 0),
     ("see https://example.net/", 0),
     ("Thanks", 0),
     ("Site: example.com", 0),

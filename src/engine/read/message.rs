@@ -10,7 +10,7 @@ use super::origin::Origin;
 use super::skip::Skip;
 use super::typed::line::{self, Line};
 use super::typed::{Head, List, SetAside};
-use super::{recognise, table};
+use super::{mail, recognise, table};
 use crate::budget::Budget;
 use crate::say;
 use crate::scratch::Blob;
@@ -23,13 +23,21 @@ const LINES_ABOVE_A_TABLE: usize = 200;
 pub struct Message {
     text: String,
     set_aside: Vec<SetAside>,
+    /// Someone else wrote all of it.
+    is_forwarded: bool,
     /// What was done to the text on its way here.
     notes: Vec<Note>,
 }
 
 impl Message {
     pub fn new(text: String, notes: Vec<Note>) -> Self {
-        Self { text, set_aside: Vec::new(), notes }
+        Self { text, notes, ..Self::default() }
+    }
+
+    /// Marks the whole text as someone else's, as with an attached mail or a forward in a chat.
+    #[must_use]
+    pub fn forwarded(self) -> Self {
+        Self { is_forwarded: true, ..self }
     }
 
     /// `reasons` has an entry for each line.
@@ -78,12 +86,29 @@ impl Message {
         let mut recognised = if is_json {
             recognise::json_document(blob, budget)?
         } else {
+            self.set_aside_forwarded_prose();
             let list = List { set_aside: self.set_aside, ..List::default() };
-            let (head, _) = list.survey(&blob, budget)?;
+            let head = list.survey(&blob, budget)?.into_head()?;
             Recognised { head, ..Recognised::new(Reader::List(list), blob) }
         };
         recognised.notes.extend(self.notes);
         Ok(recognised.into_document(Origin::Message))
+    }
+
+    /// A crawler's mail may say "Format: comma separated". The sender did not write that, so it is no bad option.
+    fn set_aside_forwarded_prose(&mut self) {
+        let mut mistakes = Vec::new();
+        let lines = (1..).zip(self.text.lines()).map(|(number, line)| if self.is_set_aside(number) { "" } else { line });
+        Head::read(lines, |line, _| mistakes.push(line));
+        if mistakes.is_empty() {
+            return;
+        }
+        let Some(own_lines) = (if self.is_forwarded { Some(0) } else { mail::lines_above_forward(&self.text) }) else {
+            return;
+        };
+        let forwarded = mistakes.into_iter().filter(|line| *line > own_lines as u64);
+        self.set_aside.extend(forwarded.map(|line| SetAside { line, why: Skip::Prose }));
+        self.set_aside.sort_by_key(|aside| aside.line);
     }
 
     /// Leaves only the JSON request, if the text is one with a greeting above or a signature below.

@@ -12,6 +12,8 @@ use crate::words::{Problem, ProblemKind, Sentence, quote};
 const MOST_RULES: usize = 100_000;
 /// Each page is held against each of them.
 const MOST_SECTIONS: usize = 200;
+/// A name that differs from an option's by up to this many letters may be a typing mistake.
+const MOST_WRONG_LETTERS: usize = 2;
 
 /// What is unset is left to the next source of options.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
@@ -83,19 +85,8 @@ impl Options {
 pub enum Takes {
     YesOrNo,
     One(&'static str),
-    /// Of several typed lines, the later ones are skipped.
-    First(&'static str),
     /// It may be repeated, and the values add up.
     Many(&'static str),
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum OnBadValue {
-    Refuse,
-    /// Lists had such lines before they meant anything.
-    Skip,
-    /// The same on a typed line, while a program is refused.
-    SkipIfTyped,
 }
 
 #[derive(Debug)]
@@ -105,7 +96,6 @@ pub struct OptionRow {
     pub takes: Takes,
     /// What it takes, for someone who gave it something else.
     pub in_words: &'static str,
-    pub on_bad_value: OnBadValue,
     /// For `--help` and the API's document.
     pub about: &'static str,
     /// For the bots' help, as a template of [`say`]. Without one, it is only named there.
@@ -120,7 +110,6 @@ pub static OPTIONS: &[OptionRow] = &[
         name: "scope",
         takes: Takes::One("SCOPE"),
         in_words: "host, www or domain",
-        on_bad_value: OnBadValue::Refuse,
         about: "What counts as the site: host, www (its www twin too) or domain (every subdomain) [default: host]",
         example: "`scope: www` or `scope: domain` widens what is internal",
         is_flag: true,
@@ -131,7 +120,6 @@ pub static OPTIONS: &[OptionRow] = &[
         name: "old",
         takes: Takes::Many("HOST"),
         in_words: "hosts such as old.example.com",
-        on_bad_value: OnBadValue::Refuse,
         about: "Hosts left behind in a migration, separated by commas; may be repeated",
         example: "`old: old.example.com` lists what a migration left behind",
         is_flag: true,
@@ -142,7 +130,6 @@ pub static OPTIONS: &[OptionRow] = &[
         name: "sections",
         takes: Takes::Many("PATTERN"),
         in_words: "paths such as /shop/*/reviews",
-        on_bad_value: OnBadValue::Skip,
         about: "Sections besides the site's folders: paths in which * stands for anything, separated by commas",
         example: "",
         is_flag: true,
@@ -153,7 +140,6 @@ pub static OPTIONS: &[OptionRow] = &[
         name: "accept",
         takes: Takes::Many("RULE"),
         in_words: "a rule such as broken /shop/*",
-        on_bad_value: OnBadValue::Skip,
         about: "Issues that are known, as FINDING [PATTERN] [until DATE]; may be repeated",
         example: "`accept: broken /shop/*` marks issues as known",
         is_flag: true,
@@ -162,9 +148,8 @@ pub static OPTIONS: &[OptionRow] = &[
     },
     OptionRow {
         name: "links to",
-        takes: Takes::First("PATTERN"),
+        takes: Takes::One("PATTERN"),
         in_words: "a path or a URL",
-        on_bad_value: OnBadValue::Skip,
         about: "List only the links to this path or URL, in which * stands for anything",
         example: "`links to: /pricing` lists what links there",
         is_flag: true,
@@ -173,9 +158,8 @@ pub static OPTIONS: &[OptionRow] = &[
     },
     OptionRow {
         name: "links from",
-        takes: Takes::First("PATTERN"),
+        takes: Takes::One("PATTERN"),
         in_words: "a path or a URL",
-        on_bad_value: OnBadValue::Skip,
         about: "List only the links on the pages with this path or URL",
         example: "",
         is_flag: true,
@@ -186,7 +170,6 @@ pub static OPTIONS: &[OptionRow] = &[
         name: "assets",
         takes: Takes::YesOrNo,
         in_words: "yes or no",
-        on_bad_value: OnBadValue::Refuse,
         about: "Count an export's images, scripts, styles, canonicals and redirects too",
         example: "",
         is_flag: true,
@@ -197,7 +180,6 @@ pub static OPTIONS: &[OptionRow] = &[
         name: "format",
         takes: Takes::One("FORMAT"),
         in_words: "a format such as csv",
-        on_bad_value: OnBadValue::Refuse,
         about: "text, csv, xlsx, json, html, md or junit [default: by the ending of --output, or else text]",
         example: "`format: xlsx`, `csv`, `json`, `md` (tickets) or `html` (a report for a client)",
         is_flag: true,
@@ -208,7 +190,6 @@ pub static OPTIONS: &[OptionRow] = &[
         name: "compare",
         takes: Takes::YesOrNo,
         in_words: "yes or no",
-        on_bad_value: OnBadValue::Refuse,
         about: "Compare two files, the earlier first",
         example: "",
         is_flag: false,
@@ -217,9 +198,8 @@ pub static OPTIONS: &[OptionRow] = &[
     },
     OptionRow {
         name: "date",
-        takes: Takes::First("DATE"),
+        takes: Takes::One("DATE"),
         in_words: "a date such as 2026-12-07",
-        on_bad_value: OnBadValue::Skip,
         about: "When the crawl was made, such as 2026-12-07 [default: the file's own crawl time, or a date in its name]",
         example: "",
         is_flag: true,
@@ -230,8 +210,6 @@ pub static OPTIONS: &[OptionRow] = &[
         name: "remember",
         takes: Takes::YesOrNo,
         in_words: "yes or no",
-        // To ignore it would store what was not to be stored.
-        on_bad_value: OnBadValue::SkipIfTyped,
         about: "With no, the request is kept out of history",
         example: "",
         is_flag: false,
@@ -242,7 +220,6 @@ pub static OPTIONS: &[OptionRow] = &[
         name: "summary",
         takes: Takes::YesOrNo,
         in_words: "yes or no",
-        on_bad_value: OnBadValue::Skip,
         about: "Leave out the verdict on each link, and the fix list",
         example: "",
         is_flag: true,
@@ -277,12 +254,22 @@ impl OptionRow {
         self.name.replace(' ', "-")
     }
 
-    /// Sets a value that a program sent. False if it is ignored, of which the reply must tell.
-    pub fn set_unless_ignored(&self, options: &mut Options, value: &str) -> Result<bool, Problem> {
-        match ((self.set)(options, value), self.on_bad_value) {
-            (Err(problem), OnBadValue::Skip) if problem.kind != ProblemKind::TooLarge => Ok(false),
-            (applied, _) => applied.map(|()| true),
-        }
+    /// The option that an unknown name was probably meant as: its name is close, and it takes this value.
+    pub fn meant_by(name: &str, value: &str) -> Option<&'static Self> {
+        let letters = name.chars().count();
+        let candidates = OPTIONS.iter().filter(|option| letters.abs_diff(option.name.len()) <= MOST_WRONG_LETTERS);
+        let distances = candidates.map(|option| {
+            (strsim::damerau_levenshtein(&name.to_lowercase().replace(['_', '-'], " "), option.name), option)
+        });
+        // `id` is two letters from `old`, but so is any other name that short.
+        let close = distances.filter(|(wrong, _)| *wrong <= MOST_WRONG_LETTERS && *wrong < letters);
+        let fitting = close.filter(|(_, option)| !value.is_empty() && option.check(value).is_ok());
+        fitting.min_by_key(|(wrong, _)| *wrong).map(|(_, option)| option)
+    }
+
+    /// Refuses an unknown JSON key or form field that is probably a misspelt option.
+    pub fn check_unknown_key(key: &str, value: &str) -> Result<(), Problem> {
+        Self::meant_by(key, value).map_or(Ok(()), |option| Err(misspelt(key, &option.key())))
     }
 
     /// Sets a value from a field that has a label of its own.
@@ -305,6 +292,14 @@ impl PartialEq for OptionRow {
 }
 
 impl Eq for OptionRow {}
+
+pub(super) fn misspelt(name: &str, suggestion: &str) -> Problem {
+    Problem::invalid(say!(
+        "I didn't count this, because I don't know {}. Did you mean {}?",
+        quote(name),
+        quote(suggestion)
+    ))
+}
 
 fn set_old(options: &mut Options, value: &str) -> Result<(), Problem> {
     if value.eq_ignore_ascii_case("none") {
@@ -388,7 +383,10 @@ fn parse_old_hosts(list: &str) -> Result<Vec<String>, Problem> {
     let refusal = || Problem::invalid(say!("`old:` takes hosts such as `old.example.com`, not {}.", quote(list)));
     let host = |word: &str| word.trim_end_matches('.').parse::<Site>().ok().map(|site| site.host().to_owned());
     let words = list.split([',', ';', ' ']).filter(|word| !word.is_empty());
+    // A bare number would parse as an IP address.
+    let is_written_as_host = |word: &str| word.trim_end_matches('.').contains(['.', ':']) || word == "localhost";
+    let is_host = |host: &str| host.contains(['.', ':']) || host == "localhost";
     let hosts: Option<Vec<String>> =
-        words.map(|word| host(word).filter(|host| host.contains(['.', ':']) || host == "localhost")).collect();
+        words.map(|word| host(word).filter(|host| is_written_as_host(word) && is_host(host))).collect();
     hosts.filter(|hosts| !hosts.is_empty()).ok_or_else(refusal)
 }

@@ -107,12 +107,15 @@ fn rows_or_lines(start: &str, named: Named, blob: Blob, look: Look, budget: &Bud
     let marks = Marks { named, has_markdown: page::has_markdown_links(start), has_anchors: page::has_anchors(start) };
     let mut list = List::in_file(&blob, budget)?;
     let is_unmarked = sign.is_none() && !is_markup && !marks.has_anchors;
-    let (head, counts) = match look {
+    let surveyed = match look {
         Look::AtTheStart => list.survey_start(is_unmarked, &blob, budget)?,
         Look::AtAll => list.survey(&blob, budget)?,
     };
-    match what_lines_are(&counts, marks, sign, no_table) {
-        Lines::List => Ok(Recognised { head, notes: counts.notes(), ..Recognised::new(Reader::List(list), blob) }),
+    match what_lines_are(&surveyed.counts, marks, sign, no_table) {
+        Lines::List => {
+            let notes = surveyed.counts.notes();
+            Ok(Recognised { head: surveyed.into_head()?, notes, ..Recognised::new(Reader::List(list), blob) })
+        }
         Lines::Markdown => Ok(Recognised::new(Reader::Markdown, blob)),
         Lines::Html => html(blob, None, budget),
         Lines::Foreign(seems) => Err(seems.into()),
@@ -192,9 +195,9 @@ pub fn sheet(rows: Blob, hides_links: bool, budget: &Budget) -> Outcome<Recognis
     };
     let lines = rows.converted(budget, || RowSource::Stored.as_pasted(&rows, budget))?;
     let list = List::default();
-    let (head, counts) = list.survey(&lines, budget)?;
-    if !counts.opens_with_site && !counts.is_plainly_a_list() {
+    let surveyed = list.survey(&lines, budget)?;
+    if !surveyed.counts.opens_with_site && !surveyed.counts.is_plainly_a_list() {
         return Err(no_table.unwrap_or(Seems::TableWithoutLinks).into());
     }
-    Ok(Recognised { head, ..Recognised::new(Reader::List(list), lines) })
+    Ok(Recognised { head: surveyed.into_head()?, ..Recognised::new(Reader::List(list), lines) })
 }

@@ -4,7 +4,7 @@ use struson::reader::ValueType;
 
 use super::parser::{Parser, parse};
 use crate::budget::Budget;
-use crate::read::options::{OptionRow, Options};
+use crate::read::options::OptionRow;
 use crate::read::raw::{RawLink, Reading, Sink};
 use crate::read::typed::{DomainLine, Head};
 use crate::say;
@@ -26,16 +26,13 @@ pub fn read_head(blob: &Blob, budget: &Budget) -> Outcome<(Head, Vec<Note>)> {
                 parser.skip()
             }
             ("urls", _) => Err(Problem::invalid("`urls` must be an array of strings.").into()),
-            _ => {
-                let is_used = match OptionRow::with_key(name) {
-                    Some(option) => read_option(option, parser, &mut head.options)?,
-                    None => parser.skip().map(|()| false)?,
-                };
-                if !is_used {
+            _ => match OptionRow::with_key(name) {
+                Some(option) => for_each_value(parser, |value| (option.set)(&mut head.options, value)),
+                None => {
                     unknown.add(name);
+                    for_each_value(parser, |value| OptionRow::check_unknown_key(name, value))
                 }
-                Ok(())
-            }
+            },
         })?;
         match parser.has_next()? {
             true => Err(Problem::invalid("Something follows the JSON request. Send one at a time.").into()),
@@ -45,18 +42,15 @@ pub fn read_head(blob: &Blob, budget: &Budget) -> Outcome<(Head, Vec<Note>)> {
     Ok((head, unknown.doubt("Ignored these keys").into_iter().collect()))
 }
 
-/// Says whether every value was used. An array gives the option once for each item, and a null not at all.
-fn read_option(option: &OptionRow, parser: &mut Parser<'_>, options: &mut Options) -> Outcome<bool> {
-    let mut is_used = true;
-    let mut set = |parser: &mut Parser<'_>| {
+/// An array gives a value for each item, and a null gives none.
+fn for_each_value(parser: &mut Parser<'_>, mut take: impl FnMut(&str) -> Result<(), Problem>) -> Outcome<()> {
+    let mut take_one = |parser: &mut Parser<'_>| {
         if parser.peek()? == ValueType::Null {
             return parser.skip();
         }
-        is_used &= option.set_unless_ignored(options, &parser.scalar()?.unwrap_or_default())?;
-        Ok(())
+        Ok(take(&parser.scalar()?.unwrap_or_default())?)
     };
-    if parser.peek()? == ValueType::Array { parser.items(set) } else { set(parser) }?;
-    Ok(is_used)
+    if parser.peek()? == ValueType::Array { parser.items(take_one) } else { take_one(parser) }
 }
 
 pub fn read(blob: &Blob, sink: &mut impl Sink, budget: &Budget) -> Outcome<Reading> {

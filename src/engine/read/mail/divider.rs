@@ -75,6 +75,12 @@ pub fn next(lines: &[String], from: usize, is_forwarded: bool) -> Option<Range<u
     None
 }
 
+/// How many lines the sender wrote above the first earlier mail or pasted header, if the text has one.
+pub fn lines_above_forward(text: &str) -> Option<usize> {
+    let lines: Vec<String> = text.lines().map(str::to_owned).collect();
+    next(&lines, 0, true).map(|divider| divider.start)
+}
+
 pub fn is_quoted(line: &str) -> bool {
     line.starts_with('>')
 }
@@ -178,7 +184,11 @@ fn header_name(line: &str) -> Option<&str> {
     let is_name = (1..=LONGEST_NAME).contains(&name.chars().count())
         && name.chars().all(|c| c.is_alphabetic() || " -".contains(c));
     let is_spaced = value.starts_with(|c: char| c == '*' || c.is_whitespace()) || !name.is_ascii();
-    let is_ours = || matches!(line::parse(line), Line::Site(_) | Line::Option { .. }) || value.contains("://");
+    let is_ours = || match line::parse(line) {
+        Line::Site(_) => true,
+        Line::Option { option, value } => option.check(value).is_ok(),
+        _ => value.contains("://"),
+    };
     let is_also_a_header = ["subject", "date"].iter().any(|header| name.eq_ignore_ascii_case(header));
     (is_name && is_spaced && (is_also_a_header || !is_ours())).then_some(name)
 }

@@ -8,4 +8,5 @@ mod html_body;
 mod parse;
 mod subject;
 
+pub use divider::lines_above_forward;
 pub use parse::{Parsed, is_mail, parse};

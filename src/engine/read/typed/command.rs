@@ -1,4 +1,4 @@
-//! `history:` and `forget:`. Lists had such headings before they meant anything, so a bad one is only skipped.
+//! `history:` and `forget:`. One that names no site may be a heading ("History: our story"), so it is skipped.
 
 use crate::link::Site;
 use crate::read::skip::Skip;

@@ -5,7 +5,7 @@ use super::domain_line::DomainLine;
 use super::labels::Labelled;
 use super::line::Line;
 use super::words;
-use crate::read::options::{OPTIONS, OptionRow, Takes};
+use crate::read::options::{OPTIONS, OptionRow, misspelt};
 use crate::read::skip::Skip;
 use crate::words::Problem;
 
@@ -69,8 +69,6 @@ pub struct Grammar {
     part: Part,
     has_seen_text: bool,
     has_seen_prose: bool,
-    /// Those of which only the first line counts.
-    options_seen: Vec<&'static str>,
 }
 
 impl Grammar {
@@ -121,7 +119,10 @@ impl Grammar {
                 let labelled = DomainLine::labelled(number, site)?;
                 Role::Site(DomainLine { is_below_prose: self.has_seen_prose, ..labelled }.into())
             }
-            Line::Option { option, value } => self.role_of_option(option, value),
+            Line::Option { option, value } => Role::Option { option, value },
+            Line::Misspelt { name, option, value } => {
+                return Err(misspelt(name, &format!("{}: {value}", option.name)));
+            }
             Line::BadSetting(why) => Role::Skip(why),
             Line::Command(command) => Role::Command(command),
             Line::Link(url) => Role::Link(url),
@@ -136,16 +137,6 @@ impl Grammar {
             Line::Prose { has_url: true } => Role::Skip(Skip::ProseWithUrl),
             Line::Prose { has_url: false } | Line::Greeting => Role::Skip(Skip::Prose),
         })
-    }
-
-    fn role_of_option<'a>(&mut self, option: &'static OptionRow, value: &'a str) -> Role<'a> {
-        if self.options_seen.contains(&option.name) {
-            return Role::Skip(Skip::Repeated { name: option.name });
-        }
-        if matches!(option.takes, Takes::First(_)) {
-            self.options_seen.push(option.name);
-        }
-        Role::Option { option, value }
     }
 
     fn close(&mut self) -> Skip {

@@ -21,20 +21,36 @@ pub struct Head {
 }
 
 impl Head {
-    /// The head of a short text. A text with a bad option has an empty one.
+    /// The head of a short text, without the settings that have a mistake.
     pub fn of(text: &str) -> Self {
-        Self::checked(text).unwrap_or_default()
+        Self::read(text.lines(), |_, _| {})
     }
 
+    /// Fails at the first setting that has a mistake.
     pub fn checked(text: &str) -> Result<Self, Problem> {
+        let mut first_mistake = None;
+        let head = Self::read(text.lines(), |_, problem| {
+            first_mistake.get_or_insert(problem);
+        });
+        first_mistake.map_or(Ok(head), Err)
+    }
+
+    /// `on_mistake` is given the number of each line that has a bad setting.
+    pub(in crate::read) fn read<'a>(
+        lines: impl Iterator<Item = &'a str>,
+        mut on_mistake: impl FnMut(u64, Problem),
+    ) -> Self {
         let mut head = Self::default();
         let mut grammar = Grammar::default();
         let mut buffer = String::new();
-        for (number, text) in (1..).zip(text.lines()) {
+        for (number, text) in (1..).zip(lines) {
             let (_, line) = line::read(text, &mut buffer);
-            head.take(&grammar.role(number, line)?)?;
+            if let Err(problem) = grammar.role(number, line).and_then(|role| head.take(&role)) {
+                head.has_other_lines = true;
+                on_mistake(number, problem);
+            }
         }
-        Ok(head)
+        head
     }
 
     /// Whether the text has settings, and nothing else.

@@ -8,7 +8,7 @@ use super::labels::{self, Labelled};
 use super::phrases;
 use super::words::{is_cell_error, is_certain_link, is_opaque_scheme, starts_as_link};
 use crate::link::{host, scheme_of};
-use crate::read::options::{OnBadValue, OptionRow};
+use crate::read::options::OptionRow;
 use crate::read::skip::Skip;
 use crate::scan::ByteSet;
 
@@ -20,6 +20,12 @@ pub enum Line<'a> {
     /// `Domain: example.com`, without the label.
     Site(&'a str),
     Option {
+        option: &'static OptionRow,
+        value: &'a str,
+    },
+    /// `scoop: www`, with the option that was probably meant.
+    Misspelt {
+        name: &'a str,
         option: &'static OptionRow,
         value: &'a str,
     },
@@ -152,11 +158,14 @@ fn setting(text: &str) -> Option<Line<'_>> {
     if let Some(command) = command::parse(name, value) {
         return Some(command.map_or_else(Line::BadSetting, Line::Command));
     }
-    let option = OptionRow::named(name)?;
-    if option.on_bad_value != OnBadValue::Refuse && option.check(value).is_err() {
-        return Some(Line::BadSetting(Skip::BadValue { name: option.name, takes: option.in_words }));
+    if let Some(option) = OptionRow::named(name) {
+        return Some(if value.is_empty() { Line::Heading } else { Line::Option { option, value } });
     }
-    Some(Line::Option { option, value })
+    let is_name = name.chars().all(|c| c.is_alphabetic() || " _-".contains(c));
+    if !is_name || (is_certain_link(text) && !text.contains(": ")) {
+        return None;
+    }
+    OptionRow::meant_by(name, value).map(|option| Line::Misspelt { name, option, value })
 }
 
 fn cells(row: &str) -> Line<'_> {
@@ -239,8 +248,9 @@ mod tests {
             ("DOMAIN NAME:example.com", Line::Site("example.com")),
             ("Site: example.com <http://example.com/>", Line::Site("example.com")),
             ("Scope:WWW", Line::Option { option: OptionRow::named("scope").unwrap(), value: "WWW" }),
-            ("scoop: www", Line::UnknownOption("scoop")),
-            ("scoop:www", Line::UnknownOption("scoop")),
+            ("scoop:www", Line::Misspelt { name: "scoop", option: OptionRow::named("scope").unwrap(), value: "www" }),
+            ("scoop: vanilla", Line::UnknownOption("scoop")),
+            ("Summary:", Line::Heading),
             ("tel:+15550100", Line::Link("tel:+15550100")),
             ("12) </a,b>\u{200b}", Line::Link("/a,b")),
             ("\"/a,b\"", Line::Link("/a,b")),

@@ -42,6 +42,21 @@ pub struct Unsurveyed {
     pub needs_evidence: bool,
 }
 
+/// What a survey of the lines found.
+#[derive(Default)]
+pub struct Surveyed {
+    head: Head,
+    pub counts: LineCounts,
+    /// The first bad setting. It matters only if the text is a list: Markdown may have a line `summary: A post`.
+    mistake: Option<Problem>,
+}
+
+impl Surveyed {
+    pub fn into_head(self) -> Result<Head, Problem> {
+        self.mistake.map_or(Ok(self.head), Err)
+    }
+}
+
 const LINES_AT_THE_START: u64 = 1000;
 
 impl List {
@@ -57,12 +72,12 @@ impl List {
         Ok(if is_all_padded && padded_lines > 1 { Self { padding, ..Self::default() } } else { Self::default() })
     }
 
-    pub fn survey(&self, blob: &Blob, budget: &Budget) -> Outcome<(Head, LineCounts)> {
+    pub fn survey(&self, blob: &Blob, budget: &Budget) -> Outcome<Surveyed> {
         self.survey_until(blob, budget, |_, _| false)
     }
 
     /// Stops once the first lines are a run of links. `may_lack_site` lets a list without a domain line do so.
-    pub fn survey_start(&mut self, may_lack_site: bool, blob: &Blob, budget: &Budget) -> Outcome<(Head, LineCounts)> {
+    pub fn survey_start(&mut self, may_lack_site: bool, blob: &Blob, budget: &Budget) -> Outcome<Surveyed> {
         let mut unsurveyed = None;
         let found = self.survey_until(blob, budget, |below_line, counts| {
             let needs_evidence = may_lack_site && !counts.opens_with_site && counts.has_only_links();
@@ -81,21 +96,22 @@ impl List {
         blob: &Blob,
         budget: &Budget,
         mut is_enough: impl FnMut(u64, &LineCounts) -> bool,
-    ) -> Outcome<(Head, LineCounts)> {
-        let mut head = Head::default();
-        let mut counts = LineCounts::default();
+    ) -> Outcome<Surveyed> {
+        let Surveyed { mut head, mut counts, mut mistake } = Surveyed::default();
         let (mut grammar, mut buffer) = (Grammar::default(), String::new());
         for_each_line(blob, budget, |line| {
             // Such a line is no setting, and there is nothing else left to learn.
             let says_nothing = head.has_links && counts.is_settled() && line::starts_as_url(line.text);
             if !says_nothing {
-                let (text, role) = self.role_of(line, &mut grammar, &mut buffer)?;
-                head.take(&role)?;
-                counts.add(text, &role);
+                let taken = self.role_of(line, &mut grammar, &mut buffer).and_then(|(text, role)| {
+                    counts.add(text, &role);
+                    head.take(&role)
+                });
+                mistake = mistake.take().or(taken.err());
             }
             Ok(!(head.has_links && is_enough(line.number, &counts)))
         })?;
-        Ok((head, counts))
+        Ok(Surveyed { head, counts, mistake })
     }
 
     /// With the line's cleaned text, which `buffer` may hold.

@@ -22,7 +22,6 @@ pub struct ListReader<'a> {
     paragraphs: Paragraphs,
     /// Kept only where the survey left the evidence to this pass.
     counts: LineCounts,
-    has_option: bool,
     consumed: u64,
     with_spaces: Mentions,
     with_cells: Mentions,
@@ -31,7 +30,7 @@ pub struct ListReader<'a> {
 impl<'a> ListReader<'a> {
     pub fn new(list: &'a List, head: &'a Head) -> Self {
         let (grammar, paragraphs, counts, with_spaces, with_cells) = Default::default();
-        Self { list, head, grammar, paragraphs, counts, has_option: false, consumed: 0, with_spaces, with_cells }
+        Self { list, head, grammar, paragraphs, counts, consumed: 0, with_spaces, with_cells }
     }
 
     #[inline]
@@ -50,10 +49,7 @@ impl<'a> ListReader<'a> {
         match role {
             Role::Blank => paragraphs.end_paragraph(sink),
             Role::Command(_) => paragraphs.skip(number, text, Skip::Command, sink),
-            Role::Option { .. } => {
-                self.has_option = true;
-                Ok(())
-            }
+            Role::Option { .. } => Ok(()),
             // It could have named the site, where something else did.
             Role::Site(site) if site.naming == Naming::Labelled => {
                 paragraphs.skip(number, text, Skip::SecondDomainLine, sink)
@@ -120,9 +116,8 @@ impl ChunkReader for ListReader<'_> {
         Ok(())
     }
 
-    /// Whether an option line counts may depend on those above it.
-    fn leads_into(&self, later: &Self) -> bool {
-        self.grammar.is_in_body() && self.paragraphs.is_among_links() && !later.has_option
+    fn leads_into(&self, _: &Self) -> bool {
+        self.grammar.is_in_body() && self.paragraphs.is_among_links()
     }
 
     fn append(&mut self, later: Self) {
