@@ -34,6 +34,14 @@ fn a_first_url_is_the_site_only_if_nothing_else_names_it() {
 }
 
 #[test]
+fn a_first_url_above_absolute_links_is_asked_about() {
+    let pasted = "https://example.com/a\n".repeat(1500);
+    assert_says(&report(&pasted, &[])["error"]["message"], "write `Domain:` before it");
+    assert_eq!(report(format!("Domain: {pasted}"), &[])["total_links"], 1499);
+    assert_eq!(report(format!("{pasted}team\n"), &[])["total_links"], 1500);
+}
+
+#[test]
 fn a_bad_option_is_invalid_as_a_line_and_as_a_flag() {
     for (input, flags) in [
         ("example.com\nscope: all\n/a", &[][..]),

@@ -3,7 +3,7 @@
 use std::io;
 
 use crate::budget::Budget;
-use crate::link::{Base, host};
+use crate::link::{Base, Form, host};
 use crate::read::{Command, Document, Head, Item, Options, RawLink, RowKind, Sink, Skip};
 use crate::report::Failure;
 use crate::say;
@@ -87,6 +87,12 @@ impl Probed {
             Self::Unread(failure) => failure.origin.name().eq_ignore_ascii_case(name),
         }
     }
+}
+
+/// Whether a link needs a page to resolve against. A document that cannot be read reports that later, so it passes.
+pub fn has_relative_link(document: &Document, budget: &Budget) -> io::Result<bool> {
+    let found = document.any_link(budget, |link| !matches!(Form::of(link.url), Form::Absolute | Form::ProtocolRelative));
+    Ok(Stop::split(found)?.unwrap_or(true))
 }
 
 /// Whether a row of any of the files has an end on this host.

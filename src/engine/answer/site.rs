@@ -4,7 +4,7 @@ use crate::link::{Site, host};
 use crate::read::{DomainLine, Evidence, Naming};
 use crate::report::SiteFrom;
 use crate::say;
-use crate::words::{Note, Sentence, quote};
+use crate::words::{Note, Problem, Sentence, quote};
 
 /// What names a site outside a document.
 #[derive(Default, Clone)]
@@ -22,6 +22,8 @@ pub struct Choice {
     /// The document's first line could have named the site, but is one of its links.
     pub own_line_is_link: bool,
     pub notes: Vec<Note>,
+    /// What to ask if only absolute links follow, since the line that names the site may then be one of them.
+    pub question: Option<Problem>,
 }
 
 enum Winner<'a> {
@@ -40,7 +42,7 @@ pub fn in_subject(subject: &str) -> Option<Site> {
 /// `own` is the document's own line, and `own_from` what to call it. `None` leaves the site to the rows.
 pub fn choose(named: &Named, own: Option<&DomainLine>, own_from: SiteFrom) -> Option<Choice> {
     let choice =
-        |site: &Site, from: SiteFrom| Choice { site: site.clone(), from, own_line_is_link: false, notes: Vec::new() };
+        |site: &Site, from: SiteFrom| Choice { site: site.clone(), from, own_line_is_link: false, notes: Vec::new(), question: None };
     let from_line =
         |line: &DomainLine, from: SiteFrom| Choice { notes: Vec::from_iter(doubt(line)), ..choice(&line.site, from) };
     Some(match winner(named, own)? {
@@ -48,7 +50,7 @@ pub fn choose(named: &Named, own: Option<&DomainLine>, own_from: SiteFrom) -> Op
         Winner::MessageLine(line) => beside_own_line(from_line(line, SiteFrom::Message), own),
         Winner::OwnLine(line) if line.naming == Naming::Canonical => from_line(line, SiteFrom::Canonical),
         Winner::OwnLine(line) if line.naming == Naming::SavedFrom => from_line(line, SiteFrom::SavedFrom),
-        Winner::OwnLine(line) => from_line(line, own_from),
+        Winner::OwnLine(line) => Choice { question: site_or_link(line), ..from_line(line, own_from) },
     })
 }
 
@@ -68,6 +70,16 @@ fn winner<'a>(named: &'a Named, own: Option<&'a DomainLine>) -> Option<Winner<'a
         own.filter(is_url).map(Winner::OwnLine),
     ];
     ranking.into_iter().flatten().next()
+}
+
+fn site_or_link(line: &DomainLine) -> Option<Problem> {
+    let may_be_a_link = line.naming == Naming::Url && line.site.base().url().path() != "/";
+    may_be_a_link.then(|| {
+        Problem::no_site(say!(
+            "{} could be the first link, or the page that the links are on. If it is the page, write `Domain:` before it.",
+            quote(&line.text)
+        ))
+    })
 }
 
 fn doubt(line: &DomainLine) -> Option<Note> {
