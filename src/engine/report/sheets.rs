@@ -65,18 +65,9 @@ fn with_files<'a, I: Iterator<Item = io::Result<Row>> + 'a>(
     answer: &'a Answer,
     rows: impl Fn(&'a Report) -> io::Result<I> + 'a,
 ) -> Rows<'a> {
-    with_files_before(0, answer, rows)
-}
-
-/// Columns that came with a later release stand after the file's name, so that no column moves.
-fn with_files_before<'a, I: Iterator<Item = io::Result<Row>> + 'a>(
-    later_columns: usize,
-    answer: &'a Answer,
-    rows: impl Fn(&'a Report) -> io::Result<I> + 'a,
-) -> Rows<'a> {
     of_reports(answer, move |report| {
         let with_file = move |mut row: Row| {
-            row.insert(row.len() - later_columns, report.origin.name().into());
+            row.push(report.origin.name().into());
             row
         };
         Ok(rows(report)?.map(move |row| row.map(with_file)))
@@ -123,13 +114,13 @@ fn links(answer: &Answer) -> Sheet<'_> {
 }
 
 fn pages(answer: &Answer) -> Sheet<'_> {
-    let rows = with_files_before(1, answer, |report| {
+    let rows = with_files(answer, |report| {
         let cells = |(page, counts): (&str, &Counts)| {
             Ok(row![page, counts.internal, counts.external, report.audit.sections.of(page)])
         };
         Ok(report.audit.pages.counted().map(cells))
     });
-    Sheet { name: "Pages", columns: &["page", "internal_links", "external_links", "file", "section"], rows }
+    Sheet { name: "Pages", columns: &["page", "internal_links", "external_links", "section", "file"], rows }
 }
 
 fn sections(answer: &Answer) -> Sheet<'_> {
@@ -207,15 +198,15 @@ pub fn issues(answer: &Answer) -> Sheet<'_> {
         "suggested_seen",
         "first_page",
         "advice",
-        "file",
         "cause",
         "inlinks",
         "clicks",
+        "file",
     ];
     Sheet {
         name: "Issues",
         columns,
-        rows: with_files_before(3, answer, move |report| {
+        rows: with_files(answer, move |report| {
             Ok(report.audit.issues_with_causes()?.map(move |issue| issue.map(cells)))
         }),
     }
@@ -282,7 +273,7 @@ fn lost_backlinks(answer: &Answer) -> Sheet<'_> {
 }
 
 const FIX_COLUMNS: &[&str] =
-    &["finding", "source", "anchor", "url", "suggested", "type", "line", "file", "status", "position"];
+    &["finding", "source", "anchor", "url", "suggested", "type", "line", "status", "position", "file"];
 
 fn fix_cells(fix: io::Result<ReferenceText<'_>>) -> io::Result<Row> {
     let fix = fix?;
@@ -301,7 +292,7 @@ fn fix_cells(fix: io::Result<ReferenceText<'_>>) -> io::Result<Row> {
 
 fn all_fixes(answer: &Answer) -> Sheet<'_> {
     let is_own = |fix: &io::Result<ReferenceText<'_>>| fix.as_ref().map_or(true, |fix| fix.is_own);
-    let rows = with_files_before(2, answer, move |report| Ok(report.audit.fixes()?.filter(is_own).map(fix_cells)));
+    let rows = with_files(answer, move |report| Ok(report.audit.fixes()?.filter(is_own).map(fix_cells)));
     Sheet { name: "Fixes", columns: FIX_COLUMNS, rows }
 }
 
@@ -309,7 +300,7 @@ pub fn error_fixes(answer: &Answer) -> Sheet<'_> {
     Sheet {
         name: "Fixes",
         columns: FIX_COLUMNS,
-        rows: with_files_before(2, answer, |report| Ok(report.audit.error_fixes()?.map(fix_cells))),
+        rows: with_files(answer, |report| Ok(report.audit.error_fixes()?.map(fix_cells))),
     }
 }
 
