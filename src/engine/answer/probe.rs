@@ -91,7 +91,8 @@ impl Probed {
 
 /// Whether a link needs a page to resolve against. A document that cannot be read reports that later, so it passes.
 pub fn has_relative_link(document: &Document, budget: &Budget) -> io::Result<bool> {
-    let found = document.any_link(budget, |link| !matches!(Form::of(link.url), Form::Absolute | Form::ProtocolRelative));
+    let found =
+        document.any_link(budget, |link| !matches!(Form::of(link.url), Form::Absolute | Form::ProtocolRelative));
     Ok(Stop::split(found)?.unwrap_or(true))
 }
 

@@ -231,7 +231,9 @@ fn run(
     };
     let asked = options_for(&audit.site)?;
     if asked.has_question() && encoding == Encoding::Ends {
-        audit.notes.push(Note::doubt("`links to:` and `links from:` do not narrow a comparison, so every link is given."));
+        audit
+            .notes
+            .push(Note::doubt("`links to:` and `links from:` do not narrow a comparison, so every link is given."));
     } else if asked.has_question() {
         let question = Arc::new(Question::new(&asked, &audit));
         (_, breakdown) = Job { recorder_for: &|_| writer().narrowed_to(&question), ..job }.audit(audit.site.clone())?;

@@ -41,8 +41,13 @@ pub fn in_subject(subject: &str) -> Option<Site> {
 
 /// `own` is the document's own line, and `own_from` what to call it. `None` leaves the site to the rows.
 pub fn choose(named: &Named, own: Option<&DomainLine>, own_from: SiteFrom) -> Option<Choice> {
-    let choice =
-        |site: &Site, from: SiteFrom| Choice { site: site.clone(), from, own_line_is_link: false, notes: Vec::new(), question: None };
+    let choice = |site: &Site, from: SiteFrom| Choice {
+        site: site.clone(),
+        from,
+        own_line_is_link: false,
+        notes: Vec::new(),
+        question: None,
+    };
     let from_line =
         |line: &DomainLine, from: SiteFrom| Choice { notes: Vec::from_iter(doubt(line)), ..choice(&line.site, from) };
     Some(match winner(named, own)? {

@@ -98,7 +98,8 @@ impl Message {
     /// A crawler's mail may say "Format: comma separated". The sender did not write that, so it is no bad option.
     fn set_aside_forwarded_prose(&mut self) {
         let mut mistakes = Vec::new();
-        let lines = (1..).zip(self.text.lines()).map(|(number, line)| if self.is_set_aside(number) { "" } else { line });
+        let lines =
+            (1..).zip(self.text.lines()).map(|(number, line)| if self.is_set_aside(number) { "" } else { line });
         Head::read(lines, |line, _| mistakes.push(line));
         if mistakes.is_empty() {
             return;
