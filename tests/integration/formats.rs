@@ -132,11 +132,35 @@ fn what_is_unclear_gets_a_message_that_names_the_cause() {
 }
 
 #[test]
-fn a_link_that_does_not_decode_counts_with_a_note() {
-    for input in [&b"example.com\n/caf\xe9"[..], b"{\"domain\": \"example.com\", \"urls\": [\"/caf\xe9\"]}"] {
-        let report = report(input, &[]);
-        assert_eq!(urls(&report), ["/caf\u{fffd}"]);
-        assert_says(&report["notes"], "not UTF-8");
+fn a_url_that_does_not_decode_is_refused_with_its_line() {
+    for input in [
+        &b"example.com\n/caf\xe9"[..],
+        b"{\"domain\": \"example.com\",\n\"urls\": [\"/caf\xe9\"]}",
+        b"Source,Destination\nhttps://m\xfcller.example/,https://m\xfcller.example/a\n",
+        b"Source,Destination\nhttps://example.com/caf\xe9,https://example.com/a\n",
+    ] {
+        let message = &report(input, &[])["error"]["message"];
+        ["on line 2", "Save the file as UTF-8"].iter().for_each(|words| assert_says(message, words));
+    }
+    // A crawler wrote this character itself, and saving the file again would not help.
+    assert_eq!(urls(&report("example.com\n/caf\u{fffd}", &[])), ["/caf\u{fffd}"]);
+    let anchor = report(b"Source,Destination,Anchor\nhttps://example.com/,https://example.com/a,Caf\xe9\n", &[]);
+    assert_says(&anchor["notes"], "not UTF-8");
+}
+
+#[test]
+fn a_declared_charset_is_followed_once() {
+    let page = &b"<html><meta charset=latin1><a href=/caf\xe9>a</a></html>"[..];
+    let mail = b"From: a@example.org\nTo: b@example.org\nContent-Disposition: attachment; filename=a.html\n\
+        Content-Type: text/html; charset=iso-8859-1\n\n";
+    for input in [
+        page,
+        b"<html><meta http-equiv=Content-Type content='text/html; CHARSET=windows-1252'><a href=/caf\xe9>a</a>",
+        b"<?xml version='1.0' encoding='ISO-8859-1'?><urlset><url><loc>/caf\xe9</loc></url></urlset>",
+        "\u{feff}<html><meta charset=latin1><a href=/café>a</a>".as_bytes(),
+        &[mail, page].concat(),
+    ] {
+        assert_eq!(urls(&report(input, &["--domain", "example.com"])), ["/café"]);
     }
 }
 

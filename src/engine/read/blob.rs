@@ -3,8 +3,11 @@
 use std::borrow::Cow;
 use std::io::{self, Read, Write};
 
+use encoding_rs::Encoding;
 use encoding_rs_io::DecodeReaderBytesBuilder;
+use xxhash_rust::xxh3::Xxh3;
 
+use super::charset;
 use crate::budget::Budget;
 use crate::scratch::{Blob, Buffer};
 use crate::words::{Outcome, Problem, Stop};
@@ -40,15 +43,43 @@ impl Blob {
 
     /// The content as UTF-8: a byte order mark is followed and removed.
     pub fn text<'a>(&self, budget: &'a Budget) -> io::Result<impl Read + Send + use<'a>> {
-        budget.begin_pass(self.size()?);
-        let bytes = Metered { inner: self.open()?, budget };
-        Ok(DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(bytes))
+        self.text_in(None, budget)
     }
 
-    /// The same for a parser that refuses bad UTF-8, which becomes U+FFFD.
-    pub fn valid_text<'a>(&self, budget: &'a Budget) -> io::Result<impl Read + use<'a>> {
-        Ok(DecodeReaderBytesBuilder::new().encoding(Some(encoding_rs::UTF_8)).build(self.text(budget)?))
+    /// HTML or XML as UTF-8, decoded by its byte order mark, or else by the charset that it declares.
+    pub fn html_text<'a>(&self, budget: &'a Budget) -> Outcome<impl Read + Send + use<'a>> {
+        Ok(self.text_in(charset::declared_in(self.open()?, budget)?, budget)?)
     }
+
+    fn text_in<'a>(
+        &self,
+        charset: Option<&'static Encoding>,
+        budget: &'a Budget,
+    ) -> io::Result<impl Read + Send + use<'a>> {
+        budget.begin_pass(self.size()?);
+        let bytes = Metered { inner: self.open()?, budget };
+        let mut decoder = DecodeReaderBytesBuilder::new();
+        Ok(decoder.encoding(charset).bom_override(true).utf8_passthru(true).strip_bom(true).build(bytes))
+    }
+
+    /// [`Self::text`] for a parser that refuses bad UTF-8, which becomes U+FFFD.
+    pub fn valid_text<'a>(&self, budget: &'a Budget) -> io::Result<impl Read + use<'a>> {
+        Ok(valid_utf8(self.text(budget)?))
+    }
+
+    /// Whether some of its bytes are not UTF-8. It reads the file twice, so ask only after a U+FFFD was seen.
+    pub fn has_undecodable_bytes(&self, budget: &Budget) -> io::Result<bool> {
+        let digest = |text: &mut dyn Read| {
+            let mut digest = Xxh3::new();
+            io::copy(text, &mut digest).map(|_| digest.digest128())
+        };
+        Ok(digest(&mut self.text(budget)?)? != digest(&mut self.valid_text(budget)?)?)
+    }
+}
+
+/// Replaces bytes that are not UTF-8 with U+FFFD as they are read.
+pub fn valid_utf8(text: impl Read) -> impl Read {
+    DecodeReaderBytesBuilder::new().encoding(Some(encoding_rs::UTF_8)).build(text)
 }
 
 /// Bytes that are not UTF-8 become U+FFFD, which the audit reports.

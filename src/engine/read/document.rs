@@ -5,6 +5,7 @@ use std::io::{self, BufReader};
 use xxhash_rust::xxh3::Xxh3;
 
 use super::chunks::read_in_sequence;
+use super::decoding::Decoding;
 use super::folder::Folder;
 use super::origin::Origin;
 use super::raw::{RawLink, Reading, Sink};
@@ -63,20 +64,22 @@ pub(super) struct Recognised {
     pub blob: Blob,
     pub head: Head,
     pub notes: Vec<Note>,
+    /// The file as it was sent, if that is text.
+    pub text_file: Option<Blob>,
 }
 
 impl Recognised {
     pub fn new(reader: Reader, blob: Blob) -> Self {
-        Self { reader, blob, head: Head::default(), notes: Vec::new() }
+        Self { reader, blob, head: Head::default(), notes: Vec::new(), text_file: None }
     }
 
     pub fn table(found: table::Found, rows: Blob) -> Self {
-        Self { reader: Reader::Table(found.table.into()), blob: rows, head: found.head, notes: found.notes }
+        Self { head: found.head, notes: found.notes, ..Self::new(Reader::Table(found.table.into()), rows) }
     }
 
     pub fn into_document(self, origin: Origin) -> Document {
-        let Self { reader, blob, head, notes } = self;
-        Document { origin, shape: reader.shape(), head, notes, blob, reader }
+        let Self { reader, blob, head, notes, text_file } = self;
+        Document { origin, shape: reader.shape(), head, notes, decoding: Decoding::of(text_file), blob, reader }
     }
 }
 
@@ -87,6 +90,7 @@ pub struct Document {
     /// The file's own domain line and options.
     pub head: Head,
     pub notes: Vec<Note>,
+    pub decoding: Decoding,
     blob: Blob,
     reader: Reader,
 }

@@ -34,6 +34,7 @@ const ATTRIBUTES: &[&str] = &[
     "action",
     "formaction",
     "http-equiv",
+    "charset",
 ];
 /// Elements whose content is not markup and is never shown.
 const HIDDEN_TEXT: [&str; 3] = ["script", "style", "title"];

@@ -55,7 +55,8 @@ pub fn start_of(blob: &Blob, budget: &Budget) -> Outcome<String> {
 pub fn text(name: &str, start: &str, blob: Blob, look: Look, budget: &Budget) -> Outcome<Recognised> {
     let named = Named::of(name);
     let start = start.trim_start();
-    match opening(start, named) {
+    let text_file = Some(blob.clone());
+    let recognised = match opening(start, named) {
         Opening::Json => json_document(blob, budget),
         Opening::WrappedJson => {
             let message = "A comment or a Markdown fence stands above the JSON. Remove it, and send the file again.";
@@ -67,7 +68,8 @@ pub fn text(name: &str, start: &str, blob: Blob, look: Look, budget: &Budget) ->
         Opening::LycheeDump => Ok(Recognised::new(Reader::LycheeDump, blob)),
         Opening::Foreign(seems) => Err(seems.into()),
         Opening::Lines => rows_or_lines(start, named, blob, look, budget),
-    }
+    };
+    Ok(Recognised { text_file, ..recognised? })
 }
 
 fn opening(start: &str, named: Named) -> Opening {
@@ -159,7 +161,8 @@ fn what_lines_are(counts: &LineCounts, marks: Marks, sign: Option<Seems>, no_tab
 pub fn html(blob: Blob, address: Option<&str>, budget: &Budget) -> Outcome<Recognised> {
     let about = page::About::read(&blob, budget)?;
     let domain = about.domain_line(address);
-    let mut page = Recognised::new(Reader::Html { base: about.base }, blob);
+    let text_file = Some(blob.clone());
+    let mut page = Recognised { text_file, ..Recognised::new(Reader::Html { base: about.base }, blob) };
     page.head.domain = domain;
     Ok(page)
 }
@@ -181,7 +184,8 @@ pub fn json_request(blob: Blob, budget: &Budget) -> Outcome<Document> {
     if !head.has_links {
         return Err(Problem::invalid("Send a JSON object with `domain` and `urls`, or files as multipart.").into());
     }
-    Ok(Recognised { head, notes, ..Recognised::new(Reader::Request, blob) }.into_document(Origin::Request))
+    let text_file = Some(blob.clone());
+    Ok(Recognised { head, notes, text_file, ..Recognised::new(Reader::Request, blob) }.into_document(Origin::Request))
 }
 
 /// A sheet holds a table, or a list typed into its cells.

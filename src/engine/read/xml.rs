@@ -4,6 +4,7 @@ use std::io::{self, BufRead, BufReader};
 
 use quick_xml::events::{BytesRef, BytesStart, Event};
 
+use super::blob::valid_utf8;
 use super::raw::{RawLink, Reading, Sink};
 use super::refusal::Seems;
 use super::skip::Skip;
@@ -118,7 +119,7 @@ impl OpenItem {
 
 pub fn read(kind: Kind, blob: &Blob, sink: &mut impl Sink, budget: &Budget) -> Outcome<Reading> {
     let guard = TokenGuard::new(budget.limits);
-    let mut xml = reader(BufReader::new(guard.attach(blob.valid_text(budget)?)));
+    let mut xml = reader(BufReader::new(guard.attach(valid_utf8(blob.html_text(budget)?))));
     let mut buffer = Vec::new();
     let mut reading = Reading::default();
     let mut open: Option<OpenItem> = None;

@@ -71,7 +71,8 @@ function askForSite(hosts) {
 
 function whatToCount() {
   const fields = new FormData(form);
-  const pastedPages = isHtmlSource(text.value) ? [new File([text.value], "pasted.html")] : [];
+  // The byte order mark says that pasted source is UTF-8 now, whichever charset it declares.
+  const pastedPages = isHtmlSource(text.value) ? [new File(["\uFEFF", text.value], "pasted.html")] : [];
   if (pastedPages.length > 0 || text.value.trim() === "") fields.delete("text");
   if (files.includes(sample)) fields.set("remember", "no");
   const all = pastedPages.length > 0 ? [...pastedPages, ...files] : files;

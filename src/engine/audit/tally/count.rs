@@ -22,11 +22,13 @@ const MOST_HELD_BYTES: usize = 1 << 23;
 
 pub fn count<R: Recorder>(tally: &mut Tally<'_, R>) -> Outcome<Reading> {
     let pass = tally.pass;
-    match pass.document.chunked() {
+    let mut reading = match pass.document.chunked() {
         Some(Chunked::List(reader, text)) => in_chunks(*reader, text, tally),
         Some(Chunked::Csv(reader, text)) => in_chunks(*reader, text, tally),
         None => in_turn(&mut tally.new_chunk(), tally, |counter| pass.document.read(counter, pass.budget)),
-    }
+    }?;
+    reading.notes.extend(pass.document.decoding.note());
+    Ok(reading)
 }
 
 /// What one thread holds.
@@ -118,6 +120,7 @@ impl<R: Recorder> Sink for Counter<'_, '_, R> {
     #[inline]
     fn link(&mut self, link: RawLink<'_>) -> Outcome<()> {
         let pass = self.chunk.pass;
+        pass.document.decoding.check(&link, pass.budget)?;
         let address_bytes = pass.site.base().as_str().len().max(link.source.len()).max(link.base.len());
         let rows_before = self.whole.as_ref().map_or(0, |whole| whole.rows) + self.chunk.rows;
         pass.budget.limits.check_links(pass.links_before + rows_before + 1)?;

@@ -75,7 +75,13 @@ impl SiteVote {
     /// The vote of a document's first rows, and whether it may have more.
     pub fn of(document: &Document, most_rows: u64, budget: &Budget) -> Outcome<(Self, bool)> {
         let evidence = document.shape.evidence;
-        let mut poll = Poll { vote: Self::new(evidence), ballots: Ballots::new(evidence), rows_wanted: most_rows };
+        let mut poll = Poll {
+            document,
+            budget,
+            vote: Self::new(evidence),
+            ballots: Ballots::new(evidence),
+            rows_wanted: most_rows,
+        };
         document.read(&mut poll, budget)?;
         poll.vote.append(&mut poll.ballots);
         Ok((poll.vote, poll.rows_wanted == 0))
@@ -143,14 +149,17 @@ impl Ballots {
 }
 
 /// Takes the votes of rows that are read for nothing else.
-struct Poll {
+struct Poll<'a> {
+    document: &'a Document,
+    budget: &'a Budget,
     vote: SiteVote,
     ballots: Ballots,
     rows_wanted: u64,
 }
 
-impl Sink for Poll {
+impl Sink for Poll<'_> {
     fn link(&mut self, link: RawLink<'_>) -> Outcome<()> {
+        self.document.decoding.check(&link, self.budget)?;
         if self.vote.evidence == Evidence::Nothing {
             return Err(Problem::no_site("The input does not name it.").into());
         }

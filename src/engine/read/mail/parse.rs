@@ -59,7 +59,7 @@ pub fn parse(blob: &Blob, budget: &Budget) -> Outcome<Parsed> {
         .default_header_ignore();
     let mail = parser.parse(&raw).ok_or_else(|| Problem::corrupt("it is not a mail"))?;
     budget.limits.check_files(mail.text_body.len() as u64)?;
-    if let Some(page) = saved_page(&mail)? {
+    if let Some(page) = saved_page(&mail, &raw)? {
         return Ok(page);
     }
 
@@ -87,17 +87,15 @@ pub fn parse(blob: &Blob, budget: &Budget) -> Outcome<Parsed> {
 }
 
 /// MHTML is a mail to nobody, whose first HTML part says where it is from.
-fn saved_page(mail: &mail_parser::Message<'_>) -> Result<Option<Parsed>, Problem> {
+fn saved_page(mail: &mail_parser::Message<'_>, raw: &[u8]) -> Result<Option<Parsed>, Problem> {
     let mut pages = mail.parts.iter().filter(|part| part.is_text_html());
     if mail.header(HeaderName::To).is_some() {
         return Ok(None);
     }
     let page = pages.next();
     let Some((page, address)) = page.and_then(|page| Some((page, page.content_location()?))) else { return Ok(None) };
-    if page.is_encoding_problem {
-        return Err(damaged());
-    }
-    Ok(Some(Parsed::SavedPage { html: page.contents().into(), address: address.to_owned(), frames: pages.count() }))
+    let html = own_bytes(page, raw).ok_or_else(damaged)?;
+    Ok(Some(Parsed::SavedPage { html: html.as_slice().into(), address: address.to_owned(), frames: pages.count() }))
 }
 
 /// A low estimate, made before the parser builds a tree of the parts in memory. It leaves a wide
@@ -120,22 +118,25 @@ fn spool(part: &MessagePart<'_>, raw: &[u8], budget: &Budget) -> Outcome<Blob> {
     Blob::spool(own_bytes(part, raw).ok_or_else(damaged)?.as_slice(), budget)
 }
 
-/// The parser decodes text as its label says, which ruins an export in UTF-16.
+/// A part as a file. The parser's own text is not used, because it would ruin an unlabelled export in UTF-16.
 fn own_bytes(part: &MessagePart<'_>, raw: &[u8]) -> Option<Vec<u8>> {
     if part.is_encoding_problem {
         return None;
     }
     let encoded = raw.get(part.offset_body as usize..part.offset_end as usize)?;
-    let charset =
-        part.content_type().and_then(|kind| kind.attribute("charset")).unwrap_or_default().to_ascii_lowercase();
-    let is_legacy = ["iso-", "windows-"].iter().any(|family| charset.starts_with(family));
     let bytes = match part.encoding {
         Encoding::None => encoded.to_vec(),
         Encoding::QuotedPrintable => quoted_printable_decode(encoded)?,
         Encoding::Base64 => base64_decode(encoded)?,
     };
-    let has_own_encoding = encoding_rs::Encoding::for_bom(&bytes).is_some() || str::from_utf8(&bytes).is_ok();
-    Some(if is_legacy && !has_own_encoding && part.is_text() { part.contents().to_vec() } else { bytes })
+    // Clients label any text `us-ascii`, which is only MIME's default.
+    let label = part.content_type().and_then(|kind| kind.attribute("charset"));
+    let label = label.filter(|label| part.is_text() && !label.eq_ignore_ascii_case("us-ascii"));
+    Some(match label.and_then(|label| encoding_rs::Encoding::for_label_no_replacement(label.as_bytes())) {
+        // The byte order mark keeps a page's own `meta charset` from being applied a second time.
+        Some(charset) if charset != encoding_rs::UTF_8 => format!("\u{feff}{}", charset.decode(&bytes).0).into_bytes(),
+        _ => bytes,
+    })
 }
 
 fn damaged() -> Problem {

@@ -28,7 +28,7 @@ struct Stated {
 impl About {
     pub fn read(blob: &Blob, budget: &Budget) -> Outcome<Self> {
         let mut about = Self::default();
-        markup::walk(blob.text(budget)?, budget, |token| {
+        markup::walk(blob.html_text(budget)?, budget, |token| {
             match token {
                 Token::Start(tag) => about.take_tag(tag),
                 Token::Comment(comment) if about.saved_from.is_none() => about.saved_from = saved_from(comment),

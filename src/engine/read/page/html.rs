@@ -12,7 +12,7 @@ use crate::words::{Note, Outcome, Problem};
 pub fn read_html(blob: &Blob, address: Address<'_>, sink: &mut impl Sink, budget: &Budget) -> Outcome<Reading> {
     let mut page = PageLinks::new(address, sink);
     let mut is_body_open = false;
-    markup::walk(blob.text(budget)?, budget, |token| {
+    markup::walk(blob.html_text(budget)?, budget, |token| {
         match token {
             Token::CutShort => return Err(cut_short().into()),
             Token::Start(tag) if tag.name == "body" => is_body_open = true,

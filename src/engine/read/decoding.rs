@@ -1,0 +1,71 @@
+//! What becomes of bytes that do not decode. Readers turn them into U+FFFD, which would change a URL.
+
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use super::raw::RawLink;
+use crate::budget::Budget;
+use crate::say;
+use crate::scan::ByteSet;
+use crate::scratch::Blob;
+use crate::words::{Note, Outcome, Problem, quote};
+
+const FIRST_BYTE_OF_REPLACEMENT: ByteSet<1, 0> = ByteSet::new([0xef], []);
+
+#[derive(Debug, Default)]
+pub struct Decoding {
+    /// `None` for a message, a sheet or a folder, which the sender cannot save in another charset.
+    text_file: Option<Blob>,
+    has_undecodable_bytes: OnceLock<bool>,
+    has_damaged_text: AtomicBool,
+}
+
+impl Decoding {
+    pub(super) fn of(text_file: Option<Blob>) -> Self {
+        Self { text_file, ..Self::default() }
+    }
+
+    /// Refuses the file if one of the link's URLs did not decode.
+    #[inline]
+    pub fn check(&self, link: &RawLink<'_>, budget: &Budget) -> Outcome<()> {
+        if is_damaged(link.url) || is_damaged(link.source) || is_damaged(link.final_url) {
+            self.refuse_if_undecodable(link, budget)?;
+        }
+        if is_damaged(link.anchor) || is_damaged(link.alt) {
+            self.has_damaged_text.store(true, Ordering::Relaxed);
+        }
+        Ok(())
+    }
+
+    /// What to say once every link has been checked.
+    pub fn note(&self) -> Option<Note> {
+        let note = "Some link texts show � in place of characters that are not UTF-8. The counts are not affected.";
+        self.has_damaged_text.load(Ordering::Relaxed).then(|| Note::routine(note))
+    }
+
+    /// A crawler may have written U+FFFD itself, for a broken link on the site. Such a file is sound.
+    #[cold]
+    fn refuse_if_undecodable(&self, link: &RawLink<'_>, budget: &Budget) -> Outcome<()> {
+        let Some(file) = &self.text_file else { return Ok(()) };
+        let is_undecodable = match self.has_undecodable_bytes.get() {
+            Some(known) => *known,
+            None => file.has_undecodable_bytes(budget)?,
+        };
+        if !*self.has_undecodable_bytes.get_or_init(|| is_undecodable) {
+            return Ok(());
+        }
+        let url = [link.url, link.source, link.final_url].into_iter().find(|url| is_damaged(url)).unwrap_or_default();
+        Err(Problem::invalid(say!(
+            "The URL {} on line {} has characters that cannot be read, so any count could be wrong. \
+             Save the file as UTF-8 (in Excel, as \"CSV UTF-8\"), and send it again.",
+            quote(url),
+            link.line
+        ))
+        .into())
+    }
+}
+
+#[inline]
+fn is_damaged(text: &str) -> bool {
+    !text.is_empty() && FIRST_BYTE_OF_REPLACEMENT.is_in(text) && text.contains(char::REPLACEMENT_CHARACTER)
+}
