@@ -16,8 +16,6 @@ const LONG: usize = 2000;
 const NEARLY_FULL: usize = 3500;
 const FULL: usize = 4096;
 pub const QUIET: Duration = Duration::from_secs(2);
-const LOST_LINKS: &str = "Telegram keeps only 100 links and other formatting in a message, and dropped the later links: \
-    their labels are not counted, so this count is too low. Send the page or the list as a file.";
 const STILL_OPEN_SECONDS: i64 = 60;
 
 pub fn is_long(text: &Text) -> bool {
@@ -94,7 +92,6 @@ pub fn join(parts: &[Text], is_group: bool) -> Joined {
             counted(restored, "marker pair")
         ))
     }));
-    notes.extend((!lines_with_lost_links.is_empty()).then(|| Note::doubt(LOST_LINKS)));
     Joined { text, notes, lines_with_lost_links }
 }
 

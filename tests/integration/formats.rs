@@ -118,6 +118,7 @@ fn what_is_unclear_gets_a_message_that_names_the_cause() {
         (b"// made by a script\n{\"urls\": [\"/a\"]}".to_vec(), "comment"),
         (b"Type,Source,Destination\n".to_vec(), "no rows"),
         (b"%PDF-1.7".to_vec(), "PDF"),
+        (fixture("formats/links.xls"), "Save it as xlsx"),
         (fixture("formats/bzip2.zip"), "compression that is not read"),
         (fixture("reading/rows-in-quotes.csv"), "whole in quotes"),
         (fixture("reading/search-console-french-top-pages.csv"), "figures for each page"),
@@ -162,6 +163,13 @@ fn a_declared_charset_is_followed_once() {
     ] {
         assert_eq!(urls(&report(input, &["--domain", "example.com"])), ["/café"]);
     }
+}
+
+#[test]
+fn a_hyperlink_holds_for_its_whole_range_and_keeps_its_fragment() {
+    let report = report(fixture("defaults/hyperlink-range.xlsx"), &["--domain", "example.com"]);
+    let partner = "https://partner.example.net/";
+    assert_eq!(urls(&report), [partner, partner, partner, "https://example.com/prices#plans"]);
 }
 
 #[test]

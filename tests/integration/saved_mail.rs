@@ -55,7 +55,8 @@ fn pasted_cells_are_rows() {
 fn wrapped_links_are_unwrapped_in_the_body_only() {
     let wrapped = "example.com\nhttps://urldefense.com/v3/__https://example.com/caf**A__;w6k!!x$\n\
         https://url.uk.m.mimecastprotect.com/s/abc?domain=example.com\nhttps://url.uk.m.mimecastprotect.com/s/abc";
-    let body = read(mail(SAM, wrapped));
+    assert_says(&read(mail(SAM, wrapped))["error"]["message"], "Attach the list as a file");
+    let body = read(mail(SAM, &wrapped.replace("=example.com\n", "=example.com\nBest regards,\n")));
     assert_eq!(urls(&body), ["https://example.com/café", "https://example.com/"]);
     assert_says(&body["notes"], "only the host");
     assert_says(&body["skipped"], "hid its destination");

@@ -48,9 +48,10 @@ fn labels_that_lost_their_links_are_not_counted() {
     let link = |n: usize| json!({"type": "text_link", "offset": 12 + 6 * n, "length": 5, "url": format!("https://example.net/{n}")});
     let entities: Vec<Value> = (0..100).map(link).collect();
     let reply = telegram.ask(json!({"text": format!("example.com\n{}", "Guide\n".repeat(150)), "entities": entities}));
-    assert_says(&reply, "Total links: 100\nInternal links: 0");
-    assert_says(&reply, "Telegram");
-    assert_says(&reply, "as a file");
+    assert!(!reply.contains("Total links"), "{reply}");
+    assert_says(&reply, "Send the page or the list as a file");
+    let whole = telegram.ask(json!({"text": format!("example.com\n{}", "Guide\n".repeat(100)), "entities": entities}));
+    assert_says(&whole, "Total links: 100\nInternal links: 0");
 }
 
 #[test]

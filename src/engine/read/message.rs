@@ -46,19 +46,30 @@ impl Message {
         Self { set_aside, ..self }
     }
 
-    /// On these lines, counted from 0, a word that is not plainly a link may be the label of one that was lost.
+    /// In each range of lines, counted from 0, any text after the last hidden link may be the label of a lost one.
     pub fn without_labels_on(self, ranges: &[Range<usize>]) -> Self {
         if ranges.is_empty() {
             return self;
         }
         let domain_line = Head::of(&self.text).domain.map(|domain| domain.line as usize - 1);
-        let is_label = |index: usize, text: &str| {
-            let is_word = matches!(line::read(text, &mut String::new()).1, Line::Word(_));
-            is_word && Some(index) != domain_line && ranges.iter().any(|range| range.contains(&index))
-        };
-        let lines = self.text.lines().enumerate();
-        let reasons: Vec<Option<Skip>> =
-            lines.map(|(index, text)| is_label(index, text).then_some(Skip::LabelOfLostLink)).collect();
+        let lines: Vec<&str> = self.text.lines().collect();
+        let mut reasons = vec![None; lines.len()];
+        for range in ranges {
+            for index in range.clone().rev().filter(|index| *index < lines.len() && Some(*index) != domain_line) {
+                let mut buffer = String::new();
+                let (text, line) = line::read(lines[index], &mut buffer);
+                let has_hidden_link =
+                    matches!(&line, Line::Links(links) if links.iter().any(|link| !link.label.is_empty()));
+                let has_label = match line {
+                    Line::Links(_) => has_hidden_link && text.ends_with(char::is_alphanumeric),
+                    other => matches!(other, Line::Word(_) | Line::Prose { .. } | Line::UnknownOption(_)),
+                };
+                reasons[index] = has_label.then_some(Skip::LabelOfLostLink);
+                if has_hidden_link {
+                    break;
+                }
+            }
+        }
         self.with_set_aside(&reasons)
     }
 

@@ -5,10 +5,11 @@ use std::io::Read;
 use super::blob::decode;
 use super::document::{Document, Reader, Recognised};
 use super::origin::Origin;
-use super::refusal::Seems;
+use super::refusal::{Seems, label_in_xls};
+use super::shape::Evidence;
 use super::signs::{self, Named};
 use super::table::{self, RowSource};
-use super::typed::{LineCounts, List, Look};
+use super::typed::{Head, LineCounts, List, Look};
 use super::{json, lychee_dump, page, xml};
 use crate::budget::Budget;
 use crate::scratch::Blob;
@@ -192,7 +193,9 @@ pub fn json_request(blob: Blob, budget: &Budget) -> Outcome<Document> {
 pub fn sheet(rows: Blob, hides_links: bool, budget: &Budget) -> Outcome<Recognised> {
     let no_table = match table::find_in_sheet(&rows, budget)? {
         Ok(mut found) => {
-            found.table.layout.labels_may_hide_links = hides_links;
+            // A backlink export may write a target as a bare host, and hides no links.
+            let layout = &mut found.table.layout;
+            layout.labels_may_hide_links = hides_links && layout.shape.evidence != Evidence::Destinations;
             return Ok(Recognised::table(found, rows));
         }
         Err(seems) => seems,
@@ -201,7 +204,25 @@ pub fn sheet(rows: Blob, hides_links: bool, budget: &Budget) -> Outcome<Recognis
     let list = List::default();
     let surveyed = list.survey(&lines, budget)?;
     if !surveyed.counts.opens_with_site && !surveyed.counts.is_plainly_a_list() {
-        return Err(no_table.unwrap_or(Seems::TableWithoutLinks).into());
+        let seems = no_table.unwrap_or(Seems::TableWithoutLinks);
+        return Err(if hides_links && seems == Seems::TableWithoutLinks { Seems::XlsWithLabels } else { seems }.into());
+    }
+    if hides_links {
+        check_list_has_no_label(&rows, budget)?;
     }
     Ok(Recognised { head: surveyed.into_head()?, ..Recognised::new(Reader::List(list), lines) })
+}
+
+/// Refuses a list in an xls file if a row is neither a link nor a setting.
+fn check_list_has_no_label(rows: &Blob, budget: &Budget) -> Outcome<()> {
+    let mut is_first_row = true;
+    RowSource::Stored.for_each(rows, 0, budget, |row| {
+        let text = row.joined();
+        let is_setting = if is_first_row || text.contains(':') { Head::of(&text).is_whole_text() } else { false };
+        if !is_setting && row.cells().all(|cell| cell.is_empty() || table::is_label(cell)) {
+            return Err(label_in_xls(row.line, &text).into());
+        }
+        is_first_row = false;
+        Ok(true)
+    })
 }

@@ -1,6 +1,7 @@
 //! What a file that is not counted seems to be, and what to send in its place.
 
-use crate::words::{Problem, Remedy, Stop};
+use crate::say;
+use crate::words::{Problem, Remedy, Stop, quote};
 
 const SEND_LINKS: &str = "Send a list of links, or an export as CSV, xlsx, JSON, HTML or a sitemap.";
 
@@ -25,6 +26,7 @@ pub enum Seems {
     RowsInQuotes,
     HeaderWithoutRows,
     TableWithoutLinks,
+    XlsWithLabels,
     CountsByPage,
     CrawlOverview,
     SearchConsoleCounts,
@@ -59,6 +61,9 @@ impl Seems {
             Self::RowsInQuotes => "Each row of this table stands whole in quotes, so its cells cannot be told apart.",
             Self::HeaderWithoutRows => "This seems to be a table's header, with no rows below it.",
             Self::TableWithoutLinks => "This table has no column of links.",
+            Self::XlsWithLabels => {
+                "If these cells hide links behind their text, those cannot be read from an xls file."
+            }
             Self::CountsByPage => "This seems to be a report of figures for each page, and not a list of links.",
             Self::CrawlOverview => "This is Screaming Frog's crawl overview, a summary with no links.",
             Self::SearchConsoleCounts => "This Search Console file holds counts, not links.",
@@ -75,6 +80,7 @@ impl Seems {
             Self::Prose | Self::Lighthouse | Self::NetworkLog => return Remedy::SendLinks,
             Self::RichText => "Save it as plain text.",
             Self::OfficeDocument | Self::LockedWorkbook => "Save its links as xlsx, CSV or plain text.",
+            Self::XlsWithLabels => "Save it as xlsx, and send it again.",
             Self::OtherArchive => "Use zip or gzip.",
             Self::Log | Self::SourceCode | Self::Report | Self::Words => {
                 "Send the tool's CSV or JSON export. If it is a list after all, put the site's domain on its first line."
@@ -98,6 +104,13 @@ impl Seems {
             _ => SEND_LINKS,
         })
     }
+}
+
+/// For an xls file that has links, and labels among them.
+pub fn label_in_xls(line: u64, label: &str) -> Problem {
+    let message =
+        say!("The cell {} in row {} may hide a link, which cannot be read from an xls file.", quote(label), line);
+    Problem::invalid(message).with(Seems::XlsWithLabels.remedy())
 }
 
 impl From<Seems> for Problem {

@@ -1,7 +1,7 @@
 //! Why a line or a row is not counted.
 
 use crate::say;
-use crate::words::Sentence;
+use crate::words::{Problem, Sentence};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Skip {
@@ -25,7 +25,6 @@ pub enum Skip {
     EmptyRow,
     NoLinkInCell,
     ComputedLink,
-    LabelOfUnreadLink,
     RepeatedHeader,
     StartOfCrawl,
     EmptyEntry,
@@ -35,6 +34,22 @@ pub enum Skip {
 }
 
 impl Skip {
+    /// Why there can be no total, if the line was a link of the list and the channel destroyed it.
+    pub fn loss(self) -> Option<Problem> {
+        let message = match self {
+            Self::HiddenByGateway => {
+                "A mail gateway such as Mimecast replaced some of the links and hid where they lead, so the total \
+                 would be too low. Attach the list as a file."
+            }
+            Self::LabelOfLostLink => {
+                "Telegram keeps only 100 hidden links in a message and drops the rest, so the total would be too low. \
+                 Send the page or the list as a file."
+            }
+            _ => return None,
+        };
+        Some(Problem::invalid(message))
+    }
+
     pub fn explanation(self) -> Sentence {
         Sentence::from(match self {
             Self::Prose => "prose",
@@ -52,12 +67,11 @@ impl Skip {
             Self::EarlierMail => "an earlier mail, below the list",
             Self::ForwardHeader => "the forwarded mail's header",
             Self::ForwardDomainLine => "the forwarded mail's domain line",
-            Self::HiddenByGateway => "a mail gateway hid its destination; send the list as a file",
+            Self::HiddenByGateway => "a mail gateway hid its destination",
             Self::LabelOfLostLink => "a label whose link Telegram may have dropped",
             Self::EmptyRow => "a row with no link",
             Self::NoLinkInCell => "its cell holds no link",
             Self::ComputedLink => "a formula works out its link; put the URL itself into the cell",
-            Self::LabelOfUnreadLink => "a word that may hide a hyperlink, which is not read from xls; save it as xlsx",
             Self::RepeatedHeader => "the header again",
             Self::StartOfCrawl => "where the crawl began, not a link",
             Self::EmptyEntry => "an entry with no link",

@@ -9,6 +9,7 @@ use super::history::Reasons;
 use crate::link::has_web_scheme;
 use crate::link::host::starts_with_host;
 use crate::read::skip::Skip;
+use crate::read::typed::line::{self, Line};
 use crate::words::{Note, Sentence, counted};
 
 /// A mail that passed several gateways has a wrapper from each.
@@ -37,7 +38,8 @@ pub fn unwrap_lines(lines: &mut [String], reasons: &mut Reasons) -> Vec<Note> {
     {
         match unwrap_line(line, &mut tally) {
             Some(unwrapped) => *line = unwrapped,
-            None => *reason = Some(Skip::HiddenByGateway),
+            None if holds_counted_link(line) => *reason = Some(Skip::HiddenByGateway),
+            None => {}
         }
     }
     let notes = [
@@ -49,6 +51,11 @@ pub fn unwrap_lines(lines: &mut [String], reasons: &mut Reasons) -> Vec<Note> {
         .filter(|(count, _)| *count > 0)
         .map(|(count, note)| Note::routine(Sentence::fill(note, &[&counted(*count, "link")])))
         .collect()
+}
+
+/// A URL in prose or in a footer would not have been counted anyway.
+fn holds_counted_link(text: &str) -> bool {
+    !matches!(line::read(text, &mut String::new()).1, Line::Prose { .. } | Line::Boilerplate | Line::UnknownOption(_))
 }
 
 fn unwrap_line(line: &str, tally: &mut Tally) -> Option<String> {

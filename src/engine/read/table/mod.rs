@@ -30,3 +30,4 @@ pub use reader::{CsvReader, Table};
 pub use search_figures::PageFigures;
 pub use source::RowSource;
 pub use stored::RowWriter;
+pub use survey::is_label;

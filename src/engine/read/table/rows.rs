@@ -4,11 +4,12 @@ use super::cells::{self, ITEM_JOINER, RowType, hyperlink_formula, is_link};
 use super::layout::{Layout, UnknownTypes};
 use super::marks;
 use super::record::Record;
-use super::survey::is_placeholder;
+use super::survey::{is_label, is_placeholder};
 use crate::link::host::starts_with_host;
 use crate::link::{Form, has_web_scheme, scheme_of};
 use crate::read::observed::Observed;
 use crate::read::raw::{Facts, RawLink, Reading, RowKind, Sink, has_mark, says_nofollow};
+use crate::read::refusal::label_in_xls;
 use crate::read::shape::Evidence;
 use crate::read::skip::Skip;
 use crate::read::typed::trimmed;
@@ -125,6 +126,9 @@ impl<'a> Rows<'a> {
             Some(None) => return sink.skip(record.line, &record.joined(), Skip::ComputedLink),
             None => written,
         };
+        if layout.labels_may_hide_links && is_label(url) && !url.eq_ignore_ascii_case(&layout.destination_name) {
+            return Err(label_in_xls(record.line, url).into());
+        }
         if let Some(why) = self.why_not(if layout.shape.has_only_sources { source } else { url }, source) {
             return sink.skip(record.line, &record.joined(), why);
         }
@@ -248,8 +252,6 @@ impl<'a> Rows<'a> {
             Some(Skip::RepeatedHeader)
         } else if is_placeholder(url) || (url.contains(' ') && !is_link(url) && !is_path(url)) {
             Some(Skip::NoLinkInCell)
-        } else if is_bare_word && layout.labels_may_hide_links {
-            Some(Skip::LabelOfUnreadLink)
         } else {
             if is_bare_word {
                 self.bare_words.add(url);

@@ -110,6 +110,11 @@ fn is_link_or_page(cell: &str) -> bool {
     has_web_scheme(cell) || cells::is_link(cell) || is_address() || is_formula()
 }
 
+/// Whether a cell has text that is no address.
+pub fn is_label(cell: &str) -> bool {
+    !is_placeholder(cell) && !is_link_or_page(cell) && cell != "#"
+}
+
 pub fn is_placeholder(cell: &str) -> bool {
     cell.trim_matches(['-', '`', ':', '+']).is_empty() || is_cell_error(cell) || cell.eq_ignore_ascii_case("n/a")
 }

@@ -82,6 +82,11 @@ impl Grammar {
         self.has_seen_prose |= later.has_seen_prose;
     }
 
+    /// A link here would be part of the signature.
+    pub fn is_below_closing(&self) -> bool {
+        matches!(self.part, Part::BelowEarlyClosing | Part::Signature)
+    }
+
     /// Here a link is a link, and changes nothing for the lines below.
     #[inline]
     pub fn is_in_body(&self) -> bool {

@@ -124,8 +124,12 @@ impl List {
     ) -> Result<(&'a str, Role<'a>), Problem> {
         let text = self.padding.map_or(line.text, |padding| line.text.trim_end_matches(padding));
         if let Ok(index) = self.set_aside.binary_search_by_key(&line.number, |aside| aside.line) {
-            let text = text.trim();
-            return Ok((text, if text.is_empty() { Role::Blank } else { Role::Skip(self.set_aside[index].why) }));
+            let (text, why) = (text.trim(), self.set_aside[index].why);
+            return match why.loss() {
+                _ if text.is_empty() => Ok((text, Role::Blank)),
+                Some(loss) if !grammar.is_below_closing() => Err(loss),
+                _ => Ok((text, Role::Skip(why))),
+            };
         }
         let (text, parsed) = line::read(text, buffer);
         Ok((text, grammar.role(line.number, parsed)?))

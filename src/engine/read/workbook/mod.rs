@@ -1,5 +1,6 @@
 //! Workbooks. Each sheet is stored as rows of cells, and then read like any table.
 
+mod hyperlinks;
 mod ods;
 mod open;
 mod sheet;

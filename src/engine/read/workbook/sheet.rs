@@ -3,6 +3,7 @@
 use crate::budget::Budget;
 use crate::link::host::starts_with_host;
 use crate::read::table::{RowWriter, hyperlink_formula};
+use crate::read::typed::is_autolink;
 use crate::read::typed::words::is_certain_link;
 use crate::scratch::Blob;
 use crate::words::{Mentions, Note, Outcome, Problem};
@@ -36,15 +37,22 @@ impl Cell {
 
     /// What the cell links to, if that is not what it shows.
     fn hidden_link(&self) -> Option<String> {
-        let shows_link = is_certain_link(&self.text) || starts_with_host(&self.text);
         let formula = self.formula.as_deref().unwrap_or_default();
-        match hyperlink_formula(formula) {
-            Some(Some(target)) => (target != self.text).then_some(target),
-            _ if shows_link => None,
-            // The row reader skips it, and says why.
+        let link = match hyperlink_formula(formula) {
+            Some(Some(target)) => Some(target),
+            // The value of `=HYPERLINK(A2)` is its URL.
+            Some(None) if is_certain_link(&self.text) => None,
+            // The row reader skips a formula that works out its URL, and says why.
             Some(None) => Some(format!("={}", formula.trim_start_matches("of:").trim_start_matches('='))),
             None => self.hyperlink.clone(),
-        }
+        };
+        link.filter(|link| *link != self.text)
+    }
+
+    /// Whether it is a typed request's domain line, such as `example.com`, that the spreadsheet made clickable.
+    fn is_clickable_domain_line(&self) -> bool {
+        let is_bare_host = starts_with_host(&self.text) && !self.text.contains('/');
+        is_bare_host && self.hyperlink.as_ref().is_some_and(|link| is_autolink(&self.text, link))
     }
 }
 
@@ -71,7 +79,8 @@ impl<'a> SheetWriter<'a> {
 
     /// Cells come in reading order, counted from 0.
     pub fn put(&mut self, (row, column): (u32, u32), cell: Cell) -> Outcome<()> {
-        let text = match cell.hidden_link() {
+        let is_first = self.row.is_empty();
+        let text = match cell.hidden_link().filter(|_| !(is_first && cell.is_clickable_domain_line())) {
             Some(link) => {
                 self.behind_labels.add(if cell.text.is_empty() { &link } else { &cell.text });
                 link

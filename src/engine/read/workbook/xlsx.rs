@@ -1,10 +1,10 @@
 //! xlsx, streamed cell by cell.
 
-use std::collections::HashMap;
 use std::io::{BufRead, BufReader, Read};
 
 use calamine::{DataRef, Reader, Xlsx, XlsxError};
 
+use super::hyperlinks::Hyperlinks;
 use super::sheet::{Cell, Cells, Sheet, SheetWriter};
 use crate::budget::Budget;
 use crate::read::archive::Zip;
@@ -97,19 +97,16 @@ fn inspect(zip: &mut Zip, budget: &Budget) -> Outcome<bool> {
 }
 
 fn cells(workbook: &mut Workbook, sheet: &str, has_hyperlinks: bool, budget: &Budget) -> Outcome<Cells> {
-    let mut targets = if has_hyperlinks { hyperlinks(workbook, sheet)? } else { HashMap::new() };
+    let links = if has_hyperlinks { workbook.hyperlinks_by_sheet_name(sheet).map_err(corrupt)? } else { Vec::new() };
+    let mut hyperlinks = Hyperlinks::new(links);
     let mut cells = workbook.worksheet_cells_reader(sheet).map_err(corrupt)?;
     let mut writer = SheetWriter::new(budget);
     while let Some(cell) = cells.next_cell_with_formula().map_err(corrupt)? {
-        let hyperlink = targets.remove(&cell.pos);
-        writer.put(cell.pos, Cell { text: text_of(cell.value), formula: cell.formula, hyperlink })?;
+        let text = text_of(cell.value);
+        let hyperlink = hyperlinks.take(cell.pos, !text.is_empty());
+        writer.put(cell.pos, Cell { text, formula: cell.formula, hyperlink })?;
     }
     writer.finish()
-}
-
-fn hyperlinks(workbook: &mut Workbook, sheet: &str) -> Outcome<HashMap<(u32, u32), String>> {
-    let links = workbook.hyperlinks_by_sheet_name(sheet).map_err(corrupt)?;
-    Ok(links.into_iter().filter_map(|link| Some((link.range.start, link.target?))).collect())
 }
 
 fn text_of(value: DataRef<'_>) -> String {
