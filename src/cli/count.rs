@@ -8,7 +8,6 @@ use std::process::ExitCode;
 use anyhow::Context;
 use clap::Args;
 use linktally_engine::answer::{self, Content, Request, Source};
-use linktally_engine::audit::write_redirects;
 use linktally_engine::budget::{Budget, Limits};
 use linktally_engine::link::has_web_scheme;
 use linktally_engine::read::{Format, Input, Options};
@@ -17,10 +16,10 @@ use linktally_engine::say;
 use linktally_engine::scratch::Blob;
 use linktally_engine::words::{FrontEnd, Outcome, Problem, Remedy, Stop, counted, quote};
 
-use super::fail_on::{FailOn, matching_issues, warn_of_idle_conditions};
+use super::fail_on::{FailOn, check_gate, matching_issues};
 use super::option_flags::OptionFlags;
-use super::publish::{check_is_no_input, format_by_ending, publish};
-use super::rule_files::{read_rules, write_rules};
+use super::publish::{check_ending, check_is_in_no_folder, check_is_no_input, format_by_ending, publish};
+use super::rule_files::{add_redirects, add_rules, read_rules};
 use super::temp_folders::TempFolders;
 use super::{folder, progress, terminal};
 use crate::store::this_machine;
@@ -44,7 +43,7 @@ pub struct Flags {
     /// Read rules for --accept from this file, one a line
     #[arg(long, value_name = "PATH")]
     accept_file: Vec<PathBuf>,
-    /// Write a rule for each of today's errors and warnings, for --accept-file
+    /// Add a rule to this file for each of today's errors and warnings that it lacks, for --accept-file
     #[arg(long, value_name = "PATH")]
     write_accept: Option<PathBuf>,
     #[command(flatten, next_help_heading = "Limits")]
@@ -112,7 +111,7 @@ impl Flags {
 /// What only `compare` takes.
 #[derive(Args)]
 pub struct CompareFlags {
-    /// Write a _redirects file for the pages that seem to have moved without a redirect
+    /// Add rules to a _redirects file for the pages that seem to have moved without a redirect
     #[arg(long, value_name = "PATH")]
     redirects: Option<PathBuf>,
 }
@@ -121,10 +120,13 @@ pub fn run(paths: &[PathBuf], flags: &Flags, compare: Option<&CompareFlags>) -> 
     let standard_input = [PathBuf::from("-")];
     let paths = if paths.is_empty() { &standard_input } else { paths };
     let redirects = compare.and_then(|compare| compare.redirects.as_deref());
-    [flags.output(), redirects, flags.write_accept.as_deref()]
-        .into_iter()
-        .flatten()
-        .try_for_each(|output| check_is_no_input(output, paths))?;
+    let edited_files: Vec<&Path> = [redirects, flags.write_accept.as_deref()].into_iter().flatten().collect();
+    edited_files.iter().try_for_each(|path| check_is_no_input(path, paths.iter().map(PathBuf::as_path)))?;
+    if let Some(output) = flags.output() {
+        check_is_no_input(output, paths.iter().chain(&flags.accept_file).map(PathBuf::as_path).chain(edited_files))?;
+        check_is_in_no_folder(output, paths)?;
+        check_ending(output, flags.options.options().0.format)?;
+    }
     let temp_folders =
         TempFolders::new().with_context(|| format!("cannot write to {}", std::env::temp_dir().display()))?;
     let budget = Budget::new(flags.limits.limits(), this_machine(temp_folders.scratch()));
@@ -143,24 +145,20 @@ pub fn run(paths: &[PathBuf], flags: &Flags, compare: Option<&CompareFlags>) -> 
         return Ok(ExitCode::from(REFUSED));
     }
     if let Some((path, compared)) = redirects.zip(answer.comparison.as_ref()) {
-        write_further_file(path, |out| write_redirects(&compared.changes.progress.moved, out))?;
+        add_redirects(path, &compared.changes.progress.moved)?;
     }
-    if let Some(path) = flags.write_accept.as_deref().filter(|_| answer.failures().next().is_none()) {
-        write_further_file(path, |out| write_rules(&answer, out))?;
+    if let Some(path) = &flags.write_accept {
+        add_rules(path, &answer)?;
     }
-    warn_of_idle_conditions(&flags.fail_on, &answer);
+    if !check_gate(&flags.fail_on, &answer) {
+        return Ok(ExitCode::from(REFUSED));
+    }
     let issues = matching_issues(&flags.fail_on, &answer);
     if issues > 0 {
         terminal::complain(&format!("--fail-on matches {}", counted(issues, "issue")));
         return Ok(ExitCode::from(HAS_ISSUES));
     }
     Ok(ExitCode::SUCCESS)
-}
-
-fn write_further_file(path: &Path, write: impl FnOnce(&mut Vec<u8>) -> io::Result<()>) -> anyhow::Result<()> {
-    let mut text = Vec::new();
-    write(&mut text)?;
-    std::fs::write(path, text).with_context(|| format!("cannot write {}", path.display()))
 }
 
 fn input(path: &Path, budget: &Budget) -> Outcome<Source> {

@@ -34,14 +34,36 @@ impl FromStr for FailOn {
 }
 
 impl FailOn {
-    /// A finding also matches those that were split off from it, so that no gate opens with a new release.
+    /// A finding also matches those that people mean by the same word: a link to a missing page is broken.
     fn matches(self, finding: Finding, kind: Kind) -> bool {
         match self {
             Self::Severity(severity) => finding.severity() <= severity,
             Self::Finding(Finding::Redirected) if finding == Finding::BrokenRedirect => true,
-            Self::Finding(Finding::MissingPage) if finding == Finding::MissingScheme => kind == Kind::Folder,
+            Self::Finding(Finding::Broken) if finding == Finding::MissingPage => true,
+            Self::Finding(Finding::Broken | Finding::MissingPage) if finding == Finding::MissingScheme => {
+                kind == Kind::Folder
+            }
             Self::Finding(wanted) => finding == wanted,
             Self::New => false,
+        }
+    }
+
+    /// Why no input of this answer could ever match, if that is so.
+    fn why_idle(self, answer: &Answer) -> Option<String> {
+        let could_match = |report: &Report| {
+            let matching = Finding::ALL.iter().filter(|finding| self.matches(**finding, report.audit.shape.kind));
+            matching.copied().any(|finding| report.audit.could_raise(finding))
+        };
+        match self {
+            Self::Severity(_) => None,
+            Self::New if answer.comparison.is_some() => None,
+            Self::New => Some("`new` needs two files: use `linktally compare`".to_owned()),
+            Self::Finding(_) if answer.current().any(could_match) => None,
+            Self::Finding(Finding::OldHost) => Some("`old_host` needs the old hosts: name them with --old".to_owned()),
+            Self::Finding(Finding::Broken) => {
+                Some("`broken` needs an export with status codes, or the folder of a built site".to_owned())
+            }
+            Self::Finding(finding) => Some(format!("this kind of input cannot show `{}`", finding.code())),
         }
     }
 }
@@ -59,13 +81,11 @@ pub fn matching_issues(conditions: &[FailOn], answer: &Answer) -> u64 {
     new + answer.current().map(in_report).sum::<u64>()
 }
 
-/// Such a gate would always pass.
-pub fn warn_of_idle_conditions(conditions: &[FailOn], answer: &Answer) {
-    if conditions.contains(&FailOn::New) && answer.comparison.is_none() {
-        terminal::complain("warning: --fail-on new can match nothing outside a comparison. See `linktally compare`.");
-    }
-    let asks_for_old_hosts = conditions.contains(&FailOn::Finding(Finding::OldHost));
-    if asks_for_old_hosts && answer.current().all(|report| report.audit.old_hosts.is_empty()) {
-        terminal::complain("warning: --fail-on old_host can match nothing, since no old host is named. See --old.");
-    }
+/// Names each condition that can match nothing. Returns false if none can match, since that gate would always pass.
+pub fn check_gate(conditions: &[FailOn], answer: &Answer) -> bool {
+    let reasons: Vec<String> = conditions.iter().filter_map(|condition| condition.why_idle(answer)).collect();
+    let can_fail = conditions.is_empty() || reasons.len() < conditions.len();
+    let start = if can_fail { "warning: part of --fail-on can match nothing" } else { "--fail-on could never fail" };
+    reasons.iter().for_each(|reason| terminal::complain(&format!("{start}, because {reason}.")));
+    can_fail
 }

@@ -2,6 +2,7 @@
 
 mod arguments;
 mod count;
+mod edited_file;
 mod fail_on;
 mod folder;
 mod option_flags;

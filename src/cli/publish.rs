@@ -14,20 +14,54 @@ use super::temp_folders::TempFolders;
 use super::terminal;
 
 /// Endings that promise a format which is never written.
-const OTHER_ENDINGS: [&str; 8] = ["xls", "xlsm", "ods", "pdf", "tsv", "doc", "docx", "zip"];
+const OTHER_ENDINGS: &[&str] = &[
+    "xls", "xlsm", "xlsb", "ods", "numbers", "tsv", "pdf", "doc", "docx", "odt", "rtf", "ppt", "pptx", "zip", "gz",
+    "png", "jpg", "svg", "yaml", "yml", "sarif", "parquet", "sqlite",
+];
 
 pub fn format_by_ending(path: &Path) -> Option<Format> {
-    let ending = path.extension()?;
-    Format::downloads().map(|(_, format)| format).find(|format| ending.eq_ignore_ascii_case(format.definition().ending))
+    match ending_of(path).as_str() {
+        "htm" => Some(Format::Html),
+        "jsonl" | "ndjson" => Some(Format::Json),
+        ending => Format::downloads().map(|(_, format)| format).find(|format| format.definition().ending == ending),
+    }
 }
 
-pub fn check_is_no_input(output: &Path, inputs: &[PathBuf]) -> anyhow::Result<()> {
+fn ending_of(path: &Path) -> String {
+    path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
+}
+
+/// Refuses an ending such as `.pdf`, unless `--format` says what to write there.
+pub fn check_ending(output: &Path, asked: Option<Format>) -> anyhow::Result<()> {
+    let ending = ending_of(output);
+    ensure!(
+        asked.is_some() || !OTHER_ENDINGS.contains(&ending.as_str()),
+        "linktally does not write .{ending} files. Use .html (which a browser prints as PDF), .xlsx, .csv, .json, .md or .txt"
+    );
+    Ok(())
+}
+
+/// Every file in the folder of a built site is part of the input.
+pub fn check_is_in_no_folder(output: &Path, inputs: &[PathBuf]) -> anyhow::Result<()> {
+    let Ok(existing) = output.canonicalize() else { return Ok(()) };
+    let mut folders = inputs.iter().filter(|input| input.is_dir()).filter_map(|input| input.canonicalize().ok());
+    ensure!(
+        !folders.any(|folder| existing.starts_with(folder)),
+        "{} is a file of the site that is being read, so nothing was written. Put --output outside that folder",
+        output.display()
+    );
+    Ok(())
+}
+
+pub fn check_is_no_input<'a>(output: &Path, mut inputs: impl Iterator<Item = &'a Path>) -> anyhow::Result<()> {
     let identity = |path: &Path| {
         let path = if path == Path::new("-") { Path::new("/dev/stdin") } else { path };
         path.metadata().ok().filter(|file| file.is_file()).map(|file| (file.dev(), file.ino()))
     };
-    let is_input = identity(output).is_some_and(|output| inputs.iter().any(|input| identity(input) == Some(output)));
-    ensure!(!is_input, "{} is an input too, so nothing was written. Give --output another name", output.display());
+    let own = identity(output);
+    let is_input =
+        inputs.any(|input| if own.is_some() { identity(input) == own } else { input == output && !output.exists() });
+    ensure!(!is_input, "{} is an input too, so nothing was written. Give the output another name", output.display());
     Ok(())
 }
 
@@ -93,7 +127,7 @@ fn to_file(answer: &Answer, format: Format, path: &Path, temp_folders: &TempFold
 }
 
 fn warn_of_ending(path: &Path, format: Format) {
-    let ending = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
+    let ending = ending_of(path);
     if format_by_ending(path).is_some_and(|promised| promised != format) || OTHER_ENDINGS.contains(&ending.as_str()) {
         let written = format.as_str();
         terminal::complain(&format!(

@@ -1,14 +1,19 @@
-//! Files of rules that accept issues.
+//! Files of rules that people edit: those that accept issues, and `_redirects`.
 
 use std::collections::BTreeSet;
 use std::fs::File;
-use std::io::{self, Write};
+use std::io;
 use std::path::Path;
 
+use anyhow::Context;
+use linktally_engine::audit::{Move, write_redirects};
 use linktally_engine::budget::Budget;
+use linktally_engine::read::Options;
 use linktally_engine::report::Answer;
 use linktally_engine::scratch::Blob;
 use linktally_engine::words::Outcome;
+
+use super::edited_file::EditedFile;
 
 pub fn read_rules(path: &Path, budget: &Budget) -> Outcome<String> {
     let named = |error: io::Error| io::Error::new(error.kind(), format!("cannot read {}: {error}", path.display()));
@@ -16,12 +21,47 @@ pub fn read_rules(path: &Path, budget: &Budget) -> Outcome<String> {
     Ok(io::read_to_string(blob.text(budget)?).map_err(named)?)
 }
 
-/// Sorted, so that the file changes little from one build to the next.
-pub fn write_rules(answer: &Answer, out: &mut impl Write) -> io::Result<()> {
+/// Adds a rule for each error and warning that no rule of the file covers. One that has ended is not renewed.
+pub fn add_rules(path: &Path, answer: &Answer) -> anyhow::Result<()> {
+    let file = EditedFile::open(path)?;
+    let mut known = Options::default();
+    let parsed = known.accept_from_file(file.text());
+    parsed.with_context(|| format!("{} is not a file of rules, so nothing was added to it", path.display()))?;
     let mut rules = BTreeSet::new();
     for report in answer.current() {
-        rules.extend(report.audit.rules_for_all()?.iter().map(ToString::to_string));
+        rules.extend(report.audit.rules_beyond(known.accept.clone())?.iter().map(ToString::to_string));
     }
-    writeln!(out, "# Known issues, for linktally's --accept-file: FINDING [PATTERN] [until DATE]")?;
-    rules.iter().try_for_each(|rule| writeln!(out, "{rule}"))
+    let heading = "# Known issues, for linktally's --accept-file: FINDING [PATTERN] [until DATE]";
+    file.append(heading, &Vec::from_iter(rules))
+}
+
+/// Adds a rule for each moved page that the file does not redirect yet.
+pub fn add_redirects(path: &Path, moves: &[Move]) -> anyhow::Result<()> {
+    let file = EditedFile::open(path)?;
+    let mut proposed = Vec::new();
+    write_redirects(moves, &mut proposed)?;
+    let proposed = String::from_utf8(proposed)?;
+    let (comments, mut rules): (Vec<&str>, Vec<&str>) = proposed.lines().partition(|line| line.starts_with('#'));
+
+    let known: BTreeSet<&str> = file.text().lines().map(source_of).collect();
+    rules.retain(|rule| !known.contains(source_of(rule)));
+    let covers =
+        |line: &str, rule: &str| source_of(line).strip_suffix('*').is_some_and(|start| rule.starts_with(start));
+    let redirecting_wildcards: Vec<&str> =
+        file.text().lines().filter(|line| line.contains('*') && is_redirect(line)).collect();
+    rules.retain(|rule| !redirecting_wildcards.iter().any(|line| covers(line, rule)));
+    // The first rule that matches wins, so the new ones go above a catch-all such as `/* /404.html 404`.
+    let first_hiding = file.text().lines().position(|line| rules.iter().any(|rule| covers(line, rule)));
+    file.insert(first_hiding.unwrap_or(usize::MAX), &comments.join("\n"), &rules)
+}
+
+/// The old path of a `_redirects` line, without its closing slash.
+fn source_of(line: &str) -> &str {
+    line.split_whitespace().next().unwrap_or_default().trim_end_matches('/')
+}
+
+/// Whether a `_redirects` line redirects everyone, and is no rewrite, error page or rule with a condition.
+fn is_redirect(line: &str) -> bool {
+    let words: Vec<&str> = line.split_whitespace().collect();
+    matches!(words[..], [_, _]) || matches!(words[..], [_, _, status] if status.starts_with('3'))
 }

@@ -29,7 +29,7 @@ fn an_output_is_never_an_input_and_keeps_its_mode() {
     fs::write(folder.path().join("in.txt"), list(20_000)).unwrap();
     assert_says(&text(&count(&["-o", "./in.txt"]).stderr), "is an input too");
     assert_says(&text(&count(&["-o", "-"]).stdout), "Total links: 20000");
-    assert_says(&text(&count(&["-o", "out.xls"]).stderr), "not what .xls promises");
+    assert_says(&text(&count(&["-o", "out.xls"]).stderr), "does not write .xls files");
     let output = folder.path().join("out.csv");
     fs::write(&output, "").unwrap();
     fs::set_permissions(&output, fs::Permissions::from_mode(0o640)).unwrap();
@@ -39,6 +39,58 @@ fn an_output_is_never_an_input_and_keeps_its_mode() {
         (fs::read_to_string(output).unwrap().lines().count(), folder.path().read_dir().unwrap().count()),
         (20_001, 3)
     );
+}
+
+#[test]
+fn an_output_never_replaces_a_file_that_the_run_reads() {
+    let folder = folder_of(&[("site/index.html", "<a href=/gone>a</a>"), ("known", "# Ours\n")]);
+    for output in ["site/index.html", "known"] {
+        let before = fs::read(folder.path().join(output)).unwrap();
+        let arguments = ["count", "site", "--domain", "example.com", "--accept-file", "known", "-o", output];
+        assert!(!linktally().current_dir(&folder).args(arguments).output().unwrap().status.success());
+        assert_eq!(fs::read(folder.path().join(output)).unwrap(), before);
+    }
+}
+
+#[test]
+fn written_rules_are_added_to_what_people_wrote() {
+    let by_hand = "# Ours\r\nbroken /gone-0 until 2020-01-01\r\nbroken /*-1";
+    let folder = folder_of(&[("crawl.csv", &weekly("example.com", 0..3)), ("known", by_hand)]);
+    for _ in 0..2 {
+        let arguments = ["count", "crawl.csv", "--accept-file", "known", "--write-accept", "known"];
+        assert!(linktally().current_dir(&folder).args(arguments).output().unwrap().status.success());
+        assert_eq!(
+            fs::read_to_string(folder.path().join("known")).unwrap(),
+            format!("{by_hand}\r\nbroken /gone-2\r\n")
+        );
+    }
+}
+
+#[test]
+fn written_redirects_go_above_a_catch_all_and_replace_nothing() {
+    let site = |folder: &str| {
+        crawl(&"H,~/,~/F/a,200,\nH,~/,~/F/b,200,\nH,~/F/a,~/,200,\nH,~/F/b,~/,200,".replace('F', folder))
+    };
+    let by_hand = "/old/a/ /mine 302\n/* /404.html 404\n";
+    let folder = folder_of(&[("a", &site("old")), ("b", &site("new")), ("_redirects", by_hand)]);
+    linktally().current_dir(&folder).args(["compare", "a", "b", "--redirects", "_redirects"]).output().unwrap();
+    let written = fs::read_to_string(folder.path().join("_redirects")).unwrap();
+    assert_eq!(written, "/old/a/ /mine 302\n/old/b /new/b 301\n/* /404.html 404\n");
+}
+
+#[test]
+fn a_gate_that_cannot_fail_is_refused() {
+    let files = [("site/index.html", "<a href=/gone>a</a>"), ("list", "/a")];
+    for (input, gate, status) in [
+        ("site", "broken", 3),
+        ("list", "broken", 2),
+        ("list", "new", 2),
+        ("list", "broken,www_twin", 0),
+        ("list", "error", 0),
+    ] {
+        let output = run_among(&files, &["count", input, "--domain", "example.com", "--fail-on", gate]);
+        assert_eq!(output.status.code(), Some(status), "{input} {gate}");
+    }
 }
 
 #[test]

@@ -45,13 +45,18 @@ impl Audit {
         exact_rule(issue.finding, &issue.url, self.site.base().origin())
     }
 
-    /// One for each error and warning, accepted or not.
-    pub fn rules_for_all(&self) -> io::Result<Vec<Rule>> {
-        let issues = self.issues()?.chain(self.accepted_issues()?);
-        let is_serious = |issue: &io::Result<Issue>| {
-            issue.as_ref().map_or(true, |issue| issue.finding.severity() <= Severity::Warning)
-        };
-        issues.filter(is_serious).map(|issue| Ok(self.rule_for(&issue?))).collect()
+    /// A rule for each error and warning, accepted or not, that none of the `known` rules matches.
+    pub fn rules_beyond(&self, known: Vec<Rule>) -> io::Result<Vec<Rule>> {
+        let known = Rules::new(known);
+        let mut rules = Vec::new();
+        for issue in self.issues()?.chain(self.accepted_issues()?) {
+            let issue = issue?;
+            let is_known = !known.accepting(issue.finding, &issue.url, &self.site).is_empty();
+            if issue.finding.severity() <= Severity::Warning && !is_known {
+                rules.push(self.rule_for(&issue));
+            }
+        }
+        Ok(rules)
     }
 }
 

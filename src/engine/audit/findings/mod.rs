@@ -5,6 +5,7 @@ pub mod counts;
 pub mod issues;
 pub mod page_findings;
 pub mod page_kinds;
+mod reach;
 pub mod references;
 pub mod rules;
 pub mod staging;
