@@ -2,7 +2,7 @@
 
 use std::io;
 
-use super::probe::{Probed, ProbedEnvelope, touch_host};
+use super::probe::{Probed, ProbedEnvelope, has_relative_link, touch_host};
 use super::site::{self, Named};
 use crate::budget::Budget;
 use crate::link::Site;
@@ -114,7 +114,7 @@ impl Plan {
     pub fn add(&mut self, items: Vec<Probed>, context: &Context, budget: &Budget) -> io::Result<()> {
         for item in items {
             match item {
-                Probed::File { document, has_links } => self.add_document(*document, has_links, context),
+                Probed::File { document, has_links } => self.add_document(*document, has_links, context, budget)?,
                 Probed::Envelope(envelope) => self.add_envelope(*envelope, context, budget)?,
                 Probed::Unread(failure) => self.fail(failure),
             }
@@ -129,7 +129,13 @@ impl Plan {
         }
     }
 
-    fn add_document(&mut self, mut document: Document, has_links: bool, context: &Context) {
+    fn add_document(
+        &mut self,
+        mut document: Document,
+        has_links: bool,
+        context: &Context,
+        budget: &Budget,
+    ) -> io::Result<()> {
         let context = &context.with_earlier_settings(document.head.domain.as_ref());
         let own_from = if document.origin == Origin::Message { SiteFrom::Message } else { SiteFrom::File };
         let choice = site::choose(&context.named, document.head.domain.as_ref(), own_from);
@@ -139,7 +145,15 @@ impl Plan {
                 Kind::List => Problem::no_links("There are no links to count.").with(Remedy::SendLinks),
                 _ => Problem::no_links("There are no links to count. The file has no row or tag with one."),
             };
-            return self.fail(Failure { origin: document.origin, problem });
+            self.fail(Failure { origin: document.origin, problem });
+            return Ok(());
+        }
+        if let Some(question) = choice.as_ref().and_then(|choice| choice.question.clone())
+            && has_links
+            && !has_relative_link(&document, budget)?
+        {
+            self.fail(Failure { origin: document.origin, problem: question });
+            return Ok(());
         }
         let mut notes = context.notes.clone();
         let site = choice.map(|choice| {
@@ -149,6 +163,7 @@ impl Plan {
         });
         let options = context.options.or(&document.head.options);
         self.entries.push(Ok(Task { document, options, site, notes }));
+        Ok(())
     }
 
     fn add_envelope(&mut self, envelope: ProbedEnvelope, outer: &Context, budget: &Budget) -> io::Result<()> {
@@ -160,7 +175,7 @@ impl Plan {
         if !items.iter().any(Probed::may_have_links) {
             let is_blank = body.head.domain.is_none() && caption.links == 0;
             if !is_blank || items.is_empty() {
-                self.add_document(body, caption.links > 0, &context);
+                self.add_document(body, caption.links > 0, &context, budget)?;
             }
             return self.add(items, &context, budget);
         }
@@ -176,7 +191,7 @@ impl Plan {
         };
         let mut notes = caption.mistyped_options;
         match role_beside_files(facts) {
-            MessageRole::List => self.add_document(body, true, &context),
+            MessageRole::List => self.add_document(body, true, &context, budget)?,
             MessageRole::Caption => {
                 let words = (site_line.is_some() && caption.links > 0).then(|| left_out(caption.links, facts));
                 self.passed_over.extend(words);
