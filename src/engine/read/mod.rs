@@ -8,7 +8,9 @@
 
 mod archive;
 mod blob;
+mod charset;
 mod chunks;
+mod decoding;
 mod document;
 mod folder;
 mod format;
@@ -46,7 +48,7 @@ pub use json::is_well_formed as is_well_formed_json;
 pub use message::Message;
 pub use observed::Observed;
 pub use open::{Envelope, Item, open, open_attachments, open_folder, open_mail};
-pub use options::{OPTIONS, OnBadValue, OptionRow, Options, Takes, check_rules};
+pub use options::{OPTIONS, OptionRow, Options, Takes, check_rules};
 pub use origin::Origin;
 pub use raw::{Facts, RawLink, Reading, RowKind, Sink, has_mark};
 pub use recognise::json_request;

@@ -153,6 +153,7 @@ impl Opener<'_> {
     }
 
     fn mail(self, origin: Origin, blob: &Blob) -> Outcome<Vec<Item>> {
+        let is_attached = self.depth > 0;
         // Planning may read a mail's attachments to their ends.
         let inside = Self { look: Look::AtAll, ..self.inside()? };
         match mail::parse(blob, self.budget)? {
@@ -176,6 +177,7 @@ impl Opener<'_> {
                 if !self.reads_mail_text {
                     return Ok(items);
                 }
+                let body = if is_attached { body.forwarded() } else { body };
                 let envelope = Envelope { subject, ..Envelope::new(body, items, self.budget)? };
                 Ok(vec![Item::Envelope(envelope.into())])
             }
