@@ -205,9 +205,9 @@ fn in_order_of_dates([mut first, second]: [Report; 2]) -> [Report; 2] {
     first.audit.notes.push(Note::doubt(say!(
         "The files were compared in the order of their dates: {} ({}) is the earlier one, and {} ({}) the later.",
         quote(second.origin.name()),
-        second_date,
+        second_date.to_string(),
         quote(first.origin.name()),
-        first_date
+        first_date.to_string()
     )));
     [second, first]
 }
