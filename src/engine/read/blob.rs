@@ -59,7 +59,7 @@ impl Blob {
         budget.begin_pass(self.size()?);
         let bytes = Metered { inner: self.open()?, budget };
         let mut decoder = DecodeReaderBytesBuilder::new();
-        Ok(decoder.encoding(charset).bom_override(true).utf8_passthru(true).strip_bom(true).build(bytes))
+        Ok(decoder.encoding(charset).bom_override(true).utf8_passthru(charset.is_none()).strip_bom(true).build(bytes))
     }
 
     /// [`Self::text`] for a parser that refuses bad UTF-8, which becomes U+FFFD.
