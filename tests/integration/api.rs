@@ -293,7 +293,7 @@ fn a_result_and_its_idempotency_key_last_while_its_webhook_waits_and_expire_toge
 }
 
 #[test]
-fn a_null_is_absent_and_a_bad_value_is_ignored_with_a_note_unless_that_would_store_data() {
+fn a_null_is_absent_and_a_bad_value_is_refused() {
     let (api, _service) = Api::with_service();
     let with = |key: &str, value: Value| {
         api.post().body(json!({"domain": "example.com", "urls": ["/a"], key: value}).to_string()).answer()
@@ -301,13 +301,16 @@ fn a_null_is_absent_and_a_bad_value_is_ignored_with_a_note_unless_that_would_sto
     let report = |key: &str, value: Value| api.result(&with(key, value)).json["reports"][0].take();
     assert_eq!(report("scope", Value::Null)["notes"], report("remember", Value::Null)["notes"]);
     assert!(report("summary", json!(true))["links"].is_null());
-    assert_says(&report("date", json!("soon"))["notes"], "Ignored these keys: `date`");
+    assert_says(&report("colour", json!("red"))["notes"], "Ignored these keys: `colour`");
+    assert_eq!(with("date", json!("soon")).error(), (400, "invalid_input"));
+    assert_eq!(with("remeber", json!(false)).error(), (400, "invalid_input"));
     assert_eq!(with("remember", json!("never")).error(), (400, "invalid_input"));
     assert_eq!(with("accept", json!(vec!["broken /a"; 100_001])).error(), (413, "too_large"));
 
     let form = || Form::new().part("file", file("a.txt", list(1)));
-    assert_says(&api.count(form().text("date", "soon")).json["reports"][0]["notes"], "not understood: `date`");
-    assert_eq!(api.post().multipart(form().text("remember", "never")).answer().status, 400);
+    for (name, value) in [("date", "soon"), ("remember", "never"), ("scoop", "www")] {
+        assert_eq!(api.post().multipart(form().text(name, value)).answer().status, 400, "{name}");
+    }
 }
 
 #[test]

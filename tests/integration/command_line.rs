@@ -37,7 +37,7 @@ fn an_output_is_never_an_input_and_keeps_its_mode() {
     assert_eq!(output.metadata().unwrap().permissions().mode() & 0o777, 0o640);
     assert_eq!(
         (fs::read_to_string(output).unwrap().lines().count(), folder.path().read_dir().unwrap().count()),
-        (20_001, 3)
+        (20_001, 2)
     );
 }
 

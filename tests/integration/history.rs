@@ -94,10 +94,8 @@ fn forget_is_a_command_only_without_links_and_then_leaves_no_trace() {
     let telegram = Telegram::start();
     let service = telegram.configure(Service::new()).with("keep_minutes", 0).started();
     send(&telegram, "a.csv", &weekly("client.example", 0..3), "old: former.example");
-    let beside_links = say(&telegram, "example.com\nforget: client.example\ndate: soon\nremember: maybe\n/a");
-    ["Total links: 1", "only in a message with no links", "takes a date", "takes yes or no"]
-        .iter()
-        .for_each(|words| assert_says(&beside_links, words));
+    let beside_links = say(&telegram, "example.com\nforget: client.example\n/a");
+    ["Total links: 1", "only in a message with no links"].iter().for_each(|words| assert_says(&beside_links, words));
     assert_says(&say(&telegram, "/forget www.client.example"), "client.example: 1 report");
     assert_says(&say(&telegram, "/forget@tally_bot client.example"), "Deleted all");
     eventually("no trace", || (!service.has_stored("client.example") && !service.has_stored("former")).then_some(()));
@@ -189,6 +187,6 @@ fn count_gives_the_date_of_a_crawl() {
     };
     assert_eq!(observed(&[], export), "2026-12-07T23:59:01");
     assert_eq!(observed(&["--date", "2026-11-30"], export), "2026-11-30");
-    assert_eq!(observed(&[], "a.example\nDate: 2026-11-01\n/a\nDate: 2026-11-02\n/b"), "2026-11-01");
+    assert_eq!(observed(&[], "a.example\nDate: 2026-11-01\n/a\n/b"), "2026-11-01");
     assert_eq!(observed(&[], "a.example\n/a"), Value::Null);
 }

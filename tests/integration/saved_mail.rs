@@ -87,7 +87,8 @@ fn a_subject_is_the_site_unless_it_names_a_file() {
 fn a_message_beside_a_file_is_counted_or_named() {
     assert_eq!(reports(with_export("example.com\n/a").write_to_vec().unwrap(), &[]).len(), 2);
     assert_says(&read(with_export("/a\n/b"))["passed_over"], "leaves out 2 links");
-    assert_says(&read(with_export("scoop: www"))["notes"], "`scope:`");
+    assert_says(&read(with_export("scoop: www"))["error"], "`scope: www`");
+    assert_says(&read(with_export("scoop: vanilla"))["notes"], "`scope:`");
 }
 
 #[test]
