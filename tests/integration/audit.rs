@@ -114,7 +114,7 @@ fn a_built_site_names_its_pages_by_path_and_can_fail_a_pipeline() {
     );
     let summary = report("", &[&site[..], &["--summary"]].concat());
     assert_eq!((&summary["issues"], summary.get("links"), summary.get("fixes")), (&whole["issues"], None, None));
-    for (what, status) in [("error", 3), ("notice", 3), ("broken,missing_page", 3), ("broken", 0), ("nonsense", 2)] {
+    for (what, status) in [("error", 3), ("notice", 3), ("broken,missing_page", 3), ("broken", 3), ("nonsense", 2)] {
         assert_eq!(run(&[&["count", "--fail-on", what], &site[..]].concat(), "").status.code(), Some(status), "{what}");
     }
 }
