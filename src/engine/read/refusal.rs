@@ -12,6 +12,7 @@ pub enum Seems {
     Recording,
     Pdf,
     RichText,
+    OutlookRichText,
     OfficeDocument,
     LockedWorkbook,
     OtherArchive,
@@ -45,6 +46,9 @@ impl Seems {
             Self::Recording => "A video or a sound file has no links to read.",
             Self::Pdf => "A PDF is not read.",
             Self::RichText => "Rich text is not read.",
+            Self::OutlookRichText => {
+                "Outlook sent this mail as Rich Text, which packs its attachments into a file that only Outlook reads."
+            }
             Self::OfficeDocument => "This office document is not read.",
             Self::LockedWorkbook => "This Office file has a password, or is no workbook.",
             Self::OtherArchive => "This kind of archive is not read.",
@@ -78,6 +82,7 @@ impl Seems {
     fn remedy(self) -> Remedy {
         Remedy::Say(match self {
             Self::Prose | Self::Lighthouse | Self::NetworkLog => return Remedy::SendLinks,
+            Self::OutlookRichText => "Under Format Text, choose HTML or Plain Text, and send the mail again.",
             Self::RichText => "Save it as plain text.",
             Self::OfficeDocument | Self::LockedWorkbook => "Save its links as xlsx, CSV or plain text.",
             Self::XlsWithLabels => "Save it as xlsx, and send it again.",

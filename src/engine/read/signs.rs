@@ -24,6 +24,8 @@ const CODE_STARTS: &[&str] = &[
     "<?php",
     "#!",
 ];
+/// The start of Outlook's `winmail.dat`, whose format is called TNEF.
+const WINMAIL_MARK: &[u8] = &[0x78, 0x9f, 0x3e, 0x22];
 const LOG_LEVELS: &[&str] = &["TRACE", "DEBUG", "INFO", "WARN", "WARNING", "ERROR", "FATAL"];
 /// A log line has its time or its level within this many bytes.
 const LOG_PREFIX_BYTES: usize = 64;
@@ -59,6 +61,9 @@ pub fn in_bytes(start: &[u8]) -> Option<Seems> {
     }
     if start.starts_with(b"BEGIN:V") {
         return Some(Seems::ContactCard);
+    }
+    if start.starts_with(WINMAIL_MARK) {
+        return Some(Seems::OutlookRichText);
     }
     let kind = infer::get(start)?;
     // Some marks are two letters, such as a bitmap's `BM`, with which a text may start too.
