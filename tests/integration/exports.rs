@@ -53,6 +53,52 @@ fn types_in_late_rows_and_a_header_below_group_titles_are_found() {
 }
 
 #[test]
+fn a_class_of_statuses_is_judged_but_no_code_is_made_up() {
+    let report = report(on_site("page,link,status\n~/,~/a,2xx\n~/,~/b,Client error (4xx)\n~/,~/c,3xx\n"), &[]);
+    assert_eq!([finding(&report, "broken"), finding(&report, "redirected")], [1, 1]);
+    assert_eq!(issues(&report, "broken")[0]["status"], json!(null));
+    assert_says(&report["notes"], "`Client error (4xx)`");
+}
+
+#[test]
+fn a_status_word_is_read_beside_an_empty_code() {
+    let report =
+        report(on_site("page,link,Status Code,Status\n~/,~/a,200,OK\n~/,~/b,,Not found\n~/,~/c,,Later\n"), &[]);
+    assert_eq!(issues(&report, "broken")[0]["url"], "https://example.com/b");
+    ["`Not found`", "`Later`"].iter().for_each(|word| assert_says(&report["notes"], word));
+}
+
+#[test]
+fn a_figure_is_read_as_what_it_says_or_quoted() {
+    let report = report(on_site("Address,Status Code,Inlinks\n~/a,404,12.00\n~/b,404,1.2K\n~/c,404,<10\n"), &[]);
+    let inlinks: Vec<_> = issues(&report, "broken").iter().map(|issue| issue["inlinks"].as_u64()).collect();
+    assert_eq!(inlinks, [Some(1200), Some(12), None]);
+    assert_says(&report["notes"], "`<10`");
+}
+
+#[test]
+fn a_columns_meaning_comes_from_its_heading_and_its_values() {
+    for table in [
+        "Type,From,To,Destination\nHyperlink,~/,~/a,_blank\n",
+        "Type,Source,Destination\nＨｙｐｅｒｌｉｎｋ,~/,~/a\nCSS,~/,~/a.css\n",
+        "URL,Status Code,First Parent URL\n~/a,200,https://example.net/\n",
+        "URL,Status Code,Inlinks,Gefunden auf\n~/a,200,3,https://example.net/\n",
+        "Formula,SF,SF,SF\nKey,Crawl,Crawl,Crawl\nURL,Status Code,Words,Final URL\n~/a,301,0,~/b\n",
+    ] {
+        let report = report(on_site(table), &[]);
+        assert_eq!((urls(&report), &report["internal_links"]), (vec!["https://example.com/a"], &json!(1)), "{table}");
+    }
+}
+
+#[test]
+fn majestic_marks_its_flags_with_a_plus() {
+    let export = "SourceURL,TargetURL,AnchorText,FlagNoFollow,FlagDeleted\n\
+        https://a.example.org/,~/,a,+,-\nhttps://b.example.org/,~/,b,-,+\nhttps://c.example.org/,~/,c,-,-\n";
+    let backlinks = &report(on_site(export), &[])["backlinks"];
+    assert_eq!([&backlinks["nofollow"], &backlinks["lost"]], [1, 1]);
+}
+
+#[test]
 fn a_header_with_no_rows_is_called_that() {
     for header in ["url,anchor\n", "Page URL,Image URL,HTTP Code,Discovered\n", "Seite;Verweis;Ankertext;Datum\r\n"] {
         assert_says(&report(header, &[])["error"]["message"], "no row");

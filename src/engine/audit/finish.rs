@@ -83,7 +83,7 @@ pub fn finish<R>(tally: Tally<'_, R>, reading: Reading, companions: &[&Document]
     let mut structure = structure.and_then(Result::ok);
     let companions = if is_crawl { companions } else { &[] };
     let search = SearchFigures::find(companions, pass, &urls)?;
-    notes.extend(search.as_ref().map(SearchFigures::note));
+    notes.extend(search.iter().flat_map(|search| search.notes(&pages)));
     if let Some((structure, search)) = structure.as_mut().zip(search.as_ref()) {
         structure.add_visits(search);
         page_findings::by_impressions(structure, &mut references)?;

@@ -50,7 +50,7 @@ pub use observed::Observed;
 pub use open::{Envelope, Item, open, open_attachments, open_folder, open_mail};
 pub use options::{OPTIONS, OptionRow, Options, Takes, check_rules};
 pub use origin::Origin;
-pub use raw::{Facts, RawLink, Reading, RowKind, Sink, has_mark};
+pub use raw::{Facts, Indexing, RawLink, Reading, RowKind, Sink, has_mark};
 pub use recognise::json_request;
 pub use rule::Rule;
 pub use shape::{Evidence, Kind, Shape};

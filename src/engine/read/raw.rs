@@ -31,7 +31,9 @@ pub struct RawLink<'a> {
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Facts {
     pub kind: RowKind,
+    /// For a class such as `4xx`, this is a code of that class. Show [`Self::exact_status`].
     pub status: Option<u16>,
+    pub is_status_a_class: bool,
     /// The status of the link's `final_url`.
     pub final_status: Option<u16>,
     /// `None` where the URL is still as the page wrote it.
@@ -40,6 +42,7 @@ pub struct Facts {
     pub rating: Option<u8>,
     /// In a table of URLs, how many links the export knows to this one.
     pub inlinks: Option<u32>,
+    pub indexing: Indexing,
     pub is_nofollow: bool,
     /// It has a title or a label, which names it where it has no text.
     pub is_labelled: bool,
@@ -49,6 +52,26 @@ pub struct Facts {
     pub is_disallowed: bool,
     /// The row leaves out the scheme, so `a.example/x` names a host.
     pub has_bare_hosts: bool,
+}
+
+impl Facts {
+    /// The status, unless the input gives only its class.
+    #[inline]
+    pub fn exact_status(&self) -> Option<u16> {
+        self.status.filter(|_| !self.is_status_a_class)
+    }
+}
+
+/// What a table of URLs says of whether search engines may index a row's URL.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub enum Indexing {
+    #[default]
+    Unknown,
+    /// An HTML page with a 2xx status, which nothing keeps out of search.
+    Indexable,
+    Noindex,
+    /// An image, a redirect, an error, or a page that is kept out in another way.
+    Other,
 }
 
 /// History stores it by its number, so a new kind goes last.

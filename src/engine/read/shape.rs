@@ -44,6 +44,8 @@ pub struct Shape {
     pub shows_anchor_and_alt: bool,
     /// A link that is not marked nofollow is followed.
     pub shows_nofollow: bool,
+    /// Its rows say whether their URLs are marked `noindex`.
+    pub shows_noindex: bool,
     /// A link without a status was not checked.
     pub has_status_column: bool,
 }
@@ -58,6 +60,7 @@ impl Shape {
             has_only_sources: false,
             shows_anchor_and_alt: false,
             shows_nofollow: false,
+            shows_noindex: false,
             has_status_column: false,
         }
     }

@@ -5,12 +5,17 @@ use std::io;
 use foldhash::HashMap;
 
 use crate::audit::tally::ids::Key;
+use crate::audit::tally::judge::with_scheme;
+use crate::audit::tally::pages::SourcePages;
 use crate::audit::tally::pass::Pass;
 use crate::audit::tally::urls::Urls;
-use crate::link::Resolved;
+use crate::link::{Resolved, has_web_scheme};
 use crate::read::{Document, Kind, Origin};
 use crate::say;
-use crate::words::{Note, Stop, quote};
+use crate::words::{Mentions, Note, Stop, counted, quote};
+
+/// Clicks rank a problem only from a hundredth of the site's.
+const LEAST_RANKED_SHARE: u64 = 100;
 
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Visits {
@@ -22,6 +27,8 @@ pub struct Visits {
 pub struct SearchFigures {
     pub origin: Origin,
     by_page: HashMap<Key, Visits>,
+    all_clicks: u64,
+    unreadable: Mentions,
 }
 
 impl SearchFigures {
@@ -30,8 +37,16 @@ impl SearchFigures {
         for document in companions.iter().filter(|document| document.shape.kind == Kind::SearchFigures) {
             let mut by_page: HashMap<Key, Visits> = HashMap::default();
             let mut resolved = Resolved::default();
+            let mut unreadable = Mentions::default();
             let read = document.read_figures(pass.budget, |row| {
-                if resolved.parse(row.url).is_err() || !pass.site.covers(pass.site.reason(resolved.host())) {
+                row.unreadable.into_iter().for_each(|cell| unreadable.add(cell));
+                // A dashboard may give a page as its path, or leave out the scheme. A row of totals has neither.
+                let url = with_scheme(row.url, true);
+                let is_address = url.starts_with('/') || has_web_scheme(&url);
+                if !is_address
+                    || pass.site.base().resolve(&url, &mut resolved).is_err()
+                    || !pass.site.covers(pass.site.reason(resolved.host()))
+                {
                     return;
                 }
                 if let Some(folder) = pass.document.folder() {
@@ -42,19 +57,30 @@ impl SearchFigures {
                 visits.impressions += u64::from(row.impressions);
             });
             if Stop::split(read)?.is_ok() && !by_page.is_empty() {
-                return Ok(Some(Self { origin: document.origin.clone(), by_page }));
+                let all_clicks = by_page.values().map(|visits| visits.clicks).sum();
+                return Ok(Some(Self { origin: document.origin.clone(), by_page, all_clicks, unreadable }));
             }
         }
         Ok(None)
     }
 
-    pub fn note(&self) -> Note {
-        let file = quote(self.origin.name());
-        Note::routine(say!(
-            "Within a severity, issues are ranked by the clicks that {} gives for {} of the site's pages.",
-            file,
-            self.by_page.len()
-        ))
+    pub fn notes(&self, pages: &SourcePages) -> impl Iterator<Item = Note> {
+        let crawled = self.by_page.iter().filter(|(page, _)| pages.get(**page).is_some_and(|page| page.is_crawled));
+        let crawled_clicks: u64 = crawled.map(|(_, visits)| visits.clicks).sum();
+        let ranking = say!(
+            "Problems are ranked by the clicks in {}. The crawled pages have {}% of its {}.",
+            quote(self.origin.name()),
+            (crawled_clicks * 100).checked_div(self.all_clicks).unwrap_or_default(),
+            counted(self.all_clicks, "click")
+        );
+        let unreadable =
+            self.unreadable.doubt("These cells could not be read as clicks or impressions, and count as 0");
+        [Note::routine(ranking)].into_iter().chain(unreadable)
+    }
+
+    /// The clicks by which a problem ranks. A handful must not put it above an error on every page.
+    pub fn for_ranking(&self, clicks: u64) -> u64 {
+        if clicks * LEAST_RANKED_SHARE < self.all_clicks { 0 } else { clicks }
     }
 
     pub fn of(&self, page: Key) -> Visits {

@@ -83,7 +83,8 @@ pub fn group(references: &mut [Reference], urls: &Urls, search: Option<&SearchFi
         .map(|references| Group { clicks: clicks(references), ..Group::of(references) });
     let mut groups: Vec<Group> = groups.collect();
     sort_by_key(threads, &mut groups, |group| {
-        (group.finding.severity(), Reverse((group.clicks, group.weight(urls))), group.finding, group.offset)
+        let clicks = search.map_or(0, |search| search.for_ranking(group.clicks));
+        (group.finding.severity(), Reverse((clicks, group.weight(urls))), group.finding, group.offset)
     });
     groups
 }

@@ -127,7 +127,7 @@ impl ChunkReferences {
             suggested: finding.definition().suggest.map(|suggest| suggest(link)).unwrap_or_default().into(),
             target,
             is_own,
-            status: raw.facts.status,
+            status: raw.facts.exact_status(),
             position: link.position.into(),
         })?;
         if self.positions.last().is_none_or(|last| !is_same(last, link.position)) {
@@ -142,7 +142,7 @@ impl ChunkReferences {
             depends_on_page: matches!(Form::of(raw.url), Form::PathRelative | Form::QueryOnly | Form::FragmentOnly),
             host: HostId::default(),
             kind: raw.facts.kind,
-            status: raw.facts.status,
+            status: raw.facts.exact_status(),
             position: 0,
             offset,
         };

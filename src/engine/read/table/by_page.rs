@@ -2,9 +2,9 @@
 
 use foldhash::HashMap;
 
-use super::cells;
 use super::names::Header;
 use super::record::Record;
+use super::statuses;
 use crate::link::without_fragment;
 
 #[derive(Debug, Default)]
@@ -41,13 +41,14 @@ impl ResponsesByPage {
 
     pub fn add(&mut self, record: &Record<'_>) {
         let page = without_fragment(record.trimmed(Some(self.page)));
-        let status = cells::status(record.trimmed(Some(self.status)));
+        let status = statuses::code(record.trimmed(Some(self.status)));
         let reasons = record.trimmed(self.redirect_reasons).split(self.joiner);
         for (url, reason) in record.trimmed(self.redirect_urls).split(self.joiner).zip(reasons) {
             // A page may redirect to itself once, to set a cookie.
             let url = without_fragment(url);
             if !url.is_empty() && url != page {
-                let response = Response { status: cells::status(reason), final_url: page.into(), final_status: status };
+                let response =
+                    Response { status: statuses::code(reason), final_url: page.into(), final_status: status };
                 self.responses.insert(url.into(), response);
             }
         }

@@ -1,6 +1,6 @@
 //! What the values of cells mean, in every export.
 
-use super::names::{Names, words};
+use super::names::{Names, narrow, words};
 use crate::link::Form;
 use crate::read::raw::RowKind;
 use crate::read::typed::words::is_certain_link;
@@ -81,13 +81,9 @@ const ASSET_WORDS: [(RowKind, Names); 4] = [
         ],
     ),
 ];
-/// What link checkers write for a status, by how it starts, and the status that says the same.
-const CHECKERS_WORDS: [(u16, Names); 3] = [
-    (200, &["ok", "valid", "alive", "working", "good", "success"]),
-    (404, &["broken", "dead", "not found", "notfound"]),
-    (0, &["timeout", "timed out", "no response", "unreachable", "connection refused"]),
-];
-const YES: Names = &["true", "yes", "y", "1", "x", "vrai", "oui", "verdadero", "sí", "si", "wahr", "ja", "vero", "да"];
+/// Majestic marks a flag with `+`.
+const YES: Names =
+    &["true", "yes", "y", "1", "x", "+", "vrai", "oui", "verdadero", "sí", "si", "wahr", "ja", "vero", "да"];
 const NO: Names = &["false", "no", "n", "0", "faux", "non", "falso", "falsch", "nein", "нет"];
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -101,6 +97,7 @@ pub enum RowType {
 }
 
 pub fn row_type(cell: &str) -> RowType {
+    let cell = &*narrow(cell);
     if cell.trim_matches(['-', ' ']).is_empty() {
         return RowType::Empty;
     }
@@ -125,7 +122,7 @@ fn has_key(text: &str, wanted: &str) -> bool {
 }
 
 fn is_one_of(cell: &str, values: Names) -> bool {
-    let cell = cell.to_lowercase();
+    let cell = narrow(cell).to_lowercase();
     values.contains(&cell.as_str())
 }
 
@@ -145,37 +142,6 @@ pub fn is_yes(cell: &str) -> bool {
 pub fn is_lost(cell: &str) -> bool {
     let is_date = cell.len() > 1 && cell.contains(|c: char| matches!(c, '1'..='9'));
     is_date || is_one_of(cell, YES) || has_key(cell, "lost")
-}
-
-/// `404`, `404 Not Found`, and a spreadsheet's `404.0` or `4.04E+02`.
-pub fn status(cell: &str) -> Option<u16> {
-    const ABOVE_ANY_STATUS: u16 = 1000;
-    let digits = cell.bytes().take_while(u8::is_ascii_digit).count();
-    let (whole, rest) = cell.split_at_checked(digits)?;
-    let decimal: Option<f32> = if rest.starts_with('.') { cell.parse().ok() } else { None };
-    let status = match decimal {
-        Some(number) => (number.fract() == 0.0).then_some(number as u16),
-        None => whole.parse().ok(),
-    };
-    status.filter(|status| *status < ABOVE_ANY_STATUS)
-}
-
-/// A checker's word, such as `broken`.
-pub fn status_in_words(cell: &str) -> Option<u16> {
-    let says = |word: &&str| {
-        let rest = cell.split_at_checked(word.len()).filter(|(start, _)| start.eq_ignore_ascii_case(word));
-        rest.is_some_and(|(_, rest)| !rest.starts_with(char::is_alphanumeric))
-    };
-    CHECKERS_WORDS.iter().find(|(_, words)| words.iter().any(says)).map(|(status, _)| *status)
-}
-
-/// `1,234` too.
-pub fn count(cell: &str) -> Option<u32> {
-    cell.trim_end_matches(".0").replace([',', '.', ' ', '\u{a0}', '\u{202f}', '\'', '’'], "").parse().ok()
-}
-
-pub fn rating(cell: &str) -> Option<u8> {
-    cell.replace(',', ".").parse::<f32>().ok().map(|rating| rating.round() as u8)
 }
 
 pub fn form(path_type: &str) -> Form {
@@ -217,6 +183,7 @@ mod tests {
     fn types_are_known_by_whole_words() {
         for (cell, expected) in [
             ("AHREF", RowType::CrawlersHyperlink),
+            ("Ｈｙｐｅｒｌｉｎｋ", RowType::CrawlersHyperlink),
             ("HTTP Redirect", RowType::Asset(RowKind::Redirect)),
             ("HTML Canonical", RowType::Asset(RowKind::Canonical)),
             ("JavaScript", RowType::Asset(RowKind::Embedded)),

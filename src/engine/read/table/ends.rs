@@ -1,5 +1,7 @@
 //! Decides which columns hold a link's two ends, from their names and what they hold.
 
+use std::cmp::Reverse;
+
 use super::names::{self, Header, Hint, Names};
 use super::profiles::{ANY_TABLE, PROFILES, Profile, SEARCH_FIGURES};
 use super::search_figures::SearchColumns;
@@ -38,6 +40,17 @@ pub fn named_ends(header: &Header, profile: &Profile) -> Option<Ends> {
     Some(Ends { source: required(profile.source)?, destination: required(profile.destination)?, unread: Vec::new() })
 }
 
+/// The ends of an export as its cells bear them out. In Spanish, `Destino` may head the links or their window.
+fn surveyed_ends(header: &Header, survey: &Survey, profile: &Profile) -> Option<Ends> {
+    let ends = named_ends(header, profile)?;
+    let with_most_links =
+        |names: Names| header.find_each(names).min_by_key(|column| Reverse(survey.columns[*column].links));
+    let ends =
+        Ends { source: with_most_links(profile.source), destination: with_most_links(profile.destination), ..ends };
+    let cells = &survey.columns[ends.source.and(ends.destination)?];
+    (cells.filled == 0 || cells.may_hold_links() || profile.is_as_written).then_some(ends)
+}
+
 /// Of several, one of numbers comes before one of words.
 pub fn status_column(header: &Header, survey: &Survey) -> Option<usize> {
     let likely = header.find_each(names::MAYBE_STATUS).filter(|column| survey.columns[*column].is_mostly_statuses());
@@ -55,7 +68,8 @@ pub fn decide(header: &Header, survey: &Survey) -> Decision {
         );
     }
     let table = Table { header, survey };
-    match export_with_both_ends(header).or_else(|| table.export_with_one_end()) {
+    let with_both_ends = PROFILES.iter().find_map(|profile| Some((profile, surveyed_ends(header, survey, profile)?)));
+    match with_both_ends.or_else(|| table.export_with_one_end()) {
         Some((profile, ends)) => Decision::Read(profile, ends),
         None => table.as_any_table(),
     }
@@ -92,7 +106,7 @@ impl Table<'_> {
     fn export_with_one_end(&self) -> Option<(&'static Profile, Ends)> {
         PROFILES.iter().find_map(|profile| {
             let ends = named_ends(self.header, profile)?;
-            let own = ends.destination.or(ends.source)?;
+            let own = ends.destination.xor(ends.source)?;
             let other_end = if ends.source.is_none() { names::SOURCE } else { names::DESTINATION };
             // A crawler's table of URLs has canonicals and the like, under names in any language.
             let is_crawlers = self.header.find(names::STATUS).is_some();
@@ -105,14 +119,16 @@ impl Table<'_> {
         let mut sources = self.named(names::SOURCE);
         let mut destinations = self.named(names::DESTINATION);
         let others = self.other_links(&[sources.as_slice(), destinations.as_slice()].concat());
-        if sources.is_empty() {
+        // A table that counts each URL's inlinks has one row a page, so no other column holds source pages.
+        let has_a_row_a_page = destinations.len() == 1 && self.header.find(names::INLINKS).is_some();
+        if sources.is_empty() && !has_a_row_a_page {
             sources = self.hinted(&others, Hint::Source);
         }
         if destinations.is_empty() {
             destinations = self.hinted(&others, Hint::Destination);
         }
         let has_named_destination = !destinations.is_empty();
-        let mut unexplained = self.hinted(&others, Hint::Nothing);
+        let mut unexplained = if has_a_row_a_page { Vec::new() } else { self.hinted(&others, Hint::Nothing) };
         if destinations.is_empty() {
             destinations = std::mem::take(&mut unexplained);
         }
@@ -181,8 +197,9 @@ impl Table<'_> {
         if figures.is_empty() || !is_named_as_links {
             return !figures.is_empty();
         }
-        // With a status or an anchor, each row is something that was checked or linked.
-        if (0..columns.len()).any(is_status) || header.find(&["anchor", "anchortext", "linktext"]).is_some() {
+        // With a status, an anchor or a final URL, each row is something that was checked or linked.
+        if (0..columns.len()).any(is_status) || header.find(&["anchor", "anchortext", "linktext", "finalurl"]).is_some()
+        {
             return false;
         }
         let has_text = |index: usize| index != urls && columns[index].filled > 0 && !columns[index].is_numbers();

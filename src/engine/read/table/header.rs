@@ -4,6 +4,7 @@ use super::cells::is_link;
 use super::ends::{export_with_both_ends, is_export};
 use super::names::{self, Header};
 use super::profiles::SUMMARIES;
+use super::search_figures::SearchColumns;
 use super::survey::is_number;
 use crate::link::has_web_scheme;
 use crate::read::refusal::Seems;
@@ -96,6 +97,13 @@ fn as_header(header: &Header, rows: &[Row], around: Surroundings) -> Option<Name
     if of_names.any(|row| is_wider_header(row, filled(&header.names))) {
         return None;
     }
+    if has_known_header_below(rows) {
+        return None;
+    }
+    // Search Console's other sheets, such as its queries, are tables too. `site:example.com` there is no domain line.
+    if SearchColumns::are_named_in(header) {
+        return Some(Named::Known);
+    }
     if is_known {
         let ends = header.all(names::DESTINATION).chain(header.all(names::SOURCE));
         let cells: Vec<&String> = ends.flat_map(|end| rows.iter().filter_map(move |row| row.get(end))).collect();
@@ -107,6 +115,16 @@ fn as_header(header: &Header, rows: &[Row], around: Surroundings) -> Option<Name
     let has_links = rows.iter().flatten().any(|cell| is_link(cell));
     let is_regular = 5 * fitting > FIFTHS_THAT_FIT * rows.len() && rows.first().is_some_and(|row| fits(&row));
     (has_links && is_regular && header.names.iter().all(|name| could_be_name(name))).then_some(Named::Unknown)
+}
+
+/// Whether one of the next rows is the real header: it has no link, and a known name with links below it.
+fn has_known_header_below(rows: &[Row]) -> bool {
+    let above_links = rows.iter().take(MOST_GROUP_ROWS).take_while(|row| !row.iter().any(|cell| holds_link(cell)));
+    above_links.filter(|row| filled(row) > 1).any(|row| {
+        let header = Header::new(row.clone());
+        let mut ends = header.all(names::DESTINATION).chain(header.all(names::SOURCE));
+        ends.any(|end| rows.iter().any(|row| row.get(end).is_some_and(|cell| is_link(cell))))
+    })
 }
 
 fn filled(row: &[String]) -> usize {
@@ -151,6 +169,7 @@ mod tests {
             ("All Outlinks\nType,Source,Destination\nHREF,/p,/a", Start::KnownHeader(1)),
             ("Links\nTitle,URL\nA,/a", Start::KnownHeader(1)),
             ("Target,example.com\nTitle,URL,Note\nA,/a,x", Start::KnownHeader(1)),
+            ("Formula,SF,SF\nKey,Crawl,Crawl\nURL,Status,Final URL\n/a,301,/b", Start::KnownHeader(2)),
             ("URL\n/a\n/b", Start::KnownHeader(0)),
             ("Titel,Verweis\nLeer,\nStart,/a", Start::UnknownHeader(0)),
             ("Home,https://example.com/\nGuide,https://example.com/g", Start::FirstRow(0)),

@@ -31,6 +31,8 @@ pub struct Layout {
     pub search_columns: Option<SearchColumns>,
     pub responses: Option<ResponsesByPage>,
     pub unknown_types: UnknownTypes,
+    /// The type `image` means a hyperlink around a picture, as it does for backlinks.
+    pub images_are_links: bool,
     /// A word in a cell may stand for a hyperlink that could not be read.
     pub labels_may_hide_links: bool,
     pub destination_name: String,
@@ -46,7 +48,10 @@ pub struct Layout {
     pub follow: Column,
     pub nofollow: Column,
     pub status: Column,
+    /// The status in words, which is read where the cell of the code is empty.
     pub status_text: Column,
+    pub indexability: Column,
+    pub content_type: Column,
     pub lost: Column,
     pub spam: Column,
     pub ugc: Column,
@@ -89,7 +94,14 @@ impl Layout {
         let types = types.unwrap_or_default();
         let types_are_a_crawlers = types.has_crawlers_hyperlink || (profile.is_export() && types.has_asset);
         // Beside a lone URL, `image` may be the type of the file, and not of a link.
-        let are_rows_typed = source.is_some() || types.has_crawlers_hyperlink || types.has_hyperlink;
+        // But where only such rows have a type, the others are the hyperlinks.
+        let marks_only_assets = types.has_empty && !types.has_unknown;
+        let are_rows_typed =
+            source.is_some() || types.has_crawlers_hyperlink || types.has_hyperlink || marks_only_assets;
+        // A crawl's links start on one host and go to many. Backlinks do the opposite.
+        let hosts_in = |column: Column| column.map_or(0, |column| survey.columns[column].hosts.len());
+        let has_incoming_rows = hosts_in(source) > hosts_in(destination).max(1) && !types.has_crawlers_hyperlink;
+        let indexability = find_if(source.is_none(), names::INDEXABILITY_STATUS);
         // There the status is the source page's.
         let status = if is_backlinks || joiner.is_some() { None } else { status_column(header, survey) };
         let names_an_asset = source.is_some() && type_column.is_none() && !profile.is_export();
@@ -99,6 +111,7 @@ impl Layout {
             search_columns,
             shape: Shape {
                 has_status_column: status.is_some(),
+                shows_noindex: indexability.is_some(),
                 has_only_sources: destination.is_none(),
                 shows_nofollow: [names::FOLLOW, names::NOFOLLOW, names::REL]
                     .into_iter()
@@ -110,6 +123,7 @@ impl Layout {
             joiner,
             responses: source.zip(joiner).and_then(|(page, joiner)| ResponsesByPage::new(header, page, joiner)),
             unknown_types: if types_are_a_crawlers { UnknownTypes::Assets } else { UnknownTypes::Links },
+            images_are_links: is_backlinks || has_incoming_rows,
             labels_may_hide_links: false,
             destination_name: destination.or(source).map(|column| header.names[column].clone()).unwrap_or_default(),
             asset_kind: if names_an_asset {
@@ -127,7 +141,9 @@ impl Layout {
             follow: find(names::FOLLOW),
             nofollow: find(names::NOFOLLOW),
             status,
-            status_text: find(names::STATUS_TEXT),
+            status_text: status.and_then(|status| status_text_column(status, header, survey)),
+            indexability,
+            content_type: find(names::CONTENT_TYPE),
             lost: find(names::LOST),
             spam: find(names::SPAM),
             ugc: find(names::UGC),
@@ -141,9 +157,14 @@ impl Layout {
         }
     }
 
+    /// A profile's note that every row was counted does not hold for a table of URLs that types its rows.
+    fn leaves_out_assets(&self) -> bool {
+        self.source.is_none() && self.row_type.is_some()
+    }
+
     fn notes(&self, ends: &Ends, header: &Header, survey: &Survey) -> Vec<Note> {
         let name = |column: usize| quote(&header.names[column]);
-        let mut notes = Vec::from_iter(self.profile.note.map(Note::doubt));
+        let mut notes = Vec::from_iter(self.profile.note.filter(|_| !self.leaves_out_assets()).map(Note::doubt));
         if let Some(destination) = ends.destination
             && !self.profile.is_export()
         {
@@ -174,6 +195,13 @@ impl Layout {
         }
         notes
     }
+}
+
+fn status_text_column(status: usize, header: &Header, survey: &Survey) -> Column {
+    let others = header.find_each(names::STATUS).chain(header.find_each(names::MAYBE_STATUS));
+    let in_words = others
+        .filter(|column| survey.columns[*column].is_mostly_statuses() && !survey.columns[*column].has_status_numbers());
+    header.find_each(names::STATUS_TEXT).chain(in_words).find(|column| *column != status)
 }
 
 fn listed(header: &Header, columns: &[usize]) -> Sentence {

@@ -30,6 +30,6 @@ pub fn rel(record: &Record<'_>, layout: &Layout, is_nofollow: bool) -> &'static 
 }
 
 /// A backlink of the type `image` is a hyperlink around a picture.
-pub fn is_image_link(row_type: &str) -> bool {
-    has_mark(row_type, "image") || has_mark(row_type, "img")
+pub fn is_text_or_image_link(row_type: &str) -> bool {
+    ["text", "image", "img"].into_iter().any(|mark| has_mark(row_type, mark))
 }

@@ -1,5 +1,7 @@
 //! What column names mean, in every export. Names are written as [`key`] leaves them.
 
+use std::borrow::Cow;
+
 use crate::read::raw::RowKind;
 
 pub type Names = &'static [&'static str];
@@ -64,6 +66,9 @@ pub const ANCHOR: Names = &[
     "linkstext",
     "ancrage",
     "ancla",
+    "textoancla",
+    "textodeanclaje",
+    "textedancrage",
     "anker",
     "ankertext",
     "ancora",
@@ -91,7 +96,7 @@ pub const REDIRECT_URL: Names =
 pub const PATH_TYPE: Names = &["pathtype", "typedechemin", "tipoderuta", "pfadtyp"];
 pub const BASE: Names = &["base"];
 pub const FINAL_URL: Names = &["finaldestinationurl", "targetfinalredirecturl"];
-pub const CRAWL_TIME: Names = &["crawltimestamp", "crawltime"];
+pub const CRAWL_TIME: Names = &["crawltimestamp", "crawltime", "horodatageducrawl"];
 pub const RATING: Names = &["domainrating", "dr", "da", "pageascore", "sourcetrustflow", "srcdomaindr"];
 pub const STATUS: Names = &[
     "targethttpstatuscode",
@@ -127,6 +132,16 @@ pub const MAYBE_STATUS: Names = &[
     "estado",
     "stato",
 ];
+pub const INDEXABILITY_STATUS: Names = &[
+    "indexabilitystatus",
+    "statutdindexabilit",
+    "estadodeindexabilidad",
+    "indexierbarkeitsstatus",
+    "statodiindicizzabilit",
+    "statoindicizzabilit",
+];
+pub const CONTENT_TYPE: Names =
+    &["contenttype", "content", "typedecontenu", "tipodecontenido", "inhaltstyp", "tipodicontenuto"];
 pub const STATUS_TEXT: Names = &["status", "statut", "estado", "respuesta", "stato"];
 /// Numbers that order or describe a row, and count nothing.
 pub const NOT_COUNTS: Names = &[
@@ -177,6 +192,14 @@ const NEITHER_END_WORDS: Names = &[
     "anchor",
     "text",
     "title",
+    // `First found at` names one of the many pages that link to a URL.
+    "first",
+    "zuerst",
+    "erstmals",
+    "premier",
+    "premire",
+    "primera",
+    "prima",
 ];
 const EMBEDDED_WORDS: Names = &["image", "img", "script", "javascript", "js", "css", "stylesheet", "resource", "asset"];
 const COUNT_WORDS: Names = &[
@@ -210,15 +233,25 @@ pub enum Hint {
     Nothing,
 }
 
+/// Turns full-width letters and digits, which East Asian keyboards type, into ASCII.
+pub fn narrow(text: &str) -> Cow<'_, str> {
+    const DISTANCE: u32 = '！' as u32 - '!' as u32;
+    let is_wide = |c: char| ('！'..='～').contains(&c);
+    if text.is_ascii() || !text.contains(is_wide) {
+        return text.into();
+    }
+    text.chars().map(|c| if is_wide(c) { char::from_u32(c as u32 - DISTANCE).unwrap_or(c) } else { c }).collect()
+}
+
 /// A name without its case, spaces and punctuation. Accented letters go too, since their encoding varies.
 pub fn key(name: &str) -> String {
-    name.chars().filter(char::is_ascii_alphanumeric).map(|c| c.to_ascii_lowercase()).collect()
+    narrow(name).chars().filter(char::is_ascii_alphanumeric).map(|c| c.to_ascii_lowercase()).collect()
 }
 
 /// The keys of a name's words, which may be joined as in `src_url` or `srcUrl`.
 pub fn words(name: &str) -> Vec<String> {
     let mut spaced = String::new();
-    for c in name.chars() {
+    for c in narrow(name).chars() {
         if c.is_uppercase() && spaced.ends_with(char::is_lowercase) {
             spaced.push(' ');
         }
@@ -258,6 +291,20 @@ pub fn kind_of_asset(name: &str) -> Option<RowKind> {
 /// True of `Final Destination`, which is no end beside a plain `Destination`.
 pub fn may_name_a_destination(name: &str) -> bool {
     has_word(name, DESTINATION_WORDS) && !has_word(name, &["anchor", "text", "title"])
+}
+
+/// Whether a name is in a language whose headings are known here.
+pub fn has_known_word(name: &str) -> bool {
+    let lists = [
+        SOURCE,
+        DESTINATION,
+        STATUS,
+        MAYBE_STATUS,
+        COUNT_WORDS,
+        NEITHER_END_WORDS,
+        &["pages", "words", "ratio", "rate"],
+    ];
+    lists.into_iter().any(|list| has_word(name, list))
 }
 
 pub fn names_a_count(name: &str) -> bool {

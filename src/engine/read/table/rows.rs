@@ -3,12 +3,15 @@
 use super::cells::{self, ITEM_JOINER, RowType, hyperlink_formula, is_link};
 use super::layout::{Layout, UnknownTypes};
 use super::marks;
+use super::numbers;
+use super::quoted::Quoted;
 use super::record::Record;
+use super::statuses::StatusCell;
 use super::survey::{is_label, is_placeholder};
 use crate::link::host::starts_with_host;
 use crate::link::{Form, has_web_scheme, scheme_of};
 use crate::read::observed::Observed;
-use crate::read::raw::{Facts, RawLink, Reading, RowKind, Sink, has_mark, says_nofollow};
+use crate::read::raw::{Facts, Indexing, RawLink, Reading, RowKind, Sink, says_nofollow};
 use crate::read::refusal::label_in_xls;
 use crate::read::shape::Evidence;
 use crate::read::skip::Skip;
@@ -16,26 +19,6 @@ use crate::read::typed::trimmed;
 use crate::read::typed::words::is_path;
 use crate::scan::is_same;
 use crate::words::{Mentions, Note, Outcome};
-
-/// The first few distinct values that were not understood, for a note.
-#[derive(Default)]
-struct UnknownValues(Vec<String>);
-
-impl UnknownValues {
-    const KEPT: usize = 8;
-
-    fn add(&mut self, value: &str) {
-        if self.0.len() < Self::KEPT && !self.0.iter().any(|known| known == value) {
-            self.0.push(value.to_owned());
-        }
-    }
-
-    fn mentions(&self) -> Mentions {
-        let mut mentions = Mentions::default();
-        self.0.iter().for_each(|value| mentions.add(value));
-        mentions
-    }
-}
 
 /// What a column's last value meant. Columns such as the type repeat a few values over and over.
 struct Last<T> {
@@ -74,16 +57,15 @@ pub struct Rows<'a> {
     consumed: u64,
     /// With whether the type is `nofollow`.
     row_type: Last<(RowType, bool)>,
-    status: Last<Option<u16>>,
+    status: Last<StatusCell>,
+    status_text: Last<StatusCell>,
     path_type: Last<Form>,
     is_unfollowed: Last<bool>,
     is_nofollow: Last<bool>,
     is_lost: Last<bool>,
     is_spam: Last<bool>,
     bare_words: Mentions,
-    unknown_types: UnknownValues,
-    unknown_statuses: UnknownValues,
-    statuses_in_words: UnknownValues,
+    quoted: Quoted,
     has_bare_hosts: bool,
     crawl_time: Last<Option<Observed>>,
     crawled_at: Option<Observed>,
@@ -95,16 +77,15 @@ impl<'a> Rows<'a> {
             layout,
             consumed: 0,
             row_type: Last::new(layout.row_type, |cell| (cells::row_type(cell), cell.eq_ignore_ascii_case("nofollow"))),
-            status: Last::new(layout.status, cells::status),
+            status: Last::new(layout.status, StatusCell::read),
+            status_text: Last::new(layout.status_text, StatusCell::read),
             path_type: Last::new(layout.path_type, cells::form),
             is_unfollowed: Last::new(layout.follow, cells::is_unfollowed),
             is_nofollow: Last::new(layout.nofollow, cells::is_nofollow),
             is_lost: Last::new(layout.lost, cells::is_lost),
             is_spam: Last::new(layout.spam, cells::is_yes),
             bare_words: Mentions::default(),
-            unknown_types: UnknownValues::default(),
-            unknown_statuses: UnknownValues::default(),
-            statuses_in_words: UnknownValues::default(),
+            quoted: Quoted::default(),
             has_bare_hosts: false,
             crawl_time: Last::new(layout.crawl_time, Observed::in_text),
             crawled_at: None,
@@ -140,16 +121,19 @@ impl<'a> Rows<'a> {
         if layout.shape.evidence != Evidence::SourcePages && rel.is_empty() && layout.joiner.is_none() {
             rel = marks::rel(record, layout, is_marked_nofollow);
         }
-        let status = self.status(record);
+        let status_cell = self.status(record);
+        let status = status_cell.code();
         let has_bare_hosts = self.names_bare_hosts(source, url);
         let facts = Facts {
             kind,
             status,
+            is_status_a_class: matches!(status_cell, StatusCell::Class(_)),
             final_status: None,
+            indexing: if layout.shape.shows_noindex { indexing(record, layout, status) } else { Indexing::Unknown },
             is_labelled: false,
             form: self.is_resolved(url, has_bare_hosts).then(|| self.path_type.meaning_in(record)),
-            rating: layout.rating.and_then(|column| cells::rating(record.get(column))),
-            inlinks: layout.inlinks.and_then(|column| cells::count(record.get(column))),
+            rating: layout.rating.and_then(|column| self.figure(record, column, numbers::rating)),
+            inlinks: layout.inlinks.and_then(|column| self.figure(record, column, numbers::count)),
             is_nofollow: is_marked_nofollow || says_nofollow(rel),
             is_spam: self.is_spam.meaning_in(record),
             is_lost: self.is_lost.meaning_in(record),
@@ -206,9 +190,7 @@ impl<'a> Rows<'a> {
     pub fn append(&mut self, later: Self) {
         self.consumed += later.consumed;
         self.bare_words.append(later.bare_words);
-        later.unknown_types.0.iter().for_each(|value| self.unknown_types.add(value));
-        later.unknown_statuses.0.iter().for_each(|value| self.unknown_statuses.add(value));
-        later.statuses_in_words.0.iter().for_each(|value| self.statuses_in_words.add(value));
+        self.quoted.append(&later.quoted);
         self.has_bare_hosts |= later.has_bare_hosts;
         self.crawled_at = self.crawled_at.into_iter().chain(later.crawled_at).min();
     }
@@ -218,16 +200,9 @@ impl<'a> Rows<'a> {
         let notes = [
             self.has_bare_hosts.then(|| Note::routine(bare_hosts)),
             self.bare_words.doubt("Bare words counted as relative links"),
-            self.statuses_in_words
-                .mentions()
-                .routine("These words were read as the status 200 (works), 404 (broken) or 0 (no response)"),
-            self.unknown_statuses.mentions().routine("These are no HTTP statuses, so their links count as having none"),
-            self.unknown_types.mentions().doubt(match self.layout.unknown_types {
-                UnknownTypes::Assets => "Rows of these unknown types were taken for assets",
-                UnknownTypes::Links => "Rows of these unknown types were counted as links",
-            }),
         ];
-        Reading { consumed: self.consumed, notes: notes.into_iter().flatten().collect(), crawled_at: self.crawled_at }
+        let notes = notes.into_iter().flatten().chain(self.quoted.notes(self.layout.unknown_types)).collect();
+        Reading { consumed: self.consumed, notes, crawled_at: self.crawled_at }
     }
 
     #[inline(always)]
@@ -261,36 +236,51 @@ impl<'a> Rows<'a> {
     }
 
     #[inline(always)]
-    fn status(&mut self, record: &Record<'_>) -> Option<u16> {
-        if let Some(status) = self.status.meaning_in(record) {
-            return Some(status);
+    fn status(&mut self, record: &Record<'_>) -> StatusCell {
+        match self.status.meaning_in(record) {
+            code @ StatusCell::Code(_) => code,
+            StatusCell::Empty => {
+                let status = self.status_text.meaning_in(record);
+                self.quote_status(status, record.trimmed(self.layout.status_text))
+            }
+            status => self.quote_status(status, record.trimmed(self.layout.status)),
         }
-        let cell = record.trimmed(self.layout.status);
-        if !cell.is_empty()
-            && let Some(status) = cells::status_in_words(cell)
-        {
-            self.statuses_in_words.add(cell);
-            return Some(status);
+    }
+
+    #[inline]
+    fn quote_status(&mut self, status: StatusCell, cell: &str) -> StatusCell {
+        match status {
+            StatusCell::Empty | StatusCell::Code(_) | StatusCell::Word { is_plain: true, .. } => {}
+            StatusCell::Word { .. } => self.quoted.status_words.add(cell),
+            StatusCell::Class(_) => self.quoted.status_classes.add(cell),
+            StatusCell::Unreadable => self.quoted.unknown_statuses.add(cell),
         }
-        // Xenu gives a negative number to what it did not check.
-        if !cell.is_empty() && !cell.starts_with('-') && !is_placeholder(cell) {
-            self.unknown_statuses.add(cell);
+        status
+    }
+
+    fn figure<T>(&mut self, record: &Record<'_>, column: usize, read: fn(&str) -> Option<T>) -> Option<T> {
+        let cell = record.trimmed(Some(column));
+        let figure = read(cell);
+        if figure.is_none() && !is_placeholder(cell) {
+            self.quoted.unknown_numbers.add(cell);
         }
-        None
+        figure
     }
 
     #[inline(always)]
     fn kind(&mut self, row_type: RowType, record: &Record<'_>) -> RowKind {
-        let is_backlink = self.layout.shape.evidence == Evidence::Destinations;
         let written = || record.trimmed(self.layout.row_type);
         match row_type {
             RowType::CrawlersHyperlink | RowType::Hyperlink => RowKind::Hyperlink,
             RowType::Empty => self.layout.asset_kind.unwrap_or(RowKind::Hyperlink),
-            RowType::Asset(_) if is_backlink && marks::is_image_link(written()) => RowKind::Hyperlink,
+            RowType::Asset(RowKind::Embedded) | RowType::Unknown
+                if self.layout.images_are_links && marks::is_text_or_image_link(written()) =>
+            {
+                RowKind::Hyperlink
+            }
             RowType::Asset(kind) => kind,
-            RowType::Unknown if is_backlink && has_mark(written(), "text") => RowKind::Hyperlink,
             RowType::Unknown => {
-                self.unknown_types.add(written());
+                self.quoted.unknown_types.add(written());
                 match self.layout.unknown_types {
                     UnknownTypes::Assets => RowKind::Other,
                     UnknownTypes::Links => RowKind::Hyperlink,
@@ -314,6 +304,19 @@ impl<'a> Rows<'a> {
     fn is_resolved(&self, url: &str, has_bare_hosts: bool) -> bool {
         let is_absolute = has_web_scheme(url) || has_bare_hosts || scheme_of(url).is_some();
         self.layout.shape.has_only_sources || (is_absolute && !self.layout.profile.is_as_written)
+    }
+}
+
+#[inline(never)]
+fn indexing(record: &Record<'_>, layout: &Layout, status: Option<u16>) -> Indexing {
+    let obstacle = record.trimmed(layout.indexability).to_lowercase();
+    let is_html = layout.content_type.is_none_or(|column| record.get(column).contains("html"));
+    if obstacle.contains("noindex") {
+        Indexing::Noindex
+    } else if obstacle.is_empty() && is_html && matches!(status, Some(200..=299)) {
+        Indexing::Indexable
+    } else {
+        Indexing::Other
     }
 }
 

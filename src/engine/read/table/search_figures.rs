@@ -1,15 +1,60 @@
-//! Search Console's table of pages. Its headers are in the user's language, so it is told by its shape.
+//! Search Console's table of pages, also as Looker Studio and spreadsheets pass it on.
 
-use super::cells;
-use super::names::{self, Header};
+use super::ends::status_column;
+use super::names::{self, Header, Names};
+use super::numbers;
 use super::record::Record;
-use super::survey::Survey;
+use super::survey::{Survey, is_placeholder};
+
+/// Parts of the headings, in lower case, in the languages that Search Console is offered in.
+const CLICKS: Names = &[
+    "clic",
+    "cliq",
+    "klic",
+    "klik",
+    "tıklama",
+    "kattint",
+    "nhấp",
+    "клик",
+    "клік",
+    "κλικ",
+    "クリック",
+    "点击",
+    "點擊",
+    "클릭",
+];
+const IMPRESSIONS: Names = &[
+    "impres",
+    "gösterim",
+    "wyświetl",
+    "vertoning",
+    "weergave",
+    "zobrazen",
+    "exponering",
+    "eksponering",
+    "visning",
+    "tayangan",
+    "megjelen",
+    "näyttö",
+    "afișăr",
+    "hiển thị",
+    "показ",
+    "εμφανίσ",
+    "表示回数",
+    "展示",
+    "曝光",
+    "노출",
+];
+/// These make a heading with "clicks" in it a rate or a change.
+const NOT_A_COUNT: Names = &["ctr", "rate", "taux", "tasa", "率", "률", "diff", "%", "δ"];
 
 /// One row.
 pub struct PageFigures<'a> {
     pub url: &'a str,
     pub clicks: u32,
     pub impressions: u32,
+    /// A figure that could not be read, and so stands as 0.
+    pub unreadable: Option<&'a str>,
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -20,35 +65,53 @@ pub struct SearchColumns {
 }
 
 impl SearchColumns {
-    /// A query, a page and four figures, with room for remarks. A crawler's table of URLs has far more.
-    const MOST_COLUMNS: usize = 8;
     /// The page, and perhaps a query.
     const MOST_TEXTS: usize = 2;
 
     pub fn find(header: &Header, survey: &Survey) -> Option<Self> {
         let columns = &survey.columns;
-        let has_urls = |column: &usize| 2 * columns[*column].web_urls > columns[*column].filled;
-        let words = |column: usize| header.names.get(column).map(|name| names::words(name)).unwrap_or_default();
-        let is_rate =
-            |column: &usize| columns[*column].has_percentages || words(*column).iter().any(|word| word == "ctr");
-        let named = |name: &str| (0..columns.len()).find(|column| words(*column) == [name]);
-        let rate = (0..columns.len()).find(is_rate).filter(|_| columns.len() <= Self::MOST_COLUMNS)?;
-        let url = (0..columns.len()).find(has_urls)?;
-        // In any language, clicks and impressions stand just before their rate.
-        let by_place = rate.checked_sub(2).filter(|clicks| url < *clicks && *clicks <= Self::MOST_TEXTS);
-        let (clicks, impressions) =
-            named("clicks").zip(named("impressions")).or(by_place.map(|clicks| (clicks, clicks + 1)))?;
-        let has_figures = columns[clicks].is_numbers() && columns[impressions].is_numbers();
-        let has_links = (url.max(rate) + 1..columns.len()).any(|column| has_urls(&column));
-        (has_figures && !has_links).then_some(Self { url, clicks, impressions })
+        let mut with_urls = (0..columns.len()).filter(|column| columns[*column].is_mostly_links());
+        // A crawler's table may have Search Console's figures too, beside its statuses or a second URL.
+        let (Some(url), None) = (with_urls.next(), with_urls.next()) else { return None };
+        let has_statuses = status_column(header, survey).is_some_and(|column| columns[column].is_mostly_statuses());
+        let (clicks, impressions) = by_heading(header).or_else(|| Self::by_position(url, header, survey))?;
+        let has_figures = columns[clicks].is_mostly_numbers() && columns[impressions].is_mostly_numbers();
+        (has_figures && !has_statuses).then_some(Self { url, clicks, impressions })
+    }
+
+    pub fn are_named_in(header: &Header) -> bool {
+        by_heading(header).is_some()
+    }
+
+    /// In a language that is not known, the order tells: clicks, impressions and their rate, each once a period.
+    fn by_position(url: usize, header: &Header, survey: &Survey) -> Option<(usize, usize)> {
+        if header.names.iter().any(|name| names::has_known_word(name)) {
+            return None;
+        }
+        let columns = &survey.columns;
+        let is_rate = |column: &usize| columns[*column].has_percentages || header.names[*column].contains("CTR");
+        let rate = (0..columns.len()).find(is_rate)?;
+        let periods = (rate..columns.len()).take_while(is_rate).count();
+        let clicks = rate.checked_sub(2 * periods).filter(|clicks| url < *clicks && *clicks <= Self::MOST_TEXTS)?;
+        let impressions = clicks + periods;
+        (columns[clicks].sum <= columns[impressions].sum).then_some((clicks, impressions))
     }
 
     pub fn figures_in<'a>(self, record: &'a Record<'_>) -> PageFigures<'a> {
-        let count = |column: usize| cells::count(record.trimmed(Some(column))).unwrap_or_default();
-        PageFigures {
-            url: record.trimmed(Some(self.url)),
-            clicks: count(self.clicks),
-            impressions: count(self.impressions),
-        }
+        let cells = [self.clicks, self.impressions].map(|column| record.trimmed(Some(column)));
+        let [clicks, impressions] = cells.map(|cell| numbers::count(cell).unwrap_or_default());
+        let unreadable = cells.into_iter().find(|cell| numbers::count(cell).is_none() && !is_placeholder(cell));
+        PageFigures { url: record.trimmed(Some(self.url)), clicks, impressions, unreadable }
     }
+}
+
+/// The columns of clicks and impressions. Of two periods, the first is taken.
+fn by_heading(header: &Header) -> Option<(usize, usize)> {
+    let first_with = |parts: Names| {
+        header.names.iter().map(|name| name.to_lowercase()).position(|name| {
+            let has_any = |parts: Names| parts.iter().any(|part| name.contains(part));
+            has_any(parts) && !has_any(NOT_A_COUNT)
+        })
+    };
+    first_with(CLICKS).zip(first_with(IMPRESSIONS)).filter(|(clicks, impressions)| clicks != impressions)
 }

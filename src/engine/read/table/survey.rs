@@ -6,17 +6,17 @@ use foldhash::fast::FixedState;
 
 use super::cells::{self, ITEM_JOINER, RowType, hyperlink_formula};
 use super::names::{self, Header};
+use super::numbers;
 use super::record::Record;
+use super::statuses::{self, StatusCell, USUAL_CODES};
 use crate::link::has_web_scheme;
 use crate::link::host::starts_with_host;
 use crate::read::typed::are_mostly_links;
 use crate::read::typed::words::{is_cell_error, is_page_name};
 
-/// Statuses that a column of counts would hardly keep to.
-const USUAL_STATUSES: [u16; 18] =
-    [200, 204, 301, 302, 303, 304, 307, 308, 400, 401, 403, 404, 410, 429, 500, 502, 503, 504];
 /// They join the URLs of a chain of redirects, which is no link.
 const ARROWS: [&str; 4] = [" → ", " -> ", " => ", " > "];
+const COUNTED_HOSTS: usize = 16;
 
 #[derive(Debug, Clone, Default)]
 pub struct Column {
@@ -31,6 +31,12 @@ pub struct Column {
     pub phrases: u64,
     pub has_arrays: bool,
     pub has_percentages: bool,
+    /// Of the cells that are whole numbers.
+    pub sum: u64,
+    /// The first few different hosts of its URLs.
+    pub hosts: Vec<String>,
+    /// Its heading is one that statuses may have.
+    may_be_status: bool,
     statuses: u64,
     statuses_in_words: u64,
     row_numbers: u64,
@@ -59,6 +65,10 @@ impl Column {
         self.filled > 0 && self.numbers == self.filled
     }
 
+    pub fn is_mostly_numbers(&self) -> bool {
+        2 * self.numbers > self.filled || (self.numbers > 0 && self.filled == self.numbers + 1)
+    }
+
     pub fn is_statuses(&self) -> bool {
         self.filled > 0 && self.statuses == self.filled
     }
@@ -85,21 +95,29 @@ impl Column {
         self.has_percentages |= cell.ends_with('%') || cell.starts_with('%');
         self.has_arrays |= cell.ends_with(ITEM_JOINER);
         let first_item = cell.split(ITEM_JOINER).next().unwrap_or(cell);
-        self.statuses += u64::from(cells::status(cell).is_some_and(|status| USUAL_STATUSES.contains(&status)));
-        self.statuses_in_words += u64::from(cells::status_in_words(cell).is_some());
+        self.statuses += u64::from(statuses::code(cell).is_some_and(|status| USUAL_CODES.contains(&status)));
         if first_item.contains(' ') && ARROWS.iter().any(|arrow| first_item.contains(arrow)) {
             self.phrases += 1;
         } else if is_link_or_page(first_item) {
             self.links += 1;
             self.web_urls += u64::from(has_web_scheme(first_item));
+            self.add_host(first_item);
         } else if is_number(cell) {
             self.numbers += 1;
-
+            self.sum += numbers::count(cell).map_or(0, u64::from);
             self.row_numbers += u64::from(cell.parse().is_ok_and(|number: u64| number == row || number == row + 1));
-        } else if cell.contains(' ') {
-            self.phrases += 1;
         } else {
-            self.maybe_links += u64::from(starts_with_host(cell) || cell.contains('/'));
+            self.phrases += u64::from(cell.contains(' '));
+            self.maybe_links += u64::from(!cell.contains(' ') && (starts_with_host(cell) || cell.contains('/')));
+            let may_be_status = self.may_be_status && statuses::code(cell).is_none();
+            self.statuses_in_words += u64::from(may_be_status && StatusCell::read(cell).code().is_some());
+        }
+    }
+
+    fn add_host(&mut self, url: &str) {
+        let Some(host) = url.split('/').nth(2).filter(|_| has_web_scheme(url)) else { return };
+        if self.hosts.len() < COUNTED_HOSTS && !self.hosts.iter().any(|known| known == host) {
+            self.hosts.push(host.to_owned());
         }
     }
 }
@@ -121,7 +139,7 @@ pub fn is_placeholder(cell: &str) -> bool {
 
 /// `1,234.5`, `1 234` and `7.3%`, but not a date.
 pub fn is_number(cell: &str) -> bool {
-    let digits = cell.trim_start_matches(['-', '+', '<']).trim_end_matches(['%', 'K', 'M']).trim();
+    let digits = cell.trim_start_matches(['-', '+', '<']).trim_end_matches(['%', 'k', 'K', 'M']).trim();
     let is_part = |c: char| c.is_ascii_digit() || matches!(c, '.' | ',' | ' ' | '\u{a0}' | '\u{202f}' | '\'' | '’');
     let has_thousands = digits.split('.').skip(1).all(|group| group.len() == "000".len());
     let is_dotted_date = digits.matches('.').count() == 2 && digits.len() == "07.12.2026".len() && !has_thousands;
@@ -134,6 +152,8 @@ pub struct Types {
     pub has_crawlers_hyperlink: bool,
     pub has_hyperlink: bool,
     pub has_asset: bool,
+    pub has_empty: bool,
+    pub has_unknown: bool,
 }
 
 impl Types {
@@ -146,7 +166,8 @@ impl Types {
             RowType::CrawlersHyperlink => self.has_crawlers_hyperlink = true,
             RowType::Hyperlink => self.has_hyperlink = true,
             RowType::Asset(_) => self.has_asset = true,
-            RowType::Empty | RowType::Unknown => {}
+            RowType::Empty => self.has_empty = true,
+            RowType::Unknown => self.has_unknown = true,
         }
     }
 }
@@ -165,7 +186,11 @@ impl Survey {
     pub fn new(header: &Header) -> Self {
         let type_columns = header.find_each(names::TYPE).chain(header.find_each(names::MAYBE_TYPE));
         let types = type_columns.map(|column| (column, Types::default())).collect();
-        Self { columns: vec![Column::default(); header.names.len()], types, ..Self::default() }
+        let may_be_status =
+            |column| header.is_named(column, names::STATUS) || header.is_named(column, names::MAYBE_STATUS);
+        let columns =
+            (0..header.names.len()).map(|column| Column { may_be_status: may_be_status(column), ..Column::default() });
+        Self { columns: columns.collect(), types, ..Self::default() }
     }
 
     /// The first column that has a known type in any row.

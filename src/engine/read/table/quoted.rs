@@ -1,0 +1,65 @@
+//! The cells of a table that a note must quote, because they were not read or not read literally.
+
+use super::layout::UnknownTypes;
+use crate::words::{Mentions, Note};
+
+/// The first few different values of one kind.
+#[derive(Default)]
+pub struct Values(Vec<String>);
+
+impl Values {
+    const KEPT: usize = 8;
+
+    pub fn add(&mut self, value: &str) {
+        if self.0.len() < Self::KEPT && !self.0.iter().any(|known| known == value) {
+            self.0.push(value.to_owned());
+        }
+    }
+
+    fn append(&mut self, later: &Self) {
+        later.0.iter().for_each(|value| self.add(value));
+    }
+
+    fn mentions(&self) -> Mentions {
+        let mut mentions = Mentions::default();
+        self.0.iter().for_each(|value| mentions.add(value));
+        mentions
+    }
+}
+
+#[derive(Default)]
+pub struct Quoted {
+    pub unknown_types: Values,
+    pub status_words: Values,
+    pub status_classes: Values,
+    pub unknown_statuses: Values,
+    pub unknown_numbers: Values,
+}
+
+impl Quoted {
+    pub fn append(&mut self, later: &Self) {
+        self.unknown_types.append(&later.unknown_types);
+        self.status_words.append(&later.status_words);
+        self.status_classes.append(&later.status_classes);
+        self.unknown_statuses.append(&later.unknown_statuses);
+        self.unknown_numbers.append(&later.unknown_numbers);
+    }
+
+    pub fn notes(&self, unknown_types: UnknownTypes) -> impl Iterator<Item = Note> + use<> {
+        let notes = [
+            self.status_words
+                .mentions()
+                .routine("These words were read as the status 200 (works), 404 (broken) or 0 (no response)"),
+            self.status_classes.mentions().routine(
+                "These give no exact status, so 2xx was taken as working, 3xx as a redirect, and 4xx and 5xx as broken",
+            ),
+            self.unknown_statuses.mentions().doubt("These are no HTTP statuses, so their links count as having none"),
+            self.unknown_numbers.mentions().routine("These cells could not be read as figures, and were left out"),
+            self.unknown_types.mentions().doubt(match unknown_types {
+                UnknownTypes::Assets => "Rows of these unknown types were taken for assets",
+                UnknownTypes::Links => "Rows of these unknown types were counted as links",
+            }),
+        ];
+        notes.into_iter().flatten()
+    }
+}

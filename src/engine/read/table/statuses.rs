@@ -1,0 +1,106 @@
+//! What a cell says of a URL's status: a code, a class such as `4xx`, or a checker's word.
+
+use super::names::Names;
+
+/// Statuses that a column of counts would hardly keep to.
+pub const USUAL_CODES: [u16; 18] =
+    [200, 204, 301, 302, 303, 304, 307, 308, 400, 401, 403, 404, 410, 429, 500, 502, 503, 504];
+/// The words that link checkers start a status with, and the code that says the same.
+const WORDS: [(u16, Names); 3] = [
+    (200, &["ok", "valid", "alive", "working", "good", "success"]),
+    (404, &["broken", "dead", "not found", "notfound", "page not found", "file not found", "file missing"]),
+    (0, &["timeout", "timed out", "no response", "unreachable", "connection refused", "dns lookup failed"]),
+];
+/// Each class by its first digit, with the code that the audit judges it by. That code is never shown.
+const CLASSES: [(u8, u16); 4] = [(b'2', 200), (b'3', REDIRECT_CLASS), (b'4', 404), (b'5', 500)];
+pub const REDIRECT_CLASS: u16 = 300;
+const REDIRECT_WORDS: Names = &["redirect", "redirected", "redirection", "moved"];
+/// These need no note to say how they were read.
+const PLAIN_WORDS: Names = &["ok", "broken"];
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum StatusCell {
+    Empty,
+    Code(u16),
+    Word { code: u16, is_plain: bool },
+    Class(u16),
+    Unreadable,
+}
+
+impl StatusCell {
+    pub fn read(cell: &str) -> Self {
+        if let Some(code) = code(cell) {
+            return Self::Code(code);
+        }
+        // Xenu gives a negative number to a link that it did not check.
+        if cell.starts_with('-') || super::survey::is_placeholder(cell) {
+            return Self::Empty;
+        }
+        let cell = super::names::narrow(cell).to_lowercase().replace('_', " ");
+        let starts_with =
+            |word: &&str| cell.strip_prefix(word).is_some_and(|rest| !rest.starts_with(char::is_alphanumeric));
+        if let Some(found) = cell.split(|c: char| !c.is_alphanumeric()).find_map(code_or_class) {
+            found
+        } else if let Some((code, _)) = WORDS.iter().find(|(_, words)| words.iter().any(starts_with)) {
+            Self::Word { code: *code, is_plain: PLAIN_WORDS.contains(&cell.as_str()) }
+        } else if REDIRECT_WORDS.iter().any(starts_with) {
+            Self::Class(REDIRECT_CLASS)
+        } else {
+            Self::Unreadable
+        }
+    }
+
+    #[inline]
+    pub fn code(self) -> Option<u16> {
+        match self {
+            Self::Code(code) | Self::Word { code, .. } | Self::Class(code) => Some(code),
+            Self::Empty | Self::Unreadable => None,
+        }
+    }
+}
+
+/// `404`, `404 Not Found`, and a spreadsheet's `404.0`, `404,00` or `4.04E+02`.
+pub fn code(cell: &str) -> Option<u16> {
+    let digits = cell.bytes().take_while(u8::is_ascii_digit).count();
+    let (whole, rest) = cell.split_at_checked(digits)?;
+    let decimal: Option<f32> = if rest.starts_with(['.', ',']) { cell.replace(',', ".").parse().ok() } else { None };
+    let code = match decimal {
+        Some(number) => (number.fract() == 0.0).then_some(number as u16),
+        None if rest.starts_with(char::is_alphanumeric) => None,
+        None => whole.parse().ok(),
+    };
+    code.filter(|code| matches!(code, 0 | 100..=999))
+}
+
+/// One word of a cell such as `Not Found (404)` or `Client error (4xx)`.
+fn code_or_class(word: &str) -> Option<StatusCell> {
+    match word.as_bytes() {
+        [digit, b'x' | b'0', b'x'] => {
+            CLASSES.iter().find(|(first, _)| first == digit).map(|(_, code)| StatusCell::Class(*code))
+        }
+        _ => word.parse().ok().filter(|code| USUAL_CODES.contains(code)).map(StatusCell::Code),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_status_is_read_as_what_it_says() {
+        for (cell, expected) in [
+            ("404,00", StatusCell::Code(404)),
+            ("Not Found (404)", StatusCell::Code(404)),
+            ("HTTP/1.1 301 Moved", StatusCell::Code(301)),
+            ("４０４", StatusCell::Code(404)),
+            ("Client Error (4XX)", StatusCell::Class(404)),
+            ("Redirected", StatusCell::Class(300)),
+            ("NOT_FOUND", StatusCell::Word { code: 404, is_plain: false }),
+            ("missing alt", StatusCell::Unreadable),
+            ("12", StatusCell::Unreadable),
+            ("n/a", StatusCell::Empty),
+        ] {
+            assert_eq!(StatusCell::read(cell), expected, "{cell}");
+        }
+    }
+}
