@@ -22,17 +22,11 @@ const FOR_A_GOODBYE: Duration = Duration::from_secs(2);
 const IMPLICIT_TLS_PORT: u16 = 465;
 const STARTTLS_PORT: u16 = 587;
 /// Zoho's, Microsoft's and Gmail's ways to say that the whole account may not send for now.
-const ACCOUNT_BLOCKS: [&str; 9] = [
-    "5.4.5",
-    "5.4.6",
-    "5.1.8",
-    "5.2.251",
-    "submissionquota",
-    "sending limit",
-    "sending quota",
-    "rate limit",
-    "unusual sending",
-];
+const ACCOUNT_BLOCK_CODES: [&str; 8] =
+    ["5.4.5", "5.4.6", "5.1.8", "5.2.251", "5.2.252", "5.2.253", "5.2.254", "5.2.255"];
+const ACCOUNT_BLOCK_WORDS: [&str; 5] =
+    ["submissionquota", "sending limit", "sending quota", "rate limit", "unusual sending"];
+const MAILBOX_FULL: &str = "5.2.2";
 
 /// What a failure is about.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -189,13 +183,16 @@ async fn step<T>(
 fn fault(stage: Stage, status: Option<u16>, words: &str) -> Fault {
     let words = words.to_lowercase();
     let mentions = |marks: &[&str]| marks.iter().any(|mark| words.contains(mark));
+    let has_code = |code: &str| words.split(|c: char| !c.is_ascii_digit() && c != '.').any(|word| word == code);
     match (stage, status) {
         (Stage::Login, None) if mentions(&["challenge", "authentication"]) => Fault::Login,
         (Stage::Greeting, _) | (_, None) => Fault::Connection,
-        _ if mentions(&ACCOUNT_BLOCKS) => Fault::Account,
+        _ if ACCOUNT_BLOCK_CODES.into_iter().any(has_code) || mentions(&ACCOUNT_BLOCK_WORDS) => Fault::Account,
+        // Microsoft answers 554 when the sender's own mailbox has no room for the sent copy.
+        (_, Some(554)) if has_code(MAILBOX_FULL) && !mentions(&["recipient"]) => Fault::Account,
         (Stage::Login, _) | (_, Some(454 | 530 | 534 | 535 | 538)) => Fault::Login,
         (_, Some(..500)) => Fault::Later,
-        _ if mentions(&["quota", "too many"]) => Fault::Later,
+        _ if has_code(MAILBOX_FULL) || mentions(&["quota", "too many"]) => Fault::Later,
         _ if status == Some(552) || mentions(&["5.3.4", "5.2.270"]) => Fault::TooBig,
         _ => Fault::Refused,
     }
@@ -212,6 +209,16 @@ mod tests {
             (Stage::Mail, Some(550), "5.4.5 Daily user sending limit exceeded", Fault::Account),
             (Stage::Mail, Some(550), "5.4.6 Unusual sending activity detected", Fault::Account),
             (Stage::Mail, Some(550), "5.2.251 Sender throttled", Fault::Account),
+            (Stage::Mail, Some(550), "5.2.255 Sender throttled due to continuous invalid recipients", Fault::Account),
+            (
+                Stage::Mail,
+                Some(554),
+                "5.2.2 mailbox full; STOREDRV.Submission.Exception:QuotaExceededException",
+                Fault::Account,
+            ),
+            (Stage::Mail, Some(552), "5.2.2 mailbox full", Fault::Later),
+            (Stage::Mail, Some(554), "5.2.2 Recipient address rejected: mailbox full", Fault::Later),
+            (Stage::Mail, Some(550), "5.7.1 relaying denied for 10.5.1.8", Fault::Refused),
             (Stage::Login, Some(554), "5.1.8 Email outgoing blocked", Fault::Account),
             (Stage::Login, Some(454), "4.7.0 Too many login attempts", Fault::Login),
             (Stage::Login, Some(535), "5.7.8 bad credentials", Fault::Login),

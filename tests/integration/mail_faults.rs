@@ -114,7 +114,9 @@ fn at_most_three_connections_are_open_and_each_greets_by_name() {
 fn a_blocked_account_pauses_sending_and_shows_in_health() {
     let (rig, port) = (MailRig::start(), free_port());
     let proxy = Proxy::start(&rig, rig.smtps);
-    (0..2).for_each(|_| proxy.spoil("MAIL FROM", Spoil::Answer("550 5.4.5 Daily user sending limit exceeded")));
+    for block in ["554 5.2.2 mailbox full", "550 5.2.253 Sender throttled"] {
+        proxy.spoil("MAIL FROM", Spoil::Answer(block));
+    }
     let service = rig.configure(Service::new()).with("email.smtp.port", proxy.port).with("health.port", port).started();
     rig.send(mail(SAM, FIVE_LINKS));
     eventually("ill health", || get(port, "/healthz").1.contains("smtp: failing").then_some(()));
