@@ -92,7 +92,7 @@ pub async fn check(settings: Settings) -> anyhow::Result<ExitCode> {
     }
     if let Some(email) = settings.email {
         let is_closed = email.serves_nobody();
-        for warning in email.routes_that_never_match() {
+        for warning in email.warnings_on_routes() {
             writeln!(io::stdout(), "routes: WARNING, {warning}")?;
         }
         let mail = Mail::new(email, &data_dir, &Metrics::default(), telegram::write_to_chat)?;

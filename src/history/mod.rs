@@ -8,6 +8,7 @@ mod commands;
 mod memory;
 mod overview;
 mod remember;
+pub mod rhythm;
 mod rows;
 mod shared;
 mod site_options;

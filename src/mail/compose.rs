@@ -5,14 +5,14 @@ use std::io;
 use linktally_engine::answer::{Content, Opened, Request};
 use linktally_engine::budget::Budget;
 use linktally_engine::link::Scope;
-use linktally_engine::report::Section;
+use linktally_engine::report::{Section, text};
 use linktally_engine::say;
 use linktally_engine::words::{FrontEnd, Sentence, quote};
 
 use super::adapter::Mail;
 use super::letter::{self, Letter};
 use super::settings::{Unverified, owner_of_address};
-use super::{confirmation, follow_up, mime};
+use super::{confirmation, follow_up, mime, trouble};
 use crate::history::Trust;
 use crate::queue::{Compose, Composed, Job, Replier, ReplyKind};
 use crate::reply::{NO_EARLIER_REQUEST, Offer, Reply};
@@ -33,13 +33,13 @@ impl Compose for Mail {
             lock(&self.wanted_again).push(unfetched);
             return Ok(Composed::default());
         }
+        if let Some(notice) = letter.notice.clone() {
+            return self.notify(job, &letter, notice, Composed::default());
+        }
         if let Some(refusal) = &letter.refusal {
             let mut reply = Reply::notice([refusal.clone()]);
-            return if letter.is_routed() || is_within_the_cap(job, &mut reply) {
-                self.write_parts(job, &reply)
-            } else {
-                Ok(Composed::default())
-            };
+            let is_sent = letter.is_routed() || is_within_the_cap(job, &mut reply);
+            return if is_sent { self.write_parts(job, &reply) } else { Ok(Composed::default()) };
         }
         if letter.is_routed() {
             self.compose_routed(job, &letter, budget)
@@ -51,7 +51,11 @@ impl Compose for Mail {
     fn write_parts(&self, job: &Job, reply: &Reply) -> anyhow::Result<Composed> {
         let letter: Letter = job.payload.read_json(letter::FILE)?;
         if letter.is_routed() {
-            return Ok(self.routed_failure(reply));
+            let reason = Sentence::plain(text::sections(&reply.cards.concat(), text::Style::WHOLE).trim_end());
+            return self.notify(job, &letter, trouble::of_mail(&letter, vec![reason]), Composed::default());
+        }
+        if letter.notice.is_some() {
+            return Ok(Composed::default());
         }
         let parts = self.write_reply(reply, &letter, &job.payload)?;
         Ok(Composed { kind: ReplyKind::of(reply), parts, ..Composed::default() })
@@ -113,12 +117,11 @@ impl Mail {
 
     /// Returns the names of the parts.
     pub(super) fn write_reply(&self, reply: &Reply, letter: &Letter, payload: &Payload) -> anyhow::Result<Vec<String>> {
-        let own = &self.settings.address;
-        payload.write(letter::REPLY_FILE, &mime::build(own, letter, reply)?)?;
+        payload.write(letter::REPLY_FILE, &mime::build(&self.settings, letter, reply)?)?;
         if !reply.files.is_empty() {
             let mut bare = Reply { cards: reply.cards.clone(), has_counts: reply.has_counts, ..Reply::default() };
             bare.append(Section::paragraphs("", [FILES_REFUSED.into()]));
-            payload.write(letter::BARE_REPLY_FILE, &mime::build(own, letter, &bare)?)?;
+            payload.write(letter::BARE_REPLY_FILE, &mime::build(&self.settings, letter, &bare)?)?;
         }
         Ok(vec![letter::REPLY_FILE.to_owned()])
     }

@@ -23,7 +23,7 @@ pub struct Letter {
     pub is_routed: bool,
     /// The receiving server vouches for its From.
     pub is_verified: bool,
-    /// Set for a routed reply, whose subject is its result.
+    /// The subject of a mail that answers no request of its recipient.
     pub result: Option<String>,
     /// For a reply that asks for a confirmation.
     pub confirmation_code: Option<String>,
@@ -32,6 +32,14 @@ pub struct Letter {
     pub digest: String,
     /// It stands for a mail that was set aside, and has nothing else.
     pub unfetched: Option<Unfetched>,
+    /// Set if it is no mail, but something that `email.notify` is to be told.
+    pub notice: Option<Notice>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Notice {
+    Trouble { subject: String, lines: Vec<Sentence> },
 }
 
 impl Letter {

@@ -8,12 +8,13 @@ use mail_builder::mime::MimePart;
 
 use super::letter::Letter;
 use super::policy;
+use super::settings::Settings;
 use crate::reply::{Reply, mail_html};
 
 const CHART_ID: &str = "chart@linktally";
 
-/// `own` is the bot's address.
-pub fn build(own: &str, letter: &Letter, reply: &Reply) -> anyhow::Result<Vec<u8>> {
+pub fn build(settings: &Settings, letter: &Letter, reply: &Reply) -> anyhow::Result<Vec<u8>> {
+    let own = settings.address.as_str();
     // The same reply has the same id, so that a client can drop a repeat.
     let kind = if reply.has_counts { "count" } else { "notice" };
     // A reply to this one names its id, and so brings the code back.
@@ -27,10 +28,10 @@ pub fn build(own: &str, letter: &Letter, reply: &Reply) -> anyhow::Result<Vec<u8
         .header("Auto-Submitted", Raw::new("auto-replied"))
         .header("X-Auto-Response-Suppress", Raw::new("All"))
         .header(policy::OWN_HEADER, Raw::new("reply"));
-    // Whoever gets a routed reply never saw the robot's mail.
-    if let Some(id) = letter.message_id.as_ref()
-        && letter.result.is_none()
-    {
+    if let Some(people) = settings.reply_to().filter(|_| letter.result.is_some()) {
+        mail = mail.reply_to(people);
+    }
+    if let Some(id) = &letter.message_id {
         let thread: Vec<String> = letter.references.iter().chain([id]).cloned().collect();
         mail = mail.in_reply_to(id.as_str()).references(thread);
     }

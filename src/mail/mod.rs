@@ -16,11 +16,14 @@ mod letter;
 mod mime;
 mod policy;
 mod receive;
+mod recipients;
 mod routed;
 mod routes;
 mod sending;
 mod settings;
 mod smtp;
+mod trouble;
+mod watch;
 
 pub use adapter::Mail;
 pub use receive::run;

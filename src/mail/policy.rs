@@ -8,11 +8,12 @@ use super::automatic::{is_automatic, is_bounce};
 use super::header::Header;
 use super::letter::Letter;
 use super::settings::{Settings, Unverified};
+use super::trouble::NOT_VERIFIED;
 
 /// Marks the bot's replies, so that it knows one that comes back under another sender.
 pub const OWN_HEADER: &str = "X-Linktally";
 const LONGEST_ID: usize = 500;
-const SUBJECT_CHARS: usize = 200;
+pub const SUBJECT_CHARS: usize = 200;
 const MOST_REFERENCES: usize = 20;
 
 #[derive(Debug)]
@@ -29,6 +30,8 @@ pub fn admit(header: &[u8], settings: &Settings) -> Result<Letter, Ignored> {
     };
     let is_routed = !settings.routes_from(from).is_empty();
     let is_verified = verdict == Verdict::Pass;
+    let is_distrusted =
+        verdict == Verdict::FailedDmarc || (settings.unverified() == Unverified::Ignored && !is_verified);
     let objections = [
         (from.eq_ignore_ascii_case(&settings.address) || header.has(OWN_HEADER), "it is the bot's own mail"),
         (is_bounce(&header, from), "it is a bounce"),
@@ -37,8 +40,8 @@ pub fn admit(header: &[u8], settings: &Settings) -> Result<Letter, Ignored> {
             "it is automatic, list or bulk mail, and no route names its sender",
         ),
         (!is_routed && !settings.allow.iter().any(|entry| matches(entry, from)), "its sender is not in `email.allow`"),
-        (verdict == Verdict::FailedDmarc, "it failed DMARC"),
-        (settings.unverified() == Unverified::Ignored && !is_verified, "its sender is not verified"),
+        (!is_routed && verdict == Verdict::FailedDmarc, "it failed DMARC"),
+        (!is_routed && is_distrusted, "its sender is not verified"),
     ];
     if let Some((_, why)) = objections.into_iter().find(|(applies, _)| *applies) {
         return Err(Ignored { from: printable(from), why });
@@ -55,6 +58,8 @@ pub fn admit(header: &[u8], settings: &Settings) -> Result<Letter, Ignored> {
         references: earlier.filter(is_id).map(str::to_owned).collect(),
         is_routed,
         is_verified,
+        // Nothing of such a mail is read, but `email.notify` is told that it came.
+        refusal: is_distrusted.then(|| NOT_VERIFIED.into()),
         ..Letter::default()
     })
 }

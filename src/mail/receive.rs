@@ -15,6 +15,7 @@ use super::deadline::FOR_A_COMMAND;
 use super::imap::{Mailbox, Refused};
 use super::letter::{self, Letter, Unfetched};
 use super::policy;
+use super::watch::Watch;
 use crate::queue::{self, Arrival, Channel, Liveness, Queue, Setback};
 use crate::store::{DAY, SECOND, bookmarks, now};
 use crate::sync::lock;
@@ -45,8 +46,15 @@ pub async fn run(mail: Arc<Mail>, queue: Queue) {
     }
     let every = Duration::from_secs(mail.settings.poll_seconds.into());
     let liveness = queue.metrics.watch("imap", 2 * every + COMMANDS_UNTIL_SILENT * FOR_A_COMMAND);
-    let receiver =
-        Receiver { mail: &mail, queue: &queue, liveness, every, ahead: BTreeSet::new(), failures: BTreeMap::new() };
+    let receiver = Receiver {
+        mail: &mail,
+        queue: &queue,
+        liveness,
+        every,
+        ahead: BTreeSet::new(),
+        failures: BTreeMap::new(),
+        watch: Watch::default(),
+    };
     queue::run(&queue, &mail, receiver.poll()).await;
 }
 
@@ -59,6 +67,7 @@ struct Receiver<'a> {
     ahead: BTreeSet<u32>,
     /// How often fetching each has failed.
     failures: BTreeMap<u32, u32>,
+    watch: Watch,
 }
 
 impl Receiver<'_> {
@@ -70,6 +79,10 @@ impl Receiver<'_> {
             let failures = self.failures.values().copied().fold(self.liveness.record_failure(), u32::max);
             let delay = setback.delay(failures);
             tracing::warn!(retry_in = ?delay, "cannot receive mail: {setback}");
+            // One failure may pass, and the crawl may be in the mailbox. A mailbox that stays out of reach must be told of.
+            if failures >= FETCH_TRIES {
+                self.watch.look_if_due(&self.mail.settings, self.queue).await;
+            }
             tokio::time::sleep(delay).await;
         }
     }
@@ -98,6 +111,7 @@ impl Receiver<'_> {
             }
             looked?;
             self.liveness.record_progress();
+            self.watch.look_if_due(&self.mail.settings, self.queue).await;
             tokio::time::sleep(self.every).await;
         }
     }
@@ -191,7 +205,8 @@ impl Receiver<'_> {
                 return Ok(None);
             }
         };
-        letter.refusal = self.queue.rules.limits.check_mail(header.size).err().map(|problem| problem.message);
+        let too_large = self.queue.rules.limits.check_mail(header.size).err().map(|problem| problem.message);
+        letter.refusal = letter.refusal.or(too_large);
         let raw = if letter.refusal.is_some() { header.bytes } else { mailbox.whole(uid, header.size).await? };
         letter.digest = format!("{:x}", Sha256::digest(&raw));
         Ok(Some((letter, raw)))

@@ -5,110 +5,123 @@ use std::io;
 use linktally_engine::answer::{Content, Opened, Request, Terms};
 use linktally_engine::audit::Severity;
 use linktally_engine::budget::Budget;
-use linktally_engine::read::Format;
-use linktally_engine::report::{Answer, Report, Since, text};
+use linktally_engine::read::{Format, Kind};
+use linktally_engine::report::{Answer, Report, Since};
 use linktally_engine::say;
 use linktally_engine::words::{FrontEnd, Sentence, counted, quote};
-use sha2::{Digest, Sha256};
+use tokio::runtime::Handle;
 
 use super::adapter::Mail;
 use super::letter::{self, Letter};
-use super::routes::{self, Recipient, Route};
+use super::recipients::Outgoing;
+use super::routes::{self, Route};
 use super::settings::Unverified;
+use super::trouble::{self, NOT_VERIFIED};
 use crate::history::Undo;
-use crate::queue::{Channel, Composed, Handover, Job, Replier, ReplyKind};
-use crate::reply::Reply;
+use crate::history::rhythm::{self, Crawl};
+use crate::queue::{Composed, Job, Replier};
 
 const NAMED_FILES: usize = 10;
 const RESULTS_IN_SUBJECT: usize = 2;
 const NO_ATTACHMENT: &str =
     "The mail has no attachment. If the crawler sends a download link, have it attach the export instead.";
-const NOT_VERIFIED: &str = "Its sender is not verified, so anyone could have sent it. If it is genuine, run `linktally check`, \
-    which says how to have senders verified.";
 
-/// One route's share of a mail.
-struct Share<'a> {
-    route: &'a Route,
-    /// Tells it from the mail's other shares, now and after a retry.
-    key: String,
-    subject: String,
+/// One routed mail, while its files are counted.
+struct Routing<'a> {
+    mail: &'a Mail,
+    job: &'a Job,
+    letter: &'a Letter,
+    budget: &'a Budget,
+    composed: Composed,
+    /// Why files of the mail reached no client.
+    troubles: Vec<Sentence>,
 }
 
 impl Mail {
     pub(super) fn compose_routed(&self, job: &Job, letter: &Letter, budget: &Budget) -> anyhow::Result<Composed> {
-        if !letter.is_verified && self.settings.unverified() != Unverified::Believed {
-            return Ok(failed(&[NOT_VERIFIED.into()]));
+        let mut routing =
+            Routing { mail: self, job, letter, budget, composed: Composed::default(), troubles: Vec::new() };
+        if letter.is_verified || self.settings.unverified() == Unverified::Believed {
+            routing.route_files()?;
+        } else {
+            routing.troubles.push(NOT_VERIFIED.into());
         }
-        let routes = self.settings.routes_from(&letter.from);
-        let request = Request::new(Content::Attachments(job.payload.blob(letter::RAW_FILE)?), FrontEnd::Mail);
-        let parts = Opened::new(request, None, budget)?.split(|site| routes::for_site(&routes, site), budget)?;
+        let Routing { composed, troubles, .. } = routing;
+        if troubles.is_empty() {
+            Ok(composed)
+        } else {
+            self.notify(job, letter, trouble::of_mail(letter, troubles), composed)
+        }
+    }
+}
+
+impl Routing<'_> {
+    fn route_files(&mut self) -> anyhow::Result<()> {
+        let routes = self.mail.settings.routes_from(&self.letter.from);
+        let request = Request::new(Content::Attachments(self.job.payload.blob(letter::RAW_FILE)?), FrontEnd::Mail);
+        let opened = Opened::new(request, None, self.budget)?;
+        let parts = opened.split(|site| routes::for_site(&routes, site), self.budget)?;
         let rest = routes::for_the_rest(&routes);
         let mut parts: Vec<_> = parts.into_iter().map(|(place, part)| (place.or(rest), part)).collect();
         // Routes take their turns in a fixed order, so that two mails never wait for each other's history.
         parts.sort_by_key(|(place, _)| *place);
-        let (mut composed, mut troubles) = (Composed::default(), Vec::new());
         for (place, part) in parts {
-            let part = part.without_follow_up();
-            let Some((name, route)) = place.map(|place| routes[place]) else {
-                troubles.extend(why_unrouted(&part, budget)?);
-                continue;
-            };
-            let mut replier = Replier::new(job, format!("route:{name}"), self.settings.attachment_bytes, budget);
-            replier.memory.undo = Undo::ThroughTheOperator;
-            let mut answer = replier.answer_for_others(&part, route.options())?;
-            troubles.extend(why_uncounted(&part, &answer));
-            answer.results.retain(Result::is_ok);
-            if answer.has_counts() && !(route.only_changes && is_unchanged(&answer)) {
-                let mut reply = replier.reply_to(&answer)?;
-                reply.offers.clear();
-                let share =
-                    Share { route, key: format!("{name}:{}", part.names().join(":")), subject: subject(&answer) };
-                self.hand_over(job, letter, &reply, &share, &mut composed)?;
+            match place.map(|place| routes[place]) {
+                Some((name, route)) => self.answer(name, route, &part.without_follow_up())?,
+                None => self.troubles.extend(why_unrouted(&part, self.budget)?),
             }
-            replier.add_to(&mut composed);
         }
-        Ok(Composed { failure: failed(&troubles).failure, ..composed })
+        Ok(())
     }
 
-    /// For a mail that was refused or that could not be worked on. `reply` is what a person would have been told.
-    pub(super) fn routed_failure(&self, reply: &Reply) -> Composed {
-        failed(&[Sentence::plain(text::sections(&reply.cards.concat(), text::Style::WHOLE).trim_end())])
-    }
+    /// Counts one route's files, and sends the reply to whoever is to hear of them.
+    fn answer(&mut self, name: &str, route: &Route, files: &Opened) -> anyhow::Result<()> {
+        let Self { mail, job, .. } = *self;
+        let owner = routes::owner(name);
+        let mut replier = Replier::new(job, owner.clone(), mail.settings.attachment_bytes, self.budget);
+        replier.memory.undo = Undo::ThroughTheOperator;
+        let mut answer = replier.answer_for_others(files, route.options())?;
+        self.troubles.extend(why_uncounted(files, &answer));
+        answer.results.retain(Result::is_ok);
 
-    fn hand_over(
-        &self,
-        job: &Job,
-        letter: &Letter,
-        reply: &Reply,
-        share: &Share<'_>,
-        composed: &mut Composed,
-    ) -> anyhow::Result<()> {
-        composed.kind = ReplyKind::Counts;
-        let digest = format!("{:x}", Sha256::new().chain_update(&letter.digest).chain_update(&share.key).finalize());
-        for recipient in share.route.recipients() {
-            let payload = job.store.new_payload()?;
-            let (channel, recipient, parts) = match recipient {
-                Recipient::Chat(chat) => {
-                    (Channel::Telegram, chat.to_string(), (self.write_to_chat)(reply, chat, &payload)?)
-                }
-                Recipient::Mail(address) => {
-                    let result = Some(share.subject.clone());
-                    let letter =
-                        Letter { answer_to: address.to_owned(), digest: digest.clone(), result, ..letter.clone() };
-                    payload.write_json(letter::FILE, &letter)?;
-                    (Channel::Mail, address.to_lowercase(), self.write_reply(reply, &letter, &payload)?)
-                }
-            };
-            let key = format!("handover:{digest}:{recipient}");
-            composed.handovers.push(Handover { channel, recipient, key, payload, parts });
+        let earlier = Handle::current().block_on(rhythm::crawls_of(&job.store, &owner))?;
+        let crawl = latest_crawl(&answer, owner, job.received_at);
+        let is_repeat = crawl.as_ref().is_some_and(|crawl| earlier.iter().any(|earlier| crawl.repeats(earlier)));
+        let is_new = |crawl: &Crawl| !is_repeat && earlier.last().is_none_or(|last| crawl.is_newer_than(last));
+        self.composed.route_crawls.extend(crawl.filter(is_new));
+
+        let mut recipients: Vec<&String> = Vec::new();
+        if answer.has_counts() && !(route.only_changes && (is_repeat || is_unchanged(&answer))) {
+            recipients.extend(&route.to);
+            if answer
+                .reports()
+                .any(|report| report.since.as_ref().is_some_and(|since| !since.progress.alerts.is_empty()))
+            {
+                recipients.extend(&mail.settings.notify);
+            }
         }
+        if !recipients.is_empty() {
+            let mut reply = replier.reply_to(&answer)?;
+            reply.offers.clear();
+            let key = format!("{}{name}:{}", self.letter.digest, files.names().join(":"));
+            let outgoing = Outgoing { key, subject: subject(&answer), reply: &reply };
+            self.composed.handovers.extend(mail.hand_over(job, &outgoing, recipients)?);
+        }
+        replier.add_to(&mut self.composed);
         Ok(())
     }
 }
 
-fn failed(troubles: &[Sentence]) -> Composed {
-    let failure = (!troubles.is_empty()).then(|| Sentence::join(troubles, " ").to_string());
-    Composed { failure, ..Composed::default() }
+/// A sitemap or a backlink export does not show that the crawler still runs.
+fn latest_crawl(answer: &Answer, owner: String, received_at: i64) -> Option<Crawl> {
+    let is_crawl = |report: &&Report| {
+        let audit = &report.audit;
+        audit.backlinks.is_none() && audit.shape.kind != Kind::Sitemap
+    };
+    let observed_at = |report: &Report| report.observed_at.map(|observed| observed.millis());
+    let report = answer.reports().filter(is_crawl).max_by_key(|report| observed_at(report))?;
+    let fingerprint = report.for_history.fingerprint.map(|fingerprint| format!("{fingerprint:032x}"));
+    Some(Crawl { owner, received_at, observed_at: observed_at(report), fingerprint })
 }
 
 /// Says what is wrong with each file that belongs to no route.

@@ -3,24 +3,24 @@
 use std::collections::BTreeMap;
 use std::fmt;
 
-use anyhow::{Context, bail, ensure};
+use anyhow::{Context, ensure};
 use linktally_engine::link::{Scope, Site};
 use linktally_engine::read::{OptionRow, Options, Takes};
 use serde::de::{IgnoredAny, MapAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 
-use super::address::{is_address, is_pattern, matches};
+use super::address::{is_pattern, matches};
 use super::automatic::is_bounce_sender;
+use super::recipients;
 use crate::front_ends::string_list::Items;
-
-const TELEGRAM: &str = "telegram:";
 
 #[derive(Default)]
 pub struct Route {
     pub from: String,
-    to: Vec<String>,
+    pub to: Vec<String>,
     site: Option<String>,
     pub only_changes: bool,
+    pub expect_days: Option<u32>,
     /// Each value as it was written.
     options: Vec<(&'static OptionRow, String)>,
 }
@@ -47,6 +47,7 @@ impl<'de> Visitor<'de> for Route {
                 ("to", _) => self.to = keys.next_value::<Items>()?.split_at_commas(),
                 ("site", _) => self.site = keys.next_value()?,
                 ("only_changes", _) => self.only_changes = keys.next_value()?,
+                ("expect_days", _) => self.expect_days = keys.next_value()?,
                 (_, Some(option)) if option.takes == Takes::YesOrNo => {
                     self.options.push((option, keys.next_value::<bool>()?.to_string()));
                 }
@@ -62,39 +63,19 @@ impl<'de> Visitor<'de> for Route {
     }
 }
 
-pub enum Recipient<'a> {
-    Mail(&'a str),
-    Chat(i64),
-}
-
 impl Route {
     pub fn validate(&self, name: &str, own_address: &str, has_telegram: bool) -> anyhow::Result<()> {
         let key = |key: &str| format!("`email.routes.{name}.{key}`");
         ensure!(is_pattern(&self.from), "{} must be an address or `@domain`", key("from"));
         ensure!(!self.to.is_empty(), "{} must name a recipient", key("to"));
-        for recipient in self.recipients() {
-            match recipient {
-                Recipient::Mail(address) if !is_address(address) || address.eq_ignore_ascii_case(own_address) => {
-                    bail!("{} takes addresses, but not the bot's own, and chats such as `telegram:-1001234`", key("to"))
-                }
-                Recipient::Chat(_) if !has_telegram => {
-                    bail!("{} names a chat, but `telegram.token` is not set", key("to"))
-                }
-                _ => {}
-            }
-        }
+        recipients::validate(&self.to, &key("to"), own_address, has_telegram)?;
+        ensure!(self.expect_days != Some(0), "{} must be at least 1", key("expect_days"));
         self.site.as_deref().map(str::parse::<Site>).transpose().with_context(|| key("site"))?;
         let mut options = Options::default();
         for (option, value) in &self.options {
             (option.set)(&mut options, value).with_context(|| key(&option.key()))?;
         }
         Ok(())
-    }
-
-    pub fn recipients(&self) -> impl Iterator<Item = Recipient<'_>> {
-        self.to.iter().map(|to| {
-            to.strip_prefix(TELEGRAM).and_then(|chat| chat.parse().ok()).map_or(Recipient::Mail(to), Recipient::Chat)
-        })
     }
 
     pub fn sends_to(&self, recipient: &str) -> bool {
@@ -113,6 +94,11 @@ impl Route {
         }
         options
     }
+}
+
+/// The name under which a route's history and crawls are stored.
+pub fn owner(name: &str) -> String {
+    format!("route:{name}")
 }
 
 /// The place of the route for a file about `site`: by its very host, or else its www twin, or else a route's wider scope.

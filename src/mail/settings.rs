@@ -9,7 +9,9 @@ use serde::Deserialize;
 
 use super::address::{is_address, is_pattern, matches};
 use super::authentication::is_provider_that_verifies;
+use super::recipients::{self, Recipient};
 use super::routes::{self, Route};
+use crate::history::rhythm::Watched;
 
 #[derive(Deserialize)]
 #[serde(default)]
@@ -31,6 +33,9 @@ pub struct Settings {
     pub imap: Server,
     pub smtp: Server,
     pub oauth: Option<OAuth>,
+    #[serde(deserialize_with = "crate::front_ends::string_list::as_written")]
+    pub notify: Vec<String>,
+    reply_to: Option<String>,
     pub routes: BTreeMap<String, Route>,
 }
 
@@ -53,6 +58,8 @@ impl Default for Settings {
             imap: Server::default(),
             smtp: Server::default(),
             oauth: None,
+            notify: Vec::new(),
+            reply_to: None,
             routes: BTreeMap::new(),
         }
     }
@@ -178,6 +185,11 @@ impl Settings {
                 "`email.{name}.password` is missing, and there is no `email.oauth`"
             );
         }
+        recipients::validate(&self.notify, "`email.notify`", &self.address, has_telegram)?;
+        ensure!(
+            self.reply_to.as_deref().is_none_or(|to| is_address(to) && !to.eq_ignore_ascii_case(&self.address)),
+            "`email.reply_to` must be an address that people read, and not the bot's own"
+        );
         self.routes.iter().try_for_each(|(name, route)| route.validate(name, &self.address, has_telegram))
     }
 
@@ -187,8 +199,37 @@ impl Settings {
         routes.filter(|(_, route)| matches(&route.from, sender)).collect()
     }
 
-    pub fn routes_that_never_match(&self) -> Vec<String> {
-        routes::never_matching(&self.routes, &self.address)
+    /// Where an answer to routed mail goes.
+    pub fn reply_to(&self) -> Option<&str> {
+        let is_mail = |recipient: &&String| matches!(Recipient::of(recipient), Recipient::Mail(_));
+        self.reply_to.as_ref().or(self.notify.iter().find(is_mail)).map(String::as_str)
+    }
+
+    pub fn watched_routes(&self) -> Vec<Watched> {
+        let watched = |(name, route): (&String, &Route)| Watched {
+            owner: routes::owner(name),
+            site: route.site().map(|site| site.host().to_owned()),
+            expect_days: route.expect_days,
+        };
+        self.routes.iter().map(watched).collect()
+    }
+
+    pub fn warnings_on_routes(&self) -> Vec<String> {
+        let mut warnings = routes::never_matching(&self.routes, &self.address);
+        if !self.routes.is_empty() && self.notify.is_empty() {
+            warnings.push("set `email.notify`, or nobody is told when a crawl fails or stops arriving".to_owned());
+        }
+        let mut recipients = self.routes.values().flat_map(|route| &route.to);
+        if self.reply_to().is_none() && recipients.any(|to| matches!(Recipient::of(to), Recipient::Mail(_))) {
+            warnings.push("set `email.reply_to`, or nobody reads a client's answer to routed mail".to_owned());
+        }
+        for (name, route) in &self.routes {
+            let notified = route.to.iter().filter(|to| self.notify.iter().any(|other| other.eq_ignore_ascii_case(to)));
+            warnings.extend(notified.map(|to| {
+                format!("`{to}` is in both `email.routes.{name}.to` and `email.notify`, which hears of every route's site: it must not be a client")
+            }));
+        }
+        warnings
     }
 }
 

@@ -10,6 +10,7 @@ use tokio::runtime::Handle;
 use super::setback::Setback;
 use super::terms::{Channel, ReplyKind};
 use super::ticket::Ticket;
+use crate::history::rhythm::Crawl;
 use crate::history::{Changes, History};
 use crate::reply::Reply;
 use crate::store::{DAY, Payload, Store, now};
@@ -80,6 +81,7 @@ pub struct Composed {
     /// Replies to others than the job's recipient.
     pub handovers: Vec<Handover>,
     pub history: Vec<Changes>,
+    pub route_crawls: Vec<Crawl>,
     /// Reports that the reply links to.
     pub published: Vec<(Ticket, Payload)>,
     /// What of the request reached nobody. The operator sees it as failed.

@@ -46,6 +46,10 @@ pub async fn complete(queue: &Queue, channel: Channel, answered: &[(Job, Compose
         if composed.history.iter().any(Changes::forgets) {
             queue.store.shed_what_was_deleted().await?;
         }
+        if composed.failure.is_some() {
+            tracing::error!(id = job.id, "failed, and nobody was told: `linktally queue` says why");
+            queue.metrics.count(channel.as_str(), "failed_untold");
+        }
         if !composed.parts.is_empty() {
             queue.announce(Event::Answered(channel, job.recipient.clone()));
         }
@@ -61,6 +65,9 @@ async fn add_reply(database: &mut Connection, channel: Channel, job: &Job, compo
     if let Some(failure) = &composed.failure {
         let fail = sqlx::query("UPDATE requests SET state = 'failed', reply = NULL, last_error = ? WHERE id = ?");
         fail.bind(failure).bind(job.id).execute(&mut *database).await?;
+    }
+    for crawl in &composed.route_crawls {
+        crawl.store(database).await?;
     }
     if let Some(code) = &composed.confirmation_code {
         set_confirmation_code(database, job.id, Some(code)).await?;

@@ -11,6 +11,7 @@ use tokio::task::JoinSet;
 
 use super::settings::Settings;
 use super::status_routes;
+use crate::history::rhythm;
 use crate::queue::{self, Metrics, Queue};
 use crate::store::Store;
 use crate::{mail, telegram, web};
@@ -27,6 +28,7 @@ pub async fn run(settings: Settings, on_web: impl FnOnce(SocketAddr)) -> anyhow:
     let mut hangup = signal(if is_local { SignalKind::hangup() } else { SignalKind::terminate() })?;
     let data_dir = settings.data_dir()?;
     let (rules, teams) = (settings.queue_rules(), settings.teams()?);
+    let routes = settings.email.as_ref().map(mail::Settings::watched_routes).unwrap_or_default();
     let metrics = Arc::new(Metrics::default());
     let telegram = settings.telegram.map(|settings| telegram::Telegram::new(settings, rules.limits)).transpose()?;
     let mail = settings
@@ -35,6 +37,7 @@ pub async fn run(settings: Settings, on_web: impl FnOnce(SocketAddr)) -> anyhow:
         .transpose()?;
     let store = Store::open(&data_dir).await?;
     queue::recover(&store).await?;
+    rhythm::watch(&store, &routes).await?;
     let queue = Queue::new(store, metrics, rules, teams, settings.web.as_ref().and_then(web::Settings::public_url));
 
     queue.history.recount_errors().await?;

@@ -41,3 +41,4 @@ mod telegram_clients;
 mod telegram_faults;
 mod telegram_limits;
 mod true_findings;
+mod watching;

@@ -19,3 +19,23 @@ FROM unconfirmed;
 INSERT INTO files SELECT replace(code, ' ', '-'), 'letter.json', CAST('{}' AS BLOB) FROM unconfirmed;
 
 DROP TABLE unconfirmed;
+
+-- The routes of the settings, as of the last start.
+CREATE TABLE routes (
+    owner TEXT PRIMARY KEY,
+    site TEXT,
+    expect_days INTEGER,
+    first_seen_at INTEGER NOT NULL
+) STRICT, WITHOUT ROWID;
+
+-- A route's last few good crawls, at most one a day.
+CREATE TABLE route_crawls (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    owner TEXT NOT NULL REFERENCES routes ON DELETE CASCADE,
+    received_at INTEGER NOT NULL,
+    -- The crawl's own date, where it has one, and a hash of its content.
+    observed_at INTEGER,
+    fingerprint TEXT
+) STRICT;
+
+CREATE UNIQUE INDEX route_crawls_by_day ON route_crawls (owner, received_at / 86400000);

@@ -1,0 +1,76 @@
+//! Mail and chat messages to people who asked nothing: a route's recipients, and `email.notify`.
+
+use anyhow::bail;
+use sha2::{Digest, Sha256};
+
+use super::adapter::Mail;
+use super::address::is_address;
+use super::letter::{self, Letter};
+use crate::queue::{Channel, Handover, Job};
+use crate::reply::Reply;
+
+pub enum Recipient<'a> {
+    Mail(&'a str),
+    Chat(i64),
+}
+
+impl<'a> Recipient<'a> {
+    pub fn of(written: &'a str) -> Self {
+        let chat = written.strip_prefix("telegram:").and_then(|chat| chat.parse().ok());
+        chat.map_or(Self::Mail(written), Self::Chat)
+    }
+}
+
+/// `key` names the setting in an error.
+pub fn validate(recipients: &[String], key: &str, own_address: &str, has_telegram: bool) -> anyhow::Result<()> {
+    for recipient in recipients {
+        match Recipient::of(recipient) {
+            Recipient::Mail(address) if !is_address(address) || address.eq_ignore_ascii_case(own_address) => {
+                bail!("{key} takes addresses, but not the bot's own, and chats such as `telegram:-1001234`")
+            }
+            Recipient::Chat(_) if !has_telegram => bail!("{key} names a chat, but `telegram.token` is not set"),
+            Recipient::Mail(_) | Recipient::Chat(_) => {}
+        }
+    }
+    Ok(())
+}
+
+pub struct Outgoing<'a> {
+    /// The same key reaches each recipient only once, however often the request is retried.
+    pub key: String,
+    pub subject: String,
+    pub reply: &'a Reply,
+}
+
+impl Mail {
+    /// Each recipient gets a stored reply of their own, so that one who cannot be reached holds up no other.
+    pub(super) fn hand_over<'a>(
+        &self,
+        job: &Job,
+        outgoing: &Outgoing<'_>,
+        recipients: impl IntoIterator<Item = &'a String>,
+    ) -> anyhow::Result<Vec<Handover>> {
+        let digest = format!("{:x}", Sha256::digest(&outgoing.key));
+        let handover = |written: &String| {
+            let payload = job.store.new_payload()?;
+            let (channel, recipient, parts) = match Recipient::of(written) {
+                Recipient::Chat(chat) => {
+                    (Channel::Telegram, chat.to_string(), (self.write_to_chat)(outgoing.reply, chat, &payload)?)
+                }
+                Recipient::Mail(address) => {
+                    let letter = Letter {
+                        answer_to: address.to_owned(),
+                        digest: digest.clone(),
+                        result: Some(outgoing.subject.clone()),
+                        ..Letter::default()
+                    };
+                    payload.write_json(letter::FILE, &letter)?;
+                    (Channel::Mail, address.to_lowercase(), self.write_reply(outgoing.reply, &letter, &payload)?)
+                }
+            };
+            let key = format!("handover:{digest}:{recipient}");
+            Ok(Handover { channel, recipient, key, payload, parts })
+        };
+        recipients.into_iter().map(handover).collect()
+    }
+}

@@ -1,0 +1,67 @@
+//! Looks for overdue routes at the start and every hour.
+//!
+//! Each notice is stored as a request under a key of its own, so a restart neither loses nor repeats it.
+
+use std::time::Duration;
+
+use super::letter::{self, Letter, Notice};
+use super::settings::Settings;
+use super::trouble;
+use crate::history::rhythm;
+use crate::queue::{self, Arrival, Channel, Queue, State, operator};
+use crate::store::{HOUR, now};
+
+/// A notice's key must outlast the longest rhythm that a route may have.
+const KEY_LIFE: Duration = Duration::from_secs(800 * 24 * 3600);
+/// Stands in the queue for a notice's sender and recipient.
+const NOTIFY: &str = "email.notify";
+
+#[derive(Default)]
+pub struct Watch {
+    last_look: Option<i64>,
+}
+
+impl Watch {
+    /// Call it after polling the mailbox, so that a crawl which came while the service was down is seen first.
+    pub async fn look_if_due(&mut self, settings: &Settings, queue: &Queue) {
+        if settings.routes.is_empty() || self.last_look.is_some_and(|last| (now() - last).abs() < HOUR) {
+            return;
+        }
+        let started = now();
+        match look(settings, queue).await {
+            Ok(true) => self.last_look = Some(started),
+            Ok(false) => {}
+            Err(error) => tracing::error!("cannot check the routes: {error:#}"),
+        }
+    }
+}
+
+/// Returns false while routed mail is still to be counted, because it may hold a crawl that seems overdue.
+async fn look(settings: &Settings, queue: &Queue) -> anyhow::Result<bool> {
+    let is_uncounted = |request: &operator::Unfinished| {
+        matches!(request.state, State::Waiting | State::Working) && !settings.routes_from(&request.recipient).is_empty()
+    };
+    if operator::unfinished(&queue.store).await?.iter().any(is_uncounted) {
+        return Ok(false);
+    }
+    for overdue in rhythm::overdue(&queue.store).await? {
+        let key = format!("overdue:{}:{}:{}", overdue.owner, overdue.since, overdue.further_missed);
+        store(queue, key, trouble::of_overdue(&overdue)).await?;
+    }
+    tracing::debug!("checked the routes");
+    Ok(true)
+}
+
+async fn store(queue: &Queue, key: String, notice: Notice) -> anyhow::Result<()> {
+    let payload = queue.store.new_payload()?;
+    payload.write_json(letter::FILE, &Letter { digest: key.clone(), notice: Some(notice), ..Letter::default() })?;
+    let arrival = Arrival {
+        channel: Channel::Mail,
+        key,
+        key_life: Some(KEY_LIFE),
+        sender: NOTIFY.to_owned(),
+        recipient: NOTIFY.to_owned(),
+        ..Arrival::default()
+    };
+    Ok(queue::accept(queue, arrival, &payload).await?)
+}
