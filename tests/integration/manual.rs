@@ -6,10 +6,11 @@ use crate::support::service::Service;
 use crate::support::web::{Api, KEY, WEBHOOK_SECRET};
 use crate::support::*;
 
-const PAGES: [&str; 10] = [
+const PAGES: [&str; 11] = [
     "README.md",
     "deploy/README.md",
     "deploy/CHANGELOG.md",
+    "deploy/guides/scheduled-crawls.md",
     "tests/README.md",
     "src/engine/audit/README.md",
     "src/history/README.md",

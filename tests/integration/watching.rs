@@ -1,11 +1,16 @@
 //! The people who run routes hear of every failure, and their clients of none.
 
+use std::fs::{self, File};
+use std::process::{Command, Output};
+use std::time::{Duration, SystemTime};
+
 use mail_builder::headers::raw::Raw;
 use mail_parser::Message;
 
-use crate::support::mail_rig::{MailRig, body, mail};
+use crate::support::mail_rig::{BOT, MailRig, body, mail};
 use crate::support::service::Service;
 use crate::support::telegram::Telegram;
+use crate::support::web::{Api, KEY};
 use crate::support::*;
 
 pub const CRAWLER: &str = "noreply@crawler.test";
@@ -125,4 +130,55 @@ fn without_notify_trouble_stands_as_failed_and_check_says_to_set_it() {
     service.start();
     assert!(service.run(&["queue", "retry"]).status.success());
     assert_says(&body(&rig.reply(OPS)), "no good crawl has arrived");
+}
+
+/// Runs the guide's script on a folder whose newest export, saved on 7 December 2026, is `export`.
+fn run_send_crawl(config: &str, export: &[u8]) -> Output {
+    let home = folder_of(&[
+        ("acme.curl", config),
+        ("my crawls/old/all_outlinks.csv", "old"),
+        ("my crawls/new/all_outlinks.csv", ""),
+    ]);
+    fs::write(home.path().join("my crawls/new/all_outlinks.csv"), export).unwrap();
+    for (folder, seconds) in [("old", 1_796_000_000), ("new", 1_796_644_800)] {
+        let file = File::open(home.path().join(format!("my crawls/{folder}/all_outlinks.csv"))).unwrap();
+        file.set_modified(SystemTime::UNIX_EPOCH + Duration::from_secs(seconds)).unwrap();
+    }
+    let mut script = Command::new(project("deploy/send-crawl"));
+    script
+        .args(["my crawls", "all_outlinks*.csv", "acme.curl"])
+        .current_dir(&home)
+        .env("no_proxy", "*")
+        .output()
+        .unwrap()
+}
+
+#[test]
+fn the_guides_script_sends_a_saved_export_to_the_api_and_to_a_route() {
+    let (api, rig) = (Api::new(), MailRig::start());
+    let _service = api.configure(with_route(&rig)).started();
+    let guide = fs::read_to_string(project("deploy/guides/scheduled-crawls.md")).unwrap();
+    let configs: Vec<&str> = guide.split("```text\n").skip(1).map(|rest| rest.split("```").next().unwrap()).collect();
+    let to_api = configs[0].replace("https://links.example.com", &api.url).replace("KEY", KEY);
+    let export = weekly("acme.example", 0..2);
+    for _ in 0..2 {
+        let output = run_send_crawl(&to_api, export.as_bytes());
+        assert_eq!((output.status.code(), text(&output.stderr)), (Some(0), String::new()));
+    }
+    let entries = &api.get("/sites/acme.example").json["series"][0]["entries"];
+    assert!(entries.as_array().unwrap().len() == 1 && entries[0]["observed_at"] == "2026-12-07", "{entries}");
+    for (config, export, why) in
+        [(&to_api, "", "invalid_input"), (&to_api.replace(KEY, "wrong"), &export, "unauthorized")]
+    {
+        let output = run_send_crawl(config, export.as_bytes());
+        assert!(output.status.code() == Some(1) && text(&output.stderr).contains(why), "{output:?}");
+    }
+
+    let to_route =
+        configs[1].replace("smtp.example.com:465", &format!("127.0.0.1:{}", rig.smtps)).replace("PASSWORD", "secret");
+    let to_route = to_route.replace("crawler@example.com", CRAWLER).replace("links@example.com", BOT);
+    let to_route = format!("{to_route}cacert = \"{}\"\n", rig.path("ca.pem").display());
+    let output = run_send_crawl(&to_route, &zipped(&[("a.csv", export.as_bytes())]));
+    assert!(output.status.success(), "{output:?}");
+    assert_says(&body(&rig.reply(CLIENT)), "Total links: 3");
 }
