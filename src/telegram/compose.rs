@@ -28,8 +28,8 @@ const FILES_OF_AN_ALBUM: usize = 10;
 const BUTTON_HOST_CHARS: usize = 50;
 const JUST_THE_DOMAIN: &str = "Just answer with the domain: there is no need to send the rest again.";
 const ONE_MESSAGE: &str = "This counts that one message alone, even if it was part of a longer paste or an album.";
-const ONE_FILE: &str = "That file is part of an album, and a reply shows me only that one file. \
-    To count them all, send the album with the command as its caption.";
+const ONE_FILE: &str = "This file is part of an album, and Telegram showed me none of the others. \
+    To have them counted together, send them as one zip, or send the album to me in a private chat.";
 
 impl Compose for Telegram {
     async fn fetch(&self, job: &Job) -> Result<(), Setback> {
@@ -84,7 +84,9 @@ impl Telegram {
     fn request(&self, ask: &Ask, payload: &Payload) -> Result<Request, Problem> {
         let mut joined = paste::join(&ask.texts, ask.place.is_group());
         joined.notes.extend(ask.is_lone_edit.then(|| Note::doubt(ONE_MESSAGE)));
-        joined.notes.extend(ask.is_one_of_an_album.then(|| Note::doubt(ONE_FILE)));
+        // An album has two files or more. In a group with privacy mode, only the one with the command arrives.
+        let has_one_of_an_album = ask.album.is_some() && ask.files.len() == 1 && ask.place.is_group();
+        joined.notes.extend((ask.is_one_of_an_album || has_one_of_an_album).then(|| Note::doubt(ONE_FILE)));
         let message = Message::new(joined.text, joined.notes).without_labels_on(&joined.lines_with_lost_links);
         let files = ask
             .files

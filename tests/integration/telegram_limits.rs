@@ -89,7 +89,10 @@ fn a_group_works_in_privacy_mode() {
     }
     let file = json!({"message_id": 90, "document": telegram.document("a.txt", list(2)), "media_group_id": "g"});
     let count = json!({"text": "/count@tally_bot", "reply_to_message": in_group(-6, file)});
-    assert_says(&telegram.ask(in_group(-6, count)), "only that one file");
+    assert_says(&telegram.ask(in_group(-6, count)), "send them as one zip");
+    let captioned =
+        json!({"document": telegram.document("a.txt", list(3)), "media_group_id": "h", "caption": "/count@tally_bot"});
+    assert_says(&telegram.ask(in_group(-7, captioned)), "showed me none of the others");
 }
 
 #[test]
