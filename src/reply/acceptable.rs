@@ -3,7 +3,6 @@
 use std::io;
 
 use linktally_engine::report::{Answer, summary};
-use linktally_engine::say;
 use linktally_engine::words::Sentence;
 
 /// A larger cause is better accepted by a rule with a star.
@@ -31,10 +30,7 @@ pub fn of(answer: &Answer) -> io::Result<Vec<Acceptable>> {
         let lines =
             audit.issues_numbered(cause.members)?.map(|issue| Ok(format!("accept: {}\n", audit.rule_for(&issue?))));
         let card = summary::card(cause, audit);
-        acceptable.push(Acceptable {
-            words: say!("{}: {}", card.title, card.subject),
-            lines: lines.collect::<io::Result<String>>()?,
-        });
+        acceptable.push(Acceptable { words: card.name(), lines: lines.collect::<io::Result<String>>()? });
     }
     Ok(acceptable)
 }

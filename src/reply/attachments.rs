@@ -52,11 +52,11 @@ impl<'a> Attachments<'a> {
     }
 
     pub fn add_issues(&mut self) -> io::Result<()> {
-        self.add_sheet("issues.csv", "One row for each issue", sheets::issues(self.answer))
+        self.add_sheet("issues.csv", "Each URL with a problem or a suggestion", sheets::issues(self.answer))
     }
 
     pub fn add_fix_list(&mut self) -> io::Result<()> {
-        self.add_sheet("fix-list.csv", "Each reference to an error", sheets::error_fixes(self.answer))
+        self.add_sheet("fix-list.csv", "Each link to fix, with its page", sheets::error_fixes(self.answer))
     }
 
     pub fn add_skipped(&mut self) -> io::Result<()> {

@@ -1,4 +1,4 @@
-//! What the text cannot show, as a PNG narrow enough for a phone: pages by depth, issues by kind, and hosts.
+//! What the text cannot show, as a PNG narrow enough for a phone: pages by depth, problems by kind, and hosts.
 //!
 //! Blue and orange stay apart for colour-blind readers, and every bar has its number beside it.
 
@@ -7,8 +7,8 @@ use std::io;
 
 use linktally_engine::audit::{Audit, Depth, Finding, Severity};
 use linktally_engine::link::Counts;
-use linktally_engine::report::{Report, TrendPoint};
-use linktally_engine::words::{clip, counted, printable};
+use linktally_engine::report::{Report, TrendPoint, summary};
+use linktally_engine::words::{clip, counted, grouped, printable};
 
 use super::canvas::{Align, Canvas, Colour, Pen};
 
@@ -38,7 +38,6 @@ const BLUE: Colour = [0x00, 0x5a, 0x9c];
 const ORANGE: Colour = [0xe6, 0x9f, 0x00];
 const DARK_ORANGE: Colour = [0x8a, 0x5a, 0x00];
 const RED: Colour = [0xc2, 0x36, 0x2b];
-const GREY: Colour = [0x8b, 0x93, 0x9c];
 const DARK_GREY: Colour = [0x4b, 0x53, 0x5c];
 const INK: Colour = [0x1b, 0x1f, 0x24];
 
@@ -63,9 +62,12 @@ struct Bar {
 pub fn of_report(report: &Report) -> io::Result<Vec<u8>> {
     let audit = &report.audit;
     let trend = if report.trend.len() >= TREND_FROM_ENTRIES { report.trend.as_slice() } else { &[] };
-    let panels = [("Pages by clicks from home", depths(audit)), ("Issues by kind", issues(audit)), hosts(audit)];
+    let panels = [("Pages by clicks from home", depths(audit)), ("Problems by kind", problems(audit)?), hosts(audit)];
     let split = match &audit.backlinks {
-        Some(backlinks) => [("Followed", backlinks.followed), ("Not followed", backlinks.links - backlinks.followed)],
+        Some(backlinks) => [
+            ("Live and followed", backlinks.live_followed),
+            ("Lost or not followed", backlinks.links - backlinks.live_followed),
+        ],
         None => by_side(audit.totals.counts),
     };
     render(audit.site.host(), split, by_date(trend).into_iter().chain(panels))
@@ -103,28 +105,27 @@ fn depths(audit: &Audit) -> Vec<Bar> {
     audit.structure.iter().flat_map(|structure| structure.by_depth()).map(bar).collect()
 }
 
-fn issues(audit: &Audit) -> Vec<Bar> {
-    let mut kinds = audit.issues_by_finding();
-    kinds.sort_by_key(|(finding, issues)| (finding.severity(), Reverse(*issues)));
-    let bar = |(finding, figure): (Finding, u64)| {
-        let colour = match finding.severity() {
-            Severity::Error => RED,
-            Severity::Warning => ORANGE,
-            Severity::Notice => GREY,
-        };
-        Bar { label: format!("{} ({})", finding.definition().title, finding.severity().as_str()), figure, colour }
+fn problems(audit: &Audit) -> io::Result<Vec<Bar>> {
+    let mut findings = summary::problem_findings(audit)?;
+    findings.sort_unstable();
+    let mut kinds: Vec<&[Finding]> = findings.chunk_by(|a, b| a == b).collect();
+    kinds.sort_by_key(|alike| (alike[0].severity(), Reverse(alike.len())));
+    let bar = |alike: &[Finding]| Bar {
+        label: summary::heading_of(alike[0]),
+        figure: alike.len() as u64,
+        colour: if alike[0].severity() == Severity::Error { RED } else { ORANGE },
     };
-    kinds.into_iter().take(BARS).map(bar).collect()
+    Ok(kinds.into_iter().take(BARS).map(bar).collect())
 }
 
 fn hosts(audit: &Audit) -> Panel {
     let has_sitewide = audit.hosts.iter().any(|host| host.sitewide_links > 0);
     let (title, mut hosts): (&str, Vec<(&str, u64)>) = match &audit.backlinks {
         Some(backlinks) => {
-            ("Referring hosts", backlinks.hosts.iter().map(|host| (host.name.as_str(), host.links)).collect())
+            ("Links from each site", backlinks.hosts.iter().map(|host| (host.name.as_str(), host.links)).collect())
         }
         None => (
-            if has_sitewide { "Outbound hosts, without sitewide links" } else { "Outbound hosts" },
+            if has_sitewide { "Links to other sites, apart from sitewide ones" } else { "Links to other sites" },
             audit.hosts.iter().map(|host| (&*host.host, u64::from(host.links - host.sitewide_links))).collect(),
         ),
     };
@@ -154,10 +155,12 @@ fn draw_totals(canvas: &mut Canvas, site: &str, [left, right]: Split) {
     canvas.text(LEFT, TOTAL_Y, Pen { colour: DARK_GREY, ..TEXT }, &counted(total, "link"));
     canvas.rectangle((MARGIN, SPLIT_Y), (BAR_WIDTH, SPLIT_HEIGHT), ORANGE);
     canvas.rectangle((MARGIN, SPLIT_Y), (bar_width(left.1, total), SPLIT_HEIGHT), BLUE);
-    for (side, colour, (name, links)) in [(LEFT, BLUE, left), (RIGHT, DARK_ORANGE, right)] {
-        let percent = 100.0 * links as f64 / total.max(1) as f64;
+    let [left_share, right_share] = summary::shares(Counts::new(left.1, right.1));
+    for (side, colour, (name, links), share) in
+        [(LEFT, BLUE, left, left_share), (RIGHT, DARK_ORANGE, right, right_share)]
+    {
         canvas.text(side, SIDE_NAME_Y, Pen { colour, ..HEADING }, name);
-        canvas.text(side, SIDE_COUNT_Y, TEXT, &format!("{links} ({percent:.1}%)"));
+        canvas.text(side, SIDE_COUNT_Y, TEXT, &format!("{} ({share})", grouped(links)));
     }
 }
 
@@ -167,7 +170,7 @@ fn draw_panel(canvas: &mut Canvas, top: u32, (title, bars): &Panel) {
     for (row, bar) in (1..).zip(bars) {
         let y = top + row * ROW_HEIGHT;
         canvas.text(LEFT, y - LABEL_ABOVE_BAR, LABEL, &bar.label);
-        canvas.text(RIGHT, y - LABEL_ABOVE_BAR, FIGURE, &bar.figure.to_string());
+        canvas.text(RIGHT, y - LABEL_ABOVE_BAR, FIGURE, &grouped(bar.figure));
         canvas.rectangle((MARGIN, y), (bar_width(bar.figure, most).max(THINNEST_BAR), BAR_HEIGHT), bar.colour);
     }
 }

@@ -3,7 +3,7 @@
 use askama::Template;
 use linktally_engine::audit::Severity;
 use linktally_engine::link::Counts;
-use linktally_engine::report::{Body, Section};
+use linktally_engine::report::{Area, Body, Section};
 
 #[derive(Template)]
 #[template(path = "mail.html", config = "src/reply/askama.toml")]
@@ -16,7 +16,7 @@ pub fn render(cards: &[Vec<Section>], chart_id: Option<&str>) -> askama::Result<
     Mail { cards, chart_id }.render()
 }
 
-/// Each is seen on white and on black, and the severity stands beside it in words.
+/// Each colour can be seen on white and on black.
 fn colour(severity: &Severity) -> &'static str {
     match severity {
         Severity::Error => "#d1392e",

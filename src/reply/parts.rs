@@ -5,11 +5,11 @@ use std::io;
 use linktally_engine::audit::Severity;
 use linktally_engine::link::Scope;
 use linktally_engine::read::Format;
-use linktally_engine::report::summary::{self, SHOWN, fix_line};
+use linktally_engine::report::summary::{self, SHOWN};
 use linktally_engine::report::{Answer, Area, Report, SHORT, Section, text};
 use linktally_engine::say;
 use linktally_engine::scratch::Scratch;
-use linktally_engine::words::{Problem, ProblemKind, Sentence, clip};
+use linktally_engine::words::{Problem, ProblemKind, Sentence};
 
 use super::acceptable::{self, Acceptable};
 use super::attachments::{Attachment, Attachments};
@@ -18,7 +18,6 @@ use super::chart;
 /// Further summaries go into a file.
 const MOST_CARDS: usize = 10;
 const INLINE_BYTES: usize = 2500;
-const FIX_LINE_CHARS: usize = 1000;
 const CHART_FROM_LINKS: u64 = 200;
 
 pub const NO_EARLIER_REQUEST: &str =
@@ -58,12 +57,13 @@ impl Offer {
 }
 
 impl Reply {
-    /// Adds a section to the end, unless it is empty.
+    /// Adds a section to the last card, unless it is empty. What is shown stays above what is folded.
     pub fn append(&mut self, section: Section) {
         if let Some(last) = self.cards.last_mut()
             && !section.is_empty()
         {
             last.push(section);
+            last.sort_by_key(|section| section.is_folded);
         }
     }
 
@@ -107,33 +107,31 @@ impl Reply {
 }
 
 fn cards(answer: &Answer) -> io::Result<Vec<Vec<Section>>> {
-    let mut cards = vec![summary::overview(answer)];
+    let mut cards = vec![summary::overview(answer)?];
     cards.retain(|overview| !overview.is_empty());
     for result in &answer.results {
         cards.push(match result {
             Ok(report) if !summary::is_detailed(report, answer) => continue,
-            Ok(report) if report.breakdown.matches.is_some() => {
-                let mut card = summary::of_report(report, answer)?;
-                card.retain(|section| {
-                    matches!(section.area, Area::Opening | Area::Answer | Area::Alerts | Area::Doubts)
-                });
-                card.extend(inline_breakdown(report));
-                card
-            }
-            Ok(report) if answer.is_summary => summary::of_report(report, answer)?,
-            Ok(report) => {
-                let mut card = summary::of_report(report, answer)?;
-                card.extend(inline_fixes(report)?);
-                card.extend(inline_breakdown(report));
-                card
-            }
+            Ok(report) => card(report, answer)?,
             Err(failure) => vec![Section::paragraphs("", [failure.line(answer.front_end)])],
         });
     }
     if let Some(compared) = &answer.comparison {
-        cards.push(summary::of_comparison(compared, answer)?);
+        cards.push(summary::in_reply(summary::of_comparison(compared, answer)?, &compared.after, answer));
     }
     Ok(cards)
+}
+
+fn card(report: &Report, answer: &Answer) -> io::Result<Vec<Section>> {
+    let mut card = summary::of_report(report, answer)?;
+    let is_question = report.breakdown.matches.is_some();
+    if is_question {
+        card.retain(|section| matches!(section.area, Area::Answer | Area::Alerts | Area::Doubts));
+    }
+    if is_question || !answer.is_summary {
+        card.extend(inline_breakdown(report));
+    }
+    Ok(summary::in_reply(card, report, answer))
 }
 
 /// The breakdown, and what a summary shows only the start of.
@@ -175,16 +173,8 @@ fn inline_breakdown(report: &Report) -> Option<Section> {
     let lines = &report.breakdown.first_lines;
     let is_short =
         report.listed_links() <= SHORT as u64 && lines.iter().map(String::len).sum::<usize>() <= INLINE_BYTES;
-    // For a crawl, the issues are the point. For a list or a page, the verdicts are.
+    // For a crawl, the problems are the point. For a list or a page, the verdicts are.
     is_short.then(|| Section { is_folded: report.audit.totals.names_pages, ..Section::listing("Links", lines.clone()) })
-}
-
-fn inline_fixes(report: &Report) -> io::Result<Option<Section>> {
-    if !(1..=SHOWN as u64).contains(&report.audit.error_references()) {
-        return Ok(None);
-    }
-    let lines = report.audit.error_fixes()?.map(|fix| Ok(clip(&fix_line(&fix?), FIX_LINE_CHARS)));
-    Ok(Some(Section::listing("Fix list", lines.collect::<io::Result<Vec<String>>>()?).folded()))
 }
 
 fn offers(answer: &Answer, report: Option<&Report>) -> Vec<Offer> {

@@ -2,7 +2,7 @@
 //!
 //! A sender's text always stands in `code` or `pre`, where `/about` is no command and no link is tappable.
 
-use linktally_engine::report::{Body, Section};
+use linktally_engine::report::{Area, Body, Section};
 use linktally_engine::words::{Sentence, Span};
 
 /// Telegram allows 4,096 UTF-16 units, and drops formatting past 100 entities.
@@ -10,7 +10,7 @@ const MOST_UNITS: usize = 4000;
 const MOST_ENTITIES: usize = 90;
 /// Even in the widest characters, a piece this long fits a message.
 const PIECE_CHARS: usize = MOST_UNITS / 2;
-/// About one screen of a phone. Past it, further issues are folded away.
+/// About one screen of a phone. Past it, further problems are folded away.
 const SHOWN_UNITS: usize = 1200;
 
 /// A run of text in one style.
@@ -80,24 +80,24 @@ pub fn messages(card: &[Section]) -> Vec<String> {
     full.iter().chain([&open]).map(Message::html).filter(|html| !html.is_empty()).collect()
 }
 
-/// Folds issues away from the end, but never the first.
+/// Folds problems away from the end, but never the first of a list. They keep their numbers.
 fn within_one_screen(mut card: Vec<Section>) -> Vec<Section> {
     let shown_units = |card: &[Section]| -> usize {
         let shown = card.iter().filter(|section| !section.is_folded && !matches!(section.body, Body::Listing(_)));
         shown.flat_map(pieces).map(|piece| piece.units()).sum()
     };
-    let mut further = Vec::new();
-    while shown_units(&card) > SHOWN_UNITS {
-        let last =
-            card.iter_mut().rev().filter(|section| !section.is_folded).find_map(|section| match &mut section.body {
-                Body::Issues(issues) if issues.len() > 1 => issues.pop(),
-                _ => None,
-            });
-        let Some(last) = last else { break };
-        further.insert(0, last);
+    let is_long_list = |section: &Section| matches!(&section.body, Body::Issues(cards) if cards.len() > 1);
+    let Some(place) = card.iter().rposition(|section| !section.is_folded && is_long_list(section)) else { return card };
+    let (mut further, mut number) = (Vec::new(), 0);
+    while shown_units(&card) > SHOWN_UNITS
+        && let Section { body: Body::Issues(cards), numbered_from, .. } = &mut card[place]
+        && cards.len() > 1
+    {
+        further.splice(..0, cards.pop());
+        number = *numbered_from + cards.len();
     }
     if !further.is_empty() {
-        card.insert(0, Section::new("Further issues", Body::Issues(further)).folded());
+        card.insert(0, Section { numbered_from: number, ..Section::new("Then fix", Body::Issues(further)).folded() });
     }
     card
 }
@@ -123,7 +123,8 @@ fn pieces(section: &Section) -> Vec<Piece> {
         push(Some(if section.is_folded { "code" } else { "pre" }), &text.unmarked());
     } else {
         for Span { text, is_quoted } in text.spans() {
-            push(is_quoted.then_some(if text.contains('\n') { "pre" } else { "code" }), text);
+            let quoted = is_quoted.then_some(if text.contains('\n') { "pre" } else { "code" });
+            push(quoted.or((section.area == Area::Headline).then_some("b")), text);
         }
     }
     push(None, "\n\n");

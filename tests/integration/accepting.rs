@@ -64,12 +64,12 @@ fn a_tap_accepts_a_cause_and_neither_that_nor_its_end_is_a_change() {
     telegram.press(USER, &telegram.reply(), "Accept");
     telegram.press(USER, &telegram.reply(), "Accept 1");
     let confirmation = telegram.reply().text;
-    ["Accepted as known: 3 issues", "broken /gone-0", "send accept: none"]
+    ["Ignored as known: 3 URLs", "broken /gone-0", "send accept: none"]
         .iter()
         .for_each(|words| assert_says(&confirmation, words));
     let quiet = telegram.ask(export(2));
     assert_says(&quiet, "0 fixed, 0 still open, 0 new");
-    assert!(!quiet.contains("gone-0 (broken)") && !quiet.contains("Fix first"), "{quiet}");
+    assert!(!quiet.contains("Fix first"), "{quiet}");
     assert_says(&telegram.ask(json!({"text": "/history example.com"})), "broken /gone-2");
     assert_says(&telegram.ask(json!({"text": "accept: none"})), "0 fixed, 3 still open, 0 new");
 }
@@ -85,8 +85,8 @@ fn an_unverified_senders_rule_is_kept_only_once_it_is_confirmed() {
     rig.send(mail(SAM, "accept: broken /gone-1"));
     let question = rig.reply(SAM);
     assert_says(&body(&question), "To keep this change to the rules of `example.com`, reply");
-    assert!(!next_week(2).contains("Accepted"));
+    assert!(!next_week(2).contains("Ignored"));
     rig.send(mail(SAM, "yes").in_reply_to(question.message_id().unwrap()));
     assert_says(&body(&rig.reply(SAM)), "Confirmed");
-    assert_says(&next_week(3), "Accepted as known: 1 issue");
+    assert_says(&next_week(3), "Ignored as known: 1 URL");
 }

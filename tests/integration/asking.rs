@@ -35,9 +35,9 @@ fn in_a_group_each_asks_about_their_own_last_file() {
     let ask = |user: i64, text: &str| telegram.ask(json!({"text": text, "chat": {"id": -5}, "from": {"id": user}}));
     telegram.ask(json!({"document": telegram.document("a.csv", export()), "chat": {"id": -5}, "from": {"id": 1}}));
     let answer = ask(1, "/to@tally_bot /pricing");
-    assert_says(&answer, "2 links to /pricing, on 2 pages.");
+    assert_says(&answer, "2 links on 2 pages go to /pricing.");
     assert!(!answer.contains("Fix first"), "{answer}");
-    assert_says(&ask(1, "links from: /a"), "2 links from /a, on 1 page.");
+    assert_says(&ask(1, "links from: /a"), "2 links on 1 page go out from /a.");
     assert_says(&ask(2, "/to /pricing"), "together with the file");
 }
 
@@ -54,7 +54,7 @@ fn a_reply_by_mail_asks_about_the_file_of_its_thread() {
     let quoted: String = body(&report).lines().map(|line| format!("> {line}\n")).collect();
     let question = format!("links to: /pricing\n\nOn Monday, linktally wrote:\n{quoted}");
     rig.send(mail(SAM, &question).references(thread));
-    assert_says(&body(&rig.reply(SAM)), "2 links to `/pricing`, on 2 pages.");
+    assert_says(&body(&rig.reply(SAM)), "2 links on 2 pages go to `/pricing`.");
 }
 
 #[test]

@@ -26,7 +26,7 @@ fn mixed() -> String {
 fn first(export: &str) -> Vec<String> {
     let reply = text(&run(&["count"], export).stdout);
     let section = reply.split("Fix first\n").nth(1).unwrap_or_default().split("\n\n").next().unwrap();
-    section.lines().filter_map(|line| line.strip_prefix("• ")).map(str::to_owned).collect()
+    section.lines().filter(|line| line.starts_with(char::is_numeric)).map(str::to_owned).collect()
 }
 
 #[test]
@@ -59,12 +59,13 @@ fn each_issue_has_exactly_one_cause() {
 fn fix_first_mixes_findings_and_leaves_its_last_place_to_a_large_warning() {
     let lines = first(&mixed());
     assert_eq!(lines.len(), 5);
-    assert_says(&lines[2], "Staging host: `staging.example.com`");
-    assert_says(&lines[4], "Redirect: `/page/1/ → /`");
+    assert_says(&lines[2], "3. 2 links to the staging host `staging.example.com`");
+    assert_says(&lines[1], "3 broken links on `/list`");
+    assert_says(&lines[4], "9 redirected links, such as `/blog/0/page/1/`");
     assert_eq!(first(&crawl("H,~/,~/,200,\nH,~/,~/a,200,false")), [""; 0]);
     assert_says(
         &text(&run(&["count"], crawl(&rows(7, "H,~/#,~/,404,\nH,~/#,~/#x,404,"))).stdout),
-        "8 errors, on 14 links",
+        "And 3 more problems.",
     );
 }
 
@@ -75,13 +76,70 @@ fn a_ticket_stands_alone_and_keeps_a_senders_text_in_code() {
     let markdown = text(&run(&["count", "--format", "md"], export).stdout);
     let ticket = markdown.split("\n## 1. ").nth(1).unwrap();
     for words in [
-        "`https://example.com/gone` (status 404)",
+        "Broken link to `https://example.com/gone` (404)",
         "`<b>*a* %60b%60 [c](d)`",
-        "on `https://example.com/café`",
+        "- `https://example.com/café`, with the text",
         "### Done when",
     ] {
         assert_says(&ticket, words);
     }
+}
+
+#[test]
+fn a_ticket_holds_every_page_up_to_200_and_then_says_where_the_rest_are() {
+    let tickets = |pages: usize| {
+        let export = crawl(&rows(pages, "H,~/p#,~/,200,\nH,~/p#,https://gone.example.net/,404,"));
+        text(&run(&["count", "--format", "md"], export).stdout)
+    };
+    let whole = tickets(45);
+    assert!(
+        whole.starts_with("# example.com has 1 problem to fix: a broken link.\n\n## 1. Broken link to "),
+        "{whole}"
+    );
+    assert_says(&whole, "On 45 pages, so it is one edit to a template. Replace or remove the link.");
+    assert_eq!(whole.matches("\n- `https://example.com/p").count(), 45);
+    let cut = tickets(1205);
+    assert_eq!(cut.matches("\n- `https://example.com/p").count(), 200);
+    assert_says(&cut, "And 1,005 more pages. To list them all, ask for the Excel file");
+}
+
+#[test]
+fn a_broken_backlinks_ticket_names_the_linking_pages() {
+    let backlinks = "Referring page URL,Target URL,Domain rating\n\
+        https://a.example.org/x,https://example.com/gone,9\nhttps://b.example.org/y,https://example.com/gone,8\n";
+    let files = [("crawl.csv", &*crawl("H,~/,~/,200,\nH,~/,~/gone,404,")), ("backlinks.csv", backlinks)];
+    let tickets = text(&run_among(&files, &["count", "crawl.csv", "backlinks.csv", "--format", "md"]).stdout);
+    assert_says(&tickets, "### Where\n\n- `https://a.example.org/x`\n- `https://b.example.org/y`\n");
+}
+
+#[test]
+fn a_headline_claims_only_what_the_file_could_show() {
+    let unchecked = "The file does not say whether the links work, so they were not checked.";
+    let backlinks = "Referring page URL,Target URL,Lost\n\
+        https://a.example.org/x,https://example.com/,\nhttps://a.example.org/y,https://example.com/,2026-01-05\n";
+    for (input, headline) in [
+        (
+            crawl(&rows(1204, "H,~/,~/,200,")),
+            "example.com: no broken links or other problems in 1,204 links.".to_owned(),
+        ),
+        (
+            crawl("H,~/,~/,200,\nH,~/,https://a.example/,,"),
+            "example.com: no broken links or other problems in 1 link. 1 more link was not checked.".to_owned(),
+        ),
+        (crawl("H,~/,~/,,"), format!("example.com: no problems in how the links are written. {unchecked}")),
+        (crawl("H,~/,~/?utm_id=1,,"), format!("example.com has 1 problem to fix: a tracking link. {unchecked}")),
+        (text(&fixture("weeks/week1.csv")), "example.com has 3 problems to fix, and 2 are broken links.".to_owned()),
+        (backlinks.to_owned(), "example.com has 2 backlinks from 1 site. 1 of them has been lost.".to_owned()),
+    ] {
+        assert_eq!(report(input, &[])["headline"], headline);
+    }
+}
+
+#[test]
+fn a_scheme_that_is_typed_twice_is_called_a_typo() {
+    let reply = text(&run(&["count"], crawl("H,~/,~/,200,\nH,~/,http://http//shop.example/,0,")).stdout);
+    assert_says(&reply, "1. Mistyped link to `http://http//shop.example/`");
+    assert_says(&reply, "which is a typo. Link to `http://shop.example/` instead.");
 }
 
 #[test]
@@ -116,7 +174,7 @@ fn what_has_only_got_worse_is_not_fixed() {
 
 #[test]
 fn the_command_line_warns_of_an_idle_gate_and_of_an_address() {
-    assert_says(&text(&run(&["count", "--fail-on", "old_host"], FIVE_LINKS).stderr), "See --old");
+    assert_says(&text(&run(&["count", "--fail-on", "old_host"], FIVE_LINKS).stderr), "name them with --old");
     let output = run(&["count", "https://example.com/"], "");
     assert_eq!(output.status.code(), Some(2));
     assert_says(&text(&output.stderr), "never opens a page");

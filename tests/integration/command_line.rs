@@ -111,7 +111,7 @@ fn a_terminal_is_told_what_is_awaited_and_gets_25_links() {
     let shown = in_terminal("linktally count audit/crawl.csv");
     assert_says(&shown, "… and 24 more. Pipe the output");
     assert_eq!(
-        shown.lines().filter(|line| line.contains("  same_host  ") || line.contains("  other_site  ")).count(),
+        shown.lines().filter(|line| line.starts_with("internal  ") || line.starts_with("external  ")).count(),
         25
     );
 }

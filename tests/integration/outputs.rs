@@ -52,6 +52,15 @@ fn sheets_have_frozen_headers_and_filters_but_no_formula() {
 }
 
 #[test]
+fn a_pages_links_show_their_text_and_rel() {
+    let page = r#"<html><a href="/a">About us</a> <a rel="nofollow" href="https://blog.example.com/">Blog</a>"#;
+    assert_says(
+        &text(&run(&["count", "--domain", "example.com"], page).stdout),
+        "internal  /a  \"About us\"\nexternal  https://blog.example.com/  (subdomain)  \"Blog\"  rel=nofollow\n",
+    );
+}
+
+#[test]
 fn control_characters_reach_json_but_not_the_terminal() {
     let link = "/a\u{1b}[2J\u{202e}b";
     let request = json!({"domain": "example.com", "urls": [link]}).to_string();

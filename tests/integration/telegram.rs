@@ -129,8 +129,13 @@ fn a_whole_crawl_shows_one_screen_and_folds_the_rest() {
     let (shown, folded) = reply.fields["text"].as_str().unwrap().split_once("<blockquote expandable>").unwrap();
     let shown: String = shown.split('<').map(|piece| piece.rsplit('>').next().unwrap()).collect();
     assert!(shown.chars().count() <= 1200, "{shown}");
-    ["Fix first", "sitewide", "never checked"].iter().for_each(|words| assert_says(&shown, words));
-    ["Further issues", "Structure", "Top external hosts"].iter().for_each(|words| assert_says(&folded, words));
+    assert!(
+        shown.starts_with("example.com has 8 problems to fix, starting with a broken link.\n\nDomain name:"),
+        "{shown}"
+    );
+    assert_says(&shown, "Internal links: 37 (76%)\nExternal links: 12 (24%)\n\nFix first\n1. Broken link to ");
+    ["Fix first", "one edit to a template", "never checked"].iter().for_each(|words| assert_says(&shown, words));
+    ["Then fix", "Structure", "Top external hosts"].iter().for_each(|words| assert_says(&folded, words));
     for ending in ["-links.csv", "-issues.csv", "-fix-list.csv"] {
         assert!(telegram.next("SendDocument").file.unwrap().0.ends_with(ending));
     }

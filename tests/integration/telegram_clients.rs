@@ -52,7 +52,7 @@ fn hidden_links_and_eaten_markers_come_back() {
         {"type": "date_time", "offset": 0, "length": 1},
     ]);
     let reply = telegram.ask(json!({"text": "example.com\n😀 Guide\n/pkg/init.py", "entities": entities}));
-    assert_says(&reply, "other_site  https://example.net/guide\ninternal  same_host   /pkg/__init__.py");
+    assert_says(&reply, "external  https://example.net/guide  \"😀 Guide\"\ninternal  /pkg/__init__.py");
     let item = json!({"blocks": [{"type": "paragraph", "text": ["See ", {"type": "url", "url": "https://example.net/", "text": "this"}]}]});
     let blocks = json!([{"type": "heading", "text": {"type": "bold", "text": "example.com"}}, {"type": "list", "items": [item]}]);
     assert_says(&telegram.ask(json!({"rich_message": {"blocks": blocks}})), "Total links: 1\nInternal links: 0");

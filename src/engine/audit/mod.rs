@@ -17,6 +17,7 @@ mod tally;
 pub(crate) use accept::{exact_rule, names_a_finding};
 pub use causes::bundles::CauseKind;
 pub use causes::cause::Cause;
+pub use causes::places::Place;
 pub use compare::alerts::Alert;
 pub use compare::changes::{Change, ChangedLink, ChangedLinks, Comparison};
 pub use compare::issue_changes::{IssueChange, IssueChanges, Steps};

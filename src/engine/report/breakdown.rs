@@ -9,6 +9,7 @@ use super::cell::{BYTE_ORDER_MARK, Cell, push_csv, push_json, push_number};
 use super::listing::{ListedLink, ListingWriter};
 use super::matches::Matches;
 use crate::audit::{Link, Match, Question, Recorder, RecorderPart};
+use crate::link::{Direction, Reason};
 use crate::read::Encoding;
 use crate::scratch::{Blob, Buffer, RecordBatch, RecordWriter, Records, Scratch};
 use crate::words::{clip, is_printable, printable};
@@ -55,7 +56,7 @@ columns! { link:
     "source" => Field::Text(link.raw.source),
     "anchor" => Field::Text(link.raw.anchor),
     "rel" => Field::Text(link.raw.rel),
-    "status" => Field::Number(link.raw.facts.status.map(u64::from)),
+    "status" => Field::Number(link.raw.facts.exact_status().map(u64::from)),
     "file" => Field::File,
     "position" => Field::Text(link.position),
     "alt" => Field::Text(link.raw.alt),
@@ -213,29 +214,71 @@ impl RecorderPart for BreakdownPart {
     }
 }
 
+/// A reply lists few links, so it has room for a crawl's texts and pages too.
 #[cold]
 fn line_of(link: &Link<'_>) -> String {
     let mut line = Vec::new();
-    write_text(&mut line, link);
-    clip(String::from_utf8_lossy(&line).trim_end_matches('\n'), LINE_CHARS)
+    write_verdict(&mut line, link);
+    write_text_and_rel(&mut line, link);
+    if !link.raw.source.is_empty() && !link.stands_elsewhere() {
+        push_printable(&mut line, &["  on ", link.raw.source]);
+    }
+    clip(&String::from_utf8_lossy(&line), LINE_CHARS)
 }
 
 fn write_text(out: &mut Vec<u8>, link: &Link<'_>) {
-    const PADDING: &[u8] = b"            ";
-    let why = link.why();
-    for word in [link.classification().as_str().as_bytes(), b"  ", why.as_bytes(), &PADDING[why.len()..]] {
-        out.extend_from_slice(word);
+    write_verdict(out, link);
+    // For a crawl, the texts would double the size of the output, and the CSV has them.
+    if link.raw.source.is_empty() {
+        write_text_and_rel(out, link);
     }
-    let mut push = |text: &str| match is_printable(text) {
-        true => out.extend_from_slice(text.as_bytes()),
-        false => out.extend_from_slice(printable(text).as_bytes()),
-    };
-    if link.stands_elsewhere() {
-        push(link.raw.source);
-        push(" → ");
-    }
-    push(link.raw.url);
     out.push(b'\n');
+}
+
+fn write_verdict(out: &mut Vec<u8>, link: &Link<'_>) {
+    out.extend_from_slice(link.classification().as_str().as_bytes());
+    out.extend_from_slice(b"  ");
+    if link.stands_elsewhere() {
+        push_printable(out, &[link.raw.source, " → "]);
+    }
+    push_printable(out, &[link.raw.url]);
+    if link.stands_elsewhere() || !matches!(link.reason(), Reason::SameHost | Reason::OtherSite) {
+        push_printable(out, &["  (", why(link), ")"]);
+    }
+}
+
+fn write_text_and_rel(out: &mut Vec<u8>, link: &Link<'_>) {
+    let text = if link.raw.anchor.is_empty() { link.raw.alt } else { link.raw.anchor };
+    if !text.is_empty() {
+        push_printable(out, &["  \"", text, "\""]);
+    }
+    if !link.raw.rel.is_empty() {
+        push_printable(out, &["  rel=", link.raw.rel]);
+    }
+}
+
+#[inline]
+fn push_printable(out: &mut Vec<u8>, texts: &[&str]) {
+    for text in texts {
+        match is_printable(text) {
+            true => out.extend_from_slice(text.as_bytes()),
+            false => out.extend_from_slice(printable(text).as_bytes()),
+        }
+    }
+}
+
+/// The reason for a link's verdict, as people are told it.
+pub(super) fn why(link: &Link<'_>) -> &'static str {
+    match (link.direction, link.reason()) {
+        (Direction::Incoming, _) => "backlink",
+        (Direction::Unrelated, _) => "between other sites",
+        (_, Reason::SameHost) => "this site",
+        (_, Reason::WwwTwin) if link.site.host().starts_with("www.") => "non-www version",
+        (_, Reason::WwwTwin) => "www version",
+        (_, Reason::Subdomain) => "subdomain",
+        (_, Reason::OtherSite) => "another site",
+        (_, Reason::NonWeb) => "not a web page",
+    }
 }
 
 fn write_csv(out: &mut Vec<u8>, link: &Link<'_>, file: &[u8]) {

@@ -8,6 +8,7 @@ use serde_json::{Value, json};
 
 use super::json_writer::{JsonArray, JsonObject, write_object};
 use super::model::{Answer, Compared, Failure, Report, Since};
+use super::summary;
 use crate::audit::{Backlinks, Change, IssueChanges, Ranked, ReferenceText};
 use crate::link::{Counts, Direction, Form};
 use crate::words::FrontEnd;
@@ -58,8 +59,12 @@ fn write_members(
 ) -> io::Result<()> {
     match subject {
         Subject::Failure(failure) => return write_error(failure, answer.front_end, object),
-        Subject::Report(report) => write_opening(report, object)?,
+        Subject::Report(report) => {
+            object.value("headline", &summary::headline(report, answer)?.unmarked())?;
+            write_opening(report, object)?;
+        }
         Subject::Comparison(compared) => {
+            object.value("headline", &summary::headline_of_comparison(compared)?.unmarked())?;
             object.object("before", |side| write_opening(&compared.before, side))?;
             object.object("after", |side| write_opening(&compared.after, side))?;
         }

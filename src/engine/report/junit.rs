@@ -34,7 +34,7 @@ fn write_suite(report: &Report, xml: &mut Writer<impl Write>) -> io::Result<()> 
         // Some systems take a suite with no case for a run that broke off.
         if cases == 0 {
             xml.create_element("testcase")
-                .with_attributes([("classname", "links"), ("name", "No issue")])
+                .with_attributes([("classname", "links"), ("name", "No problems")])
                 .write_empty()?;
         }
         tickets(audit, Severity::Notice)?.try_for_each(|ticket| write_case(&ticket?, xml))

@@ -1,10 +1,10 @@
-//! Markdown: the summary, and then each error and warning as a ticket. A sender's text stands only in code.
+//! Markdown: the headline, each problem as a ticket, and then the summary. A sender's text stands only in code.
 
 use std::io::{self, Write};
 
 use super::model::Answer;
-use super::section::{Body, Section};
-use super::summary::{self, tickets};
+use super::section::{Area, Body, Section};
+use super::summary::{self, Ticket, tickets};
 use crate::audit::Severity;
 use crate::words::{Sentence, Span, quote};
 
@@ -12,23 +12,34 @@ use crate::words::{Sentence, Span, quote};
 const MARKS: [char; 11] = ['\\', '`', '*', '_', '[', ']', '<', '>', '|', '~', '&'];
 
 pub fn write(answer: &Answer, out: &mut impl Write) -> io::Result<()> {
-    writeln!(out, "# Link report")?;
-    let failures = Section::bullets("Not counted", answer.failures().map(|failure| failure.line(answer.front_end)));
-    let cards = summary::of_answer(answer)?;
-    for section in [&failures].into_iter().chain(cards.iter().flatten()).filter(|section| !section.is_empty()) {
-        write_section(section, "##", out)?;
+    let mut headlines = Vec::new();
+    for report in answer.reports() {
+        headlines.push(summary::headline(report, answer)?);
     }
-    for report in answer.current() {
+    headlines.extend(answer.comparison.as_ref().map(summary::headline_of_comparison).transpose()?);
+    for (index, (report, headline)) in answer.current().zip(&headlines).enumerate() {
+        writeln!(out, "{}# {}", if index == 0 { "" } else { "\n" }, inline(headline))?;
+        if headlines.len() > 1 {
+            writeln!(out, "\nFrom {}.", inline(&quote(report.origin.name())))?;
+        }
         for (number, ticket) in (1..).zip(tickets(&report.audit, Severity::Warning)?) {
-            let ticket = ticket?;
-            if number == 1 {
-                writeln!(out, "\n# Tickets for {}", inline(&quote(report.origin.name())))?;
-            }
-            writeln!(out, "\n## {number}. {} ({})", inline(&ticket.title), ticket.finding.severity().as_str())?;
-            ticket.sections.iter().try_for_each(|section| write_section(section, "###", out))?;
+            writeln!(out)?;
+            write_ticket(number, &ticket?, out)?;
         }
     }
-    Ok(())
+    writeln!(out, "\n# Summary")?;
+    let failures = Section::bullets("Not counted", answer.failures().map(|failure| failure.line(answer.front_end)));
+    let cards = summary::of_answer(answer)?;
+    let sections = [&failures].into_iter().chain(cards.iter().flatten());
+    sections
+        .filter(|section| !section.is_empty() && section.area != Area::Headline)
+        .try_for_each(|section| write_section(section, "##", out))
+}
+
+/// The report's copy button gives this text too.
+pub fn write_ticket(number: usize, ticket: &Ticket, out: &mut impl Write) -> io::Result<()> {
+    writeln!(out, "## {number}. {}", inline(&ticket.title))?;
+    ticket.sections.iter().try_for_each(|section| write_section(section, "###", out))
 }
 
 fn write_section(section: &Section, level: &str, out: &mut impl Write) -> io::Result<()> {
@@ -38,10 +49,9 @@ fn write_section(section: &Section, level: &str, out: &mut impl Write) -> io::Re
     let lines: Vec<String> = match &section.body {
         Body::Paragraphs(paragraphs) => paragraphs.iter().map(|words| inline(words) + "\n").collect(),
         Body::Bullets(bullets) => bullets.iter().map(|words| format!("- {}", inline(words))).collect(),
-        Body::Issues(cards) => cards
-            .iter()
-            .map(|card| format!("1. **{}** {}: {}", escaped(&card.title), inline(&card.subject), inline(&card.detail)))
-            .collect(),
+        Body::Issues(cards) => {
+            cards.iter().map(|card| format!("1. **{}**: {}", inline(&card.name()), inline(&card.detail))).collect()
+        }
         // No text can end an indented block, as it could a fenced one.
         Body::Ranking(_) | Body::Listing(_) => section.lines().iter().map(|line| format!("    {line}")).collect(),
         Body::Opening(_) | Body::Facts(_) | Body::Link { .. } => {

@@ -5,7 +5,7 @@
 use crate::audit::Severity;
 use crate::link::{Counts, Ratio};
 use crate::say;
-use crate::words::{Sentence, printable};
+use crate::words::{Sentence, grouped, printable};
 
 #[derive(Debug, Clone)]
 pub struct Section {
@@ -14,6 +14,8 @@ pub struct Section {
     /// A chat may put it out of sight. Nothing that puts the count in doubt is folded.
     pub is_folded: bool,
     pub area: Area,
+    /// The number of its first problem, where it continues an earlier list.
+    pub numbered_from: usize,
     pub body: Body,
 }
 
@@ -21,6 +23,7 @@ pub struct Section {
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Area {
     Opening,
+    Headline,
     /// Figures that say more than the totals do, as those of backlinks.
     Lead,
     /// To a question about links.
@@ -58,6 +61,8 @@ pub struct Opening {
     pub counts: Counts,
     /// False for backlinks, which are all external, so that no picture shows the share of internal links.
     pub has_split: bool,
+    /// Programs read the totals of the `text` format and of a typed list, so those have no commas.
+    pub has_plain_digits: bool,
     pub site: Fact,
     /// All, internal and external.
     pub totals: [Fact; 3],
@@ -70,6 +75,8 @@ pub struct Fact {
     pub value: Value,
     /// Set where it has changed.
     pub was: Option<Value>,
+    /// Such as "84%".
+    pub share: Option<String>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -82,31 +89,51 @@ pub enum Value {
 #[derive(Debug, Clone)]
 pub struct IssueCard {
     pub severity: Severity,
+    /// The words before the subject, such as "Broken link to".
     pub title: String,
-    /// What the entry is about: most often a URL, shortened.
+    /// Most often a URL, shortened. It may be empty.
     pub subject: Sentence,
     pub detail: Sentence,
 }
 
+impl IssueCard {
+    pub fn name(&self) -> Sentence {
+        say!("{}{}", self.title, (!self.subject.is_empty()).then(|| say!(" {}", self.subject)))
+    }
+}
+
 impl Fact {
+    pub fn new(label: &'static str, value: Value) -> Self {
+        Self { label, value, was: None, share: None }
+    }
+
     pub fn count(label: &'static str, count: u64) -> Self {
-        Self { label, value: Value::Count(count), was: None }
+        Self::new(label, Value::Count(count))
     }
 
     pub fn text(label: &'static str, text: Sentence) -> Self {
-        Self { label, value: Value::Text(text), was: None }
+        Self::new(label, Value::Text(text))
     }
 
-    fn line(&self) -> Sentence {
-        let was = self.was.as_ref().map(|was| say!(" (was {})", was.in_words()));
-        say!("{}: {}{}", self.label, self.value.in_words(), was)
+    /// What follows the value in brackets: "was 225", or "84%".
+    pub fn remark(&self) -> Option<Sentence> {
+        let was = self.was.as_ref().map(|was| say!("was {}", was.in_words()));
+        was.or_else(|| self.share.as_ref().map(Sentence::plain))
+    }
+
+    fn line(&self, has_plain_digits: bool) -> Sentence {
+        let value = match self.value {
+            Value::Count(count) if has_plain_digits => Sentence::plain(count),
+            _ => self.value.in_words(),
+        };
+        say!("{}: {}{}", self.label, value, self.remark().map(|remark| say!(" ({})", remark)))
     }
 }
 
 impl Value {
     pub fn in_words(&self) -> Sentence {
         match self {
-            Self::Count(count) => Sentence::plain(count),
+            Self::Count(count) => Sentence::plain(grouped(*count)),
             Self::Ratio(ratio) => Sentence::plain(ratio),
             Self::Text(text) => text.clone(),
         }
@@ -127,7 +154,7 @@ impl From<Opening> for Section {
 
 impl Section {
     pub fn new(title: impl Into<String>, body: Body) -> Self {
-        Self { title: title.into(), is_folded: false, area: Area::Notes, body }
+        Self { title: title.into(), is_folded: false, area: Area::Notes, numbered_from: 1, body }
     }
 
     pub fn paragraphs(title: impl Into<String>, paragraphs: impl IntoIterator<Item = Sentence>) -> Self {
@@ -159,14 +186,15 @@ impl Section {
     /// The body with no layout, one entry for each item.
     pub fn lines(&self) -> Vec<Sentence> {
         match &self.body {
-            Body::Opening(opening) => opening.facts().map(Fact::line).collect(),
-            Body::Facts(facts) => facts.iter().map(Fact::line).collect(),
+            Body::Opening(opening) => opening.facts().map(|fact| fact.line(opening.has_plain_digits)).collect(),
+            Body::Facts(facts) => facts.iter().map(|fact| fact.line(false)).collect(),
             Body::Paragraphs(lines) => lines.clone(),
             Body::Listing(lines) => lines.iter().map(Sentence::plain).collect(),
             Body::Link { label, url } => vec![say!("{}: {}", label, url)],
             Body::Bullets(bullets) => bullets.iter().map(|bullet| say!("• {}", bullet)).collect(),
             Body::Issues(issues) => {
-                issues.iter().map(|issue| say!("• {}: {}\n  {}", issue.title, issue.subject, issue.detail)).collect()
+                let numbered = (self.numbered_from..).zip(issues);
+                numbered.map(|(number, card)| say!("{}. {}\n   {}", number, card.name(), card.detail)).collect()
             }
             Body::Ranking(rows) => {
                 let width = rows.iter().map(|(figure, _)| figure.chars().count()).max().unwrap_or_default();

@@ -3,6 +3,8 @@
 use std::io;
 use std::iter::once;
 
+use foldhash::HashSet;
+
 use super::cell::Cell;
 use super::model::{Answer, Compared, Report};
 use super::section::{Body, Fact, Section, Value};
@@ -100,10 +102,9 @@ fn summary_rows(section: &Section) -> Vec<Row> {
         Body::Paragraphs(lines) | Body::Bullets(lines) => {
             lines.iter().map(|line| row![title, line.unmarked()]).collect()
         }
-        Body::Issues(issues) => issues
-            .iter()
-            .map(|issue| row![title, format!("{}: {}", issue.title, issue.subject.unmarked()), issue.detail.unmarked()])
-            .collect(),
+        Body::Issues(issues) => {
+            issues.iter().map(|issue| row![title, issue.name().unmarked(), issue.detail.unmarked()]).collect()
+        }
         // The other sheets have these whole.
         Body::Ranking(_) | Body::Listing(_) | Body::Link { .. } => Vec::new(),
     }
@@ -145,7 +146,13 @@ fn sections(answer: &Answer) -> Sheet<'_> {
 
 fn hosts(answer: &Answer) -> Sheet<'_> {
     let rows = with_files(answer, |report| {
-        Ok(report.audit.hosts.iter().map(|host| Ok(row![&*host.host, u64::from(host.links), u64::from(host.pages)])))
+        // A backlink export also has rows about the site's www version, which is not a site that links to it.
+        let referring: Option<HashSet<&str>> =
+            report.audit.backlinks.as_ref().map(|backlinks| backlinks.hosts.iter().map(|host| &*host.name).collect());
+        let hosts = report.audit.hosts.iter();
+        let hosts =
+            hosts.filter(move |host| referring.as_ref().is_none_or(|referring| referring.contains(&*host.host)));
+        Ok(hosts.map(|host| Ok(row![&*host.host, u64::from(host.links), u64::from(host.pages)])))
     });
     Sheet { name: "Hosts", columns: &["host", "links", "pages", "file"], rows }
 }

@@ -8,7 +8,7 @@ use super::section::Section;
 use super::summary::{self, SHOWN, fix_line};
 use crate::audit::{ChangedLink, Move, Skipped};
 use crate::link::readable;
-use crate::words::{Sentence, Span, printable};
+use crate::words::{Sentence, Span, grouped, printable};
 
 #[derive(Debug, Clone, Copy)]
 pub struct Style {
@@ -51,7 +51,7 @@ pub fn write(answer: &Answer, style: Style, out: &mut impl Write) -> io::Result<
     if let Some(compared) = &answer.comparison {
         page.comparison(compared)?;
     }
-    let overview = summary::overview(answer);
+    let overview = summary::overview(answer)?;
     page.out.write_all(sections(&overview, style).as_bytes())?;
     for (index, report) in answer.reports().filter(|report| summary::is_detailed(report, answer)).enumerate() {
         page.out.write_all(if index == 0 && overview.is_empty() { b"" } else { b"\n\n" })?;
@@ -119,7 +119,7 @@ impl<W: Write> Page<'_, W> {
             writeln!(self.out, "{}", printable(&line?))?;
         }
         if shown < total {
-            writeln!(self.out, "… and {} more. Pipe the output or use --output to get all.", total - shown)?;
+            writeln!(self.out, "… and {} more. Pipe the output or use --output to get all.", grouped(total - shown))?;
         }
         Ok(())
     }

@@ -49,9 +49,9 @@ pub fn printable(text: &str) -> String {
     text.chars().map(shown).collect()
 }
 
-/// "1 link", "2 links".
+/// "1 link", "2,000 links".
 pub fn counted(count: u64, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+    format!("{} {noun}{}", grouped(count), if count == 1 { "" } else { "s" })
 }
 
 /// "1,234,567".
@@ -65,7 +65,7 @@ pub fn some_of<T: AsRef<str>>(shown: impl IntoIterator<Item = T>, total: u64) ->
     let shown: Vec<Sentence> = shown.into_iter().map(|item| quote(item.as_ref())).collect();
     match total.saturating_sub(shown.len() as u64) {
         0 => Sentence::join(shown, ", "),
-        more => say!("{} and {} more", Sentence::join(shown, ", "), more),
+        more => say!("{} and {} more", Sentence::join(shown, ", "), grouped(more)),
     }
 }
 

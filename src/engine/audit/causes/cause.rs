@@ -65,7 +65,8 @@ impl Audit {
         Ok(self.bundles.get_or_init(|| bundles))
     }
 
-    fn causes_numbered(
+    /// By their places among all causes.
+    pub fn causes_numbered(
         &self,
         numbers: impl ExactSizeIterator<Item = usize>,
     ) -> io::Result<impl ExactSizeIterator<Item = io::Result<Cause<'_>>>> {

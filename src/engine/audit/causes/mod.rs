@@ -3,5 +3,6 @@
 pub mod bundles;
 pub mod cause;
 mod first;
+pub mod places;
 mod rewrite;
 mod sorter;

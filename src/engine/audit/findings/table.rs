@@ -50,8 +50,7 @@ pub enum Subject {
 impl Subject {
     pub const fn noun(self) -> &'static str {
         match self {
-            Self::Links | Self::Rows | Self::Site => "link",
-            Self::References | Self::Assets => "reference",
+            Self::Links | Self::References | Self::Rows | Self::Assets | Self::Site => "link",
             Self::Backlinks => "backlink",
             Self::Pages => "page",
         }
@@ -82,10 +81,11 @@ pub enum Needs {
 
 pub struct Definition {
     pub severity: Severity,
-    /// The heading of one issue.
+    /// A singular noun phrase, such as "Broken link". The names of problems are built from it.
     pub title: &'static str,
     /// What follows "3 links" in the finding's message.
     pub what: &'static str,
+    /// Names the edit. For a single URL, "each link" or "each page" is shown as "the link" or "the page".
     pub advice: &'static str,
     pub subject: Subject,
     pub needs: Needs,
@@ -181,100 +181,100 @@ findings! {
     WrongHost = "wrong_host",
         finding(Error, Needs::Nothing, "Wrong site", "", "Count again with that host as the site.").of(Subject::Site);
     OldHost = "old_host",
-        finding(Error, Needs::OldHosts, "Old host", "to an old host", "Point each at the new site: the fix list has them all.")
+        finding(Error, Needs::OldHosts, "Link to the old host", "to an old host", "Point each link at the new site.")
             .of(Subject::References)
             .when(|link| link.host_facts.is_old).suggesting(on_site);
     StagingHost = "staging_host",
-        finding(Error, Needs::Nothing, "Staging host", "to what looks like a staging or private host", "Point each at the live site.")
+        finding(Error, Needs::Nothing, "Link to the staging host", "to what looks like a staging or private host", "Point each link at the live site.")
             .of(Subject::References)
             .when(|link| link.host_facts.is_staging).suggesting(on_site);
     Broken = "broken",
-        finding(Error, Needs::Status, "Broken link", "with status 404, 410 or 5xx", "Mend or remove each.")
+        finding(Error, Needs::Status, "Broken link", "with status 404, 410 or 5xx", "Replace or remove each link.")
             .when(is_broken);
     BrokenAsset = "broken_asset",
-        finding(Error, Needs::Status, "Broken file", "to an image, script or style that is missing, or has status 404, 410 or 5xx", "Restore or remove each.")
+        finding(Error, Needs::Status, "Broken file", "to an image, script or style that is missing, or has status 404, 410 or 5xx", "Restore each file, or remove it from the page.")
             .of(Subject::Assets)
             .when(|link| link.raw.facts.kind == RowKind::Embedded && (!link.is_counted && is_broken(link) || link.is_missing() && !is_unrendered(link)));
     BrokenRedirect = "broken_redirect",
-        finding(Error, Needs::Status, "Broken redirect", "within the site whose redirects end at a broken URL", "Mend the redirect, or link to a page that exists.")
+        finding(Error, Needs::Status, "Broken redirect", "within the site whose redirects end at a broken URL", "Fix each redirect, or link to a page that exists.")
             .when(is_internal_redirect).if_in_the_end(|urls, url| urls.broken_end(url).is_some());
     BrokenBacklink = "broken_backlink",
         finding(Error, Needs::BacklinkExport, "Broken backlink", "from other sites to a URL that is broken", "Redirect each URL to the page that replaced it.")
             .of(Subject::Backlinks);
     NoResponse = "no_response",
-        finding(Error, Needs::Status, "No response", "that got no response", "Try each in a browser, and remove it if its site is gone.")
+        finding(Error, Needs::Status, "Unresponsive link", "that got no response", "Try each link in a browser, and replace or remove it if it does not open.")
             .when(|link| link.raw.facts.status == Some(0) && !link.raw.facts.is_disallowed && link.host.is_some());
     MissingPage = "missing_page",
-        finding(Error, Needs::Folder, "Missing page", "that no file answers", "Add the page, or mend the link.")
+        finding(Error, Needs::Folder, "Dead link", "to a page that is not in the build", "Correct each link, or add its page.")
             .of(Subject::Rows)
             .when(|link| link.is_missing() && link.raw.facts.kind != RowKind::Embedded && !(link.is_counted && lacks_scheme(link)));
     MissingScheme = "missing_scheme",
-        finding(Error, Needs::WrittenLinks, "No scheme", "naming a host without a scheme", "A browser stays on this site. Add https:// if another was meant.")
+        finding(Error, Needs::WrittenLinks, "Incomplete link", "that name a site without https://, so browsers stay on this site", "Put https:// in front of each link.")
             .when(lacks_scheme)
             .suggesting(|link| format!("https://{}", link.raw.url));
     Malformed = "malformed",
-        finding(Error, Needs::Nothing, "Malformed link", "with a second URL in the path", "Take away what stands before the second URL.")
+        finding(Error, Needs::Nothing, "Malformed link", "with a second URL in the path", "Remove what stands before the second URL.")
             .when(|link| link.is_internal() && second_url(link).is_some())
             .suggesting(|link| second_url(link).map(with_both_slashes).unwrap_or_default());
     Redirected = "redirected",
-        finding(Warning, Needs::Status, "Redirect", "within the site to a redirect", "Link straight to where each ends.")
+        finding(Warning, Needs::Status, "Redirected link", "within the site to a redirect", "Point each link straight at the URL where its redirect ends.")
             .when(|link| is_internal_redirect(link) && !is_plain_http(link)).if_in_the_end(|urls, url| urls.broken_end(url).is_none())
             .suggesting(|link| link.resolved.as_str().to_owned());
     MissingFragment = "missing_fragment",
-        finding(Warning, Needs::Folder, "Missing fragment", "to a page that has no such id", "Add the id, or mend the link.")
+        finding(Warning, Needs::Folder, "Broken anchor link", "to an #id that their page does not have", "Correct each link, or add the id to its page.")
             .keeping_the_fragment()
             .when(|link| matches!(link.served, Some(Served::Page(page)) if page.lacks(link.resolved.fragment())) && is_internal_hyperlink(link));
     OutsideBase = "outside_base",
-        finding(Warning, Needs::Folder, "Outside the site's path", "with no host that leave the site's path", "Start each with the site's path, or write its host too.")
+        finding(Warning, Needs::Folder, "Link outside the site's path", "that leave the site's path", "Start each link with the site's path, or give it a host.")
             .of(Subject::Rows)
             .when(leaves_the_base).suggesting(under_the_base);
     BaseMoved = "base_moved",
-        finding(Warning, Needs::WrittenLinks, "Moved by base", "sent elsewhere by a base element", "Check the page's base element.")
+        finding(Warning, Needs::WrittenLinks, "Misdirected link", "that a base element sends to another address", "Correct the page's base element, or write each link in full.")
             .when(|link| link.is_moved_by_base);
     WwwTwin = "www_twin",
-        finding(Warning, Needs::Nothing, "www twin", "to the www twin", "Each is a redirect or a duplicate. Link to one of the two hosts only.")
+        finding(Warning, Needs::Nothing, "Link to the duplicate host", "to the other version of the site, with or without www", "That is the same site with or without www. Point each link at the version that the site uses.")
             .when(|link| link.reason() == Reason::WwwTwin).suggesting(on_site);
     PlainHttp = "plain_http",
-        finding(Warning, Needs::Https, "Plain http", "to the site over plain http", "Change each to https.")
+        finding(Warning, Needs::Https, "Insecure link", "to the site that use http", "Change each link from http to https.")
             .when(is_plain_http).suggesting(on_site);
     TrackingParameters = "tracking_parameters",
-        finding(Warning, Needs::Nothing, "Tracking parameters", "within the site with utm_ parameters", "Remove them: they overwrite where a visitor came from.")
+        finding(Warning, Needs::Nothing, "Tracking link", "within the site with utm_ parameters", "Remove the utm_ parameters, since they overwrite where a visitor came from.")
             .when(|link| link.is_internal() && has_tracking(link.resolved.query())).suggesting(without_tracking);
     NoInternalLinks = "no_internal_links",
-        finding(Warning, Needs::WholePages, "Dead end", "with no internal link in this file", "Link on from each, unless this export is only part of the crawl.")
+        finding(Warning, Needs::WholePages, "Dead-end page", "with no internal link in this file", "Give each page links to the rest of the site, unless this export is only part of the crawl.")
             .of(Subject::Pages);
     OrphanPages = "orphan_pages",
-        finding(Warning, Needs::Sitemap, "Orphan page", "in the sitemap that no page links to", "Link to each, or take it out of the sitemap.")
+        finding(Warning, Needs::Sitemap, "Orphan page", "in the sitemap that no page links to", "Only the sitemap leads there. Link to each page, or take it out of the sitemap.")
             .of(Subject::Pages);
     UnreachablePages = "unreachable_pages",
-        finding(Warning, Needs::Structure, "Unreachable page", "with no path of clicks from home", "Link to each from a page that can be reached.")
+        finding(Warning, Needs::Structure, "Unreachable page", "that no path of clicks leads to from the home page", "No path of clicks leads there from the home page. Link to each page from one that visitors can reach.")
             .of(Subject::Pages);
     ManyExternalLinks = "many_external_links",
-        finding(Notice, Needs::WholePages, "Many external links", "with far more external links than the site's usual", "That suits a list of sources. Check that each is meant as one.")
+        finding(Notice, Needs::WholePages, "Page with many external links", "with far more external links than the site's usual", "Check that each page is meant as a list of sources.")
             .of(Subject::Pages);
     InternalNofollow = "internal_nofollow",
-        finding(Notice, Needs::Nofollow, "Internal nofollow", "within the site marked nofollow", "Remove nofollow, unless the target should not be crawled.")
+        finding(Notice, Needs::Nofollow, "Internal nofollow link", "within the site marked nofollow", "Remove nofollow, unless the target should not be crawled.")
             .when(|link| link.raw.facts.is_nofollow && link.is_internal() && !is_not_for_crawlers(link.resolved.tail()));
     Blocked = "blocked",
-        finding(Notice, Needs::Status, "Turned away", "with another 4xx status", "Often only the crawler was turned away. Try one in a browser.")
+        finding(Notice, Needs::Status, "Blocked link", "that were refused with a 4xx status such as 403", "Often only the crawler was refused, so try each link in a browser.")
             .when(|link| matches!(link.raw.facts.status, Some(400..=499)) && !is_broken(link));
     DeepPages = "deep_pages",
-        finding(Notice, Needs::Structure, "Deep page", "four or more clicks from home", "Link to those that matter from a page nearer home.")
+        finding(Notice, Needs::Structure, "Deep page", "that are four or more clicks from the home page", "That is four or more clicks from the home page. Link to important pages from higher up.")
             .of(Subject::Pages);
     WeaklyLinked = "weakly_linked",
-        finding(Notice, Needs::Structure, "Weakly linked page", "that only one page links to", "Link to those that matter from related pages.")
+        finding(Notice, Needs::Structure, "Weakly linked page", "that only one page links to", "Only one page links there. Link to important pages from related ones too.")
             .of(Subject::Pages);
     UnderlinkedPages = "underlinked_pages",
-        finding(Notice, Needs::SearchFigures, "Underlinked page", "with many impressions and few inlinks", "Link to each from more pages.")
+        finding(Notice, Needs::SearchFigures, "Underlinked page", "with many impressions in search, and few internal links", "Give each page more internal links, since it has many impressions in search.")
             .of(Subject::Pages);
     PlaceholderLink = "placeholder_link",
-        finding(Notice, Needs::WrittenLinks, "Placeholder link", "to # or javascript:", "Give each a real URL, or make it a button.")
+        finding(Notice, Needs::WrittenLinks, "Placeholder link", "to # or javascript:", "Give each link a real URL, or make it a button.")
             .when(|link| link.raw.url == "#" || (link.host.is_none() && link.resolved.as_str().starts_with("javascript:")));
     EmptyAnchor = "empty_anchor",
-        finding(Notice, Needs::AnchorAndAlt, "Empty anchor", "to another page of the site with no text, alt or title", "Give each a text, or its image an alt.")
+        finding(Notice, Needs::AnchorAndAlt, "Link with no text", "to another page of the site with no text, alt or title", "Give each link a text, or give its image an alt text.")
             .when(|link| link.raw.anchor.is_empty() && has_no_name(link) && leads_to_another_page(link));
     VagueAnchor = "vague_anchor",
-        finding(Notice, Needs::Anchor, "Vague anchor", "within the site whose text is \"read more\" or the like", "Say in the text where each leads.")
+        finding(Notice, Needs::Anchor, "Link with vague text", "within the site whose text is \"read more\" or the like", "Replace \"read more\" and the like with words that say where each link leads.")
             .when(|link| is_internal_hyperlink(link) && is_vague(link.raw.anchor));
 }
 

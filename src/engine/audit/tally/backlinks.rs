@@ -36,6 +36,8 @@ pub struct Backlinks {
     pub nofollow: u64,
     /// Neither nofollow, ugc nor sponsored.
     pub followed: u64,
+    /// Followed, and not lost. People are shown this number.
+    pub live_followed: u64,
     pub lost: u64,
     pub spam: u64,
     /// Every referring host, by rating where there is one. Those with only lost and spam links come last.
@@ -100,6 +102,7 @@ pub struct BacklinkTally {
     links: u64,
     nofollow: u64,
     followed: u64,
+    live_followed: u64,
     lost: u64,
     spam: u64,
     hosts: Ranking,
@@ -113,7 +116,9 @@ impl BacklinkTally {
         let (raw, facts) = (link.raw, link.raw.facts);
         self.links += 1;
         self.nofollow += u64::from(facts.is_nofollow);
-        self.followed += u64::from(!facts.is_nofollow && !has_mark(raw.rel, "ugc") && !has_mark(raw.rel, "sponsored"));
+        let is_followed = !facts.is_nofollow && !has_mark(raw.rel, "ugc") && !has_mark(raw.rel, "sponsored");
+        self.followed += u64::from(is_followed);
+        self.live_followed += u64::from(is_followed && !facts.is_lost);
         self.lost += u64::from(facts.is_lost);
         self.spam += u64::from(facts.is_spam);
         if let Some(host) = link.page.address.host()
@@ -160,6 +165,7 @@ impl BacklinkTally {
         self.links += later.links;
         self.nofollow += later.nofollow;
         self.followed += later.followed;
+        self.live_followed += later.live_followed;
         self.lost += later.lost;
         self.spam += later.spam;
         self.hosts.append(later.hosts);
@@ -184,6 +190,7 @@ impl BacklinkTally {
             links: self.links,
             nofollow: self.nofollow,
             followed: self.followed,
+            live_followed: self.live_followed,
             lost: self.lost,
             spam: self.spam,
             hosts: self.hosts.first(usize::MAX),

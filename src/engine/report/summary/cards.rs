@@ -2,14 +2,20 @@
 
 use std::io;
 
-use super::{alerts, changes, issues, matches, notes, opening, rankings};
+use super::{alerts, changes, headline, issues, matches, notes, opening, rankings};
+use crate::read::Kind;
 use crate::report::model::{Answer, Compared, Report};
-use crate::report::section::{Area, Section};
+use crate::report::section::{Area, Body, Section};
 
 type Row<Subject> = (Area, fn(&Subject, &Answer) -> io::Result<Vec<Section>>);
 
 const OF_A_REPORT: &[Row<Report>] = &[
     (Area::Opening, |report, _| Ok(vec![opening::of_report(report).into()])),
+    // Whoever types a list asks for its counts and verdicts, and for no judgement of the site.
+    (Area::Headline, |report, answer| match report.audit.shape.kind {
+        Kind::List => Ok(Vec::new()),
+        _ => Ok(vec![Section::paragraphs("", [headline::headline(report, answer)?])]),
+    }),
     (Area::Answer, |report, _| Ok(matches::answer(report))),
     (Area::Alerts, |report, _| {
         Ok(Vec::from_iter(report.since.as_ref().map(|since| alerts::alerts(&since.progress, &report.audit.site))))
@@ -20,7 +26,8 @@ const OF_A_REPORT: &[Row<Report>] = &[
     (Area::Tables, |report, _| Ok(rankings::backlinks(&report.audit))),
     (Area::Doubts, |report, answer| Ok(vec![notes::doubts(report, answer)])),
     (Area::Tables, |report, _| Ok(vec![notes::skipped(&report.audit)?])),
-    (Area::Tables, |report, _| Ok(vec![issues::findings(&report.audit)])),
+    (Area::Tables, |report, _| Ok(Vec::from_iter(issues::by_kind(&report.audit)?))),
+    (Area::Tables, |report, _| Ok(vec![issues::suggestions(&report.audit)?])),
     (Area::Figures, |report, _| Ok(Vec::from_iter(rankings::structure(&report.audit)))),
     (Area::Tables, |report, _| Ok(Vec::from_iter(rankings::sections(&report.audit)))),
     (Area::Tables, |report, _| Ok(Vec::from_iter(rankings::strongest_pages(&report.audit)))),
@@ -30,6 +37,7 @@ const OF_A_REPORT: &[Row<Report>] = &[
 
 const OF_A_COMPARISON: &[Row<Compared>] = &[
     (Area::Opening, |compared, _| Ok(vec![opening::of_comparison(compared).into()])),
+    (Area::Headline, |compared, _| Ok(vec![Section::paragraphs("", [headline::headline_of_comparison(compared)?])])),
     (Area::Alerts, |compared, _| Ok(vec![alerts::alerts(&compared.changes.progress, &compared.after.audit.site)])),
     (Area::Changes, |compared, _| Ok(changes::of_comparison(compared))),
     (Area::Doubts, |compared, answer| Ok(notes::doubts_of_comparison(compared, answer))),
@@ -49,6 +57,26 @@ pub fn of_report(report: &Report, answer: &Answer) -> io::Result<Vec<Section>> {
 
 pub fn of_comparison(compared: &Compared, answer: &Answer) -> io::Result<Vec<Section>> {
     card(OF_A_COMPARISON, compared, answer)
+}
+
+/// Reorders a card for a bot's reply, which is read on a phone: the headline and the news come before the totals.
+///
+/// `report` is the card's, or the later one of a comparison. A typed list and a single page keep their totals first.
+pub fn in_reply(mut card: Vec<Section>, report: &Report, answer: &Answer) -> Vec<Section> {
+    let keeps_order = matches!(report.audit.shape.kind, Kind::List | Kind::Page) && answer.comparison.is_none();
+    let Some(Body::Opening(opening)) = card.first_mut().map(|section| &mut section.body) else { return card };
+    opening.has_plain_digits = report.audit.shape.kind == Kind::List;
+    if !keeps_order {
+        let details = opening::shorten(opening, answer.reports().nth(1).is_some());
+        card.push(Section { area: Area::Notes, ..Section::new("Details", Body::Facts(details)).folded() });
+        let leads = |section: &Section| match section.area {
+            Area::Headline | Area::Answer | Area::Alerts | Area::Changes | Area::Lead => true,
+            Area::Opening | Area::Doubts | Area::Issues | Area::Figures | Area::Notes | Area::Tables => false,
+        };
+        card.sort_by_key(|section| !leads(section));
+    }
+    card.sort_by_key(|section| section.is_folded);
+    card
 }
 
 fn card<Subject>(rows: &[Row<Subject>], subject: &Subject, answer: &Answer) -> io::Result<Vec<Section>> {

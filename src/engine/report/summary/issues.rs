@@ -1,182 +1,214 @@
-//! What to fix first.
+//! Problems and suggestions, each with where it is and which edit ends it.
 
 use std::io;
 
+use super::headline::problem_findings;
+use super::names::{Named, Typo, capitalised, heading_of, kind_of};
 use super::words::short_url;
 use crate::audit::{Audit, Cause, CauseKind, Finding, Issue, ReferenceText, Severity, Subject};
-use crate::link::readable;
+use crate::link::{Site, readable};
+use crate::report::model::Report;
 use crate::report::section::{Body, IssueCard, Section};
 use crate::say;
-use crate::words::{Sentence, counted, quote, status_in_words};
+use crate::words::{Sentence, counted, quote};
 
-const POSITIONS: [&str; 6] = ["head", "header", "navigation", "content", "aside", "footer"];
+/// Crawlers' usual words for a part of a page. Most links are in the content, so that is not worth saying.
+const POSITIONS: [&str; 5] = ["head", "header", "navigation", "aside", "footer"];
+const USUAL_POSITION: &str = "content";
+const NOUNS_IN_ADVICE: [&str; 5] = ["link", "page", "file", "URL", "redirect"];
+
+/// Writes an address: short for a reply, and whole for a ticket.
+pub type Show<'a> = &'a dyn Fn(&str) -> Sentence;
+
+/// All that the words for a problem need to know of its file. History has these facts too, but no audit.
+#[derive(Clone, Copy)]
+pub struct Setting<'a> {
+    pub site: &'a Site,
+    pub names_pages: bool,
+    /// Why the site seems to be the wrong one.
+    pub wrong_host: Option<&'a Sentence>,
+}
+
+impl<'a> From<&'a Audit> for Setting<'a> {
+    fn from(audit: &'a Audit) -> Self {
+        let wrong_host = audit.finding(Finding::WrongHost).map(|finding| &finding.message);
+        Self { site: &audit.site, names_pages: audit.totals.names_pages, wrong_host }
+    }
+}
+
+/// The problems that a reply numbers, in that order.
+pub fn numbered_causes(report: &Report) -> io::Result<Vec<Cause<'_>>> {
+    report.audit.causes_to_fix_first()
+}
 
 pub fn fix_first(audit: &Audit) -> io::Result<Vec<Section>> {
     let first = audit.causes_to_fix_first()?;
     let cards = first.iter().map(|cause| card(cause, audit)).collect();
-    let shown: u64 = first.iter().map(|cause| cause.issues).sum();
-    let is_all = shown == audit.issue_findings().len() as u64;
-    let accepted = audit.accepted_count();
-    let accepted = (accepted > 0).then(|| say!("Accepted as known: {}.", counted(accepted, "issue")));
-    let rest = (!is_all).then(|| in_all(&first, audit)).into_iter().chain(accepted);
+    let rest = further_problems(&first, audit)?.into_iter().chain(ignored(audit));
     Ok(vec![Section::new("Fix first", Body::Issues(cards)), Section::paragraphs("", rest)])
 }
 
-fn in_all(first: &[Cause<'_>], audit: &Audit) -> Sentence {
-    let present = Severity::ALL.into_iter().filter(|severity| audit.issues_of(*severity) > 0);
-    let by_severity = present.map(|severity| match severity {
-        Severity::Error => errors(audit),
-        _ => counted(audit.issues_of(severity), severity.as_str()),
+pub fn ignored(audit: &Audit) -> Option<Sentence> {
+    (audit.accepted_count() > 0).then(|| say!("Ignored as known: {}.", counted(audit.accepted_count(), "URL")))
+}
+
+/// Names the kinds of error that `shown` lacks, so that many problems of one kind hide none of another.
+fn further_problems(shown: &[Cause<'_>], audit: &Audit) -> io::Result<Option<Sentence>> {
+    let mut findings = problem_findings(audit)?;
+    let further = (findings.len() - shown.len()) as u64;
+    findings.retain(|finding| finding.severity() == Severity::Error);
+    findings.retain(|finding| shown.iter().all(|cause| cause.finding != *finding));
+    findings.sort_unstable();
+    findings.dedup();
+    let kinds = Sentence::join(findings.iter().map(|finding| kind_of(*finding, u64::MAX)), ", ");
+    let including = (!kinds.is_empty()).then(|| say!(", including {}", kinds));
+    Ok((further > 0).then(|| say!("And {}{}.", counted(further, "more problem"), including)))
+}
+
+/// How many problems there are of each kind, unless "Fix first" shows them all.
+pub fn by_kind(audit: &Audit) -> io::Result<Option<Section>> {
+    let mut findings = problem_findings(audit)?;
+    if findings.len() == audit.causes_to_fix_first()?.len() {
+        return Ok(None);
+    }
+    findings.sort_unstable();
+    let line = |alike: &[Finding]| say!("{}: {}", heading_of(alike[0]), counted(alike.len() as u64, "problem"));
+    Ok(Some(Section::bullets("All problems, by kind", findings.chunk_by(|a, b| a == b).map(line)).folded()))
+}
+
+pub fn suggestions(audit: &Audit) -> io::Result<Section> {
+    let numbers = problem_findings(audit)?.len()..audit.cause_findings()?.len();
+    let line = |cause: io::Result<Cause<'_>>| {
+        let card = card(&cause?, audit);
+        Ok(say!("{}. {}", card.name(), card.detail))
+    };
+    let lines: Vec<Sentence> = audit.causes_numbered(numbers)?.map(line).collect::<io::Result<_>>()?;
+    Ok(Section::bullets("Suggestions", lines).folded())
+}
+
+/// A problem within a sentence: "the broken link to `/a`".
+pub fn short_name(cause: &Cause<'_>, site: &Site) -> Sentence {
+    let (words, address) = Named::of(cause).parts();
+    say!("the {}{}", words, (!address.is_empty()).then(|| say!(" {}", short_url(address, site))))
+}
+
+pub fn card<'a>(cause: &Cause<'_>, setting: impl Into<Setting<'a>>) -> IssueCard {
+    let setting = setting.into();
+    let show = |url: &str| short_url(url, setting.site);
+    let (words, address) = Named::of(cause).parts();
+    IssueCard {
+        severity: cause.finding.severity(),
+        title: capitalised(&words),
+        subject: say!("{}{}", (!address.is_empty()).then(|| show(address)), status(cause)),
+        detail: detail(cause, setting, &show),
+    }
+}
+
+/// " (404)", where a problem is one URL that answers with an error.
+pub fn status(cause: &Cause<'_>) -> Option<Sentence> {
+    let is_about_status = matches!(cause.finding, Finding::Broken | Finding::BrokenAsset);
+    let status = cause.examples[0].status.filter(|_| is_about_status && cause.kind == CauseKind::Url);
+    status.map(|status| say!(" ({})", status))
+}
+
+pub fn title(finding: Finding, _status: Option<u16>) -> String {
+    finding.definition().title.to_owned()
+}
+
+/// Where a problem is, and what to do about it.
+pub fn detail(cause: &Cause<'_>, setting: Setting<'_>, show: Show<'_>) -> Sentence {
+    let place = match cause.examples.as_slice() {
+        [only] => place_of_one(only, cause.kind != CauseKind::Url, setting, show),
+        _ => Some(place_of_several(cause, setting, show)),
+    };
+    let clicks = cause.clicks.filter(|clicks| *clicks > 0).map(|clicks| {
+        let pages = if cause.pages == 1 { "That page" } else { "Those pages" };
+        say!("{} had {} from search.", pages, counted(clicks, "click"))
     });
-    let mut words = say!("In all: {}.", Sentence::join(by_severity, "; "));
-    // Many issues of one kind must not hide an error of another.
-    let is_unseen =
-        |finding: Finding| finding.severity() == Severity::Error && first.iter().all(|cause| cause.finding != finding);
-    let unseen = audit.issues_by_finding().into_iter().filter(|(finding, _)| is_unseen(*finding));
-    let unseen: Vec<Sentence> =
-        unseen.map(|(finding, issues)| say!("{} ({})", finding.definition().title, issues)).collect();
-    if !unseen.is_empty() {
-        words += &say!(" Further errors: {}.", Sentence::join(unseen, ", "));
-    }
-    words
+    Sentence::join([place, clicks, Some(edit(cause, show))].into_iter().flatten(), " ")
 }
 
-/// "14 errors, on 77 links".
-pub fn errors(audit: &Audit) -> String {
-    let errors = counted(audit.issues_of(Severity::Error), "error");
-    match audit.error_references() {
-        0 => errors,
-        links => format!("{errors}, on {}", counted(links, "link")),
-    }
-}
-
-pub fn card(cause: &Cause<'_>, audit: &Audit) -> IssueCard {
-    let mut card = if cause.issues == 1 { entry(&cause.examples[0], audit) } else { card_of_several(cause, audit) };
-    if let Some(clicks @ 1..) = cause.clicks {
-        card.detail += say!(" It is on pages with {}.", counted(clicks, "click"));
-    }
-    card
-}
-
-fn card_of_several(cause: &Cause<'_>, audit: &Audit) -> IssueCard {
-    let first = &cause.examples[0];
-    let definition = cause.finding.definition();
-    let example = short_url(&first.url, &audit.site);
-    let detail = match definition.subject {
-        Subject::Pages => say!("{} pages {}, such as {}.", cause.issues, definition.what, example),
-        _ => say!("{}, such as {}. {}", extent(cause, audit), example, change(cause)),
+/// `names_url` is for a problem whose name does not give its URL.
+fn place_of_one(issue: &Issue, names_url: bool, setting: Setting<'_>, show: Show<'_>) -> Option<Sentence> {
+    let first_page = issue.first_page.as_deref().map(show);
+    let place = match (issue.finding.definition().subject, issue.inlinks, first_page) {
+        (Subject::Site, ..) => return setting.wrong_host.cloned(),
+        (Subject::Pages, ..) => return names_url.then(|| say!("It is {}.", show(&issue.url))),
+        (Subject::Backlinks, _, page) if issue.references == 1 => say!("From {}", page),
+        (Subject::Backlinks, _, page) => say!("{}, such as from {}", counted(issue.references, "backlink"), page),
+        (_, Some(inlinks), _) => say!("The export counts {} to it", counted(u64::from(inlinks), "link")),
+        (_, None, Some(_)) if issue.sitewide => {
+            say!("On {}{}, so it is one edit to a template", counted(issue.pages, "page"), position(issue))
+        }
+        (_, None, Some(page)) if issue.pages > 1 => {
+            say!("On {}{}, such as {}", counted(issue.pages, "page"), position(issue), page)
+        }
+        (_, None, Some(page)) => say!("On {}{}", page, position(issue)),
+        (_, None, None) if issue.references > 1 => {
+            say!("{}, the first on line {}{}", counted(issue.references, "link"), issue.first_line, position(issue))
+        }
+        (_, None, None) => say!("On line {}{}", issue.first_line, position(issue)),
     };
-    IssueCard {
-        severity: definition.severity,
-        title: cause_title(cause),
-        subject: short_url(&cause.subject, &audit.site),
-        detail,
+    Some(say!("{}.{}", place, names_url.then(|| say!(" The URL is {}.", show(&issue.url)))))
+}
+
+pub fn position(issue: &Issue) -> Option<Sentence> {
+    let position = issue.position.as_deref().filter(|position| *position != USUAL_POSITION)?;
+    Some(if POSITIONS.contains(&position) { say!(", in the {}", position) } else { say!(", in {}", quote(position)) })
+}
+
+fn place_of_several(cause: &Cause<'_>, setting: Setting<'_>, show: Show<'_>) -> Sentence {
+    let example = show(&cause.examples[0].url);
+    if cause.finding.definition().subject == Subject::Pages {
+        return say!("For example {}.", example);
     }
-}
-
-fn cause_title(cause: &Cause<'_>) -> String {
-    let title = cause.finding.definition().title;
-    match cause.kind {
-        CauseKind::Page => format!("{title}, on one page"),
-        CauseKind::Section => format!("{title}, in one section"),
-        _ => title.to_owned(),
+    let such_as = (cause.kind != CauseKind::Rewrite).then(|| say!(", such as {}", example));
+    let urls = say!("{}{}", counted(cause.issues, "URL"), such_as);
+    if cause.kind == CauseKind::Page || !setting.names_pages {
+        return say!("To {}.", urls);
     }
-}
-
-/// "190 links on 40 pages, to 86 URLs".
-pub fn extent(cause: &Cause<'_>, audit: &Audit) -> Sentence {
-    let pages = audit.totals.names_pages.then(|| say!(" on {}", counted(cause.pages, "page")));
-    say!("{}{}, to {}", counted(cause.references, "link"), pages, counted(cause.issues, "URL"))
-}
-
-pub fn change(cause: &Cause<'_>) -> &'static str {
-    match (cause.kind, cause.finding) {
-        (CauseKind::Rewrite, _) => "One replacement mends them all.",
-        (CauseKind::Written, _) => "The same relative link is on each page, so correct it in their template.",
-        (_, Finding::OldHost) => "Point each at the new site.",
-        (_, finding) => finding.definition().advice,
-    }
-}
-
-pub fn title(finding: Finding, status: Option<u16>) -> String {
-    let title = finding.definition().title;
-    match status {
-        Some(status)
-            if matches!(finding, Finding::Broken | Finding::BrokenAsset | Finding::Redirected | Finding::Blocked) =>
-        {
-            format!("{title} ({})", if status == 0 { status_in_words(status) } else { status.to_string() })
-        }
-        _ => title.to_owned(),
-    }
-}
-
-fn entry(issue: &Issue, audit: &Audit) -> IssueCard {
-    let definition = issue.finding.definition();
-    let detail = match (definition.subject, audit.finding(issue.finding)) {
-        (Subject::Site, Some(finding)) => say!("{} {}", finding.message, definition.advice),
-        (Subject::Backlinks, _) => {
-            let source = short_url(issue.first_page.as_deref().unwrap_or_default(), &audit.site);
-            say!(
-                "{}, such as on {}. Redirect it to the page that replaced it.",
-                counted(issue.references, "live backlink"),
-                source
-            )
-        }
-        (Subject::Pages, _) => say!("A page {}.", definition.what),
-        _ => say!("{}.{}", place(issue, audit), remedy(issue, audit)),
+    let sitewide = cause.examples.iter().filter(|issue| issue.sitewide).count() as u64;
+    let template = match sitewide {
+        0 => "",
+        _ if sitewide == cause.issues => " They are sitewide, so it is one edit to a template.",
+        _ => " Some are sitewide, so start with the template.",
     };
-    IssueCard {
-        severity: definition.severity,
-        title: title(issue.finding, issue.status),
-        subject: short_url(&issue.url, &audit.site),
-        detail,
+    say!("On {}, to {}.{}", counted(cause.pages, "page"), urls, template)
+}
+
+fn edit(cause: &Cause<'_>, show: Show<'_>) -> Sentence {
+    let advice = cause.finding.definition().advice;
+    match (cause.kind, cause.examples.as_slice()) {
+        (CauseKind::Rewrite, _) => say!("One replacement fixes them all: {}.", show(&cause.subject)),
+        (CauseKind::Written, _) => say!("Each page writes the link the same way, so it is one edit to a template."),
+        (_, [only]) => own_edit(only, show).unwrap_or_else(|| for_one(advice)),
+        (_, several) if several.iter().all(|issue| Typo::of(&issue.url).is_some()) => {
+            say!("Each URL has its scheme twice, which is a typo. Remove the first.")
+        }
+        _ => advice.into(),
     }
 }
 
-fn place(issue: &Issue, audit: &Audit) -> Sentence {
-    let references = counted(issue.references, "link");
-    let position = match issue.position.as_deref() {
-        Some(known) if POSITIONS.contains(&known) => say!(", in the {}", known),
-        Some(own_word) => say!(", in {}", quote(own_word)),
-        None => Sentence::default(),
-    };
-    if let Some(inlinks) = issue.inlinks {
-        return say!("{}, by the export", counted(u64::from(inlinks), "inlink"));
-    }
-    match (&issue.first_page, issue.first_line) {
-        _ if issue.sitewide => {
-            say!("{} on {} pages{}: sitewide, so one edit to a template", references, issue.pages, position)
-        }
-        (Some(page), _) if issue.pages > 1 => {
-            let others = counted(issue.pages - 1, "other page");
-            say!("{} on {} and {}{}", references, short_url(page, &audit.site), others, position)
-        }
-        (Some(page), _) => say!("{} on {}{}", references, short_url(page, &audit.site), position),
-        (None, Some(line)) if issue.references > 1 => say!("{}, first on line {}{}", references, line, position),
-        (None, line) => say!("{} on line {}{}", references, line.unwrap_or_default(), position),
-    }
+/// Advice is written for several URLs: "Replace each link" becomes "Replace the link".
+fn for_one(advice: &str) -> Sentence {
+    let one = |advice: String, noun: &&str| advice.replace(&format!("each {noun}"), &format!("the {noun}"));
+    Sentence::fill(&NOUNS_IN_ADVICE.iter().fold(advice.to_owned(), one), &[])
 }
 
-fn remedy(issue: &Issue, audit: &Audit) -> Sentence {
+/// The edit for one URL, where more is known than its finding's advice says.
+pub fn own_edit(issue: &Issue, show: Show<'_>) -> Option<Sentence> {
+    if let Some(typo) = Typo::of(&issue.url) {
+        return Some(say!("The URL has its scheme twice, which is a typo. Link to {} instead.", show(&typo.meant)));
+    }
     if let Some(end) = &issue.ends_at {
-        return say!(" It ends at {}, which is broken.", short_url(end, &audit.site));
+        return Some(say!("It ends at {}, which is broken. Fix the redirect, or link to another page.", show(end)));
     }
-    let Some(url) = &issue.suggested else {
-        return if issue.is_loop { say!(" Its redirects lead in a loop.") } else { Sentence::default() };
-    };
-    let url = short_url(url, &audit.site);
-    match issue.suggested_seen {
-        true => say!(" Use {}.", url),
-        false if audit.totals.names_pages => say!(" Perhaps {}, which this file does not confirm.", url),
-        false => say!(" Probably {}.", url),
+    if issue.is_loop {
+        return Some(say!("Its redirects lead in a loop. Fix the redirect, or link to another page."));
     }
-}
-
-/// Each finding that has an issue, with its advice.
-pub fn findings(audit: &Audit) -> Section {
-    let with_issues = audit.issues_by_finding().into_iter().filter_map(|(finding, _)| audit.finding(finding));
-    let others = with_issues.filter(|count| count.finding != Finding::WrongHost);
-    Section::bullets("Findings", others.map(|count| say!("{} {}", count.message, count.advice))).folded()
+    let verb = if issue.finding.definition().subject == Subject::Assets { "Use" } else { "Link to" };
+    let caution = (!issue.suggested_seen).then_some(", after checking that it works");
+    Some(say!("{} {} instead{}.", verb, show(issue.suggested.as_deref()?), caution))
 }
 
 pub fn fix_line(fix: &ReferenceText<'_>) -> String {
@@ -187,7 +219,7 @@ pub fn fix_line(fix: &ReferenceText<'_>) -> String {
     };
     let anchor = if fix.anchor.is_empty() { fix.row_type.to_string() } else { format!("\"{}\"", fix.anchor) };
     let change = if fix.suggested.is_empty() {
-        format!("({})", fix.finding.code())
+        format!("({})", kind_of(fix.finding, 1))
     } else {
         format!("→ {}", readable(&fix.suggested))
     };

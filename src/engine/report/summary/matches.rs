@@ -5,32 +5,47 @@ use crate::link::Pattern;
 use crate::report::model::Report;
 use crate::report::section::Section;
 use crate::say;
-use crate::words::{counted, quote};
+use crate::words::{Sentence, counted, quote};
+
+/// "474 links on 237 pages go to `facebook.com`." `None` unless the request asked a question.
+pub fn one_line_answer(report: &Report) -> Option<Sentence> {
+    let matches = report.breakdown.matches.as_ref()?;
+    let shown = |pattern: &Option<Pattern>| pattern.as_ref().map(|pattern| quote(&pattern.to_string()));
+    let (from, to) = (shown(&matches.question.from), shown(&matches.question.to));
+    if matches.links == 0 {
+        let (from, to) = (from.map(|from| say!(" from {}", from)), to.map(|to| say!(" to {}", to)));
+        return Some(say!(
+            "There is no link{}{}. Give the whole path, or use `*` for the rest, as in `/blog/*`.",
+            from,
+            to
+        ));
+    }
+    let (links, pages) = (counted(matches.links, "link"), counted(matches.pages().len() as u64, "page"));
+    let go = if matches.links == 1 { "goes" } else { "go" };
+    let on_pages = report.audit.totals.names_pages.then(|| say!(" on {}", pages));
+    let mut words = match (from, to) {
+        (from, Some(to)) => say!("{}{} {}{} to {}.", links, on_pages, go, from.map(|from| say!(" from {}", from)), to),
+        (from, None) => say!("{}{} {} out from {}.", links, on_pages, go, from),
+    };
+    if matches.folded > 0 {
+        words += say!(" That includes {} by way of a redirect or a canonical.", counted(matches.folded, "link"));
+    }
+    Some(words)
+}
 
 pub fn answer(report: &Report) -> Vec<Section> {
     let Some(matches) = &report.breakdown.matches else { return Vec::new() };
     let (pages, anchors) = (matches.pages(), matches.anchors());
-    let end = |word: &str, pattern: &Option<Pattern>| {
-        pattern.as_ref().map(|pattern| say!(" {} {}", word, quote(&pattern.to_string())))
-    };
-    let ends = say!("{}{}", end("from", &matches.question.from), end("to", &matches.question.to));
-    let mut words = match matches.links {
-        0 => say!("There is no link{}. A pattern must match the whole path, and `*` stands for anything.", ends),
-        links => say!("{}{}, on {}.", counted(links, "link"), ends, counted(pages.len() as u64, "page")),
-    };
-    if matches.folded > 0 {
-        words += say!(" By way of a redirect or a canonical: {}.", matches.folded);
-    }
     let shown = |section: Section| Section { is_folded: false, ..section };
     vec![
-        Section::paragraphs("Answer", [words]),
+        Section::paragraphs("", one_line_answer(report)),
         shown(ranking(
             titled("On these pages", pages.len()),
-            pages.iter().map(|(page, links)| (links.to_string(), path_of(page, &report.audit.site))),
+            pages.iter().map(|(page, links)| (counted(*links, "link"), path_of(page, &report.audit.site))),
         )),
         shown(ranking(
-            titled("With these anchors", anchors.len()),
-            anchors.iter().map(|(anchor, links)| (links.to_string(), anchor)),
+            titled("With these link texts", anchors.len()),
+            anchors.iter().map(|(anchor, links)| (counted(*links, "link"), anchor)),
         )),
     ]
 }

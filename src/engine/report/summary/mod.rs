@@ -3,8 +3,10 @@
 mod alerts;
 mod cards;
 mod changes;
+mod headline;
 mod issues;
 mod matches;
+mod names;
 mod notes;
 mod opening;
 mod overview;
@@ -13,8 +15,12 @@ mod ticket;
 mod words;
 
 pub use alerts::in_words as alert_in_words;
-pub use cards::{of_answer, of_comparison, of_report};
-pub use issues::{card, fix_line};
+pub use cards::{in_reply, of_answer, of_comparison, of_report};
+pub use headline::{headline, headline_of_comparison, problem_findings};
+pub use issues::{Setting, card, fix_line, numbered_causes, short_name};
+pub use matches::one_line_answer;
+pub use names::heading_of;
+pub use opening::{shares, shorten};
 pub use overview::{is_detailed, overview};
-pub use ticket::{Ticket, tickets};
+pub use ticket::{Ticket, ticket, tickets};
 pub use words::{SHOWN, path_of};

@@ -8,7 +8,7 @@ use crate::link::Scope;
 use crate::report::model::{Answer, Compared, Failure, Report, SiteFrom};
 use crate::report::section::Section;
 use crate::say;
-use crate::words::{Sentence, counted, quote, some_of};
+use crate::words::{Sentence, counted, grouped, quote, some_of};
 
 const NAMED_FILES: usize = 20;
 
@@ -28,7 +28,7 @@ fn backlinks_to_twin(audit: &Audit, answer: &Answer) -> Option<Sentence> {
     }
     let (twin, option) = (quote(audit.site.twin()?), answer.front_end.option("scope", "www"));
     let hint = answer.hint(say!(" {} counts them as the site's.", option));
-    Some(say!("The www twin, {}, has {} of its own.{}", twin, counted(links, "backlink"), hint))
+    Some(say!("{} has {} of its own.{}", twin, counted(links, "backlink"), hint))
 }
 
 pub fn doubts_about(audit: &Audit) -> Vec<Sentence> {
@@ -44,7 +44,7 @@ pub fn doubts_about(audit: &Audit) -> Vec<Sentence> {
         [] => {}
         [(_, cause)] => notes.push(say!("The crawler never checked {} ({}).", unchecked, cause)),
         both => {
-            let both: Vec<Sentence> = both.iter().map(|(links, cause)| say!("{} {}", links, cause)).collect();
+            let both: Vec<Sentence> = both.iter().map(|(links, cause)| say!("{} {}", grouped(*links), cause)).collect();
             notes.push(say!("The crawler never checked {} ({}).", unchecked, Sentence::join(both, ", ")));
         }
     }
@@ -57,13 +57,16 @@ pub fn routine(report: &Report, answer: &Answer) -> Section {
 
 fn routine_notes(report: &Report, answer: &Answer) -> Vec<Sentence> {
     let audit = &report.audit;
-    let own_line = (report.site_from == SiteFrom::File).then(|| say!("The site is the file's own domain line."));
+    let own_line =
+        (report.site_from == SiteFrom::File).then(|| say!("The site was taken from the file's domain line."));
     let routine = audit.notes.iter().filter(|note| !note.is_doubt).map(|note| note.text.clone());
     let mut notes: Vec<Sentence> = own_line.into_iter().chain(routine).collect();
     let left_out = &audit.totals.left_out;
     if !left_out.is_empty() {
-        let types =
-            Sentence::join(left_out.iter().map(|(row_type, count)| say!("{} {}", count, quote(row_type))), ", ");
+        let types = Sentence::join(
+            left_out.iter().map(|(row_type, count)| say!("{} {}", grouped(*count), quote(row_type))),
+            ", ",
+        );
         let hint = answer.hint(say!(" {} counts them.", answer.front_end.assets_option()));
         notes.push(say!(
             "Only hyperlinks count, so this leaves out {}: {}.{}",
@@ -74,9 +77,10 @@ fn routine_notes(report: &Report, answer: &Answer) -> Vec<Sentence> {
     }
     if audit.sections.are_flat() {
         let option = answer.front_end.option("sections", "/*.html");
-        notes.extend(
-            answer.hint(say!("Most pages are in no large folder. {} groups them by a pattern of your own.", option)),
-        );
+        notes.extend(answer.hint(say!(
+            "Few pages are in a folder, so they form one section. {} groups them by a pattern instead.",
+            option
+        )));
     }
     notes
 }
@@ -99,7 +103,7 @@ pub fn doubts_of_comparison(compared: &Compared, answer: &Answer) -> Vec<Section
         let wrong_host = audit.finding(Finding::WrongHost).map(|finding| finding.message.clone());
         let lines = audit.skipped_count();
         let skipped =
-            (lines > 0).then(|| say!("Skipped {}; count the file alone to see which.", counted(lines, "line")));
+            (lines > 0).then(|| say!("Skipped {}. Count the file alone to see which.", counted(lines, "line")));
         wrong_host.into_iter().chain(doubts_about(audit)).chain(skipped).collect()
     };
     let passed_over = Section::bullets("Keep in mind", passed_over(&answer.passed_over));

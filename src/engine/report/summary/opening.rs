@@ -1,11 +1,14 @@
 //! The lines that every report opens with.
 
+use super::headline::site_name;
 use crate::audit::Audit;
-use crate::link::{Direction, Form, Scope, Site, host};
+use crate::link::{Counts, Direction, Form, Scope, Site, host};
 use crate::report::model::{Compared, Report};
 use crate::report::section::{Fact, Opening, Value};
 use crate::say;
-use crate::words::{Sentence, counted, quote};
+use crate::words::{Sentence, counted, grouped, quote};
+
+const FILE: &str = "File";
 
 pub fn of_report(report: &Report) -> Opening {
     let audit = &report.audit;
@@ -13,7 +16,7 @@ pub fn of_report(report: &Report) -> Opening {
     opening.details.extend(directions(audit));
     opening.details.extend(forms(audit));
     let file = |name: &str| say!("{} ({})", quote(name), audit.shape.format.replace('_', " "));
-    opening.details.extend(report.origin.file_name().map(|name| Fact::text("File", file(name))));
+    opening.details.extend(report.origin.file_name().map(|name| Fact::text(FILE, file(name))));
     opening
 }
 
@@ -26,10 +29,36 @@ pub fn of_comparison(compared: &Compared) -> Opening {
     after.details.extend([
         Fact::count("Links added", compared.changes.added.total),
         Fact::count("Links removed", compared.changes.removed.total),
-        Fact::text("Earlier file", say!("{}, which came first", quote(compared.before.origin.name()))),
+        Fact::text("Earlier file", quote(compared.before.origin.name())),
         Fact::text("Later file", quote(compared.after.origin.name())),
     ]);
     after
+}
+
+/// Leaves the four lines, with shares in place of the ratios, and returns the other facts.
+/// Among several reports, the file's name stays too, since it tells them apart.
+pub fn shorten(opening: &mut Opening, keeps_file: bool) -> Vec<Fact> {
+    if opening.has_split {
+        let [_, internal, external] = &mut opening.totals;
+        let [internal_share, external_share] = shares(opening.counts);
+        internal.share = internal.was.is_none().then_some(internal_share);
+        external.share = external.was.is_none().then_some(external_share);
+    }
+    let mut details = std::mem::take(&mut opening.details);
+    details.retain(|fact| !matches!(fact.value, Value::Ratio(_)));
+    opening.details.extend(details.extract_if(.., |fact| keeps_file && fact.label == FILE));
+    details
+}
+
+/// Whole percents that add up to 100. Only all or nothing reads as 100% or 0%.
+pub fn shares(counts: Counts) -> [String; 2] {
+    const WHOLE: u64 = 100;
+    let internal = (WHOLE * counts.internal + counts.total() / 2) / counts.total().max(1);
+    match internal {
+        0 if counts.internal > 0 => ["under 1%", "over 99%"].map(str::to_owned),
+        WHOLE if counts.external > 0 => ["over 99%", "under 1%"].map(str::to_owned),
+        _ => [internal, WHOLE - internal].map(|percent| format!("{percent}%")),
+    }
 }
 
 fn of_counts(audit: &Audit) -> Opening {
@@ -37,16 +66,17 @@ fn of_counts(audit: &Audit) -> Opening {
     let (internal, external) = counts.ratios();
     Opening {
         counts,
+        has_plain_digits: true,
         has_split: audit.backlinks.is_none(),
-        site: Fact::text("Domain name", Sentence::plain(site.host().replace('`', "%60"))),
+        site: Fact::text("Domain name", site_name(audit)),
         totals: [
             Fact::count("Total links", counts.total()),
             Fact::count("Internal links", counts.internal),
             Fact::count("External links", counts.external),
         ],
         details: vec![
-            Fact { label: "Internal ratio", value: Value::Ratio(internal), was: None },
-            Fact { label: "External ratio", value: Value::Ratio(external), was: None },
+            Fact::new("Internal ratio", Value::Ratio(internal)),
+            Fact::new("External ratio", Value::Ratio(external)),
             Fact::text("Scope", scope(site)),
         ],
     }
@@ -54,9 +84,9 @@ fn of_counts(audit: &Audit) -> Opening {
 
 fn scope(site: &Site) -> Sentence {
     match (site.scope(), host::registrable_domain(site.host())) {
-        (Scope::Domain, Some(domain)) => say!("domain (every host of {})", quote(domain)),
-        (Scope::Www, _) => say!("www (this host and its www twin)"),
-        (scope, _) => say!("{} (only this exact host)", scope.as_str()),
+        (Scope::Domain, Some(domain)) => say!("domain (all subdomains of {})", quote(domain)),
+        (Scope::Www, _) => say!("www (with and without www)"),
+        (scope, _) => say!("{} (only {})", scope.as_str(), quote(site.host())),
     }
 }
 
@@ -66,13 +96,13 @@ fn directions(audit: &Audit) -> Vec<Fact> {
     if incoming > 0 {
         facts.push(Fact::text(
             "Incoming links",
-            say!("{}, from {}", incoming, counted(audit.referring_hosts, "referring host")),
+            say!("{}, from {}", grouped(incoming), counted(audit.referring_hosts, "site")),
         ));
     }
     if incoming + unrelated > 0 {
         facts.push(Fact::text(
             "External by direction",
-            say!("{} outbound, {} incoming, {} unrelated", outbound, incoming, unrelated),
+            say!("{} outbound, {} incoming, {} unrelated", grouped(outbound), grouped(incoming), grouped(unrelated)),
         ));
     }
     facts
@@ -82,6 +112,6 @@ fn forms(audit: &Audit) -> Option<Fact> {
     let internal = Form::ALL.map(|form| (form, audit.totals.form(form).internal));
     let known = internal.iter().filter(|(form, links)| *form != Form::Unknown && *links > 0);
     let forms: Vec<Sentence> =
-        known.map(|(form, links)| say!("{} {}", links, form.as_str().replace('_', "-"))).collect();
+        known.map(|(form, links)| say!("{} {}", grouped(*links), form.as_str().replace('_', "-"))).collect();
     (!forms.is_empty()).then(|| Fact::text("Internal links are written", Sentence::join(forms, ", ")))
 }

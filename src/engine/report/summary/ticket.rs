@@ -1,17 +1,21 @@
-//! A cause as a ticket, which a developer can do without the rest of the report.
+//! A problem as a ticket, which a developer can do without the rest of the report.
+//!
+//! The Markdown file, JUnit and the report's copy button all show these same words.
 
 use std::io;
 
-use super::issues::{card, change, extent};
-use crate::audit::{Audit, Cause, CauseKind, Finding, Issue, Severity, Subject};
+use super::issues::{detail, own_edit, position, status};
+use super::names::{Named, kind_of};
+use crate::audit::{Audit, Cause, CauseKind, Finding, Issue, Place, ReferenceText, Severity, Subject};
 use crate::link::readable;
 use crate::read::Kind;
 use crate::report::section::Section;
 use crate::say;
 use crate::words::{Sentence, counted, quote, quote_up_to};
 
-const LISTED_ISSUES: usize = 50;
-const LISTED_PAGES: usize = 5;
+const LISTED_URLS: usize = 200;
+const LISTED_PAGES: usize = 200;
+const LINKS_ON_A_PAGE: usize = 3;
 const URL_CHARS: usize = 2000;
 
 pub struct Ticket {
@@ -27,13 +31,16 @@ pub fn tickets(audit: &Audit, down_to: Severity) -> io::Result<impl Iterator<Ite
     Ok(audit.causes()?.take_while(is_wanted).map(|cause| ticket(&cause?, audit)))
 }
 
-fn ticket(cause: &Cause<'_>, audit: &Audit) -> io::Result<Ticket> {
-    let title = say!("{}: {}", card(cause, audit).title, whole(&cause.subject));
-    let sections = vec![
-        Section::paragraphs("What to change", [what_to_change(cause, audit)]),
-        Section::bullets("Where", places(cause, audit)?),
+pub fn ticket(cause: &Cause<'_>, audit: &Audit) -> io::Result<Ticket> {
+    let is_about_pages = cause.finding.definition().subject == Subject::Pages;
+    let mut sections = vec![
+        Section::paragraphs("What to change", [detail(cause, audit.into(), &whole)]),
+        Section::bullets(if is_about_pages { "Pages" } else { "URLs" }, urls(cause, audit)?),
+        Section::bullets("Where", pages(cause, audit)?),
         Section::paragraphs("Done when", [done_when(cause, audit)]),
     ];
+    sections.retain(|section| !section.is_empty());
+    let title = say!("{}{}", Named::of(cause).title(whole), status(cause));
     Ok(Ticket { finding: cause.finding, title, sections })
 }
 
@@ -41,70 +48,78 @@ fn whole(url: &str) -> Sentence {
     quote_up_to(&readable(url), URL_CHARS)
 }
 
-fn what_to_change(cause: &Cause<'_>, audit: &Audit) -> Sentence {
-    let (definition, site) = (cause.finding.definition(), quote(audit.site.host()));
-    let found = match (definition.subject, audit.finding(cause.finding)) {
-        (Subject::Site, Some(finding)) => finding.message.clone(),
-        (Subject::Pages, _) => say!("{} has {} {}.", site, counted(cause.issues, "page"), definition.what),
-        _ => say!("{} has links {}: {}.", site, definition.what, extent(cause, audit)),
+/// Empty where the ticket's first lines name its only URL.
+fn urls(cause: &Cause<'_>, audit: &Audit) -> io::Result<Vec<Sentence>> {
+    if cause.issues == 1 {
+        return Ok(Vec::new());
+    }
+    let listed = &cause.members[..cause.members.len().min(LISTED_URLS)];
+    let lines = audit.issues_numbered(listed)?.map(|issue| Ok(url_line(&issue?, audit)));
+    lines.chain(rest(cause.issues - listed.len() as u64, "more URL", "Issues").map(Ok)).collect()
+}
+
+fn url_line(issue: &Issue, audit: &Audit) -> Sentence {
+    let mut line = whole(&issue.url);
+    if issue.finding.definition().subject == Subject::Pages {
+        return line;
+    }
+    line += issue.status.filter(|status| *status > 0).map(|status| say!(" ({})", status));
+    line += match &issue.first_page {
+        Some(page) if issue.pages == 1 => say!(", on {}", whole(page)),
+        Some(_) => say!(", on {}", counted(issue.pages, "page")),
+        None => say!(", on line {}", issue.first_line),
     };
-    let rewrite = (cause.kind == CauseKind::Rewrite).then(|| say!(" It is {}.", whole(&cause.subject)));
-    say!("{} {}{}", found, change(cause), rewrite)
+    line += position(issue);
+    if issue.pages == 1 || !audit.totals.names_pages {
+        line += anchor(&issue.first_anchor);
+    }
+    line += if issue.sitewide { ". It is sitewide, so look in a template." } else { "." };
+    say!("{}{}", line, own_edit(issue, &whole).map(|edit| say!(" {}", edit)))
 }
 
-fn places(cause: &Cause<'_>, audit: &Audit) -> io::Result<Vec<Sentence>> {
-    let mut places: Vec<Sentence> = cause.examples.iter().map(|issue| place(issue, audit)).collect();
-    let further = &cause.members[places.len()..cause.members.len().min(LISTED_ISSUES)];
-    if !further.is_empty() {
-        for issue in audit.issues_numbered(further)? {
-            places.push(place(&issue?, audit));
-        }
+fn pages(cause: &Cause<'_>, audit: &Audit) -> io::Result<Vec<Sentence>> {
+    if matches!(cause.finding.definition().subject, Subject::Pages | Subject::Site) {
+        return Ok(Vec::new());
     }
-    if cause.members.len() > LISTED_ISSUES {
-        places.push(say!(
-            "And {} more like these. The workbook's fix list has them all.",
-            cause.members.len() - LISTED_ISSUES
-        ));
+    if !audit.totals.names_pages && cause.finding != Finding::BrokenBacklink {
+        let places = audit.places_of(cause, 1, LISTED_PAGES)?;
+        let links = places.iter().flat_map(|place| &place.links);
+        let lines = links.map(|link| say!("Line {}: {}{}", link.line, whole(&link.url), anchor(&link.anchor)));
+        let more = rest(cause.references.saturating_sub(LISTED_PAGES as u64), "more link", "Fixes");
+        return Ok(lines.chain(more).collect());
     }
-    Ok(places)
+    let most_links = if cause.kind == CauseKind::Page { LISTED_URLS } else { LINKS_ON_A_PAGE };
+    let places = audit.places_of(cause, LISTED_PAGES, most_links)?;
+    let lines = places.iter().map(|place| page_line(place, cause));
+    Ok(lines.chain(rest(cause.pages - places.len() as u64, "more page", "Fixes")).collect())
 }
 
-fn place(issue: &Issue, audit: &Audit) -> Sentence {
-    let mut words = whole(&issue.url);
-    if matches!(issue.finding.definition().subject, Subject::Pages | Subject::Site) {
-        return words;
-    }
-    words += issue.status.map(|status| say!(" (status {})", status));
-    if issue.first_written != issue.url {
-        words += say!(", written {}", quote_up_to(&issue.first_written, URL_CHARS));
-    }
-    if !issue.first_anchor.is_empty() {
-        words += say!(", with the text {}", quote(&issue.first_anchor));
-    }
-    words += issue.position.as_deref().map(|position| say!(", in {}", quote(position)));
-    words += match issue.first_page {
-        Some(ref page) if issue.finding == Finding::BrokenBacklink => say!(", on {} among others.", whole(page)),
-        Some(_) if audit.totals.names_pages => pages(issue, audit),
-        _ => say!(", on line {}.", issue.first_line),
+fn page_line(place: &Place, cause: &Cause<'_>) -> Sentence {
+    let file: Option<&str> = None;
+    let link_words = |link: &ReferenceText<'_>| {
+        // A developer searches the page for the link as it is written there.
+        let is_plain = cause.issues == 1 && link.url == link.target;
+        let line = file.and(link.line).map(|line| say!("line {}", line));
+        let text = (!link.anchor.is_empty()).then(|| say!("with the text {}", quote(&link.anchor)));
+        Sentence::join([line, (!is_plain).then(|| whole(&link.url)), text].into_iter().flatten(), ", ")
     };
-    say!("{}{}", words, remedy(issue))
+    let mut links: Vec<Sentence> = place.links.iter().map(link_words).filter(|words| !words.is_empty()).collect();
+    links.dedup();
+    let more = place.all_links - place.links.len() as u64;
+    links.extend((more > 0).then(|| Sentence::plain(counted(more, "more link"))));
+    let file = file.map(|file| say!(" (file {})", whole(file)));
+    let links = (!links.is_empty()).then(|| say!(", {}", Sentence::join(links, "; ")));
+    say!("{}{}{}", whole(&place.page), file, links)
 }
 
-fn pages(issue: &Issue, audit: &Audit) -> Sentence {
-    let listed = Sentence::join(audit.pages_with(issue).take(LISTED_PAGES).map(whole), ", ");
-    let more = issue.pages.saturating_sub(LISTED_PAGES as u64);
-    let more = (more > 0).then(|| say!(" and {}", counted(more, "more page")));
-    say!(", on {}{}.{}", listed, more, issue.sitewide.then_some(" It is sitewide, so look in a template."))
+fn anchor(text: &str) -> Option<Sentence> {
+    (!text.is_empty()).then(|| say!(", with the text {}", quote(text)))
 }
 
-fn remedy(issue: &Issue) -> Sentence {
-    match (&issue.ends_at, &issue.suggested) {
-        (Some(end), _) => say!(" It ends at {}, which is broken.", whole(end)),
-        (_, Some(url)) if issue.suggested_seen => say!(" Change it to {}.", whole(url)),
-        (_, Some(url)) => say!(" Change it to {}, after checking that this exists.", whole(url)),
-        _ if issue.is_loop => say!(" Its redirects lead in a loop."),
-        _ => Sentence::default(),
-    }
+/// Says how to get what a ticket has no room for, since its reader may have no other file.
+fn rest(count: u64, noun: &str, sheet: &str) -> Option<Sentence> {
+    let count = (count > 0).then(|| counted(count, noun))?;
+    Some(say!("And {}. To list them all, ask for the Excel file (format `xlsx`), and open its sheet {}.", count, sheet))
 }
 
 fn done_when(cause: &Cause<'_>, audit: &Audit) -> Sentence {
@@ -113,12 +128,6 @@ fn done_when(cause: &Cause<'_>, audit: &Audit) -> Sentence {
         Kind::Rows => "a new export",
         Kind::List | Kind::Page | Kind::Sitemap | Kind::SearchFigures => "the changed file",
     };
-    let subject = match cause.kind {
-        CauseKind::Host | CauseKind::Url => say!("for {}", whole(&cause.subject)),
-        CauseKind::Page => say!("on {}", whole(&cause.subject)),
-        CauseKind::Section => say!("in {}", whole(&cause.subject)),
-        CauseKind::Written => say!("for the link {}", whole(&cause.subject)),
-        CauseKind::Rewrite | CauseKind::Finding => say!("for these URLs"),
-    };
-    say!("linktally, given {}, lists no `{}` issue {}.", input, cause.finding.code(), subject)
+    let which = if cause.issues == 1 { whole(&cause.examples[0].url) } else { say!("any of these URLs") };
+    say!("The report on {} no longer lists {} among its {}.", input, which, kind_of(cause.finding, u64::MAX))
 }

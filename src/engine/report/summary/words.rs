@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use crate::link::{Site, readable};
 use crate::report::section::{Body, Section};
-use crate::words::{Sentence, clip, printable, quote_up_to};
+use crate::words::{Sentence, clip, grouped, printable, quote_up_to};
 
 /// How many of a longer list a summary shows.
 pub const SHOWN: usize = 5;
@@ -12,7 +12,7 @@ const NAME_CHARS: usize = 160;
 const URL_CHARS: usize = 80;
 
 pub fn titled(title: &str, total: usize) -> String {
-    if total > SHOWN { format!("{title} ({SHOWN} of {total})") } else { title.to_owned() }
+    if total > SHOWN { format!("{title} ({SHOWN} of {})", grouped(total as u64)) } else { title.to_owned() }
 }
 
 /// The first few figures with their names, folded.

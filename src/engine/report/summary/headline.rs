@@ -1,0 +1,122 @@
+//! The one or two sentences that say how a site stands.
+
+use std::io;
+
+use super::names::kind_of;
+use crate::audit::{Audit, Backlinks, Finding, Severity};
+use crate::read::Kind;
+use crate::report::model::{Answer, Compared, Report};
+use crate::say;
+use crate::words::{Sentence, counted, grouped};
+
+pub fn headline(report: &Report, _answer: &Answer) -> io::Result<Sentence> {
+    standing(&report.audit)
+}
+
+pub fn headline_of_comparison(compared: &Compared) -> io::Result<Sentence> {
+    standing(&compared.after.audit)
+}
+
+/// The site's host is not set apart, since it is the subject of the sentence.
+pub fn site_name(audit: &Audit) -> Sentence {
+    Sentence::plain(audit.site.host().replace('`', "%60"))
+}
+
+/// The finding of each problem, most serious first.
+pub fn problem_findings(audit: &Audit) -> io::Result<Vec<Finding>> {
+    Ok(audit.cause_findings()?.take_while(|finding| finding.severity() <= Severity::Warning).collect())
+}
+
+fn standing(audit: &Audit) -> io::Result<Sentence> {
+    let (site, problems) = (site_name(audit), problem_findings(audit)?);
+    if let Some(likely) = audit.likely_host.as_ref().filter(|_| problems.contains(&Finding::WrongHost)) {
+        let likely = likely.replace('`', "%60");
+        return Ok(say!("These links seem to be for {}, but they were counted for {}.", likely, site));
+    }
+    if let Some(backlinks) = &audit.backlinks {
+        return Ok(of_backlinks(site, backlinks));
+    }
+    if problems.is_empty() {
+        return Ok(say!("{}: {}", site, all_clear(audit)));
+    }
+    let not_checked = (!was_checked(audit)).then(|| say!(" {}", not_checked(audit)));
+    let to_fix = counted(problems.len() as u64, "problem");
+    Ok(say!("{} has {} to fix{}.{}", site, to_fix, chief_kind(&problems, audit), not_checked))
+}
+
+fn of_backlinks(site: Sentence, backlinks: &Backlinks) -> Sentence {
+    let (links, sites) = (counted(backlinks.links, "backlink"), counted(backlinks.hosts.len() as u64, "site"));
+    let lost = match backlinks.lost {
+        0 => Sentence::default(),
+        1 if backlinks.links == 1 => say!(" It has been lost."),
+        1 => say!(" 1 of them has been lost."),
+        lost => say!(" {} of them have been lost.", grouped(lost)),
+    };
+    say!("{} has {} from {}.{}", site, links, sites, lost)
+}
+
+/// ", and 2 are broken links": the commonest kind among the most serious problems.
+fn chief_kind(problems: &[Finding], audit: &Audit) -> Sentence {
+    let count_of = |finding: Finding| problems.iter().filter(|other| **other == finding).count() as u64;
+    let mut kinds: Vec<Finding> = Vec::new();
+    for finding in problems.iter().filter(|finding| finding.severity() == problems[0].severity()) {
+        if !kinds.contains(finding) {
+            kinds.push(*finding);
+        }
+    }
+    let Some(chief) = kinds.into_iter().rev().max_by_key(|finding| count_of(*finding)) else {
+        return Sentence::default();
+    };
+    let (count, total, kind) = (count_of(chief), problems.len() as u64, kind_of(chief, u64::MAX));
+    let has_one_url = audit.issue_findings().filter(|finding| *finding == chief).count() == 1;
+    let only = if has_one_url { with_article(&kind_of(chief, 1)) } else { kind.clone() };
+    match (count, total) {
+        (1, 1) => say!(": {}", only),
+        (1, _) => say!(", starting with {}", only),
+        (2, 2) => say!(", both {}", kind),
+        _ if count == total => say!(", all {}", kind),
+        _ => say!(", and {} are {}", grouped(count), kind),
+    }
+}
+
+fn with_article(noun: &str) -> String {
+    format!("{} {noun}", if noun.starts_with(['a', 'e', 'i', 'o', 'u']) { "an" } else { "a" })
+}
+
+/// Whether the input could have shown a broken link.
+fn was_checked(audit: &Audit) -> bool {
+    audit.shape.kind == Kind::Folder
+        || audit.totals.has_statuses && unchecked_links(audit) < audit.totals.counts.total()
+}
+
+fn unchecked_links(audit: &Audit) -> u64 {
+    audit.totals.without_status().unwrap_or_default() + audit.totals.disallowed
+}
+
+fn not_checked(audit: &Audit) -> Sentence {
+    let input = if audit.shape.kind == Kind::List { "A list" } else { "The file" };
+    say!("{} does not say whether the links work, so they were not checked.", input)
+}
+
+fn all_clear(audit: &Audit) -> Sentence {
+    let counts = audit.totals.counts;
+    if !was_checked(audit) {
+        let more = (audit.accepted_count() > 0).then_some(", apart from ignored ones");
+        return say!("no problems in how the links are written{}. {}", more, not_checked(audit));
+    }
+    let (checked, unchecked) = match audit.shape.kind {
+        Kind::Folder => (counted(counts.internal, "internal link"), (counts.external, "external link")),
+        _ => (
+            counted(counts.total().saturating_sub(unchecked_links(audit)), "link"),
+            (unchecked_links(audit), "more link"),
+        ),
+    };
+    let unchecked = match unchecked {
+        (0, _) => Sentence::default(),
+        (links, noun) => say!(" {} {} not checked.", counted(links, noun), if links == 1 { "was" } else { "were" }),
+    };
+    match audit.accepted_count() {
+        0 => say!("no broken links or other problems in {}.{}", checked, unchecked),
+        _ => say!("no problems in {}, apart from ignored ones.{}", checked, unchecked),
+    }
+}
