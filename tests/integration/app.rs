@@ -121,7 +121,7 @@ fn it_counts_compares_and_gives_each_download_without_a_request() {
         app.host.lock().unwrap().asked_for.clear();
         browser.click("#example");
         browser.click("#submit");
-        browser.sees(".tiles", "Total links 5 Internal links 3 External links 2");
+        browser.sees(".tiles", "Total links 5 Internal links 3 60% External links 2");
         for (format, ending, start) in [
             ("csv", "links.csv", "\u{feff}url,"),
             ("xlsx", ".xlsx", "PK"),

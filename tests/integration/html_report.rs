@@ -80,7 +80,7 @@ fn a_senders_text_stays_text() {
 #[test]
 fn past_its_size_it_keeps_issues_and_pages_and_says_where_the_links_are() {
     let report = html(&["count"], crawl(&("H,~/,~/a,200,true\n".repeat(250_000) + "H,~/,~/gone,404,true")));
-    for words in ["250,001", "/gone", "data-name=\"pages\"", "lists up to 250,000", "the CSV each link"] {
+    for words in ["250,001", "/gone", "data-name=\"pages\"", "lists up to 250,000", "These rows do not open"] {
         assert_says(&report, words);
     }
     assert!(report.len() < 100_000);
@@ -108,7 +108,7 @@ fn crawl_of_pages(pages: usize) -> String {
 fn a_page_and_a_host_open_to_all_their_links_and_a_view_survives_a_reload() {
     for browser in Browser::each() {
         show(&browser, &html(&["count"], crawl_of_pages(12)));
-        browser.sees("header .facts", "75.5% (0.755102)");
+        browser.sees(".tiles", "Internal links 37 76%");
         browser.sees("[data-name=links]", "0 no response");
         browser.press("[data-name=pages] input", "/new");
         browser.click("[data-name=pages] tbody button");
@@ -119,34 +119,33 @@ fn a_page_and_a_host_open_to_all_their_links_and_a_view_survives_a_reload() {
         browser.sees("dialog .pager", "1–12 of 12");
         browser.click("dialog header button");
 
-        browser.press("[data-name=links] input", "https://example.com/");
+        browser.press("[data-name=links] input", "internal");
         browser.sees("[data-name=links] .pager", "1–15 of 37 that match");
         browser.click("[data-name=links] .pager button:nth-of-type(4)");
         eventually("the view to be kept", || {
             (browser.evaluate("history.state.views['data-0-links'].start") == 30).then_some(())
         });
+        browser.click(".contents a");
         browser.post("/refresh", json!({}));
         browser.sees("[data-name=links] .pager", "31–37 of 37 that match");
     }
 }
 
 #[test]
-fn a_cause_becomes_a_ticket_and_filtered_rows_a_file() {
+fn a_copied_ticket_is_that_of_the_file_and_filtered_rows_become_a_file() {
+    let export = crawl_of_pages(12).replace("Follow", "Anchor").replace(",true", ",=1+1");
+    let tickets = text(&run(&["count", "--format", "md"], &export).stdout);
+    let first = &tickets[tickets.find("## 1. ").unwrap()..tickets.find("\n## 2. ").unwrap()];
     for browser in Browser::each() {
-        show(&browser, &html(&["count"], crawl_of_pages(12).replace("Follow", "Anchor").replace(",true", ",=1+1")));
-        browser.evaluate(
-            "navigator.clipboard.writeText = async text => { document.querySelector('footer').textContent = text }",
-        );
+        show(&browser, &html(&["count"], &export));
+        browser.evaluate("navigator.clipboard.writeText = async text => { window.copied = text }");
         browser.click("[data-name=causes] .button-cell button");
-        browser.sees(
-            "footer",
-            "https://example.com/gone (status 404 not found; links: 12; sitewide) - On https://example.com/p0",
-        );
+        assert_eq!(browser.evaluate("window.copied"), first);
         browser.press("[data-name=links] input", "gone p11");
         browser.click("[data-name=links] .tools button");
         let rows = text(&browser.downloaded("example.com-links.csv"));
         assert_eq!(rows.lines().count(), 2);
-        assert_says(&rows, "https://example.com/gone,,,https://example.com/p11,'=1+1,internal");
+        assert_says(&rows, "https://example.com/gone,,,https://example.com/p11,'=1+1,,,internal");
     }
 }
 
@@ -180,4 +179,76 @@ fn on_a_phone_a_turned_page_starts_at_its_top_and_close_stays_in_reach() {
     browser.evaluate("document.querySelector('dialog').scrollTo(0, 5000)");
     assert!((0.0..100.0).contains(&top_of("dialog header button")));
     assert!(browser.fits_a_phone());
+}
+
+#[test]
+fn a_phones_first_screen_has_the_headline_the_alert_and_the_first_fix() {
+    let browser = Browser::start();
+    let phone = json!({"width": 390, "height": 720, "deviceScaleFactor": 1, "mobile": false});
+    browser.devtools("Emulation.setDeviceMetricsOverride", phone);
+    for (command, wanted) in [
+        (&["count", "audit/crawl.csv"][..], "h1, .first li"),
+        (&["compare", "weeks/week1.csv", "weeks/week2.csv"], "h1, .callout.error, .first li"),
+    ] {
+        show(&browser, &html(command, ""));
+        for selector in wanted.split(", ") {
+            let bottom =
+                browser.evaluate(&format!("document.querySelector('{selector}').getBoundingClientRect().bottom"));
+            assert!(bottom.as_f64().unwrap() < 720.0, "{selector}: {bottom}");
+        }
+    }
+}
+
+#[test]
+fn a_url_is_found_however_it_is_written_and_opens_to_its_own_links() {
+    let page =
+        |page: usize| format!("H,~/,~/p{page},200,\nH,~/p{page},~/caf%C3%A9,404,\nH,~/p{page},~/caf%C3%A9/2,200,\n");
+    let browser = Browser::start();
+    show(&browser, &html(&["count"], crawl(&(0..150).map(page).collect::<String>())));
+    for typed in ["https://example.com/café", "https://example.com/caf%C3%A9", "404"] {
+        browser.evaluate("document.querySelector('[data-name=links] input').value = ''");
+        browser.press("[data-name=links] input", typed);
+        browser.sees("[data-name=links] .pager", "of 150 that match");
+    }
+    browser.click("[data-name=pages] th button");
+    browser.sees("[data-name=pages] tbody tr:nth-child(4)", "/p2 ");
+
+    browser.click("[data-name=broken] td.url button");
+    browser.sees("dialog h3", "Links to this URL 150");
+    browser.click("dialog .tools button");
+    assert_eq!(text(&browser.downloaded("-links-to-this-url.csv")).lines().count(), 151);
+    browser.post("/back", json!({}));
+    eventually("Back to close the dialog", || {
+        browser.evaluate("document.querySelector('dialog')").is_null().then_some(())
+    });
+    browser.sees("[data-name=links] .pager", "of 150 that match");
+}
+
+#[test]
+fn a_url_on_many_pages_is_found_by_each_page_and_section_and_is_a_row_for_each() {
+    let blog = (0..1100).map(|post| format!("H,~/blog/{post},~/,200,\nH,~/blog/{post},~/gone,404,\n"));
+    let shop = (0..8).map(|item| format!("H,~/shop/{item},~/gone,404,\nH,~/shop/{item},~/sold-{item},404,\n"));
+    let browser = Browser::start();
+    show(&browser, &html(&["count"], crawl(&blog.chain(shop).collect::<String>())));
+    browser.click("[data-name=broken] [aria-label=Section] :nth-child(2)");
+    browser.press("[data-name=broken] input", "/blog/1099");
+    browser.sees("[data-name=broken] .pager", "1–1 of 1 that match");
+    browser.click("[data-name=broken] .tools button");
+    assert_eq!(text(&browser.downloaded("-broken-link.csv")).lines().count(), 1 + 1108);
+}
+
+#[test]
+fn a_linking_site_opens_to_its_own_backlinks_with_the_lost_ones_marked() {
+    let export = "Referring page URL,Target URL,Lost\n\
+        https://a.example.org/,https://example.com/,2026-01-05\nhttps://b.example.org/,https://example.com/,\n\
+        https://b.example.org/2,https://example.com/,\nhttps://a.example.org/,https://www.example.com/,\n";
+    let browser = Browser::start();
+    show(&browser, &html(&["count"], export));
+    browser.sees("main", "Live and followed 2 of 3 backlinks");
+    browser.click("[data-name=hosts] tbody tr:last-child button");
+    browser.sees("dialog", "Links 1 ");
+    browser.sees("dialog [data-label=Backlink]", "lost");
+    browser.devtools("Emulation.setEmulatedMedia", json!({"media": "print"}));
+    browser.sees("[data-name=lost]", "https://a.example.org/");
+    browser.sees("[data-name=hosts]", "b.example.org");
 }

@@ -25,7 +25,7 @@ fn the_example_leads_to_its_report_and_downloads() {
     browser.click("#example");
     assert!(browser.fits_a_phone());
     browser.click("#submit");
-    browser.sees(".tiles", "Total links 5 Internal links 3 External links 2");
+    browser.sees(".tiles", "Total links 5 Internal links 3 60% External links 2");
     let csv = browser.evaluate("document.querySelector('.downloads [href$=csv]').getAttribute('href')");
     assert_eq!(text(&page.api.get(csv.as_str().unwrap()).bytes).lines().count(), 6);
     assert_eq!(browser.errors(), NO_ERRORS);
@@ -134,7 +134,8 @@ fn a_dropped_folder_is_a_built_site() {
     browser.click("#submit");
     browser.sees("#domain-error", "Which site is this for?");
     browser.press("#domain", &format!("example.com{ENTER}"));
-    browser.sees(".tiles", "Total links 2 Internal links 2 External links 0 Errors 1 issue");
+    browser.sees(".tiles", "Total links 2 Internal links 2 100% External links 0");
+    browser.sees("h1", "example.com has 1 problem to fix: a dead link.");
 }
 
 #[test]

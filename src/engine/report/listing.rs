@@ -5,7 +5,9 @@ use std::io;
 
 use serde::{Deserialize, Serialize};
 
+use super::breakdown::why;
 use crate::audit::Link;
+use crate::link::Direction;
 use crate::scratch::{RecordBatch, RecordWriter, Records, Scratch};
 
 /// Past either limit, the report lists no link: a part would give each page a false list of its links.
@@ -23,6 +25,12 @@ pub struct ListedLink<'a> {
     pub position: Cow<'a, str>,
     pub status: Option<u16>,
     pub line: u64,
+    pub rel: Cow<'a, str>,
+    /// The other site that it is counted under in the table of hosts.
+    pub host: Cow<'a, str>,
+    pub is_incoming: bool,
+    pub is_lost: bool,
+    pub is_spam: bool,
 }
 
 impl<'a> ListedLink<'a> {
@@ -33,11 +41,24 @@ impl<'a> ListedLink<'a> {
             page: if link.raw.source.is_empty() { "" } else { link.page_name() }.into(),
             anchor: if link.raw.anchor.is_empty() { link.raw.alt } else { link.raw.anchor }.into(),
             classification: link.classification().as_str().into(),
-            why: link.why().into(),
+            why: why(link).into(),
             position: link.position.into(),
-            status: link.raw.facts.status,
+            status: link.raw.facts.exact_status(),
             line: link.raw.line,
+            rel: link.raw.rel.into(),
+            host: other_end(link).unwrap_or_default().into(),
+            is_incoming: link.direction == Direction::Incoming,
+            is_lost: link.raw.facts.is_lost,
+            is_spam: link.raw.facts.is_spam,
         }
+    }
+}
+
+fn other_end<'a>(link: &'a Link<'_>) -> Option<&'a str> {
+    match link.direction {
+        Direction::Internal => None,
+        Direction::Outbound | Direction::Unrelated => link.resolved.host(),
+        Direction::Incoming => link.page.address.host().filter(|_| link.page.is_named),
     }
 }
 

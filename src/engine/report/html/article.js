@@ -1,17 +1,15 @@
-// One report: its tables, and the pages and hosts that open to show their links.
+// One report: its tables, and the URLs, pages and hosts that open to show their links.
 
 import { action, make, showDialog, shown } from "./dom.js";
 import { Grid } from "./grid.js";
-import { readRows, shortened, whole } from "./rows.js";
-import { ticket, ticketButton } from "./tickets.js";
+import { lines, reader, readRows, shortened } from "./rows.js";
+import { ticketButton } from "./tickets.js";
 
-/** @import {Column, Row} from "./rows.js" */
+/** @import {Cell, Column, Row} from "./rows.js" */
 /** @import {Table} from "./grid.js" */
 
-/** The first columns of the tables of links, of pages and of causes. */
-const [LINK, GOES_TO, ENDS_AT, ON_PAGE, ANCHOR] = [0, 1, 2, 3, 4];
-const [PAGE, LINKING_PAGES] = [0, 3];
-const [SUBJECT, FINDING, ITS_ISSUES] = [0, 1, 6];
+/** The keys of the columns that say where a link is and where it goes. A dialog shows only some of them. */
+const ENDS_OF_A_LINK = ["link", "target", "end", "page"];
 const PRINTED_PAGES = 12;
 
 export class Article {
@@ -21,14 +19,17 @@ export class Article {
     this.origin = element.dataset.origin ?? "";
     /** @type {Map<HTMLElement, Grid>} */
     this.grids = new Map();
-    /** @type {Map<string, import("./tickets.js").Finding>} By their titles. */
-    this.findings = new Map();
     for (const holder of /** @type {NodeListOf<HTMLElement>} */ (element.querySelectorAll(".table"))) {
       this.grids.set(holder, new Grid(this.table(holder)));
     }
     const named = (/** @type {string} */ name) => [...this.grids].find(([holder]) => holder.dataset.name === name)?.[1].table;
     this.links = named("links");
-    this.pages = new Map((this.links && named("pages"))?.rows.map((row) => [row[PAGE], row]));
+    const ofLink = (/** @type {string} */ key) => reader(this.links?.columns ?? [], key);
+    this.link = { written: ofLink("link"), target: ofLink("target"), end: ofLink("end"), page: ofLink("page"), host: ofLink("host") };
+    const { columns = [], rows = [] } = (this.links && named("pages")) ?? {};
+    const [address, linking] = [reader(columns, "page"), reader(columns, "linking")];
+    /** For each page that opens, how many other pages link to it. */
+    this.pages = new Map(rows.map((row) => [address(row), linking(row)]));
     for (const [holder, grid] of this.grids) holder.replaceChildren(...grid.build());
   }
 
@@ -41,16 +42,11 @@ export class Article {
       title: heading.textContent ?? "",
       kind: heading.className,
       isFilter: "filter" in heading.dataset,
+      key: heading.dataset.key,
     }));
     const id = holder.dataset.rows ?? "";
     const table = { ...this.plainTable(holder.querySelector("table")?.ariaLabel ?? "", columns, readRows(id)), id };
-    const advice = holder.closest(".finding")?.querySelector(".advice")?.textContent;
-    if (typeof advice === "string") {
-      const finding = { title: table.title, advice, rows: table.rows };
-      this.findings.set(table.title, finding);
-      table.button = (row) => ticketButton(() => ticket({ ...finding, rows: [row] }, String(row[SUBJECT]), this.origin));
-    }
-    if (holder.dataset.name === "causes") table.button = (row) => ticketButton(() => this.ticketOfCause(row));
+    if (holder.dataset.name === "causes") table.button = (row) => ticketButton(String(reader(columns, "ticket")(row)));
     if (holder.dataset.name === "links") table.destination = (row) => this.target(row);
     return table;
   }
@@ -62,87 +58,114 @@ export class Article {
    * @returns {Table}
    */
   plainTable(title, columns, rows) {
-    return { title, columns, rows, origin: this.origin, content: this.content.bind(this) };
-  }
-
-  /** @param {Row} cause */
-  ticketOfCause(cause) {
-    const finding = this.findings.get(String(cause[FINDING])) ?? { title: String(cause[FINDING]), advice: "", rows: [] };
-    const urls = new Set(String(cause[ITS_ISSUES] || cause[SUBJECT]).split("\n"));
-    const rows = finding.rows.filter((issue) => urls.has(String(issue[SUBJECT])));
-    return ticket({ ...finding, rows }, String(cause[SUBJECT]), this.origin);
+    /** @type {Table["content"]} */
+    const content = (kind, text, row, isPrinted) => {
+      if (kind === "word") return make("span", { className: `word ${text}` }, text);
+      if (kind === "pages") return isPrinted ? printedList(text.split("\n")) : this.pageList(text.split("\n"));
+      if (isPrinted) return text;
+      if (kind === "url") return dialogButton(text, () => this.openUrl(text, reader(columns, "pages")(row)));
+      if (kind === "host" && this.links) return dialogButton(text, () => this.openHost(text));
+      return kind === "page" ? this.page(text) : text;
+    };
+    return { title, columns, rows, origin: this.origin, content };
   }
 
   /** @param {Row} link */
   target(link) {
-    return link[GOES_TO] || shortened(String(link[LINK]).split("#")[0], this.origin);
+    return this.link.target(link) || shortened(String(this.link.written(link)).split("#")[0], this.origin);
   }
 
-  /**
-   * @param {string} kind
-   * @param {string} text
-   * @param {boolean} isPrinted
-   * @returns {Node | string}
-   */
-  content(kind, text, isPrinted) {
-    if (kind === "word") return make("span", { className: `word ${text}` }, text);
-    if (kind === "pages") return isPrinted ? printedList(text.split("\n")) : this.pageList(text.split("\n"));
-    if (kind === "page" && this.pages.has(text) && !isPrinted) return action(text, () => this.openPage(text), { ariaHasPopup: "dialog" });
-    if (kind === "host" && this.links && !isPrinted) return action(text, () => this.openHost(text), { ariaHasPopup: "dialog" });
-    return text;
+  /** @param {string} address */
+  page(address) {
+    return this.pages.has(address) ? dialogButton(address, () => this.openPage(address)) : address;
   }
 
   /** @param {string[]} addresses */
   pageList([first, ...others]) {
-    const page = (/** @type {string} */ address) => this.content("page", address, false);
-    if (others.length === 0) return page(first);
+    if (others.length === 0) return this.page(first);
     const list = make("ul");
-    const details = make("details", {}, make("summary", {}, first, " ", make("small", {}, "and more")), list);
-    details.addEventListener("toggle", () => list.append(...others.map((address) => make("li", {}, page(address)))), { once: true });
+    const details = make("details", {}, make("summary", {}, first, " ", make("small", {}, `and ${shown(others.length)} more`)), list);
+    const fill = () => others.forEach((address) => list.append(make("li", {}, this.page(address))));
+    details.addEventListener("toggle", fill, { once: true });
     return details;
   }
 
   /**
    * @param {string} title
-   * @param {(link: Row) => boolean} isWanted
-   * @param {(Column & {of: (link: Row) => import("./rows.js").Cell})[]} leading The columns before the anchor.
+   * @param {Column[]} columns
+   * @param {Row[]} rows
    */
-  part(title, isWanted, leading) {
-    const { columns = [], rows = [] } = this.links ?? {};
-    const links = rows.filter(isWanted).map((link) => [...leading.map((column) => column.of(link)), ...link.slice(ANCHOR)]);
-    const grid = new Grid(this.plainTable(title, [...leading, ...columns.slice(ANCHOR)], links));
-    const heading = make("h3", {}, `${title} `, make("span", { className: "count" }, shown(links.length)));
-    return make("section", {}, heading, ...(links.length ? grid.build() : [make("p", {}, "None in this file.")]));
+  part(title, columns, rows) {
+    const grid = new Grid(this.plainTable(title, columns, rows));
+    const heading = make("h3", {}, `${title} `, make("span", { className: "count" }, shown(rows.length)));
+    return make("section", {}, heading, ...(rows.length ? grid.build() : [make("p", {}, "None in this file.")]));
   }
 
-  /** @param {number[]} places */
-  columnsAt(...places) {
-    return places.flatMap((at) => (this.links ? [{ ...this.links.columns[at], of: (/** @type {Row} */ link) => link[at] }] : []));
+  /**
+   * @param {string} title
+   * @param {Row[]} links
+   * @param {(Column & {of: (link: Row) => Cell})[]} leading These stand in the place of the columns of a link's two ends.
+   */
+  partWithLinks(title, links, leading) {
+    const others = (this.links?.columns ?? []).flatMap((column, at) =>
+      ENDS_OF_A_LINK.includes(column.key ?? "") ? [] : [{ ...column, of: (/** @type {Row} */ link) => link[at] }],
+    );
+    const columns = [...leading, ...others];
+    return this.part(title, columns, links.map((link) => columns.map((column) => column.of(link))));
+  }
+
+  /** @param {(link: Row) => boolean} isWanted */
+  linksWhere(isWanted) {
+    return this.links?.rows.filter(isWanted) ?? [];
+  }
+
+  /** @param {string[]} keys */
+  columns(...keys) {
+    const all = this.links?.columns ?? [];
+    return keys.flatMap((key) => all.filter((column) => column.key === key).map((column) => ({ ...column, of: reader(all, key) })));
+  }
+
+  /**
+   * An image or a script is not in the table of links, so it opens to the pages that hold it.
+   * @param {string} url
+   * @param {Cell} pages
+   */
+  openUrl(url, pages) {
+    const links = this.linksWhere((link) => this.target(link) === url);
+    const onPages = lines(pages).filter(Boolean).map((page) => [page]);
+    const part = links.length
+      ? this.partWithLinks("Links to this URL", links, this.columns("page", "link"))
+      : this.part("Pages with this URL", [{ title: "On page", kind: "page", isFilter: false }], onPages);
+    showDialog(this.element, url, part);
   }
 
   /** @param {string} address */
   openPage(address) {
-    const via = { title: "Via", kind: "address", isFilter: false, of: (/** @type {Row} */ link) => link[ENDS_AT] && this.target(link) };
-    const leadsHere = (/** @type {Row} */ link) => (link[ENDS_AT] || this.target(link)) === address && link[ON_PAGE] !== address;
-    const incoming = this.part("Links to this page", leadsHere, [...this.columnsAt(ON_PAGE), via]);
-    const pages = this.pages.get(address)?.[LINKING_PAGES];
+    const { end, page } = this.link;
+    const via = { title: "Via", kind: "address", isFilter: false, of: (/** @type {Row} */ link) => end(link) && this.target(link) };
+    const leadHere = this.linksWhere((link) => (end(link) || this.target(link)) === address && page(link) !== address);
+    const incoming = this.partWithLinks("Links to this page", leadHere, [...this.columns("page"), via]);
+    const pages = this.pages.get(address);
     if (pages) incoming.querySelector(".count")?.append(`, on ${shown(pages)} other ${pages === 1 ? "page" : "pages"}`);
-    const outgoing = this.part("Links from this page", (link) => link[ON_PAGE] === address, this.columnsAt(LINK, GOES_TO, ENDS_AT));
-    showDialog(this.element, address, incoming, outgoing);
+    const standHere = this.linksWhere((link) => page(link) === address);
+    showDialog(this.element, address, incoming, this.partWithLinks("Links from this page", standHere, this.columns("link", "target", "end")));
   }
 
   /** @param {string} host */
   openHost(host) {
-    const isOnHost = (/** @type {import("./rows.js").Cell} */ address) => {
-      const url = whole(address, this.origin);
-      return url.includes(host) && URL.canParse(url) && new URL(url).hostname === host;
-    };
-    const isAtEitherEnd = (/** @type {Row} */ link) => isOnHost(this.target(link)) || isOnHost(link[ON_PAGE]);
-    showDialog(this.element, host, this.part("Links", isAtEitherEnd, this.columnsAt(LINK, GOES_TO, ON_PAGE)));
+    const links = this.linksWhere((link) => this.link.host(link) === host);
+    showDialog(this.element, host, this.partWithLinks("Links", links, this.columns("link", "target", "page")));
   }
 }
 
+/**
+ * @param {string} text
+ * @param {() => void} open
+ */
+const dialogButton = (text, open) => action(text, open, { ariaHasPopup: "dialog" });
+
 /** @param {string[]} addresses */
 function printedList(addresses) {
-  return addresses.slice(0, PRINTED_PAGES).join(", ") + (addresses.length > PRINTED_PAGES ? ", and more" : "");
+  const more = addresses.length - PRINTED_PAGES;
+  return addresses.slice(0, PRINTED_PAGES).join(", ") + (more > 0 ? `, and ${shown(more)} more` : "");
 }

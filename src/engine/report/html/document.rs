@@ -16,9 +16,9 @@ use crate::audit::{Audit, Severity};
 use crate::report::cell::Cell;
 use crate::report::listing::MOST_LISTED;
 use crate::report::model::{Answer, Compared, Report};
-use crate::report::section::{Area, Body, Opening, Section, Value};
+use crate::report::section::{Area, Body, Opening, Section};
 use crate::report::summary;
-use crate::words::{Sentence, grouped};
+use crate::words::{Sentence, counted, grouped};
 
 /// The page shares these two, so that both look alike.
 pub const STYLE_SHEET: &str = include_str!("report.css");
@@ -38,8 +38,8 @@ static SCRIPT: LazyLock<String> = LazyLock::new(|| {
     let lines = MODULES.iter().flat_map(|module| module.lines()).filter(|line| !line.starts_with("import "));
     lines.chain([r#"activate(document.querySelector("main"));"#]).collect::<Vec<&str>>().join("\n")
 });
-/// Of the tables below the issues. The others are printed on request.
-const ALWAYS_PRINTED: [&str; 2] = ["sections", "moved"];
+/// Of the tables below the problems. The others are printed on request.
+const ALWAYS_PRINTED: [&str; 3] = ["sections", "moved", "lost"];
 const PRINTED_PAGES_OF_AN_ISSUE: usize = 20;
 
 /// What a served report offers above its heading.
@@ -92,7 +92,9 @@ struct Article<'a> {
     number: usize,
     audit: &'a Audit,
     date: String,
+    headline: Sentence,
     opening: Opening,
+    problems: u64,
     /// The template puts each into its area.
     sections: Vec<Section>,
     trend: Vec<Figure>,
@@ -143,22 +145,32 @@ impl Room {
 }
 
 impl<'a> Article<'a> {
-    fn new(number: usize, report: &'a Report, answer: &Answer, sections: Vec<Section>) -> io::Result<Self> {
+    fn new(
+        number: usize,
+        report: &'a Report,
+        answer: &Answer,
+        headline: Sentence,
+        sections: Vec<Section>,
+    ) -> io::Result<Self> {
         let audit = &report.audit;
         let opening = sections.iter().find_map(|section| match &section.body {
             Body::Opening(opening) => Some((**opening).clone()),
             _ => None,
         });
+        let mut opening = opening.ok_or_else(|| io::Error::other("a summary has no opening"))?;
+        opening.details = [vec![opening.site.clone()], summary::shorten(&mut opening, false)].concat();
         let date = answer.date_of(report);
         Ok(Self {
             number,
             audit,
             date: date.format("%-d %B %Y").to_string(),
-            opening: opening.ok_or_else(|| io::Error::other("a summary has no opening"))?,
+            opening,
+            headline,
+            problems: summary::problem_findings(audit)?.len() as u64,
             sections,
             trend: figures::trend(&report.trend),
             progress: None,
-            causes: issues::causes(audit)?,
+            causes: issues::problems(audit)?,
             issues: issues::groups(audit)?,
             depths: figures::depths(audit),
             tables: Vec::new(),
@@ -168,7 +180,8 @@ impl<'a> Article<'a> {
 
     fn of_report(number: usize, report: &'a Report, answer: &Answer, room: &mut Room) -> io::Result<Self> {
         let audit = &report.audit;
-        let mut article = Self::new(number, report, answer, summary::of_report(report, answer)?)?;
+        let headline = summary::headline(report, answer)?;
+        let mut article = Self::new(number, report, answer, headline, summary::of_report(report, answer)?)?;
         article.progress = report.since.as_ref().map(|since| tables::progress(&since.progress, audit)).transpose()?;
         article
             .tables
@@ -181,6 +194,10 @@ impl<'a> Article<'a> {
             None if answer.is_summary => {}
             None => article.left_out.push("Links"),
         }
+        if article.left_out.contains(&"Links") {
+            let pages_and_hosts = article.tables.iter_mut().filter(|table| ["pages", "hosts"].contains(&table.name));
+            pages_and_hosts.for_each(|table| table.note = Some(too_many_to_open()));
+        }
         article.add_if_it_fits(tables::skipped(audit)?, room);
         Ok(article)
     }
@@ -191,7 +208,7 @@ impl<'a> Article<'a> {
         // The report has room to show how things stand now, too.
         let of_later = summary::of_report(&compared.after, answer)?.into_iter();
         sections.extend(of_later.filter(|section| matches!(section.area, Area::Lead | Area::Issues | Area::Figures)));
-        let mut article = Self::new(0, &compared.after, answer, sections)?;
+        let mut article = Self::new(0, &compared.after, answer, summary::headline_of_comparison(compared)?, sections)?;
         article.progress = Some(tables::progress(progress, later)?);
         article.tables.extend([tables::moves(&progress.moved, later)?, sections::table(later, None)?]);
         article.tables.extend([tables::changed_hosts(compared)?, tables::changed_pages(compared)?]);
@@ -221,17 +238,19 @@ impl<'a> Article<'a> {
         self.sections.iter().filter(|section| section.area == area).collect()
     }
 
-    fn internal_percent(&self) -> f64 {
-        100.0 * self.opening.counts.internal_ratio()
+    /// A backlink report is about its hosts.
+    fn is_always_printed(&self, table: &Table<'_>) -> bool {
+        ALWAYS_PRINTED.contains(&table.name) || table.name == "hosts" && self.audit.backlinks.is_some()
+    }
+
+    fn groups(&self, are_suggestions: bool) -> Vec<&IssueGroup<'a>> {
+        self.issues.iter().filter(|group| (group.severity == Severity::Notice) == are_suggestions).collect()
     }
 }
 
-fn shown(value: &Value) -> Sentence {
-    match value {
-        Value::Count(count) => Sentence::plain(grouped(*count)),
-        Value::Ratio(ratio) => Sentence::plain(format!("{:.1}% ({ratio})", 100.0 * f64::from(*ratio))),
-        Value::Text(text) => text.clone(),
-    }
+fn too_many_to_open() -> String {
+    let most = grouped(MOST_LISTED);
+    format!("These rows do not open to show their links, because a report has room for only {most} links.")
 }
 
 fn figure(cell: &Cell) -> String {

@@ -27,12 +27,23 @@ export function action(label, onclick, properties = {}) {
 export const shown = (cell) => (typeof cell === "number" ? cell.toLocaleString("en") : cell);
 
 /**
+ * A dialog has an entry in the tab's history, so that Back closes it and stays on the page.
  * @param {Element} parent
  * @param {string} title
  * @param {...Node} content
  */
 export function showDialog(parent, title, ...content) {
-  const dialog = make("dialog", { ariaLabel: title, onclose: () => dialog.remove() });
+  const depth = (history.state?.dialogs ?? 0) + 1;
+  const isInHistory = () => history.state?.dialogs >= depth;
+  const closeOnBack = () => isInHistory() || dialog.close();
+  const onclose = () => {
+    removeEventListener("popstate", closeOnBack);
+    dialog.remove();
+    if (isInHistory()) history.back();
+  };
+  const dialog = make("dialog", { ariaLabel: title, onclose });
+  history.pushState({ ...history.state, dialogs: depth }, "");
+  addEventListener("popstate", closeOnBack);
   const close = make("button", { onclick: () => dialog.close() }, "Close");
   dialog.append(make("header", {}, make("h2", {}, title), close), ...content);
   parent.append(dialog);

@@ -2,7 +2,7 @@
 
 import { action, download, make, shown } from "./dom.js";
 import { PAGE_ROWS, Pager } from "./pager.js";
-import { compare, matcher, searchedText, toCsv } from "./rows.js";
+import { compare, isShown, lines, search, searchedText, toCsv } from "./rows.js";
 
 /** @import {Cell, Column, Row} from "./rows.js" */
 /** @typedef {{search: string, chosen: Record<number, Cell>, sorted?: {column: number, descends: boolean}, start: number, pageRows: number}} View */
@@ -13,10 +13,10 @@ import { compare, matcher, searchedText, toCsv } from "./rows.js";
  * @property {Column[]} columns
  * @property {Row[]} rows
  * @property {string} origin
- * @property {(kind: string, text: string, isPrinted: boolean) => Node | string} content Makes what a cell shows.
+ * @property {(kind: string, text: string, row: Row, isPrinted: boolean) => Node | string} content Makes what a cell shows.
  * @property {(row: Row) => Cell} [destination] Where a row leads, if not to its first cell.
  * @property {(row: Row) => Node} [button] Stands at the end of each row.
- * @property {string} [id] With one, its view survives a reload.
+ * @property {string} [id] With one, its view survives a reload. A table in a dialog has none.
  */
 
 const TOOLS_FROM_ROWS = 8;
@@ -27,7 +27,7 @@ export class Grid {
   /** @param {Table} table */
   constructor(table) {
     this.table = table;
-    this.used = [...table.columns.keys()].filter((column) => table.rows.some((row) => row[column] !== ""));
+    this.used = [...table.columns.keys()].filter((column) => isShown(table.columns[column]) && table.rows.some((row) => row[column] !== ""));
     /** @type {View} */
     this.view = { search: "", chosen: {}, start: 0, pageRows: PAGE_ROWS, ...history.state?.views?.[table.id ?? ""] };
     /** The numbers of the rows, as sorted, and of those among them that match. */
@@ -48,13 +48,13 @@ export class Grid {
     this.sort();
     this.filter();
     this.draw();
-    const { title, rows } = this.table;
-    if (rows.length < TOOLS_FROM_ROWS) return [this.element];
-    const search = make("input", { type: "search", placeholder: "Search", ariaLabel: `Search ${title}`, value: this.view.search });
-    search.addEventListener("input", () => this.change({ search: search.value }));
-    const menus = this.used.flatMap((column) => this.menu(column));
+    const { title, columns, rows, id } = this.table;
     const save = action("Download these rows", () => this.save());
-    return [make("div", { className: "tools" }, search, ...menus, save), this.element, this.pager.element];
+    if (rows.length < TOOLS_FROM_ROWS) return id ? [this.element] : [make("div", { className: "tools" }, save), this.element];
+    const field = make("input", { type: "search", placeholder: "Search", ariaLabel: `Search ${title}`, value: this.view.search });
+    field.addEventListener("input", () => this.change({ search: field.value }));
+    const menus = [...columns.keys()].flatMap((column) => this.menu(column));
+    return [make("div", { className: "tools" }, field, ...menus, save), this.element, this.pager.element];
   }
 
   /** @param {number} column */
@@ -67,15 +67,13 @@ export class Grid {
       this.sort();
       this.change({});
     };
-    // Only text is repeated on each printed sheet.
-    const label = this.table.rows.length > 1 ? [action(title, onclick), make("span", { className: "printed" }, title)] : [title];
-    return make("th", { scope: "col", className: kind }, ...label);
+    return make("th", { scope: "col", className: kind }, this.table.rows.length > 1 ? action(title, onclick) : title);
   }
 
   /** @param {number} column */
   menu(column) {
     const { title, isFilter } = this.table.columns[column];
-    const values = isFilter ? [...new Set(this.table.rows.map((row) => row[column]))].sort(compare) : [];
+    const values = isFilter ? [...new Set(this.table.rows.flatMap((row) => lines(row[column])))].sort(compare) : [];
     if (values.length < 2 || values.length > MOST_CHOICES) return [];
     const choices = values.map((value) => new Option(value === "" ? "(none)" : String(value)));
     const menu = make("select", { ariaLabel: title }, new Option(`${title}: all`), ...choices);
@@ -100,12 +98,12 @@ export class Grid {
   }
 
   filter() {
-    const { rows, origin, destination = (/** @type {Row} */ row) => row[0] } = this.table;
+    const { columns, rows, origin, destination = (/** @type {Row} */ row) => row[0] } = this.table;
     const chosen = Object.entries(this.view.chosen);
-    this.matches = this.order.filter((at) => chosen.every(([column, value]) => rows[at][Number(column)] === value));
+    this.matches = this.order.filter((at) => chosen.every(([column, value]) => lines(rows[at][Number(column)]).includes(value)));
     if (this.view.search.trim() === "") return;
-    const [searched, isFound] = [(this.searched ??= rows.map(searchedText)), matcher(this.view.search, origin)];
-    this.matches = this.matches.filter((at) => isFound(searched[at], destination(rows[at])));
+    const searched = (this.searched ??= rows.map((row) => searchedText(row, columns, origin)));
+    this.matches = search(this.view.search, this.matches, { origin, textOf: (at) => searched[at], destinationOf: (at) => destination(rows[at]) });
   }
 
   /** @param {Partial<View>} change */
@@ -156,7 +154,7 @@ export class Grid {
     const { columns, content, button } = this.table;
     const cells = this.used.map((column) => {
       const [{ title, kind }, text] = [columns[column], shown(row[column])];
-      const cell = make("td", { className: kind }, ...(text === "" ? [] : [content(kind, text, isPrinted)]));
+      const cell = make("td", { className: kind }, ...(text === "" ? [] : [content(kind, text, row, isPrinted)]));
       cell.dataset.label = title;
       return cell;
     });

@@ -1,115 +1,127 @@
-//! A report's issues, as one table for each finding.
+//! A report's problems with their tickets, and a table of URLs for each finding.
 
 use std::io;
 
+use indexmap::IndexSet;
+
 use super::cells::{address, section_of};
 use super::table::{Column, Kind, Table, column, filter};
-use crate::audit::{Audit, Cause, CauseKind, Finding, Issue, Severity, Subject};
+use crate::audit::{Audit, Cause, Finding, Issue, Severity, Subject};
+use crate::report::listing::MOST_LISTED;
 use crate::report::sheets::{Row, row};
-use crate::words::{Sentence, status_in_words};
+use crate::report::{markdown, summary};
+use crate::say;
+use crate::words::{Sentence, grouped, status_in_words};
 
-const PRINTED_ISSUES: usize = 50;
-/// The workbook's fix list has the others.
-const PAGES_OF_AN_ISSUE: usize = 1000;
+const PRINTED_ROWS: usize = 50;
+/// How many pages a URL lists where a finding has too many for all to be listed.
+const FEWER_PAGES: usize = 1000;
 
-const ISSUES_OF_A_CAUSE: usize = 1000;
-/// `tickets.js` finds them by their places.
-const COLUMNS: &[Column] = &[
-    column("URL", Kind::Page),
-    column("Status", Kind::Text),
-    column("Links", Kind::Number),
-    column("Pages", Kind::Number),
-    column("Found on", Kind::Pages),
-    column("Where", Kind::Text),
-    column("Change to", Kind::Address),
-    filter("Section", Kind::Text),
-];
+const fn columns(url: Kind) -> [Column; 9] {
+    [
+        column("URL", url),
+        column("Status", Kind::Text),
+        column("Links", Kind::Number),
+        column("Pages", Kind::Number),
+        column("Found on", Kind::Pages).keyed("pages"),
+        column("Where", Kind::Text),
+        column("Change to", Kind::Address),
+        column("Clicks from search", Kind::Number),
+        filter("Section", Kind::Tags),
+    ]
+}
 
 pub struct IssueGroup<'a> {
     pub severity: Severity,
-    pub message: Sentence,
-    pub advice: Sentence,
+    pub heading: String,
+    /// What each row is.
+    pub unit: &'static str,
+    pub explanation: Sentence,
     pub table: Table<'a>,
 }
 
 /// Most serious first.
 pub fn groups(audit: &Audit) -> io::Result<Vec<IssueGroup<'_>>> {
-    let group = |(finding, issues): (Finding, u64)| {
-        let rows = audit.issues_with(finding)?.map(|issue| issue.map(|issue| cells(&issue, audit)));
-        let table = Table::new(finding.code(), finding.definition().title, COLUMNS);
-        let message = audit.finding(finding).map(|found| found.message.clone());
-        Ok(IssueGroup {
-            severity: finding.severity(),
-            message: message.unwrap_or_default(),
-            advice: audit.finding(finding).map_or("", |found| found.advice).into(),
-            table: table.with_rows(rows, issues as usize, PRINTED_ISSUES)?,
-        })
-    };
-    audit.issues_by_finding().into_iter().map(group).collect()
+    audit.issues_by_finding().into_iter().map(|(finding, urls)| group(finding, urls, audit)).collect()
 }
 
-/// Each opens to its issues.
-pub fn causes(audit: &Audit) -> io::Result<Table<'_>> {
+fn group(finding: Finding, urls: u64, audit: &Audit) -> io::Result<IssueGroup<'_>> {
+    let (definition, found) = (finding.definition(), audit.finding(finding));
+    let (columns, unit): (&[Column], _) = match definition.subject {
+        Subject::Pages => (&const { columns(Kind::Page) }, "page"),
+        Subject::Site | Subject::Backlinks => (&const { columns(Kind::Address) }, "URL"),
+        Subject::Links | Subject::References | Subject::Rows | Subject::Assets => {
+            (&const { columns(Kind::Url) }, "URL")
+        }
+    };
+    let what = match found {
+        Some(found) if definition.subject == Subject::Site => found.message.clone(),
+        _ => say!("These are {}s {}.", definition.subject.noun(), definition.what),
+    };
+    let is_cut = definition.subject != Subject::Pages && found.is_some_and(|found| found.count > MOST_LISTED);
+    let most_pages = if is_cut { FEWER_PAGES } else { usize::MAX };
+    let rows = audit.issues_with(finding)?.map(move |issue| cells(&issue?, most_pages, audit));
+    let mut table =
+        Table::new(finding.code(), definition.title, columns).with_rows(rows, urls as usize, PRINTED_ROWS)?;
+    table.note = is_cut.then(|| {
+        let most = grouped(FEWER_PAGES as u64);
+        format!("There are too many links for this report, so each URL lists only its first {most} pages.")
+    });
+    let explanation = say!("{} {}", what, Sentence::from(definition.advice));
+    Ok(IssueGroup { severity: finding.severity(), heading: summary::heading_of(finding), unit, explanation, table })
+}
+
+pub fn problems(audit: &Audit) -> io::Result<Table<'_>> {
     const COLUMNS: &[Column] = &[
-        column("Cause", Kind::Address),
-        filter("Finding", Kind::Text),
+        column("Problem", Kind::Prose),
+        column("Where, and what to do", Kind::Prose),
+        filter("Kind", Kind::Tags),
         filter("Severity", Kind::Word),
-        column("Issues", Kind::Number),
         column("Links", Kind::Number),
         column("Pages", Kind::Number),
-        column("Its issues", Kind::Pages),
+        column("Ticket", Kind::Data).keyed("ticket"),
     ];
-    let cells = |cause: io::Result<Cause<'_>>| {
+    let cells = move |(number, cause): (usize, io::Result<Cause<'_>>)| {
         let cause = cause?;
-        let definition = cause.finding.definition();
-        let subject =
-            if cause.kind == CauseKind::Finding { "All of them".to_owned() } else { address(&cause.subject, audit) };
-        let links = (definition.subject != Subject::Pages).then_some(cause.references);
-        let pages = audit.totals.names_pages.then_some(cause.pages);
-        Ok(row![subject, definition.title, cause.severity, cause.issues, links, pages, urls_of(&cause, audit)?])
+        let (card, subject) = (summary::card(&cause, audit), cause.finding.definition().subject);
+        let links = (subject != Subject::Pages).then_some(cause.references);
+        let pages = (audit.totals.names_pages && subject != Subject::Site).then_some(cause.pages);
+        let mut ticket = Vec::new();
+        markdown::write_ticket(number, &summary::ticket(&cause, audit)?, &mut ticket)?;
+        let (kind, ticket) = (summary::heading_of(cause.finding), String::from_utf8_lossy(&ticket));
+        Ok(row![card.name().unmarked(), card.detail.unmarked(), kind, cause.severity, links, pages, &*ticket])
     };
-    let causes = audit.causes()?;
-    let total = causes.len();
-    Table::new("causes", "Every cause", COLUMNS).with_rows(causes.map(cells), total, PRINTED_ISSUES)
+    let total = summary::problem_findings(audit)?.len();
+    let rows = (1..).zip(audit.causes()?.take(total)).map(cells);
+    Table::new("causes", "Problems", COLUMNS).with_rows(rows, total, PRINTED_ROWS)
 }
 
-fn urls_of(cause: &Cause<'_>, audit: &Audit) -> io::Result<String> {
-    if cause.kind == CauseKind::Url {
-        return Ok(String::new());
-    }
-    let issues = audit.issues_numbered(cause.members)?.take(ISSUES_OF_A_CAUSE);
-    let mut urls: Vec<String> = issues.map(|issue| Ok(address(&issue?.url, audit))).collect::<io::Result<_>>()?;
-    if cause.members.len() > ISSUES_OF_A_CAUSE {
-        urls.push(format!("… and {} more, which stand below", cause.members.len() - ISSUES_OF_A_CAUSE));
-    }
-    Ok(urls.join("\n"))
-}
-
-fn cells(issue: &Issue, audit: &Audit) -> Row {
-    let is_about_links = issue.finding.definition().subject != Subject::Pages;
-    let stands_on_pages = is_about_links && issue.first_page.is_some();
-    let pages = audit.pages_with(issue).take(if stands_on_pages { PAGES_OF_AN_ISSUE } else { 0 });
-    let mut pages: Vec<String> = pages.map(|page| address(page, audit)).collect();
-    if stands_on_pages && issue.pages > PAGES_OF_AN_ISSUE as u64 {
-        pages.push(format!("… and {} more, which the workbook lists", issue.pages - PAGES_OF_AN_ISSUE as u64));
-    }
-    row![
+fn cells(issue: &Issue, most_pages: usize, audit: &Audit) -> io::Result<Row> {
+    let subject = issue.finding.definition().subject;
+    let stands_on_pages = subject != Subject::Pages && issue.first_page.is_some();
+    let pages: Vec<String> = match subject {
+        Subject::Backlinks => audit.pages_linking_to(issue)?.iter().map(|page| address(page, audit)).collect(),
+        _ if stands_on_pages => audit.pages_with(issue).take(most_pages).map(|page| address(page, audit)).collect(),
+        _ => Vec::new(),
+    };
+    Ok(row![
         address(&issue.url, audit),
         issue.status.map(status_in_words),
-        is_about_links.then_some(issue.references),
+        (subject != Subject::Pages).then(|| issue.inlinks.map_or(issue.references, u64::from)),
         stands_on_pages.then_some(issue.pages),
         pages.join("\n"),
         place(issue),
         remedy(issue, audit),
-        section(issue, audit),
-    ]
+        issue.clicks,
+        sections(issue, audit),
+    ])
 }
 
-/// That of the pages which hold it.
-fn section(issue: &Issue, audit: &Audit) -> String {
-    let first = section_of(issue.first_page.as_deref().unwrap_or_default(), audit);
-    let is_elsewhere_too = !first.is_empty() && audit.pages_with(issue).any(|page| section_of(page, audit) != first);
-    if is_elsewhere_too { "several".to_owned() } else { first }
+/// Every section with a page that holds the URL, one on each line.
+fn sections(issue: &Issue, audit: &Audit) -> String {
+    let first = issue.first_page.as_deref().filter(|_| issue.finding.definition().subject == Subject::Pages);
+    let sections: IndexSet<String> = audit.pages_with(issue).chain(first).map(|page| section_of(page, audit)).collect();
+    Vec::from_iter(sections).join("\n")
 }
 
 fn place(issue: &Issue) -> String {

@@ -8,6 +8,20 @@ const PRINTED_ROWS = { error: 12, warning: 6, notice: 3, other: 25 };
 const PRINTED_ROWS_ON_REQUEST = 1000;
 
 /**
+ * Following a link to a section would add an entry to the tab's history, which has none of the tables' filters.
+ * @param {MouseEvent} event
+ */
+function scrollWithinThePage(event) {
+  const link = /** @type {Element} */ (event.target).closest("nav a[href^='#']");
+  const section = link && document.getElementById(link.getAttribute("href")?.slice(1) ?? "");
+  if (!section) return;
+  event.preventDefault();
+  section.tabIndex = -1;
+  section.focus({ preventScroll: true });
+  section.scrollIntoView();
+}
+
+/**
  * @param {HTMLElement} main
  * @param {AbortSignal} [signal] For a report that is taken off the page again.
  */
@@ -18,7 +32,8 @@ export function activate(main, signal) {
 
   const everything = make("input", { type: "checkbox", onchange: () => main.classList.toggle("prints-all", everything.checked) });
   const print = make("button", { onclick: () => window.print() }, "Print");
-  main.prepend(make("div", { className: "printing" }, make("label", {}, everything, "With pages, hosts and links"), print));
+  main.querySelector(".contents")?.before(make("div", { className: "printing" }, print, make("label", {}, everything, "With all pages, hosts and links")));
+  main.addEventListener("click", scrollWithinThePage);
 
   const beforePrint = () => {
     const closed = findings.filter((finding) => !finding.open);

@@ -2,15 +2,38 @@
 
 /** @typedef {string | number} Cell */
 /** @typedef {Cell[]} Row */
-/** @typedef {{title: string, kind: string, isFilter: boolean}} Column */
+/** @typedef {{title: string, kind: string, isFilter: boolean, key?: string}} Column */
 
-const KINDS_OF_ADDRESS = ["address", "page", "pages"];
+const KINDS_OF_ADDRESS = ["address", "page", "pages", "url"];
+const NATURAL_ORDER = new Intl.Collator("en", { numeric: true });
 
 /**
+ * Text is ordered as people expect, with post-2 before post-10.
  * @param {Cell} a
  * @param {Cell} b
  */
-export const compare = (a, b) => Number(a > b) - Number(a < b);
+export const compare = (a, b) => (typeof a === "number" && typeof b === "number" ? a - b : NATURAL_ORDER.compare(String(a), String(b)));
+
+/** @param {Column} column */
+export const isShown = ({ kind }) => kind !== "tags" && kind !== "data";
+
+/**
+ * A cell may hold several values, one on each line.
+ * @param {Cell} cell
+ * @returns {Cell[]}
+ */
+export const lines = (cell) => (typeof cell === "string" ? cell.split("\n") : [cell]);
+
+/**
+ * Reads a row's cell by the key of its column.
+ * @param {Column[]} columns
+ * @param {string} key
+ * @returns {(row: Row) => Cell}
+ */
+export function reader(columns, key) {
+  const at = columns.findIndex((column) => column.key === key);
+  return (row) => row[at] ?? "";
+}
 
 /**
  * In the data, `true` stands for the text of the cell above.
@@ -31,13 +54,13 @@ export function readRows(id) {
  * An address on the site goes by its path.
  * @param {Cell} address
  */
-export const isPath = (address) => /^\/(?!\/)/.test(String(address));
+const isPath = (address) => /^\/(?!\/)/.test(String(address));
 
 /**
  * @param {Cell} address
  * @param {string} origin
  */
-export const whole = (address, origin) => (isPath(address) ? origin + address : String(address));
+const whole = (address, origin) => (isPath(address) ? origin + address : String(address));
 
 /**
  * @param {string} url
@@ -46,40 +69,67 @@ export const whole = (address, origin) => (isPath(address) ? origin + address : 
 export const shortened = (url, origin) => (url.startsWith(origin) && isPath(url.slice(origin.length)) ? url.slice(origin.length) : url);
 
 /**
- * What `matcher` searches: each cell, and each line of one, behind a tab.
- * @param {Row} row
+ * One spelling for each address, so that it is found however it is encoded, and with or without the site's origin.
+ * @param {Cell} cell
+ * @param {string} origin
  */
-export const searchedText = (row) => `\t${row.join("\t").replaceAll("\n", "\t").toLowerCase()}`;
+function normalised(cell, origin) {
+  const lower = String(cell).toLowerCase();
+  const text = lower === origin ? "/" : shortened(lower, origin);
+  if (!text.includes("%")) return text;
+  try {
+    return decodeURIComponent(text).toLowerCase();
+  } catch {
+    return text;
+  }
+}
 
 /**
- * A URL of the site finds the addresses that start with it. Its home finds the rows that lead to the site,
- * since every link stands on it.
- * @param {string} typed
+ * What `search` looks through: each line of each text, behind a tab. Numbers are left out, so 404 finds no line number.
+ * @param {Row} row
+ * @param {Column[]} columns
  * @param {string} origin
- * @returns {(text: string, destination: Cell) => boolean}
  */
-export function matcher(typed, origin) {
-  const words = typed.toLowerCase().split(/\s+/).filter(Boolean);
-  const isHome = (/** @type {string} */ word) => word === origin || word === `${origin}/`;
-  const wantsTheSite = words.some(isHome);
-  const needle = (/** @type {string} */ word) => (shortened(word, origin) === word ? word : `\t${shortened(word, origin)}`);
-  const needles = words.filter((word) => !isHome(word)).map(needle);
-  return (text, destination) => (!wantsTheSite || isPath(destination)) && needles.every((word) => text.includes(word));
+export function searchedText(row, columns, origin) {
+  const texts = row.filter((cell, at) => typeof cell === "string" && cell !== "" && columns[at].kind !== "data");
+  return texts.flatMap(lines).map((line) => `\t${normalised(line, origin)}`).join("");
+}
+
+/**
+ * Keeps the rows that hold every word. A full URL finds the rows that lead exactly there or, if there are none,
+ * the addresses that start with it.
+ * @param {string} typed
+ * @param {number[]} numbers The rows to look through.
+ * @param {{origin: string, textOf: (row: number) => string, destinationOf: (row: number) => Cell}} table
+ */
+export function search(typed, numbers, { origin, textOf, destinationOf }) {
+  const narrow = (/** @type {number[]} */ found, /** @type {string} */ word) => {
+    if (!/^https?:\/\//i.test(word)) {
+      const needle = normalised(word, origin);
+      return found.filter((at) => textOf(at).includes(needle));
+    }
+    const url = normalised(word, origin);
+    const exact = found.filter((at) => normalised(destinationOf(at), origin) === url);
+    return exact.length > 0 ? exact : found.filter((at) => textOf(at).includes(isPath(url) ? `\t${url}` : url));
+  };
+  return typed.split(/\s+/).filter(Boolean).reduce(narrow, numbers);
 }
 
 /**
  * With whole URLs, and with no cell that a spreadsheet would run as a formula.
+ * A row with a list of pages becomes a row for each page, since a cell in Excel holds only 32,767 characters.
  * @param {Column[]} columns
  * @param {Row[]} rows
  * @param {string} origin
  */
 export function toCsv(columns, rows, origin) {
-  const field = (/** @type {Cell} */ cell, /** @type {number} */ column) => {
+  const field = (/** @type {Cell} */ cell, /** @type {Column} */ column) => {
     if (typeof cell === "number") return String(cell);
-    const lines = cell.split("\n").map((line) => (KINDS_OF_ADDRESS.includes(columns[column].kind) ? whole(line, origin) : line));
-    const text = lines.join("\n").replace(/^(?=\s*[=+\-@]|[\t\r])/, "'");
+    const text = (KINDS_OF_ADDRESS.includes(column.kind) ? whole(cell, origin) : cell).replace(/^(?=\s*[=+\-@]|[\t\r])/, "'");
     return /[",;\t\r\n]/.test(text) ? `"${text.replaceAll('"', '""')}"` : text;
   };
-  const lines = [columns.map((column) => column.title), ...rows].map((row) => `${row.map(field).join(",")}\r\n`);
-  return new Blob(["\uFEFF", ...lines], { type: "text/csv" });
+  const list = columns.findIndex((column) => column.kind === "pages");
+  const spread = list < 0 ? rows : rows.flatMap((row) => lines(row[list]).map((page) => row.map((cell, at) => (at === list ? page : cell))));
+  const line = (/** @type {Row} */ row) => `${columns.flatMap((column, at) => (isShown(column) ? [field(row[at], column)] : [])).join(",")}\r\n`;
+  return new Blob(["\uFEFF", line(columns.map((column) => column.title)), ...spread.map(line)], { type: "text/csv" });
 }

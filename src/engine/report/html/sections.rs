@@ -25,7 +25,7 @@ pub fn table<'a>(audit: &'a Audit, listing: Option<&Records>) -> io::Result<Tabl
         column("External, in %", Number),
         column("Median clicks from home", Number),
         column("Unreachable", Number),
-        column("Errors and warnings", Number),
+        column("URLs to fix", Number),
         column("Links in its template", Pages),
     ];
     let table = Table::new("sections", "Sections", COLUMNS);

@@ -19,6 +19,14 @@ pub enum Kind {
     Host,
     /// Addresses, one on each line.
     Pages,
+    /// The URL of a problem, which opens to show its links.
+    Url,
+    /// Whole sentences.
+    Prose,
+    /// Values for a filter, one on each line. They are not shown in the table.
+    Tags,
+    /// Data for the scripts, which is never shown, searched or downloaded.
+    Data,
 }
 
 impl Kind {
@@ -31,6 +39,10 @@ impl Kind {
             Self::Page => "page",
             Self::Host => "host",
             Self::Pages => "pages",
+            Self::Url => "url",
+            Self::Prose => "prose",
+            Self::Tags => "tags",
+            Self::Data => "data",
         }
     }
 }
@@ -41,14 +53,22 @@ pub struct Column {
     pub kind: Kind,
     /// It gets a menu of its values.
     pub is_filter: bool,
+    /// The name by which the scripts find it. Empty if they never look for it.
+    pub key: &'static str,
+}
+
+impl Column {
+    pub const fn keyed(self, key: &'static str) -> Self {
+        Self { key, ..self }
+    }
 }
 
 pub const fn column(title: &'static str, kind: Kind) -> Column {
-    Column { title, kind, is_filter: false }
+    Column { title, kind, is_filter: false, key: "" }
 }
 
 pub const fn filter(title: &'static str, kind: Kind) -> Column {
-    Column { title, kind, is_filter: true }
+    Column { title, kind, is_filter: true, key: "" }
 }
 
 pub struct Table<'a> {
@@ -57,13 +77,16 @@ pub struct Table<'a> {
     pub title: &'static str,
     pub columns: &'static [Column],
     pub total: u64,
+    /// Stands above it, and says what it lacks.
+    pub note: Option<String>,
     pub first_rows: Vec<Row>,
     further_rows: Rows<'a>,
 }
 
 impl<'a> Table<'a> {
     pub fn new(name: &'static str, title: &'static str, columns: &'static [Column]) -> Self {
-        Self { name, title, columns, total: 0, first_rows: Vec::new(), further_rows: Box::new(std::iter::empty()) }
+        let further_rows = Box::new(std::iter::empty());
+        Self { name, title, columns, total: 0, note: None, first_rows: Vec::new(), further_rows }
     }
 
     /// The first `printed` of the `total` rows become markup.
@@ -81,9 +104,13 @@ impl<'a> Table<'a> {
         self.first_rows.len() as u64
     }
 
-    /// For each column, whether the first rows have nothing in it.
+    /// For each column, whether the markup leaves it out: it is never shown, or the first rows have nothing in it.
     pub fn blank_columns(&self) -> Vec<bool> {
-        (0..self.columns.len()).map(|column| self.first_rows.iter().all(|row| row[column] == Cell::Empty)).collect()
+        let is_blank = |(place, column): (usize, &Column)| {
+            matches!(column.kind, Kind::Tags | Kind::Data)
+                || self.first_rows.iter().all(|row| row[place] == Cell::Empty)
+        };
+        self.columns.iter().enumerate().map(is_blank).collect()
     }
 
     /// An array of rows. `true` stands for the text of the cell above, which keeps a crawl's file small.

@@ -6,7 +6,7 @@ use std::io;
 use indexmap::IndexMap;
 
 use super::cells::{address, section_of, text};
-use super::table::Kind::{Address, Host, Number, Page, Text, Word};
+use super::table::Kind::{Address, Data, Host, Number, Page, Text, Word};
 use super::table::{Column, Table, column, filter};
 use crate::audit::{Audit, Backlinks, ChangedLink, CrawledPage, IssueChanges, Move, Ranked, Skipped, Steps};
 use crate::link::{Counts, readable, without_fragment};
@@ -23,12 +23,14 @@ const PRINTED_LINKS: usize = 1000;
 /// The strongest first, where that is known.
 pub fn pages(audit: &Audit) -> io::Result<Table<'_>> {
     const COLUMNS: &[Column] = &[
-        column("Page", Page),
+        column("Page", Page).keyed("page"),
         column("Internal links", Number),
         column("External links", Number),
-        column("Linking pages", Number),
+        column("Linking pages", Number).keyed("linking"),
         filter("Clicks from home", Number),
         column("Score", Number),
+        column("Clicks from search", Number),
+        column("Impressions", Number),
         filter("Section", Text),
     ];
     let mut pages: IndexMap<&str, (Option<Counts>, Option<&CrawledPage>)> = IndexMap::new();
@@ -49,6 +51,8 @@ pub fn pages(audit: &Audit) -> io::Result<Table<'_>> {
             place.map(|place| u64::from(place.inlinks)),
             place.and_then(|place| place.depth).map(u64::from),
             place.map(|place| place.score),
+            place.and_then(|place| place.clicks),
+            place.and_then(|place| place.impressions),
             section_of(page, audit),
         ])
     });
@@ -59,8 +63,8 @@ pub fn pages(audit: &Audit) -> io::Result<Table<'_>> {
 pub fn hosts(audit: &Audit) -> io::Result<Vec<Table<'_>>> {
     const HOSTS: &[Column] = &[column("Host", Host), column("Links", Number), column("Pages", Number)];
     const REFERRERS: &[Column] = &[column("Host", Host), column("Links", Number), column("Rating", Number)];
-    const TARGETS: &[Column] = &[column("Target", Address), column("Links", Number)];
-    const ANCHORS: &[Column] = &[column("Anchor", Text), column("Links", Number)];
+    const TARGETS: &[Column] = &[column("Links to", Address), column("Links", Number)];
+    const ANCHORS: &[Column] = &[column("Link text", Text), column("Links", Number)];
     let Some(backlinks) = &audit.backlinks else {
         let rows =
             audit.hosts.iter().map(|host| Ok(row![text(&host.host), u64::from(host.links), u64::from(host.pages)]));
@@ -71,9 +75,9 @@ pub fn hosts(audit: &Audit) -> io::Result<Vec<Table<'_>>> {
         )?]);
     };
     let rankings = [
-        (Table::new("hosts", "Referring hosts", REFERRERS), &backlinks.hosts),
-        (Table::new("targets", "Top targets", TARGETS), &backlinks.targets),
-        (Table::new("anchors", "Top anchors", ANCHORS), &backlinks.anchors),
+        (Table::new("hosts", "Linking sites", REFERRERS), &backlinks.hosts),
+        (Table::new("targets", "Pages with the most backlinks", TARGETS), &backlinks.targets),
+        (Table::new("anchors", "Most used link texts", ANCHORS), &backlinks.anchors),
     ];
     let filled = rankings.map(|(table, ranking)| {
         let width = table.columns.len();
@@ -89,7 +93,7 @@ pub fn hosts(audit: &Audit) -> io::Result<Vec<Table<'_>>> {
 
 fn lost_backlinks<'a>(backlinks: &'a Backlinks, audit: &'a Audit) -> io::Result<Table<'a>> {
     const COLUMNS: &[Column] =
-        &[column("On page", Address), column("Target", Address), column("Anchor", Text), column("Rating", Number)];
+        &[column("On page", Address), column("Links to", Address), column("Link text", Text), column("Rating", Number)];
     let links = &backlinks.lost_links;
     let title = if backlinks.lost > links.len() as u64 { "The best rated lost backlinks" } else { "Lost backlinks" };
     let rows = links.iter().map(|link| {
@@ -98,26 +102,36 @@ fn lost_backlinks<'a>(backlinks: &'a Backlinks, audit: &'a Audit) -> io::Result<
     Table::new("lost", title, COLUMNS).with_rows(rows, links.len(), PRINTED_ROWS)
 }
 
-/// `article.js` finds the first five columns by their places.
 pub fn links<'a>(audit: &'a Audit, listing: &'a Records) -> io::Result<Table<'a>> {
     const COLUMNS: &[Column] = &[
-        column("Link", Address),
-        column("Goes to", Address),
-        column("Ends at", Page),
-        column("On page", Page),
-        column("Anchor", Text),
+        column("Link", Address).keyed("link"),
+        column("Goes to", Address).keyed("target"),
+        column("Ends at", Page).keyed("end"),
+        column("On page", Page).keyed("page"),
+        column("Link text", Text),
+        filter("Rel", Text),
+        filter("Backlink", Word),
         filter("Verdict", Word),
         filter("Why", Text),
         filter("Status", Text),
         filter("Position", Text),
         column("Line", Number),
         filter("Section", Text),
+        column("Host", Data).keyed("host"),
     ];
     let cells = move |link: ListedLink<'_>| {
         let (url, target) = (text(&readable(&link.url)), address(&link.target, audit));
         let is_plain = address(without_fragment(&link.url), audit) == target;
         let page = address(&link.page, audit);
-        let (verdict, why) = (&*link.classification, link.why.replace('_', " "));
+        let (verdict, why) = (&*link.classification, &*link.why);
+        let state = match (link.is_lost, link.is_spam) {
+            (true, _) => "lost",
+            (false, true) => "spam",
+            (false, false) if link.is_incoming => "live",
+            (false, false) => "",
+        };
+        // The hosts of a backlink export are the sites that link to this one.
+        let host = (link.is_incoming || audit.backlinks.is_none()).then(|| text(&link.host));
         let (status, position) = (link.status.map(status_in_words), text(&link.position));
         row![
             url,
@@ -125,12 +139,15 @@ pub fn links<'a>(audit: &'a Audit, listing: &'a Records) -> io::Result<Table<'a>
             audit.end_of(&link.target).map(|end| address(end, audit)),
             page,
             text(&link.anchor),
+            text(&link.rel),
+            state,
             verdict,
             why,
             status,
             position,
             link.line,
-            section_of(&link.page, audit)
+            section_of(&link.page, audit),
+            host
         ]
     };
     let rows = listing.iter()?.map(move |link| link.map(cells));
