@@ -4,14 +4,17 @@ use std::io;
 use std::path::Path;
 
 use linktally_engine::budget::MOST_FOLDER_FILES;
-use linktally_engine::read::FolderFiles;
+use linktally_engine::read::{FUNCTION_FOLDERS, FolderFiles, is_settings_file};
 use linktally_engine::scratch::Blob;
 use walkdir::WalkDir;
+
+/// Deep enough to find a function such as `api/users/[id].ts`.
+const FUNCTION_DEPTH: usize = 3;
 
 /// Stops one file past the limit, which the engine then refuses.
 pub fn list(root: &Path) -> io::Result<FolderFiles> {
     let root = root.canonicalize()?;
-    let within = |path: &Path| Some(path.strip_prefix(&root).ok()?.to_string_lossy().into_owned());
+    let within = |path: &Path| path_below(&root, path);
     let mut content = FolderFiles::default();
     for entry in WalkDir::new(&root) {
         let entry = entry?;
@@ -25,5 +28,28 @@ pub fn list(root: &Path) -> io::Result<FolderFiles> {
             break;
         }
     }
+    add_settings_above(&root, &mut content);
     Ok(content)
+}
+
+/// With forward slashes on every system.
+fn path_below(folder: &Path, path: &Path) -> Option<String> {
+    Some(path.strip_prefix(folder).ok()?.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/"))
+}
+
+/// Adds the hosts' settings and functions up to the root of the repository, or one folder up where there is none.
+fn add_settings_above(root: &Path, content: &mut FolderFiles) {
+    let levels = root.ancestors().position(|folder| folder.join(".git").exists()).unwrap_or(1);
+    for (level, folder) in root.ancestors().enumerate().skip(1).take(levels) {
+        let is_wanted = |entry: &walkdir::DirEntry| {
+            let name = entry.file_name().to_string_lossy();
+            entry.depth() != 1 || is_settings_file(&name) || FUNCTION_FOLDERS.contains(&&*name)
+        };
+        // A folder above may not be readable, and then holds nothing that a deployment would use.
+        let entries = WalkDir::new(folder).max_depth(FUNCTION_DEPTH).into_iter().filter_entry(is_wanted).flatten();
+        for entry in entries.filter(|entry| entry.path().is_file()) {
+            let path = "../".repeat(level) + &path_below(folder, entry.path()).unwrap_or_default();
+            content.above.insert(path, Blob::File(entry.into_path()));
+        }
+    }
 }

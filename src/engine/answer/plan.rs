@@ -2,11 +2,11 @@
 
 use std::io;
 
-use super::probe::{Probed, ProbedEnvelope, has_relative_link, touch_host};
+use super::probe::{Probed, ProbedEnvelope, has_relative_link, probe, touch_host};
 use super::site::{self, Named};
 use crate::budget::Budget;
 use crate::link::Site;
-use crate::read::{Document, DomainLine, Head, Kind, Naming, Options, Origin};
+use crate::read::{Document, DomainLine, Head, Kind, Naming, Options, Origin, SiteZip};
 use crate::report::{Failure, SiteFrom};
 use crate::say;
 use crate::words::{FrontEnd, Note, Problem, ProblemKind, Remedy, counted, quote};
@@ -116,10 +116,22 @@ impl Plan {
             match item {
                 Probed::File { document, has_links } => self.add_document(*document, has_links, context, budget)?,
                 Probed::Envelope(envelope) => self.add_envelope(*envelope, context, budget)?,
+                Probed::SiteZip(zip) => self.add_site_zip(&zip, context, budget)?,
                 Probed::Unread(failure) => self.fail(failure),
             }
         }
         Ok(())
+    }
+
+    fn add_site_zip(&mut self, zip: &SiteZip, context: &Context, budget: &Budget) -> io::Result<()> {
+        let named = context.with_earlier_settings(None).named;
+        let site = site::choose(&named, None, SiteFrom::File).map(|choice| choice.site);
+        let mut context = context.clone();
+        if site.is_none() {
+            let note = say!("To check {} as one built site, send it again with the site's address.", quote(&zip.name));
+            context.notes.push(Note::routine(note));
+        }
+        self.add(probe(zip.open(site.as_ref(), budget)?, budget)?, &context, budget)
     }
 
     fn fail(&mut self, failure: Failure) {

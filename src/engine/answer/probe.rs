@@ -4,7 +4,7 @@ use std::io;
 
 use crate::budget::Budget;
 use crate::link::{Base, Form, host};
-use crate::read::{Command, Document, Head, Item, Options, RawLink, RowKind, Sink, Skip};
+use crate::read::{Command, Document, Head, Item, Options, RawLink, RowKind, Sink, SiteZip, Skip};
 use crate::report::Failure;
 use crate::say;
 use crate::words::{Note, Outcome, ProblemKind, Stop, quote};
@@ -14,6 +14,7 @@ const NAMED_MISTAKES: usize = 3;
 pub enum Probed {
     File { document: Box<Document>, has_links: bool },
     Envelope(Box<ProbedEnvelope>),
+    SiteZip(Box<SiteZip>),
     Unread(Failure),
 }
 
@@ -38,6 +39,7 @@ pub fn probe(items: Vec<Item>, budget: &Budget) -> io::Result<Vec<Probed>> {
 fn probe_item(item: Item, budget: &Budget) -> io::Result<Probed> {
     Ok(match item {
         Item::Unread { origin, problem } => Probed::Unread(Failure { origin, problem }),
+        Item::SiteZip(zip) => Probed::SiteZip(zip),
         Item::Document(document) => {
             let found =
                 document.any_link(budget, |link| link.facts.kind == RowKind::Hyperlink || !link.source.is_empty());
@@ -62,6 +64,7 @@ impl Probed {
         match self {
             Self::File { has_links, .. } => *has_links,
             Self::Envelope(envelope) => envelope.caption.links > 0 || envelope.items.iter().any(Self::may_have_links),
+            Self::SiteZip(_) => true,
             Self::Unread(failure) => failure.problem.kind != ProblemKind::NoLinks,
         }
     }
@@ -84,6 +87,7 @@ impl Probed {
         match self {
             Self::File { document, .. } => document.origin.name().eq_ignore_ascii_case(name),
             Self::Envelope(envelope) => envelope.items.iter().any(|item| item.has_file_named(name)),
+            Self::SiteZip(zip) => zip.name.eq_ignore_ascii_case(name),
             Self::Unread(failure) => failure.origin.name().eq_ignore_ascii_case(name),
         }
     }
@@ -111,7 +115,8 @@ pub fn touch_host(items: &[Probed], site: &str, budget: &Budget) -> io::Result<b
         let is_touched = match item {
             Probed::File { document, .. } => touches(document)?,
             Probed::Envelope(envelope) => touch_host(&envelope.items, site, budget)? || touches(&envelope.body)?,
-            Probed::Unread(_) => false,
+            // A built site's links need not name its host, so they cannot show that a line is more than a footer.
+            Probed::SiteZip(_) | Probed::Unread(_) => false,
         };
         if is_touched {
             return Ok(true);

@@ -9,7 +9,7 @@ use zip::result::ZipError;
 use zip::{CompressionMethod, ZipArchive};
 
 use super::blob::{damaged, decode};
-use crate::budget::Budget;
+use crate::budget::{Budget, check_folder_files};
 use crate::say;
 use crate::scratch::{Blob, ReadSeek};
 use crate::words::{Outcome, Problem, Stop};
@@ -20,6 +20,19 @@ const SMALL_ZIP_BYTES: u64 = 32 << 20;
 
 pub fn gunzip(blob: &Blob, budget: &Budget) -> Outcome<Blob> {
     Blob::spool(MultiGzDecoder::new(blob.open()?), budget)
+}
+
+pub struct Member {
+    pub index: usize,
+    pub path: String,
+    pub is_symbolic_link: bool,
+}
+
+impl Member {
+    /// Whether macOS added it to the zip.
+    pub fn is_clutter(&self) -> bool {
+        self.path.starts_with("__MACOSX/") || self.path.rsplit('/').next() == Some(".DS_Store")
+    }
 }
 
 pub struct Zip {
@@ -38,14 +51,17 @@ impl Zip {
         self.archive.index_for_name(path).is_some()
     }
 
-    /// The index and path of each member that is no folder.
-    pub fn files(&mut self, budget: &Budget) -> Outcome<Vec<(usize, String)>> {
-        budget.limits.check_files(self.archive.len() as u64)?;
+    /// Each member that is no folder.
+    pub fn files(&mut self) -> Outcome<Vec<Member>> {
+        check_folder_files(self.archive.len() as u64)?;
         let mut files = Vec::new();
         for index in 0..self.archive.len() {
             let member = self.archive.by_index_raw(index).map_err(refusal)?;
             if !member.is_dir() {
-                files.push((index, decode(member.name_raw()).into_owned()));
+                // Some Windows tools separate folders with backslashes.
+                let path = decode(member.name_raw()).replace('\\', "/");
+                let path = path.trim_start_matches("./").to_owned();
+                files.push(Member { index, path, is_symbolic_link: member.is_symlink() });
             }
         }
         if files.is_empty() {

@@ -143,7 +143,8 @@ impl Document {
     /// Equal for the same content, whatever its name, its wrapping and its option lines.
     pub fn fingerprint(&self, budget: &Budget) -> Outcome<u128> {
         let mut digest = Digest(Xxh3::new());
-        match self.reader {
+        match &self.reader {
+            Reader::Folder(folder) => folder.add_to_digest(&mut digest.0)?,
             Reader::List(_) | Reader::Request => drop(self.read(&mut digest, budget)?),
             _ => drop(io::copy(&mut BufReader::with_capacity(DIGEST_READ_BYTES, self.blob.open()?), &mut digest.0)?),
         }

@@ -34,6 +34,7 @@ const ATTRIBUTES: &[&str] = &[
     "action",
     "formaction",
     "http-equiv",
+    "shadowrootmode",
     "charset",
 ];
 /// Elements whose content is not markup and is never shown.
@@ -62,7 +63,11 @@ pub enum Token<'a> {
     End(&'a str),
     Text(&'a str),
     Comment(&'a str),
-    /// The input ended inside a tag, a comment or a script.
+    /// Some of a script's code, which is not decoded because most readers ignore it.
+    Script(&'a [u8]),
+    /// The input ended inside a comment.
+    OpenComment,
+    /// The input ended inside a tag or a script.
     CutShort,
 }
 
@@ -154,10 +159,10 @@ impl State {
                 return take(Token::End(&decode(name)));
             }
             CallbackEvent::String { value } if !self.is_in_hidden_text => return take(Token::Text(&decode(value))),
+            CallbackEvent::String { value } if self.tag.name == "script" => return take(Token::Script(value)),
             CallbackEvent::Comment { value } => return take(Token::Comment(&decode(value))),
-            CallbackEvent::Error(Error::EofInTag | Error::EofInComment | Error::EofBeforeTagName) => {
-                return take(Token::CutShort);
-            }
+            CallbackEvent::Error(Error::EofInComment) => return take(Token::OpenComment),
+            CallbackEvent::Error(Error::EofInTag | Error::EofBeforeTagName) => return take(Token::CutShort),
             _ => {}
         }
         Ok(ControlFlow::Continue(()))

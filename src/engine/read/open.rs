@@ -2,10 +2,10 @@
 
 use std::io::{self, Read};
 
-use super::archive::{self, Zip};
+use super::archive::{self, Member, Zip};
 use super::blob::Input;
 use super::document::{Document, Reader, Recognised};
-use super::folder::{Folder, FolderFiles};
+use super::folder::{Folder, FolderFiles, is_part_of_site, site_root};
 use super::mail::{self, Parsed};
 use super::message::Message;
 use super::origin::Origin;
@@ -24,7 +24,26 @@ const MARK_BYTES: u64 = 512;
 pub enum Item {
     Document(Box<Document>),
     Envelope(Box<Envelope>),
+    SiteZip(Box<SiteZip>),
     Unread { origin: Origin, problem: Problem },
+}
+
+/// A zip that has an `index.html` where a built site would. It stays packed until the request's site is known.
+#[derive(Debug)]
+pub struct SiteZip {
+    pub name: String,
+    blob: Blob,
+    depth: u64,
+    look: Look,
+    reads_mail_text: bool,
+}
+
+impl SiteZip {
+    /// Gives one folder if a site is given and the pages make one site, and otherwise each file by itself.
+    pub fn open(&self, site: Option<&Site>, budget: &Budget) -> io::Result<Vec<Item>> {
+        let opener = Opener { budget, depth: self.depth, look: self.look, reads_mail_text: self.reads_mail_text };
+        or_unread(Origin::File(self.name.clone()), opener.site_zip(&self.name, &self.blob, site))
+    }
 }
 
 /// A message and the files that came with it.
@@ -52,8 +71,11 @@ pub fn open(input: Input, look: Look, budget: &Budget) -> io::Result<Vec<Item>> 
 /// A built site, which is served at the path of `site`.
 pub fn open_folder(name: String, files: FolderFiles, site: Option<&Site>, budget: &Budget) -> io::Result<Vec<Item>> {
     let origin = Origin::File(name);
-    let recognised = |folder: Folder| Recognised::new(Reader::Folder(folder.into()), [].as_slice().into());
-    or_unread(origin.clone(), Folder::open(files, site, budget).map(|folder| document(recognised(folder), origin)))
+    or_unread(origin.clone(), Folder::open(files, site, budget).map(|folder| folder_document(folder, origin)))
+}
+
+fn folder_document(folder: Folder, origin: Origin) -> Vec<Item> {
+    document(Recognised::new(Reader::Folder(folder.into()), [].as_slice().into()), origin)
 }
 
 /// Reads a request that is known to be a mail.
@@ -128,11 +150,39 @@ impl Opener<'_> {
         if let Some(sheets) = workbook::in_zip(blob, &mut zip, self.budget)? {
             return self.sheets(name, sheets);
         }
+        let members = zip.files()?;
+        if site_root(&members).is_some() {
+            let Self { depth, look, reads_mail_text, .. } = self;
+            let zip = SiteZip { name: name.to_owned(), blob: blob.clone(), depth, look, reads_mail_text };
+            return Ok(vec![Item::SiteZip(zip.into())]);
+        }
+        self.members(name, &mut zip, &members)
+    }
+
+    fn site_zip(self, name: &str, blob: &Blob, site: Option<&Site>) -> Outcome<Vec<Item>> {
+        let mut zip = Zip::open(blob, self.budget)?;
+        let mut members = zip.files()?;
+        let root = site_root(&members).unwrap_or_default().to_owned();
+        let mut items = Vec::new();
+        if site.is_some() {
+            let files = FolderFiles::of_zip(&mut zip, &members, &root, self.budget)?;
+            let folder = Folder::open(files, site, self.budget)?;
+            if folder.is_one_site(self.budget)? {
+                items = folder_document(folder, Origin::File(name.to_owned()));
+                members.retain(|member| !member.is_clutter() && !is_part_of_site(member, &root));
+            }
+        }
+        items.extend(self.members(name, &mut zip, &members)?);
+        Ok(items)
+    }
+
+    fn members(self, name: &str, zip: &mut Zip, members: &[Member]) -> Outcome<Vec<Item>> {
+        self.budget.limits.check_files(members.len() as u64)?;
         let inside = self.inside()?;
         let mut items = Vec::new();
-        for (index, path) in zip.files(self.budget)? {
+        for Member { index, path, .. } in members {
             self.budget.spend_file()?;
-            items.extend(inside.open_member(format!("{name}/{path}"), zip.extract(index, self.budget))?);
+            items.extend(inside.open_member(format!("{name}/{path}"), zip.extract(*index, self.budget))?);
         }
         Ok(items)
     }

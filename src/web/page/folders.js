@@ -1,7 +1,8 @@
 // Turns a built site's folder into one file, which copies nothing. The engine's `read/folder/bundle.rs` reads it.
 
-/** Of any other file, only the path matters. */
-const IS_READ = /\.html?$|^_redirects$/i;
+/** Pages and the hosts' settings, as `read/folder/routing/mod.rs` lists them. Of any other file, only the path matters. */
+const IS_READ =
+  /\.html?$|(^|\/)(_redirects|netlify\.toml|wrangler\.(toml|jsonc?)|(vercel|_routes|firebase|staticwebapp\.config)\.json|\.htaccess|web\.config)$/i;
 
 /**
  * @param {string} name

@@ -199,7 +199,9 @@ impl Structure {
 
         let is_aside = |address: &str| {
             let role = pages.number(Key::of(address)).map(|page| pages.all()[page as usize].role);
-            role == Some(PageRole::Aside) || is_error_page(address) || is_other_file(address)
+            matches!(role, Some(PageRole::Aside | PageRole::Noindex))
+                || is_error_page(address)
+                || is_other_file(address)
         };
         let followed = edges.iter().copied().filter(|edge| edge.is_followed());
         let find_scores = || Graph::new(nodes.count, followed).scores();

@@ -11,7 +11,7 @@ use super::link::{HostFacts, Link, LocalHost, Page};
 use super::pass::Pass;
 use crate::link::host::starts_with_host;
 use crate::link::{Base, Direction, Form, Reason, Resolved, Site, has_web_scheme};
-use crate::read::{RawLink, Served};
+use crate::read::{RawLink, RowKind, Served};
 use crate::scan::{ByteSet, is_same};
 
 /// A site's templates repeat far fewer destinations than this, and so many still fit a core's own cache.
@@ -216,8 +216,14 @@ impl<'a> Judge<'a> {
         let folder = document.folder();
         let mut found_page = None;
         if let Some(folder) = folder {
-            self.served = ends_on_site.then(|| folder.serve(resolved));
-            if let Some(Served::Page(page) | Served::Redirect { stub: Some(page), .. }) = self.served {
+            self.served = ends_on_site.then(|| match raw.facts.kind {
+                _ if destination.is_undecoded => Served::Unknown,
+                RowKind::Embedded => folder.serve_embedded(resolved),
+                _ => folder.serve(resolved),
+            });
+            if let Some(Served::Page(page) | Served::Fallback(page) | Served::Redirect { stub: Some(page), .. }) =
+                self.served
+            {
                 found_page = Some(page.url.as_str());
             }
         }

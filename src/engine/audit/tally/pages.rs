@@ -15,6 +15,8 @@ pub struct SourcePage {
     /// It is the source of a hyperlink, or a page of a folder.
     pub is_crawled: bool,
     pub role: PageRole,
+    /// In a folder, the path of its file.
+    file: Option<Box<str>>,
 }
 
 /// Rows in a row that stand on one page.
@@ -58,6 +60,8 @@ pub struct SourcePages {
     /// Those with a counted link, in the order of their first.
     counted: Vec<u32>,
     pub(super) held: Held,
+    /// They come from a filtered file, which lacks most of the site's pages.
+    pub(crate) are_filtered: bool,
 }
 
 impl SourcePages {
@@ -77,6 +81,7 @@ impl SourcePages {
                 counts: Counts::default(),
                 is_crawled: false,
                 role: PageRole::Ordinary,
+                file: None,
             });
         }
         let page = &mut self.pages[number as usize];
@@ -90,7 +95,7 @@ impl SourcePages {
 
     /// Every page of a folder is crawled, even one with no link. A stub's links count, but it is no page.
     pub(crate) fn complete_from(&mut self, folder: &Folder) {
-        for page in folder.pages() {
+        for (file, page) in folder.pages() {
             let run = Run {
                 key: Key::of(&page.url),
                 address: 0..0,
@@ -99,6 +104,7 @@ impl SourcePages {
             };
             let number = self.add(&run, &page.url);
             self.pages[number as usize].role = page.role;
+            self.pages[number as usize].file = Some(file.into());
         }
         self.counted.retain(|number| self.pages[*number as usize].role != PageRole::NoPage);
     }
@@ -106,6 +112,11 @@ impl SourcePages {
     /// Those with a counted link, in input order.
     pub fn counted(&self) -> impl ExactSizeIterator<Item = (&str, &Counts)> {
         self.counted.iter().map(|number| &self.pages[*number as usize]).map(|page| (&*page.address, &page.counts))
+    }
+
+    /// In a folder, the path of a page's file.
+    pub fn file_of(&self, page: &str) -> Option<&str> {
+        self.get(Key::of(page))?.file.as_deref()
     }
 
     pub(crate) fn all(&self) -> &[SourcePage] {
@@ -122,7 +133,7 @@ impl SourcePages {
 
     /// Whether something on this many pages is one edit to a template.
     pub fn is_sitewide(&self, pages: u64) -> bool {
-        is_much_of(pages, self.counted.len() as u64)
+        !self.are_filtered && is_much_of(pages, self.counted.len() as u64)
     }
 }
 

@@ -30,6 +30,10 @@ impl Foreign for Member {
     }
 }
 
+pub fn part_of(bundle: &Blob, start: u64, size: u64) -> Blob {
+    Blob::Foreign(Arc::new(Member { bundle: bundle.clone(), start, size }))
+}
+
 impl FolderFiles {
     pub fn of_bundle(bundle: &Blob, budget: &Budget) -> Outcome<Self> {
         let damaged = || Problem::invalid("The folder did not arrive whole. Drop it again.");
@@ -40,7 +44,7 @@ impl FolderFiles {
         let listing: Vec<(String, u64)> = serde_json::from_slice(&listing).map_err(|_| damaged())?;
         let mut content = Self::default();
         for (path, size) in listing {
-            content.files.insert(path, Blob::Foreign(Arc::new(Member { bundle: bundle.clone(), start, size })));
+            content.add(path, part_of(bundle, start, size));
             start = start.checked_add(size).ok_or_else(damaged)?;
         }
         if start == bundle.size()? { Ok(content) } else { Err(damaged().into()) }

@@ -3,6 +3,10 @@
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 
+use foldhash::HashMap;
+use unicode_normalization::UnicodeNormalization;
+
+use super::routing::is_settings_file;
 use crate::scratch::Blob;
 
 pub const INDEX_NAMES: [&str; 2] = ["index.html", "index.htm"];
@@ -13,38 +17,91 @@ pub struct FolderFiles {
     pub files: BTreeMap<String, Blob>,
     /// Each symbolic link with the path that it stands for, or with `None` if it leaves the folder.
     pub links: BTreeMap<String, Option<String>>,
+    /// The hosts' settings in the folders above, by paths such as `../../netlify.toml`. They are not served.
+    pub above: BTreeMap<String, Blob>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Found<'a> {
     File(&'a str),
-    /// `name/` finds only `name.html`, which some hosts redirect to and others refuse.
-    FileWithoutSlash(&'a str),
+    /// `name` finds only `name.html`.
+    WithoutEnding(&'a str),
+    /// `name/` finds only `name.html`.
+    WithSlash(&'a str),
     /// It leads through a link out of the folder.
     Elsewhere,
     Nothing,
 }
 
-impl FolderFiles {
-    /// `path` is decoded, and has no leading slash.
-    pub fn find(&self, path: &str) -> Found<'_> {
-        let name = path.trim_end_matches('/');
-        let has_slash = name.len() < path.len() || name.is_empty();
-        let with_ending = || self.find_exactly(&format!("{name}.html"));
-        let index = || INDEX_NAMES.iter().find_map(|index| self.find_exactly(&format!("{name}/{index}")));
-        let found = match has_slash {
-            false => self.find_exactly(name).or_else(with_ending).or_else(index),
-            true => index().or_else(|| match with_ending()? {
-                Found::File(file) => Some(Found::FileWithoutSlash(file)),
-                other => Some(other),
-            }),
-        };
-        found.unwrap_or(Found::Nothing)
+impl<'a> Found<'a> {
+    pub fn file(self) -> Option<&'a str> {
+        match self {
+            Self::File(file) | Self::WithoutEnding(file) | Self::WithSlash(file) => Some(file),
+            Self::Elsewhere | Self::Nothing => None,
+        }
+    }
+}
+
+/// Looks for the files that a decoded path may mean. `file_named` looks up one exact name.
+fn find_with<'a>(path: &str, file_named: impl Fn(&str) -> Option<Found<'a>>) -> Found<'a> {
+    let name = path.trim_matches('/');
+    let has_slash = path.ends_with('/') || name.is_empty();
+    let index = || INDEX_NAMES.iter().find_map(|index| file_named(format!("{name}/{index}").trim_start_matches('/')));
+    let with_ending = |found_as: fn(&'a str) -> Found<'a>| {
+        file_named(&format!("{name}.html")).map(|found| found.file().map_or(found, found_as))
+    };
+    let found = match has_slash {
+        false => file_named(name).or_else(|| with_ending(Found::WithoutEnding)).or_else(index),
+        true => index().or_else(|| with_ending(Found::WithSlash)),
+    };
+    found.unwrap_or(Found::Nothing)
+}
+
+/// The files of a folder, by their paths in lower case and in one Unicode form.
+#[derive(Debug)]
+pub struct LooseNames(HashMap<String, String>);
+
+impl LooseNames {
+    pub fn of(content: &FolderFiles) -> Self {
+        Self(content.files.keys().map(|file| (Self::loosen(file), file.clone())).collect())
     }
 
-    fn find_exactly(&self, path: &str) -> Option<Found<'_>> {
-        let Some(real) = self.without_links(path.trim_start_matches('/')) else { return Some(Found::Elsewhere) };
-        self.files.get_key_value(&*real).map(|(file, _)| Found::File(file))
+    fn loosen(path: &str) -> String {
+        path.to_lowercase().nfc().collect()
+    }
+
+    /// The file that a decoded path would find if letter case and Unicode form did not matter.
+    pub fn find(&self, path: &str) -> Option<&str> {
+        find_with(&Self::loosen(path), |name| self.0.get(name).map(|file| Found::File(file))).file()
+    }
+}
+
+impl FolderFiles {
+    /// A path that starts with `../` is a file above the folder.
+    pub fn add(&mut self, path: String, file: Blob) {
+        let files = if path.starts_with("../") { &mut self.above } else { &mut self.files };
+        files.insert(path, file);
+    }
+
+    /// `path` is decoded.
+    pub fn find(&self, path: &str) -> Found<'_> {
+        find_with(path, |name| {
+            let Some(real) = self.without_links(name) else { return Some(Found::Elsewhere) };
+            self.files.get_key_value(&*real).map(|(file, _)| Found::File(file))
+        })
+    }
+
+    pub fn has_folder(&self, name: &str) -> bool {
+        let start = format!("{name}/");
+        let first_file = self.files.range(start.clone()..).next();
+        self.links.contains_key(name) || first_file.is_some_and(|(file, _)| file.starts_with(&start))
+    }
+
+    /// The nearest file of this name at or above the top of the folder, with its path.
+    pub fn nearest(&self, name: &str) -> Option<(&str, &Blob)> {
+        let above = self.above.iter().filter(|(path, _)| path.trim_start_matches("../") == name);
+        let nearest = self.files.get_key_value(name).or_else(|| above.min_by_key(|(path, _)| path.len()));
+        nearest.map(|(path, file)| (path.as_str(), file))
     }
 
     /// Hosts take two slashes for one.
@@ -61,6 +118,11 @@ impl FolderFiles {
         }
         Some(real.into())
     }
+}
+
+/// Whether a file's content matters, and not only its path.
+pub fn is_read(path: &str) -> bool {
+    is_html(path) || is_settings_file(path.rsplit('/').next().unwrap_or_default())
 }
 
 pub fn is_html(path: &str) -> bool {
@@ -85,11 +147,12 @@ mod tests {
         let folder = FolderFiles {
             files: names.map(|name| (name.to_owned(), [].as_slice().into())).into(),
             links: links.map(|(name, target)| (name.to_owned(), target.map(str::to_owned))).into(),
+            above: BTreeMap::new(),
         };
         for (path, expected) in [
             ("", Found::File("index.html")),
-            ("about", Found::File("about.html")),
-            ("about/", Found::FileWithoutSlash("about.html")),
+            ("about", Found::WithoutEnding("about.html")),
+            ("about/", Found::WithSlash("about.html")),
             ("v1.2", Found::File("v1.2/index.html")),
             ("latest//", Found::File("v1.2/index.html")),
             ("latest/up/latest/up/terms.txt", Found::File("terms.txt")),

@@ -1,17 +1,22 @@
 //! A built site, read as a static host would serve it.
 //!
 //! Each [`page`] is parsed once, on all threads, and its links wait in scratch space. By the time that they are
-//! judged, the [`server`] so knows every page's ids and redirects. Where hosts differ, it gives no answer.
+//! judged, the [`server`] so knows every page's ids and redirects. The [`routing`] says how the site's host
+//! differs from others.
 
 mod bundle;
 mod files;
+mod marks;
 mod page;
 mod pages;
-mod redirects;
+mod routing;
 mod server;
 mod site;
+mod zipped;
 
 pub use files::FolderFiles;
 pub use page::PageRole;
+pub use routing::{FUNCTION_FOLDERS, is_settings_file};
 pub use server::Served;
 pub use site::Folder;
+pub(super) use zipped::{is_part_of_site, site_root};

@@ -6,23 +6,26 @@ use percent_encoding::percent_decode_str;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
+use super::marks::{Marks, further_assets};
+use super::server::Server;
 use crate::budget::Budget;
 use crate::link::{Base, Resolved};
-use crate::read::markup::{self, Tag, Token};
+use crate::read::markup::{self, Token};
 use crate::read::page::{Address, PageLinks, PendingLink, cut_short};
 use crate::read::raw::{Facts, RawLink, RowKind, Sink, says_nofollow};
-use crate::scratch::{Blob, RecordBatch};
-use crate::words::Outcome;
+use crate::say;
+use crate::scratch::RecordBatch;
+use crate::words::{Outcome, Problem};
 
-const ICON_RELATIONS: [&str; 4] = ["icon", "apple-touch-icon", "apple-touch-icon-precomposed", "mask-icon"];
-/// A theme names these in the head, whether or not it shows a link to them.
-const HELPER_RELATIONS: [&str; 3] = ["index", "search", "amphtml"];
-const PAGE_ELEMENTS: [&str; 4] = ["html", "head", "body", "title"];
+/// The first elements of the XML that a mirroring tool or a generator may save as `.html`.
+const FEED_ELEMENTS: [&str; 5] = ["rss", "feed", "rdf:rdf", "urlset", "sitemapindex"];
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum PageRole {
     Ordinary,
-    /// No click is meant to lead to it: it is `noindex`, or a form or a frame opens it.
+    /// It asks search engines not to list it.
+    Noindex,
+    /// A form or a frame opens it, so no click is meant to lead to it.
     Aside,
     /// It only redirects, or it is a scrap of markup or text.
     NoPage,
@@ -54,7 +57,10 @@ impl BuiltPage {
             return false;
         }
         let decoded = percent_decode_str(name).decode_utf8_lossy();
-        !has(&decoded) && !decoded.eq_ignore_ascii_case("top")
+        // A script on a page of source code marks a range of lines, such as `#L2-L5` or `#2-5`.
+        let is_line = |id: &str| id.trim_start_matches('L').parse::<u64>().is_ok() && has(id);
+        let is_range = name.split_once('-').is_some_and(|(first, last)| is_line(first) && is_line(last));
+        !has(&decoded) && !decoded.eq_ignore_ascii_case("top") && !is_range
     }
 }
 
@@ -98,11 +104,18 @@ pub struct Parsed {
     pub opens: Vec<Resolved>,
     /// Where its hyperlinks and its refresh lead, if that was asked for.
     pub leads_to: Vec<Resolved>,
+    /// The file is a feed, which was not read.
+    pub is_feed: bool,
+    pub ends_in_comment: bool,
+    pub is_saved_by_a_browser: bool,
+    /// Some link holds bytes that the page's charset does not decode.
+    pub has_undecoded_link: bool,
 }
 
 struct Store<'a> {
     links: &'a mut RecordBatch,
     has_hyperlink: bool,
+    has_undecoded_link: bool,
     hyperlinks: Option<Vec<String>>,
 }
 
@@ -111,6 +124,7 @@ impl Sink for Store<'_> {
         let RawLink { line, url, anchor, alt, rel, position, row_type, facts, .. } = link;
         let Facts { kind, is_labelled, .. } = facts;
         self.links.push(&StoredLink { line, url, anchor, alt, rel, position, row_type, kind, is_labelled })?;
+        self.has_undecoded_link |= url.contains(char::REPLACEMENT_CHARACTER);
         if kind == RowKind::Hyperlink {
             self.has_hyperlink = true;
             self.hyperlinks.iter_mut().for_each(|hyperlinks| hyperlinks.push(url.to_owned()));
@@ -121,168 +135,79 @@ impl Sink for Store<'_> {
 
 /// Adds the page's links to `links`.
 pub fn parse(
-    file: &Blob,
-    path: String,
-    address: &Base,
+    file: &str,
+    server: &Server,
     lists_hyperlinks: bool,
     links: &mut RecordBatch,
     budget: &Budget,
 ) -> Outcome<Parsed> {
-    let mut store = Store { links, has_hyperlink: false, hyperlinks: lists_hyperlinks.then(Vec::new) };
+    let path = server.path_of(file);
+    let is_redirected_away = path.is_err();
+    let (Ok(path) | Err(path)) = path;
+    let address =
+        server.home.join(&path).map_err(|error| Problem::invalid(say!("Its name makes no URL: {}.", error)))?;
+    let address = Base::new(address);
+    let hyperlinks = lists_hyperlinks.then(Vec::new);
+    let mut store = Store { links, has_hyperlink: false, has_undecoded_link: false, hyperlinks };
     let mut page = PageLinks::new(Address { source: "", base: "" }, &mut store);
     let mut marks = Marks::default();
-    markup::walk(file.text(budget)?, budget, |token| {
-        let tag = match token {
+    let (mut has_element, mut is_feed, mut ends_in_comment) = (false, false, false);
+    markup::walk(server.content.files[file].html_text(budget)?, budget, |token| {
+        match token {
             Token::CutShort => return Err(cut_short().into()),
-            Token::Start(tag) if !page.is_in_template() => Some(tag),
-            Token::End("noscript") => {
-                marks.is_in_noscript = false;
-                None
+            Token::OpenComment => ends_in_comment = true,
+            Token::Start(tag) if !has_element && FEED_ELEMENTS.contains(&tag.name.as_str()) => {
+                is_feed = true;
+                return Ok(ControlFlow::Break(()));
             }
-            _ => None,
-        };
+            Token::Start(_) => has_element = true,
+            _ => {}
+        }
+        let is_part_of_the_page = !page.is_in_template();
+        if is_part_of_the_page {
+            marks.take(token, page.is_in_shadow_root());
+        }
         page.take(token, 0)?;
-        if let Some(tag) = tag {
-            marks.take(tag);
+        if is_part_of_the_page && let Token::Start(tag) = token {
             for (url, row_type) in further_assets(tag) {
-                let asset = PendingLink {
-                    line: tag.line,
-                    url: url.to_owned(),
-                    position: page.position(),
-                    ..PendingLink::default()
-                };
-                page.add_asset(&asset, RowKind::Embedded, row_type)?;
+                page.add_asset(&pending(tag.line, url, page.position()), RowKind::Embedded, row_type)?;
             }
         }
         Ok(ControlFlow::Continue(()))
     })?;
     page.close_link()?;
 
-    let base = marks.base.unwrap_or_default();
+    let base = marks.base.take().unwrap_or_default();
     let links_base = address.join(&base).map_or_else(|_| address.clone(), Base::new);
     let resolved = |url: &String| {
         let mut resolved = Resolved::default();
         links_base.resolve(url, &mut resolved).ok().map(|()| resolved)
     };
-    let mut refresh = marks.refresh.as_ref().and_then(|link| resolved(&link.url));
-    refresh.take_if(|target| target.without_fragment() == address.as_str());
-    if let (Some(link), Some(_)) = (&marks.refresh, &refresh) {
-        page.add_asset(link, RowKind::Redirect, "Meta Refresh")?;
+    let written_refresh = marks.refresh();
+    let mut refresh = written_refresh.and_then(|refresh| resolved(&refresh.url));
+    refresh.take_if(|target| server.file_at(target) == Some(file));
+    if let (Some(written), Some(_)) = (written_refresh, &refresh) {
+        page.add_asset(&pending(written.line, &written.url, "head"), RowKind::Redirect, "Meta Refresh")?;
     }
     let rows = page.consumed;
-    let role = match (refresh.is_some() || !(marks.has_page_element || store.has_hyperlink), marks.is_noindex) {
+    let is_scrap = !marks.has_page_element && !store.has_hyperlink;
+    let role = match (refresh.is_some() || is_redirected_away || is_scrap, marks.is_noindex) {
         (true, _) => PageRole::NoPage,
-        (false, true) => PageRole::Aside,
+        (false, true) => PageRole::Noindex,
         (false, false) => PageRole::Ordinary,
     };
     marks.ids.sort_unstable();
     Ok(Parsed {
         opens: marks.opens.iter().filter_map(resolved).collect(),
         leads_to: store.hyperlinks.iter().flatten().filter_map(resolved).chain(refresh.clone()).collect(),
+        is_feed,
+        ends_in_comment,
+        is_saved_by_a_browser: marks.is_saved_by_a_browser,
+        has_undecoded_link: store.has_undecoded_link,
         page: BuiltPage { path, url: address.as_str().to_owned(), role, base, refresh, rows, ids: marks.ids.into() },
     })
 }
 
-/// What a page's tags say of the page itself.
-#[derive(Default)]
-struct Marks {
-    base: Option<String>,
-    refresh: Option<PendingLink>,
-    ids: Vec<u64>,
-    opens: Vec<String>,
-    is_noindex: bool,
-    has_page_element: bool,
-    is_in_noscript: bool,
-}
-
-impl Marks {
-    fn take(&mut self, tag: &Tag) {
-        let name = tag.name.as_str();
-        let anchor_name = if name == "a" { tag.get("name") } else { None };
-        self.ids.extend(tag.get("id").into_iter().chain(anchor_name).map(|id| xxh3_64(id.as_bytes())));
-        self.has_page_element |= PAGE_ELEMENTS.contains(&name);
-        let opened = match name {
-            "form" => tag.get("action"),
-            "iframe" | "frame" => tag.get("src"),
-            "link" if HELPER_RELATIONS.iter().any(|relation| tag.has_rel(relation)) => tag.get("href"),
-            _ => tag.get("formaction"),
-        };
-        self.opens.extend(opened.filter(|url| !url.is_empty() && !url.starts_with(['#', '?'])).map(str::to_owned));
-        match name {
-            "base" if self.base.is_none() => self.base = tag.get("href").map(|href| href.trim().to_owned()),
-            "noscript" => self.is_in_noscript = true,
-            "meta" => self.take_meta(tag),
-            _ => {}
-        }
-    }
-
-    fn take_meta(&mut self, tag: &Tag) {
-        let content = tag.get("content").unwrap_or_default();
-        let is =
-            |attribute: &str, value: &str| tag.get(attribute).is_some_and(|own| own.trim().eq_ignore_ascii_case(value));
-        if is("name", "robots") || is("name", "googlebot") {
-            let is_noindex = |word: &str| word.eq_ignore_ascii_case("noindex") || word.eq_ignore_ascii_case("none");
-            self.is_noindex |= content.split([',', ' ']).any(is_noindex);
-        }
-        if is("http-equiv", "refresh") && !self.is_in_noscript && self.refresh.is_none() {
-            let link = |url: &str| PendingLink {
-                line: tag.line,
-                url: url.to_owned(),
-                position: "head",
-                ..PendingLink::default()
-            };
-            self.refresh = refresh_url(content).map(link);
-        }
-    }
-}
-
-/// The URL of `0; url='/a'`, in which the label and the quotes are optional.
-fn refresh_url(content: &str) -> Option<&str> {
-    let after_delay = content.trim().trim_start_matches(|c: char| c.is_ascii_digit() || c == '.');
-    let rest = after_delay.strip_prefix([';', ',', ' '])?.trim_start_matches([';', ',', ' ']);
-    let url = match rest.split_once('=') {
-        Some((label, url)) if label.trim().eq_ignore_ascii_case("url") => url.trim(),
-        _ => rest,
-    };
-    Some(url.trim_matches(['"', '\''])).filter(|url| !url.is_empty())
-}
-
-/// The files that a tag loads, besides those that count in any page, each with the name of its type.
-fn further_assets(tag: &Tag) -> Vec<(&str, &'static str)> {
-    let (attribute, row_type) = match tag.name.as_str() {
-        "img" => ("", ""),
-        "link" if ICON_RELATIONS.iter().any(|relation| tag.has_rel(relation)) => ("href", "Icon"),
-        "link" if tag.has_rel("modulepreload") => ("href", "JavaScript"),
-        "video" | "audio" | "source" | "track" | "embed" => ("src", "Media"),
-        "object" => ("data", "Media"),
-        "frame" => ("src", "Iframe"),
-        _ => return Vec::new(),
-    };
-    let mut images: Vec<&str> = srcset_urls(tag.get("srcset").unwrap_or_default()).chain(tag.get("poster")).collect();
-    images.retain(|image| Some(*image) != tag.get("src"));
-    let own = tag.get(attribute).map(|url| (url, row_type));
-    own.into_iter().chain(images.into_iter().map(|image| (image, "Image"))).collect()
-}
-
-/// A URL may hold commas, so only a space or a comma at its end ends it.
-fn srcset_urls(mut srcset: &str) -> impl Iterator<Item = &str> {
-    std::iter::from_fn(move || {
-        let start = srcset.trim_start_matches(|c: char| c.is_ascii_whitespace() || c == ',');
-        let (url, rest) = start.split_once(|c: char| c.is_ascii_whitespace()).unwrap_or((start, ""));
-        srcset = if url.ends_with(',') { rest } else { rest.split_once(',').map_or("", |(_descriptor, next)| next) };
-        Some(url.trim_end_matches(',')).filter(|url| !url.is_empty())
-    })
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_refresh_and_a_srcset_are_read_as_browsers_read_them() {
-        let urls = ["0; url=/a", "5;URL = '/a'", "0,/a", "0.5 /a", "30", "0; url="].map(refresh_url);
-        assert_eq!(urls, [Some("/a"), Some("/a"), Some("/a"), Some("/a"), None, None]);
-        let urls: Vec<&str> = srcset_urls(" /w_1,h_2/a.png 1x,/b.png 2x ,\n/c.png, /d.png").collect();
-        assert_eq!(urls, ["/w_1,h_2/a.png", "/b.png", "/c.png", "/d.png"]);
-    }
+fn pending(line: u64, url: &str, position: &'static str) -> PendingLink {
+    PendingLink { line, url: url.to_owned(), position, ..PendingLink::default() }
 }

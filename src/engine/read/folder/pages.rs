@@ -2,12 +2,9 @@
 
 use std::ops::Range;
 
-use percent_encoding::{AsciiSet, CONTROLS, utf8_percent_encode};
-
-use super::files::{FolderFiles, INDEX_NAMES};
 use super::page::{self, Parsed};
+use super::server::Server;
 use crate::budget::Budget;
-use crate::link::Base;
 use crate::parallel::{Steps, in_order};
 use crate::say;
 use crate::scratch::{RecordBatch, RecordWriter};
@@ -15,13 +12,9 @@ use crate::words::{Outcome, Problem, Stop, quote};
 
 /// Pages differ in size, and a few together less so.
 const PAGES_AT_ONCE: usize = 8;
-/// What a file's name may hold, but a URL's path would read another way.
-const SPECIAL_IN_PATH: &AsciiSet = &CONTROLS.add(b'%').add(b'?').add(b'#').add(b'\\');
 
 pub struct PageParser<'a> {
-    pub content: &'a FolderFiles,
-    /// The URL at which the folder is served. It ends in a slash.
-    pub home: &'a Base,
+    pub server: &'a Server,
     /// Whether to say where each page's hyperlinks lead.
     pub lists_hyperlinks: bool,
     pub budget: &'a Budget,
@@ -42,7 +35,7 @@ impl PageParser<'_> {
         mut take: impl FnMut(&str, Parsed) + Send,
     ) -> Outcome<()> {
         for file in files {
-            self.budget.spend_bytes(self.content.files[file].size()?)?;
+            self.budget.spend_bytes(self.server.content.files[file].size()?)?;
         }
         let mut starts = (0..files.len()).step_by(PAGES_AT_ONCE);
         let threads = self.budget.machine.threads.get().min(starts.len());
@@ -67,12 +60,7 @@ impl PageParser<'_> {
     }
 
     fn parse(&self, file: &str, links: &mut RecordBatch) -> Outcome<Parsed> {
-        let name = file.rsplit('/').next().unwrap_or(file);
-        let within = if INDEX_NAMES.contains(&name) { file.strip_suffix(name).unwrap_or(file) } else { file };
-        let path = format!("{}{}", self.home.url().path(), utf8_percent_encode(within, SPECIAL_IN_PATH));
-        let address =
-            self.home.join(&path).map_err(|error| Problem::invalid(say!("Its name makes no URL: {}.", error)))?;
-        page::parse(&self.content.files[file], path, &Base::new(address), self.lists_hyperlinks, links, self.budget)
+        page::parse(file, self.server, self.lists_hyperlinks, links, self.budget)
     }
 }
 

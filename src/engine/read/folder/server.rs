@@ -1,25 +1,37 @@
 //! What a static host would answer to a URL.
 
-use std::collections::BTreeSet;
+use std::borrow::Cow;
+use std::sync::OnceLock;
 
 use foldhash::fast::RandomState;
 use indexmap::IndexMap;
-use percent_encoding::percent_decode_str;
+use percent_encoding::{AsciiSet, CONTROLS, percent_decode_str, utf8_percent_encode};
+use unicode_normalization::is_nfc;
 
-use super::files::{FolderFiles, Found, dot_folder_of};
+use super::files::{FolderFiles, Found, INDEX_NAMES, LooseNames, is_html};
 use super::page::BuiltPage;
-use super::redirects::{self, Action, Rules};
+use super::routing::{Action, Answer, Match, Routing, Rule};
+use crate::budget::Budget;
 use crate::link::{Base, Resolved, Site, host};
-use crate::read::blob::decode;
-use crate::words::{Mentions, Note, Outcome};
+use crate::words::Outcome;
 
 /// Hosts answer these themselves.
 const HOSTS_OWN_PATHS: [&str; 4] = ["/_vercel/", "/_next/image", "/.netlify/", "/cdn-cgi/"];
+/// Under these domains, each of an owner's other repositories may have a site in a folder of its name.
+const SHARED_DOMAINS: [&str; 2] = [".github.io", ".gitlab.io"];
+/// Browsers give up after this many redirects.
+const MOST_HOPS: usize = 20;
+/// No host takes a longer URL, and no rule is tried on one.
+const LONGEST_URL_BYTES: usize = 1 << 14;
+/// What a file's name may hold, but a URL's path would read another way.
+const SPECIAL_IN_PATH: &AsciiSet = &CONTROLS.add(b'%').add(b'?').add(b'#').add(b'\\');
 
 /// What a URL leads to.
 #[derive(Debug)]
 pub enum Served<'a> {
     Page(&'a BuiltPage),
+    /// A catch-all rule serves this page, whose scripts decide what is shown.
+    Fallback(&'a BuiltPage),
     OtherFile,
     Redirect {
         /// The file that redirects, if it is one.
@@ -27,33 +39,55 @@ pub enum Served<'a> {
         to: Resolved,
     },
     Nothing,
+    /// No file answers it, but routing that is not read may do so.
+    PossiblyNothing,
     /// It is on the site's host, but not under its path.
     Outside,
-    /// That depends on the host, or the folder cannot tell.
+    /// It is in a folder that the build lacks, and that may be another repository's site.
+    Sibling,
+    /// The folder cannot tell.
     Unknown,
+}
+
+impl Served<'_> {
+    /// Whether a visitor gets nothing, where this is what the end of a URL's redirects serves.
+    pub fn is_dead_end(&self) -> bool {
+        matches!(self, Self::Nothing | Self::Redirect { .. })
+    }
+}
+
+/// The answer to a URL, before the pages are known.
+enum Route<'a> {
+    File(&'a str),
+    Fallback(&'a str),
+    /// A redirect to this file's own address.
+    ToFile(&'a str),
+    Other(Served<'a>),
 }
 
 #[derive(Debug)]
 pub struct Server {
     /// The URL at which the folder is served. It ends in a slash.
     pub home: Base,
-    pub twin: Option<String>,
+    twin: Option<String>,
     pub content: FolderFiles,
-    pub rules: Rules,
+    pub routing: Routing,
     /// By their files.
     pub pages: IndexMap<String, BuiltPage, RandomState>,
+    /// Built when the first link finds no file.
+    loose_names: OnceLock<LooseNames>,
 }
 
 impl Server {
-    pub fn new(content: FolderFiles, site: &Site) -> Outcome<Self> {
+    pub fn new(content: FolderFiles, site: &Site, budget: &Budget) -> Outcome<Self> {
         let mut home = site.base().url().clone();
         home.set_path(&format!("{}/", home.path().trim_end_matches('/')));
         home.set_query(None);
         home.set_fragment(None);
         let home = Base::new(home);
-        let rules = content.files.get(redirects::FILE).map(|file| file.to_vec()).transpose()?.unwrap_or_default();
-        let rules = Rules::parse(decode(&rules).trim_start_matches('\u{feff}'), &home);
-        Ok(Self { home, twin: host::www_twin(site.host()), content, rules, pages: IndexMap::default() })
+        let routing = Routing::of(&content, &home, budget)?;
+        let (pages, loose_names) = Default::default();
+        Ok(Self { home, twin: host::www_twin(site.host()), content, routing, pages, loose_names })
     }
 
     pub fn resolve(&self, link: &str) -> Option<Resolved> {
@@ -63,104 +97,240 @@ impl Server {
 
     /// Another host or port is another server's.
     fn has_origin_of(&self, url: &Resolved) -> bool {
-        let is_own_host = url.host() == Some(self.home.host()) || url.host() == self.twin.as_deref();
+        let is_own_host = url.host().is_some_and(|host| host == self.home.host() || Some(host) == self.twin.as_deref());
         is_own_host && url.port() == self.home.url().port()
     }
 
     /// What follows the folder's own path, from the slash on. `None` outside it.
     fn within<'p>(&self, path: &'p str) -> Option<&'p str> {
-        let rest = path.strip_prefix(self.home.url().path().trim_end_matches('/'))?;
+        let rest = path.strip_prefix(self.own_path())?;
         if rest.is_empty() { Some("/") } else { rest.starts_with('/').then_some(rest) }
     }
 
+    /// The path at which the folder is served, without its closing slash.
+    fn own_path(&self) -> &str {
+        self.home.url().path().trim_end_matches('/')
+    }
+
+    fn decoded_within<'u>(&self, url: &'u Resolved) -> Option<Cow<'u, str>> {
+        self.within(url.path()).filter(|_| self.has_origin_of(url)).map(decoded)
+    }
+
     pub fn file_at(&self, url: &Resolved) -> Option<&str> {
-        let path = percent_decode_str(self.within(url.path())?).decode_utf8_lossy();
-        match self.content.find(path.trim_start_matches('/')) {
-            Found::File(file) | Found::FileWithoutSlash(file) if self.has_origin_of(url) => Some(file),
-            _ => None,
-        }
+        self.content.find(&self.decoded_within(url)?).file()
     }
 
-    pub fn serve(&self, url: &Resolved) -> Served<'_> {
-        let is_hosts_own = |path: &str| HOSTS_OWN_PATHS.iter().any(|own| path.starts_with(own));
-        if !self.has_origin_of(url) || is_hosts_own(url.path()) {
-            return Served::Unknown;
-        }
-        let Some(within) = self.within(url.path()) else { return Served::Outside };
-        let path = percent_decode_str(within).decode_utf8_lossy();
-        let found = self.content.find(path.trim_start_matches('/'));
-        match self.rule_for(url, &path, matches!(found, Found::File(_))) {
-            None if is_hosts_own(within) => Served::Unknown,
-            None => self.serve_found(found),
-            Some((Action::Redirect, Some(to))) => Served::Redirect { stub: None, to },
-            Some((Action::Rewrite, Some(to))) if self.has_origin_of(&to) && !is_hosts_own(to.path()) => {
-                self.file_at(&to).map_or(Served::Nothing, |file| self.serve_found(Found::File(file)))
+    /// The URL of the file that a missing URL would find on a host that forgives letter case, Unicode form and endings.
+    pub fn near_miss(&self, url: &Resolved) -> Option<Resolved> {
+        let file = self.find_loosely(&self.decoded_within(url)?)?;
+        self.url_of(file)
+    }
+
+    fn find_loosely(&self, path: &str) -> Option<&str> {
+        self.loose_names.get_or_init(|| LooseNames::of(&self.content)).find(path)
+    }
+
+    fn url_of(&self, file: &str) -> Option<Resolved> {
+        self.pages.get(file).map_or_else(|| self.resolve(&self.plain_path_of(file)), |page| self.resolve(&page.url))
+    }
+
+    fn plain_path_of(&self, file: &str) -> String {
+        let name = file.rsplit('/').next().unwrap_or(file);
+        let within = if INDEX_NAMES.contains(&name) { file.strip_suffix(name).unwrap_or(file) } else { file };
+        format!("{}/{}", self.own_path(), utf8_percent_encode(within, SPECIAL_IN_PATH))
+    }
+
+    /// The path at which visitors see a file, such as `/about` where the host redirects `/about.html` there.
+    /// The error is the file's plain path, where a rule sends visitors from there to something else.
+    pub fn path_of(&self, file: &str) -> Result<String, String> {
+        let plain_path = self.plain_path_of(file);
+        let Some(mut url) = self.resolve(&plain_path) else { return Ok(plain_path) };
+        for hops in 0..MOST_HOPS {
+            match self.route(&url, false) {
+                Route::Other(Served::Redirect { to, .. }) => url = to,
+                _ if hops == 0 => return Ok(plain_path),
+                Route::File(served) if served == file => return Ok(url.path().to_owned()),
+                _ => break,
             }
-            Some((Action::AnswerNothing, _)) => Served::Nothing,
-            Some((Action::Redirect | Action::Rewrite | Action::Unknown, _)) => Served::Unknown,
+        }
+        Err(plain_path)
+    }
+
+    /// `is_embedded` says that an image, a script or the like is asked for, and not a page.
+    pub fn serve(&self, url: &Resolved, is_embedded: bool) -> Served<'_> {
+        match self.route(url, is_embedded) {
+            Route::File(file) => self.serve_file(file, Served::Page),
+            Route::Fallback(file) => self.serve_file(file, Served::Fallback),
+            Route::ToFile(file) => self.url_of(file).map_or(Served::Unknown, |to| Served::Redirect { stub: None, to }),
+            Route::Other(served) => served,
         }
     }
 
-    /// Under a path, rules may be written with that path or without it.
-    fn rule_for(&self, url: &Resolved, within: &str, has_file: bool) -> Option<(Action, Option<Resolved>)> {
-        if self.rules.all.is_empty() {
+    fn serve_file<'a>(&'a self, file: &str, as_page: fn(&'a BuiltPage) -> Served<'a>) -> Served<'a> {
+        match self.pages.get(file) {
+            Some(stub @ BuiltPage { refresh: Some(to), .. }) => Served::Redirect { stub: Some(stub), to: to.clone() },
+            Some(page) => as_page(page),
+            None => Served::OtherFile,
+        }
+    }
+
+    /// Where the redirects from a URL end, and what is served there. That is still a redirect if they never end.
+    /// As in a browser, the URL keeps its fragment until a redirect gives another.
+    pub fn end_of(&self, url: &Resolved, is_embedded: bool) -> (Resolved, Served<'_>) {
+        let (mut at, mut hops) = (url.clone(), 0);
+        loop {
+            match self.serve(&at, is_embedded) {
+                Served::Redirect { to, .. } if hops < MOST_HOPS && to.as_str().len() <= LONGEST_URL_BYTES => {
+                    let fragment = if to.fragment().is_empty() { at.fragment() } else { "" };
+                    at = self.resolve(&[to.as_str(), fragment].concat()).unwrap_or(to);
+                    hops += 1;
+                }
+                served => return (at, served),
+            }
+        }
+    }
+
+    fn route(&self, url: &Resolved, is_embedded: bool) -> Route<'_> {
+        if !self.has_origin_of(url) || is_hosts_own(url.path()) {
+            return Route::Other(Served::Unknown);
+        }
+        let Some(within) = self.within(url.path()) else { return Route::Other(Served::Outside) };
+        if let Some(styled) = self.routing.url_style.redirect(within) {
+            return self.redirect_to(&[self.own_path(), &styled].concat());
+        }
+        let path = decoded(within);
+        let by_file = self.route_by_file(&path);
+        let mut matches = self.matching_rules(url, &path, by_file.is_some()).into_iter();
+        let by_rule = matches.find_map(|found| self.route_by_rule(&found, url, by_file.is_some(), is_embedded));
+        by_rule.or(by_file).unwrap_or_else(|| Route::Other(self.without_file(&path)))
+    }
+
+    fn redirect_to(&self, target: &str) -> Route<'_> {
+        Route::Other(self.resolve(target).map_or(Served::Unknown, |to| Served::Redirect { stub: None, to }))
+    }
+
+    fn route_by_file(&self, path: &str) -> Option<Route<'_>> {
+        let host = self.routing.host;
+        let (file, answer) = match self.content.find(path) {
+            Found::File(file) => (file, Answer::File),
+            // A host that does not supply the ending may still find `name/index.html`.
+            Found::WithoutEnding(_) if host.without_ending == Answer::NotFound => {
+                return self.route_by_file(&format!("{path}/"));
+            }
+            Found::WithoutEnding(file) => (file, host.without_ending),
+            Found::WithSlash(file) => (file, host.with_slash),
+            Found::Elsewhere => return Some(Route::Other(Served::Unknown)),
+            Found::Nothing if host.other_case == Answer::NotFound => return None,
+            Found::Nothing => {
+                let file = self.find_loosely(path).filter(|file| is_nfc(file) == is_nfc(path))?;
+                (file, if is_html(file) { host.other_case } else { Answer::File })
+            }
+        };
+        match answer {
+            Answer::File => Some(Route::File(file)),
+            Answer::Redirect => Some(Route::ToFile(file)),
+            Answer::NotFound => None,
+        }
+    }
+
+    /// Where the site has a path, rules may be written with that path or without it.
+    fn matching_rules(&self, url: &Resolved, within: &str, has_file: bool) -> Vec<Match<'_>> {
+        if within.len() > LONGEST_URL_BYTES {
+            return Vec::new();
+        }
+        let Routing { rules, host, .. } = &self.routing;
+        let may_apply = |rule: &Rule| !has_file || rule.is_forced || host.redirects_win;
+        let mut matches = Vec::new();
+        if !self.own_path().is_empty() {
+            let has_own_path = |rule: &Rule| self.within(rule.source.folder()).is_some();
+            matches = rules.matching(&decoded(url.path()), |rule| may_apply(rule) && has_own_path(rule));
+        }
+        for found in rules.matching(within, may_apply) {
+            matches.push(Match { target: self.with_own_path(&found.target), ..found });
+        }
+        matches
+    }
+
+    /// `None` passes the request on to the next rule, and at last to the file.
+    fn route_by_rule(&self, found: &Match<'_>, url: &Resolved, has_file: bool, is_embedded: bool) -> Option<Route<'_>> {
+        let action = found.rule.action();
+        let wins_over_a_file = match action {
+            Action::Redirect => found.rule.is_forced || !found.differs_in_slash,
+            Action::Rewrite | Action::AnswerNothing => found.rule.is_forced,
+            // Some visitors get the file.
+            Action::Unknown => false,
+        };
+        if has_file && !wins_over_a_file {
             return None;
         }
-        if url.path() != within
-            && self.home.url().path() != "/"
-            && let Some((rule, to)) =
-                self.rules.first_for(&percent_decode_str(url.path()).decode_utf8_lossy(), has_file)
-            && self.within(&rule.from).is_some()
-        {
-            return Some((rule.action, self.resolve(&to)));
+        let Some(to) = self.resolve(&found.target) else { return Some(Route::Other(Served::Unknown)) };
+        let target_file = self.file_at(&to);
+        match action {
+            Action::Unknown => Some(Route::Other(Served::Unknown)),
+            Action::AnswerNothing => Some(Route::Other(Served::Nothing)),
+            Action::Redirect if !found.rule.is_forced && self.has_origin_of(&to) && to.path() == url.path() => None,
+            Action::Redirect if is_embedded && found.is_fallback && target_file.is_some_and(is_html) => None,
+            Action::Redirect => Some(Route::Other(Served::Redirect { stub: None, to })),
+            Action::Rewrite if !self.has_origin_of(&to) || is_hosts_own(to.path()) => {
+                Some(Route::Other(Served::Unknown))
+            }
+            Action::Rewrite => match target_file {
+                Some(_) if is_embedded && found.is_fallback => None,
+                Some(file) if found.is_fallback => Some(Route::Fallback(file)),
+                Some(file) => Some(Route::File(file)),
+                None => self.may_be_routed(&self.decoded_within(&to)?).then_some(Route::Other(Served::PossiblyNothing)),
+            },
         }
-        let (rule, to) = self.rules.first_for(within, has_file)?;
-        Some((rule.action, self.resolve(&self.with_own_path(&to))))
+    }
+
+    fn may_be_routed(&self, path: &str) -> bool {
+        self.routing.unread.as_ref().is_some_and(|unread| unread.may_answer(path))
+    }
+
+    fn without_file(&self, path: &str) -> Served<'_> {
+        if is_hosts_own(path) {
+            Served::Unknown
+        } else if self.may_be_routed(path) {
+            Served::PossiblyNothing
+        } else if self.may_be_sibling(path) {
+            Served::Sibling
+        } else {
+            Served::Nothing
+        }
+    }
+
+    fn may_be_sibling(&self, path: &str) -> bool {
+        let is_shared = SHARED_DOMAINS.iter().any(|domain| self.home.host().ends_with(domain));
+        let path = path.trim_start_matches('/');
+        // A repository's site also answers without its closing slash.
+        let first_folder = path.split_once('/').map(|(folder, _)| folder).or((!path.contains('.')).then_some(path));
+        is_shared
+            && self.own_path().is_empty()
+            && first_folder.is_some_and(|folder| !folder.is_empty() && !self.content.has_folder(folder))
+            && self.find_loosely(path).is_none()
     }
 
     fn with_own_path(&self, link: &str) -> String {
         let lacks_it = link.starts_with('/') && !link.starts_with("//") && self.within(link).is_none();
-        [if lacks_it { self.home.url().path().trim_end_matches('/') } else { "" }, link].concat()
-    }
-
-    fn serve_found(&self, found: Found<'_>) -> Served<'_> {
-        match found {
-            Found::File(file) => match self.pages.get(file) {
-                Some(stub @ BuiltPage { refresh: Some(to), .. }) => {
-                    Served::Redirect { stub: Some(stub), to: to.clone() }
-                }
-                Some(page) => Served::Page(page),
-                None => Served::OtherFile,
-            },
-            Found::FileWithoutSlash(file) => {
-                let to = self.pages.get(file).and_then(|page| self.resolve(&page.url));
-                to.map_or(Served::Unknown, |to| Served::Redirect { stub: None, to })
-            }
-            Found::Elsewhere => Served::Unknown,
-            Found::Nothing => Served::Nothing,
-        }
+        [if lacks_it { self.own_path() } else { "" }, link].concat()
     }
 
     /// The line, the path and the target of each rule that redirects one path, and that nothing overrides.
     pub fn exact_redirects(&self) -> impl Iterator<Item = (u64, String, String)> {
-        let exact = self.rules.all.iter().filter(|rule| rule.action == Action::Redirect && rule.is_exact());
-        exact.filter_map(|rule| {
-            let (from, to) = (self.with_own_path(&rule.from), self.with_own_path(&rule.to));
-            let Served::Redirect { stub: None, to: actual } = self.serve(&self.resolve(&from)?) else { return None };
+        self.routing.rules.all.iter().filter(|rule| rule.action() == Action::Redirect).filter_map(|rule| {
+            let (from, to) = (self.with_own_path(rule.source.exact_path()?), self.with_own_path(&rule.target));
+            let Served::Redirect { stub: None, to: actual } = self.serve(&self.resolve(&from)?, false) else {
+                return None;
+            };
             (Some(actual) == self.resolve(&to)).then_some((rule.line, from, to))
         })
     }
+}
 
-    pub fn notes(&self, unread_pages: &BTreeSet<String>) -> Vec<Note> {
-        let (mut dot_folders, mut leaving) = (Mentions::default(), Mentions::default());
-        let folders: BTreeSet<&str> = unread_pages.iter().filter_map(|file| dot_folder_of(file)).collect();
-        folders.iter().for_each(|folder| dot_folders.add(folder));
-        self.content.links.iter().filter(|(_, target)| target.is_none()).for_each(|(link, _)| leaving.add(link));
-        let notes = [
-            dot_folders.routine("Pages in these dot-folders were not read, since nothing links to them"),
-            leaving.doubt("These symbolic links lead out of the folder, or nowhere, and were not followed"),
-            self.rules.unread.doubt("These lines of `_redirects` were not understood"),
-        ];
-        notes.into_iter().flatten().collect()
-    }
+fn decoded(path: &str) -> Cow<'_, str> {
+    percent_decode_str(path).decode_utf8_lossy()
+}
+
+fn is_hosts_own(path: &str) -> bool {
+    HOSTS_OWN_PATHS.iter().any(|own| path.starts_with(own))
 }

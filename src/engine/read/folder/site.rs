@@ -1,21 +1,19 @@
 //! A built site as a whole: its pages and their links.
 
 use std::collections::BTreeSet;
+use std::io::{self, Write};
 
 use percent_encoding::percent_decode_str;
 
-use super::files::{FolderFiles, Found, dot_folder_of, is_html};
-use super::page::{BuiltPage, PageRole, StoredLink};
+use super::files::{FolderFiles, dot_folder_of, is_html, is_read};
+use super::page::{BuiltPage, PageRole, Parsed, StoredLink};
 use super::pages::PageParser;
 use super::server::{Served, Server};
 use crate::budget::{Budget, check_folder_files};
 use crate::link::{Base, Resolved, Site};
 use crate::read::raw::{Facts, RawLink, Reading, RowKind, Sink};
 use crate::scratch::{RecordWriter, Records};
-use crate::words::{Note, Outcome, Problem};
-
-/// Browsers give up here, so a longer chain has no end that matters.
-const MOST_HOPS: usize = 20;
+use crate::words::{Mentions, Note, Outcome, Problem};
 
 #[derive(Debug)]
 pub struct Folder {
@@ -23,6 +21,7 @@ pub struct Folder {
     /// The links of all pages, in the order of the pages.
     links: Records,
     notes: Vec<Note>,
+    pub(super) has_saved_page: bool,
 }
 
 impl Folder {
@@ -36,22 +35,23 @@ impl Folder {
             );
         }
         let site = site.ok_or_else(|| Problem::no_site("The input does not name it."))?;
-        let mut server = Server::new(content, site)?;
+        let mut server = Server::new(content, site, budget)?;
         let mut links = RecordWriter::new(budget.scratch());
         let mut opened = Vec::new();
+        let mut oddities = Oddities::default();
+        let mut has_saved_page = false;
         let mut files = Vec::from_iter(shown);
         while !files.is_empty() {
             let (mut pages, mut linked) = (Vec::new(), BTreeSet::new());
-            let parser = PageParser {
-                content: &server.content,
-                home: &server.home,
-                lists_hyperlinks: !hidden.is_empty(),
-                budget,
-            };
+            let parser = PageParser { server: &server, lists_hyperlinks: !hidden.is_empty(), budget };
             parser.parse_all(&files, &mut links, |file, parsed| {
                 linked.extend(parsed.leads_to.iter().filter_map(|url| hidden.take(server.file_at(url)?)));
                 opened.extend(parsed.opens.iter().filter_map(|url| server.file_at(url)).map(str::to_owned));
-                pages.push((file.to_owned(), parsed.page));
+                oddities.add(file, &parsed);
+                has_saved_page |= parsed.is_saved_by_a_browser;
+                if !parsed.is_feed {
+                    pages.push((file.to_owned(), parsed.page));
+                }
             })?;
             server.pages.extend(pages);
             files = Vec::from_iter(linked);
@@ -61,7 +61,7 @@ impl Folder {
                 page.role = PageRole::Aside;
             }
         }
-        Ok(Self { notes: server.notes(&hidden), server, links: links.finish()? })
+        Ok(Self { notes: oddities.into_notes(&server, &hidden), server, links: links.finish()?, has_saved_page })
     }
 
     /// The URL at which the folder is served.
@@ -69,15 +69,16 @@ impl Folder {
         &self.server.home
     }
 
-    pub fn pages(&self) -> impl Iterator<Item = &BuiltPage> {
-        self.server.pages.values()
+    /// Each page with the path of its file.
+    pub fn pages(&self) -> impl Iterator<Item = (&str, &BuiltPage)> {
+        self.server.pages.iter().map(|(file, page)| (file.as_str(), page))
     }
 
     pub fn read(&self, sink: &mut impl Sink, budget: &Budget) -> Outcome<Reading> {
         let mut links = self.links.reader()?;
         let mut consumed = 0;
         budget.begin_pass(self.links.count());
-        for page in self.pages() {
+        for page in self.server.pages.values() {
             if sink.has_enough() {
                 break;
             }
@@ -95,22 +96,63 @@ impl Folder {
         Ok(Reading { notes: self.notes.clone(), ..Reading::of(consumed) })
     }
 
+    /// Writes all that the report depends on: every path, and the bytes of the pages and the settings.
+    pub fn add_to_digest(&self, digest: &mut impl Write) -> io::Result<()> {
+        let content = &self.server.content;
+        for (path, file) in content.files.iter().chain(&content.above) {
+            writeln!(digest, "{path}")?;
+            if is_read(path) {
+                file.copy_to(0, digest)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// What a visitor gets who opens a URL.
     pub fn serve(&self, url: &Resolved) -> Served<'_> {
-        self.server.serve(url)
+        self.server.serve(url, false)
+    }
+
+    /// What a page gets that loads a URL as an image, a script or the like.
+    pub fn serve_embedded(&self, url: &Resolved) -> Served<'_> {
+        match self.server.serve(url, true) {
+            Served::Redirect { .. } if self.server.end_of(url, true).1.is_dead_end() => Served::Nothing,
+            served => served,
+        }
+    }
+
+    /// Where the redirects from a URL end, and what is served there. That is still a redirect if they never end.
+    pub fn end_of(&self, url: &Resolved) -> (Resolved, Served<'_>) {
+        self.server.end_of(url, false)
     }
 
     /// Where the redirects from a URL end, as the page there is called, and whether nothing answers there.
-    /// In a loop, that is where the last hop leads.
     pub fn follow(&self, url: &Resolved) -> (Resolved, bool) {
-        let mut at = url.clone();
-        for _ in 0..MOST_HOPS {
-            match self.serve(&at) {
-                Served::Redirect { to, .. } => at = to,
-                Served::Page(page) => return (self.server.resolve(&page.url).unwrap_or(at), false),
-                other => return (at, matches!(other, Served::Nothing)),
-            }
+        match self.end_of(url) {
+            (end, Served::Page(page) | Served::Fallback(page)) => (self.resolve(&page.url).unwrap_or(end), false),
+            // A loop has no end, so the URL stands for itself.
+            (_, Served::Redirect { .. }) => (url.clone(), true),
+            (end, served) => (end, served.is_dead_end()),
         }
-        (at, false)
+    }
+
+    /// Whether a file answers a URL, with no redirect.
+    pub fn answers(&self, url: &str) -> bool {
+        self.resolve(url).is_some_and(|url| matches!(self.serve(&url), Served::Page(_) | Served::OtherFile))
+    }
+
+    pub fn resolve(&self, link: &str) -> Option<Resolved> {
+        self.server.resolve(link)
+    }
+
+    /// The URL of the file that a missing URL was probably meant to find, such as one in another letter case.
+    pub fn near_miss(&self, url: &Resolved) -> Option<Resolved> {
+        self.server.near_miss(url)
+    }
+
+    /// The file with routing that is not read, if there is one.
+    pub fn unread_routing(&self) -> Option<&str> {
+        self.server.routing.unread.as_ref().map(|unread| unread.file.as_str())
     }
 
     /// The start of a missing URL's path, without which a file would answer it.
@@ -118,9 +160,45 @@ impl Folder {
         let path = url.path();
         let mut ends =
             path.match_indices('/').map(|(at, _)| at + 1).filter(|end| *end > self.home().url().path().len());
-        let finds_file = |rest: &str| {
-            matches!(self.server.content.find(&percent_decode_str(rest).decode_utf8_lossy()), Found::File(_))
-        };
+        let finds_file =
+            |rest: &str| self.server.content.find(&percent_decode_str(rest).decode_utf8_lossy()).file().is_some();
         path.get(..ends.find(|end| path.get(*end..).is_some_and(finds_file))?)
+    }
+}
+
+/// The files that were not read in the usual way.
+#[derive(Default)]
+struct Oddities {
+    feeds: Mentions,
+    open_comments: Mentions,
+    undecoded: Mentions,
+}
+
+impl Oddities {
+    fn add(&mut self, file: &str, parsed: &Parsed) {
+        let lists = [
+            (parsed.is_feed, &mut self.feeds),
+            (parsed.ends_in_comment, &mut self.open_comments),
+            (parsed.has_undecoded_link, &mut self.undecoded),
+        ];
+        lists.into_iter().filter(|(applies, _)| *applies).for_each(|(_, files)| files.add(file));
+    }
+
+    fn into_notes(self, server: &Server, unread_pages: &BTreeSet<String>) -> Vec<Note> {
+        let (mut dot_folders, mut leaving) = (Mentions::default(), Mentions::default());
+        let folders: BTreeSet<&str> = unread_pages.iter().filter_map(|file| dot_folder_of(file)).collect();
+        folders.iter().for_each(|folder| dot_folders.add(folder));
+        server.content.links.iter().filter(|(_, target)| target.is_none()).for_each(|(link, _)| leaving.add(link));
+        let notes = [
+            dot_folders.routine("Pages in these dot-folders were not read, since nothing links to them"),
+            leaving.doubt("These symbolic links lead out of the folder, or nowhere, and were not followed"),
+            self.feeds.routine("These files are feeds and not pages, so their links were not counted"),
+            self.open_comments.doubt("These pages end inside a comment, so browsers show nothing after its `<!--`"),
+            self.undecoded.doubt(
+                "Some links could not be checked, because they hold bytes that are not text in their page's charset. \
+                 Save these pages as UTF-8",
+            ),
+        ];
+        server.routing.notes().chain(notes.into_iter().flatten()).collect()
     }
 }

@@ -44,7 +44,7 @@ pub fn lines(html: &str, budget: &Budget) -> Outcome<Vec<String>> {
             Token::Start(tag) => page.start(tag),
             Token::End(name) => page.end(name),
             Token::Text(text) => page.text(text),
-            Token::Comment(_) | Token::CutShort => {}
+            Token::Comment(_) | Token::Script(_) | Token::OpenComment | Token::CutShort => {}
         }
         check_body_lines(page.lines.len())?;
         Ok(ControlFlow::Continue(()))

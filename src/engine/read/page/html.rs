@@ -14,7 +14,7 @@ pub fn read_html(blob: &Blob, address: Address<'_>, sink: &mut impl Sink, budget
     let mut is_body_open = false;
     markup::walk(blob.html_text(budget)?, budget, |token| {
         match token {
-            Token::CutShort => return Err(cut_short().into()),
+            Token::CutShort | Token::OpenComment => return Err(cut_short().into()),
             Token::Start(tag) if tag.name == "body" => is_body_open = true,
             Token::End("body" | "html") => is_body_open = false,
             _ => {}

@@ -36,17 +36,31 @@ pub struct PageLinks<'a, S> {
     pub consumed: u64,
     open_link: Option<PendingLink>,
     landmarks: Landmarks,
-    /// A template's content is not part of the page.
+    /// The open templates, whose content is not part of the page.
     templates: usize,
+    /// The open templates that declare a shadow root, whose content browsers do show.
+    shadow_roots: usize,
 }
 
 impl<'a, S: Sink> PageLinks<'a, S> {
     pub fn new(address: Address<'a>, sink: &'a mut S) -> Self {
-        Self { address, sink, consumed: 0, open_link: None, landmarks: Landmarks::default(), templates: 0 }
+        Self {
+            address,
+            sink,
+            consumed: 0,
+            open_link: None,
+            landmarks: Landmarks::default(),
+            templates: 0,
+            shadow_roots: 0,
+        }
     }
 
     pub fn is_in_template(&self) -> bool {
         self.templates > 0
+    }
+
+    pub fn is_in_shadow_root(&self) -> bool {
+        self.shadow_roots > 0
     }
 
     pub fn position(&self) -> &'static str {
@@ -56,14 +70,18 @@ impl<'a, S: Sink> PageLinks<'a, S> {
     /// `lines_above` is the number of lines before the markup that the token is from.
     pub fn take(&mut self, token: Token<'_>, lines_above: u64) -> Outcome<()> {
         match token {
-            Token::Start(tag) if tag.name == "template" => self.templates += 1,
-            Token::End("template") => self.templates = self.templates.saturating_sub(1),
+            Token::Start(tag) if tag.name == "template" => match tag.get("shadowrootmode") {
+                Some(_) if self.templates == 0 => self.shadow_roots += 1,
+                _ => self.templates += 1,
+            },
+            Token::End("template") if self.templates > 0 => self.templates -= 1,
+            Token::End("template") => self.shadow_roots = self.shadow_roots.saturating_sub(1),
             _ if self.templates > 0 => {}
             Token::Start(tag) => self.start(tag, lines_above)?,
             Token::End("a") => self.close_link()?,
             Token::End(name) => self.landmarks.end(name),
             Token::Text(text) => self.add_text(text),
-            Token::Comment(_) | Token::CutShort => {}
+            Token::Comment(_) | Token::Script(_) | Token::OpenComment | Token::CutShort => {}
         }
         Ok(())
     }

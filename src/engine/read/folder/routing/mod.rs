@@ -1,0 +1,226 @@
+//! Works out which host a built site is made for, and reads that host's settings.
+
+mod hosts;
+mod netlify;
+mod rules;
+mod source;
+mod vercel;
+
+pub use hosts::Answer;
+use hosts::Host;
+pub use rules::{Action, Match, Rule, Rules};
+use serde::Deserialize;
+use vercel::UrlStyle;
+
+use super::files::FolderFiles;
+use crate::budget::Budget;
+use crate::link::{Base, Pattern};
+use crate::say;
+use crate::scratch::Blob;
+use crate::words::{Note, Outcome, Sentence, quote};
+
+const REDIRECTS: &str = "_redirects";
+const NETLIFY_TOML: &str = "netlify.toml";
+const VERCEL_JSON: &str = "vercel.json";
+const WRANGLER_FILES: [&str; 3] = ["wrangler.toml", "wrangler.jsonc", "wrangler.json"];
+const WORKER: &str = "_worker.js";
+const WORKER_ROUTES: &str = "_routes.json";
+/// The settings of servers and hosts whose rules are not read.
+const OTHER_SETTINGS: [&str; 4] = [".htaccess", "web.config", "firebase.json", "staticwebapp.config.json"];
+/// Any of these words in such a file shows that it routes requests.
+const ROUTING_WORDS: [&str; 6] =
+    ["redirect", "rewriterule", "\"rewrite", "<rewrite", "fallbackresource", "navigationfallback"];
+/// The folders in which Vercel and Cloudflare look for code that answers requests.
+pub const FUNCTION_FOLDERS: [&str; 2] = ["api", "functions"];
+const FUNCTION_ENDINGS: [&str; 8] = [".js", ".mjs", ".ts", ".jsx", ".tsx", ".py", ".go", ".rb"];
+
+/// Whether a file of this name is read for its routing. `web/page/folders.js` has the same list.
+pub fn is_settings_file(name: &str) -> bool {
+    let own = [REDIRECTS, NETLIFY_TOML, VERCEL_JSON, WORKER_ROUTES];
+    own.iter().chain(&WRANGLER_FILES).chain(&OTHER_SETTINGS).any(|known| *known == name)
+}
+
+#[derive(Debug)]
+pub struct Routing {
+    pub host: Host,
+    pub url_style: UrlStyle,
+    pub rules: Rules,
+    pub unread: Option<Unread>,
+    /// The files that showed the host or gave rules.
+    used_files: Vec<String>,
+}
+
+/// Routing that is not read, and so may answer a link that no file answers.
+#[derive(Debug)]
+pub struct Unread {
+    pub file: String,
+    include: Vec<Pattern>,
+    exclude: Vec<Pattern>,
+}
+
+impl Unread {
+    fn of(file: &str, paths: &[&str]) -> Self {
+        Self { file: file.to_owned(), include: paths.iter().map(|path| Pattern::new(path)).collect(), exclude: vec![] }
+    }
+
+    pub fn may_answer(&self, path: &str) -> bool {
+        // `/shop/*` stands for `/shop` too.
+        let with_slash = format!("{path}/");
+        self.include.iter().any(|pattern| pattern.matches(path) || pattern.matches(&with_slash))
+            && !self.exclude.iter().any(|pattern| pattern.matches(path))
+    }
+}
+
+/// The paths for which Cloudflare runs a worker, as `_routes.json` gives them.
+#[derive(Deserialize)]
+struct WorkerRoutes {
+    include: Vec<String>,
+    #[serde(default)]
+    exclude: Vec<String>,
+}
+
+impl Routing {
+    pub fn of(content: &FolderFiles, home: &Base, budget: &Budget) -> Outcome<Self> {
+        let (url_style, rules, used_files) = Default::default();
+        let routing = Self { host: hosts::UNKNOWN, url_style, rules, unread: None, used_files };
+        let mut reader = Reader { content, home, budget, routing };
+        reader.read_all()?;
+        Ok(reader.routing)
+    }
+
+    pub fn notes(&self) -> impl Iterator<Item = Note> {
+        let files = Sentence::join(self.used_files.iter().map(|file| quote(file)), " and ");
+        let host = self.host.name.map(|host| match self.used_files.is_empty() {
+            true => say!("Links were checked as {} would serve this folder.", host),
+            false => say!("Links were checked as {} would serve this folder, going by {}.", host, files),
+        });
+        let rules = self.host.name.is_none() && !self.used_files.is_empty();
+        let rules = rules.then(|| say!("The rules in {} were applied.", files));
+        let not_understood = self.rules.not_understood.doubt("These redirect rules were not understood");
+        host.or(rules).map(Note::routine).into_iter().chain(not_understood)
+    }
+}
+
+struct Reader<'a> {
+    content: &'a FolderFiles,
+    home: &'a Base,
+    budget: &'a Budget,
+    routing: Routing,
+}
+
+impl Reader<'_> {
+    /// The first host that fits is the one.
+    fn read_all(&mut self) -> Outcome<()> {
+        let content = self.content;
+        let mut has_forced_rule = false;
+        if let Some(file) = content.files.get(REDIRECTS) {
+            let text = self.use_file(REDIRECTS, file)?;
+            has_forced_rule = netlify::add_redirects_file(&text, self.home, &mut self.routing.rules);
+        }
+        let wrangler = WRANGLER_FILES.iter().find_map(|name| content.nearest(name));
+        let has_worker = content.files.contains_key(WORKER) || content.has_folder(WORKER);
+        if let Some((name, file)) = content.nearest(NETLIFY_TOML) {
+            self.read_netlify(name, file)?;
+        } else if has_forced_rule {
+            self.routing.host = hosts::NETLIFY;
+        } else if let Some((name, file)) = content.nearest(VERCEL_JSON) {
+            self.read_vercel(name, file)?;
+        } else if wrangler.is_some() || has_worker || content.files.contains_key(WORKER_ROUTES) {
+            self.read_cloudflare(wrangler, has_worker)?;
+        } else if content.files.contains_key("CNAME") {
+            self.routing.used_files.push("CNAME".to_owned());
+            self.routing.host = hosts::GITHUB_PAGES;
+        } else if self.home.host().ends_with(".github.io") {
+            self.routing.host = hosts::GITHUB_PAGES;
+        } else {
+            self.find_other_routing()?;
+        }
+        Ok(())
+    }
+
+    fn text_of(&self, file: &Blob) -> Outcome<String> {
+        self.budget.limits.check_item(usize::try_from(file.size()?).unwrap_or(usize::MAX))?;
+        Ok(std::io::read_to_string(file.valid_text(self.budget)?)?)
+    }
+
+    fn use_file(&mut self, name: &str, file: &Blob) -> Outcome<String> {
+        self.routing.used_files.push(name.to_owned());
+        self.text_of(file)
+    }
+
+    fn read_netlify(&mut self, name: &str, file: &Blob) -> Outcome<()> {
+        self.routing.host = hosts::NETLIFY;
+        let Ok(settings) = toml::from_str::<netlify::Settings>(&self.use_file(name, file)?) else {
+            self.routing.unread = Some(Unread::of(name, &["*"]));
+            return Ok(());
+        };
+        settings.add_rules(self.home, &mut self.routing.rules);
+        let paths: Vec<&str> = settings.edge_functions.iter().map(|edge| edge.path.as_deref().unwrap_or("*")).collect();
+        self.routing.unread = (!paths.is_empty()).then(|| Unread::of(name, &paths));
+        Ok(())
+    }
+
+    fn read_vercel(&mut self, name: &str, file: &Blob) -> Outcome<()> {
+        let Ok(settings) = serde_json::from_str::<vercel::Settings>(&self.use_file(name, file)?) else {
+            self.routing.host = hosts::VERCEL_WITH_CLEAN_URLS;
+            self.routing.unread = Some(Unread::of(name, &["*"]));
+            return Ok(());
+        };
+        // Vercel serves the pages of a Next.js build without their ending, whatever the settings say.
+        let is_clean = settings.clean_urls || self.content.has_folder("_next");
+        self.routing.host = if is_clean { hosts::VERCEL_WITH_CLEAN_URLS } else { hosts::VERCEL };
+        self.routing.url_style = settings.url_style();
+        let not_understood_before = self.routing.rules.not_understood.count;
+        settings.add_rules(&mut self.routing.rules);
+        self.routing.unread =
+            if settings.has_other_routes() || self.routing.rules.not_understood.count > not_understood_before {
+                Some(Unread::of(name, &["*"]))
+            } else {
+                self.functions_beside(name, "api").map(|folder| Unread::of(&folder, &["/api/*"]))
+            };
+        Ok(())
+    }
+
+    fn read_cloudflare(&mut self, wrangler: Option<(&str, &Blob)>, has_worker: bool) -> Outcome<()> {
+        self.routing.host = hosts::CLOUDFLARE;
+        let mut worker = has_worker.then(|| WORKER.to_owned());
+        if let Some((name, file)) = wrangler {
+            let text = self.use_file(name, file)?;
+            let names_script = text.contains("\"main\"") || text.lines().any(|line| line.starts_with("main"));
+            worker = worker.or(names_script.then(|| name.to_owned())).or(self.functions_beside(name, "functions"));
+        }
+        self.routing.unread = worker.map(|file| Unread::of(&file, &["*"]));
+        if let Some(file) = self.content.files.get(WORKER_ROUTES)
+            && let Ok(routes) = serde_json::from_str::<WorkerRoutes>(&self.use_file(WORKER_ROUTES, file)?)
+            && let Some(unread) = &mut self.routing.unread
+        {
+            unread.include = routes.include.iter().map(|path| Pattern::new(path)).collect();
+            unread.exclude = routes.exclude.iter().map(|path| Pattern::new(path)).collect();
+        }
+        Ok(())
+    }
+
+    /// The path of a folder beside the settings, if it holds code.
+    fn functions_beside(&self, settings: &str, folder: &str) -> Option<String> {
+        let path = format!("{}{folder}/", "../".repeat(settings.matches('/').count()));
+        let mut files = self.content.files.keys().chain(self.content.above.keys());
+        let is_code = |file: &String| file.starts_with(&path) && FUNCTION_ENDINGS.iter().any(|end| file.ends_with(end));
+        files.any(is_code).then_some(path)
+    }
+
+    /// Apache and IIS also read the settings in each folder of the site, for the paths in that folder.
+    fn find_other_routing(&mut self) -> Outcome<()> {
+        let content = self.content;
+        let is_other_settings = |path: &str| OTHER_SETTINGS.contains(&path.rsplit('/').next().unwrap_or_default());
+        for (path, file) in content.above.iter().chain(&content.files).filter(|(path, _)| is_other_settings(path)) {
+            let text = self.text_of(file)?.to_lowercase();
+            let mut lines = text.lines().filter(|line| !line.trim_start().starts_with('#'));
+            if lines.any(|line| ROUTING_WORDS.iter().any(|word| line.contains(word))) {
+                let folder = path.trim_start_matches("../").rsplit_once('/').map(|(folder, _)| format!("/{folder}"));
+                let unread = self.routing.unread.get_or_insert_with(|| Unread::of(path, &[]));
+                unread.include.push(Pattern::new(&format!("{}/*", folder.unwrap_or_default())));
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,113 @@
+//! Redirects and rewrites in one form, whichever host's file they come from.
+
+use foldhash::HashMap;
+
+use super::source::Source;
+use crate::words::Mentions;
+
+/// Each pattern is compiled, so further ones count as not understood.
+const MOST_PATTERNS: usize = 5000;
+/// A longer target could grow a path without bound as its placeholders are filled in.
+const LONGEST_TARGET_BYTES: usize = 2000;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Action {
+    Redirect,
+    /// The target is served at the path that was asked for.
+    Rewrite,
+    AnswerNothing,
+    /// The answer depends on the query, the visitor or the host name, or it has an unusual status.
+    Unknown,
+}
+
+#[derive(Debug)]
+pub struct Rule {
+    /// Its line in `_redirects`, or its place in the list of another file.
+    pub line: u64,
+    pub source: Source,
+    pub target: String,
+    pub status: u16,
+    /// It applies only to some queries, visitors or host names.
+    pub has_conditions: bool,
+    /// It applies even where a file has its path.
+    pub is_forced: bool,
+}
+
+impl Rule {
+    pub fn action(&self) -> Action {
+        match self.status {
+            _ if self.has_conditions => Action::Unknown,
+            200 => Action::Rewrite,
+            300..=399 => Action::Redirect,
+            404 | 410 => Action::AnswerNothing,
+            _ => Action::Unknown,
+        }
+    }
+
+    /// A catch-all that names the error page, or that serves only some visitors, says nothing about any one link.
+    fn changes_nothing(&self) -> bool {
+        self.source.is_catch_all && (self.has_conditions || self.status == 404)
+    }
+}
+
+/// A rule whose source matches a path.
+pub struct Match<'a> {
+    pub rule: &'a Rule,
+    /// The rule's target, with its placeholders filled in.
+    pub target: String,
+    /// The source matches only after a closing slash is added to the path or taken away.
+    pub differs_in_slash: bool,
+    /// The rule gives this one target for every path below a folder, as for a single-page app.
+    pub is_fallback: bool,
+}
+
+impl<'a> Match<'a> {
+    fn of(rule: &'a Rule, path: &str) -> Option<Self> {
+        let mut target = rule.source.fill(&rule.target, path);
+        let differs_in_slash = target.is_none();
+        if differs_in_slash && rule.source.ignores_closing_slash {
+            let other_form = path.strip_suffix('/').map_or_else(|| format!("{path}/"), str::to_owned);
+            target = rule.source.fill(&rule.target, &other_form);
+        }
+        let target = target?;
+        let is_fallback = rule.source.is_catch_all && target == rule.target;
+        Some(Self { rule, target, differs_in_slash, is_fallback })
+    }
+}
+
+#[derive(Debug, Default)]
+pub struct Rules {
+    pub all: Vec<Rule>,
+    /// The indexes of the rules, by the path that every match of theirs is at or below, without a closing slash.
+    by_folder: HashMap<String, Vec<usize>>,
+    patterns: usize,
+    pub not_understood: Mentions,
+}
+
+impl Rules {
+    /// `rule` is `None` if the text that is `written` could not be parsed.
+    pub fn add(&mut self, rule: Option<Rule>, written: &str) {
+        let has_room = |rule: &Rule| rule.source.exact_path().is_some() || self.patterns < MOST_PATTERNS;
+        match rule.filter(|rule| has_room(rule) && rule.target.len() <= LONGEST_TARGET_BYTES) {
+            None => self.not_understood.add(written),
+            Some(rule) if rule.changes_nothing() => {}
+            Some(rule) => {
+                self.patterns += usize::from(rule.source.exact_path().is_none());
+                self.by_folder.entry(rule.source.folder().to_owned()).or_default().push(self.all.len());
+                self.all.push(rule);
+            }
+        }
+    }
+
+    /// The rules that match a decoded path, in the order in which they were written.
+    pub fn matching(&self, path: &str, is_wanted: impl Fn(&Rule) -> bool) -> Vec<Match<'_>> {
+        if self.all.is_empty() {
+            return Vec::new();
+        }
+        let folder_ends = path.match_indices('/').map(|(slash, _)| slash).chain([path.len()]);
+        let candidates = folder_ends.filter_map(|end| self.by_folder.get(path.get(..end)?)).flatten();
+        let mut indexes: Vec<usize> = candidates.copied().filter(|index| is_wanted(&self.all[*index])).collect();
+        indexes.sort_unstable();
+        indexes.into_iter().filter_map(|index| Match::of(&self.all[index], path)).collect()
+    }
+}

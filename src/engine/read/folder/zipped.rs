@@ -1,0 +1,111 @@
+//! A built site in a zip, which is how it reaches a bot.
+
+use std::io::Read;
+
+use super::bundle::part_of;
+use super::files::{FolderFiles, dot_folder_of, is_html, is_read};
+use super::routing::is_settings_file;
+use super::server::Served;
+use super::site::Folder;
+use crate::budget::{Budget, check_folder_files};
+use crate::link::{Base, Resolved};
+use crate::read::archive::{Member, Zip};
+use crate::read::blob::{Spool, damaged};
+use crate::read::raw::{RawLink, RowKind, Sink};
+use crate::words::Outcome;
+
+const HOME: &str = "index.html";
+const COPIED_AT_ONCE: usize = 1 << 16;
+
+/// Where in a zip its `index.html` is: `""` at the top, or else the zip's one folder with a closing slash.
+pub fn site_root(members: &[Member]) -> Option<&str> {
+    let paths = || members.iter().filter(|member| !member.is_clutter()).map(|member| member.path.as_str());
+    if paths().any(|path| path == HOME) {
+        return Some("");
+    }
+    let mut folders = paths().filter_map(|path| path.get(..=path.find('/')?));
+    let root = folders.next()?;
+    (folders.all(|folder| folder == root) && paths().any(|path| path.strip_prefix(root) == Some(HOME))).then_some(root)
+}
+
+/// Whether a member belongs to the site at `root`, as one of its files or as its host's settings.
+pub fn is_part_of_site(member: &Member, root: &str) -> bool {
+    member.path.starts_with(root) || is_settings_file(&member.path)
+}
+
+impl FolderFiles {
+    /// Unpacks only the pages and the settings, all into one scratch file.
+    pub fn of_zip(zip: &mut Zip, members: &[Member], root: &str, budget: &Budget) -> Outcome<Self> {
+        check_folder_files(members.len() as u64)?;
+        let (mut content, mut spool, mut parts) = (Self::default(), Spool::new(budget), Vec::new());
+        let (mut buffer, mut end) = (vec![0; COPIED_AT_ONCE], 0);
+        for member in members.iter().filter(|member| !member.is_clutter() && is_part_of_site(member, root)) {
+            let path = member.path.strip_prefix(root).map_or_else(|| format!("../{}", member.path), str::to_owned);
+            if member.is_symbolic_link {
+                content.links.insert(path, None);
+                continue;
+            }
+            let start = end;
+            if is_read(&path) {
+                let mut bytes = zip.member(member.index)?;
+                while let read @ 1.. = bytes.read(&mut buffer).map_err(damaged)? {
+                    spool.write(&buffer[..read])?;
+                    end += read as u64;
+                }
+            }
+            parts.push((path, start, end - start));
+        }
+        let unpacked = spool.finish()?;
+        for (path, start, size) in parts {
+            // An ordinary page is charged when it is parsed.
+            if !is_html(&path) || dot_folder_of(&path).is_some() {
+                budget.spend_bytes(size)?;
+            }
+            content.add(path, part_of(&unpacked, start, size));
+        }
+        Ok(content)
+    }
+}
+
+impl Folder {
+    /// Whether its pages make one site, and are not a collection of saved or unrelated pages.
+    pub fn is_one_site(&self, budget: &Budget) -> Outcome<bool> {
+        let mut census = Census { folder: self, page: None, found: 0, missing: 0, finds_another_page: false };
+        self.read(&mut census, budget)?;
+        Ok(!self.has_saved_page && census.finds_another_page && census.found > census.missing)
+    }
+}
+
+/// Counts the links that find another file of the folder, and the links on the site that find none.
+struct Census<'a> {
+    folder: &'a Folder,
+    /// The last link's page, with the address that its links are resolved against.
+    page: Option<(String, Base)>,
+    found: u64,
+    missing: u64,
+    finds_another_page: bool,
+}
+
+impl Sink for Census<'_> {
+    fn link(&mut self, link: RawLink<'_>) -> Outcome<()> {
+        if self.page.as_ref().is_none_or(|(path, _)| path != link.source) {
+            let base = self.folder.home().join(link.source).and_then(|page| page.join(link.base));
+            self.page = base.ok().map(|base| (link.source.to_owned(), Base::new(base)));
+        }
+        let mut url = Resolved::default();
+        if self.page.as_ref().is_none_or(|(_, base)| base.resolve(link.url, &mut url).is_err()) {
+            return Ok(());
+        }
+        match self.folder.end_of(&url).1 {
+            Served::Page(page) if page.path == link.source => {}
+            Served::Page(_) => {
+                self.found += 1;
+                self.finds_another_page |= link.facts.kind != RowKind::Canonical;
+            }
+            Served::OtherFile => self.found += 1,
+            Served::Nothing | Served::PossiblyNothing | Served::Redirect { .. } => self.missing += 1,
+            Served::Fallback(_) | Served::Outside | Served::Sibling | Served::Unknown => {}
+        }
+        Ok(())
+    }
+}
