@@ -16,6 +16,10 @@ fn observed(reports: &[Value], name: &str) -> String {
         ["reports"] => reports.len().into(),
         ["error"] => first["error"]["code"].clone(),
         ["skipped"] => first["skipped"].as_array().unwrap().len().into(),
+        ["problems"] => {
+            first["causes"].as_array().unwrap().iter().filter(|it| it["severity"] != "notice").count().into()
+        }
+        ["note"] => first["notes"].to_string().to_lowercase().into(),
         ["finding", code] => finding(first, code).into(),
         [list @ ("issues" | "causes"), code] if code != "count" => {
             first[list].as_array().unwrap().iter().filter(|item| item["finding"] == code).count().into()
@@ -26,6 +30,7 @@ fn observed(reports: &[Value], name: &str) -> String {
     match value {
         Value::Null => "None".to_owned(),
         Value::Bool(true) => "True".to_owned(),
+        Value::Bool(false) => "False".to_owned(),
         Value::String(text) => text,
         other => other.to_string(),
     }
@@ -41,7 +46,7 @@ fn words(arguments: &str) -> Vec<&str> {
 
 #[test]
 fn fixtures_give_their_expected_values() {
-    for folder in ["cases", "formats", "reading", "audit", "findings", "weeks"] {
+    for folder in ["cases", "formats", "reading", "audit", "findings", "weeks", "defaults", "judging"] {
         for row in text(&fixture(&format!("{folder}/expected.tsv"))).lines() {
             let [file, flags, checks] = row.split('\t').collect::<Vec<_>>()[..] else { panic!("{row}") };
             let path = format!("{folder}/{file}");
@@ -57,11 +62,12 @@ fn fixtures_give_their_expected_values() {
             let checks = checks.split(' ').filter(|check| *check != "error=allowed");
             for (name, expected) in checks.map(|check| check.split_once('=').unwrap()) {
                 let got = observed(&reports, name);
-                assert!(
-                    got == expected || (expected == "some" && !["0", "{}", "None"].contains(&got.as_str())),
-                    "{path} {flags}: {name} is {got}: {}",
-                    reports[0]
-                );
+                let is_met = match (name, expected) {
+                    ("note", words) => got.contains(&words.replace('+', " ")),
+                    (_, "some") => !["0", "{}", "None"].contains(&got.as_str()),
+                    _ => got == expected,
+                };
+                assert!(is_met, "{path} {flags}: {name} is {got}: {}", reports[0]);
             }
         }
     }

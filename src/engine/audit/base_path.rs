@@ -6,7 +6,7 @@ use std::io;
 use super::findings::table::Finding;
 use super::result::Audit;
 use crate::link::Resolved;
-use crate::read::Folder;
+use crate::read::{Folder, Served};
 use crate::say;
 use crate::words::{Note, quote};
 
@@ -16,12 +16,15 @@ const FEWEST_URLS: u64 = 2;
 pub fn advice(audit: &Audit, folder: &Folder) -> io::Result<Option<Note>> {
     let mut found_under: BTreeMap<String, u64> = BTreeMap::new();
     let (mut missing, mut url) = (0, Resolved::default());
-    for issue in audit.issues_with(Finding::MissingPage)?.chain(audit.issues_with(Finding::BrokenAsset)?) {
-        missing += 1;
-        if url.parse(&issue?.url).is_ok()
-            && let Some(path) = folder.path_above_the_files(&url)
-        {
-            *found_under.entry(path.to_owned()).or_default() += 1;
+    for finding in [Finding::MissingPage, Finding::BrokenAsset, Finding::PossiblyMissing, Finding::OutsideBase] {
+        for issue in audit.issues_with(finding)? {
+            if url.parse(&issue?.url).is_err() || matches!(folder.serve(&url), Served::Outside) {
+                continue;
+            }
+            missing += 1;
+            if let Some(path) = folder.path_above_the_files(&url) {
+                *found_under.entry(path.to_owned()).or_default() += 1;
+            }
         }
     }
     let best = found_under.into_iter().find(|(_, urls)| *urls >= FEWEST_URLS && 2 * urls > missing);

@@ -3,14 +3,16 @@
 use std::io;
 use std::sync::OnceLock;
 
-use super::base_path;
+use foldhash::HashSet;
+
 use super::companions::{self, search::SearchFigures};
 use super::findings::counts;
 use super::findings::issues::{self, Group};
 use super::findings::page_findings::{self, Orphans};
-use super::findings::references::ReferenceTally;
+use super::findings::references::{ReferenceTally, ReferenceText};
 use super::findings::rules::Rules;
 use super::findings::table::Finding;
+use super::hints::Hints;
 use super::result::{Audit, Skipped};
 use super::structure::figures::{Partial, Structure};
 use super::structure::sections::Sections;
@@ -19,7 +21,8 @@ use super::tally::ids::Key;
 use super::tally::memory;
 use super::tally::totals::Totals;
 use super::tally::whole::Tally;
-use crate::link::Site;
+use super::{base_path, refreshes};
+use crate::link::{Site, without_fragment};
 use crate::parallel::both;
 use crate::read::{Document, Folder, Kind, Reading};
 use crate::say;
@@ -32,35 +35,23 @@ const NAMED_TYPES: usize = 8;
 
 pub fn finish<R>(tally: Tally<'_, R>, reading: Reading, companions: &[&Document]) -> Outcome<(Audit, R)> {
     let memory_of_rows = tally.memory_of_rows();
-    let Tally {
-        pass,
-        totals,
-        mut pages,
-        hosts,
-        urls,
-        outbound,
-        backlinks,
-        mut references,
-        skipped,
-        undecoded,
-        recorder,
-        ..
-    } = tally;
+    let Tally { pass, totals, mut pages, hosts, urls, outbound, backlinks, mut references, skipped, recorder, .. } =
+        tally;
     let site = &pass.site;
     let threads = if reading.consumed < ROWS_FOR_ONE_THREAD { 1 } else { pass.budget.machine.threads.get() };
     let folder = pass.document.folder();
     if let Some(folder) = folder {
         pages.complete_from(folder);
     }
+    pages.are_filtered = totals.is_filtered();
     let named_pages = if totals.names_pages { pages.all() } else { &[] };
-    let (urls, edges) = urls.finish(named_pages.iter().map(|page| &*page.address));
+    let (mut urls, edges) = urls.finish(named_pages.iter().map(|page| &*page.address), folder);
     let skipped = skipped.finish()?;
     check_nothing_is_lost(reading.consumed, &totals, skipped.count())?;
     if totals.counts.total() == 0 {
         return Err(nothing_counted(site, pass.document.shape.kind, &totals, &skipped)?.into());
     }
     let mut notes = reading.notes;
-    notes.extend(undecoded.doubt("These links hold bytes that are not UTF-8, and were counted with � in their place"));
     let referring_hosts = backlinks.referring_hosts();
     let backlinks = totals.is_mostly_incoming().then(|| backlinks.finish());
     let lost = backlinks.as_ref().map_or(totals.lost, |backlinks| backlinks.lost);
@@ -90,6 +81,8 @@ pub fn finish<R>(tally: Tally<'_, R>, reading: Reading, companions: &[&Document]
     }
     let has_backlink_export = companions::backlinks::raise_broken(companions, pass, &urls, &mut references)?;
 
+    refreshes::raise_broken(pass, &urls, &mut references)?;
+
     let sections = Sections::new(own_path(site, folder), &pass.options.sections, &pages, structure.as_ref());
     let likely_host = page_findings::wrong_host(site, &totals, hosts.commonest(), &mut references);
     page_findings::by_counts(&pages, &totals, &mut references)?;
@@ -101,6 +94,9 @@ pub fn finish<R>(tally: Tally<'_, R>, reading: Reading, companions: &[&Document]
 
     let ReferenceTally { mut references, texts, positions, wordings } = references;
     let texts = texts.finish()?;
+    if let Some(folder) = folder {
+        urls.answered = answered_suggestions(&texts, folder)?;
+    }
     references.retain(|reference| reference.finding.is_confirmed(&urls, || reference.url));
     let findings = counts::counts(&references, &texts, wordings, &hosts)?;
     references.retain(|reference| reference.is_own);
@@ -140,13 +136,26 @@ pub fn finish<R>(tally: Tally<'_, R>, reading: Reading, companions: &[&Document]
         groups,
         accepted: Vec::new(),
         rules: Rules::default(),
+        hints: Hints::default(),
         bundles: OnceLock::new(),
         references,
     };
+    audit.add_hints(folder);
     if let Some(folder) = folder {
         audit.notes.extend(base_path::advice(&audit, folder)?);
     }
     Ok((audit, recorder))
+}
+
+fn answered_suggestions(texts: &Records, folder: &Folder) -> io::Result<HashSet<Key>> {
+    let mut answered = HashSet::default();
+    for text in texts.iter::<ReferenceText<'_>>()? {
+        let suggested = text?.suggested;
+        if !suggested.is_empty() && folder.answers(&suggested) {
+            answered.insert(Key::of(without_fragment(&suggested)));
+        }
+    }
+    Ok(answered)
 }
 
 /// With its closing slash.
@@ -186,7 +195,9 @@ fn note_on_structure(structure: &Result<Structure, Partial>) -> Option<Note> {
         Err(partial) => Some(Note::routine(partial.explanation())),
         Ok(Structure { blind_redirects: 0, .. }) => None,
         Ok(Structure { blind_redirects, .. }) => Some(Note::doubt(say!(
-            "The file does not say where the redirects of {} lead, so paths through them are missing from depths and inlinks.",
+            "The file does not say where the redirects of {} lead, so paths through them are missing from depths and inlinks, \
+             and no page is called unreachable. For that, send an export with redirect rows, such as Screaming Frog's \
+             Bulk Export > Links > All Inlinks.",
             counted(*blind_redirects, "linked URL")
         ))),
     }

@@ -13,6 +13,7 @@ use super::findings::issues::{Group, Issue};
 use super::findings::references::{Reference, ReferenceText};
 use super::findings::rules::Rules;
 use super::findings::table::{Finding, Severity};
+use super::hints::Hints;
 use super::structure::figures::Structure;
 use super::structure::sections::Sections;
 use super::tally::backlinks::Backlinks;
@@ -68,6 +69,7 @@ pub struct Audit {
     /// Those that a rule accepts, which are not among `groups`.
     pub(super) accepted: Vec<Group>,
     pub(super) rules: Rules,
+    pub(super) hints: Hints,
     pub(super) bundles: OnceLock<Bundles>,
     /// Sorted by issue and page.
     pub(super) references: Vec<Reference>,
@@ -106,7 +108,8 @@ impl Audit {
     pub fn fixes(&self) -> io::Result<impl Iterator<Item = io::Result<ReferenceText<'static>>>> {
         let checked = |mut fix: ReferenceText<'static>| {
             if fix.is_own && !fix.suggested.is_empty() {
-                fix.suggested = self.urls.suggest(&fix.target, &fix.suggested).url.unwrap_or_default().into();
+                fix.suggested =
+                    self.urls.suggest(&fix.target, &fix.suggested, &self.site).url.unwrap_or_default().into();
             }
             fix
         };
@@ -259,6 +262,7 @@ impl Audit {
         Issue {
             finding: group.finding,
             severity: group.finding.severity().as_str(),
+            advice: self.hint(group.finding, &url),
             url,
             status: group.status,
             references: u64::from(group.references),
@@ -270,7 +274,7 @@ impl Audit {
             suggested: None,
             suggested_seen: false,
             cause: None,
-            is_loop: false,
+            is_loop: self.urls.is_loop(group.url),
             ends_at: self.urls.broken_end(group.url).map(str::to_owned),
             first_page: None,
             first_line: None,
@@ -282,11 +286,11 @@ impl Audit {
 
     fn issue_at(&self, group: &Group, first: ReferenceText<'_>) -> Issue {
         let guess = crate::link::without_fragment(&first.suggested);
-        let suggestion = if guess.is_empty() { Suggestion::default() } else { self.urls.suggest(&first.target, guess) };
+        let suggestion =
+            if guess.is_empty() { Suggestion::default() } else { self.urls.suggest(&first.target, guess, &self.site) };
         Issue {
             suggested: suggestion.url,
             suggested_seen: suggestion.is_seen,
-            is_loop: suggestion.is_loop,
             first_page: Some(first.source.into_owned()).filter(|source| !source.is_empty()),
             first_line: first.line,
             first_written: first.url.into_owned(),

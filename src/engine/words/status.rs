@@ -7,6 +7,7 @@ pub fn status_in_words(status: u16) -> String {
         200..300 => "OK",
         301 | 308 => "moved for good",
         302 | 303 | 307 => "moved for now",
+        304 => "not modified",
         300..400 => "redirect",
         401 => "needs a login",
         403 => "forbidden",

@@ -11,6 +11,7 @@ use crate::audit::tally::hosts::HostId;
 use crate::audit::tally::ids::Key;
 use crate::audit::tally::urls::Urls;
 use crate::parallel::sort_by_key;
+use crate::words::Sentence;
 
 /// A finding at one URL, as it is shown.
 #[derive(Debug, Clone, Serialize)]
@@ -40,6 +41,9 @@ pub struct Issue {
     /// The broken URL at which its redirects end.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub ends_at: Option<String>,
+    /// Advice for this issue, which replaces its finding's.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub advice: Option<Sentence>,
     /// Where it first stands: a page, or else a line.
     #[serde(skip)]
     pub first_page: Option<String>,

@@ -5,6 +5,7 @@ use std::io;
 
 use foldhash::HashSet;
 
+use super::page_kinds::is_error_page;
 use super::references::ReferenceTally;
 use super::table::Finding;
 use crate::audit::structure::figures::{CrawledPage, DEEP_FROM_CLICKS, Structure};
@@ -15,7 +16,7 @@ use crate::audit::tally::totals::Totals;
 use crate::audit::tally::urls::Urls;
 use crate::budget::Budget;
 use crate::link::{Counts, Direction, Resolved, Scope, Site};
-use crate::read::{Document, Kind, RawLink, Sink};
+use crate::read::{Document, Kind, PageRole, RawLink, Sink};
 use crate::say;
 use crate::words::{Outcome, Stop, counted, quote};
 
@@ -32,7 +33,8 @@ pub fn wrong_host(
     references: &mut ReferenceTally,
 ) -> Option<(String, u64)> {
     let own = quote(site.host());
-    let (likely, count, evidence) = if site.scope() == Scope::Host && totals.to_twin > totals.to_own_host {
+    let prefers_twin = totals.to_twin > totals.to_own_host && !totals.shows_twin_redirecting();
+    let (likely, count, evidence) = if site.scope() == Scope::Host && prefers_twin {
         let evidence = say!("{} to it, against {} to {}", counted(totals.to_twin, "link"), totals.to_own_host, own);
         (site.twin()?, totals.to_twin, evidence)
     } else if totals.direction(Direction::Unrelated) == totals.counts.total() {
@@ -50,20 +52,23 @@ pub fn by_counts(pages: &SourcePages, totals: &Totals, references: &mut Referenc
     }
     let mut by_external: Vec<(&str, &Counts)> = pages.counted().collect();
     by_external.sort_by_key(|(_, counts)| Reverse(counts.external));
-    let mut raise = |finding: Finding, test: &dyn Fn(&Counts) -> bool| {
-        by_external.iter().filter(|(_, counts)| test(counts)).try_for_each(|(page, counts)| {
+    let mut raise = |finding: Finding, test: &dyn Fn(&str, &Counts) -> bool| {
+        by_external.iter().filter(|(page, counts)| test(page, counts)).try_for_each(|(page, counts)| {
             references
                 .add_page(finding, page, || say!("{}, with {}", quote(page), counted(counts.external, "external link")))
         })
     };
     if !totals.is_filtered() {
-        raise(Finding::NoInternalLinks, &|page| page.internal == 0)?;
+        let is_ordinary = |page: &str| {
+            !is_error_page(page) && pages.get(Key::of(page)).is_some_and(|page| page.role == PageRole::Ordinary)
+        };
+        raise(Finding::NoInternalLinks, &|page, counts| counts.internal == 0 && is_ordinary(page))?;
     }
     if by_external.len() >= FEWEST_PAGES_FOR_A_USUAL {
         let usual = by_external[(by_external.len() - 1) / 2].1.external;
         let finding = Finding::ManyExternalLinks;
         let has_many = |page: &Counts| page.external >= (TIMES_THE_USUAL * usual).max(usual + MORE_THAN_USUAL);
-        raise(finding, &has_many)?;
+        raise(finding, &|_, counts| has_many(counts))?;
         let count = by_external.iter().filter(|(_, page)| has_many(page)).count() as u64;
         references.describe(
             finding,
@@ -81,7 +86,8 @@ pub fn by_structure(structure: &Structure, references: &mut ReferenceTally) -> i
         let mut found = deepest_first.iter().filter(|place| test(place));
         found.try_for_each(|place| references.add_page(finding, &place.page, || quote(&place.page)))
     };
-    raise(Finding::UnreachablePages, &|place| place.is_unreachable())?;
+    // A redirect whose target the file does not give may be the path to any page.
+    raise(Finding::UnreachablePages, &|place| place.is_unreachable() && structure.blind_redirects == 0)?;
     raise(Finding::DeepPages, &|place| place.depth >= Some(DEEP_FROM_CLICKS))?;
     raise(Finding::WeaklyLinked, &|place| place.inlinks == 1 && !place.is_aside && place.page != structure.home)
 }

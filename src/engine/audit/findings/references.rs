@@ -7,7 +7,7 @@ use std::io;
 use serde::{Deserialize, Serialize};
 
 use super::table::Finding;
-use crate::audit::tally::hosts::{HostId, HostIds};
+use crate::audit::tally::hosts::HostId;
 use crate::audit::tally::ids::Key;
 use crate::audit::tally::link::{Link, LocalHost};
 use crate::link::Form;
@@ -96,6 +96,9 @@ impl ChunkReferences {
 
     #[inline]
     pub fn check(&mut self, link: &Link<'_>) -> io::Result<()> {
+        if link.is_undecoded && link.folder.is_some() {
+            return Ok(());
+        }
         Finding::raised_by(link, &mut self.raised);
         if self.raised.is_empty() {
             return Ok(());
@@ -111,7 +114,7 @@ impl ChunkReferences {
         let (raw, is_own) = (link.raw, link.page.is_on_site);
         let (target, url): (Cow<'_, str>, Key) = match finding.definition().keeps_fragment {
             true => {
-                let target = [link.target, link.resolved.fragment()].concat();
+                let target = url_with_fragment(link);
                 let key = Key::of(&target);
                 (target.into(), key)
             }
@@ -151,6 +154,14 @@ impl ChunkReferences {
     }
 }
 
+/// Where a redirect gives another fragment than the link's own, the redirect's target is what has to change.
+fn url_with_fragment(link: &Link<'_>) -> String {
+    match link.folder.map(|folder| folder.end_of(link.resolved)) {
+        Some((end, _)) if end.fragment() != link.resolved.fragment() => end.as_str().to_owned(),
+        _ => [link.target, link.resolved.fragment()].concat(),
+    }
+}
+
 /// The words of a finding that its references cannot give.
 #[derive(Default)]
 pub struct Wording {
@@ -175,11 +186,11 @@ impl ReferenceTally {
     }
 
     /// Leaves the chunk empty.
-    pub fn append(&mut self, chunk: &mut ChunkReferences, hosts: HostIds<'_>) -> io::Result<()> {
+    pub fn append(&mut self, chunk: &mut ChunkReferences, host_id: impl Fn(LocalHost) -> HostId) -> io::Result<()> {
         let start = self.texts.append(&mut chunk.texts)?;
         let positions: Vec<u8> = chunk.positions.drain(..).map(|position| self.index_of(position)).collect();
         self.references.extend(chunk.references.drain(..).map(|(reference, host, position)| Reference {
-            host: host.map(|host| hosts.of(host)).unwrap_or_default(),
+            host: host.map(&host_id).unwrap_or_default(),
             position: positions[position],
             offset: start + reference.offset,
             ..reference
@@ -200,6 +211,13 @@ impl ReferenceTally {
     pub fn add_page(&mut self, finding: Finding, page: &str, example: impl FnOnce() -> Sentence) -> io::Result<()> {
         self.wordings.entry(finding).or_default().example.get_or_insert_with(example);
         self.add_late(&ReferenceText::bare(finding, page, page))
+    }
+
+    /// Raises a finding at an internal link, after the file has been read once.
+    pub fn add_internal_link(&mut self, finding: Finding, link: &Link<'_>) -> io::Result<()> {
+        let mut chunk = ChunkReferences::default();
+        chunk.add(finding, link)?;
+        self.append(&mut chunk, |_| HostId::default())
     }
 
     /// `target` is the broken URL.

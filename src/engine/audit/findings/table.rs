@@ -6,6 +6,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::anchors::{is_not_for_crawlers, is_vague};
 use super::page_kinds::is_other_file;
+use super::staging::{Staging, shows_its_address};
 use crate::audit::tally::ids::Key;
 use crate::audit::tally::link::Link;
 use crate::audit::tally::urls::{Status, Urls};
@@ -187,17 +188,18 @@ findings! {
     StagingHost = "staging_host",
         finding(Error, Needs::Nothing, "Link to the staging host", "to what looks like a staging or private host", "Point each link at the live site.")
             .of(Subject::References)
-            .when(|link| link.host_facts.is_staging).suggesting(on_site);
+            .when(may_be_staging).if_in_the_end(|urls, url| !urls.is_others_preview(url)).suggesting(on_site);
     Broken = "broken",
         finding(Error, Needs::Status, "Broken link", "with status 404, 410 or 5xx", "Replace or remove each link.")
             .when(is_broken);
     BrokenAsset = "broken_asset",
         finding(Error, Needs::Status, "Broken file", "to an image, script or style that is missing, or has status 404, 410 or 5xx", "Restore each file, or remove it from the page.")
             .of(Subject::Assets)
-            .when(|link| link.raw.facts.kind == RowKind::Embedded && (!link.is_counted && is_broken(link) || link.is_missing() && !is_unrendered(link)));
+            .when(|link| link.raw.facts.kind == RowKind::Embedded && (!link.is_counted && is_broken(link) || link.is_missing() && !is_unrendered(link)))
+            .suggesting(near_miss);
     BrokenRedirect = "broken_redirect",
-        finding(Error, Needs::Status, "Broken redirect", "within the site whose redirects end at a broken URL", "Fix each redirect, or link to a page that exists.")
-            .when(is_internal_redirect).if_in_the_end(|urls, url| urls.broken_end(url).is_some());
+        finding(Error, Needs::Status, "Broken redirect", "within the site whose redirects never reach a working page", "Fix each redirect, or link to a page that exists.")
+            .when(is_internal_redirect).if_in_the_end(Urls::has_broken_redirect);
     BrokenBacklink = "broken_backlink",
         finding(Error, Needs::BacklinkExport, "Broken backlink", "from other sites to a URL that is broken", "Redirect each URL to the page that replaced it.")
             .of(Subject::Backlinks);
@@ -207,7 +209,8 @@ findings! {
     MissingPage = "missing_page",
         finding(Error, Needs::Folder, "Dead link", "to a page that is not in the build", "Correct each link, or add its page.")
             .of(Subject::Rows)
-            .when(|link| link.is_missing() && link.raw.facts.kind != RowKind::Embedded && !(link.is_counted && lacks_scheme(link)));
+            .when(|link| link.is_missing() && link.raw.facts.kind != RowKind::Embedded && !raises_missing_scheme(link))
+            .suggesting(near_miss);
     MissingScheme = "missing_scheme",
         finding(Error, Needs::WrittenLinks, "Incomplete link", "that name a site without https://, so browsers stay on this site", "Put https:// in front of each link.")
             .when(lacks_scheme)
@@ -218,14 +221,19 @@ findings! {
             .suggesting(|link| second_url(link).map(with_both_slashes).unwrap_or_default());
     Redirected = "redirected",
         finding(Warning, Needs::Status, "Redirected link", "within the site to a redirect", "Point each link straight at the URL where its redirect ends.")
-            .when(|link| is_internal_redirect(link) && !is_plain_http(link)).if_in_the_end(|urls, url| urls.broken_end(url).is_none())
+            .when(|link| is_internal_redirect(link) && !is_plain_http(link)).if_in_the_end(|urls, url| !urls.has_broken_redirect(url))
             .suggesting(|link| link.resolved.as_str().to_owned());
     MissingFragment = "missing_fragment",
         finding(Warning, Needs::Folder, "Broken anchor link", "to an #id that their page does not have", "Correct each link, or add the id to its page.")
             .keeping_the_fragment()
-            .when(|link| matches!(link.served, Some(Served::Page(page)) if page.lacks(link.resolved.fragment())) && is_internal_hyperlink(link));
+            .when(|link| link.served.is_some() && is_internal_hyperlink(link) && misses_its_fragment(link));
+    PossiblyMissing = "possibly_missing",
+        finding(Warning, Needs::Folder, "Possibly broken link", "that no file answers, though the host's own routing may", "Try each URL on the live site, and fix the links that fail.")
+            .of(Subject::Rows)
+            .when(|link| matches!(link.served, Some(Served::PossiblyNothing)) && !is_unrendered(link) && !raises_missing_scheme(link))
+            .suggesting(near_miss);
     OutsideBase = "outside_base",
-        finding(Warning, Needs::Folder, "Link outside the site's path", "that leave the site's path", "Start each link with the site's path, or give it a host.")
+        finding(Warning, Needs::Folder, "Link outside the site's path", "that lead outside this build", "Start each link with the site's path, unless it is meant for another site on this host.")
             .of(Subject::Rows)
             .when(leaves_the_base).suggesting(under_the_base);
     BaseMoved = "base_moved",
@@ -249,6 +257,10 @@ findings! {
     UnreachablePages = "unreachable_pages",
         finding(Warning, Needs::Structure, "Unreachable page", "that no path of clicks leads to from the home page", "No path of clicks leads there from the home page. Link to each page from one that visitors can reach.")
             .of(Subject::Pages);
+    PossibleStaging = "possible_staging",
+        finding(Notice, Needs::Nothing, "Link to a possible staging host", "to a hosting company's preview domain", "Check that each host is someone's live site, and not a preview of yours.")
+            .of(Subject::References)
+            .when(|link| link.host_facts.staging == Staging::Preview).if_in_the_end(Urls::is_others_preview);
     ManyExternalLinks = "many_external_links",
         finding(Notice, Needs::WholePages, "Page with many external links", "with far more external links than the site's usual", "Check that each page is meant as a list of sources.")
             .of(Subject::Pages);
@@ -257,7 +269,7 @@ findings! {
             .when(|link| link.raw.facts.is_nofollow && link.is_internal() && !is_not_for_crawlers(link.resolved.tail()));
     Blocked = "blocked",
         finding(Notice, Needs::Status, "Blocked link", "that were refused with a 4xx status such as 403", "Often only the crawler was refused, so try each link in a browser.")
-            .when(|link| matches!(link.raw.facts.status, Some(400..=499)) && !is_broken(link));
+            .when(|link| matches!(link.raw.facts.status, Some(400..=499)) && !Status::of(link.raw.facts.status).is_broken() && !is_hidden_address(link));
     DeepPages = "deep_pages",
         finding(Notice, Needs::Structure, "Deep page", "that are four or more clicks from the home page", "That is four or more clicks from the home page. Link to important pages from higher up.")
             .of(Subject::Pages);
@@ -315,7 +327,41 @@ fn on_site(link: &Link<'_>) -> String {
 }
 
 fn is_broken(link: &Link<'_>) -> bool {
-    Status::of(link.raw.facts.status).is_broken()
+    Status::of(link.raw.facts.status).is_broken() && !is_hidden_address(link)
+}
+
+/// Cloudflare hides mail addresses behind this path. Crawlers get a 404, but in a browser a script restores the address.
+fn is_hidden_address(link: &Link<'_>) -> bool {
+    link.resolved.path() == "/cdn-cgi/l/email-protection"
+}
+
+#[inline]
+fn may_be_staging(link: &Link<'_>) -> bool {
+    let is_instruction = || {
+        link.raw.facts.kind == RowKind::Hyperlink
+            && shows_its_address(link.raw.anchor, link.raw.url, link.resolved.host().unwrap_or_default())
+    };
+    match link.host_facts.staging {
+        Staging::No => false,
+        Staging::Local => !is_instruction(),
+        Staging::Named | Staging::Preview => true,
+    }
+}
+
+/// A fragment is looked for on the page at the end of any redirects.
+fn misses_its_fragment(link: &Link<'_>) -> bool {
+    match (link.served, link.folder) {
+        (Some(Served::Page(page)), _) => page.lacks(link.resolved.fragment()),
+        (Some(Served::Redirect { .. }), Some(folder)) => {
+            matches!(folder.end_of(link.resolved), (end, Served::Page(page)) if page.lacks(end.fragment()))
+        }
+        _ => false,
+    }
+}
+
+fn near_miss(link: &Link<'_>) -> String {
+    let url = link.folder.and_then(|folder| folder.near_miss(link.resolved));
+    url.map(|url| [url.as_str(), link.resolved.fragment()].concat()).unwrap_or_default()
 }
 
 #[inline]
@@ -328,7 +374,12 @@ fn is_internal_redirect(link: &Link<'_>) -> bool {
 /// A folder may have a file that is named like a host.
 #[inline]
 fn lacks_scheme(link: &Link<'_>) -> bool {
-    link.form == Form::PathRelative && starts_with_host(link.raw.url) && (link.served.is_none() || link.is_missing())
+    let has_file = || matches!(link.served, Some(Served::Page(_) | Served::OtherFile | Served::Redirect { .. }));
+    link.form == Form::PathRelative && starts_with_host(link.raw.url) && !has_file()
+}
+
+fn raises_missing_scheme(link: &Link<'_>) -> bool {
+    link.is_counted && lacks_scheme(link)
 }
 
 /// A script fills it in.
@@ -338,9 +389,12 @@ fn is_unrendered(link: &Link<'_>) -> bool {
 
 #[inline]
 fn leaves_the_base(link: &Link<'_>) -> bool {
-    matches!(link.served, Some(Served::Outside))
-        && !matches!(link.form, Form::Absolute | Form::ProtocolRelative)
-        && !is_unrendered(link)
+    let is_outside = match link.served {
+        Some(Served::Outside) => !matches!(link.form, Form::Absolute | Form::ProtocolRelative),
+        Some(Served::Sibling) => !raises_missing_scheme(link),
+        _ => false,
+    };
+    is_outside && !is_unrendered(link)
 }
 
 /// The same path below the site's own, if something answers there.

@@ -19,7 +19,6 @@ use crate::audit::findings::references::ChunkReferences;
 use crate::link::Direction;
 use crate::read::{RawLink, RowKind};
 use crate::scratch::RecordBatch;
-use crate::words::Mentions;
 
 pub struct ChunkTally<'a, Part> {
     pub pass: &'a Pass<'a>,
@@ -42,7 +41,6 @@ pub struct Gathered {
     pub outbound: ChunkOutbound,
     pub backlinks: BacklinkTally,
     pub references: ChunkReferences,
-    pub undecoded: Mentions,
 }
 
 impl<'a, Part: RecorderPart> ChunkTally<'a, Part> {
@@ -100,9 +98,6 @@ impl Gathered {
             self.hosts.add(link);
             if link.direction == Direction::Incoming {
                 self.backlinks.add(link);
-            }
-            if link.is_undecoded {
-                self.undecoded.add(link.raw.url);
             }
         }
         self.references.check(link)

@@ -9,7 +9,7 @@ use super::ids::Key;
 use super::link::{HostFacts, Link, LocalHost};
 use super::memory::Held;
 use super::pass::Pass;
-use crate::audit::findings::staging::is_staging;
+use crate::audit::findings::staging::Staging;
 use crate::link::{Direction, Reason};
 use crate::scan::is_same;
 
@@ -61,8 +61,8 @@ impl<'a> LocalHosts<'a> {
     fn insert(&mut self, host: &str) -> (LocalHost, HostFacts) {
         let site = &self.pass.site;
         let (reason, is_old) = (site.reason(Some(host)), self.pass.old_hosts.contains(host));
-        let is_staging = reason != Reason::WwwTwin && !is_old && is_staging(host, site.host());
-        let facts = HostFacts { reason, is_old, is_staging };
+        let staging = if reason == Reason::WwwTwin || is_old { Staging::No } else { Staging::of(host, site.host()) };
+        let facts = HostFacts { reason, is_old, staging };
         (LocalHost(self.facts.insert_full(host.into(), facts).0 as u32), facts)
     }
 

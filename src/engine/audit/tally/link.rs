@@ -1,6 +1,7 @@
 //! A judged link: which page it stands on, where it goes, and so its direction.
 
 use super::ids::Key;
+use crate::audit::findings::staging::Staging;
 use crate::link::{Classification, Direction, Form, Reason, Resolved, Site};
 use crate::read::{Folder, RawLink, Served, Shape};
 
@@ -9,12 +10,12 @@ use crate::read::{Folder, RawLink, Served, Shape};
 pub struct HostFacts {
     pub reason: Reason,
     pub is_old: bool,
-    pub is_staging: bool,
+    pub staging: Staging,
 }
 
 impl HostFacts {
     pub const fn plain(reason: Reason) -> Self {
-        Self { reason, is_old: false, is_staging: false }
+        Self { reason, is_old: false, staging: Staging::No }
     }
 }
 

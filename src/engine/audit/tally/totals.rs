@@ -3,6 +3,7 @@
 use indexmap::IndexMap;
 
 use super::link::Link;
+use super::urls::Status;
 use crate::link::{Counts, Direction, Form, Reason};
 use crate::read::RowKind;
 use crate::words::clip;
@@ -27,6 +28,8 @@ pub struct Totals {
     pub(crate) has_written_links: bool,
     without_status: u64,
     has_working_hyperlink: bool,
+    twin_answers: bool,
+    twin_redirects: bool,
     has_kind: [bool; RowKind::COUNT],
     directions: [u64; Direction::ALL.len()],
     forms: [Counts; Form::ALL.len()],
@@ -38,7 +41,12 @@ impl Totals {
         let facts = link.raw.facts;
         self.has_kind[facts.kind as usize] = true;
         self.has_statuses |= facts.status.is_some();
-        self.has_working_hyperlink |= facts.kind == RowKind::Hyperlink && matches!(facts.status, Some(200..=299));
+        self.has_working_hyperlink |= facts.kind == RowKind::Hyperlink && Status::of(facts.status).is_good();
+        if link.reason() == Reason::WwwTwin {
+            self.twin_answers |= Status::of(facts.status).is_good();
+            self.twin_redirects |= Status::of(facts.status).is_redirect() || !link.raw.final_url.is_empty();
+        }
+        self.twin_redirects |= facts.kind == RowKind::Redirect && link.page.address.host() == link.site.twin();
         if !link.is_counted {
             return;
         }
@@ -78,6 +86,8 @@ impl Totals {
         self.has_anchors |= later.has_anchors;
         self.without_status += later.without_status;
         self.has_working_hyperlink |= later.has_working_hyperlink;
+        self.twin_answers |= later.twin_answers;
+        self.twin_redirects |= later.twin_redirects;
         self.has_kind.iter_mut().zip(later.has_kind).for_each(|(has, later)| *has |= later);
         self.directions.iter_mut().zip(later.directions).for_each(|(links, later)| *links += later);
         self.forms.iter_mut().zip(later.forms).for_each(|(counts, later)| counts.append(later));
@@ -107,6 +117,11 @@ impl Totals {
 
     pub(crate) fn has_only_failures(&self) -> bool {
         self.has_statuses && !self.has_working_hyperlink
+    }
+
+    /// Whether the file shows the www twin redirecting, and never answering with a page.
+    pub(crate) fn shows_twin_redirecting(&self) -> bool {
+        self.twin_redirects && !self.twin_answers
     }
 
     pub fn is_mostly_incoming(&self) -> bool {

@@ -1,6 +1,6 @@
 //! Gathers what a file says of the site's URLs.
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use super::chains::{End, Pointer, ends_of};
 use super::ids::Key;
@@ -8,9 +8,10 @@ use super::key_set::KeyList;
 use super::link::Link;
 use super::memory::Held;
 use super::urls::{Status, Urls};
+use crate::audit::findings::staging::Staging;
 use crate::audit::structure::graph::Edge;
 use crate::link::{Base, Resolved};
-use crate::read::{RowKind, Served};
+use crate::read::{Folder, RowKind, Served};
 
 /// Numbered in a row, their cache misses overlap.
 const NUMBERED_AT_ONCE: usize = 512;
@@ -25,6 +26,13 @@ struct Mention {
     is_followed: bool,
 }
 
+/// A URL under a preview domain, whose host is a copy of the site if the site has the same path.
+struct Preview {
+    host: Key,
+    /// The same path on the site, unless it is `/`.
+    on_site: Option<Box<str>>,
+}
+
 #[derive(Default)]
 pub struct ChunkUrls {
     mentions: Vec<Mention>,
@@ -34,6 +42,8 @@ pub struct ChunkUrls {
     inlinks: Vec<(Key, u32)>,
     unchecked: Vec<Key>,
     bare: Vec<Key>,
+    disallowed: Vec<(Key, Box<str>)>,
+    previews: Vec<(Key, Preview)>,
 }
 
 impl ChunkUrls {
@@ -53,6 +63,12 @@ impl ChunkUrls {
         if link.shape.has_status_column && (facts.status.is_none() || facts.is_disallowed) {
             self.unchecked.push(link.target_key);
         }
+        if facts.is_disallowed {
+            self.disallowed.push((link.target_key, link.target.into()));
+        }
+        if link.host_facts.staging == Staging::Preview {
+            self.add_preview(link);
+        }
         if !link.ends_on_site() || link.is_missing() && facts.kind == RowKind::Embedded {
             return;
         }
@@ -62,6 +78,14 @@ impl ChunkUrls {
         } else {
             self.mentions.push(Mention { url: link.target_key, status, run, is_followed: !facts.is_nofollow });
         }
+    }
+
+    #[cold]
+    fn add_preview(&mut self, link: &Link<'_>) {
+        let path = link.resolved.path();
+        let on_site = (path != "/").then(|| [link.site.base().origin(), path].concat().into());
+        let host = Key::of(link.resolved.host().unwrap_or_default());
+        self.previews.push((link.target_key, Preview { host, on_site }));
     }
 
     #[cold]
@@ -111,7 +135,8 @@ pub struct UrlTally {
     /// Each hyperlink within the site, from the number of its page to that of its URL.
     edges: Vec<Edge>,
     bare: KeyList,
-    /// Of the redirects and the canonicals.
+    previews: HashMap<Key, Preview>,
+    /// Of the redirects, canonicals, previews and URLs that robots.txt blocked.
     pub(super) held: Held,
 }
 
@@ -137,11 +162,23 @@ impl UrlTally {
         urls.inlinks.extend(chunk.inlinks.drain(..));
         urls.unchecked.extend(chunk.unchecked.drain(..));
         self.bare.extend(chunk.bare.drain(..));
+        for (key, url) in chunk.disallowed.drain(..) {
+            urls.disallowed.entry(key).or_insert_with(|| {
+                self.held.add(&url);
+                url
+            });
+        }
+        for (key, preview) in chunk.previews.drain(..) {
+            self.previews.entry(key).or_insert_with(|| {
+                self.held.add(preview.on_site.as_deref().unwrap_or_default());
+                preview
+            });
+        }
     }
 
     /// Numbers the pages too, which no link may lead to.
-    pub fn finish<'a>(self, pages: impl Iterator<Item = &'a str>) -> (Urls, Vec<Edge>) {
-        let Self { mut urls, redirects, canonicals, edges, bare, .. } = self;
+    pub fn finish<'a>(self, pages: impl Iterator<Item = &'a str>, folder: Option<&Folder>) -> (Urls, Vec<Edge>) {
+        let Self { mut urls, redirects, canonicals, edges, bare, previews, .. } = self;
         for page in pages {
             urls.insert(Key::of(page), Status::UNKNOWN);
         }
@@ -150,7 +187,15 @@ impl UrlTally {
         let mut folds = ends_of(redirects.keys().chain(canonicals.keys()).copied(), fold);
         folds.retain(|_, end| matches!(end, End::At(_)));
         let redirects = ends_of(redirects.keys().copied(), |from| redirects.get(&from));
-        (Urls { bare: bare.finish(), redirects, folds, ..urls }, edges)
+        let mut urls = Urls { bare: bare.finish(), redirects, folds, are_of_a_folder: folder.is_some(), ..urls };
+        let has_url = |url: &str| match folder {
+            Some(folder) => folder.answers(url),
+            None => urls.is_sound(Key::of(&urls.known_form(url))),
+        };
+        let shares_a_path = |preview: &&Preview| preview.on_site.as_deref().is_some_and(has_url);
+        let copies: HashSet<Key> = previews.values().filter(shares_a_path).map(|preview| preview.host).collect();
+        urls.previews = previews.iter().map(|(url, preview)| (*url, copies.contains(&preview.host))).collect();
+        (urls, edges)
     }
 }
 

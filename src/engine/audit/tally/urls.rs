@@ -1,11 +1,13 @@
 //! What a file says of the site's URLs: which it holds, their statuses, and where they redirect.
 
+use std::borrow::Cow;
+
 use foldhash::{HashMap, HashSet};
 
 use super::chains::{End, Pointer};
 use super::ids::{Key, Numbering};
 use super::key_set::KeySet;
-use crate::link::without_fragment;
+use crate::link::{Resolved, Site, without_fragment};
 
 /// An HTTP status, or one of three other things that can be known of a URL. Of two, the greater wins.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -14,14 +16,26 @@ pub struct Status(u16);
 impl Status {
     pub const UNKNOWN: Self = Self(0);
     const NO_RESPONSE: Self = Self(1);
+    const OK: Self = Self(200);
+    const NOT_MODIFIED: u16 = 304;
     /// No file of a folder answers it.
     pub const MISSING: Self = Self(u16::MAX);
     const FIRST_REDIRECT: Self = Self(300);
     const FIRST_ERROR: Self = Self(400);
 
+    /// A 304 tells a crawler that its copy of a page is still good, so it counts as a 200.
     #[inline]
     pub fn of(status: Option<u16>) -> Self {
-        status.map_or(Self::UNKNOWN, |status| Self(status).max(Self::NO_RESPONSE))
+        match status {
+            None => Self::UNKNOWN,
+            Some(Self::NOT_MODIFIED) => Self::OK,
+            Some(status) => Self(status).max(Self::NO_RESPONSE),
+        }
+    }
+
+    #[inline]
+    pub fn is_good(self) -> bool {
+        (Self::OK..Self::FIRST_REDIRECT).contains(&self)
     }
 
     /// Whether it may be a page of its own.
@@ -54,6 +68,14 @@ pub struct Urls {
     pub(super) unchecked: HashSet<Key>,
     /// Destinations with neither a status nor a page, as in a list, need no number.
     pub(super) bare: KeySet,
+    /// The URLs that robots.txt kept the crawler from.
+    pub(super) disallowed: HashMap<Key, Box<str>>,
+    /// The URLs under a preview domain, each with whether its host turned out to be a copy of the site.
+    pub(super) previews: HashMap<Key, bool>,
+    /// The suggested URLs that a file of the folder answers.
+    pub(crate) answered: HashSet<Key>,
+    /// The redirects are a folder's, so a loop cannot depend on a cookie that a crawler lacked.
+    pub(super) are_of_a_folder: bool,
 }
 
 /// A suggested URL, checked against the file.
@@ -62,7 +84,6 @@ pub struct Suggestion {
     pub url: Option<String>,
     /// The file holds it, with no error status.
     pub is_seen: bool,
-    pub is_loop: bool,
 }
 
 impl Urls {
@@ -105,6 +126,35 @@ impl Urls {
         self.unchecked.contains(&url)
     }
 
+    pub fn is_disallowed(&self, url: Key) -> bool {
+        self.disallowed.contains_key(&url)
+    }
+
+    /// The URLs that robots.txt kept the crawler from, in no order.
+    pub fn disallowed(&self) -> impl Iterator<Item = &str> {
+        self.disallowed.values().map(|url| &**url)
+    }
+
+    /// Whether a URL is under a preview domain, and nothing shows that its host is a copy of the site.
+    pub fn is_others_preview(&self, url: Key) -> bool {
+        self.previews.get(&url) == Some(&false)
+    }
+
+    pub fn is_loop(&self, url: Key) -> bool {
+        matches!(self.redirects.get(&url), Some(End::Loop))
+    }
+
+    /// Whether its redirects end at a broken URL or with no response, or in a folder never end.
+    pub fn has_broken_redirect(&self, url: Key) -> bool {
+        self.broken_end(url).is_some() || (self.are_of_a_folder && self.is_loop(url))
+    }
+
+    /// The URLs of the site whose redirects are broken though their own status is no 3xx, as with a refresh.
+    pub fn broken_refreshes(&self) -> HashSet<Key> {
+        let is_refresh = |url: &Key| self.number(*url).is_some_and(|url| self.status(url).is_below_redirect());
+        self.redirects.keys().copied().filter(|url| is_refresh(url) && self.has_broken_redirect(*url)).collect()
+    }
+
     pub fn has_redirect(&self, url: Key) -> bool {
         self.redirects.contains_key(&url)
     }
@@ -120,7 +170,9 @@ impl Urls {
     /// The broken URL at which its redirects end, if they do.
     pub fn broken_end(&self, url: Key) -> Option<&str> {
         let end = self.end_of_redirects(url)?;
-        Status::of(end.status).max(self.status_of(end.key)).is_broken().then_some(&end.url)
+        let status = Status::of(end.status).max(self.status_of(end.key));
+        let has_no_response = status == Status::NO_RESPONSE && !self.is_disallowed(end.key);
+        (status.is_broken() || has_no_response).then_some(&end.url)
     }
 
     /// The URL on the site that another stands for, unless it stands for itself.
@@ -142,31 +194,28 @@ impl Urls {
     }
 
     /// `link` is where the link goes now, and `guess` what its finding makes of that.
-    pub fn suggest(&self, link: &str, guess: &str) -> Suggestion {
+    pub fn suggest(&self, link: &str, guess: &str, site: &Site) -> Suggestion {
         let address = without_fragment(guess);
         let fragment = guess.get(address.len()..).unwrap_or_default();
         // Where the link's own redirects end on the site, that is the answer.
         let own_end = self.end_of_redirects(Key::of(link)).filter(|end| end.is_on_site && self.is_sound(end.key));
         let start = own_end.map_or_else(|| self.known_form(address), |end| end.url.to_string());
-        if self.broken_end(Key::of(link)).is_some() && !self.is_sound(Key::of(&start)) {
+        if self.has_broken_redirect(Key::of(link)) && !self.is_sound(Key::of(&start)) {
             return Suggestion::default();
         }
         let end = match self.redirects.get(&Key::of(&start)) {
-            Some(End::Loop) => return Suggestion { is_loop: true, ..Suggestion::default() },
+            Some(End::Loop) => return Suggestion::default(),
             Some(End::At(_)) if self.broken_end(Key::of(&start)).is_some() => return Suggestion::default(),
             Some(End::At(end)) => &end.url,
             None => start.as_str(),
         };
+        let end = &*with_origin_of(site, end);
         let is_new = !end.is_empty() && end != link;
-        Suggestion {
-            url: is_new.then(|| [end, fragment].concat()),
-            is_seen: is_new && self.is_sound(Key::of(end)),
-            is_loop: false,
-        }
+        Suggestion { url: is_new.then(|| [end, fragment].concat()), is_seen: is_new && self.is_sound(Key::of(end)) }
     }
 
     /// Takes or drops a closing slash if only that form is known.
-    fn known_form(&self, url: &str) -> String {
+    pub(super) fn known_form(&self, url: &str) -> String {
         let is_known = |url: &str| self.holds(Key::of(url)) || self.has_redirect(Key::of(url));
         if is_known(url) {
             return url.to_owned();
@@ -176,14 +225,21 @@ impl Urls {
         if is_known(&other) { other } else { url.to_owned() }
     }
 
-    fn is_sound(&self, url: Key) -> bool {
+    pub(super) fn is_sound(&self, url: Key) -> bool {
         match self.number(url).map(|number| self.status(number)) {
             Some(status) => status < Status::FIRST_ERROR && status != Status::NO_RESPONSE,
-            None => self.bare.contains(url),
+            None => self.bare.contains(url) || self.answered.contains(&url),
         }
     }
 
     fn holds(&self, url: Key) -> bool {
-        self.number(url).is_some() || self.bare.contains(url)
+        self.number(url).is_some() || self.bare.contains(url) || self.answered.contains(&url)
     }
+}
+
+/// Gives a URL on the site's host the site's scheme and port, since a redirect may lead to `http://`.
+fn with_origin_of<'a>(site: &Site, url: &'a str) -> Cow<'a, str> {
+    let mut resolved = Resolved::default();
+    let is_own_host = resolved.parse(url).is_ok() && resolved.host() == Some(site.host());
+    if is_own_host { [site.base().origin(), resolved.tail()].concat().into() } else { url.into() }
 }

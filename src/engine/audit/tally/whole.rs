@@ -13,7 +13,7 @@ use super::totals::Totals;
 use super::url_tally::UrlTally;
 use crate::audit::findings::references::ReferenceTally;
 use crate::scratch::RecordWriter;
-use crate::words::{Mentions, Outcome};
+use crate::words::Outcome;
 
 pub struct Tally<'a, R> {
     pub pass: &'a Pass<'a>,
@@ -26,7 +26,6 @@ pub struct Tally<'a, R> {
     pub backlinks: BacklinkTally,
     pub references: ReferenceTally,
     pub skipped: RecordWriter,
-    pub undecoded: Mentions,
     pub vote: Option<&'a mut SiteVote>,
     pub recorder: R,
 }
@@ -40,24 +39,10 @@ impl<R> Tally<'_, R> {
 
 impl<'a, R: Recorder> Tally<'a, R> {
     pub fn new(pass: &'a Pass<'a>, vote: Option<&'a mut SiteVote>, recorder: R) -> Self {
-        let (totals, pages, hosts, urls, outbound, backlinks, undecoded) = Default::default();
+        let (totals, pages, hosts, urls, outbound, backlinks) = Default::default();
         let scratch = pass.budget.scratch();
         let (references, skipped) = (ReferenceTally::new(scratch), RecordWriter::new(scratch));
-        Self {
-            pass,
-            rows: 0,
-            totals,
-            pages,
-            hosts,
-            urls,
-            outbound,
-            backlinks,
-            references,
-            skipped,
-            undecoded,
-            vote,
-            recorder,
-        }
+        Self { pass, rows: 0, totals, pages, hosts, urls, outbound, backlinks, references, skipped, vote, recorder }
     }
 
     pub fn new_chunk(&self) -> ChunkTally<'a, R::Part> {
@@ -85,9 +70,8 @@ impl<'a, R: Recorder> Tally<'a, R> {
         let hosts = self.hosts.append(&mut gathered.hosts, &mut chunk.judge.hosts);
         self.urls.append(&mut gathered.urls, &pages);
         self.outbound.append(&mut gathered.outbound, hosts, &pages);
-        self.references.append(&mut gathered.references, hosts)?;
+        self.references.append(&mut gathered.references, |host| hosts.of(host))?;
         self.backlinks.append(std::mem::take(&mut gathered.backlinks));
-        self.undecoded.append(std::mem::take(&mut gathered.undecoded));
         self.skipped.append(&mut chunk.skipped)?;
         if let (Some(vote), Some(ballots)) = (&mut self.vote, &mut chunk.ballots) {
             vote.append(ballots);

@@ -1,0 +1,47 @@
+//! Finds a crawl's links to pages that answer 200 and then refresh to a broken URL.
+//!
+//! The row of such a link looks sound, and the row of the refresh may come much later. So a file that has a broken
+//! refresh is read a second time, which costs other files nothing.
+
+use foldhash::HashSet;
+
+use super::findings::references::ReferenceTally;
+use super::findings::table::Finding;
+use super::tally::ids::Key;
+use super::tally::judge::Judge;
+use super::tally::pass::Pass;
+use super::tally::urls::{Status, Urls};
+use crate::read::{RawLink, RowKind, Sink};
+use crate::words::Outcome;
+
+struct Search<'a> {
+    judge: Judge<'a>,
+    broken: HashSet<Key>,
+    references: &'a mut ReferenceTally,
+}
+
+pub fn raise_broken(pass: &Pass<'_>, urls: &Urls, references: &mut ReferenceTally) -> Outcome<()> {
+    // A folder knows each link's refresh when the link is first judged.
+    let broken = if pass.document.folder().is_some() { HashSet::default() } else { urls.broken_refreshes() };
+    if !broken.is_empty() {
+        pass.document.read(&mut Search { judge: Judge::new(pass), broken, references }, pass.budget)?;
+    }
+    Ok(())
+}
+
+impl Sink for Search<'_> {
+    fn link(&mut self, raw: RawLink<'_>) -> Outcome<()> {
+        if raw.facts.kind != RowKind::Hyperlink || Status::of(raw.facts.status).is_redirect() {
+            return Ok(());
+        }
+        self.judge.keep_small();
+        self.judge.turn_to(&raw);
+        if let Ok(link) = self.judge.judge(&raw, true)
+            && link.is_internal()
+            && self.broken.contains(&link.target_key)
+        {
+            self.references.add_internal_link(Finding::BrokenRedirect, &link)?;
+        }
+        Ok(())
+    }
+}
