@@ -1,6 +1,6 @@
 //! What the values of cells mean, in every export.
 
-use super::names::{Names, narrow, words};
+use super::names::{Names, narrow, plain_letters, words};
 use crate::link::Form;
 use crate::read::raw::RowKind;
 use crate::read::typed::words::is_certain_link;
@@ -117,8 +117,7 @@ pub fn row_type(cell: &str) -> RowType {
 }
 
 fn has_key(text: &str, wanted: &str) -> bool {
-    let letters = text.bytes().filter(u8::is_ascii_alphanumeric).map(|byte| byte.to_ascii_lowercase());
-    letters.eq(wanted.bytes())
+    plain_letters(text).eq(wanted.chars())
 }
 
 fn is_one_of(cell: &str, values: Names) -> bool {

@@ -147,7 +147,7 @@ impl Table<'_> {
             _ => return Decision::Ask([sources, destinations, unexplained].concat()),
         };
         let (source, destination) = match self.asset_of(destination, &others) {
-            Some(asset) if source.is_none() => (Some(destination), asset),
+            Some(asset) if source.is_none() && !has_a_row_a_page => (Some(destination), asset),
             _ => (source, destination),
         };
         if source.is_none() && self.counts_by_page(destination, has_named_destination) {

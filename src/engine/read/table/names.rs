@@ -243,9 +243,18 @@ pub fn narrow(text: &str) -> Cow<'_, str> {
     text.chars().map(|c| if is_wide(c) { char::from_u32(c as u32 - DISTANCE).unwrap_or(c) } else { c }).collect()
 }
 
+/// The ASCII letters and digits of a text. A letter with a separate accent is left out, as its composed form is.
+pub fn plain_letters(text: &str) -> impl Iterator<Item = char> {
+    let is_accent = |c: &char| ('\u{300}'..='\u{36f}').contains(c);
+    let with_next = text.chars().zip(text.chars().skip(1).chain([' ']));
+    with_next
+        .filter(move |(c, next)| c.is_ascii_alphanumeric() && !is_accent(next))
+        .map(|(c, _)| c.to_ascii_lowercase())
+}
+
 /// A name without its case, spaces and punctuation. Accented letters go too, since their encoding varies.
 pub fn key(name: &str) -> String {
-    narrow(name).chars().filter(char::is_ascii_alphanumeric).map(|c| c.to_ascii_lowercase()).collect()
+    plain_letters(&narrow(name)).collect()
 }
 
 /// The keys of a name's words, which may be joined as in `src_url` or `srcUrl`.
