@@ -124,6 +124,7 @@ fn what_is_unclear_gets_a_message_that_names_the_cause() {
         (b"// made by a script\n{\"urls\": [\"/a\"]}".to_vec(), "comment"),
         (b"Type,Source,Destination\n".to_vec(), "no rows"),
         (b"%PDF-1.7".to_vec(), "PDF"),
+        (b"title,url\nA,/a\nB,=HYPERLINK(C3)\n".to_vec(), "formula in row 3"),
         (b"\x78\x9f\x3e\x22\x01\x00".to_vec(), "Rich Text"),
         (fixture("formats/links.xls"), "Save it as xlsx"),
         (fixture("formats/bzip2.zip"), "compression that is not read"),

@@ -111,6 +111,14 @@ impl Seems {
     }
 }
 
+pub fn computed_link(line: u64) -> Problem {
+    Problem::invalid(say!(
+        "A formula in row {} works out its link, so the link cannot be read and the total would be too low. \
+         Put the URLs themselves into that column, and send the file again.",
+        line
+    ))
+}
+
 /// For an xls file that has links, and labels among them.
 pub fn label_in_xls(line: u64, label: &str) -> Problem {
     let message =

@@ -12,7 +12,7 @@ use crate::link::host::starts_with_host;
 use crate::link::{Form, has_web_scheme, scheme_of};
 use crate::read::observed::Observed;
 use crate::read::raw::{Facts, Indexing, RawLink, Reading, RowKind, Sink, says_nofollow};
-use crate::read::refusal::label_in_xls;
+use crate::read::refusal::{computed_link, label_in_xls};
 use crate::read::shape::Evidence;
 use crate::read::skip::Skip;
 use crate::read::typed::trimmed;
@@ -104,7 +104,7 @@ impl<'a> Rows<'a> {
         let formula = written.starts_with('=').then(|| hyperlink_formula(written)).flatten();
         let url = match &formula {
             Some(Some(target)) => target,
-            Some(None) => return sink.skip(record.line, &record.joined(), Skip::ComputedLink),
+            Some(None) => return Err(computed_link(record.line).into()),
             None => written,
         };
         if layout.labels_may_hide_links && is_label(url) && !url.eq_ignore_ascii_case(&layout.destination_name) {

@@ -42,7 +42,7 @@ impl Cell {
             Some(Some(target)) => Some(target),
             // The value of `=HYPERLINK(A2)` is its URL.
             Some(None) if is_certain_link(&self.text) => None,
-            // The row reader skips a formula that works out its URL, and says why.
+            // The row reader refuses a formula that works out its URL, and says why.
             Some(None) => Some(format!("={}", formula.trim_start_matches("of:").trim_start_matches('='))),
             None => self.hyperlink.clone(),
         };
