@@ -22,6 +22,7 @@ use super::publish::{check_ending, check_is_in_no_folder, check_is_no_input, for
 use super::rule_files::{add_redirects, add_rules, read_rules};
 use super::temp_folders::TempFolders;
 use super::{folder, progress, terminal};
+use crate::reply::BrandSettings;
 use crate::store::this_machine;
 
 const REFUSED: u8 = 2;
@@ -46,6 +47,8 @@ pub struct Flags {
     /// Add a rule to this file for each of today's errors and warnings that it lacks, for --accept-file
     #[arg(long, value_name = "PATH")]
     write_accept: Option<PathBuf>,
+    #[command(flatten)]
+    brand: BrandSettings,
     #[command(flatten, next_help_heading = "Limits")]
     limits: LimitFlags,
 }
@@ -123,15 +126,18 @@ pub fn run(paths: &[PathBuf], flags: &Flags, compare: Option<&CompareFlags>) -> 
     let edited_files: Vec<&Path> = [redirects, flags.write_accept.as_deref()].into_iter().flatten().collect();
     edited_files.iter().try_for_each(|path| check_is_no_input(path, paths.iter().map(PathBuf::as_path)))?;
     if let Some(output) = flags.output() {
-        check_is_no_input(output, paths.iter().chain(&flags.accept_file).map(PathBuf::as_path).chain(edited_files))?;
+        let read_files = paths.iter().chain(&flags.accept_file).chain(&flags.brand.logo);
+        check_is_no_input(output, read_files.map(PathBuf::as_path).chain(edited_files))?;
         check_is_in_no_folder(output, paths)?;
         check_ending(output, flags.options.options().0.format)?;
     }
     let temp_folders =
         TempFolders::new().with_context(|| format!("cannot write to {}", std::env::temp_dir().display()))?;
     let budget = Budget::new(flags.limits.limits(), this_machine(temp_folders.scratch()));
-    let answer = match Stop::split(flags.request(paths, compare.is_some(), &budget))? {
-        Ok(request) => progress::while_running(&budget, || answer::answer(request, Format::Text, &budget))
+    let asked = flags.brand.load().and_then(|brand| Ok((brand, flags.request(paths, compare.is_some(), &budget)?)));
+    let answer = match Stop::split(asked)? {
+        Ok((brand, request)) => progress::while_running(&budget, || answer::answer(request, Format::Text, &budget))
+            .map(|answer| Answer { brand, ..answer })
             .with_context(|| format!("cannot read the input, or write to {}", std::env::temp_dir().display()))?,
         Err(problem) => Answer::refusal(problem.into(), FrontEnd::CommandLine),
     };

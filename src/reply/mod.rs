@@ -2,9 +2,11 @@
 
 mod acceptable;
 mod attachments;
+mod brand;
 mod canvas;
 pub mod chart;
 pub mod mail_html;
 mod parts;
 
+pub use brand::BrandSettings;
 pub use parts::{NO_EARLIER_REQUEST, Offer, Reply};

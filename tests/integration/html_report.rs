@@ -252,3 +252,15 @@ fn a_linking_site_opens_to_its_own_backlinks_with_the_lost_ones_marked() {
     browser.sees("[data-name=lost]", "https://a.example.org/");
     browser.sees("[data-name=hosts]", "b.example.org");
 }
+
+#[test]
+fn it_comes_from_an_agency_with_its_logo() {
+    let logo = project("src/browser/page/icon-192.png");
+    let browser = Browser::start();
+    show(&browser, &html(&["count", "--brand", "<Example> & Co", "--logo", logo.to_str().unwrap()], FIVE_LINKS));
+    browser.sees(".agency", "<Example> & Co");
+    assert_eq!(browser.evaluate("document.images[0].naturalWidth"), 192);
+    let refused = run(&["count", "--logo", "audit/crawl.csv"], FIVE_LINKS);
+    assert_eq!(refused.status.code(), Some(2));
+    assert_says(&text(&refused.stderr), "The logo must be a PNG or JPEG image.");
+}

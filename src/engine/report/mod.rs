@@ -2,6 +2,7 @@
 //!
 //! [`summary`] turns an [`Answer`] into typed [`Section`]s, which text, Telegram, mail, HTML and the workbook each render.
 
+mod brand;
 mod breakdown;
 mod cell;
 pub mod csv;
@@ -21,6 +22,7 @@ pub mod summary;
 pub mod text;
 mod xlsx;
 
+pub use brand::{Brand, Logo, MOST_LOGO_BYTES};
 pub use breakdown::{BreakdownWriter, SHORT};
 pub use cell::BYTE_ORDER_MARK;
 pub use file_names::{breakdown_ending, file_name};

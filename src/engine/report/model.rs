@@ -5,6 +5,7 @@ use std::io;
 use chrono::NaiveDate;
 use serde::Serialize;
 
+use super::brand::Brand;
 use super::breakdown::Breakdown;
 use crate::audit::{Audit, Comparison, IssueChanges};
 use crate::link::Counts;
@@ -135,6 +136,8 @@ pub struct Answer {
     pub is_for_others: bool,
     /// Stands for the date of a report that has none.
     pub today: NaiveDate,
+    /// Who the HTML report comes from.
+    pub brand: Brand,
 }
 
 impl Answer {

@@ -13,6 +13,7 @@ use super::issues::{self, IssueGroup};
 use super::table::{Kind, Table};
 use super::{sections, tables};
 use crate::audit::{Audit, Severity};
+use crate::report::brand::Brand;
 use crate::report::cell::Cell;
 use crate::report::listing::MOST_LISTED;
 use crate::report::model::{Answer, Compared, Report};
@@ -84,6 +85,7 @@ struct Contents<'a> {
     /// The site and the file of each article.
     contents: Vec<(&'a str, &'a str)>,
     failures: Vec<Sentence>,
+    brand: &'a Brand,
 }
 
 #[derive(Template)]
@@ -122,7 +124,7 @@ pub fn write_main(answer: &Answer, out: &mut impl Write) -> io::Result<()> {
         .map(|report| (report.audit.site.host(), report.origin.file_name().unwrap_or("typed links")))
         .collect();
     let failures = answer.failures().map(|failure| failure.line(answer.front_end)).collect();
-    Contents { contents, failures }.write_into(out)?;
+    Contents { contents, failures, brand: &answer.brand }.write_into(out)?;
     let mut room = Room(MOST_LISTED);
     for (number, report) in answer.reports().enumerate() {
         Article::of_report(number, report, answer, &mut room)?.write(out)?;
