@@ -28,7 +28,10 @@ pub fn list(root: &Path) -> io::Result<FolderFiles> {
             break;
         }
     }
-    add_settings_above(&root, &mut content);
+    let levels_to_repository = root.ancestors().position(|folder| folder.join(".git").exists());
+    let repository = root.ancestors().nth(levels_to_repository.unwrap_or(0)).and_then(Path::file_name);
+    content.repository = repository.unwrap_or_default().to_string_lossy().into_owned();
+    add_settings_above(&root, levels_to_repository.unwrap_or(1), &mut content);
     Ok(content)
 }
 
@@ -37,9 +40,8 @@ fn path_below(folder: &Path, path: &Path) -> Option<String> {
     Some(path.strip_prefix(folder).ok()?.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/"))
 }
 
-/// Adds the hosts' settings and functions up to the root of the repository, or one folder up where there is none.
-fn add_settings_above(root: &Path, content: &mut FolderFiles) {
-    let levels = root.ancestors().position(|folder| folder.join(".git").exists()).unwrap_or(1);
+/// Adds the hosts' settings and functions from this many folders above the site.
+fn add_settings_above(root: &Path, levels: usize, content: &mut FolderFiles) {
     for (level, folder) in root.ancestors().enumerate().skip(1).take(levels) {
         let is_wanted = |entry: &walkdir::DirEntry| {
             let name = entry.file_name().to_string_lossy();

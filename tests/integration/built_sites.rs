@@ -240,3 +240,27 @@ fn a_bot_reads_a_zip_as_the_site_in_its_caption() {
     assert_says(&reply, "Total links: 4");
     assert_says(&reply, "/gone");
 }
+
+#[test]
+fn an_owners_main_site_shares_its_own_domain_with_their_other_repositories() {
+    let home = links(&["/docs/stable/"]);
+    for (repository, expected) in
+        [("acme.github.io", "outside_base /docs/stable/"), ("blog", "missing_page /docs/stable/")]
+    {
+        let path = |file: &str| format!("{repository}/{file}");
+        let project = folder_of(&[(&path("CNAME"), "example.com"), (&path("index.html"), &home)]);
+        assert_eq!(problems(&count(&project.path().join(repository), "example.com")), [expected]);
+    }
+}
+
+#[test]
+fn what_generators_and_search_engines_add_to_a_site_raises_nothing() {
+    let files = [
+        ("old/index.html", "<title>Redirect</title><script>window.location.replace(targets[hash])</script>"),
+        ("older/index.html", "<title>Redirect</title><script>location.href = '/'</script>"),
+        ("yandex_0123abcd.html", "<html><body>Verification: 0123abcd</body></html>"),
+        ("docs/404.html", "<base href=/><a href=index.html>Home</a>"),
+    ];
+    let report = count_with(&files, "", "/old/#part /#category=news");
+    assert_eq!((problems(&report).len(), finding(&report, "unreachable_pages")), (0, 0), "{report}");
+}

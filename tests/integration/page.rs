@@ -122,7 +122,8 @@ fn a_comparisons_files_can_be_swapped_and_back_keeps_them_but_not_the_date() {
 #[test]
 fn a_dropped_folder_is_a_built_site() {
     let site = folder_of(&[
-        ("index.html", "<a href=docs/>a</a><a href=gone>b</a><img src=a.png>"),
+        ("index.html", "<a href=docs/>a</a><a href=gone>b</a><img src=a.png><img src=b.png>"),
+        ("vercel.json", r#"{"rewrites": [{"source": "/b.png", "destination": "/a.png"}]}"#),
         ("docs/index.html", ""),
         ("a.png", "x"),
     ]);

@@ -65,7 +65,7 @@ impl Source {
             Self::File(input) => read::open(input, look, budget),
             Self::Folder { name, files } => read::open_folder(name, files, site, budget),
             Self::Bundle(Input { name, blob }) => match Stop::split(FolderFiles::of_bundle(&blob, budget))? {
-                Ok(files) => read::open_folder(name, files, site, budget),
+                Ok(files) => read::open_folder(name.clone(), FolderFiles { repository: name, ..files }, site, budget),
                 Err(problem) => Ok(vec![Item::Unread { origin: Origin::File(name), problem }]),
             },
         }

@@ -70,7 +70,7 @@ pub fn finish<R>(tally: Tally<'_, R>, reading: Reading, companions: &[&Document]
         false => Some(Structure::of(site, folder, &pages, &urls, edges, threads)),
     };
     let ((sitewide_links, hosts, pages_and_hosts), structure) = both(threads, finish_hosts, find_structure);
-    notes.extend(structure.as_ref().and_then(note_on_structure));
+    notes.extend(structure.as_ref().and_then(|structure| note_on_structure(structure, folder.is_some())));
     let mut structure = structure.and_then(Result::ok);
     let companions = if is_crawl { companions } else { &[] };
     let search = SearchFigures::find(companions, pass, &urls)?;
@@ -190,9 +190,9 @@ fn nothing_counted(site: &Site, kind: Kind, totals: &Totals, skipped: &Records) 
     Ok(Problem::no_links(message).with(Remedy::SendLinks))
 }
 
-fn note_on_structure(structure: &Result<Structure, Partial>) -> Option<Note> {
+fn note_on_structure(structure: &Result<Structure, Partial>, is_folder: bool) -> Option<Note> {
     match structure {
-        Err(partial) => Some(Note::routine(partial.explanation())),
+        Err(partial) => Some(Note::routine(partial.explanation(is_folder))),
         Ok(Structure { blind_redirects: 0, .. }) => None,
         Ok(Structure { blind_redirects, .. }) => Some(Note::doubt(say!(
             "The file does not say where the redirects of {} lead, so paths through them are missing from depths and inlinks, \

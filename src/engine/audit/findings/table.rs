@@ -5,7 +5,7 @@ use std::str::FromStr;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::anchors::{is_not_for_crawlers, is_vague};
-use super::page_kinds::is_other_file;
+use super::page_kinds::{is_error_page, is_other_file};
 use super::staging::{Staging, shows_its_address};
 use crate::audit::tally::ids::Key;
 use crate::audit::tally::link::Link;
@@ -238,7 +238,7 @@ findings! {
             .when(leaves_the_base).suggesting(under_the_base);
     BaseMoved = "base_moved",
         finding(Warning, Needs::WrittenLinks, "Misdirected link", "that a base element sends to another address", "Correct the page's base element, or write each link in full.")
-            .when(|link| link.is_moved_by_base);
+            .when(|link| link.is_moved_by_base && !is_error_page(link.page.address.as_str()));
     WwwTwin = "www_twin",
         finding(Warning, Needs::Nothing, "Link to the duplicate host", "to the other version of the site, with or without www", "That is the same site with or without www. Point each link at the version that the site uses.")
             .when(|link| link.reason() == Reason::WwwTwin).suggesting(on_site);

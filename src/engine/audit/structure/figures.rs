@@ -103,9 +103,10 @@ pub enum Partial {
 }
 
 impl Partial {
-    pub fn explanation(self) -> Sentence {
+    pub fn explanation(self, is_folder: bool) -> Sentence {
         let cause = match self {
             Self::Filtered => "this file is a selection of a crawl's links".to_owned(),
+            Self::HomeNotCrawled if is_folder => "the folder has no home page".to_owned(),
             Self::HomeNotCrawled => "the home page's links are not in this file".to_owned(),
             Self::FewCrawled { crawled, linked } => {
                 format!("this file has the links of only {crawled} of {linked} linked pages")
@@ -114,11 +115,13 @@ impl Partial {
                 format!("only {reachable} of its {crawled} pages can be reached from home")
             }
         };
-        say!(
-            "There are no figures on the site's structure, since {}. \
-             For those, send every link of a whole crawl, such as Screaming Frog's Bulk Export > Links > All Outlinks.",
-            cause
-        )
+        let remedy = match is_folder {
+            true => "Links that scripts add are not seen, so a crawler that runs scripts may tell more.",
+            false => {
+                "For those, send every link of a whole crawl, such as Screaming Frog's Bulk Export > Links > All Outlinks."
+            }
+        };
+        say!("There are no figures on the site's structure, since {}. {}", cause, remedy)
     }
 }
 

@@ -19,6 +19,8 @@ pub struct FolderFiles {
     pub links: BTreeMap<String, Option<String>>,
     /// The hosts' settings in the folders above, by paths such as `../../netlify.toml`. They are not served.
     pub above: BTreeMap<String, Blob>,
+    /// The name of the repository's folder, if it is known.
+    pub repository: String,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -147,7 +149,7 @@ mod tests {
         let folder = FolderFiles {
             files: names.map(|name| (name.to_owned(), [].as_slice().into())).into(),
             links: links.map(|(name, target)| (name.to_owned(), target.map(str::to_owned))).into(),
-            above: BTreeMap::new(),
+            ..FolderFiles::default()
         };
         for (path, expected) in [
             ("", Found::File("index.html")),

@@ -69,6 +69,14 @@ impl Marks {
         self.refresh.as_ref().or(self.refresh_in_noscript.as_ref().filter(is_in_a_script))
     }
 
+    /// Whether a script opens another URL, as on the pages that Quarto writes for a page's old addresses.
+    pub fn has_redirecting_script(&self) -> bool {
+        let scripts = self.scripts.replace(' ', "");
+        ["location.replace(", "location.assign(", "location.href=", "location="]
+            .iter()
+            .any(|code| scripts.contains(code))
+    }
+
     fn take_tag(&mut self, tag: &Tag) {
         let name = tag.name.as_str();
         self.has_page_element |= PAGE_ELEMENTS.contains(&name);

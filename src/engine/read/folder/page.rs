@@ -19,6 +19,8 @@ use crate::words::{Outcome, Problem};
 
 /// The first elements of the XML that a mirroring tool or a generator may save as `.html`.
 const FEED_ELEMENTS: [&str; 5] = ["rss", "feed", "rdf:rdf", "urlset", "sitemapindex"];
+/// How the names of the files start by which search engines check who owns a site.
+const OWNERSHIP_FILES: [&str; 5] = ["google", "yandex_", "baidu_verify", "naver", "pinterest-"];
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum PageRole {
@@ -51,9 +53,10 @@ impl BuiltPage {
     pub fn lacks(&self, fragment: &str) -> bool {
         let name = fragment.strip_prefix('#').unwrap_or_default();
         let name = name.split_once(":~:").map_or(name, |(name, _directive)| name);
-        let is_route = name.starts_with(['!', '/']);
+        // Scripts read routes (`#/cart`) and parameters (`#tag=news`), and a stub's script passes the fragment on.
+        let is_for_a_script = name.starts_with(['!', '/']) || name.contains('=') || self.role == PageRole::NoPage;
         let has = |id: &str| self.ids.binary_search(&xxh3_64(id.as_bytes())).is_ok();
-        if name.is_empty() || is_route || has(name) {
+        if name.is_empty() || is_for_a_script || has(name) {
             return false;
         }
         let decoded = percent_decode_str(name).decode_utf8_lossy();
@@ -191,7 +194,9 @@ pub fn parse(
     }
     let rows = page.consumed;
     let is_scrap = !marks.has_page_element && !store.has_hyperlink;
-    let role = match (refresh.is_some() || is_redirected_away || is_scrap, marks.is_noindex) {
+    let is_stub = refresh.is_some() || (rows == 0 && marks.has_redirecting_script());
+    let is_proof_of_ownership = rows == 0 && OWNERSHIP_FILES.iter().any(|start| file.starts_with(start));
+    let role = match (is_stub || is_redirected_away || is_scrap || is_proof_of_ownership, marks.is_noindex) {
         (true, _) => PageRole::NoPage,
         (false, true) => PageRole::Noindex,
         (false, false) => PageRole::Ordinary,

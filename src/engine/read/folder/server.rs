@@ -10,7 +10,7 @@ use unicode_normalization::is_nfc;
 
 use super::files::{FolderFiles, Found, INDEX_NAMES, LooseNames, is_html};
 use super::page::BuiltPage;
-use super::routing::{Action, Answer, Match, Routing, Rule};
+use super::routing::{Action, Answer, GITHUB_PAGES, Match, Routing, Rule};
 use crate::budget::Budget;
 use crate::link::{Base, Resolved, Site, host};
 use crate::words::Outcome;
@@ -19,6 +19,8 @@ use crate::words::Outcome;
 const HOSTS_OWN_PATHS: [&str; 4] = ["/_vercel/", "/_next/image", "/.netlify/", "/cdn-cgi/"];
 /// Under these domains, each of an owner's other repositories may have a site in a folder of its name.
 const SHARED_DOMAINS: [&str; 2] = [".github.io", ".gitlab.io"];
+/// The repository of an owner's main site is named `OWNER.github.io`, or in older accounts `OWNER.github.com`.
+const MAIN_REPOSITORIES: [&str; 2] = [".github.io", ".github.com"];
 /// Browsers give up after this many redirects.
 const MOST_HOPS: usize = 20;
 /// No host takes a longer URL, and no rule is tried on one.
@@ -74,6 +76,8 @@ pub struct Server {
     pub routing: Routing,
     /// By their files.
     pub pages: IndexMap<String, BuiltPage, RandomState>,
+    /// Some file's name is not UTF-8, as in a zip from an old Windows, so it may be any name outside ASCII.
+    has_undecoded_names: bool,
     /// Built when the first link finds no file.
     loose_names: OnceLock<LooseNames>,
 }
@@ -87,7 +91,8 @@ impl Server {
         let home = Base::new(home);
         let routing = Routing::of(&content, &home, budget)?;
         let (pages, loose_names) = Default::default();
-        Ok(Self { home, twin: host::www_twin(site.host()), content, routing, pages, loose_names })
+        let has_undecoded_names = content.files.keys().any(|file| file.contains(char::REPLACEMENT_CHARACTER));
+        Ok(Self { home, twin: host::www_twin(site.host()), content, routing, pages, has_undecoded_names, loose_names })
     }
 
     pub fn resolve(&self, link: &str) -> Option<Resolved> {
@@ -288,7 +293,7 @@ impl Server {
     }
 
     fn without_file(&self, path: &str) -> Served<'_> {
-        if is_hosts_own(path) {
+        if is_hosts_own(path) || (!path.is_ascii() && self.has_undecoded_names) {
             Served::Unknown
         } else if self.may_be_routed(path) {
             Served::PossiblyNothing
@@ -300,7 +305,10 @@ impl Server {
     }
 
     fn may_be_sibling(&self, path: &str) -> bool {
-        let is_shared = SHARED_DOMAINS.iter().any(|domain| self.home.host().ends_with(domain));
+        // An owner's main site shares its host in the same way when it has a domain of its own.
+        let is_main_site = MAIN_REPOSITORIES.iter().any(|ending| self.content.repository.contains(ending));
+        let is_shared = SHARED_DOMAINS.iter().any(|domain| self.home.host().ends_with(domain))
+            || (is_main_site && self.routing.host == GITHUB_PAGES);
         let path = path.trim_start_matches('/');
         // A repository's site also answers without its closing slash.
         let first_folder = path.split_once('/').map(|(folder, _)| folder).or((!path.contains('.')).then_some(path));

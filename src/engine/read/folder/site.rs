@@ -189,7 +189,12 @@ impl Oddities {
         let folders: BTreeSet<&str> = unread_pages.iter().filter_map(|file| dot_folder_of(file)).collect();
         folders.iter().for_each(|folder| dot_folders.add(folder));
         server.content.links.iter().filter(|(_, target)| target.is_none()).for_each(|(link, _)| leaving.add(link));
+        let mut undecoded_names = Mentions::default();
+        let names = server.content.files.keys();
+        names.filter(|file| file.contains(char::REPLACEMENT_CHARACTER)).for_each(|file| undecoded_names.add(file));
         let notes = [
+            undecoded_names
+                .doubt("These file names are not UTF-8, so links with letters outside ASCII were not checked"),
             dot_folders.routine("Pages in these dot-folders were not read, since nothing links to them"),
             leaving.doubt("These symbolic links lead out of the folder, or nowhere, and were not followed"),
             self.feeds.routine("These files are feeds and not pages, so their links were not counted"),

@@ -37,7 +37,8 @@ impl FolderFiles {
     /// Unpacks only the pages and the settings, all into one scratch file.
     pub fn of_zip(zip: &mut Zip, members: &[Member], root: &str, budget: &Budget) -> Outcome<Self> {
         check_folder_files(members.len() as u64)?;
-        let (mut content, mut spool, mut parts) = (Self::default(), Spool::new(budget), Vec::new());
+        let mut content = Self { repository: root.to_owned(), ..Self::default() };
+        let (mut spool, mut parts) = (Spool::new(budget), Vec::new());
         let (mut buffer, mut end) = (vec![0; COPIED_AT_ONCE], 0);
         for member in members.iter().filter(|member| !member.is_clutter() && is_part_of_site(member, root)) {
             let path = member.path.strip_prefix(root).map_or_else(|| format!("../{}", member.path), str::to_owned);

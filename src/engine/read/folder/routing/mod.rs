@@ -6,8 +6,8 @@ mod rules;
 mod source;
 mod vercel;
 
-pub use hosts::Answer;
 use hosts::Host;
+pub use hosts::{Answer, GITHUB_PAGES};
 pub use rules::{Action, Match, Rule, Rules};
 use serde::Deserialize;
 use vercel::UrlStyle;
