@@ -104,6 +104,16 @@ fn a_ticket_holds_every_page_up_to_200_and_then_says_where_the_rest_are() {
 }
 
 #[test]
+fn a_built_sites_ticket_names_the_file_and_line() {
+    let files = [("index.html", "<a href=/docs/>Docs</a>"), ("docs/index.html", "<p>\n<a href=gone>Next</a>")];
+    let tickets = text(&run_among(&files, &["count", ".", "--domain", "example.com", "--format", "md"]).stdout);
+    assert_says(
+        &tickets,
+        "- `https://example.com/docs/` (file `docs/index.html`), line 2, `gone`, with the text `Next`",
+    );
+}
+
+#[test]
 fn a_broken_backlinks_ticket_names_the_linking_pages() {
     let backlinks = "Referring page URL,Target URL,Domain rating\n\
         https://a.example.org/x,https://example.com/gone,9\nhttps://b.example.org/y,https://example.com/gone,8\n";

@@ -130,7 +130,8 @@ pub fn detail(cause: &Cause<'_>, setting: Setting<'_>, show: Show<'_>) -> Senten
 
 /// `names_url` is for a problem whose name does not give its URL.
 fn place_of_one(issue: &Issue, names_url: bool, setting: Setting<'_>, show: Show<'_>) -> Option<Sentence> {
-    let first_page = issue.first_page.as_deref().map(show);
+    let home = |page: Sentence| if page.unmarked() == "/" { say!("the home page") } else { page };
+    let first_page = issue.first_page.as_deref().map(show).map(home);
     let place = match (issue.finding.definition().subject, issue.inlinks, first_page) {
         (Subject::Site, ..) => return setting.wrong_host.cloned(),
         (Subject::Pages, ..) => return names_url.then(|| say!("It is {}.", show(&issue.url))),
@@ -182,6 +183,7 @@ fn edit(cause: &Cause<'_>, show: Show<'_>) -> Sentence {
         (CauseKind::Rewrite, _) => say!("One replacement fixes them all: {}.", show(&cause.subject)),
         (CauseKind::Written, _) => say!("Each page writes the link the same way, so it is one edit to a template."),
         (_, [only]) => own_edit(only, show).unwrap_or_else(|| for_one(advice)),
+        (_, [first, ..]) if first.advice.is_some() => first.advice.clone().unwrap_or_default(),
         (_, several) if several.iter().all(|issue| Typo::of(&issue.url).is_some()) => {
             say!("Each URL has its scheme twice, which is a typo. Remove the first.")
         }
@@ -199,6 +201,9 @@ fn for_one(advice: &str) -> Sentence {
 pub fn own_edit(issue: &Issue, show: Show<'_>) -> Option<Sentence> {
     if let Some(typo) = Typo::of(&issue.url) {
         return Some(say!("The URL has its scheme twice, which is a typo. Link to {} instead.", show(&typo.meant)));
+    }
+    if issue.advice.is_some() && issue.suggested.is_none() {
+        return issue.advice.clone();
     }
     if let Some(end) = &issue.ends_at {
         return Some(say!("It ends at {}, which is broken. Fix the redirect, or link to another page.", show(end)));

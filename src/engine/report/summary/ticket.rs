@@ -90,12 +90,12 @@ fn pages(cause: &Cause<'_>, audit: &Audit) -> io::Result<Vec<Sentence>> {
     }
     let most_links = if cause.kind == CauseKind::Page { LISTED_URLS } else { LINKS_ON_A_PAGE };
     let places = audit.places_of(cause, LISTED_PAGES, most_links)?;
-    let lines = places.iter().map(|place| page_line(place, cause));
+    let lines = places.iter().map(|place| page_line(place, cause, audit));
     Ok(lines.chain(rest(cause.pages - places.len() as u64, "more page", "Fixes")).collect())
 }
 
-fn page_line(place: &Place, cause: &Cause<'_>) -> Sentence {
-    let file: Option<&str> = None;
+fn page_line(place: &Place, cause: &Cause<'_>, audit: &Audit) -> Sentence {
+    let file = audit.pages.file_of(&place.page);
     let link_words = |link: &ReferenceText<'_>| {
         // A developer searches the page for the link as it is written there.
         let is_plain = cause.issues == 1 && link.url == link.target;
