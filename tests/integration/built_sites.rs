@@ -122,7 +122,7 @@ fn each_host_answers_in_its_own_way() {
 
 #[test]
 fn a_redirect_wins_over_a_file_on_cloudflare_and_vercel() {
-    let rule = ("_redirects", "/a/ /b/\n/b /b/");
+    let rule = ("_redirects", "/b /b/\r/a/ /b/");
     let json = ("vercel.json", r#"{"redirects": [{"source": "/a/", "destination": "/b/"}]}"#);
     let found = |settings: &[(&str, &str)]| problems(&count_with(settings, "a/index.html b/index.html", "/a/ /b/"));
     assert_eq!(found(&[rule]), [""; 0]);
@@ -163,6 +163,7 @@ fn routing_that_is_not_read_makes_a_warning_of_what_it_may_answer() {
         assert_eq!(problems(&report), expected, "{settings:?}");
         assert_says(&issues(&report, "possibly_missing")[0]["advice"], settings[0].0.trim_end_matches("a.ts"));
     }
+    assert_says(&count_with(&[("vercel.json", "{,}")], "", "/")["notes"], "`vercel.json` has a syntax error");
     assert_eq!(
         problems(&count_with(&[(".htaccess", "# No redirects\nOptions -Indexes")], "", "/a")),
         ["missing_page /a"]

@@ -48,6 +48,8 @@ pub struct Routing {
     pub unread: Option<Unread>,
     /// The files that showed the host or gave rules.
     used_files: Vec<String>,
+    /// The settings that do not parse.
+    invalid_file: Option<String>,
 }
 
 /// Routing that is not read, and so may answer a link that no file answers.
@@ -82,7 +84,7 @@ struct WorkerRoutes {
 impl Routing {
     pub fn of(content: &FolderFiles, home: &Base, budget: &Budget) -> Outcome<Self> {
         let (url_style, rules, used_files) = Default::default();
-        let routing = Self { host: hosts::UNKNOWN, url_style, rules, unread: None, used_files };
+        let routing = Self { host: hosts::UNKNOWN, url_style, rules, unread: None, used_files, invalid_file: None };
         let mut reader = Reader { content, home, budget, routing };
         reader.read_all()?;
         Ok(reader.routing)
@@ -97,7 +99,13 @@ impl Routing {
         let rules = self.host.name.is_none() && !self.used_files.is_empty();
         let rules = rules.then(|| say!("The rules in {} were applied.", files));
         let not_understood = self.rules.not_understood.doubt("These redirect rules were not understood");
-        host.or(rules).map(Note::routine).into_iter().chain(not_understood)
+        let invalid = self.invalid_file.as_deref().map(|file| {
+            Note::doubt(say!(
+                "{} has a syntax error or a value of the wrong type, so none of its rules was applied.",
+                quote(file)
+            ))
+        });
+        host.or(rules).map(Note::routine).into_iter().chain(not_understood).chain(invalid)
     }
 }
 
@@ -148,10 +156,15 @@ impl Reader<'_> {
         self.text_of(file)
     }
 
+    fn give_up_on(&mut self, name: &str) {
+        self.routing.unread = Some(Unread::of(name, &["*"]));
+        self.routing.invalid_file = Some(name.to_owned());
+    }
+
     fn read_netlify(&mut self, name: &str, file: &Blob) -> Outcome<()> {
         self.routing.host = hosts::NETLIFY;
         let Ok(settings) = toml::from_str::<netlify::Settings>(&self.use_file(name, file)?) else {
-            self.routing.unread = Some(Unread::of(name, &["*"]));
+            self.give_up_on(name);
             return Ok(());
         };
         settings.add_rules(self.home, &mut self.routing.rules);
@@ -163,7 +176,7 @@ impl Reader<'_> {
     fn read_vercel(&mut self, name: &str, file: &Blob) -> Outcome<()> {
         let Ok(settings) = serde_json::from_str::<vercel::Settings>(&self.use_file(name, file)?) else {
             self.routing.host = hosts::VERCEL_WITH_CLEAN_URLS;
-            self.routing.unread = Some(Unread::of(name, &["*"]));
+            self.give_up_on(name);
             return Ok(());
         };
         // Vercel serves the pages of a Next.js build without their ending, whatever the settings say.

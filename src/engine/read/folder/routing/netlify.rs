@@ -46,7 +46,7 @@ impl Settings {
 /// Adds the rules of a `_redirects` file. Returns whether any is forced, which only Netlify allows.
 pub fn add_redirects_file(text: &str, home: &Base, rules: &mut Rules) -> bool {
     let mut has_forced_rule = false;
-    for (line, text) in (1..).zip(text.lines()) {
+    for (line, text) in (1..).zip(text.lines().flat_map(|line| line.split('\r'))) {
         let words: Vec<&str> = text.split_whitespace().take_while(|word| !word.starts_with('#')).collect();
         let Some((from, rest)) = words.split_first() else { continue };
         match Written::of_line(from, rest) {
