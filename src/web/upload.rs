@@ -2,7 +2,7 @@
 
 use axum::body::{Body, Bytes};
 use futures_util::{Stream, TryStreamExt};
-use linktally_engine::answer::DOMAIN;
+use linktally_engine::answer::{DOMAIN, Fields};
 use linktally_engine::budget::Limits;
 use linktally_engine::read::{OPTIONS, OptionRow};
 use linktally_engine::words::{Sentence, clip, printable, quote, size};
@@ -99,7 +99,7 @@ impl Upload {
     }
 
     async fn take_field(&mut self, name: String, mut part: multer::Field<'_>) -> Result<(), Refusal> {
-        if !(name == DOMAIN || name == AGAIN || OptionRow::with_key(&name).is_some()) {
+        if !([DOMAIN, Fields::ANSWERED_DOMAIN, AGAIN].contains(&&*name) || OptionRow::with_key(&name).is_some()) {
             let known = Sentence::join(OPTIONS.iter().map(|option| quote(&option.key())), ", ");
             return Err(Refusal::invalid(format!(
                 "{} is not a field here. The fields are `file`, `domain`, {known}.",

@@ -1,6 +1,7 @@
 //! The page, in real Chromium and Firefox.
 
 use axum::response::Html;
+use axum::routing::get as get_route;
 use serde_json::json;
 
 use crate::support::browser::{Browser, CONTROL, ENTER};
@@ -18,6 +19,12 @@ fn in_each_browser(test: impl Fn(&LocalPage, &Browser)) {
     }
 }
 
+fn wait_until_the_error_is_gone(browser: &Browser) {
+    eventually("the error to go", || {
+        (browser.evaluate("document.querySelector('#file-error').textContent") == "").then_some(())
+    });
+}
+
 #[test]
 fn the_example_leads_to_its_report_and_downloads() {
     let (page, browser) = (LocalPage::start(), Browser::start());
@@ -31,38 +38,122 @@ fn the_example_leads_to_its_report_and_downloads() {
     assert_eq!(browser.errors(), NO_ERRORS);
 }
 
+const ALL_THAT_THE_FORM_HOLDS: &str = "[...new FormData(count).values()].join('') + files.textContent";
+
 #[test]
-fn an_example_spoils_no_real_count_and_clear_empties_the_form() {
+fn an_example_neither_joins_nor_erases_the_users_own_links() {
     in_each_browser(|_, browser| {
         browser.click("#sample");
-        browser.click("#submit");
+        browser.sees("#files", "sample-crawl.csv");
+        browser.press("#text", "/own");
+        assert_eq!(browser.evaluate(ALL_THAT_THE_FORM_HOLDS), "/own");
+        browser.click("#sample");
         browser.sees(".first", "https://staging.example.com/checkout");
         browser.post("/back", json!({}));
+        browser.sees("#text", "/own");
+        browser.click("#clear");
         browser.click("#example");
         browser.press("#file", &browser.save("own.csv", weekly("own.example", 0..1)));
         browser.sees("#files", "own.csv");
-        assert_eq!(browser.evaluate("[...new FormData(count).values()].join('') + files.childElementCount"), "1");
-        browser.press("#domain", "own.example");
-        browser.click("#clear");
-        assert_eq!(browser.evaluate("domain.value + files.textContent"), "");
+        assert_eq!(browser.evaluate("text.value"), "");
     });
 }
 
 #[test]
-fn a_paste_keeps_both_kinds_of_link_and_can_be_undone() {
-    const COPIED: &str = r#"<p>See <a href="https://a.example/1">https://a.example/1</a> (and https://a.example/2).</p>
-        <ul><li>/plain</li><li><a href="https://a.example/3">Labelled</a></li><li>Just words.</li></ul>"#;
-    let other = serve_http(axum::Router::new().fallback(async || Html(COPIED)));
-    in_each_browser(|page, browser| {
-        browser.go(&other);
-        browser.press("body", &format!("{CONTROL}ac"));
-        browser.go(&page.api.url);
-        browser.press("#text", &format!("a.example{CONTROL}v"));
-        let kept = "a.example [https://a.example/1](https://a.example/1) https://a.example/2 /plain [Labelled](https://a.example/3) ";
-        assert_eq!(browser.sees("#text", "Labelled"), kept);
-        browser.press("#text", &format!("{CONTROL}z"));
-        assert!(!browser.sees("#text", "").contains("Labelled"));
+fn a_reload_keeps_a_draft_and_nothing_of_one_count_applies_to_the_next() {
+    in_each_browser(|_, browser| {
+        browser.press("#file", &browser.save("a.csv", weekly("a.example", 0..1)));
+        browser.sees("#files", "a.csv");
+        browser.press("#domain", "a.example");
+        browser.click("#count summary");
+        browser.press("#accept", "broken /*");
+        browser.post("/refresh", json!({}));
+        browser.sees("#accept", "broken /*");
+        browser.click("#submit");
+        browser.sees("article", "Ignored as known: 1 URL");
+        for step in ["/back", "/refresh"] {
+            browser.post(step, json!({}));
+            browser.sees("#last-count", "Bring back");
+            assert_eq!(browser.evaluate(ALL_THAT_THE_FORM_HOLDS), "", "{step}");
+        }
+        browser.press("#file", &browser.save("b.csv", weekly("b.example", 0..1)));
+        browser.sees("#files", "b.csv");
+        browser.click("#submit");
+        browser.sees("article h1", "b.example has 1 problem");
+        assert_eq!(browser.evaluate("document.querySelectorAll('article').length"), 1);
     });
+}
+
+#[test]
+fn a_paste_counts_only_its_links_each_with_its_real_target() {
+    const CARD: &str = r#"<p>$9.99</p><p>/month</p><p>24/7</p><p><a href="https://acme.org/docs">acme.org/docs</a></p>
+        <a href="https://a.example/buy">Buy</a> <a href="https://a.example/terms">Terms</a>"#;
+    const LIST: &str = r#"<p><a href="http://a.example/">a.example</a></p><p>/about</p>
+        <p><a href="https://b.example/">https://b.example</a></p>"#;
+    let pages = axum::Router::new().route("/card", get_route(async || Html(CARD))).fallback(async || Html(LIST));
+    let other = serve_http(pages);
+    in_each_browser(|page, browser| {
+        for (path, typed, totals) in
+            [("/card", "a.example", "Total links 3 Internal links 2"), ("/list", "", "Total links 2 Internal links 1")]
+        {
+            browser.go(&format!("{other}{path}"));
+            browser.press("body", &format!("{CONTROL}ac"));
+            browser.go(&page.api.url);
+            browser.press("#text", &format!("{CONTROL}v"));
+            browser.press("#domain", &format!("{typed}{ENTER}"));
+            browser.sees(".tiles", totals);
+        }
+    });
+}
+
+#[test]
+fn the_answer_on_one_files_site_leaves_the_others_their_own() {
+    in_each_browser(|_, browser| {
+        browser.press("#file", &browser.save("crawl.csv", weekly("a.example", 0..1)));
+        browser.press("#file", &browser.save("paths.txt", "/a\n/b\n"));
+        browser.sees("#files", "paths.txt");
+        browser.click("#submit");
+        browser.sees("#domain-error", "paths.txt: Which site is this for?");
+        browser.press("#domain", &format!("b.example{ENTER}"));
+        browser.sees("#report-0 h1", "a.example has 1 problem");
+        browser.sees("#report-1 h1", "b.example: no problems");
+    });
+}
+
+#[test]
+fn two_files_of_one_name_are_told_apart_and_back_only_clears_an_error() {
+    let folders = [("links.csv", "Name,Age\nSam,3\n".to_owned()), ("links.csv", weekly("example.com", 0..1))]
+        .map(|(name, content)| folder_of(&[(name, &content)]));
+    in_each_browser(|_, browser| {
+        browser.click("#compare");
+        for folder in &folders {
+            browser.press("#file", folder.path().join("links.csv").to_str().unwrap());
+            wait_until_the_error_is_gone(browser);
+            browser.click("#submit");
+            browser.sees("#file-error", "links.csv: ");
+        }
+        browser.sees("#file-error", "1 file with links (links (2).csv)");
+        browser.post("/back", json!({}));
+        browser.sees("#files li:last-child", "Later links (2).csv");
+        assert_eq!(browser.evaluate("document.querySelector('#file-error').textContent"), "");
+    });
+}
+
+#[test]
+fn a_folder_that_was_edited_must_be_chosen_again_and_then_replaces_itself() {
+    let site = folder_of(&[("a.html", "<a href=/>a</a>"), ("index.html", "<a href=gone>a</a>")]);
+    let (page, browser) = (LocalPage::start(), Browser::start());
+    browser.go(&page.api.url);
+    browser.press("#domain", "example.com");
+    browser.drop_from_disk(site.path());
+    browser.sees("#files", "/");
+    std::fs::remove_file(site.path().join("a.html")).unwrap();
+    browser.click("#submit");
+    browser.sees("#file-error", "has changed since you chose it");
+    browser.drop_from_disk(site.path());
+    wait_until_the_error_is_gone(&browser);
+    browser.click("#submit");
+    browser.sees("main:has(article:only-of-type) .tiles", "Total links 1 ");
 }
 
 #[test]
@@ -77,7 +168,7 @@ fn typed_links_count_beside_a_file_html_is_a_page_and_a_doubtful_site_is_asked_f
         browser.sees("#report-1 .tiles", "Total links 2");
 
         browser.go(&page.api.url);
-        browser.press("#text", "<p>Read <a href='/a'>one</a> and\n<a href='//b.example'>two</a>.</p>");
+        browser.press("#text", "Read <a href='/a'>one</a> and\n<ul><li><a href='//b.example'>two</a>\n</ul>");
         browser.press("#domain", &format!("example.com{ENTER}"));
         browser.sees(".tiles", "Total links 2 Internal links 1");
     });
@@ -92,29 +183,28 @@ fn a_file_that_was_mended_on_disk_is_counted_once_it_is_chosen_again() {
         browser.sees("#file-error", "the zip's list of its files is missing");
         browser.save("crawl.zip", zipped(&[("a.txt", FIVE_LINKS.as_bytes())]));
         browser.press("#file", &path);
-        eventually("the error to go", || {
-            (browser.evaluate("document.querySelector('#file-error').textContent") == "").then_some(())
-        });
+        wait_until_the_error_is_gone(browser);
+        // Firefox cannot tell that the first choice is out of date, so it lists both.
+        browser.evaluate("files.children.length > 1 && files.querySelector('button').click()");
         browser.click("#submit");
         assert!(!browser.sees("main:has(article)", "Total links 5").contains("Not counted"));
     });
 }
 
 #[test]
-fn a_comparisons_files_can_be_swapped_and_back_keeps_them_but_not_the_date() {
+fn a_comparisons_files_can_be_swapped_and_brought_back() {
     in_each_browser(|_, browser| {
         browser.press("#file", &browser.save("new.csv", weekly("example.com", 0..1)));
         browser.press("#file", &browser.save("old.csv", weekly("example.com", 0..3)));
         browser.click("#compare");
         browser.click("#swap");
         browser.sees("#files li", "Earlier old.csv");
-        browser.evaluate("date.value = '2026-11-02'");
         for _ in 0..2 {
             browser.click("#submit");
             browser.sees("article", "2 fixed");
             browser.post("/back", json!({}));
+            browser.click("#last-count button");
             browser.sees("#files li:last-child", "Later new.csv");
-            assert_eq!(browser.evaluate("date.value"), "");
         }
     });
 }
@@ -169,7 +259,7 @@ fn the_links_of_another_page_come_by_a_paste_or_by_the_bookmarklet() {
     browser.go(&page.api.url);
     browser.press("#text", &format!("{CONTROL}v"));
     browser.sees("#pasted", "Kept the 4 links");
-    browser.sees("#text", "/blog/wiki/A_(b))");
+    browser.sees("#files", "pasted.html");
     browser.click("#pasted button");
     browser.sees("#text", "Read the [whole] guide");
 

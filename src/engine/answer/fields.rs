@@ -10,12 +10,16 @@ pub const DOMAIN: &str = "domain";
 #[derive(Default)]
 pub struct Fields {
     site: Option<Site>,
+    answered_site: Option<Site>,
     options: Options,
     ignored: Mentions,
     front_end: FrontEnd,
 }
 
 impl Fields {
+    /// The page sends the answer to "Which site is this for?" under this name.
+    pub const ANSWERED_DOMAIN: &str = "answered_domain";
+
     /// Takes `domain` and the options. The error comes with the name of its field.
     pub fn read(sent: &[(String, String)], front_end: FrontEnd) -> Result<Self, (&str, Problem)> {
         let mut fields = Self { front_end, ..Self::default() };
@@ -32,6 +36,7 @@ impl Fields {
         match (name, OptionRow::with_key(name)) {
             (DOMAIN, _) if self.site.is_some() => return Err(Problem::invalid("`domain` is given twice. Keep one.")),
             (DOMAIN, _) => self.site = Some(value.parse()?),
+            (Self::ANSWERED_DOMAIN, _) if self.front_end == FrontEnd::Page => self.answered_site = Some(value.parse()?),
             // The form shows the message beside the field, so it need not name the option.
             (_, Some(option)) if self.front_end == FrontEnd::Page => option.set_from_form(&mut self.options, value)?,
             (_, Some(option)) => (option.set)(&mut self.options, value)?,
@@ -50,6 +55,12 @@ impl Fields {
         };
         let notes = self.ignored.doubt("Ignored these unknown fields").into_iter().collect();
         let options = Options { format: Some(format), ..self.options };
-        Request { site: self.site, options, notes, ..Request::new(content, self.front_end) }
+        Request {
+            site: self.site,
+            answered_site: self.answered_site,
+            options,
+            notes,
+            ..Request::new(content, self.front_end)
+        }
     }
 }

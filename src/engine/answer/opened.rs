@@ -59,12 +59,12 @@ impl Opened {
     }
 
     fn with_look(request: Request, default_site: Option<Site>, look: Look, budget: &Budget) -> io::Result<Self> {
-        let Request { content, front_end, site, options, earlier_settings, notes } = request;
-        let items = probe(content.open(site.as_ref(), look, budget)?, budget)?;
+        let Request { content, front_end, site, answered_site, options, earlier_settings, notes } = request;
+        let items = probe(content.open(site.as_ref().or(answered_site.as_ref()), look, budget)?, budget)?;
         let command = items.first().and_then(Probed::command);
         let follow_up = items.first().and_then(Probed::follow_up);
         let named = Named { flag: site, route: default_site, ..Named::default() };
-        let context = Context { named, options, earlier_settings, notes, front_end };
+        let context = Context { named, answered_site, options, earlier_settings, notes, front_end };
         let mut plan = Plan::default();
         plan.add(items, &context, budget)?;
         let options = context.options;

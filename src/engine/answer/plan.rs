@@ -15,6 +15,7 @@ use crate::words::{FrontEnd, Note, Problem, ProblemKind, Remedy, counted, quote}
 #[derive(Default, Clone)]
 pub struct Context {
     pub named: Named,
+    pub answered_site: Option<Site>,
     pub options: Options,
     pub earlier_settings: Option<Head>,
     pub notes: Vec<Note>,
@@ -43,6 +44,8 @@ pub struct Task {
     pub document: Document,
     pub options: Options,
     pub site: Option<(Site, SiteFrom)>,
+    /// Used if neither `site` nor the rows name one.
+    pub answered_site: Option<Site>,
     pub notes: Vec<Note>,
 }
 
@@ -125,7 +128,8 @@ impl Plan {
 
     fn add_site_zip(&mut self, zip: &SiteZip, context: &Context, budget: &Budget) -> io::Result<()> {
         let named = context.with_earlier_settings(None).named;
-        let site = site::choose(&named, None, SiteFrom::File).map(|choice| choice.site);
+        let site =
+            site::choose(&named, None, SiteFrom::File).map(|choice| choice.site).or(context.answered_site.clone());
         let mut context = context.clone();
         if site.is_none() {
             let note = say!("To check {} as one built site, send it again with the site's address.", quote(&zip.name));
@@ -164,6 +168,10 @@ impl Plan {
             && has_links
             && !has_relative_link(&document, budget)?
         {
+            if let Some(answered) = context.answered_site.clone() {
+                let named = Named { flag: Some(answered), ..context.named.clone() };
+                return self.add_document(document, has_links, &Context { named, ..context.clone() }, budget);
+            }
             self.fail(Failure { origin: document.origin, problem: question });
             return Ok(());
         }
@@ -174,7 +182,7 @@ impl Plan {
             (choice.site, choice.from)
         });
         let options = context.options.or(&document.head.options);
-        self.entries.push(Ok(Task { document, options, site, notes }));
+        self.entries.push(Ok(Task { document, options, site, answered_site: context.answered_site.clone(), notes }));
         Ok(())
     }
 

@@ -40,6 +40,8 @@ pub struct Request {
     pub front_end: FrontEnd,
     /// From a flag or a button, so above anything that the content says.
     pub site: Option<Site>,
+    /// Applies only to files whose site would otherwise be asked for.
+    pub answered_site: Option<Site>,
     pub options: Options,
     /// From a message that was sent alone just before. They give way to anything that names its own site.
     pub earlier_settings: Option<Head>,
@@ -49,7 +51,8 @@ pub struct Request {
 
 impl Request {
     pub fn new(content: Content, front_end: FrontEnd) -> Self {
-        Self { content, front_end, site: None, options: Options::default(), earlier_settings: None, notes: Vec::new() }
+        let (site, answered_site, options, earlier_settings, notes) = Default::default();
+        Self { content, front_end, site, answered_site, options, earlier_settings, notes }
     }
 }
 

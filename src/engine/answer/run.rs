@@ -144,7 +144,7 @@ fn unused_figures(documents: &[&Document], answer: &Answer) -> Vec<Failure> {
     let is_used =
         |document: &Document| answer.reports().any(|report| report.audit.search_origin() == Some(&document.origin));
     let why = match answer.reports().filter(|report| report.audit.totals.names_pages).last() {
-        None => say!("Send it together with a crawl of the same site, whose issues it then ranks by clicks."),
+        None => say!("Send it together with a crawl of the same site, whose problems it then ranks by clicks."),
         Some(crawl) if crawl.audit.search_origin().is_some() => {
             say!("Another such table was used, and two are never added up.")
         }
@@ -191,6 +191,8 @@ fn compare(mut answer: Answer, budget: &Budget) -> io::Result<Answer> {
             let problem =
                 Problem::invalid(say!("A comparison needs two files, the earlier first, but this has {}.", found));
             answer.results.push(Err(Failure { origin: Origin::Request, problem }));
+            // A file without links is the likely cause, so its own reason is given too.
+            answer.results.extend(answer.passed_over.drain(..).map(Err));
         }
     }
     Ok(answer)
@@ -216,7 +218,7 @@ fn run(
     task: &Task,
     Run { terms, encoding, lists_links, companions, links_before, budget }: Run<'_>,
 ) -> Outcome<Report> {
-    let Task { document, options, site, notes } = task;
+    let Task { document, options, site, answered_site, notes } = task;
     check_options(options, budget.machine.today)?;
     let remembered_for =
         |site: &Site| terms.remembered.as_ref().and_then(|all| all.get(site.host())).cloned().unwrap_or_default();
@@ -227,7 +229,12 @@ fn run(
         Job { document, options_for: &options_for, recorder_for: &|_| writer(), companions, links_before, budget };
     let (site_from, (mut audit, mut breakdown)) = match site {
         Some((site, from)) => (*from, job.audit(site.clone())?),
-        None => (SiteFrom::Rows, job.audit_own_site()?),
+        None => match (job.audit_own_site(), answered_site) {
+            (Err(Stop::Refused(Problem { kind: ProblemKind::NoSite, .. })), Some(site)) => {
+                (SiteFrom::Flag, job.audit(site.clone())?)
+            }
+            (audited, _) => (SiteFrom::Rows, audited?),
+        },
     };
     let asked = options_for(&audit.site)?;
     if asked.has_question() && encoding == Encoding::Ends {

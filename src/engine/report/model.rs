@@ -12,7 +12,9 @@ use crate::link::Counts;
 use crate::read::{Format, Observed, Origin, SiteOptions};
 use crate::say;
 use crate::scratch::Scratch;
-use crate::words::{FrontEnd, Problem, ProblemKind, Sentence, quote};
+use crate::words::{FrontEnd, Problem, ProblemKind, Sentence, quote, some_of};
+
+const NAMED_FILES: usize = 5;
 
 /// What named the site.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
@@ -153,8 +155,11 @@ impl Answer {
 
     /// Set if naming the site would get more counted.
     pub fn question(&self) -> Option<Sentence> {
-        let no_site = self.failures().find(|failure| failure.problem.kind == ProblemKind::NoSite)?;
-        Some(no_site.line(self.front_end))
+        let mut no_site = self.failures().filter(|failure| failure.problem.kind == ProblemKind::NoSite);
+        let first = no_site.next()?.line(self.front_end);
+        let others: Vec<&str> = no_site.map(|failure| failure.origin.name()).collect();
+        let named = some_of(others.iter().take(NAMED_FILES), others.len() as u64);
+        Some(say!("{}{}", first, (!others.is_empty()).then(|| say!(" The answer applies to {} too.", named))))
     }
 
     /// Advice on an option, unless its readers can give none.

@@ -26,6 +26,7 @@ const FILES: &[(&str, &str, &str)] = &[
     asset!("icon.svg", "image/svg+xml"),
     asset!("common.js", SCRIPT),
     asset!("counter.js", SCRIPT),
+    asset!("draft.js", SCRIPT),
     asset!("examples.js", SCRIPT),
     asset!("files.js", SCRIPT),
     asset!("folders.js", SCRIPT),

@@ -8,6 +8,7 @@ https://example.com/pricing
 https://docs.example.net/guide
 https://blog.example.com/`;
 
+const SAMPLE_NAME = "sample-crawl.csv";
 const SITE = "https://www.example.com";
 const MENU = ["/", "/pricing", "/blog/", "/about"];
 const POSTS = ["launch", "roadmap", "speed", "hiring", "security", "year-in-review"].map((name) => `/blog/${name}`);
@@ -38,5 +39,11 @@ export function sampleCrawl() {
     ...IN_CONTENT.map((link) => row(link)),
     row(["/plans", "/pricing", "", 200], "", "HTTP Redirect"),
   ];
-  return new File(["Type,Source,Destination,Anchor,Status Code,Link Position\n", ...rows], "sample-crawl.csv");
+  return new File(["Type,Source,Destination,Anchor,Status Code,Link Position\n", ...rows], SAMPLE_NAME, { lastModified: 0 });
 }
+
+/**
+ * A reload makes a copy of the file, so the sample is known by its name and date.
+ * @param {File} file
+ */
+export const isSample = (file) => file.name === SAMPLE_NAME && file.lastModified === 0;

@@ -11,13 +11,28 @@ const ROLES = ["Earlier", "Later"];
 
 /** @type {File[]} Each change makes a new array. */
 export let files = [];
-/** @type {WeakSet<File>} Those of a count that failed. Choosing one again means that it was mended. */
-const failed = new WeakSet();
+/** @type {File[]} The same files, each under a name of its own. */
+export let uploads = [];
+
+/** @param {File} file */
+export const isFolder = (file) => file.name.endsWith("/");
 
 /** @param {File[]} chosen */
 export function setFiles(chosen) {
   files = chosen;
+  uploads = chosen.map(withOwnName);
   showFiles();
+  dispatchEvent(new Event("files-changed"));
+}
+
+/**
+ * Two exports often have one name, so the second becomes `links (2).csv`.
+ * @param {File} file
+ * @param {number} place
+ */
+function withOwnName(file, place) {
+  const namesakes = files.slice(0, place).filter((other) => other.name === file.name).length;
+  return namesakes === 0 ? file : new File([file], file.name.replace(/(\.[^.]*|\/)?$/, ` (${namesakes + 1})$&`));
 }
 
 function showFiles() {
@@ -28,46 +43,55 @@ function showFiles() {
       picker.focus();
     };
     const role = hasRoles ? [make("b", {}, ROLES[place])] : [];
-    const facts = [make("span", {}, file.name), make("small", {}, size(file.size))];
-    return make("li", {}, ...role, ...facts, action("Remove", remove, { ariaLabel: `Remove ${file.name}` }));
+    const { name } = uploads[place];
+    const hasNamesake = files.some((other) => other !== file && other.name === file.name);
+    const saved = new Date(file.lastModified).toLocaleString("en", { dateStyle: "medium", timeStyle: "short" });
+    const facts = hasNamesake ? `${size(file.size)}, ${isFolder(file) ? "chosen" : "saved"} ${saved}` : size(file.size);
+    return make("li", {}, ...role, make("span", {}, name), make("small", {}, facts), action("Remove", remove, { ariaLabel: `Remove ${name}` }));
   };
   find("files", HTMLElement).replaceChildren(...files.map(item));
   find("swap", HTMLElement).hidden = !hasRoles;
 }
 
 /**
- * A browser reads a file only as it was when it was chosen.
+ * A browser reads a file only as it was when it was chosen. A folder is read to its end, since any page may have changed.
  * @param {File} file
  * @returns {Promise<string | undefined>} The name of the error.
  */
-const whyUnreadable = (file) => file.slice(0, 1).arrayBuffer().then(() => undefined, (error) => error.name);
+function whyUnreadable(file) {
+  const read = isFolder(file) ? file.stream().pipeTo(new WritableStream()) : file.slice(0, 1).arrayBuffer();
+  return read.then(() => undefined, (error) => error.name);
+}
 
 /**
- * Two exports may well have one name, so only a namesake that is out of date gives way.
- * @param {File[]} added
+ * Whether a new choice is the same file or folder again, and not another export of that name.
+ * @param {File} old
+ * @param {File} file
  */
+async function isChosenAgain(old, file) {
+  if (old.name !== file.name) return false;
+  // Only a comparison has a use for two builds of one site.
+  if (isFolder(file) && !compare.checked) return true;
+  return (old.size === file.size && old.lastModified === file.lastModified) || (await whyUnreadable(old)) !== undefined;
+}
+
+/** @param {File[]} added */
 export async function addFiles(added) {
-  dispatchEvent(new Event("files-added"));
-  const chosen = [...files];
-  const known = chosen.length;
+  dispatchEvent(new Event("input-added"));
+  const [known, chosen] = [files, [...files]];
   for (const file of added) {
-    const isReplaced = async (/** @type {File} */ old) =>
-      old.name === file.name &&
-      (failed.has(old) || (old.size === file.size && old.lastModified === file.lastModified) || (await whyUnreadable(old)));
-    const place = known ? (await Promise.all(chosen.slice(0, known).map(isReplaced))).findIndex(Boolean) : -1;
+    const place = known.length ? (await Promise.all(known.map((old) => isChosenAgain(old, file)))).indexOf(true) : -1;
     chosen[place < 0 ? chosen.length : place] = file;
   }
   clearFaults();
   setFiles(chosen);
 }
 
-export function markAsFailed() {
-  for (const file of files) failed.add(file);
-}
-
 export async function checkNoneHasChanged() {
   for (const file of files) {
-    if ((await whyUnreadable(file)) === "NotReadableError") {
+    const error = await whyUnreadable(file);
+    // A file that is gone may have been sent already, with a count that asked for its site.
+    if (isFolder(file) ? error : error === "NotReadableError") {
       throw new Refusal({ field: "file", message: `\`${file.name}\` has changed since you chose it. Choose it again.` });
     }
   }

@@ -3,9 +3,14 @@
 import { Refusal, clearFaults, find, showFault } from "./common.js";
 import { count } from "./counter.js";
 import { action } from "./dom.js";
-import { FIVE_LINKS, sampleCrawl } from "./examples.js";
-import { checkNoneHasChanged, files, markAsFailed, setFiles } from "./files.js";
-import { isHtmlSource } from "./paste.js";
+import { saveDraft, setDraftAside } from "./draft.js";
+import { FIVE_LINKS, isSample, sampleCrawl } from "./examples.js";
+import { checkNoneHasChanged, files, setFiles, uploads } from "./files.js";
+import { sourceAsPage } from "./paste.js";
+
+/** @typedef {{fields: FormData, files: File[]}} Input */
+
+const ANSWERED_DOMAIN = "answered_domain";
 
 const form = find("count", HTMLFormElement);
 const domain = find("domain", HTMLInputElement);
@@ -14,23 +19,21 @@ const submit = find("submit", HTMLButtonElement);
 const cancel = find("cancel", HTMLButtonElement);
 const bar = find("progress", HTMLProgressElement);
 
-const sample = sampleCrawl();
 /** @type {AbortController | undefined} Set while a count is under way. */
 let running;
+/** Set once the site was asked for while other files named their own. The answer must not apply to those. */
+let isSiteOnlyForSome = false;
 
 export function clearForm() {
-  running?.abort();
   form.reset();
   setFiles([]);
   clearFaults();
-  find("pasted", HTMLElement).replaceChildren();
-  history.replaceState(null, "");
 }
 
-/** An example must not spoil the next real count. */
+/** An example must not be counted along with the user's own links. */
 function dropExamples() {
   if (text.value === FIVE_LINKS) text.value = "";
-  if (files.includes(sample)) setFiles(files.filter((file) => file !== sample));
+  if (files.some(isSample)) setFiles(files.filter((file) => !isSample(file)));
 }
 
 /**
@@ -59,69 +62,111 @@ function doubtedHosts() {
 
 /** @param {string[]} hosts */
 function askForSite(hosts) {
-  const place = showFault("domain", `Which site is this for? The first link goes to \`${hosts[1]}\`, but more go to \`${hosts[0]}\`.`);
+  const place = showFailure("domain", `Which site is this for? The first link goes to \`${hosts[1]}\`, but more go to \`${hosts[0]}\`.`);
   for (const host of hosts) {
     const choose = () => {
       domain.value = host;
+      saveDraft();
       form.requestSubmit();
     };
     place.append(" ", action(`Count for ${host}`, choose));
   }
 }
 
+/** @returns {Input} */
 function whatToCount() {
   const fields = new FormData(form);
-  // The byte order mark says that pasted source is UTF-8 now, whichever charset it declares.
-  const pastedPages = isHtmlSource(text.value) ? [new File(["\uFEFF", text.value], "pasted.html")] : [];
-  if (pastedPages.length > 0 || text.value.trim() === "") fields.delete("text");
-  if (files.includes(sample)) fields.set("remember", "no");
-  const all = pastedPages.length > 0 ? [...pastedPages, ...files] : files;
+  const page = sourceAsPage(text.value);
+  if (page || text.value.trim() === "") fields.delete("text");
+  if (files.some(isSample)) fields.set("remember", "no");
+  if (isSiteOnlyForSome) {
+    fields.set(ANSWERED_DOMAIN, domain.value);
+    fields.delete("domain");
+  }
+  const all = page ? [page, ...uploads] : uploads;
   if (!fields.has("text") && all.length === 0) throw new Refusal({ field: "text", message: "Paste some links, or choose a file." });
   return { fields, files: all };
 }
 
+/**
+ * An error has an entry in the tab's history, so that Back clears it and stays on the form.
+ * @param {string} id
+ * @param {unknown} error
+ */
+function showFailure(id, error) {
+  if (!history.state?.showsFailure) history.pushState({ ...history.state, showsFailure: true }, "");
+  return showFault(id, error);
+}
+
 /** @param {() => void} showReport */
 function leaveFor(showReport) {
-  dropExamples();
-  // The next export has a date of its own.
-  find("date", HTMLInputElement).value = "";
-  // And another site is remembered only if that is asked again.
-  find("keep", HTMLInputElement).checked = false;
-  history.replaceState({ files }, "");
+  clearFaults();
+  setDraftAside();
   showReport();
 }
 
 /** @param {AbortSignal} signal */
-async function countAndShow(signal) {
+async function countTheForm(signal) {
   const hosts = doubtedHosts();
   if (hosts.length > 0) return askForSite(hosts);
   await checkNoneHasChanged();
+  signal.throwIfAborted();
   const { error, question, showReport } = await count({ ...whatToCount(), onProgress: showProgress, signal });
+  signal.throwIfAborted();
   if (question) {
-    const place = showFault("domain", question);
-    if (showReport) place.append(" ", action("Show the report on the rest.", () => leaveFor(showReport)));
+    const place = showFailure("domain", question);
+    if (!showReport) return;
+    isSiteOnlyForSome = true;
+    place.append(" The other files keep their own site. ", action("Show the report on those.", () => leaveFor(showReport)));
   } else if (showReport) {
     leaveFor(showReport);
   } else {
-    markAsFailed();
-    showFault(files.length ? "file" : "text", error);
+    showFailure(files.length ? "file" : "text", error);
   }
 }
 
-form.addEventListener("submit", async (event) => {
-  event.preventDefault();
+/** @param {(signal: AbortSignal) => Promise<void>} countAndShow */
+async function run(countAndShow) {
   if (running) return;
   clearFaults();
   const { signal } = (running = new AbortController());
   try {
     await countAndShow(signal);
   } catch (error) {
-    const field = error instanceof Refusal && document.getElementById(`${error.field}-error`) ? error.field : undefined;
-    if (!signal.aborted) showFault(field ?? "submit", error);
+    const field = error instanceof Refusal && (error.field === ANSWERED_DOMAIN ? "domain" : error.field);
+    if (!signal.aborted) showFailure(field && document.getElementById(`${field}-error`) ? field : "submit", error);
   } finally {
     running = undefined;
     showProgress("");
   }
+}
+
+/**
+ * Puts an example into the form. If the form holds the user's own input, the example is counted at once, apart from it.
+ * @param {string} links
+ * @param {File[]} exampleFiles
+ */
+function tryExample(links, exampleFiles) {
+  dropExamples();
+  if (files.length === 0 && [...new FormData(form).values()].every((value) => value === "")) {
+    text.value = links;
+    setFiles(exampleFiles);
+    clearFaults();
+    return submit.focus();
+  }
+  const fields = new FormData();
+  fields.set("remember", "no");
+  if (links) fields.set("text", links);
+  run(async (signal) => {
+    const { error, showReport } = await count({ fields, files: exampleFiles, onProgress: showProgress, signal });
+    if (!showReport) throw new Error(error);
+    showReport();
+  });
+}
+
+form.addEventListener("submit", (event) => {
+  event.preventDefault();
+  run(countTheForm);
 });
 
 cancel.addEventListener("click", () => {
@@ -130,17 +175,14 @@ cancel.addEventListener("click", () => {
 });
 
 find("clear", HTMLButtonElement).addEventListener("click", clearForm);
-find("example", HTMLButtonElement).addEventListener("click", () => {
-  clearForm();
-  text.value = FIVE_LINKS;
-  submit.focus();
-});
-find("sample", HTMLButtonElement).addEventListener("click", () => {
-  clearForm();
-  setFiles([sample]);
-  submit.focus();
-});
-addEventListener("files-added", dropExamples);
+find("example", HTMLButtonElement).addEventListener("click", () => tryExample(FIVE_LINKS, []));
+find("sample", HTMLButtonElement).addEventListener("click", () => tryExample("", [sampleCrawl()]));
+addEventListener("input-added", dropExamples);
+text.addEventListener("input", () => files.some(isSample) && dropExamples());
 
-// Where the Back button loads the page anew.
-if (history.state?.files) setFiles(history.state.files);
+// The count under way is of files that the form no longer holds.
+addEventListener("files-changed", () => {
+  running?.abort();
+  isSiteOnlyForSome = false;
+});
+addEventListener("popstate", clearFaults);

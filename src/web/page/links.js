@@ -1,11 +1,11 @@
-// Turns a web page's links into the lines of a list, for a paste and for the bookmarklet.
+// The bookmarklet, which turns a web page's links into the lines of a list.
 // `lineOf` and `copyLinks` run on other sites, as their own source text, so they use nothing from outside themselves.
 
 /**
  * A Markdown link, with the `href` as it is written.
  * @param {Element} link
  */
-export function lineOf(link) {
+function lineOf(link) {
   const page = link.ownerDocument;
   const written = (link.getAttribute("href") ?? "").trim().replace(/[\t\r\n]/g, "");
   const needsResolving = (written === "" || page.querySelector("base[href]")) && URL.canParse(written, page.baseURI);

@@ -1,81 +1,61 @@
-// Keeps the links of what is pasted from a web page, a mail or a document.
+// Hands what is pasted from a web page, a mail or a document to the engine as a page, so that its links are kept.
 
 import { counted, find } from "./common.js";
 import { action } from "./dom.js";
-import { lineOf } from "./links.js";
+import { files, setFiles } from "./files.js";
 
-const LINK = "a[href], area[href]";
-const ENDS_A_LINE = "address, article, blockquote, br, dd, div, dt, h1, h2, h3, h4, h5, h6, li, p, pre, section, td, th, tr";
-/** Stands in the text for a link. */
-const MARK = "\uFFFC";
-/** A line that would count as typed: a path, a host or a URL, or a setting. */
-const IS_TYPED = /^([/#?]\S*|[^\s.]+[./:]\S*[^\s.,]|(domain|site|scope|old):\s.*)$/i;
-const MARK_OR_URL = /\uFFFC|https?:\/\/[^\s\uFFFC<>"]*[^\s\uFFFC<>".,;:!?]/g;
+const PASTED_NAME = "pasted.html";
+const NAME_OF_SOURCE = "pasted source.html";
+/** The byte order mark says that it is UTF-8, whichever charset it declares. The doctype says that it is HTML. */
+const START_OF_A_PAGE = "\uFEFF<!doctype html>";
 
 const text = find("text", HTMLTextAreaElement);
 const pasted = find("pasted", HTMLElement);
 
-/** @param {string} typed */
-export const isHtmlSource = (typed) => /^\s*<[a-z!?][^\s:@>]*[\s>]/i.test(typed) && /<a\s[^>]*href/i.test(typed);
-
-/** @param {Element} link */
-function showsItsAddress(link) {
-  const bare = (/** @type {string | null} */ url) => (url ?? "").trim().replace(/^(https?:\/\/|mailto:)|\/$/g, "");
-  return bare(link.textContent) === bare(link.getAttribute("href"));
+/**
+ * HTML source in the field for links, as a file.
+ * @param {string} typed
+ */
+export function sourceAsPage(typed) {
+  return /<a\s[^>]*href\s*=/i.test(typed) ? new File([START_OF_A_PAGE, typed], NAME_OF_SOURCE) : undefined;
 }
 
 /**
- * A URL in running text does not take the bracket that closes around it.
- * @param {string} url
+ * Whether the plain text has every link's target, as when a mail program has only made a typed list clickable.
+ * @param {Element[]} links
+ * @param {string} plain
  */
-const withoutBracket = (url) => (url.includes("(") ? url : url.replace(/\)+$/, ""));
-
-/**
- * One line for each link and each plain URL. Empty where the plain text loses nothing, as for a list made clickable.
- * @param {string} html
- */
-function linesOfPaste(html) {
-  // A template's content is inert: it loads nothing and runs nothing.
-  const template = document.createElement("template");
-  template.innerHTML = html.replaceAll(MARK, "");
-  const content = template.content;
-  for (const unseen of content.querySelectorAll("style, script, title")) unseen.remove();
-  const links = [...content.querySelectorAll(LINK)];
-  for (const link of links) link.replaceWith(MARK);
-  for (const block of content.querySelectorAll(ENDS_A_LINE)) block.replaceWith("\n", ...block.childNodes, "\n");
-  let losesLinks = false;
-  const lines = (content.textContent ?? "").split("\n").map((line) => line.trim()).flatMap((line) => {
-    if (line === MARK && showsItsAddress(links[0])) return links.shift()?.textContent?.trim() ?? [];
-    if (!line.includes(MARK) && IS_TYPED.test(line)) return line;
-    losesLinks ||= line.includes(MARK);
-    return (line.match(MARK_OR_URL) ?? []).flatMap((found) => (found === MARK ? links.splice(0, 1).map(lineOf) : withoutBracket(found)));
+function showsEveryTarget(links, plain) {
+  const [firstLine, ...otherLines] = plain.trim().split(/\s*\n/);
+  return links.every((link, place) => {
+    const [label, target] = [link.textContent, link.getAttribute("href")].map((url) => (url ?? "").trim().replace(/\/$/, ""));
+    const isDomainLine = place === 0 && label === firstLine && otherLines.length > 0;
+    return label === target || (isDomainLine && /^https?:\/\/[^/]+$/.test(target) && target.endsWith(`//${label}`));
   });
-  return losesLinks ? lines : [];
-}
-
-/**
- * Unlike setting the value, this can be undone.
- * @param {string} inserted
- */
-function insert(inserted) {
-  text.focus();
-  document.execCommand("insertText", false, inserted);
 }
 
 text.addEventListener("input", () => pasted.replaceChildren());
+addEventListener("files-changed", () => pasted.replaceChildren());
 
 text.addEventListener("paste", (event) => {
   const [html, plain] = ["text/html", "text/plain"].map((type) => event.clipboardData?.getData(type) ?? "");
-  const lines = isHtmlSource(plain) ? [] : linesOfPaste(html);
-  if (lines.length === 0) return;
+  // A template's content is inert: it loads nothing and runs nothing.
+  const template = document.createElement("template");
+  template.innerHTML = html;
+  const links = [...template.content.querySelectorAll("a[href], area[href]")];
+  if (sourceAsPage(plain) || showsEveryTarget(links, plain)) return;
   event.preventDefault();
-  const start = text.selectionStart;
-  const startsALine = start === 0 || text.value[start - 1] === "\n";
-  insert(`${startsALine ? "" : "\n"}${lines.join("\n")}\n`);
-  const end = text.selectionEnd;
+  dispatchEvent(new Event("input-added"));
+  // Several pastes make one page, and so one count.
+  const before = files;
+  const earlier = files.find((file) => file.name === PASTED_NAME);
+  setFiles([...files.filter((file) => file !== earlier), new File([earlier ?? START_OF_A_PAGE, html], PASTED_NAME)]);
   const pasteText = () => {
-    text.setSelectionRange(start, end);
-    insert(plain);
+    setFiles(before);
+    text.focus();
+    // Unlike setting the value, this can be undone.
+    document.execCommand("insertText", false, plain);
   };
-  pasted.replaceChildren(`Kept the ${counted(lines.length, "link")} of what you pasted, and left out its other text. `, action("Paste the text instead", pasteText));
+  const kept = `Kept the ${counted(links.length, "link")} of what you pasted as the file ${PASTED_NAME}. Its other text is not counted. `;
+  pasted.replaceChildren(kept, action("Paste the text instead", pasteText));
 });
