@@ -27,7 +27,7 @@ fn a_rule_names_a_path_or_a_url_as_people_write_them() {
         assert_eq!(finding(&report, "broken"), 4);
     }
     let notes = &report(&export, &["--accept", "broken /x", "--accept", "* until 2020-01-01"])["notes"];
-    ["matched no issue: `broken /x`", "have ended"].iter().for_each(|words| assert_says(notes, words));
+    ["matched nothing: `broken /x`", "have ended"].iter().for_each(|words| assert_says(notes, words));
     assert_eq!(report(&export, &["--accept", "broken pricing"])["error"]["code"], "invalid_input");
 }
 

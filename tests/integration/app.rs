@@ -260,7 +260,7 @@ fn the_next_count_works_after_a_missing_module_a_cancel_a_crash_and_a_refusal() 
 
     count_file(&browser, "huge.txt", list(1) + &"/a\n".repeat(4_000_000));
     browser.click("#submit");
-    assert_says(&browser.sees("#file-error", "more than the limit of 4000000 links"), "linktally count 'huge.txt'");
+    assert_says(&browser.sees("#file-error", "more than the limit of 4,000,000 links"), "linktally count 'huge.txt'");
     browser.click("#clear");
     browser.click("#example");
     browser.click("#submit");

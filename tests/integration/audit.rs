@@ -52,9 +52,9 @@ fn a_loop_is_named_and_folds_nothing() {
 #[test]
 fn part_of_a_crawl_has_no_structure_and_says_why() {
     for (rows, why) in [
-        ("H,~/,~/a,404,", "a selection"),
+        ("H,~/,~/a,404,", "only some of a crawl"),
         ("H,~/a,~/,200,", "home page's links"),
-        ("H,~/,~/a,200,\nH,~/,~/b,200,\nH,~/,~/,200,", "only 1 of 3 linked pages"),
+        ("H,~/,~/a,200,\nH,~/,~/b,200,\nH,~/,~/,200,", "only 1 of the 3 linked pages"),
         ("H,~/,~/,200,\nH,~/a,~/,200,\nH,~/b,~/,200,", "only 1 of its 3 pages"),
     ] {
         let report = report(crawl(rows), &[]);

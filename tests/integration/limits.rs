@@ -51,8 +51,8 @@ fn nesting() {
     is_refused(nested(5), &[], "4 levels");
     let forward = "From: a@example.org\nSubject: s\nContent-Type: message/rfc822\n\n";
     is_refused(format!("{}From: a@example.org\nSubject: s\n\n/a", forward.repeat(4)), &[], "4 levels");
-    is_refused(forward.repeat(50_000), &[], "1000 files");
-    is_refused(forward.replace("Type:", "Type :").repeat(50_000), &[], "1000 files");
+    is_refused(forward.repeat(50_000), &[], "1,000 files");
+    is_refused(forward.replace("Type:", "Type :").repeat(50_000), &[], "1,000 files");
     assert_says(&report("[".repeat(100_000), &[])["error"], "nested too deeply");
 }
 
@@ -68,9 +68,9 @@ fn a_long_address_counts_once_for_each_link_under_it() {
 #[test]
 fn a_mail_of_countless_lines_or_parts() {
     let mail = |kind: &str, body: String| format!("From: a@example.org\nContent-Type: {kind}\n\n{body}");
-    is_refused(mail("text/plain", "\n".repeat(2_500_001)), &[], "2500000 lines");
+    is_refused(mail("text/plain", "\n".repeat(2_500_001)), &[], "2,500,000 lines");
     for parts in [1001, 200_000] {
-        is_refused(mail("multipart/mixed; boundary=b", "--b\n\n/a\n".repeat(parts) + "--b--"), &[], "1000 files");
+        is_refused(mail("multipart/mixed; boundary=b", "--b\n\n/a\n".repeat(parts) + "--b--"), &[], "1,000 files");
     }
 }
 

@@ -122,9 +122,9 @@ pub fn inference_note(from: SiteFrom, site: &Site, evidence: Evidence) -> Option
         (SiteFrom::SavedFrom, _) => "the address that the page was saved from",
         (SiteFrom::Subject, _) => "the mail's subject",
         (SiteFrom::Route, _) => "the operator's route for this sender",
-        (SiteFrom::Rows, Evidence::SourcePages) => "the rows: it is the host of most source pages",
-        (SiteFrom::Rows, Evidence::Destinations) => "the rows: it is the host of most destinations",
-        (SiteFrom::Rows, _) => "the rows: it is the host of most of them",
+        (SiteFrom::Rows, Evidence::SourcePages) => "the file, since most of its pages are there",
+        (SiteFrom::Rows, Evidence::Destinations) => "the file, since most of its links go there",
+        (SiteFrom::Rows, _) => "the file, since most of its URLs are there",
     };
     Some(Note::routine(say!("The site {} was inferred from {}.", quote(site.host()), Sentence::from(origin))))
 }

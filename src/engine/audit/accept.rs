@@ -32,9 +32,9 @@ impl Audit {
         let idle = rules.all.iter().zip(has_matched).filter(|(_, has_matched)| !has_matched).map(|(rule, _)| rule);
         let (idle, unknown): (Vec<&Rule>, Vec<&Rule>) = idle.partition(|rule| names_a_finding(rule));
         let notes = [
-            mentions(unknown).doubt("These rules name no finding, and accept nothing"),
-            mentions(idle).routine("These rules matched no issue"),
-            mentions(&ended).doubt("These rules have ended, so their issues count again"),
+            mentions(unknown).doubt("These rules name no known kind of problem, so they ignore nothing"),
+            mentions(idle).routine("These rules matched nothing"),
+            mentions(&ended).doubt("These rules have ended, so their problems are shown again"),
         ];
         (self.groups, self.accepted, self.rules) = (open, accepted, rules);
         Ok(notes.into_iter().flatten().collect())

@@ -56,7 +56,7 @@ pub fn finish<R>(tally: Tally<'_, R>, reading: Reading, companions: &[&Document]
     let backlinks = totals.is_mostly_incoming().then(|| backlinks.finish());
     let lost = backlinks.as_ref().map_or(totals.lost, |backlinks| backlinks.lost);
     if lost > 0 {
-        notes.push(Note::routine(say!("Counted too: {} that the export marks as lost.", counted(lost, "link"))));
+        notes.push(Note::routine(say!("The total includes {} that the export marks as lost.", counted(lost, "link"))));
     }
 
     let is_crawl = totals.names_pages && !totals.is_mostly_incoming();

@@ -3,7 +3,7 @@
 use serde::Deserialize;
 
 use crate::say;
-use crate::words::{Problem, Sentence, size};
+use crate::words::{Problem, Sentence, grouped, size};
 
 #[derive(Debug, Clone, Copy, Deserialize)]
 #[serde(default)]
@@ -72,7 +72,7 @@ impl Limits {
     #[inline]
     pub fn check_links(&self, links: u64) -> Result<(), Problem> {
         within(links, self.links, || {
-            say!("The request has more than the limit of {} links. Send it in smaller parts.", self.links)
+            say!("The request has more than the limit of {} links. Send it in smaller parts.", grouped(self.links))
         })
     }
 
@@ -81,14 +81,14 @@ impl Limits {
         within(lines, self.links.max(1000), || {
             say!(
                 "More lines than the limit of {} hold no link. Check that this is the right file.",
-                self.links.max(1000)
+                grouped(self.links.max(1000))
             )
         })
     }
 
     pub fn check_files(&self, files: u64) -> Result<(), Problem> {
         within(files, self.files, || {
-            say!("The request has more than the limit of {} files. Send only those with links.", self.files)
+            say!("The request has more than the limit of {} files. Send only those with links.", grouped(self.files))
         })
     }
 }
@@ -97,7 +97,7 @@ impl Limits {
 pub fn check_body_lines(lines: usize) -> Result<(), Problem> {
     const MOST: u64 = 2_500_000;
     within(lines as u64, MOST, || {
-        say!("The mail's text has more than the limit of {} lines. Attach the list as a file.", MOST)
+        say!("The mail's text has more than the limit of {} lines. Attach the list as a file.", grouped(MOST))
     })
 }
 
@@ -117,7 +117,10 @@ pub const MOST_FOLDER_FILES: u64 = 1_000_000;
 
 pub fn check_folder_files(files: u64) -> Result<(), Problem> {
     within(files, MOST_FOLDER_FILES, || {
-        say!("The folder has more than the limit of {} files. Name the built site's own folder.", MOST_FOLDER_FILES)
+        say!(
+            "The folder has more than the limit of {} files. Name the built site's own folder.",
+            grouped(MOST_FOLDER_FILES)
+        )
     })
 }
 

@@ -87,7 +87,7 @@ impl Budget {
     pub fn check_memory(&self, bytes: u64) -> Result<(), Problem> {
         within(self.held.load(Relaxed).saturating_add(bytes), self.limits.memory_bytes, || {
             say!(
-                "The request has so many pages, hosts or issues that it would pass the limit of {} of memory. \
+                "The request has so many pages, hosts or URLs to fix that it would pass the limit of {} of memory. \
                  Send it in smaller parts, or run `linktally count` on it.",
                 size(self.limits.memory_bytes)
             )

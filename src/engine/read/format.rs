@@ -95,7 +95,7 @@ formats! {
     Xlsx = "xlsx", Definition {
         ending: "xlsx",
         media_type: "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
-        download: Some("Workbook"),
+        download: Some("Excel"),
         holds: Holds::Breakdown,
         encoding: Encoding::Cells,
         offered: Some(Offered { button: "Get xlsx", effect: ADDS_TABLES }),

@@ -50,7 +50,7 @@ impl Seems {
                 "Outlook sent this mail as Rich Text, which packs its attachments into a file that only Outlook reads."
             }
             Self::OfficeDocument => "This office document is not read.",
-            Self::LockedWorkbook => "This Office file has a password, or is no workbook.",
+            Self::LockedWorkbook => "This Office file has a password, or is not a spreadsheet.",
             Self::OtherArchive => "This kind of archive is not read.",
             Self::ContactCard => "A contact card or an invitation has no links to count.",
             Self::Binary => "This is not text, or it is UTF-16 without a byte order mark: save it as UTF-8.",

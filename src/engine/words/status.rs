@@ -5,8 +5,8 @@ pub fn status_in_words(status: u16) -> String {
     let words = match status {
         0 => "no response",
         200..300 => "OK",
-        301 | 308 => "moved for good",
-        302 | 303 | 307 => "moved for now",
+        301 | 308 => "permanent redirect",
+        302 | 303 | 307 => "temporary redirect",
         304 => "not modified",
         300..400 => "redirect",
         401 => "needs a login",

@@ -14,7 +14,7 @@ use crate::say;
 use crate::scratch::Records;
 use crate::words::{Mentions, Sentence, counted, quote};
 
-const ON_OTHER_SITES: &str = "These stand on other people's pages, so there is no link of yours to change.";
+const ON_OTHER_SITES: &str = "These links are on other people's pages, so there is no link of yours to change.";
 
 #[derive(Debug, Serialize)]
 pub struct FindingCount {

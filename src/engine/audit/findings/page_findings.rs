@@ -18,7 +18,7 @@ use crate::budget::Budget;
 use crate::link::{Counts, Direction, Resolved, Scope, Site};
 use crate::read::{Document, Kind, PageRole, RawLink, Sink};
 use crate::say;
-use crate::words::{Outcome, Stop, counted, quote};
+use crate::words::{Outcome, Stop, counted, grouped, quote};
 
 /// A page has many external links at this many times the median, and this many more than it.
 const TIMES_THE_USUAL: u64 = 3;
@@ -35,14 +35,23 @@ pub fn wrong_host(
     let own = quote(site.host());
     let prefers_twin = totals.to_twin > totals.to_own_host && !totals.shows_twin_redirecting();
     let (likely, count, evidence) = if site.scope() == Scope::Host && prefers_twin {
-        let evidence = say!("{} to it, against {} to {}", counted(totals.to_twin, "link"), totals.to_own_host, own);
+        let evidence = say!(
+            "the file has {} to it, and only {} to {}",
+            counted(totals.to_twin, "link"),
+            grouped(totals.to_own_host),
+            own
+        );
         (site.twin()?, totals.to_twin, evidence)
     } else if totals.direction(Direction::Unrelated) == totals.counts.total() {
-        (commonest?, totals.counts.total(), say!("no row touches {}", own))
+        (commonest?, totals.counts.total(), say!("no link is on {} or goes to it", own))
     } else {
         return None;
     };
-    references.describe(Finding::WrongHost, count, say!("The site is probably {}: {}.", quote(likely), evidence));
+    references.describe(
+        Finding::WrongHost,
+        count,
+        say!("The site is probably {}, because {}.", quote(likely), evidence),
+    );
     Some((likely.to_owned(), count))
 }
 

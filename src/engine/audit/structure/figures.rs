@@ -15,7 +15,7 @@ use crate::link::{Base, Site};
 use crate::parallel::both;
 use crate::read::{Folder, PageRole};
 use crate::say;
-use crate::words::Sentence;
+use crate::words::{Sentence, grouped};
 
 pub const DEEP_FROM_CLICKS: u32 = 4;
 /// Pages from this depth on are counted together.
@@ -105,20 +105,21 @@ pub enum Partial {
 impl Partial {
     pub fn explanation(self, is_folder: bool) -> Sentence {
         let cause = match self {
-            Self::Filtered => "this file is a selection of a crawl's links".to_owned(),
+            Self::Filtered => "this file holds only some of a crawl's links".to_owned(),
             Self::HomeNotCrawled if is_folder => "the folder has no home page".to_owned(),
             Self::HomeNotCrawled => "the home page's links are not in this file".to_owned(),
             Self::FewCrawled { crawled, linked } => {
-                format!("this file has the links of only {crawled} of {linked} linked pages")
+                format!("only {} of the {} linked pages were crawled", grouped(crawled as u64), grouped(linked as u64))
             }
             Self::FewReachable { reachable, crawled } => {
-                format!("only {reachable} of its {crawled} pages can be reached from home")
+                let [reachable, crawled] = [reachable, crawled].map(|pages| grouped(pages as u64));
+                format!("only {reachable} of its {crawled} pages can be reached from the home page")
             }
         };
         let remedy = match is_folder {
             true => "Links that scripts add are not seen, so a crawler that runs scripts may tell more.",
             false => {
-                "For those, send every link of a whole crawl, such as Screaming Frog's Bulk Export > Links > All Outlinks."
+                "To get them, send every link of a whole crawl, such as Screaming Frog's Bulk Export > Links > All Outlinks."
             }
         };
         say!("There are no figures on the site's structure, since {}. {}", cause, remedy)

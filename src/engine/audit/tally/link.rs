@@ -68,11 +68,6 @@ impl Link<'_> {
         self.host_facts.reason
     }
 
-    /// Where a link stands on another site, that is why it is external, wherever it goes.
-    pub fn why(&self) -> &'static str {
-        if self.stands_elsewhere() { self.direction.as_str() } else { self.reason().as_str() }
-    }
-
     pub fn stands_elsewhere(&self) -> bool {
         matches!(self.direction, Direction::Incoming | Direction::Unrelated)
     }

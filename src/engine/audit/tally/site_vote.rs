@@ -113,7 +113,10 @@ impl SiteVote {
         winner.and_then(|leader| Base::parse_web(&leader.origin)).map(Site::at).ok_or_else(|| {
             Problem::no_site(match leading.as_slice() {
                 [] => say!("The input does not name it."),
-                hosts => say!("No host clearly leads its rows; the commonest is {}.", Sentence::join(hosts, " or ")),
+                hosts => say!(
+                    "No host has a clear majority in the file. The commonest is {}.",
+                    Sentence::join(hosts, " or ")
+                ),
             })
         })
     }

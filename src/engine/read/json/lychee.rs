@@ -8,7 +8,7 @@ use crate::read::skip::Skip;
 use crate::read::table;
 use crate::say;
 use crate::scratch::Blob;
-use crate::words::{Note, Outcome, Problem};
+use crate::words::{Note, Outcome, Problem, grouped};
 
 /// The other maps, of suggestions and redirects, repeat links of these.
 pub fn lists_links(name: &str) -> bool {
@@ -50,8 +50,8 @@ fn read_report(parser: &mut Parser<'_>, sink: &mut impl Sink) -> Outcome<Reading
     if checked > listed {
         notes.push(Note::doubt(say!(
             "lychee checked {} links, but its report lists only {}. Run it in verbose mode to list more.",
-            checked,
-            listed
+            grouped(checked),
+            grouped(listed)
         )));
     }
     Ok(Reading { notes, ..Reading::of(listed) })
