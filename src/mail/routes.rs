@@ -5,7 +5,7 @@ use std::fmt;
 
 use anyhow::{Context, ensure};
 use linktally_engine::link::{Scope, Site};
-use linktally_engine::read::{OptionRow, Options, Takes};
+use linktally_engine::read::{Format, OptionRow, Options, Takes};
 use serde::de::{IgnoredAny, MapAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 
@@ -92,6 +92,7 @@ impl Route {
         for (option, value) in &self.options {
             (option.set)(&mut options, value).ok();
         }
+        options.format.get_or_insert(Format::Html);
         options
     }
 }

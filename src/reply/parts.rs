@@ -79,17 +79,25 @@ impl Reply {
     pub fn new(answer: &Answer, room: u64, scratch: &Scratch) -> io::Result<Self> {
         let mut cards = cards(answer)?;
         let mut attachments = Attachments::new(answer, room, scratch);
-        attach_tables(answer, &mut attachments)?;
-        attachments.add_redirects()?;
+        // A client gets the report alone, which has its own figures and downloads.
+        let is_for_a_client = answer.is_for_others && answer.format == Some(Format::Html);
+        if is_for_a_client {
+            attachments.add_breakdown(Format::Html)?;
+        } else {
+            attach_tables(answer, &mut attachments)?;
+            attachments.add_redirects()?;
+        }
         if cards.len() > MOST_CARDS {
             attachments.add_summaries(&text::sections(&cards.concat(), text::Style::WHOLE))?;
             attachments.left_out.push(say!("This reply leaves out the last {} summaries.", cards.len() - MOST_CARDS));
             cards.truncate(MOST_CARDS);
         }
         let largest = answer.reports().max_by_key(|report| report.audit.totals.counts.total());
-        let charted = largest.filter(|report| report.breakdown.matches.is_none()).filter(|report| {
-            report.audit.totals.counts.total() >= CHART_FROM_LINKS || report.trend.len() >= chart::TREND_FROM_ENTRIES
-        });
+        let charted =
+            largest.filter(|report| report.breakdown.matches.is_none() && !is_for_a_client).filter(|report| {
+                report.audit.totals.counts.total() >= CHART_FROM_LINKS
+                    || report.trend.len() >= chart::TREND_FROM_ENTRIES
+            });
         let mut reply = Self {
             cards,
             chart: charted.map(chart::of_report).transpose()?,

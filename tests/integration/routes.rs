@@ -1,5 +1,7 @@
 //! One crawler, one inbox, and several clients who must not hear of each other.
 
+use mail_parser::MimeHeaders;
+
 use crate::support::mail_rig::{MailRig, body, mail};
 use crate::support::service::Service;
 use crate::support::telegram::Telegram;
@@ -43,8 +45,9 @@ fn each_file_goes_only_to_the_route_of_its_site() {
         let reply = rig.reply(&format!("{client}@rig.test"));
         let errors = if client == "beta" { 3 } else { 2 };
         assert_eq!(reply.subject().unwrap(), format!("{client}.example: 4 links, {errors} errors"));
-        let raw = text(reply.raw_message()).replace("=\r\n", "");
-        assert_eq!(raw.contains("-links.xlsx"), client == "beta");
+        let files: Vec<&str> = reply.attachments().map(|file| file.attachment_name().unwrap()).collect();
+        let is_the_report = files.len() == 1 && files[0].ends_with("-report.html");
+        assert!(if client == "beta" { files[0].ends_with("-links.xlsx") } else { is_the_report }, "{files:?}");
         for other in ["acme", "beta", "gamma", "delta"] {
             assert_eq!(body(&reply).contains(other), other == client, "{other} in {}", body(&reply));
         }
