@@ -11,17 +11,22 @@ use linktally_engine::words::{FrontEnd, Sentence, quote};
 
 use super::adapter::Mail;
 use super::letter::{self, Letter};
+use super::own_words::OwnWords;
 use super::settings::{Unverified, owner_of_address};
 use super::{confirmation, follow_up, mime, trouble};
 use crate::history::Trust;
 use crate::queue::{Compose, Composed, Job, Replier, ReplyKind};
-use crate::reply::{NO_EARLIER_REQUEST, Offer, Reply};
+use crate::reply::{NO_EARLIER_REQUEST, Offer, Reply, SmallTalk};
 use crate::store::{Payload, random_hex};
 use crate::sync::lock;
 
 /// A robot that answers every mail, and marks none as automatic, gets only this many errors a day.
 const NOTICES_PER_DAY: u32 = 3;
-const LAST_NOTICE: &str = "This is the third error or help reply to you within a day, and the last: \
+/// Such a robot may also start with "Thank you". This cap is apart, so that asking for help uses up no error reply.
+const SMALL_TALK_PER_DAY: u32 = 10;
+const LAST_SMALL_TALK: &str =
+    "Until a day has passed, I will answer your requests, but no more greetings or calls for help.";
+const LAST_NOTICE: &str = "This is the third error reply to you within a day, and the last: \
     until a day has passed, only mail that can be counted is answered.";
 const FILES_REFUSED: &str =
     "The mail server refused this reply with its files, so they are left out. `linktally count` gives them.";
@@ -65,14 +70,20 @@ impl Compose for Mail {
 impl Mail {
     fn compose_to_sender(&self, job: &Job, mut letter: Letter, budget: &Budget) -> anyhow::Result<Composed> {
         let opened = open(job, budget)?;
-        let confirmed = match confirmation::confirmed_mail(job, &opened)? {
-            Some(earlier) => Some((open(&earlier, budget)?, earlier)),
-            None => None,
-        };
+        let words = OwnWords::of(job, &opened)?;
+        let confirmed =
+            match words.as_ref().map(|words| confirmation::confirmed_mail(job, words)).transpose()?.flatten() {
+                Some(earlier) => Some((open(&earlier, budget)?, earlier)),
+                None => None,
+            };
         // A command confirms only the same command, and is otherwise a request of its own.
         let confirmed =
             confirmed.filter(|(earlier, _)| opened.command().is_none_or(|own| earlier.command() == Some(own)));
         let is_confirmation = confirmed.is_some();
+        let is_only_words = |words: &OwnWords| !is_confirmation && !words.has_content && opened.command().is_none();
+        if let Some(talk) = words.filter(is_only_words).and_then(|words| SmallTalk::of(&words.text)) {
+            return self.answer_small_talk(job, &letter, talk);
+        }
         let (opened, asked) = confirmed.unwrap_or_else(|| (opened, job.clone()));
 
         let owner = owner_of_address(&letter.answer_to);
@@ -113,6 +124,16 @@ impl Mail {
         };
         replier.add_to(&mut composed);
         Ok(composed)
+    }
+
+    fn answer_small_talk(&self, job: &Job, letter: &Letter, talk: SmallTalk) -> anyhow::Result<Composed> {
+        if job.small_talk_today >= SMALL_TALK_PER_DAY {
+            return Ok(Composed::default());
+        }
+        let last = (job.small_talk_today + 1 == SMALL_TALK_PER_DAY).then(|| LAST_SMALL_TALK.into());
+        let reply = Reply::notice([talk.answer(FrontEnd::Mail, job.public_url.as_deref())].into_iter().chain(last));
+        let parts = self.write_reply(&reply, letter, &job.payload)?;
+        Ok(Composed { kind: ReplyKind::Notice, is_small_talk: true, parts, ..Composed::default() })
     }
 
     /// Returns the names of the parts.

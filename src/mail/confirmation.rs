@@ -2,21 +2,16 @@
 //!
 //! The first reply carries a random code, and the queue keeps the mail. An answer with the code runs the mail again.
 
-use linktally_engine::answer::Opened;
 use linktally_engine::read::Head;
 use linktally_engine::report::Section;
 use linktally_engine::say;
 use linktally_engine::words::Sentence;
-use mail_parser::MessageParser;
 
-use super::header::start_of;
-use super::letter;
+use super::own_words::OwnWords;
 use crate::queue::Job;
 
 pub const CODE_BYTES: usize = 8;
 const AGREEING_WORDS: [&str; 4] = ["yes", "confirm", "confirmed", "ok"];
-/// Leaves room for a signature with pictures.
-const LARGEST_CONFIRMATION_BYTES: u64 = 2_000_000;
 const NAMED_CHANGES: usize = 5;
 
 pub fn question(held_back: &[Sentence], code: &str) -> Section {
@@ -31,21 +26,12 @@ pub fn question(held_back: &[Sentence], code: &str) -> Section {
 }
 
 /// The earlier mail that this one confirms. An away message that quotes the question confirms nothing.
-pub fn confirmed_mail(job: &Job, opened: &Opened) -> anyhow::Result<Option<Job>> {
-    // "OK, here is the next crawl" is a new request, though it stands in the same thread.
-    let is_request = opened.brings_links() || opened.follow_up().is_some();
-    if is_request || job.payload.blob(letter::RAW_FILE)?.size()? > LARGEST_CONFIRMATION_BYTES {
-        return Ok(None);
-    }
-    let raw = job.payload.read(letter::RAW_FILE)?;
-    let Some(mail) = MessageParser::default().parse(start_of(&raw)) else { return Ok(None) };
-    let text = mail.body_text(0).unwrap_or_default();
-    if !agrees(text.trim_start().lines().next().unwrap_or_default()) {
+pub fn confirmed_mail(job: &Job, words: &OwnWords) -> sqlx::Result<Option<Job>> {
+    if !agrees(words.text.trim_start().lines().next().unwrap_or_default()) {
         return Ok(None);
     }
     // Some providers rewrite a Message-ID, and some clients quote nothing, so the code may be in either place.
-    let [in_reply_to, references] = ["In-Reply-To", "References"].map(|name| mail.header_raw(name).unwrap_or_default());
-    Ok(job.confirmed_by(&[in_reply_to, references, &text].join(" "))?)
+    job.confirmed_by(&format!("{} {}", words.thread, words.text))
 }
 
 /// Repeating a command agrees too. The caller must check that it is the command that waits.

@@ -14,6 +14,7 @@ mod header;
 mod imap;
 mod letter;
 mod mime;
+mod own_words;
 mod policy;
 mod receive;
 mod recipients;

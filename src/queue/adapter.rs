@@ -26,8 +26,9 @@ pub struct Job {
     pub recipient: String,
     /// How often fetching its files has failed.
     pub setbacks: u32,
-    /// Replies without a count that its recipient got in the last day.
+    /// How many errors its recipient got in the last day, and how many answers to small talk.
     pub notices_today: u32,
+    pub small_talk_today: u32,
     pub received_at: i64,
     pub history: History,
     pub store: Arc<Store>,
@@ -76,6 +77,7 @@ impl Job {
 #[derive(Default)]
 pub struct Composed {
     pub kind: ReplyKind,
+    pub is_small_talk: bool,
     /// Files of the job's payload, in the order of sending.
     pub parts: Vec<String>,
     /// Replies to others than the job's recipient.

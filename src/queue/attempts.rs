@@ -21,6 +21,7 @@ pub struct Next {
     recipient: String,
     setbacks: u32,
     notices_today: u32,
+    small_talk_today: u32,
 }
 
 pub async fn lanes_with_work(store: &Store, channel: Channel) -> sqlx::Result<Vec<WorkLane>> {
@@ -39,7 +40,12 @@ pub async fn next_in(store: &Store, channel: Channel, lane: &WorkLane, most: u32
          SELECT id, attempts, not_before, received_at, folder, recipient, setbacks, (
              SELECT count(*) FROM requests AS other
              WHERE other.recipient = requests.recipient AND other.reply IN ('question', 'notice') AND other.answered_at > ?5
-         ) AS notices_today
+                 AND NOT other.is_small_talk
+         ) AS notices_today, (
+             SELECT count(*) FROM requests AS other
+             WHERE other.recipient = requests.recipient AND other.reply IN ('question', 'notice') AND other.answered_at > ?5
+                 AND other.is_small_talk
+         ) AS small_talk_today
          FROM requests WHERE id IN (SELECT id FROM due UNION ALL SELECT iif(EXISTS (SELECT 1 FROM due), NULL, (
              SELECT id FROM requests INDEXED BY requests_waiting
              WHERE state = 'waiting' AND channel = ?1 AND sender = ?2 AND is_heavy = ?3 ORDER BY not_before LIMIT 1
@@ -62,11 +68,23 @@ pub async fn jobs(queue: &Queue, group: &[Next]) -> sqlx::Result<Vec<Job>> {
     let names: Vec<&str> = group.iter().map(|next| next.folder.as_str()).collect();
     let payloads = queue.store.payloads_named(&mut *queue.store.connection().await?, &names).await?;
     let job = |(next, payload): (&Next, Payload)| {
-        let Next { id, setbacks, notices_today, received_at, .. } = *next;
+        let Next { id, setbacks, notices_today, small_talk_today, received_at, .. } = *next;
         let (store, history) = (Arc::clone(&queue.store), queue.history.clone());
         let (recipient, public_url) = (next.recipient.clone(), queue.public_url.clone());
         let keep_results = queue.rules.keep_results;
-        Job { id, payload, recipient, setbacks, notices_today, received_at, history, store, public_url, keep_results }
+        Job {
+            id,
+            payload,
+            recipient,
+            setbacks,
+            notices_today,
+            small_talk_today,
+            received_at,
+            history,
+            store,
+            public_url,
+            keep_results,
+        }
     };
     Ok(group.iter().zip(payloads).map(job).collect())
 }

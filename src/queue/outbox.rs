@@ -69,6 +69,12 @@ async fn add_reply(database: &mut Connection, channel: Channel, job: &Job, compo
     for crawl in &composed.route_crawls {
         crawl.store(database).await?;
     }
+    if composed.is_small_talk {
+        sqlx::query("UPDATE requests SET is_small_talk = TRUE WHERE id = ?")
+            .bind(job.id)
+            .execute(&mut *database)
+            .await?;
+    }
     if let Some(code) = &composed.confirmation_code {
         set_confirmation_code(database, job.id, Some(code)).await?;
     }

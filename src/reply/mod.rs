@@ -7,6 +7,8 @@ mod canvas;
 pub mod chart;
 pub mod mail_html;
 mod parts;
+mod small_talk;
 
 pub use brand::BrandSettings;
 pub use parts::{NO_EARLIER_REQUEST, Offer, Reply};
+pub use small_talk::SmallTalk;

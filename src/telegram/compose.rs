@@ -109,12 +109,11 @@ fn ask_for_links(ask: &Ask) -> Reply {
     let text = ask.texts.first().map_or("", |text| text.text.as_str());
     let settings: Vec<Sentence> = text.lines().map(str::trim).filter(|line| !line.is_empty()).map(quote).collect();
     let how = if ask.place.is_group() { "Reply to this message with" } else { "Now send" };
-    let mut lines =
-        vec![say!("{} the links, a file or an album. I have no links to count yet, and never open a page.", how)];
+    let mut lines = vec![say!("I don't crawl sites. {} the links, or an export from your crawler.", how)];
     if !settings.is_empty() {
         let settings = Sentence::join(settings, ", ");
         lines.push(say!(
-            "I will apply {} to the next one only, within five minutes, unless it names its own site.",
+            "For five minutes, I will apply {} to your next message, unless that names its own site.",
             settings
         ));
     }

@@ -1,14 +1,17 @@
 //! What the bot says about itself.
 
-use linktally_engine::read::OptionRow;
 use linktally_engine::say;
-use linktally_engine::words::{BOOKMARKLET_ADVICE, Sentence};
+use linktally_engine::words::{FrontEnd, Sentence, quote};
+
+use super::ask::Place;
+use super::routing::Identity;
+use crate::reply::SmallTalk;
 
 pub const COMMANDS: [(&str, &str); 7] = [
     ("count", "Count the links below, or those that you reply to"),
-    ("to", "Which links of your last file lead to a path"),
-    ("from", "Which links of your last file stand on a path"),
-    ("history", "What is remembered of a site"),
+    ("to", "Which links of your last crawl lead to a path"),
+    ("from", "Which links of your last crawl are on a path"),
+    ("history", "How your sites stand, or the history of one"),
     ("forget", "Delete what is remembered of a site"),
     ("help", "How to ask"),
     ("start", "What this bot does"),
@@ -20,23 +23,13 @@ pub const DESCRIPTION: &str = "Send me a list of links, a saved page or a crawle
     external links, and say what to fix first. I never open a link.";
 
 /// In a group, only a command with the bot's name is sure to reach it.
-pub fn text(username: &str, public_url: Option<&str>) -> Sentence {
-    let bookmarklet = public_url.map(|url| format!("\n{BOOKMARKLET_ADVICE}: {url}")).unwrap_or_default();
-    say!(
-        "I count a site's links, and say what to fix. I never open one.
+pub fn answer(talk: SmallTalk, place: Place, bot: &Identity) -> Sentence {
+    let in_group = (place.is_group() && talk != SmallTalk::Thanks)
+        .then(|| say!("\n\nIn this group, start with /count@{}.", bot.username));
+    say!("{}{}", talk.answer(FrontEnd::Chat, bot.public_url.as_deref()), in_group)
+}
 
-Send a crawler's export, a sitemap or a saved page. Or the domain, then one link a line:
-`example.com
-/about
-https://docs.example.net/guide`{}
-
-Options go on lines of their own:
-{}
-
-I remember each crawl, and say what changed in the next: see /history and /forget.
-In a group, start with /count@{}.",
-        bookmarklet,
-        OptionRow::help(),
-        username
-    )
+pub fn for_unknown_command(name: &str, place: Place, bot: &Identity) -> Sentence {
+    let unknown = say!("I don't know the command {}. If it is a link, put its domain on the line above.", quote(name));
+    say!("{}\n\n{}", unknown, answer(SmallTalk::Help, place, bot))
 }

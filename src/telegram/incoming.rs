@@ -124,7 +124,18 @@ impl Incoming {
         })
     }
 
-    /// Takes a known command or the bot's name off the start. Any other `/word` is a link.
+    /// Splits a message that is one line such as `/invite 99` or `/invite@some_bot` into the command and its addressee.
+    pub fn lone_command(&self) -> Option<(&str, Option<&str>)> {
+        let line = self.text.text.trim();
+        let word = line.split_whitespace().next().filter(|_| self.file.is_none() && !line.contains('\n'))?;
+        let (name, addressee) = word.split_once('@').map_or((word, None), |(name, bot)| (name, Some(bot)));
+        let is_name =
+            |name: &str| !name.is_empty() && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
+        let is_list = line.split_whitespace().nth(1).is_some_and(|next| next.starts_with('/') || next.contains("://"));
+        (name.strip_prefix('/').is_some_and(is_name) && !is_list).then_some((name, addressee))
+    }
+
+    /// Takes a known command or the bot's name off the start. Any other `/word` is left as it is.
     pub fn take_command(&mut self, username: &str) -> Option<Command> {
         let text = self.text.text.clone();
         let (word, rest) = text.split_once(char::is_whitespace).unwrap_or((&text, ""));

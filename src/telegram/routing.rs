@@ -7,7 +7,7 @@ use linktally_engine::read::{Head, Naming, Options};
 use super::ask::Ask;
 use super::incoming::{Command, Incoming};
 use super::{help, paste};
-use crate::reply::NO_EARLIER_REQUEST;
+use crate::reply::{NO_EARLIER_REQUEST, SmallTalk};
 
 /// The files of an album arrive one by one, and some clients send its caption just before them.
 const ALBUM_QUIET: Duration = Duration::from_millis(1500);
@@ -55,9 +55,21 @@ pub fn route(message: &Incoming, previous: Option<Previous>, bot: &Identity) -> 
         Ask { place: message.place, is_overheard: !is_addressed, is_lone_edit: message.is_edit, ..Ask::default() };
     let quoted = message.quoted.as_deref().filter(|quoted| !quoted.is_automatic && quoted.user != bot.id);
     let is_bare = stripped.file.is_none() && !Head::of(&stripped.text.text).has_links;
+    let talk = SmallTalk::of(&stripped.text.text).filter(|_| is_addressed && is_only_words(&stripped));
+    let talk = (command == Some(Command::Help)).then_some(SmallTalk::Help).or(talk);
+    // After a domain that was sent alone, `/about` is its link.
+    let is_link = earlier_settings.is_some() && !message.text.text.trim().contains([' ', '@']);
+    let unknown = message.lone_command().filter(|_| command.is_none() && !is_link);
+    let notice = match (talk, unknown) {
+        (_, Some((_, Some(addressee)))) if !addressee.eq_ignore_ascii_case(&bot.username) => return None,
+        (_, Some((name, addressee))) if is_addressed || addressee.is_some() => {
+            Some(help::for_unknown_command(name, message.place, bot))
+        }
+        (talk, _) => talk.map(|talk| help::answer(talk, message.place, bot)),
+    };
     match (command, quoted) {
         (Some(Command::ForAnotherBot), _) => return None,
-        (Some(Command::Help), _) => ask.notice = Some(help::text(&bot.username, bot.public_url.as_deref())),
+        _ if notice.is_some() => ask = Ask { notice, is_overheard: false, ..ask },
         (Some(Command::Memory), _) => add(&mut ask, &stripped),
         // `/count`, or a domain, in reply to a file or a list means that one.
         (_, Some(quoted)) if is_addressed && is_bare && (command.is_some() || is_only_settings(&stripped)) => {
@@ -166,6 +178,10 @@ fn extend(
         return None;
     }
     Some(ask)
+}
+
+fn is_only_words(message: &Incoming) -> bool {
+    message.file.is_none() && !message.text.text.trim().contains('\n')
 }
 
 fn is_only_settings(message: &Incoming) -> bool {

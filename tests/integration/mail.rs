@@ -101,6 +101,23 @@ fn errors_stop_at_three_a_day_and_results_wait_at_the_cap() {
 }
 
 #[test]
+fn small_talk_gets_short_answers_and_uses_up_no_error_reply() {
+    let (rig, _service) = MailRig::with_service();
+    for (text, words) in [
+        ("Hello", "Hello! Send me"),
+        ("help\n\nSam\nhttps://agency.example", "Bulk Export > Links > All Outlinks"),
+        ("Thanks!", "welcome"),
+        ("Hi,\n\nWhat can you do?", "In Screaming Frog"),
+        ("Which of my links are broken?", "I only understand a few commands"),
+        ("example.com", "I don't crawl sites"),
+    ] {
+        rig.send(mail(SAM, text));
+        let reply = body(&rig.reply(SAM));
+        assert!(reply.contains(words) && !reply.contains("Ctrl") && !reply.contains("and the last"), "{reply}");
+    }
+}
+
+#[test]
 fn a_first_start_answers_new_mail_even_if_read_and_deletes_none() {
     let rig = MailRig::start();
     rig.send(mail("unread@rig.test", FIVE_LINKS));

@@ -53,10 +53,14 @@ fn bad_input_is_told_what_to_send() {
     let (telegram, _service) = Telegram::with_service();
     for (message, words) in [
         (json!({"text": "/start"}), "example.com\n/about"),
-        (json!({"text": "example.com"}), "no links"),
-        (json!({"text": "hello there"}), "never opens a page"),
-        (json!({"text": "https://example.com/pricing"}), "2. Send the saved HTML file here"),
-        (json!({"text": "/a"}), "as the first line or the caption."),
+        (json!({"text": "example.com"}), "I don't crawl sites"),
+        (json!({"text": "hello there"}), "Hello! Send me"),
+        (json!({"text": "help"}), "In Screaming Frog"),
+        (json!({"text": "Thanks!"}), "welcome"),
+        (json!({"text": "show me the broken links"}), "I only understand a few commands"),
+        (json!({"text": "/invite 99"}), "I don't know the command /invite"),
+        (json!({"text": "https://example.com/pricing"}), "a saved page"),
+        (json!({"text": "/a/"}), "as the first line or the caption."),
         (json!({"text": "example.com\nscope: all\n/a"}), "not a scope"),
         (json!({"photo": [{"file_id": "p"}]}), "as a file"),
         (json!({"voice": {"file_id": "v"}}), "voice note"),

@@ -158,6 +158,9 @@ impl Plan {
         // To ask for the site would be misleading, where there is nothing to count for it.
         if choice.is_none() && !has_links {
             let problem = match document.shape.kind {
+                Kind::List if document.origin == Origin::Message && context.front_end.is_bot() => {
+                    Problem::no_links(context.front_end.not_understood())
+                }
                 Kind::List => Problem::no_links("There are no links to count.").with(Remedy::SendLinks),
                 _ => Problem::no_links("There are no links to count. The file has no row or tag with one."),
             };

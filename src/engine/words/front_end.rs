@@ -50,6 +50,9 @@ impl FrontEnd {
         match remedy {
             Remedy::NameSite => say!("Give its domain, such as `example.com`, {}.", self.place_of_site()),
             Remedy::CountAssets => say!("{} counts them.", self.assets_option()),
+            Remedy::SendLinks if self.is_bot() => {
+                say!("I don't crawl sites. Send me its links, a saved page, or an export from your crawler.")
+            }
             Remedy::SendLinks => say!(
                 "linktally never opens a page. To get a page's links out of your browser:\n\
                  1. Open the page and save it with Ctrl+S (⌘S on a Mac).\n\
@@ -60,6 +63,29 @@ impl FrontEnd {
             ),
             Remedy::Say(words) => words.into(),
         }
+    }
+
+    pub fn is_bot(self) -> bool {
+        matches!(self, Self::Chat | Self::Mail)
+    }
+
+    pub fn help_command(self) -> Sentence {
+        if self == Self::Chat { say!("/help") } else { say!("Sending `help`") }
+    }
+
+    /// A bot's answer to a message that is only words.
+    pub fn not_understood(self) -> Sentence {
+        let tickets = if self == Self::Chat {
+            say!("tap Tickets under a report")
+        } else {
+            say!("add the line `format: md` to a crawl")
+        };
+        say!(
+            "I only understand a few commands, and this has no links to count. For every problem with its pages, {}. \
+             To find links, send `links to: /pricing`. {} shows the rest.",
+            tickets,
+            self.help_command()
+        )
     }
 
     fn place_of_site(self) -> Sentence {
@@ -75,8 +101,7 @@ impl FrontEnd {
     fn how_to_hand_in(self) -> Sentence {
         Sentence::from(match self {
             Self::CommandLine => "Run `linktally count` on the saved HTML file.",
-            Self::Chat => "Send the saved HTML file here.",
-            Self::Mail => "Attach the saved HTML file to a mail.",
+            Self::Chat | Self::Mail => "Send the saved HTML file.",
             Self::Page => "Drop the saved HTML file here. Or use the bookmarklet below.",
             Self::Api => "Send the saved HTML file as a `file` part.",
         })

@@ -1,6 +1,9 @@
 -- Set while a mail waits for a reply that holds this code. The reply then runs the mail again, as verified.
 ALTER TABLE requests ADD COLUMN confirmation_code TEXT;
 
+-- Its reply was help or a greeting, which have a daily cap apart from errors.
+ALTER TABLE requests ADD COLUMN is_small_talk INTEGER NOT NULL DEFAULT 0;
+
 -- Each `forget` or `accept` that was waiting becomes the mail that would have asked for it.
 INSERT INTO requests (channel, sender, recipient, folder, is_heavy, state, reply, received_at, not_before, answered_at,
     finished_at, confirmation_code)
