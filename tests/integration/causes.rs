@@ -136,6 +136,10 @@ fn a_headline_claims_only_what_the_file_could_show() {
             crawl("H,~/,~/,200,\nH,~/,https://a.example/,,"),
             "example.com: no broken links or other problems in 1 link. 1 more link was not checked.".to_owned(),
         ),
+        (
+            crawl("H,~/,~/,200,\nH,~/,~/a,,\nH,~/,~/b,,"),
+            "example.com: no problems found, but the crawler checked only 1 of 3 links.".to_owned(),
+        ),
         (crawl("H,~/,~/,,"), format!("example.com: no problems in how the links are written. {unchecked}")),
         (crawl("H,~/,~/?utm_id=1,,"), format!("example.com has 1 problem to fix: a tracking link. {unchecked}")),
         (text(&fixture("weeks/week1.csv")), "example.com has 3 problems to fix, and 2 are broken links.".to_owned()),

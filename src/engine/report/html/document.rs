@@ -160,7 +160,9 @@ impl<'a> Article<'a> {
             _ => None,
         });
         let mut opening = opening.ok_or_else(|| io::Error::other("a summary has no opening"))?;
-        opening.details = [vec![opening.site.clone()], summary::shorten(&mut opening, false)].concat();
+        let further = summary::shorten(&mut opening, false);
+        opening.details.insert(0, opening.site.clone());
+        opening.details.extend(further);
         let date = answer.date_of(report);
         Ok(Self {
             number,

@@ -2,7 +2,7 @@
 
 use std::io;
 
-use super::names::kind_of;
+use super::names::{kind_of, with_article};
 use crate::audit::{Audit, Backlinks, Finding, Severity};
 use crate::read::Kind;
 use crate::report::model::{Answer, Compared, Report};
@@ -79,10 +79,6 @@ fn chief_kind(problems: &[Finding], audit: &Audit) -> Sentence {
     }
 }
 
-fn with_article(noun: &str) -> String {
-    format!("{} {noun}", if noun.starts_with(['a', 'e', 'i', 'o', 'u']) { "an" } else { "a" })
-}
-
 /// Whether the input could have shown a broken link.
 fn was_checked(audit: &Audit) -> bool {
     audit.shape.kind == Kind::Folder
@@ -103,6 +99,14 @@ fn all_clear(audit: &Audit) -> Sentence {
     if !was_checked(audit) {
         let more = (audit.accepted_count() > 0).then_some(", apart from ignored ones");
         return say!("no problems in how the links are written{}. {}", more, not_checked(audit));
+    }
+    if 2 * unchecked_links(audit) > counts.total() {
+        let checked = grouped(counts.total() - unchecked_links(audit));
+        return say!(
+            "no problems found, but the crawler checked only {} of {}.",
+            checked,
+            counted(counts.total(), "link")
+        );
     }
     let (checked, unchecked) = match audit.shape.kind {
         Kind::Folder => (counted(counts.internal, "internal link"), (counts.external, "external link")),

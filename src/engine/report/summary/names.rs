@@ -37,11 +37,11 @@ impl<'a> Named<'a> {
     /// The words, in lower case, and the address that follows them. That is empty for a suggestion.
     pub fn parts(self) -> (String, &'a str) {
         let finding = self.finding;
-        let several = format!("{} {}", grouped(self.count), kind_of(finding, self.count));
+        let several = format!("{} {}", grouped(self.count), title_for(finding, self.count));
         match self.kind {
             CauseKind::Url if finding == Finding::WrongHost => ("wrong site: these links are for".into(), self.subject),
             CauseKind::Url if Typo::of(self.subject).is_some() => ("mistyped link to".into(), self.subject),
-            CauseKind::Url => (kind_of(finding, 1) + before_address(finding, ""), self.subject),
+            CauseKind::Url => (title_for(finding, 1) + before_address(finding, ""), self.subject),
             CauseKind::Host => (several + before_address(finding, " on"), self.subject),
             CauseKind::Rewrite => (several + ", such as", self.example),
             CauseKind::Written => (several + " written as", self.subject),
@@ -58,8 +58,21 @@ impl<'a> Named<'a> {
     }
 }
 
-/// "broken link" for a count of one, and otherwise "broken links".
+/// A kind of problem with no address after it: "broken links", or "link to an old host".
 pub fn kind_of(finding: Finding, count: u64) -> String {
+    let title = title_for(finding, count);
+    match title.split_once(" to the ") {
+        Some((links, host)) => format!("{links} to {}", with_article(host)),
+        None => title,
+    }
+}
+
+pub fn with_article(noun: &str) -> String {
+    format!("{} {noun}", if noun.starts_with(['a', 'e', 'i', 'o', 'u']) { "an" } else { "a" })
+}
+
+/// A finding's title in lower case, and in the plural unless the count is one.
+fn title_for(finding: Finding, count: u64) -> String {
     let title = finding.definition().title;
     let noun_ends = PREPOSITIONS.iter().filter_map(|word| title.find(word)).min().unwrap_or(title.len());
     let (noun, rest) = title.split_at(noun_ends);
@@ -110,7 +123,7 @@ mod tests {
     #[test]
     fn the_noun_of_a_title_takes_the_plural() {
         assert_eq!(kind_of(Finding::Broken, 2), "broken links");
-        assert_eq!(kind_of(Finding::OldHost, 2), "links to the old host");
+        assert_eq!(kind_of(Finding::OldHost, 2), "links to an old host");
         assert_eq!(kind_of(Finding::UnreachablePages, 1), "unreachable page");
     }
 

@@ -9,6 +9,7 @@ use crate::say;
 use crate::words::{Sentence, counted, grouped, quote};
 
 const FILE: &str = "File";
+const BY_DIRECTION: &str = "External by direction";
 
 pub fn of_report(report: &Report) -> Opening {
     let audit = &report.audit;
@@ -36,7 +37,7 @@ pub fn of_comparison(compared: &Compared) -> Opening {
 }
 
 /// Leaves the four lines, with shares in place of the ratios, and returns the other facts.
-/// Among several reports, the file's name stays too, since it tells them apart.
+/// The split by direction stays too, since it explains the total. So does the file's name among several reports.
 pub fn shorten(opening: &mut Opening, keeps_file: bool) -> Vec<Fact> {
     if opening.has_split {
         let [_, internal, external] = &mut opening.totals;
@@ -46,7 +47,9 @@ pub fn shorten(opening: &mut Opening, keeps_file: bool) -> Vec<Fact> {
     }
     let mut details = std::mem::take(&mut opening.details);
     details.retain(|fact| !matches!(fact.value, Value::Ratio(_)));
-    opening.details.extend(details.extract_if(.., |fact| keeps_file && fact.label == FILE));
+    opening
+        .details
+        .extend(details.extract_if(.., |fact| fact.label == BY_DIRECTION || keeps_file && fact.label == FILE));
     details
 }
 
@@ -101,7 +104,7 @@ fn directions(audit: &Audit) -> Vec<Fact> {
     }
     if incoming + unrelated > 0 {
         facts.push(Fact::text(
-            "External by direction",
+            BY_DIRECTION,
             say!("{} outbound, {} incoming, {} unrelated", grouped(outbound), grouped(incoming), grouped(unrelated)),
         ));
     }

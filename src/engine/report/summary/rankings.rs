@@ -7,7 +7,11 @@ use crate::audit::{Audit, CrawledPage, LostLink, Ranked, SectionFigures};
 use crate::link::{Counts, readable};
 use crate::report::section::{Body, Fact, Section};
 use crate::say;
-use crate::words::{Sentence, counted, grouped};
+use crate::words::{Sentence, clip, counted, grouped};
+
+/// A lost backlink then takes about three lines on a phone.
+const SOURCE_CHARS: usize = 60;
+const TARGET_CHARS: usize = 40;
 
 pub fn hosts(audit: &Audit) -> Section {
     // In a backlink export, these would mix the referring hosts with where unrelated rows go.
@@ -85,7 +89,12 @@ pub fn backlinks(audit: &Audit) -> Vec<Section> {
         false => (counted(host.links, "link"), host.name.clone()),
     };
     let by_links = |ranked: &Ranked| (counted(ranked.links, "link"), path_of(&ranked.name, &audit.site).into_owned());
-    let lost = |link: &LostLink| (rated(link.rating), format!("{} → {}", link.source, path_of(&link.url, &audit.site)));
+    let lost = |link: &LostLink| {
+        (
+            rated(link.rating),
+            format!("{} → {}", clip(&link.source, SOURCE_CHARS), clip(&path_of(&link.url, &audit.site), TARGET_CHARS)),
+        )
+    };
     let shown = |section: Section| Section { is_folded: false, ..section };
     vec![
         shown(ranking(titled("Best linking sites", backlinks.hosts.len()), backlinks.hosts.iter().map(host))),
