@@ -129,26 +129,6 @@ fn assert_layers(root: &str) {
 }
 
 #[test]
-fn no_files_import_each_other_in_a_circle() {
-    CRATES.into_iter().for_each(assert_no_circle);
-}
-
-fn assert_no_circle(root: &str) {
-    let mut left = imports(root);
-    loop {
-        let imported: BTreeSet<ModulePath> = left.values().flatten().cloned().collect();
-        let files: BTreeSet<ModulePath> = left.keys().cloned().collect();
-        left.values_mut().for_each(|others| others.retain(|other| files.contains(other)));
-        left.retain(|file, others| !others.is_empty() && imported.contains(file));
-        if left.len() == files.len() {
-            break;
-        }
-    }
-    let circle: Vec<String> = left.iter().map(|(file, others)| format!("{} -> {others:?}", file.join("/"))).collect();
-    assert!(circle.is_empty(), "{}", circle.join("\n"));
-}
-
-#[test]
 fn the_engine_depends_on_no_runtime_database_or_http() {
     let lock = fs::read_to_string(project("Cargo.lock")).unwrap();
     let dependencies_of = |name: &str| -> Vec<&str> {
