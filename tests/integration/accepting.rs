@@ -15,6 +15,8 @@ fn a_rule_names_a_path_or_a_url_as_people_write_them() {
         ("* */caf%C3%A9", 2),
         (r"broken /a\*b", 1),
         ("broken /a*b", 2),
+        ("broken www.example.net", 1),
+        ("broken net.example.net", 0),
         ("broken", 4),
         ("redirected", 0),
     ] {

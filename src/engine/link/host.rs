@@ -23,6 +23,11 @@ pub fn www_twin(host: &str) -> Option<String> {
     }
 }
 
+/// The same for a host and for its www twin.
+pub fn without_www(host: &str) -> &str {
+    host.strip_prefix("www.").filter(|apex| apex.contains('.')).unwrap_or(host)
+}
+
 /// By the public suffix list, private suffixes included.
 pub fn registrable_domain(host: &str) -> Option<&str> {
     if ip_address(host).is_some() { None } else { psl::domain_str(host) }

@@ -37,6 +37,12 @@ impl Pattern {
         Self { pieces: vec![text.to_owned()] }
     }
 
+    /// Set for a bare host, which stands for every URL on that host and on its www twin.
+    pub fn host(&self) -> Option<&str> {
+        let [only] = self.pieces.as_slice() else { return None };
+        (!only.is_empty() && !only.contains(['/', ':'])).then_some(only)
+    }
+
     /// What every match starts with, and what it ends with.
     pub fn ends(&self) -> (&str, &str) {
         (&self.pieces[0], &self.pieces[self.pieces.len() - 1])
