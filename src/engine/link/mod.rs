@@ -15,7 +15,7 @@ mod verdict;
 pub use address::{Base, Resolved};
 pub use counts::{Counts, Ratio};
 pub use pattern::Pattern;
-pub use readable::readable;
+pub use readable::{path_on, readable};
 pub use site::{Scope, Site};
 pub use syntax::{has_web_scheme, scheme_of, without_fragment};
 pub use url_forms::{UrlForms, url_pattern};

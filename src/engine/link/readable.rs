@@ -4,6 +4,29 @@ use std::borrow::Cow;
 
 use percent_encoding::percent_decode_str;
 
+use super::site::Site;
+use crate::words::{Sentence, quote_up_to};
+
+const SHORT_URL_CHARS: usize = 80;
+
+/// The path and query of a URL, if it has this origin.
+pub fn path_on<'a>(url: &'a str, origin: &str) -> Option<&'a str> {
+    url.strip_prefix(origin).filter(|path| path.starts_with('/'))
+}
+
+impl Site {
+    /// A URL as people read it. One on the site goes by its path.
+    pub fn path_of<'a>(&self, url: &'a str) -> Cow<'a, str> {
+        let path = path_on(url, self.base().origin()).filter(|path| !path.starts_with("//"));
+        readable(path.unwrap_or(url))
+    }
+
+    /// The same, quoted and short enough for a phone.
+    pub fn short_url(&self, url: &str) -> Sentence {
+        quote_up_to(&self.path_of(url), SHORT_URL_CHARS)
+    }
+}
+
 /// `/caf%C3%A9/` as `/café/`. Only letters and digits beyond ASCII are decoded, so it stays the same URL.
 pub fn readable(url: &str) -> Cow<'_, str> {
     if !url.contains('%') {

@@ -2,14 +2,13 @@
 
 use std::borrow::Cow;
 
-use crate::link::{Site, readable};
+use crate::link::Site;
 use crate::report::section::{Body, Section};
-use crate::words::{Sentence, clip, grouped, printable, quote_up_to};
+use crate::words::{Sentence, clip, grouped, printable};
 
 /// How many of a longer list a summary shows.
 pub const SHOWN: usize = 5;
 const NAME_CHARS: usize = 160;
-const URL_CHARS: usize = 80;
 
 pub fn titled(title: &str, total: usize) -> String {
     if total > SHOWN { format!("{title} ({SHOWN} of {})", grouped(total as u64)) } else { title.to_owned() }
@@ -23,11 +22,10 @@ pub fn ranking<Name: AsRef<str>>(title: String, rows: impl IntoIterator<Item = (
 
 /// As people read it. A URL on the site goes by its path.
 pub fn path_of<'a>(url: &'a str, site: &Site) -> Cow<'a, str> {
-    let path = url.strip_prefix(site.base().origin()).filter(|path| path.starts_with('/') && !path.starts_with("//"));
-    readable(path.unwrap_or(url))
+    site.path_of(url)
 }
 
 /// Quoted, and short enough for a phone.
 pub fn short_url(url: &str, site: &Site) -> Sentence {
-    quote_up_to(&path_of(url, site), URL_CHARS)
+    site.short_url(url)
 }
