@@ -2,10 +2,11 @@
 
 use std::io::{self, BufWriter, Write};
 use std::num::NonZeroUsize;
+use std::rc::Rc;
 
 use linktally_engine::answer::{Fields, Opened, Source, Terms};
 use linktally_engine::budget::{Budget, Limits, Machine};
-use linktally_engine::history::Ledger;
+use linktally_engine::history::{Ledger, Place};
 use linktally_engine::read::{Format, Input, Observed};
 use linktally_engine::report::{self, Answer, html};
 use linktally_engine::say;
@@ -15,7 +16,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use crate::host::{self, Handle};
-use crate::memory::Memory;
+use crate::memory::{self, Memory};
 
 /// A tab may be closed for taking more.
 const LIMITS: Limits = Limits {
@@ -42,7 +43,7 @@ pub struct Count {
 }
 
 impl Count {
-    pub fn answer(&self, memory: &Memory) -> Outcome<Value> {
+    pub fn answer(&self, memory: Memory) -> Outcome<Value> {
         let fields = match Fields::read(&self.fields, FrontEnd::Page) {
             Ok(fields) => fields,
             Err((field, problem)) => return Ok(json!({"fault": {"field": field, "message": problem.to_string()}})),
@@ -53,20 +54,23 @@ impl Count {
         let sources =
             self.files.iter().map(|(name, file)| Source::from_page(Input { name: name.clone(), blob: file.blob() }));
         let opened = Opened::new(fields.into_request(self.text.clone(), sources.collect(), format), None, &budget)?;
-        // Without it, no file is read a second time for its fingerprint.
-        let remembered = (self.is_to_be_kept || !memory.entries().is_empty()).then(|| memory.remembered());
-        let mut answer = opened.answer(&Terms { remembered, ..Terms::new(format) }, &budget)?;
+        let has_use_for_history = self.is_to_be_kept || !memory.site_names().is_empty();
+        let mut ledger = Ledger::new(Rc::new(memory), Place::Device { is_asked: self.is_to_be_kept }, self.now);
+        let mut answer = match has_use_for_history {
+            true => opened.answer_with(&mut ledger, &Terms::new(format), &budget)?,
+            false => opened.answer(&Terms::new(format), &budget)?,
+        };
         if let Some((first, words)) = answer.why_refused() {
             let advice = (first.kind == ProblemKind::TooLarge).then(|| self.advice_on_limits());
             return Ok(json!({"error": say!("{}{}", words, advice), "question": answer.question()}));
         }
-        let changes = self.remember(&mut answer, memory)?;
+        self.say_what_is_remembered(&mut answer, &ledger.new_sites);
         Ok(json!({
             "question": answer.question(),
             "file": self.write(&answer, format, budget.scratch())?,
             "name": report::file_name(&answer, &report::breakdown_ending(format, answer.comparison.is_some())),
             "downloads": Format::downloads().map(|(label, format)| [label, format.as_str()]).collect::<Vec<_>>(),
-            "changes": changes,
+            "edits": memory::for_the_device(ledger.into_edits())?,
         }))
     }
 
@@ -76,31 +80,19 @@ impl Count {
         say!("\nThe command line takes far more than a browser: {}", quote_up_to(&command, usize::MAX))
     }
 
-    /// Compares each report with the entry before it. A site that is remembered already goes on being so.
-    fn remember(&self, answer: &mut Answer, memory: &Memory) -> io::Result<Memory> {
-        let (mut ledger, mut changes) = (Ledger::new(memory.entries(), self.now), Memory::default());
-        for report in ledger.in_order(answer) {
-            let site = report.audit.site.host().to_owned();
-            report.for_history.is_left_out |= !self.is_to_be_kept && !memory.knows(&site);
-            ledger.add(report, |id| memory.packed(id).map(Some))?;
-            if report.for_history.is_left_out {
-                continue;
-            }
-            if report.for_history.fingerprint.is_some() {
-                changes.set_options(site.clone(), report.for_history.options.clone());
-            }
-            report.audit.notes.extend(match report.for_history.fingerprint {
-                None if self.is_to_be_kept => {
-                    Some(Note::doubt("This is no crawl or single page, so it is not remembered."))
-                }
-                Some(_) if !memory.knows(&site) => Some(Note::routine(say!(
+    fn say_what_is_remembered(&self, answer: &mut Answer, new_sites: &[String]) {
+        for report in answer.all_reports_mut() {
+            let site = report.audit.site.host();
+            let note = match report.for_history.fingerprint {
+                None if self.is_to_be_kept => Note::doubt("This is no crawl or single page, so it is not remembered."),
+                Some(_) if new_sites.iter().any(|new| new == site) => Note::routine(say!(
                     "This device now remembers the totals and issues of {}. Its page under Your sites has Forget.",
-                    quote(&site)
-                ))),
-                None | Some(_) => None,
-            });
+                    quote(site)
+                )),
+                None | Some(_) => continue,
+            };
+            report.audit.notes.push(note);
         }
-        changes.add_entries(ledger.added).map(|()| changes)
     }
 
     fn write(&self, answer: &Answer, format: Format, scratch: &Scratch) -> io::Result<Handle> {

@@ -8,20 +8,22 @@ mod host;
 mod memory;
 
 use std::io::{self, BufWriter, Write};
+use std::rc::Rc;
 
-use linktally_engine::history::overview;
+use linktally_engine::history::{Ledger, Place, overview};
 use linktally_engine::words::Stop;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
 use count::Count;
 use host::Handle;
-use memory::Memory;
+use memory::{DeviceEdit, Memory, OlderEntry};
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 enum Call {
     Count(Count, Memory),
+    Convert(Vec<OlderEntry>),
     Sites(Memory),
     Site(String, Memory),
     ChangeRules { site: String, added: Vec<String>, removed: Vec<String>, memory: Memory },
@@ -39,11 +41,34 @@ pub extern "C" fn answer(call: u32, answer: u32) -> bool {
     serde_json::to_writer(&mut out, &answered).is_ok() && out.flush().is_ok()
 }
 
+/// Every answer has the `edits` that the page must commit.
 fn answer_to(call: Handle) -> Result<Value, Stop> {
-    Ok(match serde_json::from_slice(&call.blob().to_vec()?).map_err(io::Error::from)? {
-        Call::Count(count, memory) => count.answer(&memory)?,
-        Call::Sites(memory) => json!(overview::sites(&memory.entries())),
-        Call::Site(site, memory) => json!(memory.site(&site)?),
-        Call::ChangeRules { site, added, removed, memory } => json!(memory.change_rules(site, &added, &removed)?),
-    })
+    // None of these calls adds an entry, so none needs the time.
+    let ledger_of = |memory: Rc<Memory>| Ledger::new(memory, Place::Device { is_asked: false }, 0);
+    let (mut answer, ledger) = match serde_json::from_slice(&call.blob().to_vec()?).map_err(io::Error::from)? {
+        Call::Count(count, memory) => return count.answer(memory),
+        Call::Convert(entries) => {
+            let edits: io::Result<Vec<DeviceEdit>> = entries.into_iter().map(OlderEntry::converted).collect();
+            return Ok(json!({"edits": edits?}));
+        }
+        Call::Sites(memory) => {
+            let memory = Rc::new(memory);
+            let ledger = ledger_of(Rc::clone(&memory));
+            let lines = memory.site_names().into_iter().filter_map(|site| ledger.site_line(site).transpose());
+            let mut sites = lines.collect::<io::Result<Vec<_>>>()?;
+            overview::sort(&mut sites);
+            (json!({"sites": sites}), ledger)
+        }
+        Call::Site(site, memory) => {
+            let ledger = ledger_of(memory.into());
+            (json!({"site": ledger.site_overview(&site)?}), ledger)
+        }
+        Call::ChangeRules { site, added, removed, memory } => {
+            let mut ledger = ledger_of(memory.into());
+            ledger.change_rules(&site, &added, &removed)?;
+            (json!({}), ledger)
+        }
+    };
+    answer["edits"] = json!(memory::for_the_device(ledger.into_edits())?);
+    Ok(answer)
 }

@@ -1,35 +1,38 @@
 //! What the device remembers, as `page/device.js` stores it. Later releases must keep reading this form.
 
-use std::collections::BTreeMap;
+use std::collections::BTreeSet;
 use std::io;
 
-use linktally_engine::history::overview::SiteOverview;
-use linktally_engine::history::{Entry, FIRST_UNSTORED_ID, Packed};
-use linktally_engine::read::{Remembered, SiteOptions};
-use linktally_engine::words::Outcome;
+use linktally_engine::history::{
+    Edit, Entry, Figures, NewEntry, Records, Series, Setting, SiteEdit, convert_older_entry, hash_of_facts,
+};
+use linktally_engine::read::SiteOptions;
+use linktally_engine::scratch::{Blob, Scratch};
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
 use crate::host::Handle;
 
-/// All that is remembered, or the part of it that a call has changed.
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Deserialize)]
 pub struct Memory {
-    /// In the order in which they were first stored.
     entries: Vec<StoredEntry>,
     options: Vec<StoredOptions>,
 }
 
 #[derive(Serialize, Deserialize)]
-struct StoredEntry {
+pub struct StoredEntry {
     /// The device gives a new entry its own.
     #[serde(skip_serializing_if = "Option::is_none")]
     id: Option<i64>,
+    site: String,
     entry: Entry,
-    snapshot: Handle,
-    digest: Option<Handle>,
+    facts: Handle,
+    /// The entry's cached [`Figures`], which a later release may be unable to read.
+    #[serde(default)]
+    figures: Value,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Deserialize)]
 struct StoredOptions {
     site: String,
     old: Vec<String>,
@@ -37,68 +40,94 @@ struct StoredOptions {
     accept: Vec<String>,
 }
 
+/// An entry of data format 3.
+#[derive(Deserialize)]
+pub struct OlderEntry {
+    id: i64,
+    entry: Value,
+    snapshot: Handle,
+    digest: Option<Handle>,
+}
+
+/// An edit, as `device.js` makes it.
+#[derive(Serialize)]
+#[serde(tag = "edit", rename_all = "camelCase")]
+pub enum DeviceEdit {
+    Put { record: Box<StoredEntry> },
+    Cache { id: i64, figures: Figures },
+    Add { site: String, setting: Setting, values: Vec<String> },
+    Remove { site: String, setting: Setting, values: Vec<String> },
+}
+
 impl Memory {
-    pub fn knows(&self, site: &str) -> bool {
-        self.entries.iter().any(|stored| stored.entry.site == site)
+    pub fn site_names(&self) -> BTreeSet<&str> {
+        self.entries.iter().map(|stored| stored.site.as_str()).collect()
     }
+}
 
-    pub fn entries(&self) -> Vec<Entry> {
-        self.entries.iter().map(|stored| Entry { id: stored.id.unwrap_or_default(), ..stored.entry.clone() }).collect()
-    }
-
-    pub fn packed(&self, id: i64) -> io::Result<Packed> {
-        let stored = self.entries.iter().find(|stored| stored.id == Some(id)).ok_or(io::ErrorKind::NotFound)?;
-        let bytes = |file: Handle| file.blob().to_vec();
-        Ok(Packed { snapshot: bytes(stored.snapshot)?, digest: stored.digest.map(bytes).transpose()? })
-    }
-
-    pub fn remembered(&self) -> Remembered {
-        let options = |StoredOptions { site, old, sections, accept }: &StoredOptions| {
-            let accept = accept.iter().filter_map(|rule| rule.parse().ok()).collect();
-            (site.clone(), SiteOptions { old: old.clone(), sections: sections.clone(), accept })
+impl Records for Memory {
+    fn settings(&self, site: &str) -> io::Result<SiteOptions> {
+        let Some(stored) = self.options.iter().find(|stored| stored.site == site) else {
+            return Ok(SiteOptions::default());
         };
-        self.options.iter().map(options).collect()
+        let accept = stored.accept.iter().filter_map(|rule| rule.parse().ok()).collect();
+        Ok(SiteOptions { old: stored.old.clone(), sections: stored.sections.clone(), accept })
     }
 
-    pub fn add_entries(&mut self, added: BTreeMap<i64, (Entry, Packed)>) -> io::Result<()> {
-        for (id, (entry, packed)) in added {
-            self.entries.push(StoredEntry {
-                id: (id < FIRST_UNSTORED_ID).then_some(id),
-                entry,
-                snapshot: Handle::holding(&packed.snapshot)?,
-                digest: packed.digest.as_deref().map(Handle::holding).transpose()?,
-            });
-        }
-        Ok(())
+    fn entries(&self, site: &str) -> io::Result<Vec<Entry>> {
+        let entry = |stored: &StoredEntry| Entry {
+            id: stored.id.unwrap_or_default(),
+            cached: Figures::deserialize(&stored.figures).into_iter().collect(),
+            ..stored.entry.clone()
+        };
+        Ok(self.entries.iter().filter(|stored| stored.site == site).map(entry).collect())
     }
 
-    pub fn set_options(&mut self, site: String, SiteOptions { old, sections, accept }: SiteOptions) {
-        self.options.retain(|options| options.site != site);
-        self.options.push(StoredOptions {
-            site,
-            old,
-            sections,
-            accept: accept.iter().map(ToString::to_string).collect(),
+    fn facts(&self, entry: i64) -> io::Result<Vec<u8>> {
+        let stored = self.entries.iter().find(|stored| stored.id == Some(entry));
+        stored.map_or(Ok(Vec::new()), |stored| stored.facts.blob().to_vec())
+    }
+
+    /// A device keeps no files.
+    fn files(&self, _: i64, _: &Scratch) -> io::Result<Option<Blob>> {
+        Ok(None)
+    }
+}
+
+pub fn for_the_device(edits: Vec<SiteEdit>) -> io::Result<Vec<DeviceEdit>> {
+    let mut made = Vec::new();
+    for SiteEdit { site, edit } in edits {
+        made.push(match edit {
+            Edit::AddEntry(new) => {
+                let NewEntry { entry, replaces, facts, .. } = *new;
+                let (id, figures) = (replaces.then_some(entry.id), serde_json::to_value(entry.cached.first())?);
+                DeviceEdit::Put {
+                    record: StoredEntry { id, site, entry, facts: Handle::holding(&facts)?, figures }.into(),
+                }
+            }
+            Edit::CacheFigures(id, figures) => DeviceEdit::Cache { id, figures },
+            Edit::Add(setting, values) => DeviceEdit::Add { site, setting, values },
+            Edit::Remove(setting, values) => DeviceEdit::Remove { site, setting, values },
+            // A device has no kept files and no expiry, and its page deletes entries without the engine.
+            Edit::DeleteEntry(_) | Edit::DropFiles(_) | Edit::Forget | Edit::UseSettings => continue,
         });
     }
+    Ok(made)
+}
 
-    pub fn site(&self, site: &str) -> io::Result<SiteOverview> {
-        let rules = self.remembered().remove(site).unwrap_or_default().accept;
-        SiteOverview::new(&self.entries(), site, &rules, |id| self.packed(id))
-    }
-
-    /// Returns the site's options, and its latest entries with their errors counted anew.
-    pub fn change_rules(mut self, site: String, added: &[String], removed: &[String]) -> Outcome<Self> {
-        let mut options = self.remembered().remove(&site).unwrap_or_default();
-        options.change_rules(added, removed)?;
-        self.options.clear();
-        self.set_options(site.clone(), options);
-        let overview = self.site(&site)?;
-        self.entries.retain_mut(|stored| {
-            let latest =
-                overview.series.iter().map(|series| &series.entries[0]).find(|latest| Some(latest.id) == stored.id);
-            latest.inspect(|latest| stored.entry.open_errors = latest.point.open_errors as i64).is_some()
-        });
-        Ok(self)
+impl OlderEntry {
+    /// The edit that puts the converted entry in its place. A damaged one keeps its date and totals.
+    pub fn converted(mut self) -> io::Result<DeviceEdit> {
+        let site = self.entry["site"].as_str().unwrap_or_default().to_owned();
+        let series: Series = serde_json::from_str(self.entry["series"].as_str().unwrap_or_default())?;
+        let (snapshot, digest) =
+            (self.snapshot.blob().to_vec()?, self.digest.map(|file| file.blob().to_vec()).transpose()?);
+        let facts = convert_older_entry(&site, &series, &snapshot, digest.as_deref()).unwrap_or(snapshot);
+        self.entry["series"] = serde_json::to_value(series)?;
+        self.entry["facts_hash"] = hash_of_facts(&facts).into();
+        let (entry, facts) = (serde_json::from_value(self.entry)?, Handle::holding(&facts)?);
+        Ok(DeviceEdit::Put {
+            record: StoredEntry { id: Some(self.id), site, entry, facts, figures: Value::Null }.into(),
+        })
     }
 }

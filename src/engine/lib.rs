@@ -6,7 +6,7 @@
 //! | Module | Job |
 //! |---|---|
 //! | `answer` | A request in, reports out: the one door for every front end. |
-//! | `history` | A site's earlier reports, and how a new one joins them. |
+//! | `history` | A site's entries, the figures that are worked out from them, and the edits that a request asks for. |
 //! | `report` | The summary, and each output format. |
 //! | `audit` | Tallies, findings, causes, structure and sections, comparison. |
 //! | `read` | Bytes to raw links: typed text, tables, JSON, HTML, sitemaps, archives, mail. |
@@ -33,6 +33,7 @@
 //! | Section of a reply | A row in `report/summary/cards.rs`, and the function that words it. Every medium shows it. |
 //! | Finding | An entry in `audit/findings/table.rs`. One about pages is raised in `page_findings.rs` beside it. |
 //! | Rule for a finding | Also a line in `audit/compare/revisions.rs`, so that history calls nothing new by that alone. |
+//! | Alert | A row in `audit/compare/alerts/mod.rs`, and the function that raises and words it. |
 //! | Kind of export | A row in `read/table/profiles.rs`. |
 
 pub mod answer;

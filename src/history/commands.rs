@@ -1,15 +1,16 @@
 //! `history` and `forget`.
 
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
+use std::io;
 
-use linktally_engine::history::{Entry, Series};
-use linktally_engine::read::{Command, Rule};
+use linktally_engine::history::Trust;
+use linktally_engine::history::overview::{self, EntryLine};
+use linktally_engine::read::Command;
 use linktally_engine::report::{Section, TrendPoint};
 use linktally_engine::say;
 use linktally_engine::words::{Sentence, counted, quote};
 
-use super::memory::{Memory, Trust};
+use super::memory::Memory;
 use crate::reply::{Reply, chart};
 
 const MOST_LINES: usize = 60;
@@ -20,81 +21,81 @@ const NOTHING_YET: &str =
 
 impl Memory {
     pub fn obey(&mut self, command: &Command) -> anyhow::Result<Reply> {
-        self.lock()?;
-        let remembered = self.site_options()?;
-        let has_entries = |site: &str| self.ledger.entries.iter().any(|entry| entry.site == site);
         let card = match command {
-            _ if self.history.settings.keep_days == 0 => vec![sentence(NOTHING_KEPT)],
-            Command::History(None) => vec![self.sites()],
-            Command::History(Some(site)) if has_entries(site) || remembered.contains_key(site) => {
-                return self.entries_of(site, remembered.get(site).map_or(&[], |options| &options.accept));
-            }
+            Command::Forget(Some(site)) if self.has_stored(site)? => vec![self.forget_if_trusted(site)?],
+            _ if self.is_turned_off() => vec![sentence(NOTHING_KEPT)],
+            Command::History(None) => self.overview_in_words()?,
+            Command::History(Some(site)) if self.ledger.knows(site)? => return self.entries_of(site),
             Command::Forget(None) => {
-                vec![sentence("Name the site to delete, as in `forget: example.com`."), self.sites()]
-            }
-            Command::Forget(Some(site)) if has_entries(site) || remembered.contains_key(site) => {
-                if self.trust == Trust::Everything {
-                    return self.forget(site.clone());
-                }
-                self.held_back.push(say!("delete all that is remembered of {}", quote(site)));
-                vec![sentence("Nothing is deleted yet.")]
+                vec![sentence("Name the site to delete, as in `forget: example.com`."), self.names_of_sites()?]
             }
             Command::History(Some(site)) | Command::Forget(Some(site)) => {
-                vec![sentence(say!("Nothing is remembered of {}.", quote(site))), self.sites()]
+                vec![sentence(say!("Nothing is remembered of {}.", quote(site))), self.names_of_sites()?]
             }
         };
         Ok(obeyed(card))
     }
 
-    fn forget(&mut self, site: String) -> anyhow::Result<Reply> {
-        self.lock()?;
-        let reports = counted(self.ledger.entries.iter().filter(|entry| entry.site == site).count() as u64, "report");
-        let done = say!("Deleted all that was remembered of {}: {}, and any options.", quote(&site), reports);
-        self.changes.forgotten_site = Some(site);
-        Ok(obeyed(vec![sentence(done)]))
+    fn forget_if_trusted(&mut self, site: &str) -> io::Result<Section> {
+        if self.ledger.trust != Trust::Everything {
+            self.ledger.held_back.push(say!("delete all that is remembered of {}", quote(site)));
+            return Ok(sentence("Nothing is deleted yet."));
+        }
+        let reports = counted(self.ledger.report_count(site)? as u64, "report");
+        self.forget(site)?;
+        Ok(sentence(say!(
+            "Deleted all that was remembered of {}: {}, its kept files and its settings. Links to its reports no longer open.",
+            quote(site),
+            reports
+        )))
     }
 
-    fn sites(&self) -> Section {
-        let mut sites: BTreeMap<&str, Vec<&Entry>> = BTreeMap::new();
-        self.ledger.entries.iter().for_each(|entry| sites.entry(&entry.site).or_default().push(entry));
+    fn overview_in_words(&mut self) -> io::Result<Vec<Section>> {
+        let sites = self.overview()?;
+        Ok(if sites.is_empty() { vec![sentence(NOTHING_YET)] } else { overview::in_words(&sites) })
+    }
+
+    fn names_of_sites(&self) -> io::Result<Section> {
+        let sites = self.site_names()?;
         if sites.is_empty() {
-            return sentence(NOTHING_YET);
+            return Ok(sentence(NOTHING_YET));
         }
-        let line = |(site, entries): (&&str, &Vec<&Entry>)| {
-            let latest = entries.iter().map(|entry| entry.point().observed_at.date).max().unwrap_or_default();
-            say!("{}: {}, the latest of {}", quote(site), counted(entries.len() as u64, "report"), latest)
-        };
-        Section::bullets(format!("Remembered sites{}", how_many(sites.len())), sites.iter().take(MOST_LINES).map(line))
+        let names = sites.iter().take(MOST_LINES).map(|site| quote(site));
+        Ok(Section::bullets(format!("Remembered sites{}", how_many(sites.len())), names))
     }
 
     /// The chart is of the series with the most entries.
-    fn entries_of(&self, site: &str, rules: &[Rule]) -> anyhow::Result<Reply> {
-        let mut entries: Vec<&Entry> = self.ledger.entries.iter().filter(|entry| entry.site == site).collect();
-        entries.sort_by_key(|entry| (&entry.series, entry.place()));
-        let mut series: Vec<&[&Entry]> = entries.chunk_by(|a, b| a.is_in_series_of(b)).collect();
-        series.sort_by_key(|entries| Reverse(entries.len()));
-        let trend = |entries: &[&Entry]| -> Vec<TrendPoint> { entries.iter().map(|entry| entry.point()).collect() };
+    fn entries_of(&self, site: &str) -> anyhow::Result<Reply> {
+        let mut series = self.ledger.entries_by_series(site)?;
+        series.sort_by_key(|(_, entries)| Reverse(entries.len()));
         let mut card = vec![sentence(say!("History of {}", quote(site)))];
-        for entries in series.iter().take(MOST_SERIES) {
-            let name = serde_json::from_str::<Series>(&entries[0].series)?.in_words();
-            let latest = &entries[entries.len().saturating_sub(MOST_LINES)..];
-            card.push(sentence(say!("{}{}", name, how_many(entries.len()))));
-            card.push(Section::bullets("", trend(latest).iter().map(entry_line)));
+        for (series, entries) in series.iter().take(MOST_SERIES) {
+            card.push(sentence(say!("{}{}", series.in_words(), how_many(entries.len()))));
+            card.push(Section::bullets("", entries.iter().take(MOST_LINES).rev().map(entry_line)));
         }
         let further = series.len().saturating_sub(MOST_SERIES);
         card.extend((further > 0).then(|| sentence(say!("And {} more series.", further))));
+        let rules = self.ledger.settings(site)?.accept;
         if !rules.is_empty() {
             let lines = rules.iter().take(MOST_LINES).map(|rule| quote(&rule.to_string()));
-            card.push(Section::bullets(format!("Accepted as known{}", how_many(rules.len())), lines));
+            card.push(Section::bullets(format!("Ignored as known{}", how_many(rules.len())), lines));
         }
-        let chart = chart::of_trend(site, &series.first().map(|entries| trend(entries)).unwrap_or_default())?;
-        Ok(Reply { chart, ..obeyed(card) })
+        let charted = series.iter().take(1).flat_map(|(_, entries)| entries.iter().rev());
+        let is_whole = |entry: &&EntryLine| !entry.is_damaged && !entry.point.is_partial;
+        let trend: Vec<TrendPoint> = charted.filter(is_whole).map(|entry| entry.point).collect();
+        Ok(Reply { chart: chart::of_trend(site, &trend)?, ..obeyed(card) })
     }
 }
 
-fn entry_line(TrendPoint { observed_at, counts, open_errors }: &TrendPoint) -> Sentence {
-    let (links, errors) = (counted(counts.total(), "link"), counted(*open_errors, "open error"));
-    say!("{}: {} ({} internal, {} external), {}", observed_at.date, links, counts.internal, counts.external, errors)
+fn entry_line(entry: &EntryLine) -> Sentence {
+    let TrendPoint { observed_at, counts, open_problems, is_partial, .. } = entry.point;
+    let standing = match (entry.is_damaged, is_partial) {
+        (true, _) => say!("but its problems cannot be read"),
+        (false, true) => say!("but the crawl looks unfinished"),
+        (false, false) => say!("{}", counted(open_problems, "open problem")),
+    };
+    let links = counted(counts.total(), "link");
+    say!("{}: {} ({} internal, {} external), {}", observed_at.date, links, counts.internal, counts.external, standing)
 }
 
 /// Follows the title of a list that is cut.

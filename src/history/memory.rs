@@ -1,27 +1,34 @@
-//! One owner's history, for the length of one request. It runs on a blocking thread.
+//! One owner's history, for the length of one request. It runs on a blocking thread, and only reads the store.
 
-use linktally_engine::answer::{Opened, Terms};
+use std::collections::BTreeSet;
+use std::io;
+use std::rc::Rc;
+use std::sync::Arc;
+
+use linktally_engine::answer::{self, Opened, Terms};
 use linktally_engine::budget::Budget;
-use linktally_engine::history::Ledger;
-use linktally_engine::read::Remembered;
+use linktally_engine::history::overview::{self, SiteLine};
+use linktally_engine::history::{Edit, Holds, Ledger, Place, Records, SiteEdit};
+use linktally_engine::read::Options;
 use linktally_engine::report::Answer;
-use linktally_engine::words::Sentence;
-use tokio::runtime::Handle;
+use linktally_engine::say;
+use linktally_engine::words::{FrontEnd, Outcome, Problem, Sentence, quote, some_of};
 
 use super::changes::Changes;
-use super::rows;
+use super::room::LeftOut;
+use super::rows::Rows;
 use super::shared::History;
+
+const NAMED_SITES: usize = 3;
+const HOW_TO_MAKE_ROOM: &str = "Forget a site that you no longer need, or ask the operator for more room.";
 
 pub struct Memory {
     pub(super) history: History,
-    /// Empty until [`Self::lock`].
-    pub(super) ledger: Ledger,
-    pub(super) changes: Changes,
-    pub(super) told: Vec<Sentence>,
+    pub(super) rows: Rc<Rows>,
+    pub ledger: Ledger,
     pub undo: Undo,
-    pub trust: Trust,
-    /// What the request would have done with more trust, each worded to follow "To".
-    pub held_back: Vec<Sentence>,
+    /// The sites that the request has reports on.
+    sites: BTreeSet<String>,
 }
 
 /// How whoever gets the reply can have a site forgotten.
@@ -32,63 +39,141 @@ pub enum Undo {
     OnThePage,
 }
 
-/// What a request may change. Anyone can write another's address on a mail, so the rest waits for a confirming reply.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Trust {
-    Everything,
-    /// It may add crawls and set their options, but may neither forget a site nor accept an issue.
-    Crawls,
-    Nothing,
-}
-
 impl Memory {
     pub fn new(history: &History, owner: &str, received_at: i64) -> Self {
-        let changes = Changes { circle: history.teams.circle_of(owner), ..Changes::default() };
-        Self {
-            history: history.clone(),
-            ledger: Ledger::new(Vec::new(), received_at),
-            changes,
-            told: Vec::new(),
-            undo: Undo::ByCommand,
-            trust: Trust::Everything,
-            held_back: Vec::new(),
+        let rows = Rc::new(Rows::new(Arc::clone(&history.store), history.teams.circle_of(owner)));
+        let ledger = Ledger::new(rows.clone(), Place::Service, received_at);
+        Self { history: history.clone(), rows, ledger, undo: Undo::ByCommand, sites: BTreeSet::new() }
+    }
+
+    pub fn is_turned_off(&self) -> bool {
+        self.history.settings.keep_days == 0
+    }
+
+    /// Counts a request, compares its reports with those before them, and gathers the edits that it asks for.
+    pub fn answer(&mut self, opened: &Opened, terms: Terms, budget: &Budget) -> io::Result<Answer> {
+        let answer = match self.is_turned_off() {
+            true => opened.answer(&terms, budget)?,
+            false => opened.answer_with(&mut self.ledger, &terms, budget)?,
+        };
+        self.conclude(answer)
+    }
+
+    /// The same for a site's kept crawl or backlink export. Returns `None` if no such file is kept.
+    pub fn answer_about(
+        &mut self,
+        subject: (&str, Holds),
+        asked: Options,
+        terms: (FrontEnd, Terms),
+        budget: &Budget,
+    ) -> io::Result<Option<Answer>> {
+        let answer = answer::answer_about(&mut self.ledger, subject, asked, terms, budget)?;
+        answer.map(|answer| self.conclude(answer)).transpose()
+    }
+
+    fn conclude(&mut self, mut answer: Answer) -> io::Result<Answer> {
+        self.sites.extend(answer.all_reports_mut().map(|report| report.audit.site.host().to_owned()));
+        let left_out = self.make_room()?;
+        if left_out == LeftOut::Nothing {
+            self.tell_of_new_sites();
+            return Ok(answer);
+        }
+        for report in answer.all_reports_mut() {
+            (report.for_history.is_left_out, report.for_history.is_new_entry) = (true, false);
+        }
+        let what = match left_out {
+            LeftOut::EntriesAndRules => {
+                self.ledger.told.clear();
+                "nothing of this request is remembered, and its rules hold for this reply alone"
+            }
+            LeftOut::Entries | LeftOut::Nothing => "this file is not remembered",
+        };
+        self.ledger.told.push(say!("This history is full, so {}. {}", what, HOW_TO_MAKE_ROOM));
+        Ok(answer)
+    }
+
+    fn tell_of_new_sites(&mut self) {
+        let sites = std::mem::take(&mut self.ledger.new_sites);
+        let Some(first) = sites.first() else { return };
+        let undo = match self.undo {
+            Undo::OnThePage => say!("To undo that, sign in on the page, open the site and choose Forget."),
+            Undo::ThroughTheOperator => say!("The operator can turn that off."),
+            Undo::ByCommand => say!("{} undoes that.", quote(&format!("forget: {first}"))),
+        };
+        self.ledger.told.push(say!(
+            "I now remember {} and keep its latest crawl, to say what changed next time. {}",
+            some_of(sites.iter().take(NAMED_SITES), sites.len() as u64),
+            undo
+        ));
+    }
+
+    /// Adds and removes rules as a person wrote them. A refusal leaves the rules as they were.
+    pub fn change_rules(&mut self, site: &str, added: &[String], removed: &[String]) -> Outcome<()> {
+        self.ledger.change_rules(site, added, removed)?;
+        if self.make_room()? == LeftOut::Nothing {
+            return Ok(());
+        }
+        self.ledger.edits.clear();
+        Err(Problem::too_large(say!("This history is full, so the rule is not kept. {}", HOW_TO_MAKE_ROOM)).into())
+    }
+
+    /// Asks for all that is stored of a site to be deleted. Says whether anything is.
+    pub fn forget(&mut self, site: &str) -> io::Result<bool> {
+        let is_known = self.has_stored(site)?;
+        if is_known {
+            self.ledger.edit(site, Edit::Forget);
+        }
+        Ok(is_known)
+    }
+
+    pub(super) fn has_stored(&self, site: &str) -> io::Result<bool> {
+        Ok(self.ledger.knows(site)? || self.rows.has_results(site)?)
+    }
+
+    /// Says whether the site has such an entry.
+    pub fn delete_entry(&mut self, site: &str, id: i64) -> io::Result<bool> {
+        let is_known = self.rows.entries(site)?.iter().any(|entry| entry.id == id);
+        if is_known {
+            self.ledger.edit(site, Edit::DeleteEntry(id));
+        }
+        Ok(is_known)
+    }
+
+    /// The sites that have an entry, in the order of their names.
+    pub fn site_names(&self) -> io::Result<Vec<String>> {
+        self.rows.site_names()
+    }
+
+    /// The site that a question is about if it names none: that of the sender's own last entry, or else the only one.
+    #[expect(dead_code)]
+    pub fn last_site(&self) -> io::Result<Option<String>> {
+        match self.rows.last_own_site()? {
+            Some(site) => Ok(Some(site)),
+            None => Ok(<[String; 1]>::try_from(self.site_names()?).ok().map(|[only]| only)),
         }
     }
 
-    /// Counts a request, compares its reports with those before them, and remembers them.
-    pub fn answer(&mut self, opened: &Opened, terms: Terms, budget: &Budget) -> anyhow::Result<Answer> {
-        if self.history.settings.keep_days == 0 {
-            return Ok(opened.answer(&terms, budget)?);
+    /// The owner's sites, those that need attention first.
+    pub fn overview(&mut self) -> io::Result<Vec<SiteLine>> {
+        let mut lines = Vec::new();
+        for site in self.site_names()? {
+            // Each site has a ledger of its own, so that only one site's rules are in memory at a time.
+            let ledger = Ledger::new(self.rows.clone(), Place::Service, self.ledger.received_at);
+            lines.extend(ledger.site_line(&site)?);
+            self.ledger.edits.extend(ledger.into_edits());
         }
-        let remembered = self.site_options()?;
-        let mut answer = opened.answer(&Terms { remembered: Some(remembered.clone()), ..terms }, budget)?;
-        self.remember(&mut answer, &remembered)?;
-        Ok(answer)
+        overview::sort(&mut lines);
+        Ok(lines)
     }
 
     /// What the reply must say of the changes.
     pub fn take_told(&mut self) -> Vec<Sentence> {
-        std::mem::take(&mut self.told)
+        std::mem::take(&mut self.ledger.told)
     }
 
     /// `report` names the payload that holds the request's report.
     pub fn into_changes(self, report: Option<String>) -> Changes {
-        Changes { entries: self.ledger.added, report, ..self.changes }
+        let edits: Vec<SiteEdit> = self.ledger.into_edits();
+        Changes { circle: self.rows.circle.clone(), edits, seen: self.rows.seen.take(), report, sites: self.sites }
     }
-
-    pub(super) fn lock(&mut self) -> sqlx::Result<()> {
-        if self.changes.lock.is_none() {
-            self.changes.lock = Some(wait_for(self.history.lock(&self.changes.circle)));
-            self.ledger.entries = wait_for(rows::entries(&self.changes.circle, &self.history.store))?;
-        }
-        Ok(())
-    }
-
-    pub(super) fn site_options(&self) -> sqlx::Result<Remembered> {
-        wait_for(rows::site_options(&self.changes.circle, &self.history.store))
-    }
-}
-
-pub(super) fn wait_for<T>(query: impl Future<Output = T>) -> T {
-    Handle::current().block_on(query)
 }

@@ -1,20 +1,23 @@
-//! What the service remembers of each site: totals and issues, never an export.
+//! Stores what the service remembers of each site: its entries, its settings, and its latest files.
 //!
-//! A request reads its owner's entries through a [`Memory`], which only collects what is to change. The queue
-//! commits those [`Changes`] together with the reply, so a crash neither loses nor doubles an entry.
+//! A request reads its owner's history through a [`Memory`], which only gathers edits. The queue commits those
+//! [`Changes`] together with the reply, so a crash neither loses nor doubles an entry. What the figures are, the
+//! engine's `history` works out.
 
 mod changes;
 mod commands;
+mod conversion;
+mod expiry;
 mod memory;
-mod overview;
-mod remember;
 pub mod rhythm;
+mod room;
 mod rows;
 mod shared;
-mod site_options;
 mod teams;
 
 pub use changes::Changes;
-pub use memory::{Memory, Trust, Undo};
+pub use conversion::convert_older_data;
+pub use linktally_engine::history::Trust;
+pub use memory::{Memory, Undo};
 pub use shared::{History, Settings};
-pub use teams::{Member, Teams};
+pub use teams::{Member, Team, Teams};

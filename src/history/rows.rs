@@ -1,61 +1,161 @@
-//! Reads entries and options from the database.
+//! Reads an owner's history from the database. Nothing here writes, so a count never holds up another request.
 
-use linktally_engine::history::{Entry, Packed};
-use linktally_engine::read::{Remembered, SiteOptions};
+use std::cell::RefCell;
+use std::collections::{BTreeSet, HashMap};
+use std::io::{self, Write};
+use std::sync::Arc;
+
+use futures_util::TryStreamExt;
+use linktally_engine::history::{Entry, Records};
+use linktally_engine::read::SiteOptions;
+use linktally_engine::scratch::{Blob, Buffer, Scratch};
 use sqlx::Row;
 use sqlx::sqlite::SqliteRow;
+use tokio::runtime::Handle;
 
-use super::changes::rules_in;
 use super::teams::Circle;
 use crate::store::Store;
 
-/// Oldest first, by when they were stored.
-pub async fn entries(circle: &Circle, store: &Store) -> sqlx::Result<Vec<Entry>> {
-    let entries = sqlx::query(
-        "SELECT history.id, site, series, fingerprint, observed_at, ordered_at, stored_at, internal_links, external_links,
-             open_errors, length(snapshot) + ifnull(length(digest), 0) AS bytes
-         FROM json_each(?) CROSS JOIN history ON owner = value ->> 0 AND ifnull(site = value ->> 1, TRUE)
-         ORDER BY stored_at, history.id",
-    );
-    entries.bind(circle.to_json()).try_map(entry).fetch_all(&store.database).await
+/// Every method blocks, so it is for the threads that count.
+pub struct Rows {
+    store: Arc<Store>,
+    pub circle: Circle,
+    /// The ids of each site's entries, as they were when they were read.
+    pub seen: RefCell<HashMap<String, BTreeSet<i64>>>,
+}
+
+/// An entry, as the owner's cap sees it.
+#[derive(sqlx::FromRow)]
+pub struct EntrySize {
+    pub id: i64,
+    pub site: String,
+    pub ordered_at: i64,
+    pub facts_bytes: i64,
+    pub files_bytes: i64,
+}
+
+fn wait_for<T>(query: impl Future<Output = sqlx::Result<T>>) -> io::Result<T> {
+    Handle::current().block_on(query).map_err(io::Error::other)
+}
+
+impl Rows {
+    pub fn new(store: Arc<Store>, circle: Circle) -> Self {
+        Self { store, circle, seen: RefCell::default() }
+    }
+
+    /// The sites that have an entry, in the order of their names.
+    pub fn site_names(&self) -> io::Result<Vec<String>> {
+        let names = sqlx::query_scalar(
+            "SELECT DISTINCT site
+             FROM json_each(?) CROSS JOIN history ON (owner = value ->> 0 OR team = value ->> 0)
+             WHERE ifnull(site = value ->> 1, TRUE) ORDER BY site",
+        );
+        wait_for(names.bind(self.circle.to_json()).fetch_all(&self.store.database))
+    }
+
+    /// The site of the latest entry that the owner sent, and not a teammate.
+    pub fn last_own_site(&self) -> io::Result<Option<String>> {
+        let last =
+            sqlx::query_scalar("SELECT site FROM history WHERE owner = ? ORDER BY stored_at DESC, id DESC LIMIT 1");
+        wait_for(last.bind(&self.circle.owner).fetch_optional(&self.store.database))
+    }
+
+    /// Whether a report on the site can still be opened, or asked about.
+    pub fn has_results(&self, site: &str) -> io::Result<bool> {
+        let any = sqlx::query_scalar(
+            "SELECT EXISTS (SELECT 1 FROM results WHERE site = ? AND owner IN (SELECT value FROM json_each(?)))",
+        );
+        wait_for(any.bind(site).bind(self.circle.owners_as_json(site)).fetch_one(&self.store.database))
+    }
+
+    pub fn entry_sizes(&self) -> io::Result<Vec<EntrySize>> {
+        let sizes = sqlx::query_as(
+            "SELECT DISTINCT history.id, site, ordered_at, facts_bytes, files_bytes
+             FROM json_each(?) CROSS JOIN history ON (owner = value ->> 0 OR team = value ->> 0)
+             WHERE ifnull(site = value ->> 1, TRUE) ORDER BY ordered_at, history.id",
+        );
+        wait_for(sizes.bind(self.circle.to_json()).fetch_all(&self.store.database))
+    }
+
+    /// A team has a copy of what its members set, so each site counts with its largest copy alone.
+    pub fn bytes_of_settings(&self) -> io::Result<i64> {
+        let bytes = sqlx::query_scalar(
+            "SELECT ifnull(sum(largest), 0) FROM (
+                 SELECT max(bytes) AS largest
+                 FROM json_each(?) CROSS JOIN sites ON owner = value ->> 0 AND ifnull(site = value ->> 1, TRUE)
+                 GROUP BY site
+             )",
+        );
+        wait_for(bytes.bind(self.circle.to_json()).fetch_one(&self.store.database))
+    }
+}
+
+impl Records for Rows {
+    /// Where members bring settings of their own, these add up.
+    fn settings(&self, site: &str) -> io::Result<SiteOptions> {
+        let rows = sqlx::query_as(
+            "SELECT name, settings.value FROM sites JOIN settings ON settings.site = sites.id
+             WHERE sites.site = ? AND owner IN (SELECT value FROM json_each(?))
+             GROUP BY 1, 2 ORDER BY min(settings.id)",
+        );
+        let rows = rows.bind(site).bind(self.circle.owners_as_json(site));
+        let rows: Vec<(String, String)> = wait_for(rows.fetch_all(&self.store.database))?;
+        let mut settings = SiteOptions::default();
+        for (name, value) in rows {
+            match name.as_str() {
+                "old" => settings.old.push(value),
+                "sections" => settings.sections.push(value),
+                _ => settings.accept.extend(value.parse()),
+            }
+        }
+        Ok(settings)
+    }
+
+    fn entries(&self, site: &str) -> io::Result<Vec<Entry>> {
+        let entries = sqlx::query(
+            "SELECT *, owner = ?3 AS is_own,
+                 (SELECT '[' || group_concat(figures) || ']' FROM figures WHERE entry = history.id) AS cached
+             FROM history
+             WHERE site = ?1 AND (owner IN (SELECT value FROM json_each(?2)) OR team IN (SELECT value FROM json_each(?2)))",
+        );
+        let entries = entries.bind(site).bind(self.circle.owners_as_json(site)).bind(&self.circle.owner);
+        let entries = wait_for(entries.try_map(entry).fetch_all(&self.store.database))?;
+        self.seen.borrow_mut().insert(site.to_owned(), entries.iter().map(|entry| entry.id).collect());
+        Ok(entries)
+    }
+
+    fn facts(&self, entry: i64) -> io::Result<Vec<u8>> {
+        let facts = sqlx::query_scalar("SELECT bytes FROM facts WHERE entry = ?").bind(entry);
+        Ok(wait_for(facts.fetch_optional(&self.store.database))?.unwrap_or_default())
+    }
+
+    fn files(&self, entry: i64, scratch: &Scratch) -> io::Result<Option<Blob>> {
+        let pieces = sqlx::query_scalar("SELECT bytes FROM kept_files WHERE entry = ? ORDER BY piece").bind(entry);
+        let mut pieces = pieces.fetch(&self.store.database);
+        let mut packed = Buffer::new(scratch);
+        while let Some(piece) = wait_for::<Option<Vec<u8>>>(pieces.try_next())? {
+            packed.write_all(&piece)?;
+        }
+        let packed = packed.finish()?;
+        Ok((packed.size()? > 0).then_some(packed))
+    }
 }
 
 fn entry(row: SqliteRow) -> sqlx::Result<Entry> {
+    // Cached figures that this release cannot read are worked out again.
+    let cached = row.try_get::<Option<&str>, _>("cached")?.and_then(|json| serde_json::from_str(json).ok());
     Ok(Entry {
         id: row.try_get("id")?,
-        site: row.try_get("site")?,
-        series: row.try_get("series")?,
+        series: serde_json::from_str(row.try_get("series")?).unwrap_or_default(),
         fingerprint: row.try_get("fingerprint")?,
         observed_at: row.try_get("observed_at")?,
         ordered_at: row.try_get("ordered_at")?,
         stored_at: row.try_get("stored_at")?,
         internal_links: row.try_get("internal_links")?,
         external_links: row.try_get("external_links")?,
-        open_errors: row.try_get("open_errors")?,
-        bytes: row.try_get("bytes")?,
+        facts_hash: row.try_get("facts_hash")?,
+        has_files: row.try_get::<i64, _>("files_bytes")? > 0,
+        is_own: row.try_get("is_own")?,
+        cached: cached.unwrap_or_default(),
     })
-}
-
-/// `None` if it was deleted a moment ago.
-pub async fn packed(id: i64, store: &Store) -> sqlx::Result<Option<Packed>> {
-    let row = sqlx::query_as("SELECT snapshot, digest FROM history WHERE id = ?").bind(id);
-    Ok(row.fetch_optional(&store.database).await?.map(|(snapshot, digest)| Packed { snapshot, digest }))
-}
-
-/// Where members bring options of their own, their rules add up, and the latest old hosts and sections hold.
-pub async fn site_options(circle: &Circle, store: &Store) -> sqlx::Result<Remembered> {
-    let rows = sqlx::query_as(
-        "SELECT site, hosts, sections, accept
-         FROM json_each(?) CROSS JOIN site_options ON owner = value ->> 0 AND ifnull(site = value ->> 1, TRUE)
-         ORDER BY stored_at",
-    );
-    let rows: Vec<(String, String, String, String)> = rows.bind(circle.to_json()).fetch_all(&store.database).await?;
-    let words = |text: &str| text.split_whitespace().map(str::to_owned).collect();
-    let mut remembered = Remembered::new();
-    for (site, old, sections, accept) in rows {
-        let later = SiteOptions { old: words(&old), sections: words(&sections), accept: rules_in(&accept) };
-        let options = remembered.entry(site).or_default();
-        *options = options.after(&later.into_options());
-    }
-    Ok(remembered)
 }

@@ -1,43 +1,68 @@
 //! Who shares whose history.
 //!
-//! A row stays its sender's, and a member reads the rows of all. So earlier entries come along into a team.
+//! A row stays its sender's, and a member reads the rows of all. So earlier entries come along into a team, and whoever
+//! leaves keeps their own. What a member sends is the team's too, so the team keeps it after they have left.
 
 use serde_json::{Value, json};
 
 #[derive(Debug, Clone)]
 pub struct Member {
     pub owner: String,
-    /// Set for a route, which shares no other.
+    /// A route shares only its own site.
     pub only_site: Option<String>,
 }
 
+#[derive(Debug)]
+pub struct Team {
+    pub name: String,
+    pub members: Vec<Member>,
+}
+
 #[derive(Debug, Default)]
-pub struct Teams(pub Vec<Vec<Member>>);
+pub struct Teams(pub Vec<Team>);
 
 /// An owner, and all whose rows that owner sees.
 #[derive(Debug, Clone, Default)]
 pub struct Circle {
     pub owner: String,
-    /// The same for all members of a team.
-    pub lock_name: String,
+    /// The owner's team, as the owner of rows.
+    team: Option<Member>,
     shared: Vec<Member>,
+    /// The owners that all the other teams are, as JSON.
+    pub other_teams: String,
+}
+
+impl Team {
+    fn owner(&self) -> String {
+        format!("team:{}", self.name)
+    }
 }
 
 impl Teams {
     pub fn circle_of(&self, owner: &str) -> Circle {
+        let has_owner = |team: &&Team| team.members.iter().any(|member| member.owner == owner);
+        let other_teams = Value::from_iter(self.0.iter().filter(|team| !has_owner(team)).map(Team::owner)).to_string();
         let own = Member { owner: owner.to_owned(), only_site: None };
-        let mut circle = Circle { owner: owner.to_owned(), lock_name: owner.to_owned(), shared: vec![own] };
-        let in_team = self.0.iter().find_map(|team| Some((team, team.iter().find(|member| member.owner == owner)?)));
-        let Some((team, member)) = in_team else { return circle };
-        circle.lock_name.clone_from(&team[0].owner);
-        for other in team.iter().filter(|other| other.owner != owner) {
-            let only_site = match (&member.only_site, &other.only_site) {
+        let mut circle = Circle { owner: owner.to_owned(), team: None, shared: vec![own], other_teams };
+        let Some(team) = self.0.iter().find(has_owner) else { return circle };
+        let (own, others): (Vec<&Member>, Vec<&Member>) = team.members.iter().partition(|member| member.owner == owner);
+        let own_site = &own[0].only_site;
+        for other in others {
+            let only_site = match (own_site, &other.only_site) {
                 (Some(own), Some(others)) if own != others => continue,
                 (own, others) => own.clone().or_else(|| others.clone()),
             };
             circle.shared.push(Member { owner: other.owner.clone(), only_site });
         }
+        circle.team = Some(Member { owner: team.owner(), only_site: own_site.clone() });
+        circle.shared.extend(circle.team.clone());
         circle
+    }
+}
+
+impl Member {
+    fn shares(&self, site: &str) -> bool {
+        self.only_site.as_deref().is_none_or(|only| only == site)
     }
 }
 
@@ -48,7 +73,16 @@ impl Circle {
     }
 
     pub fn owners_of(&self, site: &str) -> impl Iterator<Item = &str> {
-        let shares_it = move |member: &&Member| member.only_site.as_deref().is_none_or(|only| only == site);
-        self.shared.iter().filter(shares_it).map(|member| member.owner.as_str())
+        self.shared.iter().filter(move |member| member.shares(site)).map(|member| member.owner.as_str())
+    }
+
+    /// The same as [`Self::owners_of`], for `json_each`.
+    pub fn owners_as_json(&self, site: &str) -> String {
+        Value::from_iter(self.owners_of(site)).to_string()
+    }
+
+    /// The team that shares what the owner sends of a site.
+    pub fn team_for(&self, site: &str) -> Option<&str> {
+        self.team.as_ref().filter(|team| team.shares(site)).map(|team| team.owner.as_str())
     }
 }

@@ -88,7 +88,7 @@ impl Mail {
 
         let owner = owner_of_address(&letter.answer_to);
         let mut replier = Replier::new(&asked, owner, self.settings.attachment_bytes, budget);
-        replier.memory.trust = match self.settings.unverified() {
+        replier.memory.ledger.trust = match self.settings.unverified() {
             _ if letter.is_verified || is_confirmation => Trust::Everything,
             Unverified::Believed => Trust::Crawls,
             Unverified::Answered | Unverified::Ignored => Trust::Nothing,
@@ -105,9 +105,9 @@ impl Mail {
         if !is_within_the_cap(job, &mut reply) {
             return Ok(Composed::default());
         }
-        if !replier.memory.held_back.is_empty() {
+        if !replier.memory.ledger.held_back.is_empty() {
             let code = random_hex::<{ confirmation::CODE_BYTES }>()?;
-            reply.append(confirmation::question(&replier.memory.held_back, &code));
+            reply.append(confirmation::question(&replier.memory.ledger.held_back, &code));
             letter.confirmation_code = Some(code);
         }
         let offers = Section::bullets(

@@ -45,7 +45,7 @@ impl Job {
             let mut database = self.store.connection().await?;
             let names = sqlx::query_scalar(
                 "SELECT folder FROM requests
-                 WHERE channel = ?1 AND reply = 'counts' AND folder IS NOT NULL
+                 WHERE channel = ?1 AND reply = 'counts' AND folder IS NOT NULL AND NOT is_forgotten
                    AND (sender, recipient) = (SELECT sender, recipient FROM requests WHERE id = ?2) AND id < ?2
                  ORDER BY id DESC LIMIT ?3",
             );

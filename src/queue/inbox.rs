@@ -170,7 +170,7 @@ impl<'a> Intake<'a> {
 
     pub async fn with_payload(&mut self, name: &str) -> sqlx::Result<Option<Earlier>> {
         let found: Option<(i64, String, Option<ReplyKind>)> = sqlx::query_as(
-            "SELECT id, sender, reply FROM requests WHERE folder = ? AND NOT (state = 'done' AND finished_at <= ?)",
+            "SELECT id, sender, reply FROM requests WHERE folder = ? AND NOT is_forgotten AND NOT (state = 'done' AND finished_at <= ?)",
         )
         .bind(name)
         .bind(now() - millis(self.queue.rules.keep_answered))

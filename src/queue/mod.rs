@@ -11,6 +11,7 @@ pub mod admission;
 mod attempts;
 mod context;
 mod delivery;
+mod history_edits;
 mod inbox;
 mod lanes;
 mod metrics;

@@ -4,8 +4,8 @@ use serde_json::{Value, json};
 
 use super::adapter::{Composed, Handover, Job};
 use super::context::{Event, Queue};
-use super::tasks;
 use super::terms::Channel;
+use super::{history_edits, tasks};
 use crate::history::Changes;
 use crate::store::{Connection, DAY, HOUR, Payload, Store, bookmarks, now};
 
@@ -23,8 +23,9 @@ pub struct Part {
 }
 
 /// Commits the replies' parts together with the end of their work, and with what they add to history.
-pub async fn complete(queue: &Queue, channel: Channel, answered: &[(Job, Composed)]) -> sqlx::Result<()> {
+pub async fn complete(queue: &Queue, channel: Channel, answered: &[(Job, Composed)]) -> anyhow::Result<()> {
     let mut transaction = queue.store.begin().await?;
+    history_edits::check(answered, &mut transaction).await?;
     Payload::save_all(answered.iter().map(|(job, _)| &job.payload), &mut transaction).await?;
     let replies = answered.iter().map(|(job, composed)| json!([job.id, composed.kind, composed.parts.is_empty()]));
     sqlx::query(
@@ -41,9 +42,10 @@ pub async fn complete(queue: &Queue, channel: Channel, answered: &[(Job, Compose
     for (job, composed) in answered {
         add_reply(&mut transaction, channel, job, composed).await?;
     }
+    history_edits::record_results(answered, &mut transaction).await?;
     transaction.commit().await?;
     for (job, composed) in answered {
-        if composed.history.iter().any(Changes::forgets) {
+        if composed.history.iter().any(Changes::delete_anything) {
             queue.store.shed_what_was_deleted().await?;
         }
         if composed.failure.is_some() {
@@ -91,7 +93,7 @@ async fn add_reply(database: &mut Connection, channel: Channel, job: &Job, compo
         tasks::settle(database, &job.payload.name, composed.kind).await?;
     }
     for changes in &composed.history {
-        changes.apply(database).await?;
+        history_edits::apply(changes, database).await?;
     }
     Ok(())
 }

@@ -36,13 +36,20 @@ impl<'a> Replier<'a> {
         self.reply_to(&answer)
     }
 
+    /// Runs an earlier request again for a button or a question. Only the rules in `asked` change what is remembered.
+    #[expect(dead_code)]
+    pub fn reply_again(&mut self, opened: &Opened, asked: Options) -> anyhow::Result<Reply> {
+        let answer = self.answer(opened, Terms { rerun: Some(asked), ..Terms::new(Format::Csv) })?;
+        self.reply_to(&answer)
+    }
+
     /// Does the same for a request that was answered before, and says only what is remembered now.
     pub fn confirm(&mut self, opened: Opened) -> anyhow::Result<Reply> {
         if let Some(command) = opened.command() {
             return self.memory.obey(command);
         }
         let answer = self.memory.answer(&opened, Terms::new(Format::Csv), self.budget)?;
-        if !answer.has_counts() {
+        if answer.why_refused().is_some() {
             return self.reply_to(&answer);
         }
         let lines = ["Confirmed.".into()].into_iter().chain(self.memory.take_told());
@@ -58,10 +65,13 @@ impl<'a> Replier<'a> {
 
     fn answer(&mut self, opened: &Opened, terms: Terms) -> anyhow::Result<Answer> {
         let terms = Terms { also_as_html: self.job.public_url.is_some(), ..terms };
-        self.memory.answer(opened, terms, self.budget)
+        Ok(self.memory.answer(opened, terms, self.budget)?)
     }
 
     pub fn reply_to(&mut self, answer: &Answer) -> anyhow::Result<Reply> {
+        if answer.keeps_search_figures {
+            return Ok(Reply { is_to_a_command: true, ..Reply::notice(self.memory.take_told()) });
+        }
         let mut reply = Reply::new(answer, self.room, self.budget.scratch())?;
         reply.append(Section::paragraphs("", self.memory.take_told()));
         let Some(public_url) = &self.job.public_url else { return Ok(reply) };

@@ -86,7 +86,11 @@ async fn sweep(queue: &Queue, has_clock_gone_back: bool) -> anyhow::Result<()> {
 /// Says whether there may be more.
 async fn delete_expired_payloads(queue: &Queue) -> anyhow::Result<bool> {
     let store = &queue.store;
-    let mut expired: Vec<String> = Vec::new();
+    let forgotten = sqlx::query_scalar(
+        "SELECT folder FROM requests INDEXED BY requests_forgotten
+         WHERE is_forgotten AND folder IS NOT NULL AND state IN ('done', 'failed') LIMIT ?",
+    );
+    let mut expired: Vec<String> = forgotten.bind(DELETED_AT_ONCE).fetch_all(&store.database).await?;
     for channel in Channel::ALL {
         for (state, kept_for) in queue.rules.keep(channel) {
             let folders = sqlx::query_scalar(
@@ -112,6 +116,7 @@ async fn delete_expired_payloads(queue: &Queue) -> anyhow::Result<bool> {
     for name in &expired {
         sqlx::query("DELETE FROM files WHERE folder = ?").bind(name).execute(&mut *transaction).await?;
         sqlx::query("DELETE FROM tasks WHERE folder = ?").bind(name).execute(&mut *transaction).await?;
+        sqlx::query("DELETE FROM results WHERE folder = ?").bind(name).execute(&mut *transaction).await?;
         sqlx::query("UPDATE requests SET folder = NULL WHERE folder = ?").bind(name).execute(&mut *transaction).await?;
     }
     transaction.commit().await?;

@@ -11,6 +11,7 @@ use tracing::Instrument;
 use super::adapter::{Compose, Composed, Deliver, Job};
 use super::attempts::{self, Blame, Next};
 use super::context::{Event, LOOK_AGAIN, Queue, WorkLane};
+use super::history_edits::Outdated;
 use super::lanes::Lanes;
 use super::outbox;
 use super::setback::{Setback, is_the_machines};
@@ -89,7 +90,7 @@ impl<A: Compose + Deliver> Worker<A> {
         let Err(error) = self.attempt(group, &mut round).await else { return };
         let queue = &self.queue;
         let (mut blame, mut delay) = blame_for(&error, round.attempts);
-        if queue.shutdown.is_cancelled() {
+        if queue.shutdown.is_cancelled() || error.is::<Outdated>() {
             (blame, delay) = (Blame::Machine, Duration::ZERO);
         } else {
             tracing::warn!(parent: &span_of(round.current), retry_in = ?delay, "the work failed: {error:#}");
@@ -119,7 +120,7 @@ impl<A: Compose + Deliver> Worker<A> {
         let mut answered: Vec<(Job, Composed)> = Vec::new();
         for job in attempts::claim(&queue.store, jobs).await? {
             // This request must see what the last has changed.
-            if answered.last().is_some_and(|(_, composed)| composed.history.iter().any(Changes::are_any)) {
+            if answered.last().is_some_and(|(_, composed)| composed.history.iter().any(Changes::are_visible)) {
                 self.complete(std::mem::take(&mut answered), started).await?;
             }
             round.current = job.id;
@@ -128,10 +129,10 @@ impl<A: Compose + Deliver> Worker<A> {
             answered.push((job, composed));
         }
         drop(turn);
-        Ok(self.complete(answered, started).await?)
+        self.complete(answered, started).await
     }
 
-    async fn complete(&self, answered: Vec<(Job, Composed)>, started: Instant) -> sqlx::Result<()> {
+    async fn complete(&self, answered: Vec<(Job, Composed)>, started: Instant) -> anyhow::Result<()> {
         outbox::complete(&self.queue, A::CHANNEL, &answered).await?;
         let ms = started.elapsed().as_millis() as u64;
         for (job, composed) in answered {
@@ -176,7 +177,10 @@ impl<A: Compose + Deliver> Worker<A> {
 /// Whose fault a failure is, and how long to wait before the next attempt.
 fn blame_for(error: &anyhow::Error, attempts: u32) -> (Blame, Duration) {
     let is_machine = |cause: &(dyn std::error::Error + 'static)| {
-        cause.is::<sqlx::Error>() || cause.downcast_ref().is_some_and(is_the_machines)
+        // The engine reads history through `io::Error`, which does not give the error inside it as its source.
+        let inside = cause.downcast_ref().and_then(std::io::Error::get_ref);
+        let is_the_databases = cause.is::<sqlx::Error>() || inside.is_some_and(|inside| inside.is::<sqlx::Error>());
+        is_the_databases || cause.downcast_ref().is_some_and(is_the_machines)
     };
     match error.downcast_ref::<Postponed>() {
         Some(Postponed { setback: Setback::Outage(_), .. }) => (Blame::Machine, AFTER_MACHINE_TROUBLE),

@@ -27,10 +27,9 @@ pub fn of(answer: &Answer) -> io::Result<Vec<Acceptable>> {
         return Ok(acceptable);
     }
     for cause in audit.causes_to_fix_first()?.iter().filter(|cause| cause.issues <= MOST_ISSUES) {
-        let lines =
-            audit.issues_numbered(cause.members)?.map(|issue| Ok(format!("accept: {}\n", audit.rule_for(&issue?))));
+        let lines = audit.rules_for_cause(cause, cause.members)?.into_iter().map(|rule| format!("accept: {rule}\n"));
         let card = summary::card(cause, audit);
-        acceptable.push(Acceptable { words: card.name(), lines: lines.collect::<io::Result<String>>()? });
+        acceptable.push(Acceptable { words: card.name(), lines: lines.collect() });
     }
     Ok(acceptable)
 }

@@ -14,7 +14,7 @@ use super::status_routes;
 use crate::history::rhythm;
 use crate::queue::{self, Metrics, Queue};
 use crate::store::Store;
-use crate::{mail, telegram, web};
+use crate::{history, mail, telegram, web};
 
 /// How long sends that have begun may take to finish.
 const GRACE: Duration = Duration::from_secs(4);
@@ -36,11 +36,11 @@ pub async fn run(settings: Settings, on_web: impl FnOnce(SocketAddr)) -> anyhow:
         .map(|settings| mail::Mail::new(settings, &data_dir, &metrics, telegram::write_to_chat))
         .transpose()?;
     let store = Store::open(&data_dir).await?;
+    history::convert_older_data(&store).await.context("cannot convert the history of an earlier release")?;
     queue::recover(&store).await?;
     rhythm::watch(&store, &routes).await?;
     let queue = Queue::new(store, metrics, rules, teams, settings.web.as_ref().and_then(web::Settings::public_url));
 
-    queue.history.recount_errors().await?;
     let mut tasks = JoinSet::new();
     if let Some(socket) = settings.health.socket() {
         let listener =

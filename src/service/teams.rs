@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashMap};
 use anyhow::{Context, bail};
 use serde::Deserialize;
 
-use crate::history::{Member, Teams};
+use crate::history::{self, Member, Teams};
 use crate::{mail, telegram, web};
 
 #[derive(Default, Deserialize)]
@@ -37,7 +37,7 @@ impl FrontEnds<'_> {
                     Some(other) => bail!("`{written}` is in two teams, `teams.{other}` and `teams.{name}`: keep one"),
                 }
             }
-            teams.0.push(members);
+            teams.0.push(history::Team { name: name.clone(), members });
         }
         Ok(teams)
     }

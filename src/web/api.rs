@@ -22,14 +22,14 @@ use super::described::{self, AnyCall, File, FormatQuery, LinkList, NewTask, Poll
 use super::refusal::Refusal;
 use super::schema::{Code, ErrorBody, TaskBody};
 use super::submit::{Call, Submitted, submit};
-use super::{results, sites};
+use super::{results, site_report, sites};
 use crate::queue::tasks::Task;
 
 const LONGEST_WAIT_SECONDS: u64 = 60;
 
 #[derive(OpenApi)]
 #[openapi(
-    components(schemas(TaskBody, ErrorBody, File)),
+    components(schemas(TaskBody, ErrorBody, File, described::Reports)),
     info(
         title = "linktally",
         description = "Counts a site's internal and external links, and says what to fix. It never fetches a link.\n\n\
@@ -49,6 +49,7 @@ pub fn routes() -> Router<Shared> {
         .routes(routes!(download))
         .routes(routes!(sites::list_sites))
         .routes(routes!(sites::get_site, sites::forget_site))
+        .routes(routes!(site_report::get_report))
         .routes(routes!(sites::delete_entry))
         .split_for_parts();
     let bearer = SecurityScheme::Http(Http::new(HttpAuthScheme::Bearer));
@@ -226,7 +227,7 @@ async fn unknown_type() -> Refusal {
     Refusal::new(StatusCode::NOT_FOUND, Code::UnknownType, "The only task here is `/seo/internal-link-count`.")
 }
 
-fn format_in(query: &str) -> Result<Option<Format>, Refusal> {
+pub fn format_in(query: &str) -> Result<Option<Format>, Refusal> {
     let named = url::form_urlencoded::parse(query.as_bytes()).filter(|(name, _)| name == "format");
     let named: Vec<String> = named.map(|(_, value)| value.into_owned()).collect();
     if named.is_empty() {

@@ -7,7 +7,7 @@ use std::io::{self, Write};
 
 use linktally_engine::answer::{Opened, Terms};
 use linktally_engine::budget::Budget;
-use linktally_engine::read::Format;
+use linktally_engine::read::{Format, Options};
 use linktally_engine::report::json::Detail;
 use linktally_engine::report::{self, Answer, Section, html};
 use linktally_engine::scratch::Blob;
@@ -62,6 +62,9 @@ pub struct Outcome {
     /// Of its downloads, such as `example.com-2026-12-07-`.
     pub name_start: String,
     pub is_comparison: bool,
+    /// The task was only a Search Console table to keep.
+    #[serde(default)]
+    pub has_no_report: bool,
     /// In milliseconds since 1970. A webhook that waits puts it off.
     #[serde(default)]
     pub expires_at: Option<i64>,
@@ -81,6 +84,7 @@ impl Outcome {
             expires_at: Some(expires_at),
             name_start: report::file_name(answer, ""),
             is_comparison: answer.comparison.is_some(),
+            has_no_report: answer.keeps_search_figures,
         }
     }
 
@@ -105,9 +109,13 @@ impl Compose for Web {
         let output = if order.is_from_page { Output::View } else { Output::Download(Format::Json) };
         let mut memory = Memory::new(&job.history, &job.recipient, job.received_at);
         memory.undo = Undo::OnThePage;
-        let mut answer = count(&order, &job.payload, output, &mut memory, budget)?;
-        let outcome = Outcome::of(&answer, memory.take_told(), now() + millis(job.keep_results));
-        if answer.has_counts() {
+        let mut answer = count(&order, &job.payload, Terms::new(output.format()), &mut memory, budget)?;
+        let mut outcome = Outcome::of(&answer, memory.take_told(), now() + millis(job.keep_results));
+        // The page has no report to go to, so it shows these words under its form.
+        if outcome.has_no_report && order.is_from_page {
+            outcome = Outcome::failed(Code::InvalidInput, Sentence::join(&outcome.told, " ").to_string());
+        }
+        if outcome.error.is_none() {
             let result =
                 job.payload.draft_with(|out| write(&mut answer, output, &order.ticket, &outcome, out, budget))?;
             if let Err(refusal) = self.strangers.charge(order.stranger, result.size()?) {
@@ -152,11 +160,11 @@ impl Web {
     }
 }
 
-/// Makes another file for a task that is done. What this would change in history is dropped.
+/// Makes another file for a task that is done. It changes nothing in history.
 pub fn draft_later(payload: &Payload, output: Output, mut memory: Memory, budget: &Budget) -> anyhow::Result<Blob> {
     let order: Order = payload.read_json(order::FILE)?;
-    let mut answer = count(&order, payload, output, &mut memory, budget)?;
-    drop(memory);
+    let terms = Terms { rerun: Some(Options::default()), ..Terms::new(output.format()) };
+    let mut answer = count(&order, payload, terms, &mut memory, budget)?;
     anyhow::ensure!(answer.has_counts(), "a task that was counted is refused now, as after a change of limits");
     let outcome = payload.read_json(OUTCOME_FILE)?;
     Ok(payload.draft_with(|out| write(&mut answer, output, &order.ticket, &outcome, out, budget))?)
@@ -165,16 +173,12 @@ pub fn draft_later(payload: &Payload, output: Output, mut memory: Memory, budget
 fn count(
     order: &Order,
     payload: &Payload,
-    output: Output,
+    terms: Terms,
     memory: &mut Memory,
     budget: &Budget,
 ) -> anyhow::Result<Answer> {
-    let opened = Opened::new(order.request(payload, output.format())?, None, budget)?;
-    if order.is_remembered {
-        memory.answer(&opened, Terms::new(output.format()), budget)
-    } else {
-        Ok(opened.answer(&Terms::new(output.format()), budget)?)
-    }
+    let opened = Opened::new(order.request(payload, terms.usual_format)?, None, budget)?;
+    Ok(if order.is_remembered { memory.answer(&opened, terms, budget)? } else { opened.answer(&terms, budget)? })
 }
 
 fn write(

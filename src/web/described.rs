@@ -137,12 +137,19 @@ pub struct SiteBody {
     series: Vec<Series>,
     /// Those that accept its issues.
     rules: Vec<String>,
+    /// Its remembered old hosts.
+    old: Vec<String>,
+    /// Its remembered sections.
+    sections: Vec<String>,
 }
 
 /// Reports that are compared with each other. Its lists are the latest entry's, and their items are those of a report.
 #[derive(ToSchema)]
 struct Series {
     name: String,
+    scope: String,
+    /// The origin that the paths in rules are on.
+    origin: String,
     /// The latest first.
     entries: Vec<Entry>,
     alerts: Vec<String>,
@@ -164,6 +171,11 @@ struct Entry {
     internal_links: u64,
     external_links: u64,
     open_errors: u64,
+    open_problems: u64,
+    /// The crawl seems to have stopped early.
+    partial: bool,
+    /// Its files are kept, so `/sites/{host}/report` or a question can use them.
+    kept: bool,
     /// The path of its report, while that is kept.
     #[schema(nullable = false)]
     report: Option<String>,
@@ -186,6 +198,19 @@ pub enum Poll {
     /// `not_found`: unknown, expired or another key's.
     #[response(status = 404)]
     NotFound(ErrorBody),
+}
+
+#[derive(IntoResponses)]
+pub enum SiteReport {
+    /// The crawl's report under `reports`, or the file that `format` names.
+    #[response(status = 200)]
+    Done(Reports),
+}
+
+#[derive(ToSchema)]
+pub struct Reports {
+    #[schema(value_type = Vec<Object>)]
+    reports: (),
 }
 
 pub struct Answered;

@@ -22,6 +22,7 @@ mod results;
 mod routes;
 mod schema;
 mod settings;
+mod site_report;
 mod sites;
 mod strangers;
 mod submit;

@@ -98,13 +98,17 @@ pub async fn answered(
     if outcome.error.is_some() {
         return Ok(Json(outcome.body(ticket)).into_response());
     }
-    let mut response = file(web, ticket, payload, Output::Download(format.unwrap_or(Format::Json))).await?;
-    if let Some(format) = format {
-        let name = format!("{}{}", outcome.name_start, report::breakdown_ending(format, outcome.is_comparison));
-        let how = if format.definition().opens_in_browser { "inline" } else { "attachment" };
-        let disposition = HeaderValue::try_from(format!("{how}; filename=\"{name}\"")).map_err(Refusal::unavailable)?;
-        response.headers_mut().insert(header::CONTENT_DISPOSITION, disposition);
-    }
+    let format = format.filter(|_| !outcome.has_no_report);
+    let response = file(web, ticket, payload, Output::Download(format.unwrap_or(Format::Json))).await?;
+    let Some(format) = format else { return Ok(response) };
+    let name = format!("{}{}", outcome.name_start, report::breakdown_ending(format, outcome.is_comparison));
+    as_download(response, format, &name)
+}
+
+pub fn as_download(mut response: Response, format: Format, name: &str) -> Result<Response, Refusal> {
+    let how = if format.definition().opens_in_browser { "inline" } else { "attachment" };
+    let disposition = HeaderValue::try_from(format!("{how}; filename=\"{name}\"")).map_err(Refusal::unavailable)?;
+    response.headers_mut().insert(header::CONTENT_DISPOSITION, disposition);
     Ok(response)
 }
 
@@ -117,14 +121,18 @@ pub async fn file(web: &Shared, ticket: &Ticket, payload: Payload, output: Outpu
             tokio::spawn(render(web.clone(), task, output)).await??
         }
     };
+    with_body(&blob, output.format()).await
+}
+
+pub async fn with_body(blob: &Blob, format: Format) -> Result<Response, Refusal> {
     let bytes = blob.size()?;
     let body = match blob.path() {
         Some(path) => Body::from_stream(ReaderStream::with_capacity(tokio::fs::File::open(path).await?, READ_BYTES)),
         None => Body::from(blob.to_vec()?),
     };
-    let mut response = ([(header::CONTENT_TYPE, output.format().definition().media_type)], body).into_response();
+    let mut response = ([(header::CONTENT_TYPE, format.definition().media_type)], body).into_response();
     response.headers_mut().insert(header::CONTENT_LENGTH, bytes.into());
-    if output.format() == Format::Html {
+    if format == Format::Html {
         let policy = format!("{}; frame-ancestors 'none'", html::content_security_policy());
         response
             .headers_mut()
@@ -138,8 +146,10 @@ async fn render(web: Shared, task: Task, output: Output) -> Result<Blob, Refusal
     let _alone = rendering.lock().await;
     let payload = payload_of(&web, &task).await?;
     if !payload.has(&output.file()) {
-        let (memory, written) = (Memory::new(&web.queue.history, &task.owner, task.received_at), payload.clone());
-        let draft = move |budget: &Budget| compose::draft_later(&written, output, memory, budget);
+        let (history, written, owner) = (web.queue.history.clone(), payload.clone(), task.owner.clone());
+        let draft = move |budget: &Budget| {
+            compose::draft_later(&written, output, Memory::new(&history, &owner, task.received_at), budget)
+        };
         let draft = web.queue.compute(task.is_heavy, draft).await??;
         let order: Order = payload.read_json(order::FILE)?;
         web.strangers.charge(order.stranger, draft.size()?)?;

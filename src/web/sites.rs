@@ -4,9 +4,11 @@ use axum::Json;
 use axum::extract::rejection::PathRejection;
 use axum::extract::{Path, State};
 use axum::http::StatusCode;
+use linktally_engine::audit::{Alert, ProblemCounts};
 use linktally_engine::history::overview::{SiteLine, SiteOverview};
 use linktally_engine::link::Site;
 use serde::Serialize;
+use serde_json::Value;
 use utoipa::ToSchema;
 
 use super::adapter::Shared;
@@ -14,6 +16,7 @@ use super::callers::Bearer;
 use super::described::{OfASite, SiteBody};
 use super::refusal::Refusal;
 use super::schema::{Code, ErrorBody};
+use crate::history::Memory;
 use crate::queue::tasks;
 
 #[derive(Serialize, ToSchema)]
@@ -21,25 +24,39 @@ pub struct Sites {
     sites: Vec<Latest>,
 }
 
-/// A site, with the figures of its latest entry.
+/// A site, with the figures of its latest whole crawl.
 #[derive(Serialize, ToSchema)]
 #[schema(as = SiteSummary)]
 struct Latest {
     site: String,
-    observed_at: String,
+    /// It is null for a site whose route has had no crawl yet.
+    observed_at: Option<String>,
     total_links: u64,
     /// The open issues that are errors.
     errors: u64,
+    /// How many problems are `fixed`, `better`, `open`, `worse`, `new` and `unchecked` since the crawl before.
+    #[schema(value_type = Object)]
+    problems: ProblemCounts,
+    /// The alerts that the crawl raised, and those that are still open.
+    #[schema(value_type = Vec<Object>)]
+    alerts: Vec<Value>,
+    /// A route expects a crawl of the site, and none has come in time.
+    overdue: bool,
+    /// A later crawl has come, which seems to have stopped early.
+    partial: bool,
 }
 
 impl From<SiteLine> for Latest {
-    fn from(SiteLine { site, entries, .. }: SiteLine) -> Self {
-        let point = entries[0].point;
+    fn from(line: SiteLine) -> Self {
         Self {
-            site,
-            observed_at: point.observed_at.to_string(),
-            total_links: point.counts.total(),
-            errors: point.open_errors,
+            site: line.site,
+            observed_at: line.latest.map(|latest| latest.observed_at.to_string()),
+            total_links: line.latest.map_or(0, |latest| latest.counts.total()),
+            errors: line.latest.map_or(0, |latest| latest.open_errors),
+            problems: line.problems,
+            alerts: line.alerts.iter().map(Alert::to_json).collect(),
+            overdue: line.is_overdue,
+            partial: line.partial.is_some(),
         }
     }
 }
@@ -48,8 +65,13 @@ fn no_such_site() -> Refusal {
     Refusal::new(StatusCode::NOT_FOUND, Code::NotFound, "Nothing is remembered of this site, or it has no such entry.")
 }
 
-/// As history spells it.
-pub fn host_of(written: &str) -> Result<String, Refusal> {
+/// The site that a path names.
+pub fn host_in(path: Result<Path<String>, PathRejection>) -> Result<String, Refusal> {
+    host_of(&path.map_err(|_| no_such_site())?)
+}
+
+/// Spells a site as history does.
+fn host_of(written: &str) -> Result<String, Refusal> {
     written.parse::<Site>().map(|site| site.host().to_owned()).map_err(|_| no_such_site())
 }
 
@@ -58,10 +80,10 @@ pub fn host_of(written: &str) -> Result<String, Refusal> {
     get,
     path = "/sites",
     security(("key" = [])),
-    responses((status = 200, body = Sites, description = "By name."), (status = 401, body = ErrorBody, description = "`unauthorized`")),
+    responses((status = 200, body = Sites, description = "Those that need attention come first."), (status = 401, body = ErrorBody, description = "`unauthorized`")),
 )]
 pub async fn list_sites(State(web): State<Shared>, Bearer(caller): Bearer) -> Result<Json<Sites>, Refusal> {
-    let sites = web.queue.history.sites(&caller.owner()).await?;
+    let sites = web.queue.with_history(caller.owner(), Memory::overview).await??;
     Ok(Json(Sites { sites: sites.into_iter().map(Latest::from).collect() }))
 }
 
@@ -78,8 +100,9 @@ pub async fn get_site(
     Bearer(caller): Bearer,
     path: Result<Path<String>, PathRejection>,
 ) -> Result<Json<SiteOverview>, Refusal> {
-    let (Path(host), owner) = (path.map_err(|_| no_such_site())?, caller.owner());
-    let mut site = web.queue.history.site(&owner, &host_of(&host)?).await?.ok_or_else(no_such_site)?;
+    let (host, owner) = (host_in(path)?, caller.owner());
+    let look_up = move |memory: &mut Memory| memory.ledger.site_overview(&host);
+    let mut site = web.queue.with_history(owner.clone(), look_up).await??.ok_or_else(no_such_site)?;
     let ids: Vec<i64> = site.series.iter().flat_map(|series| &series.entries).map(|entry| entry.id).collect();
     let reports = tasks::reports_of(&web.queue, &owner, &ids).await?;
     for entry in site.series.iter_mut().flat_map(|series| &mut series.entries) {
@@ -88,7 +111,7 @@ pub async fn get_site(
     Ok(Json(site))
 }
 
-/// Forget a site, with its entries and rules
+/// Forget a site, with its entries, rules, kept files and results
 #[utoipa::path(
     delete,
     path = "/sites/{host}",
@@ -101,8 +124,8 @@ pub async fn forget_site(
     Bearer(caller): Bearer,
     path: Result<Path<String>, PathRejection>,
 ) -> Result<StatusCode, Refusal> {
-    let Path(host) = path.map_err(|_| no_such_site())?;
-    let was_known = web.queue.history.forget(&caller.owner(), &host_of(&host)?).await?;
+    let host = host_in(path)?;
+    let was_known = web.queue.with_history(caller.owner(), move |memory| memory.forget(&host)).await??;
     was_known.then_some(StatusCode::NO_CONTENT).ok_or_else(no_such_site)
 }
 
@@ -120,6 +143,7 @@ pub async fn delete_entry(
     path: Result<Path<(String, i64)>, PathRejection>,
 ) -> Result<StatusCode, Refusal> {
     let Path((host, id)) = path.map_err(|_| no_such_site())?;
-    let was_known = web.queue.history.delete_entry(&caller.owner(), &host_of(&host)?, id).await?;
+    let host = host_of(&host)?;
+    let was_known = web.queue.with_history(caller.owner(), move |memory| memory.delete_entry(&host, id)).await??;
     was_known.then_some(StatusCode::NO_CONTENT).ok_or_else(no_such_site)
 }

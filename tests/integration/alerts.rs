@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::support::telegram::Telegram;
 use crate::support::*;
@@ -28,10 +28,86 @@ fn ordinary_new_posts_raise_nothing() {
 
 #[test]
 fn a_host_that_a_template_gains_is_an_alert_unless_it_could_not_have_been_seen() {
-    let alert = json!({"alert": "new_template_host", "host": "casino.example.org", "section": "/blog/", "pages": 20});
+    let example = json!({"page": "https://example.com/blog/p0/", "url": "https://casino.example.org/", "anchor": ""});
+    let alert = json!({
+        "alert": "new_template_host", "host": "casino.example.org", "section": "/blog/", "pages": 20, "example": example,
+    });
     assert_eq!(compared(&blog(0..20, ""), &blog(0..20, CASINO))["alerts"], json!([alert]));
     let only_internal = blog(0..20, "").replace("known.example.net", "example.com");
     assert_eq!(compared(&only_internal, &blog(0..20, CASINO))["alerts"], json!([]));
+}
+
+fn alert_names(changes: &Value) -> Vec<&str> {
+    changes["alerts"].as_array().unwrap().iter().map(|alert| alert["alert"].as_str().unwrap()).collect()
+}
+
+#[test]
+fn an_outside_host_is_an_alert_on_home_or_three_old_pages_unless_something_explains_it() {
+    let on = |pages: &[&str], url: &str| -> String {
+        pages.iter().map(|page| format!("Hyperlink,https://example.com/{page},{url},200,\n")).collect()
+    };
+    let (old_pages, casino) = (["blog/p0/", "blog/p1/", "blog/p2/"], "https://casino.example.org/");
+    for (further_rows, expected) in [
+        (on(&[""], casino), 1),
+        (on(&old_pages, casino), 1),
+        (on(&old_pages[..2], casino), 0),
+        (on(&old_pages, casino) + &on(&["blog/p20/"], casino), 0),
+        (on(&old_pages, casino) + &on(&["blog/p20/"], "https://casino.example.org/other"), 1),
+        (on(&old_pages, "https://www.known.example.net/"), 0),
+    ] {
+        let changes = compared(&blog(0..20, ""), &(blog(0..21, "") + &further_rows));
+        assert_eq!(alert_names(&changes), vec!["new_outside_host"; expected], "{further_rows}");
+    }
+}
+
+#[test]
+fn new_posts_that_each_cite_another_page_of_one_source_raise_nothing() {
+    let cited: String = (4..12)
+        .map(|post| format!("Hyperlink,https://example.com/blog/p{post}/,https://source.example.org/{post},200,\n"))
+        .collect();
+    assert_eq!(compared(&blog(0..4, ""), &(blog(0..12, "") + &cited))["alerts"], json!([]));
+}
+
+#[test]
+fn one_hidden_page_is_an_alert_only_if_it_has_a_twentieth_of_the_clicks() {
+    let before = blog(0..20, "\nC,~/blog/p#/,~/blog/p#/,200,");
+    let after = before.replace(
+        "Canonical,https://example.com/blog/p3/,https://example.com/blog/p3/",
+        "Canonical,https://example.com/blog/p3/,https://example.com/",
+    );
+    for (clicks, expected) in [(4, json!([])), (5, json!([5]))] {
+        let table = format!(
+            "Top pages,Clicks,Impressions,CTR,Position\nhttps://example.com/,95,100,1%,1\nhttps://example.com/blog/p3/,{clicks},100,1%,1\n"
+        );
+        let folder = folder_of(&[("a.csv", &before)]);
+        std::fs::write(
+            folder.path().join("b.zip"),
+            zipped(&[("b.csv", after.as_bytes()), ("Pages.csv", table.as_bytes())]),
+        )
+        .unwrap();
+        let output =
+            linktally().current_dir(&folder).args(["compare", "a.csv", "b.zip", "--format", "json"]).output().unwrap();
+        let alerts = reports_in(&output)[0]["alerts"].take();
+        assert_eq!(Value::from_iter(alerts.as_array().unwrap().iter().map(|alert| alert["clicks"].clone())), expected);
+    }
+}
+
+#[test]
+fn a_new_post_with_the_same_old_footer_is_no_worse_but_a_new_link_on_an_old_page_is() {
+    let broken = "\nH,~/blog/p#/,~/gone,404,";
+    let problems = |after: &str| compared(&blog(0..6, broken), after)["problems"].take();
+    assert_eq!(problems(&blog(0..7, broken))["open"], 1);
+    assert_eq!(
+        problems(&(blog(0..6, broken) + "Hyperlink,https://example.com/,https://example.com/gone,404,\n"))["worse"],
+        1
+    );
+    assert_eq!(problems(&blog(0..6, broken).replacen("/gone,404", "/,200", 1))["better"], 1);
+}
+
+#[test]
+fn a_problem_stays_one_problem_as_it_shrinks() {
+    let problems = &compared(&weekly("example.com", 0..5), &weekly("example.com", 0..2))["problems"];
+    assert_eq!(problems, &json!({"fixed": 0, "better": 1, "open": 0, "worse": 0, "new": 0, "unchecked": 0}));
 }
 
 #[test]
@@ -86,7 +162,7 @@ fn history_raises_alerts_and_says_why_it_compared_nothing() {
     send(&blog(0..20, "").replace("https://example.com", "https://old.example.org"), "date: 2026-11-02");
     assert_says(&send(&blog(0..20, ""), "date: 2026-11-09\nold: old.example.org\nsections: /blog/p1*"), "Since 2 Nov");
     let reply = send(&blog(0..20, CASINO), "date: 2026-11-16");
-    assert!(reply.find("casino.example.org is newly linked").unwrap() < reply.find("Since 9 Nov").unwrap());
+    assert!(reply.find("casino.example.org is now linked").unwrap() < reply.find("Since 9 Nov").unwrap());
     assert_says(&reply, "The remembered sections were applied");
     assert_says(
         &send(&blog(0..20, ""), "scope: www"),

@@ -243,7 +243,7 @@ fn the_openapi_document_has_every_route_and_resolves() {
     let (api, _service) = Api::with_service();
     let answer = api.without_key(Method::GET, "/openapi.json").answer();
     let paths: Vec<&String> = answer.json["paths"].as_object().unwrap().keys().collect();
-    assert_eq!(paths.len(), 9);
+    assert_eq!(paths.len(), 10);
     assert!(answer.json["paths"][COUNT]["post"].is_object());
     for reference in text(&answer.bytes).split("\"$ref\":\"#").skip(1) {
         let pointer = reference.split('"').next().unwrap();

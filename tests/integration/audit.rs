@@ -94,16 +94,6 @@ fn a_source_written_as_a_path_is_the_same_page() {
 }
 
 #[test]
-fn a_host_that_is_new_and_on_most_pages_is_called_out() {
-    let before = "H,~/,~/a,200,\nH,~/a,~/b,200,\nH,~/b,~/,200,";
-    let after = format!(
-        "{before}\nH,~/,https://spam.example/,200,\nH,~/a,https://spam.example/,200,\nH,~/b,https://one.example/,200,"
-    );
-    let spreading = &progress(&crawl(before), &crawl(&after), &[])["spreading_hosts"];
-    assert_eq!(spreading, &json!([{"host": "spam.example", "links": 2, "pages": 2}]));
-}
-
-#[test]
 fn a_built_site_names_its_pages_by_path_and_can_fail_a_pipeline() {
     let site = ["audit/built", "--domain", "example.com"];
     let whole = report("", &site);

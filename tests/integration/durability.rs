@@ -116,7 +116,8 @@ fn kills_neither_lose_nor_double_an_entry_of_history() {
         assert!(replies.iter().any(|reply| reply.contains(&since)), "{since}");
     }
     telegram.world().calls.clear();
-    assert_says(&telegram.ask(json!({"text": "/history"})), &format!("example.com: {KILLS} reports"));
+    let history = telegram.ask(json!({"text": "/history example.com"}));
+    assert_eq!(history.matches(" internal, ").count(), KILLS, "{history}");
 }
 
 #[test]

@@ -16,6 +16,10 @@ fn say(telegram: &Telegram, text: &str) -> String {
     telegram.ask(json!({"text": text}))
 }
 
+fn entries_in(history: &str) -> usize {
+    history.matches(" internal, ").count()
+}
+
 fn assert_silent_on(reply: &str, words: &str) {
     assert!(!reply.contains(words), "{words:?} in:\n{reply}");
 }
@@ -69,7 +73,7 @@ fn entries_stand_in_the_order_of_their_dates_and_repeats_add_none() {
     let history = say(&telegram, "/history example.com");
     let days: Vec<&str> = history.lines().filter_map(|line| line.strip_prefix("• 2026-12-")?.get(..2)).collect();
     assert_eq!(days, ["07", "14", "21", "22"]);
-    assert_says(&history, "2026-12-07: 10 links (10 internal, 0 external), 9 open errors");
+    assert_says(&history, "2026-12-07: 10 links (10 internal, 0 external), 1 open problem");
     assert_says(&say(&telegram, "history:"), "example.com: 4 reports");
 }
 
@@ -96,7 +100,7 @@ fn forget_is_a_command_only_without_links_and_then_leaves_no_trace() {
     send(&telegram, "a.csv", &weekly("client.example", 0..3), "old: former.example");
     let beside_links = say(&telegram, "example.com\nforget: client.example\n/a");
     ["Total links: 1", "only in a message with no links"].iter().for_each(|words| assert_says(&beside_links, words));
-    assert_says(&say(&telegram, "/forget www.client.example"), "client.example: 1 report");
+    assert_says(&say(&telegram, "/forget www.client.example"), "• client.example");
     assert_says(&say(&telegram, "/forget@tally_bot client.example"), "Deleted all");
     eventually("no trace", || (!service.has_stored("client.example") && !service.has_stored("former")).then_some(()));
     assert_says(&say(&telegram, "/history"), "Nothing is remembered");
@@ -109,7 +113,7 @@ fn an_owner_has_a_cap_and_an_operator_can_turn_history_off() {
     let replies =
         [1, 2, 3].map(|day| send(&telegram, &format!("2026-12-0{day}.csv"), &weekly("example.com", 0..day), ""));
     assert_says(&replies[2], "its oldest entry goes: example.com of 2026-12-01");
-    assert_says(&say(&telegram, "/history"), "2 reports");
+    assert_eq!(entries_in(&say(&telegram, "/history example.com")), 2);
     service.wait_until_idle();
     service.stop_with("TERM");
     let _service = service.with("history.keep_days", 0).started();
@@ -126,7 +130,7 @@ fn a_groups_members_share_its_history_even_at_once() {
     }
     let _service = telegram.configure(Service::new()).started();
     assert_eq!((0..6).filter(|_| telegram.reply().text.contains("I now remember")).count(), 1);
-    assert_says(&telegram.ask(json!({"text": "/history@tally_bot", "chat": {"id": -5}})), "example.com: 3 reports");
+    assert_eq!(entries_in(&telegram.ask(json!({"text": "/history@tally_bot example.com", "chat": {"id": -5}}))), 3);
 }
 
 #[test]
@@ -147,7 +151,7 @@ fn by_mail_forget_needs_a_confirming_reply_unless_the_sender_is_verified() {
     assert_says(&body(&question), "Nothing is deleted yet");
     ask("forget: example.com", Some(&report));
     ask("I am away until Monday.", Some(&question));
-    assert_says(&body(&ask("history: example.com", None)), "3 open errors");
+    assert_says(&body(&ask("history: example.com", None)), "1 open problem");
     assert_says(&body(&ask("Yes, please.", Some(&question))), "Deleted all");
     assert_says(&body(&ask("history: example.com", None)), "Nothing is remembered");
 

@@ -30,10 +30,16 @@ fn a_site_outlives_its_results_and_is_only_its_owners() {
     assert_says(&text(&api.get(report.as_str().unwrap()).bytes), "/gone-2");
 
     service.set_clock_ahead(2);
-    let sites = json!([{"site": "example.com", "observed_at": "2026-11-08", "total_links": 5, "errors": 3}]);
+    let problems = json!({"fixed": 0, "better": 0, "open": 0, "worse": 1, "new": 0, "unchecked": 0});
+    let sites = json!([{
+        "site": "example.com", "observed_at": "2026-11-08", "total_links": 5, "errors": 3,
+        "problems": problems, "alerts": [], "overdue": false, "partial": false,
+    }]);
     assert_eq!(api.get("/sites").json["sites"], sites);
     let mut series = api.get("/sites/EXAMPLE.com").json["series"][0].take();
-    for (list, added) in [("causes", ["title", "detail"].as_slice()), ("issues", &["rule"]), ("accepted", &["rule"])] {
+    for (list, added) in
+        [("causes", ["title", "detail", "rules"].as_slice()), ("issues", &["rule"]), ("accepted", &["rule"])]
+    {
         for item in series[list].as_array_mut().unwrap() {
             added.iter().for_each(|key| assert!(item.as_object_mut().unwrap().remove(*key).is_some()));
         }

@@ -88,7 +88,7 @@ fn an_entry_of_format_2_has_its_open_errors_recounted_as_issues() {
     });
     let _service = service.started();
     [telegram.reply(), telegram.reply()].iter().for_each(|reply| assert_says(&reply.text, "Total links"));
-    assert_says(&telegram.ask(json!({"text": "/history example.com"})), "4 open errors");
+    assert_says(&telegram.ask(json!({"text": "/history example.com"})), "4 open problems");
 }
 
 /// The folder holds two weeks of one key's site, with a section and a rule.

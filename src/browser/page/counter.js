@@ -1,7 +1,7 @@
 // Counts in this browser, and keeps the sites on this device. It stands in for the server's script of this name.
 
 import { Refusal } from "./common.js";
-import { recall, remove, store } from "./device.js";
+import { commit, recall, remove } from "./device.js";
 import { ask } from "./module.js";
 import { showReport } from "./report-view.js";
 
@@ -10,10 +10,20 @@ import { showReport } from "./report-view.js";
 const KEEPING = "Your files never leave this device, and nothing is kept unless you ask.";
 const NOT_STORED = "This browser would not store the site, so it is not remembered. Its storage may be full, or turned off.";
 
+/**
+ * Asks the engine about what is remembered. The figures that it worked out are kept for next time, if there is room.
+ * @param {object} call
+ */
+async function lookUp(call) {
+  const answer = await ask(call);
+  await commit(answer.edits).catch(() => {});
+  return answer;
+}
+
 /** @returns {Promise<Session>} */
 export async function session() {
   const memory = await recall();
-  const sites = memory.entries.length > 0 ? await ask({ sites: memory }) : [];
+  const { sites } = memory.entries.length > 0 ? await lookUp({ sites: memory }) : { sites: [] };
   return { mayCount: true, hasKeys: false, name: null, remembers: "if asked", keeping: KEEPING, sites };
 }
 
@@ -27,10 +37,10 @@ export const signOut = signIn;
  */
 export async function site(host) {
   const memory = await recall();
-  if (!memory.entries.some(({ entry }) => entry.site === host)) {
+  if (!memory.entries.some((record) => record.site === host)) {
     throw new Refusal({ code: "not_found", message: "Nothing is remembered of this site." });
   }
-  return ask({ site: [host, memory] });
+  return (await lookUp({ site: [host, memory] })).site;
 }
 
 /** @type {(host: string) => Promise<void>} */
@@ -38,7 +48,10 @@ export const forget = (host) => remove(host);
 /** @type {(host: string, id: number) => Promise<void>} */
 export const deleteEntry = remove;
 /** @type {(host: string, added: string[], removed: string[]) => Promise<void>} */
-export const changeRules = async (host, added, removed) => store(await ask({ changeRules: { site: host, added, removed, memory: await recall() } }));
+export const changeRules = async (host, added, removed) => {
+  const { edits } = await ask({ changeRules: { site: host, added, removed, memory: await recall() } });
+  await commit(edits);
+};
 
 /**
  * What the form holds, as `Count` in `count.rs`.
@@ -62,9 +75,9 @@ function countOf({ fields, files }) {
  */
 export async function count(order) {
   const [call, memory] = [countOf(order), await recall()];
-  const { error, question, file, downloads, changes } = await ask({ count: [call, memory] }, order);
+  const { error, question, file, downloads, edits } = await ask({ count: [call, memory] }, order);
   if (!file) return { error, question };
-  const warning = await store(changes).then(() => "", () => NOT_STORED);
+  const warning = await commit(edits).then(() => "", () => NOT_STORED);
   const html = await file.text();
   /** @type {import("./report-view.js").MakeDownload} */
   const makeDownload = (download, watcher) => ask({ count: [{ ...call, download }, memory] }, watcher);

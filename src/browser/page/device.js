@@ -1,6 +1,13 @@
 // Keeps sites on this device, in IndexedDB. `memory.rs` gives the form of the records.
 
-/** @typedef {{entries: {id?: number, entry: {site: string}}[], options: {site: string}[]}} Memory */
+import { ask } from "./module.js";
+
+/** @typedef {{entries: {id: number, site: string}[], options: {site: string}[]}} Memory */
+/**
+ * @typedef {{edit: "put", record: object}
+ *   | {edit: "cache", id: number, figures: object}
+ *   | {edit: "add" | "remove", site: string, setting: string, values: string[]}} Edit
+ */
 
 const NAME = "linktally";
 const STORES = ["entries", "options"];
@@ -50,7 +57,11 @@ export async function recall() {
   const database = await open(false).catch(() => undefined);
   if (!database) return NOTHING;
   const [entries, options] = await transact(database, "readonly", (...stores) => stores.map((store) => store.getAll()));
-  return { entries: entries.result, options: options.result };
+  // An earlier release stored a snapshot where this one stores facts. Such entries are converted once.
+  const older = entries.result.filter((record) => "snapshot" in record);
+  if (older.length === 0) return { entries: entries.result, options: options.result };
+  await commit((await ask({ convert: older })).edits);
+  return recall();
 }
 
 /** @param {(entries: IDBObjectStore, options: IDBObjectStore) => void} work */
@@ -58,13 +69,35 @@ async function change(work) {
   await transact(/** @type {IDBDatabase} */ (await open(true)), "readwrite", work);
 }
 
-/** @param {Memory} changes */
-export async function store(changes) {
-  if (changes.entries.length + changes.options.length === 0) return;
-  await change((entries, options) => {
-    for (const entry of changes.entries) entries.put(entry);
-    for (const ofSite of changes.options) options.put(ofSite);
+/**
+ * Makes the engine's edits. Each reads what is stored now, so that it undoes no edit of another tab.
+ * @param {Edit[]} edits
+ */
+export async function commit(edits) {
+  if (edits.length === 0) return;
+  await change(async (entries, options) => {
+    for (const edit of edits) {
+      if (edit.edit === "put") {
+        entries.put(edit.record);
+      } else if (edit.edit === "cache") {
+        const record = await resultOf(entries.get(edit.id));
+        if (record) entries.put({ ...record, figures: edit.figures });
+      } else {
+        const stored = (await resultOf(options.get(edit.site))) ?? { site: edit.site, old: [], sections: [], accept: [] };
+        const values = new Set(stored[edit.setting]);
+        for (const value of edit.values) values[edit.edit === "add" ? "add" : "delete"](value);
+        options.put({ ...stored, [edit.setting]: [...values] });
+      }
+    }
   });
+}
+
+/**
+ * @param {IDBRequest} request
+ * @returns {Promise<any>}
+ */
+function resultOf(request) {
+  return new Promise((resolve) => request.addEventListener("success", () => resolve(request.result)));
 }
 
 /**
@@ -73,7 +106,7 @@ export async function store(changes) {
  * @param {number} [onlyId]
  */
 export async function remove(site, onlyId) {
-  const ids = (await recall()).entries.filter(({ entry }) => entry.site === site).map(({ id }) => Number(id));
+  const ids = (await recall()).entries.filter((record) => record.site === site).map(({ id }) => id);
   const removed = ids.filter((id) => onlyId === undefined || id === onlyId);
   await change((entries, options) => {
     for (const id of removed) entries.delete(id);

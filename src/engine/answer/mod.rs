@@ -7,6 +7,7 @@ mod plan;
 mod probe;
 #[cfg(test)]
 mod properties;
+mod remember;
 mod request;
 mod run;
 mod site;
@@ -14,5 +15,6 @@ mod site;
 pub use fields::{DOMAIN, Fields};
 pub use json_request::check_json_request;
 pub use opened::{Opened, Terms};
+pub use remember::answer_about;
 pub use request::{Content, Request, Source};
 pub use run::answer;

@@ -9,7 +9,8 @@ use super::request::{Content, Request};
 use super::site::Named;
 use crate::budget::Budget;
 use crate::link::Site;
-use crate::read::{Command, Format, Look, Naming, Options, Remembered};
+use crate::read::{Command, Format, Look, Naming, Options, Origin};
+use crate::report::Failure;
 use crate::words::{FrontEnd, Note, Stop, counted};
 use crate::{audit, say};
 
@@ -19,6 +20,8 @@ pub struct Opened {
     pub(super) front_end: FrontEnd,
     command: Option<Command>,
     follow_up: Option<Options>,
+    /// Set for a kept crawl, to its place among the documents that would get a report.
+    only_reported: Option<usize>,
     /// The files and the default site, kept in case a look at the start of a list proves too little.
     retry: Option<(Request, Option<Site>)>,
 }
@@ -30,8 +33,9 @@ pub struct Terms {
     pub usual_format: Format,
     /// An operator's options, which give way to the request's own.
     pub defaults: Options,
-    /// Set where reports may be remembered.
-    pub remembered: Option<Remembered>,
+    /// Set if the request is run again for a button or a question, to the options that are asked for now. Only the
+    /// rules among those then change what is remembered.
+    pub rerun: Option<Options>,
     /// The answer can be written as HTML too, whatever its format.
     pub also_as_html: bool,
     /// Its readers did not send it. They can give no option, and are told of no rule.
@@ -40,7 +44,7 @@ pub struct Terms {
 
 impl Terms {
     pub fn new(usual_format: Format) -> Self {
-        Self { usual_format, defaults: Options::default(), remembered: None, also_as_html: false, is_for_others: false }
+        Self { usual_format, defaults: Options::default(), rerun: None, also_as_html: false, is_for_others: false }
     }
 }
 
@@ -49,6 +53,23 @@ impl Opened {
     pub fn new(request: Request, default_site: Option<Site>, budget: &Budget) -> io::Result<Self> {
         let retry = matches!(request.content, Content::Files(_)).then(|| (request.clone(), default_site.clone()));
         Ok(Self { retry, ..Self::with_look(request, default_site, Look::AtTheStart, budget)? })
+    }
+
+    /// Opens files of which only the first document named `name` gets a report. The others are its companions.
+    pub(super) fn of_one_file(request: Request, name: Origin, budget: &Budget) -> io::Result<Self> {
+        let mut opened = Self::with_look(request, None, Look::AtAll, budget)?;
+        opened.plan.passed_over.clear();
+        let has_the_name = |entry: &Result<Task, Failure>| {
+            *entry.as_ref().map_or_else(|failure| &failure.origin, |task| &task.document.origin) == name
+        };
+        let only_reported = opened.plan.reported().position(has_the_name);
+        Ok(Self { only_reported, ..opened })
+    }
+
+    /// The documents that get a report or an error of their own.
+    pub(super) fn reported(&self) -> impl Iterator<Item = &Result<Task, Failure>> {
+        let is_wanted = |place: usize| self.only_reported.is_none_or(|only| only == place);
+        self.plan.reported().enumerate().filter(move |(place, _)| is_wanted(*place)).map(|(_, entry)| entry)
     }
 
     /// The same request with every list surveyed whole, unless that is what this is.
@@ -68,7 +89,7 @@ impl Opened {
         let mut plan = Plan::default();
         plan.add(items, &context, budget)?;
         let options = context.options;
-        Ok(Self { plan, options, front_end, command, follow_up, retry: None })
+        Ok(Self { plan, options, front_end, command, follow_up, only_reported: None, retry: None })
     }
 
     /// Parts the files by the site that each is about. `None` is the part of those that `group_of` does not place.
@@ -101,6 +122,7 @@ impl Opened {
             front_end,
             command: None,
             follow_up: None,
+            only_reported: None,
             retry: None,
         };
         Ok(plans.into_iter().map(|(group, plan)| (group, part(plan))).collect())

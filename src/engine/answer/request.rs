@@ -67,9 +67,12 @@ impl Source {
         match self {
             Self::File(input) => read::open(input, look, budget),
             Self::Folder { name, files } => read::open_folder(name, files, site, budget),
-            Self::Bundle(Input { name, blob }) => match Stop::split(FolderFiles::of_bundle(&blob, budget))? {
-                Ok(files) => read::open_folder(name.clone(), FolderFiles { repository: name, ..files }, site, budget),
-                Err(problem) => Ok(vec![Item::Unread { origin: Origin::File(name), problem }]),
+            Self::Bundle(bundle) => match Stop::split(FolderFiles::of_bundle(&bundle.blob, budget))? {
+                Ok(files) => {
+                    let files = FolderFiles { repository: bundle.name.clone(), ..files };
+                    Ok(read::read_from(&bundle, read::open_folder(bundle.name.clone(), files, site, budget)?))
+                }
+                Err(problem) => Ok(vec![Item::Unread { origin: Origin::File(bundle.name), problem }]),
             },
         }
     }

@@ -8,11 +8,12 @@ use chrono::NaiveDate;
 use super::opened::{Opened, Terms};
 use super::plan::Task;
 use super::request::Request;
-use super::site;
-use crate::audit::{Audit, Job, Question, names_a_finding};
+use super::{remember, site};
+use crate::audit::{Audit, Facts, Job, Question, names_a_finding_or_alert};
 use crate::budget::Budget;
+use crate::history::{Ledger, Series};
 use crate::link::Site;
-use crate::read::{Document, Encoding, Format, Kind, Observed, Options, Origin, SiteOptions, check_rules};
+use crate::read::{Document, Encoding, Evidence, Format, Kind, Observed, Options, Origin, SiteOptions, check_rules};
 use crate::report::{Answer, BreakdownWriter, Compared, Failure, ForHistory, Report, SiteFrom};
 use crate::say;
 use crate::words::{FrontEnd, Note, Outcome, Problem, ProblemKind, Sentence, Stop, counted, quote, some_of};
@@ -23,13 +24,18 @@ pub fn answer(request: Request, usual_format: Format, budget: &Budget) -> io::Re
 }
 
 impl Opened {
+    /// Answers it with no history.
     pub fn answer(&self, terms: &Terms, budget: &Budget) -> io::Result<Answer> {
+        self.count(terms, None, budget)
+    }
+
+    /// `history` gives each site's settings and kept table. Nothing is compared with it or added to it yet.
+    pub(super) fn count(&self, terms: &Terms, history: Option<&Ledger>, budget: &Budget) -> io::Result<Answer> {
         let Self { plan, front_end, .. } = self;
         let options =
             plan.tasks().fold(self.options.clone(), |options, task| options.or(&task.options)).or(&terms.defaults);
         let is_summary = options.summary == Some(true);
-        let wants_earlier_entry =
-            options.compare == Some(true) && terms.remembered.is_some() && plan.reported().count() == 1;
+        let wants_earlier_entry = options.compare == Some(true) && history.is_some() && self.reported().count() == 1;
         let is_comparison = options.compare == Some(true) && !wants_earlier_entry;
         let format = options.format.filter(|asked| *asked != Format::Text).unwrap_or(terms.usual_format);
         let encoding = match format {
@@ -49,11 +55,11 @@ impl Opened {
             ..Answer::default()
         };
         let mut links_before = 0;
-        for entry in plan.reported() {
+        for entry in self.reported() {
             let result = match entry {
                 Ok(task) => Stop::split(run(
                     task,
-                    Run { terms, encoding, lists_links, companions: &companions, links_before, budget },
+                    Run { terms, history, encoding, lists_links, companions: &companions, links_before, budget },
                 ))?
                 .map_err(|problem| Failure { origin: task.document.origin.clone(), problem }),
                 Err(failure) => Err(failure.clone()),
@@ -62,7 +68,7 @@ impl Opened {
                 && entry.as_ref().is_ok_and(|task| task.document.is_provisional())
                 && let Some(again) = self.opened_again(budget)?
             {
-                return again.answer(terms, budget);
+                return again.count(terms, history, budget);
             }
             links_before += result.as_ref().map_or(0, |report| report.audit.rows_read);
             match result {
@@ -81,6 +87,7 @@ impl Opened {
 /// What all the tasks of a request share.
 struct Run<'a> {
     terms: &'a Terms,
+    history: Option<&'a Ledger>,
     encoding: Encoding,
     lists_links: bool,
     companions: &'a [&'a Document],
@@ -88,12 +95,16 @@ struct Run<'a> {
     budget: &'a Budget,
 }
 
-/// A loose list, a backlink export or a count for the wrong host is no state of the site.
-fn is_crawl_or_page(audit: &Audit, site_from: SiteFrom) -> bool {
-    let has_address =
-        audit.site.base().url().path() != "/" || matches!(site_from, SiteFrom::Canonical | SiteFrom::SavedFrom);
-    let is_page = has_address && audit.shape.kind != Kind::Sitemap;
-    (audit.totals.names_pages || is_page) && audit.backlinks.is_none() && audit.likely_host.is_none()
+/// The request's own options. Run again, it has only the rules that are asked for now: those that it first came with
+/// are among the site's, unless someone has undone them since.
+fn own_options(task: &Task, terms: &Terms, has_history: bool) -> Options {
+    let options = task.options.clone();
+    match &terms.rerun {
+        Some(asked) if has_history && options.remember != Some(false) => {
+            Options { accept: asked.accept.clone(), has_no_accept: asked.has_no_accept, ..options }
+        }
+        _ => options,
+    }
 }
 
 fn notes_on_remembered(applied: &SiteOptions) -> impl Iterator<Item = Note> {
@@ -113,7 +124,7 @@ fn check_options(options: &Options, today: NaiveDate) -> Result<(), Problem> {
             today
         )));
     }
-    match options.accept.iter().find(|rule| !names_a_finding(rule)) {
+    match options.accept.iter().find(|rule| !names_a_finding_or_alert(rule)) {
         Some(rule) => Err(Problem::invalid(say!(
             "The rule {} does not start with a kind of problem that I know, such as `broken` or `redirected`.",
             quote(&rule.to_string())
@@ -216,17 +227,34 @@ fn in_order_of_dates([mut first, second]: [Report; 2]) -> [Report; 2] {
 
 fn run(
     task: &Task,
-    Run { terms, encoding, lists_links, companions, links_before, budget }: Run<'_>,
+    Run { terms, history, encoding, lists_links, companions, links_before, budget }: Run<'_>,
 ) -> Outcome<Report> {
-    let Task { document, options, site, answered_site, notes } = task;
+    let Task { document, site, answered_site, notes, .. } = task;
+    let options = &own_options(task, terms, history.is_some());
     check_options(options, budget.machine.today)?;
-    let remembered_for =
-        |site: &Site| terms.remembered.as_ref().and_then(|all| all.get(site.host())).cloned().unwrap_or_default();
-    let options_for =
-        |site: &Site| Outcome::Ok(options.or(&terms.defaults).or(&remembered_for(site).beside(options).into_options()));
+    let remembered_for = |site: &Site| match history {
+        Some(history) => Ok::<_, io::Error>(history.settings(site.host())?.left_standing_by(options)),
+        None => Ok(SiteOptions::default()),
+    };
+    let options_for = |site: &Site| Outcome::Ok(options.or(&terms.defaults).or(&remembered_for(site)?.into_options()));
+    let may_be_a_crawl =
+        matches!(document.shape.kind, Kind::Rows | Kind::Folder) && document.shape.evidence != Evidence::Destinations;
+    let kept_table_for = |site: &Site| match history {
+        Some(history) if may_be_a_crawl => remember::kept_search_figures(history, site.host(), budget),
+        _ => Ok(None),
+    };
+    let is_compared = encoding == Encoding::Ends;
     let writer = || BreakdownWriter::new(encoding, lists_links, document.origin.name(), budget.scratch());
-    let job =
-        Job { document, options_for: &options_for, recorder_for: &|_| writer(), companions, links_before, budget };
+    let job = Job {
+        document,
+        options_for: &options_for,
+        recorder_for: &|_| writer(),
+        companions,
+        kept_table_for: &kept_table_for,
+        is_for_facts: is_compared || history.is_some(),
+        links_before,
+        budget,
+    };
     let (site_from, (mut audit, mut breakdown)) = match site {
         Some((site, from)) => (*from, job.audit(site.clone())?),
         None => match (job.audit_own_site(), answered_site) {
@@ -237,37 +265,42 @@ fn run(
         },
     };
     let asked = options_for(&audit.site)?;
-    if asked.has_question() && encoding == Encoding::Ends {
+    if asked.has_question() && is_compared {
         audit
             .notes
             .push(Note::doubt("`links to:` and `links from:` do not narrow a comparison, so every link is given."));
     } else if asked.has_question() {
         let question = Arc::new(Question::new(&asked, &audit));
-        (_, breakdown) = Job { recorder_for: &|_| writer().narrowed_to(&question), ..job }.audit(audit.site.clone())?;
+        let narrowed = Job { recorder_for: &|_| writer().narrowed_to(&question), is_for_facts: false, ..job };
+        (_, breakdown) = narrowed.audit(audit.site.clone())?;
     }
     budget.hold_memory(audit.memory_bytes);
     let inferred = site::inference_note(site_from, &audit.site, document.shape.evidence);
     audit.notes.splice(0..0, inferred.into_iter().chain(notes.iter().chain(&document.notes).cloned()));
-    let remembered = remembered_for(&audit.site);
-    audit.notes.extend(notes_on_remembered(&remembered.beside(options)));
+    audit.notes.extend(notes_on_remembered(&remembered_for(&audit.site)?));
     let observed_at = observed_at(task, &mut audit, budget.machine.today);
+    let is_remembered = history.is_some() && Series::of(&audit, site_from).is_some();
+    let facts = (is_remembered || is_compared).then(|| Facts::of(&audit)).transpose()?;
     let rules = asked.accept;
     check_rules(rules.len())?;
     let notes_on_rules = audit.accept(rules, observed_at.map_or(budget.machine.today, |observed| observed.date))?;
     if !terms.is_for_others {
         audit.notes.extend(notes_on_rules);
     }
-    let site_options = remembered.after(options);
-    let is_kept = terms.remembered.is_some() && is_crawl_or_page(&audit, site_from);
+    let search_table = companions.iter().find(|companion| audit.search_origin() == Some(&companion.origin));
     Ok(Report {
         origin: document.origin.clone(),
         site_from,
         breakdown: breakdown.finish()?,
         observed_at,
         for_history: ForHistory {
-            fingerprint: is_kept.then(|| document.fingerprint(budget)).transpose()?,
-            options: site_options,
+            fingerprint: is_remembered.then(|| document.fingerprint(budget)).transpose()?,
+            facts,
+            asked: terms.rerun.as_ref().unwrap_or(options).clone(),
+            file: document.file.clone(),
+            search_file: search_table.and_then(|table| table.file.clone()),
             is_left_out: options.remember == Some(false),
+            ..ForHistory::default()
         },
         audit,
         since: None,

@@ -4,11 +4,15 @@ use std::io;
 
 use chrono::NaiveDate;
 
+use super::causes::bundles::CauseKind;
+use super::causes::cause::Cause;
+use super::causes::sorter::FINDINGS_OF_HOSTS;
+use super::compare::alerts::AlertKind;
 use super::findings::issues::Issue;
 use super::findings::rules::Rules;
 use super::findings::table::{Finding, Severity};
 use super::result::Audit;
-use crate::link::{Pattern, readable};
+use crate::link::{Pattern, Site, path_on, readable, url_pattern};
 use crate::read::Rule;
 use crate::words::{Mentions, Note};
 
@@ -18,8 +22,7 @@ impl Audit {
         if rules.is_empty() {
             return Ok(Vec::new());
         }
-        let (ended, holding): (Vec<Rule>, Vec<Rule>) =
-            rules.into_iter().partition(|rule| rule.until.is_some_and(|last| last < date));
+        let (ended, holding): (Vec<Rule>, Vec<Rule>) = rules.into_iter().partition(|rule| !rule.holds_on(date));
         let rules = Rules::new(holding);
         let mut has_matched = vec![false; rules.all.len()];
         let mut open = Vec::new();
@@ -30,7 +33,8 @@ impl Audit {
             if numbers.is_empty() { open.push(*group) } else { accepted.push(*group) }
         }
         let idle = rules.all.iter().zip(has_matched).filter(|(_, has_matched)| !has_matched).map(|(rule, _)| rule);
-        let (idle, unknown): (Vec<&Rule>, Vec<&Rule>) = idle.partition(|rule| names_a_finding(rule));
+        let idle = idle.filter(|rule| !names_an_alert(rule));
+        let (idle, unknown): (Vec<&Rule>, Vec<&Rule>) = idle.partition(|rule| names_a_finding_or_alert(rule));
         let notes = [
             mentions(unknown).doubt("These rules name no known kind of problem, so they ignore nothing"),
             mentions(idle).routine("These rules matched nothing"),
@@ -38,6 +42,11 @@ impl Audit {
         ];
         (self.groups, self.accepted, self.rules) = (open, accepted, rules);
         Ok(notes.into_iter().flatten().collect())
+    }
+
+    /// The rules that accept a cause. `issues` are the numbers of its issues.
+    pub fn rules_for_cause(&self, cause: &Cause<'_>, issues: &[u32]) -> io::Result<Vec<Rule>> {
+        rules_for_cause(cause, self.issues_numbered(issues)?, &self.site)
     }
 
     /// The rule that accepts this issue and no other.
@@ -62,7 +71,7 @@ impl Audit {
 
 /// On the site's own origin, it goes by the path.
 pub fn exact_rule(finding: Finding, url: &str, origin: &str) -> Rule {
-    let path = url.strip_prefix(origin).filter(|path| path.starts_with('/'));
+    let path = path_on(url, origin);
     Rule {
         finding: Some(finding.code().to_owned()),
         pattern: Pattern::exactly(&readable(path.unwrap_or(url))),
@@ -70,8 +79,26 @@ pub fn exact_rule(finding: Finding, url: &str, origin: &str) -> Rule {
     }
 }
 
-pub fn names_a_finding(rule: &Rule) -> bool {
-    rule.finding.as_deref().is_none_or(|code| code.parse::<Finding>().is_ok())
+/// One rule accepts a cause that is about a host. Any other cause takes an exact rule for each of its `issues`.
+pub(super) fn rules_for_cause(
+    cause: &Cause<'_>,
+    issues: impl Iterator<Item = io::Result<Issue>>,
+    site: &Site,
+) -> io::Result<Vec<Rule>> {
+    let is_about_a_host = cause.kind == CauseKind::Host && FINDINGS_OF_HOSTS.contains(&cause.finding);
+    if let Some(pattern) = url_pattern(&cause.subject).filter(|pattern| is_about_a_host && pattern.host().is_some()) {
+        return Ok(vec![Rule { finding: Some(cause.finding.code().to_owned()), pattern, until: None }]);
+    }
+    issues.map(|issue| Ok(exact_rule(cause.finding, &issue?.url, site.base().origin()))).collect()
+}
+
+/// Only an alert about a host can be accepted.
+fn names_an_alert(rule: &Rule) -> bool {
+    rule.finding.as_deref().and_then(|name| name.parse().ok()).is_some_and(AlertKind::is_about_a_host)
+}
+
+pub fn names_a_finding_or_alert(rule: &Rule) -> bool {
+    names_an_alert(rule) || rule.finding.as_deref().is_none_or(|code| code.parse::<Finding>().is_ok())
 }
 
 fn mentions<'a>(rules: impl IntoIterator<Item = &'a Rule>) -> Mentions {

@@ -16,7 +16,6 @@ use super::hints::Hints;
 use super::result::{Audit, Skipped};
 use super::structure::figures::{Partial, Structure};
 use super::structure::sections::Sections;
-use super::tally::hosts::HostId;
 use super::tally::ids::Key;
 use super::tally::memory;
 use super::tally::totals::Totals;
@@ -35,8 +34,20 @@ const NAMED_TYPES: usize = 8;
 
 pub fn finish<R>(tally: Tally<'_, R>, reading: Reading, companions: &[&Document]) -> Outcome<(Audit, R)> {
     let memory_of_rows = tally.memory_of_rows();
-    let Tally { pass, totals, mut pages, hosts, urls, outbound, backlinks, mut references, skipped, recorder, .. } =
-        tally;
+    let Tally {
+        pass,
+        totals,
+        mut pages,
+        hosts,
+        urls,
+        outbound,
+        backlinks,
+        mut references,
+        skipped,
+        page_rows,
+        recorder,
+        ..
+    } = tally;
     let site = &pass.site;
     let threads = if reading.consumed < ROWS_FOR_ONE_THREAD { 1 } else { pass.budget.machine.threads.get() };
     let folder = pass.document.folder();
@@ -61,15 +72,16 @@ pub fn finish<R>(tally: Tally<'_, R>, reading: Reading, companions: &[&Document]
 
     let is_crawl = totals.names_pages && !totals.is_mostly_incoming();
     let finish_hosts = || {
-        let (hosts, pages_and_hosts) = hosts.finish();
-        (outbound.sitewide_links(&hosts, &pages), hosts, pages_and_hosts)
+        let hosts = hosts.finish();
+        (outbound.finish(&hosts, &pages), hosts)
     };
     let find_structure = || match totals.is_filtered() {
         _ if !is_crawl => None,
         true => Some(Err(Partial::Filtered)),
         false => Some(Structure::of(site, folder, &pages, &urls, edges, threads)),
     };
-    let ((sitewide_links, hosts, pages_and_hosts), structure) = both(threads, finish_hosts, find_structure);
+    let ((outbound, hosts), structure) = both(threads, finish_hosts, find_structure);
+    let (outbound, sitewide_links) = outbound?;
     notes.extend(structure.as_ref().and_then(|structure| note_on_structure(structure, folder.is_some())));
     let mut structure = structure.and_then(Result::ok);
     let companions = if is_crawl { companions } else { &[] };
@@ -77,8 +89,13 @@ pub fn finish<R>(tally: Tally<'_, R>, reading: Reading, companions: &[&Document]
     notes.extend(search.iter().flat_map(|search| search.notes(&pages)));
     if let Some((structure, search)) = structure.as_mut().zip(search.as_ref()) {
         structure.add_visits(search);
-        page_findings::by_impressions(structure, &mut references)?;
+        if search.kept_since.is_none() {
+            page_findings::by_impressions(structure, &mut references)?;
+        }
     }
+    let companions: Vec<&Document> =
+        companions.iter().copied().filter(|document| document.kept_since.is_none()).collect();
+    let companions = companions.as_slice();
     let has_backlink_export = companions::backlinks::raise_broken(companions, pass, &urls, &mut references)?;
 
     refreshes::raise_broken(pass, &urls, &mut references)?;
@@ -130,7 +147,8 @@ pub fn finish<R>(tally: Tally<'_, R>, reading: Reading, companions: &[&Document]
         has_sitemap,
         has_backlink_export,
         search,
-        pages_and_hosts,
+        outbound,
+        page_rows,
         urls,
         skipped,
         groups,
@@ -211,8 +229,7 @@ fn wrong_host_issue(likely_host: &str, links: u64) -> Group {
         status: None,
         references: links as u32,
         pages: 0,
-        host: HostId::default(),
-        only_page: None,
+        is_on_one_page: false,
         clicks: 0,
         position: 0,
         offset: 0,

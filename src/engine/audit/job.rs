@@ -1,5 +1,7 @@
 //! Audits one document, for a given site or for the one that its rows are about.
 
+use std::io;
+
 use super::finish::finish;
 use super::result::Audit;
 use super::tally::count::count;
@@ -23,6 +25,10 @@ pub struct Job<'a, R> {
     pub recorder_for: &'a dyn Fn(&Options) -> R,
     /// All of the request's documents, some of which may add to a crawl.
     pub companions: &'a [&'a Document],
+    /// Opens the Search Console table that is kept for a site, if there is one.
+    pub kept_table_for: &'a dyn Fn(&Site) -> io::Result<Option<Document>>,
+    /// The audit's facts will be taken, for history or a comparison.
+    pub is_for_facts: bool,
     /// The links of the request's other documents, which count towards its limit.
     pub links_before: u64,
     pub budget: &'a Budget,
@@ -57,9 +63,12 @@ impl<R: Recorder> Job<'_, R> {
     fn pass(&self, site: Site, vote: Option<&mut SiteVote>) -> Outcome<(Audit, R)> {
         let options = (self.options_for)(&site)?;
         let recorder = (self.recorder_for)(&options);
+        let kept_table = (self.kept_table_for)(&site)?;
+        let companions: Vec<&Document> = self.companions.iter().copied().chain(&kept_table).collect();
         let pass = Pass::new(self.document, site, options, self.links_before, self.budget);
+        let pass = Pass { is_for_facts: self.is_for_facts, ..pass };
         let mut tally = Tally::new(&pass, vote, recorder);
         let reading = count(&mut tally)?;
-        finish(tally, reading, self.companions)
+        finish(tally, reading, &companions)
     }
 }

@@ -17,13 +17,14 @@ use super::hints::Hints;
 use super::structure::figures::Structure;
 use super::structure::sections::Sections;
 use super::tally::backlinks::Backlinks;
-use super::tally::hosts::{HostCount, HostId};
+use super::tally::hosts::HostCount;
 use super::tally::ids::Key;
+use super::tally::outbound::OutboundLinks;
 use super::tally::pages::SourcePages;
 use super::tally::totals::Totals;
 use super::tally::urls::{Suggestion, Urls};
-use crate::link::{Base, Site};
-use crate::read::{Observed, Origin, Shape};
+use crate::link::{Base, Form, Site};
+use crate::read::{Indexing, Observed, Origin, Shape};
 use crate::scratch::Records;
 use crate::words::{Note, Sentence};
 
@@ -59,8 +60,9 @@ pub struct Audit {
     pub(super) has_sitemap: bool,
     pub(super) has_backlink_export: bool,
     pub(super) search: Option<SearchFigures>,
-    /// Each page with each external host that it links to.
-    pub(super) pages_and_hosts: Vec<(Key, HostId)>,
+    pub(super) outbound: OutboundLinks,
+    /// The pages that a table of URLs lists, each with whether it may be indexed.
+    pub(super) page_rows: Vec<(Box<str>, Indexing)>,
     pub(super) urls: Urls,
     pub(super) skipped: Records,
     pub(super) texts: Records,
@@ -77,9 +79,14 @@ pub struct Audit {
 }
 
 impl Audit {
-    /// The file whose clicks it has.
+    /// The file that came with it and gave it clicks.
     pub fn search_origin(&self) -> Option<&Origin> {
-        self.search.as_ref().map(|search| &search.origin)
+        self.search.as_ref().filter(|search| search.kept_since.is_none()).map(|search| &search.origin)
+    }
+
+    /// The rules that hold for it.
+    pub fn rules(&self) -> &Rules {
+        &self.rules
     }
 
     /// What a comparison holds besides: the URL of every issue, which is a part of its reference's text.
@@ -181,20 +188,6 @@ impl Audit {
         numbers.into_iter().map(|page| &*self.pages.all()[page as usize].address)
     }
 
-    /// The pages that hold some issues, each once.
-    pub(super) fn pages_holding(&self, issues: &[u32]) -> Vec<Key> {
-        let groups = issues.iter().map(|issue| &self.groups[*issue as usize]);
-        let references = groups.flat_map(|group| self.references_to(group.finding, group.url));
-        let mut pages: Vec<Key> = references.map(|reference| reference.page).collect();
-        pages.sort_unstable();
-        pages.dedup();
-        pages
-    }
-
-    pub(super) fn clicks_on(&self, issues: &[u32]) -> Option<u64> {
-        Some(self.search.as_ref()?.clicks_on(self.pages_holding(issues).into_iter(), &self.urls))
-    }
-
     /// One issue's references, sorted by page.
     pub(super) fn references_to(&self, finding: Finding, url: Key) -> &[Reference] {
         let start = self.references.partition_point(|reference| (reference.url, reference.finding) < (url, finding));
@@ -213,11 +206,35 @@ impl Audit {
         let mut fix_at = self.texts.by_offset()?;
         Ok(move |group: &Group| match group.finding {
             Finding::WrongHost => Ok(self.issue(group, self.likely_origin())),
-            _ => fix_at(group.offset).map(|fix| self.issue_at(group, fix)),
+            _ => {
+                let issue = self.issue_at(group, fix_at(group.offset)?);
+                let is_one_relative_link = self.is_written_alike(group, &issue.first_written, &mut fix_at)?;
+                Ok(Issue { is_one_relative_link, ..issue })
+            }
         })
     }
 
-    /// That of its pages, whose scheme may differ from the one that the site was given with.
+    /// Whether each of an issue's links is relative to its page, and written as the first one is.
+    fn is_written_alike(
+        &self,
+        group: &Group,
+        first: &str,
+        text_at: &mut impl FnMut(u64) -> io::Result<ReferenceText<'static>>,
+    ) -> io::Result<bool> {
+        if !matches!(Form::of(first), Form::PathRelative | Form::QueryOnly | Form::FragmentOnly) {
+            return Ok(false);
+        }
+        for reference in self.references_to(group.finding, group.url) {
+            if !reference.depends_on_page
+                || (reference.offset != group.offset && text_at(reference.offset)?.url != first)
+            {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+
+    /// The origin that the crawled pages use. Its scheme may differ from the one that the site was given with.
     pub(super) fn own_origin(&self) -> String {
         let page = self.structure.as_ref().map(|structure| structure.home.as_str()).or(self
             .pages
@@ -238,18 +255,6 @@ impl Audit {
             sections.into_iter().for_each(|section| *issues.entry(section).or_default() += 1);
         }
         issues
-    }
-
-    /// On how many pages of each section each external host is linked.
-    pub(super) fn hosts_by_section(&self) -> HashMap<(HostId, &str), u64> {
-        let sections: Vec<&str> = self.pages.all().iter().map(|page| self.sections.of(&page.address)).collect();
-        let mut pages = HashMap::default();
-        for (page, host) in &self.pages_and_hosts {
-            if let Some(page) = self.pages.number(*page) {
-                *pages.entry((*host, sections[page as usize])).or_default() += 1;
-            }
-        }
-        pages
     }
 
     pub(super) fn likely_origin(&self) -> String {
@@ -280,6 +285,8 @@ impl Audit {
             first_line: None,
             first_written: String::new(),
             first_anchor: String::new(),
+            is_on_one_page: group.is_on_one_page,
+            is_one_relative_link: false,
             key: group.url,
         }
     }

@@ -1,48 +1,83 @@
-//! One remembered report. Later releases must keep reading this form.
+//! One remembered report, and the series that it belongs to.
 
-use std::io::{self, Read, Write};
-
-use chrono::TimeDelta;
-use flate2::Compression;
-use flate2::read::DeflateDecoder;
-use flate2::write::DeflateEncoder;
+use chrono::{NaiveDate, TimeDelta};
 use serde::{Deserialize, Serialize};
 
-use super::digest::Digest;
-use crate::audit::{Audit, Snapshot};
+use super::figures::Figures;
+use crate::audit::{Audit, OlderEntry};
 use crate::link::{Counts, Site};
-use crate::read::Observed;
-use crate::report::{Report, TrendPoint};
+use crate::read::{Kind, Observed};
+use crate::report::SiteFrom;
 use crate::say;
 use crate::words::{Sentence, quote};
 
-const DAY: i64 = TimeDelta::days(1).num_milliseconds();
-const MOST_PACKED_BYTES: usize = 2_000_000;
+pub(super) const DAY: i64 = TimeDelta::days(1).num_milliseconds();
 
-/// Reports are compared only where all of this is the same.
-#[derive(Debug, Serialize, Deserialize)]
+/// Reports are compared only where all of this is the same. It is stored as JSON, so later releases must read it too.
+#[derive(Debug, Clone, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Series {
-    /// `None` for a crawl.
+    /// The address of a single page. A file about the whole site has none.
     page: Option<String>,
-    pub(super) scope: String,
+    scope: String,
     assets: bool,
     format: String,
-    is_filtered: bool,
+    pub(super) is_filtered: bool,
+    #[serde(default)]
+    pub holds: Holds,
+}
+
+/// What a file is about.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Holds {
+    /// The links on a site's pages, or on one page.
+    #[default]
+    Links,
+    /// A crawler's table with a row for each URL.
+    Urls,
+    Backlinks,
+    /// Search Console's table. Its entry has no facts and is listed nowhere: it only keeps the file.
+    SearchFigures,
 }
 
 impl Series {
-    pub fn of(audit: &Audit) -> Self {
-        let is_crawl = audit.totals.names_pages;
-        Self {
-            page: (!is_crawl).then(|| audit.site.base().as_str().to_owned()),
+    /// Returns `None` for what is no state of a site: a loose list, a sitemap, or a count for the wrong host.
+    pub fn of(audit: &Audit, site_from: SiteFrom) -> Option<Self> {
+        let (totals, address) = (&audit.totals, audit.site.base());
+        let has_address = address.url().path() != "/" || matches!(site_from, SiteFrom::Canonical | SiteFrom::SavedFrom);
+        let (holds, page) = match audit.shape.kind {
+            _ if audit.likely_host.is_some() => return None,
+            _ if audit.backlinks.is_some() => (Holds::Backlinks, None),
+            _ if totals.names_pages => (Holds::Links, None),
+            Kind::Sitemap => return None,
+            _ if has_address => (Holds::Links, Some(address.as_str().to_owned())),
+            Kind::Rows if totals.has_statuses => (Holds::Urls, None),
+            _ => return None,
+        };
+        Some(Self {
+            is_filtered: page.is_none() && holds != Holds::Backlinks && totals.is_filtered(),
+            page,
             scope: audit.site.scope().as_str().to_owned(),
             assets: audit.counts_assets,
             format: audit.shape.format.to_owned(),
-            is_filtered: is_crawl && audit.totals.is_filtered(),
-        }
+            holds,
+        })
     }
 
-    /// What another series of the same crawl or page has instead. `None` if it is of something else, or the same.
+    pub(super) fn of_search_figures() -> Self {
+        Self { holds: Holds::SearchFigures, ..Self::default() }
+    }
+
+    pub fn is_listed(&self) -> bool {
+        self.holds != Holds::SearchFigures
+    }
+
+    /// Whether its files show the whole site, and not one page, a selection of links, or other sites' links.
+    pub fn is_of_crawls(&self) -> bool {
+        self.page.is_none() && !self.is_filtered && matches!(self.holds, Holds::Links | Holds::Urls)
+    }
+
+    /// Says how another series of the same crawl or page differs. Returns `None` if it is of something else, or the same.
     pub fn difference_from(&self, other: &Self) -> Option<Sentence> {
         let differences = [
             (self.scope != other.scope).then(|| say!("`scope: {}`", other.scope)),
@@ -50,111 +85,96 @@ impl Series {
             (self.format != other.format).then(|| say!("another format ({})", other.format.replace('_', " "))),
         ];
         let differences = Sentence::join(differences.into_iter().flatten(), " and ");
-        let is_alike = self.page == other.page && self.is_filtered == other.is_filtered;
+        let is_alike = (&self.page, self.is_filtered, self.holds) == (&other.page, other.is_filtered, other.holds);
         (is_alike && !differences.is_empty()).then_some(differences)
     }
 
     pub fn in_words(&self) -> Sentence {
-        let crawl = if self.is_filtered { "Filtered exports" } else { "Crawls" };
-        let subject = self.page.as_deref().map_or_else(|| crawl.into(), quote);
+        let files = match self.holds {
+            _ if self.is_filtered => "Filtered exports",
+            Holds::Links => "Crawls",
+            Holds::Urls => "Tables of URLs",
+            Holds::Backlinks => "Backlink exports",
+            Holds::SearchFigures => "Search Console tables",
+        };
+        let subject = self.page.as_deref().map_or_else(|| files.into(), quote);
         let assets = if self.assets { ", with assets" } else { "" };
         say!("{} ({}, scope {}{})", subject, self.format.replace('_', " "), self.scope, assets)
     }
 }
 
-/// All of an entry but its issues.
-#[derive(Debug, Clone, Serialize, Deserialize)]
+/// An entry without its facts. The app stores it as JSON, so later releases must read it too.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct Entry {
     pub id: i64,
-    pub site: String,
-    /// A [`Series`], as JSON.
-    pub series: String,
+    pub series: Series,
+    /// A hash of the file's content.
     pub fingerprint: String,
+    /// The date as the reply gave it, where the file or its sender gave one.
     pub observed_at: Option<String>,
+    /// That date, or else the time of the request, in milliseconds since 1970.
     pub ordered_at: i64,
     pub stored_at: i64,
-    pub internal_links: i64,
-    pub external_links: i64,
-    pub open_errors: i64,
-    /// The size of its packed issues.
-    pub bytes: i64,
+    pub internal_links: u64,
+    pub external_links: u64,
+    /// See [`hash_of_facts`].
+    pub facts_hash: String,
+    #[serde(skip)]
+    pub has_files: bool,
+    /// The owner who reads the entry sent it, and not a teammate.
+    #[serde(skip)]
+    pub is_own: bool,
+    /// Figures that were worked out before. Each says in its key what it was worked out from.
+    #[serde(skip)]
+    pub cached: Vec<Figures>,
 }
 
 impl Entry {
-    pub fn is_in_series_of(&self, other: &Self) -> bool {
-        self.site == other.site && self.series == other.series
-    }
-
-    /// A crawl that finds nothing changed has the same content, and is told apart only by its date, or by coming a day later.
-    pub fn is_same_as(&self, new: &Self) -> bool {
+    /// A crawl that finds nothing changed has the same content. Only its date tells it apart, or its coming a day later.
+    pub(super) fn is_same_as(&self, new: &Self) -> bool {
         let is_same_time = match (&self.observed_at, &new.observed_at) {
             (Some(known), Some(new)) => known == new,
-            (Some(_), None) => new.stored_at - self.stored_at < DAY,
-            (None, _) => new.stored_at - self.ordered_at < DAY,
+            (Some(_), None) => (new.stored_at - self.stored_at).abs() < DAY,
+            (None, _) => (new.stored_at - self.ordered_at).abs() < DAY,
         };
-        self.is_in_series_of(new) && self.fingerprint == new.fingerprint && is_same_time
+        self.series == new.series && self.fingerprint == new.fingerprint && is_same_time
     }
 
-    /// Where it stands in its series: by its day, and within that as it arrived.
+    /// Entries stand in the order of their days, and within a day as they arrived.
     pub fn place(&self) -> (i64, i64) {
         (self.ordered_at.div_euclid(DAY), self.id)
     }
 
-    pub fn point(&self) -> TrendPoint {
+    pub fn observed(&self) -> Observed {
         let written = self.observed_at.as_deref().and_then(Observed::in_text);
-        TrendPoint {
-            observed_at: written.unwrap_or_else(|| Observed::at_millis(self.ordered_at)),
-            counts: Counts::new(self.internal_links as u64, self.external_links as u64),
-            open_errors: self.open_errors as u64,
-        }
+        written.unwrap_or_else(|| Observed::at_millis(self.ordered_at))
+    }
+
+    pub fn date(&self) -> NaiveDate {
+        self.observed().date
+    }
+
+    pub fn counts(&self) -> Counts {
+        Counts::new(self.internal_links, self.external_links)
     }
 }
 
-/// What an entry holds besides its totals, deflated.
-#[derive(Debug, Clone)]
-pub struct Packed {
-    pub snapshot: Vec<u8>,
-    /// Data format 2 has none.
-    pub digest: Option<Vec<u8>>,
+/// Stands for an entry's facts in the keys of cached figures.
+pub fn hash_of_facts(packed: &[u8]) -> String {
+    format!("{:016x}", xxhash_rust::xxh3::xxh3_64(packed))
 }
 
-impl Packed {
-    /// One that is too large gives up what only alerts and moves need.
-    pub fn of(report: &Report) -> io::Result<Self> {
-        let digest = deflate(&serde_json::to_vec(&Digest::of(report)?)?)?;
-        let mut whole = Snapshot::to_keep(&report.audit)?;
-        loop {
-            let snapshot = deflate(&whole.to_bytes()?)?;
-            if snapshot.len() + digest.len() < MOST_PACKED_BYTES || !whole.shrink() {
-                return Ok(Self { snapshot, digest: Some(digest) });
-            }
-        }
-    }
-
-    pub fn bytes(&self) -> usize {
-        self.snapshot.len() + self.digest.as_ref().map_or(0, Vec::len)
-    }
-
-    pub fn snapshot(&self) -> io::Result<Snapshot> {
-        Snapshot::from_bytes(&inflate(&self.snapshot)?)
-    }
-
-    pub fn digest(&self, site: &Site) -> io::Result<Digest> {
-        match &self.digest {
-            Some(digest) => Ok(serde_json::from_slice(&inflate(digest)?)?),
-            None => Ok(Digest::of_snapshot(self.snapshot()?, site)),
-        }
-    }
-}
-
-fn deflate(bytes: &[u8]) -> io::Result<Vec<u8>> {
-    let mut packed = DeflateEncoder::new(Vec::new(), Compression::fast());
-    packed.write_all(bytes)?;
-    packed.finish()
-}
-
-fn inflate(packed: &[u8]) -> io::Result<Vec<u8>> {
-    let mut bytes = Vec::new();
-    DeflateDecoder::new(packed).read_to_end(&mut bytes)?;
-    Ok(bytes)
+/// Turns what data format 2 or 3 stored for an entry into packed facts. Returns `None` if those bytes are damaged.
+pub fn convert_older_entry(host: &str, series: &Series, snapshot: &[u8], digest: Option<&[u8]>) -> Option<Vec<u8>> {
+    let site: Site = series.page.as_deref().unwrap_or(&format!("https://{host}/")).parse().ok()?;
+    let older = OlderEntry {
+        site: site.with_scope(series.scope.parse().ok()?),
+        format: &series.format,
+        is_crawl: series.page.is_none(),
+        is_filtered: series.is_filtered,
+        counts_assets: series.assets,
+        snapshot,
+        digest,
+    };
+    older.into_facts()?.pack().ok()
 }

@@ -1,128 +1,215 @@
-//! Puts reports into their series, and compares each with the entry before it.
+//! One owner's history for the length of one request. It gathers the request's edits, and reads as if they were made.
 
-use std::collections::BTreeMap;
+use std::cell::RefCell;
+use std::collections::btree_map::{self, BTreeMap};
+use std::collections::{HashMap, HashSet};
 use std::io;
+use std::rc::Rc;
 
-use super::entry::{Entry, Packed, Series};
-use crate::audit::{IssueChanges, Severity};
-use crate::report::{Answer, Report, Since};
+use super::entry::Entry;
+use super::figures::SiteHistory;
+use super::records::{Edit, Records, Setting, SiteEdit};
+use crate::audit::names_a_finding_or_alert;
+use crate::read::{Rule, SiteOptions, check_rules};
+use crate::report::Report;
 use crate::say;
-use crate::words::Note;
+use crate::words::{Note, Outcome, Sentence, quote, some_of};
 
-/// An entry that is new has an id from here on until it is stored, so that it stands after all that are.
-pub const FIRST_UNSTORED_ID: i64 = 1 << 52;
+/// An entry that is not stored yet has an id from here on, so that it stands after all that are.
+pub(super) const FIRST_UNSTORED_ID: i64 = 1 << 52;
+const NAMED_RULES: usize = 10;
 
-/// One owner's entries, for the length of one request.
+/// What a request may change. Anyone can write another's address on a mail, so the rest waits for a confirming reply.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Trust {
+    Everything,
+    /// It may add crawls and set their options, but may neither forget a site nor accept an issue.
+    Crawls,
+    Nothing,
+}
+
+/// Where the history is stored.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Place {
+    Service,
+    /// A browser keeps no files, and takes a new site only if its user asks for that.
+    Device {
+        is_asked: bool,
+    },
+}
+
 pub struct Ledger {
-    /// As they will be after the request, in the order in which they were stored.
-    pub entries: Vec<Entry>,
-    /// By id, those that are to be stored.
-    pub added: BTreeMap<i64, (Entry, Packed)>,
-    received_at: i64,
+    pub(super) records: Rc<dyn Records>,
+    pub(super) place: Place,
+    /// The time of the request, in milliseconds since 1970.
+    pub received_at: i64,
+    pub trust: Trust,
+    /// The sites that this request is the first to add an entry for.
+    pub new_sites: Vec<String>,
+    /// What the reply must say of the edits.
+    pub told: Vec<Sentence>,
+    /// What the request would have done with more trust, each worded to follow "To".
+    pub held_back: Vec<Sentence>,
+    pub edits: Vec<SiteEdit>,
+    settings: RefCell<HashMap<String, SiteOptions>>,
+    pub(super) sites: RefCell<BTreeMap<String, SiteHistory>>,
 }
 
 impl Ledger {
-    pub fn new(entries: Vec<Entry>, received_at: i64) -> Self {
-        Self { entries, added: BTreeMap::new(), received_at }
+    pub fn new(records: Rc<dyn Records>, place: Place, received_at: i64) -> Self {
+        let (new_sites, told, held_back, edits, settings, sites) = Default::default();
+        Self {
+            records,
+            place,
+            received_at,
+            trust: Trust::Everything,
+            new_sites,
+            told,
+            held_back,
+            edits,
+            settings,
+            sites,
+        }
     }
 
-    /// Those of a comparison too, the earliest first.
-    pub fn in_order<'a>(&self, answer: &'a mut Answer) -> Vec<&'a mut Report> {
-        let compared = answer.comparison.iter_mut().flat_map(|compared| [&mut compared.before, &mut compared.after]);
-        let mut reports: Vec<&mut Report> = answer.results.iter_mut().flatten().chain(compared).collect();
-        reports.sort_by_key(|report| self.time_of(report));
-        reports
+    /// The site's settings, with this request's edits so far.
+    pub fn settings(&self, site: &str) -> io::Result<SiteOptions> {
+        if let Some(settings) = self.settings.borrow().get(site) {
+            return Ok(settings.clone());
+        }
+        let settings = self.records.settings(site)?;
+        self.settings.borrow_mut().insert(site.to_owned(), settings.clone());
+        Ok(settings)
     }
 
-    fn time_of(&self, report: &Report) -> i64 {
-        report.observed_at.map_or(self.received_at, |observed| observed.millis())
-    }
-
-    /// Compares a report with the entry before it, and adds its own unless it is to be left out.
-    ///
-    /// `stored` gives an entry's content, or `None` if it was deleted a moment ago.
-    pub fn add<E: From<io::Error>>(
-        &mut self,
-        report: &mut Report,
-        stored: impl Fn(i64) -> Result<Option<Packed>, E>,
-    ) -> Result<(), E> {
-        let Some(fingerprint) = report.for_history.fingerprint else { return Ok(()) };
-        let mut entry = self.entry_of(report, fingerprint)?;
-        let same = self.entries.iter().filter(|known| known.is_same_as(&entry)).max_by_key(|known| known.place());
-        if let Some(same) = same {
-            entry.id = same.id;
-            if entry.observed_at.is_none() {
-                (entry.observed_at, entry.ordered_at) = (same.observed_at.clone(), same.ordered_at);
+    /// Runs `work` on a site's history, which is loaded the first time that it is needed.
+    pub(super) fn with_site<T>(
+        &self,
+        site: &str,
+        work: impl FnOnce(&mut SiteHistory) -> io::Result<T>,
+    ) -> io::Result<T> {
+        match self.sites.borrow_mut().entry(site.to_owned()) {
+            btree_map::Entry::Occupied(known) => work(known.into_mut()),
+            btree_map::Entry::Vacant(unknown) => {
+                work(unknown.insert(SiteHistory::load(Rc::clone(&self.records), site, self.settings(site)?.accept)?))
             }
         }
-        let is_earlier =
-            |known: &&Entry| known.is_in_series_of(&entry) && known.id != entry.id && known.place() < entry.place();
-        let mut earlier: Vec<&Entry> = self.entries.iter().filter(is_earlier).collect();
-        earlier.sort_by_key(|known| known.place());
-        report.trend = earlier.iter().map(|known| known.point()).chain([entry.point()]).collect();
-        let previous = earlier.last().copied().or_else(|| self.before_the_move(&entry, &report.audit.old_hosts));
-        if previous.is_none() {
-            report.audit.notes.extend(self.note_on_other_series(&entry)?);
+    }
+
+    /// Whether the site has an entry or a setting.
+    pub fn knows(&self, site: &str) -> io::Result<bool> {
+        let has_entries = self.with_site(site, |history| Ok(!history.entries.is_empty()))?;
+        Ok(has_entries || self.settings(site)? != SiteOptions::default())
+    }
+
+    /// How many reports of the site are remembered.
+    pub fn report_count(&self, site: &str) -> io::Result<usize> {
+        self.with_site(site, |history| Ok(history.entries.iter().filter(|entry| entry.series.is_listed()).count()))
+    }
+
+    /// The entry of the site's latest whole crawl, with this request's entries so far.
+    pub fn latest_crawl(&self, site: &str) -> io::Result<Option<Entry>> {
+        self.with_site(site, |history| Ok(history.walk_of_crawls()?.and_then(|walk| walk.baseline)))
+    }
+
+    /// The request's edits, and those that fill the cache with the figures that it had to work out.
+    pub fn into_edits(mut self) -> Vec<SiteEdit> {
+        for (site, history) in self.sites.into_inner() {
+            let stored = history.fresh_figures.into_iter().filter(|(id, _)| *id < FIRST_UNSTORED_ID);
+            let edits = stored.map(|(id, figures)| Edit::CacheFigures(id, figures));
+            self.edits.extend(edits.map(|edit| SiteEdit { site: site.clone(), edit }));
         }
-        if let Some(previous) = previous
-            && let Some(packed) = self
-                .added
-                .get(&previous.id)
-                .map_or_else(|| stored(previous.id), |(_, packed)| Ok(Some(packed.clone())))?
-        {
-            report.since = Some(Since {
-                earlier: previous.point(),
-                progress: IssueChanges::new(packed.snapshot()?, &previous.site, &report.audit)?,
-            });
+        self.edits
+    }
+
+    pub fn edit(&mut self, site: &str, edit: Edit) {
+        self.edits.push(SiteEdit { site: site.to_owned(), edit });
+    }
+
+    /// Whether the sender has said, or the device assumes, that nothing of a report is to be remembered.
+    pub(crate) fn leaves_out(&self, report: &Report) -> io::Result<bool> {
+        let Place::Device { is_asked } = self.place else { return Ok(report.for_history.is_left_out) };
+        let is_wanted = is_asked && report.for_history.fingerprint.is_some();
+        Ok(report.for_history.is_left_out || !(is_wanted || self.knows(report.audit.site.host())?))
+    }
+
+    /// Makes the edits that a request's `old:`, `sections:` and `accept:` lines ask for.
+    pub(crate) fn change_settings(&mut self, report: &mut Report) -> io::Result<()> {
+        let site = report.audit.site.host().to_owned();
+        let before = self.settings(&site)?;
+        let mut now = before.changed_by(&report.for_history.asked);
+        now.accept.retain(|rule| names_a_finding_or_alert(rule) || before.accept.contains(rule));
+        if self.trust != Trust::Everything && before.accept != now.accept {
+            let wanted = std::mem::replace(&mut now.accept, before.accept.clone());
+            self.told.push(say!("In this reply alone, {}.", change_of_rules(&before.accept, &wanted)));
+            self.held_back.push(say!("keep this change to the rules of {}", quote(&site)));
         }
-        if !report.for_history.is_left_out {
-            let packed = Packed::of(report)?;
-            entry.bytes = packed.bytes() as i64;
-            self.entries.retain(|known| known.id != entry.id);
-            self.entries.push(entry.clone());
-            self.added.insert(entry.id, (entry, packed));
+        if self.trust == Trust::Nothing {
+            self.held_back.extend((before != now).then(|| say!("keep these options for {}", quote(&site))));
+            return Ok(());
         }
+        if before != SiteOptions::default() {
+            self.edit(&site, Edit::UseSettings);
+        }
+        let lists = [
+            (Setting::OldHost, "old host", &before.old, &now.old),
+            (Setting::Section, "section", &before.sections, &now.sections),
+        ];
+        for (setting, noun, before, now) in lists.into_iter().filter(|(_, _, before, now)| before != now) {
+            self.edit(&site, Edit::Remove(setting, before.clone()));
+            self.edit(&site, Edit::Add(setting, now.clone()));
+            let option = <&str>::from(setting);
+            report.audit.notes.push(Note::routine(match now.is_empty() {
+                true => say!("No {} is remembered for this site any more.", noun),
+                false => {
+                    say!("The {}s are remembered for this site's next reports. `{}: none` ends that.", noun, option)
+                }
+            }));
+        }
+        if before.accept != now.accept {
+            self.edit_rules(&site, &before.accept, &now.accept);
+            let undo =
+                (!now.accept.is_empty()).then(|| say!(" To undo that, send `accept: none`, which ends every rule."));
+            self.told.push(say!("From now on, {}.{}", change_of_rules(&before.accept, &now.accept), undo));
+        }
+        self.settings.borrow_mut().insert(site, now);
         Ok(())
     }
 
-    /// For a site's first report, the latest entry of one of its old hosts.
-    fn before_the_move(&self, entry: &Entry, old_hosts: &[String]) -> Option<&Entry> {
-        let is_of_old_host = |known: &&Entry| old_hosts.contains(&known.site) && known.series == entry.series;
-        let earlier = self.entries.iter().filter(is_of_old_host).filter(|known| known.place() < entry.place());
-        earlier.max_by_key(|known| known.place())
+    /// Adds and removes rules as a person wrote them. A rule that does not parse, or one too many, changes nothing.
+    pub fn change_rules(&mut self, site: &str, added: &[String], removed: &[String]) -> Outcome<()> {
+        let parsed = |rules: &[String]| rules.iter().map(|rule| rule.parse()).collect::<Result<Vec<Rule>, _>>();
+        let (before, added, removed) = (self.settings(site)?, parsed(added)?, parsed(removed)?);
+        let all = [before.accept.clone(), missing_from(&before.accept, &added).into_iter().cloned().collect()].concat();
+        let accept: Vec<Rule> = missing_from(&removed, &all).into_iter().cloned().collect();
+        check_rules(accept.len())?;
+        self.edit_rules(site, &before.accept, &accept);
+        self.settings.get_mut().insert(site.to_owned(), SiteOptions { accept, ..before });
+        Ok(())
     }
 
-    /// Says why a report was not compared, where the site has an entry that differs only in how it was counted.
-    fn note_on_other_series(&self, entry: &Entry) -> io::Result<Option<Note>> {
-        let series: Series = serde_json::from_str(&entry.series)?;
-        for known in self.entries.iter().rev().filter(|known| known.site == entry.site && known.place() < entry.place())
-        {
-            if let Some(difference) = series.difference_from(&serde_json::from_str(&known.series)?) {
-                let date = known.point().observed_at.date;
-                return Ok(Some(Note::doubt(say!(
-                    "This was not compared with the report of {}, which had {}.",
-                    date,
-                    difference
-                ))));
-            }
+    fn edit_rules(&mut self, site: &str, before: &[Rule], now: &[Rule]) {
+        let written = |rules: Vec<&Rule>| rules.into_iter().map(Rule::to_string).collect();
+        self.edit(site, Edit::Remove(Setting::Rule, written(missing_from(now, before))));
+        self.edit(site, Edit::Add(Setting::Rule, written(missing_from(before, now))));
+        if let Some(history) = self.sites.get_mut().get_mut(site) {
+            history.set_rules(now.to_vec());
         }
-        Ok(None)
     }
+}
 
-    fn entry_of(&self, report: &Report, fingerprint: u128) -> io::Result<Entry> {
-        let audit = &report.audit;
-        Ok(Entry {
-            id: FIRST_UNSTORED_ID + self.added.len() as i64,
-            site: audit.site.host().to_owned(),
-            series: serde_json::to_string(&Series::of(audit))?,
-            fingerprint: format!("{fingerprint:032x}"),
-            observed_at: report.observed_at.map(|observed| observed.to_string()),
-            ordered_at: self.time_of(report),
-            stored_at: self.received_at,
-            internal_links: audit.totals.counts.internal as i64,
-            external_links: audit.totals.counts.external as i64,
-            open_errors: audit.issues_of(Severity::Error) as i64,
-            bytes: 0,
-        })
+/// Those of `rules` that `known` lacks.
+fn missing_from<'r>(known: &[Rule], rules: &'r [Rule]) -> Vec<&'r Rule> {
+    let known: HashSet<&Rule> = known.iter().collect();
+    rules.iter().filter(|rule| !known.contains(rule)).collect()
+}
+
+fn change_of_rules(before: &[Rule], now: &[Rule]) -> Sentence {
+    let added = missing_from(before, now);
+    let named = some_of(added.iter().take(NAMED_RULES).map(ToString::to_string), added.len() as u64);
+    match (missing_from(now, before).is_empty(), added.is_empty()) {
+        (false, true) => say!("the site's earlier rules have ended"),
+        (false, false) => say!("the site's earlier rules have ended, and these are accepted as known: {}", named),
+        (true, _) => say!("these are accepted as known: {}", named),
     }
 }

@@ -1,27 +1,51 @@
-//! An owner's sites, and all that is remembered of one.
+//! How an owner's sites stand, and all that is remembered of one of them.
 
-use std::cmp::Reverse;
-use std::collections::BTreeSet;
 use std::io;
 
-use serde::Serialize;
+use serde::{Serialize, Serializer};
 
-use super::digest::Digest;
-use super::entry::{Entry, Packed, Series};
-use crate::audit::Severity;
-use crate::link::Site;
+use super::entry::{Entry, Holds, Series};
+use super::figures::{Figures, SiteHistory, Walk};
+use super::ledger::Ledger;
+use crate::audit::{Alert, Cause, Facts, Issue, PartialCrawl, ProblemCounts, Rules, View, exact_rule};
 use crate::read::Rule;
-use crate::report::TrendPoint;
-use crate::words::Sentence;
+use crate::report::{Section, TrendPoint, summary};
+use crate::say;
+use crate::words::{Sentence, counted, quote};
 
-/// A site in a list of them.
-#[derive(Serialize)]
+/// A site's page lists this many issues of a series, and counts the rest.
+const MOST_LISTED_ISSUES: usize = 20_000;
+/// The overview in words names this many sites, and counts the rest.
+const MOST_NAMED_SITES: usize = 60;
+
+/// A site in the overview. It describes the site's latest whole crawl, if it has one.
+#[derive(Default, Serialize)]
 pub struct SiteLine {
     pub site: String,
-    /// Of all its series.
+    /// The number of entries in all its series.
     pub reports: usize,
-    /// The entries of its latest series, the latest first.
+    /// The entry that the line describes. A route that has had no crawl yet has none.
+    pub latest: Option<TrendPoint>,
+    /// The entries of that series, the latest first.
     pub entries: Vec<EntryLine>,
+    pub problems: ProblemCounts,
+    /// The alerts that the entry raised, and those that are still open.
+    #[serde(serialize_with = "alerts_as_json")]
+    pub alerts: Vec<Alert>,
+    /// Set if a partial crawl has come since.
+    pub partial: Option<PartialCrawl>,
+    /// A route expects a crawl of the site, and none has come in time.
+    #[serde(rename = "overdue")]
+    pub is_overdue: bool,
+}
+
+/// How much attention a site needs, the most first.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Standing {
+    HasAlert,
+    LacksAWholeCrawl,
+    HasGotWorse,
+    Fine,
 }
 
 #[derive(Serialize)]
@@ -29,78 +53,283 @@ pub struct EntryLine {
     pub id: i64,
     #[serde(flatten)]
     pub point: TrendPoint,
-    /// The path of its report, while that is kept.
+    /// Its stored facts cannot be read, so only its totals are known.
+    #[serde(rename = "damaged", skip_serializing_if = "std::ops::Not::not")]
+    pub is_damaged: bool,
+    /// Its files are kept, so its report can be made again.
+    #[serde(rename = "kept")]
+    pub has_files: bool,
+    /// The path of its report, while that can be opened.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub report: Option<String>,
 }
 
 #[derive(Serialize)]
 pub struct SiteOverview {
-    /// The latest first.
+    /// The series with the latest entry comes first.
     pub series: Vec<SeriesOverview>,
     pub rules: Vec<String>,
+    pub old: Vec<String>,
+    pub sections: Vec<String>,
 }
 
 #[derive(Serialize)]
 pub struct SeriesOverview {
     name: Sentence,
     #[serde(flatten)]
-    series: Series,
+    pub series: Series,
     /// The latest first.
     pub entries: Vec<EntryLine>,
+    alerts: Vec<Sentence>,
     #[serde(flatten)]
-    latest: Digest,
+    latest: Lists,
 }
 
-/// Each with its latest entry first. The series with the latest entry comes first.
-fn series_of<'a>(entries: &'a [Entry], site: &str) -> Vec<Vec<&'a Entry>> {
-    let mut entries: Vec<&Entry> = entries.iter().filter(|entry| entry.site == site).collect();
-    entries.sort_by_key(|entry| (&entry.series, Reverse(entry.place())));
-    let mut series: Vec<Vec<&Entry>> = entries.chunk_by(|a, b| a.is_in_series_of(b)).map(Vec::from).collect();
-    series.sort_by_key(|entries| Reverse(entries[0].place()));
-    series
+/// The causes and issues of a series' latest entry.
+#[derive(Default, Serialize)]
+struct Lists {
+    causes: Vec<ListedCause>,
+    issues: Vec<ListedIssue>,
+    accepted: Vec<ListedIssue>,
+    issues_left_out: usize,
+    /// The origin that the paths in rules are on.
+    origin: String,
 }
 
-fn lines(entries: &[&Entry]) -> Vec<EntryLine> {
-    entries.iter().map(|entry| EntryLine { id: entry.id, point: entry.point(), report: None }).collect()
+#[derive(Serialize)]
+struct ListedCause {
+    #[serde(flatten)]
+    cause: Cause<'static>,
+    title: String,
+    detail: Sentence,
+    /// The rules that accept it, also those of its issues that are not listed.
+    rules: Vec<String>,
 }
 
-/// In the order of their names.
-pub fn sites(entries: &[Entry]) -> Vec<SiteLine> {
-    let line = |site: &str| {
-        let series = series_of(entries, site);
-        SiteLine { site: site.to_owned(), reports: series.iter().map(Vec::len).sum(), entries: lines(&series[0]) }
-    };
-    entries.iter().map(|entry| entry.site.as_str()).collect::<BTreeSet<&str>>().into_iter().map(line).collect()
+#[derive(Serialize)]
+struct ListedIssue {
+    #[serde(flatten)]
+    issue: Issue,
+    /// The rule that accepts it and no other.
+    rule: String,
 }
 
-/// The entries whose content [`SiteOverview::new`] will ask for.
-pub fn latest_ids(entries: &[Entry], site: &str) -> Vec<i64> {
-    series_of(entries, site).iter().map(|entries| entries[0].id).collect()
+fn alerts_as_json<S: Serializer>(alerts: &[Alert], serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_seq(alerts.iter().map(Alert::to_json))
 }
 
-impl SiteOverview {
-    /// `rules` are the site's, as they are now.
-    pub fn new(
-        entries: &[Entry],
-        host: &str,
-        rules: &[Rule],
-        stored: impl Fn(i64) -> io::Result<Packed>,
-    ) -> io::Result<Self> {
-        let overview = |entries: Vec<&Entry>| {
-            let series: Series = serde_json::from_str(&entries[0].series)?;
-            let site = host.parse::<Site>().and_then(|site| Ok(site.with_scope(series.scope.parse()?)));
-            let (site, mut lines) = (site.map_err(io::Error::other)?, lines(&entries));
-            let date = lines[0].point.observed_at.date;
-            let holding = rules.iter().filter(|rule| rule.until.is_none_or(|last| date <= last));
-            let latest = stored(entries[0].id)?.digest(&site)?.under(holding.cloned().collect(), &site);
-            if latest.issues_left_out == 0 {
-                let errors = latest.issues.iter().filter(|issue| issue.finding.severity() == Severity::Error);
-                lines[0].point.open_errors = errors.count() as u64;
-            }
-            Ok(SeriesOverview { name: series.in_words(), series, entries: lines, latest })
-        };
-        let series = series_of(entries, host).into_iter().map(overview).collect::<io::Result<_>>()?;
-        Ok(Self { series, rules: rules.iter().map(Rule::to_string).collect() })
+impl Ledger {
+    /// Returns `None` for a site with no entry.
+    pub fn site_line(&self, site: &str) -> io::Result<Option<SiteLine>> {
+        let reports = self.report_count(site)?;
+        self.with_site(site, |history| {
+            let Some(latest_series) = history.series().into_iter().next() else { return Ok(None) };
+            let walk = match history.walk_of_crawls()? {
+                Some(crawls) => crawls,
+                None => history.walk(|entry| entry.series == latest_series)?,
+            };
+            let Some((entry, figures)) = walk.latest_whole() else { return Ok(None) };
+            let (_, newest) = &walk.figures[walk.figures.len() - 1];
+            let mut alerts = figures.alerts.clone();
+            let is_known = |alert: &Alert| figures.alerts.iter().any(|known| known.host == alert.host);
+            alerts.extend(newest.alerts.iter().filter(|alert| !is_known(alert)).cloned());
+            alerts.extend(alerts_of_url_tables(entry, history)?);
+            Ok(Some(SiteLine {
+                site: site.to_owned(),
+                reports,
+                latest: Some(figures.point(entry)),
+                entries: entry_lines(&walk),
+                problems: figures.problems,
+                alerts,
+                partial: newest.partial,
+                is_overdue: false,
+            }))
+        })
     }
+
+    /// Each series of a site with its entries, the series with the latest entry first.
+    pub fn entries_by_series(&self, site: &str) -> io::Result<Vec<(Series, Vec<EntryLine>)>> {
+        self.with_site(site, |history| {
+            let all = history.series();
+            let with_entries = |series: Series| {
+                let entries = entry_lines(&history.walk(|entry| entry.series == series)?);
+                Ok((series, entries))
+            };
+            all.into_iter().map(with_entries).collect()
+        })
+    }
+
+    /// Returns `None` if nothing is remembered of the site.
+    pub fn site_overview(&self, site: &str) -> io::Result<Option<SiteOverview>> {
+        if !self.knows(site)? {
+            return Ok(None);
+        }
+        let settings = self.settings(site)?;
+        let series = self.with_site(site, |history| {
+            history.series().into_iter().map(|series| series_overview(series, history)).collect()
+        })?;
+        let rules = settings.accept.iter().map(Rule::to_string).collect();
+        Ok(Some(SiteOverview { series, rules, old: settings.old, sections: settings.sections }))
+    }
+}
+
+/// Only a table of URLs shows `noindex`, so its alerts count beside those of a crawl of links that is no newer.
+fn alerts_of_url_tables(crawl: &Entry, history: &mut SiteHistory) -> io::Result<Vec<Alert>> {
+    let is_beside_it = |entry: &&Entry| {
+        let is_another_table = entry.series.holds == Holds::Urls && entry.series != crawl.series;
+        is_another_table && entry.series.is_of_crawls() && entry.date() >= crawl.date()
+    };
+    let Some(table) = history.entries.iter().rfind(is_beside_it).cloned() else { return Ok(Vec::new()) };
+    let mut walk = history.walk(|entry| entry.series == table.series)?;
+    Ok(walk.figures.pop().map(|(_, figures)| figures.alerts).unwrap_or_default())
+}
+
+fn entry_lines(walk: &Walk) -> Vec<EntryLine> {
+    let line = |(entry, figures): &(Entry, Figures)| EntryLine {
+        id: entry.id,
+        point: figures.point(entry),
+        is_damaged: figures.is_damaged,
+        has_files: entry.has_files,
+        report: None,
+    };
+    walk.figures.iter().rev().map(line).collect()
+}
+
+fn series_overview(series: Series, history: &mut SiteHistory) -> io::Result<SeriesOverview> {
+    let walk = history.walk(|entry| entry.series == series)?;
+    let (entry, figures) = &walk.figures[walk.figures.len() - 1];
+    let mut entries = entry_lines(&walk);
+    let latest = match history.facts_of(entry)? {
+        Some(facts) => Lists::of(&facts, &history.rules_on(entry.date()))?,
+        None => {
+            entries[0].is_damaged = true;
+            Lists::default()
+        }
+    };
+    let alerts = figures.alerts.iter().map(Alert::in_words).collect();
+    Ok(SeriesOverview { name: series.in_words(), series, entries, alerts, latest })
+}
+
+impl Lists {
+    fn of(facts: &Facts, rules: &Rules) -> io::Result<Self> {
+        let (view, origin) = (View::new(facts, rules)?, facts.site.base().origin());
+        let listed =
+            |issue: Issue| ListedIssue { rule: exact_rule(issue.finding, &issue.url, origin).to_string(), issue };
+        // An older data format kept only the counts of its least important issues.
+        let has_url = |issue: &Issue| !issue.url.is_empty();
+        let issues: Vec<ListedIssue> = view.issues().filter(has_url).take(MOST_LISTED_ISSUES).map(listed).collect();
+        let accepted: Vec<ListedIssue> = view.accepted().filter(has_url).take(MOST_LISTED_ISSUES).map(listed).collect();
+        let cause_count = issues.iter().filter_map(|listed| listed.issue.cause).max().map_or(0, |last| last + 1);
+        let mut causes = Vec::new();
+        for cause in view.causes()?.take(cause_count as usize) {
+            let cause = cause?;
+            let card = summary::card(
+                &cause,
+                summary::Setting { site: &facts.site, names_pages: facts.shows.names_pages, wrong_host: None },
+            );
+            let rules = view.rules_for(&cause)?.iter().map(Rule::to_string).collect();
+            causes.push(ListedCause { cause: cause.without_members(), title: card.title, detail: card.detail, rules });
+        }
+        let issues_left_out = view.issue_count() - issues.len() - accepted.len();
+        Ok(Self { causes, issues, accepted, issues_left_out, origin: origin.to_owned() })
+    }
+}
+
+impl SiteLine {
+    /// The line of a site that a route expects, and of which nothing is remembered.
+    pub fn without_entries(site: String) -> Self {
+        Self { site, ..Self::default() }
+    }
+
+    pub fn standing(&self) -> Standing {
+        if !self.alerts.is_empty() {
+            Standing::HasAlert
+        } else if self.is_overdue || self.partial.is_some() {
+            Standing::LacksAWholeCrawl
+        } else if self.problems.new + self.problems.worse > 0 {
+            Standing::HasGotWorse
+        } else {
+            Standing::Fine
+        }
+    }
+
+    /// What a site that needs attention needs it for.
+    pub fn in_words(&self) -> Sentence {
+        let ProblemCounts { new, worse, .. } = self.problems;
+        let further_alerts = self.alerts.len().saturating_sub(1) as u64;
+        let reasons = [
+            self.alerts.first().map(|alert| alert.headline.clone()),
+            (further_alerts > 0).then(|| say!("{}", counted(further_alerts, "more alert"))),
+            self.partial.map(|PartialCrawl { pages, before }| {
+                say!("the last crawl looks unfinished, with {} in place of {}", counted(pages, "page"), before)
+            }),
+            self.is_overdue.then(|| match self.latest {
+                Some(latest) => say!("no crawl since {}", latest.observed_at.date.format("%-d %b").to_string()),
+                None => say!("no crawl has come yet"),
+            }),
+            (new > 0).then(|| say!("{}", counted(new, "new problem"))),
+            (worse > 0).then(|| say!("{} got worse", counted(worse, "problem"))),
+        ];
+        say!("{}: {}.", quote(&self.site), Sentence::join(reasons.into_iter().flatten(), ", and "))
+    }
+}
+
+/// Puts the sites that need attention first, and otherwise goes by name.
+pub fn sort(sites: &mut [SiteLine]) {
+    sites.sort_by(|a, b| (a.standing(), &a.site).cmp(&(b.standing(), &b.site)));
+}
+
+/// "12 sites: 2 need you, 1 crawl is overdue, 9 are fine".
+pub fn headline(sites: &[SiteLine]) -> String {
+    let count = |test: fn(&SiteLine) -> bool| sites.iter().filter(|site| test(site)).count() as u64;
+    let groups = [
+        (count(|site| matches!(site.standing(), Standing::HasAlert | Standing::HasGotWorse)), "needs you", "need you"),
+        (
+            count(|site| site.standing() == Standing::LacksAWholeCrawl && site.is_overdue),
+            "crawl is overdue",
+            "crawls are overdue",
+        ),
+        (
+            count(|site| site.standing() == Standing::LacksAWholeCrawl && !site.is_overdue),
+            "crawl looks unfinished",
+            "crawls look unfinished",
+        ),
+        (count(|site| site.standing() == Standing::Fine), "is fine", "are fine"),
+    ];
+    let groups = groups.into_iter().filter(|(sites, _, _)| *sites > 0);
+    let groups: Vec<String> =
+        groups.map(|(sites, one, many)| format!("{sites} {}", if sites == 1 { one } else { many })).collect();
+    format!("{}: {}", counted(sites.len() as u64, "site"), groups.join(", "))
+}
+
+/// The overview of sites that are [sorted](sort).
+pub fn in_words(sites: &[SiteLine]) -> Vec<Section> {
+    let (fine, others): (Vec<&SiteLine>, Vec<&SiteLine>) =
+        sites.iter().partition(|site| site.standing() == Standing::Fine);
+    let line = |site: &&SiteLine| {
+        let mark = if site.standing() == Standing::LacksAWholeCrawl { "⏳" } else { "⚠" };
+        say!("{} {}", mark, site.in_words())
+    };
+    let fine_line = |site: &&SiteLine| {
+        let latest = site.latest.map(|latest| {
+            let problems = if latest.open_problems == 0 {
+                "no problems".into()
+            } else {
+                counted(latest.open_problems, "open problem")
+            };
+            say!(", the latest of {} with {}", latest.observed_at.date, problems)
+        });
+        say!("{}: {}{}", quote(&site.site), counted(site.reports as u64, "report"), latest)
+    };
+    let rest = |sites: &[&SiteLine]| {
+        let rest = sites.len().saturating_sub(MOST_NAMED_SITES) as u64;
+        (rest > 0).then(|| say!("And {}.", counted(rest, "more site")))
+    };
+    let fine_title = format!("Fine: {}, with nothing new", counted(fine.len() as u64, "site"));
+    let sections = [
+        Section::paragraphs("", [say!("{}.", headline(sites))]),
+        Section::paragraphs("", others.iter().take(MOST_NAMED_SITES).map(line).chain(rest(&others))),
+        Section::bullets(fine_title, fine.iter().take(MOST_NAMED_SITES).map(fine_line).chain(rest(&fine))).folded(),
+    ];
+    sections.into_iter().filter(|section| !section.is_empty()).collect()
 }

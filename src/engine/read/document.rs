@@ -2,8 +2,10 @@
 
 use std::io::{self, BufReader};
 
+use chrono::NaiveDate;
 use xxhash_rust::xxh3::Xxh3;
 
+use super::blob::Input;
 use super::chunks::read_in_sequence;
 use super::decoding::Decoding;
 use super::folder::Folder;
@@ -79,7 +81,8 @@ impl Recognised {
 
     pub fn into_document(self, origin: Origin) -> Document {
         let Self { reader, blob, head, notes, text_file } = self;
-        Document { origin, shape: reader.shape(), head, notes, decoding: Decoding::of(text_file), blob, reader }
+        let (shape, decoding) = (reader.shape(), Decoding::of(text_file));
+        Document { origin, shape, head, notes, decoding, file: None, kept_since: None, blob, reader }
     }
 }
 
@@ -91,6 +94,10 @@ pub struct Document {
     pub head: Head,
     pub notes: Vec<Note>,
     pub decoding: Decoding,
+    /// The smallest file that it can be read from again: a member of an archive, a workbook, or a site's zip.
+    pub file: Option<Input>,
+    /// Set if it did not come with the request, but has been kept since that day.
+    pub kept_since: Option<NaiveDate>,
     blob: Blob,
     reader: Reader,
 }

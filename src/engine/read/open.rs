@@ -90,6 +90,16 @@ pub fn open_attachments(mail: &Blob, budget: &Budget) -> io::Result<Vec<Item>> {
     or_unread(Origin::Message, opener.mail(Origin::Message, mail))
 }
 
+/// Names `file` as the source of each document that has none from further inside.
+pub fn read_from(file: &Input, mut items: Vec<Item>) -> Vec<Item> {
+    for item in &mut items {
+        if let Item::Document(document) = item {
+            document.file.get_or_insert_with(|| file.clone());
+        }
+    }
+    items
+}
+
 fn or_unread(origin: Origin, items: Outcome<Vec<Item>>) -> io::Result<Vec<Item>> {
     Ok(Stop::split(items)?.unwrap_or_else(|problem| vec![Item::Unread { origin, problem }]))
 }
@@ -122,7 +132,11 @@ impl Opener<'_> {
         or_unread(Origin::File(name.clone()), blob.and_then(|blob| self.unpack(Input { name, blob })))
     }
 
-    fn unpack(self, Input { name, blob }: Input) -> Outcome<Vec<Item>> {
+    fn unpack(self, input: Input) -> Outcome<Vec<Item>> {
+        Ok(read_from(&input, self.items_of(input.clone())?))
+    }
+
+    fn items_of(self, Input { name, blob }: Input) -> Outcome<Vec<Item>> {
         let mut mark = Vec::new();
         blob.open()?.take(MARK_BYTES).read_to_end(&mut mark)?;
         match mark.as_slice() {
@@ -168,7 +182,8 @@ impl Opener<'_> {
             let files = FolderFiles::of_zip(&mut zip, &members, &root, self.budget)?;
             let folder = Folder::open(files, site, self.budget)?;
             if folder.is_one_site(self.budget)? {
-                items = folder_document(folder, Origin::File(name.to_owned()));
+                let zip = Input { name: name.to_owned(), blob: blob.clone() };
+                items = read_from(&zip, folder_document(folder, Origin::File(name.to_owned())));
                 members.retain(|member| !member.is_clutter() && !is_part_of_site(member, &root));
             }
         }

@@ -47,7 +47,11 @@ impl Options {
 
     /// Whether, sent with no links, they are meant for an earlier request.
     pub fn are_a_follow_up(&self) -> bool {
-        self.has_question() || self.has_no_accept || !self.accept.is_empty()
+        self.has_question() || self.changes_rules()
+    }
+
+    pub fn changes_rules(&self) -> bool {
+        self.has_no_accept || !self.accept.is_empty()
     }
 
     pub fn accept_from_file(&mut self, text: &str) -> Result<(), Problem> {

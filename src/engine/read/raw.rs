@@ -88,7 +88,8 @@ pub enum RowKind {
 }
 
 impl RowKind {
-    pub const COUNT: usize = 5;
+    pub const ALL: [Self; 5] = [Self::Hyperlink, Self::Embedded, Self::Redirect, Self::Canonical, Self::Other];
+    pub const COUNT: usize = Self::ALL.len();
 }
 
 /// Where a reader sends what it finds, in input order.

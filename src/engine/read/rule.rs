@@ -22,6 +22,12 @@ pub struct Rule {
     pub until: Option<NaiveDate>,
 }
 
+impl Rule {
+    pub fn holds_on(&self, date: NaiveDate) -> bool {
+        self.until.is_none_or(|last| date <= last)
+    }
+}
+
 impl FromStr for Rule {
     type Err = Problem;
 

@@ -1,27 +1,21 @@
 //! The options that stay with a site from one report to the next.
 
-use std::collections::HashMap;
-
 use indexmap::IndexSet;
 
-use super::options::{Options, check_rules};
+use super::options::Options;
 use super::rule::Rule;
-use crate::words::Problem;
-
-/// By the host of the site.
-pub type Remembered = HashMap<String, SiteOptions>;
 
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct SiteOptions {
     pub old: Vec<String>,
     pub sections: Vec<String>,
-    /// Unlike the others, these add up.
+    /// Unlike old hosts and sections, which replace each other, rules add up.
     pub accept: Vec<Rule>,
 }
 
 impl SiteOptions {
-    /// Those of them that a request's own options leave standing.
-    pub fn beside(&self, own: &Options) -> Self {
+    /// The remembered options that a request's own options neither replace nor end.
+    pub fn left_standing_by(&self, own: &Options) -> Self {
         let unless = |is_replaced: bool, values: &[String]| if is_replaced { Vec::new() } else { values.to_vec() };
         Self {
             old: unless(own.has_no_old || !own.old.is_empty(), &self.old),
@@ -31,22 +25,16 @@ impl SiteOptions {
     }
 
     /// What is remembered after a request with these options.
-    pub fn after(&self, own: &Options) -> Self {
-        let Options { old, sections, accept, .. } = self.beside(own).into_options().or(own);
-        let accept: IndexSet<Rule> = accept.into_iter().collect();
-        Self { old, sections, accept: accept.into_iter().collect() }
-    }
-
-    /// Takes and gives up rules, each as it is written.
-    pub fn change_rules(&mut self, added: &[String], removed: &[String]) -> Result<(), Problem> {
-        let parsed =
-            |rules: &[String]| rules.iter().map(|rule| rule.parse()).collect::<Result<IndexSet<Rule>, Problem>>();
-        let all: IndexSet<Rule> = self.accept.iter().cloned().chain(parsed(added)?).collect();
-        self.accept = all.difference(&parsed(removed)?).cloned().collect();
-        check_rules(self.accept.len())
+    pub fn changed_by(&self, own: &Options) -> Self {
+        let Options { old, sections, accept, .. } = self.left_standing_by(own).into_options().or(own);
+        Self { old: without_repeats(old), sections: without_repeats(sections), accept: without_repeats(accept) }
     }
 
     pub fn into_options(self) -> Options {
         Options { old: self.old, sections: self.sections, accept: self.accept, ..Options::default() }
     }
+}
+
+fn without_repeats<T: std::hash::Hash + Eq>(values: Vec<T>) -> Vec<T> {
+    values.into_iter().collect::<IndexSet<T>>().into_iter().collect()
 }

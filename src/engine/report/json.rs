@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 use super::json_writer::{JsonArray, JsonObject, write_object};
 use super::model::{Answer, Compared, Failure, Report, Since};
 use super::summary;
-use crate::audit::{Backlinks, Change, IssueChanges, Ranked, ReferenceText};
+use crate::audit::{Alert, Backlinks, Change, IssueChanges, Ranked, ReferenceText};
 use crate::link::{Counts, Direction, Form};
 use crate::words::FrontEnd;
 
@@ -150,15 +150,22 @@ fn write_report(report: &Report, answer: &Answer, object: &mut JsonObject<'_, im
 fn write_since(since: &Since, object: &mut JsonObject<'_, impl Write>) -> io::Result<()> {
     object.value("observed_at", &since.earlier.observed_at)?;
     write_counts(since.earlier.counts, object)?;
+    write_alerts("open_alerts", &since.progress.open_alerts, object)?;
+    write_alerts("ended_alerts", &since.progress.ended_alerts, object)?;
     write_progress(&since.progress, object)
 }
 
 fn write_progress(progress: &IssueChanges, object: &mut JsonObject<'_, impl Write>) -> io::Result<()> {
-    object.value("alerts", &progress.alerts)?;
+    object.value("problems", &progress.problems.counts)?;
+    object.value("partial", &progress.partial)?;
+    write_alerts("alerts", &progress.alerts, object)?;
     object.value("moved", &progress.moved)?;
     object.value("progress", &progress.by_finding)?;
-    object.value("issues", &progress.issues)?;
-    object.value("spreading_hosts", &progress.spreading_hosts)
+    object.value("issues", &progress.issues)
+}
+
+fn write_alerts(key: &'static str, alerts: &[Alert], object: &mut JsonObject<'_, impl Write>) -> io::Result<()> {
+    object.list(key, alerts.iter().map(Alert::to_json).map(Ok))
 }
 
 fn write_passed_over(answer: &Answer, object: &mut JsonObject<'_, impl Write>) -> io::Result<()> {

@@ -7,9 +7,9 @@ use serde::Serialize;
 
 use super::brand::Brand;
 use super::breakdown::Breakdown;
-use crate::audit::{Audit, Comparison, IssueChanges};
+use crate::audit::{Audit, Background, Comparison, Facts, IssueChanges};
 use crate::link::Counts;
-use crate::read::{Format, Observed, Origin, SiteOptions};
+use crate::read::{Format, Input, Observed, Options, Origin};
 use crate::say;
 use crate::scratch::Scratch;
 use crate::words::{FrontEnd, Problem, ProblemKind, Sentence, quote, some_of};
@@ -56,12 +56,22 @@ impl Report {
 /// What history needs to know of a report besides its audit.
 #[derive(Debug, Default)]
 pub struct ForHistory {
-    /// Set for a crawl or a single page.
+    /// A hash of the file's content. It is set if history is on and remembers such a file.
     pub fingerprint: Option<u128>,
-    /// What is to be remembered of the site's options from now on.
-    pub options: SiteOptions,
-    /// The sender said `remember: no`.
+    /// Set with the fingerprint, and for each side of a comparison.
+    pub facts: Option<Facts>,
+    /// The options whose old hosts, sections and rules are to be remembered.
+    pub asked: Options,
+    /// The file that the report can be made from again.
+    pub file: Option<Input>,
+    /// The file of the Search Console table that came with it.
+    pub search_file: Option<Input>,
+    /// Nothing of it is remembered, as after `remember: no`.
     pub is_left_out: bool,
+    /// It adds an entry, and is not a crawl that was sent before.
+    pub is_new_entry: bool,
+    /// Its sender has no earlier entry in its series, though a teammate may have.
+    pub is_first_of_sender: bool,
 }
 
 /// How a report differs from the entry before it.
@@ -78,6 +88,9 @@ pub struct TrendPoint {
     pub counts: Counts,
     /// Issues that are errors.
     pub open_errors: u64,
+    pub open_problems: u64,
+    #[serde(rename = "partial")]
+    pub is_partial: bool,
 }
 
 /// An input that gave no report.
@@ -113,15 +126,20 @@ pub struct Compared {
 }
 
 impl Compared {
-    /// Both breakdowns must have been made for a comparison.
+    /// Both reports must have been made for a comparison, so that they have their facts and the ends of their links.
     pub fn new(before: Report, after: Report, scratch: &Scratch) -> io::Result<Self> {
         let sides = [&before, &after];
-        let changes = Comparison::new(sides.map(|side| &side.audit), |side| sides[side].breakdown.records(), scratch)?;
+        let [Some(earlier), Some(later)] = sides.map(|side| side.for_history.facts.as_ref()) else {
+            return Err(io::Error::other("a report to compare has no facts"));
+        };
+        let progress = IssueChanges::new(earlier, later, after.audit.rules(), &Background::default())?;
+        let links_of = |side: usize| sides[side].breakdown.records();
+        let changes = Comparison::new(sides.map(|side| &side.audit), progress, links_of, scratch)?;
         Ok(Self { before, after, changes })
     }
 }
 
-/// The result for one request. It has at least one report, comparison or failure.
+/// The result for one request. It has a report, a comparison or a failure, unless it only keeps a table.
 #[derive(Debug, Default)]
 pub struct Answer {
     pub results: Vec<Result<Report, Failure>>,
@@ -133,6 +151,8 @@ pub struct Answer {
     pub is_summary: bool,
     /// It asked to compare its one file, so with the entry before it.
     pub wants_earlier_entry: bool,
+    /// It was only a Search Console table, which is now kept for the site's later crawls.
+    pub keeps_search_figures: bool,
     pub front_end: FrontEnd,
     /// Its readers did not send it, as with routed mail, and can give no option.
     pub is_for_others: bool,
@@ -173,6 +193,12 @@ impl Answer {
 
     pub fn reports(&self) -> impl Iterator<Item = &Report> {
         self.results.iter().flatten()
+    }
+
+    /// Every report, also the two of a comparison.
+    pub fn all_reports_mut(&mut self) -> impl Iterator<Item = &mut Report> {
+        let compared = self.comparison.iter_mut().flat_map(|compared| [&mut compared.before, &mut compared.after]);
+        self.results.iter_mut().flatten().chain(compared)
     }
 
     /// The reports that show how things stand now.

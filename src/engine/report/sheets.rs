@@ -333,10 +333,7 @@ fn progress<'a>(all: impl Iterator<Item = &'a IssueChanges> + 'a) -> Sheet<'a> {
 /// Those of the two that have a row.
 fn alerts_and_moves(answer: &Answer) -> impl Iterator<Item = Sheet<'_>> {
     let alerts = answer.changes().flat_map(|(report, changes)| {
-        changes
-            .alerts
-            .iter()
-            .map(|alert| Ok(row![summary::alert_in_words(alert, &report.audit.site).unmarked(), report.origin.name()]))
+        changes.alerts.iter().map(|alert| Ok(row![alert.in_words().unmarked(), report.origin.name()]))
     });
     let moves = answer.changes().flat_map(|(report, changes)| {
         changes.moved.iter().map(|page| {

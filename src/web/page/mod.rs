@@ -18,6 +18,7 @@ pub fn routes() -> Router<Shared> {
         .route("/page/session", get(session::show).post(session::sign_in).delete(session::sign_out))
         .route("/page/sites/{host}", get(sites::show).delete(sites::forget))
         .route("/page/sites/{host}/entries/{id}", delete(sites::delete_entry))
+        .route("/page/sites/{host}/report", get(sites::report))
         .route("/page/sites/{host}/rules", post(sites::change_rules))
         .route("/page/tasks", post(calls::create))
         .route("/page/tasks/{task_id}/{secret}", get(calls::progress))

@@ -18,6 +18,7 @@ use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 use url::form_urlencoded;
 
+use crate::history::Memory;
 use crate::queue::{self, Intake};
 use crate::store::{DAY, SECOND, now};
 use crate::web::adapter::{Shared, Web};
@@ -103,7 +104,7 @@ fn set_cookie(value: &str, life: i64, headers: &HeaderMap) -> impl IntoResponse 
 
 pub async fn show(State(web): State<Shared>, Visitor(caller): Visitor) -> Result<Json<Value>, Refusal> {
     let (name, sites) = match &caller {
-        Some(key @ Caller::Key(name)) => (Some(name), web.queue.history.sites(&key.owner()).await?),
+        Some(key @ Caller::Key(name)) => (Some(name), web.queue.with_history(key.owner(), Memory::overview).await??),
         _ => (None, Vec::new()),
     };
     Ok(Json(json!({

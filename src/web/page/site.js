@@ -19,6 +19,9 @@ const FIGURES = [
 const content = find("site-content", HTMLElement);
 const told = find("site-told", HTMLElement);
 
+/** The address of the report of a site's latest crawl, which only the service keeps. */
+const keptReport = (/** @type {string} */ host) => `/page/sites/${encodeURIComponent(host)}/report`;
+
 /** @param {string} host */
 export async function showSite(host) {
   find("site-name", HTMLElement).textContent = host;
@@ -97,7 +100,7 @@ class SitePage {
       ...(alerts.length ? [alert] : []),
       make("div", { className: "card" }, trends(entries)),
       make("div", { className: "card" }, make("h3", {}, `To fix, as of ${dayOf(entries[0])}`), ...open, make("p", { className: "hint" }, notes.join(" "))),
-      make("div", { className: "card" }, make("h3", {}, counted(entries.length, "report")), ...this.entries(entries)),
+      make("div", { className: "card" }, make("h3", {}, counted(entries.length, "report")), ...this.entries(series)),
     );
   }
 
@@ -106,16 +109,15 @@ class SitePage {
    * @param {number} number
    * @param {Series} series
    */
-  cause({ severity, kind, title, subject, detail }, number, { issues, origin }) {
+  cause({ severity, kind, title, subject, detail, rules }, number, { issues, origin }) {
     const own = issues.filter((issue) => issue.cause === number);
     const path = (/** @type {string} */ url) => (url.startsWith(`${origin}/`) ? url.slice(origin.length) : url);
     const line = (/** @type {Issue} */ { url, references, suggested }) =>
       make("li", {}, make("code", {}, path(url)), references > 1 ? `, ${counted(references, "link")}` : "", suggested ? `: change to ${path(suggested)}` : "");
     const details = make("details", {}, make("summary", {}, counted(own.length, "issue")));
     details.addEventListener("toggle", () => details.append(...inPortions(own, line, make("ul"))), { once: true });
-    const rules = own.map((issue) => issue.rule);
     const undo = action("Undo", () => this.change(changeRules(this.host, [], rules), "They are open again."));
-    const accept = () => this.change(changeRules(this.host, rules, []), `Accepted as known: ${counted(rules.length, "issue")}. `, undo);
+    const accept = () => this.change(changeRules(this.host, rules, []), "That is ignored from now on. ", undo);
     // The subject of all of a finding's issues is only its code.
     const onlyUrl = own.length === 1 ? [own[0].url] : [];
     const named = kind === "finding" ? onlyUrl : [subject];
@@ -123,8 +125,9 @@ class SitePage {
     return make("li", {}, make("span", { className: `word ${severity}` }, severity), words, action("Accept", accept, { ariaLabel: `Accept ${title}: ${subject}` }));
   }
 
-  /** @param {Entry[]} entries */
-  entries(entries) {
+  /** @param {Series} series */
+  entries({ entries, holds }) {
+    const isCrawl = holds !== "backlinks";
     const row = (/** @type {Entry} */ entry) => {
       const figures = FIGURES.map(([title, name]) => {
         const cell = make("td", { className: "number" }, shown(entry[name]));
@@ -134,7 +137,8 @@ class SitePage {
       const remove = () => {
         if (confirm(`Delete the report of ${dayOf(entry)} from the history?`)) this.change(deleteEntry(this.host, entry.id), "That report is deleted.");
       };
-      const day = entry.report ? make("a", { href: entry.report }, dayOf(entry)) : dayOf(entry);
+      const href = entry.report ?? (isCrawl && entry.kept ? keptReport(this.host) : undefined);
+      const day = href ? make("a", { href }, dayOf(entry)) : dayOf(entry);
       const button = action("Delete", remove, { ariaLabel: `Delete the report of ${dayOf(entry)}` });
       return make("tr", {}, make("td", {}, day), ...figures, make("td", { className: "button-cell" }, button));
     };

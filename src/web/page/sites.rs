@@ -3,15 +3,18 @@
 use axum::Json;
 use axum::body::Body;
 use axum::extract::rejection::PathRejection;
-use axum::extract::{Path, State};
+use axum::extract::{Path, RawQuery, State};
 use axum::http::StatusCode;
+use axum::response::Response;
 use linktally_engine::history::overview::SiteOverview;
 use serde::Deserialize;
 
 use super::session::Visitor;
 use crate::web::adapter::Shared;
+use crate::web::api::format_in;
+use crate::web::compose::Output;
 use crate::web::refusal::Refusal;
-use crate::web::{body, sites};
+use crate::web::{body, site_report, sites};
 
 /// Room for the most rules that a site takes.
 const MOST_BYTES: u64 = 8 << 20;
@@ -26,6 +29,17 @@ struct RuleChanges {
 
 pub async fn show(web: State<Shared>, visitor: Visitor, host: InPath<String>) -> Result<Json<SiteOverview>, Refusal> {
     sites::get_site(web, visitor.with_key()?, host).await
+}
+
+/// Without a format, this is the report with its bar of downloads.
+pub async fn report(
+    State(web): State<Shared>,
+    visitor: Visitor,
+    host: InPath<String>,
+    RawQuery(query): RawQuery,
+) -> Result<Response, Refusal> {
+    let (owner, format) = (visitor.with_key()?.0.owner(), format_in(&query.unwrap_or_default())?);
+    site_report::respond(web, owner, sites::host_in(host)?, format.map_or(Output::View, Output::Download), format).await
 }
 
 pub async fn forget(web: State<Shared>, visitor: Visitor, host: InPath<String>) -> Result<StatusCode, Refusal> {
@@ -43,12 +57,13 @@ pub async fn delete_entry(
 pub async fn change_rules(
     State(web): State<Shared>,
     visitor: Visitor,
-    Path(host): Path<String>,
+    host: InPath<String>,
     body: Body,
 ) -> Result<StatusCode, Refusal> {
     let owner = visitor.with_key()?.0.owner();
     let changes = serde_json::from_str(&body::text(body, MOST_BYTES).await?);
     let RuleChanges { added, removed } = changes.map_err(|_| Refusal::invalid("These are no rules."))?;
-    web.queue.history.change_rules(&owner, &sites::host_of(&host)?, &added, &removed).await??;
+    let host = sites::host_in(host)?;
+    web.queue.with_history(owner, move |memory| memory.change_rules(&host, &added, &removed)).await??;
     Ok(StatusCode::NO_CONTENT)
 }

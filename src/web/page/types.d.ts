@@ -7,6 +7,8 @@ export interface Entry {
   internal_links: number;
   external_links: number;
   open_errors: number;
+  /** Its files are kept, so its report can be made again. */
+  kept: boolean;
   report?: string;
 }
 
@@ -32,10 +34,12 @@ export interface Cause {
   subject: string;
   detail: string;
   issues: number;
+  rules: string[];
 }
 
 export interface Series {
   name: string;
+  holds: string;
   origin: string;
   entries: Entry[];
   alerts: string[];

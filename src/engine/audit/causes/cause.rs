@@ -4,11 +4,15 @@ use std::io;
 
 use serde::{Serialize, Serializer};
 
-use super::bundles::{Bundles, CauseKind};
-use super::{first, sorter};
+use super::bundles::{Bundle, Bundles, CauseKind};
+use super::first;
+use super::sorter::{self, IssueList};
 use crate::audit::findings::issues::Issue;
 use crate::audit::findings::table::Finding;
 use crate::audit::result::Audit;
+use crate::audit::structure::section_names::SectionNames;
+use crate::audit::tally::ids::Key;
+use crate::link::Site;
 
 const EXAMPLES: usize = 5;
 
@@ -33,6 +37,91 @@ pub struct Cause<'a> {
 
 fn as_urls<S: Serializer>(issues: &[Issue], serializer: S) -> Result<S::Ok, S::Error> {
     serializer.collect_seq(issues.iter().map(|issue| &issue.url))
+}
+
+impl<'a> Cause<'a> {
+    /// `members` are the bundle's issues, or some of them. `read` is a [reader](IssueList::reader) of the list.
+    pub(crate) fn of(
+        bundle: &Bundle,
+        members: &'a [u32],
+        list: &impl IssueList,
+        read: &mut impl FnMut(u32) -> io::Result<Issue>,
+    ) -> io::Result<Self> {
+        let examples: Vec<Issue> = members.iter().take(EXAMPLES).copied().map(read).collect::<io::Result<_>>()?;
+        let mut pages: Vec<Key> = members.iter().flat_map(|issue| list.pages_of(*issue)).collect();
+        pages.sort_unstable();
+        pages.dedup();
+        // An entry of an older data format has clicks only for its issues, and one on all the pages has the cause's.
+        let of_an_issue = || examples.iter().find(|issue| issue.pages == pages.len() as u64)?.clicks;
+        Ok(Self {
+            finding: bundle.finding,
+            severity: bundle.finding.severity().as_str(),
+            kind: bundle.kind,
+            subject: bundle.subject.as_deref().unwrap_or(&examples[0].url).to_owned(),
+            issues: members.len() as u64,
+            references: members.iter().map(|issue| list.references_and_inlinks(*issue).0).sum(),
+            pages: pages.len() as u64,
+            clicks: list.clicks_on_pages(pages.iter().copied()).or_else(of_an_issue),
+            examples,
+            members,
+        })
+    }
+
+    /// The causes with these places among all of a list's.
+    pub(crate) fn numbered(
+        list: &'a impl IssueList,
+        bundles: &'a Bundles,
+        numbers: impl ExactSizeIterator<Item = usize>,
+    ) -> io::Result<impl ExactSizeIterator<Item = io::Result<Self>>> {
+        let mut read = list.reader()?;
+        Ok(numbers.map(move |number| {
+            let bundle = &bundles.all[number];
+            Self::of(bundle, bundles.members_of(bundle), list, &mut read)
+        }))
+    }
+
+    /// Lets a cause outlive the list that its issues are numbered in.
+    pub(crate) fn without_members(self) -> Cause<'static> {
+        let Self { finding, severity, kind, subject, issues, references, pages, clicks, examples, .. } = self;
+        Cause { finding, severity, kind, subject, issues, references, pages, clicks, examples, members: &[] }
+    }
+}
+
+impl IssueList for Audit {
+    fn site(&self) -> &Site {
+        &self.site
+    }
+
+    fn section_names(&self) -> &SectionNames {
+        &self.sections.names
+    }
+
+    fn findings(&self) -> Vec<Finding> {
+        self.issue_findings().collect()
+    }
+
+    fn reader(&self) -> io::Result<impl FnMut(u32) -> io::Result<Issue>> {
+        let mut read = self.issue_reader()?;
+        Ok(move |number: u32| read(&self.groups[number as usize]))
+    }
+
+    fn references_and_inlinks(&self, number: u32) -> (u64, Option<u32>) {
+        let group = &self.groups[number as usize];
+        (u64::from(group.references), self.urls.inlinks(group.url))
+    }
+
+    fn pages_of(&self, number: u32) -> impl Iterator<Item = Key> {
+        let group = &self.groups[number as usize];
+        self.references_to(group.finding, group.url).iter().map(|reference| reference.page)
+    }
+
+    fn clicks_on_pages(&self, pages: impl Iterator<Item = Key>) -> Option<u64> {
+        Some(self.search.as_ref()?.clicks_on(pages, &self.urls))
+    }
+
+    fn all_clicks(&self) -> u64 {
+        self.search.as_ref().map_or(0, |search| search.all_clicks)
+    }
 }
 
 impl Audit {
@@ -70,24 +159,6 @@ impl Audit {
         &self,
         numbers: impl ExactSizeIterator<Item = usize>,
     ) -> io::Result<impl ExactSizeIterator<Item = io::Result<Cause<'_>>>> {
-        let (bundles, mut show) = (self.bundles()?, self.issue_reader()?);
-        Ok(numbers.map(move |number| {
-            let bundle = &bundles.all[number];
-            let members = bundles.members_of(bundle);
-            let examples = members.iter().take(EXAMPLES).map(|issue| show(&self.groups[*issue as usize]));
-            let examples: Vec<Issue> = examples.collect::<io::Result<_>>()?;
-            Ok(Cause {
-                finding: bundle.finding,
-                severity: bundle.finding.severity().as_str(),
-                kind: bundle.kind,
-                subject: bundle.subject.as_deref().unwrap_or(&examples[0].url).to_owned(),
-                issues: members.len() as u64,
-                references: bundle.references,
-                pages: self.pages_holding(members).len() as u64,
-                clicks: self.clicks_on(members),
-                examples,
-                members,
-            })
-        }))
+        Cause::numbered(self, self.bundles()?, numbers)
     }
 }

@@ -5,4 +5,4 @@ pub mod cause;
 mod first;
 pub mod places;
 mod rewrite;
-mod sorter;
+pub mod sorter;

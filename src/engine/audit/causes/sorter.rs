@@ -1,7 +1,6 @@
-//! Decides which issues belong together. Each rule takes those that the rules before it have left.
+//! Decides which issues belong together. Each kind of cause takes the issues that the kinds before it have left.
 
 use std::cmp::Reverse;
-use std::hash::Hash;
 use std::io;
 
 use foldhash::fast::RandomState;
@@ -9,189 +8,163 @@ use indexmap::IndexMap;
 
 use super::bundles::{Bundle, Bundles, CauseKind};
 use super::rewrite;
-use crate::audit::findings::issues::Group;
-use crate::audit::findings::references::ReferenceText;
+use crate::audit::companions::search::clicks_for_ranking;
+use crate::audit::findings::issues::Issue;
 use crate::audit::findings::table::{Finding, Severity, Subject};
-use crate::audit::result::Audit;
-use crate::audit::structure::section_names::ROOT;
-use crate::audit::tally::hosts::HostId;
-use crate::link::Base;
+use crate::audit::structure::section_names::{ROOT, SectionNames};
+use crate::audit::tally::ids::Key;
+use crate::link::{Base, Site};
 
 const FEWEST_ALIKE: usize = 3;
 const FEWEST_IN_A_SECTION: usize = 5;
-const FINDINGS_OF_HOSTS: [Finding; 4] = [Finding::OldHost, Finding::StagingHost, Finding::WwwTwin, Finding::PlainHttp];
+/// The issues of these findings on one host are one cause, however few they are, and one rule accepts them.
+pub const FINDINGS_OF_HOSTS: [Finding; 4] =
+    [Finding::OldHost, Finding::StagingHost, Finding::WwwTwin, Finding::PlainHttp];
 
-pub fn sort(audit: &Audit) -> io::Result<Bundles> {
-    let groups = &audit.groups;
-    let mut sorter = Sorter { audit, loose: (0..groups.len() as u32).collect(), all: Vec::new(), members: Vec::new() };
-    sorter.take_notices();
-    sorter.take_hosts()?;
-    sorter.take_rewrites()?;
-    sorter.take_written()?;
-    sorter.take_pages();
-    sorter.take_sections()?;
-    for issue in std::mem::take(&mut sorter.loose) {
-        sorter.add(CauseKind::Url, None, &[issue]);
-    }
-    let Sorter { mut all, members, .. } = sorter;
-    let members_of = |bundle: &Bundle| &members[bundle.members.start as usize..bundle.members.end as usize];
-    all.sort_by_cached_key(|bundle| {
-        let weights = members_of(bundle).iter().map(|issue| u64::from(groups[*issue as usize].weight(&audit.urls)));
-        let is_about_links = bundle.finding != Finding::WrongHost;
-        (
-            bundle.finding.severity(),
-            is_about_links,
-            Reverse((audit.clicks_on(members_of(bundle)), weights.sum::<u64>())),
-            members_of(bundle)[0],
-        )
-    });
-    let mut of_issue = vec![0; groups.len()];
-    for (number, bundle) in (0..).zip(&all) {
-        members_of(bundle).iter().for_each(|issue| of_issue[*issue as usize] = number);
-    }
-    Ok(Bundles { all, members, of_issue })
+/// Issues that can be sorted into causes: those of an audit, of a stored entry, or of two files together.
+///
+/// An issue's number is its place in the order in which issues are shown.
+pub trait IssueList {
+    fn site(&self) -> &Site;
+
+    fn section_names(&self) -> &SectionNames;
+
+    /// The finding of each issue.
+    fn findings(&self) -> Vec<Finding>;
+
+    /// Returns a function that gives an issue with its texts, which may have to be read from scratch space.
+    fn reader(&self) -> io::Result<impl FnMut(u32) -> io::Result<Issue>>;
+
+    /// An issue's references, and the inlinks that a table of URLs gives for it.
+    fn references_and_inlinks(&self, number: u32) -> (u64, Option<u32>);
+
+    /// The pages that hold an issue. A page may come more than once.
+    fn pages_of(&self, number: u32) -> impl Iterator<Item = Key>;
+
+    /// The clicks of some pages, each counted once. It is `None` without Search Console's table.
+    fn clicks_on_pages(&self, pages: impl Iterator<Item = Key>) -> Option<u64>;
+
+    /// The clicks of the whole site.
+    fn all_clicks(&self) -> u64;
 }
 
-struct Sorter<'a> {
-    audit: &'a Audit,
-    /// The issues that are in no bundle yet, in their order.
-    loose: Vec<u32>,
+/// The kinds that gather errors and warnings, in the order in which they are tried.
+const GATHERING_KINDS: [CauseKind; 5] =
+    [CauseKind::Host, CauseKind::Rewrite, CauseKind::Written, CauseKind::Page, CauseKind::Section];
+
+/// The issues of one finding that share a subject, for each such subject.
+type Candidates = IndexMap<(Finding, Box<str>), Vec<u32>, RandomState>;
+
+/// The subject of the cause of this kind that an issue could join.
+fn subject_of(issue: &Issue, kind: CauseKind, list: &impl IssueList) -> Option<String> {
+    let site = list.site();
+    match kind {
+        CauseKind::Host => {
+            let url = Base::parse_web(&issue.url)?;
+            let is_elsewhere = !issue.sitewide && !site.covers(site.reason(Some(url.host())));
+            let is_about_its_host = FINDINGS_OF_HOSTS.contains(&issue.finding);
+            (is_about_its_host || (is_elsewhere && issue.finding != Finding::WrongHost)).then(|| url.host().to_owned())
+        }
+        CauseKind::Rewrite => {
+            let is_replaceable = matches!(issue.finding, Finding::Redirected | Finding::OutsideBase);
+            issue.suggested.as_ref().filter(|_| is_replaceable).map(|target| rewrite::between(&issue.url, target))
+        }
+        CauseKind::Written => issue.is_one_relative_link.then(|| issue.first_written.clone()),
+        CauseKind::Page => issue.first_page.clone().filter(|_| issue.is_on_one_page),
+        CauseKind::Section => {
+            let is_about_pages = issue.finding.definition().subject == Subject::Pages;
+            let section = is_about_pages.then(|| list.section_names().of(&issue.url))?;
+            (section != ROOT).then(|| section.to_owned())
+        }
+        CauseKind::Finding | CauseKind::Url => None,
+    }
+}
+
+fn fewest_issues(kind: CauseKind, finding: Finding) -> usize {
+    match kind {
+        CauseKind::Host if FINDINGS_OF_HOSTS.contains(&finding) => 1,
+        CauseKind::Finding | CauseKind::Url => 1,
+        CauseKind::Host | CauseKind::Rewrite | CauseKind::Written | CauseKind::Page => FEWEST_ALIKE,
+        CauseKind::Section => FEWEST_IN_A_SECTION,
+    }
+}
+
+pub fn sort(list: &impl IssueList) -> io::Result<Bundles> {
+    let findings = list.findings();
+    let mut notices: IndexMap<Finding, Vec<u32>, RandomState> = IndexMap::default();
+    let mut candidates = GATHERING_KINDS.map(|kind| (kind, Candidates::default()));
+    let mut read = list.reader()?;
+    for (number, finding) in (0..).zip(&findings) {
+        if finding.severity() == Severity::Notice {
+            notices.entry(*finding).or_default().push(number);
+            continue;
+        }
+        let issue = read(number)?;
+        for (kind, candidates) in &mut candidates {
+            if let Some(subject) = subject_of(&issue, *kind, list) {
+                candidates.entry((*finding, subject.into())).or_default().push(number);
+            }
+        }
+    }
+
+    let mut sorter = Sorter { list, is_taken: vec![false; findings.len()], all: Vec::new(), members: Vec::new() };
+    for (finding, issues) in notices {
+        sorter.add(finding, CauseKind::Finding, Some(finding.code().into()), &issues);
+    }
+    for (kind, candidates) in candidates {
+        for ((finding, subject), mut issues) in candidates {
+            issues.retain(|issue| !sorter.is_taken[*issue as usize]);
+            if issues.len() >= fewest_issues(kind, finding) {
+                sorter.add(finding, kind, Some(subject), &issues);
+            }
+        }
+    }
+    for (number, finding) in (0..).zip(findings) {
+        if !sorter.is_taken[number as usize] {
+            sorter.add(finding, CauseKind::Url, None, &[number]);
+        }
+    }
+    Ok(sorter.ranked())
+}
+
+struct Sorter<'a, List> {
+    list: &'a List,
+    /// By the number of an issue, whether it is in a bundle.
+    is_taken: Vec<bool>,
     all: Vec<Bundle>,
     members: Vec<u32>,
 }
 
-/// Issues of one finding that have something in common.
-type Alike<Common> = IndexMap<(Finding, Common), Vec<u32>, RandomState>;
-
-impl<'a> Sorter<'a> {
-    fn take_notices(&mut self) {
-        let notices = self.alike(|group| (group.finding.severity() == Severity::Notice).then_some(()));
-        self.take(
-            CauseKind::Finding,
-            notices.into_iter().map(|((finding, ()), issues)| (finding.code().into(), issues)),
-        );
-    }
-
-    fn take_hosts(&mut self) -> io::Result<()> {
-        let is_about_its_host = |finding: &Finding| FINDINGS_OF_HOSTS.contains(finding);
-        let mut by_host = self.alike(|group| {
-            let is_elsewhere = group.host != HostId::default() && !self.audit.pages.is_sitewide(u64::from(group.pages));
-            (is_about_its_host(&group.finding) || is_elsewhere).then_some(group.host)
-        });
-        by_host.retain(|(finding, _), issues| is_about_its_host(finding) || issues.len() >= FEWEST_ALIKE);
-        let (audit, mut named) = (self.audit, Vec::new());
-        let firsts: Vec<u32> = by_host.values().map(|issues| issues[0]).collect();
-        for (((finding, _), issues), first) in by_host.into_iter().zip(audit.issues_numbered(&firsts)?) {
-            let Some(url) = Base::parse_web(&first?.url) else { continue };
-            if is_about_its_host(&finding) || !audit.site.covers(audit.site.reason(Some(url.host()))) {
-                named.push((url.host().into(), issues));
-            }
-        }
-        self.take(CauseKind::Host, named);
-        Ok(())
-    }
-
-    fn take_rewrites(&mut self) -> io::Result<()> {
-        let replaceable = self.loose_where(|group| matches!(group.finding, Finding::Redirected | Finding::OutsideBase));
-        let mut by_rewrite: Alike<String> = Alike::default();
-        for (number, issue) in replaceable.iter().zip(self.audit.issues_numbered(&replaceable)?) {
-            let issue = issue?;
-            if let Some(target) = &issue.suggested {
-                by_rewrite.entry((issue.finding, rewrite::between(&issue.url, target))).or_default().push(*number);
-            }
-        }
-        by_rewrite.retain(|_, issues| issues.len() >= FEWEST_ALIKE);
-        self.take(CauseKind::Rewrite, by_rewrite.into_iter().map(|((_, words), issues)| (words.into(), issues)));
-        Ok(())
-    }
-
-    fn take_written(&mut self) -> io::Result<()> {
-        let mut relative_link_of = self.audit.relative_link_reader()?;
-        let mut by_link: Alike<String> = Alike::default();
-        for issue in &self.loose {
-            let group = self.group(*issue);
-            if let Some(link) = relative_link_of(group)? {
-                by_link.entry((group.finding, link)).or_default().push(*issue);
-            }
-        }
-        by_link.retain(|_, issues| issues.len() >= FEWEST_ALIKE);
-        self.take(CauseKind::Written, by_link.into_iter().map(|((_, link), issues)| (link.into(), issues)));
-        Ok(())
-    }
-
-    fn take_pages(&mut self) {
-        let pages = &self.audit.pages;
-        let mut by_page = self.alike(|group| pages.number(group.only_page?));
-        by_page.retain(|_, issues| issues.len() >= FEWEST_ALIKE);
-        let named = by_page.into_iter().map(|((_, page), issues)| (pages.all()[page as usize].address.clone(), issues));
-        self.take(CauseKind::Page, named);
-    }
-
-    fn take_sections(&mut self) -> io::Result<()> {
-        let about_pages = self.loose_where(|group| group.finding.definition().subject == Subject::Pages);
-        let mut by_section: Alike<&'a str> = Alike::default();
-        for (number, issue) in about_pages.iter().zip(self.audit.issues_numbered(&about_pages)?) {
-            let issue = issue?;
-            by_section.entry((issue.finding, self.audit.sections.of(&issue.url))).or_default().push(*number);
-        }
-        by_section.retain(|(_, section), issues| *section != ROOT && issues.len() >= FEWEST_IN_A_SECTION);
-        self.take(CauseKind::Section, by_section.into_iter().map(|((_, section), issues)| (section.into(), issues)));
-        Ok(())
-    }
-
-    fn group(&self, issue: u32) -> &'a Group {
-        &self.audit.groups[issue as usize]
-    }
-
-    fn loose_where(&self, test: impl Fn(&Group) -> bool) -> Vec<u32> {
-        self.loose.iter().copied().filter(|issue| test(self.group(*issue))).collect()
-    }
-
-    fn alike<Common: Hash + Eq>(&self, common: impl Fn(&Group) -> Option<Common>) -> Alike<Common> {
-        let mut alike: Alike<Common> = Alike::default();
-        for issue in &self.loose {
-            let group = self.group(*issue);
-            if let Some(common) = common(group) {
-                alike.entry((group.finding, common)).or_default().push(*issue);
-            }
-        }
-        alike
-    }
-
-    fn take(&mut self, kind: CauseKind, bundles: impl IntoIterator<Item = (Box<str>, Vec<u32>)>) {
-        let mut is_taken = vec![false; self.audit.groups.len()];
-        for (subject, issues) in bundles {
-            issues.iter().for_each(|issue| is_taken[*issue as usize] = true);
-            self.add(kind, Some(subject), &issues);
-        }
-        self.loose.retain(|issue| !is_taken[*issue as usize]);
-    }
-
-    fn add(&mut self, kind: CauseKind, subject: Option<Box<str>>, issues: &[u32]) {
+impl<List: IssueList> Sorter<'_, List> {
+    fn add(&mut self, finding: Finding, kind: CauseKind, subject: Option<Box<str>>, issues: &[u32]) {
         let start = self.members.len() as u32;
         self.members.extend(issues);
-        let references = issues.iter().map(|issue| u64::from(self.group(*issue).references)).sum();
-        let (finding, members) = (self.group(issues[0]).finding, start..self.members.len() as u32);
-        self.all.push(Bundle { finding, kind, subject, references, members });
+        issues.iter().for_each(|issue| self.is_taken[*issue as usize] = true);
+        let references = issues.iter().map(|issue| self.list.references_and_inlinks(*issue).0).sum();
+        self.all.push(Bundle { finding, kind, subject, references, members: start..self.members.len() as u32 });
     }
-}
 
-impl Audit {
-    /// Gives the relative link that an issue comes from, if all its references are written the same way.
-    pub(crate) fn relative_link_reader(&self) -> io::Result<impl FnMut(&Group) -> io::Result<Option<String>>> {
-        let mut text_at = self.texts.by_offset()?;
-        Ok(move |group: &Group| {
-            let mut shared: Option<String> = None;
-            for reference in self.references_to(group.finding, group.url) {
-                if !reference.depends_on_page {
-                    return Ok(None);
-                }
-                let text: ReferenceText<'_> = text_at(reference.offset)?;
-                if *shared.get_or_insert_with(|| text.url.to_string()) != text.url {
-                    return Ok(None);
-                }
-            }
-            Ok(shared)
-        })
+    /// Orders the bundles by severity, and within that by clicks and by the number of links.
+    fn ranked(self) -> Bundles {
+        let Self { list, is_taken, mut all, members } = self;
+        let members_of = |bundle: &Bundle| &members[bundle.members.start as usize..bundle.members.end as usize];
+        let all_clicks = list.all_clicks();
+        let weight_of = |issue: &u32| {
+            let (references, inlinks) = list.references_and_inlinks(*issue);
+            inlinks.map_or(references, u64::from)
+        };
+        all.sort_by_cached_key(|bundle| {
+            let issues = members_of(bundle);
+            let is_about_links = bundle.finding != Finding::WrongHost;
+            let clicks = list.clicks_on_pages(issues.iter().flat_map(|issue| list.pages_of(*issue)));
+            let importance =
+                (clicks_for_ranking(clicks.unwrap_or_default(), all_clicks), issues.iter().map(weight_of).sum::<u64>());
+            (bundle.finding.severity(), is_about_links, Reverse(importance), issues[0])
+        });
+        let mut of_issue = vec![0; is_taken.len()];
+        for (number, bundle) in (0..).zip(&all) {
+            members_of(bundle).iter().for_each(|issue| of_issue[*issue as usize] = number);
+        }
+        Bundles { all, members, of_issue }
     }
 }

@@ -1,7 +1,9 @@
 //! Search Console's clicks and impressions, summed by page after folding.
 
+use std::collections::BTreeMap;
 use std::io;
 
+use chrono::NaiveDate;
 use foldhash::HashMap;
 
 use crate::audit::tally::ids::Key;
@@ -26,8 +28,12 @@ pub struct Visits {
 #[derive(Debug)]
 pub struct SearchFigures {
     pub origin: Origin,
+    /// Set if it did not come with the crawl, but was kept since that day. Such a table ranks, and raises nothing.
+    pub kept_since: Option<NaiveDate>,
     by_page: HashMap<Key, Visits>,
-    all_clicks: u64,
+    /// The clicks of each URL before folding.
+    by_url: BTreeMap<Key, u64>,
+    pub all_clicks: u64,
     unreadable: Mentions,
 }
 
@@ -36,6 +42,7 @@ impl SearchFigures {
     pub fn find(companions: &[&Document], pass: &Pass<'_>, urls: &Urls) -> io::Result<Option<Self>> {
         for document in companions.iter().filter(|document| document.shape.kind == Kind::SearchFigures) {
             let mut by_page: HashMap<Key, Visits> = HashMap::default();
+            let mut by_url: BTreeMap<Key, u64> = BTreeMap::new();
             let mut resolved = Resolved::default();
             let mut unreadable = Mentions::default();
             let read = document.read_figures(pass.budget, |row| {
@@ -52,13 +59,18 @@ impl SearchFigures {
                 if let Some(folder) = pass.document.folder() {
                     (resolved, _) = folder.follow(&resolved);
                 }
-                let visits = by_page.entry(urls.folded_key(Key::of(resolved.without_fragment()))).or_default();
+                let url = Key::of(resolved.without_fragment());
+                if row.clicks > 0 {
+                    *by_url.entry(url).or_default() += u64::from(row.clicks);
+                }
+                let visits = by_page.entry(urls.folded_key(url)).or_default();
                 visits.clicks += u64::from(row.clicks);
                 visits.impressions += u64::from(row.impressions);
             });
             if Stop::split(read)?.is_ok() && !by_page.is_empty() {
                 let all_clicks = by_page.values().map(|visits| visits.clicks).sum();
-                return Ok(Some(Self { origin: document.origin.clone(), by_page, all_clicks, unreadable }));
+                let (origin, kept_since) = (document.origin.clone(), document.kept_since);
+                return Ok(Some(Self { origin, kept_since, by_page, by_url, all_clicks, unreadable }));
             }
         }
         Ok(None)
@@ -67,9 +79,13 @@ impl SearchFigures {
     pub fn notes(&self, pages: &SourcePages) -> impl Iterator<Item = Note> {
         let crawled = self.by_page.iter().filter(|(page, _)| pages.get(**page).is_some_and(|page| page.is_crawled));
         let crawled_clicks: u64 = crawled.map(|(_, visits)| visits.clicks).sum();
+        let table = match self.kept_since {
+            Some(date) => say!("the Search Console table of {}", date),
+            None => quote(self.origin.name()),
+        };
         let ranking = say!(
             "Problems are ranked by the clicks in {}. The crawled pages have {}% of its {}.",
-            quote(self.origin.name()),
+            table,
             (crawled_clicks * 100).checked_div(self.all_clicks).unwrap_or_default(),
             counted(self.all_clicks, "click")
         );
@@ -78,9 +94,9 @@ impl SearchFigures {
         [Note::routine(ranking)].into_iter().chain(unreadable)
     }
 
-    /// The clicks by which a problem ranks. A handful must not put it above an error on every page.
-    pub fn for_ranking(&self, clicks: u64) -> u64 {
-        if clicks * LEAST_RANKED_SHARE < self.all_clicks { 0 } else { clicks }
+    /// Sorted by key.
+    pub fn clicks_by_url(&self) -> Vec<(Key, u64)> {
+        self.by_url.iter().map(|(url, clicks)| (*url, *clicks)).collect()
     }
 
     pub fn of(&self, page: Key) -> Visits {
@@ -94,4 +110,9 @@ impl SearchFigures {
         pages.dedup();
         pages.into_iter().map(|page| self.of(page).clicks).sum()
     }
+}
+
+/// The clicks by which a problem ranks. A handful must not put it above an error on every page.
+pub fn clicks_for_ranking(clicks: u64, all_clicks: u64) -> u64 {
+    if clicks * LEAST_RANKED_SHARE < all_clicks { 0 } else { clicks }
 }

@@ -9,7 +9,6 @@ use serde::{Deserialize, Serialize};
 
 use super::issue_changes::IssueChanges;
 use super::moves::Move;
-use super::snapshot::Snapshot;
 use crate::audit::result::Audit;
 use crate::audit::tally::ids::Key;
 use crate::link::{Counts, without_fragment};
@@ -72,6 +71,7 @@ impl Comparison {
     /// It is asked twice, so that only hashes are held in between.
     pub fn new<I: Iterator<Item = io::Result<(String, String)>>>(
         audits: [&Audit; 2],
+        progress: IssueChanges,
         links_of: impl Fn(usize) -> io::Result<I>,
         scratch: &Scratch,
     ) -> io::Result<Self> {
@@ -88,7 +88,6 @@ impl Comparison {
             before.internal.abs_diff(after.internal) + before.external.abs_diff(after.external)
         };
         pages.sort_by_key(|page| Reverse(moved(page)));
-        let progress = IssueChanges::new(Snapshot::whole(audits[0])?, audits[0].site.host(), audits[1])?;
         let [removed, added] = changed_links(links_of, own, &progress.moved, scratch)?;
         Ok(Self { progress, hosts, pages, added, removed })
     }

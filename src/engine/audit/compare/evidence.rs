@@ -1,13 +1,16 @@
-//! Whether a reference that is gone was fixed, which is so only if the later file could have shown it.
+//! Whether a difference between two files proves a change on the site.
+//!
+//! A reference that is gone was fixed only if the later file could have shown it. A reference that has appeared is
+//! new only if the earlier file could have shown it.
 
+use super::pair::{Age, Pair};
 use super::revisions;
-use super::snapshot::{KeptIssue, OnPage, Snapshot};
+use crate::audit::facts::{IssueFacts, OnPage, UrlId};
 use crate::audit::findings::table::{Finding, Needs, Subject};
-use crate::audit::result::Audit;
 use crate::audit::tally::ids::Key;
 use crate::audit::tally::urls::Status;
 use crate::link::without_fragment;
-use crate::read::{Kind, RowKind};
+use crate::read::RowKind;
 
 /// A link that goes from one finding about its status to one of these does not work any better.
 const FAILURES: [Finding; 6] = [
@@ -19,92 +22,69 @@ const FAILURES: [Finding; 6] = [
     Finding::Blocked,
 ];
 
-pub struct LaterFile<'a> {
-    audit: &'a Audit,
-    earlier_revision: u32,
-    /// It was read with every `old:` host of the earlier one.
-    has_old_hosts: bool,
-    is_of_same_format: bool,
-}
-
-impl<'a> LaterFile<'a> {
-    pub fn new(earlier: &Snapshot, audit: &'a Audit) -> Self {
-        Self {
-            audit,
-            earlier_revision: earlier.revision(),
-            has_old_hosts: earlier.old_hosts.iter().all(|old| audit.old_hosts.contains(old)),
-            // History compares only files of one format.
-            is_of_same_format: earlier.details.as_ref().is_none_or(|details| details.format == audit.shape.format),
-        }
+impl Pair<'_> {
+    /// Whether the earlier file would have raised a finding on this page of the later one, had it been there.
+    pub fn proves_new(&self, finding: Finding, later_page: UrlId) -> bool {
+        let was_out_of_sight = stands_on_a_crawled_page(finding) && self.age_of(later_page) == Age::NotReachedBefore;
+        self.earlier.shows.can_raise(finding) && !revisions::is_widened(finding, self.earlier) && !was_out_of_sight
     }
 
-    pub fn shows_it_fixed(&self, issue: &KeptIssue, reference: &OnPage) -> bool {
-        self.has_what_it_needs(issue)
-            && self.has_such_rows(issue.finding, reference.kind)
-            && self.has_page(issue.finding, reference)
-            && !self.has_got_worse(issue, reference.page)
-            && !revisions::may_be_dropped(issue, self.earlier_revision, self.audit)
+    /// `issue` and `reference` are the earlier file's.
+    pub fn proves_fixed(&self, finding: Finding, issue: &IssueFacts, reference: &OnPage) -> bool {
+        self.later.shows.can_clear(finding)
+            && self.has_checked(finding, self.later_key(issue.url))
+            && self.has_such_rows(finding, reference.kind)
+            && self.has_page(finding, reference)
+            && !self.has_got_worse(finding, issue, self.later_key(reference.page))
+            && !revisions::may_be_dropped(finding, issue, self.earlier)
     }
 
-    fn has_what_it_needs(&self, issue: &KeptIssue) -> bool {
-        let (audit, totals, definition) = (self.audit, &self.audit.totals, issue.finding.definition());
-        let is_folder = audit.shape.kind == Kind::Folder;
-        match definition.needs {
-            Needs::Status if is_folder => self.is_of_same_format,
-            Needs::Status => totals.has_statuses && !audit.urls.is_unchecked(issue.key),
-            // An export of failures leaves out every link that works, whatever else is wrong with it.
-            _ if totals.has_only_failures() && definition.subject != Subject::Site => false,
-            Needs::Nothing => true,
-            Needs::OldHosts => self.has_old_hosts,
-            Needs::AnchorAndAlt => audit.shape.shows_anchor_and_alt,
-            Needs::Anchor => totals.has_anchors,
-            Needs::Nofollow => audit.shape.shows_nofollow || audit.finding(issue.finding).is_some(),
-            Needs::WrittenLinks => totals.has_written_links || self.is_of_same_format,
-            Needs::Https => audit.site.base().url().scheme() == "https",
-            Needs::WholePages => !totals.is_filtered(),
-            Needs::Structure => audit.structure.is_some(),
-            Needs::Sitemap => audit.has_sitemap,
-            Needs::BacklinkExport => audit.has_backlink_export && audit.urls.status_of(issue.key) != Status::UNKNOWN,
-            Needs::SearchFigures => audit.search.is_some() && audit.structure.is_some(),
-            Needs::Folder => is_folder,
+    fn has_checked(&self, finding: Finding, url: Key) -> bool {
+        let (earlier, later) = (self.earlier, self.later);
+        let is_of_same_format = earlier.format == later.format;
+        match finding.definition().needs {
+            Needs::Status if later.shows.is_folder => is_of_same_format,
+            Needs::Status => !later.destination(url).is_unchecked,
+            Needs::OldHosts => earlier.old_hosts.iter().all(|old| later.old_hosts.contains(old)),
+            Needs::WrittenLinks => later.shows.written_links || is_of_same_format,
+            Needs::BacklinkExport => later.shows.is_folder || later.destination(url).status != Status::UNKNOWN,
+            _ => true,
         }
     }
 
     fn has_such_rows(&self, finding: Finding, kind: RowKind) -> bool {
-        let audit = self.audit;
-        let are_listed = audit.totals.has_kind(kind) || audit.shape.kind == Kind::Folder;
-        let are_judged = audit.counts_assets || finding.definition().subject != Subject::Links;
-        kind == RowKind::Hyperlink || (are_listed && are_judged)
+        let shows = &self.later.shows;
+        let are_judged = shows.counts_assets || finding.definition().subject != Subject::Links;
+        kind == RowKind::Hyperlink || (shows.rows_of(kind) && are_judged)
     }
 
     fn has_page(&self, finding: Finding, reference: &OnPage) -> bool {
-        let definition = finding.definition();
-        let needs_none =
-            definition.subject == Subject::Site || matches!(definition.needs, Needs::Sitemap | Needs::BacklinkExport);
-        let page = self.audit.pages.get(reference.page);
-        needs_none || page.is_some_and(|page| page.is_crawled || reference.kind != RowKind::Hyperlink)
+        let page = self.later.page(self.later_key(reference.page));
+        let has_its_rows = page.is_some_and(|page| page.is_crawled || reference.kind != RowKind::Hyperlink);
+        has_its_rows || !stands_on_a_crawled_page(finding)
     }
 
-    fn has_got_worse(&self, issue: &KeptIssue, page: Key) -> bool {
-        match issue.finding.definition().needs {
+    fn has_got_worse(&self, finding: Finding, issue: &IssueFacts, page: Key) -> bool {
+        let later = self.later;
+        match finding.definition().needs {
             Needs::Status | Needs::Folder => {
-                let with_fragment = issue.url.as_deref().filter(|_| issue.finding.definition().keeps_fragment);
-                let url = with_fragment.map_or(issue.key, |url| Key::of(without_fragment(url)));
-                FAILURES.iter().any(|other| *other != issue.finding && self.has_reference(*other, url, page))
+                let address = self.later_address(issue.url).filter(|_| finding.definition().keeps_fragment);
+                let url = address.map_or(self.later_key(issue.url), |address| Key::of(without_fragment(&address)));
+                let fails_there = |other: &Finding| {
+                    let failure = later.issue_at(*other, url).zip(later.id(page));
+                    failure.is_some_and(|(failure, page)| failure.references_on(page) > 0)
+                };
+                FAILURES.iter().filter(|other| **other != finding).any(fails_there)
             }
-            Needs::Structure => {
-                let address = self.audit.pages.get(page).map(|page| &*page.address);
-                let now =
-                    self.audit.structure.as_ref().zip(address).and_then(|(structure, address)| structure.page(address));
-                now.is_none_or(|now| {
-                    if issue.finding == Finding::WeaklyLinked { now.inlinks <= 1 } else { now.depth.is_none() }
-                })
-            }
+            Needs::Structure if finding == Finding::WeaklyLinked => later.node(page).is_none_or(|now| now.inlinks <= 1),
+            Needs::Structure => later.node(page).is_none_or(|now| !now.is_reachable),
             _ => false,
         }
     }
+}
 
-    fn has_reference(&self, finding: Finding, url: Key, page: Key) -> bool {
-        self.audit.references_to(finding, url).binary_search_by_key(&page, |reference| reference.page).is_ok()
-    }
+/// The other findings stand on the whole site, on another site's page, or on a URL that no crawler came to.
+fn stands_on_a_crawled_page(finding: Finding) -> bool {
+    let definition = finding.definition();
+    definition.subject != Subject::Site && !matches!(definition.needs, Needs::Sitemap | Needs::BacklinkExport)
 }

@@ -1,4 +1,6 @@
-//! Which references were fixed, are still open or are new. `compare` and history both come here.
+//! The comparison of two files: which references were fixed, are still open or are new, and what that adds up to.
+//!
+//! `compare`, the service and the app all come here.
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
@@ -8,16 +10,13 @@ use std::ops::AddAssign;
 use foldhash::{HashMap, HashSet};
 use serde::Serialize;
 
-use super::alerts::{self, Alert};
-use super::crawls::Crawls;
-use super::evidence::LaterFile;
+use super::alerts::{self, Alert, HiddenPages};
 use super::moves::{self, Move};
-use super::relocation::Relocation;
-use super::revisions;
-use super::snapshot::{KeptIssue, OnPage, Snapshot, references_of};
+use super::pair::{Age, Pair, PartialCrawl};
+use super::problems::Problems;
+use crate::audit::facts::{Facts, IssueFacts, UrlId};
+use crate::audit::findings::rules::Rules;
 use crate::audit::findings::table::{Finding, Severity};
-use crate::audit::result::Audit;
-use crate::audit::tally::hosts::HostCount;
 use crate::audit::tally::ids::Key;
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize)]
@@ -25,7 +24,7 @@ pub struct Steps {
     pub fixed: u64,
     pub open: u64,
     pub new: u64,
-    /// Gone, but the later file could not have shown it.
+    /// These references are gone, but the later file could not have shown them.
     pub unchecked: u64,
 }
 
@@ -42,7 +41,7 @@ impl AddAssign for Steps {
 pub struct IssueChange {
     pub finding: Finding,
     pub severity: &'static str,
-    /// `None` for an issue that is gone, where history kept only its counts.
+    /// `None` where an older data format kept only the issue's counts.
     pub url: Option<String>,
     pub status: Option<u16>,
     #[serde(flatten)]
@@ -52,44 +51,83 @@ pub struct IssueChange {
 #[derive(Debug)]
 pub struct IssueChanges {
     pub by_finding: BTreeMap<Finding, Steps>,
-    /// By severity, then the new first.
+    /// By severity, and within that the new first.
     pub issues: Vec<IssueChange>,
-    /// External hosts that are new and now on most pages, as an injected template link would be.
-    pub spreading_hosts: Vec<HostCount>,
-    pub alerts: Vec<Alert>,
+    pub problems: Problems,
+    pub partial: Option<PartialCrawl>,
     pub moved: Vec<Move>,
+    /// The alerts that this comparison raises, without those that a rule accepts.
+    pub alerts: Vec<Alert>,
+    /// Earlier alerts about hosts that are still linked.
+    pub open_alerts: Vec<Alert>,
+    /// Earlier alerts about hosts that the later file shows to be gone.
+    pub ended_alerts: Vec<Alert>,
+    /// Every alert about a host that the next comparison must look at again, accepted or not.
+    pub(crate) watched: Vec<Alert>,
+}
+
+/// What the crawls before the two add to a comparison. It is empty for two files that stand alone.
+#[derive(Debug, Default, Serialize)]
+pub struct Background {
+    /// Set if the crawl just before the later one was partial.
+    pub partial: Option<PartialCrawl>,
+    /// The alerts about hosts that had not ended by the earlier crawl.
+    pub watched: Vec<Alert>,
+}
+
+/// One issue, as either file or both have it.
+pub struct MatchedIssue<'a> {
+    pub finding: Finding,
+    pub earlier: Option<&'a IssueFacts>,
+    pub later: Option<&'a IssueFacts>,
+    pub steps: Steps,
+    /// It has a new reference that a new page with an old template does not explain.
+    pub has_spread: bool,
 }
 
 impl IssueChanges {
-    /// `earlier_host` is the site of the earlier file.
-    pub fn new(mut earlier: Snapshot, earlier_host: &str, later: &Audit) -> io::Result<Self> {
-        let relocation = Relocation::new(&earlier, earlier_host, later);
-        relocation.apply(&mut earlier, later)?;
-        let mut alerts = alerts::new_template_hosts(&earlier, earlier_host, later);
-        let mut moved = Vec::new();
-        if let Some(crawls) =
-            earlier.details.as_ref().and_then(|details| Crawls::new(&details.outline, later, &relocation))
-        {
-            moved = moves::between(&crawls);
-            alerts.extend(alerts::pages_gone(&crawls, &moved));
-            alerts.extend(alerts::inlinks_lost(&crawls));
-        }
-        let issues = by_issue(&earlier, later)?;
+    /// `rules` are those that hold for the later file. They hide an issue on both sides.
+    pub fn new(earlier: &Facts, later: &Facts, rules: &Rules, background: &Background) -> io::Result<Self> {
+        let mut pair = Pair::new(earlier, later);
+        let is_meant = |partial: &PartialCrawl| background.partial.is_some_and(|first| partial.repeats(first));
+        let partial = pair.later_as_partial().filter(|partial| !is_meant(partial));
+        // An entry of an older format lacks the facts that moves and alerts need of the later file.
+        let is_whole = partial.is_none() && later.told_alerts.is_none();
+        let hidden = if is_whole { HiddenPages::find(&pair) } else { HiddenPages::default() };
+        let moved = if is_whole { moves::between(&pair, &hidden) } else { Vec::new() };
+        pair.follow(&moved);
+
+        let raised = alerts::raise(&alerts::Evidence { pair: &pair, hidden: &hidden, moved: &moved }, is_whole);
+        let has_ended = |alert: &Alert| is_whole && alert.has_ended(later);
+        let (ended, mut still_open): (Vec<Alert>, Vec<Alert>) = background.watched.iter().cloned().partition(has_ended);
+        still_open.retain(|open| !raised.iter().any(|alert| alert.host == open.host));
+        let newly_watched = raised.iter().filter(|alert| is_whole && alert.is_watched());
+        let watched = newly_watched.chain(&still_open).take(alerts::MOST_WATCHED).cloned().collect();
+
+        let matched = match_issues(&pair, rules);
         let mut by_finding: BTreeMap<Finding, Steps> = BTreeMap::new();
-        for issue in &issues {
+        for issue in &matched {
             *by_finding.entry(issue.finding).or_default() += issue.steps;
         }
-        let spreading_hosts = earlier.hosts.as_deref().map(|known| spreading_hosts(known, later)).unwrap_or_default();
-        Ok(Self { by_finding, issues, spreading_hosts, alerts, moved })
+        Ok(Self {
+            by_finding,
+            issues: listed(&matched, &pair),
+            problems: Problems::new(&matched, &pair)?,
+            partial,
+            moved,
+            alerts: alerts::not_accepted(raised, rules),
+            open_alerts: alerts::not_accepted(still_open, rules),
+            ended_alerts: alerts::not_accepted(ended, rules),
+            watched,
+        })
     }
 
-    /// Over the findings of this severity and those above it.
+    /// The sums over the findings of this severity and those above it.
     pub fn total(&self, down_to: Severity) -> Steps {
         let mut total = Steps::default();
-        self.by_finding
-            .iter()
-            .filter(|(finding, _)| finding.severity() <= down_to)
-            .for_each(|(_, steps)| total += *steps);
+        for (_, steps) in self.by_finding.iter().filter(|(finding, _)| finding.severity() <= down_to) {
+            total += *steps;
+        }
         total
     }
 
@@ -98,72 +136,109 @@ impl IssueChanges {
         self.issues.iter().filter(|issue| issue.finding.severity() == severity && issue.steps.new > 0).count() as u64
     }
 
+    /// Whether a problem is new, worse, better or fixed, or an alert was raised or has ended.
     pub fn has_changes(&self) -> bool {
-        let total = self.total(Severity::Notice);
-        total.fixed + total.new > 0 || !self.alerts.is_empty()
+        self.problems.counts.changed() > 0 || !self.alerts.is_empty() || !self.ended_alerts.is_empty()
     }
 }
 
-impl IssueChange {
-    fn new(finding: Finding, url: Option<String>, status: Option<u16>, steps: Steps) -> Self {
-        Self { finding, severity: finding.severity().as_str(), url, status, steps }
-    }
-}
-
-fn by_issue(earlier: &Snapshot, later: &Audit) -> io::Result<Vec<IssueChange>> {
-    let later_file = LaterFile::new(earlier, later);
-    let widened = revisions::widened_since(earlier, later);
-    let mut unmatched: HashMap<(Finding, Key), &KeptIssue> =
-        earlier.issues.iter().map(|issue| ((issue.finding, issue.key), issue)).collect();
-    let mut issues = Vec::new();
-    for (group, issue) in later.groups.iter().zip(later.issues()?) {
-        let before = unmatched.remove(&(group.finding, group.url));
-        let mut steps = steps(before, &references_of(later, group.finding, group.url), &later_file);
-        if widened.contains(&group.finding) {
-            steps.open += std::mem::take(&mut steps.new);
+/// The later file's open issues come first, in their order, and then the earlier ones that are gone.
+fn match_issues<'a>(pair: &Pair<'a>, rules: &Rules) -> Vec<MatchedIssue<'a>> {
+    let (earlier, later) = (pair.earlier, pair.later);
+    // An issue follows its URL to a new address only if it is gone from the old one.
+    let mut relocated: HashMap<(Finding, Key), &IssueFacts> = HashMap::default();
+    for (finding, issue) in earlier.known_issues() {
+        if later.issue_at(finding, earlier.key(issue.url)).is_none() {
+            relocated.entry((finding, url_now(issue, pair))).or_insert(issue);
         }
-        issues.push(IssueChange::new(group.finding, Some(issue?.url), group.status, steps));
     }
-    for accepted in &later.accepted {
-        unmatched.remove(&(accepted.finding, accepted.url));
+    let mut carried_on: HashSet<(Finding, UrlId)> = HashSet::default();
+    let mut matched = Vec::new();
+    for (finding, issue) in later.known_issues() {
+        let url = later.key(issue.url);
+        let before = earlier.issue_at(finding, url).or_else(|| relocated.get(&(finding, url)).copied());
+        carried_on.extend(before.map(|before| (finding, before.url)));
+        if !rules.accept(finding, later.text(issue.url).unwrap_or_default(), &later.site) {
+            matched.push(MatchedIssue::new(finding, before, Some(issue), pair));
+        }
     }
-    let is_accepted = |issue: &KeptIssue| {
-        issue.url.as_deref().is_some_and(|url| !later.rules.accepting(issue.finding, url, &later.site).is_empty())
-    };
-    for gone in
-        earlier.issues.iter().filter(|issue| unmatched.contains_key(&(issue.finding, issue.key)) && !is_accepted(issue))
+    for (finding, issue) in
+        earlier.known_issues().filter(|(finding, issue)| !carried_on.contains(&(*finding, issue.url)))
     {
-        issues.push(IssueChange::new(gone.finding, gone.url.clone(), None, steps(Some(gone), &[], &later_file)));
+        let was_accepted = rules.accept(finding, earlier.text(issue.url).unwrap_or_default(), &earlier.site);
+        if !was_accepted && !rules.accept(finding, &pair.later_address(issue.url).unwrap_or_default(), &later.site) {
+            matched.push(MatchedIssue::new(finding, Some(issue), None, pair));
+        }
     }
+    matched
+}
+
+/// The key that an earlier issue's URL would have now. A fragment goes with its page, and a relative link with its own.
+fn url_now(issue: &IssueFacts, pair: &Pair<'_>) -> Key {
+    let moved_address = |page: UrlId| {
+        let has_moved = pair.later_key(page) != pair.earlier.key(page);
+        has_moved.then(|| pair.later_address(page)).flatten()
+    };
+    let with_its_page = || {
+        let (page, fragment) = pair.earlier.text(issue.url)?.split_once('#')?;
+        Some(Key::of(&format!("{}#{fragment}", moved_address(pair.earlier.id(Key::of(page))?)?)))
+    };
+    let with_its_link = || {
+        let written = issue.first_written.as_deref().filter(|_| issue.is_one_relative_link)?;
+        let url = url::Url::parse(&moved_address(issue.first_page?)?).ok()?.join(written).ok()?;
+        Some(Key::of(url.as_str()))
+    };
+    with_its_page().or_else(with_its_link).unwrap_or(pair.later_key(issue.url))
+}
+
+impl<'a> MatchedIssue<'a> {
+    fn new(finding: Finding, earlier: Option<&'a IssueFacts>, later: Option<&'a IssueFacts>, pair: &Pair<'_>) -> Self {
+        let later_references = later.map_or(&[][..], |issue| &issue.references);
+        let mut unmatched: HashMap<Key, u32> =
+            later_references.iter().map(|on_page| (pair.later.key(on_page.page), on_page.count)).collect();
+        let mut steps = Steps::default();
+        for (issue, before) in
+            earlier.iter().flat_map(|issue| issue.references.iter().map(move |before| (issue, before)))
+        {
+            let mut gone = before.count;
+            for page in [pair.earlier.key(before.page), pair.later_key(before.page)] {
+                let Some(left) = unmatched.get_mut(&page) else { continue };
+                let open = gone.min(*left);
+                (gone, *left) = (gone - open, *left - open);
+                steps.open += u64::from(open);
+            }
+            if gone > 0 && pair.proves_fixed(finding, issue, before) {
+                steps.fixed += u64::from(gone);
+            } else {
+                steps.unchecked += u64::from(gone);
+            }
+        }
+        let mut has_spread = false;
+        for page in later_references.iter().map(|on_page| on_page.page) {
+            let appeared = u64::from(unmatched[&pair.later.key(page)]);
+            if appeared > 0 && pair.proves_new(finding, page) {
+                steps.new += appeared;
+                has_spread |= earlier.is_none() || pair.age_of(page) == Age::CrawledBefore;
+            } else {
+                steps.open += appeared;
+            }
+        }
+        Self { finding, earlier, later, steps, has_spread }
+    }
+}
+
+fn listed(matched: &[MatchedIssue<'_>], pair: &Pair<'_>) -> Vec<IssueChange> {
+    let change = |issue: &MatchedIssue<'_>| {
+        let url = match issue.later {
+            Some(later) => pair.later.text(later.url).map(str::to_owned),
+            None => issue.earlier.and_then(|earlier| pair.later_address(earlier.url)).map(String::from),
+        };
+        let (finding, status) = (issue.finding, issue.later.and_then(|later| later.status));
+        IssueChange { finding, severity: finding.severity().as_str(), url, status, steps: issue.steps }
+    };
+    let mut issues: Vec<IssueChange> = matched.iter().map(change).collect();
     issues.sort_by_key(|issue| {
         (issue.finding.severity(), Reverse((issue.steps.new, issue.steps.open, issue.steps.fixed)))
     });
-    Ok(issues)
-}
-
-fn steps(before: Option<&KeptIssue>, after: &[OnPage], later_file: &LaterFile<'_>) -> Steps {
-    let now: HashMap<Key, u32> = after.iter().map(|references| (references.page, references.count)).collect();
-    let mut steps = Steps::default();
-    for (issue, earlier) in before.iter().flat_map(|issue| issue.references.iter().map(move |earlier| (issue, earlier)))
-    {
-        let open = now.get(&earlier.page).map_or(0, |count| earlier.count.min(*count));
-        steps.open += u64::from(open);
-        if open < earlier.count {
-            let gone = if later_file.shows_it_fixed(issue, earlier) { &mut steps.fixed } else { &mut steps.unchecked };
-            *gone += u64::from(earlier.count - open);
-        }
-    }
-    steps.new = after.iter().map(|references| u64::from(references.count)).sum::<u64>() - steps.open;
-    steps
-}
-
-fn spreading_hosts(known: &[Key], later: &Audit) -> Vec<HostCount> {
-    let known: HashSet<Key> = known.iter().copied().collect();
-    let pages = later.pages.counted().len();
-    let is_on_most_pages = |host: &HostCount| host.pages > 1 && 2 * host.pages as usize > pages;
-    let is_spreading = |host: &&HostCount| is_on_most_pages(host) && !known.contains(&Key::of(&host.host));
-    if later.backlinks.is_some() {
-        return Vec::new();
-    }
-    later.hosts.iter().filter(is_spreading).cloned().collect()
+    issues
 }

@@ -1,12 +1,10 @@
-//! What changed between two audits.
+//! What changed between two files. All of it is worked out from their facts and the site's rules.
 
 pub mod alerts;
 pub mod changes;
-mod crawls;
 mod evidence;
 pub mod issue_changes;
 pub mod moves;
-mod outline;
-mod relocation;
+pub mod pair;
+pub mod problems;
 mod revisions;
-pub mod snapshot;

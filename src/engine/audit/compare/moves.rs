@@ -6,9 +6,10 @@ use std::io::{self, Write};
 use foldhash::{HashMap, HashSet};
 use serde::Serialize;
 
-use super::crawls::Crawls;
+use super::alerts::HiddenPages;
+use super::pair::Pair;
+use crate::audit::facts::UrlId;
 use crate::audit::structure::section_names::path_in;
-use crate::audit::tally::ids::Key;
 
 const INDEX_FILE: &str = "index.html";
 
@@ -42,31 +43,36 @@ impl Move {
     }
 }
 
-/// Most inlinks first.
-pub fn between(crawls: &Crawls<'_>) -> Vec<Move> {
-    let uncrawled = crawls.earlier_pages.iter().zip(&crawls.places).filter(|(_, place)| place.is_none());
-    let mut moves: Vec<Move> =
-        uncrawled.filter_map(|(page, _)| gone(crawls.earlier.address(page), page.inlinks, crawls)).collect();
-    let known: HashSet<usize> = crawls.places.iter().flatten().copied().collect();
-    let new = crawls.structure.pages.iter().enumerate().filter(|(place, _)| !known.contains(place));
-    let new: HashSet<&str> = new.map(|(_, page)| page.page.as_str()).collect();
+/// The pages with the most inlinks come first. Without a structure on both sides there are none.
+pub fn between(pair: &Pair<'_>, hidden: &HiddenPages) -> Vec<Move> {
+    let (earlier, later) = (pair.earlier, pair.later);
+    if !earlier.shows.structure || !later.shows.structure {
+        return Vec::new();
+    }
+    let is_uncrawled = |page: UrlId| later.node(pair.later_key(page)).is_none() && !hidden.contains(page);
+    let uncrawled = earlier.nodes().filter(|(page, _)| is_uncrawled(*page));
+    let mut moves: Vec<Move> = uncrawled.filter_map(|(page, node)| gone(page, node.inlinks, pair)).collect();
+    let was_node = |page: UrlId| pair.earlier_id(page).is_some_and(|id| earlier.node(earlier.key(id)).is_some());
+    let new = later.nodes().filter(|(page, _)| !was_node(*page));
+    let new: HashSet<&str> = new.filter_map(|(page, _)| later.text(page)).collect();
+    moves.sort_by(|a, b| a.from.cmp(&b.from));
     match_slugs(&mut moves, &new);
     follow_children(&mut moves, &new);
     moves.sort_by_key(|page| Reverse(page.inlinks));
     moves
 }
 
-/// `None` for a page that the crawler may only have left out.
-fn gone(from: String, inlinks: u32, crawls: &Crawls<'_>) -> Option<Move> {
-    let (later, urls) = (crawls.later, &crawls.later.urls);
-    let key = Key::of(&crawls.relocation.later_url(&from));
-    let is_known = crawls.structure.is_linked(key, urls) || later.pages.get(key).is_some_and(|page| page.is_crawled);
-    let is_there = is_known && urls.status_of(key).is_below_redirect() && !urls.has_redirect(key);
-    if is_there || is_pagination(&from) {
+/// Returns `None` for a page that the crawler may only have left out.
+fn gone(page: UrlId, inlinks: u32, pair: &Pair<'_>) -> Option<Move> {
+    let (later, from, url) = (pair.later, pair.earlier.text(page)?, pair.later_key(page));
+    let is_still_a_source =
+        later.has_crawled(url) && later.destination(url).status.is_below_redirect() && !later.redirects(url);
+    if later.links_to_a_page_at(url) || is_still_a_source || is_pagination(from) {
         return None;
     }
-    let to = urls.end_of_redirects(key).or(urls.end_of_redirects(Key::of(&from))).map(|end| end.url.to_string());
-    Some(Move { from, by: to.is_some().then_some(MovedBy::Redirect), to, inlinks })
+    let end = [url, pair.earlier.key(page)].into_iter().find_map(|url| later.pointer(url)?.redirects_to);
+    let to = end.and_then(|end| later.text(end)).map(str::to_owned);
+    Some(Move { from: from.to_owned(), by: to.is_some().then_some(MovedBy::Redirect), to, inlinks })
 }
 
 fn is_pagination(url: &str) -> bool {

@@ -6,8 +6,7 @@ use serde::Serialize;
 
 use super::references::Reference;
 use super::table::Finding;
-use crate::audit::companions::search::SearchFigures;
-use crate::audit::tally::hosts::HostId;
+use crate::audit::companions::search::{SearchFigures, clicks_for_ranking};
 use crate::audit::tally::ids::Key;
 use crate::audit::tally::urls::Urls;
 use crate::parallel::sort_by_key;
@@ -54,6 +53,12 @@ pub struct Issue {
     pub first_written: String,
     #[serde(skip)]
     pub first_anchor: String,
+    /// It is a link that just one named page holds.
+    #[serde(skip)]
+    pub(crate) is_on_one_page: bool,
+    /// All its links are written as `first_written`, which is relative to their pages.
+    #[serde(skip)]
+    pub(crate) is_one_relative_link: bool,
     #[serde(skip)]
     pub(crate) key: Key,
 }
@@ -66,10 +71,9 @@ pub struct Group {
     pub status: Option<u16>,
     pub references: u32,
     pub pages: u32,
-    pub host: HostId,
     pub clicks: u64,
-    /// Set if it is a link that just one named page holds.
-    pub only_page: Option<Key>,
+    /// It is a link that just one named page holds.
+    pub is_on_one_page: bool,
     /// The index of the position that most of its references have.
     pub position: u8,
     /// Where the text of its first reference is.
@@ -87,7 +91,7 @@ pub fn group(references: &mut [Reference], urls: &Urls, search: Option<&SearchFi
         .map(|references| Group { clicks: clicks(references), ..Group::of(references) });
     let mut groups: Vec<Group> = groups.collect();
     sort_by_key(threads, &mut groups, |group| {
-        let clicks = search.map_or(0, |search| search.for_ranking(group.clicks));
+        let clicks = search.map_or(0, |search| clicks_for_ranking(group.clicks, search.all_clicks));
         (group.finding.severity(), Reverse((clicks, group.weight(urls))), group.finding, group.offset)
     });
     groups
@@ -111,9 +115,8 @@ impl Group {
             status: references.iter().filter_map(|reference| reference.status).max(),
             references: references.len() as u32,
             pages,
-            host: references[0].host,
             clicks: 0,
-            only_page: (pages == 1 && references[0].names_page).then_some(references[0].page),
+            is_on_one_page: pages == 1 && references[0].names_page,
             position: commonest_position(references),
             offset: references.iter().map(|reference| reference.offset).min().unwrap_or_default(),
         }

@@ -86,10 +86,6 @@ impl Staging {
     }
 }
 
-pub fn is_staging(host: &str, site: &str) -> bool {
-    matches!(Staging::of(host, site), Staging::Local | Staging::Named)
-}
-
 /// Whether a link's text is its own address, as in "open http://localhost:4000", with or without the scheme and path.
 pub fn shows_its_address(anchor: &str, url: &str, host: &str) -> bool {
     let bare = |address: &str| {

@@ -1,6 +1,8 @@
 //! Which section of a site a page belongs to.
 
-use foldhash::{HashMap, HashSet};
+use std::collections::BTreeSet;
+
+use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 
 use crate::link::{Pattern, readable};
@@ -21,13 +23,13 @@ pub struct SectionNames {
     /// The sender's own sections, each with its name.
     named: Vec<(String, Pattern)>,
     /// The folders that are large enough.
-    folders: HashSet<Box<str>>,
+    folders: BTreeSet<Box<str>>,
 }
 
 impl SectionNames {
     pub fn new<'a>(base: &str, named: &[String], pages: impl Iterator<Item = &'a str>) -> Self {
         let named = named.iter().map(|name| (name.clone(), Pattern::new(&widened(name)))).collect();
-        let mut names = Self { base: base.to_owned(), named, folders: HashSet::default() };
+        let mut names = Self { base: base.to_owned(), named, folders: BTreeSet::new() };
         let mut in_languages: HashMap<&str, usize> = HashMap::default();
         let mut in_folders: HashMap<(Option<&str>, Option<&str>), usize> = HashMap::default();
         for path in pages.map(path_in).filter(|path| names.named_section(path).is_none()) {
@@ -43,6 +45,11 @@ impl SectionNames {
         in_languages.retain(|_, pages| *pages >= FEWEST_PAGES);
         names.folders.extend(in_languages.into_keys().map(Box::from));
         names
+    }
+
+    /// The sender's own sections, as they were written.
+    pub fn named(&self) -> Vec<String> {
+        self.named.iter().map(|(name, _)| name.clone()).collect()
     }
 
     pub fn of<'a>(&'a self, url: &str) -> &'a str {

@@ -17,7 +17,7 @@ use super::totals::Totals;
 use super::url_tally::ChunkUrls;
 use crate::audit::findings::references::ChunkReferences;
 use crate::link::Direction;
-use crate::read::{RawLink, RowKind};
+use crate::read::{Indexing, RawLink, RowKind};
 use crate::scratch::RecordBatch;
 
 pub struct ChunkTally<'a, Part> {
@@ -32,7 +32,6 @@ pub struct ChunkTally<'a, Part> {
     pub recorded: Part,
 }
 
-#[derive(Default)]
 pub struct Gathered {
     pub totals: Totals,
     pub pages: ChunkPages,
@@ -41,19 +40,23 @@ pub struct Gathered {
     pub outbound: ChunkOutbound,
     pub backlinks: BacklinkTally,
     pub references: ChunkReferences,
+    /// The pages that a table of URLs lists. They are gathered only if the audit's facts will be taken.
+    pub page_rows: Option<Vec<(Box<str>, Indexing)>>,
 }
 
 impl<'a, Part: RecorderPart> ChunkTally<'a, Part> {
     pub fn new(pass: &'a Pass<'a>, takes_votes: bool, recorded: Part) -> Self {
         let ballots = takes_votes.then(|| Ballots::new(pass.document.shape.evidence));
-        let (gathered, skipped) = Default::default();
+        let (totals, pages, hosts, urls, backlinks, references, skipped) = Default::default();
+        let (outbound, page_rows) = (ChunkOutbound::new(pass.is_for_facts), pass.is_for_facts.then(Vec::new));
+        let gathered = Gathered { totals, pages, hosts, urls, outbound, backlinks, references, page_rows };
         Self { pass, judge: Judge::new(pass), rows: 0, gathered, skipped, ballots, recorded }
     }
 
     /// The bytes of text that it holds.
     #[inline]
     pub fn size(&self) -> usize {
-        self.recorded.size() + self.gathered.references.size() + self.skipped.size()
+        self.recorded.size() + self.gathered.references.size() + self.gathered.outbound.size() + self.skipped.size()
     }
 
     /// The inner error is a link that would count, but that no browser could parse.
@@ -91,8 +94,18 @@ impl Gathered {
         let is_click = link.page.is_named && link.raw.facts.kind == RowKind::Hyperlink;
         let clicked_on = if is_click { page } else { None };
         self.urls.add(link, clicked_on);
-        if let (Some(page), Some(host), false) = (clicked_on, link.host, link.ends_on_site()) {
-            self.outbound.add(link.target_key, host, page);
+        if let (Some(page), Some(host)) = (page, link.host)
+            && !link.ends_on_site()
+            && link.is_counted
+            && link.page.is_named
+        {
+            self.outbound.add(link, host, page)?;
+        }
+        if let (Some(rows), indexing @ (Indexing::Indexable | Indexing::Noindex)) =
+            (&mut self.page_rows, link.raw.facts.indexing)
+            && link.ends_on_site()
+        {
+            rows.push((link.target.into(), indexing));
         }
         if link.is_counted {
             self.hosts.add(link);

@@ -158,16 +158,13 @@ impl HostTally {
         host.links = host.links.saturating_add(1);
     }
 
-    /// With each page that links to a host, once.
-    pub fn finish(self) -> (Hosts, Vec<(Key, HostId)>) {
+    pub fn finish(self) -> Hosts {
         let Self { mut hosts, mut earlier_pages, .. } = self;
         earlier_pages.sort_unstable();
         earlier_pages.dedup();
         earlier_pages.retain(|(page, id)| *page != hosts[id.0 as usize].last_page);
         earlier_pages.iter().for_each(|(_, id)| hosts[id.0 as usize].pages += 1);
-        let linked = (0..).zip(hosts.values()).filter(|(_, host)| host.links > 0);
-        earlier_pages.extend(linked.map(|(id, host)| (host.last_page, HostId(id))));
-        (Hosts(hosts), earlier_pages)
+        Hosts(hosts)
     }
 }
 

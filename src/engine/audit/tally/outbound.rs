@@ -1,48 +1,80 @@
-//! Tells a template's outbound links from those that an author chose.
+//! The links from the site's pages to other hosts: which of them a template holds, and what a comparison needs of them.
+
+use std::io;
 
 use foldhash::HashMap;
 
 use super::hosts::{HostId, HostIds, Hosts};
 use super::ids::Key;
-use super::link::LocalHost;
+use super::link::{Link, LocalHost};
 use super::pages::SourcePages;
+use crate::scratch::{RecordBatch, RecordWriter, Records, Scratch};
 
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-struct OutboundLink {
-    url: Key,
-    page: u32,
-    host: HostId,
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct OutboundLink {
+    pub url: Key,
+    /// The number of its source page.
+    pub page: u32,
+    pub host: HostId,
 }
 
-/// The URL and the host of each outbound hyperlink, and the run of its page.
-#[derive(Default)]
-pub struct ChunkOutbound(Vec<(Key, LocalHost, u32)>);
+pub struct ChunkOutbound {
+    /// The URL and the host of each link, and the run of its page.
+    links: Vec<(Key, LocalHost, u32)>,
+    /// Each link's URL and anchor, if the audit's facts will be taken.
+    texts: Option<RecordBatch>,
+}
 
 impl ChunkOutbound {
+    pub fn new(keeps_texts: bool) -> Self {
+        Self { links: Vec::new(), texts: keeps_texts.then(RecordBatch::default) }
+    }
+
     #[inline]
-    pub fn add(&mut self, url: Key, host: LocalHost, run: u32) {
-        self.0.push((url, host, run));
+    pub fn size(&self) -> usize {
+        self.texts.as_ref().map_or(0, RecordBatch::size)
+    }
+
+    #[inline]
+    pub fn add(&mut self, link: &Link<'_>, host: LocalHost, run: u32) -> io::Result<()> {
+        self.links.push((link.target_key, host, run));
+        let Some(texts) = &mut self.texts else { return Ok(()) };
+        texts.push(&(link.resolved.as_str(), link.raw.anchor)).map(drop)
     }
 }
 
-#[derive(Default)]
 pub struct Outbound {
     links: Vec<OutboundLink>,
+    texts: RecordWriter,
+}
+
+/// Both lists are in the order of the input. They are empty unless the audit's facts will be taken.
+#[derive(Debug)]
+pub struct OutboundLinks {
+    pub links: Vec<OutboundLink>,
+    texts: Records,
 }
 
 impl Outbound {
+    pub fn new(scratch: &Scratch) -> Self {
+        Self { links: Vec::new(), texts: RecordWriter::new(scratch) }
+    }
+
     /// `pages` has the page of each run. Leaves the chunk empty.
-    pub fn append(&mut self, chunk: &mut ChunkOutbound, hosts: HostIds<'_>, pages: &[u32]) {
-        let links = chunk.0.drain(..);
-        self.links.extend(links.map(|(url, host, run)| OutboundLink {
+    pub fn append(&mut self, chunk: &mut ChunkOutbound, hosts: HostIds<'_>, pages: &[u32]) -> io::Result<()> {
+        let link = |(url, host, run): (Key, LocalHost, u32)| OutboundLink {
             url,
             page: pages[run as usize],
             host: hosts.of(host),
-        }));
+        };
+        self.links.extend(chunk.links.drain(..).map(link));
+        chunk.texts.as_mut().map_or(Ok(()), |texts| self.texts.append(texts).map(drop))
     }
 
-    /// How many of each host's links go to a URL that is linked sitewide.
-    pub fn sitewide_links(mut self, hosts: &Hosts, pages: &SourcePages) -> HashMap<HostId, u32> {
+    /// Also returns how many of each host's links go to a URL that is linked sitewide.
+    pub fn finish(mut self, hosts: &Hosts, pages: &SourcePages) -> io::Result<(OutboundLinks, HashMap<HostId, u32>)> {
+        let texts = self.texts.finish()?;
+        let links = if texts.count() > 0 { self.links.clone() } else { Vec::new() };
         // Only a host that is linked sitewide can have such a URL.
         self.links.retain(|link| pages.is_sitewide(hosts.pages_of(link.host)));
         self.links.sort_unstable();
@@ -52,6 +84,18 @@ impl Outbound {
                 *by_host.entry(links[0].host).or_default() += links.len() as u32;
             }
         }
-        by_host
+        Ok((OutboundLinks { links, texts }, by_host))
+    }
+}
+
+impl OutboundLinks {
+    /// Gives each link's URL and anchor to `take`, with its place in `links`.
+    pub fn read_texts(&self, mut take: impl FnMut(usize, &str, &str)) -> io::Result<()> {
+        let mut reader = self.texts.reader()?;
+        for place in 0..self.links.len() {
+            let (url, anchor): (&str, &str) = reader.next()?;
+            take(place, url, anchor);
+        }
+        Ok(())
     }
 }

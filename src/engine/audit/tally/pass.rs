@@ -14,6 +14,8 @@ pub struct Pass<'a> {
     pub old_hosts: HashSet<String>,
     /// The links of the request's other documents, which count towards its limit.
     pub links_before: u64,
+    /// The audit's facts will be taken, so the pass must gather what only those need.
+    pub is_for_facts: bool,
     pub budget: &'a Budget,
 }
 
@@ -22,6 +24,6 @@ impl<'a> Pass<'a> {
         let site = site.with_scope(options.scope.unwrap_or_default());
         let old_hosts =
             options.old.iter().flat_map(|old| host::www_twin(old).into_iter().chain([old.clone()])).collect();
-        Self { document, site, options, old_hosts, links_before, budget }
+        Self { document, site, options, old_hosts, links_before, is_for_facts: false, budget }
     }
 }

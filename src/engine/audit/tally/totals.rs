@@ -24,6 +24,7 @@ pub struct Totals {
     pub(crate) to_own_host: u64,
     pub to_twin: u64,
     pub(crate) lost: u64,
+    pub(crate) internal_nofollow: u64,
     pub(crate) has_anchors: bool,
     pub(crate) has_written_links: bool,
     without_status: u64,
@@ -61,6 +62,7 @@ impl Totals {
         self.without_status += u64::from(facts.status.is_none() && link.reason() != Reason::NonWeb);
         self.disallowed += u64::from(facts.is_disallowed);
         self.lost += u64::from(facts.is_lost);
+        self.internal_nofollow += u64::from(facts.is_nofollow && link.is_internal());
     }
 
     pub(crate) fn leave_out(&mut self, row_type: &str) {
@@ -82,6 +84,7 @@ impl Totals {
         self.to_own_host += later.to_own_host;
         self.to_twin += later.to_twin;
         self.lost += later.lost;
+        self.internal_nofollow += later.internal_nofollow;
         self.has_written_links |= later.has_written_links;
         self.has_anchors |= later.has_anchors;
         self.without_status += later.without_status;

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 
 use foldhash::{HashMap, HashSet};
+use serde::{Deserialize, Serialize};
 
 use super::chains::{End, Pointer};
 use super::ids::{Key, Numbering};
@@ -10,7 +11,7 @@ use super::key_set::KeySet;
 use crate::link::{Resolved, Site, without_fragment};
 
 /// An HTTP status, or one of three other things that can be known of a URL. Of two, the greater wins.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Status(u16);
 
 impl Status {
@@ -124,6 +125,14 @@ impl Urls {
 
     pub fn is_unchecked(&self, url: Key) -> bool {
         self.unchecked.contains(&url)
+    }
+
+    pub fn unchecked(&self) -> impl Iterator<Item = Key> {
+        self.unchecked.iter().copied()
+    }
+
+    pub fn redirecting(&self) -> impl Iterator<Item = Key> {
+        self.redirects.keys().copied()
     }
 
     pub fn is_disallowed(&self, url: Key) -> bool {

@@ -12,6 +12,7 @@ use super::site_vote::SiteVote;
 use super::totals::Totals;
 use super::url_tally::UrlTally;
 use crate::audit::findings::references::ReferenceTally;
+use crate::read::Indexing;
 use crate::scratch::RecordWriter;
 use crate::words::Outcome;
 
@@ -26,6 +27,7 @@ pub struct Tally<'a, R> {
     pub backlinks: BacklinkTally,
     pub references: ReferenceTally,
     pub skipped: RecordWriter,
+    pub page_rows: Vec<(Box<str>, Indexing)>,
     pub vote: Option<&'a mut SiteVote>,
     pub recorder: R,
 }
@@ -39,10 +41,25 @@ impl<R> Tally<'_, R> {
 
 impl<'a, R: Recorder> Tally<'a, R> {
     pub fn new(pass: &'a Pass<'a>, vote: Option<&'a mut SiteVote>, recorder: R) -> Self {
-        let (totals, pages, hosts, urls, outbound, backlinks) = Default::default();
+        let (totals, pages, hosts, urls, backlinks, page_rows) = Default::default();
         let scratch = pass.budget.scratch();
+        let outbound = Outbound::new(scratch);
         let (references, skipped) = (ReferenceTally::new(scratch), RecordWriter::new(scratch));
-        Self { pass, rows: 0, totals, pages, hosts, urls, outbound, backlinks, references, skipped, vote, recorder }
+        Self {
+            pass,
+            rows: 0,
+            totals,
+            pages,
+            hosts,
+            urls,
+            outbound,
+            backlinks,
+            references,
+            skipped,
+            page_rows,
+            vote,
+            recorder,
+        }
     }
 
     pub fn new_chunk(&self) -> ChunkTally<'a, R::Part> {
@@ -69,7 +86,8 @@ impl<'a, R: Recorder> Tally<'a, R> {
         let pages = self.pages.append(&mut gathered.pages);
         let hosts = self.hosts.append(&mut gathered.hosts, &mut chunk.judge.hosts);
         self.urls.append(&mut gathered.urls, &pages);
-        self.outbound.append(&mut gathered.outbound, hosts, &pages);
+        self.outbound.append(&mut gathered.outbound, hosts, &pages)?;
+        self.page_rows.extend(gathered.page_rows.iter_mut().flat_map(|rows| rows.drain(..)));
         self.references.append(&mut gathered.references, |host| hosts.of(host))?;
         self.backlinks.append(std::mem::take(&mut gathered.backlinks));
         self.skipped.append(&mut chunk.skipped)?;

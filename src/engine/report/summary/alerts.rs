@@ -2,45 +2,20 @@
 
 use super::words::{SHOWN, short_url, titled};
 use crate::audit::{Alert, IssueChanges, Move, MovedBy};
-use crate::link::{Site, readable};
+use crate::link::Site;
 use crate::report::section::Section;
 use crate::say;
-use crate::words::{Sentence, counted, quote};
+use crate::words::counted;
 
 const SHOWN_ALERTS: usize = 10;
 
-pub fn alerts(changes: &IssueChanges, site: &Site) -> Section {
-    let lines = changes.alerts.iter().take(SHOWN_ALERTS).map(|alert| in_words(alert, site));
+pub fn alerts(changes: &IssueChanges, _site: &Site) -> Section {
+    let lines = changes.alerts.iter().take(SHOWN_ALERTS).map(Alert::in_words);
     let more = changes.alerts.len().saturating_sub(SHOWN_ALERTS);
     Section::bullets(
         "Alerts",
         lines.chain((more > 0).then(|| say!("And {} more, which the workbook and the JSON list.", more))),
     )
-}
-
-pub fn in_words(alert: &Alert, site: &Site) -> Sentence {
-    match alert {
-        Alert::NewTemplateHost { host, section, pages } => {
-            let place = section.as_ref().map_or_else(|| say!("several sections"), |section| quote(&readable(section)));
-            say!(
-                "{} is newly linked from {} pages of {}. If nobody added it to a template, it was injected.",
-                quote(host),
-                pages,
-                place
-            )
-        }
-        Alert::InlinksLost { page, before, after } => {
-            say!("{} was linked from {} pages, and now from {}.", short_url(page, site), before, after)
-        }
-        Alert::PagesGone { section, before, after } => {
-            say!(
-                "{} had {} pages, and now has {}. No redirect or new page replaces the lost ones.",
-                quote(&readable(section)),
-                before,
-                after
-            )
-        }
-    }
 }
 
 pub fn moves(changes: &IssueChanges, site: &Site) -> [Section; 2] {

@@ -9,13 +9,13 @@ use super::alerts;
 use super::issues::title;
 use super::words::{SHOWN, path_of, ranking, short_url, titled};
 use crate::audit::{
-    Alert, Audit, Change, ChangedLink, ChangedLinks, IssueChange, IssueChanges, Move, Severity, Steps, Subject,
+    Audit, Change, ChangedLink, ChangedLinks, IssueChange, IssueChanges, Move, Severity, Steps, Subject,
 };
 use crate::link::Site;
 use crate::report::model::{Answer, Compared, Report, Since};
 use crate::report::section::{Body, IssueCard, Section};
 use crate::say;
-use crate::words::{Sentence, counted, quote};
+use crate::words::{Sentence, counted};
 
 /// "60 fixed, 30 still open, 20 new".
 fn in_words(steps: Steps) -> String {
@@ -59,20 +59,7 @@ fn progress(heading: &str, progress: &IssueChanges, later: &Audit) -> Vec<Sectio
         });
         findings.map(|(finding, steps)| say!("{}: {}", finding.definition().title, in_words(*steps)))
     };
-    let pages = later.pages.counted().len();
-    let has_alert = |name: &str| {
-        progress.alerts.iter().any(|alert| matches!(alert, Alert::NewTemplateHost { host, .. } if host == name))
-    };
-    let spreading = progress.spreading_hosts.iter().take(SHOWN).filter(|host| !has_alert(&host.host)).map(|host| {
-        let (name, linking) = (quote(&host.host), host.pages);
-        say!(
-            "{} is new, and now linked from {} of {} pages. If nobody added it to a template, it was injected.",
-            name,
-            linking,
-            pages
-        )
-    });
-    let mut lines: Vec<Sentence> = of_severity(|severity| severity != Severity::Notice).chain(spreading).collect();
+    let mut lines: Vec<Sentence> = of_severity(|severity| severity != Severity::Notice).collect();
     let total = progress.total(Severity::Notice);
     if total.fixed + total.new == 0 {
         lines.push(say!("No issue was fixed, and none is new."));

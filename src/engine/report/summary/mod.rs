@@ -14,7 +14,6 @@ mod rankings;
 mod ticket;
 mod words;
 
-pub use alerts::in_words as alert_in_words;
 pub use cards::{in_reply, of_answer, of_comparison, of_report};
 pub use headline::{headline, headline_of_comparison, problem_findings};
 pub use issues::{Setting, card, fix_line, numbered_causes, short_name};

@@ -1,0 +1,476 @@
+//! What one file showed, before any rule is applied.
+//!
+//! History stores these facts, and `compare` makes them for both of its files. Everything that depends on rules is
+//! worked out from them when it is needed, by a [`View`] of one file or a comparison of two.
+//!
+//! The types in this file are data format 4, as postcard writes them. Postcard stores no names of fields, so any change
+//! to them needs a new [`FORMAT`] and a conversion in [`older_formats`].
+
+pub mod older_formats;
+mod recording;
+pub mod view;
+
+use std::io::{self, Read, Write};
+
+use flate2::Compression;
+use flate2::read::ZlibDecoder;
+use flate2::write::ZlibEncoder;
+use foldhash::HashMap;
+use serde::{Deserialize, Serialize};
+
+use super::findings::issues::Issue;
+use super::findings::table::Finding;
+use super::structure::section_names::SectionNames;
+use super::tally::ids::Key;
+use super::tally::urls::Status;
+use crate::link::Site;
+use crate::read::RowKind;
+use crate::words::Sentence;
+
+/// The first byte of packed facts.
+const FORMAT: u8 = 4;
+/// An alert needs a host on the home page or on this many pages, so other hosts are recorded with no example.
+pub const FEWEST_PAGES_FOR_AN_ALERT: usize = 3;
+
+/// A URL's place in [`Facts::urls`].
+pub type UrlId = u32;
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Facts {
+    /// The revision of the findings' definitions that the file was judged by.
+    pub(crate) revision: u32,
+    #[serde(with = "site_as_text")]
+    pub site: Site,
+    /// The origin that the crawled pages use. Data format 2 did not record the scheme, so its entries have both.
+    pub(crate) origins: Vec<String>,
+    pub(crate) format: String,
+    pub(crate) old_hosts: Vec<String>,
+    pub shows: Shows,
+    pub(crate) internal_links: u64,
+    /// The internal links that are marked nofollow, if the file shows `rel`.
+    pub(crate) internal_nofollow: Option<u64>,
+    pub(crate) section_names: SectionNames,
+    /// The sections that have pages.
+    pub(crate) sections: Vec<String>,
+    pub(crate) home: Option<UrlId>,
+    /// Every URL that another fact names: pages, issues, and the ends of redirects and canonicals.
+    pub(crate) urls: Vec<UrlFacts>,
+    /// What the file's rows say of their destinations, sorted by key.
+    pub(crate) destinations: Vec<(Key, Destination)>,
+    /// The URLs that redirect or have another canonical, sorted by key.
+    pub(crate) pointers: Vec<(Key, Pointer)>,
+    /// Search Console's clicks for each URL that has any, before folding.
+    pub(crate) clicks: Option<Vec<(Key, u64)>>,
+    pub(crate) hosts: Vec<HostFacts>,
+    /// In the order in which a report shows them.
+    pub(crate) issues: Vec<IssueFacts>,
+    /// Set for an entry of an older format. Its alerts cannot be worked out again, so they are kept as they were told.
+    pub(crate) told_alerts: Option<Vec<ToldAlert>>,
+    #[serde(skip)]
+    index: Index,
+}
+
+/// What kinds of fact a file is able to show.
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub struct Shows {
+    /// The file names the pages that hold its links.
+    pub names_pages: bool,
+    pub(crate) is_folder: bool,
+    pub(crate) is_filtered: bool,
+    pub(crate) is_backlink_export: bool,
+    pub(crate) counts_assets: bool,
+    pub(crate) structure: bool,
+    pub(crate) noindex: bool,
+    /// The links are as their pages wrote them, and not as a crawler resolved them.
+    pub(crate) written_links: bool,
+    pub(crate) row_kinds: Vec<RowKind>,
+    /// The codes of the findings that the file would raise if the site had them.
+    pub(crate) can_raise: Vec<String>,
+    /// The codes of the findings whose absence from the file proves that they are fixed.
+    pub(crate) can_clear: Vec<String>,
+}
+
+/// A URL or a host. Older formats kept only the hash of some.
+#[derive(Debug, Serialize, Deserialize)]
+pub enum Name {
+    Text(Box<str>),
+    Hash(Key),
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct UrlFacts {
+    pub name: Name,
+    pub page: Option<PageFacts>,
+    /// Set for a page of the structure, which stands for the URLs that fold to it too.
+    pub node: Option<Node>,
+}
+
+#[derive(Debug, Clone, Copy, Default, Serialize, Deserialize)]
+pub struct PageFacts {
+    /// The page is the source of a hyperlink, or a file of a folder, or an HTML row in a table of URLs.
+    pub is_crawled: bool,
+    pub has_counted_links: bool,
+    pub is_noindex: bool,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Node {
+    pub inlinks: u32,
+    pub is_reachable: bool,
+    /// The ids of the nodes that it links to, each as the step from the one before. Small numbers pack better.
+    steps: Vec<u32>,
+}
+
+#[derive(Debug, Clone, Copy, Default, Serialize, Deserialize)]
+pub struct Destination {
+    pub status: Status,
+    pub is_linked: bool,
+    /// The file has statuses, but none for this URL.
+    pub is_unchecked: bool,
+    pub is_blocked_by_robots: bool,
+}
+
+#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
+pub struct Pointer {
+    pub redirects: bool,
+    /// Where the redirects end, unless they loop.
+    pub redirects_to: Option<UrlId>,
+    /// The URL on the site that it stands for, after its redirects and canonicals.
+    pub folds_to: Option<UrlId>,
+}
+
+/// An external host that the site links to.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct HostFacts {
+    pub name: Name,
+    /// The places in [`Facts::sections`] of the sections that link to it.
+    pub sections: Vec<u32>,
+    /// Each page that links to it, with a number that tells the host's URLs apart. Sorted.
+    pub links: Vec<(UrlId, u32)>,
+    pub examples: Vec<ExampleLink>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct ExampleLink {
+    /// One of [`HostFacts::links`].
+    pub link: (UrlId, u32),
+    pub url: String,
+    pub anchor: String,
+}
+
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub struct IssueFacts {
+    /// The finding's code, which a later release may no longer know.
+    pub code: String,
+    pub url: UrlId,
+    /// Sorted by page.
+    pub references: Vec<OnPage>,
+    pub status: Option<u16>,
+    pub inlinks: Option<u32>,
+    pub clicks: Option<u64>,
+    pub is_sitewide: bool,
+    pub is_on_one_page: bool,
+    pub is_one_relative_link: bool,
+    pub position: Option<String>,
+    pub suggested: Option<String>,
+    pub is_suggestion_seen: bool,
+    pub is_loop: bool,
+    pub ends_at: Option<String>,
+    pub advice: Option<Sentence>,
+    pub first_page: Option<UrlId>,
+    pub first_line: Option<u64>,
+    /// How the first link is written, where that differs from the issue's URL.
+    pub first_written: Option<String>,
+    pub first_anchor: String,
+}
+
+/// An issue's references on one page.
+#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
+pub struct OnPage {
+    pub page: UrlId,
+    pub kind: RowKind,
+    pub count: u32,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct ToldAlert {
+    pub name: String,
+    pub words: Sentence,
+}
+
+/// Look-ups that are built again whenever facts are made or unpacked.
+#[derive(Debug, Default)]
+struct Index {
+    keys: Vec<Key>,
+    ids: HashMap<Key, UrlId>,
+    /// The issues whose finding this release knows, each with its place in [`Facts::issues`].
+    known_issues: Vec<(Finding, u32)>,
+    issues_by_url: HashMap<(Finding, Key), u32>,
+    folded_clicks: HashMap<Key, u64>,
+}
+
+impl Facts {
+    /// The checksum of zlib lets [`Self::unpack`] tell damaged bytes from good ones.
+    pub fn pack(&self) -> io::Result<Vec<u8>> {
+        let mut packed = ZlibEncoder::new(vec![FORMAT], Compression::fast());
+        packed.write_all(&postcard::to_stdvec(self).map_err(io::Error::other)?)?;
+        packed.finish()
+    }
+
+    /// Returns `None` if the bytes are damaged.
+    pub fn unpack(packed: &[u8]) -> Option<Self> {
+        let mut bytes = Vec::new();
+        ZlibDecoder::new(packed.strip_prefix(&[FORMAT])?).read_to_end(&mut bytes).ok()?;
+        postcard::from_bytes(&bytes).ok().map(Self::indexed)
+    }
+
+    fn indexed(mut self) -> Self {
+        self.index.keys = self.urls.iter().map(|url| url.name.key()).collect();
+        self.index.ids = self.index.keys.iter().copied().zip(0..).collect();
+        for (place, issue) in (0..).zip(&self.issues) {
+            if let Ok(finding) = issue.code.parse() {
+                self.index.known_issues.push((finding, place));
+                self.index.issues_by_url.insert((finding, self.key(issue.url)), place);
+            }
+        }
+        for (url, clicks) in self.clicks.iter().flatten() {
+            *self.index.folded_clicks.entry(self.folded(*url)).or_default() += clicks;
+        }
+        self
+    }
+
+    pub(crate) fn origin(&self) -> &str {
+        self.origins.first().map_or("", String::as_str)
+    }
+
+    pub(crate) fn key(&self, url: UrlId) -> Key {
+        self.index.keys[url as usize]
+    }
+
+    pub(crate) fn id(&self, url: Key) -> Option<UrlId> {
+        self.index.ids.get(&url).copied()
+    }
+
+    pub(crate) fn text(&self, url: UrlId) -> Option<&str> {
+        self.urls[url as usize].name.text()
+    }
+
+    pub(crate) fn page(&self, url: Key) -> Option<PageFacts> {
+        self.urls[self.id(url)? as usize].page
+    }
+
+    pub(crate) fn has_crawled(&self, url: Key) -> bool {
+        self.page(url).is_some_and(|page| page.is_crawled)
+    }
+
+    pub(crate) fn pages(&self) -> impl Iterator<Item = (UrlId, PageFacts)> {
+        (0..).zip(&self.urls).filter_map(|(id, url)| Some((id, url.page?)))
+    }
+
+    /// The pages that hold a counted link.
+    pub(crate) fn source_pages(&self) -> impl Iterator<Item = UrlId> {
+        self.pages().filter(|(_, page)| page.has_counted_links).map(|(id, _)| id)
+    }
+
+    pub(crate) fn node(&self, url: Key) -> Option<&Node> {
+        self.urls[self.id(url)? as usize].node.as_ref()
+    }
+
+    pub(crate) fn nodes(&self) -> impl Iterator<Item = (UrlId, &Node)> {
+        (0..).zip(&self.urls).filter_map(|(id, url)| Some((id, url.node.as_ref()?)))
+    }
+
+    pub(crate) fn section_of(&self, page: UrlId) -> &str {
+        self.section_names.of(self.text(page).unwrap_or_default())
+    }
+
+    pub(crate) fn destination(&self, url: Key) -> Destination {
+        look_up(&self.destinations, url).unwrap_or_default()
+    }
+
+    /// Whether the file links to a URL, and says nothing against its being a page.
+    pub(crate) fn links_to_a_page_at(&self, url: Key) -> bool {
+        let destination = self.destination(url);
+        destination.is_linked && destination.status.is_below_redirect() && !self.redirects(url)
+    }
+
+    pub(crate) fn pointer(&self, url: Key) -> Option<Pointer> {
+        look_up(&self.pointers, url)
+    }
+
+    pub(crate) fn redirects(&self, url: Key) -> bool {
+        self.pointer(url).is_some_and(|pointer| pointer.redirects)
+    }
+
+    fn folded(&self, url: Key) -> Key {
+        self.pointer(url).and_then(|pointer| pointer.folds_to).map_or(url, |end| self.key(end))
+    }
+
+    pub(crate) fn all_clicks(&self) -> u64 {
+        self.clicks.iter().flatten().map(|(_, clicks)| clicks).sum()
+    }
+
+    /// The clicks of some pages, each counted once however many of them fold to it.
+    pub(crate) fn clicks_on(&self, pages: impl Iterator<Item = Key>) -> Option<u64> {
+        self.clicks.as_ref()?;
+        let mut pages: Vec<Key> = pages.map(|page| self.folded(page)).collect();
+        pages.sort_unstable();
+        pages.dedup();
+        Some(pages.iter().filter_map(|page| self.index.folded_clicks.get(page)).sum())
+    }
+
+    /// The issues whose finding this release knows.
+    pub(crate) fn known_issues(&self) -> impl ExactSizeIterator<Item = (Finding, &IssueFacts)> {
+        self.index.known_issues.iter().map(|(finding, place)| (*finding, &self.issues[*place as usize]))
+    }
+
+    pub(crate) fn issue_at(&self, finding: Finding, url: Key) -> Option<&IssueFacts> {
+        self.index.issues_by_url.get(&(finding, url)).map(|place| &self.issues[*place as usize])
+    }
+
+    /// An issue as a report shows it. Its URL is empty where an older format kept only the hash.
+    pub(crate) fn shown(&self, finding: Finding, issue: &IssueFacts) -> Issue {
+        let url = self.text(issue.url).unwrap_or_default();
+        Issue {
+            finding,
+            severity: finding.severity().as_str(),
+            url: url.to_owned(),
+            status: issue.status,
+            references: issue.reference_count(),
+            pages: issue.references.len() as u64,
+            inlinks: issue.inlinks,
+            clicks: issue.clicks,
+            sitewide: issue.is_sitewide,
+            position: issue.position.clone(),
+            suggested: issue.suggested.clone(),
+            suggested_seen: issue.is_suggestion_seen,
+            cause: None,
+            is_loop: issue.is_loop,
+            ends_at: issue.ends_at.clone(),
+            advice: issue.advice.clone(),
+            first_page: issue.first_page.and_then(|page| self.text(page)).map(str::to_owned),
+            first_line: issue.first_line,
+            first_written: issue.first_written.clone().unwrap_or_else(|| url.to_owned()),
+            first_anchor: issue.first_anchor.clone(),
+            is_on_one_page: issue.is_on_one_page,
+            is_one_relative_link: issue.is_one_relative_link,
+            key: self.key(issue.url),
+        }
+    }
+}
+
+pub(crate) fn look_up<Value: Copy>(sorted: &[(Key, Value)], url: Key) -> Option<Value> {
+    sorted.binary_search_by_key(&url, |(key, _)| *key).ok().map(|place| sorted[place].1)
+}
+
+impl Shows {
+    pub(crate) fn can_raise(&self, finding: Finding) -> bool {
+        self.can_raise.iter().any(|code| code == finding.code())
+    }
+
+    pub(crate) fn can_clear(&self, finding: Finding) -> bool {
+        self.can_clear.iter().any(|code| code == finding.code())
+    }
+
+    /// A folder shows every kind of row that its pages have, and an export only the kinds that it holds.
+    pub(crate) fn rows_of(&self, kind: RowKind) -> bool {
+        self.is_folder || self.row_kinds.contains(&kind)
+    }
+}
+
+impl Name {
+    pub fn key(&self) -> Key {
+        match self {
+            Self::Text(text) => Key::of(text),
+            Self::Hash(key) => *key,
+        }
+    }
+
+    pub fn text(&self) -> Option<&str> {
+        match self {
+            Self::Text(text) => Some(text),
+            Self::Hash(_) => None,
+        }
+    }
+}
+
+impl Node {
+    fn new(inlinks: u32, is_reachable: bool, mut links: Vec<UrlId>) -> Self {
+        links.sort_unstable();
+        for place in (1..links.len()).rev() {
+            links[place] -= links[place - 1];
+        }
+        Self { inlinks, is_reachable, steps: links }
+    }
+
+    /// The nodes that this one links to.
+    pub fn links(&self) -> impl Iterator<Item = UrlId> {
+        sums_of(&self.steps)
+    }
+}
+
+/// Turns steps back into the numbers that they lie between.
+fn sums_of(steps: &[u32]) -> impl Iterator<Item = u32> {
+    steps.iter().scan(0_u32, |sum, step| {
+        *sum = sum.saturating_add(*step);
+        Some(*sum)
+    })
+}
+
+impl IssueFacts {
+    pub fn reference_count(&self) -> u64 {
+        self.references.iter().map(|on_page| u64::from(on_page.count)).sum()
+    }
+
+    pub fn references_on(&self, page: UrlId) -> u32 {
+        let place = self.references.binary_search_by_key(&page, |on_page| on_page.page);
+        place.map_or(0, |place| self.references[place].count)
+    }
+}
+
+/// Gives each URL its id while facts are being made.
+#[derive(Default)]
+struct UrlList {
+    urls: Vec<UrlFacts>,
+    ids: HashMap<Key, UrlId>,
+}
+
+impl UrlList {
+    fn id_of_key(&mut self, key: Key) -> UrlId {
+        *self.ids.entry(key).or_insert_with(|| {
+            self.urls.push(UrlFacts { name: Name::Hash(key), page: None, node: None });
+            self.urls.len() as UrlId - 1
+        })
+    }
+
+    fn id_of(&mut self, url: &str) -> UrlId {
+        let id = self.id_of_key(Key::of(url));
+        let name = &mut self.urls[id as usize].name;
+        if name.text().is_none() {
+            *name = Name::Text(url.into());
+        }
+        id
+    }
+
+    fn get_mut(&mut self, id: UrlId) -> &mut UrlFacts {
+        &mut self.urls[id as usize]
+    }
+}
+
+/// Stores a site as its address and the name of its scope.
+mod site_as_text {
+    use serde::de::Error;
+    use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+    use crate::link::Site;
+
+    pub fn serialize<S: Serializer>(site: &Site, serializer: S) -> Result<S::Ok, S::Error> {
+        (site.base().as_str(), site.scope().as_str()).serialize(serializer)
+    }
+
+    pub fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Site, D::Error> {
+        let (address, scope) = <(String, String)>::deserialize(deserializer)?;
+        let site: Site = address.parse().map_err(Error::custom)?;
+        Ok(site.with_scope(scope.parse().map_err(Error::custom)?))
+    }
+}

@@ -1,0 +1,286 @@
+//! Takes the facts of an audit.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+use std::io;
+
+use foldhash::HashMap;
+
+use super::{
+    Destination, ExampleLink, FEWEST_PAGES_FOR_AN_ALERT, Facts, HostFacts, Index, IssueFacts, Name, Node, OnPage,
+    PageFacts, Pointer, Shows, UrlId, UrlList,
+};
+use crate::audit::findings::issues::Issue;
+use crate::audit::findings::references::Reference;
+use crate::audit::findings::table::{Finding, Needs, Subject};
+use crate::audit::result::Audit;
+use crate::audit::tally::ids::Key;
+use crate::audit::tally::outbound::OutboundLink;
+use crate::read::{Indexing, Kind, PageRole, RowKind};
+
+/// The revision of the findings' definitions. Raise it with a change that `compare/revisions.rs` must know of.
+const REVISION: u32 = 2;
+/// In each section, a host keeps an example for this many of its most linked URLs.
+const EXAMPLES_IN_A_SECTION: usize = 3;
+
+impl Facts {
+    /// Call it before the audit has set any issue aside as accepted.
+    pub(crate) fn of(audit: &Audit) -> io::Result<Self> {
+        let mut urls = UrlList::default();
+        add_pages(audit, &mut urls);
+        add_nodes(audit, &mut urls);
+        let origin = audit.own_origin();
+        let home = audit.structure.as_ref().map_or_else(|| format!("{origin}/"), |structure| structure.home.clone());
+        let home = urls.id_of(&home);
+        let sections: Vec<String> = audit.sections.figures.iter().map(|figures| figures.section.clone()).collect();
+        let issues = audit.issues()?.map(|issue| Ok(issue_facts(issue?, audit, &mut urls)));
+        let facts = Self {
+            revision: REVISION,
+            site: audit.site.clone(),
+            origins: vec![origin],
+            format: audit.shape.format.to_owned(),
+            old_hosts: audit.old_hosts.clone(),
+            shows: shows(audit),
+            internal_links: audit.totals.counts.internal,
+            internal_nofollow: audit.shape.shows_nofollow.then_some(audit.totals.internal_nofollow),
+            section_names: audit.sections.names.clone(),
+            home: Some(home),
+            destinations: destinations(audit),
+            clicks: audit.search.as_ref().map(|search| search.clicks_by_url()),
+            issues: issues.collect::<io::Result<_>>()?,
+            pointers: pointers(audit, &mut urls),
+            hosts: hosts(audit, &sections, home)?,
+            sections,
+            told_alerts: None,
+            urls: urls.urls,
+            index: Index::default(),
+        };
+        Ok(facts.indexed())
+    }
+}
+
+/// The source pages are added first, so that their ids are their numbers in the audit.
+fn add_pages(audit: &Audit, urls: &mut UrlList) {
+    for page in audit.pages.all() {
+        let id = urls.id_of(&page.address);
+        urls.get_mut(id).page = Some(PageFacts {
+            is_crawled: page.is_crawled && page.role != PageRole::NoPage,
+            has_counted_links: page.counts.total() > 0 && page.role != PageRole::NoPage,
+            is_noindex: page.role == PageRole::Noindex,
+        });
+    }
+    for (address, indexing) in &audit.page_rows {
+        let id = urls.id_of(address);
+        let page = urls.get_mut(id).page.get_or_insert_default();
+        (page.is_crawled, page.is_noindex) = (true, *indexing == Indexing::Noindex);
+    }
+}
+
+fn add_nodes(audit: &Audit, urls: &mut UrlList) {
+    let Some(structure) = &audit.structure else { return };
+    let ids: Vec<UrlId> = structure.pages.iter().map(|page| urls.id_of(&page.page)).collect();
+    for (place, page) in structure.pages.iter().enumerate() {
+        let links = structure.links_from(place).map(|linked| ids[linked as usize]).collect();
+        urls.get_mut(ids[place]).node = Some(Node::new(page.inlinks, page.depth.is_some(), links));
+    }
+}
+
+fn destinations(audit: &Audit) -> Vec<(Key, Destination)> {
+    let urls = &audit.urls;
+    let mut keys: Vec<Key> = (0..urls.len() as u32).map(|number| urls.key(number)).chain(urls.unchecked()).collect();
+    keys.sort_unstable();
+    keys.dedup();
+    let is_linked = |url: Key| match &audit.structure {
+        Some(structure) => structure.is_linked(url, urls),
+        None => urls.number(url).is_some(),
+    };
+    let destination = |url: Key| Destination {
+        status: urls.status_of(url),
+        is_linked: is_linked(url),
+        is_unchecked: urls.is_unchecked(url),
+        is_blocked_by_robots: urls.is_disallowed(url),
+    };
+    keys.into_iter().map(|url| (url, destination(url))).collect()
+}
+
+fn pointers(audit: &Audit, list: &mut UrlList) -> Vec<(Key, Pointer)> {
+    let urls = &audit.urls;
+    let mut keys: Vec<Key> = urls.redirecting().chain(urls.folded().map(|(url, _)| url)).collect();
+    keys.sort_unstable();
+    keys.dedup();
+    let mut pointer = |url: Key| Pointer {
+        redirects: urls.has_redirect(url),
+        redirects_to: urls.end_of_redirects(url).map(|end| list.id_of(&end.url)),
+        folds_to: urls.fold(url).map(|(_, end)| list.id_of(end)),
+    };
+    keys.into_iter().map(|url| (url, pointer(url))).collect()
+}
+
+fn issue_facts(issue: Issue, audit: &Audit, urls: &mut UrlList) -> IssueFacts {
+    let url = urls.id_of(&issue.url);
+    let first_page = issue.first_page.as_deref().map(|page| urls.id_of(page));
+    let on_page = |run: &[Reference]| OnPage {
+        page: urls.id_of_key(run[0].page),
+        kind: run.iter().map(|reference| reference.kind).max().unwrap_or_default(),
+        count: run.len() as u32,
+    };
+    let runs = audit.references_to(issue.finding, issue.key).chunk_by(|a, b| a.page == b.page);
+    let mut references: Vec<OnPage> = runs.map(on_page).collect();
+    references.sort_unstable_by_key(|on_page| on_page.page);
+    // A finding about the whole site has no references, so it stands on its own URL.
+    if references.is_empty() {
+        references.push(OnPage { page: url, kind: RowKind::Hyperlink, count: 1 });
+    }
+    IssueFacts {
+        code: issue.finding.code().to_owned(),
+        url,
+        references,
+        status: issue.status,
+        inlinks: issue.inlinks,
+        clicks: issue.clicks,
+        is_sitewide: issue.sitewide,
+        is_on_one_page: issue.is_on_one_page,
+        is_one_relative_link: issue.is_one_relative_link,
+        position: issue.position,
+        suggested: issue.suggested,
+        is_suggestion_seen: issue.suggested_seen,
+        is_loop: issue.is_loop,
+        ends_at: issue.ends_at,
+        advice: issue.advice,
+        first_page,
+        first_line: issue.first_line,
+        first_written: (issue.first_written != issue.url).then_some(issue.first_written),
+        first_anchor: issue.first_anchor,
+    }
+}
+
+fn hosts(audit: &Audit, sections: &[String], home: UrlId) -> io::Result<Vec<HostFacts>> {
+    let places: HashMap<&str, u32> = sections.iter().map(String::as_str).zip(0..).collect();
+    let section_of_page: Vec<Option<u32>> =
+        audit.pages.all().iter().map(|page| places.get(audit.sections.of(&page.address)).copied()).collect();
+    let mut links_by_host: HashMap<_, Vec<Placed<'_>>> = HashMap::default();
+    for link in audit.outbound.links.iter().enumerate() {
+        links_by_host.entry(link.1.host).or_default().push(link);
+    }
+    let mut hosts = Vec::new();
+    // By a link's place among all, the host whose example it is, and how that host lists it.
+    let mut wanted: HashMap<usize, (usize, (UrlId, u32))> = HashMap::default();
+    for host in &audit.hosts {
+        let Some(links) = links_by_host.get(&host.id) else { continue };
+        let mut url_numbers: HashMap<Key, u32> = HashMap::default();
+        let mut by_section: BTreeMap<u32, Vec<Placed<'_>>> = BTreeMap::new();
+        for (place, link) in links {
+            let next_number = url_numbers.len() as u32;
+            url_numbers.entry(link.url).or_insert(next_number);
+            if let Some(section) = section_of_page[link.page as usize] {
+                by_section.entry(section).or_default().push((*place, link));
+            }
+        }
+        let numbered = |link: &OutboundLink| (link.page, url_numbers[&link.url]);
+
+        let mut examples: Vec<Placed<'_>> =
+            links.iter().copied().filter(|(_, link)| link.page == home).take(1).collect();
+        if host.pages as usize >= FEWEST_PAGES_FOR_AN_ALERT {
+            examples.extend(by_section.values().flat_map(|links| first_links_of_the_commonest_urls(links)));
+        }
+        wanted.extend(examples.into_iter().map(|(place, link)| (place, (hosts.len(), numbered(link)))));
+
+        let mut links: Vec<(UrlId, u32)> = links.iter().map(|(_, link)| numbered(link)).collect();
+        links.sort_unstable();
+        links.dedup();
+        let sections = by_section.into_keys().collect();
+        hosts.push(HostFacts { name: Name::Text(host.host.clone()), sections, links, examples: Vec::new() });
+    }
+    audit.outbound.read_texts(|place, url, anchor| {
+        if let Some((host, link)) = wanted.get(&place).copied() {
+            hosts[host].examples.push(ExampleLink { link, url: url.to_owned(), anchor: anchor.to_owned() });
+        }
+    })?;
+    Ok(hosts)
+}
+
+/// A link, after its place among all the outbound ones.
+type Placed<'a> = (usize, &'a OutboundLink);
+
+fn first_links_of_the_commonest_urls<'a>(links: &[Placed<'a>]) -> impl Iterator<Item = Placed<'a>> + use<'a> {
+    let mut by_url: HashMap<Key, (usize, Placed<'_>)> = HashMap::default();
+    for (place, link) in links {
+        by_url.entry(link.url).or_insert((0, (*place, link))).0 += 1;
+    }
+    let mut ranked: Vec<(usize, Placed<'_>)> = by_url.into_values().collect();
+    ranked.sort_unstable_by_key(|(count, (place, _))| (Reverse(*count), *place));
+    ranked.into_iter().take(EXAMPLES_IN_A_SECTION).map(|(_, first)| first)
+}
+
+fn shows(audit: &Audit) -> Shows {
+    let totals = &audit.totals;
+    let codes = |test: fn(&Audit, Finding) -> bool| {
+        let findings = Finding::ALL.iter().filter(|finding| test(audit, **finding));
+        findings.map(|finding| finding.code().to_owned()).collect()
+    };
+    Shows {
+        names_pages: totals.names_pages,
+        is_folder: audit.shape.kind == Kind::Folder,
+        is_filtered: totals.is_filtered(),
+        is_backlink_export: audit.backlinks.is_some(),
+        counts_assets: audit.counts_assets,
+        structure: audit.structure.is_some(),
+        noindex: audit.shape.kind == Kind::Folder || audit.shape.shows_noindex,
+        written_links: totals.has_written_links,
+        row_kinds: RowKind::ALL.into_iter().filter(|kind| totals.has_kind(*kind)).collect(),
+        can_raise: codes(can_raise),
+        can_clear: codes(can_clear),
+    }
+}
+
+/// A finding that a file cannot raise may have been on the site all along, so a later file must not call it new.
+fn can_raise(audit: &Audit, finding: Finding) -> bool {
+    let has_own_search_table = audit.search_origin().is_some();
+    match finding.definition().needs {
+        Needs::Status => audit.shape.kind == Kind::Folder || audit.shape.has_status_column || audit.totals.has_statuses,
+        Needs::Structure => has_structure_for(audit, finding),
+        Needs::Sitemap => audit.structure.is_some() && (audit.has_sitemap || has_own_search_table),
+        Needs::BacklinkExport => audit.has_backlink_export,
+        Needs::SearchFigures => has_own_search_table && audit.structure.is_some(),
+        Needs::Nothing
+        | Needs::OldHosts
+        | Needs::AnchorAndAlt
+        | Needs::Anchor
+        | Needs::Nofollow
+        | Needs::WrittenLinks
+        | Needs::Https
+        | Needs::WholePages
+        | Needs::Folder => true,
+    }
+}
+
+/// `compare/evidence.rs` has the further conditions that depend on the earlier file, or on the issue.
+fn can_clear(audit: &Audit, finding: Finding) -> bool {
+    let (totals, definition) = (&audit.totals, finding.definition());
+    let is_folder = audit.shape.kind == Kind::Folder;
+    let has_own_search_table = audit.search_origin().is_some();
+    // An export of failures leaves out every link that works, whatever else is wrong with it.
+    if totals.has_only_failures() && definition.needs != Needs::Status && definition.subject != Subject::Site {
+        return false;
+    }
+    match definition.needs {
+        Needs::Nothing | Needs::OldHosts | Needs::WrittenLinks => true,
+        Needs::Status => is_folder || totals.has_statuses,
+        Needs::AnchorAndAlt => audit.shape.shows_anchor_and_alt,
+        Needs::Anchor => totals.has_anchors,
+        Needs::Nofollow => audit.shape.shows_nofollow || audit.finding(finding).is_some(),
+        Needs::Https => audit.site.base().url().scheme() == "https",
+        Needs::WholePages => !totals.is_filtered(),
+        Needs::Structure => has_structure_for(audit, finding),
+        Needs::Sitemap => audit.has_sitemap,
+        Needs::BacklinkExport => audit.has_backlink_export,
+        Needs::SearchFigures => has_own_search_table && audit.structure.is_some(),
+        Needs::Folder => is_folder,
+    }
+}
+
+/// No page is called unreachable while the file leaves open where some redirects lead.
+fn has_structure_for(audit: &Audit, finding: Finding) -> bool {
+    let structure = audit.structure.as_ref();
+    structure.is_some_and(|structure| finding != Finding::UnreachablePages || structure.blind_redirects == 0)
+}

@@ -1,0 +1,116 @@
+//! One file's facts under a site's rules: its open issues, their causes, and the issues that are accepted.
+
+use std::io;
+
+use super::{Facts, IssueFacts};
+use crate::audit::accept::rules_for_cause;
+use crate::audit::causes::bundles::Bundles;
+use crate::audit::causes::cause::Cause;
+use crate::audit::causes::sorter::{self, IssueList};
+use crate::audit::findings::issues::Issue;
+use crate::audit::findings::rules::Rules;
+use crate::audit::findings::table::{Finding, Severity};
+use crate::audit::structure::section_names::SectionNames;
+use crate::audit::tally::ids::Key;
+use crate::link::Site;
+use crate::read::Rule;
+
+pub struct View<'a> {
+    open: OpenIssues<'a>,
+    accepted: Vec<(Finding, &'a IssueFacts)>,
+    bundles: Bundles,
+}
+
+struct OpenIssues<'a> {
+    facts: &'a Facts,
+    issues: Vec<(Finding, &'a IssueFacts)>,
+}
+
+impl<'a> View<'a> {
+    pub fn new(facts: &'a Facts, rules: &Rules) -> io::Result<Self> {
+        let is_accepted = |(finding, issue): &(Finding, &IssueFacts)| {
+            rules.accept(*finding, facts.text(issue.url).unwrap_or_default(), &facts.site)
+        };
+        let (accepted, issues) = facts.known_issues().partition(is_accepted);
+        let open = OpenIssues { facts, issues };
+        Ok(Self { bundles: sorter::sort(&open)?, open, accepted })
+    }
+
+    /// The open issues that are errors.
+    pub fn errors(&self) -> u64 {
+        self.open.issues.iter().filter(|(finding, _)| finding.severity() == Severity::Error).count() as u64
+    }
+
+    /// The causes that are errors or warnings.
+    pub fn problems(&self) -> u64 {
+        self.bundles.all.iter().filter(|bundle| bundle.finding.severity() <= Severity::Warning).count() as u64
+    }
+
+    /// All that the file had: open, accepted, or of a finding that this release does not know.
+    pub fn issue_count(&self) -> usize {
+        self.open.facts.issues.len()
+    }
+
+    pub fn causes(&self) -> io::Result<impl Iterator<Item = io::Result<Cause<'_>>>> {
+        Cause::numbered(&self.open, &self.bundles, 0..self.bundles.all.len())
+    }
+
+    /// The open issues, each with the number of its cause.
+    pub fn issues(&self) -> impl Iterator<Item = Issue> {
+        let causes = (0..).zip(&self.bundles.of_issue);
+        causes.map(|(number, cause)| Issue { cause: Some(*cause), ..self.open.issue(number) })
+    }
+
+    pub fn accepted(&self) -> impl Iterator<Item = Issue> {
+        self.accepted.iter().map(|(finding, issue)| self.open.facts.shown(*finding, issue))
+    }
+
+    /// The rules that accept a cause of this view.
+    pub fn rules_for(&self, cause: &Cause<'_>) -> io::Result<Vec<Rule>> {
+        let issues = cause.members.iter().map(|number| Ok(self.open.issue(*number)));
+        rules_for_cause(cause, issues, &self.open.facts.site)
+    }
+}
+
+impl OpenIssues<'_> {
+    fn issue(&self, number: u32) -> Issue {
+        let (finding, issue) = self.issues[number as usize];
+        self.facts.shown(finding, issue)
+    }
+}
+
+impl IssueList for OpenIssues<'_> {
+    fn site(&self) -> &Site {
+        &self.facts.site
+    }
+
+    fn section_names(&self) -> &SectionNames {
+        &self.facts.section_names
+    }
+
+    fn findings(&self) -> Vec<Finding> {
+        self.issues.iter().map(|(finding, _)| *finding).collect()
+    }
+
+    fn reader(&self) -> io::Result<impl FnMut(u32) -> io::Result<Issue>> {
+        Ok(|number: u32| Ok(self.issue(number)))
+    }
+
+    fn references_and_inlinks(&self, number: u32) -> (u64, Option<u32>) {
+        let (_, issue) = self.issues[number as usize];
+        (issue.reference_count(), issue.inlinks)
+    }
+
+    fn pages_of(&self, number: u32) -> impl Iterator<Item = Key> {
+        let (_, issue) = self.issues[number as usize];
+        issue.references.iter().map(|on_page| self.facts.key(on_page.page))
+    }
+
+    fn clicks_on_pages(&self, pages: impl Iterator<Item = Key>) -> Option<u64> {
+        self.facts.clicks_on(pages)
+    }
+
+    fn all_clicks(&self) -> u64 {
+        self.facts.all_clicks()
+    }
+}

@@ -1,0 +1,83 @@
+//! The two sides of a store: what history reads from it, and the edits that it hands back.
+
+use std::io;
+
+use serde::Serialize;
+
+use super::entry::Entry;
+use super::figures::Figures;
+use crate::read::SiteOptions;
+use crate::scratch::{Blob, Scratch};
+
+/// One owner's stored history. Each call reads one site or one entry, so a request never pays for other sites.
+pub trait Records {
+    /// A site that is not known has empty settings.
+    fn settings(&self, site: &str) -> io::Result<SiteOptions>;
+
+    /// The site's entries, in any order.
+    fn entries(&self, site: &str) -> io::Result<Vec<Entry>>;
+
+    /// An entry's packed facts. They are empty if the entry was deleted a moment ago.
+    fn facts(&self, entry: i64) -> io::Result<Vec<u8>>;
+
+    /// The packed files that are kept with an entry, if it still has them.
+    fn files(&self, entry: i64, scratch: &Scratch) -> io::Result<Option<Blob>>;
+}
+
+#[derive(Debug)]
+pub struct SiteEdit {
+    pub site: String,
+    pub edit: Edit,
+}
+
+/// One change to a site's history. Settings change value by value, so two edits at once both take effect.
+#[derive(Debug)]
+pub enum Edit {
+    AddEntry(Box<NewEntry>),
+    DeleteEntry(i64),
+    /// Deletes the files that are kept with an entry, because newer ones take their place.
+    DropFiles(i64),
+    Add(Setting, Vec<String>),
+    Remove(Setting, Vec<String>),
+    /// Deletes all that the owner has stored of the site.
+    Forget,
+    /// Says that the site's settings were applied, so that they do not expire while they are in use.
+    UseSettings,
+    /// Saves figures for the next time that they are needed. Leaving this out costs only time.
+    CacheFigures(i64, Figures),
+}
+
+#[derive(Debug)]
+pub struct NewEntry {
+    pub entry: Entry,
+    /// The same crawl is stored under the entry's id already, and this takes its place.
+    pub replaces: bool,
+    pub facts: Vec<u8>,
+    pub files: Option<Blob>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(into = "&str")]
+pub enum Setting {
+    Rule,
+    OldHost,
+    Section,
+}
+
+/// Each is stored under the name of its option.
+impl From<Setting> for &'static str {
+    fn from(setting: Setting) -> Self {
+        match setting {
+            Setting::Rule => "accept",
+            Setting::OldHost => "old",
+            Setting::Section => "sections",
+        }
+    }
+}
+
+impl Edit {
+    /// Whether anyone could tell from a reply or a figure that this edit was committed.
+    pub fn is_visible(&self) -> bool {
+        !matches!(self, Self::UseSettings | Self::CacheFigures(..))
+    }
+}
