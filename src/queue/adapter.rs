@@ -5,6 +5,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use linktally_engine::budget::Budget;
+use linktally_engine::report::Brand;
 use tokio::runtime::Handle;
 
 use super::setback::Setback;
@@ -33,6 +34,7 @@ pub struct Job {
     pub history: History,
     pub store: Arc<Store>,
     pub public_url: Option<Arc<str>>,
+    pub brand: Brand,
     /// How long a report that it publishes is kept.
     pub keep_results: Duration,
 }

@@ -83,6 +83,7 @@ pub async fn jobs(queue: &Queue, group: &[Next]) -> sqlx::Result<Vec<Job>> {
             history,
             store,
             public_url,
+            brand: queue.brand.clone(),
             keep_results,
         }
     };

@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use anyhow::Context;
 use linktally_engine::budget::{Budget, Limits};
+use linktally_engine::report::Brand;
 use tokio::sync::broadcast;
 use tokio_util::sync::CancellationToken;
 
@@ -66,6 +67,7 @@ pub struct Queue {
     pub shutdown: CancellationToken,
     /// Where users reach the web front end, without a closing slash.
     pub public_url: Option<Arc<str>>,
+    pub brand: Brand,
     /// By payload, for those that are being worked on.
     pub(super) budgets: Arc<ByName<Budget>>,
     pub(super) pool: Arc<Pool>,
@@ -74,7 +76,14 @@ pub struct Queue {
 }
 
 impl Queue {
-    pub fn new(store: Store, metrics: Arc<Metrics>, rules: Rules, teams: Teams, public_url: Option<String>) -> Self {
+    pub fn new(
+        store: Store,
+        metrics: Arc<Metrics>,
+        rules: Rules,
+        teams: Teams,
+        public_url: Option<String>,
+        brand: Brand,
+    ) -> Self {
         let events = broadcast::Sender::new(EVENTS_KEPT);
         let store = Arc::new(store);
         let history = History::new(Arc::clone(&store), rules.history, teams);
@@ -85,6 +94,7 @@ impl Queue {
             history,
             shutdown: CancellationToken::new(),
             public_url: public_url.map(Arc::from),
+            brand,
             budgets: Arc::default(),
             line: Arc::default(),
             pool: Arc::new(Pool::new(cores().get(), memory_bytes())),

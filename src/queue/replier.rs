@@ -65,7 +65,7 @@ impl<'a> Replier<'a> {
 
     fn answer(&mut self, opened: &Opened, terms: Terms) -> anyhow::Result<Answer> {
         let terms = Terms { also_as_html: self.job.public_url.is_some(), ..terms };
-        Ok(self.memory.answer(opened, terms, self.budget)?)
+        Ok(Answer { brand: self.job.brand.clone(), ..self.memory.answer(opened, terms, self.budget)? })
     }
 
     pub fn reply_to(&mut self, answer: &Answer) -> anyhow::Result<Reply> {

@@ -27,7 +27,7 @@ pub async fn run(settings: Settings, on_web: impl FnOnce(SocketAddr)) -> anyhow:
     let is_local = settings.web.as_ref().is_some_and(|web| web.is_local);
     let mut hangup = signal(if is_local { SignalKind::hangup() } else { SignalKind::terminate() })?;
     let data_dir = settings.data_dir()?;
-    let (rules, teams) = (settings.queue_rules(), settings.teams()?);
+    let (rules, teams, brand) = (settings.queue_rules(), settings.teams()?, settings.brand()?);
     let routes = settings.email.as_ref().map(mail::Settings::watched_routes).unwrap_or_default();
     let metrics = Arc::new(Metrics::default());
     let telegram = settings.telegram.map(|settings| telegram::Telegram::new(settings, rules.limits)).transpose()?;
@@ -39,7 +39,8 @@ pub async fn run(settings: Settings, on_web: impl FnOnce(SocketAddr)) -> anyhow:
     history::convert_older_data(&store).await.context("cannot convert the history of an earlier release")?;
     queue::recover(&store).await?;
     rhythm::watch(&store, &routes).await?;
-    let queue = Queue::new(store, metrics, rules, teams, settings.web.as_ref().and_then(web::Settings::public_url));
+    let queue =
+        Queue::new(store, metrics, rules, teams, settings.web.as_ref().and_then(web::Settings::public_url), brand);
 
     let mut tasks = JoinSet::new();
     if let Some(socket) = settings.health.socket() {

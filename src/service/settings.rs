@@ -7,11 +7,14 @@ use std::time::Duration;
 
 use anyhow::{Context, ensure};
 use linktally_engine::budget::Limits;
+use linktally_engine::report::Brand;
+use linktally_engine::words::Stop;
 use serde::Deserialize;
 
 use super::teams::{FrontEnds, Team};
 use crate::history::Teams;
 use crate::queue::Rules;
+use crate::reply::BrandSettings;
 use crate::{history, mail, telegram, web};
 
 #[derive(Deserialize)]
@@ -24,6 +27,7 @@ pub struct Settings {
     pub limits: Limits,
     pub history: history::Settings,
     teams: BTreeMap<String, Team>,
+    brand: BrandSettings,
     pub log: Log,
     pub health: Health,
     pub telegram: Option<telegram::Settings>,
@@ -42,6 +46,7 @@ impl Default for Settings {
             limits,
             history,
             teams,
+            brand: BrandSettings::default(),
             log,
             health,
             telegram,
@@ -118,7 +123,12 @@ impl Settings {
         self.telegram.iter().try_for_each(telegram::Settings::validate)?;
         self.web.iter().try_for_each(web::Settings::validate)?;
         self.email.iter().try_for_each(|email| email.validate(self.telegram.is_some()))?;
+        self.brand()?;
         self.teams().map(drop)
+    }
+
+    pub fn brand(&self) -> anyhow::Result<Brand> {
+        Stop::split(self.brand.load()).context("`brand.logo`")?.context("`brand.logo`")
     }
 
     pub fn teams(&self) -> anyhow::Result<Teams> {

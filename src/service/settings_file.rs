@@ -18,7 +18,7 @@ const SECRETS: [&str; 5] = [
 
 const SECRETS_OF_A_KEY: [&str; 2] = ["key", "webhook_secret"];
 
-const PATHS: [&str; 3] = ["data_dir", "email.ca_file", "telegram.local_files"];
+const PATHS: [&str; 4] = ["data_dir", "brand.logo", "email.ca_file", "telegram.local_files"];
 
 /// Also returns a warning for each unknown variable.
 pub fn load(path: Option<&Path>) -> anyhow::Result<(Settings, Vec<String>)> {

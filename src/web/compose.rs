@@ -9,7 +9,7 @@ use linktally_engine::answer::{Opened, Terms};
 use linktally_engine::budget::Budget;
 use linktally_engine::read::{Format, Options};
 use linktally_engine::report::json::Detail;
-use linktally_engine::report::{self, Answer, Section, html};
+use linktally_engine::report::{self, Answer, Brand, Section, html};
 use linktally_engine::scratch::Blob;
 use linktally_engine::words::{Note, Problem, Sentence};
 use serde::{Deserialize, Serialize};
@@ -110,6 +110,7 @@ impl Compose for Web {
         let mut memory = Memory::new(&job.history, &job.recipient, job.received_at);
         memory.undo = Undo::OnThePage;
         let mut answer = count(&order, &job.payload, Terms::new(output.format()), &mut memory, budget)?;
+        answer.brand = job.brand.clone();
         let mut outcome = Outcome::of(&answer, memory.take_told(), now() + millis(job.keep_results));
         // The page has no report to go to, so it shows these words under its form.
         if outcome.has_no_report && order.is_from_page {
@@ -161,10 +162,16 @@ impl Web {
 }
 
 /// Makes another file for a task that is done. It changes nothing in history.
-pub fn draft_later(payload: &Payload, output: Output, mut memory: Memory, budget: &Budget) -> anyhow::Result<Blob> {
+pub fn draft_later(
+    payload: &Payload,
+    output: Output,
+    mut memory: Memory,
+    brand: Brand,
+    budget: &Budget,
+) -> anyhow::Result<Blob> {
     let order: Order = payload.read_json(order::FILE)?;
     let terms = Terms { rerun: Some(Options::default()), ..Terms::new(output.format()) };
-    let mut answer = count(&order, payload, terms, &mut memory, budget)?;
+    let mut answer = Answer { brand, ..count(&order, payload, terms, &mut memory, budget)? };
     anyhow::ensure!(answer.has_counts(), "a task that was counted is refused now, as after a change of limits");
     let outcome = payload.read_json(OUTCOME_FILE)?;
     Ok(payload.draft_with(|out| write(&mut answer, output, &order.ticket, &outcome, out, budget))?)

@@ -147,8 +147,9 @@ async fn render(web: Shared, task: Task, output: Output) -> Result<Blob, Refusal
     let payload = payload_of(&web, &task).await?;
     if !payload.has(&output.file()) {
         let (history, written, owner) = (web.queue.history.clone(), payload.clone(), task.owner.clone());
+        let brand = web.queue.brand.clone();
         let draft = move |budget: &Budget| {
-            compose::draft_later(&written, output, Memory::new(&history, &owner, task.received_at), budget)
+            compose::draft_later(&written, output, Memory::new(&history, &owner, task.received_at), brand, budget)
         };
         let draft = web.queue.compute(task.is_heavy, draft).await??;
         let order: Order = payload.read_json(order::FILE)?;

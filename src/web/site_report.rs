@@ -57,13 +57,13 @@ pub async fn respond(
     output: Output,
     named_format: Option<Format>,
 ) -> Result<Response, Refusal> {
-    let history = web.queue.history.clone();
+    let (history, brand) = (web.queue.history.clone(), web.queue.brand.clone());
     let count = move |budget: &Budget| {
         let asked = Options { format: Some(output.format()), ..Options::default() };
         let terms = (FrontEnd::Api, Terms::new(output.format()));
         let answer = Memory::new(&history, &owner, now()).answer_about((&host, Holds::Links), asked, terms, budget)?;
         let no_crawl = || Refusal::new(StatusCode::NOT_FOUND, Code::NotFound, "No crawl of this site is kept.");
-        let answer = answer.ok_or_else(no_crawl)?;
+        let answer = Answer { brand, ..answer.ok_or_else(no_crawl)? };
         if let Some((problem, _)) = answer.why_refused() {
             return Err(Refusal::from(problem.clone()));
         }

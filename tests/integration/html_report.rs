@@ -3,10 +3,13 @@
 use std::path::Path;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
+use reqwest::multipart::Form;
 use serde_json::json;
 
 use crate::support::browser::{Browser, ENTER, ESCAPE};
+use crate::support::service::Service;
 use crate::support::telegram::{Telegram, USER};
+use crate::support::web::{Api, file};
 use crate::support::*;
 
 const NO_ERRORS: [&str; 0] = [];
@@ -263,4 +266,18 @@ fn it_comes_from_an_agency_with_its_logo() {
     let refused = run(&["count", "--logo", "audit/crawl.csv"], FIVE_LINKS);
     assert_eq!(refused.status.code(), Some(2));
     assert_says(&text(&refused.stderr), "The logo must be a PNG or JPEG image.");
+}
+
+#[test]
+fn the_services_reports_come_from_its_brand() {
+    let (api, logo) = (Api::new(), project("src/browser/page/icon-192.png"));
+    let branded = Service::new().with("brand.name", "Example Agency").with("brand.logo", logo.display());
+    let _service = api.configure(branded).started();
+    let task = api.count(Form::new().part("file", file("a.csv", weekly("example.com", 0..1))));
+    for path in [task.link("result"), "/sites/example.com/report".to_owned()] {
+        let report = text(&api.get(&format!("{path}?format=html")).bytes);
+        ["<b>Example Agency</b>", "<img src=\"data:image/png;base64,"]
+            .iter()
+            .for_each(|part| assert_says(&report, part));
+    }
 }

@@ -93,6 +93,7 @@ fn every_key_of_the_example_configuration_is_a_setting() {
         service = service
             .with("web.keys.ci.webhook_url", format!("http://127.0.0.1:{nowhere}"))
             .with("web.keys.ci.webhook_secret", WEBHOOK_SECRET);
+        service.set("brand.logo", project("src/browser/page/icon-192.png").display());
         let output =
             service.with("email.address", "a@b.test").run(&["check", "--config", file.path().to_str().unwrap()]);
         assert_eq!(text(&output.stdout).matches("FAILED").count(), 3, "{}", text(&output.stderr));
