@@ -6,7 +6,7 @@ use linktally_engine::answer::{Content, Opened, Request, Terms};
 use linktally_engine::audit::Severity;
 use linktally_engine::budget::Budget;
 use linktally_engine::read::{Format, Kind};
-use linktally_engine::report::{Answer, Report, Since};
+use linktally_engine::report::{Answer, Report, Section, Since};
 use linktally_engine::say;
 use linktally_engine::words::{FrontEnd, Sentence, counted, quote};
 use tokio::runtime::Handle;
@@ -23,6 +23,8 @@ use crate::queue::{Composed, Job, Replier};
 
 const NAMED_FILES: usize = 10;
 const RESULTS_IN_SUBJECT: usize = 2;
+const NOT_SENT_TO_CLIENT: &str =
+    "The route's recipients were not sent this, and the next crawl is not compared with it.";
 const NO_ATTACHMENT: &str =
     "The mail has no attachment. If the crawler sends a download link, have it attach the export instead.";
 
@@ -84,25 +86,29 @@ impl Routing<'_> {
         self.troubles.extend(why_uncounted(files, &answer));
         answer.results.retain(Result::is_ok);
 
+        let is_partial = answer.changes().any(|(_, changes)| changes.partial.is_some());
         let earlier = Handle::current().block_on(rhythm::crawls_of(&job.store, &owner))?;
-        let crawl = latest_crawl(&answer, owner, job.received_at);
+        let crawl = latest_crawl(&answer, owner, job.received_at).filter(|_| !is_partial);
         let is_repeat = crawl.as_ref().is_some_and(|crawl| earlier.iter().any(|earlier| crawl.repeats(earlier)));
         let is_new = |crawl: &Crawl| !is_repeat && earlier.last().is_none_or(|last| crawl.is_newer_than(last));
         self.composed.route_crawls.extend(crawl.filter(is_new));
 
+        // Without history, nothing shows that a crawl is unchanged.
+        let is_news = !is_repeat && (replier.memory.is_turned_off() || has_news(&answer));
+        let is_for_client = answer.has_counts() && !is_partial && (is_news || !route.only_changes);
+        let has_alert = answer.changes().any(|(_, changes)| !changes.alerts.is_empty());
         let mut recipients: Vec<&String> = Vec::new();
-        if answer.has_counts() && !(route.only_changes && (is_repeat || is_unchanged(&answer))) {
-            recipients.extend(&route.to);
-            if answer
-                .reports()
-                .any(|report| report.since.as_ref().is_some_and(|since| !since.progress.alerts.is_empty()))
-            {
-                recipients.extend(&mail.settings.notify);
-            }
+        recipients.extend(route.to.iter().filter(|_| is_for_client));
+        recipients.extend(mail.settings.notify.iter().filter(|_| is_partial || (is_for_client && has_alert)));
+        if is_partial && recipients.is_empty() {
+            self.troubles.push(say!("The crawl for the route {} looks unfinished.", quote(name)));
         }
         if !recipients.is_empty() {
             let mut reply = replier.reply_to(&answer)?;
             reply.offers.clear();
+            if is_partial {
+                reply.append(Section::paragraphs("", [NOT_SENT_TO_CLIENT.into()]));
+            }
             let key = format!("{}{name}:{}", self.letter.digest, files.names().join(":"));
             let outgoing = Outgoing { key, subject: subject(&answer), reply: &reply };
             self.composed.handovers.extend(mail.hand_over(job, &outgoing, recipients)?);
@@ -144,11 +150,12 @@ fn why_uncounted(part: &Opened, answer: &Answer) -> Vec<Sentence> {
     answer.failures().take(NAMED_FILES).map(|failure| failure.line(FrontEnd::Mail)).collect()
 }
 
-/// A first report is news. A sitemap that comes along is not.
-fn is_unchanged(answer: &Answer) -> bool {
-    let mut kept = answer.reports().filter(|report| report.for_history.fingerprint.is_some()).peekable();
-    let is_same = |report: &Report| report.since.as_ref().is_some_and(|since| !since.progress.has_changes());
-    kept.peek().is_some() && kept.all(is_same)
+/// A route's first report is news, even if a teammate has sent the site before. A sitemap is not.
+fn has_news(answer: &Answer) -> bool {
+    let is_news = |report: &Report| {
+        report.for_history.is_first_of_sender || report.since.as_ref().is_none_or(|since| since.progress.has_changes())
+    };
+    answer.reports().filter(|report| report.for_history.fingerprint.is_some()).any(is_news)
 }
 
 /// "acme.example: 1 alert, 2 new errors, 60 fixed".
@@ -156,6 +163,7 @@ fn subject(answer: &Answer) -> String {
     let result = |report: &Report| {
         let audit = &report.audit;
         let words = match &report.since {
+            Some(since) if since.progress.partial.is_some() => "the crawl looks unfinished".to_owned(),
             Some(since) if !since.progress.has_changes() => "no issue is new or fixed".to_owned(),
             Some(Since { progress, .. }) => {
                 let alerts = match progress.alerts.len() {

@@ -6,6 +6,7 @@ use std::time::{Duration, SystemTime};
 
 use mail_builder::headers::raw::Raw;
 use mail_parser::Message;
+use reqwest::multipart::Form;
 
 use crate::support::mail_rig::{BOT, MailRig, body, mail};
 use crate::support::service::Service;
@@ -78,6 +79,27 @@ fn each_mail_without_a_usable_crawl_is_told_once_to_notify_and_never_to_the_clie
     assert!(rig.files(CLIENT).is_empty() && rig.files(OPS).is_empty());
     let report = send_crawl(&rig, "a.csv", 1);
     assert_eq!(report.reply_to().unwrap().first().unwrap().address(), Some(OPS));
+}
+
+#[test]
+fn a_partial_crawl_goes_only_to_notify_and_a_teammates_crawl_hides_nothing_from_the_client() {
+    let (api, rig) = (Api::new(), MailRig::start());
+    let service = api.configure(with_route(&rig)).with("email.routes.acme.site", "example.com");
+    let service =
+        service.with("email.routes.acme.only_changes", true).with("teams.a.members", "key:ci,route:acme").started();
+    let week = |name: &str| fixture(&format!("weeks/{name}.csv"));
+    let by_teammate = |name: &str| api.count(Form::new().part("file", web::file("a.csv", text(&week(name)))));
+    let by_crawler = |name: &str| rig.send(mail(CRAWLER, "").attachment("text/csv", "a.csv", week(name)));
+    by_teammate("week1");
+    by_crawler("week1");
+    rig.reply(CLIENT);
+    by_crawler("week1-unfinished");
+    assert_says(&rig.reply(OPS).subject().unwrap(), "unfinished");
+    by_teammate("week2");
+    by_crawler("week2");
+    [CLIENT, OPS].iter().for_each(|recipient| assert_says(&body(&rig.reply(recipient)), "casino.example.org"));
+    service.wait_until_idle();
+    assert!(rig.files(CLIENT).is_empty() && rig.files(OPS).is_empty());
 }
 
 #[test]
