@@ -162,8 +162,29 @@ impl Memory {
             lines.extend(ledger.site_line(&site)?);
             self.ledger.edits.extend(ledger.into_edits());
         }
+        self.mark_overdue(&mut lines)?;
         overview::sort(&mut lines);
         Ok(lines)
+    }
+
+    /// Marks the site of each overdue route that the owner is, or shares a team with. A site with no entry gets a line.
+    fn mark_overdue(&self, lines: &mut Vec<SiteLine>) -> io::Result<()> {
+        let circle = &self.rows.circle;
+        for route in self.rows.overdue_routes()? {
+            let site = route.site_or_name();
+            if !circle.owners_of(site).any(|owner| owner == route.owner) {
+                continue;
+            }
+            // A route also takes the crawls of its site's www version, and one with no site takes any.
+            let is_its_site = |line: &SiteLine| {
+                route.site.is_none() || line.site.trim_start_matches("www.") == site.trim_start_matches("www.")
+            };
+            if !lines.iter().any(is_its_site) {
+                lines.push(SiteLine::without_entries(site.to_owned()));
+            }
+            lines.iter_mut().filter(|line| is_its_site(line)).for_each(|line| line.is_overdue = true);
+        }
+        Ok(())
     }
 
     /// What the reply must say of the changes.

@@ -55,6 +55,11 @@ pub async fn watch(store: &Store, routes: &[Watched]) -> sqlx::Result<()> {
     transaction.commit().await
 }
 
+/// When the oldest route was first seen. `None` if there is no route.
+pub async fn watching_since(store: &Store) -> sqlx::Result<Option<i64>> {
+    sqlx::query_scalar("SELECT min(first_seen_at) FROM routes").fetch_one(&store.database).await
+}
+
 /// The earliest comes first. A crawl that arrived while the clock was ahead is left out.
 pub async fn crawls_of(store: &Store, owner: &str) -> sqlx::Result<Vec<Crawl>> {
     let crawls = sqlx::query_as("SELECT * FROM route_crawls WHERE owner = ? AND received_at < ? ORDER BY received_at");
@@ -87,6 +92,16 @@ pub async fn overdue(store: &Store) -> sqlx::Result<Vec<Overdue>> {
 fn rhythm_days(arrivals: &[i64]) -> i64 {
     let longest_gap = arrivals.windows(2).map(|pair| pair[1] / DAY - pair[0] / DAY).max();
     longest_gap.map_or(FIRST_RHYTHM_DAYS, |days| days.max(SHORTEST_RHYTHM_DAYS))
+}
+
+impl Overdue {
+    pub fn name(&self) -> &str {
+        self.owner.strip_prefix("route:").unwrap_or(&self.owner)
+    }
+
+    pub fn site_or_name(&self) -> &str {
+        self.site.as_deref().unwrap_or(self.name())
+    }
 }
 
 impl Crawl {

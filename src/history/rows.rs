@@ -13,6 +13,7 @@ use sqlx::Row;
 use sqlx::sqlite::SqliteRow;
 use tokio::runtime::Handle;
 
+use super::rhythm::{self, Overdue};
 use super::teams::Circle;
 use crate::store::Store;
 
@@ -51,6 +52,10 @@ impl Rows {
              WHERE ifnull(site = value ->> 1, TRUE) ORDER BY site",
         );
         wait_for(names.bind(self.circle.to_json()).fetch_all(&self.store.database))
+    }
+
+    pub fn overdue_routes(&self) -> io::Result<Vec<Overdue>> {
+        wait_for(rhythm::overdue(&self.store))
     }
 
     /// The site of the latest entry that the owner sent, and not a teammate.

@@ -39,7 +39,12 @@ pub struct Letter {
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Notice {
-    Trouble { subject: String, lines: Vec<Sentence> },
+    Trouble {
+        subject: String,
+        lines: Vec<Sentence>,
+    },
+    /// How all routes stand when it is worked on.
+    WeeklyOverview,
 }
 
 impl Letter {

@@ -1,5 +1,11 @@
-//! Tells `email.notify` when a route's crawls cannot be used or do not come. A route's recipients never hear of that.
+//! Tells `email.notify` when a route's crawls cannot be used or do not come, and how all routes stand.
+//! A route's recipients never hear of any of that.
 
+use std::collections::HashSet;
+use std::io;
+
+use linktally_engine::history::overview::{self, SiteLine};
+use linktally_engine::report::Section;
 use linktally_engine::say;
 use linktally_engine::words::{Sentence, counted, quote, quote_up_to};
 
@@ -7,10 +13,12 @@ use super::adapter::Mail;
 use super::letter::{Letter, Notice};
 use super::policy::SUBJECT_CHARS;
 use super::recipients::Outgoing;
+use crate::history::Memory;
 use crate::history::rhythm::Overdue;
 use crate::queue::{Composed, Job};
 use crate::reply::Reply;
 
+const WEEKLY_OVERVIEW: &str = "Weekly overview";
 pub const NOT_VERIFIED: &str = "Its sender is not verified, so anyone could have sent it. If it is genuine, run \
     `linktally check`, which says how to have senders verified.";
 
@@ -23,8 +31,7 @@ pub fn of_mail(letter: &Letter, reasons: Vec<Sentence>) -> Notice {
 }
 
 pub fn of_overdue(overdue: &Overdue) -> Notice {
-    let route = overdue.owner.trim_start_matches("route:");
-    let site = overdue.site.as_deref().unwrap_or(route);
+    let (route, site) = (overdue.name(), overdue.site_or_name());
     let since = overdue.since.format("%-d %b").to_string();
     let silence = match overdue.has_crawl {
         true => say!("{}: no good crawl has arrived since {}.", quote(site), since),
@@ -48,13 +55,36 @@ impl Mail {
         notice: Notice,
         mut composed: Composed,
     ) -> anyhow::Result<Composed> {
-        let Notice::Trouble { subject, lines } = notice;
-        if self.settings.notify.is_empty() {
-            composed.failure = Some(Sentence::join(lines, " ").to_string());
-            return Ok(composed);
-        }
-        let outgoing = Outgoing { key: format!("{}:notice", letter.digest), subject, reply: &Reply::notice(lines) };
+        let (subject, reply) = match notice {
+            Notice::Trouble { lines, .. } if self.settings.notify.is_empty() => {
+                composed.failure = Some(Sentence::join(lines, " ").to_string());
+                return Ok(composed);
+            }
+            Notice::Trouble { subject, lines } => (subject, Reply::notice(lines)),
+            Notice::WeeklyOverview => {
+                let sites = self.sites_of_routes(job)?;
+                let mut reply = Reply { cards: vec![overview::in_words(&sites)], ..Reply::default() };
+                // A chat's message has no subject.
+                reply.cards[0].insert(0, Section::paragraphs("", [WEEKLY_OVERVIEW.into()]));
+                (format!("{WEEKLY_OVERVIEW}: {}", overview::headline(&sites)), reply)
+            }
+        };
+        let outgoing = Outgoing { key: format!("{}:notice", letter.digest), subject, reply: &reply };
         composed.handovers.extend(self.hand_over(job, &outgoing, &self.settings.notify)?);
         Ok(composed)
+    }
+
+    /// Each route's sites as that route sees them, those that need attention first.
+    fn sites_of_routes(&self, job: &Job) -> io::Result<Vec<SiteLine>> {
+        let mut sites = Vec::new();
+        for route in self.settings.watched_routes() {
+            let own = Memory::new(&job.history, &route.owner, job.received_at).overview()?;
+            sites.extend(route.site.filter(|_| own.is_empty()).map(SiteLine::without_entries));
+            sites.extend(own);
+        }
+        overview::sort(&mut sites);
+        let mut listed = HashSet::new();
+        sites.retain(|line| listed.insert(line.site.clone()));
+        Ok(sites)
     }
 }

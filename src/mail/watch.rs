@@ -1,4 +1,4 @@
-//! Looks for overdue routes at the start and every hour.
+//! Looks for overdue routes at the start and every hour, and has the overview sent each Monday.
 //!
 //! Each notice is stored as a request under a key of its own, so a restart neither loses nor repeats it.
 
@@ -9,7 +9,7 @@ use super::settings::Settings;
 use super::trouble;
 use crate::history::rhythm;
 use crate::queue::{self, Arrival, Channel, Queue, State, operator};
-use crate::store::{HOUR, now};
+use crate::store::{DAY, HOUR, now};
 
 /// A notice's key must outlast the longest rhythm that a route may have.
 const KEY_LIFE: Duration = Duration::from_secs(800 * 24 * 3600);
@@ -48,8 +48,19 @@ async fn look(settings: &Settings, queue: &Queue) -> anyhow::Result<bool> {
         let key = format!("overdue:{}:{}:{}", overdue.owner, overdue.since, overdue.further_missed);
         store(queue, key, trouble::of_overdue(&overdue)).await?;
     }
+    let monday = last_monday(now());
+    let was_watching = rhythm::watching_since(&queue.store).await?.is_some_and(|since| since < monday + DAY);
+    if was_watching && !settings.notify.is_empty() {
+        store(queue, format!("overview:{monday}"), Notice::WeeklyOverview).await?;
+    }
     tracing::debug!("checked the routes");
     Ok(true)
+}
+
+/// The start of the latest Monday in UTC, which may be today.
+fn last_monday(now: i64) -> i64 {
+    const FIRST_MONDAY_OF_1970: i64 = 4 * DAY;
+    now - (now - FIRST_MONDAY_OF_1970).rem_euclid(7 * DAY)
 }
 
 async fn store(queue: &Queue, key: String, notice: Notice) -> anyhow::Result<()> {

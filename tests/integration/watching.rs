@@ -2,8 +2,10 @@
 
 use std::fs::{self, File};
 use std::process::{Command, Output};
+use std::sync::LazyLock;
 use std::time::{Duration, SystemTime};
 
+use chrono::{Datelike, Utc, Weekday};
 use mail_builder::headers::raw::Raw;
 use mail_parser::Message;
 use reqwest::multipart::Form;
@@ -21,7 +23,7 @@ const CLIENT: &str = "client@rig.test";
 fn with_route(rig: &MailRig) -> Service {
     let service = rig.configure(Service::new()).with("email.notify", OPS).with("email.routes.acme.from", CRAWLER);
     let mut service = service.with("email.routes.acme.site", "acme.example").with("email.routes.acme.to", CLIENT);
-    service.set_clock_ahead(0);
+    set_day(&mut service, 0);
     service
 }
 
@@ -30,10 +32,19 @@ fn send_crawl(rig: &MailRig, name: &str, broken: usize) -> Message<'static> {
     rig.reply(CLIENT)
 }
 
-/// Sets the clock to that day, and waits until the routes were checked and all mail is sent.
+/// Day 0 is the next Tuesday, so that no overview comes with the first start.
+fn set_day(service: &mut Service, day: u32) {
+    static TUESDAY: LazyLock<u32> = LazyLock::new(|| Weekday::Tue.days_since(Utc::now().weekday()));
+    service.set_clock_ahead(*TUESDAY + day);
+}
+
+/// Sets the clock, starts the service if it is down, and waits until the routes were checked and all mail is sent.
 pub fn go_to_day(service: &mut Service, day: u32) {
     let checks = service.log().matches("checked the routes").count();
-    service.set_clock_ahead(day);
+    set_day(service, day);
+    if !service.is_running() {
+        service.start();
+    }
     service.wait_for_log("checked the routes", checks + 1);
     service.wait_until_idle();
 }
@@ -115,7 +126,7 @@ fn a_route_is_overdue_a_day_after_expect_days_and_a_restart_repeats_nothing() {
 
     // This crawl comes while the service is down, and the next notice would be due at the start.
     service.kill();
-    service.set_clock_ahead(22);
+    set_day(&mut service, 22);
     rig.send(mail(CRAWLER, "").attachment("text/csv", "2026-11-01.csv", weekly("acme.example", 0..1)));
     service.start();
     service.wait_for_log("checked the routes", 7);
@@ -137,11 +148,43 @@ fn without_expect_days_a_route_keeps_its_own_rhythm() {
 }
 
 #[test]
+fn monday_brings_the_overview_once_and_an_overdue_site_leads_every_list() {
+    let (api, rig) = (Api::new(), MailRig::start());
+    let service = api.configure(with_route(&rig)).with("email.routes.acme.expect_days", 1);
+    let mut service = service.with("teams.a.members", "key:ci,route:acme").started();
+    service.wait_for_log("checked the routes", 1);
+    api.count(Form::new().part("file", web::file("a.csv", weekly("aaa.example", 0..1))));
+    send_crawl(&rig, "a.csv", 1);
+    let overviews = || -> Vec<String> {
+        let is_overview = |mail: &Message<'_>| mail.subject().unwrap().starts_with("Weekly overview");
+        take_all(&rig, OPS).into_iter().filter(is_overview).map(|mail| body(&mail)).collect()
+    };
+    // The service starts on a Tuesday, so day 6 is a Monday, and the next start is two days after one.
+    go_to_day(&mut service, 5);
+    assert_eq!(overviews(), [""; 0]);
+    go_to_day(&mut service, 6);
+    let first = overviews();
+    assert!(
+        first.len() == 1 && first[0].contains("1 site: 1 crawl is overdue") && !first[0].contains("aaa"),
+        "{first:?}"
+    );
+    for (day, expected) in [(7, 0), (15, 1), (16, 0)] {
+        service.kill();
+        go_to_day(&mut service, day);
+        assert_eq!(overviews().len(), expected, "day {day}");
+    }
+    let sites = api.get("/sites").json;
+    let standing =
+        |place: usize| (sites["sites"][place]["site"].as_str().unwrap(), sites["sites"][place]["overdue"] == true);
+    assert_eq!([standing(0), standing(1)], [("acme.example", true), ("aaa.example", false)]);
+}
+
+#[test]
 fn without_notify_trouble_stands_as_failed_and_check_says_to_set_it() {
     let rig = MailRig::start();
     let mut service = with_route(&rig).with("email.notify", "").with("email.routes.acme.expect_days", 1).started();
     service.wait_for_log("checked the routes", 1);
-    service.set_clock_ahead(3);
+    set_day(&mut service, 3);
     service.wait_for_log("nobody was told", 1);
     assert_says(&service.queue(), "no good crawl has arrived");
     let advice = text(&service.run(&["check"]).stdout);
