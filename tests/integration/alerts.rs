@@ -177,3 +177,19 @@ fn a_replys_files_come_as_one_album() {
     telegram.ask(json!({"document": telegram.document("a.csv", weekly("example.com", 0..40))}));
     assert_eq!(telegram.next("SendDocument").fields["media"].as_array().unwrap().len(), 3);
 }
+
+#[test]
+fn nofollow_links_that_are_only_added_raise_nothing() {
+    let before = blog(0..20, "\nH,~/blog/p#/,https://known.example.net/#,200,");
+    let after = blog(0..20, &"\nH,~/blog/p#/,~/go/#,302,false".repeat(3));
+    assert_eq!(compared(&before, &after)["alerts"], json!([]));
+}
+
+#[test]
+fn a_page_that_was_merged_into_an_older_one_has_lost_no_links() {
+    let reference = "H,~/,~/reference/,200,\nH,~/reference/,~/,200,";
+    let with = |further: &str, rows: &str| blog(0..20, further) + crawl(rows).split_once('\n').unwrap().1;
+    let before = with("\nH,~/blog/p#/,~/guide/,200,", &format!("{reference}\nH,~/guide/,~/,200,"));
+    let changes = compared(&before, &with("", &format!("{reference}\nR,~/guide/,~/reference/,200,")));
+    assert_eq!((&changes["moved"][0]["by"], &changes["alerts"]), (&json!("redirect"), &json!([])));
+}

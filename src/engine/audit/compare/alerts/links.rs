@@ -19,16 +19,15 @@ const FEWEST_INLINKS: u32 = 10;
 const ONE_KEPT_IN: u32 = 4;
 /// The nofollow links must have grown by one in this many of all internal links.
 const ONE_NOFOLLOWED_IN: u64 = 4;
-/// A site that merely grows gains nofollow links too, so their share must have risen by this much.
-const LEAST_RISE_OF_SHARE: f64 = 0.1;
 
 pub fn links_nofollowed(evidence: &Evidence<'_>) -> Vec<Alert> {
     let (pair, earlier, later) = (evidence.pair, evidence.pair.earlier, evidence.pair.later);
     let (Some(before), Some(after)) = (earlier.internal_nofollow, later.internal_nofollow) else { return Vec::new() };
     let are_crawls = [earlier, later].iter().all(|file| file.shows.names_pages && !file.shows.is_filtered);
     let has_grown = ONE_NOFOLLOWED_IN * after.saturating_sub(before) >= later.internal_links;
-    let rise = after as f64 / later.internal_links as f64 - before as f64 / earlier.internal_links as f64;
-    if !are_crawls || !has_grown || rise < LEAST_RISE_OF_SHARE {
+    // Nofollow links that were only added, such as a shop's new `/go/` links, take nothing from the followed ones.
+    let has_fewer_followed = later.internal_links.saturating_sub(after) < earlier.internal_links.saturating_sub(before);
+    if !are_crawls || !has_grown || !has_fewer_followed {
         return Vec::new();
     }
     let headline = say!("{} have become nofollow", counted(after - before, "internal link"));
@@ -68,7 +67,9 @@ pub fn inlinks_lost(evidence: &Evidence<'_>) -> Vec<Alert> {
     let (pair, earlier, later) = (evidence.pair, evidence.pair.earlier, evidence.pair.later);
     let loss = |(page, node): (UrlId, &Node)| {
         let (before, after) = (node.inlinks, later.node(pair.later_key(page))?.inlinks);
-        has_lost(before, after).then(|| (page, Loss { before, after, ..Loss::default() }))
+        // A page that now redirects to an older one was merged into it, and that page never had its links.
+        let is_merged = pair.earlier.key(page) != pair.later_key(page) && earlier.node(pair.later_key(page)).is_some();
+        (has_lost(before, after) && !is_merged).then(|| (page, Loss { before, after, ..Loss::default() }))
     };
     let mut losses: BTreeMap<UrlId, Loss> = earlier.nodes().filter_map(loss).collect();
     if !losses.is_empty() {
