@@ -8,8 +8,8 @@ use linktally_engine::read::{FUNCTION_FOLDERS, FolderFiles, is_settings_file};
 use linktally_engine::scratch::Blob;
 use walkdir::WalkDir;
 
-/// Deep enough to find a function such as `api/users/[id].ts`.
-const FUNCTION_DEPTH: usize = 3;
+/// Deep enough to find a function such as `api/v1/users/[id]/avatar.ts`.
+const FUNCTION_DEPTH: usize = 6;
 
 /// Stops one file past the limit, which the engine then refuses.
 pub fn list(root: &Path) -> io::Result<FolderFiles> {
@@ -45,7 +45,10 @@ fn add_settings_above(root: &Path, levels: usize, content: &mut FolderFiles) {
     for (level, folder) in root.ancestors().enumerate().skip(1).take(levels) {
         let is_wanted = |entry: &walkdir::DirEntry| {
             let name = entry.file_name().to_string_lossy();
-            entry.depth() != 1 || is_settings_file(&name) || FUNCTION_FOLDERS.contains(&&*name)
+            match entry.depth() {
+                1 => is_settings_file(&name) || FUNCTION_FOLDERS.contains(&&*name),
+                _ => name != "node_modules",
+            }
         };
         // A folder above may not be readable, and then holds nothing that a deployment would use.
         let entries = WalkDir::new(folder).max_depth(FUNCTION_DEPTH).into_iter().filter_entry(is_wanted).flatten();

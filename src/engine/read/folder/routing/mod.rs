@@ -141,6 +141,8 @@ impl Reader<'_> {
         } else if self.home.host().ends_with(".github.io") {
             self.routing.host = hosts::GITHUB_PAGES;
         } else {
+            // A site on Cloudflare Pages needs no settings file for its functions.
+            self.routing.unread = self.functions("functions/", "");
             self.find_other_routing()?;
         }
         Ok(())
@@ -189,20 +191,20 @@ impl Reader<'_> {
             if settings.has_other_routes() || self.routing.rules.not_understood.count > not_understood_before {
                 Some(Unread::of(name, &["*"]))
             } else {
-                self.functions_beside(name, "api").map(|folder| Unread::of(&folder, &["/api/*"]))
+                self.functions("api/", "/api")
             };
         Ok(())
     }
 
     fn read_cloudflare(&mut self, wrangler: Option<(&str, &Blob)>, has_worker: bool) -> Outcome<()> {
         self.routing.host = hosts::CLOUDFLARE;
-        let mut worker = has_worker.then(|| WORKER.to_owned());
+        let mut worker = has_worker.then_some(WORKER);
         if let Some((name, file)) = wrangler {
             let text = self.use_file(name, file)?;
             let names_script = text.contains("\"main\"") || text.lines().any(|line| line.starts_with("main"));
-            worker = worker.or(names_script.then(|| name.to_owned())).or(self.functions_beside(name, "functions"));
+            worker = worker.or(names_script.then_some(name));
         }
-        self.routing.unread = worker.map(|file| Unread::of(&file, &["*"]));
+        self.routing.unread = worker.map(|file| Unread::of(file, &["*"])).or_else(|| self.functions("functions/", ""));
         if let Some(file) = self.content.files.get(WORKER_ROUTES)
             && let Ok(routes) = serde_json::from_str::<WorkerRoutes>(&self.use_file(WORKER_ROUTES, file)?)
             && let Some(unread) = &mut self.routing.unread
@@ -213,12 +215,21 @@ impl Reader<'_> {
         Ok(())
     }
 
-    /// The path of a folder beside the settings, if it holds code.
-    fn functions_beside(&self, settings: &str, folder: &str) -> Option<String> {
-        let path = format!("{}{folder}/", "../".repeat(settings.matches('/').count()));
-        let mut files = self.content.files.keys().chain(self.content.above.keys());
-        let is_code = |file: &String| file.starts_with(&path) && FUNCTION_ENDINGS.iter().any(|end| file.ends_with(end));
-        files.any(is_code).then_some(path)
+    /// The paths that the code in a folder of functions answers, such as `/go/*` for `functions/go/[slug].js`.
+    /// The folder may be at or above the top of the site, and its functions answer below `served_at`.
+    fn functions(&self, folder: &str, served_at: &str) -> Option<Unread> {
+        let path_of = |file: &String| {
+            let name = file.trim_start_matches("../").strip_prefix(folder)?;
+            let name = FUNCTION_ENDINGS.iter().find_map(|ending| name.strip_suffix(ending))?;
+            let path = match name.split_once('[').map(|(start, _)| start).or(name.strip_suffix("_middleware")) {
+                Some(start) => format!("{served_at}/{start}*"),
+                None => format!("{served_at}/{}/", name.trim_end_matches("/index")),
+            };
+            Some(Pattern::new(&path))
+        };
+        let include: Vec<Pattern> =
+            self.content.files.keys().chain(self.content.above.keys()).filter_map(path_of).collect();
+        (!include.is_empty()).then(|| Unread { file: folder.to_owned(), include, exclude: Vec::new() })
     }
 
     /// Apache and IIS also read the settings in each folder of the site, for the paths in that folder.
