@@ -170,9 +170,10 @@ pub fn run(paths: &[PathBuf], flags: &Flags, compare: Option<&CompareFlags>) -> 
 fn input(path: &Path, budget: &Budget) -> Outcome<Source> {
     if path == Path::new("-") {
         if io::stdin().is_terminal() {
-            terminal::complain(
-                "waiting for a list: type the domain, then one link a line, and end with Ctrl-D. Or name a file.",
-            );
+            let end = if cfg!(windows) { "Ctrl-Z and Enter" } else { "Ctrl-D" };
+            terminal::complain(&format!(
+                "waiting for a list: type the domain, then one link a line, and end with {end}. Or name a file."
+            ));
         }
         return Ok(Source::File(Input { name: "stdin".to_owned(), blob: Blob::spool(io::stdin().lock(), budget)? }));
     }
@@ -182,12 +183,12 @@ fn input(path: &Path, budget: &Budget) -> Outcome<Source> {
             .into());
     }
     let named = |error: io::Error| io::Error::new(error.kind(), format!("cannot read {}: {error}", path.display()));
-    let file = File::open(path).map_err(named)?;
-    let kind = file.metadata()?.file_type();
+    let kind = path.metadata().map_err(named)?.file_type();
     let name = path.file_name().unwrap_or(path.as_os_str()).to_string_lossy().into_owned();
     if kind.is_dir() {
-        return Ok(Source::Folder { name, files: folder::list(path)? });
+        return Ok(Source::Folder { name, files: folder::list(path).map_err(named)? });
     }
+    let file = File::open(path).map_err(named)?;
     // A pipe can be read only once.
     let blob = if kind.is_file() { Blob::File(path.to_owned()) } else { Blob::spool(file, budget)? };
     Ok(Source::File(Input { name, blob }))

@@ -1,13 +1,13 @@
 //! Puts an answer on standard output or into a file.
 
 use std::io::{self, IsTerminal, Write};
-use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, bail, ensure};
 use linktally_engine::read::Format;
 use linktally_engine::report::{self, Answer, summary, text};
 use linktally_engine::scratch::Scratch;
+use same_file::Handle;
 
 use super::save::save;
 use super::temp_folders::TempFolders;
@@ -54,9 +54,10 @@ pub fn check_is_in_no_folder(output: &Path, inputs: &[PathBuf]) -> anyhow::Resul
 }
 
 pub fn check_is_no_input<'a>(output: &Path, mut inputs: impl Iterator<Item = &'a Path>) -> anyhow::Result<()> {
-    let identity = |path: &Path| {
-        let path = if path == Path::new("-") { Path::new("/dev/stdin") } else { path };
-        path.metadata().ok().filter(|file| file.is_file()).map(|file| (file.dev(), file.ino()))
+    // Only regular files are opened, because opening a pipe waits for its other end.
+    let identity = |path: &Path| match path == Path::new("-") {
+        true => Handle::stdin().ok(),
+        false => path.is_file().then(|| Handle::from_path(path).ok()).flatten(),
     };
     let own = identity(output);
     let is_input =
@@ -118,7 +119,7 @@ fn to_file(answer: &Answer, format: Format, path: &Path, temp_folders: &TempFold
         return Ok(save(answer, format, path, &Scratch::in_folder(temp_folders.scratch()))?);
     }
     let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-    let draft = temp_folders.folder_in(folder)?.join("draft");
+    let draft = temp_folders.draft_in(folder)?;
     save(answer, format, &draft, &Scratch::in_folder(temp_folders.scratch()))?;
     if let Some(replaced) = replaced {
         std::fs::set_permissions(&draft, replaced.permissions())?;

@@ -1,21 +1,16 @@
 //! The temporary folders of a command. They go when it ends, by Ctrl-C too.
 
-use std::fs::Permissions;
 use std::io;
-use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
-use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
-use signal_hook::iterator::Signals;
 use tempfile::TempDir;
 
+use crate::store::private_temp_folder;
 use crate::sync::lock;
 
 /// The work may put a new file into a folder while that is being removed.
 const REMOVAL_TRIES: usize = 10;
-
-const OWNER_ONLY: u32 = 0o700;
 
 pub struct TempFolders {
     scratch: PathBuf,
@@ -26,17 +21,15 @@ impl TempFolders {
     pub fn new() -> io::Result<Self> {
         let mut temp_folders = Self { scratch: PathBuf::new(), folders: Arc::default() };
         let folders = Arc::clone(&temp_folders.folders);
-        let mut signals = Signals::new([SIGINT, SIGTERM, SIGHUP])?;
-        std::thread::spawn(move || {
-            let Some(signal) = signals.forever().next() else { return };
-            // The lock is kept, so that the work makes no further folder and cannot end first.
+        on_interruption(move || {
             let folders = lock(&folders);
             for folder in folders.iter() {
                 (0..REMOVAL_TRIES).find(|_| std::fs::remove_dir_all(folder).is_ok());
             }
-            signal_hook::low_level::emulate_default_handler(signal).ok();
-        });
-        temp_folders.scratch = temp_folders.folder_in(&std::env::temp_dir())?;
+            // The lock is never released, so that the work makes no further folder and cannot end first.
+            std::mem::forget(folders);
+        })?;
+        temp_folders.scratch = temp_folders.keep(|| private_temp_folder(&std::env::temp_dir()))?;
         Ok(temp_folders)
     }
 
@@ -44,12 +37,19 @@ impl TempFolders {
         &self.scratch
     }
 
-    pub fn folder_in(&self, parent: &Path) -> io::Result<PathBuf> {
+    /// A path at which to write a file that is then moved into `folder`.
+    pub fn draft_in(&self, folder: &Path) -> io::Result<PathBuf> {
+        // On Windows a moved file keeps its access list, so the draft must inherit the list of `folder`.
+        let create = || match cfg!(windows) {
+            true => TempDir::with_prefix_in(".linktally-", folder),
+            false => private_temp_folder(folder),
+        };
+        Ok(self.keep(create)?.join("draft"))
+    }
+
+    fn keep(&self, create: impl FnOnce() -> io::Result<TempDir>) -> io::Result<PathBuf> {
         let mut folders = lock(&self.folders);
-        let folder = tempfile::Builder::new()
-            .prefix(".linktally-")
-            .permissions(Permissions::from_mode(OWNER_ONLY))
-            .tempdir_in(parent)?;
+        let folder = create()?;
         let path = folder.path().to_owned();
         folders.push(folder);
         Ok(path)
@@ -60,4 +60,31 @@ impl Drop for TempFolders {
     fn drop(&mut self) {
         lock(&self.folders).clear();
     }
+}
+
+/// Runs `clean_up` on a signal, and then dies of that signal, so that a shell's loop stops too.
+#[cfg(unix)]
+fn on_interruption(clean_up: impl FnOnce() + Send + 'static) -> io::Result<()> {
+    use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
+
+    let mut signals = signal_hook::iterator::Signals::new([SIGINT, SIGTERM, SIGHUP])?;
+    std::thread::spawn(move || {
+        let Some(signal) = signals.forever().next() else { return };
+        clean_up();
+        signal_hook::low_level::emulate_default_handler(signal).ok();
+    });
+    Ok(())
+}
+
+/// Runs `clean_up` on Ctrl-C or when the window is closed, and then exits as Windows would have.
+#[cfg(windows)]
+fn on_interruption(clean_up: impl FnOnce() + Send + 'static) -> io::Result<()> {
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+    let stop = crate::service::stop_requested(true)?;
+    std::thread::spawn(move || {
+        runtime.block_on(stop);
+        clean_up();
+        std::process::exit(windows_sys::Win32::Foundation::STATUS_CONTROL_C_EXIT);
+    });
+    Ok(())
 }

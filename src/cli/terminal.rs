@@ -6,7 +6,9 @@ use linktally_engine::read::Format;
 use linktally_engine::words::printable;
 
 pub fn wants_colour() -> bool {
-    std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty())
+    // A Windows console shows colour codes as text until this call switches them on.
+    let can_show = cfg!(unix) || console::Term::stdout().features().colors_supported();
+    can_show && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty())
 }
 
 pub fn complain(message: &str) {

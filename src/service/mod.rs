@@ -4,8 +4,11 @@ mod run;
 mod settings;
 mod settings_file;
 mod status_routes;
+mod stop;
 mod teams;
 
 pub use run::run;
 pub use settings::{Level, Log, LogFormat, Settings};
 pub use settings_file::load as load_settings;
+#[cfg(windows)]
+pub use stop::stop_requested;

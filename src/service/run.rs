@@ -6,11 +6,11 @@ use std::time::Duration;
 
 use anyhow::{Context, anyhow};
 use tokio::net::TcpListener;
-use tokio::signal::unix::{SignalKind, signal};
 use tokio::task::JoinSet;
 
 use super::settings::Settings;
 use super::status_routes;
+use super::stop::stop_requested;
 use crate::history::rhythm;
 use crate::queue::{self, Metrics, Queue};
 use crate::store::Store;
@@ -21,11 +21,9 @@ const GRACE: Duration = Duration::from_secs(4);
 
 /// `on_web` is told the address of the page, once that is served.
 pub async fn run(settings: Settings, on_web: impl FnOnce(SocketAddr)) -> anyhow::Result<()> {
-    let mut terminate = signal(SignalKind::terminate())?;
-    let mut interrupt = signal(SignalKind::interrupt())?;
     // Closing its terminal ends `linktally web`, which has files to delete.
     let is_local = settings.web.as_ref().is_some_and(|web| web.is_local);
-    let mut hangup = signal(if is_local { SignalKind::hangup() } else { SignalKind::terminate() })?;
+    let asked_to_stop = stop_requested(is_local)?;
     let data_dir = settings.data_dir()?;
     let (rules, teams, brand) = (settings.queue_rules(), settings.teams()?, settings.brand()?);
     let routes = settings.email.as_ref().map(mail::Settings::watched_routes).unwrap_or_default();
@@ -58,13 +56,6 @@ pub async fn run(settings: Settings, on_web: impl FnOnce(SocketAddr)) -> anyhow:
     tasks.spawn(queue::sweep_regularly(queue.clone()));
     tracing::info!(version = env!("CARGO_PKG_VERSION"), data_dir = %data_dir.display(), "started");
 
-    let asked_to_stop = async {
-        tokio::select! {
-            _ = terminate.recv() => {}
-            _ = interrupt.recv() => {}
-            _ = hangup.recv() => {}
-        }
-    };
     let ended = supervise(&mut tasks, asked_to_stop).await;
     tracing::info!("stopping");
     queue.shutdown.cancel();

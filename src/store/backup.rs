@@ -1,15 +1,18 @@
 //! A consistent copy of the data folder, taken while the service runs.
 
-use std::fs::{self, File, Permissions, TryLockError};
+use std::fs::{self, File, TryLockError};
 use std::io;
-use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
 use anyhow::{Context, ensure};
 use walkdir::WalkDir;
 
-use super::database::{DATABASE, OWNER_ONLY, Store};
+use super::database::{DATABASE, LOCK, Store};
+use super::disk::{private_temp_folder, sync_file};
 use super::seal::SEAL;
+
+/// Windows cannot lock a folder, so this file is locked there in place of the payloads.
+const PAYLOADS_LOCK: &str = "payloads.lock";
 
 impl Store {
     /// `target` appears only once it is whole, and is itself a data folder.
@@ -19,9 +22,9 @@ impl Store {
         ensure!(is_free, "{} exists: name a new folder", target.display());
         let parent = target.parent().context("name a new folder")?.canonicalize()?;
         ensure!(!parent.starts_with(self.folder.canonicalize()?), "the copy cannot be inside the data folder");
-        let draft = tempfile::Builder::new().permissions(Permissions::from_mode(OWNER_ONLY)).tempdir_in(parent)?;
+        let draft = private_temp_folder(&parent)?;
         // A request that waits in the copy may be answered here meanwhile, and its files must still be copied.
-        let holds_off_deletion = File::open(self.payloads())?;
+        let holds_off_deletion = self.payloads_lock()?;
         holds_off_deletion.lock_shared()?;
         // The seal is read first, so that it is not ahead of the copy.
         if let Some(seal) = self.seal_of_database().await? {
@@ -34,13 +37,15 @@ impl Store {
             .await?;
         self.copy_files(draft.path())?;
 
-        File::open(database)?.sync_all()?;
+        sync_file(&database)?;
+        // Windows does not rename a folder onto an empty one.
+        fs::remove_dir(&target).ok();
         Ok(fs::rename(draft.path(), target)?)
     }
 
     /// Payloads may be deleted for as long as this is held. `None` while a backup is taken.
     pub fn leave_to_delete(&self) -> io::Result<Option<File>> {
-        let payloads = File::open(self.payloads())?;
+        let payloads = self.payloads_lock()?;
         match payloads.try_lock() {
             Ok(()) => Ok(Some(payloads)),
             Err(TryLockError::WouldBlock) => Ok(None),
@@ -48,11 +53,19 @@ impl Store {
         }
     }
 
+    fn payloads_lock(&self) -> io::Result<File> {
+        if cfg!(windows) {
+            File::options().write(true).create(true).truncate(false).open(self.folder.join(PAYLOADS_LOCK))
+        } else {
+            File::open(self.payloads())
+        }
+    }
+
     /// Files are written before the database mentions them, so all that the copy needs are there.
     fn copy_files(&self, target: &Path) -> anyhow::Result<()> {
         let is_wanted = |entry: &walkdir::DirEntry| {
             entry.path() != self.scratch()
-                && entry.path() != self.folder.join(SEAL)
+                && [SEAL, LOCK, PAYLOADS_LOCK].iter().all(|name| entry.path() != self.folder.join(name))
                 && !(entry.depth() == 1 && entry.file_name().to_string_lossy().starts_with(DATABASE))
         };
         for entry in WalkDir::new(&self.folder).min_depth(1).into_iter().filter_entry(is_wanted) {
@@ -62,7 +75,7 @@ impl Store {
                     return fs::create_dir(copy);
                 }
                 fs::copy(entry.path(), &copy)?;
-                File::open(copy)?.sync_all()
+                sync_file(&copy)
             });
             match copied {
                 // A draft, or a call that was refused.

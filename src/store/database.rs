@@ -1,8 +1,7 @@
 //! Opens the data folder and its database.
 
-use std::fs::{self, File, Permissions, TryLockError};
+use std::fs::{self, File, TryLockError};
 use std::io;
-use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 use std::time::Duration;
@@ -12,6 +11,7 @@ use sqlx::pool::PoolConnection;
 use sqlx::sqlite::{SqliteConnectOptions, SqliteJournalMode, SqlitePoolOptions, SqliteSynchronous};
 use sqlx::{Sqlite, SqlitePool};
 
+use super::disk::make_private;
 use super::payload::Payload;
 use super::seal;
 
@@ -20,7 +20,7 @@ pub type Transaction = sqlx::Transaction<'static, Sqlite>;
 
 pub(super) const DATABASE: &str = "queue.sqlite";
 pub(super) const PAYLOADS: &str = "payloads";
-pub(super) const OWNER_ONLY: u32 = 0o700;
+pub(super) const LOCK: &str = "lock";
 /// After an outage, thousands of tasks may wait in line for the one connection.
 const LONGEST_WAIT: Duration = Duration::from_secs(600);
 
@@ -119,8 +119,8 @@ impl Store {
 
 fn claim_folder(folder: &Path) -> anyhow::Result<File> {
     fs::create_dir_all(folder)?;
-    fs::set_permissions(folder, Permissions::from_mode(OWNER_ONLY))?;
-    let lock = File::create(folder.join("lock"))?;
+    make_private(folder)?;
+    let lock = File::create(folder.join(LOCK))?;
     match lock.try_lock() {
         Ok(()) => Ok(lock),
         Err(TryLockError::WouldBlock) => bail!("another `linktally serve` is already using it"),

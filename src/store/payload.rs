@@ -2,7 +2,7 @@
 //! folder, and each of those is whole and on disk before the database mentions it.
 
 use std::collections::HashMap;
-use std::fs::{self, File};
+use std::fs;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard};
@@ -14,6 +14,7 @@ use serde_json::Value;
 use sqlx::{QueryBuilder, SqliteConnection};
 use tempfile::NamedTempFile;
 
+use super::disk::{sync_file, sync_folder};
 use super::random::random_hex;
 use crate::sync::lock;
 
@@ -165,7 +166,7 @@ impl Payload {
 
     /// Like [`adopt`](Self::adopt), but even a small file stays on disk.
     pub fn link(&self, finished: &Path, file: &str) -> io::Result<()> {
-        File::open(finished)?.sync_all()?;
+        sync_file(finished)?;
         fs::create_dir_all(&self.folder)?;
         let path = self.folder.join(file);
         // An earlier attempt may have left one.
@@ -173,8 +174,8 @@ impl Payload {
         self.small().remove(file);
         fs::hard_link(finished, &path)?;
         self.write_json(&length_name(file), &path.metadata()?.len())?;
-        File::open(&self.folder)?.sync_all()?;
-        File::open(self.folder.with_file_name(""))?.sync_all()
+        sync_folder(&self.folder)?;
+        sync_folder(&self.folder.with_file_name(""))
     }
 }
 

@@ -52,7 +52,8 @@ struct Open {
 pub fn listen(settings: &Settings) -> anyhow::Result<TcpListener> {
     let address = settings.socket();
     let socket = if address.is_ipv4() { TcpSocket::new_v4() } else { TcpSocket::new_v6() }?;
-    socket.set_reuseaddr(true)?;
+    // On Windows this option would let a second program take over a port that is in use.
+    socket.set_reuseaddr(cfg!(unix))?;
     let key = if settings.is_local { "--port" } else { "`web.port`" };
     let listener = socket.bind(address).and_then(|()| socket.listen(BACKLOG));
     listener.with_context(|| format!("{key}: cannot listen on {address}"))
