@@ -1,6 +1,5 @@
 //! A folder, read as a static host would serve it.
 
-use std::os::unix::fs::symlink;
 use std::path::Path;
 
 use serde_json::{Value, json};
@@ -24,11 +23,12 @@ fn urls_of<'a>(report: &'a Value, code: &str) -> Vec<&'a str> {
 }
 
 #[test]
+#[cfg(unix)]
 fn symbolic_links_are_served_only_inside_the_folder() {
     let outside = folder_of(&[("index.html", &links(&["/secret"]))]);
     let site = folder_of(&[("index.html", &links(&["/latest/", "/out/"])), ("2.1/index.html", &links(&["/"]))]);
     for (target, name) in [(Path::new("2.1"), "latest"), (Path::new("."), "loop"), (outside.path(), "out")] {
-        symlink(target, site.path().join(name)).unwrap();
+        std::os::unix::fs::symlink(target, site.path().join(name)).unwrap();
     }
     let report = count(site.path(), "example.com");
     assert_eq!((urls_of(&report, "missing_page"), &report["total_links"]), (vec![], &3.into()));

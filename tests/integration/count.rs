@@ -125,6 +125,7 @@ fn a_closed_pipe_is_no_error() {
 }
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs the `script` of Linux for a terminal")]
 fn colour_is_for_a_terminal_without_no_color() {
     let has_colour = |no_color: &str| {
         let shown = in_terminal(&format!("NO_COLOR={no_color} linktally count cases/five-links.txt"));

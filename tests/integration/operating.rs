@@ -1,7 +1,5 @@
 //! Settings, `check`, health and logs.
 
-use std::os::unix::fs::PermissionsExt;
-
 use serde_json::{Value, json};
 
 use crate::support::mail_rig::{MailRig, SAM, body, mail};
@@ -72,7 +70,8 @@ fn check_tries_each_login_and_says_what_to_fix() {
 #[test]
 fn the_data_folder_is_private_and_serves_one_process() {
     let (_telegram, service) = Telegram::with_service();
-    assert_eq!(service.data().metadata().unwrap().permissions().mode() & 0o777, 0o700);
+    #[cfg(unix)]
+    assert_eq!(mode_of(&service.data()), 0o700);
     let second = service.run(&["serve"]);
     assert_eq!(second.status.code(), Some(1));
     assert_says(&text(&second.stderr), "already using it");

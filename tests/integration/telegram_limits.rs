@@ -122,6 +122,7 @@ fn a_channels_direct_message_is_answered_there_though_its_file_is_slow() {
 }
 
 #[test]
+#[cfg(unix)]
 fn a_local_server_lifts_the_limit_but_only_inside_its_folder() {
     let (telegram, home) = (Telegram::start(), tempfile::tempdir().unwrap());
     let folder = home.path().join("server");

@@ -1,7 +1,5 @@
 //! Chromium and Firefox, driven through WebDriver. Neither can resolve a name, so they reach only loopback.
 
-use std::os::unix::fs::MetadataExt;
-use std::os::unix::process::CommandExt;
 use std::path::Path;
 use std::process::{Child, Command, Stdio};
 
@@ -26,6 +24,13 @@ pub struct Browser {
 const DOWNLOADS: &str = "Downloads";
 const SMALLEST_BUTTON_PIXELS: u32 = 24;
 
+fn is_owned_by_root(folder: &Path) -> bool {
+    cfg_select! {
+        unix => std::os::unix::fs::MetadataExt::uid(&folder.metadata().unwrap()) == 0,
+        _ => { _ = folder; false }
+    }
+}
+
 impl Browser {
     /// Chromium.
     pub fn start() -> Self {
@@ -41,7 +46,7 @@ impl Browser {
                 "--window-size=1200,900",
             ];
             // Chromium refuses to run its sandbox as root, as in a container.
-            arguments.extend((home.metadata().unwrap().uid() == 0).then_some("--no-sandbox"));
+            arguments.extend(is_owned_by_root(home).then_some("--no-sandbox"));
             json!({"goog:chromeOptions": {"args": arguments}, "goog:loggingPrefs": {"browser": "ALL"}})
         })
     }
@@ -71,8 +76,9 @@ impl Browser {
         driver.arg(format!("--port={port}")).env("HOME", home.path()).env("TMPDIR", home.path());
         // Its default port would be shared by all the tests that run at once.
         driver.args((program == "geckodriver").then_some("--websocket-port=0"));
-        let driver =
-            driver.process_group(0).stdout(Stdio::null()).stderr(Stdio::null()).spawn().expect("tests/run installs it");
+        #[cfg(unix)]
+        std::os::unix::process::CommandExt::process_group(&mut driver, 0);
+        let driver = driver.stdout(Stdio::null()).stderr(Stdio::null()).spawn().expect("tests/run installs it");
         let mut browser = Self { driver, api: Api::on(port), session: "/session".to_owned(), home };
         eventually(program, || std::net::TcpStream::connect(("127.0.0.1", port)).ok());
         let session = browser.post("", json!({"capabilities": {"alwaysMatch": wishes(browser.home.path())}}));

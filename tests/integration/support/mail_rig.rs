@@ -1,7 +1,6 @@
 //! A Dovecot and an SMTP server on loopback, from tests/mail-rig.
 
-use std::fs::{self, File, Permissions};
-use std::os::unix::fs::PermissionsExt;
+use std::fs::{self, File};
 use std::path::PathBuf;
 use std::process::Command;
 use std::time::SystemTime;
@@ -40,7 +39,8 @@ impl MailRig {
     pub fn start() -> Self {
         // Socket paths must be short, and reachable for Dovecot's own user.
         let folder = TempDir::new_in("/tmp").unwrap();
-        fs::set_permissions(&folder, Permissions::from_mode(0o755)).unwrap();
+        #[cfg(unix)]
+        fs::set_permissions(&folder, std::os::unix::fs::PermissionsExt::from_mode(0o755)).unwrap();
         let ports = [(); 4].map(|()| free_port());
         let started = Command::new(project("tests/mail-rig/start.sh"))
             .arg(folder.path())

@@ -32,6 +32,10 @@ pub fn fixture(path: &str) -> Vec<u8> {
 pub fn linktally() -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_linktally"));
     command.env_clear().current_dir(project("tests/fixtures"));
+    // Without these, a program on Windows has no sockets and no temporary folder.
+    command.envs(
+        std::env::vars().filter(|(name, _)| cfg!(windows) && ["SYSTEMROOT", "TEMP"].contains(&&*name.to_uppercase())),
+    );
     command
 }
 
@@ -46,6 +50,11 @@ pub fn run(arguments: &[&str], input: impl AsRef<[u8]>) -> Output {
     // A refusal may come before all of the input is taken.
     child.stdin.take().unwrap().write_all(input.as_ref()).ok();
     child.wait_with_output().unwrap()
+}
+
+#[cfg(unix)]
+pub fn mode_of(path: &Path) -> u32 {
+    std::os::unix::fs::PermissionsExt::mode(&path.metadata().unwrap().permissions()) & 0o777
 }
 
 pub fn text(bytes: &[u8]) -> String {
