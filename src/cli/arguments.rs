@@ -1,12 +1,17 @@
 //! The command line, and which function runs each command.
 
+use std::io::{self, IsTerminal};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
+use anyhow::ensure;
 use clap::error::ErrorKind;
 use clap::{Args, Parser, Subcommand};
 
-use super::{count, service, terminal};
+use super::{count, service, terminal, wildcards};
+
+/// What Linux and macOS give the main thread. Windows gives it an eighth of this.
+const MAIN_STACK_BYTES: usize = 8 << 20;
 
 /// Counts the internal and external links of a list or a crawler export. It never fetches a link.
 #[derive(Parser)]
@@ -31,10 +36,10 @@ enum Command {
     },
     /// Show what changed between two files
     Compare {
-        /// The earlier file
+        /// The earlier file, or a pattern such as week-*.csv that matches both
         before: PathBuf,
         /// The later file
-        after: PathBuf,
+        after: Option<PathBuf>,
         #[command(flatten)]
         compare: count::CompareFlags,
         #[command(flatten)]
@@ -45,6 +50,9 @@ enum Command {
         /// [default: any that is free]
         #[arg(long, value_name = "N")]
         port: Option<u16>,
+        /// Print the page's address, and do not open a browser
+        #[arg(long)]
+        no_open: bool,
     },
     /// Answer by Telegram, by mail and on the web, as far as each is configured
     Serve(Source),
@@ -85,8 +93,19 @@ enum QueueAction {
 
 /// Runs the `linktally` program.
 pub fn main() -> ExitCode {
+    if cfg!(unix) {
+        return parse_and_run();
+    }
+    let thread = std::thread::Builder::new().stack_size(MAIN_STACK_BYTES).spawn(parse_and_run);
+    thread.ok().and_then(|thread| thread.join().ok()).unwrap_or(ExitCode::FAILURE)
+}
+
+fn parse_and_run() -> ExitCode {
     let command = match Arguments::try_parse() {
         Ok(arguments) => arguments.command,
+        Err(_) if std::env::args_os().len() == 1 && terminal::is_own_window() => {
+            Command::Web { port: None, no_open: false }
+        }
         Err(error) => {
             error.print().ok();
             return ExitCode::from(match error.kind() {
@@ -104,9 +123,15 @@ pub fn main() -> ExitCode {
 
 fn run(command: Command) -> anyhow::Result<ExitCode> {
     match command {
-        Command::Count { files, flags } => count::run(&files, &flags, None),
-        Command::Compare { before, after, compare, flags } => count::run(&[before, after], &flags, Some(&compare)),
-        Command::Web { port } => service::web(port.unwrap_or_default()),
+        Command::Count { files, flags } => count::run(&wildcards::expand(files), &flags, None),
+        Command::Compare { before, after, compare, flags } => {
+            let files = wildcards::expand([before].into_iter().chain(after).collect());
+            ensure!(files.len() == 2, "compare takes two files, the earlier one first, but it got {}", files.len());
+            count::run(&files, &flags, Some(&compare))
+        }
+        Command::Web { port, no_open } => {
+            service::web(port.unwrap_or_default(), !no_open && io::stdout().is_terminal())
+        }
         Command::Serve(source) => service::run(source.config.as_deref(), service::serve),
         Command::Check(source) => service::run(source.config.as_deref(), service::check),
         Command::Backup { path, source } => {

@@ -13,5 +13,6 @@ mod save;
 mod service;
 mod temp_folders;
 mod terminal;
+mod wildcards;
 
 pub use arguments::main;

@@ -29,13 +29,17 @@ where
 }
 
 /// Serves the page from a temporary folder.
-pub fn web(port: u16) -> anyhow::Result<ExitCode> {
+pub fn web(port: u16, opens_browser: bool) -> anyhow::Result<ExitCode> {
     let folder =
         tempfile::Builder::new().prefix("linktally-web-").tempdir().context("cannot make a temporary folder")?;
     let settings = Settings::local_page(port, folder.path().to_owned());
     start_log(&settings.log);
     let announce = |address: SocketAddr| {
         writeln!(io::stdout(), "Open http://{address}/ in your browser.\nNothing leaves this machine. Ctrl-C stops it, and deletes all that it was given.").ok();
+        if opens_browser {
+            // Where there is no browser, the address above is all that is needed.
+            open::that_detached(format!("http://{address}/")).ok();
+        }
     };
     to_its_end(async { service::run(settings, announce).await.map(|()| ExitCode::SUCCESS) })
 }

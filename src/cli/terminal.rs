@@ -1,4 +1,4 @@
-//! Keeps the control characters of an input away from a terminal.
+//! What the terminal can do, and keeping the control characters of an input away from it.
 
 use std::io::{self, IsTerminal, StdoutLock, Write};
 
@@ -9,6 +9,20 @@ pub fn wants_colour() -> bool {
     // A Windows console shows colour codes as text until this call switches them on.
     let can_show = cfg!(unix) || console::Term::stdout().features().colors_supported();
     can_show && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty())
+}
+
+/// Whether Windows opened a console for this program alone, as it does after a double click.
+#[cfg(windows)]
+pub fn is_own_window() -> bool {
+    let mut first_process = 0;
+    // SAFETY: the list has room for the one entry that is announced.
+    let processes = unsafe { windows_sys::Win32::System::Console::GetConsoleProcessList(&mut first_process, 1) };
+    processes == 1 && io::stdout().is_terminal()
+}
+
+#[cfg(unix)]
+pub fn is_own_window() -> bool {
+    false
 }
 
 pub fn complain(message: &str) {

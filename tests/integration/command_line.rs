@@ -2,12 +2,14 @@
 
 use std::fs;
 use std::io::Write;
-use std::os::unix::fs::PermissionsExt;
 use std::process::{Command, Stdio};
+
+use serde_json::Value;
 
 use crate::support::*;
 
 #[test]
+#[cfg_attr(windows, ignore = "needs `kill`")]
 fn ctrl_c_leaves_no_temporary_file() {
     let folder = tempfile::tempdir().unwrap();
     let mut child = linktally().arg("count").env("TMPDIR", folder.path()).stdin(Stdio::piped()).spawn().unwrap();
@@ -32,9 +34,11 @@ fn an_output_is_never_an_input_and_keeps_its_mode() {
     assert_says(&text(&count(&["-o", "out.xls"]).stderr), "does not write .xls files");
     let output = folder.path().join("out.csv");
     fs::write(&output, "").unwrap();
-    fs::set_permissions(&output, fs::Permissions::from_mode(0o640)).unwrap();
+    #[cfg(unix)]
+    fs::set_permissions(&output, std::os::unix::fs::PermissionsExt::from_mode(0o640)).unwrap();
     assert!(count(&["-o", "out.csv"]).status.success());
-    assert_eq!(output.metadata().unwrap().permissions().mode() & 0o777, 0o640);
+    #[cfg(unix)]
+    assert_eq!(mode_of(&output), 0o640);
     assert_eq!(
         (fs::read_to_string(output).unwrap().lines().count(), folder.path().read_dir().unwrap().count()),
         (20_001, 2)
@@ -94,6 +98,7 @@ fn a_gate_that_cannot_fail_is_refused() {
 }
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs the `script` of Linux for a terminal")]
 fn no_control_character_reaches_a_terminal() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("a\u{1b}[2J.txt");
@@ -106,6 +111,7 @@ fn no_control_character_reaches_a_terminal() {
 }
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs the `script` of Linux for a terminal")]
 fn a_terminal_is_told_what_is_awaited_and_gets_25_links() {
     assert_says(&in_terminal("linktally count"), "waiting for a list");
     let shown = in_terminal("linktally count audit/crawl.csv");
@@ -114,4 +120,60 @@ fn a_terminal_is_told_what_is_awaited_and_gets_25_links() {
         shown.lines().filter(|line| line.starts_with("internal  ") || line.starts_with("external  ")).count(),
         25
     );
+}
+
+#[test]
+fn wildcards_that_no_shell_expanded_find_files_and_leave_flags_alone() {
+    let (before, after) = (weekly("example.com", 0..1), weekly("example.com", 0..2));
+    let files = [("[a] 1.csv", before.as_str()), ("[a] 2.csv", &after), ("._[a] 1.csv", ""), ("notes.txt", "")];
+    for pattern in ["*.csv", "[a] ?.csv"] {
+        let expanded = run_among(&files, &["count", pattern, "--accept", "broken *"]);
+        let named = run_among(&files, &["count", "[a] 1.csv", "[a] 2.csv", "--accept", "broken *"]);
+        assert!(expanded.status.success(), "{}", text(&expanded.stderr));
+        assert_eq!(text(&expanded.stdout), text(&named.stdout));
+        assert!(run_among(&files, &["compare", pattern]).status.success());
+    }
+    assert_says(&text(&run_among(&files, &["count", "*.xlsx"]).stderr), "cannot read *.xlsx");
+    assert_says(&text(&run_among(&files, &["compare", "*"]).stderr), "but it got 3");
+}
+
+#[test]
+fn a_folder_reads_the_same_by_any_path_and_a_link_in_the_wrong_case_is_found() {
+    let home = "<a\r\nhref=/blog/post/>a</a>\r\n<a href=/Blog/post/>b</a>\r\n<a href=/old>c</a>\r\n";
+    let folder = folder_of(&[
+        ("site/index.html", home),
+        ("site/blog/post/index.html", "<a href=../../>a</a>"),
+        ("site/_redirects", "/old /blog/post/ 301\r\n"),
+    ]);
+    let site = folder.path().join("site");
+    for path in
+        ["site".into(), format!(".{0}site{0}", std::path::MAIN_SEPARATOR).into(), site.canonicalize().unwrap(), site]
+    {
+        let mut count = linktally();
+        count.current_dir(&folder).arg("count").arg(&path).args(["--domain", "example.com", "--format", "json"]);
+        let report = reports_in(&count.output().unwrap()).remove(0);
+        assert_eq!(report["total_links"], 4, "{path:?}");
+        let missing: Vec<&Value> = issues(&report, "missing_page").iter().map(|issue| &issue["url"]).collect();
+        assert_eq!(missing, ["https://example.com/Blog/post/"], "{path:?}");
+    }
+}
+
+#[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs the `script` of Linux for a terminal")]
+fn web_opens_a_browser_only_from_a_terminal_and_unless_told_not_to() {
+    let folder = folder_of(&[("xdg-open", "#!/bin/sh\necho \"$1\" >>\"$0.log\"\n")]);
+    let home = folder.path().display();
+    assert!(Command::new("chmod").arg("+x").arg(folder.path().join("xdg-open")).status().unwrap().success());
+    let ports = [(); 3].map(|()| free_port());
+    let answers = |port: u16| format!("curl -s --noproxy '*' -o /dev/null 127.0.0.1:{port}");
+    for (port, rest, wait) in [
+        (ports[0], "--no-open", answers(ports[0])),
+        (ports[1], ">/dev/null", answers(ports[1])),
+        (ports[2], "", format!("grep -qs {} {home}/xdg-open.log", ports[2])),
+    ] {
+        let wait = format!("for try in $(seq 600); do {wait} && break; sleep 0.2; done");
+        in_terminal(&format!("PATH={home} linktally web --port {port} {rest} & {wait}; kill $!; wait"));
+    }
+    let opened = fs::read_to_string(folder.path().join("xdg-open.log")).unwrap();
+    assert_eq!(opened, format!("http://127.0.0.1:{}/\n", ports[2]));
 }
