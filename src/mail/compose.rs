@@ -165,6 +165,7 @@ fn is_within_the_cap(job: &Job, reply: &mut Reply) -> bool {
 fn advice(offer: &Offer) -> Sentence {
     let effect = match offer {
         Offer::Site(_) => "counts for the likely host",
+        Offer::Check(_) => "checks the redirects of these old URLs",
         Offer::Scope(Scope::Www) => "counts the www twin as internal",
         Offer::Scope(_) => "counts every subdomain as internal",
         Offer::Format(format) => format.definition().offered.map_or("", |offered| offered.effect),

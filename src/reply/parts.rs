@@ -2,14 +2,14 @@
 
 use std::io;
 
-use linktally_engine::audit::Severity;
+use linktally_engine::audit::{Severity, Unnamed};
 use linktally_engine::link::Scope;
 use linktally_engine::read::Format;
 use linktally_engine::report::summary::{self, SHOWN};
 use linktally_engine::report::{Answer, Area, Report, SHORT, Section, text};
 use linktally_engine::say;
 use linktally_engine::scratch::Scratch;
-use linktally_engine::words::{Problem, ProblemKind, Sentence};
+use linktally_engine::words::{Problem, ProblemKind, Sentence, printable};
 
 use super::acceptable::{self, Acceptable};
 use super::attachments::{Attachment, Attachments};
@@ -41,6 +41,8 @@ pub struct Reply {
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Offer {
     Site(String),
+    /// Says that a table is a redirect check.
+    Check(Unnamed),
     Scope(Scope),
     Format(Format),
 }
@@ -50,6 +52,8 @@ impl Offer {
     pub fn line(&self) -> String {
         match self {
             Self::Site(host) => format!("Domain: {host}"),
+            Self::Check(Unnamed::OldHost(host)) => format!("old: {host}"),
+            Self::Check(Unnamed::OneHost) => "old urls: yes".to_owned(),
             Self::Scope(scope) => format!("scope: {}", scope.as_str()),
             Self::Format(format) => format!("format: {}", format.as_str()),
         }
@@ -178,6 +182,13 @@ fn attach_tables(answer: &Answer, attachments: &mut Attachments<'_>) -> io::Resu
 }
 
 fn inline_breakdown(report: &Report) -> Option<Section> {
+    if report.audit.check.is_some() && report.breakdown.matches.is_none() {
+        let old_urls = Some(report.audit.old_urls()).filter(|old_urls| old_urls.len() <= SHORT)?;
+        let lines: Vec<String> =
+            old_urls.iter().map(|old_url| printable(&summary::redirects::line_of(old_url))).collect();
+        let is_short = lines.iter().map(String::len).sum::<usize>() <= INLINE_BYTES;
+        return is_short.then(|| Section::listing("Old URLs", lines).folded());
+    }
     let lines = &report.breakdown.first_lines;
     let is_short =
         report.listed_links() <= SHORT as u64 && lines.iter().map(String::len).sum::<usize>() <= INLINE_BYTES;
@@ -186,8 +197,9 @@ fn inline_breakdown(report: &Report) -> Option<Section> {
 }
 
 fn offers(answer: &Answer, report: Option<&Report>) -> Vec<Offer> {
-    let mut offers = Vec::new();
-    if let Some(audit) = report.map(|report| &report.audit) {
+    let mut offers =
+        Vec::from_iter(answer.reports().find_map(|report| report.audit.unnamed_check.clone()).map(Offer::Check));
+    if let Some(audit) = report.map(|report| &report.audit).filter(|audit| audit.check.is_none()) {
         offers.extend(audit.likely_host.clone().map(Offer::Site));
         offers.extend(audit.site.scope().wider().iter().copied().map(Offer::Scope));
     }

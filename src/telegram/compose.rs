@@ -175,6 +175,7 @@ fn write_offers(reply: &Reply, payload: &Payload) -> io::Result<Vec<Button>> {
 fn label(offer: &Offer) -> String {
     match offer {
         Offer::Site(host) => format!("Count for {}", clip(host, BUTTON_HOST_CHARS)),
+        Offer::Check(_) => "Yes, check the redirects".to_owned(),
         Offer::Scope(Scope::Www) => "With the www twin".to_owned(),
         Offer::Scope(_) => "Whole domain".to_owned(),
         Offer::Format(format) => format.definition().offered.map_or("", |offered| offered.button).to_owned(),

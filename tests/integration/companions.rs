@@ -45,7 +45,7 @@ fn a_handful_of_clicks_does_not_rank_and_the_covered_share_is_given() {
     let [report] = &beside("Top pages,Clicks,Impressions\n~/,597,9000\n~/b,3,9\n~/uncrawled,400,9000\n")[..] else {
         panic!()
     };
-    assert_eq!(report["issues"][0]["url"], "https://example.com/x");
+    assert_eq!([&report["issues"][0]["url"], &report["causes"][0]["subject"]], ["https://example.com/x"; 2]);
     assert_says(&report["notes"], "60% of its 1,000 clicks");
 }
 

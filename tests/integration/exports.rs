@@ -56,7 +56,7 @@ fn types_in_late_rows_and_a_header_below_group_titles_are_found() {
 fn a_class_of_statuses_is_judged_but_no_code_is_made_up() {
     let report = report(on_site("page,link,status\n~/,~/a,2xx\n~/,~/b,Client error (4xx)\n~/,~/c,3xx\n"), &[]);
     assert_eq!([finding(&report, "broken"), finding(&report, "redirected")], [1, 1]);
-    assert_eq!(issues(&report, "broken")[0]["status"], json!(null));
+    assert_eq!([&report["links"][1]["status"], &issues(&report, "broken")[0]["status"]], [&json!(null); 2]);
     assert_says(&report["notes"], "`Client error (4xx)`");
 }
 

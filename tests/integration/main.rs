@@ -33,6 +33,7 @@ mod manual;
 mod operating;
 mod outputs;
 mod page;
+mod redirect_checks;
 mod routes;
 mod saved_mail;
 mod site_page;

@@ -6,13 +6,14 @@ use crate::support::service::Service;
 use crate::support::web::{Api, KEY, WEBHOOK_SECRET};
 use crate::support::*;
 
-const PAGES: [&str; 11] = [
+const PAGES: [&str; 12] = [
     "README.md",
     "deploy/README.md",
     "deploy/CHANGELOG.md",
     "deploy/guides/scheduled-crawls.md",
     "tests/README.md",
     "src/engine/audit/README.md",
+    "src/engine/audit/redirects/README.md",
     "src/history/README.md",
     "src/engine/read/README.md",
     "src/engine/report/README.md",

@@ -1,5 +1,6 @@
 //! A request in, an answer out: the one door for every front end.
 
+mod checks;
 mod fields;
 mod json_request;
 mod opened;

@@ -8,7 +8,7 @@ use chrono::NaiveDate;
 use super::opened::{Opened, Terms};
 use super::plan::Task;
 use super::request::Request;
-use super::{remember, site};
+use super::{checks, remember, site};
 use crate::audit::{Audit, Facts, Job, Question, names_a_finding_or_alert};
 use crate::budget::Budget;
 use crate::history::{Ledger, Series};
@@ -76,6 +76,7 @@ impl Opened {
                 result => answer.results.push(result),
             }
         }
+        checks::settle(&mut answer, &options);
         answer.passed_over.extend(unused_figures(&companions, &answer));
         if answer.results.is_empty() {
             return Ok(Answer { format: answer.format, ..nothing_to_count(&answer.passed_over, *front_end) });
@@ -247,6 +248,7 @@ fn run(
     let writer = || BreakdownWriter::new(encoding, lists_links, document.origin.name(), budget.scratch());
     let job = Job {
         document,
+        options: &options.or(&terms.defaults),
         options_for: &options_for,
         recorder_for: &|_| writer(),
         companions,
@@ -275,7 +277,7 @@ fn run(
         (_, breakdown) = narrowed.audit(audit.site.clone())?;
     }
     budget.hold_memory(audit.memory_bytes);
-    let inferred = site::inference_note(site_from, &audit.site, document.shape.evidence);
+    let inferred = site::inference_note(site_from, &audit);
     audit.notes.splice(0..0, inferred.into_iter().chain(notes.iter().chain(&document.notes).cloned()));
     audit.notes.extend(notes_on_remembered(&remembered_for(&audit.site)?));
     let observed_at = observed_at(task, &mut audit, budget.machine.today);

@@ -1,5 +1,6 @@
 //! Chooses a document's site from all that names one.
 
+use crate::audit::Audit;
 use crate::link::{Site, host};
 use crate::read::{DomainLine, Evidence, Naming};
 use crate::report::SiteFrom;
@@ -115,18 +116,19 @@ fn beside_own_line(mut choice: Choice, own: Option<&DomainLine>) -> Choice {
     choice
 }
 
-pub fn inference_note(from: SiteFrom, site: &Site, evidence: Evidence) -> Option<Note> {
-    let origin = match (from, evidence) {
+pub fn inference_note(from: SiteFrom, audit: &Audit) -> Option<Note> {
+    let origin = match (from, audit.shape.evidence) {
         (SiteFrom::Flag | SiteFrom::Message | SiteFrom::File, _) => return None,
         (SiteFrom::Canonical, _) => "the page's canonical or `og:url`",
         (SiteFrom::SavedFrom, _) => "the address that the page was saved from",
         (SiteFrom::Subject, _) => "the mail's subject",
         (SiteFrom::Route, _) => "the operator's route for this sender",
+        (SiteFrom::Rows, _) if audit.check.is_some() => "the rows: most redirects end there",
         (SiteFrom::Rows, Evidence::SourcePages) => "the file, since most of its pages are there",
         (SiteFrom::Rows, Evidence::Destinations) => "the file, since most of its links go there",
         (SiteFrom::Rows, _) => "the file, since most of its URLs are there",
     };
-    Some(Note::routine(say!("The site {} was inferred from {}.", quote(site.host()), Sentence::from(origin))))
+    Some(Note::routine(say!("The site {} was inferred from {}.", quote(audit.site.host()), Sentence::from(origin))))
 }
 
 #[cfg(test)]

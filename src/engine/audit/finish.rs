@@ -13,6 +13,7 @@ use super::findings::references::{ReferenceTally, ReferenceText};
 use super::findings::rules::Rules;
 use super::findings::table::Finding;
 use super::hints::Hints;
+use super::redirects::{self, RedirectCheck};
 use super::result::{Audit, Skipped};
 use super::structure::figures::{Partial, Structure};
 use super::structure::sections::Sections;
@@ -32,7 +33,12 @@ use crate::words::{Note, Outcome, Problem, Remedy, counted, quote, some_of};
 const ROWS_FOR_ONE_THREAD: u64 = 10_000;
 const NAMED_TYPES: usize = 8;
 
-pub fn finish<R>(tally: Tally<'_, R>, reading: Reading, companions: &[&Document]) -> Outcome<(Audit, R)> {
+pub fn finish<R>(
+    tally: Tally<'_, R>,
+    reading: Reading,
+    companions: &[&Document],
+    mut check: Option<RedirectCheck>,
+) -> Outcome<(Audit, R)> {
     let memory_of_rows = tally.memory_of_rows();
     let Tally {
         pass,
@@ -63,6 +69,14 @@ pub fn finish<R>(tally: Tally<'_, R>, reading: Reading, companions: &[&Document]
         return Err(nothing_counted(site, pass.document.shape.kind, &totals, &skipped)?.into());
     }
     let mut notes = reading.notes;
+    let mut shape = pass.document.shape;
+    match &mut check {
+        Some(check) => {
+            shape.format = redirects::FORMAT;
+            notes.append(&mut check.notes);
+        }
+        None => notes.extend(shape.caveat.map(Note::doubt)),
+    }
     let referring_hosts = backlinks.referring_hosts();
     let backlinks = totals.is_mostly_incoming().then(|| backlinks.finish());
     let lost = backlinks.as_ref().map_or(totals.lost, |backlinks| backlinks.lost);
@@ -98,10 +112,16 @@ pub fn finish<R>(tally: Tally<'_, R>, reading: Reading, companions: &[&Document]
     let companions = companions.as_slice();
     let has_backlink_export = companions::backlinks::raise_broken(companions, pass, &urls, &mut references)?;
 
-    refreshes::raise_broken(pass, &urls, &mut references)?;
+    if check.is_none() {
+        refreshes::raise_broken(pass, &urls, &mut references)?;
+    }
 
     let sections = Sections::new(own_path(site, folder), &pass.options.sections, &pages, structure.as_ref());
-    let likely_host = page_findings::wrong_host(site, &totals, hosts.commonest(), &mut references);
+    let likely_host = if check.is_some() {
+        None
+    } else {
+        page_findings::wrong_host(site, &totals, hosts.commonest(), &mut references)
+    };
     page_findings::by_counts(&pages, &totals, &mut references)?;
     let mut has_sitemap = false;
     if let Some(structure) = &structure {
@@ -109,12 +129,16 @@ pub fn finish<R>(tally: Tally<'_, R>, reading: Reading, companions: &[&Document]
         page_findings::by_structure(structure, &mut references)?;
     }
 
+    if let Some(check) = &check {
+        check.raise(&mut references)?;
+    }
+
     let ReferenceTally { mut references, texts, positions, wordings } = references;
     let texts = texts.finish()?;
     if let Some(folder) = folder {
         urls.answered = answered_suggestions(&texts, folder)?;
     }
-    references.retain(|reference| reference.finding.is_confirmed(&urls, || reference.url));
+    references.retain(|reference| check.is_some() || reference.finding.is_confirmed(&urls, || reference.url));
     let findings = counts::counts(&references, &texts, wordings, &hosts)?;
     references.retain(|reference| reference.is_own);
     let mut groups = issues::group(&mut references, &urls, search.as_ref(), threads);
@@ -127,7 +151,9 @@ pub fn finish<R>(tally: Tally<'_, R>, reading: Reading, companions: &[&Document]
     let mut audit = Audit {
         memory_bytes,
         site: site.clone(),
-        shape: pass.document.shape,
+        shape,
+        check,
+        unnamed_check: None,
         old_hosts: pass.options.old.clone(),
         counts_assets: pass.options.assets == Some(true),
         rows_read: reading.consumed,

@@ -3,6 +3,7 @@
 use std::io;
 
 use super::finish::finish;
+use super::redirects::{self, ChainTable, RedirectCheck};
 use super::result::Audit;
 use super::tally::count::count;
 use super::tally::pass::Pass;
@@ -19,6 +20,8 @@ const GUESS_ROWS: u64 = 2000;
 
 pub struct Job<'a, R> {
     pub document: &'a Document,
+    /// The request's own options.
+    pub options: &'a Options,
     /// The options may depend on the site, which is not always known beforehand.
     pub options_for: &'a dyn Fn(&Site) -> Outcome<Options>,
     /// Makes the recorder of one pass.
@@ -36,6 +39,13 @@ pub struct Job<'a, R> {
 
 /// The site that a document's rows are about.
 pub fn own_site(document: &Document, budget: &Budget) -> Outcome<Site> {
+    // A crawl of old URLs is about the site that they lead to.
+    let old_urls =
+        ChainTable::read(document, None, &Options::default(), budget)?.filter(|table| table.unnamed().is_some());
+    old_urls.and_then(|table| table.new_site(&[])).map_or_else(|| site_by_vote(document, budget), Ok)
+}
+
+fn site_by_vote(document: &Document, budget: &Budget) -> Outcome<Site> {
     let (all_rows, _) = SiteVote::of(document, u64::MAX, budget)?;
     Ok(all_rows.site()?)
 }
@@ -47,11 +57,14 @@ impl<R: Recorder> Job<'_, R> {
 
     /// Takes the site from the rows. The audit is repeated only if the whole file disagrees with its first rows.
     pub fn audit_own_site(&self) -> Outcome<(Audit, R)> {
+        if let Some(site) = self.site_of_old_urls()? {
+            return self.audit(site);
+        }
         let (first_rows, has_more) = SiteVote::of(self.document, GUESS_ROWS, self.budget)?;
         if !has_more {
             return self.audit(first_rows.site()?);
         }
-        let Ok(guess) = first_rows.site() else { return self.audit(own_site(self.document, self.budget)?) };
+        let Ok(guess) = first_rows.site() else { return self.audit(site_by_vote(self.document, self.budget)?) };
         let mut all_rows = SiteVote::new(self.document.shape.evidence);
         let (audit, recorder) = self.pass(guess, Some(&mut all_rows))?;
         if all_rows.site()?.base().as_str() == audit.site.base().as_str() {
@@ -60,15 +73,28 @@ impl<R: Recorder> Job<'_, R> {
         self.audit(all_rows.site()?)
     }
 
+    fn site_of_old_urls(&self) -> Outcome<Option<Site>> {
+        let Some(table) = ChainTable::read(self.document, None, self.options, self.budget)? else { return Ok(None) };
+        redirects::site_of(&table, self.options, self.options_for)
+    }
+
     fn pass(&self, site: Site, vote: Option<&mut SiteVote>) -> Outcome<(Audit, R)> {
         let options = (self.options_for)(&site)?;
         let recorder = (self.recorder_for)(&options);
         let kept_table = (self.kept_table_for)(&site)?;
         let companions: Vec<&Document> = self.companions.iter().copied().chain(&kept_table).collect();
+        let (check, unnamed_check) = match ChainTable::read(self.document, Some(&site), &options, self.budget)? {
+            Some(table) => match RedirectCheck::of(&table, &site, &options, self.companions, self.budget)? {
+                Some(check) => (Some(check), None),
+                None => (None, table.unnamed().filter(|_| options.old_urls.is_none())),
+            },
+            None => (None, None),
+        };
         let pass = Pass::new(self.document, site, options, self.links_before, self.budget);
-        let pass = Pass { is_for_facts: self.is_for_facts, ..pass };
+        let pass = Pass { is_for_facts: self.is_for_facts, is_redirect_check: check.is_some(), ..pass };
         let mut tally = Tally::new(&pass, vote, recorder);
         let reading = count(&mut tally)?;
-        finish(tally, reading, &companions)
+        let (audit, recorder) = finish(tally, reading, &companions, check)?;
+        Ok((Audit { unnamed_check, ..audit }, recorder))
     }
 }

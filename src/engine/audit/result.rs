@@ -14,6 +14,7 @@ use super::findings::references::{Reference, ReferenceText};
 use super::findings::rules::Rules;
 use super::findings::table::{Finding, Severity};
 use super::hints::Hints;
+use super::redirects::{OldUrl, RedirectCheck, Unnamed};
 use super::structure::figures::Structure;
 use super::structure::sections::Sections;
 use super::tally::backlinks::Backlinks;
@@ -56,6 +57,9 @@ pub struct Audit {
     pub structure: Option<Structure>,
     pub sections: Sections,
     pub backlinks: Option<Backlinks>,
+    pub check: Option<RedirectCheck>,
+    /// Set where the table looks like a redirect check, but no option says so.
+    pub unnamed_check: Option<Unnamed>,
     pub notes: Vec<Note>,
     pub(super) has_sitemap: bool,
     pub(super) has_backlink_export: bool,
@@ -99,6 +103,11 @@ impl Audit {
         self.urls.fold(Key::of(url)).map(|(_, end)| end)
     }
 
+    /// Empty unless it is a redirect check.
+    pub fn old_urls(&self) -> &[OldUrl] {
+        self.check.as_ref().map_or(&[], |check| &check.old_urls)
+    }
+
     pub fn skipped_count(&self) -> u64 {
         self.skipped.count()
     }
@@ -114,13 +123,15 @@ impl Audit {
     /// In input order, with each suggestion checked against the file.
     pub fn fixes(&self) -> io::Result<impl Iterator<Item = io::Result<ReferenceText<'static>>>> {
         let checked = |mut fix: ReferenceText<'static>| {
-            if fix.is_own && !fix.suggested.is_empty() {
+            if fix.is_own && !fix.suggested.is_empty() && self.check.is_none() {
                 fix.suggested =
                     self.urls.suggest(&fix.target, &fix.suggested, &self.site).url.unwrap_or_default().into();
             }
             fix
         };
-        let holds = |fix: &ReferenceText<'_>| fix.finding.is_confirmed(&self.urls, || Key::of(&fix.target));
+        let holds = |fix: &ReferenceText<'_>| {
+            self.check.is_some() || fix.finding.is_confirmed(&self.urls, || Key::of(&fix.target))
+        };
         let confirmed = self.texts.iter()?.filter(move |fix| fix.as_ref().map_or(true, holds));
         Ok(confirmed.map(move |fix| fix.map(checked)))
     }
@@ -295,7 +306,7 @@ impl Audit {
         let guess = crate::link::without_fragment(&first.suggested);
         let suggestion =
             if guess.is_empty() { Suggestion::default() } else { self.urls.suggest(&first.target, guess, &self.site) };
-        Issue {
+        let mut issue = Issue {
             suggested: suggestion.url,
             suggested_seen: suggestion.is_seen,
             first_page: Some(first.source.into_owned()).filter(|source| !source.is_empty()),
@@ -303,6 +314,10 @@ impl Audit {
             first_written: first.url.into_owned(),
             first_anchor: first.anchor.into_owned(),
             ..self.issue(group, first.target.into_owned())
+        };
+        if let Some(check) = &self.check {
+            check.complete(&mut issue, &self.urls);
         }
+        issue
     }
 }

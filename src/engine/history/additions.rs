@@ -52,7 +52,9 @@ impl Ledger {
             Ok(is_new_site)
         })?;
         self.new_sites.extend(is_new_site.then(|| site.clone()));
-        let kept = KeptFiles::of_report(report, addition.companions).filter(|_| self.place == Place::Service);
+        // Nothing asks about a past check, so only its facts are kept.
+        let keeps_files = self.place == Place::Service && report.audit.check.is_none();
+        let kept = KeptFiles::of_report(report, addition.companions).filter(|_| keeps_files);
         self.store(&site, NewEntry { entry, replaces, facts: packed, files: None }, kept, budget)
     }
 
@@ -226,7 +228,7 @@ impl Ledger {
     pub fn latest_with_files(&self, site: &str, holds: Holds) -> io::Result<Option<Entry>> {
         let is_wanted = |entry: &&Entry| match holds {
             Holds::Links | Holds::Urls => entry.series.is_of_crawls(),
-            Holds::Backlinks | Holds::SearchFigures => entry.series.holds == holds,
+            Holds::Backlinks | Holds::RedirectCheck | Holds::SearchFigures => entry.series.holds == holds,
         };
         self.with_site(site, |history| {
             Ok(history.entries.iter().filter(is_wanted).rfind(|entry| entry.has_files).cloned())

@@ -36,6 +36,8 @@ pub enum Holds {
     /// A crawler's table with a row for each URL.
     Urls,
     Backlinks,
+    /// A crawl of the old URLs after a move.
+    RedirectCheck,
     /// Search Console's table. Its entry has no facts and is listed nowhere: it only keeps the file.
     SearchFigures,
 }
@@ -46,7 +48,8 @@ impl Series {
         let (totals, address) = (&audit.totals, audit.site.base());
         let has_address = address.url().path() != "/" || matches!(site_from, SiteFrom::Canonical | SiteFrom::SavedFrom);
         let (holds, page) = match audit.shape.kind {
-            _ if audit.likely_host.is_some() => return None,
+            _ if audit.likely_host.is_some() || audit.unnamed_check.is_some() => return None,
+            _ if audit.check.is_some() => (Holds::RedirectCheck, None),
             _ if audit.backlinks.is_some() => (Holds::Backlinks, None),
             _ if totals.names_pages => (Holds::Links, None),
             Kind::Sitemap => return None,
@@ -55,7 +58,7 @@ impl Series {
             _ => return None,
         };
         Some(Self {
-            is_filtered: page.is_none() && holds != Holds::Backlinks && totals.is_filtered(),
+            is_filtered: page.is_none() && matches!(holds, Holds::Links | Holds::Urls) && totals.is_filtered(),
             page,
             scope: audit.site.scope().as_str().to_owned(),
             assets: audit.counts_assets,
@@ -94,6 +97,7 @@ impl Series {
             _ if self.is_filtered => "Filtered exports",
             Holds::Links => "Crawls",
             Holds::Urls => "Tables of URLs",
+            Holds::RedirectCheck => "Redirect checks",
             Holds::Backlinks => "Backlink exports",
             Holds::SearchFigures => "Search Console tables",
         };

@@ -147,6 +147,12 @@ impl Document {
         }
     }
 
+    /// Another way to read a table: as a redirect check, or as a redirect map.
+    pub fn redirect_rows(&self) -> Option<table::RedirectRows<'_>> {
+        let Reader::Table(table) = &self.reader else { return None };
+        Some(table::RedirectRows { table, blob: &self.blob })
+    }
+
     /// Equal for the same content, whatever its name, its wrapping and its option lines.
     pub fn fingerprint(&self, budget: &Budget) -> Outcome<u128> {
         let mut digest = Digest(Xxh3::new());

@@ -22,6 +22,8 @@ pub struct Options {
     pub old: Vec<String>,
     /// `old: none`, which ends the remembered ones.
     pub has_no_old: bool,
+    /// The table lists URLs from before a move within one host.
+    pub old_urls: Option<bool>,
     /// Patterns of paths, as they were written.
     pub sections: Vec<String>,
     /// `sections: none`, which ends the remembered ones.
@@ -68,6 +70,7 @@ impl Options {
             scope: self.scope.or(fallback.scope),
             old: [self.old.as_slice(), fallback.old.as_slice()].concat(),
             has_no_old: self.has_no_old || fallback.has_no_old,
+            old_urls: self.old_urls.or(fallback.old_urls),
             sections: [self.sections.as_slice(), fallback.sections.as_slice()].concat(),
             has_no_sections: self.has_no_sections || fallback.has_no_sections,
             accept: [self.accept.as_slice(), fallback.accept.as_slice()].concat(),
@@ -129,6 +132,16 @@ pub static OPTIONS: &[OptionRow] = &[
         is_flag: true,
         is_for_routes: true,
         set: set_old,
+    },
+    OptionRow {
+        name: "old urls",
+        takes: Takes::YesOrNo,
+        in_words: "yes or no",
+        about: "The table is a crawl of the URLs from before a move within one host: check that each redirects",
+        example: "",
+        is_flag: true,
+        is_for_routes: true,
+        set: |options, value| set_once(&mut options.old_urls, yes_or_no("old urls", value)?, "old urls"),
     },
     OptionRow {
         name: "sections",

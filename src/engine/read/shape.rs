@@ -46,6 +46,10 @@ pub struct Shape {
     pub shows_nofollow: bool,
     /// Its rows say whether their URLs are marked `noindex`.
     pub shows_noindex: bool,
+    /// Its rows are only the links that redirect, so it says nothing of a page's other links.
+    pub lists_only_redirects: bool,
+    /// What a count of this format's rows does not mean.
+    pub caveat: Option<&'static str>,
     /// A link without a status was not checked.
     pub has_status_column: bool,
 }
@@ -61,6 +65,8 @@ impl Shape {
             shows_anchor_and_alt: false,
             shows_nofollow: false,
             shows_noindex: false,
+            lists_only_redirects: false,
+            caveat: None,
             has_status_column: false,
         }
     }

@@ -14,6 +14,9 @@ pub fn write(answer: &Answer, out: &mut impl Write) -> io::Result<()> {
     if answer.is_summary {
         return write_sheet(sheets::issues(answer), out);
     }
+    if answer.has_only_checks() {
+        return write_sheet(sheets::old_urls(answer), out);
+    }
     let top = top_of_csv();
     out.write_all(&top[BYTE_ORDER_MARK.len()..])?;
     answer.reports().try_for_each(|report| report.breakdown.bytes.copy_to(top.len(), out))

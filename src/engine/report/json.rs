@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 use super::json_writer::{JsonArray, JsonObject, write_object};
 use super::model::{Answer, Compared, Failure, Report, Since};
 use super::summary;
-use crate::audit::{Alert, Backlinks, Change, IssueChanges, Ranked, ReferenceText};
+use crate::audit::{Alert, Backlinks, Change, IssueChanges, Ranked, RedirectCheck, ReferenceText};
 use crate::link::{Counts, Direction, Form};
 use crate::words::FrontEnd;
 
@@ -134,6 +134,7 @@ fn write_report(report: &Report, answer: &Answer, object: &mut JsonObject<'_, im
         Some(backlinks) => object.object("backlinks", |object| write_backlinks(backlinks, object))?,
         None => object.value("backlinks", &Value::Null)?,
     }
+    object.value("redirects", &audit.check.as_ref().map(RedirectCheck::counts))?;
     write_passed_over(answer, object)?;
     object.value("hosts", &audit.hosts)?;
     object.value("sections", &audit.sections.figures)?;
@@ -142,6 +143,9 @@ fn write_report(report: &Report, answer: &Answer, object: &mut JsonObject<'_, im
     object.list("skipped", audit.skipped()?)?;
     if answer.is_summary {
         return Ok(());
+    }
+    if let Some(check) = &audit.check {
+        object.list("old_urls", check.old_urls.iter().map(Ok))?;
     }
     object.array("fixes", |fixes| audit.fixes()?.try_for_each(|fix| write_fix(&fix?, fixes)))?;
     object.array("links", |links| links.encoded_items(&report.breakdown.bytes))

@@ -216,6 +216,11 @@ impl Answer {
         self.results.iter().filter_map(|result| result.as_ref().err())
     }
 
+    /// Whether every report is a redirect check, whose breakdown is of old URLs and not of links.
+    pub fn has_only_checks(&self) -> bool {
+        self.reports().next().is_some() && self.reports().all(|report| report.audit.check.is_some())
+    }
+
     pub fn has_counts(&self) -> bool {
         self.current().next().is_some()
     }

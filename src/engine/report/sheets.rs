@@ -8,10 +8,11 @@ use foldhash::HashSet;
 use super::cell::Cell;
 use super::model::{Answer, Compared, Report};
 use super::section::{Body, Fact, Section, Value};
+use super::summary::redirects;
 use super::{breakdown, summary};
 use crate::audit::{
-    Cause, ChangedLink, CrawledPage, Issue, IssueChanges, LostLink, Ranked, ReferenceText, SectionFigures, Skipped,
-    Steps,
+    Cause, ChangedLink, CrawledPage, Issue, IssueChanges, LostLink, OldUrl, Ranked, ReferenceText, SectionFigures,
+    Skipped, Steps,
 };
 use crate::link::Counts;
 
@@ -37,6 +38,7 @@ pub fn workbook(answer: &Answer) -> io::Result<Vec<Sheet<'_>>> {
         sheets.extend(alerts_and_moves(answer));
         return Ok(sheets);
     }
+    sheets.extend(answer.reports().any(|report| report.audit.check.is_some()).then(|| old_urls(answer)));
     sheets.extend((!answer.is_summary).then(|| links(answer)));
     sheets.extend([pages(answer), hosts(answer), findings(answer)]);
     sheets.extend((!answer.is_summary).then(|| all_fixes(answer)));
@@ -108,6 +110,25 @@ fn summary_rows(section: &Section) -> Vec<Row> {
         // The other sheets have these whole.
         Body::Ranking(_) | Body::Listing(_) | Body::Link { .. } => Vec::new(),
     }
+}
+
+/// The breakdown of a redirect check.
+pub fn old_urls(answer: &Answer) -> Sheet<'_> {
+    let cells = |old_url: &OldUrl| {
+        Ok(row![
+            &*old_url.url,
+            redirects::result_of(old_url),
+            old_url.hops.len() as u64,
+            redirects::statuses_of(old_url),
+            &*old_url.ends_at,
+            old_url.end_status.map(u64::from),
+            old_url.expected.as_deref(),
+            old_url.line
+        ])
+    };
+    let rows = with_files(answer, move |report| Ok(report.audit.old_urls().iter().map(cells)));
+    let columns = &["url", "result", "hops", "statuses", "ends_at", "end_status", "expected", "line", "file"];
+    Sheet { name: "Old URLs", columns, rows }
 }
 
 fn links(answer: &Answer) -> Sheet<'_> {

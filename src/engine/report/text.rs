@@ -70,6 +70,10 @@ impl<W: Write> Page<'_, W> {
     fn report(&mut self, report: &Report) -> io::Result<()> {
         let audit = &report.audit;
         self.out.write_all(sections(&summary::of_report(report, self.answer)?, self.style).as_bytes())?;
+        if audit.check.is_some() && !self.answer.is_summary && report.breakdown.matches.is_none() {
+            let lines = audit.old_urls().iter().map(|old_url| Ok(summary::redirects::line_of(old_url)));
+            return self.list("Old URLs", audit.old_urls().len() as u64, lines);
+        }
         if !self.answer.is_summary {
             self.list("Fix list", audit.error_references(), audit.error_fixes()?.map(|fix| Ok(fix_line(&fix?))))?;
         }

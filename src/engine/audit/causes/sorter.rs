@@ -52,6 +52,9 @@ pub trait IssueList {
 const GATHERING_KINDS: [CauseKind; 5] =
     [CauseKind::Host, CauseKind::Rewrite, CauseKind::Written, CauseKind::Page, CauseKind::Section];
 
+/// For a redirect check, the narrowest rule comes first. All its URLs are on one host, which would take them all.
+const KINDS_FOR_OLD_URLS: [CauseKind; 3] = [CauseKind::Rewrite, CauseKind::Section, CauseKind::Host];
+
 /// The issues of one finding that share a subject, for each such subject.
 type Candidates = IndexMap<(Finding, Box<str>), Vec<u32>, RandomState>;
 
@@ -80,6 +83,26 @@ fn subject_of(issue: &Issue, kind: CauseKind, list: &impl IssueList) -> Option<S
     }
 }
 
+/// The redirect rule that would fix an old URL together with others.
+fn rule_for_old_url(issue: &Issue, kind: CauseKind) -> Option<String> {
+    let url = Base::parse_web(&issue.url)?;
+    match kind {
+        CauseKind::Host => Some(url.host().to_owned()),
+        // The status of a server's redirects is usually one setting.
+        _ if issue.finding == Finding::TemporaryRedirect => None,
+        CauseKind::Rewrite => {
+            let target = Base::parse_web(issue.suggested.as_ref()?)?;
+            let on_old_host = target.as_str().replacen(target.origin(), url.origin(), 1);
+            let is_new_rule = on_old_host != issue.url && issue.suggested != issue.ends_at;
+            is_new_rule.then(|| rewrite::between(&issue.url, &on_old_host))
+        }
+        CauseKind::Section => {
+            url.url().path().trim_start_matches('/').split_once('/').map(|(folder, _)| format!("/{folder}/"))
+        }
+        CauseKind::Finding | CauseKind::Written | CauseKind::Page | CauseKind::Url => None,
+    }
+}
+
 fn fewest_issues(kind: CauseKind, finding: Finding) -> usize {
     match kind {
         CauseKind::Host if FINDINGS_OF_HOSTS.contains(&finding) => 1,
@@ -93,6 +116,7 @@ pub fn sort(list: &impl IssueList) -> io::Result<Bundles> {
     let findings = list.findings();
     let mut notices: IndexMap<Finding, Vec<u32>, RandomState> = IndexMap::default();
     let mut candidates = GATHERING_KINDS.map(|kind| (kind, Candidates::default()));
+    let mut rules = KINDS_FOR_OLD_URLS.map(|kind| (kind, Candidates::default()));
     let mut read = list.reader()?;
     for (number, finding) in (0..).zip(&findings) {
         if finding.severity() == Severity::Notice {
@@ -100,8 +124,10 @@ pub fn sort(list: &impl IssueList) -> io::Result<Bundles> {
             continue;
         }
         let issue = read(number)?;
-        for (kind, candidates) in &mut candidates {
-            if let Some(subject) = subject_of(&issue, *kind, list) {
+        let is_old_url = issue.is_about_an_old_url();
+        for (kind, candidates) in if is_old_url { &mut rules[..] } else { &mut candidates[..] } {
+            let subject = if is_old_url { rule_for_old_url(&issue, *kind) } else { subject_of(&issue, *kind, list) };
+            if let Some(subject) = subject {
                 candidates.entry((*finding, subject.into())).or_default().push(number);
             }
         }
@@ -111,7 +137,7 @@ pub fn sort(list: &impl IssueList) -> io::Result<Bundles> {
     for (finding, issues) in notices {
         sorter.add(finding, CauseKind::Finding, Some(finding.code().into()), &issues);
     }
-    for (kind, candidates) in candidates {
+    for (kind, candidates) in candidates.into_iter().chain(rules) {
         for ((finding, subject), mut issues) in candidates {
             issues.retain(|issue| !sorter.is_taken[*issue as usize]);
             if issues.len() >= fewest_issues(kind, finding) {

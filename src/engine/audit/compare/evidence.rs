@@ -7,6 +7,7 @@ use super::pair::{Age, Pair};
 use super::revisions;
 use crate::audit::facts::{IssueFacts, OnPage, UrlId};
 use crate::audit::findings::table::{Finding, Needs, Subject};
+use crate::audit::redirects;
 use crate::audit::tally::ids::Key;
 use crate::audit::tally::urls::Status;
 use crate::link::without_fragment;
@@ -66,6 +67,12 @@ impl Pair<'_> {
 
     fn has_got_worse(&self, finding: Finding, issue: &IssueFacts, page: Key) -> bool {
         let later = self.later;
+        // An old URL raises only its first finding, so one that is at least as serious hides the earlier one.
+        let hides_it =
+            |other: &Finding| other.severity() <= finding.severity() && later.issue_at(*other, page).is_some();
+        if later.format == redirects::FORMAT {
+            return redirects::FINDINGS.iter().filter(|other| **other != finding).any(hides_it);
+        }
         match finding.definition().needs {
             Needs::Status | Needs::Folder => {
                 let address = self.later_address(issue.url).filter(|_| finding.definition().keeps_fragment);

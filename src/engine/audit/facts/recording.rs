@@ -13,6 +13,7 @@ use super::{
 use crate::audit::findings::issues::Issue;
 use crate::audit::findings::references::Reference;
 use crate::audit::findings::table::{Finding, Needs, Subject};
+use crate::audit::redirects::Verdict;
 use crate::audit::result::Audit;
 use crate::audit::tally::ids::Key;
 use crate::audit::tally::outbound::OutboundLink;
@@ -69,7 +70,12 @@ fn add_pages(audit: &Audit, urls: &mut UrlList) {
             is_noindex: page.role == PageRole::Noindex,
         });
     }
-    for (address, indexing) in &audit.page_rows {
+    // An old URL stands as its own page, which a check has crawled if it shows how the redirects end.
+    for old_url in audit.old_urls().iter().filter(|old_url| old_url.verdict != Verdict::Unchecked) {
+        let id = urls.id_of(&old_url.url);
+        urls.get_mut(id).page.get_or_insert_default().is_crawled = true;
+    }
+    for (address, indexing) in audit.page_rows.iter().filter(|_| audit.check.is_none()) {
         let id = urls.id_of(address);
         let page = urls.get_mut(id).page.get_or_insert_default();
         (page.is_crawled, page.is_noindex) = (true, *indexing == Indexing::Noindex);
@@ -225,7 +231,7 @@ fn shows(audit: &Audit) -> Shows {
         is_backlink_export: audit.backlinks.is_some(),
         counts_assets: audit.counts_assets,
         structure: audit.structure.is_some(),
-        noindex: audit.shape.kind == Kind::Folder || audit.shape.shows_noindex,
+        noindex: audit.shape.kind == Kind::Folder || (audit.shape.shows_noindex && audit.check.is_none()),
         written_links: totals.has_written_links,
         row_kinds: RowKind::ALL.into_iter().filter(|kind| totals.has_kind(*kind)).collect(),
         can_raise: codes(can_raise),
@@ -237,6 +243,7 @@ fn shows(audit: &Audit) -> Shows {
 fn can_raise(audit: &Audit, finding: Finding) -> bool {
     let has_own_search_table = audit.search_origin().is_some();
     match finding.definition().needs {
+        Needs::RedirectCheck | Needs::RedirectMap => audit.could_raise(finding),
         Needs::Status => audit.shape.kind == Kind::Folder || audit.shape.has_status_column || audit.totals.has_statuses,
         Needs::Structure => has_structure_for(audit, finding),
         Needs::Sitemap => audit.structure.is_some() && (audit.has_sitemap || has_own_search_table),
@@ -259,6 +266,9 @@ fn can_clear(audit: &Audit, finding: Finding) -> bool {
     let (totals, definition) = (&audit.totals, finding.definition());
     let is_folder = audit.shape.kind == Kind::Folder;
     let has_own_search_table = audit.search_origin().is_some();
+    if audit.check.is_some() {
+        return audit.could_raise(finding);
+    }
     // An export of failures leaves out every link that works, whatever else is wrong with it.
     if totals.has_only_failures() && definition.needs != Needs::Status && definition.subject != Subject::Site {
         return false;
@@ -275,6 +285,7 @@ fn can_clear(audit: &Audit, finding: Finding) -> bool {
         Needs::Sitemap => audit.has_sitemap,
         Needs::BacklinkExport => audit.has_backlink_export,
         Needs::SearchFigures => has_own_search_table && audit.structure.is_some(),
+        Needs::RedirectCheck | Needs::RedirectMap => false,
         Needs::Folder => is_folder,
     }
 }

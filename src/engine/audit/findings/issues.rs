@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use serde::Serialize;
 
 use super::references::Reference;
-use super::table::Finding;
+use super::table::{Finding, Subject};
 use crate::audit::companions::search::{SearchFigures, clicks_for_ranking};
 use crate::audit::tally::ids::Key;
 use crate::audit::tally::urls::Urls;
@@ -61,6 +61,15 @@ pub struct Issue {
     pub(crate) is_one_relative_link: bool,
     #[serde(skip)]
     pub(crate) key: Key,
+}
+
+impl Issue {
+    /// Whether it comes from a redirect check, where a URL stands as its own page.
+    pub fn is_about_an_old_url(&self) -> bool {
+        let is_own_page = || self.first_page.as_ref() == Some(&self.url);
+        self.finding.definition().subject == Subject::OldUrls
+            || (self.finding == Finding::BrokenRedirect && is_own_page())
+    }
 }
 
 /// An issue without its texts, which stay on disk until it is shown.

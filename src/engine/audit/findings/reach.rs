@@ -12,6 +12,10 @@ impl Audit {
             return true;
         }
         match finding.definition().needs {
+            Needs::RedirectCheck => self.check.is_some(),
+            Needs::RedirectMap => self.check.as_ref().is_some_and(|check| !check.maps.is_empty()),
+            // The rows of a check are not judged as links.
+            _ if self.check.is_some() => finding == Finding::BrokenRedirect,
             Needs::Nothing => true,
             Needs::Status if is_folder => {
                 matches!(finding, Finding::BrokenAsset | Finding::BrokenRedirect | Finding::Redirected)

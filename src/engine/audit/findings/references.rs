@@ -7,6 +7,7 @@ use std::io;
 use serde::{Deserialize, Serialize};
 
 use super::table::Finding;
+use crate::audit::redirects::OldUrl;
 use crate::audit::tally::hosts::HostId;
 use crate::audit::tally::ids::Key;
 use crate::audit::tally::link::{Link, LocalHost};
@@ -237,6 +238,18 @@ impl ReferenceTally {
         })
     }
 
+    /// An old URL is its own page, so that a later check can tell whether it was looked at again.
+    pub fn add_old_url(&mut self, finding: Finding, old_url: &OldUrl) -> io::Result<()> {
+        self.add_late(&ReferenceText {
+            line: Some(old_url.line),
+            url: (&old_url.url).into(),
+            row_type: "Old URL".into(),
+            suggested: old_url.expected.as_deref().unwrap_or_default().into(),
+            status: old_url.status,
+            ..ReferenceText::bare(finding, &old_url.url, &old_url.url)
+        })
+    }
+
     /// One that stands on no row of this file.
     fn add_late(&mut self, text: &ReferenceText<'_>) -> io::Result<()> {
         self.references.push(Reference {
@@ -248,7 +261,7 @@ impl ReferenceTally {
             depends_on_page: false,
             host: HostId::default(),
             kind: RowKind::Hyperlink,
-            status: None,
+            status: text.status,
             position: 0,
             offset: self.texts.push(text)?,
         });

@@ -44,6 +44,8 @@ pub enum Subject {
     Assets,
     /// Links on other sites, from a backlink export beside the crawl.
     Backlinks,
+    /// The rows of a redirect check.
+    OldUrls,
     Pages,
     Site,
 }
@@ -53,6 +55,7 @@ impl Subject {
         match self {
             Self::Links | Self::References | Self::Rows | Self::Assets | Self::Site => "link",
             Self::Backlinks => "backlink",
+            Self::OldUrls => "old URL",
             Self::Pages => "page",
         }
     }
@@ -76,6 +79,9 @@ pub enum Needs {
     Sitemap,
     BacklinkExport,
     SearchFigures,
+    RedirectCheck,
+    /// A redirect check with a redirect map beside it.
+    RedirectMap,
     /// The files of a built site.
     Folder,
 }
@@ -219,6 +225,18 @@ findings! {
         finding(Error, Needs::Nothing, "Malformed link", "with a second URL in the path", "Remove what stands before the second URL.")
             .when(|link| link.is_internal() && second_url(link).is_some())
             .suggesting(|link| second_url(link).map(with_both_slashes).unwrap_or_default());
+    NotRedirected = "not_redirected",
+        finding(Error, Needs::RedirectCheck, "Missing redirect", "with no redirect to the new site", "Redirect each URL with a 301 to the page that replaced it, or answer 410 if nothing did.")
+            .of(Subject::OldUrls);
+    WrongRedirect = "wrong_redirect",
+        finding(Error, Needs::RedirectMap, "Wrong redirect", "ending somewhere else than the redirect map says", "Redirect each URL to the address that the map gives.")
+            .of(Subject::OldUrls);
+    RedirectToHome = "redirect_to_home",
+        finding(Warning, Needs::RedirectCheck, "Redirect to the home page", "redirected to the home page", "Redirect each URL to the page that replaced it, since search engines treat this like a 404.")
+            .of(Subject::OldUrls);
+    TemporaryRedirect = "temporary_redirect",
+        finding(Warning, Needs::RedirectCheck, "Temporary redirect", "with a 302, 303 or 307 on the way", "Make each redirect a 301 or 308, so that search engines keep the new URL.")
+            .of(Subject::OldUrls);
     Redirected = "redirected",
         finding(Warning, Needs::Status, "Redirected link", "within the site to a redirect", "Point each link straight at the URL where its redirect ends.")
             .when(|link| is_internal_redirect(link) && !is_plain_http(link)).if_in_the_end(|urls, url| !urls.has_broken_redirect(url))
@@ -261,6 +279,9 @@ findings! {
         finding(Notice, Needs::Nothing, "Link to a possible staging host", "to a hosting company's preview domain", "Check that each host is someone's live site, and not a preview of yours.")
             .of(Subject::References)
             .when(|link| link.host_facts.staging == Staging::Preview).if_in_the_end(Urls::is_others_preview);
+    RedirectChain = "redirect_chain",
+        finding(Notice, Needs::RedirectCheck, "Redirect chain", "with more than one redirect on the way", "Redirect each URL straight to where it ends.")
+            .of(Subject::OldUrls);
     ManyExternalLinks = "many_external_links",
         finding(Notice, Needs::WholePages, "Page with many external links", "with far more external links than the site's usual", "Check that each page is meant as a list of sources.")
             .of(Subject::Pages);
@@ -287,7 +308,7 @@ findings! {
             .when(|link| link.raw.anchor.is_empty() && has_no_name(link) && leads_to_another_page(link));
     VagueAnchor = "vague_anchor",
         finding(Notice, Needs::Anchor, "Link with vague text", "within the site whose text is \"read more\" or the like", "Replace \"read more\" and the like with words that say where each link leads.")
-            .when(|link| is_internal_hyperlink(link) && is_vague(link.raw.anchor));
+            .when(|link| is_internal_hyperlink(link) && is_vague(link.raw.anchor) && !link.shape.lists_only_redirects);
 }
 
 impl Finding {

@@ -79,6 +79,9 @@ impl<'a, Part: RecorderPart> ChunkTally<'a, Part> {
             Err(error) => return Ok(if is_counted { Err(error) } else { Ok(()) }),
         };
         self.gathered.add(&link)?;
+        if !pass.is_redirect_check {
+            self.gathered.references.check(&link)?;
+        }
         if is_counted {
             self.recorded.record(&link)?;
         }
@@ -113,6 +116,6 @@ impl Gathered {
                 self.backlinks.add(link);
             }
         }
-        self.references.check(link)
+        Ok(())
     }
 }

@@ -12,6 +12,8 @@ pub struct Pass<'a> {
     pub options: Options,
     /// Each `old:` host and its www twin.
     pub old_hosts: HashSet<String>,
+    /// The rows are old URLs and their targets, which are judged as chains and not as links.
+    pub is_redirect_check: bool,
     /// The links of the request's other documents, which count towards its limit.
     pub links_before: u64,
     /// The audit's facts will be taken, so the pass must gather what only those need.
@@ -24,6 +26,6 @@ impl<'a> Pass<'a> {
         let site = site.with_scope(options.scope.unwrap_or_default());
         let old_hosts =
             options.old.iter().flat_map(|old| host::www_twin(old).into_iter().chain([old.clone()])).collect();
-        Self { document, site, options, old_hosts, links_before, is_for_facts: false, budget }
+        Self { document, site, options, old_hosts, is_redirect_check: false, links_before, is_for_facts: false, budget }
     }
 }

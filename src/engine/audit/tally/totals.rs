@@ -42,7 +42,8 @@ impl Totals {
         let facts = link.raw.facts;
         self.has_kind[facts.kind as usize] = true;
         self.has_statuses |= facts.status.is_some();
-        self.has_working_hyperlink |= facts.kind == RowKind::Hyperlink && Status::of(facts.status).is_good();
+        self.has_working_hyperlink |=
+            facts.kind == RowKind::Hyperlink && !link.shape.lists_only_redirects && Status::of(facts.status).is_good();
         if link.reason() == Reason::WwwTwin {
             self.twin_answers |= Status::of(facts.status).is_good();
             self.twin_redirects |= Status::of(facts.status).is_redirect() || !link.raw.final_url.is_empty();

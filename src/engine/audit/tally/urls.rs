@@ -234,7 +234,7 @@ impl Urls {
         if is_known(&other) { other } else { url.to_owned() }
     }
 
-    pub(super) fn is_sound(&self, url: Key) -> bool {
+    pub fn is_sound(&self, url: Key) -> bool {
         match self.number(url).map(|number| self.status(number)) {
             Some(status) => status < Status::FIRST_ERROR && status != Status::NO_RESPONSE,
             None => self.bare.contains(url) || self.answered.contains(&url),

@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 
 use super::names::{self, Header, Hint, Names};
 use super::profiles::{ANY_TABLE, PROFILES, Profile, SEARCH_FIGURES};
+use super::redirect_map::MapColumns;
 use super::search_figures::SearchColumns;
 use super::survey::{Column, Survey};
 use crate::read::refusal::Seems;
@@ -21,6 +22,7 @@ pub enum Decision {
     Read(&'static Profile, Ends),
     /// Any of these columns could be the links, or their pages.
     Ask(Vec<usize>),
+    Map(MapColumns),
     Refuse(Seems),
 }
 
@@ -48,7 +50,10 @@ fn surveyed_ends(header: &Header, survey: &Survey, profile: &Profile) -> Option<
     let ends =
         Ends { source: with_most_links(profile.source), destination: with_most_links(profile.destination), ..ends };
     let cells = &survey.columns[ends.source.and(ends.destination)?];
-    (cells.filled == 0 || cells.may_hold_links() || profile.is_as_written).then_some(ends)
+    // A report on a list of URLs may have a `Source` column too, which then names no page.
+    let lacks_sources = profile.lists_only_redirects && !survey.columns[ends.source?].is_mostly_links();
+    let has_links = cells.filled == 0 || cells.may_hold_links() || profile.is_as_written;
+    (has_links && !lacks_sources).then_some(ends)
 }
 
 /// Of several, one of numbers comes before one of words.
@@ -71,7 +76,7 @@ pub fn decide(header: &Header, survey: &Survey) -> Decision {
     let with_both_ends = PROFILES.iter().find_map(|profile| Some((profile, surveyed_ends(header, survey, profile)?)));
     match with_both_ends.or_else(|| table.export_with_one_end()) {
         Some((profile, ends)) => Decision::Read(profile, ends),
-        None => table.as_any_table(),
+        None => table.as_chains().or_else(|| table.as_map()).unwrap_or_else(|| table.as_any_table()),
     }
 }
 
@@ -113,6 +118,22 @@ impl Table<'_> {
             let stands_alone = self.named(other_end).is_empty() && (is_crawlers || self.other_links(&[own]).is_empty());
             (self.survey.columns[own].may_hold_links() && stands_alone).then_some((profile, ends))
         })
+    }
+
+    /// A script's table of the URLs that it asked for, with their statuses and where they led.
+    fn as_chains(&self) -> Option<Decision> {
+        let ends = [self.named(names::FINAL_URL), self.named(names::REDIRECT_URL)].concat();
+        let has_statuses = status_column(self.header, self.survey).or(self.header.find(names::FINAL_STATUS)).is_some();
+        let starts = [names::SOURCE, names::DESTINATION, names::ASKED_URL].map(|names| self.named(names)).concat();
+        let [start] = starts[..] else { return None };
+        // Any other column of pages could hold the links' sources.
+        let has_pages = !self.hinted(&self.other_links(&[&ends[..], &starts].concat()), Hint::Source).is_empty();
+        let only_start = Ends { source: None, destination: Some(start), unread: Vec::new() };
+        (!ends.is_empty() && has_statuses && !has_pages).then_some(Decision::Read(&ANY_TABLE, only_start))
+    }
+
+    fn as_map(&self) -> Option<Decision> {
+        MapColumns::by_heading(self.header, self.survey).map(Decision::Map)
     }
 
     fn as_any_table(&self) -> Decision {

@@ -2,9 +2,11 @@
 
 use super::by_page::ResponsesByPage;
 use super::cells::ITEM_JOINER;
+use super::chains::ChainColumns;
 use super::ends::{Decision, Ends, status_column};
 use super::names::{self, Header, Names};
-use super::profiles::Profile;
+use super::profiles::{Profile, REDIRECT_MAP};
+use super::redirect_map::{self, MapColumns};
 use super::search_figures::SearchColumns;
 use super::survey::Survey;
 use crate::read::raw::RowKind;
@@ -30,6 +32,11 @@ pub struct Layout {
     pub joiner: Option<&'static str>,
     pub search_columns: Option<SearchColumns>,
     pub responses: Option<ResponsesByPage>,
+    pub chain: Option<ChainColumns>,
+    /// Set if the table is a redirect map, or could be one.
+    pub map: Option<MapColumns>,
+    /// Why the rows cannot be read as links. The table is kept, because it may still serve as a map.
+    pub refusal: Option<Problem>,
     pub unknown_types: UnknownTypes,
     /// The type `image` means a hyperlink around a picture, as it does for backlinks.
     pub images_are_links: bool,
@@ -59,7 +66,7 @@ pub struct Layout {
     pub inlinks: Column,
     pub rating: Column,
     pub path_type: Column,
-    pub final_url: Column,
+    pub redirect_url: Column,
     pub base: Column,
     pub crawl_time: Column,
 }
@@ -69,17 +76,34 @@ impl Layout {
     pub fn of(decision: Decision, header: &Header, survey: &Survey) -> Result<(Self, Vec<Note>), Problem> {
         match decision {
             Decision::Read(profile, ends) => {
-                let layout = Self::new(profile, &ends, header, survey);
+                let mut layout = Self::new(profile, &ends, header, survey);
+                if layout.joiner.is_none() && layout.shape.evidence != Evidence::Destinations {
+                    layout.chain = ChainColumns::find(header, &layout);
+                    layout.map = MapColumns::by_shape(header, survey);
+                }
+                layout.shape.has_status_column |= layout.chain.as_ref().is_some_and(ChainColumns::has_statuses);
                 let notes = layout.notes(&ends, header, survey);
                 Ok((layout, notes))
             }
-            Decision::Ask(candidates) => Err(Problem::invalid(say!(
-                "Which column holds the links? It could be any of {}. Head that one `target`, and the one with \
-                 the pages that hold them `source`. Remove the others, and send the file again.",
-                listed(header, &candidates)
-            ))),
+            Decision::Map(columns) => {
+                Ok((Self::only_as_map(columns, redirect_map::refusal(), header, survey), Vec::new()))
+            }
+            Decision::Ask(candidates) => {
+                let question = Problem::invalid(say!(
+                    "Which column holds the links? It could be any of {}. Head that one `target`, and the one with \
+                     the pages that hold them `source`. Remove the others, and send the file again.",
+                    listed(header, &candidates)
+                ));
+                let Some(columns) = MapColumns::by_shape(header, survey) else { return Err(question) };
+                Ok((Self::only_as_map(columns, question, header, survey), Vec::new()))
+            }
             Decision::Refuse(seems) => Err(seems.into()),
         }
+    }
+
+    fn only_as_map(columns: MapColumns, refusal: Problem, header: &Header, survey: &Survey) -> Self {
+        let ends = Ends { source: None, destination: Some(columns.old), unread: Vec::new() };
+        Self { map: Some(columns), refusal: Some(refusal), ..Self::new(&REDIRECT_MAP, &ends, header, survey) }
     }
 
     fn new(profile: &'static Profile, ends: &Ends, header: &Header, survey: &Survey) -> Self {
@@ -116,13 +140,21 @@ impl Layout {
                 shows_nofollow: [names::FOLLOW, names::NOFOLLOW, names::REL]
                     .into_iter()
                     .any(|names| find(names).is_some()),
-                shows_anchor_and_alt: find(names::ANCHOR).is_some() && find(names::ALT).is_some(),
+                shows_anchor_and_alt: find(names::ANCHOR).is_some()
+                    && find(names::ALT).is_some()
+                    && header.find_one("finaladdress").is_none(),
+                lists_only_redirects: profile.lists_only_redirects,
+                // A table of URLs that types its rows leaves its images and scripts out.
+                caveat: profile.note.filter(|_| source.is_some() || !are_rows_typed || type_column.is_none()),
                 ..Shape::new(profile.format, kind, evidence)
             },
             profile,
             joiner,
             responses: source.zip(joiner).and_then(|(page, joiner)| ResponsesByPage::new(header, page, joiner)),
             unknown_types: if types_are_a_crawlers { UnknownTypes::Assets } else { UnknownTypes::Links },
+            chain: None,
+            map: None,
+            refusal: None,
             images_are_links: is_backlinks || has_incoming_rows,
             labels_may_hide_links: false,
             destination_name: destination.or(source).map(|column| header.names[column].clone()).unwrap_or_default(),
@@ -151,20 +183,17 @@ impl Layout {
             inlinks: find_if(source.is_none(), names::INLINKS),
             rating: find_if(evidence != Evidence::SourcePages, names::RATING),
             path_type: find(names::PATH_TYPE),
-            final_url: find(names::FINAL_URL).or(find_if(source.is_none(), names::REDIRECT_URL)),
+            redirect_url: header.find_each(names::REDIRECT_URL).find(|column| {
+                source.is_none() && Some(*column) != destination && survey.columns[*column].may_hold_links()
+            }),
             crawl_time: find(names::CRAWL_TIME),
             base: find_if(profile.is_as_written, names::BASE),
         }
     }
 
-    /// A profile's note that every row was counted does not hold for a table of URLs that types its rows.
-    fn leaves_out_assets(&self) -> bool {
-        self.source.is_none() && self.row_type.is_some()
-    }
-
     fn notes(&self, ends: &Ends, header: &Header, survey: &Survey) -> Vec<Note> {
         let name = |column: usize| quote(&header.names[column]);
-        let mut notes = Vec::from_iter(self.profile.note.filter(|_| !self.leaves_out_assets()).map(Note::doubt));
+        let mut notes = Vec::new();
         if let Some(destination) = ends.destination
             && !self.profile.is_export()
         {

@@ -5,6 +5,7 @@
 
 mod by_page;
 mod cells;
+mod chains;
 mod csv;
 mod ends;
 mod find;
@@ -17,6 +18,8 @@ mod profiles;
 mod quoted;
 mod reader;
 mod record;
+mod redirect_map;
+mod redirect_rows;
 mod rows;
 mod sample;
 mod search_figures;
@@ -26,10 +29,12 @@ mod stored;
 mod survey;
 
 pub use cells::{ITEM_JOINER, hyperlink_formula};
+pub use chains::{Chain, MOST_HOPS};
 pub use find::{Found, Search, find_in_records, find_in_sheet, find_in_text, is_pasted_header};
 pub use names::key;
 pub use profiles::SITEONE;
 pub use reader::{CsvReader, Table};
+pub use redirect_rows::RedirectRows;
 pub use search_figures::PageFigures;
 pub use source::RowSource;
 pub use statuses::code as status;

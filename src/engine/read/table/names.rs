@@ -91,11 +91,73 @@ pub const SPONSORED: Names = &["sponsored", "issponsored", "flagsponsored", "rel
 pub const SPAM: Names = &["spam", "isspam"];
 pub const INLINKS: Names =
     &["inlinks", "liensentrants", "enlacesentrantes", "enlacesinternos", "eingehendelinks", "noofallinlinks"];
-pub const REDIRECT_URL: Names =
-    &["redirecturl", "redirecturi", "urlderedirection", "urlderedireccin", "umleitungsurl", "weiterleitungsurl"];
+pub const REDIRECT_URL: Names = &[
+    "redirecturl",
+    "redirecturi",
+    "redirecturl1",
+    "redirecturi1",
+    "redirectsto",
+    "redirectedto",
+    "redirecttarget",
+    "redirectlocation",
+    "firstlocation",
+    "location",
+    "urlderedirection",
+    "urlderedireccin",
+    "umleitungsurl",
+    "weiterleitungsurl",
+];
+pub const REDIRECT_TYPE: Names =
+    &["redirecttype", "redirecttype1", "typederedirection", "tipoderedireccin", "umleitungstyp"];
 pub const PATH_TYPE: Names = &["pathtype", "typedechemin", "tipoderuta", "pfadtyp"];
 pub const BASE: Names = &["base"];
-pub const FINAL_URL: Names = &["finaldestinationurl", "targetfinalredirecturl"];
+pub const FINAL_URL: Names = &[
+    "finaldestinationurl",
+    "targetfinalredirecturl",
+    "finaladdress",
+    "finalurl",
+    "finalredirecturl",
+    "finaldestination",
+    "finallocation",
+    "effectiveurl",
+    "urleffective",
+    "endurl",
+    "adressefinale",
+    "urlfinale",
+    "direccinfinal",
+    "urlfinal",
+    "finaleadresse",
+    "finaleurl",
+];
+pub const FINAL_STATUS: Names = &[
+    "finalstatuscode",
+    "finalhttpstatus",
+    "finalhttpcode",
+    "finalcode",
+    "endstatus",
+    "codehttpfinal",
+    "codedestatutfinal",
+    "cdigoderespuestafinal",
+    "finalerstatuscode",
+    "finalstatus",
+];
+pub const HOP_COUNT: Names =
+    &["numberofredirects", "hops", "hopcount", "redirects", "redirectcount", "numredirects", "chainlength"];
+pub const LOOP: Names = &["loop", "redirectloop", "isloop"];
+/// Besides the usual names of a link's ends, a script may head the URLs that it asked for with one of these.
+pub const ASKED_URL: Names = &[
+    "oldurl",
+    "old",
+    "legacyurl",
+    "originalurl",
+    "original",
+    "requestedurl",
+    "requesturl",
+    "starturl",
+    "input",
+    "inputurl",
+    "testedurl",
+];
 pub const CRAWL_TIME: Names = &["crawltimestamp", "crawltime", "horodatageducrawl"];
 pub const RATING: Names = &["domainrating", "dr", "da", "pageascore", "sourcetrustflow", "srcdomaindr"];
 pub const STATUS: Names = &[
@@ -103,6 +165,10 @@ pub const STATUS: Names = &[
     "targetstatuscode",
     "linktopagestatuscode",
     "statuscode",
+    "statuscode1",
+    "initialstatuscode",
+    "initialstatus",
+    "firststatus",
     "httpstatuscode",
     "httpstatus",
     "httpcode",
@@ -142,7 +208,7 @@ pub const INDEXABILITY_STATUS: Names = &[
 ];
 pub const CONTENT_TYPE: Names =
     &["contenttype", "content", "typedecontenu", "tipodecontenido", "inhaltstyp", "tipodicontenuto"];
-pub const STATUS_TEXT: Names = &["status", "statut", "estado", "respuesta", "stato"];
+pub const STATUS_TEXT: Names = &["status", "status1", "statut", "estado", "respuesta", "stato"];
 /// Numbers that order or describe a row, and count nothing.
 pub const NOT_COUNTS: Names = &[
     "id", "no", "nr", "n", "num", "number", "index", "row", "line", "priority", "depth", "level", "size", "year",
@@ -273,7 +339,7 @@ pub fn words(name: &str) -> Vec<String> {
         .collect()
 }
 
-fn has_word(name: &str, wanted: Names) -> bool {
+pub fn has_word(name: &str, wanted: Names) -> bool {
     words(name).iter().any(|word| wanted.contains(&word.as_str()))
 }
 
@@ -334,7 +400,11 @@ impl Header {
 
     /// The column with the first of these names that is there.
     pub fn find(&self, names: Names) -> Option<usize> {
-        names.iter().find_map(|name| self.keys.iter().position(|key| key == name))
+        names.iter().find_map(|name| self.find_one(name))
+    }
+
+    pub fn find_one(&self, name: &str) -> Option<usize> {
+        self.keys.iter().position(|key| key == name)
     }
 
     /// Each column with one of these names, in the order of the names.

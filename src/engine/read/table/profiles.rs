@@ -21,6 +21,8 @@ pub struct Profile {
     pub has_comments: bool,
     /// One cell holds all the links of a page, with this between them.
     pub joiner: Option<&'static str>,
+    /// Its rows are only the links that redirect, so it is a selection of a crawl.
+    pub lists_only_redirects: bool,
     pub note: Option<&'static str>,
 }
 
@@ -41,6 +43,7 @@ const fn export(format: &'static str, evidence: Evidence, source: Names, destina
         has_start_row: false,
         has_comments: false,
         joiner: None,
+        lists_only_redirects: false,
         note: None,
     }
 }
@@ -58,6 +61,9 @@ pub static ANY_TABLE: Profile = export("table", Evidence::EitherEnd, &[], &[], &
 /// Known by the shape of its rows.
 pub static SEARCH_FIGURES: Profile = export("search_console_pages", Evidence::NearlyAllRows, &[], &[], &[]);
 
+/// Known by its headings. It gets no report of its own.
+pub static REDIRECT_MAP: Profile = export("redirect_map", Evidence::Nothing, &[], &[], &[]);
+
 /// Known by the JSON around its rows.
 pub static SITEONE: Profile = Profile {
     note: Some("SiteOne has one row for each URL, not for each link: every row was counted, images and scripts too."),
@@ -66,6 +72,10 @@ pub static SITEONE: Profile = Profile {
 
 /// The first match wins.
 pub static PROFILES: &[Profile] = &[
+    Profile {
+        lists_only_redirects: true,
+        ..crawl("screaming_frog_redirects", &["source"], &["address"], &["finaladdress"])
+    },
     crawl(
         "screaming_frog",
         &["source", "fuente", "desde", "quelle", "fonte", "from"],
@@ -96,6 +106,7 @@ pub static PROFILES: &[Profile] = &[
         note: Some("Search Console names only the linking pages, so each row was counted as one link to the site."),
         ..export("search_console", Evidence::Nothing, &["linkingpage"], &[], &[])
     },
+    export("screaming_frog_redirects", Evidence::NearlyAllRows, &[], &["address"], &["finaladdress"]),
     Profile {
         note: Some(
             "This export has one row for each URL, not for each link: every row was counted, images and scripts too. \

@@ -46,12 +46,16 @@ impl Table {
     /// `None` unless it is a text that can be cut at line ends.
     pub fn chunk_reader(&self) -> Option<CsvReader<'_>> {
         match self.source {
+            _ if self.layout.refusal.is_some() => None,
             RowSource::Csv { separator } => Some(CsvReader::new(self, separator)),
             RowSource::Stored => None,
         }
     }
 
     pub fn read(&self, blob: &Blob, sink: &mut impl Sink, budget: &Budget) -> Outcome<Reading> {
+        if let Some(refusal) = &self.layout.refusal {
+            return Err(refusal.clone().into());
+        }
         if let Some(reader) = self.chunk_reader() {
             return read_in_sequence(reader, blob, sink, budget);
         }

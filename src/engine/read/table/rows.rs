@@ -1,12 +1,13 @@
 //! Turns the cells of a row into links.
 
 use super::cells::{self, ITEM_JOINER, RowType, hyperlink_formula, is_link};
+use super::chains::ChainColumns;
 use super::layout::{Layout, UnknownTypes};
 use super::marks;
 use super::numbers;
 use super::quoted::Quoted;
 use super::record::Record;
-use super::statuses::StatusCell;
+use super::statuses::{REDIRECT_CLASS, StatusCell};
 use super::survey::{is_label, is_placeholder};
 use crate::link::host::starts_with_host;
 use crate::link::{Form, has_web_scheme, scheme_of};
@@ -140,7 +141,7 @@ impl<'a> Rows<'a> {
             is_disallowed: status == Some(0) && record.trimmed(layout.status_text).to_lowercase().contains("robots"),
             has_bare_hosts,
         };
-        let link = RawLink {
+        let mut link = RawLink {
             line: record.line,
             url,
             source,
@@ -154,9 +155,12 @@ impl<'a> Rows<'a> {
                 _ if layout.asset_kind.is_some() => &layout.destination_name,
                 _ => record.trimmed(layout.row_type),
             },
-            final_url: record.trimmed(layout.final_url),
+            final_url: record.trimmed(layout.redirect_url),
             facts,
         };
+        if let Some(columns) = layout.chain.as_ref().filter(|columns| columns.has_whole_chains()) {
+            add_chain(&mut link, columns, record);
+        }
         match layout.joiner {
             Some(joiner) => self.take_joined(link, record.trimmed(layout.nofollow), joiner, sink),
             None => sink.link(link),
@@ -304,6 +308,23 @@ impl<'a> Rows<'a> {
     fn is_resolved(&self, url: &str, has_bare_hosts: bool) -> bool {
         let is_absolute = has_web_scheme(url) || has_bare_hosts || scheme_of(url).is_some();
         self.layout.shape.has_only_sources || (is_absolute && !self.layout.profile.is_as_written)
+    }
+}
+
+/// Gives a link the end of its redirects. A loop is given as a redirect to the link itself.
+#[inline(never)]
+fn add_chain<'a>(link: &mut RawLink<'a>, columns: &ChainColumns, record: &Record<'a>) {
+    let chain = columns.chain_in(record);
+    let [first, .., last] = chain.steps[..] else {
+        link.final_url = "";
+        link.facts.status = link.facts.status.or(chain.steps.first().and_then(|only| only.status));
+        return;
+    };
+    link.final_url = if chain.is_loop { link.url } else { last.url };
+    link.facts.final_status = last.status;
+    if first.status.is_none() && columns.has_statuses() {
+        link.facts.status = Some(REDIRECT_CLASS);
+        link.facts.is_status_a_class = true;
     }
 }
 

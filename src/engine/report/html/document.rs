@@ -190,6 +190,7 @@ impl<'a> Article<'a> {
         article
             .tables
             .extend(report.since.as_ref().map(|since| tables::moves(&since.progress.moved, audit)).transpose()?);
+        article.add_if_it_fits(tables::old_urls(audit)?, room);
         article.tables.push(sections::table(audit, report.breakdown.listing.as_ref())?);
         article.tables.push(tables::pages(audit)?);
         article.tables.extend(tables::hosts(audit)?);

@@ -49,7 +49,7 @@ fn group(finding: Finding, urls: u64, audit: &Audit) -> io::Result<IssueGroup<'_
     let (definition, found) = (finding.definition(), audit.finding(finding));
     let (columns, unit): (&[Column], _) = match definition.subject {
         Subject::Pages => (&const { columns(Kind::Page) }, "page"),
-        Subject::Site | Subject::Backlinks => (&const { columns(Kind::Address) }, "URL"),
+        Subject::Site | Subject::Backlinks | Subject::OldUrls => (&const { columns(Kind::Address) }, "URL"),
         Subject::Links | Subject::References | Subject::Rows | Subject::Assets => {
             (&const { columns(Kind::Url) }, "URL")
         }

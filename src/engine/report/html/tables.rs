@@ -8,11 +8,12 @@ use indexmap::IndexMap;
 use super::cells::{address, section_of, text};
 use super::table::Kind::{Address, Data, Host, Number, Page, Text, Word};
 use super::table::{Column, Table, column, filter};
-use crate::audit::{Audit, Backlinks, ChangedLink, CrawledPage, IssueChanges, Move, Ranked, Skipped, Steps};
+use crate::audit::{Audit, Backlinks, ChangedLink, CrawledPage, IssueChanges, Move, Ranked, Skipped, Steps, Verdict};
 use crate::link::{Counts, readable, without_fragment};
 use crate::report::listing::ListedLink;
 use crate::report::model::Compared;
 use crate::report::sheets::row;
+use crate::report::summary::redirects::statuses_of;
 use crate::scratch::Records;
 use crate::words::status_in_words;
 
@@ -188,6 +189,34 @@ pub fn moves<'a>(moves: &'a [Move], later: &'a Audit) -> io::Result<Table<'a>> {
         Ok(row![address(&page.from, later), to, page.by.map_or("nothing", <&str>::from), u64::from(page.inlinks)])
     });
     Table::new("moved", "Pages that moved or vanished", COLUMNS).with_rows(rows, moves.len(), PRINTED_ROWS)
+}
+
+/// Empty unless the report is a redirect check.
+pub fn old_urls(audit: &Audit) -> io::Result<Table<'_>> {
+    const COLUMNS: &[Column] = &[
+        column("Old URL", Address),
+        filter("Result", Text),
+        filter("Redirects", Number),
+        column("Statuses", Text),
+        column("Ends at", Address),
+        column("Should end at", Address),
+    ];
+    let rows = audit.old_urls().iter().map(move |old_url| {
+        let result = match (old_url.verdict, old_url.finding) {
+            (Verdict::Faulty, Some(finding)) => finding.definition().title,
+            (Verdict::Unchecked, _) => "Not checked",
+            _ => "Good",
+        };
+        Ok(row![
+            address(&old_url.url, audit),
+            result,
+            old_url.hops.len() as u64,
+            statuses_of(old_url),
+            address(&old_url.ends_at, audit),
+            old_url.expected.as_deref().map(|url| address(url, audit)),
+        ])
+    });
+    Table::new("old-urls", "Old URLs", COLUMNS).with_rows(rows, audit.old_urls().len(), PRINTED_LINKS)
 }
 
 pub fn changed_hosts(compared: &Compared) -> io::Result<Table<'_>> {

@@ -2,7 +2,7 @@
 
 use std::io;
 
-use super::{alerts, changes, headline, issues, matches, notes, opening, rankings};
+use super::{alerts, changes, headline, issues, matches, notes, opening, rankings, redirects};
 use crate::read::Kind;
 use crate::report::model::{Answer, Compared, Report};
 use crate::report::section::{Area, Body, Section};
@@ -17,6 +17,7 @@ const OF_A_REPORT: &[Row<Report>] = &[
         _ => Ok(vec![Section::paragraphs("", [headline::headline(report, answer)?])]),
     }),
     (Area::Answer, |report, _| Ok(matches::answer(report))),
+    (Area::Answer, |report, answer| Ok(Vec::from_iter(redirects::question(report, answer)))),
     (Area::Alerts, |report, _| {
         Ok(Vec::from_iter(report.since.as_ref().map(|since| alerts::alerts(&since.progress, &report.audit.site))))
     }),

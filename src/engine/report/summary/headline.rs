@@ -3,6 +3,7 @@
 use std::io;
 
 use super::names::{kind_of, with_article};
+use super::redirects;
 use crate::audit::{Audit, Backlinks, Finding, Severity};
 use crate::read::Kind;
 use crate::report::model::{Answer, Compared, Report};
@@ -32,6 +33,9 @@ fn standing(audit: &Audit) -> io::Result<Sentence> {
     if let Some(likely) = audit.likely_host.as_ref().filter(|_| problems.contains(&Finding::WrongHost)) {
         let likely = likely.replace('`', "%60");
         return Ok(say!("These links seem to be for {}, but they were counted for {}.", likely, site));
+    }
+    if let Some(check) = &audit.check {
+        return Ok(say!("{}: {}", site, redirects::standing(check.counts())));
     }
     if let Some(backlinks) = &audit.backlinks {
         return Ok(of_backlinks(site, backlinks));

@@ -4,6 +4,7 @@ use std::io;
 
 use super::headline::problem_findings;
 use super::names::{Named, Typo, capitalised, heading_of, kind_of};
+use super::redirects;
 use super::words::short_url;
 use crate::audit::{Audit, Cause, CauseKind, Finding, Issue, ReferenceText, Severity, Subject};
 use crate::link::{Site, readable};
@@ -117,6 +118,9 @@ pub fn title(finding: Finding, _status: Option<u16>) -> String {
 
 /// Where a problem is, and what to do about it.
 pub fn detail(cause: &Cause<'_>, setting: Setting<'_>, show: Show<'_>) -> Sentence {
+    if cause.examples[0].is_about_an_old_url() {
+        return redirects::detail(cause, show);
+    }
     let place = match cause.examples.as_slice() {
         [only] => place_of_one(only, cause.kind != CauseKind::Url, setting, show),
         _ => Some(place_of_several(cause, setting, show)),

@@ -11,6 +11,7 @@ mod notes;
 mod opening;
 mod overview;
 mod rankings;
+pub mod redirects;
 mod ticket;
 mod words;
 

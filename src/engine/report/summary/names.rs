@@ -89,7 +89,9 @@ pub fn heading_of(finding: Finding) -> String {
 /// A link goes "to" its address, unless its title says so already. A page or a file takes `otherwise`.
 fn before_address(finding: Finding, otherwise: &'static str) -> &'static str {
     let title = finding.definition().title.to_lowercase();
-    if title.contains(" to ") {
+    if finding.definition().subject == Subject::OldUrls {
+        " from"
+    } else if title.contains(" to ") {
         ""
     } else if title.split(' ').any(|word| word.ends_with("link")) {
         " to"

@@ -6,6 +6,7 @@ use std::io;
 
 use super::issues::{detail, own_edit, position, status};
 use super::names::{Named, kind_of};
+use super::redirects;
 use crate::audit::{Audit, Cause, CauseKind, Finding, Issue, Place, ReferenceText, Severity, Subject};
 use crate::link::readable;
 use crate::read::Kind;
@@ -60,6 +61,9 @@ fn urls(cause: &Cause<'_>, audit: &Audit) -> io::Result<Vec<Sentence>> {
 
 fn url_line(issue: &Issue, audit: &Audit) -> Sentence {
     let mut line = whole(&issue.url);
+    if issue.is_about_an_old_url() {
+        return say!("{} {}. {}", line, redirects::what_happens(issue, &whole), redirects::edit(issue, &whole));
+    }
     if issue.finding.definition().subject == Subject::Pages {
         return line;
     }
@@ -78,7 +82,7 @@ fn url_line(issue: &Issue, audit: &Audit) -> Sentence {
 }
 
 fn pages(cause: &Cause<'_>, audit: &Audit) -> io::Result<Vec<Sentence>> {
-    if matches!(cause.finding.definition().subject, Subject::Pages | Subject::Site) {
+    if matches!(cause.finding.definition().subject, Subject::Pages | Subject::Site) || audit.check.is_some() {
         return Ok(Vec::new());
     }
     if !audit.totals.names_pages && cause.finding != Finding::BrokenBacklink {
@@ -125,6 +129,7 @@ fn rest(count: u64, noun: &str, sheet: &str) -> Option<Sentence> {
 fn done_when(cause: &Cause<'_>, audit: &Audit) -> Sentence {
     let input = match audit.shape.kind {
         Kind::Folder => "a new build",
+        Kind::Rows if audit.check.is_some() => "a new crawl of the old URLs",
         Kind::Rows => "a new export",
         Kind::List | Kind::Page | Kind::Sitemap | Kind::SearchFigures => "the changed file",
     };

@@ -1,0 +1,156 @@
+//! The redirect check: after a move, does each old URL lead where it should?
+//!
+//! [`table`] reads the chains of a table of URLs and tells whether it is a check. [`map`] reads where each old URL
+//! should lead, and [`verdict`] judges one old URL. Nothing here runs for a crawl's links.
+
+mod map;
+mod table;
+mod verdict;
+
+use std::io;
+
+use foldhash::HashMap;
+use serde::Serialize;
+
+use self::map::RedirectMap;
+use self::table::Route;
+pub use self::table::{ChainTable, Unnamed};
+pub use self::verdict::{OldUrl, Verdict};
+use super::findings::issues::Issue;
+use super::findings::references::ReferenceTally;
+use super::findings::table::Finding;
+use super::tally::ids::Key;
+use super::tally::urls::Urls;
+use crate::budget::Budget;
+use crate::link::Site;
+use crate::read::{Document, Options, Origin};
+use crate::say;
+use crate::words::{Note, Outcome, Problem, counted, quote};
+
+/// The name of a check's format, which gives checks a series of their own in history.
+pub const FORMAT: &str = "redirect_check";
+
+/// What an old URL can raise.
+pub const FINDINGS: [Finding; 6] = [
+    Finding::NotRedirected,
+    Finding::BrokenRedirect,
+    Finding::WrongRedirect,
+    Finding::RedirectToHome,
+    Finding::TemporaryRedirect,
+    Finding::RedirectChain,
+];
+
+/// The result of a redirect check.
+#[derive(Debug)]
+pub struct RedirectCheck {
+    /// In the order of the file.
+    pub old_urls: Vec<OldUrl>,
+    /// The files that were read as its redirect map.
+    pub maps: Vec<Origin>,
+    /// The place in `old_urls` of each one that has a finding.
+    with_findings: HashMap<Key, usize>,
+    pub(super) notes: Vec<Note>,
+}
+
+#[derive(Debug, Clone, Copy, Serialize)]
+pub struct RedirectCounts {
+    pub checked: u64,
+    pub good: u64,
+    pub unchecked: u64,
+}
+
+impl RedirectCounts {
+    /// The old URLs with an error or a warning.
+    pub fn faulty(self) -> u64 {
+        self.checked - self.good - self.unchecked
+    }
+}
+
+impl RedirectCheck {
+    /// `None` unless the options make the table a check.
+    pub fn of(
+        table: &ChainTable,
+        site: &Site,
+        options: &Options,
+        companions: &[&Document],
+        budget: &Budget,
+    ) -> Outcome<Option<Self>> {
+        let Some(old) = table.old_side(site, options) else { return Ok(None) };
+        let map = RedirectMap::read(companions, site, &old, budget)?;
+        let routes = table.old_rows(&old).map(|row| table.follow(row));
+        let judge = |route: Route<'_>| OldUrl::judge(&route, &map.targets_of(route.start()), site, &old);
+        let old_urls: Vec<OldUrl> = routes.map(judge).collect();
+        let with_findings = (0..).zip(&old_urls).filter(|(_, url)| url.finding.is_some());
+        let with_findings = with_findings.map(|(place, url)| (Key::of(&url.url), place)).collect();
+        let mut check = Self { old_urls, with_findings, maps: map.origins.clone(), notes: map.notes() };
+        check.notes.extend(check.note_on_unchecked());
+        Ok(Some(check))
+    }
+
+    pub fn counts(&self) -> RedirectCounts {
+        let count = |verdict: Verdict| self.old_urls.iter().filter(|url| url.verdict == verdict).count() as u64;
+        RedirectCounts {
+            checked: self.old_urls.len() as u64,
+            good: count(Verdict::Good),
+            unchecked: count(Verdict::Unchecked),
+        }
+    }
+
+    /// Makes an issue of each old URL that has a finding.
+    pub(super) fn raise(&self, references: &mut ReferenceTally) -> io::Result<()> {
+        for old_url in &self.old_urls {
+            if let Some(finding) = old_url.finding {
+                references.add_old_url(finding, old_url)?;
+            }
+        }
+        let broken = self.old_urls.iter().filter(|url| url.finding == Some(Finding::BrokenRedirect)).count() as u64;
+        let message = say!("{} with redirects that end at an error, or never end.", counted(broken, "old URL"));
+        references.describe(Finding::BrokenRedirect, broken, message);
+        Ok(())
+    }
+
+    /// Gives an old URL's issue what its chain showed. The map's URL is suggested as it stands.
+    pub(super) fn complete(&self, issue: &mut Issue, urls: &Urls) {
+        let Some(old_url) = self.with_findings.get(&issue.key).map(|place| &self.old_urls[*place]) else { return };
+        if old_url.finding == Some(issue.finding) {
+            issue.suggested.clone_from(&old_url.expected);
+            issue.suggested_seen = old_url.expected.as_ref().is_some_and(|url| urls.is_sound(Key::of(url)));
+            issue.is_loop = old_url.is_loop;
+            issue.ends_at = (!old_url.hops.is_empty() && !old_url.is_loop).then(|| old_url.ends_at.clone());
+        }
+    }
+
+    fn note_on_unchecked(&self) -> Option<Note> {
+        let example = self.old_urls.iter().find(|url| url.verdict == Verdict::Unchecked)?;
+        Some(Note::doubt(say!(
+            "The file does not show how the redirects end for {}, such as {}. Crawl the list again, and let the crawler \
+             follow redirects and ignore robots.txt (in Screaming Frog: Always Follow Redirects). If a page answered \
+             403 or 429, crawl more slowly or as a browser.",
+            counted(self.counts().unchecked, "old URL"),
+            quote(&example.url)
+        )))
+    }
+}
+
+/// The site of a table of old URLs: where most redirects end if it is a check, and else where the listed URLs are.
+///
+/// `options_for` adds what is remembered of a site, such as its old hosts. `None` leaves the site to the rows' vote.
+pub(super) fn site_of(
+    table: &ChainTable,
+    options: &Options,
+    options_for: &dyn Fn(&Site) -> Outcome<Options>,
+) -> Outcome<Option<Site>> {
+    if let Some(site) = table.new_site(&options.old)
+        && table.old_side(&site, &options_for(&site)?).is_some()
+    {
+        return Ok(Some(site));
+    }
+    let listed = table.listed_site();
+    if listed
+        .as_ref()
+        .is_some_and(|site| options.old.iter().any(|old| old == site.host() || Some(&**old) == site.twin()))
+    {
+        return Err(Problem::no_site("None of the old URLs redirects to a new host.").into());
+    }
+    Ok(listed.filter(|_| table.unnamed().is_some()))
+}

@@ -1,0 +1,279 @@
+//! The chains of a table of URLs, and whether that table is a redirect check.
+
+use foldhash::fast::RandomState;
+use foldhash::{HashMap, HashSet};
+use indexmap::IndexMap;
+
+use crate::audit::tally::judge::with_scheme;
+use crate::budget::Budget;
+use crate::link::{Base, Resolved, Site, host};
+use crate::read::{Chain, Document, MOST_HOPS, Options};
+use crate::words::Outcome;
+
+/// In a check, at least one row in this many redirects or is on an old host. The others are their targets.
+const ROWS_FOR_AN_OLD_URL: u64 = 4;
+
+/// A URL on the way, and what it answered.
+#[derive(Debug, Clone)]
+pub struct Stop {
+    /// `None` where the table only counts this hop.
+    pub url: Option<Resolved>,
+    pub status: Option<u16>,
+    pub is_status_a_class: bool,
+    pub is_hsts: bool,
+}
+
+impl Stop {
+    pub fn address(&self) -> &str {
+        self.url.as_ref().map_or("", Resolved::as_str)
+    }
+
+    pub fn host(&self) -> &str {
+        self.url.as_ref().and_then(Resolved::host).unwrap_or_default()
+    }
+}
+
+pub struct Row {
+    line: u64,
+    stops: Vec<Stop>,
+    has_inlinks: bool,
+    is_whole: bool,
+    is_loop: bool,
+}
+
+/// The way from one URL to the end of its redirects.
+pub struct Route<'a> {
+    pub line: u64,
+    /// The URL itself comes first. Every stop but the last is a redirect.
+    pub stops: Vec<&'a Stop>,
+    pub is_loop: bool,
+}
+
+impl Route<'_> {
+    pub fn start(&self) -> &Stop {
+        self.stops[0]
+    }
+
+    pub fn end(&self) -> &Stop {
+        self.stops[self.stops.len() - 1]
+    }
+
+    pub fn redirects(&self) -> impl Iterator<Item = &Stop> {
+        self.stops[..self.stops.len() - 1].iter().copied().filter(|stop| !stop.is_hsts)
+    }
+}
+
+/// Which URLs are from before the move.
+pub enum OldSide {
+    /// Each old host and its www twin.
+    Hosts(HashSet<String>),
+    /// The move was within one host.
+    OneHost,
+}
+
+impl OldSide {
+    pub fn has_host(&self, host: &str) -> bool {
+        matches!(self, Self::Hosts(hosts) if hosts.contains(host))
+    }
+}
+
+/// A table that looks like a check, though no option says that it is one.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Unnamed {
+    /// Its URLs are on this host, and redirect to another.
+    OldHost(String),
+    OneHost,
+}
+
+pub struct ChainTable {
+    /// By URL, in the order of the file. Of two rows for one URL, the first is kept.
+    rows: IndexMap<Box<str>, Row, RandomState>,
+    /// The rows that nothing redirects to, and the first row of each loop.
+    starts: Vec<usize>,
+}
+
+impl ChainTable {
+    /// `None` if the document cannot be a check: it has no URLs with statuses, or most of them have inlinks.
+    /// `site` is the base for URLs that are written as paths.
+    pub fn read(document: &Document, site: Option<&Site>, options: &Options, budget: &Budget) -> Outcome<Option<Self>> {
+        let Some(rows) = document.redirect_rows().filter(|rows| rows.has_chains()) else { return Ok(None) };
+        let is_said = options.old_urls == Some(true);
+        // A first pass holds nothing, so that a large table which cannot be a check takes no memory.
+        let (mut all, mut unlinked, mut may_be_old) = (0, 0, 0);
+        rows.read_chains(budget, |_, chain| {
+            let first = chain.steps[0];
+            let redirects = chain.steps.len() > 1 || matches!(first.status, Some(300..=399));
+            let is_on_old_host = || options.old.iter().any(|host| first.url.contains(host.trim_start_matches("www.")));
+            all += 1;
+            unlinked += u64::from(chain.inlinks.unwrap_or_default() == 0);
+            may_be_old += u64::from(redirects || is_on_old_host());
+            Ok(budget.limits.check_links(all)?)
+        })?;
+        if !is_said && ROWS_FOR_AN_OLD_URL * unlinked.min(may_be_old) < all {
+            return Ok(None);
+        }
+
+        let old_site = options.old.first().and_then(|host| host.parse::<Site>().ok());
+        let base = old_site.as_ref().or(site).map(Site::base);
+        let mut table = Self { rows: IndexMap::default(), starts: Vec::new() };
+        rows.read_chains(budget, |line, chain| {
+            table.add(line, &chain, base);
+            Ok(())
+        })?;
+        table.starts = table.find_starts();
+        // Crawlers count a redirect as an inlink of its target, so only the listed URLs tell.
+        let linked = table.starts.iter().filter(|start| table.rows[**start].has_inlinks).count();
+        Ok((is_said || 2 * linked < table.starts.len()).then_some(table))
+    }
+
+    fn add(&mut self, line: u64, chain: &Chain<'_>, base: Option<&Base>) {
+        let mut stops: Vec<Stop> = Vec::new();
+        for step in &chain.steps {
+            let previous = stops.iter().rev().find_map(|stop| Base::parse_web(stop.address()));
+            let is_start = stops.is_empty();
+            let url = resolved(step.url, if is_start { base } else { previous.as_ref() });
+            if is_start && (url.is_none() || !step.url.contains(['/', '.'])) {
+                return;
+            }
+            stops.push(Stop {
+                url,
+                status: step.status,
+                is_status_a_class: step.is_status_a_class,
+                is_hsts: step.is_hsts,
+            });
+        }
+        let url = stops[0].address().into();
+        let has_inlinks = chain.inlinks.is_some_and(|inlinks| inlinks > 0);
+        self.rows.entry(url).or_insert(Row {
+            line,
+            stops,
+            has_inlinks,
+            is_whole: chain.is_whole,
+            is_loop: chain.is_loop,
+        });
+    }
+
+    /// The row at which a row's redirect goes on.
+    fn next(&self, index: usize) -> Option<usize> {
+        let row = &self.rows[index];
+        let [_, .., target] = &row.stops[..] else { return None };
+        self.rows.get_index_of(target.address()).filter(|_| !row.is_whole)
+    }
+
+    fn find_starts(&self) -> Vec<usize> {
+        let all = 0..self.rows.len();
+        let targets: HashSet<usize> = all.clone().filter_map(|index| self.next(index)).collect();
+        let mut is_reached = vec![false; self.rows.len()];
+        let mut starts = Vec::new();
+        // A row that is left after the first round is in a loop, or behind one.
+        let loop_rows = all.clone().filter(|index| self.next(*index).is_some());
+        for start in all.filter(|index| !targets.contains(index)).chain(loop_rows) {
+            starts.extend((!is_reached[start]).then_some(start));
+            let mut at = Some(start);
+            while let Some(index) = at.filter(|index| !is_reached[*index]) {
+                is_reached[index] = true;
+                at = self.next(index);
+            }
+        }
+        starts.sort_unstable();
+        starts
+    }
+
+    /// Follows a row's redirects through the file.
+    pub fn follow(&self, start: usize) -> Route<'_> {
+        let mut route = Route { line: self.rows[start].line, stops: Vec::new(), is_loop: false };
+        let mut visited = vec![start];
+        let mut at = start;
+        loop {
+            let row = &self.rows[at];
+            route.stops.extend(&row.stops);
+            let Some(next) = self.next(at) else {
+                let end = route.end();
+                let is_back = row.stops[..row.stops.len() - 1]
+                    .iter()
+                    .any(|stop| stop.url.is_some() && stop.address() == end.address());
+                route.is_loop = row.is_loop || (is_back && matches!(end.status, None | Some(300..=399)));
+                return route;
+            };
+            if visited.contains(&next) || visited.len() > MOST_HOPS {
+                return Route { is_loop: true, ..route };
+            }
+            // The next row starts with the same URL, and has its status.
+            route.stops.pop();
+            visited.push(next);
+            at = next;
+        }
+    }
+
+    /// `None` unless the options make this table a check.
+    pub fn old_side(&self, site: &Site, options: &Options) -> Option<OldSide> {
+        let with_twins = options.old.iter().flat_map(|old| host::www_twin(old).into_iter().chain([old.clone()]));
+        let hosts: HashSet<String> = with_twins.filter(|host| site.host() != host).collect();
+        let on_old_host = self.starts.iter().filter(|row| hosts.contains(self.rows[**row].stops[0].host())).count();
+        if 2 * on_old_host > self.starts.len() {
+            Some(OldSide::Hosts(hosts))
+        } else {
+            (options.old_urls == Some(true) && !self.starts.is_empty()).then_some(OldSide::OneHost)
+        }
+    }
+
+    /// The rows that are old URLs, in the order of the file.
+    pub fn old_rows<'a>(&'a self, old: &'a OldSide) -> impl Iterator<Item = usize> {
+        (0..self.rows.len()).filter(move |index| {
+            let row = &self.rows[*index];
+            match old {
+                OldSide::Hosts(hosts) => row.is_whole || hosts.contains(row.stops[0].host()),
+                OldSide::OneHost => self.starts.binary_search(index).is_ok(),
+            }
+        })
+    }
+
+    /// The site at which most redirects end, apart from the `old` hosts.
+    pub fn new_site(&self, old: &[String]) -> Option<Site> {
+        let routes = self.starts.iter().map(|start| self.follow(*start)).filter(|route| route.stops.len() > 1);
+        let ends = routes.map(|route| route.stops[route.stops.len() - 1]);
+        commonest_site(ends.filter(|end| !old.iter().any(|host| host == end.host())))
+    }
+
+    /// The site that most of the listed URLs are on.
+    pub fn listed_site(&self) -> Option<Site> {
+        commonest_site(self.starts.iter().map(|start| &self.rows[*start].stops[0]))
+    }
+
+    /// What to ask, if at least half of the listed URLs redirect.
+    pub fn unnamed(&self) -> Option<Unnamed> {
+        let redirects = |start: &&usize| {
+            let stops = &self.rows[**start].stops;
+            stops.len() > 1 || matches!(stops[0].status, Some(300..=399))
+        };
+        let listed =
+            self.listed_site().filter(|_| 2 * self.starts.iter().filter(redirects).count() >= self.starts.len())?;
+        let is_elsewhere = |site: Site| site.host() != listed.host() && Some(site.host()) != listed.twin();
+        let has_moved_host = self.new_site(&[]).is_some_and(is_elsewhere);
+        Some(if has_moved_host { Unnamed::OldHost(listed.host().to_owned()) } else { Unnamed::OneHost })
+    }
+}
+
+/// A web address without its fragment.
+pub fn resolved(written: &str, base: Option<&Base>) -> Option<Resolved> {
+    let (written, mut url) = (with_scheme(written, true), Resolved::default());
+    match base {
+        _ if written.is_empty() => return None,
+        Some(base) => base.resolve(&written, &mut url).ok()?,
+        None => url.parse(&written).ok()?,
+    }
+    url.drop_fragment();
+    url.host().is_some().then_some(url)
+}
+
+fn commonest_site<'a>(stops: impl Iterator<Item = &'a Stop>) -> Option<Site> {
+    // For each host: how many stops are on it, and the greatest of their URLs, which is https if any is.
+    let mut hosts: HashMap<&str, (u64, &str)> = HashMap::default();
+    for stop in stops.filter(|stop| stop.url.is_some()) {
+        let (count, url) = hosts.entry(stop.host()).or_default();
+        *count += 1;
+        *url = stop.address().max(url);
+    }
+    let (_, url) = hosts.into_values().max()?;
+    Base::parse_web(Base::parse_web(url)?.origin()).map(Site::at)
+}

@@ -1,0 +1,113 @@
+//! Judges one old URL by the way that its redirects take.
+
+use serde::Serialize;
+
+use super::table::{OldSide, Route, Stop};
+use crate::audit::findings::table::{Finding, Severity};
+use crate::link::{Resolved, Site};
+
+const TEMPORARY: [u16; 3] = [302, 303, 307];
+const GONE: u16 = 410;
+const HOME_FILES: [&str; 5] = ["index.html", "index.htm", "index.php", "default.asp", "default.aspx"];
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Verdict {
+    Good,
+    /// It has an error or a warning.
+    Faulty,
+    /// The file does not show that it ends with a 200 or a 410.
+    Unchecked,
+}
+
+#[derive(Debug, Serialize)]
+pub struct OldUrl {
+    pub url: String,
+    pub line: u64,
+    pub verdict: Verdict,
+    pub finding: Option<Finding>,
+    /// What the old URL itself answered.
+    pub status: Option<u16>,
+    /// The status of each redirect on the way, where the file gives it.
+    pub hops: Vec<Option<u16>>,
+    pub ends_at: String,
+    pub end_status: Option<u16>,
+    #[serde(rename = "loop")]
+    pub is_loop: bool,
+    /// Where the redirect map says that it should end.
+    pub expected: Option<String>,
+}
+
+impl OldUrl {
+    /// `targets` are the ends that the redirect map allows.
+    pub fn judge(route: &Route<'_>, targets: &[&Resolved], site: &Site, old: &OldSide) -> Self {
+        let exact_status = |stop: &Stop| stop.status.filter(|_| !stop.is_status_a_class);
+        let finding = first_finding(route, targets, site, old);
+        let verdict = match (finding, route.end().status) {
+            (Some(finding), _) if finding.severity() <= Severity::Warning => Verdict::Faulty,
+            (_, Some(200..=299 | 304 | GONE)) => Verdict::Good,
+            _ => Verdict::Unchecked,
+        };
+        Self {
+            url: route.start().address().to_owned(),
+            line: route.line,
+            verdict,
+            finding,
+            status: route.stops.iter().copied().find(|stop| !stop.is_hsts).and_then(exact_status),
+            hops: route.redirects().map(exact_status).collect(),
+            ends_at: route.end().address().to_owned(),
+            end_status: exact_status(route.end()),
+            is_loop: route.is_loop,
+            expected: targets.last().map(|target| target.as_str().to_owned()),
+        }
+    }
+}
+
+fn first_finding(route: &Route<'_>, targets: &[&Resolved], site: &Site, old: &OldSide) -> Option<Finding> {
+    let (end, hops) = (route.end(), route.redirects().count());
+    let works = matches!(end.status, Some(200..=299 | 304));
+    let is_on_old_host = old.has_host(end.host());
+    // A 410 is meant if the old address gives it, also after a step from http to https.
+    let is_meant_gone = end.status == Some(GONE) && (is_on_old_host || is_same_page(route.start(), end));
+    let fails = matches!(end.status, Some(0 | 404 | GONE | 500..=599)) && !is_meant_gone;
+    let is_as_mapped = targets.iter().any(|target| ends_at(route, target));
+    let is_temporary = |stop: &Stop| stop.status.is_some_and(|status| TEMPORARY.contains(&status)) && !stop.is_hsts;
+
+    let findings = [
+        (Finding::NotRedirected, (fails && hops == 0) || (works && is_on_old_host)),
+        (Finding::BrokenRedirect, fails || route.is_loop),
+        // An end that was not crawled, or that turned the crawler away, may still lead on to the right URL.
+        (Finding::WrongRedirect, !targets.is_empty() && !is_as_mapped && (works || is_meant_gone)),
+        (Finding::RedirectToHome, !is_as_mapped && goes_home(route, site)),
+        (Finding::TemporaryRedirect, route.stops.iter().copied().any(is_temporary)),
+        (Finding::RedirectChain, hops > 1),
+    ];
+    findings.into_iter().find_map(|(finding, fits)| fits.then_some(finding))
+}
+
+/// A server may take the mapped URL on to https or to its closing slash, which is still that page.
+fn ends_at(route: &Route<'_>, target: &Resolved) -> bool {
+    route.stops.iter().any(|stop| stop.address() == target.as_str() && is_same_page(stop, route.end()))
+}
+
+fn is_same_page(a: &Stop, b: &Stop) -> bool {
+    let tails = [a, b].map(|stop| stop.url.as_ref().map(|url| url.tail().trim_end_matches('/')));
+    tails[0] == tails[1] && a.host().trim_start_matches("www.") == b.host().trim_start_matches("www.")
+}
+
+/// The home page may itself redirect, as to `/en/`, so passing through it is enough.
+fn goes_home(route: &Route<'_>, site: &Site) -> bool {
+    let Some(start) = &route.start().url else { return false };
+    let is_home_path = |url: &Resolved| {
+        let folder = HOME_FILES.iter().find_map(|file| url.path().strip_suffix(file)).unwrap_or(url.path());
+        folder == "/" || folder.trim_end_matches('/') == site.base().url().path().trim_end_matches('/')
+    };
+    // `/?p=12` is a page of its own. But a redirect often carries the old URL's query along.
+    let is_home = |url: &Resolved| {
+        let is_on_site = url.host() == Some(site.host()) || url.host() == site.twin();
+        let has_no_own_query = url.query().is_empty() || (url.query() == start.query() && !is_home_path(start));
+        is_on_site && is_home_path(url) && has_no_own_query
+    };
+    let starts_at_home = is_home_path(start) && start.query().is_empty();
+    !starts_at_home && route.stops[1..].iter().filter_map(|stop| stop.url.as_ref()).any(is_home)
+}

@@ -1,0 +1,124 @@
+//! The words for a redirect check: its headline, its problems, each old URL, and the question about a likely check.
+
+use super::issues::Show;
+use crate::audit::{Cause, CauseKind, Finding, Issue, OldUrl, RedirectCounts, Unnamed, Verdict};
+use crate::link::readable;
+use crate::report::model::{Answer, Report};
+use crate::report::section::Section;
+use crate::say;
+use crate::words::{FrontEnd, Sentence, counted, grouped, quote};
+
+/// "9 of 12 old URLs do not redirect properly, and 3 do."
+pub fn standing(counts: RedirectCounts) -> Sentence {
+    let RedirectCounts { checked, good, unchecked } = counts;
+    let (all, faulty) = (counted(checked, "old URL"), counts.faulty());
+    let verb = |count: u64| if count == 1 { "does" } else { "do" };
+    let judged = match (faulty, good) {
+        (0, 0) => return say!("the file does not show whether any of the {} redirects properly.", all),
+        (0, 1) if unchecked == 0 => say!("the old URL redirects properly."),
+        (0, _) if unchecked == 0 => say!("all {} redirect properly.", all),
+        (0, _) => say!("{} of {} redirect{} properly.", grouped(good), all, (good == 1).then_some("s")),
+        (_, 0) => say!("{} of {} {} not redirect properly.", grouped(faulty), all, verb(faulty)),
+        _ => say!(
+            "{} of {} {} not redirect properly, and {} {}.",
+            grouped(faulty),
+            all,
+            verb(faulty),
+            grouped(good),
+            verb(good)
+        ),
+    };
+    say!("{}{}", judged, (unchecked > 0).then(|| say!(" {} could not be checked.", counted(unchecked, "URL"))))
+}
+
+/// What happens to a problem's old URLs, and what to do about it.
+pub fn detail(cause: &Cause<'_>, show: Show<'_>) -> Sentence {
+    let first = &cause.examples[0];
+    if cause.kind == CauseKind::Url {
+        return say!("It {}. {}", what_happens(first, show), edit(first, show));
+    }
+    let edit = match (cause.kind, cause.finding) {
+        _ if cause.issues == 1 => edit(first, show),
+        (CauseKind::Rewrite, _) => say!("One rule fixes them all: {}.", quote(&cause.subject)),
+        (_, Finding::BrokenRedirect) => say!("Point each redirect at a page that works."),
+        (_, finding) => finding.definition().advice.into(),
+    };
+    say!("For example, {} {}. {}", show(&first.url), what_happens(first, show), edit)
+}
+
+pub fn what_happens(issue: &Issue, show: Show<'_>) -> Sentence {
+    match (issue.finding, issue.ends_at.as_deref().map(show), issue.status) {
+        _ if issue.is_loop => say!("redirects in a loop"),
+        (Finding::BrokenRedirect, Some(end), _) => say!("redirects to {}, which is broken", end),
+        (Finding::NotRedirected, Some(end), _) => say!("ends at {}, which is still on the old host", end),
+        (Finding::RedirectToHome, ..) => say!("redirects to the home page"),
+        (Finding::TemporaryRedirect, Some(end), _) => say!("reaches {} through a temporary redirect", end),
+        (Finding::TemporaryRedirect, None, _) => say!("has a temporary redirect"),
+        (Finding::RedirectChain, Some(end), _) => say!("takes several redirects to reach {}", end),
+        (_, Some(end), _) => say!("ends at {}", end),
+        (_, None, Some(0)) => say!("gives no response"),
+        (_, None, Some(200..=299)) => say!("still shows its old page"),
+        (_, None, Some(status)) => say!("answers {}", status),
+        (_, None, None) => say!("does not redirect"),
+    }
+}
+
+pub fn edit(issue: &Issue, show: Show<'_>) -> Sentence {
+    let other_target = issue.suggested.as_deref().filter(|target| Some(*target) != issue.ends_at.as_deref());
+    match (issue.finding, other_target) {
+        (Finding::TemporaryRedirect, _) => say!("Make it a 301 or 308."),
+        (Finding::RedirectChain, _) => say!("Redirect it there in one step."),
+        (_, Some(target)) => say!("Redirect it to {}, as the map says.", show(target)),
+        (Finding::BrokenRedirect, None) if issue.is_loop => say!("Point the redirect at a page that works."),
+        (Finding::BrokenRedirect, None) => say!("Restore that page, or point the redirect at one that works."),
+        _ => say!("Redirect it with a 301 to the page that replaced it."),
+    }
+}
+
+/// Asks whether a table is a redirect check, and says how to answer.
+pub fn question(report: &Report, answer: &Answer) -> Option<Section> {
+    let (what, option) = match (report.audit.unnamed_check.as_ref()?, answer.front_end) {
+        (Unnamed::OldHost(host), front_end) => {
+            (say!("Is {} your old host?", quote(host)), front_end.option("old", host))
+        }
+        (Unnamed::OneHost, front_end) => {
+            let option = match front_end {
+                FrontEnd::CommandLine => say!("`--old-urls`"),
+                FrontEnd::Chat | FrontEnd::Mail => front_end.option("old urls", "yes"),
+                FrontEnd::Page => say!("The option for a crawl of old URLs"),
+                FrontEnd::Api => front_end.option("old_urls", "yes"),
+            };
+            (say!("Is this a crawl of your old URLs after a move?"), option)
+        }
+    };
+    let how = say!("{} checks that each old URL redirects properly. Here they were only counted as links.", option);
+    Some(Section::paragraphs("", [answer.hint(say!("{} {}", what, how))?]))
+}
+
+/// "good", "unchecked", or the code of the URL's finding.
+pub fn result_of(old_url: &OldUrl) -> &'static str {
+    match (old_url.verdict, old_url.finding) {
+        (Verdict::Faulty, Some(finding)) => finding.code(),
+        (Verdict::Unchecked, _) => "unchecked",
+        _ => "good",
+    }
+}
+
+/// The statuses on the way: "301 → 302 → 200". A question mark stands for one that the file does not give.
+pub fn statuses_of(old_url: &OldUrl) -> String {
+    let shown = |status: &Option<u16>| status.map_or_else(|| "?".to_owned(), |status| status.to_string());
+    let end = if old_url.is_loop { "loop".to_owned() } else { shown(&old_url.end_status) };
+    old_url.hops.iter().map(shown).chain([end]).collect::<Vec<String>>().join(" → ")
+}
+
+/// One line of the breakdown.
+pub fn line_of(old_url: &OldUrl) -> String {
+    let mut line = format!("{}  {}  {}", result_of(old_url), readable(&old_url.url), statuses_of(old_url));
+    if !old_url.hops.is_empty() {
+        line += &format!("  {}", readable(&old_url.ends_at));
+    }
+    if let Some(expected) = old_url.expected.as_ref().filter(|expected| **expected != old_url.ends_at) {
+        line += &format!("  (should be {})", readable(expected));
+    }
+    line
+}

@@ -1,0 +1,147 @@
+//! Checks of old URLs after a move, with and without a redirect map.
+
+use reqwest::multipart::Form;
+use serde_json::{Value, json};
+
+use crate::support::telegram::{Telegram, USER};
+use crate::support::web::{Api, file};
+use crate::support::*;
+
+const OLD: [&str; 2] = ["--old", "old.example.net"];
+
+/// `^` stands for the old host, and `~` for the site.
+fn in_full(text: &str) -> String {
+    text.replace('^', "https://old.example.net").replace('~', "https://example.com")
+}
+
+fn list_crawl(rows: &str) -> String {
+    in_full(&format!("Address,Status Code,Redirect URL,Status\n{rows}\n"))
+}
+
+fn with_map(check: &str, map: &str) -> Value {
+    let arguments = [&["count", "check", "map", "--format", "json"], &OLD[..]].concat();
+    let [report] = &reports_in(&run_among(&[("check", check), ("map", &in_full(map))], &arguments))[..] else {
+        panic!("{map}")
+    };
+    report.clone()
+}
+
+/// The finding of the first old URL, or else its verdict.
+fn result(report: &Value) -> &str {
+    let first = &report["old_urls"][0];
+    first["finding"].as_str().or(first["verdict"].as_str()).unwrap_or_else(|| panic!("{report}"))
+}
+
+#[test]
+fn an_old_url_raises_the_first_finding_that_fits() {
+    for (rows, expected) in [
+        ("^/a,301,/b,\n^/b,301,^/a,", "broken_redirect"),
+        ("^/a,302,~/b,\n~/b,410,,", "broken_redirect"),
+        ("http://old.example.net/a,301,^/a,\n^/a,410,,", "good"),
+        ("^/a,0,,Connection Timeout", "not_redirected"),
+        ("^/a,0,,Blocked by Robots.txt", "unchecked"),
+        ("^/a,200,~/b,\n~/b,200,,", "good"),
+        ("^/a,302,~/,\n~/,302,~/en/,\n~/en/,200,,", "redirect_to_home"),
+        ("^/index.php,301,~/,\n~/,200,,", "good"),
+        ("^/a,301,~/?p=1,\n~/?p=1,200,,", "good"),
+        ("^/a,307,~/b,", "temporary_redirect"),
+    ] {
+        let report = report(list_crawl(rows), &[&OLD[..], &["--domain", "example.com"]].concat());
+        assert_eq!(result(&report), expected, "{rows}");
+    }
+}
+
+#[test]
+fn every_kind_of_table_gives_the_same_chain() {
+    for table in [
+        "Address,Status Code,Inlinks,Redirect URL\n^/a,301,0,~/b\n~/b,301,1,~/c\n~/c,404,1,\n",
+        "Address,Final Address,Final Status Code,Status Code 1,Redirect URL 1,Status Code 2,Redirect URL 2,Status Code 3\n\
+         ^/a,~/c,404,301,~/b,301,~/c,404\n",
+        "old_url,status,hops,final_url,final_status\n^/a,301,2,~/c,404\n",
+        "url,final_url,status,redirects\n^/a,~/c,404,2\n",
+        "input,expected,final_url,final_status,hop_count\n^/a,~/c,~/c,404,2\n",
+    ] {
+        let report = report(in_full(table), &OLD);
+        let old_url = &report["old_urls"][0];
+        assert_eq!((result(&report), &report["domain"]), ("broken_redirect", &json!("example.com")), "{table}");
+        assert_eq!((old_url["hops"].as_array().unwrap().len(), &old_url["ends_at"]), (2, &json!(in_full("~/c"))));
+        assert_eq!(report["redirects"], json!({"checked": 1, "good": 0, "unchecked": 0}));
+    }
+}
+
+#[test]
+fn a_map_is_read_as_people_keep_it() {
+    let check = list_crawl("^/a,301,~/b,\n~/b,200,,");
+    for map in [
+        "Alte URL;Neue URL;Notiz\n^/a;~/c;umbenannt\n",
+        "legacy_path,target_path,status\n/a,/c#top,301\n",
+        "source,destination,type\n/a,/x,permanent\n/x,/c,permanent\n",
+        "Vorher,Nachher\nhttp://www.old.example.net/a,~/c\n",
+    ] {
+        assert_eq!(issues(&with_map(&check, map), "wrong_redirect")[0]["suggested"], in_full("~/c"), "{map}");
+    }
+    assert_eq!(result(&with_map(&check, "old_url,new_url\n/a,/b#top\n")), "good");
+    let report = with_map(&check, "old_url,new_url\n/a,-\n/a*,/c\n/lacking,/c\n");
+    assert_eq!(result(&report), "good");
+    assert_says(&report["notes"], "The crawl lacks 1 of them");
+    assert_says(&self::report("old_url,new_url\n/a,/b\n", &[])["error"]["message"], "crawl its old URLs as a list");
+}
+
+#[test]
+fn problems_are_grouped_by_the_rule_that_fixes_them() {
+    let rows =
+        |count: usize, row: &str| (0..count).map(|number| row.replace('#', &number.to_string())).collect::<String>();
+    let check = [rows(3, "^/blog/#,404,,\n"), rows(5, "^/tag/#,404,,\n"), rows(6, "^/shop/#,302,~/,\n^/s#,302,~/s,\n")];
+    let map = format!("old_url,new_url\n{}", rows(3, "/blog/#,/news/#\n"));
+    let report = with_map(&list_crawl(&check.concat()), &map);
+    let subjects: Vec<&Value> = report["causes"].as_array().unwrap().iter().map(|cause| &cause["subject"]).collect();
+    assert_eq!(subjects, ["/tag/", "/blog/ → /news/", "/shop/", "old.example.net"]);
+}
+
+#[test]
+fn the_reply_says_how_many_redirect_properly_and_lists_each() {
+    let arguments = [&["count", "moves/old-urls/list-crawl.csv", "moves/old-urls/map.csv"], &OLD[..]].concat();
+    let output = |more: &[&str]| run(&[&arguments, more].concat(), "");
+    let reply = text(&output(&[]).stdout);
+    assert_says(&reply, "6 of 12 old URLs do not redirect properly, and 6 do.");
+    assert_says(&reply, &in_full("wrong_redirect  ^/press  301 → 200  ~/about/  (should be ~/news/)"));
+    assert_says(&text(&output(&["--format", "csv"]).stdout), &in_full("^/faq,good,2,301 → 301 → 200,~/faq/,200,"));
+    assert_says(&text(&output(&["--format", "html"]).stdout), "Should end at");
+    assert_eq!(output(&["--fail-on", "not_redirected"]).status.code(), Some(3));
+}
+
+#[test]
+fn a_second_check_says_what_was_fixed() {
+    let first = list_crawl("^/a,404,,\n^/b,404,,\n^/c,404,,\n^/d,404,,\n^/e,404,,\n^/f,301,~/f,\n~/f,200,,");
+    let second = list_crawl("^/a,301,~/a,\n~/a,200,,\n^/b,404,,\n^/c,301,~/c,\n^/d,301,~/d,\n~/d,404,,");
+    let arguments = [&["compare", "a", "b", "--format", "json"], &OLD[..]].concat();
+    let progress = &reports_in(&run_among(&[("a", &first), ("b", &second)], &arguments))[0]["progress"];
+    assert_eq!(progress["not_redirected"], json!({"fixed": 1, "open": 1, "new": 0, "unchecked": 3}));
+    assert_eq!(progress["broken_redirect"]["new"], 1);
+}
+
+#[test]
+fn the_service_compares_checks_apart_from_crawls() {
+    let (api, _service) = Api::with_service();
+    let send = |files: &[&str], old: &str| {
+        let form = files.iter().fold(Form::new(), |form, text| form.part("file", file("a.csv", in_full(text))));
+        api.count(form.text("old", old.to_owned())).json["reports"][0].take()
+    };
+    let first = list_crawl("^/a,404,,\n^/b,301,~/b,\n~/b,200,,");
+    assert_eq!(send(&[&first, "old_url,new_url\n/b,/c\n"], "old.example.net")["redirects"]["good"], 0);
+    assert!(send(&[&weekly("example.com", 0..1)], "old.example.net")["since"].is_null());
+    let second = send(&[&list_crawl("^/a,301,~/b,\n^/b,301,~/b,\n~/b,200,,")], "old.example.net");
+    let progress = &second["since"]["progress"];
+    assert_eq!([&progress["not_redirected"]["fixed"], &progress["wrong_redirect"]["unchecked"]], [1, 1]);
+}
+
+#[test]
+fn a_likely_check_is_asked_about_with_a_button() {
+    assert_says(&text(&run(&["count", "moves/one-host.csv"], "").stdout), "`--old-urls` checks");
+    let (telegram, _service) = Telegram::with_service();
+    telegram.send(json!({"document": telegram.document("a.csv", fixture("moves/old-urls/list-crawl.csv"))}));
+    let question = telegram.reply();
+    assert_says(&question.text, "your old host?");
+    telegram.press(USER, &question, "Yes, check the redirects");
+    assert_says(&telegram.reply().text, "6 of 12 old URLs");
+}
