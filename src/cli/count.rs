@@ -14,9 +14,9 @@ use linktally_engine::read::{Format, Input, Options};
 use linktally_engine::report::Answer;
 use linktally_engine::say;
 use linktally_engine::scratch::Blob;
-use linktally_engine::words::{FrontEnd, Outcome, Problem, Remedy, Stop, counted, quote};
+use linktally_engine::words::{FrontEnd, Outcome, Problem, Remedy, Stop, quote};
 
-use super::fail_on::{FailOn, check_gate, matching_issues};
+use super::fail_on::{FailOn, check_gate, report_failures};
 use super::option_flags::OptionFlags;
 use super::publish::{check_ending, check_is_in_no_folder, check_is_no_input, format_by_ending, publish};
 use super::rule_files::{add_redirects, add_rules, read_rules};
@@ -159,9 +159,7 @@ pub fn run(paths: &[PathBuf], flags: &Flags, compare: Option<&CompareFlags>) -> 
     if !check_gate(&flags.fail_on, &answer) {
         return Ok(ExitCode::from(REFUSED));
     }
-    let issues = matching_issues(&flags.fail_on, &answer);
-    if issues > 0 {
-        terminal::complain(&format!("--fail-on matches {}", counted(issues, "issue")));
+    if report_failures(&flags.fail_on, &answer)? {
         return Ok(ExitCode::from(HAS_ISSUES));
     }
     Ok(ExitCode::SUCCESS)

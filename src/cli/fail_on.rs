@@ -1,12 +1,17 @@
 //! `--fail-on`: which issues fail a pipeline.
 
+use std::io;
 use std::str::FromStr;
 
-use linktally_engine::audit::{Finding, IssueChanges, Severity};
+use linktally_engine::audit::{Cause, Finding, Severity};
 use linktally_engine::read::Kind;
-use linktally_engine::report::{Answer, Report};
+use linktally_engine::report::{Answer, Report, summary};
+use linktally_engine::words::{counted, printable};
 
 use super::terminal;
+
+/// A longer list would bury the rest of a log. The output has every problem.
+const MOST_PRINTED: usize = 1000;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum FailOn {
@@ -68,17 +73,45 @@ impl FailOn {
     }
 }
 
-pub fn matching_issues(conditions: &[FailOn], answer: &Answer) -> u64 {
-    let in_report = |report: &Report| {
+/// Prints each problem that fails the gate, so that a pipeline's log says what to fix. Returns whether there is one.
+pub fn report_failures(conditions: &[FailOn], answer: &Answer) -> io::Result<bool> {
+    let (mut lines, mut problems) = (Vec::new(), 0);
+    for report in answer.current().filter(|_| !conditions.is_empty()) {
+        let audit = &report.audit;
         let matches =
-            |finding: &Finding| conditions.iter().any(|condition| condition.matches(*finding, report.audit.shape.kind));
-        report.audit.issue_findings().filter(matches).count() as u64
-    };
-    let new = |(_, changes): (&Report, &IssueChanges)| {
-        changes.new_issues(Severity::Error) + changes.new_issues(Severity::Warning) + changes.alerts.len() as u64
-    };
-    let new: u64 = if conditions.contains(&FailOn::New) { answer.changes().map(new).sum() } else { 0 };
-    new + answer.current().map(in_report).sum::<u64>()
+            |finding: Finding| conditions.iter().any(|condition| condition.matches(finding, audit.shape.kind));
+        let findings = audit.cause_findings()?.enumerate();
+        let numbers: Vec<usize> = findings.filter(|(_, finding)| matches(*finding)).map(|(number, _)| number).collect();
+        problems += numbers.len() as u64;
+        for cause in audit.causes_numbered(numbers.into_iter().take(MOST_PRINTED))? {
+            lines.push(line_for(&cause?, report));
+        }
+    }
+    let mut is_failed = problems > 0;
+    for (report, changes) in answer.changes().filter(|_| conditions.contains(&FailOn::New)) {
+        is_failed |= changes.new_issues(Severity::Error) + changes.new_issues(Severity::Warning) > 0;
+        is_failed |= !changes.alerts.is_empty();
+        let new = changes.problems.listed.iter().filter(|problem| problem.steps.new > 0);
+        let new = new.map(|problem| line_for(&problem.cause, report));
+        let alerts = changes.alerts.iter().map(|alert| format!("alert: {}", alert.in_words().unmarked()));
+        let unprinted: Vec<String> = alerts.chain(new).filter(|line| !lines.contains(line)).collect();
+        problems += unprinted.len() as u64;
+        lines.extend(unprinted);
+    }
+    if is_failed {
+        lines.truncate(MOST_PRINTED);
+        lines.iter().for_each(|line| terminal::complain(&printable(line)));
+        let shown =
+            if problems > MOST_PRINTED as u64 { format!(", and {MOST_PRINTED} are shown") } else { String::new() };
+        terminal::complain(&format!("--fail-on matches {}{shown}", counted(problems, "problem")));
+    }
+    Ok(is_failed)
+}
+
+/// Starts with the severity, from which deploy/action/check makes an annotation.
+fn line_for(cause: &Cause<'_>, report: &Report) -> String {
+    let card = summary::card(cause, &report.audit);
+    format!("{}: {}. {}", card.severity.as_str(), card.name().unmarked(), card.detail.unmarked())
 }
 
 /// Names each condition that can match nothing. Returns false if none can match, since that gate would always pass.

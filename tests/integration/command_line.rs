@@ -177,3 +177,17 @@ fn web_opens_a_browser_only_from_a_terminal_and_unless_told_not_to() {
     let opened = fs::read_to_string(folder.path().join("xdg-open.log")).unwrap();
     assert_eq!(opened, format!("http://127.0.0.1:{}/\n", ports[2]));
 }
+
+#[test]
+fn a_failed_gate_prints_each_problem_that_fails_it() {
+    let files = [("a", &*weekly("example.com", 0..1)), ("b", &*weekly("example.com", 0..2))];
+    let errors = |arguments: &[&str]| {
+        let output = run_among(&files, arguments);
+        assert_eq!(output.status.code(), Some(3));
+        text(&output.stderr)
+    };
+    let all = errors(&["count", "b", "--fail-on", "error"]);
+    let new = errors(&["compare", "a", "b", "--fail-on", "new"]);
+    assert!(all.starts_with("linktally: error: ") && all.contains("/gone-0") && all.contains("/gone-1"), "{all}");
+    assert!(new.starts_with("linktally: error: ") && !new.contains("/gone-0") && new.contains("/gone-1"), "{new}");
+}
