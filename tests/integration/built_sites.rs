@@ -265,3 +265,18 @@ fn what_generators_and_search_engines_add_to_a_site_raises_nothing() {
     let report = count_with(&files, "", "/old/#part /#category=news");
     assert_eq!((problems(&report).len(), finding(&report, "unreachable_pages")), (0, 0), "{report}");
 }
+
+#[test]
+fn functions_beside_the_build_may_answer_their_own_paths() {
+    let home = links(&["/go/lamp", "/api/join", "/api/gone"]);
+    for routes in ["_site/none", "_site/_routes.json"] {
+        let project = folder_of(&[
+            ("_site/index.html", &home),
+            (routes, r#"{"include": ["/go/*", "/api/join"]}"#),
+            ("functions/go/[slug].js", ""),
+            ("functions/api/join/index.ts", ""),
+        ]);
+        let expected = ["missing_page /api/gone", "possibly_missing /api/join", "possibly_missing /go/lamp"];
+        assert_eq!(problems(&count(&project.path().join("_site"), "example.com")), expected, "{routes}");
+    }
+}

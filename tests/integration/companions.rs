@@ -64,3 +64,60 @@ fn only_live_backlinks_to_a_broken_url_are_an_error() {
     assert_eq!([finding(crawl, "broken_backlink"), finding(backlinks, "broken_backlink")], [1, 0]);
     assert_eq!(issues(crawl, "broken_backlink")[0]["url"], "https://example.com/x");
 }
+
+fn report_of(files: &[(&str, &str)], flags: &[&str]) -> serde_json::Value {
+    let names: Vec<&str> = files.iter().map(|(name, _)| *name).collect();
+    reports_in(&run_among(files, &[&["count", "--format", "json"], &names[..], flags].concat())).remove(0)
+}
+
+#[test]
+fn a_dead_url_with_clicks_is_one_error_that_has_them() {
+    let rows = "H,~/,~/,200,\nH,~/,~/a,200,\nH,~/a,~/gone,404,\nR,~/old,~/lost,404,";
+    let table = "Top pages,Clicks,Impressions,CTR,Position\n~/gone,70,700,10%,1\n~/old,20,200,10%,1\n\
+        ~/a?srsltid=1,5,50,10%,1\n~/offer,4,40,10%,1\n~/seen,0,40,0%,9\n";
+    let report = report_of(&[("c.csv", &crawl(rows)), ("p.csv", &table.replace('~', "https://example.com"))], &[]);
+    for (code, url, clicks) in
+        [("broken", "/gone", 70), ("dead_landing_page", "/old", 20), ("orphan_pages", "/offer", 4)]
+    {
+        let [issue] = issues(&report, code)[..] else { panic!("{code} in {}", report["issues"]) };
+        assert_eq!((&issue["url"], &issue["clicks"]), (&format!("https://example.com{url}").into(), &clicks.into()));
+    }
+}
+
+#[test]
+fn a_table_of_statuses_shows_broken_backlinks_and_says_how_many_targets_it_lacks() {
+    let [statuses, export] =
+        ["statuses", "december"].map(|name| text(&fixture(&format!("moves/backlinks/{name}.csv"))));
+    let report = report_of(&[("s.csv", &statuses), ("b.csv", &export)], &[]);
+    assert_eq!(issues(&report, "broken_backlink")[0]["url"], "https://example.com/old/");
+    assert_says(&report["notes"], "Backlinks lead to 1 URL that neither file");
+}
+
+#[test]
+fn a_dead_landing_page_is_fixed_by_a_redirect_and_not_by_losing_its_clicks() {
+    let (telegram, _service) = telegram::Telegram::with_service();
+    let week = |date: &str, rules: &str, clicked: &str| {
+        let table = format!("Top pages,Clicks,Impressions,CTR,Position\nhttps://example.com/{clicked},9,90,10%,1\n");
+        let export = crawl(&format!("H,~/,~/a,200,\nH,~/a,~/,200,\n{rules}"));
+        let zip = zipped(&[("crawl.csv", export.as_bytes()), ("pages.csv", table.as_bytes())]);
+        let caption = format!("example.com\ndate: {date}\nformat: json");
+        telegram.ask(serde_json::json!({"document": telegram.document("week.zip", zip), "caption": caption}));
+        let mut files = std::iter::repeat_with(|| telegram.next("SendDocument").file.unwrap());
+        let (_, json) = files.find(|(name, _)| name.ends_with(".json")).unwrap();
+        serde_json::from_slice::<serde_json::Value>(&json).unwrap()["since"]["progress"]["dead_landing_page"].clone()
+    };
+    week("2026-01-05", "R,~/old,~/lost,404,", "old");
+    assert_eq!(week("2026-01-12", "R,~/other,~/a,200,", "a")["unchecked"], 1);
+    week("2026-01-19", "R,~/old,~/lost,404,", "old");
+    assert_eq!(week("2026-01-26", "R,~/old,~/a,200,", "a")["fixed"], 1);
+}
+
+#[test]
+fn a_redirect_check_ranks_its_problems_by_the_old_urls_clicks() {
+    let check = "Address,Status Code,Redirect URL\n~/a,404,\n~/b,404,\n".replace('~', "https://old.example.net");
+    let table = "Top pages,Clicks,Impressions,CTR,Position\nhttps://old.example.net/b,40,400,10%,1\n";
+    let report =
+        report_of(&[("c.csv", &check), ("p.csv", table)], &["--domain", "example.com", "--old", "old.example.net"]);
+    let first = issues(&report, "not_redirected")[0];
+    assert_eq!((&first["url"], &first["clicks"]), (&"https://old.example.net/b".into(), &40.into()));
+}

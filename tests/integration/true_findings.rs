@@ -72,3 +72,9 @@ fn the_twin_is_the_likely_host_while_it_answers() {
     let wrong_hosts = |status: &str| issues(&report(crawl(&format!("{rows}{status},")), &[]), "wrong_host").len();
     assert_eq!([wrong_hosts("301"), wrong_hosts("200")], [0, 1]);
 }
+
+#[test]
+fn a_broken_redirect_with_no_link_to_it_is_named_in_a_note() {
+    let report = report(crawl("H,~/,~/gone,404,\nR,~/old,~/lost,404,"), &[]);
+    assert_says(&report["notes"], "`https://example.com/old`");
+}

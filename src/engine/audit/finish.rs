@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 
 use foldhash::HashSet;
 
-use super::companions::{self, search::SearchFigures};
+use super::companions::{self, landing_pages::LandingPages, search::SearchFigures};
 use super::findings::counts;
 use super::findings::issues::{self, Group};
 use super::findings::page_findings::{self, Orphans};
@@ -98,9 +98,10 @@ pub fn finish<R>(
     let (outbound, sitewide_links) = outbound?;
     notes.extend(structure.as_ref().and_then(|structure| note_on_structure(structure, folder.is_some())));
     let mut structure = structure.and_then(Result::ok);
-    let companions = if is_crawl { companions } else { &[] };
-    let search = SearchFigures::find(companions, pass, &urls)?;
-    notes.extend(search.iter().flat_map(|search| search.notes(&pages)));
+    let is_table_of_statuses = totals.has_statuses && !totals.names_pages;
+    let companions = if is_crawl || is_table_of_statuses { companions } else { &[] };
+    let search = SearchFigures::find(companions, pass, &urls, check.is_some())?;
+    notes.extend(search.iter().flat_map(|search| search.notes(&pages, totals.names_pages)));
     if let Some((structure, search)) = structure.as_mut().zip(search.as_ref()) {
         structure.add_visits(search);
         if search.kept_since.is_none() {
@@ -110,10 +111,12 @@ pub fn finish<R>(
     let companions: Vec<&Document> =
         companions.iter().copied().filter(|document| document.kept_since.is_none()).collect();
     let companions = companions.as_slice();
-    let has_backlink_export = companions::backlinks::raise_broken(companions, pass, &urls, &mut references)?;
+    let has_backlink_export =
+        companions::backlinks::raise_broken(companions, pass, &urls, &mut references, &mut notes)?;
 
     if check.is_none() {
         refreshes::raise_broken(pass, &urls, &mut references)?;
+        notes.extend(refreshes::note_on_unlinked(&pages, &urls).filter(|_| folder.is_none()));
     }
 
     let sections = Sections::new(own_path(site, folder), &pass.options.sections, &pages, structure.as_ref());
@@ -131,6 +134,10 @@ pub fn finish<R>(
 
     if let Some(check) = &check {
         check.raise(&mut references)?;
+    } else if let Some(search) = &search
+        && let Some(table) = companions.iter().find(|companion| companion.origin == search.origin)
+    {
+        LandingPages { pass, urls: &urls, structure: structure.as_ref() }.raise(table, search, &mut references)?;
     }
 
     let ReferenceTally { mut references, texts, positions, wordings } = references;

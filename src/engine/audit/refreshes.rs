@@ -9,10 +9,11 @@ use super::findings::references::ReferenceTally;
 use super::findings::table::Finding;
 use super::tally::ids::Key;
 use super::tally::judge::Judge;
+use super::tally::pages::SourcePages;
 use super::tally::pass::Pass;
 use super::tally::urls::{Status, Urls};
 use crate::read::{RawLink, RowKind, Sink};
-use crate::words::Outcome;
+use crate::words::{Mentions, Note, Outcome};
 
 struct Search<'a> {
     judge: Judge<'a>,
@@ -27,6 +28,21 @@ pub fn raise_broken(pass: &Pass<'_>, urls: &Urls, references: &mut ReferenceTall
         pass.document.read(&mut Search { judge: Judge::new(pass), broken, references }, pass.budget)?;
     }
     Ok(())
+}
+
+/// A filtered export may have a broken redirect's row without any link to it, and then no issue tells of it.
+pub fn note_on_unlinked(pages: &SourcePages, urls: &Urls) -> Option<Note> {
+    let mut unlinked = Mentions::default();
+    for page in pages.all() {
+        let url = Key::of(&page.address);
+        if urls.has_broken_redirect(url) && urls.status_of(url) == Status::UNKNOWN && !page.is_crawled {
+            unlinked.add(&page.address);
+        }
+    }
+    unlinked.doubt(
+        "These URLs redirect to a broken one, but this file has no link to them. \
+         Export all inlinks to see where they are linked from",
+    )
 }
 
 impl Sink for Search<'_> {

@@ -56,6 +56,7 @@ pub use rule::Rule;
 pub use shape::{Evidence, Kind, Shape};
 pub use site_options::SiteOptions;
 pub use skip::Skip;
+pub use table::PageFigures;
 pub use table::{Chain, MOST_HOPS};
 pub use typed::words::is_page_name;
 pub use typed::{Command, DomainLine, Head, Look, Naming, labelled_link};

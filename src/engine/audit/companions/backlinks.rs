@@ -2,6 +2,8 @@
 
 use std::io;
 
+use foldhash::HashSet;
+
 use crate::audit::findings::references::ReferenceTally;
 use crate::audit::tally::ids::Key;
 use crate::audit::tally::judge::with_scheme;
@@ -9,7 +11,8 @@ use crate::audit::tally::pass::Pass;
 use crate::audit::tally::urls::{Status, Urls};
 use crate::link::Resolved;
 use crate::read::{Document, Evidence, RawLink, RowKind, Served, Sink};
-use crate::words::{Outcome, Stop};
+use crate::say;
+use crate::words::{Note, Outcome, Stop, counted};
 
 struct Search<'a> {
     pass: &'a Pass<'a>,
@@ -17,6 +20,8 @@ struct Search<'a> {
     references: &'a mut ReferenceTally,
     resolved: Resolved,
     is_about_the_site: bool,
+    /// The targets of live backlinks for which neither file has a status.
+    unchecked: HashSet<Key>,
 }
 
 /// Says whether any of the files is about this site.
@@ -25,13 +30,24 @@ pub fn raise_broken(
     pass: &Pass<'_>,
     urls: &Urls,
     references: &mut ReferenceTally,
+    notes: &mut Vec<Note>,
 ) -> io::Result<bool> {
-    let mut search = Search { pass, urls, references, resolved: Resolved::default(), is_about_the_site: false };
-    for export in companions.iter().filter(|document| document.shape.evidence == Evidence::Destinations) {
+    let (resolved, unchecked) = Default::default();
+    let mut search = Search { pass, urls, references, resolved, is_about_the_site: false, unchecked };
+    let is_export =
+        |file: &&&Document| file.shape.evidence == Evidence::Destinations && !std::ptr::eq(**file, pass.document);
+    for export in companions.iter().filter(is_export) {
         // A damaged export gets its own error, and adds nothing.
         if Stop::split(export.any_link(pass.budget, |_| false))?.is_ok() {
             Stop::split(export.read(&mut search, pass.budget))?.ok();
         }
+    }
+    if !search.unchecked.is_empty() {
+        notes.push(Note::doubt(say!(
+            "Backlinks lead to {} that neither file gives a status for. \
+             To check those too, crawl the export's target URLs in list mode, and send that table beside it.",
+            counted(search.unchecked.len() as u64, "URL")
+        )));
     }
     Ok(search.is_about_the_site)
 }
@@ -46,10 +62,18 @@ impl Search<'_> {
         }
     }
 
-    fn is_broken(&self, url: Key) -> bool {
-        let is_missing =
-            self.pass.document.folder().is_some_and(|folder| matches!(folder.serve(&self.resolved), Served::Nothing));
-        is_missing || self.urls.status_of(url).is_broken() || self.urls.broken_end(url).is_some()
+    /// `None` if the file does not show what the URL answers.
+    fn is_broken(&self, url: Key) -> Option<bool> {
+        if let Some(folder) = self.pass.document.folder() {
+            return match folder.end_of(&self.resolved) {
+                (_, Served::Page(_) | Served::Fallback(_) | Served::OtherFile) => Some(false),
+                (_, served) => served.is_dead_end().then_some(true),
+            };
+        }
+        let status = self.urls.status_of(url);
+        let is_broken = status.is_broken() || self.urls.has_broken_redirect(url);
+        let is_known = status != Status::UNKNOWN && !self.urls.is_disallowed(url);
+        (is_broken || is_known).then_some(is_broken)
     }
 }
 
@@ -61,9 +85,14 @@ impl Sink for Search<'_> {
             return Ok(());
         }
         self.is_about_the_site = true;
+        if link.facts.is_lost || link.facts.kind != RowKind::Hyperlink {
+            return Ok(());
+        }
         let url = self.known_form();
-        if !link.facts.is_lost && link.facts.kind == RowKind::Hyperlink && self.is_broken(Key::of(&url)) {
-            self.references.add_backlink(&link, &url)?;
+        match self.is_broken(Key::of(&url)) {
+            Some(true) => self.references.add_backlink(&link, &url)?,
+            None if link.facts.status.is_none() => drop(self.unchecked.insert(Key::of(&url))),
+            Some(false) | None => {}
         }
         Ok(())
     }

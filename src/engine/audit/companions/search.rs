@@ -12,9 +12,9 @@ use crate::audit::tally::pages::SourcePages;
 use crate::audit::tally::pass::Pass;
 use crate::audit::tally::urls::Urls;
 use crate::link::{Resolved, has_web_scheme};
-use crate::read::{Document, Kind, Origin};
+use crate::read::{Document, Kind, Origin, PageFigures};
 use crate::say;
-use crate::words::{Mentions, Note, Stop, counted, quote};
+use crate::words::{Mentions, Note, Outcome, Stop, counted, quote};
 
 /// Clicks rank a problem only from a hundredth of the site's.
 const LEAST_RANKED_SHARE: u64 = 100;
@@ -39,26 +39,19 @@ pub struct SearchFigures {
 
 impl SearchFigures {
     /// From the first of the files that is about this site: two may overlap, so they are not added up.
-    pub fn find(companions: &[&Document], pass: &Pass<'_>, urls: &Urls) -> io::Result<Option<Self>> {
+    /// A redirect check takes the rows `with_old_hosts` too, since its problems are at the old URLs.
+    pub fn find(
+        companions: &[&Document],
+        pass: &Pass<'_>,
+        urls: &Urls,
+        with_old_hosts: bool,
+    ) -> io::Result<Option<Self>> {
         for document in companions.iter().filter(|document| document.shape.kind == Kind::SearchFigures) {
             let mut by_page: HashMap<Key, Visits> = HashMap::default();
             let mut by_url: BTreeMap<Key, u64> = BTreeMap::new();
-            let mut resolved = Resolved::default();
             let mut unreadable = Mentions::default();
-            let read = document.read_figures(pass.budget, |row| {
+            let read = read_pages(document, pass, with_old_hosts, |resolved, row| {
                 row.unreadable.into_iter().for_each(|cell| unreadable.add(cell));
-                // A dashboard may give a page as its path, or leave out the scheme. A row of totals has neither.
-                let url = with_scheme(row.url, true);
-                let is_address = url.starts_with('/') || has_web_scheme(&url);
-                if !is_address
-                    || pass.site.base().resolve(&url, &mut resolved).is_err()
-                    || !pass.site.covers(pass.site.reason(resolved.host()))
-                {
-                    return;
-                }
-                if let Some(folder) = pass.document.folder() {
-                    (resolved, _) = folder.follow(&resolved);
-                }
                 let url = Key::of(resolved.without_fragment());
                 if row.clicks > 0 {
                     *by_url.entry(url).or_default() += u64::from(row.clicks);
@@ -76,19 +69,18 @@ impl SearchFigures {
         Ok(None)
     }
 
-    pub fn notes(&self, pages: &SourcePages) -> impl Iterator<Item = Note> {
+    pub fn notes(&self, pages: &SourcePages, names_pages: bool) -> impl Iterator<Item = Note> {
         let crawled = self.by_page.iter().filter(|(page, _)| pages.get(**page).is_some_and(|page| page.is_crawled));
         let crawled_clicks: u64 = crawled.map(|(_, visits)| visits.clicks).sum();
         let table = match self.kept_since {
             Some(date) => say!("the Search Console table of {}", date),
             None => quote(self.origin.name()),
         };
-        let ranking = say!(
-            "Problems are ranked by the clicks in {}. The crawled pages have {}% of its {}.",
-            table,
-            (crawled_clicks * 100).checked_div(self.all_clicks).unwrap_or_default(),
-            counted(self.all_clicks, "click")
-        );
+        let mut ranking = say!("Problems are ranked by the clicks in {}.", table);
+        if names_pages {
+            let percent = (crawled_clicks * 100).checked_div(self.all_clicks).unwrap_or_default();
+            ranking += say!(" The crawled pages have {}% of its {}.", percent, counted(self.all_clicks, "click"));
+        }
         let unreadable =
             self.unreadable.doubt("These cells could not be read as clicks or impressions, and count as 0");
         [Note::routine(ranking)].into_iter().chain(unreadable)
@@ -110,6 +102,33 @@ impl SearchFigures {
         pages.dedup();
         pages.into_iter().map(|page| self.of(page).clicks).sum()
     }
+}
+
+/// Gives each row that is about the site to `take`. In a folder, its URL is that of the page which it leads to.
+pub fn read_pages(
+    table: &Document,
+    pass: &Pass<'_>,
+    with_old_hosts: bool,
+    mut take: impl FnMut(&Resolved, PageFigures<'_>),
+) -> Outcome<()> {
+    let mut resolved = Resolved::default();
+    table.read_figures(pass.budget, |row| {
+        // A dashboard may give a page as its path, or leave out the scheme. A row of totals has neither.
+        let url = with_scheme(row.url, true);
+        let is_address = url.starts_with('/') || has_web_scheme(&url);
+        if !is_address || pass.site.base().resolve(&url, &mut resolved).is_err() {
+            return;
+        }
+        let is_old = with_old_hosts && resolved.host().is_some_and(|host| pass.old_hosts.contains(host));
+        if !is_old && !pass.site.covers(pass.site.reason(resolved.host())) {
+            return;
+        }
+        // A URL that leads nowhere keeps its own clicks.
+        if let Some((end, false)) = pass.document.folder().map(|folder| folder.follow(&resolved)) {
+            resolved = end;
+        }
+        take(&resolved, row);
+    })
 }
 
 /// The clicks by which a problem ranks. A handful must not put it above an error on every page.

@@ -5,7 +5,7 @@
 
 use super::pair::{Age, Pair};
 use super::revisions;
-use crate::audit::facts::{IssueFacts, OnPage, UrlId};
+use crate::audit::facts::{Facts, IssueFacts, OnPage, UrlId};
 use crate::audit::findings::table::{Finding, Needs, Subject};
 use crate::audit::redirects;
 use crate::audit::tally::ids::Key;
@@ -27,11 +27,20 @@ impl Pair<'_> {
     /// Whether the earlier file would have raised a finding on this page of the later one, had it been there.
     pub fn proves_new(&self, finding: Finding, later_page: UrlId) -> bool {
         let was_out_of_sight = stands_on_a_crawled_page(finding) && self.age_of(later_page) == Age::NotReachedBefore;
-        self.earlier.shows.can_raise(finding) && !revisions::is_widened(finding, self.earlier) && !was_out_of_sight
+        let may_come_from_search = finding == Finding::OrphanPages && has_clicks(self.later, later_page);
+        self.earlier.shows.can_raise(finding)
+            && !revisions::is_widened(finding, self.earlier)
+            && !was_out_of_sight
+            && (!may_come_from_search || has_search_table(self.earlier))
     }
 
     /// `issue` and `reference` are the earlier file's.
     pub fn proves_fixed(&self, finding: Finding, issue: &IssueFacts, reference: &OnPage) -> bool {
+        if finding == Finding::OrphanPages && has_clicks(self.earlier, issue.url) {
+            // Search Console drops a URL when its clicks end, so only a link or a redirect shows that it was fixed.
+            let url = self.later_key(issue.url);
+            return self.later.shows.structure && (self.later.destination(url).is_linked || self.later.redirects(url));
+        }
         self.later.shows.can_clear(finding)
             && self.has_checked(finding, self.later_key(issue.url))
             && self.has_such_rows(finding, reference.kind)
@@ -46,6 +55,10 @@ impl Pair<'_> {
         match finding.definition().needs {
             Needs::Status if later.shows.is_folder => is_of_same_format,
             Needs::Status => !later.destination(url).is_unchecked,
+            // Search Console drops a dead URL in the end, which does not fix it.
+            Needs::SearchFigures if finding == Finding::DeadLandingPage => {
+                later.has_crawled(url) || later.redirects(url) || later.destination(url).status.is_good()
+            }
             Needs::OldHosts => earlier.old_hosts.iter().all(|old| later.old_hosts.contains(old)),
             Needs::WrittenLinks => later.shows.written_links || is_of_same_format,
             Needs::BacklinkExport => later.shows.is_folder || later.destination(url).status != Status::UNKNOWN,
@@ -90,8 +103,19 @@ impl Pair<'_> {
     }
 }
 
+fn has_clicks(file: &Facts, url: UrlId) -> bool {
+    file.clicks_on([file.key(url)].into_iter()).is_some_and(|clicks| clicks > 0)
+}
+
+/// Whether Search Console's table came with the file. One that was only kept from earlier raises nothing.
+fn has_search_table(file: &Facts) -> bool {
+    file.shows.can_raise(Finding::DeadLandingPage)
+}
+
 /// The other findings stand on the whole site, on another site's page, or on a URL that no crawler came to.
 fn stands_on_a_crawled_page(finding: Finding) -> bool {
     let definition = finding.definition();
-    definition.subject != Subject::Site && !matches!(definition.needs, Needs::Sitemap | Needs::BacklinkExport)
+    definition.subject != Subject::Site
+        && finding != Finding::DeadLandingPage
+        && !matches!(definition.needs, Needs::Sitemap | Needs::BacklinkExport)
 }

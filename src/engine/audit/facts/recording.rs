@@ -248,6 +248,7 @@ fn can_raise(audit: &Audit, finding: Finding) -> bool {
         Needs::Structure => has_structure_for(audit, finding),
         Needs::Sitemap => audit.structure.is_some() && (audit.has_sitemap || has_own_search_table),
         Needs::BacklinkExport => audit.has_backlink_export,
+        Needs::SearchFigures if finding == Finding::DeadLandingPage => has_own_search_table,
         Needs::SearchFigures => has_own_search_table && audit.structure.is_some(),
         Needs::Nothing
         | Needs::OldHosts
@@ -284,6 +285,7 @@ fn can_clear(audit: &Audit, finding: Finding) -> bool {
         Needs::Structure => has_structure_for(audit, finding),
         Needs::Sitemap => audit.has_sitemap,
         Needs::BacklinkExport => audit.has_backlink_export,
+        Needs::SearchFigures if finding == Finding::DeadLandingPage => has_own_search_table,
         Needs::SearchFigures => has_own_search_table && audit.structure.is_some(),
         Needs::RedirectCheck | Needs::RedirectMap => false,
         Needs::Folder => is_folder,

@@ -93,7 +93,9 @@ pub struct Group {
 pub fn group(references: &mut [Reference], urls: &Urls, search: Option<&SearchFigures>, threads: usize) -> Vec<Group> {
     sort_by_key(threads, references, |reference| (reference.url, reference.finding, reference.page, reference.offset));
     let clicks = |references: &[Reference]| {
-        search.map_or(0, |search| search.clicks_on(references.iter().map(|reference| reference.page), urls))
+        let own_url = references[0].finding.has_own_clicks().then_some(references[0].url);
+        let pages = references.iter().map(|reference| reference.page);
+        search.map_or(0, |search| search.clicks_on(pages.chain(own_url), urls))
     };
     let groups = references
         .chunk_by(is_same_issue)

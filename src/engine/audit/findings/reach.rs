@@ -30,7 +30,7 @@ impl Audit {
             Needs::WholePages => self.totals.names_pages && !self.totals.is_filtered(),
             // A folder that is too small or too broken to have a structure today may have one tomorrow.
             Needs::Structure => is_folder || self.structure.is_some(),
-            Needs::Sitemap => self.has_sitemap,
+            Needs::Sitemap => self.has_sitemap || self.search.is_some(),
             Needs::BacklinkExport => self.has_backlink_export,
             Needs::SearchFigures => self.search.is_some(),
             Needs::Folder => is_folder,

@@ -209,6 +209,9 @@ findings! {
     BrokenBacklink = "broken_backlink",
         finding(Error, Needs::BacklinkExport, "Broken backlink", "from other sites to a URL that is broken", "Redirect each URL to the page that replaced it.")
             .of(Subject::Backlinks);
+    DeadLandingPage = "dead_landing_page",
+        finding(Error, Needs::SearchFigures, "Dead landing page", "that got clicks from search, and no longer work", "Visitors from search get an error there. Redirect each URL to the page that replaced it, or restore it.")
+            .of(Subject::Pages);
     NoResponse = "no_response",
         finding(Error, Needs::Status, "Unresponsive link", "that got no response", "Try each link in a browser, and replace or remove it if it does not open.")
             .when(|link| link.raw.facts.status == Some(0) && !link.raw.facts.is_disallowed && link.host.is_some());
@@ -270,7 +273,7 @@ findings! {
         finding(Warning, Needs::WholePages, "Dead-end page", "with no internal link in this file", "Give each page links to the rest of the site, unless this export is only part of the crawl.")
             .of(Subject::Pages);
     OrphanPages = "orphan_pages",
-        finding(Warning, Needs::Sitemap, "Orphan page", "in the sitemap that no page links to", "Only the sitemap leads there. Link to each page, or take it out of the sitemap.")
+        finding(Warning, Needs::Sitemap, "Orphan page", "in the sitemap or in search results that no page links to", "No page links there. Link to each page, or take it out of the sitemap and redirect it.")
             .of(Subject::Pages);
     UnreachablePages = "unreachable_pages",
         finding(Warning, Needs::Structure, "Unreachable page", "that no path of clicks leads to from the home page", "No path of clicks leads there from the home page. Link to each page from one that visitors can reach.")
@@ -314,6 +317,11 @@ findings! {
 impl Finding {
     pub const fn severity(self) -> Severity {
         self.definition().severity
+    }
+
+    /// An error's URL does not work, so it costs that URL's own clicks besides those of the pages that link to it.
+    pub(crate) fn has_own_clicks(self) -> bool {
+        self.severity() == Severity::Error
     }
 
     /// Whether a reference that was raised on the way holds, now that every row is known.
