@@ -64,8 +64,11 @@ impl<'a> Attachments<'a> {
         self.add_sheet("skipped.csv", "Every skipped line", sheets::skipped(self.answer))
     }
 
-    /// Only if a page seems to have moved without a redirect.
+    /// Adds the redirect map if any page has moved or gone, and rules for those that seem to have moved with no redirect.
     pub fn add_redirects(&mut self) -> io::Result<()> {
+        if let Some(map) = sheets::redirect_map(self.answer) {
+            self.add_sheet("redirect-map.csv", "Each old page and its new URL, with gaps for you to fill in", map)?;
+        }
         let mut moves = self.answer.changes().map(|(_, changes)| &changes.moved);
         let Some(moves) = moves.find(|moves| moves.iter().any(|page| page.by == Some(MovedBy::Slug))) else {
             return Ok(());

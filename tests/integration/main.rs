@@ -34,6 +34,7 @@ mod operating;
 mod outputs;
 mod page;
 mod redirect_checks;
+mod redirect_map;
 mod routes;
 mod saved_mail;
 mod site_page;

@@ -12,7 +12,7 @@ use crate::link::Counts;
 use crate::read::{Format, Input, Observed, Options, Origin};
 use crate::say;
 use crate::scratch::Scratch;
-use crate::words::{FrontEnd, Problem, ProblemKind, Sentence, quote, some_of};
+use crate::words::{FrontEnd, Note, Problem, ProblemKind, Sentence, quote, some_of};
 
 const NAMED_FILES: usize = 5;
 
@@ -127,7 +127,7 @@ pub struct Compared {
 
 impl Compared {
     /// Both reports must have been made for a comparison, so that they have their facts and the ends of their links.
-    pub fn new(before: Report, after: Report, scratch: &Scratch) -> io::Result<Self> {
+    pub fn new(before: Report, mut after: Report, scratch: &Scratch) -> io::Result<Self> {
         let sides = [&before, &after];
         let [Some(earlier), Some(later)] = sides.map(|side| side.for_history.facts.as_ref()) else {
             return Err(io::Error::other("a report to compare has no facts"));
@@ -135,6 +135,16 @@ impl Compared {
         let progress = IssueChanges::new(earlier, later, after.audit.rules(), &Background::default())?;
         let links_of = |side: usize| sides[side].breakdown.records();
         let changes = Comparison::new(sides.map(|side| &side.audit), progress, links_of, scratch)?;
+        if changes.progress.are_unrelated {
+            let [old, new] = [&before, &after].map(|side| quote(side.audit.site.host()));
+            after.audit.notes.push(Note::doubt(say!(
+                "{} and {} seem to be unrelated sites, so this comparison means little. Check that these are the right files. \
+                 If the site has moved, name {} as its old host.",
+                old,
+                new,
+                old
+            )));
+        }
         Ok(Self { before, after, changes })
     }
 }

@@ -371,7 +371,18 @@ fn alerts_and_moves(answer: &Answer) -> impl Iterator<Item = Sheet<'_>> {
     let moves = Sheet { name: "Moved", columns: &["from", "to", "by", "inlinks", "file"], rows: Box::new(moves) };
     let has_alerts = answer.changes().any(|(_, changes)| !changes.alerts.is_empty());
     let has_moves = answer.changes().any(|(_, changes)| !changes.moved.is_empty());
-    has_alerts.then_some(alerts).into_iter().chain(has_moves.then_some(moves))
+    has_alerts.then_some(alerts).into_iter().chain(has_moves.then_some(moves)).chain(redirect_map(answer))
+}
+
+pub const REDIRECT_MAP_COLUMNS: [&str; 4] = ["old_url", "new_url", "by", "inlinks"];
+
+/// `None` unless some page has moved or gone.
+pub fn redirect_map(answer: &Answer) -> Option<Sheet<'_>> {
+    let mut pages = answer.changes().flat_map(|(_, changes)| &changes.redirect_map).peekable();
+    pages.peek()?;
+    let rows =
+        pages.map(|page| Ok(row![&*page.from, page.to.as_deref(), page.by.map(<&str>::from), u64::from(page.inlinks)]));
+    Some(Sheet { name: "Redirect map", columns: &REDIRECT_MAP_COLUMNS, rows: Box::new(rows) })
 }
 
 pub fn changed_links(compared: &Compared) -> io::Result<Sheet<'_>> {

@@ -14,6 +14,7 @@ use super::alerts::{self, Alert, HiddenPages};
 use super::moves::{self, Move};
 use super::pair::{Age, Pair, PartialCrawl};
 use super::problems::Problems;
+use super::redirect_map;
 use crate::audit::facts::{Facts, IssueFacts, UrlId};
 use crate::audit::findings::rules::Rules;
 use crate::audit::findings::table::{Finding, Severity};
@@ -56,6 +57,10 @@ pub struct IssueChanges {
     pub problems: Problems,
     pub partial: Option<PartialCrawl>,
     pub moved: Vec<Move>,
+    /// The pages in `moved`, and after a change of host every other old page too.
+    pub redirect_map: Vec<Move>,
+    /// The two files seem to be of different sites, and not of one that has moved.
+    pub are_unrelated: bool,
     /// The alerts that this comparison raises, without those that a rule accepts.
     pub alerts: Vec<Alert>,
     /// Earlier alerts about hosts that are still linked.
@@ -95,6 +100,8 @@ impl IssueChanges {
         let is_whole = partial.is_none() && later.told_alerts.is_none();
         let hidden = if is_whole { HiddenPages::find(&pair) } else { HiddenPages::default() };
         let moved = if is_whole { moves::between(&pair, &hidden) } else { Vec::new() };
+        let redirect_map = if is_whole { redirect_map::of(&pair, &moved) } else { Vec::new() };
+        let are_unrelated = is_whole && redirect_map::are_unrelated(&pair, &redirect_map);
         pair.follow(&moved);
 
         let raised = alerts::raise(&alerts::Evidence { pair: &pair, hidden: &hidden, moved: &moved }, is_whole);
@@ -115,6 +122,8 @@ impl IssueChanges {
             problems: Problems::new(&matched, &pair)?,
             partial,
             moved,
+            redirect_map,
+            are_unrelated,
             alerts: alerts::not_accepted(raised, rules),
             open_alerts: alerts::not_accepted(still_open, rules),
             ended_alerts: alerts::not_accepted(ended, rules),

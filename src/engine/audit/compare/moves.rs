@@ -10,6 +10,7 @@ use super::alerts::HiddenPages;
 use super::pair::Pair;
 use crate::audit::facts::UrlId;
 use crate::audit::structure::section_names::path_in;
+use crate::read::is_page_name;
 
 const INDEX_FILE: &str = "index.html";
 
@@ -18,6 +19,8 @@ const INDEX_FILE: &str = "index.html";
 pub enum MovedBy {
     Redirect,
     Slug,
+    /// The page has the same path on the new host. Only a redirect map lists such pages.
+    Path,
 }
 
 impl From<MovedBy> for &'static str {
@@ -25,11 +28,12 @@ impl From<MovedBy> for &'static str {
         match by {
             MovedBy::Redirect => "redirect",
             MovedBy::Slug => "slug",
+            MovedBy::Path => "path",
         }
     }
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Clone, Serialize)]
 pub struct Move {
     pub from: String,
     pub to: Option<String>,
@@ -56,7 +60,8 @@ pub fn between(pair: &Pair<'_>, hidden: &HiddenPages) -> Vec<Move> {
     let new = later.nodes().filter(|(page, _)| !was_node(*page));
     let new: HashSet<&str> = new.filter_map(|(page, _)| later.text(page)).collect();
     moves.sort_by(|a, b| a.from.cmp(&b.from));
-    match_slugs(&mut moves, &new);
+    match_by(&mut moves, &new, |url| (!url.contains('?')).then(|| without_ending(path_in(url))));
+    match_by(&mut moves, &new, slug);
     follow_children(&mut moves, &new);
     moves.sort_by_key(|page| Reverse(page.inlinks));
     moves
@@ -82,9 +87,19 @@ fn is_pagination(url: &str) -> bool {
         && ["/page/", "?page=", "&page=", "?paged="].iter().any(|mark| before_number.ends_with(mark))
 }
 
+/// `/guide/intro.html`, `/guide/intro/` and `/guide/intro/index.php` are all `/guide/intro`.
+fn without_ending(url: &str) -> &str {
+    let url = url.trim_end_matches('/');
+    let has_ending = is_page_name(path_in(url));
+    let stem = url.rsplit_once('.').filter(|_| has_ending).map_or(url, |(stem, _)| stem);
+    stem.strip_suffix("/index").filter(|_| has_ending).unwrap_or(stem)
+}
+
+/// The last segment of a page's path, if that can tell it from other pages.
 fn slug(url: &str) -> Option<&str> {
-    let slug = path_in(url).trim_end_matches('/').rsplit('/').next()?;
-    let tells_nothing = url.contains('?') || slug == INDEX_FILE || slug.bytes().all(|byte| byte.is_ascii_digit());
+    let name = path_in(url).trim_end_matches('/').rsplit('/').next()?;
+    let slug = name.rsplit_once('.').filter(|_| is_page_name(name)).map_or(name, |(stem, _)| stem);
+    let tells_nothing = url.contains('?') || slug == "index" || slug.bytes().all(|byte| byte.is_ascii_digit());
     (!tells_nothing).then_some(slug)
 }
 
@@ -98,11 +113,12 @@ fn unique<Value: PartialEq>(pairs: impl Iterator<Item = (String, Value)>) -> Has
     values.into_iter().filter_map(|(key, value)| Some((key, value?))).collect()
 }
 
-fn match_slugs(moves: &mut [Move], new: &HashSet<&str>) {
-    let new = unique(new.iter().filter_map(|page| Some((slug(page)?.to_owned(), *page))));
-    let gone = unique(moves.iter().enumerate().filter_map(|(index, page)| Some((slug(&page.from)?.to_owned(), index))));
-    for (slug, index) in gone {
-        if let Some(to) = new.get(&slug)
+/// Matches each page that is gone with the new page that has its name, if no other page on either side has that name.
+fn match_by(moves: &mut [Move], new: &HashSet<&str>, name_of: fn(&str) -> Option<&str>) {
+    let new = unique(new.iter().filter_map(|page| Some((name_of(page)?.to_owned(), *page))));
+    let named = moves.iter().enumerate().filter_map(|(index, page)| Some((name_of(&page.from)?.to_owned(), index)));
+    for (name, index) in unique(named) {
+        if let Some(to) = new.get(&name)
             && moves[index].to.is_none()
         {
             (moves[index].to, moves[index].by) = (Some((*to).to_owned()), Some(MovedBy::Slug));
@@ -112,7 +128,7 @@ fn match_slugs(moves: &mut [Move], new: &HashSet<&str>) {
 
 /// A folder's index goes where all the pages in it have gone.
 fn follow_children(moves: &mut [Move], new: &HashSet<&str>) {
-    let as_folder = |url: &str| url.trim_end_matches(INDEX_FILE).trim_end_matches('/').to_owned();
+    let as_folder = |url: &str| without_ending(url).to_owned();
     let parent = |url: &str| Some(as_folder(url).rsplit_once('/')?.0.to_owned());
     let folders = unique(moves.iter().filter_map(|page| Some((parent(&page.from)?, parent(page.to.as_ref()?)?))));
     let new: HashMap<String, &str> = new.iter().map(|page| (as_folder(page), *page)).collect();
