@@ -83,6 +83,7 @@ fn a_columns_meaning_comes_from_its_heading_and_its_values() {
         "Type,Source,Destination\nＨｙｐｅｒｌｉｎｋ,~/,~/a\nCSS,~/,~/a.css\n",
         "Tipo,Desde,Hasta\nHipervi\u{301}nculo,~/,~/a\nImagen,~/,~/a.png\n",
         "Canonical URL,Status Code,URL,Inlinks\n~/b,200,~/a,3\n",
+        "Site,~/,\nSource,Destination,Status Code\n~/,~/a,200\n",
         "URL,Status Code,First Parent URL\n~/a,200,https://example.net/\n",
         "URL,Status Code,Inlinks,Gefunden auf\n~/a,200,3,https://example.net/\n",
         "Formula,SF,SF,SF\nKey,Crawl,Crawl,Crawl\nURL,Status Code,Words,Final URL\n~/a,301,0,~/b\n",

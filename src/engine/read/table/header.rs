@@ -52,7 +52,10 @@ pub fn find_start(top: &[TopLine], rows_from: impl Fn(usize, usize) -> Vec<Row>)
                 Some(Named::Unknown) => return Start::UnknownHeader(index),
                 None => {}
             }
-        } else if links_above == 0 && is_first_row(line, &rows_from(index, index)) {
+        } else if links_above == 0
+            && is_first_row(line, &rows_from(index, index))
+            && !has_known_header_below(&rows_from(index, index + 1))
+        {
             return Start::FirstRow(index);
         } else if line.cells.first().is_some_and(|first| holds_link(first)) {
             // One may be the domain line.
@@ -170,6 +173,10 @@ mod tests {
             ("Links\nTitle,URL\nA,/a", Start::KnownHeader(1)),
             ("Target,example.com\nTitle,URL,Note\nA,/a,x", Start::KnownHeader(1)),
             ("Formula,SF,SF\nKey,Crawl,Crawl\nURL,Status,Final URL\n/a,301,/b", Start::KnownHeader(2)),
+            (
+                "Site,https://example.com/\nSource,Destination\n/p,https://a.example/\n/p,https://b.example/",
+                Start::KnownHeader(1),
+            ),
             ("URL\n/a\n/b", Start::KnownHeader(0)),
             ("Titel,Verweis\nLeer,\nStart,/a", Start::UnknownHeader(0)),
             ("Home,https://example.com/\nGuide,https://example.com/g", Start::FirstRow(0)),
