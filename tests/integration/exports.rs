@@ -69,6 +69,18 @@ fn a_status_word_is_read_beside_an_empty_code() {
 }
 
 #[test]
+fn a_status_that_is_not_understood_lets_no_gate_pass() {
+    let table = |status: &str| on_site(&format!("page,link,Status\n~/,~/a,Live\n~/,~/b,{status}\n"));
+    for (status, exit) in [("Server Error", 3), ("Gone", 3), ("Nicht gefunden", 3), ("Not crawled", 0), ("Hmm", 2)] {
+        assert_eq!(run(&["count", "--fail-on", "error"], table(status)).status.code(), Some(exit), "{status}");
+    }
+    let reply = text(&run(&["count"], table("Hmm")).stdout);
+    assert_says(&reply, "I did not understand the status of 1 link.");
+    assert_says(&reply, "`Live` was read as working");
+    assert!(!reply.contains("never checked"), "{reply}");
+}
+
+#[test]
 fn a_figure_is_read_as_what_it_says_or_quoted() {
     let report = report(on_site("Address,Status Code,Inlinks\n~/a,404,12.00\n~/b,404,1.2K\n~/c,404,<10\n"), &[]);
     let inlinks: Vec<_> = issues(&report, "broken").iter().map(|issue| issue["inlinks"].as_u64()).collect();

@@ -138,6 +138,8 @@ fn the_service_compares_checks_apart_from_crawls() {
 #[test]
 fn a_likely_check_is_asked_about_with_a_button() {
     assert_says(&text(&run(&["count", "moves/one-host.csv"], "").stdout), "`--old-urls` checks");
+    let gate = ["count", "moves/chains-of-old-urls.csv", "--domain", "example.com", "--fail-on", "error"];
+    assert_eq!(run(&gate, "").status.code(), Some(2));
     let (telegram, _service) = Telegram::with_service();
     telegram.send(json!({"document": telegram.document("a.csv", fixture("moves/old-urls/list-crawl.csv"))}));
     let question = telegram.reply();

@@ -34,6 +34,8 @@ pub struct Facts {
     /// For a class such as `4xx`, this is a code of that class. Show [`Self::exact_status`].
     pub status: Option<u16>,
     pub is_status_a_class: bool,
+    /// The row has a status in words that are not known.
+    pub is_status_unread: bool,
     /// The status of the link's `final_url`.
     pub final_status: Option<u16>,
     /// `None` where the URL is still as the page wrote it.

@@ -21,6 +21,8 @@ pub struct Totals {
     pub has_statuses: bool,
     /// Counted web links that robots.txt kept the crawler from.
     pub disallowed: u64,
+    /// Counted links whose status is in words that are not known. Any of them may be broken.
+    pub unread_statuses: u64,
     pub(crate) to_own_host: u64,
     pub to_twin: u64,
     pub(crate) lost: u64,
@@ -61,6 +63,7 @@ impl Totals {
         self.to_own_host += u64::from(link.reason() == Reason::SameHost);
         self.to_twin += u64::from(link.reason() == Reason::WwwTwin);
         self.without_status += u64::from(facts.status.is_none() && link.reason() != Reason::NonWeb);
+        self.unread_statuses += u64::from(facts.is_status_unread && link.reason() != Reason::NonWeb);
         self.disallowed += u64::from(facts.is_disallowed);
         self.lost += u64::from(facts.is_lost);
         self.internal_nofollow += u64::from(facts.is_nofollow && link.is_internal());
@@ -81,6 +84,7 @@ impl Totals {
         }
         self.names_pages |= later.names_pages;
         self.has_statuses |= later.has_statuses;
+        self.unread_statuses += later.unread_statuses;
         self.disallowed += later.disallowed;
         self.to_own_host += later.to_own_host;
         self.to_twin += later.to_twin;
@@ -120,7 +124,7 @@ impl Totals {
     }
 
     pub(crate) fn has_only_failures(&self) -> bool {
-        self.has_statuses && !self.has_working_hyperlink
+        self.has_statuses && !self.has_working_hyperlink && self.unread_statuses == 0
     }
 
     /// Whether the file shows the www twin redirecting, and never answering with a page.

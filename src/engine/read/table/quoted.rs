@@ -1,7 +1,9 @@
 //! The cells of a table that a note must quote, because they were not read or not read literally.
 
 use super::layout::UnknownTypes;
-use crate::words::{Mentions, Note};
+use super::statuses::StatusCell;
+use crate::say;
+use crate::words::{Mentions, Note, Sentence, quote};
 
 /// The first few different values of one kind.
 #[derive(Default)]
@@ -31,7 +33,6 @@ impl Values {
 pub struct Quoted {
     pub unknown_types: Values,
     pub status_words: Values,
-    pub status_classes: Values,
     pub unknown_statuses: Values,
     pub unknown_numbers: Values,
 }
@@ -40,20 +41,19 @@ impl Quoted {
     pub fn append(&mut self, later: &Self) {
         self.unknown_types.append(&later.unknown_types);
         self.status_words.append(&later.status_words);
-        self.status_classes.append(&later.status_classes);
         self.unknown_statuses.append(&later.unknown_statuses);
         self.unknown_numbers.append(&later.unknown_numbers);
     }
 
     pub fn notes(&self, unknown_types: UnknownTypes) -> impl Iterator<Item = Note> + use<> {
+        let reading =
+            |word: &String| say!("The status {} was read as {}.", quote(word), StatusCell::read(word).meaning());
+        let readings = Sentence::join(self.status_words.0.iter().map(reading), " ");
         let notes = [
-            self.status_words
+            (!readings.is_empty()).then(|| Note::routine(readings)),
+            self.unknown_statuses
                 .mentions()
-                .routine("These words were read as the status 200 (works), 404 (broken) or 0 (no response)"),
-            self.status_classes.mentions().routine(
-                "These give no exact status, so 2xx was taken as working, 3xx as a redirect, and 4xx and 5xx as broken",
-            ),
-            self.unknown_statuses.mentions().doubt("These are no HTTP statuses, so their links count as having none"),
+                .doubt("Replace these statuses with codes such as 200 or 404, since I do not know them"),
             self.unknown_numbers.mentions().routine("These cells could not be read as figures, and were left out"),
             self.unknown_types.mentions().doubt(match unknown_types {
                 UnknownTypes::Assets => "Rows of these unknown types were taken for assets",

@@ -129,6 +129,7 @@ impl<'a> Rows<'a> {
             kind,
             status,
             is_status_a_class: matches!(status_cell, StatusCell::Class(_)),
+            is_status_unread: status_cell == StatusCell::Unreadable,
             final_status: None,
             indexing: if layout.shape.shows_noindex { indexing(record, layout, status) } else { Indexing::Unknown },
             is_labelled: false,
@@ -255,8 +256,7 @@ impl<'a> Rows<'a> {
     fn quote_status(&mut self, status: StatusCell, cell: &str) -> StatusCell {
         match status {
             StatusCell::Empty | StatusCell::Code(_) | StatusCell::Word { is_plain: true, .. } => {}
-            StatusCell::Word { .. } => self.quoted.status_words.add(cell),
-            StatusCell::Class(_) => self.quoted.status_classes.add(cell),
+            StatusCell::Word { .. } | StatusCell::Class(_) => self.quoted.status_words.add(cell),
             StatusCell::Unreadable => self.quoted.unknown_statuses.add(cell),
         }
         status

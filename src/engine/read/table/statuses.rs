@@ -6,15 +6,47 @@ use super::names::Names;
 pub const USUAL_CODES: [u16; 18] =
     [200, 204, 301, 302, 303, 304, 307, 308, 400, 401, 403, 404, 410, 429, 500, 502, 503, 504];
 /// The words that link checkers start a status with, and the code that says the same.
-const WORDS: [(u16, Names); 3] = [
-    (200, &["ok", "valid", "alive", "working", "good", "success"]),
-    (404, &["broken", "dead", "not found", "notfound", "page not found", "file not found", "file missing"]),
+const WORDS: [(u16, Names); 8] = [
+    (200, &["ok", "valid", "alive", "live", "working", "good", "success", "successful"]),
+    (301, &["moved permanently", "permanent redirect"]),
+    (302, &["moved temporarily", "temporary redirect"]),
+    (401, &["unauthorized", "unauthorised"]),
+    (403, &["forbidden"]),
+    (
+        404,
+        &[
+            "broken",
+            "dead",
+            "not found",
+            "notfound",
+            "page not found",
+            "file not found",
+            "file missing",
+            "nicht gefunden",
+            "introuvable",
+            "non trouvé",
+            "no encontrado",
+            "no encontrada",
+            "non trovato",
+            "não encontrado",
+            "niet gevonden",
+        ],
+    ),
+    (410, &["gone"]),
     (0, &["timeout", "timed out", "no response", "unreachable", "connection refused", "dns lookup failed"]),
 ];
+/// The words that give only a class, with the code that stands for it.
+const CLASS_WORDS: [(u16, Names); 3] = [
+    (REDIRECT_CLASS, &["redirect", "redirected", "redirection", "moved", "weiterleitung", "redirección"]),
+    (404, &["client error", "error", "failed", "fehler", "erreur"]),
+    (500, &["server error", "internal server error", "bad gateway", "service unavailable"]),
+];
+/// These say that there is no status, as an empty cell does.
+const NOT_CHECKED: Names =
+    &["not crawled", "not checked", "unchecked", "skipped", "excluded", "ignored", "filtered", "blocked by robots"];
 /// Each class by its first digit, with the code that the audit judges it by. That code is never shown.
 const CLASSES: [(u8, u16); 4] = [(b'2', 200), (b'3', REDIRECT_CLASS), (b'4', 404), (b'5', 500)];
 pub const REDIRECT_CLASS: u16 = 300;
-const REDIRECT_WORDS: Names = &["redirect", "redirected", "redirection", "moved"];
 /// These need no note to say how they were read.
 const PLAIN_WORDS: Names = &["ok", "broken"];
 
@@ -43,10 +75,24 @@ impl StatusCell {
             found
         } else if let Some((code, _)) = WORDS.iter().find(|(_, words)| words.iter().any(starts_with)) {
             Self::Word { code: *code, is_plain: PLAIN_WORDS.contains(&cell.as_str()) }
-        } else if REDIRECT_WORDS.iter().any(starts_with) {
-            Self::Class(REDIRECT_CLASS)
+        } else if let Some((code, _)) = CLASS_WORDS.iter().find(|(_, words)| words.iter().any(starts_with)) {
+            Self::Class(*code)
+        } else if NOT_CHECKED.iter().any(starts_with) {
+            Self::Empty
         } else {
             Self::Unreadable
+        }
+    }
+
+    /// How a note says that it was read.
+    pub fn meaning(self) -> &'static str {
+        match self.code() {
+            Some(0) => "no response",
+            Some(200..=299) => "working",
+            Some(300..=399) => "a redirect",
+            Some(401 | 403) => "access denied",
+            Some(_) => "broken",
+            None => "no status",
         }
     }
 
@@ -96,6 +142,8 @@ mod tests {
             ("Client Error (4XX)", StatusCell::Class(404)),
             ("Redirected", StatusCell::Class(300)),
             ("NOT_FOUND", StatusCell::Word { code: 404, is_plain: false }),
+            ("Server Error", StatusCell::Class(500)),
+            ("Not crawled", StatusCell::Empty),
             ("missing alt", StatusCell::Unreadable),
             ("12", StatusCell::Unreadable),
             ("n/a", StatusCell::Empty),

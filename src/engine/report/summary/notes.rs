@@ -34,8 +34,10 @@ fn backlinks_to_twin(audit: &Audit, answer: &Answer) -> Option<Sentence> {
 pub fn doubts_about(audit: &Audit) -> Vec<Sentence> {
     let mut notes: Vec<Sentence> =
         audit.notes.iter().filter(|note| note.is_doubt).map(|note| note.text.clone()).collect();
+    let unread = audit.totals.unread_statuses;
+    notes.extend((unread > 0).then(|| say!("I did not understand the status of {}.", counted(unread, "link"))));
     let causes = [
-        (audit.totals.without_status().unwrap_or_default(), "no status"),
+        (audit.totals.without_status().unwrap_or_default().saturating_sub(unread), "no status"),
         (audit.totals.disallowed, "blocked by robots.txt"),
     ];
     let causes: Vec<&(u64, &str)> = causes.iter().filter(|(links, _)| *links > 0).collect();
