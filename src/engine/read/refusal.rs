@@ -29,6 +29,7 @@ pub enum Seems {
     TableWithoutLinks,
     XlsWithLabels,
     CountsByPage,
+    ClicksWithoutImpressions,
     CrawlOverview,
     SearchConsoleCounts,
     SitemapIndex,
@@ -69,6 +70,9 @@ impl Seems {
                 "If these cells hide links behind their text, those cannot be read from an xls file."
             }
             Self::CountsByPage => "This seems to be a report of figures for each page, and not a list of links.",
+            Self::ClicksWithoutImpressions => {
+                "This table has clicks for each page, but it needs a column of impressions too."
+            }
             Self::CrawlOverview => "This is Screaming Frog's crawl overview, a summary with no links.",
             Self::SearchConsoleCounts => "This Search Console file holds counts, not links.",
             Self::SitemapIndex => "This sitemap index lists sitemaps, not pages.",
@@ -99,6 +103,9 @@ impl Seems {
             }
             Self::TableWithoutLinks => "If one of them does hold links, head it `url`.",
             Self::HeaderWithoutRows => "If the export should have rows, check its filter and export it again.",
+            Self::ClicksWithoutImpressions => {
+                "In Search Console, export Performance > Pages, and send it with a crawl."
+            }
             Self::CrawlOverview => "Send Bulk Export > Links > All Outlinks.",
             Self::SearchConsoleCounts => {
                 "Under Links, choose Export external links, and send Latest links or More sample links."

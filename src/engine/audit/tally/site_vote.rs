@@ -114,7 +114,7 @@ impl SiteVote {
             Problem::no_site(match leading.as_slice() {
                 [] => say!("The input does not name it."),
                 hosts => say!(
-                    "No host has a clear majority in the file. The commonest is {}.",
+                    "Too few of the file's rows name one and the same host. The commonest is {}.",
                     Sentence::join(hosts, " or ")
                 ),
             })

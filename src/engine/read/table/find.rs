@@ -8,6 +8,7 @@ use super::names::{self, Header};
 use super::profiles::Profile;
 use super::reader::Table;
 use super::sample::{SEPARATORS, Sample, split};
+use super::search_figures::SearchColumns;
 use super::source::RowSource;
 use super::survey::Survey;
 use crate::budget::Budget;
@@ -103,6 +104,9 @@ fn find(blob: &Blob, sample: &Sample, search: Search, budget: &Budget) -> Outcom
         // A report that draws several tables has rows of several widths.
         Decision::Read(profile, _) if is_drawn && !profile.is_export() && survey.misfits > 0 => {
             return Ok(Err(Some(Seems::Report)));
+        }
+        Decision::Refuse(Seems::CountsByPage) if SearchColumns::lack_impressions(&header) => {
+            return Err(Seems::ClicksWithoutImpressions.into());
         }
         Decision::Refuse(Seems::CountsByPage) => return Err(Seems::CountsByPage.into()),
         Decision::Refuse(seems) => return Ok(Err(Some(seems))),

@@ -193,7 +193,7 @@ impl Layout {
 
     fn notes(&self, ends: &Ends, header: &Header, survey: &Survey) -> Vec<Note> {
         let name = |column: usize| quote(&header.names[column]);
-        let mut notes = Vec::new();
+        let mut notes = Vec::from_iter(self.search_columns.and_then(|columns| columns.note(header)));
         if let Some(destination) = ends.destination
             && !self.profile.is_export()
         {

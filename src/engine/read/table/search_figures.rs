@@ -5,6 +5,8 @@ use super::names::{self, Header, Names};
 use super::numbers;
 use super::record::Record;
 use super::survey::{Survey, is_placeholder};
+use crate::say;
+use crate::words::{Note, quote};
 
 /// Parts of the headings, in lower case, in the languages that Search Console is offered in.
 const CLICKS: Names = &[
@@ -48,6 +50,8 @@ const IMPRESSIONS: Names = &[
 /// These make a heading with "clicks" in it a rate or a change.
 const NOT_A_COUNT: Names = &["ctr", "rate", "taux", "tasa", "率", "률", "diff", "%", "δ"];
 
+const EARLIER_PERIOD: Names = &["prev", "prior", "last year", "vorherig", "précédent", "anterior", "precedent"];
+
 /// One row.
 pub struct PageFigures<'a> {
     pub url: &'a str,
@@ -79,6 +83,18 @@ impl SearchColumns {
         (has_figures && !has_statuses).then_some(Self { url, clicks, impressions })
     }
 
+    pub fn lack_impressions(header: &Header) -> bool {
+        first_with(header, CLICKS).is_some() && first_with(header, IMPRESSIONS).is_none()
+    }
+
+    /// Says which period was used, if the table has two.
+    pub fn note(self, header: &Header) -> Option<Note> {
+        let with_clicks =
+            header.names.iter().filter(|name| CLICKS.iter().any(|part| name.to_lowercase().contains(part)));
+        (with_clicks.count() > 1)
+            .then(|| Note::routine(say!("The clicks were read from the column {}.", quote(&header.names[self.clicks]))))
+    }
+
     pub fn are_named_in(header: &Header) -> bool {
         by_heading(header).is_some()
     }
@@ -105,13 +121,19 @@ impl SearchColumns {
     }
 }
 
-/// The columns of clicks and impressions. Of two periods, the first is taken.
-fn by_heading(header: &Header) -> Option<(usize, usize)> {
-    let first_with = |parts: Names| {
-        header.names.iter().map(|name| name.to_lowercase()).position(|name| {
-            let has_any = |parts: Names| parts.iter().any(|part| name.contains(part));
-            has_any(parts) && !has_any(NOT_A_COUNT)
-        })
+/// The first column whose heading has one of `parts`. Of two periods, one that is headed as the earlier comes last.
+fn first_with(header: &Header, parts: Names) -> Option<usize> {
+    let has_any = |column: usize, parts: Names| {
+        let name = header.names[column].to_lowercase();
+        parts.iter().any(|part| name.contains(part))
     };
-    first_with(CLICKS).zip(first_with(IMPRESSIONS)).filter(|(clicks, impressions)| clicks != impressions)
+    let counts = (0..header.names.len()).filter(|column| has_any(*column, parts) && !has_any(*column, NOT_A_COUNT));
+    counts.min_by_key(|column| has_any(*column, EARLIER_PERIOD))
+}
+
+/// The columns of clicks and impressions.
+fn by_heading(header: &Header) -> Option<(usize, usize)> {
+    first_with(header, CLICKS)
+        .zip(first_with(header, IMPRESSIONS))
+        .filter(|(clicks, impressions)| clicks != impressions)
 }
