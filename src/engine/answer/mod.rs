@@ -4,6 +4,7 @@ mod checks;
 mod fields;
 mod json_request;
 mod opened;
+mod order;
 mod plan;
 mod probe;
 #[cfg(test)]

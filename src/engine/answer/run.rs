@@ -8,7 +8,7 @@ use chrono::NaiveDate;
 use super::opened::{Opened, Terms};
 use super::plan::Task;
 use super::request::Request;
-use super::{checks, remember, site};
+use super::{checks, order, remember, site};
 use crate::audit::{Audit, Facts, Job, Question, names_a_finding_or_alert};
 use crate::budget::Budget;
 use crate::history::{Ledger, Series};
@@ -194,7 +194,7 @@ fn compare(mut answer: Answer, budget: &Budget) -> io::Result<Answer> {
     }
     match <[Report; 2]>::try_from(reports) {
         Ok(pair) => {
-            let [before, after] = in_order_of_dates(pair);
+            let [before, after] = order::by_dates(pair);
             answer.comparison = Some(Compared::new(before, after, budget.scratch())?);
         }
         Err(reports) => {
@@ -208,22 +208,6 @@ fn compare(mut answer: Answer, budget: &Budget) -> io::Result<Answer> {
         }
     }
     Ok(answer)
-}
-
-/// Puts the earlier crawl first. Without two dates, the files stay in the order in which they were given.
-fn in_order_of_dates([mut first, second]: [Report; 2]) -> [Report; 2] {
-    let Some((first_date, second_date)) = first.observed_at.zip(second.observed_at) else { return [first, second] };
-    if !second_date.is_surely_before(first_date) {
-        return [first, second];
-    }
-    first.audit.notes.push(Note::doubt(say!(
-        "The files were compared in the order of their dates: {} ({}) is the earlier one, and {} ({}) the later.",
-        quote(second.origin.name()),
-        second_date.to_string(),
-        quote(first.origin.name()),
-        first_date.to_string()
-    )));
-    [second, first]
 }
 
 fn run(

@@ -41,6 +41,17 @@ impl Observed {
         (0..numbers.len()).rev().find_map(|start| Self::at_start_of(&numbers[start..]))
     }
 
+    /// A date such as `07-12-2026` in a text, read with its day first and with its month first.
+    pub fn with_the_year_last(text: &str) -> [Option<NaiveDate>; 2] {
+        let numbers: Vec<u32> =
+            text.split(|c: char| !c.is_ascii_digit()).map(|digits| digits.parse().unwrap_or(0)).collect();
+        let readings = numbers.windows(3).filter(|parts| LIKELY_YEARS.contains(&(parts[2] as i32))).map(|parts| {
+            [(parts[1], parts[0]), (parts[0], parts[1])]
+                .map(|(month, day)| NaiveDate::from_ymd_opt(parts[2] as i32, month, day))
+        });
+        readings.rev().find(|dates| *dates != [None, None]).unwrap_or_default()
+    }
+
     fn at_start_of(numbers: &[&str]) -> Option<Self> {
         let (date, rest) = match numbers {
             [year, month, day, rest @ ..] if [year.len(), month.len(), day.len()] == [4, 2, 2] => {
