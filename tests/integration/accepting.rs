@@ -12,6 +12,7 @@ fn a_rule_names_a_path_or_a_url_as_people_write_them() {
         crawl("H,~/,~/,200,\nH,~/,~/café,404,\nH,~/,~/a*b,404,\nH,~/,~/axb,404,\nH,~/,https://example.net/café,404,");
     for (rule, accepted) in [
         ("broken /café", 1),
+        ("broken /café # the client knows", 1),
         ("* */caf%C3%A9", 2),
         (r"broken /a\*b", 1),
         ("broken /a*b", 2),

@@ -327,9 +327,10 @@ fn set_old(options: &mut Options, value: &str) -> Result<(), Problem> {
     Ok(())
 }
 
-/// As in a file of rules, each line is one, and `#` starts a comment.
+/// As in a file of rules, each line is one, and a `#` at its start or after a space starts a comment.
 fn set_accept(options: &mut Options, value: &str) -> Result<(), Problem> {
-    for line in value.split(['\r', '\n']).map(str::trim).filter(|line| !line.is_empty() && !line.starts_with('#')) {
+    let rules = value.split(['\r', '\n']).filter_map(|line| line.split(" #").next()?.split("\t#").next());
+    for line in rules.map(str::trim).filter(|line| !line.is_empty() && !line.starts_with('#')) {
         if line.eq_ignore_ascii_case("none") {
             options.has_no_accept = true;
         } else {
