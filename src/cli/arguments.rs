@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::ensure;
-use clap::error::ErrorKind;
+use clap::error::{ContextKind, ErrorKind};
 use clap::{Args, Parser, Subcommand};
 
 use super::{count, service, terminal, wildcards};
@@ -111,6 +111,8 @@ fn parse_and_run() -> ExitCode {
             return ExitCode::from(match error.kind() {
                 ErrorKind::DisplayHelp | ErrorKind::DisplayVersion => 0,
                 ErrorKind::ValueValidation => 2,
+                // A misspelt flag is bad input, as a misspelt option line is.
+                ErrorKind::UnknownArgument if error.get(ContextKind::SuggestedArg).is_some() => 2,
                 _ => 1,
             });
         }

@@ -130,10 +130,7 @@ fn to_file(answer: &Answer, format: Format, path: &Path, temp_folders: &TempFold
 fn warn_of_ending(path: &Path, format: Format) {
     let ending = ending_of(path);
     if format_by_ending(path).is_some_and(|promised| promised != format) || OTHER_ENDINGS.contains(&ending.as_str()) {
-        let written = format.as_str();
-        terminal::complain(&format!(
-            "warning: {} gets {written}, which is not what .{ending} promises. See --format.",
-            path.display()
-        ));
+        let (name, written) = (path.display(), format.as_str());
+        terminal::complain(&format!("warning: {name} holds {written}, as --format asks, and not {ending}."));
     }
 }

@@ -37,6 +37,7 @@ fn a_first_url_is_the_site_only_if_nothing_else_names_it() {
 fn a_first_url_above_absolute_links_is_asked_about() {
     let pasted = "https://example.com/a\n".repeat(1500);
     assert_says(&report(&pasted, &[])["error"]["message"], "write `Domain:` before it");
+    assert_says(&report("https://example.com\nhttps://example.com/b", &[])["notes"], "taken as the site");
     assert_eq!(report(format!("Domain: {pasted}"), &[])["total_links"], 1499);
     assert_eq!(report(format!("{pasted}team\n"), &[])["total_links"], 1500);
 }
@@ -91,6 +92,8 @@ fn the_exit_status_tells_bad_input_from_other_failures() {
     assert_eq!(status(&["count", "cases/five-links.txt", "cases/no-domain.txt"]), 2);
     assert_eq!(status(&["count", "missing.txt"]), 1);
     assert_eq!(status(&["count", "--no-such-flag"]), 1);
+    assert_eq!(status(&["count", "--scoop", "www"]), 2);
+    assert_eq!(status(&["count", "cases/five-links.txt", "-o", "report.pdf"]), 2);
 }
 
 #[test]

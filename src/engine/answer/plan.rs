@@ -179,6 +179,12 @@ impl Plan {
             return Ok(());
         }
         let mut notes = context.notes.clone();
+        if let Some(warning) = choice.as_ref().and_then(|choice| choice.warning.clone())
+            && has_links
+            && !has_relative_link(&document, budget)?
+        {
+            notes.push(warning);
+        }
         let site = choice.map(|choice| {
             notes.extend(choice.notes);
             document.head.domain.take_if(|_| choice.own_line_is_link);

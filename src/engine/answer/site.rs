@@ -5,7 +5,7 @@ use crate::link::{Site, host};
 use crate::read::{DomainLine, Evidence, Naming};
 use crate::report::SiteFrom;
 use crate::say;
-use crate::words::{Note, Problem, Sentence, quote};
+use crate::words::{Note, Problem, Remedy, Sentence, quote};
 
 /// What names a site outside a document.
 #[derive(Default, Clone)]
@@ -25,6 +25,8 @@ pub struct Choice {
     pub notes: Vec<Note>,
     /// What to ask if only absolute links follow, since the line that names the site may then be one of them.
     pub question: Option<Problem>,
+    /// What to say instead in that case, where the line is the site's origin and so more likely the site.
+    pub warning: Option<Note>,
 }
 
 enum Winner<'a> {
@@ -48,6 +50,7 @@ pub fn choose(named: &Named, own: Option<&DomainLine>, own_from: SiteFrom) -> Op
         own_line_is_link: false,
         notes: Vec::new(),
         question: None,
+        warning: None,
     };
     let from_line =
         |line: &DomainLine, from: SiteFrom| Choice { notes: Vec::from_iter(doubt(line)), ..choice(&line.site, from) };
@@ -56,7 +59,11 @@ pub fn choose(named: &Named, own: Option<&DomainLine>, own_from: SiteFrom) -> Op
         Winner::MessageLine(line) => beside_own_line(from_line(line, SiteFrom::Message), own),
         Winner::OwnLine(line) if line.naming == Naming::Canonical => from_line(line, SiteFrom::Canonical),
         Winner::OwnLine(line) if line.naming == Naming::SavedFrom => from_line(line, SiteFrom::SavedFrom),
-        Winner::OwnLine(line) => Choice { question: site_or_link(line), ..from_line(line, own_from) },
+        Winner::OwnLine(line) => Choice {
+            question: site_or_link(line),
+            warning: (line.naming == Naming::Url && line.is_origin()).then(|| taken_as_site(line)),
+            ..from_line(line, own_from)
+        },
     })
 }
 
@@ -85,13 +92,18 @@ fn site_or_link(line: &DomainLine) -> Option<Problem> {
             "{} could be the first link, or the page that the links are on. If it is the page, write `Domain:` before it.",
             quote(&line.text)
         ))
+        .with(Remedy::NameSiteInstead)
     })
 }
 
 fn doubt(line: &DomainLine) -> Option<Note> {
+    (!line.is_surely_a_site()).then(|| taken_as_site(line))
+}
+
+fn taken_as_site(line: &DomainLine) -> Note {
     let text = quote(&line.text);
     let note = say!("{} was taken as the site, not as a link. To count it, put the domain on a line above it.", text);
-    (!line.is_surely_a_site()).then(|| Note::doubt(note))
+    Note::doubt(note)
 }
 
 /// What becomes of a document's own line, where something else named the site.

@@ -20,6 +20,8 @@ pub const BOOKMARKLET_ADVICE: &str = "To copy the links of any page with one cli
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Remedy {
     NameSite,
+    /// The same, after a message that offers another way.
+    NameSiteInstead,
     CountAssets,
     /// For someone who sent no link, and may expect a page to be fetched.
     SendLinks,
@@ -49,6 +51,7 @@ impl FrontEnd {
     pub fn advise(self, remedy: Remedy) -> Sentence {
         match remedy {
             Remedy::NameSite => say!("Give its domain, such as `example.com`, {}.", self.place_of_site()),
+            Remedy::NameSiteInstead => say!("Or give the domain, such as `example.com`, {}.", self.place_of_site()),
             Remedy::CountAssets => say!("{} counts them.", self.assets_option()),
             Remedy::SendLinks if self.is_bot() => {
                 say!("I don't crawl sites. Send me its links, a saved page, or an export from your crawler.")
