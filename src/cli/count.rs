@@ -16,7 +16,7 @@ use linktally_engine::say;
 use linktally_engine::scratch::Blob;
 use linktally_engine::words::{FrontEnd, Outcome, Problem, Remedy, Stop, quote};
 
-use super::fail_on::{FailOn, check_gate, report_failures};
+use super::fail_on::{FailOn, check_gate, has_unread_statuses, report_failures};
 use super::option_flags::OptionFlags;
 use super::publish::{check_ending, check_is_in_no_folder, check_is_no_input, format_by_ending, publish};
 use super::rule_files::{add_redirects, add_rules, read_rules};
@@ -129,7 +129,10 @@ pub fn run(paths: &[PathBuf], flags: &Flags, compare: Option<&CompareFlags>) -> 
         let read_files = paths.iter().chain(&flags.accept_file).chain(&flags.brand.logo);
         check_is_no_input(output, read_files.map(PathBuf::as_path).chain(edited_files))?;
         check_is_in_no_folder(output, paths)?;
-        check_ending(output, flags.options.options().0.format)?;
+        if let Err(refusal) = check_ending(output, flags.options.options().0.format) {
+            terminal::complain(&refusal.to_string());
+            return Ok(ExitCode::from(REFUSED));
+        }
     }
     let temp_folders =
         TempFolders::new().with_context(|| format!("cannot write to {}", std::env::temp_dir().display()))?;
@@ -161,6 +164,9 @@ pub fn run(paths: &[PathBuf], flags: &Flags, compare: Option<&CompareFlags>) -> 
     }
     if report_failures(&flags.fail_on, &answer)? {
         return Ok(ExitCode::from(HAS_ISSUES));
+    }
+    if has_unread_statuses(&flags.fail_on, &answer) {
+        return Ok(ExitCode::from(REFUSED));
     }
     Ok(ExitCode::SUCCESS)
 }

@@ -3,7 +3,7 @@
 use std::io;
 use std::str::FromStr;
 
-use linktally_engine::audit::{Cause, Finding, Severity};
+use linktally_engine::audit::{Cause, Finding, Severity, Unnamed};
 use linktally_engine::read::Kind;
 use linktally_engine::report::{Answer, Report, summary};
 use linktally_engine::words::{counted, printable};
@@ -50,6 +50,20 @@ impl FailOn {
             }
             Self::Finding(wanted) => finding == wanted,
             Self::New => false,
+        }
+    }
+
+    fn depends_on_statuses(self) -> bool {
+        match self {
+            Self::Severity(_) | Self::New => true,
+            Self::Finding(finding) => matches!(
+                finding,
+                Finding::Broken
+                    | Finding::BrokenAsset
+                    | Finding::BrokenRedirect
+                    | Finding::NoResponse
+                    | Finding::Redirected
+            ),
         }
     }
 
@@ -116,9 +130,31 @@ fn line_for(cause: &Cause<'_>, report: &Report) -> String {
 
 /// Names each condition that can match nothing. Returns false if none can match, since that gate would always pass.
 pub fn check_gate(conditions: &[FailOn], answer: &Answer) -> bool {
+    // Until the old host is named, its URLs are only external links, whose redirects raise nothing.
+    let unnamed_host = answer.current().find_map(|report| match &report.audit.unnamed_check {
+        Some(Unnamed::OldHost(host)) if host != report.audit.site.host() => Some(host),
+        _ => None,
+    });
+    if let Some(host) = unnamed_host.filter(|_| !conditions.is_empty()) {
+        terminal::complain(&format!(
+            "--fail-on cannot judge these redirects. If {host} is your old host, add --old {host}"
+        ));
+        return false;
+    }
     let reasons: Vec<String> = conditions.iter().filter_map(|condition| condition.why_idle(answer)).collect();
     let can_fail = conditions.is_empty() || reasons.len() < conditions.len();
     let start = if can_fail { "warning: part of --fail-on can match nothing" } else { "--fail-on could never fail" };
     reasons.iter().for_each(|reason| terminal::complain(&format!("{start}, because {reason}.")));
     can_fail
+}
+
+/// Says so if a gate that has matched nothing cannot pass either, because some links may be broken.
+pub fn has_unread_statuses(conditions: &[FailOn], answer: &Answer) -> bool {
+    let unread: u64 = answer.current().map(|report| report.audit.totals.unread_statuses).sum();
+    let is_in_doubt = unread > 0 && conditions.iter().any(|condition| condition.depends_on_statuses());
+    if is_in_doubt {
+        let links = counted(unread, "link");
+        terminal::complain(&format!("--fail-on cannot pass, because the status of {links} was not understood."));
+    }
+    is_in_doubt
 }

@@ -83,6 +83,21 @@ fn written_redirects_go_above_a_catch_all_and_replace_nothing() {
 }
 
 #[test]
+fn dates_in_names_order_a_comparison_where_every_reading_agrees() {
+    let (broken, sound) = (weekly("example.com", 0..1), weekly("example.com", 0..0));
+    for (later, earlier, status, words) in [
+        ("2025-12-14.csv", "2025-12-07.csv", 3, "in the order of their dates"),
+        ("a-14-12-2025.csv", "a-07-12-2025.csv", 3, "in the order of their dates"),
+        ("a 1.2.2025.csv", "a 2.1.2025.csv", 0, "could be read in either order"),
+    ] {
+        let output =
+            run_among(&[(later, &broken), (earlier, &sound)], &["compare", later, earlier, "--fail-on", "new"]);
+        assert_eq!(output.status.code(), Some(status), "{later}");
+        assert_says(&text(&output.stdout), words);
+    }
+}
+
+#[test]
 fn a_gate_that_cannot_fail_is_refused() {
     let files = [("site/index.html", "<a href=/gone>a</a>"), ("list", "/a")];
     for (input, gate, status) in [

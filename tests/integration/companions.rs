@@ -22,6 +22,7 @@ fn search_consoles_table_is_read_in_any_language_and_locale() {
         "Position,CTR,Impressions,Clicks,Top pages\n2.5,13%,9000,1203,~/b\n1,87%,8,7,~/a\n",
         "Landing Page,Url Clicks,Impressions\n/b,1203.00,9K\n/a,7,8\nGrand total,1210,9008\n",
         "Ukurasa,Mibofyo A,Mibofyo B,Maonyesho A,Maonyesho B,CTR A,CTR B\n~/b,1203,1,9000,5,0.13,0.2\n~/a,7,900,8,9999,0.87,0.1\n",
+        "Page,Previous Clicks,Last 28 days Clicks,Previous Impressions,Impressions\n~/b,1,1203,1,9000\n~/a,900,7,9999,8\n",
         "Pages,Clics,Impressions,Taux,Position,Remarques,\n~/b,1203,9000,13%,2.5,vu,\n~/a,7,8,87%,1,,\n",
         "Häufigste Seiten;Klicks;Impressionen;CTR;Position\n~/b;1.200;12.009.000;13,3 %;2,5\n~/old;3;5;60 %;1\n~/a;7;8;87 %;1\n",
         "クエリ,ページ,クリック数,表示回数,率,掲載順位\nx,~/b,\"1,000\",9000,13%,2.5\ny,~/b#top,203,900,13%,2.5\nz,~/a,7,8,87%,1\n",

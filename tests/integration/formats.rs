@@ -218,8 +218,8 @@ fn files_as_they_are_really_saved_give_the_clean_result() {
 
 #[test]
 fn a_status_is_read_as_a_spreadsheet_writes_it_or_named_in_a_note() {
-    let rows = ["4.04E+02", "404 Not Found", "gone", "gone", "n/a", "-3"].map(|status| format!("/,/a,{status}\n"));
+    let rows = ["4.04E+02", "404 Not Found", "later", "later", "n/a", "-3"].map(|status| format!("/,/a,{status}\n"));
     let report = report(format!("Source,Destination,Status Code\n{}", rows.concat()), &["--domain", "example.com"]);
     assert_eq!(finding(&report, "broken"), 2);
-    assert_says(&report["notes"], "count as having none: `gone`.");
+    assert_says(&report["notes"], "count as having none: `later`.");
 }

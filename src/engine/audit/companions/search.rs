@@ -35,6 +35,8 @@ pub struct SearchFigures {
     by_url: BTreeMap<Key, u64>,
     pub all_clicks: u64,
     unreadable: Mentions,
+    /// How the table was read.
+    table_notes: Vec<Note>,
 }
 
 impl SearchFigures {
@@ -63,7 +65,15 @@ impl SearchFigures {
             if Stop::split(read)?.is_ok() && !by_page.is_empty() {
                 let all_clicks = by_page.values().map(|visits| visits.clicks).sum();
                 let (origin, kept_since) = (document.origin.clone(), document.kept_since);
-                return Ok(Some(Self { origin, kept_since, by_page, by_url, all_clicks, unreadable }));
+                return Ok(Some(Self {
+                    origin,
+                    kept_since,
+                    by_page,
+                    by_url,
+                    all_clicks,
+                    unreadable,
+                    table_notes: document.notes.clone(),
+                }));
             }
         }
         Ok(None)
@@ -81,9 +91,15 @@ impl SearchFigures {
             let percent = (crawled_clicks * 100).checked_div(self.all_clicks).unwrap_or_default();
             ranking += say!(" The crawled pages have {}% of its {}.", percent, counted(self.all_clicks, "click"));
         }
+        let ranking = match crawled_clicks {
+            0 => say!("None of the clicks in {} is on a crawled page, so they rank no link.", table),
+            _ => ranking,
+        };
+        let mut notes = self.table_notes.clone();
+        notes.push(Note::routine(ranking));
         let unreadable =
             self.unreadable.doubt("These cells could not be read as clicks or impressions, and count as 0");
-        [Note::routine(ranking)].into_iter().chain(unreadable)
+        notes.into_iter().chain(unreadable)
     }
 
     /// Sorted by key.

@@ -2,7 +2,7 @@
 
 use super::table::{Finding, Needs};
 use crate::audit::result::Audit;
-use crate::read::Kind;
+use crate::read::{Kind, RowKind};
 
 impl Audit {
     /// Whether the input has what the finding needs, such as statuses for `broken`.
@@ -19,6 +19,9 @@ impl Audit {
             Needs::Nothing => true,
             Needs::Status if is_folder => {
                 matches!(finding, Finding::BrokenAsset | Finding::BrokenRedirect | Finding::Redirected)
+            }
+            Needs::Status if finding == Finding::BrokenAsset => {
+                self.totals.has_statuses && self.totals.has_kind(RowKind::Embedded)
             }
             Needs::Status => self.totals.has_statuses,
             Needs::OldHosts => !self.old_hosts.is_empty(),

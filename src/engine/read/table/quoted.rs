@@ -51,9 +51,7 @@ impl Quoted {
         let readings = Sentence::join(self.status_words.0.iter().map(reading), " ");
         let notes = [
             (!readings.is_empty()).then(|| Note::routine(readings)),
-            self.unknown_statuses
-                .mentions()
-                .doubt("Replace these statuses with codes such as 200 or 404, since I do not know them"),
+            self.unknown_statuses.mentions().doubt("These are no HTTP statuses, so their links count as having none"),
             self.unknown_numbers.mentions().routine("These cells could not be read as figures, and were left out"),
             self.unknown_types.mentions().doubt(match unknown_types {
                 UnknownTypes::Assets => "Rows of these unknown types were taken for assets",
