@@ -14,31 +14,32 @@ inputs:
   fail-on:
     description: The findings or the severity that fail the step
     default: error
+  artifact-name:
+    description: The artifact with the tickets and the JUnit report. By default, each use has a name of its own.
+    default: ""
 
 runs:
   using: composite
   steps:
     - name: Install linktally
       shell: bash
-      run: command -v linktally || cargo install --locked --path "$GITHUB_ACTION_PATH/../.."
+      env:
+        RELEASES: ${{ github.server_url }}/${{ github.action_repository || github.repository }}/releases/download
+      run: bash "$GITHUB_ACTION_PATH/install"
     - name: Check the links
+      id: check
       shell: bash
       env:
         FOLDER: ${{ inputs.folder }}
         SITE: ${{ inputs.site }}
         ACCEPT_FILE: ${{ inputs.accept-file }}
         FAIL_ON: ${{ inputs.fail-on }}
-      run: |
-        count=(linktally count "$FOLDER" --domain "$SITE" --summary ${ACCEPT_FILE:+--accept-file "$ACCEPT_FILE"})
-        "${count[@]}" --output linktally.md
-        # A step's summary takes 1 MiB.
-        head -c 1000000 linktally.md >>"$GITHUB_STEP_SUMMARY"
-        "${count[@]}" --output linktally.xml --fail-on "$FAIL_ON"
+      run: bash "$GITHUB_ACTION_PATH/check"
     - name: Publish the tickets and the JUnit report
-      if: always()
+      if: always() && steps.check.outputs.artifact-name
       uses: actions/upload-artifact@v4
       with:
-        name: linktally
+        name: ${{ inputs.artifact-name || steps.check.outputs.artifact-name }}
         path: |
           linktally.md
           linktally.xml

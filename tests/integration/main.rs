@@ -1,6 +1,8 @@
 //! Drives the real binary. See tests/README.md.
 
 mod accepting;
+#[cfg(target_os = "linux")]
+mod action;
 mod alerts;
 mod api;
 mod api_limits;
