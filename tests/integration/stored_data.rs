@@ -1,8 +1,13 @@
 //! Data that a release stored opens whole in every later one.
 
+use std::io::Read;
+
+use flate2::Compression;
+use flate2::read::{DeflateDecoder, DeflateEncoder};
 use reqwest::multipart::Form;
-use serde_json::json;
-use sqlx::{ConnectOptions, Executor};
+use serde_json::{Value, json};
+use sqlx::sqlite::SqliteConnectOptions;
+use sqlx::{ConnectOptions, Executor, SqliteConnection};
 
 use crate::support::mail_rig::{MailRig, SAM, body};
 use crate::support::service::Service;
@@ -14,6 +19,14 @@ use crate::support::*;
 fn with_data_of(name: &str, service: Service) -> Service {
     zip::ZipArchive::new(std::io::Cursor::new(fixture(name))).unwrap().extract(service.data()).unwrap();
     service.with("history.keep_days", 100_000)
+}
+
+fn connect(service: &Service) -> SqliteConnection {
+    RUNTIME.block_on(SqliteConnectOptions::new().filename(service.data().join("queue.sqlite")).connect()).unwrap()
+}
+
+fn change(service: &Service, statements: &'static str) {
+    RUNTIME.block_on(connect(service).execute(statements)).unwrap();
 }
 
 /// The folder holds, for each adapter, one request not yet worked on and one reply not yet sent.
@@ -39,13 +52,9 @@ fn a_data_folder_of_format_1_is_carried_on() {
 fn a_migration_that_ends_halfway_loses_nothing() {
     let telegram = Telegram::start();
     let service = with_data_of("data-format-1.zip", telegram.configure(Service::new()));
-    let change = |statement: &'static str| {
-        let database = sqlx::sqlite::SqliteConnectOptions::new().filename(service.data().join("queue.sqlite"));
-        RUNTIME.block_on(async { database.connect().await.unwrap().execute(statement).await.unwrap() });
-    };
-    change("CREATE TABLE tasks_by_month (a)");
+    change(&service, "CREATE TABLE tasks_by_month (a)");
     assert_says(&text(&service.run(&["serve"]).stderr), "cannot migrate");
-    change("DROP TABLE tasks_by_month");
+    change(&service, "DROP TABLE tasks_by_month");
     let _service = service.started();
     [telegram.reply(), telegram.reply()].iter().for_each(|reply| assert_says(&reply.text, "Total links: 3"));
 }
@@ -68,9 +77,8 @@ fn a_data_folder_of_format_2_is_carried_on() {
     assert_says(&reply, "Since 7 Dec: 1 fixed, 3 still open, 1 new");
     assert_says(&reply, "The remembered old hosts were applied");
 
-    let posted: Vec<serde_json::Value> =
-        hooks.lock().unwrap().calls.iter().map(|(_, body)| body.parse().unwrap()).collect();
-    let csv = |task: &serde_json::Value| api.get(&format!("{}?format=csv", task["_links"]["signed"].as_str().unwrap()));
+    let posted: Vec<Value> = hooks.lock().unwrap().calls.iter().map(|(_, body)| body.parse().unwrap()).collect();
+    let csv = |task: &Value| api.get(&format!("{}?format=csv", task["_links"]["signed"].as_str().unwrap()));
     let mut rows: Vec<usize> = posted.iter().map(|task| text(&csv(task).bytes).lines().count() - 1).collect();
     rows.sort_unstable();
     assert_eq!(rows, [32, 9000]);
@@ -82,10 +90,7 @@ fn a_data_folder_of_format_2_is_carried_on() {
 fn an_entry_of_format_2_has_its_open_errors_recounted_as_issues() {
     let telegram = Telegram::start();
     let service = with_data_of("data-format-2.zip", telegram.configure(Service::new()));
-    let database = sqlx::sqlite::SqliteConnectOptions::new().filename(service.data().join("queue.sqlite"));
-    RUNTIME.block_on(async {
-        database.connect().await.unwrap().execute("UPDATE history SET open_errors = 99").await.unwrap()
-    });
+    change(&service, "UPDATE history SET open_errors = 99");
     let _service = service.started();
     [telegram.reply(), telegram.reply()].iter().for_each(|reply| assert_says(&reply.text, "Total links"));
     assert_says(&telegram.ask(json!({"text": "/history example.com"})), "4 open problems");
@@ -108,11 +113,70 @@ fn a_data_folder_of_format_3_is_carried_on() {
 fn a_forget_that_waited_for_its_confirmation_in_format_3_can_still_be_confirmed() {
     let rig = MailRig::start();
     let service = with_data_of("data-format-3.zip", rig.configure(Service::new()));
-    let database = sqlx::sqlite::SqliteConnectOptions::new().filename(service.data().join("queue.sqlite"));
     let waiting = "UPDATE history SET owner = 'mail:sam@rig.test';
         INSERT INTO unconfirmed VALUES ('0123456789abcdef 0', 'mail:sam@rig.test', 'example.com', unixepoch() * 1000, NULL)";
-    RUNTIME.block_on(async { database.connect().await.unwrap().execute(waiting).await.unwrap() });
+    change(&service, waiting);
     let _service = service.started();
     rig.send(mail_rig::mail(SAM, "yes\n\n> Confirmation code: 0123456789abcdef"));
     assert_says(&body(&rig.reply(SAM)), "Deleted all");
+}
+
+/// The folder holds two weeks of one site, the later with Search Console's table, and what that release showed of it.
+#[test]
+fn a_site_of_format_3_shows_all_that_it_showed() {
+    let api = Api::new();
+    let service = with_data_of("data-format-3-with-clicks.zip", api.configure(Service::new()));
+    let released: Value =
+        std::fs::read_to_string(service.data().join("site-as-released.json")).unwrap().parse().unwrap();
+    let _service = service.started();
+    let (before, site) = (&released["series"][0], api.get("/sites/example.com").json);
+    let now = &site["series"][0];
+    let lists: [(&str, &[&str]); 3] = [
+        ("entries", &["id", "observed_at", "internal_links", "external_links", "open_errors"]),
+        ("causes", &["finding", "kind", "issues", "references", "pages", "clicks", "urls"]),
+        ("issues", &["finding", "url", "references", "pages", "status", "clicks", "suggested", "rule", "cause"]),
+    ];
+    for (list, keys) in lists {
+        let rows = |series: &Value| -> Vec<Vec<Value>> {
+            let row = |row: &Value| keys.iter().map(|key| row[key].clone()).collect();
+            series[list].as_array().unwrap().iter().map(row).collect()
+        };
+        assert_eq!(rows(now), rows(before), "{list}");
+    }
+    let alerts: Vec<Value> = now["alerts"].as_array().unwrap().iter().map(|alert| alert["message"].clone()).collect();
+    assert_eq!(json!(alerts), before["alerts"]);
+}
+
+#[test]
+fn an_older_entry_with_a_finding_that_is_no_longer_known_opens() {
+    let api = Api::new();
+    let service = with_data_of("data-format-3-with-clicks.zip", api.configure(Service::new()));
+    let mut database = connect(&service);
+    let read = sqlx::query_scalar("SELECT snapshot FROM history WHERE id = 2").fetch_one(&mut database);
+    let packed: Vec<u8> = RUNTIME.block_on(read).unwrap();
+    let (mut snapshot, mut changed) = (Vec::new(), Vec::new());
+    DeflateDecoder::new(packed.as_slice()).read_to_end(&mut snapshot).unwrap();
+    let (known, unknown) = (b"redirected", b"long_since");
+    let place = snapshot.windows(known.len()).position(|bytes| bytes == known).unwrap();
+    snapshot[place..][..known.len()].copy_from_slice(unknown);
+    DeflateEncoder::new(snapshot.as_slice(), Compression::fast()).read_to_end(&mut changed).unwrap();
+    let write = sqlx::query("UPDATE history SET snapshot = ? WHERE id = 2").bind(changed).execute(&mut database);
+    RUNTIME.block_on(write).unwrap();
+
+    let _service = service.started();
+    let series = &api.get("/sites/example.com").json["series"][0];
+    let findings: Vec<&Value> = series["causes"].as_array().unwrap().iter().map(|cause| &cause["finding"]).collect();
+    assert_eq!(findings, ["broken", "broken", "broken", "weakly_linked"]);
+}
+
+#[test]
+fn a_damaged_older_entry_keeps_its_date_and_totals() {
+    let api = Api::new();
+    let service = with_data_of("data-format-3-with-clicks.zip", api.configure(Service::new()));
+    change(&service, "UPDATE history SET snapshot = x'00ff00' WHERE id = 1");
+    let _service = service.started();
+    let series = &api.get("/sites/example.com").json["series"][0];
+    assert_eq!(series["causes"].as_array().unwrap().len(), 5);
+    let damaged = &series["entries"][1];
+    assert_eq!([&damaged["observed_at"], &damaged["total_links"]], [&json!("2026-11-01"), &json!(225)]);
 }

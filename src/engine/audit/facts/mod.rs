@@ -66,6 +66,8 @@ pub struct Facts {
     pub(crate) issues: Vec<IssueFacts>,
     /// Set for an entry of an older format. Its alerts cannot be worked out again, so they are kept as they were told.
     pub(crate) told_alerts: Option<Vec<ToldAlert>>,
+    /// An older format kept clicks only as a sum for each cause. Each is stored under the key of the cause's pages.
+    pub(crate) told_clicks: Vec<(Key, u64)>,
     #[serde(skip)]
     index: Index,
 }
@@ -312,10 +314,14 @@ impl Facts {
 
     /// The clicks of some pages, each counted once however many of them fold to it.
     pub(crate) fn clicks_on(&self, pages: impl Iterator<Item = Key>) -> Option<u64> {
-        self.clicks.as_ref()?;
-        let mut pages: Vec<Key> = pages.map(|page| self.folded(page)).collect();
-        pages.sort_unstable();
-        pages.dedup();
+        if self.clicks.is_none() && self.told_clicks.is_empty() {
+            return None;
+        }
+        let pages = sorted_set(pages.map(|page| self.folded(page)));
+        if self.clicks.is_none() {
+            let place = self.told_clicks.binary_search_by_key(&Key::of_set(&pages), |(pages, _)| *pages).ok()?;
+            return Some(self.told_clicks[place].1);
+        }
         Some(pages.iter().filter_map(|page| self.index.folded_clicks.get(page)).sum())
     }
 
@@ -407,6 +413,13 @@ impl Node {
     pub fn links(&self) -> impl Iterator<Item = UrlId> {
         sums_of(&self.steps)
     }
+}
+
+fn sorted_set(keys: impl Iterator<Item = Key>) -> Vec<Key> {
+    let mut keys: Vec<Key> = keys.collect();
+    keys.sort_unstable();
+    keys.dedup();
+    keys
 }
 
 /// Turns steps back into the numbers that they lie between.

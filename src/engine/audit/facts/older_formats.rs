@@ -10,7 +10,8 @@ use foldhash::HashMap;
 use serde::Deserialize;
 
 use super::{
-    Facts, HostFacts, Index, IssueFacts, Name, Node, OnPage, PageFacts, Shows, ToldAlert, UrlId, UrlList, sums_of,
+    Facts, HostFacts, Index, IssueFacts, Name, Node, OnPage, PageFacts, Shows, ToldAlert, UrlId, UrlList, sorted_set,
+    sums_of,
 };
 use crate::audit::findings::table::{Finding, Needs, Subject};
 use crate::audit::structure::section_names::SectionNames;
@@ -75,6 +76,7 @@ struct DigestCause {
     kind: String,
     subject: String,
     detail: Sentence,
+    clicks: Option<u64>,
 }
 
 #[derive(Default, Deserialize)]
@@ -82,6 +84,7 @@ struct DigestCause {
 struct DigestIssue {
     finding: String,
     url: String,
+    cause: Option<usize>,
     status: Option<u16>,
     inlinks: Option<u32>,
     clicks: Option<u64>,
@@ -109,6 +112,7 @@ impl OlderEntry<'_> {
         };
         let mut urls = UrlList::default();
         outline.iter().for_each(|outline| add_pages(outline, &mut urls));
+        let told_clicks = told_clicks(&snapshot.issues, &digest);
         let issues = issues(snapshot.issues, &digest, self.is_crawl, &mut urls);
         let issues = with_named_pages(issues, &digest, &self.site, &mut urls);
         let has_structure = outline.as_ref().is_some_and(|outline| outline.pages.is_some());
@@ -130,6 +134,7 @@ impl OlderEntry<'_> {
             clicks: None,
             issues,
             told_alerts: Some(digest.alerts.into_iter().map(told_alert).collect()),
+            told_clicks,
             site: self.site,
             index: Index::default(),
         };
@@ -222,6 +227,28 @@ fn issues(stored: Vec<SnapshotIssue>, digest: &Digest, is_crawl: bool, urls: &mu
     // A snapshot had the accepted issues behind the others.
     issues.sort_by_key(|issue| issue.code.parse().ok().map(Finding::severity));
     issues
+}
+
+/// The clicks of each cause, under the key of its pages. Sorted.
+fn told_clicks(issues: &[SnapshotIssue], digest: &Digest) -> Vec<(Key, u64)> {
+    let cause_of: HashMap<(&str, Key), usize> = digest
+        .issues
+        .iter()
+        .filter_map(|issue| Some(((issue.finding.as_str(), Key::of(&issue.url)), issue.cause?)))
+        .collect();
+    let mut pages_of_causes = vec![Vec::new(); digest.causes.len()];
+    for issue in issues {
+        let cause = cause_of.get(&(issue.code.as_str(), issue.key));
+        if let Some(pages) = cause.and_then(|cause| pages_of_causes.get_mut(*cause)) {
+            pages.extend(issue.references.iter().map(|(page, ..)| *page));
+        }
+    }
+    let causes = digest.causes.iter().zip(pages_of_causes);
+    let mut told: Vec<(Key, u64)> = causes
+        .filter_map(|(cause, pages)| Some((Key::of_set(&sorted_set(pages.into_iter())), cause.clicks?)))
+        .collect();
+    told.sort_unstable();
+    told
 }
 
 /// Gives each issue a page to show. A snapshot has only the hashes of pages, but the causes' words named some of them.

@@ -53,6 +53,7 @@ impl Facts {
             hosts: hosts(audit, &sections, home)?,
             sections,
             told_alerts: None,
+            told_clicks: Vec::new(),
             urls: urls.urls,
             index: Index::default(),
         };

@@ -22,6 +22,12 @@ impl Key {
         Self(xxhash_rust::xxh3::xxh3_64_with_seed(text.as_bytes(), self.0))
     }
 
+    /// Stands for a set of keys, which must be sorted and distinct.
+    pub fn of_set(keys: &[Self]) -> Self {
+        let bytes: Vec<u8> = keys.iter().flat_map(|key| key.0.to_le_bytes()).collect();
+        Self(xxhash_rust::xxh3::xxh3_64(&bytes))
+    }
+
     /// Which of so many equal parts of all keys it falls into. A greater key never falls into an earlier one.
     pub fn part_among(self, parts: usize) -> usize {
         ((u128::from(self.0) * parts as u128) >> u64::BITS) as usize
