@@ -28,21 +28,66 @@ fn balanced(url: String) -> String {
 
 /// Every link of a line that has a labelled one, in order. `None` if it has none.
 pub fn links_of_line(line: &str) -> Option<Vec<Labelled<'_>>> {
+    if !line.contains(['<', ']']) {
+        return None;
+    }
     let mut links = Vec::new();
-    let mut done = 0;
-    for (at, mark) in line.match_indices(['<', ']']) {
-        let (Some(before), Some(after)) = (line.get(done..at), line.get(at + 1..)) else { continue };
-        let found = if mark == "<" { in_angles(before, after) } else { in_markdown(before, after) };
-        let Some(Found { lead, link, length }) = found else { continue };
+    let mut before = Before::at(0);
+    for (at, mark) in line.char_indices() {
+        if at < before.start {
+            continue;
+        }
+        let after = line.get(at + 1..).unwrap_or_default();
+        let text = line.get(before.start..at).unwrap_or_default();
+        let found = match mark {
+            '<' => in_angles(text, &before, after),
+            ']' => in_markdown(text, &before, after),
+            _ => None,
+        };
+        let Some(Found { lead, link, length }) = found else {
+            before.pass(line, at, mark);
+            continue;
+        };
         links.extend(plain_links(lead));
         links.push(link);
-        done = at + 1 + length;
+        before = Before::at(at + 1 + length);
     }
     if links.is_empty() {
         return None;
     }
-    links.extend(plain_links(line.get(done..).unwrap_or_default()));
+    links.extend(plain_links(line.get(before.start..).unwrap_or_default()));
     Some(links)
+}
+
+/// What is known of the text since the last link. Looking back from each mark would take quadratic time.
+struct Before {
+    /// The place of that text in the line.
+    start: usize,
+    word_start: usize,
+    has_angle: bool,
+    /// Its last word starts as a link does. In `/a?ids[](x)` and `/a?q=</b>`, the brackets belong to the link.
+    ends_inside_a_link: bool,
+    /// The same held before its last `[`.
+    is_bracket_inside_a_link: bool,
+}
+
+impl Before {
+    fn at(start: usize) -> Self {
+        Self { start, word_start: start, has_angle: false, ends_inside_a_link: false, is_bracket_inside_a_link: false }
+    }
+
+    /// Moves on over the character that stands at this place of the line.
+    fn pass(&mut self, line: &str, at: usize, character: char) {
+        let end = at + character.len_utf8();
+        self.has_angle |= character == '<';
+        if character == '[' {
+            self.is_bracket_inside_a_link = self.ends_inside_a_link;
+        }
+        if character.is_whitespace() {
+            self.word_start = end;
+        }
+        self.ends_inside_a_link = line.get(self.word_start..end).is_some_and(starts_as_link);
+    }
 }
 
 struct Found<'a> {
@@ -63,27 +108,22 @@ fn plain_links(text: &str) -> impl Iterator<Item = Labelled<'_>> {
     words.map(|url| Labelled { label: "", url })
 }
 
-/// In `/a?ids[](x)` and `/a?q=</b>` the brackets belong to the link.
-fn ends_inside_a_link(text: &str) -> bool {
-    text.rsplit(char::is_whitespace).next().is_some_and(starts_as_link)
-}
-
-fn in_angles<'a>(before: &'a str, after: &'a str) -> Option<Found<'a>> {
+fn in_angles<'a>(text: &'a str, before: &Before, after: &'a str) -> Option<Found<'a>> {
     let (url, rest) = after.split_at_checked(after.find(['<', '>'])?)?;
     // `</a>` closes a tag.
-    let is_tag = url.starts_with('/') && before.contains('<');
-    let is_part_of_link = scheme_of(url).is_none() && ends_inside_a_link(before);
+    let is_tag = url.starts_with('/') && before.has_angle;
+    let is_part_of_link = scheme_of(url).is_none() && before.ends_inside_a_link;
     if !rest.starts_with('>') || !is_address(url) || is_tag || is_part_of_link {
         return None;
     }
-    let words = before.trim_matches([' ', '\t', '|', ',', '·']);
+    let words = text.trim_matches([' ', '\t', '|', ',', '·']);
     // The last word is the label itself, even if it looks like a URL.
     let lead = words.rsplit_once([' ', '\t']).map_or("", |(lead, _)| lead);
     let label = plain_links(lead).last().and_then(|last| words.split_once(last.url)).map_or(words, |(_, rest)| rest);
     Some(Found { lead, link: Labelled { label: label.trim_start(), url }, length: url.len() + 1 })
 }
 
-fn in_markdown<'a>(before: &'a str, after: &'a str) -> Option<Found<'a>> {
+fn in_markdown<'a>(text: &'a str, before: &Before, after: &'a str) -> Option<Found<'a>> {
     let inside = after.strip_prefix('(')?;
     let mut depth: usize = 1;
     // Stopping at the next link keeps a line of unclosed brackets linear.
@@ -96,9 +136,11 @@ fn in_markdown<'a>(before: &'a str, after: &'a str) -> Option<Found<'a>> {
     }
     let target = inside.get(..end)?;
     let url = target.split_once(" \"").map_or(target, |(url, _title)| url).trim().trim_matches(['<', '>']);
-    let (lead, label) = before.rsplit_once('[').unwrap_or(("", before));
-    let is_link = !url.is_empty() && !ends_inside_a_link(lead);
-    is_link.then_some(Found { lead, link: Labelled { label, url }, length: end + 2 })
+    if url.is_empty() || before.is_bracket_inside_a_link {
+        return None;
+    }
+    let (lead, label) = text.rsplit_once('[').unwrap_or(("", text));
+    Some(Found { lead, link: Labelled { label, url }, length: end + 2 })
 }
 
 fn is_address(text: &str) -> bool {
