@@ -20,6 +20,8 @@ impl Pattern {
         let mut chars = written.chars().peekable();
         while let Some(c) = chars.next() {
             let literal = match c {
+                // Several stars in a row mean no more than one.
+                STAR if pieces.len() > 1 && pieces.last().is_some_and(String::is_empty) => continue,
                 STAR => {
                     pieces.push(String::new());
                     continue;
@@ -43,9 +45,9 @@ impl Pattern {
         (!only.is_empty() && !only.contains(['/', ':'])).then_some(only)
     }
 
-    /// What every match starts with, and what it ends with.
-    pub fn ends(&self) -> (&str, &str) {
-        (&self.pieces[0], &self.pieces[self.pieces.len() - 1])
+    /// The literal text before, between and after its stars.
+    pub fn pieces(&self) -> &[String] {
+        &self.pieces
     }
 
     /// Whether it matches the whole text.

@@ -1,12 +1,15 @@
 //! Redirects and rewrites in one form, whichever host's file they come from.
 
+use std::sync::OnceLock;
+
 use foldhash::HashMap;
 
 use super::source::Source;
+use crate::link::Sieve;
 use crate::words::Mentions;
 
 /// Each pattern is compiled, so further ones count as not understood.
-const MOST_PATTERNS: usize = 5000;
+const MOST_PATTERNS: usize = 50_000;
 /// A longer target could grow a path without bound as its placeholders are filled in.
 const LONGEST_TARGET_BYTES: usize = 2000;
 
@@ -78,8 +81,10 @@ impl<'a> Match<'a> {
 #[derive(Debug, Default)]
 pub struct Rules {
     pub all: Vec<Rule>,
-    /// The indexes of the rules, by the path that every match of theirs is at or below, without a closing slash.
-    by_folder: HashMap<String, Vec<usize>>,
+    /// The indexes of the rules for one path, under that path without a closing slash.
+    by_path: HashMap<String, Vec<usize>>,
+    /// It is made at the first look, once all rules are added.
+    with_patterns: OnceLock<Sieve>,
     patterns: usize,
     pub not_understood: Mentions,
 }
@@ -92,8 +97,12 @@ impl Rules {
             None => self.not_understood.add(written),
             Some(rule) if rule.changes_nothing() => {}
             Some(rule) => {
-                self.patterns += usize::from(rule.source.exact_path().is_none());
-                self.by_folder.entry(rule.source.folder().to_owned()).or_default().push(self.all.len());
+                match rule.source.exact_path() {
+                    Some(path) => {
+                        self.by_path.entry(path.trim_end_matches('/').into()).or_default().push(self.all.len())
+                    }
+                    None => self.patterns += 1,
+                }
                 self.all.push(rule);
             }
         }
@@ -104,10 +113,16 @@ impl Rules {
         if self.all.is_empty() {
             return Vec::new();
         }
-        let folder_ends = path.match_indices('/').map(|(slash, _)| slash).chain([path.len()]);
-        let candidates = folder_ends.filter_map(|end| self.by_folder.get(path.get(..end)?)).flatten();
-        let mut indexes: Vec<usize> = candidates.copied().filter(|index| is_wanted(&self.all[*index])).collect();
+        // A source may match only once a closing slash is added.
+        let mut indexes = self.with_patterns.get_or_init(|| self.sieve()).candidates(&format!("{path}/"));
+        indexes.extend(self.by_path.get(path.trim_end_matches('/')).into_iter().flatten());
+        indexes.retain(|index| is_wanted(&self.all[*index]));
         indexes.sort_unstable();
         indexes.into_iter().filter_map(|index| Match::of(&self.all[index], path)).collect()
+    }
+
+    fn sieve(&self) -> Sieve {
+        let patterns = self.all.iter().enumerate().filter(|(_, rule)| rule.source.exact_path().is_none());
+        Sieve::new(&patterns.map(|(index, rule)| (index, rule.source.pieces())).collect::<Vec<_>>())
     }
 }

@@ -11,6 +11,8 @@ pub struct Source {
     /// The decoded text before the first placeholder, which is the whole path if there is none.
     start: String,
     regex: Option<Regex>,
+    /// The literal texts before, between and after its placeholders. Every match holds them all.
+    pieces: Vec<String>,
     /// One for each group of the regular expression.
     placeholders: Vec<Placeholder>,
     /// It ends in a wildcard, as `/shop/*` does.
@@ -74,6 +76,10 @@ impl Source {
     /// The one path that it matches, unless it is a pattern.
     pub fn exact_path(&self) -> Option<&str> {
         self.regex.is_none().then_some(&self.start)
+    }
+
+    pub fn pieces(&self) -> &[String] {
+        &self.pieces
     }
 
     /// The path that every match is at or below, without a closing slash.
@@ -150,6 +156,8 @@ struct Builder {
     source: Source,
     /// The regular expression for all that follows the source's literal start.
     pattern: String,
+    /// The literal text since the last placeholder.
+    piece: String,
 }
 
 impl Builder {
@@ -157,6 +165,7 @@ impl Builder {
     fn add_first_char<'t>(&mut self, text: &'t str) -> &'t str {
         let mut chars = text.chars();
         let first: String = chars.next().into_iter().collect();
+        self.piece += &first;
         if self.pattern.is_empty() {
             self.source.start += &first
         } else {
@@ -166,6 +175,7 @@ impl Builder {
     }
 
     fn add_pattern(&mut self, pattern: &str) {
+        self.source.pieces.push(std::mem::take(&mut self.piece));
         self.pattern += pattern;
     }
 
@@ -207,6 +217,7 @@ impl Builder {
                 return None;
             }
             self.source.regex = Some(regex);
+            self.source.pieces.push(self.piece);
         }
         Some(self.source)
     }
@@ -243,10 +254,11 @@ mod tests {
     proptest! {
         #![proptest_config(crate::seeded(500))]
         #[test]
-        fn every_match_is_below_the_folder(source in "/[a/:*(){}?!.\\\\é]{0,8}", path in "(/[aé.]{1,2}){1,3}") {
+        fn every_match_is_below_the_folder_and_holds_the_pieces(source in "/[a/:*(){}?!.\\\\é]{0,8}", path in "(/[aé.]{1,2}){1,3}") {
             for source in [Source::with_splats(&source), Source::with_groups(&source)].into_iter().flatten() {
                 let is_below = format!("{path}/").starts_with(&format!("{}/", source.folder()));
-                prop_assert!(source.fill("/:a$1", &path).is_none() || is_below);
+                let holds_the_pieces = source.pieces().iter().all(|piece| path.contains(piece));
+                prop_assert!(source.fill("/:a$1", &path).is_none() || (is_below && holds_the_pieces));
             }
         }
     }
