@@ -76,6 +76,7 @@ fn a_map_is_read_as_people_keep_it() {
         "Alte URL;Neue URL;Notiz\n^/a;~/c;umbenannt\n",
         "legacy_path,target_path,status\n/a,/c#top,301\n",
         "source,destination,type\n/a,/x,permanent\n/x,/c,permanent\n",
+        "source_path,target_path,code\n/a,/c,301\n",
         "Vorher,Nachher\nhttp://www.old.example.net/a,~/c\n",
     ] {
         assert_eq!(issues(&with_map(&check, map), "wrong_redirect")[0]["suggested"], in_full("~/c"), "{map}");

@@ -13,8 +13,8 @@ use foldhash::HashMap;
 use serde::Serialize;
 
 use self::map::RedirectMap;
-use self::table::Route;
 pub use self::table::{ChainTable, Unnamed};
+use self::table::{OldSide, Route};
 pub use self::verdict::{OldUrl, Verdict};
 use super::findings::issues::Issue;
 use super::findings::references::ReferenceTally;
@@ -80,6 +80,10 @@ impl RedirectCheck {
         let routes = table.old_rows(&old).map(|row| table.follow(row));
         let judge = |route: Route<'_>| OldUrl::judge(&route, &map.targets_of(route.start()), site, &old);
         let old_urls: Vec<OldUrl> = routes.map(judge).collect();
+        // Within one host, a mapped URL that stays may be another's target. It is no old URL then, but it was crawled.
+        if matches!(old, OldSide::OneHost) {
+            table.urls().for_each(|url| drop(map.targets_of(url)));
+        }
         let with_findings = (0..).zip(&old_urls).filter(|(_, url)| url.finding.is_some());
         let with_findings = with_findings.map(|(place, url)| (Key::of(&url.url), place)).collect();
         let mut check = Self { old_urls, with_findings, maps: map.origins.clone(), notes: map.notes() };

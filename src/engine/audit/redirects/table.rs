@@ -217,6 +217,10 @@ impl ChainTable {
         }
     }
 
+    pub fn urls(&self) -> impl Iterator<Item = &Stop> {
+        self.rows.values().map(|row| &row.stops[0])
+    }
+
     /// The rows that are old URLs, in the order of the file.
     pub fn old_rows<'a>(&'a self, old: &'a OldSide) -> impl Iterator<Item = usize> {
         (0..self.rows.len()).filter(move |index| {

@@ -2,7 +2,7 @@
 
 use super::ends::status_column;
 use super::names::{self, Header, Names};
-use super::survey::Survey;
+use super::survey::{Column, Survey};
 use crate::words::Problem;
 
 const OLD_WORDS: Names = &[
@@ -58,7 +58,9 @@ impl MapColumns {
         let is_crawl = survey.type_column().is_some_and(|(_, types)| types.has_crawlers_hyperlink);
         let is_reversed = header.is_named(second, names::SOURCE);
         let (old, new) = if is_reversed { (second, first) } else { (first, second) };
-        (!has_statuses && !is_crawl).then_some(Self { old, new })
+        // Beside old paths, a column of 301 is the kind of each rule. No crawler writes its pages as paths.
+        let has_rules = status.is_some_and(Column::is_only_redirects) && survey.columns[old].web_urls == 0;
+        ((has_rules || !has_statuses) && !is_crawl).then_some(Self { old, new })
     }
 }
 

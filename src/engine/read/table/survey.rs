@@ -38,6 +38,8 @@ pub struct Column {
     /// Its heading is one that statuses may have.
     may_be_status: bool,
     statuses: u64,
+    /// Of those, the ones that a redirect rule can answer with.
+    rule_statuses: u64,
     statuses_in_words: u64,
     row_numbers: u64,
     /// Equal for two columns with the same cells.
@@ -78,6 +80,10 @@ impl Column {
         2 * (self.statuses + self.statuses_in_words) > self.filled
     }
 
+    pub fn is_only_redirects(&self) -> bool {
+        self.rule_statuses == self.statuses && self.statuses > 0
+    }
+
     pub fn has_status_numbers(&self) -> bool {
         self.statuses > 0
     }
@@ -95,7 +101,9 @@ impl Column {
         self.has_percentages |= cell.ends_with('%') || cell.starts_with('%');
         self.has_arrays |= cell.ends_with(ITEM_JOINER);
         let first_item = cell.split(ITEM_JOINER).next().unwrap_or(cell);
-        self.statuses += u64::from(statuses::code(cell).is_some_and(|status| USUAL_CODES.contains(&status)));
+        let code = statuses::code(cell).filter(|code| USUAL_CODES.contains(code));
+        self.statuses += u64::from(code.is_some());
+        self.rule_statuses += u64::from(matches!(code, Some(300..=399 | 410)));
         if first_item.contains(' ') && ARROWS.iter().any(|arrow| first_item.contains(arrow)) {
             self.phrases += 1;
         } else if is_link_or_page(first_item) {
