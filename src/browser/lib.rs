@@ -26,7 +26,14 @@ enum Call {
     Convert(Vec<OlderEntry>),
     Sites(Memory),
     Site(String, Memory),
-    ChangeRules { site: String, added: Vec<String>, removed: Vec<String>, memory: Memory },
+    ChangeRules {
+        site: String,
+        added: Vec<String>,
+        removed: Vec<String>,
+        old: Vec<String>,
+        sections: Vec<String>,
+        memory: Memory,
+    },
 }
 
 /// Reads a call from one file, as JSON, and writes its answer into another. False if that could not be written.
@@ -57,14 +64,15 @@ fn answer_to(call: Handle) -> Result<Value, Stop> {
             let lines = memory.site_names().into_iter().filter_map(|site| ledger.site_line(site).transpose());
             let mut sites = lines.collect::<io::Result<Vec<_>>>()?;
             overview::sort(&mut sites);
-            (json!({"sites": sites}), ledger)
+            (json!({"overview": overview::for_the_page(&sites)}), ledger)
         }
         Call::Site(site, memory) => {
             let ledger = ledger_of(memory.into());
             (json!({"site": ledger.site_overview(&site)?}), ledger)
         }
-        Call::ChangeRules { site, added, removed, memory } => {
+        Call::ChangeRules { site, added, removed, old, sections, memory } => {
             let mut ledger = ledger_of(memory.into());
+            ledger.remove_settings(&site, old, sections);
             ledger.change_rules(&site, &added, &removed)?;
             (json!({}), ledger)
         }

@@ -140,7 +140,7 @@ fn it_counts_compares_and_gives_each_download_without_a_request() {
             .press("#file", &browser.save("after.zip", zipped(&[("a.csv", weekly("example.com", 0..1).as_bytes())])));
         browser.click("#compare");
         browser.click("#submit");
-        browser.sees("article", "2 fixed");
+        browser.sees("article", "2 links are fixed");
 
         assert_eq!(browser.evaluate("fetch('manifest.json').then(() => 'sent', () => 'refused')"), "refused");
         assert_eq!(browser.evaluate("indexedDB.databases().then(all => all.length)"), 0);
@@ -175,22 +175,24 @@ fn a_site_is_remembered_only_if_asked_with_its_accepted_issues_until_it_is_forgo
         let app = App::start();
         app.open(&browser);
         count_file(&browser, "2026-11-01.csv", weekly("example.com", 0..3));
+        browser.evaluate("navigator.storage.persist = async () => false");
         browser.click("#keep");
+        browser.sees("#eviction", "install this app");
         browser.click("#submit");
         browser.sees("article", "This device now remembers");
         app.open(&browser);
         browser.click(".site a");
         browser.click(".causes > li > button");
-        browser.sees("#site", "No issue is open");
+        browser.sees("#site", "No problems are open");
 
         app.open(&browser);
         count_file(&browser, "2026-11-08.csv", weekly("example.com", 0..4));
         browser.press("#file", &browser.save("other.csv", weekly("other.example", 0..1)));
         browser.sees("#files", "other.csv");
         browser.click("#submit");
-        browser.sees("article", "Since 1 Nov: 0 fixed, 0 still open, 1 new");
+        browser.sees("article", "New since 1 Nov");
         browser.post("/back", json!({}));
-        assert!(!browser.sees("#sites", "Open errors 1 was 0").contains("other.example"));
+        assert!(!browser.sees("#sites", "example.com 1 new problem").contains("other.example"));
         browser.click(".site a");
         browser.click("#forget");
         browser.post("/alert/accept", json!({}));

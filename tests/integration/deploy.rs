@@ -1,6 +1,7 @@
 //! The files in `deploy/`, as far as they can be run without Docker or systemd.
 
 use std::fs::{self, File};
+use std::path::Path;
 use std::process::Command;
 
 use axum::http::Method;
@@ -21,19 +22,43 @@ impl Drop for Caddy {
     }
 }
 
+/// Runs the deployed Caddyfile on loopback. `site` takes the place of its site's address and opening brace.
+fn caddy_before(api: &Api, site: &str, port: u16, home: &Path) -> Caddy {
+    let on_loopback = deployed("Caddyfile")
+        .replacen("{", "{\nadmin off\nskip_install_trust\nauto_https disable_redirects", 1)
+        .replace("links.example.com {", &format!("{site}\nbind 127.0.0.1"))
+        .replace("8080", &api.port.to_string());
+    fs::write(home.join("Caddyfile"), on_loopback).unwrap();
+    let mut caddy = Command::new("caddy");
+    caddy.arg("run").current_dir(home).env("HOME", home).stderr(File::create(home.join("log")).unwrap());
+    let caddy = Caddy(caddy.spawn().expect("tests/run installs caddy"));
+    eventually("Caddy", || std::net::TcpStream::connect(("127.0.0.1", port)).ok());
+    caddy
+}
+
+#[test]
+fn behind_caddy_with_tls_the_session_cookie_is_secure_and_signs_in() {
+    let ((api, _service), port, home) = (Api::with_service(), free_port(), tempfile::tempdir().unwrap());
+    let origin = format!("https://127.0.0.1:{port}");
+    let _caddy = caddy_before(&api, &format!("{origin} {{\ntls internal"), port, home.path());
+    let session = |arguments: &[&str]| {
+        let mut curl = Command::new("curl");
+        curl.args(["--silent", "--fail", "--include", "--noproxy", "*", "--cookie", "jar", "--cookie-jar", "jar"]);
+        curl.args(["--cacert", ".local/share/caddy/pki/authorities/local/root.crt"]);
+        curl.args(["--header", "X-Linktally-Page: 1", "--header", &format!("Origin: {origin}")]);
+        let output = curl.args(arguments).arg(format!("{origin}/page/session")).current_dir(&home).output().unwrap();
+        output.status.success().then(|| text(&output.stdout))
+    };
+    eventually("Caddy's certificate", || session(&[]));
+    assert_says(&session(&["--data", KEY]).unwrap(), "HttpOnly; SameSite=Strict; Secure");
+    assert_says(&session(&[]).unwrap(), r#""name":"ci""#);
+}
+
 #[test]
 fn caddy_passes_calls_on_and_logs_no_secret_path_while_the_service_is_down() {
     let ((api, mut service), proxy, home) = (Api::with_service(), Api::new(), tempfile::tempdir().unwrap());
-    let on_loopback = deployed("Caddyfile")
-        .replacen("{", "{\nadmin off", 1)
-        .replace("links.example.com {", &format!("{} {{\nbind 127.0.0.1", proxy.url))
-        .replace("8080", &api.port.to_string());
-    fs::write(home.path().join("Caddyfile"), on_loopback).unwrap();
+    let _caddy = caddy_before(&api, &format!("{} {{", proxy.url), proxy.port, home.path());
     let log = home.path().join("log");
-    let mut caddy = Command::new("caddy");
-    caddy.arg("run").current_dir(&home).env("HOME", home.path()).stderr(File::create(&log).unwrap());
-    let _caddy = Caddy(caddy.spawn().expect("tests/run installs caddy"));
-    eventually("Caddy", || std::net::TcpStream::connect(("127.0.0.1", proxy.port)).ok());
 
     let signed = proxy.result(&proxy.post().body(request(1)).answer()).link("signed");
     service.kill();

@@ -1,5 +1,7 @@
 // What makes the page an app: opening offline, new versions, and files that are shared to it or opened with it.
 
+import { find } from "./common.js";
+import { recall } from "./device.js";
 import { action, make } from "./dom.js";
 import { addFiles } from "./files.js";
 import { load } from "./module.js";
@@ -25,6 +27,22 @@ function tellOfNewVersion() {
   const reload = action("Reload", () => location.reload());
   document.body.prepend(make("p", { id: "new-version", role: "status" }, "A new version is ready. ", reload));
 }
+
+const MAY_BE_EVICTED =
+  "This browser may delete remembered sites when it is short of room, and Safari does so after seven days without a visit. " +
+  "To keep them, install this app or add it to your home screen, and download the reports that you need.";
+const keep = find("keep", HTMLInputElement);
+const eviction = make("p", { id: "eviction", className: "hint", role: "status" });
+find("keep-label", HTMLElement).after(eviction);
+
+/** @param {Promise<boolean> | undefined} isPersistent There is no storage manager on plain http. */
+async function tellOfEviction(isPersistent) {
+  eviction.textContent = (await isPersistent?.catch(() => false)) ? "" : MAY_BE_EVICTED;
+}
+
+// Firefox asks the user, so persistent storage is requested only once they want a site remembered.
+keep.addEventListener("change", () => keep.checked && tellOfEviction(navigator.storage?.persist?.()));
+recall().then(({ entries }) => entries.length > 0 && tellOfEviction(navigator.storage?.persisted?.()), () => undefined);
 
 // A count that needs the module tells if it is missing.
 const loaded = load().catch(() => undefined);

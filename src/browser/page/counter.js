@@ -5,7 +5,7 @@ import { commit, recall, remove } from "./device.js";
 import { ask } from "./module.js";
 import { showReport } from "./report-view.js";
 
-/** @import {Order, Outcome, Session, Site} from "./types.js" */
+/** @import {Order, Outcome, Session, SettingChanges, Site} from "./types.js" */
 
 const KEEPING = "Your files never leave this device, and nothing is kept unless you ask.";
 const NOT_STORED = "This browser would not store the site, so it is not remembered. Its storage may be full, or turned off.";
@@ -23,8 +23,8 @@ async function lookUp(call) {
 /** @returns {Promise<Session>} */
 export async function session() {
   const memory = await recall();
-  const { sites } = memory.entries.length > 0 ? await lookUp({ sites: memory }) : { sites: [] };
-  return { mayCount: true, hasKeys: false, name: null, remembers: "if asked", keeping: KEEPING, sites };
+  const { overview } = memory.entries.length > 0 ? await lookUp({ sites: memory }) : { overview: { headline: "", sites: [] } };
+  return { mayCount: true, hasKeys: false, name: null, remembers: "if asked", keeping: KEEPING, overview };
 }
 
 /** There are no keys here. */
@@ -47,9 +47,9 @@ export async function site(host) {
 export const forget = (host) => remove(host);
 /** @type {(host: string, id: number) => Promise<void>} */
 export const deleteEntry = remove;
-/** @type {(host: string, added: string[], removed: string[]) => Promise<void>} */
-export const changeRules = async (host, added, removed) => {
-  const { edits } = await ask({ changeRules: { site: host, added, removed, memory: await recall() } });
+/** @type {(host: string, changes: SettingChanges) => Promise<void>} */
+export const changeSettings = async (host, { added = [], removed = [], old = [], sections = [] }) => {
+  const { edits } = await ask({ changeRules: { site: host, added, removed, old, sections, memory: await recall() } });
   await commit(edits);
 };
 
@@ -79,7 +79,8 @@ export async function count(order) {
   if (!file) return { error, question };
   const warning = await commit(edits).then(() => "", () => NOT_STORED);
   const html = await file.text();
+  const added = warning ? undefined : edits.find((/** @type {{edit: string}} */ { edit }) => edit === "put");
   /** @type {import("./report-view.js").MakeDownload} */
   const makeDownload = (download, watcher) => ask({ count: [{ ...call, download }, memory] }, watcher);
-  return { question, showReport: () => showReport({ html, downloads, makeDownload, warning }) };
+  return { question, showReport: () => showReport({ html, downloads, makeDownload, warning, site: added?.record.site }) };
 }

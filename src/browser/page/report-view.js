@@ -2,11 +2,12 @@
 
 import { sentence } from "./common.js";
 import { download, make } from "./dom.js";
+import { SITE_HASH } from "./overview.js";
 import { activate } from "./report.js";
 
 /** @typedef {{onProgress: (stage: string, fraction?: number) => void, signal: AbortSignal}} Watcher */
 /** @typedef {(format: string, watcher: Watcher) => Promise<{file?: Blob, name: string, error?: string}>} MakeDownload */
-/** @typedef {{html: string, downloads: [string, string][], makeDownload: MakeDownload, warning: string}} Report */
+/** @typedef {{html: string, downloads: [string, string][], makeDownload: MakeDownload, warning: string, site?: string}} Report */
 
 const KEPT_IN_THIS_TAB = "This report is only in this tab. To keep it or hand it over, download it.";
 
@@ -15,13 +16,13 @@ document.body.append(view);
 let shown = new AbortController();
 
 function showWhatTheAddressNames() {
-  view.hidden = !view.hasChildNodes() || location.hash === "" || location.hash.startsWith("#site=");
+  view.hidden = !view.hasChildNodes() || location.hash === "" || location.hash.startsWith(SITE_HASH);
   document.body.classList.toggle("shows-report", !view.hidden);
   /** @type {HTMLLinkElement} */ (document.querySelector("link[href$='page.css']")).media = view.hidden ? "all" : "not all";
 }
 
 /** @param {Report} report */
-function bar({ downloads, makeDownload, warning }) {
+function bar({ downloads, makeDownload, warning, site }) {
   const usual = `${KEPT_IN_THIS_TAB} ${warning}`;
   const status = make("span", { role: "status" }, usual);
   let running = new AbortController();
@@ -41,6 +42,7 @@ function bar({ downloads, makeDownload, warning }) {
   };
   const buttons = downloads.map(([label, format]) => make("button", { value: format, onclick: () => save(label, format) }, label));
   const home = [make("a", { className: "brand", href: "#" }, "linktally"), make("a", { href: "#" }, "New count")];
+  if (site) home.push(make("a", { href: SITE_HASH + site }, "Site history"));
   const hint = make("p", { className: "hint" }, status, " ", cancel);
   return make("nav", { className: "bar", ariaLabel: "Downloads" }, ...home, make("span", { className: "downloads" }, "Download", ...buttons), hint);
 }

@@ -13,7 +13,7 @@ use crate::audit::names_a_finding_or_alert;
 use crate::read::{Rule, SiteOptions, check_rules};
 use crate::report::Report;
 use crate::say;
-use crate::words::{Note, Outcome, Sentence, quote, some_of};
+use crate::words::{Note, Outcome, Sentence, counted, quote, some_of};
 
 /// An entry that is not stored yet has an id from here on, so that it stands after all that are.
 pub(super) const FIRST_UNSTORED_ID: i64 = 1 << 52;
@@ -188,6 +188,15 @@ impl Ledger {
         Ok(())
     }
 
+    /// Stops applying some of a site's remembered old hosts and sections.
+    pub fn remove_settings(&mut self, site: &str, old: Vec<String>, sections: Vec<String>) {
+        for (setting, values) in [(Setting::OldHost, old), (Setting::Section, sections)] {
+            if !values.is_empty() {
+                self.edit(site, Edit::Remove(setting, values));
+            }
+        }
+    }
+
     fn edit_rules(&mut self, site: &str, before: &[Rule], now: &[Rule]) {
         let written = |rules: Vec<&Rule>| rules.into_iter().map(Rule::to_string).collect();
         self.edit(site, Edit::Remove(Setting::Rule, written(missing_from(now, before))));
@@ -207,9 +216,9 @@ fn missing_from<'r>(known: &[Rule], rules: &'r [Rule]) -> Vec<&'r Rule> {
 fn change_of_rules(before: &[Rule], now: &[Rule]) -> Sentence {
     let added = missing_from(before, now);
     let named = some_of(added.iter().take(NAMED_RULES).map(ToString::to_string), added.len() as u64);
-    match (missing_from(now, before).is_empty(), added.is_empty()) {
-        (false, true) => say!("the site's earlier rules have ended"),
-        (false, false) => say!("the site's earlier rules have ended, and these are accepted as known: {}", named),
-        (true, _) => say!("these are accepted as known: {}", named),
-    }
+    let ended = missing_from(now, before).len() as u64;
+    let ended = (ended > 0)
+        .then(|| say!("{} no longer {}", counted(ended, "earlier rule"), if ended == 1 { "applies" } else { "apply" }));
+    let added = (!added.is_empty()).then(|| say!("these are ignored as known: {}", named));
+    Sentence::join(ended.into_iter().chain(added), ", and ")
 }

@@ -2,16 +2,17 @@
 
 use std::io;
 
-use serde::{Serialize, Serializer};
+use serde::Serialize;
 
 use super::entry::{Entry, Holds, Series};
 use super::figures::{Figures, SiteHistory, Walk};
 use super::ledger::Ledger;
 use crate::audit::{Alert, Cause, Facts, Issue, PartialCrawl, ProblemCounts, Rules, View, exact_rule};
+use crate::link::host;
 use crate::read::Rule;
-use crate::report::{Section, TrendPoint, summary};
+use crate::report::{Area, Section, TrendPoint, summary};
 use crate::say;
-use crate::words::{Sentence, counted, quote};
+use crate::words::{Sentence, counted, grouped, quote};
 
 /// A site's page lists this many issues of a series, and counts the rest.
 const MOST_LISTED_ISSUES: usize = 20_000;
@@ -19,28 +20,25 @@ const MOST_LISTED_ISSUES: usize = 20_000;
 const MOST_NAMED_SITES: usize = 60;
 
 /// A site in the overview. It describes the site's latest whole crawl, if it has one.
-#[derive(Default, Serialize)]
+#[derive(Default)]
 pub struct SiteLine {
     pub site: String,
     /// The number of entries in all its series.
     pub reports: usize,
     /// The entry that the line describes. A route that has had no crawl yet has none.
     pub latest: Option<TrendPoint>,
-    /// The entries of that series, the latest first.
-    pub entries: Vec<EntryLine>,
     pub problems: ProblemCounts,
     /// The alerts that the entry raised, and those that are still open.
-    #[serde(serialize_with = "alerts_as_json")]
     pub alerts: Vec<Alert>,
     /// Set if a partial crawl has come since.
     pub partial: Option<PartialCrawl>,
     /// A route expects a crawl of the site, and none has come in time.
-    #[serde(rename = "overdue")]
     pub is_overdue: bool,
 }
 
 /// How much attention a site needs, the most first.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Standing {
     HasAlert,
     LacksAWholeCrawl,
@@ -48,9 +46,26 @@ pub enum Standing {
     Fine,
 }
 
+/// The overview as the page shows it.
+#[derive(Serialize)]
+pub struct PageOverview {
+    headline: String,
+    sites: Vec<SiteRow>,
+}
+
+#[derive(Serialize)]
+struct SiteRow {
+    site: String,
+    name: String,
+    standing: Standing,
+    words: Sentence,
+}
+
 #[derive(Serialize)]
 pub struct EntryLine {
     pub id: i64,
+    /// In milliseconds since 1970. It tells two entries of one day apart.
+    stored_at: i64,
     #[serde(flatten)]
     pub point: TrendPoint,
     /// Its stored facts cannot be read, so only its totals are known.
@@ -66,6 +81,8 @@ pub struct EntryLine {
 
 #[derive(Serialize)]
 pub struct SiteOverview {
+    /// The host as people write it, and not as punycode.
+    name: String,
     /// The series with the latest entry comes first.
     pub series: Vec<SeriesOverview>,
     pub rules: Vec<String>,
@@ -100,7 +117,7 @@ struct Lists {
 struct ListedCause {
     #[serde(flatten)]
     cause: Cause<'static>,
-    title: String,
+    title: Sentence,
     detail: Sentence,
     /// The rules that accept it, also those of its issues that are not listed.
     rules: Vec<String>,
@@ -112,10 +129,9 @@ struct ListedIssue {
     issue: Issue,
     /// The rule that accepts it and no other.
     rule: String,
-}
-
-fn alerts_as_json<S: Serializer>(alerts: &[Alert], serializer: S) -> Result<S::Ok, S::Error> {
-    serializer.collect_seq(alerts.iter().map(Alert::to_json))
+    /// The site's rules that accept it now.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    accepted_by: Vec<String>,
 }
 
 impl Ledger {
@@ -138,7 +154,6 @@ impl Ledger {
                 site: site.to_owned(),
                 reports,
                 latest: Some(figures.point(entry)),
-                entries: entry_lines(&walk),
                 problems: figures.problems,
                 alerts,
                 partial: newest.partial,
@@ -169,7 +184,13 @@ impl Ledger {
             history.series().into_iter().map(|series| series_overview(series, history)).collect()
         })?;
         let rules = settings.accept.iter().map(Rule::to_string).collect();
-        Ok(Some(SiteOverview { series, rules, old: settings.old, sections: settings.sections }))
+        Ok(Some(SiteOverview {
+            name: host::in_unicode(site),
+            series,
+            rules,
+            old: settings.old,
+            sections: settings.sections,
+        }))
     }
 }
 
@@ -187,6 +208,7 @@ fn alerts_of_url_tables(crawl: &Entry, history: &mut SiteHistory) -> io::Result<
 fn entry_lines(walk: &Walk) -> Vec<EntryLine> {
     let line = |(entry, figures): &(Entry, Figures)| EntryLine {
         id: entry.id,
+        stored_at: entry.stored_at,
         point: figures.point(entry),
         is_damaged: figures.is_damaged,
         has_files: entry.has_files,
@@ -213,8 +235,11 @@ fn series_overview(series: Series, history: &mut SiteHistory) -> io::Result<Seri
 impl Lists {
     fn of(facts: &Facts, rules: &Rules) -> io::Result<Self> {
         let (view, origin) = (View::new(facts, rules)?, facts.site.base().origin());
-        let listed =
-            |issue: Issue| ListedIssue { rule: exact_rule(issue.finding, &issue.url, origin).to_string(), issue };
+        let listed = |issue: Issue| {
+            let accepting = rules.accepting(issue.finding, &issue.url, &facts.site);
+            let accepted_by = accepting.into_iter().map(|number| rules.all[number].to_string()).collect();
+            ListedIssue { rule: exact_rule(issue.finding, &issue.url, origin).to_string(), accepted_by, issue }
+        };
         // An older data format kept only the counts of its least important issues.
         let has_url = |issue: &Issue| !issue.url.is_empty();
         let issues: Vec<ListedIssue> = view.issues().filter(has_url).take(MOST_LISTED_ISSUES).map(listed).collect();
@@ -228,7 +253,7 @@ impl Lists {
                 summary::Setting { site: &facts.site, names_pages: facts.shows.names_pages, wrong_host: None },
             );
             let rules = view.rules_for(&cause)?.iter().map(Rule::to_string).collect();
-            causes.push(ListedCause { cause: cause.without_members(), title: card.title, detail: card.detail, rules });
+            causes.push(ListedCause { cause: cause.without_members(), title: card.name(), detail: card.detail, rules });
         }
         let issues_left_out = view.issue_count() - issues.len() - accepted.len();
         Ok(Self { causes, issues, accepted, issues_left_out, origin: origin.to_owned() })
@@ -255,13 +280,17 @@ impl SiteLine {
 
     /// What a site that needs attention needs it for.
     pub fn in_words(&self) -> Sentence {
+        say!("{}: {}.", quote(&host::in_unicode(&self.site)), self.news())
+    }
+
+    fn news(&self) -> Sentence {
         let ProblemCounts { new, worse, .. } = self.problems;
         let further_alerts = self.alerts.len().saturating_sub(1) as u64;
         let reasons = [
             self.alerts.first().map(|alert| alert.headline.clone()),
             (further_alerts > 0).then(|| say!("{}", counted(further_alerts, "more alert"))),
             self.partial.map(|PartialCrawl { pages, before }| {
-                say!("the last crawl looks unfinished, with {} in place of {}", counted(pages, "page"), before)
+                say!("the last crawl looks unfinished, with {} in place of {}", counted(pages, "page"), grouped(before))
             }),
             self.is_overdue.then(|| match self.latest {
                 Some(latest) => say!("no crawl since {}", latest.observed_at.date.format("%-d %b").to_string()),
@@ -270,7 +299,18 @@ impl SiteLine {
             (new > 0).then(|| say!("{}", counted(new, "new problem"))),
             (worse > 0).then(|| say!("{} got worse", counted(worse, "problem"))),
         ];
-        say!("{}: {}.", quote(&self.site), Sentence::join(reasons.into_iter().flatten(), ", and "))
+        Sentence::join(reasons.into_iter().flatten(), ", and ")
+    }
+
+    /// "3 open problems on 7 Dec", for a site with nothing new.
+    fn state(&self) -> Option<Sentence> {
+        let latest = self.latest?;
+        let problems = if latest.open_problems == 0 {
+            "no problems".into()
+        } else {
+            counted(latest.open_problems, "open problem")
+        };
+        Some(say!("{} on {}", problems, latest.observed_at.date.format("%-d %b").to_string()))
     }
 }
 
@@ -302,6 +342,17 @@ pub fn headline(sites: &[SiteLine]) -> String {
     format!("{}: {}", counted(sites.len() as u64, "site"), groups.join(", "))
 }
 
+/// `sites` are [sorted](sort).
+pub fn for_the_page(sites: &[SiteLine]) -> PageOverview {
+    let row = |line: &SiteLine| SiteRow {
+        site: line.site.clone(),
+        name: host::in_unicode(&line.site),
+        standing: line.standing(),
+        words: if line.standing() == Standing::Fine { line.state().unwrap_or_default() } else { line.news() },
+    };
+    PageOverview { headline: headline(sites), sites: sites.iter().map(row).collect() }
+}
+
 /// The overview of sites that are [sorted](sort).
 pub fn in_words(sites: &[SiteLine]) -> Vec<Section> {
     let (fine, others): (Vec<&SiteLine>, Vec<&SiteLine>) =
@@ -310,24 +361,14 @@ pub fn in_words(sites: &[SiteLine]) -> Vec<Section> {
         let mark = if site.standing() == Standing::LacksAWholeCrawl { "⏳" } else { "⚠" };
         say!("{} {}", mark, site.in_words())
     };
-    let fine_line = |site: &&SiteLine| {
-        let latest = site.latest.map(|latest| {
-            let problems = if latest.open_problems == 0 {
-                "no problems".into()
-            } else {
-                counted(latest.open_problems, "open problem")
-            };
-            say!(", the latest of {} with {}", latest.observed_at.date, problems)
-        });
-        say!("{}: {}{}", quote(&site.site), counted(site.reports as u64, "report"), latest)
-    };
+    let fine_line = |site: &&SiteLine| say!("{}: {}", quote(&host::in_unicode(&site.site)), site.state());
     let rest = |sites: &[&SiteLine]| {
         let rest = sites.len().saturating_sub(MOST_NAMED_SITES) as u64;
         (rest > 0).then(|| say!("And {}.", counted(rest, "more site")))
     };
     let fine_title = format!("Fine: {}, with nothing new", counted(fine.len() as u64, "site"));
     let sections = [
-        Section::paragraphs("", [say!("{}.", headline(sites))]),
+        Section { area: Area::Headline, ..Section::paragraphs("", [say!("{}.", headline(sites))]) },
         Section::paragraphs("", others.iter().take(MOST_NAMED_SITES).map(line).chain(rest(&others))),
         Section::bullets(fine_title, fine.iter().take(MOST_NAMED_SITES).map(fine_line).chain(rest(&fine))).folded(),
     ];

@@ -28,6 +28,11 @@ pub fn without_www(host: &str) -> &str {
     host.strip_prefix("www.").filter(|apex| apex.contains('.')).unwrap_or(host)
 }
 
+/// `bücher.example` for `xn--bcher-kva.example`.
+pub fn in_unicode(host: &str) -> String {
+    Some(url::quirks::domain_to_unicode(host)).filter(|name| !name.is_empty()).unwrap_or_else(|| host.to_owned())
+}
+
 /// By the public suffix list, private suffixes included.
 pub fn registrable_domain(host: &str) -> Option<&str> {
     if ip_address(host).is_some() { None } else { psl::domain_str(host) }

@@ -33,6 +33,7 @@ const FILES: &[(&str, &str, &str)] = &[
     asset!("form.js", SCRIPT),
     asset!("links.js", SCRIPT),
     asset!("main.js", SCRIPT),
+    asset!("overview.js", SCRIPT),
     asset!("paste.js", SCRIPT),
     asset!("site.js", SCRIPT),
     asset!("trend.js", SCRIPT),

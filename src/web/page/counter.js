@@ -2,7 +2,7 @@
 
 import { Refusal, size } from "./common.js";
 
-/** @import {Order, Outcome, Session, Site} from "./types.js" */
+/** @import {Order, Outcome, Session, SettingChanges, Site} from "./types.js" */
 
 const UNREACHABLE = "The server cannot be reached. Nothing that you typed is lost: try again.";
 
@@ -28,14 +28,14 @@ async function call(path, options) {
 
 /** @returns {Promise<Session>} */
 export async function session() {
-  const { mayCount, hasKeys, isLocal, name, keepHours, sites, ...limits } = await call("session", { headers: OWN_HEADER });
+  const { mayCount, hasKeys, isLocal, name, keepHours, overview, ...limits } = await call("session", { headers: OWN_HEADER });
   headers = { ...OWN_HEADER, "X-Linktally-As": encodeURIComponent(name ?? "") };
   uploadBytes = limits.uploadBytes ?? Infinity;
-  const remembered = name === null ? "Nothing is remembered." : "The totals and issues of a crawl or a page are remembered.";
+  const remembered = name === null ? "Nothing is remembered." : "Each site's figures and its latest crawl are remembered until you forget the site.";
   const keeping = isLocal
     ? "Your files stay on this machine, and are deleted when linktally web stops."
     : `Your files and their report are deleted after ${keepHours} hours. ${remembered}`;
-  return { mayCount, hasKeys, name, sites, keeping, remembers: name === null ? "never" : "always" };
+  return { mayCount, hasKeys, name, overview, keeping, remembers: name === null ? "never" : "always" };
 }
 
 /** @param {string} host */
@@ -51,8 +51,8 @@ export const site = (host) => call(pathOf(host));
 export const forget = (host) => call(pathOf(host), { method: "DELETE" });
 /** @type {(host: string, id: number) => Promise<void>} */
 export const deleteEntry = (host, id) => call(`${pathOf(host)}/entries/${id}`, { method: "DELETE" });
-/** @type {(host: string, added: string[], removed: string[]) => Promise<void>} */
-export const changeRules = (host, added, removed) => call(`${pathOf(host)}/rules`, { method: "POST", body: JSON.stringify({ added, removed }) });
+/** @type {(host: string, changes: SettingChanges) => Promise<void>} */
+export const changeSettings = (host, changes) => call(`${pathOf(host)}/rules`, { method: "POST", body: JSON.stringify(changes) });
 
 /**
  * `fetch` tells nothing of an upload's progress.

@@ -1,33 +1,23 @@
 // Signing in, the list of sites, and which part of the page shows.
 
-import { clearFaults, counted, find, showFault } from "./common.js";
+import { clearFaults, find, showFault } from "./common.js";
 import { session, signIn, signOut } from "./counter.js";
-import { make } from "./dom.js";
 import { clearForm } from "./form.js";
 import { BOOKMARKLET } from "./links.js";
+import { SITE_HASH, showOverview } from "./overview.js";
 import { showSite } from "./site.js";
-import { dayOf, trends } from "./trend.js";
-
-const SITE_HASH = "#site=";
 
 const signInForm = find("sign-in", HTMLFormElement);
 const key = find("key", HTMLInputElement);
 /** @type {string | null} Whose links the form holds. */
 let lastKeyName = null;
 
-/** @param {import("./types.js").SiteLine} line */
-function card({ site, reports, entries }) {
-  const name = make("h3", {}, make("a", { href: SITE_HASH + site }, site));
-  const latest = make("p", { className: "hint" }, `${counted(reports, "report")}, the latest of ${dayOf(entries[0])}`);
-  return make("div", { className: "card site" }, name, latest, trends(entries));
-}
-
 async function show() {
-  const { mayCount, hasKeys, name, remembers, keeping, sites } = await session();
+  const { mayCount, hasKeys, name, remembers, keeping, overview } = await session();
   if (name !== null && lastKeyName !== null && name !== lastKeyName) clearForm();
   lastKeyName = name ?? lastKeyName;
   const host = remembers !== "never" && location.hash.startsWith(SITE_HASH) ? location.hash.slice(SITE_HASH.length) : "";
-  const hasSites = remembers === "always" || sites.length > 0;
+  const hasSites = remembers === "always" || overview.sites.length > 0;
   const shown = {
     home: !host,
     site: Boolean(host),
@@ -43,8 +33,8 @@ async function show() {
   for (const [id, isShown] of Object.entries(shown)) find(id, HTMLElement).hidden = !isShown;
   find("account-name", HTMLElement).textContent = name;
   find("keeping", HTMLElement).textContent = keeping;
-  const none = make("p", { className: "card hint" }, "None yet. Count a crawl or a page, and the next one is compared with it.");
-  find("series", HTMLElement).replaceChildren(...(sites.length ? sites.map(card) : [none]));
+  showOverview(overview);
+  if (host) find("sites-told", HTMLElement).replaceChildren();
   if (host) await showSite(host);
   else find("site-content", HTMLElement).replaceChildren();
 }
@@ -69,8 +59,11 @@ find("show-sign-in", HTMLButtonElement).addEventListener("click", () => {
 
 find("sign-out", HTMLButtonElement).addEventListener("click", () => {
   clearForm();
-  history.replaceState(null, "", location.pathname);
-  signOut().then(show).catch((error) => showFault("submit", error));
+  const leave = () => {
+    history.replaceState(null, "", location.pathname);
+    return showOrTellWhyNot();
+  };
+  signOut().then(leave, () => showFault("sign-out", "You are still signed in, because the server cannot be reached. Try again."));
 });
 
 addEventListener("signed-out", async (event) => {

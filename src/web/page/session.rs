@@ -12,6 +12,7 @@ use axum::http::request::Parts;
 use axum::http::{HeaderMap, StatusCode, header};
 use axum::response::IntoResponse;
 use base64::prelude::{BASE64_URL_SAFE_NO_PAD, Engine};
+use linktally_engine::history::overview;
 use ring::hmac;
 use secrecy::ExposeSecret;
 use serde_json::{Value, json};
@@ -114,7 +115,7 @@ pub async fn show(State(web): State<Shared>, Visitor(caller): Visitor) -> Result
         "name": name,
         "uploadBytes": caller.as_ref().map(|caller| web.most_upload_bytes(caller)),
         "keepHours": web.settings.keep_hours,
-        "sites": sites,
+        "overview": overview::for_the_page(&sites),
     })))
 }
 

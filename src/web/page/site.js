@@ -1,16 +1,16 @@
-// A site's page: its latest causes and issues, its alerts, its entries and its rules.
+// A site's page: its latest problems, its alerts, its entries and its settings.
 
 import { Refusal, clearFaults, counted, find, sentence, showFault } from "./common.js";
-import { changeRules, deleteEntry, forget, site } from "./counter.js";
+import { changeSettings, deleteEntry, forget, site } from "./counter.js";
 import { action, make, shown } from "./dom.js";
 import { dayOf, trends } from "./trend.js";
 
-/** @import {Cause, Entry, Issue, Series} from "./types.js" */
+/** @import {Cause, Entry, Issue, Series, Site} from "./types.js" */
 
 const SHOWN_AT_ONCE = 25;
-/** @type {[string, "open_errors" | "total_links" | "internal_links" | "external_links"][]} */
+/** @type {[string, "open_problems" | "total_links" | "internal_links" | "external_links"][]} */
 const FIGURES = [
-  ["Open errors", "open_errors"],
+  ["Open problems", "open_problems"],
   ["Links", "total_links"],
   ["Internal", "internal_links"],
   ["External", "external_links"],
@@ -21,6 +21,24 @@ const told = find("site-told", HTMLElement);
 
 /** The address of the report of a site's latest crawl, which only the service keeps. */
 const keptReport = (/** @type {string} */ host) => `/page/sites/${encodeURIComponent(host)}/report`;
+
+/**
+ * A button that takes a double click as one click. The second would land on the row that has moved up meanwhile.
+ * @param {string} label
+ * @param {() => void} onclick
+ * @param {string} [ariaLabel]
+ */
+function singleAction(label, onclick, ariaLabel) {
+  const button = action(label, () => undefined, { ariaLabel });
+  button.onclick = (event) => event.detail > 1 || onclick();
+  return button;
+}
+
+/**
+ * @param {string} url
+ * @param {string} origin
+ */
+const pathOn = (url, origin) => (url.startsWith(`${origin}/`) ? url.slice(origin.length) : url);
 
 /** @param {string} host */
 export async function showSite(host) {
@@ -53,53 +71,72 @@ class SitePage {
   /** @param {string} host */
   constructor(host) {
     this.host = host;
+    this.name = host;
+    this.isChanging = false;
   }
 
   async draw() {
-    const { series, rules } = await site(this.host);
+    const remembered = await site(this.host);
+    const { name, series } = remembered;
+    find("site-name", HTMLElement).textContent = this.name = name;
     const reports = series.reduce((sum, { entries }) => sum + entries.length, 0);
-    const all = `all ${counted(reports, "report")} of ${this.host}${series.length > 1 ? `, in ${series.length} series` : ""}`;
     const forgetAll = () => {
-      if (confirm(`Delete ${all}, with its old hosts and accepted issues?`)) this.change(forget(this.host));
+      if (confirm(`Delete all ${counted(reports, "report")} of ${name}, with its old hosts and ignored problems?`)) this.change(() => forget(this.host));
     };
+    const [latest] = series.flatMap((one) => one.entries.filter((entry) => !entry.partial).slice(0, 1).flatMap((entry) => this.reportOf(entry, one) ?? []));
+    const opening = latest ? [make("p", {}, make("a", { id: "latest-report", className: "button", href: latest }, "Open the latest report"))] : [];
     const ending = make("p", {}, make("button", { id: "forget", onclick: forgetAll }, "Forget this site"));
-    content.replaceChildren(...series.map((one) => this.series(one)), this.rules(rules), ending);
+    content.replaceChildren(...opening, ...series.map((one) => this.series(one)), this.rules(remembered), ...this.options(remembered), ending);
   }
 
   /**
-   * @param {Promise<void>} change
+   * @param {() => Promise<void>} change
    * @param {...(Node | string)} words What to tell once it is made.
    */
   async change(change, ...words) {
+    if (this.isChanging) return;
+    this.isChanging = true;
     clearFaults();
     try {
-      await change;
+      await change();
       await this.draw();
       told.replaceChildren(...words);
       told.focus({ preventScroll: true });
     } catch (error) {
-      if (error instanceof Refusal && error.code === "not_found") location.hash = "";
+      if (error instanceof Refusal && error.code === "not_found") this.leave();
       else showFault("site", error);
+    } finally {
+      this.isChanging = false;
     }
+  }
+
+  leave() {
+    find("sites-told", HTMLElement).textContent = `Nothing is remembered of ${this.name} any more.`;
+    location.hash = "";
   }
 
   /** @param {Series} series */
   series(series) {
     const { name, entries, alerts, causes, accepted, issues_left_out: leftOut } = series;
-    const alert = make("div", { className: "callout error" }, make("h2", {}, "Alerts"), ...alerts.map((words) => make("p", {}, ...sentence(words))));
-    const list = make("ol", { className: "causes" });
-    const open = causes.length ? inPortions(causes, (cause, number) => this.cause(cause, number, series), list) : [make("p", { className: "clean" }, "No issue is open.")];
+    const callout = (/** @type {string} */ tone, /** @type {string[]} */ lines) =>
+      lines.length ? [make("div", { className: `callout ${tone}` }, ...lines.map((words) => make("p", {}, ...sentence(words))))] : [];
+    const { partial } = entries[0];
+    const unfinished = `The crawl of ${dayOf(entries[0])} looks unfinished. A problem that is missing below may not be fixed.`;
+    const hasProblems = causes.some((cause) => cause.severity !== "notice");
+    const none = hasProblems || partial ? [] : [make("p", {}, "No problems are open.")];
+    const listed = inPortions(causes, (cause, number) => this.cause(cause, number, series), make("ol", { className: "causes" }));
     const notes = [
-      accepted.length ? `Accepted as known: ${counted(accepted.length, "issue")}.` : "",
-      leftOut ? `Of the least important issues, ${shown(leftOut)} were not kept.` : "",
+      accepted.length ? `Ignored as known: ${counted(accepted.length, "URL")}.` : "",
+      leftOut ? `This list leaves out the ${counted(leftOut, "least important URL")}.` : "",
     ];
     return make(
       "section",
       {},
       make("h2", {}, ...sentence(name)),
-      ...(alerts.length ? [alert] : []),
+      ...callout("error", alerts),
+      ...callout("warning", partial ? [unfinished] : []),
       make("div", { className: "card" }, trends(entries)),
-      make("div", { className: "card" }, make("h3", {}, `To fix, as of ${dayOf(entries[0])}`), ...open, make("p", { className: "hint" }, notes.join(" "))),
+      make("div", { className: "card" }, make("h3", {}, `To fix, as of ${dayOf(entries[0])}`), ...none, ...listed, make("p", { className: "hint" }, notes.join(" "))),
       make("div", { className: "card" }, make("h3", {}, counted(entries.length, "report")), ...this.entries(series)),
     );
   }
@@ -109,52 +146,92 @@ class SitePage {
    * @param {number} number
    * @param {Series} series
    */
-  cause({ severity, kind, title, subject, detail, rules }, number, { issues, origin }) {
+  cause({ severity, title, detail, rules }, number, { issues, origin }) {
     const own = issues.filter((issue) => issue.cause === number);
-    const path = (/** @type {string} */ url) => (url.startsWith(`${origin}/`) ? url.slice(origin.length) : url);
-    const line = (/** @type {Issue} */ { url, references, suggested }) =>
-      make("li", {}, make("code", {}, path(url)), references > 1 ? `, ${counted(references, "link")}` : "", suggested ? `: change to ${path(suggested)}` : "");
-    const details = make("details", {}, make("summary", {}, counted(own.length, "issue")));
-    details.addEventListener("toggle", () => details.append(...inPortions(own, line, make("ul"))), { once: true });
-    const undo = action("Undo", () => this.change(changeRules(this.host, [], rules), "They are open again."));
-    const accept = () => this.change(changeRules(this.host, rules, []), "That is ignored from now on. ", undo);
-    // The subject of all of a finding's issues is only its code.
-    const onlyUrl = own.length === 1 ? [own[0].url] : [];
-    const named = kind === "finding" ? onlyUrl : [subject];
-    const words = make("div", {}, make("b", {}, title), " ", ...named.map((url) => make("code", {}, path(url))), make("p", {}, ...sentence(detail)), ...(own.length > 1 ? [details] : []));
-    return make("li", {}, make("span", { className: `word ${severity}` }, severity), words, action("Accept", accept, { ariaLabel: `Accept ${title}: ${subject}` }));
+    const undo = singleAction("Undo", () => this.change(() => changeSettings(this.host, { removed: rules }), "It is open again."));
+    const ignore = () => this.change(() => changeSettings(this.host, { added: rules }), "Ignored from now on: ", ...sentence(title), ". ", undo);
+    const urls = own.length > 1 ? [urlList(counted(own.length, "URL"), own, origin)] : [];
+    const words = make("div", {}, make("b", {}, ...sentence(title)), make("p", {}, ...sentence(detail)), ...urls);
+    const badge = make("span", { className: `word ${severity}` }, severity === "notice" ? "suggestion" : severity);
+    return make("li", {}, badge, words, singleAction("Ignore", ignore, `Ignore: ${words.firstChild?.textContent}`));
+  }
+
+  /**
+   * The address of an entry's report, if that can still be opened.
+   * @param {Entry} entry
+   * @param {Series} series
+   */
+  reportOf(entry, { holds }) {
+    return holds !== "backlinks" && entry.kept ? keptReport(this.host) : entry.report;
   }
 
   /** @param {Series} series */
-  entries({ entries, holds }) {
-    const isCrawl = holds !== "backlinks";
+  entries(series) {
+    const { entries } = series;
     const row = (/** @type {Entry} */ entry) => {
       const figures = FIGURES.map(([title, name]) => {
-        const cell = make("td", { className: "number" }, shown(entry[name]));
+        const cell = make("td", { className: "number" }, entry.partial && name === "open_problems" ? "not known" : shown(entry[name]));
         cell.dataset.label = title;
         return cell;
       });
+      const sharesItsDay = entries.some((other) => other !== entry && dayOf(other) === dayOf(entry));
+      const sent = new Date(entry.stored_at).toLocaleString("en", { dateStyle: "medium", timeStyle: "medium" });
+      const name = sharesItsDay ? `${dayOf(entry)}, sent ${sent}` : dayOf(entry);
       const remove = () => {
-        if (confirm(`Delete the report of ${dayOf(entry)} from the history?`)) this.change(deleteEntry(this.host, entry.id), "That report is deleted.");
+        if (confirm(`Delete the report of ${name} from the history?`)) this.change(() => deleteEntry(this.host, entry.id), "That report is deleted.");
       };
-      const href = entry.report ?? (isCrawl && entry.kept ? keptReport(this.host) : undefined);
-      const day = href ? make("a", { href }, dayOf(entry)) : dayOf(entry);
-      const button = action("Delete", remove, { ariaLabel: `Delete the report of ${dayOf(entry)}` });
-      return make("tr", {}, make("td", {}, day), ...figures, make("td", { className: "button-cell" }, button));
+      const href = this.reportOf(entry, series);
+      const mark = entry.partial ? [" ", make("span", { className: "word warning" }, "unfinished")] : [];
+      const date = make("td", {}, href ? make("a", { href }, name) : name, ...mark);
+      return make("tr", {}, date, ...figures, make("td", { className: "button-cell" }, singleAction("Delete", remove, `Delete the report of ${name}`)));
     };
     const headings = make("tr", {}, make("th", {}, "Date"), ...FIGURES.map(([title]) => make("th", { className: "number" }, title)), make("td"));
     const [body, more] = inPortions(entries, row, make("tbody"));
     return [make("table", {}, make("thead", {}, headings), body), more];
   }
 
-  /** @param {string[]} rules */
-  rules(rules) {
+  /** @param {Site} site */
+  rules({ rules, series }) {
+    const accepted = series.flatMap((one) => one.accepted);
     const line = (/** @type {string} */ rule) => {
-      const undo = () => this.change(changeRules(this.host, [], [rule]), "That rule has ended.");
-      return make("li", {}, make("code", {}, rule), action("Undo", undo, { ariaLabel: `Undo ${rule}` }));
+      const hidden = accepted.filter((issue) => issue.accepted_by?.includes(rule));
+      const effect = hidden.length
+        ? urlList(`Hides ${counted(hidden.length, "URL")}`, hidden, series[0].origin)
+        : make("p", { className: "hint" }, "Hides no URL of the latest crawl.");
+      const undo = () => this.change(() => changeSettings(this.host, { removed: [rule] }), "That rule has ended.");
+      return make("li", {}, make("div", {}, make("code", {}, rule), effect), singleAction("Undo", undo, `Undo ${rule}`));
     };
-    const none = make("p", { className: "hint" }, "None. Accept a cause, and its issues are left out of this site's next reports.");
+    const none = make("p", { className: "hint" }, "None. Ignore a problem, and it is left out of this site's next reports.");
     const list = rules.length ? inPortions(rules, line, make("ul", { className: "rules" })) : [none];
-    return make("section", {}, make("h2", {}, "Accepted as known"), make("div", { className: "card" }, ...list));
+    return make("section", {}, make("h2", {}, "Ignored as known"), make("div", { className: "card" }, ...list));
   }
+
+  /**
+   * The old hosts and sections that are applied to each new crawl of the site.
+   * @param {Site} site
+   */
+  options(site) {
+    const kinds = /** @type {const} */ ([["old", "Old hosts"], ["sections", "Sections"]]);
+    return kinds.filter(([key]) => site[key].length > 0).map(([key, title]) => {
+      const line = (/** @type {string} */ value) => {
+        const remove = () => this.change(() => changeSettings(this.host, { [key]: [value] }), `${value} no longer applies to new crawls.`);
+        return make("li", {}, make("code", {}, value), singleAction("Remove", remove, `Remove ${value}`));
+      };
+      return make("section", { id: `site-${key}` }, make("h2", {}, title), make("div", { className: "card" }, make("ul", { className: "rules" }, ...site[key].map(line))));
+    });
+  }
+}
+
+/**
+ * URLs that are listed once their summary is opened.
+ * @param {string} summary
+ * @param {Issue[]} issues
+ * @param {string} origin
+ */
+function urlList(summary, issues, origin) {
+  const line = (/** @type {Issue} */ { url, references, suggested }) =>
+    make("li", {}, make("code", {}, pathOn(url, origin)), references > 1 ? `, ${counted(references, "link")}` : "", suggested ? `: change to ${pathOn(suggested, origin)}` : "");
+  const details = make("details", {}, make("summary", {}, summary));
+  details.addEventListener("toggle", () => details.append(...inPortions(issues, line, make("ul"))), { once: true });
+  return details;
 }

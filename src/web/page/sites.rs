@@ -10,6 +10,7 @@ use linktally_engine::history::overview::SiteOverview;
 use serde::Deserialize;
 
 use super::session::Visitor;
+use crate::history::Memory;
 use crate::web::adapter::Shared;
 use crate::web::api::format_in;
 use crate::web::compose::Output;
@@ -21,10 +22,14 @@ const MOST_BYTES: u64 = 8 << 20;
 
 type InPath<T> = Result<Path<T>, PathRejection>;
 
-#[derive(Deserialize)]
-struct RuleChanges {
+/// `added` and `removed` are rules. The old hosts and sections are to be removed.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct SettingChanges {
     added: Vec<String>,
     removed: Vec<String>,
+    old: Vec<String>,
+    sections: Vec<String>,
 }
 
 pub async fn show(web: State<Shared>, visitor: Visitor, host: InPath<String>) -> Result<Json<SiteOverview>, Refusal> {
@@ -62,8 +67,13 @@ pub async fn change_rules(
 ) -> Result<StatusCode, Refusal> {
     let owner = visitor.with_key()?.0.owner();
     let changes = serde_json::from_str(&body::text(body, MOST_BYTES).await?);
-    let RuleChanges { added, removed } = changes.map_err(|_| Refusal::invalid("These are no rules."))?;
+    let SettingChanges { added, removed, old, sections } =
+        changes.map_err(|_| Refusal::invalid("These are no rules."))?;
     let host = sites::host_in(host)?;
-    web.queue.with_history(owner, move |memory| memory.change_rules(&host, &added, &removed)).await??;
+    let change = move |memory: &mut Memory| {
+        memory.ledger.remove_settings(&host, old, sections);
+        memory.change_rules(&host, &added, &removed)
+    };
+    web.queue.with_history(owner, change).await??;
     Ok(StatusCode::NO_CONTENT)
 }

@@ -26,9 +26,12 @@ function trend(title, figures, tone) {
   return make("div", { className: tone }, make("dt", {}, title), value);
 }
 
-/** @param {Entry[]} entries The latest first. */
+/**
+ * An unfinished crawl is left out, since it would look like a fix.
+ * @param {Entry[]} entries The latest first.
+ */
 export function trends(entries) {
-  const latest = entries.slice(0, LATEST_ENTRIES);
-  const errors = trend("Open errors", latest.map((entry) => entry.open_errors), "error");
-  return make("dl", { className: "pair trends" }, errors, trend("Links", latest.map((entry) => entry.total_links), "internal"));
+  const latest = entries.filter((entry) => !entry.partial).slice(0, LATEST_ENTRIES);
+  const problems = trend("Open problems", latest.map((entry) => entry.open_problems), "error");
+  return make("dl", { className: "pair trends" }, problems, trend("Links", latest.map((entry) => entry.total_links), "internal"));
 }

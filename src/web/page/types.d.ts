@@ -6,16 +6,33 @@ export interface Entry {
   total_links: number;
   internal_links: number;
   external_links: number;
-  open_errors: number;
+  stored_at: number;
+  open_problems: number;
+  /** The crawl seems to have stopped early. */
+  partial: boolean;
   /** Its files are kept, so its report can be made again. */
   kept: boolean;
   report?: string;
 }
 
-export interface SiteLine {
+export interface SiteRow {
   site: string;
-  reports: number;
-  entries: Entry[];
+  name: string;
+  standing: "has_alert" | "lacks_a_whole_crawl" | "has_got_worse" | "fine";
+  words: string;
+}
+
+export interface Overview {
+  headline: string;
+  sites: SiteRow[];
+}
+
+/** `added` and `removed` are rules. The old hosts and sections are to be removed. */
+export interface SettingChanges {
+  added?: string[];
+  removed?: string[];
+  old?: string[];
+  sections?: string[];
 }
 
 export interface Issue {
@@ -24,14 +41,12 @@ export interface Issue {
   pages: number;
   cause?: number;
   suggested?: string | null;
-  rule: string;
+  accepted_by?: string[];
 }
 
 export interface Cause {
   severity: string;
-  kind: string;
   title: string;
-  subject: string;
   detail: string;
   issues: number;
   rules: string[];
@@ -50,6 +65,9 @@ export interface Series {
 }
 
 export interface Site {
+  name: string;
+  old: string[];
+  sections: string[];
   series: Series[];
   rules: string[];
 }
@@ -61,7 +79,7 @@ export interface Session {
   remembers: "never" | "always" | "if asked";
   /** What becomes of the files, in words. */
   keeping: string;
-  sites: SiteLine[];
+  overview: Overview;
 }
 
 export interface Order {

@@ -19,7 +19,7 @@ use crate::report::listing::MOST_LISTED;
 use crate::report::model::{Answer, Compared, Report};
 use crate::report::section::{Area, Body, Opening, Section};
 use crate::report::summary;
-use crate::words::{Sentence, counted, grouped};
+use crate::words::{FrontEnd, Sentence, counted, grouped};
 
 /// The page shares these two, so that both look alike.
 pub const STYLE_SHEET: &str = include_str!("report.css");
@@ -76,6 +76,8 @@ pub fn content_security_policy() -> &'static str {
 #[template(path = "report_top.html", config = "report/askama.toml")]
 struct Top<'a> {
     site: Option<&'a str>,
+    /// The site has a page of its own, which the bar links to.
+    has_site_page: bool,
     bar: Option<&'a Bar>,
 }
 
@@ -110,7 +112,10 @@ struct Article<'a> {
 }
 
 pub fn write(answer: &Answer, bar: Option<&Bar>, out: &mut impl Write) -> io::Result<()> {
-    Top { site: answer.current().next().map(|report| report.audit.site.host()), bar }.write_into(out)?;
+    let first = answer.current().next();
+    let is_remembered = |report: &Report| report.for_history.fingerprint.is_some() && !report.for_history.is_left_out;
+    let has_site_page = matches!(answer.front_end, FrontEnd::Page | FrontEnd::Api) && first.is_some_and(is_remembered);
+    Top { site: first.map(|report| report.audit.site.host()), has_site_page, bar }.write_into(out)?;
     write_main(answer, out)?;
     let footer = "Counted by linktally from the files that it was given. No link was fetched.";
     let script = &*SCRIPT;

@@ -1,0 +1,30 @@
+// The list of remembered sites: one row each, with those that need attention first.
+
+import { find, sentence } from "./common.js";
+import { make } from "./dom.js";
+
+/** @import {Overview, SiteRow} from "./types.js" */
+
+export const SITE_HASH = "#site=";
+
+/** @type {Record<SiteRow["standing"], {mark: string, tone: string}>} */
+const STANDINGS = {
+  has_alert: { mark: "Alert", tone: "error" },
+  lacks_a_whole_crawl: { mark: "Crawl", tone: "warning" },
+  has_got_worse: { mark: "Worse", tone: "warning" },
+  fine: { mark: "Fine", tone: "notice" },
+};
+
+/** @param {SiteRow} row */
+function row({ site, name, standing, words }) {
+  const { mark, tone } = STANDINGS[standing];
+  const link = make("a", { href: SITE_HASH + site }, make("span", { className: `word ${tone}` }, mark), make("b", {}, name), make("span", {}, ...sentence(words)));
+  return make("li", { className: "site" }, link);
+}
+
+/** @param {Overview} overview */
+export function showOverview({ headline, sites }) {
+  const none = make("p", { className: "card hint" }, "None yet. Count a crawl or a page, and the next one is compared with it.");
+  find("sites-headline", HTMLElement).textContent = sites.length ? headline : "Your sites";
+  find("series", HTMLElement).replaceChildren(sites.length ? make("ul", { className: "card overview" }, ...sites.map(row)) : none);
+}
