@@ -83,7 +83,9 @@ fn by_side(counts: Counts) -> Split {
 }
 
 fn by_date(trend: &[TrendPoint]) -> [Panel; 2] {
-    let latest = &trend[trend.len().saturating_sub(BARS)..];
+    // An unfinished crawl would look like a fix.
+    let whole: Vec<&TrendPoint> = trend.iter().filter(|point| !point.is_partial).collect();
+    let latest = &whole[whole.len().saturating_sub(BARS)..];
     let bars = |figure: fn(&TrendPoint) -> u64, colour: Colour| {
         latest
             .iter()
@@ -91,7 +93,7 @@ fn by_date(trend: &[TrendPoint]) -> [Panel; 2] {
             .collect()
     };
     [
-        ("Open errors over time", bars(|point| point.open_errors, RED)),
+        ("Open problems over time", bars(|point| point.open_problems, RED)),
         ("Links over time", bars(|point| point.counts.total(), BLUE)),
     ]
 }

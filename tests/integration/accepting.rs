@@ -71,10 +71,13 @@ fn a_tap_accepts_a_cause_and_neither_that_nor_its_end_is_a_change() {
         .iter()
         .for_each(|words| assert_says(&confirmation, words));
     let quiet = telegram.ask(export(2));
-    assert_says(&quiet, "0 fixed, 0 still open, 0 new");
+    assert_says(&quiet, "nothing has changed since 1 Nov. No problems are open.");
     assert!(!quiet.contains("Fix first"), "{quiet}");
     assert_says(&telegram.ask(json!({"text": "/history example.com"})), "broken /gone-2");
-    assert_says(&telegram.ask(json!({"text": "accept: none"})), "0 fixed, 3 still open, 0 new");
+    assert_says(
+        &telegram.ask(json!({"text": "accept: none"})),
+        "nothing has changed since 1 Nov. 1 problem is still open.",
+    );
 }
 
 #[test]

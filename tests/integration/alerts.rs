@@ -131,7 +131,7 @@ fn pages_that_vanish_are_an_alert_and_pages_that_move_get_redirects() {
     let (reply, rules) = (text(&output.stdout), std::fs::read_to_string(folder.path().join("rules")).unwrap());
     ["\n/blog/p0/ /news/p0/ 301\n", "\n/blog/ /news/ 301\n"].iter().for_each(|rule| assert_says(&rules, rule));
     assert_says(&reply, "Pages that moved (5 of 7)");
-    assert!(!reply.contains("Alerts") && !reply.contains("Every change"), "{reply}");
+    assert!(!reply.contains('⚠') && !reply.contains("Every change"), "{reply}");
 }
 
 #[test]
@@ -160,9 +160,9 @@ fn history_raises_alerts_and_says_why_it_compared_nothing() {
         telegram.ask(json!({"document": telegram.document("a.csv", export), "caption": caption}))
     };
     send(&blog(0..20, "").replace("https://example.com", "https://old.example.org"), "date: 2026-11-02");
-    assert_says(&send(&blog(0..20, ""), "date: 2026-11-09\nold: old.example.org\nsections: /blog/p1*"), "Since 2 Nov");
+    assert_says(&send(&blog(0..20, ""), "date: 2026-11-09\nold: old.example.org\nsections: /blog/p1*"), "since 2 Nov");
     let reply = send(&blog(0..20, CASINO), "date: 2026-11-16");
-    assert!(reply.find("casino.example.org is now linked").unwrap() < reply.find("Since 9 Nov").unwrap());
+    assert!(reply.find("casino.example.org is now linked").unwrap() < reply.find("Total links").unwrap());
     assert_says(&reply, "The remembered sections were applied");
     assert_says(
         &send(&blog(0..20, ""), "scope: www"),
@@ -192,4 +192,46 @@ fn a_page_that_was_merged_into_an_older_one_has_lost_no_links() {
     let before = with("\nH,~/blog/p#/,~/guide/,200,", &format!("{reference}\nH,~/guide/,~/,200,"));
     let changes = compared(&before, &with("", &format!("{reference}\nR,~/guide/,~/reference/,200,")));
     assert_eq!((&changes["moved"][0]["by"], &changes["alerts"]), (&json!("redirect"), &json!([])));
+}
+
+#[test]
+fn a_comparisons_headline_leads_with_what_matters_most() {
+    let weeks = |name: &str| text(&fixture(&format!("weeks/{name}.csv")));
+    let (week_1, typo) = (weeks("week1"), "Hyperlink,https://example.com/,https://example.com/typo,404\n");
+    for (before, after, headline) in [
+        (
+            week_1.clone(),
+            weeks("week2"),
+            "example.com: a new outside link has appeared on 13 pages in /blog/ (1 of 2 alerts), and there is 1 new problem.",
+        ),
+        (
+            week_1.clone(),
+            weeks("week1-unfinished"),
+            "This crawl of example.com looks unfinished: it has 12 pages, and the last one had 32.",
+        ),
+        (week_1.clone(), week_1, "example.com: nothing has changed since the earlier file. 3 problems are still open."),
+        (
+            weekly("example.com", 0..2),
+            weekly("example.com", 0..0),
+            "example.com: 2 problems were fixed since the earlier file. No problems are open.",
+        ),
+        (
+            weekly("example.com", 0..0) + typo,
+            weekly("example.com", 0..0) + &typo.replace("404", ""),
+            "example.com: no problem is new or fixed since the earlier file. 1 problem could not be checked this time.",
+        ),
+    ] {
+        assert_eq!(compared(&before, &after)["headline"], headline);
+    }
+}
+
+#[test]
+fn a_comparison_names_what_is_new_and_what_was_fixed() {
+    let crawl_with =
+        |status: [u16; 2]| crawl(&format!("H,~/,~/,200,\nH,~/,~/a,{},\nH,~/,~/b,{},", status[0], status[1]));
+    let files = [("2026-12-07.csv", &*crawl_with([404, 200])), ("2026-12-14.csv", &*crawl_with([200, 404]))];
+    let reply = text(&run_among(&files, &["compare", files[0].0, files[1].0]).stdout);
+    assert_says(&reply, "example.com: 1 problem is new, and 1 was fixed since 7 Dec.");
+    assert_says(&reply, "New since 7 Dec\n1. Broken link to `/b` (404)\n");
+    assert_says(&reply, "Fixed since 7 Dec\n• Broken link to `/a`\n");
 }

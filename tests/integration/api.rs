@@ -184,10 +184,7 @@ fn each_key_has_a_history_of_its_own() {
     assert_says(&api.count(week("2026-12-07", 0..3)).json["notes"], "I now remember");
     let second = api.count(week("2026-12-14", 1..3));
     assert_eq!(second.json["reports"][0]["since"]["progress"]["broken"]["fixed"], 1);
-    assert_says(
-        &text(&api.get(&(second.link("result") + "?format=html")).bytes),
-        "Since 7 Dec: 1 fixed, 2 still open, 0 new",
-    );
+    assert_says(&text(&api.get(&(second.link("result") + "?format=html")).bytes), "1 problem got better since 7 Dec");
     let theirs =
         api.without_key(Method::POST, COUNT).bearer_auth(OTHER_KEY).multipart(week("2026-12-21", 0..1)).answer();
     let path = theirs.link("signed") + "?format=json";

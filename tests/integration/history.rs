@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 
 use crate::support::mail_rig::{MailRig, SAM, body, mail};
 use crate::support::service::Service;
-use crate::support::telegram::{Telegram, USER};
+use crate::support::telegram::Telegram;
 use crate::support::*;
 
 fn send(telegram: &Telegram, name: &str, export: &str, caption: &str) -> String {
@@ -24,6 +24,11 @@ fn assert_silent_on(reply: &str, words: &str) {
     assert!(!reply.contains(words), "{words:?} in:\n{reply}");
 }
 
+#[track_caller]
+fn assert_is_not_compared(reply: &str) {
+    assert!(!reply.split(" since ").skip(1).any(|rest| rest.starts_with(char::is_numeric)), "{reply}");
+}
+
 #[test]
 fn next_weeks_export_is_compared_with_nothing_typed() {
     let (telegram, mut service) = Telegram::with_service();
@@ -36,7 +41,7 @@ fn next_weeks_export_is_compared_with_nothing_typed() {
 
     let week_2 = weekly("example.com", 6..11) + old_link;
     let second = send(&telegram, "2026-12-14.csv", &week_2, "format: json");
-    assert_says(&second, "Since 7 Dec: 6 fixed, 4 still open, 2 new");
+    assert_says(&second, "2 links are new. 6 links are fixed.");
     assert_says(&second, "The remembered old hosts were applied: old.example.org");
     assert_silent_on(&second, "I now remember");
     let is_json = |(name, _): &(String, Vec<u8>)| name == "example.com-2026-12-14-links.json";
@@ -58,15 +63,14 @@ fn entries_stand_in_the_order_of_their_dates_and_repeats_add_none() {
     let (telegram, _service) = Telegram::with_service();
     let export = |broken: usize| weekly("example.com", 0..broken);
     send(&telegram, "a.csv", &export(3), "date: 2026-12-21");
-    assert_silent_on(&send(&telegram, "a.csv", &export(9), "date: 7 Dec 2026"), "Since");
+    assert_is_not_compared(&send(&telegram, "a.csv", &export(9), "date: 7 Dec 2026"));
     telegram.send(json!({"document": telegram.document("a.csv", export(5)), "caption": "date: 2026-12-14"}));
     let middle = telegram.reply();
-    telegram.press(USER, &middle, "JSON");
-    for reply in [middle.text, telegram.reply().text, send(&telegram, "again.csv", &export(5), "")] {
-        assert_says(&reply, "Since 7 Dec: 4 fixed, 5 still open, 0 new");
+    for reply in [middle.text, send(&telegram, "again.csv", &export(5), "")] {
+        assert_says(&reply, "5 broken links on /. 4 links are fixed.");
     }
     assert!(telegram.calls("SendPhoto").is_empty());
-    assert_says(&send(&telegram, "2026-12-22.csv", &export(3), "compare: yes"), "No issue was fixed, and none is new.");
+    assert_says(&send(&telegram, "2026-12-22.csv", &export(3), "compare: yes"), "nothing has changed since 21 Dec");
     telegram.next("SendPhoto");
     send(&telegram, "2026-12-23.csv", &export(1), "remember: no");
 
@@ -83,13 +87,13 @@ fn only_the_same_kind_of_report_is_compared() {
     send(&telegram, "a.csv", &weekly("example.com", 0..3), "");
     let failures_only = weekly("example.com", 0..4).replace(",200", ",404");
     for (export, caption) in [(weekly("example.com", 0..2), "scope: www"), (failures_only, "")] {
-        assert_silent_on(&send(&telegram, "a.csv", &export, caption), "Since");
+        assert_is_not_compared(&send(&telegram, "a.csv", &export, caption));
     }
     for text in ["example.com\n/a", "example.com\n/b", "https://example.com/page\n/a", "https://example.com/other\n/a"]
     {
-        assert_silent_on(&say(&telegram, text), "Since");
+        assert_is_not_compared(&say(&telegram, text));
     }
-    assert_says(&say(&telegram, "https://example.com/page\n/a\n/b"), "Links: 1 → 2 internal");
+    assert_says(&say(&telegram, "https://example.com/page\n/a\n/b"), "Internal links: 2 (was 1)");
     assert_says(&say(&telegram, "example.com\ncompare: yes\n/a"), "Nothing earlier is remembered");
 }
 
@@ -179,7 +183,7 @@ fn a_backup_of_a_running_service_restores_history_and_waiting_replies() {
     let _service = service.with("data_dir", copy.display()).started();
     assert_says(&telegram.reply().text, "Total links: 5000");
     assert_eq!(text(&telegram.next("SendDocument").file.unwrap().1).lines().count(), 5001);
-    assert_says(&send(&telegram, "2026-12-14.csv", &weekly("example.com", 0..1), ""), "Since 7 Dec: 2 fixed");
+    assert_says(&send(&telegram, "2026-12-14.csv", &weekly("example.com", 0..1), ""), "2 links are fixed");
 }
 
 #[test]

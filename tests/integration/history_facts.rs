@@ -56,7 +56,7 @@ fn delete_day(api: &Api, host: &str, day: u8) {
 fn figures(api: &Api, host: &str) -> String {
     let mut series = api.get(&format!("/sites/{host}")).json["series"][0].take();
     for entry in series["entries"].as_array_mut().into_iter().flatten() {
-        entry.as_object_mut().unwrap().retain(|key, _| !["id", "report", "kept"].contains(&key.as_str()));
+        entry.as_object_mut().unwrap().retain(|key, _| !["id", "stored_at", "report", "kept"].contains(&key.as_str()));
     }
     let sites = api.get("/sites").json["sites"].take();
     let line = sites.as_array().unwrap().iter().find(|line| line["site"] == host);

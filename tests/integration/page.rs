@@ -201,7 +201,7 @@ fn a_comparisons_files_can_be_swapped_and_brought_back() {
         browser.sees("#files li", "Earlier old.csv");
         for _ in 0..2 {
             browser.click("#submit");
-            browser.sees("article", "2 fixed");
+            browser.sees("article", "2 links are fixed");
             browser.post("/back", json!({}));
             browser.click("#last-count button");
             browser.sees("#files li:last-child", "Later new.csv");

@@ -85,7 +85,7 @@ fn a_route_can_stay_quiet_until_something_changes_and_takes_no_command() {
     }
     let replies = [(); 2].map(|()| rig.reply("acme@rig.test"));
     assert_eq!(replies[1].subject().unwrap(), "acme.example: 2 new errors, 2 fixed");
-    assert_says(&body(&replies[1]), "Since 2 Dec");
+    assert_says(&body(&replies[1]), "since 2 Dec");
     assert_says(&service.queue(), "The mail has no attachment");
 }
 

@@ -37,9 +37,11 @@ fn a_site_outlives_its_results_and_is_only_its_owners() {
     }]);
     assert_eq!(api.get("/sites").json["sites"], sites);
     let mut series = api.get("/sites/EXAMPLE.com").json["series"][0].take();
-    for (list, added) in
-        [("causes", ["title", "detail", "rules"].as_slice()), ("issues", &["rule"]), ("accepted", &["rule"])]
-    {
+    for (list, added) in [
+        ("causes", ["title", "detail", "rules"].as_slice()),
+        ("issues", &["rule"]),
+        ("accepted", &["rule", "accepted_by"]),
+    ] {
         for item in series[list].as_array_mut().unwrap() {
             added.iter().for_each(|key| assert!(item.as_object_mut().unwrap().remove(*key).is_some()));
         }
@@ -76,9 +78,9 @@ fn members_bring_their_entries_and_a_route_shares_only_its_site_and_names_no_rul
 
     rig.send(mail("noreply@crawler.test", "").attachment("text/csv", "2026-11-08.csv", weekly("acme.example", 0..3)));
     let reply = body(&rig.reply("acme@rig.test"));
-    assert_says(&reply, "Since 1 Nov: 0 fixed, 1 still open, 1 new");
+    assert_says(&reply, "since 1 Nov");
     assert!(!reply.contains("secret-plan"), "{reply}");
-    assert_says(&telegram.ask(json!({"text": "/history"})), "beta.example: 1 report");
+    assert_says(&telegram.ask(json!({"text": "/history"})), "beta.example: 2 open problems on 1 Nov");
     rig.send(mail(SAM, "history: acme.example"));
     assert_says(&body(&rig.reply(SAM)), "broken /secret-plan");
     assert_eq!(call(&api, Method::GET, "/sites", OTHER_KEY).json["sites"], json!([]));

@@ -73,8 +73,7 @@ fn a_data_folder_of_format_2_is_carried_on() {
 
     let later = weekly("example.com", 1..4) + "Hyperlink,https://example.com/,https://old.example.org/a,200\n";
     let reply = telegram.ask(json!({"document": telegram.document("2026-12-14.csv", later)}));
-    assert_says(&reply, "Broken link: 1 fixed, 2 still open, 1 new");
-    assert_says(&reply, "Since 7 Dec: 1 fixed, 3 still open, 1 new");
+    assert_says(&reply, "1 problem got worse, and 1 was fixed since 7 Dec. 1 other problem is still open.");
     assert_says(&reply, "The remembered old hosts were applied");
 
     let posted: Vec<Value> = hooks.lock().unwrap().calls.iter().map(|(_, body)| body.parse().unwrap()).collect();

@@ -287,7 +287,9 @@ impl SiteLine {
         let ProblemCounts { new, worse, .. } = self.problems;
         let further_alerts = self.alerts.len().saturating_sub(1) as u64;
         let reasons = [
-            self.alerts.first().map(|alert| alert.headline.clone()),
+            self.alerts.first().map(|alert| {
+                say!("{}{}", alert.headline, alert.host.as_deref().map(|host| say!(" ({})", quote(host))))
+            }),
             (further_alerts > 0).then(|| say!("{}", counted(further_alerts, "more alert"))),
             self.partial.map(|PartialCrawl { pages, before }| {
                 say!("the last crawl looks unfinished, with {} in place of {}", counted(pages, "page"), grouped(before))

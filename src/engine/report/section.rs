@@ -122,11 +122,12 @@ impl Fact {
     }
 
     fn line(&self, has_plain_digits: bool) -> Sentence {
-        let value = match self.value {
-            Value::Count(count) if has_plain_digits => Sentence::plain(count),
-            _ => self.value.in_words(),
+        let digits = |value: &Value| match value {
+            Value::Count(count) if has_plain_digits => Value::Text(Sentence::plain(count)),
+            other => other.clone(),
         };
-        say!("{}: {}{}", self.label, value, self.remark().map(|remark| say!(" ({})", remark)))
+        let fact = Self { value: digits(&self.value), was: self.was.as_ref().map(digits), ..self.clone() };
+        say!("{}: {}{}", fact.label, fact.value.in_words(), fact.remark().map(|remark| say!(" ({})", remark)))
     }
 }
 

@@ -16,7 +16,7 @@ use crate::link::Site;
 
 const EXAMPLES: usize = 5;
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Clone, Serialize)]
 pub struct Cause<'a> {
     pub finding: Finding,
     pub severity: &'static str,

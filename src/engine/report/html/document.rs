@@ -41,6 +41,8 @@ static SCRIPT: LazyLock<String> = LazyLock::new(|| {
 });
 /// Of the tables below the problems. The others are printed on request.
 const ALWAYS_PRINTED: [&str; 3] = ["sections", "moved", "lost"];
+/// Further alerts are folded, so that the first fix stays on a phone's first screen.
+const UNFOLDED_ALERTS: usize = 2;
 const PRINTED_PAGES_OF_AN_ISSUE: usize = 20;
 
 /// What a served report offers above its heading.
@@ -217,7 +219,7 @@ impl<'a> Article<'a> {
         let mut sections = summary::of_comparison(compared, answer)?;
         // The report has room to show how things stand now, too.
         let of_later = summary::of_report(&compared.after, answer)?.into_iter();
-        sections.extend(of_later.filter(|section| matches!(section.area, Area::Lead | Area::Issues | Area::Figures)));
+        sections.extend(of_later.filter(|section| matches!(section.area, Area::Lead | Area::Figures)));
         let mut article = Self::new(0, &compared.after, answer, summary::headline_of_comparison(compared)?, sections)?;
         article.progress = Some(tables::progress(progress, later)?);
         article.tables.extend([tables::moves(&progress.moved, later)?, sections::table(later, None)?]);
@@ -246,6 +248,12 @@ impl<'a> Article<'a> {
 
     fn area(&self, area: Area) -> Vec<&Section> {
         self.sections.iter().filter(|section| section.area == area).collect()
+    }
+
+    /// The numbered problems, which lead the report, and then the other changes, such as what was fixed.
+    fn problems_and_changes(&self) -> (Vec<&Section>, Vec<&Section>) {
+        let sections = self.sections.iter().filter(|section| matches!(section.area, Area::Changes | Area::Issues));
+        sections.partition(|section| section.area == Area::Issues || matches!(section.body, Body::Issues(_)))
     }
 
     /// A backlink report is about its hosts.

@@ -35,6 +35,8 @@ pub fn depths(audit: &Audit) -> Option<Figure> {
 }
 
 pub fn trend(trend: &[TrendPoint]) -> Vec<Figure> {
+    // An unfinished crawl would look like a fix.
+    let trend: Vec<&TrendPoint> = trend.iter().filter(|point| !point.is_partial).collect();
     if trend.len() < 2 {
         return Vec::new();
     }
@@ -42,10 +44,10 @@ pub fn trend(trend: &[TrendPoint]) -> Vec<Figure> {
     let figure = |title: &'static str, tone: &'static str, count: fn(&TrendPoint) -> u64| {
         let bar =
             |point: &TrendPoint| FigureBar { label: point.observed_at.date.to_string(), count: count(point), tone };
-        Figure { title, bars: latest.iter().map(bar).collect() }
+        Figure { title, bars: latest.iter().copied().map(bar).collect() }
     };
     vec![
-        figure("Open errors over time", "error", |point| point.open_errors),
+        figure("Open problems over time", "error", |point| point.open_problems),
         figure("Links over time", "internal", |point| point.counts.total()),
     ]
 }

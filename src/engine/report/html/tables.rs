@@ -8,7 +8,9 @@ use indexmap::IndexMap;
 use super::cells::{address, section_of, text};
 use super::table::Kind::{Address, Data, Host, Number, Page, Text, Word};
 use super::table::{Column, Table, column, filter};
-use crate::audit::{Audit, Backlinks, ChangedLink, CrawledPage, IssueChanges, Move, Ranked, Skipped, Steps, Verdict};
+use crate::audit::{
+    Audit, Backlinks, ChangedLink, CrawledPage, IssueChanges, Move, Ranked, Severity, Skipped, Steps, Verdict,
+};
 use crate::link::{Counts, readable, without_fragment};
 use crate::report::listing::ListedLink;
 use crate::report::model::Compared;
@@ -165,25 +167,30 @@ pub fn skipped(audit: &Audit) -> io::Result<Table<'_>> {
 pub fn progress<'a>(progress: &'a IssueChanges, later: &'a Audit) -> io::Result<Table<'a>> {
     const COLUMNS: &[Column] = &[
         column("URL", Address),
-        filter("Issue", Text),
+        filter("Kind", Text),
         filter("Severity", Word),
-        column("New", Number),
-        column("Still open", Number),
-        column("Fixed", Number),
-        column("Unchecked", Number),
+        column("New links", Number),
+        column("Links still there", Number),
+        column("Links fixed", Number),
+        column("Links not checked", Number),
     ];
     let rows = progress.issues.iter().map(move |issue| {
         let Steps { fixed, open, new, unchecked } = issue.steps;
         let [new, open, fixed, unchecked] = [new, open, fixed, unchecked].map(|steps| (steps > 0).then_some(steps));
         let url = issue.url.as_deref().map(|url| address(url, later));
-        Ok(row![url, issue.finding.definition().title, issue.severity, new, open, fixed, unchecked])
+        let severity = if issue.finding.severity() == Severity::Notice { "suggestion" } else { issue.severity };
+        Ok(row![url, issue.finding.definition().title, severity, new, open, fixed, unchecked])
     });
-    Table::new("progress", "Each issue, then and now", COLUMNS).with_rows(rows, progress.issues.len(), PRINTED_ROWS)
+    Table::new("progress", "Each URL, then and now", COLUMNS).with_rows(rows, progress.issues.len(), PRINTED_ROWS)
 }
 
 pub fn moves<'a>(moves: &'a [Move], later: &'a Audit) -> io::Result<Table<'a>> {
-    const COLUMNS: &[Column] =
-        &[column("Was", Address), column("Is now", Address), filter("Told by", Text), column("Inlinks before", Number)];
+    const COLUMNS: &[Column] = &[
+        column("Was", Address),
+        column("Is now", Address),
+        filter("Matched by", Text),
+        column("Linking pages before", Number),
+    ];
     let rows = moves.iter().map(|page| {
         let to = page.to.as_deref().map(|to| address(to, later));
         Ok(row![address(&page.from, later), to, page.by.map_or("nothing", <&str>::from), u64::from(page.inlinks)])

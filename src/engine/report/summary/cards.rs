@@ -2,6 +2,7 @@
 
 use std::io;
 
+use super::news::News;
 use super::{alerts, changes, headline, issues, matches, notes, opening, rankings, redirects};
 use crate::read::Kind;
 use crate::report::model::{Answer, Compared, Report};
@@ -18,12 +19,10 @@ const OF_A_REPORT: &[Row<Report>] = &[
     }),
     (Area::Answer, |report, _| Ok(matches::answer(report))),
     (Area::Answer, |report, answer| Ok(Vec::from_iter(redirects::question(report, answer)))),
-    (Area::Alerts, |report, _| {
-        Ok(Vec::from_iter(report.since.as_ref().map(|since| alerts::alerts(&since.progress, &report.audit.site))))
-    }),
-    (Area::Changes, |report, answer| Ok(changes::since(report, answer))),
+    (Area::Alerts, |report, _| Ok(Vec::from_iter(report.since.as_ref().map(|since| alerts::alerts(&since.progress))))),
+    (Area::Changes, |report, answer| Ok(News::of_report(report, answer).iter().flat_map(changes::of_news).collect())),
     (Area::Lead, |report, _| Ok(Vec::from_iter(rankings::backlink_figures(&report.audit)))),
-    (Area::Issues, |report, _| issues::fix_first(&report.audit)),
+    (Area::Issues, |report, answer| issues::fix_first(&report.audit, News::of_report(report, answer).as_ref())),
     (Area::Tables, |report, _| Ok(rankings::backlinks(&report.audit))),
     (Area::Doubts, |report, answer| Ok(vec![notes::doubts(report, answer)])),
     (Area::Tables, |report, _| Ok(vec![notes::skipped(&report.audit)?])),
@@ -39,8 +38,9 @@ const OF_A_REPORT: &[Row<Report>] = &[
 const OF_A_COMPARISON: &[Row<Compared>] = &[
     (Area::Opening, |compared, _| Ok(vec![opening::of_comparison(compared).into()])),
     (Area::Headline, |compared, _| Ok(vec![Section::paragraphs("", [headline::headline_of_comparison(compared)?])])),
-    (Area::Alerts, |compared, _| Ok(vec![alerts::alerts(&compared.changes.progress, &compared.after.audit.site)])),
-    (Area::Changes, |compared, _| Ok(changes::of_comparison(compared))),
+    (Area::Alerts, |compared, _| Ok(vec![alerts::alerts(&compared.changes.progress)])),
+    (Area::Changes, |compared, _| Ok(changes::of_news(&News::of_comparison(compared)))),
+    (Area::Issues, |compared, _| issues::fix_first(&compared.after.audit, Some(&News::of_comparison(compared)))),
     (Area::Doubts, |compared, answer| Ok(notes::doubts_of_comparison(compared, answer))),
     (Area::Notes, |compared, answer| Ok(notes::routine_of_comparison(compared, answer))),
     (Area::Tables, |compared, _| changes::hosts_pages_and_links(compared)),

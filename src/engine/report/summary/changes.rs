@@ -2,99 +2,34 @@
 
 use std::io;
 
-use chrono::Datelike;
 use foldhash::HashSet;
 
 use super::alerts;
-use super::issues::title;
-use super::words::{SHOWN, path_of, ranking, short_url, titled};
-use crate::audit::{
-    Audit, Change, ChangedLink, ChangedLinks, IssueChange, IssueChanges, Move, Severity, Steps, Subject,
-};
+use super::names::heading_of;
+use super::news::News;
+use super::words::{SHOWN, path_of, ranking, titled};
+use crate::audit::{Change, ChangedLink, ChangedLinks, Finding, Move, Severity, Steps};
 use crate::link::Site;
-use crate::report::model::{Answer, Compared, Report, Since};
-use crate::report::section::{Body, IssueCard, Section};
+use crate::report::model::Compared;
+use crate::report::section::Section;
 use crate::say;
-use crate::words::{Sentence, counted};
+use crate::words::{Sentence, counted, grouped};
 
-/// "60 fixed, 30 still open, 20 new".
-fn in_words(steps: Steps) -> String {
-    let Steps { fixed, open, new, unchecked } = steps;
-    let unchecked = if unchecked > 0 { format!(", {unchecked} unchecked") } else { String::new() };
-    format!("{fixed} fixed, {open} still open, {new} new{unchecked}")
-}
-
-/// "Since 7 Dec: 60 fixed, 30 still open, 20 new", and then as in a comparison.
-pub fn since(report: &Report, answer: &Answer) -> Vec<Section> {
-    let Some(Since { earlier, progress: changes }) = &report.since else { return Vec::new() };
-    let (then, now) = (earlier.observed_at.date, answer.date_of(report));
-    let day = then.format(if then.year() == now.year() { "%-d %b" } else { "%-d %b %Y" });
-    let mut sections =
-        progress(&format!("Since {day}: {}", in_words(changes.total(Severity::Warning))), changes, &report.audit);
-    let (before, after) = (earlier.counts, report.audit.totals.counts);
-    if let Some(Body::Bullets(lines)) = sections.first_mut().map(|section| &mut section.body)
-        && before != after
-    {
-        lines.push(say!(
-            "Links: {} → {} internal, {} → {} external",
-            before.internal,
-            after.internal,
-            before.external,
-            after.external
-        ));
-    }
+pub fn of_news(news: &News<'_>) -> Vec<Section> {
+    let mut sections = news.sections();
+    sections.extend(alerts::moves(news.changes, &news.audit.site));
+    let suggestions = news.changes.by_finding.iter().filter(|(finding, _)| finding.severity() == Severity::Notice);
+    let lines = suggestions.filter_map(|(finding, steps)| change_of_suggestion(*finding, *steps));
+    sections.push(Section::bullets("Changes in suggestions", lines).folded());
     sections
 }
 
-pub fn of_comparison(compared: &Compared) -> Vec<Section> {
-    let changes = &compared.changes.progress;
-    progress(&format!("What changed: {}", in_words(changes.total(Severity::Warning))), changes, &compared.after.audit)
-}
-
-/// Errors and warnings by finding, and the issues that are new.
-fn progress(heading: &str, progress: &IssueChanges, later: &Audit) -> Vec<Section> {
-    let of_severity = |wanted: fn(Severity) -> bool| {
-        let findings = progress.by_finding.iter().filter(move |(finding, steps)| {
-            wanted(finding.severity()) && steps.fixed + steps.new + steps.unchecked > 0
-        });
-        findings.map(|(finding, steps)| say!("{}: {}", finding.definition().title, in_words(*steps)))
-    };
-    let mut lines: Vec<Sentence> = of_severity(|severity| severity != Severity::Notice).collect();
-    let total = progress.total(Severity::Notice);
-    if total.fixed + total.new == 0 {
-        lines.push(say!("No issue was fixed, and none is new."));
-    }
-    if progress.total(Severity::Warning).unchecked > 0 {
-        lines.push(say!(
-            "Unchecked ones are gone, but may not be fixed: this file cannot show them, or they have got worse."
-        ));
-    }
-    let new =
-        || progress.issues.iter().filter(|issue| issue.steps.new > 0 && issue.finding.severity() != Severity::Notice);
-    let entry = |issue: &IssueChange| IssueCard {
-        severity: issue.finding.severity(),
-        title: title(issue.finding, issue.status),
-        subject: short_url(issue.url.as_deref().unwrap_or_default(), &later.site),
-        detail: match issue.steps {
-            Steps { new, open: 0, fixed: 0, unchecked: 0 } => {
-                let is_page = issue.finding.definition().subject == Subject::Pages;
-                say!("{}.", counted(new, if is_page { "new page" } else { "new link" }))
-            }
-            steps => say!("{}.", in_words(steps)),
-        },
-    };
-    // The heading holds the sums, so it must not go for want of lines.
-    if lines.is_empty() {
-        lines.push(say!("Only notices changed."));
-    }
-    let [moved, vanished] = alerts::moves(progress, &later.site);
-    vec![
-        Section::bullets(heading, lines),
-        Section::new(titled("New issues", new().count()), Body::Issues(new().take(SHOWN).map(entry).collect())),
-        moved,
-        vanished,
-        Section::bullets("Changes in notices", of_severity(|severity| severity == Severity::Notice)).folded(),
-    ]
+/// "Deep pages: 3 pages fixed, 1 page new". `None` if neither happened.
+fn change_of_suggestion(finding: Finding, steps: Steps) -> Option<Sentence> {
+    let changed = [(steps.fixed, "fixed"), (steps.new, "new")].into_iter().filter(|(count, _)| *count > 0);
+    let noun = finding.definition().subject.noun();
+    let words = Sentence::join(changed.map(|(count, state)| say!("{} {}", counted(count, noun), state)), ", ");
+    (!words.is_empty()).then(|| say!("{}: {}", heading_of(finding), words))
 }
 
 pub fn hosts_pages_and_links(compared: &Compared) -> io::Result<Vec<Section>> {
@@ -103,7 +38,7 @@ pub fn hosts_pages_and_links(compared: &Compared) -> io::Result<Vec<Section>> {
         let hosts = || changes.hosts.iter().filter(|host| test(host));
         ranking(
             titled(title, hosts().count()),
-            hosts().map(|host| (format!("{} → {}", host.before, host.after), &host.name)),
+            hosts().map(|host| (format!("{} → {}", grouped(host.before), counted(host.after, "link")), &host.name)),
         )
     };
     let moved: HashSet<&str> = changes.progress.moved.iter().flat_map(Move::ends).collect();
@@ -116,9 +51,9 @@ pub fn hosts_pages_and_links(compared: &Compared) -> io::Result<Vec<Section>> {
     });
     Ok(vec![
         hosts("New external hosts", |host| host.before == 0),
-        hosts("Vanished external hosts", |host| host.after == 0),
+        hosts("External hosts that are no longer linked", |host| host.after == 0),
         hosts("Hosts with more or fewer links", |host| host.before > 0 && host.after > 0),
-        ranking(titled("Pages whose internal/external balance moved", stayed().count()), pages),
+        ranking(titled("Pages with more or fewer internal/external links", stayed().count()), pages),
         links("Links added", &changes.added, site)?,
         links("Links removed", &changes.removed, site)?,
     ])
@@ -130,7 +65,7 @@ fn links(title: &str, links: &ChangedLinks, site: &Site) -> io::Result<Section> 
     let title =
         if shown < links.distinct() { format!("{title}, besides those of moved pages") } else { title.to_owned() };
     let row = |link: ChangedLink| {
-        (link.count.to_string(), format!("{}  on {}", path_of(&link.resolved, site), path_of(&link.source, site)))
+        (counted(link.count, "link"), format!("{}  on {}", path_of(&link.resolved, site), path_of(&link.source, site)))
     };
     Ok(ranking(titled(&title, shown as usize), first.into_iter().map(row)))
 }

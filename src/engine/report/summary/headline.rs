@@ -3,19 +3,20 @@
 use std::io;
 
 use super::names::{kind_of, with_article};
+use super::news::News;
 use super::redirects;
-use crate::audit::{Audit, Backlinks, Finding, Severity};
+use crate::audit::{Audit, Backlinks, Finding, IssueChanges, PartialCrawl, Severity};
 use crate::read::Kind;
 use crate::report::model::{Answer, Compared, Report};
 use crate::say;
-use crate::words::{Sentence, counted, grouped};
+use crate::words::{Sentence, counted, grouped, quote};
 
-pub fn headline(report: &Report, _answer: &Answer) -> io::Result<Sentence> {
-    standing(&report.audit)
+pub fn headline(report: &Report, answer: &Answer) -> io::Result<Sentence> {
+    News::of_report(report, answer).map_or_else(|| standing(&report.audit), |news| of_news(&news))
 }
 
 pub fn headline_of_comparison(compared: &Compared) -> io::Result<Sentence> {
-    standing(&compared.after.audit)
+    of_news(&News::of_comparison(compared))
 }
 
 /// The site's host is not set apart, since it is the subject of the sentence.
@@ -46,6 +47,79 @@ fn standing(audit: &Audit) -> io::Result<Sentence> {
     let not_checked = (!was_checked(audit)).then(|| say!(" {}", not_checked(audit)));
     let to_fix = counted(problems.len() as u64, "problem");
     Ok(say!("{} has {} to fix{}.{}", site, to_fix, chief_kind(&problems, audit), not_checked))
+}
+
+fn of_news(news: &News<'_>) -> io::Result<Sentence> {
+    let (audit, changes, clauses) = (news.audit, news.changes, news.clauses());
+    if audit.likely_host.is_some() || audit.backlinks.is_some() || audit.check.is_some() {
+        let changed = (!clauses.is_empty()).then(|| say!(" {} since {}.", listed(clauses), news.since));
+        return Ok(say!("{}{}", standing(audit)?, changed));
+    }
+    let (site, alert) = (site_name(audit), first_alert(changes));
+    if let Some(PartialCrawl { pages, before }) = changes.partial {
+        let size = say!("it has {}, and the last one had {}", counted(pages, "page"), grouped(before));
+        return Ok(say!(
+            "This crawl of {} looks unfinished: {}.{}",
+            site,
+            size,
+            alert.map(|alert| say!(" Also, {}.", alert))
+        ));
+    }
+    if let Some(alert) = alert {
+        let new = changes.problems.counts.new;
+        let there_is = if new == 1 { "there is" } else { "there are" };
+        let chief = if new > 0 {
+            Some(say!("{} {}", there_is, counted(new, "new problem")))
+        } else {
+            clauses.into_iter().next()
+        };
+        return Ok(say!("{}: {}.", site, listed([alert].into_iter().chain(chief).collect())));
+    }
+    let what = match (clauses.is_empty(), changes.ended_alerts.first().and_then(|ended| ended.host.as_deref())) {
+        (false, _) => say!("{} since {}", listed(clauses), news.since),
+        (true, Some(host)) => say!("the links to {} have been removed since {}", quote(host), news.since),
+        (true, None) if news.have_links_changed || changes.problems.counts.unchecked > 0 => {
+            say!("no problem is new or fixed since {}", news.since)
+        }
+        (true, None) => say!("nothing has changed since {}", news.since),
+    };
+    Ok(say!("{}: {}. {}", site, what, what_is_left(news)))
+}
+
+/// "a new outside link has appeared on 13 pages (1 of 2 alerts)".
+fn first_alert(changes: &IssueChanges) -> Option<Sentence> {
+    let among = (changes.alerts.len() > 1).then(|| say!(" (1 of {})", counted(changes.alerts.len() as u64, "alert")));
+    Some(say!("{}{}", changes.alerts.first()?.headline, among))
+}
+
+fn what_is_left(news: &News<'_>) -> Sentence {
+    let (audit, counts) = (news.audit, news.changes.problems.counts);
+    let are = |count: u64| if count == 1 { "is" } else { "are" };
+    let has_others = counts.new + counts.worse + counts.better > 0;
+    if let Some(host) = news.changes.open_alerts.first().and_then(|open| open.host.as_deref()) {
+        say!("The unexpected links to {} are still there.", quote(host))
+    } else if counts.open > 0 {
+        say!(
+            "{} {} still open.",
+            counted(counts.open, if has_others { "other problem" } else { "problem" }),
+            are(counts.open)
+        )
+    } else if counts.unchecked > 0 {
+        say!("{} could not be checked this time.", counted(counts.unchecked, "problem"))
+    } else if !was_checked(audit) {
+        not_checked(audit)
+    } else if has_others {
+        say!("There are no other problems{}.", (audit.accepted_count() > 0).then_some(", apart from ignored ones"))
+    } else {
+        say!("No problems are open.")
+    }
+}
+
+/// "a, b, and c".
+fn listed(mut clauses: Vec<Sentence>) -> Sentence {
+    let last = clauses.pop();
+    let others = (!clauses.is_empty()).then(|| say!("{}, and ", Sentence::join(clauses, ", ")));
+    say!("{}{}", others, last)
 }
 
 fn of_backlinks(site: Sentence, backlinks: &Backlinks) -> Sentence {

@@ -4,6 +4,7 @@ use std::io;
 
 use super::headline::problem_findings;
 use super::names::{Named, Typo, capitalised, heading_of, kind_of};
+use super::news::{self, News};
 use super::redirects;
 use super::words::short_url;
 use crate::audit::{Audit, Cause, CauseKind, Finding, Issue, ReferenceText, Severity, Subject};
@@ -39,17 +40,27 @@ impl<'a> From<&'a Audit> for Setting<'a> {
 
 /// The problems that a reply numbers, in that order.
 pub fn numbered_causes(report: &Report) -> io::Result<Vec<Cause<'_>>> {
-    report.audit.causes_to_fix_first()
+    match report.since.as_ref().map(|since| news::numbered(&since.progress)) {
+        Some([new, worse, older]) if new.len() + worse.len() > 0 => {
+            let problems = new.into_iter().chain(worse).chain(older);
+            Ok(problems.map(|problem| Cause { members: &problem.later_issues, ..problem.cause.clone() }).collect())
+        }
+        _ => report.audit.causes_to_fix_first(),
+    }
 }
 
-pub fn fix_first(audit: &Audit) -> io::Result<Vec<Section>> {
+/// New and worse problems are numbered first, in their own sections, so these then continue that list.
+pub fn fix_first(audit: &Audit, news: Option<&News<'_>>) -> io::Result<Vec<Section>> {
+    if let Some(older) = news.and_then(News::then_fix) {
+        return Ok(vec![older, Section::paragraphs("", ignored(audit))]);
+    }
     let first = audit.causes_to_fix_first()?;
     let cards = first.iter().map(|cause| card(cause, audit)).collect();
     let rest = further_problems(&first, audit)?.into_iter().chain(ignored(audit));
     Ok(vec![Section::new("Fix first", Body::Issues(cards)), Section::paragraphs("", rest)])
 }
 
-pub fn ignored(audit: &Audit) -> Option<Sentence> {
+fn ignored(audit: &Audit) -> Option<Sentence> {
     (audit.accepted_count() > 0).then(|| say!("Ignored as known: {}.", counted(audit.accepted_count(), "URL")))
 }
 
@@ -110,10 +121,6 @@ pub fn status(cause: &Cause<'_>) -> Option<Sentence> {
     let is_about_status = matches!(cause.finding, Finding::Broken | Finding::BrokenAsset);
     let status = cause.examples[0].status.filter(|_| is_about_status && cause.kind == CauseKind::Url);
     status.map(|status| say!(" ({})", status))
-}
-
-pub fn title(finding: Finding, _status: Option<u16>) -> String {
-    finding.definition().title.to_owned()
 }
 
 /// Where a problem is, and what to do about it.

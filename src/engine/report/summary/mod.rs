@@ -7,6 +7,7 @@ mod headline;
 mod issues;
 mod matches;
 mod names;
+mod news;
 mod notes;
 mod opening;
 mod overview;

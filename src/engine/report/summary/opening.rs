@@ -14,6 +14,12 @@ const BY_DIRECTION: &str = "External by direction";
 pub fn of_report(report: &Report) -> Opening {
     let audit = &report.audit;
     let mut opening = of_counts(audit);
+    if let Some(since) = &report.since {
+        let before = since.earlier.counts;
+        for (fact, was) in opening.totals.iter_mut().zip([before.total(), before.internal, before.external]) {
+            fact.was = Some(Value::Count(was)).filter(|was| *was != fact.value);
+        }
+    }
     opening.details.extend(directions(audit));
     opening.details.extend(forms(audit));
     let file = |name: &str| say!("{} ({})", quote(name), audit.shape.format.replace('_', " "));

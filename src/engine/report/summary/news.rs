@@ -1,0 +1,151 @@
+//! What became of each problem since an earlier crawl: new, worse, fixed, better, or still open.
+
+use chrono::{Datelike, NaiveDate};
+
+use super::issues::{card, status};
+use super::names::Named;
+use super::words::{SHOWN, short_url};
+use crate::audit::{Audit, IssueChanges, ProblemChange, ProblemState};
+use crate::report::model::{Answer, Compared, Report};
+use crate::report::section::{Body, Section};
+use crate::say;
+use crate::words::{Sentence, counted, grouped};
+
+/// A report beside the crawl before it, whether that was remembered or sent along.
+pub struct News<'a> {
+    pub audit: &'a Audit,
+    pub changes: &'a IssueChanges,
+    /// Follows "since": "7 Dec", or "the earlier file".
+    pub since: String,
+    /// The two crawls differ in their links, whatever became of the problems.
+    pub have_links_changed: bool,
+}
+
+impl<'a> News<'a> {
+    pub fn of_report(report: &'a Report, answer: &Answer) -> Option<Self> {
+        let (audit, since) = (&report.audit, report.since.as_ref()?);
+        Some(Self {
+            audit,
+            changes: &since.progress,
+            since: day(since.earlier.observed_at.date, answer.date_of(report)),
+            have_links_changed: since.earlier.counts != audit.totals.counts || !since.progress.moved.is_empty(),
+        })
+    }
+
+    pub fn of_comparison(compared: &'a Compared) -> Self {
+        let dates = compared.before.observed_at.zip(compared.after.observed_at);
+        Self {
+            audit: &compared.after.audit,
+            changes: &compared.changes.progress,
+            since: dates.map_or("the earlier file".to_owned(), |(before, after)| day(before.date, after.date)),
+            have_links_changed: compared.changes.added.total + compared.changes.removed.total > 0,
+        }
+    }
+
+    /// What has changed, as "1 problem is new" and "2 were fixed". Empty if no problem has changed.
+    pub fn clauses(&self) -> Vec<Sentence> {
+        let counts = self.changes.problems.counts;
+        let states = [
+            (counts.new, "is new", "are new"),
+            (counts.worse, "got worse", "got worse"),
+            (counts.fixed, "was fixed", "were fixed"),
+            (counts.better, "got better", "got better"),
+        ];
+        let clause = |(place, (count, one, several)): (usize, (u64, &str, &str))| {
+            let subject = if place == 0 { counted(count, "problem") } else { grouped(count) };
+            say!("{} {}", subject, if count == 1 { one } else { several })
+        };
+        states.into_iter().filter(|(count, ..)| *count > 0).enumerate().map(clause).collect()
+    }
+
+    /// The new problems, the worse ones, what was fixed, and how many are still open.
+    pub fn sections(&self) -> Vec<Section> {
+        let counts = self.changes.problems.counts;
+        let [new, worse, _] = numbered(self.changes);
+        let more = |all: u64, shown: &[&ProblemChange], noun: &str| {
+            let more = all - shown.len() as u64;
+            Section::paragraphs("", (more > 0).then(|| say!("And {}.", counted(more, noun))))
+        };
+        let still_open = (counts.new + counts.worse > 0 && counts.open > 0)
+            .then(|| say!("Still open: {}.", counted(counts.open, "problem")));
+        vec![
+            self.cards(format!("New since {}", self.since), &new, 1),
+            more(counts.new, &new, "more new problem"),
+            self.cards(format!("Worse since {}", self.since), &worse, 1 + new.len()),
+            Section::paragraphs("", worse_ones_left_out(counts.worse - worse.len() as u64)),
+            self.names(format!("Fixed since {}", self.since), ProblemState::Fixed, counts.fixed),
+            self.names("Better, but not yet fixed".to_owned(), ProblemState::Better, counts.better),
+            self.names(
+                "Not in this crawl, so we cannot tell if fixed".to_owned(),
+                ProblemState::Unchecked,
+                counts.unchecked,
+            ),
+            Section::paragraphs("", still_open),
+        ]
+    }
+
+    /// The older problems that follow the new and worse ones. `None` if no problem is new or worse.
+    pub fn then_fix(&self) -> Option<Section> {
+        let [new, worse, older] = numbered(self.changes);
+        let before = new.len() + worse.len();
+        (before > 0).then(|| self.cards("Then fix".to_owned(), &older, before + 1).folded())
+    }
+
+    fn cards(&self, title: String, problems: &[&ProblemChange], numbered_from: usize) -> Section {
+        let card_of = |problem: &&ProblemChange| {
+            let mut card = card(&problem.cause, self.audit);
+            if problem.state == ProblemState::Worse {
+                let fixed =
+                    (problem.steps.fixed > 0).then(|| say!(" {}", how_many(problem, problem.steps.fixed, "fixed")));
+                card.detail = say!("{}{} {}", how_many(problem, problem.steps.new, "new"), fixed, card.detail);
+            }
+            card
+        };
+        Section { numbered_from, ..Section::new(title, Body::Issues(problems.iter().map(card_of).collect())) }
+    }
+
+    fn names(&self, title: String, state: ProblemState, all: u64) -> Section {
+        let line = |problem: &ProblemChange| {
+            let name = Named::of(&problem.cause).title(|url| short_url(url, &self.audit.site));
+            match state {
+                ProblemState::Better => {
+                    say!("{}{}. {}", name, status(&problem.cause), how_many(problem, problem.steps.fixed, "fixed"))
+                }
+                _ => name,
+            }
+        };
+        let more = all.saturating_sub(SHOWN as u64);
+        let more = (more > 0).then(|| say!("And {}", counted(more, "more problem")));
+        Section::bullets(title, self.changes.problems.in_state(state).take(SHOWN).map(line).chain(more))
+    }
+}
+
+/// The problems that a reply numbers: the new ones, the worse ones, and older ones in the places that are left.
+pub fn numbered(changes: &IssueChanges) -> [Vec<&ProblemChange>; 3] {
+    let mut places = SHOWN;
+    [&[ProblemState::New][..], &[ProblemState::Worse], &[ProblemState::Better, ProblemState::Open]].map(|states| {
+        let wanted = changes.problems.listed.iter().filter(|problem| states.contains(&problem.state));
+        let problems: Vec<&ProblemChange> = wanted.take(places).collect();
+        places -= problems.len();
+        problems
+    })
+}
+
+fn worse_ones_left_out(count: u64) -> Option<Sentence> {
+    (count > 0).then(|| say!("And {} got worse.", counted(count, "more problem")))
+}
+
+/// "4 links are new."
+fn how_many(problem: &ProblemChange, count: u64, state: &str) -> Sentence {
+    say!(
+        "{} {} {}.",
+        counted(count, problem.cause.finding.definition().subject.noun()),
+        if count == 1 { "is" } else { "are" },
+        state
+    )
+}
+
+/// "7 Dec", with the year if that is not the later crawl's.
+fn day(then: NaiveDate, now: NaiveDate) -> String {
+    then.format(if then.year() == now.year() { "%-d %b" } else { "%-d %b %Y" }).to_string()
+}
