@@ -1,7 +1,7 @@
 //! Keeps other sites from acting through a user's browser.
 
 use axum::extract::Request;
-use axum::http::header;
+use axum::http::{Method, header};
 use url::Url;
 
 use crate::web::adapter::Web;
@@ -28,11 +28,17 @@ pub fn check_origin(web: &Web, request: &Request) -> Result<(), Refusal> {
     let is_vouched_for = !web.settings.is_local && text_of(headers, "sec-fetch-site") == Some("same-origin");
     let is_foreign =
         headers.get(header::ORIGIN).is_some_and(|origin| !origin.to_str().is_ok_and(is_own)) && !is_vouched_for;
-    let lacks_header = is_page_call && !headers.contains_key(PAGES_OWN_HEADER);
+    // A link opens a site's report, and a link sends no header. That changes nothing, and no other site can read it.
+    let opens_report = request.method() == Method::GET && is_report_of_a_site(request.uri().path());
+    let lacks_header = is_page_call && !opens_report && !headers.contains_key(PAGES_OWN_HEADER);
     if lacks_header || (is_foreign && (is_page_call || web.settings.is_local)) {
         return Err(Refusal::forbidden("Only linktally's own page may make this call."));
     }
     Ok(())
+}
+
+fn is_report_of_a_site(path: &str) -> bool {
+    path.strip_prefix("/page/sites/").and_then(|rest| rest.split_once('/')).is_some_and(|(_, rest)| rest == "report")
 }
 
 fn is_loopback(host: &str) -> bool {
