@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::io;
 
 use linktally_engine::history::Trust;
-use linktally_engine::history::overview::{self, EntryLine};
+use linktally_engine::history::overview::EntryLine;
 use linktally_engine::read::Command;
 use linktally_engine::report::{Section, TrendPoint};
 use linktally_engine::say;
@@ -24,7 +24,7 @@ impl Memory {
         let card = match command {
             Command::Forget(Some(site)) if self.has_stored(site)? => vec![self.forget_if_trusted(site)?],
             _ if self.is_turned_off() => vec![sentence(NOTHING_KEPT)],
-            Command::History(None) => self.overview_in_words()?,
+            Command::History(None) => return self.overview_in_words(),
             Command::History(Some(site)) if self.ledger.knows(site)? => return self.entries_of(site),
             Command::Forget(None) => {
                 vec![sentence("Name the site to delete, as in `forget: example.com`."), self.names_of_sites()?]
@@ -50,9 +50,9 @@ impl Memory {
         )))
     }
 
-    fn overview_in_words(&mut self) -> io::Result<Vec<Section>> {
+    fn overview_in_words(&mut self) -> anyhow::Result<Reply> {
         let sites = self.overview()?;
-        Ok(if sites.is_empty() { vec![sentence(NOTHING_YET)] } else { overview::in_words(&sites) })
+        Ok(if sites.is_empty() { Reply::done([NOTHING_YET.into()]) } else { Reply::overview(&sites) })
     }
 
     fn names_of_sites(&self) -> io::Result<Section> {

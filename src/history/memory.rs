@@ -145,7 +145,6 @@ impl Memory {
     }
 
     /// The site that a question is about if it names none: that of the sender's own last entry, or else the only one.
-    #[expect(dead_code)]
     pub fn last_site(&self) -> io::Result<Option<String>> {
         match self.rows.last_own_site()? {
             Some(site) => Ok(Some(site)),

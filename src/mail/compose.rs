@@ -16,7 +16,7 @@ use super::settings::{Unverified, owner_of_address};
 use super::{confirmation, follow_up, mime, trouble};
 use crate::history::Trust;
 use crate::queue::{Compose, Composed, Job, Replier, ReplyKind};
-use crate::reply::{NO_EARLIER_REQUEST, Offer, Reply, SmallTalk};
+use crate::reply::{Offer, Reply, SmallTalk};
 use crate::store::{Payload, random_hex};
 use crate::sync::lock;
 
@@ -93,14 +93,17 @@ impl Mail {
             Unverified::Believed => Trust::Crawls,
             Unverified::Answered | Unverified::Ignored => Trust::Nothing,
         };
-        let opened = match opened.follow_up() {
-            Some(options) => follow_up::open_earlier(&asked, options, budget)?,
-            None => Some(opened),
-        };
-        let mut reply = match opened {
-            Some(opened) if is_confirmation => replier.confirm(opened)?,
-            Some(opened) => replier.reply(opened)?,
-            None => Reply::notice([NO_EARLIER_REQUEST.into()]),
+        let mut reply = match opened.follow_up() {
+            Some(options) => {
+                let about = follow_up::about(&asked, &opened, budget)?;
+                let mut reply = replier.follow_up(about, options.clone())?.unwrap_or_else(Replier::nothing_kept);
+                if is_confirmation && ReplyKind::of(&reply) == ReplyKind::Counts {
+                    reply.cards.insert(0, vec![Section::paragraphs("", ["Confirmed.".into()])]);
+                }
+                reply
+            }
+            None if is_confirmation => replier.confirm(opened)?,
+            None => replier.reply(opened)?,
         };
         if !is_within_the_cap(job, &mut reply) {
             return Ok(Composed::default());
@@ -112,7 +115,7 @@ impl Mail {
         }
         let offers = Section::bullets(
             "For another view, send it again with one of these lines",
-            reply.offers.iter().map(advice),
+            reply.offers.iter().filter_map(advice),
         );
         reply.append(offers.folded());
         let mut composed = Composed {
@@ -162,13 +165,14 @@ fn is_within_the_cap(job: &Job, reply: &mut Reply) -> bool {
     number <= NOTICES_PER_DAY
 }
 
-fn advice(offer: &Offer) -> Sentence {
+fn advice(offer: &Offer) -> Option<Sentence> {
     let effect = match offer {
         Offer::Site(_) => "counts for the likely host",
         Offer::Check(_) => "checks the redirects of these old URLs",
-        Offer::Scope(Scope::Www) => "counts the www twin as internal",
+        Offer::Scope(Scope::Www) => "counts links with and without www as internal",
         Offer::Scope(_) => "counts every subdomain as internal",
         Offer::Format(format) => format.definition().offered.map_or("", |offered| offered.effect),
+        Offer::Ignore { .. } | Offer::Ours { .. } | Offer::Undo(_) | Offer::Open(_) => return None,
     };
-    say!("{} {}", quote(&offer.line()), effect)
+    Some(say!("{} {}", quote(&offer.line()?), effect))
 }

@@ -1,29 +1,40 @@
-//! Finds the mail that a later one, with only `accept:` or `links` lines, is about.
+//! Finds what a mail with only `accept:` or `links` lines is about.
 
 use linktally_engine::answer::{Content, Opened, Request};
 use linktally_engine::budget::Budget;
-use linktally_engine::read::Options;
 use linktally_engine::words::FrontEnd;
 
 use super::letter::{self, Letter};
-use crate::queue::{Channel, Job};
+use super::mime;
+use crate::queue::{About, Channel, Job, Kept};
 use crate::store::Payload;
 
-/// The sender's own mail that this one replies to, or else their last, opened with these options.
-pub fn open_earlier(job: &Job, options: &Options, budget: &Budget) -> anyhow::Result<Option<Opened>> {
+/// The site that the mail names, or else the request that it replies to, or else the sender's last request.
+///
+/// Where that request is no longer kept, its site's latest crawl stands in.
+pub fn about(job: &Job, follow_up: &Opened, budget: &Budget) -> anyhow::Result<About> {
+    if let Some(site) = follow_up.named_site() {
+        return Ok(About::Kept(Kept::of_site(site.host()), FrontEnd::Mail));
+    }
     let letter: Letter = job.payload.read_json(letter::FILE)?;
-    let mut earlier = job.earlier_counts(Channel::Mail)?;
     let is_replied_to = |payload: &Payload| {
-        let id = payload.read_json(letter::FILE).ok().and_then(|earlier: Letter| earlier.message_id);
-        id.is_some_and(|id| letter.references.contains(&id))
+        let Ok(earlier) = payload.read_json::<Letter>(letter::FILE) else { return false };
+        letter
+            .references
+            .iter()
+            .any(|id| earlier.message_id.as_ref() == Some(id) || mime::is_id_of_reply_to(&earlier, id))
     };
-    earlier.sort_by_cached_key(|payload| !is_replied_to(payload));
-    for payload in earlier {
+    let site_of_thread = letter.references.iter().rev().find_map(|id| mime::site_in(id));
+    let (mut candidates, others): (Vec<Payload>, _) =
+        job.earlier_counts(Channel::Mail)?.into_iter().partition(is_replied_to);
+    if site_of_thread.is_none() {
+        candidates.extend(others);
+    }
+    for payload in candidates {
         let request = Request::new(Content::Mail(payload.blob(letter::RAW_FILE)?), FrontEnd::Mail);
-        let opened = Opened::new(Request { options: options.clone(), ..request }, None, budget)?;
-        if opened.is_to_be_counted() {
-            return Ok(Some(opened));
+        if Opened::new(request.clone(), None, budget)?.is_to_be_counted() {
+            return Ok(About::Request(request.into()));
         }
     }
-    Ok(None)
+    Ok(About::Kept(site_of_thread.unwrap_or_default(), FrontEnd::Mail))
 }

@@ -9,8 +9,10 @@ use mail_builder::mime::MimePart;
 use super::letter::Letter;
 use super::policy;
 use super::settings::Settings;
+use crate::queue::Kept;
 use crate::reply::{Reply, mail_html};
 
+const DIGEST_CHARS: usize = 32;
 const CHART_ID: &str = "chart@linktally";
 
 pub fn build(settings: &Settings, letter: &Letter, reply: &Reply) -> anyhow::Result<Vec<u8>> {
@@ -19,7 +21,9 @@ pub fn build(settings: &Settings, letter: &Letter, reply: &Reply) -> anyhow::Res
     let kind = if reply.has_counts { "count" } else { "notice" };
     // A reply to this one names its id, and so brings the code back.
     let kind = letter.confirmation_code.as_deref().unwrap_or(kind);
-    let id = format!("{:.32}.{kind}@{}", letter.digest, own.rsplit('@').next().unwrap_or_default());
+    // It also names the site, which a question in the same thread is about once the request has expired.
+    let site = reply.subject.as_ref().map(|subject| format!(".{}", Kept::token(subject))).unwrap_or_default();
+    let id = format!("{:.DIGEST_CHARS$}.{kind}{site}@{}", letter.digest, own.rsplit('@').next().unwrap_or_default());
     let mut mail = MessageBuilder::new()
         .from(("linktally", own))
         .to(letter.answer_to.as_str())
@@ -36,6 +40,15 @@ pub fn build(settings: &Settings, letter: &Letter, reply: &Reply) -> anyhow::Res
         mail = mail.in_reply_to(id.as_str()).references(thread);
     }
     Ok(mail.body(body(reply)?).write_to_vec()?)
+}
+
+pub fn is_id_of_reply_to(letter: &Letter, id: &str) -> bool {
+    letter.digest.get(..DIGEST_CHARS).is_some_and(|digest| id.starts_with(digest))
+}
+
+/// The site that the Message-ID of one of the bot's replies names.
+pub fn site_in(id: &str) -> Option<Kept> {
+    Kept::from_token(id.split('@').next()?.split('.').nth(2)?)
 }
 
 fn subject(original: &str) -> String {

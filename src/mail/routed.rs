@@ -105,7 +105,6 @@ impl Routing<'_> {
         }
         if !recipients.is_empty() {
             let mut reply = replier.reply_to(&answer)?;
-            reply.offers.clear();
             if is_partial {
                 reply.append(Section::paragraphs("", [NOT_SENT_TO_CLIENT.into()]));
             }

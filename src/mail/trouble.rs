@@ -12,11 +12,11 @@ use linktally_engine::words::{Sentence, counted, quote, quote_up_to};
 use super::adapter::Mail;
 use super::letter::{Letter, Notice};
 use super::policy::SUBJECT_CHARS;
-use super::recipients::Outgoing;
+use super::recipients::{Outgoing, Recipient};
 use crate::history::Memory;
 use crate::history::rhythm::Overdue;
-use crate::queue::{Composed, Job};
-use crate::reply::Reply;
+use crate::queue::{Composed, Handover, Job};
+use crate::reply::{Offer, Reply};
 
 const WEEKLY_OVERVIEW: &str = "Weekly overview";
 pub const NOT_VERIFIED: &str = "Its sender is not verified, so anyone could have sent it. If it is genuine, run \
@@ -55,23 +55,39 @@ impl Mail {
         notice: Notice,
         mut composed: Composed,
     ) -> anyhow::Result<Composed> {
-        let (subject, reply) = match notice {
+        match notice {
             Notice::Trouble { lines, .. } if self.settings.notify.is_empty() => {
                 composed.failure = Some(Sentence::join(lines, " ").to_string());
-                return Ok(composed);
             }
-            Notice::Trouble { subject, lines } => (subject, Reply::notice(lines)),
-            Notice::WeeklyOverview => {
-                let sites = self.sites_of_routes(job)?;
-                let mut reply = Reply { cards: vec![overview::in_words(&sites)], ..Reply::default() };
-                // A chat's message has no subject.
-                reply.cards[0].insert(0, Section::paragraphs("", [WEEKLY_OVERVIEW.into()]));
-                (format!("{WEEKLY_OVERVIEW}: {}", overview::headline(&sites)), reply)
+            Notice::Trouble { subject, lines } => {
+                let outgoing =
+                    Outgoing { key: format!("{}:notice", letter.digest), subject, reply: &Reply::notice(lines) };
+                composed.handovers.extend(self.hand_over(job, &outgoing, &self.settings.notify)?);
             }
-        };
-        let outgoing = Outgoing { key: format!("{}:notice", letter.digest), subject, reply: &reply };
-        composed.handovers.extend(self.hand_over(job, &outgoing, &self.settings.notify)?);
+            Notice::WeeklyOverview => composed.handovers.extend(self.weekly_overviews(job, letter)?),
+        }
         Ok(composed)
+    }
+
+    fn weekly_overviews(&self, job: &Job, letter: &Letter) -> anyhow::Result<Vec<Handover>> {
+        let sites = self.sites_of_routes(job)?;
+        let mut handovers = Vec::new();
+        for recipient in &self.settings.notify {
+            let mut reply = Reply::overview(&sites);
+            if let Recipient::Chat(chat) = Recipient::of(recipient) {
+                // A chat's message has no subject, and its buttons open only the sites that the chat's team shares.
+                reply.cards[0].insert(0, Section::paragraphs("", [WEEKLY_OVERVIEW.into()]));
+                let shared = Memory::new(&job.history, &format!("telegram:{chat}"), job.received_at).site_names()?;
+                reply.offers.retain(|offer| matches!(offer, Offer::Open(site) if shared.contains(site)));
+            }
+            let subject = format!("{WEEKLY_OVERVIEW}: {}", overview::headline(&sites));
+            handovers.extend(self.hand_over(
+                job,
+                &Outgoing { key: letter.digest.clone(), subject, reply: &reply },
+                [recipient],
+            )?);
+        }
+        Ok(handovers)
     }
 
     /// Each route's sites as that route sees them, those that need attention first.

@@ -34,7 +34,8 @@ pub struct Earlier {
     pub id: i64,
     pub payload: Payload,
     pub sender: String,
-    pub asked_for_site: bool,
+    /// `None` until it is answered.
+    pub reply: Option<ReplyKind>,
 }
 
 /// Requests that are stored together, in one commit. Each sees those before it.
@@ -178,7 +179,7 @@ impl<'a> Intake<'a> {
         .await?;
         let Some((id, sender, reply)) = found else { return Ok(None) };
         let payload = self.queue.store.payload(&mut self.transaction, name.to_owned()).await?;
-        Ok(Some(Earlier { id, payload, sender, asked_for_site: reply == Some(ReplyKind::Question) }))
+        Ok(Some(Earlier { id, payload, sender, reply }))
     }
 
     pub async fn bookmark(&mut self, name: &str) -> sqlx::Result<Option<String>> {

@@ -11,6 +11,7 @@ pub mod admission;
 mod attempts;
 mod context;
 mod delivery;
+mod follow_ups;
 mod history_edits;
 mod inbox;
 mod lanes;
@@ -30,6 +31,7 @@ mod worker;
 
 pub use adapter::{Compose, Composed, Deliver, Handover, Job, WriteToChat};
 pub use context::{Queue, Rules};
+pub use follow_ups::{About, Kept};
 pub use inbox::{Arrival, Earlier, Intake, accept, has_seen};
 pub use metrics::{Liveness, Metrics};
 pub use new_task::{Admission, NewTask};

@@ -15,10 +15,10 @@ use crate::store::{Payload, millis, now};
 
 pub struct Replier<'a> {
     pub memory: Memory,
-    job: &'a Job,
+    pub(super) job: &'a Job,
     /// How many bytes of files the channel takes.
-    room: u64,
-    budget: &'a Budget,
+    pub(super) room: u64,
+    pub(super) budget: &'a Budget,
     published: Option<(Ticket, Payload)>,
 }
 
@@ -36,13 +36,6 @@ impl<'a> Replier<'a> {
         self.reply_to(&answer)
     }
 
-    /// Runs an earlier request again for a button or a question. Only the rules in `asked` change what is remembered.
-    #[expect(dead_code)]
-    pub fn reply_again(&mut self, opened: &Opened, asked: Options) -> anyhow::Result<Reply> {
-        let answer = self.answer(opened, Terms { rerun: Some(asked), ..Terms::new(Format::Csv) })?;
-        self.reply_to(&answer)
-    }
-
     /// Does the same for a request that was answered before, and says only what is remembered now.
     pub fn confirm(&mut self, opened: Opened) -> anyhow::Result<Reply> {
         if let Some(command) = opened.command() {
@@ -53,7 +46,7 @@ impl<'a> Replier<'a> {
             return self.reply_to(&answer);
         }
         let lines = ["Confirmed.".into()].into_iter().chain(self.memory.take_told());
-        Ok(Reply { is_to_a_command: true, ..Reply::notice(lines) })
+        Ok(Reply::done(lines))
     }
 
     /// For a route, with its options.
@@ -63,14 +56,14 @@ impl<'a> Replier<'a> {
         Ok(Answer { is_for_others: true, ..answer })
     }
 
-    fn answer(&mut self, opened: &Opened, terms: Terms) -> anyhow::Result<Answer> {
+    pub(super) fn answer(&mut self, opened: &Opened, terms: Terms) -> anyhow::Result<Answer> {
         let terms = Terms { also_as_html: self.job.public_url.is_some(), ..terms };
         Ok(Answer { brand: self.job.brand.clone(), ..self.memory.answer(opened, terms, self.budget)? })
     }
 
     pub fn reply_to(&mut self, answer: &Answer) -> anyhow::Result<Reply> {
         if answer.keeps_search_figures {
-            return Ok(Reply { is_to_a_command: true, ..Reply::notice(self.memory.take_told()) });
+            return Ok(Reply::done(self.memory.take_told()));
         }
         let mut reply = Reply::new(answer, self.room, self.budget.scratch())?;
         reply.append(Section::paragraphs("", self.memory.take_told()));

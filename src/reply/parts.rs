@@ -2,8 +2,8 @@
 
 use std::io;
 
-use linktally_engine::audit::{Severity, Unnamed};
-use linktally_engine::link::Scope;
+use linktally_engine::audit::Severity;
+use linktally_engine::history::overview::{self, SiteLine};
 use linktally_engine::read::Format;
 use linktally_engine::report::summary::{self, SHOWN};
 use linktally_engine::report::{Answer, Area, Report, SHORT, Section, text};
@@ -11,17 +11,14 @@ use linktally_engine::say;
 use linktally_engine::scratch::Scratch;
 use linktally_engine::words::{Problem, ProblemKind, Sentence, printable};
 
-use super::acceptable::{self, Acceptable};
 use super::attachments::{Attachment, Attachments};
 use super::chart;
+use super::offers::{self, Offer, Subject};
 
 /// Further summaries go into a file.
 const MOST_CARDS: usize = 10;
 const INLINE_BYTES: usize = 2500;
 const CHART_FROM_LINKS: u64 = 200;
-
-pub const NO_EARLIER_REQUEST: &str =
-    "No request of yours that this could apply to is kept any more. Send the line again, together with the file.";
 
 #[derive(Debug, Default)]
 pub struct Reply {
@@ -30,34 +27,11 @@ pub struct Reply {
     pub chart: Option<Vec<u8>>,
     pub files: Vec<Attachment>,
     pub offers: Vec<Offer>,
-    pub acceptable: Vec<Acceptable>,
+    pub subject: Option<Subject>,
     pub has_counts: bool,
     pub is_to_a_command: bool,
     /// It asks for the site, and the request would work with it.
     pub needs_site: bool,
-}
-
-/// A way to run the same request again.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub enum Offer {
-    Site(String),
-    /// Says that a table is a redirect check.
-    Check(Unnamed),
-    Scope(Scope),
-    Format(Format),
-}
-
-impl Offer {
-    /// The line of a typed request that has this effect.
-    pub fn line(&self) -> String {
-        match self {
-            Self::Site(host) => format!("Domain: {host}"),
-            Self::Check(Unnamed::OldHost(host)) => format!("old: {host}"),
-            Self::Check(Unnamed::OneHost) => "old urls: yes".to_owned(),
-            Self::Scope(scope) => format!("scope: {}", scope.as_str()),
-            Self::Format(format) => format!("format: {}", format.as_str()),
-        }
-    }
 }
 
 impl Reply {
@@ -79,6 +53,29 @@ impl Reply {
         Self::notice([problem.message.clone()])
     }
 
+    /// The answer to a command or a tap.
+    pub fn done(lines: impl IntoIterator<Item = Sentence>) -> Self {
+        Self { is_to_a_command: true, ..Self::notice(lines) }
+    }
+
+    pub fn overview(sites: &[SiteLine]) -> Self {
+        let offers = sites.iter().filter(|line| line.latest.is_some()).map(|line| Offer::Open(line.site.clone()));
+        Self {
+            cards: vec![overview::in_words(sites)],
+            offers: offers.collect(),
+            is_to_a_command: true,
+            ..Self::default()
+        }
+    }
+
+    /// One file and no words, unless the file does not fit.
+    pub fn file(answer: &Answer, format: Format, room: u64, scratch: &Scratch) -> io::Result<Self> {
+        let mut attachments = Attachments::new(answer, room, scratch);
+        attachments.add_breakdown(format)?;
+        let words = if attachments.files.is_empty() { Self::done(attachments.left_out) } else { Self::default() };
+        Ok(Self { files: attachments.files, ..words })
+    }
+
     /// `room` is how many bytes of files the channel takes.
     pub fn new(answer: &Answer, room: u64, scratch: &Scratch) -> io::Result<Self> {
         let mut cards = cards(answer)?;
@@ -97,8 +94,9 @@ impl Reply {
             cards.truncate(MOST_CARDS);
         }
         let largest = answer.reports().max_by_key(|report| report.audit.totals.counts.total());
-        let charted =
-            largest.filter(|report| report.breakdown.matches.is_none() && !is_for_a_client).filter(|report| {
+        let charted = largest
+            .filter(|report| report.breakdown.matches.is_none() && !is_for_a_client && !answer.is_summary)
+            .filter(|report| {
                 report.audit.totals.counts.total() >= CHART_FROM_LINKS
                     || report.trend.len() >= chart::TREND_FROM_ENTRIES
             });
@@ -106,8 +104,8 @@ impl Reply {
             cards,
             chart: charted.map(chart::of_report).transpose()?,
             files: attachments.files,
-            offers: offers(answer, largest),
-            acceptable: acceptable::of(answer)?,
+            offers: offers::of(answer, largest)?,
+            subject: largest.and_then(offers::subject),
             has_counts: answer.has_counts(),
             is_to_a_command: false,
             needs_site: answer.failures().any(|failure| failure.problem.kind == ProblemKind::NoSite),
@@ -154,7 +152,7 @@ fn attach_tables(answer: &Answer, attachments: &mut Attachments<'_>) -> io::Resu
         return asked.filter(|_| answer.has_counts()).map_or(Ok(()), |format| attachments.add_breakdown(format));
     }
     if any(&|report| report.breakdown.matches.is_some()) {
-        let has_more = asked.is_some() || any(&|report| report.listed_links() > SHOWN as u64);
+        let has_more = asked.is_some() || any(&|report| inline_breakdown(report).is_none());
         return if has_more { attachments.add_breakdown(asked.unwrap_or(Format::Csv)) } else { Ok(()) };
     }
     let has_long_list =
@@ -194,18 +192,4 @@ fn inline_breakdown(report: &Report) -> Option<Section> {
         report.listed_links() <= SHORT as u64 && lines.iter().map(String::len).sum::<usize>() <= INLINE_BYTES;
     // For a crawl, the problems are the point. For a list or a page, the verdicts are.
     is_short.then(|| Section { is_folded: report.audit.totals.names_pages, ..Section::listing("Links", lines.clone()) })
-}
-
-fn offers(answer: &Answer, report: Option<&Report>) -> Vec<Offer> {
-    let mut offers =
-        Vec::from_iter(answer.reports().find_map(|report| report.audit.unnamed_check.clone()).map(Offer::Check));
-    if let Some(audit) = report.map(|report| &report.audit).filter(|audit| audit.check.is_none()) {
-        offers.extend(audit.likely_host.clone().map(Offer::Site));
-        offers.extend(audit.site.scope().wider().iter().copied().map(Offer::Scope));
-    }
-    if answer.has_counts() {
-        let is_offered = |format: &Format| format.definition().offered.is_some() && answer.format != Some(*format);
-        offers.extend(Format::ALL.iter().copied().filter(is_offered).map(Offer::Format));
-    }
-    offers
 }

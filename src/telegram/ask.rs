@@ -1,28 +1,36 @@
 //! A Telegram request as it is stored. Later releases must keep reading this form.
 
-use linktally_engine::read::Head;
+use linktally_engine::read::{Format, Head};
 use linktally_engine::words::Sentence;
 use serde::{Deserialize, Serialize};
 
+use crate::queue::Kept;
+use crate::reply::Undo;
+
 pub const FILE: &str = "ask.json";
-/// The lines that the reply's buttons stand for.
-pub const OFFERS_FILE: &str = "offers.json";
-/// The [`Menu`] of the causes that can be accepted.
-pub const MENU_FILE: &str = "menu.json";
-/// In a button's data, it stands in the place of an offer's number.
-pub const OPENS_MENU: &str = "accept";
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Button {
     pub label: String,
-    /// The name of a request's payload, a colon, and the number of one of its offers.
     pub data: String,
+    /// Buttons of different groups never share a row.
+    #[serde(default)]
+    pub group: u8,
 }
 
-#[derive(Serialize, Deserialize)]
-pub struct Menu {
-    pub text: Sentence,
-    pub buttons: Vec<Button>,
+/// What a button asks for, where no typed line would do the same.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Tap {
+    File(Format),
+    /// Holds the key of a problem.
+    Ignore(String),
+    /// Holds the key of an alert about a host.
+    Ours(String),
+    Undo(Undo),
+    /// Asks for a site's latest reply.
+    Open,
+    AllSites,
 }
 
 #[derive(Debug, Clone, Copy, Default, Serialize, Deserialize)]
@@ -47,13 +55,16 @@ pub struct Ask {
     pub place: Place,
     /// A reply that needs no work, such as the help text.
     pub notice: Option<Sentence>,
-    /// Those below the notice.
-    pub buttons: Vec<Button>,
+    pub tap: Option<Tap>,
+    /// Set if it is about a remembered site, and has no links of its own.
+    pub kept: Option<Kept>,
     pub texts: Vec<Text>,
     pub files: Vec<File>,
     pub album: Option<String>,
     /// Domain and option lines from buttons and later answers. The last wins.
     pub follow_ups: Vec<String>,
+    /// The last follow-up only asks about a request that was answered before.
+    pub is_rerun: bool,
     /// It was said in a group, and not to the bot, which keeps quiet if there is nothing to count.
     pub is_overheard: bool,
     /// It is an edit of a message whose neighbours are no longer known.
@@ -72,7 +83,9 @@ impl Ask {
     /// Rules that were sent before are remembered, and a question that was asked before is answered, so both go.
     #[must_use]
     pub fn followed_by(mut self, lines: String) -> Self {
-        if Head::of(&lines).options.are_a_follow_up() {
+        let options = Head::of(&lines).options;
+        self.is_rerun = options.are_a_follow_up() || options.scope.is_some() || options.format.is_some();
+        if options.are_a_follow_up() {
             self.follow_ups.retain(|earlier| !Head::of(earlier).options.are_a_follow_up());
         }
         self.follow_ups.push(lines);
@@ -85,7 +98,13 @@ impl Ask {
             let head = Head::of(&text.text);
             head.command.is_some() && !head.has_links
         };
-        self.files.is_empty() && self.texts.iter().all(is_command)
+        self.kept.is_none() && self.files.is_empty() && self.texts.iter().all(is_command)
+    }
+
+    /// Whether it may take long, because it counts a file.
+    pub fn is_heavy(&self) -> bool {
+        let counts_kept_file = self.kept.is_some() && matches!(self.tap, None | Some(Tap::File(_) | Tap::Open));
+        counts_kept_file || !self.files.is_empty()
     }
 
     /// Whose history it is. A group keeps its own as a supergroup, and a channel's correspondents share none.

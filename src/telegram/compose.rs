@@ -1,31 +1,28 @@
 //! From a stored request to the parts of its reply.
 
-use std::fmt::Display;
 use std::io;
 
 use linktally_engine::answer::{Content, Opened, Request, Source};
 use linktally_engine::budget::Budget;
-use linktally_engine::link::Scope;
-use linktally_engine::read::{Head, Message};
+use linktally_engine::read::{Command, Head, Message};
 use linktally_engine::report::Section;
 use linktally_engine::say;
-use linktally_engine::words::{FrontEnd, Note, Problem, Sentence, clip, quote};
+use linktally_engine::words::{FrontEnd, Note, Problem, Sentence, quote};
 use teloxide::payloads::SendChatActionSetters;
 use teloxide::requests::Requester;
 use teloxide::types::{ChatAction, ChatId, MessageId, ThreadId};
 
 use super::adapter::Telegram;
 use super::api::DEADLINE;
-use super::ask::{self, Ask, Button, Menu, Place};
+use super::ask::{self, Ask, Place, Tap};
 use super::deliver::{Body, Part};
-use super::{markup, paste};
-use crate::queue::{Compose, Composed, Job, Replier, ReplyKind, Setback};
-use crate::reply::{Offer, Reply};
+use super::{buttons, markup, paste};
+use crate::queue::{About, Compose, Composed, Job, Replier, ReplyKind, Setback};
+use crate::reply::Reply;
 use crate::store::Payload;
 
 const CHART_FILE: &str = "chart.png";
 const FILES_OF_AN_ALBUM: usize = 10;
-const BUTTON_HOST_CHARS: usize = 50;
 const JUST_THE_DOMAIN: &str = "Just answer with the domain: there is no need to send the rest again.";
 const ONE_MESSAGE: &str = "This counts that one message alone, even if it was part of a longer paste or an album.";
 const ONE_FILE: &str = "This file is part of an album, and Telegram showed me none of the others. \
@@ -52,13 +49,15 @@ impl Compose for Telegram {
         if let Some(notice) = &ask.notice {
             return self.write_parts(job, &Reply::notice([notice.clone()]));
         }
-        if ask.awaits_links {
-            return self.write_parts(job, &ask_for_links(&ask));
-        }
         let mut replier = Replier::new(job, ask.owner(), self.settings.attachment_bytes, budget);
-        let mut reply = match self.request(&ask, &job.payload) {
-            Ok(request) => replier.reply(Opened::new(request, None, budget)?)?,
-            Err(problem) => Reply::refusal(&problem),
+        let mut reply = match (&ask.kept, self.request(&ask, &job.payload)) {
+            (Some(kept), _) => reply_about(About::Kept(kept.clone(), FrontEnd::Chat), &ask, &mut replier)?,
+            (None, _) if ask.awaits_links => ask_for_links(&ask),
+            (None, Ok(request)) if ask.is_rerun || ask.tap.is_some() => {
+                reply_about(About::Request(request.into()), &ask, &mut replier)?
+            }
+            (None, Ok(request)) => replier.reply(Opened::new(request, None, budget)?)?,
+            (None, Err(problem)) => Reply::refusal(&problem),
         };
         if reply.needs_site {
             reply.append(Section::paragraphs("", [JUST_THE_DOMAIN.into()]));
@@ -74,7 +73,8 @@ impl Compose for Telegram {
     fn write_parts(&self, job: &Job, reply: &Reply) -> anyhow::Result<Composed> {
         let ask: Ask = job.payload.read_json(ask::FILE)?;
         // In privacy mode, the bot sees an answer in a group only if it is a reply.
-        let forces_reply = ask.place.is_group() && (reply.needs_site || ask.awaits_links);
+        let forces_reply = ask.place.is_group()
+            && (reply.needs_site || (ask.awaits_links && ReplyKind::of(reply) == ReplyKind::Notice));
         let parts = write_reply(reply, &ask, forces_reply, &job.payload)?;
         Ok(Composed { kind: ReplyKind::of(reply), parts, ..Composed::default() })
     }
@@ -105,6 +105,25 @@ impl Telegram {
     }
 }
 
+/// Answers a tap or a typed follow-up.
+fn reply_about(about: About, ask: &Ask, replier: &mut Replier<'_>) -> anyhow::Result<Reply> {
+    let kept = ask.kept.clone().unwrap_or_default();
+    match &ask.tap {
+        Some(Tap::File(format)) => replier.file(about, *format),
+        Some(Tap::Ignore(key)) => replier.ignore_problem(&kept, key),
+        Some(Tap::Ours(key)) => replier.accept_alert(&kept, key),
+        Some(Tap::Undo(undo)) => replier.undo(&kept, undo),
+        Some(Tap::Open) => replier.open_site(kept),
+        Some(Tap::AllSites) => replier.memory.obey(&Command::History(None)),
+        None => {
+            let lines = ask.follow_ups.last().or(ask.texts.first().map(|text| &text.text));
+            let reply = replier.follow_up(about, Head::of(lines.map_or("", String::as_str)).options)?;
+            // A domain with a question waits for its file, if no crawl of that site is kept.
+            Ok(reply.unwrap_or_else(|| if ask.awaits_links { ask_for_links(ask) } else { Replier::nothing_kept() }))
+        }
+    }
+}
+
 fn ask_for_links(ask: &Ask) -> Reply {
     let text = ask.texts.first().map_or("", |text| text.text.as_str());
     let settings: Vec<Sentence> = text.lines().map(str::trim).filter(|line| !line.is_empty()).map(quote).collect();
@@ -130,7 +149,7 @@ fn write_reply(reply: &Reply, ask: &Ask, forces_reply: bool, payload: &Payload) 
     let mut bodies: Vec<Body> = texts.map(Body::text).collect();
     if let Some(Body::Text { buttons, forces_reply: last_forces_reply, .. }) = bodies.last_mut() {
         *last_forces_reply = forces_reply;
-        *buttons = [ask.buttons.clone(), write_offers(reply, payload)?].concat();
+        *buttons = buttons::write(reply, ask, payload)?;
     }
     if let Some(chart) = &reply.chart {
         payload.write(CHART_FILE, chart)?;
@@ -148,36 +167,4 @@ fn write_reply(reply: &Reply, ask: &Ask, forces_reply: bool, payload: &Payload) 
         payload.write_json(&name, &Part { place: ask.place, body }).map(|()| name)
     };
     bodies.into_iter().enumerate().map(write).collect()
-}
-
-/// Stores what each button stands for, and returns the reply's own.
-fn write_offers(reply: &Reply, payload: &Payload) -> io::Result<Vec<Button>> {
-    let button = |label: String, offer: &dyn Display| Button { label, data: format!("{}:{offer}", payload.name) };
-    let lines = reply.offers.iter().map(Offer::line).chain(reply.acceptable.iter().map(|cause| cause.lines.clone()));
-    payload.write_json(ask::OFFERS_FILE, &lines.collect::<Vec<String>>())?;
-    let mut buttons: Vec<Button> =
-        reply.offers.iter().enumerate().map(|(index, offer)| button(label(offer), &index)).collect();
-    if !reply.acceptable.is_empty() {
-        let mut menu = Menu {
-            text: say!("Which of these is known? It is then left out of this site's reports."),
-            buttons: Vec::new(),
-        };
-        for (index, cause) in reply.acceptable.iter().enumerate() {
-            menu.text += say!("\n{}. {}", index + 1, cause.words);
-            menu.buttons.push(button(format!("Accept {}", index + 1), &(reply.offers.len() + index)));
-        }
-        payload.write_json(ask::MENU_FILE, &menu)?;
-        buttons.push(button("Accept as known…".to_owned(), &ask::OPENS_MENU));
-    }
-    Ok(buttons)
-}
-
-fn label(offer: &Offer) -> String {
-    match offer {
-        Offer::Site(host) => format!("Count for {}", clip(host, BUTTON_HOST_CHARS)),
-        Offer::Check(_) => "Yes, check the redirects".to_owned(),
-        Offer::Scope(Scope::Www) => "With the www twin".to_owned(),
-        Offer::Scope(_) => "Whole domain".to_owned(),
-        Offer::Format(format) => format.definition().offered.map_or("", |offered| offered.button).to_owned(),
-    }
 }

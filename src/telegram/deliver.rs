@@ -15,6 +15,9 @@ use super::ask::{Button, Place};
 use crate::queue::{Channel, Deliver, Setback};
 use crate::store::Payload;
 
+/// Three buttons with labels this short fit a row on a phone.
+const SHORT_LABEL_CHARS: usize = 11;
+
 #[derive(Serialize, Deserialize)]
 pub struct Part {
     pub place: Place,
@@ -149,7 +152,10 @@ fn reply_markup(buttons: &[Button], forces_reply: bool) -> Option<Value> {
         return Some(json!({"force_reply": true, "selective": true}));
     }
     let key = |button: &Button| json!({"text": button.label, "callback_data": button.data});
-    // Two to a row, filled from the end, so that an odd first button has a row to itself.
-    let rows: Vec<Vec<Value>> = buttons.rchunks(2).rev().map(|row| row.iter().map(key).collect()).collect();
+    let rows_of_group = |group: &[Button]| -> Vec<Vec<Value>> {
+        let is_short = group.iter().all(|button| button.label.chars().count() <= SHORT_LABEL_CHARS);
+        group.chunks(if is_short { 3 } else { 2 }).map(|row| row.iter().map(key).collect()).collect()
+    };
+    let rows: Vec<Vec<Value>> = buttons.chunk_by(|a, b| a.group == b.group).flat_map(rows_of_group).collect();
     (!rows.is_empty()).then(|| json!({"inline_keyboard": rows}))
 }

@@ -42,8 +42,8 @@ pub struct Incoming {
     pub is_edit: bool,
     /// The message that it replies to.
     pub quoted: Option<Box<Incoming>>,
-    /// For a reply of this bot, the payload of its request, which its buttons name.
-    pub payload: Option<String>,
+    /// For a reply of this bot, the data of its first button, which names its request and its site.
+    pub button: Option<String>,
     /// Telegram's own, or a bot's, and so never a request.
     pub is_automatic: bool,
     /// Of what the sender wrote, so an edit that changes nothing has the same.
@@ -69,11 +69,6 @@ pub fn migration(message: &Value) -> Option<(i64, i64)> {
     let chat = message["chat"]["id"].as_i64()?;
     let to = message["migrate_to_chat_id"].as_i64().map(|supergroup| (chat, supergroup));
     to.or(message["migrate_from_chat_id"].as_i64().map(|group| (group, chat)))
-}
-
-fn payload_of(message: &Value) -> Option<String> {
-    let data = message["reply_markup"]["inline_keyboard"][0][0]["callback_data"].as_str()?;
-    Some(data.split_once(':')?.0.to_owned())
 }
 
 impl Incoming {
@@ -118,7 +113,7 @@ impl Incoming {
             file,
             album: string(&message["media_group_id"]),
             is_edit,
-            payload: payload_of(message),
+            button: string(&message["reply_markup"]["inline_keyboard"][0][0]["callback_data"]),
             quoted: Self::read(&message["reply_to_message"], false).map(Box::new),
             digest,
         })

@@ -6,6 +6,7 @@
 mod adapter;
 mod api;
 mod ask;
+mod buttons;
 mod compose;
 mod deliver;
 mod download;

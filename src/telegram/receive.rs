@@ -5,16 +5,17 @@ use std::time::Duration;
 use linktally_engine::say;
 use serde_json::Value;
 
-use super::ask::{self, Ask, Menu, Place};
+use super::ask::{self, Ask, Place, Tap};
+use super::buttons::Data;
 use super::incoming::{self, Incoming};
 use super::routing::{self, Identity, Previous};
 use super::settings::Settings;
-use crate::queue::{Arrival, Channel, Earlier, Intake, Queue};
+use crate::queue::{Arrival, Channel, Earlier, Intake, Queue, ReplyKind};
 use crate::store::{DAY, MINUTE, SECOND, now};
 
 /// Telegram itself keeps an update for a day.
 const KEY_LIFE: Option<Duration> = Some(Duration::from_secs(7 * 24 * 3600));
-const EXPIRED: &str = "That request has expired and is no longer kept. Send it again.";
+const EXPIRED: &str = "That button has expired. Send the file again, or /history for what is remembered.";
 const PRIVATE: &str = "This bot is private. To use it, give its operator your id";
 
 /// The answer to the press of a button.
@@ -67,8 +68,12 @@ impl Receiver<'_> {
             return Ok(());
         }
         let earlier = self.intake.latest_in(&self.conversation(place, user)).await?;
-        let previous = earlier.as_ref().and_then(|Earlier { payload, asked_for_site, .. }| {
-            Some(Previous { ask: payload.read_json(ask::FILE).ok()?, asked_for_site: *asked_for_site })
+        let previous = earlier.as_ref().and_then(|Earlier { payload, reply, .. }| {
+            Some(Previous {
+                ask: payload.read_json(ask::FILE).ok()?,
+                asked_for_site: *reply == Some(ReplyKind::Question),
+                was_counted: *reply == Some(ReplyKind::Counts),
+            })
         });
         let route = match routing::follow_up_lines(message, self.bot) {
             Some(lines) => routing::follow_up(message, lines, self.own_request(message).await?, self.bot),
@@ -98,9 +103,9 @@ impl Receiver<'_> {
             .quoted
             .as_ref()
             .filter(|quoted| quoted.user == self.bot.id)
-            .and_then(|quoted| quoted.payload.as_ref());
+            .and_then(|quoted| quoted.button.as_deref());
         let earlier = match named {
-            Some(name) => Vec::from_iter(self.intake.with_payload(name).await?),
+            Some(button) => Vec::from_iter(self.intake.with_payload(Data::read(button).payload).await?),
             None => self.intake.counts_in(&self.conversation(message.place, message.user)).await?,
         };
         let own = earlier.into_iter().filter(|earlier| earlier.sender == message.user.to_string());
@@ -137,23 +142,16 @@ impl Receiver<'_> {
             self.toasts.push(toast(format!("{PRIVATE}, {user}.")));
             return Ok(());
         }
-        let (name, index) = press["data"].as_str().and_then(|data| data.split_once(':')).unwrap_or_default();
-        let again = self.intake.with_payload(name).await?.and_then(|Earlier { payload, .. }| {
-            let ask: Ask = payload.read_json(ask::FILE).ok()?;
-            if ask.place.chat != place.chat {
-                return None;
-            }
-            if index == ask::OPENS_MENU {
-                let Menu { text, buttons } = payload.read_json(ask::MENU_FILE).ok()?;
-                return Some(Ask { place, notice: Some(text), buttons, ..Ask::default() });
-            }
-            let offers: Vec<String> = payload.read_json(ask::OFFERS_FILE).ok()?;
-            Some(Ask { is_overheard: false, ..ask.followed_by(offers.into_iter().nth(index.parse().ok()?)?) })
-        });
-        self.toasts.push(toast(if again.is_some() { "" } else { EXPIRED }.to_owned()));
-        let ask = again.unwrap_or_else(|| Ask { place, notice: Some(EXPIRED.into()), ..Ask::default() });
-        let key = self.key(&format!("button:{id}"));
-        self.accept(Arrival { key, conversation: None, ..self.arrival(user, &ask) }, &ask).await
+        let data = Data::read(press["data"].as_str().unwrap_or_default());
+        let earlier = self.intake.with_payload(data.payload).await?;
+        let asked = data.ask(place, earlier.as_ref().map(|earlier| &earlier.payload));
+        let mut ask = asked.unwrap_or_else(|| Ask { place, notice: Some(EXPIRED.into()), ..Ask::default() });
+        ask.former_chat = self.former_id(place).await?;
+        self.toasts.push(toast(String::new()));
+        let mut arrival = Arrival { key: self.key(&format!("button:{id}")), ..self.arrival(user, &ask) };
+        // A question that follows a tap on a site is about that site. No other tap changes what was sent last.
+        arrival.conversation.take_if(|_| !matches!(ask.tap, Some(Tap::Open)));
+        self.accept(arrival, &ask).await
     }
 
     async fn accept(&mut self, arrival: Arrival, ask: &Ask) -> anyhow::Result<()> {
@@ -178,7 +176,7 @@ impl Receiver<'_> {
             sender: user.to_string(),
             recipient: ask.place.chat.to_string(),
             conversation: ask.notice.is_none().then(|| self.conversation(ask.place, user)),
-            is_heavy: !ask.files.is_empty(),
+            is_heavy: ask.is_heavy(),
             ..Arrival::default()
         }
     }

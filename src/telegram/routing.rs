@@ -5,9 +5,11 @@ use std::time::Duration;
 use linktally_engine::read::{Head, Naming, Options};
 
 use super::ask::Ask;
+use super::buttons::Data;
 use super::incoming::{Command, Incoming};
 use super::{help, paste};
-use crate::reply::{NO_EARLIER_REQUEST, SmallTalk};
+use crate::queue::Kept;
+use crate::reply::SmallTalk;
 
 /// The files of an album arrive one by one, and some clients send its caption just before them.
 const ALBUM_QUIET: Duration = Duration::from_millis(1500);
@@ -19,6 +21,7 @@ const SETTINGS_LIFE_SECONDS: i64 = 300;
 pub struct Previous {
     pub ask: Ask,
     pub asked_for_site: bool,
+    pub was_counted: bool,
 }
 
 pub struct Route {
@@ -43,7 +46,10 @@ pub fn route(message: &Incoming, previous: Option<Previous>, bot: &Identity) -> 
         (None, false) if paste::is_long(&message.text) => paste::QUIET,
         _ => Duration::ZERO,
     };
-    let earlier_settings = previous.as_ref().and_then(|previous| waiting_settings(&previous.ask, message));
+    let earlier_settings = previous
+        .as_ref()
+        .filter(|previous| !previous.was_counted)
+        .and_then(|previous| waiting_settings(&previous.ask, message));
     if let Some(ask) = previous.and_then(|previous| extend(previous, message, &stripped, command)) {
         return Some(Route { ask, extends_previous: true, hold });
     }
@@ -83,6 +89,9 @@ pub fn route(message: &Incoming, previous: Option<Previous>, bot: &Identity) -> 
         _ if is_addressed && awaits_links(&stripped) => {
             add(&mut ask, &stripped);
             ask.awaits_links = true;
+            let head = Head::of(&stripped.text.text);
+            ask.kept =
+                head.domain.filter(|_| head.options.are_a_follow_up()).map(|line| Kept::of_site(line.site.host()));
             return Some(Route { ask, extends_previous: false, hold: ALBUM_QUIET });
         }
         _ if is_addressed || looks_like_a_request(message) => add(&mut ask, &stripped),
@@ -104,7 +113,7 @@ pub fn follow_up_lines(message: &Incoming, bot: &Identity) -> Option<String> {
         .then_some(stripped.text.text)
 }
 
-/// Runs `earlier` again with such lines. It is `None` if the sender has no request that is still kept.
+/// Runs `earlier` again with such lines. If the sender has no request that is still kept, a site's latest crawl stands in.
 pub fn follow_up(message: &Incoming, lines: String, earlier: Option<Ask>, bot: &Identity) -> Option<Route> {
     let is_own_file =
         |quoted: &&Incoming| quoted.user == message.user && quoted.file.is_some() && quoted.album.is_none();
@@ -117,13 +126,16 @@ pub fn follow_up(message: &Incoming, lines: String, earlier: Option<Ask>, bot: &
     let is_to_the_bot = !message.place.is_group()
         || lines != message.text.text
         || message.quoted.as_ref().is_some_and(|quoted| quoted.user == bot.id);
-    let ask = match quoted.or(earlier).filter(|ask| ask.notice.is_none() && !ask.awaits_links) {
-        Some(ask) => Ask { place: message.place, is_overheard: false, ..ask.followed_by(lines) },
-        None if is_to_the_bot => {
-            Ask { place: message.place, notice: Some(NO_EARLIER_REQUEST.into()), ..Ask::default() }
+    let ask = match quoted.or(earlier).filter(|ask| ask.notice.is_none()) {
+        Some(ask) if !ask.awaits_links => ask,
+        earlier if is_to_the_bot => {
+            let button = message.quoted.as_ref().and_then(|quoted| quoted.button.as_deref());
+            let of_quoted = button.and_then(|button| Data::read(button).site_of_message());
+            Ask { kept: Some(earlier.and_then(|ask| ask.kept).or(of_quoted).unwrap_or_default()), ..Ask::default() }
         }
-        None => return None,
+        _ => return None,
     };
+    let ask = Ask { place: message.place, is_overheard: false, tap: None, ..ask.followed_by(lines) };
     Some(Route { ask, extends_previous: false, hold: Duration::ZERO })
 }
 
@@ -149,7 +161,7 @@ fn add(ask: &mut Ask, message: &Incoming) {
 }
 
 fn extend(
-    Previous { mut ask, asked_for_site }: Previous,
+    Previous { mut ask, asked_for_site, .. }: Previous,
     message: &Incoming,
     stripped: &Incoming,
     command: Option<Command>,
@@ -162,8 +174,9 @@ fn extend(
         ask.files.extend(message.file.clone());
         ask.files.sort_by_key(|file| file.message);
         ask.follow_ups.clear();
+        (ask.is_rerun, ask.kept) = (false, None);
         ask.awaits_links = ask.texts.len() == 1 && awaits_links(stripped);
-    } else if message.is_edit || ask.awaits_links {
+    } else if message.is_edit || ask.awaits_links || ask.kept.is_some() {
         return None;
     } else if message.album.is_some() && message.album == ask.album {
         ask.is_overheard &= command.is_none();
@@ -173,7 +186,7 @@ fn extend(
     } else if is_text && asked_for_site && is_only_settings(stripped) && Head::of(&stripped.text.text).domain.is_some()
     {
         ask.follow_ups.push(stripped.text.text.clone());
-        ask.place = message.place;
+        (ask.place, ask.is_rerun) = (message.place, false);
     } else {
         return None;
     }

@@ -4,7 +4,8 @@ use reqwest::multipart::Form;
 use serde_json::json;
 
 use crate::support::mail_rig::{MailRig, SAM, body, mail};
-use crate::support::telegram::Telegram;
+use crate::support::service::Service;
+use crate::support::telegram::{Telegram, USER};
 use crate::support::web::{Api, file};
 use crate::support::*;
 
@@ -38,14 +39,14 @@ fn in_a_group_each_asks_about_their_own_last_file() {
     assert_says(&answer, "2 links on 2 pages go to /pricing.");
     assert!(!answer.contains("Fix first"), "{answer}");
     assert_says(&ask(1, "links from: /a"), "2 links on 1 page go out from /a.");
-    assert_says(&ask(2, "/to /pricing"), "together with the file");
+    assert_says(&ask(2, "/to /pricing"), "the site's latest crawl");
 }
 
 #[test]
 fn a_reply_by_mail_asks_about_the_file_of_its_thread() {
     let (rig, _service) = MailRig::with_service();
     rig.send(mail(SAM, "links to: /pricing"));
-    assert_says(&body(&rig.reply(SAM)), "together with the file");
+    assert_says(&body(&rig.reply(SAM)), "Send the file again");
     rig.send(mail(SAM, "").attachment("text/csv", "a.csv", export()));
     let report = rig.reply(SAM);
     rig.send(mail(SAM, "").attachment("text/csv", "b.csv", weekly("other.example", 0..1)));
@@ -55,6 +56,35 @@ fn a_reply_by_mail_asks_about_the_file_of_its_thread() {
     let question = format!("links to: /pricing\n\nOn Monday, linktally wrote:\n{quoted}");
     rig.send(mail(SAM, &question).references(thread));
     assert_says(&body(&rig.reply(SAM)), "2 links on 2 pages go to `/pricing`.");
+}
+
+#[test]
+fn a_question_falls_back_on_the_kept_crawl_of_the_site_that_it_names_or_replies_to() {
+    let (telegram, rig) = (Telegram::start(), MailRig::start());
+    let service = rig.configure(telegram.configure(Service::new())).with("keep_minutes", 0).started();
+    let (about_pricing, question) = ("2 links on 2 pages go to", "links to: /pricing");
+    telegram.send(json!({"document": telegram.document("2026-11-01.csv", export())}));
+    let in_chat = telegram.reply();
+    telegram.ask(json!({"document": telegram.document("b.csv", weekly("other.example", 0..1))}));
+    rig.send(mail(SAM, "").attachment("text/csv", "2026-11-01.csv", export()));
+    let by_mail = rig.reply(SAM);
+    rig.send(mail(SAM, "").attachment("text/csv", "b.csv", weekly("other.example", 0..1)));
+    rig.reply(SAM);
+    eventually("the requests to expire", || (!service.has_stored("@sender.test")).then_some(()));
+
+    let quoted = json!({"message_id": 1, "chat": {"id": USER}, "from": {"id": 42, "is_bot": true}, "reply_markup": in_chat.fields["reply_markup"]});
+    let named = format!("example.com\n{question}");
+    let mut answers =
+        vec![telegram.ask(json!({"text": question, "reply_to_message": quoted})), telegram.ask(json!({"text": named}))];
+    for request in [mail(SAM, question).in_reply_to(by_mail.message_id().unwrap()), mail(SAM, &named)] {
+        rig.send(request);
+        answers.push(body(&rig.reply(SAM)));
+    }
+    for answer in answers {
+        assert!(answer.contains(about_pricing) && answer.contains("1 Nov 2026"), "{answer}");
+    }
+    assert_says(&telegram.ask(json!({"text": "/to /gone-0"})), "1 link on 1 page");
+    assert_says(&telegram.ask(json!({"text": format!("unknown.example\n{question}")})), "Now send the links");
 }
 
 #[test]

@@ -93,7 +93,7 @@ fn past_its_size_it_keeps_issues_and_pages_and_says_where_the_links_are() {
 fn a_chat_gets_it_by_a_button() {
     let (telegram, _service) = Telegram::with_service();
     telegram.say(FIVE_LINKS);
-    telegram.press(USER, &telegram.reply(), "Get HTML report");
+    telegram.press(USER, &telegram.reply(), "Report");
     let (name, bytes) = telegram.next("SendDocument").file.unwrap();
     assert!(name.ends_with("-report.html") && bytes.starts_with(b"<!doctype html>"), "{name}");
 }

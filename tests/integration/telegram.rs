@@ -105,20 +105,20 @@ fn buttons_work_across_a_restart_for_those_allowed_until_they_expire() {
     let first = telegram.reply();
     service.stop_with("TERM");
     service.start();
-    telegram.press(777, &first, "www twin");
+    telegram.press(777, &first, "without www");
     assert_says(&telegram.next("AnswerCallbackQuery").fields, "777");
     telegram.press(USER, &first, "Count for www.example.com");
     assert_says(&telegram.reply().text, "Domain name: www.example.com");
-    telegram.press(USER, &first, "www twin");
+    telegram.press(USER, &first, "without www");
     let wider = telegram.reply();
     assert_says(&wider.text, "Internal links: 3");
-    telegram.press(USER, &wider, "JSON");
-    telegram.reply();
-    assert_says(&text(&telegram.next("SendDocument").file.unwrap().1), "\"scope\":\"www\"");
+    assert!(!wider.fields["reply_markup"].to_string().contains("subdomains"));
+    telegram.press(USER, &wider, "Report");
+    assert_says(&text(&telegram.next("SendDocument").file.unwrap().1), "ith and without www");
 
     service.stop_with("INT");
     let service = service.with("keep_minutes", 0).started();
-    telegram.press(USER, &first, "xlsx");
+    telegram.press(USER, &first, "Excel");
     assert_says(&telegram.reply().text, "expired");
     eventually("the payloads to go", || (!service.has_stored("www.example.com")).then_some(()));
 }

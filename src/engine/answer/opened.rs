@@ -145,6 +145,12 @@ impl Opened {
         self.follow_up.as_ref()
     }
 
+    /// The site that the message's own domain line names. A line below prose may be a signature, and does not count.
+    pub fn named_site(&self) -> Option<&Site> {
+        let line = self.plan.tasks().next()?.document.head.domain.as_ref()?;
+        (!line.is_below_prose).then_some(&line.site)
+    }
+
     /// Whether it is more than a command, a follow-up or words without links.
     pub fn is_to_be_counted(&self) -> bool {
         self.command.is_none() && self.follow_up.is_none() && self.plan.tasks().next().is_some()

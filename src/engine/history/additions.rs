@@ -8,14 +8,28 @@ use super::kept::KeptFiles;
 use super::ledger::{FIRST_UNSTORED_ID, Ledger, Place};
 use super::records::{Edit, NewEntry, SiteEdit};
 use crate::audit::{Background, Facts, IssueChanges};
+use crate::audit::{Cause, View};
 use crate::budget::Budget;
+use crate::read::Rule;
 use crate::read::{Input, Observed};
+use crate::report::summary;
 use crate::report::{Report, Since};
 use crate::say;
 use crate::words::Note;
+use crate::words::Sentence;
 
 /// For this many days, a Search Console table ranks the site's later crawls.
 pub const SEARCH_FIGURES_DAYS: i64 = 90;
+
+/// A problem that a site's latest crawl has.
+pub struct OpenProblem {
+    /// Such as "the broken link to /a".
+    pub name: Sentence,
+    /// The rules that accept it.
+    pub rules: Vec<String>,
+    /// How many other problems that crawl has.
+    pub others: u64,
+}
 
 impl Ledger {
     /// Compares a report with the entry before it, and adds its own entry.
@@ -222,6 +236,29 @@ impl Ledger {
         });
         self.new_sites.clear();
         self.sites.get_mut().clear();
+    }
+
+    /// Looks for a problem in the latest entry of each of the site's series, the latest series first.
+    pub fn find_problem(&self, site: &str, is_wanted: impl Fn(&Cause<'_>) -> bool) -> io::Result<Option<OpenProblem>> {
+        self.with_site(site, |history| {
+            for series in history.series() {
+                let Some(entry) = history.entries.iter().rfind(|entry| entry.series == series).cloned() else {
+                    continue;
+                };
+                let Some(facts) = history.facts_of(&entry)? else { continue };
+                let rules = history.rules_on(entry.date());
+                let view = View::new(&facts, &rules)?;
+                for cause in view.causes()?.take(view.problems() as usize) {
+                    let cause = cause?;
+                    if is_wanted(&cause) {
+                        let rules = view.rules_for(&cause)?.iter().map(Rule::to_string).collect();
+                        let name = summary::short_name(&cause, &facts.site);
+                        return Ok(Some(OpenProblem { name, rules, others: view.problems() - 1 }));
+                    }
+                }
+            }
+            Ok(None)
+        })
     }
 
     /// The entry that has the site's kept crawl, backlink export or Search Console table.

@@ -52,7 +52,7 @@ pub struct Definition {
 
 macro_rules! formats {
     ($($variant:ident = $name:literal, $definition:expr;)+) => {
-        #[derive(Debug, Clone, Copy, PartialEq, Eq)]
+        #[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
         pub enum Format { $($variant,)+ }
 
         impl Format {
@@ -68,8 +68,6 @@ macro_rules! formats {
         }
     };
 }
-
-const ADDS_TABLES: &str = "adds every page, host and finding";
 
 formats! {
     Text = "text", Definition {
@@ -98,7 +96,7 @@ formats! {
         download: Some("Excel"),
         holds: Holds::Breakdown,
         encoding: Encoding::Cells,
-        offered: Some(Offered { button: "Get xlsx", effect: ADDS_TABLES }),
+        offered: Some(Offered { button: "Excel", effect: "adds an Excel file with every link, page and problem" }),
         unfit_for_terminal: Some("a workbook"),
         opens_in_browser: false,
     };
@@ -108,7 +106,7 @@ formats! {
         download: Some("JSON"),
         holds: Holds::Breakdown,
         encoding: Encoding::Json,
-        offered: Some(Offered { button: "Get JSON", effect: ADDS_TABLES }),
+        offered: None,
         unfit_for_terminal: None,
         opens_in_browser: true,
     };
@@ -118,7 +116,7 @@ formats! {
         download: Some("Report"),
         holds: Holds::Other { stem: "report", what: "The full report" },
         encoding: Encoding::Nothing,
-        offered: Some(Offered { button: "Get HTML report", effect: "adds a report to hand to a client" }),
+        offered: Some(Offered { button: "Report", effect: "adds a report to hand to a client" }),
         unfit_for_terminal: Some("the report"),
         opens_in_browser: true,
     };
@@ -128,7 +126,7 @@ formats! {
         download: Some("Tickets"),
         holds: Holds::Other { stem: "tickets", what: "A ticket for each thing to fix" },
         encoding: Encoding::Nothing,
-        offered: None,
+        offered: Some(Offered { button: "Tickets", effect: "adds a ticket for each problem, with every page that has it" }),
         unfit_for_terminal: None,
         opens_in_browser: false,
     };

@@ -1,0 +1,129 @@
+//! What a reply offers to do next: buttons in a chat, and lines to add in a mail.
+
+use std::io;
+
+use linktally_engine::audit::{Audit, Cause, Unnamed};
+use linktally_engine::history::{Holds, Series};
+use linktally_engine::link::{Reason, Scope};
+use linktally_engine::read::Format;
+use linktally_engine::report::{Answer, Report, summary};
+use linktally_engine::words::Sentence;
+use serde::{Deserialize, Serialize};
+use sha2::{Digest, Sha256};
+
+const OFFERED_FORMATS: [Format; 3] = [Format::Html, Format::Markdown, Format::Xlsx];
+const MOST_OFFERED_HOSTS: usize = 4;
+const KEY_CHARS: usize = 10;
+
+#[derive(Debug, Clone)]
+pub enum Offer {
+    Format(Format),
+    /// Ignores the problem that the reply shows under this number.
+    Ignore {
+        number: usize,
+        key: String,
+    },
+    /// Accepts an alert about this host.
+    Ours {
+        host: String,
+        key: String,
+    },
+    Undo(Undo),
+    Site(String),
+    /// Says that a table is a redirect check.
+    Check(Unnamed),
+    Scope(Scope),
+    /// Gives the latest reply of a site in the overview.
+    Open(String),
+}
+
+/// The rules that one tap added. Later releases must keep reading this form.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Undo {
+    pub rules: Vec<String>,
+    /// What the rules ignore, such as "the broken link to /a".
+    pub name: Sentence,
+}
+
+/// The remembered site that a reply is about, so that its buttons outlive the request's own files.
+#[derive(Debug, Clone)]
+pub struct Subject {
+    pub site: String,
+    /// Set if the site's kept file of this kind may stand in for the request's.
+    pub kept: Option<Holds>,
+}
+
+impl Offer {
+    /// The line of a typed request that has this effect, if there is one.
+    pub fn line(&self) -> Option<String> {
+        Some(match self {
+            Self::Site(host) => format!("Domain: {host}"),
+            Self::Check(Unnamed::OldHost(host)) => format!("old: {host}"),
+            Self::Check(Unnamed::OneHost) => "old urls: yes".to_owned(),
+            Self::Scope(scope) => format!("scope: {}", scope.as_str()),
+            Self::Format(format) => format!("format: {}", format.as_str()),
+            Self::Ignore { .. } | Self::Ours { .. } | Self::Undo(_) | Self::Open(_) => return None,
+        })
+    }
+}
+
+/// A short name for a site or a rule, since a button holds only 64 bytes.
+pub fn key_of(text: &str) -> String {
+    format!("{:.KEY_CHARS$x}", Sha256::digest(text))
+}
+
+pub fn key_of_cause(cause: &Cause<'_>) -> String {
+    key_of(&format!("{} {}", cause.finding.code(), cause.subject))
+}
+
+pub(super) fn subject(report: &Report) -> Option<Subject> {
+    let is_remembered = report.for_history.fingerprint.is_some() && !report.for_history.is_left_out;
+    let series = Series::of(&report.audit, report.site_from).filter(|_| is_remembered)?;
+    let is_kept = series.is_of_crawls() || series.holds == Holds::Backlinks;
+    Some(Subject { site: report.audit.site.host().to_owned(), kept: is_kept.then_some(series.holds) })
+}
+
+/// `largest` is the report with the most links. The answer to a question offers nothing, so that it stays short.
+pub(super) fn of(answer: &Answer, largest: Option<&Report>) -> io::Result<Vec<Offer>> {
+    if !answer.has_counts() || answer.is_for_others || answer.reports().any(|report| report.breakdown.matches.is_some())
+    {
+        return Ok(Vec::new());
+    }
+    let mut has_problems = false;
+    for report in answer.current() {
+        has_problems |= !summary::problem_findings(&report.audit)?.is_empty();
+    }
+    let is_offered = |format: &Format| answer.format != Some(*format) && (*format != Format::Markdown || has_problems);
+    let mut offers: Vec<Offer> = OFFERED_FORMATS.into_iter().filter(is_offered).map(Offer::Format).collect();
+    // Only one report's problems have numbers of their own, but a sitemap or the like may stand beside it.
+    let mut remembered = answer.reports().filter(|report| subject(report).is_some());
+    if let (Some(only), None) = (remembered.next(), remembered.next())
+        && largest.is_some_and(|largest| std::ptr::eq(largest, only))
+    {
+        offers.extend(to_ignore(only)?);
+    }
+    offers.extend(answer.reports().find_map(|report| report.audit.unnamed_check.clone()).map(Offer::Check));
+    if let Some(audit) = largest.map(|report| &report.audit).filter(|audit| audit.check.is_none()) {
+        offers.extend(audit.likely_host.clone().map(Offer::Site));
+        let wider = audit.site.scope().wider().iter().copied();
+        offers.extend(wider.filter(|scope| changes_the_count(*scope, audit)).map(Offer::Scope));
+    }
+    Ok(offers)
+}
+
+fn to_ignore(report: &Report) -> io::Result<Vec<Offer>> {
+    let causes = summary::numbered_causes(report)?;
+    let problems = (1..).zip(&causes).map(|(number, cause)| Offer::Ignore { number, key: key_of_cause(cause) });
+    let alerts = report.since.iter().flat_map(|since| since.progress.alerts.iter().chain(&since.progress.open_alerts));
+    let hosts = alerts.filter_map(|alert| Some(Offer::Ours { host: alert.host.clone()?, key: key_of(&alert.rule()?) }));
+    Ok(problems.chain(hosts.take(MOST_OFFERED_HOSTS)).collect())
+}
+
+/// Whether the file has a host that this scope counts as internal, and the next narrower one does not.
+fn changes_the_count(scope: Scope, audit: &Audit) -> bool {
+    let has_host = |reason: Reason| audit.hosts.iter().any(|other| audit.site.reason(Some(&other.host)) == reason);
+    match scope {
+        Scope::Www => audit.totals.to_twin > 0 || has_host(Reason::WwwTwin),
+        _ => has_host(Reason::Subdomain),
+    }
+}

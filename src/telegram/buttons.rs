@@ -1,0 +1,141 @@
+//! A reply's buttons, and what a tap on one asks for.
+//!
+//! A button's data is `PAYLOAD:ACTION:SITE`. The payload is the request's, which expires. The site is there so that
+//! most buttons go on working after that, on what is remembered of it.
+
+use std::io;
+
+use linktally_engine::link::Scope;
+use linktally_engine::read::Format;
+use linktally_engine::words::clip;
+
+use super::ask::{self, Ask, Button, Place, Tap};
+use crate::queue::Kept;
+use crate::reply::{Offer, Reply, Subject};
+use crate::store::Payload;
+
+/// The typed lines that the numbered buttons stand for.
+const LINES_FILE: &str = "offers.json";
+const UNDO_FILE: &str = "undo.json";
+const HOST_CHARS: usize = 50;
+const SITES_AT_FIRST: usize = 12;
+/// Telegram takes 100 buttons under one message.
+const MOST_SITES: usize = 100;
+
+const IGNORE: &str = "ignore";
+const OURS: &str = "ours";
+const UNDO: &str = "undo";
+const OPEN: &str = "open";
+const ALL_SITES: &str = "all";
+
+/// Buttons of one group share their rows.
+const FILES: u8 = 0;
+const PROBLEMS: u8 = 1;
+const ALERTS: u8 = 2;
+const VIEWS: u8 = 3;
+const SITES: u8 = 4;
+
+pub struct Data<'a> {
+    pub payload: &'a str,
+    action: &'a str,
+    site: Option<Kept>,
+}
+
+/// Stores what the buttons stand for, and returns them.
+pub fn write(reply: &Reply, ask: &Ask, payload: &Payload) -> io::Result<Vec<Button>> {
+    let own_site = reply.subject.as_ref().map(Kept::token).unwrap_or_default();
+    let has_kept_file = reply.subject.as_ref().is_some_and(|subject| subject.kept.is_some());
+    let has_one_alert = reply.offers.iter().filter(|offer| matches!(offer, Offer::Ours { .. })).count() == 1;
+    let button = |group: u8, label: &str, action: &str, site: &str| Button {
+        label: label.to_owned(),
+        data: format!("{}:{action}:{site}", payload.name),
+        group,
+    };
+    let mut lines = Vec::new();
+    let mut view = |label: &str, offer: &Offer| {
+        let number = lines.len().to_string();
+        lines.extend(offer.line());
+        button(VIEWS, label, &number, "")
+    };
+    let mut buttons = Vec::new();
+    for offer in &reply.offers {
+        buttons.push(match offer {
+            Offer::Format(format) => {
+                let label = format.definition().offered.map_or("", |offered| offered.button);
+                button(FILES, label, format.as_str(), if has_kept_file { &own_site } else { "" })
+            }
+            Offer::Ignore { number, key } => {
+                button(PROBLEMS, &format!("Ignore {number}"), &format!("{IGNORE}-{key}"), &own_site)
+            }
+            Offer::Ours { host, key } => {
+                let label = if has_one_alert {
+                    "That's ours".to_owned()
+                } else {
+                    format!("That's ours: {}", clip(host, HOST_CHARS))
+                };
+                button(ALERTS, &label, &format!("{OURS}-{key}"), &own_site)
+            }
+            Offer::Undo(undo) => {
+                payload.write_json(UNDO_FILE, undo)?;
+                button(PROBLEMS, "Undo", UNDO, &own_site)
+            }
+            Offer::Site(host) => view(&format!("Count for {}", clip(host, HOST_CHARS)), offer),
+            Offer::Check(_) => view("Yes, check the redirects", offer),
+            Offer::Scope(Scope::Www) => view("With and without www", offer),
+            Offer::Scope(_) => view("All subdomains", offer),
+            Offer::Open(site) => {
+                button(SITES, &clip(site, HOST_CHARS), OPEN, &Kept::token(&Subject { site: site.clone(), kept: None }))
+            }
+        });
+    }
+    if matches!(ask.tap, Some(Tap::AllSites)) {
+        buttons.truncate(MOST_SITES);
+    } else if buttons.iter().filter(|button| button.group == SITES).count() > SITES_AT_FIRST {
+        buttons.truncate(SITES_AT_FIRST - 1);
+        buttons.push(button(SITES, "Show all", ALL_SITES, ""));
+    }
+    if !lines.is_empty() {
+        payload.write_json(LINES_FILE, &lines)?;
+    }
+    Ok(buttons)
+}
+
+impl<'a> Data<'a> {
+    pub fn read(data: &'a str) -> Self {
+        let mut parts = data.split(':');
+        let [payload, action, site] = [(); 3].map(|()| parts.next().unwrap_or_default());
+        Self { payload, action, site: Kept::from_token(site) }
+    }
+
+    /// The site that the button's message is about. The overview is about none.
+    pub fn site_of_message(&self) -> Option<Kept> {
+        self.site.clone().filter(|_| self.action != OPEN)
+    }
+
+    /// The request that a tap makes. `payload` is the button's own, while that is kept. `None` if the button has expired.
+    pub fn ask(self, place: Place, payload: Option<&Payload>) -> Option<Ask> {
+        let earlier = payload.and_then(|payload| payload.read_json::<Ask>(ask::FILE).ok());
+        let earlier = earlier.filter(|earlier| earlier.place.chat == place.chat);
+        let payload = payload.filter(|_| earlier.is_some());
+        let about_site =
+            |tap: Tap| Some(Ask { place, tap: Some(tap), kept: Some(self.site.clone()?), ..Ask::default() });
+        let again = earlier.map(|earlier| Ask { is_overheard: false, tap: None, ..earlier });
+        match self.action.split_once('-').unwrap_or((self.action, "")) {
+            (IGNORE, key) => about_site(Tap::Ignore(key.to_owned())),
+            (OURS, key) => about_site(Tap::Ours(key.to_owned())),
+            (UNDO, _) => about_site(Tap::Undo(payload?.read_json(UNDO_FILE).ok()?)),
+            (OPEN, _) => about_site(Tap::Open),
+            (ALL_SITES, _) => {
+                Some(Ask { place, tap: Some(Tap::AllSites), kept: Some(Kept::default()), ..Ask::default() })
+            }
+            (format, _) if format.parse::<Format>().is_ok() => {
+                let tap = Tap::File(format.parse().ok()?);
+                again.map_or_else(|| about_site(tap.clone()), |again| Some(Ask { tap: Some(tap.clone()), ..again }))
+            }
+            (number, _) => {
+                let lines: Vec<String> = payload?.read_json(LINES_FILE).ok()?;
+                Some(again?.followed_by(lines.into_iter().nth(number.parse().ok()?)?))
+            }
+        }
+    }
+}
