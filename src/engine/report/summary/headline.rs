@@ -173,6 +173,10 @@ fn not_checked(audit: &Audit) -> Sentence {
 }
 
 fn all_clear(audit: &Audit) -> Sentence {
+    if audit.totals.unread_statuses > 0 {
+        let links = counted(audit.totals.unread_statuses, "link");
+        return say!("no problems found, but I did not understand the status of {}, which may be broken.", links);
+    }
     let counts = audit.totals.counts;
     if !was_checked(audit) {
         let more = (audit.accepted_count() > 0).then_some(", apart from ignored ones");
