@@ -40,6 +40,8 @@ enum Command {
         before: PathBuf,
         /// The later file
         after: Option<PathBuf>,
+        /// A redirect map, where both files are checks of old URLs
+        map: Option<PathBuf>,
         #[command(flatten)]
         compare: count::CompareFlags,
         #[command(flatten)]
@@ -126,9 +128,10 @@ fn parse_and_run() -> ExitCode {
 fn run(command: Command) -> anyhow::Result<ExitCode> {
     match command {
         Command::Count { files, flags } => count::run(&wildcards::expand(files), &flags, None),
-        Command::Compare { before, after, compare, flags } => {
-            let files = wildcards::expand([before].into_iter().chain(after).collect());
+        Command::Compare { before, after, map, compare, flags } => {
+            let mut files = wildcards::expand([before].into_iter().chain(after).collect());
             ensure!(files.len() == 2, "compare takes two files, the earlier one first, but it got {}", files.len());
+            files.extend(map);
             count::run(&files, &flags, Some(&compare))
         }
         Command::Web { port, no_open } => {

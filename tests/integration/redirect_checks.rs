@@ -113,12 +113,16 @@ fn the_reply_says_how_many_redirect_properly_and_lists_each() {
 
 #[test]
 fn a_second_check_says_what_was_fixed() {
-    let first = list_crawl("^/a,404,,\n^/b,404,,\n^/c,404,,\n^/d,404,,\n^/e,404,,\n^/f,301,~/f,\n~/f,200,,");
-    let second = list_crawl("^/a,301,~/a,\n~/a,200,,\n^/b,404,,\n^/c,301,~/c,\n^/d,301,~/d,\n~/d,404,,");
-    let arguments = [&["compare", "a", "b", "--format", "json"], &OLD[..]].concat();
-    let progress = &reports_in(&run_among(&[("a", &first), ("b", &second)], &arguments))[0]["progress"];
+    let first =
+        list_crawl("^/a,404,,\n^/b,404,,\n^/c,404,,\n^/d,404,,\n^/e,404,,\n^/f,301,~/elsewhere,\n~/elsewhere,200,,");
+    let second = list_crawl("^/a,301,~/a,\n~/a,200,,\n^/b,404,,\n^/c,301,~/c,\n^/d,301,~/d,\n~/d,404,,\n^/f,301,~/a,");
+    let arguments = [&["compare", "a", "b", "map", "--format", "json"], &OLD[..]].concat();
+    let progress = &reports_in(&run_among(
+        &[("a", &first), ("b", &second), ("map", "old_url,new_url\n/f,/elsewhere\n")],
+        &arguments,
+    ))[0]["progress"];
     assert_eq!(progress["not_redirected"], json!({"fixed": 1, "open": 1, "new": 0, "unchecked": 3}));
-    assert_eq!(progress["broken_redirect"]["new"], 1);
+    assert_eq!([&progress["broken_redirect"]["new"], &progress["wrong_redirect"]["new"]], [1, 1]);
 }
 
 #[test]
