@@ -19,7 +19,7 @@ use linktally_engine::words::{FrontEnd, Outcome, Problem, Remedy, Stop, quote};
 use super::fail_on::{FailOn, check_gate, has_unread_statuses, report_failures};
 use super::option_flags::OptionFlags;
 use super::publish::{check_ending, check_is_in_no_folder, check_is_no_input, format_by_ending, publish};
-use super::rule_files::{add_redirects, add_rules, read_rules};
+use super::rule_files::{add_redirects, add_rules, add_to_redirect_map, read_rules};
 use super::temp_folders::TempFolders;
 use super::{folder, progress, terminal};
 use crate::reply::BrandSettings;
@@ -117,13 +117,18 @@ pub struct CompareFlags {
     /// Add rules to a _redirects file for the pages that seem to have moved without a redirect
     #[arg(long, value_name = "PATH")]
     redirects: Option<PathBuf>,
+    /// Add each old page that a CSV lacks, with its new URL where that is known, for a person to finish
+    #[arg(long, value_name = "PATH")]
+    redirect_map: Option<PathBuf>,
 }
 
 pub fn run(paths: &[PathBuf], flags: &Flags, compare: Option<&CompareFlags>) -> anyhow::Result<ExitCode> {
     let standard_input = [PathBuf::from("-")];
     let paths = if paths.is_empty() { &standard_input } else { paths };
     let redirects = compare.and_then(|compare| compare.redirects.as_deref());
-    let edited_files: Vec<&Path> = [redirects, flags.write_accept.as_deref()].into_iter().flatten().collect();
+    let redirect_map = compare.and_then(|compare| compare.redirect_map.as_deref());
+    let edited_files: Vec<&Path> =
+        [redirects, redirect_map, flags.write_accept.as_deref()].into_iter().flatten().collect();
     edited_files.iter().try_for_each(|path| check_is_no_input(path, paths.iter().map(PathBuf::as_path)))?;
     if let Some(output) = flags.output() {
         let read_files = paths.iter().chain(&flags.accept_file).chain(&flags.brand.logo);
@@ -155,6 +160,9 @@ pub fn run(paths: &[PathBuf], flags: &Flags, compare: Option<&CompareFlags>) -> 
     }
     if let Some((path, compared)) = redirects.zip(answer.comparison.as_ref()) {
         add_redirects(path, &compared.changes.progress.moved)?;
+    }
+    if let Some((path, compared)) = redirect_map.zip(answer.comparison.as_ref()) {
+        add_to_redirect_map(path, &compared.changes.progress.redirect_map)?;
     }
     if let Some(path) = &flags.write_accept {
         add_rules(path, &answer)?;

@@ -1,4 +1,4 @@
-//! Files of rules that people edit: those that accept issues, and `_redirects`.
+//! Files of rules that people edit: those that accept issues, `_redirects`, and the redirect map.
 
 use std::collections::BTreeSet;
 use std::fs::File;
@@ -8,12 +8,16 @@ use std::path::Path;
 use anyhow::Context;
 use linktally_engine::audit::{Move, write_redirects};
 use linktally_engine::budget::Budget;
+use linktally_engine::link::{Base, readable};
 use linktally_engine::read::Options;
 use linktally_engine::report::Answer;
+use linktally_engine::report::sheets::REDIRECT_MAP_COLUMNS;
 use linktally_engine::scratch::Blob;
 use linktally_engine::words::Outcome;
 
 use super::edited_file::EditedFile;
+
+const OLD_URL: &str = REDIRECT_MAP_COLUMNS[0];
 
 pub fn read_rules(path: &Path, budget: &Budget) -> Outcome<String> {
     let named = |error: io::Error| io::Error::new(error.kind(), format!("cannot read {}: {error}", path.display()));
@@ -53,6 +57,46 @@ pub fn add_redirects(path: &Path, moves: &[Move]) -> anyhow::Result<()> {
     // The first rule that matches wins, so the new ones go above a catch-all such as `/* /404.html 404`.
     let first_hiding = file.text().lines().position(|line| rules.iter().any(|rule| covers(line, rule)));
     file.insert(first_hiding.unwrap_or(usize::MAX), &comments.join("\n"), &rules)
+}
+
+/// Adds a row for each old URL that the map lacks, with the columns and the separator that a spreadsheet left it with.
+pub fn add_to_redirect_map(path: &Path, map: &[Move]) -> anyhow::Result<()> {
+    let file = EditedFile::open(path)?;
+    let heading = REDIRECT_MAP_COLUMNS.join(",");
+    let text = if file.text().is_empty() { &heading } else { file.text() };
+    let (separator, columns, rows) = read_map(text).with_context(|| {
+        format!("{} has no column headed old_url, so nothing was added. Name a new file", path.display())
+    })?;
+    let old_column = columns.iter().position(|name| name == OLD_URL).unwrap_or_default();
+    let known: BTreeSet<String> =
+        rows.iter().filter_map(|row| Some(readable(row.get(old_column)?).into_owned())).collect();
+    let is_known = |url: &str| {
+        let path = Base::parse_web(url).and_then(|base| url.strip_prefix(base.origin()));
+        [url].into_iter().chain(path).any(|form| known.contains(&*readable(form)))
+    };
+    let mut lines = Vec::new();
+    for page in map.iter().filter(|page| !is_known(&page.from)) {
+        let inlinks = page.inlinks.to_string();
+        let cells =
+            [page.from.as_str(), page.to.as_deref().unwrap_or_default(), page.by.map_or("", Into::into), &inlinks];
+        let cell_under =
+            |name: &String| REDIRECT_MAP_COLUMNS.iter().position(|own| own == name).map_or("", |at| cells[at]);
+        let mut writer = csv::WriterBuilder::new().delimiter(separator).from_writer(Vec::new());
+        writer.write_record(columns.iter().map(cell_under))?;
+        lines.push(String::from_utf8(writer.into_inner()?)?.trim_end_matches(['\r', '\n']).to_owned());
+    }
+    file.append(&heading, &lines)
+}
+
+/// A map's separator, its headings in lower case, and the rows below them. Titles may stand above the headings.
+fn read_map(text: &str) -> Option<(u8, Vec<String>, Vec<csv::StringRecord>)> {
+    [b',', b';', b'\t'].into_iter().find_map(|separator| {
+        let mut builder = csv::ReaderBuilder::new();
+        builder.delimiter(separator).has_headers(false).flexible(true).trim(csv::Trim::All);
+        let mut rows = builder.from_reader(text.as_bytes()).into_records().flatten();
+        let headings = rows.find(|row| row.iter().any(|cell| cell.eq_ignore_ascii_case(OLD_URL)))?;
+        Some((separator, headings.iter().map(str::to_lowercase).collect(), rows.collect()))
+    })
 }
 
 /// The old path of a `_redirects` line, without its closing slash.

@@ -1,5 +1,8 @@
 //! The redirect map that a comparison writes, and how pages are matched for it.
 
+use std::fs;
+use std::path::Path;
+
 use serde_json::{Value, json};
 
 use crate::support::telegram::Telegram;
@@ -9,6 +12,13 @@ use crate::support::*;
 fn site(host: &str, paths: &str) -> String {
     let rows: Vec<String> = paths.split(' ').map(|path| format!("H,~/,~{path},200,\nH,~{path},~/,200,")).collect();
     crawl(&rows.join("\n")).replace("example.com", host)
+}
+
+fn map_after(before: &str, after: &str, path: &Path) -> String {
+    let arguments = ["compare", "a", "b", "--redirect-map", path.to_str().unwrap()];
+    let output = run_among(&[("a", before), ("b", after)], &arguments);
+    assert_eq!(output.status.code(), Some(0), "{}", text(&output.stderr));
+    fs::read_to_string(path).unwrap()
 }
 
 #[test]
@@ -31,6 +41,38 @@ fn slugs_match_across_endings_and_never_where_two_pages_share_one() {
         "/y/team nowhere",
     ];
     assert_eq!(moved, expected);
+}
+
+#[test]
+fn a_map_across_hosts_has_every_old_page_and_keeps_what_a_person_filled_in() {
+    let (before, after) = (site("old.example", "/a.html /same /x;y"), site("new.example", "/docs/a/ /same"));
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("map.csv");
+    let expected = "old_url,new_url,by,inlinks\n\
+        https://old.example/,https://new.example/,path,3\n\
+        https://old.example/a.html,https://new.example/docs/a/,slug,1\n\
+        https://old.example/same,https://new.example/same,path,1\n\
+        https://old.example/x;y,,,1\n";
+    assert_eq!(map_after(&before, &after, &path), expected);
+    assert_eq!(map_after(&before, &after, &path), expected);
+
+    let edited = "\u{feff}Notes;OLD_URL;new_url\r\nchecked;\"https://old.example/x;y\";/same\r\n;/;/\r\n;/same;/same";
+    fs::write(&path, edited).unwrap();
+    let added = "\r\n;https://old.example/a.html;https://new.example/docs/a/\r\n";
+    assert_eq!(map_after(&before, &after, &path), [edited, added].concat());
+}
+
+#[test]
+fn a_file_that_is_no_map_is_left_alone() {
+    let folder =
+        folder_of(&[("notes.csv", "a,b\n"), ("a", &site("example.com", "/a")), ("b", &site("example.com", "/b"))]);
+    let arguments = ["compare", "a", "b", "--redirect-map", "notes.csv"];
+    let output = linktally().current_dir(folder.path()).args(arguments).output().unwrap();
+    assert_says(&text(&output.stderr), "no column headed old_url");
+    assert_eq!(
+        (output.status.code(), fs::read(folder.path().join("notes.csv")).unwrap()),
+        (Some(1), b"a,b\n".to_vec())
+    );
 }
 
 #[test]
