@@ -46,7 +46,9 @@ fn words(arguments: &str) -> Vec<&str> {
 
 #[test]
 fn fixtures_give_their_expected_values() {
-    for folder in ["cases", "formats", "reading", "audit", "findings", "weeks", "defaults", "judging", "alerts"] {
+    for folder in
+        ["cases", "formats", "reading", "audit", "findings", "weeks", "defaults", "judging", "alerts", "moves"]
+    {
         for row in text(&fixture(&format!("{folder}/expected.tsv"))).lines() {
             let [file, flags, checks] = row.split('\t').collect::<Vec<_>>()[..] else { panic!("{row}") };
             let path = format!("{folder}/{file}");

@@ -266,7 +266,7 @@ fn run(
     audit.notes.extend(notes_on_remembered(&remembered_for(&audit.site)?));
     let observed_at = observed_at(task, &mut audit, budget.machine.today);
     let is_remembered = history.is_some() && Series::of(&audit, site_from).is_some();
-    let facts = (is_remembered || is_compared).then(|| Facts::of(&audit)).transpose()?;
+    let facts = (is_remembered || is_compared).then(|| Facts::of(&audit, document, budget)).transpose()?;
     let rules = asked.accept;
     check_rules(rules.len())?;
     let notes_on_rules = audit.accept(rules, observed_at.map_or(budget.machine.today, |observed| observed.date))?;

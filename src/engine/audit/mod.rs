@@ -24,6 +24,7 @@ pub use causes::cause::Cause;
 pub use causes::places::Place;
 pub(crate) use compare::alerts::told as told_alerts;
 pub use compare::alerts::{Alert, AlertKind};
+pub use compare::backlinks::{BacklinkChanges, ChangedBacklink, ChangedHost};
 pub use compare::changes::{Change, ChangedLink, ChangedLinks, Comparison};
 pub use compare::issue_changes::{Background, IssueChange, IssueChanges, Steps};
 pub use compare::moves::{Move, MovedBy, write_redirects};

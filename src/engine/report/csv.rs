@@ -9,7 +9,8 @@ use super::sheets::{self, Sheet};
 
 pub fn write(answer: &Answer, out: &mut impl Write) -> io::Result<()> {
     if let Some(compared) = &answer.comparison {
-        return write_sheet(sheets::changed_links(compared)?, out);
+        let sheet = sheets::changed_backlinks(answer).map_or_else(|| sheets::changed_links(compared), Ok)?;
+        return write_sheet(sheet, out);
     }
     if answer.is_summary {
         return write_sheet(sheets::issues(answer), out);

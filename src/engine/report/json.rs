@@ -165,6 +165,7 @@ fn write_progress(progress: &IssueChanges, object: &mut JsonObject<'_, impl Writ
     write_alerts("alerts", &progress.alerts, object)?;
     object.value("moved", &progress.moved)?;
     object.value("redirect_map", &progress.redirect_map)?;
+    object.value("backlinks", &progress.backlinks)?;
     object.value("progress", &progress.by_finding)?;
     object.value("issues", &progress.issues)
 }

@@ -11,8 +11,8 @@ use super::section::{Body, Fact, Section, Value};
 use super::summary::redirects;
 use super::{breakdown, summary};
 use crate::audit::{
-    Cause, ChangedLink, CrawledPage, Issue, IssueChanges, LostLink, OldUrl, Ranked, ReferenceText, SectionFigures,
-    Skipped, Steps,
+    BacklinkChanges, Cause, ChangedLink, CrawledPage, Issue, IssueChanges, LostLink, OldUrl, Ranked, ReferenceText,
+    SectionFigures, Skipped, Steps,
 };
 use crate::link::Counts;
 
@@ -371,7 +371,24 @@ fn alerts_and_moves(answer: &Answer) -> impl Iterator<Item = Sheet<'_>> {
     let moves = Sheet { name: "Moved", columns: &["from", "to", "by", "inlinks", "file"], rows: Box::new(moves) };
     let has_alerts = answer.changes().any(|(_, changes)| !changes.alerts.is_empty());
     let has_moves = answer.changes().any(|(_, changes)| !changes.moved.is_empty());
-    has_alerts.then_some(alerts).into_iter().chain(has_moves.then_some(moves)).chain(redirect_map(answer))
+    has_alerts
+        .then_some(alerts)
+        .into_iter()
+        .chain(has_moves.then_some(moves))
+        .chain(redirect_map(answer))
+        .chain(changed_backlinks(answer))
+}
+
+/// `None` unless two backlink exports were compared. It starts with the columns of [`changed_links`].
+pub fn changed_backlinks(answer: &Answer) -> Option<Sheet<'_>> {
+    let mut all = answer.changes().filter_map(|(_, changes)| changes.backlinks.as_ref()).peekable();
+    all.peek()?;
+    let rows = all.flat_map(BacklinkChanges::all_links).map(|(change, link)| {
+        let [source, url, anchor] = [&link.source, &link.url, &link.anchor].map(Option::as_deref);
+        Ok(row![change, source, url, u64::from(link.count), &*link.host, link.rating.map(u64::from), anchor])
+    });
+    let columns = &["change", "source", "resolved", "count", "host", "rating", "anchor"];
+    Some(Sheet { name: "Backlink changes", columns, rows: Box::new(rows) })
 }
 
 pub const REDIRECT_MAP_COLUMNS: [&str; 4] = ["old_url", "new_url", "by", "inlinks"];

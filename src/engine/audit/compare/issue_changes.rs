@@ -11,6 +11,7 @@ use foldhash::{HashMap, HashSet};
 use serde::Serialize;
 
 use super::alerts::{self, Alert, HiddenPages};
+use super::backlinks::BacklinkChanges;
 use super::moves::{self, Move};
 use super::pair::{Age, Pair, PartialCrawl};
 use super::problems::Problems;
@@ -61,6 +62,8 @@ pub struct IssueChanges {
     pub redirect_map: Vec<Move>,
     /// The two files seem to be of different sites, and not of one that has moved.
     pub are_unrelated: bool,
+    /// Set if both files are backlink exports.
+    pub backlinks: Option<BacklinkChanges>,
     /// The alerts that this comparison raises, without those that a rule accepts.
     pub alerts: Vec<Alert>,
     /// Earlier alerts about hosts that are still linked.
@@ -112,6 +115,7 @@ impl IssueChanges {
         let watched = newly_watched.chain(&still_open).take(alerts::MOST_WATCHED).cloned().collect();
 
         let matched = match_issues(&pair, rules);
+        let exports = earlier.backlinks.as_ref().zip(later.backlinks.as_ref());
         let mut by_finding: BTreeMap<Finding, Steps> = BTreeMap::new();
         for issue in &matched {
             *by_finding.entry(issue.finding).or_default() += issue.steps;
@@ -124,6 +128,7 @@ impl IssueChanges {
             moved,
             redirect_map,
             are_unrelated,
+            backlinks: exports.map(|(earlier, later)| BacklinkChanges::between(earlier, later)),
             alerts: alerts::not_accepted(raised, rules),
             open_alerts: alerts::not_accepted(still_open, rules),
             ended_alerts: alerts::not_accepted(ended, rules),

@@ -6,6 +6,7 @@
 //! The types in this file are data format 4, as postcard writes them. Postcard stores no names of fields, so any change
 //! to them needs a new [`FORMAT`] and a conversion in [`older_formats`].
 
+pub mod backlinks;
 pub mod older_formats;
 mod recording;
 pub mod view;
@@ -64,6 +65,8 @@ pub struct Facts {
     pub(crate) hosts: Vec<HostFacts>,
     /// In the order in which a report shows them.
     pub(crate) issues: Vec<IssueFacts>,
+    /// Set for a backlink export.
+    pub(crate) backlinks: Option<backlinks::BacklinkFacts>,
     /// Set for an entry of an older format. Its alerts cannot be worked out again, so they are kept as they were told.
     pub(crate) told_alerts: Option<Vec<ToldAlert>>,
     /// An older format kept clicks only as a sum for each cause. Each is stored under the key of the cause's pages.

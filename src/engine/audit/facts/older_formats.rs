@@ -132,6 +132,7 @@ impl OlderEntry<'_> {
             destinations: Vec::new(),
             pointers: Vec::new(),
             clicks: None,
+            backlinks: None,
             issues,
             told_alerts: Some(digest.alerts.into_iter().map(told_alert).collect()),
             told_clicks,

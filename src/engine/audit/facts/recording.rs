@@ -6,6 +6,7 @@ use std::io;
 
 use foldhash::HashMap;
 
+use super::backlinks::BacklinkFacts;
 use super::{
     Destination, ExampleLink, FEWEST_PAGES_FOR_AN_ALERT, Facts, HostFacts, Index, IssueFacts, Name, Node, OnPage,
     PageFacts, Pointer, Shows, UrlId, UrlList,
@@ -17,7 +18,9 @@ use crate::audit::redirects::Verdict;
 use crate::audit::result::Audit;
 use crate::audit::tally::ids::Key;
 use crate::audit::tally::outbound::OutboundLink;
-use crate::read::{Indexing, Kind, PageRole, RowKind};
+use crate::budget::Budget;
+use crate::read::{Document, Indexing, Kind, PageRole, RowKind};
+use crate::words::Outcome;
 
 /// The revision of the findings' definitions. Raise it with a change that `compare/revisions.rs` must know of.
 const REVISION: u32 = 2;
@@ -26,7 +29,9 @@ const EXAMPLES_IN_A_SECTION: usize = 3;
 
 impl Facts {
     /// Call it before the audit has set any issue aside as accepted.
-    pub(crate) fn of(audit: &Audit) -> io::Result<Self> {
+    pub(crate) fn of(audit: &Audit, document: &Document, budget: &Budget) -> Outcome<Self> {
+        let backlinks =
+            audit.backlinks.as_ref().map(|_| BacklinkFacts::read(document, &audit.site, budget)).transpose()?;
         let mut urls = UrlList::default();
         add_pages(audit, &mut urls);
         add_nodes(audit, &mut urls);
@@ -52,6 +57,7 @@ impl Facts {
             pointers: pointers(audit, &mut urls),
             hosts: hosts(audit, &sections, home)?,
             sections,
+            backlinks,
             told_alerts: None,
             told_clicks: Vec::new(),
             urls: urls.urls,

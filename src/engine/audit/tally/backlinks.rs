@@ -8,7 +8,7 @@ use serde::Serialize;
 
 use super::link::Link;
 use super::memory::Held;
-use crate::read::has_mark;
+use crate::read::{RawLink, has_mark};
 
 /// Targets and anchors beyond these are not ranked.
 const RANKED: usize = 100;
@@ -116,7 +116,7 @@ impl BacklinkTally {
         let (raw, facts) = (link.raw, link.raw.facts);
         self.links += 1;
         self.nofollow += u64::from(facts.is_nofollow);
-        let is_followed = !facts.is_nofollow && !has_mark(raw.rel, "ugc") && !has_mark(raw.rel, "sponsored");
+        let is_followed = is_followed(raw);
         self.followed += u64::from(is_followed);
         self.live_followed += u64::from(is_followed && !facts.is_lost);
         self.lost += u64::from(facts.is_lost);
@@ -199,4 +199,9 @@ impl BacklinkTally {
             lost_links: self.lost_links,
         }
     }
+}
+
+/// Whether a link is neither nofollow, ugc nor sponsored.
+pub fn is_followed(link: &RawLink<'_>) -> bool {
+    !link.facts.is_nofollow && !has_mark(link.rel, "ugc") && !has_mark(link.rel, "sponsored")
 }
