@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use linktally_engine::audit::{MovedBy, write_redirects};
+use linktally_engine::audit::{IssueChanges, MovedBy, write_redirects};
 use linktally_engine::link::Scope;
 use linktally_engine::read::{Format, Holds, Origin};
 use linktally_engine::report::sheets::{self, Sheet};
@@ -64,8 +64,18 @@ impl<'a> Attachments<'a> {
         self.add_sheet("skipped.csv", "Every skipped line", sheets::skipped(self.answer))
     }
 
-    /// Adds the redirect map if any page has moved or gone, and rules for those that seem to have moved with no redirect.
-    pub fn add_redirects(&mut self) -> io::Result<()> {
+    /// Adds the backlinks that changed, the redirect map, and rules for the pages that moved with no redirect.
+    pub fn add_changes(&mut self) -> io::Result<()> {
+        // A comparison's own file already lists the backlinks that changed.
+        let has_changed_backlinks = |(_, changes): (_, &IssueChanges)| {
+            changes.backlinks.as_ref().is_some_and(|backlinks| backlinks.all_links().next().is_some())
+        };
+        if self.answer.comparison.is_none()
+            && self.answer.changes().any(has_changed_backlinks)
+            && let Some(sheet) = sheets::changed_backlinks(self.answer)
+        {
+            self.add_sheet("backlink-changes.csv", "Each backlink that was lost, turned nofollow or gained", sheet)?;
+        }
         if let Some(map) = sheets::redirect_map(self.answer) {
             self.add_sheet("redirect-map.csv", "Each old page and its new URL, with gaps for you to fill in", map)?;
         }

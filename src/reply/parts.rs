@@ -86,7 +86,7 @@ impl Reply {
             attachments.add_breakdown(Format::Html)?;
         } else {
             attach_tables(answer, &mut attachments)?;
-            attachments.add_redirects()?;
+            attachments.add_changes()?;
         }
         if cards.len() > MOST_CARDS {
             attachments.add_summaries(&text::sections(&cards.concat(), text::Style::WHOLE))?;

@@ -122,3 +122,57 @@ fn a_redirect_check_ranks_its_problems_by_the_old_urls_clicks() {
     let first = issues(&report, "not_redirected")[0];
     assert_eq!((&first["url"], &first["clicks"]), (&"https://old.example.net/b".into(), &40.into()));
 }
+
+/// A backlink export from short rows: the rating, the source's host and path, and `nofollow` or `lost`.
+fn backlinks(rows: &str) -> String {
+    let row = |row: &str| {
+        let [rating, source, state] = row.split(' ').collect::<Vec<_>>()[..] else { panic!("{row}") };
+        format!("{rating},https://{source},https://example.com/,Example,{},{}\n", state == "nofollow", state == "lost")
+    };
+    "Page ascore,Source url,Target url,Anchor,Nofollow,Lost link\n".to_owned()
+        + &rows.split(", ").map(row).collect::<String>()
+}
+
+const NOVEMBER: &str = "10 a.example/1 live, 50 b.example/1 live, 30 c.example/1 live, 30 c.example/2 live, \
+    20 d.example/1 live, 20 d.example/1 live, 90 e.example/1 lost";
+const DECEMBER: &str = "50 b.example/1 lost, 30 c.example/1 nofollow, 20 d.example/1 live, 90 e.example/1 live";
+
+#[test]
+fn two_backlink_exports_give_the_links_and_hosts_that_changed_with_the_best_rated_first() {
+    let comparison = compared(&backlinks(NOVEMBER), &backlinks(DECEMBER));
+    let changes = &comparison["backlinks"];
+    assert_eq!([&changes["lost"], &changes["nofollowed"], &changes["gained"]], [4, 1, 1]);
+    let hosts = |list: &str| changes[list].as_array().unwrap().iter().map(|item| &item["host"]).collect::<Vec<_>>();
+    assert_eq!(hosts("hosts_lost"), ["b.example", "a.example"]);
+    assert_eq!(hosts("hosts_gained"), ["e.example"]);
+    assert_eq!(hosts("links_lost"), ["b.example", "c.example", "d.example", "a.example"]);
+    assert_says(&comparison["headline"], "4 backlinks were lost, 1 turned nofollow and 1 was gained");
+
+    let files = [("a", &*backlinks(NOVEMBER)), ("b", &backlinks(DECEMBER))];
+    for format in ["text", "csv", "html"] {
+        assert_says(
+            &text(&run_among(&files, &["compare", "a", "b", "--format", format]).stdout),
+            "https://b.example/1",
+        );
+    }
+}
+
+#[test]
+fn a_report_of_lost_backlinks_says_nothing_of_the_others() {
+    let changes = &compared(&backlinks(NOVEMBER), &backlinks("50 b.example/1 lost, 30 c.example/1 lost"))["backlinks"];
+    assert_eq!((&changes["lost"], changes["hosts_lost"].as_array().unwrap().len()), (&2.into(), 1));
+}
+
+#[test]
+fn a_bot_compares_each_backlink_export_with_the_last() {
+    let (telegram, _service) = telegram::Telegram::with_service();
+    let send = |name: &str, rows: &str| {
+        telegram.ask(serde_json::json!({"document": telegram.document(name, backlinks(rows))}))
+    };
+    send("2025-11-03.csv", NOVEMBER);
+    let reply = send("2025-12-01.csv", DECEMBER);
+    assert_says(&reply, "has 3 live backlinks. Since 3 Nov, 4 backlinks were lost");
+    let mut files = std::iter::repeat_with(|| telegram.next("SendDocument").file.unwrap());
+    let (_, changes) = files.find(|(name, _)| name.ends_with("backlink-changes.csv")).unwrap();
+    assert_says(&text(&changes), "nofollowed,https://c.example/1,https://example.com/,1,c.example,30,Example");
+}

@@ -194,9 +194,10 @@ impl<'a> Article<'a> {
         let headline = summary::headline(report, answer)?;
         let mut article = Self::new(number, report, answer, headline, summary::of_report(report, answer)?)?;
         article.progress = report.since.as_ref().map(|since| tables::progress(&since.progress, audit)).transpose()?;
-        article
-            .tables
-            .extend(report.since.as_ref().map(|since| tables::moves(&since.progress.moved, audit)).transpose()?);
+        if let Some(since) = &report.since {
+            article.tables.push(tables::moves(&since.progress.redirect_map, audit)?);
+            article.add_if_it_fits(tables::changed_backlinks(&since.progress, audit)?, room);
+        }
         article.add_if_it_fits(tables::old_urls(audit)?, room);
         article.tables.push(sections::table(audit, report.breakdown.listing.as_ref())?);
         article.tables.push(tables::pages(audit)?);
@@ -222,7 +223,11 @@ impl<'a> Article<'a> {
         sections.extend(of_later.filter(|section| matches!(section.area, Area::Lead | Area::Figures)));
         let mut article = Self::new(0, &compared.after, answer, summary::headline_of_comparison(compared)?, sections)?;
         article.progress = Some(tables::progress(progress, later)?);
-        article.tables.extend([tables::moves(&progress.moved, later)?, sections::table(later, None)?]);
+        if progress.backlinks.is_some() {
+            article.add_if_it_fits(tables::changed_backlinks(progress, later)?, room);
+            return Ok(article);
+        }
+        article.tables.extend([tables::moves(&progress.redirect_map, later)?, sections::table(later, None)?]);
         article.tables.extend([tables::changed_hosts(compared)?, tables::changed_pages(compared)?]);
         if !answer.is_summary {
             article.add_if_it_fits(tables::changed_links(compared)?, room);

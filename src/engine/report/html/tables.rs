@@ -184,6 +184,24 @@ pub fn progress<'a>(progress: &'a IssueChanges, later: &'a Audit) -> io::Result<
     Table::new("progress", "Each URL, then and now", COLUMNS).with_rows(rows, progress.issues.len(), PRINTED_ROWS)
 }
 
+/// It has no rows unless two backlink exports were compared.
+pub fn changed_backlinks<'a>(changes: &'a IssueChanges, later: &'a Audit) -> io::Result<Table<'a>> {
+    const COLUMNS: &[Column] = &[
+        filter("Change", Word),
+        column("On the page", Address),
+        column("Rating", Number),
+        column("Links to", Address),
+        column("Text", Text),
+    ];
+    let links = || changes.backlinks.iter().flat_map(|backlinks| backlinks.all_links());
+    let rows = links().map(|(change, link)| {
+        let source = address(link.source.as_deref().unwrap_or(&link.host), later);
+        let url = link.url.as_deref().map(|url| address(url, later));
+        Ok(row![change, source, link.rating.map(u64::from), url, link.anchor.as_deref().map(text)])
+    });
+    Table::new("backlink-changes", "Backlinks that changed", COLUMNS).with_rows(rows, links().count(), PRINTED_ROWS)
+}
+
 pub fn moves<'a>(moves: &'a [Move], later: &'a Audit) -> io::Result<Table<'a>> {
     const COLUMNS: &[Column] = &[
         column("Was", Address),

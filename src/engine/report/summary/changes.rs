@@ -4,10 +4,10 @@ use std::io;
 
 use foldhash::HashSet;
 
-use super::alerts;
 use super::names::heading_of;
 use super::news::News;
 use super::words::{SHOWN, path_of, ranking, titled};
+use super::{alerts, backlink_changes};
 use crate::audit::{Change, ChangedLink, ChangedLinks, Finding, Move, Severity, Steps};
 use crate::link::Site;
 use crate::report::model::Compared;
@@ -17,6 +17,9 @@ use crate::words::{Sentence, counted, grouped};
 
 pub fn of_news(news: &News<'_>) -> Vec<Section> {
     let mut sections = news.sections();
+    if let Some(backlinks) = &news.changes.backlinks {
+        sections.splice(0..0, backlink_changes::sections(backlinks, &news.audit.site));
+    }
     sections.extend(alerts::moves(news.changes, &news.audit.site));
     let suggestions = news.changes.by_finding.iter().filter(|(finding, _)| finding.severity() == Severity::Notice);
     let lines = suggestions.filter_map(|(finding, steps)| change_of_suggestion(*finding, *steps));
@@ -34,6 +37,9 @@ fn change_of_suggestion(finding: Finding, steps: Steps) -> Option<Sentence> {
 
 pub fn hosts_pages_and_links(compared: &Compared) -> io::Result<Vec<Section>> {
     let (changes, site) = (&compared.changes, &compared.after.audit.site);
+    if changes.progress.backlinks.is_some() {
+        return Ok(Vec::new());
+    }
     let hosts = |title: &str, test: fn(&Change<u64>) -> bool| {
         let hosts = || changes.hosts.iter().filter(|host| test(host));
         ranking(

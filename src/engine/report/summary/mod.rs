@@ -1,6 +1,7 @@
 //! What a reply says, in what order, and what it may fold away.
 
 mod alerts;
+mod backlink_changes;
 mod cards;
 mod changes;
 mod headline;

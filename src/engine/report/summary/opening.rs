@@ -33,9 +33,12 @@ pub fn of_comparison(compared: &Compared) -> Opening {
     for (fact, earlier) in now.zip(before.facts()) {
         fact.was = Some(earlier.value.clone()).filter(|was| *was != fact.value);
     }
+    // A backlink export keeps the row of a lost link, so the number of rows that were removed would mislead.
+    if compared.changes.progress.backlinks.is_none() {
+        after.details.push(Fact::count("Links added", compared.changes.added.total));
+        after.details.push(Fact::count("Links removed", compared.changes.removed.total));
+    }
     after.details.extend([
-        Fact::count("Links added", compared.changes.added.total),
-        Fact::count("Links removed", compared.changes.removed.total),
         Fact::text("Earlier file", quote(compared.before.origin.name())),
         Fact::text("Later file", quote(compared.after.origin.name())),
     ]);

@@ -1,0 +1,54 @@
+//! The backlinks and referring sites that were lost or gained since an earlier export.
+
+use super::words::{SHOWN, short_url, titled};
+use crate::audit::{BacklinkChanges, ChangedBacklink, ChangedHost};
+use crate::link::Site;
+use crate::report::section::Section;
+use crate::say;
+use crate::words::{Sentence, counted, grouped, quote};
+
+/// "Since 7 Nov, 20 backlinks were lost, 30 turned nofollow and 1 was gained."
+pub fn headline(changes: &BacklinkChanges, since: &str) -> Sentence {
+    let kinds = [
+        (changes.lost, "was lost", "were lost"),
+        (changes.nofollowed, "turned nofollow", "turned nofollow"),
+        (changes.gained, "was gained", "were gained"),
+    ];
+    let mut clauses = Vec::new();
+    for (count, one, several) in kinds.into_iter().filter(|(count, ..)| *count > 0) {
+        let subject = if clauses.is_empty() { counted(count, "backlink") } else { grouped(count) };
+        clauses.push(say!("{} {}", subject, if count == 1 { one } else { several }));
+    }
+    let Some(last) = clauses.pop() else { return say!("No backlink was lost or gained since {}.", since) };
+    let others = (!clauses.is_empty()).then(|| say!("{} and ", Sentence::join(clauses, ", ")));
+    say!("Since {}, {}{}.", since, others, last)
+}
+
+/// The bad news is shown, and the good news is folded.
+pub fn sections(changes: &BacklinkChanges, site: &Site) -> Vec<Section> {
+    vec![
+        hosts("Sites that no longer link here", &changes.hosts_lost),
+        links("Backlinks lost", &changes.links_lost, site),
+        links("Backlinks that turned nofollow", &changes.links_nofollowed, site),
+        hosts("Sites that now link here", &changes.hosts_gained),
+        links("Backlinks gained", &changes.links_gained, site).folded(),
+    ]
+}
+
+fn hosts(title: &str, hosts: &[ChangedHost]) -> Section {
+    let line =
+        |host: &ChangedHost| say!("{}{}: {}", quote(&host.host), rated(host.rating), counted(host.links, "link"));
+    Section::bullets(titled(title, hosts.len()), hosts.iter().take(SHOWN).map(line))
+}
+
+fn links(title: &str, links: &[ChangedBacklink], site: &Site) -> Section {
+    let line = |link: &ChangedBacklink| {
+        let target = link.url.as_deref().map(|url| say!(" to {}", short_url(url, site)));
+        say!("{}{}{}", short_url(link.source.as_deref().unwrap_or(&link.host), site), rated(link.rating), target)
+    };
+    Section::bullets(titled(title, links.len()), links.iter().take(SHOWN).map(line))
+}
+
+fn rated(rating: Option<u8>) -> Option<Sentence> {
+    rating.map(|rating| say!(" (rated {})", rating))
+}
