@@ -82,6 +82,7 @@ fn a_dead_url_with_clicks_is_one_error_that_has_them() {
     {
         let [issue] = issues(&report, code)[..] else { panic!("{code} in {}", report["issues"]) };
         assert_eq!((&issue["url"], &issue["clicks"]), (&format!("https://example.com{url}").into(), &clicks.into()));
+        assert_eq!(report["causes"][issue["cause"].as_u64().unwrap() as usize]["clicks"], clicks);
     }
 }
 

@@ -61,7 +61,7 @@ impl<'a> Cause<'a> {
             issues: members.len() as u64,
             references: members.iter().map(|issue| list.references_and_inlinks(*issue).0).sum(),
             pages: pages.len() as u64,
-            clicks: list.clicks_on_pages(pages.iter().copied()).or_else(of_an_issue),
+            clicks: list.clicks_of(bundle.finding, members).or_else(of_an_issue),
             examples,
             members,
         })
@@ -117,6 +117,10 @@ impl IssueList for Audit {
 
     fn clicks_on_pages(&self, pages: impl Iterator<Item = Key>) -> Option<u64> {
         Some(self.search.as_ref()?.clicks_on(pages, &self.urls))
+    }
+
+    fn url_of(&self, number: u32) -> Key {
+        self.groups[number as usize].url
     }
 
     fn all_clicks(&self) -> u64 {

@@ -46,6 +46,14 @@ pub trait IssueList {
 
     /// The clicks of the whole site.
     fn all_clicks(&self) -> u64;
+
+    fn url_of(&self, number: u32) -> Key;
+
+    /// The clicks that some issues of one finding touch.
+    fn clicks_of(&self, finding: Finding, issues: &[u32]) -> Option<u64> {
+        let own_urls = issues.iter().filter(|_| finding.has_own_clicks()).map(|issue| self.url_of(*issue));
+        self.clicks_on_pages(issues.iter().flat_map(|issue| self.pages_of(*issue)).chain(own_urls))
+    }
 }
 
 /// The kinds that gather errors and warnings, in the order in which they are tried.
@@ -182,7 +190,7 @@ impl<List: IssueList> Sorter<'_, List> {
         all.sort_by_cached_key(|bundle| {
             let issues = members_of(bundle);
             let is_about_links = bundle.finding != Finding::WrongHost;
-            let clicks = list.clicks_on_pages(issues.iter().flat_map(|issue| list.pages_of(*issue)));
+            let clicks = list.clicks_of(bundle.finding, issues);
             let importance =
                 (clicks_for_ranking(clicks.unwrap_or_default(), all_clicks), issues.iter().map(weight_of).sum::<u64>());
             (bundle.finding.severity(), is_about_links, Reverse(importance), issues[0])

@@ -189,6 +189,11 @@ impl IssueList for IssuesOfBoth<'_> {
         self.pair.later.clicks_on(pages)
     }
 
+    fn url_of(&self, number: u32) -> Key {
+        let (facts, issue) = self.latest(number);
+        facts.key(issue.url)
+    }
+
     fn all_clicks(&self) -> u64 {
         self.pair.later.all_clicks()
     }

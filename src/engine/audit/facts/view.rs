@@ -110,6 +110,10 @@ impl IssueList for OpenIssues<'_> {
         self.facts.clicks_on(pages)
     }
 
+    fn url_of(&self, number: u32) -> Key {
+        self.facts.key(self.issues[number as usize].1.url)
+    }
+
     fn all_clicks(&self) -> u64 {
         self.facts.all_clicks()
     }
