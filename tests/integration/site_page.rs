@@ -57,7 +57,7 @@ fn a_site_opens_to_its_causes_which_can_be_accepted_and_its_entries_deleted() {
         confirm(&browser, "#site tbody button");
         browser.sees("#site .trends", "Links 6");
         confirm(&browser, "#forget");
-        browser.sees("#sites", "Nothing is remembered of example.com any more");
+        browser.sees("#sites-told", "Nothing is remembered of example.com any more");
     }
 }
 
