@@ -42,7 +42,7 @@ async function tellOfEviction(isPersistent) {
 
 // Firefox asks the user, so persistent storage is requested only once they want a site remembered.
 keep.addEventListener("change", () => keep.checked && tellOfEviction(navigator.storage?.persist?.()));
-recall().then(({ entries }) => entries.length > 0 && tellOfEviction(navigator.storage?.persisted?.()), () => undefined);
+recall().then(({ entries }) => (entries.length > 0 ? tellOfEviction(navigator.storage?.persisted?.()) : undefined), () => undefined);
 
 // A count that needs the module tells if it is missing.
 const loaded = load().catch(() => undefined);
