@@ -13,3 +13,13 @@ install_missing() {
     fi
   fi
 }
+
+# Has the browser tests run in Firefox too. Debian 12 has no geckodriver, so that is put into the target folder.
+use_firefox() {
+  command -v cc >/dev/null || missing+=(build-essential)
+  command -v firefox-esr >/dev/null || command -v firefox >/dev/null || missing+=(firefox-esr)
+  install_missing
+  PATH=$PATH:$PWD/target/tools/bin
+  command -v geckodriver >/dev/null || cargo install --locked --debug --root target/tools geckodriver@0.36.0
+  export TEST_FIREFOX=1
+}

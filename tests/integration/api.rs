@@ -378,6 +378,7 @@ fn a_report_says_when_it_expires_and_a_browser_gets_a_page_for_a_wrong_address()
 }
 
 #[test]
+#[ignore = "needs a generator of API clients: tests/run-extra runs it"]
 fn a_generated_client_uploads_reads_and_downloads() {
     const SCRIPT: &str = r#"
 import io, sys
@@ -396,7 +397,7 @@ print(list_sites.sync(client=client).sites[0].errors)
     let folder = folder_of(&[("openapi.json", &text(&api.get("/openapi.json").bytes))]);
     let tool = |name: &str, arguments: &[&str]| {
         let mut command = std::process::Command::new(project("target/tools/python/bin").join(name));
-        let output = command.args(arguments).current_dir(&folder).output().expect("tests/run installs it");
+        let output = command.args(arguments).current_dir(&folder).output().expect("tests/run-extra installs it");
         assert!(output.status.success(), "{}", text(&output.stderr));
         text(&output.stdout)
     };

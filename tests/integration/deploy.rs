@@ -31,7 +31,7 @@ fn caddy_before(api: &Api, site: &str, port: u16, home: &Path) -> Caddy {
     fs::write(home.join("Caddyfile"), on_loopback).unwrap();
     let mut caddy = Command::new("caddy");
     caddy.arg("run").current_dir(home).env("HOME", home).stderr(File::create(home.join("log")).unwrap());
-    let caddy = Caddy(caddy.spawn().expect("tests/run installs caddy"));
+    let caddy = Caddy(caddy.spawn().expect("tests/run-extra installs caddy"));
     eventually("Caddy", || std::net::TcpStream::connect(("127.0.0.1", port)).ok());
     caddy
 }
@@ -55,6 +55,7 @@ fn behind_caddy_with_tls_the_session_cookie_is_secure_and_signs_in() {
 }
 
 #[test]
+#[ignore = "needs Caddy: tests/run-extra runs it"]
 fn caddy_passes_calls_on_and_logs_no_secret_path_while_the_service_is_down() {
     let ((api, mut service), proxy, home) = (Api::with_service(), Api::new(), tempfile::tempdir().unwrap());
     let _caddy = caddy_before(&api, &format!("{} {{", proxy.url), proxy.port, home.path());

@@ -64,9 +64,10 @@ impl Browser {
         })
     }
 
-    /// One after the other.
+    /// Chromium, and then Firefox where tests/run-extra or tests/run-app has asked for it.
     pub fn each() -> impl Iterator<Item = Self> {
-        [Self::start, Self::firefox].into_iter().map(|start: fn() -> Self| start())
+        let firefox = std::env::var_os("TEST_FIREFOX").map(|_| Self::firefox as fn() -> Self);
+        [Self::start as fn() -> Self].into_iter().chain(firefox).map(|start| start())
     }
 
     fn driven_by(program: &str, wishes: impl Fn(&Path) -> Value) -> Self {
