@@ -6,10 +6,15 @@ use crate::support::service::Service;
 use crate::support::web::{Api, KEY, WEBHOOK_SECRET};
 use crate::support::*;
 
-const PAGES: [&str; 12] = [
+const PAGES: [&str; 17] = [
     "README.md",
     "deploy/README.md",
     "deploy/CHANGELOG.md",
+    "deploy/guides/github-action.md",
+    "deploy/guides/install.md",
+    "deploy/guides/mailbox.md",
+    "deploy/guides/team-page.md",
+    "deploy/guides/telegram-bot.md",
     "deploy/guides/scheduled-crawls.md",
     "tests/README.md",
     "src/engine/audit/README.md",
