@@ -64,12 +64,12 @@ fn a_tap_accepts_a_cause_and_neither_that_nor_its_end_is_a_change() {
     let export =
         |day: u8| json!({"document": telegram.document(&format!("2026-11-0{day}.csv"), weekly("example.com", 0..3))});
     telegram.send(export(1));
-    telegram.press(USER, &telegram.reply(), "Accept");
-    telegram.press(USER, &telegram.reply(), "Accept 1");
+    telegram.press(USER, &telegram.reply(), "Ignore 1");
     let confirmation = telegram.reply().text;
-    ["Ignored as known: 3 URLs", "broken /gone-0", "send accept: none"]
-        .iter()
-        .for_each(|words| assert_says(&confirmation, words));
+    assert!(
+        confirmation.starts_with("Ignoring the ") && confirmation.ends_with("No problems are left."),
+        "{confirmation}"
+    );
     let quiet = telegram.ask(export(2));
     assert_says(&quiet, "nothing has changed since 1 Nov. No problems are open.");
     assert!(!quiet.contains("Fix first"), "{quiet}");

@@ -41,10 +41,11 @@ fn a_data_folder_of_format_1_is_carried_on() {
     assert_eq!(totals, ["Total links: 30", "Total links: 31", "Total links: 32", "Total links: 33"]);
     assert_eq!(text(&telegram.next("SendDocument").file.unwrap().1).lines().count(), 31);
     service.wait_until_idle();
-    for reply in &replies {
-        telegram.press(USER, reply, "Whole domain");
-        assert_says(&telegram.reply().text, reply.text.lines().nth(1).unwrap());
-    }
+    // The reply that was stored has the buttons of its own release.
+    let has_old_button = |reply: &&telegram::Call| reply.fields["reply_markup"].to_string().contains("Whole domain");
+    let stored = replies.iter().find(has_old_button).unwrap();
+    telegram.press(USER, stored, "Whole domain");
+    assert_says(&telegram.reply().text, stored.text.lines().nth(1).unwrap());
 }
 
 /// A table in the way of its last statements ends the migration as a kill would: with its transaction open.
