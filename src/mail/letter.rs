@@ -25,6 +25,8 @@ pub struct Letter {
     pub is_verified: bool,
     /// The subject of a mail that answers no request of its recipient.
     pub result: Option<String>,
+    /// The name that such a mail comes from, if the operator has set a brand.
+    pub brand_name: Option<String>,
     /// For a reply that asks for a confirmation.
     pub confirmation_code: Option<String>,
     /// Why the mail itself was not fetched.

@@ -25,7 +25,7 @@ pub fn build(settings: &Settings, letter: &Letter, reply: &Reply) -> anyhow::Res
     let site = reply.subject.as_ref().map(|subject| format!(".{}", Kept::token(subject))).unwrap_or_default();
     let id = format!("{:.DIGEST_CHARS$}.{kind}{site}@{}", letter.digest, own.rsplit('@').next().unwrap_or_default());
     let mut mail = MessageBuilder::new()
-        .from(("linktally", own))
+        .from((letter.brand_name.as_deref().unwrap_or("linktally"), own))
         .to(letter.answer_to.as_str())
         .subject(letter.result.clone().unwrap_or_else(|| subject(&letter.subject)))
         .message_id(id)

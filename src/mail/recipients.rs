@@ -62,6 +62,7 @@ impl Mail {
                         answer_to: address.to_owned(),
                         digest: digest.clone(),
                         result: Some(outgoing.subject.clone()),
+                        brand_name: job.brand.name.as_deref().map(str::to_owned),
                         ..Letter::default()
                     };
                     payload.write_json(letter::FILE, &letter)?;

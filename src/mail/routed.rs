@@ -3,12 +3,11 @@
 use std::io;
 
 use linktally_engine::answer::{Content, Opened, Request, Terms};
-use linktally_engine::audit::Severity;
 use linktally_engine::budget::Budget;
 use linktally_engine::read::{Format, Kind};
-use linktally_engine::report::{Answer, Report, Section, Since};
+use linktally_engine::report::{Answer, Report, Section, summary};
 use linktally_engine::say;
-use linktally_engine::words::{FrontEnd, Sentence, counted, quote};
+use linktally_engine::words::{FrontEnd, Sentence, printable, quote};
 use tokio::runtime::Handle;
 
 use super::adapter::Mail;
@@ -22,7 +21,6 @@ use crate::history::rhythm::{self, Crawl};
 use crate::queue::{Composed, Job, Replier};
 
 const NAMED_FILES: usize = 10;
-const RESULTS_IN_SUBJECT: usize = 2;
 const NOT_SENT_TO_CLIENT: &str =
     "The route's recipients were not sent this, and the next crawl is not compared with it.";
 const NO_ATTACHMENT: &str =
@@ -109,7 +107,7 @@ impl Routing<'_> {
                 reply.append(Section::paragraphs("", [NOT_SENT_TO_CLIENT.into()]));
             }
             let key = format!("{}{name}:{}", self.letter.digest, files.names().join(":"));
-            let outgoing = Outgoing { key, subject: subject(&answer), reply: &reply };
+            let outgoing = Outgoing { key, subject: subject(&answer)?, reply: &reply };
             self.composed.handovers.extend(mail.hand_over(job, &outgoing, recipients)?);
         }
         replier.add_to(&mut self.composed);
@@ -157,29 +155,20 @@ fn has_news(answer: &Answer) -> bool {
     answer.reports().filter(|report| report.for_history.fingerprint.is_some()).any(is_news)
 }
 
-/// "acme.example: 1 alert, 2 new errors, 60 fixed".
-fn subject(answer: &Answer) -> String {
-    let result = |report: &Report| {
-        let audit = &report.audit;
-        let words = match &report.since {
-            Some(since) if since.progress.partial.is_some() => "the crawl looks unfinished".to_owned(),
-            Some(since) if !since.progress.has_changes() => "no issue is new or fixed".to_owned(),
-            Some(Since { progress, .. }) => {
-                let alerts = match progress.alerts.len() {
-                    0 => String::new(),
-                    alerts => format!("{}, ", counted(alerts as u64, "alert")),
-                };
-                let (new, fixed) = (progress.new_issues(Severity::Error), progress.total(Severity::Warning).fixed);
-                format!("{alerts}{}, {fixed} fixed", counted(new, "new error"))
-            }
-            None => format!(
-                "{}, {}",
-                counted(audit.totals.counts.total(), "link"),
-                counted(audit.issues_of(Severity::Error), "error")
-            ),
-        };
-        format!("{}: {words}", audit.site.host())
+/// The headline of the report that matters most: one with an alert, or else one with a change, or else a crawl.
+fn subject(answer: &Answer) -> io::Result<String> {
+    let rank = |report: &&Report| {
+        let changes = report.since.as_ref().map(|since| &since.progress);
+        let is_urgent = changes.is_some_and(|changes| changes.partial.is_some() || !changes.alerts.is_empty());
+        (
+            is_urgent,
+            changes.is_some_and(|changes| changes.has_changes()),
+            report.audit.totals.names_pages,
+            report.audit.totals.counts.total(),
+        )
     };
-    let results: Vec<String> = answer.current().take(RESULTS_IN_SUBJECT).map(result).collect();
-    results.join("; ")
+    let Some(report) = answer.current().max_by_key(rank) else { return Ok(String::new()) };
+    let (site, headline) = (report.audit.site.host(), summary::headline(report, answer)?.unmarked());
+    let headline = printable(headline.trim_end_matches('.'));
+    Ok(if headline.contains(site) { headline } else { format!("{site}: {headline}") })
 }

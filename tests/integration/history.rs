@@ -78,7 +78,7 @@ fn entries_stand_in_the_order_of_their_dates_and_repeats_add_none() {
     let days: Vec<&str> = history.lines().filter_map(|line| line.strip_prefix("• 2026-12-")?.get(..2)).collect();
     assert_eq!(days, ["07", "14", "21", "22"]);
     assert_says(&history, "2026-12-07: 10 links (10 internal, 0 external), 1 open problem");
-    assert_says(&say(&telegram, "history:"), "example.com: 4 reports");
+    assert_says(&say(&telegram, "history:"), "example.com: 1 open problem on 22 Dec");
 }
 
 #[test]

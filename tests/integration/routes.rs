@@ -44,7 +44,7 @@ fn each_file_goes_only_to_the_route_of_its_site() {
     for client in CLIENTS {
         let reply = rig.reply(&format!("{client}@rig.test"));
         let errors = if client == "beta" { 3 } else { 2 };
-        assert_eq!(reply.subject().unwrap(), format!("{client}.example: 4 links, {errors} errors"));
+        assert_says(&reply.subject().unwrap(), &format!("{client}.example has {errors} problems to fix"));
         let files: Vec<&str> = reply.attachments().map(|file| file.attachment_name().unwrap()).collect();
         let is_the_report = files.len() == 1 && files[0].ends_with("-report.html");
         assert!(if client == "beta" { files[0].ends_with("-links.xlsx") } else { is_the_report }, "{files:?}");
@@ -84,7 +84,11 @@ fn a_route_can_stay_quiet_until_something_changes_and_takes_no_command() {
         }
     }
     let replies = [(); 2].map(|()| rig.reply("acme@rig.test"));
-    assert_eq!(replies[1].subject().unwrap(), "acme.example: 2 new errors, 2 fixed");
+    let subject = replies[1].subject().unwrap();
+    assert!(
+        subject.starts_with("acme.example") && body(&replies[1]).replace('`', "").starts_with(subject),
+        "{subject}"
+    );
     assert_says(&body(&replies[1]), "since 2 Dec");
     assert_says(&service.queue(), "The mail has no attachment");
 }
@@ -105,7 +109,7 @@ fn a_robots_mail_neither_accepts_nor_asks() {
     let words = mail(CRAWLER, "accept: *\nlinks to: /gone-0");
     rig.send(words.attachment("text/csv", "acme.csv", weekly("acme.example", 0..2)));
     let reply = rig.reply("acme@rig.test");
-    assert_eq!(reply.subject().unwrap(), "acme.example: 3 links, 2 errors");
+    assert_says(&reply.subject().unwrap(), "acme.example has 2 problems to fix");
     assert!(!body(&reply).contains("link to `/gone-0`, on"), "{}", body(&reply));
 }
 

@@ -70,7 +70,7 @@ fn overdue_on(service: &mut Service, rig: &MailRig, days: &[u32]) -> Vec<u32> {
 fn each_mail_without_a_usable_crawl_is_told_once_to_notify_and_never_to_the_client() {
     let (telegram, rig) = (Telegram::start(), MailRig::start());
     let service = telegram.configure(with_route(&rig)).with("email.notify", format!("telegram:-5,{OPS}"));
-    let service = service.with("limits.mail_bytes", 20_000).started();
+    let service = service.with("limits.mail_bytes", 20_000).with("brand.name", "Example Agency").started();
     let with_file = |content: String| mail(CRAWLER, "").attachment("text/csv", "a.csv", content);
     let forged = with_file(weekly("acme.example", 0..1)).header("Authentication-Results", Raw::new("mx; dmarc=fail"));
     for (trouble, why) in [
@@ -90,6 +90,7 @@ fn each_mail_without_a_usable_crawl_is_told_once_to_notify_and_never_to_the_clie
     assert!(rig.files(CLIENT).is_empty() && rig.files(OPS).is_empty());
     let report = send_crawl(&rig, "a.csv", 1);
     assert_eq!(report.reply_to().unwrap().first().unwrap().address(), Some(OPS));
+    assert_eq!(report.from().unwrap().first().unwrap().name(), Some("Example Agency"));
 }
 
 #[test]
