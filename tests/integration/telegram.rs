@@ -1,5 +1,7 @@
 //! Requests and replies by Telegram.
 
+mod buttons;
+
 use serde_json::json;
 
 use crate::support::service::Service;
