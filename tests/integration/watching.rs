@@ -1,5 +1,7 @@
 //! The people who run routes hear of every failure, and their clients of none.
 
+mod a_year;
+
 use std::fs::{self, File};
 use std::process::{Command, Output};
 use std::sync::LazyLock;
