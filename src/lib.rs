@@ -22,7 +22,7 @@
 //! | `cli` | Arguments and commands. |
 //! | `service` | Loading settings; wiring, supervision and shutdown; `/healthz` and `/metrics`. |
 //! | `telegram`, `mail`, `web` | The front ends: receive, who may ask, send. None knows another. |
-//! | `queue` | Requests until they are answered: the inbox, the worker, the outbox and delivery. |
+//! | `queue` | Requests until they are answered: the inbox, the worker and its child processes, the outbox and delivery. |
 //! | `history` | Storing each site's earlier reports; teams; `history` and `forget`. |
 //! | `store` | The data folder, the database and its migrations, and backups. |
 //! | `front_ends`, `sync` | HTTP clients and lists in settings; state that tasks share. |
@@ -50,6 +50,8 @@ mod web;
 pub use cli::main;
 pub use linktally_engine::link::{Classification, Counts, Form, Reason, Scope, Site, Verdict};
 pub use linktally_engine::words::Problem;
+#[doc(hidden)]
+pub use queue::child::CountingAllocator;
 
 /// Property tests run the same cases every time.
 #[cfg(test)]

@@ -1,3 +1,6 @@
+#[global_allocator]
+static ALLOCATOR: linktally::CountingAllocator = linktally::CountingAllocator;
+
 fn main() -> std::process::ExitCode {
     linktally::main()
 }

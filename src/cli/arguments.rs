@@ -9,6 +9,7 @@ use clap::error::{ContextKind, ErrorKind};
 use clap::{Args, Parser, Subcommand};
 
 use super::{count, service, terminal, wildcards};
+use crate::queue::child;
 
 /// What Linux and macOS give the main thread. Windows gives it an eighth of this.
 const MAIN_STACK_BYTES: usize = 8 << 20;
@@ -74,6 +75,9 @@ enum Command {
         #[command(subcommand)]
         action: Option<QueueAction>,
     },
+    /// The service starts this itself, to count one request
+    #[command(name = child::COMMAND, hide = true)]
+    Work,
 }
 
 #[derive(Args)]
@@ -137,6 +141,7 @@ fn run(command: Command) -> anyhow::Result<ExitCode> {
         Command::Web { port, no_open } => {
             service::web(port.unwrap_or_default(), !no_open && io::stdout().is_terminal())
         }
+        Command::Work => service::work(),
         Command::Serve(source) => service::run(source.config.as_deref(), service::serve),
         Command::Check(source) => service::run(source.config.as_deref(), service::check),
         Command::Backup { path, source } => {

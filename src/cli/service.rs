@@ -12,7 +12,7 @@ use tracing_subscriber::filter::Targets;
 use tracing_subscriber::prelude::*;
 
 use crate::mail::Mail;
-use crate::queue::{Metrics, State, operator};
+use crate::queue::{Metrics, State, child, operator};
 use crate::service::{self, Level, Log, LogFormat, Settings};
 use crate::store::{MINUTE, Store, now};
 use crate::telegram::{self, Telegram};
@@ -42,6 +42,13 @@ pub fn web(port: u16, opens_browser: bool) -> anyhow::Result<ExitCode> {
         }
     };
     to_its_end(async { service::run(settings, announce).await.map(|()| ExitCode::SUCCESS) })
+}
+
+/// Does one piece of the service's work, as its child process.
+pub fn work() -> anyhow::Result<ExitCode> {
+    let child = service::Child::new(child::read_assignment()?)?;
+    start_log(&child.settings.log);
+    to_its_end(async { tokio::task::spawn_blocking(|| child.work()).await?.map(|()| ExitCode::SUCCESS) })
 }
 
 fn to_its_end(command: impl Future<Output = anyhow::Result<ExitCode>>) -> anyhow::Result<ExitCode> {

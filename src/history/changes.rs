@@ -5,6 +5,7 @@ use std::io::Read;
 
 use linktally_engine::history::{Edit, Figures, NewEntry, Setting, SiteEdit};
 use linktally_engine::scratch::Blob;
+use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::teams::Circle;
@@ -15,6 +16,7 @@ const PIECE_BYTES: u64 = 1 << 20;
 /// A team and its route may each compare an entry with another one, and so have figures of their own.
 const FIGURES_OF_AN_ENTRY: u32 = 2;
 
+#[derive(Serialize, Deserialize)]
 pub struct Changes {
     pub(super) circle: Circle,
     pub(super) edits: Vec<SiteEdit>,
@@ -43,9 +45,11 @@ impl Changes {
             .any(|SiteEdit { edit, .. }| matches!(edit, Edit::Forget | Edit::DeleteEntry(_) | Edit::DropFiles(_)))
     }
 
-    /// Each site that the request has a report on, with the owner.
+    /// Each site that the request has a report on or adds a file to, with the owner. A site may come twice.
     pub fn results(&self) -> impl Iterator<Item = (&str, &str)> {
-        self.sites.iter().map(|site| (site.as_str(), self.circle.owner.as_str()))
+        let added_to = self.edits.iter().filter(|SiteEdit { edit, .. }| matches!(edit, Edit::AddEntry(_)));
+        let sites = self.sites.iter().chain(added_to.map(|SiteEdit { site, .. }| site));
+        sites.map(|site| (site.as_str(), self.circle.owner.as_str()))
     }
 
     /// Each site that is forgotten, with the owners whose results on it must go too, as JSON.

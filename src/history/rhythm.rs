@@ -20,7 +20,7 @@ pub struct Watched {
 }
 
 /// A good crawl that came through a route.
-#[derive(sqlx::FromRow)]
+#[derive(sqlx::FromRow, serde::Serialize, serde::Deserialize)]
 pub struct Crawl {
     pub owner: String,
     pub received_at: i64,

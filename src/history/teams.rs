@@ -3,9 +3,10 @@
 //! A row stays its sender's, and a member reads the rows of all. So earlier entries come along into a team, and whoever
 //! leaves keeps their own. What a member sends is the team's too, so the team keeps it after they have left.
 
+use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Member {
     pub owner: String,
     /// A route shares only its own site.
@@ -22,7 +23,7 @@ pub struct Team {
 pub struct Teams(pub Vec<Team>);
 
 /// An owner, and all whose rows that owner sees.
-#[derive(Debug, Clone, Default)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct Circle {
     pub owner: String,
     /// The owner's team, as the owner of rows.

@@ -32,6 +32,13 @@ const FILES_REFUSED: &str =
     "The mail server refused this reply with its files, so they are left out. `linktally count` gives them.";
 
 impl Compose for Mail {
+    /// Only parsing a mail shows whether it has files, so every mail that is to be read goes to a child.
+    fn is_short(&self, job: &Job) -> bool {
+        let is_not_read =
+            |letter: Letter| letter.unfetched.is_some() || letter.notice.is_some() || letter.refusal.is_some();
+        job.payload.read_json(letter::FILE).is_ok_and(is_not_read)
+    }
+
     fn compose(&self, job: &Job, budget: &Budget) -> anyhow::Result<Composed> {
         let letter: Letter = job.payload.read_json(letter::FILE)?;
         if let Some(unfetched) = letter.unfetched {

@@ -6,6 +6,9 @@ use std::time::Duration;
 
 use linktally_engine::budget::Budget;
 use linktally_engine::report::Brand;
+use linktally_engine::words::Problem;
+use serde::{Deserialize, Serialize};
+use tempfile::TempDir;
 use tokio::runtime::Handle;
 
 use super::setback::Setback;
@@ -24,6 +27,8 @@ pub(super) const TIME_TO_CONFIRM: i64 = DAY;
 pub struct Job {
     pub id: i64,
     pub payload: Payload,
+    /// It was large, or had files to fetch, when it arrived.
+    pub is_heavy: bool,
     pub recipient: String,
     /// How often fetching its files has failed.
     pub setbacks: u32,
@@ -76,7 +81,7 @@ impl Job {
 }
 
 /// A reply that is ready to be committed.
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub struct Composed {
     pub kind: ReplyKind,
     pub is_small_talk: bool,
@@ -94,9 +99,13 @@ pub struct Composed {
     pub confirmation_code: Option<String>,
     /// The id of the earlier request that this one has confirmed.
     pub confirmed: Option<i64>,
+    /// The folder of the child process that composed the reply. It holds the files that history is to keep.
+    #[serde(skip)]
+    pub _scratch: Option<TempDir>,
 }
 
 /// A reply that is stored as a request of its own, so that its recipient holds up no other.
+#[derive(Serialize, Deserialize)]
 pub struct Handover {
     pub channel: Channel,
     pub recipient: String,
@@ -124,8 +133,23 @@ pub trait Compose: Send + Sync + 'static {
         async {}
     }
 
-    /// Runs on a blocking thread. An error uses up an attempt, unless it is the machine's.
+    /// Whether the request is too short to take much memory or time. Any other is composed in a child process.
+    fn is_short(&self, job: &Job) -> bool;
+
+    /// Runs on a blocking thread, or in a child process with an adapter of its own. It only reads the store.
+    ///
+    /// An error uses up an attempt, unless it is the machine's.
     fn compose(&self, job: &Job, budget: &Budget) -> anyhow::Result<Composed>;
+
+    /// Has the last word on a composed reply, in the service's own process.
+    fn review(&self, _job: &Job, composed: Composed) -> anyhow::Result<Composed> {
+        Ok(composed)
+    }
+
+    /// Writes the reply to a request whose work was ended.
+    fn refuse(&self, job: &Job, problem: Problem) -> anyhow::Result<Composed> {
+        self.write_parts(job, &Reply::notice([problem.message]))
+    }
 
     /// Writes a reply into the job's payload. It must work even where the request cannot be read.
     fn write_parts(&self, job: &Job, reply: &Reply) -> anyhow::Result<Composed>;

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::adapter::Job;
@@ -11,11 +12,14 @@ use super::terms::Channel;
 use crate::store::{DAY, Payload, Store, millis, now};
 
 /// A lane's next request, whether or not its time has come.
-#[derive(Debug, sqlx::FromRow)]
+#[derive(Debug, Clone, sqlx::FromRow, Serialize, Deserialize)]
 pub struct Next {
     pub id: i64,
     pub attempts: u32,
     pub not_before: i64,
+    /// Its sender has cancelled it, or has forgotten its site.
+    pub is_forgotten: bool,
+    is_heavy: bool,
     received_at: i64,
     folder: String,
     recipient: String,
@@ -37,7 +41,7 @@ pub async fn next_in(store: &Store, channel: Channel, lane: &WorkLane, most: u32
              SELECT id FROM requests INDEXED BY requests_waiting
              WHERE state = 'waiting' AND channel = ?1 AND sender = ?2 AND is_heavy = ?3 AND not_before <= ?4 ORDER BY id LIMIT ?6
          )
-         SELECT id, attempts, not_before, received_at, folder, recipient, setbacks, (
+         SELECT id, attempts, not_before, is_forgotten, is_heavy, received_at, folder, recipient, setbacks, (
              SELECT count(*) FROM requests AS other
              WHERE other.recipient = requests.recipient AND other.reply IN ('question', 'notice') AND other.answered_at > ?5
                  AND NOT other.is_small_talk
@@ -67,40 +71,36 @@ pub async fn next_in(store: &Store, channel: Channel, lane: &WorkLane, most: u32
 pub async fn jobs(queue: &Queue, group: &[Next]) -> sqlx::Result<Vec<Job>> {
     let names: Vec<&str> = group.iter().map(|next| next.folder.as_str()).collect();
     let payloads = queue.store.payloads_named(&mut *queue.store.connection().await?, &names).await?;
-    let job = |(next, payload): (&Next, Payload)| {
-        let Next { id, setbacks, notices_today, small_talk_today, received_at, .. } = *next;
-        let (store, history) = (Arc::clone(&queue.store), queue.history.clone());
-        let (recipient, public_url) = (next.recipient.clone(), queue.public_url.clone());
-        let keep_results = queue.rules.keep_results;
-        Job {
-            id,
-            payload,
-            recipient,
-            setbacks,
-            notices_today,
-            small_talk_today,
-            received_at,
-            history,
-            store,
-            public_url,
-            brand: queue.brand.clone(),
-            keep_results,
-        }
-    };
-    Ok(group.iter().zip(payloads).map(job).collect())
+    Ok(group.iter().zip(payloads).map(|(next, payload)| job(queue, next, payload)).collect())
+}
+
+fn job(queue: &Queue, next: &Next, payload: Payload) -> Job {
+    Job {
+        id: next.id,
+        payload,
+        is_heavy: next.is_heavy,
+        recipient: next.recipient.clone(),
+        setbacks: next.setbacks,
+        notices_today: next.notices_today,
+        small_talk_today: next.small_talk_today,
+        received_at: next.received_at,
+        history: queue.history.clone(),
+        store: Arc::clone(&queue.store),
+        public_url: queue.public_url.clone(),
+        brand: queue.brand.clone(),
+        keep_results: queue.rules.keep_results,
+    }
 }
 
 /// Counts the attempts before the work, so that an input that kills the process runs out of tries.
-/// Leaves out a request that was replaced meanwhile.
-pub async fn claim(store: &Store, mut jobs: Vec<Job>) -> sqlx::Result<Vec<Job>> {
+/// Returns the ids of the requests, without any that was replaced meanwhile.
+pub async fn claim(store: &Store, jobs: &[Job]) -> sqlx::Result<Vec<i64>> {
     let claim = sqlx::query_scalar(
         "UPDATE requests SET state = 'working', attempts = attempts + 1
          WHERE id IN (SELECT value FROM json_each(?)) AND +state = 'waiting' RETURNING id",
     );
     let ids = Value::from_iter(jobs.iter().map(|job| job.id));
-    let claimed: Vec<i64> = claim.bind(ids.to_string()).fetch_all(&store.database).await?;
-    jobs.retain(|job| claimed.contains(&job.id));
-    Ok(jobs)
+    claim.bind(ids.to_string()).fetch_all(&store.database).await
 }
 
 /// What a failed attempt is put down to.

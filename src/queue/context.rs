@@ -9,6 +9,8 @@ use linktally_engine::report::Brand;
 use tokio::sync::broadcast;
 use tokio_util::sync::CancellationToken;
 
+use super::child::Children;
+use super::counting::Underway;
 use super::metrics::Metrics;
 use super::new_task::Line;
 use super::pool::Pool;
@@ -69,7 +71,8 @@ pub struct Queue {
     pub public_url: Option<Arc<str>>,
     pub brand: Brand,
     /// By payload, for those that are being worked on.
-    pub(super) budgets: Arc<ByName<Budget>>,
+    pub(super) underway: Arc<ByName<Underway>>,
+    pub(super) children: Arc<Children>,
     pub(super) pool: Arc<Pool>,
     pub(super) line: Arc<Line>,
     pub(super) events: broadcast::Sender<Event>,
@@ -83,6 +86,7 @@ impl Queue {
         teams: Teams,
         public_url: Option<String>,
         brand: Brand,
+        children: Children,
     ) -> Self {
         let events = broadcast::Sender::new(EVENTS_KEPT);
         let store = Arc::new(store);
@@ -95,9 +99,10 @@ impl Queue {
             shutdown: CancellationToken::new(),
             public_url: public_url.map(Arc::from),
             brand,
-            budgets: Arc::default(),
+            underway: Arc::default(),
+            children: Arc::new(children),
             line: Arc::default(),
-            pool: Arc::new(Pool::new(cores().get(), memory_bytes())),
+            pool: Arc::new(Pool::new(cores().get(), memory_bytes(), rules.limits.memory_bytes)),
             events,
         }
     }
@@ -106,32 +111,23 @@ impl Queue {
         Budget::new(self.rules.limits, this_machine(&self.store.scratch()))
     }
 
-    /// Runs work that is no stored request, in its turn among those that are.
+    /// Runs work that only streams a large input, in its turn among the heavy requests.
     pub async fn compute<T: Send + 'static>(
         &self,
-        is_heavy: bool,
         work: impl FnOnce(&Budget) -> T + Send + 'static,
     ) -> anyhow::Result<T> {
-        let _turn = self.pool.turn(is_heavy, false).await?;
-        self.run_blocking(Arc::new(self.budget()), work).await
+        let _turn = self.pool.turn(true, false).await?;
+        let budget = self.budget();
+        self.run_blocking(move || work(&budget)).await
     }
 
-    /// The work is told to stop at shutdown, and when this future is dropped.
     pub(super) async fn run_blocking<T: Send + 'static>(
         &self,
-        budget: Arc<Budget>,
-        work: impl FnOnce(&Budget) -> T + Send + 'static,
+        work: impl FnOnce() -> T + Send + 'static,
     ) -> anyhow::Result<T> {
-        let _cancel = CancelOnDrop(Arc::clone(&budget));
-        let done = self.shutdown.run_until_cancelled(tokio::task::spawn_blocking(move || work(&budget))).await;
+        let done = self.shutdown.run_until_cancelled(tokio::task::spawn_blocking(work)).await;
         // A panic's own message may quote the input.
         done.context("the service was stopped")?.ok().context("the worker panicked")
-    }
-
-    /// How much of its current file a request has read. `None` unless it is being worked on.
-    pub fn progress_of(&self, payload: &str) -> Option<f64> {
-        let (position, length) = self.budgets.get(payload)?.progress();
-        Some((position as f64 / length.max(1) as f64).min(1.0))
     }
 
     pub(super) fn announce(&self, event: Event) {
@@ -155,13 +151,5 @@ impl Queue {
     /// Sleeps, and says whether the service is still running.
     pub async fn pause(&self, delay: Duration) -> bool {
         self.shutdown.run_until_cancelled(tokio::time::sleep(delay)).await.is_some()
-    }
-}
-
-struct CancelOnDrop(Arc<Budget>);
-
-impl Drop for CancelOnDrop {
-    fn drop(&mut self) {
-        self.0.cancel();
     }
 }

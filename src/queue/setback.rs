@@ -3,6 +3,8 @@
 use std::io;
 use std::time::Duration;
 
+use super::child::Failure;
+
 const FIRST_DELAY: Duration = Duration::from_millis(500);
 const MOST_DOUBLINGS: u32 = 7;
 /// Too many open files, in the system and in this process.
@@ -40,8 +42,19 @@ impl From<io::Error> for Setback {
     }
 }
 
+/// Whether work failed through the database or the machine, and so through no fault of its request.
+pub fn has_machine_trouble(error: &anyhow::Error) -> bool {
+    error.chain().any(|cause| {
+        // The engine reads history through `io::Error`, which does not give the error inside it as its source.
+        let inside = cause.downcast_ref().and_then(io::Error::get_ref);
+        let is_the_databases = cause.is::<sqlx::Error>() || inside.is_some_and(|inside| inside.is::<sqlx::Error>());
+        let is_so_in_a_child = cause.downcast_ref().is_some_and(|failure: &Failure| failure.is_the_machines);
+        is_the_databases || is_so_in_a_child || cause.downcast_ref().is_some_and(is_the_machines)
+    })
+}
+
 /// Whether the machine has run out of something.
-pub fn is_the_machines(error: &io::Error) -> bool {
+fn is_the_machines(error: &io::Error) -> bool {
     use io::ErrorKind::{OutOfMemory, QuotaExceeded, ReadOnlyFilesystem, StorageFull, WouldBlock};
     // `tempfile` wraps the error that it met in one of its own, which keeps only the kind and the words.
     let names_code = |code: &i32| error.to_string().contains(&format!("(os error {code})"));

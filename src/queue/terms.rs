@@ -1,8 +1,10 @@
 //! The words in which a stored request is described.
 
+use serde::{Deserialize, Serialize};
+
 use crate::reply::Reply;
 
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, sqlx::Type)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, sqlx::Type, Serialize, Deserialize)]
 #[sqlx(rename_all = "lowercase")]
 pub enum Channel {
     #[default]
@@ -47,7 +49,7 @@ impl State {
     }
 }
 
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, sqlx::Type, serde::Serialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, sqlx::Type, Serialize, Deserialize)]
 #[sqlx(rename_all = "lowercase")]
 #[serde(rename_all = "lowercase")]
 pub enum ReplyKind {

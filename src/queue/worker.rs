@@ -3,18 +3,20 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use linktally_engine::budget::Budget;
 use linktally_engine::say;
+use linktally_engine::words::Problem;
 use tokio::sync::Notify;
 use tracing::Instrument;
 
 use super::adapter::{Compose, Composed, Deliver, Job};
 use super::attempts::{self, Blame, Next};
 use super::context::{Event, LOOK_AGAIN, Queue, WorkLane};
+use super::counting::{self, Underway};
 use super::history_edits::Outdated;
 use super::lanes::Lanes;
 use super::outbox;
-use super::setback::{Setback, is_the_machines};
+use super::pool::Turn;
+use super::setback::{Setback, has_machine_trouble};
 use super::terms::ReplyKind;
 use crate::history::Changes;
 use crate::reply::Reply;
@@ -107,6 +109,8 @@ impl<A: Compose + Deliver> Worker<A> {
         let (queue, started) = (&self.queue, Instant::now());
         let is_hopeless = round.attempts >= ATTEMPTS;
         let jobs = attempts::jobs(queue, group).await?;
+        let track = |job: &Job| queue.underway.get_or(&job.payload.name, Underway::default);
+        let underway: Vec<Arc<Underway>> = jobs.iter().map(track).collect();
         let prepare = async {
             if let [job] = jobs.as_slice()
                 && round.is_heavy
@@ -116,16 +120,20 @@ impl<A: Compose + Deliver> Worker<A> {
             }
             anyhow::Ok(queue.pool.turn(round.is_heavy, round.attempts > 0).await?)
         };
-        let Some(turn) = queue.shutdown.run_until_cancelled(prepare).await.transpose()? else { return Ok(()) };
+        let Some(mut turn) = queue.shutdown.run_until_cancelled(prepare).await.transpose()? else { return Ok(()) };
         let mut answered: Vec<(Job, Composed)> = Vec::new();
-        for job in attempts::claim(&queue.store, jobs).await? {
+        let claimed = attempts::claim(&queue.store, &jobs).await?;
+        for ((job, next), underway) in jobs.into_iter().zip(group).zip(underway) {
+            if !claimed.contains(&job.id) {
+                continue;
+            }
             // This request must see what the last has changed.
             if answered.last().is_some_and(|(_, composed)| composed.history.iter().any(Changes::are_visible)) {
                 self.complete(std::mem::take(&mut answered), started).await?;
             }
             round.current = job.id;
-            let composed =
-                self.showing_activity(&job, self.compose(&job, is_hopeless)).instrument(span_of(round.current)).await?;
+            let work = self.answer(&job, next, &underway, &mut turn);
+            let composed = self.showing_activity(&job, work).instrument(span_of(round.current)).await?;
             answered.push((job, composed));
         }
         drop(turn);
@@ -148,16 +156,56 @@ impl<A: Compose + Deliver> Worker<A> {
         Ok(fetched.map_err(|setback| Postponed { delay: setback.delay(job.setbacks + 1), setback })?)
     }
 
-    async fn compose(&self, job: &Job, is_hopeless: bool) -> anyhow::Result<Composed> {
-        let budget = self.queue.budgets.get_or(&job.payload.name, || self.queue.budget());
-        let (adapter, job) = (Arc::clone(&self.adapter), job.clone());
-        let compose = move |budget: &Budget| match is_hopeless {
-            true => {
-                adapter.write_parts(&job, &apology(&job)).map(|parts| Composed { kind: ReplyKind::Apology, ..parts })
+    async fn answer(
+        &self,
+        job: &Job,
+        next: &Next,
+        underway: &Underway,
+        turn: &mut Turn<'_>,
+    ) -> anyhow::Result<Composed> {
+        if next.attempts >= ATTEMPTS {
+            let composed = self.on_a_thread(job, |adapter, job| adapter.write_parts(job, &apology(job))).await?;
+            return Ok(Composed { kind: ReplyKind::Apology, ..composed });
+        }
+        if next.is_forgotten {
+            underway.cancelled.cancel();
+        }
+        let composed = underway.cancelled.run_until_cancelled(self.compose(job, next, underway, turn)).await;
+        match composed.unwrap_or_else(|| Ok(Err(Problem::invalid("This count was cancelled."))))? {
+            Ok(composed) => Ok(composed),
+            Err(problem) => self.on_a_thread(job, |adapter, job| adapter.refuse(job, problem)).await,
+        }
+    }
+
+    /// Returns a problem if the work had to be ended at a limit.
+    async fn compose(
+        &self,
+        job: &Job,
+        next: &Next,
+        underway: &Underway,
+        turn: &mut Turn<'_>,
+    ) -> anyhow::Result<Result<Composed, Problem>> {
+        if self.adapter.is_short(job) {
+            let budget = self.queue.budget();
+            let compose = move |adapter: &A, job: &Job| adapter.review(job, adapter.compose(job, &budget)?);
+            return self.on_a_thread(job, compose).await.map(Ok);
+        }
+        match counting::compose_in_child(&self.queue, A::CHANNEL, (job, next), underway, turn).await? {
+            Ok(composed) => self.on_a_thread(job, |adapter, job| adapter.review(job, composed)).await.map(Ok),
+            Err(overrun) => {
+                tracing::warn!(?overrun, "ended at a limit");
+                Ok(Err(overrun.into()))
             }
-            false => adapter.compose(&job, budget),
-        };
-        self.queue.run_blocking(budget, compose).await?
+        }
+    }
+
+    async fn on_a_thread(
+        &self,
+        job: &Job,
+        work: impl FnOnce(&A, &Job) -> anyhow::Result<Composed> + Send + 'static,
+    ) -> anyhow::Result<Composed> {
+        let (adapter, job) = (Arc::clone(&self.adapter), job.clone());
+        self.queue.run_blocking(move || work(&adapter, &job)).await?
     }
 
     async fn showing_activity<T>(&self, job: &Job, work: impl Future<Output = T>) -> T {
@@ -176,17 +224,11 @@ impl<A: Compose + Deliver> Worker<A> {
 
 /// Whose fault a failure is, and how long to wait before the next attempt.
 fn blame_for(error: &anyhow::Error, attempts: u32) -> (Blame, Duration) {
-    let is_machine = |cause: &(dyn std::error::Error + 'static)| {
-        // The engine reads history through `io::Error`, which does not give the error inside it as its source.
-        let inside = cause.downcast_ref().and_then(std::io::Error::get_ref);
-        let is_the_databases = cause.is::<sqlx::Error>() || inside.is_some_and(|inside| inside.is::<sqlx::Error>());
-        is_the_databases || cause.downcast_ref().is_some_and(is_the_machines)
-    };
     match error.downcast_ref::<Postponed>() {
         Some(Postponed { setback: Setback::Outage(_), .. }) => (Blame::Machine, AFTER_MACHINE_TROUBLE),
         Some(postponed) => (Blame::Download, postponed.delay),
         // Even the apology failed, so there is nothing left to give up.
-        None if attempts >= ATTEMPTS || error.chain().any(is_machine) => (Blame::Machine, AFTER_MACHINE_TROUBLE),
+        None if attempts >= ATTEMPTS || has_machine_trouble(error) => (Blame::Machine, AFTER_MACHINE_TROUBLE),
         None => (Blame::Request, LOOK_AGAIN),
     }
 }

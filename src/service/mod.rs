@@ -1,5 +1,6 @@
 //! The running service: its settings, its wiring and supervision, and its status routes.
 
+mod child;
 mod run;
 mod settings;
 mod settings_file;
@@ -7,6 +8,7 @@ mod status_routes;
 mod stop;
 mod teams;
 
+pub use child::Child;
 pub use run::run;
 pub use settings::{Level, Log, LogFormat, Settings};
 pub use settings_file::load as load_settings;

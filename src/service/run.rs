@@ -8,6 +8,7 @@ use anyhow::{Context, anyhow};
 use tokio::net::TcpListener;
 use tokio::task::JoinSet;
 
+use super::child::children;
 use super::settings::Settings;
 use super::status_routes;
 use super::stop::stop_requested;
@@ -26,6 +27,7 @@ pub async fn run(settings: Settings, on_web: impl FnOnce(SocketAddr)) -> anyhow:
     let asked_to_stop = stop_requested(is_local)?;
     let data_dir = settings.data_dir()?;
     let (rules, teams, brand) = (settings.queue_rules(), settings.teams()?, settings.brand()?);
+    let children = children(&settings, &brand)?;
     let routes = settings.email.as_ref().map(mail::Settings::watched_routes).unwrap_or_default();
     let metrics = Arc::new(Metrics::default());
     let telegram = settings.telegram.map(|settings| telegram::Telegram::new(settings, rules.limits)).transpose()?;
@@ -37,8 +39,8 @@ pub async fn run(settings: Settings, on_web: impl FnOnce(SocketAddr)) -> anyhow:
     history::convert_older_data(&store).await.context("cannot convert the history of an earlier release")?;
     queue::recover(&store).await?;
     rhythm::watch(&store, &routes).await?;
-    let queue =
-        Queue::new(store, metrics, rules, teams, settings.web.as_ref().and_then(web::Settings::public_url), brand);
+    let public_url = settings.web.as_ref().and_then(web::Settings::public_url);
+    let queue = Queue::new(store, metrics, rules, teams, public_url, brand, children);
 
     let mut tasks = JoinSet::new();
     if let Some(socket) = settings.health.socket() {

@@ -9,7 +9,7 @@ use anyhow::{Context, ensure};
 use linktally_engine::budget::Limits;
 use linktally_engine::report::Brand;
 use linktally_engine::words::Stop;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use super::teams::{FrontEnds, Team};
 use crate::history::Teams;
@@ -33,6 +33,23 @@ pub struct Settings {
     pub telegram: Option<telegram::Settings>,
     pub email: Option<mail::Settings>,
     pub web: Option<web::Settings>,
+    #[serde(skip)]
+    pub(super) source: Source,
+}
+
+/// What settings were made from, so that a child process can make the same. It holds the secrets too.
+#[derive(Clone, Serialize, Deserialize)]
+pub enum Source {
+    /// The values of the file and of the environment.
+    Merged(serde_json::Value),
+    /// The data folder of `linktally web`.
+    LocalPage(PathBuf),
+}
+
+impl Default for Source {
+    fn default() -> Self {
+        Self::Merged(serde_json::json!({}))
+    }
 }
 
 impl Default for Settings {
@@ -52,6 +69,7 @@ impl Default for Settings {
             telegram,
             email,
             web,
+            source: Source::default(),
         }
     }
 }
@@ -105,6 +123,7 @@ impl Settings {
     /// For `linktally web`.
     pub fn local_page(port: u16, data_dir: PathBuf) -> Self {
         Self {
+            source: Source::LocalPage(data_dir.clone()),
             data_dir: Some(data_dir),
             limits: Limits::COMMAND_LINE,
             log: Log { level: Level::Warn, ..Log::default() },

@@ -4,8 +4,9 @@ use std::path::Path;
 
 use anyhow::{Context, anyhow, bail, ensure};
 use config::{Config, ConfigError, Environment, File, FileFormat};
+use serde::Deserialize;
 
-use super::settings::Settings;
+use super::settings::{Settings, Source};
 
 /// Each may be given as `KEY_file` instead.
 const SECRETS: [&str; 5] = [
@@ -30,6 +31,7 @@ pub fn load(path: Option<&Path>) -> anyhow::Result<(Settings, Vec<String>)> {
     let merged = with_secret_files(Config::builder().add_source(file.clone()).add_source(environment).build()?)?;
     let secrets = secrets_in(&merged);
     let mut unknown = Vec::new();
+    let source = Source::Merged(merged.clone().try_deserialize()?);
     let loaded: Result<Settings, ConfigError> =
         serde_ignored::deserialize(merged, |key| unknown.push(key.to_string().replace(".?", "")));
     unknown.retain(|key| !key.strip_suffix("_file").is_some_and(|key| secrets.iter().any(|secret| secret == key)));
@@ -39,7 +41,17 @@ pub fn load(path: Option<&Path>) -> anyhow::Result<(Settings, Vec<String>)> {
     let warnings = unknown
         .iter()
         .map(|key| format!("LINKTALLY_{} is not a setting, and is ignored", key.replace('.', "__").to_uppercase()));
-    Ok((loaded.map_err(without_value)?, warnings.collect()))
+    let mut settings = loaded.map_err(without_value)?;
+    settings.source = source;
+    Ok((settings, warnings.collect()))
+}
+
+/// Makes the same settings again, without reading any file.
+pub fn load_again(source: Source) -> anyhow::Result<Settings> {
+    match source {
+        Source::Merged(values) => Settings::deserialize(config::Value::deserialize(values)?).map_err(without_value),
+        Source::LocalPage(data_dir) => Ok(Settings::local_page(0, data_dir)),
+    }
 }
 
 fn secrets_in(settings: &Config) -> Vec<String> {

@@ -27,6 +27,7 @@ const LONGEST_WAIT: Duration = Duration::from_secs(600);
 pub struct Store {
     pub database: SqlitePool,
     pub(super) folder: PathBuf,
+    scratch: PathBuf,
     /// Set once the folder is sealed.
     pub(super) database_id: OnceLock<String>,
     _lock: Option<File>,
@@ -59,14 +60,22 @@ impl Store {
         Self::connect(folder).await
     }
 
+    /// For a child process of the service, which has scratch space of its own.
+    pub async fn read_only(folder: &Path, scratch: PathBuf) -> anyhow::Result<Self> {
+        Ok(Self { scratch, ..Self::connect_with(folder, SqliteConnectOptions::new().read_only(true)).await? })
+    }
+
     async fn connect(folder: &Path) -> anyhow::Result<Self> {
         let options = SqliteConnectOptions::new()
-            .filename(folder.join(DATABASE))
             .create_if_missing(true)
             .journal_mode(SqliteJournalMode::Wal)
             .synchronous(SqliteSynchronous::Full)
             // What is deleted must not linger in free pages.
             .pragma("secure_delete", "on");
+        Self::connect_with(folder, options).await
+    }
+
+    async fn connect_with(folder: &Path, options: SqliteConnectOptions) -> anyhow::Result<Self> {
         // SQLite has one writer anyway, and one connection never waits for a lock of its own.
         let pool = SqlitePoolOptions::new()
             .max_connections(1)
@@ -75,10 +84,11 @@ impl Store {
             .max_lifetime(None)
             .test_before_acquire(false);
         let database = pool
-            .connect_with(options)
+            .connect_with(options.filename(folder.join(DATABASE)))
             .await
             .with_context(|| format!("cannot open the database in {}", folder.display()))?;
-        Ok(Self { database, folder: folder.to_owned(), database_id: OnceLock::new(), _lock: None })
+        let scratch = folder.join("scratch");
+        Ok(Self { database, folder: folder.to_owned(), scratch, database_id: OnceLock::new(), _lock: None })
     }
 
     pub async fn close(&self) {
@@ -95,7 +105,7 @@ impl Store {
     }
 
     pub fn scratch(&self) -> PathBuf {
-        self.folder.join("scratch")
+        self.scratch.clone()
     }
 
     pub fn payloads(&self) -> PathBuf {
@@ -103,16 +113,16 @@ impl Store {
     }
 
     pub fn new_payload(&self) -> io::Result<Payload> {
-        Payload::create(&self.payloads())
+        Payload::create(self)
     }
 
     pub async fn payload(&self, database: &mut Connection, name: String) -> sqlx::Result<Payload> {
-        let payload = Payload::named(&self.payloads(), name);
+        let payload = Payload::named(self, name);
         Payload::load(std::slice::from_ref(&payload), database).await.map(|()| payload)
     }
 
     pub async fn payloads_named(&self, database: &mut Connection, names: &[&str]) -> sqlx::Result<Vec<Payload>> {
-        let all: Vec<Payload> = names.iter().map(|name| Payload::named(&self.payloads(), (*name).to_owned())).collect();
+        let all: Vec<Payload> = names.iter().map(|name| Payload::named(self, (*name).to_owned())).collect();
         Payload::load(&all, database).await.map(|()| all)
     }
 }

@@ -8,12 +8,13 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard};
 
 use linktally_engine::scratch::{Blob, Buffer, Scratch};
-use serde::Serialize;
 use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize, Serializer};
 use serde_json::Value;
 use sqlx::{QueryBuilder, SqliteConnection};
 use tempfile::NamedTempFile;
 
+use super::database::Store;
 use super::disk::{sync_file, sync_folder};
 use super::random::random_hex;
 use crate::sync::lock;
@@ -23,27 +24,50 @@ pub const SMALL_BYTES: u64 = 1 << 16;
 const ROWS_OF_A_STATEMENT: usize = 1000;
 const NAME_BYTES: usize = 12;
 
-#[derive(Debug, Clone)]
+/// It is serialized for a child process, or by one, with only those small files that the database does not have yet.
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Payload {
     /// Random, so a button can carry it.
     pub name: String,
     folder: PathBuf,
+    /// Files are drafted here, on the same disk.
+    scratch: PathBuf,
+    #[serde(serialize_with = "serialize_unsaved")]
     small: Arc<Mutex<HashMap<String, SmallFile>>>,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 struct SmallFile {
     bytes: Arc<[u8]>,
     is_saved: bool,
 }
 
+fn serialize_unsaved<S: Serializer>(
+    small: &Mutex<HashMap<String, SmallFile>>,
+    serializer: S,
+) -> Result<S::Ok, S::Error> {
+    serializer.collect_map(lock(small).iter().filter(|(_, file)| !file.is_saved))
+}
+
 impl Payload {
-    pub(super) fn create(payloads: &Path) -> io::Result<Self> {
-        Ok(Self::named(payloads, random_hex::<NAME_BYTES>()?))
+    pub(super) fn create(store: &Store) -> io::Result<Self> {
+        Ok(Self::named(store, random_hex::<NAME_BYTES>()?))
     }
 
-    pub(super) fn named(payloads: &Path, name: String) -> Self {
-        Self { folder: payloads.join(&name), name, small: Arc::default() }
+    pub(super) fn named(store: &Store, name: String) -> Self {
+        Self { folder: store.payloads().join(&name), scratch: store.scratch(), name, small: Arc::default() }
+    }
+
+    /// Takes in the small files that another process has written to the same payload.
+    pub fn take_unsaved_files_of(&self, other: &Self) {
+        let files = std::mem::take(&mut *other.small());
+        self.small().extend(files);
+    }
+
+    /// Removes a file that was written since the payload was loaded.
+    pub fn remove_unsaved(&self, file: &str) {
+        self.small().retain(|name, _| name != file && *name != length_name(file));
+        fs::remove_file(self.folder.join(file)).ok();
     }
 
     /// Fetches the small files of several, in one trip to the database.
@@ -137,7 +161,7 @@ impl Payload {
 
     /// A file to fill and then [`link`](Self::link).
     pub fn draft(&self) -> io::Result<NamedTempFile> {
-        NamedTempFile::new_in(self.folder.with_file_name(""))
+        NamedTempFile::new_in(&self.scratch)
     }
 
     /// Takes in finished bytes from memory or from anywhere in the data folder, and copies no large file.
@@ -150,7 +174,7 @@ impl Payload {
 
     /// For a file whose size is not known beforehand. It is to be [adopted](Self::adopt).
     pub fn draft_with(&self, write: impl FnOnce(&mut Buffer) -> io::Result<()>) -> io::Result<Blob> {
-        let mut buffer = Buffer::new(&Scratch::in_folder(&self.folder.with_file_name("")));
+        let mut buffer = Buffer::new(&Scratch::in_folder(&self.scratch));
         write(&mut buffer)?;
         buffer.finish()
     }

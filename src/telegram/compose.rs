@@ -44,6 +44,14 @@ impl Compose for Telegram {
         self.api.call(DEADLINE, typing).await.ok();
     }
 
+    /// A message without links may be a question or a command, which can read a site's kept crawl.
+    fn is_short(&self, job: &Job) -> bool {
+        let is_typed_list = |ask: &Ask| {
+            ask.files.is_empty() && ask.kept.is_none() && ask.texts.iter().any(|text| Head::of(&text.text).has_links)
+        };
+        job.payload.read_json(ask::FILE).is_ok_and(|ask: Ask| ask.notice.is_some() || is_typed_list(&ask))
+    }
+
     fn compose(&self, job: &Job, budget: &Budget) -> anyhow::Result<Composed> {
         let ask: Ask = job.payload.read_json(ask::FILE)?;
         if let Some(notice) = &ask.notice {

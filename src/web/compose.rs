@@ -27,7 +27,7 @@ use crate::store::{Payload, millis, now};
 pub const OUTCOME_FILE: &str = "outcome.json";
 
 /// A file of a task's result.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Output {
     Download(Format),
     /// The HTML report with a bar of its downloads.
@@ -35,6 +35,11 @@ pub enum Output {
 }
 
 impl Output {
+    /// The file that a task is answered in.
+    fn first_of(order: &Order) -> Self {
+        if order.is_from_page { Self::View } else { Self::Download(Format::Json) }
+    }
+
     pub fn file(self) -> String {
         match self {
             Self::Download(format) => format!("result.{}", format.as_str()),
@@ -104,9 +109,14 @@ impl Outcome {
 impl Compose for Web {
     const IN_A_GROUP: u32 = 32;
 
+    /// Every task with files is heavy.
+    fn is_short(&self, job: &Job) -> bool {
+        !job.is_heavy
+    }
+
     fn compose(&self, job: &Job, budget: &Budget) -> anyhow::Result<Composed> {
         let order: Order = job.payload.read_json(order::FILE)?;
-        let output = if order.is_from_page { Output::View } else { Output::Download(Format::Json) };
+        let output = Output::first_of(&order);
         let mut memory = Memory::new(&job.history, &job.recipient, job.received_at);
         memory.undo = Undo::OnThePage;
         let mut answer = count(&order, &job.payload, Terms::new(output.format()), &mut memory, budget)?;
@@ -117,15 +127,30 @@ impl Compose for Web {
             outcome = Outcome::failed(Code::InvalidInput, Sentence::join(&outcome.told, " ").to_string());
         }
         if outcome.error.is_none() {
-            let result =
-                job.payload.draft_with(|out| write(&mut answer, output, &order.ticket, &outcome, out, budget))?;
-            if let Err(refusal) = self.strangers.charge(order.stranger, result.size()?) {
-                return self.conclude(job, &order, &Outcome::failed(Code::RateLimited, refusal.to_string()), None);
-            }
-            job.payload.adopt(&result, &output.file())?;
+            job.payload
+                .write_with(&output.file(), |out| write(&mut answer, output, &order.ticket, &outcome, out, budget))?;
         }
         let composed = self.conclude(job, &order, &outcome, Some(&answer))?;
         Ok(Composed { history: vec![memory.into_changes(Some(job.payload.name.clone()))], ..composed })
+    }
+
+    /// Only the service's own process knows how much each anonymous user has stored.
+    fn review(&self, job: &Job, composed: Composed) -> anyhow::Result<Composed> {
+        let order: Order = job.payload.read_json(order::FILE)?;
+        if order.stranger.is_none() || composed.kind != ReplyKind::Counts {
+            return Ok(composed);
+        }
+        let file = Output::first_of(&order).file();
+        let Err(refusal) = self.strangers.charge(order.stranger, job.payload.blob(&file)?.size()?) else {
+            return Ok(composed);
+        };
+        job.payload.remove_unsaved(&file);
+        self.conclude(job, &order, &Outcome::failed(Code::RateLimited, refusal.to_string()), None)
+    }
+
+    fn refuse(&self, job: &Job, problem: Problem) -> anyhow::Result<Composed> {
+        let outcome = Outcome::failed(Code::from(&problem), problem.to_string());
+        self.conclude(job, &job.payload.read_json(order::FILE)?, &outcome, None)
     }
 
     fn write_parts(&self, job: &Job, reply: &Reply) -> anyhow::Result<Composed> {

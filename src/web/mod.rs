@@ -13,6 +13,7 @@ mod compose;
 mod connections;
 mod deliver;
 mod described;
+mod files;
 mod order;
 mod page;
 mod places;
@@ -31,5 +32,6 @@ mod webhook;
 
 pub use adapter::Web;
 pub use connections::{check, listen};
+pub use files::WantedFile;
 pub use routes::run;
 pub use settings::Settings;

@@ -10,16 +10,16 @@ use linktally_engine::words::{FrontEnd, Problem, ProblemKind, Stop};
 use super::schema::{Code, ErrorBody, Fault};
 use super::strangers::NoRoom;
 
-#[derive(Debug)]
+#[derive(Debug, serde::Serialize, serde::Deserialize)]
 pub struct Refusal {
-    status: StatusCode,
+    status: u16,
     fault: Fault,
     retry_after: Option<Duration>,
 }
 
 impl Refusal {
     pub fn new(status: StatusCode, code: Code, message: impl Into<String>) -> Self {
-        Self { status, fault: Fault { code, message: message.into(), field: None }, retry_after: None }
+        Self { status: status.as_u16(), fault: Fault { code, message: message.into(), field: None }, retry_after: None }
     }
 
     pub fn invalid(message: impl Into<String>) -> Self {
@@ -112,12 +112,13 @@ impl From<tokio::task::JoinError> for Refusal {
 
 impl IntoResponse for Refusal {
     fn into_response(self) -> Response {
-        let mut response = (self.status, Json(ErrorBody { error: self.fault })).into_response();
+        let status = StatusCode::from_u16(self.status).unwrap_or(StatusCode::INTERNAL_SERVER_ERROR);
+        let mut response = (status, Json(ErrorBody { error: self.fault })).into_response();
         if let Some(wait) = self.retry_after {
             let seconds = wait.as_secs_f64().ceil() as u64;
             response.headers_mut().insert(header::RETRY_AFTER, seconds.max(1).into());
         }
-        if self.status == StatusCode::UNAUTHORIZED {
+        if status == StatusCode::UNAUTHORIZED {
             response.headers_mut().insert(header::WWW_AUTHENTICATE, HeaderValue::from_static("Bearer"));
         }
         response

@@ -7,7 +7,6 @@ use axum::Json;
 use axum::body::Body;
 use axum::http::{HeaderValue, StatusCode, header};
 use axum::response::{IntoResponse, Response};
-use linktally_engine::budget::Budget;
 use linktally_engine::read::Format;
 use linktally_engine::report::{self, html};
 use linktally_engine::scratch::Blob;
@@ -15,11 +14,11 @@ use tokio::sync::{Mutex, watch};
 use tokio_util::io::ReaderStream;
 
 use super::adapter::{Shared, Web};
-use super::compose::{self, OUTCOME_FILE, Outcome, Output};
+use super::compose::{OUTCOME_FILE, Outcome, Output};
+use super::files::{Source, WantedFile};
 use super::order::{self, Order};
 use super::refusal::Refusal;
-use super::schema::{Status, TaskBody};
-use crate::history::Memory;
+use super::schema::{Code, Status, TaskBody};
 use crate::queue::Ticket;
 use crate::queue::tasks::{self, Task};
 use crate::store::Payload;
@@ -98,7 +97,6 @@ pub async fn answered(
     if outcome.error.is_some() {
         return Ok(Json(outcome.body(ticket)).into_response());
     }
-    let format = format.filter(|_| !outcome.has_no_report);
     let response = file(web, ticket, payload, Output::Download(format.unwrap_or(Format::Json))).await?;
     let Some(format) = format else { return Ok(response) };
     let name = format!("{}{}", outcome.name_start, report::breakdown_ending(format, outcome.is_comparison));
@@ -115,7 +113,11 @@ pub fn as_download(mut response: Response, format: Format, name: &str) -> Result
 pub async fn file(web: &Shared, ticket: &Ticket, payload: Payload, output: Output) -> Result<Response, Refusal> {
     let blob = match payload.has(&output.file()) {
         true => payload.blob(&output.file())?,
-        // A caller who hangs up must not leave the work running outside the pool.
+        false if outcome_in(&payload)?.has_no_report => {
+            let message = "This task has no report. It only kept a Search Console table for the site's later crawls.";
+            return Err(Refusal::new(StatusCode::NOT_FOUND, Code::NotFound, message));
+        }
+        // A caller who hangs up must not cut the stored file off from its record in the database.
         false => {
             let task = task_of(web, ticket).await?;
             tokio::spawn(render(web.clone(), task, output)).await??
@@ -146,15 +148,12 @@ async fn render(web: Shared, task: Task, output: Output) -> Result<Blob, Refusal
     let _alone = rendering.lock().await;
     let payload = payload_of(&web, &task).await?;
     if !payload.has(&output.file()) {
-        let (history, written, owner) = (web.queue.history.clone(), payload.clone(), task.owner.clone());
-        let brand = web.queue.brand.clone();
-        let draft = move |budget: &Budget| {
-            compose::draft_later(&written, output, Memory::new(&history, &owner, task.received_at), brand, budget)
-        };
-        let draft = web.queue.compute(task.is_heavy, draft).await??;
+        let source = Source::Task { payload: payload.name.clone(), received_at: task.received_at };
+        let made = WantedFile { owner: task.owner, source, output }.order(&web.queue, task.is_heavy).await?;
         let order: Order = payload.read_json(order::FILE)?;
-        web.strangers.charge(order.stranger, draft.size()?)?;
+        web.strangers.charge(order.stranger, made.result.bytes.size()?)?;
         let adopting = payload.clone();
+        let draft = made.result.bytes.clone();
         tokio::task::spawn_blocking(move || adopting.adopt(&draft, &output.file())).await??;
         tasks::save_if_kept(&web.queue, &payload).await?;
     }

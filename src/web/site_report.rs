@@ -11,7 +11,7 @@ use linktally_engine::budget::Budget;
 use linktally_engine::history::Holds;
 use linktally_engine::read::{Format, Options};
 use linktally_engine::report::json::{self, Detail};
-use linktally_engine::report::{self, Answer, html, write_object};
+use linktally_engine::report::{self, Answer, Brand, html, write_object};
 use linktally_engine::scratch::Buffer;
 use linktally_engine::words::FrontEnd;
 
@@ -20,12 +20,14 @@ use super::api::format_in;
 use super::callers::Bearer;
 use super::compose::Output;
 use super::described::{FormatQuery, OfASite, SiteReport};
+use super::files::{MadeFile, Source, WantedFile};
 use super::refusal::Refusal;
 use super::schema::{Code, ErrorBody};
 use super::{results, sites};
 use crate::history::Memory;
-use crate::store::now;
+use crate::queue::child::Finished;
 
+const NO_CRAWL: &str = "No crawl of this site is kept. Send a whole crawl, and its report will be here.";
 const WHO_CAN_OPEN: &str =
     "This is the site's latest crawl. Only you and your team can open this address, once signed in.";
 
@@ -57,24 +59,32 @@ pub async fn respond(
     output: Output,
     named_format: Option<Format>,
 ) -> Result<Response, Refusal> {
-    let (history, brand) = (web.queue.history.clone(), web.queue.brand.clone());
-    let count = move |budget: &Budget| {
-        let asked = Options { format: Some(output.format()), ..Options::default() };
-        let terms = (FrontEnd::Api, Terms::new(output.format()));
-        let answer = Memory::new(&history, &owner, now()).answer_about((&host, Holds::Links), asked, terms, budget)?;
-        let no_crawl = || Refusal::new(StatusCode::NOT_FOUND, Code::NotFound, "No crawl of this site is kept.");
-        let answer = Answer { brand, ..answer.ok_or_else(no_crawl)? };
-        if let Some((problem, _)) = answer.why_refused() {
-            return Err(Refusal::from(problem.clone()));
-        }
-        let mut file = Buffer::new(budget.scratch());
-        write(&answer, output, &mut file, budget)?;
-        Ok((file.finish()?, report::file_name(&answer, &report::breakdown_ending(output.format(), false))))
-    };
-    // A caller who hangs up must not leave the work running outside the pool.
-    let (file, name) = tokio::spawn(async move { web.queue.compute(true, count).await }).await???;
-    let response = results::with_body(&file, output.format()).await?;
+    let wanted = WantedFile { owner, source: Source::LatestCrawl { site: host }, output };
+    let Finished { result: MadeFile { bytes, name }, scratch: _kept_until_open } =
+        wanted.order(&web.queue, false).await?;
+    let response = results::with_body(&bytes, output.format()).await?;
     named_format.into_iter().try_fold(response, |response, format| results::as_download(response, format, &name))
+}
+
+pub fn make(
+    site: &str,
+    output: Output,
+    mut memory: Memory,
+    brand: Brand,
+    budget: &Budget,
+) -> Result<MadeFile, Refusal> {
+    let asked = Options { format: Some(output.format()), ..Options::default() };
+    let terms = (FrontEnd::Api, Terms::new(output.format()));
+    let answer = memory.answer_about((site, Holds::Links), asked, terms, budget)?;
+    let no_crawl = || Refusal::new(StatusCode::NOT_FOUND, Code::NotFound, NO_CRAWL);
+    let answer = Answer { brand, ..answer.ok_or_else(no_crawl)? };
+    if let Some((problem, _)) = answer.why_refused() {
+        return Err(Refusal::from(problem.clone()));
+    }
+    let mut file = Buffer::new(budget.scratch());
+    write(&answer, output, &mut file, budget)?;
+    let name = report::file_name(&answer, &report::breakdown_ending(output.format(), false));
+    Ok(MadeFile { bytes: file.finish()?, name })
 }
 
 fn write(answer: &Answer, output: Output, out: &mut impl Write, budget: &Budget) -> io::Result<()> {

@@ -126,7 +126,7 @@ async fn check_json(web: &Web, upload: &Upload, has_another_type: bool) -> Resul
         }
         checked => Ok(checked?),
     };
-    if upload.is_light { check(&web.queue.budget()) } else { web.queue.compute(true, check).await? }
+    if upload.is_light { check(&web.queue.budget()) } else { web.queue.compute(check).await? }
 }
 
 /// So that a file is not sent again, only to name its site.

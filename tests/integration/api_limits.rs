@@ -79,7 +79,7 @@ fn anonymous_users_get_the_page_within_limits_but_neither_the_api_nor_history() 
         let task = from_the_page(&api, "/page/tasks").multipart(crawl).answer().json["task"].clone();
         service.wait_until_idle();
         let report = text(&api.get(&format!("/reports/{}", task.as_str().unwrap())).bytes);
-        assert!(report.contains("/gone-0") && !report.contains("Since ") && !report.contains("remember"));
+        assert!(report.contains("/gone-0") && !report.contains("What changed") && !report.contains("remember"));
     }
     let count_from = |address: &str| {
         from_the_page(&api, "/page/tasks").header("X-Forwarded-For", address).multipart(pasted()).answer()
@@ -152,18 +152,6 @@ fn an_anonymous_user_is_charged_for_results_too() {
     let task = count(2000);
     assert_eq!(api.get(&format!("{task}?format=html")).status, 429);
     assert_eq!(api.get(&count(20_000)).error(), (200, "rate_limited"));
-}
-
-#[test]
-fn the_audits_of_a_request_share_one_limit_of_memory() {
-    let api = Api::new();
-    let _service = api.configure(Service::new()).with("limits.memory_bytes", 3 << 20).started();
-    let pages: String = (0..2000).map(|page| format!("H,~/{page},~/{},200,\n", page + 1)).collect();
-    let one = || Form::new().part("file", file("a.csv", crawl(&pages)));
-    assert_eq!(api.count(one()).json["status"], "done");
-    let compared =
-        api.count(one().part("file", file("b.csv", crawl(&pages))).part("file", file("c.csv", crawl(&pages))));
-    assert_says(&compared.json["reports"][2]["error"]["message"], "limit of 3 MiB of memory");
 }
 
 #[test]

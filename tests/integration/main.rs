@@ -12,6 +12,8 @@ mod audit;
 mod backup;
 mod built_sites;
 mod causes;
+#[cfg(target_os = "linux")]
+mod child_processes;
 mod command_line;
 mod companions;
 mod count;

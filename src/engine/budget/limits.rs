@@ -16,8 +16,9 @@ pub struct Limits {
     /// Archives and mails inside each other.
     pub depth: u64,
     pub files: u64,
-    /// As it is reckoned from what the request holds.
+    /// The engine does not check these two. The service measures them, in a child process that it can end.
     pub memory_bytes: u64,
+    pub seconds: u64,
 }
 
 /// The adapters' limits.
@@ -28,6 +29,7 @@ impl Default for Limits {
             unpacked_bytes: 512 << 20,
             mail_bytes: 50_000_000,
             memory_bytes: 600 << 20,
+            seconds: 300,
             ..Self::COMMAND_LINE
         }
     }
@@ -43,6 +45,7 @@ impl Limits {
         depth: 4,
         files: 1000,
         memory_bytes: u64::MAX,
+        seconds: u64::MAX,
     };
 
     #[inline]

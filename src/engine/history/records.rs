@@ -2,7 +2,7 @@
 
 use std::io;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::entry::Entry;
 use super::figures::Figures;
@@ -24,14 +24,14 @@ pub trait Records {
     fn files(&self, entry: i64, scratch: &Scratch) -> io::Result<Option<Blob>>;
 }
 
-#[derive(Debug)]
+#[derive(Debug, Serialize, Deserialize)]
 pub struct SiteEdit {
     pub site: String,
     pub edit: Edit,
 }
 
 /// One change to a site's history. Settings change value by value, so two edits at once both take effect.
-#[derive(Debug)]
+#[derive(Debug, Serialize, Deserialize)]
 pub enum Edit {
     AddEntry(Box<NewEntry>),
     DeleteEntry(i64),
@@ -47,8 +47,9 @@ pub enum Edit {
     CacheFigures(i64, Figures),
 }
 
-#[derive(Debug)]
+#[derive(Debug, Serialize, Deserialize)]
 pub struct NewEntry {
+    #[serde(with = "whole_entry")]
     pub entry: Entry,
     /// The same crawl is stored under the entry's id already, and this takes its place.
     pub replaces: bool,
@@ -56,11 +57,13 @@ pub struct NewEntry {
     pub files: Option<Blob>,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
-#[serde(into = "&str")]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Setting {
+    #[serde(rename = "accept")]
     Rule,
+    #[serde(rename = "old")]
     OldHost,
+    #[serde(rename = "sections")]
     Section,
 }
 
@@ -79,5 +82,21 @@ impl Edit {
     /// Whether anyone could tell from a reply or a figure that this edit was committed.
     pub fn is_visible(&self) -> bool {
         !matches!(self, Self::UseSettings | Self::CacheFigures(..))
+    }
+}
+
+/// An entry's own JSON leaves out what a store keeps beside it, and an edit that is handed over needs that too.
+mod whole_entry {
+    use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+    use super::Entry;
+
+    pub fn serialize<S: Serializer>(entry: &Entry, serializer: S) -> Result<S::Ok, S::Error> {
+        (entry, entry.is_own, &entry.cached).serialize(serializer)
+    }
+
+    pub fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Entry, D::Error> {
+        let (entry, is_own, cached) = Deserialize::deserialize(deserializer)?;
+        Ok(Entry { is_own, cached, ..entry })
     }
 }

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
+use serde::{Deserialize, Serialize};
 
 use crate::say;
 use crate::words::{Problem, size};
@@ -12,13 +13,13 @@ pub const MOST_LOGO_BYTES: u64 = 1_000_000;
 /// The bytes that each kind of image starts with.
 const SIGNATURES: [(&[u8], &str); 2] = [(b"\x89PNG\r\n\x1a\n", "image/png"), (b"\xff\xd8\xff", "image/jpeg")];
 
-#[derive(Debug, Clone, Default)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct Brand {
     pub name: Option<Arc<str>>,
     pub logo: Option<Logo>,
 }
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Logo {
     data_url: Arc<str>,
 }

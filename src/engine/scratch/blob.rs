@@ -5,6 +5,7 @@ use std::io::{self, BufReader, Cursor, Read, Seek, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use serde::{Deserialize, Serialize};
 use tempfile::TempPath;
 
 use super::foreign::{Foreign, ForeignCursor};
@@ -15,13 +16,21 @@ pub trait ReadSeek: Read + Seek + Send {}
 impl<T: Read + Seek + Send> ReadSeek for T {}
 
 /// It holds no file open, and a clone shares the bytes.
-#[derive(Debug, Clone)]
+///
+/// A file is serialized as its path, so whoever hands a temporary one to another process must not drop it.
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub enum Blob {
     File(PathBuf),
     /// The file is deleted with the last clone.
+    #[serde(rename = "File", serialize_with = "serialize_path", skip_deserializing)]
     Temporary(Arc<TempPath>),
     Memory(Arc<[u8]>),
+    #[serde(skip)]
     Foreign(Arc<dyn Foreign>),
+}
+
+fn serialize_path<S: serde::Serializer>(path: &TempPath, serializer: S) -> Result<S::Ok, S::Error> {
+    path.to_path_buf().serialize(serializer)
 }
 
 impl From<&[u8]> for Blob {

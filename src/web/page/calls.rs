@@ -47,6 +47,15 @@ pub async fn progress(
     Ok(Json(json!({"isAnswered": true, "error": error, "question": question, "report": report})))
 }
 
+pub async fn cancel(
+    State(web): State<Shared>,
+    Path((task_id, secret)): Path<(String, String)>,
+) -> Result<Json<Value>, Refusal> {
+    let ticket = results::find_signed(&web, &task_id, &secret).await?.ticket;
+    web.queue.cancel(ticket.name()).await?;
+    Ok(Json(json!({})))
+}
+
 pub async fn report(
     State(web): State<Shared>,
     Path((task_id, secret)): Path<(String, String)>,

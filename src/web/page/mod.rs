@@ -21,6 +21,6 @@ pub fn routes() -> Router<Shared> {
         .route("/page/sites/{host}/report", get(sites::report))
         .route("/page/sites/{host}/rules", post(sites::change_rules))
         .route("/page/tasks", post(calls::create))
-        .route("/page/tasks/{task_id}/{secret}", get(calls::progress))
+        .route("/page/tasks/{task_id}/{secret}", get(calls::progress).delete(calls::cancel))
         .route("/reports/{task_id}/{secret}", get(calls::report))
 }

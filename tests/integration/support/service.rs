@@ -115,8 +115,12 @@ impl Service {
         files.into_iter().any(|bytes| memchr::memmem::find(&bytes, text.as_bytes()).is_some())
     }
 
+    pub fn process_id(&self) -> u32 {
+        self.child.as_ref().unwrap().id()
+    }
+
     pub fn open_files(&self) -> usize {
-        fs::read_dir(format!("/proc/{}/fd", self.child.as_ref().unwrap().id())).unwrap().count()
+        fs::read_dir(format!("/proc/{}/fd", self.process_id())).unwrap().count()
     }
 
     pub fn log(&self) -> String {

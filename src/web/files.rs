@@ -1,0 +1,61 @@
+//! The files that are made only when a caller asks for them. A child process counts their input again.
+
+use linktally_engine::budget::Budget;
+use linktally_engine::scratch::Blob;
+use linktally_engine::words::Problem;
+use serde::{Deserialize, Serialize};
+use tokio::runtime::Handle;
+
+use super::compose::{self, Output};
+use super::refusal::Refusal;
+use super::site_report;
+use crate::history::Memory;
+use crate::queue::Queue;
+use crate::queue::child::{Finished, Kind};
+use crate::store::now;
+
+#[derive(Serialize, Deserialize)]
+pub struct WantedFile {
+    pub(super) owner: String,
+    pub(super) source: Source,
+    pub(super) output: Output,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) enum Source {
+    Task { payload: String, received_at: i64 },
+    LatestCrawl { site: String },
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct MadeFile {
+    pub(super) bytes: Blob,
+    /// The name to download it under. A task's outcome has its own.
+    pub(super) name: String,
+}
+
+impl WantedFile {
+    /// The file lasts for as long as the result's folder is held.
+    pub(super) async fn order(&self, queue: &Queue, is_heavy: bool) -> Result<Finished<MadeFile>, Refusal> {
+        let finished = queue.in_child((Kind::WebFile, self), is_heavy).await?;
+        let Finished::<Result<MadeFile, Refusal>> { result, scratch } = finished.map_err(Problem::from)?;
+        Ok(Finished { result: result?, scratch })
+    }
+
+    /// This is the child's half of [`Self::order`]. It blocks.
+    pub fn make(self, queue: &Queue, budget: &Budget) -> Result<MadeFile, Refusal> {
+        let brand = queue.brand.clone();
+        match self.source {
+            Source::Task { payload, received_at } => {
+                let load = async { queue.store.payload(&mut *queue.store.connection().await?, payload).await };
+                let payload = Handle::current().block_on(load)?;
+                let memory = Memory::new(&queue.history, &self.owner, received_at);
+                let bytes = compose::draft_later(&payload, self.output, memory, brand, budget)?;
+                Ok(MadeFile { bytes, name: String::new() })
+            }
+            Source::LatestCrawl { site } => {
+                site_report::make(&site, self.output, Memory::new(&queue.history, &self.owner, now()), brand, budget)
+            }
+        }
+    }
+}

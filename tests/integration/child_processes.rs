@@ -1,0 +1,135 @@
+//! A request with files is counted in a child process, which the service measures and ends.
+
+use std::fs;
+use std::process::Command;
+
+use axum::http::Method;
+use reqwest::multipart::Form;
+use serde_json::json;
+
+use crate::support::mail_rig::{MailRig, SAM, body, mail};
+use crate::support::service::Service;
+use crate::support::telegram::Telegram;
+use crate::support::web::{Api, Call, file};
+use crate::support::*;
+
+/// A few kilobytes that need hundreds of megabytes to be parsed.
+fn packed_markdown() -> Vec<u8> {
+    zipped(&[("a.md", format!("[a](https://example.com/a)\n\n{}", "*a* ".repeat(250_000)).as_bytes())])
+}
+
+fn long_count() -> Form {
+    let rows: String = (0..150_000).map(|row| format!("H,~/{},~/to/{row},200,\n", row / 100)).collect();
+    Form::new().part("file", file("long.csv", crawl(&rows)))
+}
+
+fn short_count() -> Form {
+    Form::new().part("file", file("short.csv", weekly("example.com", 0..2)))
+}
+
+/// The state and the parent of a process that has not ended.
+fn parent_of(process: &str) -> Option<u32> {
+    let status = fs::read_to_string(format!("/proc/{process}/stat")).ok()?;
+    let mut fields = status.rsplit_once(") ")?.1.split(' ');
+    fields.next().filter(|state| *state != "Z").and(fields.next())?.parse().ok()
+}
+
+fn signal(name: &str, process: &str) {
+    assert!(Command::new("kill").args(["-s", name, process]).status().unwrap().success());
+}
+
+/// Waits for the service to start a child, and suspends that. So the test decides when its count ends.
+fn suspended_child(service: &Service) -> String {
+    let is_at_work = |process: &String| {
+        let has_begun = || fs::read(format!("/proc/{process}/cmdline")).is_ok_and(|line| line.ends_with(b"\0work\0"));
+        parent_of(process) == Some(service.process_id()) && has_begun()
+    };
+    let names = || fs::read_dir("/proc").unwrap().flatten().map(|entry| entry.file_name().into_string().unwrap());
+    let child = eventually("a child", || names().find(is_at_work));
+    signal("STOP", &child);
+    child
+}
+
+fn wait_until_gone(process: &str) {
+    eventually("the child's end", || parent_of(process).is_none().then_some(()));
+}
+
+#[test]
+fn a_request_past_the_limit_of_memory_is_refused_on_each_front_end() {
+    let (api, telegram, rig) = (Api::new(), Telegram::start(), MailRig::start());
+    let service = rig.configure(telegram.configure(api.configure(Service::new())));
+    let service = service.with("limits.memory_bytes", 64 << 20).started();
+    let refusal = "more than the limit of 64 MiB of memory. Send it in smaller parts";
+
+    let task = api.count(Form::new().part("file", file("a.zip", packed_markdown())));
+    assert_eq!(task.error(), (200, "too_large"));
+    assert_says(&task.json["error"]["message"], refusal);
+    assert_says(&telegram.ask(json!({"document": telegram.document("a.zip", packed_markdown())})), refusal);
+    rig.send(mail(SAM, "example.com").attachment("application/zip", "a.zip", packed_markdown()));
+    assert_says(&body(&rig.reply(SAM)), refusal);
+
+    assert_eq!(api.count(short_count()).json["status"], "done");
+    service.wait_until_idle();
+    eventually("empty scratch space", || {
+        fs::read_dir(service.data().join("scratch")).unwrap().next().is_none().then_some(())
+    });
+}
+
+#[test]
+fn a_small_mail_that_needs_more_than_a_light_turn_is_still_counted() {
+    let (rig, _service) = MailRig::with_service();
+    rig.send(mail(SAM, "example.com").attachment("application/zip", "a.zip", packed_markdown()));
+    assert_says(&body(&rig.reply(SAM)), "Total links: 1\n");
+}
+
+#[test]
+fn a_count_past_the_deadline_is_ended() {
+    let api = Api::new();
+    let _service = api.configure(Service::new()).with("limits.seconds", 0).started();
+    let task = api.count(long_count());
+    assert_eq!(task.error(), (200, "too_large"));
+    assert_says(&task.json["error"]["message"], "the limit of 0 seconds");
+}
+
+#[test]
+fn cancel_ends_the_child_and_the_next_count_does_not_wait() {
+    let api = Api::new();
+    let service = api.configure(Service::new()).with("web.anonymous", true).started();
+    let from_the_page = |method: Method, path: &str| api.without_key(method, path).header("X-Linktally-Page", "1");
+    let start = |form: Form| {
+        let task = from_the_page(Method::POST, "/page/tasks").multipart(form).answer().json["task"].take();
+        format!("/page/tasks/{}", task.as_str().unwrap())
+    };
+    let running = start(long_count());
+    let child = suspended_child(&service);
+    let (waiting, next) = (start(long_count()), start(short_count()));
+    for cancelled in [&waiting, &running] {
+        assert_eq!(from_the_page(Method::DELETE, cancelled).answer().status, 200);
+    }
+    wait_until_gone(&child);
+    eventually("the next report", || from_the_page(Method::GET, &next).answer().json["report"].as_str().map(drop));
+    for cancelled in [&waiting, &running] {
+        assert_eq!(from_the_page(Method::GET, cancelled).answer().json["report"], json!(null));
+    }
+}
+
+#[test]
+fn a_child_that_crashes_is_tried_again_while_the_service_runs_on() {
+    let (api, service) = Api::with_service();
+    let accepted = api.post().multipart(long_count()).answer();
+    signal("KILL", &suspended_child(&service));
+    service.wait_for_log("the child process crashed", 1);
+    assert_eq!(api.result(&accepted).json["reports"][0]["total_links"], 150_000);
+}
+
+#[test]
+fn a_killed_service_leaves_no_child_behind() {
+    let (api, mut service) = Api::with_service();
+    api.post().multipart(long_count()).answer();
+    let child = suspended_child(&service);
+    service.kill();
+    signal("CONT", &child);
+    wait_until_gone(&child);
+    let mut stored = walkdir::WalkDir::new(service.data()).into_iter().flatten();
+    assert!(stored.all(|file| file.file_name() != "result.json"), "the child worked on to the end");
+}
