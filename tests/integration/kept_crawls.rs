@@ -99,3 +99,14 @@ fn a_search_console_table_sent_alone_ranks_later_crawls_for_ninety_days_and_rais
     service.set_clock_ahead(91);
     assert_eq!(issues(&api.count(files(&["week2.csv"])).json["reports"][0], "broken")[0]["clicks"], Value::Null);
 }
+
+#[test]
+fn the_task_of_a_search_console_table_has_no_files_and_is_forgotten_with_its_site() {
+    let (api, _service) = Api::with_service();
+    let signed = api.count(files(&["search-console.csv"])).link("signed");
+    assert_eq!(api.get(&format!("{signed}?format=csv")).error(), (404, "not_found"));
+    assert_eq!(api.get(&signed.replace("/results/", "/reports/")).status, 404);
+    assert_eq!(api.get(&signed).status, 200);
+    assert_eq!(api.without_key(Method::DELETE, "/sites/example.com").bearer_auth(KEY).answer().status, 204);
+    assert_eq!(api.get(&signed).status, 404);
+}
