@@ -150,7 +150,11 @@ fn two_backlink_exports_give_the_links_and_hosts_that_changed_with_the_best_rate
     assert_says(&comparison["headline"], "4 backlinks were lost, 1 turned nofollow and 1 was gained");
 
     let files = [("a", &*backlinks(NOVEMBER)), ("b", &backlinks(DECEMBER))];
-    for format in ["text", "csv", "html"] {
+    assert_says(
+        &text(&run_among(&files, &["compare", "a", "b"]).stdout),
+        "Every change\nlost  https://b.example/1  to ",
+    );
+    for format in ["csv", "html"] {
         assert_says(
             &text(&run_among(&files, &["compare", "a", "b", "--format", format]).stdout),
             "https://b.example/1",

@@ -95,6 +95,13 @@ impl<W: Write> Page<'_, W> {
         if self.answer.is_summary {
             return Ok(());
         }
+        if let Some(backlinks) = &compared.changes.progress.backlinks {
+            let lines = backlinks.all_links().map(|(change, link)| {
+                let target = link.url.as_deref().map(|url| format!("  to {}", readable(url))).unwrap_or_default();
+                Ok(format!("{change}  {}{target}", readable(link.source.as_deref().unwrap_or(&link.host))))
+            });
+            return self.list("Every change", backlinks.all_links().count() as u64, lines);
+        }
         let (added, removed) = (&compared.changes.added, &compared.changes.removed);
         let line = |sign: char| {
             move |link: io::Result<ChangedLink>| {
