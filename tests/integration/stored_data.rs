@@ -143,8 +143,7 @@ fn a_site_of_format_3_shows_all_that_it_showed() {
         };
         assert_eq!(rows(now), rows(before), "{list}");
     }
-    let alerts: Vec<Value> = now["alerts"].as_array().unwrap().iter().map(|alert| alert["message"].clone()).collect();
-    assert_eq!(json!(alerts), before["alerts"]);
+    assert_eq!(now["alerts"], before["alerts"]);
 }
 
 #[test]
