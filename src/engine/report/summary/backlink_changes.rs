@@ -46,7 +46,9 @@ fn links(title: &str, links: &[ChangedBacklink], site: &Site) -> Section {
         let target = link.url.as_deref().map(|url| say!(" to {}", short_url(url, site)));
         say!("{}{}{}", short_url(link.source.as_deref().unwrap_or(&link.host), site), rated(link.rating), target)
     };
-    Section::bullets(titled(title, links.len()), links.iter().take(SHOWN).map(line))
+    // A line may stand for several links from one page, so a total here would differ from the headline's.
+    let title = if links.len() > SHOWN { format!("{title} (the {SHOWN} best rated)") } else { title.to_owned() };
+    Section::bullets(title, links.iter().take(SHOWN).map(line))
 }
 
 fn rated(rating: Option<u8>) -> Option<Sentence> {
