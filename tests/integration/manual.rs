@@ -6,7 +6,7 @@ use crate::support::service::Service;
 use crate::support::web::{Api, KEY, WEBHOOK_SECRET};
 use crate::support::*;
 
-const PAGES: [&str; 17] = [
+const PAGES: [&str; 19] = [
     "README.md",
     "deploy/README.md",
     "deploy/CHANGELOG.md",
@@ -16,6 +16,8 @@ const PAGES: [&str; 17] = [
     "deploy/guides/team-page.md",
     "deploy/guides/telegram-bot.md",
     "deploy/guides/scheduled-crawls.md",
+    "deploy/guides/migration.md",
+    "src/engine/read/folder/README.md",
     "tests/README.md",
     "src/engine/audit/README.md",
     "src/engine/audit/redirects/README.md",
