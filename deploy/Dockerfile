@@ -1,6 +1,7 @@
 FROM rust:1.95-bookworm AS build
 WORKDIR /build
 COPY Cargo.toml Cargo.lock README.md ./
+COPY config config
 COPY src src
 RUN cargo build --release --locked --bin linktally
 

@@ -143,7 +143,7 @@ fn run(command: Command) -> anyhow::Result<ExitCode> {
         }
         Command::Work => service::work(),
         Command::Serve(source) => service::run(source.config.as_deref(), service::serve),
-        Command::Check(source) => service::run(source.config.as_deref(), service::check),
+        Command::Check(source) => service::check(source.config.as_deref()),
         Command::Backup { path, source } => {
             service::run(source.config.as_deref(), |settings| service::backup(settings, &path))
         }

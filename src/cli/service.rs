@@ -6,14 +6,14 @@ use std::path::Path;
 use std::process::ExitCode;
 use std::time::Duration;
 
-use anyhow::Context;
+use anyhow::{Context, anyhow};
 use linktally_engine::words::printable;
 use tracing_subscriber::filter::Targets;
 use tracing_subscriber::prelude::*;
 
 use crate::mail::Mail;
 use crate::queue::{Metrics, State, child, operator};
-use crate::service::{self, Level, Log, LogFormat, Settings};
+use crate::service::{self, Level, Log, LogFormat, Settings, SettingsText};
 use crate::store::{MINUTE, Store, now};
 use crate::telegram::{self, Telegram};
 
@@ -22,10 +22,23 @@ pub fn run<F>(config: Option<&Path>, command: impl FnOnce(Settings) -> F) -> any
 where
     F: Future<Output = anyhow::Result<ExitCode>>,
 {
-    let (settings, warnings) = service::load_settings(config)?;
-    start_log(&settings.log);
-    warnings.iter().for_each(|warning| tracing::warn!("{warning}"));
-    to_its_end(command(settings))
+    run_with(&read_settings(config)?, command)
+}
+
+fn read_settings(config: Option<&Path>) -> anyhow::Result<SettingsText> {
+    config.map_or_else(|| Ok(SettingsText::default()), SettingsText::read)
+}
+
+fn run_with<F>(file: &SettingsText, command: impl FnOnce(Settings) -> F) -> anyhow::Result<ExitCode>
+where
+    F: Future<Output = anyhow::Result<ExitCode>>,
+{
+    let ended = service::load_settings(file).and_then(|(settings, warnings)| {
+        start_log(&settings.log);
+        warnings.iter().for_each(|warning| tracing::warn!("{warning}"));
+        to_its_end(command(settings))
+    });
+    ended.map_err(|error| anyhow!(file.with_lines(&format!("{error:#}"))))
 }
 
 /// Serves the page from a temporary folder.
@@ -81,11 +94,17 @@ pub async fn serve(settings: Settings) -> anyhow::Result<ExitCode> {
         .map(|()| ExitCode::SUCCESS)
 }
 
-pub async fn check(settings: Settings) -> anyhow::Result<ExitCode> {
+pub fn check(config: Option<&Path>) -> anyhow::Result<ExitCode> {
+    let file = read_settings(config)?;
+    run_with(&file, |settings| try_logins(settings, &file))
+}
+
+async fn try_logins(settings: Settings, file: &SettingsText) -> anyhow::Result<ExitCode> {
+    let warn = |about: &str, warning: &str| writeln!(io::stdout(), "{about}: WARNING, {}", file.with_lines(warning));
     settings.validate()?;
     let data_dir = settings.data_dir()?;
     for warning in settings.warnings_on_teams() {
-        writeln!(io::stdout(), "teams: WARNING, {warning}")?;
+        warn("teams", &warning)?;
     }
     let mut results = Vec::new();
     let with_allow = |is_closed: bool, key: &str, done: String| {
@@ -93,6 +112,9 @@ pub async fn check(settings: Settings) -> anyhow::Result<ExitCode> {
     };
     if let Some(telegram) = settings.telegram {
         let is_closed = telegram.allow.is_empty();
+        for warning in telegram.warnings() {
+            warn("telegram", &warning)?;
+        }
         results.push((
             "telegram",
             Telegram::new(telegram, settings.limits)?
@@ -104,7 +126,7 @@ pub async fn check(settings: Settings) -> anyhow::Result<ExitCode> {
     if let Some(email) = settings.email {
         let is_closed = email.serves_nobody();
         for warning in email.warnings_on_routes() {
-            writeln!(io::stdout(), "routes: WARNING, {warning}")?;
+            warn("routes", &warning)?;
         }
         let mail = Mail::new(email, &data_dir, &Metrics::default(), telegram::write_to_chat)?;
         let (imap, smtp) = tokio::join!(mail.check_imap(), mail.check_smtp());
@@ -113,8 +135,8 @@ pub async fn check(settings: Settings) -> anyhow::Result<ExitCode> {
     results.extend(settings.web.map(|web| ("web", crate::web::check(&web))));
     for (name, result) in &results {
         match result {
-            Ok(done) => writeln!(io::stdout(), "{name}: ok, {done}")?,
-            Err(error) => writeln!(io::stdout(), "{name}: FAILED, {error:#}")?,
+            Ok(done) => writeln!(io::stdout(), "{name}: ok, {}", file.with_lines(done))?,
+            Err(error) => writeln!(io::stdout(), "{name}: FAILED, {}", file.with_lines(&format!("{error:#}")))?,
         }
     }
     Ok(if results.iter().all(|(_, result)| result.is_ok()) { ExitCode::SUCCESS } else { ExitCode::FAILURE })

@@ -10,7 +10,10 @@ use super::imap::Mailbox;
 use super::settings::Unverified;
 
 /// What a server says, and what is behind it.
-const TRAPS: [(&str, &str); 6] = [
+const TRAPS: [(&str, &str); 9] = [
+    ("application-specific password", "Google takes only an app password here, and not the account's own."),
+    ("basicauthblocked", "Microsoft takes no password here, so use `email.oauth`."),
+    ("basic authentication is disabled", "Microsoft takes no password here, so use `email.oauth`."),
     ("aadsts700025", "The application is a public client, so remove `email.oauth.client_secret`."),
     (
         "invalid_grant",

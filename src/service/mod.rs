@@ -4,6 +4,8 @@ mod child;
 mod run;
 mod settings;
 mod settings_file;
+mod settings_names;
+mod settings_text;
 mod status_routes;
 mod stop;
 mod teams;
@@ -12,5 +14,6 @@ pub use child::Child;
 pub use run::run;
 pub use settings::{Level, Log, LogFormat, Settings};
 pub use settings_file::load as load_settings;
+pub use settings_text::SettingsText;
 #[cfg(windows)]
 pub use stop::stop_requested;

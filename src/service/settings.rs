@@ -163,7 +163,7 @@ impl Settings {
     }
 
     pub fn data_dir(&self) -> anyhow::Result<PathBuf> {
-        let own = || Some(dirs::data_dir()?.join("linktally"));
+        let own = || Some(dirs::data_local_dir()?.join("linktally"));
         self.data_dir.clone().or_else(own).context("`data_dir` must be set, since this user has no home folder")
     }
 

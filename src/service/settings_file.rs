@@ -1,12 +1,12 @@
 //! Loads the settings from a TOML file and the environment. Every error names its key, and none a secret.
 
-use std::path::Path;
-
 use anyhow::{Context, anyhow, bail, ensure};
 use config::{Config, ConfigError, Environment, File, FileFormat};
 use serde::Deserialize;
 
 use super::settings::{Settings, Source};
+use super::settings_names::advice_on;
+use super::settings_text::{SettingsText, variable_for};
 
 /// Each may be given as `KEY_file` instead.
 const SECRETS: [&str; 5] = [
@@ -22,11 +22,8 @@ const SECRETS_OF_A_KEY: [&str; 2] = ["key", "webhook_secret"];
 const PATHS: [&str; 4] = ["data_dir", "brand.logo", "email.ca_file", "telegram.local_files"];
 
 /// Also returns a warning for each unknown variable.
-pub fn load(path: Option<&Path>) -> anyhow::Result<(Settings, Vec<String>)> {
-    let file = path
-        .map(|path| read_file(path).with_context(|| format!("cannot read {}", path.display())))
-        .transpose()?
-        .unwrap_or_default();
+pub fn load(written: &SettingsText) -> anyhow::Result<(Settings, Vec<String>)> {
+    let file = with_anchored_paths(written)?;
     let environment = Environment::with_prefix("LINKTALLY").prefix_separator("_").separator("__").ignore_empty(true);
     let merged = with_secret_files(Config::builder().add_source(file.clone()).add_source(environment).build()?)?;
     let secrets = secrets_in(&merged);
@@ -36,11 +33,9 @@ pub fn load(path: Option<&Path>) -> anyhow::Result<(Settings, Vec<String>)> {
         serde_ignored::deserialize(merged, |key| unknown.push(key.to_string().replace(".?", "")));
     unknown.retain(|key| !key.strip_suffix("_file").is_some_and(|key| secrets.iter().any(|secret| secret == key)));
     if let Some(key) = unknown.iter().find(|key| file.get::<config::Value>(key).is_ok() || key.contains([' ', '"'])) {
-        bail!("`{key}` is not a setting. The example configuration lists them all.");
+        bail!("`{key}` is not a setting. {}", advice_on(key));
     }
-    let warnings = unknown
-        .iter()
-        .map(|key| format!("LINKTALLY_{} is not a setting, and is ignored", key.replace('.', "__").to_uppercase()));
+    let warnings = unknown.iter().map(|key| format!("{} is not a setting, and is ignored", variable_for(key)));
     let mut settings = loaded.map_err(without_value)?;
     settings.source = source;
     Ok((settings, warnings.collect()))
@@ -61,19 +56,13 @@ fn secrets_in(settings: &Config) -> Vec<String> {
 }
 
 /// A relative path in the file starts from the file's own folder.
-fn read_file(path: &Path) -> anyhow::Result<Config> {
-    let source = File::from_str(&std::fs::read_to_string(path)?, FileFormat::Toml);
-    // The parser quotes the faulty line, which may be the password's.
-    let file = Config::builder().add_source(source).build().map_err(|error| {
-        let text = error.to_string();
-        let is_quotation =
-            |line: &&str| line.trim_start_matches(|c: char| c.is_ascii_digit() || c == ' ').starts_with('|');
-        anyhow!(text.lines().filter(|line| !is_quotation(line) && !line.is_empty()).collect::<Vec<&str>>().join(": "))
-    })?;
+fn with_anchored_paths(written: &SettingsText) -> anyhow::Result<Config> {
+    let file = Config::builder().add_source(File::from_str(&written.text, FileFormat::Toml)).build()?;
     let mut anchored = Config::builder().add_source(file.clone());
     for key in secrets_in(&file).iter().map(|key| format!("{key}_file")).chain(PATHS.map(str::to_owned)) {
         if let Ok(relative) = file.get_string(&key) {
-            anchored = anchored.set_override(key, path.with_file_name("").join(relative).to_string_lossy().as_ref())?;
+            anchored = anchored
+                .set_override(key, written.path.with_file_name("").join(relative).to_string_lossy().as_ref())?;
         }
     }
     Ok(anchored.build()?)

@@ -53,6 +53,20 @@ impl Settings {
         self.api_url().map(drop)
     }
 
+    /// Names the entries of `allow` that look like a person's id, but are not.
+    pub fn warnings(&self) -> Vec<String> {
+        let bot_id = self.token.expose_secret().split(':').next();
+        let warning = |entry: &String| {
+            let what = match entry {
+                _ if entry.starts_with(['+', '0']) => "a phone number",
+                _ if Some(entry.as_str()) == bot_id => "the bot's own id",
+                _ => return None,
+            };
+            Some(format!("`telegram.allow` has {entry}, which is {what}. Message the bot, and it tells you your id"))
+        };
+        self.allow.iter().filter_map(warning).collect()
+    }
+
     /// Without a closing slash, which teloxide would double.
     pub fn api_url(&self) -> anyhow::Result<Url> {
         let url = self

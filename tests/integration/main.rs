@@ -41,6 +41,7 @@ mod redirect_checks;
 mod redirect_map;
 mod routes;
 mod saved_mail;
+mod setting_up;
 mod site_page;
 mod sites;
 mod stored_data;

@@ -1,0 +1,56 @@
+//! Suggests what was meant by a name that is no setting. The example configuration supplies the names.
+
+const EXAMPLE: &str = include_str!("../../config/linktally.toml");
+
+/// Under these, the operator chooses each section's name.
+const NAMED_SECTIONS: [&str; 3] = ["email.routes", "web.keys", "teams"];
+
+const MOST_TYPING_ERRORS: usize = 2;
+
+/// A key or a heading of the example.
+struct Name {
+    /// The heading that a key stands under, or a heading's own full name.
+    section: String,
+    word: &'static str,
+    is_heading: bool,
+}
+
+/// `unknown` is a full name, such as `telegram.tokn`.
+pub fn advice_on(unknown: &str) -> String {
+    let word = unknown.rsplit('.').next().unwrap_or_default().to_lowercase();
+    let names = names_in_example();
+    let distance = |name: &Name| strsim::osa_distance(name.word, word.strip_suffix("_file").unwrap_or(&word));
+    let exact = |name: &&Name| name.word == word;
+    let nearest = names.iter().find(exact).or(names.iter().min_by_key(|name| distance(name)));
+    let Some(nearest) = nearest.filter(|name| exact(name) || distance(name) <= MOST_TYPING_ERRORS.min(word.len() / 2))
+    else {
+        return "The example configuration lists them all.".to_owned();
+    };
+    if nearest.is_heading {
+        return format!("Did you mean the heading [{}]?", nearest.section);
+    }
+    if !unknown.split('.').any(|written| written == nearest.word) {
+        return format!("Did you mean {}?", nearest.word);
+    }
+    if nearest.section.is_empty() {
+        return "It belongs at the top of the file, above the first heading.".to_owned();
+    }
+    let homes: Vec<String> = names.iter().filter(exact).map(|name| format!("[{}]", name.section)).collect();
+    format!("It belongs under {}, and that heading must have no # before it.", homes.join(" or "))
+}
+
+fn names_in_example() -> Vec<Name> {
+    let mut section = String::new();
+    let mut names = Vec::new();
+    for line in EXAMPLE.lines().filter(|line| !line.starts_with("# ")).map(|line| line.trim_start_matches('#')) {
+        if let Some(heading) = line.strip_prefix('[').and_then(|line| line.strip_suffix(']')) {
+            let named = NAMED_SECTIONS.into_iter().find(|parent| heading.starts_with(parent));
+            section = named.map_or(heading.to_owned(), |parent| format!("{parent}.NAME"));
+            let word = named.unwrap_or(heading).rsplit('.').next().unwrap_or_default();
+            names.push(Name { section: section.clone(), word, is_heading: true });
+        } else if let Some((word, _)) = line.split_once(" = ") {
+            names.push(Name { section: section.clone(), word, is_heading: false });
+        }
+    }
+    names
+}
