@@ -19,13 +19,8 @@ use crate::host::{self, Handle};
 use crate::memory::{self, Memory};
 
 /// A tab may be closed for taking more.
-const LIMITS: Limits = Limits {
-    links: 4_000_000,
-    unpacked_bytes: 1 << 30,
-    mail_bytes: 100 << 20,
-    memory_bytes: 1 << 30,
-    ..Limits::COMMAND_LINE
-};
+const LIMITS: Limits =
+    Limits { links: 4_000_000, unpacked_bytes: 1 << 30, mail_bytes: 100 << 20, ..Limits::COMMAND_LINE };
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]

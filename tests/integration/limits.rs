@@ -97,18 +97,6 @@ fn workbook_with(shared_strings: &str, sheet: &str) -> Vec<u8> {
 }
 
 #[test]
-fn what_a_library_would_blow_up_in_memory() {
-    let markdown = format!("[a](/a)\n\n{}", "*a* ".repeat(500_000));
-    let refusal = &reports_in(&run_among(&[("a.md", &markdown)], &["count", "a.md", "--format", "json"]))[0]["error"];
-    assert_says(&refusal["message"], "450 MiB of memory");
-    is_refused(workbook_with(&"<si/>".repeat(13_000_000), ""), &[], "450 MiB of memory");
-    is_refused(workbook_with("", &"<hyperlink ref='A1'/>".repeat(1000)), &[], "450 MiB of memory");
-    is_refused(format!("From: a@b.test\nSubject: a\n{}\n/a", "a:\n".repeat(4_000_000)), &[], "450 MiB of memory");
-    let long_names = [b"PK\x01\x02".as_slice(), &[0xff; 60]].concat().repeat(600_000);
-    is_refused([b"PK\x03\x04".as_slice(), &long_names].concat(), &[], "450 MiB of memory");
-}
-
-#[test]
 fn a_row_is_one_item_whatever_its_cells_share() {
     let row = format!("<sheetData><row>{}</row></sheetData>", "<c t='s'><v>0</v></c>".repeat(20));
     is_refused(workbook_with(&format!("<si><t>{}</t></si>", "x".repeat(1 << 20)), &row), &[], "16 MiB");

@@ -187,11 +187,6 @@ fn compare(mut answer: Answer, budget: &Budget) -> io::Result<Answer> {
         return Ok(answer);
     }
     let reports: Vec<Report> = answer.results.drain(..).flatten().collect();
-    let memory: io::Result<u64> = reports.iter().map(|report| report.audit.memory_of_issue_urls()).sum();
-    if let Err(problem) = budget.check_memory(memory?) {
-        answer.results.push(Err(Failure { origin: Origin::Request, problem }));
-        return Ok(answer);
-    }
     match <[Report; 2]>::try_from(reports) {
         Ok(pair) => {
             let [before, after] = order::by_dates(pair);
@@ -260,7 +255,6 @@ fn run(
         let narrowed = Job { recorder_for: &|_| writer().narrowed_to(&question), is_for_facts: false, ..job };
         (_, breakdown) = narrowed.audit(audit.site.clone())?;
     }
-    budget.hold_memory(audit.memory_bytes);
     let inferred = site::inference_note(site_from, &audit);
     audit.notes.splice(0..0, inferred.into_iter().chain(notes.iter().chain(&document.notes).cloned()));
     audit.notes.extend(notes_on_remembered(&remembered_for(&audit.site)?));

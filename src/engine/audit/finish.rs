@@ -18,7 +18,6 @@ use super::result::{Audit, Skipped};
 use super::structure::figures::{Partial, Structure};
 use super::structure::sections::Sections;
 use super::tally::ids::Key;
-use super::tally::memory;
 use super::tally::totals::Totals;
 use super::tally::whole::Tally;
 use super::{base_path, refreshes};
@@ -39,7 +38,6 @@ pub fn finish<R>(
     companions: &[&Document],
     mut check: Option<RedirectCheck>,
 ) -> Outcome<(Audit, R)> {
-    let memory_of_rows = tally.memory_of_rows();
     let Tally {
         pass,
         totals,
@@ -152,11 +150,8 @@ pub fn finish<R>(
     if let Some((host, links)) = &likely_host {
         groups.insert(0, wrong_host_issue(host, *links));
     }
-    let memory_bytes = memory_of_rows + memory::of_findings(references.len(), groups.len());
-    pass.budget.check_memory(memory_bytes)?;
 
     let mut audit = Audit {
-        memory_bytes,
         site: site.clone(),
         shape,
         check,

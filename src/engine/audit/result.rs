@@ -44,8 +44,6 @@ pub struct Audit {
     pub counts_assets: bool,
     /// As the reader counted them. The tallies are held to this.
     pub rows_read: u64,
-    /// What it will take at its peak, at most.
-    pub memory_bytes: u64,
     pub crawled_at: Option<Observed>,
     pub totals: Totals,
     pub pages: SourcePages,
@@ -91,11 +89,6 @@ impl Audit {
     /// The rules that hold for it.
     pub fn rules(&self) -> &Rules {
         &self.rules
-    }
-
-    /// What a comparison holds besides: the URL of every issue, which is a part of its reference's text.
-    pub fn memory_of_issue_urls(&self) -> io::Result<u64> {
-        Ok(self.texts.size()? / self.texts.count().max(1) * (self.groups.len() + self.accepted.len()) as u64)
     }
 
     /// The page of the site that a URL stands for, by its redirects and canonicals.

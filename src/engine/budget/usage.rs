@@ -1,10 +1,6 @@
-//! The budget that every reader checks.
-//!
-//! Work on a blocking thread cannot be cancelled from outside, so the budget also carries the
-//! signal to stop, and the position for a progress bar.
+//! The budget that every reader checks. It also carries the position for a progress bar.
 
-use std::io;
-use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use super::limits::{Limits, within};
 use super::machine::Machine;
@@ -14,8 +10,6 @@ use crate::words::{Problem, size};
 
 /// A longer address is charged once for each link under it.
 pub const ORDINARY_ADDRESS_BYTES: usize = 1000;
-/// What a library may take, for a file that it can only parse whole.
-const MOST_PARSED_BYTES: u64 = 450 << 20;
 
 /// What one request has used so far.
 #[derive(Debug)]
@@ -24,9 +18,6 @@ pub struct Budget {
     pub machine: Machine,
     bytes: AtomicU64,
     files: AtomicU64,
-    /// The memory of the audits that are finished.
-    held: AtomicU64,
-    cancelled: AtomicBool,
     position: AtomicU64,
     length: AtomicU64,
 }
@@ -34,17 +25,7 @@ pub struct Budget {
 impl Budget {
     pub fn new(limits: Limits, machine: Machine) -> Self {
         let zero = AtomicU64::default;
-        let cancelled = AtomicBool::new(false);
-        Self {
-            limits,
-            machine,
-            bytes: zero(),
-            files: zero(),
-            held: zero(),
-            cancelled,
-            position: zero(),
-            length: zero(),
-        }
+        Self { limits, machine, bytes: zero(), files: zero(), position: zero(), length: zero() }
     }
 
     pub fn scratch(&self) -> &Scratch {
@@ -83,34 +64,6 @@ impl Budget {
         })
     }
 
-    /// Whether this much more memory would fit. Nothing is spent.
-    pub fn check_memory(&self, bytes: u64) -> Result<(), Problem> {
-        within(self.held.load(Relaxed).saturating_add(bytes), self.limits.memory_bytes, || {
-            say!(
-                "The request has so many pages, hosts or URLs to fix that it would pass the limit of {} of memory. \
-                 Send it in smaller parts, or run `linktally count` on it.",
-                size(self.limits.memory_bytes)
-            )
-        })
-    }
-
-    /// For as long as the request lasts.
-    pub fn hold_memory(&self, bytes: u64) {
-        self.held.fetch_add(bytes, Relaxed);
-    }
-
-    /// The same check before a library parses a file whole. `advice` says what to send instead.
-    pub fn check_parsing(&self, bytes: u64, advice: &str) -> Result<(), Problem> {
-        within(bytes, MOST_PARSED_BYTES, || {
-            say!(
-                "Reading this file would take more than the limit of {} of memory. {}",
-                size(MOST_PARSED_BYTES),
-                advice
-            )
-        })?;
-        self.check_memory(bytes)
-    }
-
     pub fn spend_file(&self) -> Result<(), Problem> {
         self.limits.check_files(self.files.fetch_add(1, Relaxed) + 1)
     }
@@ -119,11 +72,6 @@ impl Budget {
     pub fn start_over(&self) {
         self.bytes.store(0, Relaxed);
         self.files.store(0, Relaxed);
-        self.held.store(0, Relaxed);
-    }
-
-    pub fn cancel(&self) {
-        self.cancelled.store(true, Relaxed);
     }
 
     pub fn begin_pass(&self, length: u64) {
@@ -131,13 +79,9 @@ impl Budget {
         self.length.store(length, Relaxed);
     }
 
-    /// Records bytes read, and fails once the work is cancelled.
-    pub fn advance(&self, bytes: usize) -> io::Result<()> {
+    /// Records bytes read.
+    pub fn advance(&self, bytes: usize) {
         self.position.fetch_add(bytes as u64, Relaxed);
-        if self.cancelled.load(Relaxed) {
-            return Err(io::Error::other("the work was cancelled"));
-        }
-        Ok(())
     }
 
     /// The position in the file being read, and its length.

@@ -1,7 +1,6 @@
 //! Zip and gzip. A member is unpacked whole, and its checksum checked, before any of it is counted.
 
-use std::io::{self, BufRead, BufReader};
-use std::ops::Range;
+use std::io::{self, BufReader};
 
 use flate2::read::MultiGzDecoder;
 use zip::read::ZipFile;
@@ -15,8 +14,6 @@ use crate::scratch::{Blob, ReadSeek};
 use crate::words::{Outcome, Problem, Stop};
 
 const UNKNOWN_COMPRESSION: &str = "uses a compression that is not read";
-/// However many members such a zip has, their list fits in memory.
-const SMALL_ZIP_BYTES: u64 = 32 << 20;
 
 pub fn gunzip(blob: &Blob, budget: &Budget) -> Outcome<Blob> {
     Blob::spool(MultiGzDecoder::new(blob.open()?), budget)
@@ -40,10 +37,7 @@ pub struct Zip {
 }
 
 impl Zip {
-    pub fn open(blob: &Blob, budget: &Budget) -> Outcome<Self> {
-        if blob.size()? > SMALL_ZIP_BYTES {
-            budget.check_parsing(directory_bytes(blob)?, "Zip only the files that have links.")?;
-        }
+    pub fn open(blob: &Blob) -> Outcome<Self> {
         Ok(Self { archive: ZipArchive::new(BufReader::new(blob.open()?)).map_err(refusal)? })
     }
 
@@ -84,27 +78,6 @@ impl Zip {
             _ => Err(unreadable(UNKNOWN_COMPRESSION)),
         }
     }
-}
-
-/// What the library will hold of the members, before they can be counted. Any record that looks like one is taken.
-fn directory_bytes(blob: &Blob) -> io::Result<u64> {
-    const SIGNATURE: &[u8] = b"PK\x01\x02";
-    /// Where a record gives the lengths of its name, its extra fields and its comment.
-    const LENGTHS: Range<usize> = 28..34;
-    const BYTES_OF_A_MEMBER: u64 = 256;
-    const COPIES_OF_A_NAME: u64 = 2;
-    const READ_AT_ONCE: usize = 1 << 20;
-    let (mut file, mut bytes) = (BufReader::with_capacity(READ_AT_ONCE, blob.open()?), 0);
-    while let piece @ [_, ..] = file.fill_buf()? {
-        for start in memchr::memmem::find_iter(piece, SIGNATURE) {
-            let (lengths, _) = piece[start..].get(LENGTHS).unwrap_or_default().as_chunks();
-            let text_bytes: u64 = lengths.iter().map(|length| u64::from(u16::from_le_bytes(*length))).sum();
-            bytes += BYTES_OF_A_MEMBER + COPIES_OF_A_NAME * text_bytes;
-        }
-        let read = piece.len();
-        file.consume(read);
-    }
-    Ok(bytes)
 }
 
 fn unreadable(cause: &str) -> Stop {

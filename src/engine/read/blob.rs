@@ -114,7 +114,6 @@ impl<'a> Spool<'a> {
             self.budget.spend_bytes(self.written - bytes.len() as u64)?;
             return Err(problem.into());
         }
-        self.budget.advance(0)?;
         Ok(self.buffer.write_all(bytes)?)
     }
 
@@ -131,7 +130,7 @@ struct Metered<'a, R> {
 impl<R: Read> Read for Metered<'_, R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let read = self.inner.read(buffer)?;
-        self.budget.advance(read)?;
+        self.budget.advance(read);
         Ok(read)
     }
 }

@@ -160,7 +160,7 @@ impl Opener<'_> {
     }
 
     fn zip(self, name: &str, blob: &Blob) -> Outcome<Vec<Item>> {
-        let mut zip = Zip::open(blob, self.budget)?;
+        let mut zip = Zip::open(blob)?;
         if let Some(sheets) = workbook::in_zip(blob, &mut zip, self.budget)? {
             return self.sheets(name, sheets);
         }
@@ -174,7 +174,7 @@ impl Opener<'_> {
     }
 
     fn site_zip(self, name: &str, blob: &Blob, site: Option<&Site>) -> Outcome<Vec<Item>> {
-        let mut zip = Zip::open(blob, self.budget)?;
+        let mut zip = Zip::open(blob)?;
         let mut members = zip.files()?;
         let root = site_root(&members).unwrap_or_default().to_owned();
         let mut items = Vec::new();

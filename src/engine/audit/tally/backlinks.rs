@@ -7,7 +7,6 @@ use indexmap::IndexMap;
 use serde::Serialize;
 
 use super::link::Link;
-use super::memory::Held;
 use crate::read::{RawLink, has_mark};
 
 /// Targets and anchors beyond these are not ranked.
@@ -69,7 +68,6 @@ impl Standing {
 #[derive(Default)]
 struct Ranking {
     standings: IndexMap<Box<str>, Standing, RandomState>,
-    held: Held,
 }
 
 impl Ranking {
@@ -82,9 +80,6 @@ impl Ranking {
 
     fn append(&mut self, later: Self) {
         for (name, standing) in later.standings {
-            if !self.standings.contains_key(&name) {
-                self.held.add(&name);
-            }
             self.standings.entry(name).or_default().merge(standing);
         }
     }
@@ -173,11 +168,6 @@ impl BacklinkTally {
         self.anchors.append(later.anchors);
         self.lost_links.extend(later.lost_links);
         self.keep_the_best_lost(2 * LISTED_LOST);
-    }
-
-    /// Of the chunks that were appended.
-    pub(super) fn held(&self) -> [Held; 3] {
-        [self.hosts.held, self.targets.held, self.anchors.held]
     }
 
     pub(crate) fn referring_hosts(&self) -> u64 {

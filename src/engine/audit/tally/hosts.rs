@@ -7,7 +7,6 @@ use serde::Serialize;
 
 use super::ids::Key;
 use super::link::{HostFacts, Link, LocalHost};
-use super::memory::Held;
 use super::pass::Pass;
 use crate::audit::findings::staging::Staging;
 use crate::link::{Direction, Reason};
@@ -122,7 +121,6 @@ pub struct HostTally {
     hosts: IndexMap<Box<str>, Host, RandomState>,
     /// Each page that was a host's last, until another linked to it. A page may stand here several times.
     earlier_pages: Vec<(Key, HostId)>,
-    pub(super) held: Held,
 }
 
 impl HostTally {
@@ -130,9 +128,6 @@ impl HostTally {
     pub fn append<'l>(&mut self, chunk: &mut ChunkHosts, local: &'l mut LocalHosts<'_>) -> HostIds<'l> {
         for name in local.facts.keys().skip(local.ids.len()) {
             let known = self.hosts.get_index_of(name);
-            if known.is_none() {
-                self.held.add(name);
-            }
             let index = known.unwrap_or_else(|| self.hosts.insert_full(name.clone(), Host::default()).0);
             local.ids.push(HostId(index as u32));
         }

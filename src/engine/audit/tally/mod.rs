@@ -12,7 +12,6 @@ pub mod ids;
 pub mod judge;
 pub mod key_set;
 pub mod link;
-pub mod memory;
 pub mod outbound;
 pub mod pages;
 pub mod pass;

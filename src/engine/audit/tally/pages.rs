@@ -4,7 +4,6 @@ use std::ops::Range;
 
 use super::ids::{Key, Numbering};
 use super::link::Link;
-use super::memory::Held;
 use crate::link::Counts;
 use crate::read::{Folder, PageRole, RowKind};
 
@@ -59,7 +58,6 @@ pub struct SourcePages {
     pages: Vec<SourcePage>,
     /// Those with a counted link, in the order of their first.
     counted: Vec<u32>,
-    pub(super) held: Held,
     /// They come from a filtered file, which lacks most of the site's pages.
     pub(crate) are_filtered: bool,
 }
@@ -75,7 +73,6 @@ impl SourcePages {
     fn add(&mut self, run: &Run, address: &str) -> u32 {
         let (number, is_new) = self.numbers.insert(run.key);
         if is_new {
-            self.held.add(address);
             self.pages.push(SourcePage {
                 address: address.into(),
                 counts: Counts::default(),

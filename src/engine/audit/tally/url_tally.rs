@@ -6,7 +6,6 @@ use super::chains::{End, Pointer, ends_of};
 use super::ids::Key;
 use super::key_set::KeyList;
 use super::link::Link;
-use super::memory::Held;
 use super::urls::{Status, Urls};
 use crate::audit::findings::staging::Staging;
 use crate::audit::structure::graph::Edge;
@@ -136,8 +135,6 @@ pub struct UrlTally {
     edges: Vec<Edge>,
     bare: KeyList,
     previews: HashMap<Key, Preview>,
-    /// Of the redirects, canonicals, previews and URLs that robots.txt blocked.
-    pub(super) held: Held,
 }
 
 impl UrlTally {
@@ -157,22 +154,16 @@ impl UrlTally {
         for (_, pointer) in chunk.redirects.iter().chain(&chunk.canonicals).filter(|(_, pointer)| pointer.is_on_site) {
             urls.insert(pointer.key, Status::of(pointer.status));
         }
-        add_pointers(&mut self.redirects, &mut chunk.redirects, &mut self.held);
-        add_pointers(&mut self.canonicals, &mut chunk.canonicals, &mut self.held);
+        add_pointers(&mut self.redirects, &mut chunk.redirects);
+        add_pointers(&mut self.canonicals, &mut chunk.canonicals);
         urls.inlinks.extend(chunk.inlinks.drain(..));
         urls.unchecked.extend(chunk.unchecked.drain(..));
         self.bare.extend(chunk.bare.drain(..));
         for (key, url) in chunk.disallowed.drain(..) {
-            urls.disallowed.entry(key).or_insert_with(|| {
-                self.held.add(&url);
-                url
-            });
+            urls.disallowed.entry(key).or_insert(url);
         }
         for (key, preview) in chunk.previews.drain(..) {
-            self.previews.entry(key).or_insert_with(|| {
-                self.held.add(preview.on_site.as_deref().unwrap_or_default());
-                preview
-            });
+            self.previews.entry(key).or_insert(preview);
         }
     }
 
@@ -200,11 +191,10 @@ impl UrlTally {
 }
 
 /// Of two rows that disagree, the same one wins in any order.
-fn add_pointers(known: &mut HashMap<Key, Pointer>, new: &mut Vec<(Key, Pointer)>, held: &mut Held) {
+fn add_pointers(known: &mut HashMap<Key, Pointer>, new: &mut Vec<(Key, Pointer)>) {
     for (from, pointer) in new.drain(..) {
         let wins = |earlier: &Pointer| (&pointer.url, earlier.status) < (&earlier.url, pointer.status);
         if known.get(&from).is_none_or(wins) {
-            held.add(&pointer.url);
             known.insert(from, pointer);
         }
     }

@@ -3,7 +3,6 @@
 use super::backlinks::BacklinkTally;
 use super::chunk::ChunkTally;
 use super::hosts::HostTally;
-use super::memory::{self, Tallied};
 use super::outbound::Outbound;
 use super::pages::SourcePages;
 use super::pass::Pass;
@@ -30,13 +29,6 @@ pub struct Tally<'a, R> {
     pub page_rows: Vec<(Box<str>, Indexing)>,
     pub vote: Option<&'a mut SiteVote>,
     pub recorder: R,
-}
-
-impl<R> Tally<'_, R> {
-    pub fn memory_of_rows(&self) -> u64 {
-        let (pages, hosts, pointers) = (self.pages.held, self.hosts.held, self.urls.held);
-        memory::of_rows(Tallied { rows: self.rows, pages, hosts, pointers, rankings: self.backlinks.held() })
-    }
 }
 
 impl<'a, R: Recorder> Tally<'a, R> {
@@ -96,7 +88,6 @@ impl<'a, R: Recorder> Tally<'a, R> {
         }
         chunk.judge.keep_small();
         self.recorder.append(&mut chunk.recorded)?;
-        let held = self.memory_of_rows() + memory::of_findings(self.references.references.len(), 0);
-        Ok(self.pass.budget.check_memory(held)?)
+        Ok(())
     }
 }

@@ -86,7 +86,7 @@ impl Folder {
                 sink.link(links.next::<StoredLink<'_>>()?.on(page))?;
             }
             consumed += page.rows;
-            budget.advance(page.rows as usize)?;
+            budget.advance(page.rows as usize);
         }
         for (line, source, url) in self.server.exact_redirects() {
             let facts = Facts { kind: RowKind::Redirect, ..Facts::default() };

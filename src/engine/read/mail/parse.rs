@@ -13,9 +13,6 @@ use crate::read::message::Message;
 use crate::scratch::Blob;
 use crate::words::{Outcome, Problem};
 
-/// What the parser holds for a field of a header, even one that it ignores.
-const BYTES_OF_A_FIELD: u64 = 128;
-
 pub enum Parsed {
     Mail { body: Message, subject: String, attachments: Vec<Attachment> },
     SavedPage { html: Blob, address: String, frames: usize },
@@ -51,7 +48,6 @@ pub fn parse(blob: &Blob, budget: &Budget) -> Outcome<Parsed> {
         raw.iter_mut().filter(|byte| **byte == b'\r').for_each(|byte| *byte = b'\n');
     }
     budget.limits.check_files(fewest_parts(&raw))?;
-    budget.check_parsing(most_header_fields(&raw) * BYTES_OF_A_FIELD, "Send the list as a zipped attachment.")?;
     let parser = MessageParser::new()
         .with_mime_headers()
         .header_text(HeaderName::Subject)
@@ -108,10 +104,6 @@ fn fewest_parts(raw: &[u8]) -> u64 {
     };
     let (types, boundaries) = (lines().filter(is_type).count(), lines().filter(|line| line.starts_with(b"--")).count());
     (types / 4).max(boundaries / 100) as u64
-}
-
-fn most_header_fields(raw: &[u8]) -> u64 {
-    raw.split(|byte| *byte == b'\n').filter(|line| line.contains(&b':')).count() as u64
 }
 
 fn spool(part: &MessagePart<'_>, raw: &[u8], budget: &Budget) -> Outcome<Blob> {

@@ -14,9 +14,6 @@ use crate::read::raw::{Reading, RowKind, Sink};
 use crate::scratch::Blob;
 use crate::words::Outcome;
 
-/// The most that the parser's tree takes for each, as in `*a* *a*`.
-const BYTES_OF_A_MARK: u64 = 520;
-
 pub fn read_markdown_file(blob: &Blob, sink: &mut impl Sink, budget: &Budget) -> Outcome<Reading> {
     check_markdown(blob.size()?)?;
     let mut text = String::new();
@@ -26,7 +23,6 @@ pub fn read_markdown_file(blob: &Blob, sink: &mut impl Sink, budget: &Budget) ->
 
 pub fn read_markdown(text: &str, source: &str, sink: &mut impl Sink, budget: &Budget) -> Outcome<Reading> {
     check_markdown(text.len() as u64)?;
-    budget.check_parsing(marks_in(text) * BYTES_OF_A_MARK, "Send the Markdown as HTML.")?;
     let arena = Arena::new();
     let root = comrak::parse_document(&arena, text, &github_options());
     let mut page = PageLinks::new(Address { source, base: "" }, sink);
@@ -39,11 +35,6 @@ pub fn read_markdown(text: &str, source: &str, sink: &mut impl Sink, budget: &Bu
     }
     page.close_link()?;
     Ok(Reading::of(page.consumed))
-}
-
-/// The characters that can start or end a node of the tree.
-fn marks_in(text: &str) -> u64 {
-    text.bytes().filter(|byte| b"\r\n*_~[]<>`|&\\!@#-+.:)".contains(byte)).count() as u64
 }
 
 fn github_options() -> Options<'static> {

@@ -66,7 +66,7 @@ impl<'a> StoredRows<'a> {
         }
         self.text.clear();
         self.file.by_ref().take(start as u64).read_to_string(&mut self.text)?;
-        self.budget.advance(start)?;
+        self.budget.advance(start);
         Ok(Some(Record { line, is_unterminated: false, text: &self.text, fields: &self.fields }))
     }
 

@@ -5,7 +5,6 @@ mod ods;
 mod open;
 mod sheet;
 mod xls;
-mod xls_size;
 mod xlsx;
 
 pub use open::in_zip;

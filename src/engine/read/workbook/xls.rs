@@ -6,7 +6,6 @@ use std::io::BufReader;
 use calamine::{Reader, Xls, XlsError};
 
 use super::sheet::{Cell, Cells, Sheet, SheetWriter};
-use super::xls_size;
 use crate::budget::{Budget, check_xls};
 use crate::read::refusal::Seems;
 use crate::scratch::{Blob, ReadSeek};
@@ -16,7 +15,6 @@ type Workbook = Xls<BufReader<Box<dyn ReadSeek>>>;
 
 pub fn sheets(blob: &Blob, budget: &Budget) -> Outcome<Vec<Sheet>> {
     check_xls(blob.size()?)?;
-    xls_size::check(blob, budget)?;
     let mut workbook: Workbook = Xls::new(BufReader::new(blob.open()?)).map_err(refusal)?;
     let mut sheets = Vec::new();
     for name in workbook.sheet_names() {

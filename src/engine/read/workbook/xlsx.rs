@@ -14,43 +14,6 @@ use crate::words::{Outcome, Problem, Stop};
 
 type Workbook = Xlsx<BufReader<Box<dyn ReadSeek>>>;
 
-/// What the library holds for an element outside the sheets, such as a shared string, besides its text.
-const BYTES_OF_AN_ELEMENT: u64 = 32;
-const BYTES_OF_A_HYPERLINK: u64 = 300;
-const SHEETS: &[u8] = b"xl/worksheets/";
-const ADVICE: &str = "Send the workbook as CSV.";
-
-/// What the library will hold in memory.
-#[derive(Default)]
-struct Held {
-    outside_sheets: u64,
-    hyperlinks: u64,
-    /// Any hyperlink may have its own copy of the longest.
-    longest_relation: u64,
-}
-
-impl Held {
-    /// `token` is what follows a `<`, up to the next.
-    fn add(&mut self, part: &[u8], token: &[u8]) {
-        let name = token.split(|byte| b"/> \t\r\n".contains(byte)).next().unwrap_or_default();
-        let bytes = token.len() as u64;
-        let is_relation = part.ends_with(b".rels");
-        if is_relation && part.starts_with(SHEETS) {
-            self.longest_relation = self.longest_relation.max(bytes);
-        }
-        if name.rsplit(|byte| *byte == b':').next() == Some(b"hyperlink") {
-            self.hyperlinks += 1;
-        }
-        if !name.is_empty() && (is_relation || !part.starts_with(SHEETS)) {
-            self.outside_sheets += BYTES_OF_AN_ELEMENT + bytes;
-        }
-    }
-
-    fn bytes(&self) -> u64 {
-        self.outside_sheets + self.hyperlinks * (BYTES_OF_A_HYPERLINK + self.longest_relation)
-    }
-}
-
 pub fn sheets(blob: &Blob, zip: &mut Zip, budget: &Budget) -> Outcome<Vec<Sheet>> {
     let has_hyperlinks = inspect(zip, budget)?;
     let mut workbook: Workbook = Xlsx::new(BufReader::new(blob.open()?)).map_err(corrupt)?;
@@ -67,7 +30,7 @@ pub fn sheets(blob: &Blob, zip: &mut Zip, budget: &Budget) -> Outcome<Vec<Sheet>
 fn inspect(zip: &mut Zip, budget: &Budget) -> Outcome<bool> {
     let declared = zip.archive.decompressed_size().unwrap_or_default();
     budget.check_bytes(declared.try_into().unwrap_or(u64::MAX))?;
-    let (mut total, mut held) = (0, Held::default());
+    let (mut total, mut has_hyperlinks) = (0, false);
     let mut token = Vec::new();
     for index in 0..zip.archive.len() {
         let part = zip.member(index)?;
@@ -89,11 +52,16 @@ fn inspect(zip: &mut Zip, budget: &Budget) -> Outcome<bool> {
             total += read as u64;
             budget.limits.check_item(read)?;
             budget.check_bytes(total)?;
-            held.add(&name, &token);
-            budget.check_parsing(held.bytes(), ADVICE)?;
+            has_hyperlinks |= starts_a_hyperlink(&token);
         }
     }
-    Ok(held.hyperlinks > 0)
+    Ok(has_hyperlinks)
+}
+
+/// `token` is what follows a `<`, up to the next.
+fn starts_a_hyperlink(token: &[u8]) -> bool {
+    let name = token.split(|byte| b"/> \t\r\n".contains(byte)).next().unwrap_or_default();
+    name.rsplit(|byte| *byte == b':').next() == Some(b"hyperlink")
 }
 
 fn cells(workbook: &mut Workbook, sheet: &str, has_hyperlinks: bool, budget: &Budget) -> Outcome<Cells> {
