@@ -108,6 +108,7 @@ export async function count(order) {
   const { files, onProgress, signal } = order;
   onProgress("Sending…");
   const task = await send(order);
+  signal.addEventListener("abort", () => call(`tasks/${task}`, { method: "DELETE" }).catch(() => undefined));
   onProgress("Counting…");
   for (;;) {
     const { isAnswered, fraction, error, question, report } = await call(`tasks/${task}`, { signal });
