@@ -230,7 +230,7 @@ fn issues(stored: Vec<SnapshotIssue>, digest: &Digest, is_crawl: bool, urls: &mu
     issues
 }
 
-/// The clicks of each cause, under the key of its pages. Sorted.
+/// The clicks of each cause, under the key of the URLs whose clicks it has today. Sorted.
 fn told_clicks(issues: &[SnapshotIssue], digest: &Digest) -> Vec<(Key, u64)> {
     let cause_of: HashMap<(&str, Key), usize> = digest
         .issues
@@ -242,6 +242,7 @@ fn told_clicks(issues: &[SnapshotIssue], digest: &Digest) -> Vec<(Key, u64)> {
         let cause = cause_of.get(&(issue.code.as_str(), issue.key));
         if let Some(pages) = cause.and_then(|cause| pages_of_causes.get_mut(*cause)) {
             pages.extend(issue.references.iter().map(|(page, ..)| *page));
+            pages.extend(issue.code.parse().is_ok_and(Finding::has_own_clicks).then_some(issue.key));
         }
     }
     let causes = digest.causes.iter().zip(pages_of_causes);
