@@ -54,6 +54,7 @@ impl Ledger {
         if !addition.is_stored {
             return Ok(());
         }
+        report.audit.notes.extend(self.note_on_later_entry(&site, &entry)?);
         entry.cached.extend(figures);
         let replaces = entry.id < FIRST_UNSTORED_ID;
         report.for_history.is_new_entry = !replaces || (addition.prefers_own && !entry.is_own);
@@ -184,6 +185,12 @@ impl Ledger {
         self.with_site(site, |history| {
             Ok(history.entries.iter().rev().filter(|known| known.place() < entry.place()).find_map(note))
         })
+    }
+
+    fn note_on_later_entry(&self, site: &str, entry: &Entry) -> io::Result<Option<Note>> {
+        let is_later = |known: &&Entry| known.series == entry.series && known.date() > entry.date();
+        let latest = self.with_site(site, |history| Ok(history.entries.iter().rfind(is_later).map(Entry::date)))?;
+        Ok(latest.map(|date| Note::doubt(say!("This is older than the report of {}, which stays the latest.", date))))
     }
 
     /// Makes the edit that adds an entry. If it is the site's latest of its kind, its files replace those kept so far.
