@@ -59,7 +59,8 @@ fn every_link_of_the_manual_finds_its_file_and_heading() {
         let targets = content.split("](").skip(1).map(|rest| rest.split([')', '"']).next().unwrap());
         for target in targets.filter(|target| !target.starts_with("https:")) {
             let (file, heading) = target.split_once('#').unwrap_or((target, ""));
-            let found = fs::read(project(page).with_file_name(file)).unwrap_or_else(|_| panic!("{page}: {target}"));
+            let path = if file.is_empty() { project(page) } else { project(page).with_file_name(file) };
+            let found = fs::read(path).unwrap_or_else(|_| panic!("{page}: {target}"));
             let has_heading =
                 String::from_utf8_lossy(&found).to_lowercase().contains(&format!("# {}\n", heading.replace('-', " ")));
             assert!(heading.is_empty() || has_heading, "{page}: {target}");
