@@ -48,7 +48,7 @@ impl Count {
         let budget = Budget::new(LIMITS, Machine::new(scratch, NonZeroUsize::MIN, Observed::at_millis(self.now).date));
         let sources =
             self.files.iter().map(|(name, file)| Source::from_page(Input { name: name.clone(), blob: file.blob() }));
-        let opened = Opened::new(fields.into_request(self.text.clone(), sources.collect(), format), None, &budget)?;
+        let opened = Opened::new(fields.into_request(self.text.clone(), sources.collect(), format), &budget)?;
         let has_use_for_history = self.is_to_be_kept || !memory.site_names().is_empty();
         let mut ledger = Ledger::new(Rc::new(memory), Place::Device { is_asked: self.is_to_be_kept }, self.now);
         let mut answer = match has_use_for_history {

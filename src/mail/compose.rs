@@ -160,7 +160,7 @@ impl Mail {
 
 fn open(job: &Job, budget: &Budget) -> io::Result<Opened> {
     let request = Request::new(Content::Mail(job.payload.blob(letter::RAW_FILE)?), FrontEnd::Mail);
-    Opened::new(request, None, budget)
+    Opened::new(request, budget)
 }
 
 /// Whether a reply may be sent. The last notice of a day is made to say so.

@@ -32,7 +32,7 @@ pub fn about(job: &Job, follow_up: &Opened, budget: &Budget) -> anyhow::Result<A
     }
     for payload in candidates {
         let request = Request::new(Content::Mail(payload.blob(letter::RAW_FILE)?), FrontEnd::Mail);
-        if Opened::new(request.clone(), None, budget)?.is_to_be_counted() {
+        if Opened::new(request.clone(), budget)?.is_to_be_counted() {
             return Ok(About::Request(request.into()));
         }
     }

@@ -59,7 +59,7 @@ impl Routing<'_> {
     fn route_files(&mut self) -> anyhow::Result<()> {
         let routes = self.mail.settings.routes_from(&self.letter.from);
         let request = Request::new(Content::Attachments(self.job.payload.blob(letter::RAW_FILE)?), FrontEnd::Mail);
-        let opened = Opened::new(request, None, self.budget)?;
+        let opened = Opened::new(request, self.budget)?;
         let parts = opened.split(|site| routes::for_site(&routes, site), self.budget)?;
         let rest = routes::for_the_rest(&routes);
         let mut parts: Vec<_> = parts.into_iter().map(|(place, part)| (place.or(rest), part)).collect();

@@ -168,7 +168,7 @@ impl Replier<'_> {
         let (kept, front_end) = match about {
             About::Request(request) => {
                 let request = Request { options: asked.or(&request.options), ..*request };
-                return self.answer(&Opened::new(request, None, self.budget)?, terms).map(Some);
+                return self.answer(&Opened::new(request, self.budget)?, terms).map(Some);
             }
             About::Kept(kept, front_end) => (kept, front_end),
         };

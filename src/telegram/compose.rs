@@ -64,7 +64,7 @@ impl Compose for Telegram {
             (None, Ok(request)) if ask.is_rerun || ask.tap.is_some() => {
                 reply_about(About::Request(request.into()), &ask, &mut replier)?
             }
-            (None, Ok(request)) => replier.reply(Opened::new(request, None, budget)?)?,
+            (None, Ok(request)) => replier.reply(Opened::new(request, budget)?)?,
             (None, Err(problem)) => Reply::refusal(&problem),
         };
         if reply.needs_site {

@@ -209,7 +209,7 @@ fn count(
     memory: &mut Memory,
     budget: &Budget,
 ) -> anyhow::Result<Answer> {
-    let opened = Opened::new(order.request(payload, terms.usual_format)?, None, budget)?;
+    let opened = Opened::new(order.request(payload, terms.usual_format)?, budget)?;
     Ok(if order.is_remembered { memory.answer(&opened, terms, budget)? } else { opened.answer(&terms, budget)? })
 }
 

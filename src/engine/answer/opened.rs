@@ -23,7 +23,7 @@ pub struct Opened {
     /// Set for a kept crawl, to its place among the documents that would get a report.
     only_reported: Option<usize>,
     /// The files and the default site, kept in case a look at the start of a list proves too little.
-    retry: Option<(Request, Option<Site>)>,
+    retry: Option<Request>,
 }
 
 /// What a front end adds to a request, to have it answered.
@@ -49,15 +49,14 @@ impl Terms {
 }
 
 impl Opened {
-    /// `default_site` is an operator's, so below any that the request names.
-    pub fn new(request: Request, default_site: Option<Site>, budget: &Budget) -> io::Result<Self> {
-        let retry = matches!(request.content, Content::Files(_)).then(|| (request.clone(), default_site.clone()));
-        Ok(Self { retry, ..Self::with_look(request, default_site, Look::AtTheStart, budget)? })
+    pub fn new(request: Request, budget: &Budget) -> io::Result<Self> {
+        let retry = matches!(request.content, Content::Files(_)).then(|| request.clone());
+        Ok(Self { retry, ..Self::with_look(request, Look::AtTheStart, budget)? })
     }
 
     /// Opens files of which only the first document named `name` gets a report. The others are its companions.
     pub(super) fn of_one_file(request: Request, name: Origin, budget: &Budget) -> io::Result<Self> {
-        let mut opened = Self::with_look(request, None, Look::AtAll, budget)?;
+        let mut opened = Self::with_look(request, Look::AtAll, budget)?;
         opened.plan.passed_over.clear();
         let has_the_name = |entry: &Result<Task, Failure>| {
             *entry.as_ref().map_or_else(|failure| &failure.origin, |task| &task.document.origin) == name
@@ -74,17 +73,17 @@ impl Opened {
 
     /// The same request with every list surveyed whole, unless that is what this is.
     pub(super) fn opened_again(&self, budget: &Budget) -> io::Result<Option<Self>> {
-        let Some((request, default_site)) = self.retry.clone() else { return Ok(None) };
+        let Some(request) = self.retry.clone() else { return Ok(None) };
         budget.start_over();
-        Self::with_look(request, default_site, Look::AtAll, budget).map(Some)
+        Self::with_look(request, Look::AtAll, budget).map(Some)
     }
 
-    fn with_look(request: Request, default_site: Option<Site>, look: Look, budget: &Budget) -> io::Result<Self> {
+    fn with_look(request: Request, look: Look, budget: &Budget) -> io::Result<Self> {
         let Request { content, front_end, site, answered_site, options, earlier_settings, notes } = request;
         let items = probe(content.open(site.as_ref().or(answered_site.as_ref()), look, budget)?, budget)?;
         let command = items.first().and_then(Probed::command);
         let follow_up = items.first().and_then(Probed::follow_up);
-        let named = Named { flag: site, route: default_site, ..Named::default() };
+        let named = Named { flag: site, ..Named::default() };
         let context = Context { named, answered_site, options, earlier_settings, notes, front_end };
         let mut plan = Plan::default();
         plan.add(items, &context, budget)?;

@@ -20,7 +20,7 @@ use crate::words::{FrontEnd, Note, Outcome, Problem, ProblemKind, Sentence, Stop
 
 /// Only the machine's failures are errors. What is wrong with the input is part of the answer.
 pub fn answer(request: Request, usual_format: Format, budget: &Budget) -> io::Result<Answer> {
-    Opened::new(request, None, budget)?.answer(&Terms::new(usual_format), budget)
+    Opened::new(request, budget)?.answer(&Terms::new(usual_format), budget)
 }
 
 impl Opened {

@@ -14,7 +14,6 @@ pub struct Named {
     /// The domain line of the message that the document came with.
     pub message: Option<DomainLine>,
     pub subject: Option<Site>,
-    pub route: Option<Site>,
 }
 
 pub struct Choice {
@@ -79,7 +78,6 @@ fn winner<'a>(named: &'a Named, own: Option<&'a DomainLine>) -> Option<Winner<'a
         message.filter(|line| is_url(line) && named.subject.is_none()).map(Winner::MessageLine),
         own.filter(is_page_address).map(Winner::OwnLine),
         named.subject.as_ref().map(|site| Winner::Given(site, SiteFrom::Subject)),
-        named.route.as_ref().map(|site| Winner::Given(site, SiteFrom::Route)),
         own.filter(is_url).map(Winner::OwnLine),
     ];
     ranking.into_iter().flatten().next()
@@ -134,7 +132,6 @@ pub fn inference_note(from: SiteFrom, audit: &Audit) -> Option<Note> {
         (SiteFrom::Canonical, _) => "the page's canonical or `og:url`",
         (SiteFrom::SavedFrom, _) => "the address that the page was saved from",
         (SiteFrom::Subject, _) => "the mail's subject",
-        (SiteFrom::Route, _) => "the operator's route for this sender",
         (SiteFrom::Rows, _) if audit.check.is_some() => "the rows: most redirects end there",
         (SiteFrom::Rows, Evidence::SourcePages) => "the file, since most of its pages are there",
         (SiteFrom::Rows, Evidence::Destinations) => "the file, since most of its links go there",
@@ -163,12 +160,8 @@ mod tests {
             ("own.com", "", "", "own.com/blog/", Some(("https://own.com/blog/", false))),
             ("", "", "", "/a", None),
         ] {
-            let named = Named {
-                flag: flag.parse().ok(),
-                message: Head::of(message).domain,
-                subject: subject.parse().ok(),
-                route: None,
-            };
+            let named =
+                Named { flag: flag.parse().ok(), message: Head::of(message).domain, subject: subject.parse().ok() };
             let choice = choose(&named, Head::of(own).domain.as_ref(), SiteFrom::File);
             let chosen = choice.as_ref().map(|choice| (choice.site.base().as_str(), choice.own_line_is_link));
             assert_eq!(chosen, expected, "{flag}, {message}, {subject}, {own}");

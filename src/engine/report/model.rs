@@ -28,7 +28,6 @@ pub enum SiteFrom {
     Canonical,
     SavedFrom,
     Subject,
-    Route,
     Rows,
 }
 
