@@ -155,7 +155,8 @@ impl SiteHistory {
 
     pub fn key_of(&self, entry: &Entry, before: &Walk) -> io::Result<String> {
         let baseline = before.baseline.as_ref().map(|baseline| &baseline.facts_hash);
-        let inputs = (env!("CARGO_PKG_VERSION"), &entry.facts_hash, entry.date(), baseline, &before.background);
+        let date = entry.date().to_string();
+        let inputs = (env!("CARGO_PKG_VERSION"), &entry.facts_hash, date, baseline, &before.background);
         Ok(format!("{:016x}", xxh3_64_with_seed(&serde_json::to_vec(&inputs)?, self.rules_hash)))
     }
 
