@@ -97,7 +97,7 @@ impl<'a> News<'a> {
             if problem.state == ProblemState::Worse {
                 let fixed =
                     (problem.steps.fixed > 0).then(|| say!(" {}", how_many(problem, problem.steps.fixed, "fixed")));
-                card.detail = say!("{}{} {}", how_many(problem, problem.steps.new, "new"), fixed, card.detail);
+                card.detail = say!("{}{} {}", how_it_got_worse(problem), fixed, card.detail);
             }
             card
         };
@@ -133,6 +133,14 @@ pub fn numbered(changes: &IssueChanges) -> [Vec<&ProblemChange>; 3] {
 
 fn worse_ones_left_out(count: u64) -> Option<Sentence> {
     (count > 0).then(|| say!("And {} got worse.", counted(count, "more problem")))
+}
+
+/// A problem that spreads to new links is worse even if it has shrunk, so the words give its earlier size.
+fn how_it_got_worse(problem: &ProblemChange) -> Sentence {
+    let steps = problem.steps;
+    let before = counted(steps.fixed + steps.open + steps.unchecked, problem.cause.finding.definition().subject.noun());
+    let new = how_many(problem, steps.new, "new");
+    if steps.fixed > steps.new { say!("Down from {}, but {}", before, new) } else { say!("It was {}. {}", before, new) }
 }
 
 /// "4 links are new."
