@@ -209,3 +209,11 @@ fn one_relative_link_or_one_missing_base_path_is_one_cause() {
         assert!(causes.contains(&expected), "{expected} not in {causes:?}");
     }
 }
+
+#[test]
+fn a_single_problem_that_is_still_open_is_named() {
+    let rows = "H,~/,~/a,200,\nH,~/a,~/gone,404,";
+    let (before, after) = (crawl(rows), crawl(&format!("{rows}\nH,~/,~/?utm_id=1,200,")));
+    let output = run_among(&[("a.csv", &before), ("b.csv", &after)], &["compare", "a.csv", "b.csv"]);
+    assert_says(&text(&output.stdout), "Still open: the broken link to `/gone`.");
+}

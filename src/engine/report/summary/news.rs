@@ -2,7 +2,7 @@
 
 use chrono::{Datelike, NaiveDate};
 
-use super::issues::{card, status};
+use super::issues::{card, short_name, status};
 use super::names::Named;
 use super::words::{SHOWN, short_url};
 use crate::audit::{Audit, IssueChanges, ProblemChange, ProblemState};
@@ -10,6 +10,8 @@ use crate::report::model::{Answer, Compared, Report};
 use crate::report::section::{Body, Section};
 use crate::say;
 use crate::words::{Sentence, counted, grouped};
+
+const MOST_NAMED_AS_OPEN: u64 = 2;
 
 /// A report beside the crawl before it, whether that was remembered or sent along.
 pub struct News<'a> {
@@ -66,8 +68,7 @@ impl<'a> News<'a> {
             let more = all - shown.len() as u64;
             Section::paragraphs("", (more > 0).then(|| say!("And {}.", counted(more, noun))))
         };
-        let still_open = (counts.new + counts.worse > 0 && counts.open > 0)
-            .then(|| say!("Still open: {}.", counted(counts.open, "problem")));
+        let still_open = (counts.new + counts.worse > 0 && counts.open > 0).then(|| self.still_open());
         vec![
             self.cards(format!("New since {}", self.since), &new, 1),
             more(counts.new, &new, "more new problem"),
@@ -82,6 +83,15 @@ impl<'a> News<'a> {
             ),
             Section::paragraphs("", still_open),
         ]
+    }
+
+    fn still_open(&self) -> Sentence {
+        let problems = &self.changes.problems;
+        if problems.counts.open > MOST_NAMED_AS_OPEN {
+            return say!("Still open: {}.", counted(problems.counts.open, "problem"));
+        }
+        let names = problems.in_state(ProblemState::Open).map(|problem| short_name(&problem.cause, &self.audit.site));
+        say!("Still open: {}.", Sentence::join(names, ", and "))
     }
 
     /// The older problems that follow the new and worse ones. `None` if no problem is new or worse.
