@@ -56,6 +56,8 @@ type Panel = (&'static str, Vec<Bar>);
 struct Bar {
     label: String,
     figure: u64,
+    /// The figure's unit, where the label could suggest another.
+    unit: Option<&'static str>,
     colour: Colour,
 }
 
@@ -89,7 +91,7 @@ fn by_date(trend: &[TrendPoint]) -> [Panel; 2] {
     let bars = |figure: fn(&TrendPoint) -> u64, colour: Colour| {
         latest
             .iter()
-            .map(|point| Bar { label: point.observed_at.date.to_string(), figure: figure(point), colour })
+            .map(|point| Bar { label: point.observed_at.date.to_string(), figure: figure(point), unit: None, colour })
             .collect()
     };
     [
@@ -102,6 +104,7 @@ fn depths(audit: &Audit) -> Vec<Bar> {
     let bar = |(depth, figure): (Depth, u64)| Bar {
         label: depth.to_string(),
         figure,
+        unit: None,
         colour: if depth.is_buried() { ORANGE } else { BLUE },
     };
     audit.structure.iter().flat_map(|structure| structure.by_depth()).map(bar).collect()
@@ -115,6 +118,7 @@ fn problems(audit: &Audit) -> io::Result<Vec<Bar>> {
     let bar = |alike: &[Finding]| Bar {
         label: summary::heading_of(alike[0]),
         figure: alike.len() as u64,
+        unit: Some("problem"),
         colour: if alike[0].severity() == Severity::Error { RED } else { ORANGE },
     };
     Ok(kinds.into_iter().take(BARS).map(bar).collect())
@@ -133,7 +137,12 @@ fn hosts(audit: &Audit) -> Panel {
     };
     hosts.retain(|(_, links)| *links > 0);
     hosts.sort_by_key(|(_, links)| Reverse(*links));
-    let bar = |(host, figure): (&str, u64)| Bar { label: printable(&clip(host, LABEL_CHARS)), figure, colour: ORANGE };
+    let bar = |(host, figure): (&str, u64)| Bar {
+        label: printable(&clip(host, LABEL_CHARS)),
+        figure,
+        unit: None,
+        colour: ORANGE,
+    };
     (title, hosts.into_iter().take(BARS).map(bar).collect())
 }
 
@@ -172,7 +181,8 @@ fn draw_panel(canvas: &mut Canvas, top: u32, (title, bars): &Panel) {
     for (row, bar) in (1..).zip(bars) {
         let y = top + row * ROW_HEIGHT;
         canvas.text(LEFT, y - LABEL_ABOVE_BAR, LABEL, &bar.label);
-        canvas.text(RIGHT, y - LABEL_ABOVE_BAR, FIGURE, &grouped(bar.figure));
+        let figure = bar.unit.map_or_else(|| grouped(bar.figure), |unit| counted(bar.figure, unit));
+        canvas.text(RIGHT, y - LABEL_ABOVE_BAR, FIGURE, &figure);
         canvas.rectangle((MARGIN, y), (bar_width(bar.figure, most).max(THINNEST_BAR), BAR_HEIGHT), bar.colour);
     }
 }

@@ -217,3 +217,9 @@ fn a_single_problem_that_is_still_open_is_named() {
     let output = run_among(&[("a.csv", &before), ("b.csv", &after)], &["compare", "a.csv", "b.csv"]);
     assert_says(&text(&output.stdout), "Still open: the broken link to `/gone`.");
 }
+
+#[test]
+fn a_headline_does_not_count_problems_as_links() {
+    let export = crawl("H,~/,https://staging.example.com/a,200,\nH,~/a,https://dev.example.com/b,200,");
+    assert_says(&report(export, &[])["headline"], "2 problems to fix, both about links to a staging host.");
+}

@@ -155,8 +155,8 @@ fn chief_kind(problems: &[Finding], audit: &Audit) -> Sentence {
     match (count, total) {
         (1, 1) => say!(": {}", only),
         (1, _) => say!(", starting with {}", only),
-        (2, 2) => say!(", both {}", kind),
-        _ if count == total => say!(", all {}", kind),
+        (2, 2) => say!(", both about {}", kind),
+        _ if count == total => say!(", all about {}", kind),
         _ => say!(", and {} are {}", grouped(count), kind),
     }
 }
