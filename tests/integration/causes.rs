@@ -223,3 +223,9 @@ fn a_headline_does_not_count_problems_as_links() {
     let export = crawl("H,~/,https://staging.example.com/a,200,\nH,~/a,https://dev.example.com/b,200,");
     assert_says(&report(export, &[])["headline"], "2 problems to fix, both about links to a staging host.");
 }
+
+#[test]
+fn a_crawl_without_the_home_page_is_told_to_start_there() {
+    let reply = text(&run(&["count"], crawl("H,~/a,~/b,200,\nH,~/b,~/a,200,\nH,~/b,~/,200,")).stdout);
+    assert_says(&reply, "start the crawl at the home page");
+}

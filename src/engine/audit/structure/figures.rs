@@ -118,6 +118,9 @@ impl Partial {
         };
         let remedy = match is_folder {
             true => "Links that scripts add are not seen, so a crawler that runs scripts may tell more.",
+            false if self == Self::HomeNotCrawled => {
+                "To get them, start the crawl at the home page, and export all of its links."
+            }
             false => {
                 "To get them, send every link of a whole crawl, such as Screaming Frog's Bulk Export > Links > All Outlinks."
             }
