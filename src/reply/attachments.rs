@@ -41,6 +41,9 @@ impl<'a> Attachments<'a> {
         let (answer, scratch) = (self.answer, self.scratch);
         let what = match format.definition().holds {
             Holds::Breakdown if answer.comparison.is_some() => "Every change",
+            Holds::Breakdown if answer.reports().any(|report| report.breakdown.matches.is_some()) => {
+                "The links that you asked about"
+            }
             Holds::Breakdown if answer.has_only_checks() => "Each old URL, with where it ends",
             Holds::Breakdown => "The verdict on every link",
             Holds::Other { what, .. } => what,

@@ -139,7 +139,7 @@ fn card(report: &Report, answer: &Answer) -> io::Result<Vec<Section>> {
         card.retain(|section| matches!(section.area, Area::Answer | Area::Alerts | Area::Doubts));
     }
     if is_question || !answer.is_summary {
-        card.extend(inline_breakdown(report));
+        card.extend(inline_breakdown(report).filter(|links| !links.is_empty()));
     }
     Ok(summary::in_reply(card, report, answer))
 }

@@ -36,7 +36,10 @@ fn in_a_group_each_asks_about_their_own_last_file() {
     let ask = |user: i64, text: &str| telegram.ask(json!({"text": text, "chat": {"id": -5}, "from": {"id": user}}));
     telegram.ask(json!({"document": telegram.document("a.csv", export()), "chat": {"id": -5}, "from": {"id": 1}}));
     let answer = ask(1, "/to@tally_bot /pricing");
-    assert_says(&answer, "2 links on 2 pages go to /pricing.");
+    assert_says(&answer, "example.com: 2 links on 2 pages go to /pricing.");
+    let nothing = ask(1, "links to: /none");
+    assert_says(&nothing, "example.com has no link to /none.");
+    assert!(!nothing.lines().any(|line| line == "Links"), "{nothing}");
     assert!(!answer.contains("Fix first"), "{answer}");
     assert_says(&ask(1, "links from: /a"), "2 links on 1 page go out from /a.");
     assert_says(&ask(2, "/to /pricing"), "the site's latest crawl");

@@ -1,5 +1,6 @@
 //! The answer to `links to:` and `links from:`.
 
+use super::headline::site_name;
 use super::words::{path_of, ranking, titled};
 use crate::link::Pattern;
 use crate::report::model::Report;
@@ -7,15 +8,17 @@ use crate::report::section::Section;
 use crate::say;
 use crate::words::{Sentence, counted, quote};
 
-/// "474 links on 237 pages go to `facebook.com`." `None` unless the request asked a question.
+/// "example.com: 474 links on 237 pages go to `facebook.com`." `None` unless the request asked a question.
 pub fn one_line_answer(report: &Report) -> Option<Sentence> {
     let matches = report.breakdown.matches.as_ref()?;
     let shown = |pattern: &Option<Pattern>| pattern.as_ref().map(|pattern| quote(&pattern.to_string()));
     let (from, to) = (shown(&matches.question.from), shown(&matches.question.to));
+    let site = site_name(&report.audit);
     if matches.links == 0 {
         let (from, to) = (from.map(|from| say!(" from {}", from)), to.map(|to| say!(" to {}", to)));
         return Some(say!(
-            "There is no link{}{}. Give the whole path, or use `*` for the rest, as in `/blog/*`.",
+            "{} has no link{}{}. Give the whole path, or use `*` for the rest, as in `/blog/*`.",
+            site,
             from,
             to
         ));
@@ -30,7 +33,7 @@ pub fn one_line_answer(report: &Report) -> Option<Sentence> {
     if matches.folded > 0 {
         words += say!(" That includes {} by way of a redirect or a canonical.", counted(matches.folded, "link"));
     }
-    Some(words)
+    Some(say!("{}: {}", site, words))
 }
 
 pub fn answer(report: &Report) -> Vec<Section> {
