@@ -70,7 +70,7 @@ Send me one of these:
 /about
 https://docs.example.net/guide`
 
-After a crawl, `links to: /pricing` finds links, and `history:` shows how your sites stand.
+After a crawl, `history:` shows how your sites stand, and `forget: example.com` deletes one.
 
 Options go on lines of their own:
 {}",

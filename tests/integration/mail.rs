@@ -105,6 +105,8 @@ fn small_talk_gets_short_answers_and_uses_up_no_error_reply() {
     let (rig, _service) = MailRig::with_service();
     for (text, words) in [
         ("Hello", "Hello! Send me"),
+        ("help", "`forget: example.com`"),
+        ("help", "`date: 2026-12-07`"),
         ("help\n\nSam\nhttps://agency.example", "Bulk Export > Links > All Outlinks"),
         ("Thanks!", "welcome"),
         ("Hi,\n\nWhat can you do?", "In Screaming Frog"),

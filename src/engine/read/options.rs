@@ -218,7 +218,7 @@ pub static OPTIONS: &[OptionRow] = &[
         takes: Takes::One("DATE"),
         in_words: "a date such as 2026-12-07",
         about: "When the crawl was made, such as 2026-12-07 [default: the file's own crawl time, or a date in its name]",
-        example: "",
+        example: "`date: 2026-12-07`, sent with an older export, dates it",
         is_flag: true,
         is_for_routes: false,
         set: |options, value| set_once(&mut options.date, value.parse()?, "date"),
