@@ -44,7 +44,7 @@ impl Memory {
         let reports = counted(self.ledger.report_count(site)? as u64, "report");
         self.forget(site)?;
         Ok(sentence(say!(
-            "Deleted all that was remembered of {}: {}, its kept files and its settings. Links to its reports no longer open.",
+            "Deleted all that was remembered of {}: {}, its kept files and its settings. If you were sent links to its reports, they no longer open.",
             quote(site),
             reports
         )))

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::figures::Figures;
 use crate::audit::{Audit, OlderEntry};
-use crate::link::{Counts, Site};
+use crate::link::{Counts, Scope, Site};
 use crate::read::{Kind, Observed};
 use crate::report::SiteFrom;
 use crate::say;
@@ -103,7 +103,9 @@ impl Series {
         };
         let subject = self.page.as_deref().map_or_else(|| files.into(), quote);
         let assets = if self.assets { ", with assets" } else { "" };
-        say!("{} ({}, scope {}{})", subject, self.format.replace('_', " "), self.scope, assets)
+        let scope = (self.scope != Scope::Host.as_str()).then(|| say!(", scope {}", self.scope));
+        let format = self.format.replace("screaming_frog", "Screaming Frog").replace('_', " ");
+        say!("{} ({}{}{})", subject, format, scope, assets)
     }
 }
 

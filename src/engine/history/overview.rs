@@ -338,6 +338,13 @@ pub fn headline(sites: &[SiteLine]) -> String {
         ),
         (count(|site| site.standing() == Standing::Fine), "is fine", "are fine"),
     ];
+    if let [site] = sites {
+        match site.standing() {
+            Standing::HasAlert | Standing::HasGotWorse => return "Your site needs attention".to_owned(),
+            Standing::Fine => return "Your site has no new problems".to_owned(),
+            Standing::LacksAWholeCrawl => {}
+        }
+    }
     let groups = groups.into_iter().filter(|(sites, _, _)| *sites > 0);
     let groups: Vec<String> =
         groups.map(|(sites, one, many)| format!("{sites} {}", if sites == 1 { one } else { many })).collect();

@@ -168,6 +168,6 @@ fn read_titles(above: &[TopLine]) -> Result<(Head, Option<Note>), Problem> {
         }
     }
     let has_links = lines.iter().any(|line| is_link(line)) && head.has_links;
-    let what = "Not counted, above the table";
+    let what = "The text above the table's header was not counted";
     Ok((head, if has_links { titles.doubt(what) } else { titles.routine(what) }))
 }

@@ -133,7 +133,7 @@ fn place(issue: &Issue) -> String {
 fn remedy(issue: &Issue, audit: &Audit) -> String {
     match &issue.suggested {
         Some(url) if issue.suggested_seen => address(url, audit),
-        Some(url) => format!("{} (not confirmed)", address(url, audit)),
+        Some(url) => format!("{} (check that it works first)", address(url, audit)),
         None if issue.is_loop => "(its redirects lead in a loop)".to_owned(),
         None => issue
             .ends_at

@@ -27,11 +27,11 @@ pub fn of_news(news: &News<'_>) -> Vec<Section> {
     sections
 }
 
-/// "Deep pages: 3 pages fixed, 1 page new". `None` if neither happened.
+/// "Deep pages: 3 fixed pages, 1 new page". `None` if neither happened.
 fn change_of_suggestion(finding: Finding, steps: Steps) -> Option<Sentence> {
     let changed = [(steps.fixed, "fixed"), (steps.new, "new")].into_iter().filter(|(count, _)| *count > 0);
     let noun = finding.definition().subject.noun();
-    let words = Sentence::join(changed.map(|(count, state)| say!("{} {}", counted(count, noun), state)), ", ");
+    let words = Sentence::join(changed.map(|(count, state)| counted(count, &format!("{state} {noun}"))), ", ");
     (!words.is_empty()).then(|| say!("{}: {}", heading_of(finding), words))
 }
 

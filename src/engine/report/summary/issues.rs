@@ -161,7 +161,12 @@ fn place_of_one(issue: &Issue, names_url: bool, setting: Setting<'_>, show: Show
         }
         (_, None, None) => say!("On line {}{}", issue.first_line, position(issue)),
     };
-    Some(say!("{}.{}", place, names_url.then(|| say!(" The URL is {}.", show(&issue.url)))))
+    let lead_in = match (issue.finding.definition().subject, issue.references) {
+        (Subject::Assets | Subject::References | Subject::Rows, _) => "The URL to change is",
+        (_, 1) => "The link goes to",
+        _ => "The links go to",
+    };
+    Some(say!("{}.{}", place, names_url.then(|| say!(" {} {}.", lead_in, home(show(&issue.url))))))
 }
 
 pub fn position(issue: &Issue) -> Option<Sentence> {
