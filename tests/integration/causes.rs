@@ -229,3 +229,14 @@ fn a_crawl_without_the_home_page_is_told_to_start_there() {
     let reply = text(&run(&["count"], crawl("H,~/a,~/b,200,\nH,~/b,~/a,200,\nH,~/b,~/,200,")).stdout);
     assert_says(&reply, "start the crawl at the home page");
 }
+
+#[test]
+fn a_count_that_includes_images_says_so() {
+    let links = crawl("H,~/,https://staging.example.com/a,200,\nH,~/a,https://staging.example.com/b,200,");
+    let image = "Image,https://example.com/,https://staging.example.com/a.png,200,\n";
+    let reply = text(&run(&["count"], links.clone() + image).stdout);
+    assert_says(&reply, "3 links to the staging host");
+    assert_says(&reply, "this count includes any images and other embedded files");
+    assert_says(&reply, "The link totals count only hyperlinks, so they leave out 1 row");
+    assert!(!text(&run(&["count"], links).stdout).contains("embedded files"));
+}

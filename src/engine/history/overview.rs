@@ -250,7 +250,12 @@ impl Lists {
             let cause = cause?;
             let card = summary::card(
                 &cause,
-                summary::Setting { site: &facts.site, names_pages: facts.shows.names_pages, wrong_host: None },
+                summary::Setting {
+                    site: &facts.site,
+                    names_pages: facts.shows.names_pages,
+                    leaves_rows_out: false,
+                    wrong_host: None,
+                },
             );
             let rules = view.rules_for(&cause)?.iter().map(Rule::to_string).collect();
             causes.push(ListedCause { cause: cause.without_members(), title: card.name(), detail: card.detail, rules });

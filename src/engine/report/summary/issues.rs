@@ -27,6 +27,8 @@ pub type Show<'a> = &'a dyn Fn(&str) -> Sentence;
 pub struct Setting<'a> {
     pub site: &'a Site,
     pub names_pages: bool,
+    /// The file has rows, such as images, that the totals leave out.
+    pub leaves_rows_out: bool,
     /// Why the site seems to be the wrong one.
     pub wrong_host: Option<&'a Sentence>,
 }
@@ -34,7 +36,8 @@ pub struct Setting<'a> {
 impl<'a> From<&'a Audit> for Setting<'a> {
     fn from(audit: &'a Audit) -> Self {
         let wrong_host = audit.finding(Finding::WrongHost).map(|finding| &finding.message);
-        Self { site: &audit.site, names_pages: audit.totals.names_pages, wrong_host }
+        let leaves_rows_out = !audit.totals.left_out.is_empty();
+        Self { site: &audit.site, names_pages: audit.totals.names_pages, leaves_rows_out, wrong_host }
     }
 }
 
@@ -136,7 +139,10 @@ pub fn detail(cause: &Cause<'_>, setting: Setting<'_>, show: Show<'_>) -> Senten
         let pages = if cause.pages == 1 { "That page" } else { "Those pages" };
         say!("{} had {} from search.", pages, counted(clicks, "click"))
     });
-    Sentence::join([place, clicks, Some(edit(cause, show))].into_iter().flatten(), " ")
+    let may_count_files = setting.leaves_rows_out && cause.finding.definition().subject == Subject::References;
+    let files = (may_count_files && cause.references > 1)
+        .then(|| say!("Unlike the link totals, this count includes any images and other embedded files."));
+    Sentence::join([place, files, clicks, Some(edit(cause, show))].into_iter().flatten(), " ")
 }
 
 /// `names_url` is for a problem whose name does not give its URL.

@@ -71,7 +71,7 @@ fn routine_notes(report: &Report, answer: &Answer) -> Vec<Sentence> {
         );
         let hint = answer.hint(say!(" {} counts them.", answer.front_end.assets_option()));
         notes.push(say!(
-            "Only hyperlinks count, so this leaves out {}: {}.{}",
+            "The link totals count only hyperlinks, so they leave out {}: {}.{}",
             counted(left_out.values().sum(), "row"),
             types,
             hint
