@@ -15,7 +15,7 @@ use serde::{Deserialize, Serialize};
 use super::replier::Replier;
 use crate::reply::{Offer, Reply, Subject, Undo, key_of, key_of_cause};
 
-const NOTHING_KEPT: &str = "I have no crawl that this could be about any more. Send the file again.";
+const NOTHING_KEPT: &str = "I no longer have that crawl. Send the file again.";
 const NOT_OPEN: &str = "That is already ignored, or the site's latest crawl no longer has it.";
 
 /// Names a remembered site's kept file. Later releases must keep reading this form.
