@@ -152,3 +152,10 @@ fn a_likely_check_is_asked_about_with_a_button() {
     telegram.press(USER, &question, "Yes, check the redirects");
     assert_says(&telegram.reply().text, "6 of 12 old URLs");
 }
+
+#[test]
+fn an_old_url_that_still_shows_its_page_is_not_said_to_redirect() {
+    let rows = "Address,Status Code,Redirect URL\nhttps://example.com/a.html,200,\nhttps://example.com/b.html,200,\n";
+    let headline = &report(rows, &["--old-urls", "--domain", "example.com"])["headline"];
+    assert_says(headline, "no redirect was found for 2 old URLs. 2 URLs still show a page at their own address.");
+}

@@ -57,6 +57,9 @@ pub struct RedirectCounts {
     pub checked: u64,
     pub good: u64,
     pub unchecked: u64,
+    /// The good ones that answer with a page at their own address, as after a move within one host.
+    #[serde(skip)]
+    pub unmoved: u64,
 }
 
 impl RedirectCounts {
@@ -93,7 +96,11 @@ impl RedirectCheck {
 
     pub fn counts(&self) -> RedirectCounts {
         let count = |verdict: Verdict| self.old_urls.iter().filter(|url| url.verdict == verdict).count() as u64;
+        let is_unmoved = |url: &&OldUrl| {
+            url.verdict == Verdict::Good && url.hops.is_empty() && url.end_status.is_none_or(|status| status < 400)
+        };
         RedirectCounts {
+            unmoved: self.old_urls.iter().filter(is_unmoved).count() as u64,
             checked: self.old_urls.len() as u64,
             good: count(Verdict::Good),
             unchecked: count(Verdict::Unchecked),

@@ -10,13 +10,15 @@ use crate::words::{FrontEnd, Sentence, counted, grouped, quote};
 
 /// "9 of 12 old URLs do not redirect properly, and 3 do."
 pub fn standing(counts: RedirectCounts) -> Sentence {
-    let RedirectCounts { checked, good, unchecked } = counts;
+    let RedirectCounts { checked, unchecked, unmoved, .. } = counts;
+    let good = counts.good - unmoved;
     let (all, faulty) = (counted(checked, "old URL"), counts.faulty());
     let verb = |count: u64| if count == 1 { "does" } else { "do" };
     let judged = match (faulty, good) {
+        (0, 0) if unmoved > 0 => say!("no redirect was found for {}.", all),
         (0, 0) => return say!("the file does not show whether any of the {} redirects properly.", all),
-        (0, 1) if unchecked == 0 => say!("the old URL redirects properly."),
-        (0, _) if unchecked == 0 => say!("all {} redirect properly.", all),
+        (0, 1) if good == checked => say!("the old URL redirects properly."),
+        (0, _) if good == checked => say!("all {} redirect properly.", all),
         (0, _) => say!("{} of {} redirect{} properly.", grouped(good), all, (good == 1).then_some("s")),
         (_, 0) => say!("{} of {} {} not redirect properly.", grouped(faulty), all, verb(faulty)),
         _ => say!(
@@ -28,7 +30,12 @@ pub fn standing(counts: RedirectCounts) -> Sentence {
             verb(good)
         ),
     };
-    say!("{}{}", judged, (unchecked > 0).then(|| say!(" {} could not be checked.", counted(unchecked, "URL"))))
+    let stay = match unmoved {
+        0 => None,
+        1 => Some(say!(" 1 URL still shows a page at its own address.")),
+        _ => Some(say!(" {} still show a page at their own address.", counted(unmoved, "URL"))),
+    };
+    say!("{}{}{}", judged, stay, (unchecked > 0).then(|| say!(" {} could not be checked.", counted(unchecked, "URL"))))
 }
 
 /// What happens to a problem's old URLs, and what to do about it.
