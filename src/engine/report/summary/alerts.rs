@@ -13,10 +13,9 @@ const SHOWN_ALERTS: usize = 10;
 pub fn alerts(changes: &IssueChanges) -> Section {
     let host = |alert: &Alert| alert.host.as_deref().map(quote);
     let new = changes.alerts.iter().map(|alert| say!("⚠ {}", alert.in_words()));
-    let open = changes
-        .open_alerts
-        .iter()
-        .map(|alert| say!("⚠ {} is still linked from the site. {}", host(alert), alert.advice));
+    let state = if changes.partial.is_some() { "may still be linked" } else { "is still linked" };
+    let open =
+        changes.open_alerts.iter().map(|alert| say!("⚠ {} {} from the site. {}", host(alert), state, alert.advice));
     let ended = changes.ended_alerts.iter().map(|alert| say!("✓ The links to {} have been removed.", host(alert)));
     let mut lines: Vec<Sentence> = new.chain(open).chain(ended).collect();
     let more = lines.len().saturating_sub(SHOWN_ALERTS) as u64;
