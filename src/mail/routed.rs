@@ -82,22 +82,28 @@ impl Routing<'_> {
         replier.memory.undo = Undo::ThroughTheOperator;
         let mut answer = replier.answer_for_others(files, route.options())?;
         self.troubles.extend(why_uncounted(files, &answer));
-        answer.results.retain(Result::is_ok);
+        self.troubles.extend(answer.reports().filter(|report| was_turned_away(report)).map(why_turned_away));
+        answer.results.retain(|result| result.as_ref().is_ok_and(|report| !was_turned_away(report)));
 
         let is_partial = answer.changes().any(|(_, changes)| changes.partial.is_some());
         let earlier = Handle::current().block_on(rhythm::crawls_of(&job.store, &owner))?;
         let crawl = latest_crawl(&answer, owner, job.received_at).filter(|_| !is_partial);
         let is_repeat = crawl.as_ref().is_some_and(|crawl| earlier.iter().any(|earlier| crawl.repeats(earlier)));
+        let is_old = crawl.as_ref().zip(earlier.last()).is_some_and(|(crawl, last)| {
+            crawl.observed_at.zip(last.observed_at).is_some_and(|(observed_at, last)| observed_at < last)
+        });
         let is_new = |crawl: &Crawl| !is_repeat && earlier.last().is_none_or(|last| crawl.is_newer_than(last));
         self.composed.route_crawls.extend(crawl.filter(is_new));
 
         // Without history, nothing shows that a crawl is unchanged.
-        let is_news = !is_repeat && (replier.memory.is_turned_off() || has_news(&answer));
+        let is_news = !is_repeat && !is_old && (replier.memory.is_turned_off() || has_news(&answer));
         let is_for_client = answer.has_counts() && !is_partial && (is_news || !route.only_changes);
         let has_alert = answer.changes().any(|(_, changes)| !changes.alerts.is_empty());
+        let stays_short = answer.changes().any(|(_, changes)| changes.taken_as_meant.is_some()) && !is_repeat;
         let mut recipients: Vec<&String> = Vec::new();
         recipients.extend(route.to.iter().filter(|_| is_for_client));
-        recipients.extend(mail.settings.notify.iter().filter(|_| is_partial || (is_for_client && has_alert)));
+        recipients
+            .extend(mail.settings.notify.iter().filter(|_| is_partial || stays_short || (is_for_client && has_alert)));
         if is_partial && recipients.is_empty() {
             self.troubles.push(say!("The crawl for the route {} looks unfinished.", quote(name)));
         }
@@ -113,6 +119,20 @@ impl Routing<'_> {
         replier.add_to(&mut self.composed);
         Ok(())
     }
+}
+
+/// Whether the crawler saw one page that leads nowhere on the site. History would take that for a filtered export.
+fn was_turned_away(report: &Report) -> bool {
+    let audit = &report.audit;
+    let is_a_crawl = audit.totals.names_pages && audit.backlinks.is_none();
+    is_a_crawl && audit.totals.counts.internal == 0 && audit.pages.counted().len() == 1
+}
+
+fn why_turned_away(report: &Report) -> Sentence {
+    say!(
+        "{} has only one page, with no link to the rest of the site. A firewall may have turned the crawler away.",
+        quote(report.origin.name())
+    )
 }
 
 /// A sitemap or a backlink export does not show that the crawler still runs.
@@ -152,7 +172,12 @@ fn has_news(answer: &Answer) -> bool {
     let is_news = |report: &Report| {
         report.for_history.is_first_of_sender || report.since.as_ref().is_none_or(|since| since.progress.has_changes())
     };
-    answer.reports().filter(|report| report.for_history.fingerprint.is_some()).any(is_news)
+    // A crawl that history has already is compared with the same entry again, and so shows the same changes.
+    let is_unknown = |report: &&Report| {
+        let entry = &report.for_history;
+        entry.fingerprint.is_some() && (entry.is_new_entry || entry.is_left_out)
+    };
+    answer.reports().filter(is_unknown).any(is_news)
 }
 
 /// The headline of the report that matters most: one with an alert, or else one with a change, or else a crawl.

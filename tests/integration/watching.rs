@@ -116,6 +116,49 @@ fn a_partial_crawl_goes_only_to_notify_and_a_teammates_crawl_hides_nothing_from_
     assert!(rig.files(CLIENT).is_empty() && rig.files(OPS).is_empty());
 }
 
+fn with_weeks_of_example(rig: &MailRig) -> (Service, impl Fn(&str, Vec<u8>)) {
+    let service = with_route(rig).with("email.routes.acme.site", "example.com");
+    let send = |name: &str, crawl: Vec<u8>| rig.send(mail(CRAWLER, "").attachment("text/csv", name.to_owned(), crawl));
+    (service.with("email.routes.acme.only_changes", true).started(), send)
+}
+
+#[test]
+fn notify_hears_of_every_crawl_that_was_turned_away_and_of_a_second_short_one() {
+    let rig = MailRig::start();
+    let (service, send) = with_weeks_of_example(&rig);
+    send("2026-11-02.csv", fixture("weeks/week1.csv"));
+    rig.reply(CLIENT);
+    let firewall = "Type,Source,Destination,Anchor,Status Code,Follow\n\
+        Hyperlink,https://example.com/,https://firewall.example.net/,Help,200,true\n";
+    send("2026-11-03.csv", firewall.into());
+    assert_says(&body(&rig.reply(OPS)), "A firewall may have turned the crawler away");
+    let maintenance = firewall.replace("firewall.example.net", "example.com");
+    for name in ["2026-11-09.csv", "2026-11-16.csv"] {
+        send(name, maintenance.clone().into());
+        assert_says(&rig.reply(OPS).subject().unwrap(), "unfinished");
+    }
+    for (name, words) in [("2026-11-23.csv", "unfinished"), ("2026-11-30.csv", "the second crawl in a row")] {
+        send(name, fixture("weeks/week1-unfinished.csv"));
+        assert_says(&body(&rig.reply(OPS)), words);
+    }
+    service.wait_until_idle();
+    assert!(rig.files(CLIENT).is_empty());
+}
+
+#[test]
+fn a_crawl_that_comes_again_wakes_no_client() {
+    let rig = MailRig::start();
+    let (service, send) = with_weeks_of_example(&rig);
+    for week in ["week1", "week2"] {
+        send("a.csv", fixture(&format!("weeks/{week}.csv")));
+        rig.reply(CLIENT);
+    }
+    send("b.csv", fixture("weeks/week2.csv"));
+    service.wait_for_log("answered", 3);
+    service.wait_until_idle();
+    assert!(rig.files(CLIENT).is_empty());
+}
+
 #[test]
 fn a_route_is_overdue_a_day_after_expect_days_and_a_restart_repeats_nothing() {
     let rig = MailRig::start();

@@ -7,7 +7,7 @@ use super::figures::{Figures, Walk};
 use super::kept::KeptFiles;
 use super::ledger::{FIRST_UNSTORED_ID, Ledger, Place};
 use super::records::{Edit, NewEntry, SiteEdit};
-use crate::audit::{Background, Facts, IssueChanges};
+use crate::audit::{Background, Facts, IssueChanges, PartialCrawl};
 use crate::audit::{Cause, View};
 use crate::budget::Budget;
 use crate::read::Rule;
@@ -15,8 +15,8 @@ use crate::read::{Input, Observed};
 use crate::report::summary;
 use crate::report::{Report, Since};
 use crate::say;
-use crate::words::Note;
 use crate::words::Sentence;
+use crate::words::{Note, grouped};
 
 /// For this many days, a Search Console table ranks the site's later crawls.
 pub const SEARCH_FIGURES_DAYS: i64 = 90;
@@ -136,6 +136,7 @@ impl Ledger {
             match self.with_site(&walked_site, |history| history.facts_of(baseline))? {
                 Some(earlier) => {
                     let progress = IssueChanges::new(&earlier, facts, rules, &walk.background)?;
+                    report.audit.notes.extend(progress.taken_as_meant.map(note_on_second_short_crawl));
                     report.since = Some(Since { earlier: figures.point(baseline), progress });
                 }
                 None => report.audit.notes.push(Note::doubt(say!(
@@ -300,6 +301,14 @@ pub(crate) struct Addition<'a> {
     pub prefers_own: bool,
     /// The files that came with the report's own and added to it.
     pub companions: &'a [Input],
+}
+
+fn note_on_second_short_crawl(PartialCrawl { pages, before }: PartialCrawl) -> Note {
+    Note::doubt(say!(
+        "This is the second crawl in a row with about {} pages, where the site had {}. It now counts as the whole site.",
+        grouped(pages),
+        grouped(before)
+    ))
 }
 
 /// Gives a new entry the id, the date and the sender of the known entry that is the same crawl, if there is one.

@@ -57,6 +57,8 @@ pub struct IssueChanges {
     pub issues: Vec<IssueChange>,
     pub problems: Problems,
     pub partial: Option<PartialCrawl>,
+    /// Set if the later crawl looks partial too, but counts as whole because the one before it was as small.
+    pub taken_as_meant: Option<PartialCrawl>,
     pub moved: Vec<Move>,
     /// The pages in `moved`, and after a change of host every other old page too.
     pub redirect_map: Vec<Move>,
@@ -98,7 +100,9 @@ impl IssueChanges {
     pub fn new(earlier: &Facts, later: &Facts, rules: &Rules, background: &Background) -> io::Result<Self> {
         let mut pair = Pair::new(earlier, later);
         let is_meant = |partial: &PartialCrawl| background.partial.is_some_and(|first| partial.repeats(first));
-        let partial = pair.later_as_partial().filter(|partial| !is_meant(partial));
+        let looks_partial = pair.later_as_partial();
+        let taken_as_meant = looks_partial.filter(is_meant);
+        let partial = looks_partial.filter(|_| taken_as_meant.is_none());
         // An entry of an older format lacks the facts that moves and alerts need of the later file.
         let is_whole = partial.is_none() && later.told_alerts.is_none();
         let hidden = if is_whole { HiddenPages::find(&pair) } else { HiddenPages::default() };
@@ -121,6 +125,7 @@ impl IssueChanges {
             *by_finding.entry(issue.finding).or_default() += issue.steps;
         }
         Ok(Self {
+            taken_as_meant,
             by_finding,
             issues: listed(&matched, &pair),
             problems: Problems::new(&matched, &pair)?,

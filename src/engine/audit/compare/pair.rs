@@ -14,6 +14,8 @@ use crate::link::path_on;
 
 /// A crawl is partial only if this many of the pages that it lacks are still linked to, or half of them.
 const FEWEST_STILL_LINKED: usize = 5;
+/// A site of this many pages does not shrink to one. A firewall's or a maintenance page has then stopped the crawler.
+const TOO_MANY_TO_SHRINK_TO_ONE: u64 = 10;
 
 pub struct Pair<'a> {
     pub earlier: &'a Facts,
@@ -165,12 +167,17 @@ fn partial(crawl: &Facts, other: &Facts, lacking: impl Iterator<Item = bool>) ->
     let lacking: Vec<bool> = lacking.collect();
     let still_linked = lacking.iter().filter(|is_linked| **is_linked).count();
     let has_stopped = still_linked >= FEWEST_STILL_LINKED || (still_linked > 0 && 2 * still_linked >= lacking.len());
-    has_stopped.then_some(PartialCrawl { pages, before })
+    let partial = PartialCrawl { pages, before };
+    (has_stopped || partial.was_turned_away()).then_some(partial)
 }
 
 impl PartialCrawl {
     /// A second short crawl in a row is taken as meant if its pages are within a tenth of the first one's.
     pub fn repeats(self, first: Self) -> bool {
-        10 * self.pages.abs_diff(first.pages) <= first.pages
+        10 * self.pages.abs_diff(first.pages) <= first.pages && !self.was_turned_away()
+    }
+
+    fn was_turned_away(self) -> bool {
+        self.pages == 1 && self.before >= TOO_MANY_TO_SHRINK_TO_ONE
     }
 }
