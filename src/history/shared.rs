@@ -18,7 +18,7 @@ pub struct Settings {
 impl Default for Settings {
     /// The caps hold a year of weekly crawls of 50 sites with 200,000 links each. `tests/README.md` has the sizes.
     fn default() -> Self {
-        Self { keep_days: 400, entries_per_owner: 10_000, bytes_per_owner: 2_000_000_000 }
+        Self { keep_days: 400, entries_per_owner: 10_000, bytes_per_owner: 5_000_000_000 }
     }
 }
 
