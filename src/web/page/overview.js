@@ -12,7 +12,7 @@ const STANDINGS = {
   has_alert: { mark: "Alert", tone: "error" },
   lacks_a_whole_crawl: { mark: "Crawl", tone: "warning" },
   has_got_worse: { mark: "Worse", tone: "warning" },
-  fine: { mark: "Fine", tone: "notice" },
+  fine: { mark: "Nothing new", tone: "notice" },
 };
 
 /** @param {SiteRow} row */
