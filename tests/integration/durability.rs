@@ -188,7 +188,7 @@ fn work_that_keeps_failing_is_told_and_can_be_retried() {
 fn what_cannot_be_stored_is_not_confirmed() {
     let (telegram, rig) = (Telegram::start(), MailRig::start());
     let service = rig.configure(telegram.configure(Service::new())).started();
-    fs::remove_dir(service.data().join("payloads")).unwrap();
+    fs::remove_dir(service.data().join("scratch")).unwrap();
     // Long enough to be stored as a file.
     let request = format!("{FIVE_LINKS}{}", "\n".repeat(70_000));
     telegram.say(&request);
@@ -196,6 +196,6 @@ fn what_cannot_be_stored_is_not_confirmed() {
     service.wait_for_log("cannot store an update", 2);
     service.wait_for_log("cannot receive mail", 1);
     assert_eq!((telegram.world().updates.len(), rig.files(BOT)[0].to_str().unwrap().ends_with('S')), (1, false));
-    fs::create_dir(service.data().join("payloads")).unwrap();
+    fs::create_dir(service.data().join("scratch")).unwrap();
     assert!(telegram.reply().text.starts_with(FIVE_COUNTS) && body(&rig.reply(SAM)).starts_with(FIVE_COUNTS));
 }
