@@ -13,9 +13,10 @@ use linktally_engine::read::Options;
 use linktally_engine::report::Answer;
 use linktally_engine::report::sheets::REDIRECT_MAP_COLUMNS;
 use linktally_engine::scratch::Blob;
-use linktally_engine::words::Outcome;
+use linktally_engine::words::{Outcome, counted, grouped};
 
 use super::edited_file::EditedFile;
+use super::terminal;
 
 const OLD_URL: &str = REDIRECT_MAP_COLUMNS[0];
 
@@ -74,8 +75,9 @@ pub fn add_to_redirect_map(path: &Path, map: &[Move]) -> anyhow::Result<()> {
         let path = Base::parse_web(url).and_then(|base| url.strip_prefix(base.origin()));
         [url].into_iter().chain(path).any(|form| known.contains(&*readable(form)))
     };
+    let added: Vec<&Move> = map.iter().filter(|page| !is_known(&page.from)).collect();
     let mut lines = Vec::new();
-    for page in map.iter().filter(|page| !is_known(&page.from)) {
+    for page in &added {
         let inlinks = page.inlinks.to_string();
         let cells =
             [page.from.as_str(), page.to.as_deref().unwrap_or_default(), page.by.map_or("", Into::into), &inlinks];
@@ -85,7 +87,12 @@ pub fn add_to_redirect_map(path: &Path, map: &[Move]) -> anyhow::Result<()> {
         writer.write_record(columns.iter().map(cell_under))?;
         lines.push(String::from_utf8(writer.into_inner()?)?.trim_end_matches(['\r', '\n']).to_owned());
     }
-    file.append(&heading, &lines)
+    file.append(&heading, &lines)?;
+    let unknown = added.iter().filter(|page| page.to.is_none()).count() as u64;
+    let to_fill_in =
+        if unknown > 0 { format!(" Fill in new_url for {} of them.", grouped(unknown)) } else { String::new() };
+    terminal::complain(&format!("Added {} to {}.{to_fill_in}", counted(added.len() as u64, "old URL"), path.display()));
+    Ok(())
 }
 
 /// A map's separator, its headings in lower case, and the rows below them. Titles may stand above the headings.
