@@ -18,6 +18,7 @@ fn map_after(before: &str, after: &str, path: &Path) -> String {
     let arguments = ["compare", "a", "b", "--redirect-map", path.to_str().unwrap()];
     let output = run_among(&[("a", before), ("b", after)], &arguments);
     assert_eq!(output.status.code(), Some(0), "{}", text(&output.stderr));
+    assert_says(&text(&output.stderr), &format!(" to {}.", path.display()));
     fs::read_to_string(path).unwrap()
 }
 
@@ -79,6 +80,8 @@ fn a_file_that_is_no_map_is_left_alone() {
 fn a_comparison_of_unrelated_sites_says_so() {
     let notes = |after: &str| compared(&site("old.example", "/about /a /b /c"), after)["after"]["notes"].to_string();
     assert_says(&notes(&site("new.example", "/about /x /y /z")), "unrelated");
+    let unrelated = compared(&site("old.example", "/about /a /b /c"), &site("new.example", "/about /x /y /z"));
+    assert_says(&unrelated["headline"], "unrelated sites");
     for related in [site("new.example", "/about /docs/a /y /z"), site("www.old.example", "/x")] {
         assert!(!notes(&related).contains("unrelated"), "{related}");
     }

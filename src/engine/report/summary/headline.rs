@@ -51,6 +51,9 @@ fn standing(audit: &Audit) -> io::Result<Sentence> {
 
 fn of_news(news: &News<'_>) -> io::Result<Sentence> {
     let (audit, changes, clauses) = (news.audit, news.changes, news.clauses());
+    if changes.are_unrelated {
+        return Ok(say!("These two files seem to be of unrelated sites. Check that they are the right ones."));
+    }
     if let (Some(now), Some(changed), None) = (&audit.backlinks, &changes.backlinks, &audit.likely_host) {
         let live = counted(now.links - now.lost, "live backlink");
         return Ok(say!("{} has {}. {}", site_name(audit), live, backlink_changes::headline(changed, &news.since)));
