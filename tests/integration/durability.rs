@@ -94,7 +94,8 @@ fn two_hundred_requests_survive_twenty_kills() {
 
 #[test]
 fn the_same_storm_loses_requests_without_the_store() {
-    assert_ne!(storm(|service| fs::remove_dir_all(service.data()).unwrap()).0, 0);
+    let (lost, _) = storm(|service| eventually("an empty data folder", || fs::remove_dir_all(service.data()).ok()));
+    assert_ne!(lost, 0);
 }
 
 #[test]

@@ -101,6 +101,10 @@ impl Service {
             _ => false,
         };
         eventually("the survivors of the last kill", || (!self.queue().lines().any(was_hit)).then_some(()));
+        // A service manager ends the children too. One that outlived the service for a moment could still write a file.
+        let service = self.process_id().to_string();
+        assert!(Command::new("kill").args(["-s", "STOP", &service]).status().unwrap().success());
+        Command::new("pkill").args(["-KILL", "-P", &service]).status().unwrap();
         self.kill();
     }
 
