@@ -125,9 +125,9 @@ fn it_counts_compares_and_gives_each_download_without_a_request() {
         for (format, ending, start) in [
             ("csv", "links.csv", "\u{feff}url,"),
             ("xlsx", ".xlsx", "PK"),
-            ("json", ".json", "{\"domain\":\"example.com\""),
+            ("json", ".json", "{\"headline\":\"example.com"),
             ("html", ".html", "<!doctype html>"),
-            ("md", ".md", "# Link report"),
+            ("md", ".md", "# example.com"),
             ("junit", ".xml", "<?xml"),
         ] {
             browser.click(&format!(".downloads [value={format}]"));
@@ -163,7 +163,7 @@ fn it_takes_a_folder_and_a_companion_and_fits_a_phone() {
     );
     assert!(browser.fits_a_phone());
     browser.press("#domain", &format!("example.com{ENTER}"));
-    browser.sees(".first", "on pages with 900 clicks");
+    browser.sees(".first", "had 900 clicks");
     assert!(browser.fits_a_phone());
     assert_eq!(browser.errors(), [""; 0]);
 }
