@@ -89,9 +89,7 @@ impl Routing<'_> {
         let earlier = Handle::current().block_on(rhythm::crawls_of(&job.store, &owner))?;
         let crawl = latest_crawl(&answer, owner, job.received_at).filter(|_| !is_partial);
         let is_repeat = crawl.as_ref().is_some_and(|crawl| earlier.iter().any(|earlier| crawl.repeats(earlier)));
-        let is_old = crawl.as_ref().zip(earlier.last()).is_some_and(|(crawl, last)| {
-            crawl.observed_at.zip(last.observed_at).is_some_and(|(observed_at, last)| observed_at < last)
-        });
+        let is_old = is_dated_before(crawl.as_ref(), earlier.last());
         let is_new = |crawl: &Crawl| !is_repeat && earlier.last().is_none_or(|last| crawl.is_newer_than(last));
         self.composed.route_crawls.extend(crawl.filter(is_new));
 
@@ -100,10 +98,14 @@ impl Routing<'_> {
         let is_for_client = answer.has_counts() && !is_partial && (is_news || !route.only_changes);
         let has_alert = answer.changes().any(|(_, changes)| !changes.alerts.is_empty());
         let stays_short = answer.changes().any(|(_, changes)| changes.taken_as_meant.is_some()) && !is_repeat;
+        let is_for_notify = is_partial || stays_short || (is_for_client && has_alert);
         let mut recipients: Vec<&String> = Vec::new();
-        recipients.extend(route.to.iter().filter(|_| is_for_client));
-        recipients
-            .extend(mail.settings.notify.iter().filter(|_| is_partial || stays_short || (is_for_client && has_alert)));
+        if is_for_client {
+            recipients.extend(route.to.iter());
+        }
+        if is_for_notify {
+            recipients.extend(mail.settings.notify.iter());
+        }
         if is_partial && recipients.is_empty() {
             self.troubles.push(say!("The crawl for the route {} looks unfinished.", quote(name)));
         }
@@ -118,6 +120,15 @@ impl Routing<'_> {
         }
         replier.add_to(&mut self.composed);
         Ok(())
+    }
+}
+
+/// A crawl without a date is before no other.
+fn is_dated_before(crawl: Option<&Crawl>, other: Option<&Crawl>) -> bool {
+    let date_of = |crawl: Option<&Crawl>| crawl?.observed_at;
+    match (date_of(crawl), date_of(other)) {
+        (Some(date), Some(other_date)) => date < other_date,
+        _ => false,
     }
 }
 
