@@ -63,7 +63,7 @@ impl Routing<'_> {
         let parts = opened.split(|site| routes::for_site(&routes, site), self.budget)?;
         let rest = routes::for_the_rest(&routes);
         let mut parts: Vec<_> = parts.into_iter().map(|(place, part)| (place.or(rest), part)).collect();
-        // Routes take their turns in a fixed order, so that two mails never wait for each other's history.
+        // The routes are answered in a fixed order, whatever the order of the mail's files.
         parts.sort_by_key(|(place, _)| *place);
         for (place, part) in parts {
             match place.map(|place| routes[place]) {
@@ -183,7 +183,7 @@ fn has_news(answer: &Answer) -> bool {
     let is_news = |report: &Report| {
         report.for_history.is_first_of_sender || report.since.as_ref().is_none_or(|since| since.progress.has_changes())
     };
-    // A crawl that history has already is compared with the same entry again, and so shows the same changes.
+    // A crawl that is sent twice shows the same changes twice, so only its first arrival is news.
     let is_unknown = |report: &&Report| {
         let entry = &report.for_history;
         entry.fingerprint.is_some() && (entry.is_new_entry || entry.is_left_out)

@@ -70,7 +70,7 @@ pub struct Queue {
     /// Where users reach the web front end, without a closing slash.
     pub public_url: Option<Arc<str>>,
     pub brand: Brand,
-    /// By payload, for those that are being worked on.
+    /// The requests that are being worked on, by the name of their payload.
     pub(super) underway: Arc<ByName<Underway>>,
     pub(super) children: Arc<Children>,
     pub(super) pool: Arc<Pool>,

@@ -1,4 +1,4 @@
-//! Has work done in a child process, within the limits of its turn in the pool.
+//! Gives work to a child process, with the limits of memory and time that its turn in the pool allows.
 
 use std::time::Duration;
 
@@ -31,7 +31,7 @@ pub struct Underway {
 #[derive(Serialize, Deserialize)]
 pub struct HandedRequest {
     row: Next,
-    /// It brings the files that were downloaded and are not saved yet.
+    /// The payload carries the downloaded files that the database does not have yet.
     payload: Payload,
 }
 

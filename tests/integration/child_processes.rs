@@ -27,7 +27,7 @@ fn short_count() -> Form {
     Form::new().part("file", file("short.csv", weekly("example.com", 0..2)))
 }
 
-/// The state and the parent of a process that has not ended.
+/// Returns the id of a process's parent, or `None` once the process has ended.
 fn parent_of(process: &str) -> Option<u32> {
     let status = fs::read_to_string(format!("/proc/{process}/stat")).ok()?;
     let mut fields = status.rsplit_once(") ")?.1.split(' ');
