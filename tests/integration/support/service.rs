@@ -55,9 +55,13 @@ impl Service {
     }
 
     pub fn start(&mut self) {
+        self.start_with(&[]);
+    }
+
+    pub fn start_with(&mut self, arguments: &[&str]) {
         let log = File::options().create(true).append(true).open(self.home.path().join("log")).unwrap();
         let starts = self.log().matches("started").count();
-        self.child = Some(self.command().arg("serve").stderr(log).spawn().unwrap());
+        self.child = Some(self.command().arg("serve").args(arguments).stderr(log).spawn().unwrap());
         eventually("the start", || {
             assert!(self.child.as_mut().unwrap().try_wait().unwrap().is_none(), "it did not start");
             (self.log().matches("started").count() > starts).then_some(())
