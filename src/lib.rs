@@ -25,7 +25,7 @@
 //! | `queue` | Requests until they are answered: the inbox, the worker and its child processes, the outbox and delivery. |
 //! | `history` | Storing each site's earlier reports; teams; `history` and `forget`. |
 //! | `store` | The data folder, the database and its migrations, and backups. |
-//! | `front_ends`, `sync` | HTTP clients and lists in settings; state that tasks share. |
+//! | `front_ends`, `sync` | HTTP clients, and lists and mistakes in settings; state that tasks share. |
 //! | `reply` | What only bots send: cards, attachments, the chart and mail HTML. |
 //!
 //! The count itself is the crate `linktally-engine`, in `src/engine`. It knows nothing of this program.

@@ -11,6 +11,7 @@ use linktally_engine::words::printable;
 use tracing_subscriber::filter::Targets;
 use tracing_subscriber::prelude::*;
 
+use crate::front_ends::Remark;
 use crate::mail::Mail;
 use crate::queue::{Metrics, State, child, operator};
 use crate::service::{self, Level, Log, LogFormat, Settings, SettingsText};
@@ -38,7 +39,7 @@ where
         warnings.iter().for_each(|warning| tracing::warn!("{warning}"));
         to_its_end(command(settings))
     });
-    ended.map_err(|error| anyhow!(file.with_lines(&format!("{error:#}"))))
+    ended.map_err(|error| anyhow!(file.with_lines(&Remark::from_error(&error))))
 }
 
 /// Serves the page from a temporary folder.
@@ -100,15 +101,19 @@ pub fn check(config: Option<&Path>) -> anyhow::Result<ExitCode> {
 }
 
 async fn try_logins(settings: Settings, file: &SettingsText) -> anyhow::Result<ExitCode> {
-    let warn = |about: &str, warning: &str| writeln!(io::stdout(), "{about}: WARNING, {}", file.with_lines(warning));
+    let warn = |about: &str, warning: &Remark| writeln!(io::stdout(), "{about}: WARNING, {}", file.with_lines(warning));
     settings.validate()?;
     let data_dir = settings.data_dir()?;
     for warning in settings.warnings_on_teams() {
         warn("teams", &warning)?;
     }
     let mut results = Vec::new();
-    let with_allow = |is_closed: bool, key: &str, done: String| {
-        if is_closed { format!("but `{key}` is empty, so nobody is served: {done}") } else { done }
+    let with_allow = |is_closed: bool, key: &str, mut done: Remark| {
+        if is_closed {
+            done.text = format!("but `{key}` is empty, so nobody is served: {done}");
+            done.keys.push(key.to_owned());
+        }
+        done
     };
     if let Some(telegram) = settings.telegram {
         let is_closed = telegram.allow.is_empty();
@@ -136,7 +141,7 @@ async fn try_logins(settings: Settings, file: &SettingsText) -> anyhow::Result<E
     for (name, result) in &results {
         match result {
             Ok(done) => writeln!(io::stdout(), "{name}: ok, {}", file.with_lines(done))?,
-            Err(error) => writeln!(io::stdout(), "{name}: FAILED, {}", file.with_lines(&format!("{error:#}")))?,
+            Err(error) => writeln!(io::stdout(), "{name}: FAILED, {}", file.with_lines(&Remark::from_error(error)))?,
         }
     }
     Ok(if results.iter().all(|(_, result)| result.is_ok()) { ExitCode::SUCCESS } else { ExitCode::FAILURE })

@@ -1,6 +1,8 @@
-//! What the front ends have in common: how they call other services, and how their settings hold lists.
+//! What the front ends have in common: their HTTP client, lists in their settings, and messages about settings.
 
 mod http_client;
+mod remark;
 pub mod string_list;
 
 pub use http_client::{http_client, is_loopback};
+pub use remark::Remark;

@@ -1,6 +1,5 @@
 //! Tries each login for `linktally check`, and names the traps that providers set.
 
-use anyhow::anyhow;
 use linktally_engine::words::printable;
 
 use super::adapter::Mail;
@@ -8,9 +7,10 @@ use super::authentication::top_server_name;
 use super::header::Header;
 use super::imap::Mailbox;
 use super::settings::Unverified;
+use crate::front_ends::Remark;
 
 /// What a server says, and what is behind it.
-const TRAPS: [(&str, &str); 9] = [
+const TRAPS: [(&str, &str); 8] = [
     ("application-specific password", "Google takes only an app password here, and not the account's own."),
     ("basicauthblocked", "Microsoft takes no password here, so use `email.oauth`."),
     ("basic authentication is disabled", "Microsoft takes no password here, so use `email.oauth`."),
@@ -22,15 +22,16 @@ const TRAPS: [(&str, &str); 9] = [
     ("authenticated but not connected", "IMAP is off for this mailbox, or the token is another mailbox's."),
     ("5.7.139", "Turn on Authenticated SMTP for the mailbox. Entra's security defaults turn it off."),
     ("smtpclientauthentication", "Turn on Authenticated SMTP for the mailbox. Entra's security defaults turn it off."),
-    (".password`", "Docker Compose expands `$` in an `env_file` value, unless that stands in single quotes."),
 ];
+const PASSWORD_TRAP: &str = "Docker Compose expands `$` in an `env_file` value, unless that stands in single quotes.";
 
 impl Mail {
-    pub async fn check_imap(&self) -> anyhow::Result<String> {
+    pub async fn check_imap(&self) -> anyhow::Result<Remark> {
         let mut mailbox = Mailbox::open(self).await.map_err(with_trap)?;
         let newest = mailbox.newest_header().await?;
         let verification = self.verification(newest.as_deref().map(Header::parse).as_ref());
-        Ok(format!("logged in, and opened {}. {verification}", self.settings.folder))
+        let done = Remark::new(format!("logged in, and opened {}. {verification}", self.settings.folder));
+        Ok(if self.settings.server_writes_results() { done } else { done.about("email.authserv_id") })
     }
 
     /// Says whether senders can be verified, and which server wrote the results on the newest mail.
@@ -56,16 +57,19 @@ impl Mail {
         )
     }
 
-    pub async fn check_smtp(&self) -> anyhow::Result<String> {
+    pub async fn check_smtp(&self) -> anyhow::Result<Remark> {
         self.try_smtp_login().await.map_err(with_trap)?;
-        Ok("logged in".to_owned())
+        Ok(Remark::new("logged in"))
     }
 }
 
 fn with_trap(error: anyhow::Error) -> anyhow::Error {
-    let words = format!("{error:#}");
-    match TRAPS.iter().find(|(mark, _)| words.to_lowercase().contains(mark)) {
-        Some((_, trap)) => anyhow!("{words}. {trap}"),
-        None => error,
+    let mut remark = Remark::from_error(&error);
+    let words = remark.text.to_lowercase();
+    let known_trap = TRAPS.iter().find(|(mark, _)| words.contains(mark)).map(|(_, trap)| *trap);
+    let is_about_password = remark.keys.iter().any(|key| key.ends_with(".password"));
+    if let Some(trap) = known_trap.or(is_about_password.then_some(PASSWORD_TRAP)) {
+        remark.text = format!("{}. {trap}", remark.text);
     }
+    remark.into()
 }

@@ -18,7 +18,7 @@ use tokio_rustls::rustls::{ClientConfig, RootCertStore};
 
 use super::deadline::{FOR_A_COMMAND, within};
 use super::settings::{OAuth, Server, Settings};
-use crate::front_ends::{http_client, is_loopback};
+use crate::front_ends::{Remark, http_client, is_loopback};
 
 pub enum Login {
     Password(SecretString),
@@ -35,10 +35,14 @@ impl Login {
         redacted(words, self.secret())
     }
 
-    pub fn advice(&self, section: &str) -> String {
-        let secret =
-            if matches!(self, Self::Token(_)) { "email.oauth".to_owned() } else { format!("email.{section}.password") };
-        format!("check `email.{section}.username` and `{secret}`")
+    /// Adds to `cause` the settings that a refused login should make the operator check. `section` is `imap` or `smtp`.
+    pub fn refusal(&self, cause: &str, section: &str) -> Remark {
+        let username = format!("email.{section}.username");
+        let secret = match self {
+            Self::Password(_) => format!("email.{section}.password"),
+            Self::Token(_) => "email.oauth".to_owned(),
+        };
+        Remark::new(format!("{cause}: check `{username}` and `{secret}`")).about(username).about(secret)
     }
 }
 
@@ -61,7 +65,8 @@ impl Credentials {
     pub fn new(settings: &Settings, data_dir: &Path) -> anyhow::Result<Self> {
         let extra_roots = match &settings.ca_file {
             Some(path) => {
-                read_roots(path).with_context(|| format!("`email.ca_file`: cannot read {}", path.display()))?
+                let roots = read_roots(path).with_context(|| format!("cannot read {}", path.display()));
+                roots.context(Remark::naming("email.ca_file"))?
             }
             None => Vec::new(),
         };
@@ -83,7 +88,9 @@ impl Credentials {
     pub async fn login(&self, server: &Server) -> anyhow::Result<Login> {
         match (&server.password, &self.tokens) {
             (Some(password), _) => Ok(Login::Password(password.clone())),
-            (None, Some(tokens)) => tokens.access_token().await.map(Login::Token).context("`email.oauth`"),
+            (None, Some(tokens)) => {
+                tokens.access_token().await.map(Login::Token).context(Remark::naming("email.oauth"))
+            }
             (None, None) => Err(anyhow!("there is no password")),
         }
     }
@@ -113,7 +120,7 @@ impl Tokens {
         let url = TokenUrl::new(oauth.token_url.clone())
             .ok()
             .filter(|url| url.url().scheme() == "https" || is_loopback(url.url()));
-        let url = url.context("`email.oauth.token_url` must be an https URL")?;
+        let url = url.context(Remark::on("email.oauth.token_url", "must be an https URL"))?;
         let mut http = http_client(url.url());
         for root in extra_roots {
             http = http.add_root_certificate(reqwest::Certificate::from_der(root)?);

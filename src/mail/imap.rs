@@ -18,6 +18,7 @@ use super::adapter::Mail;
 use super::credentials::Login;
 use super::deadline::{FOR_A_COMMAND, for_a_transfer, within};
 use super::settings::Tls;
+use crate::front_ends::Remark;
 
 const REASON_CHARS: usize = 300;
 const HEADER_BYTES: u64 = 1 << 18;
@@ -46,10 +47,9 @@ impl Mailbox {
     pub async fn open(mail: &Mail) -> anyhow::Result<Self> {
         let (settings, server) = (&mail.settings, &mail.settings.imap);
         let login = mail.credentials.login(server).await?;
-        let client = within(FOR_A_COMMAND, connect(mail))
-            .await
-            .flatten()
-            .context("cannot connect: check `email.imap.host`, `port` and `tls`")?;
+        let cannot_connect =
+            Remark::new("cannot connect: check `email.imap.host`, `port` and `tls`").about("email.imap.host");
+        let client = within(FOR_A_COMMAND, connect(mail)).await.flatten().context(cannot_connect)?;
         let username = settings.username(server);
         let logged_in = match &login {
             Login::Password(_) => within(FOR_A_COMMAND, client.login(username, login.secret())).await?,
@@ -62,11 +62,15 @@ impl Mailbox {
             Ok(session) => session,
             Err((error, _)) => {
                 mail.credentials.forget_token().await;
-                bail!("the login failed ({}): {}", login.redacted(describe(error)), login.advice("imap"));
+                let cause = format!("the login failed ({})", login.redacted(describe(error)));
+                bail!(login.refusal(&cause, "imap"));
             }
         };
         let mut mailbox = Self { session, validity: 0, next_uid: None };
-        mailbox.select(&settings.folder).await.context("cannot open `email.folder`")?;
+        mailbox
+            .select(&settings.folder)
+            .await
+            .context(Remark::new("cannot open `email.folder`").about("email.folder"))?;
         Ok(mailbox)
     }
 

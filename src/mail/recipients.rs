@@ -6,6 +6,7 @@ use sha2::{Digest, Sha256};
 use super::adapter::Mail;
 use super::address::is_address;
 use super::letter::{self, Letter};
+use crate::front_ends::Remark;
 use crate::queue::{Channel, Handover, Job};
 use crate::reply::Reply;
 
@@ -26,9 +27,11 @@ pub fn validate(recipients: &[String], key: &str, own_address: &str, has_telegra
     for recipient in recipients {
         match Recipient::of(recipient) {
             Recipient::Mail(address) if !is_address(address) || address.eq_ignore_ascii_case(own_address) => {
-                bail!("{key} takes addresses, but not the bot's own, and chats such as `telegram:-1001234`")
+                bail!(Remark::on(key, "takes addresses, but not the bot's own, and chats such as `telegram:-1001234`"))
             }
-            Recipient::Chat(_) if !has_telegram => bail!("{key} names a chat, but `telegram.token` is not set"),
+            Recipient::Chat(_) if !has_telegram => {
+                bail!(Remark::on(key, "names a chat, but `telegram.token` is not set"))
+            }
             Recipient::Mail(_) | Recipient::Chat(_) => {}
         }
     }

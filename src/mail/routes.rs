@@ -12,6 +12,7 @@ use serde::{Deserialize, Deserializer};
 use super::address::{is_pattern, matches};
 use super::automatic::is_bounce_sender;
 use super::recipients;
+use crate::front_ends::Remark;
 use crate::front_ends::string_list::Items;
 
 #[derive(Default)]
@@ -65,15 +66,15 @@ impl<'de> Visitor<'de> for Route {
 
 impl Route {
     pub fn validate(&self, name: &str, own_address: &str, has_telegram: bool) -> anyhow::Result<()> {
-        let key = |key: &str| format!("`email.routes.{name}.{key}`");
-        ensure!(is_pattern(&self.from), "{} must be an address or `@domain`", key("from"));
-        ensure!(!self.to.is_empty(), "{} must name a recipient", key("to"));
+        let key = |key: &str| format!("email.routes.{name}.{key}");
+        ensure!(is_pattern(&self.from), Remark::on(key("from"), "must be an address or `@domain`"));
+        ensure!(!self.to.is_empty(), Remark::on(key("to"), "must name a recipient"));
         recipients::validate(&self.to, &key("to"), own_address, has_telegram)?;
-        ensure!(self.expect_days != Some(0), "{} must be at least 1", key("expect_days"));
-        self.site.as_deref().map(str::parse::<Site>).transpose().with_context(|| key("site"))?;
+        ensure!(self.expect_days != Some(0), Remark::on(key("expect_days"), "must be at least 1"));
+        self.site.as_deref().map(str::parse::<Site>).transpose().with_context(|| Remark::naming(key("site")))?;
         let mut options = Options::default();
         for (option, value) in &self.options {
-            (option.set)(&mut options, value).with_context(|| key(&option.key()))?;
+            (option.set)(&mut options, value).with_context(|| Remark::naming(key(&option.key())))?;
         }
         Ok(())
     }
@@ -121,19 +122,19 @@ pub fn for_the_rest(routes: &[(&str, &Route)]) -> Option<usize> {
 }
 
 /// A warning for each route that can never match, with the reason.
-pub fn never_matching(routes: &BTreeMap<String, Route>, own_address: &str) -> Vec<String> {
+pub fn never_matching(routes: &BTreeMap<String, Route>, own_address: &str) -> Vec<Remark> {
     let host = |route: &Route| route.site().map(|site| site.host().to_owned());
-    let reason = |name: &str, route: &Route| {
+    let warning = |(name, route): (&String, &Route)| {
+        let key = format!("email.routes.{name}");
         if route.from.eq_ignore_ascii_case(own_address) || is_bounce_sender(&route.from) {
-            return Some("mail from that sender is never answered".to_owned());
+            return Some(Remark::on(key, "can never match: mail from that sender is never answered"));
         }
         let mut earlier = routes.iter().take_while(|(earlier, _)| *earlier != name);
-        let (shadow, _) =
+        let (winner, _) =
             earlier.find(|(_, earlier)| matches(&earlier.from, &route.from) && host(earlier) == host(route))?;
-        Some(format!("`email.routes.{shadow}` has the same sender and site, and comes first"))
-    };
-    let warning = |(name, route): (&String, &Route)| {
-        Some(format!("`email.routes.{name}` can never match: {}", reason(name, route)?))
+        let winner = format!("email.routes.{winner}");
+        let predicate = format!("can never match: `{winner}` has the same sender and site, and comes first");
+        Some(Remark::on(key, predicate).about(winner))
     };
     routes.iter().filter_map(warning).collect()
 }
@@ -159,6 +160,6 @@ mod tests {
             .map(|site| for_site(&listed, &site.parse().unwrap()));
         assert_eq!((places, for_the_rest(&listed)), ([Some(0), Some(1), Some(0), None], Some(3)));
         let warnings = never_matching(&routes, "links@b.test");
-        assert!(warnings.len() == 1 && warnings[0].starts_with("`email.routes.c`"), "{warnings:?}");
+        assert!(warnings.len() == 1 && warnings[0].keys == ["email.routes.c", "email.routes.a"], "{warnings:?}");
     }
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use anyhow::ensure;
+use anyhow::{bail, ensure};
 use secrecy::SecretString;
 use serde::Deserialize;
 
@@ -11,7 +11,11 @@ use super::address::{is_address, is_pattern, matches};
 use super::authentication::is_provider_that_verifies;
 use super::recipients::{self, Recipient};
 use super::routes::{self, Route};
+use crate::front_ends::Remark;
 use crate::history::rhythm::Watched;
+
+const OPEN_BUT_UNVERIFIED: &str = "has \"*\", so only verified mail is answered, but this server is not known to \
+    verify senders: set `email.authserv_id` to the first word of the Authentication-Results header that it writes";
 
 #[derive(Deserialize)]
 #[serde(default)]
@@ -161,34 +165,42 @@ impl Settings {
     pub fn validate(&self, has_telegram: bool) -> anyhow::Result<()> {
         ensure!(
             is_address(&self.address),
-            "`email.address` must be the bot's own address, such as `links@example.com`"
+            Remark::on("email.address", "must be the bot's own address, such as `links@example.com`")
         );
-        ensure!(self.poll_seconds > 0, "`email.poll_seconds` must be at least 1");
-        ensure!(self.replies_per_hour > 0, "`email.replies_per_hour` must be at least 1");
+        ensure!(self.poll_seconds > 0, Remark::on("email.poll_seconds", "must be at least 1"));
+        ensure!(self.replies_per_hour > 0, Remark::on("email.replies_per_hour", "must be at least 1"));
         if let Some(entry) = self.allow.iter().find(|entry| *entry != "*" && !is_pattern(entry)) {
-            anyhow::bail!("`email.allow` takes `sam@example.org`, `@example.org` or \"*\", not `{entry}`");
+            bail!(Remark::on(
+                "email.allow",
+                format!("takes `sam@example.org`, `@example.org` or \"*\", not `{entry}`")
+            ));
         }
         ensure!(
             self.unverified() != Unverified::Ignored || self.server_writes_results(),
-            "`email.allow` has \"*\", so only verified mail is answered, but this server is not known to verify senders: \
-             set `email.authserv_id` to the first word of the Authentication-Results header that it writes"
+            Remark::on("email.allow", OPEN_BUT_UNVERIFIED)
         );
         ensure!(
             self.groups.iter().all(|group| is_address(group)),
-            "`email.groups` takes addresses, such as `seo@example.com`"
+            Remark::on("email.groups", "takes addresses, such as `seo@example.com`")
         );
-        ensure!(self.hello_name.as_deref().is_none_or(is_hostname), "`email.hello_name` must be a hostname");
+        ensure!(
+            self.hello_name.as_deref().is_none_or(is_hostname),
+            Remark::on("email.hello_name", "must be a hostname")
+        );
         for (name, server) in [("imap", &self.imap), ("smtp", &self.smtp)] {
-            ensure!(is_hostname(&server.host), "`email.{name}.host` must be a hostname, such as `{name}.example.com`");
+            ensure!(
+                is_hostname(&server.host),
+                Remark::on(format!("email.{name}.host"), format!("must be a hostname, such as `{name}.example.com`"))
+            );
             ensure!(
                 server.password.is_some() || self.oauth.is_some(),
-                "`email.{name}.password` is missing, and there is no `email.oauth`"
+                Remark::on(format!("email.{name}.password"), "is missing, and there is no `email.oauth`")
             );
         }
-        recipients::validate(&self.notify, "`email.notify`", &self.address, has_telegram)?;
+        recipients::validate(&self.notify, "email.notify", &self.address, has_telegram)?;
         ensure!(
             self.reply_to.as_deref().is_none_or(|to| is_address(to) && !to.eq_ignore_ascii_case(&self.address)),
-            "`email.reply_to` must be an address that people read, and not the bot's own"
+            Remark::on("email.reply_to", "must be an address that people read, and not the bot's own")
         );
         self.routes.iter().try_for_each(|(name, route)| route.validate(name, &self.address, has_telegram))
     }
@@ -214,19 +226,25 @@ impl Settings {
         self.routes.iter().map(watched).collect()
     }
 
-    pub fn warnings_on_routes(&self) -> Vec<String> {
+    pub fn warnings_on_routes(&self) -> Vec<Remark> {
         let mut warnings = routes::never_matching(&self.routes, &self.address);
         if !self.routes.is_empty() && self.notify.is_empty() {
-            warnings.push("set `email.notify`, or nobody is told when a crawl fails or stops arriving".to_owned());
+            let text = "set `email.notify`, or nobody is told when a crawl fails or stops arriving";
+            warnings.push(Remark::new(text).about("email.notify"));
         }
         let mut recipients = self.routes.values().flat_map(|route| &route.to);
         if self.reply_to().is_none() && recipients.any(|to| matches!(Recipient::of(to), Recipient::Mail(_))) {
-            warnings.push("set `email.reply_to`, or nobody reads a client's answer to routed mail".to_owned());
+            let text = "set `email.reply_to`, or nobody reads a client's answer to routed mail";
+            warnings.push(Remark::new(text).about("email.reply_to"));
         }
         for (name, route) in &self.routes {
             let notified = route.to.iter().filter(|to| self.notify.iter().any(|other| other.eq_ignore_ascii_case(to)));
             warnings.extend(notified.map(|to| {
-                format!("`{to}` is in both `email.routes.{name}.to` and `email.notify`, which hears of every route's site: it must not be a client")
+                let key = format!("email.routes.{name}.to");
+                let danger = "which hears of every route's site: it must not be a client";
+                Remark::new(format!("`{to}` is in both `{key}` and `email.notify`, {danger}"))
+                    .about(key)
+                    .about("email.notify")
             }));
         }
         warnings

@@ -13,6 +13,7 @@ use super::credentials::Login;
 use super::deadline::{FOR_A_COMMAND, for_a_transfer, within};
 use super::letter::{self, Letter};
 use super::settings::Tls;
+use crate::front_ends::Remark;
 use crate::queue::{Channel, Deliver, Setback};
 use crate::store::Payload;
 
@@ -27,6 +28,8 @@ const ACCOUNT_BLOCK_CODES: [&str; 8] =
 const ACCOUNT_BLOCK_WORDS: [&str; 5] =
     ["submissionquota", "sending limit", "sending quota", "rate limit", "unusual sending"];
 const MAILBOX_FULL: &str = "5.2.2";
+const CONNECTION_ADVICE: &str =
+    "check `email.smtp.host`, `port` and `tls`, `email.hello_name`, and `email.ca_file` for a private certificate";
 
 /// What a failure is about.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -48,7 +51,7 @@ enum Stage {
 
 struct Failure {
     fault: Fault,
-    cause: String,
+    cause: Remark,
 }
 
 impl Deliver for Mail {
@@ -76,22 +79,22 @@ impl Deliver for Mail {
             _ => self.sending.record_service(),
         }
         sent.map_err(|Failure { fault, cause }| match fault {
-            Fault::Login | Fault::Account => Setback::Outage(cause),
+            Fault::Login | Fault::Account => Setback::Outage(cause.text),
             Fault::Connection | Fault::Later => Setback::passing(cause),
-            Fault::TooBig | Fault::Refused => Setback::Final(cause),
+            Fault::TooBig | Fault::Refused => Setback::Final(cause.text),
         })
     }
 }
 
 impl Mail {
     pub(super) async fn try_smtp_login(&self) -> anyhow::Result<()> {
-        let (mut connection, _) = self.log_in().await.map_err(|failure| anyhow::anyhow!(failure.cause))?;
+        let (mut connection, _) = self.log_in().await.map_err(|failure| failure.cause)?;
         within(FOR_A_GOODBYE, connection.quit()).await.ok();
         Ok(())
     }
 
     async fn send(&self, to: &str, mail: &[u8]) -> Result<(), Failure> {
-        let refused = |cause: &dyn std::fmt::Display| Failure { fault: Fault::Refused, cause: cause.to_string() };
+        let refused = |cause: &dyn std::fmt::Display| Failure { fault: Fault::Refused, cause: Remark::new(cause) };
         let from: Address = self.settings.address.parse().map_err(|error| refused(&error))?;
         let recipient: Address = to.parse().map_err(|error| refused(&error))?;
         let (mut connection, login) = self.log_in().await?;
@@ -124,7 +127,7 @@ impl Mail {
             .credentials
             .login(server)
             .await
-            .map_err(|error| Failure { fault: Fault::Login, cause: format!("{error:#}") })?;
+            .map_err(|error| Failure { fault: Fault::Login, cause: Remark::from_error(&error) })?;
         let mut connection = step(Stage::Greeting, &login, FOR_A_COMMAND, self.connect()).await?;
         let mechanisms: &[Mechanism] = match login {
             Login::Token(_) => &[Mechanism::Xoauth2],
@@ -169,14 +172,15 @@ async fn step<T>(
         Err(silence) => (None, silence.to_string()),
     };
     let fault = fault(stage, status, &words);
-    let advice = match fault {
-        Fault::Login => format!(": {}", login.advice("smtp")),
-        Fault::Connection if stage == Stage::Greeting => {
-            ": check `email.smtp.host`, `port` and `tls`, `email.hello_name`, and `email.ca_file` for a private certificate".to_owned()
-        }
-        _ => String::new(),
+    let cause = match fault {
+        Fault::Login => login.refusal(&words, "smtp"),
+        Fault::Connection if stage == Stage::Greeting => Remark::new(format!("{words}: {CONNECTION_ADVICE}"))
+            .about("email.smtp.host")
+            .about("email.hello_name")
+            .about("email.ca_file"),
+        _ => Remark::new(words),
     };
-    Err(Failure { fault, cause: words + &advice })
+    Err(Failure { fault, cause })
 }
 
 /// A refused login and a spent quota are 5xx, yet say nothing against the reply.

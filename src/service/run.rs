@@ -12,6 +12,7 @@ use super::child::children;
 use super::settings::Settings;
 use super::status_routes;
 use super::stop::stop_requested;
+use crate::front_ends::Remark;
 use crate::history::rhythm;
 use crate::queue::{self, Metrics, Queue};
 use crate::store::Store;
@@ -44,8 +45,8 @@ pub async fn run(settings: Settings, on_web: impl FnOnce(SocketAddr)) -> anyhow:
 
     let mut tasks = JoinSet::new();
     if let Some(socket) = settings.health.socket() {
-        let listener =
-            TcpListener::bind(socket).await.with_context(|| format!("`health.port`: cannot listen on {socket}"))?;
+        let listener = TcpListener::bind(socket).await.with_context(|| format!("cannot listen on {socket}"));
+        let listener = listener.context(Remark::naming("health.port"))?;
         tasks.spawn(status_routes::listen(listener, queue.clone()));
     }
     if let Some(settings) = settings.web {

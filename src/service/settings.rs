@@ -12,6 +12,7 @@ use linktally_engine::words::Stop;
 use serde::{Deserialize, Serialize};
 
 use super::teams::{FrontEnds, Team};
+use crate::front_ends::Remark;
 use crate::history::Teams;
 use crate::queue::Rules;
 use crate::reply::BrandSettings;
@@ -138,7 +139,7 @@ impl Settings {
             self.telegram.is_some() || self.email.is_some() || self.web.is_some(),
             "no adapter is configured: set `telegram.token` (LINKTALLY_TELEGRAM__TOKEN) or the `email` or `web` section, or pass --config"
         );
-        ensure!(self.requests_per_minute > 0, "`requests_per_minute` must be at least 1");
+        ensure!(self.requests_per_minute > 0, Remark::on("requests_per_minute", "must be at least 1"));
         self.telegram.iter().try_for_each(telegram::Settings::validate)?;
         self.web.iter().try_for_each(web::Settings::validate)?;
         self.email.iter().try_for_each(|email| email.validate(self.telegram.is_some()))?;
@@ -147,14 +148,15 @@ impl Settings {
     }
 
     pub fn brand(&self) -> anyhow::Result<Brand> {
-        Stop::split(self.brand.load()).context("`brand.logo`")?.context("`brand.logo`")
+        let about_logo = || Remark::naming("brand.logo");
+        Stop::split(self.brand.load()).with_context(about_logo)?.with_context(about_logo)
     }
 
     pub fn teams(&self) -> anyhow::Result<Teams> {
         self.front_ends().teams(&self.teams)
     }
 
-    pub fn warnings_on_teams(&self) -> Vec<String> {
+    pub fn warnings_on_teams(&self) -> Vec<Remark> {
         self.front_ends().warnings(&self.teams)
     }
 

@@ -1,12 +1,13 @@
 //! Loads the settings from a TOML file and the environment. Every error names its key, and none a secret.
 
-use anyhow::{Context, anyhow, bail, ensure};
+use anyhow::{Context, bail, ensure};
 use config::{Config, ConfigError, Environment, File, FileFormat};
 use serde::Deserialize;
 
 use super::settings::{Settings, Source};
 use super::settings_names::advice_on;
 use super::settings_text::{SettingsText, variable_for};
+use crate::front_ends::Remark;
 
 /// Each may be given as `KEY_file` instead.
 const SECRETS: [&str; 5] = [
@@ -33,7 +34,7 @@ pub fn load(written: &SettingsText) -> anyhow::Result<(Settings, Vec<String>)> {
         serde_ignored::deserialize(merged, |key| unknown.push(key.to_string().replace(".?", "")));
     unknown.retain(|key| !key.strip_suffix("_file").is_some_and(|key| secrets.iter().any(|secret| secret == key)));
     if let Some(key) = unknown.iter().find(|key| file.get::<config::Value>(key).is_ok() || key.contains([' ', '"'])) {
-        bail!("`{key}` is not a setting. {}", advice_on(key));
+        bail!(Remark::on(key, format!("is not a setting. {}", advice_on(key))));
     }
     let warnings = unknown.iter().map(|key| format!("{} is not a setting, and is ignored", variable_for(key)));
     let mut settings = loaded.map_err(without_value)?;
@@ -71,10 +72,12 @@ fn with_anchored_paths(written: &SettingsText) -> anyhow::Result<Config> {
 fn with_secret_files(settings: Config) -> anyhow::Result<Config> {
     let mut filled = Config::builder().add_source(settings.clone());
     for key in &secrets_in(&settings) {
-        if let Ok(path) = settings.get_string(&format!("{key}_file")) {
-            ensure!(settings.get_string(key).is_err(), "`{key}` and `{key}_file` are both set: keep one");
+        let file_key = format!("{key}_file");
+        if let Ok(path) = settings.get_string(&file_key) {
+            let are_both_set = || Remark::on(key, format!("and `{file_key}` are both set: keep one")).about(&file_key);
+            ensure!(settings.get_string(key).is_err(), are_both_set());
             let secret =
-                std::fs::read_to_string(&path).with_context(|| format!("`{key}_file`: cannot read the file"))?;
+                std::fs::read_to_string(&path).context("cannot read the file").context(Remark::naming(&file_key))?;
             filled = filled.set_override(key, secret.trim_start_matches('\u{feff}').trim_end_matches(['\r', '\n']))?;
         }
     }
@@ -84,12 +87,11 @@ fn with_secret_files(settings: Config) -> anyhow::Result<Config> {
 /// A value of the wrong type may be a secret under the wrong key.
 fn without_value(error: ConfigError) -> anyhow::Error {
     match error {
-        ConfigError::Type { key: Some(key), expected, .. } => anyhow!("`{key}` must be {expected}"),
+        ConfigError::Type { key: Some(key), expected, .. } => Remark::on(key, format!("must be {expected}")).into(),
         ConfigError::At { error, key: Some(key), .. } => match error.to_string().rsplit_once(", expected ") {
-            Some((_, expected)) => {
-                anyhow!("`{key}` must be {}", if expected.starts_with("struct") { "a section" } else { expected })
-            }
-            None => anyhow!("`{key}`: {error}"),
+            Some((_, expected)) if expected.starts_with("struct") => Remark::on(key, "must be a section").into(),
+            Some((_, expected)) => Remark::on(key, format!("must be {expected}")).into(),
+            None => Remark::new(format!("`{key}`: {error}")).about(key).into(),
         },
         other => other.into(),
     }

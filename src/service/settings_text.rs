@@ -9,6 +9,8 @@ use std::path::{Path, PathBuf};
 use anyhow::{anyhow, bail, ensure};
 use toml::de::{DeTable, DeValue};
 
+use crate::front_ends::Remark;
+
 /// Notepad and TextEdit add these to the name that was typed.
 const ADDED_ENDINGS: [&str; 2] = ["txt", "rtf"];
 
@@ -48,23 +50,22 @@ impl SettingsText {
         Ok(file)
     }
 
-    /// Adds to a message the lines of the settings that it names in backticks. For a key that is missing from the
-    /// file, that is the line of its section.
-    pub fn with_lines(&self, message: &str) -> String {
-        let keys = || message.split('`').skip(1).step_by(2);
-        let own_line = |key: &str| self.lines.get(key).or(self.lines.get(&format!("{key}_file")));
-        let section_line = |key: &str| key.rmatch_indices('.').find_map(|(dot, _)| self.lines.get(key.get(..dot)?));
-        let mut lines: Vec<&usize> = keys().filter_map(own_line).collect();
+    /// Returns the remark's text, followed by the lines of its settings. If the file has none of those settings, the
+    /// line of their section is named instead.
+    pub fn with_lines(&self, remark: &Remark) -> String {
+        let own_line = |key: &String| self.lines.get(key).or(self.lines.get(&format!("{key}_file")));
+        let section_line = |key: &String| key.rmatch_indices('.').find_map(|(dot, _)| self.lines.get(key.get(..dot)?));
+        let mut lines: Vec<&usize> = remark.keys.iter().filter_map(own_line).collect();
         if lines.is_empty() {
-            lines.extend(keys().filter(|key| !is_overridden(key)).find_map(section_line));
+            lines.extend(remark.keys.iter().filter(|key| !is_overridden(key)).find_map(section_line));
         }
         lines.sort_unstable();
         lines.dedup();
         if lines.is_empty() {
-            return message.to_owned();
+            return remark.text.clone();
         }
         let lines: Vec<String> = lines.iter().map(|line| format!("line {line}")).collect();
-        format!("{}. See {} of {}.", message.trim_end_matches('.'), lines.join(" and "), self.path.display())
+        format!("{}. See {} of {}.", remark.text.trim_end_matches('.'), lines.join(" and "), self.path.display())
     }
 
     fn note_lines(&mut self, table: &DeTable<'_>, section: &str) -> anyhow::Result<()> {

@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, HashMap};
 use anyhow::{Context, bail};
 use serde::Deserialize;
 
+use crate::front_ends::Remark;
 use crate::history::{self, Member, Teams};
 use crate::{mail, telegram, web};
 
@@ -29,12 +30,16 @@ impl FrontEnds<'_> {
         for (name, team) in written {
             let mut members = Vec::new();
             for written in &team.members {
-                let member =
-                    self.member(written).with_context(|| format!("`teams.{name}.members`: `{written}` is unknown"))?;
+                let key = format!("teams.{name}.members");
+                let is_unknown = || Remark::new(format!("`{key}`: `{written}` is unknown")).about(&key);
+                let member = self.member(written).with_context(is_unknown)?;
                 match team_of.insert(member.owner.clone(), name) {
                     None => members.push(member),
                     Some(other) if other == name => {}
-                    Some(other) => bail!("`{written}` is in two teams, `teams.{other}` and `teams.{name}`: keep one"),
+                    Some(other) => {
+                        let text = format!("`{written}` is in two teams, `teams.{other}` and `teams.{name}`: keep one");
+                        bail!(Remark::new(text).about(format!("teams.{other}.members")).about(key))
+                    }
                 }
             }
             teams.0.push(history::Team { name: name.clone(), members });
@@ -65,17 +70,16 @@ impl FrontEnds<'_> {
     }
 
     /// A client who sits in such a chat could ask it for the history of every other.
-    pub fn warnings(&self, written: &BTreeMap<String, Team>) -> Vec<String> {
+    pub fn warnings(&self, written: &BTreeMap<String, Team>) -> Vec<Remark> {
         let mut warnings = Vec::new();
         for (route_name, route) in self.email.iter().flat_map(|email| &email.routes) {
             for (name, team) in written {
                 let chats =
                     team.members.iter().filter(|member| member.starts_with("telegram:") && route.sends_to(member));
                 warnings.extend(chats.map(|chat| {
-                    format!(
-                        "`email.routes.{route_name}` sends to `{chat}`, which is a member of `teams.{name}`: \
-                         anyone in that chat can ask for all of the team's sites"
-                    )
+                    let danger = "anyone in that chat can ask for all of the team's sites";
+                    let predicate = format!("sends to `{chat}`, which is a member of `teams.{name}`: {danger}");
+                    Remark::on(format!("email.routes.{route_name}"), predicate).about(format!("teams.{name}"))
                 }));
             }
         }

@@ -14,6 +14,7 @@ use sqlx::{Sqlite, SqlitePool};
 use super::disk::make_private;
 use super::payload::Payload;
 use super::seal;
+use crate::front_ends::Remark;
 
 pub type Connection = sqlx::SqliteConnection;
 pub type Transaction = sqlx::Transaction<'static, Sqlite>;
@@ -36,7 +37,8 @@ pub struct Store {
 impl Store {
     /// Takes the folder for this process alone. Each migration is one transaction, so a kill leaves it undone.
     pub async fn open(folder: &Path) -> anyhow::Result<Self> {
-        let lock = claim_folder(folder).with_context(|| format!("`data_dir`: cannot use {}", folder.display()))?;
+        let cannot_use = || Remark::new(format!("`data_dir`: cannot use {}", folder.display())).about("data_dir");
+        let lock = claim_folder(folder).with_context(cannot_use)?;
         seal::check_database_exists(folder)?;
         let store = Self { _lock: Some(lock), ..Self::connect(folder).await? };
         store.check_seal().await?;
@@ -54,8 +56,10 @@ impl Store {
     pub async fn visit(folder: &Path) -> anyhow::Result<Self> {
         seal::check_database_exists(folder)?;
         let exists = folder.join(DATABASE).try_exists();
-        if !exists.with_context(|| format!("`data_dir`: cannot read {}", folder.display()))? {
-            bail!("there is no queue in {}: check `data_dir`, or start `linktally serve` first", folder.display());
+        let cannot_read = || Remark::new(format!("`data_dir`: cannot read {}", folder.display())).about("data_dir");
+        if !exists.with_context(cannot_read)? {
+            let advice = "check `data_dir`, or start `linktally serve` first";
+            bail!(Remark::new(format!("there is no queue in {}: {advice}", folder.display())).about("data_dir"));
         }
         Self::connect(folder).await
     }

@@ -1,10 +1,12 @@
 //! What receiving, composing and delivering share.
 
+use anyhow::ensure;
 use linktally_engine::budget::Limits;
 
 use super::api::{Api, WEBHOOK_ADVICE};
 use super::pace::Pace;
 use super::settings::Settings;
+use crate::front_ends::Remark;
 
 /// What Telegram's own server lets a bot download.
 const LARGEST_DOWNLOAD: u64 = 20 << 20;
@@ -30,14 +32,17 @@ impl Telegram {
     }
 
     /// Tries the token, without taking any update.
-    pub async fn check(&self) -> anyhow::Result<String> {
-        let name = self.api.username().await?;
-        anyhow::ensure!(!self.api.has_webhook().await, "{WEBHOOK_ADVICE}");
+    pub async fn check(&self) -> anyhow::Result<Remark> {
+        let name = self.api.check_login().await?;
+        ensure!(!self.api.has_webhook().await, "{WEBHOOK_ADVICE}");
         if let Some(folder) = &self.settings.local_files {
-            anyhow::ensure!(folder.read_dir().is_ok(), "`telegram.local_files`: cannot read {}", folder.display());
+            let text = format!("`telegram.local_files`: cannot read {}", folder.display());
+            ensure!(folder.read_dir().is_ok(), Remark::new(text).about("telegram.local_files"));
         }
         // No call tells whether a server runs with `--local`.
-        let may_be_local = self.settings.local_files.is_none() && !self.settings.is_telegrams_own_server();
-        Ok(format!("logged in as @{name}{}", if may_be_local { LOCAL_ADVICE } else { "" }))
+        if self.settings.local_files.is_none() && !self.settings.is_telegrams_own_server() {
+            return Ok(Remark::new(format!("logged in as @{name}{LOCAL_ADVICE}")).about("telegram.api_url"));
+        }
+        Ok(Remark::new(format!("logged in as @{name}")))
     }
 }

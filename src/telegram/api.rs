@@ -11,6 +11,7 @@ use teloxide::types::ResponseParameters;
 use teloxide::{ApiError, Bot, RequestError};
 
 use super::settings::Settings;
+use crate::front_ends::Remark;
 use crate::queue::Setback;
 
 pub const DEADLINE: Duration = Duration::from_secs(20);
@@ -81,7 +82,20 @@ impl Api {
     }
 
     pub async fn username(&self) -> Result<String, Setback> {
-        let me = self.call(DEADLINE, JsonRequest::new(self.bot.clone(), GetMe {})).await?;
+        self.call(DEADLINE, self.ask_for_username()).await
+    }
+
+    /// Returns the bot's username, or else says which setting to look at.
+    pub async fn check_login(&self) -> anyhow::Result<String> {
+        within(DEADLINE, self.ask_for_username()).await?.map_err(|error| {
+            let is_token_refused = matches!(error, RequestError::Api(ApiError::InvalidToken));
+            let key = if is_token_refused { "telegram.token" } else { "telegram.api_url" };
+            Remark::new(self.setback(error)).about(key).into()
+        })
+    }
+
+    async fn ask_for_username(&self) -> Result<String, RequestError> {
+        let me = JsonRequest::new(self.bot.clone(), GetMe {}).await?;
         Ok(me["username"].as_str().unwrap_or_default().to_owned())
     }
 

@@ -2,10 +2,12 @@
 
 use std::path::PathBuf;
 
-use anyhow::ensure;
+use anyhow::{bail, ensure};
 use secrecy::{ExposeSecret, SecretString};
 use serde::Deserialize;
 use url::Url;
+
+use crate::front_ends::Remark;
 
 const TELEGRAMS_OWN_SERVER: &str = "https://api.telegram.org";
 
@@ -43,18 +45,20 @@ impl Settings {
                 && !secret.is_empty()
                 && secret.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(&byte))
         });
-        ensure!(is_token, "`telegram.token` must be the token from BotFather, which looks like `123456:ABC-def`");
+        ensure!(
+            is_token,
+            Remark::on("telegram.token", "must be the token from BotFather, which looks like `123456:ABC-def`")
+        );
         if let Some(name) = self.allow.iter().find(|entry| *entry != "*" && entry.parse::<i64>().is_err()) {
-            anyhow::bail!(
-                "`telegram.allow` takes numeric ids or \"*\", not `{name}`: names change hands. The bot tells a stranger their id."
-            );
+            let reason = "names change hands. The bot tells a stranger their id.";
+            bail!(Remark::on("telegram.allow", format!("takes numeric ids or \"*\", not `{name}`: {reason}")));
         }
-        ensure!(self.messages_per_second > 0, "`telegram.messages_per_second` must be at least 1");
+        ensure!(self.messages_per_second > 0, Remark::on("telegram.messages_per_second", "must be at least 1"));
         self.api_url().map(drop)
     }
 
     /// Names the entries of `allow` that look like a person's id, but are not.
-    pub fn warnings(&self) -> Vec<String> {
+    pub fn warnings(&self) -> Vec<Remark> {
         let bot_id = self.token.expose_secret().split(':').next();
         let warning = |entry: &String| {
             let what = match entry {
@@ -62,7 +66,8 @@ impl Settings {
                 _ if Some(entry.as_str()) == bot_id => "the bot's own id",
                 _ => return None,
             };
-            Some(format!("`telegram.allow` has {entry}, which is {what}. Message the bot, and it tells you your id"))
+            let predicate = format!("has {entry}, which is {what}. Message the bot, and it tells you your id");
+            Some(Remark::on("telegram.allow", predicate))
         };
         self.allow.iter().filter_map(warning).collect()
     }
@@ -75,7 +80,7 @@ impl Settings {
             .parse::<Url>()
             .ok()
             .filter(|url| matches!(url.scheme(), "http" | "https"));
-        url.ok_or_else(|| anyhow::anyhow!("`telegram.api_url` must be an http(s) URL"))
+        url.ok_or_else(|| Remark::on("telegram.api_url", "must be an http(s) URL").into())
     }
 
     pub fn is_telegrams_own_server(&self) -> bool {

@@ -22,6 +22,7 @@ use tower_service::Service;
 
 use super::places::{MOST_CONNECTIONS, Place};
 use super::settings::Settings;
+use crate::front_ends::Remark;
 use crate::sync::lock;
 
 /// Those that wait to be accepted take no descriptor.
@@ -54,21 +55,21 @@ pub fn listen(settings: &Settings) -> anyhow::Result<TcpListener> {
     let socket = if address.is_ipv4() { TcpSocket::new_v4() } else { TcpSocket::new_v6() }?;
     // On Windows this option would let a second program take over a port that is in use.
     socket.set_reuseaddr(cfg!(unix))?;
-    let key = if settings.is_local { "--port" } else { "`web.port`" };
+    let key = if settings.is_local { Remark::new("--port") } else { Remark::naming("web.port") };
     let listener = socket.bind(address).and_then(|()| socket.listen(BACKLOG));
-    listener.with_context(|| format!("{key}: cannot listen on {address}"))
+    listener.with_context(|| format!("cannot listen on {address}")).context(key)
 }
 
 /// A port in use is no failure: it is, while the service runs.
-pub fn check(settings: &Settings) -> anyhow::Result<String> {
+pub fn check(settings: &Settings) -> anyhow::Result<Remark> {
     let is_in_use = |error: &anyhow::Error| {
         error.downcast_ref().is_some_and(|error: &io::Error| error.kind() == io::ErrorKind::AddrInUse)
     };
     match listen(settings) {
         Err(error) if is_in_use(&error) => {
-            Ok(format!("{}. The port is in use, as it is if `serve` runs", settings.describe()))
+            Ok(Remark::new(format!("{}. The port is in use, as it is if `serve` runs", settings.describe())))
         }
-        listened => listened.map(|_| settings.describe()),
+        listened => listened.map(|_| Remark::new(settings.describe())),
     }
 }
 

@@ -4,11 +4,13 @@ use std::collections::{BTreeMap, HashSet};
 use std::net::{IpAddr, Ipv4Addr, SocketAddr};
 use std::time::Duration;
 
-use anyhow::{Context, ensure};
+use anyhow::ensure;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use secrecy::{ExposeSecret, SecretString};
 use serde::Deserialize;
 use url::Url;
+
+use crate::front_ends::Remark;
 
 const SHORTEST_KEY: usize = 20;
 const SHORTEST_WEBHOOK_SECRET_BYTES: usize = 16;
@@ -73,21 +75,20 @@ impl Settings {
     }
 
     pub fn validate(&self) -> anyhow::Result<()> {
-        ensure!(self.keep_hours >= 0.0, "`web.keep_hours` cannot be negative");
+        ensure!(self.keep_hours >= 0.0, Remark::on("web.keep_hours", "cannot be negative"));
         let is_origin = |url: Url| url.as_str() == format!("{}/", url.origin().ascii_serialization());
         ensure!(
             self.public_url.as_deref().is_none_or(|url| web_url(url).is_some_and(is_origin)),
-            "`web.public_url` must be an address with no path, such as https://links.example.com"
+            Remark::on("web.public_url", "must be an address with no path, such as https://links.example.com")
         );
         let mut seen = HashSet::new();
         for (name, key) in &self.keys {
             let secret = key.key.expose_secret();
-            ensure!(secret.len() >= SHORTEST_KEY, "`web.keys.{name}.key` must have {SHORTEST_KEY} characters or more");
-            ensure!(
-                secret.bytes().all(|byte| byte.is_ascii_graphic()),
-                "`web.keys.{name}.key` must be ASCII without spaces, to fit a header"
-            );
-            ensure!(seen.insert(secret), "`web.keys.{name}.key` is another key's too");
+            let mistake = |predicate: &str| Remark::on(format!("web.keys.{name}.key"), predicate);
+            ensure!(secret.len() >= SHORTEST_KEY, mistake(&format!("must have {SHORTEST_KEY} characters or more")));
+            let fits_a_header = secret.bytes().all(|byte| byte.is_ascii_graphic());
+            ensure!(fits_a_header, mistake("must be ASCII without spaces, to fit a header"));
+            ensure!(seen.insert(secret), mistake("is another key's too"));
             key.webhook(name)?;
         }
         Ok(())
@@ -114,13 +115,13 @@ impl Key {
     /// Its URL, and the bytes that sign it.
     pub fn webhook(&self, name: &str) -> anyhow::Result<Option<(Url, Vec<u8>)>> {
         let Some(url) = &self.webhook_url else { return Ok(None) };
-        let url = web_url(url.expose_secret())
-            .with_context(|| format!("`web.keys.{name}.webhook_url` must be an http or https URL"))?;
+        let mistake = |key: &str, predicate: &str| Remark::on(format!("web.keys.{name}.{key}"), predicate);
+        let url = web_url(url.expose_secret()).ok_or_else(|| mistake("webhook_url", "must be an http or https URL"))?;
         let written = self.webhook_secret.as_ref().map_or("", ExposeSecret::expose_secret);
         let secret = BASE64_STANDARD.decode(written.strip_prefix("whsec_").unwrap_or(written)).unwrap_or_default();
         ensure!(
             secret.len() >= SHORTEST_WEBHOOK_SECRET_BYTES,
-            "`web.keys.{name}.webhook_secret` must be whsec_ and then base64, such as `openssl rand -base64 32` prints"
+            mistake("webhook_secret", "must be whsec_ and then base64, such as `openssl rand -base64 32` prints")
         );
         Ok(Some((url, secret)))
     }
