@@ -8,11 +8,12 @@ use super::pace::Pace;
 use super::settings::Settings;
 use crate::front_ends::Remark;
 
-/// What Telegram's own server lets a bot download.
+/// Telegram's own server lets a bot download no larger file.
 const LARGEST_DOWNLOAD: u64 = 20 << 20;
 const LOCAL_ADVICE: &str = ". WARNING: `telegram.api_url` is not Telegram's own. If that server runs with --local, \
     no file can be read until `telegram.local_files` is set";
 
+/// The state that receiving, composing and delivering share.
 pub struct Telegram {
     pub(super) api: Api,
     pub(super) settings: Settings,
@@ -31,7 +32,7 @@ impl Telegram {
         })
     }
 
-    /// Tries the token, without taking any update.
+    /// Tries the token for `linktally check`. It takes no update, so it can run beside the service.
     pub async fn check(&self) -> anyhow::Result<Remark> {
         let name = self.api.check_login().await?;
         ensure!(!self.api.has_webhook().await, "{WEBHOOK_ADVICE}");

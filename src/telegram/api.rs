@@ -1,4 +1,4 @@
-//! Calls to the Bot API: each has a deadline, and no error holds the token.
+//! Makes calls to the Bot API. Each call has a deadline, and no error holds the token.
 
 use std::time::Duration;
 
@@ -54,6 +54,7 @@ impl Payload for SendMessage {
     const NAME: &'static str = "SendMessage";
 }
 
+/// The Bot API's answer to a file that was sent.
 #[derive(Deserialize)]
 struct Receipt {
     ok: bool,
@@ -73,7 +74,7 @@ impl Api {
         Ok(Self { bot, bot_id: id.parse()?, secret: secret.into() })
     }
 
-    /// `offset` confirms every update below it.
+    /// Waits for new updates. Telegram takes `offset` as the confirmation of every update below it.
     pub async fn updates(&self, offset: Option<i64>) -> Result<Vec<Value>, Setback> {
         let allowed_updates = ["message", "edited_message", "callback_query"];
         let request =
@@ -103,7 +104,7 @@ impl Api {
         JsonRequest::new(self.bot.clone(), SendMessage(fields)).await.map(drop)
     }
 
-    /// teloxide takes no form of the caller's own.
+    /// Posts the form directly, because teloxide's requests cannot carry fields that teloxide does not know.
     pub async fn send_file(&self, method: &str, form: reqwest::multipart::Form) -> Result<(), RequestError> {
         let url = format!("{}/bot{}/{method}", self.bot.api_url().as_str().trim_end_matches('/'), self.bot.token());
         let answer = self.bot.client().post(url).multipart(form).send().await?.bytes().await?;
@@ -133,6 +134,7 @@ impl Api {
         within(deadline, request).await?.map_err(|error| self.setback(error))
     }
 
+    /// Describes the error without the token, and decides whether the call is worth another try.
     pub fn setback(&self, error: RequestError) -> Setback {
         match error {
             RequestError::RetryAfter(delay) => {
@@ -153,7 +155,7 @@ impl Api {
             {
                 Setback::passing(self.redacted(text))
             }
-            // These words also stand for the server's own 5xx and 429.
+            // The server also answers with these words when it has met a 5xx or a 429 itself.
             RequestError::Api(refusal) if refusal.to_string().contains("temporarily unavailable") => {
                 Setback::passing(self.redacted(refusal))
             }

@@ -1,4 +1,4 @@
-//! A Telegram request as it is stored. Later releases must keep reading this form.
+//! The stored form of a Telegram request. Later releases must keep reading it.
 
 use linktally_engine::read::{Format, Head};
 use linktally_engine::words::Sentence;
@@ -18,14 +18,14 @@ pub struct Button {
     pub group: u8,
 }
 
-/// What a button asks for, where no typed line would do the same.
+/// A tap on a button that no typed line could replace.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Tap {
     File(Format),
-    /// Holds the key of a problem.
+    /// Ignores the problem with this key.
     Ignore(String),
-    /// Holds the key of an alert about a host.
+    /// Accepts the alert about a host that has this key.
     Ours(String),
     Undo(Undo),
     /// Asks for a site's latest reply.
@@ -33,12 +33,13 @@ pub enum Tap {
     AllSites,
 }
 
+/// The place where a message was sent, and where its reply goes.
 #[derive(Debug, Clone, Copy, Default, Serialize, Deserialize)]
 pub struct Place {
     pub chat: i64,
     pub topic: Option<i32>,
     pub reply_to: Option<i32>,
-    /// The sender's own thread in a channel's direct messages.
+    /// In a channel's direct messages, each sender has a thread of their own.
     #[serde(default)]
     pub direct_topic: Option<i64>,
 }
@@ -53,34 +54,35 @@ impl Place {
 #[serde(default)]
 pub struct Ask {
     pub place: Place,
-    /// A reply that needs no work, such as the help text.
+    /// This is the whole reply to a request that needs no work, such as `/help`.
     pub notice: Option<Sentence>,
     pub tap: Option<Tap>,
-    /// Set if it is about a remembered site, and has no links of its own.
+    /// The request has no links of its own, and is about this remembered site.
     pub kept: Option<Kept>,
     pub texts: Vec<Text>,
     pub files: Vec<File>,
     pub album: Option<String>,
-    /// Domain and option lines from buttons and later answers. The last wins.
+    /// The domain and option lines that buttons and later messages added. A later line wins over an earlier one.
     pub follow_ups: Vec<String>,
     /// The last follow-up only asks about a request that was answered before.
     pub is_rerun: bool,
-    /// It was said in a group, and not to the bot, which keeps quiet if there is nothing to count.
+    /// The message was sent in a group and not to the bot, so the bot keeps quiet if there is nothing to count.
     pub is_overheard: bool,
-    /// It is an edit of a message whose neighbours are no longer known.
+    /// The message may be part of a longer paste or an album, whose other parts are no longer known.
     pub is_lone_edit: bool,
-    /// It was asked for in a reply to one file of an album.
+    /// The request is a reply to one file of an album, and Telegram quotes only that file.
     pub is_one_of_an_album: bool,
-    /// Its text is only settings, for whatever the sender sends next.
+    /// The text holds only a domain or options, which apply to whatever the sender sends next.
     pub awaits_links: bool,
-    /// Such a text, which came just before.
+    /// The text of the sender's previous message, if that message awaited links.
     pub earlier_settings: Option<String>,
     /// The id that this supergroup had as a group.
     pub former_chat: Option<i64>,
 }
 
 impl Ask {
-    /// Rules that were sent before are remembered, and a question that was asked before is answered, so both go.
+    /// Adds lines to the request. A new question or `accept:` line replaces the earlier ones, because those have been
+    /// answered or remembered already.
     #[must_use]
     pub fn followed_by(mut self, lines: String) -> Self {
         let options = Head::of(&lines).options;
@@ -92,7 +94,7 @@ impl Ask {
         self
     }
 
-    /// Whether it is a `history` or a `forget`, and so has nothing to ask about.
+    /// Returns true for a `history` or `forget` command, which has no links that a question could be about.
     pub fn is_command(&self) -> bool {
         let is_command = |text: &Text| {
             let head = Head::of(&text.text);
@@ -101,13 +103,14 @@ impl Ask {
         self.kept.is_none() && self.files.is_empty() && self.texts.iter().all(is_command)
     }
 
-    /// Whether it may take long, because it counts a file.
+    /// Returns true if the request counts a file, and so may take long.
     pub fn is_heavy(&self) -> bool {
         let counts_kept_file = self.kept.is_some() && matches!(self.tap, None | Some(Tap::File(_) | Tap::Open));
         counts_kept_file || !self.files.is_empty()
     }
 
-    /// Whose history it is. A group keeps its own as a supergroup, and a channel's correspondents share none.
+    /// Returns the owner of the request's history. A group keeps its history when it becomes a supergroup, and each
+    /// sender of direct messages to a channel has their own.
     pub fn owner(&self) -> String {
         let topic = self.place.direct_topic.map(|topic| format!(":{topic}")).unwrap_or_default();
         format!("telegram:{}{topic}", self.former_chat.unwrap_or(self.place.chat))
@@ -119,13 +122,14 @@ impl Ask {
 #[serde(default)]
 pub struct Text {
     pub message: i32,
-    /// Seconds since 1970, by Telegram's clock.
+    /// The time of sending in seconds since 1970, by Telegram's clock.
     pub date: i64,
     pub text: String,
-    /// Its length as it was sent, in UTF-16 units.
+    /// The length of the text as it was sent, in UTF-16 units.
     pub units: usize,
+    /// The number of marker pairs, such as `__`, that Telegram took for formatting and that were put back.
     pub restored_markers: u64,
-    /// It has as much formatting as Telegram keeps, so later links may have lost their URLs.
+    /// The message has as much formatting as Telegram keeps, so later links may have lost their URLs.
     pub has_lost_links: bool,
 }
 
@@ -133,7 +137,7 @@ pub struct Text {
 #[serde(default)]
 pub struct File {
     pub message: i32,
-    /// Empty for a photo, a voice note or the like.
+    /// Telegram's id for the download. It is empty for a photo, a voice note or the like, which is never downloaded.
     pub id: String,
     pub name: String,
     pub size: Option<u64>,

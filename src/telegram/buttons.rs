@@ -1,7 +1,7 @@
-//! A reply's buttons, and what a tap on one asks for.
+//! Makes a reply's buttons, and turns a tap on one into a request.
 //!
-//! A button's data is `PAYLOAD:ACTION:SITE`. The payload is the request's, which expires. The site is there so that
-//! most buttons go on working after that, on what is remembered of it.
+//! A button's data is `PAYLOAD:ACTION:SITE`. The payload belongs to the request, and expires with it. The site lets
+//! most buttons go on working after that, by using what is remembered of the site.
 
 use std::io;
 
@@ -14,7 +14,7 @@ use crate::queue::Kept;
 use crate::reply::{Offer, Reply, Subject};
 use crate::store::Payload;
 
-/// The typed lines that the numbered buttons stand for.
+/// This file lists the typed lines that buttons stand for. The action of such a button is an index into it.
 const LINES_FILE: &str = "offers.json";
 const UNDO_FILE: &str = "undo.json";
 const HOST_CHARS: usize = 50;
@@ -28,7 +28,7 @@ const UNDO: &str = "undo";
 const OPEN: &str = "open";
 const ALL_SITES: &str = "all";
 
-/// Buttons of one group share their rows.
+/// These are the groups of buttons. Only buttons of the same group share a row.
 const FILES: u8 = 0;
 const PROBLEMS: u8 = 1;
 const ALERTS: u8 = 2;
@@ -107,12 +107,13 @@ impl<'a> Data<'a> {
         Self { payload, action, site: Kept::from_token(site) }
     }
 
-    /// The site that the button's message is about. The overview is about none.
+    /// Returns the site that the button's message is about. The overview is about no single site.
     pub fn site_of_message(&self) -> Option<Kept> {
         self.site.clone().filter(|_| self.action != OPEN)
     }
 
-    /// The request that a tap makes. `payload` is the button's own, while that is kept. `None` if the button has expired.
+    /// Returns the request that a tap makes, or `None` if the button has expired. `payload` is the payload that the
+    /// button names, if it is still kept.
     pub fn ask(self, place: Place, payload: Option<&Payload>) -> Option<Ask> {
         let earlier = payload.and_then(|payload| payload.read_json::<Ask>(ask::FILE).ok());
         let earlier = earlier.filter(|earlier| earlier.place.chat == place.chat);

@@ -1,4 +1,4 @@
-//! From a stored request to the parts of its reply.
+//! Turns a stored request into the parts of its reply.
 
 use std::io;
 
@@ -30,7 +30,7 @@ const ONE_FILE: &str = "This file is part of an album, and Telegram showed me no
 
 impl Compose for Telegram {
     async fn fetch(&self, job: &Job) -> Result<(), Setback> {
-        // One that cannot be read fails in the work, where that counts as an attempt.
+        // A request that cannot be read is left to fail in `compose`, where the failure uses up an attempt.
         let ask: Ask = job.payload.read_json(ask::FILE).unwrap_or_default();
         self.download_all(&ask.files, job).await
     }
@@ -147,6 +147,7 @@ fn ask_for_links(ask: &Ask) -> Reply {
     Reply::notice(lines)
 }
 
+/// Writes a reply for a chat that asked nothing, such as a route's recipient, and returns the names of its parts.
 pub fn write_to_chat(reply: &Reply, chat: i64, payload: &Payload) -> io::Result<Vec<String>> {
     write_reply(reply, &Ask { place: Place { chat, ..Place::default() }, ..Ask::default() }, false, payload)
 }

@@ -1,4 +1,4 @@
-//! Sends one stored part of a reply. Later releases must keep reading this form.
+//! Sends one stored part of a reply.
 //!
 //! teloxide's own requests know nothing of a channel's direct messages, so the fields are put together here.
 
@@ -18,6 +18,7 @@ use crate::store::Payload;
 /// Three buttons with labels this short fit a row on a phone.
 const SHORT_LABEL_CHARS: usize = 11;
 
+/// The stored form of one message of a reply. Later releases must keep reading it.
 #[derive(Serialize, Deserialize)]
 pub struct Part {
     pub place: Place,
@@ -39,7 +40,7 @@ pub enum Body {
     Document {
         file: String,
     },
-    /// Two to ten, as one album.
+    /// From two to ten files are sent as one album.
     Documents {
         files: Vec<String>,
     },
@@ -62,7 +63,7 @@ impl Deliver for Telegram {
         let Part { place, body } = payload.read_json(part)?;
         let sent = self.send_or_explain(place, &body, payload).await;
         if let (Err(Setback::Final(_)), Body::Documents { files }) = (&sent, &body) {
-            // One file that is refused must not cost the others.
+            // The files are sent again one by one, so that a file which Telegram refuses does not hold back the others.
             let mut all_sent = Ok(());
             for file in files {
                 all_sent =
@@ -94,6 +95,7 @@ impl Telegram {
         sent.map_err(|error| self.api.setback(error))
     }
 
+    /// Returns a setback if the call was not made or not answered, and otherwise Telegram's own result.
     async fn send_once(
         &self,
         place: Place,

@@ -18,7 +18,7 @@ use super::ask::File;
 use crate::queue::{Job, Setback};
 use crate::store::Payload;
 
-/// About a quarter of an hour of retries.
+/// A download is given up after this many retries, which take about a quarter of an hour.
 const MOST_SETBACKS: u32 = 20;
 const TOO_BIG: &str = "too big";
 const ON_ITS_OWN_DISK: &str = "the server keeps the file on its own disk";
@@ -31,12 +31,12 @@ fn content_name(index: usize) -> String {
     format!("file-{index}")
 }
 
-/// Stands in for a file that Telegram says is too big.
+/// Names the empty file that is stored in place of one that Telegram says is too big.
 fn too_big_name(index: usize) -> String {
     format!("file-{index}.too-big")
 }
 
-/// Stands in for a file that only the operator can make readable.
+/// Names the empty file that is stored in place of one that only the operator can make readable.
 fn out_of_reach_name(index: usize) -> String {
     format!("file-{index}.out-of-reach")
 }
@@ -45,7 +45,7 @@ impl Telegram {
     pub(super) async fn download_all(&self, files: &[File], job: &Job) -> Result<(), Setback> {
         for (index, file) in files.iter().enumerate() {
             let name = content_name(index);
-            // A file's length is recorded only with the reply, so a file from before a crash is held to Telegram's figure.
+            // A crash may have cut a stored file short, so it is used only if it has the size that Telegram gave.
             let is_stored =
                 job.payload.blob(&name).and_then(|blob| blob.size()).is_ok_and(|size| Some(size) == file.size);
             if file.id.is_empty() || file.size > Some(self.largest_download) || is_stored {
@@ -96,7 +96,8 @@ impl Telegram {
         Ok(payload.adopt(&Blob::File(draft.path().to_owned()), name)?)
     }
 
-    /// The server names the path, so only one inside the operator's folder is read. No error shows it: it holds the token.
+    /// Opens a file that a local server has stored. The server chooses the path, so only a path inside `local_files` is
+    /// read. No error shows the path, because it holds the token.
     async fn open_local(&self, path: &Path) -> Result<tokio::fs::File, Setback> {
         let refusal = |why: &str| Setback::Final(format!("{ON_ITS_OWN_DISK}, {why}"));
         let folder =
@@ -112,7 +113,7 @@ impl Telegram {
         Ok(file)
     }
 
-    /// A downloaded file, or why there is none.
+    /// Returns the downloaded file, or the reason why there is none.
     pub(super) fn input(&self, file: &File, index: usize, payload: &Payload) -> Result<Input, Failure> {
         let name = file.name.clone();
         let problem = if let Ok(blob) = payload.blob(&content_name(index)) {

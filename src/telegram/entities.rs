@@ -1,4 +1,5 @@
-//! A message's text as it was pasted: hidden links written out, and eaten markers put back.
+//! Restores a message's text to what was pasted. It writes out hidden links, and puts back markers such as `__` that a
+//! client took for formatting.
 
 use linktally_engine::link::has_web_scheme;
 use linktally_engine::read::labelled_link;
@@ -8,7 +9,7 @@ use serde_json::Value;
 const MOST_FORMATTING: usize = 100;
 const DETECTED: [&str; 8] =
     ["url", "mention", "hashtag", "cashtag", "bot_command", "email", "phone_number", "bank_card_number"];
-/// No path is looked for further back than this.
+/// The search for the start of a word goes back no further than this, so that a long word costs little time.
 const LOOK_BACK_UNITS: usize = 2000;
 
 struct Entity<'a> {
@@ -18,11 +19,13 @@ struct Entity<'a> {
     url: Option<&'a str>,
 }
 
+/// Returns true if Telegram may have dropped further entities, and with them the URLs of hidden links.
 pub fn are_at_the_limit(entities: &[Value]) -> bool {
     entities.iter().filter(|entity| !DETECTED.iter().any(|kind| entity["type"] == *kind)).count() >= MOST_FORMATTING
 }
 
-/// Telegram splits a run of one style at the edges of any entity inside it, as in a bold `/about-us`.
+/// Joins the pieces of each run of one style. Telegram splits a run at the edges of any entity inside it, as in a bold
+/// `/about-us`.
 fn whole_runs(entities: &[Value], length: usize) -> Vec<Entity<'_>> {
     let mut runs: Vec<Entity<'_>> = Vec::new();
     for entity in entities {
@@ -78,13 +81,14 @@ pub fn restore(text: &str, entities: &[Value]) -> (String, u64) {
     (out + &slice(done, units.len()), restored)
 }
 
-/// Formatting in a host is emphasis, and markers there would change the verdict.
+/// Returns true if the word has reached its path. Formatting in a host is emphasis, and markers there would change the
+/// verdict.
 fn is_in_path(word_so_far: &str) -> bool {
     let slashes_before_path = if has_web_scheme(word_so_far) || word_so_far.starts_with("//") { 3 } else { 1 };
     word_so_far.matches('/').count() >= slashes_before_path
 }
 
-/// The text of a rich message, one line for each block and table row.
+/// Returns the text of a rich message, with one line for each block and each table row.
 pub fn rich_text(blocks: &Value) -> String {
     let mut lines = Vec::new();
     push_lines(blocks, &mut lines);

@@ -22,7 +22,8 @@ pub const SHORT_DESCRIPTION: &str = "Counts a site's internal and external links
 pub const DESCRIPTION: &str = "Send me a list of links, a saved page or a crawler's export. I count the internal and \
     external links, and say what to fix first. I never open a link.";
 
-/// In a group, only a command with the bot's name is sure to reach it.
+/// Answers small talk. In a group, only a command with the bot's name is sure to reach the bot, so the answer says
+/// that.
 pub fn answer(talk: SmallTalk, place: Place, bot: &Identity) -> Sentence {
     let in_group = (place.is_group() && talk != SmallTalk::Thanks)
         .then(|| say!("\n\nIn this group, start with /count@{}.", bot.username));

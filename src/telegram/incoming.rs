@@ -1,4 +1,4 @@
-//! What matters of a message, read from its raw JSON so that nothing unknown can hide it.
+//! Reads a message from its raw JSON, so that a field which we do not know cannot hide the rest.
 
 use serde_json::Value;
 use sha2::{Digest, Sha256};
@@ -6,7 +6,7 @@ use sha2::{Digest, Sha256};
 use super::ask::{File, Place, Text};
 use super::entities;
 
-/// What can be sent but not read, by its field.
+/// These kinds of media hold no links. Each has its field in a message, and the name that a reply calls it by.
 const MEDIA: [(&str, &str); 10] = [
     ("photo", "photo"),
     ("voice", "voice note"),
@@ -24,11 +24,11 @@ const MEDIA: [(&str, &str); 10] = [
 pub enum Command {
     Help,
     Count,
-    /// `/history` or `/forget`, which then stand in the text as their lines.
+    /// This is `/history` or `/forget`, which is rewritten as the typed line `history:` or `forget:`.
     Memory,
-    /// `/to` or `/from`, likewise.
+    /// This is `/to` or `/from`, which is rewritten as the typed line `links to:` or `links from:`.
     Question,
-    /// One of ours by name, but addressed to another bot.
+    /// The command has one of our names, but is addressed to another bot.
     ForAnotherBot,
 }
 
@@ -40,13 +40,13 @@ pub struct Incoming {
     pub file: Option<File>,
     pub album: Option<String>,
     pub is_edit: bool,
-    /// The message that it replies to.
+    /// The message that this one replies to.
     pub quoted: Option<Box<Incoming>>,
-    /// For a reply of this bot, the data of its first button, which names its request and its site.
+    /// The data of the message's first button. In a reply from this bot, it names the request and the site.
     pub button: Option<String>,
-    /// Telegram's own, or a bot's, and so never a request.
+    /// Telegram itself or a bot sent the message, so it is never a request.
     pub is_automatic: bool,
-    /// Of what the sender wrote, so an edit that changes nothing has the same.
+    /// A hash of the text and the file, by which an edit that changes neither is recognised.
     pub digest: String,
 }
 
@@ -64,7 +64,7 @@ pub fn place(message: &Value) -> Option<Place> {
     })
 }
 
-/// The old and the new id of a group that has become a supergroup. Each of the two chats is told.
+/// Returns the old and the new id of a group that has become a supergroup. Telegram sends this news to both chats.
 pub fn migration(message: &Value) -> Option<(i64, i64)> {
     let chat = message["chat"]["id"].as_i64()?;
     let to = message["migrate_to_chat_id"].as_i64().map(|supergroup| (chat, supergroup));
@@ -137,7 +137,7 @@ impl Incoming {
         let (name, addressee) = word.split_once('@').unwrap_or((word, username));
         let command = match name {
             "" if word.is_empty() || !addressee.eq_ignore_ascii_case(username) => return None,
-            // Above other lines, it is the first link of a list.
+            // Above other lines, such a word is the first link of a list.
             "/start" | "/help" | "/history" | "/forget" | "/to" | "/from" if text.trim_end().contains('\n') => {
                 return None;
             }

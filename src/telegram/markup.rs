@@ -1,4 +1,4 @@
-//! Sections as Telegram HTML, in messages that stay within its limits.
+//! Writes sections as Telegram HTML, in messages that stay within Telegram's limits.
 //!
 //! A sender's text always stands in `code` or `pre`, where `/about` is no command and no link is tappable.
 
@@ -10,7 +10,7 @@ const MOST_UNITS: usize = 4000;
 const MOST_ENTITIES: usize = 90;
 /// Even in the widest characters, a piece this long fits a message.
 const PIECE_CHARS: usize = MOST_UNITS / 2;
-/// About one screen of a phone. Past it, further problems are folded away.
+/// This much text fills about one screen of a phone. Problems that do not fit are folded away.
 const SHOWN_UNITS: usize = 1200;
 
 /// A run of text in one style.
@@ -60,7 +60,8 @@ impl Message {
     }
 }
 
-/// What shows comes first, and the rest stands in an expandable quote. A section is kept in one message where it fits.
+/// Returns the HTML of each message. Folded sections come last, in an expandable quote. A section stays in one message
+/// if it fits.
 pub fn messages(card: &[Section]) -> Vec<String> {
     let mut card = within_one_screen(card.to_vec());
     card.sort_by_key(|section| section.is_folded);
@@ -80,7 +81,8 @@ pub fn messages(card: &[Section]) -> Vec<String> {
     full.iter().chain([&open]).map(Message::html).filter(|html| !html.is_empty()).collect()
 }
 
-/// Folds problems away from the end, but never the first of a list. They keep their numbers.
+/// Folds problems away from the end of their list until the card fits a screen. The first problem always shows, and the
+/// folded ones keep their numbers.
 fn within_one_screen(mut card: Vec<Section>) -> Vec<Section> {
     let shown_units = |card: &[Section]| -> usize {
         let shown = card.iter().filter(|section| !section.is_folded && !matches!(section.body, Body::Listing(_)));

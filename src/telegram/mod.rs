@@ -1,7 +1,7 @@
 //! The Telegram front end.
 //!
-//! It uses teloxide's `Bot` and requests, but not its dispatcher, which confirms an update before it
-//! is handled, nor its `Update`, which reads a message with anything it does not know as empty.
+//! It uses teloxide's `Bot` and requests, but not two other parts of that crate. Its dispatcher confirms an update
+//! before the update is handled, and its `Update` type reads a message as empty if anything in the message is unknown.
 
 mod adapter;
 mod api;

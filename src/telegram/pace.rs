@@ -1,4 +1,4 @@
-//! Keeps sends within Telegram's rates, and their number at one time bounded.
+//! Keeps sends within Telegram's rates, and limits how many are under way at once.
 
 use std::collections::VecDeque;
 use std::sync::Mutex;
@@ -10,10 +10,10 @@ use tokio::time::{Instant, sleep_until};
 use crate::sync::{PrunedMap, lock};
 
 const SENDS_AT_ONCE: usize = 64;
-/// One a second, though Telegram lets a reply of several parts through at once.
+/// A chat takes one message a second, though Telegram lets a reply of several parts through at once.
 const IN_A_CHAT: Rate = Rate { sends: 10, within: Duration::from_secs(10) };
 const IN_A_GROUP: Rate = Rate { sends: 20, within: Duration::from_secs(60) };
-/// A little over a second, since sends do not arrive as evenly as they leave.
+/// The overall rate is spread over a little more than a second, because sends arrive less evenly than they leave.
 const PADDED_SECOND: Duration = Duration::from_millis(1050);
 
 #[derive(Clone, Copy)]
@@ -27,6 +27,7 @@ struct Rate {
 struct Window(VecDeque<Instant>);
 
 impl Window {
+    /// Books the earliest time at which one more send stays within the rate, and returns that time.
     fn reserve(&mut self, rate: Rate, now: Instant) -> Instant {
         let oldest = (self.0.len() >= rate.sends).then(|| self.0.pop_front()).flatten();
         let time = oldest.map_or(now, |oldest| now.max(oldest + rate.within));
@@ -48,11 +49,12 @@ pub struct Pace {
 
 impl Pace {
     pub fn new(per_second: u32) -> Self {
-        // Evenly spread, so that a backlog does not leave in bursts.
+        // The sends are spread evenly, so that a backlog does not leave in bursts.
         let in_all = Rate { sends: 1, within: PADDED_SECOND / per_second.max(1) };
         Self { in_all, all: Mutex::default(), chats: Mutex::default(), connections: Semaphore::new(SENDS_AT_ONCE) }
     }
 
+    /// Waits until a message may be sent to the chat. Hold the permit during the send.
     pub async fn turn(&self, chat: &str) -> Option<SemaphorePermit<'_>> {
         wait_until(self.reserve_in(chat)).await;
         let permit = self.connections.acquire().await.ok();
@@ -68,7 +70,7 @@ impl Pace {
     }
 }
 
-/// A timer would round even no wait up to its next tick.
+/// Skips the timer if the time has come, because a timer rounds even a wait of zero up to its next tick.
 async fn wait_until(time: Instant) {
     if time > Instant::now() {
         sleep_until(time).await;

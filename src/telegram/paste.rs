@@ -1,4 +1,4 @@
-//! A long paste arrives as several messages, with nothing to tie them together but length and time.
+//! Joins a long paste again. It arrives as several messages, with nothing to tie them together but length and time.
 
 use std::ops::Range;
 use std::time::Duration;
@@ -10,19 +10,22 @@ use linktally_engine::words::{Note, counted};
 
 use super::ask::Text;
 
-/// Desktop may cut a paste as early as this.
+/// Telegram Desktop may cut a paste after as few UTF-16 units as this.
 const LONG: usize = 2000;
-/// iOS cuts after the last full stop, which is near the end.
+/// The iOS client cuts after the last full stop that fits, which leaves a part at least this long.
 const NEARLY_FULL: usize = 3500;
 const FULL: usize = 4096;
+/// The next part of a paste arrives within this time.
 pub const QUIET: Duration = Duration::from_secs(2);
+/// For this long, a message that names no site and is no command still continues the paste.
 const STILL_OPEN_SECONDS: i64 = 60;
 
 pub fn is_long(text: &Text) -> bool {
     text.units >= LONG
 }
 
-/// Time is measured by the messages' own dates, since a backlog arrives all at once.
+/// Returns true if `next` is a further part of the paste. Time is measured by the messages' own dates, because a
+/// backlog arrives all at once.
 pub fn continues(paste: &[Text], next: &Text, is_command: bool) -> bool {
     let (Some(first), Some(last)) = (paste.first(), paste.last().filter(|last| is_long(last))) else { return false };
     let domain = Head::of(next.text.lines().next().unwrap_or_default()).domain;
@@ -49,9 +52,9 @@ fn is_cut_inside_a_link(part: &Text, next: &Text) -> bool {
 
 pub struct Joined {
     pub text: String,
-    /// How it was put together.
+    /// These notes tell the sender how the text was put together.
     pub notes: Vec<Note>,
-    /// The lines are counted from 0.
+    /// The ranges of lines, counted from 0, in which Telegram may have dropped hidden links.
     pub lines_with_lost_links: Vec<Range<usize>>,
 }
 

@@ -47,6 +47,7 @@ async fn poll(adapter: &Arc<Telegram>, queue: &Queue) {
     }
 }
 
+/// Fetches one batch of updates and stores it. The next call confirms the batch through `offset`.
 async fn poll_once(
     adapter: &Arc<Telegram>,
     queue: &Queue,
@@ -55,7 +56,8 @@ async fn poll_once(
 ) -> Result<(), Setback> {
     let started = Instant::now();
     let updates = adapter.api.updates(*offset).await?;
-    // It has done its work. After an idle week ids restart at random, and an old offset would skip them.
+    // The offset has now confirmed the last batch. It must not be sent again, because ids restart at random after an
+    // idle week, and an old offset would skip the new updates.
     *offset = None;
     if updates.is_empty() {
         tokio::time::sleep(BETWEEN_EMPTY_POLLS.saturating_sub(started.elapsed())).await;
@@ -76,6 +78,7 @@ async fn back_off(liveness: &Liveness, setback: &Setback) {
     tokio::time::sleep(delay).await;
 }
 
+/// Sets the commands and the descriptions that Telegram's clients show for the bot.
 async fn introduce(adapter: Arc<Telegram>) {
     let (api, bot) = (&adapter.api, &adapter.api.bot);
     let commands = help::COMMANDS.map(|(name, description)| BotCommand::new(name, description));
@@ -89,7 +92,7 @@ async fn introduce(adapter: Arc<Telegram>) {
     }
 }
 
-/// Only stops each button's spinner, so a failure does not matter.
+/// Stops the spinner on each button that was tapped. A failure is ignored, because the reply does not depend on it.
 async fn acknowledge(adapter: Arc<Telegram>, toasts: Vec<Toast>) {
     for Toast { press, text } in toasts {
         adapter.api.call(DEADLINE, adapter.api.bot.answer_callback_query(CallbackQueryId(press)).text(text)).await.ok();

@@ -13,12 +13,12 @@ use super::settings::Settings;
 use crate::queue::{Arrival, Channel, Earlier, Intake, Queue, ReplyKind};
 use crate::store::{DAY, MINUTE, SECOND, now};
 
-/// Telegram itself keeps an update for a day.
+/// A request's key must outlast the day for which Telegram may deliver its update again.
 const KEY_LIFE: Option<Duration> = Some(Duration::from_secs(7 * 24 * 3600));
 const EXPIRED: &str = "That button has expired. Send the file again, or /history for what is remembered.";
 const PRIVATE: &str = "This bot is private. To use it, give its operator your id";
 
-/// The answer to the press of a button.
+/// The short text that answers a tap on a button. An empty one only stops the button's spinner.
 pub struct Toast {
     pub press: String,
     pub text: String,
@@ -85,8 +85,8 @@ impl Receiver<'_> {
             return if route.ask.is_overheard { Ok(()) } else { self.turn_away(place, user).await };
         }
         let key = format!("{of_message}{}", message.digest);
-        // Only a message's latest text is remembered, so that an edit which is undone is answered.
-        // The update itself is remembered too, or a second delivery of the earlier text would be.
+        // Only the key of a message's latest text is kept, so that undoing an edit is answered. The update gets a key
+        // of its own, because a second delivery of the earlier text would otherwise be answered too.
         if !self.intake.is_first_sight(&self.key(&format!("update:{update_id}:{key}")), KEY_LIFE).await? {
             return Ok(());
         }
@@ -97,7 +97,7 @@ impl Receiver<'_> {
         self.accept(Arrival { key, hold: route.hold, replaces, ..self.arrival(user, &route.ask) }, &route.ask).await
     }
 
-    /// The sender's own request whose reply they answer, or else their last.
+    /// Returns the sender's own request whose reply the message quotes, or else their last request.
     async fn own_request(&mut self, message: &Incoming) -> sqlx::Result<Option<Ask>> {
         let named = message
             .quoted
@@ -113,7 +113,7 @@ impl Receiver<'_> {
         Ok(asks.find(|ask| ask.place.chat == message.place.chat && !ask.is_command()))
     }
 
-    /// The id that a supergroup had as a group.
+    /// Returns the id that a supergroup had as a group.
     async fn former_id(&mut self, place: Place) -> sqlx::Result<Option<i64>> {
         if !place.is_group() {
             return Ok(None);
@@ -121,7 +121,7 @@ impl Receiver<'_> {
         Ok(self.intake.bookmark(&supergroup_bookmark(place.chat)).await?.and_then(|id| id.parse().ok()))
     }
 
-    /// A stranger is told once a minute, however much they send.
+    /// Tells a stranger their id, at most once a minute however much they send.
     async fn turn_away(&mut self, place: Place, user: i64) -> anyhow::Result<()> {
         tracing::info!(user, chat = place.chat, "turned away: not in `telegram.allow`");
         self.queue.metrics.count(Channel::Telegram.as_str(), "turned_away");
@@ -168,7 +168,7 @@ impl Receiver<'_> {
         format!("{}:{}:{}:{user}", self.bot.id, place.chat, place.topic.unwrap_or_default())
     }
 
-    /// The arrival of a request, whose key the caller must still set.
+    /// Returns the arrival of a request. The caller must still set its key.
     fn arrival(&self, user: i64, ask: &Ask) -> Arrival {
         Arrival {
             channel: Channel::Telegram,

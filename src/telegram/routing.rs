@@ -14,7 +14,7 @@ use crate::reply::SmallTalk;
 /// The files of an album arrive one by one, and some clients send its caption just before them.
 const ALBUM_QUIET: Duration = Duration::from_millis(1500);
 
-/// How long settings that were sent alone wait for their links.
+/// A domain or options that were sent alone wait this long for their links.
 const SETTINGS_LIFE_SECONDS: i64 = 300;
 
 /// The sender's last request in this chat and topic.
@@ -26,8 +26,9 @@ pub struct Previous {
 
 pub struct Route {
     pub ask: Ask,
-    /// It holds all of the previous request, which then needs no answer of its own.
+    /// The request includes the previous one, which then needs no answer of its own.
     pub extends_previous: bool,
+    /// The request waits this long for more messages that belong to it.
     pub hold: Duration,
 }
 
@@ -37,7 +38,7 @@ pub struct Identity {
     pub public_url: Option<String>,
 }
 
-/// `None` ignores the message.
+/// Returns the request that the message makes or extends, or `None` if the message is to be ignored.
 pub fn route(message: &Incoming, previous: Option<Previous>, bot: &Identity) -> Option<Route> {
     let mut stripped = message.clone();
     let command = stripped.take_command(&bot.username);
@@ -77,7 +78,7 @@ pub fn route(message: &Incoming, previous: Option<Previous>, bot: &Identity) -> 
         (Some(Command::ForAnotherBot), _) => return None,
         _ if notice.is_some() => ask = Ask { notice, is_overheard: false, ..ask },
         (Some(Command::Memory), _) => add(&mut ask, &stripped),
-        // `/count`, or a domain, in reply to a file or a list means that one.
+        // In reply to a file or a list, `/count` or a domain asks to count the quoted message.
         (_, Some(quoted)) if is_addressed && is_bare && (command.is_some() || is_only_settings(&stripped)) => {
             let mut quoted = quoted.clone();
             quoted.take_command(&bot.username);
@@ -103,7 +104,7 @@ pub fn route(message: &Incoming, previous: Option<Previous>, bot: &Identity) -> 
     Some(Route { ask, extends_previous, hold })
 }
 
-/// The lines of a message that only accepts an issue, or asks about links.
+/// Returns the lines of a message that only accepts an issue or asks about links.
 pub fn follow_up_lines(message: &Incoming, bot: &Identity) -> Option<String> {
     let mut stripped = message.clone();
     let command = stripped.take_command(&bot.username);
@@ -113,7 +114,8 @@ pub fn follow_up_lines(message: &Incoming, bot: &Identity) -> Option<String> {
         .then_some(stripped.text.text)
 }
 
-/// Runs `earlier` again with such lines. If the sender has no request that is still kept, a site's latest crawl stands in.
+/// Asks for `earlier` again with the follow-up `lines`. If the sender has no request that is still kept, a site's
+/// latest crawl stands in.
 pub fn follow_up(message: &Incoming, lines: String, earlier: Option<Ask>, bot: &Identity) -> Option<Route> {
     let is_own_file =
         |quoted: &&Incoming| quoted.user == message.user && quoted.file.is_some() && quoted.album.is_none();
@@ -139,13 +141,15 @@ pub fn follow_up(message: &Incoming, lines: String, earlier: Option<Ask>, bot: &
     Some(Route { ask, extends_previous: false, hold: Duration::ZERO })
 }
 
-/// A bare `/count`, or only a domain and options. A page's URL alone is a wish to have it opened.
+/// Returns true for a bare `/count`, or for only a domain and options. A page's URL alone does not wait for links,
+/// because its sender expects the bot to open the page.
 fn awaits_links(message: &Incoming) -> bool {
     let head = Head::of(&message.text.text);
     let is_lone_page = head.options == Options::default() && head.domain.as_ref().is_some_and(|line| !line.is_origin());
     message.file.is_none() && (message.text.text.trim().is_empty() || (head.is_whole_text() && !is_lone_page))
 }
 
+/// Returns the domain and options of the previous message, if they still wait for the links in `next`.
 fn waiting_settings(previous: &Ask, next: &Incoming) -> Option<String> {
     if !previous.awaits_links || next.is_edit {
         return None;
@@ -160,6 +164,8 @@ fn add(ask: &mut Ask, message: &Incoming) {
     ask.album.clone_from(&message.album);
 }
 
+/// Returns the previous request with the message in it, if the message edits it, continues its album or paste, or names
+/// the site that its reply asked for. `stripped` is the message without its command.
 fn extend(
     Previous { mut ask, asked_for_site, .. }: Previous,
     message: &Incoming,
@@ -201,7 +207,7 @@ fn is_only_settings(message: &Incoming) -> bool {
     Head::of(&message.text.text).is_whole_text()
 }
 
-/// Where the bot sees all of a group's talk, it answers only what is plainly meant for it.
+/// Returns true if the message is plainly meant for the bot. In a group where it sees all talk, it answers no other.
 fn looks_like_a_request(message: &Incoming) -> bool {
     let head = Head::of(&message.text.text);
     let names_site = head.domain.is_some_and(|line| line.naming != Naming::Url || line.is_origin());

@@ -1,4 +1,4 @@
-//! The `[telegram]` section.
+//! The `[telegram]` section of the settings.
 
 use std::path::PathBuf;
 
@@ -20,7 +20,7 @@ pub struct Settings {
     pub allow: Vec<String>,
     pub attachment_bytes: u64,
     pub messages_per_second: u32,
-    /// Where a local Bot API server keeps its files.
+    /// The folder in which a local Bot API server keeps its files.
     pub local_files: Option<PathBuf>,
 }
 
@@ -72,7 +72,7 @@ impl Settings {
         self.allow.iter().filter_map(warning).collect()
     }
 
-    /// Without a closing slash, which teloxide would double.
+    /// Returns the URL without a closing slash, which teloxide would double.
     pub fn api_url(&self) -> anyhow::Result<Url> {
         let url = self
             .api_url
@@ -87,12 +87,13 @@ impl Settings {
         self.api_url.trim_end_matches('/') == TELEGRAMS_OWN_SERVER
     }
 
-    /// `None` for a user who is not allowed. Any group may have a member who is.
+    /// Returns the owner of a chat's history, or `None` for a user who is not allowed. Every group has an owner,
+    /// because any of its members may be allowed.
     pub fn owner_of(&self, chat: i64) -> Option<String> {
         (chat < 0 || self.allows(&[Some(chat)])).then(|| format!("telegram:{chat}"))
     }
 
-    /// Whether any of these users and chats is allowed.
+    /// Returns true if any of these users and chats is allowed.
     pub fn allows(&self, ids: &[Option<i64>]) -> bool {
         self.allow.iter().any(|entry| entry == "*" || entry.parse().is_ok_and(|id: i64| ids.contains(&Some(id))))
     }
