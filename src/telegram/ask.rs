@@ -35,7 +35,7 @@ pub enum Tap {
 
 /// The place where a message was sent, and where its reply goes.
 #[derive(Debug, Clone, Copy, Default, Serialize, Deserialize)]
-pub struct Place {
+pub struct ChatPlace {
     pub chat: i64,
     pub topic: Option<i32>,
     pub reply_to: Option<i32>,
@@ -44,7 +44,7 @@ pub struct Place {
     pub direct_topic: Option<i64>,
 }
 
-impl Place {
+impl ChatPlace {
     pub fn is_group(self) -> bool {
         self.chat < 0 && self.direct_topic.is_none()
     }
@@ -53,7 +53,7 @@ impl Place {
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Ask {
-    pub place: Place,
+    pub place: ChatPlace,
     /// This is the whole reply to a request that needs no work, such as `/help`.
     pub notice: Option<Sentence>,
     pub tap: Option<Tap>,

@@ -9,7 +9,7 @@ use linktally_engine::link::Scope;
 use linktally_engine::read::Format;
 use linktally_engine::words::clip;
 
-use super::ask::{self, Ask, Button, Place, Tap};
+use super::ask::{self, Ask, Button, ChatPlace, Tap};
 use crate::queue::Kept;
 use crate::reply::{Offer, Reply, Subject};
 use crate::store::Payload;
@@ -35,7 +35,7 @@ const ALERTS: u8 = 2;
 const VIEWS: u8 = 3;
 const SITES: u8 = 4;
 
-pub struct Data<'a> {
+pub struct ButtonData<'a> {
     pub payload: &'a str,
     action: &'a str,
     site: Option<Kept>,
@@ -100,7 +100,7 @@ pub fn write(reply: &Reply, ask: &Ask, payload: &Payload) -> io::Result<Vec<Butt
     Ok(buttons)
 }
 
-impl<'a> Data<'a> {
+impl<'a> ButtonData<'a> {
     pub fn read(data: &'a str) -> Self {
         let mut parts = data.split(':');
         let [payload, action, site] = [(); 3].map(|()| parts.next().unwrap_or_default());
@@ -114,7 +114,7 @@ impl<'a> Data<'a> {
 
     /// Returns the request that a tap makes, or `None` if the button has expired. `payload` is the payload that the
     /// button names, if it is still kept.
-    pub fn ask(self, place: Place, payload: Option<&Payload>) -> Option<Ask> {
+    pub fn ask(self, place: ChatPlace, payload: Option<&Payload>) -> Option<Ask> {
         let earlier = payload.and_then(|payload| payload.read_json::<Ask>(ask::FILE).ok());
         let earlier = earlier.filter(|earlier| earlier.place.chat == place.chat);
         let payload = payload.filter(|_| earlier.is_some());

@@ -14,8 +14,8 @@ use teloxide::types::{ChatAction, ChatId, MessageId, ThreadId};
 
 use super::adapter::Telegram;
 use super::api::DEADLINE;
-use super::ask::{self, Ask, Place, Tap};
-use super::deliver::{Body, Part};
+use super::ask::{self, Ask, ChatPlace, Tap};
+use super::deliver::{PartBody, StoredPart};
 use super::{buttons, markup, paste};
 use crate::queue::{About, Compose, Composed, Job, Replier, ReplyKind, Setback};
 use crate::reply::Reply;
@@ -149,31 +149,31 @@ fn ask_for_links(ask: &Ask) -> Reply {
 
 /// Writes a reply for a chat that asked nothing, such as a route's recipient, and returns the names of its parts.
 pub fn write_to_chat(reply: &Reply, chat: i64, payload: &Payload) -> io::Result<Vec<String>> {
-    write_reply(reply, &Ask { place: Place { chat, ..Place::default() }, ..Ask::default() }, false, payload)
+    write_reply(reply, &Ask { place: ChatPlace { chat, ..ChatPlace::default() }, ..Ask::default() }, false, payload)
 }
 
 /// Returns the names of the parts, in the order of sending.
 fn write_reply(reply: &Reply, ask: &Ask, forces_reply: bool, payload: &Payload) -> io::Result<Vec<String>> {
     let texts = reply.cards.iter().flat_map(|card| markup::messages(card));
-    let mut bodies: Vec<Body> = texts.map(Body::text).collect();
-    if let Some(Body::Text { buttons, forces_reply: last_forces_reply, .. }) = bodies.last_mut() {
+    let mut bodies: Vec<PartBody> = texts.map(PartBody::text).collect();
+    if let Some(PartBody::Text { buttons, forces_reply: last_forces_reply, .. }) = bodies.last_mut() {
         *last_forces_reply = forces_reply;
         *buttons = buttons::write(reply, ask, payload)?;
     }
     if let Some(chart) = &reply.chart {
         payload.write(CHART_FILE, chart)?;
-        bodies.push(Body::Photo { file: CHART_FILE.to_owned() });
+        bodies.push(PartBody::Photo { file: CHART_FILE.to_owned() });
     }
     for attachment in &reply.files {
         payload.adopt(&attachment.bytes, &attachment.name)?;
     }
     bodies.extend(reply.files.chunks(FILES_OF_AN_ALBUM).map(|files| match files {
-        [only] => Body::Document { file: only.name.clone() },
-        several => Body::Documents { files: several.iter().map(|file| file.name.clone()).collect() },
+        [only] => PartBody::Document { file: only.name.clone() },
+        several => PartBody::Documents { files: several.iter().map(|file| file.name.clone()).collect() },
     }));
-    let write = |(number, body): (usize, Body)| {
+    let write = |(number, body): (usize, PartBody)| {
         let name = format!("part-{number}.json");
-        payload.write_json(&name, &Part { place: ask.place, body }).map(|()| name)
+        payload.write_json(&name, &StoredPart { place: ask.place, body }).map(|()| name)
     };
     bodies.into_iter().enumerate().map(write).collect()
 }

@@ -11,7 +11,7 @@ use teloxide::types::ChatId;
 
 use super::adapter::Telegram;
 use super::api::{DEADLINE, transfer_deadline, within};
-use super::ask::{Button, Place};
+use super::ask::{Button, ChatPlace};
 use crate::queue::{Channel, Deliver, Setback};
 use crate::store::Payload;
 
@@ -20,14 +20,14 @@ const SHORT_LABEL_CHARS: usize = 11;
 
 /// The stored form of one message of a reply. Later releases must keep reading it.
 #[derive(Serialize, Deserialize)]
-pub struct Part {
-    pub place: Place,
-    pub body: Body,
+pub struct StoredPart {
+    pub place: ChatPlace,
+    pub body: PartBody,
 }
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Body {
+pub enum PartBody {
     Text {
         html: String,
         buttons: Vec<Button>,
@@ -46,7 +46,7 @@ pub enum Body {
     },
 }
 
-impl Body {
+impl PartBody {
     pub fn text(html: String) -> Self {
         Self::Text { html, buttons: Vec::new(), forces_reply: false }
     }
@@ -60,14 +60,14 @@ impl Deliver for Telegram {
     }
 
     async fn deliver(&self, payload: &Payload, part: &str) -> Result<(), Setback> {
-        let Part { place, body } = payload.read_json(part)?;
+        let StoredPart { place, body } = payload.read_json(part)?;
         let sent = self.send_or_explain(place, &body, payload).await;
-        if let (Err(Setback::Final(_)), Body::Documents { files }) = (&sent, &body) {
+        if let (Err(Setback::Final(_)), PartBody::Documents { files }) = (&sent, &body) {
             // The files are sent again one by one, so that a file which Telegram refuses does not hold back the others.
             let mut all_sent = Ok(());
             for file in files {
-                all_sent =
-                    all_sent.and(self.send_or_explain(place, &Body::Document { file: file.clone() }, payload).await);
+                all_sent = all_sent
+                    .and(self.send_or_explain(place, &PartBody::Document { file: file.clone() }, payload).await);
             }
             return all_sent;
         }
@@ -76,21 +76,21 @@ impl Deliver for Telegram {
 }
 
 impl Telegram {
-    async fn send_or_explain(&self, place: Place, body: &Body, payload: &Payload) -> Result<(), Setback> {
+    async fn send_or_explain(&self, place: ChatPlace, body: &PartBody, payload: &Payload) -> Result<(), Setback> {
         let sent = self.send(place, body, payload).await;
-        if let (Err(Setback::Final(_)), Body::Document { file }) = (&sent, body) {
+        if let (Err(Setback::Final(_)), PartBody::Document { file }) = (&sent, body) {
             let html = format!(
                 "Telegram refused the file <code>{file}</code>. Mail the request, or run <code>linktally count</code> on it."
             );
-            self.send(place, &Body::text(html), payload).await.ok();
+            self.send(place, &PartBody::text(html), payload).await.ok();
         }
         sent
     }
 
-    async fn send(&self, place: Place, body: &Body, payload: &Payload) -> Result<(), Setback> {
+    async fn send(&self, place: ChatPlace, body: &PartBody, payload: &Payload) -> Result<(), Setback> {
         let mut sent = self.send_once(place, body, payload).await?;
         if let Err(RequestError::MigrateToChatId(ChatId(chat))) = sent {
-            sent = self.send_once(Place { chat, ..Place::default() }, body, payload).await?;
+            sent = self.send_once(ChatPlace { chat, ..ChatPlace::default() }, body, payload).await?;
         }
         sent.map_err(|error| self.api.setback(error))
     }
@@ -98,22 +98,22 @@ impl Telegram {
     /// Returns a setback if the call was not made or not answered, and otherwise Telegram's own result.
     async fn send_once(
         &self,
-        place: Place,
-        body: &Body,
+        place: ChatPlace,
+        body: &PartBody,
         payload: &Payload,
     ) -> Result<Result<(), RequestError>, Setback> {
         let mut fields = fields_of(place);
         let (method, files) = match body {
-            Body::Text { html, buttons, forces_reply } => {
+            PartBody::Text { html, buttons, forces_reply } => {
                 fields.insert("text".to_owned(), html.as_str().into());
                 fields.insert("parse_mode".to_owned(), "HTML".into());
                 fields.insert("link_preview_options".to_owned(), json!({"is_disabled": true}));
                 fields.extend(reply_markup(buttons, *forces_reply).map(|markup| ("reply_markup".to_owned(), markup)));
                 return within(DEADLINE, self.api.send_message(fields)).await;
             }
-            Body::Photo { file } => ("SendPhoto", vec![("photo".to_owned(), file)]),
-            Body::Document { file } => ("SendDocument", vec![("document".to_owned(), file)]),
-            Body::Documents { files } => {
+            PartBody::Photo { file } => ("SendPhoto", vec![("photo".to_owned(), file)]),
+            PartBody::Document { file } => ("SendDocument", vec![("document".to_owned(), file)]),
+            PartBody::Documents { files } => {
                 let files: Vec<(String, &String)> =
                     files.iter().enumerate().map(|(number, file)| (format!("file{number}"), file)).collect();
                 let media =
@@ -138,7 +138,7 @@ impl Telegram {
     }
 }
 
-fn fields_of(place: Place) -> Map<String, Value> {
+fn fields_of(place: ChatPlace) -> Map<String, Value> {
     let reply = place.reply_to.map(|id| json!({"message_id": id, "allow_sending_without_reply": true}));
     let fields = [
         ("chat_id", Some(place.chat.into())),

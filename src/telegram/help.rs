@@ -3,8 +3,8 @@
 use linktally_engine::say;
 use linktally_engine::words::{FrontEnd, Sentence, quote};
 
-use super::ask::Place;
-use super::routing::Identity;
+use super::ask::ChatPlace;
+use super::routing::BotIdentity;
 use crate::reply::SmallTalk;
 
 pub const COMMANDS: [(&str, &str); 7] = [
@@ -24,13 +24,13 @@ pub const DESCRIPTION: &str = "Send me a list of links, a saved page or a crawle
 
 /// Answers small talk. In a group, only a command with the bot's name is sure to reach the bot, so the answer says
 /// that.
-pub fn answer(talk: SmallTalk, place: Place, bot: &Identity) -> Sentence {
+pub fn answer(talk: SmallTalk, place: ChatPlace, bot: &BotIdentity) -> Sentence {
     let in_group = (place.is_group() && talk != SmallTalk::Thanks)
         .then(|| say!("\n\nIn this group, start with /count@{}.", bot.username));
     say!("{}{}", talk.answer(FrontEnd::Chat, bot.public_url.as_deref()), in_group)
 }
 
-pub fn for_unknown_command(name: &str, place: Place, bot: &Identity) -> Sentence {
+pub fn for_unknown_command(name: &str, place: ChatPlace, bot: &BotIdentity) -> Sentence {
     let unknown = say!("I don't know the command {}. If it is a link, put its domain on the line above.", quote(name));
     say!("{}\n\n{}", unknown, answer(SmallTalk::Help, place, bot))
 }

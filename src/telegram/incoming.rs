@@ -3,7 +3,7 @@
 use serde_json::Value;
 use sha2::{Digest, Sha256};
 
-use super::ask::{File, Place, Text};
+use super::ask::{ChatPlace, File, Text};
 use super::entities;
 
 /// These kinds of media hold no links. Each has its field in a message, and the name that a reply calls it by.
@@ -21,7 +21,7 @@ const MEDIA: [(&str, &str); 10] = [
 ];
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Command {
+pub enum SlashCommand {
     Help,
     Count,
     /// This is `/history` or `/forget`, which is rewritten as the typed line `history:` or `forget:`.
@@ -34,7 +34,7 @@ pub enum Command {
 
 #[derive(Debug, Clone)]
 pub struct Incoming {
-    pub place: Place,
+    pub place: ChatPlace,
     pub user: i64,
     pub text: Text,
     pub file: Option<File>,
@@ -50,16 +50,16 @@ pub struct Incoming {
     pub digest: String,
 }
 
-fn small(number: &Value) -> Option<i32> {
+fn message_id(number: &Value) -> Option<i32> {
     number.as_i64()?.try_into().ok()
 }
 
-pub fn place(message: &Value) -> Option<Place> {
-    let topic = if message["is_topic_message"] == true { small(&message["message_thread_id"]) } else { None };
-    Some(Place {
+pub fn place(message: &Value) -> Option<ChatPlace> {
+    let topic = if message["is_topic_message"] == true { message_id(&message["message_thread_id"]) } else { None };
+    Some(ChatPlace {
         chat: message["chat"]["id"].as_i64()?,
         topic,
-        reply_to: small(&message["message_id"]),
+        reply_to: message_id(&message["message_id"]),
         direct_topic: message["direct_messages_topic"]["topic_id"].as_i64(),
     })
 }
@@ -131,7 +131,7 @@ impl Incoming {
     }
 
     /// Takes a known command or the bot's name off the start. Any other `/word` is left as it is.
-    pub fn take_command(&mut self, username: &str) -> Option<Command> {
+    pub fn take_command(&mut self, username: &str) -> Option<SlashCommand> {
         let text = self.text.text.clone();
         let (word, rest) = text.split_once(char::is_whitespace).unwrap_or((&text, ""));
         let (name, addressee) = word.split_once('@').unwrap_or((word, username));
@@ -141,18 +141,18 @@ impl Incoming {
             "/start" | "/help" | "/history" | "/forget" | "/to" | "/from" if text.trim_end().contains('\n') => {
                 return None;
             }
-            "/start" | "/help" => Command::Help,
-            "/history" | "/forget" if self.file.is_none() => Command::Memory,
-            "/to" | "/from" if rest.trim().is_empty() => Command::Help,
-            "/to" | "/from" => Command::Question,
-            "/count" | "" => Command::Count,
+            "/start" | "/help" => SlashCommand::Help,
+            "/history" | "/forget" if self.file.is_none() => SlashCommand::Memory,
+            "/to" | "/from" if rest.trim().is_empty() => SlashCommand::Help,
+            "/to" | "/from" => SlashCommand::Question,
+            "/count" | "" => SlashCommand::Count,
             _ => return None,
         };
         self.text.text = match command {
-            Command::Question => format!("links {}: {rest}", name.trim_start_matches('/')),
-            Command::Memory => format!("{}: {rest}", name.trim_start_matches('/')),
+            SlashCommand::Question => format!("links {}: {rest}", name.trim_start_matches('/')),
+            SlashCommand::Memory => format!("{}: {rest}", name.trim_start_matches('/')),
             _ => rest.to_owned(),
         };
-        Some(if addressee.eq_ignore_ascii_case(username) { command } else { Command::ForAnotherBot })
+        Some(if addressee.eq_ignore_ascii_case(username) { command } else { SlashCommand::ForAnotherBot })
     }
 }

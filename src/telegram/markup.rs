@@ -21,7 +21,7 @@ struct Piece {
 }
 
 #[derive(Default)]
-struct Message {
+struct DraftMessage {
     shown: String,
     folded: String,
     units: usize,
@@ -34,7 +34,7 @@ impl Piece {
     }
 }
 
-impl Message {
+impl DraftMessage {
     fn has_room(&self, pieces: &[Piece]) -> bool {
         let units: usize = pieces.iter().map(Piece::units).sum();
         let entities = pieces.iter().filter(|piece| piece.tag.is_some()).count();
@@ -66,7 +66,7 @@ pub fn messages(card: &[Section]) -> Vec<String> {
     let mut card = within_one_screen(card.to_vec());
     card.sort_by_key(|section| section.is_folded);
     let mut full = Vec::new();
-    let mut open = Message::default();
+    let mut open = DraftMessage::default();
     for pieces in card.iter().map(pieces) {
         if !open.has_room(&pieces) {
             full.push(std::mem::take(&mut open));
@@ -78,7 +78,7 @@ pub fn messages(card: &[Section]) -> Vec<String> {
             open.push(piece);
         }
     }
-    full.iter().chain([&open]).map(Message::html).filter(|html| !html.is_empty()).collect()
+    full.iter().chain([&open]).map(DraftMessage::html).filter(|html| !html.is_empty()).collect()
 }
 
 /// Folds problems away from the end of their list until the card fits a screen. The first problem always shows, and the

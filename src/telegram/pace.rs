@@ -41,8 +41,8 @@ impl Window {
 }
 
 pub struct Pace {
-    in_all: Rate,
-    all: Mutex<Window>,
+    overall_rate: Rate,
+    overall: Mutex<Window>,
     chats: Mutex<PrunedMap<String, Window>>,
     connections: Semaphore,
 }
@@ -50,15 +50,20 @@ pub struct Pace {
 impl Pace {
     pub fn new(per_second: u32) -> Self {
         // The sends are spread evenly, so that a backlog does not leave in bursts.
-        let in_all = Rate { sends: 1, within: PADDED_SECOND / per_second.max(1) };
-        Self { in_all, all: Mutex::default(), chats: Mutex::default(), connections: Semaphore::new(SENDS_AT_ONCE) }
+        let overall_rate = Rate { sends: 1, within: PADDED_SECOND / per_second.max(1) };
+        Self {
+            overall_rate,
+            overall: Mutex::default(),
+            chats: Mutex::default(),
+            connections: Semaphore::new(SENDS_AT_ONCE),
+        }
     }
 
     /// Waits until a message may be sent to the chat. Hold the permit during the send.
     pub async fn turn(&self, chat: &str) -> Option<SemaphorePermit<'_>> {
         wait_until(self.reserve_in(chat)).await;
         let permit = self.connections.acquire().await.ok();
-        let time = lock(&self.all).reserve(self.in_all, Instant::now());
+        let time = lock(&self.overall).reserve(self.overall_rate, Instant::now());
         wait_until(time).await;
         permit
     }
@@ -84,7 +89,7 @@ mod tests {
     #[test]
     fn no_window_holds_more_sends_than_its_rate() {
         let now = Instant::now();
-        for rate in [IN_A_CHAT, IN_A_GROUP, Pace::new(30).in_all] {
+        for rate in [IN_A_CHAT, IN_A_GROUP, Pace::new(30).overall_rate] {
             let mut window = Window::default();
             let times: Vec<Instant> = (0..100).map(|_| window.reserve(rate, now)).collect();
             assert_eq!(times[rate.sends - 1], now);

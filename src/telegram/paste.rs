@@ -11,17 +11,17 @@ use linktally_engine::words::{Note, counted};
 use super::ask::Text;
 
 /// Telegram Desktop may cut a paste after as few UTF-16 units as this.
-const LONG: usize = 2000;
+const LONG_UNITS: usize = 2000;
 /// The iOS client cuts after the last full stop that fits, which leaves a part at least this long.
-const NEARLY_FULL: usize = 3500;
-const FULL: usize = 4096;
+const NEARLY_FULL_UNITS: usize = 3500;
+const FULL_UNITS: usize = 4096;
 /// The next part of a paste arrives within this time.
 pub const QUIET: Duration = Duration::from_secs(2);
 /// For this long, a message that names no site and is no command still continues the paste.
 const STILL_OPEN_SECONDS: i64 = 60;
 
 pub fn is_long(text: &Text) -> bool {
-    text.units >= LONG
+    text.units >= LONG_UNITS
 }
 
 /// Returns true if `next` is a further part of the paste. Time is measured by the messages' own dates, because a
@@ -47,7 +47,7 @@ pub fn continues(paste: &[Text], next: &Text, is_command: bool) -> bool {
 fn is_cut_inside_a_link(part: &Text, next: &Text) -> bool {
     let is_dot_segment = part.text.ends_with("..") || part.text.ends_with("/.") || part.text.ends_with("\n.");
     let starts_link = has_web_scheme(&next.text) || (next.text.starts_with('/') && !is_dot_segment);
-    part.units >= NEARLY_FULL && part.text.ends_with('.') && !starts_link
+    part.units >= NEARLY_FULL_UNITS && part.text.ends_with('.') && !starts_link
 }
 
 pub struct Joined {
@@ -75,8 +75,8 @@ pub fn join(parts: &[Text], is_group: bool) -> Joined {
                 notes.push(Note::routine(say!("Line {} was cut after a full stop, and is joined again.", line())))
             }
             Some(_) => {
-                notes.extend((part.units == FULL).then(|| {
-                    Note::doubt(say!("A message ended at exactly {} characters, so line {} may be a link cut in two. To be sure, send a file.", FULL, line()))
+                notes.extend((part.units == FULL_UNITS).then(|| {
+                    Note::doubt(say!("A message ended at exactly {} characters, so line {} may be a link cut in two. To be sure, send a file.", FULL_UNITS, line()))
                 }));
                 text.push('\n');
             }
@@ -108,7 +108,7 @@ mod tests {
     fn split(mut rest: &str, marks: &[char], limit: usize) -> Vec<Text> {
         let mut parts = Vec::new();
         while !rest.is_empty() {
-            let end = if rest.len() <= FULL { rest.len() } else { rest[..limit].rfind(marks).unwrap() + 1 };
+            let end = if rest.len() <= FULL_UNITS { rest.len() } else { rest[..limit].rfind(marks).unwrap() + 1 };
             let text = rest[..end].trim().to_owned();
             parts.push(Text { units: text.len(), text, ..Text::default() });
             rest = &rest[end..];
@@ -121,10 +121,10 @@ mod tests {
         #[test]
         fn where_a_paste_is_cut_changes_nothing(
             links in prop::collection::vec(r"(https://(www\.)?example\.(com|net)|www\.other\.org|\.\.|)/(help|[a-z]{1,12})(\.html)?", 200..600),
-            desktop_limit in 2100..FULL,
+            desktop_limit in 2100..FULL_UNITS,
         ) {
             let paste = format!("example.com\n{}", links.join("\n"));
-            for parts in [split(&paste, &['\n'], desktop_limit), split(&paste, &['\n', '.'], FULL)] {
+            for parts in [split(&paste, &['\n'], desktop_limit), split(&paste, &['\n', '.'], FULL_UNITS)] {
                 prop_assert!((1..parts.len()).all(|at| continues(&parts[..at], &parts[at], parts[at].text == "/help")));
                 prop_assert_eq!(&join(&parts, false).text, &paste);
             }

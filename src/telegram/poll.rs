@@ -11,7 +11,7 @@ use super::adapter::Telegram;
 use super::api::{DEADLINE, LONG_POLL};
 use super::help;
 use super::receive::{self, Toast};
-use super::routing::Identity;
+use super::routing::BotIdentity;
 use crate::queue::{self, Channel, Liveness, Queue, Setback};
 
 const BETWEEN_EMPTY_POLLS: Duration = Duration::from_millis(20);
@@ -37,7 +37,8 @@ async fn poll(adapter: &Arc<Telegram>, queue: &Queue) {
     tracing::info!("polling Telegram as @{username}");
     liveness.record_progress();
     tokio::spawn(introduce(Arc::clone(adapter)));
-    let bot = Identity { id: adapter.api.bot_id, username, public_url: queue.public_url.as_deref().map(str::to_owned) };
+    let bot =
+        BotIdentity { id: adapter.api.bot_id, username, public_url: queue.public_url.as_deref().map(str::to_owned) };
     let mut offset = None;
     loop {
         match poll_once(adapter, queue, &bot, &mut offset).await {
@@ -51,7 +52,7 @@ async fn poll(adapter: &Arc<Telegram>, queue: &Queue) {
 async fn poll_once(
     adapter: &Arc<Telegram>,
     queue: &Queue,
-    bot: &Identity,
+    bot: &BotIdentity,
     offset: &mut Option<i64>,
 ) -> Result<(), Setback> {
     let started = Instant::now();

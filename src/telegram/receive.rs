@@ -5,10 +5,10 @@ use std::time::Duration;
 use linktally_engine::say;
 use serde_json::Value;
 
-use super::ask::{self, Ask, Place, Tap};
-use super::buttons::Data;
+use super::ask::{self, Ask, ChatPlace, Tap};
+use super::buttons::ButtonData;
 use super::incoming::{self, Incoming};
-use super::routing::{self, Identity, Previous};
+use super::routing::{self, BotIdentity, Previous};
 use super::settings::Settings;
 use crate::queue::{Arrival, Channel, Earlier, Intake, Queue, ReplyKind};
 use crate::store::{DAY, MINUTE, SECOND, now};
@@ -27,7 +27,7 @@ pub struct Toast {
 pub async fn store(
     updates: &[Value],
     settings: &Settings,
-    bot: &Identity,
+    bot: &BotIdentity,
     queue: &Queue,
 ) -> anyhow::Result<Vec<Toast>> {
     let mut receiver = Receiver { settings, bot, queue, intake: Intake::begin(queue).await?, toasts: Vec::new() };
@@ -40,7 +40,7 @@ pub async fn store(
 
 struct Receiver<'a> {
     settings: &'a Settings,
-    bot: &'a Identity,
+    bot: &'a BotIdentity,
     queue: &'a Queue,
     intake: Intake<'a>,
     toasts: Vec<Toast>,
@@ -60,10 +60,10 @@ impl Receiver<'_> {
 
     async fn take_message(&mut self, message: &Incoming, update_id: &Value) -> anyhow::Result<()> {
         let Incoming { place, user, .. } = *message;
-        let of_message = self.key(&format!("{}:{}:", place.chat, message.text.message));
+        let message_prefix = self.key(&format!("{}:{}:", place.chat, message.text.message));
         // Telegram reports a reaction as an edit. Without the earlier text, running it could repeat an old `/forget`.
         let is_old = message.text.date < (now() - DAY) / SECOND;
-        if message.is_edit && is_old && !self.intake.has_key_with_prefix(&of_message).await? {
+        if message.is_edit && is_old && !self.intake.has_key_with_prefix(&message_prefix).await? {
             tracing::debug!(chat = place.chat, "ignored an edit of a message that is no longer known");
             return Ok(());
         }
@@ -84,14 +84,14 @@ impl Receiver<'_> {
         if !self.settings.allows(&[Some(user), Some(place.chat), route.ask.former_chat]) {
             return if route.ask.is_overheard { Ok(()) } else { self.turn_away(place, user).await };
         }
-        let key = format!("{of_message}{}", message.digest);
+        let key = format!("{message_prefix}{}", message.digest);
         // Only the key of a message's latest text is kept, so that undoing an edit is answered. The update gets a key
         // of its own, because a second delivery of the earlier text would otherwise be answered too.
         if !self.intake.is_first_sight(&self.key(&format!("update:{update_id}:{key}")), KEY_LIFE).await? {
             return Ok(());
         }
         if message.is_edit {
-            self.intake.forget_keys(&of_message, &key).await?;
+            self.intake.forget_keys(&message_prefix, &key).await?;
         }
         let replaces = if route.extends_previous { earlier.map(|earlier| earlier.id) } else { None };
         self.accept(Arrival { key, hold: route.hold, replaces, ..self.arrival(user, &route.ask) }, &route.ask).await
@@ -105,7 +105,7 @@ impl Receiver<'_> {
             .filter(|quoted| quoted.user == self.bot.id)
             .and_then(|quoted| quoted.button.as_deref());
         let earlier = match named {
-            Some(button) => Vec::from_iter(self.intake.with_payload(Data::read(button).payload).await?),
+            Some(button) => Vec::from_iter(self.intake.with_payload(ButtonData::read(button).payload).await?),
             None => self.intake.counts_in(&self.conversation(message.place, message.user)).await?,
         };
         let own = earlier.into_iter().filter(|earlier| earlier.sender == message.user.to_string());
@@ -114,7 +114,7 @@ impl Receiver<'_> {
     }
 
     /// Returns the id that a supergroup had as a group.
-    async fn former_id(&mut self, place: Place) -> sqlx::Result<Option<i64>> {
+    async fn former_id(&mut self, place: ChatPlace) -> sqlx::Result<Option<i64>> {
         if !place.is_group() {
             return Ok(None);
         }
@@ -122,7 +122,7 @@ impl Receiver<'_> {
     }
 
     /// Tells a stranger their id, at most once a minute however much they send.
-    async fn turn_away(&mut self, place: Place, user: i64) -> anyhow::Result<()> {
+    async fn turn_away(&mut self, place: ChatPlace, user: i64) -> anyhow::Result<()> {
         tracing::info!(user, chat = place.chat, "turned away: not in `telegram.allow`");
         self.queue.metrics.count(Channel::Telegram.as_str(), "turned_away");
         let group = place.is_group().then(|| say!(", or this group's, `{}`", place.chat));
@@ -142,7 +142,7 @@ impl Receiver<'_> {
             self.toasts.push(toast(format!("{PRIVATE}, {user}.")));
             return Ok(());
         }
-        let data = Data::read(press["data"].as_str().unwrap_or_default());
+        let data = ButtonData::read(press["data"].as_str().unwrap_or_default());
         let earlier = self.intake.with_payload(data.payload).await?;
         let asked = data.ask(place, earlier.as_ref().map(|earlier| &earlier.payload));
         let mut ask = asked.unwrap_or_else(|| Ask { place, notice: Some(EXPIRED.into()), ..Ask::default() });
@@ -160,11 +160,11 @@ impl Receiver<'_> {
         Ok(self.intake.accept(arrival, &payload).await?)
     }
 
-    fn key(&self, within_bot: &str) -> String {
-        format!("{}:{}:{within_bot}", Channel::Telegram.as_str(), self.bot.id)
+    fn key(&self, name: &str) -> String {
+        format!("{}:{}:{name}", Channel::Telegram.as_str(), self.bot.id)
     }
 
-    fn conversation(&self, place: Place, user: i64) -> String {
+    fn conversation(&self, place: ChatPlace, user: i64) -> String {
         format!("{}:{}:{}:{user}", self.bot.id, place.chat, place.topic.unwrap_or_default())
     }
 

@@ -5,8 +5,8 @@ use std::time::Duration;
 use linktally_engine::read::{Head, Naming, Options};
 
 use super::ask::Ask;
-use super::buttons::Data;
-use super::incoming::{Command, Incoming};
+use super::buttons::ButtonData;
+use super::incoming::{Incoming, SlashCommand};
 use super::{help, paste};
 use crate::queue::Kept;
 use crate::reply::SmallTalk;
@@ -24,7 +24,7 @@ pub struct Previous {
     pub was_counted: bool,
 }
 
-pub struct Route {
+pub struct Routed {
     pub ask: Ask,
     /// The request includes the previous one, which then needs no answer of its own.
     pub extends_previous: bool,
@@ -32,14 +32,14 @@ pub struct Route {
     pub hold: Duration,
 }
 
-pub struct Identity {
+pub struct BotIdentity {
     pub id: i64,
     pub username: String,
     pub public_url: Option<String>,
 }
 
 /// Returns the request that the message makes or extends, or `None` if the message is to be ignored.
-pub fn route(message: &Incoming, previous: Option<Previous>, bot: &Identity) -> Option<Route> {
+pub fn route(message: &Incoming, previous: Option<Previous>, bot: &BotIdentity) -> Option<Routed> {
     let mut stripped = message.clone();
     let command = stripped.take_command(&bot.username);
     let hold = match (&message.album, message.is_edit) {
@@ -52,7 +52,7 @@ pub fn route(message: &Incoming, previous: Option<Previous>, bot: &Identity) -> 
         .filter(|previous| !previous.was_counted)
         .and_then(|previous| waiting_settings(&previous.ask, message));
     if let Some(ask) = previous.and_then(|previous| extend(previous, message, &stripped, command)) {
-        return Some(Route { ask, extends_previous: true, hold });
+        return Some(Routed { ask, extends_previous: true, hold });
     }
     let is_addressed = !message.place.is_group()
         || (earlier_settings.is_some() && message.file.is_some())
@@ -63,7 +63,7 @@ pub fn route(message: &Incoming, previous: Option<Previous>, bot: &Identity) -> 
     let quoted = message.quoted.as_deref().filter(|quoted| !quoted.is_automatic && quoted.user != bot.id);
     let is_bare = stripped.file.is_none() && !Head::of(&stripped.text.text).has_links;
     let talk = SmallTalk::of(&stripped.text.text).filter(|_| is_addressed && is_only_words(&stripped));
-    let talk = (command == Some(Command::Help)).then_some(SmallTalk::Help).or(talk);
+    let talk = (command == Some(SlashCommand::Help)).then_some(SmallTalk::Help).or(talk);
     // After a domain that was sent alone, `/about` is its link.
     let is_link = earlier_settings.is_some() && !message.text.text.trim().contains([' ', '@']);
     let unknown = message.lone_command().filter(|_| command.is_none() && !is_link);
@@ -75,9 +75,9 @@ pub fn route(message: &Incoming, previous: Option<Previous>, bot: &Identity) -> 
         (talk, _) => talk.map(|talk| help::answer(talk, message.place, bot)),
     };
     match (command, quoted) {
-        (Some(Command::ForAnotherBot), _) => return None,
+        (Some(SlashCommand::ForAnotherBot), _) => return None,
         _ if notice.is_some() => ask = Ask { notice, is_overheard: false, ..ask },
-        (Some(Command::Memory), _) => add(&mut ask, &stripped),
+        (Some(SlashCommand::Memory), _) => add(&mut ask, &stripped),
         // In reply to a file or a list, `/count` or a domain asks to count the quoted message.
         (_, Some(quoted)) if is_addressed && is_bare && (command.is_some() || is_only_settings(&stripped)) => {
             let mut quoted = quoted.clone();
@@ -93,7 +93,7 @@ pub fn route(message: &Incoming, previous: Option<Previous>, bot: &Identity) -> 
             let head = Head::of(&stripped.text.text);
             ask.kept =
                 head.domain.filter(|_| head.options.are_a_follow_up()).map(|line| Kept::of_site(line.site.host()));
-            return Some(Route { ask, extends_previous: false, hold: ALBUM_QUIET });
+            return Some(Routed { ask, extends_previous: false, hold: ALBUM_QUIET });
         }
         _ if is_addressed || looks_like_a_request(message) => add(&mut ask, &stripped),
         _ => return None,
@@ -101,22 +101,22 @@ pub fn route(message: &Incoming, previous: Option<Previous>, bot: &Identity) -> 
     // The settings need no answer of their own once their links are here.
     let extends_previous = earlier_settings.is_some() && ask.notice.is_none();
     ask.earlier_settings = earlier_settings.filter(|settings| !settings.trim().is_empty());
-    Some(Route { ask, extends_previous, hold })
+    Some(Routed { ask, extends_previous, hold })
 }
 
 /// Returns the lines of a message that only accepts an issue or asks about links.
-pub fn follow_up_lines(message: &Incoming, bot: &Identity) -> Option<String> {
+pub fn follow_up_lines(message: &Incoming, bot: &BotIdentity) -> Option<String> {
     let mut stripped = message.clone();
     let command = stripped.take_command(&bot.username);
     let head = Head::of(&stripped.text.text);
     let is_alone = message.file.is_none() && head.is_whole_text() && head.domain.is_none();
-    (is_alone && head.options.are_a_follow_up() && command != Some(Command::ForAnotherBot))
+    (is_alone && head.options.are_a_follow_up() && command != Some(SlashCommand::ForAnotherBot))
         .then_some(stripped.text.text)
 }
 
 /// Asks for `earlier` again with the follow-up `lines`. If the sender has no request that is still kept, a site's
 /// latest crawl stands in.
-pub fn follow_up(message: &Incoming, lines: String, earlier: Option<Ask>, bot: &Identity) -> Option<Route> {
+pub fn follow_up(message: &Incoming, lines: String, earlier: Option<Ask>, bot: &BotIdentity) -> Option<Routed> {
     let is_own_file =
         |quoted: &&Incoming| quoted.user == message.user && quoted.file.is_some() && quoted.album.is_none();
     let quoted = message.quoted.as_deref().filter(is_own_file).map(|quoted| {
@@ -132,13 +132,13 @@ pub fn follow_up(message: &Incoming, lines: String, earlier: Option<Ask>, bot: &
         Some(ask) if !ask.awaits_links => ask,
         earlier if is_to_the_bot => {
             let button = message.quoted.as_ref().and_then(|quoted| quoted.button.as_deref());
-            let of_quoted = button.and_then(|button| Data::read(button).site_of_message());
+            let of_quoted = button.and_then(|button| ButtonData::read(button).site_of_message());
             Ask { kept: Some(earlier.and_then(|ask| ask.kept).or(of_quoted).unwrap_or_default()), ..Ask::default() }
         }
         _ => return None,
     };
     let ask = Ask { place: message.place, is_overheard: false, tap: None, ..ask.followed_by(lines) };
-    Some(Route { ask, extends_previous: false, hold: Duration::ZERO })
+    Some(Routed { ask, extends_previous: false, hold: Duration::ZERO })
 }
 
 /// Returns true for a bare `/count`, or for only a domain and options. A page's URL alone does not wait for links,
@@ -170,7 +170,7 @@ fn extend(
     Previous { mut ask, asked_for_site, .. }: Previous,
     message: &Incoming,
     stripped: &Incoming,
-    command: Option<Command>,
+    command: Option<SlashCommand>,
 ) -> Option<Ask> {
     let id = message.text.message;
     let is_text = message.file.is_none();
