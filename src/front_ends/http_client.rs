@@ -4,6 +4,11 @@ use url::{Host, Url};
 
 const IDLE_CONNECTIONS: usize = 16;
 
+/// Parses an http or https URL.
+pub fn web_url(text: &str) -> Option<Url> {
+    Url::parse(text).ok().filter(|url| matches!(url.scheme(), "http" | "https"))
+}
+
 pub fn is_loopback(url: &Url) -> bool {
     match url.host() {
         Some(Host::Domain(name)) => name == "localhost",

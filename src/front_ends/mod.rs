@@ -4,5 +4,5 @@ mod http_client;
 mod remark;
 pub mod string_list;
 
-pub use http_client::{http_client, is_loopback};
+pub use http_client::{http_client, is_loopback, web_url};
 pub use remark::Remark;

@@ -108,18 +108,16 @@ impl Api {
     pub async fn send_file(&self, method: &str, form: reqwest::multipart::Form) -> Result<(), RequestError> {
         let url = format!("{}/bot{}/{method}", self.bot.api_url().as_str().trim_end_matches('/'), self.bot.token());
         let answer = self.bot.client().post(url).multipart(form).send().await?.bytes().await?;
-        match serde_json::from_slice(&answer)
-            .map_err(|error| RequestError::InvalidJson { source: error.into(), raw: "".into() })?
-        {
-            Receipt { ok: true, .. } => Ok(()),
-            Receipt { parameters: Some(ResponseParameters::RetryAfter(delay)), .. } => {
-                Err(RequestError::RetryAfter(delay))
-            }
-            Receipt { parameters: Some(ResponseParameters::MigrateToChatId(chat)), .. } => {
-                Err(RequestError::MigrateToChatId(chat))
-            }
-            Receipt { description, .. } => Err(description.unwrap_or(ApiError::Unknown(String::new())).into()),
+        let invalid = |error: serde_json::Error| RequestError::InvalidJson { source: error.into(), raw: "".into() };
+        let receipt: Receipt = serde_json::from_slice(&answer).map_err(invalid)?;
+        if receipt.ok {
+            return Ok(());
         }
+        Err(match receipt.parameters {
+            Some(ResponseParameters::RetryAfter(delay)) => RequestError::RetryAfter(delay),
+            Some(ResponseParameters::MigrateToChatId(chat)) => RequestError::MigrateToChatId(chat),
+            None => receipt.description.unwrap_or(ApiError::Unknown(String::new())).into(),
+        })
     }
 
     pub async fn has_webhook(&self) -> bool {
@@ -136,6 +134,7 @@ impl Api {
 
     /// Describes the error without the token, and decides whether the call is worth another try.
     pub fn setback(&self, error: RequestError) -> Setback {
+        let is_refusal = |text: &str| text.starts_with("Bad Request") || text.starts_with("Forbidden");
         match error {
             RequestError::RetryAfter(delay) => {
                 Setback::Passing { cause: "Telegram asks to slow down".to_owned(), retry_after: Some(delay.duration()) }
@@ -150,20 +149,16 @@ impl Api {
             RequestError::Api(ApiError::TerminatedByOtherGetUpdates) => {
                 Setback::passing("another program is polling with this token: stop it")
             }
-            RequestError::Api(ApiError::Unknown(text))
-                if !text.starts_with("Bad Request") && !text.starts_with("Forbidden") =>
-            {
-                Setback::passing(self.redacted(text))
-            }
+            RequestError::Api(ApiError::Unknown(text)) if !is_refusal(&text) => Setback::passing(self.redacted(text)),
             // The server also answers with these words when it has met a 5xx or a 429 itself.
             RequestError::Api(refusal) if refusal.to_string().contains("temporarily unavailable") => {
                 Setback::passing(self.redacted(refusal))
             }
             RequestError::Api(refusal) => Setback::Final(self.redacted(refusal)),
-            other => Setback::passing(format!(
-                "cannot reach `telegram.api_url`: {}",
-                self.redacted(anyhow::Error::from(other).root_cause())
-            )),
+            other => {
+                let cause = self.redacted(anyhow::Error::from(other).root_cause());
+                Setback::passing(format!("cannot reach `telegram.api_url`: {cause}"))
+            }
         }
     }
 

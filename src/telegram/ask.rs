@@ -81,6 +81,9 @@ pub struct Ask {
 }
 
 impl Ask {
+    pub fn notice(place: ChatPlace, notice: Sentence) -> Self {
+        Self { place, notice: Some(notice), ..Self::default() }
+    }
     /// Adds lines to the request. A new question or `accept:` line replaces the earlier ones, because those have been
     /// answered or remembered already.
     #[must_use]

@@ -103,8 +103,8 @@ pub fn write(reply: &Reply, ask: &Ask, payload: &Payload) -> io::Result<Vec<Butt
 impl<'a> ButtonData<'a> {
     pub fn read(data: &'a str) -> Self {
         let mut parts = data.split(':');
-        let [payload, action, site] = [(); 3].map(|()| parts.next().unwrap_or_default());
-        Self { payload, action, site: Kept::from_token(site) }
+        let mut next = || parts.next().unwrap_or_default();
+        Self { payload: next(), action: next(), site: Kept::from_token(next()) }
     }
 
     /// Returns the site that the button's message is about. The overview is about no single site.
@@ -129,13 +129,14 @@ impl<'a> ButtonData<'a> {
             (ALL_SITES, _) => {
                 Some(Ask { place, tap: Some(Tap::AllSites), kept: Some(Kept::default()), ..Ask::default() })
             }
-            (format, _) if format.parse::<Format>().is_ok() => {
-                let tap = Tap::File(format.parse().ok()?);
-                again.map_or_else(|| about_site(tap.clone()), |again| Some(Ask { tap: Some(tap.clone()), ..again }))
-            }
+            (format, _) if let Ok(format) = format.parse::<Format>() => match again {
+                Some(again) => Some(Ask { tap: Some(Tap::File(format)), ..again }),
+                None => about_site(Tap::File(format)),
+            },
             (number, _) => {
                 let lines: Vec<String> = payload?.read_json(LINES_FILE).ok()?;
-                Some(again?.followed_by(lines.into_iter().nth(number.parse().ok()?)?))
+                let line = lines.into_iter().nth(number.parse().ok()?)?;
+                Some(again?.followed_by(line))
             }
         }
     }

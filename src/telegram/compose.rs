@@ -65,7 +65,7 @@ impl Compose for Telegram {
                 reply_about(About::Request(request.into()), &ask, &mut replier)?
             }
             (None, Ok(request)) => replier.reply(Opened::new(request, budget)?)?,
-            (None, Err(problem)) => Reply::refusal(&problem),
+            (None, Err(problem)) => Reply::notice([problem.message]),
         };
         if reply.needs_site {
             reply.append(Section::paragraphs("", [JUST_THE_DOMAIN.into()]));
@@ -96,12 +96,8 @@ impl Telegram {
         let has_one_of_an_album = ask.album.is_some() && ask.files.len() == 1 && ask.place.is_group();
         joined.notes.extend((ask.is_one_of_an_album || has_one_of_an_album).then(|| Note::doubt(ONE_FILE)));
         let message = Message::new(joined.text, joined.notes).without_labels_on(&joined.lines_with_lost_links);
-        let files = ask
-            .files
-            .iter()
-            .enumerate()
-            .map(|(index, file)| self.input(file, index, payload).map(Source::File))
-            .collect();
+        let source = |(index, file)| self.input(file, index, payload).map(Source::File);
+        let files = ask.files.iter().enumerate().map(source).collect();
         let mut request = Request::new(Content::Message { message, files }, FrontEnd::Chat);
         request.earlier_settings = ask.earlier_settings.as_deref().map(Head::of);
         for follow_up in &ask.follow_ups {

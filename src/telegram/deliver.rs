@@ -66,8 +66,8 @@ impl Deliver for Telegram {
             // The files are sent again one by one, so that a file which Telegram refuses does not hold back the others.
             let mut all_sent = Ok(());
             for file in files {
-                all_sent = all_sent
-                    .and(self.send_or_explain(place, &PartBody::Document { file: file.clone() }, payload).await);
+                let single = PartBody::Document { file: file.clone() };
+                all_sent = all_sent.and(self.send_or_explain(place, &single, payload).await);
             }
             return all_sent;
         }
@@ -122,8 +122,10 @@ impl Telegram {
                 ("SendMediaGroup", files)
             }
         };
-        let mut form =
-            fields.into_iter().fold(multipart::Form::new(), |form, (name, value)| form.text(name, value.to_string()));
+        let mut form = multipart::Form::new();
+        for (name, value) in fields {
+            form = form.text(name, value.to_string());
+        }
         let mut bytes = 0;
         for (field, file) in files {
             let blob = payload.blob(file)?;

@@ -48,7 +48,7 @@ impl Telegram {
             // A crash may have cut a stored file short, so it is used only if it has the size that Telegram gave.
             let is_stored =
                 job.payload.blob(&name).and_then(|blob| blob.size()).is_ok_and(|size| Some(size) == file.size);
-            if file.id.is_empty() || file.size > Some(self.largest_download) || is_stored {
+            if file.id.is_empty() || self.is_too_big(file) || is_stored {
                 continue;
             }
             match self.download(file, &job.payload, &name).await {
@@ -66,6 +66,10 @@ impl Telegram {
             }
         }
         Ok(())
+    }
+
+    fn is_too_big(&self, file: &File) -> bool {
+        file.size.is_some_and(|size| size > self.largest_download)
     }
 
     async fn download(&self, file: &File, payload: &Payload, name: &str) -> Result<(), Setback> {
@@ -90,7 +94,7 @@ impl Telegram {
         }
         out.flush().await?;
         out.sync_all().await?;
-        if Some(out.metadata().await?.len()) < size {
+        if out.metadata().await?.len() < size.unwrap_or_default() {
             return Err(Setback::passing("the download broke off"));
         }
         Ok(payload.adopt(&Blob::File(draft.path().to_owned()), name)?)
@@ -120,7 +124,7 @@ impl Telegram {
             return Ok(Input { name, blob });
         } else if file.id.is_empty() {
             Problem::no_links(NOT_READABLE)
-        } else if file.size > Some(self.largest_download) || payload.has(&too_big_name(index)) {
+        } else if self.is_too_big(file) || payload.has(&too_big_name(index)) {
             Problem::too_large(say!(
                 "This bot can download only {}. Zip the file, which makes an export some ten times smaller; \
                  or mail it; or run `linktally count` on it.",

@@ -31,7 +31,8 @@ fn whole_runs(entities: &[Value], length: usize) -> Vec<Entity<'_>> {
     for entity in entities {
         let number = |name: &str| entity[name].as_u64().unwrap_or_default().min(length as u64) as usize;
         let (kind, url) = (entity["type"].as_str().unwrap_or_default(), entity["url"].as_str());
-        let (start, end) = (number("offset"), (number("offset") + number("length")).min(length));
+        let start = number("offset");
+        let end = (start + number("length")).min(length);
         match runs.iter_mut().rfind(|run| run.kind == kind) {
             Some(run) if run.end == start && url.is_none() => run.end = end,
             _ => runs.push(Entity { kind, start, end, url }),
@@ -45,9 +46,8 @@ pub fn restore(text: &str, entities: &[Value]) -> (String, u64) {
     let units: Vec<u16> = text.encode_utf16().collect();
     let slice = |start: usize, end: usize| String::from_utf16_lossy(units.get(start..end).unwrap_or_default());
     let ends_in_path = |end: usize| {
-        is_in_path(
-            slice(end.saturating_sub(LOOK_BACK_UNITS), end).rsplit(char::is_whitespace).next().unwrap_or_default(),
-        )
+        let before = slice(end.saturating_sub(LOOK_BACK_UNITS), end);
+        is_in_path(before.rsplit(char::is_whitespace).next().unwrap_or_default())
     };
     let (mut edits, mut restored) = (Vec::new(), 0);
     for Entity { kind, start, end, url } in whole_runs(entities, units.len()) {
@@ -100,10 +100,10 @@ fn push_lines(block: &Value, lines: &mut Vec<String>) {
         Value::Array(blocks) => blocks.iter().for_each(|block| push_lines(block, lines)),
         Value::Object(_) => {
             lines.extend([&block["summary"], &block["text"]].into_iter().filter(|text| !text.is_null()).map(inline));
-            let rows = block["cells"].as_array().into_iter().flatten();
-            lines.extend(
-                rows.map(|row| row.as_array().into_iter().flatten().map(inline).collect::<Vec<String>>().join("\t")),
-            );
+            for row in block["cells"].as_array().into_iter().flatten() {
+                let cells: Vec<String> = row.as_array().into_iter().flatten().map(inline).collect();
+                lines.push(cells.join("\t"));
+            }
             ["items", "blocks"].into_iter().for_each(|inner| push_lines(&block[inner], lines));
             lines.extend([&block["caption"], &block["credit"]].into_iter().filter(|text| !text.is_null()).map(inline));
         }

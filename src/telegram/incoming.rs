@@ -74,7 +74,8 @@ pub fn migration(message: &Value) -> Option<(i64, i64)> {
 impl Incoming {
     pub fn read(message: &Value, is_edit: bool) -> Option<Self> {
         let place = place(message)?;
-        let (id, string) = (place.reply_to?, |value: &Value| value.as_str().map(str::to_owned));
+        let id = place.reply_to?;
+        let string = |value: &Value| value.as_str().map(str::to_owned);
         let (written, marks) =
             if message["text"].is_string() { ("text", "entities") } else { ("caption", "caption_entities") };
         let written = message[written].as_str().unwrap_or_default();
@@ -93,10 +94,7 @@ impl Incoming {
                 size: document["file_size"].as_u64(),
             }),
         };
-        let digest = format!(
-            "{:x}",
-            Sha256::new().chain_update(&text).chain_update(document["file_unique_id"].to_string()).finalize()
-        );
+        let digest = Sha256::new().chain_update(&text).chain_update(document["file_unique_id"].to_string()).finalize();
         let is_bot = message["from"]["is_bot"] == true && message["sender_chat"].is_null();
         Some(Self {
             place,
@@ -115,8 +113,13 @@ impl Incoming {
             is_edit,
             button: string(&message["reply_markup"]["inline_keyboard"][0][0]["callback_data"]),
             quoted: Self::read(&message["reply_to_message"], false).map(Box::new),
-            digest,
+            digest: format!("{digest:x}"),
         })
+    }
+
+    /// Returns the message that this one replies to, if `user` sent it.
+    pub fn quoted_from(&self, user: i64) -> Option<&Self> {
+        self.quoted.as_deref().filter(|quoted| quoted.user == user)
     }
 
     /// Splits a message that is one line such as `/invite 99` or `/invite@some_bot` into the command and its addressee.
@@ -130,8 +133,15 @@ impl Incoming {
         (name.strip_prefix('/').is_some_and(is_name) && !is_list).then_some((name, addressee))
     }
 
-    /// Takes a known command or the bot's name off the start. Any other `/word` is left as it is.
-    pub fn take_command(&mut self, username: &str) -> Option<SlashCommand> {
+    /// Returns a copy without the known command or the bot's name at its start, and that command. Any other `/word`
+    /// stays in the text.
+    pub fn without_command(&self, username: &str) -> (Self, Option<SlashCommand>) {
+        let mut stripped = self.clone();
+        let command = stripped.take_command(username);
+        (stripped, command)
+    }
+
+    fn take_command(&mut self, username: &str) -> Option<SlashCommand> {
         let text = self.text.text.clone();
         let (word, rest) = text.split_once(char::is_whitespace).unwrap_or((&text, ""));
         let (name, addressee) = word.split_once('@').unwrap_or((word, username));

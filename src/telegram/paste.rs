@@ -27,16 +27,14 @@ pub fn is_long(text: &Text) -> bool {
 /// Returns true if `next` is a further part of the paste. Time is measured by the messages' own dates, because a
 /// backlog arrives all at once.
 pub fn continues(paste: &[Text], next: &Text, is_command: bool) -> bool {
-    let (Some(first), Some(last)) = (paste.first(), paste.last().filter(|last| is_long(last))) else { return false };
+    let Some(last) = paste.last().filter(|last| is_long(last)) else { return false };
     let domain = Head::of(next.text.lines().next().unwrap_or_default()).domain;
     let gap = next.date.saturating_sub(last.date);
     if gap <= QUIET.as_secs() as i64 {
-        let own_site = Head::of(&first.text).domain.map(|own| own.site.host().to_owned());
+        let first_domain = Head::of(&paste[0].text).domain;
         let starts_anew = domain.is_some_and(|line| {
-            line.naming == Naming::Labelled
-                || (line.naming == Naming::BareHost
-                    && line.is_origin()
-                    && Some(line.site.host()) == own_site.as_deref())
+            let repeats_the_site = first_domain.is_some_and(|first| first.site.host() == line.site.host());
+            line.naming == Naming::Labelled || (line.naming == Naming::BareHost && line.is_origin() && repeats_the_site)
         });
         return !starts_anew || is_cut_inside_a_link(last, next);
     }
@@ -75,9 +73,13 @@ pub fn join(parts: &[Text], is_group: bool) -> Joined {
                 notes.push(Note::routine(say!("Line {} was cut after a full stop, and is joined again.", line())))
             }
             Some(_) => {
-                notes.extend((part.units == FULL_UNITS).then(|| {
-                    Note::doubt(say!("A message ended at exactly {} characters, so line {} may be a link cut in two. To be sure, send a file.", FULL_UNITS, line()))
-                }));
+                if part.units == FULL_UNITS {
+                    notes.push(Note::doubt(say!(
+                        "A message ended at exactly {} characters, so line {} may be a link cut in two. To be sure, send a file.",
+                        FULL_UNITS,
+                        line()
+                    )));
+                }
                 text.push('\n');
             }
             None if is_group && is_long(part) => {
@@ -89,12 +91,10 @@ pub fn join(parts: &[Text], is_group: bool) -> Joined {
         }
     }
     let restored: u64 = parts.iter().map(|part| part.restored_markers).sum();
-    notes.extend((restored > 0).then(|| {
-        Note::routine(say!(
-            "Put back {} that Telegram took for formatting, such as `__`.",
-            counted(restored, "marker pair")
-        ))
-    }));
+    if restored > 0 {
+        let markers = counted(restored, "marker pair");
+        notes.push(Note::routine(say!("Put back {} that Telegram took for formatting, such as `__`.", markers)));
+    }
     Joined { text, notes, lines_with_lost_links }
 }
 

@@ -99,11 +99,7 @@ impl Receiver<'_> {
 
     /// Returns the sender's own request whose reply the message quotes, or else their last request.
     async fn own_request(&mut self, message: &Incoming) -> sqlx::Result<Option<Ask>> {
-        let named = message
-            .quoted
-            .as_ref()
-            .filter(|quoted| quoted.user == self.bot.id)
-            .and_then(|quoted| quoted.button.as_deref());
+        let named = message.quoted_from(self.bot.id).and_then(|quoted| quoted.button.as_deref());
         let earlier = match named {
             Some(button) => Vec::from_iter(self.intake.with_payload(ButtonData::read(button).payload).await?),
             None => self.intake.counts_in(&self.conversation(message.place, message.user)).await?,
@@ -126,27 +122,25 @@ impl Receiver<'_> {
         tracing::info!(user, chat = place.chat, "turned away: not in `telegram.allow`");
         self.queue.metrics.count(Channel::Telegram.as_str(), "turned_away");
         let group = place.is_group().then(|| say!(", or this group's, `{}`", place.chat));
-        let ask = Ask { place, notice: Some(say!("{}, `{}`{}.", PRIVATE, user, group)), ..Ask::default() };
+        let ask = Ask::notice(place, say!("{}, `{}`{}.", PRIVATE, user, group));
         let key = self.key(&format!("stranger:{user}:{}:{}", place.chat, now() / MINUTE));
         self.accept(Arrival { key, ..self.arrival(user, &ask) }, &ask).await
     }
 
     async fn take_button(&mut self, press: &Value) -> anyhow::Result<()> {
-        let (Some(id), Some(user), Some(place)) =
-            (press["id"].as_str(), press["from"]["id"].as_i64(), incoming::place(&press["message"]))
-        else {
-            return Ok(());
-        };
+        let Some(id) = press["id"].as_str() else { return Ok(()) };
+        let Some(user) = press["from"]["id"].as_i64() else { return Ok(()) };
+        let Some(place) = incoming::place(&press["message"]) else { return Ok(()) };
         let toast = |text: String| Toast { press: id.to_owned(), text };
-        if !self.settings.allows(&[Some(user), Some(place.chat), self.former_id(place).await?]) {
+        let former_chat = self.former_id(place).await?;
+        if !self.settings.allows(&[Some(user), Some(place.chat), former_chat]) {
             self.toasts.push(toast(format!("{PRIVATE}, {user}.")));
             return Ok(());
         }
         let data = ButtonData::read(press["data"].as_str().unwrap_or_default());
         let earlier = self.intake.with_payload(data.payload).await?;
         let asked = data.ask(place, earlier.as_ref().map(|earlier| &earlier.payload));
-        let mut ask = asked.unwrap_or_else(|| Ask { place, notice: Some(EXPIRED.into()), ..Ask::default() });
-        ask.former_chat = self.former_id(place).await?;
+        let ask = Ask { former_chat, ..asked.unwrap_or_else(|| Ask::notice(place, EXPIRED.into())) };
         self.toasts.push(toast(String::new()));
         let mut arrival = Arrival { key: self.key(&format!("button:{id}")), ..self.arrival(user, &ask) };
         // A question that follows a tap on a site is about that site. No other tap changes what was sent last.

@@ -40,8 +40,7 @@ pub struct BotIdentity {
 
 /// Returns the request that the message makes or extends, or `None` if the message is to be ignored.
 pub fn route(message: &Incoming, previous: Option<Previous>, bot: &BotIdentity) -> Option<Routed> {
-    let mut stripped = message.clone();
-    let command = stripped.take_command(&bot.username);
+    let (stripped, command) = message.without_command(&bot.username);
     let hold = match (&message.album, message.is_edit) {
         (Some(_), false) => ALBUM_QUIET,
         (None, false) if paste::is_long(&message.text) => paste::QUIET,
@@ -57,13 +56,15 @@ pub fn route(message: &Incoming, previous: Option<Previous>, bot: &BotIdentity) 
     let is_addressed = !message.place.is_group()
         || (earlier_settings.is_some() && message.file.is_some())
         || command.is_some()
-        || message.quoted.as_ref().is_some_and(|quoted| quoted.user == bot.id);
+        || message.quoted_from(bot.id).is_some();
     let mut ask =
         Ask { place: message.place, is_overheard: !is_addressed, is_lone_edit: message.is_edit, ..Ask::default() };
     let quoted = message.quoted.as_deref().filter(|quoted| !quoted.is_automatic && quoted.user != bot.id);
     let is_bare = stripped.file.is_none() && !Head::of(&stripped.text.text).has_links;
-    let talk = SmallTalk::of(&stripped.text.text).filter(|_| is_addressed && is_only_words(&stripped));
-    let talk = (command == Some(SlashCommand::Help)).then_some(SmallTalk::Help).or(talk);
+    let talk = match command {
+        Some(SlashCommand::Help) => Some(SmallTalk::Help),
+        _ => SmallTalk::of(&stripped.text.text).filter(|_| is_addressed && is_only_words(&stripped)),
+    };
     // After a domain that was sent alone, `/about` is its link.
     let is_link = earlier_settings.is_some() && !message.text.text.trim().contains([' ', '@']);
     let unknown = message.lone_command().filter(|_| command.is_none() && !is_link);
@@ -80,8 +81,7 @@ pub fn route(message: &Incoming, previous: Option<Previous>, bot: &BotIdentity) 
         (Some(SlashCommand::Memory), _) => add(&mut ask, &stripped),
         // In reply to a file or a list, `/count` or a domain asks to count the quoted message.
         (_, Some(quoted)) if is_addressed && is_bare && (command.is_some() || is_only_settings(&stripped)) => {
-            let mut quoted = quoted.clone();
-            quoted.take_command(&bot.username);
+            let (quoted, _) = quoted.without_command(&bot.username);
             ask.is_lone_edit = paste::is_long(&quoted.text);
             ask.is_one_of_an_album = quoted.album.is_some();
             add(&mut ask, &quoted);
@@ -106,8 +106,7 @@ pub fn route(message: &Incoming, previous: Option<Previous>, bot: &BotIdentity) 
 
 /// Returns the lines of a message that only accepts an issue or asks about links.
 pub fn follow_up_lines(message: &Incoming, bot: &BotIdentity) -> Option<String> {
-    let mut stripped = message.clone();
-    let command = stripped.take_command(&bot.username);
+    let (stripped, command) = message.without_command(&bot.username);
     let head = Head::of(&stripped.text.text);
     let is_alone = message.file.is_none() && head.is_whole_text() && head.domain.is_none();
     (is_alone && head.options.are_a_follow_up() && command != Some(SlashCommand::ForAnotherBot))
@@ -117,17 +116,14 @@ pub fn follow_up_lines(message: &Incoming, bot: &BotIdentity) -> Option<String> 
 /// Asks for `earlier` again with the follow-up `lines`. If the sender has no request that is still kept, a site's
 /// latest crawl stands in.
 pub fn follow_up(message: &Incoming, lines: String, earlier: Option<Ask>, bot: &BotIdentity) -> Option<Routed> {
-    let is_own_file =
-        |quoted: &&Incoming| quoted.user == message.user && quoted.file.is_some() && quoted.album.is_none();
-    let quoted = message.quoted.as_deref().filter(is_own_file).map(|quoted| {
-        let (mut ask, mut quoted) = (Ask::default(), quoted.clone());
-        quoted.take_command(&bot.username);
-        add(&mut ask, &quoted);
+    let own_file = message.quoted_from(message.user).filter(|quoted| quoted.file.is_some() && quoted.album.is_none());
+    let quoted = own_file.map(|quoted| {
+        let mut ask = Ask::default();
+        add(&mut ask, &quoted.without_command(&bot.username).0);
         ask
     });
-    let is_to_the_bot = !message.place.is_group()
-        || lines != message.text.text
-        || message.quoted.as_ref().is_some_and(|quoted| quoted.user == bot.id);
+    let has_command = lines != message.text.text;
+    let is_to_the_bot = !message.place.is_group() || has_command || message.quoted_from(bot.id).is_some();
     let ask = match quoted.or(earlier).filter(|ask| ask.notice.is_none()) {
         Some(ask) if !ask.awaits_links => ask,
         earlier if is_to_the_bot => {
@@ -166,12 +162,8 @@ fn add(ask: &mut Ask, message: &Incoming) {
 
 /// Returns the previous request with the message in it, if the message edits it, continues its album or paste, or names
 /// the site that its reply asked for. `stripped` is the message without its command.
-fn extend(
-    Previous { mut ask, asked_for_site, .. }: Previous,
-    message: &Incoming,
-    stripped: &Incoming,
-    command: Option<SlashCommand>,
-) -> Option<Ask> {
+fn extend(previous: Previous, message: &Incoming, stripped: &Incoming, command: Option<SlashCommand>) -> Option<Ask> {
+    let Previous { mut ask, asked_for_site, .. } = previous;
     let id = message.text.message;
     let is_text = message.file.is_none();
     if let Some(index) = ask.texts.iter().position(|text| text.message == id) {
@@ -180,7 +172,8 @@ fn extend(
         ask.files.extend(message.file.clone());
         ask.files.sort_by_key(|file| file.message);
         ask.follow_ups.clear();
-        (ask.is_rerun, ask.kept) = (false, None);
+        ask.is_rerun = false;
+        ask.kept = None;
         ask.awaits_links = ask.texts.len() == 1 && awaits_links(stripped);
     } else if message.is_edit || ask.awaits_links || ask.kept.is_some() {
         return None;
@@ -192,7 +185,8 @@ fn extend(
     } else if is_text && asked_for_site && is_only_settings(stripped) && Head::of(&stripped.text.text).domain.is_some()
     {
         ask.follow_ups.push(stripped.text.text.clone());
-        (ask.place, ask.is_rerun) = (message.place, false);
+        ask.place = message.place;
+        ask.is_rerun = false;
     } else {
         return None;
     }

@@ -7,7 +7,7 @@ use secrecy::{ExposeSecret, SecretString};
 use serde::Deserialize;
 use url::Url;
 
-use crate::front_ends::Remark;
+use crate::front_ends::{Remark, web_url};
 
 const TELEGRAMS_OWN_SERVER: &str = "https://api.telegram.org";
 
@@ -26,10 +26,9 @@ pub struct Settings {
 
 impl Default for Settings {
     fn default() -> Self {
-        let api_url = TELEGRAMS_OWN_SERVER.to_owned();
         Self {
             token: SecretString::default(),
-            api_url,
+            api_url: TELEGRAMS_OWN_SERVER.to_owned(),
             allow: Vec::new(),
             attachment_bytes: 49_000_000,
             messages_per_second: 30,
@@ -74,12 +73,7 @@ impl Settings {
 
     /// Returns the URL without a closing slash, which teloxide would double.
     pub fn api_url(&self) -> anyhow::Result<Url> {
-        let url = self
-            .api_url
-            .trim_end_matches('/')
-            .parse::<Url>()
-            .ok()
-            .filter(|url| matches!(url.scheme(), "http" | "https"));
+        let url = web_url(self.api_url.trim_end_matches('/'));
         url.ok_or_else(|| Remark::on("telegram.api_url", "must be an http(s) URL").into())
     }
 

@@ -10,7 +10,7 @@ use secrecy::{ExposeSecret, SecretString};
 use serde::Deserialize;
 use url::Url;
 
-use crate::front_ends::Remark;
+use crate::front_ends::{Remark, web_url};
 
 const SHORTEST_KEY: usize = 20;
 const SHORTEST_WEBHOOK_SECRET_BYTES: usize = 16;
@@ -130,8 +130,4 @@ impl Key {
 /// Whose its tasks and its history are.
 pub fn owner_of_key(name: &str) -> String {
     format!("key:{name}")
-}
-
-fn web_url(text: &str) -> Option<Url> {
-    Url::parse(text).ok().filter(|url| matches!(url.scheme(), "http" | "https"))
 }
