@@ -10,12 +10,13 @@ use super::sending::Sending;
 use super::settings::Settings;
 use crate::queue::{Metrics, WriteToChat};
 
+/// The state that receiving, composing and delivering share.
 pub struct Mail {
     pub(super) settings: Settings,
     pub(super) credentials: Credentials,
     pub(super) sending: Sending,
     pub(super) write_to_chat: WriteToChat,
-    /// Mail that was set aside, and that the operator wants tried again.
+    /// These mails were set aside, and the operator has asked for another try.
     pub(super) wanted_again: Mutex<Vec<Unfetched>>,
 }
 

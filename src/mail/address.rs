@@ -6,11 +6,12 @@ pub fn is_address(text: &str) -> bool {
     text.parse::<Address>().is_ok()
 }
 
+/// Returns true for an address or an `@domain`.
 pub fn is_pattern(text: &str) -> bool {
     is_address(text) || (text.starts_with('@') && is_address(&format!("anyone{text}")))
 }
 
-/// `pattern` is an address, `@domain` or `*`.
+/// Returns true if the pattern covers the address. A pattern is an address, `@domain` or `*`.
 pub fn matches(pattern: &str, address: &str) -> bool {
     let domain = address.rfind('@').and_then(|at| address.get(at..)).unwrap_or_default();
     pattern == "*" || pattern.eq_ignore_ascii_case(address) || pattern.eq_ignore_ascii_case(domain)

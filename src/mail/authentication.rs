@@ -1,4 +1,4 @@
-//! What the receiving server says of a mail's From address.
+//! Reads what the receiving server says about a mail's From address.
 //!
 //! Anyone can put an Authentication-Results header into a mail, right below where the server will put its own.
 //! So only the first result of each method counts, and only in the top run of headers from one domain.
@@ -22,14 +22,14 @@ const PROVIDERS_THAT_VERIFY: [&str; 7] = [
     "mail.messagingengine.com",
     "imap.mail.me.com",
 ];
-/// Each method, and the properties that name the domain that it checked, the most exact first.
 const DMARC: Method = ("dmarc", &["header.from="]);
 const DKIM: Method = ("dkim", &["header.d=", "header.i="]);
 const SPF: Method = ("spf", &["smtp.mailfrom="]);
 
+/// A method's name, and the properties that name the domain which it checked. The most exact property comes first.
 type Method = (&'static str, &'static [&'static str]);
 
-/// Ordered from worst to best.
+/// The variants are ordered from worst to best, so that `min` gives the worse of two.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Verdict {
     FailedDmarc,
@@ -41,7 +41,7 @@ pub fn is_provider_that_verifies(imap_host: &str) -> bool {
     PROVIDERS_THAT_VERIFY.iter().any(|host| host.eq_ignore_ascii_case(imap_host))
 }
 
-/// `authserv_id` is the receiving server's name, where the operator has given it.
+/// Returns the receiving server's result. `authserv_id` is that server's name, if the operator has given it.
 pub fn of_server(header: &Header<'_>, authserv_id: Option<&str>, from: &str) -> Verdict {
     let of_top_server = verdict(&top_run(header, None), from);
     if of_top_server == Verdict::FailedDmarc || authserv_id.is_none() {
@@ -50,24 +50,27 @@ pub fn of_server(header: &Header<'_>, authserv_id: Option<&str>, from: &str) -> 
     verdict(&top_run(header, authserv_id), from)
 }
 
-/// What a group found when it received the mail. `None` if it recorded nothing.
+/// Returns the result that a group recorded when it received the mail, if it recorded one.
 pub fn of_group(header: &Header<'_>, from: &str) -> Option<Verdict> {
     // The sender may have written one of these headers too, so the worst one counts.
     header.all(GROUPS_RESULTS).map(|results| verdict(&[without_comments(results)], from)).min()
 }
 
-/// The name in the mail's topmost results. It is `Some(None)` where the server leaves its name out.
+/// Returns the server's name in the mail's topmost results. It is `None` if the mail has no results, and `Some(None)`
+/// if the server leaves its name out.
 pub fn top_server_name(header: &Header<'_>) -> Option<Option<String>> {
     top_run(header, None).first().map(|results| server_name(results).map(str::to_owned))
 }
 
-/// Microsoft 365 checks no DMARC inside a tenant. It takes this header out of any mail from outside.
+/// Microsoft 365 checks no DMARC inside a tenant, but marks such mail. It removes the mark from any mail that comes
+/// from outside.
 pub fn is_from_own_tenant(header: &Header<'_>) -> bool {
     let mut marks = header.all("x-ms-exchange-organization-authas").peekable();
     marks.peek().is_some() && marks.all(|mark| mark == "internal")
 }
 
-/// The first results of that server, and those that follow directly from the same domain.
+/// Returns the first results that the named server wrote, or the topmost if none is named. Results that follow directly
+/// from the same domain are included.
 fn top_run(header: &Header<'_>, authserv_id: Option<&str>) -> Vec<String> {
     let wanted = authserv_id.map(str::to_lowercase);
     let is_start = |(name, value): &&(String, String)| {
@@ -99,7 +102,7 @@ fn verdict(run: &[String], from: &str) -> Verdict {
     if methods.into_iter().any(passes) { Verdict::Pass } else { Verdict::Unknown }
 }
 
-/// What follows `dkim=`, for each signature that was checked, and likewise for the other methods.
+/// Returns what follows the method's name and `=`. DKIM has one such clause for each signature that was checked.
 fn clauses(results: &str, (name, _): Method) -> impl Iterator<Item = &str> {
     results.split(';').filter_map(move |clause| clause.trim_start().strip_prefix(name)?.trim_start().strip_prefix('='))
 }
@@ -117,7 +120,6 @@ fn is_pass_for(from: &str, clause: &str, method: Method) -> bool {
     is_about_sender && clause.split_whitespace().next() == Some("pass")
 }
 
-/// A bare domain is returned as it is.
 fn domain_of(address: &str) -> &str {
     address.rsplit('@').next().unwrap_or_default()
 }
@@ -131,13 +133,13 @@ fn server_domain(results: &str) -> Option<&str> {
     server_name(results).map(|name| registrable_domain(name).unwrap_or(name))
 }
 
-/// Those providers have many servers, and the operator need name only one, or their domain.
+/// A provider that splits its results has many servers, so the operator need name only one of them, or their domain.
 fn is_written_by(results: &str, id: &str) -> bool {
     let provider = registrable_domain(id).filter(|domain| SPLITTING_PROVIDERS.contains(domain));
     server_name(results) == Some(id) || (provider.is_some() && server_domain(results) == provider)
 }
 
-/// Comments and quoted strings hold text of the sender's choosing.
+/// Removes comments and quoted strings, because the sender can choose their text.
 fn without_comments(value: &str) -> String {
     let mut kept = String::new();
     let mut depth = 0_u32;

@@ -1,4 +1,4 @@
-//! The marks of mail that no person sent, and that must never be answered.
+//! Recognises mail that no person sent, because answering it could start a loop.
 
 use mail_parser::MimeHeaders;
 
@@ -6,7 +6,7 @@ use super::header::Header;
 
 const AUTOMATIC_FIELDS: [&str; 4] =
     ["x-autoreply", "x-autorespond", "x-mlserver", "x-ms-exchange-generated-message-source"];
-/// These name the list.
+/// These fields name the mailing list that a mail came through.
 const LIST_NAME_FIELDS: [&str; 4] = ["list-id", "list-post", "mailing-list", "x-beenthere"];
 const OTHER_LIST_FIELDS: [&str; 2] = ["list-unsubscribe", "list-subscribe"];
 
@@ -18,7 +18,8 @@ pub fn is_bounce_sender(from: &str) -> bool {
     matches!(mailbox_name(from).as_str(), "mailerdaemon" | "postmaster")
 }
 
-/// Mail that came through one of `groups` is list mail only because the bot's address is that group.
+/// Returns true for automatic, list or bulk mail. Mail that came through one of `groups` does not count as list mail,
+/// because such a group is how people write to the bot.
 pub fn is_automatic(header: &Header<'_>, from: &str, groups: &[String]) -> bool {
     let name = mailbox_name(from);
     header.all("return-path").any(|path| path.trim_matches(['<', '>', ' ']).is_empty())
@@ -43,7 +44,7 @@ fn is_through(header: &Header<'_>, groups: &[String]) -> bool {
     names.peek().is_some() && names.all(names_group)
 }
 
-/// `No-Reply+x@a.example` gives `noreply`.
+/// Returns the letters and digits of the name before the `@`, so that `No-Reply+x@a.example` gives `noreply`.
 fn mailbox_name(address: &str) -> String {
     address
         .chars()

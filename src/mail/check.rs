@@ -9,7 +9,7 @@ use super::imap::Mailbox;
 use super::settings::Unverified;
 use crate::front_ends::Remark;
 
-/// What a server says, and what is behind it.
+/// Each entry holds words from a server's refusal, in lower case, and the advice that they call for.
 const TRAPS: [(&str, &str); 8] = [
     ("application-specific password", "Google takes only an app password here, and not the account's own."),
     ("basicauthblocked", "Microsoft takes no password here, so use `email.oauth`."),

@@ -1,4 +1,4 @@
-//! From a stored mail to its reply.
+//! Turns a stored mail into its reply.
 
 use std::io;
 
@@ -22,7 +22,8 @@ use crate::sync::lock;
 
 /// A robot that answers every mail, and marks none as automatic, gets only this many errors a day.
 const NOTICES_PER_DAY: u32 = 3;
-/// Such a robot may also start with "Thank you". This cap is apart, so that asking for help uses up no error reply.
+/// A robot's mail may also start with "Thank you". Small talk has its own limit, so that asking for help uses up no
+/// error reply.
 const SMALL_TALK_PER_DAY: u32 = 10;
 const LAST_SMALL_TALK: &str =
     "Until a day has passed, I will answer your requests, but no more greetings or calls for help.";
@@ -146,7 +147,8 @@ impl Mail {
         Ok(Composed { kind: ReplyKind::Notice, is_small_talk: true, parts, ..Composed::default() })
     }
 
-    /// Returns the names of the parts.
+    /// Writes the reply as a mail, and returns the names of its parts. A reply with files gets a second copy without
+    /// them, for a server that refuses the first as too big.
     pub(super) fn write_reply(&self, reply: &Reply, letter: &Letter, payload: &Payload) -> anyhow::Result<Vec<String>> {
         payload.write(letter::REPLY_FILE, &mime::build(&self.settings, letter, reply)?)?;
         if !reply.files.is_empty() {
@@ -163,7 +165,7 @@ fn open(job: &Job, budget: &Budget) -> io::Result<Opened> {
     Opened::new(request, budget)
 }
 
-/// Whether a reply may be sent. The last notice of a day is made to say so.
+/// Returns true if the reply may be sent. If it is the day's last error reply, a line is added that says so.
 fn is_within_the_cap(job: &Job, reply: &mut Reply) -> bool {
     let number = if ReplyKind::of(reply) == ReplyKind::Counts { 0 } else { job.notices_today + 1 };
     if number == NOTICES_PER_DAY {

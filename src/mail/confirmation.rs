@@ -14,6 +14,7 @@ pub const CODE_BYTES: usize = 8;
 const AGREEING_WORDS: [&str; 4] = ["yes", "confirm", "confirmed", "ok"];
 const NAMED_CHANGES: usize = 5;
 
+/// Returns the part of a reply that asks the sender to confirm the changes that were held back.
 pub fn question(held_back: &[Sentence], code: &str) -> Section {
     let more = (held_back.len() > NAMED_CHANGES).then_some(" and more");
     let changes = Sentence::join(held_back.iter().take(NAMED_CHANGES), " and ");
@@ -25,7 +26,8 @@ pub fn question(held_back: &[Sentence], code: &str) -> Section {
     Section::paragraphs("", lines)
 }
 
-/// The earlier mail that this one confirms. An away message that quotes the question confirms nothing.
+/// Returns the earlier mail that this one confirms. The first line must agree, so that an away message which quotes the
+/// question confirms nothing.
 pub fn confirmed_mail(job: &Job, words: &OwnWords) -> sqlx::Result<Option<Job>> {
     if !agrees(words.text.trim_start().lines().next().unwrap_or_default()) {
         return Ok(None);

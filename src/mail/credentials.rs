@@ -1,4 +1,4 @@
-//! What the two mail connections trust, and what they log in with.
+//! The certificates that the IMAP and SMTP connections trust, and the passwords or OAuth tokens that they log in with.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -56,8 +56,10 @@ struct Tokens {
     oauth: OAuth,
     url: TokenUrl,
     http: reqwest::Client,
-    /// Microsoft replaces the refresh token as it is used, and retires the old one after 90 days.
+    /// This file holds the newest refresh token. Microsoft issues a new one at each use, and retires the old one after
+    /// 90 days.
     newest_refresh_token: PathBuf,
+    /// The current access token, and the time at which to replace it.
     access: Mutex<Option<(SecretString, Instant)>>,
 }
 
@@ -95,7 +97,7 @@ impl Credentials {
         }
     }
 
-    /// Called after a login was refused.
+    /// Drops the access token after a refused login, so that the next login fetches a new one.
     pub async fn forget_token(&self) {
         if let Some(tokens) = &self.tokens {
             tokens.access.lock().await.take();
@@ -125,7 +127,7 @@ impl Tokens {
         for root in extra_roots {
             http = http.add_root_certificate(reqwest::Certificate::from_der(root)?);
         }
-        // Named after the configured token, so that setting a new one takes effect.
+        // The file is named after the configured token, so that setting a new token takes effect.
         let name = format!("refresh-token-{:.16x}", Sha256::digest(oauth.refresh_token.expose_secret()));
         Ok(Self {
             oauth: oauth.clone(),

@@ -1,4 +1,4 @@
-//! The mail libraries have no deadlines of their own.
+//! Deadlines for IMAP and SMTP calls, since the mail libraries have none of their own.
 
 use std::time::Duration;
 

@@ -9,7 +9,8 @@ use super::mime;
 use crate::queue::{About, Channel, Job, Kept};
 use crate::store::Payload;
 
-/// The site that the mail names, or else the request that it replies to, or else the sender's last request.
+/// Returns what a mail with only `accept:` or `links` lines is about. That is the site that the mail names, or else the
+/// request that it replies to, or else the sender's last request.
 ///
 /// Where that request is no longer kept, its site's latest crawl stands in.
 pub fn about(job: &Job, follow_up: &Opened, budget: &Budget) -> anyhow::Result<About> {

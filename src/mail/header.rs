@@ -6,7 +6,7 @@ use super::address::is_address;
 
 pub struct Header<'a> {
     pub mail: Message<'a>,
-    /// Names and values in lower case, topmost first.
+    /// The name and the value of each field, in lower case and topmost first.
     pub fields: Vec<(String, String)>,
 }
 
@@ -38,7 +38,7 @@ impl<'a> Header<'a> {
         sender.address().filter(|address| is_address(address))
     }
 
-    /// The sender whom a group names after it has put its own address in From. `None` unless it names exactly one.
+    /// Returns the sender that a group names after it has put its own address in From. The group must name exactly one.
     pub fn original_sender(&self) -> Option<&str> {
         let field = ["x-original-from", "x-original-sender"].into_iter().find(|field| self.has(field))?;
         let mut values = self.all(field);
@@ -48,7 +48,8 @@ impl<'a> Header<'a> {
     }
 }
 
-/// More than any server lets a header have. Parsed, a header takes many times its size.
+/// Returns more of the mail than any server lets a header have. The rest is cut off because a parsed header takes many
+/// times its size in memory.
 pub fn start_of(raw: &[u8]) -> &[u8] {
     const BYTES: usize = 1 << 20;
     &raw[..raw.len().min(BYTES)]

@@ -1,7 +1,8 @@
 //! The few IMAP commands that the adapter needs.
 //!
-//! async-imap's own FETCH, SEARCH and STORE take a tagged NO or a closed connection for an empty
-//! success, and its SELECT takes a mere warning for a failure, so commands are run here and read up to their tagged answer.
+//! Commands are run here and read up to their tagged answer, because async-imap's own methods misread answers. Its
+//! FETCH, SEARCH and STORE take a tagged NO or a closed connection for an empty success, and its SELECT takes a warning
+//! for a failure.
 
 use anyhow::{Context, anyhow, bail};
 use async_imap::error::Error;
@@ -30,6 +31,7 @@ pub struct Refused(String);
 
 pub struct Mailbox {
     session: Session<TlsStream<TcpStream>>,
+    /// The folder's UIDVALIDITY. When it changes, every UID has changed.
     pub validity: u32,
     /// The UID that the next mail to arrive will get.
     pub next_uid: Option<u32>,
@@ -38,7 +40,7 @@ pub struct Mailbox {
 #[derive(Default)]
 pub struct Fetched {
     pub size: u64,
-    /// Seconds since 1970.
+    /// The time at which the server received the mail, in seconds since 1970.
     pub received_at: Option<i64>,
     pub bytes: Vec<u8>,
 }
@@ -91,7 +93,8 @@ impl Mailbox {
         Ok(())
     }
 
-    /// The UIDs above `last`, in order, of mail received on or after the day of `since` or numbered from `first_new`.
+    /// Returns the UIDs above `last`, in order. A mail is listed if it was received on or after the day of `since`, or
+    /// if its UID is at least `first_new`.
     pub async fn new_mail(&mut self, last: u32, since: i64, first_new: Option<u32>) -> anyhow::Result<Vec<u32>> {
         self.run("NOOP", 0, |_| {}).await?;
         let date = mail_parser::DateTime::from_timestamp(since).to_rfc822();
@@ -103,7 +106,7 @@ impl Mailbox {
         let mut uids = Vec::new();
         self.run(&format!("UID SEARCH UID {}:* {criteria}", last.saturating_add(1)), 0, |response| {
             if let Response::MailboxData(MailboxDatum::Search(found)) = response {
-                // `n:*` finds the last mail even below `n`.
+                // The range `n:*` includes the newest mail even if its UID is below `n`.
                 uids.extend(found.iter().filter(|uid| **uid > last));
             }
         })
@@ -116,7 +119,7 @@ impl Mailbox {
         self.fetch(uid, &format!("RFC822.SIZE INTERNALDATE BODY.PEEK[HEADER]<0.{HEADER_BYTES}>"), HEADER_BYTES).await
     }
 
-    /// `None` if the folder is empty.
+    /// Returns the header of the newest mail, or `None` if the folder is empty.
     pub async fn newest_header(&mut self) -> anyhow::Result<Option<Vec<u8>>> {
         let Some(uid) = self.new_mail(0, 0, None).await?.pop() else { return Ok(None) };
         Ok(Some(self.header(uid).await?.bytes))
@@ -156,11 +159,12 @@ impl Mailbox {
         Ok(fetched)
     }
 
+    /// Runs a command, and hands each untagged response to `take`. `size` is the number of bytes to allow time for.
     async fn run(&mut self, command: &str, size: u64, mut take: impl FnMut(&Response<'_>)) -> anyhow::Result<()> {
         let exchange = async {
             let sent = self.session.run_command(command).await.map_err(describe)?;
             loop {
-                // The text of a parse error would hold the mail.
+                // Only the error's kind is shown, because the text of a parse error would hold the mail.
                 let response = self
                     .session
                     .read_response()
@@ -199,7 +203,7 @@ async fn connect(mail: &Mail) -> anyhow::Result<Client<TlsStream<TcpStream>>> {
     Ok(client)
 }
 
-/// How IMAP spells a folder's name (RFC 3501, 5.1.3). A name that is already spelt so is left alone.
+/// Spells a folder's name as IMAP wants it (RFC 3501, 5.1.3). A name that is already spelt so is left alone.
 fn modified_utf7(name: &str) -> String {
     const BASE64: GeneralPurpose = GeneralPurpose::new(&base64::alphabet::IMAP_MUTF7, NO_PAD);
     let is_direct = |c: &char| (' '..='~').contains(c);
@@ -226,7 +230,7 @@ fn describe(error: Error) -> anyhow::Error {
     }
 }
 
-/// A refusal comes as a second challenge, which gets an empty answer.
+/// Sends the token once. A refusal comes as a second challenge, which must get an empty answer.
 struct XOAuth2(String);
 
 impl Authenticator for XOAuth2 {

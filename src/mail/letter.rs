@@ -1,6 +1,6 @@
-//! A mailed request as it is stored. Later releases must keep reading this form.
+//! The stored form of a mailed request. Later releases must keep reading it.
 //!
-//! It has all that a reply needs, so that even a mail that kills the parser can be answered.
+//! A letter has all that a reply needs, so that even a mail that kills the parser can be answered.
 
 use linktally_engine::words::Sentence;
 use serde::{Deserialize, Serialize};
@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 pub const FILE: &str = "letter.json";
 pub const RAW_FILE: &str = "request.eml";
 pub const REPLY_FILE: &str = "reply.eml";
-/// For a server that finds the reply too big.
+/// This copy is sent if the server refuses the whole reply as too big.
 pub const BARE_REPLY_FILE: &str = "reply-without-files.eml";
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
@@ -19,22 +19,23 @@ pub struct Letter {
     pub subject: String,
     pub message_id: Option<String>,
     pub references: Vec<String>,
-    /// A route names its sender.
+    /// A route names the mail's sender.
     pub is_routed: bool,
-    /// The receiving server vouches for its From.
+    /// The receiving server has verified the From address.
     pub is_verified: bool,
-    /// The subject of a mail that answers no request of its recipient.
+    /// The subject of a mail that goes to someone who asked nothing, such as a route's recipient.
     pub result: Option<String>,
-    /// The name that such a mail comes from, if the operator has set a brand.
+    /// The name that a mail with a `result` comes from, if the operator has set a brand.
     pub brand_name: Option<String>,
-    /// For a reply that asks for a confirmation.
+    /// The code that the reply asks its reader to send back.
     pub confirmation_code: Option<String>,
-    /// Why the mail itself was not fetched.
+    /// The reason why only the mail's header was fetched.
     pub refusal: Option<Sentence>,
+    /// A hash of the raw mail, or else a notice's key. The reply's Message-ID starts with it.
     pub digest: String,
-    /// It stands for a mail that was set aside, and has nothing else.
+    /// The letter only stands for a mail that was set aside, and its other fields are empty.
     pub unfetched: Option<Unfetched>,
-    /// Set if it is no mail, but something that `email.notify` is to be told.
+    /// The letter is no mail, but something that `email.notify` is to be told.
     pub notice: Option<Notice>,
 }
 
@@ -45,7 +46,7 @@ pub enum Notice {
         subject: String,
         lines: Vec<Sentence>,
     },
-    /// How all routes stand when it is worked on.
+    /// The overview of all routes, which is worked out only when its turn in the queue comes.
     WeeklyOverview,
 }
 
@@ -56,6 +57,7 @@ impl Letter {
     }
 }
 
+/// A mail that the server would not hand over.
 #[derive(Debug, Clone, Copy, Serialize, Deserialize)]
 pub struct Unfetched {
     pub uid: u32,

@@ -1,4 +1,4 @@
-//! A reply as a mail: threaded, marked as automatic, in text and HTML.
+//! Builds the mail that carries a reply. It is threaded, marked as automatic, and has both text and HTML.
 
 use linktally_engine::report::text;
 use mail_builder::MessageBuilder;
@@ -17,18 +17,11 @@ const CHART_ID: &str = "chart@linktally";
 
 pub fn build(settings: &Settings, letter: &Letter, reply: &Reply) -> anyhow::Result<Vec<u8>> {
     let own = settings.address.as_str();
-    // The same reply has the same id, so that a client can drop a repeat.
-    let kind = if reply.has_counts { "count" } else { "notice" };
-    // A reply to this one names its id, and so brings the code back.
-    let kind = letter.confirmation_code.as_deref().unwrap_or(kind);
-    // It also names the site, which a question in the same thread is about once the request has expired.
-    let site = reply.subject.as_ref().map(|subject| format!(".{}", Kept::token(subject))).unwrap_or_default();
-    let id = format!("{:.DIGEST_CHARS$}.{kind}{site}@{}", letter.digest, own.rsplit('@').next().unwrap_or_default());
     let mut mail = MessageBuilder::new()
         .from((letter.brand_name.as_deref().unwrap_or("linktally"), own))
         .to(letter.answer_to.as_str())
         .subject(letter.result.clone().unwrap_or_else(|| subject(&letter.subject)))
-        .message_id(id)
+        .message_id(message_id(letter, reply, own))
         .header("Auto-Submitted", Raw::new("auto-replied"))
         .header("X-Auto-Response-Suppress", Raw::new("All"))
         .header(policy::OWN_HEADER, Raw::new("reply"));
@@ -42,11 +35,23 @@ pub fn build(settings: &Settings, letter: &Letter, reply: &Reply) -> anyhow::Res
     Ok(mail.body(body(reply)?).write_to_vec()?)
 }
 
+/// Returns `DIGEST.KIND.SITE@DOMAIN`, which is the same each time, so that a mail client can drop a repeated reply.
+///
+/// An answer to the reply quotes this id. So a confirmation code takes the place of the kind, and comes back with the
+/// answer. The site tells what a later question in the thread is about, once the request has expired.
+fn message_id(letter: &Letter, reply: &Reply, own_address: &str) -> String {
+    let kind = if reply.has_counts { "count" } else { "notice" };
+    let kind = letter.confirmation_code.as_deref().unwrap_or(kind);
+    let site = reply.subject.as_ref().map(|subject| format!(".{}", Kept::token(subject))).unwrap_or_default();
+    let domain = own_address.rsplit('@').next().unwrap_or_default();
+    format!("{:.DIGEST_CHARS$}.{kind}{site}@{domain}", letter.digest)
+}
+
 pub fn is_id_of_reply_to(letter: &Letter, id: &str) -> bool {
     letter.digest.get(..DIGEST_CHARS).is_some_and(|digest| id.starts_with(digest))
 }
 
-/// The site that the Message-ID of one of the bot's replies names.
+/// Returns the site that the Message-ID of one of the bot's replies names.
 pub fn site_in(id: &str) -> Option<Kept> {
     Kept::from_token(id.split('@').next()?.split('.').nth(2)?)
 }

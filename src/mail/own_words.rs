@@ -9,20 +9,21 @@ use super::header::start_of;
 use super::letter;
 use crate::queue::Job;
 
-/// Leaves room for a signature with pictures.
+/// A larger mail is never taken for mere words. The limit leaves room for a signature with pictures.
 const LARGEST_BYTES: u64 = 2_000_000;
 
+/// The text of a mail that brings nothing to count, and so may be a confirmation or small talk.
 pub struct OwnWords {
-    /// The body with what it quotes, or else the subject.
+    /// The body, with any text that it quotes. It is the subject if the body is empty.
     pub text: String,
-    /// The ids of the mails that it answers.
+    /// The ids of the mails that this one answers.
     pub thread: String,
-    /// Whether it has an attachment other than the pictures of a signature, or links that lack their site.
+    /// The mail has an attachment other than a signature's pictures, or links that lack their site.
     pub has_content: bool,
 }
 
 impl OwnWords {
-    /// `None` for a request such as "OK, here is the next crawl", whatever its first words are.
+    /// Returns `None` for a mail that is a request whatever its first words are, such as "OK, here is the next crawl".
     pub fn of(job: &Job, opened: &Opened) -> io::Result<Option<Self>> {
         let raw = job.payload.blob(letter::RAW_FILE)?;
         if opened.brings_links() || opened.follow_up().is_some() || raw.size()? > LARGEST_BYTES {

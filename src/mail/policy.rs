@@ -1,4 +1,4 @@
-//! Whom to answer, decided from a mail's own header and nothing inside it.
+//! Decides whom to answer. It looks only at a mail's own header, and never at a mail that is attached to it.
 
 use linktally_engine::words::{clip, printable};
 
@@ -10,7 +10,7 @@ use super::letter::Letter;
 use super::settings::{Settings, Unverified};
 use super::trouble::NOT_VERIFIED;
 
-/// Marks the bot's replies, so that it knows one that comes back under another sender.
+/// This field marks the bot's replies, so that it recognises one that comes back under another sender.
 pub const OWN_HEADER: &str = "X-Linktally";
 const LONGEST_ID: usize = 500;
 pub const SUBJECT_CHARS: usize = 200;
@@ -22,6 +22,7 @@ pub struct Ignored {
     pub why: &'static str,
 }
 
+/// Returns the letter to store for a mail with this header, or the reason why the mail gets no reply.
 pub fn admit(header: &[u8], settings: &Settings) -> Result<Letter, Ignored> {
     let header = Header::parse(header);
     let mail = &header.mail;
@@ -58,7 +59,8 @@ pub fn admit(header: &[u8], settings: &Settings) -> Result<Letter, Ignored> {
         references: earlier.filter(is_id).map(str::to_owned).collect(),
         is_routed,
         is_verified,
-        // Nothing of such a mail is read, but `email.notify` is told that it came.
+        // Only a routed sender's mail gets here unverified. None of it is read, but `email.notify` is told that it
+        // came.
         refusal: is_distrusted.then(|| NOT_VERIFIED.into()),
         ..Letter::default()
     })

@@ -22,16 +22,17 @@ use crate::sync::lock;
 
 const DAY_SECONDS: i64 = DAY / SECOND;
 const HEAVY_BYTES: usize = 100_000;
-/// Some servers refuse one mail for ever, or hang up on it.
+/// A mail is set aside after this many tries, because some servers refuse one mail for ever, or hang up on it.
 const FETCH_TRIES: u32 = 5;
-/// A login, a search and a fetch may each take this long.
+/// The connection counts as failing once it has been silent for as long as this many commands may take.
 const COMMANDS_UNTIL_SILENT: u32 = 6;
 
-/// Later releases must keep reading this form.
+/// The stored record of how far the mailbox has been read. Later releases must keep reading this form.
 #[derive(Serialize, Deserialize, Clone, Copy, PartialEq, Eq)]
 struct Bookmark {
     /// Mail received before this, in seconds since 1970, is left alone.
     oldest: i64,
+    /// The UIDVALIDITY that the UIDs below belong to.
     validity: u32,
     /// Every mail up to this UID is dealt with.
     last: u32,
@@ -63,9 +64,9 @@ struct Receiver<'a> {
     queue: &'a Queue,
     liveness: Arc<Liveness>,
     every: Duration,
-    /// Dealt with, though above a mail that the server will not hand over yet.
+    /// These UIDs are dealt with, but the bookmark cannot pass them until an earlier mail has been fetched.
     ahead: BTreeSet<u32>,
-    /// How often fetching each has failed.
+    /// For each UID, how often fetching it has failed.
     failures: BTreeMap<u32, u32>,
     watch: Watch,
 }
@@ -75,11 +76,13 @@ impl Receiver<'_> {
         loop {
             let Err(error) = self.session().await;
             let setback = Setback::passing(error);
-            // Providers throttle frequent logins, and progress on other mail must not hide that one keeps failing.
+            // The delay grows with the worst count of failures, because providers throttle frequent logins. Progress on
+            // other mail must not reset it while one mail keeps ending the session.
             let failures = self.failures.values().copied().fold(self.liveness.record_failure(), u32::max);
             let delay = setback.delay(failures);
             tracing::warn!(retry_in = ?delay, "cannot receive mail: {setback}");
-            // One failure may pass, and the crawl may be in the mailbox. A mailbox that stays out of reach must be told of.
+            // After one failure, a crawl that seems overdue may just be waiting in the mailbox. But if the mailbox
+            // stays out of reach, `email.notify` must hear that no crawls arrive.
             if failures >= FETCH_TRIES {
                 self.watch.look_if_due(&self.mail.settings, self.queue).await;
             }
@@ -92,7 +95,7 @@ impl Receiver<'_> {
         let mut mailbox = Mailbox::open(self.mail).await?;
         tracing::info!("polling the mailbox");
         if bookmark.validity != mailbox.validity {
-            // The UIDs are new, so all is looked at again. The keys tell what was answered.
+            // The UIDs have changed, so every mail is looked at again. The stored keys prevent a second reply.
             bookmark = Bookmark { validity: mailbox.validity, last: 0, first_new: mailbox.next_uid, ..bookmark };
             self.ahead.clear();
             self.failures.clear();
@@ -135,12 +138,13 @@ impl Receiver<'_> {
         Ok(bookmarks::set(&mut *self.queue.store.connection().await?, &self.bookmark_name(), &value).await?)
     }
 
-    /// A mail that fails holds the bookmark back until it is set aside, but not the mail after it.
+    /// Takes all new mail. A mail that fails holds the bookmark back until it is set aside, but does not delay the mail
+    /// after it.
     async fn look(&mut self, mailbox: &mut Mailbox, bookmark: &mut Bookmark) -> anyhow::Result<()> {
         for wanted in std::mem::take(&mut *lock(&self.mail.wanted_again)) {
             self.failures.extend((wanted.validity == mailbox.validity).then_some((wanted.uid, 0)));
         }
-        // The server's day may differ from ours.
+        // The search starts a day early, because the server's day may differ from ours.
         let new = mailbox.new_mail(bookmark.last, bookmark.oldest - DAY_SECONDS, bookmark.first_new).await?;
         let untried = new.iter().copied().filter(|uid| !self.ahead.contains(uid) && !self.failures.contains_key(uid));
         let mut failing: Vec<u32> = self.failures.keys().copied().collect();
@@ -157,7 +161,7 @@ impl Receiver<'_> {
         looked
     }
 
-    /// An error ends the session.
+    /// Fetches and stores one mail, or counts its failure. Returning an error ends the session.
     async fn try_to_take(&mut self, mailbox: &mut Mailbox, uid: u32, bookmark: &Bookmark) -> anyhow::Result<()> {
         let error = match self.fetch(mailbox, uid, bookmark).await {
             Ok(fetched) => {
@@ -184,7 +188,7 @@ impl Receiver<'_> {
         Ok(())
     }
 
-    /// `None` for a mail that gets no reply.
+    /// Returns the letter and the raw mail, or `None` for a mail that gets no reply.
     async fn fetch(
         &self,
         mailbox: &mut Mailbox,
@@ -215,7 +219,7 @@ impl Receiver<'_> {
     async fn store(&self, letter: Letter, raw: Vec<u8>) -> anyhow::Result<()> {
         let arrival = Arrival {
             channel: Channel::Mail,
-            // It never expires: a mailbox can show old mail again at any time.
+            // This key never expires, because a mailbox can show old mail again at any time.
             key: format!("{}:{}", Channel::Mail.as_str(), letter.digest),
             is_heavy: raw.len() > HEAVY_BYTES,
             sender: letter.from.to_lowercase(),
@@ -229,6 +233,7 @@ impl Receiver<'_> {
         Ok(queue::accept(self.queue, arrival, &payload).await?)
     }
 
+    /// Stores a failed request in place of the mail, so that the operator sees it and can ask for another try.
     async fn set_aside(&mut self, mail: Unfetched, error: &anyhow::Error) -> anyhow::Result<()> {
         let payload = self.queue.store.new_payload()?;
         payload.write_json(letter::FILE, &Letter { unfetched: Some(mail), ..Letter::default() })?;

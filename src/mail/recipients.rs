@@ -1,4 +1,4 @@
-//! Mail and chat messages to people who asked nothing: a route's recipients, and `email.notify`.
+//! Sends mail and chat messages to people who asked nothing: a route's recipients, and `email.notify`.
 
 use anyhow::bail;
 use sha2::{Digest, Sha256};
@@ -22,7 +22,7 @@ impl<'a> Recipient<'a> {
     }
 }
 
-/// `key` names the setting in an error.
+/// Checks a list of recipients. `key` is the setting that holds the list.
 pub fn validate(recipients: &[String], key: &str, own_address: &str, has_telegram: bool) -> anyhow::Result<()> {
     for recipient in recipients {
         match Recipient::of(recipient) {

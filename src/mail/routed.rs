@@ -1,4 +1,4 @@
-//! Answers a robot's mail to the people whom its routes name. Each hears only of their own site.
+//! Answers a crawler's mail to the people whom its routes name. Each route hears only about its own site.
 
 use std::io;
 
@@ -33,7 +33,7 @@ struct Routing<'a> {
     letter: &'a Letter,
     budget: &'a Budget,
     composed: Composed,
-    /// Why files of the mail reached no client.
+    /// The reasons why files of the mail reached no client.
     troubles: Vec<Sentence>,
 }
 
@@ -123,7 +123,7 @@ impl Routing<'_> {
     }
 }
 
-/// A crawl without a date is before no other.
+/// Returns true if both crawls have a date, and the first is the earlier.
 fn is_dated_before(crawl: Option<&Crawl>, other: Option<&Crawl>) -> bool {
     let date_of = |crawl: Option<&Crawl>| crawl?.observed_at;
     match (date_of(crawl), date_of(other)) {
@@ -132,7 +132,8 @@ fn is_dated_before(crawl: Option<&Crawl>, other: Option<&Crawl>) -> bool {
     }
 }
 
-/// Whether the crawler saw one page that leads nowhere on the site. History would take that for a filtered export.
+/// Returns true if the crawler saw only one page, which leads nowhere on the site. History would take such a crawl for
+/// a filtered export.
 fn was_turned_away(report: &Report) -> bool {
     let audit = &report.audit;
     let is_a_crawl = audit.totals.names_pages && audit.backlinks.is_none();
@@ -146,7 +147,8 @@ fn why_turned_away(report: &Report) -> Sentence {
     )
 }
 
-/// A sitemap or a backlink export does not show that the crawler still runs.
+/// Returns the latest crawl in the answer. A sitemap or a backlink export does not count, because it does not show that
+/// the crawler still runs.
 fn latest_crawl(answer: &Answer, owner: String, received_at: i64) -> Option<Crawl> {
     let is_crawl = |report: &&Report| {
         let audit = &report.audit;
@@ -178,7 +180,8 @@ fn why_uncounted(part: &Opened, answer: &Answer) -> Vec<Sentence> {
     answer.failures().take(NAMED_FILES).map(|failure| failure.line(FrontEnd::Mail)).collect()
 }
 
-/// A route's first report is news, even if a teammate has sent the site before. A sitemap is not.
+/// Returns true if a route with `only_changes` should send the answer. A route's first report is news, even if a
+/// teammate has sent the site before. A sitemap is never news.
 fn has_news(answer: &Answer) -> bool {
     let is_news = |report: &Report| {
         report.for_history.is_first_of_sender || report.since.as_ref().is_none_or(|since| since.progress.has_changes())
@@ -191,7 +194,8 @@ fn has_news(answer: &Answer) -> bool {
     answer.reports().filter(is_unknown).any(is_news)
 }
 
-/// The headline of the report that matters most: one with an alert, or else one with a change, or else a crawl.
+/// Returns the headline of the report that matters most. That is one with an alert, or else one with a change, or else
+/// a crawl.
 fn subject(answer: &Answer) -> io::Result<String> {
     let rank = |report: &&Report| {
         let changes = report.since.as_ref().map(|since| &since.progress);

@@ -1,4 +1,4 @@
-//! The `[email.routes]` sections: mail from a robot is answered to people.
+//! The `[email.routes]` sections of the settings, which say whose mail is answered to other people.
 
 use std::collections::BTreeMap;
 use std::fmt;
@@ -22,11 +22,12 @@ pub struct Route {
     site: Option<String>,
     pub only_changes: bool,
     pub expect_days: Option<u32>,
-    /// Each value as it was written.
+    /// The route's options, each with its value as it was written.
     options: Vec<(&'static OptionRow, String)>,
 }
 
-/// By hand, since its keys are the options', and an unknown one must still be seen as ignored.
+/// This is written by hand because the table of options supplies some of the keys. A flattened map would hide an
+/// unknown key from `serde_ignored`.
 impl<'de> Deserialize<'de> for Route {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         deserializer.deserialize_map(Self::default())
@@ -87,7 +88,7 @@ impl Route {
         self.site.as_deref()?.parse().ok()
     }
 
-    /// The route must have passed [`Self::validate`].
+    /// Returns the options for the route's files. [`Self::validate`] has already refused any bad value.
     pub fn options(&self) -> Options {
         let mut options = Options::default();
         for (option, value) in &self.options {
@@ -98,12 +99,13 @@ impl Route {
     }
 }
 
-/// The name under which a route's history and crawls are stored.
+/// Returns the name under which a route's history and crawls are stored.
 pub fn owner(name: &str) -> String {
     format!("route:{name}")
 }
 
-/// The place of the route for a file about `site`: by its very host, or else its www twin, or else a route's wider scope.
+/// Returns the index of the route for a file about `site`. A route with that very host wins over one with its www twin,
+/// and that over one whose scope covers the site.
 pub fn for_site(routes: &[(&str, &Route)], site: &Site) -> Option<usize> {
     let find = |scope_of: &dyn Fn(&Route) -> Scope| {
         routes.iter().position(|(_, route)| {
@@ -116,12 +118,12 @@ pub fn for_site(routes: &[(&str, &Route)], site: &Site) -> Option<usize> {
         .or_else(|| find(&|route| route.options().scope.unwrap_or_default()))
 }
 
-/// The place of the route that takes what no other does.
+/// Returns the index of the route that takes the files which no other route does.
 pub fn for_the_rest(routes: &[(&str, &Route)]) -> Option<usize> {
     routes.iter().position(|(_, route)| route.site.is_none())
 }
 
-/// A warning for each route that can never match, with the reason.
+/// Returns a warning for each route that can never match, with the reason.
 pub fn never_matching(routes: &BTreeMap<String, Route>, own_address: &str) -> Vec<Remark> {
     let host = |route: &Route| route.site().map(|site| site.host().to_owned());
     let warning = |(name, route): (&String, &Route)| {

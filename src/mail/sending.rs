@@ -1,4 +1,4 @@
-//! How many SMTP connections there may be, and the pause while a provider blocks the account.
+//! Limits the number of SMTP connections, and pauses them all while the provider blocks the account.
 
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
@@ -9,9 +9,10 @@ use tokio::time::Instant;
 use crate::queue::Liveness;
 use crate::sync::lock;
 
-/// Microsoft 365 allows no more.
+/// Microsoft 365 allows no more connections at once.
 const CONNECTIONS: u32 = 3;
-/// A token that has just expired is mended at once. A real block lasts, and each try may prolong it.
+/// The first pause is short, because an expired token is fixed at once. The later ones are long, because each try may
+/// prolong a real block.
 const PAUSES_SECONDS: [u64; 6] = [3, 30, 120, 300, 900, 1800];
 
 pub struct Sending {
@@ -23,7 +24,7 @@ pub struct Sending {
 #[derive(Clone, Copy)]
 struct Block {
     until: Instant,
-    /// How often it was met before.
+    /// The number of pauses that this block has caused before this one.
     repeats: usize,
 }
 
@@ -32,7 +33,8 @@ impl Sending {
         Self { liveness, connections: Semaphore::new(CONNECTIONS as usize), block: Mutex::new(None) }
     }
 
-    /// After a pause, one send finds out alone whether the block is over.
+    /// Waits until a mail may be sent. After a pause, one send takes all permits, and so finds out alone whether the
+    /// block is over.
     pub async fn turn(&self) -> Option<SemaphorePermit<'_>> {
         loop {
             let is_blocked = lock(&self.block).is_some();
@@ -50,7 +52,7 @@ impl Sending {
         }
     }
 
-    /// Returns the length of the pause.
+    /// Starts a pause, and returns its length.
     pub fn record_block(&self) -> Duration {
         self.liveness.record_outage();
         let (mut block, now) = (lock(&self.block), Instant::now());
@@ -65,7 +67,8 @@ impl Sending {
         pause
     }
 
-    /// The server took the account's mail, or refused only one recipient. A send that began before a block proves nothing.
+    /// Records that the server took the account's mail, or refused only one recipient. This ends a block only after its
+    /// pause, because a send that began before the block proves nothing.
     pub fn record_service(&self) {
         let mut block = lock(&self.block);
         block.take_if(|block| block.until <= Instant::now());

@@ -1,4 +1,4 @@
-//! The `[email]` section.
+//! The `[email]` section of the settings.
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
@@ -73,9 +73,9 @@ impl Default for Settings {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Unverified {
     Ignored,
-    /// It changes nothing until the sender confirms it, and it feeds no route.
+    /// The mail is answered, but changes nothing until its sender confirms it. It feeds no route.
     Answered,
-    /// It is remembered and routed. Only `forget` and `accept` need a confirmation.
+    /// The mail is remembered and routed. Only `forget` and `accept` need a confirmation.
     Believed,
 }
 
@@ -115,7 +115,7 @@ impl Server {
     }
 }
 
-/// Whose history a mail from this address belongs to.
+/// Returns the owner of the history that a mail from this address belongs to.
 pub(super) fn owner_of_address(address: &str) -> String {
     format!("mail:{}", address.to_lowercase())
 }
@@ -125,7 +125,7 @@ impl Settings {
         self.allow.is_empty() && self.routes.is_empty()
     }
 
-    /// `None` for an address that is not allowed.
+    /// Returns the owner of an address's history, or `None` if the address is not allowed.
     pub fn owner_of(&self, address: &str) -> Option<String> {
         let address = address.to_lowercase();
         let is_allowed = is_address(&address) && self.allow.iter().any(|entry| matches(entry, &address));
@@ -145,7 +145,8 @@ impl Settings {
         self.allow.iter().any(|entry| entry == "*")
     }
 
-    /// Whether the receiving server is known to write Authentication-Results. If it is not, the sender may have.
+    /// Returns true if the receiving server is known to write Authentication-Results. Otherwise the sender may have
+    /// written them.
     pub fn server_writes_results(&self) -> bool {
         self.verify_sender == Some(true) || self.authserv_id.is_some() || is_provider_that_verifies(&self.imap.host)
     }
@@ -154,7 +155,7 @@ impl Settings {
         server.username.as_deref().unwrap_or(&self.address)
     }
 
-    /// The name that the SMTP server is greeted with.
+    /// Returns the name that the SMTP server is greeted with.
     pub fn hello_name(&self) -> String {
         let domain = self.address.rsplit('@').next().unwrap_or_default();
         self.hello_name
@@ -205,13 +206,13 @@ impl Settings {
         self.routes.iter().try_for_each(|(name, route)| route.validate(name, &self.address, has_telegram))
     }
 
-    /// The routes that name a sender, in the order of their names.
+    /// Returns the routes that name the sender, in the order of their names.
     pub fn routes_from(&self, sender: &str) -> Vec<(&str, &Route)> {
         let routes = self.routes.iter().map(|(name, route)| (name.as_str(), route));
         routes.filter(|(_, route)| matches(&route.from, sender)).collect()
     }
 
-    /// Where an answer to routed mail goes.
+    /// Returns the address that a client's answer to routed mail goes to.
     pub fn reply_to(&self) -> Option<&str> {
         let is_mail = |recipient: &&String| matches!(Recipient::of(recipient), Recipient::Mail(_));
         self.reply_to.as_ref().or(self.notify.iter().find(is_mail)).map(String::as_str)

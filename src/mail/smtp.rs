@@ -1,4 +1,5 @@
-//! Sends a stored reply, command by command, since the answer to the final dot needs a deadline of its own.
+//! Sends a stored reply. It runs the SMTP commands one by one, because the answer to the final dot needs a deadline of
+//! its own.
 
 use std::time::Duration;
 
@@ -17,12 +18,13 @@ use crate::front_ends::Remark;
 use crate::queue::{Channel, Deliver, Setback};
 use crate::store::Payload;
 
-/// RFC 5321, 4.5.3.2.6. The server may already have the mail, so giving up sooner sends it twice.
+/// RFC 5321, 4.5.3.2.6, asks for this wait. The server may already have the mail, so giving up sooner could send it
+/// twice.
 const AFTER_THE_FINAL_DOT: Duration = Duration::from_secs(600);
 const FOR_A_GOODBYE: Duration = Duration::from_secs(2);
 const IMPLICIT_TLS_PORT: u16 = 465;
 const STARTTLS_PORT: u16 = 587;
-/// Zoho's, Microsoft's and Gmail's ways to say that the whole account may not send for now.
+/// With these codes and words, Zoho, Microsoft and Gmail say that the whole account may not send for now.
 const ACCOUNT_BLOCK_CODES: [&str; 8] =
     ["5.4.5", "5.4.6", "5.1.8", "5.2.251", "5.2.252", "5.2.253", "5.2.254", "5.2.255"];
 const ACCOUNT_BLOCK_WORDS: [&str; 5] =
@@ -31,7 +33,7 @@ const MAILBOX_FULL: &str = "5.2.2";
 const CONNECTION_ADVICE: &str =
     "check `email.smtp.host`, `port` and `tls`, `email.hello_name`, and `email.ca_file` for a private certificate";
 
-/// What a failure is about.
+/// The kind of a failure, which decides whether the mail is tried again and whether all sending pauses.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 enum Fault {
     Connection,
@@ -183,7 +185,8 @@ async fn step<T>(
     Err(Failure { fault, cause })
 }
 
-/// A refused login and a spent quota are 5xx, yet say nothing against the reply.
+/// Sorts a failure by the server's answer. The status alone is not enough, because a refused login and a spent quota
+/// are 5xx too, yet the reply can be sent later.
 fn fault(stage: Stage, status: Option<u16>, words: &str) -> Fault {
     let words = words.to_lowercase();
     let mentions = |marks: &[&str]| marks.iter().any(|mark| words.contains(mark));

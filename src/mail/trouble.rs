@@ -22,7 +22,8 @@ const WEEKLY_OVERVIEW: &str = "Weekly overview";
 pub const NOT_VERIFIED: &str = "Its sender is not verified, so anyone could have sent it. If it is genuine, run \
     `linktally check`, which says how to have senders verified.";
 
-/// `reasons` says what was wrong with a routed sender's mail, or with some of its files.
+/// Returns the notice about a routed sender's mail. `reasons` says what was wrong with the mail, or with some of its
+/// files.
 pub fn of_mail(letter: &Letter, reasons: Vec<Sentence>) -> Notice {
     let subject = quote_up_to(&letter.subject, SUBJECT_CHARS);
     let opening = say!("There is trouble with a mail from {}, with the subject {}.", quote(&letter.from), subject);
@@ -90,7 +91,7 @@ impl Mail {
         Ok(handovers)
     }
 
-    /// Each route's sites as that route sees them, those that need attention first.
+    /// Returns each route's sites as that route sees them. The sites that need attention come first.
     fn sites_of_routes(&self, job: &Job) -> io::Result<Vec<SiteLine>> {
         let mut sites = Vec::new();
         for route in self.settings.watched_routes() {

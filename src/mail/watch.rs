@@ -13,16 +13,17 @@ use crate::store::{DAY, HOUR, now};
 
 /// A notice's key must outlast the longest rhythm that a route may have.
 const KEY_LIFE: Duration = Duration::from_secs(800 * 24 * 3600);
-/// Stands in the queue for a notice's sender and recipient.
+/// The queue shows this as a notice's sender and recipient.
 const NOTIFY: &str = "email.notify";
 
+/// Looks for overdue routes at the start and every hour, and has the overview sent each Monday.
 #[derive(Default)]
 pub struct Watch {
     last_look: Option<i64>,
 }
 
 impl Watch {
-    /// Call it after polling the mailbox, so that a crawl which came while the service was down is seen first.
+    /// Call this after polling the mailbox, so that a crawl which came while the service was down is seen first.
     pub async fn look_if_due(&mut self, settings: &Settings, queue: &Queue) {
         if settings.routes.is_empty() || self.last_look.is_some_and(|last| (now() - last).abs() < HOUR) {
             return;
@@ -57,12 +58,13 @@ async fn look(settings: &Settings, queue: &Queue) -> anyhow::Result<bool> {
     Ok(true)
 }
 
-/// The start of the latest Monday in UTC, which may be today.
+/// Returns the start of the latest Monday in UTC, which may be today.
 fn last_monday(now: i64) -> i64 {
     const FIRST_MONDAY_OF_1970: i64 = 4 * DAY;
     now - (now - FIRST_MONDAY_OF_1970).rem_euclid(7 * DAY)
 }
 
+/// Stores the notice as a request under its own key, so that a restart neither loses nor repeats it.
 async fn store(queue: &Queue, key: String, notice: Notice) -> anyhow::Result<()> {
     let payload = queue.store.new_payload()?;
     payload.write_json(letter::FILE, &Letter { digest: key.clone(), notice: Some(notice), ..Letter::default() })?;
