@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use super::credentials::Credentials;
 use super::letter::Unfetched;
-use super::sending::Sending;
+use super::sending::SendingGate;
 use super::settings::Settings;
 use crate::queue::{Metrics, WriteToChat};
 
@@ -14,7 +14,7 @@ use crate::queue::{Metrics, WriteToChat};
 pub struct Mail {
     pub(super) settings: Settings,
     pub(super) credentials: Credentials,
-    pub(super) sending: Sending,
+    pub(super) sending: SendingGate,
     pub(super) write_to_chat: WriteToChat,
     /// These mails were set aside, and the operator has asked for another try.
     pub(super) wanted_again: Mutex<Vec<Unfetched>>,
@@ -28,7 +28,7 @@ impl Mail {
         write_to_chat: WriteToChat,
     ) -> anyhow::Result<Self> {
         let credentials = Credentials::new(&settings, data_dir)?;
-        let sending = Sending::new(metrics.watch("smtp", Duration::MAX));
+        let sending = SendingGate::new(metrics.watch("smtp", Duration::MAX));
         Ok(Self { settings, credentials, sending, write_to_chat, wanted_again: Mutex::default() })
     }
 }

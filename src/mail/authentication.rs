@@ -5,7 +5,7 @@
 
 use linktally_engine::link::host::registrable_domain;
 
-use super::header::Header;
+use super::header::MailHeader;
 
 const SERVERS_RESULTS: &str = "authentication-results";
 /// Google Groups records here what its own server found, before it passes a mail on.
@@ -31,7 +31,7 @@ type Method = (&'static str, &'static [&'static str]);
 
 /// The variants are ordered from worst to best, so that `min` gives the worse of two.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Verdict {
+pub enum AuthResult {
     FailedDmarc,
     Unknown,
     Pass,
@@ -42,36 +42,36 @@ pub fn is_provider_that_verifies(imap_host: &str) -> bool {
 }
 
 /// Returns the receiving server's result. `authserv_id` is that server's name, if the operator has given it.
-pub fn of_server(header: &Header<'_>, authserv_id: Option<&str>, from: &str) -> Verdict {
-    let of_top_server = verdict(&top_run(header, None), from);
-    if of_top_server == Verdict::FailedDmarc || authserv_id.is_none() {
+pub fn server_result(header: &MailHeader<'_>, authserv_id: Option<&str>, from: &str) -> AuthResult {
+    let of_top_server = result(&top_run(header, None), from);
+    if of_top_server == AuthResult::FailedDmarc || authserv_id.is_none() {
         return of_top_server;
     }
-    verdict(&top_run(header, authserv_id), from)
+    result(&top_run(header, authserv_id), from)
 }
 
 /// Returns the result that a group recorded when it received the mail, if it recorded one.
-pub fn of_group(header: &Header<'_>, from: &str) -> Option<Verdict> {
+pub fn group_result(header: &MailHeader<'_>, from: &str) -> Option<AuthResult> {
     // The sender may have written one of these headers too, so the worst one counts.
-    header.all(GROUPS_RESULTS).map(|results| verdict(&[without_comments(results)], from)).min()
+    header.all(GROUPS_RESULTS).map(|results| result(&[without_comments(results)], from)).min()
 }
 
 /// Returns the server's name in the mail's topmost results. It is `None` if the mail has no results, and `Some(None)`
 /// if the server leaves its name out.
-pub fn top_server_name(header: &Header<'_>) -> Option<Option<String>> {
+pub fn top_server_name(header: &MailHeader<'_>) -> Option<Option<String>> {
     top_run(header, None).first().map(|results| server_name(results).map(str::to_owned))
 }
 
 /// Microsoft 365 checks no DMARC inside a tenant, but marks such mail. It removes the mark from any mail that comes
 /// from outside.
-pub fn is_from_own_tenant(header: &Header<'_>) -> bool {
+pub fn is_from_own_tenant(header: &MailHeader<'_>) -> bool {
     let mut marks = header.all("x-ms-exchange-organization-authas").peekable();
     marks.peek().is_some() && marks.all(|mark| mark == "internal")
 }
 
 /// Returns the first results that the named server wrote, or the topmost if none is named. Results that follow directly
 /// from the same domain are included.
-fn top_run(header: &Header<'_>, authserv_id: Option<&str>) -> Vec<String> {
+fn top_run(header: &MailHeader<'_>, authserv_id: Option<&str>) -> Vec<String> {
     let wanted = authserv_id.map(str::to_lowercase);
     let is_start = |(name, value): &&(String, String)| {
         name == SERVERS_RESULTS && wanted.as_deref().is_none_or(|id| is_written_by(&without_comments(value), id))
@@ -85,11 +85,11 @@ fn top_run(header: &Header<'_>, authserv_id: Option<&str>) -> Vec<String> {
     std::iter::once(first).chain(following).collect()
 }
 
-fn verdict(run: &[String], from: &str) -> Verdict {
+fn result(run: &[String], from: &str) -> AuthResult {
     let first_with = |method: Method| run.iter().position(|results| clauses(results, method).next().is_some());
     let dmarc = first_with(DMARC).and_then(|index| clauses(&run[index], DMARC).next());
     if dmarc.is_some_and(|clause| clause.split_whitespace().next() == Some("fail")) {
-        return Verdict::FailedDmarc;
+        return AuthResult::FailedDmarc;
     }
     let methods = [DMARC, DKIM, SPF];
     let is_split = run.first().and_then(|first| server_domain(first)).is_some_and(|d| SPLITTING_PROVIDERS.contains(&d));
@@ -99,7 +99,7 @@ fn verdict(run: &[String], from: &str) -> Verdict {
         let index = first_with(method).filter(|index| is_split || Some(*index) == servers_own);
         index.is_some_and(|index| clauses(&run[index], method).any(|clause| is_pass_for(from, clause, method)))
     };
-    if methods.into_iter().any(passes) { Verdict::Pass } else { Verdict::Unknown }
+    if methods.into_iter().any(passes) { AuthResult::Pass } else { AuthResult::Unknown }
 }
 
 /// Returns what follows the method's name and `=`. DKIM has one such clause for each signature that was checked.
@@ -166,27 +166,27 @@ mod tests {
     fn only_the_receiving_servers_own_result_counts() {
         let fastmail = "mx3.messagingengine.com; x-ptr=pass|mx3.messagingengine.com; bimi=skipped (DMARC did not pass)|mx3.messagingengine.com; arc=none";
         for (headers, expected) in [
-            (format!("{fastmail}|mx3.messagingengine.com; dmarc=pass header.from=example.org; spf=pass"), Verdict::Pass),
-            (format!("{fastmail}|mx3.messagingengine.com; dmarc=fail|mx3.messagingengine.com; dmarc=pass"), Verdict::FailedDmarc),
-            (format!("{fastmail}|mx3.messagingengine.com; dmarc=none|mx3.messagingengine.com; dmarc=pass"), Verdict::Unknown),
-            ("bimi.icloud.com; bimi=none|dmarc.icloud.com; dmarc=pass header.from=example.org|spf.icloud.com; spf=pass".into(), Verdict::Pass),
-            ("mxs.mail.ru; spf=pass; dmarc=pass header.from=sam@example.org".into(), Verdict::Pass),
-            ("spf=pass; dmarc=pass action=none header.from=example.org".into(), Verdict::Pass),
-            ("dkim=none|dmarc=pass".into(), Verdict::Unknown),
-            ("mx.example.com; spf=pass|mx.example.com; dmarc=pass".into(), Verdict::Unknown),
-            ("mx.example.com; arc=none|mx.example.net; dmarc=pass".into(), Verdict::Unknown),
-            ("mx.example.com; arc=none\nReceived: by mx.example.com|mx.example.com; dmarc=pass".into(), Verdict::Unknown),
-            ("mx; dmarc=pass header.from=example.net".into(), Verdict::Unknown),
-            ("mx; spf=pass (x; dmarc=pass ) smtp.mailfrom=\"; dmarc=pass \"@example.net".into(), Verdict::Unknown),
-            ("mx; dkim=pass header.d=mailer.example; dkim=pass header.i=@example.org; dmarc=none".into(), Verdict::Pass),
-            ("mx; spf=pass smtp.mailfrom=bounce@example.org".into(), Verdict::Pass),
-            ("mx; spf=pass smtp.mailfrom=example.org@example.net; dkim=pass header.d=ample.org".into(), Verdict::Unknown),
-            ("mx; dkim=pass header.d=example.org; dmarc=fail".into(), Verdict::FailedDmarc),
-            ("mx; dmarc=none|mx; dkim=pass header.d=example.org".into(), Verdict::Unknown),
-            ("dmarc.icloud.com; dmarc=none|dkim-verifier.icloud.com; dkim=pass header.d=example.org".into(), Verdict::Pass),
+            (format!("{fastmail}|mx3.messagingengine.com; dmarc=pass header.from=example.org; spf=pass"), AuthResult::Pass),
+            (format!("{fastmail}|mx3.messagingengine.com; dmarc=fail|mx3.messagingengine.com; dmarc=pass"), AuthResult::FailedDmarc),
+            (format!("{fastmail}|mx3.messagingengine.com; dmarc=none|mx3.messagingengine.com; dmarc=pass"), AuthResult::Unknown),
+            ("bimi.icloud.com; bimi=none|dmarc.icloud.com; dmarc=pass header.from=example.org|spf.icloud.com; spf=pass".into(), AuthResult::Pass),
+            ("mxs.mail.ru; spf=pass; dmarc=pass header.from=sam@example.org".into(), AuthResult::Pass),
+            ("spf=pass; dmarc=pass action=none header.from=example.org".into(), AuthResult::Pass),
+            ("dkim=none|dmarc=pass".into(), AuthResult::Unknown),
+            ("mx.example.com; spf=pass|mx.example.com; dmarc=pass".into(), AuthResult::Unknown),
+            ("mx.example.com; arc=none|mx.example.net; dmarc=pass".into(), AuthResult::Unknown),
+            ("mx.example.com; arc=none\nReceived: by mx.example.com|mx.example.com; dmarc=pass".into(), AuthResult::Unknown),
+            ("mx; dmarc=pass header.from=example.net".into(), AuthResult::Unknown),
+            ("mx; spf=pass (x; dmarc=pass ) smtp.mailfrom=\"; dmarc=pass \"@example.net".into(), AuthResult::Unknown),
+            ("mx; dkim=pass header.d=mailer.example; dkim=pass header.i=@example.org; dmarc=none".into(), AuthResult::Pass),
+            ("mx; spf=pass smtp.mailfrom=bounce@example.org".into(), AuthResult::Pass),
+            ("mx; spf=pass smtp.mailfrom=example.org@example.net; dkim=pass header.d=ample.org".into(), AuthResult::Unknown),
+            ("mx; dkim=pass header.d=example.org; dmarc=fail".into(), AuthResult::FailedDmarc),
+            ("mx; dmarc=none|mx; dkim=pass header.d=example.org".into(), AuthResult::Unknown),
+            ("dmarc.icloud.com; dmarc=none|dkim-verifier.icloud.com; dkim=pass header.d=example.org".into(), AuthResult::Pass),
         ] {
             let raw: String = headers.split('|').map(|results| format!("Authentication-Results: {results}\n")).collect();
-            assert_eq!(of_server(&Header::parse(format!("{raw}\n").as_bytes()), None, "sam@example.org"), expected, "{headers}");
+            assert_eq!(server_result(&MailHeader::parse(format!("{raw}\n").as_bytes()), None, "sam@example.org"), expected, "{headers}");
         }
     }
 }

@@ -4,7 +4,7 @@ use linktally_engine::words::printable;
 
 use super::adapter::Mail;
 use super::authentication::top_server_name;
-use super::header::Header;
+use super::header::MailHeader;
 use super::imap::Mailbox;
 use super::settings::Unverified;
 use crate::front_ends::Remark;
@@ -29,13 +29,13 @@ impl Mail {
     pub async fn check_imap(&self) -> anyhow::Result<Remark> {
         let mut mailbox = Mailbox::open(self).await.map_err(with_trap)?;
         let newest = mailbox.newest_header().await?;
-        let verification = self.verification(newest.as_deref().map(Header::parse).as_ref());
+        let verification = self.verification(newest.as_deref().map(MailHeader::parse).as_ref());
         let done = Remark::new(format!("logged in, and opened {}. {verification}", self.settings.folder));
         Ok(if self.settings.server_writes_results() { done } else { done.about("email.authserv_id") })
     }
 
     /// Says whether senders can be verified, and which server wrote the results on the newest mail.
-    fn verification(&self, newest: Option<&Header<'_>>) -> String {
+    fn verification(&self, newest: Option<&MailHeader<'_>>) -> String {
         let seen = match newest.map(top_server_name) {
             None => "The mailbox is empty: send it a mail from outside, and check again.".to_owned(),
             Some(None) => "The newest mail has no Authentication-Results.".to_owned(),

@@ -65,7 +65,7 @@ impl Compose for Mail {
         let letter: Letter = job.payload.read_json(letter::FILE)?;
         if letter.is_routed() {
             let reason = Sentence::plain(text::sections(&reply.cards.concat(), text::Style::WHOLE).trim_end());
-            return self.notify(job, &letter, trouble::of_mail(&letter, vec![reason]), Composed::default());
+            return self.notify(job, &letter, trouble::notice_about_mail(&letter, vec![reason]), Composed::default());
         }
         if letter.notice.is_some() {
             return Ok(Composed::default());
@@ -78,7 +78,7 @@ impl Compose for Mail {
 impl Mail {
     fn compose_to_sender(&self, job: &Job, mut letter: Letter, budget: &Budget) -> anyhow::Result<Composed> {
         let opened = open(job, budget)?;
-        let words = OwnWords::of(job, &opened)?;
+        let words = OwnWords::read(job, &opened)?;
         let confirmed =
             match words.as_ref().map(|words| confirmation::confirmed_mail(job, words)).transpose()?.flatten() {
                 Some(earlier) => Some((open(&earlier, budget)?, earlier)),

@@ -16,8 +16,8 @@ use tokio_rustls::rustls::pki_types::CertificateDer;
 use tokio_rustls::rustls::pki_types::pem::PemObject;
 use tokio_rustls::rustls::{ClientConfig, RootCertStore};
 
-use super::deadline::{FOR_A_COMMAND, within};
-use super::settings::{OAuth, Server, Settings};
+use super::deadline::{COMMAND_DEADLINE, within};
+use super::settings::{OAuth, ServerSettings, Settings};
 use crate::front_ends::{Remark, http_client, is_loopback};
 
 pub enum Login {
@@ -87,7 +87,7 @@ impl Credentials {
         Ok(Self { tls, extra_roots, tokens })
     }
 
-    pub async fn login(&self, server: &Server) -> anyhow::Result<Login> {
+    pub async fn login(&self, server: &ServerSettings) -> anyhow::Result<Login> {
         match (&server.password, &self.tokens) {
             (Some(password), _) => Ok(Login::Password(password.clone())),
             (None, Some(tokens)) => {
@@ -155,17 +155,18 @@ impl Tokens {
             RefreshToken::new(newest.unwrap_or_else(|_| oauth.refresh_token.expose_secret().to_owned()));
         let request = client.exchange_refresh_token(&refresh_token).add_scopes(oauth.scope.clone().map(Scope::new));
         // A server's description of the error, or a body that does not parse, may hold a token.
-        let granted = within(FOR_A_COMMAND, request.request_async(&self.http)).await?.map_err(|error| match error {
-            RequestTokenError::ServerResponse(refusal) => anyhow!(
-                "the token was refused ({}{}): get a new refresh token, and check the client's id and secret",
-                refusal.error(),
-                entra_code(refusal.error_description()).unwrap_or_default()
-            ),
-            RequestTokenError::Request(error) => {
-                anyhow!("cannot reach `token_url`: {}", anyhow::Error::from(error).root_cause())
-            }
-            _ => anyhow!("`token_url` did not answer with a token"),
-        })?;
+        let granted =
+            within(COMMAND_DEADLINE, request.request_async(&self.http)).await?.map_err(|error| match error {
+                RequestTokenError::ServerResponse(refusal) => anyhow!(
+                    "the token was refused ({}{}): get a new refresh token, and check the client's id and secret",
+                    refusal.error(),
+                    entra_code(refusal.error_description()).unwrap_or_default()
+                ),
+                RequestTokenError::Request(error) => {
+                    anyhow!("cannot reach `token_url`: {}", anyhow::Error::from(error).root_cause())
+                }
+                _ => anyhow!("`token_url` did not answer with a token"),
+            })?;
         if let Some(Err(error)) = granted.refresh_token().map(|token| self.keep(token)) {
             tracing::warn!("cannot keep the new refresh token: {error}");
         }

@@ -4,11 +4,11 @@ use std::time::Duration;
 
 use anyhow::Context;
 
-pub const FOR_A_COMMAND: Duration = Duration::from_secs(25);
+pub const COMMAND_DEADLINE: Duration = Duration::from_secs(25);
 const SLOWEST_BYTES_PER_SECOND: u64 = 50_000;
 
-pub fn for_a_transfer(bytes: u64) -> Duration {
-    FOR_A_COMMAND + Duration::from_secs(bytes / SLOWEST_BYTES_PER_SECOND)
+pub fn transfer_deadline(bytes: u64) -> Duration {
+    COMMAND_DEADLINE + Duration::from_secs(bytes / SLOWEST_BYTES_PER_SECOND)
 }
 
 pub async fn within<T>(deadline: Duration, call: impl Future<Output = T>) -> anyhow::Result<T> {

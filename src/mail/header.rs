@@ -4,15 +4,15 @@ use mail_parser::{Message, MessageParser};
 
 use super::address::is_address;
 
-pub struct Header<'a> {
+pub struct MailHeader<'a> {
     pub mail: Message<'a>,
     /// The name and the value of each field, in lower case and topmost first.
     pub fields: Vec<(String, String)>,
 }
 
-impl<'a> Header<'a> {
+impl<'a> MailHeader<'a> {
     pub fn parse(raw: &'a [u8]) -> Self {
-        let mail = MessageParser::default().parse_headers(start_of(raw)).unwrap_or_default();
+        let mail = MessageParser::default().parse_headers(start_of_mail(raw)).unwrap_or_default();
         let fields = mail.parts.iter().take(1).flat_map(|part| &part.headers).map(|field| {
             let value = raw.get(field.offset_start as usize..field.offset_end as usize).unwrap_or_default();
             (field.name().to_lowercase(), String::from_utf8_lossy(value).trim().to_lowercase())
@@ -50,7 +50,7 @@ impl<'a> Header<'a> {
 
 /// Returns more of the mail than any server lets a header have. The rest is cut off because a parsed header takes many
 /// times its size in memory.
-pub fn start_of(raw: &[u8]) -> &[u8] {
+pub fn start_of_mail(raw: &[u8]) -> &[u8] {
     const BYTES: usize = 1 << 20;
     &raw[..raw.len().min(BYTES)]
 }

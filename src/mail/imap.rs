@@ -17,7 +17,7 @@ use tokio_rustls::client::TlsStream;
 
 use super::adapter::Mail;
 use super::credentials::Login;
-use super::deadline::{FOR_A_COMMAND, for_a_transfer, within};
+use super::deadline::{COMMAND_DEADLINE, transfer_deadline, within};
 use super::settings::Tls;
 use crate::front_ends::Remark;
 
@@ -51,13 +51,13 @@ impl Mailbox {
         let login = mail.credentials.login(server).await?;
         let cannot_connect =
             Remark::new("cannot connect: check `email.imap.host`, `port` and `tls`").about("email.imap.host");
-        let client = within(FOR_A_COMMAND, connect(mail)).await.flatten().context(cannot_connect)?;
+        let client = within(COMMAND_DEADLINE, connect(mail)).await.flatten().context(cannot_connect)?;
         let username = settings.username(server);
         let logged_in = match &login {
-            Login::Password(_) => within(FOR_A_COMMAND, client.login(username, login.secret())).await?,
+            Login::Password(_) => within(COMMAND_DEADLINE, client.login(username, login.secret())).await?,
             Login::Token(_) => {
                 let answer = format!("user={username}\u{1}auth=Bearer {}\u{1}\u{1}", login.secret());
-                within(FOR_A_COMMAND, client.authenticate("XOAUTH2", XOAuth2(answer))).await?
+                within(COMMAND_DEADLINE, client.authenticate("XOAUTH2", XOAuth2(answer))).await?
             }
         };
         let session = match logged_in {
@@ -180,7 +180,7 @@ impl Mailbox {
                 }
             }
         };
-        within(for_a_transfer(size), exchange).await?
+        within(transfer_deadline(size), exchange).await?
     }
 }
 

@@ -5,7 +5,7 @@ use std::io;
 use linktally_engine::answer::Opened;
 use mail_parser::{MessageParser, MimeHeaders};
 
-use super::header::start_of;
+use super::header::start_of_mail;
 use super::letter;
 use crate::queue::Job;
 
@@ -24,13 +24,13 @@ pub struct OwnWords {
 
 impl OwnWords {
     /// Returns `None` for a mail that is a request whatever its first words are, such as "OK, here is the next crawl".
-    pub fn of(job: &Job, opened: &Opened) -> io::Result<Option<Self>> {
+    pub fn read(job: &Job, opened: &Opened) -> io::Result<Option<Self>> {
         let raw = job.payload.blob(letter::RAW_FILE)?;
         if opened.brings_links() || opened.follow_up().is_some() || raw.size()? > LARGEST_BYTES {
             return Ok(None);
         }
         let raw = raw.to_vec()?;
-        let Some(mail) = MessageParser::default().parse(start_of(&raw)) else { return Ok(None) };
+        let Some(mail) = MessageParser::default().parse(start_of_mail(&raw)) else { return Ok(None) };
         let body = mail.body_text(0).filter(|body| !body.trim().is_empty());
         let is_picture =
             |part: &mail_parser::MessagePart<'_>| part.content_type().is_some_and(|kind| kind.ctype() == "image");

@@ -3,9 +3,9 @@
 use linktally_engine::words::{clip, printable};
 
 use super::address::matches;
-use super::authentication::{self, Verdict};
+use super::authentication::{self, AuthResult};
 use super::automatic::{is_automatic, is_bounce};
-use super::header::Header;
+use super::header::MailHeader;
 use super::letter::Letter;
 use super::settings::{Settings, Unverified};
 use super::trouble::NOT_VERIFIED;
@@ -24,15 +24,15 @@ pub struct Ignored {
 
 /// Returns the letter to store for a mail with this header, or the reason why the mail gets no reply.
 pub fn admit(header: &[u8], settings: &Settings) -> Result<Letter, Ignored> {
-    let header = Header::parse(header);
+    let header = MailHeader::parse(header);
     let mail = &header.mail;
-    let Some(Sender { from, verdict }) = sender(&header, settings) else {
+    let Some(Sender { from, result }) = sender(&header, settings) else {
         return Err(Ignored { from: String::new(), why: "it has no single sender" });
     };
     let is_routed = !settings.routes_from(from).is_empty();
-    let is_verified = verdict == Verdict::Pass;
+    let is_verified = result == AuthResult::Pass;
     let is_distrusted =
-        verdict == Verdict::FailedDmarc || (settings.unverified() == Unverified::Ignored && !is_verified);
+        result == AuthResult::FailedDmarc || (settings.unverified() == Unverified::Ignored && !is_verified);
     let objections = [
         (from.eq_ignore_ascii_case(&settings.address) || header.has(OWN_HEADER), "it is the bot's own mail"),
         (is_bounce(&header, from), "it is a bounce"),
@@ -41,7 +41,7 @@ pub fn admit(header: &[u8], settings: &Settings) -> Result<Letter, Ignored> {
             "it is automatic, list or bulk mail, and no route names its sender",
         ),
         (!is_routed && !settings.allow.iter().any(|entry| matches(entry, from)), "its sender is not in `email.allow`"),
-        (!is_routed && verdict == Verdict::FailedDmarc, "it failed DMARC"),
+        (!is_routed && result == AuthResult::FailedDmarc, "it failed DMARC"),
         (!is_routed && is_distrusted, "its sender is not verified"),
     ];
     if let Some((_, why)) = objections.into_iter().find(|(applies, _)| *applies) {
@@ -68,24 +68,24 @@ pub fn admit(header: &[u8], settings: &Settings) -> Result<Letter, Ignored> {
 
 struct Sender<'a> {
     from: &'a str,
-    verdict: Verdict,
+    result: AuthResult,
 }
 
-fn sender<'a>(header: &'a Header<'_>, settings: &Settings) -> Option<Sender<'a>> {
+fn sender<'a>(header: &'a MailHeader<'_>, settings: &Settings) -> Option<Sender<'a>> {
     let is_group = |address: &str| settings.groups.iter().any(|group| group.eq_ignore_ascii_case(address));
     let written = header.single_sender()?;
     let is_rewritten = is_group(written);
     let from = if is_rewritten { header.original_sender().filter(|original| !is_group(original))? } else { written };
-    let of_server = match authentication::of_server(header, settings.authserv_id.as_deref(), written) {
-        Verdict::FailedDmarc => Verdict::FailedDmarc,
-        _ if settings.trust_own_tenant && authentication::is_from_own_tenant(header) => Verdict::Pass,
-        Verdict::Pass if settings.server_writes_results() => Verdict::Pass,
-        Verdict::Pass | Verdict::Unknown => Verdict::Unknown,
+    let of_server = match authentication::server_result(header, settings.authserv_id.as_deref(), written) {
+        AuthResult::FailedDmarc => AuthResult::FailedDmarc,
+        _ if settings.trust_own_tenant && authentication::is_from_own_tenant(header) => AuthResult::Pass,
+        AuthResult::Pass if settings.server_writes_results() => AuthResult::Pass,
+        AuthResult::Pass | AuthResult::Unknown => AuthResult::Unknown,
     };
     // A group signs whatever it passes on, so its own pass says nothing of who wrote to it.
-    let without_record = if is_rewritten { Verdict::Unknown } else { Verdict::Pass };
-    let of_group = authentication::of_group(header, from).unwrap_or(without_record);
-    Some(Sender { from, verdict: of_server.min(of_group) })
+    let without_record = if is_rewritten { AuthResult::Unknown } else { AuthResult::Pass };
+    let of_group = authentication::group_result(header, from).unwrap_or(without_record);
+    Some(Sender { from, result: of_server.min(of_group) })
 }
 
 #[cfg(test)]

@@ -11,11 +11,11 @@ use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
 use super::adapter::Mail;
-use super::deadline::FOR_A_COMMAND;
+use super::deadline::COMMAND_DEADLINE;
 use super::imap::{Mailbox, Refused};
 use super::letter::{self, Letter, Unfetched};
 use super::policy;
-use super::watch::Watch;
+use super::watch::RouteWatch;
 use crate::queue::{self, Arrival, Channel, Liveness, Queue, Setback};
 use crate::store::{DAY, SECOND, bookmarks, now};
 use crate::sync::lock;
@@ -45,33 +45,33 @@ pub async fn run(mail: Arc<Mail>, queue: Queue) {
     if mail.settings.serves_nobody() {
         tracing::warn!("`email.allow` is empty, so nobody is served");
     }
-    let every = Duration::from_secs(mail.settings.poll_seconds.into());
-    let liveness = queue.metrics.watch("imap", 2 * every + COMMANDS_UNTIL_SILENT * FOR_A_COMMAND);
-    let receiver = Receiver {
+    let interval = Duration::from_secs(mail.settings.poll_seconds.into());
+    let liveness = queue.metrics.watch("imap", 2 * interval + COMMANDS_UNTIL_SILENT * COMMAND_DEADLINE);
+    let reader = MailboxReader {
         mail: &mail,
         queue: &queue,
         liveness,
-        every,
-        ahead: BTreeSet::new(),
+        interval,
+        done_ahead: BTreeSet::new(),
         failures: BTreeMap::new(),
-        watch: Watch::default(),
+        watch: RouteWatch::default(),
     };
-    queue::run(&queue, &mail, receiver.poll()).await;
+    queue::run(&queue, &mail, reader.poll()).await;
 }
 
-struct Receiver<'a> {
+struct MailboxReader<'a> {
     mail: &'a Mail,
     queue: &'a Queue,
     liveness: Arc<Liveness>,
-    every: Duration,
+    interval: Duration,
     /// These UIDs are dealt with, but the bookmark cannot pass them until an earlier mail has been fetched.
-    ahead: BTreeSet<u32>,
+    done_ahead: BTreeSet<u32>,
     /// For each UID, how often fetching it has failed.
     failures: BTreeMap<u32, u32>,
-    watch: Watch,
+    watch: RouteWatch,
 }
 
-impl Receiver<'_> {
+impl MailboxReader<'_> {
     async fn poll(mut self) {
         loop {
             let Err(error) = self.session().await;
@@ -84,7 +84,7 @@ impl Receiver<'_> {
             // After one failure, a crawl that seems overdue may just be waiting in the mailbox. But if the mailbox
             // stays out of reach, `email.notify` must hear that no crawls arrive.
             if failures >= FETCH_TRIES {
-                self.watch.look_if_due(&self.mail.settings, self.queue).await;
+                self.watch.check_if_due(&self.mail.settings, self.queue).await;
             }
             tokio::time::sleep(delay).await;
         }
@@ -95,9 +95,9 @@ impl Receiver<'_> {
         let mut mailbox = Mailbox::open(self.mail).await?;
         tracing::info!("polling the mailbox");
         if bookmark.validity != mailbox.validity {
-            // The UIDs have changed, so every mail is looked at again. The stored keys prevent a second reply.
+            // The UIDs have changed, so every mail is taken at again. The stored keys prevent a second reply.
             bookmark = Bookmark { validity: mailbox.validity, last: 0, first_new: mailbox.next_uid, ..bookmark };
-            self.ahead.clear();
+            self.done_ahead.clear();
             self.failures.clear();
         }
         let mut saved = None;
@@ -107,15 +107,15 @@ impl Receiver<'_> {
                 // The clock was ahead at the first start, so mail was left alone that should not have been.
                 bookmark = Bookmark { oldest: a_day_ago, last: 0, ..bookmark };
             }
-            let looked = self.look(&mut mailbox, &mut bookmark).await;
+            let taken = self.take_new_mail(&mut mailbox, &mut bookmark).await;
             if saved != Some(bookmark) {
                 self.save_bookmark(bookmark).await?;
                 saved = Some(bookmark);
             }
-            looked?;
+            taken?;
             self.liveness.record_progress();
-            self.watch.look_if_due(&self.mail.settings, self.queue).await;
-            tokio::time::sleep(self.every).await;
+            self.watch.check_if_due(&self.mail.settings, self.queue).await;
+            tokio::time::sleep(self.interval).await;
         }
     }
 
@@ -140,25 +140,26 @@ impl Receiver<'_> {
 
     /// Takes all new mail. A mail that fails holds the bookmark back until it is set aside, but does not delay the mail
     /// after it.
-    async fn look(&mut self, mailbox: &mut Mailbox, bookmark: &mut Bookmark) -> anyhow::Result<()> {
+    async fn take_new_mail(&mut self, mailbox: &mut Mailbox, bookmark: &mut Bookmark) -> anyhow::Result<()> {
         for wanted in std::mem::take(&mut *lock(&self.mail.wanted_again)) {
             self.failures.extend((wanted.validity == mailbox.validity).then_some((wanted.uid, 0)));
         }
         // The search starts a day early, because the server's day may differ from ours.
         let new = mailbox.new_mail(bookmark.last, bookmark.oldest - DAY_SECONDS, bookmark.first_new).await?;
-        let untried = new.iter().copied().filter(|uid| !self.ahead.contains(uid) && !self.failures.contains_key(uid));
+        let untried =
+            new.iter().copied().filter(|uid| !self.done_ahead.contains(uid) && !self.failures.contains_key(uid));
         let mut failing: Vec<u32> = self.failures.keys().copied().collect();
         failing.sort_by_key(|uid| self.failures[uid]);
-        let mut looked = Ok(());
+        let mut taken = Ok(());
         for uid in untried.chain(failing).collect::<Vec<u32>>() {
-            looked = self.try_to_take(mailbox, uid, bookmark).await;
-            if looked.is_err() {
+            taken = self.try_to_take(mailbox, uid, bookmark).await;
+            if taken.is_err() {
                 break;
             }
         }
-        bookmark.last = new.into_iter().take_while(|uid| self.ahead.contains(uid)).last().unwrap_or(bookmark.last);
-        self.ahead.retain(|uid| *uid > bookmark.last);
-        looked
+        bookmark.last = new.into_iter().take_while(|uid| self.done_ahead.contains(uid)).last().unwrap_or(bookmark.last);
+        self.done_ahead.retain(|uid| *uid > bookmark.last);
+        taken
     }
 
     /// Fetches and stores one mail, or counts its failure. Returning an error ends the session.
@@ -171,7 +172,7 @@ impl Receiver<'_> {
                 }
                 self.liveness.record_progress();
                 self.failures.remove(&uid);
-                self.ahead.insert(uid);
+                self.done_ahead.insert(uid);
                 return Ok(());
             }
             Err(error) => error,
@@ -248,7 +249,7 @@ impl Receiver<'_> {
         queue::accept(self.queue, arrival, &payload).await?;
         tracing::error!(uid = mail.uid, "a mail is set aside: {error:#}");
         self.failures.remove(&mail.uid);
-        self.ahead.insert(mail.uid);
+        self.done_ahead.insert(mail.uid);
         Ok(())
     }
 }

@@ -16,7 +16,7 @@ pub enum Recipient<'a> {
 }
 
 impl<'a> Recipient<'a> {
-    pub fn of(written: &'a str) -> Self {
+    pub fn parse(written: &'a str) -> Self {
         let chat = written.strip_prefix("telegram:").and_then(|chat| chat.parse().ok());
         chat.map_or(Self::Mail(written), Self::Chat)
     }
@@ -25,7 +25,7 @@ impl<'a> Recipient<'a> {
 /// Checks a list of recipients. `key` is the setting that holds the list.
 pub fn validate(recipients: &[String], key: &str, own_address: &str, has_telegram: bool) -> anyhow::Result<()> {
     for recipient in recipients {
-        match Recipient::of(recipient) {
+        match Recipient::parse(recipient) {
             Recipient::Mail(address) if !is_address(address) || address.eq_ignore_ascii_case(own_address) => {
                 bail!(Remark::on(key, "takes addresses, but not the bot's own, and chats such as `telegram:-1001234`"))
             }
@@ -56,7 +56,7 @@ impl Mail {
         let digest = format!("{:x}", Sha256::digest(&outgoing.key));
         let handover = |written: &String| {
             let payload = job.store.new_payload()?;
-            let (channel, recipient, parts) = match Recipient::of(written) {
+            let (channel, recipient, parts) = match Recipient::parse(written) {
                 Recipient::Chat(chat) => {
                     (Channel::Telegram, chat.to_string(), (self.write_to_chat)(outgoing.reply, chat, &payload)?)
                 }

@@ -27,7 +27,7 @@ const NO_ATTACHMENT: &str =
     "The mail has no attachment. If the crawler sends a download link, have it attach the export instead.";
 
 /// One routed mail, while its files are counted.
-struct Routing<'a> {
+struct RoutedMail<'a> {
     mail: &'a Mail,
     job: &'a Job,
     letter: &'a Letter,
@@ -39,34 +39,34 @@ struct Routing<'a> {
 
 impl Mail {
     pub(super) fn compose_routed(&self, job: &Job, letter: &Letter, budget: &Budget) -> anyhow::Result<Composed> {
-        let mut routing =
-            Routing { mail: self, job, letter, budget, composed: Composed::default(), troubles: Vec::new() };
+        let mut routed =
+            RoutedMail { mail: self, job, letter, budget, composed: Composed::default(), troubles: Vec::new() };
         if letter.is_verified || self.settings.unverified() == Unverified::Believed {
-            routing.route_files()?;
+            routed.route_files()?;
         } else {
-            routing.troubles.push(NOT_VERIFIED.into());
+            routed.troubles.push(NOT_VERIFIED.into());
         }
-        let Routing { composed, troubles, .. } = routing;
+        let RoutedMail { composed, troubles, .. } = routed;
         if troubles.is_empty() {
             Ok(composed)
         } else {
-            self.notify(job, letter, trouble::of_mail(letter, troubles), composed)
+            self.notify(job, letter, trouble::notice_about_mail(letter, troubles), composed)
         }
     }
 }
 
-impl Routing<'_> {
+impl RoutedMail<'_> {
     fn route_files(&mut self) -> anyhow::Result<()> {
         let routes = self.mail.settings.routes_from(&self.letter.from);
         let request = Request::new(Content::Attachments(self.job.payload.blob(letter::RAW_FILE)?), FrontEnd::Mail);
         let opened = Opened::new(request, self.budget)?;
         let parts = opened.split(|site| routes::for_site(&routes, site), self.budget)?;
         let rest = routes::for_the_rest(&routes);
-        let mut parts: Vec<_> = parts.into_iter().map(|(place, part)| (place.or(rest), part)).collect();
+        let mut parts: Vec<_> = parts.into_iter().map(|(index, part)| (index.or(rest), part)).collect();
         // The routes are answered in a fixed order, whatever the order of the mail's files.
-        parts.sort_by_key(|(place, _)| *place);
-        for (place, part) in parts {
-            match place.map(|place| routes[place]) {
+        parts.sort_by_key(|(index, _)| *index);
+        for (index, part) in parts {
+            match index.map(|index| routes[index]) {
                 Some((name, route)) => self.answer(name, route, &part.without_follow_up())?,
                 None => self.troubles.extend(why_unrouted(&part, self.budget)?),
             }

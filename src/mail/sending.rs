@@ -15,20 +15,20 @@ const CONNECTIONS: u32 = 3;
 /// prolong a real block.
 const PAUSES_SECONDS: [u64; 6] = [3, 30, 120, 300, 900, 1800];
 
-pub struct Sending {
+pub struct SendingGate {
     pub liveness: Arc<Liveness>,
     connections: Semaphore,
-    block: Mutex<Option<Block>>,
+    block: Mutex<Option<AccountBlock>>,
 }
 
 #[derive(Clone, Copy)]
-struct Block {
+struct AccountBlock {
     until: Instant,
     /// The number of pauses that this block has caused before this one.
     repeats: usize,
 }
 
-impl Sending {
+impl SendingGate {
     pub fn new(liveness: Arc<Liveness>) -> Self {
         Self { liveness, connections: Semaphore::new(CONNECTIONS as usize), block: Mutex::new(None) }
     }
@@ -63,13 +63,13 @@ impl Sending {
             None => 0,
         };
         let pause = Duration::from_secs(PAUSES_SECONDS[repeats.min(PAUSES_SECONDS.len() - 1)]);
-        *block = Some(Block { until: now + pause, repeats });
+        *block = Some(AccountBlock { until: now + pause, repeats });
         pause
     }
 
     /// Records that the server took the account's mail, or refused only one recipient. This ends a block only after its
     /// pause, because a send that began before the block proves nothing.
-    pub fn record_service(&self) {
+    pub fn record_success(&self) {
         let mut block = lock(&self.block);
         block.take_if(|block| block.until <= Instant::now());
         if block.is_none() {
@@ -86,14 +86,14 @@ mod tests {
     #[tokio::test(start_paused = true)]
     async fn a_block_backs_off_to_many_minutes_and_ends_with_one_success() {
         let metrics = Metrics::default();
-        let sending = Sending::new(metrics.watch("smtp", Duration::MAX));
+        let sending = SendingGate::new(metrics.watch("smtp", Duration::MAX));
         for seconds in PAUSES_SECONDS {
             let blocked_at = Instant::now();
             assert_eq!([sending.record_block(), sending.record_block()], [Duration::from_secs(seconds); 2]);
             assert_eq!(sending.turn().await.unwrap().num_permits(), 3);
             assert!(blocked_at.elapsed().as_secs() >= seconds && metrics.connections() == [("smtp", false)]);
         }
-        sending.record_service();
+        sending.record_success();
         assert_eq!((sending.turn().await.unwrap().num_permits(), metrics.connections()), (1, vec![("smtp", true)]));
     }
 }

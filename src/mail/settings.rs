@@ -34,8 +34,8 @@ pub struct Settings {
     pub ca_file: Option<PathBuf>,
     pub attachment_bytes: u64,
     pub replies_per_hour: u32,
-    pub imap: Server,
-    pub smtp: Server,
+    pub imap: ServerSettings,
+    pub smtp: ServerSettings,
     pub oauth: Option<OAuth>,
     #[serde(deserialize_with = "crate::front_ends::string_list::as_written")]
     pub notify: Vec<String>,
@@ -59,8 +59,8 @@ impl Default for Settings {
             // Base64 makes this 19 MB, and many providers refuse more than 20.
             attachment_bytes: 14_000_000,
             replies_per_hour: 120,
-            imap: Server::default(),
-            smtp: Server::default(),
+            imap: ServerSettings::default(),
+            smtp: ServerSettings::default(),
             oauth: None,
             notify: Vec::new(),
             reply_to: None,
@@ -81,7 +81,7 @@ pub enum Unverified {
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
-pub struct Server {
+pub struct ServerSettings {
     pub host: String,
     port: Option<u16>,
     tls: Option<Tls>,
@@ -105,7 +105,7 @@ pub struct OAuth {
     pub scope: Option<String>,
 }
 
-impl Server {
+impl ServerSettings {
     pub fn tls(&self) -> Tls {
         self.tls.unwrap_or(if matches!(self.port, Some(25 | 143 | 587)) { Tls::Starttls } else { Tls::Implicit })
     }
@@ -151,7 +151,7 @@ impl Settings {
         self.verify_sender == Some(true) || self.authserv_id.is_some() || is_provider_that_verifies(&self.imap.host)
     }
 
-    pub fn username<'a>(&'a self, server: &'a Server) -> &'a str {
+    pub fn username<'a>(&'a self, server: &'a ServerSettings) -> &'a str {
         server.username.as_deref().unwrap_or(&self.address)
     }
 
@@ -214,7 +214,7 @@ impl Settings {
 
     /// Returns the address that a client's answer to routed mail goes to.
     pub fn reply_to(&self) -> Option<&str> {
-        let is_mail = |recipient: &&String| matches!(Recipient::of(recipient), Recipient::Mail(_));
+        let is_mail = |recipient: &&String| matches!(Recipient::parse(recipient), Recipient::Mail(_));
         self.reply_to.as_ref().or(self.notify.iter().find(is_mail)).map(String::as_str)
     }
 
@@ -234,7 +234,7 @@ impl Settings {
             warnings.push(Remark::new(text).about("email.notify"));
         }
         let mut recipients = self.routes.values().flat_map(|route| &route.to);
-        if self.reply_to().is_none() && recipients.any(|to| matches!(Recipient::of(to), Recipient::Mail(_))) {
+        if self.reply_to().is_none() && recipients.any(|to| matches!(Recipient::parse(to), Recipient::Mail(_))) {
             let text = "set `email.reply_to`, or nobody reads a client's answer to routed mail";
             warnings.push(Remark::new(text).about("email.reply_to"));
         }

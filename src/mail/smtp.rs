@@ -11,7 +11,7 @@ use lettre::transport::smtp::{Error, commands};
 
 use super::adapter::Mail;
 use super::credentials::Login;
-use super::deadline::{FOR_A_COMMAND, for_a_transfer, within};
+use super::deadline::{COMMAND_DEADLINE, transfer_deadline, within};
 use super::letter::{self, Letter};
 use super::settings::Tls;
 use crate::front_ends::Remark;
@@ -20,8 +20,8 @@ use crate::store::Payload;
 
 /// RFC 5321, 4.5.3.2.6, asks for this wait. The server may already have the mail, so giving up sooner could send it
 /// twice.
-const AFTER_THE_FINAL_DOT: Duration = Duration::from_secs(600);
-const FOR_A_GOODBYE: Duration = Duration::from_secs(2);
+const FINAL_DOT_DEADLINE: Duration = Duration::from_secs(600);
+const QUIT_DEADLINE: Duration = Duration::from_secs(2);
 const IMPLICIT_TLS_PORT: u16 = 465;
 const STARTTLS_PORT: u16 = 587;
 /// With these codes and words, Zoho, Microsoft and Gmail say that the whole account may not send for now.
@@ -35,7 +35,7 @@ const CONNECTION_ADVICE: &str =
 
 /// The kind of a failure, which decides whether the mail is tried again and whether all sending pauses.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-enum Fault {
+enum FailureKind {
     Connection,
     Login,
     Account,
@@ -51,8 +51,8 @@ enum Stage {
     Mail,
 }
 
-struct Failure {
-    fault: Fault,
+struct SendFailure {
+    kind: FailureKind,
     cause: Remark,
 }
 
@@ -70,20 +70,20 @@ impl Deliver for Mail {
     async fn deliver(&self, payload: &Payload, part: &str) -> Result<(), Setback> {
         let letter: Letter = payload.read_json(letter::FILE)?;
         let mut sent = self.send(&letter.answer_to, &payload.read(part)?).await;
-        if matches!(sent, Err(Failure { fault: Fault::TooBig, .. })) && payload.has(letter::BARE_REPLY_FILE) {
+        if matches!(sent, Err(SendFailure { kind: FailureKind::TooBig, .. })) && payload.has(letter::BARE_REPLY_FILE) {
             sent = self.send(&letter.answer_to, &payload.read(letter::BARE_REPLY_FILE)?).await;
         }
-        match sent.as_ref().map_err(|failure| failure.fault) {
-            Err(Fault::Connection) => drop(self.sending.liveness.record_failure()),
-            Err(Fault::Login | Fault::Account) => {
+        match sent.as_ref().map_err(|failure| failure.kind) {
+            Err(FailureKind::Connection) => drop(self.sending.liveness.record_failure()),
+            Err(FailureKind::Login | FailureKind::Account) => {
                 tracing::warn!(pause = ?self.sending.record_block(), "all sending pauses")
             }
-            _ => self.sending.record_service(),
+            _ => self.sending.record_success(),
         }
-        sent.map_err(|Failure { fault, cause }| match fault {
-            Fault::Login | Fault::Account => Setback::Outage(cause.text),
-            Fault::Connection | Fault::Later => Setback::passing(cause),
-            Fault::TooBig | Fault::Refused => Setback::Final(cause.text),
+        sent.map_err(|SendFailure { kind, cause }| match kind {
+            FailureKind::Login | FailureKind::Account => Setback::Outage(cause.text),
+            FailureKind::Connection | FailureKind::Later => Setback::passing(cause),
+            FailureKind::TooBig | FailureKind::Refused => Setback::Final(cause.text),
         })
     }
 }
@@ -91,12 +91,13 @@ impl Deliver for Mail {
 impl Mail {
     pub(super) async fn try_smtp_login(&self) -> anyhow::Result<()> {
         let (mut connection, _) = self.log_in().await.map_err(|failure| failure.cause)?;
-        within(FOR_A_GOODBYE, connection.quit()).await.ok();
+        within(QUIT_DEADLINE, connection.quit()).await.ok();
         Ok(())
     }
 
-    async fn send(&self, to: &str, mail: &[u8]) -> Result<(), Failure> {
-        let refused = |cause: &dyn std::fmt::Display| Failure { fault: Fault::Refused, cause: Remark::new(cause) };
+    async fn send(&self, to: &str, mail: &[u8]) -> Result<(), SendFailure> {
+        let refused =
+            |cause: &dyn std::fmt::Display| SendFailure { kind: FailureKind::Refused, cause: Remark::new(cause) };
         let from: Address = self.settings.address.parse().map_err(|error| refused(&error))?;
         let recipient: Address = to.parse().map_err(|error| refused(&error))?;
         let (mut connection, login) = self.log_in().await?;
@@ -114,29 +115,35 @@ impl Mail {
                 connection.command(commands::Rcpt::new(recipient, Vec::new())).await?;
                 connection.command(commands::Data).await
             };
-            step(Stage::Mail, &login, FOR_A_COMMAND, envelope).await?;
-            step(Stage::Mail, &login, for_a_transfer(mail.len() as u64) + AFTER_THE_FINAL_DOT, connection.message(mail))
-                .await
+            step(Stage::Mail, &login, COMMAND_DEADLINE, envelope).await?;
+            step(
+                Stage::Mail,
+                &login,
+                transfer_deadline(mail.len() as u64) + FINAL_DOT_DEADLINE,
+                connection.message(mail),
+            )
+            .await
         };
         let sent = sent.await.map(drop);
-        within(FOR_A_GOODBYE, connection.quit()).await.ok();
+        within(QUIT_DEADLINE, connection.quit()).await.ok();
         sent
     }
 
-    async fn log_in(&self) -> Result<(AsyncSmtpConnection, Login), Failure> {
+    async fn log_in(&self) -> Result<(AsyncSmtpConnection, Login), SendFailure> {
         let server = &self.settings.smtp;
         let login = self
             .credentials
             .login(server)
             .await
-            .map_err(|error| Failure { fault: Fault::Login, cause: Remark::from_error(&error) })?;
-        let mut connection = step(Stage::Greeting, &login, FOR_A_COMMAND, self.connect()).await?;
+            .map_err(|error| SendFailure { kind: FailureKind::Login, cause: Remark::from_error(&error) })?;
+        let mut connection = step(Stage::Greeting, &login, COMMAND_DEADLINE, self.connect()).await?;
         let mechanisms: &[Mechanism] = match login {
             Login::Token(_) => &[Mechanism::Xoauth2],
             Login::Password(_) => &[Mechanism::Plain, Mechanism::Login],
         };
         let credentials = Credentials::new(self.settings.username(server).to_owned(), login.secret().to_owned());
-        if let Err(failure) = step(Stage::Login, &login, FOR_A_COMMAND, connection.auth(mechanisms, &credentials)).await
+        if let Err(failure) =
+            step(Stage::Login, &login, COMMAND_DEADLINE, connection.auth(mechanisms, &credentials)).await
         {
             self.credentials.forget_token().await;
             return Err(failure);
@@ -167,41 +174,41 @@ async fn step<T>(
     login: &Login,
     deadline: Duration,
     call: impl Future<Output = Result<T, Error>>,
-) -> Result<T, Failure> {
+) -> Result<T, SendFailure> {
     let (status, words) = match within(deadline, call).await {
         Ok(Ok(done)) => return Ok(done),
         Ok(Err(error)) => (error.status().map(u16::from), login.redacted(error)),
         Err(silence) => (None, silence.to_string()),
     };
-    let fault = fault(stage, status, &words);
-    let cause = match fault {
-        Fault::Login => login.refusal(&words, "smtp"),
-        Fault::Connection if stage == Stage::Greeting => Remark::new(format!("{words}: {CONNECTION_ADVICE}"))
+    let kind = failure_kind(stage, status, &words);
+    let cause = match kind {
+        FailureKind::Login => login.refusal(&words, "smtp"),
+        FailureKind::Connection if stage == Stage::Greeting => Remark::new(format!("{words}: {CONNECTION_ADVICE}"))
             .about("email.smtp.host")
             .about("email.hello_name")
             .about("email.ca_file"),
         _ => Remark::new(words),
     };
-    Err(Failure { fault, cause })
+    Err(SendFailure { kind, cause })
 }
 
 /// Sorts a failure by the server's answer. The status alone is not enough, because a refused login and a spent quota
 /// are 5xx too, yet the reply can be sent later.
-fn fault(stage: Stage, status: Option<u16>, words: &str) -> Fault {
+fn failure_kind(stage: Stage, status: Option<u16>, words: &str) -> FailureKind {
     let words = words.to_lowercase();
     let mentions = |marks: &[&str]| marks.iter().any(|mark| words.contains(mark));
     let has_code = |code: &str| words.split(|c: char| !c.is_ascii_digit() && c != '.').any(|word| word == code);
     match (stage, status) {
-        (Stage::Login, None) if mentions(&["challenge", "authentication"]) => Fault::Login,
-        (Stage::Greeting, _) | (_, None) => Fault::Connection,
-        _ if ACCOUNT_BLOCK_CODES.into_iter().any(has_code) || mentions(&ACCOUNT_BLOCK_WORDS) => Fault::Account,
+        (Stage::Login, None) if mentions(&["challenge", "authentication"]) => FailureKind::Login,
+        (Stage::Greeting, _) | (_, None) => FailureKind::Connection,
+        _ if ACCOUNT_BLOCK_CODES.into_iter().any(has_code) || mentions(&ACCOUNT_BLOCK_WORDS) => FailureKind::Account,
         // Microsoft answers 554 when the sender's own mailbox has no room for the sent copy.
-        (_, Some(554)) if has_code(MAILBOX_FULL) && !mentions(&["recipient"]) => Fault::Account,
-        (Stage::Login, _) | (_, Some(454 | 530 | 534 | 535 | 538)) => Fault::Login,
-        (_, Some(..500)) => Fault::Later,
-        _ if has_code(MAILBOX_FULL) || mentions(&["quota", "too many"]) => Fault::Later,
-        _ if status == Some(552) || mentions(&["5.3.4", "5.2.270"]) => Fault::TooBig,
-        _ => Fault::Refused,
+        (_, Some(554)) if has_code(MAILBOX_FULL) && !mentions(&["recipient"]) => FailureKind::Account,
+        (Stage::Login, _) | (_, Some(454 | 530 | 534 | 535 | 538)) => FailureKind::Login,
+        (_, Some(..500)) => FailureKind::Later,
+        _ if has_code(MAILBOX_FULL) || mentions(&["quota", "too many"]) => FailureKind::Later,
+        _ if status == Some(552) || mentions(&["5.3.4", "5.2.270"]) => FailureKind::TooBig,
+        _ => FailureKind::Refused,
     }
 }
 
@@ -212,30 +219,35 @@ mod tests {
     #[test]
     fn only_a_refusal_of_the_mail_itself_is_final() {
         for (stage, status, words, expected) in [
-            (Stage::Mail, Some(550), "5.1.1 no such user", Fault::Refused),
-            (Stage::Mail, Some(550), "5.4.5 Daily user sending limit exceeded", Fault::Account),
-            (Stage::Mail, Some(550), "5.4.6 Unusual sending activity detected", Fault::Account),
-            (Stage::Mail, Some(550), "5.2.251 Sender throttled", Fault::Account),
-            (Stage::Mail, Some(550), "5.2.255 Sender throttled due to continuous invalid recipients", Fault::Account),
+            (Stage::Mail, Some(550), "5.1.1 no such user", FailureKind::Refused),
+            (Stage::Mail, Some(550), "5.4.5 Daily user sending limit exceeded", FailureKind::Account),
+            (Stage::Mail, Some(550), "5.4.6 Unusual sending activity detected", FailureKind::Account),
+            (Stage::Mail, Some(550), "5.2.251 Sender throttled", FailureKind::Account),
+            (
+                Stage::Mail,
+                Some(550),
+                "5.2.255 Sender throttled due to continuous invalid recipients",
+                FailureKind::Account,
+            ),
             (
                 Stage::Mail,
                 Some(554),
                 "5.2.2 mailbox full; STOREDRV.Submission.Exception:QuotaExceededException",
-                Fault::Account,
+                FailureKind::Account,
             ),
-            (Stage::Mail, Some(552), "5.2.2 mailbox full", Fault::Later),
-            (Stage::Mail, Some(554), "5.2.2 Recipient address rejected: mailbox full", Fault::Later),
-            (Stage::Mail, Some(550), "5.7.1 relaying denied for 10.5.1.8", Fault::Refused),
-            (Stage::Login, Some(554), "5.1.8 Email outgoing blocked", Fault::Account),
-            (Stage::Login, Some(454), "4.7.0 Too many login attempts", Fault::Login),
-            (Stage::Login, Some(535), "5.7.8 bad credentials", Fault::Login),
-            (Stage::Login, Some(550), "5.7.1 no", Fault::Login),
-            (Stage::Mail, Some(552), "5.3.4 message too big", Fault::TooBig),
-            (Stage::Mail, Some(554), "5.2.270 message size exceeds the maximum", Fault::TooBig),
-            (Stage::Greeting, Some(554), "no service for you", Fault::Connection),
-            (Stage::Mail, None, "connection reset", Fault::Connection),
+            (Stage::Mail, Some(552), "5.2.2 mailbox full", FailureKind::Later),
+            (Stage::Mail, Some(554), "5.2.2 Recipient address rejected: mailbox full", FailureKind::Later),
+            (Stage::Mail, Some(550), "5.7.1 relaying denied for 10.5.1.8", FailureKind::Refused),
+            (Stage::Login, Some(554), "5.1.8 Email outgoing blocked", FailureKind::Account),
+            (Stage::Login, Some(454), "4.7.0 Too many login attempts", FailureKind::Login),
+            (Stage::Login, Some(535), "5.7.8 bad credentials", FailureKind::Login),
+            (Stage::Login, Some(550), "5.7.1 no", FailureKind::Login),
+            (Stage::Mail, Some(552), "5.3.4 message too big", FailureKind::TooBig),
+            (Stage::Mail, Some(554), "5.2.270 message size exceeds the maximum", FailureKind::TooBig),
+            (Stage::Greeting, Some(554), "no service for you", FailureKind::Connection),
+            (Stage::Mail, None, "connection reset", FailureKind::Connection),
         ] {
-            assert_eq!(fault(stage, status, words), expected, "{words}");
+            assert_eq!(failure_kind(stage, status, words), expected, "{words}");
         }
     }
 }

@@ -24,14 +24,14 @@ pub const NOT_VERIFIED: &str = "Its sender is not verified, so anyone could have
 
 /// Returns the notice about a routed sender's mail. `reasons` says what was wrong with the mail, or with some of its
 /// files.
-pub fn of_mail(letter: &Letter, reasons: Vec<Sentence>) -> Notice {
+pub fn notice_about_mail(letter: &Letter, reasons: Vec<Sentence>) -> Notice {
     let subject = quote_up_to(&letter.subject, SUBJECT_CHARS);
     let opening = say!("There is trouble with a mail from {}, with the subject {}.", quote(&letter.from), subject);
     let lines = [opening].into_iter().chain(reasons).chain(["No client was told of this.".into()]).collect();
     Notice::Trouble { subject: format!("A crawl could not be used: {}", letter.subject), lines }
 }
 
-pub fn of_overdue(overdue: &Overdue) -> Notice {
+pub fn notice_about_overdue(overdue: &Overdue) -> Notice {
     let (route, site) = (overdue.name(), overdue.site_or_name());
     let since = overdue.since.format("%-d %b").to_string();
     let silence = match overdue.has_crawl {
@@ -75,7 +75,7 @@ impl Mail {
         let mut handovers = Vec::new();
         for recipient in &self.settings.notify {
             let mut reply = Reply::overview(&sites);
-            if let Recipient::Chat(chat) = Recipient::of(recipient) {
+            if let Recipient::Chat(chat) = Recipient::parse(recipient) {
                 // A chat's message has no subject, and its buttons open only the sites that the chat's team shares.
                 reply.cards[0].insert(0, Section::paragraphs("", [WEEKLY_OVERVIEW.into()]));
                 let shared = Memory::new(&job.history, &format!("telegram:{chat}"), job.received_at).site_names()?;

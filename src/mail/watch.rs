@@ -18,19 +18,19 @@ const NOTIFY: &str = "email.notify";
 
 /// Looks for overdue routes at the start and every hour, and has the overview sent each Monday.
 #[derive(Default)]
-pub struct Watch {
-    last_look: Option<i64>,
+pub struct RouteWatch {
+    last_check: Option<i64>,
 }
 
-impl Watch {
+impl RouteWatch {
     /// Call this after polling the mailbox, so that a crawl which came while the service was down is seen first.
-    pub async fn look_if_due(&mut self, settings: &Settings, queue: &Queue) {
-        if settings.routes.is_empty() || self.last_look.is_some_and(|last| (now() - last).abs() < HOUR) {
+    pub async fn check_if_due(&mut self, settings: &Settings, queue: &Queue) {
+        if settings.routes.is_empty() || self.last_check.is_some_and(|last| (now() - last).abs() < HOUR) {
             return;
         }
         let started = now();
-        match look(settings, queue).await {
-            Ok(true) => self.last_look = Some(started),
+        match check_routes(settings, queue).await {
+            Ok(true) => self.last_check = Some(started),
             Ok(false) => {}
             Err(error) => tracing::error!("cannot check the routes: {error:#}"),
         }
@@ -38,7 +38,7 @@ impl Watch {
 }
 
 /// Returns false while routed mail is still to be counted, because it may hold a crawl that seems overdue.
-async fn look(settings: &Settings, queue: &Queue) -> anyhow::Result<bool> {
+async fn check_routes(settings: &Settings, queue: &Queue) -> anyhow::Result<bool> {
     let is_uncounted = |request: &operator::Unfinished| {
         matches!(request.state, State::Waiting | State::Working) && !settings.routes_from(&request.recipient).is_empty()
     };
@@ -47,12 +47,12 @@ async fn look(settings: &Settings, queue: &Queue) -> anyhow::Result<bool> {
     }
     for overdue in rhythm::overdue(&queue.store).await? {
         let key = format!("overdue:{}:{}:{}", overdue.owner, overdue.since, overdue.further_missed);
-        store(queue, key, trouble::of_overdue(&overdue)).await?;
+        store_notice(queue, key, trouble::notice_about_overdue(&overdue)).await?;
     }
     let monday = last_monday(now());
     let was_watching = rhythm::watching_since(&queue.store).await?.is_some_and(|since| since < monday + DAY);
     if was_watching && !settings.notify.is_empty() {
-        store(queue, format!("overview:{monday}"), Notice::WeeklyOverview).await?;
+        store_notice(queue, format!("overview:{monday}"), Notice::WeeklyOverview).await?;
     }
     tracing::debug!("checked the routes");
     Ok(true)
@@ -65,7 +65,7 @@ fn last_monday(now: i64) -> i64 {
 }
 
 /// Stores the notice as a request under its own key, so that a restart neither loses nor repeats it.
-async fn store(queue: &Queue, key: String, notice: Notice) -> anyhow::Result<()> {
+async fn store_notice(queue: &Queue, key: String, notice: Notice) -> anyhow::Result<()> {
     let payload = queue.store.new_payload()?;
     payload.write_json(letter::FILE, &Letter { digest: key.clone(), notice: Some(notice), ..Letter::default() })?;
     let arrival = Arrival {
