@@ -11,6 +11,11 @@ pub fn is_pattern(text: &str) -> bool {
     is_address(text) || (text.starts_with('@') && is_address(&format!("anyone{text}")))
 }
 
+/// Returns the part after the `@`. A bare domain is returned as it is.
+pub fn domain_of(address: &str) -> &str {
+    address.rsplit('@').next().unwrap_or_default()
+}
+
 /// Returns true if the pattern covers the address. A pattern is an address, `@domain` or `*`.
 pub fn matches(pattern: &str, address: &str) -> bool {
     let domain = address.rfind('@').and_then(|at| address.get(at..)).unwrap_or_default();

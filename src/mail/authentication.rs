@@ -5,6 +5,7 @@
 
 use linktally_engine::link::host::registrable_domain;
 
+use super::address::domain_of;
 use super::header::MailHeader;
 
 const SERVERS_RESULTS: &str = "authentication-results";
@@ -92,7 +93,8 @@ fn result(run: &[String], from: &str) -> AuthResult {
         return AuthResult::FailedDmarc;
     }
     let methods = [DMARC, DKIM, SPF];
-    let is_split = run.first().and_then(|first| server_domain(first)).is_some_and(|d| SPLITTING_PROVIDERS.contains(&d));
+    let top_domain = run.first().and_then(|first| server_domain(first));
+    let is_split = top_domain.is_some_and(|domain| SPLITTING_PROVIDERS.contains(&domain));
     // Any other server gives its results in one header, so a later header may be the sender's.
     let servers_own = methods.into_iter().filter_map(first_with).min();
     let passes = |method: Method| {
@@ -113,15 +115,12 @@ fn is_pass_for(from: &str, clause: &str, method: Method) -> bool {
     let value_of = |property: &&str| clause.split_whitespace().find_map(|word| word.strip_prefix(property));
     let own_domain = domain_of(from).to_lowercase();
     let is_about_sender = match properties.iter().find_map(value_of).map(domain_of) {
-        Some(checked) => own_domain == checked || (!checked.is_empty() && own_domain.ends_with(&format!(".{checked}"))),
+        Some("") => false,
+        Some(checked) => own_domain == checked || own_domain.ends_with(&format!(".{checked}")),
         // DMARC is about the From address by definition.
         None => method == DMARC,
     };
     is_about_sender && clause.split_whitespace().next() == Some("pass")
-}
-
-fn domain_of(address: &str) -> &str {
-    address.rsplit('@').next().unwrap_or_default()
 }
 
 /// Microsoft 365 leaves the name out, and starts with a result.

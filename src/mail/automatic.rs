@@ -46,10 +46,6 @@ fn is_through(header: &MailHeader<'_>, groups: &[String]) -> bool {
 
 /// Returns the letters and digits of the name before the `@`, so that `No-Reply+x@a.example` gives `noreply`.
 fn mailbox_name(address: &str) -> String {
-    address
-        .chars()
-        .take_while(|c| !"+@".contains(*c))
-        .filter(char::is_ascii_alphanumeric)
-        .collect::<String>()
-        .to_lowercase()
+    let name = address.split(['+', '@']).next().unwrap_or_default();
+    name.replace(|c: char| !c.is_ascii_alphanumeric(), "").to_lowercase()
 }

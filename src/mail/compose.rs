@@ -79,14 +79,7 @@ impl Mail {
     fn compose_to_sender(&self, job: &Job, mut letter: Letter, budget: &Budget) -> anyhow::Result<Composed> {
         let opened = open(job, budget)?;
         let words = OwnWords::read(job, &opened)?;
-        let confirmed =
-            match words.as_ref().map(|words| confirmation::confirmed_mail(job, words)).transpose()?.flatten() {
-                Some(earlier) => Some((open(&earlier, budget)?, earlier)),
-                None => None,
-            };
-        // A command confirms only the same command, and is otherwise a request of its own.
-        let confirmed =
-            confirmed.filter(|(earlier, _)| opened.command().is_none_or(|own| earlier.command() == Some(own)));
+        let confirmed = confirmed_request(job, &opened, words.as_ref(), budget)?;
         let is_confirmation = confirmed.is_some();
         let is_only_words = |words: &OwnWords| !is_confirmation && !words.has_content && opened.command().is_none();
         if let Some(talk) = words.filter(is_only_words).and_then(|words| SmallTalk::of(&words.text)) {
@@ -121,11 +114,8 @@ impl Mail {
             reply.append(confirmation::question(&replier.memory.ledger.held_back, &code));
             letter.confirmation_code = Some(code);
         }
-        let offers = Section::bullets(
-            "For another view, send it again with one of these lines",
-            reply.offers.iter().filter_map(advice),
-        );
-        reply.append(offers.folded());
+        let lines = reply.offers.iter().filter_map(advice);
+        reply.append(Section::bullets("For another view, send it again with one of these lines", lines).folded());
         let mut composed = Composed {
             kind: ReplyKind::of(&reply),
             parts: self.write_reply(&reply, &letter, &job.payload)?,
@@ -158,6 +148,21 @@ impl Mail {
         }
         Ok(vec![letter::REPLY_FILE.to_owned()])
     }
+}
+
+/// Returns the earlier request that this mail confirms, opened and as a job.
+fn confirmed_request(
+    job: &Job,
+    opened: &Opened,
+    words: Option<&OwnWords>,
+    budget: &Budget,
+) -> anyhow::Result<Option<(Opened, Job)>> {
+    let Some(words) = words else { return Ok(None) };
+    let Some(earlier_job) = confirmation::confirmed_mail(job, words)? else { return Ok(None) };
+    let earlier = open(&earlier_job, budget)?;
+    // A command confirms only the same command, and is otherwise a request of its own.
+    let is_confirmed = opened.command().is_none_or(|own| earlier.command() == Some(own));
+    Ok(is_confirmed.then_some((earlier, earlier_job)))
 }
 
 fn open(job: &Job, budget: &Budget) -> io::Result<Opened> {

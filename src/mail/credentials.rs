@@ -20,6 +20,10 @@ use super::deadline::{COMMAND_DEADLINE, within};
 use super::settings::{OAuth, ServerSettings, Settings};
 use crate::front_ends::{Remark, http_client, is_loopback};
 
+const LONGEST_TOKEN_LIFE: Duration = Duration::from_hours(1);
+/// An access token is replaced before it expires, so that no login is tried with one that has just run out.
+const USED_SHARE_OF_LIFE: f64 = 0.8;
+
 pub enum Login {
     Password(SecretString),
     Token(SecretString),
@@ -73,9 +77,8 @@ impl Credentials {
             None => Vec::new(),
         };
         let mut roots = RootCertStore::empty();
-        roots.add_parsable_certificates(
-            rustls_native_certs::load_native_certs().certs.into_iter().chain(extra_roots.clone()),
-        );
+        roots.add_parsable_certificates(rustls_native_certs::load_native_certs().certs);
+        roots.add_parsable_certificates(extra_roots.clone());
         #[expect(
             deprecated,
             reason = "ring lacks post-quantum key exchange, but needs no cmake and is what the other clients use"
@@ -119,9 +122,8 @@ fn read_roots(path: &Path) -> anyhow::Result<Vec<CertificateDer<'static>>> {
 
 impl Tokens {
     fn new(oauth: &OAuth, extra_roots: &[CertificateDer<'_>], data_dir: &Path) -> anyhow::Result<Self> {
-        let url = TokenUrl::new(oauth.token_url.clone())
-            .ok()
-            .filter(|url| url.url().scheme() == "https" || is_loopback(url.url()));
+        let is_safe = |url: &TokenUrl| url.url().scheme() == "https" || is_loopback(url.url());
+        let url = TokenUrl::new(oauth.token_url.clone()).ok().filter(is_safe);
         let url = url.context(Remark::on("email.oauth.token_url", "must be an https URL"))?;
         let mut http = http_client(url.url());
         for root in extra_roots {
@@ -170,8 +172,10 @@ impl Tokens {
         if let Some(Err(error)) = granted.refresh_token().map(|token| self.keep(token)) {
             tracing::warn!("cannot keep the new refresh token: {error}");
         }
-        let life = granted.expires_in().unwrap_or_default().min(Duration::from_secs(3600));
-        Ok(access.insert((granted.access_token().secret().as_str().into(), Instant::now() + life * 4 / 5)).0.clone())
+        let life = granted.expires_in().unwrap_or_default().min(LONGEST_TOKEN_LIFE);
+        let token = SecretString::from(granted.access_token().secret().as_str());
+        *access = Some((token.clone(), Instant::now() + life.mul_f64(USED_SHARE_OF_LIFE)));
+        Ok(token)
     }
 
     fn keep(&self, token: &RefreshToken) -> std::io::Result<()> {

@@ -20,10 +20,8 @@ pub fn about(job: &Job, follow_up: &Opened, budget: &Budget) -> anyhow::Result<A
     let letter: Letter = job.payload.read_json(letter::FILE)?;
     let is_replied_to = |payload: &Payload| {
         let Ok(earlier) = payload.read_json::<Letter>(letter::FILE) else { return false };
-        letter
-            .references
-            .iter()
-            .any(|id| earlier.message_id.as_ref() == Some(id) || mime::is_id_of_reply_to(&earlier, id))
+        let is_its_id = |id: &String| earlier.message_id.as_ref() == Some(id) || mime::is_id_of_reply_to(&earlier, id);
+        letter.references.iter().any(is_its_id)
     };
     let site_of_thread = letter.references.iter().rev().find_map(|id| mime::site_in(id));
     let (mut candidates, others): (Vec<Payload>, _) =

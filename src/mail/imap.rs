@@ -21,6 +21,8 @@ use super::deadline::{COMMAND_DEADLINE, transfer_deadline, within};
 use super::settings::Tls;
 use crate::front_ends::Remark;
 
+const IMPLICIT_TLS_PORT: u16 = 993;
+const STARTTLS_PORT: u16 = 143;
 const REASON_CHARS: usize = 300;
 const HEADER_BYTES: u64 = 1 << 18;
 
@@ -97,9 +99,8 @@ impl Mailbox {
     /// if its UID is at least `first_new`.
     pub async fn new_mail(&mut self, last: u32, since: i64, first_new: Option<u32>) -> anyhow::Result<Vec<u32>> {
         self.run("NOOP", 0, |_| {}).await?;
-        let date = mail_parser::DateTime::from_timestamp(since).to_rfc822();
-        let day: Vec<&str> = date.split(' ').skip(1).take(3).collect();
-        let mut criteria = format!("SINCE {}", day.join("-"));
+        let day = chrono::DateTime::from_timestamp(since, 0).unwrap_or_default();
+        let mut criteria = day.format("SINCE %-d-%b-%Y").to_string();
         if let Some(first_new) = first_new {
             criteria = format!("OR {criteria} UID {first_new}:*");
         }
@@ -164,12 +165,7 @@ impl Mailbox {
         let exchange = async {
             let sent = self.session.run_command(command).await.map_err(describe)?;
             loop {
-                // Only the error's kind is shown, because the text of a parse error would hold the mail.
-                let response = self
-                    .session
-                    .read_response()
-                    .await
-                    .map_err(|error| anyhow!("the connection broke: {}", error.kind()))?;
+                let response = self.session.read_response().await.map_err(|error| describe(error.into()))?;
                 match response.context("the server closed the connection")?.parsed() {
                     Response::Done { tag, status: Status::Ok, .. } if *tag == sent => return Ok(()),
                     Response::Done { tag, outcome, .. } if *tag == sent => {
@@ -186,7 +182,7 @@ impl Mailbox {
 
 async fn connect(mail: &Mail) -> anyhow::Result<Client<TlsStream<TcpStream>>> {
     let server = &mail.settings.imap;
-    let mut stream = TcpStream::connect((server.host.as_str(), server.port(993, 143))).await?;
+    let mut stream = TcpStream::connect((server.host.as_str(), server.port(IMPLICIT_TLS_PORT, STARTTLS_PORT))).await?;
     stream.set_nodelay(true)?;
     if server.tls() == Tls::Starttls {
         let mut plain = Client::new(stream);
@@ -221,6 +217,7 @@ fn modified_utf7(name: &str) -> String {
     chars.chunk_by(|a, b| is_direct(a) == is_direct(b)).map(spell).collect()
 }
 
+/// Of a broken connection, only the kind of error is shown, because the text of a parse error would hold the mail.
 fn describe(error: Error) -> anyhow::Error {
     match error {
         Error::No(words) | Error::Bad(words) => anyhow!(words),

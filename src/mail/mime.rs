@@ -6,6 +6,7 @@ use mail_builder::headers::content_type::ContentType;
 use mail_builder::headers::raw::Raw;
 use mail_builder::mime::MimePart;
 
+use super::address::domain_of;
 use super::letter::Letter;
 use super::policy;
 use super::settings::Settings;
@@ -43,8 +44,7 @@ fn message_id(letter: &Letter, reply: &Reply, own_address: &str) -> String {
     let kind = if reply.has_counts { "count" } else { "notice" };
     let kind = letter.confirmation_code.as_deref().unwrap_or(kind);
     let site = reply.subject.as_ref().map(|subject| format!(".{}", Kept::token(subject))).unwrap_or_default();
-    let domain = own_address.rsplit('@').next().unwrap_or_default();
-    format!("{:.DIGEST_CHARS$}.{kind}{site}@{domain}", letter.digest)
+    format!("{:.DIGEST_CHARS$}.{kind}{site}@{}", letter.digest, domain_of(own_address))
 }
 
 pub fn is_id_of_reply_to(letter: &Letter, id: &str) -> bool {
@@ -68,13 +68,12 @@ fn body(reply: &Reply) -> anyhow::Result<MimePart<'_>> {
     let plain: Vec<String> = reply.cards.iter().map(|card| text::sections(card, text::Style::WHOLE)).collect();
     let mut page = MimePart::new("text/html", mail_html::render(&reply.cards, reply.chart.as_ref().map(|_| CHART_ID))?);
     if let Some(chart) = &reply.chart {
-        page = MimePart::new(
-            ContentType::new("multipart/related").attribute("type", "text/html"),
-            vec![page, MimePart::new("image/png", chart.as_slice()).inline().cid(CHART_ID)],
-        );
+        let related = ContentType::new("multipart/related").attribute("type", "text/html");
+        let picture = MimePart::new("image/png", chart.as_slice()).inline().cid(CHART_ID);
+        page = MimePart::new(related, vec![page, picture]);
     }
-    let mut parts =
-        vec![MimePart::new("multipart/alternative", vec![MimePart::new("text/plain", plain.join("\n\n")), page])];
+    let plain = MimePart::new("text/plain", plain.join("\n\n"));
+    let mut parts = vec![MimePart::new("multipart/alternative", vec![plain, page])];
     for file in &reply.files {
         parts.push(MimePart::new(file.media_type, file.bytes.to_vec()?).attachment(file.name.as_str()));
     }

@@ -2,7 +2,6 @@
 
 use linktally_engine::words::{clip, printable};
 
-use super::address::matches;
 use super::authentication::{self, AuthResult};
 use super::automatic::{is_automatic, is_bounce};
 use super::header::MailHeader;
@@ -26,7 +25,7 @@ pub struct Ignored {
 pub fn admit(header: &[u8], settings: &Settings) -> Result<Letter, Ignored> {
     let header = MailHeader::parse(header);
     let mail = &header.mail;
-    let Some(Sender { from, result }) = sender(&header, settings) else {
+    let Some((from, result)) = sender(&header, settings) else {
         return Err(Ignored { from: String::new(), why: "it has no single sender" });
     };
     let is_routed = !settings.routes_from(from).is_empty();
@@ -40,7 +39,7 @@ pub fn admit(header: &[u8], settings: &Settings) -> Result<Letter, Ignored> {
             !is_routed && is_automatic(&header, from, &settings.groups),
             "it is automatic, list or bulk mail, and no route names its sender",
         ),
-        (!is_routed && !settings.allow.iter().any(|entry| matches(entry, from)), "its sender is not in `email.allow`"),
+        (!is_routed && !settings.allows(from), "its sender is not in `email.allow`"),
         (!is_routed && result == AuthResult::FailedDmarc, "it failed DMARC"),
         (!is_routed && is_distrusted, "its sender is not verified"),
     ];
@@ -66,12 +65,8 @@ pub fn admit(header: &[u8], settings: &Settings) -> Result<Letter, Ignored> {
     })
 }
 
-struct Sender<'a> {
-    from: &'a str,
-    result: AuthResult,
-}
-
-fn sender<'a>(header: &'a MailHeader<'_>, settings: &Settings) -> Option<Sender<'a>> {
+/// Returns the address of the person who wrote the mail, and how well it is verified.
+fn sender<'a>(header: &'a MailHeader<'_>, settings: &Settings) -> Option<(&'a str, AuthResult)> {
     let is_group = |address: &str| settings.groups.iter().any(|group| group.eq_ignore_ascii_case(address));
     let written = header.single_sender()?;
     let is_rewritten = is_group(written);
@@ -85,7 +80,7 @@ fn sender<'a>(header: &'a MailHeader<'_>, settings: &Settings) -> Option<Sender<
     // A group signs whatever it passes on, so its own pass says nothing of who wrote to it.
     let without_record = if is_rewritten { AuthResult::Unknown } else { AuthResult::Pass };
     let of_group = authentication::group_result(header, from).unwrap_or(without_record);
-    Some(Sender { from, result: of_server.min(of_group) })
+    Some((from, of_server.min(of_group)))
 }
 
 #[cfg(test)]

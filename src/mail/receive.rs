@@ -78,7 +78,8 @@ impl MailboxReader<'_> {
             let setback = Setback::passing(error);
             // The delay grows with the worst count of failures, because providers throttle frequent logins. Progress on
             // other mail must not reset it while one mail keeps ending the session.
-            let failures = self.failures.values().copied().fold(self.liveness.record_failure(), u32::max);
+            let most_of_one_mail = self.failures.values().copied().max().unwrap_or_default();
+            let failures = self.liveness.record_failure().max(most_of_one_mail);
             let delay = setback.delay(failures);
             tracing::warn!(retry_in = ?delay, "cannot receive mail: {setback}");
             // After one failure, a crawl that seems overdue may just be waiting in the mailbox. But if the mailbox
@@ -142,7 +143,9 @@ impl MailboxReader<'_> {
     /// after it.
     async fn take_new_mail(&mut self, mailbox: &mut Mailbox, bookmark: &mut Bookmark) -> anyhow::Result<()> {
         for wanted in std::mem::take(&mut *lock(&self.mail.wanted_again)) {
-            self.failures.extend((wanted.validity == mailbox.validity).then_some((wanted.uid, 0)));
+            if wanted.validity == mailbox.validity {
+                self.failures.insert(wanted.uid, 0);
+            }
         }
         // The search starts a day early, because the server's day may differ from ours.
         let new = mailbox.new_mail(bookmark.last, bookmark.oldest - DAY_SECONDS, bookmark.first_new).await?;

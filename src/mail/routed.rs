@@ -101,10 +101,10 @@ impl RoutedMail<'_> {
         let is_for_notify = is_partial || stays_short || (is_for_client && has_alert);
         let mut recipients: Vec<&String> = Vec::new();
         if is_for_client {
-            recipients.extend(route.to.iter());
+            recipients.extend(&route.to);
         }
         if is_for_notify {
-            recipients.extend(mail.settings.notify.iter());
+            recipients.extend(&mail.settings.notify);
         }
         if is_partial && recipients.is_empty() {
             self.troubles.push(say!("The crawl for the route {} looks unfinished.", quote(name)));
@@ -164,11 +164,8 @@ fn latest_crawl(answer: &Answer, owner: String, received_at: i64) -> Option<Craw
 fn why_unrouted(part: &Opened, budget: &Budget) -> io::Result<Vec<Sentence>> {
     let answer = part.answer(&Terms::new(Format::Csv), budget)?;
     let other_site = |report: &Report| {
-        say!(
-            "{} is about {}, and no route of this sender has that site.",
-            quote(report.origin.name()),
-            quote(report.audit.site.host())
-        )
+        let (file, site) = (quote(report.origin.name()), quote(report.audit.site.host()));
+        say!("{} is about {}, and no route of this sender has that site.", file, site)
     };
     Ok(answer.current().take(NAMED_FILES).map(other_site).chain(why_uncounted(part, &answer)).collect())
 }
@@ -200,12 +197,9 @@ fn subject(answer: &Answer) -> io::Result<String> {
     let rank = |report: &&Report| {
         let changes = report.since.as_ref().map(|since| &since.progress);
         let is_urgent = changes.is_some_and(|changes| changes.partial.is_some() || !changes.alerts.is_empty());
-        (
-            is_urgent,
-            changes.is_some_and(|changes| changes.has_changes()),
-            report.audit.totals.names_pages,
-            report.audit.totals.counts.total(),
-        )
+        let has_changes = changes.is_some_and(|changes| changes.has_changes());
+        let totals = &report.audit.totals;
+        (is_urgent, has_changes, totals.names_pages, totals.counts.total())
     };
     let Some(report) = answer.current().max_by_key(rank) else { return Ok(String::new()) };
     let (site, headline) = (report.audit.site.host(), summary::headline(report, answer)?.unmarked());

@@ -84,7 +84,12 @@ impl Route {
         self.to.iter().any(|to| to == recipient)
     }
 
-    pub fn site(&self) -> Option<Site> {
+    /// Returns the host of the route's site, if it has a site.
+    pub fn host(&self) -> Option<String> {
+        self.site().map(|site| site.host().to_owned())
+    }
+
+    fn site(&self) -> Option<Site> {
         self.site.as_deref()?.parse().ok()
     }
 
@@ -125,7 +130,6 @@ pub fn for_the_rest(routes: &[(&str, &Route)]) -> Option<usize> {
 
 /// Returns a warning for each route that can never match, with the reason.
 pub fn never_matching(routes: &BTreeMap<String, Route>, own_address: &str) -> Vec<Remark> {
-    let host = |route: &Route| route.site().map(|site| site.host().to_owned());
     let warning = |(name, route): (&String, &Route)| {
         let key = format!("email.routes.{name}");
         if route.from.eq_ignore_ascii_case(own_address) || is_bounce_sender(&route.from) {
@@ -133,7 +137,7 @@ pub fn never_matching(routes: &BTreeMap<String, Route>, own_address: &str) -> Ve
         }
         let mut earlier = routes.iter().take_while(|(earlier, _)| *earlier != name);
         let (winner, _) =
-            earlier.find(|(_, earlier)| matches(&earlier.from, &route.from) && host(earlier) == host(route))?;
+            earlier.find(|(_, earlier)| matches(&earlier.from, &route.from) && earlier.host() == route.host())?;
         let winner = format!("email.routes.{winner}");
         let predicate = format!("can never match: `{winner}` has the same sender and site, and comes first");
         Some(Remark::on(key, predicate).about(winner))

@@ -7,7 +7,7 @@ use anyhow::{bail, ensure};
 use secrecy::SecretString;
 use serde::Deserialize;
 
-use super::address::{is_address, is_pattern, matches};
+use super::address::{domain_of, is_address, is_pattern, matches};
 use super::authentication::is_provider_that_verifies;
 use super::recipients::{self, Recipient};
 use super::routes::{self, Route};
@@ -128,7 +128,7 @@ impl Settings {
     /// Returns the owner of an address's history, or `None` if the address is not allowed.
     pub fn owner_of(&self, address: &str) -> Option<String> {
         let address = address.to_lowercase();
-        let is_allowed = is_address(&address) && self.allow.iter().any(|entry| matches(entry, &address));
+        let is_allowed = is_address(&address) && self.allows(&address);
         is_allowed.then(|| owner_of_address(&address))
     }
 
@@ -139,6 +139,10 @@ impl Settings {
             None if self.allows_anyone() => Unverified::Ignored,
             None => Unverified::Answered,
         }
+    }
+
+    pub fn allows(&self, address: &str) -> bool {
+        self.allow.iter().any(|entry| matches(entry, address))
     }
 
     fn allows_anyone(&self) -> bool {
@@ -157,10 +161,9 @@ impl Settings {
 
     /// Returns the name that the SMTP server is greeted with.
     pub fn hello_name(&self) -> String {
-        let domain = self.address.rsplit('@').next().unwrap_or_default();
-        self.hello_name
-            .clone()
-            .unwrap_or_else(|| url::Host::parse(domain).map_or_else(|_| domain.to_owned(), |host| host.to_string()))
+        let domain = domain_of(&self.address);
+        let in_ascii = url::Host::parse(domain).map_or_else(|_| domain.to_owned(), |host| host.to_string());
+        self.hello_name.clone().unwrap_or(in_ascii)
     }
 
     pub fn validate(&self, has_telegram: bool) -> anyhow::Result<()> {
@@ -221,7 +224,7 @@ impl Settings {
     pub fn watched_routes(&self) -> Vec<Watched> {
         let watched = |(name, route): (&String, &Route)| Watched {
             owner: routes::owner(name),
-            site: route.site().map(|site| site.host().to_owned()),
+            site: route.host(),
             expect_days: route.expect_days,
         };
         self.routes.iter().map(watched).collect()

@@ -106,9 +106,13 @@ impl Mail {
         if needs_utf8 && !offers(Extension::SmtpUtfEight) {
             return Err(refused(&"the address needs SMTPUTF8, which the server lacks"));
         }
-        let eight_bit = (!mail.is_ascii() && offers(Extension::EightBitMime))
-            .then_some(MailParameter::Body(MailBodyParameter::EightBitMime));
-        let parameters = needs_utf8.then_some(MailParameter::SmtpUtfEight).into_iter().chain(eight_bit).collect();
+        let mut parameters = Vec::new();
+        if needs_utf8 {
+            parameters.push(MailParameter::SmtpUtfEight);
+        }
+        if !mail.is_ascii() && offers(Extension::EightBitMime) {
+            parameters.push(MailParameter::Body(MailBodyParameter::EightBitMime));
+        }
         let sent = async {
             let envelope = async {
                 connection.command(commands::Mail::new(Some(from), parameters)).await?;
@@ -116,13 +120,8 @@ impl Mail {
                 connection.command(commands::Data).await
             };
             step(Stage::Mail, &login, COMMAND_DEADLINE, envelope).await?;
-            step(
-                Stage::Mail,
-                &login,
-                transfer_deadline(mail.len() as u64) + FINAL_DOT_DEADLINE,
-                connection.message(mail),
-            )
-            .await
+            let deadline = transfer_deadline(mail.len() as u64) + FINAL_DOT_DEADLINE;
+            step(Stage::Mail, &login, deadline, connection.message(mail)).await
         };
         let sent = sent.await.map(drop);
         within(QUIT_DEADLINE, connection.quit()).await.ok();
@@ -131,20 +130,16 @@ impl Mail {
 
     async fn log_in(&self) -> Result<(AsyncSmtpConnection, Login), SendFailure> {
         let server = &self.settings.smtp;
-        let login = self
-            .credentials
-            .login(server)
-            .await
-            .map_err(|error| SendFailure { kind: FailureKind::Login, cause: Remark::from_error(&error) })?;
+        let no_login = |error| SendFailure { kind: FailureKind::Login, cause: Remark::from_error(&error) };
+        let login = self.credentials.login(server).await.map_err(no_login)?;
         let mut connection = step(Stage::Greeting, &login, COMMAND_DEADLINE, self.connect()).await?;
         let mechanisms: &[Mechanism] = match login {
             Login::Token(_) => &[Mechanism::Xoauth2],
             Login::Password(_) => &[Mechanism::Plain, Mechanism::Login],
         };
         let credentials = Credentials::new(self.settings.username(server).to_owned(), login.secret().to_owned());
-        if let Err(failure) =
-            step(Stage::Login, &login, COMMAND_DEADLINE, connection.auth(mechanisms, &credentials)).await
-        {
+        let authenticate = connection.auth(mechanisms, &credentials);
+        if let Err(failure) = step(Stage::Login, &login, COMMAND_DEADLINE, authenticate).await {
             self.credentials.forget_token().await;
             return Err(failure);
         }

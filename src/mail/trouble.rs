@@ -82,11 +82,8 @@ impl Mail {
                 reply.offers.retain(|offer| matches!(offer, Offer::Open(site) if shared.contains(site)));
             }
             let subject = format!("{WEEKLY_OVERVIEW}: {}", overview::headline(&sites));
-            handovers.extend(self.hand_over(
-                job,
-                &Outgoing { key: letter.digest.clone(), subject, reply: &reply },
-                [recipient],
-            )?);
+            let outgoing = Outgoing { key: letter.digest.clone(), subject, reply: &reply };
+            handovers.extend(self.hand_over(job, &outgoing, [recipient])?);
         }
         Ok(handovers)
     }

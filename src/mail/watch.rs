@@ -12,7 +12,7 @@ use crate::queue::{self, Arrival, Channel, Queue, State, operator};
 use crate::store::{DAY, HOUR, now};
 
 /// A notice's key must outlast the longest rhythm that a route may have.
-const KEY_LIFE: Duration = Duration::from_secs(800 * 24 * 3600);
+const KEY_LIFE: Duration = Duration::from_hours(800 * 24);
 /// The queue shows this as a notice's sender and recipient.
 const NOTIFY: &str = "email.notify";
 

@@ -60,8 +60,8 @@ impl FrontEnds<'_> {
             Some(("route", name)) => {
                 let route =
                     self.email.and_then(|email| email.routes.get(name)).context("`email.routes` has no such route")?;
-                let site = route.site().context("a route shares only its own `site`, and this one has none")?;
-                Ok(Member { owner: written.to_owned(), only_site: Some(site.host().to_owned()) })
+                let site = route.host().context("a route shares only its own `site`, and this one has none")?;
+                Ok(Member { owner: written.to_owned(), only_site: Some(site) })
             }
             _ => self.email.and_then(|email| email.owner_of(written)).map(whole).context(
                 "it must be `key:NAME`, `telegram:ID`, `route:NAME`, or an address that `email.allow` lets in",
