@@ -40,6 +40,10 @@ impl Window {
     }
 }
 
+/// Keeps sends within Telegram's rates, and limits how many are under way at once.
+///
+/// The governor crate does not fit here. It refills a burst while the burst is spent, so a quota of 20 a minute lets 39
+/// messages into a group's first minute, and Telegram then blocks the bot.
 pub struct Pace {
     overall_rate: Rate,
     overall: Mutex<Window>,
