@@ -12,11 +12,10 @@ use teloxide::payloads::SendChatActionSetters;
 use teloxide::requests::Requester;
 use teloxide::types::{ChatAction, ChatId, MessageId, ThreadId};
 
-use super::adapter::Telegram;
 use super::api::DEADLINE;
 use super::ask::{self, Ask, ChatPlace, Tap};
 use super::deliver::{PartBody, StoredPart};
-use super::{buttons, markup, paste};
+use super::{Telegram, buttons, markup, paste};
 use crate::queue::{About, Compose, Composed, Job, Replier, ReplyKind, Setback};
 use crate::reply::Reply;
 use crate::store::Payload;

@@ -12,7 +12,7 @@ use teloxide::requests::Requester;
 use teloxide::types::FileId;
 use tokio::io::AsyncWriteExt;
 
-use super::adapter::Telegram;
+use super::Telegram;
 use super::api::{DEADLINE, transfer_deadline, within};
 use super::ask::File;
 use crate::queue::{Job, Setback};

@@ -1,10 +1,11 @@
 //! Reads a message from its raw JSON, so that a field which we do not know cannot hide the rest.
 
+use linktally_engine::link::has_web_scheme;
+use linktally_engine::read::labelled_link;
 use serde_json::Value;
 use sha2::{Digest, Sha256};
 
 use super::ask::{ChatPlace, File, Text};
-use super::entities;
 
 /// These kinds of media hold no links. Each has its field in a message, and the name that a reply calls it by.
 const MEDIA: [(&str, &str); 10] = [
@@ -19,6 +20,13 @@ const MEDIA: [(&str, &str); 10] = [
     ("location", "location"),
     ("poll", "poll"),
 ];
+
+/// Telegram keeps only this many of a user's own entities. Those that it detects itself do not count.
+const MOST_FORMATTING: usize = 100;
+const DETECTED: [&str; 8] =
+    ["url", "mention", "hashtag", "cashtag", "bot_command", "email", "phone_number", "bank_card_number"];
+/// The search for the start of a word goes back no further than this, so that a long word costs little time.
+const LOOK_BACK_UNITS: usize = 2000;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum SlashCommand {
@@ -80,9 +88,9 @@ impl Incoming {
             if message["text"].is_string() { ("text", "entities") } else { ("caption", "caption_entities") };
         let written = message[written].as_str().unwrap_or_default();
         let marks: &[Value] = message[marks].as_array().map_or(&[], Vec::as_slice);
-        let (mut text, restored_markers) = entities::restore(written, marks);
+        let (mut text, restored_markers) = restore_pasted_text(written, marks);
         if text.is_empty() {
-            text = entities::rich_text(&message["rich_message"]["blocks"]);
+            text = rich_text(&message["rich_message"]["blocks"]);
         }
         let document = &message["document"];
         let file = match MEDIA.iter().find(|(field, _)| !message[field].is_null()) {
@@ -106,7 +114,7 @@ impl Incoming {
                 text,
                 units: written.encode_utf16().count(),
                 restored_markers,
-                has_lost_links: entities::are_at_the_limit(marks),
+                has_lost_links: are_entities_at_the_limit(marks),
             },
             file,
             album: string(&message["media_group_id"]),
@@ -164,5 +172,117 @@ impl Incoming {
             _ => rest.to_owned(),
         };
         Some(if addressee.eq_ignore_ascii_case(username) { command } else { SlashCommand::ForAnotherBot })
+    }
+}
+
+struct Entity<'a> {
+    kind: &'a str,
+    start: usize,
+    end: usize,
+    url: Option<&'a str>,
+}
+
+/// Returns true if Telegram may have dropped further entities, and with them the URLs of hidden links.
+fn are_entities_at_the_limit(entities: &[Value]) -> bool {
+    entities.iter().filter(|entity| !DETECTED.iter().any(|kind| entity["type"] == *kind)).count() >= MOST_FORMATTING
+}
+
+/// Joins the pieces of each run of one style. Telegram splits a run at the edges of any entity inside it, as in a bold
+/// `/about-us`.
+fn whole_runs(entities: &[Value], length: usize) -> Vec<Entity<'_>> {
+    let mut runs: Vec<Entity<'_>> = Vec::new();
+    for entity in entities {
+        let number = |name: &str| entity[name].as_u64().unwrap_or_default().min(length as u64) as usize;
+        let (kind, url) = (entity["type"].as_str().unwrap_or_default(), entity["url"].as_str());
+        let start = number("offset");
+        let end = (start + number("length")).min(length);
+        match runs.iter_mut().rfind(|run| run.kind == kind) {
+            Some(run) if run.end == start && url.is_none() => run.end = end,
+            _ => runs.push(Entity { kind, start, end, url }),
+        }
+    }
+    runs
+}
+
+/// Returns the text as it was pasted, with hidden links written out. A client takes markers such as `__` for
+/// formatting, so those are put back, and the number of their pairs is returned too.
+fn restore_pasted_text(text: &str, entities: &[Value]) -> (String, u64) {
+    let units: Vec<u16> = text.encode_utf16().collect();
+    let slice = |start: usize, end: usize| String::from_utf16_lossy(units.get(start..end).unwrap_or_default());
+    let ends_in_path = |end: usize| {
+        let before = slice(end.saturating_sub(LOOK_BACK_UNITS), end);
+        is_in_path(before.rsplit(char::is_whitespace).next().unwrap_or_default())
+    };
+    let (mut edits, mut restored) = (Vec::new(), 0);
+    for Entity { kind, start, end, url } in whole_runs(entities, units.len()) {
+        let marker = match (kind, url) {
+            ("text_link", Some(url)) => {
+                let label = slice(start, end);
+                // The line ends around a label belong to the list.
+                let (before, after) = label.split_once(label.trim()).unwrap_or_default();
+                edits.push((start, end, [before, &labelled_link(&label, url), after].concat()));
+                continue;
+            }
+            ("italic", _) => "__",
+            ("bold", _) => "**",
+            ("strikethrough", _) => "~~",
+            ("spoiler", _) => "||",
+            _ => continue,
+        };
+        if ends_in_path(start) && ends_in_path(end) {
+            edits.extend([(start, start, marker.to_owned()), (end, end, marker.to_owned())]);
+            restored += 1;
+        }
+    }
+    edits.sort_by_key(|(start, end, _)| (*start, *end));
+    let (mut out, mut done) = (String::new(), 0);
+    for (start, end, replacement) in edits {
+        if start >= done {
+            out.extend([slice(done, start), replacement]);
+            done = end;
+        }
+    }
+    (out + &slice(done, units.len()), restored)
+}
+
+/// Returns true if the word has reached its path. Formatting in a host is emphasis, and markers there would change the
+/// verdict.
+fn is_in_path(word_so_far: &str) -> bool {
+    let slashes_before_path = if has_web_scheme(word_so_far) || word_so_far.starts_with("//") { 3 } else { 1 };
+    word_so_far.matches('/').count() >= slashes_before_path
+}
+
+/// Returns the text of a rich message, with one line for each block and each table row.
+fn rich_text(blocks: &Value) -> String {
+    let mut lines = Vec::new();
+    push_lines(blocks, &mut lines);
+    lines.join("\n")
+}
+
+fn push_lines(block: &Value, lines: &mut Vec<String>) {
+    match block {
+        Value::Array(blocks) => blocks.iter().for_each(|block| push_lines(block, lines)),
+        Value::Object(_) => {
+            lines.extend([&block["summary"], &block["text"]].into_iter().filter(|text| !text.is_null()).map(inline));
+            for row in block["cells"].as_array().into_iter().flatten() {
+                let cells: Vec<String> = row.as_array().into_iter().flatten().map(inline).collect();
+                lines.push(cells.join("\t"));
+            }
+            ["items", "blocks"].into_iter().for_each(|inner| push_lines(&block[inner], lines));
+            lines.extend([&block["caption"], &block["credit"]].into_iter().filter(|text| !text.is_null()).map(inline));
+        }
+        _ => {}
+    }
+}
+
+fn inline(text: &Value) -> String {
+    match (text, text["url"].as_str()) {
+        (Value::String(text), _) => text.clone(),
+        (Value::Array(pieces), _) => pieces.iter().map(inline).collect(),
+        // Telegram itself made a link of a host or a URL that was typed.
+        (Value::Object(_), Some(url)) if url == inline(&text["text"]) => url.to_owned(),
+        (Value::Object(_), Some(url)) => labelled_link(&inline(&text["text"]), url),
+        (Value::Object(_), None) => inline(&text["text"]),
+        _ => String::new(),
     }
 }

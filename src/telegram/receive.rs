@@ -1,35 +1,138 @@
-//! Stores the updates of one poll, in one commit.
+//! Polls for updates and stores them as requests. An update is confirmed to Telegram only once it is stored.
 
-use std::time::Duration;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 use linktally_engine::say;
 use serde_json::Value;
+use teloxide::payloads::{AnswerCallbackQuerySetters, SetMyDescriptionSetters, SetMyShortDescriptionSetters};
+use teloxide::requests::Requester;
+use teloxide::types::{BotCommand, CallbackQueryId};
 
+use super::Telegram;
+use super::api::{DEADLINE, LONG_POLL};
 use super::ask::{self, Ask, ChatPlace, Tap};
 use super::buttons::ButtonData;
 use super::incoming::{self, Incoming};
 use super::routing::{self, BotIdentity, Previous};
 use super::settings::Settings;
-use crate::queue::{Arrival, Channel, Earlier, Intake, Queue, ReplyKind};
+use crate::queue::{self, Arrival, Channel, Earlier, Intake, Liveness, Queue, ReplyKind, Setback};
 use crate::store::{DAY, MINUTE, SECOND, now};
+
+const BETWEEN_EMPTY_POLLS: Duration = Duration::from_millis(20);
+const POLLS_UNTIL_SILENT: u32 = 4;
+/// Polling backs off no further than it does after this many failures.
+const LONGEST_BACK_OFF: u32 = 6;
+
+const COMMANDS: [(&str, &str); 7] = [
+    ("count", "Count the links below, or those that you reply to"),
+    ("to", "Which links of your last crawl lead to a path"),
+    ("from", "Which links of your last crawl are on a path"),
+    ("history", "How your sites stand, or the history of one"),
+    ("forget", "Delete what is remembered of a site"),
+    ("help", "How to ask"),
+    ("start", "What this bot does"),
+];
+
+const SHORT_DESCRIPTION: &str = "Counts a site's internal and external links, and says what to fix.";
+
+const DESCRIPTION: &str = "Send me a list of links, a saved page or a crawler's export. I count the internal and \
+    external links, and say what to fix first. I never open a link.";
 
 /// A request's key must outlast the day for which Telegram may deliver its update again.
 const KEY_LIFE: Option<Duration> = Some(Duration::from_secs(7 * 24 * 3600));
 const EXPIRED: &str = "That button has expired. Send the file again, or /history for what is remembered.";
 const PRIVATE: &str = "This bot is private. To use it, give its operator your id";
 
-/// The short text that answers a tap on a button. An empty one only stops the button's spinner.
-pub struct Toast {
-    pub press: String,
-    pub text: String,
+pub async fn run(adapter: Arc<Telegram>, queue: Queue) {
+    if adapter.settings.allow.is_empty() {
+        tracing::warn!("`telegram.allow` is empty, so nobody is served. Message the bot to learn your id.");
+    }
+    queue::run(&queue, &adapter, poll(&adapter, &queue)).await;
 }
 
-pub async fn store(
-    updates: &[Value],
-    settings: &Settings,
-    bot: &BotIdentity,
+async fn poll(adapter: &Arc<Telegram>, queue: &Queue) {
+    let liveness = queue.metrics.watch(Channel::Telegram.as_str(), POLLS_UNTIL_SILENT * LONG_POLL);
+    let username = loop {
+        match adapter.api.username().await {
+            Ok(username) => break username,
+            Err(setback) => back_off(&liveness, &setback).await,
+        }
+    };
+    tracing::info!("polling Telegram as @{username}");
+    liveness.record_progress();
+    tokio::spawn(introduce(Arc::clone(adapter)));
+    let bot =
+        BotIdentity { id: adapter.api.bot_id, username, public_url: queue.public_url.as_deref().map(str::to_owned) };
+    let mut offset = None;
+    loop {
+        match poll_once(adapter, queue, &bot, &mut offset).await {
+            Ok(()) => liveness.record_progress(),
+            Err(setback) => back_off(&liveness, &setback).await,
+        }
+    }
+}
+
+/// Fetches one batch of updates and stores it. The next call confirms the batch through `offset`.
+async fn poll_once(
+    adapter: &Arc<Telegram>,
     queue: &Queue,
-) -> anyhow::Result<Vec<Toast>> {
+    bot: &BotIdentity,
+    offset: &mut Option<i64>,
+) -> Result<(), Setback> {
+    let started = Instant::now();
+    let updates = adapter.api.updates(*offset).await?;
+    // The offset has now confirmed the last batch. It must not be sent again, because ids restart at random after an
+    // idle week, and an old offset would skip the new updates.
+    *offset = None;
+    if updates.is_empty() {
+        tokio::time::sleep(BETWEEN_EMPTY_POLLS.saturating_sub(started.elapsed())).await;
+        return Ok(());
+    }
+    let stored = store(&updates, &adapter.settings, bot, queue).await;
+    let toasts = stored.map_err(|error| Setback::passing(error.context("cannot store an update")))?;
+    *offset = updates.iter().rev().find_map(|update| update["update_id"].as_i64()).map(|id| id.saturating_add(1));
+    if !toasts.is_empty() {
+        tokio::spawn(acknowledge(Arc::clone(adapter), toasts));
+    }
+    Ok(())
+}
+
+async fn back_off(liveness: &Liveness, setback: &Setback) {
+    let delay = setback.delay(liveness.record_failure().min(LONGEST_BACK_OFF));
+    tracing::warn!(retry_in = ?delay, "cannot receive from Telegram: {setback}");
+    tokio::time::sleep(delay).await;
+}
+
+/// Sets the commands and the descriptions that Telegram's clients show for the bot.
+async fn introduce(adapter: Arc<Telegram>) {
+    let (api, bot) = (&adapter.api, &adapter.api.bot);
+    let commands = COMMANDS.map(|(name, description)| BotCommand::new(name, description));
+    let results = [
+        api.call(DEADLINE, bot.set_my_commands(commands)).await,
+        api.call(DEADLINE, bot.set_my_description().description(DESCRIPTION)).await,
+        api.call(DEADLINE, bot.set_my_short_description().short_description(SHORT_DESCRIPTION)).await,
+    ];
+    if let Some(setback) = results.into_iter().find_map(Result::err) {
+        tracing::warn!("cannot set the bot's commands and description: {setback}");
+    }
+}
+
+/// Stops the spinner on each button that was tapped. A failure is ignored, because the reply does not depend on it.
+async fn acknowledge(adapter: Arc<Telegram>, toasts: Vec<Toast>) {
+    for Toast { press, text } in toasts {
+        adapter.api.call(DEADLINE, adapter.api.bot.answer_callback_query(CallbackQueryId(press)).text(text)).await.ok();
+    }
+}
+
+/// The short text that answers a tap on a button. An empty one only stops the button's spinner.
+struct Toast {
+    press: String,
+    text: String,
+}
+
+/// Stores the updates of one poll in one commit, and returns the answers to the taps among them.
+async fn store(updates: &[Value], settings: &Settings, bot: &BotIdentity, queue: &Queue) -> anyhow::Result<Vec<Toast>> {
     let mut receiver = Receiver { settings, bot, queue, intake: Intake::begin(queue).await?, toasts: Vec::new() };
     for update in updates {
         receiver.take(update).await?;

@@ -3,11 +3,13 @@
 use std::time::Duration;
 
 use linktally_engine::read::{Head, Naming, Options};
+use linktally_engine::say;
+use linktally_engine::words::{FrontEnd, Sentence, quote};
 
-use super::ask::Ask;
+use super::ask::{Ask, ChatPlace};
 use super::buttons::ButtonData;
 use super::incoming::{Incoming, SlashCommand};
-use super::{help, paste};
+use super::paste;
 use crate::queue::Kept;
 use crate::reply::SmallTalk;
 
@@ -71,9 +73,9 @@ pub fn route(message: &Incoming, previous: Option<Previous>, bot: &BotIdentity) 
     let notice = match (talk, unknown) {
         (_, Some((_, Some(addressee)))) if !addressee.eq_ignore_ascii_case(&bot.username) => return None,
         (_, Some((name, addressee))) if is_addressed || addressee.is_some() => {
-            Some(help::for_unknown_command(name, message.place, bot))
+            Some(unknown_command_answer(name, message.place, bot))
         }
-        (talk, _) => talk.map(|talk| help::answer(talk, message.place, bot)),
+        (talk, _) => talk.map(|talk| small_talk_answer(talk, message.place, bot)),
     };
     match (command, quoted) {
         (Some(SlashCommand::ForAnotherBot), _) => return None,
@@ -208,4 +210,17 @@ fn looks_like_a_request(message: &Incoming) -> bool {
     message.file.as_ref().is_some_and(|file| !file.id.is_empty())
         || (names_site && head.has_links)
         || message.text.text.starts_with('{')
+}
+
+/// Answers small talk. In a group, only a command with the bot's name is sure to reach the bot, so the answer says
+/// that.
+fn small_talk_answer(talk: SmallTalk, place: ChatPlace, bot: &BotIdentity) -> Sentence {
+    let in_group = (place.is_group() && talk != SmallTalk::Thanks)
+        .then(|| say!("\n\nIn this group, start with /count@{}.", bot.username));
+    say!("{}{}", talk.answer(FrontEnd::Chat, bot.public_url.as_deref()), in_group)
+}
+
+fn unknown_command_answer(name: &str, place: ChatPlace, bot: &BotIdentity) -> Sentence {
+    let unknown = say!("I don't know the command {}. If it is a link, put its domain on the line above.", quote(name));
+    say!("{}\n\n{}", unknown, small_talk_answer(SmallTalk::Help, place, bot))
 }
