@@ -5,8 +5,8 @@
 
 use linktally_engine::link::host::registrable_domain;
 
-use super::address::domain_of;
 use super::header::MailHeader;
+use super::settings::domain_of;
 
 const SERVERS_RESULTS: &str = "authentication-results";
 /// Google Groups records here what its own server found, before it passes a mail on.

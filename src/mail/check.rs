@@ -2,7 +2,7 @@
 
 use linktally_engine::words::printable;
 
-use super::adapter::Mail;
+use super::Mail;
 use super::authentication::top_server_name;
 use super::header::MailHeader;
 use super::imap::Mailbox;

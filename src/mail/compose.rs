@@ -9,13 +9,12 @@ use linktally_engine::report::{Section, text};
 use linktally_engine::say;
 use linktally_engine::words::{FrontEnd, Sentence, quote};
 
-use super::adapter::Mail;
+use super::confirmation::{self, OwnWords};
 use super::letter::{self, Letter};
-use super::own_words::OwnWords;
 use super::settings::{Unverified, owner_of_address};
-use super::{confirmation, follow_up, mime, trouble};
+use super::{Mail, mime, watch};
 use crate::history::Trust;
-use crate::queue::{Compose, Composed, Job, Replier, ReplyKind};
+use crate::queue::{About, Channel, Compose, Composed, Job, Kept, Replier, ReplyKind};
 use crate::reply::{Offer, Reply, SmallTalk};
 use crate::store::{Payload, random_hex};
 use crate::sync::lock;
@@ -65,7 +64,7 @@ impl Compose for Mail {
         let letter: Letter = job.payload.read_json(letter::FILE)?;
         if letter.is_routed() {
             let reason = Sentence::plain(text::sections(&reply.cards.concat(), text::Style::WHOLE).trim_end());
-            return self.notify(job, &letter, trouble::notice_about_mail(&letter, vec![reason]), Composed::default());
+            return self.notify(job, &letter, watch::notice_about_mail(&letter, vec![reason]), Composed::default());
         }
         if letter.notice.is_some() {
             return Ok(Composed::default());
@@ -96,7 +95,7 @@ impl Mail {
         };
         let mut reply = match opened.follow_up() {
             Some(options) => {
-                let about = follow_up::about(&asked, &opened, budget)?;
+                let about = follow_up_topic(&asked, &opened, budget)?;
                 let mut reply = replier.follow_up(about, options.clone())?.unwrap_or_else(Replier::nothing_kept);
                 if is_confirmation && ReplyKind::of(&reply) == ReplyKind::Counts {
                     reply.cards.insert(0, vec![Section::paragraphs("", ["Confirmed.".into()])]);
@@ -189,4 +188,33 @@ fn advice(offer: &Offer) -> Option<Sentence> {
         Offer::Ignore { .. } | Offer::Ours { .. } | Offer::Undo(_) | Offer::Open(_) => return None,
     };
     Some(say!("{} {}", quote(&offer.line()?), effect))
+}
+
+/// Returns what a mail with only `accept:` or `links` lines is about. That is the site that the mail names, or else the
+/// request that it replies to, or else the sender's last request.
+///
+/// Where that request is no longer kept, its site's latest crawl stands in.
+fn follow_up_topic(job: &Job, follow_up: &Opened, budget: &Budget) -> anyhow::Result<About> {
+    if let Some(site) = follow_up.named_site() {
+        return Ok(About::Kept(Kept::of_site(site.host()), FrontEnd::Mail));
+    }
+    let letter: Letter = job.payload.read_json(letter::FILE)?;
+    let is_replied_to = |payload: &Payload| {
+        let Ok(earlier) = payload.read_json::<Letter>(letter::FILE) else { return false };
+        let is_its_id = |id: &String| earlier.message_id.as_ref() == Some(id) || mime::is_id_of_reply_to(&earlier, id);
+        letter.references.iter().any(is_its_id)
+    };
+    let site_of_thread = letter.references.iter().rev().find_map(|id| mime::site_in(id));
+    let (mut candidates, others): (Vec<Payload>, _) =
+        job.earlier_counts(Channel::Mail)?.into_iter().partition(is_replied_to);
+    if site_of_thread.is_none() {
+        candidates.extend(others);
+    }
+    for payload in candidates {
+        let request = Request::new(Content::Mail(payload.blob(letter::RAW_FILE)?), FrontEnd::Mail);
+        if Opened::new(request.clone(), budget)?.is_to_be_counted() {
+            return Ok(About::Request(request.into()));
+        }
+    }
+    Ok(About::Kept(site_of_thread.unwrap_or_default(), FrontEnd::Mail))
 }

@@ -2,17 +2,25 @@
 //!
 //! The first reply carries a random code, and the queue keeps the mail. An answer with the code runs the mail again.
 
+use std::io;
+
+use linktally_engine::answer::Opened;
 use linktally_engine::read::Head;
 use linktally_engine::report::Section;
 use linktally_engine::say;
 use linktally_engine::words::Sentence;
+use mail_parser::{MessageParser, MimeHeaders};
 
-use super::own_words::OwnWords;
+use super::header::start_of_mail;
+use super::letter;
 use crate::queue::Job;
 
 pub const CODE_BYTES: usize = 8;
 const AGREEING_WORDS: [&str; 4] = ["yes", "confirm", "confirmed", "ok"];
 const NAMED_CHANGES: usize = 5;
+
+/// A larger mail is never taken for mere words. The limit leaves room for a signature with pictures.
+const LARGEST_BYTES: u64 = 2_000_000;
 
 /// Returns the part of a reply that asks the sender to confirm the changes that were held back.
 pub fn question(held_back: &[Sentence], code: &str) -> Section {
@@ -40,4 +48,36 @@ pub fn confirmed_mail(job: &Job, words: &OwnWords) -> sqlx::Result<Option<Job>> 
 fn agrees(first_line: &str) -> bool {
     let first_word = first_line.split(|c: char| !c.is_alphanumeric()).next().unwrap_or_default().to_lowercase();
     AGREEING_WORDS.contains(&first_word.as_str()) || Head::of(first_line).command.is_some()
+}
+
+/// The text of a mail that brings nothing to count, and so may be a confirmation or small talk.
+pub struct OwnWords {
+    /// The body, with any text that it quotes. It is the subject if the body is empty.
+    pub text: String,
+    /// The ids of the mails that this one answers.
+    pub thread: String,
+    /// The mail has an attachment other than a signature's pictures, or links that lack their site.
+    pub has_content: bool,
+}
+
+impl OwnWords {
+    /// Returns `None` for a mail that is a request whatever its first words are, such as "OK, here is the next crawl".
+    pub fn read(job: &Job, opened: &Opened) -> io::Result<Option<Self>> {
+        let raw = job.payload.blob(letter::RAW_FILE)?;
+        if opened.brings_links() || opened.follow_up().is_some() || raw.size()? > LARGEST_BYTES {
+            return Ok(None);
+        }
+        let raw = raw.to_vec()?;
+        let Some(mail) = MessageParser::default().parse(start_of_mail(&raw)) else { return Ok(None) };
+        let body = mail.body_text(0).filter(|body| !body.trim().is_empty());
+        let is_picture =
+            |part: &mail_parser::MessagePart<'_>| part.content_type().is_some_and(|kind| kind.ctype() == "image");
+        let text = body.as_deref().or(mail.subject()).unwrap_or_default().to_owned();
+        let has_paths = text.lines().any(|line| line.trim_start().starts_with('/'));
+        Ok(Some(Self {
+            text,
+            thread: ["In-Reply-To", "References"].map(|name| mail.header_raw(name).unwrap_or_default()).join(" "),
+            has_content: has_paths || !mail.attachments().all(is_picture),
+        }))
+    }
 }

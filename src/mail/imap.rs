@@ -15,9 +15,8 @@ use tokio::net::TcpStream;
 use tokio_rustls::TlsConnector;
 use tokio_rustls::client::TlsStream;
 
-use super::adapter::Mail;
-use super::credentials::Login;
-use super::deadline::{COMMAND_DEADLINE, transfer_deadline, within};
+use super::Mail;
+use super::connection::{COMMAND_DEADLINE, Login, transfer_deadline, within};
 use super::settings::Tls;
 use crate::front_ends::Remark;
 

@@ -6,10 +6,9 @@ use mail_builder::headers::content_type::ContentType;
 use mail_builder::headers::raw::Raw;
 use mail_builder::mime::MimePart;
 
-use super::address::domain_of;
 use super::letter::Letter;
 use super::policy;
-use super::settings::Settings;
+use super::settings::{Settings, domain_of};
 use crate::queue::Kept;
 use crate::reply::{Reply, mail_html};
 

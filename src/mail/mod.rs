@@ -1,31 +1,53 @@
-//! The mail front end: polls a mailbox over IMAP, and answers over SMTP.
+//! The mail front end. It polls a mailbox over IMAP, and answers over SMTP.
 
-mod adapter;
-mod address;
 mod authentication;
-mod automatic;
 mod check;
 mod compose;
 mod confirmation;
-mod credentials;
-mod deadline;
-mod follow_up;
+mod connection;
 mod header;
 mod imap;
 mod letter;
 mod mime;
-mod own_words;
 mod policy;
 mod receive;
 mod recipients;
 mod routed;
 mod routes;
-mod sending;
 mod settings;
 mod smtp;
-mod trouble;
 mod watch;
 
-pub use adapter::Mail;
-pub use receive::run;
-pub use settings::Settings;
+use std::path::Path;
+use std::sync::Mutex;
+use std::time::Duration;
+
+use self::connection::Credentials;
+use self::letter::Unfetched;
+pub use self::receive::run;
+pub use self::settings::Settings;
+use self::smtp::SendingGate;
+use crate::queue::{Metrics, WriteToChat};
+
+/// The state that receiving, composing and delivering share.
+pub struct Mail {
+    settings: Settings,
+    credentials: Credentials,
+    sending: SendingGate,
+    write_to_chat: WriteToChat,
+    /// These mails were set aside, and the operator has asked for another try.
+    wanted_again: Mutex<Vec<Unfetched>>,
+}
+
+impl Mail {
+    pub fn new(
+        settings: Settings,
+        data_dir: &Path,
+        metrics: &Metrics,
+        write_to_chat: WriteToChat,
+    ) -> anyhow::Result<Self> {
+        let credentials = Credentials::new(&settings, data_dir)?;
+        let sending = SendingGate::new(metrics.watch("smtp", Duration::MAX));
+        Ok(Self { settings, credentials, sending, write_to_chat, wanted_again: Mutex::default() })
+    }
+}

@@ -3,11 +3,10 @@
 use linktally_engine::words::{clip, printable};
 
 use super::authentication::{self, AuthResult};
-use super::automatic::{is_automatic, is_bounce};
-use super::header::MailHeader;
+use super::header::{MailHeader, is_automatic, is_bounce};
 use super::letter::Letter;
 use super::settings::{Settings, Unverified};
-use super::trouble::NOT_VERIFIED;
+use super::watch::NOT_VERIFIED;
 
 /// This field marks the bot's replies, so that it recognises one that comes back under another sender.
 pub const OWN_HEADER: &str = "X-Linktally";

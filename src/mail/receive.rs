@@ -10,12 +10,11 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
-use super::adapter::Mail;
-use super::deadline::COMMAND_DEADLINE;
+use super::connection::COMMAND_DEADLINE;
 use super::imap::{Mailbox, Refused};
 use super::letter::{self, Letter, Unfetched};
-use super::policy;
 use super::watch::RouteWatch;
+use super::{Mail, policy};
 use crate::queue::{self, Arrival, Channel, Liveness, Queue, Setback};
 use crate::store::{DAY, SECOND, bookmarks, now};
 use crate::sync::lock;

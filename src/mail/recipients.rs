@@ -3,9 +3,9 @@
 use anyhow::bail;
 use sha2::{Digest, Sha256};
 
-use super::adapter::Mail;
-use super::address::is_address;
+use super::Mail;
 use super::letter::{self, Letter};
+use super::settings::is_address;
 use crate::front_ends::Remark;
 use crate::queue::{Channel, Handover, Job};
 use crate::reply::Reply;

@@ -10,12 +10,12 @@ use linktally_engine::say;
 use linktally_engine::words::{FrontEnd, Sentence, printable, quote};
 use tokio::runtime::Handle;
 
-use super::adapter::Mail;
+use super::Mail;
 use super::letter::{self, Letter};
 use super::recipients::Outgoing;
 use super::routes::{self, Route};
 use super::settings::Unverified;
-use super::trouble::{self, NOT_VERIFIED};
+use super::watch::{self, NOT_VERIFIED};
 use crate::history::Undo;
 use crate::history::rhythm::{self, Crawl};
 use crate::queue::{Composed, Job, Replier};
@@ -50,7 +50,7 @@ impl Mail {
         if troubles.is_empty() {
             Ok(composed)
         } else {
-            self.notify(job, letter, trouble::notice_about_mail(letter, troubles), composed)
+            self.notify(job, letter, watch::notice_about_mail(letter, troubles), composed)
         }
     }
 }

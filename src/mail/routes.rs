@@ -9,9 +9,9 @@ use linktally_engine::read::{Format, OptionRow, Options, Takes};
 use serde::de::{IgnoredAny, MapAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 
-use super::address::{is_pattern, matches};
-use super::automatic::is_bounce_sender;
+use super::header::is_bounce_sender;
 use super::recipients;
+use super::settings::{is_pattern, pattern_matches};
 use crate::front_ends::Remark;
 use crate::front_ends::string_list::Items;
 
@@ -136,8 +136,8 @@ pub fn never_matching(routes: &BTreeMap<String, Route>, own_address: &str) -> Ve
             return Some(Remark::on(key, "can never match: mail from that sender is never answered"));
         }
         let mut earlier = routes.iter().take_while(|(earlier, _)| *earlier != name);
-        let (winner, _) =
-            earlier.find(|(_, earlier)| matches(&earlier.from, &route.from) && earlier.host() == route.host())?;
+        let (winner, _) = earlier
+            .find(|(_, earlier)| pattern_matches(&earlier.from, &route.from) && earlier.host() == route.host())?;
         let winner = format!("email.routes.{winner}");
         let predicate = format!("can never match: `{winner}` has the same sender and site, and comes first");
         Some(Remark::on(key, predicate).about(winner))

@@ -1,13 +1,13 @@
-//! The `[email]` section of the settings.
+//! The `[email]` section of the settings, and the addresses and patterns in it.
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use anyhow::{bail, ensure};
+use lettre::Address;
 use secrecy::SecretString;
 use serde::Deserialize;
 
-use super::address::{domain_of, is_address, is_pattern, matches};
 use super::authentication::is_provider_that_verifies;
 use super::recipients::{self, Recipient};
 use super::routes::{self, Route};
@@ -142,7 +142,7 @@ impl Settings {
     }
 
     pub fn allows(&self, address: &str) -> bool {
-        self.allow.iter().any(|entry| matches(entry, address))
+        self.allow.iter().any(|entry| pattern_matches(entry, address))
     }
 
     fn allows_anyone(&self) -> bool {
@@ -212,7 +212,7 @@ impl Settings {
     /// Returns the routes that name the sender, in the order of their names.
     pub fn routes_from(&self, sender: &str) -> Vec<(&str, &Route)> {
         let routes = self.routes.iter().map(|(name, route)| (name.as_str(), route));
-        routes.filter(|(_, route)| matches(&route.from, sender)).collect()
+        routes.filter(|(_, route)| pattern_matches(&route.from, sender)).collect()
     }
 
     /// Returns the address that a client's answer to routed mail goes to.
@@ -257,4 +257,24 @@ impl Settings {
 
 fn is_hostname(text: &str) -> bool {
     tokio_rustls::rustls::pki_types::ServerName::try_from(text).is_ok()
+}
+
+pub fn is_address(text: &str) -> bool {
+    text.parse::<Address>().is_ok()
+}
+
+/// Returns true for an address or an `@domain`.
+pub fn is_pattern(text: &str) -> bool {
+    is_address(text) || (text.starts_with('@') && is_address(&format!("anyone{text}")))
+}
+
+/// Returns the part after the `@`. A bare domain is returned as it is.
+pub fn domain_of(address: &str) -> &str {
+    address.rsplit('@').next().unwrap_or_default()
+}
+
+/// Returns true if the pattern covers the address. A pattern is an address, `@domain` or `*`.
+pub fn pattern_matches(pattern: &str, address: &str) -> bool {
+    let domain = address.rfind('@').and_then(|at| address.get(at..)).unwrap_or_default();
+    pattern == "*" || pattern.eq_ignore_ascii_case(address) || pattern.eq_ignore_ascii_case(domain)
 }

@@ -1,6 +1,7 @@
 //! Sends a stored reply. It runs the SMTP commands one by one, because the answer to the final dot needs a deadline of
 //! its own.
 
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use lettre::Address;
@@ -8,15 +9,17 @@ use lettre::transport::smtp::authentication::{Credentials, Mechanism};
 use lettre::transport::smtp::client::{AsyncSmtpConnection, Certificate, TlsParameters};
 use lettre::transport::smtp::extension::{ClientId, Extension, MailBodyParameter, MailParameter};
 use lettre::transport::smtp::{Error, commands};
+use tokio::sync::{Semaphore, SemaphorePermit};
+use tokio::time::Instant;
 
-use super::adapter::Mail;
-use super::credentials::Login;
-use super::deadline::{COMMAND_DEADLINE, transfer_deadline, within};
+use super::Mail;
+use super::connection::{COMMAND_DEADLINE, Login, transfer_deadline, within};
 use super::letter::{self, Letter};
 use super::settings::Tls;
 use crate::front_ends::Remark;
-use crate::queue::{Channel, Deliver, Setback};
+use crate::queue::{Channel, Deliver, Liveness, Setback};
 use crate::store::Payload;
+use crate::sync::lock;
 
 /// RFC 5321, 4.5.3.2.6, asks for this wait. The server may already have the mail, so giving up sooner could send it
 /// twice.
@@ -32,6 +35,12 @@ const ACCOUNT_BLOCK_WORDS: [&str; 5] =
 const MAILBOX_FULL: &str = "5.2.2";
 const CONNECTION_ADVICE: &str =
     "check `email.smtp.host`, `port` and `tls`, `email.hello_name`, and `email.ca_file` for a private certificate";
+
+/// Microsoft 365 allows no more connections at once.
+const CONNECTIONS: u32 = 3;
+/// The first pause is short, because an expired token is fixed at once. The later ones are long, because each try may
+/// prolong a real block.
+const PAUSES_SECONDS: [u64; 6] = [3, 30, 120, 300, 900, 1800];
 
 /// The kind of a failure, which decides whether the mail is tried again and whether all sending pauses.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -207,9 +216,74 @@ fn failure_kind(stage: Stage, status: Option<u16>, words: &str) -> FailureKind {
     }
 }
 
+/// Limits the number of SMTP connections, and pauses them all while the provider blocks the account.
+pub struct SendingGate {
+    pub liveness: Arc<Liveness>,
+    connections: Semaphore,
+    block: Mutex<Option<AccountBlock>>,
+}
+
+#[derive(Clone, Copy)]
+struct AccountBlock {
+    until: Instant,
+    /// The number of pauses that this block has caused before this one.
+    repeats: usize,
+}
+
+impl SendingGate {
+    pub fn new(liveness: Arc<Liveness>) -> Self {
+        Self { liveness, connections: Semaphore::new(CONNECTIONS as usize), block: Mutex::new(None) }
+    }
+
+    /// Waits until a mail may be sent. After a pause, one send takes all permits, and so finds out alone whether the
+    /// block is over.
+    pub async fn turn(&self) -> Option<SemaphorePermit<'_>> {
+        loop {
+            let is_blocked = lock(&self.block).is_some();
+            let mut permit = self.connections.acquire_many(if is_blocked { CONNECTIONS } else { 1 }).await.ok()?;
+            let block = *lock(&self.block);
+            match block {
+                None => return permit.split(1),
+                Some(block) if is_blocked => {
+                    tokio::time::sleep_until(block.until).await;
+                    return Some(permit);
+                }
+                // The block began during the wait.
+                Some(_) => {}
+            }
+        }
+    }
+
+    /// Starts a pause, and returns its length.
+    pub fn record_block(&self) -> Duration {
+        self.liveness.record_outage();
+        let (mut block, now) = (lock(&self.block), Instant::now());
+        let repeats = match *block {
+            // Another connection met the same block a moment ago.
+            Some(known) if known.until > now => return known.until - now,
+            Some(known) => known.repeats + 1,
+            None => 0,
+        };
+        let pause = Duration::from_secs(PAUSES_SECONDS[repeats.min(PAUSES_SECONDS.len() - 1)]);
+        *block = Some(AccountBlock { until: now + pause, repeats });
+        pause
+    }
+
+    /// Records that the server took the account's mail, or refused only one recipient. This ends a block only after its
+    /// pause, because a send that began before the block proves nothing.
+    pub fn record_success(&self) {
+        let mut block = lock(&self.block);
+        block.take_if(|block| block.until <= Instant::now());
+        if block.is_none() {
+            self.liveness.record_progress();
+        }
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::queue::Metrics;
 
     #[test]
     fn only_a_refusal_of_the_mail_itself_is_final() {
@@ -244,5 +318,19 @@ mod tests {
         ] {
             assert_eq!(failure_kind(stage, status, words), expected, "{words}");
         }
+    }
+
+    #[tokio::test(start_paused = true)]
+    async fn a_block_backs_off_to_many_minutes_and_ends_with_one_success() {
+        let metrics = Metrics::default();
+        let sending = SendingGate::new(metrics.watch("smtp", Duration::MAX));
+        for seconds in PAUSES_SECONDS {
+            let blocked_at = Instant::now();
+            assert_eq!([sending.record_block(), sending.record_block()], [Duration::from_secs(seconds); 2]);
+            assert_eq!(sending.turn().await.unwrap().num_permits(), 3);
+            assert!(blocked_at.elapsed().as_secs() >= seconds && metrics.connections() == [("smtp", false)]);
+        }
+        sending.record_success();
+        assert_eq!((sending.turn().await.unwrap().num_permits(), metrics.connections()), (1, vec![("smtp", true)]));
     }
 }

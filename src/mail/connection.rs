@@ -1,4 +1,6 @@
-//! The certificates that the IMAP and SMTP connections trust, and the passwords or OAuth tokens that they log in with.
+//! What the IMAP and SMTP connections share: deadlines, trusted certificates, and a password or an OAuth token.
+//!
+//! The mail libraries have no deadlines of their own.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -16,13 +18,23 @@ use tokio_rustls::rustls::pki_types::CertificateDer;
 use tokio_rustls::rustls::pki_types::pem::PemObject;
 use tokio_rustls::rustls::{ClientConfig, RootCertStore};
 
-use super::deadline::{COMMAND_DEADLINE, within};
 use super::settings::{OAuth, ServerSettings, Settings};
 use crate::front_ends::{Remark, http_client, is_loopback};
+
+pub const COMMAND_DEADLINE: Duration = Duration::from_secs(25);
+const SLOWEST_BYTES_PER_SECOND: u64 = 50_000;
 
 const LONGEST_TOKEN_LIFE: Duration = Duration::from_hours(1);
 /// An access token is replaced before it expires, so that no login is tried with one that has just run out.
 const USED_SHARE_OF_LIFE: f64 = 0.8;
+
+pub fn transfer_deadline(bytes: u64) -> Duration {
+    COMMAND_DEADLINE + Duration::from_secs(bytes / SLOWEST_BYTES_PER_SECOND)
+}
+
+pub async fn within<T>(deadline: Duration, call: impl Future<Output = T>) -> anyhow::Result<T> {
+    tokio::time::timeout(deadline, call).await.ok().with_context(|| format!("no answer within {deadline:?}"))
+}
 
 pub enum Login {
     Password(SecretString),
