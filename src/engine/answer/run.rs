@@ -51,6 +51,7 @@ impl Opened {
             wants_earlier_entry,
             front_end: *front_end,
             today: budget.machine.today,
+            threads: budget.machine.threads.get(),
             passed_over: plan.passed_over.clone(),
             ..Answer::default()
         };

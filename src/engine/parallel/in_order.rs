@@ -6,8 +6,6 @@ use std::collections::BTreeMap;
 use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 use std::{io, thread};
 
-use crate::words::Outcome;
-
 /// A thread that is ahead goes on with a second state, and then waits.
 const STATES_FOR_EACH_THREAD: usize = 2;
 
@@ -26,30 +24,30 @@ struct Source<Take> {
     is_over: bool,
 }
 
-struct States<State> {
+struct States<State, E> {
     free: Vec<State>,
     yet_to_make: usize,
     /// By the number of their piece, each with whether that could be taken.
-    to_merge: BTreeMap<u64, (State, Outcome<()>)>,
+    to_merge: BTreeMap<u64, (State, Result<(), E>)>,
     merged: u64,
-    outcome: Outcome<()>,
+    outcome: Result<(), E>,
 }
 
-struct Shared<State> {
-    states: Mutex<States<State>>,
+struct Shared<State, E> {
+    states: Mutex<States<State, E>>,
     has_changed: Condvar,
 }
 
 /// Ends at the first error in the order of the pieces. The calling thread is one of `threads`.
-pub fn in_order<State: Send>(
+pub fn in_order<State: Send, E: Send + From<io::Error>>(
     threads: usize,
     steps: Steps<
         impl Fn() -> State + Sync,
-        impl FnMut(&mut State) -> Outcome<bool> + Send,
-        impl Fn(&mut State) + Sync,
-        impl FnMut(&mut State) -> Outcome<()> + Send,
+        impl FnMut(&mut State) -> Result<bool, E> + Send,
+        impl Fn(&mut State) -> Result<(), E> + Sync,
+        impl FnMut(&mut State) -> Result<(), E> + Send,
     >,
-) -> Outcome<()> {
+) -> Result<(), E> {
     let Steps { new_state, take, work, merge } = steps;
     let (source, merge) = (Mutex::new(Source { take, taken: 0, is_over: false }), Mutex::new(merge));
     let yet_to_make = STATES_FOR_EACH_THREAD * threads.max(1);
@@ -59,10 +57,8 @@ pub fn in_order<State: Send>(
         let _wake_the_others = StopOnPanic(&shared);
         while let Some(mut state) = shared.free_state(&new_state) {
             let Some((number, taken)) = lock(&source).next(&mut state) else { return shared.give_back(state) };
-            if taken.is_ok() {
-                work(&mut state);
-            }
-            lock(&shared.states).to_merge.insert(number, (state, taken));
+            let worked = taken.and_then(|()| work(&mut state));
+            lock(&shared.states).to_merge.insert(number, (state, worked));
             shared.merge_what_is_ready(|state| lock(&merge)(state));
         }
     };
@@ -86,9 +82,9 @@ pub(super) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 
 impl<Take> Source<Take> {
     /// The number of the next piece, and whether it could be taken.
-    fn next<State>(&mut self, state: &mut State) -> Option<(u64, Outcome<()>)>
+    fn next<State, E>(&mut self, state: &mut State) -> Option<(u64, Result<(), E>)>
     where
-        Take: FnMut(&mut State) -> Outcome<bool>,
+        Take: FnMut(&mut State) -> Result<bool, E>,
     {
         if self.is_over {
             return None;
@@ -103,11 +99,11 @@ impl<Take> Source<Take> {
     }
 }
 
-impl<State> Shared<State> {
+impl<State, E> Shared<State, E> {
     /// `None` once a piece has failed.
     fn free_state(&self, new_state: impl Fn() -> State) -> Option<State> {
         let are_all_in_use =
-            |states: &mut States<State>| states.free.is_empty() && states.yet_to_make == 0 && states.outcome.is_ok();
+            |states: &mut States<State, E>| states.free.is_empty() && states.yet_to_make == 0 && states.outcome.is_ok();
         let mut states =
             self.has_changed.wait_while(lock(&self.states), are_all_in_use).unwrap_or_else(PoisonError::into_inner);
         if states.outcome.is_err() {
@@ -125,7 +121,7 @@ impl<State> Shared<State> {
     }
 
     /// Only one thread at a time finds anything, since a piece is next until it is merged.
-    fn merge_what_is_ready(&self, merge: impl Fn(&mut State) -> Outcome<()>) {
+    fn merge_what_is_ready(&self, merge: impl Fn(&mut State) -> Result<(), E>) {
         let next = || {
             let mut states = lock(&self.states);
             let number = states.merged;
@@ -142,9 +138,9 @@ impl<State> Shared<State> {
 }
 
 /// The others would wait for ever for the piece of a thread that panicked.
-struct StopOnPanic<'a, State>(&'a Shared<State>);
+struct StopOnPanic<'a, State, E: From<io::Error>>(&'a Shared<State, E>);
 
-impl<State> Drop for StopOnPanic<'_, State> {
+impl<State, E: From<io::Error>> Drop for StopOnPanic<'_, State, E> {
     fn drop(&mut self) {
         if thread::panicking() {
             lock(&self.0.states).outcome = Err(io::Error::other("a thread panicked").into());
@@ -160,11 +156,15 @@ mod tests {
     fn merged(work: impl Fn(&mut u32) + Sync, fails_at: u32) -> (Vec<u32>, bool) {
         let (mut pieces, mut merged) = (0..200, Vec::new());
         let take = |piece: &mut u32| match pieces.next() {
-            Some(next) if next == fails_at => Err(io::Error::other("cannot read").into()),
+            Some(next) if next == fails_at => Err(io::Error::other("cannot read")),
             next => Ok(next.map(|next| *piece = next).is_some()),
         };
         let merge = |piece: &mut u32| {
             merged.push(*piece);
+            Ok(())
+        };
+        let work = |piece: &mut u32| {
+            work(piece);
             Ok(())
         };
         let is_ok = in_order(4, Steps { new_state: || 0, take, work, merge }).is_ok();

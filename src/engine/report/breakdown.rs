@@ -3,8 +3,6 @@
 use std::io::{self, Write};
 use std::sync::Arc;
 
-use serde::de::DeserializeOwned;
-
 use super::cell::{BYTE_ORDER_MARK, Cell, push_csv, push_json, push_number};
 use super::listing::{ListedLink, ListingWriter};
 use super::matches::Matches;
@@ -39,7 +37,7 @@ macro_rules! columns {
 
         /// Gives each field with its JSON key.
         #[inline(always)]
-        fn for_each_field($link: &Link<'_>, mut take: impl FnMut(&'static str, Field<'_>)) {
+        fn for_each_field<'a>($link: &Link<'a>, mut take: impl FnMut(&'static str, Field<'a>)) {
             $(take(concat!("\"", $name, "\":"), $field);)+
         }
     };
@@ -95,18 +93,12 @@ pub struct BreakdownPart {
 #[derive(Debug)]
 pub struct Breakdown {
     pub bytes: Blob,
-    records: Records,
+    pub(super) records: Records,
     pub(super) listing: Option<Records>,
     /// One for each of the first links.
     pub first_lines: Vec<String>,
     /// Set where it holds only the links that a question asked for.
     pub matches: Option<Matches>,
-}
-
-impl Breakdown {
-    pub(super) fn records<T: DeserializeOwned>(&self) -> io::Result<impl Iterator<Item = io::Result<T>> + use<'_, T>> {
-        self.records.iter()
-    }
 }
 
 impl BreakdownWriter {
@@ -332,14 +324,16 @@ fn write_json(out: &mut Vec<u8>, link: &Link<'_>, via: Option<&str>) {
     out.push(b'}');
 }
 
-fn cells(link: &Link<'_>, file: &str) -> Vec<Cell> {
+fn cells<'a>(link: &Link<'a>, file: &'a str) -> Vec<Cell<&'a str>> {
+    let text_cell = |text: &'a str| if text.is_empty() { Cell::Empty } else { Cell::Text(text) };
     let mut cells = Vec::with_capacity(COLUMNS.len());
     for_each_field(link, |_, field| {
         cells.push(match field {
-            Field::Required(text) | Field::Text(text) | Field::Word(text) => text.into(),
-            Field::Number(number) => number.into(),
-            Field::Mark(is_set) => is_set.then_some(true).into(),
-            Field::File => file.into(),
+            Field::Required(text) | Field::Text(text) | Field::Word(text) => text_cell(text),
+            Field::Number(Some(number)) => Cell::Number(number as f64),
+            Field::Mark(true) => Cell::Flag(true),
+            Field::Number(None) | Field::Mark(false) => Cell::Empty,
+            Field::File => text_cell(file),
         });
     });
     cells

@@ -12,10 +12,11 @@ pub const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 const QUOTED_IN_CSV: ByteSet<3, 1> = ByteSet::new(*b",;\"", [CONTROLS]);
 const ESCAPED_IN_JSON: ByteSet<2, 1> = ByteSet::new(*b"\"\\", [CONTROLS]);
 
+/// A cell owns its text, except on the hot path of a workbook, which stores and reads it as `Cell<&str>`.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub enum Cell {
+pub enum Cell<Text = String> {
     Empty,
-    Text(String),
+    Text(Text),
     Number(f64),
     Flag(bool),
 }

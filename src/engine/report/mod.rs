@@ -20,6 +20,7 @@ mod section;
 pub mod sheets;
 pub mod summary;
 pub mod text;
+mod worksheet;
 mod xlsx;
 
 pub use brand::{Brand, Logo, MOST_LOGO_BYTES};

@@ -132,7 +132,7 @@ impl Compared {
             return Err(io::Error::other("a report to compare has no facts"));
         };
         let progress = IssueChanges::new(earlier, later, after.audit.rules(), &Background::default())?;
-        let links_of = |side: usize| sides[side].breakdown.records();
+        let links_of = |side: usize| sides[side].breakdown.records.iter();
         let changes = Comparison::new(sides.map(|side| &side.audit), progress, links_of, scratch)?;
         if changes.progress.are_unrelated {
             let [old, new] = [&before, &after].map(|side| quote(side.audit.site.host()));
@@ -167,6 +167,8 @@ pub struct Answer {
     pub is_for_others: bool,
     /// Stands for the date of a report that has none.
     pub today: NaiveDate,
+    /// The number of threads that may write its workbook.
+    pub threads: usize,
     /// Who the HTML report comes from.
     pub brand: Brand,
 }

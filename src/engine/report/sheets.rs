@@ -15,6 +15,7 @@ use crate::audit::{
     SectionFigures, Skipped, Steps,
 };
 use crate::link::Counts;
+use crate::scratch::{RecordWriter, Records, Scratch};
 
 macro_rules! row {
     ($($cell:expr),+ $(,)?) => { vec![$($crate::report::cell::Cell::from($cell)),+] };
@@ -30,26 +31,68 @@ pub struct Sheet<'a> {
     pub rows: Rows<'a>,
 }
 
-pub fn workbook(answer: &Answer) -> io::Result<Vec<Sheet<'_>>> {
-    let mut sheets = vec![summary(answer)?];
-    if let Some(compared) = &answer.comparison {
-        sheets.push(progress(once(&compared.changes.progress)));
-        sheets.extend([changed_links(compared)?, changed_pages(compared), changed_hosts(compared)]);
-        sheets.extend(alerts_and_moves(answer));
-        return Ok(sheets);
+/// A table whose rows wait in scratch space, because a worksheet states its size before its rows.
+pub struct StoredSheet {
+    pub name: &'static str,
+    pub columns: &'static [&'static str],
+    /// Each record is the cells of one row.
+    pub rows: Vec<Records>,
+}
+
+impl Sheet<'_> {
+    pub fn store(self, scratch: &Scratch) -> io::Result<StoredSheet> {
+        let mut rows = RecordWriter::new(scratch);
+        for row in self.rows {
+            rows.push(&row?)?;
+        }
+        Ok(StoredSheet { name: self.name, columns: self.columns, rows: vec![rows.finish()?] })
     }
-    sheets.extend(answer.reports().any(|report| report.audit.check.is_some()).then(|| old_urls(answer)));
-    sheets.extend((!answer.is_summary).then(|| links(answer)));
-    sheets.extend([pages(answer), hosts(answer), findings(answer)]);
-    sheets.extend((!answer.is_summary).then(|| all_fixes(answer)));
+}
+
+/// Returns the sheets of an answer's workbook, in the order of their tabs.
+pub fn workbook(answer: &Answer, scratch: &Scratch) -> io::Result<Vec<StoredSheet>> {
+    let mut stored = vec![summary(answer)?.store(scratch)?];
+    let further_sheets = match &answer.comparison {
+        Some(compared) => {
+            let progress = progress(&compared.changes.progress);
+            vec![progress, changed_links(compared)?, changed_pages(compared), changed_hosts(compared)]
+        }
+        None => {
+            if answer.reports().any(|report| report.audit.check.is_some()) {
+                stored.push(old_urls(answer).store(scratch)?);
+            }
+            if !answer.is_summary {
+                stored.push(links(answer));
+            }
+            audit_sheets(answer)
+        }
+    };
+    for sheet in further_sheets.into_iter().chain(change_sheets(answer)) {
+        stored.push(sheet.store(scratch)?);
+    }
+    Ok(stored)
+}
+
+fn audit_sheets(answer: &Answer) -> Vec<Sheet<'_>> {
+    let mut sheets = vec![pages(answer), hosts(answer), findings(answer)];
+    if !answer.is_summary {
+        sheets.push(all_fixes(answer));
+    }
     sheets.extend([skipped(answer), issues(answer)]);
-    sheets.extend(answer.reports().any(|report| report.audit.structure.is_some()).then(|| structure(answer)));
-    sheets.extend(answer.reports().any(|report| report.audit.backlinks.is_some()).then(|| backlinks(answer)));
+    if answer.reports().any(|report| report.audit.structure.is_some()) {
+        sheets.push(structure(answer));
+    }
+    if answer.reports().any(|report| report.audit.backlinks.is_some()) {
+        sheets.push(backlinks(answer));
+    }
     sheets.push(causes(answer));
-    sheets.extend(answer.reports().any(|report| !lost_links(report).is_empty()).then(|| lost_backlinks(answer)));
-    sheets.extend(answer.reports().any(|report| report.audit.sections.figures.len() > 1).then(|| sections(answer)));
-    sheets.extend(alerts_and_moves(answer));
-    Ok(sheets)
+    if answer.reports().any(|report| !lost_links(report).is_empty()) {
+        sheets.push(lost_backlinks(answer));
+    }
+    if answer.reports().any(|report| report.audit.sections.figures.len() > 1) {
+        sheets.push(sections(answer));
+    }
+    sheets
 }
 
 fn of_reports<'a, I: Iterator<Item = io::Result<Row>> + 'a>(
@@ -131,8 +174,10 @@ pub fn old_urls(answer: &Answer) -> Sheet<'_> {
     Sheet { name: "Old URLs", columns, rows }
 }
 
-fn links(answer: &Answer) -> Sheet<'_> {
-    Sheet { name: "Links", columns: breakdown::COLUMNS, rows: of_reports(answer, |report| report.breakdown.records()) }
+/// The count has stored these rows already, as it judged each link.
+fn links(answer: &Answer) -> StoredSheet {
+    let rows = answer.reports().map(|report| report.breakdown.records.clone()).collect();
+    StoredSheet { name: "Links", columns: breakdown::COLUMNS, rows }
 }
 
 fn pages(answer: &Answer) -> Sheet<'_> {
@@ -339,8 +384,8 @@ pub fn skipped(answer: &Answer) -> Sheet<'_> {
     Sheet { name: "Skipped", columns: &["line", "text", "why", "file"], rows }
 }
 
-fn progress<'a>(all: impl Iterator<Item = &'a IssueChanges> + 'a) -> Sheet<'a> {
-    let rows = all.flat_map(|progress| &progress.issues).map(|issue| {
+fn progress(changes: &IssueChanges) -> Sheet<'_> {
+    let rows = changes.issues.iter().map(|issue| {
         let Steps { fixed, open, new, unchecked } = issue.steps;
         Ok(row![issue.finding.code(), issue.severity, issue.url.as_deref(), fixed, open, new, unchecked])
     });
@@ -351,8 +396,8 @@ fn progress<'a>(all: impl Iterator<Item = &'a IssueChanges> + 'a) -> Sheet<'a> {
     }
 }
 
-/// Those of the two that have a row.
-fn alerts_and_moves(answer: &Answer) -> impl Iterator<Item = Sheet<'_>> {
+/// Returns the sheets about what has changed since an earlier file, leaving out any that would be empty.
+fn change_sheets(answer: &Answer) -> impl Iterator<Item = Sheet<'_>> {
     let alerts = answer.changes().flat_map(|(report, changes)| {
         changes.alerts.iter().map(|alert| Ok(row![alert.in_words().unmarked(), report.origin.name()]))
     });

@@ -1,31 +1,20 @@
-//! The workbook, streamed row by row into its zip.
+//! The workbook: a zip of its worksheets, and of the parts that list them.
 //!
 //! rust_xlsxwriter was rejected: it is slower, and panics when its temporary file meets a full disk.
 
-use std::io::{self, BufWriter, Seek, Write};
-use std::ops::RangeInclusive;
+use std::io::{self, Seek, Write};
 
 use zip::write::{SimpleFileOptions, ZipWriter};
 
-use super::cell::Cell;
 use super::model::Answer;
-use super::sheets::{self, Sheet};
-use crate::scan::{ByteSet, CONTROLS};
-use crate::scratch::{Buffer, Scratch};
+use super::sheets::{self, StoredSheet};
+use super::worksheet::{DECLARATION, SCHEMAS, Worksheet};
+use crate::scratch::{Buffer, Records, Scratch};
 
-/// Excel's limits. The header takes one of its rows.
-const ROWS_IN_A_SHEET: usize = (1 << 20) - 1;
-const CHARS_IN_A_CELL: usize = 32_767;
-const CUT: &str = "… [cut: too long for a cell; the CSV and JSON have it whole]";
-/// No table has more columns.
-const COLUMN_LETTERS: RangeInclusive<u8> = b'A'..=b'Z';
-const FAST_COMPRESSION: i64 = 2;
-const BUFFER_BYTES: usize = 1 << 17;
+/// Excel allows one row more, which the header takes.
+const ROWS_IN_A_SHEET: u64 = (1 << 20) - 1;
 
-const DECLARATION: &str = r#"<?xml version="1.0" encoding="UTF-8" standalone="yes"?>"#;
-const SCHEMAS: &str = "http://schemas.openxmlformats.org";
 const MEDIA_TYPE: &str = "application/vnd.openxmlformats-officedocument.spreadsheetml";
-const FROZEN_HEADER: &str = r#"<sheetViews><sheetView workbookViewId="0"><pane ySplit="1" topLeftCell="A2" activePane="bottomLeft" state="frozen"/></sheetView></sheetViews>"#;
 /// Style 0 is plain, and style 1 bold.
 const STYLES: &str = concat!(
     r#"<fonts count="2"><font><sz val="11"/><name val="Calibri"/></font><font><b/><sz val="11"/><name val="Calibri"/></font></fonts>"#,
@@ -38,29 +27,33 @@ const STYLES: &str = concat!(
 );
 
 pub fn write(answer: &Answer, out: &mut impl Write, scratch: &Scratch) -> io::Result<()> {
-    // A zip is written by seeking, which a pipe cannot do.
-    write_sheets(|| sheets::workbook(answer), ROWS_IN_A_SHEET, Buffer::new(scratch))?.finish()?.copy_to(0, out)
+    let sheets = sheets::workbook(answer, scratch)?;
+    // A zip is written by seeking, which a pipe cannot do, so it goes to scratch space first.
+    let zip = write_sheets(&sheets, ROWS_IN_A_SHEET, answer.threads, Buffer::new(scratch))?;
+    zip.finish()?.copy_to(0, out)
 }
 
-/// `sheets` is asked twice, since a sheet gives its size before its rows.
-fn write_sheets<'a, W: Write + Seek>(
-    sheets: impl Fn() -> io::Result<Vec<Sheet<'a>>>,
-    rows_in_a_sheet: usize,
+/// A table with more rows than `rows_in_a_sheet` continues on further worksheets, such as "Links 2".
+fn write_sheets<W: Write + Seek + Send>(
+    sheets: &[StoredSheet],
+    rows_in_a_sheet: u64,
+    threads: usize,
     out: W,
 ) -> io::Result<W> {
     let mut zip = ZipWriter::new(out);
-    let options = SimpleFileOptions::default().compression_level(Some(FAST_COMPRESSION));
     let mut names = Vec::new();
-    for (counted, mut sheet) in sheets()?.into_iter().zip(sheets()?) {
-        let rows = counted.rows.count();
-        for part in 0..rows.div_ceil(rows_in_a_sheet).max(1) {
+    for sheet in sheets {
+        let all_rows: u64 = sheet.rows.iter().map(Records::count).sum();
+        let mut readers: Vec<_> = sheet.rows.iter().map(Records::reader).collect::<io::Result<_>>()?;
+        for part in 0..all_rows.div_ceil(rows_in_a_sheet).max(1) {
             names.push(if part == 0 { sheet.name.to_owned() } else { format!("{} {}", sheet.name, part + 1) });
-            zip.start_file(format!("xl/worksheets/sheet{}.xml", names.len()), options)?;
-            write_sheet(&mut sheet, rows_in_a_sheet.min(rows - part * rows_in_a_sheet), &mut zip)?;
+            let row_count = rows_in_a_sheet.min(all_rows - part * rows_in_a_sheet);
+            let worksheet = Worksheet { columns: sheet.columns, row_count, readers: &mut readers };
+            worksheet.write(&format!("xl/worksheets/sheet{}.xml", names.len()), &mut zip, threads)?;
         }
     }
     for (path, xml) in other_parts(&names) {
-        zip.start_file(path, options)?;
+        zip.start_file(path, SimpleFileOptions::default())?;
         write!(zip, "{DECLARATION}{xml}")?;
     }
     Ok(zip.finish()?)
@@ -106,100 +99,22 @@ fn other_parts(names: &[String]) -> [(&'static str, String); 5] {
     ]
 }
 
-/// Writes the header and the next `rows` rows.
-fn write_sheet(sheet: &mut Sheet<'_>, rows: usize, out: &mut impl Write) -> io::Result<()> {
-    let mut out = BufWriter::with_capacity(BUFFER_BYTES, out);
-    let last_column = COLUMN_LETTERS.take(sheet.columns.len()).next_back().map_or('A', char::from);
-    let range = format!("A1:{last_column}{}", rows + 1);
-    write!(out, r#"{DECLARATION}<worksheet xmlns="{SCHEMAS}/spreadsheetml/2006/main">"#)?;
-    write!(out, r#"<dimension ref="{range}"/>{FROZEN_HEADER}<cols>"#)?;
-    for (number, name) in (1..).zip(sheet.columns) {
-        write!(out, r#"<col min="{number}" max="{number}" width="{}" customWidth="1"/>"#, width_of(name))?;
-    }
-    out.write_all(br#"</cols><sheetData><row r="1">"#)?;
-    for (letter, name) in COLUMN_LETTERS.map(char::from).zip(sheet.columns) {
-        write!(out, r#"<c r="{letter}1" s="1" t="inlineStr"><is><t>{name}</t></is></c>"#)?;
-    }
-    for (number, row) in (2..rows + 2).zip(&mut sheet.rows) {
-        let number = number.to_string();
-        write!(out, r#"</row><row r="{number}">"#)?;
-        for (letter, cell) in COLUMN_LETTERS.zip(&row?).filter(|(_, cell)| **cell != Cell::Empty) {
-            [br#"<c r=""#.as_slice(), &[letter], number.as_bytes(), b"\""]
-                .iter()
-                .try_for_each(|piece| out.write_all(piece))?;
-            write_rest_of_cell(cell, &mut out)?;
-        }
-    }
-    write!(out, r#"</row></sheetData><autoFilter ref="{range}"/></worksheet>"#)?;
-    out.flush()
-}
-
-fn width_of(column: &str) -> u8 {
-    match column {
-        "value" | "detail" => 70,
-        "url" | "resolved" | "source" | "page" | "first_page" | "suggested" | "message" | "example" | "advice"
-        | "text" | "why" => 56,
-        "item" | "host" | "anchor" | "file" => 30,
-        _ => 18,
-    }
-}
-
-/// All that follows its address.
-fn write_rest_of_cell(cell: &Cell, out: &mut impl Write) -> io::Result<()> {
-    match cell {
-        Cell::Empty => out.write_all(b"/>"),
-        Cell::Number(number) => write!(out, "><v>{number}</v></c>"),
-        Cell::Flag(flag) => write!(out, r#" t="b"><v>{}</v></c>"#, u8::from(*flag)),
-        Cell::Text(text) if text.len() > CHARS_IN_A_CELL && text.encode_utf16().count() > CHARS_IN_A_CELL => {
-            let kept = text.get(..text.floor_char_boundary(CHARS_IN_A_CELL - CUT.len())).unwrap_or_default();
-            write_text(&[kept, CUT].concat(), out)
-        }
-        Cell::Text(text) => write_text(text, out),
-    }
-}
-
-fn write_text(text: &str, out: &mut impl Write) -> io::Result<()> {
-    let keeps_spaces = text.trim().len() < text.len();
-    out.write_all(if keeps_spaces {
-        br#" t="inlineStr"><is><t xml:space="preserve">"#
-    } else {
-        br#" t="inlineStr"><is><t>"#
-    })?;
-    const MAY_NEED_ESCAPE: ByteSet<5, 1> = ByteSet::new(*b"<>&_\xef", [CONTROLS]);
-    if MAY_NEED_ESCAPE.is_in(text) { out.write_all(escaped(text).as_bytes()) } else { out.write_all(text.as_bytes()) }?;
-    out.write_all(b"</t></is></c>")
-}
-
-/// What XML cannot hold is written `_x001B_`, so text that looks like that needs its own escape.
-fn escaped(text: &str) -> String {
-    let looks_escaped = |at: usize| {
-        let code =
-            text.as_bytes().get(at..at + "_x0000_".len()).and_then(|code| code.strip_prefix(b"_x")?.strip_suffix(b"_"));
-        code.is_some_and(|digits| digits.iter().all(u8::is_ascii_hexdigit))
-    };
-    let mut safe = String::with_capacity(text.len());
-    for (at, c) in text.char_indices() {
-        let is_illegal = (c < ' ' && c != '\t' && c != '\n') || matches!(c, '\u{fffe}' | '\u{ffff}');
-        if is_illegal || (c == '_' && looks_escaped(at)) {
-            safe.push_str(&format!("_x{:04X}_", u32::from(c)));
-        } else {
-            safe.push(c);
-        }
-    }
-    quick_xml::escape::partial_escape(safe).into_owned()
-}
-
 #[cfg(test)]
 mod tests {
     use calamine::{Reader, Xlsx};
     use proptest::prelude::*;
 
     use super::*;
+    use crate::report::cell::Cell;
+    use crate::report::sheets::Sheet;
 
-    fn read_back(cells: Vec<Cell>, rows_in_a_sheet: usize) -> Vec<(String, Vec<String>)> {
-        let rows = || Box::new(cells.iter().map(|cell| Ok(vec![cell.clone()])));
-        let sheets = || Ok(vec![Sheet { name: "Links", columns: &["line"], rows: rows() }]);
-        let file = write_sheets(sheets, rows_in_a_sheet, io::Cursor::new(Vec::new())).unwrap();
+    fn stored(cells: Vec<Cell>) -> StoredSheet {
+        let rows = Box::new(cells.into_iter().map(|cell| Ok(vec![cell])));
+        Sheet { name: "Links", columns: &["line"], rows }.store(&Scratch::in_folder(&std::env::temp_dir())).unwrap()
+    }
+
+    fn read_back(cells: Vec<Cell>, rows_in_a_sheet: u64) -> Vec<(String, Vec<String>)> {
+        let file = write_sheets(&[stored(cells)], rows_in_a_sheet, 1, io::Cursor::new(Vec::new())).unwrap();
         let sheets = Xlsx::new(file).unwrap().worksheets().into_iter();
         sheets.map(|(name, cells)| (name, cells.rows().map(|row| row[0].to_string()).collect())).collect()
     }
@@ -213,8 +128,27 @@ mod tests {
     #[test]
     fn a_full_disk_is_an_error_of_its_own_kind() {
         let full = std::fs::File::options().write(true).open("/dev/full").unwrap();
-        let sheets = || Ok(vec![Sheet { name: "Links", columns: &["line"], rows: Box::new(std::iter::empty()) }]);
-        assert_eq!(write_sheets(sheets, 3, full).unwrap_err().kind(), io::ErrorKind::StorageFull);
+        let error = write_sheets(&[stored(Vec::new())], 3, 1, full).unwrap_err();
+        assert_eq!(error.kind(), io::ErrorKind::StorageFull);
+    }
+
+    #[test]
+    fn batches_from_several_threads_and_reports_make_one_sound_file() {
+        let texts: Vec<String> = (0..9000_u64).map(|row| format!("{:0100x}", row.wrapping_pow(13))).collect();
+        let rows = texts.chunks(4000).flat_map(|texts| stored(texts.iter().cloned().map(Cell::from).collect()).rows);
+        let sheets = [StoredSheet { name: "Links", columns: &["url"], rows: rows.collect() }];
+        let write = |threads| write_sheets(&sheets, 5000, threads, io::Cursor::new(Vec::new())).unwrap();
+        let file = write(3);
+        assert_eq!(file.get_ref(), write(1).get_ref());
+
+        // Reading a member to its end verifies its length and checksum.
+        let mut zip = zip::ZipArchive::new(file.clone()).unwrap();
+        for index in 0..zip.len() {
+            io::copy(&mut zip.by_index(index).unwrap(), &mut io::sink()).unwrap();
+        }
+        let worksheets = Xlsx::new(file).unwrap().worksheets();
+        let read = worksheets.iter().flat_map(|(_, cells)| cells.rows().skip(1)).map(|row| row[0].to_string());
+        assert!(read.eq(texts));
     }
 
     proptest! {

@@ -1,6 +1,6 @@
 //! Typed values in a temporary buffer, each after its length. Whoever writes a list also reads it, as the same type.
 
-use std::io::{self, BufRead, BufReader, Write};
+use std::io::{self, BufRead, BufReader, Read, Write};
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -10,6 +10,8 @@ use super::buffer::{Buffer, Scratch};
 
 const LENGTH_BYTES: usize = size_of::<u32>();
 const READ_AHEAD_BYTES: usize = 1 << 16;
+/// A batch of this size, and what is made of it, fit the cache of one core.
+const BATCH_BYTES: usize = 1 << 17;
 /// Records that are asked for by offset often lie close together.
 const SEEKING_READ_BYTES: usize = 1 << 12;
 
@@ -38,6 +40,17 @@ impl RecordBatch {
         self.bytes[start..start + LENGTH_BYTES].copy_from_slice(&length.to_le_bytes());
         self.len += 1;
         Ok(start as u64)
+    }
+
+    /// Reads its records, which may borrow their texts from the batch.
+    pub fn iter<'a, T: Deserialize<'a>>(&'a self) -> impl Iterator<Item = io::Result<T>> {
+        let mut rest = self.bytes.as_slice();
+        std::iter::from_fn(move || {
+            let (length, after_length) = rest.split_first_chunk()?;
+            let record;
+            (record, rest) = after_length.split_at_checked(u32::from_le_bytes(*length) as usize)?;
+            Some(postcard::from_bytes(record).map_err(io::Error::other))
+        })
     }
 
     pub fn clear(&mut self) {
@@ -91,7 +104,7 @@ impl RecordWriter {
     }
 }
 
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub struct Records {
     bytes: Blob,
     len: u64,
@@ -112,7 +125,8 @@ impl Records {
     }
 
     pub fn reader(&self) -> io::Result<RecordReader> {
-        Ok(RecordReader { file: BufReader::with_capacity(READ_AHEAD_BYTES, self.bytes.open()?), buffer: Vec::new() })
+        let file = BufReader::with_capacity(READ_AHEAD_BYTES, self.bytes.open()?);
+        Ok(RecordReader { file, buffer: Vec::new(), left: self.len })
     }
 
     /// Reads records by the offsets that [`RecordWriter::push`] gave.
@@ -133,11 +147,30 @@ impl Records {
 pub struct RecordReader {
     file: BufReader<Box<dyn ReadSeek>>,
     buffer: Vec<u8>,
+    left: u64,
 }
 
 impl RecordReader {
     pub(crate) fn next<'a, T: Deserialize<'a>>(&'a mut self) -> io::Result<T> {
+        self.left = self.left.saturating_sub(1);
         read_record(&mut self.file, &mut self.buffer)
+    }
+
+    /// Replaces the batch with the next records, up to `most` of them, so that another thread can decode them.
+    /// The batch is empty at the end.
+    pub(crate) fn fill(&mut self, batch: &mut RecordBatch, most: u64) -> io::Result<()> {
+        batch.clear();
+        while batch.len < most && self.left > 0 && batch.size() < BATCH_BYTES {
+            let mut length = [0; LENGTH_BYTES];
+            self.file.read_exact(&mut length)?;
+            batch.bytes.extend(length);
+            let start = batch.size();
+            batch.bytes.resize(start + u32::from_le_bytes(length) as usize, 0);
+            self.file.read_exact(&mut batch.bytes[start..])?;
+            batch.len += 1;
+            self.left -= 1;
+        }
+        Ok(())
     }
 }
 

@@ -50,12 +50,13 @@ fn in_chunks<'a, C: ChunkReader + Sync, R: Recorder>(
     let (mut chunks, pattern, new_chunk) = (Chunks::new(text, budget)?, reader.midway(), tally.chunk_maker());
     let work = |worker: &mut Worker<'a, C, R>| {
         if worker.text.is_first() {
-            return;
+            return Ok(());
         }
         let mut ahead = pattern.midway();
         let mut counter = Counter::<R> { chunk: &mut worker.tally, whole: None };
         let read = worker.text.with_lines(&budget.limits, |lines| ahead.read(lines, &mut counter));
         worker.ahead = read.is_ok().then_some(ahead);
+        Ok(())
     };
     let merge = |worker: &mut Worker<'a, C, R>| match worker.ahead.take() {
         Some(ahead) if reader.leads_into(&ahead) && tally.has_room_for(&worker.tally) => {

@@ -23,7 +23,7 @@ pub struct PageParser<'a> {
 struct Worker {
     files: Range<usize>,
     links: RecordBatch,
-    parsed: Outcome<Vec<Parsed>>,
+    parsed: Vec<Parsed>,
 }
 
 impl PageParser<'_> {
@@ -40,7 +40,7 @@ impl PageParser<'_> {
         let mut starts = (0..files.len()).step_by(PAGES_AT_ONCE);
         let threads = self.budget.machine.threads.get().min(starts.len());
         let steps = Steps {
-            new_state: || Worker { files: 0..0, links: RecordBatch::default(), parsed: Ok(Vec::new()) },
+            new_state: || Worker { files: 0..0, links: RecordBatch::default(), parsed: Vec::new() },
             take: |worker: &mut Worker| {
                 let Some(start) = starts.next() else { return Ok(false) };
                 worker.files = start..files.len().min(start + PAGES_AT_ONCE);
@@ -48,10 +48,11 @@ impl PageParser<'_> {
             },
             work: |worker: &mut Worker| {
                 let parse = |file: &String| self.parse(file, &mut worker.links).map_err(|stop| in_file(stop, file));
-                worker.parsed = files[worker.files.clone()].iter().map(parse).collect();
+                worker.parsed = files[worker.files.clone()].iter().map(parse).collect::<Outcome<_>>()?;
+                Ok(())
             },
             merge: |worker: &mut Worker| {
-                let parsed = std::mem::replace(&mut worker.parsed, Ok(Vec::new()))?;
+                let parsed = worker.parsed.drain(..);
                 files[worker.files.clone()].iter().zip(parsed).for_each(|(file, page)| take(file, page));
                 Ok(links.append(&mut worker.links).map(drop)?)
             },
