@@ -16,19 +16,27 @@ pub struct TokenGuard {
     offset: Cell<usize>,
     line_ends: RefCell<VecDeque<usize>>,
     lines_passed: Cell<u64>,
+    has_reached_the_end: Cell<bool>,
 }
 
 impl TokenGuard {
     pub fn new(limits: Limits) -> Self {
-        let (since_token, offset, line_ends, lines_passed) = Default::default();
-        Self { limits, since_token, offset, line_ends, lines_passed }
+        let (since_token, offset, line_ends, lines_passed, has_reached_the_end) = Default::default();
+        Self { limits, since_token, offset, line_ends, lines_passed, has_reached_the_end }
     }
 
     pub fn attach<R: Read>(&self, inner: R) -> Guarded<'_, R> {
         Guarded { inner, guard: self }
     }
 
+    /// Whether the parser has read all of the input, though it may not have parsed it yet.
+    #[inline]
+    pub fn has_reached_the_end(&self) -> bool {
+        self.has_reached_the_end.get()
+    }
+
     /// Reports a token that starts at `offset`, and returns its line.
+    #[inline]
     pub fn token_at(&self, offset: usize) -> u64 {
         self.since_token.set(0);
         let mut line_ends = self.line_ends.borrow_mut();
@@ -54,6 +62,7 @@ impl<R: Read> Read for Guarded<'_, R> {
         let guard = self.guard;
         guard.limits.check_item(guard.since_token.get().saturating_sub(READ_AHEAD)).map_err(io::Error::other)?;
         let read = self.inner.read(buffer)?;
+        guard.has_reached_the_end.set(read == 0);
         let offset = guard.offset.replace(guard.offset.get() + read);
         guard.line_ends.borrow_mut().extend(memchr::memchr_iter(b'\n', &buffer[..read]).map(|at| offset + at));
         guard.since_token.update(|bytes| bytes + read);

@@ -3,6 +3,7 @@
 use std::ops::ControlFlow;
 
 use crate::budget::{Budget, check_body_lines};
+use crate::read::blob::decode;
 use crate::read::markup::{self, Tag, Token};
 use crate::read::typed::labelled_link;
 use crate::words::Outcome;
@@ -43,7 +44,7 @@ pub fn lines(html: &str, budget: &Budget) -> Outcome<Vec<String>> {
         match token {
             Token::Start(tag) => page.start(tag),
             Token::End(name) => page.end(name),
-            Token::Text(text) => page.text(text),
+            Token::Text(text) => page.text(&decode(text)),
             Token::Comment(_) | Token::Script(_) | Token::OpenComment | Token::CutShort => {}
         }
         check_body_lines(page.lines.len())?;

@@ -1,6 +1,7 @@
 //! Gathers a page's links and assets from its tags and text, whether HTML or Markdown gave them.
 
 use super::position::Landmarks;
+use crate::read::blob::decode;
 use crate::read::markup::{Tag, Token};
 use crate::read::raw::{Facts, RawLink, RowKind, Sink, says_nofollow};
 use crate::words::Outcome;
@@ -80,8 +81,8 @@ impl<'a, S: Sink> PageLinks<'a, S> {
             Token::Start(tag) => self.start(tag, lines_above)?,
             Token::End("a") => self.close_link()?,
             Token::End(name) => self.landmarks.end(name),
-            Token::Text(text) => self.add_text(text),
-            Token::Comment(_) | Token::Script(_) | Token::OpenComment | Token::CutShort => {}
+            Token::Text(text) if self.open_link.is_some() => self.add_text(&decode(text)),
+            Token::Text(_) | Token::Comment(_) | Token::Script(_) | Token::OpenComment | Token::CutShort => {}
         }
         Ok(())
     }
