@@ -1,9 +1,10 @@
 //! Resolves the plain links that make up nearly every crawl, several times faster than `url`.
 //!
-//! Anything that needs thought (dot segments, ports, upper case or non-ASCII hosts, backslashes)
+//! Anything that needs thought (dot segments inside a path, ports, upper case or non-ASCII hosts, backslashes)
 //! is declined and goes to `url`. A property test holds the two equal.
 
 use super::address::{Base, Resolved};
+use super::syntax::{scheme_of, without_fragment};
 use crate::scan::{ByteSet, is_same};
 
 /// Every other byte stands for itself in a path, a query and a fragment alike.
@@ -31,16 +32,35 @@ pub fn resolve(base: &Base, link: &str, out: &mut Resolved) -> Option<()> {
     } else if let Some(rest) = link.strip_prefix("//") {
         push_origin(base.url().scheme(), rest, out)?
     } else {
-        let kept = match link.bytes().next()? {
-            b'/' => base.origin_end,
-            first if first.is_ascii_alphanumeric() && !link.contains(':') => base.directory_end,
-            _ => return None,
-        };
-        out.text.push_str(base.as_str().get(..kept)?);
+        let (kept, tail) = split_relative(base, link)?;
+        out.text.push_str(kept);
         out.host = base.host.clone();
-        link
+        tail
     };
     push_tail(tail, out)
+}
+
+/// Returns the start of the base that a relative link keeps, and the part of the link that follows it.
+fn split_relative<'a>(base: &'a Base, link: &'a str) -> Option<(&'a str, &'a str)> {
+    let directory = base.as_str().get(..base.directory_end)?;
+    match link.bytes().next()? {
+        b'/' => Some((base.origin(), link)),
+        b'#' => Some((without_fragment(base.as_str()), link)),
+        b'.' => climb(base, directory, link),
+        first if first.is_ascii_alphanumeric() && scheme_of(link).is_none() => Some((directory, link)),
+        _ => None,
+    }
+}
+
+/// Follows the `./` and `../` with which a link starts. Nothing is above the root.
+fn climb<'a>(base: &Base, mut directory: &'a str, link: &'a str) -> Option<(&'a str, &'a str)> {
+    let mut rest = link.strip_prefix("./").unwrap_or(link);
+    while let Some(below) = rest.strip_prefix("../") {
+        let parent_slash = directory.strip_suffix('/')?.rfind('/')?;
+        directory = directory.get(..=parent_slash.max(base.origin_end))?;
+        rest = below;
+    }
+    Some((directory, rest))
 }
 
 /// Writes the scheme and host, and returns what follows them.
@@ -92,9 +112,14 @@ mod tests {
 
     use super::*;
 
-    const BASES: [&str; 4] =
-        ["https://example.com", "http://u:p@example.com:81/a/b?c/d#e/f", "https://[::1]/é/", "ftp://example.com/a"];
-    const LINK: &str = r#"(https://example\.com|http://u:p@example\.com:81|https://|http://|//|/|)([a-z0-9.-]{0,6}|xn--a|0x1|a\.com)([a-zA-Z0-9/.?#%:é€]|%2[eE]|/\.\./|[ -~\t]){0,10}"#;
+    const BASES: [&str; 5] = [
+        "https://example.com",
+        "https://example.com/a/b//c/d",
+        "http://u:p@example.com:81/a/b?c/d#e/f",
+        "https://[::1]/é/",
+        "ftp://example.com/a",
+    ];
+    const LINK: &str = r#"(https://example\.com|http://u:p@example\.com:81|https://|http://|//|/|#|(\.\.?/){1,4}|)([a-z0-9.-]{0,6}|xn--a|0x1|a\.com)([a-zA-Z0-9/.?#%:é€]|%2[eE]|/\.\./|[ -~\t]){0,10}"#;
 
     proptest! {
         #![proptest_config(crate::seeded(20_000))]
@@ -111,7 +136,15 @@ mod tests {
     #[test]
     fn takes_everyday_links() {
         let base = Base::parse_web("https://example.com/").unwrap();
-        for link in ["/a", "café/x.html?a=1", "//b.example", "https://www.example.com/a%20b#c"] {
+        for link in [
+            "/a",
+            "#a",
+            "./a",
+            "../../a/b.html#c:d",
+            "café/x.html?a=1",
+            "//b.example",
+            "https://www.example.com/a%20b#c",
+        ] {
             assert!(resolve(&base, link, &mut Resolved::default()).is_some(), "{link}");
         }
     }
