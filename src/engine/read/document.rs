@@ -102,10 +102,11 @@ pub struct Document {
     reader: Reader,
 }
 
-/// A document's text, and a reader that can take it chunk by chunk.
+/// A document that can be read in parts, side by side.
 pub enum Chunked<'a> {
     List(Box<ListReader<'a>>, &'a Blob),
     Csv(Box<CsvReader<'a>>, &'a Blob),
+    Folder(&'a Folder),
 }
 
 impl Document {
@@ -119,6 +120,7 @@ impl Document {
         match &self.reader {
             Reader::List(list) => Some(Chunked::List(ListReader::new(list, &self.head).into(), &self.blob)),
             Reader::Table(table) => Some(Chunked::Csv(table.chunk_reader()?.into(), &self.blob)),
+            Reader::Folder(folder) => Some(Chunked::Folder(folder)),
             _ => None,
         }
     }

@@ -42,7 +42,7 @@ mod xml;
 pub use blob::Input;
 pub use chunks::{Chunk, ChunkReader, Chunks};
 pub use document::{Chunked, Document};
-pub use folder::{FUNCTION_FOLDERS, Folder, FolderFiles, PageRole, Served, is_settings_file};
+pub use folder::{FUNCTION_FOLDERS, Folder, FolderFiles, LinkBatch, PageRole, Served, is_settings_file};
 pub use format::{Encoding, Format, Holds};
 pub use json::is_well_formed as is_well_formed_json;
 pub use message::Message;

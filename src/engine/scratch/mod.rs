@@ -8,4 +8,4 @@ mod records;
 pub use blob::{Blob, ReadSeek};
 pub use buffer::{Buffer, Scratch};
 pub use foreign::{Foreign, ForeignCursor};
-pub use records::{RecordBatch, RecordWriter, Records};
+pub use records::{RecordBatch, RecordReader, RecordWriter, Records};

@@ -99,6 +99,13 @@ impl RecordWriter {
         Ok(offset)
     }
 
+    pub fn append_all(&mut self, records: &Records) -> io::Result<()> {
+        records.bytes.copy_to(0, &mut self.buffer)?;
+        self.bytes += records.size()?;
+        self.len += records.len;
+        Ok(())
+    }
+
     pub fn finish(self) -> io::Result<Records> {
         Ok(Records { bytes: self.buffer.finish()?, len: self.len })
     }

@@ -10,7 +10,7 @@ use super::whole::Tally;
 use crate::audit::result::Skipped;
 use crate::budget::ORDINARY_ADDRESS_BYTES;
 use crate::parallel::{Steps, in_order};
-use crate::read::{Chunk, ChunkReader, Chunked, Chunks, RawLink, Reading, Sink, Skip};
+use crate::read::{Chunk, ChunkReader, Chunked, Chunks, Folder, LinkBatch, RawLink, Reading, Sink, Skip};
 use crate::say;
 use crate::scratch::Blob;
 use crate::words::{Outcome, Problem, quote};
@@ -25,6 +25,7 @@ pub fn count<R: Recorder>(tally: &mut Tally<'_, R>) -> Outcome<Reading> {
     let mut reading = match pass.document.chunked() {
         Some(Chunked::List(reader, text)) => in_chunks(*reader, text, tally),
         Some(Chunked::Csv(reader, text)) => in_chunks(*reader, text, tally),
+        Some(Chunked::Folder(folder)) => in_batches(folder, tally),
         None => in_turn(&mut tally.new_chunk(), tally, |counter| pass.document.read(counter, pass.budget)),
     }?;
     reading.notes.extend(pass.document.decoding.note());
@@ -78,6 +79,37 @@ fn in_chunks<'a, C: ChunkReader + Sync, R: Recorder>(
         Steps { new_state, take: |worker: &mut Worker<'a, C, R>| chunks.fill(&mut worker.text), work, merge },
     )?;
     in_turn(&mut tally.new_chunk(), tally, |counter| reader.finish(counter))
+}
+
+/// What one thread holds while it judges a folder's links.
+struct FolderWorker<'a, R: Recorder> {
+    batch: LinkBatch<'a>,
+    tally: ChunkTally<'a, R::Part>,
+    is_counted: bool,
+}
+
+fn in_batches<'a, R: Recorder>(folder: &'a Folder, tally: &mut Tally<'a, R>) -> Outcome<Reading> {
+    let budget = tally.pass.budget;
+    let mut batches = folder.link_batches(budget)?;
+    let new_chunk = tally.chunk_maker();
+    let steps = Steps {
+        new_state: || FolderWorker { batch: LinkBatch::default(), tally: new_chunk(), is_counted: false },
+        take: |worker: &mut FolderWorker<'a, R>| batches.fill(&mut worker.batch),
+        work: |worker: &mut FolderWorker<'a, R>| {
+            let mut counter = Counter::<R> { chunk: &mut worker.tally, whole: None };
+            worker.is_counted = worker.batch.read(&mut counter).is_ok();
+            Ok(())
+        },
+        merge: |worker: &mut FolderWorker<'a, R>| {
+            if worker.is_counted && tally.has_room_for(&worker.tally) {
+                return tally.append(&mut worker.tally);
+            }
+            worker.tally = tally.new_chunk();
+            in_turn(&mut worker.tally, tally, |counter| worker.batch.read(counter))
+        },
+    };
+    in_order(budget.machine.threads.get(), steps)?;
+    in_turn(&mut tally.new_chunk(), tally, |counter| folder.finish_reading(counter))
 }
 
 /// Counts rows that follow the last that the tally has.

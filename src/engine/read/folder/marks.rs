@@ -1,5 +1,6 @@
 //! What a page's tags say of the page itself, and the further files that they load.
 
+use foldhash::HashSet;
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::read::markup::{Tag, Token};
@@ -29,7 +30,7 @@ pub struct Marks {
     /// The hashes of its ids and anchor names.
     pub ids: Vec<u64>,
     /// What its forms and frames open.
-    pub opens: Vec<String>,
+    pub opens: HashSet<String>,
     pub is_noindex: bool,
     pub has_page_element: bool,
     pub is_saved_by_a_browser: bool,

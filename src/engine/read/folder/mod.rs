@@ -6,6 +6,7 @@
 
 mod bundle;
 mod files;
+mod links;
 mod marks;
 mod page;
 mod pages;
@@ -15,6 +16,7 @@ mod site;
 mod zipped;
 
 pub use files::FolderFiles;
+pub use links::LinkBatch;
 pub use page::PageRole;
 pub use routing::{FUNCTION_FOLDERS, is_settings_file};
 pub use server::Served;

@@ -2,19 +2,19 @@
 
 use std::ops::ControlFlow;
 
+use foldhash::HashSet;
 use percent_encoding::percent_decode_str;
-use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
+use super::links::ParsedLinks;
 use super::marks::{Marks, further_assets};
 use super::server::Server;
 use crate::budget::Budget;
-use crate::link::{Base, Resolved};
+use crate::link::{Base, Resolved, without_fragment};
 use crate::read::markup::{self, Token};
 use crate::read::page::{Address, PageLinks, PendingLink, cut_short};
-use crate::read::raw::{Facts, RawLink, RowKind, Sink, says_nofollow};
+use crate::read::raw::{RawLink, RowKind, Sink};
 use crate::say;
-use crate::scratch::RecordBatch;
 use crate::words::{Outcome, Problem};
 
 /// The first elements of the XML that a mirroring tool or a generator may save as `.html`.
@@ -67,46 +67,12 @@ impl BuiltPage {
     }
 }
 
-/// A link or an asset while it waits in scratch space.
-#[derive(Serialize, Deserialize)]
-pub struct StoredLink<'a> {
-    line: u64,
-    url: &'a str,
-    anchor: &'a str,
-    alt: &'a str,
-    rel: &'a str,
-    position: &'a str,
-    row_type: &'a str,
-    kind: RowKind,
-    is_labelled: bool,
-}
-
-impl<'a> StoredLink<'a> {
-    pub fn on(self, page: &'a BuiltPage) -> RawLink<'a> {
-        let Self { line, url, anchor, alt, rel, position, row_type, kind, is_labelled } = self;
-        let facts = Facts { kind, is_nofollow: says_nofollow(rel), is_labelled, ..Facts::default() };
-        RawLink {
-            line,
-            url,
-            source: &page.path,
-            base: &page.base,
-            anchor,
-            alt,
-            rel,
-            position,
-            row_type,
-            final_url: "",
-            facts,
-        }
-    }
-}
-
-pub struct Parsed {
+pub struct Parsed<'a> {
     pub page: BuiltPage,
-    /// What its forms and frames open.
-    pub opens: Vec<Resolved>,
-    /// Where its hyperlinks and its refresh lead, if that was asked for.
-    pub leads_to: Vec<Resolved>,
+    /// The files that its forms and frames open.
+    pub opened_files: HashSet<&'a str>,
+    /// The files that its hyperlinks and its refresh lead to, if those were asked for.
+    pub linked_files: HashSet<&'a str>,
     /// The file is a feed, which was not read.
     pub is_feed: bool,
     pub ends_in_comment: bool,
@@ -115,42 +81,42 @@ pub struct Parsed {
     pub has_undecoded_link: bool,
 }
 
-struct Store<'a> {
-    links: &'a mut RecordBatch,
+struct Store<'a, 'b> {
+    links: &'a mut ParsedLinks<'b>,
     has_hyperlink: bool,
     has_undecoded_link: bool,
-    hyperlinks: Option<Vec<String>>,
+    hyperlinks: Option<HashSet<String>>,
 }
 
-impl Sink for Store<'_> {
+impl Sink for Store<'_, '_> {
     fn link(&mut self, link: RawLink<'_>) -> Outcome<()> {
-        let RawLink { line, url, anchor, alt, rel, position, row_type, facts, .. } = link;
-        let Facts { kind, is_labelled, .. } = facts;
-        self.links.push(&StoredLink { line, url, anchor, alt, rel, position, row_type, kind, is_labelled })?;
-        self.has_undecoded_link |= url.contains(char::REPLACEMENT_CHARACTER);
-        if kind == RowKind::Hyperlink {
+        self.links.push(&link)?;
+        self.has_undecoded_link |= !link.url.is_ascii() && link.url.contains(char::REPLACEMENT_CHARACTER);
+        if link.facts.kind == RowKind::Hyperlink {
             self.has_hyperlink = true;
-            self.hyperlinks.iter_mut().for_each(|hyperlinks| hyperlinks.push(url.to_owned()));
+            if let Some(hyperlinks) = &mut self.hyperlinks {
+                hyperlinks.insert(without_fragment(link.url).to_owned());
+            }
         }
         Ok(())
     }
 }
 
 /// Adds the page's links to `links`.
-pub fn parse(
+pub fn parse<'a>(
     file: &str,
-    server: &Server,
+    server: &'a Server,
     lists_hyperlinks: bool,
-    links: &mut RecordBatch,
+    links: &mut ParsedLinks<'_>,
     budget: &Budget,
-) -> Outcome<Parsed> {
+) -> Outcome<Parsed<'a>> {
     let path = server.path_of(file);
     let is_redirected_away = path.is_err();
     let (Ok(path) | Err(path)) = path;
     let address =
         server.home.join(&path).map_err(|error| Problem::invalid(say!("Its name makes no URL: {}.", error)))?;
     let address = Base::new(address);
-    let hyperlinks = lists_hyperlinks.then(Vec::new);
+    let hyperlinks = lists_hyperlinks.then(HashSet::default);
     let mut store = Store { links, has_hyperlink: false, has_undecoded_link: false, hyperlinks };
     let mut page = PageLinks::new(Address { source: "", base: "" }, &mut store);
     let mut marks = Marks::default();
@@ -202,9 +168,19 @@ pub fn parse(
         (false, false) => PageRole::Ordinary,
     };
     marks.ids.sort_unstable();
+    let files_at = |urls: &HashSet<String>| -> Outcome<HashSet<&'a str>> {
+        let mut files = HashSet::default();
+        for url in urls {
+            budget.spend_address(base.len())?;
+            files.extend(resolved(url).and_then(|url| server.file_at(&url)));
+        }
+        Ok(files)
+    };
+    let mut linked_files = files_at(&store.hyperlinks.unwrap_or_default())?;
+    linked_files.extend(refresh.as_ref().and_then(|target| server.file_at(target)));
     Ok(Parsed {
-        opens: marks.opens.iter().filter_map(resolved).collect(),
-        leads_to: store.hyperlinks.iter().flatten().filter_map(resolved).chain(refresh.clone()).collect(),
+        opened_files: files_at(&marks.opens)?,
+        linked_files,
         is_feed,
         ends_in_comment,
         is_saved_by_a_browser: marks.is_saved_by_a_browser,

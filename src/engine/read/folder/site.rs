@@ -6,7 +6,8 @@ use std::io::{self, Write};
 use percent_encoding::percent_decode_str;
 
 use super::files::{FolderFiles, dot_folder_of, is_html, is_read};
-use super::page::{BuiltPage, PageRole, Parsed, StoredLink};
+use super::links::{LinkBatch, LinkBatches};
+use super::page::{BuiltPage, PageRole, Parsed};
 use super::pages::PageParser;
 use super::server::{Served, Server};
 use crate::budget::{Budget, check_folder_files};
@@ -37,7 +38,7 @@ impl Folder {
         let site = site.ok_or_else(|| Problem::no_site("The input does not name it."))?;
         let mut server = Server::new(content, site, budget)?;
         let mut links = RecordWriter::new(budget.scratch());
-        let mut opened = Vec::new();
+        let mut opened = BTreeSet::new();
         let mut oddities = Oddities::default();
         let mut has_saved_page = false;
         let mut files = Vec::from_iter(shown);
@@ -45,8 +46,8 @@ impl Folder {
             let (mut pages, mut linked) = (Vec::new(), BTreeSet::new());
             let parser = PageParser { server: &server, lists_hyperlinks: !hidden.is_empty(), budget };
             parser.parse_all(&files, &mut links, |file, parsed| {
-                linked.extend(parsed.leads_to.iter().filter_map(|url| hidden.take(server.file_at(url)?)));
-                opened.extend(parsed.opens.iter().filter_map(|url| server.file_at(url)).map(str::to_owned));
+                linked.extend(parsed.linked_files.iter().filter_map(|file| hidden.take(*file)));
+                opened.extend(parsed.opened_files.iter().map(|file| (*file).to_owned()));
                 oddities.add(file, &parsed);
                 has_saved_page |= parsed.is_saved_by_a_browser;
                 if !parsed.is_feed {
@@ -75,19 +76,21 @@ impl Folder {
     }
 
     pub fn read(&self, sink: &mut impl Sink, budget: &Budget) -> Outcome<Reading> {
-        let mut links = self.links.reader()?;
-        let mut consumed = 0;
-        budget.begin_pass(self.links.count());
-        for page in self.server.pages.values() {
-            if sink.has_enough() {
-                break;
-            }
-            for _ in 0..page.rows {
-                sink.link(links.next::<StoredLink<'_>>()?.on(page))?;
-            }
-            consumed += page.rows;
-            budget.advance(page.rows as usize);
+        let (mut batches, mut batch) = (self.link_batches(budget)?, LinkBatch::default());
+        while !sink.has_enough() && batches.fill(&mut batch)? {
+            batch.read(sink)?;
         }
+        self.finish_reading(sink)
+    }
+
+    /// Returns the pages' links in batches, which can be judged side by side. [`Self::finish_reading`] follows them.
+    pub fn link_batches<'a>(&'a self, budget: &'a Budget) -> Outcome<LinkBatches<'a>> {
+        Ok(LinkBatches::new(self.server.pages.values(), &self.links, budget)?)
+    }
+
+    /// Sends the host's redirect rules to the sink, as the rows that follow the pages' links.
+    pub fn finish_reading(&self, sink: &mut impl Sink) -> Outcome<Reading> {
+        let mut consumed = self.links.count();
         for (line, source, url) in self.server.exact_redirects() {
             let facts = Facts { kind: RowKind::Redirect, ..Facts::default() };
             sink.link(RawLink { line, url: &url, source: &source, row_type: "Redirect", facts, ..RawLink::default() })?;
@@ -175,7 +178,7 @@ struct Oddities {
 }
 
 impl Oddities {
-    fn add(&mut self, file: &str, parsed: &Parsed) {
+    fn add(&mut self, file: &str, parsed: &Parsed<'_>) {
         let lists = [
             (parsed.is_feed, &mut self.feeds),
             (parsed.ends_in_comment, &mut self.open_comments),
