@@ -3,7 +3,7 @@
 use crate::link::Site;
 use crate::read::skip::Skip;
 
-/// Each holds the host of the site that it names.
+/// A `history:` or `forget:` line. Each variant holds the host of the site that it names, if it names one.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Command {
     History(Option<String>),

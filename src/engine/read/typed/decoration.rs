@@ -9,7 +9,7 @@ fn is_invisible(c: char) -> bool {
     matches!(c, '\u{ad}' | '\u{200b}' | '\u{200e}' | '\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{2060}' | '\u{feff}')
 }
 
-/// Without the spaces at its ends, visible or not.
+/// Returns the text without the spaces at its ends, including invisible ones.
 #[inline(always)]
 pub fn trimmed(text: &str) -> &str {
     if text
@@ -24,11 +24,11 @@ pub fn trimmed(text: &str) -> &str {
 }
 
 fn without_odd_spaces(text: &str) -> &str {
-    // Joiners are part of some scripts' words, so they go only from the ends.
+    // Zero-width joiners are part of words in some scripts, so they are removed only from the ends.
     text.trim_matches(|c: char| c.is_whitespace() || is_invisible(c) || matches!(c, '\u{200c}' | '\u{200d}' | '\u{1a}'))
 }
 
-/// Takes away what clients add: invisible spaces, and URLs that repeat the typed word.
+/// Removes what clients add to a line: invisible spaces, and URLs that only repeat the typed word.
 pub fn clean(line: &str) -> Cow<'_, str> {
     let line = trimmed(line);
     if line.contains(is_invisible) {
@@ -49,7 +49,7 @@ pub fn without_bullet(line: &str) -> &str {
     if rest.starts_with(char::is_whitespace) || starts_as_link(rest) { rest.trim_start() } else { line }
 }
 
-/// Without the brackets or quotes around the whole of it.
+/// Returns the text without the brackets or quotes that enclose all of it.
 pub fn unwrapped(text: &str) -> &str {
     let pairs: [(char, char); 6] = [('<', '>'), ('"', '"'), ('“', '”'), ('\'', '\''), ('‘', '’'), ('`', '`')];
     let inside = |&(open, close): &(char, char)| {

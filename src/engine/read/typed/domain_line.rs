@@ -16,6 +16,7 @@ pub enum Naming {
     SavedFrom,
 }
 
+/// The line that names the site.
 #[derive(Debug, Clone)]
 pub struct DomainLine {
     pub line: u64,
@@ -31,7 +32,8 @@ impl DomainLine {
         Ok(Self { line, text: text.to_owned(), site, naming: Naming::Labelled, is_below_prose: false })
     }
 
-    /// `None` if the word is no host. A host whose bytes did not decode is an error, and not a link.
+    /// Returns `None` if the word is not a host. A host with bytes that did not decode is an error, so that it is not
+    /// counted as a link.
     pub(super) fn unlabelled(line: u64, text: &str, is_below_prose: bool) -> Result<Option<Self>, Problem> {
         let is_undecoded_host = || text.contains('\u{fffd}') && host::starts_with_host(&text.replace('\u{fffd}', "x"));
         let site: Site = match without_punctuation(text).parse() {
@@ -43,19 +45,19 @@ impl DomainLine {
         Ok(is_host(site.host()).then(|| Self { line, text: text.to_owned(), site, naming, is_below_prose }))
     }
 
-    /// Whether it is a host or an origin, with no path and no closing slash.
+    /// Returns whether the line is just a host or an origin, with no path and no closing slash.
     pub fn is_origin(&self) -> bool {
         !self.text.split_once("://").map_or(self.text.as_str(), |(_, rest)| rest).contains(['/', '?', '#'])
     }
 
-    /// Whether nobody would have written it as a link.
+    /// Returns whether the line cannot have been meant as a link.
     pub fn is_surely_a_site(&self) -> bool {
         self.naming != Naming::Url || self.is_origin()
     }
 }
 
 fn is_host(name: &str) -> bool {
-    // `v1.2` and `e.g` have their dot too.
+    // A dot is not enough, because `v1.2` and `e.g` have one too.
     let ending = name.rsplit_once('.').map_or("", |(_, ending)| ending);
     let has_ending = ending.len() > 1 && ending.starts_with(char::is_alphabetic);
     name == "localhost" || host::ip_address(name).is_some() || (has_ending && !host::is_file_name(name))

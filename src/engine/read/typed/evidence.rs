@@ -11,11 +11,11 @@ use crate::say;
 use crate::scan::ByteSet;
 use crate::words::Note;
 
-/// A list may have a title and a remark, however short it is.
+/// Any list may have this many lines that are not links, such as a title and a remark.
 const FREE_REMARKS: u64 = 2;
-/// Beyond those, it has this many links for each line that is none.
+/// A list with more remarks than that needs this many links for each of them.
 const LINKS_PER_REMARK: u64 = 4;
-/// Separators on this many lines in ten are a table's.
+/// If this many lines in ten hold the same separator, they are the rows of a table.
 const TENTHS_WITH_SEPARATOR: u64 = 9;
 const SEPARATORS: ByteSet<2, 0> = ByteSet::new(*b",;", []);
 
@@ -23,16 +23,17 @@ pub fn are_mostly_links(links: u64, remarks: u64) -> bool {
     links > 0 && (remarks * LINKS_PER_REMARK <= links || remarks <= FREE_REMARKS.min(links))
 }
 
+/// The lines of a file, counted by kind. They are the evidence for whether the file is a list.
 #[derive(Debug, Default)]
 pub struct LineCounts {
     pub opens_with_site: bool,
     links: u64,
-    /// Links that Markdown would show as plain text.
+    /// Links without a scheme, which Markdown would show as plain text.
     bare_paths: u64,
-    /// Bare words and headings, which say nothing either way.
+    /// Bare words are no evidence for or against a list, and nor are headings.
     words: u64,
     headings: u64,
-    /// Lines of several cells, or of a link with more text behind it.
+    /// Lines that have several cells, or a link followed by more text.
     rows: u64,
     remarks: u64,
     with_comma: u64,
@@ -40,7 +41,8 @@ pub struct LineCounts {
 }
 
 impl LineCounts {
-    /// Under a domain line, all that is left to ask is whether to warn of commas.
+    /// Returns whether further lines can change nothing: the file opens with a domain line, so it is a list, and too
+    /// few links hold a comma or a semicolon for a warning.
     #[inline]
     pub(super) fn is_settled(&self) -> bool {
         self.opens_with_site && self.links > self.with_comma.max(self.with_semicolon) * 2
@@ -71,7 +73,7 @@ impl LineCounts {
         }
     }
 
-    /// Takes in the lines that follow, none of which names a site.
+    /// Adds the counts of the next chunk of lines, which cannot hold a domain line.
     pub(super) fn append(&mut self, later: &Self) {
         self.links += later.links;
         self.bare_paths += later.bare_paths;
@@ -85,7 +87,7 @@ impl LineCounts {
 
     fn add_site(&mut self, site: &DomainLine) {
         let is_first = self.links + self.rows + self.words == 0 && !site.is_below_prose;
-        // `main.go` and `self.name` read as hosts, and `a.example,200` as a URL.
+        // The line needs more checks, because `main.go` parses as a host and `a.example,200` as a URL.
         let is_known_host = site.naming != Naming::BareHost || host::is_plausible(site.site.host());
         if is_first && is_known_host && site.is_surely_a_site() {
             self.opens_with_site = true;
@@ -110,7 +112,7 @@ impl LineCounts {
         }
     }
 
-    /// The separator that nearly every link holds, as a table's rows would.
+    /// Returns the separator that nearly every link holds, as the rows of a table would.
     fn separator(&self) -> Option<char> {
         let is_everywhere = |lines: u64| lines > 1 && lines * 10 >= self.links * TENTHS_WITH_SEPARATOR;
         [(',', self.with_comma), (';', self.with_semicolon)]
@@ -137,7 +139,7 @@ impl LineCounts {
         self.separator().is_some() || self.rows > self.remarks
     }
 
-    /// What the text is, given that it is no list.
+    /// Returns what the text seems to be. Call it only for a text that is not a list.
     pub fn seems(&self) -> Seems {
         if self.seems_to_be_rows() {
             Seems::RowsWithoutHeader
@@ -166,7 +168,7 @@ fn has_only_url_characters(word: &str) -> bool {
     word.chars().all(|c| c.is_alphanumeric() || "-._~/%?=&#+@".contains(c))
 }
 
-/// A sentence with a Markdown link in it, or an image.
+/// Returns whether the line is a Markdown image, or a sentence with a Markdown link in it.
 fn is_markdown_prose(text: &str) -> bool {
     let item = without_bullet(text);
     let is_just_links = (item.starts_with('[') || starts_as_link(item)) && !item.contains("![");

@@ -1,4 +1,5 @@
-//! The role of each line among the others: where the domain line may stand, and where the signature starts.
+//! Gives each line its role among the others, which depends on whether it stands at the top, in the body or in the
+//! signature.
 
 use super::command::{COMMANDS, Command};
 use super::domain_line::DomainLine;
@@ -9,13 +10,13 @@ use crate::read::options::{OPTIONS, OptionRow, misspelt};
 use crate::read::skip::Skip;
 use crate::words::Problem;
 
-/// More of a mistyped option than this is not compared.
+/// Only this many characters of an unknown name are compared with the names of options.
 const OPTION_NAME_CHARS: usize = 20;
 
 #[derive(Debug)]
 pub enum Role<'a> {
     Blank,
-    /// A line that can name the site. Of several, the head chooses one.
+    /// A line that can name the site. If there are several, [`super::Head`] chooses one.
     Site(Box<DomainLine>),
     Option {
         option: &'static OptionRow,
@@ -27,7 +28,7 @@ pub enum Role<'a> {
     Links(Vec<Labelled<'a>>),
     /// The links of a spreadsheet row that has other cells too.
     Cells(Vec<&'a str>),
-    /// A link only in a paragraph of links.
+    /// A word such as `team`, which is a link only in a paragraph of links.
     BareWord(&'a str),
     Skip(Skip),
 }
@@ -37,7 +38,7 @@ impl Role<'_> {
         matches!(self, Self::Link(_) | Self::LinkWithSpaces(_) | Self::Links(_) | Self::Cells(_))
     }
 
-    /// The links on the line, or 1 for a line that is skipped, or 0 for a setting.
+    /// Returns how many rows the line counts as: one for each link, one if it is skipped, and none for an option.
     pub fn rows(&self) -> u64 {
         match self {
             Self::Blank | Self::Option { .. } => 0,
@@ -53,12 +54,14 @@ impl Role<'_> {
     }
 }
 
+/// Where in a request a line stands.
 #[derive(Debug, Default, Clone, Copy, PartialEq, Eq)]
 enum Part {
-    /// Above the domain line and the first link.
+    /// The line is above the domain line and the first link.
     #[default]
     Top,
-    /// At the top, but below a closing line. That started the signature unless the domain line follows.
+    /// The line is at the top, but below a closing such as "Thanks". Unless the domain line follows, that closing
+    /// started the signature.
     BelowEarlyClosing,
     Body,
     Signature,
@@ -76,18 +79,18 @@ impl Grammar {
         Self { part: Part::Body, has_seen_text: true, ..Self::default() }
     }
 
-    /// Takes the state of the lines that follow, which began in the body and hold no setting.
+    /// Continues with the state of the next chunk of lines, which began in the body and holds no setting.
     pub fn append(&mut self, later: &Self) {
         self.part = later.part;
         self.has_seen_prose |= later.has_seen_prose;
     }
 
-    /// A link here would be part of the signature.
+    /// Returns whether a link on the next line would be part of the signature.
     pub fn is_below_closing(&self) -> bool {
         matches!(self.part, Part::BelowEarlyClosing | Part::Signature)
     }
 
-    /// Here a link is a link, and changes nothing for the lines below.
+    /// In the body, a link is always counted and does not change the state, so readers may skip [`Self::role`] for it.
     #[inline]
     pub fn is_in_body(&self) -> bool {
         self.part == Part::Body

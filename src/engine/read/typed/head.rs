@@ -12,21 +12,21 @@ use crate::words::{Problem, quote};
 pub struct Head {
     pub domain: Option<DomainLine>,
     pub options: Options,
-    /// Of several commands, the first.
+    /// If the text has several commands, this is the first.
     pub command: Option<Command>,
-    /// Whether a line other than the domain line is surely a link.
+    /// This is true if a line other than the domain line is surely a link.
     pub has_links: bool,
-    /// Whether a line is neither blank nor a setting.
+    /// This is true if any line is neither blank nor a setting.
     pub has_other_lines: bool,
 }
 
 impl Head {
-    /// The head of a short text, without the settings that have a mistake.
+    /// Reads the head of a short text, and ignores any setting that has a mistake.
     pub fn of(text: &str) -> Self {
         Self::read(text.lines(), |_, _| {})
     }
 
-    /// Fails at the first setting that has a mistake.
+    /// Reads the head of a short text, and fails at the first setting that has a mistake.
     pub fn checked(text: &str) -> Result<Self, Problem> {
         let mut first_mistake = None;
         let head = Self::read(text.lines(), |_, problem| {
@@ -35,7 +35,7 @@ impl Head {
         first_mistake.map_or(Ok(head), Err)
     }
 
-    /// `on_mistake` is given the number of each line that has a bad setting.
+    /// Reads a head, and calls `on_mistake` with the number of each line that has a bad setting.
     pub(in crate::read) fn read<'a>(
         lines: impl Iterator<Item = &'a str>,
         mut on_mistake: impl FnMut(u64, Problem),
@@ -53,7 +53,7 @@ impl Head {
         head
     }
 
-    /// Whether the text has settings, and nothing else.
+    /// Returns whether the text has settings and nothing else.
     pub fn is_whole_text(&self) -> bool {
         !self.has_other_lines && (self.domain.is_some() || self.options != Options::default())
     }
@@ -76,7 +76,8 @@ impl Head {
         Ok(())
     }
 
-    /// Only a labelled line can be the second to name a site.
+    /// Chooses between `site` and any earlier domain line. Only a labelled line can come second, because the grammar
+    /// takes an unlabelled one for a link.
     fn take_site(&mut self, site: &DomainLine) -> Result<(), Problem> {
         self.has_other_lines |= self.domain.is_some();
         match &self.domain {

@@ -1,4 +1,4 @@
-//! Links behind labels: `label <url>` and Markdown's `[label](url)`.
+//! Finds the links behind labels: `label <url>`, and Markdown's `[label](url)`.
 
 use std::borrow::Cow;
 
@@ -11,7 +11,7 @@ pub struct Labelled<'a> {
     pub url: &'a str,
 }
 
-/// Writes a chat entity or an `<a>` so that [`links_of_line`] reads it back.
+/// Writes a chat's hidden link or an `<a>` element as text that [`links_of_line`] reads back.
 pub fn labelled_link(label: &str, url: &str) -> String {
     let label = label.replace(['<', '>', '[', ']', '\n', '\t'], " ");
     let url = url.trim().replace(['\n', '\r', '\t'], "").replace('<', "%3C").replace('>', "%3E");
@@ -26,7 +26,7 @@ fn balanced(url: String) -> String {
     if url.matches('(').count() == url.matches(')').count() { url } else { url.replace('(', "%28").replace(')', "%29") }
 }
 
-/// Every link of a line that has a labelled one, in order. `None` if it has none.
+/// Returns every link of the line in order, or `None` if none of them has a label.
 pub fn links_of_line(line: &str) -> Option<Vec<Labelled<'_>>> {
     if !line.contains(['<', ']']) {
         return None;
@@ -59,15 +59,16 @@ pub fn links_of_line(line: &str) -> Option<Vec<Labelled<'_>>> {
     Some(links)
 }
 
-/// What is known of the text since the last link. Looking back from each mark would take quadratic time.
+/// What is known about the text since the last link. It is kept up to date, because looking back from each bracket
+/// would take quadratic time.
 struct Before {
-    /// The place of that text in the line.
+    /// The offset in the line at which that text starts.
     start: usize,
     word_start: usize,
     has_angle: bool,
-    /// Its last word starts as a link does. In `/a?ids[](x)` and `/a?q=</b>`, the brackets belong to the link.
+    /// The last word starts like a link. In `/a?ids[](x)` and `/a?q=</b>`, the brackets belong to that link.
     ends_inside_a_link: bool,
-    /// The same held before its last `[`.
+    /// The last `[` stood inside such a word.
     is_bracket_inside_a_link: bool,
 }
 
@@ -76,7 +77,7 @@ impl Before {
         Self { start, word_start: start, has_angle: false, ends_inside_a_link: false, is_bracket_inside_a_link: false }
     }
 
-    /// Moves on over the character that stands at this place of the line.
+    /// Advances over `character`, which stands at offset `at` of the line.
     fn pass(&mut self, line: &str, at: usize, character: char) {
         let end = at + character.len_utf8();
         self.has_angle |= character == '<';
@@ -91,14 +92,15 @@ impl Before {
 }
 
 struct Found<'a> {
-    /// The text before the link that is not its label.
+    /// The text before the link, without its label.
     lead: &'a str,
     link: Labelled<'a>,
-    /// The bytes that it takes after its mark.
+    /// The number of bytes that the link takes after its `<` or `]`.
     length: usize,
 }
 
-/// The links in the text around labelled ones. A path counts only before any other word, since labels hold slashes too.
+/// Returns the links in the text around labelled ones. Labels hold slashes too, so a path counts only before any other
+/// word.
 fn plain_links(text: &str) -> impl Iterator<Item = Labelled<'_>> {
     let mut is_leading = true;
     let words = text.split_whitespace().filter(move |word| {
@@ -126,7 +128,7 @@ fn in_angles<'a>(text: &'a str, before: &Before, after: &'a str) -> Option<Found
 fn in_markdown<'a>(text: &'a str, before: &Before, after: &'a str) -> Option<Found<'a>> {
     let inside = after.strip_prefix('(')?;
     let mut depth: usize = 1;
-    // Stopping at the next link keeps a line of unclosed brackets linear.
+    // The search stops at the next link, so that a line of unclosed brackets takes linear time.
     let end = inside.bytes().zip(inside.bytes().skip(1).chain([0])).position(|(byte, next)| {
         depth = depth + usize::from(byte == b'(') - usize::from(byte == b')');
         depth == 0 || (byte, next) == (b']', b'(')
@@ -147,7 +149,7 @@ fn is_address(text: &str) -> bool {
     text.starts_with(['/', '#', '.']) || scheme_of(text).is_some()
 }
 
-/// Whether a client made `url` out of the typed word `label`.
+/// Returns whether a client made `url` out of the typed word `label`.
 pub fn is_autolink(label: &str, url: &str) -> bool {
     fn bare(text: &str) -> &str {
         let rest = if has_web_scheme(text) {

@@ -37,7 +37,7 @@ pub enum Line<'a> {
     Links(Vec<Labelled<'a>>),
     /// The links of a spreadsheet row that has other cells too.
     Cells(Vec<&'a str>),
-    /// A link or not, by its paragraph.
+    /// A single word. Its paragraph decides whether it is a link.
     Word(&'a str),
     Greeting,
     Closing,
@@ -48,7 +48,7 @@ pub enum Line<'a> {
     },
 }
 
-/// The line without what clients add to it, and what it is. `buffer` holds the text if it had to be changed.
+/// Returns the line without what clients add to it, and its kind. If the text had to be changed, `buffer` holds it.
 #[inline]
 pub fn read<'a>(text: &'a str, buffer: &'a mut String) -> (&'a str, Line<'a>) {
     match plain(text) {
@@ -57,8 +57,8 @@ pub fn read<'a>(text: &'a str, buffer: &'a mut String) -> (&'a str, Line<'a>) {
     }
 }
 
-/// The fast path for a line that is one undecorated link, as nearly all lines of a long list are.
-/// A property test holds it to [`read_in_full`].
+/// Recognises a line that is one undecorated link, as nearly all lines of a long list are.
+/// A property test checks that this fast path agrees with [`read_in_full`].
 #[inline]
 fn plain(text: &str) -> Option<Line<'_>> {
     if needs_cleaning(text) {
@@ -82,12 +82,12 @@ pub fn starts_as_url(text: &str) -> bool {
 
 #[inline]
 fn needs_cleaning(text: &str) -> bool {
-    // The spaces past ASCII, visible or not, start with one of the five high bytes.
+    // Every space outside ASCII, visible or not, starts with one of the five high bytes in this set.
     const SIGNS: ByteSet<4, 2> = ByteSet::new(*b"<]\xc2\xef", [(0, b' '), (0xe1, 0xe3)]);
     SIGNS.is_in(text)
 }
 
-/// `news/item`, as opposed to `example.com/news` or `scope:a/b`.
+/// Returns true for `news/item`, and false for `example.com/news` or `scope:a/b`.
 fn is_plain_path(word: &str) -> bool {
     word.starts_with(|c: char| c.is_ascii_lowercase())
         && word.bytes().find(|byte| matches!(byte, b'/' | b'.' | b':' | b'@')) == Some(b'/')
@@ -105,7 +105,7 @@ fn read_in_full<'a>(text: &'a str, buffer: &'a mut String) -> (&'a str, Line<'a>
     (cleaned, parse(cleaned))
 }
 
-/// `line` has been through [`clean`].
+/// Returns the kind of a line that has already been through [`clean`].
 pub fn parse(line: &str) -> Line<'_> {
     if line.is_empty() {
         return Line::Blank;
@@ -118,7 +118,7 @@ pub fn parse(line: &str) -> Line<'_> {
         return setting;
     }
     if let Some(links) = labels::links_of_line(text) {
-        // A mail's footer is never written as Markdown, and a page's own "Unsubscribe" is a link like any other.
+        // A mail's footer is never written as Markdown, so a Markdown link such as "Unsubscribe" is counted.
         let is_markdown = text.starts_with('[') && text.ends_with(')');
         return if !is_markdown && phrases::is_boilerplate(text) { Line::Boilerplate } else { Line::Links(links) };
     }

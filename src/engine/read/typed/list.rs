@@ -11,7 +11,7 @@ use crate::read::skip::Skip;
 use crate::scratch::Blob;
 use crate::words::{Outcome, Problem};
 
-/// A line that is known from outside the grammar to be no part of the list.
+/// A line that is no part of the list for a reason that the grammar cannot see, such as a mail's quoted history.
 #[derive(Debug, Clone, Copy)]
 pub struct SetAside {
     pub line: u64,
@@ -20,11 +20,12 @@ pub struct SetAside {
 
 #[derive(Debug, Default)]
 pub struct List {
-    /// In order of line.
+    /// These lines are sorted by their number.
     pub set_aside: Vec<SetAside>,
-    /// The separator with which a spreadsheet padded every line.
+    /// The separator that a spreadsheet added to the end of every line, for its empty columns.
     pub padding: Option<char>,
-    /// Set where the survey stopped early. The reader then fails at whatever would have changed its result.
+    /// This is set if the survey stopped early. The reader then fails at any line that would have changed the survey's
+    /// result.
     pub unsurveyed: Option<Unsurveyed>,
 }
 
@@ -38,7 +39,7 @@ pub enum Look {
 #[derive(Debug, Clone, Copy)]
 pub struct Unsurveyed {
     pub below_line: u64,
-    /// It has no domain line, so its other lines must show that it is a list.
+    /// The list has no domain line, so its other lines must show that it is a list.
     pub needs_evidence: bool,
 }
 
@@ -60,7 +61,7 @@ impl Surveyed {
 const LINES_AT_THE_START: u64 = 1000;
 
 impl List {
-    /// Finds the padding, where a spreadsheet saved the list with empty columns.
+    /// Describes the list in a file, which has padding if a spreadsheet saved it with empty columns.
     pub fn in_file(blob: &Blob, budget: &Budget) -> Outcome<Self> {
         let mut padding = None;
         let mut padded_lines = 0;
@@ -76,7 +77,8 @@ impl List {
         self.survey_until(blob, budget, |_, _| false)
     }
 
-    /// Stops once the first lines are a run of links. `may_lack_site` lets a list without a domain line do so.
+    /// Surveys only the first lines, if they show a list. `may_lack_site` allows that for a list without a domain line
+    /// too.
     pub fn survey_start(&mut self, may_lack_site: bool, blob: &Blob, budget: &Budget) -> Outcome<Surveyed> {
         let mut unsurveyed = None;
         let found = self.survey_until(blob, budget, |below_line, counts| {
@@ -90,7 +92,7 @@ impl List {
         Ok(found)
     }
 
-    /// `is_enough` is asked after each line below the first link.
+    /// Surveys the lines until `is_enough` returns true. It is called for each line from the first link on.
     fn survey_until(
         &self,
         blob: &Blob,
@@ -100,7 +102,7 @@ impl List {
         let Surveyed { mut head, mut counts, mut mistake } = Surveyed::default();
         let (mut grammar, mut buffer) = (Grammar::default(), String::new());
         for_each_line(blob, budget, |line| {
-            // Such a line is no setting, and there is nothing else left to learn.
+            // Once the evidence is settled, a line that starts as a URL can add nothing: it cannot be a setting.
             let says_nothing = head.has_links && counts.is_settled() && line::starts_as_url(line.text);
             if !says_nothing {
                 let taken = self.role_of(line, &mut grammar, &mut buffer).and_then(|(text, role)| {
@@ -114,7 +116,7 @@ impl List {
         Ok(Surveyed { head, counts, mistake })
     }
 
-    /// With the line's cleaned text, which `buffer` may hold.
+    /// Returns the line's cleaned text, which may borrow from `buffer`, and its role.
     #[inline]
     pub(super) fn role_of<'a>(
         &self,

@@ -1,8 +1,8 @@
 //! The typed request: a domain line, option lines, then one link a line.
 //!
-//! There is one grammar, in two layers: [`line`] says what a line is when taken alone, and [`grammar`] gives
-//! it its role among the others. A survey puts the site and the options into a [`Head`], wherever they stand,
-//! and a [`ListReader`] then counts or skips every other line. Of a long list, the survey takes only the start.
+//! The grammar has two layers: [`line`] says what a line is when taken alone, and [`grammar`] gives it its role among
+//! the others. A first pass, the survey, puts the site and the options into a [`Head`], wherever they stand. A
+//! [`ListReader`] then counts or skips every other line. For a long list, the survey may read only the start.
 
 mod command;
 mod decoration;

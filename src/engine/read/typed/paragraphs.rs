@@ -4,17 +4,18 @@ use crate::read::raw::{RawLink, Sink};
 use crate::read::skip::Skip;
 use crate::words::{Mentions, Outcome};
 
-/// How many lines may wait to learn what kind of paragraph they stand in.
+/// At most this many lines are held back until it is known whether their paragraph is one of links.
 const MOST_HELD_LINES: usize = 1000;
 
-/// A line held back behind a bare word, so that the order of lines is kept.
+/// A line that is held back behind a bare word, so that the lines reach the sink in order.
 struct Held {
     line: u64,
     text: String,
-    /// `None` for a bare word.
+    /// This is `None` for a bare word.
     skipped_for: Option<Skip>,
 }
 
+/// Decides bare words by their paragraph: `team` is a link only among other links.
 #[derive(Default)]
 pub struct Paragraphs {
     pub bare_words: Mentions,
@@ -32,7 +33,7 @@ impl Paragraphs {
         self.is_among_links
     }
 
-    /// Takes the state of the lines that follow, which began among links.
+    /// Continues with the state of the next chunk of lines, which began among links.
     pub fn append(&mut self, later: Self) {
         self.bare_words.append(later.bare_words);
         self.is_among_links = later.is_among_links;

@@ -79,7 +79,7 @@ const CLOSINGS: &[&str] = &[
     "с уважением",
 ];
 
-/// Closings that are everyday path names too, and so need their capital or their comma.
+/// These closings are common path names too, so they count only with a capital letter or a comma.
 const WEAK_CLOSINGS: &[&str] = &["best", "yours", "warmly", "br", "lg", "vg"];
 
 const FOOTER_STARTS: &[&str] = &[
@@ -140,7 +140,7 @@ pub fn is_greeting(line: &str) -> bool {
     line.split_whitespace().count() <= 4 && GREETINGS.iter().any(opens)
 }
 
-/// Whether a line starts a signature.
+/// Returns whether a line starts a signature.
 pub fn is_closing(line: &str) -> bool {
     if line.len() > 48 {
         return false;
@@ -153,7 +153,7 @@ pub fn is_closing(line: &str) -> bool {
     matches!(line, "--" | "—") || (is_name && (is_weak || CLOSINGS.contains(&phrase.as_str())))
 }
 
-/// Whether a line is a mail client's footer or a gateway's banner.
+/// Returns whether a line is a mail client's footer or a gateway's banner.
 pub fn is_boilerplate(line: &str) -> bool {
     let line = line.to_lowercase();
     FOOTER_STARTS.iter().any(|start| line.starts_with(start))

@@ -20,7 +20,7 @@ pub struct ListReader<'a> {
     head: &'a Head,
     grammar: Grammar,
     paragraphs: Paragraphs,
-    /// Kept only where the survey left the evidence to this pass.
+    /// Lines are counted here only if the survey stopped before it had the evidence for a list.
     counts: LineCounts,
     consumed: u64,
     with_spaces: Mentions,
@@ -50,7 +50,7 @@ impl<'a> ListReader<'a> {
             Role::Blank => paragraphs.end_paragraph(sink),
             Role::Command(_) => paragraphs.skip(number, text, Skip::Command, sink),
             Role::Option { .. } => Ok(()),
-            // It could have named the site, where something else did.
+            // The head chose another line as the domain line.
             Role::Site(site) if site.naming == Naming::Labelled => {
                 paragraphs.skip(number, text, Skip::SecondDomainLine, sink)
             }
@@ -80,7 +80,7 @@ impl<'a> ListReader<'a> {
     }
 }
 
-/// Nobody is told this: a list that fails after a look at its start is opened again, and surveyed whole.
+/// No user sees this problem: a list that fails after a survey of its start is opened again and surveyed whole.
 fn unlike_its_start() -> Problem {
     Problem::invalid("The list does not go on as it starts.")
 }
@@ -97,7 +97,7 @@ impl ChunkReader for ListReader<'_> {
         while !sink.has_enough()
             && let Some(line) = lines.next_over_gaps()?
         {
-            // The fast path for nearly every line of a long list. A property test holds it to the other.
+            // Nearly every line of a long list takes this fast path. A property test checks it against the full one.
             if is_ordinary && self.grammar.is_in_body() && line::is_plain_link(line.text) {
                 self.check_unsurveyed(line.number, line.text, &Role::Link(line.text))?;
                 self.consumed += 1;

@@ -3,7 +3,7 @@
 use crate::link::{has_web_scheme, host, scheme_of};
 
 const PAGE_ENDINGS: [&str; 7] = ["html", "htm", "php", "asp", "aspx", "jsp", "shtml"];
-/// Schemes that take no `//`. Any other `word:value` is more likely a mistyped option.
+/// These schemes take no `//`. Any other `word:value` is more likely a mistyped option.
 const OPAQUE_SCHEMES: &[&str] = &[
     "about",
     "bitcoin",
@@ -47,7 +47,7 @@ pub fn starts_as_link(text: &str) -> bool {
     text.starts_with('/') || has_web_scheme(text)
 }
 
-/// Whether a word is a link in any paragraph.
+/// Returns whether a word is a link in any paragraph.
 pub fn is_certain_link(word: &str) -> bool {
     let has_scheme = |scheme: &str| {
         let rest = word.get(scheme.len() + 1..).unwrap_or_default();
@@ -57,7 +57,7 @@ pub fn is_certain_link(word: &str) -> bool {
         || scheme_of(word).is_some_and(has_scheme)
 }
 
-/// Whether a word has more of a link about it than `team` does: `blog/post`, `page.html`.
+/// Returns whether a word looks like a path, as `blog/post` and `page.html` do and `team` does not.
 pub fn is_path(word: &str) -> bool {
     word.contains('/') || host::is_file_name(word)
 }
