@@ -116,7 +116,7 @@ fn rows_or_lines(start: &str, named: Named, blob: Blob, look: Look, budget: &Bud
     };
     match what_lines_are(&surveyed.counts, marks, sign, no_table) {
         Lines::List => {
-            let notes = surveyed.counts.notes();
+            let notes = surveyed.counts.separator_note().into_iter().collect();
             Ok(Recognised { head: surveyed.into_head()?, notes, ..Recognised::new(Reader::List(list), blob) })
         }
         Lines::Markdown => Ok(Recognised::new(Reader::Markdown, blob)),

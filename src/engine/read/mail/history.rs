@@ -6,7 +6,7 @@ use super::divider::{self, is_quoted};
 use super::subject::Occasion;
 use crate::read::skip::Skip;
 use crate::read::typed::line::{self, Line};
-use crate::read::typed::phrases::is_closing;
+use crate::read::typed::words::is_closing;
 use crate::read::typed::{Head, Naming, clean};
 
 /// For each line, why it is no part of the list.

@@ -1,8 +1,7 @@
 //! Gives each line its role among the others, which depends on whether it stands at the top, in the body or in the
 //! signature.
 
-use super::command::{COMMANDS, Command};
-use super::domain_line::DomainLine;
+use super::head::{Command, DomainLine};
 use super::labels::Labelled;
 use super::line::Line;
 use super::words;
@@ -56,7 +55,7 @@ impl Role<'_> {
 
 /// Where in a request a line stands.
 #[derive(Debug, Default, Clone, Copy, PartialEq, Eq)]
-enum Part {
+enum Zone {
     /// The line is above the domain line and the first link.
     #[default]
     Top,
@@ -69,49 +68,49 @@ enum Part {
 
 #[derive(Debug, Default)]
 pub struct Grammar {
-    part: Part,
+    zone: Zone,
     has_seen_text: bool,
     has_seen_prose: bool,
 }
 
 impl Grammar {
     pub fn in_body() -> Self {
-        Self { part: Part::Body, has_seen_text: true, ..Self::default() }
+        Self { zone: Zone::Body, has_seen_text: true, ..Self::default() }
     }
 
     /// Continues with the state of the next chunk of lines, which began in the body and holds no setting.
     pub fn append(&mut self, later: &Self) {
-        self.part = later.part;
+        self.zone = later.zone;
         self.has_seen_prose |= later.has_seen_prose;
     }
 
     /// Returns whether a link on the next line would be part of the signature.
     pub fn is_below_closing(&self) -> bool {
-        matches!(self.part, Part::BelowEarlyClosing | Part::Signature)
+        matches!(self.zone, Zone::BelowEarlyClosing | Zone::Signature)
     }
 
     /// In the body, a link is always counted and does not change the state, so readers may skip [`Self::role`] for it.
     #[inline]
     pub fn is_in_body(&self) -> bool {
-        self.part == Part::Body
+        self.zone == Zone::Body
     }
 
     #[inline]
     pub fn role<'a>(&mut self, number: u64, line: Line<'a>) -> Result<Role<'a>, Problem> {
         match line {
             Line::Blank => Ok(Role::Blank),
-            _ if self.part == Part::Signature => Ok(Role::Skip(Skip::Signature)),
+            _ if self.zone == Zone::Signature => Ok(Role::Skip(Skip::Signature)),
             line => {
                 let role = self.role_above_signature(number, line)?;
                 self.has_seen_text = true;
-                Ok(self.move_past(role))
+                Ok(self.advance_past(role))
             }
         }
     }
 
     fn role_above_signature<'a>(&mut self, number: u64, line: Line<'a>) -> Result<Role<'a>, Problem> {
         if let Line::Link(word) | Line::Word(word) = line
-            && self.part != Part::Body
+            && self.zone != Zone::Body
             && let Some(site) = DomainLine::unlabelled(number, word, self.has_seen_prose)?
         {
             return Ok(Role::Site(site.into()));
@@ -148,23 +147,23 @@ impl Grammar {
     }
 
     fn close(&mut self) -> Skip {
-        if self.part == Part::Body {
-            self.part = Part::Signature;
+        if self.zone == Zone::Body {
+            self.zone = Zone::Signature;
             return Skip::StartsSignature;
         }
         if self.has_seen_text {
-            self.part = Part::BelowEarlyClosing;
+            self.zone = Zone::BelowEarlyClosing;
         }
         Skip::Prose
     }
 
-    fn move_past<'a>(&mut self, role: Role<'a>) -> Role<'a> {
-        if self.part == Part::BelowEarlyClosing && role.is_link() {
-            self.part = Part::Signature;
+    fn advance_past<'a>(&mut self, role: Role<'a>) -> Role<'a> {
+        if self.zone == Zone::BelowEarlyClosing && role.is_link() {
+            self.zone = Zone::Signature;
             return Role::Skip(Skip::Signature);
         }
         if role.is_link() || matches!(role, Role::Site(_)) {
-            self.part = Part::Body;
+            self.zone = Zone::Body;
         }
         role
     }
@@ -176,9 +175,7 @@ pub fn role_of_word(word: &str) -> Role<'_> {
 
 fn nearest_option(name: &str) -> &'static str {
     let name: String = name.trim().to_lowercase().chars().take(OPTION_NAME_CHARS).collect();
-    let known = ["domain", "site"]
-        .into_iter()
-        .chain(OPTIONS.iter().map(|option| option.name))
-        .chain(COMMANDS.map(|(name, _)| name));
+    let options = OPTIONS.iter().map(|option| option.name);
+    let known = ["domain", "site"].into_iter().chain(options).chain(Command::NAMES);
     known.min_by_key(|option| strsim::damerau_levenshtein(&name, option)).unwrap_or_default()
 }

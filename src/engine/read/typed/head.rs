@@ -1,10 +1,10 @@
-//! The settings of a typed request: its domain line and its options.
+//! The settings of a typed request: its domain line, its options and its command.
 
-use super::command::Command;
-use super::domain_line::{DomainLine, Naming};
 use super::grammar::{Grammar, Role};
 use super::line;
+use crate::link::{Site, has_web_scheme, host};
 use crate::read::options::Options;
+use crate::read::skip::Skip;
 use crate::say;
 use crate::words::{Problem, quote};
 
@@ -96,5 +96,93 @@ impl Head {
         }
         self.domain = Some(site.clone());
         Ok(())
+    }
+}
+
+/// How a file or message names its site, which decides how far it is trusted.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Naming {
+    Labelled,
+    BareHost,
+    /// An unlabelled full URL, which may have been meant as a link.
+    Url,
+    /// A page's canonical or `og:url`.
+    Canonical,
+    /// A browser's record of the address that it saved a page from.
+    SavedFrom,
+}
+
+/// The line that names the site.
+#[derive(Debug, Clone)]
+pub struct DomainLine {
+    pub line: u64,
+    pub text: String,
+    pub site: Site,
+    pub naming: Naming,
+    pub is_below_prose: bool,
+}
+
+impl DomainLine {
+    pub fn labelled(line: u64, text: &str) -> Result<Self, Problem> {
+        let site = without_punctuation(text).parse()?;
+        Ok(Self { line, text: text.to_owned(), site, naming: Naming::Labelled, is_below_prose: false })
+    }
+
+    /// Returns `None` if the word is not a host. A host with bytes that did not decode is an error, so that it is not
+    /// counted as a link.
+    pub(super) fn unlabelled(line: u64, text: &str, is_below_prose: bool) -> Result<Option<Self>, Problem> {
+        let is_undecoded_host = || text.contains('\u{fffd}') && host::starts_with_host(&text.replace('\u{fffd}', "x"));
+        let site: Site = match without_punctuation(text).parse() {
+            Ok(site) => site,
+            Err(problem) if is_undecoded_host() => return Err(problem),
+            Err(_) => return Ok(None),
+        };
+        let naming = if has_web_scheme(text) { Naming::Url } else { Naming::BareHost };
+        Ok(is_host(site.host()).then(|| Self { line, text: text.to_owned(), site, naming, is_below_prose }))
+    }
+
+    /// Returns whether the line is just a host or an origin, with no path and no closing slash.
+    pub fn is_origin(&self) -> bool {
+        let without_scheme = self.text.split_once("://").map_or(self.text.as_str(), |(_, rest)| rest);
+        !without_scheme.contains(['/', '?', '#'])
+    }
+
+    /// Returns whether the line cannot have been meant as a link.
+    pub fn is_surely_a_site(&self) -> bool {
+        self.naming != Naming::Url || self.is_origin()
+    }
+}
+
+fn is_host(name: &str) -> bool {
+    // A dot is not enough, because `v1.2` and `e.g` have one too.
+    let ending = name.rsplit_once('.').map_or("", |(_, ending)| ending);
+    let has_ending = ending.len() > 1 && ending.starts_with(char::is_alphabetic);
+    name == "localhost" || host::ip_address(name).is_some() || (has_ending && !host::is_file_name(name))
+}
+
+fn without_punctuation(text: &str) -> &str {
+    if text.contains('/') { text } else { text.trim_end_matches(['.', ',', ';']) }
+}
+
+/// A `history:` or `forget:` line. Each variant holds the host of the site that it names, if it names one.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Command {
+    History(Option<String>),
+    Forget(Option<String>),
+}
+
+impl Command {
+    pub const NAMES: [&str; 2] = ["history", "forget"];
+
+    /// Returns `None` if `name` is not a command. A command whose value is not a site may be a heading, such as
+    /// "History: our story", so it gives a reason to skip the line and not an error.
+    pub(super) fn parse(name: &str, value: &str) -> Option<Result<Self, Skip>> {
+        let name = Self::NAMES.into_iter().find(|known| known.eq_ignore_ascii_case(name))?;
+        let host = value.parse::<Site>().ok().map(|site| site.host().to_owned());
+        let host = host.filter(|host| host.contains(['.', ':']) || host == "localhost");
+        if host.is_none() && !value.is_empty() {
+            return Some(Err(Skip::BadValue { name, takes: "a site such as example.com" }));
+        }
+        Some(Ok(if name == "history" { Self::History(host) } else { Self::Forget(host) }))
     }
 }

@@ -18,11 +18,11 @@ pub fn labelled_link(label: &str, url: &str) -> String {
     if scheme_of(&url).is_some() {
         format!("{} <{url}>", label.trim())
     } else {
-        format!("[{}]({})", label.trim(), balanced(url))
+        format!("[{}]({})", label.trim(), with_balanced_brackets(url))
     }
 }
 
-fn balanced(url: String) -> String {
+fn with_balanced_brackets(url: String) -> String {
     if url.matches('(').count() == url.matches(')').count() { url } else { url.replace('(', "%28").replace(')', "%29") }
 }
 
@@ -32,7 +32,7 @@ pub fn links_of_line(line: &str) -> Option<Vec<Labelled<'_>>> {
         return None;
     }
     let mut links = Vec::new();
-    let mut before = Before::at(0);
+    let mut before = TextSinceLink::starting_at(0);
     for (at, mark) in line.char_indices() {
         if at < before.start {
             continue;
@@ -44,13 +44,13 @@ pub fn links_of_line(line: &str) -> Option<Vec<Labelled<'_>>> {
             ']' => in_markdown(text, &before, after),
             _ => None,
         };
-        let Some(Found { lead, link, length }) = found else {
-            before.pass(line, at, mark);
+        let Some(LinkInLine { lead, link, length }) = found else {
+            before.advance(line, at, mark);
             continue;
         };
         links.extend(plain_links(lead));
         links.push(link);
-        before = Before::at(at + 1 + length);
+        before = TextSinceLink::starting_at(at + 1 + length);
     }
     if links.is_empty() {
         return None;
@@ -61,7 +61,7 @@ pub fn links_of_line(line: &str) -> Option<Vec<Labelled<'_>>> {
 
 /// What is known about the text since the last link. It is kept up to date, because looking back from each bracket
 /// would take quadratic time.
-struct Before {
+struct TextSinceLink {
     /// The offset in the line at which that text starts.
     start: usize,
     word_start: usize,
@@ -72,13 +72,13 @@ struct Before {
     is_bracket_inside_a_link: bool,
 }
 
-impl Before {
-    fn at(start: usize) -> Self {
+impl TextSinceLink {
+    fn starting_at(start: usize) -> Self {
         Self { start, word_start: start, has_angle: false, ends_inside_a_link: false, is_bracket_inside_a_link: false }
     }
 
     /// Advances over `character`, which stands at offset `at` of the line.
-    fn pass(&mut self, line: &str, at: usize, character: char) {
+    fn advance(&mut self, line: &str, at: usize, character: char) {
         let end = at + character.len_utf8();
         self.has_angle |= character == '<';
         if character == '[' {
@@ -91,7 +91,7 @@ impl Before {
     }
 }
 
-struct Found<'a> {
+struct LinkInLine<'a> {
     /// The text before the link, without its label.
     lead: &'a str,
     link: Labelled<'a>,
@@ -110,7 +110,7 @@ fn plain_links(text: &str) -> impl Iterator<Item = Labelled<'_>> {
     words.map(|url| Labelled { label: "", url })
 }
 
-fn in_angles<'a>(text: &'a str, before: &Before, after: &'a str) -> Option<Found<'a>> {
+fn in_angles<'a>(text: &'a str, before: &TextSinceLink, after: &'a str) -> Option<LinkInLine<'a>> {
     let (url, rest) = after.split_at_checked(after.find(['<', '>'])?)?;
     // `</a>` closes a tag.
     let is_tag = url.starts_with('/') && before.has_angle;
@@ -122,10 +122,10 @@ fn in_angles<'a>(text: &'a str, before: &Before, after: &'a str) -> Option<Found
     // The last word is the label itself, even if it looks like a URL.
     let lead = words.rsplit_once([' ', '\t']).map_or("", |(lead, _)| lead);
     let label = plain_links(lead).last().and_then(|last| words.split_once(last.url)).map_or(words, |(_, rest)| rest);
-    Some(Found { lead, link: Labelled { label: label.trim_start(), url }, length: url.len() + 1 })
+    Some(LinkInLine { lead, link: Labelled { label: label.trim_start(), url }, length: url.len() + 1 })
 }
 
-fn in_markdown<'a>(text: &'a str, before: &Before, after: &'a str) -> Option<Found<'a>> {
+fn in_markdown<'a>(text: &'a str, before: &TextSinceLink, after: &'a str) -> Option<LinkInLine<'a>> {
     let inside = after.strip_prefix('(')?;
     let mut depth: usize = 1;
     // The search stops at the next link, so that a line of unclosed brackets takes linear time.
@@ -142,7 +142,7 @@ fn in_markdown<'a>(text: &'a str, before: &Before, after: &'a str) -> Option<Fou
         return None;
     }
     let (lead, label) = text.rsplit_once('[').unwrap_or(("", text));
-    Some(Found { lead, link: Labelled { label, url }, length: end + 2 })
+    Some(LinkInLine { lead, link: Labelled { label, url }, length: end + 2 })
 }
 
 fn is_address(text: &str) -> bool {

@@ -1,12 +1,10 @@
-//! What one line is, taken alone.
+//! Decides what one line is, taken alone, after removing what clients and typists put around a link.
 
 use std::borrow::Cow;
 
-use super::command::{self, Command};
-use super::decoration::{clean, unwrapped, without_bullet};
+use super::head::Command;
 use super::labels::{self, Labelled};
-use super::phrases;
-use super::words::{is_cell_error, is_certain_link, is_opaque_scheme, starts_as_link};
+use super::words::{self, is_cell_error, is_certain_link, is_opaque_scheme, starts_as_link};
 use crate::link::{host, scheme_of};
 use crate::read::options::OptionRow;
 use crate::read::skip::Skip;
@@ -110,7 +108,7 @@ pub fn parse(line: &str) -> Line<'_> {
     if line.is_empty() {
         return Line::Blank;
     }
-    if phrases::is_closing(line) {
+    if words::is_closing(line) {
         return Line::Closing;
     }
     let text = unwrapped(without_bullet(line));
@@ -120,7 +118,7 @@ pub fn parse(line: &str) -> Line<'_> {
     if let Some(links) = labels::links_of_line(text) {
         // A mail's footer is never written as Markdown, so a Markdown link such as "Unsubscribe" is counted.
         let is_markdown = text.starts_with('[') && text.ends_with(')');
-        return if !is_markdown && phrases::is_boilerplate(text) { Line::Boilerplate } else { Line::Links(links) };
+        return if !is_markdown && words::is_boilerplate(text) { Line::Boilerplate } else { Line::Links(links) };
     }
     if text.contains('\t') {
         return cells(text);
@@ -132,8 +130,8 @@ pub fn parse(line: &str) -> Line<'_> {
         return several(text);
     }
     match text.split_once(':') {
-        _ if phrases::is_boilerplate(text) => Line::Boilerplate,
-        _ if phrases::is_greeting(text) => Line::Greeting,
+        _ if words::is_boilerplate(text) => Line::Boilerplate,
+        _ if words::is_greeting(text) => Line::Greeting,
         _ if text.ends_with(':') => Line::Heading,
         Some((name, _)) if is_option_name(name) => Line::UnknownOption(name),
         _ if text.split_whitespace().all(is_certain_link) => unlabelled(text.split_whitespace()),
@@ -155,7 +153,7 @@ fn setting(text: &str) -> Option<Line<'_>> {
     if SITE_LABELS.iter().any(|label| label.eq_ignore_ascii_case(name)) {
         return Some(if value.is_empty() { Line::Greeting } else { Line::Site(value) });
     }
-    if let Some(command) = command::parse(name, value) {
+    if let Some(command) = Command::parse(name, value) {
         return Some(command.map_or_else(Line::BadSetting, Line::Command));
     }
     if let Some(option) = OptionRow::named(name) {
@@ -201,7 +199,7 @@ fn word(word: &str) -> Line<'_> {
         Line::Link(word)
     } else if let Some(name) = scheme_of(word).filter(|name| is_option_name(name) && *name != "localhost") {
         Line::UnknownOption(name)
-    } else if phrases::is_greeting(word) && word != word.trim_end_matches([',', '!']).to_lowercase() {
+    } else if words::is_greeting(word) && word != word.trim_end_matches([',', '!']).to_lowercase() {
         Line::Greeting
     } else if is_spoken()
         || !word.contains(char::is_alphanumeric)
@@ -220,6 +218,56 @@ fn is_mail_address(word: &str) -> bool {
 
 fn is_option_name(name: &str) -> bool {
     !name.is_empty() && name.trim_end().chars().all(|c| c.is_alphabetic() || c == '-') && !is_opaque_scheme(name)
+}
+
+fn is_invisible(c: char) -> bool {
+    matches!(c, '\u{ad}' | '\u{200b}' | '\u{200e}' | '\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{2060}' | '\u{feff}')
+}
+
+/// Returns the text without the spaces at its ends, including invisible ones.
+#[inline(always)]
+pub fn trimmed(text: &str) -> &str {
+    let bytes = text.as_bytes();
+    let ends = bytes.first().zip(bytes.last());
+    let has_plain_ends = ends.is_none_or(|(first, last)| first.is_ascii_graphic() && last.is_ascii_graphic());
+    if has_plain_ends { text } else { without_odd_spaces(text) }
+}
+
+fn without_odd_spaces(text: &str) -> &str {
+    // Zero-width joiners are part of words in some scripts, so they are removed only from the ends.
+    text.trim_matches(|c: char| c.is_whitespace() || is_invisible(c) || matches!(c, '\u{200c}' | '\u{200d}' | '\u{1a}'))
+}
+
+/// Removes what clients add to a line: invisible spaces, and URLs that only repeat the typed word.
+pub fn clean(line: &str) -> Cow<'_, str> {
+    let line = trimmed(line);
+    if line.contains(is_invisible) {
+        return labels::without_autolinks(&line.replace(is_invisible, "")).into_owned().into();
+    }
+    labels::without_autolinks(line)
+}
+
+pub fn without_bullet(line: &str) -> &str {
+    let after_number = line.trim_start_matches(|c: char| c.is_ascii_digit());
+    let rest = match after_number.strip_prefix(['.', ')']) {
+        Some(rest) if after_number.len() < line.len() => rest,
+        _ => match line.strip_prefix(['•', '◦', '▪', '‣', '·', '●', '○', '■', '→']) {
+            Some(rest) => return rest.trim_start(),
+            None => line.strip_prefix(['-', '*', '+', '–', '—']).unwrap_or(line),
+        },
+    };
+    if rest.starts_with(char::is_whitespace) || starts_as_link(rest) { rest.trim_start() } else { line }
+}
+
+/// Returns the text without the brackets or quotes that enclose all of it.
+fn unwrapped(text: &str) -> &str {
+    let pairs = [('<', '>'), ('"', '"'), ('“', '”'), ('\'', '\''), ('‘', '’'), ('`', '`')];
+    let inside = |&(open, close): &(char, char)| {
+        let inside = text.strip_prefix(open)?.strip_suffix(close)?;
+        let is_tag = open == '<' && !is_certain_link(inside) && !inside.contains('.');
+        (!inside.contains([open, close]) && !inside.is_empty() && !is_tag).then(|| inside.trim())
+    };
+    pairs.iter().find_map(inside).unwrap_or(text)
 }
 
 #[cfg(test)]

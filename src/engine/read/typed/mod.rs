@@ -4,25 +4,16 @@
 //! the others. A first pass, the survey, puts the site and the options into a [`Head`], wherever they stand. A
 //! [`ListReader`] then counts or skips every other line. For a long list, the survey may read only the start.
 
-mod command;
-mod decoration;
-mod domain_line;
-mod evidence;
 mod grammar;
 mod head;
 mod labels;
 pub mod line;
 mod list;
-mod paragraphs;
-pub mod phrases;
 mod reader;
 pub mod words;
 
-pub use command::Command;
-pub use decoration::{clean, trimmed};
-pub use domain_line::{DomainLine, Naming};
-pub use evidence::{LineCounts, are_mostly_links};
-pub use head::Head;
+pub use head::{Command, DomainLine, Head, Naming};
 pub use labels::{is_autolink, labelled_link};
-pub use list::{List, Look, SetAside};
+pub use line::{clean, trimmed};
+pub use list::{LineCounts, List, Look, SetAside, are_mostly_links};
 pub use reader::ListReader;

@@ -1,16 +1,13 @@
 //! Counts or skips each line of a typed request.
 
-use super::domain_line::Naming;
-use super::evidence::LineCounts;
 use super::grammar::{Grammar, Role, role_of_word};
-use super::head::Head;
+use super::head::{Head, Naming};
 use super::line;
-use super::list::List;
-use super::paragraphs::Paragraphs;
+use super::list::{LineCounts, List};
 use crate::link::host::is_file_name;
 use crate::read::chunks::ChunkReader;
 use crate::read::lines::Lines;
-use crate::read::raw::{Reading, Sink};
+use crate::read::raw::{RawLink, Reading, Sink};
 use crate::read::skip::Skip;
 use crate::say;
 use crate::words::{Mentions, Note, Outcome, Problem};
@@ -87,7 +84,8 @@ fn unlike_its_start() -> Problem {
 
 impl ChunkReader for ListReader<'_> {
     fn midway(&self) -> Self {
-        Self { grammar: Grammar::in_body(), paragraphs: Paragraphs::among_links(), ..Self::new(self.list, self.head) }
+        let paragraphs = Paragraphs { is_among_links: true, ..Paragraphs::default() };
+        Self { grammar: Grammar::in_body(), paragraphs, ..Self::new(self.list, self.head) }
     }
 
     fn read(&mut self, lines: &mut Lines<'_>, sink: &mut impl Sink) -> Outcome<()> {
@@ -117,7 +115,7 @@ impl ChunkReader for ListReader<'_> {
     }
 
     fn leads_into(&self, _: &Self) -> bool {
-        self.grammar.is_in_body() && self.paragraphs.is_among_links()
+        self.grammar.is_in_body() && self.paragraphs.is_among_links
     }
 
     fn append(&mut self, later: Self) {
@@ -144,5 +142,88 @@ impl ChunkReader for ListReader<'_> {
             padding,
         ];
         Ok(Reading { notes: notes.into_iter().flatten().collect(), ..Reading::of(self.consumed) })
+    }
+}
+
+/// At most this many lines are held back until it is known whether their paragraph is one of links.
+const MOST_HELD_LINES: usize = 1000;
+
+/// A line that is held back behind a bare word, so that the lines reach the sink in order.
+struct Held {
+    line: u64,
+    text: String,
+    /// This is `None` for a bare word.
+    skipped_for: Option<Skip>,
+}
+
+/// Decides bare words by their paragraph: `team` is a link only among other links.
+#[derive(Default)]
+struct Paragraphs {
+    bare_words: Mentions,
+    /// While this is true, no line is held back.
+    is_among_links: bool,
+    held: Vec<Held>,
+}
+
+impl Paragraphs {
+    /// Continues with the state of the next chunk of lines, which began among links.
+    fn append(&mut self, later: Self) {
+        self.bare_words.append(later.bare_words);
+        self.is_among_links = later.is_among_links;
+        self.held = later.held;
+    }
+
+    #[inline]
+    fn link(&mut self, line: u64, url: &str, anchor: &str, sink: &mut impl Sink) -> Outcome<()> {
+        if !self.is_among_links {
+            self.decide(true, sink)?;
+        }
+        sink.link(RawLink { line, url, anchor, ..RawLink::default() })
+    }
+
+    fn word(&mut self, line: u64, word: &str, sink: &mut impl Sink) -> Outcome<()> {
+        if !self.is_among_links {
+            return self.hold(Held { line, text: word.to_owned(), skipped_for: None }, sink);
+        }
+        self.bare_words.add(word);
+        sink.link(RawLink { line, url: word, ..RawLink::default() })
+    }
+
+    fn skip(&mut self, line: u64, text: &str, why: Skip, sink: &mut impl Sink) -> Outcome<()> {
+        if self.held.is_empty() {
+            return sink.skip(line, text, why);
+        }
+        self.hold(Held { line, text: text.to_owned(), skipped_for: Some(why) }, sink)
+    }
+
+    fn end_paragraph(&mut self, sink: &mut impl Sink) -> Outcome<()> {
+        self.decide(false, sink)
+    }
+
+    /// Lone words above the domain line are a salutation, and those below it are links.
+    fn pass_domain_line(&mut self, sink: &mut impl Sink) -> Outcome<()> {
+        self.end_paragraph(sink)?;
+        self.is_among_links = true;
+        Ok(())
+    }
+
+    fn hold(&mut self, line: Held, sink: &mut impl Sink) -> Outcome<()> {
+        self.held.push(line);
+        if self.held.len() < MOST_HELD_LINES {
+            return Ok(());
+        }
+        // Nobody writes this many lone words as prose.
+        self.decide(self.held.iter().all(|held| held.skipped_for.is_none()), sink)
+    }
+
+    fn decide(&mut self, is_among_links: bool, sink: &mut impl Sink) -> Outcome<()> {
+        self.is_among_links = is_among_links;
+        for held in std::mem::take(&mut self.held) {
+            match held.skipped_for {
+                None if is_among_links => self.word(held.line, &held.text, sink)?,
+                why => sink.skip(held.line, &held.text, why.unwrap_or(Skip::LoneWord))?,
+            }
+        }
+        Ok(())
     }
 }
