@@ -18,22 +18,22 @@ use serde_json::{Value, json};
 use crate::host::{self, Handle};
 use crate::memory::{self, Memory};
 
-/// A tab may be closed for taking more.
+/// A browser may close a tab that uses more than these limits allow.
 const LIMITS: Limits =
     Limits { links: 4_000_000, unpacked_bytes: 1 << 30, mail_bytes: 100 << 20, ..Limits::COMMAND_LINE };
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Count {
-    /// `domain` and the options.
+    /// The form's `domain` field and its options.
     fields: Vec<(String, String)>,
     text: Option<String>,
     files: Vec<(String, Handle)>,
-    /// The format of a download. Without one, the report is written.
+    /// The format of a download. If this is `None`, the report is written for the page.
     download: Option<String>,
-    /// The user asks for its sites to be remembered.
+    /// The user has asked for the counted sites to be remembered.
     is_to_be_kept: bool,
-    /// In milliseconds since 1970.
+    /// The time of the count, in milliseconds since 1970.
     now: i64,
 }
 

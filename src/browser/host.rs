@@ -1,4 +1,4 @@
-//! The files that the worker holds. `workers/engine.js` is the other side.
+//! Reads and writes the files that the worker holds. `workers/engine.js` implements these calls.
 
 use std::io;
 use std::sync::Arc;
@@ -8,18 +8,18 @@ use serde::{Deserialize, Serialize};
 
 const UNREADABLE: &str = "A file cannot be read. If it was moved or changed since you chose it, choose it again.";
 
-// Offsets are floats, since that is what a number is in JavaScript.
+// Offsets are floats, because JavaScript's numbers are.
 #[cfg_attr(target_family = "wasm", link(wasm_import_module = "files"))]
 unsafe extern "C" {
     safe fn file_create() -> u32;
     safe fn file_delete(file: u32);
     safe fn file_size(file: u32) -> f64;
-    /// Returns how many bytes it has put into the buffer, or a negative number.
+    /// Returns how many bytes were put into the buffer, or a negative number if the file cannot be read.
     fn file_read(file: u32, offset: f64, buffer: *mut u8, length: usize) -> isize;
     fn file_write(file: u32, offset: f64, bytes: *const u8, length: usize);
 }
 
-/// In a call or an answer, the worker puts a `Blob` in its place.
+/// The number of a file that the worker holds. In a call or an answer, the page sees a `Blob` in its place.
 #[derive(Debug, Clone, Copy, Serialize, Deserialize)]
 pub struct Handle {
     #[serde(rename = "$file")]
@@ -67,7 +67,7 @@ impl Foreign for Handle {
     }
 }
 
-/// A file of scratch space, which is deleted with this.
+/// A file of scratch space, which is deleted when this is dropped.
 #[derive(Debug)]
 struct Temporary(Handle);
 

@@ -36,7 +36,8 @@ enum Call {
     },
 }
 
-/// Reads a call from one file, as JSON, and writes its answer into another. False if that could not be written.
+/// Reads a call from one file, as JSON, and writes its answer into another. Returns false if the answer could not be
+/// written.
 // SAFETY: nothing else in the module has this name.
 #[unsafe(no_mangle)]
 pub extern "C" fn answer(call: u32, answer: u32) -> bool {
@@ -48,7 +49,7 @@ pub extern "C" fn answer(call: u32, answer: u32) -> bool {
     serde_json::to_writer(&mut out, &answered).is_ok() && out.flush().is_ok()
 }
 
-/// Every answer has the `edits` that the page must commit.
+/// Answers one call. Every answer has `edits`, which the page must commit.
 fn answer_to(call: Handle) -> Result<Value, Stop> {
     // None of these calls adds an entry, so none needs the time.
     let ledger_of = |memory: Rc<Memory>| Ledger::new(memory, Place::Device { is_asked: false }, 0);

@@ -21,7 +21,7 @@ pub struct Memory {
 
 #[derive(Serialize, Deserialize)]
 pub struct StoredEntry {
-    /// The device gives a new entry its own.
+    /// A new entry has no id until the device stores it.
     #[serde(skip_serializing_if = "Option::is_none")]
     id: Option<i64>,
     site: String,
@@ -49,7 +49,7 @@ pub struct OlderEntry {
     digest: Option<Handle>,
 }
 
-/// An edit, as `device.js` makes it.
+/// An edit in the form that `device.js` applies.
 #[derive(Serialize)]
 #[serde(tag = "edit", rename_all = "camelCase")]
 pub enum DeviceEdit {
@@ -116,7 +116,7 @@ pub fn for_the_device(edits: Vec<SiteEdit>) -> io::Result<Vec<DeviceEdit>> {
 }
 
 impl OlderEntry {
-    /// The edit that puts the converted entry in its place. A damaged one keeps its date and totals.
+    /// Returns the edit that replaces this entry with its converted form. A damaged entry keeps its date and totals.
     pub fn converted(mut self) -> io::Result<DeviceEdit> {
         let site = self.entry["site"].as_str().unwrap_or_default().to_owned();
         let series: Series = serde_json::from_str(self.entry["series"].as_str().unwrap_or_default())?;

@@ -7,7 +7,7 @@ import { addFiles } from "./files.js";
 import { load } from "./module.js";
 
 const SCOPE = new URL("./", location.href).href;
-/** `workers/service-worker.js` fills it. */
+/** The cache in which `workers/service-worker.js` leaves the files that are shared to the app. */
 const SHARED = `${SCOPE} shared`;
 
 async function takeSharedFiles() {
@@ -29,29 +29,36 @@ function tellOfNewVersion() {
 }
 
 const MAY_BE_EVICTED =
-  "This browser may delete remembered sites when it is short of room, and Safari does so after seven days without a visit. " +
+  "This browser may delete remembered sites when it is short of room, " +
+  "and Safari does so after seven days without a visit. " +
   "To keep them, install this app or add it to your home screen, and download the reports that you need.";
 const keep = find("keep", HTMLInputElement);
 const eviction = make("p", { id: "eviction", className: "hint", role: "status" });
 find("keep-label", HTMLElement).after(eviction);
 
-/** @param {Promise<boolean> | undefined} isPersistent There is no storage manager on plain http. */
+/** @param {Promise<boolean> | undefined} isPersistent Undefined on plain http, which has no storage manager. */
 async function tellOfEviction(isPersistent) {
   eviction.textContent = (await isPersistent?.catch(() => false)) ? "" : MAY_BE_EVICTED;
 }
 
 // Firefox asks the user, so persistent storage is requested only once they want a site remembered.
 keep.addEventListener("change", () => keep.checked && tellOfEviction(navigator.storage?.persist?.()));
-recall().then(({ entries }) => (entries.length > 0 ? tellOfEviction(navigator.storage?.persisted?.()) : undefined), () => undefined);
+recall().then(
+  ({ entries }) => (entries.length > 0 ? tellOfEviction(navigator.storage?.persisted?.()) : undefined),
+  () => undefined,
+);
 
-// A count that needs the module tells if it is missing.
+// A failure to load is ignored here, because the first count tries again and reports it.
 const loaded = load().catch(() => undefined);
 
-// It is missing on plain http, and so is the cache.
+// Plain http has neither service workers nor the cache.
 if ("serviceWorker" in navigator) {
   const { serviceWorker } = navigator;
   if (serviceWorker.controller) serviceWorker.addEventListener("controllerchange", tellOfNewVersion, { once: true });
-  loaded.then(() => serviceWorker.register("service-worker.js")).then((registration) => registration.update()).catch(() => undefined);
+  loaded
+    .then(() => serviceWorker.register("service-worker.js"))
+    .then((registration) => registration.update())
+    .catch(() => undefined);
   takeSharedFiles();
 }
 

@@ -8,7 +8,8 @@ import { showReport } from "./report-view.js";
 /** @import {Order, Outcome, Session, SettingChanges, Site} from "./types.js" */
 
 const KEEPING = "Your files never leave this device, and nothing is kept unless you ask.";
-const NOT_STORED = "This browser would not store the site, so it is not remembered. Its storage may be full, or turned off.";
+const NOT_STORED =
+  "This browser would not store the site, so it is not remembered. Its storage may be full, or turned off.";
 
 /**
  * Asks the engine about what is remembered. The figures that it worked out are kept for next time, if there is room.
@@ -23,11 +24,12 @@ async function lookUp(call) {
 /** @returns {Promise<Session>} */
 export async function session() {
   const memory = await recall();
-  const { overview } = memory.entries.length > 0 ? await lookUp({ sites: memory }) : { overview: { headline: "", sites: [] } };
+  const hasSites = memory.entries.length > 0;
+  const overview = hasSites ? (await lookUp({ sites: memory })).overview : { headline: "", sites: [] };
   return { mayCount: true, hasKeys: false, name: null, remembers: "if asked", keeping: KEEPING, overview };
 }
 
-/** There are no keys here. */
+/** The app has no keys, so signing in and out does nothing. */
 export const signIn = async () => {};
 export const signOut = signIn;
 
@@ -54,7 +56,7 @@ export const changeSettings = async (host, { added = [], removed = [], old = [],
 };
 
 /**
- * What the form holds, as `Count` in `count.rs`.
+ * Returns what the form holds, in the form of `Count` in `count.rs`.
  * @param {Order} order
  */
 function countOf({ fields, files }) {
@@ -69,7 +71,7 @@ function countOf({ fields, files }) {
 }
 
 /**
- * A download is made when it is asked for, by counting again.
+ * Counts the form's input. A download is made only when it is asked for, by counting again.
  * @param {Order} order
  * @returns {Promise<Outcome>}
  */
@@ -82,5 +84,6 @@ export async function count(order) {
   const added = warning ? undefined : edits.find((/** @type {{edit: string}} */ { edit }) => edit === "put");
   /** @type {import("./report-view.js").MakeDownload} */
   const makeDownload = (download, watcher) => ask({ count: [{ ...call, download }, memory] }, watcher);
-  return { question, showReport: () => showReport({ html, downloads, makeDownload, warning, site: added?.record.site }) };
+  const report = { html, downloads, makeDownload, warning, site: added?.record.site };
+  return { question, showReport: () => showReport(report) };
 }

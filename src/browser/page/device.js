@@ -70,7 +70,7 @@ async function change(work) {
 }
 
 /**
- * Makes the engine's edits. Each reads what is stored now, so that it undoes no edit of another tab.
+ * Applies the engine's edits. Each reads what is stored now, so that it cannot undo an edit from another tab.
  * @param {Edit[]} edits
  */
 export async function commit(edits) {
@@ -83,7 +83,8 @@ export async function commit(edits) {
         const record = await resultOf(entries.get(edit.id));
         if (record) entries.put({ ...record, figures: edit.figures });
       } else {
-        const stored = (await resultOf(options.get(edit.site))) ?? { site: edit.site, old: [], sections: [], accept: [] };
+        const nothing = { site: edit.site, old: [], sections: [], accept: [] };
+        const stored = (await resultOf(options.get(edit.site))) ?? nothing;
         const values = new Set(stored[edit.setting]);
         for (const value of edit.values) values[edit.edit === "add" ? "add" : "delete"](value);
         options.put({ ...stored, [edit.setting]: [...values] });
@@ -101,7 +102,7 @@ function resultOf(request) {
 }
 
 /**
- * A site's options go with its last entry.
+ * Deletes one entry of a site, or all of them. The site's options are deleted with its last entry.
  * @param {string} site
  * @param {number} [onlyId]
  */

@@ -1,4 +1,4 @@
-// Loads the engine once, and runs each call in a worker of its own. So a crash or a Cancel leaves nothing behind.
+// Loads the engine once, and runs each call in a worker of its own, so that a crash or a Cancel leaves nothing behind.
 
 import { Refusal } from "./common.js";
 
@@ -10,7 +10,7 @@ const CRASHED =
 /** @type {Promise<{module: WebAssembly.Module, script: string}> | undefined} */
 let loading;
 
-/** After a failure, the next call tries again. */
+/** Loads the module and its worker's script. After a failure, the next call tries again. */
 export function load() {
   loading ??= new Promise((resolve, reject) => {
     const loader = new Worker(new URL("loader.js", import.meta.url));

@@ -1,4 +1,4 @@
-// Shows a report in the place of the form, for as long as the address has a part that is not a site's.
+// Shows a report in place of the form, for as long as the address has a fragment that does not name a site.
 
 import { sentence } from "./common.js";
 import { download, make } from "./dom.js";
@@ -6,8 +6,16 @@ import { SITE_HASH } from "./overview.js";
 import { activate } from "./report.js";
 
 /** @typedef {{onProgress: (stage: string, fraction?: number) => void, signal: AbortSignal}} Watcher */
-/** @typedef {(format: string, watcher: Watcher) => Promise<{file?: Blob, name: string, error?: string}>} MakeDownload */
-/** @typedef {{html: string, downloads: [string, string][], makeDownload: MakeDownload, warning: string, site?: string}} Report */
+/** @typedef {{file?: Blob, name: string, error?: string}} Download */
+/** @typedef {(format: string, watcher: Watcher) => Promise<Download>} MakeDownload */
+/**
+ * @typedef {object} Report
+ * @property {string} html
+ * @property {[string, string][]} downloads The label and the format of each download.
+ * @property {MakeDownload} makeDownload
+ * @property {string} warning
+ * @property {string} [site] The site that the count was remembered for.
+ */
 
 const KEPT_IN_THIS_TAB = "This report is only in this tab. To keep it or hand it over, download it.";
 
@@ -18,7 +26,8 @@ let shown = new AbortController();
 function showWhatTheAddressNames() {
   view.hidden = !view.hasChildNodes() || location.hash === "" || location.hash.startsWith(SITE_HASH);
   document.body.classList.toggle("shows-report", !view.hidden);
-  /** @type {HTMLLinkElement} */ (document.querySelector("link[href$='page.css']")).media = view.hidden ? "all" : "not all";
+  const formStyles = /** @type {HTMLLinkElement} */ (document.querySelector("link[href$='page.css']"));
+  formStyles.media = view.hidden ? "all" : "not all";
 }
 
 /** @param {Report} report */
@@ -34,17 +43,21 @@ function bar({ downloads, makeDownload, warning, site }) {
       status.textContent = `Making the ${label} file… ${fraction ? `${Math.round(100 * fraction)}%` : ""}`;
     };
     cancel.hidden = false;
-    const { file, name, error } = await makeDownload(format, { onProgress, signal }).catch((fault) => ({ file: undefined, name: "", error: fault.message }));
+    const asFailure = (/** @type {Error} */ fault) => ({ file: undefined, name: "", error: fault.message });
+    const { file, name, error } = await makeDownload(format, { onProgress, signal }).catch(asFailure);
     if (file) download(file, name);
     if (signal !== running.signal) return;
     status.replaceChildren(...sentence(file || signal.aborted ? usual : String(error)));
     cancel.hidden = true;
   };
-  const buttons = downloads.map(([label, format]) => make("button", { value: format, onclick: () => save(label, format) }, label));
+  const buttons = downloads.map(([label, format]) =>
+    make("button", { value: format, onclick: () => save(label, format) }, label),
+  );
   const home = [make("a", { className: "brand", href: "#" }, "linktally"), make("a", { href: "#" }, "New count")];
   if (site) home.push(make("a", { href: SITE_HASH + site }, "Site history"));
   const hint = make("p", { className: "hint" }, status, " ", cancel);
-  return make("nav", { className: "bar", ariaLabel: "Downloads" }, ...home, make("span", { className: "downloads" }, "Download", ...buttons), hint);
+  const offer = make("span", { className: "downloads" }, "Download", ...buttons);
+  return make("nav", { className: "bar", ariaLabel: "Downloads" }, ...home, offer, hint);
 }
 
 /** @param {Report} report */

@@ -16,7 +16,7 @@ class Input {
   }
 
   /**
-   * At least one byte, unless the file ends there.
+   * Returns the bytes from an offset on: at least one, unless the file ends there.
    * @param {number} offset
    */
   bytesFrom(offset) {
@@ -61,7 +61,7 @@ class Output {
   }
 }
 
-/** @type {(Input | Output)[]} By their numbers. */
+/** @type {(Input | Output)[]} A file's number is its index here. */
 const files = [];
 /** @param {Input | Output} file */
 const add = (file) => files.push(file) - 1;
@@ -71,14 +71,16 @@ const add = (file) => files.push(file) - 1;
  * @param {() => WebAssembly.Memory} memory
  */
 function imports(module, memory) {
-  // Addresses are unsigned.
-  const view = (/** @type {number} */ address, /** @type {number} */ length) => new Uint8Array(memory().buffer, address >>> 0, length);
+  // The module's addresses are unsigned, but they arrive as signed numbers.
+  const view = (/** @type {number} */ address, /** @type {number} */ length) =>
+    new Uint8Array(memory().buffer, address >>> 0, length);
   /** @type {Record<string, (file: number, offset: number, address: number, length: number) => unknown>} */
   const calls = {
     file_create: () => add(new Output()),
     file_delete: (file) => delete files[file],
     file_size: (file) => files[file].size,
-    file_write: (file, offset, address, length) => /** @type {Output} */ (files[file]).write(offset, view(address, length)),
+    file_write: (file, offset, address, length) =>
+      /** @type {Output} */ (files[file]).write(offset, view(address, length)),
     file_read: (file, offset, address, length) => {
       if (offset >= files[file].size) return 0;
       try {
@@ -108,7 +110,8 @@ onmessage = (/** @type {MessageEvent<{module: WebAssembly.Module, call: unknown}
   const json = JSON.stringify(call, (_, value) => (value instanceof Blob ? { $file: add(new Input(value)) } : value));
   const written = new Output();
   if (!engine.answer(add(new Input(new Blob([json]))), add(written))) throw new Error("The answer was not written.");
-  const withBlobs = (/** @type {string} */ _, /** @type {any} */ value) => (value?.$file === undefined ? value : files[value.$file].blob);
+  const withBlobs = (/** @type {string} */ _, /** @type {any} */ value) =>
+    value?.$file === undefined ? value : files[value.$file].blob;
   const answer = JSON.parse(new FileReaderSync().readAsText(written.blob), withBlobs);
   postMessage({ answer, memoryBytes: engine.memory.buffer.byteLength });
 };

@@ -1,4 +1,4 @@
-// Fetches the module and its worker, which the page itself may not: it can make no connection at all.
+// Fetches the module and its worker's script. The page cannot, because its policy allows no connection at all.
 // Nothing of the user's is ever sent to this worker.
 
 /** @param {string} name */
@@ -9,5 +9,8 @@ async function fetched(name) {
 }
 
 Promise.all([fetched("linktally.wasm"), fetched("engine.js")])
-  .then(async ([bytes, source]) => postMessage({ module: await WebAssembly.compile(await bytes.arrayBuffer()), source: await source.text() }))
+  .then(async ([bytes, source]) => {
+    const module = await WebAssembly.compile(await bytes.arrayBuffer());
+    postMessage({ module, source: await source.text() });
+  })
   .catch(reportError);

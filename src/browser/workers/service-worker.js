@@ -1,14 +1,14 @@
 // Keeps the app's files, so that it opens offline, and takes the files that are shared to it.
 
-/** `deploy/build-site` fills this in. So any change of a file changes this script, and browsers install it anew. */
+/** `deploy/build-site` fills this in, so a change to any file changes this script, and browsers install it again. */
 const BUILD = { version: "", files: [""] };
 
 const worker = /** @type {ServiceWorkerGlobalScope} */ (/** @type {unknown} */ (self));
 const { scope } = worker.registration;
-/** Other apps may have the same origin. */
+/** The names of this app's caches start with its scope, because other apps may share the origin. */
 const OWN_CACHES = `${scope} version `;
 const CACHE = OWN_CACHES + BUILD.version;
-/** `page/app.js` empties it. */
+/** Files that are shared to the app wait in this cache until `page/app.js` takes them. */
 const SHARED = `${scope} shared`;
 
 async function install() {
@@ -35,7 +35,9 @@ async function takeShared(request) {
   const files = form.getAll("file").filter((file) => file instanceof File);
   const text = [form.get("text"), form.get("url")].filter(Boolean).join("\n");
   const shared = files.length > 0 || !text ? files : [new File([text], "shared.txt")];
-  await Promise.all(shared.map((file, place) => cache.put(`shared?${new URLSearchParams({ place: String(place), name: file.name })}`, new Response(file))));
+  const keep = (/** @type {File} */ file, /** @type {number} */ place) =>
+    cache.put(`shared?${new URLSearchParams({ place: String(place), name: file.name })}`, new Response(file));
+  await Promise.all(shared.map(keep));
   return Response.redirect(scope, 303);
 }
 
@@ -47,4 +49,7 @@ async function serve(request) {
 
 worker.addEventListener("install", (event) => event.waitUntil(install()));
 worker.addEventListener("activate", (event) => event.waitUntil(activate()));
-worker.addEventListener("fetch", (event) => event.respondWith(event.request.method === "POST" ? takeShared(event.request) : serve(event.request)));
+worker.addEventListener("fetch", (event) => {
+  const { request } = event;
+  event.respondWith(request.method === "POST" ? takeShared(request) : serve(request));
+});
