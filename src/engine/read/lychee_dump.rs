@@ -13,7 +13,7 @@ use crate::words::{Outcome, Problem};
 const LINES_LOOKED_AT: usize = 5;
 
 pub fn is_dump(start: &str) -> bool {
-    // A typed list may have remarks in brackets too, but not a page or a file on each line.
+    // A typed list may have remarks in brackets too, but it does not name a page or a file on every line.
     let names_source =
         |line: &str| parse(line).is_some_and(|(_, source)| source.contains(['/', '.']) || source == "stdin");
     let mut lines = start.lines().filter(|line| !line.trim().is_empty()).take(LINES_LOOKED_AT).peekable();

@@ -1,4 +1,4 @@
-//! Firecrawl's pages: each has its address under `metadata`, and its content as HTML or Markdown.
+//! Reads Firecrawl's pages. Each has its address under `metadata`, and its content as HTML or Markdown.
 
 use struson::reader::ValueType;
 
@@ -33,7 +33,7 @@ pub fn read(blob: &Blob, sink: &mut impl Sink, budget: &Budget) -> Outcome<Readi
     Ok(Reading::of(consumed))
 }
 
-/// A page, an array of pages, or an object with either under `data`.
+/// Reads a page, an array of pages, or an object that has either under `data`.
 fn read_pages(parser: &mut Parser<'_>, sink: &mut impl Sink, consumed: &mut u64) -> Outcome<()> {
     if parser.peek()? == ValueType::Array {
         return parser.items(|parser| read_pages(parser, sink, consumed));
@@ -60,7 +60,7 @@ fn read_pages(parser: &mut Parser<'_>, sink: &mut impl Sink, consumed: &mut u64)
 }
 
 impl Page {
-    /// Returns how many links it consumed.
+    /// Sends the page's links to the sink, and returns how many rows that consumed.
     fn send(self, line: u64, sink: &mut impl Sink, budget: &Budget) -> Outcome<u64> {
         let has_content = self.html.is_some() || self.markdown.is_some();
         let Some(source) = self.address.as_deref() else {
@@ -80,7 +80,8 @@ impl Page {
         }
         let facts = Facts { form: Some(Form::Unknown), ..Facts::default() };
         for url in &self.links {
-            // The list shows no anchors, so the URL stands in for one.
+            // A bare list shows no anchors. The URL is given as `alt`, so that the link is not reported as having no
+            // text.
             sink.link(RawLink { line, url, source, alt: url, facts, ..RawLink::default() })?;
         }
         Ok(self.links.len() as u64)

@@ -10,7 +10,7 @@ use crate::say;
 use crate::scratch::Blob;
 use crate::words::{Note, Outcome, Problem, grouped};
 
-/// The other maps, of suggestions and redirects, repeat links of these.
+/// Returns whether this map of a report lists links. The maps of suggestions and redirects only repeat them.
 pub fn lists_links(name: &str) -> bool {
     matches!(
         name,

@@ -1,4 +1,6 @@
-//! JSON and JSON Lines: the strict request, lychee's and Firecrawl's reports, and records that make a table.
+//! Recognises JSON and JSON Lines: the strict request, lychee's and Firecrawl's reports, and records that make a table.
+//!
+//! Most JSON has a URL somewhere and is still no list of links, so a file of any other shape is refused.
 
 mod firecrawl;
 mod lychee;

@@ -5,16 +5,17 @@ use struson::reader::ValueType;
 use super::parser::Parser;
 use crate::words::Outcome;
 
-/// More keys than this tell nothing more.
+/// Keys beyond this many are not looked at.
 const MOST_KEYS: usize = 200;
 
+/// What the first value of a JSON file shows about the tool that wrote it.
 #[derive(Debug, Default)]
 pub struct Outline {
     pub is_object: bool,
     pub keys: Vec<String>,
     /// The keys whose arrays hold objects or strings.
     pub arrays: Vec<String>,
-    /// A page with `metadata.sourceURL` stands at the top, in a top-level array or under `data`.
+    /// A page with `metadata.sourceURL` stands at the top, in a top-level array, or under `data`.
     pub has_firecrawl_page: bool,
     /// Further values follow, as in JSON Lines.
     pub has_more: bool,

@@ -1,4 +1,4 @@
-//! A pull parser that stays within the limits and explains its errors to the sender.
+//! A pull parser for JSON that stays within the limits, and explains its errors to the sender.
 
 use std::io::{self, Read};
 
@@ -40,12 +40,12 @@ impl Parser<'_> {
         self.is_stopped = true;
     }
 
-    /// The line of the value that was last peeked at.
+    /// Returns the line of the value that was last peeked at.
     pub fn line(&self) -> u64 {
         self.json.current_position(false).line_pos.map_or(0, |position| position.line + 1)
     }
 
-    /// After a top-level value: whether another follows.
+    /// Returns whether another value follows, at the top level or in the open array or object.
     pub fn has_next(&mut self) -> Outcome<bool> {
         self.guard.token();
         Ok(!self.is_stopped && self.json.has_next()?)
@@ -76,7 +76,7 @@ impl Parser<'_> {
         if self.is_stopped { Ok(()) } else { Ok(self.json.end_object()?) }
     }
 
-    /// A string, number or boolean as text. Any other value is skipped.
+    /// Returns a string, number or boolean as text. Any other value is skipped.
     pub fn scalar(&mut self) -> Outcome<Option<String>> {
         let text = match self.peek()? {
             ValueType::String => self.json.next_string()?,
@@ -88,7 +88,7 @@ impl Parser<'_> {
         Ok(Some(text))
     }
 
-    /// Goes value by value, so that only a single token can be too long.
+    /// Skips a value token by token, so that the limit on one item applies to each token and not to the whole.
     pub fn skip(&mut self) -> Outcome<()> {
         match self.peek()? {
             ValueType::Array => self.items(Self::skip),
@@ -115,7 +115,7 @@ impl From<ReaderError> for Stop {
     }
 }
 
-/// Whether the whole text parses.
+/// Returns whether the text is valid JSON.
 pub fn is_well_formed(blob: &Blob, budget: &Budget) -> io::Result<bool> {
     let walked = parse(blob, budget, |parser| parser.skip().and_then(|()| parser.has_next()));
     Ok(Stop::split(walked)?.is_ok())

@@ -12,8 +12,9 @@ use crate::say;
 use crate::scratch::Blob;
 use crate::words::{Note, Outcome, Problem, quote, some_of};
 
+/// A reply names at most this many arrays.
 const NAMED_ARRAYS: usize = 10;
-/// Names that say only "here are the rows".
+/// These keys name an array of rows, without saying what the rows are.
 const ROWS_NAMES: [&str; 9] = ["data", "results", "result", "rows", "records", "items", "pages", "edges", "value"];
 const LINKS_NAME_ENDINGS: [&str; 3] = ["links", "urls", "hrefs"];
 
@@ -24,6 +25,7 @@ pub enum Found {
     Records { table: Box<table::Found>, rows: Blob },
 }
 
+/// The kinds of JSON file that are told apart.
 #[derive(Debug, PartialEq, Eq)]
 enum Make {
     Request,
@@ -31,20 +33,20 @@ enum Make {
     Firecrawl,
     SiteOne,
     Records(RowsAt),
-    /// They count only if each names both ends of a link.
+    /// These records count only if they name both ends of a link.
     DoubtfulRecords(RowsAt),
     SeveralRequests,
     SeveralArrays,
     Foreign(Seems),
 }
 
-/// Whether a text starts as JSON, and not as `[a Markdown link](…)`.
+/// Returns whether a text starts as JSON, and not as `[a Markdown link](…)`.
 pub fn is_json(start: &str) -> bool {
     start.starts_with('{')
         || start.strip_prefix('[').is_some_and(|rest| rest.trim_start().starts_with(['{', '"', ']', '[']))
 }
 
-/// Whether JSON follows a comment or a fence.
+/// Returns whether JSON follows a comment or a Markdown fence.
 pub fn is_wrapped(start: &str) -> bool {
     let is_wrapping = |line: &&str| ["```", "// ", "/*", "# "].iter().any(|mark| line.starts_with(mark));
     let first = start.lines().map(str::trim).find(|line| !line.is_empty() && !is_wrapping(line));

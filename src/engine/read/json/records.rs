@@ -1,4 +1,4 @@
-//! Objects, or plain strings, read as the rows of a table.
+//! Stores JSON objects, or plain strings, as the rows of a table.
 
 use indexmap::IndexSet;
 use struson::reader::ValueType;
@@ -11,21 +11,21 @@ use crate::scratch::Blob;
 use crate::words::{Mentions, Outcome, Problem};
 
 const MOST_KEYS: usize = 2000;
-/// The column of a row that is just a string.
+/// A row that is just a string gets this column name.
 const ONLY_KEY: &str = "url";
 
-/// Where the rows stand.
+/// Where in the file the rows stand.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum RowsAt {
-    /// One after another, or in a top-level array.
+    /// The rows follow one another, or stand in a top-level array.
     TopLevel,
-    /// In this array of the top-level object.
+    /// The rows stand in the array with this key, in the top-level object.
     Under(String),
 }
 
 pub struct Stored {
     pub rows: Blob,
-    /// Those of every row, since any may be the first to have one.
+    /// The keys of all rows, since a key may first appear in any row.
     pub keys: Vec<String>,
     /// The keys that hold objects, which are not read.
     pub nested: Mentions,
@@ -86,7 +86,7 @@ fn each_row(
     }
 }
 
-/// Gives each key of a row with its text, or with `None` where it holds objects.
+/// Calls `take` with each key of a row and its text, or with `None` if the key holds objects.
 fn cells(parser: &mut Parser<'_>, mut take: impl FnMut(&str, Option<String>) -> Outcome<()>) -> Outcome<()> {
     if parser.peek()? != ValueType::Object {
         return take(ONLY_KEY, parser.scalar()?);

@@ -1,4 +1,4 @@
-//! `{"domain": "…", "urls": ["…"]}`. A program wrote it, so nothing is skipped: a bad item fails it.
+//! Reads `{"domain": "…", "urls": ["…"]}`. A program wrote it, so a bad item fails the request and is never skipped.
 
 use struson::reader::ValueType;
 
@@ -42,7 +42,7 @@ pub fn read_head(blob: &Blob, budget: &Budget) -> Outcome<(Head, Vec<Note>)> {
     Ok((head, unknown.doubt("Ignored these keys").into_iter().collect()))
 }
 
-/// An array gives a value for each item, and a null gives none.
+/// Calls `take` for each item of an array, once for any other value, and never for a null.
 fn for_each_value(parser: &mut Parser<'_>, mut take: impl FnMut(&str) -> Result<(), Problem>) -> Outcome<()> {
     let mut take_one = |parser: &mut Parser<'_>| {
         if parser.peek()? == ValueType::Null {

@@ -1,7 +1,7 @@
 //! Finds the divider above an earlier mail inside a mail's text: a marker, a block of headers, or "Sam wrote:".
 //!
-//! Markers and header names are translated, so each client's way is known by its shape, and by words only
-//! where the shape is not enough.
+//! Clients translate markers and header names, so a divider is recognised by its shape. Words are used only where the
+//! shape is not enough.
 
 use std::ops::Range;
 
@@ -26,7 +26,7 @@ const FROM_NAMES: &[&str] = &[
     "差出人",
     "发件人",
 ];
-/// For an attribution that names no address, as Yahoo's apps write it.
+/// These verbs identify an attribution that names no address, as Yahoo's apps write it.
 const WROTE_WORDS: &[&str] = &[
     "wrote",
     "schrieb",
@@ -52,7 +52,8 @@ const LONGEST_ATTRIBUTION: usize = 400;
 const FEWEST_DATE_DIGITS: usize = 4;
 const FEWEST_HEADERS: usize = 3;
 
-/// The lines with which an earlier mail begins. `is_forwarded` says that the subject is a forward's.
+/// Returns the lines of the first divider at or below line `from`. `is_forwarded` says that the subject marks a
+/// forward.
 pub fn next(lines: &[String], from: usize, is_forwarded: bool) -> Option<Range<usize>> {
     let mut at = from;
     while at < lines.len() {
@@ -75,7 +76,7 @@ pub fn next(lines: &[String], from: usize, is_forwarded: bool) -> Option<Range<u
     None
 }
 
-/// How many lines the sender wrote above the first earlier mail or pasted header, if the text has one.
+/// Returns how many lines the sender wrote above the first earlier mail or pasted header, if the text has one.
 pub fn lines_above_forward(text: &str) -> Option<usize> {
     let lines: Vec<String> = text.lines().map(str::to_owned).collect();
     next(&lines, 0, true).map(|divider| divider.start)
@@ -95,8 +96,8 @@ fn is_marker_with_headers(line: &str) -> bool {
     after_marker.is_some_and(|(_, headers)| headers.contains('@') && headers.contains([':', '：']))
 }
 
-/// The number of lines of `On 7 Dec 2026, Alex <alex@example.org> wrote:`, which a client may have wrapped.
-/// Yahoo and Outlook for Mac mark the text below it in no other way.
+/// Returns how many lines an attribution such as `On 7 Dec 2026, Alex <alex@example.org> wrote:` takes, since a client
+/// may have wrapped it. Yahoo and Outlook for Mac mark an earlier mail in no other way.
 pub fn attribution(lines: &[String]) -> Option<usize> {
     let first = unquoted(lines.first()?);
     let is_text = |line: &str| line.contains(' ') && !line.contains("://") && !is_certain_link(line);
@@ -152,12 +153,12 @@ fn header_block(lines: &[String]) -> Block {
     block
 }
 
-/// A long list of recipients is wrapped. A `mailto:` line is a link.
+/// Returns whether the line continues a wrapped list of recipients. A `mailto:` line does not, because it is a link.
 fn continues_addresses(text: &str) -> bool {
     text.contains('@') && !text.contains("://") && matches!(line::parse(text), Line::Prose { .. } | Line::Word(_))
 }
 
-/// Where the divider starts, if the block that follows the lines `above` is a mail's header.
+/// Returns the line at which the divider starts, if `block`, which follows the lines `above`, is a mail's header.
 fn start_of_headers(lines: &[String], above: Range<usize>, block: &Block) -> Option<usize> {
     if block.names < FEWEST_HEADERS - usize::from(block.has_from) {
         return None;
@@ -165,7 +166,7 @@ fn start_of_headers(lines: &[String], above: Range<usize>, block: &Block) -> Opt
     let first = above.end;
     let last_filled = above.rev().find(|line| !unquoted(&lines[*line]).is_empty());
     let marker = last_filled.filter(|line| is_marker(unquoted(&lines[*line])));
-    // A signature has an address among its `Name: value` lines too, but neither a sender nor a time.
+    // A signature may have an address among its `Name: value` lines too, but it has no sender and no time.
     let is_header = block.has_from || (block.has_date && block.starts_with_address);
     match marker {
         Some(marker) => (is_header || (block.has_address && block.has_date)).then_some(marker),

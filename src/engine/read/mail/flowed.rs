@@ -7,10 +7,10 @@ use crate::read::typed::words::is_path;
 use crate::say;
 use crate::words::{Note, counted};
 
-/// Clients that wrap without saying so keep lines within about this.
+/// Clients that wrap lines without declaring it keep them to about this width.
 const WRAP_WIDTH: usize = 72;
 
-/// What the part's header says (RFC 3676).
+/// How a plain-text part says that its lines are wrapped (RFC 3676).
 #[derive(Clone, Copy)]
 pub struct Wrapping {
     pub is_flowed: bool,

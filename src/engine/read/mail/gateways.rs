@@ -1,4 +1,4 @@
-//! Takes off the wrappers that mail gateways put around links, which would make every one external.
+//! Removes the wrappers that mail gateways put around links, which would make every link external.
 
 use base64::Engine;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD;
@@ -18,19 +18,20 @@ const BASE64_DIGITS: &str = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxy
 
 enum Target {
     Whole(String),
-    /// Mimecast keeps the target to itself, and at most names its host.
+    /// Mimecast does not show the target, and at most names its host.
     Hidden {
         host: Option<String>,
     },
 }
 
+/// How many links were unwrapped, and how much of each was recovered.
 #[derive(Default)]
 struct Tally {
     whole: u64,
     host_only: u64,
 }
 
-/// Returns the notes that say what was done.
+/// Unwraps the links on each line that is not set aside, and returns notes that say what was done.
 pub fn unwrap_lines(lines: &mut [String], reasons: &mut Reasons) -> Vec<Note> {
     let mut tally = Tally::default();
     for (line, reason) in
@@ -53,11 +54,12 @@ pub fn unwrap_lines(lines: &mut [String], reasons: &mut Reasons) -> Vec<Note> {
         .collect()
 }
 
-/// A URL in prose or in a footer would not have been counted anyway.
+/// Returns false for prose and footers, whose URLs would not have been counted anyway.
 fn holds_counted_link(text: &str) -> bool {
     !matches!(line::read(text, &mut String::new()).1, Line::Prose { .. } | Line::Boilerplate | Line::UnknownOption(_))
 }
 
+/// Returns `None` if a gateway hid a link of the line entirely.
 fn unwrap_line(line: &str, tally: &mut Tally) -> Option<String> {
     let is_break = |c: char| c.is_whitespace() || "<>\"".contains(c);
     let mut unwrapped = String::new();
@@ -91,7 +93,7 @@ fn unwrap_line(line: &str, tally: &mut Tally) -> Option<String> {
     Some(unwrapped)
 }
 
-/// The label before `<`, as a URL, where it shows what the gateway hid.
+/// Returns the label before `<` as a URL, if it shows the link that the gateway hid.
 fn typed_label(before: &str, host: Option<&str>) -> Option<String> {
     let label = before.strip_suffix('<')?.split_whitespace().next_back()?;
     let url = if has_web_scheme(label) {
@@ -131,7 +133,8 @@ fn unwrap(link: &str) -> Option<Target> {
     Some(target.filter(|target| !target.is_empty()).map_or(Target::Hidden { host: None }, Target::Whole))
 }
 
-/// `…/v3/__URL__;B64!!…`: each `*` stands for the next character of the base64, `**X` for a run.
+/// Decodes `…/v3/__URL__;B64!!…`. In the URL, each `*` stands for the next character of the base64, and `**X` for a run
+/// of them.
 fn proofpoint_v3(link: &str) -> Option<String> {
     let (masked, rest) = link.split_once("/v3/__")?.1.rsplit_once("__;")?;
     let hidden = String::from_utf8(URL_SAFE_NO_PAD.decode(rest.split('!').next()?.trim_end_matches('=')).ok()?).ok()?;
@@ -141,7 +144,7 @@ fn proofpoint_v3(link: &str) -> Option<String> {
         if c != '*' {
             url.push(c);
         } else if masked.next_if_eq(&'*').is_some() {
-            // A run is measured in bytes.
+            // The digit gives the length of the run in bytes, where `A` is 2.
             let end = url.len() + BASE64_DIGITS.find(masked.next()?)? + 2;
             while url.len() < end {
                 url.push(hidden.next()?);

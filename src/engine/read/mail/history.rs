@@ -9,7 +9,7 @@ use crate::read::typed::line::{self, Line};
 use crate::read::typed::words::is_closing;
 use crate::read::typed::{Head, Naming, clean};
 
-/// For each line, why it is no part of the list.
+/// For each line of a mail, the reason why it is no part of the list, if there is one.
 pub type Reasons = Vec<Option<Skip>>;
 
 const MOST_FORWARDS: usize = 10;
@@ -32,7 +32,7 @@ const FORWARD_WORDS: &[&str] = &[
 #[derive(Debug, PartialEq, Eq)]
 enum Below {
     History,
-    /// A forward under the sender's own list, which is the one that was meant.
+    /// The text is a forward, but the sender wrote a list of their own above it, and meant that one.
     EarlierMail,
     TheList,
 }
@@ -47,13 +47,13 @@ fn what_is_below(divider: &str, is_reply: bool, has_own_links: bool) -> Below {
     }
 }
 
-/// Takes the quote marks off a forward, and gives the reason for each line that is not to be counted.
+/// Removes the quote marks from a forward, and returns the reason for each line that must not be counted.
 pub fn set_aside(lines: &mut [String], occasion: Occasion) -> Reasons {
     let mut reasons: Reasons = vec![None; lines.len()];
     let mut start = 0;
     let mut has_site = false;
     for _ in 0..MOST_FORWARDS {
-        // The subject speaks of the outermost mail only.
+        // The subject describes only the outermost mail.
         let occasion = if start == 0 { occasion } else { Occasion::Unknown };
         let divider = divider::next(lines, start, occasion == Occasion::Forward);
         let own = start..divider.as_ref().map_or(lines.len(), |divider| divider.start);
@@ -93,7 +93,7 @@ fn head_of(lines: &[String], range: Range<usize>, reasons: &Reasons) -> Head {
     Head::of(&kept.join("\n"))
 }
 
-/// Apple Mail quotes a forward as others quote history.
+/// Removes one level of `>`, because Apple Mail quotes a forward in the way that other clients quote history.
 fn unquote_forward(lines: &mut [String]) {
     if !lines.iter().find(|line| !line.trim().is_empty()).is_some_and(|line| is_quoted(line)) {
         return;
@@ -118,7 +118,7 @@ fn set_aside_quotes(lines: &[String], range: Range<usize>, reasons: &mut Reasons
     }
 }
 
-/// A forwarder's signature must not run on into the forwarded list.
+/// Sets aside the signature of whoever forwarded a mail, so that it does not swallow the forwarded list below it.
 fn set_aside_signature(lines: &[String], range: Range<usize>, reasons: &mut Reasons) {
     let Some(closing) = range.clone().find(|at| is_closing(lines[*at].trim())) else { return };
     let is_site = |line: &String| matches!(line::parse(&clean(line)), Line::Site(_));

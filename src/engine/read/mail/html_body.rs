@@ -35,7 +35,7 @@ const BLOCKS: &[&str] = &[
     "center",
 ];
 const SIGNATURE_MARKS: [&str; 4] = ["gmail_signature", "signature", "moz-signature", "protonmail_signature_block"];
-/// Deeper quotes are history all the same.
+/// Deeper quotes are written at this depth, since they are quoted history either way.
 const DEEPEST_QUOTE: usize = 8;
 
 pub fn lines(html: &str, budget: &Budget) -> Outcome<Vec<String>> {
@@ -59,7 +59,7 @@ pub fn lines(html: &str, budget: &Budget) -> Outcome<Vec<String>> {
 struct Page {
     lines: Vec<String>,
     line: String,
-    /// The open link's target, and where its label starts in the line.
+    /// The target of the open link, and the offset in the line at which its label starts.
     link: Option<(String, usize)>,
     quotes: usize,
     in_pre: bool,

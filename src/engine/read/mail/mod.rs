@@ -1,4 +1,4 @@
-//! A mail as clients and gateways write it: the text that its sender typed, and its attachments.
+//! Takes a mail apart into the text that its sender typed and its attachments. A page saved as MHTML is a mail too.
 
 mod divider;
 mod flowed;

@@ -24,7 +24,7 @@ pub struct Attachment {
     pub is_mail: bool,
 }
 
-/// Whether a text starts with a mail's header block.
+/// Returns whether a text starts with a mail's header block.
 pub fn is_mail(start: &str) -> bool {
     let is_name = |name: &str| name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_.".contains(&byte));
     let start = start.replace("\r\n", "\n");
@@ -72,7 +72,7 @@ pub fn parse(blob: &Blob, budget: &Budget) -> Outcome<Parsed> {
     }
 
     let parts = |ids: &[u32]| ids.iter().filter(|id| is_body(id)).filter_map(|id| mail.part(*id)).collect::<Vec<_>>();
-    // Clients wrap the text part's long lines, and only HTML marks the links exactly.
+    // The HTML part is preferred if it has links, because clients wrap long URLs in the text part.
     let has_anchors = |part: &&MessagePart<'_>| {
         part.is_text_html() && part.text_contents().is_some_and(|html| html.contains("href="))
     };
@@ -82,7 +82,7 @@ pub fn parse(blob: &Blob, budget: &Budget) -> Outcome<Parsed> {
     Ok(Parsed::Mail { body: typed_text(&body, occasion, budget)?, subject: subject.to_owned(), attachments })
 }
 
-/// MHTML is a mail to nobody, whose first HTML part says where it is from.
+/// Recognises MHTML, which is a mail with no recipient whose first HTML part gives its own address.
 fn saved_page(mail: &mail_parser::Message<'_>, raw: &[u8]) -> Result<Option<Parsed>, Problem> {
     let mut pages = mail.parts.iter().filter(|part| part.is_text_html());
     if mail.header(HeaderName::To).is_some() {
@@ -94,8 +94,8 @@ fn saved_page(mail: &mail_parser::Message<'_>, raw: &[u8]) -> Result<Option<Pars
     Ok(Some(Parsed::SavedPage { html: html.as_slice().into(), address: address.to_owned(), frames: pages.count() }))
 }
 
-/// A low estimate, made before the parser builds a tree of the parts in memory. It leaves a wide
-/// margin, since a line of text may look like a header or a boundary too.
+/// Returns a low estimate of the number of parts, so that the limit is checked before the parser builds them all in
+/// memory. The margin is wide, because a line of text may look like a header or a boundary too.
 fn fewest_parts(raw: &[u8]) -> u64 {
     let lines = || raw.split(|byte| *byte == b'\n').filter(|line| !line.is_empty());
     let is_type = |line: &&[u8]| {
@@ -110,7 +110,8 @@ fn spool(part: &MessagePart<'_>, raw: &[u8], budget: &Budget) -> Outcome<Blob> {
     Blob::spool(own_bytes(part, raw).ok_or_else(damaged)?.as_slice(), budget)
 }
 
-/// A part as a file. The parser's own text is not used, because it would ruin an unlabelled export in UTF-16.
+/// Returns a part's bytes as a file. The parser's own text is not used, because it would ruin a UTF-16 export that
+/// declares no charset.
 fn own_bytes(part: &MessagePart<'_>, raw: &[u8]) -> Option<Vec<u8>> {
     if part.is_encoding_problem {
         return None;
@@ -121,7 +122,7 @@ fn own_bytes(part: &MessagePart<'_>, raw: &[u8]) -> Option<Vec<u8>> {
         Encoding::QuotedPrintable => quoted_printable_decode(encoded)?,
         Encoding::Base64 => base64_decode(encoded)?,
     };
-    // Clients label any text `us-ascii`, which is only MIME's default.
+    // The label `us-ascii` is ignored, because it is MIME's default and clients put it on any text.
     let label = part.content_type().and_then(|kind| kind.attribute("charset"));
     let label = label.filter(|label| part.is_text() && !label.eq_ignore_ascii_case("us-ascii"));
     Some(match label.and_then(|label| encoding_rs::Encoding::for_label_no_replacement(label.as_bytes())) {

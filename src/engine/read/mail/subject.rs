@@ -4,6 +4,7 @@ const REPLY_PREFIXES: &[&str] = &["re", "aw", "sv", "antw", "r", "rif", "res", "
 const FORWARD_PREFIXES: &[&str] = &["fw", "fwd", "wg", "tr", "rv", "i", "enc", "pd", "vb", "vl", "転送", "转发"];
 const LONGEST_PREFIX: usize = 6;
 
+/// What a subject's prefix says about a mail.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Occasion {
     Reply,
@@ -11,7 +12,7 @@ pub enum Occasion {
     Unknown,
 }
 
-/// A subject without `Re:`, `Fwd:`, `[EXTERNAL]` and their like, and what the first of them says.
+/// Returns the subject without prefixes such as `Re:`, `Fwd:` and `[EXTERNAL]`, and what the first one says.
 pub fn without_prefixes(subject: &str) -> (&str, Occasion) {
     let mut rest = subject.trim();
     let mut occasion = None;

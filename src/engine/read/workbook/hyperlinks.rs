@@ -5,15 +5,16 @@ use std::collections::{BTreeMap, HashMap};
 
 use calamine::{Dimensions, Hyperlink};
 
-/// A row and a column.
+/// A cell's row and column.
 type Place = (u32, u32);
 
+/// Finds the hyperlink behind each cell of a sheet. One hyperlink may cover a range of cells.
 #[derive(Default)]
 pub struct Hyperlinks {
     by_first_cell: HashMap<Place, String>,
-    /// Ranges of several cells that start below the current row. The last one starts first.
+    /// The ranges of several cells that start below the current row, sorted so that the next to start is last.
     waiting: Vec<(Dimensions, String)>,
-    /// Ranges that have started, by their first column.
+    /// The ranges that have started, by their first column.
     started: BTreeMap<u32, (Dimensions, String)>,
 }
 
@@ -36,7 +37,7 @@ impl Hyperlinks {
         all
     }
 
-    /// Cells must come in reading order. The blank rest of a merged cell has no link of its own.
+    /// Returns the hyperlink of a cell. Cells must come in reading order. The blank part of a merged cell has no link.
     pub fn take(&mut self, (row, column): Place, has_text: bool) -> Option<String> {
         if let Some(url) = self.by_first_cell.remove(&(row, column)) {
             return Some(url);

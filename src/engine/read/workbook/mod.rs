@@ -1,4 +1,5 @@
-//! Workbooks. Each sheet is stored as rows of cells, and then read like any table.
+//! Reads workbooks. Each sheet is stored as rows of cells, with each hyperlink in place of its label, and is then read
+//! like any table.
 
 mod hyperlinks;
 mod ods;

@@ -1,4 +1,4 @@
-//! OpenDocument sheets, streamed from their XML. calamine would hold a sheet whole, and drop its hyperlinks.
+//! Streams OpenDocument sheets from their XML. calamine would hold a sheet whole in memory, and drop its hyperlinks.
 
 use std::io::BufReader;
 
@@ -44,7 +44,7 @@ pub fn sheets(zip: &mut Zip, budget: &Budget) -> Outcome<Vec<Sheet>> {
     }
 }
 
-/// A cell, and how many columns it fills from its first.
+/// A cell that is repeated over `length` columns, starting at `column`.
 struct Run {
     column: u32,
     length: u32,

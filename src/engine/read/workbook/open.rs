@@ -12,7 +12,7 @@ use crate::words::Outcome;
 
 const ODS_TYPE: &[u8] = b"application/vnd.oasis.opendocument.spreadsheet";
 
-/// `None` if the zip is just an archive.
+/// Returns the sheets of a workbook, or `None` if the zip is an ordinary archive.
 pub fn in_zip(blob: &Blob, zip: &mut Zip, budget: &Budget) -> Outcome<Option<Vec<Sheet>>> {
     if zip.has("xl/workbook.xml") {
         xlsx::sheets(blob, zip, budget).map(Some)

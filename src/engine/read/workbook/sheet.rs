@@ -8,6 +8,7 @@ use crate::read::typed::words::is_certain_link;
 use crate::scratch::Blob;
 use crate::words::{Mentions, Note, Outcome, Problem};
 
+/// No spreadsheet has more rows or columns than these.
 const ROWS: u32 = 1 << 20;
 pub const COLUMNS: u32 = 1 << 14;
 
@@ -19,7 +20,7 @@ pub struct Sheet {
 pub struct Cells {
     pub rows: Blob,
     pub notes: Vec<Note>,
-    /// The format's hyperlinks are not read, so a word may stand for one.
+    /// The format's hyperlinks cannot be read, so a cell's text may be the label of one.
     pub hides_links: bool,
 }
 
@@ -35,7 +36,7 @@ impl Cell {
         self.text.is_empty() && self.formula.is_none()
     }
 
-    /// What the cell links to, if that is not what it shows.
+    /// Returns what the cell links to, if that differs from what it shows.
     fn hidden_link(&self) -> Option<String> {
         let formula = self.formula.as_deref().unwrap_or_default();
         let link = match hyperlink_formula(formula) {
@@ -49,7 +50,7 @@ impl Cell {
         link.filter(|link| *link != self.text)
     }
 
-    /// Whether it is a typed request's domain line, such as `example.com`, that the spreadsheet made clickable.
+    /// Returns whether the cell is a domain line, such as `example.com`, that the spreadsheet made clickable.
     fn is_clickable_domain_line(&self) -> bool {
         let is_bare_host = starts_with_host(&self.text) && !self.text.contains('/');
         is_bare_host && self.hyperlink.as_ref().is_some_and(|link| is_autolink(&self.text, link))
@@ -77,7 +78,7 @@ impl<'a> SheetWriter<'a> {
         }
     }
 
-    /// Cells come in reading order, counted from 0.
+    /// Adds a cell. Cells must come in reading order, and rows and columns are counted from 0.
     pub fn put(&mut self, (row, column): (u32, u32), cell: Cell) -> Outcome<()> {
         let is_first = self.row.is_empty();
         let text = match cell.hidden_link().filter(|_| !(is_first && cell.is_clickable_domain_line())) {
@@ -95,7 +96,7 @@ impl<'a> SheetWriter<'a> {
             self.end_row()?;
             self.row_index = row;
         }
-        // Many cells can share one long text.
+        // The limit applies to the whole row, because many cells of a small file can share one long text.
         self.row_bytes += text.len();
         self.budget.limits.check_item(self.row_bytes)?;
         self.row.resize(column as usize, String::new());

@@ -1,4 +1,4 @@
-//! Excel's old binary format. calamine reads it whole, with its formulas but without its hyperlinks.
+//! Reads Excel's old binary format. calamine loads it whole, with its formulas but without its hyperlinks.
 
 use std::collections::BTreeMap;
 use std::io::BufReader;
@@ -45,9 +45,9 @@ fn cells(workbook: &mut Workbook, sheet: &str, budget: &Budget) -> Outcome<Cells
 
 fn refusal(error: XlsError) -> Stop {
     match error {
-        // Word files, Outlook mails and locked xlsx have the same container.
+        // An xlsx file with a password has the same container as xls, and so have Word files and Outlook mails.
         XlsError::Password => Seems::LockedWorkbook.into(),
-        // calamine does not export this error's type.
+        // calamine does not export this error's type, so only its debug text can identify it.
         XlsError::Cfb(cause) if format!("{cause:?}").starts_with("StreamNotFound") => Seems::LockedWorkbook.into(),
         error => Problem::corrupt(quote(&error.to_string())).into(),
     }

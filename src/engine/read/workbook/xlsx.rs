@@ -1,4 +1,4 @@
-//! xlsx, streamed cell by cell.
+//! Streams the sheets of an xlsx file cell by cell.
 
 use std::io::{BufRead, BufReader, Read};
 
@@ -25,7 +25,7 @@ pub fn sheets(blob: &Blob, zip: &mut Zip, budget: &Budget) -> Outcome<Vec<Sheet>
     Ok(sheets)
 }
 
-/// Holds every part to its checksum and to the limits, which the xlsx library does not know.
+/// Checks every XML part against its checksum and our limits, which calamine does not do.
 /// Returns whether any cell has a hyperlink.
 fn inspect(zip: &mut Zip, budget: &Budget) -> Outcome<bool> {
     let declared = zip.archive.decompressed_size().unwrap_or_default();
@@ -58,7 +58,7 @@ fn inspect(zip: &mut Zip, budget: &Budget) -> Outcome<bool> {
     Ok(has_hyperlinks)
 }
 
-/// `token` is what follows a `<`, up to the next.
+/// `token` is the text from just after one `<` to the next.
 fn starts_a_hyperlink(token: &[u8]) -> bool {
     let name = token.split(|byte| b"/> \t\r\n".contains(byte)).next().unwrap_or_default();
     name.rsplit(|byte| *byte == b':').next() == Some(b"hyperlink")
