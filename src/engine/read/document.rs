@@ -14,7 +14,7 @@ use super::raw::{RawLink, Reading, Sink};
 use super::shape::{Evidence, Kind, Shape};
 use super::table::{self, CsvReader, Table};
 use super::typed::{Head, List, ListReader};
-use super::{json, lychee_dump, page, xml};
+use super::{json, lychee, page, xml};
 use crate::budget::Budget;
 use crate::scratch::Blob;
 use crate::words::{Note, Outcome};
@@ -131,8 +131,8 @@ impl Document {
             Reader::List(list) => read_in_sequence(ListReader::new(list, &self.head), blob, sink, budget),
             Reader::Request => json::read_request(blob, sink, budget),
             Reader::Table(table) => table.read(blob, sink, budget),
-            Reader::Lychee => json::read_lychee(blob, sink, budget),
-            Reader::LycheeDump => lychee_dump::read(blob, sink, budget),
+            Reader::Lychee => lychee::read_json(blob, sink, budget),
+            Reader::LycheeDump => lychee::read_dump(blob, sink, budget),
             Reader::Firecrawl => json::read_firecrawl(blob, sink, budget),
             Reader::Html { base } => page::read_html(blob, page::Address { source: "", base }, sink, budget),
             Reader::Markdown => page::read_markdown_file(blob, sink, budget),

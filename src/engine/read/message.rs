@@ -10,7 +10,7 @@ use super::origin::Origin;
 use super::skip::Skip;
 use super::typed::line::{self, Line};
 use super::typed::{Head, List, SetAside};
-use super::{mail, recognise, table};
+use super::{json, mail, table};
 use crate::budget::Budget;
 use crate::say;
 use crate::scratch::Blob;
@@ -95,7 +95,7 @@ impl Message {
         let is_json = self.isolate_json();
         let blob = Blob::from(self.text.as_bytes());
         let mut recognised = if is_json {
-            recognise::json_document(blob, budget)?
+            json::recognise(blob, budget)?
         } else {
             self.set_aside_forwarded_prose();
             let list = List { set_aside: self.set_aside, ..List::default() };

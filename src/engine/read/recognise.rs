@@ -10,7 +10,7 @@ use super::shape::Evidence;
 use super::signs::{self, Named};
 use super::table::{self, RowSource};
 use super::typed::{Head, LineCounts, List, Look};
-use super::{json, lychee_dump, page, xml};
+use super::{json, lychee, page, xml};
 use crate::budget::Budget;
 use crate::scratch::Blob;
 use crate::words::{Outcome, Problem};
@@ -58,7 +58,7 @@ pub fn text(name: &str, start: &str, blob: Blob, look: Look, budget: &Budget) ->
     let start = start.trim_start();
     let text_file = Some(blob.clone());
     let recognised = match opening(start, named) {
-        Opening::Json => json_document(blob, budget),
+        Opening::Json => json::recognise(blob, budget),
         Opening::WrappedJson => {
             let message = "A comment or a Markdown fence stands above the JSON. Remove it, and send the file again.";
             Err(Problem::invalid(message).into())
@@ -84,7 +84,7 @@ fn opening(start: &str, named: Named) -> Opening {
         return Opening::Foreign(Seems::SourceCode);
     }
     let Some(root) = page::first_element(start) else {
-        return if lychee_dump::is_dump(start) { Opening::LycheeDump } else { Opening::Lines };
+        return if lychee::is_dump(start) { Opening::LycheeDump } else { Opening::Lines };
     };
     let is_whole_page = matches!(root.as_str(), "html" | "head" | "body");
     match xml::Kind::of(&root) {
@@ -168,18 +168,7 @@ pub fn html(blob: Blob, address: Option<&str>, budget: &Budget) -> Outcome<Recog
     Ok(page)
 }
 
-pub fn json_document(blob: Blob, budget: &Budget) -> Outcome<Recognised> {
-    Ok(match json::recognise(&blob, budget)? {
-        json::Found::Request { head, notes } => {
-            Recognised { head: *head, notes, ..Recognised::new(Reader::Request, blob) }
-        }
-        json::Found::Lychee => Recognised::new(Reader::Lychee, blob),
-        json::Found::Firecrawl => Recognised::new(Reader::Firecrawl, blob),
-        json::Found::Records { table, rows } => Recognised::table(*table, rows),
-    })
-}
-
-/// Where nothing but a JSON request will do.
+/// Opens a body that must be a JSON request, as the API's is.
 pub fn json_request(blob: Blob, budget: &Budget) -> Outcome<Document> {
     let (head, notes) = json::read_head(&blob, budget)?;
     if !head.has_links {

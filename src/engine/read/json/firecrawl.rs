@@ -12,7 +12,7 @@ use crate::scratch::Blob;
 use crate::words::Outcome;
 
 #[derive(Default)]
-struct Page {
+struct ScrapedPage {
     address: Option<String>,
     raw_html: Option<String>,
     html: Option<String>,
@@ -22,14 +22,7 @@ struct Page {
 
 pub fn read(blob: &Blob, sink: &mut impl Sink, budget: &Budget) -> Outcome<Reading> {
     let mut consumed = 0;
-    parse(blob, budget, |parser| {
-        loop {
-            read_pages(parser, sink, &mut consumed)?;
-            if !parser.has_next()? {
-                return Ok(());
-            }
-        }
-    })?;
+    parse(blob, budget, |parser| parser.top_level_values(|parser| read_pages(parser, sink, &mut consumed)))?;
     Ok(Reading::of(consumed))
 }
 
@@ -39,7 +32,7 @@ fn read_pages(parser: &mut Parser<'_>, sink: &mut impl Sink, consumed: &mut u64)
         return parser.items(|parser| read_pages(parser, sink, consumed));
     }
     let line = parser.line();
-    let mut page = Page::default();
+    let mut page = ScrapedPage::default();
     parser.members(|parser, key| match key {
         "data" => read_pages(parser, sink, consumed),
         "rawHtml" => parser.scalar().map(|text| page.raw_html = text),
@@ -59,7 +52,7 @@ fn read_pages(parser: &mut Parser<'_>, sink: &mut impl Sink, consumed: &mut u64)
     Ok(())
 }
 
-impl Page {
+impl ScrapedPage {
     /// Sends the page's links to the sink, and returns how many rows that consumed.
     fn send(self, line: u64, sink: &mut impl Sink, budget: &Budget) -> Outcome<u64> {
         let has_content = self.html.is_some() || self.markdown.is_some();

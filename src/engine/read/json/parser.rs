@@ -51,6 +51,15 @@ impl Parser<'_> {
         Ok(!self.is_stopped && self.json.has_next()?)
     }
 
+    /// Calls `take` at each top-level value. JSON Lines has many.
+    pub fn top_level_values(&mut self, mut take: impl FnMut(&mut Self) -> Outcome<()>) -> Outcome<()> {
+        take(self)?;
+        while self.has_next()? {
+            take(self)?;
+        }
+        Ok(())
+    }
+
     /// Calls `take` at each item of an array. Any other value is skipped.
     pub fn items(&mut self, mut take: impl FnMut(&mut Self) -> Outcome<()>) -> Outcome<()> {
         if self.peek()? != ValueType::Array {

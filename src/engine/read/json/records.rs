@@ -47,7 +47,10 @@ pub fn store(place: &RowsAt, blob: &Blob, budget: &Budget) -> Outcome<Stored> {
             }
             row_bytes += cell.as_ref().map_or(0, String::len);
             budget.limits.check_item(row_bytes)?;
-            cell.into_iter().for_each(|cell| put(&mut row, column, cell));
+            if let Some(cell) = cell {
+                row.resize(row.len().max(column + 1), String::new());
+                row[column] = cell;
+            }
             Ok(())
         })?;
         rows.push(line, &row)
@@ -62,28 +65,18 @@ pub fn store(place: &RowsAt, blob: &Blob, budget: &Budget) -> Outcome<Stored> {
     Ok(Stored { rows, keys: keys.into_iter().collect(), nested })
 }
 
-fn put(row: &mut Vec<String>, column: usize, cell: String) {
-    row.resize(row.len().max(column + 1), String::new());
-    row[column] = cell;
-}
-
 fn each_row(
     place: &RowsAt,
     parser: &mut Parser<'_>,
     take: &mut impl FnMut(&mut Parser<'_>) -> Outcome<()>,
 ) -> Outcome<()> {
-    loop {
-        match place {
-            RowsAt::Under(wanted) => {
-                parser.members(|parser, name| if name == wanted { parser.items(&mut *take) } else { parser.skip() })?
-            }
-            RowsAt::TopLevel if parser.peek()? == ValueType::Array => parser.items(&mut *take)?,
-            RowsAt::TopLevel => take(parser)?,
+    parser.top_level_values(|parser| match place {
+        RowsAt::Under(wanted) => {
+            parser.members(|parser, name| if name == wanted { parser.items(&mut *take) } else { parser.skip() })
         }
-        if !parser.has_next()? {
-            return Ok(());
-        }
-    }
+        RowsAt::TopLevel if parser.peek()? == ValueType::Array => parser.items(&mut *take),
+        RowsAt::TopLevel => take(parser),
+    })
 }
 
 /// Calls `take` with each key of a row and its text, or with `None` if the key holds objects.

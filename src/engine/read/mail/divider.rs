@@ -124,7 +124,7 @@ fn has_date(text: &str) -> bool {
 
 /// A run of `Name: value` lines.
 #[derive(Default)]
-struct Block {
+struct HeaderBlock {
     length: usize,
     names: usize,
     has_from: bool,
@@ -133,8 +133,8 @@ struct Block {
     has_date: bool,
 }
 
-fn header_block(lines: &[String]) -> Block {
-    let mut block = Block::default();
+fn header_block(lines: &[String]) -> HeaderBlock {
+    let mut block = HeaderBlock::default();
     for line in lines {
         let text = unquoted(line);
         match header_name(text) {
@@ -159,8 +159,9 @@ fn continues_addresses(text: &str) -> bool {
 }
 
 /// Returns the line at which the divider starts, if `block`, which follows the lines `above`, is a mail's header.
-fn start_of_headers(lines: &[String], above: Range<usize>, block: &Block) -> Option<usize> {
-    if block.names < FEWEST_HEADERS - usize::from(block.has_from) {
+fn start_of_headers(lines: &[String], above: Range<usize>, block: &HeaderBlock) -> Option<usize> {
+    let fewest_names = if block.has_from { FEWEST_HEADERS - 1 } else { FEWEST_HEADERS };
+    if block.names < fewest_names {
         return None;
     }
     let first = above.end;

@@ -26,17 +26,18 @@ enum Target {
 
 /// How many links were unwrapped, and how much of each was recovered.
 #[derive(Default)]
-struct Tally {
+struct Unwrapped {
     whole: u64,
     host_only: u64,
 }
 
 /// Unwraps the links on each line that is not set aside, and returns notes that say what was done.
 pub fn unwrap_lines(lines: &mut [String], reasons: &mut Reasons) -> Vec<Note> {
-    let mut tally = Tally::default();
-    for (line, reason) in
-        lines.iter_mut().zip(reasons).filter(|(line, reason)| reason.is_none() && line.contains("://"))
-    {
+    let mut tally = Unwrapped::default();
+    for (line, reason) in lines.iter_mut().zip(reasons) {
+        if reason.is_some() || !line.contains("://") {
+            continue;
+        }
         match unwrap_line(line, &mut tally) {
             Some(unwrapped) => *line = unwrapped,
             None if holds_counted_link(line) => *reason = Some(Skip::HiddenByGateway),
@@ -60,37 +61,43 @@ fn holds_counted_link(text: &str) -> bool {
 }
 
 /// Returns `None` if a gateway hid a link of the line entirely.
-fn unwrap_line(line: &str, tally: &mut Tally) -> Option<String> {
+fn unwrap_line(line: &str, tally: &mut Unwrapped) -> Option<String> {
     let is_break = |c: char| c.is_whitespace() || "<>\"".contains(c);
     let mut unwrapped = String::new();
     for piece in line.split_inclusive(is_break) {
         let word = piece.trim_end_matches(is_break);
-        let mut target = None;
-        for _ in 0..MOST_WRAPPERS {
-            let inner = match &target {
-                None => unwrap(word),
-                Some(Target::Whole(url)) => unwrap(url),
-                Some(Target::Hidden { .. }) => None,
-            };
-            let Some(inner) = inner else { break };
-            target = Some(inner);
-        }
-        let url = match target {
+        let url = match innermost_target(word) {
             None => word.to_owned(),
             Some(Target::Whole(url)) => {
                 tally.whole += 1;
                 url.replace(' ', "%20").replace('<', "%3C").replace('>', "%3E").replace(['\n', '\r', '\t'], "")
             }
-            Some(Target::Hidden { host }) => {
-                typed_label(&unwrapped, host.as_deref()).inspect(|_| tally.whole += 1).or_else(|| {
-                    tally.host_only += u64::from(host.is_some());
-                    host.map(|host| format!("https://{host}/"))
-                })?
-            }
+            Some(Target::Hidden { host }) => match typed_label(&unwrapped, host.as_deref()) {
+                Some(url) => {
+                    tally.whole += 1;
+                    url
+                }
+                None => {
+                    let url = format!("https://{}/", host?);
+                    tally.host_only += 1;
+                    url
+                }
+            },
         };
         unwrapped.extend([url.as_str(), piece.get(word.len()..)?]);
     }
     Some(unwrapped)
+}
+
+/// Returns `None` if the word is not a wrapped link.
+fn innermost_target(word: &str) -> Option<Target> {
+    let mut target = unwrap(word)?;
+    for _ in 1..MOST_WRAPPERS {
+        let Target::Whole(url) = &target else { break };
+        let Some(inner) = unwrap(url) else { break };
+        target = inner;
+    }
+    Some(target)
 }
 
 /// Returns the label before `<` as a URL, if it shows the link that the gateway hid.
@@ -153,6 +160,7 @@ fn proofpoint_v3(link: &str) -> Option<String> {
             url.push(hidden.next()?);
         }
     }
-    // It may drop one of the two slashes.
-    Some(if has_web_scheme(&url) { url } else { url.replacen(":/", "://", usize::from(url.starts_with("http"))) })
+    // Proofpoint may drop one of the two slashes after the scheme.
+    let lacks_slash = url.starts_with("http") && !has_web_scheme(&url);
+    Some(if lacks_slash { url.replacen(":/", "://", 1) } else { url })
 }

@@ -4,7 +4,7 @@ use std::io::BufReader;
 
 use quick_xml::events::{BytesStart, Event};
 
-use super::sheet::{COLUMNS, Cell, Sheet, SheetWriter};
+use super::{Cell, MOST_COLUMNS, Sheet, SheetWriter};
 use crate::budget::Budget;
 use crate::read::archive::{Zip, refusal};
 use crate::read::token_guard::TokenGuard;
@@ -30,7 +30,7 @@ pub fn sheets(zip: &mut Zip, budget: &Budget) -> Outcome<Vec<Sheet>> {
             (Event::End(element), open) if element.name().as_ref() == "table:table" => {
                 sheets.extend(open.take().map(|sheet| Sheet { name: sheet.name, cells: sheet.writer.finish() }));
             }
-            (Event::Start(_), Some(sheet)) if sheet.runs.len() > COLUMNS as usize => {
+            (Event::Start(_), Some(sheet)) if sheet.runs.len() > MOST_COLUMNS as usize => {
                 return Err(Problem::corrupt("a row has more cells than any sheet").into());
             }
             (Event::Start(element), Some(sheet)) => sheet.start(&element),

@@ -5,7 +5,7 @@ use std::io::BufReader;
 
 use calamine::{Reader, Xls, XlsError};
 
-use super::sheet::{Cell, Cells, Sheet, SheetWriter};
+use super::{Cell, Cells, Sheet, SheetWriter};
 use crate::budget::{Budget, check_xls};
 use crate::read::refusal::Seems;
 use crate::scratch::{Blob, ReadSeek};

@@ -1,11 +1,12 @@
 //! Streams the sheets of an xlsx file cell by cell.
 
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, HashMap};
 use std::io::{BufRead, BufReader, Read};
 
-use calamine::{DataRef, Reader, Xlsx, XlsxError};
+use calamine::{DataRef, Dimensions, Hyperlink, Reader, Xlsx, XlsxError};
 
-use super::hyperlinks::Hyperlinks;
-use super::sheet::{Cell, Cells, Sheet, SheetWriter};
+use super::{Cell, Cells, Sheet, SheetWriter};
 use crate::budget::Budget;
 use crate::read::archive::Zip;
 use crate::read::blob::damaged;
@@ -41,11 +42,8 @@ fn inspect(zip: &mut Zip, budget: &Budget) -> Outcome<bool> {
         let mut part = BufReader::new(part);
         loop {
             token.clear();
-            let read = part
-                .by_ref()
-                .take(budget.limits.item_bytes.saturating_add(1))
-                .read_until(b'<', &mut token)
-                .map_err(damaged)?;
+            let mut limited = part.by_ref().take(budget.limits.item_bytes.saturating_add(1));
+            let read = limited.read_until(b'<', &mut token).map_err(damaged)?;
             if read == 0 {
                 break;
             }
@@ -88,5 +86,55 @@ fn corrupt(error: XlsxError) -> Stop {
     match error {
         XlsxError::NotAWorksheet(_) => Problem::no_links("A chart sheet has no links.").into(),
         error => Problem::corrupt(crate::words::quote(&error.to_string())).into(),
+    }
+}
+
+/// A cell's row and column.
+type CellPosition = (u32, u32);
+
+/// Finds the hyperlink behind each cell of a sheet. One hyperlink may cover a range of cells.
+#[derive(Default)]
+struct Hyperlinks {
+    by_first_cell: HashMap<CellPosition, String>,
+    /// The ranges of several cells that start below the current row, sorted so that the next to start is last.
+    waiting: Vec<(Dimensions, String)>,
+    /// The ranges that have started, by their first column.
+    started: BTreeMap<u32, (Dimensions, String)>,
+}
+
+impl Hyperlinks {
+    fn new(links: Vec<Hyperlink>) -> Self {
+        let mut all = Self::default();
+        for link in links {
+            // A hyperlink without a target leads to another cell of the workbook.
+            let Some(target) = link.target else { continue };
+            let url = match link.location.filter(|fragment| !fragment.is_empty()) {
+                Some(fragment) => format!("{target}#{fragment}"),
+                None => target,
+            };
+            if link.range.start != link.range.end {
+                all.waiting.push((link.range, url.clone()));
+            }
+            all.by_first_cell.insert(link.range.start, url);
+        }
+        all.waiting.sort_by_key(|(range, _)| Reverse(range.start));
+        all
+    }
+
+    /// Returns the hyperlink of a cell. Cells must come in reading order. The blank part of a merged cell has no link.
+    fn take(&mut self, (row, column): CellPosition, has_text: bool) -> Option<String> {
+        if let Some(url) = self.by_first_cell.remove(&(row, column)) {
+            return Some(url);
+        }
+        while let Some((range, url)) = self.waiting.pop_if(|(range, _)| range.start.0 <= row) {
+            self.started.insert(range.start.1, (range, url));
+        }
+        loop {
+            let (&first_column, (range, url)) = self.started.range(..=column).next_back()?;
+            if range.end.0 >= row {
+                return (has_text && range.end.1 >= column).then(|| url.clone());
+            }
+            self.started.remove(&first_column);
+        }
     }
 }

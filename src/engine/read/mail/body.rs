@@ -1,12 +1,72 @@
-//! An HTML body as the lines that its reader sees, with each link written `label <url>`.
+//! Turns a mail's body, in plain text or in HTML, into the lines that its sender typed.
 
 use std::ops::ControlFlow;
 
 use crate::budget::{Budget, check_body_lines};
+use crate::link::host::starts_with_host;
 use crate::read::blob::decode;
 use crate::read::markup::{self, Tag, Token};
-use crate::read::typed::labelled_link;
-use crate::words::Outcome;
+use crate::read::typed::line::{self, Line};
+use crate::read::typed::words::is_path;
+use crate::read::typed::{is_autolink, labelled_link};
+use crate::say;
+use crate::words::{Note, Outcome, counted};
+
+/// Clients that wrap lines without declaring it keep them to about this width.
+const WRAP_WIDTH: usize = 72;
+/// A line is not joined to one of this many bytes, so that parsing the joined line again and again stays cheap.
+const LONGEST_LABEL: usize = 4096;
+
+/// How a plain-text part says that its lines are wrapped (RFC 3676).
+#[derive(Clone, Copy)]
+pub struct Wrapping {
+    pub is_flowed: bool,
+    pub deletes_space: bool,
+}
+
+/// Returns the lines of a plain-text body, with the client's line wrapping undone.
+pub fn plain_lines(text: &str, wrapping: Wrapping, notes: &mut Vec<Note>) -> Vec<String> {
+    let mut lines: Vec<String> = Vec::new();
+    // After a line that is to be continued, this holds the depth of its quote.
+    let mut open_at_depth = None;
+    let mut joined = 0;
+    for line in text.lines() {
+        let (quotes, mut content) = line.split_at(line.bytes().take_while(|byte| *byte == b'>').count());
+        if wrapping.is_flowed || !quotes.is_empty() {
+            content = content.strip_prefix(' ').unwrap_or(content);
+        }
+        let continues = open_at_depth == Some(quotes.len()) && content != "-- " && !content.is_empty();
+        open_at_depth = (wrapping.is_flowed && content.ends_with(' ') && content != "-- ").then_some(quotes.len());
+        if open_at_depth.is_some() && wrapping.deletes_space {
+            content = content.strip_suffix(' ').unwrap_or(content);
+        }
+        match lines.last_mut() {
+            Some(last) if continues || (quotes.is_empty() && is_wrapped_target(last, content)) => {
+                last.extend([if continues { "" } else { " " }, content]);
+                joined += 1;
+            }
+            _ if quotes.is_empty() => lines.push(content.to_owned()),
+            _ => lines.push(format!("{quotes} {content}")),
+        }
+    }
+    if joined > 0 {
+        notes.push(Note::routine(say!("Joined {} that the mail client had wrapped.", counted(joined, "line"))));
+    }
+    lines
+}
+
+/// Gmail moves the `<url>` of `label <url>` to the next line when it does not fit.
+fn is_wrapped_target(previous: &str, line: &str) -> bool {
+    let Some(url) = line.trim_end().strip_prefix('<').and_then(|rest| rest.strip_suffix('>')) else { return false };
+    let is_label = || match line::parse(previous.trim()) {
+        Line::Prose { .. } | Line::Greeting => true,
+        Line::Word(word) => !is_path(word) && !starts_with_host(word),
+        _ => false,
+    };
+    previous.len() + line.len() >= WRAP_WIDTH
+        && previous.len() < LONGEST_LABEL
+        && (is_autolink(previous.trim(), url) || is_label())
+}
 
 const BLOCKS: &[&str] = &[
     "div",
@@ -38,25 +98,26 @@ const SIGNATURE_MARKS: [&str; 4] = ["gmail_signature", "signature", "moz-signatu
 /// Deeper quotes are written at this depth, since they are quoted history either way.
 const DEEPEST_QUOTE: usize = 8;
 
-pub fn lines(html: &str, budget: &Budget) -> Outcome<Vec<String>> {
-    let mut page = Page::default();
+/// Returns the lines that a reader sees in an HTML body, with each link written as `label <url>`.
+pub fn html_lines(html: &str, budget: &Budget) -> Outcome<Vec<String>> {
+    let mut visible = VisibleText::default();
     markup::walk(html.as_bytes(), budget, |token| {
         match token {
-            Token::Start(tag) => page.start(tag),
-            Token::End(name) => page.end(name),
-            Token::Text(text) => page.text(&decode(text)),
+            Token::Start(tag) => visible.start(tag),
+            Token::End(name) => visible.end(name),
+            Token::Text(text) => visible.text(&decode(text)),
             Token::Comment(_) | Token::Script(_) | Token::OpenComment | Token::CutShort => {}
         }
-        check_body_lines(page.lines.len())?;
+        check_body_lines(visible.lines.len())?;
         Ok(ControlFlow::Continue(()))
     })?;
-    page.close_link();
-    page.end_line();
-    Ok(page.lines)
+    visible.close_link();
+    visible.end_line();
+    Ok(visible.lines)
 }
 
 #[derive(Default)]
-struct Page {
+struct VisibleText {
     lines: Vec<String>,
     line: String,
     /// The target of the open link, and the offset in the line at which its label starts.
@@ -68,7 +129,7 @@ struct Page {
     break_pending: bool,
 }
 
-impl Page {
+impl VisibleText {
     fn start(&mut self, tag: &Tag) {
         self.boundary(&tag.name);
         match tag.name.as_str() {
@@ -77,14 +138,13 @@ impl Page {
             "br" => self.push_line(),
             "a" => {
                 self.close_link();
-                self.resume();
-                self.link = tag
-                    .get("href")
-                    .filter(|href| !href.trim().is_empty())
-                    .map(|href| (href.to_owned(), self.line.len()));
+                self.apply_pending_break();
+                let href = tag.get("href").filter(|href| !href.trim().is_empty());
+                self.link = href.map(|href| (href.to_owned(), self.line.len()));
             }
             "td" | "th" => {
-                (self.in_cell, self.break_pending) = (true, false);
+                self.in_cell = true;
+                self.break_pending = false;
                 if !self.line.trim().is_empty() {
                     self.line.push('\t');
                 }
@@ -95,8 +155,8 @@ impl Page {
             "pre" => self.in_pre = true,
             _ => {}
         }
-        let marks = ["class", "id"].into_iter().filter_map(|name| tag.get(name)).flat_map(str::split_whitespace);
-        if marks.into_iter().any(|mark| SIGNATURE_MARKS.contains(&mark.to_ascii_lowercase().as_str())) {
+        let mut marks = ["class", "id"].into_iter().filter_map(|name| tag.get(name)).flat_map(str::split_whitespace);
+        if marks.any(|mark| SIGNATURE_MARKS.contains(&mark.to_ascii_lowercase().as_str())) {
             self.end_line();
             if self.lines.last().is_none_or(|last| !last.ends_with("--")) {
                 self.line.push_str("--");
@@ -129,7 +189,7 @@ impl Page {
         }
     }
 
-    fn resume(&mut self) {
+    fn apply_pending_break(&mut self) {
         if std::mem::take(&mut self.break_pending) {
             self.end_line();
         }
@@ -137,7 +197,7 @@ impl Page {
 
     fn text(&mut self, text: &str) {
         if !text.trim_ascii().is_empty() {
-            self.resume();
+            self.apply_pending_break();
         }
         for c in text.chars() {
             match c {
