@@ -7,19 +7,21 @@ use super::record::Record;
 use super::statuses;
 use crate::link::without_fragment;
 
+/// What one URL answered.
 #[derive(Debug, Default)]
 pub struct Response {
     pub status: Option<u16>,
-    /// Where its redirects end, and the status there.
+    /// The URL at which its redirects end, or an empty text.
     pub final_url: Box<str>,
     pub final_status: Option<u16>,
 }
 
+/// The statuses and redirects of a file that gives them by page and not by link, as advertools does.
 #[derive(Debug)]
 pub struct ResponsesByPage {
     page: usize,
     status: usize,
-    /// The URLs that led to a row's page, and the status of each.
+    /// The columns that list the URLs that redirected to a row's page, and the status of each.
     redirect_urls: Option<usize>,
     redirect_reasons: Option<usize>,
     joiner: &'static str,
@@ -27,7 +29,7 @@ pub struct ResponsesByPage {
 }
 
 impl ResponsesByPage {
-    /// `None` if the file has no statuses.
+    /// Returns `None` if the file has no statuses.
     pub fn new(header: &Header, page: usize, joiner: &'static str) -> Option<Self> {
         Some(Self {
             page,

@@ -1,4 +1,4 @@
-//! One model of a redirect chain, for every table that says where its URLs lead.
+//! Reads the redirect chain in a row, for every kind of table that says where its URLs lead.
 //!
 //! A crawl of a list gives one hop a row. Screaming Frog's redirect reports give all hops in numbered columns. A
 //! script usually gives the first status, the number of hops, and the final URL with its status.
@@ -12,14 +12,14 @@ use super::statuses::StatusCell;
 use super::survey::is_placeholder;
 use crate::link::Base;
 
-/// Browsers give up after 20 redirects, so a larger number in a cell tells no more.
+/// Browsers give up after 20 redirects, so a longer chain is cut to this length.
 pub const MOST_HOPS: usize = 20;
 const SOME_TEMPORARY_REDIRECT: u16 = 302;
 
-/// A URL on the way, and what it answered. Every step but the last leads to the next one.
+/// One URL of a chain, and what it answered. Every step but the last leads to the next one.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub struct Step<'a> {
-    /// Empty where the table only counts this hop.
+    /// This is empty if the table counts the hop but does not name its URL.
     pub url: &'a str,
     pub status: Option<u16>,
     /// The status is a code that stands for a class such as `3xx`.
@@ -28,12 +28,12 @@ pub struct Step<'a> {
     pub is_hsts: bool,
 }
 
-/// What one row says.
+/// The redirects that one row of a table describes.
 #[derive(Debug, PartialEq, Eq)]
 pub struct Chain<'a> {
     /// The row's own URL comes first.
     pub steps: Vec<Step<'a>>,
-    /// The row follows its URL to the end. Otherwise the last step may have a row of its own.
+    /// The row follows its URL to the end. If it does not, the last step may have a row of its own.
     pub is_whole: bool,
     pub is_loop: bool,
     pub inlinks: Option<u32>,
@@ -55,7 +55,7 @@ pub struct ChainColumns {
     final_step: StepColumns,
     hop_count: Option<usize>,
     is_loop: Option<usize>,
-    /// Read only where the columns of the single hops were removed.
+    /// This column is read only if the columns of the single hops were removed from the export.
     has_temporary_hop: Option<usize>,
     inlinks: Option<usize>,
 }
@@ -184,7 +184,8 @@ fn address_in<'a>(record: &Record<'a>, column: Option<usize>) -> &'a str {
     if is_placeholder(cell) || !cell.contains(['/', '.']) { "" } else { cell }
 }
 
-/// A script gives `https://example.com/` as the final URL of `https://example.com`.
+/// Compares URLs as a browser does, because a script gives `https://example.com/` as the final URL of
+/// `https://example.com`.
 fn is_same_address(a: &str, b: &str) -> bool {
     a == b || Base::parse_web(a).zip(Base::parse_web(b)).is_some_and(|(a, b)| a.as_str() == b.as_str())
 }

@@ -13,20 +13,20 @@ use crate::read::refusal::Seems;
 pub struct Ends {
     pub source: Option<usize>,
     pub destination: Option<usize>,
-    /// Further columns of URLs, which are plainly neither end.
+    /// Further columns of URLs, which are plainly neither the source nor the destination.
     pub unread: Vec<usize>,
 }
 
 #[derive(Debug)]
 pub enum Decision {
     Read(&'static Profile, Ends),
-    /// Any of these columns could be the links, or their pages.
+    /// Any of these columns could hold the links or their pages, so the sender is asked.
     Ask(Vec<usize>),
     Map(MapColumns),
     Refuse(Seems),
 }
 
-/// The export whose header this is, where that names both ends and so needs no look at the rows.
+/// Returns the known export that has this header, if the header names both ends and the rows need no look.
 pub fn export_with_both_ends(header: &Header) -> Option<(&'static Profile, Ends)> {
     let mut matching = PROFILES.iter().filter_map(|profile| Some((profile, named_ends(header, profile)?)));
     matching.find(|(_, ends)| ends.source.is_some() && ends.destination.is_some())
@@ -42,7 +42,8 @@ pub fn named_ends(header: &Header, profile: &Profile) -> Option<Ends> {
     Some(Ends { source: required(profile.source)?, destination: required(profile.destination)?, unread: Vec::new() })
 }
 
-/// The ends of an export as its cells bear them out. In Spanish, `Destino` may head the links or their window.
+/// Returns an export's two ends, if its cells bear the header out. In Spanish, `Destino` may head the links or their
+/// target window.
 fn surveyed_ends(header: &Header, survey: &Survey, profile: &Profile) -> Option<Ends> {
     let ends = named_ends(header, profile)?;
     let with_most_links =
@@ -56,7 +57,7 @@ fn surveyed_ends(header: &Header, survey: &Survey, profile: &Profile) -> Option<
     (has_links && !lacks_sources).then_some(ends)
 }
 
-/// Of several, one of numbers comes before one of words.
+/// Returns the column of statuses. If there are several, codes are preferred to words.
 pub fn status_column(header: &Header, survey: &Survey) -> Option<usize> {
     let likely = header.find_each(names::MAYBE_STATUS).filter(|column| survey.columns[*column].is_mostly_statuses());
     let candidates: Vec<usize> = header.find_each(names::STATUS).chain(likely).collect();
@@ -86,12 +87,12 @@ struct Table<'a> {
 }
 
 impl Table<'_> {
-    /// Those that are named so, unless their cells belie it: `Target` may be a window.
+    /// Returns the columns that have one of these names and may hold links. A `Target` column may hold `_blank`.
     fn named(&self, names: Names) -> Vec<usize> {
         self.header.all(names).filter(|column| self.survey.columns[*column].may_hold_links()).collect()
     }
 
-    /// Columns of URLs besides `taken`, without those that only repeat another.
+    /// Returns the columns of URLs that are not in `taken`, without those that only repeat another column.
     fn other_links(&self, taken: &[usize]) -> Vec<usize> {
         let columns = &self.survey.columns;
         let mut found: Vec<usize> = Vec::new();
@@ -107,7 +108,8 @@ impl Table<'_> {
         columns.iter().copied().filter(|column| names::hint(&self.header.names[*column]) == hint).collect()
     }
 
-    /// One column's name is too little to go by, if another could be the link's other end.
+    /// Recognises an export that names only one end. One name is too little evidence if another column could be the
+    /// other end.
     fn export_with_one_end(&self) -> Option<(&'static Profile, Ends)> {
         PROFILES.iter().find_map(|profile| {
             let ends = named_ends(self.header, profile)?;
@@ -120,7 +122,7 @@ impl Table<'_> {
         })
     }
 
-    /// A script's table of the URLs that it asked for, with their statuses and where they led.
+    /// Recognises a script's table of the URLs that it requested, with their statuses and where they led.
     fn as_chains(&self) -> Option<Decision> {
         let ends = [self.named(names::FINAL_URL), self.named(names::REDIRECT_URL)].concat();
         let has_statuses = status_column(self.header, self.survey).or(self.header.find(names::FINAL_STATUS)).is_some();
@@ -175,7 +177,7 @@ impl Table<'_> {
             return Decision::Refuse(Seems::CountsByPage);
         }
         let cells = &self.survey.columns[destination];
-        // Paths under a name that says nothing may be those of files.
+        // Under an unknown heading, paths may be those of files on a disk.
         let is_named = has_named_destination || self.header.is_named(destination, names::SOURCE);
         if source.is_none() && !is_named && cells.web_urls == 0 {
             return Decision::Refuse(Seems::TableWithoutLinks);
@@ -187,7 +189,8 @@ impl Table<'_> {
         Decision::Read(&ANY_TABLE, Ends { source, destination: Some(destination), unread })
     }
 
-    /// In a row of a page and its image, script or canonical, a status is the second one's.
+    /// Returns the column of a page's image, script or canonical, if the row's status belongs to that and not to the
+    /// page.
     fn asset_of(&self, page: usize, others: &[usize]) -> Option<usize> {
         let status = status_column(self.header, self.survey)?;
         let mut assets = others
@@ -195,7 +198,7 @@ impl Table<'_> {
             .copied()
             .filter(|column| *column != page && names::kind_of_asset(&self.header.names[*column]).is_some());
         let (Some(asset), None) = (assets.next(), assets.next()) else { return None };
-        // `URL, Status, Canonical` describes the URL.
+        // In `URL, Status, Canonical`, the status belongs to the URL.
         (self.header.is_named(page, names::SOURCE) || asset < status).then_some(asset)
     }
 
@@ -203,7 +206,8 @@ impl Table<'_> {
         self.survey.columns.iter().any(|column| column.is_numbers())
     }
 
-    /// Whether the figures beside a lone column of URLs are what the table is about. Their shape tells in any language.
+    /// Returns whether the table is about the figures beside its one column of URLs. The cells show this in any
+    /// language.
     fn counts_by_page(&self, urls: usize, is_named_as_links: bool) -> bool {
         let (header, columns) = (self.header, &self.survey.columns);
         let status = status_column(header, self.survey);

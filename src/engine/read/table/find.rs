@@ -18,12 +18,12 @@ use crate::scratch::Blob;
 use crate::words::{Mentions, Note, Outcome, Problem};
 
 const LONGEST_PASTED_HEADER: usize = 2000;
-/// Even where more rows could change no decision, this many are looked at for the notes.
+/// At least this many rows are surveyed, even if no decision needs them, because the notes do.
 const FEWEST_SURVEYED_ROWS: u64 = 200;
 
 pub struct Found {
     pub table: Table,
-    /// The domain line and options above it.
+    /// The domain line and options above the table.
     pub head: Head,
     pub notes: Vec<Note>,
 }
@@ -31,7 +31,7 @@ pub struct Found {
 /// The error is what the file seems to be if it turns out to be nothing else either.
 pub type Finding = Result<Found, Option<Seems>>;
 
-/// How sure a header must be, given what else the text looks like.
+/// How much evidence a header needs, which depends on what else the text could be.
 #[derive(Clone, Copy, Default)]
 pub struct Search {
     pub needs_known_names: bool,
@@ -50,7 +50,7 @@ pub fn find_in_sheet(rows: &Blob, budget: &Budget) -> Outcome<Finding> {
     find(rows, &Sample::of_sheet(rows, budget)?, Search::default(), budget)
 }
 
-/// `profile` is the export, where the JSON around the records has told it.
+/// `profile` is given if the JSON around the records has already shown which export this is.
 pub fn find_in_records(
     rows: &Blob,
     keys: Vec<String>,
@@ -69,7 +69,7 @@ pub fn find_in_records(
     Ok(Found { table, head: Head::default(), notes })
 }
 
-/// Whether a line of a message heads an export that was pasted into it.
+/// Returns whether a line of a message is the header of an export that was pasted into it.
 pub fn is_pasted_header(line: &str) -> bool {
     let names_both_ends = |separator: &u8| {
         let header = Header::new(split(line, *separator));
@@ -118,7 +118,7 @@ fn find(blob: &Blob, sample: &Sample, search: Search, budget: &Budget) -> Outcom
     Ok(Ok(Found { table: Table::new(blob, source, lines_above, &header, layout, budget)?, head, notes }))
 }
 
-/// A sentence has a space after its commas.
+/// Returns whether the text is just a header row. A sentence differs from one by the space after its commas.
 fn is_lone_header(sample: &Sample) -> bool {
     const FEWEST_NAMES: usize = 3;
     let [line] = sample.top.as_slice() else { return false };
@@ -138,7 +138,8 @@ fn survey(blob: &Blob, source: RowSource, lines_above: u64, header: &Header, bud
     let is_export = export_with_both_ends(header).is_some();
     let named_ends: Vec<usize> = header.all(names::SOURCE).chain(header.all(names::DESTINATION)).collect();
     let names_both_ends = header.find(names::SOURCE).is_some() && header.find(names::DESTINATION).is_some();
-    // Only JSON has arrays, and they may first appear anywhere.
+    // Stored rows are surveyed to the end because a JSON array may first appear in any row, and so is a table drawn
+    // with `|`, because all its rows must have one width.
     let may_stop_early = source != RowSource::Stored && source != RowSource::Csv { separator: b'|' };
     source.for_each(blob, lines_above, budget, |record| {
         survey.add(record);
@@ -150,7 +151,7 @@ fn survey(blob: &Blob, source: RowSource, lines_above: u64, header: &Header, bud
     Ok(survey)
 }
 
-/// The settings among the lines above a table, and a note that names the others.
+/// Returns the settings among the lines above a table, and a note that names the other lines.
 fn read_titles(above: &[TopLine]) -> Result<(Head, Option<Note>), Problem> {
     let unpadded = |line: &TopLine| match line.cells.split_first() {
         Some((first, rest)) if rest.iter().all(String::is_empty) => first.clone(),
@@ -158,7 +159,7 @@ fn read_titles(above: &[TopLine]) -> Result<(Head, Option<Note>), Problem> {
     };
     let lines: Vec<String> = above.iter().map(unpadded).collect();
     let mut head = Head::checked(&lines.join("\n"))?;
-    // A URL in a title is no link of the table, so it cannot wait to become one.
+    // An unlabelled URL above a list may be its first link. Above a table, it can only be the site.
     head.domain.iter_mut().for_each(|domain| domain.naming = Naming::Labelled);
     let domain_line = head.domain.as_ref().map(|domain| domain.line);
     let mut titles = Mentions::default();

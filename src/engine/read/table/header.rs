@@ -12,21 +12,22 @@ use crate::read::typed::line::{self, Line};
 use crate::read::typed::{Head, Naming, clean};
 
 const MOST_TITLE_ROWS: usize = 40;
-/// Under unknown names, more than this many rows in five must have the header's width.
+/// Under a header of unknown names, more than this many rows in five must have the header's width.
 const FIFTHS_THAT_FIT: usize = 4;
 const MOST_GROUP_ROWS: usize = 3;
 const LONGEST_NAME: usize = 80;
 
-/// One of the first lines that are not blank.
+/// One of the first lines of a file that are not blank.
 pub struct TopLine {
     pub number: u64,
     pub text: String,
     pub cells: Vec<String>,
 }
 
+/// Where a table starts. Each index is that of a [`TopLine`].
 #[derive(Debug, PartialEq, Eq)]
 pub enum Start {
-    /// The line with this index is a header that has a known name for a link's end.
+    /// The line is a header with a known name for one end of a link.
     KnownHeader(usize),
     UnknownHeader(usize),
     FirstRow(usize),
@@ -36,7 +37,8 @@ pub enum Start {
 
 type Row = Vec<String>;
 
-/// `rows_from(line, first)` gives the sampled rows from index `first` on, split as `line` is.
+/// Finds the header or the first row. `rows_from(line, first)` must return the sampled rows from index `first` on,
+/// split with the separator of `line`.
 pub fn find_start(top: &[TopLine], rows_from: impl Fn(usize, usize) -> Vec<Row>) -> Start {
     let mut links_above = 0;
     for (index, line) in top.iter().enumerate().take(MOST_TITLE_ROWS) {
@@ -58,7 +60,7 @@ pub fn find_start(top: &[TopLine], rows_from: impl Fn(usize, usize) -> Vec<Row>)
         {
             return Start::FirstRow(index);
         } else if line.cells.first().is_some_and(|first| holds_link(first)) {
-            // One may be the domain line.
+            // One link above the header is allowed, since it may be the domain line.
             links_above += 1;
             if links_above > 1 {
                 break;
@@ -91,10 +93,10 @@ fn as_header(header: &Header, rows: &[Row], around: Surroundings) -> Option<Name
         let is_free = !around.is_below_links && !around.is_in_typed_request && !is_title;
         return (is_known && is_free).then_some(Named::Known);
     }
-    // A row of a sheet stops at its last filled cell.
+    // A row may be shorter than the header, because a sheet's rows stop at their last filled cell.
     let fits = |row: &&Row| row.len() == width || (row.len() > 1 && row.len() < width);
     let fitting = rows.iter().filter(fits).count();
-    // A title that spans a group of columns leaves gaps.
+    // A row with gaps may hold titles that each span a group of columns, with the real header further down.
     let rows_of_titles = if filled(&header.names) < width { MOST_GROUP_ROWS } else { 1 };
     let mut of_names = rows.iter().take(rows_of_titles).take_while(|row| is_wider_header(row, 0));
     if of_names.any(|row| is_wider_header(row, filled(&header.names))) {
@@ -103,7 +105,8 @@ fn as_header(header: &Header, rows: &[Row], around: Surroundings) -> Option<Name
     if has_known_header_below(rows) {
         return None;
     }
-    // Search Console's other sheets, such as its queries, are tables too. `site:example.com` there is no domain line.
+    // Search Console's other sheets, such as its queries, are tables too. The query `site:example.com` is no domain
+    // line.
     if SearchColumns::are_named_in(header) {
         return Some(Named::Known);
     }
@@ -120,7 +123,7 @@ fn as_header(header: &Header, rows: &[Row], around: Surroundings) -> Option<Name
     (has_links && is_regular && header.names.iter().all(|name| could_be_name(name))).then_some(Named::Unknown)
 }
 
-/// Whether one of the next rows is the real header: it has no link, and a known name with links below it.
+/// Returns whether one of the next rows is the real header: it has no link, and a known name with links below it.
 fn has_known_header_below(rows: &[Row]) -> bool {
     let above_links = rows.iter().take(MOST_GROUP_ROWS).take_while(|row| !row.iter().any(|cell| holds_link(cell)));
     above_links.filter(|row| filled(row) > 1).any(|row| {
@@ -142,14 +145,14 @@ fn could_be_name(cell: &str) -> bool {
     cell.chars().count() <= LONGEST_NAME && !cell.contains("://")
 }
 
-/// Whether a domain line stands above a line, or just below it.
+/// Returns whether a domain line stands above the line at `index`, or just below it.
 fn is_typed_request(top: &[TopLine], index: usize) -> bool {
     let lines: Vec<&str> = top.iter().take(index + 2).map(|line| line.text.as_str()).collect();
     Head::of(&lines.join("\n")).domain.is_some_and(|domain| domain.naming != Naming::Url)
 }
 
-/// A table with no header is told from a list, whose URLs may hold commas, by its quotes or by
-/// whole URLs after its first column.
+/// Returns whether a line is the first row of a table with no header. The URLs of a list may hold commas too, so a
+/// table must show quotes, or whole URLs after its first column.
 fn is_first_row(line: &TopLine, rows: &[Row]) -> bool {
     let width = line.cells.len();
     let is_quoted = line.text.starts_with('"') && filled(&line.cells) > 1;
@@ -157,7 +160,7 @@ fn is_first_row(line: &TopLine, rows: &[Row]) -> bool {
     width > 1 && rows.len() > 1 && rows.iter().all(|row| row.len() == width) && (is_quoted || (1..width).any(is_urls))
 }
 
-/// Whether a cell is a list's line, bullet and all, and so no column's name.
+/// Returns whether a cell holds a link, even behind a bullet. Such a cell cannot be the name of a column.
 fn holds_link(cell: &str) -> bool {
     is_link(cell) || (cell.contains('/') && matches!(line::parse(&clean(cell)), Line::Link(_) | Line::Links(_)))
 }

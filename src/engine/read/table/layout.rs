@@ -18,7 +18,7 @@ const NAMED_COLUMNS: usize = 10;
 
 type Column = Option<usize>;
 
-/// What becomes of a row whose type is no known one.
+/// How a row of an unknown type is counted.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum UnknownTypes {
     Assets,
@@ -33,7 +33,7 @@ pub struct Layout {
     pub search_columns: Option<SearchColumns>,
     pub responses: Option<ResponsesByPage>,
     pub chain: Option<ChainColumns>,
-    /// Set if the table is a redirect map, or could be one.
+    /// This is set if the table is a redirect map, or could be one.
     pub map: Option<MapColumns>,
     /// Why the rows cannot be read as links. The table is kept, because it may still serve as a map.
     pub refusal: Option<Problem>,
@@ -43,7 +43,7 @@ pub struct Layout {
     /// A word in a cell may stand for a hyperlink that could not be read.
     pub labels_may_hide_links: bool,
     pub destination_name: String,
-    /// Set where the name of the column says that its URLs are no hyperlinks.
+    /// This is set if the destination column's name says that its URLs are not hyperlinks, as `Image URL` does.
     pub asset_kind: Option<RowKind>,
     pub source: Column,
     pub destination: Column,
@@ -72,7 +72,7 @@ pub struct Layout {
 }
 
 impl Layout {
-    /// The layout, and notes on how the table is read.
+    /// Returns the layout for a decision, with notes on how the table is read.
     pub fn of(decision: Decision, header: &Header, survey: &Survey) -> Result<(Self, Vec<Note>), Problem> {
         match decision {
             Decision::Read(profile, ends) => {
@@ -126,7 +126,7 @@ impl Layout {
         let hosts_in = |column: Column| column.map_or(0, |column| survey.columns[column].hosts.len());
         let has_incoming_rows = hosts_in(source) > hosts_in(destination).max(1) && !types.has_crawlers_hyperlink;
         let indexability = find_if(source.is_none(), names::INDEXABILITY_STATUS);
-        // There the status is the source page's.
+        // In a backlink export, and in a file with one row for each page, the status is that of the source page.
         let status = if is_backlinks || joiner.is_some() { None } else { status_column(header, survey) };
         let names_an_asset = source.is_some() && type_column.is_none() && !profile.is_export();
         let search_columns = SearchColumns::find(header, survey);

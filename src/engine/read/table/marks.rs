@@ -5,7 +5,7 @@ use super::layout::Layout;
 use super::record::Record;
 use crate::read::raw::has_mark;
 
-/// By a bit each for nofollow, ugc and sponsored.
+/// Every combination of marks. The index has one bit each for nofollow, ugc and sponsored.
 const RELS: [&str; 8] = [
     "",
     "nofollow",
@@ -17,6 +17,7 @@ const RELS: [&str; 8] = [
     "nofollow ugc sponsored",
 ];
 
+/// Returns the `rel` that a backlink must have had, going by the export's own columns.
 #[inline(never)]
 pub fn rel(record: &Record<'_>, layout: &Layout, is_nofollow: bool) -> &'static str {
     let row_type = record.trimmed(layout.row_type);
@@ -29,7 +30,7 @@ pub fn rel(record: &Record<'_>, layout: &Layout, is_nofollow: bool) -> &'static 
     RELS[marks.iter().enumerate().map(|(bit, is_set)| usize::from(*is_set) << bit).sum::<usize>()]
 }
 
-/// A backlink of the type `image` is a hyperlink around a picture.
+/// Returns whether a backlink's type marks a hyperlink. The type `image` means a hyperlink around a picture.
 pub fn is_text_or_image_link(row_type: &str) -> bool {
     ["text", "image", "img"].into_iter().any(|mark| has_mark(row_type, mark))
 }

@@ -1,4 +1,4 @@
-//! What column names mean, in every export. Names are written as [`key`] leaves them.
+//! What column names mean, in every export. The names here are written in the form that [`key`] returns.
 
 use std::borrow::Cow;
 
@@ -81,7 +81,7 @@ pub const POSITION: Names =
     &["linkposition", "positiondulien", "posicindelenlace", "posizionedellink", "posizionelink", "linklocation"];
 pub const REL: Names = &["rel"];
 pub const TYPE: Names = &["linktype", "type", "tipo", "typ"];
-/// Names that mean a type only if the cells bear that out.
+/// These names mean a type only if the column's cells are known types.
 pub const MAYBE_TYPE: Names = &["kind", "linkkind", "element", "elementtype", "resourcetype"];
 pub const FOLLOW: Names = &["follow", "suivre", "seguir", "folgen", "segui", "dofollow", "isdofollow"];
 pub const NOFOLLOW: Names = &["nofollow", "isnofollow", "flagnofollow", "linksnofollow"];
@@ -144,7 +144,7 @@ pub const FINAL_STATUS: Names = &[
 pub const HOP_COUNT: Names =
     &["numberofredirects", "hops", "hopcount", "redirects", "redirectcount", "numredirects", "chainlength"];
 pub const LOOP: Names = &["loop", "redirectloop", "isloop"];
-/// Besides the usual names of a link's ends, a script may head the URLs that it asked for with one of these.
+/// A script may head the URLs that it requested with one of these, besides the usual names of a link's ends.
 pub const ASKED_URL: Names = &[
     "oldurl",
     "old",
@@ -183,7 +183,7 @@ pub const STATUS: Names = &[
     "result",
     "status",
 ];
-/// Names that mean a status only if the cells bear that out.
+/// These names mean a status only if the column's cells are statuses.
 pub const MAYBE_STATUS: Names = &[
     "response",
     "httpresponse",
@@ -209,13 +209,13 @@ pub const INDEXABILITY_STATUS: Names = &[
 pub const CONTENT_TYPE: Names =
     &["contenttype", "content", "typedecontenu", "tipodecontenido", "inhaltstyp", "tipodicontenuto"];
 pub const STATUS_TEXT: Names = &["status", "status1", "statut", "estado", "respuesta", "stato"];
-/// Numbers that order or describe a row, and count nothing.
+/// The numbers under these names order or describe a row, and do not count anything.
 pub const NOT_COUNTS: Names = &[
     "id", "no", "nr", "n", "num", "number", "index", "row", "line", "priority", "depth", "level", "size", "year",
     "rank", "position",
 ];
 
-/// Words in a longer name, by what they make of a column of URLs.
+/// The words in this list and the next two hint at what a column of URLs with a longer name holds.
 const SOURCE_WORDS: Names = &[
     "source",
     "src",
@@ -309,7 +309,8 @@ pub fn narrow(text: &str) -> Cow<'_, str> {
     text.chars().map(|c| if is_wide(c) { char::from_u32(c as u32 - DISTANCE).unwrap_or(c) } else { c }).collect()
 }
 
-/// The ASCII letters and digits of a text. A letter with a separate accent is left out, as its composed form is.
+/// Returns a text's ASCII letters and digits, in lower case. A letter with a combining accent is left out, as its
+/// composed form is.
 pub fn plain_letters(text: &str) -> impl Iterator<Item = char> {
     let is_accent = |c: &char| ('\u{300}'..='\u{36f}').contains(c);
     let with_next = text.chars().zip(text.chars().skip(1).chain([' ']));
@@ -318,12 +319,13 @@ pub fn plain_letters(text: &str) -> impl Iterator<Item = char> {
         .map(|(c, _)| c.to_ascii_lowercase())
 }
 
-/// A name without its case, spaces and punctuation. Accented letters go too, since their encoding varies.
+/// Returns a name in lower case, without spaces and punctuation. Accented letters are dropped too, since their encoding
+/// varies.
 pub fn key(name: &str) -> String {
     plain_letters(&narrow(name)).collect()
 }
 
-/// The keys of a name's words, which may be joined as in `src_url` or `srcUrl`.
+/// Returns the [`key`] of each word in a name. Words may be joined, as in `src_url` or `srcUrl`.
 pub fn words(name: &str) -> Vec<String> {
     let mut spaced = String::new();
     for c in narrow(name).chars() {
@@ -355,7 +357,7 @@ pub fn hint(name: &str) -> Hint {
     }
 }
 
-/// The kind of URL under a name such as `Image URL`.
+/// Returns the kind of URL in a column with a name such as `Image URL`.
 pub fn kind_of_asset(name: &str) -> Option<RowKind> {
     if has_word(name, &["canonical"]) {
         return Some(RowKind::Canonical);
@@ -363,12 +365,12 @@ pub fn kind_of_asset(name: &str) -> Option<RowKind> {
     (has_word(name, EMBEDDED_WORDS) && !has_word(name, &["link"])).then_some(RowKind::Embedded)
 }
 
-/// True of `Final Destination`, which is no end beside a plain `Destination`.
+/// Returns true for a name such as `Final Destination`, which is used only if there is no plain `Destination`.
 pub fn may_name_a_destination(name: &str) -> bool {
     has_word(name, DESTINATION_WORDS) && !has_word(name, &["anchor", "text", "title"])
 }
 
-/// Whether a name is in a language whose headings are known here.
+/// Returns whether a name is in a language whose headings are listed here.
 pub fn has_known_word(name: &str) -> bool {
     let lists = [
         SOURCE,
@@ -398,7 +400,7 @@ impl Header {
         Self { keys: names.iter().map(|name| key(name)).collect(), names }
     }
 
-    /// The column with the first of these names that is there.
+    /// Returns the column that has the earliest of these names.
     pub fn find(&self, names: Names) -> Option<usize> {
         names.iter().find_map(|name| self.find_one(name))
     }
@@ -407,7 +409,7 @@ impl Header {
         self.keys.iter().position(|key| key == name)
     }
 
-    /// Each column with one of these names, in the order of the names.
+    /// Returns each column that has one of these names, in the order of the names.
     pub fn find_each(&self, names: Names) -> impl Iterator<Item = usize> {
         names.iter().flat_map(move |name| (0..self.keys.len()).filter(move |column| self.keys[*column] == *name))
     }

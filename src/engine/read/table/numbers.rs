@@ -1,14 +1,14 @@
-//! Figures as spreadsheets and dashboards write them, in any locale.
+//! Parses figures as spreadsheets and dashboards write them, in any locale.
 
 use super::names::narrow;
 
 const DIGITS_IN_A_GROUP: usize = 3;
 const SUFFIXES: [(char, f64); 3] = [('k', 1e3), ('K', 1e3), ('M', 1e6)];
 const BEST_RATING: f64 = 100.0;
-/// `1.1K` is not exactly 1,100 in binary.
+/// A count may be this far from a whole number, because `1.1K` is not exactly 1,100 in binary.
 const ROUNDING_ERROR: f64 = 1e-6;
 
-/// A whole number, such as `1,234`, `12.00` or `1.2K`. `12.5` and `<10` are none.
+/// Parses a whole number, such as `1,234`, `12.00` or `1.2K`. Returns `None` for `12.5` and `<10`.
 pub fn count(cell: &str) -> Option<u32> {
     cell.parse().ok().or_else(|| {
         let number = number(cell).filter(|number| *number <= f64::from(u32::MAX))?;
@@ -16,7 +16,7 @@ pub fn count(cell: &str) -> Option<u32> {
     })
 }
 
-/// A rating is at most 100, so a mark in it is always the decimal one.
+/// Parses a rating. It is at most 100, so a dot or a comma in it is always the decimal mark.
 pub fn rating(cell: &str) -> Option<u8> {
     let rating: f64 = cell.replace(',', ".").parse().ok()?;
     (0.0..=BEST_RATING).contains(&rating).then_some(rating.round() as u8)
@@ -36,7 +36,8 @@ pub fn number(cell: &str) -> Option<f64> {
     plain.parse::<f64>().ok().filter(|_| is_grouped).map(|number| number * factor)
 }
 
-/// Whether the last mark separates thousands, as in `1,200` and `1.200.000`, but not in `0.125` or `1,200.000`.
+/// Returns whether the mark at offset `at` separates thousands, as in `1,200` and `1.200.000`, but not in `0.125` or
+/// `1,200.000`.
 fn ends_a_group(digits: &str, at: usize) -> bool {
     let (before, from_mark) = digits.split_at(at);
     let other_mark = if from_mark.starts_with('.') { ',' } else { '.' };

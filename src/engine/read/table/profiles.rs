@@ -8,10 +8,10 @@ use crate::read::shape::Evidence;
 pub struct Profile {
     pub format: &'static str,
     pub evidence: Evidence,
-    /// Empty where the export has no such column.
+    /// The names that the source column may have. The list is empty if the export has no such column.
     pub source: Names,
     pub destination: Names,
-    /// One of these must be there too, where the two ends alone are too common to tell by.
+    /// If the names of the two ends are too common to identify the export, one of these columns must be there too.
     pub marks: Names,
     /// Links stand as the page wrote them.
     pub is_as_written: bool,
@@ -19,9 +19,9 @@ pub struct Profile {
     pub has_start_row: bool,
     /// Lines that start with `# ` are the tool's own remarks.
     pub has_comments: bool,
-    /// One cell holds all the links of a page, with this between them.
+    /// If one cell holds all the links of a page, this text stands between them.
     pub joiner: Option<&'static str>,
-    /// Its rows are only the links that redirect, so it is a selection of a crawl.
+    /// The export lists only the links that redirect, so it is a part of a crawl.
     pub lists_only_redirects: bool,
     pub note: Option<&'static str>,
 }
@@ -58,19 +58,19 @@ const fn backlinks(format: &'static str, source: Names, destination: Names, mark
 
 pub static ANY_TABLE: Profile = export("table", Evidence::EitherEnd, &[], &[], &[]);
 
-/// Known by the shape of its rows.
+/// Search Console's table of pages, which is recognised by what its columns hold.
 pub static SEARCH_FIGURES: Profile = export("search_console_pages", Evidence::NearlyAllRows, &[], &[], &[]);
 
-/// Known by its headings. It gets no report of its own.
+/// A redirect map, which is recognised by its headings and gets no report of its own.
 pub static REDIRECT_MAP: Profile = export("redirect_map", Evidence::Nothing, &[], &[], &[]);
 
-/// Known by the JSON around its rows.
+/// SiteOne's export, which is recognised by the JSON around its rows.
 pub static SITEONE: Profile = Profile {
     note: Some("SiteOne has one row for each URL, not for each link: every row was counted, images and scripts too."),
     ..export("siteone", Evidence::NearlyAllRows, &[], &["url"], &[])
 };
 
-/// The first match wins.
+/// The exports that are recognised by their header. The first match wins.
 pub static PROFILES: &[Profile] = &[
     Profile {
         lists_only_redirects: true,
@@ -122,7 +122,7 @@ pub static PROFILES: &[Profile] = &[
     },
 ];
 
-/// Reports with no link rows, by the first cells of one of their lines.
+/// Summaries that have no rows of links, recognised by the first cells of one of their lines.
 pub static SUMMARIES: &[(Names, Seems)] = &[
     (&["sitecrawled"], Seems::CrawlOverview),
     (&["targetpage", "incominglinks"], Seems::SearchConsoleCounts),

@@ -18,7 +18,7 @@ use crate::words::{Outcome, Problem};
 #[derive(Debug)]
 pub struct Table {
     pub source: RowSource,
-    /// The header and the title rows above it.
+    /// The number of lines above the first row: the header, and any titles above it.
     pub lines_above: u64,
     pub width: usize,
     pub layout: Layout,
@@ -43,7 +43,7 @@ impl Table {
         Ok(Self { source, lines_above, width: header.names.len(), layout })
     }
 
-    /// `None` unless it is a text that can be cut at line ends.
+    /// Returns `None` unless the table is CSV text, which can be cut into chunks at line ends.
     pub fn chunk_reader(&self) -> Option<CsvReader<'_>> {
         match self.source {
             _ if self.layout.refusal.is_some() => None,
@@ -69,7 +69,7 @@ impl Table {
         Ok(rows.finish())
     }
 
-    /// Gives nothing, unless it is Search Console's table of pages.
+    /// Calls `take` for each row, if this is Search Console's table of pages.
     pub fn read_figures(&self, blob: &Blob, budget: &Budget, mut take: impl FnMut(PageFigures<'_>)) -> Outcome<()> {
         let Some(columns) = self.layout.search_columns else { return Ok(()) };
         self.source.for_each(blob, self.lines_above, budget, |record| {
@@ -83,7 +83,8 @@ impl Table {
         self.layout.profile.has_comments && record.get(0).starts_with("# ") && record.len() < self.width
     }
 
-    /// Some exports leave a field off some rows, so `short_width`, which was seen before, is no damage.
+    /// Refuses a row that is cut short or has too many cells. Some exports leave a field off some rows, so a row as
+    /// short as an earlier one (`short_width`) is not damaged.
     #[cold]
     fn check_width(&self, record: &Record<'_>, separator: u8, short_width: Option<usize>) -> Result<(), Problem> {
         let line = record.line;
@@ -91,7 +92,7 @@ impl Table {
         if record.is_unterminated && (is_short || record.lacks_last_quoted_field()) {
             return Err(Problem::corrupt(say!("line {} breaks off", line)));
         }
-        // No URL holds a tab, so there a further cell is only a remark.
+        // A URL cannot hold a tab, so with tabs a further cell is only a remark and the link is still certain.
         if separator != b'\t' && (self.width..record.len()).any(|column| !record.get(column).trim().is_empty()) {
             return Err(Problem::invalid(say!(
                 "Line {} has {} cells, but the header has {}, so its link cannot be told. \
@@ -110,7 +111,7 @@ pub struct CsvReader<'a> {
     table: &'a Table,
     splitter: CsvSplitter,
     rows: Rows<'a>,
-    /// The cells of the last row that had fewer than the header.
+    /// The number of cells in the last row that had fewer than the header.
     short_width: Option<usize>,
 }
 

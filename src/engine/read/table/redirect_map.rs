@@ -1,4 +1,4 @@
-//! A redirect map: a table of old addresses, each with the new one that it should lead to.
+//! Recognises a redirect map: a table of old addresses, each with the new one that it should lead to.
 
 use super::ends::status_column;
 use super::names::{self, Header, Names};
@@ -13,9 +13,10 @@ const NEW_WORDS: Names = &[
     "new", "neu", "neue", "neuer", "nieuw", "nieuwe", "nouveau", "nouvelle", "nueva", "nova", "nuovo", "nuova", "ny",
     "nowy",
 ];
-/// Beside a column of old addresses, these head the new ones too.
+/// Beside a column of old addresses, these words also head the new ones.
 const TARGET_WORDS: Names = &["target", "destination", "to", "redirect", "canonical", "ziel", "cible", "destino"];
-/// These head the old addresses only beside one of [`NEW_WORDS`]. A crawler has `Original Url` beside `Redirect URL`.
+/// These words head the old addresses only beside one of [`NEW_WORDS`], because a crawler's export has `Original Url`
+/// beside `Redirect URL`.
 const ONLY_WITH_NEW: Names = &["original", "current", "existing"];
 
 #[derive(Debug, Clone, Copy)]
@@ -25,7 +26,7 @@ pub struct MapColumns {
 }
 
 impl MapColumns {
-    /// The columns of a table whose headings say that it is a map, such as `old_url` and `new_url`.
+    /// Returns the columns of a table whose headings say that it is a map, such as `old_url` and `new_url`.
     pub fn by_heading(header: &Header, survey: &Survey) -> Option<Self> {
         let columns = || 0..header.names.len();
         let has_word = |column: usize, words: Names| names::has_word(&header.names[column], words);
@@ -35,7 +36,7 @@ impl MapColumns {
             columns().find(|column| *column != old && has_word(*column, words) && may_be_new(*column))
         };
         columns().filter(|column| survey.columns[*column].is_mostly_links()).find_map(|old| {
-            // A list of fixes has old and new links too, and the pages that hold them.
+            // A table that also names source pages is a list of fixes, and not a map.
             let has_pages =
                 header.all(names::SOURCE).any(|column| column != old && survey.columns[column].is_mostly_links());
             let new = if has_word(old, OLD_WORDS) || header.is_named(old, &["redirectfrom"]) {
@@ -47,7 +48,8 @@ impl MapColumns {
         })
     }
 
-    /// The columns of any other table with two columns of addresses and no statuses. Beside a check, that is a map too.
+    /// Returns the columns of any table with two columns of addresses and no statuses. Sent with a redirect check, such
+    /// a table is a map too.
     pub fn by_shape(header: &Header, survey: &Survey) -> Option<Self> {
         let addresses: Vec<usize> =
             (0..header.names.len()).filter(|column| survey.columns[*column].is_mostly_links()).collect();
@@ -58,13 +60,14 @@ impl MapColumns {
         let is_crawl = survey.type_column().is_some_and(|(_, types)| types.has_crawlers_hyperlink);
         let is_reversed = header.is_named(second, names::SOURCE);
         let (old, new) = if is_reversed { (second, first) } else { (first, second) };
-        // Beside old paths, a column of 301 is the kind of each rule. No crawler writes its pages as paths.
+        // Beside old paths, a column of 301s gives the kind of each rule. It is not a crawl, since crawlers write whole
+        // URLs.
         let has_rules = status.is_some_and(Column::is_only_redirects) && survey.columns[old].web_urls == 0;
         ((has_rules || !has_statuses) && !is_crawl).then_some(Self { old, new })
     }
 }
 
-/// The answer to a map that has no check beside it.
+/// Returns the refusal of a map that was sent without a redirect check.
 pub fn refusal() -> Problem {
     Problem::no_links(
         "This is a redirect map, which has no links to count. To check the redirects, crawl its old URLs as a list \

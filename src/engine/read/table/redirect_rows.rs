@@ -6,13 +6,14 @@ use crate::budget::Budget;
 use crate::scratch::Blob;
 use crate::words::Outcome;
 
+/// A table that is read as a redirect check or as a redirect map, and not as links.
 pub struct RedirectRows<'a> {
     pub(in crate::read) table: &'a Table,
     pub(in crate::read) blob: &'a Blob,
 }
 
 impl RedirectRows<'_> {
-    /// Whether it is a table of URLs with statuses, and so could be a check.
+    /// Returns whether this is a table of URLs with statuses, and so could be a redirect check.
     pub fn has_chains(&self) -> bool {
         let layout = &self.table.layout;
         layout.source.is_none() && layout.chain.as_ref().is_some_and(|columns| columns.has_statuses())
@@ -22,7 +23,7 @@ impl RedirectRows<'_> {
         self.table.layout.map.is_some()
     }
 
-    /// Gives each row's line and chain.
+    /// Calls `take` with each row's line and chain.
     pub fn read_chains(&self, budget: &Budget, mut take: impl FnMut(u64, Chain<'_>) -> Outcome<()>) -> Outcome<()> {
         let Some(columns) = &self.table.layout.chain else { return Ok(()) };
         self.table.source.for_each(self.blob, self.table.lines_above, budget, |record| {
@@ -30,7 +31,7 @@ impl RedirectRows<'_> {
         })
     }
 
-    /// Gives each row's old and new address, as they are written.
+    /// Calls `take` with each row's old and new address, as they are written.
     pub fn read_map(&self, budget: &Budget, mut take: impl FnMut(&str, &str) -> Outcome<()>) -> Outcome<()> {
         let Some(columns) = self.table.layout.map else { return Ok(()) };
         self.table.source.for_each(self.blob, self.table.lines_above, budget, |record| {

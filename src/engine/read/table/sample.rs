@@ -10,19 +10,22 @@ use crate::read::lines::{Lines, TextLine};
 use crate::scratch::Blob;
 use crate::words::Outcome;
 
+/// A sample ends at this many lines or bytes.
 const LINES: usize = 200;
 const BYTES: usize = 1 << 20;
-/// However long they are, these are needed to see a header and its rows.
+/// A sample has at least this many lines, however long they are, so that it shows a header and its rows.
 const FEWEST_LINES: usize = 3;
+/// At most this much of a line is split into cells.
 const SPLIT_BYTES: usize = 1 << 16;
 pub const SEPARATORS: [u8; 4] = *b"|,;\t";
-/// For a table of one column, where a comma is part of the URL.
+/// This control character stands in for the separator of a table with one column, in which a comma is part of the URL.
 const NO_SEPARATOR: u8 = 0x1f;
 
+/// The first lines of a file, each split by the separator that gives it the most cells.
 #[derive(Default)]
 pub struct Sample {
     pub top: Vec<TopLine>,
-    /// One for each line.
+    /// For each line, how the table's rows would be read if that line were its header.
     pub sources: Vec<RowSource>,
 }
 
@@ -64,7 +67,7 @@ impl Sample {
         self.top.len() < LINES && (bytes < BYTES || self.top.len() < FEWEST_LINES)
     }
 
-    /// The rows from index `first` on, split as the line at `index` is, as far as they are whole.
+    /// Returns the complete rows from index `first` on, split with the separator of the line at `index`.
     pub fn rows_from(&self, index: usize, first: usize, budget: &Budget) -> Vec<Vec<String>> {
         let lines = self.top.get(first..).unwrap_or_default();
         let RowSource::Csv { separator } = self.sources[index] else {
@@ -80,7 +83,7 @@ impl Sample {
         rows
     }
 
-    /// Whether the first line is a whole header inside one pair of quotes.
+    /// Returns whether every line, the header included, stands whole inside one pair of quotes.
     pub fn has_rows_in_quotes(&self) -> bool {
         let is_quoted_row = |line: &TopLine| match line.cells.as_slice() {
             [only] => line.text.starts_with('"') && widest_split(only, &SEPARATORS).1.len() > 1,
@@ -91,7 +94,7 @@ impl Sample {
     }
 }
 
-/// Excel's `sep=;`.
+/// Reads Excel's `sep=;` line.
 fn declared_separator(line: &str) -> Option<u8> {
     match line.trim_matches('"').as_bytes() {
         [b's' | b'S', b'e' | b'E', b'p' | b'P', b'=', separator, ..] if separator.is_ascii() => Some(*separator),
@@ -105,7 +108,7 @@ fn widest_split(line: &str, separators: &[u8]) -> (u8, Vec<String>) {
     widest.filter(|(_, cells)| cells.len() > 1).unwrap_or_else(|| (NO_SEPARATOR, split(line, NO_SEPARATOR)))
 }
 
-/// A line with an odd quote belongs to a cell of several lines.
+/// Returns whether all cells of a line are empty. A lone quote is not empty: it belongs to a cell of several lines.
 fn is_empty_row(line: &str) -> bool {
     let is_empty = |cell: &str| matches!(cell.trim(), "" | "\"\"");
     line.split(SEPARATORS.map(char::from)).all(is_empty)

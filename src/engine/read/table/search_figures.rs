@@ -1,4 +1,4 @@
-//! Search Console's table of pages, also as Looker Studio and spreadsheets pass it on.
+//! Recognises Search Console's table of pages, also in the forms in which Looker Studio and spreadsheets pass it on.
 
 use super::ends::status_column;
 use super::names::{self, Header, Names};
@@ -47,17 +47,17 @@ const IMPRESSIONS: Names = &[
     "曝光",
     "노출",
 ];
-/// These make a heading with "clicks" in it a rate or a change.
+/// These parts show that a heading with "clicks" in it is a rate or a change.
 const NOT_A_COUNT: Names = &["ctr", "rate", "taux", "tasa", "率", "률", "diff", "%", "δ"];
 
 const EARLIER_PERIOD: Names = &["prev", "prior", "last year", "vorherig", "précédent", "anterior", "precedent"];
 
-/// One row.
+/// One row of the table.
 pub struct PageFigures<'a> {
     pub url: &'a str,
     pub clicks: u32,
     pub impressions: u32,
-    /// A figure that could not be read, and so stands as 0.
+    /// The text of a figure that could not be read, and was taken as 0.
     pub unreadable: Option<&'a str>,
 }
 
@@ -69,7 +69,7 @@ pub struct SearchColumns {
 }
 
 impl SearchColumns {
-    /// The page, and perhaps a query.
+    /// At most two columns stand before the figures: the page, and perhaps a query.
     const MOST_TEXTS: usize = 2;
 
     pub fn find(header: &Header, survey: &Survey) -> Option<Self> {
@@ -87,7 +87,7 @@ impl SearchColumns {
         first_with(header, CLICKS).is_some() && first_with(header, IMPRESSIONS).is_none()
     }
 
-    /// Says which period was used, if the table has two.
+    /// Returns a note that says which period was used, if the table has two.
     pub fn note(self, header: &Header) -> Option<Note> {
         let with_clicks =
             header.names.iter().filter(|name| CLICKS.iter().any(|part| name.to_lowercase().contains(part)));
@@ -99,7 +99,8 @@ impl SearchColumns {
         by_heading(header).is_some()
     }
 
-    /// In a language that is not known, the order tells: clicks, impressions and their rate, each once a period.
+    /// Finds the columns by their order, for headings in an unknown language: clicks, impressions and their rate, each
+    /// once for each period.
     fn by_position(url: usize, header: &Header, survey: &Survey) -> Option<(usize, usize)> {
         if header.names.iter().any(|name| names::has_known_word(name)) {
             return None;
@@ -121,7 +122,7 @@ impl SearchColumns {
     }
 }
 
-/// The first column whose heading has one of `parts`. Of two periods, one that is headed as the earlier comes last.
+/// Returns the first column whose heading has one of `parts`. A column headed as the earlier period is the last choice.
 fn first_with(header: &Header, parts: Names) -> Option<usize> {
     let has_any = |column: usize, parts: Names| {
         let name = header.names[column].to_lowercase();
@@ -131,7 +132,7 @@ fn first_with(header: &Header, parts: Names) -> Option<usize> {
     counts.min_by_key(|column| has_any(*column, EARLIER_PERIOD))
 }
 
-/// The columns of clicks and impressions.
+/// Returns the columns of clicks and impressions.
 fn by_heading(header: &Header) -> Option<(usize, usize)> {
     first_with(header, CLICKS)
         .zip(first_with(header, IMPRESSIONS))

@@ -14,7 +14,7 @@ pub enum RowSource {
     Csv {
         separator: u8,
     },
-    /// A sheet's or JSON's rows, in the form of [`super::stored`].
+    /// The rows of a sheet or of JSON, as [`RowWriter`] stored them.
     Stored,
 }
 
@@ -51,7 +51,7 @@ impl RowSource {
         Ok(())
     }
 
-    /// The rows as a spreadsheet pastes them, for a sheet into which a list was typed.
+    /// Returns the rows as the text that a spreadsheet would paste, for a sheet into which a list was typed.
     pub fn as_pasted(self, blob: &Blob, budget: &Budget) -> Outcome<Blob> {
         let mut text = Spool::new(budget);
         let mut lines_written = 0;

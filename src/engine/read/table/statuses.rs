@@ -1,8 +1,8 @@
-//! What a cell says of a URL's status: a code, a class such as `4xx`, or a checker's word.
+//! Reads what a table says about a URL's status: a code, a class such as `4xx`, or a checker's word.
 
 use super::names::Names;
 
-/// Statuses that a column of counts would hardly keep to.
+/// A column that holds only these numbers is one of statuses, and hardly one of counts.
 pub const USUAL_CODES: [u16; 18] =
     [200, 204, 301, 302, 303, 304, 307, 308, 400, 401, 403, 404, 410, 429, 500, 502, 503, 504];
 /// The words that link checkers start a status with, and the code that says the same.
@@ -41,13 +41,13 @@ const CLASS_WORDS: [(u16, Names); 3] = [
     (404, &["client error", "error", "failed", "fehler", "erreur"]),
     (500, &["server error", "internal server error", "bad gateway", "service unavailable"]),
 ];
-/// These say that there is no status, as an empty cell does.
+/// These phrases say that there is no status, as an empty cell does.
 const NOT_CHECKED: Names =
     &["not crawled", "not checked", "unchecked", "skipped", "excluded", "ignored", "filtered", "blocked by robots"];
 /// Each class by its first digit, with the code that the audit judges it by. That code is never shown.
 const CLASSES: [(u8, u16); 4] = [(b'2', 200), (b'3', REDIRECT_CLASS), (b'4', 404), (b'5', 500)];
 pub const REDIRECT_CLASS: u16 = 300;
-/// These need no note to say how they were read.
+/// These words are so plain that no note says how they were read.
 const PLAIN_WORDS: Names = &["ok", "broken"];
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -84,7 +84,7 @@ impl StatusCell {
         }
     }
 
-    /// How a note says that it was read.
+    /// Returns the words in which a note says how the cell was read.
     pub fn meaning(self) -> &'static str {
         match self.code() {
             Some(0) => "no response",
@@ -105,7 +105,7 @@ impl StatusCell {
     }
 }
 
-/// `404`, `404 Not Found`, and a spreadsheet's `404.0`, `404,00` or `4.04E+02`.
+/// Parses `404`, `404 Not Found`, and a spreadsheet's `404.0`, `404,00` or `4.04E+02`.
 pub fn code(cell: &str) -> Option<u16> {
     let digits = cell.bytes().take_while(u8::is_ascii_digit).count();
     let (whole, rest) = cell.split_at_checked(digits)?;
@@ -118,7 +118,7 @@ pub fn code(cell: &str) -> Option<u16> {
     code.filter(|code| matches!(code, 0 | 100..=999))
 }
 
-/// One word of a cell such as `Not Found (404)` or `Client error (4xx)`.
+/// Parses one word of a cell such as `Not Found (404)` or `Client error (4xx)`.
 fn code_or_class(word: &str) -> Option<StatusCell> {
     match word.as_bytes() {
         [digit, b'x' | b'0', b'x'] => {

@@ -11,6 +11,8 @@ use crate::read::blob::Spool;
 use crate::scratch::{Blob, ReadSeek};
 use crate::words::Outcome;
 
+/// Writes rows to scratch space. A row is its line, its number of cells, the end of each cell, and then the cells'
+/// text.
 pub struct RowWriter<'a> {
     spool: Spool<'a>,
     bytes: Vec<u8>,

@@ -1,4 +1,4 @@
-//! What each column holds, counted over the rows, so that their order decides nothing.
+//! Counts what each column holds over many rows, so that the order of the rows decides nothing.
 
 use std::hash::BuildHasher;
 
@@ -14,35 +14,36 @@ use crate::link::host::starts_with_host;
 use crate::read::typed::are_mostly_links;
 use crate::read::typed::words::{is_cell_error, is_page_name};
 
-/// They join the URLs of a chain of redirects, which is no link.
+/// A cell with one of these arrows is a chain of redirects, and not a link.
 const ARROWS: [&str; 4] = [" → ", " -> ", " => ", " > "];
 const COUNTED_HOSTS: usize = 16;
 
+/// The cells of one column, counted by kind.
 #[derive(Debug, Clone, Default)]
 pub struct Column {
     pub filled: u64,
-    /// URLs, paths and the names of pages.
+    /// Cells that hold a URL, a path or the name of a page.
     pub links: u64,
     pub web_urls: u64,
-    /// Hosts with nothing behind them, and words with a slash.
+    /// Cells that hold a bare host, or a word with a slash.
     pub maybe_links: u64,
     pub numbers: u64,
-    /// Cells of several words that are none of the above.
+    /// Cells of several words that are neither links nor numbers.
     pub phrases: u64,
     pub has_arrays: bool,
     pub has_percentages: bool,
-    /// Of the cells that are whole numbers.
+    /// The sum of the cells that are whole numbers.
     pub sum: u64,
-    /// The first few different hosts of its URLs.
+    /// The first few different hosts among the column's URLs.
     pub hosts: Vec<String>,
-    /// Its heading is one that statuses may have.
+    /// The column's heading is one that statuses may have.
     may_be_status: bool,
     statuses: u64,
-    /// Of those, the ones that a redirect rule can answer with.
+    /// Statuses that a redirect rule can answer with: 3xx and 410.
     rule_statuses: u64,
     statuses_in_words: u64,
     row_numbers: u64,
-    /// Equal for two columns with the same cells.
+    /// This hash is equal for two columns with the same cells.
     pub digest: u64,
 }
 
@@ -55,7 +56,7 @@ impl Column {
         self.links + self.maybe_links > 0
     }
 
-    /// Whether it holds links, and little besides.
+    /// Returns whether the column holds links, and little else.
     pub fn is_a_list_of_links(&self) -> bool {
         let links = self.links + self.maybe_links;
         let remarks = self.phrases + self.numbers;
@@ -75,7 +76,7 @@ impl Column {
         self.filled > 0 && self.statuses == self.filled
     }
 
-    /// As numbers, or as a checker's words.
+    /// Returns whether most cells are statuses, as codes or as a checker's words.
     pub fn is_mostly_statuses(&self) -> bool {
         2 * (self.statuses + self.statuses_in_words) > self.filled
     }
@@ -136,7 +137,7 @@ fn is_link_or_page(cell: &str) -> bool {
     has_web_scheme(cell) || cells::is_link(cell) || is_address() || is_formula()
 }
 
-/// Whether a cell has text that is no address.
+/// Returns whether a cell has text that is not an address.
 pub fn is_label(cell: &str) -> bool {
     !is_placeholder(cell) && !is_link_or_page(cell) && cell != "#"
 }
@@ -145,7 +146,7 @@ pub fn is_placeholder(cell: &str) -> bool {
     cell.trim_matches(['-', '`', ':', '+']).is_empty() || is_cell_error(cell) || cell.eq_ignore_ascii_case("n/a")
 }
 
-/// `1,234.5`, `1 234` and `7.3%`, but not a date.
+/// Returns true for `1,234.5`, `1 234` and `7.3%`, but not for a date.
 pub fn is_number(cell: &str) -> bool {
     let digits = cell.trim_start_matches(['-', '+', '<']).trim_end_matches(['%', 'k', 'K', 'M']).trim();
     let is_part = |c: char| c.is_ascii_digit() || matches!(c, '.' | ',' | ' ' | '\u{a0}' | '\u{202f}' | '\'' | '’');
@@ -154,7 +155,7 @@ pub fn is_number(cell: &str) -> bool {
     digits.starts_with(|c: char| c.is_ascii_digit()) && digits.chars().all(is_part) && !is_dotted_date
 }
 
-/// Which kinds of value a column of types has.
+/// Which kinds of value a column of row types holds.
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Types {
     pub has_crawlers_hyperlink: bool,
@@ -183,10 +184,10 @@ impl Types {
 #[derive(Debug, Clone, Default)]
 pub struct Survey {
     pub columns: Vec<Column>,
-    /// Each column that is named like one of types.
+    /// Each column whose name says that it may hold row types.
     types: Vec<(usize, Types)>,
     pub rows: u64,
-    /// Rows with another number of cells than the header.
+    /// The rows that have more or fewer cells than the header.
     pub misfits: u64,
 }
 
@@ -201,12 +202,12 @@ impl Survey {
         Self { columns: columns.collect(), types, ..Self::default() }
     }
 
-    /// The first column that has a known type in any row.
+    /// Returns the first column that has a known type in any row.
     pub fn type_column(&self) -> Option<(usize, Types)> {
         self.types.iter().copied().find(|(_, types)| types.are_known())
     }
 
-    /// Whether further rows can no longer change how types are read.
+    /// Returns whether further rows can no longer change how types are read.
     pub fn are_types_settled(&self) -> bool {
         self.types.is_empty() || self.types.iter().any(|(_, types)| types.has_crawlers_hyperlink)
     }

@@ -8,9 +8,10 @@ pub enum Answer {
     NotFound,
 }
 
+/// What differs between static hosts. The manual of inputs names the source of each host's values.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Host {
-    /// `None` where the folder does not say which host it is made for.
+    /// This is `None` if the folder does not show which host it is made for.
     pub name: Option<&'static str>,
     /// The answer to `/name`, where there is only `name.html`.
     pub without_ending: Answer,

@@ -34,7 +34,7 @@ const ROUTING_WORDS: [&str; 6] =
 pub const FUNCTION_FOLDERS: [&str; 2] = ["api", "functions"];
 const FUNCTION_ENDINGS: [&str; 8] = [".js", ".mjs", ".ts", ".jsx", ".tsx", ".py", ".go", ".rb"];
 
-/// Whether a file of this name is read for its routing. `web/page/folders.js` has the same list.
+/// Returns whether a file of this name is read for its routing. `web/page/folders.js` has the same list.
 pub fn is_settings_file(name: &str) -> bool {
     let own = [REDIRECTS, NETLIFY_TOML, VERCEL_JSON, WORKER_ROUTES];
     own.iter().chain(&WRANGLER_FILES).chain(&OTHER_SETTINGS).any(|known| *known == name)
@@ -48,7 +48,7 @@ pub struct Routing {
     pub unread: Option<Unread>,
     /// The files that showed the host or gave rules.
     used_files: Vec<String>,
-    /// The settings that do not parse.
+    /// The settings file that did not parse, if any.
     invalid_file: Option<String>,
 }
 
@@ -117,7 +117,7 @@ struct Reader<'a> {
 }
 
 impl Reader<'_> {
-    /// The first host that fits is the one.
+    /// Tries each host in turn, and takes the first that fits.
     fn read_all(&mut self) -> Outcome<()> {
         let content = self.content;
         let mut has_forced_rule = false;
@@ -215,7 +215,7 @@ impl Reader<'_> {
         Ok(())
     }
 
-    /// The paths that the code in a folder of functions answers, such as `/go/*` for `functions/go/[slug].js`.
+    /// Returns the paths that a folder of functions answers, such as `/go/*` for `functions/go/[slug].js`.
     /// The folder may be at or above the top of the site, and its functions answer below `served_at`.
     fn functions(&self, folder: &str, served_at: &str) -> Option<Unread> {
         let path_of = |file: &String| {
@@ -232,7 +232,8 @@ impl Reader<'_> {
         (!include.is_empty()).then(|| Unread { file: folder.to_owned(), include, exclude: Vec::new() })
     }
 
-    /// Apache and IIS also read the settings in each folder of the site, for the paths in that folder.
+    /// Looks for routing in [`OTHER_SETTINGS`]. Apache and IIS also read such a file in each folder of the site, for
+    /// the paths in that folder.
     fn find_other_routing(&mut self) -> Outcome<()> {
         let content = self.content;
         let is_other_settings = |path: &str| OTHER_SETTINGS.contains(&path.rsplit('/').next().unwrap_or_default());

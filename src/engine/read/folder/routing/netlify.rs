@@ -1,4 +1,4 @@
-//! The rules of `netlify.toml`, and of `_redirects`, which Cloudflare and GitLab read too.
+//! Reads the rules of `netlify.toml`, and of `_redirects`, which Cloudflare and GitLab use too.
 
 use serde::Deserialize;
 
@@ -31,7 +31,7 @@ pub struct Settings {
 
 #[derive(Deserialize)]
 pub struct EdgeFunction {
-    /// `None` where a regular expression gives its paths.
+    /// This is `None` if a regular expression gives the function's paths.
     pub path: Option<String>,
 }
 
@@ -61,7 +61,7 @@ pub fn add_redirects_file(text: &str, home: &Base, rules: &mut Rules) -> bool {
 }
 
 impl Written {
-    /// A line is `from [query=value...] to [status[!]] [Condition=value...]`.
+    /// Parses a line, which is `from [query=value...] to [status[!]] [Condition=value...]`.
     fn of_line(from: &str, rest: &[&str]) -> Option<Self> {
         let queries = rest.iter().take_while(|word| word.contains('=') && !word.contains('/')).count();
         let (to, after) = rest.get(queries..)?.split_first()?;
@@ -76,7 +76,7 @@ impl Written {
         })
     }
 
-    /// A rule for another origin than the site's is left out.
+    /// Adds the rule, unless it is for another origin than the site's.
     fn add_to(&self, rules: &mut Rules, line: u64, home: &Base) {
         let own_path = self.from.strip_prefix(home.origin()).filter(|path| path.starts_with('/'));
         if own_path.is_none() && has_web_scheme(&self.from) {

@@ -8,7 +8,7 @@ use super::source::Source;
 use crate::link::Sieve;
 use crate::words::Mentions;
 
-/// Each pattern is compiled, so further ones count as not understood.
+/// Compiling a pattern takes time and memory, so any beyond this many count as not understood.
 const MOST_PATTERNS: usize = 50_000;
 /// A longer target could grow a path without bound as its placeholders are filled in.
 const LONGEST_TARGET_BYTES: usize = 2000;
@@ -25,14 +25,14 @@ pub enum Action {
 
 #[derive(Debug)]
 pub struct Rule {
-    /// Its line in `_redirects`, or its place in the list of another file.
+    /// The rule's line in `_redirects`, or its place in the list of another file.
     pub line: u64,
     pub source: Source,
     pub target: String,
     pub status: u16,
-    /// It applies only to some queries, visitors or host names.
+    /// The rule applies only to some queries, visitors or host names.
     pub has_conditions: bool,
-    /// It applies even where a file has its path.
+    /// The rule applies even where a file has its path.
     pub is_forced: bool,
 }
 
@@ -81,16 +81,17 @@ impl<'a> Match<'a> {
 #[derive(Debug, Default)]
 pub struct Rules {
     pub all: Vec<Rule>,
-    /// The indexes of the rules for one path, under that path without a closing slash.
+    /// The indexes of the rules for one exact path, by that path without a closing slash.
     by_path: HashMap<String, Vec<usize>>,
-    /// It is made at the first look, once all rules are added.
+    /// This finds the rules with patterns that may match. It is built at the first search, when all rules have been
+    /// added.
     with_patterns: OnceLock<Sieve>,
     patterns: usize,
     pub not_understood: Mentions,
 }
 
 impl Rules {
-    /// `rule` is `None` if the text that is `written` could not be parsed.
+    /// Adds a rule. If `rule` is `None`, the text `written` could not be parsed, and a note will name it.
     pub fn add(&mut self, rule: Option<Rule>, written: &str) {
         let has_room = |rule: &Rule| rule.source.exact_path().is_some() || self.patterns < MOST_PATTERNS;
         match rule.filter(|rule| has_room(rule) && rule.target.len() <= LONGEST_TARGET_BYTES) {
@@ -108,7 +109,7 @@ impl Rules {
         }
     }
 
-    /// The rules that match a decoded path, in the order in which they were written.
+    /// Returns the rules that match a decoded path, in the order in which they were written.
     pub fn matching(&self, path: &str, is_wanted: impl Fn(&Rule) -> bool) -> Vec<Match<'_>> {
         if self.all.is_empty() {
             return Vec::new();

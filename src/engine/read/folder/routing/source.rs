@@ -1,4 +1,4 @@
-//! The paths that a rule applies to. Each host's syntax is translated into a regular expression.
+//! Parses and matches the paths that a rule applies to. Each host's syntax is translated into a regular expression.
 
 use percent_encoding::percent_decode_str;
 use regex_lite::{Regex, RegexBuilder, escape};
@@ -13,9 +13,9 @@ pub struct Source {
     regex: Option<Regex>,
     /// The literal texts before, between and after its placeholders. Every match holds them all.
     pieces: Vec<String>,
-    /// One for each group of the regular expression.
+    /// There is one placeholder for each group of the regular expression.
     placeholders: Vec<Placeholder>,
-    /// It ends in a wildcard, as `/shop/*` does.
+    /// The pattern ends in a wildcard, as `/shop/*` does.
     pub is_catch_all: bool,
     pub ignores_closing_slash: bool,
 }
@@ -73,7 +73,7 @@ impl Source {
         Some(Self { is_catch_all, ..builder.finish()? })
     }
 
-    /// The one path that it matches, unless it is a pattern.
+    /// Returns the one path that matches, or `None` if there are placeholders.
     pub fn exact_path(&self) -> Option<&str> {
         self.regex.is_none().then_some(&self.start)
     }
@@ -82,13 +82,13 @@ impl Source {
         &self.pieces
     }
 
-    /// The path that every match is at or below, without a closing slash.
+    /// Returns the path that every match is at or below, without a closing slash.
     pub fn folder(&self) -> &str {
         let whole_segments = self.exact_path().or(self.start.rsplit_once('/').map(|(folder, _)| folder));
         whole_segments.unwrap_or_default().trim_end_matches('/')
     }
 
-    /// If `path` matches, gives `target` with each `:name` and `$1` replaced by its part of the path.
+    /// If `path` matches, returns `target` with each `:name` and `$1` replaced by its part of the path.
     pub fn fill(&self, target: &str, path: &str) -> Option<String> {
         let Some(regex) = &self.regex else { return (self.start == path).then(|| target.to_owned()) };
         let groups = regex.captures(path)?;
@@ -115,7 +115,7 @@ impl Source {
         Some(filled)
     }
 
-    /// The number of the group that the start of a target stands for, and the rest of the target.
+    /// If `target` starts with a placeholder, returns the number of its group and the rest of the target.
     fn placeholder_at<'t>(&self, target: &'t str) -> Option<(usize, &'t str)> {
         if let Some(number) = target.strip_prefix('$') {
             return Some((number.get(..1)?.parse().ok()?, number.get(1..)?));

@@ -1,4 +1,4 @@
-//! The routing of `vercel.json`.
+//! Reads the routing of `vercel.json`.
 
 use serde::Deserialize;
 use serde::de::IgnoredAny;
@@ -55,7 +55,7 @@ impl Settings {
         }
     }
 
-    /// Whether it routes requests by other means than `redirects` and `rewrites`.
+    /// Returns whether the settings route requests by other means than `redirects` and `rewrites`.
     pub fn has_other_routes(&self) -> bool {
         let may_answer = |route: &Route| route.status.map_or(route.dest.is_some(), |status| status < 400);
         self.bulk_redirects_path.is_some() || self.routes.iter().any(may_answer)
@@ -74,7 +74,7 @@ pub struct UrlStyle {
 }
 
 impl UrlStyle {
-    /// The path to which this one is redirected, if any.
+    /// Returns the path to which `path` is redirected, if any.
     pub fn redirect(self, path: &str) -> Option<String> {
         let bare = path.strip_suffix('/').unwrap_or(path);
         if self.drops_html {
