@@ -75,7 +75,7 @@ impl Recognised {
         Self { reader, blob, head: Head::default(), notes: Vec::new(), text_file: None }
     }
 
-    pub fn table(found: table::Found, rows: Blob) -> Self {
+    pub fn table(found: table::FoundTable, rows: Blob) -> Self {
         Self { head: found.head, notes: found.notes, ..Self::new(Reader::Table(found.table.into()), rows) }
     }
 

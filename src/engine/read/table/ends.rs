@@ -17,6 +17,12 @@ pub struct Ends {
     pub unread: Vec<usize>,
 }
 
+impl Ends {
+    pub fn only_destination(column: usize) -> Self {
+        Self { source: None, destination: Some(column), unread: Vec::new() }
+    }
+}
+
 #[derive(Debug)]
 pub enum Decision {
     Read(&'static Profile, Ends),
@@ -68,12 +74,9 @@ pub fn status_column(header: &Header, survey: &Survey) -> Option<usize> {
 
 pub fn decide(header: &Header, survey: &Survey) -> Decision {
     if let Some(columns) = SearchColumns::find(header, survey) {
-        return Decision::Read(
-            &SEARCH_FIGURES,
-            Ends { source: None, destination: Some(columns.url), unread: Vec::new() },
-        );
+        return Decision::Read(&SEARCH_FIGURES, Ends::only_destination(columns.url));
     }
-    let table = Table { header, survey };
+    let table = SurveyedTable { header, survey };
     let with_both_ends = PROFILES.iter().find_map(|profile| Some((profile, surveyed_ends(header, survey, profile)?)));
     match with_both_ends.or_else(|| table.export_with_one_end()) {
         Some((profile, ends)) => Decision::Read(profile, ends),
@@ -81,12 +84,12 @@ pub fn decide(header: &Header, survey: &Survey) -> Decision {
     }
 }
 
-struct Table<'a> {
+struct SurveyedTable<'a> {
     header: &'a Header,
     survey: &'a Survey,
 }
 
-impl Table<'_> {
+impl SurveyedTable<'_> {
     /// Returns the columns that have one of these names and may hold links. A `Target` column may hold `_blank`.
     fn named(&self, names: Names) -> Vec<usize> {
         self.header.all(names).filter(|column| self.survey.columns[*column].may_hold_links()).collect()
@@ -130,7 +133,7 @@ impl Table<'_> {
         let [start] = starts[..] else { return None };
         // Any other column of pages could hold the links' sources.
         let has_pages = !self.hinted(&self.other_links(&[&ends[..], &starts].concat()), Hint::Source).is_empty();
-        let only_start = Ends { source: None, destination: Some(start), unread: Vec::new() };
+        let only_start = Ends::only_destination(start);
         (!ends.is_empty() && has_statuses && !has_pages).then_some(Decision::Read(&ANY_TABLE, only_start))
     }
 
@@ -223,8 +226,8 @@ impl Table<'_> {
             return !figures.is_empty();
         }
         // With a status, an anchor or a final URL, each row is something that was checked or linked.
-        if (0..columns.len()).any(is_status) || header.find(&["anchor", "anchortext", "linktext", "finalurl"]).is_some()
-        {
+        let describes_links = header.find(&["anchor", "anchortext", "linktext", "finalurl"]).is_some();
+        if describes_links || (0..columns.len()).any(is_status) {
             return false;
         }
         let has_text = |index: usize| index != urls && columns[index].filled > 0 && !columns[index].is_numbers();

@@ -2,12 +2,11 @@
 
 use super::cells::is_link;
 use super::ends::{self, Decision, export_with_both_ends};
-use super::header::{Start, TopLine, find_start};
+use super::header::{SEPARATORS, Sample, Start, TopLine, find_start, split};
 use super::layout::Layout;
 use super::names::{self, Header};
 use super::profiles::Profile;
 use super::reader::Table;
-use super::sample::{SEPARATORS, Sample, split};
 use super::search_figures::SearchColumns;
 use super::source::RowSource;
 use super::survey::Survey;
@@ -21,15 +20,15 @@ const LONGEST_PASTED_HEADER: usize = 2000;
 /// At least this many rows are surveyed, even if no decision needs them, because the notes do.
 const FEWEST_SURVEYED_ROWS: u64 = 200;
 
-pub struct Found {
+pub struct FoundTable {
     pub table: Table,
     /// The domain line and options above the table.
     pub head: Head,
     pub notes: Vec<Note>,
 }
 
-/// The error is what the file seems to be if it turns out to be nothing else either.
-pub type Finding = Result<Found, Option<Seems>>;
+/// The result of a search for a table. If there is none, the error may say what the file seems to be instead.
+pub type SearchResult = Result<FoundTable, Option<Seems>>;
 
 /// How much evidence a header needs, which depends on what else the text could be.
 #[derive(Clone, Copy, Default)]
@@ -38,7 +37,7 @@ pub struct Search {
     pub needs_export: bool,
 }
 
-pub fn find_in_text(blob: &Blob, search: Search, budget: &Budget) -> Outcome<Finding> {
+pub fn find_in_text(blob: &Blob, search: Search, budget: &Budget) -> Outcome<SearchResult> {
     let sample = Sample::of_text(blob, budget)?;
     if sample.has_rows_in_quotes() {
         return Err(Seems::RowsInQuotes.into());
@@ -46,7 +45,7 @@ pub fn find_in_text(blob: &Blob, search: Search, budget: &Budget) -> Outcome<Fin
     find(blob, &sample, search, budget)
 }
 
-pub fn find_in_sheet(rows: &Blob, budget: &Budget) -> Outcome<Finding> {
+pub fn find_in_sheet(rows: &Blob, budget: &Budget) -> Outcome<SearchResult> {
     find(rows, &Sample::of_sheet(rows, budget)?, Search::default(), budget)
 }
 
@@ -56,7 +55,7 @@ pub fn find_in_records(
     keys: Vec<String>,
     profile: Option<&'static Profile>,
     budget: &Budget,
-) -> Outcome<Found> {
+) -> Outcome<FoundTable> {
     let header = Header::new(keys);
     let survey = survey(rows, RowSource::Stored, 0, &header, budget)?;
     let known = profile.and_then(|profile| Some(Decision::Read(profile, ends::named_ends(&header, profile)?)));
@@ -66,7 +65,7 @@ pub fn find_in_records(
     };
     let (layout, notes) = Layout::of(decision, &header, &survey)?;
     let table = Table::new(rows, RowSource::Stored, 0, &header, layout, budget)?;
-    Ok(Found { table, head: Head::default(), notes })
+    Ok(FoundTable { table, head: Head::default(), notes })
 }
 
 /// Returns whether a line of a message is the header of an export that was pasted into it.
@@ -80,7 +79,7 @@ pub fn is_pasted_header(line: &str) -> bool {
     line.len() < LONGEST_PASTED_HEADER && present.any(names_both_ends)
 }
 
-fn find(blob: &Blob, sample: &Sample, search: Search, budget: &Budget) -> Outcome<Finding> {
+fn find(blob: &Blob, sample: &Sample, search: Search, budget: &Budget) -> Outcome<SearchResult> {
     let (index, has_header) = match find_start(&sample.top, |index, first| sample.rows_from(index, first, budget)) {
         Start::Refused(seems) => return Err(seems.into()),
         Start::KnownHeader(index) => (index, true),
@@ -115,7 +114,7 @@ fn find(blob: &Blob, sample: &Sample, search: Search, budget: &Budget) -> Outcom
     let (layout, mut notes) = Layout::of(decision, &header, &survey)?;
     let (head, titles) = read_titles(&sample.top[..index])?;
     notes.extend(titles);
-    Ok(Ok(Found { table: Table::new(blob, source, lines_above, &header, layout, budget)?, head, notes }))
+    Ok(Ok(FoundTable { table: Table::new(blob, source, lines_above, &header, layout, budget)?, head, notes }))
 }
 
 /// Returns whether the text is just a header row. A sentence differs from one by the space after its commas.
@@ -134,7 +133,6 @@ fn looks_like_a_table(sample: &Sample) -> bool {
 /// Reads every row, unless the rest can no longer change the decision.
 fn survey(blob: &Blob, source: RowSource, lines_above: u64, header: &Header, budget: &Budget) -> Outcome<Survey> {
     let mut survey = Survey::new(header);
-
     let is_export = export_with_both_ends(header).is_some();
     let named_ends: Vec<usize> = header.all(names::SOURCE).chain(header.all(names::DESTINATION)).collect();
     let names_both_ends = header.find(names::SOURCE).is_some() && header.find(names::DESTINATION).is_some();
@@ -145,8 +143,8 @@ fn survey(blob: &Blob, source: RowSource, lines_above: u64, header: &Header, bud
         survey.add(record);
         let all_hold_links = || named_ends.iter().all(|column| survey.columns[*column].may_hold_links());
         let are_ends_settled = is_export || (names_both_ends && all_hold_links());
-
-        Ok(!(may_stop_early && survey.rows >= FEWEST_SURVEYED_ROWS && are_ends_settled && survey.are_types_settled()))
+        let is_enough = may_stop_early && survey.rows >= FEWEST_SURVEYED_ROWS;
+        Ok(!(is_enough && are_ends_settled && survey.are_types_settled()))
     })?;
     Ok(survey)
 }

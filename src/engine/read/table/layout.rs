@@ -1,15 +1,16 @@
 //! What each column of a table means.
 
-use super::by_page::ResponsesByPage;
-use super::cells::ITEM_JOINER;
+use super::cells::{ITEM_JOINER, is_yes};
 use super::chains::ChainColumns;
 use super::ends::{Decision, Ends, status_column};
 use super::names::{self, Header, Names};
 use super::profiles::{Profile, REDIRECT_MAP};
+use super::record::Record;
 use super::redirect_map::{self, MapColumns};
 use super::search_figures::SearchColumns;
+use super::statuses::ResponsesByPage;
 use super::survey::Survey;
-use crate::read::raw::RowKind;
+use crate::read::raw::{RowKind, has_mark};
 use crate::read::shape::{Evidence, Kind, Shape};
 use crate::say;
 use crate::words::{Note, Problem, Sentence, quote, some_of};
@@ -102,7 +103,7 @@ impl Layout {
     }
 
     fn only_as_map(columns: MapColumns, refusal: Problem, header: &Header, survey: &Survey) -> Self {
-        let ends = Ends { source: None, destination: Some(columns.old), unread: Vec::new() };
+        let ends = Ends::only_destination(columns.old);
         Self { map: Some(columns), refusal: Some(refusal), ..Self::new(&REDIRECT_MAP, &ends, header, survey) }
     }
 
@@ -129,6 +130,7 @@ impl Layout {
         // In a backlink export, and in a file with one row for each page, the status is that of the source page.
         let status = if is_backlinks || joiner.is_some() { None } else { status_column(header, survey) };
         let names_an_asset = source.is_some() && type_column.is_none() && !profile.is_export();
+        let asset_column = destination.filter(|_| names_an_asset);
         let search_columns = SearchColumns::find(header, survey);
         let kind = if search_columns.is_some() { Kind::SearchFigures } else { Kind::Rows };
         Self {
@@ -158,11 +160,7 @@ impl Layout {
             images_are_links: is_backlinks || has_incoming_rows,
             labels_may_hide_links: false,
             destination_name: destination.or(source).map(|column| header.names[column].clone()).unwrap_or_default(),
-            asset_kind: if names_an_asset {
-                destination.and_then(|column| names::kind_of_asset(&header.names[column]))
-            } else {
-                None
-            },
+            asset_kind: asset_column.and_then(|column| names::kind_of_asset(&header.names[column])),
             source,
             destination,
             anchor: find(names::ANCHOR),
@@ -235,4 +233,32 @@ fn status_text_column(status: usize, header: &Header, survey: &Survey) -> Column
 
 fn listed(header: &Header, columns: &[usize]) -> Sentence {
     some_of(columns.iter().take(NAMED_COLUMNS).map(|column| &header.names[*column]), columns.len() as u64)
+}
+
+/// Every combination of marks. The index has one bit each for nofollow, ugc and sponsored.
+const RELS: [&str; 8] = [
+    "",
+    "nofollow",
+    "ugc",
+    "nofollow ugc",
+    "sponsored",
+    "nofollow sponsored",
+    "ugc sponsored",
+    "nofollow ugc sponsored",
+];
+
+/// Returns the `rel` that a backlink must have had, going by the export's own columns.
+#[inline(never)]
+pub fn backlink_rel(record: &Record<'_>, layout: &Layout, is_nofollow: bool) -> &'static str {
+    let row_type = record.trimmed(layout.row_type);
+    let is_marked = |column: Option<usize>, mark: &str| is_yes(record.trimmed(column)) || has_mark(row_type, mark);
+    let nofollow = usize::from(is_nofollow || has_mark(row_type, "nofollow"));
+    let ugc = usize::from(is_marked(layout.ugc, "ugc"));
+    let sponsored = usize::from(is_marked(layout.sponsored, "sponsored"));
+    RELS[nofollow | ugc << 1 | sponsored << 2]
+}
+
+/// Returns whether a backlink's type marks a hyperlink. The type `image` means a hyperlink around a picture.
+pub fn is_text_or_image_link(row_type: &str) -> bool {
+    ["text", "image", "img"].into_iter().any(|mark| has_mark(row_type, mark))
 }

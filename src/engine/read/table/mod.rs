@@ -3,7 +3,6 @@
 //! [`header`] finds where the table starts, [`survey`] what its columns hold, and [`ends`] and [`layout`] what they
 //! mean. [`rows`] then turns each row into links.
 
-mod by_page;
 mod cells;
 mod chains;
 mod csv;
@@ -11,7 +10,6 @@ mod ends;
 mod find;
 mod header;
 mod layout;
-mod marks;
 mod names;
 mod numbers;
 mod profiles;
@@ -19,24 +17,19 @@ mod quoted;
 mod reader;
 mod record;
 mod redirect_map;
-mod redirect_rows;
 mod rows;
-mod sample;
 mod search_figures;
 mod source;
 mod statuses;
-mod stored;
 mod survey;
 
 pub use cells::{ITEM_JOINER, hyperlink_formula};
 pub use chains::{Chain, MOST_HOPS};
-pub use find::{Found, Search, find_in_records, find_in_sheet, find_in_text, is_pasted_header};
+pub use find::{FoundTable, Search, find_in_records, find_in_sheet, find_in_text, is_pasted_header};
 pub use names::key;
 pub use profiles::SITEONE;
-pub use reader::{CsvReader, Table};
-pub use redirect_rows::RedirectRows;
+pub use reader::{CsvReader, RedirectRows, Table};
 pub use search_figures::PageFigures;
-pub use source::RowSource;
+pub use source::{RowSource, RowWriter};
 pub use statuses::code as status;
-pub use stored::RowWriter;
 pub use survey::is_label;

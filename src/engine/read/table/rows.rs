@@ -2,8 +2,7 @@
 
 use super::cells::{self, ITEM_JOINER, RowType, hyperlink_formula, is_link};
 use super::chains::ChainColumns;
-use super::layout::{Layout, UnknownTypes};
-use super::marks;
+use super::layout::{self, Layout, UnknownTypes};
 use super::numbers;
 use super::quoted::Quoted;
 use super::record::Record;
@@ -120,7 +119,7 @@ impl<'a> Rows<'a> {
         let is_marked_nofollow =
             self.is_unfollowed.meaning_in(record) || self.is_nofollow.meaning_in(record) || is_typed_nofollow;
         if layout.shape.evidence != Evidence::SourcePages && rel.is_empty() && layout.joiner.is_none() {
-            rel = marks::rel(record, layout, is_marked_nofollow);
+            rel = layout::backlink_rel(record, layout, is_marked_nofollow);
         }
         let status_cell = self.status(record);
         let status = status_cell.code();
@@ -278,7 +277,7 @@ impl<'a> Rows<'a> {
             RowType::CrawlersHyperlink | RowType::Hyperlink => RowKind::Hyperlink,
             RowType::Empty => self.layout.asset_kind.unwrap_or(RowKind::Hyperlink),
             RowType::Asset(RowKind::Embedded) | RowType::Unknown
-                if self.layout.images_are_links && marks::is_text_or_image_link(written()) =>
+                if self.layout.images_are_links && layout::is_text_or_image_link(written()) =>
             {
                 RowKind::Hyperlink
             }

@@ -1,23 +1,21 @@
 //! Works out which host a built site is made for, and reads that host's settings.
 
-mod hosts;
 mod netlify;
 mod rules;
 mod source;
 mod vercel;
 
-use hosts::Host;
-pub use hosts::{Answer, GITHUB_PAGES};
-pub use rules::{Action, Match, Rule, Rules};
 use serde::Deserialize;
-use vercel::UrlStyle;
 
-use super::files::FolderFiles;
+use self::vercel::UrlStyle;
 use crate::budget::Budget;
 use crate::link::{Base, Pattern};
+use crate::read::folder::files::FolderFiles;
 use crate::say;
 use crate::scratch::Blob;
 use crate::words::{Note, Outcome, Sentence, quote};
+
+pub use rules::{Action, Match, RedirectRules, Rule};
 
 const REDIRECTS: &str = "_redirects";
 const NETLIFY_TOML: &str = "netlify.toml";
@@ -27,7 +25,7 @@ const WORKER: &str = "_worker.js";
 const WORKER_ROUTES: &str = "_routes.json";
 /// The settings of servers and hosts whose rules are not read.
 const OTHER_SETTINGS: [&str; 4] = [".htaccess", "web.config", "firebase.json", "staticwebapp.config.json"];
-/// Any of these words in such a file shows that it routes requests.
+/// Any of these words in one of [`OTHER_SETTINGS`] shows that the file routes requests.
 const ROUTING_WORDS: [&str; 6] =
     ["redirect", "rewriterule", "\"rewrite", "<rewrite", "fallbackresource", "navigationfallback"];
 /// The folders in which Vercel and Cloudflare look for code that answers requests.
@@ -44,7 +42,7 @@ pub fn is_settings_file(name: &str) -> bool {
 pub struct Routing {
     pub host: Host,
     pub url_style: UrlStyle,
-    pub rules: Rules,
+    pub rules: RedirectRules,
     pub unread: Option<Unread>,
     /// The files that showed the host or gave rules.
     used_files: Vec<String>,
@@ -61,7 +59,7 @@ pub struct Unread {
 }
 
 impl Unread {
-    fn of(file: &str, paths: &[&str]) -> Self {
+    fn new(file: &str, paths: &[&str]) -> Self {
         Self { file: file.to_owned(), include: paths.iter().map(|path| Pattern::new(path)).collect(), exclude: vec![] }
     }
 
@@ -84,8 +82,8 @@ struct WorkerRoutes {
 impl Routing {
     pub fn of(content: &FolderFiles, home: &Base, budget: &Budget) -> Outcome<Self> {
         let (url_style, rules, used_files) = Default::default();
-        let routing = Self { host: hosts::UNKNOWN, url_style, rules, unread: None, used_files, invalid_file: None };
-        let mut reader = Reader { content, home, budget, routing };
+        let routing = Self { host: UNKNOWN, url_style, rules, unread: None, used_files, invalid_file: None };
+        let mut reader = SettingsReader { content, home, budget, routing };
         reader.read_all()?;
         Ok(reader.routing)
     }
@@ -109,14 +107,14 @@ impl Routing {
     }
 }
 
-struct Reader<'a> {
+struct SettingsReader<'a> {
     content: &'a FolderFiles,
     home: &'a Base,
     budget: &'a Budget,
     routing: Routing,
 }
 
-impl Reader<'_> {
+impl SettingsReader<'_> {
     /// Tries each host in turn, and takes the first that fits.
     fn read_all(&mut self) -> Outcome<()> {
         let content = self.content;
@@ -130,16 +128,16 @@ impl Reader<'_> {
         if let Some((name, file)) = content.nearest(NETLIFY_TOML) {
             self.read_netlify(name, file)?;
         } else if has_forced_rule {
-            self.routing.host = hosts::NETLIFY;
+            self.routing.host = NETLIFY;
         } else if let Some((name, file)) = content.nearest(VERCEL_JSON) {
             self.read_vercel(name, file)?;
         } else if wrangler.is_some() || has_worker || content.files.contains_key(WORKER_ROUTES) {
             self.read_cloudflare(wrangler, has_worker)?;
         } else if content.files.contains_key("CNAME") {
             self.routing.used_files.push("CNAME".to_owned());
-            self.routing.host = hosts::GITHUB_PAGES;
+            self.routing.host = GITHUB_PAGES;
         } else if self.home.host().ends_with(".github.io") {
-            self.routing.host = hosts::GITHUB_PAGES;
+            self.routing.host = GITHUB_PAGES;
         } else {
             // A site on Cloudflare Pages needs no settings file for its functions.
             self.routing.unread = self.functions("functions/", "");
@@ -159,52 +157,52 @@ impl Reader<'_> {
     }
 
     fn give_up_on(&mut self, name: &str) {
-        self.routing.unread = Some(Unread::of(name, &["*"]));
+        self.routing.unread = Some(Unread::new(name, &["*"]));
         self.routing.invalid_file = Some(name.to_owned());
     }
 
     fn read_netlify(&mut self, name: &str, file: &Blob) -> Outcome<()> {
-        self.routing.host = hosts::NETLIFY;
+        self.routing.host = NETLIFY;
         let Ok(settings) = toml::from_str::<netlify::Settings>(&self.use_file(name, file)?) else {
             self.give_up_on(name);
             return Ok(());
         };
         settings.add_rules(self.home, &mut self.routing.rules);
         let paths: Vec<&str> = settings.edge_functions.iter().map(|edge| edge.path.as_deref().unwrap_or("*")).collect();
-        self.routing.unread = (!paths.is_empty()).then(|| Unread::of(name, &paths));
+        self.routing.unread = (!paths.is_empty()).then(|| Unread::new(name, &paths));
         Ok(())
     }
 
     fn read_vercel(&mut self, name: &str, file: &Blob) -> Outcome<()> {
         let Ok(settings) = serde_json::from_str::<vercel::Settings>(&self.use_file(name, file)?) else {
-            self.routing.host = hosts::VERCEL_WITH_CLEAN_URLS;
+            self.routing.host = VERCEL_WITH_CLEAN_URLS;
             self.give_up_on(name);
             return Ok(());
         };
         // Vercel serves the pages of a Next.js build without their ending, whatever the settings say.
         let is_clean = settings.clean_urls || self.content.has_folder("_next");
-        self.routing.host = if is_clean { hosts::VERCEL_WITH_CLEAN_URLS } else { hosts::VERCEL };
+        self.routing.host = if is_clean { VERCEL_WITH_CLEAN_URLS } else { VERCEL };
         self.routing.url_style = settings.url_style();
         let not_understood_before = self.routing.rules.not_understood.count;
         settings.add_rules(&mut self.routing.rules);
-        self.routing.unread =
-            if settings.has_other_routes() || self.routing.rules.not_understood.count > not_understood_before {
-                Some(Unread::of(name, &["*"]))
-            } else {
-                self.functions("api/", "/api")
-            };
+        let has_unread_rules = self.routing.rules.not_understood.count > not_understood_before;
+        self.routing.unread = if settings.has_other_routes() || has_unread_rules {
+            Some(Unread::new(name, &["*"]))
+        } else {
+            self.functions("api/", "/api")
+        };
         Ok(())
     }
 
     fn read_cloudflare(&mut self, wrangler: Option<(&str, &Blob)>, has_worker: bool) -> Outcome<()> {
-        self.routing.host = hosts::CLOUDFLARE;
+        self.routing.host = CLOUDFLARE;
         let mut worker = has_worker.then_some(WORKER);
         if let Some((name, file)) = wrangler {
             let text = self.use_file(name, file)?;
             let names_script = text.contains("\"main\"") || text.lines().any(|line| line.starts_with("main"));
             worker = worker.or(names_script.then_some(name));
         }
-        self.routing.unread = worker.map(|file| Unread::of(file, &["*"])).or_else(|| self.functions("functions/", ""));
+        self.routing.unread = worker.map(|file| Unread::new(file, &["*"])).or_else(|| self.functions("functions/", ""));
         if let Some(file) = self.content.files.get(WORKER_ROUTES)
             && let Ok(routes) = serde_json::from_str::<WorkerRoutes>(&self.use_file(WORKER_ROUTES, file)?)
             && let Some(unread) = &mut self.routing.unread
@@ -242,10 +240,49 @@ impl Reader<'_> {
             let mut lines = text.lines().filter(|line| !line.trim_start().starts_with('#'));
             if lines.any(|line| ROUTING_WORDS.iter().any(|word| line.contains(word))) {
                 let folder = path.trim_start_matches("../").rsplit_once('/').map(|(folder, _)| format!("/{folder}"));
-                let unread = self.routing.unread.get_or_insert_with(|| Unread::of(path, &[]));
+                let unread = self.routing.unread.get_or_insert_with(|| Unread::new(path, &[]));
                 unread.include.push(Pattern::new(&format!("{}/*", folder.unwrap_or_default())));
             }
         }
         Ok(())
     }
 }
+
+/// What a host answers to a URL whose path has no file of exactly that name.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Answer {
+    File,
+    Redirect,
+    NotFound,
+}
+
+/// What differs between static hosts. The manual of inputs names the source of each host's values.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Host {
+    /// This is `None` if the folder does not show which host it is made for.
+    pub name: Option<&'static str>,
+    /// The answer to `/name`, where there is only `name.html`.
+    pub without_ending: Answer,
+    /// The answer to `/name/`, where there is only `name.html`.
+    pub with_slash: Answer,
+    /// The answer to a page's path in another letter case.
+    pub other_case: Answer,
+    /// A redirect applies even where a file has its path.
+    pub redirects_win: bool,
+}
+
+/// Gives the most lenient of the usual hosts' answers, so that an error is true on all of them.
+/// Letter case is the exception, because only Netlify forgives it.
+const UNKNOWN: Host = Host {
+    name: None,
+    without_ending: Answer::File,
+    with_slash: Answer::Redirect,
+    other_case: Answer::NotFound,
+    redirects_win: false,
+};
+const NETLIFY: Host = Host { name: Some("Netlify"), other_case: Answer::Redirect, ..UNKNOWN };
+const VERCEL: Host =
+    Host { name: Some("Vercel"), without_ending: Answer::NotFound, with_slash: Answer::NotFound, ..UNKNOWN };
+const VERCEL_WITH_CLEAN_URLS: Host = Host { without_ending: Answer::File, with_slash: Answer::File, ..VERCEL };
+const CLOUDFLARE: Host = Host { name: Some("Cloudflare"), redirects_win: true, ..UNKNOWN };
+pub const GITHUB_PAGES: Host = Host { name: Some("GitHub Pages"), with_slash: Answer::NotFound, ..UNKNOWN };

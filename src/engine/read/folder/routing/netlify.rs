@@ -2,8 +2,8 @@
 
 use serde::Deserialize;
 
-use super::rules::{Rule, Rules};
-use super::source::Source;
+use super::rules::{RedirectRules, Rule};
+use super::source::SourcePattern;
 use crate::link::{Base, has_web_scheme};
 
 const USUAL_STATUS: u16 = 301;
@@ -36,7 +36,7 @@ pub struct EdgeFunction {
 }
 
 impl Settings {
-    pub fn add_rules(&self, home: &Base, rules: &mut Rules) {
+    pub fn add_rules(&self, home: &Base, rules: &mut RedirectRules) {
         for (number, written) in (1..).zip(&self.redirects) {
             written.add_to(rules, number, home);
         }
@@ -44,7 +44,7 @@ impl Settings {
 }
 
 /// Adds the rules of a `_redirects` file. Returns whether any is forced, which only Netlify allows.
-pub fn add_redirects_file(text: &str, home: &Base, rules: &mut Rules) -> bool {
+pub fn add_redirects_file(text: &str, home: &Base, rules: &mut RedirectRules) -> bool {
     let mut has_forced_rule = false;
     for (line, text) in (1..).zip(text.lines().flat_map(|line| line.split('\r'))) {
         let words: Vec<&str> = text.split_whitespace().take_while(|word| !word.starts_with('#')).collect();
@@ -77,7 +77,7 @@ impl Written {
     }
 
     /// Adds the rule, unless it is for another origin than the site's.
-    fn add_to(&self, rules: &mut Rules, line: u64, home: &Base) {
+    fn add_to(&self, rules: &mut RedirectRules, line: u64, home: &Base) {
         let own_path = self.from.strip_prefix(home.origin()).filter(|path| path.starts_with('/'));
         if own_path.is_none() && has_web_scheme(&self.from) {
             return;
@@ -85,7 +85,7 @@ impl Written {
         // Netlify supplies a missing first slash.
         let path = format!("/{}", own_path.unwrap_or(&self.from).trim_start_matches('/'));
         let has_conditions = self.has_conditions || !self.query.is_empty() || !self.conditions.is_empty();
-        let rule = |source: Source| Rule {
+        let rule = |source: SourcePattern| Rule {
             line,
             has_conditions: has_conditions || self.to.is_empty() || (own_path.is_some() && source.is_catch_all),
             source,
@@ -93,6 +93,6 @@ impl Written {
             status: self.status.unwrap_or(USUAL_STATUS),
             is_forced: self.force,
         };
-        rules.add(Source::with_splats(&path).map(rule), &self.from);
+        rules.add(SourcePattern::with_splats(&path).map(rule), &self.from);
     }
 }

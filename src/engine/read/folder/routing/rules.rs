@@ -4,7 +4,7 @@ use std::sync::OnceLock;
 
 use foldhash::HashMap;
 
-use super::source::Source;
+use super::source::SourcePattern;
 use crate::link::Sieve;
 use crate::words::Mentions;
 
@@ -27,7 +27,7 @@ pub enum Action {
 pub struct Rule {
     /// The rule's line in `_redirects`, or its place in the list of another file.
     pub line: u64,
-    pub source: Source,
+    pub source: SourcePattern,
     pub target: String,
     pub status: u16,
     /// The rule applies only to some queries, visitors or host names.
@@ -79,7 +79,7 @@ impl<'a> Match<'a> {
 }
 
 #[derive(Debug, Default)]
-pub struct Rules {
+pub struct RedirectRules {
     pub all: Vec<Rule>,
     /// The indexes of the rules for one exact path, by that path without a closing slash.
     by_path: HashMap<String, Vec<usize>>,
@@ -90,7 +90,7 @@ pub struct Rules {
     pub not_understood: Mentions,
 }
 
-impl Rules {
+impl RedirectRules {
     /// Adds a rule. If `rule` is `None`, the text `written` could not be parsed, and a note will name it.
     pub fn add(&mut self, rule: Option<Rule>, written: &str) {
         let has_room = |rule: &Rule| rule.source.exact_path().is_some() || self.patterns < MOST_PATTERNS;

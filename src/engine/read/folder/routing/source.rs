@@ -7,7 +7,7 @@ const MOST_COMPILED_BYTES: usize = 1 << 16;
 const ONE_SEGMENT: &str = "[^/]+?";
 
 #[derive(Debug, Default)]
-pub struct Source {
+pub struct SourcePattern {
     /// The decoded text before the first placeholder, which is the whole path if there is none.
     start: String,
     regex: Option<Regex>,
@@ -28,7 +28,7 @@ struct Placeholder {
     unless: Option<Regex>,
 }
 
-impl Source {
+impl SourcePattern {
     /// Parses the syntax of `_redirects` and `netlify.toml`, in which `*` and `:name` may stand anywhere.
     pub fn with_splats(written: &str) -> Option<Self> {
         let path = percent_decode_str(written).decode_utf8_lossy();
@@ -153,7 +153,7 @@ fn compile(pattern: &str) -> Option<Regex> {
 
 #[derive(Default)]
 struct Builder {
-    source: Source,
+    source: SourcePattern,
     /// The regular expression for all that follows the source's literal start.
     pattern: String,
     /// The literal text since the last placeholder.
@@ -210,7 +210,7 @@ impl Builder {
         Some((is_repeated || matches!(pattern, ".*" | ".+"), rest))
     }
 
-    fn finish(mut self) -> Option<Source> {
+    fn finish(mut self) -> Option<SourcePattern> {
         if !self.pattern.is_empty() {
             let regex = compile(&format!("^{}{}$", escape(&self.source.start), self.pattern))?;
             if regex.captures_len() != self.source.placeholders.len() + 1 {
@@ -231,7 +231,7 @@ mod tests {
 
     #[test]
     fn each_syntax_fills_its_target() {
-        let [splats, groups] = [Source::with_splats, Source::with_groups];
+        let [splats, groups] = [SourcePattern::with_splats, SourcePattern::with_groups];
         for (parse, source, target, path, expected) in [
             (splats, "/blog/*", "/news/:splat", "/blog/a/b", Some("/news/a/b")),
             (splats, "/docs/*/intro", "/:splat", "/docs/v1/a/intro", Some("/v1/a")),
@@ -255,7 +255,7 @@ mod tests {
         #![proptest_config(crate::seeded(500))]
         #[test]
         fn every_match_is_below_the_folder_and_holds_the_pieces(source in "/[a/:*(){}?!.\\\\é]{0,8}", path in "(/[aé.]{1,2}){1,3}") {
-            for source in [Source::with_splats(&source), Source::with_groups(&source)].into_iter().flatten() {
+            for source in [SourcePattern::with_splats(&source), SourcePattern::with_groups(&source)].into_iter().flatten() {
                 let is_below = format!("{path}/").starts_with(&format!("{}/", source.folder()));
                 let holds_the_pieces = source.pieces().iter().all(|piece| path.contains(piece));
                 prop_assert!(source.fill("/:a$1", &path).is_none() || (is_below && holds_the_pieces));

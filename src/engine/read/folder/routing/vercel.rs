@@ -3,8 +3,8 @@
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
-use super::rules::{Rule, Rules};
-use super::source::Source;
+use super::rules::{RedirectRules, Rule};
+use super::source::SourcePattern;
 
 const REDIRECT_STATUS: u16 = 308;
 const REWRITE_STATUS: u16 = 200;
@@ -39,10 +39,10 @@ struct Route {
 }
 
 impl Settings {
-    pub fn add_rules(&self, rules: &mut Rules) {
+    pub fn add_rules(&self, rules: &mut RedirectRules) {
         for (list, usual_status) in [(&self.redirects, REDIRECT_STATUS), (&self.rewrites, REWRITE_STATUS)] {
             for (line, written) in (1..).zip(list) {
-                let rule = |source: Source| Rule {
+                let rule = |source: SourcePattern| Rule {
                     line,
                     source,
                     target: written.destination.clone(),
@@ -50,7 +50,7 @@ impl Settings {
                     has_conditions: !written.has.is_empty() || !written.missing.is_empty(),
                     is_forced: usual_status == REDIRECT_STATUS,
                 };
-                rules.add(Source::with_groups(&written.source).map(rule), &written.source);
+                rules.add(SourcePattern::with_groups(&written.source).map(rule), &written.source);
             }
         }
     }
