@@ -1,4 +1,4 @@
-//! Zip and gzip. A member is unpacked whole, and its checksum checked, before any of it is counted.
+//! Unpacks zip and gzip. A member is unpacked whole, and its checksum is checked, before any of it is counted.
 
 use std::io::{self, BufReader};
 
@@ -26,7 +26,7 @@ pub struct Member {
 }
 
 impl Member {
-    /// Whether macOS added it to the zip.
+    /// Returns whether the member is one that macOS adds to every zip.
     pub fn is_clutter(&self) -> bool {
         self.path.starts_with("__MACOSX/") || self.path.rsplit('/').next() == Some(".DS_Store")
     }
@@ -45,7 +45,7 @@ impl Zip {
         self.archive.index_for_name(path).is_some()
     }
 
-    /// Each member that is no folder.
+    /// Returns every member that is not a folder.
     pub fn files(&mut self) -> Outcome<Vec<Member>> {
         check_folder_files(self.archive.len() as u64)?;
         let mut files = Vec::new();
@@ -70,7 +70,7 @@ impl Zip {
         Blob::spool(member, budget)
     }
 
-    /// The library would report an unknown compression only while reading, as damage.
+    /// Opens a member. Its compression is checked here, because the library would report an unknown one as damage.
     pub fn member(&mut self, index: usize) -> Outcome<ZipFile<'_, BufReader<Box<dyn ReadSeek>>>> {
         let member = self.archive.by_index(index).map_err(refusal)?;
         match member.compression() {

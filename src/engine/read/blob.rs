@@ -1,4 +1,6 @@
-//! An input's bytes: taking them in within the budget, and reading them as text.
+//! Takes in an input's bytes within the budget, and decodes them as text.
+//!
+//! Text is UTF-8, unless a byte order mark or a declared charset says otherwise. Nothing is guessed from other bytes.
 
 use std::borrow::Cow;
 use std::io::{self, Read, Write};
@@ -32,7 +34,8 @@ impl Blob {
         }
     }
 
-    /// Has `convert` write another form of a file that is already charged. Only the larger of the two counts.
+    /// Calls `convert` to write another form of a file that has already been charged to the budget. Only the larger of
+    /// the two forms stays charged.
     pub fn converted(&self, budget: &Budget, convert: impl FnOnce() -> Outcome<Self>) -> Outcome<Self> {
         let own_bytes = self.size()?;
         budget.give_back_bytes(own_bytes);
@@ -41,12 +44,12 @@ impl Blob {
         other
     }
 
-    /// The content as UTF-8: a byte order mark is followed and removed.
+    /// Returns the content as UTF-8. A byte order mark is followed, and removed.
     pub fn text<'a>(&self, budget: &'a Budget) -> io::Result<impl Read + Send + use<'a>> {
         self.text_in(None, budget)
     }
 
-    /// HTML or XML as UTF-8, decoded by its byte order mark, or else by the charset that it declares.
+    /// Returns HTML or XML as UTF-8, decoded by its byte order mark, or else by the charset that it declares.
     pub fn html_text<'a>(&self, budget: &'a Budget) -> Outcome<impl Read + Send + use<'a>> {
         Ok(self.text_in(charset::declared_in(self.open()?, budget)?, budget)?)
     }
@@ -62,12 +65,12 @@ impl Blob {
         Ok(decoder.encoding(charset).bom_override(true).utf8_passthru(charset.is_none()).strip_bom(true).build(bytes))
     }
 
-    /// [`Self::text`] for a parser that refuses bad UTF-8, which becomes U+FFFD.
+    /// Works like [`Self::text`], but replaces bad UTF-8 with U+FFFD, for a parser that would refuse it.
     pub fn valid_text<'a>(&self, budget: &'a Budget) -> io::Result<impl Read + use<'a>> {
         Ok(valid_utf8(self.text(budget)?))
     }
 
-    /// Whether some of its bytes are not UTF-8. It reads the file twice, so ask only after a U+FFFD was seen.
+    /// Returns whether some bytes are not UTF-8. This reads the file twice, so call it only after seeing a U+FFFD.
     pub fn has_undecodable_bytes(&self, budget: &Budget) -> io::Result<bool> {
         let digest = |text: &mut dyn Read| {
             let mut digest = Xxh3::new();
@@ -82,7 +85,7 @@ pub fn valid_utf8(text: impl Read) -> impl Read {
     DecodeReaderBytesBuilder::new().encoding(Some(encoding_rs::UTF_8)).build(text)
 }
 
-/// Bytes that are not UTF-8 become U+FFFD, which the audit reports.
+/// Decodes UTF-8. Other bytes become U+FFFD, which [`super::decoding`] looks for in each link.
 pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
     encoding_rs::UTF_8.decode_without_bom_handling(bytes).0
 }
@@ -122,6 +125,7 @@ impl<'a> Spool<'a> {
     }
 }
 
+/// A reader that reports its progress to the budget.
 struct Metered<'a, R> {
     inner: R,
     budget: &'a Budget,

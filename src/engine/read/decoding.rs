@@ -1,4 +1,4 @@
-//! What becomes of bytes that do not decode. Readers turn them into U+FFFD, which would change a URL.
+//! Checks links for bytes that did not decode. Readers turn those into U+FFFD, which would silently change a URL.
 
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -14,7 +14,7 @@ const FIRST_BYTE_OF_REPLACEMENT: ByteSet<1, 0> = ByteSet::new([0xef], []);
 
 #[derive(Debug, Default)]
 pub struct Decoding {
-    /// `None` for a message, a sheet or a folder, which the sender cannot save in another charset.
+    /// This is `None` for a message, a sheet or a folder, since the sender cannot save those in another charset.
     text_file: Option<Blob>,
     has_undecodable_bytes: OnceLock<bool>,
     has_damaged_text: AtomicBool,
@@ -37,13 +37,14 @@ impl Decoding {
         Ok(())
     }
 
-    /// What to say once every link has been checked.
+    /// Returns the note about damaged link texts. Call it after every link has been checked.
     pub fn note(&self) -> Option<Note> {
         let note = "Some link texts show � in place of characters that are not UTF-8. The counts are not affected.";
         self.has_damaged_text.load(Ordering::Relaxed).then(|| Note::routine(note))
     }
 
-    /// A crawler may have written U+FFFD itself, for a broken link on the site. Such a file is sound.
+    /// Refuses the file only if its own bytes do not decode. A crawler may have written a valid U+FFFD for a link that
+    /// is broken on the site, and such a file is sound.
     #[cold]
     fn refuse_if_undecodable(&self, link: &RawLink<'_>, budget: &Budget) -> Outcome<()> {
         let Some(file) = &self.text_file else { return Ok(()) };

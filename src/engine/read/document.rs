@@ -1,4 +1,4 @@
-//! One readable source of links, which gets one report.
+//! A document is one readable source of links, such as a file, a sheet or a message. Each gets one report.
 
 use std::io::{self, BufReader};
 
@@ -60,13 +60,13 @@ impl Reader {
     }
 }
 
-/// What recognition learned of an input.
+/// What recognition learned about an input.
 pub(super) struct Recognised {
     pub reader: Reader,
     pub blob: Blob,
     pub head: Head,
     pub notes: Vec<Note>,
-    /// The file as it was sent, if that is text.
+    /// The file as it was sent, if it is a text file.
     pub text_file: Option<Blob>,
 }
 
@@ -94,9 +94,9 @@ pub struct Document {
     pub head: Head,
     pub notes: Vec<Note>,
     pub decoding: Decoding,
-    /// The smallest file that it can be read from again: a member of an archive, a workbook, or a site's zip.
+    /// The smallest file that the document can be read from again: a member of an archive, a workbook, or a site's zip.
     pub file: Option<Input>,
-    /// Set if it did not come with the request, but has been kept since that day.
+    /// If the document did not come with the request, this is the day since which it has been kept.
     pub kept_since: Option<NaiveDate>,
     blob: Blob,
     reader: Reader,
@@ -110,12 +110,13 @@ pub enum Chunked<'a> {
 }
 
 impl Document {
-    /// Whether it was recognised by its start alone, so that a failure may only show that this was too little.
+    /// Returns whether only the document's start was surveyed. If reading then fails, it should be opened again and
+    /// surveyed whole.
     pub fn is_provisional(&self) -> bool {
         matches!(&self.reader, Reader::List(list) if list.unsurveyed.is_some())
     }
 
-    /// `None` for a format that can only be read in sequence.
+    /// Returns `None` for a format that can only be read in sequence.
     pub fn chunked(&self) -> Option<Chunked<'_>> {
         match &self.reader {
             Reader::List(list) => Some(Chunked::List(ListReader::new(list, &self.head).into(), &self.blob)),
@@ -141,7 +142,7 @@ impl Document {
         }
     }
 
-    /// Gives nothing, unless it is Search Console's table of pages.
+    /// Calls `take` for each row, if this is Search Console's table of pages.
     pub fn read_figures(&self, budget: &Budget, take: impl FnMut(table::PageFigures<'_>)) -> Outcome<()> {
         match &self.reader {
             Reader::Table(table) => table.read_figures(&self.blob, budget, take),
@@ -149,13 +150,13 @@ impl Document {
         }
     }
 
-    /// Another way to read a table: as a redirect check, or as a redirect map.
+    /// If this is a table, returns it for reading as a redirect check or as a redirect map.
     pub fn redirect_rows(&self) -> Option<table::RedirectRows<'_>> {
         let Reader::Table(table) = &self.reader else { return None };
         Some(table::RedirectRows { table, blob: &self.blob })
     }
 
-    /// Equal for the same content, whatever its name, its wrapping and its option lines.
+    /// Returns a hash that is equal for the same content, whatever its name, its container and its option lines.
     pub fn fingerprint(&self, budget: &Budget) -> Outcome<u128> {
         let mut digest = Digest(Xxh3::new());
         match &self.reader {
@@ -182,6 +183,7 @@ impl Document {
     }
 }
 
+/// A sink that stops at the first link that is wanted.
 struct Search<F> {
     wanted: F,
     is_found: bool,
@@ -198,6 +200,7 @@ impl<F: FnMut(RawLink<'_>) -> bool> Sink for Search<F> {
     }
 }
 
+/// A sink that hashes each link and its text.
 struct Digest(Xxh3);
 
 impl Sink for Digest {

@@ -5,12 +5,13 @@ use std::str::FromStr;
 use crate::say;
 use crate::words::{Problem, Sentence, quote};
 
-/// How each link's verdict is written down while it is judged: as near to the output as can be.
+/// How each link's verdict is written down while the link is judged. It is close to the final output, so that little
+/// work is left for the end.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Encoding {
     Nothing,
     Text,
-    /// With its header, so that a lone breakdown is already the finished file.
+    /// CSV rows with their header, so that the breakdown of a single report is already the finished file.
     Csv,
     /// The items of `links`, each after a comma.
     Json,
@@ -20,7 +21,7 @@ pub enum Encoding {
     Ends,
 }
 
-/// What a file of a format is to whoever gets it.
+/// What a file in a format contains.
 #[derive(Debug, Clone, Copy)]
 pub enum Holds {
     /// The verdict on every link, or every change of a comparison.
@@ -33,19 +34,19 @@ pub enum Holds {
 #[derive(Debug, Clone, Copy)]
 pub struct Offered {
     pub button: &'static str,
-    /// Follows the option line in a mail.
+    /// What a mail says about the format, after the option line that asks for it.
     pub effect: &'static str,
 }
 
 pub struct Definition {
     pub ending: &'static str,
     pub media_type: &'static str,
-    /// The label of its download. Without one, it is only for a terminal or a reply's own text.
+    /// The label of the format's download button. A format without one is only for a terminal or the text of a reply.
     pub download: Option<&'static str>,
     pub holds: Holds,
     pub encoding: Encoding,
     pub offered: Option<Offered>,
-    /// What to call it, if a terminal cannot show it.
+    /// If a terminal cannot show the format, this is what the error calls it.
     pub unfit_for_terminal: Option<&'static str>,
     pub opens_in_browser: bool,
 }
@@ -143,12 +144,12 @@ formats! {
 }
 
 impl Format {
-    /// Each format that is a file, with the label of its download.
+    /// Returns each format that can be downloaded, with the label of its button.
     pub fn downloads() -> impl Iterator<Item = (&'static str, Self)> {
         Self::ALL.iter().filter_map(|format| Some((format.definition().download?, *format)))
     }
 
-    /// The names of those formats, as in "`csv`, `xlsx` or `json`".
+    /// Returns the names of the formats that can be downloaded, as in "`csv`, `xlsx` or `json`".
     pub fn choices() -> Sentence {
         let mut names: Vec<Sentence> = Self::downloads().map(|(_, format)| quote(format.as_str())).collect();
         let last = names.pop();

@@ -23,9 +23,9 @@ const LINES_ABOVE_A_TABLE: usize = 200;
 pub struct Message {
     text: String,
     set_aside: Vec<SetAside>,
-    /// Someone else wrote all of it.
+    /// The sender forwarded the whole text, and wrote none of it.
     is_forwarded: bool,
-    /// What was done to the text on its way here.
+    /// Notes on how the text was changed before it got here, such as by joining wrapped lines.
     notes: Vec<Note>,
 }
 
@@ -40,13 +40,14 @@ impl Message {
         Self { is_forwarded: true, ..self }
     }
 
-    /// `reasons` has an entry for each line.
+    /// Marks the lines that are no part of the list. `reasons` has an entry for each line.
     pub(super) fn with_set_aside(self, reasons: &[Option<Skip>]) -> Self {
         let set_aside = (1..).zip(reasons).filter_map(|(line, why)| why.map(|why| SetAside { line, why })).collect();
         Self { set_aside, ..self }
     }
 
-    /// In each range of lines, counted from 0, any text after the last hidden link may be the label of a lost one.
+    /// Marks the lines whose hidden links the chat may have dropped. In each range of lines, counted from 0, any text
+    /// after the last hidden link may be the label of a lost one.
     pub fn without_labels_on(self, ranges: &[Range<usize>]) -> Self {
         if ranges.is_empty() {
             return self;
@@ -83,14 +84,14 @@ impl Message {
         let header = (0..lines.len().min(LINES_ABOVE_A_TABLE))
             .find(|index| !self.is_set_aside(index + 1) && table::is_pasted_header(lines[*index]))?;
         let length = lines[header..].iter().take_while(|line| !line.trim().is_empty()).count();
-        // Blank lines keep every row on the line where it was typed.
+        // Blank lines above the table keep every row's line number as it was in the message.
         let table = "\n".repeat(header) + &lines[header..header + length].join("\n") + "\n";
         lines[header..header + length].fill("");
         self.text = lines.join("\n");
         Some(Input { name: "pasted table".to_owned(), blob: table.as_bytes().into() })
     }
 
-    /// A message is a request by being sent, so it needs no evidence of being a list.
+    /// Makes a document of the text. Unlike a file, a message needs no evidence that it is a list.
     pub(super) fn into_document(mut self, budget: &Budget) -> Outcome<Document> {
         let is_json = self.isolate_json();
         let blob = Blob::from(self.text.as_bytes());
@@ -106,7 +107,8 @@ impl Message {
         Ok(recognised.into_document(Origin::Message))
     }
 
-    /// A crawler's mail may say "Format: comma separated". The sender did not write that, so it is no bad option.
+    /// Treats a bad option in forwarded text as prose. A crawler's mail may say "Format: comma separated", which the
+    /// sender did not mean as an option.
     fn set_aside_forwarded_prose(&mut self) {
         let mut mistakes = Vec::new();
         let lines =
@@ -123,7 +125,7 @@ impl Message {
         self.set_aside.sort_by_key(|aside| aside.line);
     }
 
-    /// Leaves only the JSON request, if the text is one with a greeting above or a signature below.
+    /// Returns whether the text is JSON. If so, any greeting above it and signature below it are removed, with a note.
     fn isolate_json(&mut self) -> bool {
         let lines = self.text.split_inclusive('\n');
         let start: usize = lines.take_while(|line| !line.trim_start().starts_with('{')).map(str::len).sum();

@@ -9,11 +9,11 @@ use serde::{Serialize, Serializer};
 use crate::say;
 use crate::words::{Problem, quote};
 
-/// Other numbers that read as a date are ids.
+/// A number that would be a date in another year is taken for an id.
 const LIKELY_YEARS: std::ops::Range<i32> = 2000..2100;
 const WORDED_DATES: [&str; 4] = ["%d %B %Y", "%B %d, %Y", "%B %d %Y", "%d-%B-%Y"];
 
-/// By the sender's own clock, since crawlers name no time zone.
+/// A date, and perhaps a time, by the sender's own clock. Crawlers do not name their time zone.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Observed {
     pub date: NaiveDate,
@@ -30,18 +30,19 @@ impl Observed {
         NaiveDateTime::new(self.date, self.time.unwrap_or_default()).and_utc().timestamp_millis()
     }
 
-    /// Within one day, this needs a time on both sides.
+    /// Returns whether this is known to be earlier than `other`. Within one day, that needs a time on both sides.
     pub fn is_surely_before(self, other: Self) -> bool {
         self.date < other.date || (self.time.is_some() && self < other)
     }
 
-    /// The last date that starts with its year, as in `2026-08-27_22-21-09`, `2025.11.19` or `20261207`.
+    /// Finds the last date in a text that starts with its year, as in `2026-08-27_22-21-09`, `2025.11.19` or
+    /// `20261207`.
     pub fn in_text(text: &str) -> Option<Self> {
         let numbers: Vec<&str> = text.split(|c: char| !c.is_ascii_digit()).collect();
         (0..numbers.len()).rev().find_map(|start| Self::at_start_of(&numbers[start..]))
     }
 
-    /// A date such as `07-12-2026` in a text, read with its day first and with its month first.
+    /// Finds a date such as `07-12-2026` in a text, and returns it read with the day first and with the month first.
     pub fn with_the_year_last(text: &str) -> [Option<NaiveDate>; 2] {
         let numbers: Vec<u32> =
             text.split(|c: char| !c.is_ascii_digit()).map(|digits| digits.parse().unwrap_or(0)).collect();
@@ -72,7 +73,7 @@ impl Observed {
     }
 }
 
-/// `07/12/2026` is refused: it is December in London and July in New York.
+/// `07/12/2026` is refused, because it means December in London and July in New York.
 impl FromStr for Observed {
     type Err = Problem;
 

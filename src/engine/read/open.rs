@@ -1,4 +1,4 @@
-//! Unpacks what holds other files, and has the rest recognised. This is the only place that recurses.
+//! Unpacks the files that hold other files, and passes the rest to recognition. This is the only place that recurses.
 
 use std::io::{self, Read};
 
@@ -17,7 +17,7 @@ use crate::link::Site;
 use crate::scratch::Blob;
 use crate::words::{Note, Outcome, Problem, Stop};
 
-/// Enough for the mark of every format that is told by one.
+/// Every format that is recognised by its first bytes shows itself within this many.
 const MARK_BYTES: u64 = 512;
 
 #[derive(Debug)]
@@ -39,7 +39,7 @@ pub struct SiteZip {
 }
 
 impl SiteZip {
-    /// Gives one folder if a site is given and the pages make one site, and otherwise each file by itself.
+    /// Returns one folder if a site is given and the pages make one site. Otherwise it returns each file by itself.
     pub fn open(&self, site: Option<&Site>, budget: &Budget) -> io::Result<Vec<Item>> {
         let opener = Opener { budget, depth: self.depth, look: self.look, reads_mail_text: self.reads_mail_text };
         or_unread(Origin::File(self.name.clone()), opener.site_zip(&self.name, &self.blob, site))
@@ -63,12 +63,13 @@ impl Envelope {
     }
 }
 
-/// Everything that one handed-in file holds. Only the machine's failures are errors.
+/// Returns everything that one file holds. A fault in the file is an [`Item::Unread`], and only the machine's failures
+/// are errors.
 pub fn open(input: Input, look: Look, budget: &Budget) -> io::Result<Vec<Item>> {
     Opener { budget, depth: 0, look, reads_mail_text: true }.open(input)
 }
 
-/// A built site, which is served at the path of `site`.
+/// Opens the folder of a built site, which is served at the path of `site`.
 pub fn open_folder(name: String, files: FolderFiles, site: Option<&Site>, budget: &Budget) -> io::Result<Vec<Item>> {
     let origin = Origin::File(name);
     or_unread(origin.clone(), Folder::open(files, site, budget).map(|folder| folder_document(folder, origin)))
@@ -219,7 +220,7 @@ impl Opener<'_> {
 
     fn mail(self, origin: Origin, blob: &Blob) -> Outcome<Vec<Item>> {
         let is_attached = self.depth > 0;
-        // Planning may read a mail's attachments to their ends.
+        // Attachments are surveyed whole, because choosing a mail's site may read them to their ends anyway.
         let inside = Self { look: Look::AtAll, ..self.inside()? };
         match mail::parse(blob, self.budget)? {
             Parsed::SavedPage { .. } if origin == Origin::Message && !self.reads_mail_text => Ok(Vec::new()),

@@ -1,5 +1,6 @@
 //! Which part of a request a report or a problem is about.
 
+/// Which part of a request a report or a problem is about.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Origin {
     /// The request as a whole.
@@ -10,7 +11,7 @@ pub enum Origin {
 }
 
 impl Origin {
-    /// As JSON and CSV give it.
+    /// Returns the name that JSON and CSV show.
     pub fn name(&self) -> &str {
         match self {
             Self::Request => "",

@@ -1,4 +1,4 @@
-//! Decides what a text is. No format is the fallback for the rest: without evidence, the file is refused.
+//! Decides the format of a text. No format is the fallback for the rest: a file without evidence is refused.
 
 use std::io::Read;
 
@@ -29,11 +29,11 @@ enum Opening {
     Markdown,
     LycheeDump,
     Foreign(Seems),
-    /// Only its lines can tell.
+    /// The start decides nothing, so the text may be a table or a list.
     Lines,
 }
 
-/// What a text is that has no table in it.
+/// What a text is, given that it has no table in it.
 #[derive(Debug, PartialEq, Eq)]
 enum Lines {
     List,
@@ -42,7 +42,7 @@ enum Lines {
     Foreign(Seems),
 }
 
-/// The first part of a file, as text.
+/// Returns the first part of a file as text, or refuses a binary file.
 pub fn start_of(blob: &Blob, budget: &Budget) -> Outcome<String> {
     let mut start = Vec::new();
     blob.text(budget)?.take(START_BYTES).read_to_end(&mut start)?;
@@ -125,6 +125,7 @@ fn rows_or_lines(start: &str, named: Named, blob: Blob, look: Look, budget: &Bud
     }
 }
 
+/// The signs that a text is Markdown or HTML.
 #[derive(Clone, Copy)]
 struct Marks {
     named: Named,
@@ -132,7 +133,8 @@ struct Marks {
     has_anchors: bool,
 }
 
-/// `sign` is what the text's start looks like, and `no_table` what the search for a table made of it.
+/// Decides what a text with no table is. `sign` is what its start looks like, and `no_table` is what the search for a
+/// table took it for.
 fn what_lines_are(counts: &LineCounts, marks: Marks, sign: Option<Seems>, no_table: Option<Seems>) -> Lines {
     if counts.opens_with_site || counts.has_only_links() {
         return Lines::List;
@@ -145,7 +147,7 @@ fn what_lines_are(counts: &LineCounts, marks: Marks, sign: Option<Seems>, no_tab
     if let Some(seems) = sign {
         return Lines::Foreign(seems);
     }
-    // Markdown would not see a bare path, and a list would take an image for a link.
+    // Markdown would miss a bare path, and a list would count an image as a link.
     let would_misread_as_list = marks.has_markdown && !counts.has_bare_paths();
     if counts.is_plainly_a_list() && !would_misread_as_list && !marks.has_anchors {
         Lines::List
@@ -158,7 +160,7 @@ fn what_lines_are(counts: &LineCounts, marks: Marks, sign: Option<Seems>, no_tab
     }
 }
 
-/// `address` is the one that the page was saved from, where its container says so.
+/// Recognises an HTML page. `address` is the URL that it was saved from, if its container says so.
 pub fn html(blob: Blob, address: Option<&str>, budget: &Budget) -> Outcome<Recognised> {
     let about = page::About::read(&blob, budget)?;
     let domain = about.domain_line(address);
@@ -178,11 +180,11 @@ pub fn json_request(blob: Blob, budget: &Budget) -> Outcome<Document> {
     Ok(Recognised { head, notes, text_file, ..Recognised::new(Reader::Request, blob) }.into_document(Origin::Request))
 }
 
-/// A sheet holds a table, or a list typed into its cells.
+/// Recognises a sheet, which holds a table, or a list that was typed into its cells.
 pub fn sheet(rows: Blob, hides_links: bool, budget: &Budget) -> Outcome<Recognised> {
     let no_table = match table::find_in_sheet(&rows, budget)? {
         Ok(mut found) => {
-            // A backlink export may write a target as a bare host, and hides no links.
+            // A backlink export has no hidden links, and its bare hosts must not be taken for labels.
             let layout = &mut found.table.layout;
             layout.labels_may_hide_links = hides_links && layout.shape.evidence != Evidence::Destinations;
             return Ok(Recognised::table(found, rows));

@@ -126,7 +126,7 @@ pub fn computed_link(line: u64) -> Problem {
     ))
 }
 
-/// For an xls file that has links, and labels among them.
+/// Returns the refusal of an xls file whose column of links also holds a label.
 pub fn label_in_xls(line: u64, label: &str) -> Problem {
     let message =
         say!("The cell {} in row {} may hide a link, which cannot be read from an xls file.", quote(label), line);

@@ -11,46 +11,46 @@ pub enum Kind {
     Folder,
     /// An export, a table or a feed.
     Rows,
-    /// Search Console's clicks and impressions by page. It adds to a crawl, and gets no report.
+    /// Search Console's clicks and impressions by page. They add to a crawl's report, and get none of their own.
     SearchFigures,
 }
 
-/// Which rows tell whose site a file is about.
+/// Which of a document's URLs show the site that it is about.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Evidence {
-    /// A list or a page: its links may go anywhere.
+    /// No URL shows it, as in a list or a page, whose links may go anywhere.
     Nothing,
-    /// A crawl.
+    /// The source pages show it, as in a crawl.
     SourcePages,
-    /// A backlink export.
+    /// The destinations show it, as in a backlink export.
     Destinations,
-    /// A table of unknown make.
+    /// Either end of the links may show it, as in a table from an unknown tool.
     EitherEnd,
-    /// A sitemap, or a table without sources.
+    /// Nearly all URLs must agree, as in a sitemap or a table without sources.
     NearlyAllRows,
 }
 
 #[derive(Debug, Clone, Copy)]
 pub struct Shape {
-    /// Its name in a report. Nothing is decided by it.
+    /// The format's name in a report. No decision depends on it.
     pub format: &'static str,
     pub kind: Kind,
     pub evidence: Evidence,
     /// An unparsable link fails the whole request.
     pub is_strict: bool,
-    /// Its rows name no destination: each is a link to the site.
+    /// The rows name no destination, and each is a link to the site.
     pub has_only_sources: bool,
     /// An empty anchor and alt mean that the link has neither, and not that the format leaves them out.
     pub shows_anchor_and_alt: bool,
     /// A link that is not marked nofollow is followed.
     pub shows_nofollow: bool,
-    /// Its rows say whether their URLs are marked `noindex`.
+    /// The rows say whether their URLs are marked `noindex`.
     pub shows_noindex: bool,
-    /// Its rows are only the links that redirect, so it says nothing of a page's other links.
+    /// The rows are only the links that redirect, so they say nothing about a page's other links.
     pub lists_only_redirects: bool,
-    /// What a count of this format's rows does not mean.
+    /// A warning about what a count of this format's rows does not mean.
     pub caveat: Option<&'static str>,
-    /// A link without a status was not checked.
+    /// The format gives statuses, so a link without one was not checked.
     pub has_status_column: bool,
 }
 

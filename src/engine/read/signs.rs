@@ -30,7 +30,7 @@ const LOG_LEVELS: &[&str] = &["TRACE", "DEBUG", "INFO", "WARN", "WARNING", "ERRO
 /// A log line has its time or its level within this many bytes.
 const LOG_PREFIX_BYTES: usize = 64;
 
-/// What a file's name says of it. It only breaks a tie.
+/// What the ending of a file's name says about it. This only breaks a tie.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Named {
     Markdown,
@@ -54,7 +54,7 @@ impl Named {
     }
 }
 
-/// Names the kinds of file that people send by mistake.
+/// Recognises the kinds of file that people send by mistake, by their first bytes.
 pub fn in_bytes(start: &[u8]) -> Option<Seems> {
     if start.is_empty() {
         return Some(Seems::Empty);
@@ -66,7 +66,7 @@ pub fn in_bytes(start: &[u8]) -> Option<Seems> {
         return Some(Seems::OutlookRichText);
     }
     let kind = infer::get(start)?;
-    // Some marks are two letters, such as a bitmap's `BM`, with which a text may start too.
+    // Some marks are only two letters, such as a bitmap's `BM`, and a text may start with those too.
     let is_text = start.iter().all(|byte| !matches!(byte, 0..=8 | 14..=25)) && str::from_utf8(start).is_ok();
     match (kind.matcher_type(), kind.extension()) {
         (_, "pdf") => Some(Seems::Pdf),
@@ -79,7 +79,7 @@ pub fn in_bytes(start: &[u8]) -> Option<Seems> {
     }
 }
 
-/// Whether a text is a log or code, in which a URL or a tag is no link.
+/// Recognises a log or source code, in which a URL or a tag is not a link.
 pub fn in_text(start: &str, named: Named) -> Option<Seems> {
     let lines: Vec<&str> = outside_fences(start).collect();
     let share_is_over = |parts: usize, test: fn(&str) -> bool| {
@@ -96,7 +96,7 @@ pub fn in_text(start: &str, named: Named) -> Option<Seems> {
     }
 }
 
-/// The lines that are neither blank nor in a Markdown code fence.
+/// Returns the lines that are neither blank nor in a Markdown code fence.
 pub fn outside_fences(text: &str) -> impl Iterator<Item = &str> {
     let mut is_in_fence = false;
     text.lines().map(str::trim).filter(move |line| {

@@ -33,7 +33,7 @@ pub enum Skip {
 }
 
 impl Skip {
-    /// Why there can be no total, if the line was a link of the list and the channel destroyed it.
+    /// If the line was a link that the channel destroyed, returns the problem that explains why there is no total.
     pub fn loss(self) -> Option<Problem> {
         let message = match self {
             Self::HiddenByGateway => {

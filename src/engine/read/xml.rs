@@ -1,4 +1,4 @@
-//! Sitemaps and feeds: one link for each `url`, `item` or `entry`.
+//! Reads sitemaps and feeds, which have one link for each `url`, `item` or `entry`.
 
 use std::io::{self, BufRead, BufReader};
 
@@ -14,7 +14,7 @@ use crate::say;
 use crate::scratch::Blob;
 use crate::words::{Outcome, Problem, Stop, quote};
 
-/// Far deeper than any sitemap, and shallow enough that the parser's stack of names stays small.
+/// This is far deeper than any sitemap, and shallow enough that the parser's stack of names stays small.
 const DEEPEST: usize = 64;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -25,7 +25,7 @@ pub enum Kind {
 }
 
 impl Kind {
-    /// `None` if this first element says nothing against HTML.
+    /// Recognises XML by its first element. Returns `None` if that element could start HTML too.
     pub fn of(root: &str) -> Option<Result<Self, Seems>> {
         match local(root) {
             "urlset" => Some(Ok(Self::Sitemap)),
@@ -61,7 +61,7 @@ struct OpenItem {
     line: u64,
     base: String,
     link: Option<String>,
-    /// An RSS item may have only this.
+    /// The text of `guid`, which is the link of an RSS item that has no other.
     permalink: String,
     text_goes_to: Option<Slot>,
 }
@@ -75,7 +75,7 @@ enum Slot {
 impl OpenItem {
     fn open_child(&mut self, child: &BytesStart<'_>, line: u64) {
         let name = child.name().as_ref().to_owned();
-        // `image:loc` and `atom:link` are not the entry's own.
+        // A child with another prefix, such as `image:loc` or `atom:link`, is not the entry's own link.
         if prefix(&name) != prefix(&self.name) || self.link.is_some() {
             return;
         }
@@ -166,7 +166,7 @@ pub fn read(kind: Kind, blob: &Blob, sink: &mut impl Sink, budget: &Budget) -> O
     Ok(reading)
 }
 
-/// A parser that lets a bare `&` pass, and gives every element an end.
+/// Returns a parser that accepts a bare `&`, and reports an end for every element.
 pub fn reader<R: BufRead>(text: R) -> quick_xml::Reader<R> {
     let mut xml = quick_xml::Reader::from_reader(text);
     xml.config_mut().allow_dangling_amp = true;
@@ -179,7 +179,7 @@ pub fn attribute(element: &BytesStart<'_>, name: &str) -> Option<String> {
     Some(quick_xml::escape::unescape(&value).map_or_else(|_| value.to_string(), String::from))
 }
 
-/// The text that `&name;` stands for. An unknown one stays as it is.
+/// Returns the text that `&name;` stands for. An unknown entity stays as it is.
 pub fn entity(name: &BytesRef<'_>) -> String {
     let reference = format!("&{};", &**name);
     quick_xml::escape::unescape(&reference).map_or_else(|_| reference.clone(), String::from)
