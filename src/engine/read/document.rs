@@ -9,7 +9,6 @@ use super::blob::Input;
 use super::chunks::read_in_sequence;
 use super::decoding::Decoding;
 use super::folder::Folder;
-use super::origin::Origin;
 use super::raw::{RawLink, Reading, Sink};
 use super::shape::{Evidence, Kind, Shape};
 use super::table::{self, CsvReader, Table};
@@ -32,7 +31,7 @@ pub(super) enum Reader {
     Firecrawl,
     Html { base: String },
     Markdown,
-    Xml(xml::Kind),
+    Xml(xml::XmlFormat),
     Folder(Box<Folder>),
 }
 
@@ -54,8 +53,8 @@ impl Reader {
             Self::Firecrawl => Shape { shows_anchor_and_alt: true, shows_nofollow: true, ..crawl("firecrawl") },
             Self::Html { .. } => Shape { shows_anchor_and_alt: true, shows_nofollow: true, ..page("html") },
             Self::Markdown => Shape { shows_anchor_and_alt: true, shows_nofollow: true, ..page("markdown") },
-            Self::Xml(xml::Kind::Sitemap) => Shape::new("sitemap", Kind::Sitemap, Evidence::NearlyAllRows),
-            Self::Xml(xml::Kind::Feed) => Shape::new("feed", Kind::Rows, Evidence::NearlyAllRows),
+            Self::Xml(xml::XmlFormat::Sitemap) => Shape::new("sitemap", Kind::Sitemap, Evidence::NearlyAllRows),
+            Self::Xml(xml::XmlFormat::Feed) => Shape::new("feed", Kind::Rows, Evidence::NearlyAllRows),
         }
     }
 }
@@ -142,7 +141,7 @@ impl Document {
         }
     }
 
-    /// Calls `take` for each row, if this is Search Console's table of pages.
+    /// Calls `take` for each row, if this is FirstWantedLink Console's table of pages.
     pub fn read_figures(&self, budget: &Budget, take: impl FnMut(table::PageFigures<'_>)) -> Outcome<()> {
         match &self.reader {
             Reader::Table(table) => table.read_figures(&self.blob, budget, take),
@@ -177,19 +176,19 @@ impl Document {
 
     /// Reads until a link satisfies `wanted`, and says whether one did.
     pub fn any_link(&self, budget: &Budget, wanted: impl FnMut(RawLink<'_>) -> bool) -> Outcome<bool> {
-        let mut search = Search { wanted, is_found: false };
+        let mut search = FirstWantedLink { wanted, is_found: false };
         self.read(&mut search, budget)?;
         Ok(search.is_found)
     }
 }
 
 /// A sink that stops at the first link that is wanted.
-struct Search<F> {
+struct FirstWantedLink<F> {
     wanted: F,
     is_found: bool,
 }
 
-impl<F: FnMut(RawLink<'_>) -> bool> Sink for Search<F> {
+impl<F: FnMut(RawLink<'_>) -> bool> Sink for FirstWantedLink<F> {
     fn link(&mut self, link: RawLink<'_>) -> Outcome<()> {
         self.is_found |= (self.wanted)(link);
         Ok(())
@@ -207,5 +206,33 @@ impl Sink for Digest {
     fn link(&mut self, link: RawLink<'_>) -> Outcome<()> {
         [link.url, "\t", link.anchor, "\n"].iter().for_each(|text| self.0.update(text.as_bytes()));
         Ok(())
+    }
+}
+
+/// Which part of a request a report or a problem is about.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Origin {
+    /// The request as a whole.
+    Request,
+    /// The text of a chat message, a mail or a form.
+    Message,
+    File(String),
+}
+
+impl Origin {
+    /// Returns the name that JSON and CSV show.
+    pub fn name(&self) -> &str {
+        match self {
+            Self::Request => "",
+            Self::Message => "message",
+            Self::File(name) => name,
+        }
+    }
+
+    pub fn file_name(&self) -> Option<&str> {
+        match self {
+            Self::File(name) => Some(name),
+            Self::Request | Self::Message => None,
+        }
     }
 }

@@ -5,8 +5,7 @@ use std::ops::Range;
 use serde::de::IgnoredAny;
 
 use super::blob::Input;
-use super::document::{Document, Reader, Recognised};
-use super::origin::Origin;
+use super::document::{Document, Origin, Reader, Recognised};
 use super::skip::Skip;
 use super::typed::line::{self, Line};
 use super::typed::{Head, List, SetAside};
@@ -117,9 +116,8 @@ impl Message {
         if mistakes.is_empty() {
             return;
         }
-        let Some(own_lines) = (if self.is_forwarded { Some(0) } else { mail::lines_above_forward(&self.text) }) else {
-            return;
-        };
+        let own_lines = if self.is_forwarded { Some(0) } else { mail::lines_above_forward(&self.text) };
+        let Some(own_lines) = own_lines else { return };
         let forwarded = mistakes.into_iter().filter(|line| *line > own_lines as u64);
         self.set_aside.extend(forwarded.map(|line| SetAside { line, why: Skip::Prose }));
         self.set_aside.sort_by_key(|aside| aside.line);

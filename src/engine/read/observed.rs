@@ -79,9 +79,10 @@ impl FromStr for Observed {
 
     fn from_str(text: &str) -> Result<Self, Problem> {
         let is_numeric = text.starts_with('2') && text.chars().all(|c| c.is_ascii_digit() || "-./:+ TZ_".contains(c));
-        let worded = || WORDED_DATES.iter().find_map(|format| NaiveDate::parse_from_str(text, format).ok());
-        let worded =
-            || worded().filter(|date| LIKELY_YEARS.contains(&date.year())).map(|date| Self { date, time: None });
+        let worded = || {
+            let date = WORDED_DATES.iter().find_map(|format| NaiveDate::parse_from_str(text, format).ok())?;
+            LIKELY_YEARS.contains(&date.year()).then_some(Self { date, time: None })
+        };
         let observed = is_numeric.then(|| Self::in_text(text)).flatten().or_else(worded);
         observed.ok_or_else(|| Problem::invalid(say!("{} is not a date such as `2026-12-07`.", quote(text))))
     }

@@ -4,11 +4,10 @@ use std::io::{self, Read};
 
 use super::archive::{self, Member, Zip};
 use super::blob::Input;
-use super::document::{Document, Reader, Recognised};
+use super::document::{Document, Origin, Reader, Recognised};
 use super::folder::{Folder, FolderFiles, is_part_of_site, site_root};
 use super::mail::{self, Parsed};
 use super::message::Message;
-use super::origin::Origin;
 use super::typed::Look;
 use super::workbook::{self, Sheet};
 use super::{recognise, signs};
@@ -18,6 +17,10 @@ use crate::scratch::Blob;
 use crate::words::{Note, Outcome, Problem, Stop};
 
 /// Every format that is recognised by its first bytes shows itself within this many.
+const ZIP_MARK: &[u8] = b"PK\x03\x04";
+const EMPTY_ZIP_MARK: &[u8] = b"PK\x05\x06";
+const GZIP_MARK: &[u8] = b"\x1f\x8b";
+const XLS_MARK: &[u8] = b"\xd0\xcf\x11\xe0";
 const MARK_BYTES: u64 = 512;
 
 #[derive(Debug)]
@@ -140,14 +143,14 @@ impl Opener<'_> {
     fn items_of(self, Input { name, blob }: Input) -> Outcome<Vec<Item>> {
         let mut mark = Vec::new();
         blob.open()?.take(MARK_BYTES).read_to_end(&mut mark)?;
-        match mark.as_slice() {
-            [b'P', b'K', 3, 4, ..] | [b'P', b'K', 5, 6, ..] => return self.zip(&name, &blob),
-            [0x1f, 0x8b, ..] => {
-                let inside = self.inside()?;
-                return inside.unpack(Input { name, blob: archive::gunzip(&blob, self.budget)? });
-            }
-            [0xd0, 0xcf, 0x11, 0xe0, ..] => return self.sheets(&name, workbook::xls(&blob, self.budget)?),
-            _ => {}
+        if mark.starts_with(ZIP_MARK) || mark.starts_with(EMPTY_ZIP_MARK) {
+            return self.zip(&name, &blob);
+        }
+        if mark.starts_with(GZIP_MARK) {
+            return self.inside()?.unpack(Input { name, blob: archive::gunzip(&blob, self.budget)? });
+        }
+        if mark.starts_with(XLS_MARK) {
+            return self.sheets(&name, workbook::xls(&blob, self.budget)?);
         }
         if let Some(seems) = signs::in_bytes(&mark) {
             return Err(seems.into());

@@ -3,11 +3,10 @@
 use std::io::Read;
 
 use super::blob::decode;
-use super::document::{Document, Reader, Recognised};
-use super::origin::Origin;
+use super::document::{Document, Origin, Reader, Recognised};
 use super::refusal::{Seems, label_in_xls};
 use super::shape::Evidence;
-use super::signs::{self, Named};
+use super::signs::{self, NameHint};
 use super::table::{self, RowSource};
 use super::typed::{Head, LineCounts, List, Look};
 use super::{json, lychee, page, xml};
@@ -24,7 +23,7 @@ const BYTES_PER_CONTROL: usize = 100;
 enum Opening {
     Json,
     WrappedJson,
-    Xml(xml::Kind),
+    Xml(xml::XmlFormat),
     Html,
     Markdown,
     LycheeDump,
@@ -54,10 +53,10 @@ pub fn start_of(blob: &Blob, budget: &Budget) -> Outcome<String> {
 }
 
 pub fn text(name: &str, start: &str, blob: Blob, look: Look, budget: &Budget) -> Outcome<Recognised> {
-    let named = Named::of(name);
+    let name_hint = NameHint::of(name);
     let start = start.trim_start();
     let text_file = Some(blob.clone());
-    let recognised = match opening(start, named) {
+    let recognised = match opening(start, name_hint) {
         Opening::Json => json::recognise(blob, budget),
         Opening::WrappedJson => {
             let message = "A comment or a Markdown fence stands above the JSON. Remove it, and send the file again.";
@@ -68,46 +67,47 @@ pub fn text(name: &str, start: &str, blob: Blob, look: Look, budget: &Budget) ->
         Opening::Markdown => Ok(Recognised::new(Reader::Markdown, blob)),
         Opening::LycheeDump => Ok(Recognised::new(Reader::LycheeDump, blob)),
         Opening::Foreign(seems) => Err(seems.into()),
-        Opening::Lines => rows_or_lines(start, named, blob, look, budget),
+        Opening::Lines => rows_or_lines(start, name_hint, blob, look, budget),
     };
     Ok(Recognised { text_file, ..recognised? })
 }
 
-fn opening(start: &str, named: Named) -> Opening {
+fn opening(start: &str, name_hint: NameHint) -> Opening {
     if json::is_json(start) {
         return Opening::Json;
     }
-    if named != Named::Markdown && json::is_wrapped(start) {
+    if name_hint != NameHint::Markdown && json::is_wrapped(start) {
         return Opening::WrappedJson;
     }
-    if named == Named::Code && start.starts_with('<') || start.starts_with("<?php") {
+    if (name_hint == NameHint::Code && start.starts_with('<')) || start.starts_with("<?php") {
         return Opening::Foreign(Seems::SourceCode);
     }
     let Some(root) = page::first_element(start) else {
         return if lychee::is_dump(start) { Opening::LycheeDump } else { Opening::Lines };
     };
     let is_whole_page = matches!(root.as_str(), "html" | "head" | "body");
-    match xml::Kind::of(&root) {
+    match xml::XmlFormat::of(&root) {
         Some(Ok(kind)) => Opening::Xml(kind),
         Some(Err(seems)) => Opening::Foreign(seems),
-        None if is_whole_page || named == Named::Html => Opening::Html,
+        None if is_whole_page || name_hint == NameHint::Html => Opening::Html,
         None if start.starts_with("<?xml") || root.contains(':') => Opening::Foreign(Seems::OtherXml),
-        None if named == Named::Markdown => Opening::Markdown,
+        None if name_hint == NameHint::Markdown => Opening::Markdown,
         None if page::has_markdown_links(start) && !page::has_doctype(start) => Opening::Markdown,
         None => Opening::Html,
     }
 }
 
-fn rows_or_lines(start: &str, named: Named, blob: Blob, look: Look, budget: &Budget) -> Outcome<Recognised> {
-    let sign = signs::in_text(start, named);
-    let is_markup = named == Named::Markdown || named == Named::Html || page::has_markdown_links(start);
+fn rows_or_lines(start: &str, name_hint: NameHint, blob: Blob, look: Look, budget: &Budget) -> Outcome<Recognised> {
+    let sign = signs::in_text(start, name_hint);
+    let is_markup = name_hint == NameHint::Markdown || name_hint == NameHint::Html || page::has_markdown_links(start);
     let search =
         table::Search { needs_known_names: sign.is_some(), needs_export: is_markup || sign == Some(Seems::SourceCode) };
     let no_table = match table::find_in_text(&blob, search, budget)? {
         Ok(found) => return Ok(Recognised::table(found, blob)),
         Err(seems) => seems,
     };
-    let marks = Marks { named, has_markdown: page::has_markdown_links(start), has_anchors: page::has_anchors(start) };
+    let marks =
+        MarkupSigns { name_hint, has_markdown: page::has_markdown_links(start), has_anchors: page::has_anchors(start) };
     let mut list = List::in_file(&blob, budget)?;
     let is_unmarked = sign.is_none() && !is_markup && !marks.has_anchors;
     let surveyed = match look {
@@ -127,21 +127,21 @@ fn rows_or_lines(start: &str, named: Named, blob: Blob, look: Look, budget: &Bud
 
 /// The signs that a text is Markdown or HTML.
 #[derive(Clone, Copy)]
-struct Marks {
-    named: Named,
+struct MarkupSigns {
+    name_hint: NameHint,
     has_markdown: bool,
     has_anchors: bool,
 }
 
 /// Decides what a text with no table is. `sign` is what its start looks like, and `no_table` is what the search for a
 /// table took it for.
-fn what_lines_are(counts: &LineCounts, marks: Marks, sign: Option<Seems>, no_table: Option<Seems>) -> Lines {
+fn what_lines_are(counts: &LineCounts, marks: MarkupSigns, sign: Option<Seems>, no_table: Option<Seems>) -> Lines {
     if counts.opens_with_site || counts.has_only_links() {
         return Lines::List;
     }
-    match marks.named {
-        Named::Markdown => return Lines::Markdown,
-        Named::Html if marks.has_anchors => return Lines::Html,
+    match marks.name_hint {
+        NameHint::Markdown => return Lines::Markdown,
+        NameHint::Html if marks.has_anchors => return Lines::Html,
         _ => {}
     }
     if let Some(seems) = sign {
@@ -209,7 +209,7 @@ fn check_list_has_no_label(rows: &Blob, budget: &Budget) -> Outcome<()> {
     let mut is_first_row = true;
     RowSource::Stored.for_each(rows, 0, budget, |row| {
         let text = row.joined();
-        let is_setting = if is_first_row || text.contains(':') { Head::of(&text).is_whole_text() } else { false };
+        let is_setting = (is_first_row || text.contains(':')) && Head::of(&text).is_whole_text();
         if !is_setting && row.cells().all(|cell| cell.is_empty() || table::is_label(cell)) {
             return Err(label_in_xls(row.line, &text).into());
         }

@@ -32,7 +32,7 @@ const LOG_PREFIX_BYTES: usize = 64;
 
 /// What the ending of a file's name says about it. This only breaks a tie.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Named {
+pub enum NameHint {
     Markdown,
     Html,
     Code,
@@ -40,7 +40,7 @@ pub enum Named {
     Nothing,
 }
 
-impl Named {
+impl NameHint {
     pub fn of(name: &str) -> Self {
         let name = name.to_ascii_lowercase();
         let ending = name.trim_end_matches(".gz").rsplit_once('.').map_or("", |(_, ending)| ending);
@@ -80,19 +80,19 @@ pub fn in_bytes(start: &[u8]) -> Option<Seems> {
 }
 
 /// Recognises a log or source code, in which a URL or a tag is not a link.
-pub fn in_text(start: &str, named: Named) -> Option<Seems> {
+pub fn in_text(start: &str, name_hint: NameHint) -> Option<Seems> {
     let lines: Vec<&str> = outside_fences(start).collect();
-    let share_is_over = |parts: usize, test: fn(&str) -> bool| {
+    let is_over_one_line_in = |parts: usize, test: fn(&str) -> bool| {
         let matching = lines.iter().filter(|line| test(line)).count();
         matching * parts > lines.len()
     };
-    match named {
-        Named::Markdown | Named::Html => None,
-        Named::Log => Some(Seems::Log),
-        Named::Code => Some(Seems::SourceCode),
-        Named::Nothing if share_is_over(2, is_log_line) => Some(Seems::Log),
-        Named::Nothing if share_is_over(4, is_code_line) => Some(Seems::SourceCode),
-        Named::Nothing => None,
+    match name_hint {
+        NameHint::Markdown | NameHint::Html => None,
+        NameHint::Log => Some(Seems::Log),
+        NameHint::Code => Some(Seems::SourceCode),
+        NameHint::Nothing if is_over_one_line_in(2, is_log_line) => Some(Seems::Log),
+        NameHint::Nothing if is_over_one_line_in(4, is_code_line) => Some(Seems::SourceCode),
+        NameHint::Nothing => None,
     }
 }
 
@@ -133,7 +133,7 @@ mod tests {
             ("a", "See [the guide](/guide).\n```\nfn main() {\n}\n```", None),
             ("a", "https://example.com/at/10:00:00", None),
         ] {
-            assert_eq!(in_text(text, Named::of(name)), expected, "{text}");
+            assert_eq!(in_text(text, NameHint::of(name)), expected, "{text}");
         }
     }
 

@@ -18,13 +18,13 @@ use crate::words::{Outcome, Problem, Stop, quote};
 const DEEPEST: usize = 64;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Kind {
+pub enum XmlFormat {
     Sitemap,
     /// RSS or Atom.
     Feed,
 }
 
-impl Kind {
+impl XmlFormat {
     /// Recognises XML by its first element. Returns `None` if that element could start HTML too.
     pub fn of(root: &str) -> Option<Result<Self, Seems>> {
         match local(root) {
@@ -106,18 +106,18 @@ impl OpenItem {
         budget.limits.check_item(slot.len())
     }
 
-    fn send(&self, kind: Kind, sink: &mut impl Sink) -> Outcome<()> {
+    fn send(&self, kind: XmlFormat, sink: &mut impl Sink) -> Outcome<()> {
         let permalink = Some(self.permalink.trim()).filter(|guid| crate::link::has_web_scheme(guid));
         let link = self.link.as_deref().map(str::trim).filter(|link| !link.is_empty());
         match (link.or(permalink), kind) {
             (Some(url), _) => sink.link(RawLink { line: self.line, url, base: &self.base, ..RawLink::default() }),
-            (None, Kind::Sitemap) => sink.skip(self.line, "<loc>", Skip::EmptyLocation),
-            (None, Kind::Feed) => sink.skip(self.line, &format!("<{}>", self.name), Skip::EmptyEntry),
+            (None, XmlFormat::Sitemap) => sink.skip(self.line, "<loc>", Skip::EmptyLocation),
+            (None, XmlFormat::Feed) => sink.skip(self.line, &format!("<{}>", self.name), Skip::EmptyEntry),
         }
     }
 }
 
-pub fn read(kind: Kind, blob: &Blob, sink: &mut impl Sink, budget: &Budget) -> Outcome<Reading> {
+pub fn read(kind: XmlFormat, blob: &Blob, sink: &mut impl Sink, budget: &Budget) -> Outcome<Reading> {
     let guard = TokenGuard::new(budget.limits);
     let mut xml = reader(BufReader::new(guard.attach(valid_utf8(blob.html_text(budget)?))));
     let mut buffer = Vec::new();
