@@ -159,3 +159,11 @@ fn an_old_url_that_still_shows_its_page_is_not_said_to_redirect() {
     let headline = &report(rows, &["--old-urls", "--domain", "example.com"])["headline"];
     assert_says(headline, "no redirect was found for 2 old URLs. 2 URLs still show a page at their own address.");
 }
+
+#[test]
+fn an_old_url_that_ignores_the_map_is_not_called_a_redirect() {
+    let check = list_crawl("~/a.html,200,,");
+    let files = [("check", check.as_str()), ("map", "old_url,new_url\n/a.html,/a/\n")];
+    let reply = text(&run_among(&files, &["count", "check", "map", "--old-urls"]).stdout);
+    assert_says(&reply, "1. Wrong destination for `/a.html`\n   It still shows its old page. Redirect it to `/a/`");
+}

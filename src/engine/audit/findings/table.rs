@@ -232,7 +232,7 @@ findings! {
         finding(Error, Needs::RedirectCheck, "Missing redirect", "with no redirect to the new site", "Redirect each URL with a 301 to the page that replaced it, or answer 410 if nothing did.")
             .of(Subject::OldUrls);
     WrongRedirect = "wrong_redirect",
-        finding(Error, Needs::RedirectMap, "Wrong redirect", "ending somewhere else than the redirect map says", "Redirect each URL to the address that the map gives.")
+        finding(Error, Needs::RedirectMap, "Wrong destination", "ending somewhere else than the redirect map says", "Redirect each URL to the address that the map gives.")
             .of(Subject::OldUrls);
     RedirectToHome = "redirect_to_home",
         finding(Warning, Needs::RedirectCheck, "Redirect to the home page", "redirected to the home page", "Redirect each URL to the page that replaced it, since search engines treat this like a 404.")

@@ -90,7 +90,7 @@ pub fn heading_of(finding: Finding) -> String {
 fn before_address(finding: Finding, otherwise: &'static str) -> &'static str {
     let title = finding.definition().title.to_lowercase();
     if finding.definition().subject == Subject::OldUrls {
-        " from"
+        if title.contains("redirect") { " from" } else { " for" }
     } else if title.contains(" to ") {
         ""
     } else if title.split(' ').any(|word| word.ends_with("link")) {
