@@ -104,6 +104,8 @@ fn the_reply_says_how_many_redirect_properly_and_lists_each() {
     let arguments = [&["count", "moves/old-urls/list-crawl.csv", "moves/old-urls/map.csv"], &OLD[..]].concat();
     let output = |more: &[&str]| run(&[&arguments, more].concat(), "");
     let reply = text(&output(&[]).stdout);
+    assert!(reply.starts_with("Domain name: example.com\nTotal links: 19\nInternal links: 7\nExternal links: 12\n"));
+    assert!(!reply.contains(" ratio") && !reply.contains("external hosts"), "{reply}");
     assert_says(&reply, "6 of 12 old URLs do not redirect properly, and 6 do.");
     assert_says(&reply, &in_full("wrong_redirect  ^/press  301 → 200  ~/about/  (should be ~/news/)"));
     assert_says(&text(&output(&["--format", "csv"]).stdout), &in_full("^/faq,good,2,301 → 301 → 200,~/faq/,200,"));

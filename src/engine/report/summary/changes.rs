@@ -37,7 +37,7 @@ fn change_of_suggestion(finding: Finding, steps: Steps) -> Option<Sentence> {
 
 pub fn hosts_pages_and_links(compared: &Compared) -> io::Result<Vec<Section>> {
     let (changes, site) = (&compared.changes, &compared.after.audit.site);
-    if changes.progress.backlinks.is_some() {
+    if changes.progress.backlinks.is_some() || compared.after.audit.check.is_some() {
         return Ok(Vec::new());
     }
     let hosts = |title: &str, test: fn(&Change<u64>) -> bool| {

@@ -24,6 +24,7 @@ pub fn of_report(report: &Report) -> Opening {
     opening.details.extend(forms(audit));
     let file = |name: &str| say!("{} ({})", quote(name), audit.shape.format.replace('_', " "));
     opening.details.extend(report.origin.file_name().map(|name| Fact::text(FILE, file(name))));
+    drop_ratios_of_a_check(&mut opening, audit);
     opening
 }
 
@@ -34,7 +35,7 @@ pub fn of_comparison(compared: &Compared) -> Opening {
         fact.was = Some(earlier.value.clone()).filter(|was| *was != fact.value);
     }
     // A backlink export keeps the row of a lost link, so the number of rows that were removed would mislead.
-    if compared.changes.progress.backlinks.is_none() {
+    if compared.changes.progress.backlinks.is_none() && compared.after.audit.check.is_none() {
         after.details.push(Fact::count("Links added", compared.changes.added.total));
         after.details.push(Fact::count("Links removed", compared.changes.removed.total));
     }
@@ -42,7 +43,16 @@ pub fn of_comparison(compared: &Compared) -> Opening {
         Fact::text("Earlier file", quote(compared.before.origin.name())),
         Fact::text("Later file", quote(compared.after.origin.name())),
     ]);
+    drop_ratios_of_a_check(&mut after, &compared.after.audit);
     after
+}
+
+/// The rows of a redirect check are old URLs and their targets, so the share that is internal means nothing.
+fn drop_ratios_of_a_check(opening: &mut Opening, audit: &Audit) {
+    if audit.check.is_some() {
+        opening.has_split = false;
+        opening.details.retain(|fact| !matches!(fact.value, Value::Ratio(_)));
+    }
 }
 
 /// Leaves the four lines, with shares in place of the ratios, and returns the other facts.

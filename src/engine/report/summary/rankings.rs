@@ -15,7 +15,8 @@ const TARGET_CHARS: usize = 40;
 
 pub fn hosts(audit: &Audit) -> Section {
     // In a backlink export, these would mix the referring hosts with where unrelated rows go.
-    let hosts = if audit.backlinks.is_some() { &[] } else { audit.hosts.as_slice() }.iter();
+    // In a redirect check, the external host is the old one.
+    let hosts = if audit.backlinks.is_some() || audit.check.is_some() { &[] } else { audit.hosts.as_slice() }.iter();
     ranking(
         titled("Top external hosts", audit.hosts.len()),
         hosts.map(|host| (counted(u64::from(host.links), "link"), &host.host)),
