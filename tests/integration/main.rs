@@ -34,6 +34,7 @@ mod limits;
 mod mail;
 mod mail_faults;
 mod manual;
+mod migration;
 mod operating;
 mod outputs;
 mod page;

@@ -44,10 +44,17 @@ fn hosts(title: &str, hosts: &[ChangedHost]) -> Section {
 fn links(title: &str, links: &[ChangedBacklink], site: &Site) -> Section {
     let line = |link: &ChangedBacklink| {
         let target = link.url.as_deref().map(|url| say!(" to {}", short_url(url, site)));
-        say!("{}{}{}", short_url(link.source.as_deref().unwrap_or(&link.host), site), rated(link.rating), target)
+        let times = (link.count > 1).then(|| say!(", {}", counted(u64::from(link.count), "link")));
+        let source = short_url(link.source.as_deref().unwrap_or(&link.host), site);
+        say!("{}{}{}{}", source, rated(link.rating), target, times)
     };
-    // A line may stand for several links from one page, so a total here would differ from the headline's.
-    let title = if links.len() > SHOWN { format!("{title} (the {SHOWN} best rated)") } else { title.to_owned() };
+    // A line may stand for several links from one page, and the total must agree with the headline's.
+    let count = |links: &[ChangedBacklink]| grouped(links.iter().map(|link| u64::from(link.count)).sum());
+    let title = if links.len() > SHOWN {
+        format!("{title} (the {} best rated of {})", count(&links[..SHOWN]), count(links))
+    } else {
+        title.to_owned()
+    };
     Section::bullets(title, links.iter().take(SHOWN).map(line))
 }
 
