@@ -169,3 +169,26 @@ fn an_old_url_that_ignores_the_map_is_not_called_a_redirect() {
     let reply = text(&run_among(&files, &["count", "check", "map", "--old-urls"]).stdout);
     assert_says(&reply, "1. Wrong destination for `/a.html`\n   It still shows its old page. Redirect it to `/a/`");
 }
+
+#[test]
+fn backlinks_to_old_urls_that_reach_no_page_are_broken() {
+    let targets = ["^/missing", "http://old.example.net/astray", "^/fine", "^/unknown", "^/unlisted"];
+    let rows = targets.map(|target| format!("9,https://blog.example.org/,{target},a,false,false\n")).concat();
+    let backlinks = in_full(&format!("Page ascore,Source url,Target url,Anchor,Nofollow,Lost link\n{rows}"));
+    for check in [
+        list_crawl("^/missing,404,,\n^/astray,301,~/x,\n~/x,404,,\n^/fine,301,~/a,\n~/a,200,,\n^/unknown,301,~/b,"),
+        in_full(
+            "url,status,final_url,final_status\n\
+             ^/missing,404,^/missing,404\n^/astray,301,~/x,404\n^/fine,301,~/a,200\n^/unknown,301,~/b,403\n",
+        ),
+    ] {
+        let arguments =
+            [&["count", "check", "backlinks", "--format", "json", "--fail-on", "broken_backlink"], &OLD[..]];
+        let output = run_among(&[("check", &check), ("backlinks", &backlinks)], &arguments.concat());
+        let report: Value = serde_json::from_str(text(&output.stdout).lines().next().unwrap()).unwrap();
+        let broken: Vec<&Value> = issues(&report, "broken_backlink").iter().map(|issue| &issue["url"]).collect();
+        assert_eq!(broken, [&in_full("^/missing"), &in_full("^/astray")], "{check}");
+        assert_says(&report["notes"], "Backlinks lead to 2 URLs that neither file gives a status for");
+        assert_eq!(output.status.code(), Some(3));
+    }
+}

@@ -110,7 +110,7 @@ pub fn finish<R>(
         companions.iter().copied().filter(|document| document.kept_since.is_none()).collect();
     let companions = companions.as_slice();
     let has_backlink_export =
-        companions::backlinks::raise_broken(companions, pass, &urls, &mut references, &mut notes)?;
+        companions::backlinks::raise_broken(companions, pass, &urls, check.as_ref(), &mut references, &mut notes)?;
 
     if check.is_none() {
         refreshes::raise_broken(pass, &urls, &mut references)?;

@@ -2,9 +2,10 @@
 
 use std::io;
 
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 
 use crate::audit::findings::references::ReferenceTally;
+use crate::audit::redirects::{OldUrl, RedirectCheck, Verdict};
 use crate::audit::tally::ids::Key;
 use crate::audit::tally::judge::with_scheme;
 use crate::audit::tally::pass::Pass;
@@ -17,6 +18,8 @@ use crate::words::{Note, Outcome, Stop, counted};
 struct Search<'a> {
     pass: &'a Pass<'a>,
     urls: &'a Urls,
+    /// The old URLs of a redirect check. It is empty for a crawl.
+    old_urls: HashMap<Key, &'a OldUrl>,
     references: &'a mut ReferenceTally,
     resolved: Resolved,
     is_about_the_site: bool,
@@ -29,11 +32,13 @@ pub fn raise_broken(
     companions: &[&Document],
     pass: &Pass<'_>,
     urls: &Urls,
+    check: Option<&RedirectCheck>,
     references: &mut ReferenceTally,
     notes: &mut Vec<Note>,
 ) -> io::Result<bool> {
     let (resolved, unchecked) = Default::default();
-    let mut search = Search { pass, urls, references, resolved, is_about_the_site: false, unchecked };
+    let old_urls = check.iter().flat_map(|check| &check.old_urls).map(|old| (Key::of(&old.url), old)).collect();
+    let mut search = Search { pass, urls, old_urls, references, resolved, is_about_the_site: false, unchecked };
     let is_export =
         |file: &&&Document| file.shape.evidence == Evidence::Destinations && !std::ptr::eq(**file, pass.document);
     for export in companions.iter().filter(is_export) {
@@ -56,14 +61,18 @@ impl Search<'_> {
     /// The URL as the crawl knows it. An old backlink may still say http.
     fn known_form(&self) -> String {
         let url = self.resolved.without_fragment();
+        let is_known = |url: Key| self.old_urls.contains_key(&url) || self.urls.status_of(url) != Status::UNKNOWN;
         match url.strip_prefix("http:") {
-            Some(rest) if self.urls.status_of(Key::of(url)) == Status::UNKNOWN => format!("https:{rest}"),
+            Some(rest) if !is_known(Key::of(url)) => format!("https:{rest}"),
             _ => url.to_owned(),
         }
     }
 
     /// `None` if the file does not show what the URL answers.
     fn is_broken(&self, url: Key) -> Option<bool> {
+        if let Some(old_url) = self.old_urls.get(&url) {
+            return (old_url.verdict != Verdict::Unchecked).then_some(old_url.is_dead);
+        }
         if let Some(folder) = self.pass.document.folder() {
             return match folder.end_of(&self.resolved) {
                 (_, Served::Page(_) | Served::Fallback(_) | Served::OtherFile) => Some(false),
@@ -81,7 +90,9 @@ impl Sink for Search<'_> {
     fn link(&mut self, link: RawLink<'_>) -> Outcome<()> {
         let site = &self.pass.site;
         let is_resolved = self.resolved.parse(&with_scheme(link.url, link.facts.has_bare_hosts)).is_ok();
-        if !is_resolved || !site.covers(site.reason(self.resolved.host())) {
+        let host = self.resolved.host();
+        let is_on_old_host = self.pass.is_redirect_check && host.is_some_and(|host| self.pass.old_hosts.contains(host));
+        if !is_resolved || !(is_on_old_host || site.covers(site.reason(host))) {
             return Ok(());
         }
         self.is_about_the_site = true;

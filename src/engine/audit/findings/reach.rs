@@ -14,6 +14,7 @@ impl Audit {
         match finding.definition().needs {
             Needs::RedirectCheck => self.check.is_some(),
             Needs::RedirectMap => self.check.as_ref().is_some_and(|check| !check.maps.is_empty()),
+            Needs::BacklinkExport => self.has_backlink_export,
             // The rows of a check are not judged as links.
             _ if self.check.is_some() => finding == Finding::BrokenRedirect,
             Needs::Nothing => true,
@@ -34,7 +35,6 @@ impl Audit {
             // A folder that is too small or too broken to have a structure today may have one tomorrow.
             Needs::Structure => is_folder || self.structure.is_some(),
             Needs::Sitemap => self.has_sitemap || self.search.is_some(),
-            Needs::BacklinkExport => self.has_backlink_export,
             Needs::SearchFigures => self.search.is_some(),
             Needs::Folder => is_folder,
         }

@@ -28,6 +28,11 @@ impl Stop {
         self.url.as_ref().map_or("", Resolved::as_str)
     }
 
+    /// Returns whether the URL answered 404, 410 or 5xx, or not at all.
+    pub fn is_broken(&self) -> bool {
+        matches!(self.status, Some(0 | 404 | 410 | 500..=599))
+    }
+
     pub fn host(&self) -> &str {
         self.url.as_ref().and_then(Resolved::host).unwrap_or_default()
     }

@@ -36,6 +36,9 @@ pub struct OldUrl {
     pub is_loop: bool,
     /// Where the redirect map says that it should end.
     pub expected: Option<String>,
+    /// A visitor to this URL reaches no page, even if that is meant, as with a 410.
+    #[serde(skip)]
+    pub is_dead: bool,
 }
 
 impl OldUrl {
@@ -59,6 +62,7 @@ impl OldUrl {
             end_status: exact_status(route.end()),
             is_loop: route.is_loop,
             expected: targets.last().map(|target| target.as_str().to_owned()),
+            is_dead: route.is_loop || route.end().is_broken(),
         }
     }
 }
@@ -69,7 +73,7 @@ fn first_finding(route: &Route<'_>, targets: &[&Resolved], site: &Site, old: &Ol
     let is_on_old_host = old.has_host(end.host());
     // A 410 is meant if the old address gives it, also after a step from http to https.
     let is_meant_gone = end.status == Some(GONE) && (is_on_old_host || is_same_page(route.start(), end));
-    let fails = matches!(end.status, Some(0 | 404 | GONE | 500..=599)) && !is_meant_gone;
+    let fails = end.is_broken() && !is_meant_gone;
     let is_as_mapped = targets.iter().any(|target| ends_at(route, target));
     let is_temporary = |stop: &Stop| stop.status.is_some_and(|status| TEMPORARY.contains(&status)) && !stop.is_hsts;
 
