@@ -192,3 +192,13 @@ fn backlinks_to_old_urls_that_reach_no_page_are_broken() {
         assert_eq!(output.status.code(), Some(3));
     }
 }
+
+#[test]
+fn naming_the_site_as_its_own_old_host_suggests_old_urls() {
+    let check = list_crawl("~/a.php,301,~/a/,\n~/a/,200,,\n~/b.php,404,,\n~/c.php,404,,");
+    let old = ["--old", "example.com"];
+    assert_says(&report(&check, &old)["error"]["message"], "did the site keep its host? `--old-urls` says so.");
+    let reply = text(&run(&["count", "--old", "example.com", "--domain", "example.com"], &check).stdout);
+    assert_says(&reply, "`--old-urls` checks");
+    assert_eq!(report(&check, &[&old[..], &["--old-urls"]].concat())["redirects"]["checked"], 3);
+}

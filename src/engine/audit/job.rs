@@ -86,7 +86,7 @@ impl<R: Recorder> Job<'_, R> {
         let (check, unnamed_check) = match ChainTable::read(self.document, Some(&site), &options, self.budget)? {
             Some(table) => match RedirectCheck::of(&table, &site, &options, self.companions, self.budget)? {
                 Some(check) => (Some(check), None),
-                None => (None, table.unnamed().filter(|_| options.old_urls.is_none())),
+                None => (None, redirects::question(&table, &site, &options)),
             },
             None => (None, None),
         };

@@ -22,6 +22,8 @@ pub enum Remedy {
     NameSite,
     /// The same, after a message that offers another way.
     NameSiteInstead,
+    /// The old host was named, but the site may not have left it.
+    NameSiteOrSayOldUrls,
     CountAssets,
     /// For someone who sent no link, and may expect a page to be fetched.
     SendLinks,
@@ -48,10 +50,26 @@ impl FrontEnd {
         })
     }
 
+    pub fn old_urls_option(self) -> Sentence {
+        match self {
+            Self::CommandLine => say!("`--old-urls`"),
+            Self::Chat | Self::Mail => self.option("old urls", "yes"),
+            Self::Page => say!("The option for a crawl of old URLs"),
+            Self::Api => self.option("old_urls", "yes"),
+        }
+    }
+
     pub fn advise(self, remedy: Remedy) -> Sentence {
         match remedy {
             Remedy::NameSite => say!("Give its domain, such as `example.com`, {}.", self.place_of_site()),
             Remedy::NameSiteInstead => say!("Or give the domain, such as `example.com`, {}.", self.place_of_site()),
+            Remedy::NameSiteOrSayOldUrls => {
+                say!(
+                    "{} Or did the site keep its host? {} says so.",
+                    self.advise(Remedy::NameSite),
+                    self.old_urls_option()
+                )
+            }
             Remedy::CountAssets => say!("{} counts them.", self.assets_option()),
             Remedy::SendLinks if self.is_bot() => {
                 say!("I don't crawl sites. Send me its links, a saved page, or an export from your crawler.")

@@ -25,7 +25,7 @@ use crate::budget::Budget;
 use crate::link::Site;
 use crate::read::{Document, Options, Origin};
 use crate::say;
-use crate::words::{Note, Outcome, Problem, counted, quote};
+use crate::words::{Note, Outcome, Problem, Remedy, counted, quote};
 
 /// The name of a check's format, which gives checks a series of their own in history.
 pub const FORMAT: &str = "redirect_check";
@@ -157,11 +157,23 @@ pub(super) fn site_of(
         return Ok(Some(site));
     }
     let listed = table.listed_site();
-    if listed
-        .as_ref()
-        .is_some_and(|site| options.old.iter().any(|old| old == site.host() || Some(&**old) == site.twin()))
-    {
-        return Err(Problem::no_site("None of the old URLs redirects to a new host.").into());
+    if options.old_urls != Some(true) && listed.as_ref().is_some_and(|site| is_named_as_old(site, options)) {
+        let problem = Problem::no_site("None of the old URLs redirects to a new host.");
+        return Err(problem.with(Remedy::NameSiteOrSayOldUrls).into());
     }
     Ok(listed.filter(|_| table.unnamed().is_some()))
+}
+
+/// Returns what to ask about a table that the options did not make a check.
+pub(super) fn question(table: &ChainTable, site: &Site, options: &Options) -> Option<Unnamed> {
+    if options.old_urls.is_some() {
+        return None;
+    }
+    // Whoever names the site itself as the old host means a move within that host.
+    let is_own_old_host = options.old.iter().any(|old| old == site.host());
+    table.unnamed().or(is_own_old_host.then_some(Unnamed::OneHost))
+}
+
+fn is_named_as_old(site: &Site, options: &Options) -> bool {
+    options.old.iter().any(|old| old == site.host() || Some(old.as_str()) == site.twin())
 }

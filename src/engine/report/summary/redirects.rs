@@ -6,7 +6,7 @@ use crate::link::readable;
 use crate::report::model::{Answer, Report};
 use crate::report::section::Section;
 use crate::say;
-use crate::words::{FrontEnd, Sentence, counted, grouped, quote};
+use crate::words::{Sentence, counted, grouped, quote};
 
 /// "9 of 12 old URLs do not redirect properly, and 3 do."
 pub fn standing(counts: RedirectCounts) -> Sentence {
@@ -89,13 +89,7 @@ pub fn question(report: &Report, answer: &Answer) -> Option<Section> {
             (say!("Is {} your old host?", quote(host)), front_end.option("old", host))
         }
         (Unnamed::OneHost, front_end) => {
-            let option = match front_end {
-                FrontEnd::CommandLine => say!("`--old-urls`"),
-                FrontEnd::Chat | FrontEnd::Mail => front_end.option("old urls", "yes"),
-                FrontEnd::Page => say!("The option for a crawl of old URLs"),
-                FrontEnd::Api => front_end.option("old_urls", "yes"),
-            };
-            (say!("Is this a crawl of your old URLs after a move?"), option)
+            (say!("Is this a crawl of your old URLs after a move?"), front_end.old_urls_option())
         }
     };
     let how = say!("{} checks that each old URL redirects properly. Here they were only counted as links.", option);
