@@ -1,8 +1,8 @@
 // One report: its tables, and the URLs, pages and hosts that open to show their links.
 
-import { action, make, showDialog, shown } from "./dom.js";
+import { action, download, make, showDialog, shown } from "./dom.js";
 import { Grid } from "./grid.js";
-import { lines, reader, readRows, shortened } from "./rows.js";
+import { lines, reader, readRows, shortened, toCsv } from "./rows.js";
 import { ticketButton } from "./tickets.js";
 
 /** @import {Cell, Column, Row} from "./rows.js" */
@@ -11,6 +11,8 @@ import { ticketButton } from "./tickets.js";
 /** The keys of the columns that say where a link is and where it goes. A dialog shows only some of them. */
 const ENDS_OF_A_LINK = ["link", "target", "end", "page"];
 const PRINTED_PAGES = 12;
+/** The downloaded redirect map has the same headings as the one that the command line writes. */
+const MAP_HEADINGS = ["old_url", "new_url", "by", "inlinks"];
 
 export class Article {
   /** @param {HTMLElement} element */
@@ -31,6 +33,8 @@ export class Article {
     /** For each page that opens, how many other pages link to it. */
     this.pages = new Map(rows.map((row) => [address(row), linking(row)]));
     for (const [holder, grid] of this.grids) holder.replaceChildren(...grid.build());
+    const map = named("moved");
+    if (map) element.querySelector(".table[data-name=moved]")?.prepend(mapButton(map));
   }
 
   /**
@@ -168,4 +172,17 @@ const dialogButton = (text, open) => action(text, open, { ariaHasPopup: "dialog"
 function printedList(addresses) {
   const more = addresses.length - PRINTED_PAGES;
   return addresses.slice(0, PRINTED_PAGES).join(", ") + (more > 0 ? `, and ${shown(more)} more` : "");
+}
+
+/**
+ * Returns a button that downloads the whole redirect map, whatever the table's filters show.
+ * @param {Table} map
+ */
+function mapButton({ columns, rows, origin }) {
+  const save = () => {
+    const mapColumns = columns.map((column, at) => ({ ...column, title: MAP_HEADINGS[at] }));
+    const mapRows = rows.map(([from, to, by, inlinks]) => [from, to, to ? by : "", inlinks]);
+    download(toCsv(mapColumns, mapRows, origin), `${new URL(origin).hostname}-redirect-map.csv`);
+  };
+  return make("div", { className: "tools" }, action("Download the map to fill in (CSV)", save));
 }

@@ -204,8 +204,8 @@ pub fn changed_backlinks<'a>(changes: &'a IssueChanges, later: &'a Audit) -> io:
 
 pub fn moves<'a>(moves: &'a [Move], later: &'a Audit) -> io::Result<Table<'a>> {
     const COLUMNS: &[Column] = &[
-        column("Was", Address),
-        column("Is now", Address),
+        column("Old URL", Address),
+        column("New URL", Address),
         filter("Matched by", Text),
         column("Linking pages before", Number),
     ];
@@ -213,7 +213,7 @@ pub fn moves<'a>(moves: &'a [Move], later: &'a Audit) -> io::Result<Table<'a>> {
         let to = page.to.as_deref().map(|to| address(to, later));
         Ok(row![address(&page.from, later), to, page.by.map_or("nothing", <&str>::from), u64::from(page.inlinks)])
     });
-    Table::new("moved", "Pages that moved or vanished", COLUMNS).with_rows(rows, moves.len(), PRINTED_ROWS)
+    Table::new("moved", "Redirect map", COLUMNS).with_rows(rows, moves.len(), PRINTED_ROWS)
 }
 
 /// Empty unless the report is a redirect check.
