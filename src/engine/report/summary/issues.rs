@@ -227,11 +227,13 @@ pub fn own_edit(issue: &Issue, show: Show<'_>) -> Option<Sentence> {
     if issue.advice.is_some() && issue.suggested.is_none() {
         return issue.advice.clone();
     }
+    // A backlink stands on someone else's page, so the site's owner cannot change it.
+    let or_relink = (issue.finding != Finding::BrokenBacklink).then_some(", or link to another page");
     if let Some(end) = &issue.ends_at {
-        return Some(say!("It ends at {}, which is broken. Fix the redirect, or link to another page.", show(end)));
+        return Some(say!("It ends at {}, which is broken. Fix the redirect{}.", show(end), or_relink));
     }
     if issue.is_loop {
-        return Some(say!("Its redirects lead in a loop. Fix the redirect, or link to another page."));
+        return Some(say!("Its redirects lead in a loop. Fix the redirect{}.", or_relink));
     }
     let verb = if issue.finding.definition().subject == Subject::Assets { "Use" } else { "Link to" };
     let caution = (!issue.suggested_seen).then_some(", after checking that it works");
