@@ -1,9 +1,12 @@
 //! Holds the manual to the binary.
 #![cfg(unix)]
 
+use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
+
+use serde_json::Value;
 
 use crate::support::mail_rig::{MailRig, body, mail};
 use crate::support::service::Service;
@@ -176,6 +179,115 @@ fn anchors(page: &str) -> Vec<String> {
     let headings = page.lines().filter(|line| line.starts_with('#')).filter_map(|line| line.split_once("# "));
     let is_punctuation = |letter: char| !letter.is_alphanumeric() && letter != '-';
     headings.map(|(_, heading)| heading.to_lowercase().replace(' ', "-").replace(is_punctuation, "")).collect()
+}
+
+/// Returns the cells of each row of the first table below a heading.
+fn table<'a>(page: &'a str, heading: &str) -> Vec<Vec<&'a str>> {
+    let lines = page.split_once(&format!("# {heading}\n")).unwrap().1.lines();
+    let rows = lines.skip_while(|line| !line.starts_with("|---")).skip(1).take_while(|line| line.starts_with('|'));
+    rows.map(|row| row.split('|').skip(1).collect()).collect()
+}
+
+/// Returns the names that a cell writes as code.
+fn names(cell: &str) -> Vec<&str> {
+    cell.split('`').skip(1).step_by(2).collect()
+}
+
+#[test]
+fn each_example_link_gets_the_verdict_that_its_table_shows() {
+    let page = read("src/engine/link/README.md");
+    for row in table(&page, "Internal or external") {
+        let link = &report(format!("example.com\n{}\n", names(row[0])[0]), &[])["links"][0];
+        let verdict = ["classification", "reason", "form"].map(|key| link[key].as_str().unwrap());
+        assert_eq!(verdict, [row[1].trim(), names(row[2])[0], names(row[3])[0]]);
+    }
+}
+
+/// Runs a command in the folder of samples, and returns its standard output. `FIXTURES` stands for that of fixtures.
+fn on_the_samples(command: &str, format: &str) -> String {
+    let command = command.replace("FIXTURES", "../../../tests/fixtures");
+    let mut program = linktally();
+    program.current_dir(project(SAMPLES)).args(command.split(' ')).args(["--format", format]);
+    text(&program.output().unwrap().stdout)
+}
+
+#[test]
+fn each_csv_has_the_columns_that_its_row_lists() {
+    let commands = [
+        "count last-week.csv",
+        "count last-week.csv --summary",
+        "compare last-week.csv this-week.csv",
+        "compare november.csv december.csv",
+        "count first-check.csv --old old.example.net",
+    ];
+    let headers = commands.map(|command| on_the_samples(command, "csv").lines().next().unwrap().to_owned());
+    let page = read("src/engine/report/README.md");
+    let listed: Vec<String> = table(&page, "CSV").iter().map(|row| names(row[2]).join(",")).collect();
+    assert_eq!(listed, headers);
+}
+
+/// Returns the keys inside a value, at any depth.
+fn keys_inside(value: &Value) -> BTreeSet<&str> {
+    let mut keys = BTreeSet::new();
+    for (key, member) in value.as_object().into_iter().flatten() {
+        keys.insert(key.as_str());
+        // The keys of `left_out` are the file's own words, and `input` is listed once, for a report.
+        if key != "left_out" && key != "input" {
+            keys.extend(keys_inside(member));
+        }
+    }
+    keys.extend(value.as_array().into_iter().flatten().flat_map(keys_inside));
+    keys
+}
+
+/// Asserts that a table of the JSON's keys names every key that these commands print, and lists no other.
+fn assert_table_has_the_keys(heading: &str, commands: &[&str]) {
+    let printed: String = commands.iter().map(|command| on_the_samples(command, "json")).collect();
+    let objects: Vec<Value> = printed.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
+    let page = read("src/engine/report/json.md");
+    let rows = table(&page, heading);
+
+    let keys: BTreeSet<&str> =
+        objects.iter().flat_map(|object| object.as_object().unwrap().keys()).map(String::as_str).collect();
+    assert_eq!(keys, rows.iter().flat_map(|row| names(row[0])).collect());
+    // The keys of `progress` are findings.
+    for row in rows.iter().filter(|row| names(row[0]) != ["progress"]) {
+        let values = objects.iter().flat_map(|object| names(row[0]).into_iter().map(|key| &object[key]));
+        let mut inside: BTreeSet<&str> = values.flat_map(keys_inside).collect();
+        for key in names(row[1]) {
+            assert!(inside.remove(key), "{} does not hold {key}", row[0]);
+        }
+        // The last column names the keys that few inputs give.
+        inside.retain(|key| !names(row[2]).contains(key));
+        assert!(inside.is_empty(), "{} also holds {inside:?}", row[0]);
+    }
+}
+
+#[test]
+fn the_tables_of_the_json_have_the_keys_that_are_printed() {
+    assert_table_has_the_keys(
+        "A report",
+        &[
+            "count last-week.csv search-console.csv december.csv --links-to /about/",
+            "count last-week.csv search-console.csv --accept broken",
+            "count page.html",
+            "count first-check.csv finished-map.csv --old old.example.net",
+            "count finished-map.csv",
+            "count FIXTURES/cases/phone.eml",
+            "count FIXTURES/formats/crawl.zip",
+            "count FIXTURES/formats/ahrefs-backlinks.csv",
+            "count FIXTURES/audit/crawl.csv",
+        ],
+    );
+    assert_table_has_the_keys(
+        "A comparison",
+        &[
+            "compare FIXTURES/weeks/week1.csv FIXTURES/weeks/week2.csv",
+            "compare FIXTURES/weeks/week1.csv FIXTURES/weeks/week1-unfinished.csv",
+            "compare FIXTURES/alerts/before.csv FIXTURES/alerts/robots.csv",
+            "compare november.csv december.csv FIXTURES/formats/screaming-frog-overview.csv",
+        ],
+    );
 }
 
 #[test]
