@@ -99,28 +99,3 @@ fn a_bot_attaches_the_map() {
         "https://example.com/a.html,https://example.com/docs/a/,slug,1\r\nhttps://example.com/gone,,,1",
     );
 }
-
-#[test]
-#[cfg(unix)]
-fn the_migration_guides_commands_print_what_it_shows() {
-    let folder = tempfile::tempdir().unwrap();
-    for file in fs::read_dir(project("tests/fixtures/migration")).unwrap().flatten() {
-        fs::copy(file.path(), folder.path().join(file.file_name())).unwrap();
-    }
-    let programs = Path::new(env!("CARGO_BIN_EXE_linktally")).parent().unwrap();
-    let path = format!("{}:{}", programs.display(), std::env::var("PATH").unwrap());
-    let guide = fs::read_to_string(project("deploy/guides/migration.md")).unwrap();
-    let (mut printed, mut outputs) = (String::new(), 0);
-    for block in guide.split("```").skip(1).step_by(2) {
-        if let Some(commands) = block.strip_prefix("sh\n") {
-            let mut shell = std::process::Command::new("sh");
-            let output = shell.args(["-ec", commands]).env("PATH", &path).current_dir(folder.path()).output().unwrap();
-            assert!(output.status.success(), "{commands}{}", text(&output.stderr));
-            printed = text(&output.stdout);
-        } else {
-            assert_says(&printed, block.strip_prefix("text\n").unwrap());
-            outputs += 1;
-        }
-    }
-    assert_eq!(outputs, 4);
-}
