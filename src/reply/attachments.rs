@@ -1,4 +1,4 @@
-//! The files of a reply, as far as they fit its channel.
+//! Attaches files to a reply, as far as they fit its channel.
 
 use std::io::{self, Write};
 
@@ -14,7 +14,7 @@ use zip::write::{SimpleFileOptions, ZipWriter};
 
 #[derive(Debug)]
 pub struct Attachment {
-    /// Of a sender's text, it holds only the letters, digits, dots and dashes of a host.
+    /// The name is safe in any header. The only text of a sender's in it is a host's letters, digits, dots and dashes.
     pub name: String,
     pub media_type: &'static str,
     pub bytes: Blob,
@@ -22,12 +22,13 @@ pub struct Attachment {
 
 pub struct Attachments<'a> {
     answer: &'a Answer,
+    /// The number of bytes that the channel still takes.
     room: u64,
     scratch: &'a Scratch,
     pub files: Vec<Attachment>,
-    /// What each file is.
+    /// One line for each attached file, which says what the file holds.
     pub described: Vec<Sentence>,
-    /// What did not fit, and how to get it.
+    /// Lines that say what did not fit, and how to get it.
     pub left_out: Vec<Sentence>,
 }
 
@@ -98,7 +99,8 @@ impl<'a> Attachments<'a> {
         self.add(ending, Format::Csv, what, |out| csv::write_sheet(sheet, out)).map(drop)
     }
 
-    /// Attaches a file, zipped if need be, and says whether it fitted.
+    /// Attaches a file, zipped if it is too big otherwise, and returns true if it fitted. `what` describes it to the
+    /// reader.
     fn add(
         &mut self,
         ending: &str,
@@ -134,6 +136,7 @@ impl<'a> Attachments<'a> {
     }
 }
 
+/// Returns the command line that writes a file which was too big to send.
 fn command(answer: &Answer, format: Format, output: &str) -> String {
     let mut command =
         if answer.comparison.is_some() { "linktally compare BEFORE AFTER" } else { "linktally count FILE" }.to_owned();

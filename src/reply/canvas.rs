@@ -6,20 +6,20 @@ use std::io;
 
 use ab_glyph::{Font, FontRef, Glyph, PxScale, ScaleFont, point};
 
-/// Red, green and blue.
+/// A colour's red, green and blue parts.
 pub type Colour = [u8; 3];
 
 const WHITE: Colour = [0xff; 3];
 
 #[derive(Clone, Copy)]
 pub struct Pen {
-    /// Pixels to the em.
+    /// The font's size in pixels per em.
     pub size: f32,
     pub is_bold: bool,
     pub colour: Colour,
 }
 
-/// Where a line of text starts, or where it ends.
+/// The x position at which a line of text starts or ends.
 #[derive(Clone, Copy)]
 pub enum Align {
     Left(u32),
@@ -86,7 +86,7 @@ impl Canvas {
     }
 }
 
-/// The glyphs side by side from the origin, and their whole length.
+/// Returns the glyphs, placed side by side from the origin, and their total width.
 fn lay_out(font: &FontRef<'_>, size: f32, text: &str) -> (Vec<Glyph>, f32) {
     // ab_glyph scales by the height of a line, which is more than an em.
     let line_to_em = font.height_unscaled() / font.units_per_em().unwrap_or(font.height_unscaled());

@@ -1,4 +1,5 @@
-//! What the text cannot show, as a PNG narrow enough for a phone: pages by depth, problems by kind, and hosts.
+//! Draws a reply's chart: the trend, pages by depth, problems by kind, and hosts. It is a PNG, narrow enough for a
+//! phone.
 //!
 //! Blue and orange stay apart for colour-blind readers, and every bar has its number beside it.
 
@@ -12,8 +13,9 @@ use linktally_engine::words::{clip, counted, grouped, printable};
 
 use super::canvas::{Align, Canvas, Colour, Pen};
 
+/// A trend is drawn once a series has this many entries.
 pub const TREND_FROM_ENTRIES: usize = 3;
-const BARS: usize = 7;
+const MOST_BARS: usize = 7;
 const LABEL_CHARS: usize = 36;
 
 const WIDTH: u32 = 800;
@@ -50,13 +52,13 @@ const FIGURE: Pen = Pen { is_bold: true, ..LABEL };
 /// The two parts of all links, each with its name.
 type Split = [(&'static str, u64); 2];
 
-/// A title, and its bars.
+/// A panel's title and its bars.
 type Panel = (&'static str, Vec<Bar>);
 
 struct Bar {
     label: String,
     figure: u64,
-    /// The figure's unit, where the label could suggest another.
+    /// The figure's unit. It is given only where the label could suggest another unit.
     unit: Option<&'static str>,
     colour: Colour,
 }
@@ -75,7 +77,7 @@ pub fn of_report(report: &Report) -> io::Result<Vec<u8>> {
     render(audit.site.host(), split, by_date(trend).into_iter().chain(panels))
 }
 
-/// `None` for an empty series.
+/// Draws the trend alone, or returns `None` if the series is empty.
 pub fn of_trend(site: &str, trend: &[TrendPoint]) -> io::Result<Option<Vec<u8>>> {
     trend.last().map(|latest| render(site, by_side(latest.counts), by_date(trend))).transpose()
 }
@@ -85,9 +87,9 @@ fn by_side(counts: Counts) -> Split {
 }
 
 fn by_date(trend: &[TrendPoint]) -> [Panel; 2] {
-    // An unfinished crawl would look like a fix.
+    // An unfinished crawl is left out, because its lower figures would look like a fix.
     let whole: Vec<&TrendPoint> = trend.iter().filter(|point| !point.is_partial).collect();
-    let latest = &whole[whole.len().saturating_sub(BARS)..];
+    let latest = &whole[whole.len().saturating_sub(MOST_BARS)..];
     let bars = |figure: fn(&TrendPoint) -> u64, colour: Colour| {
         latest
             .iter()
@@ -121,7 +123,7 @@ fn problems(audit: &Audit) -> io::Result<Vec<Bar>> {
         unit: Some("problem"),
         colour: if alike[0].severity() == Severity::Error { RED } else { ORANGE },
     };
-    Ok(kinds.into_iter().take(BARS).map(bar).collect())
+    Ok(kinds.into_iter().take(MOST_BARS).map(bar).collect())
 }
 
 fn hosts(audit: &Audit) -> Panel {
@@ -143,7 +145,7 @@ fn hosts(audit: &Audit) -> Panel {
         unit: None,
         colour: ORANGE,
     };
-    (title, hosts.into_iter().take(BARS).map(bar).collect())
+    (title, hosts.into_iter().take(MOST_BARS).map(bar).collect())
 }
 
 fn render(site: &str, split: Split, panels: impl IntoIterator<Item = Panel>) -> io::Result<Vec<u8>> {

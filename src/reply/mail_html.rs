@@ -1,4 +1,4 @@
-//! A mail's HTML part, laid out as a page. It needs no image, and sets no colour that a dark theme would spoil.
+//! Renders a mail's HTML part. It can be read without images, and sets no colour that a dark theme would spoil.
 
 use askama::Template;
 use linktally_engine::audit::Severity;
@@ -7,13 +7,13 @@ use linktally_engine::report::{Area, Body, Section};
 
 #[derive(Template)]
 #[template(path = "mail.html", config = "src/reply/askama.toml")]
-struct Mail<'a> {
+struct MailBody<'a> {
     cards: &'a [Vec<Section>],
     chart_id: Option<&'a str>,
 }
 
 pub fn render(cards: &[Vec<Section>], chart_id: Option<&str>) -> askama::Result<String> {
-    Mail { cards, chart_id }.render()
+    MailBody { cards, chart_id }.render()
 }
 
 /// Each colour can be seen on white and on black.

@@ -23,17 +23,18 @@ pub enum Offer {
         number: usize,
         key: String,
     },
-    /// Accepts an alert about this host.
+    /// Accepts the alert about this host.
     Ours {
         host: String,
         key: String,
     },
     Undo(Undo),
+    /// Counts again with this host as the site.
     Site(String),
     /// Says that a table is a redirect check.
     Check(Unnamed),
     Scope(Scope),
-    /// Gives the latest reply of a site in the overview.
+    /// Gives the latest reply about a site that the overview lists.
     Open(String),
 }
 
@@ -49,12 +50,12 @@ pub struct Undo {
 #[derive(Debug, Clone)]
 pub struct Subject {
     pub site: String,
-    /// Set if the site's kept file of this kind may stand in for the request's.
+    /// The site keeps a file of this kind, which can stand in for the request's own once that has expired.
     pub kept: Option<Holds>,
 }
 
 impl Offer {
-    /// The line of a typed request that has this effect, if there is one.
+    /// Returns the line of a typed request that has the same effect, if there is one.
     pub fn line(&self) -> Option<String> {
         Some(match self {
             Self::Site(host) => format!("Domain: {host}"),
@@ -67,7 +68,7 @@ impl Offer {
     }
 }
 
-/// A short name for a site or a rule, since a button holds only 64 bytes.
+/// Returns a short key for a site or a rule, because a button holds only 64 bytes.
 pub fn key_of(text: &str) -> String {
     format!("{:.KEY_CHARS$x}", Sha256::digest(text))
 }
@@ -76,15 +77,16 @@ pub fn key_of_cause(cause: &Cause<'_>) -> String {
     key_of(&format!("{} {}", cause.finding.code(), cause.subject))
 }
 
-pub(super) fn subject(report: &Report) -> Option<Subject> {
+pub(super) fn subject_of(report: &Report) -> Option<Subject> {
     let is_remembered = report.for_history.fingerprint.is_some() && !report.for_history.is_left_out;
     let series = Series::of(&report.audit, report.site_from).filter(|_| is_remembered)?;
     let is_kept = series.is_of_crawls() || series.holds == Holds::Backlinks;
     Some(Subject { site: report.audit.site.host().to_owned(), kept: is_kept.then_some(series.holds) })
 }
 
-/// `largest` is the report with the most links. The answer to a question offers nothing, so that it stays short.
-pub(super) fn of(answer: &Answer, largest: Option<&Report>) -> io::Result<Vec<Offer>> {
+/// Returns the offers for an answer. `largest` is its report with the most links. The answer to a question offers
+/// nothing, so that it stays short.
+pub(super) fn offers_for(answer: &Answer, largest: Option<&Report>) -> io::Result<Vec<Offer>> {
     if !answer.has_counts() || answer.is_for_others || answer.reports().any(|report| report.breakdown.matches.is_some())
     {
         return Ok(Vec::new());
@@ -95,12 +97,13 @@ pub(super) fn of(answer: &Answer, largest: Option<&Report>) -> io::Result<Vec<Of
     }
     let is_offered = |format: &Format| answer.format != Some(*format) && (*format != Format::Markdown || has_problems);
     let mut offers: Vec<Offer> = OFFERED_FORMATS.into_iter().filter(is_offered).map(Offer::Format).collect();
-    // Only one report's problems have numbers of their own, but a sitemap or the like may stand beside it.
-    let mut remembered = answer.reports().filter(|report| subject(report).is_some());
+    // The Ignore buttons go by number, so they need a reply with just one remembered report. A sitemap or the like may
+    // stand beside that report.
+    let mut remembered = answer.reports().filter(|report| subject_of(report).is_some());
     if let (Some(only), None) = (remembered.next(), remembered.next())
         && largest.is_some_and(|largest| std::ptr::eq(largest, only))
     {
-        offers.extend(to_ignore(only)?);
+        offers.extend(offers_to_ignore(only)?);
     }
     offers.extend(answer.reports().find_map(|report| report.audit.unnamed_check.clone()).map(Offer::Check));
     if let Some(audit) = largest.map(|report| &report.audit).filter(|audit| audit.check.is_none()) {
@@ -111,7 +114,7 @@ pub(super) fn of(answer: &Answer, largest: Option<&Report>) -> io::Result<Vec<Of
     Ok(offers)
 }
 
-fn to_ignore(report: &Report) -> io::Result<Vec<Offer>> {
+fn offers_to_ignore(report: &Report) -> io::Result<Vec<Offer>> {
     let causes = summary::numbered_causes(report)?;
     let problems = (1..).zip(&causes).map(|(number, cause)| Offer::Ignore { number, key: key_of_cause(cause) });
     let alerts = report.since.iter().flat_map(|since| since.progress.alerts.iter().chain(&since.progress.open_alerts));
@@ -119,7 +122,7 @@ fn to_ignore(report: &Report) -> io::Result<Vec<Offer>> {
     Ok(problems.chain(hosts.take(MOST_OFFERED_HOSTS)).collect())
 }
 
-/// Whether the file has a host that this scope counts as internal, and the next narrower one does not.
+/// Returns true if the file has a host that this scope counts as internal and the next narrower scope does not.
 fn changes_the_count(scope: Scope, audit: &Audit) -> bool {
     let has_host = |reason: Reason| audit.hosts.iter().any(|other| audit.site.reason(Some(&other.host)) == reason);
     match scope {

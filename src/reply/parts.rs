@@ -15,14 +15,16 @@ use super::attachments::{Attachment, Attachments};
 use super::chart;
 use super::offers::{self, Offer, Subject};
 
-/// Further summaries go into a file.
+/// A reply shows this many summaries. If there are more, a file holds them all.
 const MOST_CARDS: usize = 10;
+/// A list of links that is longer than this is attached, and not shown in the reply.
 const INLINE_BYTES: usize = 2500;
 const CHART_FROM_LINKS: u64 = 200;
 
+/// An answer as a chat or a mail carries it.
 #[derive(Debug, Default)]
 pub struct Reply {
-    /// One for each report or failure.
+    /// There is one card for each report or failure.
     pub cards: Vec<Vec<Section>>,
     pub chart: Option<Vec<u8>>,
     pub files: Vec<Attachment>,
@@ -30,7 +32,7 @@ pub struct Reply {
     pub subject: Option<Subject>,
     pub has_counts: bool,
     pub is_to_a_command: bool,
-    /// It asks for the site, and the request would work with it.
+    /// The reply asks for the site, which is all that the request lacked.
     pub needs_site: bool,
 }
 
@@ -53,7 +55,7 @@ impl Reply {
         Self::notice([problem.message.clone()])
     }
 
-    /// The answer to a command or a tap.
+    /// Makes the answer to a command or a tap.
     pub fn done(lines: impl IntoIterator<Item = Sentence>) -> Self {
         Self { is_to_a_command: true, ..Self::notice(lines) }
     }
@@ -68,7 +70,7 @@ impl Reply {
         }
     }
 
-    /// One file and no words, unless the file does not fit.
+    /// Makes a reply that is just one file. It has words only if the file does not fit.
     pub fn file(answer: &Answer, format: Format, room: u64, scratch: &Scratch) -> io::Result<Self> {
         let mut attachments = Attachments::new(answer, room, scratch);
         attachments.add_breakdown(format)?;
@@ -76,7 +78,7 @@ impl Reply {
         Ok(Self { files: attachments.files, ..words })
     }
 
-    /// `room` is how many bytes of files the channel takes.
+    /// Makes the whole reply to an answer. `room` is how many bytes of files the channel takes.
     pub fn new(answer: &Answer, room: u64, scratch: &Scratch) -> io::Result<Self> {
         let mut cards = cards(answer)?;
         let mut attachments = Attachments::new(answer, room, scratch);
@@ -104,8 +106,8 @@ impl Reply {
             cards,
             chart: charted.map(chart::of_report).transpose()?,
             files: attachments.files,
-            offers: offers::of(answer, largest)?,
-            subject: largest.and_then(offers::subject),
+            offers: offers::offers_for(answer, largest)?,
+            subject: largest.and_then(offers::subject_of),
             has_counts: answer.has_counts(),
             is_to_a_command: false,
             needs_site: answer.failures().any(|failure| failure.problem.kind == ProblemKind::NoSite),
@@ -144,7 +146,7 @@ fn card(report: &Report, answer: &Answer) -> io::Result<Vec<Section>> {
     Ok(summary::in_reply(card, report, answer))
 }
 
-/// The breakdown, and what a summary shows only the start of.
+/// Attaches the breakdown, and the tables of which a summary shows only the first rows.
 fn attach_tables(answer: &Answer, attachments: &mut Attachments<'_>) -> io::Result<()> {
     let any = |test: &dyn Fn(&Report) -> bool| answer.reports().any(test);
     let asked = answer.format.filter(|format| *format != Format::Text);
@@ -167,7 +169,7 @@ fn attach_tables(answer: &Answer, attachments: &mut Attachments<'_>) -> io::Resu
     {
         attachments.add_issues()?;
     }
-    // The other formats hold these two themselves.
+    // Any other format already holds the fix list and the skipped lines.
     if matches!(asked, None | Some(Format::Csv)) {
         if has_files && any(&|report| report.audit.error_references() > 0) {
             attachments.add_fix_list()?;
@@ -179,6 +181,7 @@ fn attach_tables(answer: &Answer, attachments: &mut Attachments<'_>) -> io::Resu
     Ok(())
 }
 
+/// Returns the links or old URLs as a section, or `None` if they are too many to stand in the reply.
 fn inline_breakdown(report: &Report) -> Option<Section> {
     if report.audit.check.is_some() && report.breakdown.matches.is_none() {
         let old_urls = Some(report.audit.old_urls()).filter(|old_urls| old_urls.len() <= SHORT)?;
@@ -190,6 +193,6 @@ fn inline_breakdown(report: &Report) -> Option<Section> {
     let lines = &report.breakdown.first_lines;
     let is_short =
         report.listed_links() <= SHORT as u64 && lines.iter().map(String::len).sum::<usize>() <= INLINE_BYTES;
-    // For a crawl, the problems are the point. For a list or a page, the verdicts are.
+    // A crawl's reader wants the problems, so its links are folded. The reader of a list or a page wants the verdicts.
     is_short.then(|| Section { is_folded: report.audit.totals.names_pages, ..Section::listing("Links", lines.clone()) })
 }

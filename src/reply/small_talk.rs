@@ -20,7 +20,8 @@ pub enum SmallTalk {
 }
 
 impl SmallTalk {
-    /// Goes by the first line, since a mail's further lines may be its signature. After a greeting, the next line decides.
+    /// Recognises small talk by the first line, because a mail's further lines may be its signature. After a greeting,
+    /// the next line decides.
     pub fn of(text: &str) -> Option<Self> {
         let mut lines = text.lines().map(str::trim).filter(|line| !line.is_empty());
         match (Self::of_line(lines.next()?)?, lines.next()) {
@@ -44,7 +45,7 @@ impl SmallTalk {
         kinds.into_iter().find(|(_, phrases)| phrases.iter().any(is_said)).map(|(talk, _)| talk)
     }
 
-    /// `public_url` is the address of the page, which has the bookmarklet.
+    /// Returns the bot's answer. `public_url` is the address of the page, where help sends people for the bookmarklet.
     pub fn answer(self, front_end: FrontEnd, public_url: Option<&str>) -> Sentence {
         match self {
             Self::Greeting => say!(
