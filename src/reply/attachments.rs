@@ -12,6 +12,8 @@ use linktally_engine::scratch::{Blob, Buffer, Scratch};
 use linktally_engine::words::{Sentence, quote, size};
 use zip::write::{SimpleFileOptions, ZipWriter};
 
+use super::is_question;
+
 #[derive(Debug)]
 pub struct Attachment {
     /// The name is safe in any header. The only text of a sender's in it is a host's letters, digits, dots and dashes.
@@ -42,9 +44,7 @@ impl<'a> Attachments<'a> {
         let (answer, scratch) = (self.answer, self.scratch);
         let what = match format.definition().holds {
             Holds::Breakdown if answer.comparison.is_some() => "Every change",
-            Holds::Breakdown if answer.reports().any(|report| report.breakdown.matches.is_some()) => {
-                "The links that you asked about"
-            }
+            Holds::Breakdown if answer.reports().any(is_question) => "The links that you asked about",
             Holds::Breakdown if answer.has_only_checks() => "Each old URL, with where it ends",
             Holds::Breakdown => "The verdict on every link",
             Holds::Other { what, .. } => what,
@@ -143,9 +143,15 @@ fn command(answer: &Answer, format: Format, output: &str) -> String {
     if let Some(report) = answer.current().next() {
         let site = &report.audit.site;
         let is_plain = site.host().bytes().all(|byte| byte.is_ascii_alphanumeric() || b".-".contains(&byte));
-        command.extend((is_plain && report.origin != Origin::Message).then(|| format!(" --domain {}", site.host())));
-        command.extend((site.scope() != Scope::Host).then(|| format!(" --scope {}", site.scope().as_str())));
-        command.extend(report.audit.counts_assets.then_some(" --assets"));
+        if is_plain && report.origin != Origin::Message {
+            command += &format!(" --domain {}", site.host());
+        }
+        if site.scope() != Scope::Host {
+            command += &format!(" --scope {}", site.scope().as_str());
+        }
+        if report.audit.counts_assets {
+            command += " --assets";
+        }
     }
     format!("{command} --format {} --output {output}", format.as_str())
 }

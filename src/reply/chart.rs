@@ -63,6 +63,12 @@ struct Bar {
     colour: Colour,
 }
 
+impl Bar {
+    fn new(label: impl ToString, figure: u64, colour: Colour) -> Self {
+        Self { label: label.to_string(), figure, unit: None, colour }
+    }
+}
+
 pub fn of_report(report: &Report) -> io::Result<Vec<u8>> {
     let audit = &report.audit;
     let trend = if report.trend.len() >= TREND_FROM_ENTRIES { report.trend.as_slice() } else { &[] };
@@ -91,10 +97,7 @@ fn by_date(trend: &[TrendPoint]) -> [Panel; 2] {
     let whole: Vec<&TrendPoint> = trend.iter().filter(|point| !point.is_partial).collect();
     let latest = &whole[whole.len().saturating_sub(MOST_BARS)..];
     let bars = |figure: fn(&TrendPoint) -> u64, colour: Colour| {
-        latest
-            .iter()
-            .map(|point| Bar { label: point.observed_at.date.to_string(), figure: figure(point), unit: None, colour })
-            .collect()
+        latest.iter().map(|point| Bar::new(point.observed_at.date, figure(point), colour)).collect()
     };
     [
         ("Open problems over time", bars(|point| point.open_problems, RED)),
@@ -103,12 +106,7 @@ fn by_date(trend: &[TrendPoint]) -> [Panel; 2] {
 }
 
 fn depths(audit: &Audit) -> Vec<Bar> {
-    let bar = |(depth, figure): (Depth, u64)| Bar {
-        label: depth.to_string(),
-        figure,
-        unit: None,
-        colour: if depth.is_buried() { ORANGE } else { BLUE },
-    };
+    let bar = |(depth, figure): (Depth, u64)| Bar::new(depth, figure, if depth.is_buried() { ORANGE } else { BLUE });
     audit.structure.iter().flat_map(|structure| structure.by_depth()).map(bar).collect()
 }
 
@@ -139,12 +137,7 @@ fn hosts(audit: &Audit) -> Panel {
     };
     hosts.retain(|(_, links)| *links > 0);
     hosts.sort_by_key(|(_, links)| Reverse(*links));
-    let bar = |(host, figure): (&str, u64)| Bar {
-        label: printable(&clip(host, LABEL_CHARS)),
-        figure,
-        unit: None,
-        colour: ORANGE,
-    };
+    let bar = |(host, figure): (&str, u64)| Bar::new(printable(&clip(host, LABEL_CHARS)), figure, ORANGE);
     (title, hosts.into_iter().take(MOST_BARS).map(bar).collect())
 }
 
@@ -162,19 +155,18 @@ fn render(site: &str, split: Split, panels: impl IntoIterator<Item = Panel>) -> 
     canvas.to_png()
 }
 
-fn draw_totals(canvas: &mut Canvas, site: &str, [left, right]: Split) {
-    let total = left.1 + right.1;
+fn draw_totals(canvas: &mut Canvas, site: &str, split: Split) {
+    let [(left_name, left_links), (right_name, right_links)] = split;
+    let total = left_links + right_links;
     canvas.text(LEFT, SITE_Y, TITLE, &printable(&clip(site, LABEL_CHARS)));
     canvas.text(LEFT, TOTAL_Y, Pen { colour: DARK_GREY, ..TEXT }, &counted(total, "link"));
     canvas.rectangle((MARGIN, SPLIT_Y), (BAR_WIDTH, SPLIT_HEIGHT), ORANGE);
-    canvas.rectangle((MARGIN, SPLIT_Y), (bar_width(left.1, total), SPLIT_HEIGHT), BLUE);
-    let [left_share, right_share] = summary::shares(Counts::new(left.1, right.1));
-    for (side, colour, (name, links), share) in
-        [(LEFT, BLUE, left, left_share), (RIGHT, DARK_ORANGE, right, right_share)]
-    {
-        canvas.text(side, SIDE_NAME_Y, Pen { colour, ..HEADING }, name);
-        canvas.text(side, SIDE_COUNT_Y, TEXT, &format!("{} ({share})", grouped(links)));
-    }
+    canvas.rectangle((MARGIN, SPLIT_Y), (bar_width(left_links, total), SPLIT_HEIGHT), BLUE);
+    let [left_share, right_share] = summary::shares(Counts::new(left_links, right_links));
+    canvas.text(LEFT, SIDE_NAME_Y, Pen { colour: BLUE, ..HEADING }, left_name);
+    canvas.text(LEFT, SIDE_COUNT_Y, TEXT, &format!("{} ({left_share})", grouped(left_links)));
+    canvas.text(RIGHT, SIDE_NAME_Y, Pen { colour: DARK_ORANGE, ..HEADING }, right_name);
+    canvas.text(RIGHT, SIDE_COUNT_Y, TEXT, &format!("{} ({right_share})", grouped(right_links)));
 }
 
 fn draw_panel(canvas: &mut Canvas, top: u32, (title, bars): &Panel) {

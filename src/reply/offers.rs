@@ -11,6 +11,8 @@ use linktally_engine::words::Sentence;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
+use super::is_question;
+
 const OFFERED_FORMATS: [Format; 3] = [Format::Html, Format::Markdown, Format::Xlsx];
 const MOST_OFFERED_HOSTS: usize = 4;
 const KEY_CHARS: usize = 10;
@@ -87,8 +89,7 @@ pub(super) fn subject_of(report: &Report) -> Option<Subject> {
 /// Returns the offers for an answer. `largest` is its report with the most links. The answer to a question offers
 /// nothing, so that it stays short.
 pub(super) fn offers_for(answer: &Answer, largest: Option<&Report>) -> io::Result<Vec<Offer>> {
-    if !answer.has_counts() || answer.is_for_others || answer.reports().any(|report| report.breakdown.matches.is_some())
-    {
+    if !answer.has_counts() || answer.is_for_others || answer.reports().any(is_question) {
         return Ok(Vec::new());
     }
     let mut has_problems = false;
