@@ -1,4 +1,4 @@
-// Finding the page's controls, and showing what is wrong beside them.
+// Finds the page's controls, and shows what is wrong beside them.
 
 import { make } from "./dom.js";
 
@@ -26,7 +26,7 @@ export function find(id, type) {
 }
 
 /**
- * In the engine's sentences, a sender's text stands between backticks.
+ * Turns one of the engine's sentences into nodes. A sender's text stands between backticks, and becomes code.
  * @param {string} text
  */
 export function sentence(text) {
@@ -39,13 +39,17 @@ export function sentence(text) {
  */
 export const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
 
+const KILOBYTE = 1e3;
 const MEGABYTE = 1e6;
 
 /** @param {number} bytes */
-export const size = (bytes) => (bytes < MEGABYTE ? `${Math.ceil(bytes / 1000)} kB` : `${(bytes / MEGABYTE).toFixed(1)} MB`);
+export function size(bytes) {
+  return bytes < MEGABYTE ? `${Math.ceil(bytes / KILOBYTE)} kB` : `${(bytes / MEGABYTE).toFixed(1)} MB`;
+}
 
 /**
- * Shows an error beside the control with this id. One about signing in goes to whoever listens for `signed-out`.
+ * Shows an error beside the control with this id, and returns the element that holds the message. If the user is no
+ * longer signed in, it raises the event `signed-out` instead.
  * @param {string} id
  * @param {unknown} error
  */

@@ -1,17 +1,21 @@
-// Has the server count, and keep the sites.
+// Counts on the server, which also keeps the sites.
 
 import { Refusal, size } from "./common.js";
 
 /** @import {Order, Outcome, Session, SettingChanges, Site} from "./types.js" */
 
 const UNREACHABLE = "The server cannot be reached. Nothing that you typed is lost: try again.";
+const REMEMBERED = "Each site's figures and its latest crawl are remembered until you forget the site.";
 
 /** The server takes the page's calls only with this header, which no other site can send. */
 const OWN_HEADER = { "X-Linktally-Page": "1" };
-/** With the key that this tab shows, so that the server can refuse a tab that is out of date. */
+/** These headers name the key that this tab shows, so that the server can refuse a tab that is out of date. */
 let headers = { ...OWN_HEADER, "X-Linktally-As": "" };
 let uploadBytes = Infinity;
-/** @type {{files: File[], task: string} | undefined} The task that asked for their site, so that they need not be sent again. */
+/**
+ * The files of a task that asked for their site. The server still has them, so they need not be sent again.
+ * @type {{files: File[], task: string} | undefined}
+ */
 let held;
 
 /**
@@ -28,10 +32,11 @@ async function call(path, options) {
 
 /** @returns {Promise<Session>} */
 export async function session() {
-  const { mayCount, hasKeys, isLocal, name, keepHours, overview, ...limits } = await call("session", { headers: OWN_HEADER });
+  const answer = await call("session", { headers: OWN_HEADER });
+  const { mayCount, hasKeys, isLocal, name, keepHours, overview } = answer;
   headers = { ...OWN_HEADER, "X-Linktally-As": encodeURIComponent(name ?? "") };
-  uploadBytes = limits.uploadBytes ?? Infinity;
-  const remembered = name === null ? "Nothing is remembered." : "Each site's figures and its latest crawl are remembered until you forget the site.";
+  uploadBytes = answer.uploadBytes ?? Infinity;
+  const remembered = name === null ? "Nothing is remembered." : REMEMBERED;
   const keeping = isLocal
     ? "Your files stay on this machine, and are deleted when linktally web stops."
     : `Your files and their report are deleted after ${keepHours} hours. ${remembered}`;
@@ -52,13 +57,14 @@ export const forget = (host) => call(pathOf(host), { method: "DELETE" });
 /** @type {(host: string, id: number) => Promise<void>} */
 export const deleteEntry = (host, id) => call(`${pathOf(host)}/entries/${id}`, { method: "DELETE" });
 /** @type {(host: string, changes: SettingChanges) => Promise<void>} */
-export const changeSettings = (host, changes) => call(`${pathOf(host)}/rules`, { method: "POST", body: JSON.stringify(changes) });
+export const changeSettings = (host, changes) =>
+  call(`${pathOf(host)}/rules`, { method: "POST", body: JSON.stringify(changes) });
 
 /**
- * `fetch` tells nothing of an upload's progress.
+ * Posts the form with XMLHttpRequest, because `fetch` does not report an upload's progress.
  * @param {FormData} body
  * @param {Order} order
- * @returns {Promise<string>} The task.
+ * @returns {Promise<string>} The id and the secret of the task.
  */
 function upload(body, { files, onProgress, signal }) {
   return new Promise((resolve, reject) => {
@@ -79,18 +85,29 @@ function upload(body, { files, onProgress, signal }) {
 }
 
 /**
+ * A file whose name ends in a slash is a bundled folder, which has a field of its own.
+ * @param {FormData} body
+ * @param {File} file
+ */
+function attach(body, file) {
+  if (file.name.endsWith("/")) body.append("folder", file, file.name.slice(0, -1));
+  else body.append("file", file, file.name);
+}
+
+/**
  * @param {Order} order
- * @returns {Promise<string>} The task.
+ * @returns {Promise<string>} The id and the secret of the task.
  */
 async function send(order) {
   const { fields, files } = order;
   if (files.reduce((bytes, file) => bytes + file.size, 0) > uploadBytes) {
-    throw new Refusal({ field: "file", message: `That is over the limit of ${size(uploadBytes)}. Zip it, or send less.` });
+    const message = `That is over the limit of ${size(uploadBytes)}. Zip it, or send less.`;
+    throw new Refusal({ field: "file", message });
   }
   const body = new FormData();
   for (const [name, value] of fields) body.append(name, value);
   if (held?.files === files) body.append("again", held.task);
-  else for (const file of files) body.append(file.name.endsWith("/") ? "folder" : "file", file, file.name.replace(/\/$/, ""));
+  else for (const file of files) attach(body, file);
   try {
     return await upload(body, order);
   } catch (error) {

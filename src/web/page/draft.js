@@ -20,15 +20,20 @@ let draft = { id: Math.random(), fields: [], files: [], isCounted: false };
 function store() {
   try {
     sessionStorage.setItem(STORED_AS, JSON.stringify({ ...draft, files: [] }));
-    if (history.state?.draft !== draft.id) history.replaceState({ ...history.state, draft: draft.id, files: draft.files }, "");
+    if (history.state?.draft === draft.id) return;
+    history.replaceState({ ...history.state, draft: draft.id, files: draft.files }, "");
   } catch {
     // Storage is full or turned off, so a reload starts with an empty form.
   }
 }
 
-/** @param {boolean} isCounted */
+/**
+ * Makes what the form now holds the draft.
+ * @param {boolean} isCounted
+ */
 function take(isCounted) {
-  const fields = [...new FormData(form)].map(([name, value]) => /** @type {[string, string]} */ ([name, String(value)]));
+  /** @type {[string, string][]} */
+  const fields = [...new FormData(form)].map(([name, value]) => [name, String(value)]);
   draft = { id: files === draft.files ? draft.id : Math.random(), fields, files, isCounted };
   offer.replaceChildren();
   store();

@@ -1,6 +1,6 @@
-// What a new user can try.
+// The examples that a new user can try.
 
-/** Three are internal, and two external. */
+/** Three of these links are internal, and two are external. */
 export const FIVE_LINKS = `https://example.com
 /about
 https://example.com/pricing
@@ -12,7 +12,7 @@ const SAMPLE_NAME = "sample-crawl.csv";
 const SITE = "https://www.example.com";
 const MENU = ["/", "/pricing", "/blog/", "/about"];
 const POSTS = ["launch", "roadmap", "speed", "hiring", "security", "year-in-review"].map((name) => `/blog/${name}`);
-/** Source, destination, anchor and status. */
+/** Each link in a page's content has its source, its destination, its anchor and its status. */
 const IN_CONTENT = [
   ["/", "/plans", "See the plans", 301],
   ["/blog/launch", "/plans", "Read more", 301],
@@ -23,7 +23,7 @@ const IN_CONTENT = [
   ["/pricing", "https://staging.example.com/checkout", "Buy now", 200],
 ];
 
-/** A small site, as Screaming Frog exports it. */
+/** Returns the crawl of a small site, as Screaming Frog exports it. */
 export function sampleCrawl() {
   const url = (/** @type {unknown} */ path) => new URL(String(path), SITE).href;
   const row = (/** @type {unknown[]} */ [from, to, anchor, status], position = "Content", type = "Hyperlink") =>
@@ -39,7 +39,8 @@ export function sampleCrawl() {
     ...IN_CONTENT.map((link) => row(link)),
     row(["/plans", "/pricing", "", 200], "", "HTTP Redirect"),
   ];
-  return new File(["Type,Source,Destination,Anchor,Status Code,Link Position\n", ...rows], SAMPLE_NAME, { lastModified: 0 });
+  const headings = "Type,Source,Destination,Anchor,Status Code,Link Position\n";
+  return new File([headings, ...rows], SAMPLE_NAME, { lastModified: 0 });
 }
 
 /**

@@ -1,4 +1,4 @@
-// The chosen files and folders.
+// Holds the files and folders that the user has chosen, and lists them in the form.
 
 import { Refusal, clearFaults, find, showFault, size } from "./common.js";
 import { action, make } from "./dom.js";
@@ -9,7 +9,7 @@ const folderPicker = find("folder", HTMLInputElement);
 const compare = find("compare", HTMLInputElement);
 const ROLES = ["Earlier", "Later"];
 
-/** @type {File[]} Each change makes a new array. */
+/** @type {File[]} Each change makes a new array, so that other scripts can notice a change by comparing arrays. */
 export let files = [];
 /** @type {File[]} The same files, each under a name of its own. */
 export let uploads = [];
@@ -47,16 +47,18 @@ function showFiles() {
     const hasNamesake = files.some((other) => other !== file && other.name === file.name);
     const saved = new Date(file.lastModified).toLocaleString("en", { dateStyle: "medium", timeStyle: "short" });
     const facts = hasNamesake ? `${size(file.size)}, ${isFolder(file) ? "chosen" : "saved"} ${saved}` : size(file.size);
-    return make("li", {}, ...role, make("span", {}, name), make("small", {}, facts), action("Remove", remove, { ariaLabel: `Remove ${name}` }));
+    const button = action("Remove", remove, { ariaLabel: `Remove ${name}` });
+    return make("li", {}, ...role, make("span", {}, name), make("small", {}, facts), button);
   };
   find("files", HTMLElement).replaceChildren(...files.map(item));
   find("swap", HTMLElement).hidden = !hasRoles;
 }
 
 /**
- * A browser reads a file only as it was when it was chosen. A folder is read to its end, since any page may have changed.
+ * Tries to read a file, which fails if it has changed since it was chosen. A folder is read to its end, because any of
+ * its pages may have changed.
  * @param {File} file
- * @returns {Promise<string | undefined>} The name of the error.
+ * @returns {Promise<string | undefined>} The name of the error, if there is one.
  */
 function whyUnreadable(file) {
   const read = isFolder(file) ? file.stream().pipeTo(new WritableStream()) : file.slice(0, 1).arrayBuffer();
@@ -64,7 +66,7 @@ function whyUnreadable(file) {
 }
 
 /**
- * Whether a new choice is the same file or folder again, and not another export of that name.
+ * Returns true if a new choice is the same file or folder again, and not another export of that name.
  * @param {File} old
  * @param {File} file
  */
@@ -92,12 +94,16 @@ export async function checkNoneHasChanged() {
     const error = await whyUnreadable(file);
     // A file that is gone may have been sent already, with a count that asked for its site.
     if (isFolder(file) ? error : error === "NotReadableError") {
-      throw new Refusal({ field: "file", message: `\`${file.name}\` has changed since you chose it. Choose it again.` });
+      const message = `\`${file.name}\` has changed since you chose it. Choose it again.`;
+      throw new Refusal({ field: "file", message });
     }
   }
 }
 
-/** @param {DataTransfer} dropped Its items can be taken only before the first `await`. */
+/**
+ * Takes all items at once, because a browser empties the transfer at the first `await`.
+ * @param {DataTransfer} dropped
+ */
 function filesOf(dropped) {
   const fileOf = (/** @type {DataTransferItem} */ item) => {
     const entry = item.webkitGetAsEntry();
@@ -122,7 +128,8 @@ for (const type of /** @type {const} */ (["dragover", "dragleave", "drop"])) {
     if (!event.dataTransfer?.types.includes("Files")) return;
     event.preventDefault();
     document.body.classList.toggle("is-dragging", type === "dragover");
-    if (type === "drop") filesOf(event.dataTransfer).then(addFiles, () => showFault("file", "That folder cannot be read."));
+    const tellOfFailure = () => showFault("file", "That folder cannot be read.");
+    if (type === "drop") filesOf(event.dataTransfer).then(addFiles, tellOfFailure);
   });
 }
 

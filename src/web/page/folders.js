@@ -1,28 +1,51 @@
 // Turns a built site's folder into one file, which copies nothing. The engine's `read/folder/bundle.rs` reads it.
 
-/** Pages and the hosts' settings, as `read/folder/routing/mod.rs` lists them. Of any other file, only the path matters. */
-const IS_READ =
-  /\.html?$|(^|\/)(_redirects|netlify\.toml|wrangler\.(toml|jsonc?)|(vercel|_routes|firebase|staticwebapp\.config)\.json|\.htaccess|web\.config)$/i;
+/** The hosts' settings, as the engine's routing lists them. */
+const HOST_SETTINGS = [
+  "_redirects",
+  "netlify.toml",
+  "wrangler.toml",
+  "wrangler.json",
+  "wrangler.jsonc",
+  "vercel.json",
+  "_routes.json",
+  "firebase.json",
+  "staticwebapp.config.json",
+  ".htaccess",
+  "web.config",
+];
+
+/**
+ * Returns true for a page or a host's settings. The engine needs only the path of any other file.
+ * @param {string} path
+ */
+function isRead(path) {
+  const name = path.slice(path.lastIndexOf("/") + 1).toLowerCase();
+  return /\.html?$/.test(name) || HOST_SETTINGS.includes(name);
+}
 
 /**
  * @param {string} name
- * @param {[string, File | undefined][]} members By their paths in the folder.
+ * @param {[string, File | undefined][]} members Each path in the folder, with its file if that is to be read.
  */
 function bundle(name, members) {
   const listing = JSON.stringify(members.map(([path, file]) => [path, file?.size ?? 0]));
   return new File([listing, "\n", ...members.flatMap(([, file]) => file ?? [])], `${name}/`);
 }
 
-/** @param {File[]} files From a chooser of folders. */
+/** @param {File[]} files The files that the browser's folder chooser gave. */
 export function bundleOfChosen(files) {
   const [name] = files[0].webkitRelativePath.split("/");
   const pathOf = (/** @type {File} */ file) => file.webkitRelativePath.slice(name.length + 1);
-  return bundle(name, files.map((file) => [pathOf(file), IS_READ.test(pathOf(file)) ? file : undefined]));
+  return bundle(name, files.map((file) => [pathOf(file), isRead(pathOf(file)) ? file : undefined]));
 }
+
+/** @type {(entry: FileSystemFileEntry) => Promise<File>} */
+const fileOf = (entry) => new Promise((resolve, reject) => entry.file(resolve, reject));
 
 /**
  * @param {FileSystemDirectoryEntry} folder
- * @param {string} above
+ * @param {string} above The folder's own path, with a closing slash unless it is empty.
  * @returns {AsyncGenerator<[string, File | undefined]>}
  */
 async function* membersOf(folder, above) {
@@ -33,9 +56,8 @@ async function* membersOf(folder, above) {
     if (entries.length === 0) return;
     for (const entry of entries) {
       const path = above + entry.name;
-      const read = () => new Promise((resolve, reject) => /** @type {FileSystemFileEntry} */ (entry).file(resolve, reject));
       if (entry.isDirectory) yield* membersOf(/** @type {FileSystemDirectoryEntry} */ (entry), `${path}/`);
-      else yield [path, IS_READ.test(path) ? await read() : undefined];
+      else yield [path, isRead(path) ? await fileOf(/** @type {FileSystemFileEntry} */ (entry)) : undefined];
     }
   }
 }

@@ -1,4 +1,4 @@
-// The form: what it holds, and following its count.
+// Submits the form, and follows its count until there is a report or an error.
 
 import { Refusal, clearFaults, find, showFault } from "./common.js";
 import { count } from "./counter.js";
@@ -11,6 +11,8 @@ import { sourceAsPage } from "./paste.js";
 /** @typedef {{fields: FormData, files: File[]}} Input */
 
 const ANSWERED_DOMAIN = "answered_domain";
+/** Finds the host of a line that is a full URL or a Markdown link. */
+const HOST_OF_A_LINK = /^(?:\[.*\]\()?https?:\/\/([^/?#\s)]+)/i;
 
 const form = find("count", HTMLFormElement);
 const domain = find("domain", HTMLInputElement);
@@ -19,9 +21,9 @@ const submit = find("submit", HTMLButtonElement);
 const cancel = find("cancel", HTMLButtonElement);
 const bar = find("progress", HTMLProgressElement);
 
-/** @type {AbortController | undefined} Set while a count is under way. */
+/** @type {AbortController | undefined} It is set while a count is under way. */
 let running;
-/** Set once the site was asked for while other files named their own. The answer must not apply to those. */
+/** True once some files need their site while others name their own. The answer must not apply to the others. */
 let isSiteOnlyForSome = false;
 
 export function clearForm() {
@@ -37,7 +39,7 @@ function dropExamples() {
 }
 
 /**
- * @param {string} stage Empty once nothing is under way.
+ * @param {string} stage What is being done. An empty text hides the progress bar.
  * @param {number} [fraction]
  */
 function showProgress(stage, fraction) {
@@ -48,9 +50,12 @@ function showProgress(stage, fraction) {
   else bar.value = fraction;
 }
 
-/** With no site, a first URL would be taken for it. Returns the hosts to choose from, where more links go to another. */
+/**
+ * Returns two hosts to choose from if the site is in doubt, and otherwise none. With the site field empty, the first
+ * URL would be taken for the site, which is doubtful if more links go to another host.
+ */
 function doubtedHosts() {
-  const hostOf = (/** @type {string} */ line) => /^(?:\[.*\]\()?https?:\/\/([^/?#\s)]+)/i.exec(line.trim())?.[1].toLowerCase();
+  const hostOf = (/** @type {string} */ line) => HOST_OF_A_LINK.exec(line.trim())?.[1].toLowerCase();
   const [first, ...others] = text.value.trim().split("\n").map(hostOf);
   if (domain.value.trim() !== "" || first === undefined) return [];
   /** @type {Map<string, number>} */
@@ -62,7 +67,9 @@ function doubtedHosts() {
 
 /** @param {string[]} hosts */
 function askForSite(hosts) {
-  const place = showFailure("domain", `Which site is this for? The first link goes to \`${hosts[1]}\`, but more go to \`${hosts[0]}\`.`);
+  const [commonest, first] = hosts;
+  const question = `Which site is this for? The first link goes to \`${first}\`, but more go to \`${commonest}\`.`;
+  const place = showFailure("domain", question);
   for (const host of hosts) {
     const choose = () => {
       domain.value = host;
@@ -84,7 +91,9 @@ function whatToCount() {
     fields.delete("domain");
   }
   const all = page ? [page, ...uploads] : uploads;
-  if (!fields.has("text") && all.length === 0) throw new Refusal({ field: "text", message: "Paste some links, or choose a file." });
+  if (!fields.has("text") && all.length === 0) {
+    throw new Refusal({ field: "text", message: "Paste some links, or choose a file." });
+  }
   return { fields, files: all };
 }
 
@@ -117,7 +126,8 @@ async function countTheForm(signal) {
     const place = showFailure("domain", question);
     if (!showReport) return;
     isSiteOnlyForSome = true;
-    place.append(" The other files keep their own site. ", action("Show the report on those.", () => leaveFor(showReport)));
+    const showTheOthers = action("Show the report on those.", () => leaveFor(showReport));
+    place.append(" The other files keep their own site. ", showTheOthers);
   } else if (showReport) {
     leaveFor(showReport);
   } else {
@@ -180,7 +190,7 @@ find("sample", HTMLButtonElement).addEventListener("click", () => tryExample("",
 addEventListener("input-added", dropExamples);
 text.addEventListener("input", () => files.some(isSample) && dropExamples());
 
-// The count under way is of files that the form no longer holds.
+// A change of files ends the count under way, because the form no longer holds what is being counted.
 addEventListener("files-changed", () => {
   running?.abort();
   isSiteOnlyForSome = false;

@@ -2,7 +2,7 @@
 // `lineOf` and `copyLinks` run on other sites, as their own source text, so they use nothing from outside themselves.
 
 /**
- * A Markdown link, with the `href` as it is written.
+ * Returns the link in Markdown, with its `href` as it is written. A page with a `base` gets full URLs instead.
  * @param {Element} link
  */
 function lineOf(link) {
@@ -28,7 +28,9 @@ function copyLinks(toLine) {
     ]);
   const lines = linksIn(document).map(toLine);
   const dialog = document.createElement("dialog");
-  const [message, text, close] = [document.createElement("p"), document.createElement("textarea"), document.createElement("button")];
+  const message = document.createElement("p");
+  const text = document.createElement("textarea");
+  const close = document.createElement("button");
   dialog.style.cssText = "margin:auto;padding:16px;font:15px system-ui;color:#000;background:#fff;border-radius:12px";
   text.style.cssText = "display:block;width:70vw;height:30vh;margin:8px 0";
   text.value = [`Domain: ${location.href.split("#")[0]}`, ...lines].join("\n");

@@ -1,4 +1,4 @@
-// Signing in, the list of sites, and which part of the page shows.
+// Signs the user in and out, and decides which part of the page shows.
 
 import { clearFaults, find, showFault } from "./common.js";
 import { session, signIn, signOut } from "./counter.js";
@@ -9,14 +9,15 @@ import { showSite } from "./site.js";
 
 const signInForm = find("sign-in", HTMLFormElement);
 const key = find("key", HTMLInputElement);
-/** @type {string | null} Whose links the form holds. */
+/** @type {string | null} The name of the key under which the form was filled in. */
 let lastKeyName = null;
 
 async function show() {
   const { mayCount, hasKeys, name, remembers, keeping, overview } = await session();
   if (name !== null && lastKeyName !== null && name !== lastKeyName) clearForm();
   lastKeyName = name ?? lastKeyName;
-  const host = remembers !== "never" && location.hash.startsWith(SITE_HASH) ? location.hash.slice(SITE_HASH.length) : "";
+  const isSitePage = remembers !== "never" && location.hash.startsWith(SITE_HASH);
+  const host = isSitePage ? location.hash.slice(SITE_HASH.length) : "";
   const hasSites = remembers === "always" || overview.sites.length > 0;
   const shown = {
     home: !host,
@@ -63,7 +64,8 @@ find("sign-out", HTMLButtonElement).addEventListener("click", () => {
     history.replaceState(null, "", location.pathname);
     return showOrTellWhyNot();
   };
-  signOut().then(leave, () => showFault("sign-out", "You are still signed in, because the server cannot be reached. Try again."));
+  const failure = "You are still signed in, because the server cannot be reached. Try again.";
+  signOut().then(leave, () => showFault("sign-out", failure));
 });
 
 addEventListener("signed-out", async (event) => {
@@ -77,12 +79,13 @@ const bookmarklet = find("bookmarklet", HTMLAnchorElement);
 bookmarklet.href = BOOKMARKLET;
 bookmarklet.addEventListener("click", (event) => {
   event.preventDefault();
-  find("bookmarklet-hint", HTMLElement).textContent = "Drag it to your bookmarks, or bookmark it from its context menu.";
+  const hint = find("bookmarklet-hint", HTMLElement);
+  hint.textContent = "Drag it to your bookmarks, or bookmark it from its context menu.";
 });
 
 addEventListener("hashchange", () => {
   clearFaults();
   showOrTellWhyNot();
 });
-// Also after the Back button, when there may be a new report to list.
+// This event also fires after the Back button, when there may be a new report to list.
 addEventListener("pageshow", showOrTellWhyNot);

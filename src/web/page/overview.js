@@ -18,13 +18,16 @@ const STANDINGS = {
 /** @param {SiteRow} row */
 function row({ site, name, standing, words }) {
   const { mark, tone } = STANDINGS[standing];
-  const link = make("a", { href: SITE_HASH + site }, make("span", { className: `word ${tone}` }, mark), make("b", {}, name), make("span", {}, ...sentence(words)));
+  const badge = make("span", { className: `word ${tone}` }, mark);
+  const link = make("a", { href: SITE_HASH + site }, badge, make("b", {}, name), make("span", {}, ...sentence(words)));
   return make("li", { className: "site" }, link);
 }
 
 /** @param {Overview} overview */
 export function showOverview({ headline, sites }) {
-  const none = make("p", { className: "card hint" }, "None yet. Count a crawl or a page, and the next one is compared with it.");
+  const hint = "None yet. Count a crawl or a page, and the next one is compared with it.";
+  const none = make("p", { className: "card hint" }, hint);
+  const list = make("ul", { className: "card overview" }, ...sites.map(row));
   find("sites-headline", HTMLElement).textContent = sites.length ? headline : "Your sites";
-  find("series", HTMLElement).replaceChildren(sites.length ? make("ul", { className: "card overview" }, ...sites.map(row)) : none);
+  find("series", HTMLElement).replaceChildren(sites.length ? list : none);
 }

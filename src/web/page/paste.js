@@ -13,7 +13,7 @@ const text = find("text", HTMLTextAreaElement);
 const pasted = find("pasted", HTMLElement);
 
 /**
- * HTML source in the field for links, as a file.
+ * Returns the text as a file if it is HTML source, so that it is counted as a page.
  * @param {string} typed
  */
 export function sourceAsPage(typed) {
@@ -21,14 +21,16 @@ export function sourceAsPage(typed) {
 }
 
 /**
- * Whether the plain text has every link's target, as when a mail program has only made a typed list clickable.
+ * Returns true if the plain text has every link's target, as when a mail program has only made a list clickable.
  * @param {Element[]} links
  * @param {string} plain
  */
 function showsEveryTarget(links, plain) {
   const [firstLine, ...otherLines] = plain.trim().split(/\s*\n/);
+  const comparable = (/** @type {string | null} */ url) => (url ?? "").trim().replace(/\/$/, "");
   return links.every((link, place) => {
-    const [label, target] = [link.textContent, link.getAttribute("href")].map((url) => (url ?? "").trim().replace(/\/$/, ""));
+    const label = comparable(link.textContent);
+    const target = comparable(link.getAttribute("href"));
     const isDomainLine = place === 0 && label === firstLine && otherLines.length > 0;
     return label === target || (isDomainLine && /^https?:\/\/[^/]+$/.test(target) && target.endsWith(`//${label}`));
   });
@@ -56,6 +58,6 @@ text.addEventListener("paste", (event) => {
     // Unlike setting the value, this can be undone.
     document.execCommand("insertText", false, plain);
   };
-  const kept = `Kept the ${counted(links.length, "link")} of what you pasted as the file ${PASTED_NAME}. Its other text is not counted. `;
-  pasted.replaceChildren(kept, action("Paste the text instead", pasteText));
+  const kept = `Kept the ${counted(links.length, "link")} of what you pasted as the file ${PASTED_NAME}.`;
+  pasted.replaceChildren(`${kept} Its other text is not counted. `, action("Paste the text instead", pasteText));
 });

@@ -5,7 +5,7 @@ import { changeSettings, deleteEntry, forget, site } from "./counter.js";
 import { action, make, shown } from "./dom.js";
 import { dayOf, trends } from "./trend.js";
 
-/** @import {Cause, Entry, Issue, Series, Site} from "./types.js" */
+/** @import {Cause, Entry, Issue, Series, SettingChanges, Site} from "./types.js" */
 
 const SHOWN_AT_ONCE = 25;
 /** @type {[string, "open_problems" | "total_links" | "internal_links" | "external_links"][]} */
@@ -19,11 +19,12 @@ const FIGURES = [
 const content = find("site-content", HTMLElement);
 const told = find("site-told", HTMLElement);
 
-/** The address of the report of a site's latest crawl, which only the service keeps. */
+/** Returns the address of the report of a site's latest crawl, which only the service keeps. */
 const keptReport = (/** @type {string} */ host) => `/page/sites/${encodeURIComponent(host)}/report`;
 
 /**
- * A button that takes a double click as one click. The second would land on the row that has moved up meanwhile.
+ * Makes a button that takes a double click as one click. The second click would otherwise land on the row that has
+ * moved up meanwhile.
  * @param {string} label
  * @param {() => void} onclick
  * @param {string} [ariaLabel]
@@ -40,6 +41,22 @@ function singleAction(label, onclick, ariaLabel) {
  */
 const pathOn = (url, origin) => (url.startsWith(`${origin}/`) ? url.slice(origin.length) : url);
 
+/** @type {(...children: (Node | string)[]) => HTMLElement} */
+const card = (...children) => make("div", { className: "card" }, ...children);
+
+/** @type {(text: string) => HTMLElement} */
+const hint = (text) => make("p", { className: "hint" }, text);
+
+/**
+ * Returns one callout with these sentences, or none if there are no sentences.
+ * @param {string} tone
+ * @param {string[]} lines
+ */
+function callouts(tone, lines) {
+  const paragraphs = lines.map((words) => make("p", {}, ...sentence(words)));
+  return lines.length ? [make("div", { className: `callout ${tone}` }, ...paragraphs)] : [];
+}
+
 /** @param {string} host */
 export async function showSite(host) {
   find("site-name", HTMLElement).textContent = host;
@@ -49,7 +66,7 @@ export async function showSite(host) {
 }
 
 /**
- * Fills a long list a few items at a time.
+ * Fills a long list a few items at a time, and returns the list with its button for more.
  * @template T
  * @param {T[]} items
  * @param {(item: T, place: number) => HTMLElement} show
@@ -81,17 +98,43 @@ class SitePage {
     find("site-name", HTMLElement).textContent = this.name = name;
     const reports = series.reduce((sum, { entries }) => sum + entries.length, 0);
     const forgetAll = () => {
-      if (confirm(`Delete all ${counted(reports, "report")} of ${name}, with its old hosts and ignored problems?`)) this.change(() => forget(this.host));
+      const question = `Delete all ${counted(reports, "report")} of ${name}, with its old hosts and ignored problems?`;
+      if (confirm(question)) this.change(() => forget(this.host));
     };
-    const [latest] = series.flatMap((one) => one.entries.filter((entry) => !entry.partial).slice(0, 1).flatMap((entry) => this.reportOf(entry, one) ?? []));
-    const opening = latest ? [make("p", {}, make("a", { id: "latest-report", className: "button", href: latest }, "Open the latest report"))] : [];
-    const ending = make("p", {}, make("button", { id: "forget", onclick: forgetAll }, "Forget this site"));
-    content.replaceChildren(...opening, ...series.map((one) => this.series(one)), this.rules(remembered), ...this.options(remembered), ending);
+    content.replaceChildren(
+      ...this.linkToLatestReport(series),
+      ...series.map((one) => this.series(one)),
+      this.rules(remembered),
+      ...this.options(remembered),
+      make("p", {}, make("button", { id: "forget", onclick: forgetAll }, "Forget this site")),
+    );
+  }
+
+  /**
+   * Returns a link to the first report that can still be opened, among each series' latest whole crawl.
+   * @param {Series[]} allSeries
+   */
+  linkToLatestReport(allSeries) {
+    for (const series of allSeries) {
+      const latest = series.entries.find((entry) => !entry.partial);
+      const href = latest && this.reportOf(latest, series);
+      if (!href) continue;
+      return [make("p", {}, make("a", { id: "latest-report", className: "button", href }, "Open the latest report"))];
+    }
+    return [];
+  }
+
+  /**
+   * @param {SettingChanges} changes
+   * @param {...(Node | string)} words What to tell the user once the settings are changed.
+   */
+  changeSettings(changes, ...words) {
+    return this.change(() => changeSettings(this.host, changes), ...words);
   }
 
   /**
    * @param {() => Promise<void>} change
-   * @param {...(Node | string)} words What to tell once it is made.
+   * @param {...(Node | string)} words What to tell the user once the change is made.
    */
   async change(change, ...words) {
     if (this.isChanging) return;
@@ -118,13 +161,13 @@ class SitePage {
   /** @param {Series} series */
   series(series) {
     const { name, entries, alerts, causes, accepted, issues_left_out: leftOut } = series;
-    const callout = (/** @type {string} */ tone, /** @type {string[]} */ lines) =>
-      lines.length ? [make("div", { className: `callout ${tone}` }, ...lines.map((words) => make("p", {}, ...sentence(words))))] : [];
     const { partial } = entries[0];
-    const unfinished = `The crawl of ${dayOf(entries[0])} looks unfinished. A problem that is missing below may not be fixed.`;
+    const day = dayOf(entries[0]);
+    const unfinished = `The crawl of ${day} looks unfinished. A problem that is missing below may not be fixed.`;
     const hasProblems = causes.some((cause) => cause.severity !== "notice");
     const none = hasProblems || partial ? [] : [make("p", {}, "No problems are open.")];
-    const listed = inPortions(causes, (cause, number) => this.cause(cause, number, series), make("ol", { className: "causes" }));
+    const list = make("ol", { className: "causes" });
+    const listed = inPortions(causes, (cause, number) => this.cause(cause, number, series), list);
     const notes = [
       accepted.length ? `Ignored as known: ${counted(accepted.length, "URL")}.` : "",
       leftOut ? `This list leaves out the ${counted(leftOut, "least important URL")}.` : "",
@@ -133,11 +176,11 @@ class SitePage {
       "section",
       {},
       make("h2", {}, ...sentence(name)),
-      ...callout("error", alerts),
-      ...callout("warning", partial ? [unfinished] : []),
-      make("div", { className: "card" }, trends(entries)),
-      make("div", { className: "card" }, make("h3", {}, `To fix, as of ${dayOf(entries[0])}`), ...none, ...listed, make("p", { className: "hint" }, notes.join(" "))),
-      make("div", { className: "card" }, make("h3", {}, counted(entries.length, "report")), ...this.entries(series)),
+      ...callouts("error", alerts),
+      ...callouts("warning", partial ? [unfinished] : []),
+      card(trends(entries)),
+      card(make("h3", {}, `To fix, as of ${day}`), ...none, ...listed, hint(notes.join(" "))),
+      card(make("h3", {}, counted(entries.length, "report")), ...this.entries(series)),
     );
   }
 
@@ -148,8 +191,8 @@ class SitePage {
    */
   cause({ severity, title, detail, rules }, number, { issues, origin }) {
     const own = issues.filter((issue) => issue.cause === number);
-    const undo = singleAction("Undo", () => this.change(() => changeSettings(this.host, { removed: rules }), "It is open again."));
-    const ignore = () => this.change(() => changeSettings(this.host, { added: rules }), "Ignored from now on: ", ...sentence(title), ". ", undo);
+    const undo = singleAction("Undo", () => this.changeSettings({ removed: rules }, "It is open again."));
+    const ignore = () => this.changeSettings({ added: rules }, "Ignored from now on: ", ...sentence(title), ". ", undo);
     const urls = own.length > 1 ? [urlList(counted(own.length, "URL"), own, origin)] : [];
     const words = make("div", {}, make("b", {}, ...sentence(title)), make("p", {}, ...sentence(detail)), ...urls);
     const badge = make("span", { className: `word ${severity}` }, severity === "notice" ? "suggestion" : severity);
@@ -157,7 +200,7 @@ class SitePage {
   }
 
   /**
-   * The address of an entry's report, if that can still be opened.
+   * Returns the address of an entry's report, if that can still be opened.
    * @param {Entry} entry
    * @param {Series} series
    */
@@ -170,7 +213,8 @@ class SitePage {
     const { entries } = series;
     const row = (/** @type {Entry} */ entry) => {
       const figures = FIGURES.map(([title, name]) => {
-        const cell = make("td", { className: "number" }, entry.partial && name === "open_problems" ? "not known" : shown(entry[name]));
+        const isUnknown = entry.partial && name === "open_problems";
+        const cell = make("td", { className: "number" }, isUnknown ? "not known" : shown(entry[name]));
         cell.dataset.label = title;
         return cell;
       });
@@ -178,14 +222,17 @@ class SitePage {
       const sent = new Date(entry.stored_at).toLocaleString("en", { dateStyle: "medium", timeStyle: "medium" });
       const name = sharesItsDay ? `${dayOf(entry)}, sent ${sent}` : dayOf(entry);
       const remove = () => {
-        if (confirm(`Delete the report of ${name} from the history?`)) this.change(() => deleteEntry(this.host, entry.id), "That report is deleted.");
+        if (!confirm(`Delete the report of ${name} from the history?`)) return;
+        this.change(() => deleteEntry(this.host, entry.id), "That report is deleted.");
       };
       const href = this.reportOf(entry, series);
       const mark = entry.partial ? [" ", make("span", { className: "word warning" }, "unfinished")] : [];
       const date = make("td", {}, href ? make("a", { href }, name) : name, ...mark);
-      return make("tr", {}, date, ...figures, make("td", { className: "button-cell" }, singleAction("Delete", remove, `Delete the report of ${name}`)));
+      const button = singleAction("Delete", remove, `Delete the report of ${name}`);
+      return make("tr", {}, date, ...figures, make("td", { className: "button-cell" }, button));
     };
-    const headings = make("tr", {}, make("th", {}, "Date"), ...FIGURES.map(([title]) => make("th", { className: "number" }, title)), make("td"));
+    const titles = FIGURES.map(([title]) => make("th", { className: "number" }, title));
+    const headings = make("tr", {}, make("th", {}, "Date"), ...titles, make("td"));
     const [body, more] = inPortions(entries, row, make("tbody"));
     return [make("table", {}, make("thead", {}, headings), body), more];
   }
@@ -197,40 +244,45 @@ class SitePage {
       const hidden = accepted.filter((issue) => issue.accepted_by?.includes(rule));
       const effect = hidden.length
         ? urlList(`Hides ${counted(hidden.length, "URL")}`, hidden, series[0].origin)
-        : make("p", { className: "hint" }, "Hides no URL of the latest crawl.");
-      const undo = () => this.change(() => changeSettings(this.host, { removed: [rule] }), "That rule has ended.");
-      return make("li", {}, make("div", {}, make("code", {}, rule), effect), singleAction("Undo", undo, `Undo ${rule}`));
+        : hint("Hides no URL of the latest crawl.");
+      const undo = () => this.changeSettings({ removed: [rule] }, "That rule has ended.");
+      const words = make("div", {}, make("code", {}, rule), effect);
+      return make("li", {}, words, singleAction("Undo", undo, `Undo ${rule}`));
     };
-    const none = make("p", { className: "hint" }, "None. Ignore a problem, and it is left out of this site's next reports.");
+    const none = hint("None. Ignore a problem, and it is left out of this site's next reports.");
     const list = rules.length ? inPortions(rules, line, make("ul", { className: "rules" })) : [none];
-    return make("section", {}, make("h2", {}, "Ignored as known"), make("div", { className: "card" }, ...list));
+    return make("section", {}, make("h2", {}, "Ignored as known"), card(...list));
   }
 
   /**
-   * The old hosts and sections that are applied to each new crawl of the site.
+   * Lists the old hosts and sections that are applied to each new crawl of the site.
    * @param {Site} site
    */
   options(site) {
     const kinds = /** @type {const} */ ([["old", "Old hosts"], ["sections", "Sections"]]);
     return kinds.filter(([key]) => site[key].length > 0).map(([key, title]) => {
       const line = (/** @type {string} */ value) => {
-        const remove = () => this.change(() => changeSettings(this.host, { [key]: [value] }), `${value} no longer applies to new crawls.`);
+        const remove = () => this.changeSettings({ [key]: [value] }, `${value} no longer applies to new crawls.`);
         return make("li", {}, make("code", {}, value), singleAction("Remove", remove, `Remove ${value}`));
       };
-      return make("section", { id: `site-${key}` }, make("h2", {}, title), make("div", { className: "card" }, make("ul", { className: "rules" }, ...site[key].map(line))));
+      const list = make("ul", { className: "rules" }, ...site[key].map(line));
+      return make("section", { id: `site-${key}` }, make("h2", {}, title), card(list));
     });
   }
 }
 
 /**
- * URLs that are listed once their summary is opened.
+ * Makes a list of URLs that is filled only once its summary is opened.
  * @param {string} summary
  * @param {Issue[]} issues
  * @param {string} origin
  */
 function urlList(summary, issues, origin) {
-  const line = (/** @type {Issue} */ { url, references, suggested }) =>
-    make("li", {}, make("code", {}, pathOn(url, origin)), references > 1 ? `, ${counted(references, "link")}` : "", suggested ? `: change to ${pathOn(suggested, origin)}` : "");
+  const line = (/** @type {Issue} */ { url, references, suggested }) => {
+    const links = references > 1 ? `, ${counted(references, "link")}` : "";
+    const fix = suggested ? `: change to ${pathOn(suggested, origin)}` : "";
+    return make("li", {}, make("code", {}, pathOn(url, origin)), links, fix);
+  };
   const details = make("details", {}, make("summary", {}, summary));
   details.addEventListener("toggle", () => details.append(...inPortions(issues, line, make("ul"))), { once: true });
   return details;

@@ -11,7 +11,7 @@ export const dayOf = (entry) => entry.observed_at.split("T")[0];
 
 /**
  * @param {string} title
- * @param {number[]} figures The latest first.
+ * @param {number[]} figures The latest figure comes first.
  * @param {string} tone
  */
 function trend(title, figures, tone) {
@@ -27,11 +27,12 @@ function trend(title, figures, tone) {
 }
 
 /**
- * An unfinished crawl is left out, since it would look like a fix.
- * @param {Entry[]} entries The latest first.
+ * Draws a series' figures over time. An unfinished crawl is left out, because it would look like a fix.
+ * @param {Entry[]} entries The latest entry comes first.
  */
 export function trends(entries) {
   const latest = entries.filter((entry) => !entry.partial).slice(0, LATEST_ENTRIES);
   const problems = trend("Open problems", latest.map((entry) => entry.open_problems), "error");
-  return make("dl", { className: "pair trends" }, problems, trend("Links", latest.map((entry) => entry.total_links), "internal"));
+  const links = trend("Links", latest.map((entry) => entry.total_links), "internal");
+  return make("dl", { className: "pair trends" }, problems, links);
 }

@@ -1,4 +1,4 @@
-// What the form asks of `counter.js`, of which the server and the app each have their own.
+// The types that the page's scripts exchange with `counter.js`.
 
 export interface Entry {
   id: number;
@@ -10,7 +10,7 @@ export interface Entry {
   open_problems: number;
   /** The crawl seems to have stopped early. */
   partial: boolean;
-  /** Its files are kept, so its report can be made again. */
+  /** The entry's files are kept, so its report can be made again. */
   kept: boolean;
   report?: string;
 }
@@ -27,7 +27,7 @@ export interface Overview {
   sites: SiteRow[];
 }
 
-/** `added` and `removed` are rules. The old hosts and sections are to be removed. */
+/** `added` and `removed` list rules. `old` and `sections` list the values to remove. */
 export interface SettingChanges {
   added?: string[];
   removed?: string[];
@@ -77,13 +77,13 @@ export interface Session {
   hasKeys: boolean;
   name: string | null;
   remembers: "never" | "always" | "if asked";
-  /** What becomes of the files, in words. */
+  /** A sentence that tells the user what becomes of their files. */
   keeping: string;
   overview: Overview;
 }
 
 export interface Order {
-  /** `domain`, `text` and the options. */
+  /** The fields are `domain`, `text` and the options. */
   fields: FormData;
   /** A folder is one file, whose name ends in a slash. */
   files: File[];
@@ -93,7 +93,7 @@ export interface Order {
 
 export interface Outcome {
   error?: string;
-  /** Set if naming the site would get more counted. */
+  /** The question that asks for the site, if naming it would get more counted. */
   question?: string | null;
   showReport?: () => void;
 }
