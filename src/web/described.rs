@@ -1,4 +1,9 @@
-//! What exists only for the OpenAPI document: bodies that are streamed, parameters and responses.
+//! The parts of the OpenAPI document that are written by hand: parameters, responses, and the bodies that have no type
+//! of their own in this folder.
+//!
+//! Those bodies are streamed, or are the engine's types, which cannot derive a schema because the engine does not
+//! depend on utoipa. A test holds every key of real answers to this document. Doc comments here are shown to the API's
+//! users.
 #![expect(dead_code)]
 
 use linktally_engine::read::{self, OPTIONS, Takes};
@@ -33,7 +38,7 @@ pub struct LinkList {
     /// The site, or the page that relative links start from.
     #[schema(min_length = 1)]
     domain: String,
-    /// Each must parse as a link.
+    /// The links to count. Each must parse as a link.
     #[schema(min_items = 1)]
     urls: Vec<String>,
     /// What counts as internal.
@@ -50,12 +55,12 @@ pub struct Upload {
     /// Lists, exports, pages, sitemaps, workbooks or archives.
     #[schema(min_items = 1)]
     file: Vec<File>,
-    /// The site. Without it, each file's own.
+    /// The site. If it is left out, each file's own site is used.
     #[schema(nullable = false)]
     domain: Option<String>,
 }
 
-/// Gives [`Upload`] a field for each option. The format is asked for with the result.
+/// Gives [`Upload`] a field for each option but `format`, which is asked for with the result.
 pub fn add_options(document: &mut OpenApi) {
     let schemas = &mut document.components.get_or_insert_default().schemas;
     let Some(RefOr::T(Schema::Object(upload))) = schemas.get_mut("Upload") else { return };
@@ -74,7 +79,7 @@ pub struct File(Vec<u8>);
 #[derive(IntoParams)]
 #[into_params(parameter_in = Query)]
 pub struct FormatQuery {
-    /// Gives that file.
+    /// The result is given as a file of this format.
     #[param(inline, nullable = false)]
     format: Option<Format>,
 }
@@ -133,59 +138,100 @@ pub enum AnyCall {
 #[derive(ToSchema)]
 #[schema(as = Site)]
 pub struct SiteBody {
-    /// The latest first.
+    /// The host as people write it, and not as punycode.
+    name: String,
+    /// The series with the latest entry comes first.
     series: Vec<Series>,
-    /// Those that accept its issues.
+    /// The site's `accept` rules.
     rules: Vec<String>,
-    /// Its remembered old hosts.
+    /// The site's remembered old hosts.
     old: Vec<String>,
-    /// Its remembered sections.
+    /// The site's remembered sections.
     sections: Vec<String>,
 }
 
-/// Reports that are compared with each other. Its lists are the latest entry's, and their items are those of a report.
+/// Reports that are compared with each other, because they have the same `holds`, `page`, `scope`, `assets`, `format`
+/// and `is_filtered`. The alerts, causes and issues are those of the latest entry.
 #[derive(ToSchema)]
 struct Series {
+    /// A name to show to people.
     name: String,
+    /// What the files are about: `links`, `urls`, `backlinks` or `redirect_check`.
+    holds: String,
+    /// The address of the single page that the series is about. It is null for a whole site.
+    #[schema(required)]
+    page: Option<String>,
+    /// What counts as internal: `host`, `www` or `domain`.
     scope: String,
-    /// The origin that the paths in rules are on.
+    /// Images, scripts and styles are counted too.
+    assets: bool,
+    /// The format of the files, as in a report's `input.format`.
+    format: String,
+    /// The files hold only some of a crawl's links, such as the broken ones.
+    is_filtered: bool,
+    /// The origin that the paths in rules are on, such as `https://example.com`.
     origin: String,
-    /// The latest first.
+    /// The latest entry comes first.
     entries: Vec<Entry>,
+    /// Each alert as a sentence.
     alerts: Vec<String>,
+    /// As in a report. Each also has a `title`, a `detail`, and the `rules` that would accept it.
     #[schema(value_type = Vec<Object>)]
     causes: (),
+    /// As in a report. Each also has the `rule` that would accept it and no other issue.
     #[schema(value_type = Vec<Object>)]
     issues: (),
+    /// As in `issues`. Each also lists the rules that accept it, under `accepted_by`.
     #[schema(value_type = Vec<Object>)]
     accepted: (),
-    /// Of a very long list, the least important are not kept.
+    /// The number of issues that are left out of a very long list. They are the least important ones.
     issues_left_out: u64,
 }
 
+/// One remembered report.
 #[derive(ToSchema)]
 struct Entry {
     id: i64,
+    /// The date of the crawl, or else the time of its request.
     observed_at: String,
+    /// When the entry was stored, in milliseconds since 1970.
+    stored_at: i64,
     total_links: u64,
     internal_links: u64,
     external_links: u64,
+    internal_ratio: f64,
+    external_ratio: f64,
+    /// The number of open issues that are errors.
     open_errors: u64,
+    /// The number of open causes that are errors or warnings.
     open_problems: u64,
     /// The crawl seems to have stopped early.
     partial: bool,
-    /// Its files are kept, so `/sites/{host}/report` or a question can use them.
+    /// It is present and true if the entry's stored details cannot be read, so that only its totals are known.
+    #[schema(nullable = false)]
+    damaged: Option<bool>,
+    /// The entry's files are kept, so `/sites/{host}/report` or a question can use them.
     kept: bool,
-    /// The path of its report, while that is kept.
+    /// The path of the entry's report, while that is kept.
     #[schema(nullable = false)]
     report: Option<String>,
 }
 
 #[derive(IntoResponses)]
-pub enum OfASite {
+pub enum AnySiteCall {
     /// `unauthorized`
     #[response(status = 401)]
     Unauthorized(ErrorBody),
+    /// `rate_limited`, with `Retry-After`: too many wrong keys, or too many open connections.
+    #[response(status = 429)]
+    RateLimited(ErrorBody),
+    /// `unavailable`: the service's own trouble, such as a full disk.
+    #[response(status = 503)]
+    Unavailable(ErrorBody),
+}
+
+#[derive(IntoResponses)]
+pub enum UnknownSite {
     /// `not_found`: unknown, or another owner's.
     #[response(status = 404)]
     NotFound(ErrorBody),
@@ -209,6 +255,9 @@ pub enum SiteReport {
 
 #[derive(ToSchema)]
 pub struct Reports {
+    /// This is always `done`.
+    status: String,
+    /// The objects that `linktally count --format json` prints.
     #[schema(value_type = Vec<Object>)]
     reports: (),
 }

@@ -19,7 +19,7 @@ use super::adapter::Shared;
 use super::api::format_in;
 use super::callers::Bearer;
 use super::compose::Output;
-use super::described::{FormatQuery, OfASite, SiteReport};
+use super::described::{AnySiteCall, FormatQuery, SiteReport, UnknownSite};
 use super::files::{MadeFile, Source, WantedFile};
 use super::refusal::Refusal;
 use super::schema::{Code, ErrorBody};
@@ -39,7 +39,7 @@ const WHO_CAN_OPEN: &str =
     path = "/sites/{host}/report",
     security(("key" = [])),
     params(("host" = String, Path), FormatQuery),
-    responses(SiteReport, OfASite, (status = 400, body = ErrorBody, description = "`invalid_input`")),
+    responses(SiteReport, AnySiteCall, UnknownSite, (status = 400, body = ErrorBody, description = "`invalid_input`")),
 )]
 pub async fn get_report(
     State(web): State<Shared>,

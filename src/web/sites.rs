@@ -13,9 +13,9 @@ use utoipa::ToSchema;
 
 use super::adapter::Shared;
 use super::callers::Bearer;
-use super::described::{OfASite, SiteBody};
+use super::described::{AnySiteCall, SiteBody, UnknownSite};
 use super::refusal::Refusal;
-use super::schema::{Code, ErrorBody};
+use super::schema::Code;
 use crate::history::Memory;
 use crate::queue::tasks;
 
@@ -80,7 +80,7 @@ fn host_of(written: &str) -> Result<String, Refusal> {
     get,
     path = "/sites",
     security(("key" = [])),
-    responses((status = 200, body = Sites, description = "Those that need attention come first."), (status = 401, body = ErrorBody, description = "`unauthorized`")),
+    responses((status = 200, body = Sites, description = "The sites that need attention come first."), AnySiteCall),
 )]
 pub async fn list_sites(State(web): State<Shared>, Bearer(caller): Bearer) -> Result<Json<Sites>, Refusal> {
     let sites = web.queue.with_history(caller.owner(), Memory::overview).await??;
@@ -93,7 +93,11 @@ pub async fn list_sites(State(web): State<Shared>, Bearer(caller): Bearer) -> Re
     path = "/sites/{host}",
     security(("key" = [])),
     params(("host" = String, Path)),
-    responses((status = 200, body = SiteBody, description = "It outlives the results of its tasks."), OfASite),
+    responses(
+        (status = 200, body = SiteBody, description = "A site's history outlives the results of its tasks."),
+        AnySiteCall,
+        UnknownSite,
+    ),
 )]
 pub async fn get_site(
     State(web): State<Shared>,
@@ -117,7 +121,7 @@ pub async fn get_site(
     path = "/sites/{host}",
     security(("key" = [])),
     params(("host" = String, Path)),
-    responses((status = 204, description = "Deleted."), OfASite),
+    responses((status = 204, description = "Deleted."), AnySiteCall, UnknownSite),
 )]
 pub async fn forget_site(
     State(web): State<Shared>,
@@ -135,7 +139,7 @@ pub async fn forget_site(
     path = "/sites/{host}/entries/{id}",
     security(("key" = [])),
     params(("host" = String, Path), ("id" = i64, Path)),
-    responses((status = 204, description = "Deleted."), OfASite),
+    responses((status = 204, description = "Deleted."), AnySiteCall, UnknownSite),
 )]
 pub async fn delete_entry(
     State(web): State<Shared>,

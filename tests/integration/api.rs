@@ -248,6 +248,68 @@ fn the_openapi_document_has_every_route_and_resolves() {
     }
 }
 
+/// Fails unless the schema names every key of the value, and the value has every key that the schema requires.
+fn assert_described(value: &Value, schema: &Value, document: &Value, path: &str) {
+    if let Some(reference) = schema["$ref"].as_str() {
+        return assert_described(value, document.pointer(&reference[1..]).unwrap(), document, path);
+    }
+    if let Some(choices) = schema["oneOf"].as_array() {
+        let choice = choices.iter().find(|choice| (choice["type"] == "null") == value.is_null());
+        return assert_described(value, choice.expect(path), document, path);
+    }
+    let kind = match value {
+        Value::Null => "null",
+        Value::Bool(_) => "boolean",
+        Value::Number(number) if number.is_f64() || schema["type"] == "number" => "number",
+        Value::Number(_) => "integer",
+        Value::String(_) => "string",
+        Value::Array(_) => "array",
+        Value::Object(_) => "object",
+    };
+    assert!(schema["type"].to_string().contains(kind), "{path} is {kind}, and not {}", schema["type"]);
+    for item in value.as_array().into_iter().flatten() {
+        assert_described(item, &schema["items"], document, &format!("{path}[]"));
+    }
+    // A report's own keys are in the manual, so the document calls a report just an object.
+    let (Some(members), Some(properties)) = (value.as_object(), schema["properties"].as_object()) else { return };
+    for (key, member) in members {
+        let property = properties.get(key).unwrap_or_else(|| panic!("the document lacks {path}.{key}"));
+        assert_described(member, property, document, &format!("{path}.{key}"));
+    }
+    for key in schema["required"].as_array().into_iter().flatten() {
+        assert!(members.contains_key(key.as_str().unwrap()), "the answer lacks {path}.{key}");
+    }
+}
+
+#[test]
+fn the_openapi_document_has_every_key_of_real_answers() {
+    let (api, _service) = Api::with_service();
+    let document = api.get("/openapi.json").json;
+    let check = |method: &str, route: &str, answer: &Answer| {
+        let response = &document["paths"][route][method]["responses"][answer.status.to_string()];
+        assert_described(&answer.json, &response["content"]["application/json"]["schema"], &document, route);
+    };
+    let accepted = api.post().body(request(3)).answer();
+    check("post", COUNT, &accepted);
+    check("get", "/tasks/{task_id}/result", &api.result(&accepted));
+    check("post", COUNT, &api.post().multipart(Form::new().text("scope", "www")).answer());
+    for file in [
+        file("2026-11-01.csv", weekly("example.com", 0..1)),
+        file("2026-11-08.csv", weekly("example.com", 0..3)),
+        file("page.html", "<link rel=canonical href=https://example.com/page><a href=/a>A</a>"),
+        file("no-links.txt", "Nothing to see here."),
+    ] {
+        let result = api.count(Form::new().part("file", file).text("accept", "broken /gone-0"));
+        check("get", "/tasks/{task_id}/result", &result);
+    }
+    let site = api.get("/sites/example.com");
+    assert_eq!(site.json["series"].as_array().unwrap().len(), 2);
+    check("get", "/sites/{host}", &site);
+    check("get", "/sites", &api.get("/sites"));
+    check("get", "/sites/{host}/report", &api.get("/sites/example.com/report"));
+    check("get", "/sites/{host}", &api.get("/sites/unknown.example"));
+}
+
 #[test]
 fn check_covers_the_web_and_shows_no_secret() {
     let check = |key: &str, value: &str| {
