@@ -1,9 +1,9 @@
 // Signs the user in and out, and decides which part of the page shows.
 
+import { BOOKMARKLET } from "./bookmarklet.js";
 import { clearFaults, find, showFault } from "./common.js";
 import { session, signIn, signOut } from "./counter.js";
 import { clearForm } from "./form.js";
-import { BOOKMARKLET } from "./links.js";
 import { SITE_HASH, showOverview } from "./overview.js";
 import { showSite } from "./site.js";
 

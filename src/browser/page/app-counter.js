@@ -1,4 +1,4 @@
-// Counts in this browser, and keeps the sites on this device. It stands in for the server's script of this name.
+// Counts in this browser, and keeps the sites on this device. It exports the same functions as `server-counter.js`.
 
 import { Refusal } from "./common.js";
 import { commit, recall, remove } from "./device.js";
