@@ -4,12 +4,13 @@
 
 use std::borrow::Cow;
 use std::io::{self, Read, Write};
+use std::ops::ControlFlow;
 
-use encoding_rs::Encoding;
+use encoding_rs::{Encoding, UTF_8};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use xxhash_rust::xxh3::Xxh3;
 
-use super::charset;
+use super::markup::{self, Tag, Token};
 use crate::budget::Budget;
 use crate::scratch::{Blob, Buffer};
 use crate::words::{Outcome, Problem, Stop};
@@ -51,7 +52,7 @@ impl Blob {
 
     /// Returns HTML or XML as UTF-8, decoded by its byte order mark, or else by the charset that it declares.
     pub fn html_text<'a>(&self, budget: &'a Budget) -> Outcome<impl Read + Send + use<'a>> {
-        Ok(self.text_in(charset::declared_in(self.open()?, budget)?, budget)?)
+        Ok(self.text_in(declared_charset(self.open()?, budget)?, budget)?)
     }
 
     fn text_in<'a>(
@@ -137,4 +138,38 @@ impl<R: Read> Read for Metered<'_, R> {
         self.budget.advance(read);
         Ok(read)
     }
+}
+
+/// This much of a page is searched. The standard asks for a declaration in the first 1,024 bytes, but browsers also
+/// follow a later one.
+const START_BYTES: u64 = 8192;
+
+/// Returns the charset that an HTML page or an XML file declares, or `None` if that is UTF-8, unknown or missing.
+fn declared_charset(bytes: impl Read, budget: &Budget) -> Outcome<Option<&'static Encoding>> {
+    let mut declared = None;
+    markup::walk(bytes.take(START_BYTES), budget, |token| {
+        let label = match token {
+            Token::Start(tag) if tag.name == "body" => return Ok(ControlFlow::Break(())),
+            Token::Start(tag) if tag.name == "meta" => charset_in_meta(tag),
+            // An HTML tokenizer reads the XML declaration as a comment.
+            Token::Comment(text) if text.starts_with("?xml") => value_of("encoding", text),
+            _ => None,
+        };
+        declared = label.and_then(|label| Encoding::for_label_no_replacement(label.as_bytes()));
+        Ok(if declared.is_some() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) })
+    })?;
+    // A declaration that could be read as ASCII is not in UTF-16, so browsers take that label for UTF-8.
+    Ok(declared.map(Encoding::output_encoding).filter(|charset| *charset != UTF_8))
+}
+
+fn charset_in_meta(tag: &Tag) -> Option<&str> {
+    let is_content_type = tag.get("http-equiv").is_some_and(|name| name.eq_ignore_ascii_case("content-type"));
+    tag.get("charset").or_else(|| value_of("charset", tag.get("content").filter(|_| is_content_type)?))
+}
+
+/// Returns the value in `name=value` or `name="value"`.
+fn value_of<'a>(name: &str, text: &'a str) -> Option<&'a str> {
+    let after_name = text.get(text.to_ascii_lowercase().find(name)? + name.len()..)?;
+    let value = after_name.trim_start().strip_prefix('=')?.trim_start_matches([' ', '"', '\'']);
+    value.split([' ', '"', '\'', ';']).next()
 }

@@ -8,7 +8,6 @@
 
 mod archive;
 mod blob;
-mod charset;
 mod chunks;
 mod decoding;
 mod document;
