@@ -24,13 +24,20 @@ export class Article {
     for (const holder of /** @type {NodeListOf<HTMLElement>} */ (element.querySelectorAll(".table"))) {
       this.grids.set(holder, new Grid(this.table(holder)));
     }
-    const named = (/** @type {string} */ name) => [...this.grids].find(([holder]) => holder.dataset.name === name)?.[1].table;
+    const named = (/** @type {string} */ name) =>
+      [...this.grids].find(([holder]) => holder.dataset.name === name)?.[1].table;
     this.links = named("links");
     const ofLink = (/** @type {string} */ key) => reader(this.links?.columns ?? [], key);
-    this.link = { written: ofLink("link"), target: ofLink("target"), end: ofLink("end"), page: ofLink("page"), host: ofLink("host") };
+    this.link = {
+      written: ofLink("link"),
+      target: ofLink("target"),
+      end: ofLink("end"),
+      page: ofLink("page"),
+      host: ofLink("host"),
+    };
     const { columns = [], rows = [] } = (this.links && named("pages")) ?? {};
     const [address, linking] = [reader(columns, "page"), reader(columns, "linking")];
-    /** For each page that opens, how many other pages link to it. */
+    /** Maps each page that opens a dialog to the number of other pages that link to it. */
     this.pages = new Map(rows.map((row) => [address(row), linking(row)]));
     for (const [holder, grid] of this.grids) holder.replaceChildren(...grid.build());
     const map = named("moved");
@@ -88,7 +95,8 @@ export class Article {
   pageList([first, ...others]) {
     if (others.length === 0) return this.page(first);
     const list = make("ul");
-    const details = make("details", {}, make("summary", {}, first, " ", make("small", {}, `and ${shown(others.length)} more`)), list);
+    const summary = make("summary", {}, first, " ", make("small", {}, `and ${shown(others.length)} more`));
+    const details = make("details", {}, summary, list);
     const fill = () => others.forEach((address) => list.append(make("li", {}, this.page(address))));
     details.addEventListener("toggle", fill, { once: true });
     return details;
@@ -108,7 +116,7 @@ export class Article {
   /**
    * @param {string} title
    * @param {Row[]} links
-   * @param {(Column & {of: (link: Row) => Cell})[]} leading These stand in the place of the columns of a link's two ends.
+   * @param {(Column & {of: (link: Row) => Cell})[]} leading These replace the columns of a link's two ends.
    */
   partWithLinks(title, links, leading) {
     const others = (this.links?.columns ?? []).flatMap((column, at) =>
@@ -126,11 +134,12 @@ export class Article {
   /** @param {string[]} keys */
   columns(...keys) {
     const all = this.links?.columns ?? [];
-    return keys.flatMap((key) => all.filter((column) => column.key === key).map((column) => ({ ...column, of: reader(all, key) })));
+    const withKey = (/** @type {string} */ key) => all.filter((column) => column.key === key);
+    return keys.flatMap((key) => withKey(key).map((column) => ({ ...column, of: reader(all, key) })));
   }
 
   /**
-   * An image or a script is not in the table of links, so it opens to the pages that hold it.
+   * Shows the links to a URL. The table of links has no images or scripts, so for those it shows the pages instead.
    * @param {string} url
    * @param {Cell} pages
    */
@@ -146,13 +155,15 @@ export class Article {
   /** @param {string} address */
   openPage(address) {
     const { end, page } = this.link;
-    const via = { title: "Via", kind: "address", isFilter: false, of: (/** @type {Row} */ link) => end(link) && this.target(link) };
+    const redirectedUrl = (/** @type {Row} */ link) => end(link) && this.target(link);
+    const via = { title: "Via", kind: "address", isFilter: false, of: redirectedUrl };
     const leadHere = this.linksWhere((link) => (end(link) || this.target(link)) === address && page(link) !== address);
     const incoming = this.partWithLinks("Links to this page", leadHere, [...this.columns("page"), via]);
     const pages = this.pages.get(address);
     if (pages) incoming.querySelector(".count")?.append(`, on ${shown(pages)} other ${pages === 1 ? "page" : "pages"}`);
     const standHere = this.linksWhere((link) => page(link) === address);
-    showDialog(this.element, address, incoming, this.partWithLinks("Links from this page", standHere, this.columns("link", "target", "end")));
+    const outgoing = this.partWithLinks("Links from this page", standHere, this.columns("link", "target", "end"));
+    showDialog(this.element, address, incoming, outgoing);
   }
 
   /** @param {string} host */

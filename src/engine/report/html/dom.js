@@ -14,7 +14,7 @@ export function make(tag, properties = {}, ...children) {
 }
 
 /**
- * A button that looks like a link.
+ * Makes a button that looks like a link.
  * @param {string} label
  * @param {() => void} onclick
  * @param {Partial<HTMLButtonElement>} [properties]
@@ -27,7 +27,7 @@ export function action(label, onclick, properties = {}) {
 export const shown = (cell) => (typeof cell === "number" ? cell.toLocaleString("en") : cell);
 
 /**
- * A dialog has an entry in the tab's history, so that Back closes it and stays on the page.
+ * Shows a dialog. It gets an entry in the tab's history, so that Back closes it and stays on the page.
  * @param {Element} parent
  * @param {string} title
  * @param {...Node} content

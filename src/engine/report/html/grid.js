@@ -5,7 +5,14 @@ import { PAGE_ROWS, Pager } from "./pager.js";
 import { compare, isShown, lines, search, searchedText, toCsv } from "./rows.js";
 
 /** @import {Cell, Column, Row} from "./rows.js" */
-/** @typedef {{search: string, chosen: Record<number, Cell>, sorted?: {column: number, descends: boolean}, start: number, pageRows: number}} View */
+/**
+ * @typedef {object} View What the reader has chosen to see of a table.
+ * @property {string} search
+ * @property {Record<number, Cell>} chosen The value that is chosen in each column's menu.
+ * @property {{column: number, descends: boolean}} [sorted]
+ * @property {number} start
+ * @property {number} pageRows
+ */
 
 /**
  * @typedef {object} Table
@@ -13,10 +20,10 @@ import { compare, isShown, lines, search, searchedText, toCsv } from "./rows.js"
  * @property {Column[]} columns
  * @property {Row[]} rows
  * @property {string} origin
- * @property {(kind: string, text: string, row: Row, isPrinted: boolean) => Node | string} content Makes what a cell shows.
- * @property {(row: Row) => Cell} [destination] Where a row leads, if not to its first cell.
- * @property {(row: Row) => Node} [button] Stands at the end of each row.
- * @property {string} [id] With one, its view survives a reload. A table in a dialog has none.
+ * @property {(kind: string, text: string, row: Row, isPrinted: boolean) => Node | string} content Fills a cell.
+ * @property {(row: Row) => Cell} [destination] Returns the URL that a row leads to. The default is its first cell.
+ * @property {(row: Row) => Node} [button] Makes the button at the end of each row.
+ * @property {string} [id] A table with an id keeps its view through a reload. A table in a dialog has none.
  */
 
 const TOOLS_FROM_ROWS = 8;
@@ -27,10 +34,11 @@ export class Grid {
   /** @param {Table} table */
   constructor(table) {
     this.table = table;
-    this.used = [...table.columns.keys()].filter((column) => isShown(table.columns[column]) && table.rows.some((row) => row[column] !== ""));
+    const isFilled = (/** @type {number} */ column) => table.rows.some((row) => row[column] !== "");
+    this.used = [...table.columns.keys()].filter((column) => isShown(table.columns[column]) && isFilled(column));
     /** @type {View} */
     this.view = { search: "", chosen: {}, start: 0, pageRows: PAGE_ROWS, ...history.state?.views?.[table.id ?? ""] };
-    /** The numbers of the rows, as sorted, and of those among them that match. */
+    /** `order` holds the numbers of all rows as they are sorted, and `matches` those that pass the filters. */
     this.order = [...table.rows.keys()];
     this.matches = this.order;
     /** @type {string[] | undefined} */
@@ -38,7 +46,8 @@ export class Grid {
     this.keeping = 0;
     this.headings = this.used.map((column) => this.heading(column));
     this.body = make("tbody");
-    const headings = make("tr", {}, ...this.headings, ...(table.button ? [make("td", { className: "button-cell" })] : []));
+    const aboveButtons = table.button ? [make("td", { className: "button-cell" })] : [];
+    const headings = make("tr", {}, ...this.headings, ...aboveButtons);
     this.element = make("table", { ariaLabel: table.title }, make("thead", {}, headings), this.body);
     this.pager = new Pager((start, pageRows) => this.turn(start, pageRows));
   }
@@ -50,8 +59,11 @@ export class Grid {
     this.draw();
     const { title, columns, rows, id } = this.table;
     const save = action("Download these rows", () => this.save());
-    if (rows.length < TOOLS_FROM_ROWS) return id ? [this.element] : [make("div", { className: "tools" }, save), this.element];
-    const field = make("input", { type: "search", placeholder: "Search", ariaLabel: `Search ${title}`, value: this.view.search });
+    if (rows.length < TOOLS_FROM_ROWS) {
+      return id ? [this.element] : [make("div", { className: "tools" }, save), this.element];
+    }
+    const value = this.view.search;
+    const field = make("input", { type: "search", placeholder: "Search", ariaLabel: `Search ${title}`, value });
     field.addEventListener("input", () => this.change({ search: field.value }));
     const menus = [...columns.keys()].flatMap((column) => this.menu(column));
     return [make("div", { className: "tools" }, field, ...menus, save), this.element, this.pager.element];
@@ -62,7 +74,7 @@ export class Grid {
     const { title, kind } = this.table.columns[column];
     const onclick = () => {
       const { sorted } = this.view;
-      // Numbers start with the largest.
+      // The first click on a column of numbers sorts it with the largest first.
       this.view.sorted = { column, descends: sorted?.column === column ? !sorted.descends : kind === "number" };
       this.sort();
       this.change({});
@@ -86,7 +98,7 @@ export class Grid {
     return [menu];
   }
 
-  /** Empty cells stay last. */
+  /** Sorts the rows. Empty cells stay last in either direction. */
   sort() {
     if (!this.view.sorted) return;
     const { column, descends } = this.view.sorted;
@@ -100,10 +112,16 @@ export class Grid {
   filter() {
     const { columns, rows, origin, destination = (/** @type {Row} */ row) => row[0] } = this.table;
     const chosen = Object.entries(this.view.chosen);
-    this.matches = this.order.filter((at) => chosen.every(([column, value]) => lines(rows[at][Number(column)]).includes(value)));
+    const isChosen = (/** @type {Row} */ row) =>
+      chosen.every(([column, value]) => lines(row[Number(column)]).includes(value));
+    this.matches = this.order.filter((at) => isChosen(rows[at]));
     if (this.view.search.trim() === "") return;
     const searched = (this.searched ??= rows.map((row) => searchedText(row, columns, origin)));
-    this.matches = search(this.view.search, this.matches, { origin, textOf: (at) => searched[at], destinationOf: (at) => destination(rows[at]) });
+    this.matches = search(this.view.search, this.matches, {
+      origin,
+      textOf: (at) => searched[at],
+      destinationOf: (at) => destination(rows[at]),
+    });
   }
 
   /** @param {Partial<View>} change */
@@ -125,11 +143,14 @@ export class Grid {
     if (this.element.getBoundingClientRect().top < 0) this.element.scrollIntoView();
   }
 
-  /** Browsers limit how often a page may do this. */
+  /** Stores the view in the tab's history. Quick changes are stored together, because browsers limit the rate. */
   keep() {
     const { id } = this.table;
     if (!id) return;
-    const store = () => history.replaceState({ ...history.state, views: { ...history.state?.views, [id]: this.view } }, "");
+    const store = () => {
+      const views = { ...history.state?.views, [id]: this.view };
+      history.replaceState({ ...history.state, views }, "");
+    };
     if (this.keeping === 0) store();
     clearTimeout(this.keeping);
     this.keeping = setTimeout(() => {
@@ -138,10 +159,11 @@ export class Grid {
     }, KEEP_AFTER_MS);
   }
 
-  /** @param {number} [printedRows] Set for paper, which gets that many from the first. */
+  /** @param {number} [printedRows] For printing: show this many rows from the first, whatever the pager says. */
   draw(printedRows) {
-    const [start, count] = printedRows === undefined ? [this.view.start, this.view.pageRows] : [0, printedRows];
-    const rows = this.matches.slice(start, start + count).map((at) => this.row(this.table.rows[at], printedRows !== undefined));
+    const isPrinted = printedRows !== undefined;
+    const [start, count] = isPrinted ? [0, printedRows] : [this.view.start, this.view.pageRows];
+    const rows = this.matches.slice(start, start + count).map((at) => this.row(this.table.rows[at], isPrinted));
     this.body.replaceChildren(...rows);
     this.pager.show(start, count, this.matches.length, this.table.rows.length);
   }

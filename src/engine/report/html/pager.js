@@ -15,7 +15,8 @@ export class Pager {
       const start = Math.min(Math.max(page, 0), this.lastPage()) * this.pageRows;
       onTurn(start, this.pageRows);
     };
-    const button = (/** @type {string} */ label, /** @type {() => number} */ page) => make("button", { onclick: () => turnTo(page()) }, label);
+    const button = (/** @type {string} */ label, /** @type {() => number} */ page) =>
+      make("button", { onclick: () => turnTo(page()) }, label);
     this.back = [button("First", () => 0), button("Previous", () => this.page() - 1)];
     this.forth = [button("Next", () => this.page() + 1), button("Last", () => this.lastPage())];
     this.number = make("input", { type: "number", min: "1", ariaLabel: "Page" });
@@ -46,8 +47,9 @@ export class Pager {
     Object.assign(this, { start, pageRows, total });
     const end = Math.min(start + pageRows, total);
     const among = total < all ? ` that match, among ${shown(all)}` : "";
-    this.status.textContent = total ? `${shown(start + 1)}–${shown(end)} of ${shown(total)}${among}` : "Nothing matches.";
-    // A button that is really disabled would lose the keyboard's focus.
+    const range = `${shown(start + 1)}–${shown(end)} of ${shown(total)}`;
+    this.status.textContent = total ? range + among : "Nothing matches.";
+    // The buttons are only marked as disabled, because a disabled button would lose the keyboard's focus.
     for (const button of this.back) button.ariaDisabled = String(start === 0);
     for (const button of this.forth) button.ariaDisabled = String(end === total);
     Object.assign(this.number, { value: this.page() + 1, max: this.lastPage() + 1 });

@@ -1,4 +1,4 @@
-// Brings a report to life, and readies it for paper.
+// Makes a report's tables interactive, and prepares the report for printing.
 
 import { Article } from "./article.js";
 import { make } from "./dom.js";
@@ -8,7 +8,7 @@ const PRINTED_ROWS = { error: 12, warning: 6, notice: 3, other: 25 };
 const PRINTED_ROWS_ON_REQUEST = 1000;
 
 /**
- * Following a link to a section would add an entry to the tab's history, which has none of the tables' filters.
+ * Scrolls to a section. Following the link would add an entry to the tab's history that lacks the tables' filters.
  * @param {MouseEvent} event
  */
 function scrollWithinThePage(event) {
@@ -23,16 +23,18 @@ function scrollWithinThePage(event) {
 
 /**
  * @param {HTMLElement} main
- * @param {AbortSignal} [signal] For a report that is taken off the page again.
+ * @param {AbortSignal} [signal] Abort it when the report is taken off the page, to remove its print handler.
  */
 export function activate(main, signal) {
   const grids = [...main.querySelectorAll("article")].flatMap((article) => [...new Article(article).grids]);
   const findings = [.../** @type {NodeListOf<HTMLDetailsElement>} */ (main.querySelectorAll(".finding"))];
   for (const finding of findings) finding.open = finding.dataset.severity === "error";
 
-  const everything = make("input", { type: "checkbox", onchange: () => main.classList.toggle("prints-all", everything.checked) });
+  const everything = make("input", { type: "checkbox" });
+  everything.onchange = () => main.classList.toggle("prints-all", everything.checked);
   const print = make("button", { onclick: () => window.print() }, "Print");
-  main.querySelector(".contents")?.before(make("div", { className: "printing" }, print, make("label", {}, everything, "With all pages, hosts and links")));
+  const label = make("label", {}, everything, "With all pages, hosts and links");
+  main.querySelector(".contents")?.before(make("div", { className: "printing" }, print, label));
   main.addEventListener("click", scrollWithinThePage);
 
   const beforePrint = () => {

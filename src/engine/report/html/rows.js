@@ -12,7 +12,8 @@ const NATURAL_ORDER = new Intl.Collator("en", { numeric: true });
  * @param {Cell} a
  * @param {Cell} b
  */
-export const compare = (a, b) => (typeof a === "number" && typeof b === "number" ? a - b : NATURAL_ORDER.compare(String(a), String(b)));
+export const compare = (a, b) =>
+  typeof a === "number" && typeof b === "number" ? a - b : NATURAL_ORDER.compare(String(a), String(b));
 
 /** @param {Column} column */
 export const isShown = ({ kind }) => kind !== "tags" && kind !== "data";
@@ -25,7 +26,7 @@ export const isShown = ({ kind }) => kind !== "tags" && kind !== "data";
 export const lines = (cell) => (typeof cell === "string" ? cell.split("\n") : [cell]);
 
 /**
- * Reads a row's cell by the key of its column.
+ * Returns a function that reads a row's cell in the column with this key.
  * @param {Column[]} columns
  * @param {string} key
  * @returns {(row: Row) => Cell}
@@ -36,7 +37,7 @@ export function reader(columns, key) {
 }
 
 /**
- * In the data, `true` stands for the text of the cell above.
+ * Reads a table's rows from its JSON, in which `true` stands for the text of the cell above.
  * @param {string} id
  * @returns {Row[]}
  */
@@ -51,7 +52,7 @@ export function readRows(id) {
 }
 
 /**
- * An address on the site goes by its path.
+ * Returns whether an address is a path. The report shows every address on the site as its path.
  * @param {Cell} address
  */
 const isPath = (address) => /^\/(?!\/)/.test(String(address));
@@ -66,10 +67,13 @@ const whole = (address, origin) => (isPath(address) ? origin + address : String(
  * @param {string} url
  * @param {string} origin
  */
-export const shortened = (url, origin) => (url.startsWith(origin) && isPath(url.slice(origin.length)) ? url.slice(origin.length) : url);
+export function shortened(url, origin) {
+  const path = url.slice(origin.length);
+  return url.startsWith(origin) && isPath(path) ? path : url;
+}
 
 /**
- * One spelling for each address, so that it is found however it is encoded, and with or without the site's origin.
+ * Gives each address one spelling, so that a search finds it in any encoding, with or without the site's origin.
  * @param {Cell} cell
  * @param {string} origin
  */
@@ -85,7 +89,8 @@ function normalised(cell, origin) {
 }
 
 /**
- * What `search` looks through: each line of each text, behind a tab. Numbers are left out, so 404 finds no line number.
+ * Returns the text that `search` looks through: each line of each cell, behind a tab.
+ * Numbers are left out, so that a search for 404 finds no line number.
  * @param {Row} row
  * @param {Column[]} columns
  * @param {string} origin
@@ -116,7 +121,7 @@ export function search(typed, numbers, { origin, textOf, destinationOf }) {
 }
 
 /**
- * With whole URLs, and with no cell that a spreadsheet would run as a formula.
+ * Writes the rows as CSV, with whole URLs and with no cell that a spreadsheet would run as a formula.
  * A row with a list of pages becomes a row for each page, since a cell in Excel holds only 32,767 characters.
  * @param {Column[]} columns
  * @param {Row[]} rows
@@ -125,11 +130,17 @@ export function search(typed, numbers, { origin, textOf, destinationOf }) {
 export function toCsv(columns, rows, origin) {
   const field = (/** @type {Cell} */ cell, /** @type {Column} */ column) => {
     if (typeof cell === "number") return String(cell);
-    const text = (KINDS_OF_ADDRESS.includes(column.kind) ? whole(cell, origin) : cell).replace(/^(?=\s*[=+\-@]|[\t\r])/, "'");
+    const value = KINDS_OF_ADDRESS.includes(column.kind) ? whole(cell, origin) : cell;
+    const text = /^(\s*[=+\-@]|[\t\r])/.test(value) ? `'${value}` : value;
     return /[",;\t\r\n]/.test(text) ? `"${text.replaceAll('"', '""')}"` : text;
   };
   const list = columns.findIndex((column) => column.kind === "pages");
-  const spread = list < 0 ? rows : rows.flatMap((row) => lines(row[list]).map((page) => row.map((cell, at) => (at === list ? page : cell))));
-  const line = (/** @type {Row} */ row) => `${columns.flatMap((column, at) => (isShown(column) ? [field(row[at], column)] : [])).join(",")}\r\n`;
+  const rowForEachPage = (/** @type {Row} */ row) =>
+    lines(row[list]).map((page) => row.map((cell, at) => (at === list ? page : cell)));
+  const spread = list < 0 ? rows : rows.flatMap(rowForEachPage);
+  const line = (/** @type {Row} */ row) => {
+    const fields = columns.flatMap((column, at) => (isShown(column) ? [field(row[at], column)] : []));
+    return `${fields.join(",")}\r\n`;
+  };
   return new Blob(["\uFEFF", line(columns.map((column) => column.title)), ...spread.map(line)], { type: "text/csv" });
 }

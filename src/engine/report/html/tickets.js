@@ -5,7 +5,7 @@ import { action, make, showDialog } from "./dom.js";
 const SAYS_COPIED_MS = 2000;
 
 /**
- * Where the clipboard is closed to the page, the text is shown to be copied by hand.
+ * Makes the button that copies a problem's ticket. If the page may not use the clipboard, a dialog shows the text.
  * @param {string} text
  */
 export function ticketButton(text) {
