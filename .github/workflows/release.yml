@@ -31,7 +31,7 @@ jobs:
       - uses: actions/setup-python@v6
         with:
           python-version: "3.12"
-      - run: rustup default 1.95.0
+      - run: rustup default 1.95.0 && rustup component add llvm-tools
       - run: tests/run-command-line
       - run: deploy/build-release ${{ matrix.target }}
       - name: Install the wheel, and count with it
