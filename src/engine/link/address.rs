@@ -1,10 +1,11 @@
-//! The two ends of resolving: the address of a page, and the absolute URL that a link leads to.
+//! Resolves a link against the address of its page, as a browser does.
 
 use std::ops::Range;
+use std::sync::LazyLock;
 
 use url::{ParseError, Position, Url};
 
-use super::syntax::without_fragment;
+use super::shortcut;
 use super::verdict::Form;
 
 const MARKS: [char; 2] = ['?', '#'];
@@ -29,6 +30,12 @@ pub struct Resolved {
 }
 
 impl Resolved {
+    /// Reads an absolute URL.
+    pub fn parse(&mut self, url: &str) -> Result<(), ParseError> {
+        static NOWHERE: LazyLock<Option<Base>> = LazyLock::new(|| Url::parse("about:blank").ok().map(Base::new));
+        NOWHERE.as_ref().ok_or(ParseError::RelativeUrlWithoutBase)?.resolve(url, self)
+    }
+
     pub fn as_str(&self) -> &str {
         &self.text
     }
@@ -125,6 +132,14 @@ impl Base {
         self.as_str().get(..self.origin_end).unwrap_or_default()
     }
 
+    #[inline]
+    pub fn resolve(&self, link: &str, out: &mut Resolved) -> Result<(), ParseError> {
+        if shortcut::resolve(self, link, out).is_none() {
+            *out = self.resolve_in_full(link)?;
+        }
+        Ok(())
+    }
+
     pub fn join(&self, link: &str) -> Result<Url, ParseError> {
         if Form::of(link) == Form::ProtocolRelative && !self.host.is_empty() {
             // Browsers ignore any further slashes (`///host`). `url` does so only after a scheme.
@@ -144,4 +159,28 @@ fn web_host(url: &Url) -> Range<usize> {
         "http" | "https" => url[..Position::BeforeHost].len()..url[..Position::AfterHost].len(),
         _ => 0..0,
     }
+}
+
+/// The bytes of a link that a browser pays attention to.
+pub(super) fn significant(link: &str) -> impl Iterator<Item = u8> {
+    link.bytes().skip_while(|byte| *byte <= b' ').filter(|byte| !matches!(byte, b'\t' | b'\n' | b'\r'))
+}
+
+/// The scheme that a link starts with, without its colon.
+pub fn scheme_of(link: &str) -> Option<&str> {
+    let end = link.bytes().position(|byte| !byte.is_ascii_alphanumeric() && !matches!(byte, b'+' | b'-' | b'.'))?;
+    let (scheme, rest) = link.split_at_checked(end)?;
+    (rest.starts_with(':') && scheme.starts_with(|c: char| c.is_ascii_alphabetic())).then_some(scheme)
+}
+
+/// Whether a link starts with `http://` or `https://`, in any letter case.
+#[inline(always)]
+pub fn has_web_scheme(link: &str) -> bool {
+    let starts = |prefix: &str| link.get(..prefix.len()).is_some_and(|start| start.eq_ignore_ascii_case(prefix));
+    link.starts_with("https://") || starts("https://") || starts("http://")
+}
+
+#[inline]
+pub fn without_fragment(url: &str) -> &str {
+    memchr::memchr(b'#', url.as_bytes()).and_then(|mark| url.get(..mark)).unwrap_or(url)
 }

@@ -3,8 +3,7 @@
 //! Anything that needs thought (dot segments inside a path, ports, upper case or non-ASCII hosts, backslashes)
 //! is declined and goes to `url`. A property test holds the two equal.
 
-use super::address::{Base, Resolved};
-use super::syntax::{scheme_of, without_fragment};
+use super::address::{Base, Resolved, scheme_of, without_fragment};
 use crate::scan::{ByteSet, is_same};
 
 /// Every other byte stands for itself in a path, a query and a fragment alike.

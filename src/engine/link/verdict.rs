@@ -1,6 +1,6 @@
 //! The words in which a link is described.
 
-use super::syntax::{scheme_of, significant};
+use super::address::{scheme_of, significant};
 
 /// Declares an enum whose variants have public names.
 macro_rules! named {

@@ -7,8 +7,7 @@ use std::sync::Arc;
 
 use tempfile::NamedTempFile;
 
-use super::blob::Blob;
-use super::foreign::{Foreign, ForeignCursor};
+use super::blob::{Blob, Foreign, ForeignCursor};
 
 /// One request may keep thousands of buffers, so only very small ones stay in memory.
 const KEPT_IN_MEMORY_BYTES: usize = 1 << 15;

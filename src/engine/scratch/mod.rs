@@ -2,10 +2,8 @@
 
 mod blob;
 mod buffer;
-mod foreign;
 mod records;
 
-pub use blob::{Blob, ReadSeek};
+pub use blob::{Blob, Foreign, ForeignCursor, ReadSeek};
 pub use buffer::{Buffer, Scratch};
-pub use foreign::{Foreign, ForeignCursor};
 pub use records::{RecordBatch, RecordReader, RecordWriter, Records};

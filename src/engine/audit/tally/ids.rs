@@ -1,11 +1,14 @@
 //! URLs as numbers, so that memory does not grow with their text.
 
 use std::hash::BuildHasher;
+use std::sync::LazyLock;
 
+use foldhash::HashSet;
 use foldhash::fast::RandomState;
 use serde::{Deserialize, Serialize};
 
 const FIRST_SLOTS: usize = 16;
+const KEY_SET_PARTS: usize = 256;
 
 /// A 64-bit hash of a URL or a host. It is stored in history, so its function must never change.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -131,6 +134,36 @@ impl Numbering {
     }
 }
 
+#[derive(Default)]
+pub struct KeyList(Vec<Vec<Key>>);
+
+impl KeyList {
+    pub fn extend(&mut self, keys: impl Iterator<Item = Key>) {
+        for key in keys {
+            if self.0.is_empty() {
+                self.0 = vec![Vec::new(); KEY_SET_PARTS];
+            }
+            self.0[key.part_among(KEY_SET_PARTS)].push(key);
+        }
+    }
+
+    pub fn finish(self) -> KeySet {
+        let made_later = |keys: Vec<Key>| -> Part { LazyLock::new(Box::new(move || keys.into_iter().collect())) };
+        KeySet(self.0.into_iter().map(made_later).collect())
+    }
+}
+
+type Part = LazyLock<HashSet<Key>, Box<dyn FnOnce() -> HashSet<Key> + Send>>;
+
+#[derive(Debug, Default)]
+pub struct KeySet(Vec<Part>);
+
+impl KeySet {
+    pub fn contains(&self, key: Key) -> bool {
+        self.0.get(key.part_among(KEY_SET_PARTS)).is_some_and(|keys| keys.contains(&key))
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
@@ -153,5 +186,17 @@ mod tests {
     #[test]
     fn keys_are_those_of_xxh3_for_good() {
         assert_eq!(Key::of("").0, 0x2d06_8005_38d3_94c2);
+    }
+
+    proptest! {
+        #![proptest_config(crate::seeded(100))]
+        #[test]
+        fn holds_just_what_was_added(added in prop::collection::vec(0..300u32, 0..200)) {
+            let key = |number: &u32| Key::of(&number.to_string());
+            let mut list = KeyList::default();
+            list.extend(added.iter().map(key));
+            let set = list.finish();
+            prop_assert!((0..300).all(|number| set.contains(key(&number)) == added.contains(&number)));
+        }
     }
 }

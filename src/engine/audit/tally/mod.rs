@@ -4,13 +4,11 @@
 //! [`count`] drives that. Most files here hold both sides of one subject.
 
 pub mod backlinks;
-pub mod chains;
 pub mod chunk;
 pub mod count;
 pub mod hosts;
 pub mod ids;
 pub mod judge;
-pub mod key_set;
 pub mod link;
 pub mod outbound;
 pub mod pages;

@@ -5,9 +5,8 @@ use std::borrow::Cow;
 use foldhash::{HashMap, HashSet};
 use serde::{Deserialize, Serialize};
 
-use super::chains::{End, Pointer};
-use super::ids::{Key, Numbering};
-use super::key_set::KeySet;
+use super::ids::{Key, KeySet, Numbering};
+use super::url_tally::{End, Pointer};
 use crate::link::{Resolved, Site, without_fragment};
 
 /// An HTTP status, or one of three other things that can be known of a URL. Of two, the greater wins.

@@ -4,21 +4,19 @@
 //! judged, the [`server`] so knows every page's ids and redirects. The [`routing`] says how the site's host
 //! differs from others.
 
-mod bundle;
 mod files;
 mod links;
 mod marks;
+mod packed;
 mod page;
-mod pages;
 mod routing;
 mod server;
 mod site;
-mod zipped;
 
 pub use files::FolderFiles;
 pub use links::LinkBatch;
+pub(super) use packed::{is_part_of_site, site_root};
 pub use page::PageRole;
 pub use routing::{FUNCTION_FOLDERS, is_settings_file};
 pub use server::Served;
 pub use site::Folder;
-pub(super) use zipped::{is_part_of_site, site_root};

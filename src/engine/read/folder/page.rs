@@ -1,6 +1,6 @@
-//! One HTML file of a built site: its links and assets, its ids, and what it says of itself.
+//! Parses the HTML files of a built site on all threads: their links and assets, their ids, and their roles.
 
-use std::ops::ControlFlow;
+use std::ops::{ControlFlow, Range};
 
 use foldhash::HashSet;
 use percent_encoding::percent_decode_str;
@@ -11,11 +11,13 @@ use super::marks::{Marks, further_assets};
 use super::server::Server;
 use crate::budget::Budget;
 use crate::link::{Base, Resolved, without_fragment};
+use crate::parallel::{Steps, in_order};
 use crate::read::markup::{self, Token};
 use crate::read::page::{Address, PageLinks, PendingLink, cut_short};
 use crate::read::raw::{RawLink, RowKind, Sink};
 use crate::say;
-use crate::words::{Outcome, Problem};
+use crate::scratch::RecordWriter;
+use crate::words::{Outcome, Problem, Stop, quote};
 
 /// The first elements of the XML that a mirroring tool or a generator may save as `.html`.
 const FEED_ELEMENTS: [&str; 5] = ["rss", "feed", "rdf:rdf", "urlset", "sitemapindex"];
@@ -103,7 +105,7 @@ impl Sink for Store<'_, '_> {
 }
 
 /// Adds the page's links to `links`.
-pub fn parse<'a>(
+fn parse<'a>(
     file: &str,
     server: &'a Server,
     lists_hyperlinks: bool,
@@ -191,4 +193,66 @@ pub fn parse<'a>(
 
 fn pending(line: u64, url: &str, position: &'static str) -> PendingLink {
     PendingLink { line, url: url.to_owned(), position, ..PendingLink::default() }
+}
+
+/// Pages differ in size, and a few together less so.
+const PAGES_AT_ONCE: usize = 8;
+
+pub struct PageParser<'a> {
+    pub server: &'a Server,
+    /// Whether to say where each page's hyperlinks lead.
+    pub lists_hyperlinks: bool,
+    pub budget: &'a Budget,
+}
+
+struct Worker<'a> {
+    files: Range<usize>,
+    links: ParsedLinks<'a>,
+    parsed: Vec<Parsed<'a>>,
+}
+
+impl<'a> PageParser<'a> {
+    /// Gives each file's page to `take`, in order, and adds its links to `links`.
+    pub fn parse_all(
+        &self,
+        files: &[String],
+        links: &mut RecordWriter,
+        mut take: impl FnMut(&str, Parsed<'a>) + Send,
+    ) -> Outcome<()> {
+        for file in files {
+            self.budget.spend_bytes(self.server.content.files[file].size()?)?;
+        }
+        let mut starts = (0..files.len()).step_by(PAGES_AT_ONCE);
+        let threads = self.budget.machine.threads.get().min(starts.len());
+        let steps = Steps {
+            new_state: || Worker { files: 0..0, links: ParsedLinks::new(self.budget), parsed: Vec::new() },
+            take: |worker: &mut Worker<'a>| {
+                let Some(start) = starts.next() else { return Ok(false) };
+                worker.files = start..files.len().min(start + PAGES_AT_ONCE);
+                Ok(true)
+            },
+            work: |worker: &mut Worker<'a>| {
+                let parse = |file: &String| self.parse(file, &mut worker.links).map_err(|stop| in_file(stop, file));
+                worker.parsed = files[worker.files.clone()].iter().map(parse).collect::<Outcome<_>>()?;
+                Ok(())
+            },
+            merge: |worker: &mut Worker<'a>| {
+                let parsed = worker.parsed.drain(..);
+                files[worker.files.clone()].iter().zip(parsed).for_each(|(file, page)| take(file, page));
+                worker.links.move_to(links)
+            },
+        };
+        in_order(threads, steps)
+    }
+
+    fn parse(&self, file: &str, links: &mut ParsedLinks<'_>) -> Outcome<Parsed<'a>> {
+        parse(file, self.server, self.lists_hyperlinks, links, self.budget)
+    }
+}
+
+fn in_file(stop: Stop, file: &str) -> Stop {
+    match stop {
+        Stop::Refused(problem) => Problem::new(problem.kind, say!("In {}: {}", quote(file), problem)).into(),
+        failed @ Stop::Failed(_) => failed,
+    }
 }

@@ -7,8 +7,7 @@ use percent_encoding::percent_decode_str;
 
 use super::files::{FolderFiles, dot_folder_of, is_html, is_read};
 use super::links::{LinkBatch, LinkBatches};
-use super::page::{BuiltPage, PageRole, Parsed};
-use super::pages::PageParser;
+use super::page::{BuiltPage, PageParser, PageRole, Parsed};
 use super::server::{Served, Server};
 use crate::budget::{Budget, check_folder_files};
 use crate::link::{Base, Resolved, Site};

@@ -1,6 +1,5 @@
 //! Gathers a page's links and assets from its tags and text, whether HTML or Markdown gave them.
 
-use super::position::Landmarks;
 use crate::read::blob::decode;
 use crate::read::markup::{Tag, Token};
 use crate::read::raw::{Facts, RawLink, RowKind, Sink, says_nofollow};
@@ -185,4 +184,67 @@ impl<'a, S: Sink> PageLinks<'a, S> {
 /// Whitespace as a browser shows it.
 fn squeeze(text: &str) -> String {
     text.split_whitespace().collect::<Vec<&str>>().join(" ")
+}
+
+/// Deeper landmarks than these are left to the ones around them.
+const MOST_LANDMARKS: usize = 32;
+
+#[derive(Default)]
+struct Landmarks {
+    open: Vec<Landmark>,
+}
+
+struct Landmark {
+    element: String,
+    position: &'static str,
+    /// The elements of that name that are open inside it.
+    nested: usize,
+}
+
+impl Landmarks {
+    fn start(&mut self, tag: &Tag) {
+        if tag.name == "body" {
+            self.open.clear();
+        }
+        match self.position_of(tag) {
+            Some(position) if self.open.len() < MOST_LANDMARKS => {
+                self.open.push(Landmark { element: tag.name.clone(), position, nested: 0 })
+            }
+            _ => {
+                if let Some(around) = self.open.iter_mut().rfind(|landmark| landmark.element == tag.name) {
+                    around.nested += 1;
+                }
+            }
+        }
+    }
+
+    fn end(&mut self, name: &str) {
+        let Some(index) = self.open.iter().rposition(|landmark| landmark.element == name) else { return };
+        match self.open[index].nested.checked_sub(1) {
+            Some(nested) => self.open[index].nested = nested,
+            None => self.open.truncate(index),
+        }
+    }
+
+    /// A menu in the footer is found in the footer.
+    fn position(&self) -> &'static str {
+        let is_in_footer = self.open.iter().any(|landmark| landmark.position == "footer");
+        if is_in_footer { "footer" } else { self.open.last().map_or("content", |landmark| landmark.position) }
+    }
+
+    fn position_of(&self, tag: &Tag) -> Option<&'static str> {
+        // An article's own header and footer are part of the content.
+        let is_in_content = self.open.iter().any(|landmark| landmark.position == "content");
+        match (tag.name.as_str(), tag.get("role").unwrap_or_default()) {
+            ("nav", _) | (_, "navigation") => Some("navigation"),
+            ("aside", _) | (_, "complementary") => Some("aside"),
+            ("main" | "article", _) | (_, "main") => Some("content"),
+            (_, "banner") => Some("header"),
+            (_, "contentinfo") => Some("footer"),
+            ("header", _) if !is_in_content => Some("header"),
+            ("footer", _) if !is_in_content => Some("footer"),
+            ("head", _) => Some("head"),
+            _ => None,
+        }
+    }
 }

@@ -1,8 +1,11 @@
-//! A built site in a zip, which is how it reaches a bot.
+//! A built site that arrives as one file: a zip, which is how it reaches a bot, or the bundle that the web page sends.
+//!
+//! A bundle is one line of JSON that lists each path with its size, followed by the files' bytes. Only the files that
+//! are read need any bytes, so a site's images are never uploaded.
 
-use std::io::Read;
+use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom};
+use std::sync::Arc;
 
-use super::bundle::part_of;
 use super::files::{FolderFiles, dot_folder_of, is_html, is_read};
 use super::routing::is_settings_file;
 use super::server::Served;
@@ -12,7 +15,8 @@ use crate::link::{Base, Resolved};
 use crate::read::archive::{Member, Zip};
 use crate::read::blob::{Spool, damaged};
 use crate::read::raw::{RawLink, RowKind, Sink};
-use crate::words::Outcome;
+use crate::scratch::{Blob, Foreign};
+use crate::words::{Outcome, Problem};
 
 const HOME: &str = "index.html";
 const COPIED_AT_ONCE: usize = 1 << 16;
@@ -108,5 +112,46 @@ impl Sink for Census<'_> {
             Served::Fallback(_) | Served::Outside | Served::Sibling | Served::Unknown => {}
         }
         Ok(())
+    }
+}
+
+/// Some of a bundle's bytes.
+#[derive(Debug)]
+struct PackedFile {
+    bundle: Blob,
+    start: u64,
+    size: u64,
+}
+
+impl Foreign for PackedFile {
+    fn size(&self) -> u64 {
+        self.size
+    }
+
+    fn read_at(&self, offset: u64, buffer: &mut [u8]) -> io::Result<usize> {
+        let mut bundle = self.bundle.open()?;
+        bundle.seek(SeekFrom::Start(self.start + offset))?;
+        bundle.take(self.size.saturating_sub(offset)).read(buffer)
+    }
+}
+
+fn part_of(bundle: &Blob, start: u64, size: u64) -> Blob {
+    Blob::Foreign(Arc::new(PackedFile { bundle: bundle.clone(), start, size }))
+}
+
+impl FolderFiles {
+    pub fn of_bundle(bundle: &Blob, budget: &Budget) -> Outcome<Self> {
+        let damaged = || Problem::invalid("The folder did not arrive whole. Drop it again.");
+        let mut listing = Vec::new();
+        BufReader::new(bundle.open()?).take(budget.limits.item_bytes + 1).read_until(b'\n', &mut listing)?;
+        budget.limits.check_item(listing.len())?;
+        let mut start = listing.len() as u64;
+        let listing: Vec<(String, u64)> = serde_json::from_slice(&listing).map_err(|_| damaged())?;
+        let mut content = Self::default();
+        for (path, size) in listing {
+            content.add(path, part_of(bundle, start, size));
+            start = start.checked_add(size).ok_or_else(damaged)?;
+        }
+        if start == bundle.size()? { Ok(content) } else { Err(damaged().into()) }
     }
 }
