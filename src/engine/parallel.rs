@@ -12,7 +12,7 @@ use std::{io, thread};
 const STATES_FOR_EACH_THREAD: usize = 2;
 
 /// What is done with each piece, in a state that is used again. Only `work` runs side by side.
-pub struct Steps<New, Take, Work, Merge> {
+pub struct Pipeline<New, Take, Work, Merge> {
     pub new_state: New,
     /// Puts the next piece into the state, and says whether there was one.
     pub take: Take,
@@ -20,7 +20,7 @@ pub struct Steps<New, Take, Work, Merge> {
     pub merge: Merge,
 }
 
-struct Source<Take> {
+struct Pieces<Take> {
     take: Take,
     taken: u64,
     is_over: bool,
@@ -43,22 +43,22 @@ struct Shared<State, E> {
 /// Ends at the first error in the order of the pieces. The calling thread is one of `threads`.
 pub fn in_order<State: Send, E: Send + From<io::Error>>(
     threads: usize,
-    steps: Steps<
+    pipeline: Pipeline<
         impl Fn() -> State + Sync,
         impl FnMut(&mut State) -> Result<bool, E> + Send,
         impl Fn(&mut State) -> Result<(), E> + Sync,
         impl FnMut(&mut State) -> Result<(), E> + Send,
     >,
 ) -> Result<(), E> {
-    let Steps { new_state, take, work, merge } = steps;
-    let (source, merge) = (Mutex::new(Source { take, taken: 0, is_over: false }), Mutex::new(merge));
+    let Pipeline { new_state, take, work, merge } = pipeline;
+    let (pieces, merge) = (Mutex::new(Pieces { take, taken: 0, is_over: false }), Mutex::new(merge));
     let yet_to_make = STATES_FOR_EACH_THREAD * threads.max(1);
     let states = States { free: Vec::new(), yet_to_make, to_merge: BTreeMap::new(), merged: 0, outcome: Ok(()) };
     let shared = Shared { states: Mutex::new(states), has_changed: Condvar::new() };
     let run = || {
         let _wake_the_others = StopOnPanic(&shared);
         while let Some(mut state) = shared.free_state(&new_state) {
-            let Some((number, taken)) = lock(&source).next(&mut state) else { return shared.give_back(state) };
+            let Some((number, taken)) = lock(&pieces).next(&mut state) else { return shared.give_back(state) };
             let worked = taken.and_then(|()| work(&mut state));
             lock(&shared.states).to_merge.insert(number, (state, worked));
             shared.merge_what_is_ready(|state| lock(&merge)(state));
@@ -82,7 +82,7 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-impl<Take> Source<Take> {
+impl<Take> Pieces<Take> {
     /// The number of the next piece, and whether it could be taken.
     fn next<State, E>(&mut self, state: &mut State) -> Option<(u64, Result<(), E>)>
     where
@@ -197,7 +197,7 @@ mod tests {
             work(piece);
             Ok(())
         };
-        let is_ok = in_order(4, Steps { new_state: || 0, take, work, merge }).is_ok();
+        let is_ok = in_order(4, Pipeline { new_state: || 0, take, work, merge }).is_ok();
         (merged, is_ok)
     }
 

@@ -50,8 +50,8 @@ impl Sink for Search<'_> {
         if raw.facts.kind != RowKind::Hyperlink || Status::of(raw.facts.status).is_redirect() {
             return Ok(());
         }
-        self.judge.keep_small();
-        self.judge.turn_to(&raw);
+        self.judge.limit_host_cache();
+        self.judge.go_to_page_of(&raw);
         if let Ok(link) = self.judge.judge(&raw, true)
             && link.is_internal()
             && self.broken.contains(&link.target_key)

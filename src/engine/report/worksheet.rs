@@ -10,7 +10,7 @@ use flate2::{Compress, Compression, Crc, FlushCompress};
 use zip::write::{SimpleFileOptions, ZipWriter};
 
 use super::cell::{Cell, push_number};
-use crate::parallel::{Steps, in_order};
+use crate::parallel::{Pipeline, in_order};
 use crate::scan::{ByteSet, CONTROLS};
 use crate::scratch::{RecordBatch, RecordReader};
 
@@ -90,7 +90,7 @@ impl Worksheet<'_> {
         };
         let merge = |batch: &mut RowBatch| stream.append(&batch.piece);
         let threads = if self.row_count < ROWS_FOR_ONE_THREAD { 1 } else { threads };
-        in_order(threads, Steps { new_state: RowBatch::new, take, work: RowBatch::format_and_compress, merge })
+        in_order(threads, Pipeline { new_state: RowBatch::new, take, work: RowBatch::format_and_compress, merge })
     }
 }
 

@@ -81,8 +81,8 @@ struct Reader<'a> {
 
 impl Sink for Reader<'_> {
     fn link(&mut self, raw: RawLink<'_>) -> Outcome<()> {
-        self.judge.keep_small();
-        self.judge.turn_to(&raw);
+        self.judge.limit_host_cache();
+        self.judge.go_to_page_of(&raw);
         if raw.facts.kind == RowKind::Hyperlink
             && let Ok(link) = self.judge.judge(&raw, true)
             && link.direction == Direction::Incoming

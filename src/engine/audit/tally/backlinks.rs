@@ -49,7 +49,7 @@ pub struct Backlinks {
 
 /// Its fields stand in the order in which they rank.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
-struct Standing {
+struct Rank {
     /// Some link is neither lost nor spam.
     has_sound_link: bool,
     /// The best among its sound links, if it has any.
@@ -57,7 +57,7 @@ struct Standing {
     links: u64,
 }
 
-impl Standing {
+impl Rank {
     const ONE_LINK: Self = Self { has_sound_link: true, rating: None, links: 1 };
 
     fn merge(&mut self, other: Self) {
@@ -67,28 +67,27 @@ impl Standing {
 
 #[derive(Default)]
 struct Ranking {
-    standings: IndexMap<Box<str>, Standing, RandomState>,
+    ranks: IndexMap<Box<str>, Rank, RandomState>,
 }
 
 impl Ranking {
-    fn add(&mut self, name: &str, standing: Standing) {
-        match self.standings.get_mut(name) {
-            Some(known) => known.merge(standing),
-            None => drop(self.standings.insert(name.into(), standing)),
+    fn add(&mut self, name: &str, rank: Rank) {
+        match self.ranks.get_mut(name) {
+            Some(known) => known.merge(rank),
+            None => drop(self.ranks.insert(name.into(), rank)),
         }
     }
 
     fn append(&mut self, later: Self) {
-        for (name, standing) in later.standings {
-            self.standings.entry(name).or_default().merge(standing);
+        for (name, rank) in later.ranks {
+            self.ranks.entry(name).or_default().merge(rank);
         }
     }
 
     fn first(mut self, count: usize) -> Vec<Ranked> {
-        self.standings.sort_unstable_by(|a_name, a, b_name, b| (Reverse(a), a_name).cmp(&(Reverse(b), b_name)));
-        let ranked =
-            |(name, Standing { links, rating, .. }): (Box<str>, Standing)| Ranked { name: name.into(), links, rating };
-        self.standings.into_iter().take(count).map(ranked).collect()
+        self.ranks.sort_unstable_by(|a_name, a, b_name, b| (Reverse(a), a_name).cmp(&(Reverse(b), b_name)));
+        let ranked = |(name, Rank { links, rating, .. }): (Box<str>, Rank)| Ranked { name: name.into(), links, rating };
+        self.ranks.into_iter().take(count).map(ranked).collect()
     }
 }
 
@@ -119,16 +118,14 @@ impl BacklinkTally {
         if let Some(host) = link.page.address.host()
             && link.page.is_named
         {
-            self.hosts.add(
-                host,
-                Standing { has_sound_link: !facts.is_lost && !facts.is_spam, rating: facts.rating, links: 1 },
-            );
+            self.hosts
+                .add(host, Rank { has_sound_link: !facts.is_lost && !facts.is_spam, rating: facts.rating, links: 1 });
         }
         if !link.shape.has_only_sources {
             self.add_target(link);
         }
         if !raw.anchor.is_empty() {
-            self.anchors.add(raw.anchor, Standing::ONE_LINK);
+            self.anchors.add(raw.anchor, Rank::ONE_LINK);
         }
         if facts.is_lost {
             let [source, url, anchor] = [raw.source, link.target, raw.anchor].map(str::to_owned);
@@ -141,10 +138,8 @@ impl BacklinkTally {
     fn add_target(&mut self, link: &Link<'_>) {
         let scheme = link.site.base().url().scheme();
         match link.target.split_once(':') {
-            Some((written, rest)) if written != scheme => {
-                self.targets.add(&format!("{scheme}:{rest}"), Standing::ONE_LINK)
-            }
-            _ => self.targets.add(link.target, Standing::ONE_LINK),
+            Some((written, rest)) if written != scheme => self.targets.add(&format!("{scheme}:{rest}"), Rank::ONE_LINK),
+            _ => self.targets.add(link.target, Rank::ONE_LINK),
         }
     }
 
@@ -171,7 +166,7 @@ impl BacklinkTally {
     }
 
     pub(crate) fn referring_hosts(&self) -> u64 {
-        self.hosts.standings.len() as u64
+        self.hosts.ranks.len() as u64
     }
 
     pub(crate) fn finish(mut self) -> Backlinks {

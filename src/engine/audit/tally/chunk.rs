@@ -64,7 +64,7 @@ impl<'a, Part: RecorderPart> ChunkTally<'a, Part> {
     pub fn add(&mut self, raw: &RawLink<'_>) -> io::Result<Result<(), ParseError>> {
         let pass = self.pass;
         self.rows += 1;
-        let is_on_another_page = self.judge.turn_to(raw);
+        let is_on_another_page = self.judge.go_to_page_of(raw);
         if let Some(ballots) = &mut self.ballots
             && (is_on_another_page || !ballots.are_by_page())
         {

@@ -9,7 +9,7 @@ use super::recorder::Recorder;
 use super::whole::Tally;
 use crate::audit::result::Skipped;
 use crate::budget::ORDINARY_ADDRESS_BYTES;
-use crate::parallel::{Steps, in_order};
+use crate::parallel::{Pipeline, in_order};
 use crate::read::{Chunk, ChunkReader, Chunked, Chunks, Folder, LinkBatch, RawLink, Reading, Sink, Skip};
 use crate::say;
 use crate::scratch::Blob;
@@ -33,7 +33,7 @@ pub fn count<R: Recorder>(tally: &mut Tally<'_, R>) -> Outcome<Reading> {
 }
 
 /// What one thread holds.
-struct Worker<'a, C, R: Recorder> {
+struct ChunkWorker<'a, C, R: Recorder> {
     text: Chunk,
     tally: ChunkTally<'a, R::Part>,
     /// The reader at the chunk's end, if the chunk could be counted ahead of its turn.
@@ -49,7 +49,7 @@ fn in_chunks<'a, C: ChunkReader + Sync, R: Recorder>(
     let chunk_count = text.size()?.div_ceil(budget.machine.chunk_bytes as u64);
     let threads = chunk_count.min(budget.machine.threads.get() as u64) as usize;
     let (mut chunks, pattern, new_chunk) = (Chunks::new(text, budget)?, reader.midway(), tally.chunk_maker());
-    let work = |worker: &mut Worker<'a, C, R>| {
+    let work = |worker: &mut ChunkWorker<'a, C, R>| {
         if worker.text.is_first() {
             return Ok(());
         }
@@ -59,7 +59,7 @@ fn in_chunks<'a, C: ChunkReader + Sync, R: Recorder>(
         worker.ahead = read.is_ok().then_some(ahead);
         Ok(())
     };
-    let merge = |worker: &mut Worker<'a, C, R>| match worker.ahead.take() {
+    let merge = |worker: &mut ChunkWorker<'a, C, R>| match worker.ahead.take() {
         Some(ahead) if reader.leads_into(&ahead) && tally.has_room_for(&worker.tally) => {
             reader.append(ahead);
             tally.append(&mut worker.tally)
@@ -73,10 +73,10 @@ fn in_chunks<'a, C: ChunkReader + Sync, R: Recorder>(
             })
         }
     };
-    let new_state = || Worker { text: Chunk::default(), tally: new_chunk(), ahead: None };
+    let new_state = || ChunkWorker { text: Chunk::default(), tally: new_chunk(), ahead: None };
     in_order(
         threads,
-        Steps { new_state, take: |worker: &mut Worker<'a, C, R>| chunks.fill(&mut worker.text), work, merge },
+        Pipeline { new_state, take: |worker: &mut ChunkWorker<'a, C, R>| chunks.fill(&mut worker.text), work, merge },
     )?;
     in_turn(&mut tally.new_chunk(), tally, |counter| reader.finish(counter))
 }
@@ -92,7 +92,7 @@ fn in_batches<'a, R: Recorder>(folder: &'a Folder, tally: &mut Tally<'a, R>) -> 
     let budget = tally.pass.budget;
     let mut batches = folder.link_batches(budget)?;
     let new_chunk = tally.chunk_maker();
-    let steps = Steps {
+    let pipeline = Pipeline {
         new_state: || FolderWorker { batch: LinkBatch::default(), tally: new_chunk(), is_counted: false },
         take: |worker: &mut FolderWorker<'a, R>| batches.fill(&mut worker.batch),
         work: |worker: &mut FolderWorker<'a, R>| {
@@ -108,7 +108,7 @@ fn in_batches<'a, R: Recorder>(folder: &'a Folder, tally: &mut Tally<'a, R>) -> 
             in_turn(&mut worker.tally, tally, |counter| worker.batch.read(counter))
         },
     };
-    in_order(budget.machine.threads.get(), steps)?;
+    in_order(budget.machine.threads.get(), pipeline)?;
     in_turn(&mut tally.new_chunk(), tally, |counter| folder.finish_reading(counter))
 }
 

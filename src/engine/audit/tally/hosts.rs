@@ -76,7 +76,7 @@ pub struct HostIds<'a>(&'a [HostId]);
 
 impl HostIds<'_> {
     #[inline]
-    pub fn of(self, host: LocalHost) -> HostId {
+    pub fn id_of(self, host: LocalHost) -> HostId {
         self.0[host.0 as usize]
     }
 }
@@ -109,7 +109,7 @@ impl ChunkHosts {
 }
 
 #[derive(Default)]
-struct Host {
+struct HostFigures {
     links: u32,
     pages: u32,
     rows_from: u32,
@@ -118,7 +118,7 @@ struct Host {
 
 #[derive(Default)]
 pub struct HostTally {
-    hosts: IndexMap<Box<str>, Host, RandomState>,
+    hosts: IndexMap<Box<str>, HostFigures, RandomState>,
     /// Each page that was a host's last, until another linked to it. A page may stand here several times.
     earlier_pages: Vec<(Key, HostId)>,
 }
@@ -128,15 +128,15 @@ impl HostTally {
     pub fn append<'l>(&mut self, chunk: &mut ChunkHosts, local: &'l mut LocalHosts<'_>) -> HostIds<'l> {
         for name in local.facts.keys().skip(local.ids.len()) {
             let known = self.hosts.get_index_of(name);
-            let index = known.unwrap_or_else(|| self.hosts.insert_full(name.clone(), Host::default()).0);
+            let index = known.unwrap_or_else(|| self.hosts.insert_full(name.clone(), HostFigures::default()).0);
             local.ids.push(HostId(index as u32));
         }
         let ids = HostIds(&local.ids);
         for (host, page) in chunk.links.drain(..) {
-            self.count_link(ids.of(host), page);
+            self.count_link(ids.id_of(host), page);
         }
         for host in chunk.rows_from.drain(..) {
-            let host = &mut self.hosts[ids.of(host).0 as usize];
+            let host = &mut self.hosts[ids.id_of(host).0 as usize];
             host.rows_from = host.rows_from.saturating_add(1);
         }
         ids
@@ -163,7 +163,7 @@ impl HostTally {
     }
 }
 
-pub struct Hosts(IndexMap<Box<str>, Host, RandomState>);
+pub struct Hosts(IndexMap<Box<str>, HostFigures, RandomState>);
 
 impl Hosts {
     pub fn name(&self, id: HostId) -> &str {
@@ -176,14 +176,14 @@ impl Hosts {
 
     /// The host at either end of the most rows.
     pub fn commonest(&self) -> Option<&str> {
-        let rows = |host: &Host| host.rows_from.max(host.links);
+        let rows = |host: &HostFigures| host.rows_from.max(host.links);
         let with_rows = self.0.iter().rev().filter(|(_, host)| rows(host) > 0);
         with_rows.max_by_key(|(_, host)| rows(host)).map(|(name, _)| &**name)
     }
 
     /// Most links first, and otherwise in the order of the input.
     pub fn into_counts(self, sitewide_links: &HashMap<HostId, u32>) -> Vec<HostCount> {
-        let count = |(id, (host, Host { links, pages, .. })): (u32, (Box<str>, Host))| HostCount {
+        let count = |(id, (host, HostFigures { links, pages, .. })): (u32, (Box<str>, HostFigures))| HostCount {
             host,
             links,
             pages,

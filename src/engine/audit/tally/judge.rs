@@ -7,7 +7,7 @@ use url::ParseError;
 
 use super::hosts::LocalHosts;
 use super::ids::Key;
-use super::link::{HostFacts, Link, LocalHost, Page};
+use super::link::{HoldingPage, HostFacts, Link, LocalHost};
 use super::pass::Pass;
 use crate::link::host::starts_with_host;
 use crate::link::{Base, Direction, Form, Reason, Resolved, Site, has_web_scheme};
@@ -25,7 +25,7 @@ const START_OF_REPLACEMENT: ByteSet<1, 0> = ByteSet::new([0xef], []);
 #[derive(Default)]
 struct LastPage {
     written: String,
-    page: Page,
+    page: HoldingPage,
     /// Parsed only once a relative link needs it.
     as_base: OnceCell<Option<Base>>,
     /// The `href` of its `base` element, and what that resolves to.
@@ -158,7 +158,7 @@ impl<'a> Judge<'a> {
     }
 
     /// Forgets all, once it knows many hosts. No tally may hold a number of theirs.
-    pub fn keep_small(&mut self) {
+    pub fn limit_host_cache(&mut self) {
         if self.hosts.are_many() {
             *self = Self::new(self.pass);
         }
@@ -166,7 +166,7 @@ impl<'a> Judge<'a> {
 
     /// Goes to a row's page, and says whether that is another than the last row's.
     #[inline(always)]
-    pub fn turn_to(&mut self, raw: &RawLink<'_>) -> bool {
+    pub fn go_to_page_of(&mut self, raw: &RawLink<'_>) -> bool {
         let is_another = !is_same(raw.source, &self.last.written);
         if is_another {
             self.last.go_to(raw.source, raw.facts.has_bare_hosts, &self.pass.site, &mut self.hosts);

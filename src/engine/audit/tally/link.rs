@@ -25,7 +25,7 @@ pub struct LocalHost(pub u32);
 
 /// The page that holds a link.
 #[derive(Debug, Default)]
-pub struct Page {
+pub struct HoldingPage {
     pub address: Resolved,
     pub key: Key,
     pub host: LocalHost,
@@ -47,7 +47,7 @@ pub struct Link<'a> {
     pub(crate) target_key: Key,
     pub(crate) site: &'a Site,
     pub(crate) shape: &'a Shape,
-    pub(crate) page: &'a Page,
+    pub(crate) page: &'a HoldingPage,
     pub(crate) host: Option<LocalHost>,
     pub(crate) host_facts: HostFacts,
     pub(crate) is_counted: bool,

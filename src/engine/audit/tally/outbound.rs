@@ -65,7 +65,7 @@ impl Outbound {
         let link = |(url, host, run): (Key, LocalHost, u32)| OutboundLink {
             url,
             page: pages[run as usize],
-            host: hosts.of(host),
+            host: hosts.id_of(host),
         };
         self.links.extend(chunk.links.drain(..).map(link));
         chunk.texts.as_mut().map_or(Ok(()), |texts| self.texts.append(texts).map(drop))

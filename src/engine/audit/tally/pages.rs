@@ -19,7 +19,7 @@ pub struct SourcePage {
 }
 
 /// Rows in a row that stand on one page.
-struct Run {
+struct PageRun {
     key: Key,
     address: Range<usize>,
     counts: Counts,
@@ -28,7 +28,7 @@ struct Run {
 
 #[derive(Default)]
 pub struct ChunkPages {
-    runs: Vec<Run>,
+    runs: Vec<PageRun>,
     addresses: String,
 }
 
@@ -40,7 +40,7 @@ impl ChunkPages {
             let start = self.addresses.len();
             self.addresses.push_str(link.page.address.as_str());
             let address = start..self.addresses.len();
-            self.runs.push(Run { key: link.page.key, address, counts: Counts::default(), has_hyperlink: false });
+            self.runs.push(PageRun { key: link.page.key, address, counts: Counts::default(), has_hyperlink: false });
         }
         let number = self.runs.len() - 1;
         let run = &mut self.runs[number];
@@ -70,7 +70,7 @@ impl SourcePages {
         numbers
     }
 
-    fn add(&mut self, run: &Run, address: &str) -> u32 {
+    fn add(&mut self, run: &PageRun, address: &str) -> u32 {
         let (number, is_new) = self.numbers.insert(run.key);
         if is_new {
             self.pages.push(SourcePage {
@@ -93,7 +93,7 @@ impl SourcePages {
     /// Every page of a folder is crawled, even one with no link. A stub's links count, but it is no page.
     pub(crate) fn complete_from(&mut self, folder: &Folder) {
         for (file, page) in folder.pages() {
-            let run = Run {
+            let run = PageRun {
                 key: Key::of(&page.url),
                 address: 0..0,
                 counts: Counts::default(),

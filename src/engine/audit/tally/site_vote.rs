@@ -75,16 +75,16 @@ impl SiteVote {
     /// The vote of a document's first rows, and whether it may have more.
     pub fn of(document: &Document, most_rows: u64, budget: &Budget) -> Outcome<(Self, bool)> {
         let evidence = document.shape.evidence;
-        let mut poll = Poll {
+        let mut taker = VoteTaker {
             document,
             budget,
             vote: Self::new(evidence),
             ballots: Ballots::new(evidence),
             rows_wanted: most_rows,
         };
-        document.read(&mut poll, budget)?;
-        poll.vote.append(&mut poll.ballots);
-        Ok((poll.vote, poll.rows_wanted == 0))
+        document.read(&mut taker, budget)?;
+        taker.vote.append(&mut taker.ballots);
+        Ok((taker.vote, taker.rows_wanted == 0))
     }
 
     /// Leaves the ballots empty.
@@ -152,7 +152,7 @@ impl Ballots {
 }
 
 /// Takes the votes of rows that are read for nothing else.
-struct Poll<'a> {
+struct VoteTaker<'a> {
     document: &'a Document,
     budget: &'a Budget,
     vote: SiteVote,
@@ -160,7 +160,7 @@ struct Poll<'a> {
     rows_wanted: u64,
 }
 
-impl Sink for Poll<'_> {
+impl Sink for VoteTaker<'_> {
     fn link(&mut self, link: RawLink<'_>) -> Outcome<()> {
         self.document.decoding.check(&link, self.budget)?;
         if self.vote.evidence == Evidence::Nothing {

@@ -80,13 +80,13 @@ impl<'a, R: Recorder> Tally<'a, R> {
         self.urls.append(&mut gathered.urls, &pages);
         self.outbound.append(&mut gathered.outbound, hosts, &pages)?;
         self.page_rows.extend(gathered.page_rows.iter_mut().flat_map(|rows| rows.drain(..)));
-        self.references.append(&mut gathered.references, |host| hosts.of(host))?;
+        self.references.append(&mut gathered.references, |host| hosts.id_of(host))?;
         self.backlinks.append(std::mem::take(&mut gathered.backlinks));
         self.skipped.append(&mut chunk.skipped)?;
         if let (Some(vote), Some(ballots)) = (&mut self.vote, &mut chunk.ballots) {
             vote.append(ballots);
         }
-        chunk.judge.keep_small();
+        chunk.judge.limit_host_cache();
         self.recorder.append(&mut chunk.recorded)?;
         Ok(())
     }

@@ -24,7 +24,7 @@ pub struct FolderFiles {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Found<'a> {
+pub enum FileMatch<'a> {
     File(&'a str),
     /// `name` finds only `name.html`.
     WithoutEnding(&'a str),
@@ -35,7 +35,7 @@ pub enum Found<'a> {
     Nothing,
 }
 
-impl<'a> Found<'a> {
+impl<'a> FileMatch<'a> {
     pub fn file(self) -> Option<&'a str> {
         match self {
             Self::File(file) | Self::WithoutEnding(file) | Self::WithSlash(file) => Some(file),
@@ -45,18 +45,18 @@ impl<'a> Found<'a> {
 }
 
 /// Looks for the files that a decoded path may mean. `file_named` looks up one exact name.
-fn find_with<'a>(path: &str, file_named: impl Fn(&str) -> Option<Found<'a>>) -> Found<'a> {
+fn find_with<'a>(path: &str, file_named: impl Fn(&str) -> Option<FileMatch<'a>>) -> FileMatch<'a> {
     let name = path.trim_matches('/');
     let has_slash = path.ends_with('/') || name.is_empty();
     let index = || INDEX_NAMES.iter().find_map(|index| file_named(format!("{name}/{index}").trim_start_matches('/')));
-    let with_ending = |found_as: fn(&'a str) -> Found<'a>| {
+    let with_ending = |found_as: fn(&'a str) -> FileMatch<'a>| {
         file_named(&format!("{name}.html")).map(|found| found.file().map_or(found, found_as))
     };
     let found = match has_slash {
-        false => file_named(name).or_else(|| with_ending(Found::WithoutEnding)).or_else(index),
-        true => index().or_else(|| with_ending(Found::WithSlash)),
+        false => file_named(name).or_else(|| with_ending(FileMatch::WithoutEnding)).or_else(index),
+        true => index().or_else(|| with_ending(FileMatch::WithSlash)),
     };
-    found.unwrap_or(Found::Nothing)
+    found.unwrap_or(FileMatch::Nothing)
 }
 
 /// The files of a folder, by their paths in lower case and in one Unicode form.
@@ -64,7 +64,7 @@ fn find_with<'a>(path: &str, file_named: impl Fn(&str) -> Option<Found<'a>>) -> 
 pub struct LooseNames(HashMap<String, String>);
 
 impl LooseNames {
-    pub fn of(content: &FolderFiles) -> Self {
+    pub fn new(content: &FolderFiles) -> Self {
         Self(content.files.keys().map(|file| (Self::loosen(file), file.clone())).collect())
     }
 
@@ -74,7 +74,7 @@ impl LooseNames {
 
     /// The file that a decoded path would find if letter case and Unicode form did not matter.
     pub fn find(&self, path: &str) -> Option<&str> {
-        find_with(&Self::loosen(path), |name| self.0.get(name).map(|file| Found::File(file))).file()
+        find_with(&Self::loosen(path), |name| self.0.get(name).map(|file| FileMatch::File(file))).file()
     }
 }
 
@@ -86,10 +86,10 @@ impl FolderFiles {
     }
 
     /// `path` is decoded.
-    pub fn find(&self, path: &str) -> Found<'_> {
+    pub fn find(&self, path: &str) -> FileMatch<'_> {
         find_with(path, |name| {
-            let Some(real) = self.without_links(name) else { return Some(Found::Elsewhere) };
-            self.files.get_key_value(&*real).map(|(file, _)| Found::File(file))
+            let Some(real) = self.without_links(name) else { return Some(FileMatch::Elsewhere) };
+            self.files.get_key_value(&*real).map(|(file, _)| FileMatch::File(file))
         })
     }
 
@@ -152,14 +152,14 @@ mod tests {
             ..FolderFiles::default()
         };
         for (path, expected) in [
-            ("", Found::File("index.html")),
-            ("about", Found::WithoutEnding("about.html")),
-            ("about/", Found::WithSlash("about.html")),
-            ("v1.2", Found::File("v1.2/index.html")),
-            ("latest//", Found::File("v1.2/index.html")),
-            ("latest/up/latest/up/terms.txt", Found::File("terms.txt")),
-            ("shared/a.png", Found::Elsewhere),
-            ("terms.txt/", Found::Nothing),
+            ("", FileMatch::File("index.html")),
+            ("about", FileMatch::WithoutEnding("about.html")),
+            ("about/", FileMatch::WithSlash("about.html")),
+            ("v1.2", FileMatch::File("v1.2/index.html")),
+            ("latest//", FileMatch::File("v1.2/index.html")),
+            ("latest/up/latest/up/terms.txt", FileMatch::File("terms.txt")),
+            ("shared/a.png", FileMatch::Elsewhere),
+            ("terms.txt/", FileMatch::Nothing),
         ] {
             assert_eq!(folder.find(path), expected, "{path}");
         }

@@ -29,7 +29,7 @@ struct StoredLink<'a> {
 }
 
 impl<'a> StoredLink<'a> {
-    fn on(self, page: &'a BuiltPage) -> RawLink<'a> {
+    fn on_page(self, page: &'a BuiltPage) -> RawLink<'a> {
         let Self { line, url, anchor, alt, rel, position, row_type, kind, is_labelled } = self;
         let facts = Facts { kind, is_nofollow: says_nofollow(rel), is_labelled, ..Facts::default() };
         RawLink {
@@ -126,7 +126,7 @@ impl LinkBatch<'_> {
     pub fn read(&self, sink: &mut impl Sink) -> Outcome<()> {
         let page_of_each = self.pages.iter().flat_map(|(page, rows)| iter::repeat_n(*page, *rows as usize));
         for (page, link) in page_of_each.zip(self.links.iter::<StoredLink<'_>>()) {
-            sink.link(link?.on(page))?;
+            sink.link(link?.on_page(page))?;
         }
         Ok(())
     }

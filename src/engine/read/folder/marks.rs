@@ -25,7 +25,7 @@ pub struct Refresh {
 }
 
 #[derive(Default)]
-pub struct Marks {
+pub struct PageMarks {
     pub base: Option<String>,
     /// The hashes of its ids and anchor names.
     pub ids: Vec<u64>,
@@ -40,7 +40,7 @@ pub struct Marks {
     is_in_noscript: bool,
 }
 
-impl Marks {
+impl PageMarks {
     /// A fragment cannot point at an id inside a shadow root.
     pub fn take(&mut self, token: Token<'_>, is_in_shadow_root: bool) {
         match token {

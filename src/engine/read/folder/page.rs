@@ -7,11 +7,11 @@ use percent_encoding::percent_decode_str;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::links::ParsedLinks;
-use super::marks::{Marks, further_assets};
+use super::marks::{PageMarks, further_assets};
 use super::server::Server;
 use crate::budget::Budget;
 use crate::link::{Base, Resolved, without_fragment};
-use crate::parallel::{Steps, in_order};
+use crate::parallel::{Pipeline, in_order};
 use crate::read::markup::{self, Token};
 use crate::read::page::{Address, PageLinks, PendingLink, cut_short};
 use crate::read::raw::{RawLink, RowKind, Sink};
@@ -69,7 +69,7 @@ impl BuiltPage {
     }
 }
 
-pub struct Parsed<'a> {
+pub struct ParsedPage<'a> {
     pub page: BuiltPage,
     /// The files that its forms and frames open.
     pub opened_files: HashSet<&'a str>,
@@ -83,14 +83,14 @@ pub struct Parsed<'a> {
     pub has_undecoded_link: bool,
 }
 
-struct Store<'a, 'b> {
+struct PageSink<'a, 'b> {
     links: &'a mut ParsedLinks<'b>,
     has_hyperlink: bool,
     has_undecoded_link: bool,
     hyperlinks: Option<HashSet<String>>,
 }
 
-impl Sink for Store<'_, '_> {
+impl Sink for PageSink<'_, '_> {
     fn link(&mut self, link: RawLink<'_>) -> Outcome<()> {
         self.links.push(&link)?;
         self.has_undecoded_link |= !link.url.is_ascii() && link.url.contains(char::REPLACEMENT_CHARACTER);
@@ -111,7 +111,7 @@ fn parse<'a>(
     lists_hyperlinks: bool,
     links: &mut ParsedLinks<'_>,
     budget: &Budget,
-) -> Outcome<Parsed<'a>> {
+) -> Outcome<ParsedPage<'a>> {
     let path = server.path_of(file);
     let is_redirected_away = path.is_err();
     let (Ok(path) | Err(path)) = path;
@@ -119,9 +119,9 @@ fn parse<'a>(
         server.home.join(&path).map_err(|error| Problem::invalid(say!("Its name makes no URL: {}.", error)))?;
     let address = Base::new(address);
     let hyperlinks = lists_hyperlinks.then(HashSet::default);
-    let mut store = Store { links, has_hyperlink: false, has_undecoded_link: false, hyperlinks };
-    let mut page = PageLinks::new(Address { source: "", base: "" }, &mut store);
-    let mut marks = Marks::default();
+    let mut sink = PageSink { links, has_hyperlink: false, has_undecoded_link: false, hyperlinks };
+    let mut page = PageLinks::new(Address { source: "", base: "" }, &mut sink);
+    let mut marks = PageMarks::default();
     let (mut has_element, mut is_feed, mut ends_in_comment) = (false, false, false);
     markup::walk(server.content.files[file].html_text(budget)?, budget, |token| {
         match token {
@@ -161,7 +161,7 @@ fn parse<'a>(
         page.add_asset(&pending(written.line, &written.url, "head"), RowKind::Redirect, "Meta Refresh")?;
     }
     let rows = page.consumed;
-    let is_scrap = !marks.has_page_element && !store.has_hyperlink;
+    let is_scrap = !marks.has_page_element && !sink.has_hyperlink;
     let is_stub = refresh.is_some() || (rows == 0 && marks.has_redirecting_script());
     let is_proof_of_ownership = rows == 0 && OWNERSHIP_FILES.iter().any(|start| file.starts_with(start));
     let role = match (is_stub || is_redirected_away || is_scrap || is_proof_of_ownership, marks.is_noindex) {
@@ -178,15 +178,15 @@ fn parse<'a>(
         }
         Ok(files)
     };
-    let mut linked_files = files_at(&store.hyperlinks.unwrap_or_default())?;
+    let mut linked_files = files_at(&sink.hyperlinks.unwrap_or_default())?;
     linked_files.extend(refresh.as_ref().and_then(|target| server.file_at(target)));
-    Ok(Parsed {
+    Ok(ParsedPage {
         opened_files: files_at(&marks.opens)?,
         linked_files,
         is_feed,
         ends_in_comment,
         is_saved_by_a_browser: marks.is_saved_by_a_browser,
-        has_undecoded_link: store.has_undecoded_link,
+        has_undecoded_link: sink.has_undecoded_link,
         page: BuiltPage { path, url: address.as_str().to_owned(), role, base, refresh, rows, ids: marks.ids.into() },
     })
 }
@@ -205,10 +205,10 @@ pub struct PageParser<'a> {
     pub budget: &'a Budget,
 }
 
-struct Worker<'a> {
+struct PageWorker<'a> {
     files: Range<usize>,
     links: ParsedLinks<'a>,
-    parsed: Vec<Parsed<'a>>,
+    parsed: Vec<ParsedPage<'a>>,
 }
 
 impl<'a> PageParser<'a> {
@@ -217,35 +217,35 @@ impl<'a> PageParser<'a> {
         &self,
         files: &[String],
         links: &mut RecordWriter,
-        mut take: impl FnMut(&str, Parsed<'a>) + Send,
+        mut take: impl FnMut(&str, ParsedPage<'a>) + Send,
     ) -> Outcome<()> {
         for file in files {
             self.budget.spend_bytes(self.server.content.files[file].size()?)?;
         }
         let mut starts = (0..files.len()).step_by(PAGES_AT_ONCE);
         let threads = self.budget.machine.threads.get().min(starts.len());
-        let steps = Steps {
-            new_state: || Worker { files: 0..0, links: ParsedLinks::new(self.budget), parsed: Vec::new() },
-            take: |worker: &mut Worker<'a>| {
+        let pipeline = Pipeline {
+            new_state: || PageWorker { files: 0..0, links: ParsedLinks::new(self.budget), parsed: Vec::new() },
+            take: |worker: &mut PageWorker<'a>| {
                 let Some(start) = starts.next() else { return Ok(false) };
                 worker.files = start..files.len().min(start + PAGES_AT_ONCE);
                 Ok(true)
             },
-            work: |worker: &mut Worker<'a>| {
+            work: |worker: &mut PageWorker<'a>| {
                 let parse = |file: &String| self.parse(file, &mut worker.links).map_err(|stop| in_file(stop, file));
                 worker.parsed = files[worker.files.clone()].iter().map(parse).collect::<Outcome<_>>()?;
                 Ok(())
             },
-            merge: |worker: &mut Worker<'a>| {
+            merge: |worker: &mut PageWorker<'a>| {
                 let parsed = worker.parsed.drain(..);
                 files[worker.files.clone()].iter().zip(parsed).for_each(|(file, page)| take(file, page));
                 worker.links.move_to(links)
             },
         };
-        in_order(threads, steps)
+        in_order(threads, pipeline)
     }
 
-    fn parse(&self, file: &str, links: &mut ParsedLinks<'_>) -> Outcome<Parsed<'a>> {
+    fn parse(&self, file: &str, links: &mut ParsedLinks<'_>) -> Outcome<ParsedPage<'a>> {
         parse(file, self.server, self.lists_hyperlinks, links, self.budget)
     }
 }

@@ -8,7 +8,7 @@ use indexmap::IndexMap;
 use percent_encoding::{AsciiSet, CONTROLS, percent_decode_str, utf8_percent_encode};
 use unicode_normalization::is_nfc;
 
-use super::files::{FolderFiles, Found, INDEX_NAMES, LooseNames, is_html};
+use super::files::{FileMatch, FolderFiles, INDEX_NAMES, LooseNames, is_html};
 use super::page::BuiltPage;
 use super::routing::{Action, Answer, GITHUB_PAGES, Match, Routing, Rule};
 use crate::budget::Budget;
@@ -59,7 +59,7 @@ impl Served<'_> {
 }
 
 /// The answer to a URL, before the pages are known.
-enum Route<'a> {
+enum Dispatch<'a> {
     File(&'a str),
     Fallback(&'a str),
     /// A redirect to this file's own address.
@@ -132,7 +132,7 @@ impl Server {
     }
 
     fn find_loosely(&self, path: &str) -> Option<&str> {
-        self.loose_names.get_or_init(|| LooseNames::of(&self.content)).find(path)
+        self.loose_names.get_or_init(|| LooseNames::new(&self.content)).find(path)
     }
 
     fn url_of(&self, file: &str) -> Option<Resolved> {
@@ -152,9 +152,9 @@ impl Server {
         let Some(mut url) = self.resolve(&plain_path) else { return Ok(plain_path) };
         for hops in 0..MOST_HOPS {
             match self.route(&url, false) {
-                Route::Other(Served::Redirect { to, .. }) => url = to,
+                Dispatch::Other(Served::Redirect { to, .. }) => url = to,
                 _ if hops == 0 => return Ok(plain_path),
-                Route::File(served) if served == file => return Ok(url.path().to_owned()),
+                Dispatch::File(served) if served == file => return Ok(url.path().to_owned()),
                 _ => break,
             }
         }
@@ -164,10 +164,12 @@ impl Server {
     /// `is_embedded` says that an image, a script or the like is asked for, and not a page.
     pub fn serve(&self, url: &Resolved, is_embedded: bool) -> Served<'_> {
         match self.route(url, is_embedded) {
-            Route::File(file) => self.serve_file(file, Served::Page),
-            Route::Fallback(file) => self.serve_file(file, Served::Fallback),
-            Route::ToFile(file) => self.url_of(file).map_or(Served::Unknown, |to| Served::Redirect { stub: None, to }),
-            Route::Other(served) => served,
+            Dispatch::File(file) => self.serve_file(file, Served::Page),
+            Dispatch::Fallback(file) => self.serve_file(file, Served::Fallback),
+            Dispatch::ToFile(file) => {
+                self.url_of(file).map_or(Served::Unknown, |to| Served::Redirect { stub: None, to })
+            }
+            Dispatch::Other(served) => served,
         }
     }
 
@@ -195,11 +197,11 @@ impl Server {
         }
     }
 
-    fn route(&self, url: &Resolved, is_embedded: bool) -> Route<'_> {
+    fn route(&self, url: &Resolved, is_embedded: bool) -> Dispatch<'_> {
         if !self.has_origin_of(url) || is_hosts_own(url.path()) {
-            return Route::Other(Served::Unknown);
+            return Dispatch::Other(Served::Unknown);
         }
-        let Some(within) = self.within(url.path()) else { return Route::Other(Served::Outside) };
+        let Some(within) = self.within(url.path()) else { return Dispatch::Other(Served::Outside) };
         if let Some(styled) = self.routing.url_style.redirect(within) {
             return self.redirect_to(&[self.own_path(), &styled].concat());
         }
@@ -207,33 +209,33 @@ impl Server {
         let by_file = self.route_by_file(&path);
         let mut matches = self.matching_rules(url, &path, by_file.is_some()).into_iter();
         let by_rule = matches.find_map(|found| self.route_by_rule(&found, url, by_file.is_some(), is_embedded));
-        by_rule.or(by_file).unwrap_or_else(|| Route::Other(self.without_file(&path)))
+        by_rule.or(by_file).unwrap_or_else(|| Dispatch::Other(self.without_file(&path)))
     }
 
-    fn redirect_to(&self, target: &str) -> Route<'_> {
-        Route::Other(self.resolve(target).map_or(Served::Unknown, |to| Served::Redirect { stub: None, to }))
+    fn redirect_to(&self, target: &str) -> Dispatch<'_> {
+        Dispatch::Other(self.resolve(target).map_or(Served::Unknown, |to| Served::Redirect { stub: None, to }))
     }
 
-    fn route_by_file(&self, path: &str) -> Option<Route<'_>> {
+    fn route_by_file(&self, path: &str) -> Option<Dispatch<'_>> {
         let host = self.routing.host;
         let (file, answer) = match self.content.find(path) {
-            Found::File(file) => (file, Answer::File),
+            FileMatch::File(file) => (file, Answer::File),
             // A host that does not supply the ending may still find `name/index.html`.
-            Found::WithoutEnding(_) if host.without_ending == Answer::NotFound => {
+            FileMatch::WithoutEnding(_) if host.without_ending == Answer::NotFound => {
                 return self.route_by_file(&format!("{path}/"));
             }
-            Found::WithoutEnding(file) => (file, host.without_ending),
-            Found::WithSlash(file) => (file, host.with_slash),
-            Found::Elsewhere => return Some(Route::Other(Served::Unknown)),
-            Found::Nothing if host.other_case == Answer::NotFound => return None,
-            Found::Nothing => {
+            FileMatch::WithoutEnding(file) => (file, host.without_ending),
+            FileMatch::WithSlash(file) => (file, host.with_slash),
+            FileMatch::Elsewhere => return Some(Dispatch::Other(Served::Unknown)),
+            FileMatch::Nothing if host.other_case == Answer::NotFound => return None,
+            FileMatch::Nothing => {
                 let file = self.find_loosely(path).filter(|file| is_nfc(file) == is_nfc(path))?;
                 (file, if is_html(file) { host.other_case } else { Answer::File })
             }
         };
         match answer {
-            Answer::File => Some(Route::File(file)),
-            Answer::Redirect => Some(Route::ToFile(file)),
+            Answer::File => Some(Dispatch::File(file)),
+            Answer::Redirect => Some(Dispatch::ToFile(file)),
             Answer::NotFound => None,
         }
     }
@@ -257,7 +259,13 @@ impl Server {
     }
 
     /// `None` passes the request on to the next rule, and at last to the file.
-    fn route_by_rule(&self, found: &Match<'_>, url: &Resolved, has_file: bool, is_embedded: bool) -> Option<Route<'_>> {
+    fn route_by_rule(
+        &self,
+        found: &Match<'_>,
+        url: &Resolved,
+        has_file: bool,
+        is_embedded: bool,
+    ) -> Option<Dispatch<'_>> {
         let action = found.rule.action();
         let wins_over_a_file = match action {
             Action::Redirect => found.rule.is_forced || !found.differs_in_slash,
@@ -268,22 +276,24 @@ impl Server {
         if has_file && !wins_over_a_file {
             return None;
         }
-        let Some(to) = self.resolve(&found.target) else { return Some(Route::Other(Served::Unknown)) };
+        let Some(to) = self.resolve(&found.target) else { return Some(Dispatch::Other(Served::Unknown)) };
         let target_file = self.file_at(&to);
         match action {
-            Action::Unknown => Some(Route::Other(Served::Unknown)),
-            Action::AnswerNothing => Some(Route::Other(Served::Nothing)),
+            Action::Unknown => Some(Dispatch::Other(Served::Unknown)),
+            Action::AnswerNothing => Some(Dispatch::Other(Served::Nothing)),
             Action::Redirect if !found.rule.is_forced && self.has_origin_of(&to) && to.path() == url.path() => None,
             Action::Redirect if is_embedded && found.is_fallback && target_file.is_some_and(is_html) => None,
-            Action::Redirect => Some(Route::Other(Served::Redirect { stub: None, to })),
+            Action::Redirect => Some(Dispatch::Other(Served::Redirect { stub: None, to })),
             Action::Rewrite if !self.has_origin_of(&to) || is_hosts_own(to.path()) => {
-                Some(Route::Other(Served::Unknown))
+                Some(Dispatch::Other(Served::Unknown))
             }
             Action::Rewrite => match target_file {
                 Some(_) if is_embedded && found.is_fallback => None,
-                Some(file) if found.is_fallback => Some(Route::Fallback(file)),
-                Some(file) => Some(Route::File(file)),
-                None => self.may_be_routed(&self.decoded_within(&to)?).then_some(Route::Other(Served::PossiblyNothing)),
+                Some(file) if found.is_fallback => Some(Dispatch::Fallback(file)),
+                Some(file) => Some(Dispatch::File(file)),
+                None => {
+                    self.may_be_routed(&self.decoded_within(&to)?).then_some(Dispatch::Other(Served::PossiblyNothing))
+                }
             },
         }
     }

@@ -7,7 +7,7 @@ use percent_encoding::percent_decode_str;
 
 use super::files::{FolderFiles, dot_folder_of, is_html, is_read};
 use super::links::{LinkBatch, LinkBatches};
-use super::page::{BuiltPage, PageParser, PageRole, Parsed};
+use super::page::{BuiltPage, PageParser, PageRole, ParsedPage};
 use super::server::{Served, Server};
 use crate::budget::{Budget, check_folder_files};
 use crate::link::{Base, Resolved, Site};
@@ -177,7 +177,7 @@ struct Oddities {
 }
 
 impl Oddities {
-    fn add(&mut self, file: &str, parsed: &Parsed<'_>) {
+    fn add(&mut self, file: &str, parsed: &ParsedPage<'_>) {
         let lists = [
             (parsed.is_feed, &mut self.feeds),
             (parsed.ends_in_comment, &mut self.open_comments),
