@@ -8,13 +8,14 @@ use std::panic::resume_unwind;
 use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 use std::{io, thread};
 
-/// A thread that is ahead goes on with a second state, and then waits.
+/// A thread that finishes a piece early can work on one more before it has to wait for the merge.
 const STATES_FOR_EACH_THREAD: usize = 2;
 
-/// What is done with each piece, in a state that is used again. Only `work` runs side by side.
+/// The stages that each piece goes through. A piece lives in a state, whose buffers are reused for later pieces. Only
+/// `work` runs on several threads at once.
 pub struct Pipeline<New, Take, Work, Merge> {
     pub new_state: New,
-    /// Puts the next piece into the state, and says whether there was one.
+    /// This puts the next piece into the state, and returns false if there is none.
     pub take: Take,
     pub work: Work,
     pub merge: Merge,
@@ -29,7 +30,7 @@ struct Pieces<Take> {
 struct States<State, E> {
     free: Vec<State>,
     yet_to_make: usize,
-    /// By the number of their piece, each with whether that could be taken.
+    /// The states that wait for their turn, by the number of their piece, each with the result of its work.
     to_merge: BTreeMap<u64, (State, Result<(), E>)>,
     merged: u64,
     outcome: Result<(), E>,
@@ -40,7 +41,8 @@ struct Shared<State, E> {
     has_changed: Condvar,
 }
 
-/// Ends at the first error in the order of the pieces. The calling thread is one of `threads`.
+/// Takes every piece through the pipeline, and returns the first error in the order of the pieces. The calling thread
+/// is one of the `threads`.
 pub fn in_order<State: Send, E: Send + From<io::Error>>(
     threads: usize,
     pipeline: Pipeline<
@@ -83,7 +85,7 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 }
 
 impl<Take> Pieces<Take> {
-    /// The number of the next piece, and whether it could be taken.
+    /// Puts the next piece into the state. Returns its number and any error in taking it, or `None` at the end.
     fn next<State, E>(&mut self, state: &mut State) -> Option<(u64, Result<(), E>)>
     where
         Take: FnMut(&mut State) -> Result<bool, E>,
@@ -102,7 +104,7 @@ impl<Take> Pieces<Take> {
 }
 
 impl<State, E> Shared<State, E> {
-    /// `None` once a piece has failed.
+    /// Waits for a state that is not in use. Returns `None` once a piece has failed.
     fn free_state(&self, new_state: impl Fn() -> State) -> Option<State> {
         let are_all_in_use =
             |states: &mut States<State, E>| states.free.is_empty() && states.yet_to_make == 0 && states.outcome.is_ok();
@@ -122,7 +124,8 @@ impl<State, E> Shared<State, E> {
         self.has_changed.notify_all();
     }
 
-    /// Only one thread at a time finds anything, since a piece is next until it is merged.
+    /// Merges the pieces whose turn has come. No two threads merge at once, because `merged` advances only after a
+    /// merge has ended.
     fn merge_what_is_ready(&self, merge: impl Fn(&mut State) -> Result<(), E>) {
         let next = || {
             let mut states = lock(&self.states);
@@ -139,7 +142,7 @@ impl<State, E> Shared<State, E> {
     }
 }
 
-/// The others would wait for ever for the piece of a thread that panicked.
+/// Stops the other threads when one panics, because they would wait for its piece for ever.
 struct StopOnPanic<'a, State, E: From<io::Error>>(&'a Shared<State, E>);
 
 impl<State, E: From<io::Error>> Drop for StopOnPanic<'_, State, E> {
@@ -151,10 +154,10 @@ impl<State, E: From<io::Error>> Drop for StopOnPanic<'_, State, E> {
     }
 }
 
-/// A shorter slice is sorted sooner than a thread is started.
+/// Sorting a shorter slice takes less time than starting a thread.
 const SORTED_ALONE: usize = 1 << 12;
 
-/// With one thread, or where no other can be started, they are done in turn.
+/// Runs two functions side by side. With one thread, or where no other can be started, it runs them in turn.
 pub fn both<A: Send, B>(threads: usize, first: impl FnOnce() -> A + Send, second: impl FnOnce() -> B) -> (A, B) {
     if threads < 2 {
         return (first(), second());
@@ -169,7 +172,7 @@ pub fn both<A: Send, B>(threads: usize, first: impl FnOnce() -> A + Send, second
     })
 }
 
-/// No two items may have the same key, or their order would depend on the threads.
+/// Sorts on two threads. No two items may have the same key, or their order would depend on the number of threads.
 pub fn sort_by_key<T: Send, K: Ord>(threads: usize, items: &mut [T], key: impl Fn(&T) -> K + Sync) {
     if threads < 2 || items.len() < SORTED_ALONE {
         return items.sort_unstable_by_key(key);

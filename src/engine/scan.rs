@@ -1,4 +1,4 @@
-//! Byte scans for the hot path, where strings are too short for a call into `memchr` to pay.
+//! SIMD scans of bytes for the hot path, where texts are too short for a call into `memchr` to pay.
 
 use memchr::memchr_iter;
 use wide::u8x16;
@@ -6,11 +6,11 @@ use wide::u8x16;
 const LANES: usize = 16;
 const HALF: usize = LANES / 2;
 
-/// Single bytes, and ranges from their first byte to their last.
+/// A set of bytes to look for: single bytes, and ranges that include both of their ends.
 pub struct ByteSet<const SINGLES: usize, const RANGES: usize> {
     singles: [u8; SINGLES],
     ranges: [(u8, u8); RANGES],
-    /// For texts too short to fill the lanes.
+    /// This table serves texts that are too short to fill the lanes.
     has: [bool; 256],
 }
 
@@ -46,7 +46,7 @@ impl<const SINGLES: usize, const RANGES: usize> ByteSet<SINGLES, RANGES> {
             }
             return found.to_bitmask() != 0;
         }
-        // Its two ends overlap, and so cover a text of eight bytes or more.
+        // The first and the last eight bytes overlap, so together they cover a text of 8 to 15 bytes.
         match (bytes.first_chunk::<HALF>(), bytes.last_chunk::<HALF>()) {
             (Some(first), Some(last)) => {
                 let mut both = [0; LANES];
@@ -58,7 +58,7 @@ impl<const SINGLES: usize, const RANGES: usize> ByteSet<SINGLES, RANGES> {
         }
     }
 
-    /// The first place of any of its bytes.
+    /// Returns the index of the first byte that is in the set.
     #[inline(always)]
     pub fn find(&self, bytes: &[u8]) -> Option<usize> {
         let Some(last) = bytes.last_chunk() else { return bytes.iter().position(|byte| self.has[usize::from(*byte)]) };
@@ -117,7 +117,7 @@ fn have_same_ends<const BYTES: usize>(a: &[u8], b: &[u8]) -> bool {
 
 pub const BLOCK_BYTES: usize = 64;
 
-/// A bit for each byte that equals `wanted`, with the first byte's lowest.
+/// Returns a bit for each byte that equals `wanted`. The lowest bit stands for the first byte.
 #[inline(always)]
 pub fn places_of(wanted: u8, block: &[u8; BLOCK_BYTES]) -> u64 {
     let (quarters, _) = block.as_chunks::<LANES>();
@@ -138,7 +138,7 @@ pub fn between_pairs(mut places: u64) -> u64 {
     places
 }
 
-/// Each LF, and each CR that no LF follows.
+/// Counts each LF, and each CR that no LF follows.
 pub fn count_line_ends(bytes: &[u8]) -> u64 {
     let lone_returns = memchr_iter(b'\r', bytes).filter(|at| bytes.get(at + 1) != Some(&b'\n')).count();
     (memchr_iter(b'\n', bytes).count() + lone_returns) as u64

@@ -14,7 +14,7 @@ const MARKS: [char; 2] = ['?', '#'];
 #[derive(Debug, Clone)]
 pub struct Base {
     url: Url,
-    /// Empty unless the address is http(s).
+    /// The place of the host in the URL. The range is empty unless the address is http(s).
     pub(super) host: Range<usize>,
     pub(super) origin_end: usize,
     pub(super) directory_end: usize,
@@ -25,7 +25,7 @@ pub struct Base {
 pub struct Resolved {
     pub(super) text: String,
     pub(super) host: Range<usize>,
-    /// It has a `?` or a `#`. Most have neither, and are spared the search.
+    /// The URL has a `?` or a `#`. Most URLs have neither, and this saves searching them.
     pub(super) has_mark: bool,
 }
 
@@ -40,31 +40,31 @@ impl Resolved {
         &self.text
     }
 
-    /// `None` unless the URL is http(s).
+    /// Returns `None` unless the URL is http(s).
     #[inline]
     pub fn host(&self) -> Option<&str> {
         self.text.get(self.host.clone()).filter(|host| !host.is_empty())
     }
 
-    /// `None` for the usual port of its scheme.
+    /// Returns `None` if the URL has the usual port of its scheme.
     pub fn port(&self) -> Option<u16> {
         self.text.get(self.host.end..)?.strip_prefix(':')?.split('/').next()?.parse().ok()
     }
 
-    /// The path, query and fragment of an http(s) URL.
+    /// Returns the path, query and fragment of an http(s) URL.
     #[inline]
     pub fn tail(&self) -> &str {
         let after_host = self.text.get(self.host.end..).unwrap_or_default();
-        // A port stands between.
+        // A port may stand between the host and the path.
         if after_host.starts_with('/') { after_host } else { after_host.trim_start_matches(|c: char| c != '/') }
     }
 
-    /// The path of an http(s) URL.
+    /// Returns the path of an http(s) URL.
     pub fn path(&self) -> &str {
         self.tail().split(['?', '#']).next().unwrap_or_default()
     }
 
-    /// The query, without its `?`.
+    /// Returns the query without its `?`.
     #[inline]
     pub fn query(&self) -> &str {
         if !self.has_mark {
@@ -80,7 +80,7 @@ impl Resolved {
         if self.has_mark { without_fragment(&self.text) } else { &self.text }
     }
 
-    /// The fragment, with its `#`.
+    /// Returns the fragment with its `#`.
     pub fn fragment(&self) -> &str {
         self.text.get(self.without_fragment().len()..).unwrap_or_default()
     }
@@ -109,7 +109,7 @@ impl Base {
         Self { host: web_host(&url), origin_end, directory_end, url }
     }
 
-    /// An absolute http(s) URL.
+    /// Returns `None` unless the text is an absolute http(s) URL.
     pub fn parse_web(text: &str) -> Option<Self> {
         Url::parse(text).ok().map(Self::new).filter(|base| !base.host.is_empty())
     }
@@ -161,19 +161,19 @@ fn web_host(url: &Url) -> Range<usize> {
     }
 }
 
-/// The bytes of a link that a browser pays attention to.
+/// Returns a link's bytes without the leading spaces, the tabs and the line breaks, which browsers ignore.
 pub(super) fn significant(link: &str) -> impl Iterator<Item = u8> {
     link.bytes().skip_while(|byte| *byte <= b' ').filter(|byte| !matches!(byte, b'\t' | b'\n' | b'\r'))
 }
 
-/// The scheme that a link starts with, without its colon.
+/// Returns the scheme that a link starts with, without its colon.
 pub fn scheme_of(link: &str) -> Option<&str> {
     let end = link.bytes().position(|byte| !byte.is_ascii_alphanumeric() && !matches!(byte, b'+' | b'-' | b'.'))?;
     let (scheme, rest) = link.split_at_checked(end)?;
     (rest.starts_with(':') && scheme.starts_with(|c: char| c.is_ascii_alphabetic())).then_some(scheme)
 }
 
-/// Whether a link starts with `http://` or `https://`, in any letter case.
+/// Checks for `http://` or `https://` in any letter case.
 #[inline(always)]
 pub fn has_web_scheme(link: &str) -> bool {
     let starts = |prefix: &str| link.get(..prefix.len()).is_some_and(|start| start.eq_ignore_ascii_case(prefix));

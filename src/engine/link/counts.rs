@@ -52,7 +52,7 @@ impl Counts {
         }
     }
 
-    /// The keys and values that every JSON object with totals has.
+    /// Returns the keys and values that every JSON object with totals has.
     pub(crate) fn members(&self) -> [(&'static str, Value); 5] {
         [
             ("total_links", self.total().into()),

@@ -2,20 +2,20 @@
 
 use std::net::IpAddr;
 
-/// Endings that mark a file, though some of them are top-level domains too.
+/// A name with one of these endings is a file, though some of them are top-level domains too.
 const FILE_EXTENSIONS: &[&str] = &[
     "asp", "aspx", "cfm", "cgi", "css", "csv", "doc", "docx", "eml", "gif", "gz", "htm", "html", "ico", "jpeg", "jpg",
     "js", "json", "jsp", "mp3", "mp4", "pdf", "php", "png", "ppt", "pptx", "rss", "shtml", "svg", "tsv", "txt", "webp",
     "xhtml", "xls", "xlsx", "xml", "zip",
 ];
-/// Top-level domains that are more often a file's ending when nothing else hints at a host.
+/// These top-level domains are more often a file's ending, so such a name is a host only with `www.` or a path.
 const TWO_FACED_ENDINGS: &[&str] = &["md", "mov", "py", "rs", "sh"];
 
 pub fn ip_address(host: &str) -> Option<IpAddr> {
     host.trim_matches(['[', ']']).parse().ok()
 }
 
-/// The host with `www.` taken away or added.
+/// Returns the host with `www.` taken away or added. An IP address has no such twin.
 pub fn www_twin(host: &str) -> Option<String> {
     match host.strip_prefix("www.") {
         Some(apex) if apex.contains('.') => Some(apex.to_owned()),
@@ -23,17 +23,17 @@ pub fn www_twin(host: &str) -> Option<String> {
     }
 }
 
-/// The same for a host and for its www twin.
+/// Returns one and the same name for a host and for its www twin.
 pub fn without_www(host: &str) -> &str {
     host.strip_prefix("www.").filter(|apex| apex.contains('.')).unwrap_or(host)
 }
 
-/// `bücher.example` for `xn--bcher-kva.example`.
+/// Returns `bücher.example` for `xn--bcher-kva.example`.
 pub fn in_unicode(host: &str) -> String {
     Some(url::quirks::domain_to_unicode(host)).filter(|name| !name.is_empty()).unwrap_or_else(|| host.to_owned())
 }
 
-/// By the public suffix list, private suffixes included.
+/// Returns `example.co.uk` for `shop.example.co.uk`, by the public suffix list with its private suffixes.
 pub fn registrable_domain(host: &str) -> Option<&str> {
     if ip_address(host).is_some() { None } else { psl::domain_str(host) }
 }
@@ -42,7 +42,7 @@ pub fn has_public_suffix(host: &str) -> bool {
     psl::domain(host.as_bytes()).is_some_and(|domain| domain.suffix().is_known())
 }
 
-/// Whether a name could be a real site's, a test site's or a machine's.
+/// Checks whether a name could belong to a real site, a test site or a machine.
 pub fn is_plausible(host: &str) -> bool {
     const RESERVED_ENDINGS: [&str; 6] = ["localhost", "local", "test", "example", "internal", "lan"];
     let is_reserved = host.rsplit('.').next().is_some_and(|ending| RESERVED_ENDINGS.contains(&ending));
@@ -54,7 +54,7 @@ pub fn is_file_name(name: &str) -> bool {
     name.rsplit_once('.').is_some_and(|(_, ending)| is_extension(ending))
 }
 
-/// Whether a link with no scheme reads as a host: `www.other.org/x`, but not `page.html`.
+/// Checks whether a link with no scheme reads as a host, as `www.other.org/x` does and `page.html` does not.
 pub fn starts_with_host(link: &str) -> bool {
     let end = link.bytes().position(|byte| matches!(byte, b'/' | b'?' | b'#' | b':')).unwrap_or(link.len());
     let Some((name, rest)) = link.split_at_checked(end).filter(|(name, _)| name.contains('.')) else {
@@ -72,7 +72,7 @@ pub fn starts_with_host(link: &str) -> bool {
     name.starts_with("www.") || ending == "example" || has_public_suffix(&name) || ip_address(&name).is_some()
 }
 
-/// `https://https://a.example/` has such a host.
+/// A link with its scheme written twice, such as `https://https://a.example/`, parses with a scheme as its host.
 pub fn is_a_scheme(host: &str) -> bool {
     matches!(host, "http" | "https")
 }

@@ -6,13 +6,13 @@
 use super::address::{Base, Resolved, scheme_of, without_fragment};
 use crate::scan::{ByteSet, is_same};
 
-/// Every other byte stands for itself in a path, a query and a fragment alike.
+/// These bytes need a closer look. Every other byte stands for itself in a path, a query and a fragment alike.
 const SPECIAL: ByteSet<5, 6> =
     ByteSet::new(*b"%'.<`", [(0, b' '), (b'"', b'#'), (b'>', b'?'), (b'[', b'^'), (b'{', b'}'), (0x7f, 0xff)]);
-/// All but lower-case letters, digits, `-` and `.`.
+/// A plain host ends at any byte but a lower-case letter, a digit, `-` or `.`.
 const NOT_OF_A_HOST: ByteSet<1, 3> = ByteSet::new(*b"/", [(0, b','), (b':', b'`'), (b'{', 0xff)]);
 
-/// `None` declines, and leaves `out` in no particular state.
+/// Returns `None` if the link needs the full parser. `out` may then hold part of a URL.
 pub fn resolve(base: &Base, link: &str, out: &mut Resolved) -> Option<()> {
     out.clear();
     let on_own_origin = link

@@ -38,7 +38,7 @@ impl Sieve {
         Self { pieces, filed: filed.into_values().collect(), unfiled }
     }
 
-    /// The numbers of all patterns that match the text, and of some that do not, in ascending order.
+    /// Returns the numbers of all patterns that match the text, and of some that do not, in ascending order.
     pub fn candidates(&self, text: &str) -> Vec<usize> {
         let found = self.pieces.iter().flat_map(|pieces| pieces.find_overlapping_iter(text));
         let mut found: Vec<usize> = found.map(|piece| piece.pattern().as_usize()).collect();

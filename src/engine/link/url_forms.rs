@@ -12,9 +12,9 @@ use crate::words::{Sentence, quote_up_to};
 
 pub struct UrlForms<'a> {
     whole: Cow<'a, str>,
-    /// Where its host stands in `whole`. The range is empty for a link such as `mailto:`.
+    /// The place of the host in `whole`. The range is empty for a link such as `mailto:`.
     host: Range<usize>,
-    /// Where its path starts, if it is on the site.
+    /// The start of the path in `whole`, if the URL is on the site.
     path_start: Option<usize>,
 }
 
@@ -39,7 +39,7 @@ impl<'a> UrlForms<'a> {
         &self.whole[self.host.clone()]
     }
 
-    /// The whole URL, and on the site its path.
+    /// Returns the whole URL, and also its path if it is on the site.
     pub fn all(&self) -> impl Iterator<Item = &str> {
         [0].into_iter().chain(self.path_start).map(|start| &self.whole[start..])
     }
@@ -63,25 +63,25 @@ pub fn url_pattern(written: &str) -> Option<Pattern> {
 
 const SHORT_URL_CHARS: usize = 80;
 
-/// The path and query of a URL, if it has this origin.
+/// Returns the path and query of a URL, if the URL has this origin.
 pub fn path_on<'a>(url: &'a str, origin: &str) -> Option<&'a str> {
     url.strip_prefix(origin).filter(|path| path.starts_with('/'))
 }
 
 impl Site {
-    /// A URL as people read it. One on the site goes by its path.
+    /// Returns a URL as people read it. A URL on the site is shown as its path alone.
     pub fn path_of<'a>(&self, url: &'a str) -> Cow<'a, str> {
         let path = path_on(url, self.base().origin()).filter(|path| !path.starts_with("//"));
         readable(path.unwrap_or(url))
     }
 
-    /// The same, quoted and short enough for a phone.
+    /// Returns [`Self::path_of`] in quotes, cut short enough for a phone.
     pub fn short_url(&self, url: &str) -> Sentence {
         quote_up_to(&self.path_of(url), SHORT_URL_CHARS)
     }
 }
 
-/// `/caf%C3%A9/` as `/café/`. Only letters and digits beyond ASCII are decoded, so it stays the same URL.
+/// Shows `/caf%C3%A9/` as `/café/`. Only letters and digits beyond ASCII are decoded, so the URL keeps its meaning.
 pub fn readable(url: &str) -> Cow<'_, str> {
     if !url.contains('%') {
         return url.into();
@@ -96,7 +96,7 @@ pub fn readable(url: &str) -> Cow<'_, str> {
     shown.into()
 }
 
-/// The letter that a text starts with, and the length of its escapes.
+/// Returns the percent-encoded letter that a text starts with, and the length of its escapes.
 fn encoded_letter(text: &str) -> Option<(char, usize)> {
     const ESCAPE_BYTES: usize = "%C3".len();
     let lead = u8::from_str_radix(text.strip_prefix('%')?.get(..2)?, 16).ok()?;

@@ -2,7 +2,7 @@
 
 use super::address::{scheme_of, significant};
 
-/// Declares an enum whose variants have public names.
+/// Declares an enum together with the name that each variant has in JSON and CSV.
 macro_rules! named {
     ($(#[$meta:meta])* $enum:ident { $($(#[$doc:meta])* $variant:ident = $name:literal,)+ }) => {
         $(#[$meta])*

@@ -33,19 +33,20 @@ impl Chunk {
 
 /// The state of reading a format whose text can be cut at line ends.
 pub trait ChunkReader: Send + Sized {
-    /// A reader for a chunk somewhere in the middle, which guesses that nothing is open where it starts.
+    /// Returns a reader for a chunk in the middle of the text, which guesses that nothing is open where it starts.
     fn midway(&self) -> Self;
 
     /// Sends the chunk's links to the sink. What is still open at its end waits for the next chunk.
     fn read(&mut self, lines: &mut Lines<'_>, sink: &mut impl Sink) -> Outcome<()>;
 
-    /// Whether the guess of `later`, which began midway, holds for a chunk that follows this reader's last.
+    /// Returns true if the guess of `later`, which began midway, holds for the chunk that follows this reader's last.
     fn leads_into(&self, later: &Self) -> bool;
 
-    /// Goes on as if it had read the chunk of `later` itself. [`Self::leads_into`] must hold.
+    /// Takes over the state of `later`, as if this reader had read that chunk itself. [`Self::leads_into`] must be
+    /// true.
     fn append(&mut self, later: Self);
 
-    /// Follows the last chunk.
+    /// Ends the reading after the last chunk, and sends on anything that was still open.
     fn finish(self, sink: &mut impl Sink) -> Outcome<Reading>;
 }
 
@@ -53,7 +54,7 @@ pub struct Chunks<'a> {
     text: Box<dyn Read + Send + 'a>,
     limits: &'a Limits,
     bytes_at_once: usize,
-    /// Read, but not yet known to be whole lines.
+    /// The bytes after the last line end that has been read. They start the next chunk.
     unfinished: Vec<u8>,
     lines: u64,
 }
@@ -125,7 +126,7 @@ pub fn for_each_chunk(
     Ok(true)
 }
 
-/// The same for each line. Of a run of empty lines, some are left out.
+/// Does what [`for_each_chunk`] does, for each line. A run of empty lines may be given as fewer lines.
 pub fn for_each_line(
     blob: &Blob,
     budget: &Budget,

@@ -14,7 +14,7 @@ pub struct TextLine<'t> {
     pub is_unterminated: bool,
 }
 
-/// Any of LF, CRLF and CR ends a line.
+/// The lines of one chunk. Any of LF, CRLF and CR ends a line.
 pub struct Lines<'t> {
     rest: &'t str,
     taken: u64,
@@ -26,7 +26,7 @@ impl<'t> Lines<'t> {
         Self { rest: text, taken: lines_above, limits }
     }
 
-    /// All that is still to be taken.
+    /// Returns the text that has not been taken yet.
     pub fn rest(&self) -> &'t str {
         self.rest
     }
@@ -50,7 +50,7 @@ impl<'t> Lines<'t> {
         Ok(TextLine { number: self.taken, text, is_unterminated: after.is_empty() })
     }
 
-    /// As [`Self::next`], but a run of empty lines counts as its last.
+    /// Takes the next line as [`Self::next`] does, but skips all of a run of empty lines except the last.
     #[inline(always)]
     pub fn next_over_gaps(&mut self) -> Result<Option<TextLine<'t>>, Problem> {
         if self.rest.starts_with(['\n', '\r']) {

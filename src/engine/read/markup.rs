@@ -247,7 +247,7 @@ impl Emitter for TokenBuilder<'_, '_> {
         self.pending.position = self.pending.position.wrapping_add_signed(offset);
     }
 
-    /// Looking for errors takes a third of the tokenizer's time, and only those at the end of the input matter.
+    /// Looking for errors costs time at every byte, and only those at the end of the input matter.
     #[inline]
     fn should_emit_errors(&mut self) -> bool {
         self.guard.has_reached_the_end()

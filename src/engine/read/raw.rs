@@ -7,7 +7,7 @@ use super::skip::Skip;
 use crate::link::Form;
 use crate::words::{Note, Outcome};
 
-/// Text that the input does not have is empty.
+/// One link or asset row, borrowed from the input. Any text that the input does not give is empty.
 #[derive(Debug, Clone, Copy, Default)]
 pub struct RawLink<'a> {
     pub line: u64,
@@ -18,7 +18,7 @@ pub struct RawLink<'a> {
     pub anchor: &'a str,
     pub alt: &'a str,
     pub rel: &'a str,
-    /// Where on its page the link stands.
+    /// The link's place on its page, such as `Footer`.
     pub position: &'a str,
     /// The export's own word for a row that is no hyperlink.
     pub row_type: &'a str,
@@ -31,14 +31,16 @@ pub struct RawLink<'a> {
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Facts {
     pub kind: RowKind,
-    /// For a class such as `4xx`, this is a code of that class. Show [`Self::exact_status`].
+    /// Where the input gives only a class such as `4xx`, this is some code of that class. People must be shown
+    /// [`Self::exact_status`] instead.
     pub status: Option<u16>,
     pub is_status_a_class: bool,
     /// The row has a status in words that are not known.
     pub is_status_unread: bool,
     /// The status of the link's `final_url`.
     pub final_status: Option<u16>,
-    /// `None` where the URL is still as the page wrote it.
+    /// The form that the export states. It is `None` where the URL is still as the page wrote it, and so shows its own
+    /// form.
     pub form: Option<Form>,
     /// The export's rating of the source, from 0 to 100.
     pub rating: Option<u8>,
@@ -46,18 +48,18 @@ pub struct Facts {
     pub inlinks: Option<u32>,
     pub indexing: Indexing,
     pub is_nofollow: bool,
-    /// It has a title or a label, which names it where it has no text.
+    /// The link has a title or a label, which names it even if it has no text.
     pub is_labelled: bool,
     pub is_lost: bool,
     pub is_spam: bool,
-    /// Its status is 0 only because robots.txt kept the crawler away.
+    /// The status is 0 only because robots.txt kept the crawler away.
     pub is_disallowed: bool,
     /// The row leaves out the scheme, so `a.example/x` names a host.
     pub has_bare_hosts: bool,
 }
 
 impl Facts {
-    /// The status, unless the input gives only its class.
+    /// Returns the status, unless the input gives only its class.
     #[inline]
     pub fn exact_status(&self) -> Option<u16> {
         self.status.filter(|_| !self.is_status_a_class)
@@ -76,7 +78,7 @@ pub enum Indexing {
     Other,
 }
 
-/// History stores it by its number, so a new kind goes last.
+/// What a row of an export stands for. History stores a kind by its number, so a new one must go last.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum RowKind {
     #[default]
@@ -126,7 +128,6 @@ impl Reading {
     }
 }
 
-/// Whether a `rel` value holds `nofollow`.
 #[inline]
 pub fn says_nofollow(rel: &str) -> bool {
     has_mark(rel, "nofollow")
@@ -137,7 +138,7 @@ pub fn has_mark(rel: &str, mark: &str) -> bool {
     !rel.is_empty() && rel.split([' ', ',', ';']).any(|word| word.eq_ignore_ascii_case(mark))
 }
 
-/// So that the readers are compiled once, and not for each kind of sink.
+/// This lets the readers be compiled once, and not once for each kind of sink.
 impl Sink for &mut (dyn Sink + '_) {
     fn link(&mut self, link: RawLink<'_>) -> Outcome<()> {
         (**self).link(link)

@@ -1,4 +1,5 @@
-//! The verdict on each link, written down as it is judged and published only once all is well.
+//! The breakdown: the verdict on each link. It is written to scratch space as links are judged, and published only if
+//! the whole count succeeds.
 
 use std::io::{self, Write};
 use std::sync::Arc;
@@ -14,17 +15,17 @@ use crate::words::{clip, is_printable, printable};
 
 /// A reply or a terminal shows the verdicts on up to this many links.
 pub const SHORT: usize = 25;
-/// A line that is cut here is too long for a reply anyway.
+/// A line is cut at this length, which is already too long for a reply.
 const LINE_CHARS: usize = 5000;
 
 enum Field<'a> {
-    /// JSON has it even if it is empty.
+    /// JSON has this field even if its text is empty.
     Required(&'a str),
     Text(&'a str),
     /// One of this program's own words, which need no escaping.
     Word(&'static str),
     Number(Option<u64>),
-    /// Left empty unless it is true.
+    /// A mark is left out unless it is true.
     Mark(bool),
     /// JSON names the file once, for the whole report.
     File,
@@ -35,7 +36,7 @@ macro_rules! columns {
     ($link:ident: $($name:literal => $field:expr,)+) => {
         pub const COLUMNS: &[&str] = &[$($name,)+];
 
-        /// Gives each field with its JSON key.
+        /// Gives each field to `take`, with its JSON key.
         #[inline(always)]
         fn for_each_field<'a>($link: &Link<'a>, mut take: impl FnMut(&'static str, Field<'a>)) {
             $(take(concat!("\"", $name, "\":"), $field);)+
@@ -83,7 +84,7 @@ pub struct BreakdownPart {
     file_as_csv: Vec<u8>,
     bytes: Vec<u8>,
     records: RecordBatch,
-    /// `None` where no listing is wanted, or once it is past a limit.
+    /// The links for the HTML report. This is `None` if no report is wanted, or once there are too many to list.
     listing: Option<RecordBatch>,
     first_lines: Vec<String>,
     lines_wanted: usize,
@@ -95,14 +96,14 @@ pub struct Breakdown {
     pub bytes: Blob,
     pub(super) records: Records,
     pub(super) listing: Option<Records>,
-    /// One for each of the first links.
+    /// The verdicts on the first [`SHORT`] links, as a reply shows them.
     pub first_lines: Vec<String>,
-    /// Set where it holds only the links that a question asked for.
+    /// This is set if the breakdown holds only the links that a question asked for.
     pub matches: Option<Matches>,
 }
 
 impl BreakdownWriter {
-    /// `lists_links` keeps what the HTML report needs too.
+    /// With `lists_links`, the writer also keeps the links for the HTML report.
     pub fn new(encoding: Encoding, lists_links: bool, file: &str, scratch: &Scratch) -> Self {
         let mut file_as_csv = Vec::new();
         push_csv(&mut file_as_csv, file);
@@ -206,7 +207,7 @@ impl RecorderPart for BreakdownPart {
     }
 }
 
-/// A reply lists few links, so it has room for a crawl's texts and pages too.
+/// Words a link for a reply. A reply lists few links, so it has room for each link's text and page too.
 #[cold]
 fn line_of(link: &Link<'_>) -> String {
     let mut line = Vec::new();
@@ -259,7 +260,7 @@ fn push_printable(out: &mut Vec<u8>, texts: &[&str]) {
     }
 }
 
-/// The reason for a link's verdict, as people are told it.
+/// Returns the reason for a link's verdict, in the words that people are shown.
 pub(super) fn why(link: &Link<'_>) -> &'static str {
     match (link.direction, link.reason()) {
         (Direction::Incoming, _) => "backlink",

@@ -6,9 +6,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::scan::{ByteSet, CONTROLS};
 
-/// Tells Excel that a CSV file is UTF-8.
+/// This mark tells Excel that a CSV file is UTF-8.
 pub const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
-/// In much of Europe, Excel splits at semicolons.
+/// A text with a semicolon is quoted too, because in much of Europe Excel splits at semicolons.
 const QUOTED_IN_CSV: ByteSet<3, 1> = ByteSet::new(*b",;\"", [CONTROLS]);
 const ESCAPED_IN_JSON: ByteSet<2, 1> = ByteSet::new(*b"\"\\", [CONTROLS]);
 
@@ -68,7 +68,8 @@ impl<T: Into<Cell>> From<Option<T>> for Cell {
     }
 }
 
-/// By hand, since the `csv` crate knows nothing of formulas, and this is the hot path.
+/// Writes one CSV field. The `csv` crate is not used, because it does not guard against formulas and this is the hot
+/// path.
 #[inline(always)]
 pub fn push_csv(out: &mut Vec<u8>, text: &str) {
     let Some(first) = text.bytes().next() else { return };
@@ -91,7 +92,7 @@ fn is_formula_sign(byte: u8) -> bool {
     matches!(byte, b'=' | b'+' | b'-' | b'@')
 }
 
-/// A JSON string. Nearly every text has nothing to escape, and is copied.
+/// Writes a JSON string. Nearly every text has nothing to escape, and is simply copied.
 #[inline]
 pub fn push_json(out: &mut Vec<u8>, text: &str) {
     if ESCAPED_IN_JSON.is_in(text) {

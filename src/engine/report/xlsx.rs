@@ -15,7 +15,7 @@ use crate::scratch::{Buffer, Records, Scratch};
 const ROWS_IN_A_SHEET: u64 = (1 << 20) - 1;
 
 const MEDIA_TYPE: &str = "application/vnd.openxmlformats-officedocument.spreadsheetml";
-/// Style 0 is plain, and style 1 bold.
+/// Cells use style 0, which is plain, and headers use style 1, which is bold.
 const STYLES: &str = concat!(
     r#"<fonts count="2"><font><sz val="11"/><name val="Calibri"/></font><font><b/><sz val="11"/><name val="Calibri"/></font></fonts>"#,
     r#"<fills count="2"><fill><patternFill patternType="none"/></fill><fill><patternFill patternType="gray125"/></fill></fills>"#,
@@ -59,7 +59,7 @@ fn write_sheets<W: Write + Seek + Send>(
     Ok(zip.finish()?)
 }
 
-/// The parts that tell a spreadsheet program which sheets there are.
+/// Returns the parts that tell a spreadsheet program which sheets there are, each with its path in the zip.
 fn other_parts(names: &[String]) -> [(&'static str, String); 5] {
     let each = |entry: &dyn Fn(usize, &str) -> String| {
         (1..).zip(names).map(|(number, name)| entry(number, name)).collect::<String>()

@@ -1,4 +1,5 @@
-//! Bytes that can be read more than once, since finding the site needs a look ahead.
+//! Bytes that can be read more than once, wherever they are held. Finding the site needs a look ahead, so no input is a
+//! mere stream.
 
 use std::fmt::Debug;
 use std::fs::File;
@@ -14,7 +15,7 @@ const COPIED_AT_ONCE: usize = 1 << 18;
 pub trait ReadSeek: Read + Seek + Send {}
 impl<T: Read + Seek + Send> ReadSeek for T {}
 
-/// It holds no file open, and a clone shares the bytes.
+/// A blob holds no file open, and its clones share the bytes.
 ///
 /// A file is serialized as its path, so whoever hands a temporary one to another process must not drop it.
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -70,7 +71,7 @@ impl Blob {
         io::copy(&mut bytes, out).map(drop)
     }
 
-    /// `None` unless the bytes are a file.
+    /// Returns `None` unless the bytes are in a file.
     pub fn path(&self) -> Option<&Path> {
         match self {
             Self::File(path) => Some(path),
@@ -80,10 +81,11 @@ impl Blob {
     }
 }
 
+/// Bytes that are neither in a file nor in this program's memory, such as those that a browser holds.
 pub trait Foreign: Debug + Send + Sync {
     fn size(&self) -> u64;
 
-    /// Returns 0 only at the end.
+    /// Reads some bytes and returns their number, which is 0 only at the end.
     fn read_at(&self, offset: u64, buffer: &mut [u8]) -> io::Result<usize>;
 
     /// Writes all of `bytes`.

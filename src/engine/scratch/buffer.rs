@@ -1,4 +1,4 @@
-//! Bytes that are written first, and then read as often as needed.
+//! Collects bytes for a [`Blob`], in memory while they are few and in scratch space after that.
 
 use std::fmt::Debug;
 use std::io::{self, BufWriter, Cursor, Seek, SeekFrom, Write};
@@ -16,9 +16,9 @@ const WRITTEN_AT_ONCE: usize = 1 << 16;
 /// Where a buffer goes once it is large.
 #[derive(Debug, Clone)]
 pub enum Scratch {
-    /// Into a temporary file in this folder.
+    /// The buffer goes into a temporary file in this folder.
     Disk(Arc<Path>),
-    /// Into what this makes, as in a browser.
+    /// The buffer goes into the storage that this function creates. A browser has no files, and uses this.
     Foreign(fn() -> Arc<dyn Foreign>),
 }
 
@@ -32,7 +32,7 @@ impl Scratch {
 pub struct Buffer {
     scratch: Scratch,
     start: Cursor<Vec<u8>>,
-    /// Once there is one, it holds all the bytes.
+    /// Once the buffer has a file, the file holds all of its bytes and `start` is empty.
     file: Option<BufWriter<Box<dyn Spill>>>,
 }
 
@@ -97,7 +97,7 @@ impl Write for Buffer {
     }
 }
 
-/// A zip is written by seeking.
+/// A buffer can seek, because a zip's writer goes back to complete each file's header.
 impl Seek for Buffer {
     fn seek(&mut self, position: SeekFrom) -> io::Result<u64> {
         match &mut self.file {

@@ -1,4 +1,5 @@
-//! Typed values in a temporary buffer, each after its length. Whoever writes a list also reads it, as the same type.
+//! Lists of typed values in scratch space. Each record is stored after its length. The type is not stored, so a list
+//! must be read as the type that it was written as.
 
 use std::io::{self, BufRead, BufReader, Read, Write};
 
@@ -12,7 +13,7 @@ const LENGTH_BYTES: usize = size_of::<u32>();
 const READ_AHEAD_BYTES: usize = 1 << 16;
 /// A batch of this size, and what is made of it, fit the cache of one core.
 const BATCH_BYTES: usize = 1 << 17;
-/// Records that are asked for by offset often lie close together.
+/// Records that are asked for by offset often lie close together, so reading a little ahead saves calls.
 const SEEKING_READ_BYTES: usize = 1 << 12;
 
 /// Records in memory, on their way to a [`RecordWriter`].
@@ -150,7 +151,7 @@ impl Records {
     }
 }
 
-/// Gives records that may borrow their texts, each until the next is read.
+/// Reads records in order. A record may borrow its texts from the reader until the next one is read.
 pub struct RecordReader {
     file: BufReader<Box<dyn ReadSeek>>,
     buffer: Vec<u8>,

@@ -9,9 +9,9 @@ use serde::Serialize;
 use super::link::Link;
 use crate::read::{RawLink, has_mark};
 
-/// Targets and anchors beyond these are not ranked.
+/// The rankings of targets and of anchors end after this many entries.
 const RANKED: usize = 100;
-/// The breakdown has the others.
+/// Only this many lost links are listed, since the breakdown has them all.
 const LISTED_LOST: usize = 1000;
 
 #[derive(Debug, Clone)]
@@ -33,9 +33,9 @@ pub struct LostLink {
 pub struct Backlinks {
     pub links: u64,
     pub nofollow: u64,
-    /// Neither nofollow, ugc nor sponsored.
+    /// The number of links that are neither nofollow, ugc nor sponsored.
     pub followed: u64,
-    /// Followed, and not lost. People are shown this number.
+    /// The number of followed links that are not lost. People are shown this number.
     pub live_followed: u64,
     pub lost: u64,
     pub spam: u64,
@@ -43,16 +43,16 @@ pub struct Backlinks {
     pub hosts: Vec<Ranked>,
     pub targets: Vec<Ranked>,
     pub anchors: Vec<Ranked>,
-    /// The best rated first.
+    /// The lost links from the best rated pages come first.
     pub lost_links: Vec<LostLink>,
 }
 
-/// Its fields stand in the order in which they rank.
+/// The figures by which an entry ranks. The derived ordering compares them in the order of the fields.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
 struct Rank {
     /// Some link is neither lost nor spam.
     has_sound_link: bool,
-    /// The best among its sound links, if it has any.
+    /// The best rating among the links that are neither lost nor spam, or else among all of them.
     rating: Option<u8>,
     links: u64,
 }
@@ -134,7 +134,7 @@ impl BacklinkTally {
         }
     }
 
-    /// Its http and https forms are one target, which goes by the site's own scheme.
+    /// A URL's http and https forms are one target, which is shown with the site's own scheme.
     fn add_target(&mut self, link: &Link<'_>) {
         let scheme = link.site.base().url().scheme();
         match link.target.split_once(':') {
@@ -186,7 +186,7 @@ impl BacklinkTally {
     }
 }
 
-/// Whether a link is neither nofollow, ugc nor sponsored.
+/// Returns true if a link is neither nofollow, ugc nor sponsored.
 pub fn is_followed(link: &RawLink<'_>) -> bool {
     !link.facts.is_nofollow && !has_mark(link.rel, "ugc") && !has_mark(link.rel, "sponsored")
 }

@@ -22,12 +22,12 @@ use crate::scratch::RecordBatch;
 
 pub struct ChunkTally<'a, Part> {
     pub pass: &'a Pass<'a>,
-    /// It keeps what it has worked out from chunk to chunk.
+    /// The judge keeps its caches from one chunk to the next.
     pub judge: Judge<'a>,
     pub rows: u64,
     pub gathered: Gathered,
     pub skipped: RecordBatch,
-    /// Set where the site is only a guess, which all the rows must confirm.
+    /// The rows vote on the site if it was only guessed from the first of them.
     pub ballots: Option<Ballots>,
     pub recorded: Part,
 }
@@ -53,13 +53,13 @@ impl<'a, Part: RecorderPart> ChunkTally<'a, Part> {
         Self { pass, judge: Judge::new(pass), rows: 0, gathered, skipped, ballots, recorded }
     }
 
-    /// The bytes of text that it holds.
+    /// Returns the bytes of text that the chunk holds in memory.
     #[inline]
     pub fn size(&self) -> usize {
         self.recorded.size() + self.gathered.references.size() + self.gathered.outbound.size() + self.skipped.size()
     }
 
-    /// The inner error is a link that would count, but that no browser could parse.
+    /// Adds a row. The inner error means that it is a link which would count, but which no browser could parse.
     #[inline]
     pub fn add(&mut self, raw: &RawLink<'_>) -> io::Result<Result<(), ParseError>> {
         let pass = self.pass;

@@ -15,9 +15,9 @@ use crate::say;
 use crate::scratch::Blob;
 use crate::words::{Outcome, Problem, quote};
 
-/// Rows that are counted in their turn are merged this often.
+/// Rows that are counted in sequence are merged into the whole tally this often, which keeps their memory small.
 const ROWS_AT_ONCE: u64 = 4096;
-/// A chunk whose output is far larger than itself waits for its turn, in which it can be merged in pieces.
+/// A chunk whose output grows past this is counted again in sequence, where it can be merged a part at a time.
 const MOST_HELD_BYTES: usize = 1 << 23;
 
 pub fn count<R: Recorder>(tally: &mut Tally<'_, R>) -> Outcome<Reading> {
@@ -32,11 +32,11 @@ pub fn count<R: Recorder>(tally: &mut Tally<'_, R>) -> Outcome<Reading> {
     Ok(reading)
 }
 
-/// What one thread holds.
+/// What one thread holds while it counts a chunk of text.
 struct ChunkWorker<'a, C, R: Recorder> {
     text: Chunk,
     tally: ChunkTally<'a, R::Part>,
-    /// The reader at the chunk's end, if the chunk could be counted ahead of its turn.
+    /// The reader as it stood at the chunk's end, if the chunk could be counted ahead of its turn.
     ahead: Option<C>,
 }
 
@@ -64,7 +64,7 @@ fn in_chunks<'a, C: ChunkReader + Sync, R: Recorder>(
             reader.append(ahead);
             tally.append(&mut worker.tally)
         }
-        // Any error is found again here, with all that came before it known.
+        // The chunk is counted again in sequence. That also finds any error again, with all earlier rows known.
         _ => {
             worker.tally = tally.new_chunk();
             let text = &worker.text;
@@ -112,7 +112,7 @@ fn in_batches<'a, R: Recorder>(folder: &'a Folder, tally: &mut Tally<'a, R>) -> 
     in_turn(&mut tally.new_chunk(), tally, |counter| folder.finish_reading(counter))
 }
 
-/// Counts rows that follow the last that the tally has.
+/// Counts the rows that come next in the input, and merges them into the tally at once.
 fn in_turn<'a, R: Recorder, T>(
     chunk: &mut ChunkTally<'a, R::Part>,
     tally: &mut Tally<'a, R>,
@@ -126,7 +126,8 @@ fn in_turn<'a, R: Recorder, T>(
 /// Takes a reader's rows, and holds them to the limits.
 struct Counter<'c, 'a, R: Recorder> {
     chunk: &'c mut ChunkTally<'a, R::Part>,
-    /// `None` ahead of the chunk's turn, where nothing may be spent or merged.
+    /// This is `None` while a chunk is counted ahead of its turn. Nothing may then be merged or charged to the budget,
+    /// because the chunk may have to be counted again.
     whole: Option<&'c mut Tally<'a, R>>,
 }
 

@@ -14,13 +14,13 @@ use crate::scan::is_same;
 
 const MOST_LOCAL_HOSTS: usize = 1 << 15;
 
-/// The other end of some external links.
+/// A host at the other end of external links, with the number of those links and of their pages.
 #[derive(Debug, Clone, Serialize)]
 pub struct HostCount {
     pub host: Box<str>,
     pub links: u32,
     pub pages: u32,
-    /// Those of its links that go to a URL which is linked sitewide.
+    /// The number of its links that go to a URL which is linked sitewide.
     #[serde(skip)]
     pub sitewide_links: u32,
     #[serde(skip)]
@@ -31,11 +31,11 @@ pub struct HostCount {
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct HostId(u32);
 
-/// The hosts that one thread has met, each worked out once.
+/// The hosts that one thread has met. Each host's relation to the site is worked out only once.
 pub struct LocalHosts<'a> {
     pass: &'a Pass<'a>,
     facts: IndexMap<Box<str>, HostFacts, RandomState>,
-    /// For those that the whole tally has been told of.
+    /// The document-wide id of each host that has been merged so far, indexed by its local number.
     ids: Vec<HostId>,
 }
 
@@ -119,12 +119,12 @@ struct HostFigures {
 #[derive(Default)]
 pub struct HostTally {
     hosts: IndexMap<Box<str>, HostFigures, RandomState>,
-    /// Each page that was a host's last, until another linked to it. A page may stand here several times.
+    /// A host's last page moves here when another page links to the host. `finish` removes the repeats.
     earlier_pages: Vec<(Key, HostId)>,
 }
 
 impl HostTally {
-    /// Leaves the chunk empty.
+    /// Takes over a chunk's links, and leaves the chunk empty.
     pub fn append<'l>(&mut self, chunk: &mut ChunkHosts, local: &'l mut LocalHosts<'_>) -> HostIds<'l> {
         for name in local.facts.keys().skip(local.ids.len()) {
             let known = self.hosts.get_index_of(name);
@@ -174,14 +174,14 @@ impl Hosts {
         u64::from(self.0[id.0 as usize].pages)
     }
 
-    /// The host at either end of the most rows.
+    /// Returns the host that is at either end of the most rows.
     pub fn commonest(&self) -> Option<&str> {
         let rows = |host: &HostFigures| host.rows_from.max(host.links);
         let with_rows = self.0.iter().rev().filter(|(_, host)| rows(host) > 0);
         with_rows.max_by_key(|(_, host)| rows(host)).map(|(name, _)| &**name)
     }
 
-    /// Most links first, and otherwise in the order of the input.
+    /// Returns the hosts with the most links first, and otherwise in the order of the input.
     pub fn into_counts(self, sitewide_links: &HashMap<HostId, u32>) -> Vec<HostCount> {
         let count = |(id, (host, HostFigures { links, pages, .. })): (u32, (Box<str>, HostFigures))| HostCount {
             host,

@@ -1,4 +1,4 @@
-//! URLs as numbers, so that memory does not grow with their text.
+//! Stands in for URLs with hashes and numbers, so that memory does not grow with their text.
 
 use std::hash::BuildHasher;
 use std::sync::LazyLock;
@@ -20,18 +20,18 @@ impl Key {
         Self(xxhash_rust::xxh3::xxh3_64(text.as_bytes()))
     }
 
-    /// Stands for this key and another together.
+    /// Returns a key for this key and a text together.
     pub fn with(self, text: &str) -> Self {
         Self(xxhash_rust::xxh3::xxh3_64_with_seed(text.as_bytes(), self.0))
     }
 
-    /// Stands for a set of keys, which must be sorted and distinct.
+    /// Returns a key for a set of keys, which must be sorted and distinct.
     pub fn of_set(keys: &[Self]) -> Self {
         let bytes: Vec<u8> = keys.iter().flat_map(|key| key.0.to_le_bytes()).collect();
         Self(xxhash_rust::xxh3::xxh3_64(&bytes))
     }
 
-    /// Which of so many equal parts of all keys it falls into. A greater key never falls into an earlier one.
+    /// Divides all keys into equal ranges, and returns the index of the range that this key is in.
     pub fn part_among(self, parts: usize) -> usize {
         ((u128::from(self.0) * parts as u128) >> u64::BITS) as usize
     }
@@ -39,22 +39,22 @@ impl Key {
 
 /// Numbers keys from 0 in the order of their first appearance, at about 20 bytes each.
 ///
-/// A table of its own, with linear probing: with a million distinct URLs nearly every look misses the cache, and
-/// no library's table lets [`Self::fetch`] overlap those misses.
+/// This is a hash table of our own, with linear probing. With a million distinct URLs nearly every lookup misses the
+/// cache, and no library's table lets [`Self::fetch`] overlap those misses.
 #[derive(Debug)]
 pub struct Numbering {
-    /// A power of two, and at most three quarters full.
+    /// The number of slots is a power of two, and at most three quarters of them are used.
     slots: Vec<Slot>,
     keys: Vec<Key>,
-    /// Seeded, so that no input can be made to collide.
+    /// The hasher has a random seed, so that no input can be made to collide.
     hasher: RandomState,
 }
 
 #[derive(Debug, Clone, Copy, Default)]
 struct Slot {
-    /// Spares a look at the key, when the table grows and on nearly every miss.
+    /// The stored hash saves reading the key when the table grows, and on nearly every miss.
     hash: u32,
-    /// 0 in a free slot.
+    /// This is 0 in a free slot.
     number_plus_one: u32,
 }
 
@@ -70,13 +70,13 @@ impl Numbering {
         self.hasher.hash_one(key) as u32
     }
 
-    /// By the top bits, so that growing writes the new table in order.
+    /// The top bits of the hash choose the slot, so that growing writes the new table from start to end.
     #[inline]
     fn first_place(&self, hash: u32) -> usize {
         ((u64::from(hash) * self.slots.len() as u64) >> u32::BITS) as usize
     }
 
-    /// The place of the first slot that is free or wanted.
+    /// Returns the index of the first slot that is free or holds the wanted key.
     #[inline]
     fn place_of(&self, hash: u32, is_wanted: impl Fn(usize) -> bool) -> usize {
         let mut place = self.first_place(hash);
@@ -99,7 +99,7 @@ impl Numbering {
         self.slots[self.place_of(self.hash_of(key), |number| self.keys[number] == key)].number_plus_one.checked_sub(1)
     }
 
-    /// The key's number, and whether it is new.
+    /// Returns the key's number, and whether the key is new.
     #[inline]
     pub fn insert(&mut self, key: Key) -> (u32, bool) {
         let hash = self.hash_of(key);
@@ -134,6 +134,7 @@ impl Numbering {
     }
 }
 
+/// Collects the keys of a [`KeySet`].
 #[derive(Default)]
 pub struct KeyList(Vec<Vec<Key>>);
 
@@ -155,6 +156,9 @@ impl KeyList {
 
 type Part = LazyLock<HashSet<Key>, Box<dyn FnOnce() -> HashSet<Key> + Send>>;
 
+/// A set of keys that is filled first and asked later.
+///
+/// Most counts ask about only a few keys, so each part becomes a hash set only when it is first asked.
 #[derive(Debug, Default)]
 pub struct KeySet(Vec<Part>);
 

@@ -1,4 +1,5 @@
-//! From a raw link to a judged one. It remembers the last page, and the destinations that it has met.
+//! Resolves a raw link and gives it its verdict. Most rows repeat the last row's page and a template's destinations, so
+//! both are cached.
 
 use std::borrow::Cow;
 use std::cell::OnceCell;
@@ -14,21 +15,21 @@ use crate::link::{Base, Direction, Form, Reason, Resolved, Site, has_web_scheme}
 use crate::read::{RawLink, RowKind, Served};
 use crate::scan::{ByteSet, is_same};
 
-/// A site's templates repeat far fewer destinations than this, and so many still fit a core's own cache.
+/// A site's templates repeat far fewer destinations than this, and this many still fit the cache of one core.
 const CACHED_DESTINATIONS: usize = 256;
-/// A longer one would make the cache as large as the input.
+/// Longer URLs are not cached, because they could make the cache as large as the input.
 const LONGEST_CACHED_BYTES: usize = 2000;
 
 const START_OF_REPLACEMENT: ByteSet<1, 0> = ByteSet::new([0xef], []);
 
-/// Rows mostly come grouped by page, so the last one is kept.
+/// The page of the last row. Rows mostly come grouped by page, so its address is resolved only once.
 #[derive(Default)]
 struct LastPage {
     written: String,
     page: HoldingPage,
-    /// Parsed only once a relative link needs it.
+    /// The address is parsed as a base only when a relative link needs it.
     as_base: OnceCell<Option<Base>>,
-    /// The `href` of its `base` element, and what that resolves to.
+    /// The `href` of the page's `base` element as it was written. `base` is what that resolves to.
     base_written: String,
     base: Option<Base>,
 }
@@ -139,7 +140,7 @@ pub struct Judge<'a> {
     pass: &'a Pass<'a>,
     pub hosts: LocalHosts<'a>,
     last: LastPage,
-    /// Absolute URLs, each in the place that its key gives it. Empty until the first is met.
+    /// The latest absolute URLs, each in the slot that its key selects. The slots are made when the first one is met.
     cache: Vec<Destination>,
     uncached: Destination,
     /// Where the link would go without a `base` element.
@@ -157,14 +158,15 @@ impl<'a> Judge<'a> {
         Self { pass, hosts, last, cache, uncached: Destination::new(), other, served: None, position_written, position }
     }
 
-    /// Forgets all, once it knows many hosts. No tally may hold a number of theirs.
+    /// Resets the host cache when it grows large. Call it only after merging, because it invalidates the hosts'
+    /// numbers.
     pub fn limit_host_cache(&mut self) {
         if self.hosts.are_many() {
             *self = Self::new(self.pass);
         }
     }
 
-    /// Goes to a row's page, and says whether that is another than the last row's.
+    /// Makes a row's page the current one, and returns true if the last row stood on another.
     #[inline(always)]
     pub fn go_to_page_of(&mut self, raw: &RawLink<'_>) -> bool {
         let is_another = !is_same(raw.source, &self.last.written);
@@ -174,7 +176,7 @@ impl<'a> Judge<'a> {
         is_another
     }
 
-    /// The row's page must have been turned to.
+    /// Judges a row. Call [`Self::go_to_page_of`] with it first.
     #[inline(always)]
     pub fn judge<'l>(&'l mut self, raw: &'l RawLink<'l>, is_counted: bool) -> Result<Link<'l>, ParseError> {
         let Pass { site, document, .. } = self.pass;
@@ -188,7 +190,7 @@ impl<'a> Judge<'a> {
         let written = if document.shape.has_only_sources { site.base().as_str() } else { raw.url };
         let url = with_scheme(written, raw.facts.has_bare_hosts);
         let is_absolute = url.starts_with("https://") || url.starts_with("http://");
-        // Without pages there is no template, and so little that repeats.
+        // A file that names no pages has no templates, so too few of its URLs repeat for the cache to pay.
         let destination = if is_absolute && self.last.page.is_named && url.len() <= LONGEST_CACHED_BYTES {
             if self.cache.is_empty() {
                 self.cache = vec![Destination::new(); CACHED_DESTINATIONS];

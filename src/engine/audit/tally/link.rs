@@ -5,7 +5,7 @@ use crate::audit::findings::staging::Staging;
 use crate::link::{Classification, Direction, Form, Reason, Resolved, Site};
 use crate::read::{Folder, RawLink, Served, Shape};
 
-/// What a host is to the site.
+/// How a host relates to the site.
 #[derive(Debug, Clone, Copy)]
 pub struct HostFacts {
     pub reason: Reason,
@@ -30,7 +30,7 @@ pub struct HoldingPage {
     pub key: Key,
     pub host: LocalHost,
     pub is_on_site: bool,
-    /// The input names it, so it is not just taken to be the site.
+    /// The input names the page. Otherwise the link is just taken to stand on the site.
     pub is_named: bool,
 }
 
@@ -40,9 +40,9 @@ pub struct Link<'a> {
     pub resolved: &'a Resolved,
     pub direction: Direction,
     pub form: Form,
-    /// Where on its page it stands, in lower case.
+    /// The link's place on its page, such as `footer`, in lower case.
     pub position: &'a str,
-    /// Where it goes, without a fragment. In a folder, that is the page that it finds.
+    /// The link's URL without its fragment. In a folder, this is the URL of the page that the link finds.
     pub target: &'a str,
     pub(crate) target_key: Key,
     pub(crate) site: &'a Site,
@@ -52,9 +52,9 @@ pub struct Link<'a> {
     pub(crate) host_facts: HostFacts,
     pub(crate) is_counted: bool,
     pub(crate) is_moved_by_base: bool,
-    /// It holds bytes that are not UTF-8.
+    /// The link holds bytes that are not UTF-8.
     pub(crate) is_undecoded: bool,
-    /// In a folder, what its URL on the site leads to.
+    /// What the folder serves at the link's URL, if the input is a folder and the URL is on the site.
     pub(crate) served: Option<&'a Served<'a>>,
     pub(crate) folder: Option<&'a Folder>,
 }
@@ -72,7 +72,7 @@ impl Link<'_> {
         matches!(self.direction, Direction::Incoming | Direction::Unrelated)
     }
 
-    /// The same for a page however its source is written.
+    /// Returns the page's resolved address, so that two spellings of one page have the same name.
     pub fn page_name(&self) -> &str {
         if self.page.is_named || self.raw.source.is_empty() { self.page.address.as_str() } else { self.raw.source }
     }

@@ -1,7 +1,7 @@
 //! Judges each link, and gathers all that is known of hosts, pages and URLs.
 //!
-//! One thread judges a [`chunk`] of rows into a tally of its own, and the [`whole`] takes those in, in order.
-//! [`count`] drives that. Most files here hold both sides of one subject.
+//! One thread judges a [`chunk`] of rows into a tally of its own, and [`count`] merges those tallies into the [`whole`]
+//! in the order of the input. A file such as [`hosts`] holds both the chunk's and the whole's tally of its subject.
 
 pub mod backlinks;
 pub mod chunk;

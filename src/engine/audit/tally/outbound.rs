@@ -13,7 +13,7 @@ use crate::scratch::{RecordBatch, RecordWriter, Records, Scratch};
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct OutboundLink {
     pub url: Key,
-    /// The number of its source page.
+    /// The number of the page that holds the link.
     pub page: u32,
     pub host: HostId,
 }
@@ -60,7 +60,7 @@ impl Outbound {
         Self { links: Vec::new(), texts: RecordWriter::new(scratch) }
     }
 
-    /// `pages` has the page of each run. Leaves the chunk empty.
+    /// Takes over a chunk's links, and leaves the chunk empty. `pages` has the page number of each of its runs.
     pub fn append(&mut self, chunk: &mut ChunkOutbound, hosts: HostIds<'_>, pages: &[u32]) -> io::Result<()> {
         let link = |(url, host, run): (Key, LocalHost, u32)| OutboundLink {
             url,
@@ -71,7 +71,7 @@ impl Outbound {
         chunk.texts.as_mut().map_or(Ok(()), |texts| self.texts.append(texts).map(drop))
     }
 
-    /// Also returns how many of each host's links go to a URL that is linked sitewide.
+    /// Returns the links, and for each host how many of its links go to a URL that is linked sitewide.
     pub fn finish(mut self, hosts: &Hosts, pages: &SourcePages) -> io::Result<(OutboundLinks, HashMap<HostId, u32>)> {
         let texts = self.texts.finish()?;
         let links = if texts.count() > 0 { self.links.clone() } else { Vec::new() };

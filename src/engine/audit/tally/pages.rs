@@ -11,14 +11,14 @@ use crate::read::{Folder, PageRole, RowKind};
 pub struct SourcePage {
     pub address: Box<str>,
     pub counts: Counts,
-    /// It is the source of a hyperlink, or a page of a folder.
+    /// The page is the source of a hyperlink, or a page of a folder.
     pub is_crawled: bool,
     pub role: PageRole,
-    /// In a folder, the path of its file.
+    /// The path of the page's file, if the input is a folder.
     file: Option<Box<str>>,
 }
 
-/// Rows in a row that stand on one page.
+/// Consecutive rows that stand on one page.
 struct PageRun {
     key: Key,
     address: Range<usize>,
@@ -56,14 +56,14 @@ impl ChunkPages {
 pub struct SourcePages {
     numbers: Numbering,
     pages: Vec<SourcePage>,
-    /// Those with a counted link, in the order of their first.
+    /// The numbers of the pages that have a counted link, in the order of their first such link.
     counted: Vec<u32>,
-    /// They come from a filtered file, which lacks most of the site's pages.
+    /// The pages come from a filtered file, which lacks most of the site's pages.
     pub(crate) are_filtered: bool,
 }
 
 impl SourcePages {
-    /// Leaves the chunk empty, and returns the number of each run's page.
+    /// Takes over a chunk's runs, and returns the number of each run's page.
     pub(crate) fn append(&mut self, chunk: &mut ChunkPages) -> Vec<u32> {
         let numbers = chunk.runs.drain(..).map(|run| self.add(&run, &chunk.addresses[run.address.clone()])).collect();
         chunk.addresses.clear();
@@ -90,7 +90,8 @@ impl SourcePages {
         number
     }
 
-    /// Every page of a folder is crawled, even one with no link. A stub's links count, but it is no page.
+    /// Adds the pages of a folder that have no link. A redirect stub's links count, but the stub is not listed as a
+    /// page.
     pub(crate) fn complete_from(&mut self, folder: &Folder) {
         for (file, page) in folder.pages() {
             let run = PageRun {
@@ -106,12 +107,12 @@ impl SourcePages {
         self.counted.retain(|number| self.pages[*number as usize].role != PageRole::NoPage);
     }
 
-    /// Those with a counted link, in input order.
+    /// Returns the pages that have a counted link, in the order of the input.
     pub fn counted(&self) -> impl ExactSizeIterator<Item = (&str, &Counts)> {
         self.counted.iter().map(|number| &self.pages[*number as usize]).map(|page| (&*page.address, &page.counts))
     }
 
-    /// In a folder, the path of a page's file.
+    /// Returns the path of a page's file, if the input is a folder.
     pub fn file_of(&self, page: &str) -> Option<&str> {
         self.get(Key::of(page))?.file.as_deref()
     }
@@ -128,13 +129,13 @@ impl SourcePages {
         self.number(page).map(|number| &self.pages[number as usize])
     }
 
-    /// Whether something on this many pages is one edit to a template.
+    /// Returns true if a link on this many pages is probably in a template, so that one edit fixes it.
     pub fn is_sitewide(&self, pages: u64) -> bool {
         !self.are_filtered && is_much_of(pages, self.counted.len() as u64)
     }
 }
 
-/// Whether so many pages are enough of a site, or of a section, to speak of its template.
+/// Returns true if this many pages are enough of a site or a section to be put down to its template.
 pub fn is_much_of(pages: u64, all: u64) -> bool {
     const FEWEST_PAGES: u64 = 5;
     pages >= FEWEST_PAGES && 2 * pages >= all

@@ -1,4 +1,4 @@
-//! One pass over one document, for one site.
+//! What stays the same while one document is counted for one site.
 
 use foldhash::HashSet;
 
@@ -10,7 +10,7 @@ pub struct Pass<'a> {
     pub document: &'a Document,
     pub site: Site,
     pub options: Options,
-    /// Each `old:` host and its www twin.
+    /// This holds each `old:` host and its www twin.
     pub old_hosts: HashSet<String>,
     /// The rows are old URLs and their targets, which are judged as chains and not as links.
     pub is_redirect_check: bool,

@@ -1,17 +1,17 @@
-//! What writes down the verdict on each counted link.
+//! The traits through which a breakdown gets the verdict on each counted link.
 
 use std::io;
 
 use super::link::Link;
 
-/// Gets the parts that were recorded side by side, in input order.
+/// Collects, in the order of the input, the parts that threads have recorded side by side.
 pub trait Recorder: Send {
     type Part: RecorderPart;
 
-    /// An empty part.
+    /// Returns an empty part.
     fn part(&self) -> Self::Part;
 
-    /// Leaves the part empty.
+    /// Takes over what the part has recorded, and leaves it empty for the next chunk.
     fn append(&mut self, part: &mut Self::Part) -> io::Result<()>;
 }
 
@@ -19,6 +19,6 @@ pub trait Recorder: Send {
 pub trait RecorderPart: Send + Clone + Sync {
     fn record(&mut self, link: &Link<'_>) -> io::Result<()>;
 
-    /// The bytes that it holds.
+    /// Returns the bytes that the part holds in memory.
     fn size(&self) -> usize;
 }

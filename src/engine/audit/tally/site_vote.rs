@@ -1,5 +1,7 @@
 //! Finds whose site a file is about, from the hosts of its rows.
 
+use std::cmp::{Ordering, Reverse};
+
 use foldhash::{HashMap, HashSet};
 
 use super::ids::Key;
@@ -12,6 +14,10 @@ use crate::say;
 use crate::scan::is_same;
 use crate::words::{Outcome, Problem, Sentence, quote};
 
+const HALF: f64 = 0.5;
+/// A file that names no source pages is about a site only if this share of its rows are on one host.
+const NEARLY_ALL: f64 = 0.9;
+
 pub struct SiteVote {
     evidence: Evidence,
     seen_pages: HashSet<Key>,
@@ -19,11 +25,12 @@ pub struct SiteVote {
     destinations: Votes,
 }
 
-/// The votes of some rows, which are yet to be added to the others.
+/// The votes of one chunk's rows, until they are added to the [`SiteVote`].
 pub struct Ballots {
     evidence: Evidence,
     last_source: String,
-    /// Where each page has one vote: its key, and its URL.
+    /// In a crawl each page has one vote. Only the whole vote knows which pages are new, so their keys and URLs wait
+    /// here.
     pages: Vec<(Key, String)>,
     sources: Votes,
     destinations: Votes,
@@ -40,7 +47,7 @@ struct Votes {
 struct Candidate {
     votes: u64,
     has_https: bool,
-    /// Set if all its URLs name this one.
+    /// This is set only if all of the host's URLs name the same port.
     port: Option<u16>,
 }
 
@@ -72,7 +79,7 @@ impl SiteVote {
         Self { evidence, seen_pages, sources, destinations }
     }
 
-    /// The vote of a document's first rows, and whether it may have more.
+    /// Takes the vote of a document's first rows. Also returns whether the document may have more rows.
     pub fn of(document: &Document, most_rows: u64, budget: &Budget) -> Outcome<(Self, bool)> {
         let evidence = document.shape.evidence;
         let mut taker = VoteTaker {
@@ -87,7 +94,7 @@ impl SiteVote {
         Ok((taker.vote, taker.rows_wanted == 0))
     }
 
-    /// Leaves the ballots empty.
+    /// Adds the votes on the ballots, and leaves the ballots empty.
     pub fn append(&mut self, ballots: &mut Ballots) {
         for (key, page) in ballots.pages.drain(..) {
             if self.seen_pages.insert(key) {
@@ -99,14 +106,18 @@ impl SiteVote {
     }
 
     pub fn site(&self) -> Result<Site, Problem> {
-        let majority = |leader: &Leader<'_>| leader.share > 0.5;
+        let majority = |leader: &Leader<'_>| leader.share > HALF;
         let (source, destination) = (self.sources.leader(), self.destinations.leader());
         let leading: Vec<Sentence> = source.iter().chain(&destination).map(|leader| quote(leader.host)).collect();
         let winner = match (self.evidence, source.filter(majority), destination.filter(majority)) {
-            (Evidence::NearlyAllRows, _, destination) => destination.filter(|leader| leader.share >= 0.9),
-            (_, Some(source), Some(destination)) if source.host != destination.host => (source.share
-                != destination.share)
-                .then_some(if source.share > destination.share { source } else { destination }),
+            (Evidence::NearlyAllRows, _, destination) => destination.filter(|leader| leader.share >= NEARLY_ALL),
+            (_, Some(source), Some(destination)) if source.host != destination.host => {
+                match source.share.total_cmp(&destination.share) {
+                    Ordering::Greater => Some(source),
+                    Ordering::Less => Some(destination),
+                    Ordering::Equal => None,
+                }
+            }
             (_, source, destination) => source.or(destination),
         };
 
@@ -128,7 +139,7 @@ impl Ballots {
         Self { evidence, last_source, pages, sources, destinations }
     }
 
-    /// Whether a page has one vote, however many rows it has.
+    /// Returns true if each page has one vote, however many rows it has.
     pub fn are_by_page(&self) -> bool {
         self.evidence == Evidence::SourcePages
     }
@@ -151,7 +162,7 @@ impl Ballots {
     }
 }
 
-/// Takes the votes of rows that are read for nothing else.
+/// Collects votes in a pass that does not count the links.
 struct VoteTaker<'a> {
     document: &'a Document,
     budget: &'a Budget,
@@ -202,7 +213,7 @@ impl Votes {
 
     fn leader(&self) -> Option<Leader<'_>> {
         let (host, candidate) =
-            self.by_host.iter().max_by_key(|(host, candidate)| (candidate.votes, std::cmp::Reverse(*host)))?;
+            self.by_host.iter().max_by_key(|(host, candidate)| (candidate.votes, Reverse(*host)))?;
         Some(Leader { host, origin: candidate.origin(host), share: candidate.votes as f64 / self.total as f64 })
     }
 }

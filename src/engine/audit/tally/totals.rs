@@ -8,7 +8,7 @@ use crate::link::{Counts, Direction, Form, Reason};
 use crate::read::RowKind;
 use crate::words::clip;
 
-/// Further types of row are tallied together.
+/// Any further types of row are tallied together, as `other`.
 const MOST_TYPES: usize = 50;
 const TYPE_CHARS: usize = 60;
 
@@ -16,7 +16,7 @@ const TYPE_CHARS: usize = 60;
 pub struct Totals {
     pub counts: Counts,
     pub left_out: IndexMap<String, u64>,
-    /// Whether the input names the pages that hold its links.
+    /// The input names the pages that hold its links.
     pub names_pages: bool,
     pub has_statuses: bool,
     /// Counted web links that robots.txt kept the crawler from.
@@ -109,7 +109,7 @@ impl Totals {
         self.forms[form as usize]
     }
 
-    /// The counted web links that lack a status, in an export that has statuses.
+    /// Returns the number of counted web links that lack a status, if the export has statuses at all.
     pub fn without_status(&self) -> Option<u64> {
         self.has_statuses.then_some(self.without_status)
     }
@@ -118,7 +118,8 @@ impl Totals {
         self.has_kind[kind as usize]
     }
 
-    /// Whether the file is plainly a selection of a crawl's links.
+    /// Returns true if the file is plainly a selection of a crawl's links, such as only the broken or the external
+    /// ones.
     pub fn is_filtered(&self) -> bool {
         self.counts.internal == 0 || self.has_only_failures()
     }
@@ -127,7 +128,7 @@ impl Totals {
         self.has_statuses && !self.has_working_hyperlink && self.unread_statuses == 0
     }
 
-    /// Whether the file shows the www twin redirecting, and never answering with a page.
+    /// Returns true if the file shows the www twin redirecting, and never answering with a page.
     pub(crate) fn shows_twin_redirecting(&self) -> bool {
         self.twin_redirects && !self.twin_answers
     }

@@ -12,7 +12,7 @@ use crate::audit::structure::graph::Edge;
 use crate::link::{Base, Resolved};
 use crate::read::{Folder, RowKind, Served};
 
-/// Numbered in a row, their cache misses overlap.
+/// This many URLs are looked up together, so that their cache misses overlap.
 const NUMBERED_AT_ONCE: usize = 512;
 const NOT_FOUND: u16 = 404;
 
@@ -20,7 +20,7 @@ const NOT_FOUND: u16 = 404;
 struct Mention {
     url: Key,
     status: Status,
-    /// Set for a hyperlink on a named page: the run of that page.
+    /// For a hyperlink on a named page, this is the index of that page's run of rows in the chunk.
     run: Option<u32>,
     is_followed: bool,
 }
@@ -28,14 +28,14 @@ struct Mention {
 /// A URL under a preview domain, whose host is a copy of the site if the site has the same path.
 struct Preview {
     host: Key,
-    /// The same path on the site, unless it is `/`.
+    /// The URL with the same path on the site. Every site has the path `/`, so that one gives `None`.
     on_site: Option<Box<str>>,
 }
 
 #[derive(Default)]
 pub struct ChunkUrls {
     mentions: Vec<Mention>,
-    /// Each with the URL that it starts from.
+    /// Each redirect and each canonical is paired with the URL that it starts from.
     redirects: Vec<(Key, Pointer)>,
     canonicals: Vec<(Key, Pointer)>,
     inlinks: Vec<(Key, u32)>,
@@ -46,7 +46,7 @@ pub struct ChunkUrls {
 }
 
 impl ChunkUrls {
-    /// `run` is given for a hyperlink on a named page of the site.
+    /// Adds a row. `run` is given only for a hyperlink on a named page of the site.
     #[inline(always)]
     pub fn add(&mut self, link: &Link<'_>, run: Option<u32>) {
         let facts = link.raw.facts;
@@ -138,7 +138,7 @@ pub struct UrlTally {
 }
 
 impl UrlTally {
-    /// `pages` has the page of each run. Leaves the chunk empty.
+    /// Takes over a chunk's URLs, and leaves the chunk empty. `pages` has the page number of each of its runs.
     pub fn append(&mut self, chunk: &mut ChunkUrls, pages: &[u32]) {
         let urls = &mut self.urls;
         for mentions in chunk.mentions.chunks(NUMBERED_AT_ONCE) {
@@ -167,7 +167,7 @@ impl UrlTally {
         }
     }
 
-    /// Numbers the pages too, which no link may lead to.
+    /// Follows the redirects and canonicals to their ends. The pages are numbered too, since some have no link to them.
     pub fn finish<'a>(self, pages: impl Iterator<Item = &'a str>, folder: Option<&Folder>) -> (Urls, Vec<Edge>) {
         let Self { mut urls, redirects, canonicals, edges, bare, previews, .. } = self;
         for page in pages {
@@ -190,7 +190,7 @@ impl UrlTally {
     }
 }
 
-/// Of two rows that disagree, the same one wins in any order.
+/// Where two rows disagree on a URL's target, the alphabetically first wins, so that their order does not matter.
 fn add_pointers(known: &mut HashMap<Key, Pointer>, new: &mut Vec<(Key, Pointer)>) {
     for (from, pointer) in new.drain(..) {
         let wins = |earlier: &Pointer| (&pointer.url, earlier.status) < (&earlier.url, pointer.status);
@@ -217,7 +217,7 @@ pub enum End {
     Loop,
 }
 
-/// The end of the chain from each start that has a step. Each step is taken once.
+/// Returns the end of the chain from each start that has a step. Each step is taken once, however many chains share it.
 fn ends_of<'a>(starts: impl Iterator<Item = Key>, step: impl Fn(Key) -> Option<&'a Pointer>) -> HashMap<Key, End> {
     let mut ends: HashMap<Key, End> = HashMap::default();
     let mut path = Vec::new();
@@ -228,7 +228,7 @@ fn ends_of<'a>(starts: impl Iterator<Item = Key>, step: impl Fn(Key) -> Option<&
                 end = known.clone();
                 break;
             }
-            // Meeting this again before the chain has ended closes a loop.
+            // The URL is marked as a loop for now, which is right if the chain comes back to it.
             ends.insert(at, End::Loop);
             path.push(at);
             (at, end) = (pointer.key, End::At(pointer.clone()));

@@ -9,7 +9,7 @@ use super::ids::{Key, KeySet, Numbering};
 use super::url_tally::{End, Pointer};
 use crate::link::{Resolved, Site, without_fragment};
 
-/// An HTTP status, or one of three other things that can be known of a URL. Of two, the greater wins.
+/// An HTTP status, or else `UNKNOWN`, `NO_RESPONSE` or `MISSING`. Where rows disagree, the greater value wins.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Status(u16);
 
@@ -18,7 +18,7 @@ impl Status {
     const NO_RESPONSE: Self = Self(1);
     const OK: Self = Self(200);
     const NOT_MODIFIED: u16 = 304;
-    /// No file of a folder answers it.
+    /// No file of the folder answers the URL.
     pub const MISSING: Self = Self(u16::MAX);
     const FIRST_REDIRECT: Self = Self(300);
     const FIRST_ERROR: Self = Self(400);
@@ -38,7 +38,7 @@ impl Status {
         (Self::OK..Self::FIRST_REDIRECT).contains(&self)
     }
 
-    /// Whether it may be a page of its own.
+    /// A URL that neither redirects nor fails may be a page of its own.
     pub fn is_below_redirect(self) -> bool {
         self < Self::FIRST_REDIRECT
     }
@@ -56,13 +56,13 @@ impl Status {
 #[derive(Debug, Default)]
 pub struct Urls {
     pub(super) numbers: Numbering,
-    /// By the number of the URL.
+    /// Each URL's status, indexed by its number.
     pub(super) statuses: Vec<Status>,
     /// Where each URL's redirects end.
     pub(super) redirects: HashMap<Key, End>,
-    /// The URL on the site that each stands for, by its redirects and canonicals.
+    /// Maps each URL that has a redirect or a canonical to the URL on the site that it stands for.
     pub(super) folds: HashMap<Key, End>,
-    /// As a table of URLs gives them.
+    /// The numbers of inlinks that a table of URLs states.
     pub(super) inlinks: HashMap<Key, u32>,
     /// Destinations on any host that an export with statuses did not check.
     pub(super) unchecked: HashSet<Key>,
@@ -82,7 +82,7 @@ pub struct Urls {
 #[derive(Debug, Default, PartialEq, Eq)]
 pub struct Suggestion {
     pub url: Option<String>,
-    /// The file holds it, with no error status.
+    /// The file holds the suggested URL, with no error status.
     pub is_seen: bool,
 }
 
@@ -138,12 +138,12 @@ impl Urls {
         self.disallowed.contains_key(&url)
     }
 
-    /// The URLs that robots.txt kept the crawler from, in no order.
+    /// Returns the URLs that robots.txt kept the crawler from, in no particular order.
     pub fn disallowed(&self) -> impl Iterator<Item = &str> {
         self.disallowed.values().map(|url| &**url)
     }
 
-    /// Whether a URL is under a preview domain, and nothing shows that its host is a copy of the site.
+    /// Returns true if a URL is under a preview domain, and nothing shows that its host is a copy of the site.
     pub fn is_others_preview(&self, url: Key) -> bool {
         self.previews.get(&url) == Some(&false)
     }
@@ -152,12 +152,12 @@ impl Urls {
         matches!(self.redirects.get(&url), Some(End::Loop))
     }
 
-    /// Whether its redirects end at a broken URL or with no response, or in a folder never end.
+    /// Returns true if a URL's redirects end at a broken URL or with no response, or if they loop in a folder.
     pub fn has_broken_redirect(&self, url: Key) -> bool {
         self.broken_end(url).is_some() || (self.are_of_a_folder && self.is_loop(url))
     }
 
-    /// The URLs of the site whose redirects are broken though their own status is no 3xx, as with a refresh.
+    /// Returns the URLs whose redirects are broken although their own status is no 3xx, as with a meta refresh.
     pub fn broken_refreshes(&self) -> HashSet<Key> {
         let is_refresh = |url: &Key| self.number(*url).is_some_and(|url| self.status(url).is_below_redirect());
         self.redirects.keys().copied().filter(|url| is_refresh(url) && self.has_broken_redirect(*url)).collect()
@@ -167,7 +167,7 @@ impl Urls {
         self.redirects.contains_key(&url)
     }
 
-    /// `None` for a URL that does not redirect, or that does so in a loop.
+    /// Returns `None` for a URL that does not redirect, or that redirects in a loop.
     pub fn end_of_redirects(&self, url: Key) -> Option<&Pointer> {
         match self.redirects.get(&url)? {
             End::At(end) => Some(end),
@@ -175,7 +175,7 @@ impl Urls {
         }
     }
 
-    /// The broken URL at which its redirects end, if they do.
+    /// Returns the end of a URL's redirects, if that end is broken.
     pub fn broken_end(&self, url: Key) -> Option<&str> {
         let end = self.end_of_redirects(url)?;
         let status = Status::of(end.status).max(self.status_of(end.key));
@@ -183,7 +183,7 @@ impl Urls {
         (status.is_broken() || has_no_response).then_some(&end.url)
     }
 
-    /// The URL on the site that another stands for, unless it stands for itself.
+    /// Returns the URL that this one redirects to or names as its canonical, at the end of any chain on the site.
     #[inline]
     pub fn fold(&self, url: Key) -> Option<(Key, &str)> {
         match self.folds.get(&url)? {
@@ -196,12 +196,13 @@ impl Urls {
         self.fold(url).map_or(url, |(end, _)| end)
     }
 
-    /// Each URL that stands for another, with that one.
+    /// Returns each URL that stands for another, together with that other URL.
     pub fn folded(&self) -> impl Iterator<Item = (Key, &str)> {
         self.folds.keys().filter_map(|url| Some((*url, self.fold(*url)?.1)))
     }
 
-    /// `link` is where the link goes now, and `guess` what its finding makes of that.
+    /// Checks a suggestion against the file. `link` is where the link goes now, and `guess` is what its finding
+    /// suggests.
     pub fn suggest(&self, link: &str, guess: &str, site: &Site) -> Suggestion {
         let address = without_fragment(guess);
         let fragment = guess.get(address.len()..).unwrap_or_default();
@@ -222,7 +223,7 @@ impl Urls {
         Suggestion { url: is_new.then(|| [end, fragment].concat()), is_seen: is_new && self.is_sound(Key::of(end)) }
     }
 
-    /// Takes or drops a closing slash if only that form is known.
+    /// Adds or drops a closing slash if the file has only that form of the URL.
     pub(super) fn known_form(&self, url: &str) -> String {
         let is_known = |url: &str| self.holds(Key::of(url)) || self.has_redirect(Key::of(url));
         if is_known(url) {

@@ -58,7 +58,7 @@ impl<'a, R: Recorder> Tally<'a, R> {
         self.chunk_maker()()
     }
 
-    /// Lets other threads make their tallies while this one is changed.
+    /// Returns a function with which other threads can make chunk tallies while this tally is being changed.
     pub fn chunk_maker(&self) -> impl Fn() -> ChunkTally<'a, R::Part> + Sync + use<'a, R> {
         let (pass, takes_votes, part) = (self.pass, self.vote.is_some(), self.recorder.part());
         move || ChunkTally::new(pass, takes_votes, part.clone())
@@ -70,7 +70,7 @@ impl<'a, R: Recorder> Tally<'a, R> {
             && limits.check_skipped(self.skipped.count() + chunk.skipped.count()).is_ok()
     }
 
-    /// Leaves the chunk's tally empty, and ready for the next chunk.
+    /// Merges a chunk's tally, and leaves it empty for the next chunk.
     pub fn append(&mut self, chunk: &mut ChunkTally<'a, R::Part>) -> Outcome<()> {
         let gathered = &mut chunk.gathered;
         self.rows += std::mem::take(&mut chunk.rows);

@@ -1,4 +1,4 @@
-//! Which file a path finds.
+//! A folder's files, and which of them a URL's path finds.
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
@@ -30,7 +30,7 @@ pub enum FileMatch<'a> {
     WithoutEnding(&'a str),
     /// `name/` finds only `name.html`.
     WithSlash(&'a str),
-    /// It leads through a link out of the folder.
+    /// The path leads through a symbolic link out of the folder.
     Elsewhere,
     Nothing,
 }
@@ -72,20 +72,20 @@ impl LooseNames {
         path.to_lowercase().nfc().collect()
     }
 
-    /// The file that a decoded path would find if letter case and Unicode form did not matter.
+    /// Returns the file that a decoded path would find if letter case and Unicode form did not matter.
     pub fn find(&self, path: &str) -> Option<&str> {
         find_with(&Self::loosen(path), |name| self.0.get(name).map(|file| FileMatch::File(file))).file()
     }
 }
 
 impl FolderFiles {
-    /// A path that starts with `../` is a file above the folder.
+    /// Adds a file. A path that starts with `../` names a file above the folder.
     pub fn add(&mut self, path: String, file: Blob) {
         let files = if path.starts_with("../") { &mut self.above } else { &mut self.files };
         files.insert(path, file);
     }
 
-    /// `path` is decoded.
+    /// Looks up a path whose percent-encoding has been decoded.
     pub fn find(&self, path: &str) -> FileMatch<'_> {
         find_with(path, |name| {
             let Some(real) = self.without_links(name) else { return Some(FileMatch::Elsewhere) };
@@ -99,14 +99,15 @@ impl FolderFiles {
         self.links.contains_key(name) || first_file.is_some_and(|(file, _)| file.starts_with(&start))
     }
 
-    /// The nearest file of this name at or above the top of the folder, with its path.
+    /// Returns the nearest file of this name at or above the top of the folder, with its path.
     pub fn nearest(&self, name: &str) -> Option<(&str, &Blob)> {
         let above = self.above.iter().filter(|(path, _)| path.trim_start_matches("../") == name);
         let nearest = self.files.get_key_value(name).or_else(|| above.min_by_key(|(path, _)| path.len()));
         nearest.map(|(path, file)| (path.as_str(), file))
     }
 
-    /// Hosts take two slashes for one.
+    /// Follows the symbolic links in a path, and takes two slashes for one as hosts do. Returns `None` if a link leaves
+    /// the folder.
     fn without_links<'p>(&self, path: &'p str) -> Option<Cow<'p, str>> {
         if self.links.is_empty() && !path.contains("//") {
             return Some(path.into());
@@ -122,7 +123,7 @@ impl FolderFiles {
     }
 }
 
-/// Whether a file's content matters, and not only its path.
+/// Returns true if a file's content matters to the report, and not only its path.
 pub fn is_read(path: &str) -> bool {
     is_html(path) || is_settings_file(path.rsplit('/').next().unwrap_or_default())
 }
@@ -132,7 +133,7 @@ pub fn is_html(path: &str) -> bool {
     ending.eq_ignore_ascii_case("html") || ending.eq_ignore_ascii_case("htm")
 }
 
-/// The path up to and including its first folder whose name starts with a dot.
+/// Returns the path up to and including its first folder whose name starts with a dot.
 pub fn dot_folder_of(path: &str) -> Option<&str> {
     let start = if path.starts_with('.') { 0 } else { path.find("/.")? + 1 };
     path.get(..start + path.get(start..)?.find('/')?)

@@ -8,14 +8,14 @@ use crate::read::markup::{Tag, Token};
 const ICON_RELATIONS: [&str; 4] = ["icon", "apple-touch-icon", "apple-touch-icon-precomposed", "mask-icon"];
 const SOCIAL_IMAGES: [&str; 5] =
     ["og:image", "og:image:url", "og:image:secure_url", "twitter:image", "twitter:image:src"];
-/// A theme names these in the head, whether or not it shows a link to them.
+/// A theme names pages with these relations in its head, whether or not it shows a link to them.
 const HELPER_RELATIONS: [&str; 3] = ["index", "search", "amphtml"];
 const PAGE_ELEMENTS: [&str; 4] = ["html", "head", "body", "title"];
-/// How the comment starts that Chrome, Edge or the SingleFile extension adds to a page that it saves.
+/// Chrome, Edge and the SingleFile extension add a comment that starts like this to a page that they save.
 const SAVERS_COMMENTS: [&str; 2] = ["saved from url=", "Page saved with SingleFile"];
 /// A refresh with a longer delay ends a session or reloads news, and is no redirect.
 const LONGEST_REDIRECT_SECONDS: u64 = 30;
-/// A page that only redirects has short scripts, so no more of them is kept.
+/// Scripts are read only to find redirect stubs. A stub's scripts are short, so no more than this is kept.
 const KEPT_SCRIPT_BYTES: usize = 1 << 14;
 
 /// A meta refresh that sends visitors to a URL.
@@ -29,7 +29,7 @@ pub struct PageMarks {
     pub base: Option<String>,
     /// The hashes of its ids and anchor names.
     pub ids: Vec<u64>,
-    /// What its forms and frames open.
+    /// The URLs that the page's forms and frames open.
     pub opens: HashSet<String>,
     pub is_noindex: bool,
     pub has_page_element: bool,
@@ -41,7 +41,7 @@ pub struct PageMarks {
 }
 
 impl PageMarks {
-    /// A fragment cannot point at an id inside a shadow root.
+    /// Takes the next token. Ids inside a shadow root are left out, because a fragment cannot point at them.
     pub fn take(&mut self, token: Token<'_>, is_in_shadow_root: bool) {
         match token {
             Token::Start(tag) => {
@@ -70,7 +70,7 @@ impl PageMarks {
         self.refresh.as_ref().or(self.refresh_in_noscript.as_ref().filter(is_in_a_script))
     }
 
-    /// Whether a script opens another URL, as on the pages that Quarto writes for a page's old addresses.
+    /// Returns true if a script opens another URL, as on the stubs that Quarto writes for a page's old addresses.
     pub fn has_redirecting_script(&self) -> bool {
         let scripts = self.scripts.replace(' ', "");
         ["location.replace(", "location.assign(", "location.href=", "location="]
@@ -115,7 +115,7 @@ fn is_meta_named(tag: &Tag, names: &[&str]) -> bool {
     own_names.any(|own| names.iter().any(|name| own.trim().eq_ignore_ascii_case(name)))
 }
 
-/// The URL of a refresh such as `0; url='/a'`, by the HTML standard's steps, if its delay is short.
+/// Returns the URL of a refresh such as `0; url='/a'` if its delay is short. The steps are the HTML standard's.
 fn redirect_url(content: &str) -> Option<&str> {
     let content = content.trim_ascii_start();
     let after_delay = content.trim_start_matches(|c: char| c.is_ascii_digit() || c == '.');
@@ -135,7 +135,8 @@ fn redirect_url(content: &str) -> Option<&str> {
     Some(in_quotes('"').or(in_quotes('\'')).unwrap_or(url).trim_ascii()).filter(|url| !url.is_empty())
 }
 
-/// The files that a tag loads, besides those that count in any page, each with the name of its type.
+/// Returns the files that a tag loads, each with the name of its type. It leaves out those that
+/// [`PageLinks`](crate::read::page::PageLinks) finds in any page.
 pub fn further_assets(tag: &Tag) -> Vec<(&str, &'static str)> {
     let (attribute, row_type) = match tag.name.as_str() {
         "img" => ("", ""),
@@ -153,7 +154,7 @@ pub fn further_assets(tag: &Tag) -> Vec<(&str, &'static str)> {
     own.into_iter().chain(images.into_iter().map(|image| (image, "Image"))).collect()
 }
 
-/// A URL may hold commas, so only a space or a comma at its end ends it.
+/// Splits a `srcset`. A URL may hold commas, so only a space, or a comma before a space, ends it.
 fn srcset_urls(mut srcset: &str) -> impl Iterator<Item = &str> {
     std::iter::from_fn(move || {
         let start = srcset.trim_start_matches(|c: char| c.is_ascii_whitespace() || c == ',');

@@ -1,8 +1,8 @@
 //! A built site, read as a static host would serve it.
 //!
-//! Each [`page`] is parsed once, on all threads, and its links wait in scratch space. By the time that they are
-//! judged, the [`server`] so knows every page's ids and redirects. The [`routing`] says how the site's host
-//! differs from others.
+//! Each [`page`] is parsed once, on all threads, and its [`links`] wait in scratch space. They are judged afterwards,
+//! when the [`server`] knows every page's ids and redirects. The [`routing`] says how the site's host differs from
+//! others.
 
 mod files;
 mod links;

@@ -21,7 +21,8 @@ use crate::words::{Outcome, Problem};
 const HOME: &str = "index.html";
 const COPIED_AT_ONCE: usize = 1 << 16;
 
-/// Where in a zip its `index.html` is: `""` at the top, or else the zip's one folder with a closing slash.
+/// Returns the folder of a zip that holds its `index.html`: `""` for the top, or else its one folder with a closing
+/// slash.
 pub fn site_root(members: &[Member]) -> Option<&str> {
     let paths = || members.iter().filter(|member| !member.is_clutter()).map(|member| member.path.as_str());
     if paths().any(|path| path == HOME) {
@@ -32,7 +33,7 @@ pub fn site_root(members: &[Member]) -> Option<&str> {
     (folders.all(|folder| folder == root) && paths().any(|path| path.strip_prefix(root) == Some(HOME))).then_some(root)
 }
 
-/// Whether a member belongs to the site at `root`, as one of its files or as its host's settings.
+/// Returns true if a member is a file of the site at `root`, or holds its host's settings.
 pub fn is_part_of_site(member: &Member, root: &str) -> bool {
     member.path.starts_with(root) || is_settings_file(&member.path)
 }
@@ -62,7 +63,7 @@ impl FolderFiles {
         }
         let unpacked = spool.finish()?;
         for (path, start, size) in parts {
-            // An ordinary page is charged when it is parsed.
+            // An ordinary page is charged to the budget later, when it is parsed.
             if !is_html(&path) || dot_folder_of(&path).is_some() {
                 budget.spend_bytes(size)?;
             }
@@ -73,7 +74,7 @@ impl FolderFiles {
 }
 
 impl Folder {
-    /// Whether its pages make one site, and are not a collection of saved or unrelated pages.
+    /// Returns true if the pages make one site, and are not a collection of saved or unrelated pages.
     pub fn is_one_site(&self, budget: &Budget) -> Outcome<bool> {
         let mut census = Census { folder: self, page: None, found: 0, missing: 0, finds_another_page: false };
         self.read(&mut census, budget)?;
@@ -115,7 +116,7 @@ impl Sink for Census<'_> {
     }
 }
 
-/// Some of a bundle's bytes.
+/// One file's bytes, within a blob that holds many files.
 #[derive(Debug)]
 struct PackedFile {
     bundle: Blob,

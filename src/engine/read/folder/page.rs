@@ -19,25 +19,25 @@ use crate::say;
 use crate::scratch::RecordWriter;
 use crate::words::{Outcome, Problem, Stop, quote};
 
-/// The first elements of the XML that a mirroring tool or a generator may save as `.html`.
+/// A file that starts with one of these elements is XML, which a mirroring tool or a generator has saved as `.html`.
 const FEED_ELEMENTS: [&str; 5] = ["rss", "feed", "rdf:rdf", "urlset", "sitemapindex"];
-/// How the names of the files start by which search engines check who owns a site.
+/// Search engines check who owns a site by a file whose name starts with one of these.
 const OWNERSHIP_FILES: [&str; 5] = ["google", "yandex_", "baidu_verify", "naver", "pinterest-"];
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum PageRole {
     Ordinary,
-    /// It asks search engines not to list it.
+    /// The page asks search engines not to list it.
     Noindex,
-    /// A form or a frame opens it, so no click is meant to lead to it.
+    /// A form or a frame opens the page, so no click is meant to lead to it.
     Aside,
-    /// It only redirects, or it is a scrap of markup or text.
+    /// The file only redirects, or is a scrap of markup or text.
     NoPage,
 }
 
 #[derive(Debug)]
 pub struct BuiltPage {
-    /// The path that it goes by on the site, and the same as an absolute URL.
+    /// The page's path on the site. `url` is the same as an absolute URL.
     pub path: String,
     pub url: String,
     pub role: PageRole,
@@ -51,7 +51,7 @@ pub struct BuiltPage {
 }
 
 impl BuiltPage {
-    /// Whether a browser would find nothing at this fragment, which starts with its `#`.
+    /// Returns true if a browser would find nothing at this fragment, which starts with its `#`.
     pub fn lacks(&self, fragment: &str) -> bool {
         let name = fragment.strip_prefix('#').unwrap_or_default();
         let name = name.split_once(":~:").map_or(name, |(name, _directive)| name);
@@ -104,7 +104,7 @@ impl Sink for PageSink<'_, '_> {
     }
 }
 
-/// Adds the page's links to `links`.
+/// Parses one file, and adds its links to `links`.
 fn parse<'a>(
     file: &str,
     server: &'a Server,
@@ -195,12 +195,12 @@ fn pending(line: u64, url: &str, position: &'static str) -> PendingLink {
     PendingLink { line, url: url.to_owned(), position, ..PendingLink::default() }
 }
 
-/// Pages differ in size, and a few together less so.
+/// A thread takes this many pages at a time, which evens out their sizes.
 const PAGES_AT_ONCE: usize = 8;
 
 pub struct PageParser<'a> {
     pub server: &'a Server,
-    /// Whether to say where each page's hyperlinks lead.
+    /// Each page's `linked_files` are wanted, to find the pages in dot-folders that something links to.
     pub lists_hyperlinks: bool,
     pub budget: &'a Budget,
 }

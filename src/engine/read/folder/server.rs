@@ -15,7 +15,7 @@ use crate::budget::Budget;
 use crate::link::{Base, Resolved, Site, host};
 use crate::words::Outcome;
 
-/// Hosts answer these themselves.
+/// Hosts answer these paths themselves, with no file in the build.
 const HOSTS_OWN_PATHS: [&str; 4] = ["/_vercel/", "/_next/image", "/.netlify/", "/cdn-cgi/"];
 /// Under these domains, each of an owner's other repositories may have a site in a folder of its name.
 const SHARED_DOMAINS: [&str; 2] = [".github.io", ".gitlab.io"];
@@ -25,7 +25,7 @@ const MAIN_REPOSITORIES: [&str; 2] = [".github.io", ".github.com"];
 const MOST_HOPS: usize = 20;
 /// No host takes a longer URL, and no rule is tried on one.
 const LONGEST_URL_BYTES: usize = 1 << 14;
-/// What a file's name may hold, but a URL's path would read another way.
+/// A file's name may hold these characters, but in a URL's path they must be percent-encoded.
 const SPECIAL_IN_PATH: &AsciiSet = &CONTROLS.add(b'%').add(b'?').add(b'#').add(b'\\');
 
 /// What a URL leads to.
@@ -36,33 +36,33 @@ pub enum Served<'a> {
     Fallback(&'a BuiltPage),
     OtherFile,
     Redirect {
-        /// The file that redirects, if it is one.
+        /// The page whose meta refresh redirects. It is `None` where a rule of the host does.
         stub: Option<&'a BuiltPage>,
         to: Resolved,
     },
     Nothing,
-    /// No file answers it, but routing that is not read may do so.
+    /// No file answers the URL, but routing that is not read, such as a worker's script, may do so.
     PossiblyNothing,
-    /// It is on the site's host, but not under its path.
+    /// The URL is on the site's host, but not under the site's path.
     Outside,
-    /// It is in a folder that the build lacks, and that may be another repository's site.
+    /// The URL is in a folder that the build lacks, and that may be another repository's site.
     Sibling,
-    /// The folder cannot tell.
+    /// The folder does not show what the host would answer.
     Unknown,
 }
 
 impl Served<'_> {
-    /// Whether a visitor gets nothing, where this is what the end of a URL's redirects serves.
+    /// Returns true if a visitor gets nothing. Ask it at the end of a URL's redirects, where a redirect means a loop.
     pub fn is_dead_end(&self) -> bool {
         matches!(self, Self::Nothing | Self::Redirect { .. })
     }
 }
 
-/// The answer to a URL, before the pages are known.
+/// Where the host sends a request, going by its rules and the files' names alone. It is known before pages are parsed.
 enum Dispatch<'a> {
     File(&'a str),
     Fallback(&'a str),
-    /// A redirect to this file's own address.
+    /// The host redirects to this file's own address.
     ToFile(&'a str),
     Other(Served<'a>),
 }
@@ -74,11 +74,11 @@ pub struct Server {
     twin: Option<String>,
     pub content: FolderFiles,
     pub routing: Routing,
-    /// By their files.
+    /// The parsed pages, by the paths of their files.
     pub pages: IndexMap<String, BuiltPage, RandomState>,
     /// Some file's name is not UTF-8, as in a zip from an old Windows, so it may be any name outside ASCII.
     has_undecoded_names: bool,
-    /// Built when the first link finds no file.
+    /// This index is built only when the first link finds no file.
     loose_names: OnceLock<LooseNames>,
 }
 
@@ -100,19 +100,19 @@ impl Server {
         self.home.resolve(link, &mut resolved).ok().map(|()| resolved)
     }
 
-    /// Another host or port is another server's.
+    /// The folder serves only the site's host and its www twin, on the site's own port.
     fn has_origin_of(&self, url: &Resolved) -> bool {
         let is_own_host = url.host().is_some_and(|host| host == self.home.host() || Some(host) == self.twin.as_deref());
         is_own_host && url.port() == self.home.url().port()
     }
 
-    /// What follows the folder's own path, from the slash on. `None` outside it.
+    /// Returns what follows the folder's own path, from the slash on, or `None` for a path outside the folder.
     fn within<'p>(&self, path: &'p str) -> Option<&'p str> {
         let rest = path.strip_prefix(self.own_path())?;
         if rest.is_empty() { Some("/") } else { rest.starts_with('/').then_some(rest) }
     }
 
-    /// The path at which the folder is served, without its closing slash.
+    /// Returns the path at which the folder is served, without its closing slash.
     fn own_path(&self) -> &str {
         self.home.url().path().trim_end_matches('/')
     }
@@ -125,7 +125,7 @@ impl Server {
         self.content.find(&self.decoded_within(url)?).file()
     }
 
-    /// The URL of the file that a missing URL would find on a host that forgives letter case, Unicode form and endings.
+    /// Returns the URL of the file that a missing URL would find on a host that forgives letter case and Unicode form.
     pub fn near_miss(&self, url: &Resolved) -> Option<Resolved> {
         let file = self.find_loosely(&self.decoded_within(url)?)?;
         self.url_of(file)
@@ -145,8 +145,8 @@ impl Server {
         format!("{}/{}", self.own_path(), utf8_percent_encode(within, SPECIAL_IN_PATH))
     }
 
-    /// The path at which visitors see a file, such as `/about` where the host redirects `/about.html` there.
-    /// The error is the file's plain path, where a rule sends visitors from there to something else.
+    /// Returns the path at which visitors see a file, such as `/about` where the host redirects `/about.html` there. If
+    /// a rule sends visitors from the file to something else, its plain path is returned as the error.
     pub fn path_of(&self, file: &str) -> Result<String, String> {
         let plain_path = self.plain_path_of(file);
         let Some(mut url) = self.resolve(&plain_path) else { return Ok(plain_path) };
@@ -161,7 +161,7 @@ impl Server {
         Err(plain_path)
     }
 
-    /// `is_embedded` says that an image, a script or the like is asked for, and not a page.
+    /// Returns the host's answer to a URL. `is_embedded` says that an image, a script or the like is asked for.
     pub fn serve(&self, url: &Resolved, is_embedded: bool) -> Served<'_> {
         match self.route(url, is_embedded) {
             Dispatch::File(file) => self.serve_file(file, Served::Page),
@@ -181,8 +181,8 @@ impl Server {
         }
     }
 
-    /// Where the redirects from a URL end, and what is served there. That is still a redirect if they never end.
-    /// As in a browser, the URL keeps its fragment until a redirect gives another.
+    /// Returns where the redirects from a URL end, and what is served there. That is still a redirect if they never
+    /// end. As in a browser, the URL keeps its fragment until a redirect gives another.
     pub fn end_of(&self, url: &Resolved, is_embedded: bool) -> (Resolved, Served<'_>) {
         let (mut at, mut hops) = (url.clone(), 0);
         loop {
@@ -258,7 +258,7 @@ impl Server {
         matches
     }
 
-    /// `None` passes the request on to the next rule, and at last to the file.
+    /// Returns `None` to pass the request on to the next rule, and at last to the file.
     fn route_by_rule(
         &self,
         found: &Match<'_>,
@@ -270,7 +270,7 @@ impl Server {
         let wins_over_a_file = match action {
             Action::Redirect => found.rule.is_forced || !found.differs_in_slash,
             Action::Rewrite | Action::AnswerNothing => found.rule.is_forced,
-            // Some visitors get the file.
+            // The rule applies only to some visitors, and the others get the file.
             Action::Unknown => false,
         };
         if has_file && !wins_over_a_file {
@@ -333,7 +333,8 @@ impl Server {
         [if lacks_it { self.own_path() } else { "" }, link].concat()
     }
 
-    /// The line, the path and the target of each rule that redirects one path, and that nothing overrides.
+    /// Returns the line, the path and the target of each rule that redirects one exact path, unless something overrides
+    /// it.
     pub fn exact_redirects(&self) -> impl Iterator<Item = (u64, String, String)> {
         self.routing.rules.all.iter().filter(|rule| rule.action() == Action::Redirect).filter_map(|rule| {
             let (from, to) = (self.with_own_path(rule.source.exact_path()?), self.with_own_path(&rule.target));

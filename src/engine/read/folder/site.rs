@@ -64,12 +64,12 @@ impl Folder {
         Ok(Self { notes: oddities.into_notes(&server, &hidden), server, links: links.finish()?, has_saved_page })
     }
 
-    /// The URL at which the folder is served.
+    /// Returns the URL at which the folder is served.
     pub fn home(&self) -> &Base {
         &self.server.home
     }
 
-    /// Each page with the path of its file.
+    /// Returns each page, after the path of its file.
     pub fn pages(&self) -> impl Iterator<Item = (&str, &BuiltPage)> {
         self.server.pages.iter().map(|(file, page)| (file.as_str(), page))
     }
@@ -110,12 +110,12 @@ impl Folder {
         Ok(())
     }
 
-    /// What a visitor gets who opens a URL.
+    /// Returns what a visitor gets who opens a URL.
     pub fn serve(&self, url: &Resolved) -> Served<'_> {
         self.server.serve(url, false)
     }
 
-    /// What a page gets that loads a URL as an image, a script or the like.
+    /// Returns what a page gets that loads a URL as an image, a script or the like.
     pub fn serve_embedded(&self, url: &Resolved) -> Served<'_> {
         match self.server.serve(url, true) {
             Served::Redirect { .. } if self.server.end_of(url, true).1.is_dead_end() => Served::Nothing,
@@ -123,12 +123,13 @@ impl Folder {
         }
     }
 
-    /// Where the redirects from a URL end, and what is served there. That is still a redirect if they never end.
+    /// Returns where the redirects from a URL end, and what is served there. That is still a redirect if they never
+    /// end.
     pub fn end_of(&self, url: &Resolved) -> (Resolved, Served<'_>) {
         self.server.end_of(url, false)
     }
 
-    /// Where the redirects from a URL end, as the page there is called, and whether nothing answers there.
+    /// Returns the address of the page at which a URL's redirects end, and whether that is a dead end.
     pub fn follow(&self, url: &Resolved) -> (Resolved, bool) {
         match self.end_of(url) {
             (end, Served::Page(page) | Served::Fallback(page)) => (self.resolve(&page.url).unwrap_or(end), false),
@@ -138,7 +139,7 @@ impl Folder {
         }
     }
 
-    /// Whether a file answers a URL, with no redirect.
+    /// Returns true if a file answers a URL with no redirect.
     pub fn answers(&self, url: &str) -> bool {
         self.resolve(url).is_some_and(|url| matches!(self.serve(&url), Served::Page(_) | Served::OtherFile))
     }
@@ -147,17 +148,18 @@ impl Folder {
         self.server.resolve(link)
     }
 
-    /// The URL of the file that a missing URL was probably meant to find, such as one in another letter case.
+    /// Returns the URL of the file that a missing URL was probably meant to find, such as one in another letter case.
     pub fn near_miss(&self, url: &Resolved) -> Option<Resolved> {
         self.server.near_miss(url)
     }
 
-    /// The file with routing that is not read, if there is one.
+    /// Returns the name of a file whose routing is not read, such as `_worker.js`, if there is one.
     pub fn unread_routing(&self) -> Option<&str> {
         self.server.routing.unread.as_ref().map(|unread| unread.file.as_str())
     }
 
-    /// The start of a missing URL's path, without which a file would answer it.
+    /// Returns the start of a missing URL's path, if a file would answer the rest. For `/docs/a.html` that may be
+    /// `/docs/`.
     pub fn path_above_the_files<'u>(&self, url: &'u Resolved) -> Option<&'u str> {
         let path = url.path();
         let mut ends =

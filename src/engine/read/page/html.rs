@@ -39,7 +39,7 @@ pub fn cut_short() -> Problem {
 
 #[derive(Default)]
 pub struct About {
-    /// The first `base` with an href, wherever it stands.
+    /// The `href` of the first `base` element that has one, wherever on the page that stands.
     pub base: String,
     has_base: bool,
     saved_from: Option<Stated>,
@@ -81,7 +81,8 @@ impl About {
         }
     }
 
-    /// A browser writes a saved page's links against the address that it had, so that comes before a canonical.
+    /// Returns the page's own address. A browser rewrites a saved page's links for the address that it was saved from,
+    /// so that address comes before a canonical.
     pub fn domain_line(&self, container_address: Option<&str>) -> Option<DomainLine> {
         let from_container = container_address.map(|url| Stated { line: 0, url: url.to_owned() });
         let candidates = [
@@ -99,7 +100,7 @@ impl About {
     }
 }
 
-/// `<!-- saved from url=(0020)https://example.com/ -->`
+/// Reads the comment that Chrome and Edge add: `<!-- saved from url=(0020)https://example.com/ -->`.
 fn saved_from(comment: &str) -> Option<Stated> {
     let (_length, url) = comment.trim().strip_prefix("saved from url=(")?.split_once(')')?;
     Some(Stated { line: 0, url: url.to_owned() })

@@ -5,12 +5,12 @@ use crate::read::markup::{Tag, Token};
 use crate::read::raw::{Facts, RawLink, RowKind, Sink, says_nofollow};
 use crate::words::Outcome;
 
-/// An unclosed `<a>` would otherwise take the rest of the page as its text.
+/// A link's text is cut here, because an unclosed `<a>` would otherwise take the rest of the page as its text.
 const ANCHOR_BYTES: usize = 2000;
 
 const LABELS: [&str; 3] = ["title", "aria-label", "aria-labelledby"];
 
-/// What a page's links are resolved against. Either may be empty.
+/// The page's URL and the `href` of its `base` element, against which its links are resolved. Either may be empty.
 #[derive(Clone, Copy)]
 pub struct Address<'a> {
     pub source: &'a str,
@@ -26,7 +26,7 @@ pub struct PendingLink {
     pub alt: String,
     pub text: String,
     pub position: &'static str,
-    /// It, or something in it, has a title or a label.
+    /// The link, or an element inside it, has a title or an ARIA label.
     pub is_labelled: bool,
 }
 
@@ -36,9 +36,9 @@ pub struct PageLinks<'a, S> {
     pub consumed: u64,
     open_link: Option<PendingLink>,
     landmarks: Landmarks,
-    /// The open templates, whose content is not part of the page.
+    /// The number of open `template` elements, whose content is not part of the page.
     templates: usize,
-    /// The open templates that declare a shadow root, whose content browsers do show.
+    /// The number of open templates that declare a shadow root, whose content browsers do show.
     shadow_roots: usize,
 }
 
@@ -67,7 +67,8 @@ impl<'a, S: Sink> PageLinks<'a, S> {
         self.landmarks.position()
     }
 
-    /// `lines_above` is the number of lines before the markup that the token is from.
+    /// Takes the next token. `lines_above` is the number of lines before the HTML, which may be part of a Markdown
+    /// file.
     pub fn take(&mut self, token: Token<'_>, lines_above: u64) -> Outcome<()> {
         match token {
             Token::Start(tag) if tag.name == "template" => match tag.get("shadowrootmode") {
@@ -130,7 +131,7 @@ impl<'a, S: Sink> PageLinks<'a, S> {
         pending(tag.get(attribute)).map_or(Ok(()), |asset| self.add_asset(&asset, kind, row_type))
     }
 
-    /// Any link that is still open ends here, as it does in a browser.
+    /// Starts a link. Any link that is still open ends here, as it does in a browser.
     pub fn open_link(&mut self, link: Option<PendingLink>) -> Outcome<()> {
         self.close_link()?;
         self.consumed += u64::from(link.is_some());
@@ -181,14 +182,15 @@ impl<'a, S: Sink> PageLinks<'a, S> {
     }
 }
 
-/// Whitespace as a browser shows it.
+/// Collapses whitespace, as a browser does when it shows a text.
 fn squeeze(text: &str) -> String {
     text.split_whitespace().collect::<Vec<&str>>().join(" ")
 }
 
-/// Deeper landmarks than these are left to the ones around them.
+/// A landmark that is nested deeper than this is ignored, so that each tag takes a bounded time.
 const MOST_LANDMARKS: usize = 32;
 
+/// The open elements, such as `nav` and `footer`, that say where on its page a link stands.
 #[derive(Default)]
 struct Landmarks {
     open: Vec<Landmark>,
@@ -197,7 +199,7 @@ struct Landmarks {
 struct Landmark {
     element: String,
     position: &'static str,
-    /// The elements of that name that are open inside it.
+    /// The number of elements with the same name that are open inside the landmark. Their end tags do not close it.
     nested: usize,
 }
 
@@ -226,7 +228,7 @@ impl Landmarks {
         }
     }
 
-    /// A menu in the footer is found in the footer.
+    /// Returns the innermost landmark's position, except that a menu inside the footer counts as the footer.
     fn position(&self) -> &'static str {
         let is_in_footer = self.open.iter().any(|landmark| landmark.position == "footer");
         if is_in_footer { "footer" } else { self.open.last().map_or("content", |landmark| landmark.position) }

@@ -1,9 +1,9 @@
-//! The marks by which a text's start shows HTML or Markdown.
+//! Tells from the start of a text whether it is HTML or Markdown.
 
 use crate::read::signs::outside_fences;
 use crate::read::typed::words::is_certain_link;
 
-/// The name of the first element, if the text starts as markup and not as `<https://…>`.
+/// Returns the name of the first element, if the text starts as markup and not as `<https://…>`.
 pub fn first_element(start: &str) -> Option<String> {
     let mut rest = start.strip_prefix('<')?;
     while rest.starts_with(['!', '?']) {
@@ -35,13 +35,13 @@ pub fn has_anchors(start: &str) -> bool {
     start.split("<a").skip(1).any(opens_link)
 }
 
-/// Whether a line has `[label](url)` or defines `[label]: url`.
+/// Returns true if a line outside code has `[label](url)`, or defines `[label]: url`.
 pub fn has_markdown_links(start: &str) -> bool {
     outside_fences(start).any(|line| has_inline_link(line) || is_definition(line))
 }
 
 fn has_inline_link(line: &str) -> bool {
-    // In `handlers[0](event)` and `/a?ids[](x)`, the bracket clings to a word.
+    // A bracket that follows a word directly, as in `handlers[0](event)` and `/a?ids[](x)`, opens no link.
     let opens_label = |before: &str| {
         let lead = before.rsplit_once('[').map(|(lead, _)| lead);
         lead.is_some_and(|lead| !lead.ends_with(|c: char| c.is_ascii_alphanumeric() || "_)]=".contains(c)))

@@ -5,10 +5,10 @@ use crate::link::Form;
 use crate::read::raw::RowKind;
 use crate::read::typed::words::is_certain_link;
 
-/// Stands between the items of a JSON array that was put into one cell.
+/// This character stands between the items of a JSON array that was put into one cell.
 pub const ITEM_JOINER: &str = "\u{1f}";
 
-/// What crawlers call a hyperlink, beside types for everything else.
+/// Crawlers use these words for a hyperlink, in exports that have other types for everything else.
 const CRAWLERS_HYPERLINKS: Names = &[
     "hyperlink",
     "href",
@@ -36,7 +36,7 @@ const OTHER_HYPERLINKS: Names = &[
     "internal",
     "external",
 ];
-/// A word that ends in `*` stands for all that start so. The first match wins.
+/// These words mark the other types of row. A `*` stands for any ending, and the first match wins.
 const ASSET_WORDS: [(RowKind, Names); 4] = [
     (RowKind::Redirect, &["redire*", "reindirizz*", "weiterleitung*", "umleitung*", "refresh", "metarefresh"]),
     (RowKind::Canonical, &["canoni*", "kanonisch*", "cannic*"]),
@@ -81,14 +81,14 @@ const ASSET_WORDS: [(RowKind, Names); 4] = [
         ],
     ),
 ];
-/// Majestic marks a flag with `+`.
+/// The list has `+`, because Majestic marks a flag with it.
 const YES: Names =
     &["true", "yes", "y", "1", "x", "+", "vrai", "oui", "verdadero", "sí", "si", "wahr", "ja", "vero", "да"];
 const NO: Names = &["false", "no", "n", "0", "faux", "non", "falso", "falsch", "nein", "нет"];
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum RowType {
-    /// A crawler's word, so the file's other types are not hyperlinks.
+    /// The cell has a crawler's word for a hyperlink, so the file's other types are not hyperlinks.
     CrawlersHyperlink,
     Hyperlink,
     Empty,
@@ -163,7 +163,7 @@ pub fn is_link(cell: &str) -> bool {
     is_certain_link(cell) && !is_doubtful
 }
 
-/// The first argument of `HYPERLINK(…)`: `Some(None)` where it is worked out, and not written down.
+/// Returns the first argument of `HYPERLINK(…)`, or `Some(None)` where a formula computes that argument.
 pub fn hyperlink_formula(formula: &str) -> Option<Option<String>> {
     const CALL: &str = "HYPERLINK(";
     let start = formula.to_ascii_uppercase().find(CALL)?;

@@ -16,7 +16,7 @@ use crate::say;
 use crate::scan::{BLOCK_BYTES, between_pairs, places_of};
 use crate::words::{Mentions, Outcome, Problem};
 
-/// Excel's own limit.
+/// A sheet in Excel has at most this many columns, so no real export has more.
 const MOST_CELLS: usize = 16_384;
 const UNESCAPED_AT_ONCE: usize = 512;
 
@@ -27,11 +27,11 @@ type LineShape = Option<(usize, usize)>;
 pub struct CsvSplitter {
     pub separator: u8,
     fields: Vec<Range<usize>>,
-    /// Built when the first record needs it.
+    /// The full parser is built only when a record needs it.
     parser: Option<Box<csv_core::Reader>>,
     unescaped: String,
     open: Option<OpenRecord>,
-    /// Lines that look like rows, and end a quoted cell.
+    /// The lines that look like rows, but are the end of a quoted cell. A note quotes them.
     pub rows_in_cells: Mentions,
 }
 
@@ -54,7 +54,7 @@ impl CsvSplitter {
         }
     }
 
-    /// Goes on from where a splitter of the following text has stopped.
+    /// Takes over the state of the splitter that has read the following chunk.
     pub fn append(&mut self, later: Self) {
         let mut rows_in_cells = std::mem::take(&mut self.rows_in_cells);
         *self = later;
@@ -94,7 +94,7 @@ impl CsvSplitter {
         self.next_unescaped(lines)
     }
 
-    /// Follows the last chunk.
+    /// Checks, after the last chunk, that no quote is still open.
     pub fn finish(&self) -> Result<(), Problem> {
         match &self.open {
             Some(open) => Err(Problem::corrupt(say!("a quote on line {} is never closed", open.first_line))),
@@ -176,7 +176,7 @@ fn shape_of(line: &str, separator: u8) -> LineShape {
     Some((cells().count(), url))
 }
 
-/// Whether the first quote that is not doubled stands at the end of a cell, and not at the start of one.
+/// Returns true if the first quote that is not doubled stands at the end of a cell, and not at the start of one.
 fn closes_a_cell(line: &str, separator: u8) -> bool {
     let separator = char::from(separator);
     let line = line.replace("\"\"", "'");
@@ -192,14 +192,15 @@ fn check_cells(cells: usize, line: u64) -> Result<(), Problem> {
     Ok(())
 }
 
-/// Splits the first line of the text, and returns its length. `None` declines a line with a quote out of place.
+/// Splits the first line of the text, and returns its length. Returns `None` for a line with a quote out of place. It
+/// looks at 64 bytes at a time, and each `u64` below has one bit for each of those bytes.
 #[inline(never)]
 pub fn split_in_place(text: &[u8], separator: u8, fields: &mut Vec<Range<usize>>) -> Option<usize> {
     const LAST_BIT: u32 = u64::BITS - 1;
     let length = memchr::memchr2(b'\n', b'\r', text).unwrap_or(text.len());
     fields.clear();
     let (mut offset, mut field_start) = (0, 0);
-    // What the block before says of this one's first byte.
+    // These three bits carry over from the end of one block to the first byte of the next.
     let (mut is_in_quotes, mut starts_field, mut follows_quote) = (0, 1, 0);
     loop {
         let mut padded;

@@ -5,7 +5,7 @@ use super::statuses::StatusCell;
 use crate::say;
 use crate::words::{Mentions, Note, Sentence, quote};
 
-/// The first few different values of one kind.
+/// The first few different values that a note will quote.
 #[derive(Default)]
 pub struct Values(Vec<String>);
 

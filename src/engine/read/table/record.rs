@@ -15,19 +15,19 @@ impl<'a> Record<'a> {
         self.fields.len()
     }
 
-    /// Empty past the last field.
+    /// Returns a cell, or an empty text past the last one.
     #[inline(always)]
     pub fn get(&self, column: usize) -> &'a str {
         self.fields.get(column).and_then(|field| self.text.get(field.clone())).unwrap_or_default()
     }
 
-    /// For a caller who only compares it, and is spared the checks that make it text.
+    /// Returns a cell as bytes, which saves checking the bounds of its characters.
     #[inline(always)]
     pub fn bytes(&self, column: usize) -> &'a [u8] {
         self.fields.get(column).and_then(|field| self.text.as_bytes().get(field.clone())).unwrap_or_default()
     }
 
-    /// Without the ASCII spaces at its ends, and empty where there is no such column.
+    /// Returns a cell without the ASCII spaces at its ends, or an empty text if there is no such column.
     #[inline(always)]
     pub fn trimmed(&self, column: Option<usize>) -> &'a str {
         let Some(column) = column else { return "" };
@@ -51,7 +51,7 @@ impl<'a> Record<'a> {
         self.cells().filter(|cell| !cell.is_empty()).collect::<Vec<&str>>().join(" | ")
     }
 
-    /// Whether every field is quoted but the last, of which nothing is left.
+    /// Returns true if every field is quoted but the last, which is empty. A fully quoted export was then cut short.
     pub fn lacks_last_quoted_field(&self) -> bool {
         let is_quoted = |field: &Range<usize>| self.text.as_bytes().get(field.end) == Some(&b'"');
         self.fields.split_last().is_some_and(|(last, others)| {
