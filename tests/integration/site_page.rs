@@ -27,7 +27,7 @@ fn a_site_opens_to_its_causes_which_can_be_accepted_and_its_entries_deleted() {
         sign_in(&browser, KEY, "ci");
         browser.sees("#sites", "None yet");
         for (name, broken, words) in
-            [("2026-12-07.csv", 0..5, "I now remember"), ("2026-12-14.csv", 3..6, "Worse since 7 Dec")]
+            [("2026-12-07.csv", 0..5, "I now remember"), ("2026-12-14.csv", 3..6, "In new places since 7 Dec")]
         {
             browser.sees("#account", "ci");
             browser.press("#file", &browser.save(name, weekly("example.com", broken)));
@@ -38,7 +38,7 @@ fn a_site_opens_to_its_causes_which_can_be_accepted_and_its_entries_deleted() {
             browser.go("about:blank");
             browser.go(&api.url);
         }
-        browser.sees("#sites", "example.com 1 problem got worse");
+        browser.sees("#sites", "example.com 1 problem turned up in new places");
         browser.click(".site a");
         browser.click(".causes summary");
         browser.sees(".causes ul", "/gone-5");

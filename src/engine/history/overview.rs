@@ -304,7 +304,7 @@ impl SiteLine {
                 None => say!("no crawl has come yet"),
             }),
             (new > 0).then(|| say!("{}", counted(new, "new problem"))),
-            (worse > 0).then(|| say!("{} got worse", counted(worse, "problem"))),
+            (worse > 0).then(|| say!("{} turned up in new places", counted(worse, "problem"))),
         ];
         Sentence::join(reasons.into_iter().flatten(), ", and ")
     }

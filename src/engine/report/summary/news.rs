@@ -47,9 +47,11 @@ impl<'a> News<'a> {
     /// What has changed, as "1 problem is new" and "2 were fixed". Empty if no problem has changed.
     pub fn clauses(&self) -> Vec<Sentence> {
         let counts = self.changes.problems.counts;
+        let not_larger = self.spread_without_growing();
         let states = [
             (counts.new, "is new", "are new"),
-            (counts.worse, "got worse", "got worse"),
+            (counts.worse - not_larger, "got worse", "got worse"),
+            (not_larger, "turned up in new places", "turned up in new places"),
             (counts.fixed, "was fixed", "were fixed"),
             (counts.better, "got better", "got better"),
         ];
@@ -58,6 +60,12 @@ impl<'a> News<'a> {
             say!("{} {}", subject, if count == 1 { one } else { several })
         };
         states.into_iter().filter(|(count, ..)| *count > 0).enumerate().map(clause).collect()
+    }
+
+    /// Counts the problems that have new links, but no more links than before. To call them worse would be a false alarm.
+    fn spread_without_growing(&self) -> u64 {
+        let spread = self.changes.problems.in_state(ProblemState::Worse);
+        spread.filter(|problem| problem.steps.fixed >= problem.steps.new).count() as u64
     }
 
     /// The new problems, the worse ones, what was fixed, and how many are still open.
@@ -69,10 +77,11 @@ impl<'a> News<'a> {
             Section::paragraphs("", (more > 0).then(|| say!("And {}.", counted(more, noun))))
         };
         let still_open = (counts.new + counts.worse > 0 && counts.open > 0).then(|| self.still_open());
+        let worse_title = if self.spread_without_growing() == 0 { "Worse" } else { "In new places" };
         vec![
             self.cards(format!("New since {}", self.since), &new, 1),
             more(counts.new, &new, "more new problem"),
-            self.cards(format!("Worse since {}", self.since), &worse, 1 + new.len()),
+            self.cards(format!("{worse_title} since {}", self.since), &worse, 1 + new.len()),
             Section::paragraphs("", worse_ones_left_out(counts.worse - worse.len() as u64)),
             self.names(format!("Fixed since {}", self.since), ProblemState::Fixed, counts.fixed),
             self.names("Better, but not yet fixed".to_owned(), ProblemState::Better, counts.better),
@@ -142,7 +151,7 @@ pub fn numbered(changes: &IssueChanges) -> [Vec<&ProblemChange>; 3] {
 }
 
 fn worse_ones_left_out(count: u64) -> Option<Sentence> {
-    (count > 0).then(|| say!("And {} got worse.", counted(count, "more problem")))
+    (count > 0).then(|| say!("And {} turned up in new places.", counted(count, "more problem")))
 }
 
 /// A problem that spreads to new links is worse even if it has shrunk, so the words give its earlier size.
