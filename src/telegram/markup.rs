@@ -88,20 +88,25 @@ fn within_one_screen(mut card: Vec<Section>) -> Vec<Section> {
         let shown = card.iter().filter(|section| !section.is_folded && !matches!(section.body, Body::Listing(_)));
         shown.flat_map(pieces).map(|piece| piece.units()).sum()
     };
-    let is_long_list = |section: &Section| matches!(&section.body, Body::Issues(cards) if cards.len() > 1);
-    let Some(place) = card.iter().rposition(|section| !section.is_folded && is_long_list(section)) else { return card };
-    let (mut further, mut number) = (Vec::new(), 0);
-    while shown_units(&card) > SHOWN_UNITS
-        && let Section { body: Body::Issues(cards), numbered_from, .. } = &mut card[place]
-        && cards.len() > 1
-    {
-        further.splice(..0, cards.pop());
-        number = *numbered_from + cards.len();
+    let is_shown_list = |place: &usize| !card[*place].is_folded && matches!(card[*place].body, Body::Issues(_));
+    let lists: Vec<usize> = (0..card.len()).filter(is_shown_list).collect();
+    let mut folded_lists = Vec::new();
+    for place in lists.iter().copied().rev() {
+        let always_shown = usize::from(place == lists[0]);
+        let (mut further, mut number) = (Vec::new(), 0);
+        while shown_units(&card) > SHOWN_UNITS
+            && let Section { body: Body::Issues(cards), numbered_from, .. } = &mut card[place]
+            && cards.len() > always_shown
+        {
+            further.splice(..0, cards.pop());
+            number = *numbered_from + cards.len();
+        }
+        // A new problem must still be called new when it is folded.
+        let title = if card[place].area == Area::Changes { &card[place].title } else { "Then fix" };
+        folded_lists
+            .insert(0, Section { numbered_from: number, ..Section::new(title, Body::Issues(further)).folded() });
     }
-    if !further.is_empty() {
-        card.insert(0, Section { numbered_from: number, ..Section::new("Then fix", Body::Issues(further)).folded() });
-    }
-    card
+    folded_lists.into_iter().chain(card).filter(|section| !section.is_empty()).collect()
 }
 
 fn pieces(section: &Section) -> Vec<Piece> {

@@ -126,6 +126,21 @@ fn buttons_work_across_a_restart_for_those_allowed_until_they_expire() {
 }
 
 #[test]
+fn the_problems_that_are_shown_are_numbered_without_a_gap() {
+    let (telegram, _service) = Telegram::with_service();
+    let long = "a-long-name-".repeat(8);
+    let first = "H,~/,~/a,200,\nH,~/a,~/,200,\nH,~/,~/spreads,404,\n";
+    let new: String = (1..=4).map(|number| format!("H,~/{long}{number},~/{number}{long},404,\n")).collect();
+    telegram.ask(json!({"document": telegram.document("2026-01-05.csv", crawl(first))}));
+    let second = crawl(&format!("{first}H,~/a,~/spreads,404,\n{new}"));
+    telegram.send(json!({"document": telegram.document("2026-01-12.csv", second)}));
+    let reply = telegram.reply();
+    let (shown, folded) = reply.fields["text"].as_str().unwrap().split_once("<blockquote expandable>").unwrap();
+    assert!(shown.contains("1. ") && !shown.contains("5. "), "{shown}");
+    ["Worse since 5 Jan", "5. "].iter().for_each(|words| assert_says(&folded, words));
+}
+
+#[test]
 fn a_whole_crawl_shows_one_screen_and_folds_the_rest() {
     let (telegram, _service) = Telegram::with_service();
     let long = format!("example.com/{}/", "a-long-name-".repeat(8));
