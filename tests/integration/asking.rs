@@ -39,6 +39,7 @@ fn in_a_group_each_asks_about_their_own_last_file() {
     assert_says(&answer, "example.com: 2 links on 2 pages go to /pricing.");
     let nothing = ask(1, "links to: /none");
     assert_says(&nothing, "example.com has no link to /none.");
+    assert_says(&ask(1, "links to: /pricing/"), "no link to /pricing/. Did you mean /pricing?");
     assert!(!nothing.lines().any(|line| line == "Links"), "{nothing}");
     assert!(!answer.contains("Fix first"), "{answer}");
     assert_says(&ask(1, "links from: /a"), "2 links on 1 page go out from /a.");

@@ -5,7 +5,7 @@ use foldhash::HashSet;
 use super::result::Audit;
 use super::tally::ids::Key;
 use super::tally::link::Link;
-use crate::link::{Pattern, UrlForms};
+use crate::link::{Pattern, Resolved, UrlForms};
 use crate::read::Options;
 
 #[derive(Debug)]
@@ -14,6 +14,8 @@ pub struct Question {
     pub from: Option<Pattern>,
     /// The URLs that redirect to a page that `to` matches, or have one as their canonical.
     folded: HashSet<Key>,
+    /// The path in `to` with its closing slash added or dropped, if the file has that URL.
+    pub near_miss: Option<String>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -29,7 +31,8 @@ impl Question {
         let is_wanted =
             |end: &str| options.links_to.as_ref().is_some_and(|to| UrlForms::new(end, &audit.site).are_matched_by(to));
         let folded = audit.urls.folded().filter(|(_, end)| is_wanted(end)).map(|(url, _)| url).collect();
-        Self { to: options.links_to.clone(), from: options.links_from.clone(), folded }
+        let near_miss = options.links_to.as_ref().and_then(|to| with_other_slash(to, audit));
+        Self { to: options.links_to.clone(), from: options.links_from.clone(), folded, near_miss }
     }
 
     pub fn match_of(&self, link: &Link<'_>) -> Option<Match> {
@@ -44,4 +47,13 @@ impl Question {
             self.folded.contains(&link.target_key).then_some(Match::Folded)
         }
     }
+}
+
+fn with_other_slash(pattern: &Pattern, audit: &Audit) -> Option<String> {
+    let [written] = pattern.pieces() else { return None };
+    let other = written.strip_suffix('/').map_or_else(|| format!("{written}/"), str::to_owned);
+    let mut url = Resolved::default();
+    audit.site.base().resolve(&other, &mut url).ok()?;
+    let is_in_file = !other.is_empty() && audit.urls.number(Key::of(url.as_str())).is_some();
+    is_in_file.then_some(other)
 }

@@ -16,12 +16,11 @@ pub fn one_line_answer(report: &Report) -> Option<Sentence> {
     let site = site_name(&report.audit);
     if matches.links == 0 {
         let (from, to) = (from.map(|from| say!(" from {}", from)), to.map(|to| say!(" to {}", to)));
-        return Some(say!(
-            "{} has no link{}{}. Give the whole path, or use `*` for the rest, as in `/blog/*`.",
-            site,
-            from,
-            to
-        ));
+        let hint = match &matches.question.near_miss {
+            Some(other) => say!("Did you mean {}?", quote(other)),
+            None => say!("Give the whole path, or use `*` for the rest, as in `/blog/*`."),
+        };
+        return Some(say!("{} has no link{}{}. {}", site, from, to, hint));
     }
     let (links, pages) = (counted(matches.links, "link"), counted(matches.pages().len() as u64, "page"));
     let go = if matches.links == 1 { "goes" } else { "go" };
