@@ -37,6 +37,8 @@ fn a_site_opens_to_its_causes_which_can_be_accepted_and_its_entries_deleted() {
             service.start();
             browser.go("about:blank");
             browser.go(&api.url);
+            browser
+                .sees("#sites-headline", if name == "2026-12-07.csv" { "1 problem to fix" } else { "needs attention" });
         }
         browser.sees("#sites", "example.com 1 problem turned up in new places");
         browser.click(".site a");

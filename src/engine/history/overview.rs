@@ -58,6 +58,8 @@ struct SiteRow {
     site: String,
     name: String,
     standing: Standing,
+    /// The site has only one report, so nothing can be new yet.
+    is_first: bool,
     words: Sentence,
 }
 
@@ -346,6 +348,9 @@ pub fn headline(sites: &[SiteLine]) -> String {
     if let [site] = sites {
         match site.standing() {
             Standing::HasAlert | Standing::HasGotWorse => return "Your site needs attention".to_owned(),
+            Standing::Fine if site.reports == 1 && site.problems.open > 0 => {
+                return format!("Your site has {} to fix", counted(site.problems.open, "problem"));
+            }
             Standing::Fine => return "Your site has no new problems".to_owned(),
             Standing::LacksAWholeCrawl => {}
         }
@@ -362,6 +367,7 @@ pub fn for_the_page(sites: &[SiteLine]) -> PageOverview {
         site: line.site.clone(),
         name: host::in_unicode(&line.site),
         standing: line.standing(),
+        is_first: line.reports == 1,
         words: if line.standing() == Standing::Fine { line.state().unwrap_or_default() } else { line.news() },
     };
     PageOverview { headline: headline(sites), sites: sites.iter().map(row).collect() }
