@@ -1,7 +1,6 @@
 //! A sender's text, fit for a cell of the report.
 
 use crate::audit::Audit;
-use crate::report::summary::path_of;
 use crate::words::{clip, printable};
 
 const CELL_CHARS: usize = 2000;
@@ -12,7 +11,7 @@ pub fn text(text: &str) -> String {
 
 /// On the site, only its path.
 pub fn address(url: &str, audit: &Audit) -> String {
-    text(&path_of(url, &audit.site))
+    text(&audit.site.path_of(url))
 }
 
 /// For a table's filter. Empty where the site has just one.

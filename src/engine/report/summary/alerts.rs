@@ -1,6 +1,6 @@
 //! Alerts and moves, in words.
 
-use super::words::{SHOWN, short_url, titled};
+use super::words::{SHOWN, titled};
 use crate::audit::{Alert, IssueChanges, Move, MovedBy};
 use crate::link::Site;
 use crate::report::section::Section;
@@ -30,21 +30,21 @@ pub fn alerts(changes: &IssueChanges) -> Section {
 pub fn moves(changes: &IssueChanges, site: &Site) -> [Section; 3] {
     let (moved, gone): (Vec<&Move>, Vec<&Move>) = changes.moved.iter().partition(|page| page.to.is_some());
     let line = |page: &&Move| {
-        let (from, inlinks) = (short_url(&page.from, site), counted(u64::from(page.inlinks), "page"));
+        let (from, inlinks) = (site.short_url(&page.from), counted(u64::from(page.inlinks), "page"));
         match (&page.to, page.by) {
-            (Some(to), Some(MovedBy::Redirect)) => say!("{} redirects to {}.", from, short_url(to, site)),
-            (Some(to), _) => say!("{} is probably {} now. This file shows no redirect.", from, short_url(to, site)),
+            (Some(to), Some(MovedBy::Redirect)) => say!("{} redirects to {}.", from, site.short_url(to)),
+            (Some(to), _) => say!("{} is probably {} now. This file shows no redirect.", from, site.short_url(to)),
             (None, _) => say!("{}, which was linked from {}.", from, inlinks),
         }
     };
     let unredirected: Vec<&Move> = moved.iter().copied().filter(|page| page.by != Some(MovedBy::Redirect)).collect();
     let lack_redirects = unredirected.first().map(|first| {
-        let (from, to) = (short_url(&first.from, site), first.to.as_deref().map(|to| short_url(to, site)));
+        let (from, to) = (site.short_url(&first.from), first.to.as_deref().map(|to| site.short_url(to)));
         let pages = counted(unredirected.len() as u64, "page");
         say!("{} probably moved, and this file shows no redirect. For example, {} is now {}.", pages, from, to)
     });
     let are_gone = gone.first().map(|first| {
-        let (pages, example) = (counted(gone.len() as u64, "page"), short_url(&first.from, site));
+        let (pages, example) = (counted(gone.len() as u64, "page"), site.short_url(&first.from));
         say!("The crawl no longer finds {}, such as {}.", pages, example)
     });
     let [moved, gone] = [("Pages that moved", moved), ("Pages that are gone", gone)].map(|(title, pages)| {

@@ -1,6 +1,6 @@
 //! The backlinks and referring sites that were lost or gained since an earlier export.
 
-use super::words::{SHOWN, short_url, titled};
+use super::words::{SHOWN, counted_clauses, titled};
 use crate::audit::{BacklinkChanges, ChangedBacklink, ChangedHost};
 use crate::link::Site;
 use crate::report::section::Section;
@@ -14,11 +14,7 @@ pub fn headline(changes: &BacklinkChanges, since: &str) -> Sentence {
         (changes.nofollowed, "turned nofollow", "turned nofollow"),
         (changes.gained, "was gained", "were gained"),
     ];
-    let mut clauses = Vec::new();
-    for (count, one, several) in kinds.into_iter().filter(|(count, ..)| *count > 0) {
-        let subject = if clauses.is_empty() { counted(count, "backlink") } else { grouped(count) };
-        clauses.push(say!("{} {}", subject, if count == 1 { one } else { several }));
-    }
+    let mut clauses = counted_clauses("backlink", &kinds);
     let Some(last) = clauses.pop() else { return say!("No backlink was lost or gained since {}.", since) };
     let others = (!clauses.is_empty()).then(|| say!("{} and ", Sentence::join(clauses, ", ")));
     say!("Since {}, {}{}.", since, others, last)
@@ -43,7 +39,7 @@ fn hosts(title: &str, hosts: &[ChangedHost]) -> Section {
 
 fn links(title: &str, links: &[ChangedBacklink], site: &Site) -> Section {
     let line = |link: &ChangedBacklink| {
-        let target = link.url.as_deref().map(|url| say!(" to {}", short_url(url, site)));
+        let target = link.url.as_deref().map(|url| say!(" to {}", site.short_url(url)));
         let times = (link.count > 1).then(|| say!(", {}", counted(u64::from(link.count), "link")));
         let source = short_url(link.source.as_deref().unwrap_or(&link.host), site);
         say!("{}{}{}{}", source, rated(link.rating), target, times)

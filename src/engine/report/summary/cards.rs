@@ -31,7 +31,8 @@ const OF_A_REPORT: &[Row<Report>] = &[
     (Area::Figures, |report, _| Ok(Vec::from_iter(rankings::structure(&report.audit)))),
     (Area::Tables, |report, _| Ok(Vec::from_iter(rankings::sections(&report.audit)))),
     (Area::Tables, |report, _| Ok(Vec::from_iter(rankings::strongest_pages(&report.audit)))),
-    (Area::Tables, |report, _| Ok(vec![rankings::hosts(&report.audit), rankings::pages(&report.audit)])),
+    (Area::Tables, |report, _| Ok(Vec::from_iter(rankings::hosts(&report.audit)))),
+    (Area::Tables, |report, _| Ok(Vec::from_iter(rankings::pages(&report.audit)))),
     (Area::Notes, |report, answer| Ok(vec![notes::routine(report, answer)])),
 ];
 

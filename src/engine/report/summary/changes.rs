@@ -6,7 +6,7 @@ use foldhash::HashSet;
 
 use super::names::heading_of;
 use super::news::News;
-use super::words::{SHOWN, path_of, ranking, titled};
+use super::words::{SHOWN, ranking, titled};
 use super::{alerts, backlink_changes};
 use crate::audit::{Change, ChangedLink, ChangedLinks, Finding, Move, Severity, Steps};
 use crate::link::Site;
@@ -42,24 +42,21 @@ pub fn hosts_pages_and_links(compared: &Compared) -> io::Result<Vec<Section>> {
     }
     let hosts = |title: &str, test: fn(&Change<u64>) -> bool| {
         let hosts = || changes.hosts.iter().filter(|host| test(host));
-        ranking(
-            titled(title, hosts().count()),
-            hosts().map(|host| (format!("{} → {}", grouped(host.before), counted(host.after, "link")), &host.name)),
-        )
+        let rows =
+            hosts().map(|host| (format!("{} → {}", grouped(host.before), counted(host.after, "link")), &host.name));
+        ranking(titled(title, hosts().count()), rows).folded()
     };
     let moved: HashSet<&str> = changes.progress.moved.iter().flat_map(Move::ends).collect();
     let stayed = || changes.pages.iter().filter(|page| !moved.contains(&*page.name));
     let pages = stayed().map(|Change { name, before, after }| {
-        (
-            format!("{}/{} → {}/{}", before.internal, before.external, after.internal, after.external),
-            path_of(name, site),
-        )
+        let figures = format!("{}/{} → {}/{}", before.internal, before.external, after.internal, after.external);
+        (figures, site.path_of(name))
     });
     Ok(vec![
         hosts("New external hosts", |host| host.before == 0),
         hosts("External hosts that are no longer linked", |host| host.after == 0),
         hosts("Hosts with more or fewer links", |host| host.before > 0 && host.after > 0),
-        ranking(titled("Pages with more or fewer internal/external links", stayed().count()), pages),
+        ranking(titled("Pages with more or fewer internal/external links", stayed().count()), pages).folded(),
         links("Links added", &changes.added, site)?,
         links("Links removed", &changes.removed, site)?,
     ])
@@ -71,7 +68,7 @@ fn links(title: &str, links: &ChangedLinks, site: &Site) -> io::Result<Section> 
     let title =
         if shown < links.distinct() { format!("{title}, besides those of moved pages") } else { title.to_owned() };
     let row = |link: ChangedLink| {
-        (counted(link.count, "link"), format!("{}  on {}", path_of(&link.resolved, site), path_of(&link.source, site)))
+        (counted(link.count, "link"), format!("{}  on {}", site.path_of(&link.resolved), site.path_of(&link.source)))
     };
-    Ok(ranking(titled(&title, shown as usize), first.into_iter().map(row)))
+    Ok(ranking(titled(&title, shown as usize), first.into_iter().map(row)).folded())
 }

@@ -2,7 +2,7 @@
 
 use std::io;
 
-use super::names::{kind_of, with_article};
+use super::names::{kind_of, plural_of, with_article};
 use super::news::News;
 use super::{backlink_changes, redirects};
 use crate::audit::{Audit, Backlinks, Finding, IssueChanges, PartialCrawl, Severity};
@@ -152,7 +152,7 @@ fn chief_kind(problems: &[Finding], audit: &Audit) -> Sentence {
     let Some(chief) = kinds.into_iter().rev().max_by_key(|finding| count_of(*finding)) else {
         return Sentence::default();
     };
-    let (count, total, kind) = (count_of(chief), problems.len() as u64, kind_of(chief, u64::MAX));
+    let (count, total, kind) = (count_of(chief), problems.len() as u64, plural_of(chief));
     let has_one_url = audit.issue_findings().filter(|finding| *finding == chief).count() == 1;
     let only = if has_one_url { with_article(&kind_of(chief, 1)) } else { kind.clone() };
     match (count, total) {

@@ -3,10 +3,9 @@
 use std::io;
 
 use super::headline::problem_findings;
-use super::names::{Named, Typo, capitalised, heading_of, kind_of};
+use super::names::{Named, Typo, capitalised, heading_of, kind_of, plural_of};
 use super::news::{self, News};
 use super::redirects;
-use super::words::short_url;
 use crate::audit::{Audit, Cause, CauseKind, Finding, Issue, ReferenceText, Severity, Subject};
 use crate::link::{Site, readable};
 use crate::report::model::Report;
@@ -75,7 +74,7 @@ fn further_problems(shown: &[Cause<'_>], audit: &Audit) -> io::Result<Option<Sen
     findings.retain(|finding| shown.iter().all(|cause| cause.finding != *finding));
     findings.sort_unstable();
     findings.dedup();
-    let kinds = Sentence::join(findings.iter().map(|finding| kind_of(*finding, u64::MAX)), ", ");
+    let kinds = Sentence::join(findings.iter().map(|finding| plural_of(*finding)), ", ");
     let including = (!kinds.is_empty()).then(|| say!(", including {}", kinds));
     Ok((further > 0).then(|| say!("And {}{}.", counted(further, "more problem"), including)))
 }
@@ -104,12 +103,12 @@ pub fn suggestions(audit: &Audit) -> io::Result<Section> {
 /// A problem within a sentence: "the broken link to `/a`".
 pub fn short_name(cause: &Cause<'_>, site: &Site) -> Sentence {
     let (words, address) = Named::of(cause).parts();
-    say!("the {}{}", words, (!address.is_empty()).then(|| say!(" {}", short_url(address, site))))
+    say!("the {}{}", words, (!address.is_empty()).then(|| say!(" {}", site.short_url(address))))
 }
 
 pub fn card<'a>(cause: &Cause<'_>, setting: impl Into<Setting<'a>>) -> IssueCard {
     let setting = setting.into();
-    let show = |url: &str| short_url(url, setting.site);
+    let show = |url: &str| setting.site.short_url(url);
     let (words, address) = Named::of(cause).parts();
     IssueCard {
         severity: cause.finding.severity(),

@@ -1,7 +1,7 @@
 //! The answer to `links to:` and `links from:`.
 
 use super::headline::site_name;
-use super::words::{path_of, ranking, titled};
+use super::words::{ranking, titled};
 use crate::link::Pattern;
 use crate::report::model::Report;
 use crate::report::section::Section;
@@ -38,16 +38,11 @@ pub fn one_line_answer(report: &Report) -> Option<Sentence> {
 pub fn answer(report: &Report) -> Vec<Section> {
     let Some(matches) = &report.breakdown.matches else { return Vec::new() };
     let (pages, anchors) = (matches.pages(), matches.anchors());
-    let shown = |section: Section| Section { is_folded: false, ..section };
+    let page_rows = pages.iter().map(|(page, links)| (counted(*links, "link"), report.audit.site.path_of(page)));
+    let anchor_rows = anchors.iter().map(|(anchor, links)| (counted(*links, "link"), anchor));
     vec![
         Section::paragraphs("", one_line_answer(report)),
-        shown(ranking(
-            titled("On these pages", pages.len()),
-            pages.iter().map(|(page, links)| (counted(*links, "link"), path_of(page, &report.audit.site))),
-        )),
-        shown(ranking(
-            titled("With these link texts", anchors.len()),
-            anchors.iter().map(|(anchor, links)| (counted(*links, "link"), anchor)),
-        )),
+        ranking(titled("On these pages", pages.len()), page_rows),
+        ranking(titled("With these link texts", anchors.len()), anchor_rows),
     ]
 }

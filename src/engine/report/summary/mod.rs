@@ -25,4 +25,4 @@ pub use names::heading_of;
 pub use opening::{shares, shorten};
 pub use overview::{is_detailed, overview};
 pub use ticket::{Ticket, ticket, tickets};
-pub use words::{SHOWN, path_of};
+pub use words::SHOWN;

@@ -9,6 +9,7 @@ use crate::words::{Sentence, grouped};
 
 /// In a title such as "Link to the old host", the word before one of these takes the plural.
 const PREPOSITIONS: [&str; 5] = [" to ", " with ", " without ", " outside ", " that "];
+const SEVERAL: u64 = 2;
 
 /// All that a problem's name is made from.
 #[derive(Debug, Clone, Copy)]
@@ -67,6 +68,10 @@ pub fn kind_of(finding: Finding, count: u64) -> String {
     }
 }
 
+pub fn plural_of(finding: Finding) -> String {
+    kind_of(finding, SEVERAL)
+}
+
 pub fn with_article(noun: &str) -> String {
     format!("{} {noun}", if noun.starts_with(['a', 'e', 'i', 'o', 'u']) { "an" } else { "a" })
 }
@@ -83,7 +88,7 @@ fn title_for(finding: Finding, count: u64) -> String {
 
 /// "Broken links".
 pub fn heading_of(finding: Finding) -> String {
-    capitalised(&kind_of(finding, if finding == Finding::WrongHost { 1 } else { u64::MAX }))
+    capitalised(&kind_of(finding, if finding == Finding::WrongHost { 1 } else { SEVERAL }))
 }
 
 /// A link goes "to" its address, unless its title says so already. A page or a file takes `otherwise`.

@@ -4,12 +4,12 @@ use chrono::{Datelike, NaiveDate};
 
 use super::issues::{card, short_name, status};
 use super::names::Named;
-use super::words::{SHOWN, short_url};
+use super::words::{SHOWN, and_more, counted_clauses};
 use crate::audit::{Audit, IssueChanges, ProblemChange, ProblemState};
 use crate::report::model::{Answer, Compared, Report};
 use crate::report::section::{Body, Section};
 use crate::say;
-use crate::words::{Sentence, counted, grouped};
+use crate::words::{Sentence, counted};
 
 const MOST_NAMED_AS_OPEN: u64 = 2;
 
@@ -55,11 +55,7 @@ impl<'a> News<'a> {
             (counts.fixed, "was fixed", "were fixed"),
             (counts.better, "got better", "got better"),
         ];
-        let clause = |(place, (count, one, several)): (usize, (u64, &str, &str))| {
-            let subject = if place == 0 { counted(count, "problem") } else { grouped(count) };
-            say!("{} {}", subject, if count == 1 { one } else { several })
-        };
-        states.into_iter().filter(|(count, ..)| *count > 0).enumerate().map(clause).collect()
+        counted_clauses("problem", &states)
     }
 
     /// Counts the problems that have new links, but no more links than before. To call them worse would be a false alarm.
@@ -72,17 +68,16 @@ impl<'a> News<'a> {
     pub fn sections(&self) -> Vec<Section> {
         let counts = self.changes.problems.counts;
         let [new, worse, _] = numbered(self.changes);
-        let more = |all: u64, shown: &[&ProblemChange], noun: &str| {
-            let more = all - shown.len() as u64;
-            Section::paragraphs("", (more > 0).then(|| say!("And {}.", counted(more, noun))))
-        };
+        let more_worse = counts.worse - worse.len() as u64;
+        let more_worse =
+            (more_worse > 0).then(|| say!("And {} turned up in new places.", counted(more_worse, "more problem")));
         let still_open = (counts.new + counts.worse > 0 && counts.open > 0).then(|| self.still_open());
         let worse_title = if self.spread_without_growing() == 0 { "Worse" } else { "In new places" };
         vec![
             self.cards(format!("New since {}", self.since), &new, 1),
-            more(counts.new, &new, "more new problem"),
+            Section::paragraphs("", and_more(counts.new - new.len() as u64, "new problem")),
             self.cards(format!("{worse_title} since {}", self.since), &worse, 1 + new.len()),
-            Section::paragraphs("", worse_ones_left_out(counts.worse - worse.len() as u64)),
+            Section::paragraphs("", more_worse),
             self.names(format!("Fixed since {}", self.since), ProblemState::Fixed, counts.fixed),
             self.names("Better, but not yet fixed".to_owned(), ProblemState::Better, counts.better),
             self.names(
@@ -125,7 +120,7 @@ impl<'a> News<'a> {
 
     fn names(&self, title: String, state: ProblemState, all: u64) -> Section {
         let line = |problem: &ProblemChange| {
-            let name = Named::of(&problem.cause).title(|url| short_url(url, &self.audit.site));
+            let name = Named::of(&problem.cause).title(|url| self.audit.site.short_url(url));
             match state {
                 ProblemState::Better => {
                     say!("{}{}. {}", name, status(&problem.cause), how_many(problem, problem.steps.fixed, "fixed"))
@@ -148,10 +143,6 @@ pub fn numbered(changes: &IssueChanges) -> [Vec<&ProblemChange>; 3] {
         places -= problems.len();
         problems
     })
-}
-
-fn worse_ones_left_out(count: u64) -> Option<Sentence> {
-    (count > 0).then(|| say!("And {} turned up in new places.", counted(count, "more problem")))
 }
 
 /// A problem that spreads to new links is worse even if it has shrunk, so the words give its earlier size.

@@ -36,20 +36,15 @@ pub fn doubts_about(audit: &Audit) -> Vec<Sentence> {
         audit.notes.iter().filter(|note| note.is_doubt).map(|note| note.text.clone()).collect();
     let unread = audit.totals.unread_statuses;
     notes.extend((unread > 0).then(|| say!("I did not understand the status of {}.", counted(unread, "link"))));
-    let causes = [
-        (audit.totals.without_status().unwrap_or_default().saturating_sub(unread), "no status"),
-        (audit.totals.disallowed, "blocked by robots.txt"),
-    ];
-    let causes: Vec<&(u64, &str)> = causes.iter().filter(|(links, _)| *links > 0).collect();
-    let unchecked = counted(causes.iter().map(|(links, _)| links).sum(), "link");
-    match causes.as_slice() {
-        [] => {}
-        [(_, cause)] => notes.push(say!("The crawler never checked {} ({}).", unchecked, cause)),
-        both => {
-            let both: Vec<Sentence> = both.iter().map(|(links, cause)| say!("{} {}", grouped(*links), cause)).collect();
-            notes.push(say!("The crawler never checked {} ({}).", unchecked, Sentence::join(both, ", ")));
-        }
-    }
+    let without_status = audit.totals.without_status().unwrap_or_default().saturating_sub(unread);
+    let blocked = audit.totals.disallowed;
+    let why = match (without_status, blocked) {
+        (0, 0) => return notes,
+        (_, 0) => say!("no status"),
+        (0, _) => say!("blocked by robots.txt"),
+        _ => say!("{} no status, {} blocked by robots.txt", grouped(without_status), grouped(blocked)),
+    };
+    notes.push(say!("The crawler never checked {} ({}).", counted(without_status + blocked, "link"), why));
     notes
 }
 

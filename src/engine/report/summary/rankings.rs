@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use super::words::{path_of, ranking, titled};
+use super::words::{ranking, titled};
 use crate::audit::{Audit, CrawledPage, LostLink, Ranked, SectionFigures};
 use crate::link::{Counts, readable};
 use crate::report::section::{Body, Fact, Section};
@@ -13,28 +13,25 @@ use crate::words::{Sentence, clip, counted, grouped};
 const SOURCE_CHARS: usize = 60;
 const TARGET_CHARS: usize = 40;
 
-pub fn hosts(audit: &Audit) -> Section {
+pub fn hosts(audit: &Audit) -> Option<Section> {
     // In a backlink export, these would mix the referring hosts with where unrelated rows go.
     // In a redirect check, the external host is the old one.
-    let hosts = if audit.backlinks.is_some() || audit.check.is_some() { &[] } else { audit.hosts.as_slice() }.iter();
-    ranking(
-        titled("Top external hosts", audit.hosts.len()),
-        hosts.map(|host| (counted(u64::from(host.links), "link"), &host.host)),
-    )
+    if audit.backlinks.is_some() || audit.check.is_some() {
+        return None;
+    }
+    let rows = audit.hosts.iter().map(|host| (counted(u64::from(host.links), "link"), &host.host));
+    Some(ranking(titled("Top external hosts", audit.hosts.len()), rows).folded())
 }
 
-pub fn pages(audit: &Audit) -> Section {
-    let total = audit.pages.counted().len();
-    let mut pages: Vec<(&str, &Counts)> =
-        audit.pages.counted().filter(|(_, counts)| total > 1 && counts.external > 0).collect();
+pub fn pages(audit: &Audit) -> Option<Section> {
+    let mut pages: Vec<(&str, &Counts)> = audit.pages.counted().filter(|(_, counts)| counts.external > 0).collect();
     pages.sort_by_key(|(_, counts)| Reverse(counts.external));
-    let row = |(page, counts): (&str, &Counts)| {
-        (
-            format!("{} of {}", grouped(counts.external), counted(counts.total(), "link")),
-            path_of(page, &audit.site).into_owned(),
-        )
-    };
-    ranking("Pages with the most external links".to_owned(), pages.into_iter().map(row))
+    let rows = pages.into_iter().map(|(page, counts)| {
+        let share = format!("{} of {}", grouped(counts.external), counted(counts.total(), "link"));
+        (share, audit.site.path_of(page))
+    });
+    let has_several_pages = audit.pages.counted().len() > 1;
+    has_several_pages.then(|| ranking("Pages with the most external links", rows).folded())
 }
 
 pub fn structure(audit: &Audit) -> Option<Section> {
@@ -52,18 +49,18 @@ pub fn structure(audit: &Audit) -> Option<Section> {
 pub fn sections(audit: &Audit) -> Option<Section> {
     let sections = &audit.sections.figures;
     let row = |figures: &SectionFigures| {
-        let (name, links_a_page, percent) =
-            (readable(&figures.section), figures.links_a_page(), figures.external_percent());
+        let name = readable(&figures.section);
+        let (links_a_page, percent) = (figures.links_a_page(), figures.external_percent());
         (counted(figures.pages, "page"), format!("{name}  {links_a_page:.0} links a page, {percent:.0}% external"))
     };
-    (sections.len() > 1).then(|| ranking(titled("Sections", sections.len()), sections.iter().map(row)))
+    (sections.len() > 1).then(|| ranking(titled("Sections", sections.len()), sections.iter().map(row)).folded())
 }
 
 pub fn strongest_pages(audit: &Audit) -> Option<Section> {
     let mut pages: Vec<&CrawledPage> = audit.structure.as_ref()?.pages.iter().collect();
     pages.sort_by(|a, b| b.score.total_cmp(&a.score));
-    let strongest = pages.iter().map(|place| (format!("{:.2}", place.score), path_of(&place.page, &audit.site)));
-    Some(ranking("Best linked pages, where a score of 1 is average".to_owned(), strongest))
+    let strongest = pages.iter().map(|place| (format!("{:.2}", place.score), audit.site.path_of(&place.page)));
+    Some(ranking("Best linked pages, where a score of 1 is average", strongest).folded())
 }
 
 /// The headline gives the number of all backlinks, of their sites, and of the lost ones.
@@ -89,18 +86,16 @@ pub fn backlinks(audit: &Audit) -> Vec<Section> {
         true => (rated(host.rating), format!("{} ({})", host.name, counted(host.links, "link"))),
         false => (counted(host.links, "link"), host.name.clone()),
     };
-    let by_links = |ranked: &Ranked| (counted(ranked.links, "link"), path_of(&ranked.name, &audit.site).into_owned());
+    let by_links = |ranked: &Ranked| (counted(ranked.links, "link"), audit.site.path_of(&ranked.name).into_owned());
     let lost = |link: &LostLink| {
-        (
-            rated(link.rating),
-            format!("{} → {}", clip(&link.source, SOURCE_CHARS), clip(&path_of(&link.url, &audit.site), TARGET_CHARS)),
-        )
+        let source = clip(&link.source, SOURCE_CHARS);
+        let target = clip(&audit.site.path_of(&link.url), TARGET_CHARS);
+        (rated(link.rating), format!("{source} → {target}"))
     };
-    let shown = |section: Section| Section { is_folded: false, ..section };
     vec![
-        shown(ranking(titled("Best linking sites", backlinks.hosts.len()), backlinks.hosts.iter().map(host))),
-        shown(ranking(titled("Lost backlinks", backlinks.lost as usize), backlinks.lost_links.iter().map(lost))),
-        ranking("Pages with the most backlinks".to_owned(), backlinks.targets.iter().map(by_links)),
-        ranking("Most used link texts".to_owned(), backlinks.anchors.iter().map(by_links)),
+        ranking(titled("Best linking sites", backlinks.hosts.len()), backlinks.hosts.iter().map(host)),
+        ranking(titled("Lost backlinks", backlinks.lost as usize), backlinks.lost_links.iter().map(lost)),
+        ranking("Pages with the most backlinks", backlinks.targets.iter().map(by_links)).folded(),
+        ranking("Most used link texts", backlinks.anchors.iter().map(by_links)).folded(),
     ]
 }

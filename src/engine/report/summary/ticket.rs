@@ -5,7 +5,7 @@
 use std::io;
 
 use super::issues::{detail, own_edit, position, status};
-use super::names::{Named, kind_of};
+use super::names::{Named, plural_of};
 use super::redirects;
 use crate::audit::{Audit, Cause, CauseKind, Finding, Issue, Place, ReferenceText, Severity, Subject};
 use crate::link::readable;
@@ -134,5 +134,5 @@ fn done_when(cause: &Cause<'_>, audit: &Audit) -> Sentence {
         Kind::List | Kind::Page | Kind::Sitemap | Kind::SearchFigures => "the changed file",
     };
     let which = if cause.issues == 1 { whole(&cause.examples[0].url) } else { say!("any of these URLs") };
-    say!("The report on {} no longer lists {} among its {}.", input, which, kind_of(cause.finding, u64::MAX))
+    say!("The report on {} no longer lists {} among its {}.", input, which, plural_of(cause.finding))
 }

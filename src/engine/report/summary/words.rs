@@ -1,10 +1,8 @@
 //! Small pieces that several sections share.
 
-use std::borrow::Cow;
-
-use crate::link::Site;
 use crate::report::section::{Body, Section};
-use crate::words::{Sentence, clip, grouped, printable};
+use crate::say;
+use crate::words::{Sentence, clip, counted, grouped, printable};
 
 /// How many of a longer list a summary shows.
 pub const SHOWN: usize = 5;
@@ -15,17 +13,24 @@ pub fn titled(title: &str, total: usize) -> String {
 }
 
 /// The first few figures with their names, folded.
-pub fn ranking<Name: AsRef<str>>(title: String, rows: impl IntoIterator<Item = (String, Name)>) -> Section {
+pub fn ranking<Name: AsRef<str>>(title: impl Into<String>, rows: impl IntoIterator<Item = (String, Name)>) -> Section {
     let rows = rows.into_iter().take(SHOWN).map(|(figure, name)| (figure, printable(&clip(name.as_ref(), NAME_CHARS))));
-    Section::new(title, Body::Ranking(rows.collect())).folded()
+    Section::new(title, Body::Ranking(rows.collect()))
 }
 
-/// As people read it. A URL on the site goes by its path.
-pub fn path_of<'a>(url: &'a str, site: &Site) -> Cow<'a, str> {
-    site.path_of(url)
+/// Returns "And 3 more problems.", or `None` if there are no more.
+pub fn and_more(count: u64, noun: &str) -> Option<Sentence> {
+    (count > 0).then(|| say!("And {}.", counted(count, &format!("more {noun}"))))
 }
 
-/// Quoted, and short enough for a phone.
-pub fn short_url(url: &str, site: &Site) -> Sentence {
-    site.short_url(url)
+/// Returns a clause for each count above zero, such as "1 problem is new" and "2 were fixed".
+///
+/// Each count comes with its words in the singular and in the plural. Only the first clause has the noun.
+pub fn counted_clauses(noun: &str, counts: &[(u64, &str, &str)]) -> Vec<Sentence> {
+    let mut clauses = Vec::new();
+    for (count, singular, plural) in counts.iter().copied().filter(|(count, ..)| *count > 0) {
+        let subject = if clauses.is_empty() { counted(count, noun) } else { grouped(count) };
+        clauses.push(say!("{} {}", subject, if count == 1 { singular } else { plural }));
+    }
+    clauses
 }
