@@ -1,12 +1,19 @@
-//! The sections of one report or one comparison, in order. A new section is a row here, and the function that words it.
+//! Puts a reply's sections in order. A card is the list of sections of one report or one comparison.
+//!
+//! To add a section, add a row to one of the two tables here, and write the function that words it.
 
 use std::io;
 
 use super::news::News;
-use super::{alerts, changes, headline, issues, matches, notes, opening, rankings, redirects};
+use super::{changes, headline, issues, matches, notes, opening, rankings, redirects};
+use crate::audit::Severity;
 use crate::read::Kind;
 use crate::report::model::{Answer, Compared, Report};
 use crate::report::section::{Area, Body, Section};
+use crate::say;
+use crate::words::{Sentence, counted, grouped, quote};
+
+const MOST_DETAILED: usize = 10;
 
 type Row<Subject> = (Area, fn(&Subject, &Answer) -> io::Result<Vec<Section>>);
 
@@ -19,7 +26,7 @@ const OF_A_REPORT: &[Row<Report>] = &[
     }),
     (Area::Answer, |report, _| Ok(matches::answer(report))),
     (Area::Answer, |report, answer| Ok(Vec::from_iter(redirects::question(report, answer)))),
-    (Area::Alerts, |report, _| Ok(Vec::from_iter(report.since.as_ref().map(|since| alerts::alerts(&since.progress))))),
+    (Area::Alerts, |report, _| Ok(Vec::from_iter(report.since.as_ref().map(|since| changes::alerts(&since.progress))))),
     (Area::Changes, |report, answer| Ok(News::of_report(report, answer).iter().flat_map(changes::of_news).collect())),
     (Area::Lead, |report, _| Ok(Vec::from_iter(rankings::backlink_figures(&report.audit)))),
     (Area::Issues, |report, answer| issues::fix_first(&report.audit, News::of_report(report, answer).as_ref())),
@@ -39,7 +46,7 @@ const OF_A_REPORT: &[Row<Report>] = &[
 const OF_A_COMPARISON: &[Row<Compared>] = &[
     (Area::Opening, |compared, _| Ok(vec![opening::of_comparison(compared).into()])),
     (Area::Headline, |compared, _| Ok(vec![Section::paragraphs("", [headline::headline_of_comparison(compared)?])])),
-    (Area::Alerts, |compared, _| Ok(vec![alerts::alerts(&compared.changes.progress)])),
+    (Area::Alerts, |compared, _| Ok(vec![changes::alerts(&compared.changes.progress)])),
     (Area::Changes, |compared, _| Ok(changes::of_news(&News::of_comparison(compared)))),
     (Area::Issues, |compared, _| issues::fix_first(&compared.after.audit, Some(&News::of_comparison(compared)))),
     (Area::Doubts, |compared, answer| Ok(notes::doubts_of_comparison(compared, answer))),
@@ -88,4 +95,39 @@ fn card<Subject>(rows: &[Row<Subject>], subject: &Subject, answer: &Answer) -> i
         card.extend(sections.map(|section| Section { area: *area, ..section }));
     }
     Ok(card)
+}
+
+fn has_many(answer: &Answer) -> bool {
+    answer.reports().nth(MOST_DETAILED).is_some()
+}
+
+/// Empty unless there are many reports.
+pub fn overview(answer: &Answer) -> io::Result<Vec<Section>> {
+    if !has_many(answer) {
+        return Ok(Vec::new());
+    }
+    let title = format!("{} files", answer.reports().count());
+    let rest = say!("Only the files with errors or changes are detailed below.");
+    let mut lines: Vec<Sentence> =
+        answer.reports().map(|report| overview_line(report, answer)).collect::<io::Result<_>>()?;
+    lines.extend(notes::passed_over(&answer.passed_over));
+    Ok(vec![Section::bullets(title, lines), Section::paragraphs("", [rest])])
+}
+
+pub fn is_detailed(report: &Report, answer: &Answer) -> bool {
+    let has_changes = report.since.as_ref().is_some_and(|since| since.progress.has_changes());
+    !has_many(answer) || has_changes || report.audit.issues_of(Severity::Error) > 0
+}
+
+fn overview_line(report: &Report, answer: &Answer) -> io::Result<Sentence> {
+    let (audit, counts) = (&report.audit, report.audit.totals.counts);
+    let mut line = say!("{} for {}: ", quote(report.origin.name()), quote(audit.site.host()));
+    let [internal, external] = [counts.internal, counts.external].map(grouped);
+    line += say!("{} ({} internal, {} external), ", counted(counts.total(), "link"), internal, external);
+    line += say!("{}.", counted(headline::problem_findings(audit)?.len() as u64, "problem"));
+    if !is_detailed(report, answer) {
+        notes::doubts_about(audit).iter().for_each(|doubt| line += say!(" {}", doubt));
+        line += (audit.skipped_count() > 0).then(|| say!(" Skipped {}.", counted(audit.skipped_count(), "line")));
+    }
+    Ok(line)
 }

@@ -1,4 +1,6 @@
-//! What changed from one audit to the next.
+//! The sections on what changed since an earlier file: alerts, moved pages, backlinks, hosts and links.
+//!
+//! The sections on what became of each problem are in [`super::news`].
 
 use std::io;
 
@@ -6,21 +8,25 @@ use foldhash::HashSet;
 
 use super::names::heading_of;
 use super::news::News;
-use super::words::{SHOWN, ranking, titled};
-use super::{alerts, backlink_changes};
-use crate::audit::{Change, ChangedLink, ChangedLinks, Finding, Move, Severity, Steps};
+use super::{SHOWN, counted_clauses, ranking, titled};
+use crate::audit::{
+    Alert, BacklinkChanges, Change, ChangedBacklink, ChangedHost, ChangedLink, ChangedLinks, Finding, IssueChanges,
+    Move, MovedBy, Severity, Steps,
+};
 use crate::link::Site;
 use crate::report::model::Compared;
 use crate::report::section::Section;
 use crate::say;
-use crate::words::{Sentence, counted, grouped};
+use crate::words::{Sentence, counted, grouped, quote};
+
+const SHOWN_ALERTS: usize = 10;
 
 pub fn of_news(news: &News<'_>) -> Vec<Section> {
     let mut sections = news.sections();
     if let Some(backlinks) = &news.changes.backlinks {
-        sections.splice(0..0, backlink_changes::sections(backlinks, &news.audit.site));
+        sections.splice(0..0, backlink_sections(backlinks, &news.audit.site));
     }
-    sections.extend(alerts::moves(news.changes, &news.audit.site));
+    sections.extend(moves(news.changes, &news.audit.site));
     let suggestions = news.changes.by_finding.iter().filter(|(finding, _)| finding.severity() == Severity::Notice);
     let lines = suggestions.filter_map(|(finding, steps)| change_of_suggestion(*finding, *steps));
     sections.push(Section::bullets("Changes in suggestions", lines).folded());
@@ -71,4 +77,99 @@ fn links(title: &str, links: &ChangedLinks, site: &Site) -> io::Result<Section> 
         (counted(link.count, "link"), format!("{}  on {}", site.path_of(&link.resolved), site.path_of(&link.source)))
     };
     Ok(ranking(titled(&title, shown as usize), first.into_iter().map(row)).folded())
+}
+
+/// The new alerts, then those that are still open, and then those that have ended.
+pub fn alerts(changes: &IssueChanges) -> Section {
+    let host = |alert: &Alert| alert.host.as_deref().map(quote);
+    let new = changes.alerts.iter().map(|alert| say!("⚠ {}", alert.in_words()));
+    let state = if changes.partial.is_some() { "may still be linked" } else { "is still linked" };
+    let open =
+        changes.open_alerts.iter().map(|alert| say!("⚠ {} {} from the site. {}", host(alert), state, alert.advice));
+    let ended = changes.ended_alerts.iter().map(|alert| say!("✓ The links to {} have been removed.", host(alert)));
+    let mut lines: Vec<Sentence> = new.chain(open).chain(ended).collect();
+    let more = lines.len().saturating_sub(SHOWN_ALERTS) as u64;
+    lines.truncate(SHOWN_ALERTS);
+    lines.extend(
+        (more > 0).then(|| say!("And {}. To list them all, ask for the Excel file.", counted(more, "more alert"))),
+    );
+    Section::paragraphs("", lines)
+}
+
+/// A sentence on the pages that need a redirect, and then the first pages of each kind, folded.
+fn moves(changes: &IssueChanges, site: &Site) -> [Section; 3] {
+    let (moved, gone): (Vec<&Move>, Vec<&Move>) = changes.moved.iter().partition(|page| page.to.is_some());
+    let line = |page: &&Move| {
+        let (from, inlinks) = (site.short_url(&page.from), counted(u64::from(page.inlinks), "page"));
+        match (&page.to, page.by) {
+            (Some(to), Some(MovedBy::Redirect)) => say!("{} redirects to {}.", from, site.short_url(to)),
+            (Some(to), _) => say!("{} is probably {} now. This file shows no redirect.", from, site.short_url(to)),
+            (None, _) => say!("{}, which was linked from {}.", from, inlinks),
+        }
+    };
+    let unredirected: Vec<&Move> = moved.iter().copied().filter(|page| page.by != Some(MovedBy::Redirect)).collect();
+    let lack_redirects = unredirected.first().map(|first| {
+        let (from, to) = (site.short_url(&first.from), first.to.as_deref().map(|to| site.short_url(to)));
+        let pages = counted(unredirected.len() as u64, "page");
+        say!("{} probably moved, and this file shows no redirect. For example, {} is now {}.", pages, from, to)
+    });
+    let are_gone = gone.first().map(|first| {
+        let (pages, example) = (counted(gone.len() as u64, "page"), site.short_url(&first.from));
+        say!("The crawl no longer finds {}, such as {}.", pages, example)
+    });
+    let [moved, gone] = [("Pages that moved", moved), ("Pages that are gone", gone)].map(|(title, pages)| {
+        Section::bullets(titled(title, pages.len()), pages.iter().take(SHOWN).map(line)).folded()
+    });
+    [Section::paragraphs("", lack_redirects.into_iter().chain(are_gone)), moved, gone]
+}
+
+/// "Since 7 Nov, 20 backlinks were lost, 30 turned nofollow and 1 was gained."
+pub fn backlinks_headline(changes: &BacklinkChanges, since: &str) -> Sentence {
+    let kinds = [
+        (changes.lost, "was lost", "were lost"),
+        (changes.nofollowed, "turned nofollow", "turned nofollow"),
+        (changes.gained, "was gained", "were gained"),
+    ];
+    let mut clauses = counted_clauses("backlink", &kinds);
+    let Some(last) = clauses.pop() else { return say!("No backlink was lost or gained since {}.", since) };
+    let others = (!clauses.is_empty()).then(|| say!("{} and ", Sentence::join(clauses, ", ")));
+    say!("Since {}, {}{}.", since, others, last)
+}
+
+/// The bad news is shown, and the good news is folded.
+fn backlink_sections(changes: &BacklinkChanges, site: &Site) -> Vec<Section> {
+    vec![
+        backlink_hosts("Sites that no longer link here", &changes.hosts_lost),
+        backlinks("Backlinks lost", &changes.links_lost, site),
+        backlinks("Backlinks that turned nofollow", &changes.links_nofollowed, site),
+        backlink_hosts("Sites that now link here", &changes.hosts_gained),
+        backlinks("Backlinks gained", &changes.links_gained, site).folded(),
+    ]
+}
+
+fn backlink_hosts(title: &str, hosts: &[ChangedHost]) -> Section {
+    let line =
+        |host: &ChangedHost| say!("{}{}: {}", quote(&host.host), rated(host.rating), counted(host.links, "link"));
+    Section::bullets(titled(title, hosts.len()), hosts.iter().take(SHOWN).map(line))
+}
+
+fn backlinks(title: &str, links: &[ChangedBacklink], site: &Site) -> Section {
+    let line = |link: &ChangedBacklink| {
+        let target = link.url.as_deref().map(|url| say!(" to {}", site.short_url(url)));
+        let times = (link.count > 1).then(|| say!(", {}", counted(u64::from(link.count), "link")));
+        let source = short_url(link.source.as_deref().unwrap_or(&link.host), site);
+        say!("{}{}{}{}", source, rated(link.rating), target, times)
+    };
+    // A line may stand for several links from one page, and the total must agree with the headline's.
+    let count = |links: &[ChangedBacklink]| grouped(links.iter().map(|link| u64::from(link.count)).sum());
+    let title = if links.len() > SHOWN {
+        format!("{title} (the {} best rated of {})", count(&links[..SHOWN]), count(links))
+    } else {
+        title.to_owned()
+    };
+    Section::bullets(title, links.iter().take(SHOWN).map(line))
+}
+
+fn rated(rating: Option<u8>) -> Option<Sentence> {
+    rating.map(|rating| say!(" (rated {})", rating))
 }

@@ -4,7 +4,7 @@ use std::io;
 
 use super::names::{kind_of, plural_of, with_article};
 use super::news::News;
-use super::{backlink_changes, redirects};
+use super::{changes, redirects};
 use crate::audit::{Audit, Backlinks, Finding, IssueChanges, PartialCrawl, Severity};
 use crate::read::Kind;
 use crate::report::model::{Answer, Compared, Report};
@@ -56,7 +56,7 @@ fn of_news(news: &News<'_>) -> io::Result<Sentence> {
     }
     if let (Some(now), Some(changed), None) = (&audit.backlinks, &changes.backlinks, &audit.likely_host) {
         let live = counted(now.links - now.lost, "live backlink");
-        return Ok(say!("{} has {}. {}", site_name(audit), live, backlink_changes::headline(changed, &news.since)));
+        return Ok(say!("{} has {}. {}", site_name(audit), live, changes::backlinks_headline(changed, &news.since)));
     }
     if audit.likely_host.is_some() || audit.backlinks.is_some() || audit.check.is_some() {
         let changed = (!clauses.is_empty()).then(|| say!(" {} since {}.", listed(clauses), news.since));

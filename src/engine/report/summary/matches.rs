@@ -1,7 +1,7 @@
 //! The answer to `links to:` and `links from:`.
 
 use super::headline::site_name;
-use super::words::{ranking, titled};
+use super::{ranking, titled};
 use crate::link::Pattern;
 use crate::report::model::Report;
 use crate::report::section::Section;

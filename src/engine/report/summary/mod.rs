@@ -1,7 +1,5 @@
 //! What a reply says, in what order, and what it may fold away.
 
-mod alerts;
-mod backlink_changes;
 mod cards;
 mod changes;
 mod headline;
@@ -11,18 +9,49 @@ mod names;
 mod news;
 mod notes;
 mod opening;
-mod overview;
 mod rankings;
 pub mod redirects;
 mod ticket;
-mod words;
 
-pub use cards::{in_reply, of_answer, of_comparison, of_report};
+pub use cards::{in_reply, is_detailed, of_answer, of_comparison, of_report, overview};
 pub use headline::{headline, headline_of_comparison, problem_findings};
 pub use issues::{Setting, card, fix_line, numbered_causes, short_name};
 pub use matches::one_line_answer;
 pub use names::heading_of;
 pub use opening::{shares, shorten};
-pub use overview::{is_detailed, overview};
 pub use ticket::{Ticket, ticket, tickets};
-pub use words::SHOWN;
+
+use crate::report::section::{Body, Section};
+use crate::say;
+use crate::words::{Sentence, clip, counted, grouped, printable};
+
+/// How many of a longer list a summary shows.
+pub const SHOWN: usize = 5;
+const NAME_CHARS: usize = 160;
+
+fn titled(title: &str, total: usize) -> String {
+    if total > SHOWN { format!("{title} ({SHOWN} of {})", grouped(total as u64)) } else { title.to_owned() }
+}
+
+/// The first few figures with their names, folded.
+fn ranking<Name: AsRef<str>>(title: impl Into<String>, rows: impl IntoIterator<Item = (String, Name)>) -> Section {
+    let rows = rows.into_iter().take(SHOWN).map(|(figure, name)| (figure, printable(&clip(name.as_ref(), NAME_CHARS))));
+    Section::new(title, Body::Ranking(rows.collect()))
+}
+
+/// Returns "And 3 more problems.", or `None` if there are no more.
+fn and_more(count: u64, noun: &str) -> Option<Sentence> {
+    (count > 0).then(|| say!("And {}.", counted(count, &format!("more {noun}"))))
+}
+
+/// Returns a clause for each count above zero, such as "1 problem is new" and "2 were fixed".
+///
+/// Each count comes with its words in the singular and in the plural. Only the first clause has the noun.
+fn counted_clauses(noun: &str, counts: &[(u64, &str, &str)]) -> Vec<Sentence> {
+    let mut clauses = Vec::new();
+    for (count, singular, plural) in counts.iter().copied().filter(|(count, ..)| *count > 0) {
+        let subject = if clauses.is_empty() { counted(count, noun) } else { grouped(count) };
+        clauses.push(say!("{} {}", subject, if count == 1 { singular } else { plural }));
+    }
+    clauses
+}

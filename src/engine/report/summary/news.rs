@@ -4,7 +4,7 @@ use chrono::{Datelike, NaiveDate};
 
 use super::issues::{card, short_name, status};
 use super::names::Named;
-use super::words::{SHOWN, and_more, counted_clauses};
+use super::{SHOWN, and_more, counted_clauses};
 use crate::audit::{Audit, IssueChanges, ProblemChange, ProblemState};
 use crate::report::model::{Answer, Compared, Report};
 use crate::report::section::{Body, Section};

@@ -2,7 +2,7 @@
 
 use std::io;
 
-use super::words::{SHOWN, titled};
+use super::{SHOWN, titled};
 use crate::audit::{Audit, Finding, Skipped};
 use crate::link::Scope;
 use crate::report::model::{Answer, Compared, Failure, Report, SiteFrom};

@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use super::words::{ranking, titled};
+use super::{ranking, titled};
 use crate::audit::{Audit, CrawledPage, LostLink, Ranked, SectionFigures};
 use crate::link::{Counts, readable};
 use crate::report::section::{Body, Fact, Section};
