@@ -252,7 +252,7 @@ impl Lists {
             let cause = cause?;
             let card = summary::card(
                 &cause,
-                summary::Setting {
+                summary::FileContext {
                     site: &facts.site,
                     names_pages: facts.shows.names_pages,
                     leaves_rows_out: false,

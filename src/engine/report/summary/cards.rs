@@ -15,9 +15,9 @@ use crate::words::{Sentence, counted, grouped, quote};
 
 const MOST_DETAILED: usize = 10;
 
-type Row<Subject> = (Area, fn(&Subject, &Answer) -> io::Result<Vec<Section>>);
+type SectionRow<Subject> = (Area, fn(&Subject, &Answer) -> io::Result<Vec<Section>>);
 
-const OF_A_REPORT: &[Row<Report>] = &[
+const REPORT_SECTIONS: &[SectionRow<Report>] = &[
     (Area::Opening, |report, _| Ok(vec![opening::of_report(report).into()])),
     // Whoever types a list asks for its counts and verdicts, and for no judgement of the site.
     (Area::Headline, |report, answer| match report.audit.shape.kind {
@@ -43,7 +43,7 @@ const OF_A_REPORT: &[Row<Report>] = &[
     (Area::Notes, |report, answer| Ok(vec![notes::routine(report, answer)])),
 ];
 
-const OF_A_COMPARISON: &[Row<Compared>] = &[
+const COMPARISON_SECTIONS: &[SectionRow<Compared>] = &[
     (Area::Opening, |compared, _| Ok(vec![opening::of_comparison(compared).into()])),
     (Area::Headline, |compared, _| Ok(vec![Section::paragraphs("", [headline::headline_of_comparison(compared)?])])),
     (Area::Alerts, |compared, _| Ok(vec![changes::alerts(&compared.changes.progress)])),
@@ -61,11 +61,11 @@ pub fn of_answer(answer: &Answer) -> io::Result<Vec<Vec<Section>>> {
 }
 
 pub fn of_report(report: &Report, answer: &Answer) -> io::Result<Vec<Section>> {
-    card(OF_A_REPORT, report, answer)
+    card(REPORT_SECTIONS, report, answer)
 }
 
 pub fn of_comparison(compared: &Compared, answer: &Answer) -> io::Result<Vec<Section>> {
-    card(OF_A_COMPARISON, compared, answer)
+    card(COMPARISON_SECTIONS, compared, answer)
 }
 
 /// Reorders a card for a bot's reply, which is read on a phone: the headline and the news come before the totals.
@@ -88,7 +88,7 @@ pub fn in_reply(mut card: Vec<Section>, report: &Report, answer: &Answer) -> Vec
     card
 }
 
-fn card<Subject>(rows: &[Row<Subject>], subject: &Subject, answer: &Answer) -> io::Result<Vec<Section>> {
+fn card<Subject>(rows: &[SectionRow<Subject>], subject: &Subject, answer: &Answer) -> io::Result<Vec<Section>> {
     let mut card = Vec::new();
     for (area, sections_of) in rows {
         let sections = sections_of(subject, answer)?.into_iter().filter(|section| !section.is_empty());

@@ -12,7 +12,7 @@ use crate::say;
 use crate::words::{Sentence, counted, grouped, quote};
 
 pub fn headline(report: &Report, answer: &Answer) -> io::Result<Sentence> {
-    News::of_report(report, answer).map_or_else(|| standing(&report.audit), |news| of_news(&news))
+    News::of_report(report, answer).map_or_else(|| of_one_file(&report.audit), |news| of_news(&news))
 }
 
 pub fn headline_of_comparison(compared: &Compared) -> io::Result<Sentence> {
@@ -29,14 +29,14 @@ pub fn problem_findings(audit: &Audit) -> io::Result<Vec<Finding>> {
     Ok(audit.cause_findings()?.take_while(|finding| finding.severity() <= Severity::Warning).collect())
 }
 
-fn standing(audit: &Audit) -> io::Result<Sentence> {
+fn of_one_file(audit: &Audit) -> io::Result<Sentence> {
     let (site, problems) = (site_name(audit), problem_findings(audit)?);
     if let Some(likely) = audit.likely_host.as_ref().filter(|_| problems.contains(&Finding::WrongHost)) {
         let likely = likely.replace('`', "%60");
         return Ok(say!("These links seem to be for {}, but they were counted for {}.", likely, site));
     }
     if let Some(check) = &audit.check {
-        return Ok(say!("{}: {}", site, redirects::standing(check.counts())));
+        return Ok(say!("{}: {}", site, redirects::headline(check.counts())));
     }
     if let Some(backlinks) = &audit.backlinks {
         return Ok(of_backlinks(site, backlinks));
@@ -46,7 +46,7 @@ fn standing(audit: &Audit) -> io::Result<Sentence> {
     }
     let not_checked = (!was_checked(audit)).then(|| say!(" {}", not_checked(audit)));
     let to_fix = counted(problems.len() as u64, "problem");
-    Ok(say!("{} has {} to fix{}.{}", site, to_fix, chief_kind(&problems, audit), not_checked))
+    Ok(say!("{} has {} to fix{}.{}", site, to_fix, commonest_kind(&problems, audit), not_checked))
 }
 
 fn of_news(news: &News<'_>) -> io::Result<Sentence> {
@@ -59,18 +59,14 @@ fn of_news(news: &News<'_>) -> io::Result<Sentence> {
         return Ok(say!("{} has {}. {}", site_name(audit), live, changes::backlinks_headline(changed, &news.since)));
     }
     if audit.likely_host.is_some() || audit.backlinks.is_some() || audit.check.is_some() {
-        let changed = (!clauses.is_empty()).then(|| say!(" {} since {}.", listed(clauses), news.since));
-        return Ok(say!("{}{}", standing(audit)?, changed));
+        let changed = (!clauses.is_empty()).then(|| say!(" {} since {}.", joined_with_and(clauses), news.since));
+        return Ok(say!("{}{}", of_one_file(audit)?, changed));
     }
     let (site, alert) = (site_name(audit), first_alert(changes));
     if let Some(PartialCrawl { pages, before }) = changes.partial {
         let size = say!("it has {}, and the last one had {}", counted(pages, "page"), grouped(before));
-        return Ok(say!(
-            "This crawl of {} looks unfinished: {}.{}",
-            site,
-            size,
-            alert.map(|alert| say!(" Also, {}.", alert))
-        ));
+        let also = alert.map(|alert| say!(" Also, {}.", alert));
+        return Ok(say!("This crawl of {} looks unfinished: {}.{}", site, size, also));
     }
     if let Some(alert) = alert {
         let new = changes.problems.counts.new;
@@ -80,10 +76,10 @@ fn of_news(news: &News<'_>) -> io::Result<Sentence> {
         } else {
             clauses.into_iter().next()
         };
-        return Ok(say!("{}: {}.", site, listed([alert].into_iter().chain(chief).collect())));
+        return Ok(say!("{}: {}.", site, joined_with_and([alert].into_iter().chain(chief).collect())));
     }
     let what = match (clauses.is_empty(), changes.ended_alerts.first().and_then(|ended| ended.host.as_deref())) {
-        (false, _) => say!("{} since {}", listed(clauses), news.since),
+        (false, _) => say!("{} since {}", joined_with_and(clauses), news.since),
         (true, Some(host)) => say!("the links to {} have been removed since {}", quote(host), news.since),
         (true, None) if news.have_links_changed || changes.problems.counts.unchecked > 0 => {
             say!("no problem is new or fixed since {}", news.since)
@@ -101,16 +97,12 @@ fn first_alert(changes: &IssueChanges) -> Option<Sentence> {
 
 fn what_is_left(news: &News<'_>) -> Sentence {
     let (audit, counts) = (news.audit, news.changes.problems.counts);
-    let are = |count: u64| if count == 1 { "is" } else { "are" };
     let has_others = counts.new + counts.worse + counts.better > 0;
     if let Some(host) = news.changes.open_alerts.first().and_then(|open| open.host.as_deref()) {
         say!("The unexpected links to {} are still there.", quote(host))
     } else if counts.open > 0 {
-        say!(
-            "{} {} still open.",
-            counted(counts.open, if has_others { "other problem" } else { "problem" }),
-            are(counts.open)
-        )
+        let open = counted(counts.open, if has_others { "other problem" } else { "problem" });
+        say!("{} {} still open.", open, if counts.open == 1 { "is" } else { "are" })
     } else if counts.unchecked > 0 {
         say!("{} could not be checked this time.", counted(counts.unchecked, "problem"))
     } else if !was_checked(audit) {
@@ -123,7 +115,7 @@ fn what_is_left(news: &News<'_>) -> Sentence {
 }
 
 /// "a, b, and c".
-fn listed(mut clauses: Vec<Sentence>) -> Sentence {
+fn joined_with_and(mut clauses: Vec<Sentence>) -> Sentence {
     let last = clauses.pop();
     let others = (!clauses.is_empty()).then(|| say!("{}, and ", Sentence::join(clauses, ", ")));
     say!("{}{}", others, last)
@@ -141,7 +133,7 @@ fn of_backlinks(site: Sentence, backlinks: &Backlinks) -> Sentence {
 }
 
 /// ", and 2 are broken links": the commonest kind among the most serious problems.
-fn chief_kind(problems: &[Finding], audit: &Audit) -> Sentence {
+fn commonest_kind(problems: &[Finding], audit: &Audit) -> Sentence {
     let count_of = |finding: Finding| problems.iter().filter(|other| **other == finding).count() as u64;
     let mut kinds: Vec<Finding> = Vec::new();
     for finding in problems.iter().filter(|finding| finding.severity() == problems[0].severity()) {
@@ -152,7 +144,8 @@ fn chief_kind(problems: &[Finding], audit: &Audit) -> Sentence {
     let Some(chief) = kinds.into_iter().rev().max_by_key(|finding| count_of(*finding)) else {
         return Sentence::default();
     };
-    let (count, total, kind) = (count_of(chief), problems.len() as u64, plural_of(chief));
+    let (count, total) = (count_of(chief), problems.len() as u64);
+    let kind = plural_of(chief);
     let has_one_url = audit.issue_findings().filter(|finding| *finding == chief).count() == 1;
     let only = if has_one_url { with_article(&kind_of(chief, 1)) } else { kind.clone() };
     match (count, total) {
@@ -189,25 +182,19 @@ fn all_clear(audit: &Audit) -> Sentence {
         let more = (audit.accepted_count() > 0).then_some(", apart from ignored ones");
         return say!("no problems in how the links are written{}. {}", more, not_checked(audit));
     }
-    if 2 * unchecked_links(audit) > counts.total() {
+    let are_most_unchecked = 2 * unchecked_links(audit) > counts.total();
+    if are_most_unchecked {
         let checked = grouped(counts.total() - unchecked_links(audit));
-        return say!(
-            "no problems found, but the crawler checked only {} of {}.",
-            checked,
-            counted(counts.total(), "link")
-        );
+        let all = counted(counts.total(), "link");
+        return say!("no problems found, but the crawler checked only {} of {}.", checked, all);
     }
-    let (checked, unchecked) = match audit.shape.kind {
-        Kind::Folder => (counted(counts.internal, "internal link"), (counts.external, "external link")),
-        _ => (
-            counted(counts.total().saturating_sub(unchecked_links(audit)), "link"),
-            (unchecked_links(audit), "more link"),
-        ),
-    };
-    let unchecked = match unchecked {
-        (0, _) => Sentence::default(),
-        (links, noun) => say!(" {} {} not checked.", counted(links, noun), if links == 1 { "was" } else { "were" }),
-    };
+    let is_folder = audit.shape.kind == Kind::Folder;
+    let unchecked = if is_folder { counts.external } else { unchecked_links(audit) };
+    let (checked_noun, unchecked_noun) =
+        if is_folder { ("internal link", "external link") } else { ("link", "more link") };
+    let checked = counted(counts.total().saturating_sub(unchecked), checked_noun);
+    let were = if unchecked == 1 { "was" } else { "were" };
+    let unchecked = (unchecked > 0).then(|| say!(" {} {} not checked.", counted(unchecked, unchecked_noun), were));
     match audit.accepted_count() {
         0 => say!("no broken links or other problems in {}.{}", checked, unchecked),
         _ => say!("no problems in {}, apart from ignored ones.{}", checked, unchecked),

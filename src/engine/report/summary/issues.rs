@@ -3,7 +3,7 @@
 use std::io;
 
 use super::headline::problem_findings;
-use super::names::{Named, Typo, capitalised, heading_of, kind_of, plural_of};
+use super::names::{ProblemName, Typo, capitalised, heading_of, kind_of, plural_of};
 use super::news::{self, News};
 use super::redirects;
 use crate::audit::{Audit, Cause, CauseKind, Finding, Issue, ReferenceText, Severity, Subject};
@@ -19,11 +19,11 @@ const USUAL_POSITION: &str = "content";
 const NOUNS_IN_ADVICE: [&str; 5] = ["link", "page", "file", "URL", "redirect"];
 
 /// Writes an address: short for a reply, and whole for a ticket.
-pub type Show<'a> = &'a dyn Fn(&str) -> Sentence;
+pub type ShowUrl<'a> = &'a dyn Fn(&str) -> Sentence;
 
 /// All that the words for a problem need to know of its file. History has these facts too, but no audit.
 #[derive(Clone, Copy)]
-pub struct Setting<'a> {
+pub struct FileContext<'a> {
     pub site: &'a Site,
     pub names_pages: bool,
     /// The file has rows, such as images, that the totals leave out.
@@ -32,7 +32,7 @@ pub struct Setting<'a> {
     pub wrong_host: Option<&'a Sentence>,
 }
 
-impl<'a> From<&'a Audit> for Setting<'a> {
+impl<'a> From<&'a Audit> for FileContext<'a> {
     fn from(audit: &'a Audit) -> Self {
         let wrong_host = audit.finding(Finding::WrongHost).map(|finding| &finding.message);
         let leaves_rows_out = !audit.totals.left_out.is_empty();
@@ -102,19 +102,19 @@ pub fn suggestions(audit: &Audit) -> io::Result<Section> {
 
 /// A problem within a sentence: "the broken link to `/a`".
 pub fn short_name(cause: &Cause<'_>, site: &Site) -> Sentence {
-    let (words, address) = Named::of(cause).parts();
+    let (words, address) = ProblemName::of(cause).parts();
     say!("the {}{}", words, (!address.is_empty()).then(|| say!(" {}", site.short_url(address))))
 }
 
-pub fn card<'a>(cause: &Cause<'_>, setting: impl Into<Setting<'a>>) -> IssueCard {
-    let setting = setting.into();
-    let show = |url: &str| setting.site.short_url(url);
-    let (words, address) = Named::of(cause).parts();
+pub fn card<'a>(cause: &Cause<'_>, file: impl Into<FileContext<'a>>) -> IssueCard {
+    let file = file.into();
+    let show = |url: &str| file.site.short_url(url);
+    let (words, address) = ProblemName::of(cause).parts();
     IssueCard {
         severity: cause.finding.severity(),
         title: capitalised(&words),
         subject: say!("{}{}", (!address.is_empty()).then(|| show(address)), status(cause)),
-        detail: detail(cause, setting, &show),
+        detail: detail(cause, file, &show),
     }
 }
 
@@ -126,30 +126,30 @@ pub fn status(cause: &Cause<'_>) -> Option<Sentence> {
 }
 
 /// Where a problem is, and what to do about it.
-pub fn detail(cause: &Cause<'_>, setting: Setting<'_>, show: Show<'_>) -> Sentence {
+pub fn detail(cause: &Cause<'_>, file: FileContext<'_>, show: ShowUrl<'_>) -> Sentence {
     if cause.examples[0].is_about_an_old_url() {
         return redirects::detail(cause, show);
     }
     let place = match cause.examples.as_slice() {
-        [only] => place_of_one(only, cause.kind != CauseKind::Url, setting, show),
-        _ => Some(place_of_several(cause, setting, show)),
+        [only] => place_of_one(only, cause.kind != CauseKind::Url, file, show),
+        _ => Some(place_of_several(cause, file, show)),
     };
     let clicks = cause.clicks.filter(|clicks| *clicks > 0).map(|clicks| {
         let pages = if cause.pages == 1 { "That page" } else { "Those pages" };
         say!("{} had {} from search.", pages, counted(clicks, "click"))
     });
-    let may_count_files = setting.leaves_rows_out && cause.finding.definition().subject == Subject::References;
+    let may_count_files = file.leaves_rows_out && cause.finding.definition().subject == Subject::References;
     let files = (may_count_files && cause.references > 1)
         .then(|| say!("Unlike the link totals, this count includes any images and other embedded files."));
-    Sentence::join([place, files, clicks, Some(edit(cause, show))].into_iter().flatten(), " ")
+    Sentence::join([place, files, clicks, Some(advice(cause, show))].into_iter().flatten(), " ")
 }
 
 /// `names_url` is for a problem whose name does not give its URL.
-fn place_of_one(issue: &Issue, names_url: bool, setting: Setting<'_>, show: Show<'_>) -> Option<Sentence> {
+fn place_of_one(issue: &Issue, names_url: bool, file: FileContext<'_>, show: ShowUrl<'_>) -> Option<Sentence> {
     let home = |page: Sentence| if page.unmarked() == "/" { say!("the home page") } else { page };
     let first_page = issue.first_page.as_deref().map(show).map(home);
     let place = match (issue.finding.definition().subject, issue.inlinks, first_page) {
-        (Subject::Site, ..) => return setting.wrong_host.cloned(),
+        (Subject::Site, ..) => return file.wrong_host.cloned(),
         (Subject::Pages, ..) => return names_url.then(|| say!("It is {}.", show(&issue.url))),
         (Subject::Backlinks, _, page) if issue.references == 1 => say!("From {}", page),
         (Subject::Backlinks, _, page) => say!("{}, such as from {}", counted(issue.references, "backlink"), page),
@@ -179,14 +179,14 @@ pub fn position(issue: &Issue) -> Option<Sentence> {
     Some(if POSITIONS.contains(&position) { say!(", in the {}", position) } else { say!(", in {}", quote(position)) })
 }
 
-fn place_of_several(cause: &Cause<'_>, setting: Setting<'_>, show: Show<'_>) -> Sentence {
+fn place_of_several(cause: &Cause<'_>, file: FileContext<'_>, show: ShowUrl<'_>) -> Sentence {
     let example = show(&cause.examples[0].url);
     if cause.finding.definition().subject == Subject::Pages {
         return say!("For example {}.", example);
     }
     let such_as = (cause.kind != CauseKind::Rewrite).then(|| say!(", such as {}", example));
     let urls = say!("{}{}", counted(cause.issues, "URL"), such_as);
-    if cause.kind == CauseKind::Page || !setting.names_pages {
+    if cause.kind == CauseKind::Page || !file.names_pages {
         return say!("To {}.", urls);
     }
     let sitewide = cause.examples.iter().filter(|issue| issue.sitewide).count() as u64;
@@ -198,28 +198,28 @@ fn place_of_several(cause: &Cause<'_>, setting: Setting<'_>, show: Show<'_>) -> 
     say!("On {}, to {}.{}", counted(cause.pages, "page"), urls, template)
 }
 
-fn edit(cause: &Cause<'_>, show: Show<'_>) -> Sentence {
-    let advice = cause.finding.definition().advice;
+fn advice(cause: &Cause<'_>, show: ShowUrl<'_>) -> Sentence {
+    let usual = cause.finding.definition().advice;
     match (cause.kind, cause.examples.as_slice()) {
         (CauseKind::Rewrite, _) => say!("One replacement fixes them all: {}.", show(&cause.subject)),
         (CauseKind::Written, _) => say!("Each page writes the link the same way, so it is one edit to a template."),
-        (_, [only]) => own_edit(only, show).unwrap_or_else(|| for_one(advice)),
+        (_, [only]) => advice_for_url(only, show).unwrap_or_else(|| in_singular(usual)),
         (_, [first, ..]) if first.advice.is_some() => first.advice.clone().unwrap_or_default(),
         (_, several) if several.iter().all(|issue| Typo::of(&issue.url).is_some()) => {
             say!("Each URL has its scheme twice, which is a typo. Remove the first.")
         }
-        _ => advice.into(),
+        _ => usual.into(),
     }
 }
 
 /// Advice is written for several URLs: "Replace each link" becomes "Replace the link".
-fn for_one(advice: &str) -> Sentence {
+fn in_singular(advice: &str) -> Sentence {
     let one = |advice: String, noun: &&str| advice.replace(&format!("each {noun}"), &format!("the {noun}"));
     Sentence::fill(&NOUNS_IN_ADVICE.iter().fold(advice.to_owned(), one), &[])
 }
 
 /// The edit for one URL, where more is known than its finding's advice says.
-pub fn own_edit(issue: &Issue, show: Show<'_>) -> Option<Sentence> {
+pub fn advice_for_url(issue: &Issue, show: ShowUrl<'_>) -> Option<Sentence> {
     if let Some(typo) = Typo::of(&issue.url) {
         return Some(say!("The URL has its scheme twice, which is a typo. Link to {} instead.", show(&typo.meant)));
     }

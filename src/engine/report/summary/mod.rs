@@ -15,7 +15,7 @@ mod ticket;
 
 pub use cards::{in_reply, is_detailed, of_answer, of_comparison, of_report, overview};
 pub use headline::{headline, headline_of_comparison, problem_findings};
-pub use issues::{Setting, card, fix_line, numbered_causes, short_name};
+pub use issues::{FileContext, card, fix_line, numbered_causes, short_name};
 pub use matches::one_line_answer;
 pub use names::heading_of;
 pub use opening::{shares, shorten};

@@ -13,7 +13,7 @@ const SEVERAL: u64 = 2;
 
 /// All that a problem's name is made from.
 #[derive(Debug, Clone, Copy)]
-pub struct Named<'a> {
+pub struct ProblemName<'a> {
     pub finding: Finding,
     pub kind: CauseKind,
     pub subject: &'a str,
@@ -23,7 +23,7 @@ pub struct Named<'a> {
     pub count: u64,
 }
 
-impl<'a> Named<'a> {
+impl<'a> ProblemName<'a> {
     pub fn of(cause: &'a Cause<'_>) -> Self {
         let is_about_pages = cause.finding.definition().subject == Subject::Pages;
         Self {

@@ -3,7 +3,7 @@
 use chrono::{Datelike, NaiveDate};
 
 use super::issues::{card, short_name, status};
-use super::names::Named;
+use super::names::ProblemName;
 use super::{SHOWN, and_more, counted_clauses};
 use crate::audit::{Audit, IssueChanges, ProblemChange, ProblemState};
 use crate::report::model::{Answer, Compared, Report};
@@ -29,7 +29,7 @@ impl<'a> News<'a> {
         Some(Self {
             audit,
             changes: &since.progress,
-            since: day(since.earlier.observed_at.date, answer.date_of(report)),
+            since: short_date(since.earlier.observed_at.date, answer.date_of(report)),
             have_links_changed: since.earlier.counts != audit.totals.counts || !since.progress.moved.is_empty(),
         })
     }
@@ -39,7 +39,7 @@ impl<'a> News<'a> {
         Self {
             audit: &compared.after.audit,
             changes: &compared.changes.progress,
-            since: dates.map_or("the earlier file".to_owned(), |(before, after)| day(before.date, after.date)),
+            since: dates.map_or("the earlier file".to_owned(), |(before, after)| short_date(before.date, after.date)),
             have_links_changed: compared.changes.added.total + compared.changes.removed.total > 0,
         }
     }
@@ -78,10 +78,10 @@ impl<'a> News<'a> {
             Section::paragraphs("", and_more(counts.new - new.len() as u64, "new problem")),
             self.cards(format!("{worse_title} since {}", self.since), &worse, 1 + new.len()),
             Section::paragraphs("", more_worse),
-            self.names(format!("Fixed since {}", self.since), ProblemState::Fixed, counts.fixed),
-            self.names("Better, but not yet fixed".to_owned(), ProblemState::Better, counts.better),
-            self.names(
-                "Not in this crawl, so we cannot tell if fixed".to_owned(),
+            self.list_of_names(&format!("Fixed since {}", self.since), ProblemState::Fixed, counts.fixed),
+            self.list_of_names("Better, but not yet fixed", ProblemState::Better, counts.better),
+            self.list_of_names(
+                "Not in this crawl, so we cannot tell if fixed",
                 ProblemState::Unchecked,
                 counts.unchecked,
             ),
@@ -118,9 +118,9 @@ impl<'a> News<'a> {
         Section { numbered_from, ..Section::new(title, Body::Issues(problems.iter().map(card_of).collect())) }
     }
 
-    fn names(&self, title: String, state: ProblemState, all: u64) -> Section {
+    fn list_of_names(&self, title: &str, state: ProblemState, all: u64) -> Section {
         let line = |problem: &ProblemChange| {
-            let name = Named::of(&problem.cause).title(|url| self.audit.site.short_url(url));
+            let name = ProblemName::of(&problem.cause).title(|url| self.audit.site.short_url(url));
             match state {
                 ProblemState::Better => {
                     say!("{}{}. {}", name, status(&problem.cause), how_many(problem, problem.steps.fixed, "fixed"))
@@ -137,12 +137,13 @@ impl<'a> News<'a> {
 /// The problems that a reply numbers: the new ones, the worse ones, and older ones in the places that are left.
 pub fn numbered(changes: &IssueChanges) -> [Vec<&ProblemChange>; 3] {
     let mut places = SHOWN;
-    [&[ProblemState::New][..], &[ProblemState::Worse], &[ProblemState::Better, ProblemState::Open]].map(|states| {
+    let mut take = |states: &[ProblemState]| {
         let wanted = changes.problems.listed.iter().filter(|problem| states.contains(&problem.state));
         let problems: Vec<&ProblemChange> = wanted.take(places).collect();
         places -= problems.len();
         problems
-    })
+    };
+    [take(&[ProblemState::New]), take(&[ProblemState::Worse]), take(&[ProblemState::Better, ProblemState::Open])]
 }
 
 /// A problem that spreads to new links is worse even if it has shrunk, so the words give its earlier size.
@@ -155,15 +156,11 @@ fn how_it_got_worse(problem: &ProblemChange) -> Sentence {
 
 /// "4 links are new."
 fn how_many(problem: &ProblemChange, count: u64, state: &str) -> Sentence {
-    say!(
-        "{} {} {}.",
-        counted(count, problem.cause.finding.definition().subject.noun()),
-        if count == 1 { "is" } else { "are" },
-        state
-    )
+    let noun = problem.cause.finding.definition().subject.noun();
+    say!("{} {} {}.", counted(count, noun), if count == 1 { "is" } else { "are" }, state)
 }
 
 /// "7 Dec", with the year if that is not the later crawl's.
-fn day(then: NaiveDate, now: NaiveDate) -> String {
+fn short_date(then: NaiveDate, now: NaiveDate) -> String {
     then.format(if then.year() == now.year() { "%-d %b" } else { "%-d %b %Y" }).to_string()
 }

@@ -60,17 +60,11 @@ fn routine_notes(report: &Report, answer: &Answer) -> Vec<Sentence> {
     let mut notes: Vec<Sentence> = own_line.into_iter().chain(routine).collect();
     let left_out = &audit.totals.left_out;
     if !left_out.is_empty() {
-        let types = Sentence::join(
-            left_out.iter().map(|(row_type, count)| say!("{} {}", grouped(*count), quote(row_type))),
-            ", ",
-        );
+        let types = left_out.iter().map(|(row_type, count)| say!("{} {}", grouped(*count), quote(row_type)));
+        let types = Sentence::join(types, ", ");
+        let rows = counted(left_out.values().sum(), "row");
         let hint = answer.hint(say!(" {} counts them.", answer.front_end.assets_option()));
-        notes.push(say!(
-            "The link totals count only hyperlinks, so they leave out {}: {}.{}",
-            counted(left_out.values().sum(), "row"),
-            types,
-            hint
-        ));
+        notes.push(say!("The link totals count only hyperlinks, so they leave out {}: {}.{}", rows, types, hint));
     }
     if audit.sections.are_flat() {
         let option = answer.front_end.option("sections", "/*.html");
@@ -83,7 +77,7 @@ fn routine_notes(report: &Report, answer: &Answer) -> Vec<Sentence> {
 }
 
 /// What is said of both files stands once.
-fn of_both(title: &str, compared: &Compared, notes: impl Fn(&Report) -> Vec<Sentence>) -> [Section; 3] {
+fn for_both_files(title: &str, compared: &Compared, notes: impl Fn(&Report) -> Vec<Sentence>) -> [Section; 3] {
     let [before, mut after] = [&compared.before, &compared.after].map(notes);
     let (both, before): (Vec<Sentence>, Vec<Sentence>) = before.into_iter().partition(|note| after.contains(note));
     after.retain(|note| !both.contains(note));
@@ -92,7 +86,7 @@ fn of_both(title: &str, compared: &Compared, notes: impl Fn(&Report) -> Vec<Sent
 }
 
 pub fn routine_of_comparison(compared: &Compared, answer: &Answer) -> Vec<Section> {
-    of_both("Notes on", compared, |report| routine_notes(report, answer)).map(Section::folded).into()
+    for_both_files("Notes on", compared, |report| routine_notes(report, answer)).map(Section::folded).into()
 }
 
 pub fn doubts_of_comparison(compared: &Compared, answer: &Answer) -> Vec<Section> {
@@ -104,7 +98,7 @@ pub fn doubts_of_comparison(compared: &Compared, answer: &Answer) -> Vec<Section
         wrong_host.into_iter().chain(doubts_about(audit)).chain(skipped).collect()
     };
     let passed_over = Section::bullets("Keep in mind", passed_over(&answer.passed_over));
-    of_both("Keep in mind, in", compared, doubts).into_iter().chain([passed_over]).collect()
+    for_both_files("Keep in mind, in", compared, doubts).into_iter().chain([passed_over]).collect()
 }
 
 /// Beside a report, the advice on what to send instead would be noise.

@@ -66,9 +66,8 @@ pub fn shorten(opening: &mut Opening, keeps_file: bool) -> Vec<Fact> {
     }
     let mut details = std::mem::take(&mut opening.details);
     details.retain(|fact| !matches!(fact.value, Value::Ratio(_)));
-    opening
-        .details
-        .extend(details.extract_if(.., |fact| fact.label == BY_DIRECTION || keeps_file && fact.label == FILE));
+    let stays = |fact: &mut Fact| fact.label == BY_DIRECTION || (keeps_file && fact.label == FILE);
+    opening.details.extend(details.extract_if(.., stays));
     details
 }
 
@@ -116,16 +115,13 @@ fn directions(audit: &Audit) -> Vec<Fact> {
     let [_, outbound, incoming, unrelated] = Direction::ALL.map(|direction| audit.totals.direction(direction));
     let mut facts = Vec::new();
     if incoming > 0 {
-        facts.push(Fact::text(
-            "Incoming links",
-            say!("{}, from {}", grouped(incoming), counted(audit.referring_hosts, "site")),
-        ));
+        let sites = counted(audit.referring_hosts, "site");
+        facts.push(Fact::text("Incoming links", say!("{}, from {}", grouped(incoming), sites)));
     }
     if incoming + unrelated > 0 {
-        facts.push(Fact::text(
-            BY_DIRECTION,
-            say!("{} outbound, {} incoming, {} unrelated", grouped(outbound), grouped(incoming), grouped(unrelated)),
-        ));
+        let split =
+            say!("{} outbound, {} incoming, {} unrelated", grouped(outbound), grouped(incoming), grouped(unrelated));
+        facts.push(Fact::text(BY_DIRECTION, split));
     }
     facts
 }

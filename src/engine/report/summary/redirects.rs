@@ -1,6 +1,6 @@
 //! The words for a redirect check: its headline, its problems, each old URL, and the question about a likely check.
 
-use super::issues::Show;
+use super::issues::ShowUrl;
 use crate::audit::{Cause, CauseKind, Finding, Issue, OldUrl, RedirectCounts, Unnamed, Verdict};
 use crate::link::readable;
 use crate::report::model::{Answer, Report};
@@ -9,7 +9,7 @@ use crate::say;
 use crate::words::{Sentence, counted, grouped, quote};
 
 /// "9 of 12 old URLs do not redirect properly, and 3 do."
-pub fn standing(counts: RedirectCounts) -> Sentence {
+pub fn headline(counts: RedirectCounts) -> Sentence {
     let RedirectCounts { checked, unchecked, unmoved, .. } = counts;
     let good = counts.good - unmoved;
     let (all, faulty) = (counted(checked, "old URL"), counts.faulty());
@@ -20,40 +20,36 @@ pub fn standing(counts: RedirectCounts) -> Sentence {
         (0, 1) if good == checked => say!("the old URL redirects properly."),
         (0, _) if good == checked => say!("all {} redirect properly.", all),
         (0, _) => say!("{} of {} redirect{} properly.", grouped(good), all, (good == 1).then_some("s")),
-        (_, 0) => say!("{} of {} {} not redirect properly.", grouped(faulty), all, verb(faulty)),
-        _ => say!(
-            "{} of {} {} not redirect properly, and {} {}.",
-            grouped(faulty),
-            all,
-            verb(faulty),
-            grouped(good),
-            verb(good)
-        ),
+        _ => {
+            let others = (good > 0).then(|| say!(", and {} {}", grouped(good), verb(good)));
+            say!("{} of {} {} not redirect properly{}.", grouped(faulty), all, verb(faulty), others)
+        }
     };
     let stay = match unmoved {
         0 => None,
         1 => Some(say!(" 1 URL still shows a page at its own address.")),
         _ => Some(say!(" {} still show a page at their own address.", counted(unmoved, "URL"))),
     };
-    say!("{}{}{}", judged, stay, (unchecked > 0).then(|| say!(" {} could not be checked.", counted(unchecked, "URL"))))
+    let unchecked = (unchecked > 0).then(|| say!(" {} could not be checked.", counted(unchecked, "URL")));
+    say!("{}{}{}", judged, stay, unchecked)
 }
 
 /// What happens to a problem's old URLs, and what to do about it.
-pub fn detail(cause: &Cause<'_>, show: Show<'_>) -> Sentence {
+pub fn detail(cause: &Cause<'_>, show: ShowUrl<'_>) -> Sentence {
     let first = &cause.examples[0];
     if cause.kind == CauseKind::Url {
-        return say!("It {}. {}", what_happens(first, show), edit(first, show));
+        return say!("It {}. {}", what_happens(first, show), advice(first, show));
     }
-    let edit = match (cause.kind, cause.finding) {
-        _ if cause.issues == 1 => edit(first, show),
+    let advice = match (cause.kind, cause.finding) {
+        _ if cause.issues == 1 => advice(first, show),
         (CauseKind::Rewrite, _) => say!("One rule fixes them all: {}.", quote(&cause.subject)),
         (_, Finding::BrokenRedirect) => say!("Point each redirect at a page that works."),
         (_, finding) => finding.definition().advice.into(),
     };
-    say!("For example, {} {}. {}", show(&first.url), what_happens(first, show), edit)
+    say!("For example, {} {}. {}", show(&first.url), what_happens(first, show), advice)
 }
 
-pub fn what_happens(issue: &Issue, show: Show<'_>) -> Sentence {
+pub fn what_happens(issue: &Issue, show: ShowUrl<'_>) -> Sentence {
     match (issue.finding, issue.ends_at.as_deref().map(show), issue.status) {
         _ if issue.is_loop => say!("redirects in a loop"),
         (Finding::BrokenRedirect, Some(end), _) => say!("redirects to {}, which is broken", end),
@@ -70,7 +66,7 @@ pub fn what_happens(issue: &Issue, show: Show<'_>) -> Sentence {
     }
 }
 
-pub fn edit(issue: &Issue, show: Show<'_>) -> Sentence {
+pub fn advice(issue: &Issue, show: ShowUrl<'_>) -> Sentence {
     let other_target = issue.suggested.as_deref().filter(|target| Some(*target) != issue.ends_at.as_deref());
     match (issue.finding, other_target) {
         (Finding::TemporaryRedirect, _) => say!("Make it a 301 or 308."),

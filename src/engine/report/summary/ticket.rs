@@ -4,8 +4,8 @@
 
 use std::io;
 
-use super::issues::{detail, own_edit, position, status};
-use super::names::{Named, plural_of};
+use super::issues::{advice_for_url, detail, position, status};
+use super::names::{ProblemName, plural_of};
 use super::redirects;
 use crate::audit::{Audit, Cause, CauseKind, Finding, Issue, Place, ReferenceText, Severity, Subject};
 use crate::link::readable;
@@ -35,17 +35,17 @@ pub fn tickets(audit: &Audit, down_to: Severity) -> io::Result<impl Iterator<Ite
 pub fn ticket(cause: &Cause<'_>, audit: &Audit) -> io::Result<Ticket> {
     let is_about_pages = cause.finding.definition().subject == Subject::Pages;
     let mut sections = vec![
-        Section::paragraphs("What to change", [detail(cause, audit.into(), &whole)]),
+        Section::paragraphs("What to change", [detail(cause, audit.into(), &whole_url)]),
         Section::bullets(if is_about_pages { "Pages" } else { "URLs" }, urls(cause, audit)?),
         Section::bullets("Where", pages(cause, audit)?),
         Section::paragraphs("Done when", [done_when(cause, audit)]),
     ];
     sections.retain(|section| !section.is_empty());
-    let title = say!("{}{}", Named::of(cause).title(whole), status(cause));
+    let title = say!("{}{}", ProblemName::of(cause).title(whole_url), status(cause));
     Ok(Ticket { finding: cause.finding, title, sections })
 }
 
-fn whole(url: &str) -> Sentence {
+fn whole_url(url: &str) -> Sentence {
     quote_up_to(&readable(url), URL_CHARS)
 }
 
@@ -56,20 +56,25 @@ fn urls(cause: &Cause<'_>, audit: &Audit) -> io::Result<Vec<Sentence>> {
     }
     let listed = &cause.members[..cause.members.len().min(LISTED_URLS)];
     let lines = audit.issues_numbered(listed)?.map(|issue| Ok(url_line(&issue?, audit)));
-    lines.chain(rest(cause.issues - listed.len() as u64, "more URL", "Issues").map(Ok)).collect()
+    lines.chain(where_to_find_more(cause.issues - listed.len() as u64, "more URL", "Issues").map(Ok)).collect()
 }
 
 fn url_line(issue: &Issue, audit: &Audit) -> Sentence {
-    let mut line = whole(&issue.url);
+    let mut line = whole_url(&issue.url);
     if issue.is_about_an_old_url() {
-        return say!("{} {}. {}", line, redirects::what_happens(issue, &whole), redirects::edit(issue, &whole));
+        return say!(
+            "{} {}. {}",
+            line,
+            redirects::what_happens(issue, &whole_url),
+            redirects::advice(issue, &whole_url)
+        );
     }
     if issue.finding.definition().subject == Subject::Pages {
         return line;
     }
     line += issue.status.filter(|status| *status > 0).map(|status| say!(" ({})", status));
     line += match &issue.first_page {
-        Some(page) if issue.pages == 1 => say!(", on {}", whole(page)),
+        Some(page) if issue.pages == 1 => say!(", on {}", whole_url(page)),
         Some(_) => say!(", on {}", counted(issue.pages, "page")),
         None => say!(", on line {}", issue.first_line),
     };
@@ -78,7 +83,7 @@ fn url_line(issue: &Issue, audit: &Audit) -> Sentence {
         line += anchor(&issue.first_anchor);
     }
     line += if issue.sitewide { ". It is sitewide, so look in a template." } else { "." };
-    say!("{}{}", line, own_edit(issue, &whole).map(|edit| say!(" {}", edit)))
+    say!("{}{}", line, advice_for_url(issue, &whole_url).map(|edit| say!(" {}", edit)))
 }
 
 fn pages(cause: &Cause<'_>, audit: &Audit) -> io::Result<Vec<Sentence>> {
@@ -88,14 +93,14 @@ fn pages(cause: &Cause<'_>, audit: &Audit) -> io::Result<Vec<Sentence>> {
     if !audit.totals.names_pages && cause.finding != Finding::BrokenBacklink {
         let places = audit.places_of(cause, 1, LISTED_PAGES)?;
         let links = places.iter().flat_map(|place| &place.links);
-        let lines = links.map(|link| say!("Line {}: {}{}", link.line, whole(&link.url), anchor(&link.anchor)));
-        let more = rest(cause.references.saturating_sub(LISTED_PAGES as u64), "more link", "Fixes");
+        let lines = links.map(|link| say!("Line {}: {}{}", link.line, whole_url(&link.url), anchor(&link.anchor)));
+        let more = where_to_find_more(cause.references.saturating_sub(LISTED_PAGES as u64), "more link", "Fixes");
         return Ok(lines.chain(more).collect());
     }
     let most_links = if cause.kind == CauseKind::Page { LISTED_URLS } else { LINKS_ON_A_PAGE };
     let places = audit.places_of(cause, LISTED_PAGES, most_links)?;
     let lines = places.iter().map(|place| page_line(place, cause, audit));
-    Ok(lines.chain(rest(cause.pages - places.len() as u64, "more page", "Fixes")).collect())
+    Ok(lines.chain(where_to_find_more(cause.pages - places.len() as u64, "more page", "Fixes")).collect())
 }
 
 fn page_line(place: &Place, cause: &Cause<'_>, audit: &Audit) -> Sentence {
@@ -105,15 +110,15 @@ fn page_line(place: &Place, cause: &Cause<'_>, audit: &Audit) -> Sentence {
         let is_plain = cause.issues == 1 && link.url == link.target;
         let line = file.and(link.line).map(|line| say!("line {}", line));
         let text = (!link.anchor.is_empty()).then(|| say!("with the text {}", quote(&link.anchor)));
-        Sentence::join([line, (!is_plain).then(|| whole(&link.url)), text].into_iter().flatten(), ", ")
+        Sentence::join([line, (!is_plain).then(|| whole_url(&link.url)), text].into_iter().flatten(), ", ")
     };
     let mut links: Vec<Sentence> = place.links.iter().map(link_words).filter(|words| !words.is_empty()).collect();
     links.dedup();
     let more = place.all_links - place.links.len() as u64;
     links.extend((more > 0).then(|| Sentence::plain(counted(more, "more link"))));
-    let file = file.map(|file| say!(" (file {})", whole(file)));
+    let file = file.map(|file| say!(" (file {})", whole_url(file)));
     let links = (!links.is_empty()).then(|| say!(", {}", Sentence::join(links, "; ")));
-    say!("{}{}{}", whole(&place.page), file, links)
+    say!("{}{}{}", whole_url(&place.page), file, links)
 }
 
 fn anchor(text: &str) -> Option<Sentence> {
@@ -121,7 +126,7 @@ fn anchor(text: &str) -> Option<Sentence> {
 }
 
 /// Says how to get what a ticket has no room for, since its reader may have no other file.
-fn rest(count: u64, noun: &str, sheet: &str) -> Option<Sentence> {
+fn where_to_find_more(count: u64, noun: &str, sheet: &str) -> Option<Sentence> {
     let count = (count > 0).then(|| counted(count, noun))?;
     Some(say!("And {}. To list them all, ask for the Excel file (format `xlsx`), and open its sheet {}.", count, sheet))
 }
@@ -133,6 +138,6 @@ fn done_when(cause: &Cause<'_>, audit: &Audit) -> Sentence {
         Kind::Rows => "a new export",
         Kind::List | Kind::Page | Kind::Sitemap | Kind::SearchFigures => "the changed file",
     };
-    let which = if cause.issues == 1 { whole(&cause.examples[0].url) } else { say!("any of these URLs") };
+    let which = if cause.issues == 1 { whole_url(&cause.examples[0].url) } else { say!("any of these URLs") };
     say!("The report on {} no longer lists {} among its {}.", input, which, plural_of(cause.finding))
 }
