@@ -54,7 +54,7 @@ const COMPARISON_SECTIONS: &[SectionRow<Compared>] = &[
     (Area::Tables, |compared, _| changes::hosts_pages_and_links(compared)),
 ];
 
-/// One card for each report, or the comparison's.
+/// Returns one card for each report, or the card of the comparison.
 pub fn of_answer(answer: &Answer) -> io::Result<Vec<Vec<Section>>> {
     let compared = answer.comparison.iter().map(|compared| of_comparison(compared, answer));
     compared.chain(answer.reports().map(|report| of_report(report, answer))).collect()
@@ -70,7 +70,8 @@ pub fn of_comparison(compared: &Compared, answer: &Answer) -> io::Result<Vec<Sec
 
 /// Reorders a card for a bot's reply, which is read on a phone: the headline and the news come before the totals.
 ///
-/// `report` is the card's, or the later one of a comparison. A typed list and a single page keep their totals first.
+/// `report` is the card's report, or the later one of a comparison. A typed list and a single page keep their totals
+/// first.
 pub fn in_reply(mut card: Vec<Section>, report: &Report, answer: &Answer) -> Vec<Section> {
     let keeps_order = matches!(report.audit.shape.kind, Kind::List | Kind::Page) && answer.comparison.is_none();
     let Some(Body::Opening(opening)) = card.first_mut().map(|section| &mut section.body) else { return card };
@@ -101,7 +102,8 @@ fn has_many(answer: &Answer) -> bool {
     answer.reports().nth(MOST_DETAILED).is_some()
 }
 
-/// Empty unless there are many reports.
+/// Returns one line for each of many reports, so that only those with errors or changes need their details. With few
+/// reports, it returns nothing.
 pub fn overview(answer: &Answer) -> io::Result<Vec<Section>> {
     if !has_many(answer) {
         return Ok(Vec::new());

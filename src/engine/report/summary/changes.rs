@@ -33,7 +33,7 @@ pub fn of_news(news: &News<'_>) -> Vec<Section> {
     sections
 }
 
-/// "Deep pages: 3 fixed pages, 1 new page". `None` if neither happened.
+/// Returns a line such as "Deep pages: 3 fixed pages, 1 new page", or `None` if nothing is fixed or new.
 fn change_of_suggestion(finding: Finding, steps: Steps) -> Option<Sentence> {
     let changed = [(steps.fixed, "fixed"), (steps.new, "new")].into_iter().filter(|(count, _)| *count > 0);
     let noun = finding.definition().subject.noun();
@@ -79,7 +79,7 @@ fn links(title: &str, links: &ChangedLinks, site: &Site) -> io::Result<Section> 
     Ok(ranking(titled(&title, shown as usize), first.into_iter().map(row)).folded())
 }
 
-/// The new alerts, then those that are still open, and then those that have ended.
+/// Lists the new alerts, then those that are still open, and then those that have ended.
 pub fn alerts(changes: &IssueChanges) -> Section {
     let host = |alert: &Alert| alert.host.as_deref().map(quote);
     let new = changes.alerts.iter().map(|alert| say!("⚠ {}", alert.in_words()));
@@ -96,7 +96,7 @@ pub fn alerts(changes: &IssueChanges) -> Section {
     Section::paragraphs("", lines)
 }
 
-/// A sentence on the pages that need a redirect, and then the first pages of each kind, folded.
+/// Says how many pages need a redirect, and then lists the first moved pages and the first that are gone.
 fn moves(changes: &IssueChanges, site: &Site) -> [Section; 3] {
     let (moved, gone): (Vec<&Move>, Vec<&Move>) = changes.moved.iter().partition(|page| page.to.is_some());
     let line = |page: &&Move| {
@@ -123,7 +123,7 @@ fn moves(changes: &IssueChanges, site: &Site) -> [Section; 3] {
     [Section::paragraphs("", lack_redirects.into_iter().chain(are_gone)), moved, gone]
 }
 
-/// "Since 7 Nov, 20 backlinks were lost, 30 turned nofollow and 1 was gained."
+/// Returns a sentence such as "Since 7 Nov, 20 backlinks were lost, 30 turned nofollow and 1 was gained."
 pub fn backlinks_headline(changes: &BacklinkChanges, since: &str) -> Sentence {
     let kinds = [
         (changes.lost, "was lost", "were lost"),
@@ -136,7 +136,7 @@ pub fn backlinks_headline(changes: &BacklinkChanges, since: &str) -> Sentence {
     say!("Since {}, {}{}.", since, others, last)
 }
 
-/// The bad news is shown, and the good news is folded.
+/// Lists the backlinks and sites that were lost or gained. Only the gained links are folded, since they need no action.
 fn backlink_sections(changes: &BacklinkChanges, site: &Site) -> Vec<Section> {
     vec![
         backlink_hosts("Sites that no longer link here", &changes.hosts_lost),

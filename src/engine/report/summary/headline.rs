@@ -19,12 +19,12 @@ pub fn headline_of_comparison(compared: &Compared) -> io::Result<Sentence> {
     of_news(&News::of_comparison(compared))
 }
 
-/// The site's host is not set apart, since it is the subject of the sentence.
+/// Returns the site's host as plain text. It is not quoted, because it is the subject of the sentence.
 pub fn site_name(audit: &Audit) -> Sentence {
     Sentence::plain(audit.site.host().replace('`', "%60"))
 }
 
-/// The finding of each problem, most serious first.
+/// Returns the finding of each problem, with the most serious first.
 pub fn problem_findings(audit: &Audit) -> io::Result<Vec<Finding>> {
     Ok(audit.cause_findings()?.take_while(|finding| finding.severity() <= Severity::Warning).collect())
 }
@@ -89,7 +89,7 @@ fn of_news(news: &News<'_>) -> io::Result<Sentence> {
     Ok(say!("{}: {}. {}", site, what, what_is_left(news)))
 }
 
-/// "a new outside link has appeared on 13 pages (1 of 2 alerts)".
+/// Returns a clause such as "a new outside link has appeared on 13 pages (1 of 2 alerts)".
 fn first_alert(changes: &IssueChanges) -> Option<Sentence> {
     let among = (changes.alerts.len() > 1).then(|| say!(" (1 of {})", counted(changes.alerts.len() as u64, "alert")));
     Some(say!("{}{}", changes.alerts.first()?.headline, among))
@@ -114,7 +114,7 @@ fn what_is_left(news: &News<'_>) -> Sentence {
     }
 }
 
-/// "a, b, and c".
+/// Joins clauses as "a, b, and c".
 fn joined_with_and(mut clauses: Vec<Sentence>) -> Sentence {
     let last = clauses.pop();
     let others = (!clauses.is_empty()).then(|| say!("{}, and ", Sentence::join(clauses, ", ")));
@@ -132,7 +132,7 @@ fn of_backlinks(site: Sentence, backlinks: &Backlinks) -> Sentence {
     say!("{} has {} from {}.{}", site, links, sites, lost)
 }
 
-/// ", and 2 are broken links": the commonest kind among the most serious problems.
+/// Names the commonest kind among the most serious problems, as in ", and 2 are broken links".
 fn commonest_kind(problems: &[Finding], audit: &Audit) -> Sentence {
     let count_of = |finding: Finding| problems.iter().filter(|other| **other == finding).count() as u64;
     let mut kinds: Vec<Finding> = Vec::new();
@@ -157,7 +157,7 @@ fn commonest_kind(problems: &[Finding], audit: &Audit) -> Sentence {
     }
 }
 
-/// Whether the input could have shown a broken link.
+/// Returns whether the input could have shown a broken link.
 fn was_checked(audit: &Audit) -> bool {
     audit.shape.kind == Kind::Folder
         || audit.totals.has_statuses && unchecked_links(audit) < audit.totals.counts.total()

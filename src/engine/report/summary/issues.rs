@@ -1,4 +1,4 @@
-//! Problems and suggestions, each with where it is and which edit ends it.
+//! Words each problem and suggestion: its name, where it is, and how to fix it.
 
 use std::io;
 
@@ -13,22 +13,23 @@ use crate::report::section::{Body, IssueCard, Section};
 use crate::say;
 use crate::words::{Sentence, counted, quote};
 
-/// Crawlers' usual words for a part of a page. Most links are in the content, so that is not worth saying.
+/// These are crawlers' usual words for a part of a page. Any other word is the sender's text, and is quoted.
 const POSITIONS: [&str; 5] = ["head", "header", "navigation", "aside", "footer"];
+/// Most links are in the content, so that position is not worth naming.
 const USUAL_POSITION: &str = "content";
 const NOUNS_IN_ADVICE: [&str; 5] = ["link", "page", "file", "URL", "redirect"];
 
-/// Writes an address: short for a reply, and whole for a ticket.
+/// A function that writes an address. A reply shortens addresses, and a ticket gives them whole.
 pub type ShowUrl<'a> = &'a dyn Fn(&str) -> Sentence;
 
-/// All that the words for a problem need to know of its file. History has these facts too, but no audit.
+/// What the words for a problem need to know about its file. History has no audit, so it fills this in from an entry.
 #[derive(Clone, Copy)]
 pub struct FileContext<'a> {
     pub site: &'a Site,
     pub names_pages: bool,
     /// The file has rows, such as images, that the totals leave out.
     pub leaves_rows_out: bool,
-    /// Why the site seems to be the wrong one.
+    /// If the file seems to be about another site, this says why.
     pub wrong_host: Option<&'a Sentence>,
 }
 
@@ -40,7 +41,7 @@ impl<'a> From<&'a Audit> for FileContext<'a> {
     }
 }
 
-/// The problems that a reply numbers, in that order.
+/// Returns the problems that a reply numbers, in the order of their numbers.
 pub fn numbered_causes(report: &Report) -> io::Result<Vec<Cause<'_>>> {
     match report.since.as_ref().map(|since| news::numbered(&since.progress)) {
         Some([new, worse, older]) if new.len() + worse.len() > 0 => {
@@ -51,7 +52,8 @@ pub fn numbered_causes(report: &Report) -> io::Result<Vec<Cause<'_>>> {
     }
 }
 
-/// New and worse problems are numbered first, in their own sections, so these then continue that list.
+/// Lists the problems to fix first. If some are new or worse, those have their own sections, and this continues the
+/// list.
 pub fn fix_first(audit: &Audit, news: Option<&News<'_>>) -> io::Result<Vec<Section>> {
     if let Some(older) = news.and_then(News::then_fix) {
         return Ok(vec![older, Section::paragraphs("", ignored(audit))]);
@@ -66,7 +68,7 @@ fn ignored(audit: &Audit) -> Option<Sentence> {
     (audit.accepted_count() > 0).then(|| say!("Ignored as known: {}.", counted(audit.accepted_count(), "URL")))
 }
 
-/// Names the kinds of error that `shown` lacks, so that many problems of one kind hide none of another.
+/// Says how many problems are not shown. It names their kinds of error, so that a common kind cannot hide a rare one.
 fn further_problems(shown: &[Cause<'_>], audit: &Audit) -> io::Result<Option<Sentence>> {
     let mut findings = problem_findings(audit)?;
     let further = (findings.len() - shown.len()) as u64;
@@ -79,7 +81,7 @@ fn further_problems(shown: &[Cause<'_>], audit: &Audit) -> io::Result<Option<Sen
     Ok((further > 0).then(|| say!("And {}{}.", counted(further, "more problem"), including)))
 }
 
-/// How many problems there are of each kind, unless "Fix first" shows them all.
+/// Lists how many problems there are of each kind, unless "Fix first" shows them all.
 pub fn by_kind(audit: &Audit) -> io::Result<Option<Section>> {
     let mut findings = problem_findings(audit)?;
     if findings.len() == audit.causes_to_fix_first()?.len() {
@@ -100,7 +102,7 @@ pub fn suggestions(audit: &Audit) -> io::Result<Section> {
     Ok(Section::bullets("Suggestions", lines).folded())
 }
 
-/// A problem within a sentence: "the broken link to `/a`".
+/// Names a problem within a sentence, as in "the broken link to `/a`".
 pub fn short_name(cause: &Cause<'_>, site: &Site) -> Sentence {
     let (words, address) = ProblemName::of(cause).parts();
     say!("the {}{}", words, (!address.is_empty()).then(|| say!(" {}", site.short_url(address))))
@@ -118,14 +120,14 @@ pub fn card<'a>(cause: &Cause<'_>, file: impl Into<FileContext<'a>>) -> IssueCar
     }
 }
 
-/// " (404)", where a problem is one URL that answers with an error.
+/// Returns " (404)" or the like, if the problem is one URL that answers with an error.
 pub fn status(cause: &Cause<'_>) -> Option<Sentence> {
     let is_about_status = matches!(cause.finding, Finding::Broken | Finding::BrokenAsset);
     let status = cause.examples[0].status.filter(|_| is_about_status && cause.kind == CauseKind::Url);
     status.map(|status| say!(" ({})", status))
 }
 
-/// Where a problem is, and what to do about it.
+/// Says where a problem is, and what to do about it.
 pub fn detail(cause: &Cause<'_>, file: FileContext<'_>, show: ShowUrl<'_>) -> Sentence {
     if cause.examples[0].is_about_an_old_url() {
         return redirects::detail(cause, show);
@@ -144,7 +146,7 @@ pub fn detail(cause: &Cause<'_>, file: FileContext<'_>, show: ShowUrl<'_>) -> Se
     Sentence::join([place, files, clicks, Some(advice(cause, show))].into_iter().flatten(), " ")
 }
 
-/// `names_url` is for a problem whose name does not give its URL.
+/// Says where the links to one URL are. Set `names_url` if the name of the problem does not give that URL.
 fn place_of_one(issue: &Issue, names_url: bool, file: FileContext<'_>, show: ShowUrl<'_>) -> Option<Sentence> {
     let home = |page: Sentence| if page.unmarked() == "/" { say!("the home page") } else { page };
     let first_page = issue.first_page.as_deref().map(show).map(home);
@@ -218,7 +220,7 @@ fn in_singular(advice: &str) -> Sentence {
     Sentence::fill(&NOUNS_IN_ADVICE.iter().fold(advice.to_owned(), one), &[])
 }
 
-/// The edit for one URL, where more is known than its finding's advice says.
+/// Returns advice for one URL, if more is known about it than the usual advice of its finding says.
 pub fn advice_for_url(issue: &Issue, show: ShowUrl<'_>) -> Option<Sentence> {
     if let Some(typo) = Typo::of(&issue.url) {
         return Some(say!("The URL has its scheme twice, which is a typo. Link to {} instead.", show(&typo.meant)));

@@ -8,7 +8,8 @@ use crate::report::section::Section;
 use crate::say;
 use crate::words::{Sentence, counted, quote};
 
-/// "example.com: 474 links on 237 pages go to `facebook.com`." `None` unless the request asked a question.
+/// Returns a sentence such as "example.com: 474 links on 237 pages go to `facebook.com`.", or `None` if the request
+/// asked no question.
 pub fn one_line_answer(report: &Report) -> Option<Sentence> {
     let matches = report.breakdown.matches.as_ref()?;
     let shown = |pattern: &Option<Pattern>| pattern.as_ref().map(|pattern| quote(&pattern.to_string()));

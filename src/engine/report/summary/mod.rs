@@ -1,4 +1,4 @@
-//! What a reply says, in what order, and what it may fold away.
+//! Words the summary of a report or a comparison, as sections that each medium lays out in its own way.
 
 mod cards;
 mod changes;
@@ -25,15 +25,16 @@ use crate::report::section::{Body, Section};
 use crate::say;
 use crate::words::{Sentence, clip, counted, grouped, printable};
 
-/// How many of a longer list a summary shows.
+/// A summary shows this many items of a longer list.
 pub const SHOWN: usize = 5;
 const NAME_CHARS: usize = 160;
 
+/// Adds "(5 of 12)" to the title of a list that is cut short.
 fn titled(title: &str, total: usize) -> String {
     if total > SHOWN { format!("{title} ({SHOWN} of {})", grouped(total as u64)) } else { title.to_owned() }
 }
 
-/// The first few figures with their names, folded.
+/// Returns a section with the first few rows. Each row is a figure and the name that it belongs to.
 fn ranking<Name: AsRef<str>>(title: impl Into<String>, rows: impl IntoIterator<Item = (String, Name)>) -> Section {
     let rows = rows.into_iter().take(SHOWN).map(|(figure, name)| (figure, printable(&clip(name.as_ref(), NAME_CHARS))));
     Section::new(title, Body::Ranking(rows.collect()))

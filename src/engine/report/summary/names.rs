@@ -11,15 +11,15 @@ use crate::words::{Sentence, grouped};
 const PREPOSITIONS: [&str; 5] = [" to ", " with ", " without ", " outside ", " that "];
 const SEVERAL: u64 = 2;
 
-/// All that a problem's name is made from.
+/// The facts that a problem's name is made from.
 #[derive(Debug, Clone, Copy)]
 pub struct ProblemName<'a> {
     pub finding: Finding,
     pub kind: CauseKind,
     pub subject: &'a str,
-    /// One of its URLs.
+    /// This is one of the problem's URLs.
     pub example: &'a str,
-    /// Its links, or its pages if the finding is about pages.
+    /// This counts the problem's links, or its pages if the finding is about pages.
     pub count: u64,
 }
 
@@ -35,7 +35,7 @@ impl<'a> ProblemName<'a> {
         }
     }
 
-    /// The words, in lower case, and the address that follows them. That is empty for a suggestion.
+    /// Returns the words in lower case, and the address that follows them. A suggestion has an empty address.
     pub fn parts(self) -> (String, &'a str) {
         let finding = self.finding;
         let several = format!("{} {}", grouped(self.count), title_for(finding, self.count));
@@ -52,14 +52,14 @@ impl<'a> ProblemName<'a> {
         }
     }
 
-    /// The name as it starts a line. `show` decides how much of the address is given.
+    /// Returns the name with a capital letter. `show` decides how much of the address is given.
     pub fn title(self, show: impl Fn(&str) -> Sentence) -> Sentence {
         let (words, address) = self.parts();
         say!("{}{}", capitalised(&words), (!address.is_empty()).then(|| say!(" {}", show(address))))
     }
 }
 
-/// A kind of problem with no address after it: "broken links", or "link to an old host".
+/// Names a kind of problem without an address, as in "broken links" or "link to an old host".
 pub fn kind_of(finding: Finding, count: u64) -> String {
     let title = title_for(finding, count);
     match title.split_once(" to the ") {
@@ -76,7 +76,7 @@ pub fn with_article(noun: &str) -> String {
     format!("{} {noun}", if noun.starts_with(['a', 'e', 'i', 'o', 'u']) { "an" } else { "a" })
 }
 
-/// A finding's title in lower case, and in the plural unless the count is one.
+/// Returns a finding's title in lower case, and in the plural unless the count is one.
 fn title_for(finding: Finding, count: u64) -> String {
     let title = finding.definition().title;
     let noun_ends = PREPOSITIONS.iter().filter_map(|word| title.find(word)).min().unwrap_or(title.len());
@@ -86,12 +86,13 @@ fn title_for(finding: Finding, count: u64) -> String {
     format!("{first}{}{}{rest}", letters.as_str(), if count == 1 { "" } else { "s" })
 }
 
-/// "Broken links".
+/// Returns a heading such as "Broken links".
 pub fn heading_of(finding: Finding) -> String {
     capitalised(&kind_of(finding, if finding == Finding::WrongHost { 1 } else { SEVERAL }))
 }
 
-/// A link goes "to" its address, unless its title says so already. A page or a file takes `otherwise`.
+/// Returns the word between a title and its address: "Broken link to", "Missing redirect from". A title that already
+/// has "to" needs none, and a page or a file takes `otherwise`.
 fn before_address(finding: Finding, otherwise: &'static str) -> &'static str {
     let title = finding.definition().title.to_lowercase();
     if finding.definition().subject == Subject::OldUrls {
@@ -110,7 +111,8 @@ pub fn capitalised(words: &str) -> String {
     letters.next().map(|first| first.to_uppercase().chain(letters).collect()).unwrap_or_default()
 }
 
-/// A URL whose scheme was typed twice, such as `http://http//shop.example/`. A browser takes the second for the host.
+/// A URL whose scheme was typed twice, such as `http://http//shop.example/`. A browser takes the second scheme for the
+/// host.
 pub struct Typo {
     pub meant: String,
 }

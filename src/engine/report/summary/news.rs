@@ -13,11 +13,11 @@ use crate::words::{Sentence, counted};
 
 const MOST_NAMED_AS_OPEN: u64 = 2;
 
-/// A report beside the crawl before it, whether that was remembered or sent along.
+/// A report together with its changes since an earlier crawl, which was either remembered or sent along.
 pub struct News<'a> {
     pub audit: &'a Audit,
     pub changes: &'a IssueChanges,
-    /// Follows "since": "7 Dec", or "the earlier file".
+    /// These words follow "since", such as "7 Dec" or "the earlier file".
     pub since: String,
     /// The two crawls differ in their links, whatever became of the problems.
     pub have_links_changed: bool,
@@ -44,7 +44,7 @@ impl<'a> News<'a> {
         }
     }
 
-    /// What has changed, as "1 problem is new" and "2 were fixed". Empty if no problem has changed.
+    /// Returns clauses such as "1 problem is new" and "2 were fixed". There are none if no problem has changed.
     pub fn clauses(&self) -> Vec<Sentence> {
         let counts = self.changes.problems.counts;
         let not_larger = self.spread_without_growing();
@@ -64,7 +64,7 @@ impl<'a> News<'a> {
         spread.filter(|problem| problem.steps.fixed >= problem.steps.new).count() as u64
     }
 
-    /// The new problems, the worse ones, what was fixed, and how many are still open.
+    /// Lists the problems that are new, worse, fixed, better or unchecked, and says how many are still open.
     pub fn sections(&self) -> Vec<Section> {
         let counts = self.changes.problems.counts;
         let [new, worse, _] = numbered(self.changes);
@@ -98,7 +98,7 @@ impl<'a> News<'a> {
         say!("Still open: {}.", Sentence::join(names, ", and "))
     }
 
-    /// The older problems that follow the new and worse ones. `None` if no problem is new or worse.
+    /// Lists the older problems that follow the new and worse ones. Returns `None` if no problem is new or worse.
     pub fn then_fix(&self) -> Option<Section> {
         let [new, worse, older] = numbered(self.changes);
         let before = new.len() + worse.len();
@@ -134,7 +134,7 @@ impl<'a> News<'a> {
     }
 }
 
-/// The problems that a reply numbers: the new ones, the worse ones, and older ones in the places that are left.
+/// Returns the problems that a reply numbers: the new ones, the worse ones, and older ones in the places that are left.
 pub fn numbered(changes: &IssueChanges) -> [Vec<&ProblemChange>; 3] {
     let mut places = SHOWN;
     let mut take = |states: &[ProblemState]| {
@@ -154,13 +154,13 @@ fn how_it_got_worse(problem: &ProblemChange) -> Sentence {
     if steps.fixed > steps.new { say!("Down from {}, but {}", before, new) } else { say!("It was {}. {}", before, new) }
 }
 
-/// "4 links are new."
+/// Returns a sentence such as "4 links are new."
 fn how_many(problem: &ProblemChange, count: u64, state: &str) -> Sentence {
     let noun = problem.cause.finding.definition().subject.noun();
     say!("{} {} {}.", counted(count, noun), if count == 1 { "is" } else { "are" }, state)
 }
 
-/// "7 Dec", with the year if that is not the later crawl's.
+/// Returns a date such as "7 Dec". The year is added if the later crawl is in another year.
 fn short_date(then: NaiveDate, now: NaiveDate) -> String {
     then.format(if then.year() == now.year() { "%-d %b" } else { "%-d %b %Y" }).to_string()
 }

@@ -1,4 +1,4 @@
-//! What was inferred, repaired, skipped or left out.
+//! Words a report's notes: what was inferred, repaired, skipped or left out.
 
 use std::io;
 
@@ -12,7 +12,7 @@ use crate::words::{Sentence, counted, grouped, quote, some_of};
 
 const NAMED_FILES: usize = 20;
 
-/// What puts the count in doubt.
+/// Lists the notes that put the count in doubt. They are never folded away.
 pub fn doubts(report: &Report, answer: &Answer) -> Section {
     let notes = doubts_about(&report.audit)
         .into_iter()
@@ -76,7 +76,7 @@ fn routine_notes(report: &Report, answer: &Answer) -> Vec<Sentence> {
     notes
 }
 
-/// What is said of both files stands once.
+/// Lists the notes on both files, on the earlier one and on the later one, so that no note stands twice.
 fn for_both_files(title: &str, compared: &Compared, notes: impl Fn(&Report) -> Vec<Sentence>) -> [Section; 3] {
     let [before, mut after] = [&compared.before, &compared.after].map(notes);
     let (both, before): (Vec<Sentence>, Vec<Sentence>) = before.into_iter().partition(|note| after.contains(note));
@@ -101,7 +101,7 @@ pub fn doubts_of_comparison(compared: &Compared, answer: &Answer) -> Vec<Section
     for_both_files("Keep in mind, in", compared, doubts).into_iter().chain([passed_over]).collect()
 }
 
-/// Beside a report, the advice on what to send instead would be noise.
+/// Names the files that were passed over. It leaves out the advice on what to send, since another file got a report.
 pub fn passed_over(files: &[Failure]) -> Vec<Sentence> {
     let name = |file: &Failure| file.origin.file_name().map_or_else(|| say!("the typed text"), quote);
     let line = |file: &Failure| say!("Passed over {}. {}", name(file), file.problem.message);

@@ -55,8 +55,9 @@ fn drop_ratios_of_a_check(opening: &mut Opening, audit: &Audit) {
     }
 }
 
-/// Leaves the four lines, with shares in place of the ratios, and returns the other facts.
-/// The split by direction stays too, since it explains the total. So does the file's name among several reports.
+/// Cuts an opening down to the site and the three totals, with shares in place of ratios, and returns the other facts.
+///
+/// The split by direction stays, since it explains the total. With `keeps_file`, so does the name of the file.
 pub fn shorten(opening: &mut Opening, keeps_file: bool) -> Vec<Fact> {
     if opening.has_split {
         let [_, internal, external] = &mut opening.totals;
@@ -71,7 +72,7 @@ pub fn shorten(opening: &mut Opening, keeps_file: bool) -> Vec<Fact> {
     details
 }
 
-/// Whole percents that add up to 100. Only all or nothing reads as 100% or 0%.
+/// Returns the internal and external shares as whole percents that add up to 100. Neither is rounded to 0% or 100%.
 pub fn shares(counts: Counts) -> [String; 2] {
     const WHOLE: u64 = 100;
     let internal = (WHOLE * counts.internal + counts.total() / 2) / counts.total().max(1);

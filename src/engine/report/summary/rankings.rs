@@ -1,4 +1,4 @@
-//! Hosts, pages, structure and backlinks, each as its first few.
+//! Words a report's figures on its structure, and its short rankings of hosts, pages and backlinks.
 
 use std::cmp::Reverse;
 
@@ -9,7 +9,7 @@ use crate::report::section::{Body, Fact, Section};
 use crate::say;
 use crate::words::{Sentence, clip, counted, grouped};
 
-/// A lost backlink then takes about three lines on a phone.
+/// With its two URLs cut to these lengths, a lost backlink takes about three lines on a phone.
 const SOURCE_CHARS: usize = 60;
 const TARGET_CHARS: usize = 40;
 
@@ -63,7 +63,7 @@ pub fn strongest_pages(audit: &Audit) -> Option<Section> {
     Some(ranking("Best linked pages, where a score of 1 is average", strongest).folded())
 }
 
-/// The headline gives the number of all backlinks, of their sites, and of the lost ones.
+/// Splits the backlinks by their state. The headline already gives their total and the number of sites.
 pub fn backlink_figures(audit: &Audit) -> Option<Section> {
     let backlinks = audit.backlinks.as_ref()?;
     let figures = [

@@ -8,7 +8,7 @@ use crate::report::section::Section;
 use crate::say;
 use crate::words::{Sentence, counted, grouped, quote};
 
-/// "9 of 12 old URLs do not redirect properly, and 3 do."
+/// Returns a sentence such as "9 of 12 old URLs do not redirect properly, and 3 do."
 pub fn headline(counts: RedirectCounts) -> Sentence {
     let RedirectCounts { checked, unchecked, unmoved, .. } = counts;
     let good = counts.good - unmoved;
@@ -34,7 +34,7 @@ pub fn headline(counts: RedirectCounts) -> Sentence {
     say!("{}{}{}", judged, stay, unchecked)
 }
 
-/// What happens to a problem's old URLs, and what to do about it.
+/// Says what happens to a problem's old URLs, and what to do about it.
 pub fn detail(cause: &Cause<'_>, show: ShowUrl<'_>) -> Sentence {
     let first = &cause.examples[0];
     if cause.kind == CauseKind::Url {
@@ -92,7 +92,7 @@ pub fn question(report: &Report, answer: &Answer) -> Option<Section> {
     Some(Section::paragraphs("", [answer.hint(say!("{} {}", what, how))?]))
 }
 
-/// "good", "unchecked", or the code of the URL's finding.
+/// Returns "good", "unchecked", or the code of the URL's finding.
 pub fn result_of(old_url: &OldUrl) -> &'static str {
     match (old_url.verdict, old_url.finding) {
         (Verdict::Faulty, Some(finding)) => finding.code(),
@@ -101,14 +101,15 @@ pub fn result_of(old_url: &OldUrl) -> &'static str {
     }
 }
 
-/// The statuses on the way: "301 → 302 → 200". A question mark stands for one that the file does not give.
+/// Returns the statuses on the way, as in "301 → 302 → 200". A question mark stands for one that the file does not
+/// give.
 pub fn statuses_of(old_url: &OldUrl) -> String {
     let shown = |status: &Option<u16>| status.map_or_else(|| "?".to_owned(), |status| status.to_string());
     let end = if old_url.is_loop { "loop".to_owned() } else { shown(&old_url.end_status) };
     old_url.hops.iter().map(shown).chain([end]).collect::<Vec<String>>().join(" → ")
 }
 
-/// One line of the breakdown.
+/// Returns an old URL's line in the text format.
 pub fn line_of(old_url: &OldUrl) -> String {
     let mut line = format!("{}  {}  {}", result_of(old_url), readable(&old_url.url), statuses_of(old_url));
     if !old_url.hops.is_empty() {

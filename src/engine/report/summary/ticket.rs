@@ -25,7 +25,7 @@ pub struct Ticket {
     pub sections: Vec<Section>,
 }
 
-/// One for each cause, down to this severity.
+/// Returns a ticket for each cause of this severity or a higher one.
 pub fn tickets(audit: &Audit, down_to: Severity) -> io::Result<impl Iterator<Item = io::Result<Ticket>>> {
     let is_wanted =
         move |cause: &io::Result<Cause<'_>>| cause.as_ref().map_or(true, |cause| cause.finding.severity() <= down_to);
@@ -49,7 +49,7 @@ fn whole_url(url: &str) -> Sentence {
     quote_up_to(&readable(url), URL_CHARS)
 }
 
-/// Empty where the ticket's first lines name its only URL.
+/// Lists the problem's URLs. A single URL is not listed, because the ticket's first lines name it.
 fn urls(cause: &Cause<'_>, audit: &Audit) -> io::Result<Vec<Sentence>> {
     if cause.issues == 1 {
         return Ok(Vec::new());
