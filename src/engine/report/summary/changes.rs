@@ -157,7 +157,7 @@ fn backlinks(title: &str, links: &[ChangedBacklink], site: &Site) -> Section {
     let line = |link: &ChangedBacklink| {
         let target = link.url.as_deref().map(|url| say!(" to {}", site.short_url(url)));
         let times = (link.count > 1).then(|| say!(", {}", counted(u64::from(link.count), "link")));
-        let source = short_url(link.source.as_deref().unwrap_or(&link.host), site);
+        let source = site.short_url(link.source.as_deref().unwrap_or(&link.host));
         say!("{}{}{}{}", source, rated(link.rating), target, times)
     };
     // A line may stand for several links from one page, and the total must agree with the headline's.
