@@ -15,7 +15,7 @@ use crate::read::{Document, Evidence, RawLink, RowKind, Served, Sink};
 use crate::say;
 use crate::words::{Note, Outcome, Stop, counted};
 
-struct Search<'a> {
+struct BacklinkSearch<'a> {
     pass: &'a Pass<'a>,
     urls: &'a Urls,
     /// The old URLs of a redirect check. It is empty for a crawl.
@@ -38,7 +38,7 @@ pub fn raise_broken(
 ) -> io::Result<bool> {
     let (resolved, unchecked) = Default::default();
     let old_urls = check.iter().flat_map(|check| &check.old_urls).map(|old| (Key::of(&old.url), old)).collect();
-    let mut search = Search { pass, urls, old_urls, references, resolved, is_about_the_site: false, unchecked };
+    let mut search = BacklinkSearch { pass, urls, old_urls, references, resolved, is_about_the_site: false, unchecked };
     let is_export =
         |file: &&&Document| file.shape.evidence == Evidence::Destinations && !std::ptr::eq(**file, pass.document);
     for export in companions.iter().filter(is_export) {
@@ -57,7 +57,7 @@ pub fn raise_broken(
     Ok(search.is_about_the_site)
 }
 
-impl Search<'_> {
+impl BacklinkSearch<'_> {
     /// The URL as the crawl knows it. An old backlink may still say http.
     fn known_form(&self) -> String {
         let url = self.resolved.without_fragment();
@@ -86,7 +86,7 @@ impl Search<'_> {
     }
 }
 
-impl Sink for Search<'_> {
+impl Sink for BacklinkSearch<'_> {
     fn link(&mut self, link: RawLink<'_>) -> Outcome<()> {
         let site = &self.pass.site;
         let is_resolved = self.resolved.parse(&with_scheme(link.url, link.facts.has_bare_hosts)).is_ok();

@@ -44,7 +44,8 @@ impl BacklinkChanges {
     pub fn between(earlier: &BacklinkFacts, later: &BacklinkFacts) -> Self {
         let (before, now) = (by_key(earlier), by_key(later));
         // A report of lost links leaves out all others, so their absence from it shows nothing.
-        let [is_earlier_whole, is_later_whole] = [earlier, later].map(|export| !export.has_only_lost_links());
+        let is_earlier_whole = !earlier.has_only_lost_links();
+        let is_later_whole = !later.has_only_lost_links();
         let live_beyond = |link: &Backlink, other: Option<&&Backlink>, is_other_whole: bool| match other {
             Some(other) => link.live.saturating_sub(other.live),
             None if is_other_whole => link.live,

@@ -14,6 +14,9 @@ use crate::audit::tally::ids::Key;
 use crate::link::{Counts, without_fragment};
 use crate::scratch::{RecordWriter, Records, Scratch};
 
+const EARLIER: usize = 0;
+const LATER: usize = 1;
+
 #[derive(Debug)]
 pub struct Change<T> {
     pub name: String,
@@ -75,19 +78,19 @@ impl Comparison {
         links_of: impl Fn(usize) -> io::Result<I>,
         scratch: &Scratch,
     ) -> io::Result<Self> {
-        let mut hosts = changes(
-            audits.map(|audit| audit.hosts.iter().map(|host| (&*host.host, &*host.host, u64::from(host.links)))),
-        );
+        let mut hosts = changes(audits.map(|audit| {
+            audit.hosts.iter().map(|host| Figure { key: &host.host, name: &host.host, value: u64::from(host.links) })
+        }));
         hosts.sort_by_key(|host| Reverse(host.before.abs_diff(host.after)));
+
         let own = OwnUrls::of(audits);
-        let mut pages =
-            changes([0, 1].map(|side| {
-                audits[side].pages.counted().map(move |(page, counts)| (own.name(side, page), page, *counts))
-            }));
-        let moved = |Change { before, after, .. }: &Change<Counts>| {
-            before.internal.abs_diff(after.internal) + before.external.abs_diff(after.external)
-        };
-        pages.sort_by_key(|page| Reverse(moved(page)));
+        let mut pages = changes([EARLIER, LATER].map(|side| {
+            let pages = audits[side].pages.counted();
+            pages.map(move |(page, counts)| Figure { key: own.key(side, page), name: page, value: *counts })
+        }));
+        pages.sort_by_key(|Change { before, after, .. }| {
+            Reverse(before.internal.abs_diff(after.internal) + before.external.abs_diff(after.external))
+        });
         let [removed, added] = changed_links(links_of, own, &progress.moved, scratch)?;
         Ok(Self { progress, hosts, pages, added, removed })
     }
@@ -101,11 +104,11 @@ struct OwnUrls<'a> {
 
 impl<'a> OwnUrls<'a> {
     fn of(audits: [&'a Audit; 2]) -> Self {
-        let has_moved = audits[0].own_origin() != audits[1].own_origin();
+        let has_moved = audits[EARLIER].own_origin() != audits[LATER].own_origin();
         Self { hosts: has_moved.then(|| audits.map(|audit| audit.site.host())) }
     }
 
-    fn name(self, side: usize, url: &str) -> &str {
+    fn key(self, side: usize, url: &str) -> &str {
         let Some(hosts) = self.hosts else { return url };
         let after_host = url.split_once("://").and_then(|(_, rest)| rest.strip_prefix(hosts[side]));
         let tail = after_host.map(|rest| rest.trim_start_matches(|c: char| c == ':' || c.is_ascii_digit()));
@@ -136,10 +139,9 @@ fn changed_links<I: Iterator<Item = io::Result<(String, String)>>>(
     moves: &[Move],
     scratch: &Scratch,
 ) -> io::Result<[ChangedLinks; 2]> {
-    let key =
-        |side: usize, source: &str, resolved: &str| Key::of(own.name(side, source)).with(own.name(side, resolved));
+    let key = |side: usize, source: &str, resolved: &str| Key::of(own.key(side, source)).with(own.key(side, resolved));
     let mut balances: HashMap<Key, i32> = HashMap::default();
-    for (side, step) in [(0, -1), (1, 1)] {
+    for (side, step) in [(EARLIER, -1), (LATER, 1)] {
         for link in links_of(side)? {
             let (source, resolved) = link?;
             *balances.entry(key(side, &source, &resolved)).or_default() += step;
@@ -151,7 +153,7 @@ fn changed_links<I: Iterator<Item = io::Result<(String, String)>>>(
         besides_moves: RecordWriter::new(scratch),
         total: 0,
     });
-    for side in [0, 1] {
+    for side in [EARLIER, LATER] {
         for link in links_of(side)? {
             let (source, resolved) = link?;
             let balance = balances.remove(&key(side, &source, &resolved)).unwrap_or_default();
@@ -172,13 +174,18 @@ fn changed_links<I: Iterator<Item = io::Result<(String, String)>>>(
     Ok([removed?, added?])
 }
 
-/// Each item is what it is matched by, its name and its value.
-fn changes<'a, T: Copy + Default + PartialEq>(
-    sides: [impl Iterator<Item = (&'a str, &'a str, T)>; 2],
-) -> Vec<Change<T>> {
+/// The number of links of one host or page, in one of the two audits.
+struct Figure<'a, T> {
+    /// The two audits' figures are matched by this.
+    key: &'a str,
+    name: &'a str,
+    value: T,
+}
+
+fn changes<'a, T: Copy + Default + PartialEq>(sides: [impl Iterator<Item = Figure<'a, T>>; 2]) -> Vec<Change<T>> {
     let mut both: IndexMap<&str, (&str, [T; 2])> = IndexMap::new();
     for (side, items) in sides.into_iter().enumerate() {
-        for (key, name, value) in items {
+        for Figure { key, name, value } in items {
             let (latest_name, values) = both.entry(key).or_default();
             (*latest_name, values[side]) = (name, value);
         }

@@ -4,14 +4,14 @@ use std::cell::Cell;
 
 use foldhash::HashMap;
 
-use super::table::{OldSide, Stop, resolved};
+use super::table::{ChainUrl, OldSide, resolved};
 use crate::budget::Budget;
 use crate::link::{Resolved, Site, has_web_scheme, host};
 use crate::read::{Document, MOST_HOPS, Origin};
 use crate::say;
 use crate::words::{Mentions, Note, Outcome, counted, grouped, some_of};
 
-struct Entry {
+struct MapRow {
     /// `None` where the map expects nothing.
     target: Option<Resolved>,
     is_checked: Cell<bool>,
@@ -21,7 +21,7 @@ struct Entry {
 pub struct RedirectMap {
     pub origins: Vec<Origin>,
     /// By the old address without its scheme and `www.`, or by its path if the map gives no host.
-    entries: HashMap<String, Entry>,
+    rows: HashMap<String, MapRow>,
     is_within_one_host: bool,
     wildcards: Mentions,
 }
@@ -31,10 +31,10 @@ impl RedirectMap {
     pub fn read(companions: &[&Document], site: &Site, old: &OldSide, budget: &Budget) -> Outcome<Self> {
         let mut map = Self { is_within_one_host: matches!(old, OldSide::OneHost), ..Self::default() };
         for document in companions {
-            let Some(rows) = document.redirect_rows().filter(|rows| rows.may_be_a_map()) else { continue };
-            rows.read_map(budget, |old, new| {
+            let Some(table) = document.redirect_rows().filter(|table| table.may_be_a_map()) else { continue };
+            table.read_map(budget, |old, new| {
                 map.add(old, new, site);
-                Ok(budget.limits.check_links(map.entries.len() as u64)?)
+                Ok(budget.limits.check_links(map.rows.len() as u64)?)
             })?;
             map.origins.push(document.origin.clone());
         }
@@ -48,19 +48,19 @@ impl RedirectMap {
         let Some(old_url) = address(old, site) else { return };
         let has_host = has_web_scheme(old) || old.starts_with("//") || host::starts_with_host(old);
         let key = if has_host { key_with_host(&old_url) } else { old_url.tail().to_owned() };
-        self.entries.entry(key).or_insert_with(|| Entry { target: address(new, site), is_checked: Cell::new(false) });
+        self.rows.entry(key).or_insert_with(|| MapRow { target: address(new, site), is_checked: Cell::new(false) });
     }
 
-    fn entry(&self, url: &Resolved) -> Option<&Entry> {
-        self.entries.get(&key_with_host(url)).or_else(|| self.entries.get(url.tail()))
+    fn row_for(&self, url: &Resolved) -> Option<&MapRow> {
+        self.rows.get(&key_with_host(url)).or_else(|| self.rows.get(url.tail()))
     }
 
     /// The URLs at which an old URL may end, with the one to suggest last. Empty if the map expects nothing.
-    pub fn targets_of(&self, old: &Stop) -> Vec<&Resolved> {
-        let Some(entry) = old.url.as_ref().and_then(|url| self.entry(url)) else { return Vec::new() };
-        entry.is_checked.set(true);
-        let mut targets: Vec<&Resolved> = entry.target.iter().collect();
-        while let Some(next) = targets.last().and_then(|target| self.entry(target)?.target.as_ref())
+    pub fn targets_of(&self, old: &ChainUrl) -> Vec<&Resolved> {
+        let Some(row) = old.url.as_ref().and_then(|url| self.row_for(url)) else { return Vec::new() };
+        row.is_checked.set(true);
+        let mut targets: Vec<&Resolved> = row.target.iter().collect();
+        while let Some(next) = targets.last().and_then(|target| self.row_for(target)?.target.as_ref())
             && targets.iter().all(|target| target.as_str() != next.as_str())
             && targets.len() < MOST_HOPS
         {
@@ -79,9 +79,8 @@ impl RedirectMap {
             return Vec::new();
         }
         let names = some_of(self.origins.iter().map(Origin::name), self.origins.len() as u64);
-        let lacking = self.entries.values().filter(|entry| !entry.is_checked.get()).count() as u64;
-        let read =
-            say!("{} was read as the redirect map, with {}.", names, counted(self.entries.len() as u64, "old URL"));
+        let lacking = self.rows.values().filter(|row| !row.is_checked.get()).count() as u64;
+        let read = say!("{} was read as the redirect map, with {}.", names, counted(self.rows.len() as u64, "old URL"));
         let coverage = match lacking {
             0 => Note::routine(say!("{} The crawl has them all.", read)),
             _ => Note::doubt(say!(

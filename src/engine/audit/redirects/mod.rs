@@ -14,7 +14,7 @@ use serde::Serialize;
 
 use self::map::RedirectMap;
 pub use self::table::{ChainTable, Unnamed};
-use self::table::{OldSide, Route};
+use self::table::{OldSide, RedirectPath};
 pub use self::verdict::{OldUrl, Verdict};
 use super::findings::issues::Issue;
 use super::findings::references::ReferenceTally;
@@ -81,7 +81,7 @@ impl RedirectCheck {
         let Some(old) = table.old_side(site, options) else { return Ok(None) };
         let map = RedirectMap::read(companions, site, &old, budget)?;
         let routes = table.old_rows(&old).map(|row| table.follow(row));
-        let judge = |route: Route<'_>| OldUrl::judge(&route, &map.targets_of(route.start()), site, &old);
+        let judge = |route: RedirectPath<'_>| OldUrl::judge(&route, &map.targets_of(route.start()), site, &old);
         let old_urls: Vec<OldUrl> = routes.map(judge).collect();
         // Within one host, a mapped URL that stays may be another's target. It is no old URL then, but it was crawled.
         if matches!(old, OldSide::OneHost) {

@@ -15,7 +15,7 @@ const ROWS_FOR_AN_OLD_URL: u64 = 4;
 
 /// A URL on the way, and what it answered.
 #[derive(Debug, Clone)]
-pub struct Stop {
+pub struct ChainUrl {
     /// `None` where the table only counts this hop.
     pub url: Option<Resolved>,
     pub status: Option<u16>,
@@ -23,7 +23,7 @@ pub struct Stop {
     pub is_hsts: bool,
 }
 
-impl Stop {
+impl ChainUrl {
     pub fn address(&self) -> &str {
         self.url.as_ref().map_or("", Resolved::as_str)
     }
@@ -38,33 +38,33 @@ impl Stop {
     }
 }
 
-pub struct Row {
+pub struct ChainRow {
     line: u64,
-    stops: Vec<Stop>,
+    urls: Vec<ChainUrl>,
     has_inlinks: bool,
     is_whole: bool,
     is_loop: bool,
 }
 
 /// The way from one URL to the end of its redirects.
-pub struct Route<'a> {
+pub struct RedirectPath<'a> {
     pub line: u64,
-    /// The URL itself comes first. Every stop but the last is a redirect.
-    pub stops: Vec<&'a Stop>,
+    /// The URL itself comes first. Every step but the last is a redirect.
+    pub urls: Vec<&'a ChainUrl>,
     pub is_loop: bool,
 }
 
-impl Route<'_> {
-    pub fn start(&self) -> &Stop {
-        self.stops[0]
+impl RedirectPath<'_> {
+    pub fn start(&self) -> &ChainUrl {
+        self.urls[0]
     }
 
-    pub fn end(&self) -> &Stop {
-        self.stops[self.stops.len() - 1]
+    pub fn end(&self) -> &ChainUrl {
+        self.urls[self.urls.len() - 1]
     }
 
-    pub fn redirects(&self) -> impl Iterator<Item = &Stop> {
-        self.stops[..self.stops.len() - 1].iter().copied().filter(|stop| !stop.is_hsts)
+    pub fn redirects(&self) -> impl Iterator<Item = &ChainUrl> {
+        self.urls[..self.urls.len() - 1].iter().copied().filter(|step| !step.is_hsts)
     }
 }
 
@@ -92,7 +92,7 @@ pub enum Unnamed {
 
 pub struct ChainTable {
     /// By URL, in the order of the file. Of two rows for one URL, the first is kept.
-    rows: IndexMap<Box<str>, Row, RandomState>,
+    rows: IndexMap<Box<str>, ChainRow, RandomState>,
     /// The rows that nothing redirects to, and the first row of each loop.
     starts: Vec<usize>,
 }
@@ -128,40 +128,32 @@ impl ChainTable {
         table.starts = table.find_starts();
         // Crawlers count a redirect as an inlink of its target, so only the listed URLs tell.
         let linked = table.starts.iter().filter(|start| table.rows[**start].has_inlinks).count();
-        Ok((is_said || 2 * linked < table.starts.len()).then_some(table))
+        let is_mostly_unlinked = 2 * linked < table.starts.len();
+        Ok((is_said || is_mostly_unlinked).then_some(table))
     }
 
     fn add(&mut self, line: u64, chain: &Chain<'_>, base: Option<&Base>) {
-        let mut stops: Vec<Stop> = Vec::new();
+        let mut urls: Vec<ChainUrl> = Vec::new();
         for step in &chain.steps {
-            let previous = stops.iter().rev().find_map(|stop| Base::parse_web(stop.address()));
-            let is_start = stops.is_empty();
+            let previous = urls.iter().rev().find_map(|earlier| Base::parse_web(earlier.address()));
+            let is_start = urls.is_empty();
             let url = resolved(step.url, if is_start { base } else { previous.as_ref() });
             if is_start && (url.is_none() || !step.url.contains(['/', '.'])) {
                 return;
             }
-            stops.push(Stop {
-                url,
-                status: step.status,
-                is_status_a_class: step.is_status_a_class,
-                is_hsts: step.is_hsts,
-            });
+            let (status, is_status_a_class) = (step.status, step.is_status_a_class);
+            urls.push(ChainUrl { url, status, is_status_a_class, is_hsts: step.is_hsts });
         }
-        let url = stops[0].address().into();
+        let url = urls[0].address().into();
         let has_inlinks = chain.inlinks.is_some_and(|inlinks| inlinks > 0);
-        self.rows.entry(url).or_insert(Row {
-            line,
-            stops,
-            has_inlinks,
-            is_whole: chain.is_whole,
-            is_loop: chain.is_loop,
-        });
+        let row = ChainRow { line, urls, has_inlinks, is_whole: chain.is_whole, is_loop: chain.is_loop };
+        self.rows.entry(url).or_insert(row);
     }
 
     /// The row at which a row's redirect goes on.
     fn next(&self, index: usize) -> Option<usize> {
         let row = &self.rows[index];
-        let [_, .., target] = &row.stops[..] else { return None };
+        let [_, .., target] = &row.urls[..] else { return None };
         self.rows.get_index_of(target.address()).filter(|_| !row.is_whole)
     }
 
@@ -185,26 +177,25 @@ impl ChainTable {
     }
 
     /// Follows a row's redirects through the file.
-    pub fn follow(&self, start: usize) -> Route<'_> {
-        let mut route = Route { line: self.rows[start].line, stops: Vec::new(), is_loop: false };
+    pub fn follow(&self, start: usize) -> RedirectPath<'_> {
+        let mut route = RedirectPath { line: self.rows[start].line, urls: Vec::new(), is_loop: false };
         let mut visited = vec![start];
         let mut at = start;
         loop {
             let row = &self.rows[at];
-            route.stops.extend(&row.stops);
+            route.urls.extend(&row.urls);
             let Some(next) = self.next(at) else {
                 let end = route.end();
-                let is_back = row.stops[..row.stops.len() - 1]
-                    .iter()
-                    .any(|stop| stop.url.is_some() && stop.address() == end.address());
+                let before_end = &row.urls[..row.urls.len() - 1];
+                let is_back = before_end.iter().any(|step| step.url.is_some() && step.address() == end.address());
                 route.is_loop = row.is_loop || (is_back && matches!(end.status, None | Some(300..=399)));
                 return route;
             };
             if visited.contains(&next) || visited.len() > MOST_HOPS {
-                return Route { is_loop: true, ..route };
+                return RedirectPath { is_loop: true, ..route };
             }
             // The next row starts with the same URL, and has its status.
-            route.stops.pop();
+            route.urls.pop();
             visited.push(next);
             at = next;
         }
@@ -214,16 +205,17 @@ impl ChainTable {
     pub fn old_side(&self, site: &Site, options: &Options) -> Option<OldSide> {
         let with_twins = options.old.iter().flat_map(|old| host::www_twin(old).into_iter().chain([old.clone()]));
         let hosts: HashSet<String> = with_twins.filter(|host| site.host() != host).collect();
-        let on_old_host = self.starts.iter().filter(|row| hosts.contains(self.rows[**row].stops[0].host())).count();
-        if 2 * on_old_host > self.starts.len() {
+        let on_old_host = self.starts.iter().filter(|row| hosts.contains(self.rows[**row].urls[0].host())).count();
+        let is_mostly_on_old_host = 2 * on_old_host > self.starts.len();
+        if is_mostly_on_old_host {
             Some(OldSide::Hosts(hosts))
         } else {
             (options.old_urls == Some(true) && !self.starts.is_empty()).then_some(OldSide::OneHost)
         }
     }
 
-    pub fn urls(&self) -> impl Iterator<Item = &Stop> {
-        self.rows.values().map(|row| &row.stops[0])
+    pub fn urls(&self) -> impl Iterator<Item = &ChainUrl> {
+        self.rows.values().map(|row| &row.urls[0])
     }
 
     /// The rows that are old URLs, in the order of the file.
@@ -231,7 +223,7 @@ impl ChainTable {
         (0..self.rows.len()).filter(move |index| {
             let row = &self.rows[*index];
             match old {
-                OldSide::Hosts(hosts) => row.is_whole || hosts.contains(row.stops[0].host()),
+                OldSide::Hosts(hosts) => row.is_whole || hosts.contains(row.urls[0].host()),
                 OldSide::OneHost => self.starts.binary_search(index).is_ok(),
             }
         })
@@ -239,24 +231,24 @@ impl ChainTable {
 
     /// The site at which most redirects end, apart from the `old` hosts.
     pub fn new_site(&self, old: &[String]) -> Option<Site> {
-        let routes = self.starts.iter().map(|start| self.follow(*start)).filter(|route| route.stops.len() > 1);
-        let ends = routes.map(|route| route.stops[route.stops.len() - 1]);
+        let routes = self.starts.iter().map(|start| self.follow(*start)).filter(|route| route.urls.len() > 1);
+        let ends = routes.map(|route| route.urls[route.urls.len() - 1]);
         commonest_site(ends.filter(|end| !old.iter().any(|host| host == end.host())))
     }
 
     /// The site that most of the listed URLs are on.
     pub fn listed_site(&self) -> Option<Site> {
-        commonest_site(self.starts.iter().map(|start| &self.rows[*start].stops[0]))
+        commonest_site(self.starts.iter().map(|start| &self.rows[*start].urls[0]))
     }
 
     /// What to ask, if at least half of the listed URLs redirect.
     pub fn unnamed(&self) -> Option<Unnamed> {
         let redirects = |start: &&usize| {
-            let stops = &self.rows[**start].stops;
-            stops.len() > 1 || matches!(stops[0].status, Some(300..=399))
+            let urls = &self.rows[**start].urls;
+            urls.len() > 1 || matches!(urls[0].status, Some(300..=399))
         };
-        let listed =
-            self.listed_site().filter(|_| 2 * self.starts.iter().filter(redirects).count() >= self.starts.len())?;
+        let is_mostly_redirects = 2 * self.starts.iter().filter(redirects).count() >= self.starts.len();
+        let listed = self.listed_site().filter(|_| is_mostly_redirects)?;
         let is_elsewhere = |site: Site| site.host() != listed.host() && Some(site.host()) != listed.twin();
         let has_moved_host = self.new_site(&[]).is_some_and(is_elsewhere);
         Some(if has_moved_host { Unnamed::OldHost(listed.host().to_owned()) } else { Unnamed::OneHost })
@@ -275,13 +267,13 @@ pub fn resolved(written: &str, base: Option<&Base>) -> Option<Resolved> {
     url.host().is_some().then_some(url)
 }
 
-fn commonest_site<'a>(stops: impl Iterator<Item = &'a Stop>) -> Option<Site> {
-    // For each host: how many stops are on it, and the greatest of their URLs, which is https if any is.
+fn commonest_site<'a>(urls: impl Iterator<Item = &'a ChainUrl>) -> Option<Site> {
+    // For each host: how many urls are on it, and the greatest of their URLs, which is https if any is.
     let mut hosts: HashMap<&str, (u64, &str)> = HashMap::default();
-    for stop in stops.filter(|stop| stop.url.is_some()) {
-        let (count, url) = hosts.entry(stop.host()).or_default();
+    for step in urls.filter(|step| step.url.is_some()) {
+        let (count, url) = hosts.entry(step.host()).or_default();
         *count += 1;
-        *url = stop.address().max(url);
+        *url = step.address().max(url);
     }
     let (_, url) = hosts.into_values().max()?;
     Base::parse_web(Base::parse_web(url)?.origin()).map(Site::at)

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::table::{OldSide, Route, Stop};
+use super::table::{ChainUrl, OldSide, RedirectPath};
 use crate::audit::findings::table::{Finding, Severity};
 use crate::link::{Resolved, Site};
 
@@ -43,8 +43,8 @@ pub struct OldUrl {
 
 impl OldUrl {
     /// `targets` are the ends that the redirect map allows.
-    pub fn judge(route: &Route<'_>, targets: &[&Resolved], site: &Site, old: &OldSide) -> Self {
-        let exact_status = |stop: &Stop| stop.status.filter(|_| !stop.is_status_a_class);
+    pub fn judge(route: &RedirectPath<'_>, targets: &[&Resolved], site: &Site, old: &OldSide) -> Self {
+        let exact_status = |step: &ChainUrl| step.status.filter(|_| !step.is_status_a_class);
         let finding = first_finding(route, targets, site, old);
         let verdict = match (finding, route.end().status) {
             (Some(finding), _) if finding.severity() <= Severity::Warning => Verdict::Faulty,
@@ -56,7 +56,7 @@ impl OldUrl {
             line: route.line,
             verdict,
             finding,
-            status: route.stops.iter().copied().find(|stop| !stop.is_hsts).and_then(exact_status),
+            status: route.urls.iter().copied().find(|step| !step.is_hsts).and_then(exact_status),
             hops: route.redirects().map(exact_status).collect(),
             ends_at: route.end().address().to_owned(),
             end_status: exact_status(route.end()),
@@ -67,7 +67,7 @@ impl OldUrl {
     }
 }
 
-fn first_finding(route: &Route<'_>, targets: &[&Resolved], site: &Site, old: &OldSide) -> Option<Finding> {
+fn first_finding(route: &RedirectPath<'_>, targets: &[&Resolved], site: &Site, old: &OldSide) -> Option<Finding> {
     let (end, hops) = (route.end(), route.redirects().count());
     let works = matches!(end.status, Some(200..=299 | 304));
     let is_on_old_host = old.has_host(end.host());
@@ -75,7 +75,7 @@ fn first_finding(route: &Route<'_>, targets: &[&Resolved], site: &Site, old: &Ol
     let is_meant_gone = end.status == Some(GONE) && (is_on_old_host || is_same_page(route.start(), end));
     let fails = end.is_broken() && !is_meant_gone;
     let is_as_mapped = targets.iter().any(|target| ends_at(route, target));
-    let is_temporary = |stop: &Stop| stop.status.is_some_and(|status| TEMPORARY.contains(&status)) && !stop.is_hsts;
+    let is_temporary = |step: &ChainUrl| step.status.is_some_and(|status| TEMPORARY.contains(&status)) && !step.is_hsts;
 
     let findings = [
         (Finding::NotRedirected, (fails && hops == 0) || (works && is_on_old_host)),
@@ -83,24 +83,28 @@ fn first_finding(route: &Route<'_>, targets: &[&Resolved], site: &Site, old: &Ol
         // An end that was not crawled, or that turned the crawler away, may still lead on to the right URL.
         (Finding::WrongRedirect, !targets.is_empty() && !is_as_mapped && (works || is_meant_gone)),
         (Finding::RedirectToHome, !is_as_mapped && goes_home(route, site)),
-        (Finding::TemporaryRedirect, route.stops.iter().copied().any(is_temporary)),
+        (Finding::TemporaryRedirect, route.urls.iter().copied().any(is_temporary)),
         (Finding::RedirectChain, hops > 1),
     ];
     findings.into_iter().find_map(|(finding, fits)| fits.then_some(finding))
 }
 
 /// A server may take the mapped URL on to https or to its closing slash, which is still that page.
-fn ends_at(route: &Route<'_>, target: &Resolved) -> bool {
-    route.stops.iter().any(|stop| stop.address() == target.as_str() && is_same_page(stop, route.end()))
+fn ends_at(route: &RedirectPath<'_>, target: &Resolved) -> bool {
+    route.urls.iter().any(|step| step.address() == target.as_str() && is_same_page(step, route.end()))
 }
 
-fn is_same_page(a: &Stop, b: &Stop) -> bool {
-    let tails = [a, b].map(|stop| stop.url.as_ref().map(|url| url.tail().trim_end_matches('/')));
-    tails[0] == tails[1] && a.host().trim_start_matches("www.") == b.host().trim_start_matches("www.")
+fn is_same_page(a: &ChainUrl, b: &ChainUrl) -> bool {
+    let has_same_path = path_of(a) == path_of(b);
+    has_same_path && a.host().trim_start_matches("www.") == b.host().trim_start_matches("www.")
+}
+
+fn path_of(step: &ChainUrl) -> Option<&str> {
+    Some(step.url.as_ref()?.tail().trim_end_matches('/'))
 }
 
 /// The home page may itself redirect, as to `/en/`, so passing through it is enough.
-fn goes_home(route: &Route<'_>, site: &Site) -> bool {
+fn goes_home(route: &RedirectPath<'_>, site: &Site) -> bool {
     let Some(start) = &route.start().url else { return false };
     let is_home_path = |url: &Resolved| {
         let folder = HOME_FILES.iter().find_map(|file| url.path().strip_suffix(file)).unwrap_or(url.path());
@@ -113,5 +117,5 @@ fn goes_home(route: &Route<'_>, site: &Site) -> bool {
         is_on_site && is_home_path(url) && has_no_own_query
     };
     let starts_at_home = is_home_path(start) && start.query().is_empty();
-    !starts_at_home && route.stops[1..].iter().filter_map(|stop| stop.url.as_ref()).any(is_home)
+    !starts_at_home && route.urls[1..].iter().filter_map(|step| step.url.as_ref()).any(is_home)
 }

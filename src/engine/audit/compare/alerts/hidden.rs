@@ -18,6 +18,9 @@ use crate::words::{Sentence, counted, quote};
 const FEWEST_HIDDEN_PAGES: usize = 5;
 /// Fewer pages raise the alert too if they have one in this many of the site's clicks.
 const ONE_CLICK_IN: u64 = 20;
+const ROBOTS_ADVICE: &str = "If that was not meant, remove the Disallow line from robots.txt.";
+const NOINDEX_ADVICE: &str = "If that was not meant, remove the noindex tag or header, and publish the site again.";
+const CANONICAL_ADVICE: &str = "If that was not meant, make each page's canonical tag point to the page itself.";
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 enum HiddenBy {
@@ -74,12 +77,12 @@ fn bare_path(url: &str) -> &str {
 }
 
 pub fn pages_hidden(evidence: &Evidence<'_>) -> Vec<Alert> {
-    let pages_by = |by: HiddenBy| {
-        let pages = evidence.hidden.0.iter().filter(move |(_, means)| **means == by);
-        (by, pages.map(|(page, _)| *page).collect::<Vec<UrlId>>())
+    let alert = |by: HiddenBy| {
+        let hidden = evidence.hidden.0.iter().filter(|(_, means)| **means == by);
+        let pages: Vec<UrlId> = hidden.map(|(page, _)| *page).collect();
+        alert_on_hidden(by, &pages, evidence.pair)
     };
-    let groups = [HiddenBy::Robots, HiddenBy::Noindex, HiddenBy::Canonical].map(pages_by);
-    groups.iter().filter_map(|(by, pages)| alert_on_hidden(*by, pages, evidence.pair)).collect()
+    [HiddenBy::Robots, HiddenBy::Noindex, HiddenBy::Canonical].into_iter().filter_map(alert).collect()
 }
 
 fn alert_on_hidden(by: HiddenBy, pages: &[UrlId], pair: &Pair<'_>) -> Option<Alert> {
@@ -101,26 +104,14 @@ fn alert_on_hidden(by: HiddenBy, pages: &[UrlId], pair: &Pair<'_>) -> Option<Ale
     let example = home.or(pages.iter().copied().rev().max_by_key(|page| clicks_of(*page)))?;
     let address = pair.later_address(example)?;
     let is_one = pages.len() == 1;
+    let is_now = if is_one { "is now" } else { "are now" };
     let (name, state, advice) = match by {
-        HiddenBy::Robots => (
-            "robots",
-            say!("{} now blocked by robots.txt", if is_one { "is" } else { "are" }),
-            "If that was not meant, remove the Disallow line from robots.txt.",
-        ),
-        HiddenBy::Noindex => (
-            "noindex",
-            say!("{} now marked noindex", if is_one { "is" } else { "are" }),
-            "If that was not meant, remove the noindex tag or header, and publish the site again.",
-        ),
-        HiddenBy::Canonical => (
-            "canonical",
-            say!(
-                "now {} another page as {} canonical",
-                if is_one { "names" } else { "name" },
-                if is_one { "its" } else { "their" }
-            ),
-            "If that was not meant, make each page's canonical tag point to the page itself.",
-        ),
+        HiddenBy::Robots => ("robots", say!("{} blocked by robots.txt", is_now), ROBOTS_ADVICE),
+        HiddenBy::Noindex => ("noindex", say!("{} marked noindex", is_now), NOINDEX_ADVICE),
+        HiddenBy::Canonical if is_one => {
+            ("canonical", say!("now names another page as its canonical"), CANONICAL_ADVICE)
+        }
+        HiddenBy::Canonical => ("canonical", say!("now name another page as their canonical"), CANONICAL_ADVICE),
     };
     let mut details = json!({"by": name, "pages": pages.len(), "example": address});
     if let Some(clicks) = clicks {

@@ -26,13 +26,13 @@ type HostLink = (UrlId, u32);
 
 /// Where a host must be gone from for its alert to end.
 #[derive(Debug, Clone, Serialize, Deserialize)]
-pub enum Watch {
+pub enum WatchedPages {
     Pages(BTreeSet<Key>),
     Sections(BTreeSet<String>),
 }
 
 pub fn new_template_hosts(evidence: &Evidence<'_>) -> Vec<Alert> {
-    let Some(hosts) = Hosts::new(evidence.pair) else { return Vec::new() };
+    let Some(hosts) = ExternalHosts::new(evidence.pair) else { return Vec::new() };
     let later = evidence.pair.later;
     let alert = |(name, host): (&str, &HostFacts)| {
         let by_section = hosts.new_in_templates(name, host);
@@ -48,17 +48,27 @@ pub fn new_template_hosts(evidence: &Evidence<'_>) -> Vec<Alert> {
         let details = json!({"host": name, "section": section, "pages": pages, "example": to_json(example, later)});
         let pages = say!("{}{}", counted(pages, "page"), place);
         let headline = say!("a new outside link has appeared on {}", pages);
-        let what = say!("{} is now linked from {}, for example from {}.", quote(name), pages, in_words(example, later));
-        Some(about_host(Alert::new(AlertKind::NewTemplateHost, details, headline, what, ADVICE), name, &links, later))
+        let what = say!(
+            "{} is now linked from {}, for example from {}.",
+            quote(name),
+            pages,
+            example_in_words(example, later)
+        );
+        Some(watching_host(
+            Alert::new(AlertKind::NewTemplateHost, details, headline, what, ADVICE),
+            name,
+            &links,
+            later,
+        ))
     };
     hosts.candidates().filter_map(alert).collect()
 }
 
 pub fn new_outside_hosts(evidence: &Evidence<'_>) -> Vec<Alert> {
-    let Some(hosts) = Hosts::new(evidence.pair) else { return Vec::new() };
+    let Some(hosts) = ExternalHosts::new(evidence.pair) else { return Vec::new() };
     let (pair, later) = (evidence.pair, evidence.pair.later);
     let alert = |(name, host): (&str, &HostFacts)| {
-        if hosts.before(name).next().is_some() || !hosts.new_in_templates(name, host).is_empty() {
+        if hosts.earlier_facts(name).next().is_some() || !hosts.new_in_templates(name, host).is_empty() {
             return None;
         }
         // A listing repeats the links of a new post, so a URL that a new page has too is not suspect.
@@ -73,35 +83,27 @@ pub fn new_outside_hosts(evidence: &Evidence<'_>) -> Vec<Alert> {
         }
         let example = example_among(&links, host)?;
         let details = json!({"host": name, "pages": pages.len(), "example": to_json(example, later)});
-        let (headline, what) = match pages.len() as u64 {
-            1 => (
-                say!("a new outside link has appeared on the home page"),
-                say!("{} is now linked from the home page, {}.", quote(name), in_words(example, later)),
-            ),
-            pages => (
-                say!("a new outside link has appeared on {}", counted(pages, "old page")),
-                say!(
-                    "{} is now linked from {}, for example from {}.",
-                    quote(name),
-                    counted(pages, "old page"),
-                    in_words(example, later)
-                ),
-            ),
+        let example = example_in_words(example, later);
+        let (place, example) = match pages.len() as u64 {
+            1 => (say!("the home page"), example),
+            pages => (say!("{}", counted(pages, "old page")), say!("for example from {}", example)),
         };
-        Some(about_host(Alert::new(AlertKind::NewOutsideHost, details, headline, what, ADVICE), name, &links, later))
+        let headline = say!("a new outside link has appeared on {}", place);
+        let what = say!("{} is now linked from {}, {}.", quote(name), place, example);
+        Some(watching_host(Alert::new(AlertKind::NewOutsideHost, details, headline, what, ADVICE), name, &links, later))
     };
     hosts.candidates().filter_map(alert).collect()
 }
 
 /// The external hosts of two files.
-struct Hosts<'a> {
+struct ExternalHosts<'a> {
     pair: &'a Pair<'a>,
     earlier: HashMap<Key, &'a HostFacts>,
     /// The source pages of each section of the later file.
     section_sizes: HashMap<&'a str, u64>,
 }
 
-impl<'a> Hosts<'a> {
+impl<'a> ExternalHosts<'a> {
     /// Returns `None` if the earlier file could not have shown a host.
     fn new(pair: &'a Pair<'a>) -> Option<Self> {
         let (earlier, later) = (pair.earlier, pair.later);
@@ -125,7 +127,7 @@ impl<'a> Hosts<'a> {
     }
 
     /// What the earlier file had of a host. Adding or dropping `www.` makes no new host.
-    fn before(&self, name: &str) -> impl Iterator<Item = &HostFacts> {
+    fn earlier_facts(&self, name: &str) -> impl Iterator<Item = &HostFacts> {
         with_twin(name).filter_map(|host| self.earlier.get(&host).copied())
     }
 
@@ -151,7 +153,7 @@ impl<'a> Hosts<'a> {
         let place = earlier.sections.iter().position(|known| known == section);
         // A page may have been in another section before, as when a folder has shrunk.
         let is_there_now = |page: UrlId| later.section_names.of(earlier.text(page).unwrap_or_default()) == section;
-        self.before(name).any(|host| {
+        self.earlier_facts(name).any(|host| {
             place.is_none_or(|place| host.sections.contains(&(place as u32)))
                 || host.links.iter().any(|(page, _)| is_there_now(*page))
         })
@@ -190,22 +192,22 @@ fn to_json(example: &ExampleLink, crawl: &Facts) -> Value {
     json!({"page": crawl.text(example.link.0), "url": example.url, "anchor": example.anchor})
 }
 
-fn in_words(example: &ExampleLink, crawl: &Facts) -> Sentence {
+fn example_in_words(example: &ExampleLink, crawl: &Facts) -> Sentence {
     let text = (!example.anchor.is_empty()).then(|| say!(" with the text {}", quote(&example.anchor)));
     say!("{}{}", crawl.site.short_url(crawl.text(example.link.0).unwrap_or_default()), text)
 }
 
-fn about_host(alert: Alert, host: &str, links: &[HostLink], crawl: &Facts) -> Alert {
+fn watching_host(alert: Alert, host: &str, links: &[HostLink], crawl: &Facts) -> Alert {
     let pages = pages_of(links);
     let watch = if pages.len() <= MOST_WATCHED_PAGES {
-        Watch::Pages(pages.into_iter().map(|page| crawl.key(page)).collect())
+        WatchedPages::Pages(pages.into_iter().map(|page| crawl.key(page)).collect())
     } else {
-        Watch::Sections(pages.into_iter().map(|page| crawl.section_of(page).to_owned()).collect())
+        WatchedPages::Sections(pages.into_iter().map(|page| crawl.section_of(page).to_owned()).collect())
     };
     Alert { host: Some(host.to_owned()), watch: Some(watch), ..alert }
 }
 
-impl Watch {
+impl WatchedPages {
     pub fn shows_gone(&self, host: &str, crawl: &Facts) -> bool {
         // An export of only the internal links says nothing of any host.
         if crawl.hosts.is_empty() {

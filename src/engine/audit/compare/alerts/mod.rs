@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 pub use hidden::HiddenPages;
-use hosts::Watch;
+use hosts::WatchedPages;
 
 use super::moves::Move;
 use super::pair::Pair;
@@ -83,7 +83,7 @@ pub struct Alert {
     pub advice: Sentence,
     /// The alert's own keys in JSON.
     details: Value,
-    watch: Option<Watch>,
+    watch: Option<WatchedPages>,
 }
 
 impl Alert {
