@@ -1,4 +1,4 @@
-//! Where a request came from, which decides how advice is put: a chat has no flags, a terminal no captions.
+//! Words advice for the front end that a request came from, since a chat has no flags and a terminal has no captions.
 
 use super::sentence::Sentence;
 use crate::say;
@@ -13,26 +13,26 @@ pub enum FrontEnd {
     Api,
 }
 
-/// The service's own address is put after this.
+/// A reply ends this sentence with the service's own address.
 pub const BOOKMARKLET_ADVICE: &str = "To copy the links of any page with one click, get the bookmarklet";
 
 /// What a sender can do about a problem.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Remedy {
     NameSite,
-    /// The same, after a message that offers another way.
+    /// This also asks for the site, after a message that has offered another way.
     NameSiteInstead,
     /// The old host was named, but the site may not have left it.
     NameSiteOrSayOldUrls,
     CountAssets,
-    /// For someone who sent no link, and may expect a page to be fetched.
+    /// The sender sent no link, and may expect a page to be fetched.
     SendLinks,
-    /// The same words for every front end.
+    /// This advice is the same for every front end.
     Say(&'static str),
 }
 
 impl FrontEnd {
-    /// The subject of a sentence such as "… counts them".
+    /// Names an option with its value, as the subject of a sentence such as "… counts them".
     pub fn option(self, name: &str, value: &str) -> Sentence {
         match self {
             Self::CommandLine => say!("`--{} {}`", name, value),
@@ -94,7 +94,7 @@ impl FrontEnd {
         if self == Self::Chat { say!("/help") } else { say!("Sending `help`") }
     }
 
-    /// A bot's answer to a message that is only words.
+    /// Returns a bot's answer to a message that has neither links nor a command.
     pub fn not_understood(self) -> Sentence {
         let tickets = if self == Self::Chat {
             say!("tap Tickets under a report")

@@ -1,4 +1,4 @@
-//! What a sender is told: problems, notes and advice, and the pieces that they are made of.
+//! The types for what a sender is told: refusals, notes and advice, and the sentences that they are made of.
 
 mod front_end;
 mod note;

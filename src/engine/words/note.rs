@@ -1,4 +1,4 @@
-//! What a reply says about how its input was read.
+//! Notes, in which a reply says how its input was read.
 
 use serde::{Serialize, Serializer};
 
@@ -53,7 +53,7 @@ impl Mentions {
         self.first.truncate(Self::KEPT);
     }
 
-    /// "`what`: `a`, `b`.", unless nothing was added.
+    /// Returns `what`, a colon and the first few things. Returns `None` if nothing was added.
     pub fn sentence(&self, what: impl Into<Sentence>) -> Option<Sentence> {
         (self.count > 0).then(|| say!("{}: {}.", what.into(), some_of(&self.first, self.count)))
     }

@@ -1,18 +1,19 @@
-//! Pieces of sentences.
+//! Words numbers, sizes, statuses and a sender's text for use in a sentence.
 
 use super::sentence::Sentence;
 use crate::say;
 use crate::scan::{ByteSet, CONTROLS};
 
 const QUOTE_CHARS: usize = 160;
+const LOGGED_CHARS: usize = 300;
 
-/// A sender's text, shortened to fit a sentence.
+/// Quotes a sender's text, shortened to fit a sentence.
 pub fn quote(text: &str) -> Sentence {
     quote_up_to(text, QUOTE_CHARS)
 }
 
 pub fn quote_up_to(text: &str, chars: usize) -> Sentence {
-    // In plain text, a backtick of its own would seem to end it.
+    // In plain text, a backtick inside the quotation would seem to end it.
     Sentence::quoted(printable(&clip(text, chars)).replace('`', "%60"))
 }
 
@@ -23,19 +24,20 @@ pub fn clip(text: &str, chars: usize) -> String {
     kept
 }
 
-/// A server's words, fit for a log even if they echo the secret.
+/// Makes a server's answer safe to log, even if it echoes the secret.
 pub fn redacted(words: impl std::fmt::Display, secret: &str) -> String {
-    printable(&clip(&words.to_string().replace(secret, "…"), 300))
+    printable(&clip(&words.to_string().replace(secret, "…"), LOGGED_CHARS))
 }
 
-/// True only if [`printable`] would change nothing. Each character that it replaces starts with one of these bytes.
+/// Returns true only if [`printable`] would change nothing. It looks for the first bytes of the characters that are
+/// replaced.
 #[inline]
 pub fn is_printable(text: &str) -> bool {
     const FIRST_BYTES: ByteSet<3, 1> = ByteSet::new([0x7f, 0xc2, 0xe2], [CONTROLS]);
     !FIRST_BYTES.is_in(text)
 }
 
-/// Replaces what would move a terminal's cursor or reorder the text around it.
+/// Replaces the characters that would move a terminal's cursor or reorder the text around them.
 pub fn printable(text: &str) -> String {
     if is_printable(text) {
         return text.to_owned();
@@ -49,18 +51,18 @@ pub fn printable(text: &str) -> String {
     text.chars().map(shown).collect()
 }
 
-/// "1 link", "2,000 links".
+/// Returns a count with its noun, such as "1 link" or "2,000 links".
 pub fn counted(count: u64, noun: &str) -> String {
     format!("{} {noun}{}", grouped(count), if count == 1 { "" } else { "s" })
 }
 
-/// "1,234,567".
+/// Returns a number with commas, such as "1,234,567".
 pub fn grouped(count: u64) -> String {
     const THOUSAND: u64 = 1000;
     if count < THOUSAND { count.to_string() } else { format!("{},{:03}", grouped(count / THOUSAND), count % THOUSAND) }
 }
 
-/// The first few of `total` things, quoted: "`a`, `b` and 7 more".
+/// Quotes the first few of `total` things, as in "`a`, `b` and 7 more".
 pub fn some_of<T: AsRef<str>>(shown: impl IntoIterator<Item = T>, total: u64) -> Sentence {
     let shown: Vec<Sentence> = shown.into_iter().map(|item| quote(item.as_ref())).collect();
     match total.saturating_sub(shown.len() as u64) {
@@ -69,7 +71,7 @@ pub fn some_of<T: AsRef<str>>(shown: impl IntoIterator<Item = T>, total: u64) ->
     }
 }
 
-/// A size in the unit in which it was most likely set.
+/// Returns a size in the unit in which it was most likely set.
 pub fn size(bytes: u64) -> String {
     let units: [(u64, &str); 4] = [(1 << 30, "GiB"), (1 << 20, "MiB"), (1_000_000, "MB"), (1 << 10, "KiB")];
     match units.iter().find(|(unit, _)| bytes > 0 && bytes.is_multiple_of(*unit)) {
@@ -78,7 +80,7 @@ pub fn size(bytes: u64) -> String {
     }
 }
 
-/// "404 not found".
+/// Returns an HTTP status with its meaning, such as "404 not found".
 pub fn status_in_words(status: u16) -> String {
     let words = match status {
         0 => "no response",

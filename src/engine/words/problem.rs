@@ -1,4 +1,4 @@
-//! What a sender can be told, and the ways in which reading an input can fail.
+//! The ways in which work on an input can fail, split by whether the sender or the operator must act.
 
 use std::io;
 
@@ -21,15 +21,15 @@ pub struct Problem {
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum ProblemKind {
     Invalid,
-    /// Answering with just the site would mend it.
+    /// The site is not known, so the sender can answer with just its domain.
     NoSite,
-    /// Harmless beside another file that has links.
+    /// The file has no links, which is harmless beside another file that has some.
     NoLinks,
     TooLarge,
 }
 
 impl Problem {
-    /// `"invalid_input"` or `"too_large"`.
+    /// Returns `"invalid_input"` or `"too_large"`.
     pub fn code(&self) -> &'static str {
         match self.kind {
             ProblemKind::TooLarge => "too_large",
@@ -73,7 +73,7 @@ impl Problem {
         Self { remedy: Some(remedy), ..self }
     }
 
-    /// The message, and what to do about it there.
+    /// Returns the message, followed by the advice for this front end.
     #[doc(hidden)]
     pub fn explain(&self, front_end: FrontEnd) -> Sentence {
         match self.remedy {
@@ -88,14 +88,14 @@ impl Problem {
 pub enum Stop {
     /// The sender is told, since the input is at fault.
     Refused(Problem),
-    /// For the operator: a full disk, say.
+    /// The operator is told, since the machine is at fault, as with a full disk.
     Failed(io::Error),
 }
 
 pub type Outcome<T> = Result<T, Stop>;
 
 impl Stop {
-    /// Splits by audience: the inner error is the sender's, the outer the operator's.
+    /// Splits an outcome by who must act. The inner error is the sender's, and the outer one is the operator's.
     pub fn split<T>(outcome: Outcome<T>) -> io::Result<Result<T, Problem>> {
         match outcome {
             Ok(value) => Ok(Ok(value)),

@@ -38,7 +38,7 @@ pub const fn blanks_in(template: &str) -> usize {
     blanks
 }
 
-/// What can fill a blank. Its own backticks mark nothing.
+/// A value that can fill a blank in a template. Backticks in the value do not start a quoted span.
 pub trait Words {
     /// `is_quoted` says that the blank stands in a quoted span.
     fn add_to(&self, sentence: &mut Sentence, is_quoted: bool);
@@ -75,7 +75,7 @@ impl<T: Words + ?Sized> Words for &T {
 }
 
 impl Sentence {
-    /// Nothing in it is set apart, whatever it holds.
+    /// Makes a sentence with no quoted span, even if the text has backticks.
     pub fn plain(text: impl fmt::Display) -> Self {
         Self(vec![Span { text: text.to_string(), is_quoted: false }])
     }
@@ -84,7 +84,7 @@ impl Sentence {
         Self(vec![Span { text, is_quoted: true }])
     }
 
-    /// See [`say`].
+    /// Fills the blanks of a template. Prefer [`say`], which checks their number at compile time.
     pub fn fill(template: &str, words: &[&dyn Words]) -> Self {
         let mut sentence = Self::default();
         let mut words = words.iter();
@@ -128,7 +128,7 @@ impl Sentence {
         self.0.is_empty()
     }
 
-    /// For a medium that sets nothing apart, such as a cell.
+    /// Returns the text without marks around the quoted spans, as a spreadsheet cell needs it.
     pub fn unmarked(&self) -> String {
         self.0.iter().map(|span| span.text.as_str()).collect()
     }
@@ -140,7 +140,7 @@ impl<T: Words> std::ops::AddAssign<T> for Sentence {
     }
 }
 
-/// A template with no blanks.
+/// The text is read as a template with no blanks, so its backticks mark quoted spans.
 impl From<&'static str> for Sentence {
     fn from(template: &'static str) -> Self {
         Self::fill(template, &[])
@@ -156,14 +156,14 @@ impl fmt::Display for Sentence {
     }
 }
 
-/// As a string in JSON, and as its spans in scratch space.
+/// A sentence is a string in JSON, and a list of spans in binary formats.
 impl Serialize for Sentence {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         if serializer.is_human_readable() { serializer.collect_str(self) } else { self.0.serialize(serializer) }
     }
 }
 
-/// Stored requests hold their notices in the form of a template.
+/// A string is read as a template, since that is how stored requests hold their notices.
 impl<'de> Deserialize<'de> for Sentence {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         if deserializer.is_human_readable() {

@@ -18,16 +18,16 @@ use crate::words::{Note, Outcome, Stop, counted};
 struct BacklinkSearch<'a> {
     pass: &'a Pass<'a>,
     urls: &'a Urls,
-    /// The old URLs of a redirect check. It is empty for a crawl.
+    /// Beside a redirect check, these are its old URLs. A crawl has none.
     old_urls: HashMap<Key, &'a OldUrl>,
     references: &'a mut ReferenceTally,
     resolved: Resolved,
     is_about_the_site: bool,
-    /// The targets of live backlinks for which neither file has a status.
+    /// Neither file gives a status for these targets of live backlinks.
     unchecked: HashSet<Key>,
 }
 
-/// Says whether any of the files is about this site.
+/// Raises `broken_backlink`, and returns whether any of the companions is a backlink export for this site.
 pub fn raise_broken(
     companions: &[&Document],
     pass: &Pass<'_>,
@@ -58,7 +58,7 @@ pub fn raise_broken(
 }
 
 impl BacklinkSearch<'_> {
-    /// The URL as the crawl knows it. An old backlink may still say http.
+    /// Returns the backlink's target as the crawl knows it, since an old backlink may still say http.
     fn known_form(&self) -> String {
         let url = self.resolved.without_fragment();
         let is_known = |url: Key| self.old_urls.contains_key(&url) || self.urls.status_of(url) != Status::UNKNOWN;
@@ -68,7 +68,7 @@ impl BacklinkSearch<'_> {
         }
     }
 
-    /// `None` if the file does not show what the URL answers.
+    /// Returns `None` if the file does not show what the URL answers.
     fn is_broken(&self, url: Key) -> Option<bool> {
         if let Some(old_url) = self.old_urls.get(&url) {
             return (old_url.verdict != Verdict::Unchecked).then_some(old_url.is_dead);

@@ -22,7 +22,8 @@ pub struct LandingPages<'a> {
 }
 
 impl LandingPages<'_> {
-    /// Call it after every other finding, since a URL that is already an error or an orphan is not raised again.
+    /// Raises `dead_landing_page` and `orphan_pages`. Call it after every other finding, since a URL that is already an
+    /// error or an orphan is not raised again.
     pub fn raise(&self, table: &Document, search: &SearchFigures, references: &mut ReferenceTally) -> io::Result<()> {
         let is_reported = |finding: Finding| finding.severity() == Severity::Error || finding == Finding::OrphanPages;
         let mut reported: HashSet<Key> = HashSet::default();

@@ -1,4 +1,4 @@
-//! The files that add to a crawl of the same site that they are sent with.
+//! Reads the files that are sent with a crawl and add to its report: backlink exports and Search Console tables.
 
 pub mod backlinks;
 pub mod landing_pages;

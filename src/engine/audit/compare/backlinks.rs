@@ -8,12 +8,12 @@ use serde::Serialize;
 use crate::audit::facts::backlinks::{Backlink, BacklinkFacts};
 use crate::audit::tally::ids::Key;
 
-/// Every list has the best rated first.
+/// The changes between two backlink exports. In every list, the best rated come first.
 #[derive(Debug, Serialize)]
 pub struct BacklinkChanges {
     pub gained: u64,
     pub lost: u64,
-    /// Links that are still there, but are now nofollow, ugc or sponsored.
+    /// This many links are still there, but are now nofollow, ugc or sponsored.
     pub nofollowed: u64,
     pub hosts_gained: Vec<ChangedHost>,
     pub hosts_lost: Vec<ChangedHost>,
@@ -29,7 +29,8 @@ pub struct ChangedHost {
     pub rating: Option<u8>,
 }
 
-/// Its texts are `None` where only the link's host was kept.
+/// The links from one page to one URL that changed. The texts are `None` if history kept only the host of a low rated
+/// link.
 #[derive(Debug, Serialize)]
 pub struct ChangedBacklink {
     pub host: String,
@@ -66,7 +67,7 @@ impl BacklinkChanges {
         Self { gained, lost, nofollowed, hosts_gained, hosts_lost, links_gained, links_lost, links_nofollowed }
     }
 
-    /// Every changed link, with the word for what happened to it. The bad news comes first.
+    /// Returns every changed link, with the word for what happened to it. The lost ones come first.
     pub fn all_links(&self) -> impl Iterator<Item = (&'static str, &ChangedBacklink)> {
         let lists =
             [("lost", &self.links_lost), ("nofollowed", &self.links_nofollowed), ("gained", &self.links_gained)];
@@ -78,7 +79,7 @@ fn by_key(export: &BacklinkFacts) -> HashMap<Key, &Backlink> {
     export.links.iter().map(|link| (link.key, link)).collect()
 }
 
-/// The sum of `count_of` over an export's links, and the links for which it is not zero.
+/// Returns the sum of `count_of` over an export's links, and the links for which it is not zero.
 fn changed(export: &BacklinkFacts, count_of: impl Fn(&Backlink) -> u32) -> (u64, Vec<ChangedBacklink>) {
     let mut links: Vec<(&Backlink, u32)> = export.links.iter().map(|link| (link, count_of(link))).collect();
     links.retain(|(_, count)| *count > 0);
@@ -94,7 +95,8 @@ fn changed(export: &BacklinkFacts, count_of: impl Fn(&Backlink) -> u32) -> (u64,
     (links.iter().map(|(_, count)| u64::from(*count)).sum(), links.iter().map(shown).collect())
 }
 
-/// The hosts with a live link in `export` and none in `other`. `is_covered` says whether `other` would show a link.
+/// Returns the hosts with a live link in `export` and none in `other`. `is_covered` says whether `other` would show a
+/// link.
 fn hosts_without_a_link(
     export: &BacklinkFacts,
     other: &BacklinkFacts,

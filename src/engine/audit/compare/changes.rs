@@ -1,4 +1,4 @@
-//! Which links, hosts and pages changed between two audits.
+//! Finds the links, hosts and pages that changed between two audits.
 
 use std::cmp::Reverse;
 use std::io;
@@ -35,9 +35,9 @@ pub struct ChangedLink {
 #[derive(Debug)]
 pub struct ChangedLinks {
     records: Records,
-    /// Those that neither stand on a page that has moved or gone, nor lead to one.
+    /// These are the links that are neither on a moved or vanished page, nor lead to one.
     besides_moves: Records,
-    /// Each as often as it changed.
+    /// This counts each link as often as it was added or removed.
     pub total: u64,
 }
 
@@ -59,7 +59,7 @@ impl ChangedLinks {
     }
 }
 
-/// Hosts and pages are those that changed, the largest change first.
+/// The changes between two audits. The hosts and the pages with the largest change come first.
 #[derive(Debug)]
 pub struct Comparison {
     pub progress: IssueChanges,
@@ -70,8 +70,8 @@ pub struct Comparison {
 }
 
 impl Comparison {
-    /// `links_of` gives the page and the destination of each link of the earlier audit (0) or the later (1).
-    /// It is asked twice, so that only hashes are held in between.
+    /// `links_of` gives the page and the destination of each link of the earlier audit (0) or the later one (1). It is
+    /// called twice for each, so that only hashes are held in between.
     pub fn new<I: Iterator<Item = io::Result<(String, String)>>>(
         audits: [&Audit; 2],
         progress: IssueChanges,
@@ -96,7 +96,7 @@ impl Comparison {
     }
 }
 
-/// Where the site has moved, each file's own URLs go by their path and query.
+/// Matches the two files' own URLs by their path and query, if the site has moved to another origin.
 #[derive(Clone, Copy)]
 struct OwnUrls<'a> {
     hosts: Option<[&'a str; 2]>,
@@ -132,7 +132,7 @@ impl ChangedLinksWriter {
     }
 }
 
-/// The removed and the added, each in the order of their first appearance.
+/// Returns the removed links and the added links, each in the order of their first appearance.
 fn changed_links<I: Iterator<Item = io::Result<(String, String)>>>(
     links_of: impl Fn(usize) -> io::Result<I>,
     own: OwnUrls<'_>,

@@ -1,4 +1,4 @@
-//! Where each old URL should lead, from the redirect maps that were sent beside a check.
+//! Reads where each old URL should lead from the redirect maps that were sent beside a check.
 
 use std::cell::Cell;
 
@@ -12,7 +12,7 @@ use crate::say;
 use crate::words::{Mentions, Note, Outcome, counted, grouped, some_of};
 
 struct MapRow {
-    /// `None` where the map expects nothing.
+    /// The target is `None` if the map expects nothing of this URL.
     target: Option<Resolved>,
     is_checked: Cell<bool>,
 }
@@ -20,7 +20,7 @@ struct MapRow {
 #[derive(Default)]
 pub struct RedirectMap {
     pub origins: Vec<Origin>,
-    /// By the old address without its scheme and `www.`, or by its path if the map gives no host.
+    /// A row's key is its old address without the scheme and `www.`, or its path if the map gives no host.
     rows: HashMap<String, MapRow>,
     is_within_one_host: bool,
     wildcards: Mentions,
@@ -55,7 +55,8 @@ impl RedirectMap {
         self.rows.get(&key_with_host(url)).or_else(|| self.rows.get(url.tail()))
     }
 
-    /// The URLs at which an old URL may end, with the one to suggest last. Empty if the map expects nothing.
+    /// Returns the URLs at which an old URL may end, with the one to suggest last. There are none if the map expects
+    /// nothing.
     pub fn targets_of(&self, old: &ChainUrl) -> Vec<&Resolved> {
         let Some(row) = old.url.as_ref().and_then(|url| self.row_for(url)) else { return Vec::new() };
         row.is_checked.set(true);
@@ -73,7 +74,8 @@ impl RedirectMap {
         targets
     }
 
-    /// Call it once every old URL has been looked up.
+    /// Says which maps were read, and how many of their rows the crawl lacks. Call it after every old URL was looked
+    /// up.
     pub fn notes(&self) -> Vec<Note> {
         if self.origins.is_empty() {
             return Vec::new();
@@ -94,7 +96,7 @@ impl RedirectMap {
     }
 }
 
-/// `None` for a blank, a dash, or a remark such as `410` or `to be decided`.
+/// Returns the URL in a cell, or `None` for a blank, a dash, or a remark such as `410` or `to be decided`.
 fn address(cell: &str, site: &Site) -> Option<Resolved> {
     let is_address =
         cell.starts_with('/') || has_web_scheme(cell) || (cell.contains(['/', '.']) && !cell.contains(' '));
@@ -105,7 +107,7 @@ fn key_with_host(url: &Resolved) -> String {
     [url.host().unwrap_or_default().trim_start_matches("www."), url.tail()].concat()
 }
 
-/// A star, a placeholder such as `/:slug`, or a regular expression.
+/// Returns whether a cell has a star, a placeholder such as `/:slug`, or a regular expression.
 fn is_wildcard(cell: &str) -> bool {
     cell.starts_with('^') || ["*", "/:", "(.+", "$1"].iter().any(|mark| cell.contains(mark))
 }

@@ -27,10 +27,10 @@ use crate::read::{Document, Options, Origin};
 use crate::say;
 use crate::words::{Note, Outcome, Problem, Remedy, counted, quote};
 
-/// The name of a check's format, which gives checks a series of their own in history.
+/// Reports give this as a check's format, so that checks get a series of their own in history.
 pub const FORMAT: &str = "redirect_check";
 
-/// What an old URL can raise.
+/// An old URL raises at most one of these findings.
 pub const FINDINGS: [Finding; 6] = [
     Finding::NotRedirected,
     Finding::BrokenRedirect,
@@ -43,11 +43,11 @@ pub const FINDINGS: [Finding; 6] = [
 /// The result of a redirect check.
 #[derive(Debug)]
 pub struct RedirectCheck {
-    /// In the order of the file.
+    /// The old URLs stand in the order of the file.
     pub old_urls: Vec<OldUrl>,
-    /// The files that were read as its redirect map.
+    /// These files were read as the redirect map.
     pub maps: Vec<Origin>,
-    /// The place in `old_urls` of each one that has a finding.
+    /// This finds each old URL that has a finding, by its index in `old_urls`.
     with_findings: HashMap<Key, usize>,
     pub(super) notes: Vec<Note>,
 }
@@ -57,20 +57,20 @@ pub struct RedirectCounts {
     pub checked: u64,
     pub good: u64,
     pub unchecked: u64,
-    /// The good ones that answer with a page at their own address, as after a move within one host.
+    /// This many of the good URLs still show a page at their own address, as they may after a move within one host.
     #[serde(skip)]
     pub unmoved: u64,
 }
 
 impl RedirectCounts {
-    /// The old URLs with an error or a warning.
+    /// Counts the old URLs that have an error or a warning.
     pub fn faulty(self) -> u64 {
         self.checked - self.good - self.unchecked
     }
 }
 
 impl RedirectCheck {
-    /// `None` unless the options make the table a check.
+    /// Judges each old URL of a table. Returns `None` unless the options make the table a check.
     pub fn of(
         table: &ChainTable,
         site: &Site,
@@ -120,7 +120,7 @@ impl RedirectCheck {
         Ok(())
     }
 
-    /// Gives an old URL's issue what its chain showed. The map's URL is suggested as it stands.
+    /// Adds to an old URL's issue where its redirects end, and suggests the map's URL.
     pub(super) fn complete(&self, issue: &mut Issue, urls: &Urls) {
         let Some(old_url) = self.with_findings.get(&issue.key).map(|place| &self.old_urls[*place]) else { return };
         if old_url.finding == Some(issue.finding) {
@@ -143,9 +143,11 @@ impl RedirectCheck {
     }
 }
 
-/// The site of a table of old URLs: where most redirects end if it is a check, and else where the listed URLs are.
+/// Returns the site of a table of old URLs. For a check, that is where most redirects end. For a table that only looks
+/// like one, it is where the listed URLs are.
 ///
-/// `options_for` adds what is remembered of a site, such as its old hosts. `None` leaves the site to the rows' vote.
+/// `options_for` adds what is remembered of a site, such as its old hosts. With `None`, the caller takes the site from
+/// the rows as for any table.
 pub(super) fn site_of(
     table: &ChainTable,
     options: &Options,

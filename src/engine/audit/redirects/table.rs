@@ -1,4 +1,4 @@
-//! The chains of a table of URLs, and whether that table is a redirect check.
+//! Reads the redirect chains in a table of URLs, and decides whether that table is a redirect check.
 
 use foldhash::fast::RandomState;
 use foldhash::{HashMap, HashSet};
@@ -13,10 +13,10 @@ use crate::words::Outcome;
 /// In a check, at least one row in this many redirects or is on an old host. The others are their targets.
 const ROWS_FOR_AN_OLD_URL: u64 = 4;
 
-/// A URL on the way, and what it answered.
+/// One URL of a redirect chain, with the status that it answered.
 #[derive(Debug, Clone)]
 pub struct ChainUrl {
-    /// `None` where the table only counts this hop.
+    /// The URL is `None` if the table counts this redirect but does not say where it was.
     pub url: Option<Resolved>,
     pub status: Option<u16>,
     pub is_status_a_class: bool,
@@ -46,10 +46,10 @@ pub struct ChainRow {
     is_loop: bool,
 }
 
-/// The way from one URL to the end of its redirects.
+/// The URLs from an old URL to the end of its redirects.
 pub struct RedirectPath<'a> {
     pub line: u64,
-    /// The URL itself comes first. Every step but the last is a redirect.
+    /// The old URL comes first. Every URL but the last one redirects.
     pub urls: Vec<&'a ChainUrl>,
     pub is_loop: bool,
 }
@@ -68,9 +68,9 @@ impl RedirectPath<'_> {
     }
 }
 
-/// Which URLs are from before the move.
+/// Tells which URLs are from before the move.
 pub enum OldSide {
-    /// Each old host and its www twin.
+    /// The old URLs are on these hosts, which include the www version of each.
     Hosts(HashSet<String>),
     /// The move was within one host.
     OneHost,
@@ -91,15 +91,15 @@ pub enum Unnamed {
 }
 
 pub struct ChainTable {
-    /// By URL, in the order of the file. Of two rows for one URL, the first is kept.
+    /// The rows stand in the order of the file, under their URLs. Of two rows for one URL, the first is kept.
     rows: IndexMap<Box<str>, ChainRow, RandomState>,
-    /// The rows that nothing redirects to, and the first row of each loop.
+    /// These are the indexes of the rows that nothing redirects to, and of the first row of each loop.
     starts: Vec<usize>,
 }
 
 impl ChainTable {
-    /// `None` if the document cannot be a check: it has no URLs with statuses, or most of them have inlinks.
-    /// `site` is the base for URLs that are written as paths.
+    /// Returns `None` if the document cannot be a check, because it has no URLs with statuses or most of them have
+    /// inlinks. `site` is the base for URLs that are written as paths.
     pub fn read(document: &Document, site: Option<&Site>, options: &Options, budget: &Budget) -> Outcome<Option<Self>> {
         let Some(rows) = document.redirect_rows().filter(|rows| rows.has_chains()) else { return Ok(None) };
         let is_said = options.old_urls == Some(true);
@@ -150,7 +150,7 @@ impl ChainTable {
         self.rows.entry(url).or_insert(row);
     }
 
-    /// The row at which a row's redirect goes on.
+    /// Returns the row of the URL that a row redirects to. A row that holds a whole chain has none.
     fn next(&self, index: usize) -> Option<usize> {
         let row = &self.rows[index];
         let [_, .., target] = &row.urls[..] else { return None };
@@ -162,7 +162,7 @@ impl ChainTable {
         let targets: HashSet<usize> = all.clone().filter_map(|index| self.next(index)).collect();
         let mut is_reached = vec![false; self.rows.len()];
         let mut starts = Vec::new();
-        // A row that is left after the first round is in a loop, or behind one.
+        // A row that no other start has reached is in a loop, or behind one.
         let loop_rows = all.clone().filter(|index| self.next(*index).is_some());
         for start in all.filter(|index| !targets.contains(index)).chain(loop_rows) {
             starts.extend((!is_reached[start]).then_some(start));
@@ -201,7 +201,7 @@ impl ChainTable {
         }
     }
 
-    /// `None` unless the options make this table a check.
+    /// Returns which URLs are the old ones, or `None` if the options do not make this table a check.
     pub fn old_side(&self, site: &Site, options: &Options) -> Option<OldSide> {
         let with_twins = options.old.iter().flat_map(|old| host::www_twin(old).into_iter().chain([old.clone()]));
         let hosts: HashSet<String> = with_twins.filter(|host| site.host() != host).collect();
@@ -218,7 +218,7 @@ impl ChainTable {
         self.rows.values().map(|row| &row.urls[0])
     }
 
-    /// The rows that are old URLs, in the order of the file.
+    /// Returns the rows that are old URLs, in the order of the file.
     pub fn old_rows<'a>(&'a self, old: &'a OldSide) -> impl Iterator<Item = usize> {
         (0..self.rows.len()).filter(move |index| {
             let row = &self.rows[*index];
@@ -229,19 +229,19 @@ impl ChainTable {
         })
     }
 
-    /// The site at which most redirects end, apart from the `old` hosts.
+    /// Returns the site at which most redirects end, other than the `old` hosts.
     pub fn new_site(&self, old: &[String]) -> Option<Site> {
         let routes = self.starts.iter().map(|start| self.follow(*start)).filter(|route| route.urls.len() > 1);
         let ends = routes.map(|route| route.urls[route.urls.len() - 1]);
         commonest_site(ends.filter(|end| !old.iter().any(|host| host == end.host())))
     }
 
-    /// The site that most of the listed URLs are on.
+    /// Returns the site that most of the listed URLs are on.
     pub fn listed_site(&self) -> Option<Site> {
         commonest_site(self.starts.iter().map(|start| &self.rows[*start].urls[0]))
     }
 
-    /// What to ask, if at least half of the listed URLs redirect.
+    /// Returns what kind of check the table seems to be, if at least half of the listed URLs redirect.
     pub fn unnamed(&self) -> Option<Unnamed> {
         let redirects = |start: &&usize| {
             let urls = &self.rows[**start].urls;
@@ -255,7 +255,7 @@ impl ChainTable {
     }
 }
 
-/// A web address without its fragment.
+/// Resolves a cell to a web address without its fragment.
 pub fn resolved(written: &str, base: Option<&Base>) -> Option<Resolved> {
     let (written, mut url) = (with_scheme(written, true), Resolved::default());
     match base {
@@ -268,7 +268,7 @@ pub fn resolved(written: &str, base: Option<&Base>) -> Option<Resolved> {
 }
 
 fn commonest_site<'a>(urls: impl Iterator<Item = &'a ChainUrl>) -> Option<Site> {
-    // For each host: how many urls are on it, and the greatest of their URLs, which is https if any is.
+    // Each host gets its number of URLs, and the URL that sorts last, which is an https one if there is any.
     let mut hosts: HashMap<&str, (u64, &str)> = HashMap::default();
     for step in urls.filter(|step| step.url.is_some()) {
         let (count, url) = hosts.entry(step.host()).or_default();

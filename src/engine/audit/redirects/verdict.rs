@@ -1,4 +1,4 @@
-//! Judges one old URL by the way that its redirects take.
+//! Judges one old URL by where its redirects lead.
 
 use serde::Serialize;
 
@@ -14,9 +14,9 @@ const HOME_FILES: [&str; 5] = ["index.html", "index.htm", "index.php", "default.
 #[serde(rename_all = "snake_case")]
 pub enum Verdict {
     Good,
-    /// It has an error or a warning.
+    /// The old URL has an error or a warning.
     Faulty,
-    /// The file does not show that it ends with a 200 or a 410.
+    /// The file does not show that the redirects end with a 200 or a 410.
     Unchecked,
 }
 
@@ -26,15 +26,15 @@ pub struct OldUrl {
     pub line: u64,
     pub verdict: Verdict,
     pub finding: Option<Finding>,
-    /// What the old URL itself answered.
+    /// This is the status that the old URL itself answered.
     pub status: Option<u16>,
-    /// The status of each redirect on the way, where the file gives it.
+    /// Each redirect on the way has its status here, if the file gives it.
     pub hops: Vec<Option<u16>>,
     pub ends_at: String,
     pub end_status: Option<u16>,
     #[serde(rename = "loop")]
     pub is_loop: bool,
-    /// Where the redirect map says that it should end.
+    /// The redirect map says that the redirects should end at this URL.
     pub expected: Option<String>,
     /// A visitor to this URL reaches no page, even if that is meant, as with a 410.
     #[serde(skip)]
@@ -42,7 +42,7 @@ pub struct OldUrl {
 }
 
 impl OldUrl {
-    /// `targets` are the ends that the redirect map allows.
+    /// Judges the first URL of a path. `targets` are the URLs at which the redirect map allows it to end.
     pub fn judge(route: &RedirectPath<'_>, targets: &[&Resolved], site: &Site, old: &OldSide) -> Self {
         let exact_status = |step: &ChainUrl| step.status.filter(|_| !step.is_status_a_class);
         let finding = first_finding(route, targets, site, old);
@@ -89,7 +89,7 @@ fn first_finding(route: &RedirectPath<'_>, targets: &[&Resolved], site: &Site, o
     findings.into_iter().find_map(|(finding, fits)| fits.then_some(finding))
 }
 
-/// A server may take the mapped URL on to https or to its closing slash, which is still that page.
+/// Returns whether the redirects end at `target`. A last step that only adds https or a closing slash does not count.
 fn ends_at(route: &RedirectPath<'_>, target: &Resolved) -> bool {
     route.urls.iter().any(|step| step.address() == target.as_str() && is_same_page(step, route.end()))
 }
@@ -103,7 +103,8 @@ fn path_of(step: &ChainUrl) -> Option<&str> {
     Some(step.url.as_ref()?.tail().trim_end_matches('/'))
 }
 
-/// The home page may itself redirect, as to `/en/`, so passing through it is enough.
+/// Returns whether an old URL leads to the home page. That page may itself redirect, as to `/en/`, so passing through
+/// it is enough.
 fn goes_home(route: &RedirectPath<'_>, site: &Site) -> bool {
     let Some(start) = &route.start().url else { return false };
     let is_home_path = |url: &Resolved| {

@@ -63,7 +63,8 @@ fn hidden_by(page: UrlId, pair: &Pair<'_>) -> Option<HiddenBy> {
     (earlier.shows.rows_of(RowKind::Canonical) && was_crawled && is_another_page).then_some(HiddenBy::Canonical)
 }
 
-/// A crawler never sees the links of a blocked page, so the pages below it vanish from the crawl.
+/// Returns whether robots.txt blocks a folder above the page. A crawler never sees the links of a blocked page, so the
+/// pages below it vanish from the crawl.
 fn is_below_a_blocked_page(address: &str, crawl: &Facts) -> bool {
     let path_start = crawl.origin().len() + ROOT.len();
     let mut folder_ends = address.match_indices('/').map(|(slash, _)| slash).filter(|slash| *slash >= path_start);
@@ -71,7 +72,8 @@ fn is_below_a_blocked_page(address: &str, crawl: &Facts) -> bool {
     folder_ends.any(|slash| is_blocked(&address[..slash]) || is_blocked(&address[..=slash]))
 }
 
-/// A canonical that only drops a query, a closing slash or `index.html` names the same page.
+/// Returns a URL's path without its query, closing slash or `index.html`. A canonical that only drops those names the
+/// same page.
 fn bare_path(url: &str) -> &str {
     path_in(url).trim_end_matches("index.html").trim_end_matches('/')
 }
@@ -129,14 +131,15 @@ fn alert_on_hidden(by: HiddenBy, pages: &[UrlId], pair: &Pair<'_>) -> Option<Ale
     Some(Alert::new(AlertKind::PagesHidden, details, headline, what, advice))
 }
 
-/// " in /shop/", if that section has all the pages.
+/// Returns words such as " in /shop/", if one section has all the pages.
 fn shared_section(pages: &[UrlId], crawl: &Facts) -> Option<Sentence> {
     let section = crawl.section_of(*pages.first()?);
     let has_all = section != ROOT && pages.iter().all(|page| crawl.section_of(*page) == section);
     has_all.then(|| say!(" in {}", quote(&readable(section))))
 }
 
-/// Goes by the sections of the earlier crawl, since a section that has shrunk is no section any more.
+/// Raises an alert for each section that has lost many pages. It uses the sections of the earlier crawl, since a
+/// section that has shrunk may be too small to be one now.
 pub fn pages_gone(evidence: &Evidence<'_>) -> Vec<Alert> {
     let (earlier, later) = (evidence.pair.earlier, evidence.pair.later);
     let names = &earlier.section_names;

@@ -24,7 +24,7 @@ const ADVICE: &str = "If nobody on your side added it, have the site checked for
 /// A page that links to a host, and the number of the URL that it links to.
 type HostLink = (UrlId, u32);
 
-/// Where a host must be gone from for its alert to end.
+/// The pages or sections that a host must be gone from for its alert to end.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub enum WatchedPages {
     Pages(BTreeSet<Key>),
@@ -99,7 +99,7 @@ pub fn new_outside_hosts(evidence: &Evidence<'_>) -> Vec<Alert> {
 struct ExternalHosts<'a> {
     pair: &'a Pair<'a>,
     earlier: HashMap<Key, &'a HostFacts>,
-    /// The source pages of each section of the later file.
+    /// This counts the source pages in each section of the later file.
     section_sizes: HashMap<&'a str, u64>,
 }
 
@@ -117,7 +117,8 @@ impl<'a> ExternalHosts<'a> {
         Some(Self { pair, earlier: earlier.hosts.iter().map(|host| (host.name.key(), host)).collect(), section_sizes })
     }
 
-    /// Links that a move left behind were internal before, and are a finding of their own.
+    /// Returns the later file's hosts that could raise an alert. Old hosts cannot: their links were internal before the
+    /// move, and have a finding of their own.
     fn candidates(&self) -> impl Iterator<Item = (&'a str, &'a HostFacts)> {
         let (earlier, later) = (self.pair.earlier, self.pair.later);
         let left_behind = later.old_hosts.iter().map(String::as_str).chain([earlier.site.host()]);
@@ -126,12 +127,12 @@ impl<'a> ExternalHosts<'a> {
         hosts.filter(|host| !host.examples.is_empty()).filter_map(|host| Some((host.name.text()?, host)))
     }
 
-    /// What the earlier file had of a host. Adding or dropping `www.` makes no new host.
+    /// Returns what the earlier file had of a host, with or without `www.`, since that makes no new host.
     fn earlier_facts(&self, name: &str) -> impl Iterator<Item = &HostFacts> {
         with_twin(name).filter_map(|host| self.earlier.get(&host).copied())
     }
 
-    /// The sections whose template has gained a host, each with the links that show it.
+    /// Returns the sections whose template has gained a host, each with the links that show it.
     fn new_in_templates(&self, name: &str, host: &HostFacts) -> BTreeMap<&'a str, Vec<HostLink>> {
         let mut by_section: BTreeMap<&str, Vec<HostLink>> = BTreeMap::new();
         for link in &host.links {
@@ -159,7 +160,8 @@ impl<'a> ExternalHosts<'a> {
         })
     }
 
-    /// New posts that each cite another page of one source are no template, so a new page must share its URL.
+    /// Drops the links that a template does not explain. New posts may each cite another page of one source, so a new
+    /// page's link counts only if other pages have the same URL.
     fn keep_template_links(&self, links: &mut Vec<HostLink>) {
         let mut pages_by_url: BTreeMap<u32, usize> = BTreeMap::new();
         for (_, url) in links.iter() {
@@ -182,7 +184,7 @@ fn pages_of(links: &[HostLink]) -> BTreeSet<UrlId> {
     links.iter().map(|(page, _)| *page).collect()
 }
 
-/// Prefers one of `links`, but any link to the host will do. Returns `None` if there are no links.
+/// Returns an example among `links`, or else any link to the host. Returns `None` if `links` is empty.
 fn example_among<'a>(links: &[HostLink], host: &'a HostFacts) -> Option<&'a ExampleLink> {
     links.first()?;
     host.examples.iter().find(|example| links.contains(&example.link)).or(host.examples.first())
@@ -219,7 +221,7 @@ impl WatchedPages {
         let mut pages = host.links.iter().map(|(page, _)| *page);
         match self {
             Self::Sections(sections) => !pages.any(|page| sections.contains(crawl.section_of(page))),
-            // With none of the pages left, as after a move to https, the host may only have moved with them.
+            // If none of the watched pages is left, as after a move to https, the links may only have moved with them.
             Self::Pages(watched) => {
                 watched.iter().any(|page| crawl.has_crawled(*page))
                     && !pages.any(|page| watched.contains(&crawl.key(page)))
@@ -228,7 +230,7 @@ impl WatchedPages {
         }
     }
 
-    /// Whether one of the pages is still there, but the crawl does not have its links.
+    /// Returns whether the crawl links to a watched page but did not crawl it.
     fn has_unreached_page(&self, crawl: &Facts) -> bool {
         let Self::Pages(pages) = self else { return false };
         !crawl.shows.is_folder && pages.iter().any(|page| crawl.links_to_a_page_at(*page) && !crawl.has_crawled(*page))

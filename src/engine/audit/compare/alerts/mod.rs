@@ -36,7 +36,8 @@ macro_rules! alerts {
                 match self { $(Self::$variant => $name,)+ }
             }
 
-            /// Such an alert can be accepted, stays open while the host is linked, and holds for a partial crawl too.
+            /// An alert about a host can be accepted, stays open while the host is linked, and is raised for a partial
+            /// crawl too.
             pub const fn is_about_a_host(self) -> bool {
                 match self { $(Self::$variant => $is_about_a_host,)+ }
             }
@@ -65,7 +66,7 @@ impl FromStr for AlertKind {
     }
 }
 
-/// What an alert is raised from.
+/// The two files and what is already known of their differences, from which alerts are raised.
 pub struct Evidence<'a> {
     pub pair: &'a Pair<'a>,
     pub hidden: &'a HiddenPages,
@@ -76,12 +77,12 @@ pub struct Evidence<'a> {
 pub struct Alert {
     pub kind: AlertKind,
     pub host: Option<String>,
-    /// A clause for a headline or a subject, such as "a new outside link has appeared on 13 pages".
+    /// This is a clause for a headline or a subject, such as "a new outside link has appeared on 13 pages".
     pub headline: Sentence,
-    /// What happened, with an example.
+    /// This says what happened, with an example.
     pub what: Sentence,
     pub advice: Sentence,
-    /// The alert's own keys in JSON.
+    /// These are the alert's own keys in JSON.
     details: Value,
     watch: Option<WatchedPages>,
 }
@@ -97,12 +98,12 @@ impl Alert {
         object
     }
 
-    /// What happened and what to do, as one paragraph.
+    /// Says what happened and what to do, as one paragraph.
     pub fn in_words(&self) -> Sentence {
         Sentence::join([&self.what, &self.advice].into_iter().filter(|words| !words.is_empty()), " ")
     }
 
-    /// The rule that accepts an alert about a host, without its `accept:` label.
+    /// Returns the rule that accepts an alert about a host, without its `accept:` label.
     pub fn rule(&self) -> Option<String> {
         self.host.as_ref().map(|host| format!("{} {host}", self.kind.name()))
     }
@@ -115,13 +116,13 @@ impl Alert {
         self.watch.is_some()
     }
 
-    /// Whether a whole crawl shows that the alert's host is gone from the pages that it was raised for.
+    /// Returns whether a whole crawl shows that the alert's host is gone from the pages that it was raised for.
     pub(crate) fn has_ended(&self, crawl: &Facts) -> bool {
         self.host.as_deref().zip(self.watch.as_ref()).is_some_and(|(host, watch)| watch.shows_gone(host, crawl))
     }
 }
 
-/// A crawl that is not whole raises only the alerts about hosts.
+/// Raises every alert, or only those about hosts if the later crawl is not whole.
 pub fn raise(evidence: &Evidence<'_>, is_whole: bool) -> Vec<Alert> {
     if evidence.pair.later.told_alerts.is_some() {
         return told(evidence.pair.later);
@@ -130,7 +131,7 @@ pub fn raise(evidence: &Evidence<'_>, is_whole: bool) -> Vec<Alert> {
     kinds.flat_map(|kind| kind.raise(evidence)).collect()
 }
 
-/// The alerts that an entry of an older data format was stored with.
+/// Returns the alerts that an entry of an older data format was stored with.
 pub(crate) fn told(entry: &Facts) -> Vec<Alert> {
     let alert = |ToldAlert { name, words }: &ToldAlert| {
         Some(Alert::new(name.parse().ok()?, json!({"message": words}), words.clone(), words.clone(), ""))
