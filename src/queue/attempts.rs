@@ -19,8 +19,9 @@ pub struct Next {
     pub not_before: i64,
     /// Its sender has cancelled it, or has forgotten its site.
     pub is_forgotten: bool,
+    pub last_error: Option<String>,
+    pub received_at: i64,
     is_heavy: bool,
-    received_at: i64,
     folder: String,
     recipient: String,
     setbacks: u32,
@@ -41,7 +42,7 @@ pub async fn next_in(store: &Store, channel: Channel, lane: &WorkLane, most: u32
              SELECT id FROM requests INDEXED BY requests_waiting
              WHERE state = 'waiting' AND channel = ?1 AND sender = ?2 AND is_heavy = ?3 AND not_before <= ?4 ORDER BY id LIMIT ?6
          )
-         SELECT id, attempts, not_before, is_forgotten, is_heavy, received_at, folder, recipient, setbacks, (
+         SELECT id, attempts, not_before, is_forgotten, last_error, is_heavy, received_at, folder, recipient, setbacks, (
              SELECT count(*) FROM requests AS other
              WHERE other.recipient = requests.recipient AND other.reply IN ('question', 'notice') AND other.answered_at > ?5
                  AND NOT other.is_small_talk
@@ -113,14 +114,14 @@ pub enum Blame {
     Neighbour,
 }
 
-/// Makes a request wait again. An attempt that failed through no fault of the request is given back.
+/// Makes a request wait again. Only a failure that is blamed on the request uses up an attempt.
 pub async fn put_back(store: &Store, id: i64, blame: Blame, delay: Duration, error: &str) -> sqlx::Result<()> {
     sqlx::query(
-        "UPDATE requests SET attempts = attempts - (? AND state = 'working'), setbacks = setbacks + ?,
+        "UPDATE requests SET attempts = attempts - (state = 'working') + ?, setbacks = setbacks + ?,
              state = 'waiting', not_before = ?, last_error = ?
          WHERE id = ? AND state IN ('waiting', 'working')",
     )
-    .bind(blame != Blame::Request)
+    .bind(blame == Blame::Request)
     .bind(blame == Blame::Download)
     .bind(now() + millis(delay))
     .bind((blame != Blame::Neighbour).then_some(error))

@@ -14,6 +14,7 @@ use super::counting::Underway;
 use super::metrics::Metrics;
 use super::new_task::Line;
 use super::pool::Pool;
+use super::setback::ErrorCause;
 use super::terms::{Channel, State};
 use crate::history::{self, History, Teams};
 use crate::store::{Store, cores, memory_bytes, this_machine};
@@ -142,6 +143,9 @@ impl Queue {
     ) {
         while let Err(error) = change().await {
             tracing::error!(id, "cannot update the queue: {error}");
+            if ErrorCause::of_one(&error) == ErrorCause::NoRoom {
+                self.store.use_reserve().await;
+            }
             if !self.pause(LOOK_AGAIN).await {
                 return;
             }

@@ -114,6 +114,8 @@ impl<'a> Intake<'a> {
     }
 
     pub(super) async fn insert(&mut self, arrivals: &[(Arrival, &Payload)], not_before: i64) -> sqlx::Result<()> {
+        // The room of the reserve is only for the requests that are stored already.
+        self.queue.store.hold_reserve()?;
         Payload::save_all(arrivals.iter().map(|(_, payload)| *payload), &mut self.transaction).await?;
         let mut insert = QueryBuilder::new(
             "INSERT INTO requests (channel, sender, recipient, conversation, folder, is_heavy, received_at, not_before,

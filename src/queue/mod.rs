@@ -44,4 +44,4 @@ pub use run::run;
 pub use setback::Setback;
 pub use terms::{Channel, ReplyKind, State};
 pub use ticket::Ticket;
-pub use upkeep::{recover, sweep_regularly};
+pub use upkeep::Upkeep;

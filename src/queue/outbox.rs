@@ -45,8 +45,11 @@ pub async fn complete(queue: &Queue, channel: Channel, answered: &[(Job, Compose
     history_edits::record_results(answered, &mut transaction).await?;
     transaction.commit().await?;
     for (job, composed) in answered {
-        if composed.history.iter().any(Changes::delete_anything) {
-            queue.store.shed_what_was_deleted().await?;
+        // The replies are committed, so a failure here must not be taken for theirs.
+        if composed.history.iter().any(Changes::delete_anything)
+            && let Err(error) = queue.store.shed_what_was_deleted().await
+        {
+            tracing::warn!("cannot shrink the database: {error}");
         }
         if composed.failure.is_some() {
             tracing::error!(id = job.id, "failed, and nobody was told: `linktally queue` says why");

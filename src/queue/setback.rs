@@ -1,7 +1,9 @@
-//! Why a call to the network failed, and when to try again.
+//! Why a call to the network or the work on a request failed, and when to try again.
 
 use std::io;
 use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
 
 use super::child::Failure;
 
@@ -9,6 +11,10 @@ const FIRST_DELAY: Duration = Duration::from_millis(500);
 const MOST_DOUBLINGS: u32 = 7;
 /// Too many open files, in the system and in this process.
 const OUT_OF_DESCRIPTORS: [i32; 2] = [23, 24];
+/// These are `SQLITE_FULL`, and the `SQLITE_IOERR_WRITE` that a quota or a limit on a file's size gives.
+const DATABASE_HAS_NO_ROOM: [&str; 2] = ["13", "778"];
+/// The stored error of a request starts with these words if the request failed for lack of room.
+pub(super) const NO_ROOM: &str = "the disk is full";
 
 /// The text is for the operator, and holds no secret.
 #[derive(Debug, thiserror::Error)]
@@ -38,28 +44,53 @@ impl Setback {
 
 impl From<io::Error> for Setback {
     fn from(error: io::Error) -> Self {
-        if is_the_machines(&error) { Self::Outage(error.to_string()) } else { Self::passing(error) }
+        match ErrorCause::of_io(&error) {
+            ErrorCause::NoRoom => Self::Outage(NO_ROOM.to_owned()),
+            ErrorCause::Machine => Self::Outage(error.to_string()),
+            ErrorCause::Other => Self::passing(error),
+        }
     }
 }
 
-/// Whether work failed through the database or the machine, and so through no fault of its request.
-pub fn has_machine_trouble(error: &anyhow::Error) -> bool {
-    error.chain().any(|cause| {
-        // The engine reads history through `io::Error`, which does not give the error inside it as its source.
-        let inside = cause.downcast_ref().and_then(io::Error::get_ref);
-        let is_the_databases = cause.is::<sqlx::Error>() || inside.is_some_and(|inside| inside.is::<sqlx::Error>());
-        let is_so_in_a_child = cause.downcast_ref().is_some_and(|failure: &Failure| failure.is_the_machines);
-        is_the_databases || is_so_in_a_child || cause.downcast_ref().is_some_and(is_the_machines)
-    })
+/// What an error says about the machine.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub enum ErrorCause {
+    /// A write did not fit on the disk.
+    NoRoom,
+    /// The database has failed, or the machine has run out of something else.
+    Machine,
+    /// Nothing points to the machine, so the request may be at fault.
+    Other,
 }
 
-/// Whether the machine has run out of something.
-fn is_the_machines(error: &io::Error) -> bool {
-    use io::ErrorKind::{OutOfMemory, QuotaExceeded, ReadOnlyFilesystem, StorageFull, WouldBlock};
-    // `tempfile` wraps the error that it met in one of its own, which keeps only the kind and the words.
-    let names_code = |code: &i32| error.to_string().contains(&format!("(os error {code})"));
-    matches!(error.kind(), StorageFull | QuotaExceeded | OutOfMemory | ReadOnlyFilesystem | WouldBlock)
-        || OUT_OF_DESCRIPTORS.iter().any(names_code)
+impl ErrorCause {
+    pub fn of(error: &anyhow::Error) -> Self {
+        error.chain().map(Self::of_one).find(|kind| *kind != Self::Other).unwrap_or(Self::Other)
+    }
+
+    pub fn of_one(cause: &(dyn std::error::Error + 'static)) -> Self {
+        if let Some(error) = cause.downcast_ref::<io::Error>() {
+            Self::of_io(error)
+        } else if let Some(error) = cause.downcast_ref::<sqlx::Error>() {
+            let code = error.as_database_error().and_then(|error| error.code());
+            if code.is_some_and(|code| DATABASE_HAS_NO_ROOM.contains(&&*code)) { Self::NoRoom } else { Self::Machine }
+        } else {
+            cause.downcast_ref::<Failure>().map_or(Self::Other, |failure| failure.kind)
+        }
+    }
+
+    fn of_io(error: &io::Error) -> Self {
+        use io::ErrorKind::{FileTooLarge, OutOfMemory, QuotaExceeded, ReadOnlyFilesystem, StorageFull, WouldBlock};
+        // `tempfile` wraps the error that it met in one of its own, which keeps only the kind and the words.
+        let names_code = |code: &i32| error.to_string().contains(&format!("(os error {code})"));
+        match error.kind() {
+            StorageFull | QuotaExceeded | FileTooLarge => Self::NoRoom,
+            OutOfMemory | ReadOnlyFilesystem | WouldBlock => Self::Machine,
+            _ if OUT_OF_DESCRIPTORS.iter().any(names_code) => Self::Machine,
+            // The engine reads history through `io::Error`, which does not give the error inside it as its source.
+            _ => error.get_ref().map_or(Self::Other, |inside| Self::of_one(inside)),
+        }
+    }
 }
 
 #[cfg(test)]

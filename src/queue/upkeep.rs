@@ -2,40 +2,107 @@
 
 use std::time::Duration;
 
+use serde_json::Value;
+
 use super::adapter::TIME_TO_CONFIRM;
 use super::context::Queue;
+use super::setback::ErrorCause;
 use super::terms::Channel;
+use crate::history::rhythm::{self, Watched};
 use crate::store::{DAY, SECOND, Store, millis, now, remove};
 
 const SWEEP_EVERY: Duration = Duration::from_secs(5);
 const DELETED_AT_ONCE: u32 = 500;
+/// Deleted rows are overwritten through SQLite's log, and the reserve has room for only a few.
+const DELETED_AT_ONCE_ON_A_FULL_DISK: u32 = 1;
 
-/// Puts right what a crash left behind.
-pub async fn recover(store: &Store) -> anyhow::Result<()> {
-    sqlx::query("UPDATE requests SET state = 'waiting', not_before = ? WHERE state = 'working' OR (state = 'waiting' AND setbacks > 0)")
-        .bind(now())
-        .execute(&store.database)
-        .await?;
-    follow_the_clock(store).await?;
-    let kept: Vec<String> =
-        sqlx::query_scalar("SELECT folder FROM requests WHERE folder IS NOT NULL").fetch_all(&store.database).await?;
-    store.clear_payloads_except(&kept.into_iter().collect()).await
+pub struct Upkeep {
+    queue: Queue,
+    /// This is set until the database has taken the changes of the start.
+    start: Option<ChangesOfTheStart>,
 }
 
-pub async fn sweep_regularly(queue: Queue) {
-    let mut last_sweep = now();
-    loop {
-        // One reading, or a step during the sweep would go unseen.
-        let this_sweep = now();
-        let has_clock_gone_back = this_sweep < last_sweep + millis(SWEEP_EVERY) - SECOND;
-        if let Err(error) = sweep(&queue, has_clock_gone_back).await {
-            tracing::error!("cannot delete old payloads: {error:#}");
+/// The service starts without these changes if the disk is full, since only a running service can free room.
+struct ChangesOfTheStart {
+    /// The ids of the requests that were being worked on when the service last ended.
+    interrupted: Vec<i64>,
+    routes: Vec<Watched>,
+}
+
+impl ChangesOfTheStart {
+    async fn store(&self, store: &Store) -> sqlx::Result<()> {
+        let wait_again = sqlx::query(
+            "UPDATE requests SET state = 'waiting', not_before = ?
+             WHERE (state = 'working' AND id IN (SELECT value FROM json_each(?))) OR (state = 'waiting' AND setbacks > 0)",
+        );
+        let interrupted = Value::from(self.interrupted.as_slice()).to_string();
+        wait_again.bind(now()).bind(interrupted).execute(&store.database).await?;
+        follow_the_clock(store).await?;
+        rhythm::watch(store, &self.routes).await
+    }
+}
+
+impl Upkeep {
+    /// Puts right what a crash left behind, and records which routes are watched. Call it before a front end starts.
+    pub async fn start(queue: Queue, routes: Vec<Watched>) -> anyhow::Result<Self> {
+        let store = &queue.store;
+        let kept = sqlx::query_scalar("SELECT folder FROM requests WHERE folder IS NOT NULL");
+        let kept: Vec<String> = kept.fetch_all(&store.database).await?;
+        store.clear_payloads_except(&kept.into_iter().collect()).await?;
+        let interrupted = sqlx::query_scalar("SELECT id FROM requests WHERE state = 'working'");
+        let changes = ChangesOfTheStart { interrupted: interrupted.fetch_all(&store.database).await?, routes };
+        let start = match changes.store(store).await {
+            Ok(()) => None,
+            Err(error) if ErrorCause::of_one(&error) == ErrorCause::NoRoom => Some(changes),
+            Err(error) => return Err(error.into()),
+        };
+        if let Err(error) = store.hold_reserve() {
+            tracing::error!("the disk is full: no new request is taken until there is room: {error}");
         }
-        give_memory_back();
-        last_sweep = this_sweep;
-        if !queue.pause(SWEEP_EVERY).await {
-            return;
+        Ok(Self { queue, start })
+    }
+
+    /// Sweeps every few seconds, until shutdown.
+    pub async fn run(mut self) {
+        let mut last_sweep = now();
+        loop {
+            // The clock is read once, or a step during the sweep would go unseen.
+            let this_sweep = now();
+            let has_clock_gone_back = this_sweep < last_sweep + millis(SWEEP_EVERY) - SECOND;
+            let mut swept = self.sweep(has_clock_gone_back, DELETED_AT_ONCE).await;
+            if swept.as_ref().is_err_and(|error| ErrorCause::of(error) == ErrorCause::NoRoom) {
+                self.queue.store.use_reserve().await;
+                swept = self.sweep(has_clock_gone_back, DELETED_AT_ONCE_ON_A_FULL_DISK).await;
+            }
+            if let Err(error) = swept {
+                tracing::error!("cannot delete old payloads: {error:#}");
+            }
+            self.queue.store.hold_reserve().ok();
+            give_memory_back();
+            last_sweep = this_sweep;
+            if !self.queue.pause(SWEEP_EVERY).await {
+                return;
+            }
         }
+    }
+
+    async fn sweep(&mut self, has_clock_gone_back: bool, deleted_at_once: u32) -> anyhow::Result<()> {
+        let (queue, store) = (&self.queue, &self.queue.store);
+        // Payloads go first, because on a full disk that is what makes room for the rest.
+        while delete_expired_payloads(queue, deleted_at_once).await? {}
+        if let Some(changes) = &self.start {
+            changes.store(store).await?;
+            self.start = None;
+        }
+        if has_clock_gone_back || waits_from_the_future(store).await? {
+            follow_the_clock(store).await?;
+        }
+        queue.history.delete_expired().await?;
+        // The row outlives the payload by up to a day, for the caps on replies.
+        let old_rows = sqlx::query("DELETE FROM requests WHERE folder IS NULL AND finished_at < ?");
+        old_rows.bind(now() - DAY).execute(&store.database).await?;
+        sqlx::query("DELETE FROM seen WHERE expires_at < ?").bind(now()).execute(&store.database).await?;
+        Ok(())
     }
 }
 
@@ -67,30 +134,14 @@ async fn waits_from_the_future(store: &Store) -> sqlx::Result<bool> {
     any.bind(now() + SECOND).fetch_one(&store.database).await
 }
 
-async fn sweep(queue: &Queue, has_clock_gone_back: bool) -> anyhow::Result<()> {
-    let store = &queue.store;
-    if has_clock_gone_back || waits_from_the_future(store).await? {
-        follow_the_clock(store).await?;
-    }
-    while delete_expired_payloads(queue).await? {}
-    queue.history.delete_expired().await?;
-    // The row outlives the payload by up to a day, for the caps on replies.
-    sqlx::query("DELETE FROM requests WHERE folder IS NULL AND finished_at < ?")
-        .bind(now() - DAY)
-        .execute(&store.database)
-        .await?;
-    sqlx::query("DELETE FROM seen WHERE expires_at < ?").bind(now()).execute(&store.database).await?;
-    Ok(())
-}
-
 /// Says whether there may be more.
-async fn delete_expired_payloads(queue: &Queue) -> anyhow::Result<bool> {
+async fn delete_expired_payloads(queue: &Queue, at_once: u32) -> anyhow::Result<bool> {
     let store = &queue.store;
     let forgotten = sqlx::query_scalar(
         "SELECT folder FROM requests INDEXED BY requests_forgotten
          WHERE is_forgotten AND folder IS NOT NULL AND state IN ('done', 'failed') LIMIT ?",
     );
-    let mut expired: Vec<String> = forgotten.bind(DELETED_AT_ONCE).fetch_all(&store.database).await?;
+    let mut expired: Vec<String> = forgotten.bind(at_once).fetch_all(&store.database).await?;
     for channel in Channel::ALL {
         for (state, kept_for) in queue.rules.keep(channel) {
             let folders = sqlx::query_scalar(
@@ -98,7 +149,7 @@ async fn delete_expired_payloads(queue: &Queue) -> anyhow::Result<bool> {
                      AND (confirmation_code IS NULL OR finished_at <= ?) LIMIT ?",
             );
             let folders = folders.bind(state).bind(channel).bind(now() - millis(kept_for));
-            let folders = folders.bind(now() - TIME_TO_CONFIRM).bind(DELETED_AT_ONCE);
+            let folders = folders.bind(now() - TIME_TO_CONFIRM).bind(at_once);
             expired.extend(folders.fetch_all(&store.database).await?);
         }
     }

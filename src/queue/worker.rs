@@ -1,5 +1,7 @@
 //! Turns stored requests into stored replies, on a bounded pool.
 
+use std::io;
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -16,17 +18,19 @@ use super::history_edits::Outdated;
 use super::lanes::Lanes;
 use super::outbox;
 use super::pool::Turn;
-use super::setback::{Setback, has_machine_trouble};
+use super::setback::{ErrorCause, NO_ROOM, Setback};
 use super::terms::ReplyKind;
 use crate::history::Changes;
 use crate::reply::Reply;
-use crate::store::now;
+use crate::store::{MINUTE, Payload, now};
 
 const ATTEMPTS: u32 = 3;
 const ACTIVITY_AFTER: Duration = Duration::from_millis(700);
 const ACTIVITY_EVERY: Duration = Duration::from_secs(4);
 /// Also the longest that a lane sleeps, since the operator or the clock may make its request due sooner.
 const AFTER_MACHINE_TROUBLE: Duration = Duration::from_secs(5);
+/// While the disk takes nothing at all, a request waits this long for room before its attempts begin to count.
+const WAIT_FOR_ROOM: i64 = 15 * MINUTE;
 
 pub struct Worker<A> {
     pub queue: Queue,
@@ -64,10 +68,7 @@ impl<A: Compose + Deliver> Lanes for Worker<A> {
                     _ = self.queue.pause(Duration::from_millis(early).min(AFTER_MACHINE_TROUBLE)) => {}
                     () = arrived.notified() => {}
                 },
-                _ => {
-                    self.handle(&group, Round { current: first.id, attempts: first.attempts, is_heavy: lane.is_heavy })
-                        .await
-                }
+                _ => self.handle(&group, Round::new(first, lane)).await,
             }
         }
         Ok(())
@@ -81,6 +82,16 @@ struct Round {
     /// Those made before.
     attempts: u32,
     is_heavy: bool,
+    received_at: i64,
+    /// The payload of a request that is worked on alone, with the large files that it had before the attempt.
+    files_before: Option<(Payload, Vec<PathBuf>)>,
+}
+
+impl Round {
+    fn new(first: &Next, lane: &WorkLane) -> Self {
+        let Next { id, attempts, received_at, .. } = *first;
+        Self { current: id, attempts, is_heavy: lane.is_heavy, received_at, files_before: None }
+    }
 }
 
 fn span_of(id: i64) -> tracing::Span {
@@ -91,24 +102,49 @@ impl<A: Compose + Deliver> Worker<A> {
     async fn handle(&self, group: &[Next], mut round: Round) {
         let Err(error) = self.attempt(group, &mut round).await else { return };
         let queue = &self.queue;
+        let mut cause = format!("{error:#}");
         let (mut blame, mut delay) = blame_for(&error, round.attempts);
+        if ErrorCause::of(&error) == ErrorCause::NoRoom {
+            cause = format!("{NO_ROOM}: {cause}");
+            blame = self.blame_for_no_room(&round).await;
+        }
         if queue.shutdown.is_cancelled() || error.is::<Outdated>() {
             (blame, delay) = (Blame::Machine, Duration::ZERO);
         } else {
             tracing::warn!(parent: &span_of(round.current), retry_in = ?delay, "the work failed: {error:#}");
             queue.metrics.count(A::CHANNEL.as_str(), "work_failed");
         }
-        let cause = format!("{error:#}");
         for Next { id, .. } in group {
             let blame = if *id == round.current { blame } else { Blame::Neighbour };
             queue.retry_until_stored(*id, || attempts::put_back(&queue.store, *id, blame, delay, &cause)).await;
         }
     }
 
+    /// Frees what the attempt has written. If the disk then takes writes, it is this request's result that is too large.
+    async fn blame_for_no_room(&self, round: &Round) -> Blame {
+        let store = &self.queue.store;
+        if let Some((payload, files)) = &round.files_before {
+            payload.remove_large_files_except(files);
+        }
+        store.shed_what_was_deleted().await.ok();
+        if store.takes_writes().await {
+            store.record_fit(false);
+        } else {
+            store.use_reserve().await;
+            if now() - round.received_at < WAIT_FOR_ROOM {
+                return Blame::Machine;
+            }
+        }
+        if round.attempts < ATTEMPTS { Blame::Request } else { Blame::Machine }
+    }
+
     async fn attempt(&self, group: &[Next], round: &mut Round) -> anyhow::Result<()> {
         let (queue, started) = (&self.queue, Instant::now());
         let is_hopeless = round.attempts >= ATTEMPTS;
         let jobs = attempts::jobs(queue, group).await?;
+        if let [job] = jobs.as_slice() {
+            round.files_before = Some((job.payload.clone(), job.payload.large_files()));
+        }
         let track = |job: &Job| queue.underway.get_or(&job.payload.name, Underway::default);
         let underway: Vec<Arc<Underway>> = jobs.iter().map(track).collect();
         let prepare = async {
@@ -144,6 +180,9 @@ impl<A: Compose + Deliver> Worker<A> {
         outbox::complete(&self.queue, A::CHANNEL, &answered).await?;
         let ms = started.elapsed().as_millis() as u64;
         for (job, composed) in answered {
+            if job.is_heavy && composed.kind == ReplyKind::Counts {
+                self.queue.store.record_fit(true);
+            }
             self.adapter.completed(&job);
             tracing::info!(parent: &span_of(job.id), reply = ?composed.kind, parts = composed.parts.len(), ms, "answered");
         }
@@ -152,8 +191,11 @@ impl<A: Compose + Deliver> Worker<A> {
 
     async fn fetch(&self, job: &Job) -> anyhow::Result<()> {
         let _permit = self.queue.pool.downloads.acquire().await?;
-        let fetched = self.showing_activity(job, self.adapter.fetch(job)).await;
-        Ok(fetched.map_err(|setback| Postponed { delay: setback.delay(job.setbacks + 1), setback })?)
+        match self.showing_activity(job, self.adapter.fetch(job)).await {
+            Ok(()) => Ok(()),
+            Err(Setback::Outage(cause)) if cause == NO_ROOM => Err(io::Error::from(io::ErrorKind::StorageFull).into()),
+            Err(setback) => Err(Postponed { delay: setback.delay(job.setbacks + 1), setback }.into()),
+        }
     }
 
     async fn answer(
@@ -164,7 +206,8 @@ impl<A: Compose + Deliver> Worker<A> {
         turn: &mut Turn<'_>,
     ) -> anyhow::Result<Composed> {
         if next.attempts >= ATTEMPTS {
-            let composed = self.on_a_thread(job, |adapter, job| adapter.write_parts(job, &apology(job))).await?;
+            let apology = apology(next);
+            let composed = self.on_a_thread(job, move |adapter, job| adapter.write_parts(job, &apology)).await?;
             return Ok(Composed { kind: ReplyKind::Apology, ..composed });
         }
         if next.is_forgotten {
@@ -228,16 +271,23 @@ fn blame_for(error: &anyhow::Error, attempts: u32) -> (Blame, Duration) {
         Some(Postponed { setback: Setback::Outage(_), .. }) => (Blame::Machine, AFTER_MACHINE_TROUBLE),
         Some(postponed) => (Blame::Download, postponed.delay),
         // Even the apology failed, so there is nothing left to give up.
-        None if attempts >= ATTEMPTS || has_machine_trouble(error) => (Blame::Machine, AFTER_MACHINE_TROUBLE),
+        None if attempts >= ATTEMPTS || ErrorCause::of(error) != ErrorCause::Other => (Blame::Machine, AFTER_MACHINE_TROUBLE),
         None => (Blame::Request, LOOK_AGAIN),
     }
 }
 
-fn apology(job: &Job) -> Reply {
+fn apology(request: &Next) -> Reply {
+    if request.last_error.as_ref().is_some_and(|error| error.starts_with(NO_ROOM)) {
+        return Reply::notice([say!(
+            "Sorry: the service's disk has no room for this result, so nothing was counted. Send it again later, \
+             try a smaller file, or ask the operator about request {}.",
+            request.id
+        )]);
+    }
     Reply::notice([say!(
         "Sorry: this request failed three times, so nothing was counted. Send it again, try a smaller file, \
          or ask the operator about request {}.",
-        job.id
+        request.id
     )])
 }
 

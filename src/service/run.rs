@@ -13,8 +13,7 @@ use super::settings::Settings;
 use super::status_routes;
 use super::stop::stop_requested;
 use crate::front_ends::Remark;
-use crate::history::rhythm;
-use crate::queue::{self, Metrics, Queue};
+use crate::queue::{Metrics, Queue, Upkeep};
 use crate::store::Store;
 use crate::{history, mail, telegram, web};
 
@@ -38,10 +37,9 @@ pub async fn run(settings: Settings, on_web: impl FnOnce(SocketAddr)) -> anyhow:
         .transpose()?;
     let store = Store::open(&data_dir).await?;
     history::convert_older_data(&store).await.context("cannot convert the history of an earlier release")?;
-    queue::recover(&store).await?;
-    rhythm::watch(&store, &routes).await?;
     let public_url = settings.web.as_ref().and_then(web::Settings::public_url);
     let queue = Queue::new(store, metrics, rules, teams, public_url, brand, children);
+    let upkeep = Upkeep::start(queue.clone(), routes).await?;
 
     let mut tasks = JoinSet::new();
     if let Some(socket) = settings.health.socket() {
@@ -56,7 +54,7 @@ pub async fn run(settings: Settings, on_web: impl FnOnce(SocketAddr)) -> anyhow:
     }
     telegram.map(|adapter| tasks.spawn(telegram::run(adapter.into(), queue.clone())));
     mail.map(|adapter| tasks.spawn(mail::run(adapter.into(), queue.clone())));
-    tasks.spawn(queue::sweep_regularly(queue.clone()));
+    tasks.spawn(upkeep.run());
     tracing::info!(version = env!("CARGO_PKG_VERSION"), data_dir = %data_dir.display(), "started");
 
     let ended = supervise(&mut tasks, asked_to_stop).await;

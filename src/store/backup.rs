@@ -9,6 +9,7 @@ use walkdir::WalkDir;
 
 use super::database::{DATABASE, LOCK, Store};
 use super::disk::{private_temp_folder, sync_file};
+use super::room::RESERVE;
 use super::seal::SEAL;
 
 /// Windows cannot lock a folder, so this file is locked there in place of the payloads.
@@ -65,7 +66,7 @@ impl Store {
     fn copy_files(&self, target: &Path) -> anyhow::Result<()> {
         let is_wanted = |entry: &walkdir::DirEntry| {
             entry.path() != self.scratch()
-                && [SEAL, LOCK, PAYLOADS_LOCK].iter().all(|name| entry.path() != self.folder.join(name))
+                && [SEAL, LOCK, PAYLOADS_LOCK, RESERVE].iter().all(|name| entry.path() != self.folder.join(name))
                 && !(entry.depth() == 1 && entry.file_name().to_string_lossy().starts_with(DATABASE))
         };
         for entry in WalkDir::new(&self.folder).min_depth(1).into_iter().filter_entry(is_wanted) {

@@ -3,7 +3,7 @@
 use std::fs::{self, File, TryLockError};
 use std::io;
 use std::path::{Path, PathBuf};
-use std::sync::OnceLock;
+use std::sync::{Mutex, OnceLock};
 use std::time::Duration;
 
 use anyhow::{Context, bail};
@@ -13,6 +13,7 @@ use sqlx::{Sqlite, SqlitePool};
 
 use super::disk::make_private;
 use super::payload::Payload;
+use super::room::{RESERVE, Room};
 use super::seal;
 use crate::front_ends::Remark;
 
@@ -21,6 +22,7 @@ pub type Transaction = sqlx::Transaction<'static, Sqlite>;
 
 pub(super) const DATABASE: &str = "queue.sqlite";
 pub(super) const PAYLOADS: &str = "payloads";
+const SCRATCH: &str = "scratch";
 pub(super) const LOCK: &str = "lock";
 /// After an outage, thousands of tasks may wait in line for the one connection.
 const LONGEST_WAIT: Duration = Duration::from_secs(600);
@@ -31,6 +33,7 @@ pub struct Store {
     scratch: PathBuf,
     /// Set once the folder is sealed.
     pub(super) database_id: OnceLock<String>,
+    pub(super) room: Mutex<Room>,
     _lock: Option<File>,
 }
 
@@ -40,10 +43,12 @@ impl Store {
         let cannot_use = || Remark::new(format!("`data_dir`: cannot use {}", folder.display())).about("data_dir");
         let lock = claim_folder(folder).with_context(cannot_use)?;
         seal::check_database_exists(folder)?;
+        // These go first, because even opening the database needs some room.
+        fs::remove_dir_all(folder.join(SCRATCH)).ok();
+        fs::remove_file(folder.join(RESERVE)).ok();
         let store = Self { _lock: Some(lock), ..Self::connect(folder).await? };
         store.check_seal().await?;
         sqlx::migrate!("src/store/migrations").run(&store.database).await.context("cannot migrate the database")?;
-        fs::remove_dir_all(store.scratch()).ok();
         fs::create_dir_all(store.scratch())?;
         fs::create_dir_all(store.payloads())?;
         if let Err(error) = store.allow_shrinking().await {
@@ -91,8 +96,8 @@ impl Store {
             .connect_with(options.filename(folder.join(DATABASE)))
             .await
             .with_context(|| format!("cannot open the database in {}", folder.display()))?;
-        let scratch = folder.join("scratch");
-        Ok(Self { database, folder: folder.to_owned(), scratch, database_id: OnceLock::new(), _lock: None })
+        let scratch = folder.join(SCRATCH);
+        Ok(Self { database, folder: folder.to_owned(), scratch, database_id: OnceLock::new(), room: Mutex::default(), _lock: None })
     }
 
     pub async fn close(&self) {

@@ -70,6 +70,19 @@ impl Payload {
         fs::remove_file(self.folder.join(file)).ok();
     }
 
+    /// Returns the paths of the files in the payload's folder.
+    pub fn large_files(&self) -> Vec<PathBuf> {
+        let entries = self.folder.read_dir().into_iter().flatten().flatten();
+        entries.map(|entry| entry.path()).collect()
+    }
+
+    /// Deletes the large files that a failed attempt has added to those in `kept`.
+    pub fn remove_large_files_except(&self, kept: &[PathBuf]) {
+        for path in self.large_files().iter().filter(|path| !kept.contains(path)) {
+            fs::remove_file(path).ok();
+        }
+    }
+
     /// Fetches the small files of several, in one trip to the database.
     pub(super) async fn load(all: &[Self], database: &mut SqliteConnection) -> sqlx::Result<()> {
         let names = Value::from_iter(all.iter().map(|payload| payload.name.as_str()));

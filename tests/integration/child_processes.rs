@@ -39,7 +39,7 @@ fn signal(name: &str, process: &str) {
 }
 
 /// Waits for the service to start a child, and suspends that. So the test decides when its count ends.
-fn suspended_child(service: &Service) -> String {
+pub fn suspended_child(service: &Service) -> String {
     let is_at_work = |process: &String| {
         let has_begun = || fs::read(format!("/proc/{process}/cmdline")).is_ok_and(|line| line.ends_with(b"\0work\0"));
         parent_of(process) == Some(service.process_id()) && has_begun()

@@ -1,5 +1,7 @@
 //! Every accepted request is answered, whatever happens to the process.
 
+mod full_disk;
+
 use std::collections::HashMap;
 use std::fs;
 use std::time::Duration;

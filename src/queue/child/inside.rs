@@ -10,7 +10,7 @@ use serde::Serialize;
 
 use super::allocator::{exit_at_once, limit_to};
 use super::{Assignment, Failure, Message};
-use crate::queue::setback::has_machine_trouble;
+use crate::queue::setback::ErrorCause;
 
 const PROGRESS_EVERY: Duration = Duration::from_millis(200);
 
@@ -36,7 +36,7 @@ pub fn work_and_exit<T: Serialize>(budget: Budget, work: impl FnOnce(&Budget) ->
     let message = match reporter.map_err(anyhow::Error::from).and_then(|_| work(&budget)) {
         Ok(result) => Message::Done(result),
         Err(error) => {
-            Message::Failed(Failure { cause: format!("{error:#}"), is_the_machines: has_machine_trouble(&error) })
+            Message::Failed(Failure { cause: format!("{error:#}"), kind: ErrorCause::of(&error) })
         }
     };
     exit_at_once(send(&message).is_err().into())

@@ -15,6 +15,7 @@ pub use outside::{Allowance, Children, Finished, Overrun, Progress};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use super::setback::ErrorCause;
 use super::terms::Channel;
 
 /// The hidden command of this binary that does an assignment.
@@ -53,6 +54,5 @@ enum Message<T> {
 #[error("{cause}")]
 pub struct Failure {
     cause: String,
-    /// The trouble is not the request's, as when the disk is full.
-    pub is_the_machines: bool,
+    pub kind: ErrorCause,
 }

@@ -59,9 +59,26 @@ impl Service {
     }
 
     pub fn start_with(&mut self, arguments: &[&str]) {
+        self.start_as(self.command(), arguments);
+    }
+
+    /// Starts the service so that a write past this size of a file fails, as on a full disk.
+    pub fn start_with_file_limit(&mut self, bytes: u64) {
+        let mut command = Command::new("prlimit");
+        command.env_clear().envs(&self.settings).arg(format!("--fsize={bytes}:unlimited"));
+        command.args(["sh", "-c", r#"trap '' XFSZ; exec "$0" "$@""#]).arg(linktally().get_program());
+        self.start_as(command, &[]);
+    }
+
+    pub fn lift_file_limit(&self) {
+        let arguments = ["--fsize=unlimited", "--pid", &self.process_id().to_string()];
+        assert!(Command::new("prlimit").args(arguments).status().unwrap().success());
+    }
+
+    fn start_as(&mut self, mut command: Command, arguments: &[&str]) {
         let log = File::options().create(true).append(true).open(self.home.path().join("log")).unwrap();
         let starts = self.log().matches("started").count();
-        self.child = Some(self.command().arg("serve").args(arguments).stderr(log).spawn().unwrap());
+        self.child = Some(command.arg("serve").args(arguments).stderr(log).spawn().unwrap());
         eventually("the start", || {
             assert!(self.child.as_mut().unwrap().try_wait().unwrap().is_none(), "it did not start");
             (self.log().matches("started").count() > starts).then_some(())
