@@ -35,7 +35,7 @@ impl Pair<'_> {
     }
 
     /// `issue` and `reference` are the earlier file's.
-    pub fn proves_fixed(&self, finding: Finding, issue: &IssueFacts, reference: &OnPage) -> bool {
+    pub fn proves_fixed(&self, finding: Finding, issue: IssueFacts<'_>, reference: &OnPage) -> bool {
         if finding == Finding::OrphanPages && has_clicks(self.earlier, issue.url) {
             // Search Console drops a URL when its clicks end, so only a link or a redirect shows that it was fixed.
             let url = self.later_key(issue.url);
@@ -78,7 +78,7 @@ impl Pair<'_> {
         has_its_rows || !stands_on_a_crawled_page(finding)
     }
 
-    fn has_got_worse(&self, finding: Finding, issue: &IssueFacts, page: Key) -> bool {
+    fn has_got_worse(&self, finding: Finding, issue: IssueFacts<'_>, page: Key) -> bool {
         let later = self.later;
         // An old URL raises only its first finding, so one that is at least as serious hides the earlier one.
         let hides_it =

@@ -88,8 +88,8 @@ pub struct Background {
 /// One issue, as either file or both have it.
 pub struct MatchedIssue<'a> {
     pub finding: Finding,
-    pub earlier: Option<&'a IssueFacts>,
-    pub later: Option<&'a IssueFacts>,
+    pub earlier: Option<IssueFacts<'a>>,
+    pub later: Option<IssueFacts<'a>>,
     pub steps: Steps,
     /// It has a new reference that a new page with an old template does not explain.
     pub has_spread: bool,
@@ -165,7 +165,7 @@ impl IssueChanges {
 fn match_issues<'a>(pair: &Pair<'a>, rules: &Rules) -> Vec<MatchedIssue<'a>> {
     let (earlier, later) = (pair.earlier, pair.later);
     // An issue follows its URL to a new address only if it is gone from the old one.
-    let mut relocated: HashMap<(Finding, Key), &IssueFacts> = HashMap::default();
+    let mut relocated: HashMap<(Finding, Key), IssueFacts<'_>> = HashMap::default();
     for (finding, issue) in earlier.known_issues() {
         if later.issue_at(finding, earlier.key(issue.url)).is_none() {
             relocated.entry((finding, url_now(issue, pair))).or_insert(issue);
@@ -193,7 +193,7 @@ fn match_issues<'a>(pair: &Pair<'a>, rules: &Rules) -> Vec<MatchedIssue<'a>> {
 }
 
 /// The key that an earlier issue's URL would have now. A fragment goes with its page, and a relative link with its own.
-fn url_now(issue: &IssueFacts, pair: &Pair<'_>) -> Key {
+fn url_now(issue: IssueFacts<'_>, pair: &Pair<'_>) -> Key {
     let moved_address = |page: UrlId| {
         let has_moved = pair.later_key(page) != pair.earlier.key(page);
         has_moved.then(|| pair.later_address(page)).flatten()
@@ -203,21 +203,22 @@ fn url_now(issue: &IssueFacts, pair: &Pair<'_>) -> Key {
         Some(Key::of(&format!("{}#{fragment}", moved_address(pair.earlier.id(Key::of(page))?)?)))
     };
     let with_its_link = || {
-        let written = issue.first_written.as_deref().filter(|_| issue.is_one_relative_link)?;
-        let url = url::Url::parse(&moved_address(issue.first_page?)?).ok()?.join(written).ok()?;
+        let details = issue.details();
+        let written = details.first_written.filter(|_| details.is_one_relative_link)?;
+        let url = url::Url::parse(&moved_address(details.first_page?)?).ok()?.join(&written).ok()?;
         Some(Key::of(url.as_str()))
     };
     with_its_page().or_else(with_its_link).unwrap_or(pair.later_key(issue.url))
 }
 
 impl<'a> MatchedIssue<'a> {
-    fn new(finding: Finding, earlier: Option<&'a IssueFacts>, later: Option<&'a IssueFacts>, pair: &Pair<'_>) -> Self {
-        let later_references = later.map_or(&[][..], |issue| &issue.references);
+    fn new(finding: Finding, earlier: Option<IssueFacts<'a>>, later: Option<IssueFacts<'a>>, pair: &Pair<'_>) -> Self {
+        let later_references = later.map_or(&[][..], IssueFacts::references);
         let mut unmatched: HashMap<Key, u32> =
             later_references.iter().map(|on_page| (pair.later.key(on_page.page), on_page.count)).collect();
         let mut steps = Steps::default();
         for (issue, before) in
-            earlier.iter().flat_map(|issue| issue.references.iter().map(move |before| (issue, before)))
+            earlier.into_iter().flat_map(|issue| issue.references().iter().map(move |before| (issue, before)))
         {
             let mut gone = before.count;
             for page in [pair.earlier.key(before.page), pair.later_key(before.page)] {
@@ -252,7 +253,7 @@ fn listed(matched: &[MatchedIssue<'_>], pair: &Pair<'_>) -> Vec<IssueChange> {
             Some(later) => pair.later.text(later.url).map(str::to_owned),
             None => issue.earlier.and_then(|earlier| pair.later_address(earlier.url)).map(String::from),
         };
-        let (finding, status) = (issue.finding, issue.later.and_then(|later| later.status));
+        let (finding, status) = (issue.finding, issue.later.and_then(|later| later.details().status));
         IssueChange { finding, severity: finding.severity().as_str(), url, status, steps: issue.steps }
     };
     let mut issues: Vec<IssueChange> = matched.iter().map(change).collect();

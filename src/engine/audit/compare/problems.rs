@@ -130,7 +130,7 @@ struct IssuesOfBoth<'a> {
 }
 
 impl IssuesOfBoth<'_> {
-    fn latest(&self, number: u32) -> (&Facts, &IssueFacts) {
+    fn latest(&self, number: u32) -> (&Facts, IssueFacts<'_>) {
         let issue = &self.issues[number as usize];
         match (issue.later, issue.earlier) {
             (Some(later), _) => (self.pair.later, later),
@@ -144,14 +144,15 @@ impl IssuesOfBoth<'_> {
         let (facts, latest) = self.latest(number);
         let mut issue = facts.shown(matched.finding, latest);
         let Some(earlier) = matched.earlier else { return issue };
+        let earlier_details = earlier.details();
         if matched.later.is_none() {
             issue.url = pair.on_later_origin(&issue.url).into_owned();
             issue.suggested = issue.suggested.map(|url| pair.on_later_origin(&url).into_owned());
-            issue.first_page = earlier.first_page.and_then(|page| pair.later_address(page)).map(String::from);
+            issue.first_page = earlier_details.first_page.and_then(|page| pair.later_address(page)).map(String::from);
             return issue;
         }
-        let earlier_page = earlier.references.first().map(|on_page| pair.later_key(on_page.page));
-        issue.is_on_one_page &= earlier.is_on_one_page && earlier_page == self.pages_of(number).next();
+        let earlier_page = earlier.references().first().map(|on_page| pair.later_key(on_page.page));
+        issue.is_on_one_page &= earlier_details.is_on_one_page && earlier_page == self.pages_of(number).next();
         issue
     }
 }
@@ -175,14 +176,14 @@ impl IssueList for IssuesOfBoth<'_> {
 
     fn references_and_inlinks(&self, number: u32) -> (u64, Option<u32>) {
         let (_, issue) = self.latest(number);
-        (issue.reference_count(), issue.inlinks)
+        (issue.reference_count(), issue.details().inlinks)
     }
 
     fn pages_of(&self, number: u32) -> impl Iterator<Item = Key> {
         let is_gone = self.issues[number as usize].later.is_none();
         let (facts, issue) = self.latest(number);
         let key = move |page| if is_gone { self.pair.later_key(page) } else { facts.key(page) };
-        issue.references.iter().map(move |on_page| key(on_page.page))
+        issue.references().iter().map(move |on_page| key(on_page.page))
     }
 
     fn clicks_on_pages(&self, pages: impl Iterator<Item = Key>) -> Option<u64> {

@@ -39,7 +39,7 @@ fn is_widened_in_revision_1(finding: Finding, earlier: &Facts) -> bool {
 }
 
 /// Whether today's findings might not have raised an earlier issue in the first place.
-pub fn may_be_dropped(finding: Finding, issue: &IssueFacts, earlier: &Facts) -> bool {
+pub fn may_be_dropped(finding: Finding, issue: IssueFacts<'_>, earlier: &Facts) -> bool {
     let is_narrowed_in_revision_1 = match finding {
         Finding::EmptyAnchor => true,
         // The redirects that are now joined to the links of such a file change every figure of its structure.
@@ -49,14 +49,14 @@ pub fn may_be_dropped(finding: Finding, issue: &IssueFacts, earlier: &Facts) -> 
         || (earlier.revision < 2 && is_narrowed_in_revision_2(finding, issue, earlier))
 }
 
-fn is_narrowed_in_revision_2(finding: Finding, issue: &IssueFacts, earlier: &Facts) -> bool {
+fn is_narrowed_in_revision_2(finding: Finding, issue: IssueFacts<'_>, earlier: &Facts) -> bool {
     let Some(url) = earlier.text(issue.url).and_then(Base::parse_web) else { return finding == Finding::StagingHost };
     match finding {
         _ if depends_on_serving(finding, earlier) => true,
         // A link to a local address may be an instruction, and one to a preview domain may be someone else's site.
         Finding::StagingHost => Staging::of(url.host(), earlier.site.host()) != Staging::Named,
         Finding::Broken => url.url().path().starts_with("/cdn-cgi/"),
-        Finding::Redirected => issue.status == Some(NOT_MODIFIED),
+        Finding::Redirected => issue.details().status == Some(NOT_MODIFIED),
         Finding::NoInternalLinks => is_error_page(url.as_str()),
         _ => false,
     }

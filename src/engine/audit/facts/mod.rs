@@ -3,15 +3,16 @@
 //! History stores these facts, and `compare` makes them for both of its files. Everything that depends on rules is
 //! worked out from them when it is needed, by a [`View`] of one file or a comparison of two.
 //!
-//! The types in this file are data format 4, as postcard writes them. Postcard stores no names of fields, so any change
+//! The types in this folder are data format 4, as postcard writes them. Postcard stores no names of fields, so any change
 //! to them needs a new [`FORMAT`] and a conversion in [`older_formats`].
 
 pub mod backlinks;
+mod issues;
 pub mod older_formats;
 mod recording;
 pub mod view;
 
-use std::io::{self, Read, Write};
+use std::io::{self, BufReader, BufWriter, Read};
 
 use flate2::Compression;
 use flate2::read::ZlibDecoder;
@@ -19,6 +20,7 @@ use flate2::write::ZlibEncoder;
 use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 
+pub use self::issues::{IssueDetails, IssueFacts, IssueTable, OnPage};
 use super::findings::issues::Issue;
 use super::findings::table::Finding;
 use super::structure::section_names::SectionNames;
@@ -63,8 +65,7 @@ pub struct Facts {
     /// Search Console's clicks for each URL that has any, before folding.
     pub(crate) clicks: Option<Vec<(Key, u64)>>,
     pub(crate) hosts: Vec<HostFacts>,
-    /// In the order in which a report shows them.
-    pub(crate) issues: Vec<IssueFacts>,
+    pub(crate) issues: IssueTable,
     /// Set for a backlink export.
     pub(crate) backlinks: Option<backlinks::BacklinkFacts>,
     /// Set for an entry of an older format. Its alerts cannot be worked out again, so they are kept as they were told.
@@ -123,7 +124,7 @@ pub struct Node {
     pub inlinks: u32,
     pub is_reachable: bool,
     /// The ids of the nodes that it links to, each as the step from the one before. Small numbers pack better.
-    steps: Vec<u32>,
+    steps: Box<[u32]>,
 }
 
 #[derive(Debug, Clone, Copy, Default, Serialize, Deserialize)]
@@ -163,40 +164,6 @@ pub struct ExampleLink {
     pub anchor: String,
 }
 
-#[derive(Debug, Default, Serialize, Deserialize)]
-pub struct IssueFacts {
-    /// The finding's code, which a later release may no longer know.
-    pub code: String,
-    pub url: UrlId,
-    /// Sorted by page.
-    pub references: Vec<OnPage>,
-    pub status: Option<u16>,
-    pub inlinks: Option<u32>,
-    pub clicks: Option<u64>,
-    pub is_sitewide: bool,
-    pub is_on_one_page: bool,
-    pub is_one_relative_link: bool,
-    pub position: Option<String>,
-    pub suggested: Option<String>,
-    pub is_suggestion_seen: bool,
-    pub is_loop: bool,
-    pub ends_at: Option<String>,
-    pub advice: Option<Sentence>,
-    pub first_page: Option<UrlId>,
-    pub first_line: Option<u64>,
-    /// How the first link is written, where that differs from the issue's URL.
-    pub first_written: Option<String>,
-    pub first_anchor: String,
-}
-
-/// An issue's references on one page.
-#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
-pub struct OnPage {
-    pub page: UrlId,
-    pub kind: RowKind,
-    pub count: u32,
-}
-
 #[derive(Debug, Serialize, Deserialize)]
 pub struct ToldAlert {
     pub name: String,
@@ -208,36 +175,34 @@ pub struct ToldAlert {
 struct Index {
     keys: Vec<Key>,
     ids: HashMap<Key, UrlId>,
-    /// The issues whose finding this release knows, each with its place in [`Facts::issues`].
-    known_issues: Vec<(Finding, u32)>,
-    issues_by_url: HashMap<(Finding, Key), u32>,
     folded_clicks: HashMap<Key, u64>,
 }
 
 impl Facts {
-    /// The checksum of zlib lets [`Self::unpack`] tell damaged bytes from good ones.
+    /// Packs the facts as a stream, because their plain bytes would take as much memory as they do themselves.
     pub fn pack(&self) -> io::Result<Vec<u8>> {
-        let mut packed = ZlibEncoder::new(vec![FORMAT], Compression::fast());
-        packed.write_all(&postcard::to_stdvec(self).map_err(io::Error::other)?)?;
-        packed.finish()
+        let stream = BufWriter::new(ZlibEncoder::new(vec![FORMAT], Compression::fast()));
+        let mut packed = postcard::to_io(self, stream).map_err(io::Error::other)?.into_inner()?.finish()?;
+        packed.shrink_to_fit();
+        Ok(packed)
     }
 
     /// Returns `None` if the bytes are damaged.
     pub fn unpack(packed: &[u8]) -> Option<Self> {
-        let mut bytes = Vec::new();
-        ZlibDecoder::new(packed.strip_prefix(&[FORMAT])?).read_to_end(&mut bytes).ok()?;
-        postcard::from_bytes(&bytes).ok().map(Self::indexed)
+        let mut stream =
+            Stream { bytes: BufReader::new(ZlibDecoder::new(packed.strip_prefix(&[FORMAT])?)), text: Vec::new() };
+        let facts = Self::deserialize(&mut postcard::Deserializer::from_flavor(&mut stream)).ok()?;
+        // Only a read to the end tests zlib's checksum.
+        io::copy(&mut stream.bytes, &mut io::sink()).ok()?;
+        Some(Self::indexed(facts))
     }
 
     fn indexed(mut self) -> Self {
+        self.urls.shrink_to_fit();
+        self.destinations.shrink_to_fit();
+        self.issues.finish(self.urls.len());
         self.index.keys = self.urls.iter().map(|url| url.name.key()).collect();
         self.index.ids = self.index.keys.iter().copied().zip(0..).collect();
-        for (place, issue) in (0..).zip(&self.issues) {
-            if let Ok(finding) = issue.code.parse() {
-                self.index.known_issues.push((finding, place));
-                self.index.issues_by_url.insert((finding, self.key(issue.url)), place);
-            }
-        }
         for (url, clicks) in self.clicks.iter().flatten() {
             *self.index.folded_clicks.entry(self.folded(*url)).or_default() += clicks;
         }
@@ -329,40 +294,41 @@ impl Facts {
     }
 
     /// The issues whose finding this release knows.
-    pub(crate) fn known_issues(&self) -> impl ExactSizeIterator<Item = (Finding, &IssueFacts)> {
-        self.index.known_issues.iter().map(|(finding, place)| (*finding, &self.issues[*place as usize]))
+    pub(crate) fn known_issues(&self) -> impl Iterator<Item = (Finding, IssueFacts<'_>)> {
+        self.issues.known()
     }
 
-    pub(crate) fn issue_at(&self, finding: Finding, url: Key) -> Option<&IssueFacts> {
-        self.index.issues_by_url.get(&(finding, url)).map(|place| &self.issues[*place as usize])
+    pub(crate) fn issue_at(&self, finding: Finding, url: Key) -> Option<IssueFacts<'_>> {
+        self.issues.find(finding, self.id(url)?)
     }
 
     /// An issue as a report shows it. Its URL is empty where an older format kept only the hash.
-    pub(crate) fn shown(&self, finding: Finding, issue: &IssueFacts) -> Issue {
+    pub(crate) fn shown(&self, finding: Finding, issue: IssueFacts<'_>) -> Issue {
         let url = self.text(issue.url).unwrap_or_default();
+        let details = issue.details();
         Issue {
             finding,
             severity: finding.severity().as_str(),
             url: url.to_owned(),
-            status: issue.status,
+            status: details.status,
             references: issue.reference_count(),
-            pages: issue.references.len() as u64,
-            inlinks: issue.inlinks,
-            clicks: issue.clicks,
-            sitewide: issue.is_sitewide,
-            position: issue.position.clone(),
-            suggested: issue.suggested.clone(),
-            suggested_seen: issue.is_suggestion_seen,
+            pages: issue.references().len() as u64,
+            inlinks: details.inlinks,
+            clicks: details.clicks,
+            sitewide: details.is_sitewide,
+            position: details.position,
+            suggested: details.suggested,
+            suggested_seen: details.is_suggestion_seen,
             cause: None,
-            is_loop: issue.is_loop,
-            ends_at: issue.ends_at.clone(),
-            advice: issue.advice.clone(),
-            first_page: issue.first_page.and_then(|page| self.text(page)).map(str::to_owned),
-            first_line: issue.first_line,
-            first_written: issue.first_written.clone().unwrap_or_else(|| url.to_owned()),
-            first_anchor: issue.first_anchor.clone(),
-            is_on_one_page: issue.is_on_one_page,
-            is_one_relative_link: issue.is_one_relative_link,
+            is_loop: details.is_loop,
+            ends_at: details.ends_at,
+            advice: details.advice,
+            first_page: details.first_page.and_then(|page| self.text(page)).map(str::to_owned),
+            first_line: details.first_line,
+            first_written: details.first_written.unwrap_or_else(|| url.to_owned()),
+            first_anchor: details.first_anchor,
+            is_on_one_page: details.is_on_one_page,
+            is_one_relative_link: details.is_one_relative_link,
             key: self.key(issue.url),
         }
     }
@@ -409,7 +375,7 @@ impl Node {
         for place in (1..links.len()).rev() {
             links[place] -= links[place - 1];
         }
-        Self { inlinks, is_reachable, steps: links }
+        Self { inlinks, is_reachable, steps: links.into() }
     }
 
     /// The nodes that this one links to.
@@ -431,17 +397,6 @@ fn sums_of(steps: &[u32]) -> impl Iterator<Item = u32> {
         *sum = sum.saturating_add(*step);
         Some(*sum)
     })
-}
-
-impl IssueFacts {
-    pub fn reference_count(&self) -> u64 {
-        self.references.iter().map(|on_page| u64::from(on_page.count)).sum()
-    }
-
-    pub fn references_on(&self, page: UrlId) -> u32 {
-        let place = self.references.binary_search_by_key(&page, |on_page| on_page.page);
-        place.map_or(0, |place| self.references[place].count)
-    }
 }
 
 /// Gives each URL its id while facts are being made.
@@ -470,6 +425,43 @@ impl UrlList {
 
     fn get_mut(&mut self, id: UrlId) -> &mut UrlFacts {
         &mut self.urls[id as usize]
+    }
+}
+
+/// Feeds postcard from a reader. Its own reader needs a buffer for the longest text, whose length nobody knows yet.
+struct Stream<R> {
+    bytes: R,
+    text: Vec<u8>,
+}
+
+impl<'de, R: Read> postcard::de_flavors::Flavor<'de> for &'de mut Stream<R> {
+    type Remainder = ();
+    type Source = ();
+
+    fn pop(&mut self) -> postcard::Result<u8> {
+        let mut byte = [0];
+        self.bytes.read_exact(&mut byte).map_err(|_| postcard::Error::DeserializeUnexpectedEnd)?;
+        Ok(byte[0])
+    }
+
+    /// Facts own all their texts, so nothing borrows from the stream.
+    fn try_take_n(&mut self, _: usize) -> postcard::Result<&'de [u8]> {
+        Err(postcard::Error::WontImplement)
+    }
+
+    fn try_take_n_temp<'a>(&'a mut self, length: usize) -> postcard::Result<&'a [u8]>
+    where
+        'de: 'a,
+    {
+        self.text.clear();
+        match self.bytes.by_ref().take(length as u64).read_to_end(&mut self.text) {
+            Ok(read) if read == length => Ok(&self.text),
+            _ => Err(postcard::Error::DeserializeUnexpectedEnd),
+        }
+    }
+
+    fn finalize(self) -> postcard::Result<()> {
+        Ok(())
     }
 }
 

@@ -10,8 +10,8 @@ use foldhash::HashMap;
 use serde::Deserialize;
 
 use super::{
-    Facts, HostFacts, Index, IssueFacts, Name, Node, OnPage, PageFacts, Shows, ToldAlert, UrlId, UrlList, sorted_set,
-    sums_of,
+    Facts, HostFacts, Index, IssueDetails, IssueTable, Name, Node, OnPage, PageFacts, Shows, ToldAlert, UrlId, UrlList,
+    sorted_set, sums_of,
 };
 use crate::audit::findings::table::{Finding, Needs, Subject};
 use crate::audit::structure::section_names::SectionNames;
@@ -97,6 +97,14 @@ struct DigestIssue {
     ends_at: Option<String>,
 }
 
+/// An issue on its way into the table of today's format.
+struct ConvertedIssue {
+    code: String,
+    url: UrlId,
+    references: Vec<OnPage>,
+    details: IssueDetails,
+}
+
 impl OlderEntry<'_> {
     /// Returns `None` if the snapshot is damaged.
     pub fn into_facts(self) -> Option<Facts> {
@@ -116,12 +124,17 @@ impl OlderEntry<'_> {
         let issues = issues(snapshot.issues, &digest, self.is_crawl, &mut urls);
         let issues = with_named_pages(issues, &digest, &self.site, &mut urls);
         let has_structure = outline.as_ref().is_some_and(|outline| outline.pages.is_some());
+        let shows = self.shows(has_structure, &issues);
+        let mut table = IssueTable::default();
+        for issue in issues {
+            table.push(&issue.code, issue.url, &issue.references, issue.details).ok()?;
+        }
         let facts = Facts {
             revision: outline.as_ref().map_or(0, |outline| outline.revision),
             origins,
             format: self.format.to_owned(),
             old_hosts: snapshot.old_hosts,
-            shows: self.shows(has_structure, &issues),
+            shows,
             internal_links: 0,
             internal_nofollow: None,
             sections: outline.iter().flat_map(|outline| &outline.sections).map(|(name, _)| name.clone()).collect(),
@@ -133,7 +146,7 @@ impl OlderEntry<'_> {
             pointers: Vec::new(),
             clicks: None,
             backlinks: None,
-            issues,
+            issues: table,
             told_alerts: Some(digest.alerts.into_iter().map(told_alert).collect()),
             told_clicks,
             site: self.site,
@@ -143,7 +156,7 @@ impl OlderEntry<'_> {
     }
 
     /// These formats did not record which companions came with a crawl, so only an issue proves that one did.
-    fn shows(&self, structure: bool, issues: &[IssueFacts]) -> Shows {
+    fn shows(&self, structure: bool, issues: &[ConvertedIssue]) -> Shows {
         let could_raise = |finding: &&Finding| match finding.definition().needs {
             Needs::Structure if structure => true,
             Needs::Structure | Needs::Sitemap | Needs::BacklinkExport | Needs::SearchFigures => {
@@ -187,7 +200,7 @@ fn add_pages(outline: &Outline, urls: &mut UrlList) {
     }
 }
 
-fn issues(stored: Vec<SnapshotIssue>, digest: &Digest, is_crawl: bool, urls: &mut UrlList) -> Vec<IssueFacts> {
+fn issues(stored: Vec<SnapshotIssue>, digest: &Digest, is_crawl: bool, urls: &mut UrlList) -> Vec<ConvertedIssue> {
     let shown = digest.issues.iter().chain(&digest.accepted);
     let shown: HashMap<(&str, Key), &DigestIssue> =
         shown.map(|issue| ((issue.finding.as_str(), Key::of(&issue.url)), issue)).collect();
@@ -208,11 +221,8 @@ fn issues(stored: Vec<SnapshotIssue>, digest: &Digest, is_crawl: bool, urls: &mu
             urls.get_mut(on_page.page).page.get_or_insert(PageFacts { is_crawled: true, ..PageFacts::default() });
         }
         let details = details.unwrap_or(&unknown);
-        issues.push(IssueFacts {
-            code,
-            url,
+        let details = IssueDetails {
             is_on_one_page: is_crawl && stands_on_own_pages && references.len() == 1,
-            references,
             status: details.status,
             inlinks: details.inlinks,
             clicks: details.clicks,
@@ -222,8 +232,9 @@ fn issues(stored: Vec<SnapshotIssue>, digest: &Digest, is_crawl: bool, urls: &mu
             is_suggestion_seen: details.suggested_seen,
             is_loop: details.is_loop,
             ends_at: details.ends_at.clone(),
-            ..IssueFacts::default()
-        });
+            ..IssueDetails::default()
+        };
+        issues.push(ConvertedIssue { code, url, references, details });
     }
     // A snapshot had the accepted issues behind the others.
     issues.sort_by_key(|issue| issue.code.parse().ok().map(Finding::severity));
@@ -254,7 +265,12 @@ fn told_clicks(issues: &[SnapshotIssue], digest: &Digest) -> Vec<(Key, u64)> {
 }
 
 /// Gives each issue a page to show. A snapshot has only the hashes of pages, but the causes' words named some of them.
-fn with_named_pages(mut issues: Vec<IssueFacts>, digest: &Digest, site: &Site, urls: &mut UrlList) -> Vec<IssueFacts> {
+fn with_named_pages(
+    mut issues: Vec<ConvertedIssue>,
+    digest: &Digest,
+    site: &Site,
+    urls: &mut UrlList,
+) -> Vec<ConvertedIssue> {
     let mut resolved = Resolved::default();
     for cause in &digest.causes {
         let quoted = cause.detail.spans().iter().filter(|span| span.is_quoted).map(|span| span.text.as_str());
@@ -266,7 +282,7 @@ fn with_named_pages(mut issues: Vec<IssueFacts>, digest: &Digest, site: &Site, u
     }
     for issue in &mut issues {
         let mut pages = issue.references.iter().map(|on_page| on_page.page);
-        issue.first_page = pages.find(|page| urls.urls[*page as usize].name.text().is_some());
+        issue.details.first_page = pages.find(|page| urls.urls[*page as usize].name.text().is_some());
     }
     issues
 }

@@ -8,8 +8,8 @@ use foldhash::HashMap;
 
 use super::backlinks::BacklinkFacts;
 use super::{
-    Destination, ExampleLink, FEWEST_PAGES_FOR_AN_ALERT, Facts, HostFacts, Index, IssueFacts, Name, Node, OnPage,
-    PageFacts, Pointer, Shows, UrlId, UrlList,
+    Destination, ExampleLink, FEWEST_PAGES_FOR_AN_ALERT, Facts, HostFacts, Index, IssueDetails, IssueTable, Name, Node,
+    OnPage, PageFacts, Pointer, Shows, UrlId, UrlList,
 };
 use crate::audit::findings::issues::Issue;
 use crate::audit::findings::references::Reference;
@@ -39,7 +39,10 @@ impl Facts {
         let home = audit.structure.as_ref().map_or_else(|| format!("{origin}/"), |structure| structure.home.clone());
         let home = urls.id_of(&home);
         let sections: Vec<String> = audit.sections.figures.iter().map(|figures| figures.section.clone()).collect();
-        let issues = audit.issues()?.map(|issue| Ok(issue_facts(issue?, audit, &mut urls)));
+        let mut issues = IssueTable::default();
+        for issue in audit.issues()? {
+            add_issue(issue?, audit, &mut urls, &mut issues)?;
+        }
         let facts = Self {
             revision: REVISION,
             site: audit.site.clone(),
@@ -53,7 +56,7 @@ impl Facts {
             home: Some(home),
             destinations: destinations(audit),
             clicks: audit.search.as_ref().map(|search| search.clicks_by_url()),
-            issues: issues.collect::<io::Result<_>>()?,
+            issues,
             pointers: pointers(audit, &mut urls),
             hosts: hosts(audit, &sections, home)?,
             sections,
@@ -129,7 +132,7 @@ fn pointers(audit: &Audit, list: &mut UrlList) -> Vec<(Key, Pointer)> {
     keys.into_iter().map(|url| (url, pointer(url))).collect()
 }
 
-fn issue_facts(issue: Issue, audit: &Audit, urls: &mut UrlList) -> IssueFacts {
+fn add_issue(issue: Issue, audit: &Audit, urls: &mut UrlList, issues: &mut IssueTable) -> io::Result<()> {
     let url = urls.id_of(&issue.url);
     let first_page = issue.first_page.as_deref().map(|page| urls.id_of(page));
     let on_page = |run: &[Reference]| OnPage {
@@ -144,10 +147,7 @@ fn issue_facts(issue: Issue, audit: &Audit, urls: &mut UrlList) -> IssueFacts {
     if references.is_empty() {
         references.push(OnPage { page: url, kind: RowKind::Hyperlink, count: 1 });
     }
-    IssueFacts {
-        code: issue.finding.code().to_owned(),
-        url,
-        references,
+    let details = IssueDetails {
         status: issue.status,
         inlinks: issue.inlinks,
         clicks: issue.clicks,
@@ -164,7 +164,8 @@ fn issue_facts(issue: Issue, audit: &Audit, urls: &mut UrlList) -> IssueFacts {
         first_line: issue.first_line,
         first_written: (issue.first_written != issue.url).then_some(issue.first_written),
         first_anchor: issue.first_anchor,
-    }
+    };
+    issues.push(issue.finding.code(), url, &references, details)
 }
 
 fn hosts(audit: &Audit, sections: &[String], home: UrlId) -> io::Result<Vec<HostFacts>> {

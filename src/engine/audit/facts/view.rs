@@ -17,21 +17,24 @@ use crate::read::Rule;
 
 pub struct View<'a> {
     open: OpenIssues<'a>,
-    accepted: Vec<(Finding, &'a IssueFacts)>,
+    /// Each accepted issue's finding, and its place among the file's issues.
+    accepted: Vec<(Finding, u32)>,
     bundles: Bundles,
 }
 
 struct OpenIssues<'a> {
     facts: &'a Facts,
-    issues: Vec<(Finding, &'a IssueFacts)>,
+    /// Each open issue's finding, and its place among the file's issues.
+    issues: Vec<(Finding, u32)>,
 }
 
 impl<'a> View<'a> {
     pub fn new(facts: &'a Facts, rules: &Rules) -> io::Result<Self> {
-        let is_accepted = |(finding, issue): &(Finding, &IssueFacts)| {
-            rules.accept(*finding, facts.text(issue.url).unwrap_or_default(), &facts.site)
+        let is_accepted = |(finding, place): &(Finding, u32)| {
+            rules.accept(*finding, facts.text(facts.issues.get(*place).url).unwrap_or_default(), &facts.site)
         };
-        let (accepted, issues) = facts.known_issues().partition(is_accepted);
+        let (accepted, issues) =
+            facts.known_issues().map(|(finding, issue)| (finding, issue.place)).partition(is_accepted);
         let open = OpenIssues { facts, issues };
         Ok(Self { bundles: sorter::sort(&open)?, open, accepted })
     }
@@ -62,7 +65,8 @@ impl<'a> View<'a> {
     }
 
     pub fn accepted(&self) -> impl Iterator<Item = Issue> {
-        self.accepted.iter().map(|(finding, issue)| self.open.facts.shown(*finding, issue))
+        let facts = self.open.facts;
+        self.accepted.iter().map(|(finding, place)| facts.shown(*finding, facts.issues.get(*place)))
     }
 
     /// The rules that accept a cause of this view.
@@ -74,8 +78,13 @@ impl<'a> View<'a> {
 
 impl OpenIssues<'_> {
     fn issue(&self, number: u32) -> Issue {
-        let (finding, issue) = self.issues[number as usize];
-        self.facts.shown(finding, issue)
+        let (finding, _) = self.issues[number as usize];
+        self.facts.shown(finding, self.facts_of(number))
+    }
+
+    fn facts_of(&self, number: u32) -> IssueFacts<'_> {
+        let (_, place) = self.issues[number as usize];
+        self.facts.issues.get(place)
     }
 }
 
@@ -97,13 +106,12 @@ impl IssueList for OpenIssues<'_> {
     }
 
     fn references_and_inlinks(&self, number: u32) -> (u64, Option<u32>) {
-        let (_, issue) = self.issues[number as usize];
-        (issue.reference_count(), issue.inlinks)
+        let issue = self.facts_of(number);
+        (issue.reference_count(), issue.details().inlinks)
     }
 
     fn pages_of(&self, number: u32) -> impl Iterator<Item = Key> {
-        let (_, issue) = self.issues[number as usize];
-        issue.references.iter().map(|on_page| self.facts.key(on_page.page))
+        self.facts_of(number).references().iter().map(|on_page| self.facts.key(on_page.page))
     }
 
     fn clicks_on_pages(&self, pages: impl Iterator<Item = Key>) -> Option<u64> {
@@ -111,7 +119,7 @@ impl IssueList for OpenIssues<'_> {
     }
 
     fn url_of(&self, number: u32) -> Key {
-        self.facts.key(self.issues[number as usize].1.url)
+        self.facts.key(self.facts_of(number).url)
     }
 
     fn all_clicks(&self) -> u64 {

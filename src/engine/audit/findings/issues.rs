@@ -101,6 +101,7 @@ pub fn group(references: &mut [Reference], urls: &Urls, search: Option<&SearchFi
         .chunk_by(is_same_issue)
         .map(|references| Group { clicks: clicks(references), ..Group::of(references) });
     let mut groups: Vec<Group> = groups.collect();
+    groups.shrink_to_fit();
     sort_by_key(threads, &mut groups, |group| {
         let clicks = search.map_or(0, |search| clicks_for_ranking(group.clicks, search.all_clicks));
         (group.finding.severity(), Reverse((clicks, group.weight(urls))), group.finding, group.offset)

@@ -45,7 +45,8 @@ fn newly_nofollow_link(pair: &Pair<'_>) -> Option<Sentence> {
     let (finding, later) = (Finding::InternalNofollow, pair.later);
     let was_raised = |url: UrlId| pair.held_before(url, |url| pair.earlier.issue_at(finding, url).is_some());
     let (_, issue) = later.known_issues().find(|(other, issue)| *other == finding && !was_raised(issue.url))?;
-    let [page, url] = [later.text(issue.first_page?)?, later.text(issue.url)?].map(|url| later.site.short_url(url));
+    let [page, url] =
+        [later.text(issue.details().first_page?)?, later.text(issue.url)?].map(|url| later.site.short_url(url));
     Some(say!(", for example the link on {} to {}", page, url))
 }
 
