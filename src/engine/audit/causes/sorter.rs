@@ -63,11 +63,14 @@ const GATHERING_KINDS: [CauseKind; 5] =
 /// For a redirect check, the narrowest rule comes first. All its URLs are on one host, which would take them all.
 const KINDS_FOR_OLD_URLS: [CauseKind; 3] = [CauseKind::Rewrite, CauseKind::Section, CauseKind::Host];
 
-/// The issues of one finding that share a subject, for each such subject.
-type Candidates = IndexMap<(Finding, Box<str>), Vec<u32>, RandomState>;
+/// The issues of one finding that share a subject, by the key of that subject. Most subjects are never shown.
+type Candidates = IndexMap<(Finding, Key), Vec<u32>, RandomState>;
 
 /// The subject of the cause of this kind that an issue could join.
 fn subject_of(issue: &Issue, kind: CauseKind, list: &impl IssueList) -> Option<String> {
+    if issue.is_about_an_old_url() {
+        return rule_for_old_url(issue, kind);
+    }
     let site = list.site();
     match kind {
         CauseKind::Host => {
@@ -132,11 +135,9 @@ pub fn sort(list: &impl IssueList) -> io::Result<Bundles> {
             continue;
         }
         let issue = read(number)?;
-        let is_old_url = issue.is_about_an_old_url();
-        for (kind, candidates) in if is_old_url { &mut rules[..] } else { &mut candidates[..] } {
-            let subject = if is_old_url { rule_for_old_url(&issue, *kind) } else { subject_of(&issue, *kind, list) };
-            if let Some(subject) = subject {
-                candidates.entry((*finding, subject.into())).or_default().push(number);
+        for (kind, candidates) in if issue.is_about_an_old_url() { &mut rules[..] } else { &mut candidates[..] } {
+            if let Some(subject) = subject_of(&issue, *kind, list) {
+                candidates.entry((*finding, Key::of(&subject))).or_default().push(number);
             }
         }
     }
@@ -146,10 +147,11 @@ pub fn sort(list: &impl IssueList) -> io::Result<Bundles> {
         sorter.add(finding, CauseKind::Finding, Some(finding.code().into()), &issues);
     }
     for (kind, candidates) in candidates.into_iter().chain(rules) {
-        for ((finding, subject), mut issues) in candidates {
+        for ((finding, _), mut issues) in candidates {
             issues.retain(|issue| !sorter.is_taken[*issue as usize]);
             if issues.len() >= fewest_issues(kind, finding) {
-                sorter.add(finding, kind, Some(subject), &issues);
+                let subject = subject_of(&read(issues[0])?, kind, list);
+                sorter.add(finding, kind, subject.map(Box::from), &issues);
             }
         }
     }
