@@ -7,6 +7,7 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::json_writer::{JsonArray, JsonObject, write_object};
+use super::matches::Matches;
 use super::model::{Answer, Compared, Failure, Report, Since};
 use super::summary;
 use crate::audit::{Alert, Backlinks, Change, IssueChanges, Ranked, RedirectCheck, ReferenceText};
@@ -114,10 +115,7 @@ fn write_report(report: &Report, answer: &Answer, object: &mut JsonObject<'_, im
         |count: fn(Counts) -> u64| IndexMap::from(Form::ALL.map(|form| (form.as_str(), count(totals.form(form)))));
     let directions = IndexMap::from(Direction::ALL.map(|direction| (direction.as_str(), totals.direction(direction))));
     if let Some(matches) = &report.breakdown.matches {
-        let anchors: Vec<Value> =
-            matches.anchors().iter().map(|(anchor, links)| json!({"anchor": anchor, "links": links})).collect();
-        object
-            .value("matches", &json!({"links": matches.links, "pages": matches.pages().len(), "anchors": anchors}))?;
+        object.object("matches", |object| write_matches(matches, object))?;
     }
     if let Some(since) = &report.since {
         object.object("since", |object| write_since(since, object))?;
@@ -149,6 +147,13 @@ fn write_report(report: &Report, answer: &Answer, object: &mut JsonObject<'_, im
     }
     object.array("fixes", |fixes| audit.fixes()?.try_for_each(|fix| write_fix(&fix?, fixes)))?;
     object.array("links", |links| links.encoded_items(&report.breakdown.bytes))
+}
+
+fn write_matches(matches: &Matches, object: &mut JsonObject<'_, impl Write>) -> io::Result<()> {
+    let anchor = |(anchor, links): (&str, u64)| Ok(json!({"anchor": anchor, "links": links}));
+    object.list("anchors", matches.anchors().into_iter().map(anchor))?;
+    object.value("links", &matches.links)?;
+    object.value("pages", &matches.pages().len())
 }
 
 fn write_since(since: &Since, object: &mut JsonObject<'_, impl Write>) -> io::Result<()> {
