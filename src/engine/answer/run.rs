@@ -262,6 +262,7 @@ fn run(
     let observed_at = observed_at(task, &mut audit, budget.machine.today);
     let is_remembered = history.is_some() && Series::of(&audit, site_from).is_some();
     let facts = (is_remembered || is_compared).then(|| Facts::of(&audit, document, budget)).transpose()?;
+    audit.drop_unused_clicks();
     let rules = asked.accept;
     check_rules(rules.len())?;
     let notes_on_rules = audit.accept(rules, observed_at.map_or(budget.machine.today, |observed| observed.date))?;

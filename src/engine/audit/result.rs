@@ -86,6 +86,13 @@ impl Audit {
         self.search.as_ref().filter(|search| search.kept_since.is_none()).map(|search| &search.origin)
     }
 
+    /// Drops the clicks that rank no issue. Call it once the audit's facts are taken, since those need them all.
+    pub(crate) fn drop_unused_clicks(&mut self) {
+        if let Some(search) = &mut self.search {
+            search.keep_only(self.references.iter().flat_map(|reference| [reference.page, reference.url]), &self.urls);
+        }
+    }
+
     /// The rules that hold for it.
     pub fn rules(&self) -> &Rules {
         &self.rules

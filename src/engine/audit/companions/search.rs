@@ -107,6 +107,13 @@ impl SearchFigures {
         self.by_url.iter().map(|(url, clicks)| (*url, *clicks)).collect()
     }
 
+    /// Drops the figures of all other URLs. A request may hold many audits, and each has read the whole table.
+    pub fn keep_only(&mut self, wanted: impl Iterator<Item = Key>, urls: &Urls) {
+        let with_visits = |page: Key| Some((page, *self.by_page.get(&page)?));
+        self.by_page = wanted.map(|url| urls.folded_key(url)).filter_map(with_visits).collect();
+        self.by_url.clear();
+    }
+
     pub fn of(&self, page: Key) -> Visits {
         self.by_page.get(&page).copied().unwrap_or_default()
     }
