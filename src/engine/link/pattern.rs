@@ -1,6 +1,7 @@
 //! A URL or a path in which `*` stands for anything.
 
 use std::fmt;
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
@@ -10,8 +11,8 @@ const ESCAPED_STAR: &str = "\\*";
 /// Only `*` is special, and `\*` is a star.
 #[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Pattern {
-    /// What stands between its stars. There is at least one.
-    pieces: Vec<String>,
+    /// What stands between its stars. There is at least one. Options are often cloned, so the pieces are shared.
+    pieces: Arc<[String]>,
 }
 
 impl Pattern {
@@ -31,17 +32,17 @@ impl Pattern {
             };
             pieces.last_mut().into_iter().for_each(|piece| piece.push(literal));
         }
-        Self { pieces }
+        Self { pieces: pieces.into() }
     }
 
     /// Matches this text and no other.
     pub fn exactly(text: &str) -> Self {
-        Self { pieces: vec![text.to_owned()] }
+        Self { pieces: [text.to_owned()].into() }
     }
 
     /// Set for a bare host, which stands for every URL on that host and on its www twin.
     pub fn host(&self) -> Option<&str> {
-        let [only] = self.pieces.as_slice() else { return None };
+        let [only] = self.pieces() else { return None };
         (!only.is_empty() && !only.contains(['/', ':'])).then_some(only)
     }
 
@@ -52,7 +53,7 @@ impl Pattern {
 
     /// Whether it matches the whole text.
     pub fn matches(&self, text: &str) -> bool {
-        let [first, middle @ .., last] = self.pieces.as_slice() else { return self.pieces[0] == text };
+        let [first, middle @ .., last] = self.pieces() else { return self.pieces[0] == text };
         let rest = text.strip_prefix(first.as_str()).and_then(|rest| rest.strip_suffix(last.as_str()));
         rest.is_some_and(|rest| {
             middle.iter().try_fold(rest, |rest, piece| Some(rest.split_once(piece.as_str())?.1)).is_some()
@@ -62,8 +63,13 @@ impl Pattern {
 
 impl fmt::Display for Pattern {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let pieces: Vec<String> = self.pieces.iter().map(|piece| piece.replace(STAR, ESCAPED_STAR)).collect();
-        f.write_str(&pieces.join("*"))
+        for (place, piece) in self.pieces.iter().enumerate() {
+            if place > 0 {
+                write!(f, "{STAR}")?;
+            }
+            f.write_str(&piece.replace(STAR, ESCAPED_STAR))?;
+        }
+        Ok(())
     }
 }
 
