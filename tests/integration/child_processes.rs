@@ -38,14 +38,23 @@ fn signal(name: &str, process: &str) {
     assert!(Command::new("kill").args(["-s", name, process]).status().unwrap().success());
 }
 
-/// Waits for the service to start a child, and suspends that. So the test decides when its count ends.
-pub fn suspended_child(service: &Service) -> String {
+fn children_of(service: &Service) -> impl Iterator<Item = String> {
     let is_at_work = |process: &String| {
         let has_begun = || fs::read(format!("/proc/{process}/cmdline")).is_ok_and(|line| line.ends_with(b"\0work\0"));
         parent_of(process) == Some(service.process_id()) && has_begun()
     };
-    let names = || fs::read_dir("/proc").unwrap().flatten().map(|entry| entry.file_name().into_string().unwrap());
-    let child = eventually("a child", || names().find(is_at_work));
+    fs::read_dir("/proc").unwrap().flatten().map(|entry| entry.file_name().into_string().unwrap()).filter(is_at_work)
+}
+
+/// Returns the memory that a process holds besides its code, or `None` once it has ended.
+fn kibibytes_of(process: &str) -> Option<u64> {
+    let status = fs::read_to_string(format!("/proc/{process}/status")).ok()?;
+    status.split_once("RssAnon:")?.1.split_whitespace().next()?.parse().ok()
+}
+
+/// Waits for the service to start a child, and suspends that. So the test decides when its count ends.
+pub fn suspended_child(service: &Service) -> String {
+    let child = eventually("a child", || children_of(service).next());
     signal("STOP", &child);
     child
 }
@@ -83,6 +92,27 @@ fn a_small_mail_that_needs_more_than_a_light_turn_is_still_counted() {
 }
 
 #[test]
+fn small_mails_that_unpack_to_much_take_turns_as_heavy_ones() {
+    let rig = MailRig::start();
+    for sender in 0..6 {
+        let sender = format!("sender-{sender}@rig.test");
+        rig.send(mail(&sender, "example.com").attachment("application/zip", "a.zip", packed_markdown()));
+    }
+    // No machine has the memory for two requests of this limit, so the pool has one heavy turn.
+    let service = rig.configure(Service::new()).with("limits.memory_bytes", 1_u64 << 50).started();
+    let mut most_at_once = 0;
+    for reports in 1..=6 {
+        eventually("the next report", || {
+            let children: Vec<String> = children_of(&service).collect();
+            let large = children.iter().filter(|child| kibibytes_of(child) > Some(64 << 10));
+            most_at_once = most_at_once.max(large.count());
+            (service.log().matches("reply=Counts").count() >= reports).then_some(())
+        });
+    }
+    assert_eq!(most_at_once, 1);
+}
+
+#[test]
 fn a_count_past_the_deadline_is_ended() {
     let api = Api::new();
     let _service = api.configure(Service::new()).with("limits.seconds", 0).started();
@@ -114,12 +144,23 @@ fn cancel_ends_the_child_and_the_next_count_does_not_wait() {
 }
 
 #[test]
-fn a_child_that_crashes_is_tried_again_while_the_service_runs_on() {
-    let (api, service) = Api::with_service();
+fn a_child_that_crashes_is_tried_again_and_takes_no_other_request_with_it() {
+    let (api, telegram) = (Api::new(), Telegram::start());
+    let service = telegram.configure(api.configure(Service::new())).started();
     let accepted = api.post().multipart(long_count()).answer();
-    signal("KILL", &suspended_child(&service));
-    service.wait_for_log("the child process crashed", 1);
+    let bystander = suspended_child(&service);
+
+    let rows: String = (0..50_000).map(|row| format!("H,~/{},~/to/{row},200,\n", row / 100)).collect();
+    let reply = std::thread::scope(|scope| {
+        let asked = scope.spawn(|| telegram.ask(json!({"document": telegram.document("long.csv", crawl(&rows))})));
+        signal("KILL", &eventually("another child", || children_of(&service).find(|child| *child != bystander)));
+        service.wait_for_log("the child process crashed", 1);
+        signal("CONT", &bystander);
+        asked.join().unwrap()
+    });
+    assert_says(&reply, "Total links: 50,000");
     assert_eq!(api.result(&accepted).json["reports"][0]["total_links"], 150_000);
+    assert_eq!(service.log().matches("the work failed").count(), 1);
 }
 
 #[test]
