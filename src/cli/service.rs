@@ -62,7 +62,9 @@ pub fn web(port: u16, opens_browser: bool) -> anyhow::Result<ExitCode> {
 pub fn work() -> anyhow::Result<ExitCode> {
     let child = service::Child::new(child::read_assignment()?)?;
     start_log(&child.settings.log);
-    to_its_end(async { tokio::task::spawn_blocking(|| child.work()).await?.map(|()| ExitCode::SUCCESS) })
+    // A child opens no socket, so this thread alone runs the timers of its database.
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build()?;
+    runtime.block_on(runtime.spawn_blocking(|| child.work()))?.map(|()| ExitCode::SUCCESS)
 }
 
 fn to_its_end(command: impl Future<Output = anyhow::Result<ExitCode>>) -> anyhow::Result<ExitCode> {

@@ -12,7 +12,7 @@ use linktally_engine::words::{FrontEnd, Sentence, quote};
 use super::confirmation::{self, OwnWords};
 use super::letter::{self, Letter};
 use super::settings::{Unverified, owner_of_address};
-use super::{Mail, mime, watch};
+use super::{Mail, MailComposer, mime, watch};
 use crate::history::Trust;
 use crate::queue::{About, Channel, Compose, Composed, Job, Kept, Replier, ReplyKind};
 use crate::reply::{Offer, Reply, SmallTalk};
@@ -45,6 +45,17 @@ impl Compose for Mail {
             lock(&self.wanted_again).push(unfetched);
             return Ok(Composed::default());
         }
+        self.composer.compose(job, budget)
+    }
+
+    fn write_parts(&self, job: &Job, reply: &Reply) -> anyhow::Result<Composed> {
+        self.composer.write_parts(job, reply)
+    }
+}
+
+impl MailComposer {
+    pub fn compose(&self, job: &Job, budget: &Budget) -> anyhow::Result<Composed> {
+        let letter: Letter = job.payload.read_json(letter::FILE)?;
         if let Some(notice) = letter.notice.clone() {
             return self.notify(job, &letter, notice, Composed::default());
         }
@@ -72,9 +83,7 @@ impl Compose for Mail {
         let parts = self.write_reply(reply, &letter, &job.payload)?;
         Ok(Composed { kind: ReplyKind::of(reply), parts, ..Composed::default() })
     }
-}
 
-impl Mail {
     fn compose_to_sender(&self, job: &Job, mut letter: Letter, budget: &Budget) -> anyhow::Result<Composed> {
         let opened = open(job, budget)?;
         let words = OwnWords::read(job, &opened)?;

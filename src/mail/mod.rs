@@ -19,7 +19,7 @@ mod smtp;
 mod watch;
 
 use std::path::Path;
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use self::connection::Credentials;
@@ -31,12 +31,18 @@ use crate::queue::{Metrics, WriteToChat};
 
 /// The state that receiving, composing and delivering share.
 pub struct Mail {
-    settings: Settings,
+    settings: Arc<Settings>,
+    composer: MailComposer,
     credentials: Credentials,
     sending: SendingGate,
-    write_to_chat: WriteToChat,
     /// These mails were set aside, and the operator has asked for another try.
     wanted_again: Mutex<Vec<Unfetched>>,
+}
+
+/// All that writing a reply needs. A child process has only this, and no connection.
+pub struct MailComposer {
+    pub settings: Arc<Settings>,
+    pub write_to_chat: WriteToChat,
 }
 
 impl Mail {
@@ -48,6 +54,8 @@ impl Mail {
     ) -> anyhow::Result<Self> {
         let credentials = Credentials::new(&settings, data_dir)?;
         let sending = SendingGate::new(metrics.watch("smtp", Duration::MAX));
-        Ok(Self { settings, credentials, sending, write_to_chat, wanted_again: Mutex::default() })
+        let settings = Arc::new(settings);
+        let composer = MailComposer { settings: Arc::clone(&settings), write_to_chat };
+        Ok(Self { settings, composer, credentials, sending, wanted_again: Mutex::default() })
     }
 }

@@ -3,7 +3,7 @@
 use anyhow::bail;
 use sha2::{Digest, Sha256};
 
-use super::Mail;
+use super::MailComposer;
 use super::letter::{self, Letter};
 use super::settings::is_address;
 use crate::front_ends::Remark;
@@ -45,7 +45,7 @@ pub struct Outgoing<'a> {
     pub reply: &'a Reply,
 }
 
-impl Mail {
+impl MailComposer {
     /// Each recipient gets a stored reply of their own, so that one who cannot be reached holds up no other.
     pub(super) fn hand_over<'a>(
         &self,

@@ -10,7 +10,7 @@ use linktally_engine::say;
 use linktally_engine::words::{FrontEnd, Sentence, printable, quote};
 use tokio::runtime::Handle;
 
-use super::Mail;
+use super::MailComposer;
 use super::letter::{self, Letter};
 use super::recipients::Outgoing;
 use super::routes::{self, Route};
@@ -28,7 +28,7 @@ const NO_ATTACHMENT: &str =
 
 /// One routed mail, while its files are counted.
 struct RoutedMail<'a> {
-    mail: &'a Mail,
+    composer: &'a MailComposer,
     job: &'a Job,
     letter: &'a Letter,
     budget: &'a Budget,
@@ -37,10 +37,10 @@ struct RoutedMail<'a> {
     troubles: Vec<Sentence>,
 }
 
-impl Mail {
+impl MailComposer {
     pub(super) fn compose_routed(&self, job: &Job, letter: &Letter, budget: &Budget) -> anyhow::Result<Composed> {
         let mut routed =
-            RoutedMail { mail: self, job, letter, budget, composed: Composed::default(), troubles: Vec::new() };
+            RoutedMail { composer: self, job, letter, budget, composed: Composed::default(), troubles: Vec::new() };
         if letter.is_verified || self.settings.unverified() == Unverified::Believed {
             routed.route_files()?;
         } else {
@@ -57,7 +57,7 @@ impl Mail {
 
 impl RoutedMail<'_> {
     fn route_files(&mut self) -> anyhow::Result<()> {
-        let routes = self.mail.settings.routes_from(&self.letter.from);
+        let routes = self.composer.settings.routes_from(&self.letter.from);
         let request = Request::new(Content::Attachments(self.job.payload.blob(letter::RAW_FILE)?), FrontEnd::Mail);
         let opened = Opened::new(request, self.budget)?;
         let parts = opened.split(|site| routes::for_site(&routes, site), self.budget)?;
@@ -76,9 +76,9 @@ impl RoutedMail<'_> {
 
     /// Counts one route's files, and sends the reply to whoever is to hear of them.
     fn answer(&mut self, name: &str, route: &Route, files: &Opened) -> anyhow::Result<()> {
-        let Self { mail, job, .. } = *self;
+        let Self { composer, job, .. } = *self;
         let owner = routes::owner(name);
-        let mut replier = Replier::new(job, owner.clone(), mail.settings.attachment_bytes, self.budget);
+        let mut replier = Replier::new(job, owner.clone(), composer.settings.attachment_bytes, self.budget);
         replier.memory.undo = Undo::ThroughTheOperator;
         let mut answer = replier.answer_for_others(files, route.options())?;
         self.troubles.extend(why_uncounted(files, &answer));
@@ -104,7 +104,7 @@ impl RoutedMail<'_> {
             recipients.extend(&route.to);
         }
         if is_for_notify {
-            recipients.extend(&mail.settings.notify);
+            recipients.extend(&composer.settings.notify);
         }
         if is_partial && recipients.is_empty() {
             self.troubles.push(say!("The crawl for the route {} looks unfinished.", quote(name)));
@@ -116,7 +116,7 @@ impl RoutedMail<'_> {
             }
             let key = format!("{}{name}:{}", self.letter.digest, files.names().join(":"));
             let outgoing = Outgoing { key, subject: subject(&answer)?, reply: &reply };
-            self.composed.handovers.extend(mail.hand_over(job, &outgoing, recipients)?);
+            self.composed.handovers.extend(composer.hand_over(job, &outgoing, recipients)?);
         }
         replier.add_to(&mut self.composed);
         Ok(())

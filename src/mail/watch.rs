@@ -10,7 +10,7 @@ use linktally_engine::report::Section;
 use linktally_engine::say;
 use linktally_engine::words::{Sentence, counted, quote, quote_up_to};
 
-use super::Mail;
+use super::MailComposer;
 use super::letter::{self, Letter, Notice};
 use super::policy::SUBJECT_CHARS;
 use super::recipients::{Outgoing, Recipient};
@@ -118,7 +118,7 @@ pub fn notice_about_overdue(overdue: &Overdue) -> Notice {
     Notice::Trouble { subject: format!("{site}: the crawl is overdue"), lines: vec![silence, advice] }
 }
 
-impl Mail {
+impl MailComposer {
     /// Adds the notice to what the request sends. Without `email.notify`, the request stands as failed instead.
     pub(super) fn notify(
         &self,

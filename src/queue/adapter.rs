@@ -22,6 +22,15 @@ use crate::store::{DAY, Payload, Store, now};
 /// A request that waits for a confirming reply is kept this long after it was answered.
 pub(super) const TIME_TO_CONFIRM: i64 = DAY;
 
+/// The parts of the service that every job uses. A child process has these, and no queue.
+pub struct JobContext {
+    pub store: Arc<Store>,
+    pub history: History,
+    pub public_url: Option<Arc<str>>,
+    pub brand: Brand,
+    pub keep_results: Duration,
+}
+
 /// A stored request, as its front end gets it back.
 #[derive(Clone)]
 pub struct Job {
@@ -136,7 +145,7 @@ pub trait Compose: Send + Sync + 'static {
     /// Whether the request is too short to take much memory or time. Any other is composed in a child process.
     fn is_short(&self, job: &Job) -> bool;
 
-    /// Runs on a blocking thread, or in a child process with an adapter of its own. It only reads the store.
+    /// Runs on a blocking thread, for a short request. It only reads the store.
     ///
     /// An error uses up an attempt, unless it is the machine's.
     fn compose(&self, job: &Job, budget: &Budget) -> anyhow::Result<Composed>;

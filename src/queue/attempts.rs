@@ -6,8 +6,8 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::adapter::Job;
-use super::context::{Queue, WorkLane};
+use super::adapter::{Job, JobContext};
+use super::context::WorkLane;
 use super::terms::Channel;
 use crate::store::{DAY, Payload, Store, millis, now};
 
@@ -69,13 +69,13 @@ pub async fn next_in(store: &Store, channel: Channel, lane: &WorkLane, most: u32
     Ok(group)
 }
 
-pub async fn jobs(queue: &Queue, group: &[Next]) -> sqlx::Result<Vec<Job>> {
+pub async fn jobs(context: &JobContext, group: &[Next]) -> sqlx::Result<Vec<Job>> {
     let names: Vec<&str> = group.iter().map(|next| next.folder.as_str()).collect();
-    let payloads = queue.store.payloads_named(&mut *queue.store.connection().await?, &names).await?;
-    Ok(group.iter().zip(payloads).map(|(next, payload)| job(queue, next, payload)).collect())
+    let payloads = context.store.payloads_named(&mut *context.store.connection().await?, &names).await?;
+    Ok(group.iter().zip(payloads).map(|(next, payload)| job(context, next, payload)).collect())
 }
 
-fn job(queue: &Queue, next: &Next, payload: Payload) -> Job {
+fn job(context: &JobContext, next: &Next, payload: Payload) -> Job {
     Job {
         id: next.id,
         payload,
@@ -85,11 +85,11 @@ fn job(queue: &Queue, next: &Next, payload: Payload) -> Job {
         notices_today: next.notices_today,
         small_talk_today: next.small_talk_today,
         received_at: next.received_at,
-        history: queue.history.clone(),
-        store: Arc::clone(&queue.store),
-        public_url: queue.public_url.clone(),
-        brand: queue.brand.clone(),
-        keep_results: queue.rules.keep_results,
+        history: context.history.clone(),
+        store: Arc::clone(&context.store),
+        public_url: context.public_url.clone(),
+        brand: context.brand.clone(),
+        keep_results: context.keep_results,
     }
 }
 

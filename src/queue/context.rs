@@ -9,6 +9,7 @@ use linktally_engine::report::Brand;
 use tokio::sync::broadcast;
 use tokio_util::sync::CancellationToken;
 
+use super::adapter::JobContext;
 use super::child::Children;
 use super::counting::Underway;
 use super::metrics::Metrics;
@@ -105,6 +106,16 @@ impl Queue {
             line: Arc::default(),
             pool: Arc::new(Pool::new(cores().get(), memory_bytes(), rules.limits.memory_bytes)),
             events,
+        }
+    }
+
+    pub(super) fn job_context(&self) -> JobContext {
+        JobContext {
+            store: Arc::clone(&self.store),
+            history: self.history.clone(),
+            public_url: self.public_url.clone(),
+            brand: self.brand.clone(),
+            keep_results: self.rules.keep_results,
         }
     }
 

@@ -3,13 +3,12 @@
 use std::time::Duration;
 
 use anyhow::Context;
-use linktally_engine::budget::Budget;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use tokio::runtime::Handle;
 use tokio_util::sync::CancellationToken;
 
-use super::adapter::{Compose, Composed, Job};
+use super::adapter::{Composed, Job, JobContext};
 use super::attempts::{self, Next};
 use super::child::{Allowance, Finished, Kind, Overrun, Progress};
 use super::context::Queue;
@@ -107,10 +106,14 @@ pub(super) async fn compose_in_child(
 
 impl HandedRequest {
     /// This is the child's half of [`compose_in_child`]. It blocks.
-    pub fn compose(self, queue: &Queue, adapter: &impl Compose, budget: &Budget) -> anyhow::Result<HandedReply> {
+    pub fn compose(
+        self,
+        context: &JobContext,
+        compose: impl FnOnce(&Job) -> anyhow::Result<Composed>,
+    ) -> anyhow::Result<HandedReply> {
         let _span = tracing::error_span!("request", id = self.row.id).entered();
-        let job = Handle::current().block_on(attempts::jobs(queue, &[self.row]))?.remove(0);
+        let job = Handle::current().block_on(attempts::jobs(context, &[self.row]))?.remove(0);
         job.payload.take_unsaved_files_of(&self.payload);
-        Ok(HandedReply { composed: adapter.compose(&job, budget)?, payload: job.payload })
+        Ok(HandedReply { composed: compose(&job)?, payload: job.payload })
     }
 }

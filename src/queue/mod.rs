@@ -32,7 +32,7 @@ mod ticket;
 mod upkeep;
 mod worker;
 
-pub use adapter::{Compose, Composed, Deliver, Handover, Job, WriteToChat};
+pub use adapter::{Compose, Composed, Deliver, Handover, Job, JobContext, WriteToChat};
 pub use context::{Queue, Rules};
 pub use counting::HandedRequest;
 pub use follow_ups::{About, Kept};

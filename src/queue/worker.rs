@@ -141,7 +141,7 @@ impl<A: Compose + Deliver> Worker<A> {
     async fn attempt(&self, group: &[Next], round: &mut Round) -> anyhow::Result<()> {
         let (queue, started) = (&self.queue, Instant::now());
         let is_hopeless = round.attempts >= ATTEMPTS;
-        let jobs = attempts::jobs(queue, group).await?;
+        let jobs = attempts::jobs(&queue.job_context(), group).await?;
         if let [job] = jobs.as_slice() {
             round.files_before = Some((job.payload.clone(), job.payload.large_files()));
         }
@@ -271,7 +271,9 @@ fn blame_for(error: &anyhow::Error, attempts: u32) -> (Blame, Duration) {
         Some(Postponed { setback: Setback::Outage(_), .. }) => (Blame::Machine, AFTER_MACHINE_TROUBLE),
         Some(postponed) => (Blame::Download, postponed.delay),
         // Even the apology failed, so there is nothing left to give up.
-        None if attempts >= ATTEMPTS || ErrorCause::of(error) != ErrorCause::Other => (Blame::Machine, AFTER_MACHINE_TROUBLE),
+        None if attempts >= ATTEMPTS || ErrorCause::of(error) != ErrorCause::Other => {
+            (Blame::Machine, AFTER_MACHINE_TROUBLE)
+        }
         None => (Blame::Request, LOOK_AGAIN),
     }
 }

@@ -1,4 +1,4 @@
-//! Wires up a child process: the same settings as the service, a read-only store, and only the adapter that it needs.
+//! Wires up a child process: the same settings as the service, a read-only store, and nothing that can send.
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -11,12 +11,13 @@ use tokio::runtime::Handle;
 
 use super::settings::{Settings, Source};
 use super::settings_file::load_again;
-use crate::mail::Mail;
+use crate::history::History;
+use crate::mail::MailComposer;
 use crate::queue::child::{Assignment, Children, Kind, work_and_exit};
-use crate::queue::{Channel, HandedRequest, Queue};
-use crate::store::Store;
-use crate::telegram::{self, Telegram};
-use crate::web::{self, WantedFile, Web};
+use crate::queue::{Channel, Composed, HandedRequest, Job, JobContext};
+use crate::store::{Store, this_machine};
+use crate::telegram::{self, TelegramComposer};
+use crate::web::{self, WantedFile, WebComposer};
 
 /// All that the service read from files and from its environment as it started.
 #[derive(Serialize, Deserialize)]
@@ -48,30 +49,38 @@ impl Child {
     pub fn work(self) -> anyhow::Result<()> {
         let Self { settings, data_dir, brand, assignment } = self;
         let store = Handle::current().block_on(Store::read_only(&data_dir, assignment.scratch))?;
-        let public_url = settings.web.as_ref().and_then(web::Settings::public_url);
-        let children = Children { settings: assignment.settings.into() };
-        let (rules, teams) = (settings.queue_rules(), settings.teams()?);
-        let queue = Queue::new(store, Arc::default(), rules, teams, public_url, brand, children);
-        let channel = match assignment.kind {
-            Kind::Reply(channel) => channel,
+        let (store, rules) = (Arc::new(store), settings.queue_rules());
+        let budget = Budget::new(rules.limits, this_machine(&store.scratch()));
+        let context = JobContext {
+            history: History::new(Arc::clone(&store), rules.history, settings.teams()?),
+            store,
+            public_url: settings.web.as_ref().and_then(web::Settings::public_url).map(Arc::from),
+            brand,
+            keep_results: rules.keep_results,
+        };
+        match assignment.kind {
+            Kind::Reply(channel) => {
+                let request = HandedRequest::deserialize(assignment.details)?;
+                work_and_exit(budget, |budget| request.compose(&context, |job| compose(channel, settings, job, budget)))
+            }
             Kind::WebFile => {
                 let wanted = WantedFile::deserialize(assignment.details)?;
-                work_and_exit(queue.budget(), |budget| Ok(wanted.make(&queue, budget)))
+                work_and_exit(budget, |budget| Ok(wanted.make(&context, budget)))
             }
-        };
-        let request = HandedRequest::deserialize(assignment.details)?;
-        work_and_exit(queue.budget(), |budget: &Budget| match channel {
-            Channel::Telegram => {
-                let adapter = Telegram::new(settings.telegram.context("no `telegram` section")?, rules.limits)?;
-                request.compose(&queue, &adapter, budget)
-            }
-            Channel::Mail => {
-                let email = settings.email.context("no `email` section")?;
-                request.compose(&queue, &Mail::new(email, &data_dir, &queue.metrics, telegram::write_to_chat)?, budget)
-            }
-            Channel::Web => {
-                request.compose(&queue, &Web::new(settings.web.context("no `web` section")?, queue.clone())?, budget)
-            }
-        })
+        }
+    }
+}
+
+fn compose(channel: Channel, settings: Settings, job: &Job, budget: &Budget) -> anyhow::Result<Composed> {
+    match channel {
+        Channel::Telegram => {
+            let settings = settings.telegram.context("no `telegram` section")?;
+            TelegramComposer::new(&settings, budget.limits).compose(job, budget)
+        }
+        Channel::Mail => {
+            let settings = Arc::new(settings.email.context("no `email` section")?);
+            MailComposer { settings, write_to_chat: telegram::write_to_chat }.compose(job, budget)
+        }
+        Channel::Web => WebComposer::new(&settings.web.context("no `web` section")?).compose(job, budget),
     }
 }

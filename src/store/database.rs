@@ -97,7 +97,14 @@ impl Store {
             .await
             .with_context(|| format!("cannot open the database in {}", folder.display()))?;
         let scratch = folder.join(SCRATCH);
-        Ok(Self { database, folder: folder.to_owned(), scratch, database_id: OnceLock::new(), room: Mutex::default(), _lock: None })
+        Ok(Self {
+            database,
+            folder: folder.to_owned(),
+            scratch,
+            database_id: OnceLock::new(),
+            room: Mutex::default(),
+            _lock: None,
+        })
     }
 
     pub async fn close(&self) {

@@ -15,7 +15,7 @@ use teloxide::types::{ChatAction, ChatId, MessageId, ThreadId};
 use super::api::DEADLINE;
 use super::ask::{self, Ask, ChatPlace, Tap};
 use super::deliver::{PartBody, StoredPart};
-use super::{Telegram, buttons, markup, paste};
+use super::{Telegram, TelegramComposer, buttons, markup, paste};
 use crate::queue::{About, Compose, Composed, Job, Replier, ReplyKind, Setback};
 use crate::reply::Reply;
 use crate::store::Payload;
@@ -52,11 +52,21 @@ impl Compose for Telegram {
     }
 
     fn compose(&self, job: &Job, budget: &Budget) -> anyhow::Result<Composed> {
+        self.composer.compose(job, budget)
+    }
+
+    fn write_parts(&self, job: &Job, reply: &Reply) -> anyhow::Result<Composed> {
+        self.composer.write_parts(job, reply)
+    }
+}
+
+impl TelegramComposer {
+    pub fn compose(&self, job: &Job, budget: &Budget) -> anyhow::Result<Composed> {
         let ask: Ask = job.payload.read_json(ask::FILE)?;
         if let Some(notice) = &ask.notice {
             return self.write_parts(job, &Reply::notice([notice.clone()]));
         }
-        let mut replier = Replier::new(job, ask.owner(), self.settings.attachment_bytes, budget);
+        let mut replier = Replier::new(job, ask.owner(), self.attachment_bytes, budget);
         let mut reply = match (&ask.kept, self.request(&ask, &job.payload)) {
             (Some(kept), _) => reply_about(About::Kept(kept.clone(), FrontEnd::Chat), &ask, &mut replier)?,
             (None, _) if ask.awaits_links => ask_for_links(&ask),
@@ -85,9 +95,7 @@ impl Compose for Telegram {
         let parts = write_reply(reply, &ask, forces_reply, &job.payload)?;
         Ok(Composed { kind: ReplyKind::of(reply), parts, ..Composed::default() })
     }
-}
 
-impl Telegram {
     fn request(&self, ask: &Ask, payload: &Payload) -> Result<Request, Problem> {
         let mut joined = paste::join(&ask.texts, ask.place.is_group());
         joined.notes.extend(ask.is_lone_edit.then(|| Note::doubt(ONE_MESSAGE)));

@@ -12,9 +12,9 @@ use teloxide::requests::Requester;
 use teloxide::types::FileId;
 use tokio::io::AsyncWriteExt;
 
-use super::Telegram;
 use super::api::{DEADLINE, transfer_deadline, within};
 use super::ask::File;
+use super::{Telegram, TelegramComposer};
 use crate::queue::{Job, Setback};
 use crate::store::Payload;
 
@@ -48,7 +48,7 @@ impl Telegram {
             // A crash may have cut a stored file short, so it is used only if it has the size that Telegram gave.
             let is_stored =
                 job.payload.blob(&name).and_then(|blob| blob.size()).is_ok_and(|size| Some(size) == file.size);
-            if file.id.is_empty() || self.is_too_big(file) || is_stored {
+            if file.id.is_empty() || self.composer.is_too_big(file) || is_stored {
                 continue;
             }
             match self.download(file, &job.payload, &name).await {
@@ -68,10 +68,6 @@ impl Telegram {
         Ok(())
     }
 
-    fn is_too_big(&self, file: &File) -> bool {
-        file.size.is_some_and(|size| size > self.largest_download)
-    }
-
     async fn download(&self, file: &File, payload: &Payload, name: &str) -> Result<(), Setback> {
         let api = &self.api;
         // A local server answers only once it has the whole file itself.
@@ -85,7 +81,7 @@ impl Telegram {
         if Path::new(&found.path).is_absolute() {
             tokio::io::copy(&mut self.open_local(Path::new(&found.path)).await?, &mut out).await?;
         } else {
-            let deadline = transfer_deadline(size.unwrap_or(self.largest_download));
+            let deadline = transfer_deadline(size.unwrap_or(self.composer.largest_download));
             match within(deadline, api.bot.download_file(&found.path, &mut out)).await? {
                 Ok(()) => {}
                 Err(teloxide::DownloadError::Io(error)) => return Err(std::io::Error::from(error.kind()).into()),
@@ -111,10 +107,16 @@ impl Telegram {
             return Err(refusal("outside `telegram.local_files`"));
         }
         let file = tokio::fs::File::open(path).await?;
-        if file.metadata().await?.len() > self.largest_download {
+        if file.metadata().await?.len() > self.composer.largest_download {
             return Err(Setback::Final(TOO_BIG.to_owned()));
         }
         Ok(file)
+    }
+}
+
+impl TelegramComposer {
+    fn is_too_big(&self, file: &File) -> bool {
+        file.size.is_some_and(|size| size > self.largest_download)
     }
 
     /// Returns the downloaded file, or the reason why there is none.

@@ -36,17 +36,29 @@ pub struct Telegram {
     api: Api,
     settings: Settings,
     pace: Pace,
+    composer: TelegramComposer,
+}
+
+/// All that writing a reply needs. A child process has only this, and no connection.
+pub struct TelegramComposer {
+    attachment_bytes: u64,
     largest_download: u64,
+}
+
+impl TelegramComposer {
+    pub fn new(settings: &Settings, limits: Limits) -> Self {
+        let largest_download = if settings.local_files.is_some() { limits.unpacked_bytes } else { LARGEST_DOWNLOAD };
+        Self { attachment_bytes: settings.attachment_bytes, largest_download }
+    }
 }
 
 impl Telegram {
     pub fn new(settings: Settings, limits: Limits) -> anyhow::Result<Self> {
-        let largest_download = if settings.local_files.is_some() { limits.unpacked_bytes } else { LARGEST_DOWNLOAD };
         Ok(Self {
             api: Api::new(&settings)?,
             pace: Pace::new(settings.messages_per_second),
+            composer: TelegramComposer::new(&settings, limits),
             settings,
-            largest_download,
         })
     }
 

@@ -8,6 +8,7 @@ use std::time::Duration;
 use tokio::sync::{Mutex, Semaphore, watch};
 
 use super::allowance::Allowance;
+use super::compose::WebComposer;
 use super::places::Places;
 use super::polls::Polls;
 use super::settings::Settings;
@@ -26,6 +27,7 @@ pub type Shared = Arc<Web>;
 pub struct Web {
     pub(super) settings: Settings,
     pub(super) queue: Queue,
+    pub(super) composer: WebComposer,
     /// By the owner of their key.
     pub(super) webhooks: HashMap<String, Webhook>,
     /// By task: hands its answered payload to those who wait.
@@ -44,6 +46,7 @@ pub struct Web {
 impl Web {
     pub fn new(settings: Settings, queue: Queue) -> anyhow::Result<Self> {
         Ok(Self {
+            composer: WebComposer::new(&settings),
             webhooks: Webhook::all(&settings)?,
             waiting: ByName::default(),
             rendering: ByName::default(),

@@ -3,6 +3,7 @@
 //! A task is answered in one format. Any other is made when it is first asked for, by counting the stored input
 //! again: most are never wanted, and a count takes less time than writing them all.
 
+use std::collections::HashSet;
 use std::io::{self, Write};
 
 use linktally_engine::answer::{Opened, Terms};
@@ -18,6 +19,7 @@ use super::adapter::Web;
 use super::deliver;
 use super::order::{self, Order};
 use super::schema::{Code, Fault, Status, TaskBody, signed_path};
+use super::settings::{Settings, owner_of_key};
 use crate::history::{Memory, Undo};
 use crate::queue::tasks::VIEW_FILE;
 use crate::queue::{Compose, Composed, Job, ReplyKind, Ticket};
@@ -115,6 +117,53 @@ impl Compose for Web {
     }
 
     fn compose(&self, job: &Job, budget: &Budget) -> anyhow::Result<Composed> {
+        self.composer.compose(job, budget)
+    }
+
+    /// Only the service's own process knows how much each anonymous user has stored.
+    fn review(&self, job: &Job, composed: Composed) -> anyhow::Result<Composed> {
+        let order: Order = job.payload.read_json(order::FILE)?;
+        if order.stranger.is_none() || composed.kind != ReplyKind::Counts {
+            return Ok(composed);
+        }
+        let file = Output::first_of(&order).file();
+        let Err(refusal) = self.strangers.charge(order.stranger, job.payload.blob(&file)?.size()?) else {
+            return Ok(composed);
+        };
+        job.payload.remove_unsaved(&file);
+        self.composer.conclude(job, &order, &Outcome::failed(Code::RateLimited, refusal.to_string()), None)
+    }
+
+    fn refuse(&self, job: &Job, problem: Problem) -> anyhow::Result<Composed> {
+        let outcome = Outcome::failed(Code::from(&problem), problem.to_string());
+        self.composer.conclude(job, &job.payload.read_json(order::FILE)?, &outcome, None)
+    }
+
+    fn write_parts(&self, job: &Job, reply: &Reply) -> anyhow::Result<Composed> {
+        let lines: Vec<Sentence> = reply.cards.iter().flatten().flat_map(Section::lines).collect();
+        let outcome = Outcome::failed(Code::Unavailable, Sentence::join(&lines, "\n").to_string());
+        self.composer.conclude(job, &job.payload.read_json(order::FILE)?, &outcome, None)
+    }
+
+    fn completed(&self, job: &Job) {
+        if let Some(waiting) = self.waiting.get(&job.payload.name) {
+            waiting.send_replace(Some(job.payload.clone()));
+        }
+    }
+}
+
+/// All that writing a result needs. A child process has only this, and no client for webhooks.
+pub struct WebComposer {
+    owners_with_a_webhook: HashSet<String>,
+}
+
+impl WebComposer {
+    pub fn new(settings: &Settings) -> Self {
+        let with_a_webhook = settings.keys.iter().filter(|(_, key)| key.webhook_url.is_some());
+        Self { owners_with_a_webhook: with_a_webhook.map(|(name, _)| owner_of_key(name)).collect() }
+    }
+
+    pub fn compose(&self, job: &Job, budget: &Budget) -> anyhow::Result<Composed> {
         let order: Order = job.payload.read_json(order::FILE)?;
         let output = Output::first_of(&order);
         let mut memory = Memory::new(&job.history, &job.recipient, job.received_at);
@@ -134,39 +183,6 @@ impl Compose for Web {
         Ok(Composed { history: vec![memory.into_changes(Some(job.payload.name.clone()))], ..composed })
     }
 
-    /// Only the service's own process knows how much each anonymous user has stored.
-    fn review(&self, job: &Job, composed: Composed) -> anyhow::Result<Composed> {
-        let order: Order = job.payload.read_json(order::FILE)?;
-        if order.stranger.is_none() || composed.kind != ReplyKind::Counts {
-            return Ok(composed);
-        }
-        let file = Output::first_of(&order).file();
-        let Err(refusal) = self.strangers.charge(order.stranger, job.payload.blob(&file)?.size()?) else {
-            return Ok(composed);
-        };
-        job.payload.remove_unsaved(&file);
-        self.conclude(job, &order, &Outcome::failed(Code::RateLimited, refusal.to_string()), None)
-    }
-
-    fn refuse(&self, job: &Job, problem: Problem) -> anyhow::Result<Composed> {
-        let outcome = Outcome::failed(Code::from(&problem), problem.to_string());
-        self.conclude(job, &job.payload.read_json(order::FILE)?, &outcome, None)
-    }
-
-    fn write_parts(&self, job: &Job, reply: &Reply) -> anyhow::Result<Composed> {
-        let lines: Vec<Sentence> = reply.cards.iter().flatten().flat_map(Section::lines).collect();
-        let outcome = Outcome::failed(Code::Unavailable, Sentence::join(&lines, "\n").to_string());
-        self.conclude(job, &job.payload.read_json(order::FILE)?, &outcome, None)
-    }
-
-    fn completed(&self, job: &Job) {
-        if let Some(waiting) = self.waiting.get(&job.payload.name) {
-            waiting.send_replace(Some(job.payload.clone()));
-        }
-    }
-}
-
-impl Web {
     fn conclude(
         &self,
         job: &Job,
@@ -176,7 +192,7 @@ impl Web {
     ) -> anyhow::Result<Composed> {
         job.payload.write_json(OUTCOME_FILE, outcome)?;
         let mut parts = Vec::new();
-        if self.webhooks.contains_key(&job.recipient) && !order.is_from_page {
+        if self.owners_with_a_webhook.contains(&job.recipient) && !order.is_from_page {
             let mut body = Vec::new();
             outcome.body(&order.ticket).write(answer, Detail::Totals, &mut body)?;
             parts.push(deliver::write_part(&job.recipient, String::from_utf8(body)?, &job.payload)?);

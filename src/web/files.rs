@@ -10,8 +10,8 @@ use super::compose::{self, Output};
 use super::refusal::Refusal;
 use super::site_report;
 use crate::history::Memory;
-use crate::queue::Queue;
 use crate::queue::child::{Finished, Kind};
+use crate::queue::{JobContext, Queue};
 use crate::store::now;
 
 #[derive(Serialize, Deserialize)]
@@ -43,18 +43,18 @@ impl WantedFile {
     }
 
     /// This is the child's half of [`Self::order`]. It blocks.
-    pub fn make(self, queue: &Queue, budget: &Budget) -> Result<MadeFile, Refusal> {
-        let brand = queue.brand.clone();
+    pub fn make(self, context: &JobContext, budget: &Budget) -> Result<MadeFile, Refusal> {
+        let brand = context.brand.clone();
         match self.source {
             Source::Task { payload, received_at } => {
-                let load = async { queue.store.payload(&mut *queue.store.connection().await?, payload).await };
+                let load = async { context.store.payload(&mut *context.store.connection().await?, payload).await };
                 let payload = Handle::current().block_on(load)?;
-                let memory = Memory::new(&queue.history, &self.owner, received_at);
+                let memory = Memory::new(&context.history, &self.owner, received_at);
                 let bytes = compose::draft_later(&payload, self.output, memory, brand, budget)?;
                 Ok(MadeFile { bytes, name: String::new() })
             }
             Source::LatestCrawl { site } => {
-                site_report::make(&site, self.output, Memory::new(&queue.history, &self.owner, now()), brand, budget)
+                site_report::make(&site, self.output, Memory::new(&context.history, &self.owner, now()), brand, budget)
             }
         }
     }

@@ -31,6 +31,7 @@ mod upload;
 mod webhook;
 
 pub use adapter::Web;
+pub use compose::WebComposer;
 pub use connections::{check, listen};
 pub use files::WantedFile;
 pub use routes::run;

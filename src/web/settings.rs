@@ -52,7 +52,7 @@ pub struct Key {
     pub key: SecretString,
     pub tasks_per_month: Option<u32>,
     /// It may hold a token.
-    webhook_url: Option<SecretString>,
+    pub(super) webhook_url: Option<SecretString>,
     webhook_secret: Option<SecretString>,
 }
 

@@ -35,9 +35,7 @@ pub fn work_and_exit<T: Serialize>(budget: Budget, work: impl FnOnce(&Budget) ->
     let reporter = thread::Builder::new().spawn(move || report_progress(&watched));
     let message = match reporter.map_err(anyhow::Error::from).and_then(|_| work(&budget)) {
         Ok(result) => Message::Done(result),
-        Err(error) => {
-            Message::Failed(Failure { cause: format!("{error:#}"), kind: ErrorCause::of(&error) })
-        }
+        Err(error) => Message::Failed(Failure { cause: format!("{error:#}"), kind: ErrorCause::of(&error) }),
     };
     exit_at_once(send(&message).is_err().into())
 }
