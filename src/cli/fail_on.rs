@@ -103,7 +103,7 @@ pub fn report_failures(conditions: &[FailOn], answer: &Answer) -> io::Result<boo
     }
     let mut is_failed = problems > 0;
     for (report, changes) in answer.changes().filter(|_| conditions.contains(&FailOn::New)) {
-        is_failed |= changes.new_issues(Severity::Error) + changes.new_issues(Severity::Warning) > 0;
+        is_failed |= changes.serious_new_issues > 0;
         is_failed |= !changes.alerts.is_empty();
         let new = changes.problems.listed.iter().filter(|problem| problem.steps.new > 0);
         let new = new.map(|problem| line_for(&problem.cause, report));

@@ -146,6 +146,7 @@ pub fn finish<R>(
     references.retain(|reference| check.is_some() || reference.finding.is_confirmed(&urls, || reference.url));
     let findings = counts::counts(&references, &texts, wordings, &hosts)?;
     references.retain(|reference| reference.is_own);
+    references.shrink_to_fit();
     let mut groups = issues::group(&mut references, &urls, search.as_ref(), threads);
     if let Some((host, links)) = &likely_host {
         groups.insert(0, wrong_host_issue(host, *links));

@@ -15,6 +15,7 @@ use crate::read::{Input, Observed};
 use crate::report::summary;
 use crate::report::{Report, Since};
 use crate::say;
+use crate::scratch::Scratch;
 use crate::words::Sentence;
 use crate::words::{Note, grouped};
 
@@ -50,7 +51,7 @@ impl Ledger {
             ..self.new_entry(series, fingerprint, report.observed_at)
         };
         let mut entry = self.with_site(&site, |history| Ok(with_identity_among(entry, &history.entries)))?;
-        let figures = self.compare(report, &entry, &facts, addition.prefers_own)?;
+        let figures = self.compare(report, &entry, &facts, addition.prefers_own, budget.scratch())?;
         if !addition.is_stored {
             return Ok(());
         }
@@ -114,6 +115,7 @@ impl Ledger {
         entry: &Entry,
         facts: &Facts,
         prefers_own: bool,
+        scratch: &Scratch,
     ) -> io::Result<Option<Figures>> {
         let site = report.audit.site.host().to_owned();
         let is_earlier = |known: &Entry| known.series == entry.series && known.place() < entry.place();
@@ -135,7 +137,7 @@ impl Ledger {
         if let Some((baseline, figures)) = walk.latest_whole() {
             match self.with_site(&walked_site, |history| history.facts_of(baseline))? {
                 Some(earlier) => {
-                    let progress = IssueChanges::new(&earlier, facts, rules, &walk.background)?;
+                    let progress = IssueChanges::new(&earlier, facts, rules, &walk.background, Some(scratch))?;
                     report.audit.notes.extend(progress.taken_as_meant.map(note_on_second_short_crawl));
                     report.since = Some(Since { earlier: figures.point(baseline), progress });
                 }

@@ -166,7 +166,7 @@ impl SiteHistory {
             return Ok(Figures { is_damaged: true, watched: before.background.watched.clone(), ..Figures::default() });
         };
         let rules = self.rules_on(entry.date());
-        let compare = |earlier: Rc<Facts>| IssueChanges::new(&earlier, &facts, &rules, &before.background);
+        let compare = |earlier: Rc<Facts>| IssueChanges::new(&earlier, &facts, &rules, &before.background, None);
         Figures::new(&facts, &rules, earlier.map(compare).transpose()?.as_ref(), &before.background)
     }
 }

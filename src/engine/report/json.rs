@@ -172,7 +172,7 @@ fn write_progress(progress: &IssueChanges, object: &mut JsonObject<'_, impl Writ
     object.value("redirect_map", &progress.redirect_map)?;
     object.value("backlinks", &progress.backlinks)?;
     object.value("progress", &progress.by_finding)?;
-    object.value("issues", &progress.issues)
+    object.list("issues", progress.issues()?)
 }
 
 fn write_alerts(key: &'static str, alerts: &[Alert], object: &mut JsonObject<'_, impl Write>) -> io::Result<()> {

@@ -131,7 +131,7 @@ impl Compared {
         let [Some(earlier), Some(later)] = sides.map(|side| side.for_history.facts.as_ref()) else {
             return Err(io::Error::other("a report to compare has no facts"));
         };
-        let progress = IssueChanges::new(earlier, later, after.audit.rules(), &Background::default())?;
+        let progress = IssueChanges::new(earlier, later, after.audit.rules(), &Background::default(), Some(scratch))?;
         let links_of = |side: usize| sides[side].breakdown.records.iter();
         let changes = Comparison::new(sides.map(|side| &side.audit), progress, links_of, scratch)?;
         if changes.progress.are_unrelated {

@@ -54,7 +54,7 @@ pub fn workbook(answer: &Answer, scratch: &Scratch) -> io::Result<Vec<StoredShee
     let mut stored = vec![summary(answer)?.store(scratch)?];
     let further_sheets = match &answer.comparison {
         Some(compared) => {
-            let progress = progress(&compared.changes.progress);
+            let progress = progress(&compared.changes.progress)?;
             vec![progress, changed_links(compared)?, changed_pages(compared), changed_hosts(compared)]
         }
         None => {
@@ -384,16 +384,17 @@ pub fn skipped(answer: &Answer) -> Sheet<'_> {
     Sheet { name: "Skipped", columns: &["line", "text", "why", "file"], rows }
 }
 
-fn progress(changes: &IssueChanges) -> Sheet<'_> {
-    let rows = changes.issues.iter().map(|issue| {
+fn progress(changes: &IssueChanges) -> io::Result<Sheet<'_>> {
+    let rows = changes.issues()?.map(|issue| {
+        let issue = issue?;
         let Steps { fixed, open, new, unchecked } = issue.steps;
         Ok(row![issue.finding.code(), issue.severity, issue.url.as_deref(), fixed, open, new, unchecked])
     });
-    Sheet {
+    Ok(Sheet {
         name: "Progress",
         columns: &["finding", "severity", "url", "fixed", "open", "new", "unchecked"],
         rows: Box::new(rows),
-    }
+    })
 }
 
 /// Returns the sheets about what has changed since an earlier file, leaving out any that would be empty.

@@ -2,13 +2,14 @@
 //!
 //! `compare`, the service and the app all come here.
 
+use std::borrow::Cow;
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::io;
 use std::ops::AddAssign;
 
-use foldhash::{HashMap, HashSet};
-use serde::Serialize;
+use foldhash::HashMap;
+use serde::{Deserialize, Serialize};
 
 use super::alerts::{self, Alert, HiddenPages};
 use super::backlinks::BacklinkChanges;
@@ -20,8 +21,9 @@ use crate::audit::facts::{Facts, IssueFacts, UrlId};
 use crate::audit::findings::rules::Rules;
 use crate::audit::findings::table::{Finding, Severity};
 use crate::audit::tally::ids::Key;
+use crate::scratch::{RecordWriter, Records, Scratch};
 
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Steps {
     pub fixed: u64,
     pub open: u64,
@@ -53,8 +55,10 @@ pub struct IssueChange {
 #[derive(Debug)]
 pub struct IssueChanges {
     pub by_finding: BTreeMap<Finding, Steps>,
-    /// By severity, and within that the new first.
-    pub issues: Vec<IssueChange>,
+    /// How many errors and warnings have a new reference.
+    pub serious_new_issues: u64,
+    /// The list of all issues stays in scratch space, because it is as long as both files' issues together.
+    list: Option<Records>,
     pub problems: Problems,
     pub partial: Option<PartialCrawl>,
     /// Set if the later crawl looks partial too, but counts as whole because the one before it was as small.
@@ -97,7 +101,15 @@ pub struct MatchedIssue<'a> {
 
 impl IssueChanges {
     /// `rules` are those that hold for the later file. They hide an issue on both sides.
-    pub fn new(earlier: &Facts, later: &Facts, rules: &Rules, background: &Background) -> io::Result<Self> {
+    ///
+    /// Without `scratch`, the issues are summed up but not listed.
+    pub fn new(
+        earlier: &Facts,
+        later: &Facts,
+        rules: &Rules,
+        background: &Background,
+        scratch: Option<&Scratch>,
+    ) -> io::Result<Self> {
         let mut pair = Pair::new(earlier, later);
         let is_meant = |partial: &PartialCrawl| background.partial.is_some_and(|first| partial.repeats(first));
         let looks_partial = pair.later_as_partial();
@@ -118,17 +130,26 @@ impl IssueChanges {
         let newly_watched = raised.iter().filter(|alert| is_whole && alert.is_watched());
         let watched = newly_watched.chain(&still_open).take(alerts::MOST_WATCHED).cloned().collect();
 
-        let matched = match_issues(&pair, rules);
         let exports = earlier.backlinks.as_ref().zip(later.backlinks.as_ref());
         let mut by_finding: BTreeMap<Finding, Steps> = BTreeMap::new();
-        for issue in &matched {
+        let mut list = scratch.map(ListWriter::new);
+        let mut serious = Vec::new();
+        match_issues(&pair, rules, |issue| {
             *by_finding.entry(issue.finding).or_default() += issue.steps;
-        }
+            if let Some(list) = &mut list {
+                list.push(&issue, &pair)?;
+            }
+            if issue.finding.severity() <= Severity::Warning {
+                serious.push(issue);
+            }
+            Ok(())
+        })?;
         Ok(Self {
             taken_as_meant,
             by_finding,
-            issues: listed(&matched, &pair),
-            problems: Problems::new(&matched, &pair)?,
+            serious_new_issues: serious.iter().filter(|issue| issue.steps.new > 0).count() as u64,
+            list: list.map(ListWriter::finish).transpose()?,
+            problems: Problems::new(&serious, &pair)?,
             partial,
             moved,
             redirect_map,
@@ -150,9 +171,21 @@ impl IssueChanges {
         total
     }
 
-    /// How many issues of this severity have a new reference.
-    pub fn new_issues(&self, severity: Severity) -> u64 {
-        self.issues.iter().filter(|issue| issue.finding.severity() == severity && issue.steps.new > 0).count() as u64
+    pub fn issue_count(&self) -> u64 {
+        self.list.as_ref().map_or(0, Records::count)
+    }
+
+    /// Returns the issues by severity, and within that those with the most new references first.
+    pub fn issues(&self) -> io::Result<impl Iterator<Item = io::Result<IssueChange>>> {
+        let change = |(finding, url, status, steps): ListedIssue<'_>| IssueChange {
+            finding,
+            severity: finding.severity().as_str(),
+            url: url.map(String::from),
+            status,
+            steps,
+        };
+        let listed = self.list.as_ref().map(Records::iter).transpose()?;
+        Ok(listed.into_iter().flatten().map(move |issue| issue.map(change)))
     }
 
     /// Whether a problem is new, worse, better or fixed, or an alert was raised or has ended.
@@ -162,34 +195,40 @@ impl IssueChanges {
 }
 
 /// The later file's open issues come first, in their order, and then the earlier ones that are gone.
-fn match_issues<'a>(pair: &Pair<'a>, rules: &Rules) -> Vec<MatchedIssue<'a>> {
+fn match_issues<'a>(
+    pair: &Pair<'a>,
+    rules: &Rules,
+    mut take: impl FnMut(MatchedIssue<'a>) -> io::Result<()>,
+) -> io::Result<()> {
     let (earlier, later) = (pair.earlier, pair.later);
     // An issue follows its URL to a new address only if it is gone from the old one.
     let mut relocated: HashMap<(Finding, Key), IssueFacts<'_>> = HashMap::default();
     for (finding, issue) in earlier.known_issues() {
         if later.issue_at(finding, earlier.key(issue.url)).is_none() {
-            relocated.entry((finding, url_now(issue, pair))).or_insert(issue);
+            let url = url_now(issue, pair);
+            if later.issue_at(finding, url).is_some() {
+                relocated.entry((finding, url)).or_insert(issue);
+            }
         }
     }
-    let mut carried_on: HashSet<(Finding, UrlId)> = HashSet::default();
-    let mut matched = Vec::new();
+    let mut is_carried_on = vec![false; earlier.issues.len()];
     for (finding, issue) in later.known_issues() {
         let url = later.key(issue.url);
         let before = earlier.issue_at(finding, url).or_else(|| relocated.get(&(finding, url)).copied());
-        carried_on.extend(before.map(|before| (finding, before.url)));
+        if let Some(before) = before {
+            is_carried_on[before.place as usize] = true;
+        }
         if !rules.accept(finding, later.text(issue.url).unwrap_or_default(), &later.site) {
-            matched.push(MatchedIssue::new(finding, before, Some(issue), pair));
+            take(MatchedIssue::new(finding, before, Some(issue), pair))?;
         }
     }
-    for (finding, issue) in
-        earlier.known_issues().filter(|(finding, issue)| !carried_on.contains(&(*finding, issue.url)))
-    {
+    for (finding, issue) in earlier.known_issues().filter(|(_, issue)| !is_carried_on[issue.place as usize]) {
         let was_accepted = rules.accept(finding, earlier.text(issue.url).unwrap_or_default(), &earlier.site);
         if !was_accepted && !rules.accept(finding, &pair.later_address(issue.url).unwrap_or_default(), &later.site) {
-            matched.push(MatchedIssue::new(finding, Some(issue), None, pair));
+            take(MatchedIssue::new(finding, Some(issue), None, pair))?;
         }
     }
-    matched
+    Ok(())
 }
 
 /// The key that an earlier issue's URL would have now. A fragment goes with its page, and a relative link with its own.
@@ -247,18 +286,53 @@ impl<'a> MatchedIssue<'a> {
     }
 }
 
-fn listed(matched: &[MatchedIssue<'_>], pair: &Pair<'_>) -> Vec<IssueChange> {
-    let change = |issue: &MatchedIssue<'_>| {
+/// An issue's finding, URL, status and steps, as scratch space holds them.
+type ListedIssue<'a> = (Finding, Option<Cow<'a, str>>, Option<u16>, Steps);
+
+/// Sorts the list of issues with only a few numbers of each in memory.
+struct ListWriter<'a> {
+    scratch: &'a Scratch,
+    unsorted: RecordWriter,
+    ranks: Vec<Rank>,
+}
+
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Rank {
+    severity: Severity,
+    new_open_and_fixed: Reverse<[u32; 3]>,
+    /// The issue's offset in the unsorted list.
+    offset: u64,
+}
+
+impl<'a> ListWriter<'a> {
+    fn new(scratch: &'a Scratch) -> Self {
+        Self { scratch, unsorted: RecordWriter::new(scratch), ranks: Vec::new() }
+    }
+
+    fn push(&mut self, issue: &MatchedIssue<'_>, pair: &Pair<'_>) -> io::Result<()> {
         let url = match issue.later {
-            Some(later) => pair.later.text(later.url).map(str::to_owned),
-            None => issue.earlier.and_then(|earlier| pair.later_address(earlier.url)).map(String::from),
+            Some(later) => pair.later.text(later.url).map(Cow::from),
+            None => issue.earlier.and_then(|earlier| pair.later_address(earlier.url)),
         };
-        let (finding, status) = (issue.finding, issue.later.and_then(|later| later.details().status));
-        IssueChange { finding, severity: finding.severity().as_str(), url, status, steps: issue.steps }
-    };
-    let mut issues: Vec<IssueChange> = matched.iter().map(change).collect();
-    issues.sort_by_key(|issue| {
-        (issue.finding.severity(), Reverse((issue.steps.new, issue.steps.open, issue.steps.fixed)))
-    });
-    issues
+        let status = issue.later.and_then(|later| later.details().status);
+        let listed: ListedIssue<'_> = (issue.finding, url, status, issue.steps);
+        let Steps { new, open, fixed, .. } = issue.steps;
+        self.ranks.push(Rank {
+            severity: issue.finding.severity(),
+            new_open_and_fixed: Reverse([new as u32, open as u32, fixed as u32]),
+            offset: self.unsorted.push(&listed)?,
+        });
+        Ok(())
+    }
+
+    fn finish(mut self) -> io::Result<Records> {
+        self.ranks.sort_unstable();
+        let unsorted = self.unsorted.finish()?;
+        let mut issue_at = unsorted.by_offset::<ListedIssue<'_>>()?;
+        let mut sorted = RecordWriter::new(self.scratch);
+        for rank in self.ranks {
+            sorted.push(&issue_at(rank.offset)?)?;
+        }
+        sorted.finish()
+    }
 }

@@ -12,7 +12,7 @@ use crate::audit::causes::cause::Cause;
 use crate::audit::causes::sorter::{self, IssueList};
 use crate::audit::facts::{Facts, IssueFacts};
 use crate::audit::findings::issues::Issue;
-use crate::audit::findings::table::{Finding, Severity};
+use crate::audit::findings::table::Finding;
 use crate::audit::structure::section_names::SectionNames;
 use crate::audit::tally::ids::Key;
 use crate::link::Site;
@@ -91,12 +91,13 @@ impl ProblemState {
 }
 
 impl Problems {
+    /// `issues` are the errors and warnings. A report shows those first, so they have the same numbers there.
     pub(super) fn new(issues: &[MatchedIssue<'_>], pair: &Pair<'_>) -> io::Result<Self> {
         let both = IssuesOfBoth { issues, pair };
         let bundles = sorter::sort(&both)?;
         let mut read = both.reader()?;
         let mut problems = Self { counts: ProblemCounts::default(), listed: Vec::new() };
-        for bundle in bundles.all.iter().filter(|bundle| bundle.finding.severity() <= Severity::Warning) {
+        for bundle in &bundles.all {
             let members = bundles.members_of(bundle);
             let (mut steps, mut has_spread) = (Steps::default(), false);
             for issue in members.iter().map(|number| &issues[*number as usize]) {

@@ -174,14 +174,19 @@ pub fn progress<'a>(progress: &'a IssueChanges, later: &'a Audit) -> io::Result<
         column("Links fixed", Number),
         column("Links not checked", Number),
     ];
-    let rows = progress.issues.iter().map(move |issue| {
+    let rows = progress.issues()?.map(move |issue| {
+        let issue = issue?;
         let Steps { fixed, open, new, unchecked } = issue.steps;
         let [new, open, fixed, unchecked] = [new, open, fixed, unchecked].map(|steps| (steps > 0).then_some(steps));
         let url = issue.url.as_deref().map(|url| address(url, later));
         let severity = if issue.finding.severity() == Severity::Notice { "suggestion" } else { issue.severity };
         Ok(row![url, issue.finding.definition().title, severity, new, open, fixed, unchecked])
     });
-    Table::new("progress", "Each URL, then and now", COLUMNS).with_rows(rows, progress.issues.len(), PRINTED_ROWS)
+    Table::new("progress", "Each URL, then and now", COLUMNS).with_rows(
+        rows,
+        progress.issue_count() as usize,
+        PRINTED_ROWS,
+    )
 }
 
 /// It has no rows unless two backlink exports were compared.
