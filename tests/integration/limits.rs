@@ -103,3 +103,12 @@ fn a_row_is_one_item_whatever_its_cells_share() {
     let keys: String = (0..5).map(|key| format!(",\"{key}\":\"{}\"", "x".repeat(5000))).collect();
     is_refused(format!("{{\"url\":\"/a\"{keys}}}\n").repeat(2), &["--max-item-bytes", "20480"], "20 KiB");
 }
+
+#[test]
+fn an_xls_with_one_far_cell_is_refused_before_its_sheet_is_filled() {
+    let mut workbook = fixture("formats/links.xls");
+    // A record of a text cell starts with its kind and length, and then gives its row and its column.
+    let record = memchr::memmem::rfind(&workbook, b"\xfd\x00\x0a\x00").unwrap();
+    workbook[record + 4..record + 8].copy_from_slice(b"\xff\xff\xff\x00");
+    is_refused(workbook, &[], "5,000,000 cells");
+}

@@ -3,19 +3,25 @@
 use std::collections::BTreeMap;
 use std::io::BufReader;
 
-use calamine::{Reader, Xls, XlsError};
+use calamine::{Reader, Xls, XlsError, XlsOptions};
 
 use super::{Cell, Cells, Sheet, SheetWriter};
 use crate::budget::{Budget, check_xls};
 use crate::read::refusal::Seems;
+use crate::say;
 use crate::scratch::{Blob, ReadSeek};
-use crate::words::{Outcome, Problem, Stop, quote};
+use crate::words::{Outcome, Problem, Stop, grouped, quote};
+
+/// calamine fills the whole rectangle around a sheet's cells, so a tiny file with one far cell could take gigabytes.
+const MOST_CELLS: usize = 5_000_000;
 
 type Workbook = Xls<BufReader<Box<dyn ReadSeek>>>;
 
 pub fn sheets(blob: &Blob, budget: &Budget) -> Outcome<Vec<Sheet>> {
     check_xls(blob.size()?)?;
-    let mut workbook: Workbook = Xls::new(BufReader::new(blob.open()?)).map_err(refusal)?;
+    let mut options = XlsOptions::default();
+    options.max_cells = MOST_CELLS;
+    let mut workbook: Workbook = Xls::new_with_options(BufReader::new(blob.open()?), options).map_err(refusal)?;
     let mut sheets = Vec::new();
     for name in workbook.sheet_names() {
         budget.spend_file()?;
@@ -49,6 +55,14 @@ fn refusal(error: XlsError) -> Stop {
         XlsError::Password => Seems::LockedWorkbook.into(),
         // calamine does not export this error's type, so only its debug text can identify it.
         XlsError::Cfb(cause) if format!("{cause:?}").starts_with("StreamNotFound") => Seems::LockedWorkbook.into(),
+        XlsError::CellLimitExceeded { .. } => {
+            let most = grouped(MOST_CELLS as u64);
+            Problem::too_large(say!(
+                "The xls file spans more than the limit of {} cells. Save it as xlsx or CSV.",
+                most
+            ))
+            .into()
+        }
         error => Problem::corrupt(quote(&error.to_string())).into(),
     }
 }
