@@ -26,16 +26,16 @@ pub struct Memory {
     pub(super) history: History,
     pub(super) rows: Rc<Rows>,
     pub ledger: Ledger,
-    pub undo: Undo,
+    /// This is `None` for a route's client, who is not told what is remembered.
+    pub how_to_forget: Option<HowToForget>,
     /// The sites that the request has reports on.
     sites: BTreeSet<String>,
 }
 
 /// How whoever gets the reply can have a site forgotten.
 #[derive(Clone, Copy)]
-pub enum Undo {
+pub enum HowToForget {
     ByCommand,
-    ThroughTheOperator,
     OnThePage,
 }
 
@@ -43,7 +43,13 @@ impl Memory {
     pub fn new(history: &History, owner: &str, received_at: i64) -> Self {
         let rows = Rc::new(Rows::new(Arc::clone(&history.store), history.teams.circle_of(owner)));
         let ledger = Ledger::new(rows.clone(), Place::Service, received_at);
-        Self { history: history.clone(), rows, ledger, undo: Undo::ByCommand, sites: BTreeSet::new() }
+        Self {
+            history: history.clone(),
+            rows,
+            ledger,
+            how_to_forget: Some(HowToForget::ByCommand),
+            sites: BTreeSet::new(),
+        }
     }
 
     pub fn is_turned_off(&self) -> bool {
@@ -94,11 +100,10 @@ impl Memory {
 
     fn tell_of_new_sites(&mut self) {
         let sites = std::mem::take(&mut self.ledger.new_sites);
-        let Some(first) = sites.first() else { return };
-        let undo = match self.undo {
-            Undo::OnThePage => say!("To undo that, sign in on the page, open the site and choose Forget."),
-            Undo::ThroughTheOperator => say!("The operator can turn that off."),
-            Undo::ByCommand => say!("{} undoes that.", quote(&format!("forget: {first}"))),
+        let (Some(first), Some(how_to_forget)) = (sites.first(), self.how_to_forget) else { return };
+        let undo = match how_to_forget {
+            HowToForget::OnThePage => say!("To undo that, sign in on the page, open the site and choose Forget."),
+            HowToForget::ByCommand => say!("{} undoes that.", quote(&format!("forget: {first}"))),
         };
         self.ledger.told.push(say!(
             "I now remember {} and keep its latest crawl, to say what changed next time. {}",

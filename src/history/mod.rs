@@ -18,6 +18,6 @@ mod teams;
 pub use changes::Changes;
 pub use conversion::convert_older_data;
 pub use linktally_engine::history::Trust;
-pub use memory::{Memory, Undo};
+pub use memory::{HowToForget, Memory};
 pub use shared::{History, Settings};
 pub use teams::{Member, Team, Teams};

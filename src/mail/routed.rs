@@ -16,7 +16,6 @@ use super::recipients::Outgoing;
 use super::routes::{self, Route};
 use super::settings::Unverified;
 use super::watch::{self, NOT_VERIFIED};
-use crate::history::Undo;
 use crate::history::rhythm::{self, Crawl};
 use crate::queue::{Composed, Job, Replier};
 
@@ -79,7 +78,7 @@ impl RoutedMail<'_> {
         let Self { composer, job, .. } = *self;
         let owner = routes::owner(name);
         let mut replier = Replier::new(job, owner.clone(), composer.settings.attachment_bytes, self.budget);
-        replier.memory.undo = Undo::ThroughTheOperator;
+        replier.memory.how_to_forget = None;
         let mut answer = replier.answer_for_others(files, route.options())?;
         self.troubles.extend(why_uncounted(files, &answer));
         self.troubles.extend(answer.reports().filter(|report| was_turned_away(report)).map(why_turned_away));

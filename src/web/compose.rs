@@ -20,7 +20,7 @@ use super::deliver;
 use super::order::{self, Order};
 use super::schema::{Code, Fault, Status, TaskBody, signed_path};
 use super::settings::{Settings, owner_of_key};
-use crate::history::{Memory, Undo};
+use crate::history::{HowToForget, Memory};
 use crate::queue::tasks::VIEW_FILE;
 use crate::queue::{Compose, Composed, Job, ReplyKind, Ticket};
 use crate::reply::Reply;
@@ -167,7 +167,7 @@ impl WebComposer {
         let order: Order = job.payload.read_json(order::FILE)?;
         let output = Output::first_of(&order);
         let mut memory = Memory::new(&job.history, &job.recipient, job.received_at);
-        memory.undo = Undo::OnThePage;
+        memory.how_to_forget = Some(HowToForget::OnThePage);
         let mut answer = count(&order, &job.payload, Terms::new(output.format()), &mut memory, budget)?;
         answer.brand = job.brand.clone();
         let mut outcome = Outcome::of(&answer, memory.take_told(), now() + millis(job.keep_results));

@@ -45,6 +45,7 @@ fn each_file_goes_only_to_the_route_of_its_site() {
         let reply = rig.reply(&format!("{client}@rig.test"));
         let errors = if client == "beta" { 3 } else { 2 };
         assert_says(&reply.subject().unwrap(), &format!("{client}.example has {errors} problems to fix"));
+        assert!(!body(&reply).contains("I now remember"), "{}", body(&reply));
         let files: Vec<&str> = reply.attachments().map(|file| file.attachment_name().unwrap()).collect();
         let is_the_report = files.len() == 1 && files[0].ends_with("-report.html");
         assert!(if client == "beta" { files[0].ends_with("-links.xlsx") } else { is_the_report }, "{files:?}");
