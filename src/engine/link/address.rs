@@ -60,8 +60,11 @@ impl Resolved {
     }
 
     /// Returns the path of an http(s) URL.
+    #[inline]
     pub fn path(&self) -> &str {
-        self.tail().split(['?', '#']).next().unwrap_or_default()
+        let tail = self.tail();
+        let end = memchr::memchr2(b'?', b'#', tail.as_bytes());
+        end.and_then(|end| tail.get(..end)).unwrap_or(tail)
     }
 
     /// Returns the query without its `?`.

@@ -4,6 +4,7 @@
 use std::borrow::Cow;
 use std::cell::OnceCell;
 
+use foldhash::HashMap;
 use url::ParseError;
 
 use super::hosts::LocalHosts;
@@ -12,13 +13,15 @@ use super::link::{HoldingPage, HostFacts, Link, LocalHost};
 use super::pass::Pass;
 use crate::link::host::starts_with_host;
 use crate::link::{Base, Direction, Form, Reason, Resolved, Site, has_web_scheme};
-use crate::read::{RawLink, RowKind, Served};
+use crate::read::{Folder, RawLink, RowKind, Served};
 use crate::scan::{ByteSet, is_same};
 
 /// A site's templates repeat far fewer destinations than this, and this many still fit the cache of one core.
 const CACHED_DESTINATIONS: usize = 256;
 /// Longer URLs are not cached, because they could make the cache as large as the input.
 const LONGEST_CACHED_BYTES: usize = 2000;
+/// This holds some thousands of answers.
+const CACHED_ANSWER_BYTES: usize = 1 << 19;
 
 const START_OF_REPLACEMENT: ByteSet<1, 0> = ByteSet::new([0xef], []);
 
@@ -136,6 +139,48 @@ impl Destination {
     }
 }
 
+/// What a folder has answered to the latest URLs. A site's pages mostly link to the same few.
+#[derive(Default)]
+struct FolderAnswers<'a> {
+    /// Each key is a URL without its fragment, and whether a page embeds that URL.
+    by_url: HashMap<(Key, bool), FolderAnswer<'a>>,
+    bytes: usize,
+}
+
+struct FolderAnswer<'a> {
+    served: Served<'a>,
+    /// The URL and the key of the page that was found, whose address may differ from the link's.
+    page: Option<(&'a str, Key)>,
+}
+
+impl<'a> FolderAnswers<'a> {
+    fn look_up(&mut self, folder: &'a Folder, destination: &Destination, kind: RowKind) -> &FolderAnswer<'a> {
+        if destination.is_undecoded {
+            return &FolderAnswer { served: Served::Unknown, page: None };
+        }
+        if self.bytes > CACHED_ANSWER_BYTES {
+            self.by_url.clear();
+            self.bytes = 0;
+        }
+        let is_embedded = kind == RowKind::Embedded;
+        self.by_url.entry((destination.key, is_embedded)).or_insert_with(|| {
+            let url = &destination.resolved;
+            let served = if is_embedded { folder.serve_embedded(url) } else { folder.serve(url) };
+            self.bytes += size_of::<FolderAnswer<'_>>();
+            if let Served::Redirect { to, .. } = &served {
+                self.bytes += to.as_str().len();
+            }
+            let page = match served {
+                Served::Page(page) | Served::Fallback(page) | Served::Redirect { stub: Some(page), .. } => {
+                    Some((page.url.as_str(), Key::of(&page.url)))
+                }
+                _ => None,
+            };
+            FolderAnswer { served, page }
+        })
+    }
+}
+
 pub struct Judge<'a> {
     pass: &'a Pass<'a>,
     pub hosts: LocalHosts<'a>,
@@ -145,7 +190,7 @@ pub struct Judge<'a> {
     uncached: Destination,
     /// Where the link would go without a `base` element.
     other: Resolved,
-    served: Option<Served<'a>>,
+    answers: FolderAnswers<'a>,
     position_written: String,
     position: String,
 }
@@ -155,7 +200,17 @@ impl<'a> Judge<'a> {
         let (mut hosts, mut last) = (LocalHosts::new(pass), LastPage::default());
         last.go_to("", false, &pass.site, &mut hosts);
         let (cache, other, position_written, position) = Default::default();
-        Self { pass, hosts, last, cache, uncached: Destination::new(), other, served: None, position_written, position }
+        Self {
+            pass,
+            hosts,
+            last,
+            cache,
+            uncached: Destination::new(),
+            other,
+            answers: FolderAnswers::default(),
+            position_written,
+            position,
+        }
     }
 
     /// Resets the host cache when it grows large. Call it only after merging, because it invalidates the hosts'
@@ -216,27 +271,17 @@ impl<'a> Judge<'a> {
             && self.other != *resolved;
         let ends_on_site = site.covers(destination.host_facts.reason);
         let folder = document.folder();
-        let mut found_page = None;
-        if let Some(folder) = folder {
-            self.served = ends_on_site.then(|| match raw.facts.kind {
-                _ if destination.is_undecoded => Served::Unknown,
-                RowKind::Embedded => folder.serve_embedded(resolved),
-                _ => folder.serve(resolved),
-            });
-            if let Some(Served::Page(page) | Served::Fallback(page) | Served::Redirect { stub: Some(page), .. }) =
-                self.served
-            {
-                found_page = Some(page.url.as_str());
-            }
-        }
+        let answer =
+            folder.filter(|_| ends_on_site).map(|folder| self.answers.look_up(folder, destination, raw.facts.kind));
+        let found_page = answer.and_then(|answer| answer.page);
         Ok(Link {
             raw,
             resolved,
             direction: Direction::between(self.last.page.is_on_site, ends_on_site),
             form: raw.facts.form.unwrap_or_else(|| Form::of(raw.url)),
             position: &self.position,
-            target: found_page.unwrap_or_else(|| resolved.without_fragment()),
-            target_key: found_page.map_or(destination.key, Key::of),
+            target: found_page.map_or_else(|| resolved.without_fragment(), |(url, _)| url),
+            target_key: found_page.map_or(destination.key, |(_, key)| key),
             site,
             shape: &document.shape,
             page: &self.last.page,
@@ -245,7 +290,7 @@ impl<'a> Judge<'a> {
             is_counted,
             is_moved_by_base,
             is_undecoded: destination.is_undecoded,
-            served: self.served.as_ref(),
+            served: answer.map(|answer| &answer.served),
             folder,
         })
     }

@@ -69,7 +69,7 @@ impl LooseNames {
     }
 
     fn loosen(path: &str) -> String {
-        path.to_lowercase().nfc().collect()
+        if path.is_ascii() { path.to_ascii_lowercase() } else { path.to_lowercase().nfc().collect() }
     }
 
     /// Returns the file that a decoded path would find if letter case and Unicode form did not matter.

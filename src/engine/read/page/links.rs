@@ -1,5 +1,7 @@
 //! Gathers a page's links and assets from its tags and text, whether HTML or Markdown gave them.
 
+use std::borrow::Cow;
+
 use crate::read::blob::decode;
 use crate::read::markup::{Tag, Token};
 use crate::read::raw::{Facts, RawLink, RowKind, Sink, says_nofollow};
@@ -89,14 +91,14 @@ impl<'a, S: Sink> PageLinks<'a, S> {
 
     fn start(&mut self, tag: &Tag, lines_above: u64) -> Outcome<()> {
         self.landmarks.start(tag);
-        let position = self.landmarks.position();
         let has_label = |attribute: &&str| tag.get(attribute).is_some_and(|label| !label.trim().is_empty());
-        let is_labelled = tag.name == "title" || LABELS.iter().any(has_label);
+        let is_labelled = || tag.name == "title" || LABELS.iter().any(has_label);
         if let Some(link) = &mut self.open_link
             && tag.name != "a"
         {
-            link.is_labelled |= is_labelled;
+            link.is_labelled |= is_labelled();
         }
+        let landmarks = &self.landmarks;
         let pending = |url: Option<&str>| {
             url.map(|url| PendingLink {
                 line: lines_above + tag.line,
@@ -104,8 +106,8 @@ impl<'a, S: Sink> PageLinks<'a, S> {
                 rel: tag.get("rel").unwrap_or_default().to_owned(),
                 alt: tag.get("alt").or(tag.get("aria-label")).unwrap_or_default().to_owned(),
                 text: tag.get("alt").unwrap_or_default().to_owned(),
-                position,
-                is_labelled,
+                position: landmarks.position(),
+                is_labelled: is_labelled(),
             })
         };
         let (attribute, kind, row_type) = match tag.name.as_str() {
@@ -125,10 +127,11 @@ impl<'a, S: Sink> PageLinks<'a, S> {
             }
             _ => return Ok(()),
         };
+        let asset = pending(tag.get(attribute));
         let alt = tag.get("alt").unwrap_or_default();
         self.add_text(alt);
         self.add_alt(alt);
-        pending(tag.get(attribute)).map_or(Ok(()), |asset| self.add_asset(&asset, kind, row_type))
+        asset.map_or(Ok(()), |asset| self.add_asset(&asset, kind, row_type))
     }
 
     /// Starts a link. Any link that is still open ends here, as it does in a browser.
@@ -150,7 +153,8 @@ impl<'a, S: Sink> PageLinks<'a, S> {
 
     pub fn add_text(&mut self, text: &str) {
         if let Some(link) = &mut self.open_link {
-            link.text.extend(text.chars().take(ANCHOR_BYTES.saturating_sub(link.text.len())));
+            let room = ANCHOR_BYTES.saturating_sub(link.text.len());
+            link.text.push_str(text.get(..text.floor_char_boundary(room)).unwrap_or_default());
         }
     }
 
@@ -183,8 +187,9 @@ impl<'a, S: Sink> PageLinks<'a, S> {
 }
 
 /// Collapses whitespace, as a browser does when it shows a text.
-fn squeeze(text: &str) -> String {
-    text.split_whitespace().collect::<Vec<&str>>().join(" ")
+fn squeeze(text: &str) -> Cow<'_, str> {
+    let is_one_word = text.bytes().all(|byte| byte.is_ascii_graphic());
+    if is_one_word { text.into() } else { text.split_whitespace().collect::<Vec<&str>>().join(" ").into() }
 }
 
 /// A landmark that is nested deeper than this is ignored, so that each tag takes a bounded time.
@@ -236,15 +241,15 @@ impl Landmarks {
 
     fn position_of(&self, tag: &Tag) -> Option<&'static str> {
         // An article's own header and footer are part of the content.
-        let is_in_content = self.open.iter().any(|landmark| landmark.position == "content");
+        let is_in_content = || self.open.iter().any(|landmark| landmark.position == "content");
         match (tag.name.as_str(), tag.get("role").unwrap_or_default()) {
             ("nav", _) | (_, "navigation") => Some("navigation"),
             ("aside", _) | (_, "complementary") => Some("aside"),
             ("main" | "article", _) | (_, "main") => Some("content"),
             (_, "banner") => Some("header"),
             (_, "contentinfo") => Some("footer"),
-            ("header", _) if !is_in_content => Some("header"),
-            ("footer", _) if !is_in_content => Some("footer"),
+            ("header", _) if !is_in_content() => Some("header"),
+            ("footer", _) if !is_in_content() => Some("footer"),
             ("head", _) => Some("head"),
             _ => None,
         }
