@@ -6,7 +6,7 @@ use serde::{Serialize, Serializer};
 
 use super::bundles::{Bundle, Bundles, CauseKind};
 use super::first;
-use super::sorter::{self, IssueList};
+use super::sorter::{self, FINDINGS_OF_REWRITES, IssueList};
 use crate::audit::findings::issues::Issue;
 use crate::audit::findings::table::Finding;
 use crate::audit::result::Audit;
@@ -101,7 +101,13 @@ impl IssueList for Audit {
     }
 
     fn reader(&self) -> io::Result<impl FnMut(u32) -> io::Result<Issue>> {
-        let mut read = self.issue_reader()?;
+        let mut read = self.issue_reader(|_| true)?;
+        Ok(move |number: u32| read(&self.groups[number as usize]))
+    }
+
+    /// Checking a suggested URL against the file takes longer than all the rest of an issue.
+    fn reader_for_sorting(&self) -> io::Result<impl FnMut(u32) -> io::Result<Issue>> {
+        let mut read = self.issue_reader(|finding| FINDINGS_OF_REWRITES.contains(&finding) || self.check.is_some())?;
         Ok(move |number: u32| read(&self.groups[number as usize]))
     }
 

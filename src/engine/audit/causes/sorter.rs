@@ -13,13 +13,15 @@ use crate::audit::findings::issues::Issue;
 use crate::audit::findings::table::{Finding, Severity, Subject};
 use crate::audit::structure::section_names::{ROOT, SectionNames};
 use crate::audit::tally::ids::Key;
-use crate::link::{Base, Site};
+use crate::link::{Base, Resolved, Site};
 
 const FEWEST_ALIKE: usize = 3;
 const FEWEST_IN_A_SECTION: usize = 5;
 /// The issues of these findings on one host are one cause, however few they are, and one rule accepts them.
 pub const FINDINGS_OF_HOSTS: [Finding; 4] =
     [Finding::OldHost, Finding::StagingHost, Finding::WwwTwin, Finding::PlainHttp];
+/// One replacement in the URLs may fix many issues of these findings, so their suggested URLs decide their cause.
+pub const FINDINGS_OF_REWRITES: [Finding; 2] = [Finding::Redirected, Finding::OutsideBase];
 
 /// Issues that can be sorted into causes: those of an audit, of a stored entry, or of two files together.
 ///
@@ -34,6 +36,10 @@ pub trait IssueList {
 
     /// Returns a function that gives an issue with its texts, which may have to be read from scratch space.
     fn reader(&self) -> io::Result<impl FnMut(u32) -> io::Result<Issue>>;
+    /// Does what [`Self::reader`] does, but may leave out a suggested URL that [`sort`] would not look at.
+    fn reader_for_sorting(&self) -> io::Result<impl FnMut(u32) -> io::Result<Issue>> {
+        self.reader()
+    }
 
     /// An issue's references, and the inlinks that a table of URLs gives for it.
     fn references_and_inlinks(&self, number: u32) -> (u64, Option<u32>);
@@ -74,13 +80,15 @@ fn subject_of(issue: &Issue, kind: CauseKind, list: &impl IssueList) -> Option<S
     let site = list.site();
     match kind {
         CauseKind::Host => {
-            let url = Base::parse_web(&issue.url)?;
-            let is_elsewhere = !issue.sitewide && !site.covers(site.reason(Some(url.host())));
+            let mut url = Resolved::default();
+            url.parse(&issue.url).ok()?;
+            let host = url.host()?;
+            let is_elsewhere = !issue.sitewide && !site.covers(site.reason(Some(host)));
             let is_about_its_host = FINDINGS_OF_HOSTS.contains(&issue.finding);
-            (is_about_its_host || (is_elsewhere && issue.finding != Finding::WrongHost)).then(|| url.host().to_owned())
+            (is_about_its_host || (is_elsewhere && issue.finding != Finding::WrongHost)).then(|| host.to_owned())
         }
         CauseKind::Rewrite => {
-            let is_replaceable = matches!(issue.finding, Finding::Redirected | Finding::OutsideBase);
+            let is_replaceable = FINDINGS_OF_REWRITES.contains(&issue.finding);
             issue.suggested.as_ref().filter(|_| is_replaceable).map(|target| rewrite::between(&issue.url, target))
         }
         CauseKind::Written => issue.is_one_relative_link.then(|| issue.first_written.clone()),
@@ -128,7 +136,7 @@ pub fn sort(list: &impl IssueList) -> io::Result<Bundles> {
     let mut notices: IndexMap<Finding, Vec<u32>, RandomState> = IndexMap::default();
     let mut candidates = GATHERING_KINDS.map(|kind| (kind, Candidates::default()));
     let mut rules = KINDS_FOR_OLD_URLS.map(|kind| (kind, Candidates::default()));
-    let mut read = list.reader()?;
+    let mut read = list.reader_for_sorting()?;
     for (number, finding) in (0..).zip(&findings) {
         if finding.severity() == Severity::Notice {
             notices.entry(*finding).or_default().push(number);
