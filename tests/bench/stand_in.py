@@ -1,7 +1,6 @@
 """What the service's benchmarks share: a Telegram on loopback, and the service as a child process."""
 
 import json
-import os
 import queue
 import re
 import resource
@@ -15,9 +14,8 @@ from itertools import count
 from pathlib import Path
 from typing import Any, NamedTuple
 
-HERE = Path(__file__).resolve().parent
-PROJECT = HERE.parent.parent
-BINARY = PROJECT / os.environ.get("CARGO_TARGET_DIR", "target") / "release/linktally"
+from processes import BINARY
+
 OPEN_FILES = 1024
 UPDATES_IN_A_POLL = 100
 
@@ -106,10 +104,6 @@ class Handler(BaseHTTPRequestHandler):
 
     def log_message(self, *_: Any) -> None:
         pass
-
-
-def build() -> None:
-    subprocess.run(["cargo", "build", "--release", "--locked"], cwd=PROJECT, check=True)
 
 
 @contextmanager
