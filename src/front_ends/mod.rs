@@ -5,4 +5,4 @@ mod remark;
 pub mod string_list;
 
 pub use http_client::{http_client, is_loopback, web_url};
-pub use remark::Remark;
+pub use remark::{Remark, is_example_host, is_set_by_variable, variable_for};

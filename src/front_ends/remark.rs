@@ -1,4 +1,4 @@
-//! A message for the operator that is about some settings.
+//! Messages for the operator that are about some settings, and what helps to write them.
 
 use std::fmt::Display;
 
@@ -35,10 +35,30 @@ impl Remark {
         Self { text: format!("{error:#}"), keys: keys.unwrap_or_default() }
     }
 
+    /// Makes the warning that a setting still has a value from a guide.
+    pub fn on_example(key: impl Display, value: &str) -> Self {
+        Self::on(key, format!("has `{value}`, which is only an example. Put your own there"))
+    }
+
     /// Adds a setting that the operator should look at.
     #[must_use]
     pub fn about(mut self, key: impl Display) -> Self {
         self.keys.push(key.to_string());
         self
     }
+}
+
+/// Returns the name of the environment variable that sets a key.
+pub fn variable_for(key: &str) -> String {
+    format!("LINKTALLY_{}", key.replace('.', "__").to_uppercase())
+}
+
+pub fn is_set_by_variable(key: &str) -> bool {
+    std::env::var_os(variable_for(key)).is_some_and(|value| !value.is_empty())
+}
+
+/// Returns true for a host that is reserved for examples (RFC 2606), as the hosts in the guides are.
+pub fn is_example_host(host: &str) -> bool {
+    let host = format!(".{}", host.to_lowercase());
+    [".example", ".example.com", ".example.net", ".example.org"].iter().any(|ending| host.ends_with(ending))
 }

@@ -63,6 +63,10 @@ pub fn top_server_name(header: &MailHeader<'_>) -> Option<Option<String>> {
     top_run(header, None).first().map(|results| server_name(results).map(str::to_owned))
 }
 
+pub fn has_results_from(header: &MailHeader<'_>, authserv_id: &str) -> bool {
+    !top_run(header, Some(authserv_id)).is_empty()
+}
+
 /// Microsoft 365 checks no DMARC inside a tenant, but marks such mail. It removes the mark from any mail that comes
 /// from outside.
 pub fn is_from_own_tenant(header: &MailHeader<'_>) -> bool {

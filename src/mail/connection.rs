@@ -2,6 +2,7 @@
 //!
 //! The mail libraries have no deadlines of their own.
 
+use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -16,7 +17,7 @@ use tokio::sync::Mutex;
 use tokio_rustls::rustls::crypto::ring;
 use tokio_rustls::rustls::pki_types::CertificateDer;
 use tokio_rustls::rustls::pki_types::pem::PemObject;
-use tokio_rustls::rustls::{ClientConfig, RootCertStore};
+use tokio_rustls::rustls::{ClientConfig, Error as TlsError, RootCertStore};
 
 use super::settings::{OAuth, ServerSettings, Settings};
 use crate::front_ends::{Remark, http_client, is_loopback};
@@ -34,6 +35,28 @@ pub fn transfer_deadline(bytes: u64) -> Duration {
 
 pub async fn within<T>(deadline: Duration, call: impl Future<Output = T>) -> anyhow::Result<T> {
     tokio::time::timeout(deadline, call).await.ok().with_context(|| format!("no answer within {deadline:?}"))
+}
+
+/// Says why a connection failed before the login, and which settings to check. `section` is `imap` or `smtp`.
+pub fn connection_failure(section: &str, error: &anyhow::Error) -> Remark {
+    let [host, port, tls] = ["host", "port", "tls"].map(|name| format!("email.{section}.{name}"));
+    let usual = format!("`{port}` and `{tls}`. IMAP usually has port 993, and SMTP has 465 or 587");
+    // An `io::Error` does not give the error inside it as its source.
+    let tls_error = error.chain().find_map(|cause| cause.downcast_ref::<io::Error>()?.get_ref()?.downcast_ref());
+    match tls_error {
+        Some(TlsError::InvalidCertificate(why)) => {
+            let advice = format!("check `{host}`. A private certificate needs `email.ca_file`");
+            let text = format!("cannot connect, because the certificate is not trusted ({why}): {advice}");
+            Remark::new(text).about(host).about("email.ca_file")
+        }
+        Some(why) => {
+            Remark::new(format!("cannot connect, because TLS failed ({why}): check {usual}")).about(port).about(tls)
+        }
+        None => {
+            let text = format!("cannot connect ({}): check `{host}`, {usual}", error.root_cause());
+            Remark::new(text).about(host).about(port).about(tls)
+        }
+    }
 }
 
 pub enum Login {

@@ -16,12 +16,13 @@ use tokio_rustls::TlsConnector;
 use tokio_rustls::client::TlsStream;
 
 use super::Mail;
-use super::connection::{COMMAND_DEADLINE, Login, transfer_deadline, within};
+use super::connection::{COMMAND_DEADLINE, Login, connection_failure, transfer_deadline, within};
 use super::settings::Tls;
 use crate::front_ends::Remark;
 
 const IMPLICIT_TLS_PORT: u16 = 993;
 const STARTTLS_PORT: u16 = 143;
+const NO_GREETING: &str = "the server sent no IMAP greeting";
 const REASON_CHARS: usize = 300;
 const HEADER_BYTES: u64 = 1 << 18;
 
@@ -50,9 +51,8 @@ impl Mailbox {
     pub async fn open(mail: &Mail) -> anyhow::Result<Self> {
         let (settings, server) = (&mail.settings, &mail.settings.imap);
         let login = mail.credentials.login(server).await?;
-        let cannot_connect =
-            Remark::new("cannot connect: check `email.imap.host`, `port` and `tls`").about("email.imap.host");
-        let client = within(COMMAND_DEADLINE, connect(mail)).await.flatten().context(cannot_connect)?;
+        let client = within(COMMAND_DEADLINE, connect(mail)).await.flatten();
+        let client = client.map_err(|error| connection_failure("imap", &error))?;
         let username = settings.username(server);
         let logged_in = match &login {
             Login::Password(_) => within(COMMAND_DEADLINE, client.login(username, login.secret())).await?,
@@ -185,15 +185,15 @@ async fn connect(mail: &Mail) -> anyhow::Result<Client<TlsStream<TcpStream>>> {
     stream.set_nodelay(true)?;
     if server.tls() == Tls::Starttls {
         let mut plain = Client::new(stream);
-        plain.read_response().await?.context("the server sent no greeting")?;
+        plain.read_response().await.ok().flatten().context(NO_GREETING)?;
         plain.run_command_and_check_ok("STARTTLS", None).await.map_err(describe)?;
         stream = plain.into_inner();
     }
     let secured =
         TlsConnector::from(mail.credentials.tls.clone()).connect(server.host.clone().try_into()?, stream).await;
-    let mut client = Client::new(secured.context("TLS failed (a private certificate needs `email.ca_file`)")?);
+    let mut client = Client::new(secured?);
     if server.tls() == Tls::Implicit {
-        client.read_response().await?.context("the server sent no greeting")?;
+        client.read_response().await.ok().flatten().context(NO_GREETING)?;
     }
     Ok(client)
 }
@@ -219,7 +219,11 @@ fn modified_utf7(name: &str) -> String {
 /// Of a broken connection, only the kind of error is shown, because the text of a parse error would hold the mail.
 fn describe(error: Error) -> anyhow::Error {
     match error {
-        Error::No(words) | Error::Bad(words) => anyhow!(words),
+        Error::No(words) | Error::Bad(words) => {
+            // async-imap hands the server's words over as `code: None, info: Some("...")`.
+            let said = words.split_once("info: Some(\"").and_then(|(_, rest)| rest.strip_suffix("\")"));
+            anyhow!(said.unwrap_or(&words).to_owned())
+        }
         Error::Io(error) => anyhow!("the connection broke: {}", error.kind()),
         Error::ConnectionLost => anyhow!("the server closed the connection"),
         _ => anyhow!("the exchange was not valid IMAP"),

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
+use std::slice;
 
 use anyhow::{bail, ensure};
 use lettre::Address;
@@ -11,7 +12,7 @@ use serde::Deserialize;
 use super::authentication::is_provider_that_verifies;
 use super::recipients::{self, Recipient};
 use super::routes::{self, Route};
-use crate::front_ends::Remark;
+use crate::front_ends::{Remark, is_example_host};
 use crate::history::rhythm::Watched;
 
 const OPEN_BUT_UNVERIFIED: &str = "has \"*\", so only verified mail is answered, but this server is not known to \
@@ -90,7 +91,8 @@ pub struct ServerSettings {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Deserialize)]
-#[serde(rename_all = "lowercase")]
+// Read as an identifier, a wrong value gets an error that lists the right ones.
+#[serde(variant_identifier, rename_all = "lowercase")]
 pub enum Tls {
     Implicit,
     Starttls,
@@ -230,8 +232,30 @@ impl Settings {
         self.routes.iter().map(watched).collect()
     }
 
+    /// Returns a warning for each address or host that is well formed, but is probably not what was meant.
+    pub fn warnings_on_addresses(&self) -> Vec<Remark> {
+        let mut warnings = Vec::new();
+        let mut check = |key: &str, values: &[String]| {
+            warnings.extend(values.iter().filter_map(|value| warning_on_address(format!("email.{key}"), value)));
+        };
+        check("address", slice::from_ref(&self.address));
+        check("allow", &self.allow);
+        check("groups", &self.groups);
+        check("notify", &self.notify);
+        check("reply_to", self.reply_to.as_slice());
+        for (name, route) in &self.routes {
+            check(&format!("routes.{name}.from"), slice::from_ref(&route.from));
+            check(&format!("routes.{name}.to"), &route.to);
+            check(&format!("routes.{name}.site"), route.host().as_slice());
+        }
+        let example_id = self.authserv_id.as_deref().filter(|id| is_example_host(id));
+        warnings.extend(example_id.map(|id| Remark::on_example("email.authserv_id", id)));
+        warnings
+    }
+
     pub fn warnings_on_routes(&self) -> Vec<Remark> {
-        let mut warnings = routes::never_matching(&self.routes, &self.address);
+        let mut warnings = self.warnings_on_addresses();
+        warnings.extend(routes::never_matching(&self.routes, &self.address));
         if !self.routes.is_empty() && self.notify.is_empty() {
             let text = "set `email.notify`, or nobody is told when a crawl fails or stops arriving";
             warnings.push(Remark::new(text).about("email.notify"));
@@ -252,6 +276,20 @@ impl Settings {
             }));
         }
         warnings
+    }
+}
+
+/// `value` is an address, a pattern, a chat or a host.
+fn warning_on_address(key: String, value: &str) -> Option<Remark> {
+    let domain = domain_of(value);
+    if value.contains("*@") {
+        Some(Remark::on(key, format!("has `{value}`, which matches nobody. For the whole domain, write `@{domain}`")))
+    } else if is_example_host(domain) {
+        Some(Remark::on_example(key, value))
+    } else if !domain.contains(['.', ':']) && !["*", "localhost"].contains(&domain) {
+        Some(Remark::on(key, format!("has `{value}`, which lacks an ending such as `.com`")))
+    } else {
+        None
     }
 }
 

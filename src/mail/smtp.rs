@@ -4,6 +4,7 @@
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
+use anyhow::anyhow;
 use lettre::Address;
 use lettre::transport::smtp::authentication::{Credentials, Mechanism};
 use lettre::transport::smtp::client::{AsyncSmtpConnection, Certificate, TlsParameters};
@@ -13,7 +14,7 @@ use tokio::sync::{Semaphore, SemaphorePermit};
 use tokio::time::Instant;
 
 use super::Mail;
-use super::connection::{COMMAND_DEADLINE, Login, transfer_deadline, within};
+use super::connection::{COMMAND_DEADLINE, Login, connection_failure, transfer_deadline, within};
 use super::letter::{self, Letter};
 use super::settings::Tls;
 use crate::front_ends::Remark;
@@ -33,8 +34,6 @@ const ACCOUNT_BLOCK_CODES: [&str; 8] =
 const ACCOUNT_BLOCK_WORDS: [&str; 5] =
     ["submissionquota", "sending limit", "sending quota", "rate limit", "unusual sending"];
 const MAILBOX_FULL: &str = "5.2.2";
-const CONNECTION_ADVICE: &str =
-    "check `email.smtp.host`, `port` and `tls`, `email.hello_name`, and `email.ca_file` for a private certificate";
 
 /// Microsoft 365 allows no more connections at once.
 const CONNECTIONS: u32 = 3;
@@ -179,18 +178,24 @@ async fn step<T>(
     deadline: Duration,
     call: impl Future<Output = Result<T, Error>>,
 ) -> Result<T, SendFailure> {
-    let (status, words) = match within(deadline, call).await {
+    let error = match within(deadline, call).await {
         Ok(Ok(done)) => return Ok(done),
-        Ok(Err(error)) => (error.status().map(u16::from), login.redacted(error)),
-        Err(silence) => (None, silence.to_string()),
+        Ok(Err(error)) if stage == Stage::Greeting && error.is_response() => {
+            anyhow!("the server sent no SMTP greeting")
+        }
+        Ok(Err(error)) => error.into(),
+        Err(silence) => silence,
     };
+    let status = error.downcast_ref().and_then(Error::status).map(u16::from);
+    let words = login.redacted(&error);
     let kind = failure_kind(stage, status, &words);
     let cause = match kind {
         FailureKind::Login => login.refusal(&words, "smtp"),
-        FailureKind::Connection if stage == Stage::Greeting => Remark::new(format!("{words}: {CONNECTION_ADVICE}"))
-            .about("email.smtp.host")
-            .about("email.hello_name")
-            .about("email.ca_file"),
+        _ if stage == Stage::Greeting && status.is_none() => connection_failure("smtp", &error),
+        _ if stage == Stage::Greeting => {
+            let text = format!("{words}: check `email.smtp.host` and `email.hello_name`");
+            Remark::new(text).about("email.smtp.host").about("email.hello_name")
+        }
         _ => Remark::new(words),
     };
     Err(SendFailure { kind, cause })

@@ -83,7 +83,7 @@ pub struct Log {
 }
 
 #[derive(Default, Clone, Copy, Deserialize)]
-#[serde(rename_all = "lowercase")]
+#[serde(variant_identifier, rename_all = "lowercase")]
 pub enum Level {
     Error,
     Warn,
@@ -94,7 +94,7 @@ pub enum Level {
 }
 
 #[derive(Default, Clone, Copy, Deserialize)]
-#[serde(rename_all = "lowercase")]
+#[serde(variant_identifier, rename_all = "lowercase")]
 pub enum LogFormat {
     #[default]
     Text,
@@ -137,7 +137,8 @@ impl Settings {
     pub fn validate(&self) -> anyhow::Result<()> {
         ensure!(
             self.telegram.is_some() || self.email.is_some() || self.web.is_some(),
-            "no adapter is configured: set `telegram.token` (LINKTALLY_TELEGRAM__TOKEN) or the `email` or `web` section, or pass --config"
+            "no adapter is configured: the file that --config names must have a [telegram], [email] or [web] section, \
+             unless variables such as LINKTALLY_TELEGRAM__TOKEN are set"
         );
         ensure!(self.requests_per_minute > 0, Remark::on("requests_per_minute", "must be at least 1"));
         self.telegram.iter().try_for_each(telegram::Settings::validate)?;

@@ -5,9 +5,9 @@ use config::{Config, ConfigError, Environment, File, FileFormat};
 use serde::Deserialize;
 
 use super::settings::{Settings, Source};
-use super::settings_names::advice_on;
-use super::settings_text::{SettingsText, variable_for};
-use crate::front_ends::Remark;
+use super::settings_names::{NAMED_SECTIONS, advice_on};
+use super::settings_text::SettingsText;
+use crate::front_ends::{Remark, variable_for};
 
 /// Each may be given as `KEY_file` instead.
 const SECRETS: [&str; 5] = [
@@ -34,7 +34,8 @@ pub fn load(written: &SettingsText) -> anyhow::Result<(Settings, Vec<String>)> {
         serde_ignored::deserialize(merged, |key| unknown.push(key.to_string().replace(".?", "")));
     unknown.retain(|key| !key.strip_suffix("_file").is_some_and(|key| secrets.iter().any(|secret| secret == key)));
     if let Some(key) = unknown.iter().find(|key| file.get::<config::Value>(key).is_ok() || key.contains([' ', '"'])) {
-        bail!(Remark::on(key, format!("is not a setting. {}", advice_on(key))));
+        let is_heading = file.get_table(key).is_ok();
+        bail!(Remark::on(key, format!("is not a setting. {}", advice_on(key, is_heading))));
     }
     let warnings = unknown.iter().map(|key| format!("{} is not a setting, and is ignored", variable_for(key)));
     let mut settings = loaded.map_err(without_value)?;
@@ -86,13 +87,28 @@ fn with_secret_files(settings: Config) -> anyhow::Result<Config> {
 
 /// A value of the wrong type may be a secret under the wrong key.
 fn without_value(error: ConfigError) -> anyhow::Error {
-    match error {
-        ConfigError::Type { key: Some(key), expected, .. } => Remark::on(key, format!("must be {expected}")).into(),
+    let (key, expected) = match error {
+        ConfigError::Type { key: Some(key), expected, .. } => (key, expected.to_owned()),
         ConfigError::At { error, key: Some(key), .. } => match error.to_string().rsplit_once(", expected ") {
-            Some((_, expected)) if expected.starts_with("struct") => Remark::on(key, "must be a section").into(),
-            Some((_, expected)) => Remark::on(key, format!("must be {expected}")).into(),
-            None => Remark::new(format!("`{key}`: {error}")).about(key).into(),
+            Some((_, expected)) => (key, expected.to_owned()),
+            None => return Remark::new(format!("`{key}`: {error}")).about(key).into(),
         },
-        other => other.into(),
+        other => return other.into(),
+    };
+    match key.rsplit_once('.').filter(|(parent, _)| NAMED_SECTIONS.contains(parent)) {
+        Some((parent, _)) => Remark::on(parent, format!("needs a name of your choice, as in [{parent}.NAME]")).into(),
+        None => Remark::on(key, format!("must be {}", in_plain_words(&expected))).into(),
+    }
+}
+
+/// Rewords the name that serde or the config crate has for a type.
+fn in_plain_words(expected: &str) -> &str {
+    match expected {
+        "an unsigned 16 bit integer" => "a number from 0 to 65535",
+        "a boolean" => "true or false",
+        "a floating point" => "a number",
+        _ if expected.ends_with(" integer") => "a whole number that is not negative",
+        _ if expected.starts_with("struct") => "a section",
+        _ => expected,
     }
 }

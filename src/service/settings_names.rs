@@ -3,7 +3,7 @@
 const EXAMPLE: &str = include_str!("../../config/linktally.toml");
 
 /// Under these, the operator chooses each section's name.
-const NAMED_SECTIONS: [&str; 3] = ["email.routes", "web.keys", "teams"];
+pub const NAMED_SECTIONS: [&str; 3] = ["email.routes", "web.keys", "teams"];
 
 const MOST_TYPING_ERRORS: usize = 2;
 
@@ -15,10 +15,15 @@ struct Name {
     is_heading: bool,
 }
 
-/// `unknown` is a full name, such as `telegram.tokn`.
-pub fn advice_on(unknown: &str) -> String {
+/// Suggests what was meant by a name that is no setting. `unknown` is a full name, such as `telegram.tokn`.
+pub fn advice_on(unknown: &str, is_heading: bool) -> String {
+    let chosen_name = |parent| Some((parent, unknown.strip_prefix(parent)?.strip_prefix('.')?));
+    if let Some((parent, name)) = NAMED_SECTIONS.into_iter().find_map(chosen_name).filter(|_| is_heading) {
+        return format!("A name in a heading cannot have a dot. Write [{parent}.{}].", name.replace('.', "_"));
+    }
     let word = unknown.rsplit('.').next().unwrap_or_default().to_lowercase();
-    let names = names_in_example();
+    let mut names = names_in_example();
+    names.retain(|name| name.is_heading || !is_heading);
     let distance = |name: &Name| strsim::osa_distance(name.word, word.strip_suffix("_file").unwrap_or(&word));
     let exact = |name: &&Name| name.word == word;
     let nearest = names.iter().find(exact).or(names.iter().min_by_key(|name| distance(name)));

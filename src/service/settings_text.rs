@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{anyhow, bail, ensure};
 use toml::de::{DeTable, DeValue};
 
-use crate::front_ends::Remark;
+use crate::front_ends::{Remark, is_set_by_variable};
 
 /// Notepad and TextEdit add these to the name that was typed.
 const ADDED_ENDINGS: [&str; 2] = ["txt", "rtf"];
@@ -57,7 +57,7 @@ impl SettingsText {
         let section_line = |key: &String| key.rmatch_indices('.').find_map(|(dot, _)| self.lines.get(key.get(..dot)?));
         let mut lines: Vec<&usize> = remark.keys.iter().filter_map(own_line).collect();
         if lines.is_empty() {
-            lines.extend(remark.keys.iter().filter(|key| !is_overridden(key)).find_map(section_line));
+            lines.extend(remark.keys.iter().filter(|key| !is_set_by_variable(key)).find_map(section_line));
         }
         lines.sort_unstable();
         lines.dedup();
@@ -65,7 +65,8 @@ impl SettingsText {
             return remark.text.clone();
         }
         let lines: Vec<String> = lines.iter().map(|line| format!("line {line}")).collect();
-        format!("{}. See {} of {}.", remark.text.trim_end_matches('.'), lines.join(" and "), self.path.display())
+        let full_stop = if remark.text.ends_with(['.', '?']) { "" } else { "." };
+        format!("{remark}{full_stop} See {} of {}.", lines.join(" and "), self.path.display())
     }
 
     fn note_lines(&mut self, table: &DeTable<'_>, section: &str) -> anyhow::Result<()> {
@@ -80,7 +81,7 @@ impl SettingsText {
                 }
                 _ => {}
             }
-            if !is_overridden(&name) {
+            if !is_set_by_variable(&name) {
                 self.lines.insert(name, self.line_of(offset));
             }
         }
@@ -94,15 +95,6 @@ impl SettingsText {
     fn place_of(&self, offset: usize) -> String {
         format!("line {} of {}", self.line_of(offset), self.path.display())
     }
-}
-
-/// The environment variable that sets a key.
-pub fn variable_for(key: &str) -> String {
-    format!("LINKTALLY_{}", key.replace('.', "__").to_uppercase())
-}
-
-fn is_overridden(key: &str) -> bool {
-    std::env::var_os(variable_for(key)).is_some_and(|value| !value.is_empty())
 }
 
 fn cannot_read(path: &Path, error: &io::Error) -> anyhow::Error {
@@ -121,13 +113,17 @@ fn syntax_advice(fault: &str, line: &str) -> String {
     } else if line.contains('\u{a0}') {
         "This line has a non-breaking space, as text that is copied from a web page may. Type its spaces again"
     } else if fault.contains("duplicate key") {
-        "This name is already used further up. Keep one line for each setting, and one heading for each section"
+        "This name is already used further up. If the line belongs to another section, put that section's heading \
+         above it. Otherwise keep one line for each setting, and one heading for each section"
     } else if line.contains('\\') && line.contains('"') {
         BACKSLASH_ADVICE
     } else if line.starts_with('[') {
-        "A heading stands alone on its line and has no spaces, as in [email.routes.acme_shop]"
+        "A heading stands alone on its line. It has no spaces and no accents, as in [email.routes.acme_shop]"
+    } else if line.matches('\'').count() % 2 == 1 && line.ends_with('\'') {
+        r#"A value with an apostrophe in it needs double quotes around it, as in "it's""#
     } else {
-        r#"Write a setting as name = "text", and a list as name = ["one", "two"]"#
+        r#"Write text as name = "text", a number as name = 7, yes or no as true or false, and a list as ["one", "two"]"#
     };
-    format!("{fault}. {advice}")
+    // The parser takes any value that it does not understand for text without quotes, even `7 days`.
+    if fault.starts_with("string values must be quoted") { advice.to_owned() } else { format!("{fault}. {advice}") }
 }

@@ -10,6 +10,8 @@ use url::Url;
 use crate::front_ends::{Remark, web_url};
 
 const TELEGRAMS_OWN_SERVER: &str = "https://api.telegram.org";
+/// The guide and the example configuration show these ids.
+const EXAMPLE_IDS: [&str; 3] = ["1234567", "7654321", "-1001234"];
 
 #[derive(Deserialize)]
 #[serde(default)]
@@ -63,6 +65,7 @@ impl Settings {
             let what = match entry {
                 _ if entry.starts_with(['+', '0']) => "a phone number",
                 _ if Some(entry.as_str()) == bot_id => "the bot's own id",
+                _ if EXAMPLE_IDS.contains(&entry.as_str()) => "only an example",
                 _ => return None,
             };
             let predicate = format!("has {entry}, which is {what}. Message the bot, and it tells you your id");

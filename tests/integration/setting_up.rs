@@ -3,7 +3,9 @@
 use std::fs;
 use std::process::Output;
 
-use crate::support::mail_rig::MailRig;
+use mail_builder::headers::raw::Raw;
+
+use crate::support::mail_rig::{MailRig, SAM, mail};
 use crate::support::service::Service;
 use crate::support::telegram::{TOKEN, Telegram};
 use crate::support::*;
@@ -49,6 +51,8 @@ fn check_names_the_line_of_each_likely_mistake_and_quotes_no_secret() {
         "{bot}[email]\naddress = 'a@b.test'\n[email.smtp]\nhost = '127.0.0.1'\nport = {nowhere}\npassword = 'hush'\n\
          [email.imap]\nhost = '127.0.0.1'\nport = {nowhere}\n"
     );
+    let with_email = |line: &str| mail.replace("[email]\n", &format!("[email]\n{line}\n")) + "password = 'hush'";
+    let route = format!("{mail}password = 'hush'\n[email.routes.acme]\nfrom = '@crawler.test'\n");
     let key = format!("{bot}[web]\n[web.keys.sam]\nkey = 'hush-hush-hush-hush-hush'\n");
     for (settings, line, words) in [
         ("[telegram]\ntoken = “1:hush”".to_owned(), 2, "curly quotes"),
@@ -83,11 +87,62 @@ fn check_names_the_line_of_each_likely_mistake_and_quotes_no_secret() {
         (format!("{bot}[web]\npublic_url = 'links.example.com'"), 4, "https://"),
         (format!("{bot}[web.keys.sam]\nkey = 'hush'"), 4, "20 characters"),
         (format!("{key}[teams.agency]\nmembers = ['sam']"), 7, "key:NAME"),
+        (format!("{bot}allow = ['1234567']"), 3, "only an example"),
+        (with_email("allow = ['*@agency.test']"), 4, "write `@agency.test`"),
+        (with_email("allow = ['@agency.example']"), 4, "only an example"),
+        (with_email("notify = ['sam@example.org']"), 4, "only an example"),
+        (with_email("authserv_id = 'mx.provider.example'"), 4, "only an example"),
+        (format!("{route}to = 'client@client'"), 15, "lacks an ending"),
+        (format!("{route}to = 'c@d.test'\nsite = 'catalyst'"), 16, "lacks an ending"),
+        (format!("{route}to = 'c@d.test'\nsite = 'www.acme.example'"), 16, "only an example"),
+        (format!("{bot}[web]\nport = 80800"), 4, "from 0 to 65535"),
+        (format!("{bot}[web]\nanonymous = 'maybe'"), 4, "true or false"),
+        (format!("{bot}[web]\nkeep_hours = 7 days"), 4, ": Write text as name = \"text\", a number as name = 7"),
+        (format!("{bot}[web]\nprot = 1"), 4, "Did you mean port? See"),
+        (format!("{bot}[web.keys.alex.smith]\nkey = 'hush'"), 3, "[web.keys.alex_smith]"),
+        (format!("{bot}[web.keys.jörg]"), 3, "no accents"),
+        (format!("{bot}[web.key.sam]\nkey = 'hush'"), 3, "heading [web.keys.NAME]"),
+        (format!("{bot}[log]\nformat = 'hush'"), 4, "`json`"),
+        (format!("{mail}[email.routes.acme.com]\nto = 'c@d.test'"), 12, "[email.routes.acme_com]"),
+        (format!("{mail}[email.routes]\nto = 'c@d.test'"), 12, "as in [email.routes.NAME]"),
+        (format!("{mail}password = 'hush's'"), 12, "double quotes"),
+        (format!("{mail}host = 'smtp.b.test'"), 12, "that section's heading"),
+        (format!("{mail}tls = 'hush'"), 12, "must be `implicit` or `starttls`"),
+        (format!("{mail}password = 'hush'"), 11, "`email.imap.port`"),
     ] {
         let (_, said) = check(&service, &settings);
         let is_named = |said: &str| said.contains(words) && said.contains(&format!("line {line} "));
         assert!(said.lines().any(is_named) && !said.contains("hush"), "{settings}\n{said}");
     }
+}
+
+#[test]
+fn check_tells_a_wrong_port_from_a_wrong_certificate_or_password() {
+    let rig = MailRig::start();
+    let service = Service::new().with("email.address", "a@b.test").with("email.ca_file", rig.path("ca.pem").display());
+    let check_with = |imap: u16, smtp: u16| {
+        let section = |name, port| format!("[email.{name}]\nhost = '127.0.0.1'\nport = {port}\npassword = 'hush'\n");
+        check(&service, section("imap", imap) + &section("smtp", smtp)).1
+    };
+    let says = |said: &str, words: &str, lines: [&str; 2]| {
+        let are_named = said.lines().zip(lines).all(|(said, line)| said.contains(words) && said.contains(line));
+        assert!(are_named && !said.contains("certificate") && !said.contains("Some("), "{said}");
+    };
+    says(&check_with(rig.imap_starttls, rig.smtp_starttls), "TLS failed", ["See line 3 of", "See line 7 of"]);
+    says(&check_with(rig.smtps, rig.imaps), "greeting", ["line 3 of", "line 7 of"]);
+    says(&check_with(rig.imaps, rig.smtps), "app password", ["See line 4 of", "See line 8 of"]);
+}
+
+#[test]
+fn check_warns_of_an_authserv_id_that_the_newest_mail_does_not_bear() {
+    let rig = MailRig::start();
+    rig.send(mail(SAM, "").header("Authentication-Results", Raw::new("mx.rig.test; dmarc=pass")));
+    let check_with = |id: &str| check(&rig.configure(Service::new()), format!("[email]\nauthserv_id = '{id}'")).1;
+    let said = check_with("mx.other.test");
+    ["WARNING: `email.authserv_id`", "from `mx.rig.test`", "line 2 of"]
+        .iter()
+        .for_each(|words| assert_says(&said, words));
+    assert!(!check_with("mx.rig.test").contains("WARNING"));
 }
 
 #[test]
