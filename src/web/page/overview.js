@@ -15,9 +15,12 @@ const STANDINGS = {
   fine: { mark: "Nothing new", tone: "notice" },
 };
 
+/** A first report has nothing to be compared with, so "Nothing new" would hide the problems that it found. */
+const FIRST_REPORT = { mark: "First report", tone: "notice" };
+
 /** @param {SiteRow} row */
-function row({ site, name, standing, words }) {
-  const { mark, tone } = STANDINGS[standing];
+function row({ site, name, standing, words, is_first: isFirst }) {
+  const { mark, tone } = standing === "fine" && isFirst ? FIRST_REPORT : STANDINGS[standing];
   const badge = make("span", { className: `word ${tone}` }, mark);
   const link = make("a", { href: SITE_HASH + site }, badge, make("b", {}, name), make("span", {}, ...sentence(words)));
   return make("li", { className: "site" }, link);

@@ -20,6 +20,7 @@ export interface SiteRow {
   name: string;
   standing: "has_alert" | "lacks_a_whole_crawl" | "has_got_worse" | "fine";
   words: string;
+  is_first: boolean;
 }
 
 export interface Overview {
