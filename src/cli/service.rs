@@ -132,6 +132,9 @@ async fn try_logins(settings: Settings, file: &SettingsText) -> anyhow::Result<E
     }
     if let Some(email) = settings.email {
         let is_closed = email.serves_nobody();
+        for warning in email.warnings_on_addresses() {
+            warn("email", &warning)?;
+        }
         for warning in email.warnings_on_routes() {
             warn("routes", &warning)?;
         }
@@ -139,7 +142,12 @@ async fn try_logins(settings: Settings, file: &SettingsText) -> anyhow::Result<E
         let (imap, smtp) = tokio::join!(mail.check_imap(), mail.check_smtp());
         results.extend([("imap", imap.map(|done| with_allow(is_closed, "email.allow", done))), ("smtp", smtp)]);
     }
-    results.extend(settings.web.map(|web| ("web", crate::web::check(&web))));
+    if let Some(web) = settings.web {
+        if let Some(warning) = web.warning() {
+            warn("web", &warning)?;
+        }
+        results.push(("web", crate::web::check(&web)));
+    }
     for (name, result) in &results {
         match result {
             Ok(done) => writeln!(io::stdout(), "{name}: ok, {}", file.with_lines(done))?,

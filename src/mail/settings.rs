@@ -254,8 +254,7 @@ impl Settings {
     }
 
     pub fn warnings_on_routes(&self) -> Vec<Remark> {
-        let mut warnings = self.warnings_on_addresses();
-        warnings.extend(routes::never_matching(&self.routes, &self.address));
+        let mut warnings = routes::never_matching(&self.routes, &self.address);
         if !self.routes.is_empty() && self.notify.is_empty() {
             let text = "set `email.notify`, or nobody is told when a crawl fails or stops arriving";
             warnings.push(Remark::new(text).about("email.notify"));

@@ -10,9 +10,10 @@ use secrecy::{ExposeSecret, SecretString};
 use serde::Deserialize;
 use url::Url;
 
-use crate::front_ends::{Remark, web_url};
+use crate::front_ends::{Remark, is_example_host, web_url};
 
 const SHORTEST_KEY: usize = 20;
+const HOW_TO_MAKE_A_KEY: &str = "To make a key, run `openssl rand -hex 24`, or `(New-Guid).Guid` in PowerShell";
 const SHORTEST_WEBHOOK_SECRET_BYTES: usize = 16;
 const HOUR_SECONDS: f64 = 3600.0;
 
@@ -85,13 +86,22 @@ impl Settings {
         for (name, key) in &self.keys {
             let secret = key.key.expose_secret();
             let mistake = |predicate: &str| Remark::on(format!("web.keys.{name}.key"), predicate);
-            ensure!(secret.len() >= SHORTEST_KEY, mistake(&format!("must have {SHORTEST_KEY} characters or more")));
+            let too_short = format!("must have {SHORTEST_KEY} characters or more. {HOW_TO_MAKE_A_KEY}");
+            ensure!(secret.len() >= SHORTEST_KEY, mistake(&too_short));
             let fits_a_header = secret.bytes().all(|byte| byte.is_ascii_graphic());
-            ensure!(fits_a_header, mistake("must be ASCII without spaces, to fit a header"));
+            ensure!(
+                fits_a_header,
+                mistake(&format!("must have no spaces, accents or curly quotes. {HOW_TO_MAKE_A_KEY}"))
+            );
             ensure!(seen.insert(secret), mistake("is another key's too"));
             key.webhook(name)?;
         }
         Ok(())
+    }
+
+    pub fn warning(&self) -> Option<Remark> {
+        let url = self.public_url.as_deref()?;
+        is_example_host(web_url(url)?.host_str()?).then(|| Remark::on_example("web.public_url", url))
     }
 
     /// `None` if there is no such key.
