@@ -1,4 +1,10 @@
 import js from "@eslint/js";
 import globals from "globals";
 
-export default [js.configs.recommended, { languageOptions: { globals: { ...globals.browser, ...globals.worker } } }];
+export default [
+  js.configs.recommended,
+  {
+    languageOptions: { globals: { ...globals.browser, ...globals.worker } },
+    rules: { "max-len": ["error", { code: 120 }] },
+  },
+];
