@@ -51,7 +51,7 @@ pub use cli::main;
 pub use linktally_engine::link::{Classification, Counts, Form, Reason, Scope, Site, Verdict};
 pub use linktally_engine::words::Problem;
 #[doc(hidden)]
-pub use queue::child::CountingAllocator;
+pub use queue::CountingAllocator;
 
 /// Property tests run the same cases every time.
 #[cfg(test)]

@@ -10,7 +10,7 @@ use linktally_engine::report::{Section, TrendPoint};
 use linktally_engine::say;
 use linktally_engine::words::{Sentence, counted, quote};
 
-use super::memory::Memory;
+use super::owner::Memory;
 use crate::reply::{Reply, chart};
 
 const MOST_LINES: usize = 60;

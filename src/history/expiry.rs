@@ -5,7 +5,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::shared::History;
+use super::owner::History;
 use crate::store::{Connection, DAY, HOUR, bookmarks, now};
 
 const BOOKMARK: &str = "history-clock";

@@ -8,16 +8,14 @@ mod changes;
 mod commands;
 mod conversion;
 mod expiry;
-mod memory;
+mod owner;
 pub mod rhythm;
 mod room;
 mod rows;
-mod shared;
 mod teams;
 
 pub use changes::Changes;
 pub use conversion::convert_older_data;
 pub use linktally_engine::history::Trust;
-pub use memory::{HowToForget, Memory};
-pub use shared::{History, Settings};
+pub use owner::{History, HowToForget, Memory, Settings};
 pub use teams::{Member, Team, Teams};

@@ -11,7 +11,7 @@ use linktally_engine::read::Observed;
 use linktally_engine::say;
 use linktally_engine::words::{counted, quote};
 
-use super::memory::Memory;
+use super::owner::Memory;
 use super::rows::EntrySize;
 
 /// What the history had no room for.

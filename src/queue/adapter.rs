@@ -12,8 +12,8 @@ use tempfile::TempDir;
 use tokio::runtime::Handle;
 
 use super::setback::Setback;
+use super::tasks::Ticket;
 use super::terms::{Channel, ReplyKind};
-use super::ticket::Ticket;
 use crate::history::rhythm::Crawl;
 use crate::history::{Changes, History};
 use crate::reply::Reply;

@@ -1,8 +1,8 @@
-//! Decides whether the web's new tasks are taken, and stores them. Those that arrive together share one commit.
+//! Decides whether the web's new tasks are taken, and stores them. Tasks that arrive together share one commit.
 
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 use chrono::Utc;
 use sqlx::QueryBuilder;
@@ -10,12 +10,39 @@ use tokio::sync::oneshot;
 
 use super::context::Queue;
 use super::inbox::{Arrival, Intake};
-use super::new_task::{Admission, NewTask};
-use super::tasks::expired_until;
+use super::tasks::{Ticket, expired_until};
 use super::terms::Channel;
-use super::ticket::Ticket;
 use crate::store::{Connection, Payload, now};
 use crate::sync::lock;
+
+pub struct NewTask {
+    pub ticket: Ticket,
+    pub payload: Payload,
+    pub owner: String,
+    pub is_heavy: bool,
+    /// The caller's `Idempotency-Key`.
+    pub repeat_key: Option<String>,
+    /// The digest of the call's body.
+    pub digest: String,
+    pub tasks_per_month: Option<u32>,
+    pub most_waiting: u32,
+}
+
+#[derive(Clone)]
+pub enum Admission {
+    Stored,
+    /// The same key and body were stored before, as this task.
+    Repeated(Ticket),
+    KeyHasAnotherBody,
+    MonthUsedUp,
+    TooManyWaiting,
+}
+
+pub type Verdict = Result<Admission, Arc<sqlx::Error>>;
+
+/// The tasks that wait for the database, each with the way to tell its caller.
+#[derive(Default)]
+pub struct Line(pub(super) Mutex<Vec<(NewTask, oneshot::Sender<Verdict>)>>);
 
 /// How many tasks an owner has.
 #[derive(sqlx::FromRow)]

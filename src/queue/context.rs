@@ -10,11 +10,10 @@ use tokio::sync::broadcast;
 use tokio_util::sync::CancellationToken;
 
 use super::adapter::JobContext;
+use super::admission::Line;
 use super::child::Children;
-use super::counting::Underway;
 use super::metrics::Metrics;
-use super::new_task::Line;
-use super::pool::Pool;
+use super::pool::{Pool, Underway};
 use super::setback::ErrorCause;
 use super::terms::{Channel, State};
 use crate::history::{self, History, Teams};

@@ -9,39 +9,48 @@
 
 mod adapter;
 pub mod admission;
+mod allocator;
 mod attempts;
 pub mod child;
 mod context;
-mod counting;
 mod delivery;
-mod follow_ups;
 mod history_edits;
 mod inbox;
 mod lanes;
 mod metrics;
-mod new_task;
 pub mod operator;
 mod outbox;
 mod pool;
 mod replier;
-mod run;
 mod setback;
 pub mod tasks;
 mod terms;
-mod ticket;
 mod upkeep;
 mod worker;
 
+use std::sync::Arc;
+
 pub use adapter::{Compose, Composed, Deliver, Handover, Job, JobContext, WriteToChat};
+pub use admission::{Admission, NewTask};
+pub use allocator::CountingAllocator;
 pub use context::{Queue, Rules};
-pub use counting::HandedRequest;
-pub use follow_ups::{About, Kept};
 pub use inbox::{Arrival, Earlier, Intake, accept, has_seen};
 pub use metrics::{Liveness, Metrics};
-pub use new_task::{Admission, NewTask};
-pub use replier::Replier;
-pub use run::run;
+pub use pool::HandedRequest;
+pub use replier::{About, Kept, Replier};
 pub use setback::Setback;
+pub use tasks::Ticket;
 pub use terms::{Channel, ReplyKind, State};
-pub use ticket::Ticket;
 pub use upkeep::Upkeep;
+
+use self::delivery::Delivery;
+use self::worker::Worker;
+
+/// Receives its requests, works on them and sends their replies, until shutdown.
+pub async fn run<A: Compose + Deliver>(queue: &Queue, adapter: &Arc<A>, receive: impl Future<Output = ()>) {
+    tokio::join!(
+        queue.shutdown.run_until_cancelled(receive),
+        lanes::run(queue, Worker { queue: queue.clone(), adapter: Arc::clone(adapter) }),
+        lanes::run(queue, Delivery { queue: queue.clone(), adapter: Arc::clone(adapter) }),
+    );
+}

@@ -1,16 +1,23 @@
-//! What both bots do with a request: count it with its owner's history, and link to the full report.
+//! What both bots do with a request: count it with its owner's history, link to the full report, and answer follow-ups.
+//!
+//! A follow-up is a question, a rule or a tap that is about an earlier request or a remembered site. It adds no entry
+//! to history. Only the rules that it names change what is remembered.
 
-use linktally_engine::answer::{Opened, Terms};
+use std::io;
+
+use linktally_engine::answer::{Opened, Request, Terms};
 use linktally_engine::budget::Budget;
-use linktally_engine::read::{Format, Options};
+use linktally_engine::history::{Holds, Trust};
+use linktally_engine::read::{Command, Format, Options, Rule};
 use linktally_engine::report::{Answer, Body, Section, html};
-use linktally_engine::words::{BOOKMARKLET_ADVICE, Remedy};
+use linktally_engine::say;
+use linktally_engine::words::{BOOKMARKLET_ADVICE, FrontEnd, Remedy, Sentence, Stop, counted, quote};
+use serde::{Deserialize, Serialize};
 
 use super::adapter::{Composed, Job};
-use super::tasks::VIEW_FILE;
-use super::ticket::Ticket;
+use super::tasks::{Ticket, VIEW_FILE};
 use crate::history::Memory;
-use crate::reply::Reply;
+use crate::reply::{Offer, Reply, Subject, Undo, key_of, key_of_cause};
 use crate::store::{Payload, millis, now};
 
 pub struct Replier<'a> {
@@ -91,5 +98,171 @@ impl<'a> Replier<'a> {
         let ticket = Ticket::new(&payload)?;
         self.published = Some((ticket.clone(), payload));
         Ok(ticket)
+    }
+}
+
+const NOTHING_KEPT: &str = "I no longer have that crawl. Send the file again.";
+const NOT_OPEN: &str = "That is already ignored, or the site's latest crawl no longer has it.";
+
+/// Names a remembered site's kept file. Later releases must keep reading this form.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Kept {
+    /// The site's [key](key_of). Without one, it is the site that the sender sent last.
+    pub site_key: Option<String>,
+    pub is_backlinks: bool,
+}
+
+pub enum About {
+    Request(Box<Request>),
+    Kept(Kept, FrontEnd),
+}
+
+impl Kept {
+    pub fn of_site(site: &str) -> Self {
+        Self { site_key: Some(key_of(site)), is_backlinks: false }
+    }
+
+    /// A short word for a button or a Message-ID, which [`Self::from_token`] reads back.
+    pub fn token(subject: &Subject) -> String {
+        let kind = if subject.kept == Some(Holds::Backlinks) { "backlinks" } else { "crawl" };
+        format!("{kind}-{}", key_of(&subject.site))
+    }
+
+    pub fn from_token(token: &str) -> Option<Self> {
+        let (kind, key) = token.split_once('-').filter(|(kind, _)| ["crawl", "backlinks"].contains(kind))?;
+        Some(Self { site_key: Some(key.to_owned()), is_backlinks: kind == "backlinks" })
+    }
+}
+
+impl Replier<'_> {
+    pub fn nothing_kept() -> Reply {
+        Reply::notice([NOTHING_KEPT.into()])
+    }
+
+    /// Answers a question, a change of rules or another scope. Returns `None` if there is nothing to apply it to.
+    pub fn follow_up(&mut self, about: About, mut asked: Options) -> anyhow::Result<Option<Reply>> {
+        if asked.are_a_follow_up() && asked.format.is_none() {
+            // The sender already has the request's files, so this reply is one message.
+            asked.format = Some(Format::Text);
+            asked.summary = Some(!asked.has_question());
+        }
+        let kept = match &about {
+            About::Kept(kept, _) => Some(kept.clone()),
+            About::Request(_) => None,
+        };
+        let Some(answer) = self.answer_again(about, &asked)? else {
+            return kept.map_or(Ok(None), |kept| self.change_rules_without_a_file(&kept, &asked));
+        };
+        let mut reply = self.reply_to(&answer)?;
+        // Counting for another site or scope needs the request's own file.
+        reply.offers.retain(|offer| kept.is_none() || matches!(offer, Offer::Format(_)) || offer.line().is_none());
+        Ok(Some(reply))
+    }
+
+    /// The reply to a site's latest crawl, without its files. A site with no kept file gives its history.
+    pub fn open_site(&mut self, kept: Kept) -> anyhow::Result<Reply> {
+        let Some(site) = self.site_of(&kept)? else { return Ok(Self::nothing_kept()) };
+        let summary = Options { summary: Some(true), ..Options::default() };
+        match self.follow_up(About::Kept(kept, FrontEnd::Chat), summary)? {
+            Some(reply) => Ok(reply),
+            None => self.memory.obey(&Command::History(Some(site))),
+        }
+    }
+
+    pub fn file(&mut self, about: About, format: Format) -> anyhow::Result<Reply> {
+        let is_kept = matches!(about, About::Kept(..));
+        let asked = Options { format: Some(format), summary: Some(false), ..Options::default() };
+        let Some(answer) = self.answer_again(about, &asked)? else { return Ok(Self::nothing_kept()) };
+        if !answer.has_counts() {
+            return self.reply_to(&answer);
+        }
+        let mut reply = Reply::file(&answer, format, self.room, self.budget.scratch())?;
+        if let Some(report) = answer.reports().next().filter(|_| is_kept) {
+            let date = answer.date_of(report).format("%-d %b %Y").to_string();
+            let origin = say!("This is from the latest export for {}, of {}.", quote(report.audit.site.host()), date);
+            reply.cards.insert(0, vec![Section::paragraphs("", [origin])]);
+        }
+        Ok(Reply { is_to_a_command: true, ..reply })
+    }
+
+    pub fn ignore_problem(&mut self, kept: &Kept, key: &str) -> anyhow::Result<Reply> {
+        let Some(site) = self.site_of(kept)? else { return Ok(Self::nothing_kept()) };
+        let Some(problem) = self.memory.ledger.find_problem(&site, |cause| key_of_cause(cause) == key)? else {
+            return Ok(Reply::done([NOT_OPEN.into()]));
+        };
+        let left = match problem.others {
+            0 => say!("No problems are left."),
+            1 => say!("1 problem is left."),
+            others => say!("{} are left.", counted(others, "problem")),
+        };
+        let told = say!("Ignoring {} from now on. {}", problem.name, left);
+        self.add_rules(site, Undo { rules: problem.rules, name: problem.name }, told)
+    }
+
+    pub fn accept_alert(&mut self, kept: &Kept, key: &str) -> anyhow::Result<Reply> {
+        let Some(site) = self.site_of(kept)? else { return Ok(Self::nothing_kept()) };
+        let alerts = self.memory.ledger.site_line(&site)?.into_iter().flat_map(|line| line.alerts);
+        let mut about_hosts = alerts.filter_map(|alert| Some((alert.rule()?, alert.host?)));
+        let Some((rule, host)) = about_hosts.find(|(rule, _)| key_of(rule) == key) else {
+            return Ok(Reply::done([NOT_OPEN.into()]));
+        };
+        let told = say!("Noted: the links to {} are yours, so this alert is closed.", quote(&host));
+        self.add_rules(site, Undo { rules: vec![rule], name: say!("the alert about {}", quote(&host)) }, told)
+    }
+
+    pub fn undo(&mut self, kept: &Kept, undo: &Undo) -> anyhow::Result<Reply> {
+        let Some(site) = self.site_of(kept)? else { return Ok(Self::nothing_kept()) };
+        let refusal = self.change_rules(&site, &[], &undo.rules)?;
+        Ok(refusal.unwrap_or_else(|| Reply::done([say!("No longer ignoring {}.", undo.name)])))
+    }
+
+    fn add_rules(&mut self, site: String, undo: Undo, told: Sentence) -> anyhow::Result<Reply> {
+        let refusal = self.change_rules(&site, &undo.rules, &[])?;
+        let subject = Some(Subject { site, kept: None });
+        Ok(refusal.unwrap_or_else(|| Reply { offers: vec![Offer::Undo(undo)], subject, ..Reply::done([told]) }))
+    }
+
+    /// Returns the refusal, if there is one.
+    fn change_rules(&mut self, site: &str, added: &[String], removed: &[String]) -> io::Result<Option<Reply>> {
+        Ok(Stop::split(self.memory.change_rules(site, added, removed))?.err().as_ref().map(Reply::refusal))
+    }
+
+    /// A site has no kept file if only single pages of it were sent, or if an older release stored its entries.
+    fn change_rules_without_a_file(&mut self, kept: &Kept, asked: &Options) -> anyhow::Result<Option<Reply>> {
+        let Some(site) = self.site_of(kept)?.filter(|_| asked.changes_rules()) else { return Ok(None) };
+        if self.memory.ledger.trust != Trust::Everything {
+            self.memory.ledger.held_back.push(say!("make this change to the rules of {}", quote(&site)));
+            return Ok(Some(Reply::done(["Nothing is changed yet.".into()])));
+        }
+        let has_ended = |rule: &&Rule| asked.has_no_accept && !asked.accept.contains(rule);
+        let ended: Vec<String> =
+            self.memory.ledger.settings(&site)?.accept.iter().filter(has_ended).map(Rule::to_string).collect();
+        let added: Vec<String> = asked.accept.iter().map(Rule::to_string).collect();
+        let refusal = self.change_rules(&site, &added, &ended)?;
+        let rules = counted(self.memory.ledger.settings(&site)?.accept.len() as u64, "rule");
+        Ok(refusal.or_else(|| Some(Reply::done([say!("{} now has {} for ignoring problems.", quote(&site), rules)]))))
+    }
+
+    fn site_of(&self, kept: &Kept) -> io::Result<Option<String>> {
+        let Some(key) = &kept.site_key else { return self.memory.last_site() };
+        Ok(self.memory.site_names()?.into_iter().find(|site| key_of(site) == *key))
+    }
+
+    fn answer_again(&mut self, about: About, asked: &Options) -> anyhow::Result<Option<Answer>> {
+        let terms = Terms { rerun: Some(asked.clone()), ..Terms::new(Format::Csv) };
+        let (kept, front_end) = match about {
+            About::Request(request) => {
+                let request = Request { options: asked.or(&request.options), ..*request };
+                return self.answer(&Opened::new(request, self.budget)?, terms).map(Some);
+            }
+            About::Kept(kept, front_end) => (kept, front_end),
+        };
+        let Some(site) = self.site_of(&kept)? else { return Ok(None) };
+        let has_crawl = self.memory.ledger.latest_with_files(&site, Holds::Links)?.is_some();
+        let holds = if has_crawl && !kept.is_backlinks { Holds::Links } else { Holds::Backlinks };
+        let terms = (front_end, Terms { also_as_html: self.job.public_url.is_some(), ..terms });
+        let answer = self.memory.answer_about((&site, holds), asked.clone(), terms, self.budget)?;
+        Ok(answer.map(|answer| Answer { brand: self.job.brand.clone(), ..answer }))
     }
 }

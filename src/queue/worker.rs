@@ -13,11 +13,10 @@ use tracing::Instrument;
 use super::adapter::{Compose, Composed, Deliver, Job};
 use super::attempts::{self, Blame, Next};
 use super::context::{Event, LOOK_AGAIN, Queue, WorkLane};
-use super::counting::{self, Underway};
 use super::history_edits::Outdated;
 use super::lanes::Lanes;
 use super::outbox;
-use super::pool::Turn;
+use super::pool::{self, Turn, Underway};
 use super::setback::{ErrorCause, NO_ROOM, Setback};
 use super::terms::ReplyKind;
 use crate::history::Changes;
@@ -233,7 +232,7 @@ impl<A: Compose + Deliver> Worker<A> {
             let compose = move |adapter: &A, job: &Job| adapter.review(job, adapter.compose(job, &budget)?);
             return self.on_a_thread(job, compose).await.map(Ok);
         }
-        match counting::compose_in_child(&self.queue, A::CHANNEL, (job, next), underway, turn).await? {
+        match pool::compose_in_child(&self.queue, A::CHANNEL, (job, next), underway, turn).await? {
             Ok(composed) => self.on_a_thread(job, |adapter, job| adapter.review(job, composed)).await.map(Ok),
             Err(overrun) => {
                 tracing::warn!(?overrun, "ended at a limit");

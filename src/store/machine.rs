@@ -1,12 +1,37 @@
-//! This machine, as the engine and the pool are told of it.
+//! What the service asks of the machine: the time, random names, its cores and its memory.
+//!
+//! Stored times are milliseconds since 1970, by a clock that may be set back at any moment.
 
+use std::io;
 use std::num::NonZeroUsize;
 use std::path::Path;
 use std::sync::OnceLock;
+use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use linktally_engine::budget::Machine;
 use linktally_engine::scratch::Scratch;
 use sysinfo::{Process, ProcessesToUpdate, System};
+
+pub const SECOND: i64 = 1000;
+pub const MINUTE: i64 = 60 * SECOND;
+pub const HOUR: i64 = 60 * MINUTE;
+pub const DAY: i64 = 24 * HOUR;
+/// Leaves room to add it to a time.
+const LONGEST: u128 = 1 << 60;
+
+pub fn now() -> i64 {
+    millis(SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default())
+}
+
+pub fn millis(duration: Duration) -> i64 {
+    duration.as_millis().min(LONGEST) as i64
+}
+
+pub fn random_hex<const BYTES: usize>() -> io::Result<String> {
+    let mut bytes = [0; BYTES];
+    getrandom::fill(&mut bytes).map_err(io::Error::other)?;
+    Ok(bytes.iter().map(|byte| format!("{byte:02x}")).collect())
+}
 
 /// Reading and merging are done in turn, so further threads would only wait and hold memory.
 const MOST_THREADS: NonZeroUsize = NonZeroUsize::new(8).unwrap();

@@ -16,7 +16,7 @@ use tempfile::NamedTempFile;
 
 use super::database::Store;
 use super::disk::{sync_file, sync_folder};
-use super::random::random_hex;
+use super::machine::random_hex;
 use crate::sync::lock;
 
 pub const SMALL_BYTES: u64 = 1 << 16;

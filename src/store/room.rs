@@ -9,8 +9,8 @@ use std::io::{self, Write};
 use std::time::{Duration, Instant};
 
 use super::bookmarks;
-use super::clock::now;
 use super::database::Store;
+use super::machine::now;
 use crate::sync::lock;
 
 pub(super) const RESERVE: &str = "reserve";

@@ -14,7 +14,7 @@ use anyhow::anyhow;
 
 use super::bookmarks;
 use super::database::{DATABASE, PAYLOADS, Store};
-use super::random::random_hex;
+use super::machine::random_hex;
 
 pub(super) const SEAL: &str = "seal";
 const SET_ASIDE: &str = "unknown-payloads";

@@ -1,22 +1,68 @@
-//! The service's side: it starts a child, follows it, and ends it.
+//! Runs work in a child process of this binary, where its memory can be measured and it can be ended.
+//!
+//! The service writes one [`Assignment`] to the child's standard input, and keeps that open. The child writes one
+//! [`Message`] on each line of its standard output. It only reads the store: the service commits what it returns.
 
 use std::io::{self, BufRead, BufReader, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Child, ChildStdin, ChildStdout, Command, Stdio};
 use std::sync::{Arc, Mutex};
+use std::thread;
 use std::time::Duration;
 
 use anyhow::{Context, bail};
+use linktally_engine::budget::Budget;
 use linktally_engine::say;
 use linktally_engine::words::{Problem, size};
 use secrecy::{ExposeSecret, SecretString};
-use serde::Serialize;
 use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
 use tempfile::TempDir;
 
-use super::allocator::OUT_OF_MEMORY;
-use super::{Assignment, COMMAND, Kind, Message};
+use super::allocator::{OUT_OF_MEMORY, exit_at_once, limit_to};
+use super::setback::ErrorCause;
+use super::terms::Channel;
 use crate::sync::lock;
+
+/// The hidden command of this binary that does an assignment.
+pub const COMMAND: &str = "work";
+
+#[derive(Serialize, Deserialize)]
+pub struct Assignment {
+    /// The service's settings as it read them. Its files may have been edited since.
+    pub settings: String,
+    /// A folder for temporary files, which the service deletes however the child ends.
+    pub scratch: PathBuf,
+    pub memory_bytes: u64,
+    pub kind: Kind,
+    /// What the work is done on. Its form depends on the kind.
+    pub details: Value,
+}
+
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub enum Kind {
+    /// The reply to a stored request.
+    Reply(Channel),
+    /// A file that a caller of the web front end waits for.
+    WebFile,
+}
+
+#[derive(Serialize, Deserialize)]
+enum Message<T> {
+    /// The share of its current file that the work has read.
+    Progress(f64),
+    Done(T),
+    Failed(Failure),
+}
+
+/// An error of the work, as it reaches the service.
+#[derive(Debug, thiserror::Error, Serialize, Deserialize)]
+#[error("{cause}")]
+pub struct Failure {
+    cause: String,
+    pub kind: ErrorCause,
+}
 
 const WHAT_TO_DO: &str = "Send it in smaller parts, or run `linktally count` on it, which has no such limit.";
 
@@ -143,4 +189,47 @@ fn follow<T: DeserializeOwned>(
         line.clear();
     }
     Ok(None)
+}
+
+const PROGRESS_EVERY: Duration = Duration::from_millis(200);
+
+/// Reads the assignment, and starts to hold this process to its limit of memory.
+pub fn read_assignment() -> anyhow::Result<Assignment> {
+    let mut line = String::new();
+    io::stdin().read_line(&mut line)?;
+    let assignment: Assignment = serde_json::from_str(&line)?;
+    // However the service ends, the system then closes this pipe.
+    thread::Builder::new().spawn(|| {
+        io::copy(&mut io::stdin(), &mut io::sink()).ok();
+        exit_at_once(1);
+    })?;
+    limit_to(assignment.memory_bytes);
+    Ok(assignment)
+}
+
+/// Does the work and hands over its result. Nothing is dropped first, since the result may name temporary files.
+pub fn work_and_exit<T: Serialize>(budget: Budget, work: impl FnOnce(&Budget) -> anyhow::Result<T>) -> ! {
+    let budget = Arc::new(budget);
+    let watched = Arc::clone(&budget);
+    let reporter = thread::Builder::new().spawn(move || report_progress(&watched));
+    let message = match reporter.map_err(anyhow::Error::from).and_then(|_| work(&budget)) {
+        Ok(result) => Message::Done(result),
+        Err(error) => Message::Failed(Failure { cause: format!("{error:#}"), kind: ErrorCause::of(&error) }),
+    };
+    exit_at_once(send(&message).is_err().into())
+}
+
+fn report_progress(budget: &Budget) -> io::Result<()> {
+    loop {
+        thread::sleep(PROGRESS_EVERY);
+        let (position, length) = budget.progress();
+        send(&Message::<()>::Progress((position as f64 / length.max(1) as f64).min(1.0)))?;
+    }
+}
+
+fn send<T: Serialize>(message: &Message<T>) -> io::Result<()> {
+    let mut out = io::BufWriter::new(io::stdout().lock());
+    serde_json::to_writer(&mut out, message)?;
+    out.write_all(b"\n")?;
+    out.flush()
 }
