@@ -10,7 +10,7 @@ use linktally_engine::report::{Section, TrendPoint};
 use linktally_engine::say;
 use linktally_engine::words::{Sentence, counted, quote};
 
-use super::owner::Memory;
+use super::owner::OwnerHistory;
 use crate::reply::{Reply, chart};
 
 const MOST_LINES: usize = 60;
@@ -19,8 +19,8 @@ const NOTHING_KEPT: &str = "This bot remembers nothing: its operator has turned 
 const NOTHING_YET: &str =
     "Nothing is remembered yet. Send a crawl's export or a saved page, and the next one is compared with it.";
 
-impl Memory {
-    pub fn obey(&mut self, command: &Command) -> anyhow::Result<Reply> {
+impl OwnerHistory {
+    pub fn run_command(&mut self, command: &Command) -> anyhow::Result<Reply> {
         let card = match command {
             Command::Forget(Some(site)) if self.has_stored(site)? => vec![self.forget_if_trusted(site)?],
             _ if self.is_turned_off() => vec![sentence(NOTHING_KEPT)],
@@ -33,7 +33,7 @@ impl Memory {
                 vec![sentence(say!("Nothing is remembered of {}.", quote(site))), self.names_of_sites()?]
             }
         };
-        Ok(obeyed(card))
+        Ok(reply_to_command(card))
     }
 
     fn forget_if_trusted(&mut self, site: &str) -> io::Result<Section> {
@@ -83,7 +83,7 @@ impl Memory {
         let charted = series.iter().take(1).flat_map(|(_, entries)| entries.iter().rev());
         let is_whole = |entry: &&EntryLine| !entry.is_damaged && !entry.point.is_partial;
         let trend: Vec<TrendPoint> = charted.filter(is_whole).map(|entry| entry.point).collect();
-        Ok(Reply { chart: chart::of_trend(site, &trend)?, ..obeyed(card) })
+        Ok(Reply { chart: chart::of_trend(site, &trend)?, ..reply_to_command(card) })
     }
 }
 
@@ -107,6 +107,6 @@ fn sentence(text: impl Into<Sentence>) -> Section {
     Section::paragraphs("", [text.into()])
 }
 
-fn obeyed(card: Vec<Section>) -> Reply {
+fn reply_to_command(card: Vec<Section>) -> Reply {
     Reply { cards: vec![card], is_to_a_command: true, ..Reply::default() }
 }

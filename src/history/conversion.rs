@@ -15,7 +15,7 @@ pub async fn convert_older_data(store: &Store) -> sqlx::Result<()> {
     let has_converted_options = convert_options(store).await?;
     if !ids.is_empty() || has_converted_options {
         tracing::info!(entries = ids.len(), "converted the history to data format 4");
-        store.shed_what_was_deleted().await?;
+        store.purge_deleted_rows().await?;
     }
     Ok(())
 }

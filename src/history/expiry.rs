@@ -15,15 +15,15 @@ const TIME_TO_TRUST_A_JUMP: i64 = DAY;
 /// What is known of the clock. It is stored, since a service may start with the wrong time.
 #[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 struct Clock {
-    last: Reading,
+    last: ClockReading,
     /// When the clock last jumped, by its time after that jump.
     jumped_at: Option<i64>,
     /// The last reading before the clock jumped away, until it comes back or its new time is trusted.
-    before_the_jump: Option<Reading>,
+    before_the_jump: Option<ClockReading>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-struct Reading {
+struct ClockReading {
     time: i64,
     /// The id of the latest entry at that time.
     last_entry: i64,
@@ -48,7 +48,7 @@ impl History {
             return Ok(());
         }
         tracing::info!(entries, sites_with_settings = sites, "deleted history older than `history.keep_days`");
-        self.store.shed_what_was_deleted().await
+        self.store.purge_deleted_rows().await
     }
 }
 
@@ -61,10 +61,10 @@ async fn follow_the_clock(time: i64, database: &mut Connection) -> sqlx::Result<
     let (last_entry, last_stored_at): (i64, Option<i64>) = latest.fetch_one(&mut *database).await?;
     let stored: Option<Clock> =
         bookmarks::get(database, BOOKMARK).await?.and_then(|json| serde_json::from_str(&json).ok());
-    let first = Reading { time: last_stored_at.unwrap_or(time), last_entry };
+    let first = ClockReading { time: last_stored_at.unwrap_or(time), last_entry };
     let mut clock = stored.unwrap_or(Clock { last: first, jumped_at: None, before_the_jump: None });
 
-    let is_far = |reading: Reading| (time - reading.time).abs() > LONGEST_STEP;
+    let is_far = |reading: ClockReading| (time - reading.time).abs() > LONGEST_STEP;
     if is_far(clock.last) {
         let days = (time - clock.last.time) / DAY;
         tracing::warn!(days, "the clock has jumped, or the service was off that long: no history expires for a day");
@@ -85,7 +85,7 @@ async fn follow_the_clock(time: i64, database: &mut Connection) -> sqlx::Result<
     }
 
     if (time - clock.last.time).abs() > HOUR || clock.last.last_entry != last_entry {
-        clock.last = Reading { time, last_entry };
+        clock.last = ClockReading { time, last_entry };
     }
     if stored != Some(clock) {
         bookmarks::set(database, BOOKMARK, &serde_json::json!(clock).to_string()).await?;

@@ -1,6 +1,6 @@
 //! Stores what the service remembers of each site: its entries, its settings, and its latest files.
 //!
-//! A request reads its owner's history through a [`Memory`], which only gathers edits. The queue commits those
+//! A request reads its owner's history through a [`OwnerHistory`], which only gathers edits. The queue commits those
 //! [`Changes`] together with the reply, so a crash neither loses nor doubles an entry. What the figures are, the
 //! engine's `history` works out.
 
@@ -17,5 +17,5 @@ mod teams;
 pub use changes::Changes;
 pub use conversion::convert_older_data;
 pub use linktally_engine::history::Trust;
-pub use owner::{History, HowToForget, Memory, Settings};
+pub use owner::{History, HowToForget, OwnerHistory, OwnerHistory as Memory, Settings};
 pub use teams::{Member, Team, Teams};

@@ -17,7 +17,7 @@ use serde::Deserialize;
 
 use super::changes::Changes;
 use super::room::LeftOut;
-use super::rows::Rows;
+use super::rows::StoredHistory;
 use super::teams::Teams;
 use crate::store::Store;
 
@@ -52,9 +52,9 @@ impl History {
 const NAMED_SITES: usize = 3;
 const HOW_TO_MAKE_ROOM: &str = "Forget a site that you no longer need, or ask the operator for more room.";
 
-pub struct Memory {
-    pub(super) history: History,
-    pub(super) rows: Rc<Rows>,
+pub struct OwnerHistory {
+    pub(super) shared: History,
+    pub(super) rows: Rc<StoredHistory>,
     pub ledger: Ledger,
     /// This is `None` for a route's client, who is not told what is remembered.
     pub how_to_forget: Option<HowToForget>,
@@ -69,12 +69,12 @@ pub enum HowToForget {
     OnThePage,
 }
 
-impl Memory {
+impl OwnerHistory {
     pub fn new(history: &History, owner: &str, received_at: i64) -> Self {
-        let rows = Rc::new(Rows::new(Arc::clone(&history.store), history.teams.circle_of(owner)));
+        let rows = Rc::new(StoredHistory::new(Arc::clone(&history.store), history.teams.circle_of(owner)));
         let ledger = Ledger::new(rows.clone(), Place::Service, received_at);
         Self {
-            history: history.clone(),
+            shared: history.clone(),
             rows,
             ledger,
             how_to_forget: Some(HowToForget::ByCommand),
@@ -83,7 +83,7 @@ impl Memory {
     }
 
     pub fn is_turned_off(&self) -> bool {
-        self.history.settings.keep_days == 0
+        self.shared.settings.keep_days == 0
     }
 
     /// Counts a request, compares its reports with those before them, and gathers the edits that it asks for.

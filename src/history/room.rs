@@ -11,7 +11,7 @@ use linktally_engine::read::Observed;
 use linktally_engine::say;
 use linktally_engine::words::{counted, quote};
 
-use super::owner::Memory;
+use super::owner::OwnerHistory;
 use super::rows::EntrySize;
 
 /// What the history had no room for.
@@ -22,7 +22,7 @@ pub enum LeftOut {
     EntriesAndRules,
 }
 
-impl Memory {
+impl OwnerHistory {
     /// Adds the deletions that make room for the ledger's edits, or else takes back the edits that do not fit.
     pub(super) fn make_room(&mut self) -> io::Result<LeftOut> {
         let mut left_out = LeftOut::Nothing;
@@ -79,7 +79,7 @@ impl Memory {
             by_site.entry(entry.site.clone()).or_default().push(entry);
         }
 
-        let caps = self.history.settings;
+        let caps = self.shared.settings;
         let mut deleted = Vec::new();
         while entries > caps.entries_per_owner || bytes > caps.bytes_per_owner {
             let count =

@@ -18,7 +18,7 @@ use super::teams::Circle;
 use crate::store::Store;
 
 /// Every method blocks, so it is for the threads that count.
-pub struct Rows {
+pub struct StoredHistory {
     store: Arc<Store>,
     pub circle: Circle,
     /// The ids of each site's entries, as they were when they were read.
@@ -39,7 +39,7 @@ fn wait_for<T>(query: impl Future<Output = sqlx::Result<T>>) -> io::Result<T> {
     Handle::current().block_on(query).map_err(io::Error::other)
 }
 
-impl Rows {
+impl StoredHistory {
     pub fn new(store: Arc<Store>, circle: Circle) -> Self {
         Self { store, circle, seen: RefCell::default() }
     }
@@ -95,7 +95,7 @@ impl Rows {
     }
 }
 
-impl Records for Rows {
+impl Records for StoredHistory {
     /// Where members bring settings of their own, these add up.
     fn settings(&self, site: &str) -> io::Result<SiteOptions> {
         let rows = sqlx::query_as(

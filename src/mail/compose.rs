@@ -14,7 +14,7 @@ use super::letter::{self, Letter};
 use super::settings::{Unverified, owner_of_address};
 use super::{Mail, MailComposer, mime, watch};
 use crate::history::Trust;
-use crate::queue::{About, Channel, Compose, Composed, Job, Kept, Replier, ReplyKind};
+use crate::queue::{Channel, Compose, Composed, Job, Kept, Replier, ReplyKind, Topic};
 use crate::reply::{Offer, Reply, SmallTalk};
 use crate::store::{Payload, random_hex};
 use crate::sync::lock;
@@ -97,15 +97,15 @@ impl MailComposer {
 
         let owner = owner_of_address(&letter.answer_to);
         let mut replier = Replier::new(&asked, owner, self.settings.attachment_bytes, budget);
-        replier.memory.ledger.trust = match self.settings.unverified() {
+        replier.history.ledger.trust = match self.settings.unverified() {
             _ if letter.is_verified || is_confirmation => Trust::Everything,
             Unverified::Believed => Trust::Crawls,
             Unverified::Answered | Unverified::Ignored => Trust::Nothing,
         };
         let mut reply = match opened.follow_up() {
             Some(options) => {
-                let about = follow_up_topic(&asked, &opened, budget)?;
-                let mut reply = replier.follow_up(about, options.clone())?.unwrap_or_else(Replier::nothing_kept);
+                let topic = follow_up_topic(&asked, &opened, budget)?;
+                let mut reply = replier.follow_up(topic, options.clone())?.unwrap_or_else(Replier::nothing_kept);
                 if is_confirmation && ReplyKind::of(&reply) == ReplyKind::Counts {
                     reply.cards.insert(0, vec![Section::paragraphs("", ["Confirmed.".into()])]);
                 }
@@ -117,9 +117,9 @@ impl MailComposer {
         if !is_within_the_cap(job, &mut reply) {
             return Ok(Composed::default());
         }
-        if !replier.memory.ledger.held_back.is_empty() {
+        if !replier.history.ledger.held_back.is_empty() {
             let code = random_hex::<{ confirmation::CODE_BYTES }>()?;
-            reply.append(confirmation::question(&replier.memory.ledger.held_back, &code));
+            reply.append(confirmation::question(&replier.history.ledger.held_back, &code));
             letter.confirmation_code = Some(code);
         }
         let lines = reply.offers.iter().filter_map(advice);
@@ -203,9 +203,9 @@ fn advice(offer: &Offer) -> Option<Sentence> {
 /// request that it replies to, or else the sender's last request.
 ///
 /// Where that request is no longer kept, its site's latest crawl stands in.
-fn follow_up_topic(job: &Job, follow_up: &Opened, budget: &Budget) -> anyhow::Result<About> {
+fn follow_up_topic(job: &Job, follow_up: &Opened, budget: &Budget) -> anyhow::Result<Topic> {
     if let Some(site) = follow_up.named_site() {
-        return Ok(About::Kept(Kept::of_site(site.host()), FrontEnd::Mail));
+        return Ok(Topic::Kept(Kept::of_site(site.host()), FrontEnd::Mail));
     }
     let letter: Letter = job.payload.read_json(letter::FILE)?;
     let is_replied_to = |payload: &Payload| {
@@ -222,8 +222,8 @@ fn follow_up_topic(job: &Job, follow_up: &Opened, budget: &Budget) -> anyhow::Re
     for payload in candidates {
         let request = Request::new(Content::Mail(payload.blob(letter::RAW_FILE)?), FrontEnd::Mail);
         if Opened::new(request.clone(), budget)?.is_to_be_counted() {
-            return Ok(About::Request(request.into()));
+            return Ok(Topic::Request(request.into()));
         }
     }
-    Ok(About::Kept(site_of_thread.unwrap_or_default(), FrontEnd::Mail))
+    Ok(Topic::Kept(site_of_thread.unwrap_or_default(), FrontEnd::Mail))
 }

@@ -78,7 +78,7 @@ impl RoutedMail<'_> {
         let Self { composer, job, .. } = *self;
         let owner = routes::owner(name);
         let mut replier = Replier::new(job, owner.clone(), composer.settings.attachment_bytes, self.budget);
-        replier.memory.how_to_forget = None;
+        replier.history.how_to_forget = None;
         let mut answer = replier.answer_for_others(files, route.options())?;
         self.troubles.extend(why_uncounted(files, &answer));
         self.troubles.extend(answer.reports().filter(|report| was_turned_away(report)).map(why_turned_away));
@@ -93,7 +93,7 @@ impl RoutedMail<'_> {
         self.composed.route_crawls.extend(crawl.filter(is_new));
 
         // Without history, nothing shows that a crawl is unchanged.
-        let is_news = !is_repeat && !is_old && (replier.memory.is_turned_off() || has_news(&answer));
+        let is_news = !is_repeat && !is_old && (replier.history.is_turned_off() || has_news(&answer));
         let is_for_client = answer.has_counts() && !is_partial && (is_news || !route.only_changes);
         let has_alert = answer.changes().any(|(_, changes)| !changes.alerts.is_empty());
         let stays_short = answer.changes().any(|(_, changes)| changes.taken_as_meant.is_some()) && !is_repeat;

@@ -38,11 +38,11 @@ pub enum Admission {
     TooManyWaiting,
 }
 
-pub type Verdict = Result<Admission, Arc<sqlx::Error>>;
+pub type AdmissionResult = Result<Admission, Arc<sqlx::Error>>;
 
 /// The tasks that wait for the database, each with the way to tell its caller.
 #[derive(Default)]
-pub struct Line(pub(super) Mutex<Vec<(NewTask, oneshot::Sender<Verdict>)>>);
+pub struct AdmissionLine(pub(super) Mutex<Vec<(NewTask, oneshot::Sender<AdmissionResult>)>>);
 
 /// How many tasks an owner has.
 #[derive(sqlx::FromRow)]

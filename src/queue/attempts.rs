@@ -13,7 +13,7 @@ use crate::store::{DAY, Payload, Store, millis, now};
 
 /// A lane's next request, whether or not its time has come.
 #[derive(Debug, Clone, sqlx::FromRow, Serialize, Deserialize)]
-pub struct Next {
+pub struct WaitingRequest {
     pub id: i64,
     pub attempts: u32,
     pub not_before: i64,
@@ -36,8 +36,13 @@ pub async fn lanes_with_work(store: &Store, channel: Channel) -> sqlx::Result<Ve
 }
 
 /// The oldest that are due, or else the one that is due soonest. One that was tried before comes alone.
-pub async fn next_in(store: &Store, channel: Channel, lane: &WorkLane, most: u32) -> sqlx::Result<Vec<Next>> {
-    let mut group: Vec<Next> = sqlx::query_as(
+pub async fn next_group(
+    store: &Store,
+    channel: Channel,
+    lane: &WorkLane,
+    most: u32,
+) -> sqlx::Result<Vec<WaitingRequest>> {
+    let mut group: Vec<WaitingRequest> = sqlx::query_as(
         "WITH due AS (
              SELECT id FROM requests INDEXED BY requests_waiting
              WHERE state = 'waiting' AND channel = ?1 AND sender = ?2 AND is_heavy = ?3 AND not_before <= ?4 ORDER BY id LIMIT ?6
@@ -69,13 +74,13 @@ pub async fn next_in(store: &Store, channel: Channel, lane: &WorkLane, most: u32
     Ok(group)
 }
 
-pub async fn jobs(context: &JobContext, group: &[Next]) -> sqlx::Result<Vec<Job>> {
+pub async fn jobs(context: &JobContext, group: &[WaitingRequest]) -> sqlx::Result<Vec<Job>> {
     let names: Vec<&str> = group.iter().map(|next| next.folder.as_str()).collect();
     let payloads = context.store.payloads_named(&mut *context.store.connection().await?, &names).await?;
     Ok(group.iter().zip(payloads).map(|(next, payload)| job(context, next, payload)).collect())
 }
 
-fn job(context: &JobContext, next: &Next, payload: Payload) -> Job {
+fn job(context: &JobContext, next: &WaitingRequest, payload: Payload) -> Job {
     Job {
         id: next.id,
         payload,

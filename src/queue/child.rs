@@ -1,7 +1,7 @@
 //! Runs work in a child process of this binary, where its memory can be measured and it can be ended.
 //!
 //! The service writes one [`Assignment`] to the child's standard input, and keeps that open. The child writes one
-//! [`Message`] on each line of its standard output. It only reads the store: the service commits what it returns.
+//! [`ChildMessage`] on each line of its standard output. It only reads the store: the service commits what it returns.
 
 use std::io::{self, BufRead, BufReader, Write};
 use std::path::{Path, PathBuf};
@@ -35,13 +35,13 @@ pub struct Assignment {
     /// A folder for temporary files, which the service deletes however the child ends.
     pub scratch: PathBuf,
     pub memory_bytes: u64,
-    pub kind: Kind,
+    pub kind: WorkKind,
     /// What the work is done on. Its form depends on the kind.
     pub details: Value,
 }
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
-pub enum Kind {
+pub enum WorkKind {
     /// The reply to a stored request.
     Reply(Channel),
     /// A file that a caller of the web front end waits for.
@@ -49,17 +49,17 @@ pub enum Kind {
 }
 
 #[derive(Serialize, Deserialize)]
-enum Message<T> {
+enum ChildMessage<T> {
     /// The share of its current file that the work has read.
     Progress(f64),
     Done(T),
-    Failed(Failure),
+    Failed(ChildFailure),
 }
 
 /// An error of the work, as it reaches the service.
 #[derive(Debug, thiserror::Error, Serialize, Deserialize)]
 #[error("{cause}")]
-pub struct Failure {
+pub struct ChildFailure {
     cause: String,
     pub kind: ErrorCause,
 }
@@ -74,7 +74,7 @@ pub struct Children {
 
 /// What one child may take.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct Allowance {
+pub struct ChildLimits {
     pub memory_bytes: u64,
     pub time: Duration,
 }
@@ -120,8 +120,8 @@ impl Children {
     /// Dropping this future ends the child.
     pub async fn run<T: DeserializeOwned + Send + 'static>(
         &self,
-        (kind, details): (Kind, &impl Serialize),
-        allowance: Allowance,
+        (kind, details): (WorkKind, &impl Serialize),
+        limits: ChildLimits,
         scratch_space: &Path,
         progress: &Progress,
     ) -> anyhow::Result<Result<Finished<T>, Overrun>> {
@@ -129,7 +129,7 @@ impl Children {
         let assignment = Assignment {
             settings: self.settings.expose_secret().to_owned(),
             scratch: scratch.path().to_owned(),
-            memory_bytes: allowance.memory_bytes,
+            memory_bytes: limits.memory_bytes,
             kind,
             details: serde_json::to_value(details)?,
         };
@@ -138,8 +138,8 @@ impl Children {
         let (input, output) = child.0.stdin.take().zip(child.0.stdout.take()).context("the child has no pipes")?;
         let progress = progress.clone();
         let followed = tokio::task::spawn_blocking(move || follow(input, output, &assignment, &progress));
-        let Ok(followed) = tokio::time::timeout(allowance.time, followed).await else {
-            return Ok(Err(Overrun::Time(allowance.time)));
+        let Ok(followed) = tokio::time::timeout(limits.time, followed).await else {
+            return Ok(Err(Overrun::Time(limits.time)));
         };
         if let Some(result) = followed?? {
             return Ok(Ok(Finished { result, scratch }));
@@ -148,7 +148,7 @@ impl Children {
         if status.code() != Some(OUT_OF_MEMORY) {
             bail!("the child process crashed ({status})");
         }
-        Ok(Err(Overrun::Memory(allowance.memory_bytes)))
+        Ok(Err(Overrun::Memory(limits.memory_bytes)))
     }
 }
 
@@ -182,9 +182,9 @@ fn follow<T: DeserializeOwned>(
     while output.read_until(b'\n', &mut line)? > 0 && line.ends_with(b"\n") {
         // The parser's own message may quote the input.
         match serde_json::from_slice(&line).ok().context("cannot read the child's answer")? {
-            Message::Progress(share) => *lock(&progress.0) = Some(share),
-            Message::Done(result) => return Ok(Some(result)),
-            Message::Failed(failure) => return Err(failure.into()),
+            ChildMessage::Progress(share) => *lock(&progress.0) = Some(share),
+            ChildMessage::Done(result) => return Ok(Some(result)),
+            ChildMessage::Failed(failure) => return Err(failure.into()),
         }
         line.clear();
     }
@@ -213,8 +213,8 @@ pub fn work_and_exit<T: Serialize>(budget: Budget, work: impl FnOnce(&Budget) ->
     let watched = Arc::clone(&budget);
     let reporter = thread::Builder::new().spawn(move || report_progress(&watched));
     let message = match reporter.map_err(anyhow::Error::from).and_then(|_| work(&budget)) {
-        Ok(result) => Message::Done(result),
-        Err(error) => Message::Failed(Failure { cause: format!("{error:#}"), kind: ErrorCause::of(&error) }),
+        Ok(result) => ChildMessage::Done(result),
+        Err(error) => ChildMessage::Failed(ChildFailure { cause: format!("{error:#}"), kind: ErrorCause::of(&error) }),
     };
     exit_at_once(send(&message).is_err().into())
 }
@@ -223,11 +223,11 @@ fn report_progress(budget: &Budget) -> io::Result<()> {
     loop {
         thread::sleep(PROGRESS_EVERY);
         let (position, length) = budget.progress();
-        send(&Message::<()>::Progress((position as f64 / length.max(1) as f64).min(1.0)))?;
+        send(&ChildMessage::<()>::Progress((position as f64 / length.max(1) as f64).min(1.0)))?;
     }
 }
 
-fn send<T: Serialize>(message: &Message<T>) -> io::Result<()> {
+fn send<T: Serialize>(message: &ChildMessage<T>) -> io::Result<()> {
     let mut out = io::BufWriter::new(io::stdout().lock());
     serde_json::to_writer(&mut out, message)?;
     out.write_all(b"\n")?;

@@ -10,7 +10,7 @@ use tokio::sync::broadcast;
 use tokio_util::sync::CancellationToken;
 
 use super::adapter::JobContext;
-use super::admission::Line;
+use super::admission::AdmissionLine;
 use super::child::Children;
 use super::metrics::Metrics;
 use super::pool::{Pool, Underway};
@@ -75,7 +75,7 @@ pub struct Queue {
     pub(super) underway: Arc<ByName<Underway>>,
     pub(super) children: Arc<Children>,
     pub(super) pool: Arc<Pool>,
-    pub(super) line: Arc<Line>,
+    pub(super) line: Arc<AdmissionLine>,
     pub(super) events: broadcast::Sender<Event>,
 }
 

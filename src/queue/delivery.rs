@@ -8,7 +8,7 @@ use tokio::sync::Notify;
 use super::adapter::Deliver;
 use super::context::{Event, Queue};
 use super::lanes::Lanes;
-use super::outbox::{self, Part};
+use super::outbox::{self, UnsentPart};
 use super::setback::Setback;
 use crate::store::{DAY, now};
 
@@ -25,7 +25,7 @@ pub struct Delivery<A> {
 impl<A: Deliver> Lanes for Delivery<A> {
     type Key = String;
 
-    fn concerned(event: Event) -> Option<String> {
+    fn lane_of(event: Event) -> Option<String> {
         match event {
             Event::Answered(channel, recipient) if channel == A::CHANNEL => Some(recipient),
             _ => None,
@@ -92,7 +92,7 @@ impl<A: Deliver> Delivery<A> {
     }
 
     /// `None` if the service stopped before the part's turn.
-    async fn send(&self, recipient: &str, part: &Part) -> sqlx::Result<Option<Result<(), Setback>>> {
+    async fn send(&self, recipient: &str, part: &UnsentPart) -> sqlx::Result<Option<Result<(), Setback>>> {
         let Some(_turn) = self.queue.shutdown.run_until_cancelled(self.adapter.turn(recipient)).await else {
             return Ok(None);
         };
@@ -101,7 +101,7 @@ impl<A: Deliver> Delivery<A> {
         Ok(Some(self.adapter.deliver(&payload, &part.file).await))
     }
 
-    async fn postpone(&self, part: &Part, setback: &Setback, failures: u32) {
+    async fn postpone(&self, part: &UnsentPart, setback: &Setback, failures: u32) {
         let delay = setback.delay(failures);
         tracing::warn!(id = part.request, retry_in = ?delay, "cannot send yet: {setback}");
         self.queue.metrics.count(A::CHANNEL.as_str(), "send_delayed");
@@ -113,7 +113,7 @@ impl<A: Deliver> Delivery<A> {
     }
 
     /// Tries until it is stored, or a full disk would have the same part sent over and over.
-    async fn record(&self, part: &Part, refusal: Option<String>) {
+    async fn record(&self, part: &UnsentPart, refusal: Option<String>) {
         let (queue, id) = (&self.queue, part.request);
         match &refusal {
             None => tracing::info!(id, part = part.number, "sent"),

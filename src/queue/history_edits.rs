@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::adapter::{Composed, Job};
 use super::context::Queue;
-use crate::history::{Changes, Memory};
+use crate::history::{Changes, OwnerHistory};
 use crate::store::{Connection, now};
 
 /// Another request has changed a site's entries while this one was counted, so this one must be counted again.
@@ -17,12 +17,12 @@ impl Queue {
     pub async fn with_history<T: Send + 'static>(
         &self,
         owner: String,
-        work: impl FnOnce(&mut Memory) -> T + Send + 'static,
+        work: impl FnOnce(&mut OwnerHistory) -> T + Send + 'static,
     ) -> anyhow::Result<T> {
-        let history = self.history.clone();
+        let shared = self.history.clone();
         let run = move || {
-            let mut memory = Memory::new(&history, &owner, now());
-            (work(&mut memory), memory.into_changes(None))
+            let mut history = OwnerHistory::new(&shared, &owner, now());
+            (work(&mut history), history.into_changes(None))
         };
         // A panic's own message may quote the input.
         let (outcome, changes) =
@@ -43,7 +43,7 @@ impl Queue {
         apply(changes, &mut transaction).await?;
         transaction.commit().await?;
         if changes.delete_anything() {
-            self.store.shed_what_was_deleted().await?;
+            self.store.purge_deleted_rows().await?;
         }
         Ok(())
     }

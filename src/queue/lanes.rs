@@ -15,7 +15,7 @@ pub trait Lanes: Send + Sync + 'static {
     type Key: Clone + Eq + Hash + Send + Sync;
 
     /// The lane that an event concerns, if it is one of these.
-    fn concerned(event: Event) -> Option<Self::Key>;
+    fn lane_of(event: Event) -> Option<Self::Key>;
 
     /// Every lane that has something to do.
     fn with_work(&self) -> impl Future<Output = sqlx::Result<Vec<Self::Key>>> + Send;
@@ -53,7 +53,7 @@ pub async fn run<L: Lanes>(queue: &Queue, work: L) {
         tokio::select! {
             () = queue.shutdown.cancelled() => break,
             Some(ended) = running.tasks.join_next_with_id() => running.end(ended.map_or_else(|panic| panic.id(), |(id, ())| id)),
-            event = events.recv() => event.ok().and_then(L::concerned).into_iter().for_each(|key| running.wake(key)),
+            event = events.recv() => event.ok().and_then(L::lane_of).into_iter().for_each(|key| running.wake(key)),
             () = &mut next_look => {
                 running.start_all().await;
                 next_look.set(tokio::time::sleep(LOOK_AGAIN));

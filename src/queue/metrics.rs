@@ -26,7 +26,7 @@ impl Metrics {
 
     /// `longest_silence` is how long the connection may go without progress.
     pub fn watch(&self, name: &'static str, longest_silence: Duration) -> Arc<Liveness> {
-        let liveness = Arc::new(Liveness { name, longest_silence, state: Mutex::new(State::fresh()) });
+        let liveness = Arc::new(Liveness { name, longest_silence, state: Mutex::new(LivenessState::fresh()) });
         lock(&self.connections).push(Arc::clone(&liveness));
         liveness
     }
@@ -39,15 +39,15 @@ impl Metrics {
 pub struct Liveness {
     name: &'static str,
     longest_silence: Duration,
-    state: Mutex<State>,
+    state: Mutex<LivenessState>,
 }
 
-struct State {
+struct LivenessState {
     last_progress: Instant,
     failures: u32,
 }
 
-impl State {
+impl LivenessState {
     fn fresh() -> Self {
         Self { last_progress: Instant::now(), failures: 0 }
     }
@@ -55,7 +55,7 @@ impl State {
 
 impl Liveness {
     pub fn record_progress(&self) {
-        *lock(&self.state) = State::fresh();
+        *lock(&self.state) = LivenessState::fresh();
     }
 
     /// Returns the number of failures in a row.

@@ -37,7 +37,7 @@ pub use context::{Queue, Rules};
 pub use inbox::{Arrival, Earlier, Intake, accept, has_seen};
 pub use metrics::{Liveness, Metrics};
 pub use pool::HandedRequest;
-pub use replier::{About, Kept, Replier};
+pub use replier::{Kept, Replier, Topic};
 pub use setback::Setback;
 pub use tasks::Ticket;
 pub use terms::{Channel, ReplyKind, State};

@@ -13,7 +13,7 @@ use crate::store::{Connection, DAY, HOUR, Payload, Store, bookmarks, now};
 const HANDOVER_KEY_LIFE: i64 = 90 * DAY;
 
 #[derive(Debug, sqlx::FromRow)]
-pub struct Part {
+pub struct UnsentPart {
     pub request: i64,
     pub number: i64,
     pub folder: String,
@@ -47,7 +47,7 @@ pub async fn complete(queue: &Queue, channel: Channel, answered: &[(Job, Compose
     for (job, composed) in answered {
         // The replies are committed, so a failure here must not be taken for theirs.
         if composed.history.iter().any(Changes::delete_anything)
-            && let Err(error) = queue.store.shed_what_was_deleted().await
+            && let Err(error) = queue.store.purge_deleted_rows().await
         {
             tracing::warn!("cannot shrink the database: {error}");
         }
@@ -93,7 +93,7 @@ async fn add_reply(database: &mut Connection, channel: Channel, job: &Job, compo
         tasks::publish(database, ticket, payload).await?;
     }
     if channel == Channel::Web {
-        tasks::settle(database, &job.payload.name, composed.kind).await?;
+        tasks::refund_unless_counted(database, &job.payload.name, composed.kind).await?;
     }
     for changes in &composed.history {
         history_edits::apply(changes, database).await?;
@@ -147,7 +147,7 @@ pub async fn recipients(store: &Store, channel: Channel) -> sqlx::Result<Vec<Str
 }
 
 /// A reply that is begun is finished first. One that has failed four times more than another lets it pass.
-pub async fn next_part(store: &Store, channel: Channel, recipient: &str) -> sqlx::Result<Option<Part>> {
+pub async fn next_part(store: &Store, channel: Channel, recipient: &str) -> sqlx::Result<Option<UnsentPart>> {
     sqlx::query_as(
         "SELECT request, number, folder, file,
              max(answered_at, ifnull((SELECT CAST(value AS INTEGER) FROM bookmarks WHERE name = ?), 0)) AS sendable_since
@@ -168,7 +168,7 @@ pub async fn replies_in_last_hour(store: &Store, recipient: &str) -> sqlx::Resul
     count.bind(recipient).bind(now() - HOUR).fetch_one(&store.database).await
 }
 
-pub async fn record_setback(store: &Store, part: &Part, error: &str) -> sqlx::Result<()> {
+pub async fn record_setback(store: &Store, part: &UnsentPart, error: &str) -> sqlx::Result<()> {
     let record = sqlx::query("UPDATE requests SET setbacks = setbacks + 1, last_error = ? WHERE id = ?");
     record.bind(error).bind(part.request).execute(&store.database).await.map(drop)
 }
@@ -184,7 +184,7 @@ pub async fn record_outage(store: &Store, channel: Channel) -> sqlx::Result<()> 
 }
 
 /// Records a part as sent, or as refused for good.
-pub async fn record(store: &Store, part: &Part, refusal: Option<&str>) -> sqlx::Result<()> {
+pub async fn record(store: &Store, part: &UnsentPart, refusal: Option<&str>) -> sqlx::Result<()> {
     let mut transaction = store.begin().await?;
     sqlx::query("UPDATE parts SET state = ? WHERE request = ? AND number = ?")
         .bind(if refusal.is_some() { "refused" } else { "sent" })

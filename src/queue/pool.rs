@@ -10,8 +10,8 @@ use tokio::sync::{AcquireError, RwLock, RwLockReadGuard, RwLockWriteGuard, Semap
 use tokio_util::sync::CancellationToken;
 
 use super::adapter::{Composed, Job, JobContext};
-use super::attempts::{self, Next};
-use super::child::{Allowance, Finished, Kind, Overrun, Progress};
+use super::attempts::{self, WaitingRequest};
+use super::child::{ChildLimits, Finished, Overrun, Progress, WorkKind};
 use super::context::Queue;
 use super::terms::Channel;
 use crate::store::Payload;
@@ -106,7 +106,7 @@ pub struct Underway {
 /// A stored request, as a child gets it.
 #[derive(Serialize, Deserialize)]
 pub struct HandedRequest {
-    row: Next,
+    row: WaitingRequest,
     /// The payload carries the downloaded files that the database does not have yet.
     payload: Payload,
 }
@@ -122,7 +122,7 @@ impl Queue {
     /// Runs work that is no stored request, in its turn among those that are. Dropping the future ends the work.
     pub async fn in_child<T: DeserializeOwned + Send + 'static>(
         &self,
-        work: (Kind, &impl Serialize),
+        work: (WorkKind, &impl Serialize),
         is_heavy: bool,
     ) -> anyhow::Result<Result<Finished<T>, Overrun>> {
         let mut turn = self.pool.turn(is_heavy, false).await?;
@@ -133,12 +133,12 @@ impl Queue {
     async fn in_child_during<T: DeserializeOwned + Send + 'static>(
         &self,
         turn: &mut Turn<'_>,
-        work: (Kind, &impl Serialize),
+        work: (WorkKind, &impl Serialize),
         progress: &Progress,
     ) -> anyhow::Result<Result<Finished<T>, Overrun>> {
         let limits = self.rules.limits;
-        let heavy = Allowance { memory_bytes: limits.memory_bytes, time: Duration::from_secs(limits.seconds) };
-        let light = Allowance { memory_bytes: heavy.memory_bytes.min(LIGHT_BYTES), time: heavy.time.min(LIGHT_TIME) };
+        let heavy = ChildLimits { memory_bytes: limits.memory_bytes, time: Duration::from_secs(limits.seconds) };
+        let light = ChildLimits { memory_bytes: heavy.memory_bytes.min(LIGHT_BYTES), time: heavy.time.min(LIGHT_TIME) };
         let scratch = self.store.scratch();
         let run = async {
             if !turn.is_heavy() {
@@ -169,12 +169,12 @@ impl Queue {
 pub(super) async fn compose_in_child(
     queue: &Queue,
     channel: Channel,
-    (job, row): (&Job, &Next),
+    (job, row): (&Job, &WaitingRequest),
     underway: &Underway,
     turn: &mut Turn<'_>,
 ) -> anyhow::Result<Result<Composed, Overrun>> {
     let request = HandedRequest { row: row.clone(), payload: job.payload.clone() };
-    let finished = queue.in_child_during(turn, (Kind::Reply(channel), &request), &underway.progress).await?;
+    let finished = queue.in_child_during(turn, (WorkKind::Reply(channel), &request), &underway.progress).await?;
     Ok(finished.map(|Finished { result: HandedReply { composed, payload }, scratch }| {
         job.payload.take_unsaved_files_of(&payload);
         Composed { _scratch: Some(scratch), ..composed }

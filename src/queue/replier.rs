@@ -16,12 +16,12 @@ use serde::{Deserialize, Serialize};
 
 use super::adapter::{Composed, Job};
 use super::tasks::{Ticket, VIEW_FILE};
-use crate::history::Memory;
+use crate::history::OwnerHistory;
 use crate::reply::{Offer, Reply, Subject, Undo, key_of, key_of_cause};
 use crate::store::{Payload, millis, now};
 
 pub struct Replier<'a> {
-    pub memory: Memory,
+    pub history: OwnerHistory,
     pub(super) job: &'a Job,
     /// How many bytes of files the channel takes.
     pub(super) room: u64,
@@ -31,13 +31,13 @@ pub struct Replier<'a> {
 
 impl<'a> Replier<'a> {
     pub fn new(job: &'a Job, owner: String, room: u64, budget: &'a Budget) -> Self {
-        Self { memory: Memory::new(&job.history, &owner, job.received_at), job, room, budget, published: None }
+        Self { history: OwnerHistory::new(&job.history, &owner, job.received_at), job, room, budget, published: None }
     }
 
     /// Does the request's command, or else counts it.
     pub fn reply(&mut self, opened: Opened) -> anyhow::Result<Reply> {
         if let Some(command) = opened.command() {
-            return self.memory.obey(command);
+            return self.history.run_command(command);
         }
         let answer = self.answer(&opened, Terms::new(Format::Csv))?;
         self.reply_to(&answer)
@@ -46,13 +46,13 @@ impl<'a> Replier<'a> {
     /// Does the same for a request that was answered before, and says only what is remembered now.
     pub fn confirm(&mut self, opened: Opened) -> anyhow::Result<Reply> {
         if let Some(command) = opened.command() {
-            return self.memory.obey(command);
+            return self.history.run_command(command);
         }
-        let answer = self.memory.answer(&opened, Terms::new(Format::Csv), self.budget)?;
+        let answer = self.history.answer(&opened, Terms::new(Format::Csv), self.budget)?;
         if answer.why_refused().is_some() {
             return self.reply_to(&answer);
         }
-        let lines = ["Confirmed.".into()].into_iter().chain(self.memory.take_told());
+        let lines = ["Confirmed.".into()].into_iter().chain(self.history.take_told());
         Ok(Reply::done(lines))
     }
 
@@ -65,15 +65,15 @@ impl<'a> Replier<'a> {
 
     pub(super) fn answer(&mut self, opened: &Opened, terms: Terms) -> anyhow::Result<Answer> {
         let terms = Terms { also_as_html: self.job.public_url.is_some(), ..terms };
-        Ok(Answer { brand: self.job.brand.clone(), ..self.memory.answer(opened, terms, self.budget)? })
+        Ok(Answer { brand: self.job.brand.clone(), ..self.history.answer(opened, terms, self.budget)? })
     }
 
     pub fn reply_to(&mut self, answer: &Answer) -> anyhow::Result<Reply> {
         if answer.keeps_search_figures {
-            return Ok(Reply::done(self.memory.take_told()));
+            return Ok(Reply::done(self.history.take_told()));
         }
         let mut reply = Reply::new(answer, self.room, self.budget.scratch())?;
-        reply.append(Section::paragraphs("", self.memory.take_told()));
+        reply.append(Section::paragraphs("", self.history.take_told()));
         let Some(public_url) = &self.job.public_url else { return Ok(reply) };
         if answer.has_counts() {
             let url = format!("{public_url}{}", self.publish(answer)?.view_path());
@@ -87,7 +87,7 @@ impl<'a> Replier<'a> {
     /// Adds what must be committed together with the reply.
     pub fn add_to(self, composed: &mut Composed) {
         let report = self.published.as_ref().map(|(ticket, _)| ticket.name().to_owned());
-        composed.history.push(self.memory.into_changes(report));
+        composed.history.push(self.history.into_changes(report));
         composed.published.extend(self.published);
     }
 
@@ -113,7 +113,7 @@ pub struct Kept {
     pub is_backlinks: bool,
 }
 
-pub enum About {
+pub enum Topic {
     Request(Box<Request>),
     Kept(Kept, FrontEnd),
 }
@@ -141,17 +141,17 @@ impl Replier<'_> {
     }
 
     /// Answers a question, a change of rules or another scope. Returns `None` if there is nothing to apply it to.
-    pub fn follow_up(&mut self, about: About, mut asked: Options) -> anyhow::Result<Option<Reply>> {
+    pub fn follow_up(&mut self, topic: Topic, mut asked: Options) -> anyhow::Result<Option<Reply>> {
         if asked.are_a_follow_up() && asked.format.is_none() {
             // The sender already has the request's files, so this reply is one message.
             asked.format = Some(Format::Text);
             asked.summary = Some(!asked.has_question());
         }
-        let kept = match &about {
-            About::Kept(kept, _) => Some(kept.clone()),
-            About::Request(_) => None,
+        let kept = match &topic {
+            Topic::Kept(kept, _) => Some(kept.clone()),
+            Topic::Request(_) => None,
         };
-        let Some(answer) = self.answer_again(about, &asked)? else {
+        let Some(answer) = self.answer_again(topic, &asked)? else {
             return kept.map_or(Ok(None), |kept| self.change_rules_without_a_file(&kept, &asked));
         };
         let mut reply = self.reply_to(&answer)?;
@@ -164,16 +164,16 @@ impl Replier<'_> {
     pub fn open_site(&mut self, kept: Kept) -> anyhow::Result<Reply> {
         let Some(site) = self.site_of(&kept)? else { return Ok(Self::nothing_kept()) };
         let summary = Options { summary: Some(true), ..Options::default() };
-        match self.follow_up(About::Kept(kept, FrontEnd::Chat), summary)? {
+        match self.follow_up(Topic::Kept(kept, FrontEnd::Chat), summary)? {
             Some(reply) => Ok(reply),
-            None => self.memory.obey(&Command::History(Some(site))),
+            None => self.history.run_command(&Command::History(Some(site))),
         }
     }
 
-    pub fn file(&mut self, about: About, format: Format) -> anyhow::Result<Reply> {
-        let is_kept = matches!(about, About::Kept(..));
+    pub fn file(&mut self, topic: Topic, format: Format) -> anyhow::Result<Reply> {
+        let is_kept = matches!(topic, Topic::Kept(..));
         let asked = Options { format: Some(format), summary: Some(false), ..Options::default() };
-        let Some(answer) = self.answer_again(about, &asked)? else { return Ok(Self::nothing_kept()) };
+        let Some(answer) = self.answer_again(topic, &asked)? else { return Ok(Self::nothing_kept()) };
         if !answer.has_counts() {
             return self.reply_to(&answer);
         }
@@ -188,7 +188,7 @@ impl Replier<'_> {
 
     pub fn ignore_problem(&mut self, kept: &Kept, key: &str) -> anyhow::Result<Reply> {
         let Some(site) = self.site_of(kept)? else { return Ok(Self::nothing_kept()) };
-        let Some(problem) = self.memory.ledger.find_problem(&site, |cause| key_of_cause(cause) == key)? else {
+        let Some(problem) = self.history.ledger.find_problem(&site, |cause| key_of_cause(cause) == key)? else {
             return Ok(Reply::done([NOT_OPEN.into()]));
         };
         let left = match problem.others {
@@ -202,7 +202,7 @@ impl Replier<'_> {
 
     pub fn accept_alert(&mut self, kept: &Kept, key: &str) -> anyhow::Result<Reply> {
         let Some(site) = self.site_of(kept)? else { return Ok(Self::nothing_kept()) };
-        let alerts = self.memory.ledger.site_line(&site)?.into_iter().flat_map(|line| line.alerts);
+        let alerts = self.history.ledger.site_line(&site)?.into_iter().flat_map(|line| line.alerts);
         let mut about_hosts = alerts.filter_map(|alert| Some((alert.rule()?, alert.host?)));
         let Some((rule, host)) = about_hosts.find(|(rule, _)| key_of(rule) == key) else {
             return Ok(Reply::done([NOT_OPEN.into()]));
@@ -225,44 +225,44 @@ impl Replier<'_> {
 
     /// Returns the refusal, if there is one.
     fn change_rules(&mut self, site: &str, added: &[String], removed: &[String]) -> io::Result<Option<Reply>> {
-        Ok(Stop::split(self.memory.change_rules(site, added, removed))?.err().as_ref().map(Reply::refusal))
+        Ok(Stop::split(self.history.change_rules(site, added, removed))?.err().as_ref().map(Reply::refusal))
     }
 
     /// A site has no kept file if only single pages of it were sent, or if an older release stored its entries.
     fn change_rules_without_a_file(&mut self, kept: &Kept, asked: &Options) -> anyhow::Result<Option<Reply>> {
         let Some(site) = self.site_of(kept)?.filter(|_| asked.changes_rules()) else { return Ok(None) };
-        if self.memory.ledger.trust != Trust::Everything {
-            self.memory.ledger.held_back.push(say!("make this change to the rules of {}", quote(&site)));
+        if self.history.ledger.trust != Trust::Everything {
+            self.history.ledger.held_back.push(say!("make this change to the rules of {}", quote(&site)));
             return Ok(Some(Reply::done(["Nothing is changed yet.".into()])));
         }
         let has_ended = |rule: &&Rule| asked.has_no_accept && !asked.accept.contains(rule);
         let ended: Vec<String> =
-            self.memory.ledger.settings(&site)?.accept.iter().filter(has_ended).map(Rule::to_string).collect();
+            self.history.ledger.settings(&site)?.accept.iter().filter(has_ended).map(Rule::to_string).collect();
         let added: Vec<String> = asked.accept.iter().map(Rule::to_string).collect();
         let refusal = self.change_rules(&site, &added, &ended)?;
-        let rules = counted(self.memory.ledger.settings(&site)?.accept.len() as u64, "rule");
+        let rules = counted(self.history.ledger.settings(&site)?.accept.len() as u64, "rule");
         Ok(refusal.or_else(|| Some(Reply::done([say!("{} now has {} for ignoring problems.", quote(&site), rules)]))))
     }
 
     fn site_of(&self, kept: &Kept) -> io::Result<Option<String>> {
-        let Some(key) = &kept.site_key else { return self.memory.last_site() };
-        Ok(self.memory.site_names()?.into_iter().find(|site| key_of(site) == *key))
+        let Some(key) = &kept.site_key else { return self.history.last_site() };
+        Ok(self.history.site_names()?.into_iter().find(|site| key_of(site) == *key))
     }
 
-    fn answer_again(&mut self, about: About, asked: &Options) -> anyhow::Result<Option<Answer>> {
+    fn answer_again(&mut self, topic: Topic, asked: &Options) -> anyhow::Result<Option<Answer>> {
         let terms = Terms { rerun: Some(asked.clone()), ..Terms::new(Format::Csv) };
-        let (kept, front_end) = match about {
-            About::Request(request) => {
+        let (kept, front_end) = match topic {
+            Topic::Request(request) => {
                 let request = Request { options: asked.or(&request.options), ..*request };
                 return self.answer(&Opened::new(request, self.budget)?, terms).map(Some);
             }
-            About::Kept(kept, front_end) => (kept, front_end),
+            Topic::Kept(kept, front_end) => (kept, front_end),
         };
         let Some(site) = self.site_of(&kept)? else { return Ok(None) };
-        let has_crawl = self.memory.ledger.latest_with_files(&site, Holds::Links)?.is_some();
+        let has_crawl = self.history.ledger.latest_with_files(&site, Holds::Links)?.is_some();
         let holds = if has_crawl && !kept.is_backlinks { Holds::Links } else { Holds::Backlinks };
         let terms = (front_end, Terms { also_as_html: self.job.public_url.is_some(), ..terms });
-        let answer = self.memory.answer_about((&site, holds), asked.clone(), terms, self.budget)?;
+        let answer = self.history.answer_about((&site, holds), asked.clone(), terms, self.budget)?;
         Ok(answer.map(|answer| Answer { brand: self.job.brand.clone(), ..answer }))
     }
 }

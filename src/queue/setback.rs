@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use super::child::Failure;
+use super::child::ChildFailure;
 
 const FIRST_DELAY: Duration = Duration::from_millis(500);
 const MOST_DOUBLINGS: u32 = 7;
@@ -75,7 +75,7 @@ impl ErrorCause {
             let code = error.as_database_error().and_then(|error| error.code());
             if code.is_some_and(|code| DATABASE_HAS_NO_ROOM.contains(&&*code)) { Self::NoRoom } else { Self::Machine }
         } else {
-            cause.downcast_ref::<Failure>().map_or(Self::Other, |failure| failure.kind)
+            cause.downcast_ref::<ChildFailure>().map_or(Self::Other, |failure| failure.kind)
         }
     }
 

@@ -93,7 +93,11 @@ pub async fn save_if_kept(queue: &Queue, payload: &Payload) -> sqlx::Result<()> 
 }
 
 /// A task that failed does not count towards its month.
-pub(super) async fn settle(database: &mut Connection, folder: &str, reply: ReplyKind) -> sqlx::Result<()> {
+pub(super) async fn refund_unless_counted(
+    database: &mut Connection,
+    folder: &str,
+    reply: ReplyKind,
+) -> sqlx::Result<()> {
     if reply == ReplyKind::Counts {
         return Ok(());
     }

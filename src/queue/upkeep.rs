@@ -156,7 +156,7 @@ async fn delete_expired_payloads(queue: &Queue, at_once: u32) -> anyhow::Result<
     if expired.is_empty() {
         return Ok(false);
     }
-    let Some(_leave) = store.leave_to_delete()? else {
+    let Some(_lock) = store.lock_for_deletion()? else {
         tracing::info!("deleting old payloads waits for a backup");
         return Ok(false);
     };
@@ -171,6 +171,6 @@ async fn delete_expired_payloads(queue: &Queue, at_once: u32) -> anyhow::Result<
         sqlx::query("UPDATE requests SET folder = NULL WHERE folder = ?").bind(name).execute(&mut *transaction).await?;
     }
     transaction.commit().await?;
-    store.shed_what_was_deleted().await?;
+    store.purge_deleted_rows().await?;
     Ok(true)
 }

@@ -11,7 +11,7 @@ use tokio::sync::Notify;
 use tracing::Instrument;
 
 use super::adapter::{Compose, Composed, Deliver, Job};
-use super::attempts::{self, Blame, Next};
+use super::attempts::{self, Blame, WaitingRequest};
 use super::context::{Event, LOOK_AGAIN, Queue, WorkLane};
 use super::history_edits::Outdated;
 use super::lanes::Lanes;
@@ -46,7 +46,7 @@ struct Postponed {
 impl<A: Compose + Deliver> Lanes for Worker<A> {
     type Key = WorkLane;
 
-    fn concerned(event: Event) -> Option<WorkLane> {
+    fn lane_of(event: Event) -> Option<WorkLane> {
         match event {
             Event::Arrived(channel, lane) if channel == A::CHANNEL => Some(lane),
             _ => None,
@@ -60,7 +60,7 @@ impl<A: Compose + Deliver> Lanes for Worker<A> {
     async fn drain(&self, lane: &WorkLane, arrived: &Notify) -> sqlx::Result<()> {
         let most = if lane.is_heavy { 1 } else { A::IN_A_GROUP };
         while !self.queue.shutdown.is_cancelled() {
-            let group = attempts::next_in(&self.queue.store, A::CHANNEL, lane, most).await?;
+            let group = attempts::next_group(&self.queue.store, A::CHANNEL, lane, most).await?;
             let Some(first) = group.first() else { break };
             match u64::try_from(first.not_before - now()) {
                 Ok(early @ 1..) => tokio::select! {
@@ -87,8 +87,8 @@ struct Round {
 }
 
 impl Round {
-    fn new(first: &Next, lane: &WorkLane) -> Self {
-        let Next { id, attempts, received_at, .. } = *first;
+    fn new(first: &WaitingRequest, lane: &WorkLane) -> Self {
+        let WaitingRequest { id, attempts, received_at, .. } = *first;
         Self { current: id, attempts, is_heavy: lane.is_heavy, received_at, files_before: None }
     }
 }
@@ -98,7 +98,7 @@ fn span_of(id: i64) -> tracing::Span {
 }
 
 impl<A: Compose + Deliver> Worker<A> {
-    async fn handle(&self, group: &[Next], mut round: Round) {
+    async fn handle(&self, group: &[WaitingRequest], mut round: Round) {
         let Err(error) = self.attempt(group, &mut round).await else { return };
         let queue = &self.queue;
         let mut cause = format!("{error:#}");
@@ -113,7 +113,7 @@ impl<A: Compose + Deliver> Worker<A> {
             tracing::warn!(parent: &span_of(round.current), retry_in = ?delay, "the work failed: {error:#}");
             queue.metrics.count(A::CHANNEL.as_str(), "work_failed");
         }
-        for Next { id, .. } in group {
+        for WaitingRequest { id, .. } in group {
             let blame = if *id == round.current { blame } else { Blame::Neighbour };
             queue.retry_until_stored(*id, || attempts::put_back(&queue.store, *id, blame, delay, &cause)).await;
         }
@@ -125,7 +125,7 @@ impl<A: Compose + Deliver> Worker<A> {
         if let Some((payload, files)) = &round.files_before {
             payload.remove_large_files_except(files);
         }
-        store.shed_what_was_deleted().await.ok();
+        store.purge_deleted_rows().await.ok();
         if store.takes_writes().await {
             store.record_fit(false);
         } else {
@@ -137,7 +137,7 @@ impl<A: Compose + Deliver> Worker<A> {
         if round.attempts < ATTEMPTS { Blame::Request } else { Blame::Machine }
     }
 
-    async fn attempt(&self, group: &[Next], round: &mut Round) -> anyhow::Result<()> {
+    async fn attempt(&self, group: &[WaitingRequest], round: &mut Round) -> anyhow::Result<()> {
         let (queue, started) = (&self.queue, Instant::now());
         let is_hopeless = round.attempts >= ATTEMPTS;
         let jobs = attempts::jobs(&queue.job_context(), group).await?;
@@ -200,7 +200,7 @@ impl<A: Compose + Deliver> Worker<A> {
     async fn answer(
         &self,
         job: &Job,
-        next: &Next,
+        next: &WaitingRequest,
         underway: &Underway,
         turn: &mut Turn<'_>,
     ) -> anyhow::Result<Composed> {
@@ -223,7 +223,7 @@ impl<A: Compose + Deliver> Worker<A> {
     async fn compose(
         &self,
         job: &Job,
-        next: &Next,
+        next: &WaitingRequest,
         underway: &Underway,
         turn: &mut Turn<'_>,
     ) -> anyhow::Result<Result<Composed, Problem>> {
@@ -277,7 +277,7 @@ fn blame_for(error: &anyhow::Error, attempts: u32) -> (Blame, Duration) {
     }
 }
 
-fn apology(request: &Next) -> Reply {
+fn apology(request: &WaitingRequest) -> Reply {
     if request.last_error.as_ref().is_some_and(|error| error.starts_with(NO_ROOM)) {
         return Reply::notice([say!(
             "Sorry: the service's disk has no room for this result, so nothing was counted. Send it again later, \

@@ -13,7 +13,7 @@ use super::settings::{Settings, Source};
 use super::settings_file::load_again;
 use crate::history::History;
 use crate::mail::MailComposer;
-use crate::queue::child::{Assignment, Children, Kind, work_and_exit};
+use crate::queue::child::{Assignment, Children, WorkKind, work_and_exit};
 use crate::queue::{Channel, Composed, HandedRequest, Job, JobContext};
 use crate::store::{Store, this_machine};
 use crate::telegram::{self, TelegramComposer};
@@ -59,11 +59,11 @@ impl Child {
             keep_results: rules.keep_results,
         };
         match assignment.kind {
-            Kind::Reply(channel) => {
+            WorkKind::Reply(channel) => {
                 let request = HandedRequest::deserialize(assignment.details)?;
                 work_and_exit(budget, |budget| request.compose(&context, |job| compose(channel, settings, job, budget)))
             }
-            Kind::WebFile => {
+            WorkKind::WebFile => {
                 let wanted = WantedFile::deserialize(assignment.details)?;
                 work_and_exit(budget, |budget| Ok(wanted.make(&context, budget)))
             }

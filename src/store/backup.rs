@@ -45,7 +45,7 @@ impl Store {
     }
 
     /// Payloads may be deleted for as long as this is held. `None` while a backup is taken.
-    pub fn leave_to_delete(&self) -> io::Result<Option<File>> {
+    pub fn lock_for_deletion(&self) -> io::Result<Option<File>> {
         let payloads = self.payloads_lock()?;
         match payloads.try_lock() {
             Ok(()) => Ok(Some(payloads)),

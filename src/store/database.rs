@@ -13,7 +13,7 @@ use sqlx::{Sqlite, SqlitePool};
 
 use super::disk::make_private;
 use super::payload::Payload;
-use super::room::{RESERVE, Room};
+use super::room::{RESERVE, RoomState};
 use super::seal;
 use crate::front_ends::Remark;
 
@@ -33,7 +33,7 @@ pub struct Store {
     scratch: PathBuf,
     /// Set once the folder is sealed.
     pub(super) database_id: OnceLock<String>,
-    pub(super) room: Mutex<Room>,
+    pub(super) room: Mutex<RoomState>,
     _lock: Option<File>,
 }
 

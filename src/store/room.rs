@@ -23,7 +23,7 @@ const SHORTAGE_LASTS: Duration = Duration::from_secs(300);
 const INCREMENTAL_VACUUM: i64 = 2;
 
 #[derive(Default)]
-pub(super) struct Room {
+pub(super) struct RoomState {
     has_reserve: bool,
     last_shortage: Option<Instant>,
 }
@@ -84,7 +84,7 @@ impl Store {
     }
 
     /// What was deleted stays in the database's file, and in its write-ahead log, until this is called.
-    pub async fn shed_what_was_deleted(&self) -> sqlx::Result<()> {
+    pub async fn purge_deleted_rows(&self) -> sqlx::Result<()> {
         sqlx::raw_sql("PRAGMA incremental_vacuum; PRAGMA wal_checkpoint(TRUNCATE)")
             .execute(&self.database)
             .await
@@ -98,6 +98,6 @@ impl Store {
             return Ok(());
         }
         sqlx::raw_sql("PRAGMA auto_vacuum = INCREMENTAL; VACUUM").execute(&self.database).await?;
-        self.shed_what_was_deleted().await
+        self.purge_deleted_rows().await
     }
 }

@@ -16,7 +16,7 @@ use super::api::DEADLINE;
 use super::ask::{self, Ask, ChatPlace, Tap};
 use super::deliver::{PartBody, StoredPart};
 use super::{Telegram, TelegramComposer, buttons, markup, paste};
-use crate::queue::{About, Compose, Composed, Job, Replier, ReplyKind, Setback};
+use crate::queue::{Compose, Composed, Job, Replier, ReplyKind, Setback, Topic};
 use crate::reply::Reply;
 use crate::store::Payload;
 
@@ -68,10 +68,10 @@ impl TelegramComposer {
         }
         let mut replier = Replier::new(job, ask.owner(), self.attachment_bytes, budget);
         let mut reply = match (&ask.kept, self.request(&ask, &job.payload)) {
-            (Some(kept), _) => reply_about(About::Kept(kept.clone(), FrontEnd::Chat), &ask, &mut replier)?,
+            (Some(kept), _) => reply_about(Topic::Kept(kept.clone(), FrontEnd::Chat), &ask, &mut replier)?,
             (None, _) if ask.awaits_links => ask_for_links(&ask),
             (None, Ok(request)) if ask.is_rerun || ask.tap.is_some() => {
-                reply_about(About::Request(request.into()), &ask, &mut replier)?
+                reply_about(Topic::Request(request.into()), &ask, &mut replier)?
             }
             (None, Ok(request)) => replier.reply(Opened::new(request, budget)?)?,
             (None, Err(problem)) => Reply::notice([problem.message]),
@@ -117,18 +117,18 @@ impl TelegramComposer {
 }
 
 /// Answers a tap or a typed follow-up.
-fn reply_about(about: About, ask: &Ask, replier: &mut Replier<'_>) -> anyhow::Result<Reply> {
+fn reply_about(topic: Topic, ask: &Ask, replier: &mut Replier<'_>) -> anyhow::Result<Reply> {
     let kept = ask.kept.clone().unwrap_or_default();
     match &ask.tap {
-        Some(Tap::File(format)) => replier.file(about, *format),
+        Some(Tap::File(format)) => replier.file(topic, *format),
         Some(Tap::Ignore(key)) => replier.ignore_problem(&kept, key),
         Some(Tap::Ours(key)) => replier.accept_alert(&kept, key),
         Some(Tap::Undo(undo)) => replier.undo(&kept, undo),
         Some(Tap::Open) => replier.open_site(kept),
-        Some(Tap::AllSites) => replier.memory.obey(&Command::History(None)),
+        Some(Tap::AllSites) => replier.history.run_command(&Command::History(None)),
         None => {
             let lines = ask.follow_ups.last().or(ask.texts.first().map(|text| &text.text));
-            let reply = replier.follow_up(about, Head::of(lines.map_or("", String::as_str)).options)?;
+            let reply = replier.follow_up(topic, Head::of(lines.map_or("", String::as_str)).options)?;
             // A domain with a question waits for its file, if no crawl of that site is kept.
             Ok(reply.unwrap_or_else(|| if ask.awaits_links { ask_for_links(ask) } else { Replier::nothing_kept() }))
         }

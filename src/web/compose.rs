@@ -20,7 +20,7 @@ use super::deliver;
 use super::order::{self, Order};
 use super::schema::{Code, Fault, Status, TaskBody, signed_path};
 use super::settings::{Settings, owner_of_key};
-use crate::history::{HowToForget, Memory};
+use crate::history::{HowToForget, OwnerHistory};
 use crate::queue::tasks::VIEW_FILE;
 use crate::queue::{Compose, Composed, Job, ReplyKind, Ticket};
 use crate::reply::Reply;
@@ -166,11 +166,11 @@ impl WebComposer {
     pub fn compose(&self, job: &Job, budget: &Budget) -> anyhow::Result<Composed> {
         let order: Order = job.payload.read_json(order::FILE)?;
         let output = Output::first_of(&order);
-        let mut memory = Memory::new(&job.history, &job.recipient, job.received_at);
-        memory.how_to_forget = Some(HowToForget::OnThePage);
-        let mut answer = count(&order, &job.payload, Terms::new(output.format()), &mut memory, budget)?;
+        let mut history = OwnerHistory::new(&job.history, &job.recipient, job.received_at);
+        history.how_to_forget = Some(HowToForget::OnThePage);
+        let mut answer = count(&order, &job.payload, Terms::new(output.format()), &mut history, budget)?;
         answer.brand = job.brand.clone();
-        let mut outcome = Outcome::of(&answer, memory.take_told(), now() + millis(job.keep_results));
+        let mut outcome = Outcome::of(&answer, history.take_told(), now() + millis(job.keep_results));
         // The page has no report to go to, so it shows these words under its form.
         if outcome.has_no_report && order.is_from_page {
             outcome = Outcome::failed(Code::InvalidInput, Sentence::join(&outcome.told, " ").to_string());
@@ -180,7 +180,7 @@ impl WebComposer {
                 .write_with(&output.file(), |out| write(&mut answer, output, &order.ticket, &outcome, out, budget))?;
         }
         let composed = self.conclude(job, &order, &outcome, Some(&answer))?;
-        Ok(Composed { history: vec![memory.into_changes(Some(job.payload.name.clone()))], ..composed })
+        Ok(Composed { history: vec![history.into_changes(Some(job.payload.name.clone()))], ..composed })
     }
 
     fn conclude(
@@ -206,13 +206,13 @@ impl WebComposer {
 pub fn draft_later(
     payload: &Payload,
     output: Output,
-    mut memory: Memory,
+    mut history: OwnerHistory,
     brand: Brand,
     budget: &Budget,
 ) -> anyhow::Result<Blob> {
     let order: Order = payload.read_json(order::FILE)?;
     let terms = Terms { rerun: Some(Options::default()), ..Terms::new(output.format()) };
-    let mut answer = Answer { brand, ..count(&order, payload, terms, &mut memory, budget)? };
+    let mut answer = Answer { brand, ..count(&order, payload, terms, &mut history, budget)? };
     anyhow::ensure!(answer.has_counts(), "a task that was counted is refused now, as after a change of limits");
     let outcome = payload.read_json(OUTCOME_FILE)?;
     Ok(payload.draft_with(|out| write(&mut answer, output, &order.ticket, &outcome, out, budget))?)
@@ -222,11 +222,11 @@ fn count(
     order: &Order,
     payload: &Payload,
     terms: Terms,
-    memory: &mut Memory,
+    history: &mut OwnerHistory,
     budget: &Budget,
 ) -> anyhow::Result<Answer> {
     let opened = Opened::new(order.request(payload, terms.usual_format)?, budget)?;
-    Ok(if order.is_remembered { memory.answer(&opened, terms, budget)? } else { opened.answer(&terms, budget)? })
+    Ok(if order.is_remembered { history.answer(&opened, terms, budget)? } else { opened.answer(&terms, budget)? })
 }
 
 fn write(

@@ -9,8 +9,8 @@ use tokio::runtime::Handle;
 use super::compose::{self, Output};
 use super::refusal::Refusal;
 use super::site_report;
-use crate::history::Memory;
-use crate::queue::child::{Finished, Kind};
+use crate::history::OwnerHistory;
+use crate::queue::child::{Finished, WorkKind};
 use crate::queue::{JobContext, Queue};
 use crate::store::now;
 
@@ -37,7 +37,7 @@ pub struct MadeFile {
 impl WantedFile {
     /// The file lasts for as long as the result's folder is held.
     pub(super) async fn order(&self, queue: &Queue, is_heavy: bool) -> Result<Finished<MadeFile>, Refusal> {
-        let finished = queue.in_child((Kind::WebFile, self), is_heavy).await?;
+        let finished = queue.in_child((WorkKind::WebFile, self), is_heavy).await?;
         let Finished::<Result<MadeFile, Refusal>> { result, scratch } = finished.map_err(Problem::from)?;
         Ok(Finished { result: result?, scratch })
     }
@@ -49,13 +49,17 @@ impl WantedFile {
             Source::Task { payload, received_at } => {
                 let load = async { context.store.payload(&mut *context.store.connection().await?, payload).await };
                 let payload = Handle::current().block_on(load)?;
-                let memory = Memory::new(&context.history, &self.owner, received_at);
-                let bytes = compose::draft_later(&payload, self.output, memory, brand, budget)?;
+                let history = OwnerHistory::new(&context.history, &self.owner, received_at);
+                let bytes = compose::draft_later(&payload, self.output, history, brand, budget)?;
                 Ok(MadeFile { bytes, name: String::new() })
             }
-            Source::LatestCrawl { site } => {
-                site_report::make(&site, self.output, Memory::new(&context.history, &self.owner, now()), brand, budget)
-            }
+            Source::LatestCrawl { site } => site_report::make(
+                &site,
+                self.output,
+                OwnerHistory::new(&context.history, &self.owner, now()),
+                brand,
+                budget,
+            ),
         }
     }
 }

@@ -24,7 +24,7 @@ use super::files::{MadeFile, Source, WantedFile};
 use super::refusal::Refusal;
 use super::schema::{Code, ErrorBody};
 use super::{results, sites};
-use crate::history::Memory;
+use crate::history::OwnerHistory;
 use crate::queue::child::Finished;
 
 const NO_CRAWL: &str = "No crawl of this site is kept. Send a whole crawl, and its report will be here.";
@@ -69,13 +69,13 @@ pub async fn respond(
 pub fn make(
     site: &str,
     output: Output,
-    mut memory: Memory,
+    mut history: OwnerHistory,
     brand: Brand,
     budget: &Budget,
 ) -> Result<MadeFile, Refusal> {
     let asked = Options { format: Some(output.format()), ..Options::default() };
     let terms = (FrontEnd::Api, Terms::new(output.format()));
-    let answer = memory.answer_about((site, Holds::Links), asked, terms, budget)?;
+    let answer = history.answer_about((site, Holds::Links), asked, terms, budget)?;
     let no_crawl = || Refusal::new(StatusCode::NOT_FOUND, Code::NotFound, NO_CRAWL);
     let answer = Answer { brand, ..answer.ok_or_else(no_crawl)? };
     if let Some((problem, _)) = answer.why_refused() {

@@ -16,7 +16,7 @@ use super::callers::Bearer;
 use super::described::{AnySiteCall, SiteBody, UnknownSite};
 use super::refusal::Refusal;
 use super::schema::Code;
-use crate::history::Memory;
+use crate::history::OwnerHistory;
 use crate::queue::tasks;
 
 #[derive(Serialize, ToSchema)]
@@ -83,7 +83,7 @@ fn host_of(written: &str) -> Result<String, Refusal> {
     responses((status = 200, body = Sites, description = "The sites that need attention come first."), AnySiteCall),
 )]
 pub async fn list_sites(State(web): State<Shared>, Bearer(caller): Bearer) -> Result<Json<Sites>, Refusal> {
-    let sites = web.queue.with_history(caller.owner(), Memory::overview).await??;
+    let sites = web.queue.with_history(caller.owner(), OwnerHistory::overview).await??;
     Ok(Json(Sites { sites: sites.into_iter().map(Latest::from).collect() }))
 }
 
@@ -105,7 +105,7 @@ pub async fn get_site(
     path: Result<Path<String>, PathRejection>,
 ) -> Result<Json<SiteOverview>, Refusal> {
     let (host, owner) = (host_in(path)?, caller.owner());
-    let look_up = move |memory: &mut Memory| memory.ledger.site_overview(&host);
+    let look_up = move |history: &mut OwnerHistory| history.ledger.site_overview(&host);
     let mut site = web.queue.with_history(owner.clone(), look_up).await??.ok_or_else(no_such_site)?;
     let ids: Vec<i64> = site.series.iter().flat_map(|series| &series.entries).map(|entry| entry.id).collect();
     let reports = tasks::reports_of(&web.queue, &owner, &ids).await?;
@@ -129,7 +129,7 @@ pub async fn forget_site(
     path: Result<Path<String>, PathRejection>,
 ) -> Result<StatusCode, Refusal> {
     let host = host_in(path)?;
-    let was_known = web.queue.with_history(caller.owner(), move |memory| memory.forget(&host)).await??;
+    let was_known = web.queue.with_history(caller.owner(), move |history| history.forget(&host)).await??;
     was_known.then_some(StatusCode::NO_CONTENT).ok_or_else(no_such_site)
 }
 
@@ -148,6 +148,6 @@ pub async fn delete_entry(
 ) -> Result<StatusCode, Refusal> {
     let Path((host, id)) = path.map_err(|_| no_such_site())?;
     let host = host_of(&host)?;
-    let was_known = web.queue.with_history(caller.owner(), move |memory| memory.delete_entry(&host, id)).await??;
+    let was_known = web.queue.with_history(caller.owner(), move |history| history.delete_entry(&host, id)).await??;
     was_known.then_some(StatusCode::NO_CONTENT).ok_or_else(no_such_site)
 }

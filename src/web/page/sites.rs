@@ -10,7 +10,7 @@ use linktally_engine::history::overview::SiteOverview;
 use serde::Deserialize;
 
 use super::session::Visitor;
-use crate::history::Memory;
+use crate::history::OwnerHistory;
 use crate::web::adapter::Shared;
 use crate::web::api::format_in;
 use crate::web::compose::Output;
@@ -70,9 +70,9 @@ pub async fn change_rules(
     let SettingChanges { added, removed, old, sections } =
         changes.map_err(|_| Refusal::invalid("These are no rules."))?;
     let host = sites::host_in(host)?;
-    let change = move |memory: &mut Memory| {
-        memory.ledger.remove_settings(&host, old, sections);
-        memory.change_rules(&host, &added, &removed)
+    let change = move |history: &mut OwnerHistory| {
+        history.ledger.remove_settings(&host, old, sections);
+        history.change_rules(&host, &added, &removed)
     };
     web.queue.with_history(owner, change).await??;
     Ok(StatusCode::NO_CONTENT)
