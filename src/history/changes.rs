@@ -20,11 +20,11 @@ const FIGURES_OF_AN_ENTRY: u32 = 2;
 pub struct Changes {
     pub(super) circle: Circle,
     pub(super) edits: Vec<SiteEdit>,
-    /// The ids of each site's entries, as the request read them.
+    /// These are the ids of each site's entries, as the request read them.
     pub(super) seen: HashMap<String, BTreeSet<i64>>,
-    /// The name of the payload that holds the request's report.
+    /// This names the payload that holds the request's report.
     pub(super) report: Option<String>,
-    /// The sites that the request has reports on.
+    /// The request has reports on these sites.
     pub(super) sites: BTreeSet<String>,
 }
 
@@ -33,33 +33,33 @@ impl Changes {
         self.edits.is_empty()
     }
 
-    /// Whether the owner's next request could tell that these were applied.
+    /// Returns whether the owner's next request could tell that these changes were applied.
     pub fn are_visible(&self) -> bool {
         self.edits.iter().any(|SiteEdit { edit, .. }| edit.is_visible())
     }
 
-    /// Whether they delete anything that must not linger in the database's files.
+    /// Returns whether the changes delete anything that must not linger in the database's files.
     pub fn delete_anything(&self) -> bool {
         self.edits
             .iter()
             .any(|SiteEdit { edit, .. }| matches!(edit, Edit::Forget | Edit::DeleteEntry(_) | Edit::DropFiles(_)))
     }
 
-    /// Each site that the request has a report on or adds a file to, with the owner. A site may come twice.
+    /// Returns each site that the request has a report on or adds a file to, with the owner. A site may come twice.
     pub fn results(&self) -> impl Iterator<Item = (&str, &str)> {
         let added_to = self.edits.iter().filter(|SiteEdit { edit, .. }| matches!(edit, Edit::AddEntry(_)));
         let sites = self.sites.iter().chain(added_to.map(|SiteEdit { site, .. }| site));
         sites.map(|site| (site.as_str(), self.circle.owner.as_str()))
     }
 
-    /// Each site that is forgotten, with the owners whose results on it must go too, as JSON.
+    /// Returns each site that is forgotten, with a JSON array of the owners whose results on it must go too.
     pub fn forgotten_sites(&self) -> impl Iterator<Item = (&str, String)> {
         let forgotten = self.edits.iter().filter(|SiteEdit { edit, .. }| matches!(edit, Edit::Forget));
         forgotten.map(|SiteEdit { site, .. }| (site.as_str(), self.circle.owners_as_json(site)))
     }
 
-    /// False if another request has added or deleted an entry of a site that this one adds to. The request must then
-    /// be counted again, since it has compared with the wrong entry, or would store the same crawl twice.
+    /// Returns false if another request has added or deleted an entry of a site that this one adds to. The request must
+    /// then be counted again, since it has compared with the wrong entry, or would store the same crawl twice.
     pub async fn are_current(&self, database: &mut Connection) -> sqlx::Result<bool> {
         for SiteEdit { site, .. } in self.edits.iter().filter(|SiteEdit { edit, .. }| matches!(edit, Edit::AddEntry(_)))
         {
@@ -209,7 +209,7 @@ async fn remove_settings(
     Ok(())
 }
 
-/// A site with no setting left has no row.
+/// Stores how many bytes a site's settings take, and deletes the site's row if none are left.
 async fn measure_settings(id: i64, database: &mut Connection) -> sqlx::Result<()> {
     for statement in [
         "UPDATE sites SET bytes = (SELECT ifnull(sum(octet_length(value)), 0) FROM settings WHERE site = ?1) WHERE id = ?1",

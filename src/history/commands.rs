@@ -1,4 +1,4 @@
-//! `history` and `forget`.
+//! Answers the commands `history` and `forget`.
 
 use std::cmp::Reverse;
 use std::io;
@@ -64,7 +64,7 @@ impl OwnerHistory {
         Ok(Section::bullets(format!("Remembered sites{}", how_many(sites.len())), names))
     }
 
-    /// The chart is of the series with the most entries.
+    /// Lists a site's entries and rules, with a chart of the series that has the most entries.
     fn entries_of(&self, site: &str) -> anyhow::Result<Reply> {
         let mut series = self.ledger.entries_by_series(site)?;
         series.sort_by_key(|(_, entries)| Reverse(entries.len()));
@@ -98,7 +98,7 @@ fn entry_line(entry: &EntryLine) -> Sentence {
     say!("{}: {} ({} internal, {} external), {}", observed_at.date, links, counts.internal, counts.external, standing)
 }
 
-/// Follows the title of a list that is cut.
+/// Returns the words that follow the title of a list, if the list is cut.
 fn how_many(lines: usize) -> String {
     if lines > MOST_LINES { format!(", {MOST_LINES} of {lines}") } else { String::new() }
 }

@@ -42,7 +42,8 @@ async fn convert_entry(id: i64, store: &Store) -> sqlx::Result<()> {
     transaction.commit().await
 }
 
-/// Says whether there were any. Hosts and sections were separated by spaces, and rules by line ends.
+/// Returns whether there were any options to convert. Hosts and sections were separated by spaces, and rules by line
+/// ends.
 async fn convert_options(store: &Store) -> sqlx::Result<bool> {
     let mut has_converted = false;
     loop {

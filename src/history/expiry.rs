@@ -16,16 +16,16 @@ const TIME_TO_TRUST_A_JUMP: i64 = DAY;
 #[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 struct Clock {
     last: ClockReading,
-    /// When the clock last jumped, by its time after that jump.
+    /// This is when the clock last jumped, by its time after that jump.
     jumped_at: Option<i64>,
-    /// The last reading before the clock jumped away, until it comes back or its new time is trusted.
+    /// The last reading before a jump is kept until the clock comes back or its new time is trusted.
     before_the_jump: Option<ClockReading>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 struct ClockReading {
     time: i64,
-    /// The id of the latest entry at that time.
+    /// This is the id of the latest entry at that time.
     last_entry: i64,
 }
 
@@ -52,7 +52,7 @@ impl History {
     }
 }
 
-/// Says whether `time` can be trusted.
+/// Records the reading, repairs entries that a wrong clock has dated, and returns whether `time` can be trusted.
 async fn follow_the_clock(time: i64, database: &mut Connection) -> sqlx::Result<bool> {
     let latest = sqlx::query_as(
         "SELECT ifnull((SELECT max(id) FROM history), 0),

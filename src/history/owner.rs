@@ -21,6 +21,7 @@ use super::rows::StoredHistory;
 use super::teams::Teams;
 use crate::store::Store;
 
+/// The `[history]` section of the settings.
 #[derive(Debug, Clone, Copy, Deserialize)]
 #[serde(default)]
 pub struct Settings {
@@ -36,6 +37,7 @@ impl Default for Settings {
     }
 }
 
+/// The history of all owners, which every request shares.
 #[derive(Clone)]
 pub struct History {
     pub(super) store: Arc<Store>,
@@ -58,7 +60,7 @@ pub struct OwnerHistory {
     pub ledger: Ledger,
     /// This is `None` for a route's client, who is not told what is remembered.
     pub how_to_forget: Option<HowToForget>,
-    /// The sites that the request has reports on.
+    /// The request has reports on these sites.
     sites: BTreeSet<String>,
 }
 
@@ -95,7 +97,7 @@ impl OwnerHistory {
         self.conclude(answer)
     }
 
-    /// The same for a site's kept crawl or backlink export. Returns `None` if no such file is kept.
+    /// Counts a site's kept crawl or backlink export again. Returns `None` if no such file is kept.
     pub fn answer_about(
         &mut self,
         subject: (&str, Holds),
@@ -165,7 +167,7 @@ impl OwnerHistory {
         Ok(self.ledger.knows(site)? || self.rows.has_results(site)?)
     }
 
-    /// Says whether the site has such an entry.
+    /// Asks for one entry to be deleted. Returns whether the site has such an entry.
     pub fn delete_entry(&mut self, site: &str, id: i64) -> io::Result<bool> {
         let is_known = self.rows.entries(site)?.iter().any(|entry| entry.id == id);
         if is_known {
@@ -174,12 +176,13 @@ impl OwnerHistory {
         Ok(is_known)
     }
 
-    /// The sites that have an entry, in the order of their names.
+    /// Returns the sites that have an entry, in the order of their names.
     pub fn site_names(&self) -> io::Result<Vec<String>> {
         self.rows.site_names()
     }
 
-    /// The site that a question is about if it names none: that of the sender's own last entry, or else the only one.
+    /// Returns the site that a question is about if it names none: the site of the sender's own last entry, or else the
+    /// only site.
     pub fn last_site(&self) -> io::Result<Option<String>> {
         match self.rows.last_own_site()? {
             Some(site) => Ok(Some(site)),
@@ -187,7 +190,7 @@ impl OwnerHistory {
         }
     }
 
-    /// The owner's sites, those that need attention first.
+    /// Returns the owner's sites. The sites that need attention come first.
     pub fn overview(&mut self) -> io::Result<Vec<SiteLine>> {
         let mut lines = Vec::new();
         for site in self.site_names()? {
@@ -221,7 +224,7 @@ impl OwnerHistory {
         Ok(())
     }
 
-    /// What the reply must say of the changes.
+    /// Takes the sentences that the reply must say about the changes.
     pub fn take_told(&mut self) -> Vec<Sentence> {
         std::mem::take(&mut self.ledger.told)
     }

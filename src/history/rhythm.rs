@@ -31,11 +31,11 @@ pub struct Crawl {
 pub struct Overdue {
     pub owner: String,
     pub site: Option<String>,
-    /// The day on which its last good crawl arrived, or on which the route was first seen.
+    /// This is the day on which the route's last good crawl arrived, or on which the route was first seen.
     pub since: NaiveDate,
     pub has_crawl: bool,
     pub rhythm_days: i64,
-    /// How many further crawls have been missed since it became overdue.
+    /// This many further crawls have been missed since the route became overdue.
     pub further_missed: i64,
 }
 
@@ -55,12 +55,12 @@ pub async fn watch(store: &Store, routes: &[Watched]) -> sqlx::Result<()> {
     transaction.commit().await
 }
 
-/// When the oldest route was first seen. `None` if there is no route.
+/// Returns when the oldest route was first seen, or `None` if there is no route.
 pub async fn watching_since(store: &Store) -> sqlx::Result<Option<i64>> {
     sqlx::query_scalar("SELECT min(first_seen_at) FROM routes").fetch_one(&store.database).await
 }
 
-/// The earliest comes first. A crawl that arrived while the clock was ahead is left out.
+/// Returns a route's crawls, the earliest first. A crawl that arrived while the clock was ahead is left out.
 pub async fn crawls_of(store: &Store, owner: &str) -> sqlx::Result<Vec<Crawl>> {
     let crawls = sqlx::query_as("SELECT * FROM route_crawls WHERE owner = ? AND received_at < ? ORDER BY received_at");
     crawls.bind(owner).bind(now() + DAY).fetch_all(&store.database).await
@@ -105,7 +105,7 @@ impl Overdue {
 }
 
 impl Crawl {
-    /// Whether this is the same export with the same date, sent again.
+    /// Returns whether this is the same export with the same date, sent again.
     pub fn repeats(&self, earlier: &Self) -> bool {
         self.observed_at.is_some()
             && (self.observed_at, &self.fingerprint) == (earlier.observed_at, &earlier.fingerprint)

@@ -45,7 +45,7 @@ impl OwnerHistory {
     /// Returns `None` if no deletions would make enough room.
     fn entries_to_delete(&self) -> io::Result<Option<Vec<EntrySize>>> {
         let mut added_bytes = 0;
-        // The sites of the new entries, which count towards the site with the most.
+        // The new entries count too when the site with the most entries is chosen.
         let mut added_to: Vec<&str> = Vec::new();
         let (mut replaced, mut without_files) = (HashSet::new(), HashSet::new());
         for SiteEdit { site, edit } in &self.ledger.edits {

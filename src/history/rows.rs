@@ -17,15 +17,15 @@ use super::rhythm::{self, Overdue};
 use super::teams::Circle;
 use crate::store::Store;
 
-/// Every method blocks, so it is for the threads that count.
+/// The stored history that one owner sees. Every method blocks, so it is only for the threads that count.
 pub struct StoredHistory {
     store: Arc<Store>,
     pub circle: Circle,
-    /// The ids of each site's entries, as they were when they were read.
+    /// These are the ids of each site's entries, as they were when they were read.
     pub seen: RefCell<HashMap<String, BTreeSet<i64>>>,
 }
 
-/// An entry, as the owner's cap sees it.
+/// The room that an entry takes under its owner's cap.
 #[derive(sqlx::FromRow)]
 pub struct EntrySize {
     pub id: i64,
@@ -44,7 +44,7 @@ impl StoredHistory {
         Self { store, circle, seen: RefCell::default() }
     }
 
-    /// The sites that have an entry, in the order of their names.
+    /// Returns the sites that have an entry, in the order of their names.
     pub fn site_names(&self) -> io::Result<Vec<String>> {
         let names = sqlx::query_scalar(
             "SELECT DISTINCT site
@@ -58,14 +58,14 @@ impl StoredHistory {
         wait_for(rhythm::overdue(&self.store))
     }
 
-    /// The site of the latest entry that the owner sent, and not a teammate.
+    /// Returns the site of the latest entry that the owner sent. A teammate's entries do not count.
     pub fn last_own_site(&self) -> io::Result<Option<String>> {
         let last =
             sqlx::query_scalar("SELECT site FROM history WHERE owner = ? ORDER BY stored_at DESC, id DESC LIMIT 1");
         wait_for(last.bind(&self.circle.owner).fetch_optional(&self.store.database))
     }
 
-    /// Whether a report on the site can still be opened, or asked about.
+    /// Returns whether a report on the site can still be opened, or asked about.
     pub fn has_results(&self, site: &str) -> io::Result<bool> {
         let any = sqlx::query_scalar(
             "SELECT EXISTS (SELECT 1 FROM results WHERE site = ? AND owner IN (SELECT value FROM json_each(?)))",
@@ -96,7 +96,7 @@ impl StoredHistory {
 }
 
 impl Records for StoredHistory {
-    /// Where members bring settings of their own, these add up.
+    /// Where the members of a team bring settings of their own, all of them apply.
     fn settings(&self, site: &str) -> io::Result<SiteOptions> {
         let rows = sqlx::query_as(
             "SELECT name, settings.value FROM sites JOIN settings ON settings.site = sites.id

@@ -26,10 +26,10 @@ pub struct Teams(pub Vec<Team>);
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct Circle {
     pub owner: String,
-    /// The owner's team, as the owner of rows.
+    /// The owner's team is itself an owner of rows.
     team: Option<Member>,
     shared: Vec<Member>,
-    /// The owners that all the other teams are, as JSON.
+    /// This is a JSON array of all the other teams, each named as an owner.
     pub other_teams: String,
 }
 
@@ -68,7 +68,7 @@ impl Member {
 }
 
 impl Circle {
-    /// For `json_each`: each owner, with the one site that is shared or with null.
+    /// Returns a JSON array for `json_each`. Each item is an owner, with the one site that it shares or with null.
     pub fn to_json(&self) -> String {
         Value::from_iter(self.shared.iter().map(|member| json!([member.owner, member.only_site]))).to_string()
     }
@@ -77,12 +77,12 @@ impl Circle {
         self.shared.iter().filter(move |member| member.shares(site)).map(|member| member.owner.as_str())
     }
 
-    /// The same as [`Self::owners_of`], for `json_each`.
+    /// Returns [`Self::owners_of`] as a JSON array for `json_each`.
     pub fn owners_as_json(&self, site: &str) -> String {
         Value::from_iter(self.owners_of(site)).to_string()
     }
 
-    /// The team that shares what the owner sends of a site.
+    /// Returns the team that shares what the owner sends of a site.
     pub fn team_for(&self, site: &str) -> Option<&str> {
         self.team.as_ref().filter(|team| team.shares(site)).map(|team| team.owner.as_str())
     }

@@ -31,17 +31,17 @@ pub struct JobContext {
     pub keep_results: Duration,
 }
 
-/// A stored request, as its front end gets it back.
+/// A stored request, as the worker hands it to its front end.
 #[derive(Clone)]
 pub struct Job {
     pub id: i64,
     pub payload: Payload,
-    /// It was large, or had files to fetch, when it arrived.
+    /// The request was large, or had files to fetch, when it arrived.
     pub is_heavy: bool,
     pub recipient: String,
-    /// How often fetching its files has failed.
+    /// This counts the failed tries to fetch the request's files.
     pub setbacks: u32,
-    /// How many errors its recipient got in the last day, and how many answers to small talk.
+    /// These two count the error replies and the answers to small talk that the recipient got in the last day.
     pub notices_today: u32,
     pub small_talk_today: u32,
     pub received_at: i64,
@@ -49,12 +49,12 @@ pub struct Job {
     pub store: Arc<Store>,
     pub public_url: Option<Arc<str>>,
     pub brand: Brand,
-    /// How long a report that it publishes is kept.
+    /// A published report is kept for this long.
     pub keep_results: Duration,
 }
 
 impl Job {
-    /// The same sender's earlier counted requests that are still kept, the latest first. It blocks.
+    /// Returns the same sender's earlier counted requests that are still kept, the latest first. It blocks.
     pub fn earlier_counts(&self, channel: Channel) -> sqlx::Result<Vec<Payload>> {
         const MOST: u32 = 50;
         Handle::current().block_on(async {
@@ -71,7 +71,7 @@ impl Job {
         })
     }
 
-    /// The same sender's request that waits for a confirmation code which `text` holds. It blocks.
+    /// Returns the same sender's request that waits for a confirmation code which `text` holds. It blocks.
     pub fn confirmed_by(&self, text: &str) -> sqlx::Result<Option<Self>> {
         Handle::current().block_on(async {
             let mut database = self.store.connection().await?;
@@ -94,21 +94,21 @@ impl Job {
 pub struct Composed {
     pub kind: ReplyKind,
     pub is_small_talk: bool,
-    /// Files of the job's payload, in the order of sending.
+    /// These name files of the job's payload, in the order of sending.
     pub parts: Vec<String>,
-    /// Replies to others than the job's recipient.
+    /// These are replies to anyone other than the job's recipient.
     pub handovers: Vec<Handover>,
     pub history: Vec<Changes>,
     pub route_crawls: Vec<Crawl>,
-    /// Reports that the reply links to.
+    /// The reply links to these reports.
     pub published: Vec<(Ticket, Payload)>,
-    /// What of the request reached nobody. The operator sees it as failed.
+    /// This says what part of the request reached nobody. The operator then sees the request as failed.
     pub failure: Option<String>,
-    /// Set if the request is to be run again once a reply brings this code back.
+    /// This is set if the request is to be run again once a reply brings the code back.
     pub confirmation_code: Option<String>,
-    /// The id of the earlier request that this one has confirmed.
+    /// This is the id of the earlier request that this one has confirmed.
     pub confirmed: Option<i64>,
-    /// The folder of the child process that composed the reply. It holds the files that history is to keep.
+    /// The child process wrote the files that history is to keep into this folder, so it must last until the commit.
     #[serde(skip)]
     pub _scratch: Option<TempDir>,
 }
@@ -118,7 +118,7 @@ pub struct Composed {
 pub struct Handover {
     pub channel: Channel,
     pub recipient: String,
-    /// The same key is sent only once, however often the job is retried.
+    /// A handover with the same key is sent only once, however often the job is retried.
     pub key: String,
     pub payload: Payload,
     pub parts: Vec<String>,
@@ -129,7 +129,8 @@ pub type WriteToChat = fn(&Reply, i64, &Payload) -> io::Result<Vec<String>>;
 
 /// Turns a front end's stored request into the parts of its reply.
 pub trait Compose: Send + Sync + 'static {
-    /// How many light requests of one sender may share their commits. It must be 1 if a reply can depend on the last.
+    /// This many light requests of one sender may share their commits. It must be 1 if a reply can depend on the one
+    /// before.
     const IN_A_GROUP: u32 = 1;
 
     /// Downloads what a heavy request only points to. A failure here uses up no attempt.
@@ -137,20 +138,21 @@ pub trait Compose: Send + Sync + 'static {
         async { Ok(()) }
     }
 
-    /// Called every few seconds during long work.
+    /// Shows the sender that work goes on. The worker calls it every few seconds.
     fn show_activity(&self, _job: &Job) -> impl Future<Output = ()> + Send {
         async {}
     }
 
-    /// Whether the request is too short to take much memory or time. Any other is composed in a child process.
+    /// Returns whether the request is too short to take much memory or time. Any other is composed in a child process.
     fn is_short(&self, job: &Job) -> bool;
 
-    /// Runs on a blocking thread, for a short request. It only reads the store.
+    /// Composes the reply to a short request, on a blocking thread. It only reads the store. An error uses up an
+    /// attempt, unless the machine is at fault.
     ///
     /// An error uses up an attempt, unless it is the machine's.
     fn compose(&self, job: &Job, budget: &Budget) -> anyhow::Result<Composed>;
 
-    /// Has the last word on a composed reply, in the service's own process.
+    /// May replace a composed reply. It runs in the service's own process, so it can use state that a child lacks.
     fn review(&self, _job: &Job, composed: Composed) -> anyhow::Result<Composed> {
         Ok(composed)
     }
@@ -163,14 +165,14 @@ pub trait Compose: Send + Sync + 'static {
     /// Writes a reply into the job's payload. It must work even where the request cannot be read.
     fn write_parts(&self, job: &Job, reply: &Reply) -> anyhow::Result<Composed>;
 
-    /// Called once the reply is committed.
+    /// The worker calls this once the reply is committed.
     fn completed(&self, _job: &Job) {}
 }
 
 pub trait Deliver: Send + Sync + 'static {
     const CHANNEL: Channel;
 
-    /// Further replies to one recipient wait.
+    /// Returns how many replies one recipient may get in an hour. Further replies wait.
     fn replies_per_hour(&self) -> Option<u32> {
         None
     }

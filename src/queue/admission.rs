@@ -20,9 +20,9 @@ pub struct NewTask {
     pub payload: Payload,
     pub owner: String,
     pub is_heavy: bool,
-    /// The caller's `Idempotency-Key`.
+    /// This is the caller's `Idempotency-Key`.
     pub repeat_key: Option<String>,
-    /// The digest of the call's body.
+    /// A digest of the call's body tells a repeated call from another one with the same key.
     pub digest: String,
     pub tasks_per_month: Option<u32>,
     pub most_waiting: u32,
@@ -44,7 +44,7 @@ pub type AdmissionResult = Result<Admission, Arc<sqlx::Error>>;
 #[derive(Default)]
 pub struct AdmissionLine(pub(super) Mutex<Vec<(NewTask, oneshot::Sender<AdmissionResult>)>>);
 
-/// How many tasks an owner has.
+/// The tasks that count towards an owner's limits.
 #[derive(sqlx::FromRow)]
 struct Usage {
     this_month: u32,
@@ -118,7 +118,7 @@ async fn usage_of(database: &mut Connection, owner: &str, month: &str) -> sqlx::
     usage.bind(owner).bind(month).fetch_one(database).await
 }
 
-/// Its ticket, and the digest of its body.
+/// Returns the ticket and the body's digest of an earlier task with the same `Idempotency-Key`.
 async fn earlier_with_its_key(
     queue: &Queue,
     database: &mut Connection,

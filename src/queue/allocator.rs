@@ -3,7 +3,7 @@
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::sync::atomic::{AtomicBool, AtomicI64, Ordering::Relaxed};
 
-/// The exit code of a child that has passed its limit.
+/// A child that has passed its limit exits with this code.
 pub(super) const OUT_OF_MEMORY: i32 = 75;
 
 /// Only a child counts, so that no other command pays for the shared counter.

@@ -11,13 +11,13 @@ use super::context::WorkLane;
 use super::terms::Channel;
 use crate::store::{DAY, Payload, Store, millis, now};
 
-/// A lane's next request, whether or not its time has come.
+/// A request that waits in its lane, whether or not it is due.
 #[derive(Debug, Clone, sqlx::FromRow, Serialize, Deserialize)]
 pub struct WaitingRequest {
     pub id: i64,
     pub attempts: u32,
     pub not_before: i64,
-    /// Its sender has cancelled it, or has forgotten its site.
+    /// The sender has cancelled the request, or has had its site forgotten.
     pub is_forgotten: bool,
     pub last_error: Option<String>,
     pub received_at: i64,
@@ -35,7 +35,8 @@ pub async fn lanes_with_work(store: &Store, channel: Channel) -> sqlx::Result<Ve
     sqlx::query_as(lanes).bind(channel).fetch_all(&store.database).await
 }
 
-/// The oldest that are due, or else the one that is due soonest. One that was tried before comes alone.
+/// Returns the oldest requests that are due, or else the one that is due soonest. A request that was tried before comes
+/// alone.
 pub async fn next_group(
     store: &Store,
     channel: Channel,
@@ -109,13 +110,13 @@ pub async fn claim(store: &Store, jobs: &[Job]) -> sqlx::Result<Vec<i64>> {
     claim.bind(ids.to_string()).fetch_all(&store.database).await
 }
 
-/// What a failed attempt is put down to.
+/// What caused a failed attempt.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Blame {
     Request,
     Download,
     Machine,
-    /// Another request of its group.
+    /// Another request of the same group failed.
     Neighbour,
 }
 

@@ -25,32 +25,32 @@ use super::setback::ErrorCause;
 use super::terms::Channel;
 use crate::sync::lock;
 
-/// The hidden command of this binary that does an assignment.
+/// This hidden command of the binary does an assignment.
 pub const COMMAND: &str = "work";
 
 #[derive(Serialize, Deserialize)]
 pub struct Assignment {
-    /// The service's settings as it read them. Its files may have been edited since.
+    /// These are the settings as the service read them, because their files may have been edited since.
     pub settings: String,
-    /// A folder for temporary files, which the service deletes however the child ends.
+    /// The child keeps its temporary files here. The service deletes the folder however the child ends.
     pub scratch: PathBuf,
     pub memory_bytes: u64,
     pub kind: WorkKind,
-    /// What the work is done on. Its form depends on the kind.
+    /// This names the request or the file. Its form depends on `kind`.
     pub details: Value,
 }
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
 pub enum WorkKind {
-    /// The reply to a stored request.
+    /// The child composes the reply to a stored request.
     Reply(Channel),
-    /// A file that a caller of the web front end waits for.
+    /// The child makes a file that a caller of the web front end waits for.
     WebFile,
 }
 
 #[derive(Serialize, Deserialize)]
 enum ChildMessage<T> {
-    /// The share of its current file that the work has read.
+    /// The work has read this share of its current file.
     Progress(f64),
     Done(T),
     Failed(ChildFailure),
@@ -68,7 +68,7 @@ const WHAT_TO_DO: &str = "Send it in smaller parts, or run `linktally count` on 
 
 /// What every child is started with.
 pub struct Children {
-    /// They hold secrets, so they go through a pipe and never into arguments or the environment.
+    /// The settings hold secrets, so they go through a pipe and never into arguments or the environment.
     pub settings: SecretString,
 }
 

@@ -20,9 +20,10 @@ use crate::history::{self, History, Teams};
 use crate::store::{Store, cores, memory_bytes, this_machine};
 use crate::sync::ByName;
 
-/// `linktally queue retry` changes the database from another process, which wakes nobody.
+/// The lanes look for work this often, because `linktally queue retry` changes the database from another process and
+/// wakes nobody.
 pub const LOOK_AGAIN: Duration = Duration::from_secs(1);
-/// Whoever falls further behind than this finds the rest when they look again.
+/// A listener that falls further behind than this finds the rest of its work in the database.
 const EVENTS_KEPT: usize = 1024;
 
 #[derive(Debug, Clone, Copy)]
@@ -30,14 +31,14 @@ pub struct Rules {
     pub limits: Limits,
     pub keep_answered: Duration,
     pub keep_failed: Duration,
-    /// How long the web keeps a task's result.
+    /// The web keeps a task's result for this long.
     pub keep_results: Duration,
     pub requests_per_minute: u32,
     pub history: history::Settings,
 }
 
 impl Rules {
-    /// How long a channel's payloads are kept, once they are done and once they have failed.
+    /// Returns how long a channel's payloads are kept, once they are done and once they have failed.
     pub(super) fn keep(&self, channel: Channel) -> [(State, Duration); 2] {
         let (done, failed) = match channel {
             Channel::Telegram | Channel::Mail => (self.keep_answered, self.keep_failed),
@@ -57,7 +58,7 @@ pub struct WorkLane {
 #[derive(Debug, Clone)]
 pub enum Event {
     Arrived(Channel, WorkLane),
-    /// It holds the recipient of the reply.
+    /// A reply to this recipient is ready to be sent.
     Answered(Channel, String),
 }
 
@@ -68,10 +69,10 @@ pub struct Queue {
     pub rules: Rules,
     pub history: History,
     pub shutdown: CancellationToken,
-    /// Where users reach the web front end, without a closing slash.
+    /// Users reach the web front end at this URL. It has no closing slash.
     pub public_url: Option<Arc<str>>,
     pub brand: Brand,
-    /// The requests that are being worked on, by the name of their payload.
+    /// This holds the requests that are being worked on, by the name of their payload.
     pub(super) underway: Arc<ByName<Underway>>,
     pub(super) children: Arc<Children>,
     pub(super) pool: Arc<Pool>,
@@ -137,7 +138,7 @@ impl Queue {
         work: impl FnOnce() -> T + Send + 'static,
     ) -> anyhow::Result<T> {
         let done = self.shutdown.run_until_cancelled(tokio::task::spawn_blocking(work)).await;
-        // A panic's own message may quote the input.
+        // A panic's own message may quote the input, so it is left out.
         done.context("the service was stopped")?.ok().context("the worker panicked")
     }
 

@@ -62,11 +62,11 @@ impl<A: Deliver> Lanes for Delivery<A> {
     }
 }
 
-/// The failures of one part, in a row.
+/// Counts the failures of one part in a row.
 #[derive(Default)]
 struct Tries {
     failures: u32,
-    /// Those that are not put down to an outage.
+    /// This leaves out the failures during an outage.
     own_failures: u32,
 }
 
@@ -91,7 +91,7 @@ impl<A: Deliver> Delivery<A> {
         Ok(outbox::replies_in_last_hour(&self.queue.store, recipient).await? >= cap)
     }
 
-    /// `None` if the service stopped before the part's turn.
+    /// Returns `None` if the service stopped before the part's turn.
     async fn send(&self, recipient: &str, part: &UnsentPart) -> sqlx::Result<Option<Result<(), Setback>>> {
         let Some(_turn) = self.queue.shutdown.run_until_cancelled(self.adapter.turn(recipient)).await else {
             return Ok(None);
@@ -112,7 +112,7 @@ impl<A: Deliver> Delivery<A> {
         self.queue.pause(delay).await;
     }
 
-    /// Tries until it is stored, or a full disk would have the same part sent over and over.
+    /// Tries until the outcome is stored, because otherwise a full disk would have the same part sent over and over.
     async fn record(&self, part: &UnsentPart, refusal: Option<String>) {
         let (queue, id) = (&self.queue, part.request);
         match &refusal {

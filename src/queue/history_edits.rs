@@ -24,7 +24,7 @@ impl Queue {
             let mut history = OwnerHistory::new(&shared, &owner, now());
             (work(&mut history), history.into_changes(None))
         };
-        // A panic's own message may quote the input.
+        // A panic's own message may quote the input, so it is left out.
         let (outcome, changes) =
             tokio::task::spawn_blocking(run).await.map_err(|_| anyhow::anyhow!("the work panicked"))?;
         match self.commit(&changes).await {

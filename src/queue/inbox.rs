@@ -12,20 +12,21 @@ use crate::store::{MINUTE, Payload, Transaction, bookmarks, millis, now};
 #[derive(Default)]
 pub struct Arrival {
     pub channel: Channel,
-    /// The same key is accepted only once.
+    /// A request with the same key is accepted only once.
     pub key: String,
-    /// `None` remembers the key for ever.
+    /// The key is remembered for this long, or for ever if this is `None`.
     pub key_life: Option<Duration>,
     pub sender: String,
     pub recipient: String,
     pub conversation: Option<String>,
-    /// It may take long, so it must not hold up those that will not.
+    /// The request may take long, so it must not hold up the quick ones.
     pub is_heavy: bool,
-    /// How long to wait for more of it.
+    /// The work waits this long, in case more parts of the request follow.
     pub hold: Duration,
-    /// An earlier request that this one contains. It is dropped unless work on it has begun.
+    /// This is the id of an earlier request that this one contains. The earlier one is dropped unless work on it has
+    /// begun.
     pub replaces: Option<i64>,
-    /// It cannot be worked on, and is stored only for the operator to see and retry.
+    /// This says why the request cannot be worked on. It is then stored only for the operator to see and retry.
     pub failure: Option<String>,
 }
 
@@ -34,7 +35,7 @@ pub struct Earlier {
     pub id: i64,
     pub payload: Payload,
     pub sender: String,
-    /// `None` until it is answered.
+    /// This is `None` until the request is answered.
     pub reply: Option<ReplyKind>,
 }
 
@@ -52,7 +53,7 @@ pub async fn accept(queue: &Queue, arrival: Arrival, payload: &Payload) -> sqlx:
     intake.commit().await
 }
 
-/// Whether [`Intake::is_first_sight`] was told of this key, and still remembers it.
+/// Returns whether [`Intake::is_first_sight`] was told of this key, and still remembers it.
 pub async fn has_seen(queue: &Queue, key: &str) -> sqlx::Result<bool> {
     sqlx::query_scalar("SELECT EXISTS (SELECT 1 FROM seen WHERE key = ?)")
         .bind(key)
@@ -137,7 +138,8 @@ impl<'a> Intake<'a> {
         Ok(())
     }
 
-    /// Past its rate, a sender's request waits until a minute after the one that many places back.
+    /// Returns the time from which the sender's next request may be worked on, so that no minute has more than
+    /// `requests_per_minute`.
     async fn next_turn(&mut self, sender: &str) -> sqlx::Result<i64> {
         let a_rate_ago: Option<i64> = sqlx::query_scalar(
             "SELECT not_before FROM requests WHERE sender = ?1 AND not_before > ?2 ORDER BY not_before DESC LIMIT 1 OFFSET ?3",
@@ -157,7 +159,7 @@ impl<'a> Intake<'a> {
         self.with_payload(&name).await
     }
 
-    /// Those that were counted, or may yet be, and commands. The latest comes first.
+    /// Returns a conversation's commands, and its requests that were counted or may yet be. The latest comes first.
     pub async fn counts_in(&mut self, conversation: &str) -> sqlx::Result<Vec<Earlier>> {
         const MOST: u32 = 20;
         let names = sqlx::query_scalar(

@@ -14,10 +14,10 @@ use super::context::{Event, LOOK_AGAIN, Queue};
 pub trait Lanes: Send + Sync + 'static {
     type Key: Clone + Eq + Hash + Send + Sync;
 
-    /// The lane that an event concerns, if it is one of these.
+    /// Returns the lane that an event concerns, if that lane is of this kind.
     fn lane_of(event: Event) -> Option<Self::Key>;
 
-    /// Every lane that has something to do.
+    /// Returns every lane that has something to do.
     fn with_work(&self) -> impl Future<Output = sqlx::Result<Vec<Self::Key>>> + Send;
 
     /// Returns once the lane is empty, or at shutdown. `arrived` tells of more work.
@@ -34,11 +34,11 @@ struct Running<L: Lanes> {
 
 struct Lane {
     arrived: Arc<Notify>,
-    /// Work arrived while the task ran, perhaps just as it ended.
+    /// Work arrived while the lane's task ran, perhaps too late for the task to see it.
     needs_another_look: bool,
 }
 
-/// Each event and each ended task costs the same, however many lanes there are. At shutdown, waits for the tasks.
+/// Runs the lanes until shutdown, and then waits for their tasks. An event costs the same however many lanes there are.
 pub async fn run<L: Lanes>(queue: &Queue, work: L) {
     let mut running = Running {
         queue: queue.clone(),

@@ -8,7 +8,7 @@ use prometheus_client::metrics::family::Family;
 
 use crate::sync::lock;
 
-/// Fewer in a row are usual on any network.
+/// A connection is down after this many failures in a row. Fewer are usual on any network.
 const FAILURES_UNTIL_DOWN: u32 = 3;
 
 pub type Labels = [(&'static str, &'static str); 2];
@@ -65,7 +65,7 @@ impl Liveness {
         state.failures
     }
 
-    /// For a failure that is known to last.
+    /// Marks the connection as down at once, after a failure that is known to last.
     pub fn record_outage(&self) {
         let mut state = lock(&self.state);
         state.failures = state.failures.max(FAILURES_UNTIL_DOWN);

@@ -46,7 +46,7 @@ pub use upkeep::Upkeep;
 use self::delivery::Delivery;
 use self::worker::Worker;
 
-/// Receives its requests, works on them and sends their replies, until shutdown.
+/// Runs one front end until shutdown: it receives requests, works on them and sends their replies.
 pub async fn run<A: Compose + Deliver>(queue: &Queue, adapter: &Arc<A>, receive: impl Future<Output = ()>) {
     tokio::join!(
         queue.shutdown.run_until_cancelled(receive),

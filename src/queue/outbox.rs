@@ -9,8 +9,9 @@ use super::{history_edits, tasks};
 use crate::history::Changes;
 use crate::store::{Connection, DAY, HOUR, Payload, Store, bookmarks, now};
 
-/// Longer than anyone keeps a failed request.
+/// A handover's key must outlive its failed request, which nobody keeps this long.
 const HANDOVER_KEY_LIFE: i64 = 90 * DAY;
+const FAILURES_UNTIL_OTHERS_PASS: u32 = 4;
 
 #[derive(Debug, sqlx::FromRow)]
 pub struct UnsentPart {
@@ -18,7 +19,7 @@ pub struct UnsentPart {
     pub number: i64,
     pub folder: String,
     pub file: String,
-    /// When it was answered, or when its channel last had an outage, whichever is later.
+    /// This is when the request was answered, or when its channel last had an outage, whichever is later.
     pub sendable_since: i64,
 }
 
@@ -146,18 +147,20 @@ pub async fn recipients(store: &Store, channel: Channel) -> sqlx::Result<Vec<Str
     waiting.bind(channel).fetch_all(&store.database).await
 }
 
-/// A reply that is begun is finished first. One that has failed four times more than another lets it pass.
+/// Returns the recipient's next part. A reply that is begun is finished first, but every few failures move it behind
+/// the others.
 pub async fn next_part(store: &Store, channel: Channel, recipient: &str) -> sqlx::Result<Option<UnsentPart>> {
     sqlx::query_as(
         "SELECT request, number, folder, file,
              max(answered_at, ifnull((SELECT CAST(value AS INTEGER) FROM bookmarks WHERE name = ?), 0)) AS sendable_since
          FROM requests INDEXED BY requests_sending JOIN parts ON request = id
          WHERE requests.state = 'sending' AND channel = ? AND recipient = ? AND parts.state = 'unsent'
-         ORDER BY setbacks / 4, answered_at, id, number LIMIT 1",
+         ORDER BY setbacks / ?, answered_at, id, number LIMIT 1",
     )
     .bind(last_outage(channel))
     .bind(channel)
     .bind(recipient)
+    .bind(FAILURES_UNTIL_OTHERS_PASS)
     .fetch_optional(&store.database)
     .await
 }
@@ -173,12 +176,12 @@ pub async fn record_setback(store: &Store, part: &UnsentPart, error: &str) -> sq
     record.bind(error).bind(part.request).execute(&store.database).await.map(drop)
 }
 
-/// The name of a bookmark.
+/// Returns the name of the bookmark that holds the time of a channel's last outage.
 fn last_outage(channel: Channel) -> String {
     format!("last-outage:{}", channel.as_str())
 }
 
-/// It is stored, since an operator ends most outages with a restart.
+/// Stores the time of an outage, because an operator ends most outages with a restart.
 pub async fn record_outage(store: &Store, channel: Channel) -> sqlx::Result<()> {
     bookmarks::set(&mut *store.connection().await?, &last_outage(channel), &now().to_string()).await
 }

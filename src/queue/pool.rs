@@ -19,7 +19,7 @@ use crate::store::Payload;
 const LIGHT_FOR_EACH_CORE: usize = 2;
 /// Even on one core, one long request must not hold up every other.
 const FEWEST_CORES: usize = 2;
-/// The memory that a child may allocate during a light turn.
+/// A child may allocate this much during a light turn.
 pub const LIGHT_BYTES: u64 = 32 << 20;
 /// A child also needs memory for its code, stacks and database, and the allocator wastes a share of what it counts.
 const BYTES_OF_A_PROCESS: u64 = 20 << 20;
@@ -28,7 +28,8 @@ const WASTED_SHARE: u64 = 8;
 const BYTES_OF_THE_SERVICE: u64 = 200 << 20;
 const DOWNLOADS_AT_ONCE: usize = 32;
 
-/// The permits are fair, and each sender waits for one at a time, so senders take turns.
+/// The turns to download and to compute. The permits are fair, and each sender waits for one at a time, so senders take
+/// turns.
 pub struct Pool {
     pub downloads: Semaphore,
     light: Semaphore,
@@ -152,7 +153,7 @@ impl Queue {
         self.shutdown.run_until_cancelled(run).await.context("the service was stopped")?
     }
 
-    /// The share of its current file that a request has read. `None` unless a child is working on it.
+    /// Returns the share of its current file that a request has read, or `None` unless a child is working on it.
     pub fn progress_of(&self, payload: &str) -> Option<f64> {
         self.underway.get(payload)?.progress.share()
     }

@@ -23,7 +23,7 @@ use crate::store::{Payload, millis, now};
 pub struct Replier<'a> {
     pub history: OwnerHistory,
     pub(super) job: &'a Job,
-    /// How many bytes of files the channel takes.
+    /// The channel takes this many bytes of files in one reply.
     pub(super) room: u64,
     pub(super) budget: &'a Budget,
     published: Option<(Ticket, Payload)>,
@@ -43,7 +43,7 @@ impl<'a> Replier<'a> {
         self.reply_to(&answer)
     }
 
-    /// Does the same for a request that was answered before, and says only what is remembered now.
+    /// Runs a request again once its sender has confirmed it. The reply says only what is remembered now.
     pub fn confirm(&mut self, opened: Opened) -> anyhow::Result<Reply> {
         if let Some(command) = opened.command() {
             return self.history.run_command(command);
@@ -56,7 +56,7 @@ impl<'a> Replier<'a> {
         Ok(Reply::done(lines))
     }
 
-    /// For a route, with its options.
+    /// Counts a route's files with the route's options.
     pub fn answer_for_others(&mut self, opened: &Opened, defaults: Options) -> anyhow::Result<Answer> {
         let terms = Terms { defaults, is_for_others: true, ..Terms::new(Format::Csv) };
         let answer = self.answer(opened, terms)?;
@@ -108,7 +108,7 @@ const NOT_OPEN: &str = "That is already ignored, or the site's latest crawl no l
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Kept {
-    /// The site's [key](key_of). Without one, it is the site that the sender sent last.
+    /// This is the site's [key](key_of). Without one, the site is the one that the sender sent last.
     pub site_key: Option<String>,
     pub is_backlinks: bool,
 }
@@ -123,7 +123,7 @@ impl Kept {
         Self { site_key: Some(key_of(site)), is_backlinks: false }
     }
 
-    /// A short word for a button or a Message-ID, which [`Self::from_token`] reads back.
+    /// Returns a short word for a button or a Message-ID, which [`Self::from_token`] reads back.
     pub fn token(subject: &Subject) -> String {
         let kind = if subject.kept == Some(Holds::Backlinks) { "backlinks" } else { "crawl" };
         format!("{kind}-{}", key_of(&subject.site))
@@ -160,7 +160,7 @@ impl Replier<'_> {
         Ok(Some(reply))
     }
 
-    /// The reply to a site's latest crawl, without its files. A site with no kept file gives its history.
+    /// Returns the reply to a site's latest crawl, without its files. A site with no kept file gives its history.
     pub fn open_site(&mut self, kept: Kept) -> anyhow::Result<Reply> {
         let Some(site) = self.site_of(&kept)? else { return Ok(Self::nothing_kept()) };
         let summary = Options { summary: Some(true), ..Options::default() };

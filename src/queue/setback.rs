@@ -9,14 +9,14 @@ use super::child::ChildFailure;
 
 const FIRST_DELAY: Duration = Duration::from_millis(500);
 const MOST_DOUBLINGS: u32 = 7;
-/// Too many open files, in the system and in this process.
+/// These error numbers mean too many open files, in the system and in this process.
 const OUT_OF_DESCRIPTORS: [i32; 2] = [23, 24];
 /// These are `SQLITE_FULL`, and the `SQLITE_IOERR_WRITE` that a quota or a limit on a file's size gives.
 const DATABASE_HAS_NO_ROOM: [&str; 2] = ["13", "778"];
 /// The stored error of a request starts with these words if the request failed for lack of room.
 pub(super) const NO_ROOM: &str = "the disk is full";
 
-/// The text is for the operator, and holds no secret.
+/// A failed call to the network. Its text is for the operator, and holds no secret.
 #[derive(Debug, thiserror::Error)]
 pub enum Setback {
     #[error("{cause}")]
@@ -33,7 +33,7 @@ impl Setback {
         Self::Passing { cause: format!("{cause:#}"), retry_after: None }
     }
 
-    /// How long to wait after this many failures in a row.
+    /// Returns how long to wait after this many failures in a row.
     pub fn delay(&self, failures: u32) -> Duration {
         match self {
             Self::Passing { retry_after: Some(delay), .. } => *delay,

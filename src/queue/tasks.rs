@@ -13,10 +13,10 @@ use crate::store::{Connection, Payload, millis, now, random_hex};
 pub(super) const TASK_ID_PREFIX: &str = "tsk_";
 const SECRET_BYTES: usize = 16;
 
-/// Whoever holds this may see a task's result.
+/// The name and the secret of a task. Whoever holds them may see its result.
 #[derive(Debug, Clone, serde::Serialize, serde::Deserialize, sqlx::FromRow)]
 pub struct Ticket {
-    /// The name of its payload.
+    /// This is the name of the task's payload.
     pub(super) folder: String,
     pub(super) secret: String,
 }
@@ -38,7 +38,7 @@ impl Ticket {
         self.secret.as_bytes().ct_eq(secret.as_bytes()).into()
     }
 
-    /// The end of every path that needs no key.
+    /// Returns the end of every path that opens the task without a key.
     pub fn signed(&self) -> String {
         format!("{}/{}", self.task_id(), self.secret)
     }
@@ -48,7 +48,7 @@ impl Ticket {
     }
 }
 
-/// The stored report that a browser is shown.
+/// This file of a payload holds the report that a browser is shown.
 pub const VIEW_FILE: &str = "view.html";
 
 #[derive(sqlx::FromRow)]
@@ -68,7 +68,7 @@ pub(super) fn expired_until(queue: &Queue) -> i64 {
     now() - millis(queue.rules.keep_results)
 }
 
-/// `None` also once its result has expired.
+/// Returns `None` for an unknown task, and for one whose result has expired.
 pub async fn find(queue: &Queue, task_id: &str) -> sqlx::Result<Option<Task>> {
     sqlx::query_as(
         "SELECT folder, secret, owner, received_at, is_heavy, reply IS 'counts' AS has_counts, state = 'working' AS is_running,
@@ -122,7 +122,8 @@ pub(super) async fn publish(database: &mut Connection, ticket: &Ticket, payload:
     request.bind(&ticket.folder).bind(now()).execute(database).await.map(drop)
 }
 
-/// The report of an entry of history, if it is still kept. Another key's task is not given, even within a team.
+/// Returns the ticket of each entry's report, if that is still kept. Another key's task is not given, even within a
+/// team.
 pub async fn reports_of(queue: &Queue, owner: &str, entries: &[i64]) -> sqlx::Result<HashMap<i64, Ticket>> {
     let kept = sqlx::query_as(
         "SELECT history.id, folder, secret

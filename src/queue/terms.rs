@@ -53,9 +53,9 @@ impl State {
 #[sqlx(rename_all = "lowercase")]
 #[serde(rename_all = "lowercase")]
 pub enum ReplyKind {
-    /// Or what a command asked for.
+    /// The reply has counts, or whatever a command asked for.
     Counts,
-    /// It asks for the site.
+    /// The reply asks for the site.
     Question,
     Notice,
     /// The work failed three times.

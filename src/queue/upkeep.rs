@@ -24,7 +24,7 @@ pub struct Upkeep {
 
 /// The service starts without these changes if the disk is full, since only a running service can free room.
 struct ChangesOfTheStart {
-    /// The ids of the requests that were being worked on when the service last ended.
+    /// These requests were being worked on when the service last ended.
     interrupted: Vec<i64>,
     routes: Vec<Watched>,
 }
@@ -115,7 +115,8 @@ fn give_memory_back() {
     }
 }
 
-/// Once the clock is set back, stored times lie in the future, where a request would wait and a cap would hold.
+/// Moves stored times in the future back to now. After the clock is set back, requests would otherwise wait and caps
+/// would hold.
 async fn follow_the_clock(store: &Store) -> sqlx::Result<()> {
     sqlx::query(
         "UPDATE requests SET received_at = min(received_at, ?1), not_before = min(not_before, ?1),
@@ -128,13 +129,14 @@ async fn follow_the_clock(store: &Store) -> sqlx::Result<()> {
     .map(drop)
 }
 
-/// The clock may also go ahead and come back between two sweeps.
+/// Returns whether a waiting request has a time in the future, as when the clock went ahead and came back between two
+/// sweeps.
 async fn waits_from_the_future(store: &Store) -> sqlx::Result<bool> {
     let any = sqlx::query_scalar("SELECT EXISTS (SELECT 1 FROM requests WHERE state = 'waiting' AND received_at > ?)");
     any.bind(now() + SECOND).fetch_one(&store.database).await
 }
 
-/// Says whether there may be more.
+/// Returns whether there may be more payloads to delete.
 async fn delete_expired_payloads(queue: &Queue, at_once: u32) -> anyhow::Result<bool> {
     let store = &queue.store;
     let forgotten = sqlx::query_scalar(

@@ -26,7 +26,7 @@ use crate::store::{MINUTE, Payload, now};
 const ATTEMPTS: u32 = 3;
 const ACTIVITY_AFTER: Duration = Duration::from_millis(700);
 const ACTIVITY_EVERY: Duration = Duration::from_secs(4);
-/// Also the longest that a lane sleeps, since the operator or the clock may make its request due sooner.
+/// This is also the longest that a lane sleeps, since the operator or the clock may make its request due sooner.
 const AFTER_MACHINE_TROUBLE: Duration = Duration::from_secs(5);
 /// While the disk takes nothing at all, a request waits this long for room before its attempts begin to count.
 const WAIT_FOR_ROOM: i64 = 15 * MINUTE;
@@ -76,13 +76,13 @@ impl<A: Compose + Deliver> Lanes for Worker<A> {
 
 /// One attempt at a group of requests.
 struct Round {
-    /// The request that a failure is put down to.
+    /// A failure is blamed on the request with this id.
     current: i64,
-    /// Those made before.
+    /// The first request of the group was tried this often before.
     attempts: u32,
     is_heavy: bool,
     received_at: i64,
-    /// The payload of a request that is worked on alone, with the large files that it had before the attempt.
+    /// If a request is worked on alone, this is its payload with the large files that it had before the attempt.
     files_before: Option<(Payload, Vec<PathBuf>)>,
 }
 
@@ -162,7 +162,7 @@ impl<A: Compose + Deliver> Worker<A> {
             if !claimed.contains(&job.id) {
                 continue;
             }
-            // This request must see what the last has changed.
+            // Each request must see what the one before has changed in history.
             if answered.last().is_some_and(|(_, composed)| composed.history.iter().any(Changes::are_visible)) {
                 self.complete(std::mem::take(&mut answered), started).await?;
             }
@@ -264,7 +264,7 @@ impl<A: Compose + Deliver> Worker<A> {
     }
 }
 
-/// Whose fault a failure is, and how long to wait before the next attempt.
+/// Returns what caused a failure, and how long to wait before the next attempt.
 fn blame_for(error: &anyhow::Error, attempts: u32) -> (Blame, Duration) {
     match error.downcast_ref::<Postponed>() {
         Some(Postponed { setback: Setback::Outage(_), .. }) => (Blame::Machine, AFTER_MACHINE_TROUBLE),

@@ -16,7 +16,7 @@ use super::seal::SEAL;
 const PAYLOADS_LOCK: &str = "payloads.lock";
 
 impl Store {
-    /// `target` appears only once it is whole, and is itself a data folder.
+    /// Copies the data folder. `target` appears only once it is whole, and is itself a data folder.
     pub async fn back_up(&self, target: &Path) -> anyhow::Result<()> {
         let target = std::path::absolute(target)?;
         let is_free = !target.exists() || target.read_dir().is_ok_and(|mut entries| entries.next().is_none());
@@ -44,7 +44,7 @@ impl Store {
         Ok(fs::rename(draft.path(), target)?)
     }
 
-    /// Payloads may be deleted for as long as this is held. `None` while a backup is taken.
+    /// Returns a lock under which payloads may be deleted, or `None` while a backup is taken.
     pub fn lock_for_deletion(&self) -> io::Result<Option<File>> {
         let payloads = self.payloads_lock()?;
         match payloads.try_lock() {
@@ -79,7 +79,7 @@ impl Store {
                 sync_file(&copy)
             });
             match copied {
-                // A draft, or a call that was refused.
+                // The file was a draft, or belonged to a call that was refused, and has been deleted meanwhile.
                 Err(error) if error.kind() == io::ErrorKind::NotFound => {}
                 copied => copied?,
             }

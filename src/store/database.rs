@@ -31,7 +31,7 @@ pub struct Store {
     pub database: SqlitePool,
     pub(super) folder: PathBuf,
     scratch: PathBuf,
-    /// Set once the folder is sealed.
+    /// The id is set once the folder is sealed.
     pub(super) database_id: OnceLock<String>,
     pub(super) room: Mutex<RoomState>,
     _lock: Option<File>,
@@ -57,7 +57,7 @@ impl Store {
         Ok(store)
     }
 
-    /// For a look from another process, while the service may be running.
+    /// Opens the store from another process, while the service may be running.
     pub async fn visit(folder: &Path) -> anyhow::Result<Self> {
         seal::check_database_exists(folder)?;
         let exists = folder.join(DATABASE).try_exists();
@@ -69,7 +69,7 @@ impl Store {
         Self::connect(folder).await
     }
 
-    /// For a child process of the service, which has scratch space of its own.
+    /// Opens the store for a child process of the service, which has scratch space of its own.
     pub async fn read_only(folder: &Path, scratch: PathBuf) -> anyhow::Result<Self> {
         Ok(Self { scratch, ..Self::connect_with(folder, SqliteConnectOptions::new().read_only(true)).await? })
     }
@@ -111,7 +111,7 @@ impl Store {
         self.database.close().await;
     }
 
-    /// The one connection. Whoever holds it, or a transaction, must not ask for it again.
+    /// Returns the only connection. Whoever holds it, or a transaction, must not ask for it again.
     pub async fn connection(&self) -> sqlx::Result<PoolConnection<Sqlite>> {
         self.database.acquire().await
     }

@@ -16,7 +16,7 @@ pub const SECOND: i64 = 1000;
 pub const MINUTE: i64 = 60 * SECOND;
 pub const HOUR: i64 = 60 * MINUTE;
 pub const DAY: i64 = 24 * HOUR;
-/// Leaves room to add it to a time.
+/// A duration is cut to this many milliseconds, so that adding it to a time cannot overflow.
 const LONGEST: u128 = 1 << 60;
 
 pub fn now() -> i64 {
@@ -45,7 +45,8 @@ pub fn cores() -> NonZeroUsize {
     *CORES.get_or_init(|| std::thread::available_parallelism().unwrap_or(NonZeroUsize::MIN))
 }
 
-/// What a unit or a container allows this process, or else the machine's. `None` where the system does not say.
+/// Returns the memory that a systemd unit or a container allows this process, or else the machine's, if the system
+/// says.
 pub fn memory_bytes() -> Option<u64> {
     let (mut system, own) = (System::new().ok()?, sysinfo::get_current_pid().ok()?);
     system.refresh_memory();

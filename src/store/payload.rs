@@ -20,17 +20,17 @@ use super::machine::random_hex;
 use crate::sync::lock;
 
 pub const SMALL_BYTES: u64 = 1 << 16;
-/// SQLite takes 32,766 values in one.
+/// SQLite takes at most 32,766 values in one statement.
 const ROWS_OF_A_STATEMENT: usize = 1000;
 const NAME_BYTES: usize = 12;
 
-/// It is serialized for a child process, or by one, with only those small files that the database does not have yet.
+/// One request's files. Between the service and a child, only the small files that the database lacks are serialized.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Payload {
-    /// Random, so a button can carry it.
+    /// The name is random, so a button can carry it without giving away other requests.
     pub name: String,
     folder: PathBuf,
-    /// Files are drafted here, on the same disk.
+    /// Files are drafted in this folder, which is on the same disk so that they can be linked.
     scratch: PathBuf,
     #[serde(serialize_with = "serialize_unsaved")]
     small: Arc<Mutex<HashMap<String, SmallFile>>>,
@@ -83,7 +83,7 @@ impl Payload {
         }
     }
 
-    /// Fetches the small files of several, in one trip to the database.
+    /// Fetches the small files of several payloads, in one trip to the database.
     pub(super) async fn load(all: &[Self], database: &mut SqliteConnection) -> sqlx::Result<()> {
         let names = Value::from_iter(all.iter().map(|payload| payload.name.as_str()));
         let rows = sqlx::query_as("SELECT key, name, bytes FROM json_each(?) CROSS JOIN files ON folder = value");
@@ -99,7 +99,7 @@ impl Payload {
         Self::save_all([self], transaction).await
     }
 
-    /// The same for several, in one trip to the database.
+    /// Saves several payloads, in one trip to the database.
     pub async fn save_all(
         payloads: impl IntoIterator<Item = &Self>,
         transaction: &mut SqliteConnection,
@@ -172,7 +172,7 @@ impl Payload {
         self.write(file, &serde_json::to_vec(value)?)
     }
 
-    /// A file to fill and then [`link`](Self::link).
+    /// Returns a temporary file to fill and then [`link`](Self::link).
     pub fn draft(&self) -> io::Result<NamedTempFile> {
         NamedTempFile::new_in(&self.scratch)
     }
@@ -185,7 +185,7 @@ impl Payload {
         }
     }
 
-    /// For a file whose size is not known beforehand. It is to be [adopted](Self::adopt).
+    /// Drafts a file whose size is not known beforehand. It is then to be [adopted](Self::adopt).
     pub fn draft_with(&self, write: impl FnOnce(&mut Buffer) -> io::Result<()>) -> io::Result<Blob> {
         let mut buffer = Buffer::new(&Scratch::in_folder(&self.scratch));
         write(&mut buffer)?;
@@ -196,17 +196,17 @@ impl Payload {
         self.adopt(&self.draft_with(write)?, file)
     }
 
-    /// For a payload that the database never came to mention.
+    /// Deletes the folder of a payload that the database never came to mention.
     pub fn discard(&self) {
         fs::remove_dir_all(&self.folder).ok();
     }
 
-    /// Like [`adopt`](Self::adopt), but even a small file stays on disk.
+    /// Takes in a finished file as [`adopt`](Self::adopt) does, but even a small file stays on disk.
     pub fn link(&self, finished: &Path, file: &str) -> io::Result<()> {
         sync_file(finished)?;
         fs::create_dir_all(&self.folder)?;
         let path = self.folder.join(file);
-        // An earlier attempt may have left one.
+        // An earlier attempt may have left a file of this name.
         fs::remove_file(&path).ok();
         self.small().remove(file);
         fs::hard_link(finished, &path)?;

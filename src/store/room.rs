@@ -29,13 +29,13 @@ pub(super) struct RoomState {
 }
 
 impl Store {
-    /// Whether the disk takes writes, and no result has lately failed to fit on it.
+    /// Returns whether the disk takes writes, and no result has lately failed to fit on it.
     pub async fn has_room(&self) -> bool {
         let is_short = lock(&self.room).last_shortage.is_some_and(|then| then.elapsed() < SHORTAGE_LASTS);
         !is_short && self.takes_writes().await
     }
 
-    /// Whether the reserve is held, and both a file and the database take a small write.
+    /// Returns whether the reserve is held, and both a file and the database take a small write.
     pub async fn takes_writes(&self) -> bool {
         // The file is never synced, so that frequent checks wear no disk.
         let write_file = || tempfile::tempfile_in(self.payloads())?.write_all(&vec![1; PROBE_BYTES]);

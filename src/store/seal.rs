@@ -27,7 +27,7 @@ pub(super) struct Seal {
 }
 
 impl Seal {
-    /// `None` for a folder that is new, or from a release that wrote no seal.
+    /// Returns `None` for a folder that is new, or from a release that wrote no seal.
     fn read(folder: &Path) -> Option<Self> {
         let text = fs::read_to_string(folder.join(SEAL)).ok()?;
         let (database_id, last_request) = text.trim_end().split_once(' ')?;
@@ -45,7 +45,7 @@ fn has_payloads(folder: &Path) -> bool {
     folder.join(PAYLOADS).read_dir().is_ok_and(|mut entries| entries.next().is_some())
 }
 
-/// Must be called before the database is opened, because opening creates one and discards a log that has none.
+/// Call this before the database is opened, because opening creates a missing database and discards its log.
 pub(super) fn check_database_exists(folder: &Path) -> anyhow::Result<()> {
     let has_bytes = |name: &str| folder.join(name).metadata().is_ok_and(|file| file.len() > 0);
     let was_in_use = has_payloads(folder) || has_bytes(SEAL) || has_bytes(&format!("{DATABASE}-wal"));
@@ -62,7 +62,7 @@ fn refusal(folder: &Path, fault: &str) -> anyhow::Error {
 }
 
 impl Store {
-    /// Must be called before the migrations, which would fill an empty database.
+    /// Call this before the migrations, which would fill an empty database.
     pub(super) async fn check_seal(&self) -> anyhow::Result<()> {
         let has_tables = sqlx::query_scalar("SELECT EXISTS (SELECT 1 FROM sqlite_master WHERE name = 'requests')");
         let has_tables: bool = has_tables.fetch_one(&self.database).await?;
