@@ -9,7 +9,7 @@ use anyhow::Context;
 use linktally_engine::audit::{Move, write_redirects};
 use linktally_engine::budget::Budget;
 use linktally_engine::link::{Base, readable};
-use linktally_engine::read::Options;
+use linktally_engine::read::{MapColumns, Options};
 use linktally_engine::report::Answer;
 use linktally_engine::report::sheets::REDIRECT_MAP_COLUMNS;
 use linktally_engine::scratch::Blob;
@@ -17,8 +17,6 @@ use linktally_engine::words::{Outcome, counted, grouped};
 
 use super::edited_file::EditedFile;
 use super::terminal;
-
-const OLD_URL: &str = REDIRECT_MAP_COLUMNS[0];
 
 pub fn read_rules(path: &Path, budget: &Budget) -> Outcome<String> {
     let named = |error: io::Error| io::Error::new(error.kind(), format!("cannot read {}: {error}", path.display()));
@@ -65,45 +63,65 @@ pub fn add_to_redirect_map(path: &Path, map: &[Move]) -> anyhow::Result<()> {
     let file = EditedFile::open(path)?;
     let heading = REDIRECT_MAP_COLUMNS.join(",");
     let text = if file.text().is_empty() { &heading } else { file.text() };
-    let (separator, columns, rows) = read_map(text).with_context(|| {
-        format!("{} has no column headed old_url, so nothing was added. Name a new file", path.display())
+    let known_map = KnownMap::read(text).with_context(|| {
+        format!("{} has no columns headed old_url and new_url, so nothing was added. Name a new file", path.display())
     })?;
-    let old_column = columns.iter().position(|name| name == OLD_URL).unwrap_or_default();
-    let known: BTreeSet<String> =
-        rows.iter().filter_map(|row| Some(readable(row.get(old_column)?).into_owned())).collect();
+    let known = &known_map.old_urls;
     let is_known = |url: &str| {
         let path = Base::parse_web(url).and_then(|base| url.strip_prefix(base.origin()));
         [url].into_iter().chain(path).any(|form| known.contains(&*readable(form)))
     };
     let added: Vec<&Move> = map.iter().filter(|page| !is_known(&page.from)).collect();
-    let mut lines = Vec::new();
-    for page in &added {
-        let inlinks = page.inlinks.to_string();
-        let cells =
-            [page.from.as_str(), page.to.as_deref().unwrap_or_default(), page.by.map_or("", Into::into), &inlinks];
-        let cell_under =
-            |name: &String| REDIRECT_MAP_COLUMNS.iter().position(|own| own == name).map_or("", |at| cells[at]);
-        let mut writer = csv::WriterBuilder::new().delimiter(separator).from_writer(Vec::new());
-        writer.write_record(columns.iter().map(cell_under))?;
-        lines.push(String::from_utf8(writer.into_inner()?)?.trim_end_matches(['\r', '\n']).to_owned());
-    }
+    let lines: Vec<String> = added.iter().map(|page| known_map.line_for(page)).collect::<anyhow::Result<_>>()?;
     file.append(&heading, &lines)?;
     let unknown = added.iter().filter(|page| page.to.is_none()).count() as u64;
+    let new_heading = &known_map.headings[known_map.columns.new];
     let to_fill_in =
-        if unknown > 0 { format!(" Fill in new_url for {} of them.", grouped(unknown)) } else { String::new() };
+        if unknown > 0 { format!(" Fill in {new_heading} for {} of them.", grouped(unknown)) } else { String::new() };
     terminal::complain(&format!("Added {} to {}.{to_fill_in}", counted(added.len() as u64, "old URL"), path.display()));
     Ok(())
 }
 
-/// A map's separator, its headings in lower case, and the rows below them. Titles may stand above the headings.
-fn read_map(text: &str) -> Option<(u8, Vec<String>, Vec<csv::StringRecord>)> {
-    [b',', b';', b'\t'].into_iter().find_map(|separator| {
-        let mut builder = csv::ReaderBuilder::new();
-        builder.delimiter(separator).has_headers(false).flexible(true).trim(csv::Trim::All);
-        let mut rows = builder.from_reader(text.as_bytes()).into_records().flatten();
-        let headings = rows.find(|row| row.iter().any(|cell| cell.eq_ignore_ascii_case(OLD_URL)))?;
-        Some((separator, headings.iter().map(str::to_lowercase).collect(), rows.collect()))
-    })
+/// A redirect map as a person or a spreadsheet left it.
+struct KnownMap {
+    separator: u8,
+    headings: Vec<String>,
+    columns: MapColumns,
+    old_urls: BTreeSet<String>,
+}
+
+impl KnownMap {
+    /// Returns `None` if no row has a map's headings. Titles may stand above that row.
+    fn read(text: &str) -> Option<Self> {
+        [b',', b';', b'\t'].into_iter().find_map(|separator| {
+            let mut builder = csv::ReaderBuilder::new();
+            builder.delimiter(separator).has_headers(false).flexible(true).trim(csv::Trim::All);
+            let mut rows = builder.from_reader(text.as_bytes()).into_records().flatten();
+            let (headings, columns) = rows.find_map(|row| {
+                let headings: Vec<String> = row.iter().map(str::to_owned).collect();
+                // In a row of addresses, `/old-page` and `/new-page` would pass for headings.
+                let has_address = headings.iter().any(|cell| cell.starts_with('/') || cell.contains("://"));
+                let columns = MapColumns::among_headings(headings.clone()).filter(|_| !has_address)?;
+                Some((headings, columns))
+            })?;
+            let old_urls = rows.filter_map(|row| Some(readable(row.get(columns.old)?).into_owned())).collect();
+            Some(Self { separator, headings, columns, old_urls })
+        })
+    }
+
+    fn line_for(&self, page: &Move) -> anyhow::Result<String> {
+        let inlinks = page.inlinks.to_string();
+        let cell = |(column, heading): (usize, &String)| match heading.to_lowercase().as_str() {
+            _ if column == self.columns.old => page.from.as_str(),
+            _ if column == self.columns.new => page.to.as_deref().unwrap_or_default(),
+            "by" => page.by.map_or("", Into::into),
+            "inlinks" => inlinks.as_str(),
+            _ => "",
+        };
+        let mut writer = csv::WriterBuilder::new().delimiter(self.separator).from_writer(Vec::new());
+        writer.write_record(self.headings.iter().enumerate().map(cell))?;
+        Ok(String::from_utf8(writer.into_inner()?)?.trim_end_matches(['\r', '\n']).to_owned())
+    }
 }
 
 /// The old path of a `_redirects` line, without its closing slash.

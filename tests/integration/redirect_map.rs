@@ -64,12 +64,28 @@ fn a_map_across_hosts_has_every_old_page_and_keeps_what_a_person_filled_in() {
 }
 
 #[test]
+fn a_persons_map_is_added_to_under_its_own_headings() {
+    let (before, after) = (site("example.com", "/a.html /b"), site("example.com", "/docs/a/"));
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("map.csv");
+    for (kept, added) in [
+        ("Alter Titel;Alte URL;Neue URL\nB;/b;/c\n", ";~/a.html;~/docs/a/\n"),
+        ("target_path,legacy_path\n/c,/b\n", "~/docs/a/,~/a.html\n"),
+        ("source,destination,type\n/b,/c,301\n", "~/a.html,~/docs/a/,\n"),
+        ("Redirect from,Redirect to\n/b,/c\n", "~/a.html,~/docs/a/\n"),
+    ] {
+        fs::write(&path, kept).unwrap();
+        assert_eq!(map_after(&before, &after, &path), [kept, &added.replace('~', "https://example.com")].concat());
+    }
+}
+
+#[test]
 fn a_file_that_is_no_map_is_left_alone() {
     let folder =
         folder_of(&[("notes.csv", "a,b\n"), ("a", &site("example.com", "/a")), ("b", &site("example.com", "/b"))]);
     let arguments = ["compare", "a", "b", "--redirect-map", "notes.csv"];
     let output = linktally().current_dir(folder.path()).args(arguments).output().unwrap();
-    assert_says(&text(&output.stderr), "no column headed old_url");
+    assert_says(&text(&output.stderr), "no columns headed old_url and new_url");
     assert_eq!(
         (output.status.code(), fs::read(folder.path().join("notes.csv")).unwrap()),
         (Some(1), b"a,b\n".to_vec())

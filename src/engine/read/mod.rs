@@ -53,5 +53,5 @@ pub use rule::Rule;
 pub use shape::{Evidence, Kind, Shape};
 pub use site_options::SiteOptions;
 pub use skip::Skip;
-pub use table::{Chain, MOST_HOPS, PageFigures};
+pub use table::{Chain, MOST_HOPS, MapColumns, PageFigures};
 pub use typed::{Command, DomainLine, Head, Look, Naming, labelled_link, words::is_page_name};

@@ -29,6 +29,7 @@ pub use find::{FoundTable, Search, find_in_records, find_in_sheet, find_in_text,
 pub use names::key;
 pub use profiles::SITEONE;
 pub use reader::{CsvReader, RedirectRows, Table};
+pub use redirect_map::MapColumns;
 pub use search_figures::PageFigures;
 pub use source::{RowSource, RowWriter};
 pub use statuses::code as status;

@@ -18,6 +18,10 @@ const TARGET_WORDS: Names = &["target", "destination", "to", "redirect", "canoni
 /// These words head the old addresses only beside one of [`NEW_WORDS`], because a crawler's export has `Original Url`
 /// beside `Redirect URL`.
 const ONLY_WITH_NEW: Names = &["original", "current", "existing"];
+const ADDRESS_WORDS: Names = &[
+    "url", "urls", "uri", "link", "path", "address", "page", "location", "redirect", "adresse", "pfad", "seite",
+    "chemin", "lien", "ruta", "enlace", "pagina",
+];
 
 #[derive(Debug, Clone, Copy)]
 pub struct MapColumns {
@@ -46,6 +50,24 @@ impl MapColumns {
             };
             Some(Self { old, new: new.filter(|_| !has_pages)? })
         })
+    }
+
+    /// Finds the columns by their headings alone, in a file that is known to be a map and may have no rows yet.
+    pub fn among_headings(headings: Vec<String>) -> Option<Self> {
+        let header = Header::new(headings);
+        // A heading such as `Old title` has the right word, but heads no addresses.
+        let heads_addresses = |column: usize, words: Names| {
+            let name = &header.names[column];
+            names::has_word(name, words) && (names::words(name).len() == 1 || names::has_word(name, ADDRESS_WORDS))
+        };
+        let first_column = |word_lists: &[Names], taken: Option<usize>| {
+            let columns = || (0..header.names.len()).filter(|column| Some(*column) != taken);
+            word_lists.iter().find_map(|words| columns().find(|column| heads_addresses(*column, words)))
+        };
+        let old = first_column(&[OLD_WORDS, ONLY_WITH_NEW, &["source", "from"]], None)?;
+        let new = first_column(&[NEW_WORDS, TARGET_WORDS], Some(old))?;
+        let is_export = header.find(names::ANCHOR).is_some() && header.is_named(old, names::SOURCE);
+        (!is_export).then_some(Self { old, new })
     }
 
     /// Returns the columns of any table with two columns of addresses and no statuses. Sent with a redirect check, such
