@@ -110,7 +110,7 @@ impl KnownMap {
     }
 
     fn line_for(&self, page: &Move) -> anyhow::Result<String> {
-        let inlinks = page.inlinks.to_string();
+        let inlinks = page.inlinks.map(|pages| pages.to_string()).unwrap_or_default();
         let cell = |(column, heading): (usize, &String)| match heading.to_lowercase().as_str() {
             _ if column == self.columns.old => page.from.as_str(),
             _ if column == self.columns.new => page.to.as_deref().unwrap_or_default(),

@@ -14,6 +14,17 @@ fn site(host: &str, paths: &str) -> String {
     crawl(&rows.join("\n")).replace("example.com", host)
 }
 
+/// Returns each move as its old path and its new path.
+fn moves_in(comparison: &Value) -> Vec<String> {
+    let path = |url: &Value| url.as_str().unwrap_or("nowhere").trim_start_matches("https://example.com").to_owned();
+    let moved = comparison["moved"].as_array().unwrap().iter();
+    moved.map(|page| format!("{} {}", path(&page["from"]), path(&page["to"]))).collect()
+}
+
+fn moves_between(before: &str, after: &str) -> Vec<String> {
+    moves_in(&compared(&site("example.com", before), &site("example.com", after)))
+}
+
 fn map_after(before: &str, after: &str, path: &Path) -> String {
     let arguments = ["compare", "a", "b", "--redirect-map", path.to_str().unwrap()];
     let output = run_among(&[("a", before), ("b", after)], &arguments);
@@ -27,10 +38,6 @@ fn slugs_match_across_endings_and_never_where_two_pages_share_one() {
     let before =
         "/guide/index.html /guide/intro.html /faq.php /a/setup.html /b/setup.html /x/team /y/team /news/7.html";
     let after = "/docs/ /docs/intro/ /help/faq.html /a/setup/ /b/setup/ /z/team /blog/7/";
-    let comparison = compared(&site("example.com", before), &site("example.com", after));
-    let path = |url: &Value| url.as_str().unwrap_or("nowhere").trim_start_matches("https://example.com").to_owned();
-    let moved = comparison["moved"].as_array().unwrap().iter();
-    let moved: Vec<String> = moved.map(|page| format!("{} {}", path(&page["from"]), path(&page["to"]))).collect();
     let expected = [
         "/a/setup.html /a/setup/",
         "/b/setup.html /b/setup/",
@@ -41,7 +48,34 @@ fn slugs_match_across_endings_and_never_where_two_pages_share_one() {
         "/x/team nowhere",
         "/y/team nowhere",
     ];
-    assert_eq!(moved, expected);
+    assert_eq!(moves_between(before, after), expected);
+}
+
+#[test]
+fn a_folders_only_page_matches_its_new_index_unless_that_may_be_a_list() {
+    let before = "/talk/slides.html /two/a.html /two/b.html /list/old.html /top.html";
+    let expected = [
+        "/list/old.html nowhere",
+        "/talk/slides.html /talk/",
+        "/top.html nowhere",
+        "/two/a.html nowhere",
+        "/two/b.html nowhere",
+    ];
+    assert_eq!(moves_between(before, "/talk/ /two/ /list/ /list/new/"), expected);
+}
+
+#[test]
+fn built_sites_are_matched_without_a_structure_and_despite_copies_of_each_page() {
+    let page = r#"<!doctype html><a href="/">Home</a>"#;
+    let mut files = vec!["a/index.html", "a/guide/intro.html", "a/guide/intro/index.html", "b/index.html"];
+    files.extend(["b/docs/intro.html", "b/docs/intro/index.html"]);
+    files.extend(["a/old/1.html", "a/old/2.html", "a/old/3.html", "a/old/4.html", "a/old/5.html"]);
+    let files: Vec<(&str, &str)> = files.into_iter().map(|name| (name, page)).collect();
+    let output = run_among(&files, &["compare", "a", "b", "--domain", "example.com", "--format", "json"]);
+    let comparison = &reports_in(&output)[0];
+    let moved = moves_in(comparison);
+    assert_eq!(moved[..3], ["/guide/intro.html /docs/intro/", "/guide/intro/ /docs/intro/", "/old/1.html nowhere"]);
+    assert_eq!((&comparison["moved"][0]["inlinks"], &comparison["alerts"]), (&Value::Null, &json!([])));
 }
 
 #[test]

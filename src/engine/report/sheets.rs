@@ -408,7 +408,7 @@ fn change_sheets(answer: &Answer) -> impl Iterator<Item = Sheet<'_>> {
                 &*page.from,
                 page.to.as_deref(),
                 page.by.map(<&str>::from),
-                u64::from(page.inlinks),
+                page.inlinks.map(u64::from),
                 report.origin.name()
             ])
         })
@@ -443,8 +443,8 @@ pub const REDIRECT_MAP_COLUMNS: [&str; 4] = ["old_url", "new_url", "by", "inlink
 pub fn redirect_map(answer: &Answer) -> Option<Sheet<'_>> {
     let mut pages = answer.changes().flat_map(|(_, changes)| &changes.redirect_map).peekable();
     pages.peek()?;
-    let rows =
-        pages.map(|page| Ok(row![&*page.from, page.to.as_deref(), page.by.map(<&str>::from), u64::from(page.inlinks)]));
+    let rows = pages
+        .map(|page| Ok(row![&*page.from, page.to.as_deref(), page.by.map(<&str>::from), page.inlinks.map(u64::from)]));
     Some(Sheet { name: "Redirect map", columns: &REDIRECT_MAP_COLUMNS, rows: Box::new(rows) })
 }
 

@@ -1,6 +1,7 @@
 //! The pages that are no longer crawled, and where each went.
 
 use std::cmp::Reverse;
+use std::hash::Hash;
 use std::io::{self, Write};
 
 use foldhash::{HashMap, HashSet};
@@ -8,7 +9,7 @@ use serde::Serialize;
 
 use super::alerts::HiddenPages;
 use super::pair::Pair;
-use crate::audit::facts::UrlId;
+use crate::audit::facts::{Facts, UrlId};
 use crate::audit::structure::section_names::path_in;
 use crate::read::is_page_name;
 
@@ -38,37 +39,75 @@ pub struct Move {
     pub from: String,
     pub to: Option<String>,
     pub by: Option<MovedBy>,
-    pub inlinks: u32,
+    /// How many pages linked to it. Only a file with a structure shows that.
+    pub inlinks: Option<u32>,
 }
 
 impl Move {
     pub fn ends(&self) -> impl Iterator<Item = &str> {
         [&*self.from].into_iter().chain(self.to.as_deref())
     }
+
+    fn match_with(&mut self, new_page: &str) {
+        self.to = Some(new_page.to_owned());
+        self.by = Some(MovedBy::Slug);
+    }
 }
 
-/// The pages with the most inlinks come first. Without a structure on both sides there are none.
+/// Returns the pages that are gone or have moved, with the most linked first.
+///
+/// Both files must show all their pages. A crawl does if it has a structure, and a folder always does.
 pub fn between(pair: &Pair<'_>, hidden: &HiddenPages) -> Vec<Move> {
     let (earlier, later) = (pair.earlier, pair.later);
-    if !earlier.shows.structure || !later.shows.structure {
+    let shows_all_pages = |file: &Facts| file.shows.structure || file.shows.is_folder;
+    if !shows_all_pages(earlier) || !shows_all_pages(later) {
         return Vec::new();
     }
-    let is_uncrawled = |page: UrlId| later.node(pair.later_key(page)).is_none() && !hidden.contains(page);
-    let uncrawled = earlier.nodes().filter(|(page, _)| is_uncrawled(*page));
-    let mut moves: Vec<Move> = uncrawled.filter_map(|(page, node)| gone(page, node.inlinks, pair)).collect();
-    let was_node = |page: UrlId| pair.earlier_id(page).is_some_and(|id| earlier.node(earlier.key(id)).is_some());
-    let new = later.nodes().filter(|(page, _)| !was_node(*page));
-    let new: HashSet<&str> = new.filter_map(|(page, _)| later.text(page)).collect();
+    let (earlier_pages, later_pages) = (pages_with_inlinks(earlier), pages_with_inlinks(later));
+    let is_gone = |page: UrlId| {
+        let is_still_there = later.id(pair.later_key(page)).is_some_and(|page| later_pages.contains_key(&page));
+        !is_still_there && !hidden.contains(page)
+    };
+    let gone_pages = earlier_pages.iter().filter(|(page, _)| is_gone(**page));
+    let mut moves: Vec<Move> = gone_pages.filter_map(|(page, inlinks)| gone(*page, *inlinks, pair)).collect();
+    if moves.is_empty() {
+        return moves;
+    }
     moves.sort_by(|a, b| a.from.cmp(&b.from));
-    match_by(&mut moves, &new, |url| (!url.contains('?')).then(|| without_ending(path_in(url))));
-    match_by(&mut moves, &new, slug);
-    follow_children(&mut moves, &new);
+
+    let is_new = |page: UrlId| pair.earlier_id(page).is_none_or(|page| !earlier_pages.contains_key(&page));
+    let new_pages = later_pages.iter().filter(|(page, _)| is_new(**page));
+    let new_pages = new_pages.filter_map(|(page, inlinks)| Some((later.text(*page)?, *inlinks)));
+    let new_pages = without_copies(new_pages.collect());
+    match_by(&mut moves, &new_pages, |url| (!url.contains('?')).then(|| without_ending(path_in(url))));
+    match_by(&mut moves, &new_pages, slug);
+    follow_children(&mut moves, &new_pages);
+    match_only_children(&mut moves, &new_pages, pair);
     moves.sort_by_key(|page| Reverse(page.inlinks));
     moves
 }
 
+/// Returns a file's pages, each with its inlinks if the file has a structure.
+pub fn pages_with_inlinks(file: &Facts) -> HashMap<UrlId, Option<u32>> {
+    if file.shows.structure {
+        return file.nodes().map(|(page, node)| (page, Some(node.inlinks))).collect();
+    }
+    let stands_for_another = |page: UrlId| file.pointer(file.key(page)).is_some_and(|to| to.folds_to.is_some());
+    let crawled = file.pages().filter(|(_, page)| file.shows.names_pages && page.is_crawled);
+    crawled.filter(|(page, _)| !stands_for_another(*page)).map(|(page, _)| (page, None)).collect()
+}
+
+/// Keeps the most linked of the addresses that differ only in their ending.
+///
+/// Some generators write each page twice, as `intro.html` and `intro/index.html`, which would make every slug ambiguous.
+fn without_copies(mut pages: Vec<(&str, Option<u32>)>) -> HashSet<&str> {
+    pages.sort_unstable_by_key(|(url, inlinks)| (without_ending(url), Reverse(*inlinks), url.len(), *url));
+    pages.dedup_by_key(|(url, _)| without_ending(url));
+    pages.into_iter().map(|(url, _)| url).collect()
+}
+
 /// Returns `None` for a page that the crawler may only have left out.
-fn gone(page: UrlId, inlinks: u32, pair: &Pair<'_>) -> Option<Move> {
+fn gone(page: UrlId, inlinks: Option<u32>, pair: &Pair<'_>) -> Option<Move> {
     let (later, from, url) = (pair.later, pair.earlier.text(page)?, pair.later_key(page));
     let is_still_a_source =
         later.has_crawled(url) && later.destination(url).status.is_below_redirect() && !later.redirects(url);
@@ -104,8 +143,8 @@ fn slug(url: &str) -> Option<&str> {
 }
 
 /// The value of each key that has just one.
-fn unique<Value: PartialEq>(pairs: impl Iterator<Item = (String, Value)>) -> HashMap<String, Value> {
-    let mut values: HashMap<String, Option<Value>> = HashMap::default();
+fn unique<Name: Hash + Eq, Value: PartialEq>(pairs: impl Iterator<Item = (Name, Value)>) -> HashMap<Name, Value> {
+    let mut values: HashMap<Name, Option<Value>> = HashMap::default();
     for (key, value) in pairs {
         let is_first_or_same = values.get(&key).is_none_or(|known| known.as_ref() == Some(&value));
         values.insert(key, is_first_or_same.then_some(value));
@@ -114,14 +153,18 @@ fn unique<Value: PartialEq>(pairs: impl Iterator<Item = (String, Value)>) -> Has
 }
 
 /// Matches each page that is gone with the new page that has its name, if no other page on either side has that name.
+///
+/// Two old addresses that differ only in their ending are one page, so both are matched.
 fn match_by(moves: &mut [Move], new: &HashSet<&str>, name_of: fn(&str) -> Option<&str>) {
-    let new = unique(new.iter().filter_map(|page| Some((name_of(page)?.to_owned(), *page))));
-    let named = moves.iter().enumerate().filter_map(|(index, page)| Some((name_of(&page.from)?.to_owned(), index)));
-    for (name, index) in unique(named) {
-        if let Some(to) = new.get(&name)
-            && moves[index].to.is_none()
-        {
-            (moves[index].to, moves[index].by) = (Some((*to).to_owned()), Some(MovedBy::Slug));
+    let new_by_name = unique(new.iter().filter_map(|page| Some((name_of(page)?, *page))));
+    let old_by_name = unique(moves.iter().filter_map(|page| {
+        let name = name_of(&page.from)?;
+        Some((name.to_owned(), without_ending(&page.from).to_owned()))
+    }));
+    for page in moves.iter_mut().filter(|page| page.to.is_none()) {
+        let name = name_of(&page.from).filter(|name| old_by_name.contains_key(*name));
+        if let Some(to) = name.and_then(|name| new_by_name.get(name).copied()) {
+            page.match_with(to);
         }
     }
 }
@@ -134,9 +177,39 @@ fn follow_children(moves: &mut [Move], new: &HashSet<&str>) {
     let new: HashMap<String, &str> = new.iter().map(|page| (as_folder(page), *page)).collect();
     for page in moves.iter_mut().filter(|page| page.to.is_none()) {
         if let Some(to) = folders.get(&as_folder(&page.from)).and_then(|folder| new.get(folder)) {
-            (page.to, page.by) = (Some((*to).to_owned()), Some(MovedBy::Slug));
+            page.match_with(to);
         }
     }
+}
+
+/// Matches a folder's only page with that folder's new index, as when `/talk/slides.html` becomes `/talk/`.
+///
+/// The index must be the folder's only page too. Otherwise it may be a list of other pages.
+fn match_only_children(moves: &mut [Move], new: &HashSet<&str>, pair: &Pair<'_>) {
+    let (pages_before, pages_now) = (pages_by_folder(pair.earlier), pages_by_folder(pair.later));
+    let taken: HashSet<String> = moves.iter().filter_map(|page| page.to.clone()).collect();
+    let free = new.iter().copied().filter(|page| !taken.contains(*page));
+    let new_by_path = unique(free.map(|page| (without_ending(path_in(page)), page)));
+    for page in moves.iter_mut().filter(|page| page.to.is_none() && slug(&page.from).is_some()) {
+        let Some((folder, _)) = without_ending(path_in(&page.from)).rsplit_once('/') else { continue };
+        let is_alone = pages_before.get(folder) == Some(&1) && pages_now.get(folder) == Some(&1);
+        if let Some(index) = new_by_path.get(folder).copied().filter(|_| is_alone) {
+            page.match_with(index);
+        }
+    }
+}
+
+/// Counts the pages at or below each path other than the root. The paths have no closing slash.
+fn pages_by_folder(file: &Facts) -> HashMap<&str, usize> {
+    let mut counts = HashMap::default();
+    for url in pages_with_inlinks(file).into_keys().filter_map(|page| file.text(page)) {
+        let mut path = without_ending(path_in(url));
+        while let Some((parent, _)) = path.rsplit_once('/') {
+            *counts.entry(path).or_default() += 1;
+            path = parent;
+        }
+    }
+    counts
 }
 
 /// The moves that have no redirect yet, as the rules of a `_redirects` file.

@@ -4,9 +4,8 @@ use std::cmp::Reverse;
 
 use foldhash::HashSet;
 
-use super::moves::{Move, MovedBy};
+use super::moves::{Move, MovedBy, pages_with_inlinks};
 use super::pair::Pair;
-use crate::audit::facts::UrlId;
 use crate::link::host::www_twin;
 
 /// Every page that has moved or gone, and after a change of host every other old page too. The most linked come first.
@@ -17,7 +16,7 @@ pub fn of(pair: &Pair<'_>, moved: &[Move]) -> Vec<Move> {
         return map;
     }
     let listed: HashSet<&str> = moved.iter().map(|page| page.from.as_str()).collect();
-    for (page, inlinks) in old_pages(pair) {
+    for (page, inlinks) in pages_with_inlinks(earlier) {
         let Some(from) = earlier.text(page).filter(|from| !listed.contains(from)) else { continue };
         let url = pair.later_key(page);
         let redirect = later.pointer(url).and_then(|pointer| later.text(pointer.redirects_to?));
@@ -31,16 +30,6 @@ pub fn of(pair: &Pair<'_>, moved: &[Move]) -> Vec<Move> {
     }
     map.sort_by(|a, b| (Reverse(a.inlinks), &a.from).cmp(&(Reverse(b.inlinks), &b.from)));
     map
-}
-
-/// Each with its inlinks, which only a file with a structure shows.
-fn old_pages(pair: &Pair<'_>) -> Vec<(UrlId, u32)> {
-    let earlier = pair.earlier;
-    if earlier.shows.structure {
-        return earlier.nodes().map(|(page, node)| (page, node.inlinks)).collect();
-    }
-    let crawled = earlier.pages().filter(|(_, page)| earlier.shows.names_pages && page.is_crawled);
-    crawled.map(|(page, _)| (page, 0)).collect()
 }
 
 /// Whether the files are of two hosts, and nothing shows that one site became the other.

@@ -216,7 +216,7 @@ pub fn moves<'a>(moves: &'a [Move], later: &'a Audit) -> io::Result<Table<'a>> {
     ];
     let rows = moves.iter().map(|page| {
         let to = page.to.as_deref().map(|to| address(to, later));
-        Ok(row![address(&page.from, later), to, page.by.map_or("nothing", <&str>::from), u64::from(page.inlinks)])
+        Ok(row![address(&page.from, later), to, page.by.map_or("nothing", <&str>::from), page.inlinks.map(u64::from)])
     });
     Table::new("moved", "Redirect map", COLUMNS).with_rows(rows, moves.len(), PRINTED_ROWS)
 }

@@ -100,11 +100,12 @@ pub fn alerts(changes: &IssueChanges) -> Section {
 fn moves(changes: &IssueChanges, site: &Site) -> [Section; 3] {
     let (moved, gone): (Vec<&Move>, Vec<&Move>) = changes.moved.iter().partition(|page| page.to.is_some());
     let line = |page: &&Move| {
-        let (from, inlinks) = (site.short_url(&page.from), counted(u64::from(page.inlinks), "page"));
+        let from = site.short_url(&page.from);
+        let inlinks = page.inlinks.map(|pages| say!(", which was linked from {}", counted(u64::from(pages), "page")));
         match (&page.to, page.by) {
             (Some(to), Some(MovedBy::Redirect)) => say!("{} redirects to {}.", from, site.short_url(to)),
             (Some(to), _) => say!("{} is probably {} now. This file shows no redirect.", from, site.short_url(to)),
-            (None, _) => say!("{}, which was linked from {}.", from, inlinks),
+            (None, _) => say!("{}{}.", from, inlinks),
         }
     };
     let unredirected: Vec<&Move> = moved.iter().copied().filter(|page| page.by != Some(MovedBy::Redirect)).collect();

@@ -147,7 +147,7 @@ pub fn pages_gone(evidence: &Evidence<'_>) -> Vec<Alert> {
     for page in evidence.moved.iter().filter(|page| page.to.is_none()) {
         gone.entry(names.of(&page.from)).or_default().push(&page.from);
     }
-    if gone.is_empty() {
+    if gone.is_empty() || !earlier.shows.structure || !later.shows.structure {
         return Vec::new();
     }
     let [before, after] = [earlier, later].map(|crawl| {
