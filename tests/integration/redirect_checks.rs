@@ -202,3 +202,20 @@ fn naming_the_site_as_its_own_old_host_suggests_old_urls() {
     assert_says(&reply, "`--old-urls` checks");
     assert_eq!(report(&check, &[&old[..], &["--old-urls"]].concat())["redirects"]["checked"], 3);
 }
+
+#[test]
+fn a_broken_backlink_is_fixed_only_if_the_next_check_shows_where_its_url_ends() {
+    let (api, _service) = Api::with_service();
+    let rows = ["^/a", "^/b"].map(|target| format!("9,https://blog.example.org/,{target},a,false,false\n")).concat();
+    let backlinks = in_full(&format!("Page ascore,Source url,Target url,Anchor,Nofollow,Lost link\n{rows}"));
+    let send = |rows: &str| {
+        let form = Form::new().part("file", file("check.csv", list_crawl(rows))).text("old", "old.example.net");
+        api.count(form.part("file", file("backlinks.csv", backlinks.clone()))).json["reports"][0].take()
+    };
+    send("^/a,404,,\n^/b,404,,\n^/c,301,~/a,\n~/a,200,,");
+    let second = send("^/a,301,~/a,\n~/a,200,,\n^/b,301,~/not-crawled,");
+    assert_eq!(
+        second["since"]["progress"]["broken_backlink"],
+        json!({"fixed": 1, "open": 0, "new": 0, "unchecked": 1})
+    );
+}

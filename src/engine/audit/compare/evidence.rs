@@ -61,6 +61,10 @@ impl Pair<'_> {
             }
             Needs::OldHosts => earlier.old_hosts.iter().all(|old| later.old_hosts.contains(old)),
             Needs::WrittenLinks => later.shows.written_links || is_of_same_format,
+            // An old URL that now redirects may still lead to an error that the check does not show.
+            Needs::BacklinkExport if later.format == redirects::FORMAT => {
+                later.has_crawled(url) || later.destination(url).status.is_good()
+            }
             Needs::BacklinkExport => later.shows.is_folder || later.destination(url).status != Status::UNKNOWN,
             _ => true,
         }
