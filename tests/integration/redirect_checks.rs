@@ -219,3 +219,14 @@ fn a_broken_backlink_is_fixed_only_if_the_next_check_shows_where_its_url_ends() 
         json!({"fixed": 1, "open": 0, "new": 0, "unchecked": 1})
     );
 }
+
+#[test]
+fn a_check_says_how_many_clicks_an_old_url_had() {
+    let check = list_crawl("^/a,404,,\n^/b,404,,\n^/c,301,~/c,\n~/c,200,,");
+    let clicks = in_full("Top pages,Clicks,Impressions,CTR,Position\n^/b,90,900,10%,1\n");
+    let output =
+        run_among(&[("check", &check), ("Pages.csv", &clicks)], &[&["count", "check", "Pages.csv"], &OLD[..]].concat());
+    let reply = text(&output.stdout);
+    assert_says(&reply, &in_full("1. Missing redirect from `^/b`\n   It answers 404. It had 90 clicks from search."));
+    assert_says(&reply, "Problems are ranked by the clicks in `Pages.csv`.");
+}

@@ -87,14 +87,12 @@ impl SearchFigures {
             None => quote(self.origin.name()),
         };
         let mut ranking = say!("Problems are ranked by the clicks in {}.", table);
-        if names_pages {
-            let percent = (crawled_clicks * 100).checked_div(self.all_clicks).unwrap_or_default();
+        if names_pages && crawled_clicks == 0 {
+            ranking = say!("None of the clicks in {} is on a crawled page, so they rank no link.", table);
+        } else if names_pages {
+            let percent = crawled_clicks * 100 / self.all_clicks;
             ranking += say!(" The crawled pages have {}% of its {}.", percent, counted(self.all_clicks, "click"));
         }
-        let ranking = match crawled_clicks {
-            0 => say!("None of the clicks in {} is on a crawled page, so they rank no link.", table),
-            _ => ranking,
-        };
         let mut notes = self.table_notes.clone();
         notes.push(Note::routine(ranking));
         let unreadable =

@@ -37,8 +37,11 @@ pub fn headline(counts: RedirectCounts) -> Sentence {
 /// Says what happens to a problem's old URLs, and what to do about it.
 pub fn detail(cause: &Cause<'_>, show: ShowUrl<'_>) -> Sentence {
     let first = &cause.examples[0];
+    let they = if cause.issues == 1 { "It" } else { "These URLs" };
+    let clicks = cause.clicks.filter(|clicks| *clicks > 0);
+    let clicks = clicks.map(|clicks| say!(" {} had {} from search.", they, counted(clicks, "click")));
     if cause.kind == CauseKind::Url {
-        return say!("It {}. {}", what_happens(first, show), advice(first, show));
+        return say!("It {}.{} {}", what_happens(first, show), clicks, advice(first, show));
     }
     let advice = match (cause.kind, cause.finding) {
         _ if cause.issues == 1 => advice(first, show),
@@ -46,7 +49,7 @@ pub fn detail(cause: &Cause<'_>, show: ShowUrl<'_>) -> Sentence {
         (_, Finding::BrokenRedirect) => say!("Point each redirect at a page that works."),
         (_, finding) => finding.definition().advice.into(),
     };
-    say!("For example, {} {}. {}", show(&first.url), what_happens(first, show), advice)
+    say!("For example, {} {}.{} {}", show(&first.url), what_happens(first, show), clicks, advice)
 }
 
 pub fn what_happens(issue: &Issue, show: ShowUrl<'_>) -> Sentence {
