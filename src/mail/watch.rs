@@ -28,7 +28,8 @@ const NOTIFY: &str = "email.notify";
 
 const WEEKLY_OVERVIEW: &str = "Weekly overview";
 pub const NOT_VERIFIED: &str = "Its sender is not verified, so anyone could have sent it. If it is genuine, run \
-    `linktally check`, which says how to have senders verified.";
+    `linktally check`, which says how to have senders verified. Once that is fixed, send the crawl again, because \
+        this mail will not be read a second time.";
 
 /// Looks for overdue routes at the start and every hour, and has the overview sent each Monday.
 #[derive(Default)]
