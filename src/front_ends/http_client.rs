@@ -18,7 +18,8 @@ pub fn is_loopback(url: &Url) -> bool {
     }
 }
 
-/// A client for a service whose URLs or forms hold secrets, so it follows no redirect.
+/// Starts a client that follows no redirect, because the URLs and forms that it sends hold secrets. Calls to this
+/// machine bypass any proxy.
 pub fn http_client(url: &Url) -> reqwest::ClientBuilder {
     let client = reqwest::Client::builder().redirect(reqwest::redirect::Policy::none()).tcp_nodelay(true);
     let client = client.pool_max_idle_per_host(IDLE_CONNECTIONS);

@@ -1,4 +1,4 @@
-//! A setting that is an array in a file, or one string with commas in the environment.
+//! Reads a list in the settings. That is an array in the file, or one string with commas in the environment.
 
 use serde::{Deserialize, Deserializer};
 

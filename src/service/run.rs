@@ -17,12 +17,12 @@ use crate::queue::{Metrics, Queue, Upkeep};
 use crate::store::Store;
 use crate::{history, mail, telegram, web};
 
-/// How long sends that have begun may take to finish.
+/// At shutdown, a send that has begun gets this long to finish.
 const GRACE: Duration = Duration::from_secs(4);
 
-/// `on_web` is told the address of the page, once that is served.
+/// Runs the service until it is asked to stop. `on_web` is called with the page's address once that is served.
 pub async fn run(settings: Settings, on_web: impl FnOnce(SocketAddr)) -> anyhow::Result<()> {
-    // Closing its terminal ends `linktally web`, which has files to delete.
+    // `linktally web` must also notice that its terminal closes, because it has files to delete.
     let is_local = settings.web.as_ref().is_some_and(|web| web.is_local);
     let asked_to_stop = stop_requested(is_local)?;
     let data_dir = settings.data_dir()?;
@@ -68,7 +68,8 @@ pub async fn run(settings: Settings, on_web: impl FnOnce(SocketAddr)) -> anyhow:
     ended
 }
 
-/// No task ends by itself. If one does, the process must fail, so that whatever started it starts it again.
+/// Waits for the request to stop. No task should end by itself, so if one does, the process fails and its supervisor
+/// can start it again.
 async fn supervise(tasks: &mut JoinSet<()>, asked_to_stop: impl Future<Output = ()>) -> anyhow::Result<()> {
     tokio::select! {
         () = asked_to_stop => Ok(()),

@@ -38,7 +38,8 @@ pub struct Settings {
     pub(super) source: Source,
 }
 
-/// What settings were made from, so that a child process can make the same. It holds the secrets too.
+/// The input that the settings were made from, so that a child process can make the same ones. It holds the secrets
+/// too.
 #[derive(Clone, Serialize, Deserialize)]
 pub enum Source {
     /// The values of the file and of the environment.
@@ -121,7 +122,7 @@ impl Health {
 }
 
 impl Settings {
-    /// For `linktally web`.
+    /// Returns the settings of `linktally web`.
     pub fn local_page(port: u16, data_dir: PathBuf) -> Self {
         Self {
             source: Source::LocalPage(data_dir.clone()),
@@ -133,7 +134,7 @@ impl Settings {
         }
     }
 
-    /// What only the commands that log in need.
+    /// Checks the front ends' settings. Only `serve` and `check` need them to be right.
     pub fn validate(&self) -> anyhow::Result<()> {
         ensure!(
             self.telegram.is_some() || self.email.is_some() || self.web.is_some(),

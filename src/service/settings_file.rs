@@ -1,4 +1,4 @@
-//! Loads the settings from a TOML file and the environment. Every error names its key, and none a secret.
+//! Loads the settings from a TOML file and the environment. Every error names its key, and no error shows a secret.
 
 use anyhow::{Context, bail, ensure};
 use config::{Config, ConfigError, Environment, File, FileFormat};
@@ -9,7 +9,7 @@ use super::settings_names::{NAMED_SECTIONS, advice_on};
 use super::settings_text::SettingsText;
 use crate::front_ends::{Remark, variable_for};
 
-/// Each may be given as `KEY_file` instead.
+/// Each of these settings may be given as `KEY_file` instead.
 const SECRETS: [&str; 5] = [
     "telegram.token",
     "email.imap.password",
@@ -22,7 +22,7 @@ const SECRETS_OF_A_KEY: [&str; 2] = ["key", "webhook_secret"];
 
 const PATHS: [&str; 4] = ["data_dir", "brand.logo", "email.ca_file", "telegram.local_files"];
 
-/// Also returns a warning for each unknown variable.
+/// Returns the settings, and a warning for each unknown environment variable.
 pub fn load(written: &SettingsText) -> anyhow::Result<(Settings, Vec<String>)> {
     let file = with_anchored_paths(written)?;
     let environment = Environment::with_prefix("LINKTALLY").prefix_separator("_").separator("__").ignore_empty(true);
@@ -57,7 +57,7 @@ fn secrets_in(settings: &Config) -> Vec<String> {
     SECRETS.map(str::to_owned).into_iter().chain(of_keys).collect()
 }
 
-/// A relative path in the file starts from the file's own folder.
+/// Parses the file, and makes each relative path in it start from the file's own folder.
 fn with_anchored_paths(written: &SettingsText) -> anyhow::Result<Config> {
     let file = Config::builder().add_source(File::from_str(&written.text, FileFormat::Toml)).build()?;
     let mut anchored = Config::builder().add_source(file.clone());
@@ -85,7 +85,7 @@ fn with_secret_files(settings: Config) -> anyhow::Result<Config> {
     Ok(filled.build()?)
 }
 
-/// A value of the wrong type may be a secret under the wrong key.
+/// Rewords an error so that it does not show the value, which may be a secret under the wrong key.
 fn without_value(error: ConfigError) -> anyhow::Error {
     let (key, expected) = match error {
         ConfigError::Type { key: Some(key), expected, .. } => (key, expected.to_owned()),

@@ -2,14 +2,14 @@
 
 const EXAMPLE: &str = include_str!("../../config/linktally.toml");
 
-/// Under these, the operator chooses each section's name.
+/// Under these sections, the operator chooses the name of each subsection.
 pub const NAMED_SECTIONS: [&str; 3] = ["email.routes", "web.keys", "teams"];
 
 const MOST_TYPING_ERRORS: usize = 2;
 
 /// A key or a heading of the example.
 struct Name {
-    /// The heading that a key stands under, or a heading's own full name.
+    /// For a key, this is the heading that it stands under. For a heading, it is the heading's own full name.
     section: String,
     word: &'static str,
     is_heading: bool,

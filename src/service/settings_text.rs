@@ -1,4 +1,4 @@
-//! The settings file as it was typed: the slips that its syntax invites, and the line of each key.
+//! Reads the settings file as it was typed. It explains the usual slips of syntax, and knows the line of each key.
 //!
 //! No message quotes the file, because the faulty line may be a password's.
 
@@ -19,7 +19,7 @@ const CURLY_QUOTES: [char; 7] = ['“', '”', '„', '‘', '’', '«', '»'];
 const BACKSLASH_ADVICE: &str =
     r"A backslash has a special meaning between double quotes. Put the value in single quotes, as in 'C:\linktally'";
 
-/// The default stands for no file.
+/// The text of the settings file. The default value stands for having no file.
 #[derive(Default)]
 pub struct SettingsText {
     pub path: PathBuf,

@@ -1,4 +1,4 @@
-//! The `[teams]` sections, held to the front ends whose owners they name.
+//! The `[teams]` sections of the settings. Each member is checked against the settings of its front end.
 
 use std::collections::{BTreeMap, HashMap};
 
@@ -23,7 +23,7 @@ pub struct FrontEnds<'a> {
 }
 
 impl FrontEnds<'_> {
-    /// Fails on a member that is unknown, or in two teams.
+    /// Returns the teams, or fails on a member that is unknown or is in two teams.
     pub fn teams(&self, written: &BTreeMap<String, Team>) -> anyhow::Result<Teams> {
         let mut team_of: HashMap<String, &str> = HashMap::new();
         let mut teams = Teams::default();
@@ -69,7 +69,8 @@ impl FrontEnds<'_> {
         }
     }
 
-    /// A client who sits in such a chat could ask it for the history of every other.
+    /// Warns of each member chat that a route sends to, because a client in that chat could ask for every other
+    /// client's history.
     pub fn warnings(&self, written: &BTreeMap<String, Team>) -> Vec<Remark> {
         let mut warnings = Vec::new();
         for (route_name, route) in self.email.iter().flat_map(|email| &email.routes) {

@@ -5,6 +5,7 @@ use std::sync::{Arc, Mutex, Weak};
 use super::mutex::lock;
 use super::pruned_map::PrunedMap;
 
+/// Keeps one shared value for each name, for as long as anyone holds that value.
 pub struct ByName<T>(Mutex<PrunedMap<String, Weak<T>>>);
 
 impl<T> Default for ByName<T> {

@@ -4,6 +4,7 @@ use std::borrow::Borrow;
 use std::collections::HashMap;
 use std::hash::Hash;
 
+/// A map that drops its stale values as it grows, so that it needs no timer.
 pub struct PrunedMap<K, V>(HashMap<K, V>);
 
 impl<K, V> Default for PrunedMap<K, V> {
@@ -13,7 +14,7 @@ impl<K, V> Default for PrunedMap<K, V> {
 }
 
 impl<K: Eq + Hash, V: Default> PrunedMap<K, V> {
-    /// The value may be stale.
+    /// Returns the key's value, which may be stale.
     pub fn get<Q: Eq + Hash + ?Sized>(&self, key: &Q) -> Option<&V>
     where
         K: Borrow<Q>,
@@ -21,7 +22,7 @@ impl<K: Eq + Hash, V: Default> PrunedMap<K, V> {
         self.0.get(key)
     }
 
-    /// The key's value, which may be stale, or else a new one.
+    /// Returns the key's value, which may be stale, or else inserts the default.
     pub fn get_or_default(&mut self, key: K, is_stale: impl Fn(&V) -> bool) -> &mut V {
         // Pruning only a full map, and leaving it half empty, makes each call cost the same on average.
         if self.0.len() == self.0.capacity() {

@@ -24,17 +24,18 @@ const ANONYMOUS_TASKS_A_MINUTE: u64 = 20;
 
 pub type Shared = Arc<Web>;
 
+/// The state that the routes, composing and delivering share.
 pub struct Web {
     pub(super) settings: Settings,
     pub(super) queue: Queue,
     pub(super) composer: WebComposer,
-    /// By the owner of their key.
+    /// The webhooks, by the owner of their key.
     pub(super) webhooks: HashMap<String, Webhook>,
-    /// By task: hands its answered payload to those who wait.
+    /// For each task that a caller waits for, the channel that hands over its answered payload.
     pub(super) waiting: ByName<watch::Sender<Option<Payload>>>,
-    /// By task: held while one of its files is made.
+    /// For each task, a lock that is held while one of its files is made.
     pub(super) rendering: ByName<Mutex<()>>,
-    /// For each caller, the uploads that may be under way.
+    /// For each caller, the permits for uploads that may be under way at once.
     pub(super) uploads: ByName<Semaphore>,
     pub(super) places: Places,
     pub(super) polls: Polls,

@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 
 use crate::sync::{PrunedMap, lock};
 
+/// Limits how much each of many callers may take within a span of time.
 pub struct Allowance<K> {
     most: u64,
     span: Duration,
@@ -22,7 +23,7 @@ impl<K: Eq + Hash> Allowance<K> {
         Self { most, span, spans: Mutex::default() }
     }
 
-    /// The error says how long to wait. What is refused is not counted.
+    /// Takes `amount` from the caller's allowance, or else returns how long to wait. A refusal takes nothing.
     pub fn take(&self, key: K, amount: u64) -> Result<(), Duration> {
         self.take_at(key, amount, Instant::now())
     }

@@ -1,4 +1,4 @@
-//! The API's routes. The OpenAPI document is made from them, doc comments included.
+//! The API's routes for tasks. The OpenAPI document takes its paths from them, with their doc comments.
 
 use std::time::{Duration, Instant};
 
@@ -242,7 +242,7 @@ fn format_named(name: &str) -> Result<Format, Refusal> {
     format.ok_or_else(|| Refusal::invalid(format!("`format` takes {}, not {}.", Format::choices(), quote(name))))
 }
 
-/// A preference that does not parse is ignored, as RFC 7240 says.
+/// Returns the wait that `Prefer` asks for. A preference that does not parse is ignored, as RFC 7240 says.
 fn preferred_wait(headers: &HeaderMap) -> Option<Duration> {
     let values = headers.get_all("prefer").into_iter().filter_map(|value| value.to_str().ok());
     let mut preferences = values.flat_map(|value| value.split([',', ';'])).filter_map(|one| one.split_once('='));

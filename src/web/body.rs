@@ -1,4 +1,4 @@
-//! A call's body, which may be neither too large nor too slow.
+//! Reads a call's body, and refuses one that is too large or too slow.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
@@ -13,7 +13,7 @@ use super::refusal::Refusal;
 
 const LONGEST_SILENCE: Duration = Duration::from_secs(20);
 const SLOWEST_BYTES_A_SECOND: u64 = 10_000;
-/// The multipart parser holds what stands between the parts in memory.
+/// This limit is needed because the multipart parser holds whatever stands between the parts in memory.
 const MOST_UNPARSED_BYTES: u64 = 1 << 20;
 
 #[derive(Debug, thiserror::Error)]
@@ -35,7 +35,7 @@ impl From<BodyError> for Refusal {
     }
 }
 
-/// The bytes that have arrived since the reader last got any.
+/// Counts the bytes that have arrived since the parser last handed any on.
 #[derive(Clone, Default)]
 pub struct Unparsed(Arc<AtomicU64>);
 
@@ -65,7 +65,7 @@ pub fn limited(
     Ok(Box::pin(futures_util::stream::try_unfold(limited, Limited::next)))
 }
 
-/// For a body that is held in memory.
+/// Reads a body that is small enough to hold in memory.
 pub async fn text(body: Body, most_bytes: u64) -> Result<String, BodyError> {
     let unparsed = Unparsed::default();
     let chunks = limited(body, most_bytes, unparsed.clone())?.inspect_ok(|_| unparsed.reset());
@@ -74,7 +74,7 @@ pub async fn text(body: Body, most_bytes: u64) -> Result<String, BodyError> {
 
 impl Limited {
     async fn next(mut self) -> Result<Option<(Bytes, Self)>, BodyError> {
-        // The multipart parser takes all that is ready before it parses any.
+        // The multipart parser takes every chunk that is ready before it parses any, so it gets one at a time.
         tokio::task::yield_now().await;
         let earned = self.began + Duration::from_secs(self.bytes / SLOWEST_BYTES_A_SECOND);
         let deadline = earned.min(Instant::now()) + LONGEST_SILENCE;
@@ -97,7 +97,7 @@ impl Limited {
 mod tests {
     use super::*;
 
-    /// An endless body of these chunks, one a second.
+    /// Returns the error that ends an endless body, which has one chunk of this size each second.
     async fn end_of(chunk_bytes: usize, is_parsed: bool) -> BodyError {
         let chunks = futures_util::stream::repeat(vec![0; chunk_bytes]).then(|chunk| async {
             tokio::time::sleep(Duration::from_secs(1)).await;

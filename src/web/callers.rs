@@ -1,4 +1,4 @@
-//! Who is calling: a key, a browser that signed in with one, or nobody in particular.
+//! Finds out who is calling: a key, a browser that signed in with a key, or an anonymous user.
 
 use std::net::{IpAddr, Ipv6Addr};
 use std::time::Duration;
@@ -16,12 +16,12 @@ use super::refusal::Refusal;
 use super::settings::owner_of_key;
 use crate::sync::lock;
 
-/// One subscriber usually has a whole /64.
+/// An IPv6 client is known by its /64 network, because one subscriber usually has all of it.
 const IPV6_NETWORK_MASK: u128 = u128::MAX << 64;
 
 #[derive(Debug, Clone)]
 pub enum Caller {
-    /// It holds the name of the key.
+    /// The caller has shown the key of this name.
     Key(String),
     Anonymous(IpAddr),
     /// The user of `linktally web`.
@@ -29,7 +29,7 @@ pub enum Caller {
 }
 
 impl Caller {
-    /// Anonymous callers share one, and so one lane of the queue.
+    /// Returns the owner of the caller's tasks. All anonymous callers share one owner, and so one lane of the queue.
     pub fn owner(&self) -> String {
         match self {
             Self::Key(name) => owner_of_key(name),
@@ -39,7 +39,7 @@ impl Caller {
     }
 }
 
-/// The other end of a call, before it is known who that is.
+/// The other end of a call, before its key has been checked.
 pub struct Client {
     pub address: IpAddr,
     peer: Peer,
@@ -73,6 +73,7 @@ impl Client {
         Ok(name)
     }
 
+    /// Counts the connection as one of this key's, or refuses the call if the key has too many.
     pub fn take_place(&self, key_name: &str, web: &Web) -> Result<(), Refusal> {
         let mut place = lock(&self.peer.place);
         // A proxy sends the calls of several keys through one connection.
@@ -104,7 +105,8 @@ pub fn text_of<'a>(headers: &'a HeaderMap, name: &str) -> Option<&'a str> {
     headers.get(name)?.to_str().ok()
 }
 
-/// A peer on this machine or a private network is taken for a proxy, which adds the last address itself.
+/// Returns the client's address. A peer on this machine or on a private network is taken for a proxy. Only the last
+/// address in `X-Forwarded-For` is then used, because the proxy itself wrote that one.
 fn client_address(peer: IpAddr, headers: &HeaderMap) -> IpAddr {
     let may_be_proxy = match peer.to_canonical() {
         IpAddr::V4(peer) => peer.is_loopback() || peer.is_private(),

@@ -1,4 +1,4 @@
-//! From a stored task to its result.
+//! Turns a stored task into its result.
 //!
 //! A task is answered in one format. Any other is made when it is first asked for, by counting the stored input
 //! again: most are never wanted, and a count takes less time than writing them all.
@@ -37,7 +37,7 @@ pub enum Output {
 }
 
 impl Output {
-    /// The file that a task is answered in.
+    /// Returns the file that a task is first answered in.
     fn first_of(order: &Order) -> Self {
         if order.is_from_page { Self::View } else { Self::Download(Format::Json) }
     }
@@ -57,22 +57,22 @@ impl Output {
     }
 }
 
-/// How a task ended. Later releases must keep reading this form.
+/// The stored record of how a task ended. Later releases must keep reading this form.
 #[derive(Default, Serialize, Deserialize)]
 pub struct Outcome {
-    /// Set if nothing was counted.
+    /// The reason why nothing was counted.
     pub error: Option<Fault>,
-    /// Set if naming the site would get more counted.
+    /// The question that asks for the site, if naming it would get more counted.
     pub question: Option<Sentence>,
-    /// What became of history.
+    /// Sentences that say what was remembered, or dropped from history.
     pub told: Vec<Sentence>,
-    /// Of its downloads, such as `example.com-2026-12-07-`.
+    /// The start of the name of each download, such as `example.com-2026-12-07-`.
     pub name_start: String,
     pub is_comparison: bool,
     /// The task was only a Search Console table to keep.
     #[serde(default)]
     pub has_no_report: bool,
-    /// In milliseconds since 1970. A webhook that waits puts it off.
+    /// The time at which the result expires, in milliseconds since 1970. It lasts longer while its webhook waits.
     #[serde(default)]
     pub expires_at: Option<i64>,
 }
@@ -99,7 +99,7 @@ impl Outcome {
         Self { error: Some(Fault { code, message, field: None }), ..Self::default() }
     }
 
-    /// The task's body, still without its reports.
+    /// Returns the task's body, still without its reports.
     pub fn body(&self, ticket: &Ticket) -> TaskBody {
         let mut body = TaskBody::new(ticket, if self.error.is_some() { Status::Failed } else { Status::Done });
         body.error.clone_from(&self.error);
@@ -183,6 +183,7 @@ impl WebComposer {
         Ok(Composed { history: vec![history.into_changes(Some(job.payload.name.clone()))], ..composed })
     }
 
+    /// Stores the outcome, and the webhook if the task's key has one.
     fn conclude(
         &self,
         job: &Job,

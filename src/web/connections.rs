@@ -1,6 +1,6 @@
 //! Accepts connections, and keeps slow or idle ones from using up the service's file descriptors.
 //!
-//! `axum::serve` was rejected: it has neither a cap nor a deadline for headers.
+//! `axum::serve` does not fit, because it has neither a limit on connections nor a deadline for headers.
 
 use std::collections::BTreeMap;
 use std::io;
@@ -25,10 +25,10 @@ use super::settings::Settings;
 use crate::front_ends::Remark;
 use crate::sync::lock;
 
-/// Those that wait to be accepted take no descriptor.
+/// The backlog can be long, because a connection that waits to be accepted takes no file descriptor.
 const BACKLOG: u32 = 4096;
 const HEADER_DEADLINE: Duration = Duration::from_secs(15);
-/// How long a caller may take no byte of an answer.
+/// A connection is closed if its caller reads no byte of an answer for this long.
 const WRITE_DEADLINE: Duration = Duration::from_secs(30);
 const BUFFER_BYTES: usize = 1 << 17;
 /// A connection has this long to show a key, before it can be closed to make room.
@@ -39,13 +39,13 @@ const LOOK_AGAIN: Duration = Duration::from_millis(20);
 #[derive(Clone)]
 pub struct Peer {
     pub address: IpAddr,
-    /// Set once it has shown a right key.
+    /// The connection gets a slot once it has shown a right key.
     pub place: Arc<Mutex<Option<Place>>>,
 }
 
 struct Open {
     since: Instant,
-    /// It must not outlive the connection.
+    /// This is weak, so that the slot is freed as soon as the connection ends.
     place: Weak<Mutex<Option<Place>>>,
     task: AbortHandle,
 }
@@ -60,7 +60,7 @@ pub fn listen(settings: &Settings) -> anyhow::Result<TcpListener> {
     listener.with_context(|| format!("cannot listen on {address}")).context(key)
 }
 
-/// A port in use is no failure: it is, while the service runs.
+/// Tries the port for `linktally check`. A port that is in use is no failure, because the service may be running.
 pub fn check(settings: &Settings) -> anyhow::Result<Remark> {
     let is_in_use = |error: &anyhow::Error| {
         error.downcast_ref().is_some_and(|error: &io::Error| error.kind() == io::ErrorKind::AddrInUse)
@@ -73,7 +73,7 @@ pub fn check(settings: &Settings) -> anyhow::Result<Remark> {
     }
 }
 
-/// Never returns. Dropping it closes every connection.
+/// Serves connections for ever. Dropping the future closes every connection.
 pub async fn accept(listener: TcpListener, routes: Router) {
     let mut tasks = JoinSet::new();
     let mut open: BTreeMap<u64, Open> = BTreeMap::new();
@@ -93,7 +93,7 @@ pub async fn accept(listener: TcpListener, routes: Router) {
     }
 }
 
-/// Says whether there is room now. The oldest connection without a key gives way.
+/// Returns true if there is room for one more connection. To make room, it closes the oldest one that has no key.
 fn make_room(open: &mut BTreeMap<u64, Open>) -> bool {
     open.retain(|_, connection| !connection.task.is_finished());
     if open.len() < MOST_CONNECTIONS {
@@ -115,7 +115,8 @@ async fn serve(mut stream: TcpStream, peer: Peer, routes: Router) {
     let mut timed = TimeoutWriter::new(&mut stream);
     timed.set_timeout(Some(WRITE_DEADLINE));
     if http.serve_connection(TokioIo::new(Box::pin(timed)), service).await.is_ok() {
-        // To close while a refused body still arrives would reset the connection, and lose the refusal.
+        // The rest of a refused body is read first, because closing early would reset the connection and lose the
+        // refusal.
         timeout(LINGER, tokio::io::copy(&mut stream, &mut tokio::io::sink())).await.ok();
     }
 }

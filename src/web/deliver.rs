@@ -10,13 +10,14 @@ use crate::store::Payload;
 
 const PART_FILE: &str = "webhook.json";
 
+/// The stored form of a webhook. It is the one part of a task's reply, so the queue retries it as it does any reply.
 #[derive(Serialize, Deserialize)]
 struct Part {
     owner: String,
     body: String,
 }
 
-/// Returns the part's name.
+/// Stores a webhook's body, and returns the part's name.
 pub fn write_part(owner: &str, body: String, payload: &Payload) -> io::Result<String> {
     payload.write_json(PART_FILE, &Part { owner: owner.to_owned(), body })?;
     Ok(PART_FILE.to_owned())

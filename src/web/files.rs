@@ -30,12 +30,12 @@ pub(super) enum Source {
 #[derive(Serialize, Deserialize)]
 pub struct MadeFile {
     pub(super) bytes: Blob,
-    /// The name to download it under. A task's outcome has its own.
+    /// The name to download the file under. It is empty for a task's file, whose name comes from the task's outcome.
     pub(super) name: String,
 }
 
 impl WantedFile {
-    /// The file lasts for as long as the result's folder is held.
+    /// Has a child process make the file. The file is deleted once the returned scratch folder is dropped.
     pub(super) async fn order(&self, queue: &Queue, is_heavy: bool) -> Result<Finished<MadeFile>, Refusal> {
         let finished = queue.in_child((WorkKind::WebFile, self), is_heavy).await?;
         let Finished::<Result<MadeFile, Refusal>> { result, scratch } = finished.map_err(Problem::from)?;

@@ -1,4 +1,4 @@
-//! A task as it is stored. Later releases must keep reading this form.
+//! The stored form of a task. Later releases must keep reading it.
 
 use std::io;
 
@@ -20,10 +20,10 @@ pub struct Order {
     pub is_from_page: bool,
     /// Only what a key sends is remembered.
     pub is_remembered: bool,
-    /// Who is charged for what is stored, if the caller has no key.
+    /// The anonymous user who is charged for what is stored. It is `None` for any other caller.
     #[serde(default)]
     pub stranger: Option<Stranger>,
-    /// `domain` and the options, each with its value as it was sent.
+    /// The names and values of `domain` and the options, as they were sent.
     pub fields: Vec<(String, String)>,
     /// The sender's name for each [`input_file`].
     pub files: Vec<String>,
@@ -38,7 +38,7 @@ impl Order {
         if self.is_from_page { FrontEnd::Page } else { FrontEnd::Api }
     }
 
-    /// The error comes with the name of its field.
+    /// Parses the fields. An error comes with the name of the field that is at fault.
     pub fn fields(&self) -> Result<Fields, (&str, Problem)> {
         Fields::read(&self.fields, self.front_end())
     }

@@ -5,16 +5,16 @@ use std::sync::{Arc, Mutex};
 
 use crate::sync::lock;
 
-/// Each may hold a file open too, and the bots need descriptors of their own.
+/// The limit is low because each connection may also hold a file open, and the bots need descriptors of their own.
 pub const MOST_CONNECTIONS: usize = 384;
-/// A key leaves one place free for every so many that it holds.
+/// A key must leave one slot free for every so many that it holds.
 const HELD_FOR_EACH_FREE: usize = 4;
 
-/// How many connections each key holds.
+/// Counts each key's connections, so that no key can lock the others out.
 #[derive(Default, Clone)]
 pub struct Places(Arc<Mutex<HashMap<String, usize>>>);
 
-/// A connection that has one is never closed to make room.
+/// A key's claim on one connection. A connection with a slot is never closed to make room.
 pub struct Place {
     places: Places,
     key_name: String,

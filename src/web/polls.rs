@@ -5,17 +5,17 @@ use std::time::{Duration, Instant};
 
 use crate::sync::{PrunedMap, lock};
 
-/// A little under a second, since a caller's clock may run fast.
+/// Polls are due a little more often than once a second, because a caller's clock may run fast.
 const PERIOD: Duration = Duration::from_millis(950);
-/// After a poll that was held up on its way, the next one seems early.
+/// A poll may come this much too early, because it seems early if the one before was held up on its way.
 const LEEWAY: Duration = Duration::from_millis(600);
 
-/// By task, when its next poll is due.
+/// Limits the polls of each task to about one a second, by keeping the time at which its next poll is due.
 #[derive(Default)]
 pub struct Polls(Mutex<PrunedMap<String, Option<Instant>>>);
 
 impl Polls {
-    /// The error says how long to wait. What is refused is not counted.
+    /// Counts a poll, or else returns how long to wait. A refused poll is not counted.
     pub fn take(&self, task: &str, now: Instant) -> Result<(), Duration> {
         let mut tasks = lock(&self.0);
         let due = tasks.get_or_default(task.to_owned(), |due| due.is_none_or(|due| due <= now));

@@ -1,4 +1,4 @@
-//! The errors of the API and the page, and their one shape.
+//! The errors that the API and the page answer with. They all have the same JSON shape.
 
 use std::time::Duration;
 
@@ -46,7 +46,7 @@ impl Refusal {
         Self { retry_after: Some(wait), ..Self::new(StatusCode::TOO_MANY_REQUESTS, Code::RateLimited, message) }
     }
 
-    /// The cause is for the operator alone.
+    /// Logs the cause for the operator, and tells the caller only that the service has trouble.
     pub fn unavailable(cause: impl std::fmt::Display) -> Self {
         tracing::error!("cannot answer a web call: {cause:#}");
         Self::new(
@@ -104,7 +104,7 @@ macro_rules! as_unavailable {
 as_unavailable!(std::io::Error, sqlx::Error, anyhow::Error);
 
 impl From<tokio::task::JoinError> for Refusal {
-    /// A panic's own message may quote the input.
+    /// The panic's own message is not logged, because it may quote the input.
     fn from(_: tokio::task::JoinError) -> Self {
         Self::unavailable("the work panicked or was stopped")
     }

@@ -33,12 +33,12 @@ pub async fn find_signed(web: &Web, task_id: &str, secret: &str) -> Result<Task,
     find(web, task_id, |task| task.ticket.has_secret(secret)).await
 }
 
-/// For a caller who is already known to hold the ticket.
+/// Finds the task for a caller who is already known to hold its ticket.
 async fn task_of(web: &Web, ticket: &Ticket) -> Result<Task, Refusal> {
     find(web, &ticket.task_id(), |_| true).await
 }
 
-/// Hears of a task's answer from the moment that it is made.
+/// Hears of a task's answer. Make it before looking at the task, so that an answer in between is not missed.
 pub struct Watch(Arc<watch::Sender<Option<Payload>>>);
 
 impl Watch {
@@ -52,7 +52,7 @@ impl Watch {
     }
 }
 
-/// The task as it is once it is answered, or after `longest_wait`.
+/// Returns the task once it is answered, or as it is after `longest_wait`.
 pub async fn wait_for(web: &Web, ticket: &Ticket, longest_wait: Duration) -> Result<Task, Refusal> {
     let watch = Watch::new(web, ticket.name());
     let task = task_of(web, ticket).await?;
@@ -68,7 +68,8 @@ pub async fn payload_of(web: &Web, task: &Task) -> sqlx::Result<Payload> {
     store.payload(&mut *store.connection().await?, task.ticket.name().to_owned()).await
 }
 
-/// A report that a bot links to has none, and is no task to a caller.
+/// Reads a task's outcome. A report that a bot's reply links to has no outcome, so the API says that there is no such
+/// task.
 pub fn outcome_in(payload: &Payload) -> Result<Outcome, Refusal> {
     payload.read_json(OUTCOME_FILE).map_err(|_| Refusal::no_such_task())
 }
@@ -79,7 +80,7 @@ pub fn accepted(ticket: &Ticket, is_running: bool) -> Response {
     (StatusCode::ACCEPTED, headers, Json(body)).into_response()
 }
 
-/// 202 until the task is answered. A task that failed has its JSON whatever the format.
+/// Answers 202 until the task is answered. A task that failed gives its JSON, whichever format was asked for.
 pub async fn respond(web: &Shared, task: Task, format: Option<Format>) -> Result<Response, Refusal> {
     if !task.is_answered {
         return Ok(accepted(&task.ticket, task.is_running));
@@ -117,7 +118,7 @@ pub async fn file(web: &Shared, ticket: &Ticket, payload: Payload, output: Outpu
             let message = "This task has no report. It only kept a Search Console table for the site's later crawls.";
             return Err(Refusal::new(StatusCode::NOT_FOUND, Code::NotFound, message));
         }
-        // A caller who hangs up must not cut the stored file off from its record in the database.
+        // The work is spawned, so that a caller who hangs up cannot stop it between storing the file and recording it.
         false => {
             let task = task_of(web, ticket).await?;
             tokio::spawn(render(web.clone(), task, output)).await??
@@ -143,6 +144,7 @@ pub async fn with_body(blob: &Blob, format: Format) -> Result<Response, Refusal>
     Ok(response)
 }
 
+/// Makes and stores a file that the task does not have yet. Two callers who ask at once get it made only once.
 async fn render(web: Shared, task: Task, output: Output) -> Result<Blob, Refusal> {
     let rendering = web.rendering.get_or(task.ticket.name(), Mutex::default);
     let _alone = rendering.lock().await;

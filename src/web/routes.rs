@@ -15,18 +15,18 @@ use super::schema::Code;
 use super::{api, connections, page};
 use crate::queue;
 
-/// Each is set unless its route has a value of its own.
+/// Every response gets these headers, unless its route has set a value of its own.
 const HEADERS: [(HeaderName, &str); 6] = [
     (header::CONTENT_SECURITY_POLICY, "default-src 'none'; frame-ancestors 'none'"),
     (header::X_CONTENT_TYPE_OPTIONS, "nosniff"),
     (header::CACHE_CONTROL, "no-store"),
-    // A result's address is its secret.
+    // A result's address is a secret, so other sites must not get it as a referrer.
     (header::REFERRER_POLICY, "same-origin"),
     (HeaderName::from_static("cross-origin-resource-policy"), "same-origin"),
     (HeaderName::from_static("x-robots-tag"), "noindex"),
 ];
 
-/// What an expired or mistyped address gets.
+/// An expired or mistyped address gets one of these statuses. A person is then shown a page, and not JSON.
 const NOT_HERE: [StatusCode; 4] =
     [StatusCode::BAD_REQUEST, StatusCode::UNAUTHORIZED, StatusCode::NOT_FOUND, StatusCode::METHOD_NOT_ALLOWED];
 
@@ -50,6 +50,7 @@ fn is_for_a_person(request: &Request) -> bool {
     request.uri().path().starts_with("/reports/") || wants_html && !headers.contains_key(header::AUTHORIZATION)
 }
 
+/// Runs around every route. It refuses calls from other sites, and adds the headers that every response needs.
 async fn guard(State(web): State<Shared>, request: Request, next: Next) -> Response {
     let is_for_a_person = is_for_a_person(&request);
     let mut response = match page::check_origin(&web, &request) {

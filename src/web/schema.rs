@@ -1,4 +1,4 @@
-//! The bodies of the API. The OpenAPI document is made from these, doc comments included.
+//! The bodies of the API's answers. The OpenAPI document derives their schemas, and shows their doc comments.
 
 use std::io::{self, Write};
 
@@ -56,9 +56,9 @@ enum TaskType {
 
 #[derive(Serialize, ToSchema)]
 struct Links {
-    /// The result, for the task's key.
+    /// The path of the result, which needs the task's key.
     result: String,
-    /// The same with no key, until the result expires.
+    /// A path to the same result that needs no key. It works until the result expires.
     signed: String,
 }
 
@@ -71,14 +71,14 @@ pub struct TaskBody {
     status: Status,
     #[serde(rename = "_links")]
     links: Links,
-    /// Why it failed.
+    /// Why the task failed.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub error: Option<Fault>,
     /// What was remembered, or dropped from history.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     #[schema(value_type = Vec<String>)]
     pub notes: Vec<Sentence>,
-    /// Once it is done: the objects that `linktally count --format json` prints. A webhook has only their totals.
+    /// The objects that `linktally count --format json` prints, once the task is done. A webhook has only their totals.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schema(value_type = Option<Vec<Object>>)]
     reports: Option<Vec<Value>>,
@@ -99,7 +99,7 @@ impl TaskBody {
         }
     }
 
-    /// Writes the body with its reports, which may be too large to hold.
+    /// Writes the body, and streams its reports into it, because they may be too large to hold in memory.
     pub fn write(&self, answer: Option<&Answer>, detail: Detail, out: &mut impl Write) -> io::Result<()> {
         let members = serde_json::to_value(self)?;
         write_object(out, |object| {

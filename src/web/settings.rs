@@ -1,4 +1,4 @@
-//! The `[web]` section.
+//! The `[web]` section of the settings.
 
 use std::collections::{BTreeMap, HashSet};
 use std::net::{IpAddr, Ipv4Addr, SocketAddr};
@@ -27,7 +27,7 @@ pub struct Settings {
     pub(super) anonymous_bytes: u64,
     pub(super) keep_hours: f64,
     pub(super) keys: BTreeMap<String, Key>,
-    /// `linktally web`, whose only user sits at this machine.
+    /// This is true for `linktally web`, whose only user sits at this machine.
     #[serde(skip)]
     pub is_local: bool,
 }
@@ -52,7 +52,7 @@ impl Default for Settings {
 pub struct Key {
     pub key: SecretString,
     pub tasks_per_month: Option<u32>,
-    /// It may hold a token.
+    /// The URL is treated as a secret, because it may hold a token.
     pub(super) webhook_url: Option<SecretString>,
     webhook_secret: Option<SecretString>,
 }
@@ -66,7 +66,7 @@ impl Settings {
         (self.address, self.port).into()
     }
 
-    /// The public address, without a closing slash.
+    /// Returns the public address, without a closing slash.
     pub fn public_url(&self) -> Option<String> {
         Some(Url::parse(self.public_url.as_deref()?).ok()?.origin().ascii_serialization())
     }
@@ -104,12 +104,12 @@ impl Settings {
         is_example_host(web_url(url)?.host_str()?).then(|| Remark::on_example("web.public_url", url))
     }
 
-    /// `None` if there is no such key.
+    /// Returns the owner of a key's tasks and history, or `None` if there is no such key.
     pub fn owner_of(&self, key_name: &str) -> Option<String> {
         self.keys.contains_key(key_name).then(|| owner_of_key(key_name))
     }
 
-    /// For `linktally check`.
+    /// Describes the settings in one line, for `linktally check`.
     pub fn describe(&self) -> String {
         let page = match (self.anonymous, self.keys.is_empty()) {
             (true, _) => "the page is open to anyone",
@@ -122,7 +122,7 @@ impl Settings {
 }
 
 impl Key {
-    /// Its URL, and the bytes that sign it.
+    /// Returns the webhook's URL and the secret that signs it, if the key has a webhook. `name` is the key's name.
     pub fn webhook(&self, name: &str) -> anyhow::Result<Option<(Url, Vec<u8>)>> {
         let Some(url) = &self.webhook_url else { return Ok(None) };
         let mistake = |key: &str, predicate: &str| Remark::on(format!("web.keys.{name}.{key}"), predicate);
@@ -137,7 +137,7 @@ impl Key {
     }
 }
 
-/// Whose its tasks and its history are.
+/// Returns the owner under which a key's tasks and history are stored.
 pub fn owner_of_key(name: &str) -> String {
     format!("key:{name}")
 }

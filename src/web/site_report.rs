@@ -51,7 +51,7 @@ pub async fn get_report(
     respond(web, caller.owner(), sites::host_in(path)?, Output::Download(format.unwrap_or(Format::Json)), format).await
 }
 
-/// `named_format` is set if the caller asked for a file.
+/// Answers with the report of the site's latest crawl. `named_format` is set if the caller asked for a download.
 pub async fn respond(
     web: Shared,
     owner: String,
@@ -66,6 +66,7 @@ pub async fn respond(
     named_format.into_iter().try_fold(response, |response, format| results::as_download(response, format, &name))
 }
 
+/// Counts the site's kept files again, and writes the report.
 pub fn make(
     site: &str,
     output: Output,

@@ -1,4 +1,4 @@
-//! The routes under `/sites`. The page's own calls do the same for a browser that has signed in.
+//! The API's routes under `/sites`. The page calls the same functions for a browser that has signed in.
 
 use axum::Json;
 use axum::extract::rejection::PathRejection;
@@ -32,7 +32,7 @@ struct Latest {
     /// It is null for a site whose route has had no crawl yet.
     observed_at: Option<String>,
     total_links: u64,
-    /// The open issues that are errors.
+    /// The number of open issues that are errors.
     errors: u64,
     /// How many problems are `fixed`, `better`, `open`, `worse`, `new` and `unchecked` since the crawl before.
     #[schema(value_type = Object)]
@@ -65,12 +65,12 @@ fn no_such_site() -> Refusal {
     Refusal::new(StatusCode::NOT_FOUND, Code::NotFound, "Nothing is remembered of this site, or it has no such entry.")
 }
 
-/// The site that a path names.
+/// Returns the host of the site that a path names.
 pub fn host_in(path: Result<Path<String>, PathRejection>) -> Result<String, Refusal> {
     host_of(&path.map_err(|_| no_such_site())?)
 }
 
-/// Spells a site as history does.
+/// Returns the site's host as history stores it, in lower case and punycode.
 fn host_of(written: &str) -> Result<String, Refusal> {
     written.parse::<Site>().map(|site| site.host().to_owned()).map_err(|_| no_such_site())
 }

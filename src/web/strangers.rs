@@ -8,10 +8,10 @@ use serde::{Deserialize, Serialize};
 
 use super::allowance::Allowance;
 
-/// One address may take this share of what all may.
+/// One address may store this fraction of what all may store together: a tenth.
 const SHARES: u64 = 10;
 
-/// Stands for an address in a stored task, and means nothing after a restart.
+/// An anonymous user's address, hashed so that a stored task does not reveal it. It means nothing after a restart.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Stranger(u64);
 
@@ -21,6 +21,7 @@ pub struct NoRoom {
     pub wait: Duration,
 }
 
+/// Limits what anonymous users can make the disk hold, for as long as results are kept.
 pub struct Strangers {
     names: RandomState,
     each: Allowance<Stranger>,
@@ -40,7 +41,7 @@ impl Strangers {
         Stranger(self.names.hash_one(address))
     }
 
-    /// Call it before the bytes are kept. `None` is a caller with a key, who is not charged.
+    /// Charges for bytes, and must be called before they are kept. `None` is a caller with a key, who is not charged.
     pub fn charge(&self, stranger: Option<Stranger>, bytes: u64) -> Result<(), NoRoom> {
         let Some(stranger) = stranger else { return Ok(()) };
         self.each.take(stranger, bytes).and_then(|()| self.all.take((), bytes)).map_err(|wait| NoRoom { wait })

@@ -1,4 +1,4 @@
-//! From a call to a stored task, for the API and the page alike.
+//! Turns a call from the API or the page into a stored task.
 
 use std::time::Duration;
 
@@ -37,7 +37,7 @@ pub struct Call {
 
 pub struct Submitted {
     pub ticket: Ticket,
-    /// `None` for a repeat, which may have been answered long ago.
+    /// This is `None` for a repeated task, which may have been answered long ago.
     pub watch: Option<Watch>,
 }
 
@@ -48,7 +48,7 @@ impl Web {
     }
 }
 
-/// Once this returns, the task survives a kill.
+/// Receives and stores a task. Once this returns, the task is answered even if the service is killed.
 pub async fn submit(web: &Shared, Call { caller, is_from_page, headers, body }: Call) -> Result<Submitted, Refusal> {
     let repeat_key = if is_from_page { None } else { repeat_key(&headers)? };
     let mut upload = receive(web, &caller, &headers, body).await?;
@@ -73,7 +73,7 @@ pub async fn submit(web: &Shared, Call { caller, is_from_page, headers, body }: 
     };
     order.fields().map_err(|(field, problem)| Refusal::from(problem).in_field(field))?;
     web.strangers.charge(order.stranger, upload.bytes)?;
-    // A caller who hangs up must not cut the commit off from the fate of the files.
+    // The work is spawned, so that a caller who hangs up cannot have the files of a committed task deleted.
     tokio::spawn(store(web.clone(), caller, order, upload, repeat_key)).await?
 }
 
@@ -101,7 +101,7 @@ async fn receive(web: &Web, caller: &Caller, headers: &HeaderMap, body: Body) ->
     let most_bytes = web.most_upload_bytes(caller);
     match multer::parse_boundary(text_of(headers, header::CONTENT_TYPE.as_str()).unwrap_or_default()) {
         Ok(boundary) => upload.take_form(body, boundary, most_bytes).await?,
-        // `curl -d` calls its JSON a form.
+        // Any other body is tried as JSON whatever its type, because `curl -d` labels JSON as a form.
         Err(_) => {
             upload.take_json(body, most_bytes).await?;
             check_json(web, &upload, has_another_type(headers)).await?;
@@ -110,7 +110,7 @@ async fn receive(web: &Web, caller: &Caller, headers: &HeaderMap, body: Body) ->
     Ok(upload)
 }
 
-/// Whether the caller says that the body is anything but plain JSON.
+/// Returns true if the caller says that the body is anything but plain JSON.
 fn has_another_type(headers: &HeaderMap) -> bool {
     let said = |name: HeaderName| text_of(headers, name.as_str()).map(str::to_ascii_lowercase);
     let is_json = |said: String| said.split(';').next().is_some_and(|kind| kind.trim_end().ends_with("json"));
@@ -129,7 +129,7 @@ async fn check_json(web: &Web, upload: &Upload, has_another_type: bool) -> Resul
     if upload.is_light { check(&web.queue.budget()) } else { web.queue.compute(check).await? }
 }
 
-/// So that a file is not sent again, only to name its site.
+/// Adds the files of an earlier task to the upload, so that the page need not send them again only to name their site.
 async fn take_earlier_files(web: &Web, signed: &str, upload: &mut Upload) -> Result<(), Refusal> {
     let (task_id, secret) = signed.split_once('/').unwrap_or_default();
     let task = results::find_signed(web, task_id, secret).await.map_err(|refusal| refusal.in_field("again"))?;

@@ -1,4 +1,4 @@
-//! Takes a call's body into a payload. What is large goes to disk as it arrives.
+//! Stores a call's body in a payload. A large body goes to disk as it arrives.
 
 use axum::body::{Body, Bytes};
 use futures_util::{Stream, TryStreamExt};
@@ -15,17 +15,17 @@ use super::order::{self, TEXT_FILE};
 use super::refusal::Refusal;
 use crate::store::{Payload, SMALL_BYTES};
 
-/// Room for the most rules that `accept` takes.
+/// This leaves room for the most rules that `accept` takes.
 const BYTES_OF_ALL_FIELDS: usize = 8 << 20;
 const MOST_FIELDS: usize = 1000;
 const FILE_NAME_CHARS: usize = 255;
 const JSON_NAME: &str = "request";
-/// The page's: an earlier task whose files are to be counted again.
+/// In this field, the page names an earlier task whose files are to be counted again.
 const AGAIN: &str = "again";
-/// The page's: a built site, as a bundle.
+/// In this field, the page sends a built site's folder as a bundle.
 const FOLDER: &str = "folder";
 
-/// Its files are deleted with it, unless it was stored.
+/// What a call has sent so far. Dropping it deletes its files, unless its task was stored.
 pub struct Upload {
     pub payload: Payload,
     pub fields: Vec<(String, String)>,
@@ -33,10 +33,11 @@ pub struct Upload {
     pub has_text: bool,
     pub again: Option<String>,
     pub bytes: u64,
-    /// It is small, and no archive, so it cannot take long.
+    /// The body is small and has no file part, which could be an archive. So its count cannot take long.
     pub is_light: bool,
     pub is_stored: bool,
-    /// Of the content, since a multipart body's boundary differs from one try to the next.
+    /// A hash that recognises a repeated call. It covers the parts and not the raw body, because a multipart boundary
+    /// differs from one try to the next.
     digest: Xxh3,
     limits: Limits,
     unparsed: Unparsed,
@@ -88,7 +89,7 @@ impl Upload {
         Ok(())
     }
 
-    /// `ending` is put behind its name.
+    /// Stores a file. `ending` is added to its name, where a slash marks a folder.
     async fn take_file(&mut self, part: multer::Field<'_>, ending: &str, most_bytes: u64) -> Result<(), Refusal> {
         let index = self.files.len();
         self.limits.check_files(index as u64 + 1)?;
@@ -133,6 +134,7 @@ impl Upload {
         self.bytes += chunk.len() as u64;
     }
 
+    /// Stores the chunks as one file of the payload. They stay in memory until the body is no longer small.
     async fn spool(
         &mut self,
         mut chunks: impl Stream<Item = Result<Bytes, Refusal>> + Unpin,

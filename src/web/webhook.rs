@@ -23,7 +23,7 @@ pub struct Webhook {
 }
 
 impl Webhook {
-    /// By the owner of their key.
+    /// Returns each key's webhook, by the key's owner.
     pub fn all(settings: &Settings) -> anyhow::Result<HashMap<String, Self>> {
         let mut all = HashMap::new();
         for (name, key) in &settings.keys {

@@ -18,6 +18,10 @@ macro_rules! asset {
     };
 }
 
+/// Each file's path, media type and content.
+///
+/// The rust-embed crate does not fit. The build would not notice a file that is added to its folder, and it would bring
+/// in seven more crates to save about ten lines.
 const FILES: &[(&str, &str, &str)] = &[
     ("/", HTML, include_str!("index.html")),
     ("/assets/report.css", CSS, STYLE_SHEET),
@@ -50,13 +54,13 @@ pub fn routes() -> Router<Shared> {
     FILES.iter().copied().fold(Router::new(), add)
 }
 
-/// For a person who follows a link to a report that is not there.
+/// Returns the page for a person who follows a link to a report that is not there.
 pub fn gone() -> Response {
     (StatusCode::NOT_FOUND, file(HTML, include_str!("gone.html"))).into_response()
 }
 
 fn file(media_type: &'static str, content: &'static str) -> Response {
-    // `no-store` would make the Back button lose what was typed.
+    // These files get `no-cache`, because `no-store` would make the Back button lose what was typed.
     let headers = [
         (header::CONTENT_TYPE, media_type),
         (header::CONTENT_SECURITY_POLICY, POLICY),

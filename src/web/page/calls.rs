@@ -18,7 +18,7 @@ use crate::web::refusal::Refusal;
 use crate::web::results;
 use crate::web::submit::{Call, Submitted, submit};
 
-/// The page asks again at once, so this is how often its progress bar moves.
+/// A call for progress waits this long. The page asks again at once, so this is how often its progress bar moves.
 const PROGRESS_EVERY: Duration = Duration::from_millis(300);
 
 pub async fn create(

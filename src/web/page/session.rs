@@ -1,7 +1,7 @@
-//! Signing in with a key.
+//! Signs a browser in and out with a key.
 //!
-//! The cookie is an expiry, signed with the key. So a changed key ends its sessions, and only those
-//! that were signed out are stored.
+//! The cookie holds an expiry time, signed with the key. So changing a key ends its sessions, and the service need
+//! store only the sessions that were signed out.
 
 use std::time::Duration;
 
@@ -29,12 +29,12 @@ use crate::web::refusal::Refusal;
 use crate::web::settings::Key;
 
 const COOKIE: &str = "linktally_session=";
-/// The name of the key that the calling tab shows, percent-encoded. It is empty where the tab shows none.
+/// This header names the key that the calling tab shows, percent-encoded. It is empty if the tab shows no key.
 const SHOWN_NAME: &str = "x-linktally-as";
 const LONGEST_KEY_BYTES: u64 = 1 << 12;
 const LIFE: i64 = 30 * DAY;
 
-/// Whoever is at the page. `None` must sign in first.
+/// The person at the page. It holds `None` if they must sign in before they can count.
 pub struct Visitor(pub Option<Caller>);
 
 impl Visitor {
@@ -85,7 +85,7 @@ fn key_that_signed(web: &Web, cookie: &str) -> Option<String> {
     (expiry.parse::<i64>().ok()? > now()).then(|| name.clone())
 }
 
-/// What is stored once its session has ended.
+/// Returns the key that is stored when a session is signed out.
 fn mark_of_the_end(cookie: &str) -> String {
     format!("signed-out:{:x}", Sha256::digest(cookie))
 }
@@ -119,7 +119,7 @@ pub async fn show(State(web): State<Shared>, Visitor(caller): Visitor) -> Result
     })))
 }
 
-/// The body is the key.
+/// Signs in with the key that is the call's body.
 pub async fn sign_in(
     State(web): State<Shared>,
     client: Client,
