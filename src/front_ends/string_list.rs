@@ -3,9 +3,9 @@
 use serde::{Deserialize, Deserializer};
 
 /// The strings of an array, or one string.
-pub struct Items(pub Vec<String>);
+pub struct StringList(pub Vec<String>);
 
-impl<'de> Deserialize<'de> for Items {
+impl<'de> Deserialize<'de> for StringList {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let value = config::Value::deserialize(deserializer)?;
         let items = value.clone().into_array().unwrap_or_else(|_| vec![value]);
@@ -15,7 +15,7 @@ impl<'de> Deserialize<'de> for Items {
     }
 }
 
-impl Items {
+impl StringList {
     pub fn split_at_commas(&self) -> Vec<String> {
         let items = self.0.iter().flat_map(|item| item.split(',')).map(str::trim);
         items.filter(|item| !item.is_empty()).map(str::to_owned).collect()
@@ -23,7 +23,7 @@ impl Items {
 }
 
 pub fn as_written<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<String>, D::Error> {
-    Ok(Items::deserialize(deserializer)?.split_at_commas())
+    Ok(StringList::deserialize(deserializer)?.split_at_commas())
 }
 
 pub fn in_lower_case<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<String>, D::Error> {

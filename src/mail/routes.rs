@@ -13,7 +13,7 @@ use super::header::is_bounce_sender;
 use super::recipients;
 use super::settings::{is_pattern, pattern_matches};
 use crate::front_ends::Remark;
-use crate::front_ends::string_list::Items;
+use crate::front_ends::string_list::StringList;
 
 #[derive(Default)]
 pub struct Route {
@@ -46,7 +46,7 @@ impl<'de> Visitor<'de> for Route {
             let option = OptionRow::with_key(&key).filter(|option| option.is_for_routes);
             match (key.as_str(), option) {
                 ("from", _) => self.from = keys.next_value()?,
-                ("to", _) => self.to = keys.next_value::<Items>()?.split_at_commas(),
+                ("to", _) => self.to = keys.next_value::<StringList>()?.split_at_commas(),
                 ("site", _) => self.site = keys.next_value()?,
                 ("only_changes", _) => self.only_changes = keys.next_value()?,
                 ("expect_days", _) => self.expect_days = keys.next_value()?,
@@ -54,7 +54,7 @@ impl<'de> Visitor<'de> for Route {
                     self.options.push((option, keys.next_value::<bool>()?.to_string()));
                 }
                 (_, Some(option)) => {
-                    let Items(values) = keys.next_value()?;
+                    let StringList(values) = keys.next_value()?;
                     self.options
                         .extend(values.into_iter().filter(|value| !value.is_empty()).map(|value| (option, value)));
                 }

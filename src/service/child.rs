@@ -9,7 +9,7 @@ use linktally_engine::report::Brand;
 use serde::{Deserialize, Serialize};
 use tokio::runtime::Handle;
 
-use super::settings::{Settings, Source};
+use super::settings::{Settings, SettingsSource};
 use super::settings_file::load_again;
 use crate::history::History;
 use crate::mail::MailComposer;
@@ -22,7 +22,7 @@ use crate::web::{self, WantedFile, WebComposer};
 /// All that the service read from files and from its environment as it started.
 #[derive(Serialize, Deserialize)]
 struct Inherited {
-    source: Source,
+    source: SettingsSource,
     data_dir: PathBuf,
     brand: Brand,
 }

@@ -11,7 +11,7 @@ use linktally_engine::report::Brand;
 use linktally_engine::words::Stop;
 use serde::{Deserialize, Serialize};
 
-use super::teams::{FrontEnds, Team};
+use super::teams::{FrontEnds, TeamSettings};
 use crate::front_ends::Remark;
 use crate::history::Teams;
 use crate::queue::Rules;
@@ -27,7 +27,7 @@ pub struct Settings {
     pub requests_per_minute: u32,
     pub limits: Limits,
     pub history: history::Settings,
-    teams: BTreeMap<String, Team>,
+    teams: BTreeMap<String, TeamSettings>,
     brand: BrandSettings,
     pub log: Log,
     pub health: Health,
@@ -35,20 +35,20 @@ pub struct Settings {
     pub email: Option<mail::Settings>,
     pub web: Option<web::Settings>,
     #[serde(skip)]
-    pub(super) source: Source,
+    pub(super) source: SettingsSource,
 }
 
 /// The input that the settings were made from, so that a child process can make the same ones. It holds the secrets
 /// too.
 #[derive(Clone, Serialize, Deserialize)]
-pub enum Source {
+pub enum SettingsSource {
     /// The values of the file and of the environment.
     Merged(serde_json::Value),
     /// The data folder of `linktally web`.
     LocalPage(PathBuf),
 }
 
-impl Default for Source {
+impl Default for SettingsSource {
     fn default() -> Self {
         Self::Merged(serde_json::json!({}))
     }
@@ -71,7 +71,7 @@ impl Default for Settings {
             telegram,
             email,
             web,
-            source: Source::default(),
+            source: SettingsSource::default(),
         }
     }
 }
@@ -125,7 +125,7 @@ impl Settings {
     /// Returns the settings of `linktally web`.
     pub fn local_page(port: u16, data_dir: PathBuf) -> Self {
         Self {
-            source: Source::LocalPage(data_dir.clone()),
+            source: SettingsSource::LocalPage(data_dir.clone()),
             data_dir: Some(data_dir),
             limits: Limits::COMMAND_LINE,
             log: Log { level: Level::Warn, ..Log::default() },

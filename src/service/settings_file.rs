@@ -4,7 +4,7 @@ use anyhow::{Context, bail, ensure};
 use config::{Config, ConfigError, Environment, File, FileFormat};
 use serde::Deserialize;
 
-use super::settings::{Settings, Source};
+use super::settings::{Settings, SettingsSource};
 use super::settings_names::{NAMED_SECTIONS, advice_on};
 use super::settings_text::SettingsText;
 use crate::front_ends::{Remark, variable_for};
@@ -29,7 +29,7 @@ pub fn load(written: &SettingsText) -> anyhow::Result<(Settings, Vec<String>)> {
     let merged = with_secret_files(Config::builder().add_source(file.clone()).add_source(environment).build()?)?;
     let secrets = secrets_in(&merged);
     let mut unknown = Vec::new();
-    let source = Source::Merged(merged.clone().try_deserialize()?);
+    let source = SettingsSource::Merged(merged.clone().try_deserialize()?);
     let loaded: Result<Settings, ConfigError> =
         serde_ignored::deserialize(merged, |key| unknown.push(key.to_string().replace(".?", "")));
     unknown.retain(|key| !key.strip_suffix("_file").is_some_and(|key| secrets.iter().any(|secret| secret == key)));
@@ -44,10 +44,12 @@ pub fn load(written: &SettingsText) -> anyhow::Result<(Settings, Vec<String>)> {
 }
 
 /// Makes the same settings again, without reading any file.
-pub fn load_again(source: Source) -> anyhow::Result<Settings> {
+pub fn load_again(source: SettingsSource) -> anyhow::Result<Settings> {
     match source {
-        Source::Merged(values) => Settings::deserialize(config::Value::deserialize(values)?).map_err(without_value),
-        Source::LocalPage(data_dir) => Ok(Settings::local_page(0, data_dir)),
+        SettingsSource::Merged(values) => {
+            Settings::deserialize(config::Value::deserialize(values)?).map_err(without_value)
+        }
+        SettingsSource::LocalPage(data_dir) => Ok(Settings::local_page(0, data_dir)),
     }
 }
 

@@ -8,7 +8,7 @@ pub const NAMED_SECTIONS: [&str; 3] = ["email.routes", "web.keys", "teams"];
 const MOST_TYPING_ERRORS: usize = 2;
 
 /// A key or a heading of the example.
-struct Name {
+struct KnownName {
     /// For a key, this is the heading that it stands under. For a heading, it is the heading's own full name.
     section: String,
     word: &'static str,
@@ -24,8 +24,8 @@ pub fn advice_on(unknown: &str, is_heading: bool) -> String {
     let word = unknown.rsplit('.').next().unwrap_or_default().to_lowercase();
     let mut names = names_in_example();
     names.retain(|name| name.is_heading || !is_heading);
-    let distance = |name: &Name| strsim::osa_distance(name.word, word.strip_suffix("_file").unwrap_or(&word));
-    let exact = |name: &&Name| name.word == word;
+    let distance = |name: &KnownName| strsim::osa_distance(name.word, word.strip_suffix("_file").unwrap_or(&word));
+    let exact = |name: &&KnownName| name.word == word;
     let nearest = names.iter().find(exact).or(names.iter().min_by_key(|name| distance(name)));
     let Some(nearest) = nearest.filter(|name| exact(name) || distance(name) <= MOST_TYPING_ERRORS.min(word.len() / 2))
     else {
@@ -44,7 +44,7 @@ pub fn advice_on(unknown: &str, is_heading: bool) -> String {
     format!("It belongs under {}, and that heading must have no # before it.", homes.join(" or "))
 }
 
-fn names_in_example() -> Vec<Name> {
+fn names_in_example() -> Vec<KnownName> {
     let mut section = String::new();
     let mut names = Vec::new();
     for line in EXAMPLE.lines().filter(|line| !line.starts_with("# ")).map(|line| line.trim_start_matches('#')) {
@@ -52,9 +52,9 @@ fn names_in_example() -> Vec<Name> {
             let named = NAMED_SECTIONS.into_iter().find(|parent| heading.starts_with(parent));
             section = named.map_or(heading.to_owned(), |parent| format!("{parent}.NAME"));
             let word = named.unwrap_or(heading).rsplit('.').next().unwrap_or_default();
-            names.push(Name { section: section.clone(), word, is_heading: true });
+            names.push(KnownName { section: section.clone(), word, is_heading: true });
         } else if let Some((word, _)) = line.split_once(" = ") {
-            names.push(Name { section: section.clone(), word, is_heading: false });
+            names.push(KnownName { section: section.clone(), word, is_heading: false });
         }
     }
     names

@@ -11,7 +11,7 @@ use crate::{mail, telegram, web};
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
-pub struct Team {
+pub struct TeamSettings {
     #[serde(deserialize_with = "crate::front_ends::string_list::as_written")]
     members: Vec<String>,
 }
@@ -24,7 +24,7 @@ pub struct FrontEnds<'a> {
 
 impl FrontEnds<'_> {
     /// Returns the teams, or fails on a member that is unknown or is in two teams.
-    pub fn teams(&self, written: &BTreeMap<String, Team>) -> anyhow::Result<Teams> {
+    pub fn teams(&self, written: &BTreeMap<String, TeamSettings>) -> anyhow::Result<Teams> {
         let mut team_of: HashMap<String, &str> = HashMap::new();
         let mut teams = Teams::default();
         for (name, team) in written {
@@ -71,7 +71,7 @@ impl FrontEnds<'_> {
 
     /// Warns of each member chat that a route sends to, because a client in that chat could ask for every other
     /// client's history.
-    pub fn warnings(&self, written: &BTreeMap<String, Team>) -> Vec<Remark> {
+    pub fn warnings(&self, written: &BTreeMap<String, TeamSettings>) -> Vec<Remark> {
         let mut warnings = Vec::new();
         for (route_name, route) in self.email.iter().flat_map(|email| &email.routes) {
             for (name, team) in written {

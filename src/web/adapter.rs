@@ -9,7 +9,7 @@ use tokio::sync::{Mutex, Semaphore, watch};
 
 use super::allowance::Allowance;
 use super::compose::WebComposer;
-use super::places::Places;
+use super::places::KeySlots;
 use super::polls::Polls;
 use super::settings::Settings;
 use super::strangers::Strangers;
@@ -37,7 +37,7 @@ pub struct Web {
     pub(super) rendering: ByName<Mutex<()>>,
     /// For each caller, the permits for uploads that may be under way at once.
     pub(super) uploads: ByName<Semaphore>,
-    pub(super) places: Places,
+    pub(super) slots: KeySlots,
     pub(super) polls: Polls,
     pub(super) wrong_keys: Allowance<IpAddr>,
     pub(super) anonymous_tasks: Allowance<IpAddr>,
@@ -52,7 +52,7 @@ impl Web {
             waiting: ByName::default(),
             rendering: ByName::default(),
             uploads: ByName::default(),
-            places: Places::default(),
+            slots: KeySlots::default(),
             polls: Polls::default(),
             wrong_keys: Allowance::new(WRONG_KEYS_A_MINUTE, MINUTE),
             anonymous_tasks: Allowance::new(ANONYMOUS_TASKS_A_MINUTE, MINUTE),

@@ -69,18 +69,18 @@ impl Client {
             web.wrong_keys.take(self.address, 1).map_err(|wait| Refusal::rate_limited("Too many wrong keys.", wait))?;
             return Err(Refusal::unauthorized("This key is not known here."));
         };
-        self.take_place(&name, web)?;
+        self.take_slot(&name, web)?;
         Ok(name)
     }
 
     /// Counts the connection as one of this key's, or refuses the call if the key has too many.
-    pub fn take_place(&self, key_name: &str, web: &Web) -> Result<(), Refusal> {
-        let mut place = lock(&self.peer.place);
+    pub fn take_slot(&self, key_name: &str, web: &Web) -> Result<(), Refusal> {
+        let mut slot = lock(&self.peer.slot);
         // A proxy sends the calls of several keys through one connection.
-        *place = None;
-        *place = web.places.take(key_name);
+        *slot = None;
+        *slot = web.slots.take(key_name);
         let refusal = || Refusal::rate_limited("This key has too many connections open.", Duration::from_secs(1));
-        if place.is_some() { Ok(()) } else { Err(refusal()) }
+        if slot.is_some() { Ok(()) } else { Err(refusal()) }
     }
 }
 

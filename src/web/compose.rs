@@ -59,7 +59,7 @@ impl Output {
 
 /// The stored record of how a task ended. Later releases must keep reading this form.
 #[derive(Default, Serialize, Deserialize)]
-pub struct Outcome {
+pub struct TaskOutcome {
     /// The reason why nothing was counted.
     pub error: Option<Fault>,
     /// The question that asks for the site, if naming it would get more counted.
@@ -77,7 +77,7 @@ pub struct Outcome {
     pub expires_at: Option<i64>,
 }
 
-impl Outcome {
+impl TaskOutcome {
     fn of(answer: &Answer, told: Vec<Sentence>, expires_at: i64) -> Self {
         let fault = |(first, words): (&Problem, Sentence)| Fault {
             code: first.into(),
@@ -131,17 +131,17 @@ impl Compose for Web {
             return Ok(composed);
         };
         job.payload.remove_unsaved(&file);
-        self.composer.conclude(job, &order, &Outcome::failed(Code::RateLimited, refusal.to_string()), None)
+        self.composer.conclude(job, &order, &TaskOutcome::failed(Code::RateLimited, refusal.to_string()), None)
     }
 
     fn refuse(&self, job: &Job, problem: Problem) -> anyhow::Result<Composed> {
-        let outcome = Outcome::failed(Code::from(&problem), problem.to_string());
+        let outcome = TaskOutcome::failed(Code::from(&problem), problem.to_string());
         self.composer.conclude(job, &job.payload.read_json(order::FILE)?, &outcome, None)
     }
 
     fn write_parts(&self, job: &Job, reply: &Reply) -> anyhow::Result<Composed> {
         let lines: Vec<Sentence> = reply.cards.iter().flatten().flat_map(Section::lines).collect();
-        let outcome = Outcome::failed(Code::Unavailable, Sentence::join(&lines, "\n").to_string());
+        let outcome = TaskOutcome::failed(Code::Unavailable, Sentence::join(&lines, "\n").to_string());
         self.composer.conclude(job, &job.payload.read_json(order::FILE)?, &outcome, None)
     }
 
@@ -170,10 +170,10 @@ impl WebComposer {
         history.how_to_forget = Some(HowToForget::OnThePage);
         let mut answer = count(&order, &job.payload, Terms::new(output.format()), &mut history, budget)?;
         answer.brand = job.brand.clone();
-        let mut outcome = Outcome::of(&answer, history.take_told(), now() + millis(job.keep_results));
+        let mut outcome = TaskOutcome::of(&answer, history.take_told(), now() + millis(job.keep_results));
         // The page has no report to go to, so it shows these words under its form.
         if outcome.has_no_report && order.is_from_page {
-            outcome = Outcome::failed(Code::InvalidInput, Sentence::join(&outcome.told, " ").to_string());
+            outcome = TaskOutcome::failed(Code::InvalidInput, Sentence::join(&outcome.told, " ").to_string());
         }
         if outcome.error.is_none() {
             job.payload
@@ -188,7 +188,7 @@ impl WebComposer {
         &self,
         job: &Job,
         order: &Order,
-        outcome: &Outcome,
+        outcome: &TaskOutcome,
         answer: Option<&Answer>,
     ) -> anyhow::Result<Composed> {
         job.payload.write_json(OUTCOME_FILE, outcome)?;
@@ -204,7 +204,7 @@ impl WebComposer {
 }
 
 /// Makes another file for a task that is done. It changes nothing in history.
-pub fn draft_later(
+pub fn make_other_file(
     payload: &Payload,
     output: Output,
     mut history: OwnerHistory,
@@ -234,7 +234,7 @@ fn write(
     answer: &mut Answer,
     output: Output,
     ticket: &Ticket,
-    outcome: &Outcome,
+    outcome: &TaskOutcome,
     out: &mut impl Write,
     budget: &Budget,
 ) -> io::Result<()> {

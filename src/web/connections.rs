@@ -20,7 +20,7 @@ use tokio::time::{sleep, timeout};
 use tokio_io_timeout::TimeoutWriter;
 use tower_service::Service;
 
-use super::places::{MOST_CONNECTIONS, Place};
+use super::places::{KeySlot, MOST_CONNECTIONS};
 use super::settings::Settings;
 use crate::front_ends::Remark;
 use crate::sync::lock;
@@ -40,13 +40,13 @@ const LOOK_AGAIN: Duration = Duration::from_millis(20);
 pub struct Peer {
     pub address: IpAddr,
     /// The connection gets a slot once it has shown a right key.
-    pub place: Arc<Mutex<Option<Place>>>,
+    pub slot: Arc<Mutex<Option<KeySlot>>>,
 }
 
 struct Open {
     since: Instant,
     /// This is weak, so that the slot is freed as soon as the connection ends.
-    place: Weak<Mutex<Option<Place>>>,
+    slot: Weak<Mutex<Option<KeySlot>>>,
     task: AbortHandle,
 }
 
@@ -86,10 +86,10 @@ pub async fn accept(listener: TcpListener, routes: Router) {
             sleep(LOOK_AGAIN).await;
             continue;
         };
-        let peer = Peer { address: address.ip(), place: Arc::default() };
-        let place = Arc::downgrade(&peer.place);
+        let peer = Peer { address: address.ip(), slot: Arc::default() };
+        let slot = Arc::downgrade(&peer.slot);
         let task = tasks.spawn(serve(stream, peer, routes.clone()));
-        open.insert(number, Open { since: Instant::now(), place, task });
+        open.insert(number, Open { since: Instant::now(), slot, task });
     }
 }
 
@@ -99,8 +99,8 @@ fn make_room(open: &mut BTreeMap<u64, Open>) -> bool {
     if open.len() < MOST_CONNECTIONS {
         return true;
     }
-    let has_place = |old: &Open| old.place.upgrade().is_some_and(|place| lock(&place).is_some());
-    let may_go = |_: &u64, old: &mut Open| !has_place(old) && old.since.elapsed() > GRACE;
+    let has_slot = |old: &Open| old.slot.upgrade().is_some_and(|slot| lock(&slot).is_some());
+    let may_go = |_: &u64, old: &mut Open| !has_slot(old) && old.since.elapsed() > GRACE;
     open.extract_if(.., may_go).next().inspect(|(_, old)| old.task.abort()).is_some()
 }
 

@@ -12,14 +12,14 @@ const PART_FILE: &str = "webhook.json";
 
 /// The stored form of a webhook. It is the one part of a task's reply, so the queue retries it as it does any reply.
 #[derive(Serialize, Deserialize)]
-struct Part {
+struct StoredWebhook {
     owner: String,
     body: String,
 }
 
 /// Stores a webhook's body, and returns the part's name.
 pub fn write_part(owner: &str, body: String, payload: &Payload) -> io::Result<String> {
-    payload.write_json(PART_FILE, &Part { owner: owner.to_owned(), body })?;
+    payload.write_json(PART_FILE, &StoredWebhook { owner: owner.to_owned(), body })?;
     Ok(PART_FILE.to_owned())
 }
 
@@ -29,7 +29,7 @@ impl Deliver for Web {
     async fn turn(&self, _: &str) -> impl Send {}
 
     async fn deliver(&self, payload: &Payload, part: &str) -> Result<(), Setback> {
-        let Part { owner, body } = payload.read_json(part)?;
+        let StoredWebhook { owner, body } = payload.read_json(part)?;
         let Some(webhook) = self.webhooks.get(&owner) else {
             return Err(Setback::Final("its key has no `webhook_url` any more".to_owned()));
         };

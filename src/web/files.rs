@@ -17,12 +17,12 @@ use crate::store::now;
 #[derive(Serialize, Deserialize)]
 pub struct WantedFile {
     pub(super) owner: String,
-    pub(super) source: Source,
+    pub(super) source: FileSource,
     pub(super) output: Output,
 }
 
 #[derive(Serialize, Deserialize)]
-pub(super) enum Source {
+pub(super) enum FileSource {
     Task { payload: String, received_at: i64 },
     LatestCrawl { site: String },
 }
@@ -46,14 +46,14 @@ impl WantedFile {
     pub fn make(self, context: &JobContext, budget: &Budget) -> Result<MadeFile, Refusal> {
         let brand = context.brand.clone();
         match self.source {
-            Source::Task { payload, received_at } => {
+            FileSource::Task { payload, received_at } => {
                 let load = async { context.store.payload(&mut *context.store.connection().await?, payload).await };
                 let payload = Handle::current().block_on(load)?;
                 let history = OwnerHistory::new(&context.history, &self.owner, received_at);
-                let bytes = compose::draft_later(&payload, self.output, history, brand, budget)?;
+                let bytes = compose::make_other_file(&payload, self.output, history, brand, budget)?;
                 Ok(MadeFile { bytes, name: String::new() })
             }
-            Source::LatestCrawl { site } => site_report::make(
+            FileSource::LatestCrawl { site } => site_report::make(
                 &site,
                 self.output,
                 OwnerHistory::new(&context.history, &self.owner, now()),

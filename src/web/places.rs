@@ -12,16 +12,16 @@ const HELD_FOR_EACH_FREE: usize = 4;
 
 /// Counts each key's connections, so that no key can lock the others out.
 #[derive(Default, Clone)]
-pub struct Places(Arc<Mutex<HashMap<String, usize>>>);
+pub struct KeySlots(Arc<Mutex<HashMap<String, usize>>>);
 
 /// A key's claim on one connection. A connection with a slot is never closed to make room.
-pub struct Place {
-    places: Places,
+pub struct KeySlot {
+    slots: KeySlots,
     key_name: String,
 }
 
-impl Places {
-    pub fn take(&self, key_name: &str) -> Option<Place> {
+impl KeySlots {
+    pub fn take(&self, key_name: &str) -> Option<KeySlot> {
         let mut by_key = lock(&self.0);
         let free = MOST_CONNECTIONS.saturating_sub(by_key.values().sum());
         let held = by_key.entry(key_name.to_owned()).or_default();
@@ -29,12 +29,12 @@ impl Places {
             return None;
         }
         *held += 1;
-        Some(Place { places: self.clone(), key_name: key_name.to_owned() })
+        Some(KeySlot { slots: self.clone(), key_name: key_name.to_owned() })
     }
 }
 
-impl Drop for Place {
+impl Drop for KeySlot {
     fn drop(&mut self) {
-        lock(&self.places.0).entry(std::mem::take(&mut self.key_name)).and_modify(|held| *held -= 1);
+        lock(&self.slots.0).entry(std::mem::take(&mut self.key_name)).and_modify(|held| *held -= 1);
     }
 }

@@ -14,8 +14,8 @@ use tokio::sync::{Mutex, watch};
 use tokio_util::io::ReaderStream;
 
 use super::adapter::{Shared, Web};
-use super::compose::{OUTCOME_FILE, Outcome, Output};
-use super::files::{Source, WantedFile};
+use super::compose::{OUTCOME_FILE, Output, TaskOutcome};
+use super::files::{FileSource, WantedFile};
 use super::order::{self, Order};
 use super::refusal::Refusal;
 use super::schema::{Code, Status, TaskBody};
@@ -39,9 +39,9 @@ async fn task_of(web: &Web, ticket: &Ticket) -> Result<Task, Refusal> {
 }
 
 /// Hears of a task's answer. Make it before looking at the task, so that an answer in between is not missed.
-pub struct Watch(Arc<watch::Sender<Option<Payload>>>);
+pub struct AnswerWatch(Arc<watch::Sender<Option<Payload>>>);
 
-impl Watch {
+impl AnswerWatch {
     pub fn new(web: &Web, name: &str) -> Self {
         Self(web.waiting.get_or(name, watch::Sender::default))
     }
@@ -54,7 +54,7 @@ impl Watch {
 
 /// Returns the task once it is answered, or as it is after `longest_wait`.
 pub async fn wait_for(web: &Web, ticket: &Ticket, longest_wait: Duration) -> Result<Task, Refusal> {
-    let watch = Watch::new(web, ticket.name());
+    let watch = AnswerWatch::new(web, ticket.name());
     let task = task_of(web, ticket).await?;
     if task.is_answered {
         return Ok(task);
@@ -70,7 +70,7 @@ pub async fn payload_of(web: &Web, task: &Task) -> sqlx::Result<Payload> {
 
 /// Reads a task's outcome. A report that a bot's reply links to has no outcome, so the API says that there is no such
 /// task.
-pub fn outcome_in(payload: &Payload) -> Result<Outcome, Refusal> {
+pub fn outcome_in(payload: &Payload) -> Result<TaskOutcome, Refusal> {
     payload.read_json(OUTCOME_FILE).map_err(|_| Refusal::no_such_task())
 }
 
@@ -150,7 +150,7 @@ async fn render(web: Shared, task: Task, output: Output) -> Result<Blob, Refusal
     let _alone = rendering.lock().await;
     let payload = payload_of(&web, &task).await?;
     if !payload.has(&output.file()) {
-        let source = Source::Task { payload: payload.name.clone(), received_at: task.received_at };
+        let source = FileSource::Task { payload: payload.name.clone(), received_at: task.received_at };
         let made = WantedFile { owner: task.owner, source, output }.order(&web.queue, task.is_heavy).await?;
         let order: Order = payload.read_json(order::FILE)?;
         web.strangers.charge(order.stranger, made.result.bytes.size()?)?;

@@ -26,7 +26,7 @@ pub struct Settings {
     pub(super) anonymous: bool,
     pub(super) anonymous_bytes: u64,
     pub(super) keep_hours: f64,
-    pub(super) keys: BTreeMap<String, Key>,
+    pub(super) keys: BTreeMap<String, KeySettings>,
     /// This is true for `linktally web`, whose only user sits at this machine.
     #[serde(skip)]
     pub is_local: bool,
@@ -49,7 +49,7 @@ impl Default for Settings {
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
-pub struct Key {
+pub struct KeySettings {
     pub key: SecretString,
     pub tasks_per_month: Option<u32>,
     /// The URL is treated as a secret, because it may hold a token.
@@ -121,7 +121,7 @@ impl Settings {
     }
 }
 
-impl Key {
+impl KeySettings {
     /// Returns the webhook's URL and the secret that signs it, if the key has a webhook. `name` is the key's name.
     pub fn webhook(&self, name: &str) -> anyhow::Result<Option<(Url, Vec<u8>)>> {
         let Some(url) = &self.webhook_url else { return Ok(None) };

@@ -20,7 +20,7 @@ use super::api::format_in;
 use super::callers::Bearer;
 use super::compose::Output;
 use super::described::{AnySiteCall, FormatQuery, SiteReport, UnknownSite};
-use super::files::{MadeFile, Source, WantedFile};
+use super::files::{FileSource, MadeFile, WantedFile};
 use super::refusal::Refusal;
 use super::schema::{Code, ErrorBody};
 use super::{results, sites};
@@ -59,7 +59,7 @@ pub async fn respond(
     output: Output,
     named_format: Option<Format>,
 ) -> Result<Response, Refusal> {
-    let wanted = WantedFile { owner, source: Source::LatestCrawl { site: host }, output };
+    let wanted = WantedFile { owner, source: FileSource::LatestCrawl { site: host }, output };
     let Finished { result: MadeFile { bytes, name }, scratch: _kept_until_open } =
         wanted.order(&web.queue, false).await?;
     let response = results::with_body(&bytes, output.format()).await?;

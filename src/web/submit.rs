@@ -13,7 +13,7 @@ use super::adapter::{Shared, Web};
 use super::callers::{Caller, text_of};
 use super::order::{self, Order};
 use super::refusal::Refusal;
-use super::results::{self, Watch};
+use super::results::{self, AnswerWatch};
 use super::schema::Code;
 use super::upload::Upload;
 use crate::queue::{Admission, NewTask, Ticket, admission};
@@ -38,7 +38,7 @@ pub struct Call {
 pub struct Submitted {
     pub ticket: Ticket,
     /// This is `None` for a repeated task, which may have been answered long ago.
-    pub watch: Option<Watch>,
+    pub watch: Option<AnswerWatch>,
 }
 
 impl Web {
@@ -151,7 +151,7 @@ async fn store(
     mut upload: Upload,
     repeat_key: Option<String>,
 ) -> Result<Submitted, Refusal> {
-    let watch = Watch::new(&web, order.ticket.name());
+    let watch = AnswerWatch::new(&web, order.ticket.name());
     upload.payload.write_json(order::FILE, &order)?;
     let task = NewTask {
         ticket: order.ticket.clone(),

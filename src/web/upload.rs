@@ -110,7 +110,7 @@ impl Upload {
         let bytes_before: usize = self.fields.iter().map(|(_, value)| value.len()).sum();
         let mut value = Vec::new();
         while let Some(chunk) = part.chunk().await? {
-            self.note(&chunk);
+            self.record_chunk(&chunk);
             value.extend_from_slice(&chunk);
             if bytes_before + value.len() > BYTES_OF_ALL_FIELDS || self.fields.len() >= MOST_FIELDS {
                 let limit = size(BYTES_OF_ALL_FIELDS as u64);
@@ -128,7 +128,7 @@ impl Upload {
         Ok(())
     }
 
-    fn note(&mut self, chunk: &[u8]) {
+    fn record_chunk(&mut self, chunk: &[u8]) {
         self.unparsed.reset();
         self.digest.update(chunk);
         self.bytes += chunk.len() as u64;
@@ -145,7 +145,7 @@ impl Upload {
         let mut pending = Vec::new();
         let mut draft: Option<(tokio::fs::File, TempPath)> = None;
         while let Some(chunk) = chunks.try_next().await? {
-            self.note(&chunk);
+            self.record_chunk(&chunk);
             if self.bytes - bytes_before > most_bytes {
                 return Err(BodyError::TooLarge(most_bytes).into());
             }

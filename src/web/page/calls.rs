@@ -13,7 +13,7 @@ use super::assets;
 use super::session::Visitor;
 use crate::queue::tasks;
 use crate::web::adapter::Shared;
-use crate::web::compose::{Outcome, Output};
+use crate::web::compose::{Output, TaskOutcome};
 use crate::web::refusal::Refusal;
 use crate::web::results;
 use crate::web::submit::{Call, Submitted, submit};
@@ -42,7 +42,7 @@ pub async fn progress(
         return Ok(Json(json!({"isAnswered": false, "fraction": web.queue.progress_of(ticket.name())})));
     }
     let payload = results::payload_of(&web, &task).await?;
-    let Outcome { error, question, .. } = results::outcome_in(&payload)?;
+    let TaskOutcome { error, question, .. } = results::outcome_in(&payload)?;
     let report = error.is_none().then(|| ticket.view_path());
     Ok(Json(json!({"isAnswered": true, "error": error, "question": question, "report": report})))
 }

@@ -26,13 +26,13 @@ use crate::web::adapter::{Shared, Web};
 use crate::web::body;
 use crate::web::callers::{Bearer, Caller, Client, text_of};
 use crate::web::refusal::Refusal;
-use crate::web::settings::Key;
+use crate::web::settings::KeySettings;
 
 const COOKIE: &str = "linktally_session=";
 /// This header names the key that the calling tab shows, percent-encoded. It is empty if the tab shows no key.
 const SHOWN_NAME: &str = "x-linktally-as";
 const LONGEST_KEY_BYTES: u64 = 1 << 12;
-const LIFE: i64 = 30 * DAY;
+const SESSION_LIFE: i64 = 30 * DAY;
 
 /// The person at the page. It holds `None` if they must sign in before they can count.
 pub struct Visitor(pub Option<Caller>);
@@ -60,7 +60,7 @@ impl FromRequestParts<Shared> for Visitor {
             ));
         }
         if let Some(name) = name {
-            client.take_place(&name, web)?;
+            client.take_slot(&name, web)?;
             return Ok(Self(Some(Caller::Key(name))));
         }
         let anonymous = web.settings.anonymous.then_some(Caller::Anonymous(client.address));
@@ -68,7 +68,7 @@ impl FromRequestParts<Shared> for Visitor {
     }
 }
 
-fn signer(key: &Key) -> hmac::Key {
+fn signer(key: &KeySettings) -> hmac::Key {
     hmac::Key::new(hmac::HMAC_SHA256, key.key.expose_secret().as_bytes())
 }
 
@@ -80,20 +80,21 @@ fn cookie_in(headers: &HeaderMap) -> Option<&str> {
 fn key_that_signed(web: &Web, cookie: &str) -> Option<String> {
     let (expiry, signature) = cookie.split_once('.')?;
     let signature = BASE64_URL_SAFE_NO_PAD.decode(signature).ok()?;
-    let has_signed = |(_, key): &(&String, &Key)| hmac::verify(&signer(key), expiry.as_bytes(), &signature).is_ok();
+    let has_signed =
+        |(_, key): &(&String, &KeySettings)| hmac::verify(&signer(key), expiry.as_bytes(), &signature).is_ok();
     let (name, _) = web.settings.keys.iter().find(has_signed)?;
     (expiry.parse::<i64>().ok()? > now()).then(|| name.clone())
 }
 
 /// Returns the key that is stored when a session is signed out.
-fn mark_of_the_end(cookie: &str) -> String {
+fn signed_out_mark(cookie: &str) -> String {
     format!("signed-out:{:x}", Sha256::digest(cookie))
 }
 
 async fn signed_in_as(web: &Web, headers: &HeaderMap) -> sqlx::Result<Option<String>> {
     let cookie = cookie_in(headers).unwrap_or_default();
     let Some(name) = key_that_signed(web, cookie) else { return Ok(None) };
-    Ok((!queue::has_seen(&web.queue, &mark_of_the_end(cookie)).await?).then_some(name))
+    Ok((!queue::has_seen(&web.queue, &signed_out_mark(cookie)).await?).then_some(name))
 }
 
 fn set_cookie(value: &str, life: i64, headers: &HeaderMap) -> impl IntoResponse + use<> {
@@ -127,15 +128,15 @@ pub async fn sign_in(
     key: Body,
 ) -> Result<impl IntoResponse, Refusal> {
     let name = client.authenticate(body::text(key, LONGEST_KEY_BYTES).await?.trim(), &web)?;
-    let expiry = (now() + LIFE).to_string();
+    let expiry = (now() + SESSION_LIFE).to_string();
     let signature = hmac::sign(&signer(&web.settings.keys[&name]), expiry.as_bytes());
-    Ok(set_cookie(&format!("{expiry}.{}", BASE64_URL_SAFE_NO_PAD.encode(signature)), LIFE, &headers))
+    Ok(set_cookie(&format!("{expiry}.{}", BASE64_URL_SAFE_NO_PAD.encode(signature)), SESSION_LIFE, &headers))
 }
 
 pub async fn sign_out(State(web): State<Shared>, headers: HeaderMap) -> Result<impl IntoResponse, Refusal> {
     if let Some(cookie) = cookie_in(&headers).filter(|cookie| key_that_signed(&web, cookie).is_some()) {
         let mut intake = Intake::begin(&web.queue).await?;
-        intake.is_first_sight(&mark_of_the_end(cookie), Some(Duration::from_millis(LIFE as u64))).await?;
+        intake.is_first_sight(&signed_out_mark(cookie), Some(Duration::from_millis(SESSION_LIFE as u64))).await?;
         intake.commit().await?;
     }
     Ok(set_cookie("", 0, &headers))
