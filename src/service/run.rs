@@ -52,15 +52,20 @@ pub async fn run(settings: Settings, on_web: impl FnOnce(SocketAddr)) -> anyhow:
         on_web(listener.local_addr()?);
         tasks.spawn(web::run(web::Web::new(settings, queue.clone())?, listener));
     }
-    telegram.map(|adapter| tasks.spawn(telegram::run(adapter.into(), queue.clone())));
-    mail.map(|adapter| tasks.spawn(mail::run(adapter.into(), queue.clone())));
+    if let Some(telegram) = telegram {
+        tasks.spawn(telegram::run(Arc::new(telegram), queue.clone()));
+    }
+    if let Some(mail) = mail {
+        tasks.spawn(mail::run(Arc::new(mail), queue.clone()));
+    }
     tasks.spawn(upkeep.run());
     tracing::info!(version = env!("CARGO_PKG_VERSION"), data_dir = %data_dir.display(), "started");
 
     let ended = supervise(&mut tasks, asked_to_stop).await;
     tracing::info!("stopping");
     queue.shutdown.cancel();
-    if tokio::time::timeout(GRACE, async { while tasks.join_next().await.is_some() {} }).await.is_err() {
+    let all_ended = async { while tasks.join_next().await.is_some() {} };
+    if tokio::time::timeout(GRACE, all_ended).await.is_err() {
         tracing::warn!("a send is unfinished, and will be tried again at the next start");
     }
     tasks.shutdown().await;

@@ -56,21 +56,20 @@ impl Default for SettingsSource {
 
 impl Default for Settings {
     fn default() -> Self {
-        let (data_dir, limits, history, teams, log, health, telegram, email, web) = Default::default();
         Self {
-            data_dir,
+            data_dir: None,
             keep_minutes: 60,
             keep_failed_days: 7,
             requests_per_minute: 300,
-            limits,
-            history,
-            teams,
+            limits: Limits::default(),
+            history: Default::default(),
+            teams: BTreeMap::new(),
             brand: BrandSettings::default(),
-            log,
-            health,
-            telegram,
-            email,
-            web,
+            log: Log::default(),
+            health: Health::default(),
+            telegram: None,
+            email: None,
+            web: None,
             source: SettingsSource::default(),
         }
     }
@@ -176,12 +175,9 @@ impl Settings {
             limits: self.limits,
             history: self.history,
             requests_per_minute: self.requests_per_minute,
-            keep_answered: Duration::from_secs(60) * self.keep_minutes,
-            keep_failed: Duration::from_secs(24 * 3600) * self.keep_failed_days,
-            keep_results: self
-                .web
-                .as_ref()
-                .map_or_else(|| web::Settings::default().keep_results(), web::Settings::keep_results),
+            keep_answered: Duration::from_mins(self.keep_minutes.into()),
+            keep_failed: Duration::from_hours(24) * self.keep_failed_days,
+            keep_results: self.web.as_ref().unwrap_or(&web::Settings::default()).keep_results(),
         }
     }
 }

@@ -65,8 +65,8 @@ fn with_anchored_paths(written: &SettingsText) -> anyhow::Result<Config> {
     let mut anchored = Config::builder().add_source(file.clone());
     for key in secrets_in(&file).iter().map(|key| format!("{key}_file")).chain(PATHS.map(str::to_owned)) {
         if let Ok(relative) = file.get_string(&key) {
-            anchored = anchored
-                .set_override(key, written.path.with_file_name("").join(relative).to_string_lossy().as_ref())?;
+            let path = written.path.with_file_name("").join(relative);
+            anchored = anchored.set_override(key, path.to_string_lossy().as_ref())?;
         }
     }
     Ok(anchored.build()?)

@@ -27,8 +27,8 @@ pub fn advice_on(unknown: &str, is_heading: bool) -> String {
     let distance = |name: &KnownName| strsim::osa_distance(name.word, word.strip_suffix("_file").unwrap_or(&word));
     let exact = |name: &&KnownName| name.word == word;
     let nearest = names.iter().find(exact).or(names.iter().min_by_key(|name| distance(name)));
-    let Some(nearest) = nearest.filter(|name| exact(name) || distance(name) <= MOST_TYPING_ERRORS.min(word.len() / 2))
-    else {
+    let most_errors = MOST_TYPING_ERRORS.min(word.len() / 2);
+    let Some(nearest) = nearest.filter(|name| exact(name) || distance(name) <= most_errors) else {
         return "The example configuration lists them all.".to_owned();
     };
     if nearest.is_heading {

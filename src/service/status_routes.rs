@@ -24,37 +24,25 @@ pub async fn listen(listener: TcpListener, queue: Queue) {
 async fn health(State(queue): State<Queue>) -> (StatusCode, String) {
     let mut connections = queue.metrics.connections();
     connections.extend((!queue.store.has_room().await).then_some((DISK, false)));
-    let status = if connections.iter().all(|(_, is_alive)| *is_alive) {
-        StatusCode::OK
-    } else {
-        StatusCode::SERVICE_UNAVAILABLE
-    };
-    (
-        status,
-        connections
-            .iter()
-            .map(|(name, is_alive)| format!("{name}: {}\n", if *is_alive { "ok" } else { "failing" }))
-            .collect(),
-    )
+    let is_healthy = connections.iter().all(|(_, is_alive)| *is_alive);
+    let status = if is_healthy { StatusCode::OK } else { StatusCode::SERVICE_UNAVAILABLE };
+    let line = |(name, is_alive)| format!("{name}: {}\n", if is_alive { "ok" } else { "failing" });
+    (status, connections.into_iter().map(line).collect())
 }
 
 async fn metrics(State(queue): State<Queue>) -> Result<impl IntoResponse, StatusCode> {
     let unfinished = operator::unfinished(&queue.store).await.map_err(|_| StatusCode::SERVICE_UNAVAILABLE)?;
     let (requests, up) = (Gauges::default(), Gauges::default());
     for state in queue::State::UNFINISHED {
-        requests
-            .get_or_create(&[("state", state.as_str())])
-            .set(unfinished.iter().filter(|entry| entry.state == state).count() as i64);
+        let count = unfinished.iter().filter(|entry| entry.state == state).count();
+        requests.get_or_create(&[("state", state.as_str())]).set(count as i64);
     }
     for (name, is_alive) in queue.metrics.connections().into_iter().chain([(DISK, queue.store.has_room().await)]) {
         up.get_or_create(&[("connection", name)]).set(i64::from(is_alive));
     }
     let mut registry = Registry::with_prefix("linktally");
-    registry.register(
-        "events",
-        "What happened to requests and the parts of their replies",
-        queue.metrics.events.clone(),
-    );
+    let events = queue.metrics.events.clone();
+    registry.register("events", "What happened to requests and the parts of their replies", events);
     registry.register("requests", "Requests in the queue", requests);
     registry.register("up", "Whether a connection is making progress", up);
     let mut text = String::new();

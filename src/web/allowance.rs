@@ -7,6 +7,9 @@ use std::time::{Duration, Instant};
 use crate::sync::{PrunedMap, lock};
 
 /// Limits how much each of many callers may take within a span of time.
+///
+/// The governor crate does not fit. Its quotas are 32-bit, which is too small for `anonymous_bytes`, and a quota of 30
+/// a minute passes 59 in the first minute.
 pub struct Allowance<K> {
     most: u64,
     span: Duration,

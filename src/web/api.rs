@@ -130,7 +130,7 @@ async fn download(
 ) -> Result<Response, Refusal> {
     let Path((task_id, format)) = path.map_err(|_| Refusal::no_such_task())?;
     let format = format_named(&format)?;
-    let ticket = results::find(&web, &task_id, |task| task.owner == caller.owner()).await?.ticket;
+    let ticket = results::find_own(&web, &task_id, &caller).await?.ticket;
     let task = results::wait_for(&web, &ticket, Duration::from_secs(LONGEST_WAIT_SECONDS)).await?;
     if !task.is_answered {
         return Err(Refusal::rate_limited("The task is not answered yet. Ask again.", Duration::ZERO));
@@ -159,7 +159,7 @@ async fn result(
     headers: HeaderMap,
 ) -> Result<Response, Refusal> {
     let Path(task_id) = path.map_err(|_| Refusal::no_such_task())?;
-    let task = results::find(&web, &task_id, |task| task.owner == caller.owner()).await?;
+    let task = results::find_own(&web, &task_id, &caller).await?;
     poll(&web, task, query, &headers).await
 }
 
@@ -237,8 +237,8 @@ pub fn format_in(query: &str) -> Result<Option<Format>, Refusal> {
 }
 
 fn format_named(name: &str) -> Result<Format, Refusal> {
-    let format =
-        Format::downloads().map(|(_, format)| format).find(|format| format.as_str().eq_ignore_ascii_case(name));
+    let mut formats = Format::downloads().map(|(_, format)| format);
+    let format = formats.find(|format| format.as_str().eq_ignore_ascii_case(name));
     format.ok_or_else(|| Refusal::invalid(format!("`format` takes {}, not {}.", Format::choices(), quote(name))))
 }
 

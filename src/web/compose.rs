@@ -252,11 +252,8 @@ fn write(
                 (label, format!("{}?format={}", signed_path(ticket), format.as_str()))
             };
             let bar = html::Bar::until(outcome.expires_at.unwrap_or(i64::MAX));
-            html::write(
-                answer,
-                Some(&html::Bar { downloads: Format::downloads().map(download).collect(), ..bar }),
-                out,
-            )?;
+            let bar = html::Bar { downloads: Format::downloads().map(download).collect(), ..bar };
+            html::write(answer, Some(&bar), out)?;
         }
     }
     Ok(())

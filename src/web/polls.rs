@@ -11,6 +11,9 @@ const PERIOD: Duration = Duration::from_millis(950);
 const LEEWAY: Duration = Duration::from_millis(600);
 
 /// Limits the polls of each task to about one a second, by keeping the time at which its next poll is due.
+///
+/// The governor crate has this algorithm, but would save nothing. Its leeway is a whole number of periods, and it keeps
+/// every task until something else prunes them.
 #[derive(Default)]
 pub struct Polls(Mutex<PrunedMap<String, Option<Instant>>>);
 

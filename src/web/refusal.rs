@@ -34,8 +34,12 @@ impl Refusal {
         Self::new(StatusCode::FORBIDDEN, Code::Unauthorized, message)
     }
 
+    pub fn not_found(message: &str) -> Self {
+        Self::new(StatusCode::NOT_FOUND, Code::NotFound, message)
+    }
+
     pub fn no_such_task() -> Self {
-        Self::new(StatusCode::NOT_FOUND, Code::NotFound, "There is no such task, or its result has expired.")
+        Self::not_found("There is no such task, or its result has expired.")
     }
 
     pub fn too_large(message: String) -> Self {
@@ -49,11 +53,8 @@ impl Refusal {
     /// Logs the cause for the operator, and tells the caller only that the service has trouble.
     pub fn unavailable(cause: impl std::fmt::Display) -> Self {
         tracing::error!("cannot answer a web call: {cause:#}");
-        Self::new(
-            StatusCode::SERVICE_UNAVAILABLE,
-            Code::Unavailable,
-            "The service has trouble of its own. Try again later.",
-        )
+        let message = "The service has trouble of its own. Try again later.";
+        Self::new(StatusCode::SERVICE_UNAVAILABLE, Code::Unavailable, message)
     }
 
     #[must_use]

@@ -14,18 +14,24 @@ use tokio::sync::{Mutex, watch};
 use tokio_util::io::ReaderStream;
 
 use super::adapter::{Shared, Web};
+use super::callers::Caller;
 use super::compose::{OUTCOME_FILE, Output, TaskOutcome};
 use super::files::{FileSource, WantedFile};
 use super::order::{self, Order};
 use super::refusal::Refusal;
-use super::schema::{Code, Status, TaskBody};
+use super::schema::{Status, TaskBody};
 use crate::queue::Ticket;
 use crate::queue::tasks::{self, Task};
 use crate::store::Payload;
 
 const READ_BYTES: usize = 1 << 16;
 
-pub async fn find(web: &Web, task_id: &str, may_see: impl Fn(&Task) -> bool) -> Result<Task, Refusal> {
+/// Finds a task of the caller's own. Another owner's task is refused like one that does not exist.
+pub async fn find_own(web: &Web, task_id: &str, caller: &Caller) -> Result<Task, Refusal> {
+    find(web, task_id, |task| task.owner == caller.owner()).await
+}
+
+async fn find(web: &Web, task_id: &str, may_see: impl Fn(&Task) -> bool) -> Result<Task, Refusal> {
     tasks::find(&web.queue, task_id).await?.filter(may_see).ok_or_else(Refusal::no_such_task)
 }
 
@@ -116,7 +122,7 @@ pub async fn file(web: &Shared, ticket: &Ticket, payload: Payload, output: Outpu
         true => payload.blob(&output.file())?,
         false if outcome_in(&payload)?.has_no_report => {
             let message = "This task has no report. It only kept a Search Console table for the site's later crawls.";
-            return Err(Refusal::new(StatusCode::NOT_FOUND, Code::NotFound, message));
+            return Err(Refusal::not_found(message));
         }
         // The work is spawned, so that a caller who hangs up cannot stop it between storing the file and recording it.
         false => {
@@ -137,9 +143,8 @@ pub async fn with_body(blob: &Blob, format: Format) -> Result<Response, Refusal>
     response.headers_mut().insert(header::CONTENT_LENGTH, bytes.into());
     if format == Format::Html {
         let policy = format!("{}; frame-ancestors 'none'", html::content_security_policy());
-        response
-            .headers_mut()
-            .insert(header::CONTENT_SECURITY_POLICY, policy.try_into().map_err(Refusal::unavailable)?);
+        let policy = HeaderValue::try_from(policy).map_err(Refusal::unavailable)?;
+        response.headers_mut().insert(header::CONTENT_SECURITY_POLICY, policy);
     }
     Ok(response)
 }

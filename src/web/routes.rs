@@ -35,7 +35,7 @@ pub async fn run(web: Web, listener: TcpListener) {
     let web = Arc::new(web);
     let routes = api::routes()
         .merge(page::routes())
-        .fallback(async || Refusal::new(StatusCode::NOT_FOUND, Code::NotFound, "Nothing is served at this path."))
+        .fallback(async || Refusal::not_found("Nothing is served at this path."))
         .method_not_allowed_fallback(async || {
             Refusal::new(StatusCode::METHOD_NOT_ALLOWED, Code::InvalidInput, "This path does not take this method.")
         })

@@ -4,7 +4,6 @@ use std::io::{self, Write};
 
 use axum::extract::rejection::PathRejection;
 use axum::extract::{Path, RawQuery, State};
-use axum::http::StatusCode;
 use axum::response::Response;
 use linktally_engine::answer::Terms;
 use linktally_engine::budget::Budget;
@@ -22,7 +21,7 @@ use super::compose::Output;
 use super::described::{AnySiteCall, FormatQuery, SiteReport, UnknownSite};
 use super::files::{FileSource, MadeFile, WantedFile};
 use super::refusal::Refusal;
-use super::schema::{Code, ErrorBody};
+use super::schema::ErrorBody;
 use super::{results, sites};
 use crate::history::OwnerHistory;
 use crate::queue::child::Finished;
@@ -63,7 +62,10 @@ pub async fn respond(
     let Finished { result: MadeFile { bytes, name }, scratch: _kept_until_open } =
         wanted.order(&web.queue, false).await?;
     let response = results::with_body(&bytes, output.format()).await?;
-    named_format.into_iter().try_fold(response, |response, format| results::as_download(response, format, &name))
+    match named_format {
+        Some(format) => results::as_download(response, format, &name),
+        None => Ok(response),
+    }
 }
 
 /// Counts the site's kept files again, and writes the report.
@@ -77,8 +79,7 @@ pub fn make(
     let asked = Options { format: Some(output.format()), ..Options::default() };
     let terms = (FrontEnd::Api, Terms::new(output.format()));
     let answer = history.answer_about((site, Holds::Links), asked, terms, budget)?;
-    let no_crawl = || Refusal::new(StatusCode::NOT_FOUND, Code::NotFound, NO_CRAWL);
-    let answer = Answer { brand, ..answer.ok_or_else(no_crawl)? };
+    let answer = Answer { brand, ..answer.ok_or_else(|| Refusal::not_found(NO_CRAWL))? };
     if let Some((problem, _)) = answer.why_refused() {
         return Err(Refusal::from(problem.clone()));
     }
@@ -97,11 +98,8 @@ fn write(answer: &Answer, output: Output, out: &mut impl Write, budget: &Budget)
         Output::Download(format) => report::write_file(answer, format, out, budget.scratch()),
         Output::View => {
             let downloads = Format::downloads().map(|(label, format)| (label, format!("?format={}", format.as_str())));
-            html::write(
-                answer,
-                Some(&html::Bar { downloads: downloads.collect(), notice: WHO_CAN_OPEN.to_owned() }),
-                out,
-            )
+            let bar = html::Bar { downloads: downloads.collect(), notice: WHO_CAN_OPEN.to_owned() };
+            html::write(answer, Some(&bar), out)
         }
     }
 }

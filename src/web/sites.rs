@@ -15,7 +15,6 @@ use super::adapter::Shared;
 use super::callers::Bearer;
 use super::described::{AnySiteCall, SiteBody, UnknownSite};
 use super::refusal::Refusal;
-use super::schema::Code;
 use crate::history::OwnerHistory;
 use crate::queue::tasks;
 
@@ -62,7 +61,7 @@ impl From<SiteLine> for Latest {
 }
 
 fn no_such_site() -> Refusal {
-    Refusal::new(StatusCode::NOT_FOUND, Code::NotFound, "Nothing is remembered of this site, or it has no such entry.")
+    Refusal::not_found("Nothing is remembered of this site, or it has no such entry.")
 }
 
 /// Returns the host of the site that a path names.

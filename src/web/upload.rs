@@ -53,9 +53,19 @@ impl Drop for Upload {
 
 impl Upload {
     pub fn new(payload: Payload, limits: Limits) -> Self {
-        let (fields, files, again, digest, unparsed) = Default::default();
-        let (has_text, bytes, is_light, is_stored) = (false, 0, true, false);
-        Self { payload, fields, files, has_text, again, bytes, is_light, is_stored, digest, limits, unparsed }
+        Self {
+            payload,
+            fields: Vec::new(),
+            files: Vec::new(),
+            has_text: false,
+            again: None,
+            bytes: 0,
+            is_light: true,
+            is_stored: false,
+            digest: Xxh3::default(),
+            limits,
+            unparsed: Unparsed::default(),
+        }
     }
 
     pub fn digest(&self) -> String {
@@ -73,6 +83,7 @@ impl Upload {
         let mut form = multer::Multipart::new(limited(body, most_bytes, self.unparsed.clone())?, boundary);
         for parts in 1.. {
             let Some(part) = form.next_field().await? else { break };
+            // This also ends a body of countless empty parts, which are neither stored nor counted as fields.
             self.limits.check_files(u64::saturating_sub(parts, MOST_FIELDS as u64))?;
             let name = part.name().unwrap_or_default().to_owned();
             self.digest.update(format!("\0{name}\0{}\0", part.file_name().unwrap_or_default()).as_bytes());
@@ -102,10 +113,8 @@ impl Upload {
     async fn take_field(&mut self, name: String, mut part: multer::Field<'_>) -> Result<(), Refusal> {
         if !([DOMAIN, Fields::ANSWERED_DOMAIN, AGAIN].contains(&&*name) || OptionRow::with_key(&name).is_some()) {
             let known = Sentence::join(OPTIONS.iter().map(|option| quote(&option.key())), ", ");
-            return Err(Refusal::invalid(format!(
-                "{} is not a field here. The fields are `file`, `domain`, {known}.",
-                quote(&name)
-            )));
+            let message = format!("{} is not a field here. The fields are `file`, `domain`, {known}.", quote(&name));
+            return Err(Refusal::invalid(message));
         }
         let bytes_before: usize = self.fields.iter().map(|(_, value)| value.len()).sum();
         let mut value = Vec::new();

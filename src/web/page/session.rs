@@ -9,7 +9,7 @@ use axum::Json;
 use axum::body::Body;
 use axum::extract::{FromRequestParts, State};
 use axum::http::request::Parts;
-use axum::http::{HeaderMap, StatusCode, header};
+use axum::http::{HeaderMap, HeaderValue, StatusCode, header};
 use axum::response::IntoResponse;
 use base64::prelude::{BASE64_URL_SAFE_NO_PAD, Engine};
 use linktally_engine::history::overview;
@@ -53,8 +53,9 @@ impl FromRequestParts<Shared> for Visitor {
     async fn from_request_parts(parts: &mut Parts, web: &Shared) -> Result<Self, Refusal> {
         let client = Client::from_request_parts(parts, web).await?;
         let name = signed_in_as(web, &parts.headers).await?;
-        let shown = parts.headers.get(SHOWN_NAME).map(|shown| form_urlencoded::parse(shown.as_bytes()).next());
-        if shown.is_some_and(|shown| shown.map(|(shown, _)| shown).as_deref() != name.as_deref()) {
+        if let Some(shown) = parts.headers.get(SHOWN_NAME)
+            && shown_name(shown) != name
+        {
             return Err(Refusal::unauthorized(
                 "This tab is out of date: you were signed out, or signed in with another key.",
             ));
@@ -66,6 +67,10 @@ impl FromRequestParts<Shared> for Visitor {
         let anonymous = web.settings.anonymous.then_some(Caller::Anonymous(client.address));
         Ok(Self(web.settings.is_local.then_some(Caller::Local).or(anonymous)))
     }
+}
+
+fn shown_name(header: &HeaderValue) -> Option<String> {
+    form_urlencoded::parse(header.as_bytes()).next().map(|(name, _)| name.into_owned())
 }
 
 fn signer(key: &KeySettings) -> hmac::Key {
