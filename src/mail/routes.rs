@@ -12,8 +12,7 @@ use serde::{Deserialize, Deserializer};
 use super::header::is_bounce_sender;
 use super::recipients;
 use super::settings::{is_pattern, pattern_matches};
-use crate::front_ends::Remark;
-use crate::front_ends::string_list::StringList;
+use crate::front_ends::{Remark, StringList};
 
 #[derive(Default)]
 pub struct Route {

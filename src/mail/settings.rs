@@ -22,12 +22,12 @@ const OPEN_BUT_UNVERIFIED: &str = "has \"*\", so only verified mail is answered,
 #[serde(default)]
 pub struct Settings {
     pub address: String,
-    #[serde(deserialize_with = "crate::front_ends::string_list::in_lower_case")]
+    #[serde(deserialize_with = "crate::front_ends::list_in_lower_case")]
     pub allow: Vec<String>,
     verify_sender: Option<bool>,
     pub authserv_id: Option<String>,
     pub trust_own_tenant: bool,
-    #[serde(deserialize_with = "crate::front_ends::string_list::in_lower_case")]
+    #[serde(deserialize_with = "crate::front_ends::list_in_lower_case")]
     pub groups: Vec<String>,
     hello_name: Option<String>,
     pub folder: String,
@@ -38,7 +38,7 @@ pub struct Settings {
     pub imap: ServerSettings,
     pub smtp: ServerSettings,
     pub oauth: Option<OAuth>,
-    #[serde(deserialize_with = "crate::front_ends::string_list::as_written")]
+    #[serde(deserialize_with = "crate::front_ends::list_as_written")]
     pub notify: Vec<String>,
     reply_to: Option<String>,
     pub routes: BTreeMap<String, Route>,

@@ -4,16 +4,13 @@ mod child;
 mod run;
 mod settings;
 mod settings_file;
-mod settings_names;
 mod settings_text;
 mod status_routes;
-mod stop;
-mod teams;
 
 pub use child::Child;
 pub use run::run;
+#[cfg(windows)]
+pub use run::stop_requested;
 pub use settings::{Level, Log, LogFormat, Settings};
 pub use settings_file::load as load_settings;
 pub use settings_text::SettingsText;
-#[cfg(windows)]
-pub use stop::stop_requested;

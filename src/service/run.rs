@@ -1,5 +1,6 @@
-//! Wires the service together, watches over it, and stops it.
+//! Wires the service together, watches over it, and stops it when the system asks.
 
+use std::io;
 use std::net::SocketAddr;
 use std::sync::Arc;
 use std::time::Duration;
@@ -11,7 +12,6 @@ use tokio::task::JoinSet;
 use super::child::children;
 use super::settings::Settings;
 use super::status_routes;
-use super::stop::stop_requested;
 use crate::front_ends::Remark;
 use crate::queue::{Metrics, Queue, Upkeep};
 use crate::store::Store;
@@ -80,6 +80,44 @@ async fn supervise(tasks: &mut JoinSet<()>, asked_to_stop: impl Future<Output = 
         () = asked_to_stop => Ok(()),
         Some(_) = tasks.join_next() => Err(anyhow!("a part of the service died, so all of it stops")),
     }
+}
+
+/// Starts to listen at once, and completes on Ctrl-C or a request to terminate.
+///
+/// With `with_terminal`, it also completes when the terminal closes, so that the caller can still delete its files.
+#[cfg(unix)]
+pub fn stop_requested(with_terminal: bool) -> io::Result<impl Future<Output = ()>> {
+    use tokio::signal::unix::{SignalKind, signal};
+
+    let mut terminate = signal(SignalKind::terminate())?;
+    let mut interrupt = signal(SignalKind::interrupt())?;
+    let mut hangup = signal(if with_terminal { SignalKind::hangup() } else { SignalKind::terminate() })?;
+    Ok(async move {
+        tokio::select! {
+            _ = terminate.recv() => {}
+            _ = interrupt.recv() => {}
+            _ = hangup.recv() => {}
+        }
+    })
+}
+
+/// Starts to listen at once, and completes on Ctrl-C, Ctrl-Break or shutdown, or when the program's window is closed.
+///
+/// No program outlives its window on Windows, so there is no choice about the terminal.
+#[cfg(windows)]
+pub fn stop_requested(_with_terminal: bool) -> io::Result<impl Future<Output = ()>> {
+    use tokio::signal::windows::{ctrl_break, ctrl_c, ctrl_close, ctrl_shutdown};
+
+    let (mut interrupt, mut break_key) = (ctrl_c()?, ctrl_break()?);
+    let (mut close, mut shutdown) = (ctrl_close()?, ctrl_shutdown()?);
+    Ok(async move {
+        tokio::select! {
+            _ = interrupt.recv() => {}
+            _ = break_key.recv() => {}
+            _ = close.recv() => {}
+            _ = shutdown.recv() => {}
+        }
+    })
 }
 
 #[cfg(test)]

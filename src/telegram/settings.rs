@@ -18,7 +18,7 @@ const EXAMPLE_IDS: [&str; 3] = ["1234567", "7654321", "-1001234"];
 pub struct Settings {
     pub token: SecretString,
     pub api_url: String,
-    #[serde(deserialize_with = "crate::front_ends::string_list::as_written")]
+    #[serde(deserialize_with = "crate::front_ends::list_as_written")]
     pub allow: Vec<String>,
     pub attachment_bytes: u64,
     pub messages_per_second: u32,

@@ -7,12 +7,10 @@ use std::time::Duration;
 
 use tokio::sync::{Mutex, Semaphore, watch};
 
-use super::allowance::Allowance;
 use super::compose::WebComposer;
-use super::places::KeySlots;
-use super::polls::Polls;
+use super::connections::KeySlots;
+use super::rate_limits::{Allowance, Polls, Strangers};
 use super::settings::Settings;
-use super::strangers::Strangers;
 use super::webhook::Webhook;
 use crate::queue::Queue;
 use crate::store::Payload;

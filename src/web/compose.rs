@@ -16,10 +16,10 @@ use linktally_engine::words::{Note, Problem, Sentence};
 use serde::{Deserialize, Serialize};
 
 use super::adapter::Web;
-use super::deliver;
 use super::order::{self, Order};
 use super::schema::{Code, Fault, Status, TaskBody, signed_path};
 use super::settings::{Settings, owner_of_key};
+use super::webhook;
 use crate::history::{HowToForget, OwnerHistory};
 use crate::queue::tasks::VIEW_FILE;
 use crate::queue::{Compose, Composed, Job, ReplyKind, Ticket};
@@ -196,7 +196,7 @@ impl WebComposer {
         if self.owners_with_a_webhook.contains(&job.recipient) && !order.is_from_page {
             let mut body = Vec::new();
             outcome.body(&order.ticket).write(answer, Detail::Totals, &mut body)?;
-            parts.push(deliver::write_part(&job.recipient, String::from_utf8(body)?, &job.payload)?);
+            parts.push(webhook::write_webhook(&job.recipient, String::from_utf8(body)?, &job.payload)?);
         }
         let kind = if outcome.error.is_some() { ReplyKind::Notice } else { ReplyKind::Counts };
         Ok(Composed { kind, parts, ..Composed::default() })

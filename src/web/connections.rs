@@ -2,7 +2,7 @@
 //!
 //! `axum::serve` does not fit, because it has neither a limit on connections nor a deadline for headers.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 use std::io;
 use std::net::IpAddr;
 use std::sync::{Arc, Mutex, Weak};
@@ -20,7 +20,6 @@ use tokio::time::{sleep, timeout};
 use tokio_io_timeout::TimeoutWriter;
 use tower_service::Service;
 
-use super::places::{KeySlot, MOST_CONNECTIONS};
 use super::settings::Settings;
 use crate::front_ends::Remark;
 use crate::sync::lock;
@@ -35,6 +34,11 @@ const BUFFER_BYTES: usize = 1 << 17;
 const GRACE: Duration = Duration::from_millis(250);
 const LINGER: Duration = Duration::from_secs(5);
 const LOOK_AGAIN: Duration = Duration::from_millis(20);
+
+/// The limit is low because each connection may also hold a file open, and the bots need descriptors of their own.
+const MOST_CONNECTIONS: usize = 384;
+/// A key must leave one slot free for every so many that it holds.
+const HELD_FOR_EACH_FREE: usize = 4;
 
 #[derive(Clone)]
 pub struct Peer {
@@ -118,5 +122,34 @@ async fn serve(mut stream: TcpStream, peer: Peer, routes: Router) {
         // The rest of a refused body is read first, because closing early would reset the connection and lose the
         // refusal.
         timeout(LINGER, tokio::io::copy(&mut stream, &mut tokio::io::sink())).await.ok();
+    }
+}
+
+/// Counts each key's connections, so that no key can lock the others out.
+#[derive(Default, Clone)]
+pub struct KeySlots(Arc<Mutex<HashMap<String, usize>>>);
+
+/// A key's claim on one connection. A connection with a slot is never closed to make room.
+pub struct KeySlot {
+    slots: KeySlots,
+    key_name: String,
+}
+
+impl KeySlots {
+    pub fn take(&self, key_name: &str) -> Option<KeySlot> {
+        let mut by_key = lock(&self.0);
+        let free = MOST_CONNECTIONS.saturating_sub(by_key.values().sum());
+        let held = by_key.entry(key_name.to_owned()).or_default();
+        if *held >= HELD_FOR_EACH_FREE * free {
+            return None;
+        }
+        *held += 1;
+        Some(KeySlot { slots: self.clone(), key_name: key_name.to_owned() })
+    }
+}
+
+impl Drop for KeySlot {
+    fn drop(&mut self) {
+        lock(&self.slots.0).entry(std::mem::take(&mut self.key_name)).and_modify(|held| *held -= 1);
     }
 }

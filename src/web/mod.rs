@@ -5,19 +5,16 @@
 //! sent is a [`webhook`].
 
 mod adapter;
-mod allowance;
 mod api;
 mod body;
 mod callers;
 mod compose;
 mod connections;
-mod deliver;
 mod described;
 mod files;
 mod order;
 mod page;
-mod places;
-mod polls;
+mod rate_limits;
 mod refusal;
 mod results;
 mod routes;
@@ -25,7 +22,6 @@ mod schema;
 mod settings;
 mod site_report;
 mod sites;
-mod strangers;
 mod submit;
 mod upload;
 mod webhook;

@@ -7,7 +7,7 @@ use linktally_engine::read::{Format, Input};
 use linktally_engine::words::{FrontEnd, Problem};
 use serde::{Deserialize, Serialize};
 
-use super::strangers::Stranger;
+use super::rate_limits::Stranger;
 use crate::queue::Ticket;
 use crate::store::Payload;
 

@@ -7,8 +7,8 @@ use axum::http::{HeaderValue, StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use linktally_engine::words::{FrontEnd, Problem, ProblemKind, Stop};
 
+use super::rate_limits::NoRoom;
 use super::schema::{Code, ErrorBody, Fault};
-use super::strangers::NoRoom;
 
 #[derive(Debug, serde::Serialize, serde::Deserialize)]
 pub struct Refusal {

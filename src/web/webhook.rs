@@ -1,20 +1,52 @@
 //! Posts a finished task to its key's URL, signed as Standard Webhooks says.
 
 use std::collections::HashMap;
+use std::io;
 use std::time::Duration;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use reqwest::{StatusCode, header};
 use ring::hmac;
+use serde::{Deserialize, Serialize};
 use url::Url;
 
+use super::adapter::Web;
 use super::settings::{Settings, owner_of_key};
 use crate::front_ends::http_client;
-use crate::queue::Setback;
-use crate::store::{SECOND, now};
+use crate::queue::{Channel, Deliver, Setback};
+use crate::store::{Payload, SECOND, now};
+
+const PART_FILE: &str = "webhook.json";
 
 const DEADLINE: Duration = Duration::from_secs(20);
 const LONGEST_RETRY_AFTER_SECONDS: u64 = 3600;
+
+/// The stored form of a webhook. It is the one part of a task's reply, so the queue retries it as it does any reply.
+#[derive(Serialize, Deserialize)]
+struct StoredWebhook {
+    owner: String,
+    body: String,
+}
+
+/// Stores a webhook's body, and returns the part's name.
+pub fn write_webhook(owner: &str, body: String, payload: &Payload) -> io::Result<String> {
+    payload.write_json(PART_FILE, &StoredWebhook { owner: owner.to_owned(), body })?;
+    Ok(PART_FILE.to_owned())
+}
+
+impl Deliver for Web {
+    const CHANNEL: Channel = Channel::Web;
+
+    async fn turn(&self, _: &str) -> impl Send {}
+
+    async fn deliver(&self, payload: &Payload, part: &str) -> Result<(), Setback> {
+        let StoredWebhook { owner, body } = payload.read_json(part)?;
+        let Some(webhook) = self.webhooks.get(&owner) else {
+            return Err(Setback::Final("its key has no `webhook_url` any more".to_owned()));
+        };
+        webhook.post(&format!("msg_{}", payload.name), body).await
+    }
+}
 
 pub struct Webhook {
     url: Url,

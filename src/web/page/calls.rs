@@ -9,7 +9,7 @@ use axum::http::HeaderMap;
 use axum::response::Response;
 use serde_json::{Value, json};
 
-use super::assets;
+use super::gone;
 use super::session::Visitor;
 use crate::queue::tasks;
 use crate::web::adapter::Shared;
@@ -62,7 +62,7 @@ pub async fn report(
 ) -> Result<Response, Refusal> {
     let task = tasks::find(&web.queue, &task_id).await?;
     let Some(task) = task.filter(|task| task.ticket.has_secret(&secret) && task.has_counts) else {
-        return Ok(assets::gone());
+        return Ok(gone());
     };
     let payload = results::payload_of(&web, &task).await?;
     results::file(&web, &task.ticket, payload, Output::View).await
