@@ -3,12 +3,9 @@
 use std::borrow::Borrow;
 use std::collections::HashMap;
 use std::hash::Hash;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
+use std::sync::{Arc, Mutex, Weak};
 
-/// For values that are whole after any panic.
-pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
+pub use linktally_engine::lock;
 
 /// Keeps one shared value for each name, for as long as anyone holds that value.
 pub struct ByName<T>(Mutex<PrunedMap<String, Weak<T>>>);

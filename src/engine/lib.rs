@@ -48,6 +48,8 @@ mod scan;
 pub mod scratch;
 pub mod words;
 
+pub use parallel::lock;
+
 /// Property tests run the same cases every time.
 #[cfg(test)]
 fn seeded(cases: u32) -> proptest::test_runner::Config {

@@ -80,7 +80,8 @@ pub fn in_order<State: Send, E: Send + From<io::Error>>(
     shared.states.into_inner().unwrap_or_else(PoisonError::into_inner).outcome
 }
 
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+/// Locks a mutex even if a thread panicked while holding it. Use it only for a value that no panic leaves half changed.
+pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
