@@ -24,7 +24,7 @@ use super::tally::outbound::OutboundLinks;
 use super::tally::pages::SourcePages;
 use super::tally::totals::Totals;
 use super::tally::urls::{Suggestion, Urls};
-use crate::link::{Base, Form, Site};
+use crate::link::{Base, Site};
 use crate::read::{Indexing, Observed, Origin, Shape};
 use crate::scratch::Records;
 use crate::words::{Note, Sentence};
@@ -240,16 +240,11 @@ impl Audit {
         first: &str,
         text_at: &mut impl FnMut(u64) -> io::Result<ReferenceText<'static>>,
     ) -> io::Result<bool> {
-        if !matches!(Form::of(first), Form::PathRelative | Form::QueryOnly | Form::FragmentOnly) {
+        if !group.depends_on_page {
             return Ok(false);
         }
-        if group.references == 1 {
-            return Ok(true);
-        }
         for reference in self.references_to(group.finding, group.url) {
-            if !reference.depends_on_page
-                || (reference.offset != group.offset && text_at(reference.offset)?.url != first)
-            {
+            if reference.offset != group.offset && text_at(reference.offset)?.url != first {
                 return Ok(false);
             }
         }

@@ -6,7 +6,7 @@ use serde::{Serialize, Serializer};
 
 use super::bundles::{Bundle, Bundles, CauseKind};
 use super::first;
-use super::sorter::{self, FINDINGS_OF_REWRITES, IssueList};
+use super::sorter::{self, FINDINGS_OF_REWRITES, IssueList, IssueOutline};
 use crate::audit::findings::issues::Issue;
 use crate::audit::findings::table::Finding;
 use crate::audit::result::Audit;
@@ -109,6 +109,14 @@ impl IssueList for Audit {
     fn reader_for_sorting(&self) -> io::Result<impl FnMut(u32) -> io::Result<Issue>> {
         let mut read = self.issue_reader(|finding| FINDINGS_OF_REWRITES.contains(&finding) || self.check.is_some())?;
         Ok(move |number: u32| read(&self.groups[number as usize]))
+    }
+
+    fn outline(&self, number: u32) -> Option<IssueOutline> {
+        let group = &self.groups[number as usize];
+        Some(IssueOutline {
+            only_page: group.is_on_one_page.then_some(group.page),
+            is_plain_internal_link: group.is_on_own_host && !group.depends_on_page && self.check.is_none(),
+        })
     }
 
     fn references_and_inlinks(&self, number: u32) -> (u64, Option<u32>) {

@@ -15,9 +15,12 @@ pub fn pick(bundles: &[Bundle]) -> Vec<usize> {
     for severity in [Severity::Error, Severity::Warning] {
         for most in [MOST_OF_ONE_FINDING, PLACES] {
             for number in of(severity) {
+                if picked.len() == PLACES {
+                    break;
+                }
                 let has_finding = |finding: Finding| move |other: &&usize| bundles[**other].finding == finding;
                 let alike = picked.iter().filter(has_finding(bundles[number].finding)).count();
-                if picked.len() < PLACES && alike < most && !picked.contains(&number) {
+                if alike < most && !picked.contains(&number) {
                     picked.push(number);
                 }
             }

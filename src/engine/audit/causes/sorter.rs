@@ -40,6 +40,10 @@ pub trait IssueList {
     fn reader_for_sorting(&self) -> io::Result<impl FnMut(u32) -> io::Result<Issue>> {
         self.reader()
     }
+    /// Returns what is known of an issue without reading its texts, if the list knows that much.
+    fn outline(&self, _number: u32) -> Option<IssueOutline> {
+        None
+    }
 
     /// An issue's references, and the inlinks that a table of URLs gives for it.
     fn references_and_inlinks(&self, number: u32) -> (u64, Option<u32>);
@@ -59,6 +63,23 @@ pub trait IssueList {
     fn clicks_of(&self, finding: Finding, issues: &[u32]) -> Option<u64> {
         let own_urls = issues.iter().filter(|_| finding.has_own_clicks()).map(|issue| self.url_of(*issue));
         self.clicks_on_pages(issues.iter().flat_map(|issue| self.pages_of(*issue)).chain(own_urls))
+    }
+}
+
+/// Enough of an issue to sort most of a large site's issues, which saves reading their texts from scratch space.
+pub struct IssueOutline {
+    /// This is set if one named page holds all of the issue's links.
+    pub only_page: Option<Key>,
+    /// Its links lead to the site's own host, and are not all written relative to their pages.
+    pub is_plain_internal_link: bool,
+}
+
+impl IssueOutline {
+    /// Returns true if no kind of cause but [`CauseKind::Page`] could gather the issue.
+    fn can_only_join_its_page(&self, finding: Finding) -> bool {
+        let is_about_links = matches!(finding.definition().subject, Subject::Links | Subject::Rows | Subject::Assets);
+        let has_other_kind = FINDINGS_OF_HOSTS.contains(&finding) || FINDINGS_OF_REWRITES.contains(&finding);
+        self.is_plain_internal_link && is_about_links && !has_other_kind
     }
 }
 
@@ -142,10 +163,18 @@ pub fn sort(list: &impl IssueList) -> io::Result<Bundles> {
             notices.entry(*finding).or_default().push(number);
             continue;
         }
-        let issue = read(number)?;
-        for (kind, candidates) in if issue.is_about_an_old_url() { &mut rules[..] } else { &mut candidates[..] } {
-            if let Some(subject) = subject_of(&issue, *kind, list) {
-                candidates.entry((*finding, Key::of(&subject))).or_default().push(number);
+        let outline = list.outline(number);
+        let needs_texts = outline.as_ref().is_none_or(|outline| !outline.can_only_join_its_page(*finding));
+        let issue = needs_texts.then(|| read(number)).transpose()?;
+        let is_old_url = issue.as_ref().is_some_and(Issue::is_about_an_old_url);
+        for (kind, candidates) in if is_old_url { &mut rules[..] } else { &mut candidates[..] } {
+            let subject = match (&outline, &issue) {
+                (Some(outline), _) if *kind == CauseKind::Page => outline.only_page,
+                (_, Some(issue)) => subject_of(issue, *kind, list).map(|subject| Key::of(&subject)),
+                (_, None) => None,
+            };
+            if let Some(subject) = subject {
+                candidates.entry((*finding, subject)).or_default().push(number);
             }
         }
     }

@@ -7,6 +7,7 @@ use serde::Serialize;
 use super::references::Reference;
 use super::table::{Finding, Subject};
 use crate::audit::companions::search::{SearchFigures, clicks_for_ranking};
+use crate::audit::tally::hosts::HostId;
 use crate::audit::tally::ids::Key;
 use crate::audit::tally::urls::Urls;
 use crate::parallel::sort_by_key;
@@ -81,8 +82,14 @@ pub struct Group {
     pub references: u32,
     pub pages: u32,
     pub clicks: u64,
-    /// It is a link that just one named page holds.
+    /// The page of its first reference.
+    pub page: Key,
+    /// The issue is about a link that just one named page holds.
     pub is_on_one_page: bool,
+    /// The issue is about a link to the site's own host.
+    pub is_on_own_host: bool,
+    /// Each of its links is written so that its URL depends on its page, as `reset.css` is.
+    pub depends_on_page: bool,
     /// The index of the position that most of its references have.
     pub position: u8,
     /// Where the text of its first reference is.
@@ -128,7 +135,10 @@ impl Group {
             references: references.len() as u32,
             pages,
             clicks: 0,
+            page: references[0].page,
             is_on_one_page: pages == 1 && references[0].names_page,
+            is_on_own_host: references[0].host == HostId::default(),
+            depends_on_page: references.iter().all(|reference| reference.depends_on_page),
             position: commonest_position(references),
             offset: references.iter().map(|reference| reference.offset).min().unwrap_or_default(),
         }
