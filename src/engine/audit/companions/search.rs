@@ -6,7 +6,7 @@ use std::io;
 use chrono::NaiveDate;
 use foldhash::HashMap;
 
-use crate::audit::tally::ids::Key;
+use crate::audit::tally::ids::{Key, sorted_set};
 use crate::audit::tally::judge::with_scheme;
 use crate::audit::tally::pages::SourcePages;
 use crate::audit::tally::pass::Pass;
@@ -118,9 +118,7 @@ impl SearchFigures {
 
     /// Each page counts once, however many of these fold to it.
     pub fn clicks_on(&self, pages: impl Iterator<Item = Key>, urls: &Urls) -> u64 {
-        let mut pages: Vec<Key> = pages.map(|page| urls.folded_key(page)).collect();
-        pages.sort_unstable();
-        pages.dedup();
+        let pages = sorted_set(pages.map(|page| urls.folded_key(page)));
         pages.into_iter().map(|page| self.of(page).clicks).sum()
     }
 }

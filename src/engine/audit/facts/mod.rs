@@ -24,7 +24,7 @@ pub use self::issues::{IssueDetails, IssueFacts, IssueTable, OnPage};
 use super::findings::issues::Issue;
 use super::findings::table::Finding;
 use super::structure::section_names::SectionNames;
-use super::tally::ids::Key;
+use super::tally::ids::{Key, sorted_set};
 use super::tally::urls::Status;
 use crate::link::Site;
 use crate::read::RowKind;
@@ -382,13 +382,6 @@ impl Node {
     pub fn links(&self) -> impl Iterator<Item = UrlId> {
         sums_of(&self.steps)
     }
-}
-
-fn sorted_set(keys: impl Iterator<Item = Key>) -> Vec<Key> {
-    let mut keys: Vec<Key> = keys.collect();
-    keys.sort_unstable();
-    keys.dedup();
-    keys
 }
 
 /// Turns steps back into the numbers that they lie between.

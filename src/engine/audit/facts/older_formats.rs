@@ -11,11 +11,11 @@ use serde::Deserialize;
 
 use super::{
     Facts, HostFacts, Index, IssueDetails, IssueTable, Name, Node, OnPage, PageFacts, Shows, ToldAlert, UrlId, UrlList,
-    sorted_set, sums_of,
+    sums_of,
 };
 use crate::audit::findings::table::{Finding, Needs, Subject};
 use crate::audit::structure::section_names::SectionNames;
-use crate::audit::tally::ids::Key;
+use crate::audit::tally::ids::{Key, sorted_set};
 use crate::link::{Resolved, Site};
 use crate::read::RowKind;
 use crate::words::Sentence;
@@ -257,9 +257,8 @@ fn told_clicks(issues: &[SnapshotIssue], digest: &Digest) -> Vec<(Key, u64)> {
         }
     }
     let causes = digest.causes.iter().zip(pages_of_causes);
-    let mut told: Vec<(Key, u64)> = causes
-        .filter_map(|(cause, pages)| Some((Key::of_set(&sorted_set(pages.into_iter())), cause.clicks?)))
-        .collect();
+    let mut told: Vec<(Key, u64)> =
+        causes.filter_map(|(cause, pages)| Some((Key::of_set(&sorted_set(pages)), cause.clicks?))).collect();
     told.sort_unstable();
     told
 }

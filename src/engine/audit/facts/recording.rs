@@ -16,7 +16,7 @@ use crate::audit::findings::references::Reference;
 use crate::audit::findings::table::{Finding, Needs, Subject};
 use crate::audit::redirects::Verdict;
 use crate::audit::result::Audit;
-use crate::audit::tally::ids::Key;
+use crate::audit::tally::ids::{Key, sorted_set};
 use crate::audit::tally::outbound::OutboundLink;
 use crate::budget::Budget;
 use crate::read::{Document, Indexing, Kind, PageRole, RowKind};
@@ -103,9 +103,7 @@ fn add_nodes(audit: &Audit, urls: &mut UrlList) {
 
 fn destinations(audit: &Audit) -> Vec<(Key, Destination)> {
     let urls = &audit.urls;
-    let mut keys: Vec<Key> = (0..urls.len() as u32).map(|number| urls.key(number)).chain(urls.unchecked()).collect();
-    keys.sort_unstable();
-    keys.dedup();
+    let keys = sorted_set((0..urls.len() as u32).map(|number| urls.key(number)).chain(urls.unchecked()));
     let is_linked = |url: Key| match &audit.structure {
         Some(structure) => structure.is_linked(url, urls),
         None => urls.number(url).is_some(),
@@ -121,9 +119,7 @@ fn destinations(audit: &Audit) -> Vec<(Key, Destination)> {
 
 fn pointers(audit: &Audit, list: &mut UrlList) -> Vec<(Key, Pointer)> {
     let urls = &audit.urls;
-    let mut keys: Vec<Key> = urls.redirecting().chain(urls.folded().map(|(url, _)| url)).collect();
-    keys.sort_unstable();
-    keys.dedup();
+    let keys = sorted_set(urls.redirecting().chain(urls.folded().map(|(url, _)| url)));
     let mut pointer = |url: Key| Pointer {
         redirects: urls.has_redirect(url),
         redirects_to: urls.end_of_redirects(url).map(|end| list.id_of(&end.url)),
@@ -199,9 +195,7 @@ fn hosts(audit: &Audit, sections: &[String], home: UrlId) -> io::Result<Vec<Host
         }
         wanted.extend(examples.into_iter().map(|(place, link)| (place, (hosts.len(), numbered(link)))));
 
-        let mut links: Vec<(UrlId, u32)> = links.iter().map(|(_, link)| numbered(link)).collect();
-        links.sort_unstable();
-        links.dedup();
+        let links = sorted_set(links.iter().map(|(_, link)| numbered(link)));
         let sections = by_section.into_keys().collect();
         hosts.push(HostFacts { name: Name::Text(host.host.clone()), sections, links, examples: Vec::new() });
     }

@@ -37,6 +37,14 @@ impl Key {
     }
 }
 
+/// Returns the items sorted and without duplicates. It takes less memory and time than a `BTreeSet`.
+pub fn sorted_set<T: Ord>(items: impl IntoIterator<Item = T>) -> Vec<T> {
+    let mut items: Vec<T> = items.into_iter().collect();
+    items.sort_unstable();
+    items.dedup();
+    items
+}
+
 /// Numbers keys from 0 in the order of their first appearance, at about 20 bytes each.
 ///
 /// This is a hash table of our own, with linear probing. With a million distinct URLs nearly every lookup misses the
