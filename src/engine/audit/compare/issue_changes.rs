@@ -16,7 +16,6 @@ use super::backlinks::BacklinkChanges;
 use super::moves::{self, Move};
 use super::pair::{Age, Pair, PartialCrawl};
 use super::problems::Problems;
-use super::redirect_map;
 use crate::audit::facts::{Facts, IssueFacts, UrlId};
 use crate::audit::findings::rules::Rules;
 use crate::audit::findings::table::{Finding, Severity};
@@ -119,8 +118,8 @@ impl IssueChanges {
         let is_whole = partial.is_none() && later.told_alerts.is_none();
         let hidden = if is_whole { HiddenPages::find(&pair) } else { HiddenPages::default() };
         let moved = if is_whole { moves::between(&pair, &hidden) } else { Vec::new() };
-        let redirect_map = if is_whole { redirect_map::of(&pair, &moved) } else { Vec::new() };
-        let are_unrelated = is_whole && redirect_map::are_unrelated(&pair, &redirect_map);
+        let redirect_map = if is_whole { moves::redirect_map(&pair, &moved) } else { Vec::new() };
+        let are_unrelated = is_whole && moves::are_unrelated(&pair, &redirect_map);
         pair.follow(&moved);
 
         let raised = alerts::raise(&alerts::Evidence { pair: &pair, hidden: &hidden, moved: &moved }, is_whole);

@@ -8,5 +8,4 @@ pub mod issue_changes;
 pub mod moves;
 pub mod pair;
 pub mod problems;
-mod redirect_map;
 mod revisions;
