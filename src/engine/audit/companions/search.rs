@@ -65,15 +65,8 @@ impl SearchFigures {
             if Stop::split(read)?.is_ok() && !by_page.is_empty() {
                 let all_clicks = by_page.values().map(|visits| visits.clicks).sum();
                 let (origin, kept_since) = (document.origin.clone(), document.kept_since);
-                return Ok(Some(Self {
-                    origin,
-                    kept_since,
-                    by_page,
-                    by_url,
-                    all_clicks,
-                    unreadable,
-                    table_notes: document.notes.clone(),
-                }));
+                let table_notes = document.notes.clone();
+                return Ok(Some(Self { origin, kept_since, by_page, by_url, all_clicks, unreadable, table_notes }));
             }
         }
         Ok(None)

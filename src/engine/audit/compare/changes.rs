@@ -79,14 +79,14 @@ impl Comparison {
         scratch: &Scratch,
     ) -> io::Result<Self> {
         let mut hosts = changes(audits.map(|audit| {
-            audit.hosts.iter().map(|host| Figure { key: &host.host, name: &host.host, value: u64::from(host.links) })
+            audit.hosts.iter().map(|host| LinkCount { key: &host.host, name: &host.host, value: u64::from(host.links) })
         }));
         hosts.sort_by_key(|host| Reverse(host.before.abs_diff(host.after)));
 
         let own = OwnUrls::of(audits);
         let mut pages = changes([EARLIER, LATER].map(|side| {
             let pages = audits[side].pages.counted();
-            pages.map(move |(page, counts)| Figure { key: own.key(side, page), name: page, value: *counts })
+            pages.map(move |(page, counts)| LinkCount { key: own.key(side, page), name: page, value: *counts })
         }));
         pages.sort_by_key(|Change { before, after, .. }| {
             Reverse(before.internal.abs_diff(after.internal) + before.external.abs_diff(after.external))
@@ -175,17 +175,17 @@ fn changed_links<I: Iterator<Item = io::Result<(String, String)>>>(
 }
 
 /// The number of links of one host or page, in one of the two audits.
-struct Figure<'a, T> {
+struct LinkCount<'a, T> {
     /// The two audits' figures are matched by this.
     key: &'a str,
     name: &'a str,
     value: T,
 }
 
-fn changes<'a, T: Copy + Default + PartialEq>(sides: [impl Iterator<Item = Figure<'a, T>>; 2]) -> Vec<Change<T>> {
+fn changes<'a, T: Copy + Default + PartialEq>(sides: [impl Iterator<Item = LinkCount<'a, T>>; 2]) -> Vec<Change<T>> {
     let mut both: IndexMap<&str, (&str, [T; 2])> = IndexMap::new();
     for (side, items) in sides.into_iter().enumerate() {
-        for Figure { key, name, value } in items {
+        for LinkCount { key, name, value } in items {
             let (latest_name, values) = both.entry(key).or_default();
             (*latest_name, values[side]) = (name, value);
         }

@@ -111,18 +111,18 @@ impl IssueChanges {
     ) -> io::Result<Self> {
         let mut pair = Pair::new(earlier, later);
         let is_meant = |partial: &PartialCrawl| background.partial.is_some_and(|first| partial.repeats(first));
-        let looks_partial = pair.later_as_partial();
+        let looks_partial = pair.partial_later_crawl();
         let taken_as_meant = looks_partial.filter(is_meant);
         let partial = looks_partial.filter(|_| taken_as_meant.is_none());
         // An entry of an older format lacks the facts that moves and alerts need of the later file.
         let is_whole = partial.is_none() && later.told_alerts.is_none();
         let hidden = if is_whole { HiddenPages::find(&pair) } else { HiddenPages::default() };
-        let moved = if is_whole { moves::between(&pair, &hidden) } else { Vec::new() };
+        let moved = if is_whole { moves::find(&pair, &hidden) } else { Vec::new() };
         let redirect_map = if is_whole { moves::redirect_map(&pair, &moved) } else { Vec::new() };
         let are_unrelated = is_whole && moves::are_unrelated(&pair, &redirect_map);
         pair.follow(&moved);
 
-        let raised = alerts::raise(&alerts::Evidence { pair: &pair, hidden: &hidden, moved: &moved }, is_whole);
+        let raised = alerts::raise(&alerts::AlertInput { pair: &pair, hidden: &hidden, moved: &moved }, is_whole);
         let has_ended = |alert: &Alert| is_whole && alert.has_ended(later);
         let (ended, mut still_open): (Vec<Alert>, Vec<Alert>) = background.watched.iter().cloned().partition(has_ended);
         still_open.retain(|open| !raised.iter().any(|alert| alert.host == open.host));
@@ -204,7 +204,7 @@ fn match_issues<'a>(
     let mut relocated: HashMap<(Finding, Key), IssueFacts<'_>> = HashMap::default();
     for (finding, issue) in earlier.known_issues() {
         if later.issue_at(finding, earlier.key(issue.url)).is_none() {
-            let url = url_now(issue, pair);
+            let url = later_key_of_issue(issue, pair);
             if later.issue_at(finding, url).is_some() {
                 relocated.entry((finding, url)).or_insert(issue);
             }
@@ -231,7 +231,7 @@ fn match_issues<'a>(
 }
 
 /// The key that an earlier issue's URL would have now. A fragment goes with its page, and a relative link with its own.
-fn url_now(issue: IssueFacts<'_>, pair: &Pair<'_>) -> Key {
+fn later_key_of_issue(issue: IssueFacts<'_>, pair: &Pair<'_>) -> Key {
     let moved_address = |page: UrlId| {
         let has_moved = pair.later_key(page) != pair.earlier.key(page);
         has_moved.then(|| pair.later_address(page)).flatten()
@@ -255,17 +255,17 @@ impl<'a> MatchedIssue<'a> {
         let mut unmatched: HashMap<Key, u32> =
             later_references.iter().map(|on_page| (pair.later.key(on_page.page), on_page.count)).collect();
         let mut steps = Steps::default();
-        for (issue, before) in
-            earlier.into_iter().flat_map(|issue| issue.references().iter().map(move |before| (issue, before)))
-        {
+        let earlier_references = earlier.map_or(&[][..], IssueFacts::references);
+        for before in earlier_references {
             let mut gone = before.count;
             for page in [pair.earlier.key(before.page), pair.later_key(before.page)] {
                 let Some(left) = unmatched.get_mut(&page) else { continue };
                 let open = gone.min(*left);
-                (gone, *left) = (gone - open, *left - open);
+                gone -= open;
+                *left -= open;
                 steps.open += u64::from(open);
             }
-            if gone > 0 && pair.proves_fixed(finding, issue, before) {
+            if gone > 0 && earlier.is_some_and(|issue| pair.proves_fixed(finding, issue, before)) {
                 steps.fixed += u64::from(gone);
             } else {
                 steps.unchecked += u64::from(gone);
@@ -292,11 +292,11 @@ type ListedIssue<'a> = (Finding, Option<Cow<'a, str>>, Option<u16>, Steps);
 struct ListWriter<'a> {
     scratch: &'a Scratch,
     unsorted: RecordWriter,
-    ranks: Vec<Rank>,
+    sort_keys: Vec<SortKey>,
 }
 
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
-struct Rank {
+struct SortKey {
     severity: Severity,
     new_open_and_fixed: Reverse<[u32; 3]>,
     /// The issue's offset in the unsorted list.
@@ -305,7 +305,7 @@ struct Rank {
 
 impl<'a> ListWriter<'a> {
     fn new(scratch: &'a Scratch) -> Self {
-        Self { scratch, unsorted: RecordWriter::new(scratch), ranks: Vec::new() }
+        Self { scratch, unsorted: RecordWriter::new(scratch), sort_keys: Vec::new() }
     }
 
     fn push(&mut self, issue: &MatchedIssue<'_>, pair: &Pair<'_>) -> io::Result<()> {
@@ -316,7 +316,7 @@ impl<'a> ListWriter<'a> {
         let status = issue.later.and_then(|later| later.details().status);
         let listed: ListedIssue<'_> = (issue.finding, url, status, issue.steps);
         let Steps { new, open, fixed, .. } = issue.steps;
-        self.ranks.push(Rank {
+        self.sort_keys.push(SortKey {
             severity: issue.finding.severity(),
             new_open_and_fixed: Reverse([new as u32, open as u32, fixed as u32]),
             offset: self.unsorted.push(&listed)?,
@@ -325,12 +325,12 @@ impl<'a> ListWriter<'a> {
     }
 
     fn finish(mut self) -> io::Result<Records> {
-        self.ranks.sort_unstable();
+        self.sort_keys.sort_unstable();
         let unsorted = self.unsorted.finish()?;
         let mut issue_at = unsorted.by_offset::<ListedIssue<'_>>()?;
         let mut sorted = RecordWriter::new(self.scratch);
-        for rank in self.ranks {
-            sorted.push(&issue_at(rank.offset)?)?;
+        for sort_key in self.sort_keys {
+            sorted.push(&issue_at(sort_key.offset)?)?;
         }
         sorted.finish()
     }

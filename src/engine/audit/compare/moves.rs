@@ -60,7 +60,7 @@ impl Move {
 /// Returns the pages that are gone or have moved, with the most linked first.
 ///
 /// Both files must show all their pages. A crawl does if it has a structure, and a folder always does.
-pub fn between(pair: &Pair<'_>, hidden: &HiddenPages) -> Vec<Move> {
+pub fn find(pair: &Pair<'_>, hidden: &HiddenPages) -> Vec<Move> {
     let (earlier, later) = (pair.earlier, pair.later);
     let shows_all_pages = |file: &Facts| file.shows.structure || file.shows.is_folder;
     if !shows_all_pages(earlier) || !shows_all_pages(later) {
@@ -72,7 +72,7 @@ pub fn between(pair: &Pair<'_>, hidden: &HiddenPages) -> Vec<Move> {
         !is_still_there && !hidden.contains(page)
     };
     let gone_pages = earlier_pages.iter().filter(|(page, _)| is_gone(**page));
-    let mut moves: Vec<Move> = gone_pages.filter_map(|(page, inlinks)| gone(*page, *inlinks, pair)).collect();
+    let mut moves: Vec<Move> = gone_pages.filter_map(|(page, inlinks)| move_of(*page, *inlinks, pair)).collect();
     if moves.is_empty() {
         return moves;
     }
@@ -95,7 +95,8 @@ fn pages_with_inlinks(file: &Facts) -> HashMap<UrlId, Option<u32>> {
     if file.shows.structure {
         return file.nodes().map(|(page, node)| (page, Some(node.inlinks))).collect();
     }
-    let stands_for_another = |page: UrlId| file.pointer(file.key(page)).is_some_and(|to| to.folds_to.is_some());
+    let stands_for_another =
+        |page: UrlId| file.redirect_or_canonical(file.key(page)).is_some_and(|to| to.folds_to.is_some());
     let crawled = file.pages().filter(|(_, page)| file.shows.names_pages && page.is_crawled);
     crawled.filter(|(page, _)| !stands_for_another(*page)).map(|(page, _)| (page, None)).collect()
 }
@@ -110,14 +111,14 @@ fn without_copies(mut pages: Vec<(&str, Option<u32>)>) -> HashSet<&str> {
 }
 
 /// Returns `None` for a page that the crawler may only have left out.
-fn gone(page: UrlId, inlinks: Option<u32>, pair: &Pair<'_>) -> Option<Move> {
+fn move_of(page: UrlId, inlinks: Option<u32>, pair: &Pair<'_>) -> Option<Move> {
     let (later, from, url) = (pair.later, pair.earlier.text(page)?, pair.later_key(page));
     let is_still_a_source =
         later.has_crawled(url) && later.destination(url).status.is_below_redirect() && !later.redirects(url);
     if later.links_to_a_page_at(url) || is_still_a_source || is_pagination(from) {
         return None;
     }
-    let end = [url, pair.earlier.key(page)].into_iter().find_map(|url| later.pointer(url)?.redirects_to);
+    let end = [url, pair.earlier.key(page)].into_iter().find_map(|url| later.redirect_or_canonical(url)?.redirects_to);
     let to = end.and_then(|end| later.text(end)).map(str::to_owned);
     Some(Move { from: from.to_owned(), by: to.is_some().then_some(MovedBy::Redirect), to, inlinks })
 }
@@ -146,7 +147,7 @@ fn slug(url: &str) -> Option<&str> {
 }
 
 /// The value of each key that has just one.
-fn unique<Name: Hash + Eq, Value: PartialEq>(pairs: impl Iterator<Item = (Name, Value)>) -> HashMap<Name, Value> {
+fn unambiguous<Name: Hash + Eq, Value: PartialEq>(pairs: impl Iterator<Item = (Name, Value)>) -> HashMap<Name, Value> {
     let mut values: HashMap<Name, Option<Value>> = HashMap::default();
     for (key, value) in pairs {
         let is_first_or_same = values.get(&key).is_none_or(|known| known.as_ref() == Some(&value));
@@ -159,8 +160,8 @@ fn unique<Name: Hash + Eq, Value: PartialEq>(pairs: impl Iterator<Item = (Name, 
 ///
 /// Two old addresses that differ only in their ending are one page, so both are matched.
 fn match_by(moves: &mut [Move], new: &HashSet<&str>, name_of: fn(&str) -> Option<&str>) {
-    let new_by_name = unique(new.iter().filter_map(|page| Some((name_of(page)?, *page))));
-    let old_by_name = unique(moves.iter().filter_map(|page| {
+    let new_by_name = unambiguous(new.iter().filter_map(|page| Some((name_of(page)?, *page))));
+    let old_by_name = unambiguous(moves.iter().filter_map(|page| {
         let name = name_of(&page.from)?;
         Some((name.to_owned(), without_ending(&page.from).to_owned()))
     }));
@@ -176,7 +177,7 @@ fn match_by(moves: &mut [Move], new: &HashSet<&str>, name_of: fn(&str) -> Option
 fn follow_children(moves: &mut [Move], new: &HashSet<&str>) {
     let as_folder = |url: &str| without_ending(url).to_owned();
     let parent = |url: &str| Some(as_folder(url).rsplit_once('/')?.0.to_owned());
-    let folders = unique(moves.iter().filter_map(|page| Some((parent(&page.from)?, parent(page.to.as_ref()?)?))));
+    let folders = unambiguous(moves.iter().filter_map(|page| Some((parent(&page.from)?, parent(page.to.as_ref()?)?))));
     let new: HashMap<String, &str> = new.iter().map(|page| (as_folder(page), *page)).collect();
     for page in moves.iter_mut().filter(|page| page.to.is_none()) {
         if let Some(to) = folders.get(&as_folder(&page.from)).and_then(|folder| new.get(folder)) {
@@ -192,7 +193,7 @@ fn match_only_children(moves: &mut [Move], new: &HashSet<&str>, pair: &Pair<'_>)
     let (pages_before, pages_now) = (pages_by_folder(pair.earlier), pages_by_folder(pair.later));
     let taken: HashSet<String> = moves.iter().filter_map(|page| page.to.clone()).collect();
     let free = new.iter().copied().filter(|page| !taken.contains(*page));
-    let new_by_path = unique(free.map(|page| (without_ending(path_in(page)), page)));
+    let new_by_path = unambiguous(free.map(|page| (without_ending(path_in(page)), page)));
     for page in moves.iter_mut().filter(|page| page.to.is_none() && slug(&page.from).is_some()) {
         let Some((folder, _)) = without_ending(path_in(&page.from)).rsplit_once('/') else { continue };
         let is_alone = pages_before.get(folder) == Some(&1) && pages_now.get(folder) == Some(&1);
@@ -240,7 +241,7 @@ pub fn redirect_map(pair: &Pair<'_>, moved: &[Move]) -> Vec<Move> {
     for (page, inlinks) in pages_with_inlinks(earlier) {
         let Some(from) = earlier.text(page).filter(|from| !listed.contains(from)) else { continue };
         let url = pair.later_key(page);
-        let redirect = later.pointer(url).and_then(|pointer| later.text(pointer.redirects_to?));
+        let redirect = later.redirect_or_canonical(url).and_then(|pointer| later.text(pointer.redirects_to?));
         let is_there = later.has_crawled(url) || later.links_to_a_page_at(url);
         let (to, by) = match redirect {
             Some(end) => (Some(end.to_owned()), Some(MovedBy::Redirect)),
@@ -249,7 +250,7 @@ pub fn redirect_map(pair: &Pair<'_>, moved: &[Move]) -> Vec<Move> {
         };
         map.push(Move { from: from.to_owned(), to, by, inlinks });
     }
-    map.sort_by(|a, b| (Reverse(a.inlinks), &a.from).cmp(&(Reverse(b.inlinks), &b.from)));
+    map.sort_by(|a, b| b.inlinks.cmp(&a.inlinks).then_with(|| a.from.cmp(&b.from)));
     map
 }
 
@@ -267,5 +268,6 @@ pub fn are_unrelated(pair: &Pair<'_>, map: &[Move]) -> bool {
     let old_pages = || map.iter().filter(|page| Some(page.from.as_str()) != home);
     let new_pages = later.source_pages().filter(|page| Some(*page) != later.home).count();
     let matched = old_pages().filter(|page| page.to.is_some()).count();
-    matched == 0 || 2 * matched < old_pages().count().min(new_pages)
+    let pages_of_smaller_site = old_pages().count().min(new_pages);
+    matched == 0 || 2 * matched < pages_of_smaller_site
 }

@@ -75,7 +75,7 @@ impl<'a> Pair<'a> {
         }
         // A URL that both files have as a page stands for itself, whatever else has moved onto it.
         pair.earlier_ids.extend(earlier.pages().map(|(id, _)| (earlier.key(id), id)));
-        pair.is_earlier_partial = pair.earlier_as_partial().is_some();
+        pair.is_earlier_partial = pair.partial_earlier_crawl().is_some();
         pair
     }
 
@@ -121,7 +121,7 @@ impl<'a> Pair<'a> {
     }
 
     /// Whether `test` holds for a later URL under any key that the earlier file may know it by.
-    pub fn held_before(&self, later_url: UrlId, test: impl Fn(Key) -> bool) -> bool {
+    pub fn under_any_earlier_key(&self, later_url: UrlId, test: impl Fn(Key) -> bool) -> bool {
         let mut former_keys = self.later.text(later_url).into_iter().flat_map(|url| self.former_keys(url));
         test(self.later.key(later_url)) || former_keys.any(test)
     }
@@ -133,23 +133,27 @@ impl<'a> Pair<'a> {
         }
         // Every page of a folder is crawled, so a page that it lacked was not there.
         let was_linked =
-            !earlier.shows.is_folder && self.held_before(later_page, |url| earlier.links_to_a_page_at(url));
+            !earlier.shows.is_folder && self.under_any_earlier_key(later_page, |url| earlier.links_to_a_page_at(url));
         if was_linked || self.is_earlier_partial { Age::NotReachedBefore } else { Age::New }
     }
 
     /// Set if the later file seems to have stopped early.
-    pub fn later_as_partial(&self) -> Option<PartialCrawl> {
+    pub fn partial_later_crawl(&self) -> Option<PartialCrawl> {
         let later = self.later;
         let pages = self.earlier.source_pages().map(|page| self.later_key(page));
         let lacking = pages.filter(|page| !later.has_crawled(*page));
-        partial(later, self.earlier, lacking.map(|page| could_have_crawled(later, page)))
+        judge_partial(later, self.earlier, lacking.map(|page| could_have_crawled(later, page)))
     }
 
-    fn earlier_as_partial(&self) -> Option<PartialCrawl> {
+    fn partial_earlier_crawl(&self) -> Option<PartialCrawl> {
         let earlier = self.earlier;
-        let was_crawled = |page: UrlId| self.held_before(page, |url| earlier.has_crawled(url));
+        let was_crawled = |page: UrlId| self.under_any_earlier_key(page, |url| earlier.has_crawled(url));
         let lacking = self.later.source_pages().filter(|page| !was_crawled(*page));
-        partial(earlier, self.later, lacking.map(|page| self.held_before(page, |url| could_have_crawled(earlier, url))))
+        judge_partial(
+            earlier,
+            self.later,
+            lacking.map(|page| self.under_any_earlier_key(page, |url| could_have_crawled(earlier, url))),
+        )
     }
 }
 
@@ -158,7 +162,7 @@ fn could_have_crawled(crawl: &Facts, page: Key) -> bool {
 }
 
 /// `lacking` says, for each page of `other` that `crawl` lacks, whether `crawl` could have gone on to it.
-fn partial(crawl: &Facts, other: &Facts, lacking: impl Iterator<Item = bool>) -> Option<PartialCrawl> {
+fn judge_partial(crawl: &Facts, other: &Facts, lacking: impl Iterator<Item = bool>) -> Option<PartialCrawl> {
     let (pages, before) = (crawl.source_pages().count() as u64, other.source_pages().count() as u64);
     let has_under_two_thirds = 3 * pages < 2 * before;
     if !has_under_two_thirds || crawl.shows.is_folder || crawl.shows.is_filtered || other.shows.is_filtered {
@@ -166,7 +170,8 @@ fn partial(crawl: &Facts, other: &Facts, lacking: impl Iterator<Item = bool>) ->
     }
     let lacking: Vec<bool> = lacking.collect();
     let still_linked = lacking.iter().filter(|is_linked| **is_linked).count();
-    let has_stopped = still_linked >= FEWEST_STILL_LINKED || (still_linked > 0 && 2 * still_linked >= lacking.len());
+    let is_half_still_linked = still_linked > 0 && 2 * still_linked >= lacking.len();
+    let has_stopped = still_linked >= FEWEST_STILL_LINKED || is_half_still_linked;
     let partial = PartialCrawl { pages, before };
     (has_stopped || partial.was_turned_away()).then_some(partial)
 }
@@ -174,7 +179,8 @@ fn partial(crawl: &Facts, other: &Facts, lacking: impl Iterator<Item = bool>) ->
 impl PartialCrawl {
     /// A second short crawl in a row is taken as meant if its pages are within a tenth of the first one's.
     pub fn repeats(self, first: Self) -> bool {
-        10 * self.pages.abs_diff(first.pages) <= first.pages && !self.was_turned_away()
+        let is_within_a_tenth = 10 * self.pages.abs_diff(first.pages) <= first.pages;
+        is_within_a_tenth && !self.was_turned_away()
     }
 
     fn was_turned_away(self) -> bool {

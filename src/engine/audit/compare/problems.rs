@@ -143,7 +143,7 @@ impl IssuesOfBoth<'_> {
     fn issue(&self, number: u32) -> Issue {
         let (matched, pair) = (&self.issues[number as usize], self.pair);
         let (facts, latest) = self.latest(number);
-        let mut issue = facts.shown(matched.finding, latest);
+        let mut issue = facts.issue_to_show(matched.finding, latest);
         let Some(earlier) = matched.earlier else { return issue };
         let earlier_details = earlier.details();
         if matched.later.is_none() {

@@ -60,10 +60,10 @@ impl BacklinkFacts {
     pub fn read(document: &Document, site: &Site, budget: &Budget) -> Outcome<Self> {
         let options = Options { scope: Some(site.scope()), ..Options::default() };
         let pass = Pass::new(document, site.clone(), options, 0, budget);
-        let mut reader = Reader { judge: Judge::new(&pass), list: List::default() };
+        let mut reader = BacklinkReader { judge: Judge::new(&pass), list: BacklinkList::default() };
         document.read(&mut reader, budget)?;
         reader.list.keep_the_best_texts();
-        let List { hosts, links, .. } = reader.list;
+        let BacklinkList { hosts, links, .. } = reader.list;
         let shows_nofollow = document.shape.shows_nofollow;
         Ok(Self { hosts: hosts.into_iter().collect(), links: links.into_values().collect(), shows_nofollow })
     }
@@ -74,12 +74,12 @@ impl BacklinkFacts {
     }
 }
 
-struct Reader<'a> {
+struct BacklinkReader<'a> {
     judge: Judge<'a>,
-    list: List,
+    list: BacklinkList,
 }
 
-impl Sink for Reader<'_> {
+impl Sink for BacklinkReader<'_> {
     fn link(&mut self, raw: RawLink<'_>) -> Outcome<()> {
         self.judge.limit_host_cache();
         self.judge.go_to_page_of(&raw);
@@ -94,14 +94,14 @@ impl Sink for Reader<'_> {
 }
 
 #[derive(Default)]
-struct List {
+struct BacklinkList {
     hosts: IndexSet<Box<str>, RandomState>,
     links: IndexMap<Key, Backlink, RandomState>,
     /// The indexes of the links that have their texts.
     with_text: Vec<usize>,
 }
 
-impl List {
+impl BacklinkList {
     fn add(&mut self, link: &Link<'_>) {
         let facts = link.raw.facts;
         // A link is the same after either end has moved from http to https.

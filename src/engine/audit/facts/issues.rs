@@ -36,11 +36,11 @@ pub struct IssueTable {
     /// The URLs that issues suggest or end at. Thousands of redirects may end at one.
     targets: IndexSet<Box<str>, RandomState>,
     #[serde(skip)]
-    index: Index,
+    index: IssueIndex,
 }
 
 #[derive(Debug, Default)]
-struct Index {
+struct IssueIndex {
     /// The finding of each code, if this release knows it.
     findings: Vec<Option<Finding>>,
     /// The place of the last issue at each URL, by the URL's id.
@@ -149,7 +149,7 @@ impl IssueTable {
         let chain = |(place, url): (usize, &UrlId)| std::mem::replace(&mut last_at_url[*url as usize], place as u32);
         let previous_at_url = self.urls.iter().enumerate().map(chain).collect();
         let findings = self.codes.iter().map(|code| code.parse().ok()).collect();
-        self.index = Index { findings, last_at_url, previous_at_url };
+        self.index = IssueIndex { findings, last_at_url, previous_at_url };
     }
 
     pub fn len(&self) -> usize {

@@ -59,12 +59,12 @@ pub struct Facts {
     /// Every URL that another fact names: pages, issues, and the ends of redirects and canonicals.
     pub(crate) urls: Vec<UrlFacts>,
     /// What the file's rows say of their destinations, sorted by key.
-    pub(crate) destinations: Vec<(Key, Destination)>,
+    pub(crate) destinations: Vec<(Key, DestinationFacts)>,
     /// The URLs that redirect or have another canonical, sorted by key.
-    pub(crate) pointers: Vec<(Key, Pointer)>,
+    pub(crate) pointers: Vec<(Key, RedirectOrCanonical)>,
     /// Search Console's clicks for each URL that has any, before folding.
     pub(crate) clicks: Option<Vec<(Key, u64)>>,
-    pub(crate) hosts: Vec<HostFacts>,
+    pub(crate) hosts: Vec<ExternalHostFacts>,
     pub(crate) issues: IssueTable,
     /// Set for a backlink export.
     pub(crate) backlinks: Option<backlinks::BacklinkFacts>,
@@ -73,7 +73,7 @@ pub struct Facts {
     /// An older format kept clicks only as a sum for each cause. Each is stored under the key of the cause's pages.
     pub(crate) told_clicks: Vec<(Key, u64)>,
     #[serde(skip)]
-    index: Index,
+    index: UrlIndex,
 }
 
 /// What kinds of fact a file is able to show.
@@ -98,14 +98,14 @@ pub struct Shows {
 
 /// A URL or a host. Older formats kept only the hash of some.
 #[derive(Debug, Serialize, Deserialize)]
-pub enum Name {
+pub enum TextOrHash {
     Text(Box<str>),
     Hash(Key),
 }
 
 #[derive(Debug, Serialize, Deserialize)]
 pub struct UrlFacts {
-    pub name: Name,
+    pub name: TextOrHash,
     pub page: Option<PageFacts>,
     /// Set for a page of the structure, which stands for the URLs that fold to it too.
     pub node: Option<Node>,
@@ -128,7 +128,7 @@ pub struct Node {
 }
 
 #[derive(Debug, Clone, Copy, Default, Serialize, Deserialize)]
-pub struct Destination {
+pub struct DestinationFacts {
     pub status: Status,
     pub is_linked: bool,
     /// The file has statuses, but none for this URL.
@@ -137,7 +137,7 @@ pub struct Destination {
 }
 
 #[derive(Debug, Clone, Copy, Serialize, Deserialize)]
-pub struct Pointer {
+pub struct RedirectOrCanonical {
     pub redirects: bool,
     /// Where the redirects end, unless they loop.
     pub redirects_to: Option<UrlId>,
@@ -147,8 +147,8 @@ pub struct Pointer {
 
 /// An external host that the site links to.
 #[derive(Debug, Serialize, Deserialize)]
-pub struct HostFacts {
-    pub name: Name,
+pub struct ExternalHostFacts {
+    pub name: TextOrHash,
     /// The places in [`Facts::sections`] of the sections that link to it.
     pub sections: Vec<u32>,
     /// Each page that links to it, with a number that tells the host's URLs apart. Sorted.
@@ -158,7 +158,7 @@ pub struct HostFacts {
 
 #[derive(Debug, Serialize, Deserialize)]
 pub struct ExampleLink {
-    /// One of [`HostFacts::links`].
+    /// One of [`ExternalHostFacts::links`].
     pub link: (UrlId, u32),
     pub url: String,
     pub anchor: String,
@@ -172,7 +172,7 @@ pub struct ToldAlert {
 
 /// Look-ups that are built again whenever facts are made or unpacked.
 #[derive(Debug, Default)]
-struct Index {
+struct UrlIndex {
     keys: Vec<Key>,
     ids: HashMap<Key, UrlId>,
     folded_clicks: HashMap<Key, u64>,
@@ -189,8 +189,10 @@ impl Facts {
 
     /// Returns `None` if the bytes are damaged.
     pub fn unpack(packed: &[u8]) -> Option<Self> {
-        let mut stream =
-            Stream { bytes: BufReader::new(ZlibDecoder::new(packed.strip_prefix(&[FORMAT])?)), text: Vec::new() };
+        let mut stream = PostcardReader {
+            bytes: BufReader::new(ZlibDecoder::new(packed.strip_prefix(&[FORMAT])?)),
+            text: Vec::new(),
+        };
         let facts = Self::deserialize(&mut postcard::Deserializer::from_flavor(&mut stream)).ok()?;
         // Only a read to the end tests zlib's checksum.
         io::copy(&mut stream.bytes, &mut io::sink()).ok()?;
@@ -254,7 +256,7 @@ impl Facts {
         self.section_names.of(self.text(page).unwrap_or_default())
     }
 
-    pub(crate) fn destination(&self, url: Key) -> Destination {
+    pub(crate) fn destination(&self, url: Key) -> DestinationFacts {
         look_up(&self.destinations, url).unwrap_or_default()
     }
 
@@ -264,16 +266,16 @@ impl Facts {
         destination.is_linked && destination.status.is_below_redirect() && !self.redirects(url)
     }
 
-    pub(crate) fn pointer(&self, url: Key) -> Option<Pointer> {
+    pub(crate) fn redirect_or_canonical(&self, url: Key) -> Option<RedirectOrCanonical> {
         look_up(&self.pointers, url)
     }
 
     pub(crate) fn redirects(&self, url: Key) -> bool {
-        self.pointer(url).is_some_and(|pointer| pointer.redirects)
+        self.redirect_or_canonical(url).is_some_and(|pointer| pointer.redirects)
     }
 
     fn folded(&self, url: Key) -> Key {
-        self.pointer(url).and_then(|pointer| pointer.folds_to).map_or(url, |end| self.key(end))
+        self.redirect_or_canonical(url).and_then(|pointer| pointer.folds_to).map_or(url, |end| self.key(end))
     }
 
     pub(crate) fn all_clicks(&self) -> u64 {
@@ -303,7 +305,7 @@ impl Facts {
     }
 
     /// An issue as a report shows it. Its URL is empty where an older format kept only the hash.
-    pub(crate) fn shown(&self, finding: Finding, issue: IssueFacts<'_>) -> Issue {
+    pub(crate) fn issue_to_show(&self, finding: Finding, issue: IssueFacts<'_>) -> Issue {
         let url = self.text(issue.url).unwrap_or_default();
         let details = issue.details();
         Issue {
@@ -353,7 +355,7 @@ impl Shows {
     }
 }
 
-impl Name {
+impl TextOrHash {
     pub fn key(&self) -> Key {
         match self {
             Self::Text(text) => Key::of(text),
@@ -402,7 +404,7 @@ struct UrlList {
 impl UrlList {
     fn id_of_key(&mut self, key: Key) -> UrlId {
         *self.ids.entry(key).or_insert_with(|| {
-            self.urls.push(UrlFacts { name: Name::Hash(key), page: None, node: None });
+            self.urls.push(UrlFacts { name: TextOrHash::Hash(key), page: None, node: None });
             self.urls.len() as UrlId - 1
         })
     }
@@ -411,7 +413,7 @@ impl UrlList {
         let id = self.id_of_key(Key::of(url));
         let name = &mut self.urls[id as usize].name;
         if name.text().is_none() {
-            *name = Name::Text(url.into());
+            *name = TextOrHash::Text(url.into());
         }
         id
     }
@@ -422,12 +424,12 @@ impl UrlList {
 }
 
 /// Feeds postcard from a reader. Its own reader needs a buffer for the longest text, whose length nobody knows yet.
-struct Stream<R> {
+struct PostcardReader<R> {
     bytes: R,
     text: Vec<u8>,
 }
 
-impl<'de, R: Read> postcard::de_flavors::Flavor<'de> for &'de mut Stream<R> {
+impl<'de, R: Read> postcard::de_flavors::Flavor<'de> for &'de mut PostcardReader<R> {
     type Remainder = ();
     type Source = ();
 

@@ -10,8 +10,8 @@ use foldhash::HashMap;
 use serde::Deserialize;
 
 use super::{
-    Facts, HostFacts, Index, IssueDetails, IssueTable, Name, Node, OnPage, PageFacts, Shows, ToldAlert, UrlId, UrlList,
-    sums_of,
+    ExternalHostFacts, Facts, IssueDetails, IssueTable, Node, OnPage, PageFacts, Shows, TextOrHash, ToldAlert, UrlId,
+    UrlIndex, UrlList, sums_of,
 };
 use crate::audit::findings::table::{Finding, Needs, Subject};
 use crate::audit::structure::section_names::SectionNames;
@@ -32,7 +32,7 @@ pub struct OlderEntry<'a> {
 }
 
 #[derive(Deserialize)]
-struct Snapshot {
+struct StoredSnapshot {
     issues: Vec<SnapshotIssue>,
     old_hosts: Vec<String>,
     hosts: Option<Vec<Key>>,
@@ -48,7 +48,7 @@ struct SnapshotIssue {
 }
 
 #[derive(Deserialize)]
-struct Outline {
+struct StoredOutline {
     revision: u32,
     _format: String,
     origin: String,
@@ -63,7 +63,7 @@ struct Outline {
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
-struct Digest {
+struct StoredDigest {
     alerts: Vec<Sentence>,
     causes: Vec<DigestCause>,
     issues: Vec<DigestIssue>,
@@ -109,10 +109,11 @@ impl OlderEntry<'_> {
     /// Returns `None` if the snapshot is damaged.
     pub fn into_facts(self) -> Option<Facts> {
         let bytes = inflate(self.snapshot)?;
-        let (snapshot, rest): (Snapshot, &[u8]) = postcard::take_from_bytes(&bytes).ok()?;
-        let outline: Option<Outline> = if rest.is_empty() { None } else { Some(postcard::from_bytes(rest).ok()?) };
+        let (snapshot, rest): (StoredSnapshot, &[u8]) = postcard::take_from_bytes(&bytes).ok()?;
+        let outline: Option<StoredOutline> =
+            if rest.is_empty() { None } else { Some(postcard::from_bytes(rest).ok()?) };
         let digest = self.digest.and_then(inflate).and_then(|json| serde_json::from_slice(&json).ok());
-        let digest: Digest = digest.unwrap_or_default();
+        let digest: StoredDigest = digest.unwrap_or_default();
 
         let origins = match &outline {
             Some(outline) => vec![outline.origin.clone()],
@@ -150,7 +151,7 @@ impl OlderEntry<'_> {
             told_alerts: Some(digest.alerts.into_iter().map(told_alert).collect()),
             told_clicks,
             site: self.site,
-            index: Index::default(),
+            index: UrlIndex::default(),
         };
         Some(facts.indexed())
     }
@@ -184,7 +185,7 @@ fn inflate(packed: &[u8]) -> Option<Vec<u8>> {
     Some(bytes)
 }
 
-fn add_pages(outline: &Outline, urls: &mut UrlList) {
+fn add_pages(outline: &StoredOutline, urls: &mut UrlList) {
     let pages = outline.pages.as_deref().unwrap_or_default();
     let mut id_of = |address: &str| match address.starts_with('/') {
         true => urls.id_of(&[&outline.origin, address].concat()),
@@ -200,7 +201,12 @@ fn add_pages(outline: &Outline, urls: &mut UrlList) {
     }
 }
 
-fn issues(stored: Vec<SnapshotIssue>, digest: &Digest, is_crawl: bool, urls: &mut UrlList) -> Vec<ConvertedIssue> {
+fn issues(
+    stored: Vec<SnapshotIssue>,
+    digest: &StoredDigest,
+    is_crawl: bool,
+    urls: &mut UrlList,
+) -> Vec<ConvertedIssue> {
     let shown = digest.issues.iter().chain(&digest.accepted);
     let shown: HashMap<(&str, Key), &DigestIssue> =
         shown.map(|issue| ((issue.finding.as_str(), Key::of(&issue.url)), issue)).collect();
@@ -242,7 +248,7 @@ fn issues(stored: Vec<SnapshotIssue>, digest: &Digest, is_crawl: bool, urls: &mu
 }
 
 /// The clicks of each cause, under the key of the URLs whose clicks it has today. Sorted.
-fn told_clicks(issues: &[SnapshotIssue], digest: &Digest) -> Vec<(Key, u64)> {
+fn told_clicks(issues: &[SnapshotIssue], digest: &StoredDigest) -> Vec<(Key, u64)> {
     let cause_of: HashMap<(&str, Key), usize> = digest
         .issues
         .iter()
@@ -266,7 +272,7 @@ fn told_clicks(issues: &[SnapshotIssue], digest: &Digest) -> Vec<(Key, u64)> {
 /// Gives each issue a page to show. A snapshot has only the hashes of pages, but the causes' words named some of them.
 fn with_named_pages(
     mut issues: Vec<ConvertedIssue>,
-    digest: &Digest,
+    digest: &StoredDigest,
     site: &Site,
     urls: &mut UrlList,
 ) -> Vec<ConvertedIssue> {
@@ -286,13 +292,18 @@ fn with_named_pages(
     issues
 }
 
-fn hosts(anywhere: Vec<Key>, outline: Option<&Outline>) -> Vec<HostFacts> {
+fn hosts(anywhere: Vec<Key>, outline: Option<&StoredOutline>) -> Vec<ExternalHostFacts> {
     let mut sections_of: indexmap::IndexMap<Key, Vec<u32>> =
         anywhere.into_iter().map(|host| (host, Vec::new())).collect();
     for (place, (_, hosts)) in (0..).zip(outline.iter().flat_map(|outline| &outline.sections)) {
         hosts.iter().for_each(|host| sections_of.entry(*host).or_default().push(place));
     }
-    let host = |(key, sections)| HostFacts { name: Name::Hash(key), sections, links: Vec::new(), examples: Vec::new() };
+    let host = |(key, sections)| ExternalHostFacts {
+        name: TextOrHash::Hash(key),
+        sections,
+        links: Vec::new(),
+        examples: Vec::new(),
+    };
     sections_of.into_iter().map(host).collect()
 }
 

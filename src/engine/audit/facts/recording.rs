@@ -8,8 +8,8 @@ use foldhash::HashMap;
 
 use super::backlinks::BacklinkFacts;
 use super::{
-    Destination, ExampleLink, FEWEST_PAGES_FOR_AN_ALERT, Facts, HostFacts, Index, IssueDetails, IssueTable, Name, Node,
-    OnPage, PageFacts, Pointer, Shows, UrlId, UrlList,
+    DestinationFacts, ExampleLink, ExternalHostFacts, FEWEST_PAGES_FOR_AN_ALERT, Facts, IssueDetails, IssueTable, Node,
+    OnPage, PageFacts, RedirectOrCanonical, Shows, TextOrHash, UrlId, UrlIndex, UrlList,
 };
 use crate::audit::findings::issues::Issue;
 use crate::audit::findings::references::Reference;
@@ -64,7 +64,7 @@ impl Facts {
             told_alerts: None,
             told_clicks: Vec::new(),
             urls: urls.urls,
-            index: Index::default(),
+            index: UrlIndex::default(),
         };
         Ok(facts.indexed())
     }
@@ -88,7 +88,8 @@ fn add_pages(audit: &Audit, urls: &mut UrlList) {
     for (address, indexing) in audit.page_rows.iter().filter(|_| audit.check.is_none()) {
         let id = urls.id_of(address);
         let page = urls.get_mut(id).page.get_or_insert_default();
-        (page.is_crawled, page.is_noindex) = (true, *indexing == Indexing::Noindex);
+        page.is_crawled = true;
+        page.is_noindex = *indexing == Indexing::Noindex;
     }
 }
 
@@ -101,14 +102,14 @@ fn add_nodes(audit: &Audit, urls: &mut UrlList) {
     }
 }
 
-fn destinations(audit: &Audit) -> Vec<(Key, Destination)> {
+fn destinations(audit: &Audit) -> Vec<(Key, DestinationFacts)> {
     let urls = &audit.urls;
     let keys = sorted_set((0..urls.len() as u32).map(|number| urls.key(number)).chain(urls.unchecked()));
     let is_linked = |url: Key| match &audit.structure {
         Some(structure) => structure.is_linked(url, urls),
         None => urls.number(url).is_some(),
     };
-    let destination = |url: Key| Destination {
+    let destination = |url: Key| DestinationFacts {
         status: urls.status_of(url),
         is_linked: is_linked(url),
         is_unchecked: urls.is_unchecked(url),
@@ -117,10 +118,10 @@ fn destinations(audit: &Audit) -> Vec<(Key, Destination)> {
     keys.into_iter().map(|url| (url, destination(url))).collect()
 }
 
-fn pointers(audit: &Audit, list: &mut UrlList) -> Vec<(Key, Pointer)> {
+fn pointers(audit: &Audit, list: &mut UrlList) -> Vec<(Key, RedirectOrCanonical)> {
     let urls = &audit.urls;
     let keys = sorted_set(urls.redirecting().chain(urls.folded().map(|(url, _)| url)));
-    let mut pointer = |url: Key| Pointer {
+    let mut pointer = |url: Key| RedirectOrCanonical {
         redirects: urls.has_redirect(url),
         redirects_to: urls.end_of_redirects(url).map(|end| list.id_of(&end.url)),
         folds_to: urls.fold(url).map(|(_, end)| list.id_of(end)),
@@ -164,13 +165,13 @@ fn add_issue(issue: Issue, audit: &Audit, urls: &mut UrlList, issues: &mut Issue
     issues.push(issue.finding.code(), url, &references, details)
 }
 
-fn hosts(audit: &Audit, sections: &[String], home: UrlId) -> io::Result<Vec<HostFacts>> {
+fn hosts(audit: &Audit, sections: &[String], home: UrlId) -> io::Result<Vec<ExternalHostFacts>> {
     let places: HashMap<&str, u32> = sections.iter().map(String::as_str).zip(0..).collect();
     let section_of_page: Vec<Option<u32>> =
         audit.pages.all().iter().map(|page| places.get(audit.sections.of(&page.address)).copied()).collect();
-    let mut links_by_host: HashMap<_, Vec<Placed<'_>>> = HashMap::default();
-    for link in audit.outbound.links.iter().enumerate() {
-        links_by_host.entry(link.1.host).or_default().push(link);
+    let mut links_by_host: HashMap<_, Vec<IndexedLink<'_>>> = HashMap::default();
+    for (place, link) in audit.outbound.links.iter().enumerate() {
+        links_by_host.entry(link.host).or_default().push((place, link));
     }
     let mut hosts = Vec::new();
     // By a link's place among all, the host whose example it is, and how that host lists it.
@@ -178,7 +179,7 @@ fn hosts(audit: &Audit, sections: &[String], home: UrlId) -> io::Result<Vec<Host
     for host in &audit.hosts {
         let Some(links) = links_by_host.get(&host.id) else { continue };
         let mut url_numbers: HashMap<Key, u32> = HashMap::default();
-        let mut by_section: BTreeMap<u32, Vec<Placed<'_>>> = BTreeMap::new();
+        let mut by_section: BTreeMap<u32, Vec<IndexedLink<'_>>> = BTreeMap::new();
         for (place, link) in links {
             let next_number = url_numbers.len() as u32;
             url_numbers.entry(link.url).or_insert(next_number);
@@ -188,7 +189,7 @@ fn hosts(audit: &Audit, sections: &[String], home: UrlId) -> io::Result<Vec<Host
         }
         let numbered = |link: &OutboundLink| (link.page, url_numbers[&link.url]);
 
-        let mut examples: Vec<Placed<'_>> =
+        let mut examples: Vec<IndexedLink<'_>> =
             links.iter().copied().filter(|(_, link)| link.page == home).take(1).collect();
         if host.pages as usize >= FEWEST_PAGES_FOR_AN_ALERT {
             examples.extend(by_section.values().flat_map(|links| first_links_of_the_commonest_urls(links)));
@@ -197,7 +198,12 @@ fn hosts(audit: &Audit, sections: &[String], home: UrlId) -> io::Result<Vec<Host
 
         let links = sorted_set(links.iter().map(|(_, link)| numbered(link)));
         let sections = by_section.into_keys().collect();
-        hosts.push(HostFacts { name: Name::Text(host.host.clone()), sections, links, examples: Vec::new() });
+        hosts.push(ExternalHostFacts {
+            name: TextOrHash::Text(host.host.clone()),
+            sections,
+            links,
+            examples: Vec::new(),
+        });
     }
     audit.outbound.read_texts(|place, url, anchor| {
         if let Some((host, link)) = wanted.get(&place).copied() {
@@ -208,14 +214,14 @@ fn hosts(audit: &Audit, sections: &[String], home: UrlId) -> io::Result<Vec<Host
 }
 
 /// A link, after its place among all the outbound ones.
-type Placed<'a> = (usize, &'a OutboundLink);
+type IndexedLink<'a> = (usize, &'a OutboundLink);
 
-fn first_links_of_the_commonest_urls<'a>(links: &[Placed<'a>]) -> impl Iterator<Item = Placed<'a>> + use<'a> {
-    let mut by_url: HashMap<Key, (usize, Placed<'_>)> = HashMap::default();
+fn first_links_of_the_commonest_urls<'a>(links: &[IndexedLink<'a>]) -> impl Iterator<Item = IndexedLink<'a>> + use<'a> {
+    let mut by_url: HashMap<Key, (usize, IndexedLink<'_>)> = HashMap::default();
     for (place, link) in links {
         by_url.entry(link.url).or_insert((0, (*place, link))).0 += 1;
     }
-    let mut ranked: Vec<(usize, Placed<'_>)> = by_url.into_values().collect();
+    let mut ranked: Vec<(usize, IndexedLink<'_>)> = by_url.into_values().collect();
     ranked.sort_unstable_by_key(|(count, (place, _))| (Reverse(*count), *place));
     ranked.into_iter().take(EXAMPLES_IN_A_SECTION).map(|(_, first)| first)
 }

@@ -66,7 +66,7 @@ impl<'a> View<'a> {
 
     pub fn accepted(&self) -> impl Iterator<Item = Issue> {
         let facts = self.open.facts;
-        self.accepted.iter().map(|(finding, place)| facts.shown(*finding, facts.issues.get(*place)))
+        self.accepted.iter().map(|(finding, place)| facts.issue_to_show(*finding, facts.issues.get(*place)))
     }
 
     /// The rules that accept a cause of this view.
@@ -79,7 +79,7 @@ impl<'a> View<'a> {
 impl OpenIssues<'_> {
     fn issue(&self, number: u32) -> Issue {
         let (finding, _) = self.issues[number as usize];
-        self.facts.shown(finding, self.facts_of(number))
+        self.facts.issue_to_show(finding, self.facts_of(number))
     }
 
     fn facts_of(&self, number: u32) -> IssueFacts<'_> {

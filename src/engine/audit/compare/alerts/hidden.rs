@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde_json::json;
 
-use super::{Alert, AlertKind, Evidence};
+use super::{Alert, AlertInput, AlertKind};
 use crate::audit::compare::pair::Pair;
 use crate::audit::facts::{Facts, UrlId, look_up};
 use crate::audit::structure::section_names::{ROOT, path_in};
@@ -36,9 +36,9 @@ pub struct HiddenPages(BTreeMap<UrlId, HiddenBy>);
 impl HiddenPages {
     pub fn find(pair: &Pair<'_>) -> Self {
         let earlier = pair.earlier;
-        let indexable = earlier
-            .pages()
-            .filter(|(id, page)| page.is_crawled && !page.is_noindex && earlier.pointer(earlier.key(*id)).is_none());
+        let indexable = earlier.pages().filter(|(id, page)| {
+            page.is_crawled && !page.is_noindex && earlier.redirect_or_canonical(earlier.key(*id)).is_none()
+        });
         Self(indexable.filter_map(|(page, _)| Some((page, hidden_by(page, pair)?))).collect())
     }
 
@@ -57,8 +57,8 @@ fn hidden_by(page: UrlId, pair: &Pair<'_>) -> Option<HiddenBy> {
     if earlier.shows.noindex && later.page(url).is_some_and(|page| page.is_noindex) {
         return Some(HiddenBy::Noindex);
     }
-    let canonical = later.pointer(url).filter(|pointer| !pointer.redirects)?.folds_to?;
-    let was_crawled = pair.held_before(canonical, |url| earlier.has_crawled(url));
+    let canonical = later.redirect_or_canonical(url).filter(|pointer| !pointer.redirects)?.folds_to?;
+    let was_crawled = pair.under_any_earlier_key(canonical, |url| earlier.has_crawled(url));
     let is_another_page = bare_path(later.text(canonical)?) != bare_path(&address);
     (earlier.shows.rows_of(RowKind::Canonical) && was_crawled && is_another_page).then_some(HiddenBy::Canonical)
 }
@@ -78,11 +78,11 @@ fn bare_path(url: &str) -> &str {
     path_in(url).trim_end_matches("index.html").trim_end_matches('/')
 }
 
-pub fn pages_hidden(evidence: &Evidence<'_>) -> Vec<Alert> {
+pub fn pages_hidden(input: &AlertInput<'_>) -> Vec<Alert> {
     let alert = |by: HiddenBy| {
-        let hidden = evidence.hidden.0.iter().filter(|(_, means)| **means == by);
+        let hidden = input.hidden.0.iter().filter(|(_, means)| **means == by);
         let pages: Vec<UrlId> = hidden.map(|(page, _)| *page).collect();
-        alert_on_hidden(by, &pages, evidence.pair)
+        alert_on_hidden(by, &pages, input.pair)
     };
     [HiddenBy::Robots, HiddenBy::Noindex, HiddenBy::Canonical].into_iter().filter_map(alert).collect()
 }
@@ -120,7 +120,8 @@ fn alert_on_hidden(by: HiddenBy, pages: &[UrlId], pair: &Pair<'_>) -> Option<Ale
         details["clicks"] = clicks.into();
     }
     let headline = say!("{}{} {}", counted(pages.len() as u64, "page"), shared_section(pages, earlier), state);
-    let canonical = later.pointer(pair.later_key(example)).and_then(|pointer| later.text(pointer.folds_to?));
+    let canonical =
+        later.redirect_or_canonical(pair.later_key(example)).and_then(|pointer| later.text(pointer.folds_to?));
     let target = canonical
         .filter(|_| by == HiddenBy::Canonical)
         .map(|url| say!(", which points to {}", later.site.short_url(url)));
@@ -140,11 +141,11 @@ fn shared_section(pages: &[UrlId], crawl: &Facts) -> Option<Sentence> {
 
 /// Raises an alert for each section that has lost many pages. It uses the sections of the earlier crawl, since a
 /// section that has shrunk may be too small to be one now.
-pub fn pages_gone(evidence: &Evidence<'_>) -> Vec<Alert> {
-    let (earlier, later) = (evidence.pair.earlier, evidence.pair.later);
+pub fn pages_gone(input: &AlertInput<'_>) -> Vec<Alert> {
+    let (earlier, later) = (input.pair.earlier, input.pair.later);
     let names = &earlier.section_names;
     let mut gone: BTreeMap<&str, Vec<&str>> = BTreeMap::new();
-    for page in evidence.moved.iter().filter(|page| page.to.is_none()) {
+    for page in input.moved.iter().filter(|page| page.to.is_none()) {
         gone.entry(names.of(&page.from)).or_default().push(&page.from);
     }
     if gone.is_empty() || !earlier.shows.structure || !later.shows.structure {

@@ -6,9 +6,9 @@ use foldhash::{HashMap, HashSet};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::{Alert, AlertKind, Evidence};
+use super::{Alert, AlertInput, AlertKind};
 use crate::audit::compare::pair::{Age, Pair};
-use crate::audit::facts::{ExampleLink, FEWEST_PAGES_FOR_AN_ALERT, Facts, HostFacts, UrlId};
+use crate::audit::facts::{ExampleLink, ExternalHostFacts, FEWEST_PAGES_FOR_AN_ALERT, Facts, UrlId};
 use crate::audit::structure::section_names::ROOT;
 use crate::audit::tally::ids::Key;
 use crate::audit::tally::pages::is_much_of;
@@ -31,10 +31,10 @@ pub enum WatchedPages {
     Sections(BTreeSet<String>),
 }
 
-pub fn new_template_hosts(evidence: &Evidence<'_>) -> Vec<Alert> {
-    let Some(hosts) = ExternalHosts::new(evidence.pair) else { return Vec::new() };
-    let later = evidence.pair.later;
-    let alert = |(name, host): (&str, &HostFacts)| {
+pub fn new_template_hosts(input: &AlertInput<'_>) -> Vec<Alert> {
+    let Some(hosts) = ExternalHosts::new(input.pair) else { return Vec::new() };
+    let later = input.pair.later;
+    let alert = |(name, host): (&str, &ExternalHostFacts)| {
         let by_section = hosts.new_in_templates(name, host);
         let section = by_section.keys().next().filter(|_| by_section.len() == 1).copied();
         let links: Vec<HostLink> = by_section.into_values().flatten().collect();
@@ -64,10 +64,10 @@ pub fn new_template_hosts(evidence: &Evidence<'_>) -> Vec<Alert> {
     hosts.candidates().filter_map(alert).collect()
 }
 
-pub fn new_outside_hosts(evidence: &Evidence<'_>) -> Vec<Alert> {
-    let Some(hosts) = ExternalHosts::new(evidence.pair) else { return Vec::new() };
-    let (pair, later) = (evidence.pair, evidence.pair.later);
-    let alert = |(name, host): (&str, &HostFacts)| {
+pub fn new_outside_hosts(input: &AlertInput<'_>) -> Vec<Alert> {
+    let Some(hosts) = ExternalHosts::new(input.pair) else { return Vec::new() };
+    let (pair, later) = (input.pair, input.pair.later);
+    let alert = |(name, host): (&str, &ExternalHostFacts)| {
         if hosts.earlier_facts(name).next().is_some() || !hosts.new_in_templates(name, host).is_empty() {
             return None;
         }
@@ -98,7 +98,7 @@ pub fn new_outside_hosts(evidence: &Evidence<'_>) -> Vec<Alert> {
 /// The external hosts of two files.
 struct ExternalHosts<'a> {
     pair: &'a Pair<'a>,
-    earlier: HashMap<Key, &'a HostFacts>,
+    earlier: HashMap<Key, &'a ExternalHostFacts>,
     /// This counts the source pages in each section of the later file.
     section_sizes: HashMap<&'a str, u64>,
 }
@@ -119,7 +119,7 @@ impl<'a> ExternalHosts<'a> {
 
     /// Returns the later file's hosts that could raise an alert. Old hosts cannot: their links were internal before the
     /// move, and have a finding of their own.
-    fn candidates(&self) -> impl Iterator<Item = (&'a str, &'a HostFacts)> {
+    fn candidates(&self) -> impl Iterator<Item = (&'a str, &'a ExternalHostFacts)> {
         let (earlier, later) = (self.pair.earlier, self.pair.later);
         let left_behind = later.old_hosts.iter().map(String::as_str).chain([earlier.site.host()]);
         let left_behind: HashSet<Key> = left_behind.flat_map(with_twin).collect();
@@ -128,12 +128,12 @@ impl<'a> ExternalHosts<'a> {
     }
 
     /// Returns what the earlier file had of a host, with or without `www.`, since that makes no new host.
-    fn earlier_facts(&self, name: &str) -> impl Iterator<Item = &HostFacts> {
+    fn earlier_facts(&self, name: &str) -> impl Iterator<Item = &ExternalHostFacts> {
         with_twin(name).filter_map(|host| self.earlier.get(&host).copied())
     }
 
     /// Returns the sections whose template has gained a host, each with the links that show it.
-    fn new_in_templates(&self, name: &str, host: &HostFacts) -> BTreeMap<&'a str, Vec<HostLink>> {
+    fn new_in_templates(&self, name: &str, host: &ExternalHostFacts) -> BTreeMap<&'a str, Vec<HostLink>> {
         let mut by_section: BTreeMap<&str, Vec<HostLink>> = BTreeMap::new();
         for link in &host.links {
             by_section.entry(self.pair.later.section_of(link.0)).or_default().push(*link);
@@ -185,7 +185,7 @@ fn pages_of(links: &[HostLink]) -> BTreeSet<UrlId> {
 }
 
 /// Returns an example among `links`, or else any link to the host. Returns `None` if `links` is empty.
-fn example_among<'a>(links: &[HostLink], host: &'a HostFacts) -> Option<&'a ExampleLink> {
+fn example_among<'a>(links: &[HostLink], host: &'a ExternalHostFacts) -> Option<&'a ExampleLink> {
     links.first()?;
     host.examples.iter().find(|example| links.contains(&example.link)).or(host.examples.first())
 }

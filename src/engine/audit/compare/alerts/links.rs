@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use foldhash::HashSet;
 use serde_json::json;
 
-use super::{Alert, AlertKind, Evidence};
+use super::{Alert, AlertInput, AlertKind};
 use crate::audit::compare::pair::Pair;
 use crate::audit::facts::{Node, UrlId};
 use crate::audit::findings::table::Finding;
@@ -20,8 +20,8 @@ const ONE_KEPT_IN: u32 = 4;
 /// The nofollow links must have grown by one in this many of all internal links.
 const ONE_NOFOLLOWED_IN: u64 = 4;
 
-pub fn links_nofollowed(evidence: &Evidence<'_>) -> Vec<Alert> {
-    let (pair, earlier, later) = (evidence.pair, evidence.pair.earlier, evidence.pair.later);
+pub fn links_nofollowed(input: &AlertInput<'_>) -> Vec<Alert> {
+    let (pair, earlier, later) = (input.pair, input.pair.earlier, input.pair.later);
     let (Some(before), Some(after)) = (earlier.internal_nofollow, later.internal_nofollow) else { return Vec::new() };
     let are_crawls = [earlier, later].iter().all(|file| file.shows.names_pages && !file.shows.is_filtered);
     let has_grown = ONE_NOFOLLOWED_IN * after.saturating_sub(before) >= later.internal_links;
@@ -43,10 +43,10 @@ pub fn links_nofollowed(evidence: &Evidence<'_>) -> Vec<Alert> {
 
 fn newly_nofollow_link(pair: &Pair<'_>) -> Option<Sentence> {
     let (finding, later) = (Finding::InternalNofollow, pair.later);
-    let was_raised = |url: UrlId| pair.held_before(url, |url| pair.earlier.issue_at(finding, url).is_some());
+    let was_raised = |url: UrlId| pair.under_any_earlier_key(url, |url| pair.earlier.issue_at(finding, url).is_some());
     let (_, issue) = later.known_issues().find(|(other, issue)| *other == finding && !was_raised(issue.url))?;
-    let [page, url] =
-        [later.text(issue.details().first_page?)?, later.text(issue.url)?].map(|url| later.site.short_url(url));
+    let page = later.site.short_url(later.text(issue.details().first_page?)?);
+    let url = later.site.short_url(later.text(issue.url)?);
     Some(say!(", for example the link on {} to {}", page, url))
 }
 
@@ -64,8 +64,8 @@ struct Loss {
 }
 
 /// The page that had the most inlinks comes first.
-pub fn inlinks_lost(evidence: &Evidence<'_>) -> Vec<Alert> {
-    let (pair, earlier, later) = (evidence.pair, evidence.pair.earlier, evidence.pair.later);
+pub fn inlinks_lost(input: &AlertInput<'_>) -> Vec<Alert> {
+    let (pair, earlier, later) = (input.pair, input.pair.earlier, input.pair.later);
     let loss = |(page, node): (UrlId, &Node)| {
         let (before, after) = (node.inlinks, later.node(pair.later_key(page))?.inlinks);
         // A page that now redirects to an older one was merged into it, and that page never had its links.
@@ -74,7 +74,7 @@ pub fn inlinks_lost(evidence: &Evidence<'_>) -> Vec<Alert> {
     };
     let mut losses: BTreeMap<UrlId, Loss> = earlier.nodes().filter_map(loss).collect();
     if !losses.is_empty() {
-        earlier.nodes().for_each(|(linker, node)| count_drops(linker, node, evidence, &mut losses));
+        earlier.nodes().for_each(|(linker, node)| count_drops(linker, node, input, &mut losses));
     }
     let is_real = |loss: &Loss| {
         let is_rotation = 2 * loss.replaced > loss.dropped_by.len();
@@ -104,8 +104,8 @@ fn has_lost(before: u32, after: u32) -> bool {
 }
 
 /// Notes which of the pages in `losses` one earlier page no longer links to.
-fn count_drops(linker: UrlId, node: &Node, evidence: &Evidence<'_>, losses: &mut BTreeMap<UrlId, Loss>) {
-    let (pair, later) = (evidence.pair, evidence.pair.later);
+fn count_drops(linker: UrlId, node: &Node, input: &AlertInput<'_>, losses: &mut BTreeMap<UrlId, Loss>) {
+    let (pair, later) = (input.pair, input.pair.later);
     if !node.links().any(|page| losses.contains_key(&page)) {
         return;
     }
@@ -118,7 +118,7 @@ fn count_drops(linker: UrlId, node: &Node, evidence: &Evidence<'_>, losses: &mut
         if now.contains(&later_page) {
             continue;
         }
-        if evidence.hidden.contains(linker) {
+        if input.hidden.contains(linker) {
             loss.from_hidden_pages += 1;
         } else {
             loss.dropped_by.push(linker);

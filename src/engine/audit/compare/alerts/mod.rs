@@ -42,8 +42,8 @@ macro_rules! alerts {
                 match self { $(Self::$variant => $is_about_a_host,)+ }
             }
 
-            fn raise(self, evidence: &Evidence<'_>) -> Vec<Alert> {
-                match self { $(Self::$variant => $raise(evidence),)+ }
+            fn raise(self, input: &AlertInput<'_>) -> Vec<Alert> {
+                match self { $(Self::$variant => $raise(input),)+ }
             }
         }
     };
@@ -67,7 +67,7 @@ impl FromStr for AlertKind {
 }
 
 /// The two files and what is already known of their differences, from which alerts are raised.
-pub struct Evidence<'a> {
+pub struct AlertInput<'a> {
     pub pair: &'a Pair<'a>,
     pub hidden: &'a HiddenPages,
     pub moved: &'a [Move],
@@ -123,12 +123,12 @@ impl Alert {
 }
 
 /// Raises every alert, or only those about hosts if the later crawl is not whole.
-pub fn raise(evidence: &Evidence<'_>, is_whole: bool) -> Vec<Alert> {
-    if evidence.pair.later.told_alerts.is_some() {
-        return told(evidence.pair.later);
+pub fn raise(input: &AlertInput<'_>, is_whole: bool) -> Vec<Alert> {
+    if input.pair.later.told_alerts.is_some() {
+        return told(input.pair.later);
     }
     let kinds = AlertKind::ALL.iter().filter(|kind| is_whole || kind.is_about_a_host());
-    kinds.flat_map(|kind| kind.raise(evidence)).collect()
+    kinds.flat_map(|kind| kind.raise(input)).collect()
 }
 
 /// Returns the alerts that an entry of an older data format was stored with.
