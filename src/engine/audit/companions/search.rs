@@ -16,7 +16,7 @@ use crate::read::{Document, Kind, Origin, PageFigures};
 use crate::say;
 use crate::words::{Mentions, Note, Outcome, Stop, counted, quote};
 
-/// Clicks rank a problem only from a hundredth of the site's.
+/// Clicks rank a problem only if they are at least one in this many of the site's.
 const LEAST_RANKED_SHARE: u64 = 100;
 
 #[derive(Debug, Clone, Copy, Default)]
@@ -28,20 +28,21 @@ pub struct Visits {
 #[derive(Debug)]
 pub struct SearchFigures {
     pub origin: Origin,
-    /// Set if it did not come with the crawl, but was kept since that day. Such a table ranks, and raises nothing.
+    /// This is set if history has kept the table since that day. Such a table ranks problems, but raises no finding.
     pub kept_since: Option<NaiveDate>,
     by_page: HashMap<Key, Visits>,
-    /// The clicks of each URL before folding.
+    /// These are the clicks of each URL before folding.
     by_url: BTreeMap<Key, u64>,
     pub all_clicks: u64,
     unreadable: Mentions,
-    /// How the table was read.
+    /// These notes say how the table was read.
     table_notes: Vec<Note>,
 }
 
 impl SearchFigures {
-    /// From the first of the files that is about this site: two may overlap, so they are not added up.
-    /// A redirect check takes the rows `with_old_hosts` too, since its problems are at the old URLs.
+    /// Reads the first table that is about this site. Two tables may overlap, so they are not added up.
+    ///
+    /// A redirect check sets `with_old_hosts`, since its problems are at the old URLs.
     pub fn find(
         companions: &[&Document],
         pass: &Pass<'_>,
@@ -93,7 +94,7 @@ impl SearchFigures {
         notes.into_iter().chain(unreadable)
     }
 
-    /// Sorted by key.
+    /// Returns the clicks of each URL before folding, sorted by key.
     pub fn clicks_by_url(&self) -> Vec<(Key, u64)> {
         self.by_url.iter().map(|(url, clicks)| (*url, *clicks)).collect()
     }
@@ -109,14 +110,14 @@ impl SearchFigures {
         self.by_page.get(&page).copied().unwrap_or_default()
     }
 
-    /// Each page counts once, however many of these fold to it.
+    /// Sums the clicks of some URLs. A page counts once, however many of them fold to it.
     pub fn clicks_on(&self, pages: impl Iterator<Item = Key>, urls: &Urls) -> u64 {
         let pages = sorted_set(pages.map(|page| urls.folded_key(page)));
         pages.into_iter().map(|page| self.of(page).clicks).sum()
     }
 }
 
-/// Gives each row that is about the site to `take`. In a folder, its URL is that of the page which it leads to.
+/// Gives `take` each row that is about the site. For a folder, the URL is that of the page which the row leads to.
 pub fn read_pages(
     table: &Document,
     pass: &Pass<'_>,
@@ -143,7 +144,8 @@ pub fn read_pages(
     })
 }
 
-/// The clicks by which a problem ranks. A handful must not put it above an error on every page.
+/// Returns the clicks by which a problem ranks. A handful count as none, so that they do not put it above an error on
+/// every page.
 pub fn clicks_for_ranking(clicks: u64, all_clicks: u64) -> u64 {
     if clicks * LEAST_RANKED_SHARE < all_clicks { 0 } else { clicks }
 }

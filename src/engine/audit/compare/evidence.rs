@@ -1,4 +1,4 @@
-//! Whether a difference between two files proves a change on the site.
+//! Decides whether a difference between two files proves a change on the site.
 //!
 //! A reference that is gone was fixed only if the later file could have shown it. A reference that has appeared is
 //! new only if the earlier file could have shown it.
@@ -13,7 +13,7 @@ use crate::audit::tally::urls::Status;
 use crate::link::without_fragment;
 use crate::read::RowKind;
 
-/// A link that goes from one finding about its status to one of these does not work any better.
+/// A broken link that now has another of these findings is not fixed.
 const FAILURES: [Finding; 6] = [
     Finding::Broken,
     Finding::BrokenAsset,
@@ -24,7 +24,8 @@ const FAILURES: [Finding; 6] = [
 ];
 
 impl Pair<'_> {
-    /// Whether the earlier file would have raised a finding on this page of the later one, had it been there.
+    /// Returns whether the earlier file would have raised a finding on this page of the later one, had the fault been
+    /// there.
     pub fn proves_new(&self, finding: Finding, later_page: UrlId) -> bool {
         let was_out_of_sight = stands_on_a_crawled_page(finding) && self.age_of(later_page) == Age::NotReachedBefore;
         let may_come_from_search = finding == Finding::OrphanPages && has_clicks(self.later, later_page);
@@ -34,7 +35,7 @@ impl Pair<'_> {
             && (!may_come_from_search || has_search_table(self.earlier))
     }
 
-    /// `issue` and `reference` are the earlier file's.
+    /// Returns whether the later file would still show a reference of the earlier one, had it not been fixed.
     pub fn proves_fixed(&self, finding: Finding, issue: IssueFacts<'_>, reference: &OnPage) -> bool {
         if finding == Finding::OrphanPages && has_clicks(self.earlier, issue.url) {
             // Search Console drops a URL when its clicks end, so only a link or a redirect shows that it was fixed.
@@ -111,12 +112,12 @@ fn has_clicks(file: &Facts, url: UrlId) -> bool {
     file.clicks_on([file.key(url)].into_iter()).is_some_and(|clicks| clicks > 0)
 }
 
-/// Whether Search Console's table came with the file. One that was only kept from earlier raises nothing.
+/// Returns whether Search Console's table came with the file. A table that history kept from earlier does not count.
 fn has_search_table(file: &Facts) -> bool {
     file.shows.can_raise(Finding::DeadLandingPage)
 }
 
-/// The other findings stand on the whole site, on another site's page, or on a URL that no crawler came to.
+/// Returns false for a finding that is about the whole site, another site's page, or a URL that no crawler came to.
 fn stands_on_a_crawled_page(finding: Finding) -> bool {
     let definition = finding.definition();
     definition.subject != Subject::Site

@@ -1,6 +1,6 @@
-//! The comparison of two files: which references were fixed, are still open or are new, and what that adds up to.
+//! Compares two files: which references were fixed, are still open or are new, and what that adds up to.
 //!
-//! `compare`, the service and the app all come here.
+//! The command line, the service and the app all compare with this code.
 
 use std::borrow::Cow;
 use std::cmp::Reverse;
@@ -22,6 +22,7 @@ use crate::audit::findings::table::{Finding, Severity};
 use crate::audit::tally::ids::Key;
 use crate::scratch::{RecordWriter, Records, Scratch};
 
+/// Counts references by what became of them between two files.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Steps {
     pub fixed: u64,
@@ -44,7 +45,7 @@ impl AddAssign for Steps {
 pub struct IssueChange {
     pub finding: Finding,
     pub severity: &'static str,
-    /// `None` where an older data format kept only the issue's counts.
+    /// The URL is `None` if an older data format kept only the counts of the issue.
     pub url: Option<String>,
     pub status: Option<u16>,
     #[serde(flatten)]
@@ -54,37 +55,37 @@ pub struct IssueChange {
 #[derive(Debug)]
 pub struct IssueChanges {
     pub by_finding: BTreeMap<Finding, Steps>,
-    /// How many errors and warnings have a new reference.
+    /// This many errors and warnings have a new reference.
     pub serious_new_issues: u64,
     /// The list of all issues stays in scratch space, because it is as long as both files' issues together.
     list: Option<Records>,
     pub problems: Problems,
     pub partial: Option<PartialCrawl>,
-    /// Set if the later crawl looks partial too, but counts as whole because the one before it was as small.
+    /// This is set if the later crawl looks partial, but counts as whole because the one before it was as small.
     pub taken_as_meant: Option<PartialCrawl>,
     pub moved: Vec<Move>,
-    /// The pages in `moved`, and after a change of host every other old page too.
+    /// The map has the pages in `moved`, and after a change of host every other old page too.
     pub redirect_map: Vec<Move>,
     /// The two files seem to be of different sites, and not of one that has moved.
     pub are_unrelated: bool,
-    /// Set if both files are backlink exports.
+    /// This is set if both files are backlink exports.
     pub backlinks: Option<BacklinkChanges>,
-    /// The alerts that this comparison raises, without those that a rule accepts.
+    /// These alerts are raised by this comparison, and no rule accepts them.
     pub alerts: Vec<Alert>,
-    /// Earlier alerts about hosts that are still linked.
+    /// These earlier alerts are about hosts that are still linked.
     pub open_alerts: Vec<Alert>,
-    /// Earlier alerts about hosts that the later file shows to be gone.
+    /// These earlier alerts are about hosts that the later file shows to be gone.
     pub ended_alerts: Vec<Alert>,
-    /// Every alert about a host that the next comparison must look at again, accepted or not.
+    /// The next comparison must look at these alerts about hosts again, whether or not they are accepted.
     pub(crate) watched: Vec<Alert>,
 }
 
-/// What the crawls before the two add to a comparison. It is empty for two files that stand alone.
+/// What a comparison needs to know of the crawls before its two files. It is empty outside history.
 #[derive(Debug, Default, Serialize)]
 pub struct Background {
-    /// Set if the crawl just before the later one was partial.
+    /// This is set if the crawl just before the later one was partial.
     pub partial: Option<PartialCrawl>,
-    /// The alerts about hosts that had not ended by the earlier crawl.
+    /// These alerts about hosts had not ended by the earlier crawl.
     pub watched: Vec<Alert>,
 }
 
@@ -94,12 +95,12 @@ pub struct MatchedIssue<'a> {
     pub earlier: Option<IssueFacts<'a>>,
     pub later: Option<IssueFacts<'a>>,
     pub steps: Steps,
-    /// It has a new reference that a new page with an old template does not explain.
+    /// The issue has a new reference that a new page with an old template does not explain.
     pub has_spread: bool,
 }
 
 impl IssueChanges {
-    /// `rules` are those that hold for the later file. They hide an issue on both sides.
+    /// Compares two files. `rules` are those that hold for the later file, and they hide an issue on both sides.
     ///
     /// Without `scratch`, the issues are summed up but not listed.
     pub fn new(
@@ -161,7 +162,7 @@ impl IssueChanges {
         })
     }
 
-    /// The sums over the findings of this severity and those above it.
+    /// Sums up the references of the findings of this severity or a higher one.
     pub fn total(&self, down_to: Severity) -> Steps {
         let mut total = Steps::default();
         for (_, steps) in self.by_finding.iter().filter(|(finding, _)| finding.severity() <= down_to) {
@@ -187,13 +188,14 @@ impl IssueChanges {
         Ok(listed.into_iter().flatten().map(move |issue| issue.map(change)))
     }
 
-    /// Whether a problem is new, worse, better or fixed, or an alert was raised or has ended.
+    /// Returns whether a problem is new, worse, better or fixed, or an alert was raised or has ended.
     pub fn has_changes(&self) -> bool {
         self.problems.counts.changed() > 0 || !self.alerts.is_empty() || !self.ended_alerts.is_empty()
     }
 }
 
-/// The later file's open issues come first, in their order, and then the earlier ones that are gone.
+/// Gives `take` each issue that no rule accepts: first the later file's, in their order, and then the earlier ones that
+/// are gone.
 fn match_issues<'a>(
     pair: &Pair<'a>,
     rules: &Rules,
@@ -230,7 +232,8 @@ fn match_issues<'a>(
     Ok(())
 }
 
-/// The key that an earlier issue's URL would have now. A fragment goes with its page, and a relative link with its own.
+/// Returns the key that an earlier issue's URL would have now. A fragment moves with its page, and a relative link is
+/// resolved again from the new address of the page that holds it.
 fn later_key_of_issue(issue: IssueFacts<'_>, pair: &Pair<'_>) -> Key {
     let moved_address = |page: UrlId| {
         let has_moved = pair.later_key(page) != pair.earlier.key(page);
@@ -299,7 +302,7 @@ struct ListWriter<'a> {
 struct SortKey {
     severity: Severity,
     new_open_and_fixed: Reverse<[u32; 3]>,
-    /// The issue's offset in the unsorted list.
+    /// This is the issue's offset in the unsorted list.
     offset: u64,
 }
 

@@ -1,4 +1,4 @@
-//! What changed between two files. All of it is worked out from their facts and the site's rules.
+//! Works out what changed between two files, from their facts and the rules of the site.
 
 pub mod alerts;
 pub mod backlinks;

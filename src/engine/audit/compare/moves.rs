@@ -42,7 +42,7 @@ pub struct Move {
     pub from: String,
     pub to: Option<String>,
     pub by: Option<MovedBy>,
-    /// How many pages linked to it. Only a file with a structure shows that.
+    /// This many pages linked to the old address. Only a file with a structure shows that.
     pub inlinks: Option<u32>,
 }
 
@@ -110,7 +110,7 @@ fn without_copies(mut pages: Vec<(&str, Option<u32>)>) -> HashSet<&str> {
     pages.into_iter().map(|(url, _)| url).collect()
 }
 
-/// Returns `None` for a page that the crawler may only have left out.
+/// Returns the move of a page that the later file lacks, or `None` if the crawler may only have left it out.
 fn move_of(page: UrlId, inlinks: Option<u32>, pair: &Pair<'_>) -> Option<Move> {
     let (later, from, url) = (pair.later, pair.earlier.text(page)?, pair.later_key(page));
     let is_still_a_source =
@@ -130,7 +130,8 @@ fn is_pagination(url: &str) -> bool {
         && ["/page/", "?page=", "&page=", "?paged="].iter().any(|mark| before_number.ends_with(mark))
 }
 
-/// `/guide/intro.html`, `/guide/intro/` and `/guide/intro/index.php` are all `/guide/intro`.
+/// Drops what generators add to a path: `/guide/intro.html`, `/guide/intro/` and `/guide/intro/index.php` all give
+/// `/guide/intro`.
 fn without_ending(url: &str) -> &str {
     let url = url.trim_end_matches('/');
     let has_ending = is_page_name(path_in(url));
@@ -138,7 +139,7 @@ fn without_ending(url: &str) -> &str {
     stem.strip_suffix("/index").filter(|_| has_ending).unwrap_or(stem)
 }
 
-/// The last segment of a page's path, if that can tell it from other pages.
+/// Returns the last segment of a page's path, unless it is a number or `index`, which many pages share.
 fn slug(url: &str) -> Option<&str> {
     let name = path_in(url).trim_end_matches('/').rsplit('/').next()?;
     let slug = name.rsplit_once('.').filter(|_| is_page_name(name)).map_or(name, |(stem, _)| stem);
@@ -146,7 +147,7 @@ fn slug(url: &str) -> Option<&str> {
     (!tells_nothing).then_some(slug)
 }
 
-/// The value of each key that has just one.
+/// Returns the value of each name that has only one value.
 fn unambiguous<Name: Hash + Eq, Value: PartialEq>(pairs: impl Iterator<Item = (Name, Value)>) -> HashMap<Name, Value> {
     let mut values: HashMap<Name, Option<Value>> = HashMap::default();
     for (key, value) in pairs {
@@ -173,7 +174,7 @@ fn match_by(moves: &mut [Move], new: &HashSet<&str>, name_of: fn(&str) -> Option
     }
 }
 
-/// A folder's index goes where all the pages in it have gone.
+/// Matches a folder's index with the index of the new folder to which all its pages have moved.
 fn follow_children(moves: &mut [Move], new: &HashSet<&str>) {
     let as_folder = |url: &str| without_ending(url).to_owned();
     let parent = |url: &str| Some(as_folder(url).rsplit_once('/')?.0.to_owned());
@@ -216,21 +217,22 @@ fn pages_by_folder(file: &Facts) -> HashMap<&str, usize> {
     counts
 }
 
-/// The moves that have no redirect yet, as the rules of a `_redirects` file.
+/// Writes the moves that have no redirect yet as the rules of a `_redirects` file.
 pub fn write_redirects(moves: &[Move], out: &mut impl Write) -> io::Result<()> {
     writeln!(out, "# Each page was matched by the last part of its path. Check them before you publish.")?;
     for page in moves.iter().filter(|page| page.by == Some(MovedBy::Slug)) {
         let to = page.to.as_deref().unwrap_or_default();
         let [from_path, to_path] = [&page.from, to].map(path_in);
         let is_same_origin = page.from.strip_suffix(from_path) == to.strip_suffix(to_path);
-        // There a star or a colon would stand for any text.
+        // In that file, a star or a colon would stand for any text.
         let literal = |path: &str| path.replace('*', "%2A").replace("/:", "/%3A");
         writeln!(out, "{} {} 301", literal(from_path), literal(if is_same_origin { to_path } else { to }))?;
     }
     Ok(())
 }
 
-/// Every page that has moved or gone, and after a change of host every other old page too. The most linked come first.
+/// Returns every page that has moved or gone, and after a change of host every other old page too. The most linked come
+/// first.
 pub fn redirect_map(pair: &Pair<'_>, moved: &[Move]) -> Vec<Move> {
     let (earlier, later) = (pair.earlier, pair.later);
     let mut map = moved.to_vec();
@@ -254,7 +256,7 @@ pub fn redirect_map(pair: &Pair<'_>, moved: &[Move]) -> Vec<Move> {
     map
 }
 
-/// Whether the files are of two hosts, and nothing shows that one site became the other.
+/// Returns whether the files are of two hosts, and nothing shows that one site became the other.
 ///
 /// Any two sites have a home page and perhaps an `/about/`, so at least half of the smaller one's other pages must match.
 pub fn are_unrelated(pair: &Pair<'_>, map: &[Move]) -> bool {

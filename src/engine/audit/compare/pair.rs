@@ -20,11 +20,11 @@ const TOO_MANY_TO_SHRINK_TO_ONE: u64 = 10;
 pub struct Pair<'a> {
     pub earlier: &'a Facts,
     pub later: &'a Facts,
-    /// By the id of an earlier URL, its key in the later file.
+    /// This holds each earlier URL's key in the later file, indexed by its earlier id.
     later_keys: Vec<Key>,
-    /// By a key in the later file, the id of that URL in the earlier one.
+    /// This finds a URL's earlier id from its key in the later file.
     earlier_ids: HashMap<Key, UrlId>,
-    /// The new address of each earlier page that has moved.
+    /// This holds the new address of each earlier page that has moved.
     moved_to: HashMap<UrlId, String>,
     is_earlier_partial: bool,
 }
@@ -32,9 +32,9 @@ pub struct Pair<'a> {
 /// A crawl that seems to have stopped early.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub struct PartialCrawl {
-    /// Its source pages.
+    /// The crawl has this many source pages.
     pub pages: u64,
-    /// The source pages of the crawl that it was compared with.
+    /// The crawl that it was compared with has this many source pages.
     pub before: u64,
 }
 
@@ -73,13 +73,13 @@ impl<'a> Pair<'a> {
             pair.later_keys.push(key);
             pair.earlier_ids.insert(key, id);
         }
-        // A URL that both files have as a page stands for itself, whatever else has moved onto it.
+        // A URL that is a page in both files is matched with itself, even if another URL has moved to it.
         pair.earlier_ids.extend(earlier.pages().map(|(id, _)| (earlier.key(id), id)));
         pair.is_earlier_partial = pair.partial_earlier_crawl().is_some();
         pair
     }
 
-    /// From now on, a page that has moved stands for its new address.
+    /// Matches each page that has moved with its new address from now on.
     pub fn follow(&mut self, moves: &[Move]) {
         for page in moves {
             let (Some(id), Some(to)) = (self.earlier.id(Key::of(&page.from)), &page.to) else { continue };
@@ -97,7 +97,7 @@ impl<'a> Pair<'a> {
         self.earlier_ids.get(&self.later.key(later_url)).copied()
     }
 
-    /// The address that an earlier URL has now. It is `None` where an older format kept only the hash.
+    /// Returns the address that an earlier URL has now, or `None` if an older data format kept only its hash.
     pub fn later_address(&self, earlier_url: UrlId) -> Option<Cow<'_, str>> {
         match self.moved_to.get(&earlier_url) {
             Some(to) => Some(to.into()),
@@ -114,13 +114,13 @@ impl<'a> Pair<'a> {
         self.earlier.origins.iter().map(String::as_str).filter(|origin| *origin != self.later.origin())
     }
 
-    /// The keys that a later URL may have had before the site moved.
+    /// Returns the keys that a later URL may have had before the site moved.
     fn former_keys(&self, url: &str) -> impl Iterator<Item = Key> {
         let path = path_on(url, self.later.origin());
         self.former_origins().filter_map(move |origin| Some(Key::of(&[origin, path?].concat())))
     }
 
-    /// Whether `test` holds for a later URL under any key that the earlier file may know it by.
+    /// Returns whether `test` holds for a later URL under any key that the earlier file may know it by.
     pub fn under_any_earlier_key(&self, later_url: UrlId, test: impl Fn(Key) -> bool) -> bool {
         let mut former_keys = self.later.text(later_url).into_iter().flat_map(|url| self.former_keys(url));
         test(self.later.key(later_url)) || former_keys.any(test)
@@ -137,7 +137,7 @@ impl<'a> Pair<'a> {
         if was_linked || self.is_earlier_partial { Age::NotReachedBefore } else { Age::New }
     }
 
-    /// Set if the later file seems to have stopped early.
+    /// Returns the sizes of both crawls, if the later one seems to have stopped early.
     pub fn partial_later_crawl(&self) -> Option<PartialCrawl> {
         let later = self.later;
         let pages = self.earlier.source_pages().map(|page| self.later_key(page));
@@ -161,7 +161,8 @@ fn could_have_crawled(crawl: &Facts, page: Key) -> bool {
     crawl.links_to_a_page_at(page) && !crawl.destination(page).is_blocked_by_robots
 }
 
-/// `lacking` says, for each page of `other` that `crawl` lacks, whether `crawl` could have gone on to it.
+/// Decides whether `crawl` stopped early. `lacking` says, for each page that only `other` has, whether `crawl` could
+/// have gone on to it.
 fn judge_partial(crawl: &Facts, other: &Facts, lacking: impl Iterator<Item = bool>) -> Option<PartialCrawl> {
     let (pages, before) = (crawl.source_pages().count() as u64, other.source_pages().count() as u64);
     let has_under_two_thirds = 3 * pages < 2 * before;

@@ -1,4 +1,4 @@
-//! How each problem has fared between two files. A problem is a cause that is an error or a warning.
+//! Works out what became of each problem between two files. A problem is a cause that is an error or a warning.
 //!
 //! The issues of both files are sorted into causes together, so that a problem stays one problem as it shrinks.
 
@@ -17,7 +17,7 @@ use crate::audit::structure::section_names::SectionNames;
 use crate::audit::tally::ids::Key;
 use crate::link::Site;
 
-/// Of each state, this many problems are described. The rest are only counted.
+/// This many problems of each state are described. The rest are only counted.
 const MOST_LISTED: u64 = 500;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -44,23 +44,23 @@ pub struct ProblemCounts {
 #[derive(Debug)]
 pub struct Problems {
     pub counts: ProblemCounts,
-    /// In the order in which causes are shown.
+    /// The problems stand in the order in which a report shows causes.
     pub listed: Vec<ProblemChange>,
 }
 
 #[derive(Debug)]
 pub struct ProblemChange {
     pub state: ProblemState,
-    /// What is left of the problem, or what it was if nothing is left. Its `members` are empty.
+    /// This describes what is left of the problem, or what it was if nothing is left. Its `members` are empty.
     pub cause: Cause<'static>,
-    /// The sums over the references of all its issues.
+    /// These are the sums over all issues of the problem.
     pub steps: Steps,
-    /// The numbers of its issues among the later audit's, for `Audit::issues_numbered`.
+    /// These are the numbers of the problem's issues in the later audit, for `Audit::issues_numbered`.
     pub later_issues: Vec<u32>,
 }
 
 impl ProblemCounts {
-    /// The problems that are new, worse, better or fixed.
+    /// Counts the problems that are new, worse, better or fixed.
     pub fn changed(&self) -> u64 {
         self.new + self.worse + self.better + self.fixed
     }
@@ -124,7 +124,8 @@ impl Problems {
     }
 }
 
-/// Each issue is shown as the later file has it, or else as the earlier one had it, at today's addresses.
+/// The issues of two files together. Each is shown as the later file has it, or else as the earlier one had it, at
+/// today's addresses.
 struct IssuesOfBoth<'a> {
     issues: &'a [MatchedIssue<'a>],
     pair: &'a Pair<'a>,

@@ -1,4 +1,5 @@
-//! How today's findings differ from those that an earlier entry was judged by. Nothing is new or fixed by that alone.
+//! Records how the findings' definitions have changed between releases, so that such a change makes nothing new or
+//! fixed.
 //!
 //! A change to a finding raises the revision in `facts/recording.rs`, and says here what it widened or narrowed.
 
@@ -12,7 +13,7 @@ use crate::link::Base;
 const FORMATS_WITH_MORE_STATUSES: [&str; 2] = ["advertools", "table"];
 const NOT_MODIFIED: u16 = 304;
 
-/// Whether the finding's references may have been there before, without being raised.
+/// Returns whether the earlier release might have missed this finding, although the site had it.
 pub fn is_widened(finding: Finding, earlier: &Facts) -> bool {
     (earlier.revision < 1 && is_widened_in_revision_1(finding, earlier))
         || (earlier.revision < 2 && is_widened_in_revision_2(finding, earlier))
@@ -38,7 +39,7 @@ fn is_widened_in_revision_1(finding: Finding, earlier: &Facts) -> bool {
     matches!(finding, Finding::BrokenRedirect | Finding::VagueAnchor) || (needs_status(finding) && missed_statuses())
 }
 
-/// Whether today's findings might not have raised an earlier issue in the first place.
+/// Returns whether today's definitions might not raise an issue that the earlier release raised.
 pub fn may_be_dropped(finding: Finding, issue: IssueFacts<'_>, earlier: &Facts) -> bool {
     let is_narrowed_in_revision_1 = match finding {
         Finding::EmptyAnchor => true,

@@ -16,13 +16,13 @@ use crate::link::{Direction, Site};
 use crate::read::{Document, Options, RawLink, RowKind, Sink};
 use crate::words::Outcome;
 
-/// The best rated links keep their texts. Any other is still counted, and is named by its host.
+/// This many of the best rated links keep their texts. Any other is still counted, and is named by its host.
 const LINKS_WITH_TEXT: usize = 20_000;
 
 #[derive(Debug, Serialize, Deserialize)]
 pub struct BacklinkFacts {
     pub hosts: Vec<Box<str>>,
-    /// In the order of the export.
+    /// The links stand in the order of the export.
     pub links: Vec<Backlink>,
     pub shows_nofollow: bool,
 }
@@ -31,9 +31,9 @@ pub struct BacklinkFacts {
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Backlink {
     pub key: Key,
-    /// An index into [`BacklinkFacts::hosts`].
+    /// This is an index in [`BacklinkFacts::hosts`].
     pub host: u32,
-    /// The rows that the export does not mark as lost, and those of them that are followed.
+    /// This many of the rows are not marked as lost. `followed` counts only among those.
     pub live: u32,
     pub followed: u32,
     pub is_spam: bool,
@@ -49,7 +49,7 @@ pub struct BacklinkText {
 }
 
 impl Backlink {
-    /// Sorts the best first. A link that the export calls spam comes after all others.
+    /// Returns a key that sorts the best rated link first. A link that the export calls spam comes after all others.
     pub fn rank(&self) -> (bool, Reverse<Option<u8>>) {
         (self.is_spam, Reverse(self.rating))
     }
@@ -68,7 +68,7 @@ impl BacklinkFacts {
         Ok(Self { hosts: hosts.into_iter().collect(), links: links.into_values().collect(), shows_nofollow })
     }
 
-    /// Whether it is a report of lost links, which says nothing of any other link.
+    /// Returns whether the export is a report of lost links, which says nothing of any other link.
     pub fn has_only_lost_links(&self) -> bool {
         self.links.iter().all(|link| link.live == 0)
     }
@@ -97,7 +97,7 @@ impl Sink for BacklinkReader<'_> {
 struct BacklinkList {
     hosts: IndexSet<Box<str>, RandomState>,
     links: IndexMap<Key, Backlink, RandomState>,
-    /// The indexes of the links that have their texts.
+    /// The links at these indexes still have their texts.
     with_text: Vec<usize>,
 }
 

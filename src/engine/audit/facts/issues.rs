@@ -14,13 +14,13 @@ use crate::audit::findings::table::Finding;
 use crate::read::RowKind;
 use crate::words::Sentence;
 
-/// Ends a chain of issues at one URL.
+/// This value ends the chain of issues at one URL.
 const NO_ISSUE: u32 = u32::MAX;
 
 /// An issue's place is its index in the first four columns, and its place in the order in which a report shows it.
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct IssueTable {
-    /// Each issue's index in `codes`.
+    /// This holds each issue's index in `codes`.
     code_numbers: Vec<u8>,
     urls: Vec<UrlId>,
     #[serde(with = "as_steps")]
@@ -29,11 +29,11 @@ pub struct IssueTable {
     #[serde(with = "as_steps")]
     detail_starts: Vec<u32>,
     references: Vec<OnPage>,
-    /// The postcard encoding of each issue's [`StoredDetails`].
+    /// This is the postcard encoding of each issue's [`StoredDetails`].
     details: Vec<u8>,
-    /// The codes of the findings, some of which a later release may no longer know.
+    /// A later release may no longer know some of these codes of findings.
     codes: Vec<String>,
-    /// The URLs that issues suggest or end at. Thousands of redirects may end at one.
+    /// The URLs that issues suggest or end at are stored once, since thousands of redirects may end at one.
     targets: IndexSet<Box<str>, RandomState>,
     #[serde(skip)]
     index: IssueIndex,
@@ -41,11 +41,11 @@ pub struct IssueTable {
 
 #[derive(Debug, Default)]
 struct IssueIndex {
-    /// The finding of each code, if this release knows it.
+    /// This holds the finding of each code, if this release knows it.
     findings: Vec<Option<Finding>>,
-    /// The place of the last issue at each URL, by the URL's id.
+    /// This holds the place of the last issue at each URL, by the id of the URL.
     last_at_url: Vec<u32>,
-    /// For each issue, the place of the one before it at the same URL.
+    /// For each issue, this holds the place of the one before it at the same URL.
     previous_at_url: Vec<u32>,
 }
 
@@ -84,7 +84,7 @@ pub struct IssueDetails {
     pub advice: Option<Sentence>,
     pub first_page: Option<UrlId>,
     pub first_line: Option<u64>,
-    /// How the first link is written, where that differs from the issue's URL.
+    /// The first link is written like this, if that differs from the URL of the issue.
     pub first_written: Option<String>,
     pub first_anchor: String,
 }

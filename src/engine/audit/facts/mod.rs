@@ -30,45 +30,46 @@ use crate::link::Site;
 use crate::read::RowKind;
 use crate::words::Sentence;
 
-/// The first byte of packed facts.
+/// Packed facts start with this byte.
 const FORMAT: u8 = 4;
 /// An alert needs a host on the home page or on this many pages, so other hosts are recorded with no example.
 pub const FEWEST_PAGES_FOR_AN_ALERT: usize = 3;
 
-/// A URL's place in [`Facts::urls`].
+/// A URL's index in [`Facts::urls`].
 pub type UrlId = u32;
 
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Facts {
-    /// The revision of the findings' definitions that the file was judged by.
+    /// The file was judged by this revision of the findings' definitions.
     pub(crate) revision: u32,
     #[serde(with = "site_as_text")]
     pub site: Site,
-    /// The origin that the crawled pages use. Data format 2 did not record the scheme, so its entries have both.
+    /// The crawled pages use this origin. Data format 2 did not record the scheme, so its entries have both.
     pub(crate) origins: Vec<String>,
     pub(crate) format: String,
     pub(crate) old_hosts: Vec<String>,
     pub shows: Shows,
     pub(crate) internal_links: u64,
-    /// The internal links that are marked nofollow, if the file shows `rel`.
+    /// This many internal links are marked nofollow. It is `None` if the file does not show `rel`.
     pub(crate) internal_nofollow: Option<u64>,
     pub(crate) section_names: SectionNames,
-    /// The sections that have pages.
+    /// These are the sections that have pages.
     pub(crate) sections: Vec<String>,
     pub(crate) home: Option<UrlId>,
-    /// Every URL that another fact names: pages, issues, and the ends of redirects and canonicals.
+    /// This holds every URL that another fact names: pages, issues, and the ends of redirects and canonicals.
     pub(crate) urls: Vec<UrlFacts>,
-    /// What the file's rows say of their destinations, sorted by key.
+    /// This holds what the file's rows say of each destination, sorted by key.
     pub(crate) destinations: Vec<(Key, DestinationFacts)>,
-    /// The URLs that redirect or have another canonical, sorted by key.
+    /// These URLs redirect or have another canonical. They are sorted by key.
     pub(crate) pointers: Vec<(Key, RedirectOrCanonical)>,
-    /// Search Console's clicks for each URL that has any, before folding.
+    /// These are Search Console's clicks for each URL that has any, before folding, sorted by key.
     pub(crate) clicks: Option<Vec<(Key, u64)>>,
     pub(crate) hosts: Vec<ExternalHostFacts>,
     pub(crate) issues: IssueTable,
-    /// Set for a backlink export.
+    /// Only a backlink export has these.
     pub(crate) backlinks: Option<backlinks::BacklinkFacts>,
-    /// Set for an entry of an older format. Its alerts cannot be worked out again, so they are kept as they were told.
+    /// Only an entry of an older data format has these. Its alerts cannot be worked out again, so they are kept in
+    /// words.
     pub(crate) told_alerts: Option<Vec<ToldAlert>>,
     /// An older format kept clicks only as a sum for each cause. Each is stored under the key of the cause's pages.
     pub(crate) told_clicks: Vec<(Key, u64)>,
@@ -90,9 +91,9 @@ pub struct Shows {
     /// The links are as their pages wrote them, and not as a crawler resolved them.
     pub(crate) written_links: bool,
     pub(crate) row_kinds: Vec<RowKind>,
-    /// The codes of the findings that the file would raise if the site had them.
+    /// The file would raise the findings with these codes, if the site had them.
     pub(crate) can_raise: Vec<String>,
-    /// The codes of the findings whose absence from the file proves that they are fixed.
+    /// If a finding with one of these codes is absent from the file, it is fixed.
     pub(crate) can_clear: Vec<String>,
 }
 
@@ -107,7 +108,7 @@ pub enum TextOrHash {
 pub struct UrlFacts {
     pub name: TextOrHash,
     pub page: Option<PageFacts>,
-    /// Set for a page of the structure, which stands for the URLs that fold to it too.
+    /// Only a page of the structure has a node, which also stands for the URLs that fold to the page.
     pub node: Option<Node>,
 }
 
@@ -123,7 +124,8 @@ pub struct PageFacts {
 pub struct Node {
     pub inlinks: u32,
     pub is_reachable: bool,
-    /// The ids of the nodes that it links to, each as the step from the one before. Small numbers pack better.
+    /// These are the sorted ids of the nodes that it links to, each as the step from the one before. Small numbers pack
+    /// better.
     steps: Box<[u32]>,
 }
 
@@ -139,9 +141,9 @@ pub struct DestinationFacts {
 #[derive(Debug, Clone, Copy, Serialize, Deserialize)]
 pub struct RedirectOrCanonical {
     pub redirects: bool,
-    /// Where the redirects end, unless they loop.
+    /// The redirects end at this URL, unless they loop.
     pub redirects_to: Option<UrlId>,
-    /// The URL on the site that it stands for, after its redirects and canonicals.
+    /// The URL stands for this one on the site, after its redirects and canonicals.
     pub folds_to: Option<UrlId>,
 }
 
@@ -149,16 +151,16 @@ pub struct RedirectOrCanonical {
 #[derive(Debug, Serialize, Deserialize)]
 pub struct ExternalHostFacts {
     pub name: TextOrHash,
-    /// The places in [`Facts::sections`] of the sections that link to it.
+    /// These sections link to the host. Each is an index in [`Facts::sections`].
     pub sections: Vec<u32>,
-    /// Each page that links to it, with a number that tells the host's URLs apart. Sorted.
+    /// These pages link to the host. Each comes with a number that tells the host's URLs apart, and they are sorted.
     pub links: Vec<(UrlId, u32)>,
     pub examples: Vec<ExampleLink>,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
 pub struct ExampleLink {
-    /// One of [`ExternalHostFacts::links`].
+    /// The example describes this item of [`ExternalHostFacts::links`].
     pub link: (UrlId, u32),
     pub url: String,
     pub anchor: String,
@@ -239,7 +241,7 @@ impl Facts {
         (0..).zip(&self.urls).filter_map(|(id, url)| Some((id, url.page?)))
     }
 
-    /// The pages that hold a counted link.
+    /// Returns the pages that hold a counted link.
     pub(crate) fn source_pages(&self) -> impl Iterator<Item = UrlId> {
         self.pages().filter(|(_, page)| page.has_counted_links).map(|(id, _)| id)
     }
@@ -260,7 +262,7 @@ impl Facts {
         look_up(&self.destinations, url).unwrap_or_default()
     }
 
-    /// Whether the file links to a URL, and says nothing against its being a page.
+    /// Returns whether the file links to a URL, and shows neither an error nor a redirect there.
     pub(crate) fn links_to_a_page_at(&self, url: Key) -> bool {
         let destination = self.destination(url);
         destination.is_linked && destination.status.is_below_redirect() && !self.redirects(url)
@@ -282,7 +284,7 @@ impl Facts {
         self.clicks.iter().flatten().map(|(_, clicks)| clicks).sum()
     }
 
-    /// The clicks of some pages, each counted once however many of them fold to it.
+    /// Sums the clicks of some URLs. A page counts once, however many of them fold to it.
     pub(crate) fn clicks_on(&self, pages: impl Iterator<Item = Key>) -> Option<u64> {
         if self.clicks.is_none() && self.told_clicks.is_empty() {
             return None;
@@ -295,7 +297,7 @@ impl Facts {
         Some(pages.iter().filter_map(|page| self.index.folded_clicks.get(page)).sum())
     }
 
-    /// The issues whose finding this release knows.
+    /// Returns the issues whose finding this release knows.
     pub(crate) fn known_issues(&self) -> impl Iterator<Item = (Finding, IssueFacts<'_>)> {
         self.issues.known()
     }
@@ -304,7 +306,7 @@ impl Facts {
         self.issues.find(finding, self.id(url)?)
     }
 
-    /// An issue as a report shows it. Its URL is empty where an older format kept only the hash.
+    /// Returns an issue as a report shows it. Its URL is empty if an older data format kept only the hash.
     pub(crate) fn issue_to_show(&self, finding: Finding, issue: IssueFacts<'_>) -> Issue {
         let url = self.text(issue.url).unwrap_or_default();
         let details = issue.details();
@@ -380,13 +382,13 @@ impl Node {
         Self { inlinks, is_reachable, steps: links.into() }
     }
 
-    /// The nodes that this one links to.
+    /// Returns the nodes that this one links to.
     pub fn links(&self) -> impl Iterator<Item = UrlId> {
         sums_of(&self.steps)
     }
 }
 
-/// Turns steps back into the numbers that they lie between.
+/// Turns the steps between sorted numbers back into those numbers.
 fn sums_of(steps: &[u32]) -> impl Iterator<Item = u32> {
     steps.iter().scan(0_u32, |sum, step| {
         *sum = sum.saturating_add(*step);

@@ -20,7 +20,7 @@ use crate::link::{Resolved, Site};
 use crate::read::RowKind;
 use crate::words::Sentence;
 
-/// What the entry's row says of it.
+/// An entry as a database of an older data format holds it.
 pub struct OlderEntry<'a> {
     pub site: Site,
     pub format: &'a str,
@@ -43,7 +43,7 @@ struct SnapshotIssue {
     code: String,
     key: Key,
     url: Option<String>,
-    /// Each page, with the kind of row and the number of references.
+    /// Each item is a page, the kind of row, and the number of references.
     references: Vec<(Key, RowKind, u32)>,
 }
 
@@ -53,11 +53,11 @@ struct StoredOutline {
     _format: String,
     origin: String,
     section_names: SectionNames,
-    /// Each section's name, with the external hosts that it links to.
+    /// Each item is a section's name and the external hosts that it links to.
     sections: Vec<(String, Vec<Key>)>,
-    /// Each crawled page's address, which is a path if it is on `origin`, and its inlinks.
+    /// Each item is a crawled page's address, which is a path if it is on `origin`, and its inlinks.
     pages: Option<Vec<(String, u32)>>,
-    /// For each of `pages`, the steps between the places of the pages that it links to.
+    /// For each of `pages`, this holds the steps between the indexes of the pages that it links to.
     links: Option<Vec<Vec<u32>>>,
 }
 
@@ -247,7 +247,7 @@ fn issues(
     issues
 }
 
-/// The clicks of each cause, under the key of the URLs whose clicks it has today. Sorted.
+/// Returns the clicks of each cause, sorted by the key of the set of URLs that have those clicks.
 fn told_clicks(issues: &[SnapshotIssue], digest: &StoredDigest) -> Vec<(Key, u64)> {
     let cause_of: HashMap<(&str, Key), usize> = digest
         .issues

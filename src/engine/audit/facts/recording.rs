@@ -1,4 +1,4 @@
-//! Takes the facts of an audit.
+//! Records the facts that history and comparisons need from an audit.
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
@@ -28,7 +28,7 @@ const REVISION: u32 = 2;
 const EXAMPLES_IN_A_SECTION: usize = 3;
 
 impl Facts {
-    /// Call it before the audit has set any issue aside as accepted.
+    /// Records an audit's facts. Call it before any issue is set aside as accepted.
     pub(crate) fn of(audit: &Audit, document: &Document, budget: &Budget) -> Outcome<Self> {
         let backlinks =
             audit.backlinks.as_ref().map(|_| BacklinkFacts::read(document, &audit.site, budget)).transpose()?;
@@ -70,7 +70,7 @@ impl Facts {
     }
 }
 
-/// The source pages are added first, so that their ids are their numbers in the audit.
+/// Adds the pages. Call it first, so that the ids of the source pages are their numbers in the audit.
 fn add_pages(audit: &Audit, urls: &mut UrlList) {
     for page in audit.pages.all() {
         let id = urls.id_of(&page.address);
@@ -174,7 +174,8 @@ fn hosts(audit: &Audit, sections: &[String], home: UrlId) -> io::Result<Vec<Exte
         links_by_host.entry(link.host).or_default().push((place, link));
     }
     let mut hosts = Vec::new();
-    // By a link's place among all, the host whose example it is, and how that host lists it.
+    // The texts of these links are wanted as examples. Each link's index leads to its host and its item in that host's
+    // links.
     let mut wanted: HashMap<usize, (usize, (UrlId, u32))> = HashMap::default();
     for host in &audit.hosts {
         let Some(links) = links_by_host.get(&host.id) else { continue };
@@ -213,7 +214,7 @@ fn hosts(audit: &Audit, sections: &[String], home: UrlId) -> io::Result<Vec<Exte
     Ok(hosts)
 }
 
-/// A link, after its place among all the outbound ones.
+/// An outbound link with its index among all of them.
 type IndexedLink<'a> = (usize, &'a OutboundLink);
 
 fn first_links_of_the_commonest_urls<'a>(links: &[IndexedLink<'a>]) -> impl Iterator<Item = IndexedLink<'a>> + use<'a> {
@@ -247,7 +248,8 @@ fn shows(audit: &Audit) -> Shows {
     }
 }
 
-/// A finding that a file cannot raise may have been on the site all along, so a later file must not call it new.
+/// Returns whether the file would show a finding. If not, the fault may have been there all along, so a later file must
+/// not call it new.
 fn can_raise(audit: &Audit, finding: Finding) -> bool {
     let has_own_search_table = audit.search_origin().is_some();
     match finding.definition().needs {
@@ -270,7 +272,8 @@ fn can_raise(audit: &Audit, finding: Finding) -> bool {
     }
 }
 
-/// `compare/evidence.rs` has the further conditions that depend on the earlier file, or on the issue.
+/// Returns whether the file's lack of a finding proves that it is fixed. `compare/evidence.rs` has the further
+/// conditions, which depend on the earlier file or on the issue.
 fn can_clear(audit: &Audit, finding: Finding) -> bool {
     let (totals, definition) = (&audit.totals, finding.definition());
     let is_folder = audit.shape.kind == Kind::Folder;

@@ -17,14 +17,14 @@ use crate::read::Rule;
 
 pub struct View<'a> {
     open: OpenIssues<'a>,
-    /// Each accepted issue's finding, and its place among the file's issues.
+    /// Each accepted issue has its finding here, and its place among the file's issues.
     accepted: Vec<(Finding, u32)>,
     bundles: Bundles,
 }
 
 struct OpenIssues<'a> {
     facts: &'a Facts,
-    /// Each open issue's finding, and its place among the file's issues.
+    /// Each open issue has its finding here, and its place among the file's issues.
     issues: Vec<(Finding, u32)>,
 }
 
@@ -39,17 +39,17 @@ impl<'a> View<'a> {
         Ok(Self { bundles: sorter::sort(&open)?, open, accepted })
     }
 
-    /// The open issues that are errors.
+    /// Counts the open issues that are errors.
     pub fn errors(&self) -> u64 {
         self.open.issues.iter().filter(|(finding, _)| finding.severity() == Severity::Error).count() as u64
     }
 
-    /// The causes that are errors or warnings.
+    /// Counts the causes that are errors or warnings.
     pub fn problems(&self) -> u64 {
         self.bundles.all.iter().filter(|bundle| bundle.finding.severity() <= Severity::Warning).count() as u64
     }
 
-    /// All that the file had: open, accepted, or of a finding that this release does not know.
+    /// Counts all issues of the file: open, accepted, or of a finding that this release does not know.
     pub fn issue_count(&self) -> usize {
         self.open.facts.issues.len()
     }
@@ -58,7 +58,7 @@ impl<'a> View<'a> {
         Cause::numbered(&self.open, &self.bundles, 0..self.bundles.all.len())
     }
 
-    /// The open issues, each with the number of its cause.
+    /// Returns the open issues, each with the number of its cause.
     pub fn issues(&self) -> impl Iterator<Item = Issue> {
         let causes = (0..).zip(&self.bundles.of_issue);
         causes.map(|(number, cause)| Issue { cause: Some(*cause), ..self.open.issue(number) })
@@ -69,7 +69,7 @@ impl<'a> View<'a> {
         self.accepted.iter().map(|(finding, place)| facts.issue_to_show(*finding, facts.issues.get(*place)))
     }
 
-    /// The rules that accept a cause of this view.
+    /// Returns the rules that would accept a cause of this view.
     pub fn rules_for(&self, cause: &Cause<'_>) -> io::Result<Vec<Rule>> {
         let issues = cause.members.iter().map(|number| Ok(self.open.issue(*number)));
         rules_for_cause(cause, issues, &self.open.facts.site)

@@ -55,20 +55,20 @@ fn newly_nofollow_link(pair: &Pair<'_>) -> Option<Sentence> {
 struct Loss {
     before: u32,
     after: u32,
-    /// The pages that no longer link to it, other than hidden ones.
+    /// These pages no longer link to the page. Pages that are now kept out of search are not among them.
     dropped_by: Vec<UrlId>,
-    /// How many of those pages gained a link to another page of its section, as a list of recent posts does.
+    /// This many of those pages gained a link to another page of its section, as a list of recent posts does.
     replaced: usize,
-    /// Its former inlinks from pages that are now kept out of search, which have an alert of their own.
+    /// This many of its former inlinks were on pages that are now kept out of search, which have an alert of their own.
     from_hidden_pages: u32,
 }
 
-/// The page that had the most inlinks comes first.
+/// Raises an alert for each page that has lost most of its inlinks. The page that had the most comes first.
 pub fn inlinks_lost(input: &AlertInput<'_>) -> Vec<Alert> {
     let (pair, earlier, later) = (input.pair, input.pair.earlier, input.pair.later);
     let loss = |(page, node): (UrlId, &Node)| {
         let (before, after) = (node.inlinks, later.node(pair.later_key(page))?.inlinks);
-        // A page that now redirects to an older one was merged into it, and that page never had its links.
+        // A page that now redirects to an older page was merged into it, so their inlinks cannot be compared.
         let is_merged = pair.earlier.key(page) != pair.later_key(page) && earlier.node(pair.later_key(page)).is_some();
         (has_lost(before, after) && !is_merged).then(|| (page, Loss { before, after, ..Loss::default() }))
     };
