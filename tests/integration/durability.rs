@@ -1,5 +1,6 @@
 //! Every accepted request is answered, whatever happens to the process.
 
+#[cfg(target_os = "linux")]
 mod full_disk;
 
 use std::collections::HashMap;
