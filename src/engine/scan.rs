@@ -46,16 +46,7 @@ impl<const SINGLES: usize, const RANGES: usize> ByteSet<SINGLES, RANGES> {
             }
             return found.to_bitmask() != 0;
         }
-        // The first and the last eight bytes overlap, so together they cover a text of 8 to 15 bytes.
-        match (bytes.first_chunk::<HALF>(), bytes.last_chunk::<HALF>()) {
-            (Some(first), Some(last)) => {
-                let mut both = [0; LANES];
-                both[..HALF].copy_from_slice(first);
-                both[HALF..].copy_from_slice(last);
-                self.lanes(&both).to_bitmask() != 0
-            }
-            _ => bytes.iter().any(|byte| self.has[usize::from(*byte)]),
-        }
+        bytes.iter().any(|byte| self.has[usize::from(*byte)])
     }
 
     /// Returns the index of the first byte that is in the set.

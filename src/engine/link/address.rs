@@ -180,7 +180,7 @@ pub fn scheme_of(link: &str) -> Option<&str> {
 #[inline(always)]
 pub fn has_web_scheme(link: &str) -> bool {
     let starts = |prefix: &str| link.get(..prefix.len()).is_some_and(|start| start.eq_ignore_ascii_case(prefix));
-    link.starts_with("https://") || starts("https://") || starts("http://")
+    starts("https://") || starts("http://")
 }
 
 #[inline]

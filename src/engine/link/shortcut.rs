@@ -4,7 +4,7 @@
 //! is declined and goes to `url`. A property test holds the two equal.
 
 use super::address::{Base, Resolved, scheme_of, without_fragment};
-use crate::scan::{ByteSet, is_same};
+use crate::scan::ByteSet;
 
 /// These bytes need a closer look. Every other byte stands for itself in a path, a query and a fragment alike.
 const SPECIAL: ByteSet<5, 6> =
@@ -17,7 +17,7 @@ pub fn resolve(base: &Base, link: &str, out: &mut Resolved) -> Option<()> {
     out.clear();
     let on_own_origin = link
         .split_at_checked(base.origin_end)
-        .filter(|(origin, tail)| tail.starts_with('/') && is_same(origin, base.origin()) && !base.host.is_empty());
+        .filter(|(origin, tail)| tail.starts_with('/') && *origin == base.origin() && !base.host.is_empty());
     let tail = if let Some((_, tail)) = on_own_origin {
         out.text.push_str(base.origin());
         out.host = base.host.clone();

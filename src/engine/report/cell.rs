@@ -103,15 +103,9 @@ pub fn push_json(out: &mut Vec<u8>, text: &str) {
     out.push(b'"');
 }
 
-/// A status has three digits, and needs less work than any number.
-#[inline(always)]
+#[inline]
 pub fn push_number(out: &mut Vec<u8>, number: u64) {
-    match u16::try_from(number) {
-        Ok(small @ 100..1000) => {
-            out.extend_from_slice(&[small / 100, small / 10 % 10, small % 10].map(|digit| b'0' + digit as u8))
-        }
-        _ => out.extend_from_slice(itoa::Buffer::new().format(number).as_bytes()),
-    }
+    out.extend_from_slice(itoa::Buffer::new().format(number).as_bytes());
 }
 
 #[cfg(test)]

@@ -10,7 +10,6 @@ use super::link::{HostFacts, Link, LocalHost};
 use super::pass::Pass;
 use crate::audit::findings::staging::Staging;
 use crate::link::{Direction, Reason};
-use crate::scan::is_same;
 
 const MOST_LOCAL_HOSTS: usize = 1 << 15;
 
@@ -47,9 +46,6 @@ impl<'a> LocalHosts<'a> {
 
     #[inline]
     pub fn look_up(&mut self, host: &str) -> (LocalHost, HostFacts) {
-        if is_same(host, self.pass.site.host()) {
-            return (LocalHost(0), HostFacts::plain(Reason::SameHost));
-        }
         match self.facts.get_full(host) {
             Some((index, _, facts)) => (LocalHost(index as u32), *facts),
             None => self.insert(host),

@@ -1,5 +1,4 @@
-//! Resolves a raw link and gives it its verdict. Most rows repeat the last row's page and a template's destinations, so
-//! both are cached.
+//! Resolves a raw link and gives it its verdict.
 
 use std::borrow::Cow;
 use std::cell::OnceCell;
@@ -14,12 +13,8 @@ use super::pass::Pass;
 use crate::link::host::starts_with_host;
 use crate::link::{Base, Direction, Form, Reason, Resolved, Site, has_web_scheme};
 use crate::read::{Folder, RawLink, RowKind, Served};
-use crate::scan::{ByteSet, is_same};
+use crate::scan::ByteSet;
 
-/// A site's templates repeat far fewer destinations than this, and this many still fit the cache of one core.
-const CACHED_DESTINATIONS: usize = 256;
-/// Longer URLs are not cached, because they could make the cache as large as the input.
-const LONGEST_CACHED_BYTES: usize = 2000;
 /// This holds some thousands of answers.
 const CACHED_ANSWER_BYTES: usize = 1 << 19;
 
@@ -69,6 +64,12 @@ impl LastPage {
     }
 }
 
+/// Most inputs leave some fields empty in every row, and glibc's `memcmp` is very slow on an empty `String`.
+#[inline]
+fn differs(field: &str, last: &str) -> bool {
+    field.len() != last.len() || (!field.is_empty() && field != last)
+}
+
 /// Makes `a.example/x` a URL, for rows that leave out the scheme.
 #[inline]
 pub fn with_scheme(url: &str, has_bare_hosts: bool) -> Cow<'_, str> {
@@ -80,7 +81,6 @@ pub fn with_scheme(url: &str, has_bare_hosts: bool) -> Cow<'_, str> {
 }
 
 /// The part of a verdict that does not depend on the page.
-#[derive(Clone)]
 struct Destination {
     resolved: Resolved,
     /// The key of the URL without its fragment.
@@ -88,32 +88,16 @@ struct Destination {
     host: Option<LocalHost>,
     host_facts: HostFacts,
     is_undecoded: bool,
-    /// The key of the URL as it was written, if resolving changed nothing. Only such a URL is found in the cache.
-    written: Option<Key>,
 }
 
 impl Destination {
     fn new() -> Self {
         let (resolved, key) = Default::default();
-        Self {
-            resolved,
-            key,
-            host: None,
-            host_facts: HostFacts::plain(Reason::NonWeb),
-            is_undecoded: false,
-            written: None,
-        }
+        Self { resolved, key, host: None, host_facts: HostFacts::plain(Reason::NonWeb), is_undecoded: false }
     }
 
     #[inline]
-    fn resolve(
-        &mut self,
-        url: &str,
-        written: Option<Key>,
-        base: &Base,
-        hosts: &mut LocalHosts<'_>,
-    ) -> Result<(), ParseError> {
-        self.written = None;
+    fn resolve(&mut self, url: &str, base: &Base, hosts: &mut LocalHosts<'_>) -> Result<(), ParseError> {
         self.is_undecoded = START_OF_REPLACEMENT.is_in(url) && url.contains(char::REPLACEMENT_CHARACTER);
         (self.host, self.host_facts) = match base.resolve(url, &mut self.resolved) {
             Ok(()) => match self.resolved.host().map(|host| hosts.look_up(host)) {
@@ -127,14 +111,7 @@ impl Destination {
             }
             Err(error) => return Err(error),
         };
-        if written.is_some() && is_same(self.resolved.as_str(), url) {
-            self.written = written;
-        }
-        let target = self.resolved.without_fragment();
-        self.key = match self.written {
-            Some(key) if target.len() == url.len() => key,
-            _ => Key::of(target),
-        };
+        self.key = Key::of(self.resolved.without_fragment());
         Ok(())
     }
 }
@@ -185,9 +162,8 @@ pub struct Judge<'a> {
     pass: &'a Pass<'a>,
     pub hosts: LocalHosts<'a>,
     last: LastPage,
-    /// The latest absolute URLs, each in the slot that its key selects. The slots are made when the first one is met.
-    cache: Vec<Destination>,
-    uncached: Destination,
+    /// The last link's destination, whose buffer is reused for the next.
+    destination: Destination,
     /// Where the link would go without a `base` element.
     other: Resolved,
     answers: FolderAnswers<'a>,
@@ -199,13 +175,12 @@ impl<'a> Judge<'a> {
     pub fn new(pass: &'a Pass<'a>) -> Self {
         let (mut hosts, mut last) = (LocalHosts::new(pass), LastPage::default());
         last.go_to("", false, &pass.site, &mut hosts);
-        let (cache, other, position_written, position) = Default::default();
+        let (other, position_written, position) = Default::default();
         Self {
             pass,
             hosts,
             last,
-            cache,
-            uncached: Destination::new(),
+            destination: Destination::new(),
             other,
             answers: FolderAnswers::default(),
             position_written,
@@ -224,7 +199,7 @@ impl<'a> Judge<'a> {
     /// Makes a row's page the current one, and returns true if the last row stood on another.
     #[inline(always)]
     pub fn go_to_page_of(&mut self, raw: &RawLink<'_>) -> bool {
-        let is_another = !is_same(raw.source, &self.last.written);
+        let is_another = differs(raw.source, &self.last.written);
         if is_another {
             self.last.go_to(raw.source, raw.facts.has_bare_hosts, &self.pass.site, &mut self.hosts);
         }
@@ -235,36 +210,23 @@ impl<'a> Judge<'a> {
     #[inline(always)]
     pub fn judge<'l>(&'l mut self, raw: &'l RawLink<'l>, is_counted: bool) -> Result<Link<'l>, ParseError> {
         let Pass { site, document, .. } = self.pass;
-        if !is_same(raw.base, &self.last.base_written) {
+        if differs(raw.base, &self.last.base_written) {
             self.last.set_base(raw.base, site);
         }
-        if !is_same(raw.position, &self.position_written) {
+        if differs(raw.position, &self.position_written) {
             raw.position.clone_into(&mut self.position_written);
             self.position = raw.position.to_lowercase();
         }
         let written = if document.shape.has_only_sources { site.base().as_str() } else { raw.url };
         let url = with_scheme(written, raw.facts.has_bare_hosts);
         let is_absolute = url.starts_with("https://") || url.starts_with("http://");
-        // A file that names no pages has no templates, so too few of its URLs repeat for the cache to pay.
-        let destination = if is_absolute && self.last.page.is_named && url.len() <= LONGEST_CACHED_BYTES {
-            if self.cache.is_empty() {
-                self.cache = vec![Destination::new(); CACHED_DESTINATIONS];
-            }
-            let key = Key::of(&url);
-            let cached = &mut self.cache[key.part_among(CACHED_DESTINATIONS)];
-            if cached.written != Some(key) || !is_same(cached.resolved.as_str(), &*url) {
-                cached.resolve(&url, Some(key), site.base(), &mut self.hosts)?;
-            }
-            cached
-        } else {
-            let base = match &self.last.base {
-                _ if is_absolute => site.base(),
-                Some(base) => base,
-                None => self.last.as_base(site),
-            };
-            self.uncached.resolve(&url, None, base, &mut self.hosts)?;
-            &mut self.uncached
+        let base = match &self.last.base {
+            _ if is_absolute => site.base(),
+            Some(base) => base,
+            None => self.last.as_base(site),
         };
+        self.destination.resolve(&url, base, &mut self.hosts)?;
+        let destination = &self.destination;
         let resolved = &destination.resolved;
         let is_moved_by_base = self.last.base.is_some()
             && self.last.as_base(site).resolve(&url, &mut self.other).is_ok()

@@ -11,7 +11,6 @@ use crate::link::host::is_a_scheme;
 use crate::link::{Base, Resolved, Site, has_web_scheme};
 use crate::read::{Document, Evidence, RawLink, Sink};
 use crate::say;
-use crate::scan::is_same;
 use crate::words::{Outcome, Problem, Sentence, quote};
 
 const HALF: f64 = 0.5;
@@ -148,7 +147,7 @@ impl Ballots {
         let whole = |url| with_scheme(url, link.facts.has_bare_hosts);
         match self.evidence {
             Evidence::Nothing => {}
-            Evidence::SourcePages if link.source.is_empty() || is_same(link.source, &self.last_source) => {}
+            Evidence::SourcePages if link.source.is_empty() || link.source == self.last_source => {}
             Evidence::SourcePages => {
                 link.source.clone_into(&mut self.last_source);
                 self.pages.push((Key::of(link.source), whole(link.source).into_owned()));

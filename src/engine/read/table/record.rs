@@ -30,12 +30,7 @@ impl<'a> Record<'a> {
     /// Returns a cell without the ASCII spaces at its ends, or an empty text if there is no such column.
     #[inline(always)]
     pub fn trimmed(&self, column: Option<usize>) -> &'a str {
-        let Some(column) = column else { return "" };
-        let cell = self.get(column);
-        match cell.as_bytes() {
-            [first, .., last] if *first > b' ' && *last > b' ' => cell,
-            _ => cell.trim_ascii(),
-        }
+        column.map_or("", |column| self.get(column).trim_ascii())
     }
 
     pub fn cells(&self) -> impl Iterator<Item = &'a str> {

@@ -17,7 +17,6 @@ use crate::read::shape::Evidence;
 use crate::read::skip::Skip;
 use crate::read::typed::trimmed;
 use crate::read::typed::words::is_path;
-use crate::scan::is_same;
 use crate::words::{Mentions, Note, Outcome};
 
 /// What a column's last value meant. Columns such as the type repeat a few values over and over.
@@ -36,7 +35,7 @@ impl<T: Copy> Last<T> {
     #[inline(always)]
     fn meaning_in(&mut self, record: &Record<'_>) -> T {
         if let Some(column) = self.column
-            && !is_same(record.bytes(column), &self.cell)
+            && record.bytes(column) != self.cell
         {
             self.change_to(record.get(column));
         }
