@@ -50,7 +50,7 @@ impl Question {
 }
 
 fn with_other_slash(pattern: &Pattern, audit: &Audit) -> Option<String> {
-    let [written] = pattern.pieces() else { return None };
+    let written = pattern.literal()?;
     let other = written.strip_suffix('/').map_or_else(|| format!("{written}/"), str::to_owned);
     let mut url = Resolved::default();
     audit.site.base().resolve(&other, &mut url).ok()?;

@@ -59,7 +59,8 @@ mod tests {
     use crate::link::Pattern;
 
     fn sieve_of(patterns: &[Pattern]) -> Sieve {
-        Sieve::new(&patterns.iter().map(Pattern::pieces).enumerate().collect::<Vec<_>>())
+        let pieces: Vec<Vec<String>> = patterns.iter().cloned().map(Vec::from).collect();
+        Sieve::new(&pieces.iter().map(Vec::as_slice).enumerate().collect::<Vec<_>>())
     }
 
     #[test]

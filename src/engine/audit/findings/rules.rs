@@ -7,6 +7,9 @@ use crate::link::host::without_www;
 use crate::link::{Sieve, Site, UrlForms};
 use crate::read::Rule;
 
+/// The sieve needs only one piece of a pattern, and chooses it among this many.
+const SIEVED_PIECES: usize = 16;
+
 #[derive(Debug, Default)]
 pub struct Rules {
     pub all: Vec<Rule>,
@@ -21,12 +24,16 @@ impl Rules {
     pub fn new(all: Vec<Rule>) -> Self {
         let (mut rules, mut with_stars) = (Self::default(), Vec::new());
         for (number, rule) in all.iter().enumerate() {
-            match (rule.pattern.host(), rule.pattern.pieces()) {
+            match (rule.pattern.host(), rule.pattern.literal()) {
                 (Some(host), _) => rules.by_host.entry(without_www(host).to_owned()).or_default().push(number),
-                (None, [text]) => rules.by_text.entry(text.clone()).or_default().push(number),
-                (None, pieces) => with_stars.push((number, pieces)),
+                (None, Some(text)) => rules.by_text.entry(text.to_owned()).or_default().push(number),
+                (None, None) => {
+                    let pieces: Vec<String> = rule.pattern.pieces().take(SIEVED_PIECES).map(String::from).collect();
+                    with_stars.push((number, pieces));
+                }
             }
         }
+        let with_stars: Vec<_> = with_stars.iter().map(|(number, pieces)| (*number, pieces.as_slice())).collect();
         Self { with_stars: Sieve::new(&with_stars), all, ..rules }
     }
 
