@@ -1,13 +1,16 @@
-//! A request, as every front end hands it in.
+//! A request, as every front end hands it in, and the checks of one that comes as a form or as JSON.
 
 use std::io;
 
 use crate::budget::Budget;
 use crate::link::Site;
-use crate::read::{self, Envelope, FolderFiles, Head, Input, Item, Look, Message, Options, Origin};
+use crate::read::{
+    self, Envelope, FolderFiles, Format, Head, Input, Item, Look, Message, OptionRow, Options, Origin, RawLink, Sink,
+};
 use crate::report::Failure;
+use crate::say;
 use crate::scratch::Blob;
-use crate::words::{FrontEnd, Note, Stop};
+use crate::words::{FrontEnd, Mentions, Note, Outcome, Problem, Stop};
 
 #[derive(Clone)]
 pub enum Source {
@@ -110,4 +113,94 @@ fn open_files(files: Vec<Result<Source, Failure>>, site: Option<&Site>, budget: 
         }
     }
     Ok(items)
+}
+
+pub const DOMAIN: &str = "domain";
+
+#[derive(Default)]
+pub struct Fields {
+    site: Option<Site>,
+    answered_site: Option<Site>,
+    options: Options,
+    ignored: Mentions,
+    front_end: FrontEnd,
+}
+
+impl Fields {
+    /// The page sends the answer to "Which site is this for?" under this name.
+    pub const ANSWERED_DOMAIN: &str = "answered_domain";
+
+    /// Takes `domain` and the options. The error comes with the name of its field.
+    pub fn read(sent: &[(String, String)], front_end: FrontEnd) -> Result<Self, (&str, Problem)> {
+        let mut fields = Self { front_end, ..Self::default() };
+        for (name, value) in sent {
+            if !fields.take(name, value).map_err(|problem| (name.as_str(), problem))? {
+                fields.ignored.add(name);
+            }
+        }
+        Ok(fields)
+    }
+
+    /// Says whether it was used.
+    fn take(&mut self, name: &str, value: &str) -> Result<bool, Problem> {
+        match (name, OptionRow::with_key(name)) {
+            (DOMAIN, _) if self.site.is_some() => return Err(Problem::invalid("`domain` is given twice. Keep one.")),
+            (DOMAIN, _) => self.site = Some(value.parse()?),
+            (Self::ANSWERED_DOMAIN, _) if self.front_end == FrontEnd::Page => self.answered_site = Some(value.parse()?),
+            // The form shows the message beside the field, so it need not name the option.
+            (_, Some(option)) if self.front_end == FrontEnd::Page => option.set_from_form(&mut self.options, value)?,
+            (_, Some(option)) => (option.set)(&mut self.options, value)?,
+            (_, None) => return OptionRow::check_unknown_key(name, value).map(|()| false),
+        }
+        Ok(true)
+    }
+
+    pub fn into_request(self, typed: Option<String>, sources: Vec<Source>, format: Format) -> Request {
+        let content = match typed {
+            Some(text) => Content::Message {
+                message: Message::new(text, Vec::new()),
+                files: sources.into_iter().map(Ok).collect(),
+            },
+            None => Content::Files(sources),
+        };
+        let notes = self.ignored.doubt("Ignored these unknown fields").into_iter().collect();
+        let options = Options { format: Some(format), ..self.options };
+        Request {
+            site: self.site,
+            answered_site: self.answered_site,
+            options,
+            notes,
+            ..Request::new(content, self.front_end)
+        }
+    }
+}
+
+pub fn check_json_request(blob: Blob, budget: &Budget) -> Outcome<()> {
+    let document = read::json_request(blob, budget)?;
+    let Some(domain) = &document.head.domain else {
+        return Err(Problem::invalid("`domain` is missing. Give the site, such as `example.com`.").into());
+    };
+    let mut check = Check { site: &domain.site, links: 0, budget };
+    document.read(&mut check, budget)?;
+    if check.links == 0 {
+        return Err(Problem::invalid("`urls` is empty, so there is nothing to count.").into());
+    }
+    Ok(())
+}
+
+struct Check<'a> {
+    site: &'a Site,
+    links: u64,
+    budget: &'a Budget,
+}
+
+impl Sink for Check<'_> {
+    fn link(&mut self, link: RawLink<'_>) -> Outcome<()> {
+        let index = self.links;
+        self.links += 1;
+        self.budget.limits.check_links(self.links)?;
+        self.budget.spend_address(self.site.base().as_str().len())?;
+        self.site.classify(link.url).map_err(|problem| Problem::invalid(say!("`urls[{}]`: {}", index, problem)))?;
+        Ok(())
+    }
 }
