@@ -88,17 +88,17 @@ fn role_beside_files(message: MessageFacts) -> MessageRole {
 
 /// A crawler's footer or a signature must not become the site.
 #[derive(Debug, PartialEq, Eq)]
-enum Trust {
+enum SiteLineTrust {
     Always,
     IfRowsTouchIt,
     Never,
 }
 
-fn trust_in(naming: Naming, is_below_prose: bool) -> Trust {
+fn trust_in(naming: Naming, is_below_prose: bool) -> SiteLineTrust {
     match (naming, is_below_prose) {
-        (Naming::Labelled, _) | (_, false) => Trust::Always,
-        (Naming::BareHost, true) => Trust::IfRowsTouchIt,
-        _ => Trust::Never,
+        (Naming::Labelled, _) | (_, false) => SiteLineTrust::Always,
+        (Naming::BareHost, true) => SiteLineTrust::IfRowsTouchIt,
+        _ => SiteLineTrust::Never,
     }
 }
 
@@ -209,7 +209,7 @@ impl Plan {
             return self.add(items, &context, budget);
         }
 
-        let site_line = trusted(body.head.domain.as_ref(), &items, budget)?;
+        let site_line = trusted_site_line(body.head.domain.as_ref(), &items, budget)?;
         let options = context.options.or(&body.head.options);
         let facts = MessageFacts {
             names_site: site_line.is_some(),
@@ -222,12 +222,12 @@ impl Plan {
         match role_beside_files(facts) {
             MessageRole::List => self.add_document(body, true, &context, budget)?,
             MessageRole::Caption => {
-                let words = (site_line.is_some() && caption.links > 0).then(|| left_out(caption.links, facts));
+                let words = (site_line.is_some() && caption.links > 0).then(|| links_left_out(caption.links, facts));
                 self.passed_over.extend(words);
                 notes.append(&mut body.notes);
             }
             MessageRole::CaptionWithLinks => {
-                self.fail(left_out(caption.links + u64::from(facts.has_stray_site), facts));
+                self.fail(links_left_out(caption.links + u64::from(facts.has_stray_site), facts));
                 notes.append(&mut body.notes);
             }
         }
@@ -237,17 +237,17 @@ impl Plan {
     }
 }
 
-fn trusted(line: Option<&DomainLine>, files: &[Probed], budget: &Budget) -> io::Result<Option<DomainLine>> {
+fn trusted_site_line(line: Option<&DomainLine>, files: &[Probed], budget: &Budget) -> io::Result<Option<DomainLine>> {
     let Some(line) = line else { return Ok(None) };
     let is_trusted = match trust_in(line.naming, line.is_below_prose) {
-        Trust::Always => true,
-        Trust::IfRowsTouchIt => touch_host(files, line.site.host(), budget)?,
-        Trust::Never => false,
+        SiteLineTrust::Always => true,
+        SiteLineTrust::IfRowsTouchIt => touch_host(files, line.site.host(), budget)?,
+        SiteLineTrust::Never => false,
     };
     Ok(is_trusted.then(|| line.clone()))
 }
 
-fn left_out(links: u64, message: MessageFacts) -> Failure {
+fn links_left_out(links: u64, message: MessageFacts) -> Failure {
     let rule = match message {
         MessageFacts { is_from_form: false, .. } => {
             "Beside an attachment, a message is a list only under its own domain line"
@@ -289,10 +289,10 @@ mod tests {
     #[test]
     fn a_line_below_prose_may_be_a_footer() {
         for (naming, is_below_prose, expected) in [
-            (Naming::Labelled, true, Trust::Always),
-            (Naming::Url, false, Trust::Always),
-            (Naming::BareHost, true, Trust::IfRowsTouchIt),
-            (Naming::Url, true, Trust::Never),
+            (Naming::Labelled, true, SiteLineTrust::Always),
+            (Naming::Url, false, SiteLineTrust::Always),
+            (Naming::BareHost, true, SiteLineTrust::IfRowsTouchIt),
+            (Naming::Url, true, SiteLineTrust::Never),
         ] {
             assert_eq!(trust_in(naming, is_below_prose), expected);
         }

@@ -54,8 +54,15 @@ pub struct Request {
 
 impl Request {
     pub fn new(content: Content, front_end: FrontEnd) -> Self {
-        let (site, answered_site, options, earlier_settings, notes) = Default::default();
-        Self { content, front_end, site, answered_site, options, earlier_settings, notes }
+        Self {
+            content,
+            front_end,
+            site: None,
+            answered_site: None,
+            options: Options::default(),
+            earlier_settings: None,
+            notes: Vec::new(),
+        }
     }
 }
 
@@ -180,7 +187,7 @@ pub fn check_json_request(blob: Blob, budget: &Budget) -> Outcome<()> {
     let Some(domain) = &document.head.domain else {
         return Err(Problem::invalid("`domain` is missing. Give the site, such as `example.com`.").into());
     };
-    let mut check = Check { site: &domain.site, links: 0, budget };
+    let mut check = UrlChecker { site: &domain.site, links: 0, budget };
     document.read(&mut check, budget)?;
     if check.links == 0 {
         return Err(Problem::invalid("`urls` is empty, so there is nothing to count.").into());
@@ -188,13 +195,13 @@ pub fn check_json_request(blob: Blob, budget: &Budget) -> Outcome<()> {
     Ok(())
 }
 
-struct Check<'a> {
+struct UrlChecker<'a> {
     site: &'a Site,
     links: u64,
     budget: &'a Budget,
 }
 
-impl Sink for Check<'_> {
+impl Sink for UrlChecker<'_> {
     fn link(&mut self, link: RawLink<'_>) -> Outcome<()> {
         let index = self.links;
         self.links += 1;

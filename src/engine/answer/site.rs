@@ -28,7 +28,7 @@ pub struct Choice {
     pub warning: Option<Note>,
 }
 
-enum Winner<'a> {
+enum SiteSource<'a> {
     Given(&'a Site, SiteFrom),
     MessageLine(&'a DomainLine),
     OwnLine(&'a DomainLine),
@@ -51,39 +51,41 @@ pub fn choose(named: &Named, own: Option<&DomainLine>, own_from: SiteFrom) -> Op
         question: None,
         warning: None,
     };
-    let from_line =
-        |line: &DomainLine, from: SiteFrom| Choice { notes: Vec::from_iter(doubt(line)), ..choice(&line.site, from) };
+    let from_line = |line: &DomainLine, from: SiteFrom| Choice {
+        notes: Vec::from_iter(note_if_unsure(line)),
+        ..choice(&line.site, from)
+    };
     Some(match winner(named, own)? {
-        Winner::Given(site, from) => beside_own_line(choice(site, from), own),
-        Winner::MessageLine(line) => beside_own_line(from_line(line, SiteFrom::Message), own),
-        Winner::OwnLine(line) if line.naming == Naming::Canonical => from_line(line, SiteFrom::Canonical),
-        Winner::OwnLine(line) if line.naming == Naming::SavedFrom => from_line(line, SiteFrom::SavedFrom),
-        Winner::OwnLine(line) => Choice {
-            question: site_or_link(line),
-            warning: (line.naming == Naming::Url && line.is_origin()).then(|| taken_as_site(line)),
+        SiteSource::Given(site, from) => with_own_line_handled(choice(site, from), own),
+        SiteSource::MessageLine(line) => with_own_line_handled(from_line(line, SiteFrom::Message), own),
+        SiteSource::OwnLine(line) if line.naming == Naming::Canonical => from_line(line, SiteFrom::Canonical),
+        SiteSource::OwnLine(line) if line.naming == Naming::SavedFrom => from_line(line, SiteFrom::SavedFrom),
+        SiteSource::OwnLine(line) => Choice {
+            question: question_if_it_may_be_a_link(line),
+            warning: (line.naming == Naming::Url && line.is_origin()).then(|| note_on_site_line(line)),
             ..from_line(line, own_from)
         },
     })
 }
 
-fn winner<'a>(named: &'a Named, own: Option<&'a DomainLine>) -> Option<Winner<'a>> {
+fn winner<'a>(named: &'a Named, own: Option<&'a DomainLine>) -> Option<SiteSource<'a>> {
     let is_sure = |line: &&DomainLine| matches!(line.naming, Naming::Labelled | Naming::BareHost);
     let is_url = |line: &&DomainLine| line.naming == Naming::Url;
     let is_page_address = |line: &&DomainLine| matches!(line.naming, Naming::Canonical | Naming::SavedFrom);
     let message = named.message.as_ref();
     let ranking = [
-        named.flag.as_ref().map(|site| Winner::Given(site, SiteFrom::Flag)),
-        message.filter(is_sure).map(Winner::MessageLine),
-        own.filter(is_sure).map(Winner::OwnLine),
-        message.filter(|line| is_url(line) && named.subject.is_none()).map(Winner::MessageLine),
-        own.filter(is_page_address).map(Winner::OwnLine),
-        named.subject.as_ref().map(|site| Winner::Given(site, SiteFrom::Subject)),
-        own.filter(is_url).map(Winner::OwnLine),
+        named.flag.as_ref().map(|site| SiteSource::Given(site, SiteFrom::Flag)),
+        message.filter(is_sure).map(SiteSource::MessageLine),
+        own.filter(is_sure).map(SiteSource::OwnLine),
+        message.filter(|line| is_url(line) && named.subject.is_none()).map(SiteSource::MessageLine),
+        own.filter(is_page_address).map(SiteSource::OwnLine),
+        named.subject.as_ref().map(|site| SiteSource::Given(site, SiteFrom::Subject)),
+        own.filter(is_url).map(SiteSource::OwnLine),
     ];
     ranking.into_iter().flatten().next()
 }
 
-fn site_or_link(line: &DomainLine) -> Option<Problem> {
+fn question_if_it_may_be_a_link(line: &DomainLine) -> Option<Problem> {
     let may_be_a_link = line.naming == Naming::Url && line.site.base().url().path() != "/";
     may_be_a_link.then(|| {
         Problem::no_site(say!(
@@ -94,18 +96,18 @@ fn site_or_link(line: &DomainLine) -> Option<Problem> {
     })
 }
 
-fn doubt(line: &DomainLine) -> Option<Note> {
-    (!line.is_surely_a_site()).then(|| taken_as_site(line))
+fn note_if_unsure(line: &DomainLine) -> Option<Note> {
+    (!line.is_surely_a_site()).then(|| note_on_site_line(line))
 }
 
-fn taken_as_site(line: &DomainLine) -> Note {
+fn note_on_site_line(line: &DomainLine) -> Note {
     let text = quote(&line.text);
     let note = say!("{} was taken as the site, not as a link. To count it, put the domain on a line above it.", text);
     Note::doubt(note)
 }
 
 /// What becomes of a document's own line, where something else named the site.
-fn beside_own_line(mut choice: Choice, own: Option<&DomainLine>) -> Choice {
+fn with_own_line_handled(mut choice: Choice, own: Option<&DomainLine>) -> Choice {
     let Some(own) = own else { return choice };
     let (text, line) = (quote(&own.text), own.line);
     let is_same_host = own.site.host() == choice.site.host();

@@ -15,7 +15,7 @@ use super::tally::urls::{Status, Urls};
 use crate::read::{RawLink, RowKind, Sink};
 use crate::words::{Mentions, Note, Outcome};
 
-struct Search<'a> {
+struct RefreshFinder<'a> {
     judge: Judge<'a>,
     broken: HashSet<Key>,
     references: &'a mut ReferenceTally,
@@ -25,7 +25,7 @@ pub fn raise_broken(pass: &Pass<'_>, urls: &Urls, references: &mut ReferenceTall
     // A folder knows each link's refresh when the link is first judged.
     let broken = if pass.document.folder().is_some() { HashSet::default() } else { urls.broken_refreshes() };
     if !broken.is_empty() {
-        pass.document.read(&mut Search { judge: Judge::new(pass), broken, references }, pass.budget)?;
+        pass.document.read(&mut RefreshFinder { judge: Judge::new(pass), broken, references }, pass.budget)?;
     }
     Ok(())
 }
@@ -45,7 +45,7 @@ pub fn note_on_unlinked(pages: &SourcePages, urls: &Urls) -> Option<Note> {
     )
 }
 
-impl Sink for Search<'_> {
+impl Sink for RefreshFinder<'_> {
     fn link(&mut self, raw: RawLink<'_>) -> Outcome<()> {
         if raw.facts.kind != RowKind::Hyperlink || Status::of(raw.facts.status).is_redirect() {
             return Ok(());

@@ -92,11 +92,10 @@ pub fn is_vague(anchor: &str) -> bool {
         false => anchor.trim_matches(|c: char| !c.is_alphanumeric()),
     };
     let Some(lengths) = ends_of(words).map(|ends| VAGUE_LENGTHS[ends]) else { return false };
-    let may_be = words.len() < u32::BITS as usize && lengths & (1 << words.len()) != 0;
-    may_be
-        && VAGUE
-            .iter()
-            .any(|phrase| phrase.len() == words.len() && phrase.chars().eq(words.chars().flat_map(char::to_lowercase)))
+    let has_a_vague_length = words.len() < u32::BITS as usize && lengths & (1 << words.len()) != 0;
+    let is_the_same =
+        |phrase: &&str| phrase.len() == words.len() && phrase.chars().eq(words.chars().flat_map(char::to_lowercase));
+    has_a_vague_length && VAGUE.iter().any(is_the_same)
 }
 
 /// A small number from a text's first and last byte, in any letter case.

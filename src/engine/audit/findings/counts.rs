@@ -29,7 +29,7 @@ pub struct FindingCount {
 
 /// What the references of one finding have in common.
 #[derive(Default)]
-struct Sum {
+struct FindingSum {
     count: u64,
     first: Option<Reference>,
     has_own: bool,
@@ -45,7 +45,7 @@ pub fn counts(
     mut wordings: BTreeMap<Finding, Wording>,
     hosts: &Hosts,
 ) -> io::Result<Vec<FindingCount>> {
-    let mut sums: Vec<Sum> = Finding::ALL.iter().map(|_| Sum::default()).collect();
+    let mut sums: Vec<FindingSum> = Finding::ALL.iter().map(|_| FindingSum::default()).collect();
     for reference in references {
         sums[reference.finding as usize].add(reference, hosts);
     }
@@ -73,7 +73,7 @@ fn example(reference: &Reference, text: &ReferenceText<'_>) -> Sentence {
     say!("{} on {}", quote(&text.url), place)
 }
 
-impl Sum {
+impl FindingSum {
     fn add(&mut self, reference: &Reference, hosts: &Hosts) {
         self.count += 1;
         self.first.get_or_insert(*reference);

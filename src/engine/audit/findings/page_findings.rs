@@ -21,9 +21,9 @@ use crate::say;
 use crate::words::{Outcome, Stop, counted, grouped, quote};
 
 /// A page has many external links at this many times the median, and this many more than it.
-const TIMES_THE_USUAL: u64 = 3;
-const MORE_THAN_USUAL: u64 = 10;
-const FEWEST_PAGES_FOR_A_USUAL: usize = 5;
+const TIMES_THE_MEDIAN: u64 = 3;
+const MORE_THAN_THE_MEDIAN: u64 = 10;
+const FEWEST_PAGES_FOR_A_MEDIAN: usize = 5;
 
 /// Returns the likely host, and the links that speak for it. `commonest` is the host at either end of the most rows.
 pub fn wrong_host(
@@ -73,16 +73,16 @@ pub fn by_counts(pages: &SourcePages, totals: &Totals, references: &mut Referenc
         };
         raise(Finding::NoInternalLinks, &|page, counts| counts.internal == 0 && is_ordinary(page))?;
     }
-    if by_external.len() >= FEWEST_PAGES_FOR_A_USUAL {
-        let usual = by_external[(by_external.len() - 1) / 2].1.external;
+    if by_external.len() >= FEWEST_PAGES_FOR_A_MEDIAN {
+        let median = by_external[(by_external.len() - 1) / 2].1.external;
         let finding = Finding::ManyExternalLinks;
-        let has_many = |page: &Counts| page.external >= (TIMES_THE_USUAL * usual).max(usual + MORE_THAN_USUAL);
+        let has_many = |page: &Counts| page.external >= (TIMES_THE_MEDIAN * median).max(median + MORE_THAN_THE_MEDIAN);
         raise(finding, &|_, counts| has_many(counts))?;
         let count = by_external.iter().filter(|(_, page)| has_many(page)).count() as u64;
         references.describe(
             finding,
             count,
-            say!("{} {} {}.", counted(count, "page"), finding.definition().what, usual),
+            say!("{} {} {}.", counted(count, "page"), finding.definition().what, median),
         );
     }
     Ok(())
@@ -90,15 +90,15 @@ pub fn by_counts(pages: &SourcePages, totals: &Totals, references: &mut Referenc
 
 pub fn by_structure(structure: &Structure, references: &mut ReferenceTally) -> io::Result<()> {
     let mut deepest_first: Vec<&CrawledPage> = structure.pages.iter().collect();
-    deepest_first.sort_by_key(|place| Reverse(place.depth));
+    deepest_first.sort_by_key(|crawled| Reverse(crawled.depth));
     let mut raise = |finding: Finding, test: &dyn Fn(&CrawledPage) -> bool| {
-        let mut found = deepest_first.iter().filter(|place| test(place));
-        found.try_for_each(|place| references.add_page(finding, &place.page, || quote(&place.page)))
+        let mut found = deepest_first.iter().filter(|crawled| test(crawled));
+        found.try_for_each(|crawled| references.add_page(finding, &crawled.page, || quote(&crawled.page)))
     };
     // A redirect whose target the file does not give may be the path to any page.
-    raise(Finding::UnreachablePages, &|place| place.is_unreachable() && structure.blind_redirects == 0)?;
-    raise(Finding::DeepPages, &|place| place.depth >= Some(DEEP_FROM_CLICKS))?;
-    raise(Finding::WeaklyLinked, &|place| place.inlinks == 1 && !place.is_aside && place.page != structure.home)
+    raise(Finding::UnreachablePages, &|crawled| crawled.is_unreachable() && structure.blind_redirects == 0)?;
+    raise(Finding::DeepPages, &|crawled| crawled.depth >= Some(DEEP_FROM_CLICKS))?;
+    raise(Finding::WeaklyLinked, &|crawled| crawled.inlinks == 1 && !crawled.is_aside && crawled.page != structure.home)
 }
 
 /// The tenth of the pages with most impressions, where they have fewer inlinks than the median.

@@ -106,7 +106,7 @@ pub struct Definition {
     pub suggest: Option<fn(&Link<'_>) -> String>,
 }
 
-/// A finding about links, unless [`Definition::of`] names another subject.
+/// A finding about links, unless [`Definition::about`] names another subject.
 const fn finding(
     severity: Severity,
     needs: Needs,
@@ -133,7 +133,7 @@ impl Definition {
         Self { test: Some(test), ..self }
     }
 
-    const fn if_in_the_end(self, confirm: fn(&Urls, Key) -> bool) -> Self {
+    const fn confirmed_by(self, confirm: fn(&Urls, Key) -> bool) -> Self {
         Self { confirm: Some(confirm), ..self }
     }
 
@@ -145,14 +145,14 @@ impl Definition {
         Self { suggest: Some(suggest), ..self }
     }
 
-    const fn of(self, subject: Subject) -> Self {
+    const fn about(self, subject: Subject) -> Self {
         Self { subject, ..self }
     }
 
     #[inline(always)]
     fn applies_to(&self, link: &Link<'_>) -> bool {
-        let is_in_reach = link.is_counted || self.subject != Subject::Links;
-        self.test.is_some_and(|test| is_in_reach && test(link))
+        let is_judged = link.is_counted || self.subject != Subject::Links;
+        self.test.is_some_and(|test| is_judged && test(link))
     }
 }
 
@@ -186,38 +186,38 @@ use Severity::{Error, Notice, Warning};
 
 findings! {
     WrongHost = "wrong_host",
-        finding(Error, Needs::Nothing, "Wrong site", "", "Count again with that host as the site.").of(Subject::Site);
+        finding(Error, Needs::Nothing, "Wrong site", "", "Count again with that host as the site.").about(Subject::Site);
     OldHost = "old_host",
         finding(Error, Needs::OldHosts, "Link to the old host", "to an old host", "Point each link at the new site.")
-            .of(Subject::References)
+            .about(Subject::References)
             .when(|link| link.host_facts.is_old).suggesting(on_site);
     StagingHost = "staging_host",
         finding(Error, Needs::Nothing, "Link to the staging host", "to what looks like a staging or private host", "Point each link at the live site.")
-            .of(Subject::References)
-            .when(may_be_staging).if_in_the_end(|urls, url| !urls.is_others_preview(url)).suggesting(on_site);
+            .about(Subject::References)
+            .when(may_be_staging).confirmed_by(|urls, url| !urls.is_others_preview(url)).suggesting(on_site);
     Broken = "broken",
         finding(Error, Needs::Status, "Broken link", "with status 404, 410 or 5xx", "Replace or remove each link.")
             .when(is_broken);
     BrokenAsset = "broken_asset",
         finding(Error, Needs::Status, "Broken file", "to an image, script or style that is missing, or has status 404, 410 or 5xx", "Restore each file, or remove it from the page.")
-            .of(Subject::Assets)
+            .about(Subject::Assets)
             .when(|link| link.raw.facts.kind == RowKind::Embedded && (!link.is_counted && is_broken(link) || link.is_missing() && !is_unrendered(link)))
             .suggesting(near_miss);
     BrokenRedirect = "broken_redirect",
         finding(Error, Needs::Status, "Broken redirect", "within the site whose redirects never reach a working page", "Fix each redirect, or link to a page that exists.")
-            .when(is_internal_redirect).if_in_the_end(Urls::has_broken_redirect);
+            .when(is_internal_redirect).confirmed_by(Urls::has_broken_redirect);
     BrokenBacklink = "broken_backlink",
         finding(Error, Needs::BacklinkExport, "Broken backlink", "from other sites to a URL that is broken", "Redirect each URL to the page that replaced it.")
-            .of(Subject::Backlinks);
+            .about(Subject::Backlinks);
     DeadLandingPage = "dead_landing_page",
         finding(Error, Needs::SearchFigures, "Dead landing page", "that got clicks from search, and no longer work", "Visitors from search get an error there. Redirect each URL to the page that replaced it, or restore it.")
-            .of(Subject::Pages);
+            .about(Subject::Pages);
     NoResponse = "no_response",
         finding(Error, Needs::Status, "Unresponsive link", "that got no response", "Try each link in a browser, and replace or remove it if it does not open.")
             .when(|link| link.raw.facts.status == Some(0) && !link.raw.facts.is_disallowed && link.host.is_some());
     MissingPage = "missing_page",
         finding(Error, Needs::Folder, "Dead link", "to a page that is not in the build", "Correct each link, or add its page.")
-            .of(Subject::Rows)
+            .about(Subject::Rows)
             .when(|link| link.is_missing() && link.raw.facts.kind != RowKind::Embedded && !raises_missing_scheme(link))
             .suggesting(near_miss);
     MissingScheme = "missing_scheme",
@@ -230,19 +230,19 @@ findings! {
             .suggesting(|link| second_url(link).map(with_both_slashes).unwrap_or_default());
     NotRedirected = "not_redirected",
         finding(Error, Needs::RedirectCheck, "Missing redirect", "with no redirect to the new site", "Redirect each URL with a 301 to the page that replaced it, or answer 410 if nothing did.")
-            .of(Subject::OldUrls);
+            .about(Subject::OldUrls);
     WrongRedirect = "wrong_redirect",
         finding(Error, Needs::RedirectMap, "Wrong destination", "ending somewhere else than the redirect map says", "Redirect each URL to the address that the map gives.")
-            .of(Subject::OldUrls);
+            .about(Subject::OldUrls);
     RedirectToHome = "redirect_to_home",
         finding(Warning, Needs::RedirectCheck, "Redirect to the home page", "redirected to the home page", "Redirect each URL to the page that replaced it, since search engines treat this like a 404.")
-            .of(Subject::OldUrls);
+            .about(Subject::OldUrls);
     TemporaryRedirect = "temporary_redirect",
         finding(Warning, Needs::RedirectCheck, "Temporary redirect", "with a 302, 303 or 307 on the way", "Make each redirect a 301 or 308, so that search engines keep the new URL.")
-            .of(Subject::OldUrls);
+            .about(Subject::OldUrls);
     Redirected = "redirected",
         finding(Warning, Needs::Status, "Redirected link", "within the site to a redirect", "Point each link straight at the URL where its redirect ends.")
-            .when(|link| is_internal_redirect(link) && !is_plain_http(link)).if_in_the_end(|urls, url| !urls.has_broken_redirect(url))
+            .when(|link| is_internal_redirect(link) && !is_plain_http(link)).confirmed_by(|urls, url| !urls.has_broken_redirect(url))
             .suggesting(|link| link.resolved.as_str().to_owned());
     MissingFragment = "missing_fragment",
         finding(Warning, Needs::Folder, "Broken anchor link", "to an #id that their page does not have", "Correct each link, or add the id to its page.")
@@ -250,12 +250,12 @@ findings! {
             .when(|link| link.served.is_some() && is_internal_hyperlink(link) && misses_its_fragment(link));
     PossiblyMissing = "possibly_missing",
         finding(Warning, Needs::Folder, "Possibly broken link", "that no file answers, though the host's own routing may", "Try each URL on the live site, and fix the links that fail.")
-            .of(Subject::Rows)
+            .about(Subject::Rows)
             .when(|link| matches!(link.served, Some(Served::PossiblyNothing)) && !is_unrendered(link) && !raises_missing_scheme(link))
             .suggesting(near_miss);
     OutsideBase = "outside_base",
         finding(Warning, Needs::Folder, "Link outside the site's path", "that lead outside this build", "Start each link with the site's path, unless it is meant for another site on this host.")
-            .of(Subject::Rows)
+            .about(Subject::Rows)
             .when(leaves_the_base).suggesting(under_the_base);
     BaseMoved = "base_moved",
         finding(Warning, Needs::WrittenLinks, "Misdirected link", "that a base element sends to another address", "Correct the page's base element, or write each link in full.")
@@ -271,23 +271,23 @@ findings! {
             .when(|link| link.is_internal() && has_tracking(link.resolved.query())).suggesting(without_tracking);
     NoInternalLinks = "no_internal_links",
         finding(Warning, Needs::WholePages, "Dead-end page", "with no internal link in this file", "Give each page links to the rest of the site, unless this export is only part of the crawl.")
-            .of(Subject::Pages);
+            .about(Subject::Pages);
     OrphanPages = "orphan_pages",
         finding(Warning, Needs::Sitemap, "Orphan page", "in the sitemap or in search results that no page links to", "No page links there. Link to each page, or take it out of the sitemap and redirect it.")
-            .of(Subject::Pages);
+            .about(Subject::Pages);
     UnreachablePages = "unreachable_pages",
         finding(Warning, Needs::Structure, "Unreachable page", "that no path of clicks leads to from the home page", "No path of clicks leads there from the home page. Link to each page from one that visitors can reach.")
-            .of(Subject::Pages);
+            .about(Subject::Pages);
     PossibleStaging = "possible_staging",
         finding(Notice, Needs::Nothing, "Link to a possible staging host", "to a hosting company's preview domain", "Check that each host is someone's live site, and not a preview of yours.")
-            .of(Subject::References)
-            .when(|link| link.host_facts.staging == Staging::Preview).if_in_the_end(Urls::is_others_preview);
+            .about(Subject::References)
+            .when(|link| link.host_facts.staging == Staging::Preview).confirmed_by(Urls::is_others_preview);
     RedirectChain = "redirect_chain",
         finding(Notice, Needs::RedirectCheck, "Redirect chain", "with more than one redirect on the way", "Redirect each URL straight to where it ends.")
-            .of(Subject::OldUrls);
+            .about(Subject::OldUrls);
     ManyExternalLinks = "many_external_links",
         finding(Notice, Needs::WholePages, "Page with many external links", "with far more external links than the site's usual", "Check that each page is meant as a list of sources.")
-            .of(Subject::Pages);
+            .about(Subject::Pages);
     InternalNofollow = "internal_nofollow",
         finding(Notice, Needs::Nofollow, "Internal nofollow link", "within the site marked nofollow", "Remove nofollow, unless the target should not be crawled.")
             .when(|link| link.raw.facts.is_nofollow && link.is_internal() && !is_not_for_crawlers(link.resolved.tail()));
@@ -296,13 +296,13 @@ findings! {
             .when(|link| matches!(link.raw.facts.status, Some(400..=499)) && !Status::of(link.raw.facts.status).is_broken() && !is_hidden_address(link));
     DeepPages = "deep_pages",
         finding(Notice, Needs::Structure, "Deep page", "that are four or more clicks from the home page", "That is four or more clicks from the home page. Link to important pages from higher up.")
-            .of(Subject::Pages);
+            .about(Subject::Pages);
     WeaklyLinked = "weakly_linked",
         finding(Notice, Needs::Structure, "Weakly linked page", "that only one page links to", "Only one page links there. Link to important pages from related ones too.")
-            .of(Subject::Pages);
+            .about(Subject::Pages);
     UnderlinkedPages = "underlinked_pages",
         finding(Notice, Needs::SearchFigures, "Underlinked page", "with many impressions in search, and few internal links", "Give each page more internal links, since it has many impressions in search.")
-            .of(Subject::Pages);
+            .about(Subject::Pages);
     PlaceholderLink = "placeholder_link",
         finding(Notice, Needs::WrittenLinks, "Placeholder link", "to # or javascript:", "Give each link a real URL, or make it a button.")
             .when(|link| link.raw.url == "#" || (link.host.is_none() && link.resolved.as_str().starts_with("javascript:")));

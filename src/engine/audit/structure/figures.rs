@@ -280,10 +280,10 @@ impl Structure {
     /// How many crawled pages there are at each depth.
     pub fn by_depth(&self) -> BTreeMap<Depth, u64> {
         let mut pages = BTreeMap::new();
-        for place in &self.pages {
-            let depth = match place.depth {
+        for page in &self.pages {
+            let depth = match page.depth {
                 Some(clicks) => Depth::Clicks(clicks.min(DEEPEST_TOLD)),
-                None if place.is_aside => Depth::Aside,
+                None if page.is_aside => Depth::Aside,
                 None => Depth::Unreachable,
             };
             *pages.entry(depth).or_default() += 1;
@@ -300,8 +300,8 @@ impl Structure {
 
 /// A folder's own path, or else the site's `/`: its own host before any other in its scope, and https before http.
 fn find_home(site: &Site, folder: Option<&Folder>, urls: &Urls, crawled: &[&str]) -> Option<u32> {
-    let is_root =
-        |address: &&&str| address.ends_with('/') && address.matches('/').count() == "https://a/".matches('/').count();
+    const SLASHES_OF_A_ROOT_URL: usize = 3;
+    let is_root = |address: &&&str| address.ends_with('/') && address.matches('/').count() == SLASHES_OF_A_ROOT_URL;
     let is_home_host = |host: &str| host == site.host() || Some(host) == site.twin();
     let mut roots: Vec<Base> = crawled.iter().filter(is_root).filter_map(|address| Base::parse_web(address)).collect();
     let (_, authority) = site.base().origin().split_once("://")?;
