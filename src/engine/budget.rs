@@ -10,10 +10,10 @@ use crate::say;
 use crate::scratch::Scratch;
 use crate::words::{Problem, Sentence, grouped, size};
 
-/// A longer address is charged once for each link under it.
+/// An address that is longer than this is charged once for each link under it.
 pub const ORDINARY_ADDRESS_BYTES: usize = 1000;
 
-/// What one request has used so far.
+/// What one request has used so far. Every reader checks it, and it carries the position for a progress bar.
 #[derive(Debug)]
 pub struct Budget {
     pub limits: Limits,
@@ -34,7 +34,7 @@ impl Budget {
         &self.machine.scratch
     }
 
-    /// Whether `bytes` more would fit. Nothing is spent.
+    /// Checks that `bytes` more would fit, and spends nothing.
     pub fn check_bytes(&self, bytes: u64) -> Result<(), Problem> {
         within(self.bytes.load(Relaxed).saturating_add(bytes), self.limits.unpacked_bytes, || {
             let limit = size(self.limits.unpacked_bytes);
@@ -48,7 +48,7 @@ impl Budget {
         Ok(())
     }
 
-    /// For a file that is turned into another form, which is then charged in its place.
+    /// Gives back the bytes of a file that is turned into another form, which is then charged in its place.
     pub fn give_back_bytes(&self, bytes: u64) {
         self.bytes.fetch_update(Relaxed, Relaxed, |spent| Some(spent.saturating_sub(bytes))).ok();
     }
@@ -86,7 +86,7 @@ impl Budget {
         self.position.fetch_add(bytes as u64, Relaxed);
     }
 
-    /// The position in the file being read, and its length.
+    /// Returns the position in the file that is being read, and its length.
     pub fn progress(&self) -> (u64, u64) {
         (self.position.load(Relaxed), self.length.load(Relaxed))
     }
@@ -99,16 +99,17 @@ impl Default for Budget {
     }
 }
 
-/// A chunk and its output then fit a core's own cache.
+/// At this size, a chunk and its output fit a core's own cache.
 const CHUNK_BYTES: usize = 1 << 17;
 
+/// What the engine is handed, since it asks its surroundings for nothing.
 #[derive(Debug, Clone)]
 pub struct Machine {
     pub scratch: Scratch,
-    /// With one, no thread is started.
+    /// If this is one, no thread is started.
     pub threads: NonZeroUsize,
     pub today: NaiveDate,
-    /// How much of a text one thread takes at a time. No result depends on it.
+    /// One thread takes this much of a text at a time. No result depends on it.
     pub chunk_bytes: usize,
 }
 
@@ -125,15 +126,16 @@ impl Default for Machine {
     }
 }
 
+/// How much one request may ask for.
 #[derive(Debug, Clone, Copy, Deserialize)]
 #[serde(default)]
 pub struct Limits {
     pub links: u64,
     pub unpacked_bytes: u64,
     pub mail_bytes: u64,
-    /// One line, cell, string or tag.
+    /// This limits one line, cell, string or tag.
     pub item_bytes: u64,
-    /// Archives and mails inside each other.
+    /// This limits how deep archives and mails may be nested.
     pub depth: u64,
     pub files: u64,
     /// The engine does not check these two. The service measures them, in a child process that it can end.
@@ -141,7 +143,7 @@ pub struct Limits {
     pub seconds: u64,
 }
 
-/// The adapters' limits.
+/// The defaults are the service's limits.
 impl Default for Limits {
     fn default() -> Self {
         Self {

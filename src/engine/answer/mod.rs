@@ -1,4 +1,4 @@
-//! A request in, an answer out: the one door for every front end.
+//! Turns a request into its answer. Every front end comes through here.
 
 mod checks;
 mod opened;

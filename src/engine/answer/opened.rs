@@ -20,25 +20,25 @@ pub struct Opened {
     pub(super) front_end: FrontEnd,
     command: Option<Command>,
     follow_up: Option<Options>,
-    /// Set for a kept crawl, to its place among the documents that would get a report.
+    /// For a kept crawl, this is its place among the documents that would get a report. The others get none.
     only_reported: Option<usize>,
-    /// The files and the default site, kept in case a look at the start of a list proves too little.
+    /// The request is kept so that it can be opened again, in case a look at the start of a list proves too little.
     retry: Option<Request>,
 }
 
 /// What a front end adds to a request, to have it answered.
 #[derive(Debug, Clone)]
 pub struct Terms {
-    /// Used unless the request names a format.
+    /// This format is used unless the request names one.
     pub usual_format: Format,
-    /// An operator's options, which give way to the request's own.
+    /// The request's own options win over these, which the operator has set.
     pub defaults: Options,
-    /// Set if the request is run again for a button or a question, to the options that are asked for now. Only the
-    /// rules among those then change what is remembered.
+    /// If the request is run again for a button or a question, these are the options that are asked for now. Only the
+    /// rules among them change what is remembered.
     pub rerun: Option<Options>,
     /// The answer can be written as HTML too, whatever its format.
     pub also_as_html: bool,
-    /// Its readers did not send it. They can give no option, and are told of no rule.
+    /// The answer's readers did not send the request. They can give no option, and are told of no rule.
     pub is_for_others: bool,
 }
 
@@ -65,13 +65,13 @@ impl Opened {
         Ok(Self { only_reported, ..opened })
     }
 
-    /// The documents that get a report or an error of their own.
+    /// Returns the documents that get a report or an error of their own.
     pub(super) fn reported(&self) -> impl Iterator<Item = &Result<Task, Failure>> {
         let is_wanted = |place: usize| self.only_reported.is_none_or(|only| only == place);
         self.plan.reported().enumerate().filter(move |(place, _)| is_wanted(*place)).map(|(_, entry)| entry)
     }
 
-    /// The same request with every list surveyed whole, unless that is what this is.
+    /// Opens the request again with every list surveyed whole. Returns `None` if that was done already.
     pub(super) fn opened_again(&self, budget: &Budget) -> io::Result<Option<Self>> {
         let Some(request) = self.retry.clone() else { return Ok(None) };
         budget.start_over();
@@ -91,7 +91,8 @@ impl Opened {
         Ok(Self { plan, options, front_end, command, follow_up, only_reported: None, retry: None })
     }
 
-    /// Parts the files by the site that each is about. `None` is the part of those that `group_of` does not place.
+    /// Splits the files by the site that each is about. The key `None` has the files that `group_of` does not place.
+    /// The parts go to different people, so no part holds a name or a word of another part's files.
     ///
     /// The parts go to different people, so none holds a name or a word of another's files.
     pub fn split<K: Ord>(
@@ -127,35 +128,37 @@ impl Opened {
         Ok(plans.into_iter().map(|(group, plan)| (group, part(plan))).collect())
     }
 
-    /// A robot's mail must not accept an issue, or narrow what others get.
+    /// Drops the rules and questions, because a robot's mail must not accept an issue or narrow what others get.
     #[must_use]
     pub fn without_follow_up(mut self) -> Self {
         self.plan.entries.iter_mut().flatten().for_each(|task| task.options.drop_follow_up());
         self
     }
 
-    /// What the request asks for instead of a count.
+    /// Returns the command that the request gives instead of links to count.
     pub fn command(&self) -> Option<&Command> {
         self.command.as_ref()
     }
 
-    /// Set where it has no links, and accepts an issue or asks about links of an earlier request.
+    /// Returns the options of a request that has no links, and accepts an issue or asks about an earlier request.
     pub fn follow_up(&self) -> Option<&Options> {
         self.follow_up.as_ref()
     }
 
-    /// The site that the message's own domain line names. A line below prose may be a signature, and does not count.
+    /// Returns the site that the message's own domain line names. A line below prose may be a signature, and does not
+    /// count.
     pub fn named_site(&self) -> Option<&Site> {
         let line = self.plan.tasks().next()?.document.head.domain.as_ref()?;
         (!line.is_below_prose).then_some(&line.site)
     }
 
-    /// Whether it is more than a command, a follow-up or words without links.
+    /// Returns whether the request is more than a command, a follow-up or words without links.
     pub fn is_to_be_counted(&self) -> bool {
         self.command.is_none() && self.follow_up.is_none() && self.plan.tasks().next().is_some()
     }
 
-    /// Whether it has a file that may hold links, or a list under its domain. The links of a signature are neither.
+    /// Returns whether the request has a file that may hold links, or a list under its domain. A signature's links are
+    /// neither.
     pub fn brings_links(&self) -> bool {
         self.plan.entries.iter().any(|entry| match entry {
             Ok(Task { document, .. }) => {
@@ -167,7 +170,7 @@ impl Opened {
         })
     }
 
-    /// The names of its documents, in order.
+    /// Returns the names of the request's documents, in order.
     pub fn names(&self) -> Vec<&str> {
         let origins = self
             .plan
@@ -178,7 +181,7 @@ impl Opened {
     }
 }
 
-/// The rows decide, since a subject or a domain line may speak of another of the mail's files.
+/// Returns the site of a task. The rows decide, since a subject or a domain line may be about another file of the mail.
 fn settle_site(task: &mut Task, budget: &Budget) -> io::Result<Option<Site>> {
     let Ok(own) = Stop::split(audit::own_site(&task.document, budget))? else {
         return Ok(task.site.as_ref().map(|(site, _)| site.clone()));

@@ -23,7 +23,8 @@ pub struct Context {
 }
 
 impl Context {
-    /// The context of a document whose own line is `own`, with the earlier message's settings applied or turned down.
+    /// Returns the context for a document whose domain line is `own`, with the earlier message's settings applied or
+    /// turned down.
     fn with_earlier_settings(&self, own: Option<&DomainLine>) -> Self {
         let mut context = self.clone();
         let Some(Head { domain, options, .. }) = context.earlier_settings.take() else { return context };
@@ -44,7 +45,7 @@ pub struct Task {
     pub document: Document,
     pub options: Options,
     pub site: Option<(Site, SiteFrom)>,
-    /// Used if neither `site` nor the rows name one.
+    /// This site is used if neither `site` nor the rows name one.
     pub answered_site: Option<Site>,
     pub notes: Vec<Note>,
 }
@@ -58,10 +59,10 @@ pub struct Plan {
 /// What a message is, beside files that have links.
 #[derive(Debug, PartialEq, Eq)]
 enum MessageRole {
-    /// It gets a report of its own.
+    /// The message gets a report of its own.
     List,
     Caption,
-    /// The reply names the links that it leaves out.
+    /// The message is a caption, and the reply says that its links were left out.
     CaptionWithLinks,
 }
 
@@ -69,10 +70,10 @@ enum MessageRole {
 struct MessageFacts {
     names_site: bool,
     has_links: bool,
-    /// A line that reads as a site, and was not accepted as one.
+    /// The message has a line that reads as a site, but was not accepted as one.
     has_stray_site: bool,
     is_comparison: bool,
-    /// It was typed into a field for links, so it is never a caption with a signature.
+    /// The message was typed into a field for links, so it is never a caption with a signature.
     is_from_form: bool,
 }
 
@@ -86,7 +87,7 @@ fn role_beside_files(message: MessageFacts) -> MessageRole {
     }
 }
 
-/// A crawler's footer or a signature must not become the site.
+/// When a message's domain line is believed. A crawler's footer or a signature must not become the site.
 #[derive(Debug, PartialEq, Eq)]
 enum SiteLineTrust {
     Always,
@@ -107,7 +108,7 @@ impl Plan {
         self.entries.iter().flatten()
     }
 
-    /// Those that get a report or an error of their own.
+    /// Returns the entries that get a report or an error of their own.
     pub fn reported(&self) -> impl Iterator<Item = &Result<Task, Failure>> {
         self.entries
             .iter()
@@ -155,7 +156,7 @@ impl Plan {
         let context = &context.with_earlier_settings(document.head.domain.as_ref());
         let own_from = if document.origin == Origin::Message { SiteFrom::Message } else { SiteFrom::File };
         let choice = site::choose(&context.named, document.head.domain.as_ref(), own_from);
-        // To ask for the site would be misleading, where there is nothing to count for it.
+        // Asking for the site would mislead, since there is nothing to count for it.
         if choice.is_none() && !has_links {
             let problem = match document.shape.kind {
                 Kind::List if document.origin == Origin::Message && context.front_end.is_bot() => {

@@ -43,7 +43,7 @@ fn probe_item(item: Item, budget: &Budget) -> io::Result<Probed> {
         Item::Document(document) => {
             let found =
                 document.any_link(budget, |link| link.facts.kind == RowKind::Hyperlink || !link.source.is_empty());
-            // A corrupt document may have had some.
+            // A corrupt document may have had links, so it must get an error of its own.
             Probed::File { has_links: Stop::split(found)?.unwrap_or(true), document }
         }
         Item::Envelope(envelope) => {
@@ -59,7 +59,7 @@ fn probe_item(item: Item, budget: &Budget) -> io::Result<Probed> {
 }
 
 impl Probed {
-    /// Whether it will get a report or an error, however deep in mails.
+    /// Returns whether the item, or any item inside it, will get a report or an error.
     pub fn may_have_links(&self) -> bool {
         match self {
             Self::File { has_links, .. } => *has_links,
@@ -69,14 +69,14 @@ impl Probed {
         }
     }
 
-    /// The command of a message that has no links, and brings no file with any.
+    /// Returns the command of a message that has no links, and brings no file with any.
     pub fn command(&self) -> Option<Command> {
         let Self::Envelope(envelope) = self else { return None };
         let command = envelope.body.head.command.clone().or_else(|| Head::of(&envelope.subject).command);
         if self.may_have_links() { None } else { command }
     }
 
-    /// The options of a message that has no links, where they are meant for an earlier request.
+    /// Returns the options of a message that has no links, if they are meant for an earlier request.
     pub fn follow_up(&self) -> Option<Options> {
         let Self::Envelope(envelope) = self else { return None };
         let options = &envelope.body.head.options;
@@ -93,14 +93,15 @@ impl Probed {
     }
 }
 
-/// Whether a link needs a page to resolve against. A document that cannot be read reports that later, so it passes.
+/// Returns whether any link needs a page to resolve against. A document that cannot be read passes, and reports that
+/// later.
 pub fn has_relative_link(document: &Document, budget: &Budget) -> io::Result<bool> {
     let found =
         document.any_link(budget, |link| !matches!(Form::of(link.url), Form::Absolute | Form::ProtocolRelative));
     Ok(Stop::split(found)?.unwrap_or(true))
 }
 
-/// Whether a row of any of the files has an end on this host.
+/// Returns whether a row of any of the files has an end on this host.
 pub fn touch_host(items: &[Probed], site: &str, budget: &Budget) -> io::Result<bool> {
     let is_on_site = |url: &str| {
         let without_scheme =

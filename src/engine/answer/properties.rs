@@ -68,7 +68,7 @@ fn encoded(text: &str, way: u8) -> Vec<u8> {
     }
 }
 
-/// Each with the number of links that it has, unless it is skipped.
+/// Each line stands with the number of links that it has, unless it is skipped.
 const LINES: [(&str, usize); 14] = [
     ("", 0),
     ("/a", 1),

@@ -15,12 +15,12 @@ use crate::words::{FrontEnd, Mentions, Note, Outcome, Problem, Stop};
 #[derive(Clone)]
 pub enum Source {
     File(Input),
-    /// A built site.
+    /// The folder holds a built site.
     Folder {
         name: String,
         files: FolderFiles,
     },
-    /// The same in one file, as the page sends it.
+    /// The file holds a whole built site, as the page sends it.
     Bundle(Input),
 }
 
@@ -41,14 +41,15 @@ pub enum Content {
 pub struct Request {
     pub content: Content,
     pub front_end: FrontEnd,
-    /// From a flag or a button, so above anything that the content says.
+    /// This site comes from a flag or a button, so it wins over anything that the content says.
     pub site: Option<Site>,
-    /// Applies only to files whose site would otherwise be asked for.
+    /// This site applies only to files whose site would otherwise be asked for.
     pub answered_site: Option<Site>,
     pub options: Options,
-    /// From a message that was sent alone just before. They give way to anything that names its own site.
+    /// These settings come from a message that was sent alone just before. Anything that names its own site wins over
+    /// them.
     pub earlier_settings: Option<Head>,
-    /// What the front end has to say in each report.
+    /// The front end adds these notes to each report.
     pub notes: Vec<Note>,
 }
 
@@ -124,6 +125,7 @@ fn open_files(files: Vec<Result<Source, Failure>>, site: Option<&Site>, budget: 
 
 pub const DOMAIN: &str = "domain";
 
+/// A request that comes as the fields of a form.
 #[derive(Default)]
 pub struct Fields {
     site: Option<Site>,
@@ -148,7 +150,7 @@ impl Fields {
         Ok(fields)
     }
 
-    /// Says whether it was used.
+    /// Returns whether the field is known.
     fn take(&mut self, name: &str, value: &str) -> Result<bool, Problem> {
         match (name, OptionRow::with_key(name)) {
             (DOMAIN, _) if self.site.is_some() => return Err(Problem::invalid("`domain` is given twice. Keep one.")),
@@ -182,6 +184,7 @@ impl Fields {
     }
 }
 
+/// Finds the faults of a JSON request without counting it, so that a program hears of them at once.
 pub fn check_json_request(blob: Blob, budget: &Budget) -> Outcome<()> {
     let document = read::json_request(blob, budget)?;
     let Some(domain) = &document.head.domain else {

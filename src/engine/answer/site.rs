@@ -11,7 +11,7 @@ use crate::words::{Note, Problem, Remedy, Sentence, quote};
 #[derive(Default, Clone)]
 pub struct Named {
     pub flag: Option<Site>,
-    /// The domain line of the message that the document came with.
+    /// This is the domain line of the message that the document came with.
     pub message: Option<DomainLine>,
     pub subject: Option<Site>,
 }
@@ -22,9 +22,10 @@ pub struct Choice {
     /// The document's first line could have named the site, but is one of its links.
     pub own_line_is_link: bool,
     pub notes: Vec<Note>,
-    /// What to ask if only absolute links follow, since the line that names the site may then be one of them.
+    /// This is asked if only absolute links follow, since the line that names the site may then be one of them.
     pub question: Option<Problem>,
-    /// What to say instead in that case, where the line is the site's origin and so more likely the site.
+    /// If only absolute links follow a line that is just an origin, the line is more likely the site, and this is said
+    /// instead.
     pub warning: Option<Note>,
 }
 
@@ -41,7 +42,8 @@ pub fn in_subject(subject: &str) -> Option<Site> {
     (is_just_host && host::has_public_suffix(site.host()) && !host::is_file_name(site.host())).then_some(site)
 }
 
-/// `own` is the document's own line, and `own_from` what to call it. `None` leaves the site to the rows.
+/// Chooses the site. `own` is the document's own domain line, and `own_from` is how a report names that source. Returns
+/// `None` to leave the site to the rows.
 pub fn choose(named: &Named, own: Option<&DomainLine>, own_from: SiteFrom) -> Option<Choice> {
     let choice = |site: &Site, from: SiteFrom| Choice {
         site: site.clone(),
@@ -106,7 +108,7 @@ fn note_on_site_line(line: &DomainLine) -> Note {
     Note::doubt(note)
 }
 
-/// What becomes of a document's own line, where something else named the site.
+/// Decides what becomes of a document's own domain line, where something else has named the site.
 fn with_own_line_handled(mut choice: Choice, own: Option<&DomainLine>) -> Choice {
     let Some(own) = own else { return choice };
     let (text, line) = (quote(&own.text), own.line);

@@ -17,7 +17,8 @@ use crate::read::Rule;
 use crate::words::{Mentions, Note};
 
 impl Audit {
-    /// `date` is the crawl's, by which a rule may have ended. Returns what there is to say of the rules.
+    /// Sets aside the issues that the rules accept. A rule may have ended by the crawl's `date`. Returns notes on the
+    /// rules.
     pub(crate) fn accept(&mut self, rules: Vec<Rule>, date: NaiveDate) -> io::Result<Vec<Note>> {
         if rules.is_empty() {
             return Ok(Vec::new());
@@ -44,17 +45,17 @@ impl Audit {
         Ok(notes.into_iter().flatten().collect())
     }
 
-    /// The rules that accept a cause. `issues` are the numbers of its issues.
+    /// Returns the rules that accept a cause. `issues` are the numbers of its issues.
     pub fn rules_for_cause(&self, cause: &Cause<'_>, issues: &[u32]) -> io::Result<Vec<Rule>> {
         rules_for_cause(cause, self.issues_numbered(issues)?, &self.site)
     }
 
-    /// The rule that accepts this issue and no other.
+    /// Returns the rule that accepts this issue and no other.
     pub fn rule_for(&self, issue: &Issue) -> Rule {
         exact_rule(issue.finding, &issue.url, self.site.base().origin())
     }
 
-    /// A rule for each error and warning, accepted or not, that none of the `known` rules matches.
+    /// Returns a rule for each error and warning, accepted or not, that none of the `known` rules matches.
     pub fn rules_beyond(&self, known: Vec<Rule>) -> io::Result<Vec<Rule>> {
         let known = Rules::new(known);
         let mut rules = Vec::new();
@@ -69,7 +70,7 @@ impl Audit {
     }
 }
 
-/// On the site's own origin, it goes by the path.
+/// Returns a rule for exactly one URL. A URL on the site's own origin is written as its path.
 pub fn exact_rule(finding: Finding, url: &str, origin: &str) -> Rule {
     let path = path_on(url, origin);
     Rule {

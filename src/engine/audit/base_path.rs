@@ -10,7 +10,7 @@ use crate::read::{Folder, Served};
 use crate::say;
 use crate::words::{Note, quote};
 
-/// One missing URL that ends as a file's path does may be chance.
+/// If only one missing URL would be found under a path, that may be chance.
 const FEWEST_URLS: u64 = 2;
 
 pub fn advice(audit: &Audit, folder: &Folder) -> io::Result<Option<Note>> {

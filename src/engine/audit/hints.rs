@@ -11,9 +11,9 @@ use crate::words::{Note, Sentence, counted, quote};
 
 #[derive(Debug, Default)]
 pub struct Hints {
-    /// The file whose routing may answer what no file of a folder does.
+    /// This file holds routing that is not read, and that may answer the URLs which no file of the folder does.
     unread_routing: Option<String>,
-    /// By section, how many URLs robots.txt blocks there, and the first of them in alphabetical order.
+    /// For each section, this holds how many URLs robots.txt blocks there, and the first of them in alphabetical order.
     blocked: BTreeMap<String, (u64, String)>,
 }
 
@@ -46,7 +46,7 @@ impl Audit {
         }
     }
 
-    /// What to say of an issue instead of its finding's usual advice.
+    /// Returns the advice for an issue, where it differs from its finding's usual advice.
     pub(super) fn hint(&self, finding: Finding, url: &str) -> Option<Sentence> {
         if finding == Finding::PossiblyMissing {
             let file = quote(self.hints.unread_routing.as_ref()?);

@@ -20,24 +20,24 @@ const GUESS_ROWS: u64 = 2000;
 
 pub struct Job<'a, R> {
     pub document: &'a Document,
-    /// The request's own options.
+    /// These are the request's own options.
     pub options: &'a Options,
     /// The options may depend on the site, which is not always known beforehand.
     pub options_for: &'a dyn Fn(&Site) -> Outcome<Options>,
     /// Makes the recorder of one pass.
     pub recorder_for: &'a dyn Fn(&Options) -> R,
-    /// All of the request's documents, some of which may add to a crawl.
+    /// These are all of the request's documents, some of which may add to a crawl.
     pub companions: &'a [&'a Document],
     /// Opens the Search Console table that is kept for a site, if there is one.
     pub kept_table_for: &'a dyn Fn(&Site) -> io::Result<Option<Document>>,
     /// The audit's facts will be taken, for history or a comparison.
     pub is_for_facts: bool,
-    /// The links of the request's other documents, which count towards its limit.
+    /// The request's earlier documents had this many links, which count towards its limit.
     pub links_before: u64,
     pub budget: &'a Budget,
 }
 
-/// The site that a document's rows are about.
+/// Returns the site that a document's rows are about.
 pub fn own_site(document: &Document, budget: &Budget) -> Outcome<Site> {
     // A crawl of old URLs is about the site that they lead to.
     let old_urls =

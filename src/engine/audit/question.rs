@@ -12,16 +12,16 @@ use crate::read::Options;
 pub struct Question {
     pub to: Option<Pattern>,
     pub from: Option<Pattern>,
-    /// The URLs that redirect to a page that `to` matches, or have one as their canonical.
+    /// These URLs redirect to a page that `to` matches, or have such a page as their canonical.
     folded: HashSet<Key>,
-    /// The path in `to` with its closing slash added or dropped, if the file has that URL.
+    /// This is the path in `to` with its closing slash added or dropped, if the file has that URL.
     pub near_miss: Option<String>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Match {
     Direct,
-    /// Its URL folds to a matching page.
+    /// The link's URL redirects to a matching page, or has one as its canonical.
     Folded,
 }
 

@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-/// Words in the paths of pages that are rightly kept from crawlers.
+/// These words mark the paths of pages that are rightly kept from crawlers.
 const PRIVATE_WORDS: [&str; 22] = [
     "login",
     "logout",
@@ -29,7 +29,7 @@ const PRIVATE_WORDS: [&str; 22] = [
 ];
 const ACTION_MARKS: [&str; 5] = ["replytocom=", "#respond", "comment/reply", "add-to-cart=", "add_to_wishlist="];
 
-/// In the languages of the exports.
+/// These link texts say nothing of their target, in the languages of the exports.
 const VAGUE: [&str; 50] = [
     "read more",
     "click here",
@@ -83,7 +83,7 @@ const VAGUE: [&str; 50] = [
     "clique aqui",
 ];
 
-/// Whether the whole text is "read more" or the like.
+/// Returns whether the whole text is "read more" or the like.
 #[inline]
 pub fn is_vague(anchor: &str) -> bool {
     let is_bare = |end: Option<&u8>| end.is_none_or(u8::is_ascii_alphanumeric);
@@ -98,7 +98,7 @@ pub fn is_vague(anchor: &str) -> bool {
     has_a_vague_length && VAGUE.iter().any(is_the_same)
 }
 
-/// A small number from a text's first and last byte, in any letter case.
+/// Returns an index into [`VAGUE_LENGTHS`] from a text's first and last byte, in any letter case.
 #[inline]
 fn ends_of(words: &str) -> Option<usize> {
     let letter = |byte: &u8| usize::from(*byte) % LETTERS;
@@ -108,7 +108,8 @@ fn ends_of(words: &str) -> Option<usize> {
 /// The upper and the lower case of a letter are this far apart.
 const LETTERS: usize = 32;
 
-/// By its ends, a bit for the length of each vague phrase. That rules out nearly every anchor at once.
+/// For each pair of first and last letters, a bit is set for the length of each vague phrase that has them. That rules
+/// out nearly every anchor at once.
 static VAGUE_LENGTHS: LazyLock<[u32; LETTERS * LETTERS]> = LazyLock::new(|| {
     let mut lengths = [0; LETTERS * LETTERS];
     for phrase in VAGUE {
@@ -117,7 +118,7 @@ static VAGUE_LENGTHS: LazyLock<[u32; LETTERS * LETTERS]> = LazyLock::new(|| {
     lengths
 });
 
-/// Whether a URL's path and query lead to a login, a reply form or the like, where `nofollow` is right.
+/// Returns whether a URL's path and query lead to a login, a reply form or the like, where `nofollow` is right.
 pub fn is_not_for_crawlers(tail: &str) -> bool {
     let tail = tail.to_ascii_lowercase();
     let mut words = tail.split(['/', '.', '?', '&', '=', '#', ':']);

@@ -38,7 +38,7 @@ struct FindingSum {
     hosts: Mentions,
 }
 
-/// `references` are in input order.
+/// Returns the count of each finding that was raised. `references` must be in input order.
 pub fn counts(
     references: &[Reference],
     texts: &Records,

@@ -101,7 +101,7 @@ pub fn by_structure(structure: &Structure, references: &mut ReferenceTally) -> i
     raise(Finding::WeaklyLinked, &|crawled| crawled.inlinks == 1 && !crawled.is_aside && crawled.page != structure.home)
 }
 
-/// The tenth of the pages with most impressions, where they have fewer inlinks than the median.
+/// Raises a finding on the tenth of the pages with most impressions, where they have fewer inlinks than the median.
 pub fn by_impressions(structure: &Structure, references: &mut ReferenceTally) -> io::Result<()> {
     const ONE_IN: usize = 10;
     let mut pages: Vec<&CrawledPage> = structure.pages.iter().collect();
@@ -133,7 +133,7 @@ impl<'a> Orphans<'a> {
         Self { pass, structure, urls, references, resolved: Resolved::default(), seen: HashSet::default() }
     }
 
-    /// Says whether any of them is about this site.
+    /// Raises the orphans of each sitemap. Returns whether any sitemap is about this site.
     pub fn find_in(mut self, companions: &[&Document], budget: &Budget) -> io::Result<bool> {
         for sitemap in companions.iter().filter(|document| document.shape.kind == Kind::Sitemap) {
             // A damaged sitemap gets its own error, and gives no orphans.

@@ -1,11 +1,11 @@
-//! Which findings a file could raise at all, so that a gate on any other is known to be idle.
+//! Works out which findings a file could raise at all, so that a gate on any other is known never to fail.
 
 use super::table::{Finding, Needs};
 use crate::audit::result::Audit;
 use crate::read::{Kind, RowKind};
 
 impl Audit {
-    /// Whether the input has what the finding needs, such as statuses for `broken`.
+    /// Returns whether the input has what the finding needs, such as statuses for `broken`.
     pub fn could_raise(&self, finding: Finding) -> bool {
         let is_folder = self.shape.kind == Kind::Folder;
         if self.finding(finding).is_some() {

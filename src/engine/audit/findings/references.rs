@@ -22,23 +22,23 @@ use crate::words::{Sentence, quote};
 #[derive(Debug, Clone, Copy)]
 pub struct Reference {
     pub finding: Finding,
-    /// The key of its issue's URL.
+    /// This is the key of the issue's URL.
     pub url: Key,
     /// A finding about a page stands on that page.
     pub page: Key,
-    /// It stands on the site, so the sender can change it.
+    /// The reference stands on the site, so the sender can change it.
     pub is_own: bool,
-    /// It is a link, on a page that the input names.
+    /// The reference is a link, on a page that the input names.
     pub names_page: bool,
     /// The link is written so that its URL depends on its page, as `reset.css` and `#main` are.
     pub depends_on_page: bool,
-    /// The host of its URL. The site's own stands for none.
+    /// This is the host of the issue's URL. The site's own host is the default.
     pub host: HostId,
     pub kind: RowKind,
     pub status: Option<u16>,
-    /// An index into [`ReferenceTally::positions`].
+    /// This is an index into [`ReferenceTally::positions`].
     pub position: u8,
-    /// Where its [`ReferenceText`] is.
+    /// This is the offset of the reference's [`ReferenceText`].
     pub offset: u64,
 }
 
@@ -52,7 +52,7 @@ pub struct ReferenceText<'a> {
     pub url: Cow<'a, str>,
     pub row_type: Cow<'a, str>,
     pub suggested: Cow<'a, str>,
-    /// The URL of its issue.
+    /// This is the URL of the issue.
     pub target: Cow<'a, str>,
     pub is_own: bool,
     pub status: Option<u16>,
@@ -81,7 +81,7 @@ impl<'a> ReferenceText<'a> {
 
 #[derive(Default)]
 pub struct ChunkReferences {
-    /// Each with its host, and the index of its position. Its offset is within `texts`.
+    /// Each reference stands with its host and the index of its position. Its offset is within `texts`.
     references: Vec<(Reference, Option<LocalHost>, usize)>,
     texts: RecordBatch,
     /// Each run of references with one position has an entry.
@@ -167,15 +167,15 @@ fn url_with_fragment(link: &Link<'_>) -> String {
 #[derive(Default)]
 pub struct Wording {
     pub example: Option<Sentence>,
-    /// With the count that it speaks of.
+    /// The message stands with the count that it speaks of.
     pub message: Option<(u64, Sentence)>,
 }
 
 pub struct ReferenceTally {
-    /// In input order.
+    /// The references are in input order.
     pub references: Vec<Reference>,
     pub texts: RecordWriter,
-    /// The first is empty, and stands for any beyond the 255th too.
+    /// These name the places on a page, such as `footer`. The first is empty, and also stands for any beyond the 255th.
     pub positions: Vec<String>,
     pub wordings: BTreeMap<Finding, Wording>,
 }
@@ -208,7 +208,7 @@ impl ReferenceTally {
         index
     }
 
-    /// `example` is asked of the finding's first page only.
+    /// Raises a finding about a page. `example` is called only for the finding's first page.
     pub fn add_page(&mut self, finding: Finding, page: &str, example: impl FnOnce() -> Sentence) -> io::Result<()> {
         self.wordings.entry(finding).or_default().example.get_or_insert_with(example);
         self.add_late(&ReferenceText::bare(finding, page, page))
@@ -221,7 +221,7 @@ impl ReferenceTally {
         self.append(&mut chunk, |_| HostId::default())
     }
 
-    /// `target` is the broken URL.
+    /// Raises a finding at a backlink, whose broken URL is `target`.
     pub fn add_backlink(&mut self, link: &RawLink<'_>, target: &str) -> io::Result<()> {
         let finding = Finding::BrokenBacklink;
         self.wordings
@@ -250,7 +250,7 @@ impl ReferenceTally {
         })
     }
 
-    /// One that stands on no row of this file.
+    /// Adds a reference that stands on no row of this file.
     fn add_late(&mut self, text: &ReferenceText<'_>) -> io::Result<()> {
         self.references.push(Reference {
             finding: text.finding,
@@ -268,7 +268,7 @@ impl ReferenceTally {
         Ok(())
     }
 
-    /// For a finding whose count and words are not those of its references.
+    /// Sets the count and the message of a finding, where its references cannot give them.
     pub fn describe(&mut self, finding: Finding, count: u64, message: Sentence) {
         self.wordings.entry(finding).or_default().message = Some((count, message));
     }

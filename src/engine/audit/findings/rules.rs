@@ -13,9 +13,9 @@ const SIEVED_PIECES: usize = 16;
 #[derive(Debug, Default)]
 pub struct Rules {
     pub all: Vec<Rule>,
-    /// The rules for a bare host, under that host without `www.`.
+    /// These are the rules for a bare host, under that host without `www.`.
     by_host: HashMap<String, Vec<usize>>,
-    /// The rules for one URL or path, under that text.
+    /// These are the rules for one URL or path, under that text.
     by_text: HashMap<String, Vec<usize>>,
     with_stars: Sieve,
 }
@@ -41,7 +41,7 @@ impl Rules {
         !self.all.is_empty() && !self.accepting(finding, url, site).is_empty()
     }
 
-    /// The numbers of the rules that accept an issue.
+    /// Returns the numbers of the rules that accept an issue.
     pub fn accepting(&self, finding: Finding, url: &str, site: &Site) -> Vec<usize> {
         let forms = UrlForms::new(url, site);
         let mut numbers = self.by_host.get(without_www(forms.host())).cloned().unwrap_or_default();

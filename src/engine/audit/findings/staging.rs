@@ -6,7 +6,7 @@ use crate::link::host::{ip_address, registrable_domain};
 
 const LOCAL_DOMAINS: &[&str] =
     &["localhost", "local", "localdomain", "test", "internal", "lan", "ddev.site", "lndo.site"];
-/// Hosting companies' domains, under which a site lives before it has its own.
+/// A site lives under one of these hosting companies' domains before it has its own.
 const PREVIEW_DOMAINS: &[&str] = &[
     "acquia-sites.com",
     "amplifyapp.com",
@@ -36,13 +36,13 @@ const PREVIEW_DOMAINS: &[&str] = &[
     "wpengine.com",
     "wpenginepowered.com",
 ];
-/// Whole words of a subdomain.
+/// These mark a staging host as whole words of its subdomain.
 const WORDS: &[&str] = &["preprod", "staging", "stg", "uat"];
-/// Words that live services use too, as in `preview.redd.it`, and so count only in a host that has the site's name.
+/// Live services use these words too, as in `preview.redd.it`, so they count only in a host that has the site's name.
 const WEAK_WORDS: &[&str] = &["dev", "develop", "preview", "qa", "sandbox", "stage", "test", "testing"];
-/// Parts of any label.
+/// These mark a staging host as any part of its name.
 const COMPOUNDS: &[&str] = &["devsite", "devserver", "stagingsite", "stagingserver"];
-/// Sites for developers, not in development.
+/// These are live sites for developers, though their names look like staging.
 const PUBLIC_HOSTS: &[&str] = &[
     "dev.azure.com",
     "dev.mysql.com",
@@ -62,11 +62,11 @@ const SHARED_LETTERS: usize = 5;
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Staging {
     No,
-    /// It can be reached only from one machine or one network.
+    /// The host can be reached only from one machine or one network.
     Local,
-    /// Its name says that it is a staging host, or a preview of this site.
+    /// The host's name says that it is a staging host, or a preview of this site.
     Named,
-    /// It is under a preview domain, where it may as well be someone else's live site.
+    /// The host is under a preview domain, where it may as well be someone else's live site.
     Preview,
 }
 
@@ -86,7 +86,8 @@ impl Staging {
     }
 }
 
-/// Whether a link's text is its own address, as in "open http://localhost:4000", with or without the scheme and path.
+/// Returns whether a link's text is its own address, as in "open http://localhost:4000", with or without the scheme and
+/// path.
 pub fn shows_its_address(anchor: &str, url: &str, host: &str) -> bool {
     let bare = |address: &str| {
         let address = address.split_once("://").map_or(address, |(_, rest)| rest);
@@ -105,7 +106,7 @@ fn is_local(host: &str) -> bool {
     }
 }
 
-/// The word may have hyphens of its own.
+/// Returns whether a host has a word between dots or hyphens. The word may have hyphens of its own.
 fn has_word(host: &str, word: &str) -> bool {
     format!("-{}-", host.replace('.', "-")).contains(&format!("-{word}-"))
 }

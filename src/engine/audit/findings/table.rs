@@ -37,14 +37,14 @@ impl Severity {
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Subject {
     Links,
-    /// Links and assets alike, whose hosts the message names.
+    /// The finding counts links and assets alike, and its message names their hosts.
     References,
-    /// Links, and other rows that are not counted.
+    /// The finding counts links, and also the rows that are left out of the totals.
     Rows,
     Assets,
-    /// Links on other sites, from a backlink export beside the crawl.
+    /// The finding counts links on other sites, from a backlink export beside the crawl.
     Backlinks,
-    /// The rows of a redirect check.
+    /// The finding counts the rows of a redirect check.
     OldUrls,
     Pages,
     Site,
@@ -69,9 +69,9 @@ pub enum Needs {
     OldHosts,
     AnchorAndAlt,
     Anchor,
-    /// A `rel`, or a column that says what is followed.
+    /// The file must have a `rel`, or a column that says what is followed.
     Nofollow,
-    /// Links as their pages wrote them, which crawlers do not export.
+    /// The file must have links as their pages wrote them, which crawlers do not export.
     WrittenLinks,
     Https,
     WholePages,
@@ -80,33 +80,33 @@ pub enum Needs {
     BacklinkExport,
     SearchFigures,
     RedirectCheck,
-    /// A redirect check with a redirect map beside it.
+    /// The file must be a redirect check with a redirect map beside it.
     RedirectMap,
-    /// The files of a built site.
+    /// The input must be the files of a built site.
     Folder,
 }
 
 pub struct Definition {
     pub severity: Severity,
-    /// A singular noun phrase, such as "Broken link". The names of problems are built from it.
+    /// The title is a singular noun phrase, such as "Broken link". The names of problems are built from it.
     pub title: &'static str,
-    /// What follows "3 links" in the finding's message.
+    /// These words follow "3 links" in the finding's message.
     pub what: &'static str,
-    /// Names the edit. For a single URL, "each link" or "each page" is shown as "the link" or "the page".
+    /// The advice names the edit. For a single URL, "each link" or "each page" is shown as "the link" or "the page".
     pub advice: &'static str,
     pub subject: Subject,
     pub needs: Needs,
-    /// Its issue is a URL with its fragment.
+    /// The URL of an issue keeps its fragment.
     pub keeps_fragment: bool,
-    /// Findings about pages have none, and are raised in [`super::page_findings`].
+    /// This tests each link. Findings about pages have no test, and are raised in [`super::page_findings`].
     test: Option<fn(&Link<'_>) -> bool>,
-    /// Asked of its URL once every row is known. A reference for which it fails is dropped.
+    /// This tests a reference's URL once every row is known. A reference that fails is dropped.
     confirm: Option<fn(&Urls, Key) -> bool>,
-    /// The URL that the link should probably have, before it is checked against the file.
+    /// This gives the URL that the link should probably have, before that is checked against the file.
     pub suggest: Option<fn(&Link<'_>) -> String>,
 }
 
-/// A finding about links, unless [`Definition::about`] names another subject.
+/// Starts the definition of a finding, which is about links unless [`Definition::about`] names another subject.
 const fn finding(
     severity: Severity,
     needs: Needs,
@@ -173,7 +173,7 @@ macro_rules! findings {
                 match self { $(Self::$variant => &const { $definition },)+ }
             }
 
-            /// The findings that a link raises. Written out one by one, so that each test is inlined.
+            /// Adds the findings that a link raises. The tests are written out one by one, so that each is inlined.
             #[inline]
             pub(crate) fn raised_by(link: &Link<'_>, raised: &mut Vec<Self>) {
                 $(if Self::$variant.definition().applies_to(link) { raised.push(Self::$variant) })+
@@ -324,7 +324,7 @@ impl Finding {
         self.severity() == Severity::Error
     }
 
-    /// Whether a reference that was raised on the way holds, now that every row is known.
+    /// Returns whether a reference that was raised while the file was read still holds, now that every row is known.
     pub(crate) fn is_confirmed(self, urls: &Urls, url: impl FnOnce() -> Key) -> bool {
         self.definition().confirm.is_none_or(|confirm| confirm(urls, url()))
     }
@@ -338,7 +338,7 @@ impl FromStr for Finding {
     }
 }
 
-/// By its code, which stays the same when the table is reordered.
+/// A finding is stored as its code, which stays the same when the table is reordered.
 impl Serialize for Finding {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         serializer.serialize_str(self.code())
@@ -400,7 +400,7 @@ fn is_internal_redirect(link: &Link<'_>) -> bool {
     is_redirect && link.is_internal()
 }
 
-/// A folder may have a file that is named like a host.
+/// A link that looks like a host lacks nothing if a file of the folder has that name.
 #[inline]
 fn lacks_scheme(link: &Link<'_>) -> bool {
     let has_file = || matches!(link.served, Some(Served::Page(_) | Served::OtherFile | Served::Redirect { .. }));
@@ -411,7 +411,7 @@ fn raises_missing_scheme(link: &Link<'_>) -> bool {
     link.is_counted && lacks_scheme(link)
 }
 
-/// A script fills it in.
+/// A link with `{{` is a template, which a script fills in.
 fn is_unrendered(link: &Link<'_>) -> bool {
     link.raw.url.contains("{{") || link.raw.url.contains("%7B%7B")
 }
@@ -426,7 +426,7 @@ fn leaves_the_base(link: &Link<'_>) -> bool {
     is_outside && !is_unrendered(link)
 }
 
-/// The same path below the site's own, if something answers there.
+/// Returns the link's path below the site's own path, if something answers there.
 fn under_the_base(link: &Link<'_>) -> String {
     let mut moved = Resolved::default();
     let Some(folder) = link.folder else { return String::new() };
@@ -462,7 +462,7 @@ fn second_url<'a>(link: &Link<'a>) -> Option<&'a str> {
     (path.starts_with("http:/") || path.starts_with("https:/")).then_some(path)
 }
 
-/// Servers and crawlers may have merged them into one.
+/// Restores the two slashes after the scheme, which servers and crawlers may have merged into one.
 fn with_both_slashes(url: &str) -> String {
     let (scheme, rest) = url.split_once(':').unwrap_or_default();
     format!("{scheme}://{}", rest.trim_start_matches('/'))

@@ -28,17 +28,17 @@ pub struct Structure {
     pub home: String,
     pub crawled_pages: usize,
     pub linked_urls: usize,
-    /// The crawled pages, in the order of their addresses.
+    /// The crawled pages stand in the order of their addresses.
     pub pages: Vec<CrawledPage>,
-    /// Linked URLs that redirect, where the file does not say where to.
+    /// This counts the linked URLs that redirect, where the file does not say where to.
     #[serde(skip)]
     pub blind_redirects: u64,
-    /// By the number of the URL, for those that stand for themselves.
+    /// For each URL's number, this says whether another page links to the page that the URL stands for.
     #[serde(skip)]
     has_inlink: Vec<bool>,
     #[serde(skip)]
     clicks: Graph,
-    /// By the number of a crawled node, its place in `pages`.
+    /// For each crawled node, this holds its place in `pages`.
     #[serde(skip)]
     places: Vec<u32>,
 }
@@ -53,7 +53,7 @@ pub struct CrawledPage {
     pub clicks: Option<u64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub impressions: Option<u64>,
-    /// No path of clicks is meant to lead to it, as to an error page.
+    /// No path of clicks is meant to lead to the page, as with an error page.
     #[serde(skip)]
     pub is_aside: bool,
     #[serde(skip)]
@@ -70,7 +70,7 @@ impl CrawledPage {
 pub enum Depth {
     Clicks(u32),
     Unreachable,
-    /// Not reached, and not meant to be.
+    /// The page is not reached, and is not meant to be.
     Aside,
 }
 
@@ -132,7 +132,7 @@ impl Partial {
 /// The graph's nodes, numbered anew without the URLs that are folded away or that no hyperlink touches.
 struct Nodes<'a> {
     urls: &'a Urls,
-    /// By the number of a URL that stands for itself.
+    /// For each URL's number, this holds the node that the URL stands for.
     by_url: Vec<u32>,
     count: usize,
 }
@@ -156,7 +156,7 @@ impl Nodes<'_> {
         self.by_url[url as usize] = self.by_url[end as usize];
     }
 
-    /// Each node with its own URL.
+    /// Returns each node after the number of its own URL.
     fn all(&self) -> impl Iterator<Item = (u32, usize)> {
         let nodes = (0..).zip(&self.by_url).filter(|(_, node)| **node != NO_NODE);
         nodes.filter(|(url, _)| self.urls.fold(self.urls.key(*url)).is_none()).map(|(url, node)| (url, *node as usize))
@@ -267,7 +267,7 @@ impl Structure {
         self.pages.binary_search_by(|page| page.page.as_str().cmp(address)).ok()
     }
 
-    /// The crawled pages that one of them links to. All go by their places in `pages`.
+    /// Returns the crawled pages that a page links to. Pages are given as their places in `pages`.
     pub(crate) fn links_from(&self, place: usize) -> impl Iterator<Item = u32> {
         let neighbours = self.clicks.neighbours(self.pages[place].node as usize);
         neighbours.iter().filter_map(|node| self.places.get(*node as usize).copied())
@@ -277,7 +277,7 @@ impl Structure {
         urls.number(url).is_some_and(|number| self.has_inlink[number as usize])
     }
 
-    /// How many crawled pages there are at each depth.
+    /// Returns how many crawled pages there are at each depth.
     pub fn by_depth(&self) -> BTreeMap<Depth, u64> {
         let mut pages = BTreeMap::new();
         for page in &self.pages {
@@ -291,14 +291,15 @@ impl Structure {
         pages
     }
 
-    /// Whether a URL on the site is neither home nor linked to, after folding.
+    /// Returns whether a URL on the site is neither home nor linked to, after folding.
     pub(crate) fn is_orphan(&self, url: &str, urls: &Urls) -> bool {
         let (key, address) = urls.fold(Key::of(url)).unwrap_or((Key::of(url), url));
         address != self.home && !self.is_linked(key, urls)
     }
 }
 
-/// A folder's own path, or else the site's `/`: its own host before any other in its scope, and https before http.
+/// Returns the node of the home page: a folder's own path, or else the site's `/`. The site's own host goes before its
+/// www twin, and https before http.
 fn find_home(site: &Site, folder: Option<&Folder>, urls: &Urls, crawled: &[&str]) -> Option<u32> {
     const SLASHES_OF_A_ROOT_URL: usize = 3;
     let is_root = |address: &&&str| address.ends_with('/') && address.matches('/').count() == SLASHES_OF_A_ROOT_URL;

@@ -7,7 +7,7 @@ const DAMPING: f64 = 0.85;
 const TOLERANCE: f64 = 1e-5;
 const MOST_ROUNDS: usize = 200;
 
-/// Packed, since a crawl has one for each link.
+/// A link between two nodes. It is packed into eight bytes, since a crawl has one for each link.
 #[derive(Debug, Clone, Copy)]
 pub struct Edge {
     pub from: u32,
@@ -99,7 +99,7 @@ impl Graph {
         distances
     }
 
-    /// PageRank times the number of nodes. A node with no way out shares with all.
+    /// Returns each node's PageRank times the number of nodes. A node with no way out shares its rank with all.
     pub fn scores(&self) -> Vec<f64> {
         let nodes = self.nodes();
         let mut scores = vec![1.0; nodes];

@@ -23,12 +23,12 @@ pub struct SectionFigures {
 }
 
 impl SectionFigures {
-    /// To one decimal.
+    /// Returns the mean number of links on a page, to one decimal.
     pub fn links_a_page(&self) -> f64 {
         tenths(self.internal_links + self.external_links, self.pages)
     }
 
-    /// To one decimal.
+    /// Returns the share of external links in percent, to one decimal.
     pub fn external_percent(&self) -> f64 {
         tenths(100 * self.external_links, self.internal_links + self.external_links)
     }
@@ -41,7 +41,7 @@ fn tenths(dividend: u64, divisor: u64) -> f64 {
 #[derive(Debug, Default)]
 pub struct Sections {
     pub(crate) names: SectionNames,
-    /// The largest first.
+    /// The sections with the most pages come first.
     pub figures: Vec<SectionFigures>,
 }
 
@@ -69,12 +69,12 @@ impl Sections {
         Self { names, figures }
     }
 
-    /// The section of any URL on the site.
+    /// Returns the section of any URL on the site.
     pub fn of(&self, url: &str) -> &str {
         self.names.of(url)
     }
 
-    /// Whether `/` holds over half of a large site, so that its folders tell little.
+    /// Returns whether `/` holds over half of a large site, so that its folders tell little.
     pub fn are_flat(&self) -> bool {
         let pages: u64 = self.figures.iter().map(|figures| figures.pages).sum();
         let is_most = |largest: &SectionFigures| largest.section == ROOT && 2 * largest.pages > pages;
