@@ -17,5 +17,5 @@ mod teams;
 pub use changes::Changes;
 pub use conversion::convert_older_data;
 pub use linktally_engine::history::Trust;
-pub use owner::{History, HowToForget, OwnerHistory, OwnerHistory as Memory, Settings};
+pub use owner::{History, HowToForget, OwnerHistory, Settings};
 pub use teams::{Member, Team, Teams};

@@ -212,7 +212,7 @@ impl MailboxReader<'_> {
                 return Ok(None);
             }
         };
-        let too_large = self.queue.rules.limits.check_mail(header.size).err().map(|problem| problem.message);
+        let too_large = self.queue.settings.limits.check_mail(header.size).err().map(|problem| problem.message);
         letter.refusal = letter.refusal.or(too_large);
         let raw = if letter.refusal.is_some() { header.bytes } else { mailbox.whole(uid, header.size).await? };
         letter.digest = format!("{:x}", Sha256::digest(&raw));

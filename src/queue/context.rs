@@ -27,7 +27,7 @@ pub const LOOK_AGAIN: Duration = Duration::from_secs(1);
 const EVENTS_KEPT: usize = 1024;
 
 #[derive(Debug, Clone, Copy)]
-pub struct Rules {
+pub struct QueueSettings {
     pub limits: Limits,
     pub keep_answered: Duration,
     pub keep_failed: Duration,
@@ -37,7 +37,7 @@ pub struct Rules {
     pub history: history::Settings,
 }
 
-impl Rules {
+impl QueueSettings {
     /// Returns how long a channel's payloads are kept, once they are done and once they have failed.
     pub(super) fn keep(&self, channel: Channel) -> [(State, Duration); 2] {
         let (done, failed) = match channel {
@@ -66,7 +66,7 @@ pub enum Event {
 pub struct Queue {
     pub store: Arc<Store>,
     pub metrics: Arc<Metrics>,
-    pub rules: Rules,
+    pub settings: QueueSettings,
     pub history: History,
     pub shutdown: CancellationToken,
     /// Users reach the web front end at this URL. It has no closing slash.
@@ -84,7 +84,7 @@ impl Queue {
     pub fn new(
         store: Store,
         metrics: Arc<Metrics>,
-        rules: Rules,
+        settings: QueueSettings,
         teams: Teams,
         public_url: Option<String>,
         brand: Brand,
@@ -92,11 +92,11 @@ impl Queue {
     ) -> Self {
         let events = broadcast::Sender::new(EVENTS_KEPT);
         let store = Arc::new(store);
-        let history = History::new(Arc::clone(&store), rules.history, teams);
+        let history = History::new(Arc::clone(&store), settings.history, teams);
         Self {
             store,
             metrics,
-            rules,
+            settings,
             history,
             shutdown: CancellationToken::new(),
             public_url: public_url.map(Arc::from),
@@ -104,7 +104,7 @@ impl Queue {
             underway: Arc::default(),
             children: Arc::new(children),
             line: Arc::default(),
-            pool: Arc::new(Pool::new(cores().get(), memory_bytes(), rules.limits.memory_bytes)),
+            pool: Arc::new(Pool::new(cores().get(), memory_bytes(), settings.limits.memory_bytes)),
             events,
         }
     }
@@ -115,12 +115,12 @@ impl Queue {
             history: self.history.clone(),
             public_url: self.public_url.clone(),
             brand: self.brand.clone(),
-            keep_results: self.rules.keep_results,
+            keep_results: self.settings.keep_results,
         }
     }
 
     pub fn budget(&self) -> Budget {
-        Budget::new(self.rules.limits, this_machine(&self.store.scratch()))
+        Budget::new(self.settings.limits, this_machine(&self.store.scratch()))
     }
 
     /// Runs work that only streams a large input, in its turn among the heavy requests.

@@ -146,7 +146,7 @@ impl<'a> Intake<'a> {
         )
         .bind(sender)
         .bind(now() - MINUTE)
-        .bind(self.queue.rules.requests_per_minute.saturating_sub(1))
+        .bind(self.queue.settings.requests_per_minute.saturating_sub(1))
         .fetch_optional(&mut *self.transaction)
         .await?;
         Ok(a_rate_ago.map_or(0, |then| then + MINUTE))
@@ -178,7 +178,7 @@ impl<'a> Intake<'a> {
             "SELECT id, sender, reply FROM requests WHERE folder = ? AND NOT is_forgotten AND NOT (state = 'done' AND finished_at <= ?)",
         )
         .bind(name)
-        .bind(now() - millis(self.queue.rules.keep_answered))
+        .bind(now() - millis(self.queue.settings.keep_answered))
         .fetch_optional(&mut *self.transaction)
         .await?;
         let Some((id, sender, reply)) = found else { return Ok(None) };

@@ -33,7 +33,7 @@ use std::sync::Arc;
 pub use adapter::{Compose, Composed, Deliver, Handover, Job, JobContext, WriteToChat};
 pub use admission::{Admission, NewTask};
 pub use allocator::CountingAllocator;
-pub use context::{Queue, Rules};
+pub use context::{Queue, QueueSettings};
 pub use inbox::{Arrival, Earlier, Intake, accept, has_seen};
 pub use metrics::{Liveness, Metrics};
 pub use pool::HandedRequest;

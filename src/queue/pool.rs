@@ -137,7 +137,7 @@ impl Queue {
         work: (WorkKind, &impl Serialize),
         progress: &Progress,
     ) -> anyhow::Result<Result<Finished<T>, Overrun>> {
-        let limits = self.rules.limits;
+        let limits = self.settings.limits;
         let heavy = ChildLimits { memory_bytes: limits.memory_bytes, time: Duration::from_secs(limits.seconds) };
         let light = ChildLimits { memory_bytes: heavy.memory_bytes.min(LIGHT_BYTES), time: heavy.time.min(LIGHT_TIME) };
         let scratch = self.store.scratch();

@@ -65,7 +65,7 @@ pub struct Task {
 
 /// A task has expired if it finished by this time. It has not finished while its webhook waits.
 pub(super) fn expired_until(queue: &Queue) -> i64 {
-    now() - millis(queue.rules.keep_results)
+    now() - millis(queue.settings.keep_results)
 }
 
 /// Returns `None` for an unknown task, and for one whose result has expired.

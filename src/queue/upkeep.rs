@@ -145,7 +145,7 @@ async fn delete_expired_payloads(queue: &Queue, at_once: u32) -> anyhow::Result<
     );
     let mut expired: Vec<String> = forgotten.bind(at_once).fetch_all(&store.database).await?;
     for channel in Channel::ALL {
-        for (state, kept_for) in queue.rules.keep(channel) {
+        for (state, kept_for) in queue.settings.keep(channel) {
             let folders = sqlx::query_scalar(
                 "SELECT folder FROM requests WHERE folder IS NOT NULL AND state = ? AND channel = ? AND finished_at <= ?
                      AND (confirmation_code IS NULL OR finished_at <= ?) LIMIT ?",

@@ -49,14 +49,14 @@ impl Child {
     pub fn work(self) -> anyhow::Result<()> {
         let Self { settings, data_dir, brand, assignment } = self;
         let store = Handle::current().block_on(Store::read_only(&data_dir, assignment.scratch))?;
-        let (store, rules) = (Arc::new(store), settings.queue_rules());
-        let budget = Budget::new(rules.limits, this_machine(&store.scratch()));
+        let (store, queue_settings) = (Arc::new(store), settings.for_the_queue());
+        let budget = Budget::new(queue_settings.limits, this_machine(&store.scratch()));
         let context = JobContext {
-            history: History::new(Arc::clone(&store), rules.history, settings.teams()?),
+            history: History::new(Arc::clone(&store), queue_settings.history, settings.teams()?),
             store,
             public_url: settings.web.as_ref().and_then(web::Settings::public_url).map(Arc::from),
             brand,
-            keep_results: rules.keep_results,
+            keep_results: queue_settings.keep_results,
         };
         match assignment.kind {
             WorkKind::Reply(channel) => {

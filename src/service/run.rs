@@ -26,11 +26,12 @@ pub async fn run(settings: Settings, on_web: impl FnOnce(SocketAddr)) -> anyhow:
     let is_local = settings.web.as_ref().is_some_and(|web| web.is_local);
     let asked_to_stop = stop_requested(is_local)?;
     let data_dir = settings.data_dir()?;
-    let (rules, teams, brand) = (settings.queue_rules(), settings.teams()?, settings.brand()?);
+    let (queue_settings, teams, brand) = (settings.for_the_queue(), settings.teams()?, settings.brand()?);
     let children = children(&settings, &brand)?;
     let routes = settings.email.as_ref().map(mail::Settings::watched_routes).unwrap_or_default();
     let metrics = Arc::new(Metrics::default());
-    let telegram = settings.telegram.map(|settings| telegram::Telegram::new(settings, rules.limits)).transpose()?;
+    let telegram =
+        settings.telegram.map(|settings| telegram::Telegram::new(settings, queue_settings.limits)).transpose()?;
     let mail = settings
         .email
         .map(|settings| mail::Mail::new(settings, &data_dir, &metrics, telegram::write_to_chat))
@@ -38,7 +39,7 @@ pub async fn run(settings: Settings, on_web: impl FnOnce(SocketAddr)) -> anyhow:
     let store = Store::open(&data_dir).await?;
     history::convert_older_data(&store).await.context("cannot convert the history of an earlier release")?;
     let public_url = settings.web.as_ref().and_then(web::Settings::public_url);
-    let queue = Queue::new(store, metrics, rules, teams, public_url, brand, children);
+    let queue = Queue::new(store, metrics, queue_settings, teams, public_url, brand, children);
     let upkeep = Upkeep::start(queue.clone(), routes).await?;
 
     let mut tasks = JoinSet::new();

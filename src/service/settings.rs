@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::front_ends::Remark;
 use crate::history::{self, Member, Teams};
-use crate::queue::Rules;
+use crate::queue::QueueSettings;
 use crate::reply::BrandSettings;
 use crate::{mail, telegram, web};
 
@@ -169,8 +169,8 @@ impl Settings {
         self.data_dir.clone().or_else(own).context("`data_dir` must be set, since this user has no home folder")
     }
 
-    pub fn queue_rules(&self) -> Rules {
-        Rules {
+    pub fn for_the_queue(&self) -> QueueSettings {
+        QueueSettings {
             limits: self.limits,
             history: self.history,
             requests_per_minute: self.requests_per_minute,

@@ -43,7 +43,7 @@ pub struct Submitted {
 
 impl Web {
     pub(super) fn most_upload_bytes(&self, caller: &Caller) -> u64 {
-        let most = self.queue.rules.limits.unpacked_bytes;
+        let most = self.queue.settings.limits.unpacked_bytes;
         if matches!(caller, Caller::Anonymous(_)) { most.min(ANONYMOUS_UPLOAD_BYTES) } else { most }
     }
 }
@@ -97,7 +97,7 @@ async fn receive(web: &Web, caller: &Caller, headers: &HeaderMap, body: Body) ->
     let Ok(Ok(_permit)) = tokio::time::timeout(WHEN_BUSY, uploads.acquire()).await else {
         return Err(Refusal::rate_limited("Too many of your uploads are under way.", WHEN_BUSY));
     };
-    let mut upload = Upload::new(web.queue.store.new_payload()?, web.queue.rules.limits);
+    let mut upload = Upload::new(web.queue.store.new_payload()?, web.queue.settings.limits);
     let most_bytes = web.most_upload_bytes(caller);
     match multer::parse_boundary(text_of(headers, header::CONTENT_TYPE.as_str()).unwrap_or_default()) {
         Ok(boundary) => upload.take_form(body, boundary, most_bytes).await?,

@@ -19,7 +19,7 @@ use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 use url::form_urlencoded;
 
-use crate::history::Memory;
+use crate::history::OwnerHistory;
 use crate::queue::{self, Intake};
 use crate::store::{DAY, SECOND, now};
 use crate::web::adapter::{Shared, Web};
@@ -111,7 +111,9 @@ fn set_cookie(value: &str, life: i64, headers: &HeaderMap) -> impl IntoResponse 
 
 pub async fn show(State(web): State<Shared>, Visitor(caller): Visitor) -> Result<Json<Value>, Refusal> {
     let (name, sites) = match &caller {
-        Some(key @ Caller::Key(name)) => (Some(name), web.queue.with_history(key.owner(), Memory::overview).await??),
+        Some(key @ Caller::Key(name)) => {
+            (Some(name), web.queue.with_history(key.owner(), OwnerHistory::overview).await??)
+        }
         _ => (None, Vec::new()),
     };
     Ok(Json(json!({
