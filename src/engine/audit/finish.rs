@@ -12,15 +12,15 @@ use super::findings::page_findings::{self, Orphans};
 use super::findings::references::{ReferenceTally, ReferenceText};
 use super::findings::rules::Rules;
 use super::findings::table::Finding;
-use super::hints::Hints;
+use super::hints::{Hints, note_on_base_path};
 use super::redirects::{self, RedirectCheck};
+use super::refreshes;
 use super::result::{Audit, Skipped};
 use super::structure::figures::{Partial, Structure};
 use super::structure::sections::Sections;
 use super::tally::ids::Key;
 use super::tally::totals::Totals;
 use super::tally::whole::Tally;
-use super::{base_path, refreshes};
 use crate::link::{Site, without_fragment};
 use crate::parallel::both;
 use crate::read::{Document, Folder, Kind, Reading};
@@ -189,7 +189,7 @@ pub fn finish<R>(
     };
     audit.add_hints(folder);
     if let Some(folder) = folder {
-        audit.notes.extend(base_path::advice(&audit, folder)?);
+        audit.notes.extend(note_on_base_path(&audit, folder)?);
     }
     Ok((audit, recorder))
 }

@@ -2,7 +2,6 @@
 //! `README.md` beside this file is the manual of findings.
 
 mod accept;
-mod base_path;
 mod causes;
 mod companions;
 mod compare;

@@ -1,5 +1,6 @@
 //! What a URL's path says of whether it is a page that visitors should click their way to.
 
+use crate::audit::structure::section_names::path_in;
 use crate::link::host::is_file_name;
 use crate::read::is_page_name;
 
@@ -15,11 +16,4 @@ pub fn is_other_file(url: &str) -> bool {
 pub fn is_error_page(url: &str) -> bool {
     let path = path_in(url).trim_end_matches("index.html").trim_end_matches('/');
     ERROR_PAGES.contains(&path.rsplit('/').next().unwrap_or_default().trim_end_matches(".html"))
-}
-
-/// With its leading slash, and without its query.
-pub fn path_in(url: &str) -> &str {
-    let after_scheme = url.split_once("://").map_or(url, |(_, rest)| rest);
-    let tail = after_scheme.find('/').and_then(|slash| after_scheme.get(slash..)).unwrap_or_default();
-    tail.split(['?', '#']).next().unwrap_or_default()
 }
