@@ -205,13 +205,14 @@ fn answered_suggestions(texts: &Records, folder: &Folder) -> io::Result<HashSet<
     Ok(answered)
 }
 
-/// With its closing slash.
+/// Returns the path that the site lives under, with its closing slash.
 fn own_path<'a>(site: &'a Site, folder: Option<&'a Folder>) -> &'a str {
     let path = folder.map_or(site.base(), Folder::home).url().path();
     path.rfind('/').map_or(path, |slash| &path[..=slash])
 }
 
-/// A difference is a fault of this program, so it is the operator's error and no count is given.
+/// Checks that every row was tallied. A difference is a fault of this program, so it is the operator's error and no
+/// count is given.
 fn check_nothing_is_lost(consumed: u64, totals: &Totals, skipped: u64) -> io::Result<()> {
     let tallied = totals.counts.total() + totals.left_out.values().sum::<u64>() + skipped;
     if tallied != consumed {

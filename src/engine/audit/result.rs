@@ -1,4 +1,4 @@
-//! All that is known of a document, but for its links one by one.
+//! The audit of a document: all that is known of it, except its links one by one.
 
 use std::io;
 use std::sync::OnceLock;
@@ -42,7 +42,7 @@ pub struct Audit {
     pub shape: Shape,
     pub old_hosts: Vec<String>,
     pub counts_assets: bool,
-    /// As the reader counted them. The tallies are held to this.
+    /// The reader counted these rows, and the tallies are checked against that number.
     pub rows_read: u64,
     pub crawled_at: Option<Observed>,
     pub totals: Totals,
@@ -50,38 +50,38 @@ pub struct Audit {
     pub hosts: Vec<HostCount>,
     pub referring_hosts: u64,
     pub findings: Vec<FindingCount>,
-    /// Set where the site was probably named wrongly.
+    /// This host is probably the real site, where the site seems to be named wrongly.
     pub likely_host: Option<String>,
     pub structure: Option<Structure>,
     pub sections: Sections,
     pub backlinks: Option<Backlinks>,
     pub check: Option<RedirectCheck>,
-    /// Set where the table looks like a redirect check, but no option says so.
+    /// This is set where the table looks like a redirect check, but no option says so.
     pub unnamed_check: Option<Unnamed>,
     pub notes: Vec<Note>,
     pub(super) has_sitemap: bool,
     pub(super) has_backlink_export: bool,
     pub(super) search: Option<SearchFigures>,
     pub(super) outbound: OutboundLinks,
-    /// The pages that a table of URLs lists, each with whether it may be indexed.
+    /// These are the pages that a table of URLs lists, each with whether it may be indexed.
     pub(super) page_rows: Vec<(Box<str>, Indexing)>,
     pub(super) urls: Urls,
     pub(super) skipped: Records,
     pub(super) texts: Records,
-    /// In the order in which issues are shown.
+    /// The open issues stand here in the order in which they are shown.
     pub(super) groups: Vec<Group>,
-    /// Those that a rule accepts, which are not among `groups`.
+    /// A rule accepts these issues, so they are not among `groups`.
     pub(super) accepted: Vec<Group>,
     pub(super) rules: Rules,
     pub(super) hints: Hints,
     pub(super) bundles: OnceLock<Bundles>,
-    /// Sorted by issue and page.
+    /// The references are sorted by issue and page.
     pub(super) references: Vec<Reference>,
     pub(super) positions: Vec<String>,
 }
 
 impl Audit {
-    /// The file that came with it and gave it clicks.
+    /// Returns the Search Console table that came in the same request and gave the audit its clicks.
     pub fn search_origin(&self) -> Option<&Origin> {
         self.search.as_ref().filter(|search| search.kept_since.is_none()).map(|search| &search.origin)
     }
@@ -93,17 +93,17 @@ impl Audit {
         }
     }
 
-    /// The rules that hold for it.
+    /// Returns the rules that hold for this audit.
     pub fn rules(&self) -> &Rules {
         &self.rules
     }
 
-    /// The page of the site that a URL stands for, by its redirects and canonicals.
+    /// Returns the page of the site that a URL stands for, by its redirects and canonicals.
     pub fn end_of(&self, url: &str) -> Option<&str> {
         self.urls.fold(Key::of(url)).map(|(_, end)| end)
     }
 
-    /// Empty unless it is a redirect check.
+    /// Returns the old URLs of a redirect check. Any other audit has none.
     pub fn old_urls(&self) -> &[OldUrl] {
         self.check.as_ref().map_or(&[], |check| &check.old_urls)
     }
@@ -120,7 +120,7 @@ impl Audit {
         self.findings.iter().find(|count| count.finding == finding)
     }
 
-    /// In input order, with each suggestion checked against the file.
+    /// Returns every reference in input order, with each suggestion checked against the file.
     pub fn fixes(&self) -> io::Result<impl Iterator<Item = io::Result<ReferenceText<'static>>>> {
         let checked = |mut fix: ReferenceText<'static>| {
             if fix.is_own && !fix.suggested.is_empty() && self.check.is_none() {
@@ -136,7 +136,7 @@ impl Audit {
         Ok(confirmed.map(move |fix| fix.map(checked)))
     }
 
-    /// The fix list: each reference to an error on the site's own pages.
+    /// Returns the fix list, which has each reference to an error on the site's own pages.
     pub fn error_fixes(&self) -> io::Result<impl Iterator<Item = io::Result<ReferenceText<'static>>>> {
         let accepted: HashSet<(Finding, Key)> = self.accepted.iter().map(|group| (group.finding, group.url)).collect();
         let is_listed = move |fix: &ReferenceText<'_>| {
@@ -153,7 +153,7 @@ impl Audit {
         errors.filter(|group| group.finding != Finding::WrongHost).map(|group| u64::from(group.references)).sum()
     }
 
-    /// The finding of each issue, in their order.
+    /// Returns the finding of each issue, in the order of the issues.
     pub fn issue_findings(&self) -> impl ExactSizeIterator<Item = Finding> + Clone {
         self.groups.iter().map(|group| group.finding)
     }
@@ -162,7 +162,7 @@ impl Audit {
         self.issue_findings().filter(|finding| finding.severity() == severity).count() as u64
     }
 
-    /// How many issues each finding has.
+    /// Returns how many issues each finding has.
     pub fn issues_by_finding(&self) -> Vec<(Finding, u64)> {
         let mut counts: Vec<(Finding, u64)> = Finding::ALL.iter().map(|finding| (*finding, 0)).collect();
         self.issue_findings().for_each(|finding| counts[finding as usize].1 += 1);
@@ -186,12 +186,12 @@ impl Audit {
         self.shown(self.groups.iter().filter(move |group| group.finding == finding))
     }
 
-    /// By their places among all issues.
+    /// Returns the issues at these places among all issues.
     pub fn issues_numbered<'a>(&'a self, numbers: &'a [u32]) -> io::Result<impl Iterator<Item = io::Result<Issue>>> {
         self.shown(numbers.iter().map(|number| &self.groups[*number as usize]))
     }
 
-    /// The addresses of the pages on which an issue stands.
+    /// Returns the addresses of the pages on which an issue stands.
     pub fn pages_with(&self, issue: &Issue) -> impl Iterator<Item = &str> {
         let runs = self.references_to(issue.finding, issue.key).chunk_by(|a, b| a.page == b.page);
         let mut numbers: Vec<u32> = runs.filter_map(|run| self.pages.number(run[0].page)).collect();
@@ -199,7 +199,7 @@ impl Audit {
         numbers.into_iter().map(|page| &*self.pages.all()[page as usize].address)
     }
 
-    /// One issue's references, sorted by page.
+    /// Returns one issue's references, sorted by page.
     pub(super) fn references_to(&self, finding: Finding, url: Key) -> &[Reference] {
         let start = self.references.partition_point(|reference| (reference.url, reference.finding) < (url, finding));
         let end = self.references.partition_point(|reference| (reference.url, reference.finding) <= (url, finding));
@@ -233,7 +233,7 @@ impl Audit {
         })
     }
 
-    /// Whether each of an issue's links is relative to its page, and written as the first one is.
+    /// Returns whether each of an issue's links is relative to its page, and written as the first one is.
     fn is_written_alike(
         &self,
         group: &Group,
@@ -251,7 +251,7 @@ impl Audit {
         Ok(true)
     }
 
-    /// The origin that the crawled pages use. Its scheme may differ from the one that the site was given with.
+    /// Returns the origin that the crawled pages use. Its scheme may differ from the one that the site was given with.
     pub(super) fn own_origin(&self) -> String {
         let page = self.structure.as_ref().map(|structure| structure.home.as_str()).or(self
             .pages
@@ -262,7 +262,7 @@ impl Audit {
         page.as_ref().unwrap_or(self.site.base()).origin().to_owned()
     }
 
-    /// The errors and warnings that stand on a page of each section.
+    /// Returns how many errors and warnings stand on the pages of each section.
     pub fn serious_issues_by_section(&self) -> HashMap<&str, u64> {
         let mut issues = HashMap::default();
         for group in self.groups.iter().filter(|group| group.finding.severity() <= Severity::Warning) {

@@ -22,42 +22,42 @@ pub struct Issue {
     pub status: Option<u16>,
     pub references: u64,
     pub pages: u64,
-    /// As a table of URLs gives them.
+    /// The inlinks are known only where a table of URLs gives them.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub inlinks: Option<u32>,
-    /// Those of the pages that hold it, where Search Console gives them.
+    /// These are the clicks of the pages that hold the issue, where Search Console gives them.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub clicks: Option<u64>,
     pub sitewide: bool,
     pub position: Option<String>,
     pub suggested: Option<String>,
     pub suggested_seen: bool,
-    /// The number of its cause, where that was asked for.
+    /// This is the number of the issue's cause, where that was asked for.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub cause: Option<u32>,
-    /// Its redirects lead in a circle.
+    /// The URL's redirects lead in a circle.
     #[serde(rename = "loop", skip_serializing_if = "std::ops::Not::not")]
     pub is_loop: bool,
-    /// The broken URL at which its redirects end.
+    /// The URL's redirects end at this broken URL.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub ends_at: Option<String>,
-    /// Advice for this issue, which replaces its finding's.
+    /// This advice replaces the finding's usual advice.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub advice: Option<Sentence>,
-    /// Where it first stands: a page, or else a line.
+    /// The issue first occurs on this page or, where the file names none, on `first_line`.
     #[serde(skip)]
     pub first_page: Option<String>,
     #[serde(skip)]
     pub first_line: Option<u64>,
-    /// How it is written there, and its text.
+    /// These two give the first link as it is written, and its text.
     #[serde(skip)]
     pub first_written: String,
     #[serde(skip)]
     pub first_anchor: String,
-    /// It is a link that just one named page holds.
+    /// The issue is about a link that just one named page holds.
     #[serde(skip)]
     pub(crate) is_on_one_page: bool,
-    /// All its links are written as `first_written`, which is relative to their pages.
+    /// All of the issue's links are written as `first_written`, which is relative to their pages.
     #[serde(skip)]
     pub(crate) is_one_relative_link: bool,
     #[serde(skip)]
@@ -65,7 +65,7 @@ pub struct Issue {
 }
 
 impl Issue {
-    /// Whether it comes from a redirect check, where a URL stands as its own page.
+    /// Returns whether the issue comes from a redirect check, where a URL stands as its own page.
     pub fn is_about_an_old_url(&self) -> bool {
         let is_own_page = || self.first_page.as_ref() == Some(&self.url);
         self.finding.definition().subject == Subject::OldUrls
@@ -82,7 +82,7 @@ pub struct Group {
     pub references: u32,
     pub pages: u32,
     pub clicks: u64,
-    /// The page of its first reference.
+    /// The issue's first reference is on this page.
     pub page: Key,
     /// The issue is about a link that just one named page holds.
     pub is_on_one_page: bool,
@@ -90,13 +90,13 @@ pub struct Group {
     pub is_on_own_host: bool,
     /// Each of its links is written so that its URL depends on its page, as `reset.css` is.
     pub depends_on_page: bool,
-    /// The index of the position that most of its references have.
+    /// This is the index of the position that most of the issue's references have.
     pub position: u8,
-    /// Where the text of its first reference is.
+    /// This is the offset of the text of the issue's first reference.
     pub offset: u64,
 }
 
-/// By severity, and then by clicks and weight. Leaves `references` sorted by issue and page.
+/// Returns the issues by severity, and then by clicks and weight. It leaves `references` sorted by issue and page.
 pub fn group(references: &mut [Reference], urls: &Urls, search: Option<&SearchFigures>, threads: usize) -> Vec<Group> {
     sort_by_key(threads, references, |reference| (reference.url, reference.finding, reference.page, reference.offset));
     let clicks = |references: &[Reference]| {
@@ -121,7 +121,7 @@ fn is_same_issue(a: &Reference, b: &Reference) -> bool {
 }
 
 impl Group {
-    /// Its references, or the inlinks that a table of URLs gives it.
+    /// Returns the inlinks that a table of URLs gives for the issue, or else the number of its references.
     pub fn weight(&self, urls: &Urls) -> u32 {
         urls.inlinks(self.url).unwrap_or(self.references)
     }
