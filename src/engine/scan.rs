@@ -4,7 +4,6 @@ use memchr::memchr_iter;
 use wide::u8x16;
 
 const LANES: usize = 16;
-const HALF: usize = LANES / 2;
 
 /// A set of bytes to look for: single bytes, and ranges that include both of their ends.
 pub struct ByteSet<const SINGLES: usize, const RANGES: usize> {
@@ -84,28 +83,6 @@ impl<const SINGLES: usize, const RANGES: usize> ByteSet<SINGLES, RANGES> {
     }
 }
 
-/// Equality without a call into the C library, which takes longer than short texts do.
-#[inline(always)]
-pub fn is_same(a: impl AsRef<[u8]>, b: impl AsRef<[u8]>) -> bool {
-    let (a, b) = (a.as_ref(), b.as_ref());
-    match a.len() {
-        length if length != b.len() => false,
-        0 => true,
-        1..4 => a[0] == b[0] && a[a.len() / 2] == b[a.len() / 2] && a.last() == b.last(),
-        4..HALF => have_same_ends::<4>(a, b),
-        HALF..LANES => have_same_ends::<HALF>(a, b),
-        _ => {
-            let mut chunks = a.as_chunks::<LANES>().0.iter().zip(b.as_chunks::<LANES>().0);
-            a.last_chunk::<LANES>() == b.last_chunk() && chunks.all(|(a, b)| a == b)
-        }
-    }
-}
-
-#[inline(always)]
-fn have_same_ends<const BYTES: usize>(a: &[u8], b: &[u8]) -> bool {
-    a.first_chunk::<BYTES>() == b.first_chunk() && a.last_chunk::<BYTES>() == b.last_chunk()
-}
-
 pub const BLOCK_BYTES: usize = 64;
 
 /// Returns a bit for each byte that equals `wanted`. The lowest bit stands for the first byte.
@@ -149,12 +126,6 @@ mod tests {
             let (bytes, set) = (text.as_bytes(), ByteSet::new(*b"a", [CONTROLS, (0xe0, 0xff)]));
             let place = bytes.iter().position(|byte| matches!(byte, b'a' | 0..b' ' | 0xe0..));
             prop_assert_eq!((set.find(bytes), set.is_in(&text)), (place, place.is_some()));
-        }
-
-        #[test]
-        fn sameness_is_equality(a in "a{0,40}", changed in 0..45usize, added in 0..2usize) {
-            let b: String = (0..a.len() + added).map(|at| if at == changed { 'b' } else { 'a' }).collect();
-            prop_assert_eq!(is_same(&a, &b), a == b);
         }
     }
 }

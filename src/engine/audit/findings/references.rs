@@ -14,7 +14,6 @@ use crate::audit::tally::link::{Link, LocalHost};
 use crate::link::Form;
 use crate::read::{RawLink, RowKind};
 use crate::say;
-use crate::scan::is_same;
 use crate::scratch::{RecordBatch, RecordWriter, Scratch};
 use crate::words::{Sentence, quote};
 
@@ -134,7 +133,7 @@ impl ChunkReferences {
             status: raw.facts.exact_status(),
             position: link.position.into(),
         })?;
-        if self.positions.last().is_none_or(|last| !is_same(last, link.position)) {
+        if self.positions.last().is_none_or(|last| last != link.position) {
             self.positions.push(link.position.to_owned());
         }
         let reference = Reference {
@@ -200,7 +199,7 @@ impl ReferenceTally {
     }
 
     fn index_of(&mut self, position: String) -> u8 {
-        let index = self.positions.iter().position(|known| is_same(known, &position)).unwrap_or(self.positions.len());
+        let index = self.positions.iter().position(|known| *known == position).unwrap_or(self.positions.len());
         let Ok(index) = u8::try_from(index) else { return 0 };
         if usize::from(index) == self.positions.len() {
             self.positions.push(position);
