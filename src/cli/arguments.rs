@@ -1,4 +1,4 @@
-//! The command line, and which function runs each command.
+//! The command line's arguments, and which function runs each command.
 
 use std::io::{self, IsTerminal};
 use std::path::PathBuf;
@@ -11,7 +11,8 @@ use clap::{Args, Parser, Subcommand};
 use super::{count, service, terminal, wildcards};
 use crate::queue::child;
 
-/// What Linux and macOS give the main thread. Windows gives it an eighth of this.
+/// Linux and macOS give the main thread this much stack. Windows gives it an eighth, so there the work runs on a thread
+/// of its own.
 const MAIN_STACK_BYTES: usize = 8 << 20;
 
 /// Counts the internal and external links of a list or a crawler export. It never fetches a link.

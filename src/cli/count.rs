@@ -1,4 +1,4 @@
-//! `count` and `compare`: files in, the answer on standard output or in a file.
+//! Runs `count` and `compare`: reads the files, and writes the answer to standard output or to a file.
 
 use std::fs::File;
 use std::io::{self, IsTerminal};
@@ -26,6 +26,7 @@ use crate::reply::BrandSettings;
 use crate::store::this_machine;
 
 const REFUSED: u8 = 2;
+/// The exit status when `--fail-on` matches.
 const HAS_ISSUES: u8 = 3;
 
 #[derive(Args)]
@@ -201,7 +202,7 @@ fn input(path: &Path, budget: &Budget) -> Outcome<Source> {
         return Ok(Source::Folder { name, files: folder::list(path).map_err(named)? });
     }
     let file = File::open(path).map_err(named)?;
-    // A pipe can be read only once.
+    // A pipe can be read only once, so it is copied to scratch space.
     let blob = if kind.is_file() { Blob::File(path.to_owned()) } else { Blob::spool(file, budget)? };
     Ok(Source::File(Input { name, blob }))
 }

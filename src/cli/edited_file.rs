@@ -10,7 +10,7 @@ const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 
 pub struct EditedFile<'a> {
     path: &'a Path,
-    /// Empty if the file does not exist yet.
+    /// The bytes are empty if the file does not exist yet.
     bytes: Vec<u8>,
     text: String,
 }
@@ -54,7 +54,7 @@ impl<'a> EditedFile<'a> {
         self.save(&bytes).with_context(|| format!("cannot write {}", self.path.display()))
     }
 
-    /// An existing file is swapped for the whole new one, so that a full disk cannot cut it short.
+    /// Saves the file. An existing one is replaced by a rename, so that a full disk cannot cut it short.
     fn save(&self, bytes: &[u8]) -> io::Result<()> {
         if !self.path.is_file() {
             return fs::write(self.path, bytes);

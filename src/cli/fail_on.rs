@@ -1,4 +1,4 @@
-//! `--fail-on`: which issues fail a pipeline.
+//! Decides whether `--fail-on` fails a pipeline, and says why.
 
 use std::io;
 use std::str::FromStr;
@@ -10,12 +10,12 @@ use linktally_engine::words::{counted, printable};
 
 use super::terminal;
 
-/// A longer list would bury the rest of a log. The output has every problem.
+/// At most this many problems are printed, so that they do not bury the rest of a log. The output has all of them.
 const MOST_PRINTED: usize = 1000;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum FailOn {
-    /// That severity, and those above it.
+    /// Any issue of this severity, or of a higher one.
     Severity(Severity),
     Finding(Finding),
     /// In a comparison: a new reference to an error or a warning, or an alert.
@@ -39,7 +39,8 @@ impl FromStr for FailOn {
 }
 
 impl FailOn {
-    /// A finding also matches those that people mean by the same word: a link to a missing page is broken.
+    /// Returns whether this condition matches a finding. A code also matches the findings that people mean by the same
+    /// word: a link to a missing page is `broken`.
     fn matches(self, finding: Finding, kind: Kind) -> bool {
         match self {
             Self::Severity(severity) => finding.severity() <= severity,
@@ -67,7 +68,7 @@ impl FailOn {
         }
     }
 
-    /// Why no input of this answer could ever match, if that is so.
+    /// If no input of this answer could ever match the condition, returns the reason.
     fn why_idle(self, answer: &Answer) -> Option<String> {
         let could_match = |report: &Report| {
             let matching = Finding::ALL.iter().filter(|finding| self.matches(**finding, report.audit.shape.kind));
@@ -122,7 +123,7 @@ pub fn report_failures(conditions: &[FailOn], answer: &Answer) -> io::Result<boo
     Ok(is_failed)
 }
 
-/// Starts with the severity, from which deploy/action/check makes an annotation.
+/// Describes a problem. The line starts with its severity, from which deploy/action/check makes an annotation.
 fn line_for(cause: &Cause<'_>, report: &Report) -> String {
     let card = summary::card(cause, &report.audit);
     format!("{}: {}. {}", card.severity.as_str(), card.name().unmarked(), card.detail.unmarked())
@@ -148,7 +149,8 @@ pub fn check_gate(conditions: &[FailOn], answer: &Answer) -> bool {
     can_fail
 }
 
-/// Says so if a gate that has matched nothing cannot pass either, because some links may be broken.
+/// Returns whether a gate that matched nothing still cannot pass, because some statuses were not understood and those
+/// links may be broken. If so, it prints that.
 pub fn has_unread_statuses(conditions: &[FailOn], answer: &Answer) -> bool {
     let unread: u64 = answer.current().map(|report| report.audit.totals.unread_statuses).sum();
     let is_in_doubt = unread > 0 && conditions.iter().any(|condition| condition.depends_on_statuses());

@@ -8,10 +8,10 @@ use linktally_engine::read::{FUNCTION_FOLDERS, FolderFiles, is_settings_file};
 use linktally_engine::scratch::Blob;
 use walkdir::WalkDir;
 
-/// Deep enough to find a function such as `api/v1/users/[id]/avatar.ts`.
+/// This depth is enough to find a function such as `api/v1/users/[id]/avatar.ts`.
 const FUNCTION_DEPTH: usize = 6;
 
-/// Stops one file past the limit, which the engine then refuses.
+/// Lists a folder's files. It stops one file past the limit, so that the engine refuses the folder.
 pub fn list(root: &Path) -> io::Result<FolderFiles> {
     let root = root.canonicalize()?;
     let within = |path: &Path| path_below(&root, path);
@@ -35,7 +35,7 @@ pub fn list(root: &Path) -> io::Result<FolderFiles> {
     Ok(content)
 }
 
-/// With forward slashes on every system.
+/// Returns `path` relative to `folder`, with forward slashes on every system.
 fn path_below(folder: &Path, path: &Path) -> Option<String> {
     Some(path.strip_prefix(folder).ok()?.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/"))
 }

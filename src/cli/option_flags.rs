@@ -1,10 +1,11 @@
-//! A flag for each option that has one.
+//! Makes a flag for each row of the table of options that has one.
 
 use clap::{Arg, ArgAction, ArgMatches, Args, Command, FromArgMatches};
 use linktally_engine::read::{OPTIONS, OptionRow, Options, Takes};
 use linktally_engine::words::Problem;
 
-/// Each value as it was typed, so that a bad one is refused in the format that was asked for.
+/// The values of the flags as they were typed. They are parsed later, so that a bad one is refused in the format that
+/// was asked for.
 pub struct OptionFlags(Vec<(&'static OptionRow, String)>);
 
 fn with_flags() -> impl Iterator<Item = &'static OptionRow> {
@@ -12,7 +13,7 @@ fn with_flags() -> impl Iterator<Item = &'static OptionRow> {
 }
 
 impl OptionFlags {
-    /// All that is valid, and the first problem.
+    /// Returns the options that are valid, and the first problem among the others.
     pub fn options(&self) -> (Options, Option<Problem>) {
         let (mut options, mut problem) = (Options::default(), None);
         for (option, value) in &self.0 {

@@ -1,4 +1,4 @@
-//! Puts an answer on standard output or into a file.
+//! Writes an answer to standard output or to a file, and checks that the file may be written.
 
 use std::io::{self, IsTerminal, Write};
 use std::path::{Path, PathBuf};
@@ -13,7 +13,7 @@ use super::save::save;
 use super::temp_folders::TempFolders;
 use super::terminal;
 
-/// Endings that promise a format which is never written.
+/// These endings promise a format that linktally never writes.
 const OTHER_ENDINGS: &[&str] = &[
     "xls", "xlsm", "xlsb", "ods", "numbers", "tsv", "pdf", "doc", "docx", "odt", "rtf", "ppt", "pptx", "zip", "gz",
     "png", "jpg", "svg", "yaml", "yml", "sarif", "parquet", "sqlite",
@@ -41,7 +41,7 @@ pub fn check_ending(output: &Path, asked: Option<Format>) -> anyhow::Result<()> 
     Ok(())
 }
 
-/// Every file in the folder of a built site is part of the input.
+/// Refuses to overwrite a file in the folder of a built site, since all of those are input.
 pub fn check_is_in_no_folder(output: &Path, inputs: &[PathBuf]) -> anyhow::Result<()> {
     let Ok(existing) = output.canonicalize() else { return Ok(()) };
     let mut folders = inputs.iter().filter(|input| input.is_dir()).filter_map(|input| input.canonicalize().ok());
@@ -79,12 +79,12 @@ pub fn publish(
             report::json::write_failure(failure, answer.front_end, &mut terminal::stdout(format))?;
         }
     }
-    // A CI system expects its test report even then.
+    // A CI system expects its JUnit report even if nothing was counted.
     if !answer.has_counts() && format != Format::Junit {
         return Ok(());
     }
     if format == Format::Csv {
-        // A table of links has no place for the counts, or for what was skipped.
+        // CSV has no place for the totals or for what was skipped, so those go to standard error.
         write!(io::stderr(), "{}", text::sections(&summary::of_answer(answer)?.concat(), text::Style::WHOLE)).ok();
     }
     match output {
@@ -110,7 +110,7 @@ fn to_standard_output(answer: &Answer, format: Format, scratch: &Scratch) -> any
     Ok(stdout.flush()?)
 }
 
-/// The file appears only once it is whole.
+/// Writes to a draft and renames it, so that the file appears only once it is whole.
 fn to_file(answer: &Answer, format: Format, path: &Path, temp_folders: &TempFolders) -> anyhow::Result<()> {
     warn_of_ending(path, format);
     let replaced = path.symlink_metadata().ok();

@@ -19,10 +19,11 @@ pub fn save(answer: &Answer, format: Format, path: &Path, scratch: &Scratch) -> 
     write_file(answer, format, &mut File::create(path)?, scratch)
 }
 
-/// A lone breakdown is already the file. Within one file system, a second name saves a copy.
+/// Gives a report's CSV breakdown a second name at `path`, since it is already the finished file. This saves a copy,
+/// but works only within one file system.
 fn link_breakdown(report: &Report, path: &Path) -> Option<()> {
     let breakdown = report.breakdown.bytes.path()?;
-    // A temporary file is private. A new file shows what mode the user's files get.
+    // The breakdown is private, as all temporary files are. A new file shows which permissions the user's files get.
     let usual = File::create_new(path).ok()?.metadata().ok()?.permissions();
     fs::remove_file(path).ok()?;
     fs::hard_link(breakdown, path).ok()?;

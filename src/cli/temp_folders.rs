@@ -1,4 +1,4 @@
-//! The temporary folders of a command. They go when it ends, by Ctrl-C too.
+//! The temporary folders of a command. They are removed when it ends, even by Ctrl-C.
 
 use std::io;
 use std::path::{Path, PathBuf};
@@ -9,7 +9,7 @@ use tempfile::TempDir;
 use crate::store::private_temp_folder;
 use crate::sync::lock;
 
-/// The work may put a new file into a folder while that is being removed.
+/// Removal is tried this often, because the count may put a new file into a folder while it is being removed.
 const REMOVAL_TRIES: usize = 10;
 
 pub struct TempFolders {
@@ -26,7 +26,7 @@ impl TempFolders {
             for folder in folders.iter() {
                 (0..REMOVAL_TRIES).find(|_| std::fs::remove_dir_all(folder).is_ok());
             }
-            // The lock is never released, so that the work makes no further folder and cannot end first.
+            // The lock is never released, so that the count can neither make another folder nor end the process first.
             std::mem::forget(folders);
         })?;
         temp_folders.scratch = temp_folders.keep(|| private_temp_folder(&std::env::temp_dir()))?;
@@ -37,7 +37,7 @@ impl TempFolders {
         &self.scratch
     }
 
-    /// A path at which to write a file that is then moved into `folder`.
+    /// Returns a path at which to write a file that will then be moved into `folder`.
     pub fn draft_in(&self, folder: &Path) -> io::Result<PathBuf> {
         // On Windows a moved file keeps its access list, so the draft must inherit the list of `folder`.
         let create = || match cfg!(windows) {
@@ -62,7 +62,7 @@ impl Drop for TempFolders {
     }
 }
 
-/// Runs `clean_up` on a signal, and then dies of that signal, so that a shell's loop stops too.
+/// Runs `clean_up` on a signal, and then lets the signal end the process, so that a shell's loop stops too.
 #[cfg(unix)]
 fn on_interruption(clean_up: impl FnOnce() + Send + 'static) -> io::Result<()> {
     use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};

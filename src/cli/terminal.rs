@@ -1,4 +1,5 @@
-//! What the terminal can do, and keeping the control characters of an input away from it.
+//! Talks to the terminal: errors, colour, a progress bar, and output that keeps an input's control characters away from
+//! it.
 
 use std::io::{self, IsTerminal, StdoutLock, Write};
 
@@ -11,7 +12,7 @@ pub fn wants_colour() -> bool {
     can_show && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty())
 }
 
-/// Whether Windows opened a console for this program alone, as it does after a double click.
+/// Returns whether Windows opened a console for this program alone, as it does after a double click.
 #[cfg(windows)]
 pub fn is_own_window() -> bool {
     let mut first_process = 0;
@@ -30,7 +31,7 @@ pub fn complain(message: &str) {
     writeln!(io::stderr(), "linktally: {}", lines.join("\n")).ok();
 }
 
-/// Standard output, which is filtered only if it is a terminal.
+/// Returns standard output. If that is a terminal, control characters are replaced.
 pub fn stdout(format: Format) -> impl Write {
     let out = io::stdout().lock();
     Filtered { is_terminal: out.is_terminal(), out, is_json: format == Format::Json, unfinished: Vec::new() }

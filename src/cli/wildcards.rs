@@ -6,7 +6,10 @@ use std::path::{Path, PathBuf};
 
 use glob::MatchOptions;
 
-/// A name that matches nothing is kept, so that the error names it.
+/// Expands `*` and `?` in the names of input files, since the shells of Windows leave that to the program. A name that
+/// matches nothing is kept, so that the error names it.
+///
+/// Only file arguments are expanded. The value of a flag, such as `--accept "/blog/*"`, is a pattern of another kind.
 pub fn expand(paths: Vec<PathBuf>) -> Vec<PathBuf> {
     paths.into_iter().flat_map(|path| matches_of(&path).unwrap_or_else(|| vec![path])).collect()
 }
