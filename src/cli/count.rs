@@ -21,11 +21,12 @@ use super::option_flags::OptionFlags;
 use super::publish::{check_ending, check_is_in_no_folder, check_is_no_input, format_by_ending, publish};
 use super::rule_files::{add_redirects, add_rules, add_to_redirect_map, read_rules};
 use super::temp_folders::TempFolders;
-use super::{folder, progress, terminal};
+use super::{folder, terminal};
 use crate::reply::BrandSettings;
 use crate::store::this_machine;
 
-const REFUSED: u8 = 2;
+/// The exit status for input that is invalid or too large.
+pub const REFUSED: u8 = 2;
 /// The exit status when `--fail-on` matches.
 const HAS_ISSUES: u8 = 3;
 
@@ -145,15 +146,16 @@ pub fn run(paths: &[PathBuf], flags: &Flags, compare: Option<&CompareFlags>) -> 
     let budget = Budget::new(flags.limits.limits(), this_machine(temp_folders.scratch()));
     let asked = flags.brand.load().and_then(|brand| Ok((brand, flags.request(paths, compare.is_some(), &budget)?)));
     let answer = match Stop::split(asked)? {
-        Ok((brand, request)) => progress::while_running(&budget, || answer::answer(request, Format::Text, &budget))
+        Ok((brand, request)) => terminal::with_progress_bar(&budget, || answer::answer(request, Format::Text, &budget))
             .map(|answer| Answer { brand, ..answer })
             .with_context(|| format!("cannot read the input, or write to {}", std::env::temp_dir().display()))?,
         Err(problem) => Answer::refusal(problem.into(), FrontEnd::CommandLine),
     };
     let format = flags.format().or(answer.format).unwrap_or(Format::Text);
+    // A reader such as `head` may close the pipe early, which is no failure.
+    let is_closed_pipe = |error: &io::Error| error.kind() == io::ErrorKind::BrokenPipe;
     match publish(&answer, format, flags.output(), &temp_folders) {
-        Err(error)
-            if error.downcast_ref().is_some_and(|error: &io::Error| error.kind() == io::ErrorKind::BrokenPipe) => {}
+        Err(error) if error.downcast_ref().is_some_and(is_closed_pipe) => {}
         published => published?,
     }
     if answer.failures().next().is_some() {

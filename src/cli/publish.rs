@@ -1,15 +1,15 @@
 //! Writes an answer to standard output or to a file, and checks that the file may be written.
 
+use std::fs::{self, File};
 use std::io::{self, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, bail, ensure};
 use linktally_engine::read::Format;
-use linktally_engine::report::{self, Answer, summary, text};
+use linktally_engine::report::{self, Answer, Report, summary, text, write_file};
 use linktally_engine::scratch::Scratch;
 use same_file::Handle;
 
-use super::save::save;
 use super::temp_folders::TempFolders;
 use super::terminal;
 
@@ -113,18 +113,19 @@ fn to_standard_output(answer: &Answer, format: Format, scratch: &Scratch) -> any
 /// Writes to a draft and renames it, so that the file appears only once it is whole.
 fn to_file(answer: &Answer, format: Format, path: &Path, temp_folders: &TempFolders) -> anyhow::Result<()> {
     warn_of_ending(path, format);
+    let scratch = Scratch::in_folder(temp_folders.scratch());
     let replaced = path.symlink_metadata().ok();
     // A device, a pipe or a symbolic link must not be replaced by a rename.
     if replaced.as_ref().is_some_and(|existing| !existing.is_file()) {
-        return Ok(save(answer, format, path, &Scratch::in_folder(temp_folders.scratch()))?);
+        return Ok(save(answer, format, path, &scratch)?);
     }
     let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
     let draft = temp_folders.draft_in(folder)?;
-    save(answer, format, &draft, &Scratch::in_folder(temp_folders.scratch()))?;
+    save(answer, format, &draft, &scratch)?;
     if let Some(replaced) = replaced {
-        std::fs::set_permissions(&draft, replaced.permissions())?;
+        fs::set_permissions(&draft, replaced.permissions())?;
     }
-    Ok(std::fs::rename(draft, path)?)
+    Ok(fs::rename(draft, path)?)
 }
 
 fn warn_of_ending(path: &Path, format: Format) {
@@ -133,4 +134,26 @@ fn warn_of_ending(path: &Path, format: Format) {
         let (name, written) = (path.display(), format.as_str());
         terminal::complain(&format!("warning: {name} holds {written}, as --format asks, and not {ending}."));
     }
+}
+
+/// Writes the file at `path`, or to the device or pipe that is there.
+fn save(answer: &Answer, format: Format, path: &Path, scratch: &Scratch) -> io::Result<()> {
+    if let [Ok(only)] = answer.results.as_slice()
+        && format == Format::Csv
+        && link_breakdown(only, path).is_some()
+    {
+        return Ok(());
+    }
+    write_file(answer, format, &mut File::create(path)?, scratch)
+}
+
+/// Gives a report's CSV breakdown a second name at `path`, since it is already the finished file. This saves a copy,
+/// but works only within one file system.
+fn link_breakdown(report: &Report, path: &Path) -> Option<()> {
+    let breakdown = report.breakdown.bytes.path()?;
+    // The breakdown is private, as all temporary files are. A new file shows which permissions the user's files get.
+    let usual = File::create_new(path).ok()?.metadata().ok()?.permissions();
+    fs::remove_file(path).ok()?;
+    fs::hard_link(breakdown, path).ok()?;
+    fs::set_permissions(path, usual).ok()
 }
