@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use crate::say;
 use crate::words::{Problem, size};
 
-/// Every report holds the whole logo.
+/// The logo is limited because every report embeds all of it.
 pub const MOST_LOGO_BYTES: u64 = 1_000_000;
 /// The bytes that each kind of image starts with.
 const SIGNATURES: [(&[u8], &str); 2] = [(b"\x89PNG\r\n\x1a\n", "image/png"), (b"\xff\xd8\xff", "image/jpeg")];

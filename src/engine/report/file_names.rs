@@ -5,7 +5,7 @@ use crate::read::{Format, Holds};
 
 const SITE_CHARS: usize = 100;
 
-/// `example.com-2026-12-07-links.csv`
+/// Returns the name under which a file is attached or downloaded, such as `example.com-2026-12-07-links.csv`.
 pub fn file_name(answer: &Answer, ending: &str) -> String {
     let mut hosts = answer.current().map(|report| report.audit.site.host());
     let first = hosts.next().unwrap_or_default();

@@ -1,4 +1,4 @@
-//! One JSON object on one line for each report, comparison or failure.
+//! Writes one JSON object, on one line, for each report, comparison or failure.
 
 use std::io::{self, Write};
 
@@ -25,7 +25,7 @@ enum Subject<'a> {
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Detail {
     Whole,
-    /// Each object is cut down to how it opens.
+    /// Each object has only its headline, totals, input and notes.
     Totals,
 }
 
@@ -37,7 +37,7 @@ pub fn write(answer: &Answer, out: &mut impl Write) -> io::Result<()> {
     Ok(())
 }
 
-/// The same objects, as the items of an array.
+/// Writes the objects of [`write`] as the items of an array.
 pub fn write_items(answer: &Answer, detail: Detail, array: &mut JsonArray<'_, impl Write>) -> io::Result<()> {
     subjects(answer).try_for_each(|subject| array.object(|object| write_members(subject, answer, detail, object)))
 }

@@ -59,7 +59,7 @@ impl<W: Write> JsonObject<'_, W> {
         self.out.write_all(b"]")
     }
 
-    /// An array of values that are read as they are written.
+    /// Writes an array whose values are read one at a time, as they are written.
     pub fn list(&mut self, key: &str, mut items: impl Iterator<Item = io::Result<impl Serialize>>) -> io::Result<()> {
         self.array(key, |array| items.try_for_each(|item| array.value(&item?)))
     }
@@ -76,7 +76,7 @@ impl<W: Write> JsonArray<'_, W> {
         write_object(self.out, members)
     }
 
-    /// Takes items that are JSON already, each after a comma.
+    /// Appends items that are already JSON, each with a comma before it.
     pub fn encoded_items(&mut self, items: &Blob) -> io::Result<()> {
         let commas_to_skip = usize::from(self.is_empty);
         self.is_empty &= items.size()? == 0;

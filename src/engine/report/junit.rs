@@ -1,4 +1,4 @@
-//! JUnit's XML, which CI systems show as test results: a suite for each file, and a case for each cause.
+//! Writes JUnit's XML, which CI systems show as test results: a suite for each file, and a case for each cause.
 
 use std::io::{self, Write};
 
@@ -31,7 +31,7 @@ fn write_suite(report: &Report, xml: &mut Writer<impl Write>) -> io::Result<()> 
     let (tests, failures) = (cases.max(1).to_string(), failures.to_string());
     let suite = [("name", &*name), ("tests", &tests), ("failures", &failures), ("errors", "0")];
     xml.create_element("testsuite").with_attributes(suite).write_inner_content(|xml| {
-        // Some systems take a suite with no case for a run that broke off.
+        // Some CI systems take a suite with no case for a run that broke off, so it gets one that passes.
         if cases == 0 {
             xml.create_element("testcase")
                 .with_attributes([("classname", "links"), ("name", "No problems")])
@@ -69,7 +69,7 @@ fn write_refusal(failure: &Failure, front_end: FrontEnd, xml: &mut Writer<impl W
     Ok(())
 }
 
-/// XML has no way to write these two. A sender's control characters are replaced already.
+/// Replaces the two characters that XML cannot hold. A sender's control characters have already been replaced.
 fn legal(text: &str) -> String {
     text.replace(['\u{fffe}', '\u{ffff}'], "\u{fffd}")
 }

@@ -1,4 +1,4 @@
-//! The links that the HTML report lists, kept beside a breakdown of any format.
+//! The links that the HTML report lists. They are kept in addition to the breakdown, which may be in any format.
 
 use std::borrow::Cow;
 use std::io;
@@ -10,7 +10,8 @@ use crate::audit::Link;
 use crate::link::Direction;
 use crate::scratch::{RecordBatch, RecordWriter, Records, Scratch};
 
-/// Past either limit, the report lists no link: a part would give each page a false list of its links.
+/// Past this limit or [`MOST_BYTES`], the report lists no link at all, because a partial list would show each page with
+/// too few links.
 pub const MOST_LISTED: u64 = 250_000;
 const MOST_BYTES: u64 = 100_000_000;
 
@@ -26,7 +27,7 @@ pub struct ListedLink<'a> {
     pub status: Option<u16>,
     pub line: u64,
     pub rel: Cow<'a, str>,
-    /// The other site that it is counted under in the table of hosts.
+    /// The other site, under which the table of hosts counts this link.
     pub host: Cow<'a, str>,
     pub is_incoming: bool,
     pub is_lost: bool,
@@ -62,7 +63,7 @@ fn other_end<'a>(link: &'a Link<'_>) -> Option<&'a str> {
     }
 }
 
-/// Empty where no listing is wanted, or once it is past a limit.
+/// Gathers the listed links. It holds nothing if no listing is wanted, or once the listing is past a limit.
 #[derive(Default)]
 pub struct ListingWriter(Option<RecordWriter>);
 
@@ -71,7 +72,7 @@ impl ListingWriter {
         Self(Some(RecordWriter::new(scratch)))
     }
 
-    /// Leaves the batch empty, or takes it away once no more is wanted.
+    /// Moves the batch's links into the listing. Once no more are wanted, it sets the batch to `None`.
     pub fn append(&mut self, batch: &mut Option<RecordBatch>) -> io::Result<()> {
         if let (Some(records), Some(batch)) = (&mut self.0, batch.as_mut()) {
             records.append(batch)?;

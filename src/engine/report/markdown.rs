@@ -1,4 +1,5 @@
-//! Markdown: the headline, each problem as a ticket, and then the summary. A sender's text stands only in code.
+//! Writes Markdown: the headline, each problem as a ticket, and then the summary. A sender's text appears only as code,
+//! so it cannot add markup.
 
 use std::io::{self, Write};
 
@@ -8,7 +9,7 @@ use super::summary::{self, Ticket, tickets};
 use crate::audit::Severity;
 use crate::words::{Sentence, Span, quote};
 
-/// What could start emphasis, a link, a tag or a table within a line.
+/// These characters could start emphasis, a link, a tag or a table within a line.
 const MARKS: [char; 11] = ['\\', '`', '*', '_', '[', ']', '<', '>', '|', '~', '&'];
 
 pub fn write(answer: &Answer, out: &mut impl Write) -> io::Result<()> {
@@ -36,7 +37,7 @@ pub fn write(answer: &Answer, out: &mut impl Write) -> io::Result<()> {
         .try_for_each(|section| write_section(section, "##", out))
 }
 
-/// The report's copy button gives this text too.
+/// Writes one ticket. The copy button of the HTML report gives the same text.
 pub fn write_ticket(number: usize, ticket: &Ticket, out: &mut impl Write) -> io::Result<()> {
     writeln!(out, "## {number}. {}", inline(&ticket.title))?;
     ticket.sections.iter().try_for_each(|section| write_section(section, "###", out))
@@ -52,7 +53,7 @@ fn write_section(section: &Section, level: &str, out: &mut impl Write) -> io::Re
         Body::Issues(cards) => {
             cards.iter().map(|card| format!("1. **{}**: {}", inline(&card.name()), inline(&card.detail))).collect()
         }
-        // No text can end an indented block, as it could a fenced one.
+        // The block is indented and not fenced, because a sender's text could close a fence.
         Body::Ranking(_) | Body::Listing(_) => section.lines().iter().map(|line| format!("    {line}")).collect(),
         Body::Opening(_) | Body::Facts(_) | Body::Link { .. } => {
             section.lines().iter().map(|words| format!("- {}", inline(words))).collect()

@@ -11,7 +11,7 @@ use crate::audit::{Link, Question};
 pub struct Matches {
     pub question: Arc<Question>,
     pub links: u64,
-    /// Those that get there by a redirect or a canonical.
+    /// The links that reach the page that was asked about through a redirect or a canonical.
     pub folded: u64,
     pages: IndexMap<String, u64>,
     anchors: IndexMap<String, u64>,
@@ -32,7 +32,7 @@ impl Matches {
         }
     }
 
-    /// Leaves the later ones empty.
+    /// Adds the sums of the next chunk, and leaves `later` empty.
     pub(super) fn append(&mut self, later: &mut Self) {
         self.links += std::mem::take(&mut later.links);
         self.folded += std::mem::take(&mut later.folded);
@@ -41,12 +41,12 @@ impl Matches {
         }
     }
 
-    /// Each with its links, the most first.
+    /// Returns each page with its number of links, the most first.
     pub fn pages(&self) -> Vec<(&str, u64)> {
         ranked(&self.pages)
     }
 
-    /// Each with its links, the most first.
+    /// Returns each link text with its number of links, the most first.
     pub fn anchors(&self) -> Vec<(&str, u64)> {
         ranked(&self.anchors)
     }

@@ -1,4 +1,4 @@
-//! What a request comes to, and each way of showing it.
+//! The results of a request, and each way of showing them.
 //!
 //! [`summary`] turns an [`Answer`] into typed [`Section`]s, which text, Telegram, mail, HTML and the workbook each render.
 

@@ -16,7 +16,7 @@ use crate::words::{FrontEnd, Note, Problem, ProblemKind, Sentence, quote, some_o
 
 const NAMED_FILES: usize = 5;
 
-/// What named the site.
+/// Where the name of a report's site came from.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum SiteFrom {
@@ -41,12 +41,12 @@ pub struct Report {
     pub observed_at: Option<Observed>,
     pub for_history: ForHistory,
     pub since: Option<Since>,
-    /// Its series up to and including itself, oldest first.
+    /// The entries of this report's series up to and including its own, oldest first.
     pub trend: Vec<TrendPoint>,
 }
 
 impl Report {
-    /// How many links its breakdown holds.
+    /// Returns how many links the breakdown holds.
     pub fn listed_links(&self) -> u64 {
         self.breakdown.matches.as_ref().map_or(self.audit.totals.counts.total(), |matches| matches.links)
     }
@@ -55,21 +55,21 @@ impl Report {
 /// What history needs to know of a report besides its audit.
 #[derive(Debug, Default)]
 pub struct ForHistory {
-    /// A hash of the file's content. It is set if history is on and remembers such a file.
+    /// A hash of the file's content. It is set only if history is on and remembers this kind of file.
     pub fingerprint: Option<u128>,
-    /// Set with the fingerprint, and for each side of a comparison.
+    /// The facts are set whenever the fingerprint is, and for each side of a comparison.
     pub facts: Option<Facts>,
     /// The options whose old hosts, sections and rules are to be remembered.
     pub asked: Options,
     /// The file that the report can be made from again.
     pub file: Option<Input>,
-    /// The file of the Search Console table that came with it.
+    /// The file of the Search Console table that came with the crawl.
     pub search_file: Option<Input>,
-    /// Nothing of it is remembered, as after `remember: no`.
+    /// Nothing of this report is remembered, as after `remember: no`.
     pub is_left_out: bool,
-    /// It adds an entry, and is not a crawl that was sent before.
+    /// The report adds an entry, because the same crawl was not sent before.
     pub is_new_entry: bool,
-    /// Its sender has no earlier entry in its series, though a teammate may have.
+    /// The sender has no earlier entry in this series, though a teammate may have.
     pub is_first_of_sender: bool,
 }
 
@@ -85,7 +85,7 @@ pub struct TrendPoint {
     pub observed_at: Observed,
     #[serde(flatten)]
     pub counts: Counts,
-    /// Issues that are errors.
+    /// The number of open issues that are errors.
     pub open_errors: u64,
     pub open_problems: u64,
     #[serde(rename = "partial")]
@@ -106,7 +106,7 @@ impl From<Problem> for Failure {
 }
 
 impl Failure {
-    /// The problem and its remedy, after the name of its file.
+    /// Returns the problem and its remedy, after the name of the file.
     pub fn line(&self, front_end: FrontEnd) -> Sentence {
         let explanation = self.problem.explain(front_end);
         match self.origin.file_name() {
@@ -125,7 +125,8 @@ pub struct Compared {
 }
 
 impl Compared {
-    /// Both reports must have been made for a comparison, so that they have their facts and the ends of their links.
+    /// Compares two reports. Both must have been made for a comparison, so that they have their facts and the ends of
+    /// their links.
     pub fn new(before: Report, mut after: Report, scratch: &Scratch) -> io::Result<Self> {
         let sides = [&before, &after];
         let [Some(earlier), Some(later)] = sides.map(|side| side.for_history.facts.as_ref()) else {
@@ -154,18 +155,18 @@ pub struct Answer {
     pub results: Vec<Result<Report, Failure>>,
     pub comparison: Option<Compared>,
     pub passed_over: Vec<Failure>,
-    /// What the request asked for.
+    /// The format that the request asked for.
     pub format: Option<Format>,
-    /// It leaves out each link and each fix.
+    /// The output leaves out each link and each fix.
     pub is_summary: bool,
-    /// It asked to compare its one file, so with the entry before it.
+    /// The request asked for a comparison but had one file, so that is compared with the site's previous entry.
     pub wants_earlier_entry: bool,
-    /// It was only a Search Console table, which is now kept for the site's later crawls.
+    /// The request held only a Search Console table, which is now kept for the site's later crawls.
     pub keeps_search_figures: bool,
     pub front_end: FrontEnd,
-    /// Its readers did not send it, as with routed mail, and can give no option.
+    /// The readers did not send the request, as with routed mail, so they cannot give options.
     pub is_for_others: bool,
-    /// Stands for the date of a report that has none.
+    /// This date is shown for a report that has none of its own.
     pub today: NaiveDate,
     /// The number of threads that may write its workbook.
     pub threads: usize,
@@ -178,13 +179,13 @@ impl Answer {
         Self { results: vec![Err(failure)], front_end, ..Self::default() }
     }
 
-    /// Why nothing was counted: the first problem, and the words of all.
+    /// If nothing was counted, returns the first problem and the text that explains all of them.
     pub fn why_refused(&self) -> Option<(&Problem, Sentence)> {
         let first = self.failures().next().filter(|_| !self.has_counts())?;
         Some((&first.problem, Sentence::join(self.failures().map(|failure| failure.line(self.front_end)), "\n")))
     }
 
-    /// Set if naming the site would get more counted.
+    /// Returns the question "which site?", if an answer to it would get more files counted.
     pub fn question(&self) -> Option<Sentence> {
         let mut no_site = self.failures().filter(|failure| failure.problem.kind == ProblemKind::NoSite);
         let first = no_site.next()?.line(self.front_end);
@@ -193,7 +194,7 @@ impl Answer {
         Some(say!("{}{}", first, (!others.is_empty()).then(|| say!(" The answer applies to {} too.", named))))
     }
 
-    /// Advice on an option, unless its readers can give none.
+    /// Returns this advice on an option, unless the readers cannot give options.
     pub fn hint(&self, words: Sentence) -> Option<Sentence> {
         (!self.is_for_others).then_some(words)
     }
@@ -206,18 +207,18 @@ impl Answer {
         self.results.iter().flatten()
     }
 
-    /// Every report, also the two of a comparison.
+    /// Returns every report, including the two of a comparison.
     pub fn all_reports_mut(&mut self) -> impl Iterator<Item = &mut Report> {
         let compared = self.comparison.iter_mut().flat_map(|compared| [&mut compared.before, &mut compared.after]);
         self.results.iter_mut().flatten().chain(compared)
     }
 
-    /// The reports that show how things stand now.
+    /// Returns the reports that show how things stand now, which leaves out the earlier side of a comparison.
     pub fn current(&self) -> impl Iterator<Item = &Report> {
         self.reports().chain(self.comparison.iter().map(|compared| &compared.after))
     }
 
-    /// Each report that was compared with something earlier, and what changed.
+    /// Returns each report that was compared with something earlier, and what changed.
     pub fn changes(&self) -> impl Iterator<Item = (&Report, &IssueChanges)> {
         let remembered = self.reports().filter_map(|report| Some((report, &report.since.as_ref()?.progress)));
         remembered.chain(self.comparison.iter().map(|compared| (&compared.after, &compared.changes.progress)))
@@ -227,7 +228,7 @@ impl Answer {
         self.results.iter().filter_map(|result| result.as_ref().err())
     }
 
-    /// Whether every report is a redirect check, whose breakdown is of old URLs and not of links.
+    /// Returns whether every report is a redirect check, whose breakdown lists old URLs and not links.
     pub fn has_only_checks(&self) -> bool {
         self.reports().next().is_some() && self.reports().all(|report| report.audit.check.is_some())
     }

@@ -24,7 +24,7 @@ pub fn write(answer: &Answer, format: Format, out: &mut impl Write, scratch: &Sc
     out.flush()
 }
 
-/// As [`write`], for what a spreadsheet may open.
+/// Works like [`write`], but starts CSV with a byte order mark, so that Excel reads it as UTF-8.
 pub fn write_file(answer: &Answer, format: Format, out: &mut impl Write, scratch: &Scratch) -> io::Result<()> {
     out.write_all(if format == Format::Csv { BYTE_ORDER_MARK } else { b"" })?;
     write(answer, format, out, scratch)

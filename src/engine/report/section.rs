@@ -1,6 +1,6 @@
 //! The parts of a summary. They hold facts and lists, and each medium lays them out in its own way.
 //!
-//! In a ranking or a listing, all text is the sender's.
+//! In a ranking or a listing, all text comes from the sender.
 
 use crate::audit::Severity;
 use crate::link::{Counts, Ratio};
@@ -9,12 +9,12 @@ use crate::words::{Sentence, grouped, printable};
 
 #[derive(Debug, Clone)]
 pub struct Section {
-    /// Empty for the opening, and for a notice.
+    /// The title is empty for the opening, and for a notice.
     pub title: String,
-    /// A chat may put it out of sight. Nothing that puts the count in doubt is folded.
+    /// A chat may hide the section until it is tapped. Nothing that puts the count in doubt is folded.
     pub is_folded: bool,
     pub area: Area,
-    /// The number of its first problem, where it continues an earlier list.
+    /// The number of the first problem, which is more than 1 if the section continues an earlier list.
     pub numbered_from: usize,
     pub body: Body,
 }
@@ -24,18 +24,18 @@ pub struct Section {
 pub enum Area {
     Opening,
     Headline,
-    /// Figures that say more than the totals do, as those of backlinks.
+    /// Figures that matter more than the totals, such as those of backlinks.
     Lead,
-    /// To a question about links.
+    /// The answer to `links to:` or `links from:`.
     Answer,
     Alerts,
     Doubts,
     Changes,
     Issues,
-    /// Figures on the structure.
+    /// Figures on the site's structure.
     Figures,
     Notes,
-    /// Nowhere: it is the start of a table that the report has whole.
+    /// The report leaves this section out, because it has the whole table of which the section is the start.
     Tables,
 }
 
@@ -46,7 +46,7 @@ pub enum Body {
     Paragraphs(Vec<Sentence>),
     Bullets(Vec<Sentence>),
     Issues(Vec<IssueCard>),
-    /// Each figure with its name.
+    /// Pairs of a figure and the name of what it counts.
     Ranking(Vec<(String, String)>),
     Listing(Vec<String>),
     /// A link to the service itself.
@@ -59,12 +59,12 @@ pub enum Body {
 #[derive(Debug, Clone)]
 pub struct Opening {
     pub counts: Counts,
-    /// False for backlinks, which are all external, so that no picture shows the share of internal links.
+    /// This is false for backlinks, which are all external, so that no chart shows their share of internal links.
     pub has_split: bool,
     /// Programs read the totals of the `text` format and of a typed list, so those have no commas.
     pub has_plain_digits: bool,
     pub site: Fact,
-    /// All, internal and external.
+    /// The numbers of all links, internal links and external links.
     pub totals: [Fact; 3],
     pub details: Vec<Fact>,
 }
@@ -73,9 +73,9 @@ pub struct Opening {
 pub struct Fact {
     pub label: &'static str,
     pub value: Value,
-    /// Set where it has changed.
+    /// The earlier value, if it has changed.
     pub was: Option<Value>,
-    /// Such as "84%".
+    /// The value's share of the total, such as "84%".
     pub share: Option<String>,
 }
 
@@ -91,7 +91,7 @@ pub struct IssueCard {
     pub severity: Severity,
     /// The words before the subject, such as "Broken link to".
     pub title: String,
-    /// Most often a URL, shortened. It may be empty.
+    /// What the problem is about, most often a shortened URL. It may be empty.
     pub subject: Sentence,
     pub detail: Sentence,
 }
@@ -115,7 +115,7 @@ impl Fact {
         Self::new(label, Value::Text(text))
     }
 
-    /// What follows the value in brackets: "was 225", or "84%".
+    /// Returns what follows the value in brackets: "was 225", or "84%".
     pub fn remark(&self) -> Option<Sentence> {
         let was = self.was.as_ref().map(|was| say!("was {}", was.in_words()));
         was.or_else(|| self.share.as_ref().map(Sentence::plain))
@@ -179,12 +179,12 @@ impl Section {
         self.lines().is_empty()
     }
 
-    /// Whether its lines are a sender's text throughout.
+    /// Returns whether every line is a sender's own text.
     pub fn is_verbatim(&self) -> bool {
         matches!(self.body, Body::Ranking(_) | Body::Listing(_))
     }
 
-    /// The body with no layout, one entry for each item.
+    /// Returns the body with no layout, as one sentence for each item.
     pub fn lines(&self) -> Vec<Sentence> {
         match &self.body {
             Body::Opening(opening) => opening.facts().map(|fact| fact.line(opening.has_plain_digits)).collect(),

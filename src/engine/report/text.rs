@@ -1,4 +1,4 @@
-//! Plain text, for a terminal, a pipe or a mail's text part.
+//! Writes plain text, for a terminal, a pipe or the text part of a mail.
 
 use std::io::{self, Write};
 
@@ -13,7 +13,7 @@ use crate::words::{Sentence, Span, grouped, printable};
 #[derive(Debug, Clone, Copy)]
 pub struct Style {
     pub has_colour: bool,
-    /// Each list is cut, so that the summary stays on the screen.
+    /// Each list is cut short, so that the summary stays on the screen.
     pub cuts_lists: bool,
 }
 
@@ -45,7 +45,7 @@ pub fn sections(sections: &[Section], style: Style) -> String {
     sections.iter().map(render).collect::<Vec<String>>().join("\n")
 }
 
-/// Failures are left to the caller.
+/// Writes the reports and the comparison. The caller prints the failures, which go to standard error.
 pub fn write(answer: &Answer, style: Style, out: &mut impl Write) -> io::Result<()> {
     let mut page = Page { out, style, answer };
     if let Some(compared) = &answer.comparison {

@@ -21,10 +21,10 @@ use crate::report::section::{Area, Body, Opening, Section};
 use crate::report::summary;
 use crate::words::{FrontEnd, Sentence, counted, grouped};
 
-/// The page shares these two, so that both look alike.
+/// The web page uses this style sheet and [`SHARED_SCRIPT`] too, so that it looks like the report.
 pub const STYLE_SHEET: &str = include_str!("report.css");
 pub const SHARED_SCRIPT: &str = include_str!("dom.js");
-/// Each needs only those before it.
+/// Each module imports only from those before it.
 const MODULES: [&str; 7] = [
     SHARED_SCRIPT,
     include_str!("rows.js"),
@@ -34,12 +34,12 @@ const MODULES: [&str; 7] = [
     include_str!("article.js"),
     include_str!("report.js"),
 ];
-/// The modules as one, since the report is one file.
+/// The modules joined into one script without their imports, since the report is one file.
 static SCRIPT: LazyLock<String> = LazyLock::new(|| {
     let lines = MODULES.iter().flat_map(|module| module.lines()).filter(|line| !line.starts_with("import "));
     lines.chain([r#"activate(document.querySelector("main"));"#]).collect::<Vec<&str>>().join("\n")
 });
-/// Of the tables below the problems. The others are printed on request.
+/// These tables below the problems are always printed. The others are printed only on request.
 const ALWAYS_PRINTED: [&str; 3] = ["sections", "moved", "lost"];
 /// Further alerts are folded, so that the first fix stays on a phone's first screen.
 const UNFOLDED_ALERTS: usize = 2;
@@ -47,14 +47,14 @@ const PRINTED_PAGES_OF_AN_ISSUE: usize = 20;
 
 /// What a served report offers above its heading.
 pub struct Bar {
-    /// Each label with its URL.
+    /// The label and the URL of each download.
     pub downloads: Vec<(&'static str, String)>,
-    /// Who can open it, and for how long.
+    /// A notice that says who can open the report, and for how long.
     pub notice: String,
 }
 
 impl Bar {
-    /// For a report that anyone with its address can open. `expires_at` is in milliseconds since 1970.
+    /// Returns the bar of a report that anyone with its address can open. `expires_at` is in milliseconds since 1970.
     pub fn until(expires_at: i64) -> Self {
         let time = DateTime::from_timestamp_millis(expires_at).map(|time| time.format("%-d %B %Y, %H:%M UTC"));
         let expiry = time.map(|time| format!(" It expires on {time}.")).unwrap_or_default();
@@ -62,7 +62,7 @@ impl Bar {
     }
 }
 
-/// Allows the file's own style and script, and nothing else.
+/// Returns a policy that allows the file's own style and script, and nothing else.
 pub fn content_security_policy() -> &'static str {
     static POLICY: LazyLock<String> = LazyLock::new(|| {
         let [style, script] = [STYLE_SHEET, &SCRIPT].map(|source| BASE64_STANDARD.encode(Sha256::digest(source)));
@@ -101,7 +101,7 @@ struct Article<'a> {
     headline: Sentence,
     opening: Opening,
     problems: u64,
-    /// The template puts each into its area.
+    /// The template puts each section into its [`Area`].
     sections: Vec<Section>,
     trend: Vec<Figure>,
     progress: Option<Table<'a>>,
@@ -109,7 +109,7 @@ struct Article<'a> {
     issues: Vec<IssueGroup<'a>>,
     depths: Option<Figure>,
     tables: Vec<Table<'a>>,
-    /// What is too long for this file.
+    /// The titles of the tables that are too long for this file.
     left_out: Vec<&'static str>,
 }
 
@@ -124,7 +124,7 @@ pub fn write(answer: &Answer, bar: Option<&Bar>, out: &mut impl Write) -> io::Re
     write!(out, "</main>\n<footer>{footer}</footer>\n<script type=\"module\">{script}</script>\n</body>\n</html>\n")
 }
 
-/// Only what stands in the `main` element, for a page that has the style and the scripts already.
+/// Writes only the content of the `main` element, for a page that already has the style and the scripts.
 pub fn write_main(answer: &Answer, out: &mut impl Write) -> io::Result<()> {
     let contents = answer
         .current()
@@ -218,7 +218,7 @@ impl<'a> Article<'a> {
     fn of_comparison(compared: &'a Compared, answer: &Answer, room: &mut Room) -> io::Result<Self> {
         let (progress, later) = (&compared.changes.progress, &compared.after.audit);
         let mut sections = summary::of_comparison(compared, answer)?;
-        // The report has room to show how things stand now, too.
+        // Unlike a chat's reply, the report also shows the figures of the later file.
         let of_later = summary::of_report(&compared.after, answer)?.into_iter();
         sections.extend(of_later.filter(|section| matches!(section.area, Area::Lead | Area::Figures)));
         let mut article = Self::new(0, &compared.after, answer, summary::headline_of_comparison(compared)?, sections)?;
@@ -255,13 +255,14 @@ impl<'a> Article<'a> {
         self.sections.iter().filter(|section| section.area == area).collect()
     }
 
-    /// The numbered problems, which lead the report, and then the other changes, such as what was fixed.
+    /// Splits the sections into the numbered problems, which lead the report, and other changes, such as what was
+    /// fixed.
     fn problems_and_changes(&self) -> (Vec<&Section>, Vec<&Section>) {
         let sections = self.sections.iter().filter(|section| matches!(section.area, Area::Changes | Area::Issues));
         sections.partition(|section| section.area == Area::Issues || matches!(section.body, Body::Issues(_)))
     }
 
-    /// A backlink report is about its hosts.
+    /// The table of hosts is always printed for backlinks, since the hosts are what such a report is about.
     fn is_always_printed(&self, table: &Table<'_>) -> bool {
         ALWAYS_PRINTED.contains(&table.name) || table.name == "hosts" && self.audit.backlinks.is_some()
     }

@@ -14,7 +14,7 @@ pub struct Figure {
 pub struct FigureBar {
     pub label: String,
     pub count: u64,
-    /// The class that colours it.
+    /// The CSS class that colours the bar.
     pub tone: &'static str,
 }
 
@@ -35,7 +35,7 @@ pub fn depths(audit: &Audit) -> Option<Figure> {
 }
 
 pub fn trend(trend: &[TrendPoint]) -> Vec<Figure> {
-    // An unfinished crawl would look like a fix.
+    // An unfinished crawl is left out, because its missing problems would look like a fix.
     let trend: Vec<&TrendPoint> = trend.iter().filter(|point| !point.is_partial).collect();
     if trend.len() < 2 {
         return Vec::new();

@@ -14,7 +14,7 @@ use crate::say;
 use crate::words::{Sentence, grouped, status_in_words};
 
 const PRINTED_ROWS: usize = 50;
-/// How many pages a URL lists where a finding has too many for all to be listed.
+/// If a finding has too many links for the report, each URL lists only this many of its pages.
 const FEWER_PAGES: usize = 1000;
 
 const fn columns(url: Kind) -> [Column; 9] {
@@ -34,13 +34,13 @@ const fn columns(url: Kind) -> [Column; 9] {
 pub struct IssueGroup<'a> {
     pub severity: Severity,
     pub heading: String,
-    /// What each row is.
+    /// The noun for one row: "page" or "URL".
     pub unit: &'static str,
     pub explanation: Sentence,
     pub table: Table<'a>,
 }
 
-/// Most serious first.
+/// Returns a group for each finding, the most serious first.
 pub fn groups(audit: &Audit) -> io::Result<Vec<IssueGroup<'_>>> {
     audit.issues_by_finding().into_iter().map(|(finding, urls)| group(finding, urls, audit)).collect()
 }
@@ -117,7 +117,7 @@ fn cells(issue: &Issue, most_pages: usize, audit: &Audit) -> io::Result<Row> {
     ])
 }
 
-/// Every section with a page that holds the URL, one on each line.
+/// Returns every section that has a page with this issue, one on each line.
 fn sections(issue: &Issue, audit: &Audit) -> String {
     let first = issue.first_page.as_deref().filter(|_| issue.finding.definition().subject == Subject::Pages);
     let sections: IndexSet<String> = audit.pages_with(issue).chain(first).map(|page| section_of(page, audit)).collect();

@@ -1,7 +1,8 @@
-//! The report as one HTML file, which loads nothing from anywhere.
+//! Writes the report as one HTML file, which loads nothing from anywhere: its top, an article for each report, and its
+//! script.
 //!
 //! The first rows of each table are markup, for a mail preview and for print. All rows follow as JSON, from which
-//! `report.js` shows one page at a time. Markup for every row was rejected: a browser lays out all of it.
+//! `report.js` shows one page at a time. Markup for every row was rejected, because a browser would lay out all of it.
 
 mod cells;
 mod document;

@@ -50,7 +50,7 @@ pub fn table<'a>(audit: &'a Audit, listing: Option<&Records>) -> io::Result<Tabl
     table.with_rows(sections.iter().map(cells), sections.len(), PRINTED_SECTIONS)
 }
 
-/// By section, the destinations that much of it links to, the commonest first.
+/// Returns, for each section, the destinations that many of its pages link to, the most common first.
 fn templates<'a>(audit: &'a Audit, listing: &Records) -> io::Result<HashMap<&'a str, Vec<String>>> {
     let mut urls: IndexSet<String> = IndexSet::new();
     let mut links: Vec<(&str, usize, usize)> = Vec::new();

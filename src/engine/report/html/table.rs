@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use crate::report::cell::{Cell, push_json};
 use crate::report::sheets::{Row, Rows};
 
-/// Decides how a cell is shown and sorted, in the template and in the script.
+/// The kind of a column decides how its cells are shown and sorted, in the template and in the script.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Kind {
     Text,
@@ -51,9 +51,9 @@ impl Kind {
 pub struct Column {
     pub title: &'static str,
     pub kind: Kind,
-    /// It gets a menu of its values.
+    /// The column gets a menu of its values.
     pub is_filter: bool,
-    /// The name by which the scripts find it. Empty if they never look for it.
+    /// The name by which the scripts find the column. It is empty if they never look for it.
     pub key: &'static str,
 }
 
@@ -72,12 +72,12 @@ pub const fn filter(title: &'static str, kind: Kind) -> Column {
 }
 
 pub struct Table<'a> {
-    /// Unique within its report.
+    /// The name is unique within one article.
     pub name: &'static str,
     pub title: &'static str,
     pub columns: &'static [Column],
     pub total: u64,
-    /// Stands above it, and says what it lacks.
+    /// A note above the table, which says what the table lacks.
     pub note: Option<String>,
     pub first_rows: Vec<Row>,
     further_rows: Rows<'a>,
@@ -89,7 +89,7 @@ impl<'a> Table<'a> {
         Self { name, title, columns, total: 0, note: None, first_rows: Vec::new(), further_rows }
     }
 
-    /// The first `printed` of the `total` rows become markup.
+    /// Gives the table its `total` rows. The first `printed` of them become markup.
     pub fn with_rows(
         self,
         mut rows: impl Iterator<Item = io::Result<Row>> + 'a,
@@ -104,7 +104,8 @@ impl<'a> Table<'a> {
         self.first_rows.len() as u64
     }
 
-    /// For each column, whether the markup leaves it out: it is never shown, or the first rows have nothing in it.
+    /// Returns, for each column, whether the markup leaves it out because it is never shown or is empty in the first
+    /// rows.
     pub fn blank_columns(&self) -> Vec<bool> {
         let is_blank = |(place, column): (usize, &Column)| {
             matches!(column.kind, Kind::Tags | Kind::Data)
@@ -113,7 +114,7 @@ impl<'a> Table<'a> {
         self.columns.iter().enumerate().map(is_blank).collect()
     }
 
-    /// An array of rows. `true` stands for the text of the cell above, which keeps a crawl's file small.
+    /// Writes all rows as a JSON array. `true` stands for the text of the cell above, which keeps a crawl's file small.
     pub fn write_data(self, report: usize, out: &mut impl Write) -> io::Result<()> {
         write!(out, r#"<script type="application/json" id="data-{report}-{}">["#, self.name)?;
         let mut above = Row::new();
@@ -140,7 +141,7 @@ impl<'a> Table<'a> {
     }
 }
 
-/// In JSON, `<` stands only in strings. Escaped there, it cannot end the element.
+/// Escapes each `<`, so that no text can end the script element. In JSON, a `<` can only stand in a string.
 fn write_inside_script(json: &[u8], out: &mut impl Write) -> io::Result<()> {
     for (index, piece) in json.split(|byte| *byte == b'<').enumerate() {
         out.write_all(if index == 0 { b"" } else { b"\\u003c" })?;

@@ -1,4 +1,4 @@
-//! The report's tables of pages, hosts, links and changes.
+//! The report's tables of sections, pages, hosts, links and changes.
 
 use std::cmp::Reverse;
 use std::io;
@@ -19,11 +19,11 @@ use crate::report::summary::redirects::statuses_of;
 use crate::scratch::Records;
 use crate::words::status_in_words;
 
-/// How many rows show without scripts.
+/// This many rows of a table are markup, and so show without scripts.
 const PRINTED_ROWS: usize = 100;
 const PRINTED_LINKS: usize = 1000;
 
-/// The strongest first, where that is known.
+/// Returns the table of pages, with the highest score first if scores are known.
 pub fn pages(audit: &Audit) -> io::Result<Table<'_>> {
     const COLUMNS: &[Column] = &[
         column("Page", Page).keyed("page"),
@@ -62,7 +62,7 @@ pub fn pages(audit: &Audit) -> io::Result<Table<'_>> {
     Table::new("pages", "Pages", COLUMNS).with_rows(rows, total, PRINTED_ROWS)
 }
 
-/// For a backlink export, its three rankings and its lost links instead.
+/// Returns the table of external hosts or, for a backlink export, its three rankings and its lost links.
 pub fn hosts(audit: &Audit) -> io::Result<Vec<Table<'_>>> {
     const HOSTS: &[Column] = &[column("Host", Host), column("Links", Number), column("Pages", Number)];
     const REFERRERS: &[Column] = &[column("Host", Host), column("Links", Number), column("Rating", Number)];
@@ -189,7 +189,7 @@ pub fn progress<'a>(progress: &'a IssueChanges, later: &'a Audit) -> io::Result<
     )
 }
 
-/// It has no rows unless two backlink exports were compared.
+/// Returns the table of changed backlinks. It has no rows unless two backlink exports were compared.
 pub fn changed_backlinks<'a>(changes: &'a IssueChanges, later: &'a Audit) -> io::Result<Table<'a>> {
     const COLUMNS: &[Column] = &[
         filter("Change", Word),
@@ -221,7 +221,7 @@ pub fn moves<'a>(moves: &'a [Move], later: &'a Audit) -> io::Result<Table<'a>> {
     Table::new("moved", "Redirect map", COLUMNS).with_rows(rows, moves.len(), PRINTED_ROWS)
 }
 
-/// Empty unless the report is a redirect check.
+/// Returns the table of old URLs. It has no rows unless the report is a redirect check.
 pub fn old_urls(audit: &Audit) -> io::Result<Table<'_>> {
     const COLUMNS: &[Column] = &[
         column("Old URL", Address),
