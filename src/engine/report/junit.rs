@@ -26,8 +26,9 @@ pub fn write(answer: &Answer, out: &mut impl Write) -> io::Result<()> {
 fn write_suite(report: &Report, xml: &mut Writer<impl Write>) -> io::Result<()> {
     let audit = &report.audit;
     let causes = audit.cause_findings()?;
-    let (cases, failures) = (causes.len(), causes.filter(|finding| finding.severity() < Severity::Notice).count());
-    let name = legal(&format!("{} ({})", audit.site.host(), printable(report.origin.name())));
+    let cases = causes.len();
+    let failures = causes.filter(|finding| finding.severity() < Severity::Notice).count();
+    let name = xml_safe(&format!("{} ({})", audit.site.host(), printable(report.origin.name())));
     let (tests, failures) = (cases.max(1).to_string(), failures.to_string());
     let suite = [("name", &*name), ("tests", &tests), ("failures", &failures), ("errors", "0")];
     xml.create_element("testsuite").with_attributes(suite).write_inner_content(|xml| {
@@ -43,8 +44,8 @@ fn write_suite(report: &Report, xml: &mut Writer<impl Write>) -> io::Result<()> 
 }
 
 fn write_case(ticket: &Ticket, xml: &mut Writer<impl Write>) -> io::Result<()> {
-    let (name, severity) = (legal(&ticket.title.unmarked()), ticket.finding.severity());
-    let details = legal(&text::sections(&ticket.sections, Style::WHOLE));
+    let (name, severity) = (xml_safe(&ticket.title.unmarked()), ticket.finding.severity());
+    let details = xml_safe(&text::sections(&ticket.sections, Style::WHOLE));
     let case = xml.create_element("testcase").with_attributes([("classname", ticket.finding.code()), ("name", &name)]);
     case.write_inner_content(|xml| {
         let element = match severity {
@@ -57,8 +58,8 @@ fn write_case(ticket: &Ticket, xml: &mut Writer<impl Write>) -> io::Result<()> {
 }
 
 fn write_refusal(failure: &Failure, front_end: FrontEnd, xml: &mut Writer<impl Write>) -> io::Result<()> {
-    let name = legal(&printable(failure.origin.name()));
-    let message = legal(&failure.line(front_end).unmarked());
+    let name = xml_safe(&printable(failure.origin.name()));
+    let message = xml_safe(&failure.line(front_end).unmarked());
     let suite = [("name", &*name), ("tests", "1"), ("failures", "0"), ("errors", "1")];
     xml.create_element("testsuite").with_attributes(suite).write_inner_content(|xml| {
         let case = xml.create_element("testcase").with_attributes([("classname", "input"), ("name", &name)]);
@@ -70,6 +71,6 @@ fn write_refusal(failure: &Failure, front_end: FrontEnd, xml: &mut Writer<impl W
 }
 
 /// Replaces the two characters that XML cannot hold. A sender's control characters have already been replaced.
-fn legal(text: &str) -> String {
+fn xml_safe(text: &str) -> String {
     text.replace(['\u{fffe}', '\u{ffff}'], "\u{fffd}")
 }

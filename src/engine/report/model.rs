@@ -191,7 +191,8 @@ impl Answer {
         let first = no_site.next()?.line(self.front_end);
         let others: Vec<&str> = no_site.map(|failure| failure.origin.name()).collect();
         let named = some_of(others.iter().take(NAMED_FILES), others.len() as u64);
-        Some(say!("{}{}", first, (!others.is_empty()).then(|| say!(" The answer applies to {} too.", named))))
+        let also = (!others.is_empty()).then(|| say!(" The answer applies to {} too.", named));
+        Some(say!("{}{}", first, also))
     }
 
     /// Returns this advice on an option, unless the readers cannot give options.

@@ -47,26 +47,28 @@ pub fn sections(sections: &[Section], style: Style) -> String {
 
 /// Writes the reports and the comparison. The caller prints the failures, which go to standard error.
 pub fn write(answer: &Answer, style: Style, out: &mut impl Write) -> io::Result<()> {
-    let mut page = Page { out, style, answer };
+    let mut writer = TextWriter { out, style, answer };
     if let Some(compared) = &answer.comparison {
-        page.comparison(compared)?;
+        writer.comparison(compared)?;
     }
     let overview = summary::overview(answer)?;
-    page.out.write_all(sections(&overview, style).as_bytes())?;
+    writer.out.write_all(sections(&overview, style).as_bytes())?;
     for (index, report) in answer.reports().filter(|report| summary::is_detailed(report, answer)).enumerate() {
-        page.out.write_all(if index == 0 && overview.is_empty() { b"" } else { b"\n\n" })?;
-        page.report(report)?;
+        if index > 0 || !overview.is_empty() {
+            writer.out.write_all(b"\n\n")?;
+        }
+        writer.report(report)?;
     }
     Ok(())
 }
 
-struct Page<'a, W> {
+struct TextWriter<'a, W> {
     out: &'a mut W,
     style: Style,
     answer: &'a Answer,
 }
 
-impl<W: Write> Page<'_, W> {
+impl<W: Write> TextWriter<'_, W> {
     fn report(&mut self, report: &Report) -> io::Result<()> {
         let audit = &report.audit;
         self.out.write_all(sections(&summary::of_report(report, self.answer)?, self.style).as_bytes())?;

@@ -3,7 +3,6 @@
 import { action, download, make, showDialog, shown } from "./dom.js";
 import { Grid } from "./grid.js";
 import { lines, reader, readRows, shortened, toCsv } from "./rows.js";
-import { ticketButton } from "./tickets.js";
 
 /** @import {Cell, Column, Row} from "./rows.js" */
 /** @import {Table} from "./grid.js" */
@@ -11,6 +10,7 @@ import { ticketButton } from "./tickets.js";
 /** The keys of the columns that say where a link is and where it goes. A dialog shows only some of them. */
 const ENDS_OF_A_LINK = ["link", "target", "end", "page"];
 const PRINTED_PAGES = 12;
+const SAYS_COPIED_MS = 2000;
 /** The downloaded redirect map has the same headings as the one that the command line writes. */
 const MAP_HEADINGS = ["old_url", "new_url", "by", "inlinks"];
 
@@ -196,4 +196,25 @@ function mapButton({ columns, rows, origin }) {
     download(toCsv(mapColumns, mapRows, origin), `${new URL(origin).hostname}-redirect-map.csv`);
   };
   return make("div", { className: "tools" }, action("Download the map to fill in (CSV)", save));
+}
+
+/**
+ * Makes the button that copies a problem's ticket. If the page may not use the clipboard, a dialog shows the text.
+ * @param {string} text
+ */
+function ticketButton(text) {
+  const label = "Copy ticket";
+  const copy = async () => {
+    try {
+      await navigator.clipboard.writeText(text);
+      button.textContent = "Copied";
+      setTimeout(() => (button.textContent = label), SAYS_COPIED_MS);
+    } catch {
+      const field = make("textarea", { value: text, readOnly: true, rows: 12, ariaLabel: "Ticket" });
+      showDialog(document.body, "Copy this ticket", field);
+      field.select();
+    }
+  };
+  const button = action(label, copy, { ariaLive: "polite" });
+  return button;
 }

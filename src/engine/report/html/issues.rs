@@ -4,8 +4,7 @@ use std::io;
 
 use indexmap::IndexSet;
 
-use super::cells::{address, section_of};
-use super::table::{Column, Kind, Table, column, filter};
+use super::table::{Column, ColumnKind, Table, address, column, filter, section_of};
 use crate::audit::{Audit, Cause, Finding, Issue, Severity, Subject};
 use crate::report::listing::MOST_LISTED;
 use crate::report::sheets::{Row, row};
@@ -17,17 +16,17 @@ const PRINTED_ROWS: usize = 50;
 /// If a finding has too many links for the report, each URL lists only this many of its pages.
 const FEWER_PAGES: usize = 1000;
 
-const fn columns(url: Kind) -> [Column; 9] {
+const fn columns(url: ColumnKind) -> [Column; 9] {
     [
         column("URL", url),
-        column("Status", Kind::Text),
-        column("Links", Kind::Number),
-        column("Pages", Kind::Number),
-        column("Found on", Kind::Pages).keyed("pages"),
-        column("Where", Kind::Text),
-        column("Change to", Kind::Address),
-        column("Clicks from search", Kind::Number),
-        filter("Section", Kind::Tags),
+        column("Status", ColumnKind::Text),
+        column("Links", ColumnKind::Number),
+        column("Pages", ColumnKind::Number),
+        column("Found on", ColumnKind::Pages).keyed("pages"),
+        column("Where", ColumnKind::Text),
+        column("Change to", ColumnKind::Address),
+        column("Clicks from search", ColumnKind::Number),
+        filter("Section", ColumnKind::Tags),
     ]
 }
 
@@ -48,10 +47,10 @@ pub fn groups(audit: &Audit) -> io::Result<Vec<IssueGroup<'_>>> {
 fn group(finding: Finding, urls: u64, audit: &Audit) -> io::Result<IssueGroup<'_>> {
     let (definition, found) = (finding.definition(), audit.finding(finding));
     let (columns, unit): (&[Column], _) = match definition.subject {
-        Subject::Pages => (&const { columns(Kind::Page) }, "page"),
-        Subject::Site | Subject::Backlinks | Subject::OldUrls => (&const { columns(Kind::Address) }, "URL"),
+        Subject::Pages => (&const { columns(ColumnKind::Page) }, "page"),
+        Subject::Site | Subject::Backlinks | Subject::OldUrls => (&const { columns(ColumnKind::Address) }, "URL"),
         Subject::Links | Subject::References | Subject::Rows | Subject::Assets => {
-            (&const { columns(Kind::Url) }, "URL")
+            (&const { columns(ColumnKind::Url) }, "URL")
         }
     };
     let what = match found {
@@ -73,13 +72,13 @@ fn group(finding: Finding, urls: u64, audit: &Audit) -> io::Result<IssueGroup<'_
 
 pub fn problems(audit: &Audit) -> io::Result<Table<'_>> {
     const COLUMNS: &[Column] = &[
-        column("Problem", Kind::Prose),
-        column("Where, and what to do", Kind::Prose),
-        filter("Kind", Kind::Tags),
-        filter("Severity", Kind::Word),
-        column("Links", Kind::Number),
-        column("Pages", Kind::Number),
-        column("Ticket", Kind::Data).keyed("ticket"),
+        column("Problem", ColumnKind::Prose),
+        column("Where, and what to do", ColumnKind::Prose),
+        filter("Kind", ColumnKind::Tags),
+        filter("Severity", ColumnKind::Word),
+        column("Links", ColumnKind::Number),
+        column("Pages", ColumnKind::Number),
+        column("Ticket", ColumnKind::Data).keyed("ticket"),
     ];
     let cells = move |(number, cause): (usize, io::Result<Cause<'_>>)| {
         let cause = cause?;
@@ -135,10 +134,9 @@ fn remedy(issue: &Issue, audit: &Audit) -> String {
         Some(url) if issue.suggested_seen => address(url, audit),
         Some(url) => format!("{} (check that it works first)", address(url, audit)),
         None if issue.is_loop => "(its redirects lead in a loop)".to_owned(),
-        None => issue
-            .ends_at
-            .as_ref()
-            .map(|end| format!("(it ends at {}, which is broken)", address(end, audit)))
-            .unwrap_or_default(),
+        None => match &issue.ends_at {
+            Some(end) => format!("(it ends at {}, which is broken)", address(end, audit)),
+            None => String::new(),
+        },
     }
 }

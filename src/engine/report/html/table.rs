@@ -2,12 +2,14 @@
 
 use std::io::{self, Write};
 
+use crate::audit::Audit;
 use crate::report::cell::{Cell, push_json};
 use crate::report::sheets::{Row, Rows};
+use crate::words::{clip, printable};
 
 /// The kind of a column decides how its cells are shown and sorted, in the template and in the script.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Kind {
+pub enum ColumnKind {
     Text,
     Number,
     /// One of a few words, shown as a badge.
@@ -29,7 +31,7 @@ pub enum Kind {
     Data,
 }
 
-impl Kind {
+impl ColumnKind {
     pub fn as_str(self) -> &'static str {
         match self {
             Self::Text => "text",
@@ -50,7 +52,7 @@ impl Kind {
 #[derive(Debug, Clone, Copy)]
 pub struct Column {
     pub title: &'static str,
-    pub kind: Kind,
+    pub kind: ColumnKind,
     /// The column gets a menu of its values.
     pub is_filter: bool,
     /// The name by which the scripts find the column. It is empty if they never look for it.
@@ -63,11 +65,11 @@ impl Column {
     }
 }
 
-pub const fn column(title: &'static str, kind: Kind) -> Column {
+pub const fn column(title: &'static str, kind: ColumnKind) -> Column {
     Column { title, kind, is_filter: false, key: "" }
 }
 
-pub const fn filter(title: &'static str, kind: Kind) -> Column {
+pub const fn filter(title: &'static str, kind: ColumnKind) -> Column {
     Column { title, kind, is_filter: true, key: "" }
 }
 
@@ -108,7 +110,7 @@ impl<'a> Table<'a> {
     /// rows.
     pub fn blank_columns(&self) -> Vec<bool> {
         let is_blank = |(place, column): (usize, &Column)| {
-            matches!(column.kind, Kind::Tags | Kind::Data)
+            matches!(column.kind, ColumnKind::Tags | ColumnKind::Data)
                 || self.first_rows.iter().all(|row| row[place] == Cell::Empty)
         };
         self.columns.iter().enumerate().map(is_blank).collect()
@@ -148,4 +150,22 @@ fn write_inside_script(json: &[u8], out: &mut impl Write) -> io::Result<()> {
         out.write_all(piece)?;
     }
     Ok(())
+}
+
+const CELL_CHARS: usize = 2000;
+
+/// Makes a sender's text fit for a cell.
+pub fn text(text: &str) -> String {
+    printable(&clip(text, CELL_CHARS))
+}
+
+/// Returns a URL as a cell shows it. A URL on the site is shown as its path.
+pub fn address(url: &str, audit: &Audit) -> String {
+    text(&audit.site.path_of(url))
+}
+
+/// Returns a page's section, for a table's filter. It is empty if the site has only one section.
+pub fn section_of(page: &str, audit: &Audit) -> String {
+    let has_sections = audit.sections.figures.len() > 1 && !page.is_empty();
+    if has_sections { address(audit.sections.of(page), audit) } else { String::new() }
 }

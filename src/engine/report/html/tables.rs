@@ -3,13 +3,14 @@
 use std::cmp::Reverse;
 use std::io;
 
-use indexmap::IndexMap;
+use foldhash::HashMap;
+use indexmap::{IndexMap, IndexSet};
 
-use super::cells::{address, section_of, text};
-use super::table::Kind::{Address, Data, Host, Number, Page, Text, Word};
-use super::table::{Column, Table, column, filter};
+use super::table::ColumnKind::{Address, Data, Host, Number, Page, Pages, Text, Word};
+use super::table::{Column, Table, address, column, filter, section_of, text};
 use crate::audit::{
-    Audit, Backlinks, ChangedLink, CrawledPage, IssueChanges, Move, Ranked, Severity, Skipped, Steps, Verdict,
+    Audit, Backlinks, ChangedLink, CrawledPage, IssueChanges, Move, Ranked, SectionFigures, Severity, Skipped, Steps,
+    Verdict, is_much_of,
 };
 use crate::link::{Counts, readable, without_fragment};
 use crate::report::listing::ListedLink;
@@ -71,11 +72,8 @@ pub fn hosts(audit: &Audit) -> io::Result<Vec<Table<'_>>> {
     let Some(backlinks) = &audit.backlinks else {
         let rows =
             audit.hosts.iter().map(|host| Ok(row![text(&host.host), u64::from(host.links), u64::from(host.pages)]));
-        return Ok(vec![Table::new("hosts", "External hosts", HOSTS).with_rows(
-            rows,
-            audit.hosts.len(),
-            PRINTED_ROWS,
-        )?]);
+        let table = Table::new("hosts", "External hosts", HOSTS).with_rows(rows, audit.hosts.len(), PRINTED_ROWS)?;
+        return Ok(vec![table]);
     };
     let rankings = [
         (Table::new("hosts", "Linking sites", REFERRERS), &backlinks.hosts),
@@ -290,4 +288,76 @@ pub fn changed_links(compared: &Compared) -> io::Result<Table<'_>> {
         "Changed links, besides those of moved pages"
     };
     Table::new("changed", title, COLUMNS).with_rows(rows, total, PRINTED_LINKS)
+}
+
+const PRINTED_SECTIONS: usize = 100;
+const LINKS_OF_A_TEMPLATE: usize = 500;
+
+pub fn sections<'a>(audit: &'a Audit, listing: Option<&Records>) -> io::Result<Table<'a>> {
+    const COLUMNS: &[Column] = &[
+        column("Section", Address),
+        column("Pages", Number),
+        column("Links a page", Number),
+        column("External, in %", Number),
+        column("Median clicks from home", Number),
+        column("Unreachable", Number),
+        column("URLs to fix", Number),
+        column("Links in its template", Pages),
+    ];
+    let table = Table::new("sections", "Sections", COLUMNS);
+    let sections = &audit.sections.figures;
+    if sections.len() < 2 {
+        return Ok(table);
+    }
+    let issues = audit.serious_issues_by_section();
+    let templates = listing.map(|listing| templates(audit, listing)).transpose()?.unwrap_or_default();
+    let cells = move |figures: &SectionFigures| {
+        Ok(row![
+            address(&figures.section, audit),
+            figures.pages,
+            figures.links_a_page(),
+            figures.external_percent(),
+            figures.median_depth.map(u64::from),
+            audit.structure.is_some().then_some(figures.unreachable),
+            issues.get(&*figures.section).copied().unwrap_or_default(),
+            templates.get(&*figures.section).map(|links| links.join("\n")),
+        ])
+    };
+    table.with_rows(sections.iter().map(cells), sections.len(), PRINTED_SECTIONS)
+}
+
+/// Returns, for each section, the destinations that many of its pages link to, the most common first.
+fn templates<'a>(audit: &'a Audit, listing: &Records) -> io::Result<HashMap<&'a str, Vec<String>>> {
+    #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+    struct SectionLink<'a> {
+        section: &'a str,
+        /// The target and the page are indexes into `urls`.
+        target: usize,
+        page: usize,
+    }
+
+    let mut urls: IndexSet<String> = IndexSet::new();
+    let mut links = Vec::new();
+    for link in listing.iter()? {
+        let ListedLink { page, target, .. } = link?;
+        let section = audit.sections.of(&page);
+        let (target, _) = urls.insert_full(target.into_owned());
+        let (page, _) = urls.insert_full(page.into_owned());
+        links.push(SectionLink { section, target, page });
+    }
+    links.sort_unstable();
+    links.dedup();
+    let sizes: HashMap<&str, u64> =
+        audit.sections.figures.iter().map(|figures| (&*figures.section, figures.pages)).collect();
+    let mut common: Vec<_> = links.chunk_by(|a, b| a.section == b.section && a.target == b.target).collect();
+    common.retain(|run| sizes.get(run[0].section).is_some_and(|pages| is_much_of(run.len() as u64, *pages)));
+    common.sort_by_key(|run| Reverse(run.len()));
+    let mut templates: HashMap<&str, Vec<String>> = HashMap::default();
+    for SectionLink { section, target, .. } in common.into_iter().map(|run| run[0]) {
+        let template = templates.entry(section).or_default();
+        if template.len() < LINKS_OF_A_TEMPLATE {
+            template.push(address(&urls[target], audit));
+        }
+    }
+    Ok(templates)
 }
