@@ -1,4 +1,4 @@
-//! Files of rules that people edit: those that accept issues, `_redirects`, and the redirect map.
+//! Adds to the files of rules that people edit: accepted issues, `_redirects`, and the redirect map.
 
 use std::collections::BTreeSet;
 use std::fs::File;
@@ -24,7 +24,7 @@ pub fn read_rules(path: &Path, budget: &Budget) -> Outcome<String> {
     Ok(io::read_to_string(blob.text(budget)?).map_err(named)?)
 }
 
-/// Adds a rule for each error and warning that no rule of the file covers. One that has ended is not renewed.
+/// Adds a rule for each error and warning that no rule of the file covers. A rule that has expired is not renewed.
 pub fn add_rules(path: &Path, answer: &Answer) -> anyhow::Result<()> {
     let file = EditedFile::open(path)?;
     let mut known = Options::default();
@@ -124,12 +124,13 @@ impl KnownMap {
     }
 }
 
-/// The old path of a `_redirects` line, without its closing slash.
+/// Returns the old path of a `_redirects` line, without its closing slash.
 fn source_of(line: &str) -> &str {
     line.split_whitespace().next().unwrap_or_default().trim_end_matches('/')
 }
 
-/// Whether a `_redirects` line redirects everyone, and is no rewrite, error page or rule with a condition.
+/// Returns whether a `_redirects` line redirects everyone, and is not a rewrite, an error page or a rule with a
+/// condition.
 fn is_redirect(line: &str) -> bool {
     let words: Vec<&str> = line.split_whitespace().collect();
     matches!(words[..], [_, _]) || matches!(words[..], [_, _, status] if status.starts_with('3'))
