@@ -11,6 +11,7 @@ use std::io::{self, BufWriter, Write};
 use std::rc::Rc;
 
 use linktally_engine::history::{Ledger, Place, overview};
+use linktally_engine::read::Lists;
 use linktally_engine::words::Stop;
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -30,8 +31,8 @@ enum Call {
         site: String,
         added: Vec<String>,
         removed: Vec<String>,
-        old: Vec<String>,
-        sections: Vec<String>,
+        /// The values to remove from each remembered list.
+        lists: Lists,
         memory: Memory,
     },
 }
@@ -71,9 +72,9 @@ fn answer_to(call: Handle) -> Result<Value, Stop> {
             let ledger = ledger_of(memory.into());
             (json!({"site": ledger.site_overview(&site)?}), ledger)
         }
-        Call::ChangeRules { site, added, removed, old, sections, memory } => {
+        Call::ChangeRules { site, added, removed, lists, memory } => {
             let mut ledger = ledger_of(memory.into());
-            ledger.remove_settings(&site, old, sections);
+            ledger.remove_from_lists(&site, lists);
             ledger.change_rules(&site, &added, &removed)?;
             (json!({}), ledger)
         }

@@ -4,9 +4,9 @@ use std::collections::BTreeSet;
 use std::io;
 
 use linktally_engine::history::{
-    Edit, Entry, Figures, NewEntry, Records, Series, Setting, SiteEdit, convert_older_entry, hash_of_facts,
+    Edit, Entry, Figures, NewEntry, Records, Series, SiteEdit, convert_older_entry, hash_of_facts,
 };
-use linktally_engine::read::SiteOptions;
+use linktally_engine::read::{Lists, SiteOptions};
 use linktally_engine::scratch::{Blob, Scratch};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -35,9 +35,9 @@ pub struct StoredEntry {
 #[derive(Deserialize)]
 struct StoredOptions {
     site: String,
-    old: Vec<String>,
-    sections: Vec<String>,
-    accept: Vec<String>,
+    /// The site's rules and lists, each under its option's key.
+    #[serde(flatten)]
+    values: Lists,
 }
 
 /// An entry of data format 3.
@@ -55,8 +55,8 @@ pub struct OlderEntry {
 pub enum DeviceEdit {
     Put { record: Box<StoredEntry> },
     Cache { id: i64, figures: Figures },
-    Add { site: String, setting: Setting, values: Vec<String> },
-    Remove { site: String, setting: Setting, values: Vec<String> },
+    Add { site: String, setting: String, values: Vec<String> },
+    Remove { site: String, setting: String, values: Vec<String> },
 }
 
 impl Memory {
@@ -67,11 +67,12 @@ impl Memory {
 
 impl Records for Memory {
     fn settings(&self, site: &str) -> io::Result<SiteOptions> {
-        let Some(stored) = self.options.iter().find(|stored| stored.site == site) else {
-            return Ok(SiteOptions::default());
-        };
-        let accept = stored.accept.iter().filter_map(|rule| rule.parse().ok()).collect();
-        Ok(SiteOptions { old: stored.old.clone(), sections: stored.sections.clone(), accept })
+        let mut settings = SiteOptions::default();
+        for (key, values) in self.options.iter().filter(|stored| stored.site == site).flat_map(|stored| &stored.values)
+        {
+            values.iter().for_each(|value| settings.add_stored(key, value.clone()));
+        }
+        Ok(settings)
     }
 
     fn entries(&self, site: &str) -> io::Result<Vec<Entry>> {

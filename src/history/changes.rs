@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashMap};
 use std::io::Read;
 
-use linktally_engine::history::{Edit, Figures, NewEntry, Setting, SiteEdit};
+use linktally_engine::history::{Edit, Figures, NewEntry, SiteEdit};
 use linktally_engine::scratch::Blob;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
@@ -83,13 +83,13 @@ impl Changes {
                 Edit::DeleteEntry(id) => self.delete_entries(site, Some(*id), database).await?,
                 Edit::DropFiles(id) => set_files(*id, None, database).await?,
                 Edit::Add(_, values) | Edit::Remove(_, values) if values.is_empty() => {}
-                Edit::Add(setting, values) => {
+                Edit::Add(key, values) => {
                     // The sender and the team each get a copy, and keep it if they part.
                     for owner in [self.circle.owner.as_str()].into_iter().chain(self.circle.team_for(site)) {
-                        add_settings((owner, site), *setting, values, now(), database).await?;
+                        add_settings((owner, site), key, values, now(), database).await?;
                     }
                 }
-                Edit::Remove(setting, values) => remove_settings(site, &owners, *setting, values, database).await?,
+                Edit::Remove(key, values) => remove_settings(site, &owners, key, values, database).await?,
                 Edit::Forget => {
                     self.delete_entries(site, None, database).await?;
                     let delete = "DELETE FROM sites WHERE site = ? AND owner IN (SELECT value FROM json_each(?))";
@@ -177,7 +177,7 @@ async fn set_files(entry: i64, files: Option<&Blob>, database: &mut Connection) 
 
 pub(super) async fn add_settings(
     (owner, site): (&str, &str),
-    setting: Setting,
+    key: &str,
     values: &[String],
     used_at: i64,
     database: &mut Connection,
@@ -187,14 +187,14 @@ pub(super) async fn add_settings(
     );
     let id: i64 = id.bind(owner).bind(site).bind(used_at).fetch_one(&mut *database).await?;
     let insert = sqlx::query("INSERT OR IGNORE INTO settings (site, name, value) SELECT ?, ?, value FROM json_each(?)");
-    insert.bind(id).bind(<&str>::from(setting)).bind(Value::from(values).to_string()).execute(&mut *database).await?;
+    insert.bind(id).bind(key).bind(Value::from(values).to_string()).execute(&mut *database).await?;
     measure_settings(id, database).await
 }
 
 async fn remove_settings(
     site: &str,
     owners: &str,
-    setting: Setting,
+    key: &str,
     values: &[String],
     database: &mut Connection,
 ) -> sqlx::Result<()> {
@@ -203,7 +203,7 @@ async fn remove_settings(
     let values = Value::from(values).to_string();
     for id in ids {
         let delete = "DELETE FROM settings WHERE site = ? AND name = ? AND value IN (SELECT value FROM json_each(?))";
-        sqlx::query(delete).bind(id).bind(<&str>::from(setting)).bind(&values).execute(&mut *database).await?;
+        sqlx::query(delete).bind(id).bind(key).bind(&values).execute(&mut *database).await?;
         measure_settings(id, database).await?;
     }
     Ok(())

@@ -1,6 +1,6 @@
 //! The second half of migration 0004: converts the entries and options of data formats 2 and 3, once.
 
-use linktally_engine::history::{Series, Setting, convert_older_entry, hash_of_facts};
+use linktally_engine::history::{Series, convert_older_entry, hash_of_facts};
 
 use super::changes::add_settings;
 use crate::store::Store;
@@ -55,12 +55,10 @@ async fn convert_options(store: &Store) -> sqlx::Result<bool> {
         let next: Option<(String, String, String, String, String, i64)> =
             next.fetch_optional(&mut *transaction).await?;
         let Some((owner, site, hosts, sections, rules, used_at)) = next else { return Ok(has_converted) };
-        for (setting, text, separator) in
-            [(Setting::OldHost, hosts, ' '), (Setting::Section, sections, ' '), (Setting::Rule, rules, '\n')]
-        {
+        for (key, text, separator) in [("old", hosts, ' '), ("sections", sections, ' '), ("accept", rules, '\n')] {
             let values: Vec<String> =
                 text.split(separator).filter(|value| !value.is_empty()).map(str::to_owned).collect();
-            add_settings((&owner, &site), setting, &values, used_at, &mut transaction).await?;
+            add_settings((&owner, &site), key, &values, used_at, &mut transaction).await?;
         }
         transaction.commit().await?;
         has_converted = true;

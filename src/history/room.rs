@@ -6,8 +6,9 @@
 use std::collections::{BTreeMap, HashSet};
 use std::io;
 
-use linktally_engine::history::{Edit, Setting, SiteEdit};
+use linktally_engine::history::{Edit, SiteEdit};
 use linktally_engine::read::Observed;
+use linktally_engine::read::SiteOptions;
 use linktally_engine::say;
 use linktally_engine::words::{counted, quote};
 
@@ -36,7 +37,8 @@ impl OwnerHistory {
                 self.ledger.take_back_entries();
                 left_out = LeftOut::Entries;
             } else {
-                self.ledger.edits.retain(|SiteEdit { edit, .. }| !matches!(edit, Edit::Add(Setting::Rule, _)));
+                let adds_rules = |edit: &Edit| matches!(edit, Edit::Add(key, _) if key == SiteOptions::RULES_KEY);
+                self.ledger.edits.retain(|SiteEdit { edit, .. }| !adds_rules(edit));
                 return Ok(LeftOut::EntriesAndRules);
             }
         }
@@ -55,7 +57,7 @@ impl OwnerHistory {
                     added_to.push(site);
                     replaced.extend(new.replaces.then_some(new.entry.id));
                 }
-                Edit::Add(Setting::Rule, rules) => {
+                Edit::Add(key, rules) if key == SiteOptions::RULES_KEY => {
                     added_bytes += rules.iter().map(|rule| rule.len() as u64).sum::<u64>()
                 }
                 Edit::DeleteEntry(id) => drop(replaced.insert(*id)),

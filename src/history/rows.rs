@@ -106,12 +106,8 @@ impl Records for StoredHistory {
         let rows = rows.bind(site).bind(self.circle.owners_as_json(site));
         let rows: Vec<(String, String)> = wait_for(rows.fetch_all(&self.store.database))?;
         let mut settings = SiteOptions::default();
-        for (name, value) in rows {
-            match name.as_str() {
-                "old" => settings.old.push(value),
-                "sections" => settings.sections.push(value),
-                _ => settings.accept.extend(value.parse()),
-            }
+        for (key, value) in rows {
+            settings.add_stored(&key, value);
         }
         Ok(settings)
     }

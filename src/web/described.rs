@@ -60,7 +60,8 @@ pub struct Upload {
     domain: Option<String>,
 }
 
-/// Gives [`Upload`] a field for each option but `format`, which is asked for with the result.
+/// Gives [`Upload`] a field for each option but `format`, which is asked for with the result, and
+/// [`SiteBody`] a key for each remembered list.
 pub fn add_options(document: &mut OpenApi) {
     let schemas = &mut document.components.get_or_insert_default().schemas;
     let Some(RefOr::T(Schema::Object(upload))) = schemas.get_mut("Upload") else { return };
@@ -69,6 +70,13 @@ pub fn add_options(document: &mut OpenApi) {
         let field =
             ObjectBuilder::new().schema_type(Type::String).description(Some(format!("{}{values}", option.about)));
         upload.properties.insert(option.key(), field.into());
+    }
+    let Some(RefOr::T(Schema::Object(site))) = schemas.get_mut("Site") else { return };
+    for (option, list) in read::RememberedList::all() {
+        let values = ObjectBuilder::new().schema_type(Type::String).to_array_builder();
+        let values = values.description(Some(format!("The site's remembered {}s.", list.noun)));
+        site.properties.insert(option.key(), values.into());
+        site.required.push(option.key());
     }
 }
 
@@ -144,10 +152,6 @@ pub struct SiteBody {
     series: Vec<Series>,
     /// The site's `accept` rules.
     rules: Vec<String>,
-    /// The site's remembered old hosts.
-    old: Vec<String>,
-    /// The site's remembered sections.
-    sections: Vec<String>,
 }
 
 /// Reports that are compared with each other, because they have the same `holds`, `page`, `scope`, `assets`, `format`

@@ -36,6 +36,7 @@ mod mail_faults;
 mod manual;
 mod migration;
 mod operating;
+mod option_form;
 mod outputs;
 mod page;
 mod redirect_checks;

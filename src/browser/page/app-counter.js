@@ -50,8 +50,8 @@ export const forget = (host) => remove(host);
 /** @type {(host: string, id: number) => Promise<void>} */
 export const deleteEntry = remove;
 /** @type {(host: string, changes: SettingChanges) => Promise<void>} */
-export const changeSettings = async (host, { added = [], removed = [], old = [], sections = [] }) => {
-  const { edits } = await ask({ changeRules: { site: host, added, removed, old, sections, memory: await recall() } });
+export const changeSettings = async (host, { added = [], removed = [], ...lists }) => {
+  const { edits } = await ask({ changeRules: { site: host, added, removed, lists, memory: await recall() } });
   await commit(edits);
 };
 

@@ -83,8 +83,7 @@ export async function commit(edits) {
         const record = await resultOf(entries.get(edit.id));
         if (record) entries.put({ ...record, figures: edit.figures });
       } else {
-        const nothing = { site: edit.site, old: [], sections: [], accept: [] };
-        const stored = (await resultOf(options.get(edit.site))) ?? nothing;
+        const stored = (await resultOf(options.get(edit.site))) ?? { site: edit.site };
         const values = new Set(stored[edit.setting]);
         for (const value of edit.values) values[edit.edit === "add" ? "add" : "delete"](value);
         options.put({ ...stored, [edit.setting]: [...values] });

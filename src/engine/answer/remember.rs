@@ -150,11 +150,7 @@ pub fn answer_about(
         assets: Some(kept.assets),
         date: Some(entry.observed()),
         // The site's old hosts and sections may have changed since, and the report must agree with its entry.
-        has_no_old: true,
-        old: kept.old,
-        has_no_sections: true,
-        sections: kept.sections,
-        ..Options::default()
+        ..Options::with_only(kept.lists)
     };
     let noun = if holds == Holds::Backlinks { "backlink export" } else { "crawl" };
     let date = entry.date().format("%-d %b %Y").to_string();

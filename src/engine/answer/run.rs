@@ -13,7 +13,9 @@ use crate::audit::{Audit, Facts, Job, Question, names_a_finding_or_alert};
 use crate::budget::Budget;
 use crate::history::{Ledger, Series};
 use crate::link::Site;
-use crate::read::{Document, Encoding, Evidence, Format, Kind, Observed, Options, Origin, SiteOptions, check_rules};
+use crate::read::{
+    Document, Encoding, Evidence, Format, Kind, Observed, Options, Origin, RememberedList, SiteOptions, check_rules,
+};
 use crate::report::{Answer, BreakdownWriter, Compared, Failure, ForHistory, Report, SiteFrom};
 use crate::say;
 use crate::words::{FrontEnd, Note, Outcome, Problem, ProblemKind, Sentence, Stop, counted, quote, some_of};
@@ -110,10 +112,14 @@ fn own_options(task: &Task, terms: &Terms, has_history: bool) -> Options {
 }
 
 fn notes_on_remembered(applied: &SiteOptions) -> impl Iterator<Item = Note> {
-    let lists = [("old hosts", "old", &applied.old), ("sections", "sections", &applied.sections)];
-    lists.into_iter().filter(|(_, _, values)| !values.is_empty()).map(|(what, name, values)| {
-        let values = some_of(values, values.len() as u64);
-        Note::routine(say!("The remembered {} were applied: {}. `{}: none` ends that.", what, values, name))
+    RememberedList::all().filter(|(option, _)| !applied.list(option).is_empty()).map(|(option, list)| {
+        let values = some_of(applied.list(option), applied.list(option).len() as u64);
+        Note::routine(say!(
+            "The remembered {}s were applied: {}. `{}: none` ends that.",
+            list.noun,
+            values,
+            option.name
+        ))
     })
 }
 
@@ -263,6 +269,7 @@ fn run(
     let is_remembered = history.is_some() && Series::of(&audit, site_from).is_some();
     let facts = (is_remembered || is_compared).then(|| Facts::of(&audit, document, budget)).transpose()?;
     audit.drop_unused_clicks();
+    let applied_lists = asked.lists();
     let rules = asked.accept;
     check_rules(rules.len())?;
     let notes_on_rules = audit.accept(rules, observed_at.map_or(budget.machine.today, |observed| observed.date))?;
@@ -279,6 +286,7 @@ fn run(
             fingerprint: is_remembered.then(|| document.fingerprint(budget)).transpose()?,
             facts,
             asked: terms.rerun.as_ref().unwrap_or(options).clone(),
+            applied_lists,
             file: document.file.clone(),
             search_file: search_table.and_then(|table| table.file.clone()),
             is_left_out: options.remember == Some(false),

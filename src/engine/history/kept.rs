@@ -11,7 +11,7 @@ use flate2::write::GzEncoder;
 use serde::{Deserialize, Serialize};
 
 use crate::budget::Budget;
-use crate::read::Input;
+use crate::read::{Input, Lists};
 use crate::report::Report;
 use crate::scratch::{Blob, Buffer, Scratch};
 use crate::words::{Outcome, Problem, Stop};
@@ -27,8 +27,8 @@ pub struct KeptFiles {
     pub site: String,
     pub scope: String,
     pub assets: bool,
-    pub old: Vec<String>,
-    pub sections: Vec<String>,
+    #[serde(flatten)]
+    pub lists: Lists,
     /// Each file's name and size.
     listing: Vec<(String, u64)>,
     #[serde(skip)]
@@ -53,8 +53,7 @@ impl KeptFiles {
             site: audit.site.base().as_str().to_owned(),
             scope: audit.site.scope().as_str().to_owned(),
             assets: audit.counts_assets,
-            old: audit.old_hosts.clone(),
-            sections: audit.sections.names.named(),
+            lists: report.for_history.applied_lists.clone(),
             listing: Vec::new(),
             files,
         })

@@ -8,9 +8,9 @@ use std::rc::Rc;
 
 use super::entry::Entry;
 use super::figures::SiteHistory;
-use super::records::{Edit, Records, Setting, SiteEdit};
+use super::records::{Edit, Records, SiteEdit};
 use crate::audit::names_a_finding_or_alert;
-use crate::read::{Rule, SiteOptions, check_rules};
+use crate::read::{Lists, RememberedList, Rule, SiteOptions, check_rules};
 use crate::report::Report;
 use crate::say;
 use crate::words::{Note, Outcome, Sentence, counted, quote, some_of};
@@ -151,19 +151,17 @@ impl Ledger {
         if before != SiteOptions::default() {
             self.edit(&site, Edit::UseSettings);
         }
-        let lists = [
-            (Setting::OldHost, "old host", &before.old, &now.old),
-            (Setting::Section, "section", &before.sections, &now.sections),
-        ];
-        for (setting, noun, before, now) in lists.into_iter().filter(|(_, _, before, now)| before != now) {
-            self.edit(&site, Edit::Remove(setting, before.clone()));
-            self.edit(&site, Edit::Add(setting, now.clone()));
-            let option = <&str>::from(setting);
-            report.audit.notes.push(Note::routine(match now.is_empty() {
-                true => say!("No {} is remembered for this site any more.", noun),
-                false => {
-                    say!("The {}s are remembered for this site's next reports. `{}: none` ends that.", noun, option)
-                }
+        for (option, list) in RememberedList::all().filter(|(option, _)| before.list(option) != now.list(option)) {
+            self.edit(&site, Edit::Remove(option.key(), before.list(option).to_vec()));
+            self.edit(&site, Edit::Add(option.key(), now.list(option).to_vec()));
+            report.audit.notes.push(Note::routine(if now.list(option).is_empty() {
+                say!("No {} is remembered for this site any more.", list.noun)
+            } else {
+                say!(
+                    "The {}s are remembered for this site's next reports. `{}: none` ends that.",
+                    list.noun,
+                    option.name
+                )
             }));
         }
         if before.accept != now.accept {
@@ -179,28 +177,30 @@ impl Ledger {
     /// Adds and removes rules as a person wrote them. A rule that does not parse, or one too many, changes nothing.
     pub fn change_rules(&mut self, site: &str, added: &[String], removed: &[String]) -> Outcome<()> {
         let parsed = |rules: &[String]| rules.iter().map(|rule| rule.parse()).collect::<Result<Vec<Rule>, _>>();
-        let (before, added, removed) = (self.settings(site)?, parsed(added)?, parsed(removed)?);
-        let all = [before.accept.clone(), missing_from(&before.accept, &added).into_iter().cloned().collect()].concat();
+        let (mut settings, added, removed) = (self.settings(site)?, parsed(added)?, parsed(removed)?);
+        let before = &settings.accept;
+        let all = [before.clone(), missing_from(before, &added).into_iter().cloned().collect()].concat();
         let accept: Vec<Rule> = missing_from(&removed, &all).into_iter().cloned().collect();
         check_rules(accept.len())?;
-        self.edit_rules(site, &before.accept, &accept);
-        self.settings.get_mut().insert(site.to_owned(), SiteOptions { accept, ..before });
+        self.edit_rules(site, before, &accept);
+        settings.accept = accept;
+        self.settings.get_mut().insert(site.to_owned(), settings);
         Ok(())
     }
 
-    /// Stops applying some of a site's remembered old hosts and sections.
-    pub fn remove_settings(&mut self, site: &str, old: Vec<String>, sections: Vec<String>) {
-        for (setting, values) in [(Setting::OldHost, old), (Setting::Section, sections)] {
-            if !values.is_empty() {
-                self.edit(site, Edit::Remove(setting, values));
+    /// Removes these values from a site's remembered lists, such as its old hosts. Unknown keys are ignored.
+    pub fn remove_from_lists(&mut self, site: &str, mut removed: Lists) {
+        for (option, _) in RememberedList::all() {
+            if let Some(values) = removed.remove(&option.key()) {
+                self.edit(site, Edit::Remove(option.key(), values));
             }
         }
     }
 
     fn edit_rules(&mut self, site: &str, before: &[Rule], now: &[Rule]) {
         let written = |rules: Vec<&Rule>| rules.into_iter().map(Rule::to_string).collect();
-        self.edit(site, Edit::Remove(Setting::Rule, written(missing_from(now, before))));
-        self.edit(site, Edit::Add(Setting::Rule, written(missing_from(before, now))));
+        self.edit(site, Edit::Remove(SiteOptions::RULES_KEY.to_owned(), written(missing_from(now, before))));
+        self.edit(site, Edit::Add(SiteOptions::RULES_KEY.to_owned(), written(missing_from(before, now))));
         if let Some(history) = self.sites.get_mut().get_mut(site) {
             history.set_rules(now.to_vec());
         }

@@ -9,7 +9,7 @@ use super::figures::{Figures, SiteHistory, Walk};
 use super::ledger::Ledger;
 use crate::audit::{Alert, Cause, Facts, Issue, PartialCrawl, ProblemCounts, Rules, View, exact_rule};
 use crate::link::host;
-use crate::read::Rule;
+use crate::read::{self, Rule};
 use crate::report::{Area, Section, TrendPoint, summary};
 use crate::say;
 use crate::words::{Sentence, counted, grouped, quote};
@@ -88,8 +88,8 @@ pub struct SiteOverview {
     /// The series with the latest entry comes first.
     pub series: Vec<SeriesOverview>,
     pub rules: Vec<String>,
-    pub old: Vec<String>,
-    pub sections: Vec<String>,
+    #[serde(flatten)]
+    lists: read::Lists,
 }
 
 #[derive(Serialize)]
@@ -186,13 +186,7 @@ impl Ledger {
             history.series().into_iter().map(|series| series_overview(series, history)).collect()
         })?;
         let rules = settings.accept.iter().map(Rule::to_string).collect();
-        Ok(Some(SiteOverview {
-            name: host::in_unicode(site),
-            series,
-            rules,
-            old: settings.old,
-            sections: settings.sections,
-        }))
+        Ok(Some(SiteOverview { name: host::in_unicode(site), series, rules, lists: settings.into_options().lists() }))
     }
 }
 

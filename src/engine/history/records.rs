@@ -37,8 +37,9 @@ pub enum Edit {
     DeleteEntry(i64),
     /// Deletes the files that are kept with an entry, because newer ones take their place.
     DropFiles(i64),
-    Add(Setting, Vec<String>),
-    Remove(Setting, Vec<String>),
+    /// Adds values to the remembered option with this key.
+    Add(String, Vec<String>),
+    Remove(String, Vec<String>),
     /// Deletes all that the owner has stored of the site.
     Forget,
     /// Says that the site's settings were applied, so that they do not expire while they are in use.
@@ -55,27 +56,6 @@ pub struct NewEntry {
     pub replaces: bool,
     pub facts: Vec<u8>,
     pub files: Option<Blob>,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Setting {
-    #[serde(rename = "accept")]
-    Rule,
-    #[serde(rename = "old")]
-    OldHost,
-    #[serde(rename = "sections")]
-    Section,
-}
-
-/// Each is stored under the name of its option.
-impl From<Setting> for &'static str {
-    fn from(setting: Setting) -> Self {
-        match setting {
-            Setting::Rule => "accept",
-            Setting::OldHost => "old",
-            Setting::Section => "sections",
-        }
-    }
 }
 
 impl Edit {

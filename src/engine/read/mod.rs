@@ -26,10 +26,8 @@ mod page;
 mod raw;
 mod recognise;
 mod refusal;
-mod rule;
 mod shape;
 mod signs;
-mod site_options;
 mod skip;
 mod table;
 mod token_guard;
@@ -46,12 +44,12 @@ pub use json::is_well_formed as is_well_formed_json;
 pub use message::Message;
 pub use observed::Observed;
 pub use open::{Envelope, Item, SiteZip, open, open_attachments, open_folder, open_mail, read_from};
-pub use options::{OPTIONS, OptionRow, Options, Takes, check_rules};
+pub use options::{
+    Control, Field, Lists, OPTIONS, OptionRow, Options, RememberedList, Rule, SiteOptions, Takes, check_rules,
+};
 pub use raw::{Facts, Indexing, RawLink, Reading, RowKind, Sink, has_mark};
 pub use recognise::json_request;
-pub use rule::Rule;
 pub use shape::{Evidence, Kind, Shape};
-pub use site_options::SiteOptions;
 pub use skip::Skip;
 pub use table::{Chain, MOST_HOPS, MapColumns, PageFigures};
 pub use typed::{Command, DomainLine, Head, Look, Naming, labelled_link, words::is_page_name};

@@ -9,7 +9,7 @@ use super::brand::Brand;
 use super::breakdown::Breakdown;
 use crate::audit::{Audit, Background, Comparison, Facts, IssueChanges};
 use crate::link::Counts;
-use crate::read::{Format, Input, Observed, Options, Origin};
+use crate::read::{Format, Input, Lists, Observed, Options, Origin};
 use crate::say;
 use crate::scratch::Scratch;
 use crate::words::{FrontEnd, Note, Problem, ProblemKind, Sentence, quote, some_of};
@@ -61,6 +61,8 @@ pub struct ForHistory {
     pub facts: Option<Facts>,
     /// The options whose old hosts, sections and rules are to be remembered.
     pub asked: Options,
+    /// The old hosts, sections and other lists that the report was made with, including the remembered ones.
+    pub applied_lists: Lists,
     /// The file that the report can be made from again.
     pub file: Option<Input>,
     /// The file of the Search Console table that came with the crawl.

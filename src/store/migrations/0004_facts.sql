@@ -68,7 +68,8 @@ CREATE TABLE sites (
 CREATE TABLE settings (
     id INTEGER PRIMARY KEY,
     site INTEGER NOT NULL REFERENCES sites ON DELETE CASCADE,
-    name TEXT NOT NULL CHECK (name IN ('accept', 'old', 'sections')),
+    -- The key of the option, such as `accept`, `old` or `sections`.
+    name TEXT NOT NULL,
     value TEXT NOT NULL,
     UNIQUE (site, name, value)
 ) STRICT;

@@ -255,17 +255,20 @@ class SitePage {
   }
 
   /**
-   * Lists the old hosts and sections that are applied to each new crawl of the site.
+   * Shows the remembered lists, such as old hosts, that are applied to each new crawl of the site.
    * @param {Site} site
    */
   options(site) {
-    const kinds = /** @type {const} */ ([["old", "Old hosts"], ["sections", "Sections"]]);
-    return kinds.filter(([key]) => site[key].length > 0).map(([key, title]) => {
+    // The form marks the field of each option that is remembered, with its title.
+    const fields = /** @type {NodeListOf<HTMLInputElement>} */ (document.querySelectorAll("[data-remembered]"));
+    return [...fields].flatMap(({ name: key, dataset: { remembered: title = "" } }) => {
+      const values = /** @type {string[]} */ (site[key]);
+      if (values.length === 0) return [];
       const line = (/** @type {string} */ value) => {
         const remove = () => this.changeSettings({ [key]: [value] }, `${value} no longer applies to new crawls.`);
         return make("li", {}, make("code", {}, value), singleAction("Remove", remove, `Remove ${value}`));
       };
-      const list = make("ul", { className: "rules" }, ...site[key].map(line));
+      const list = make("ul", { className: "rules" }, ...values.map(line));
       return make("section", { id: `site-${key}` }, make("h2", {}, title), card(list));
     });
   }

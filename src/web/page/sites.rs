@@ -7,6 +7,7 @@ use axum::extract::{Path, RawQuery, State};
 use axum::http::StatusCode;
 use axum::response::Response;
 use linktally_engine::history::overview::SiteOverview;
+use linktally_engine::read::Lists;
 use serde::Deserialize;
 
 use super::session::Visitor;
@@ -22,14 +23,14 @@ const MOST_BYTES: u64 = 8 << 20;
 
 type InPath<T> = Result<Path<T>, PathRejection>;
 
-/// `added` and `removed` are rules. The old hosts and sections are to be removed.
+/// `added` and `removed` are rules. Any other key names a remembered list, with the values to remove from it.
 #[derive(Default, Deserialize)]
 #[serde(default)]
 struct SettingChanges {
     added: Vec<String>,
     removed: Vec<String>,
-    old: Vec<String>,
-    sections: Vec<String>,
+    #[serde(flatten)]
+    lists: Lists,
 }
 
 pub async fn show(web: State<Shared>, visitor: Visitor, host: InPath<String>) -> Result<Json<SiteOverview>, Refusal> {
@@ -67,11 +68,10 @@ pub async fn change_rules(
 ) -> Result<StatusCode, Refusal> {
     let owner = visitor.with_key()?.0.owner();
     let changes = serde_json::from_str(&body::text(body, MOST_BYTES).await?);
-    let SettingChanges { added, removed, old, sections } =
-        changes.map_err(|_| Refusal::invalid("These are no rules."))?;
+    let SettingChanges { added, removed, lists } = changes.map_err(|_| Refusal::invalid("These are no rules."))?;
     let host = sites::host_in(host)?;
     let change = move |history: &mut OwnerHistory| {
-        history.ledger.remove_settings(&host, old, sections);
+        history.ledger.remove_from_lists(&host, lists);
         history.change_rules(&host, &added, &removed)
     };
     web.queue.with_history(owner, change).await??;

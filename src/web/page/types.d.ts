@@ -28,13 +28,8 @@ export interface Overview {
   sites: SiteRow[];
 }
 
-/** `added` and `removed` list rules. `old` and `sections` list the values to remove. */
-export interface SettingChanges {
-  added?: string[];
-  removed?: string[];
-  old?: string[];
-  sections?: string[];
-}
+/** `added` and `removed` list rules. Any other key names a remembered list, with the values to remove from it. */
+export type SettingChanges = Record<string, string[]>;
 
 export interface Issue {
   url: string;
@@ -67,10 +62,10 @@ export interface Series {
 
 export interface Site {
   name: string;
-  old: string[];
-  sections: string[];
   series: Series[];
   rules: string[];
+  /** Each remembered list, such as `old`, stands under its option's key. */
+  [key: string]: unknown;
 }
 
 export interface Session {

@@ -47,11 +47,6 @@ impl SectionNames {
         names
     }
 
-    /// The sender's own sections, as they were written.
-    pub fn named(&self) -> Vec<String> {
-        self.named.iter().map(|(name, _)| name.clone()).collect()
-    }
-
     pub fn of<'a>(&'a self, url: &str) -> &'a str {
         let path = path_in(url);
         let (language, folder) = self.folders_of(path);

@@ -1,35 +1,31 @@
 //! Every option of a request. A new one is a field of [`Options`] and a row of [`OPTIONS`].
 //!
-//! The row feeds the typed line, the flag, the JSON key, the form field, the route's key and the help.
+//! The row gives it its typed line, flag, JSON key, route's key, help and form field, and says whether it is remembered.
 
-use super::format::Format;
-use super::observed::Observed;
-use super::rule::Rule;
+use std::collections::BTreeSet;
+
+use super::{Control, Field, OptionRow, RememberedList, Rule, Takes};
 use crate::link::{Pattern, Scope, Site, url_pattern, without_fragment};
+use crate::read::format::Format;
+use crate::read::observed::Observed;
 use crate::say;
-use crate::words::{Problem, ProblemKind, Sentence, quote};
+use crate::words::{Problem, quote};
 
 const MOST_RULES: usize = 100_000;
-/// Each page is held against each of them.
+/// Sections are limited because every page is matched against each of them.
 const MOST_SECTIONS: usize = 200;
-/// A name that differs from an option's by up to this many letters may be a typing mistake.
-const MOST_WRONG_LETTERS: usize = 2;
 
-/// What is unset is left to the next source of options.
+/// The options of a request. One that is not set here may come from a later source, such as a route's settings.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Options {
     pub scope: Option<Scope>,
     pub old: Vec<String>,
-    /// `old: none`, which ends the remembered ones.
-    pub has_no_old: bool,
     /// The table lists URLs from before a move within one host.
     pub old_urls: Option<bool>,
-    /// Patterns of paths, as they were written.
+    /// The patterns of the sections, as they were written.
     pub sections: Vec<String>,
-    /// `sections: none`, which ends the remembered ones.
-    pub has_no_sections: bool,
     pub accept: Vec<Rule>,
-    /// `accept: none`, which ends the remembered rules.
+    /// The request has `accept: none`, which ends the remembered rules.
     pub has_no_accept: bool,
     pub links_to: Option<Pattern>,
     pub links_from: Option<Pattern>,
@@ -38,8 +34,10 @@ pub struct Options {
     pub compare: Option<bool>,
     pub date: Option<Observed>,
     pub remember: Option<bool>,
-    /// Leaves out each link and each fix.
+    /// The output leaves out each link and each fix.
     pub summary: Option<bool>,
+    /// The keys of the remembered lists that the request ends, as `old: none` does.
+    pub ended_lists: BTreeSet<String>,
 }
 
 impl Options {
@@ -47,7 +45,7 @@ impl Options {
         self.links_to.is_some() || self.links_from.is_some()
     }
 
-    /// Whether, sent with no links, they are meant for an earlier request.
+    /// Returns whether these options, if they are sent with no links, are meant for an earlier request.
     pub fn are_a_follow_up(&self) -> bool {
         self.has_question() || self.changes_rules()
     }
@@ -61,18 +59,20 @@ impl Options {
     }
 
     pub fn drop_follow_up(&mut self) {
-        (self.accept, self.has_no_accept, self.links_to, self.links_from) = Default::default();
+        self.accept.clear();
+        self.has_no_accept = false;
+        self.links_to = None;
+        self.links_from = None;
     }
 
+    /// Merges two sources of options. A single value from `self` wins, and lists are joined.
     #[must_use]
     pub fn or(&self, fallback: &Self) -> Self {
         Self {
             scope: self.scope.or(fallback.scope),
             old: [self.old.as_slice(), fallback.old.as_slice()].concat(),
-            has_no_old: self.has_no_old || fallback.has_no_old,
             old_urls: self.old_urls.or(fallback.old_urls),
             sections: [self.sections.as_slice(), fallback.sections.as_slice()].concat(),
-            has_no_sections: self.has_no_sections || fallback.has_no_sections,
             accept: [self.accept.as_slice(), fallback.accept.as_slice()].concat(),
             has_no_accept: self.has_no_accept || fallback.has_no_accept,
             links_to: self.links_to.clone().or_else(|| fallback.links_to.clone()),
@@ -83,33 +83,27 @@ impl Options {
             date: self.date.or(fallback.date),
             remember: self.remember.or(fallback.remember),
             summary: self.summary.or(fallback.summary),
+            ended_lists: &self.ended_lists | &fallback.ended_lists,
         }
     }
 }
 
-/// What an option takes. Each name stands for the value in `--help`.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Takes {
-    YesOrNo,
-    One(&'static str),
-    /// It may be repeated, and the values add up.
-    Many(&'static str),
-}
+/// A row that does not say otherwise has these values.
+const USUAL: OptionRow = OptionRow {
+    name: "",
+    takes: Takes::YesOrNo,
+    in_words: "yes or no",
+    about: "",
+    example: "",
+    is_flag: true,
+    is_for_routes: true,
+    field: None,
+    remembered: None,
+    set: |_, _| Ok(()),
+};
 
-#[derive(Debug)]
-pub struct OptionRow {
-    /// As it is typed. A flag has dashes for its spaces, and a key underscores.
-    pub name: &'static str,
-    pub takes: Takes,
-    /// What it takes, for someone who gave it something else.
-    pub in_words: &'static str,
-    /// For `--help` and the API's document.
-    pub about: &'static str,
-    /// For the bots' help, as a template of [`say`]. Without one, it is only named there.
-    pub example: &'static str,
-    pub is_flag: bool,
-    pub is_for_routes: bool,
-    pub set: fn(&mut Options, &str) -> Result<(), Problem>,
+const fn field(label: &'static str, hint: &'static str, control: Control) -> Option<Field> {
+    Some(Field { label, hint, control })
 }
 
 pub static OPTIONS: &[OptionRow] = &[
@@ -119,9 +113,17 @@ pub static OPTIONS: &[OptionRow] = &[
         in_words: "host, www or domain",
         about: "What counts as the site: host, www (with and without www) or domain (all subdomains) [default: host]",
         example: "`scope: www` or `scope: domain` widens what is internal",
-        is_flag: true,
-        is_for_routes: true,
+        field: field(
+            "Internal means",
+            "",
+            Control::Menu(&[
+                ("", "Only this exact host"),
+                ("www", "With and without www"),
+                ("domain", "All subdomains"),
+            ]),
+        ),
         set: |options, value| set_once(&mut options.scope, value.parse()?, "scope"),
+        ..USUAL
     },
     OptionRow {
         name: "old",
@@ -129,29 +131,36 @@ pub static OPTIONS: &[OptionRow] = &[
         in_words: "hosts such as old.example.com",
         about: "Hosts left behind in a migration, separated by commas; may be repeated",
         example: "`old: old.example.com` lists what a migration left behind",
-        is_flag: true,
-        is_for_routes: true,
+        field: field("Old hosts", "after a migration", Control::Text("old.example.com")),
+        remembered: Some(RememberedList {
+            noun: "old host",
+            values: |options| &options.old,
+            values_mut: |options| &mut options.old,
+        }),
         set: set_old,
+        ..USUAL
     },
     OptionRow {
         name: "old urls",
         takes: Takes::YesOrNo,
-        in_words: "yes or no",
         about: "The table is a crawl of the URLs from before a move within one host: check that each redirects",
-        example: "",
-        is_flag: true,
-        is_for_routes: true,
+        field: field("This is a crawl of old URLs, after a move within one host", "", Control::Checkbox),
         set: |options, value| set_once(&mut options.old_urls, yes_or_no("old urls", value)?, "old urls"),
+        ..USUAL
     },
     OptionRow {
         name: "sections",
         takes: Takes::Many("PATTERN"),
         in_words: "paths such as /shop/*/reviews",
         about: "Sections besides the site's folders: paths in which * stands for anything, separated by commas",
-        example: "",
-        is_flag: true,
-        is_for_routes: true,
+        field: field("Sections", "besides its folders", Control::FoldedText("/shop/*/reviews")),
+        remembered: Some(RememberedList {
+            noun: "section",
+            values: |options| &options.sections,
+            values_mut: |options| &mut options.sections,
+        }),
         set: set_sections,
+        ..USUAL
     },
     OptionRow {
         name: "accept",
@@ -159,9 +168,9 @@ pub static OPTIONS: &[OptionRow] = &[
         in_words: "a rule such as broken /shop/*",
         about: "Known problems to ignore, as FINDING [PATTERN] [until DATE]; may be repeated",
         example: "`accept: broken /shop/*` ignores known problems",
-        is_flag: true,
-        is_for_routes: true,
+        field: field("Known problems", "to ignore", Control::FoldedText("broken /shop/*")),
         set: set_accept,
+        ..USUAL
     },
     OptionRow {
         name: "links to",
@@ -169,29 +178,26 @@ pub static OPTIONS: &[OptionRow] = &[
         in_words: "a path or a URL",
         about: "List only the links to this path or URL, in which * stands for anything",
         example: "`links to: /pricing` lists what links there",
-        is_flag: true,
-        is_for_routes: true,
+        field: field("Only links to", "optional", Control::FoldedText("/pricing")),
         set: |options, value| set_once(&mut options.links_to, pattern("links to", value)?, "links to"),
+        ..USUAL
     },
     OptionRow {
         name: "links from",
         takes: Takes::One("PATTERN"),
         in_words: "a path or a URL",
         about: "List only the links on the pages with this path or URL",
-        example: "",
-        is_flag: true,
-        is_for_routes: true,
+        field: field("Only links from", "optional", Control::FoldedText("/blog/*")),
         set: |options, value| set_once(&mut options.links_from, pattern("links from", value)?, "links from"),
+        ..USUAL
     },
     OptionRow {
         name: "assets",
         takes: Takes::YesOrNo,
-        in_words: "yes or no",
         about: "Count an export's images, scripts, styles, canonicals and redirects too",
-        example: "",
-        is_flag: true,
-        is_for_routes: true,
+        field: field("Count images, scripts and styles too", "", Control::Checkbox),
         set: |options, value| set_once(&mut options.assets, yes_or_no("assets", value)?, "assets"),
+        ..USUAL
     },
     OptionRow {
         name: "format",
@@ -199,19 +205,18 @@ pub static OPTIONS: &[OptionRow] = &[
         in_words: "a format such as csv",
         about: "text, csv, xlsx, json, html, md or junit [default: by the ending of --output, or else text]",
         example: "`format: xlsx`, `csv`, `json`, `md` (tickets) or `html` (a report for a client)",
-        is_flag: true,
-        is_for_routes: true,
         set: |options, value| set_once(&mut options.format, value.parse()?, "format"),
+        ..USUAL
     },
     OptionRow {
         name: "compare",
         takes: Takes::YesOrNo,
-        in_words: "yes or no",
         about: "Compare two files, the earlier first",
-        example: "",
         is_flag: false,
         is_for_routes: false,
+        field: field("Compare two files", "", Control::Checkbox),
         set: |options, value| set_once(&mut options.compare, yes_or_no("compare", value)?, "compare"),
+        ..USUAL
     },
     OptionRow {
         name: "date",
@@ -219,115 +224,39 @@ pub static OPTIONS: &[OptionRow] = &[
         in_words: "a date such as 2026-12-07",
         about: "When the crawl was made, such as 2026-12-07 [default: the file's own crawl time, or a date in its name]",
         example: "`date: 2026-12-07`, sent with an older export, dates it",
-        is_flag: true,
         is_for_routes: false,
+        field: field("Crawled on", "optional", Control::Date),
         set: |options, value| set_once(&mut options.date, value.parse()?, "date"),
+        ..USUAL
     },
     OptionRow {
         name: "remember",
         takes: Takes::YesOrNo,
-        in_words: "yes or no",
         about: "With no, the request is kept out of history",
-        example: "",
         is_flag: false,
         is_for_routes: false,
         set: set_remember,
+        ..USUAL
     },
     OptionRow {
         name: "summary",
         takes: Takes::YesOrNo,
-        in_words: "yes or no",
         about: "Leave out the verdict on each link, and the fix list",
-        example: "",
-        is_flag: true,
-        is_for_routes: true,
         set: |options, value| set_once(&mut options.summary, yes_or_no("summary", value)?, "summary"),
+        ..USUAL
     },
 ];
 
-impl OptionRow {
-    /// By the name on a typed line.
-    pub fn named(name: &str) -> Option<&'static Self> {
-        OPTIONS.iter().find(|option| option.name.eq_ignore_ascii_case(name))
-    }
-
-    /// By its JSON key, form field or key in a route.
-    pub fn with_key(key: &str) -> Option<&'static Self> {
-        OPTIONS.iter().find(|option| option.key() == key)
-    }
-
-    /// A line for each that has an example, and one for the rest, so that the help fits a phone's screen.
-    pub fn help() -> Sentence {
-        let (named, shown): (Vec<&Self>, Vec<&Self>) = OPTIONS.iter().partition(|option| option.example.is_empty());
-        let shown = Sentence::join(shown.iter().map(|option| Sentence::from(option.example)), "\n");
-        say!("{}\nAlso {}", shown, Sentence::join(named.iter().map(|option| say!("`{}:`", option.name)), ", "))
-    }
-
-    pub fn key(&self) -> String {
-        self.name.replace(' ', "_")
-    }
-
-    pub fn flag(&self) -> String {
-        self.name.replace(' ', "-")
-    }
-
-    /// The option that an unknown name was probably meant as: its name is close, and it takes this value.
-    pub fn meant_by(name: &str, value: &str) -> Option<&'static Self> {
-        let letters = name.chars().count();
-        let candidates = OPTIONS.iter().filter(|option| letters.abs_diff(option.name.len()) <= MOST_WRONG_LETTERS);
-        let distances = candidates.map(|option| {
-            (strsim::damerau_levenshtein(&name.to_lowercase().replace(['_', '-'], " "), option.name), option)
-        });
-        // `id` is two letters from `old`, but so is any other name that short.
-        let close = distances.filter(|(wrong, _)| *wrong <= MOST_WRONG_LETTERS && *wrong < letters);
-        let fitting = close.filter(|(_, option)| !value.is_empty() && option.check(value).is_ok());
-        fitting.min_by_key(|(wrong, _)| *wrong).map(|(_, option)| option)
-    }
-
-    /// Refuses an unknown JSON key or form field that is probably a misspelt option.
-    pub fn check_unknown_key(key: &str, value: &str) -> Result<(), Problem> {
-        Self::meant_by(key, value).map_or(Ok(()), |option| Err(misspelt(key, &option.key())))
-    }
-
-    /// Sets a value from a field that has a label of its own.
-    pub fn set_from_form(&self, options: &mut Options, value: &str) -> Result<(), Problem> {
-        (self.set)(options, value).map_err(|problem| match problem.kind {
-            ProblemKind::TooLarge => problem,
-            _ => Problem::invalid(say!("This takes {}, not {}.", self.in_words, quote(value))),
-        })
-    }
-
-    pub fn check(&self, value: &str) -> Result<(), Problem> {
-        (self.set)(&mut Options::default(), value)
-    }
-}
-
-impl PartialEq for OptionRow {
-    fn eq(&self, other: &Self) -> bool {
-        self.name == other.name
-    }
-}
-
-impl Eq for OptionRow {}
-
-pub(super) fn misspelt(name: &str, suggestion: &str) -> Problem {
-    Problem::invalid(say!(
-        "I didn't count this, because I don't know {}. Did you mean {}?",
-        quote(name),
-        quote(suggestion)
-    ))
-}
-
 fn set_old(options: &mut Options, value: &str) -> Result<(), Problem> {
     if value.eq_ignore_ascii_case("none") {
-        options.has_no_old = true;
+        options.ended_lists.insert("old".to_owned());
     } else {
         options.old.extend(parse_old_hosts(value)?);
     }
     Ok(())
 }
 
-/// As in a file of rules, each line is one, and a `#` at its start or after a space starts a comment.
+/// Parses one rule on each line, as in a file of rules. A `#` at the start or after a space starts a comment.
 fn set_accept(options: &mut Options, value: &str) -> Result<(), Problem> {
     let rules = value.split(['\r', '\n']).filter_map(|line| line.split(" #").next()?.split("\t#").next());
     for line in rules.map(str::trim).filter(|line| !line.is_empty() && !line.starts_with('#')) {
@@ -359,7 +288,7 @@ fn pattern(name: &str, value: &str) -> Result<Pattern, Problem> {
 
 fn set_sections(options: &mut Options, value: &str) -> Result<(), Problem> {
     if value.eq_ignore_ascii_case("none") {
-        options.has_no_sections = true;
+        options.ended_lists.insert("sections".to_owned());
         return Ok(());
     }
     let patterns: Vec<&str> = value.split([',', ' ']).filter(|pattern| !pattern.is_empty()).collect();
@@ -373,7 +302,7 @@ fn set_sections(options: &mut Options, value: &str) -> Result<(), Problem> {
     Ok(())
 }
 
-/// Of two that disagree, the one that stores nothing wins.
+/// If `remember:` is given twice with different values, `no` wins, so that nothing is stored against a sender's wish.
 fn set_remember(options: &mut Options, value: &str) -> Result<(), Problem> {
     let is_wanted = yes_or_no("remember", value)?;
     options.remember = Some(is_wanted && options.remember != Some(false));
@@ -396,12 +325,12 @@ fn yes_or_no(name: &str, value: &str) -> Result<bool, Problem> {
     }
 }
 
-/// Hostnames from a list such as `a.example, https://b.example/`.
+/// Parses the hosts in a list such as `a.example, https://b.example/`.
 fn parse_old_hosts(list: &str) -> Result<Vec<String>, Problem> {
     let refusal = || Problem::invalid(say!("`old:` takes hosts such as `old.example.com`, not {}.", quote(list)));
     let host = |word: &str| word.trim_end_matches('.').parse::<Site>().ok().map(|site| site.host().to_owned());
     let words = list.split([',', ';', ' ']).filter(|word| !word.is_empty());
-    // A bare number would parse as an IP address.
+    // The word itself is checked too, because a bare number would parse as an IP address.
     let is_written_as_host = |word: &str| word.trim_end_matches('.').contains(['.', ':']) || word == "localhost";
     let is_host = |host: &str| host.contains(['.', ':']) || host == "localhost";
     let hosts: Option<Vec<String>> =
