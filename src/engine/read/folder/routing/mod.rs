@@ -163,7 +163,7 @@ impl SettingsReader<'_> {
 
     fn read_netlify(&mut self, name: &str, file: &Blob) -> Outcome<()> {
         self.routing.host = NETLIFY;
-        let Ok(settings) = toml::from_str::<netlify::Settings>(&self.use_file(name, file)?) else {
+        let Ok(settings) = toml::from_str::<netlify::NetlifyToml>(&self.use_file(name, file)?) else {
             self.give_up_on(name);
             return Ok(());
         };
@@ -174,7 +174,7 @@ impl SettingsReader<'_> {
     }
 
     fn read_vercel(&mut self, name: &str, file: &Blob) -> Outcome<()> {
-        let Ok(settings) = serde_json::from_str::<vercel::Settings>(&self.use_file(name, file)?) else {
+        let Ok(settings) = serde_json::from_str::<vercel::VercelJson>(&self.use_file(name, file)?) else {
             self.routing.host = VERCEL_WITH_CLEAN_URLS;
             self.give_up_on(name);
             return Ok(());

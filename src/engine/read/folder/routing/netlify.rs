@@ -24,7 +24,7 @@ struct Written {
 
 #[derive(Deserialize, Default)]
 #[serde(default)]
-pub struct Settings {
+pub struct NetlifyToml {
     redirects: Vec<Written>,
     pub edge_functions: Vec<EdgeFunction>,
 }
@@ -35,7 +35,7 @@ pub struct EdgeFunction {
     pub path: Option<String>,
 }
 
-impl Settings {
+impl NetlifyToml {
     pub fn add_rules(&self, home: &Base, rules: &mut RedirectRules) {
         for (number, written) in (1..).zip(&self.redirects) {
             written.add_to(rules, number, home);

@@ -11,12 +11,12 @@ const REWRITE_STATUS: u16 = 200;
 
 #[derive(Deserialize, Default)]
 #[serde(default, rename_all = "camelCase")]
-pub struct Settings {
+pub struct VercelJson {
     pub clean_urls: bool,
     trailing_slash: Option<bool>,
     redirects: Vec<Written>,
     rewrites: Vec<Written>,
-    routes: Vec<Route>,
+    routes: Vec<LowLevelRoute>,
     bulk_redirects_path: Option<IgnoredAny>,
 }
 
@@ -32,13 +32,13 @@ struct Written {
 
 /// An entry of the low-level `routes` list.
 #[derive(Deserialize)]
-struct Route {
+struct LowLevelRoute {
     #[serde(alias = "destination")]
     dest: Option<IgnoredAny>,
     status: Option<u16>,
 }
 
-impl Settings {
+impl VercelJson {
     pub fn add_rules(&self, rules: &mut RedirectRules) {
         for (list, usual_status) in [(&self.redirects, REDIRECT_STATUS), (&self.rewrites, REWRITE_STATUS)] {
             for (line, written) in (1..).zip(list) {
@@ -57,7 +57,7 @@ impl Settings {
 
     /// Returns whether the settings route requests by other means than `redirects` and `rewrites`.
     pub fn has_other_routes(&self) -> bool {
-        let may_answer = |route: &Route| route.status.map_or(route.dest.is_some(), |status| status < 400);
+        let may_answer = |route: &LowLevelRoute| route.status.map_or(route.dest.is_some(), |status| status < 400);
         self.bulk_redirects_path.is_some() || self.routes.iter().any(may_answer)
     }
 
