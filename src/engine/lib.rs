@@ -28,13 +28,19 @@
 //!
 //! | A new | Is |
 //! |---|---|
-//! | Option | A field and a row in `read/options.rs`, which gives it its line, flag, keys and help. |
+//! | Option | A field and a row in `read/options/table.rs`, and the code that reads the field. See below. |
 //! | Output format | A row in `read/format.rs`, its writer in `report/`, and an arm in `report/output.rs`. |
 //! | Section of a reply | A row in `report/summary/cards.rs`, and the function that words it. Every medium shows it. |
 //! | Finding | An entry in `audit/findings/table.rs`. One about pages is raised in `page_findings.rs` beside it. |
-//! | Rule for a finding | Also a line in `audit/compare/revisions.rs`, so that history calls nothing new by that alone. |
+//! | Change to a finding | Also the revision in `audit/facts/recording.rs`, and a line in `audit/compare/revisions.rs`. |
 //! | Alert | A row in `audit/compare/alerts/mod.rs`, and the function that raises and words it. |
 //! | Kind of export | A row in `read/table/profiles.rs`. |
+//! | Static host | A `Host` and a branch in `read/folder/routing/mod.rs`. Rules in a new syntax take a file beside it. |
+//!
+//! An option's row gives it its typed line, flag, keys, help and form field, and says whether it is a list that stays
+//! with a site. `INSTA_UPDATE=always tests/run option_form` then writes the field into the page's `index.html`.
+//!
+//! The name of a host's settings file also goes into `src/web/page/folders.js`, so that the page sends that file.
 
 pub mod answer;
 pub mod audit;
