@@ -9,7 +9,7 @@ use super::request::{Content, Request};
 use super::site::Named;
 use crate::budget::Budget;
 use crate::link::Site;
-use crate::read::{Command, Format, Look, Naming, Options, Origin};
+use crate::read::{Command, Format, Naming, Options, Origin, SurveyExtent};
 use crate::report::Failure;
 use crate::words::{FrontEnd, Note, Stop, counted};
 use crate::{audit, say};
@@ -51,12 +51,12 @@ impl Terms {
 impl Opened {
     pub fn new(request: Request, budget: &Budget) -> io::Result<Self> {
         let retry = matches!(request.content, Content::Files(_)).then(|| request.clone());
-        Ok(Self { retry, ..Self::with_look(request, Look::AtTheStart, budget)? })
+        Ok(Self { retry, ..Self::with_extent(request, SurveyExtent::Start, budget)? })
     }
 
     /// Opens files of which only the first document named `name` gets a report. The others are its companions.
     pub(super) fn of_one_file(request: Request, name: Origin, budget: &Budget) -> io::Result<Self> {
-        let mut opened = Self::with_look(request, Look::AtAll, budget)?;
+        let mut opened = Self::with_extent(request, SurveyExtent::Whole, budget)?;
         opened.plan.passed_over.clear();
         let has_the_name = |entry: &Result<Task, Failure>| {
             *entry.as_ref().map_or_else(|failure| &failure.origin, |task| &task.document.origin) == name
@@ -75,12 +75,12 @@ impl Opened {
     pub(super) fn opened_again(&self, budget: &Budget) -> io::Result<Option<Self>> {
         let Some(request) = self.retry.clone() else { return Ok(None) };
         budget.start_over();
-        Self::with_look(request, Look::AtAll, budget).map(Some)
+        Self::with_extent(request, SurveyExtent::Whole, budget).map(Some)
     }
 
-    fn with_look(request: Request, look: Look, budget: &Budget) -> io::Result<Self> {
+    fn with_extent(request: Request, extent: SurveyExtent, budget: &Budget) -> io::Result<Self> {
         let Request { content, front_end, site, answered_site, options, earlier_settings, notes } = request;
-        let items = probe(content.open(site.as_ref().or(answered_site.as_ref()), look, budget)?, budget)?;
+        let items = probe(content.open(site.as_ref().or(answered_site.as_ref()), extent, budget)?, budget)?;
         let command = items.first().and_then(Probed::command);
         let follow_up = items.first().and_then(Probed::follow_up);
         let named = Named { flag: site, ..Named::default() };

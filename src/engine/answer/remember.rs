@@ -9,7 +9,7 @@ use crate::audit;
 use crate::budget::Budget;
 use crate::history::{Addition, Holds, KeptFiles, Ledger, SEARCH_FIGURES_DAYS, Trust};
 use crate::link::Site;
-use crate::read::{self, Document, Input, Item, Kind, Look, Observed, Options, Origin};
+use crate::read::{self, Document, Input, Item, Kind, Observed, Options, Origin, SurveyExtent};
 use crate::report::{Answer, Report};
 use crate::say;
 use crate::words::{FrontEnd, Note, Stop, quote};
@@ -121,7 +121,7 @@ pub(super) fn kept_search_figures(ledger: &Ledger, site: &str, budget: &Budget) 
     let Some(entry) = ledger.search_figures(site)? else { return Ok(None) };
     let Some(KeptFiles { name, files, .. }) = ledger.files_of(&entry, budget)? else { return Ok(None) };
     for file in files {
-        for item in read::open(file, Look::AtAll, budget)? {
+        for item in read::open(file, SurveyExtent::Whole, budget)? {
             if let Item::Document(mut document) = item
                 && document.origin.name() == name
             {

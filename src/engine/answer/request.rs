@@ -5,7 +5,8 @@ use std::io;
 use crate::budget::Budget;
 use crate::link::Site;
 use crate::read::{
-    self, Envelope, FolderFiles, Format, Head, Input, Item, Look, Message, OptionRow, Options, Origin, RawLink, Sink,
+    self, Envelope, FolderFiles, Format, Head, Input, Item, Message, OptionRow, Options, Origin, RawLink, Sink,
+    SurveyExtent,
 };
 use crate::report::Failure;
 use crate::say;
@@ -74,9 +75,9 @@ impl Source {
     }
 
     /// A folder is served at the path of `site`.
-    fn open(self, site: Option<&Site>, look: Look, budget: &Budget) -> io::Result<Vec<Item>> {
+    fn open(self, site: Option<&Site>, extent: SurveyExtent, budget: &Budget) -> io::Result<Vec<Item>> {
         match self {
-            Self::File(input) => read::open(input, look, budget),
+            Self::File(input) => read::open(input, extent, budget),
             Self::Folder { name, files } => read::open_folder(name, files, site, budget),
             Self::Bundle(bundle) => match Stop::split(FolderFiles::of_bundle(&bundle.blob, budget))? {
                 Ok(files) => {
@@ -90,12 +91,12 @@ impl Source {
 }
 
 impl Content {
-    pub(super) fn open(self, site: Option<&Site>, look: Look, budget: &Budget) -> io::Result<Vec<Item>> {
+    pub(super) fn open(self, site: Option<&Site>, extent: SurveyExtent, budget: &Budget) -> io::Result<Vec<Item>> {
         match self {
             Self::Files(sources) => {
                 let mut items = Vec::new();
                 for source in sources {
-                    items.extend(source.open(site, look, budget)?);
+                    items.extend(source.open(site, extent, budget)?);
                 }
                 Ok(items)
             }
@@ -116,7 +117,7 @@ fn open_files(files: Vec<Result<Source, Failure>>, site: Option<&Site>, budget: 
     let mut items = Vec::new();
     for file in files {
         match file {
-            Ok(source) => items.extend(source.open(site, Look::AtAll, budget)?),
+            Ok(source) => items.extend(source.open(site, SurveyExtent::Whole, budget)?),
             Err(Failure { origin, problem }) => items.push(Item::Unread { origin, problem }),
         }
     }

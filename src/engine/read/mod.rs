@@ -52,4 +52,4 @@ pub use recognise::json_request;
 pub use shape::{Evidence, Kind, Shape};
 pub use skip::Skip;
 pub use table::{Chain, MOST_HOPS, MapColumns, PageFigures};
-pub use typed::{Command, DomainLine, Head, Look, Naming, labelled_link, words::is_page_name};
+pub use typed::{Command, DomainLine, Head, Naming, SurveyExtent, labelled_link, words::is_page_name};

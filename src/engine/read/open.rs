@@ -8,7 +8,7 @@ use super::document::{Document, Origin, Reader, Recognised};
 use super::folder::{Folder, FolderFiles, is_part_of_site, site_root};
 use super::mail::{self, Parsed};
 use super::message::Message;
-use super::typed::Look;
+use super::typed::SurveyExtent;
 use super::workbook::{self, Sheet};
 use super::{recognise, signs};
 use crate::budget::Budget;
@@ -37,14 +37,14 @@ pub struct SiteZip {
     pub name: String,
     blob: Blob,
     depth: u64,
-    look: Look,
+    extent: SurveyExtent,
     reads_mail_text: bool,
 }
 
 impl SiteZip {
     /// Returns one folder if a site is given and the pages make one site. Otherwise it returns each file by itself.
     pub fn open(&self, site: Option<&Site>, budget: &Budget) -> io::Result<Vec<Item>> {
-        let opener = Opener { budget, depth: self.depth, look: self.look, reads_mail_text: self.reads_mail_text };
+        let opener = Opener { budget, depth: self.depth, extent: self.extent, reads_mail_text: self.reads_mail_text };
         or_unread(Origin::File(self.name.clone()), opener.site_zip(&self.name, &self.blob, site))
     }
 }
@@ -60,7 +60,7 @@ pub struct Envelope {
 impl Envelope {
     pub fn new(mut message: Message, mut items: Vec<Item>, budget: &Budget) -> Outcome<Self> {
         if let Some(table) = message.take_table() {
-            items.extend(open(table, Look::AtAll, budget)?);
+            items.extend(open(table, SurveyExtent::Whole, budget)?);
         }
         Ok(Self { body: message.into_document(budget)?, subject: String::new(), items })
     }
@@ -68,8 +68,8 @@ impl Envelope {
 
 /// Returns everything that one file holds. A fault in the file is an [`Item::Unread`], and only the machine's failures
 /// are errors.
-pub fn open(input: Input, look: Look, budget: &Budget) -> io::Result<Vec<Item>> {
-    Opener { budget, depth: 0, look, reads_mail_text: true }.open(input)
+pub fn open(input: Input, extent: SurveyExtent, budget: &Budget) -> io::Result<Vec<Item>> {
+    Opener { budget, depth: 0, extent, reads_mail_text: true }.open(input)
 }
 
 /// Opens the folder of a built site, which is served at the path of `site`.
@@ -84,13 +84,13 @@ fn folder_document(folder: Folder, origin: Origin) -> Vec<Item> {
 
 /// Reads a request that is known to be a mail.
 pub fn open_mail(mail: &Blob, budget: &Budget) -> io::Result<Vec<Item>> {
-    let opener = Opener { budget, depth: 0, look: Look::AtAll, reads_mail_text: true };
+    let opener = Opener { budget, depth: 0, extent: SurveyExtent::Whole, reads_mail_text: true };
     or_unread(Origin::Message, opener.mail(Origin::Message, mail))
 }
 
 /// Reads the files of a mail, and leaves out its subject and text, and those of any mail that is attached to it.
 pub fn open_attachments(mail: &Blob, budget: &Budget) -> io::Result<Vec<Item>> {
-    let opener = Opener { budget, depth: 0, look: Look::AtAll, reads_mail_text: false };
+    let opener = Opener { budget, depth: 0, extent: SurveyExtent::Whole, reads_mail_text: false };
     or_unread(Origin::Message, opener.mail(Origin::Message, mail))
 }
 
@@ -117,7 +117,7 @@ struct Opener<'a> {
     budget: &'a Budget,
     /// The number of archives and mails around the input.
     depth: u64,
-    look: Look,
+    extent: SurveyExtent,
     reads_mail_text: bool,
 }
 
@@ -160,7 +160,7 @@ impl Opener<'_> {
             return self.mail(Origin::File(name), &blob);
         }
         self.budget.spend_bytes(blob.size()?)?;
-        Ok(document(recognise::text(&name, &start, blob, self.look, self.budget)?, Origin::File(name)))
+        Ok(document(recognise::text(&name, &start, blob, self.extent, self.budget)?, Origin::File(name)))
     }
 
     fn zip(self, name: &str, blob: &Blob) -> Outcome<Vec<Item>> {
@@ -170,8 +170,8 @@ impl Opener<'_> {
         }
         let members = zip.files()?;
         if site_root(&members).is_some() {
-            let Self { depth, look, reads_mail_text, .. } = self;
-            let zip = SiteZip { name: name.to_owned(), blob: blob.clone(), depth, look, reads_mail_text };
+            let Self { depth, extent, reads_mail_text, .. } = self;
+            let zip = SiteZip { name: name.to_owned(), blob: blob.clone(), depth, extent, reads_mail_text };
             return Ok(vec![Item::SiteZip(zip.into())]);
         }
         self.members(name, &mut zip, &members)
@@ -224,7 +224,7 @@ impl Opener<'_> {
     fn mail(self, origin: Origin, blob: &Blob) -> Outcome<Vec<Item>> {
         let is_attached = self.depth > 0;
         // Attachments are surveyed whole, because choosing a mail's site may read them to their ends anyway.
-        let inside = Self { look: Look::AtAll, ..self.inside()? };
+        let inside = Self { extent: SurveyExtent::Whole, ..self.inside()? };
         match mail::parse(blob, self.budget)? {
             Parsed::SavedPage { .. } if origin == Origin::Message && !self.reads_mail_text => Ok(Vec::new()),
             Parsed::SavedPage { html, address, frames } => {

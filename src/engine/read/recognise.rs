@@ -8,7 +8,7 @@ use super::refusal::{Seems, label_in_xls};
 use super::shape::Evidence;
 use super::signs::{self, NameHint};
 use super::table::{self, RowSource};
-use super::typed::{Head, LineCounts, List, Look};
+use super::typed::{Head, LineCounts, List, SurveyExtent};
 use super::{json, lychee, page, xml};
 use crate::budget::Budget;
 use crate::scratch::Blob;
@@ -52,7 +52,7 @@ pub fn start_of(blob: &Blob, budget: &Budget) -> Outcome<String> {
     Ok(decode(&start).into_owned())
 }
 
-pub fn text(name: &str, start: &str, blob: Blob, look: Look, budget: &Budget) -> Outcome<Recognised> {
+pub fn text(name: &str, start: &str, blob: Blob, extent: SurveyExtent, budget: &Budget) -> Outcome<Recognised> {
     let name_hint = NameHint::of(name);
     let start = start.trim_start();
     let text_file = Some(blob.clone());
@@ -67,7 +67,7 @@ pub fn text(name: &str, start: &str, blob: Blob, look: Look, budget: &Budget) ->
         Opening::Markdown => Ok(Recognised::new(Reader::Markdown, blob)),
         Opening::LycheeDump => Ok(Recognised::new(Reader::LycheeDump, blob)),
         Opening::Foreign(seems) => Err(seems.into()),
-        Opening::Lines => rows_or_lines(start, name_hint, blob, look, budget),
+        Opening::Lines => rows_or_lines(start, name_hint, blob, extent, budget),
     };
     Ok(Recognised { text_file, ..recognised? })
 }
@@ -97,7 +97,13 @@ fn opening(start: &str, name_hint: NameHint) -> Opening {
     }
 }
 
-fn rows_or_lines(start: &str, name_hint: NameHint, blob: Blob, look: Look, budget: &Budget) -> Outcome<Recognised> {
+fn rows_or_lines(
+    start: &str,
+    name_hint: NameHint,
+    blob: Blob,
+    extent: SurveyExtent,
+    budget: &Budget,
+) -> Outcome<Recognised> {
     let sign = signs::in_text(start, name_hint);
     let is_markup = name_hint == NameHint::Markdown || name_hint == NameHint::Html || page::has_markdown_links(start);
     let search =
@@ -110,9 +116,9 @@ fn rows_or_lines(start: &str, name_hint: NameHint, blob: Blob, look: Look, budge
         MarkupSigns { name_hint, has_markdown: page::has_markdown_links(start), has_anchors: page::has_anchors(start) };
     let mut list = List::in_file(&blob, budget)?;
     let is_unmarked = sign.is_none() && !is_markup && !marks.has_anchors;
-    let surveyed = match look {
-        Look::AtTheStart => list.survey_start(is_unmarked, &blob, budget)?,
-        Look::AtAll => list.survey(&blob, budget)?,
+    let surveyed = match extent {
+        SurveyExtent::Start => list.survey_start(is_unmarked, &blob, budget)?,
+        SurveyExtent::Whole => list.survey(&blob, budget)?,
     };
     match what_lines_are(&surveyed.counts, marks, sign, no_table) {
         Lines::List => {

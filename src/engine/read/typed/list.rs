@@ -35,9 +35,9 @@ pub struct List {
 
 /// How much of a long list is surveyed before it is counted.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Look {
-    AtTheStart,
-    AtAll,
+pub enum SurveyExtent {
+    Start,
+    Whole,
 }
 
 #[derive(Debug, Clone, Copy)]

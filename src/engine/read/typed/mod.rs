@@ -15,5 +15,5 @@ pub mod words;
 pub use head::{Command, DomainLine, Head, Naming};
 pub use labels::{is_autolink, labelled_link};
 pub use line::{clean, trimmed};
-pub use list::{LineCounts, List, Look, SetAside, are_mostly_links};
+pub use list::{LineCounts, List, SetAside, SurveyExtent, are_mostly_links};
 pub use reader::ListReader;
