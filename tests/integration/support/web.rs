@@ -1,6 +1,7 @@
 //! A caller of the API, and a receiver of its webhooks.
 
 use std::sync::{Arc, Mutex};
+use std::time::Duration;
 
 use axum::http::{HeaderMap, Method, StatusCode};
 use reqwest::RequestBuilder;
@@ -95,10 +96,17 @@ impl Api {
         self.without_key(Method::POST, COUNT).bearer_auth(KEY)
     }
 
-    /// The answered task.
+    /// Waits for a task's result. A running task gets no deadline here, since the service has a time limit of its own.
     pub fn result(&self, accepted: &Answer) -> Answer {
         let path = accepted.link("result") + "?format=json";
-        eventually("a result", || Some(self.get(&path)).filter(|answer| answer.status != 202))
+        let has_started = |answer: &Answer| answer.json["status"] != "queued";
+        loop {
+            let answer = eventually("a task to start", || Some(self.get(&path)).filter(has_started));
+            if answer.status != 202 {
+                return answer;
+            }
+            std::thread::sleep(Duration::from_millis(50));
+        }
     }
 
     pub fn count(&self, form: Form) -> Answer {
