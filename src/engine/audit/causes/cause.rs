@@ -11,7 +11,7 @@ use crate::audit::findings::issues::Issue;
 use crate::audit::findings::table::Finding;
 use crate::audit::result::Audit;
 use crate::audit::structure::section_names::SectionNames;
-use crate::audit::tally::ids::Key;
+use crate::audit::tally::ids::{Key, sorted_set};
 use crate::link::Site;
 
 const EXAMPLES: usize = 5;
@@ -48,11 +48,7 @@ impl<'a> Cause<'a> {
         read: &mut impl FnMut(u32) -> io::Result<Issue>,
     ) -> io::Result<Self> {
         let examples: Vec<Issue> = members.iter().take(EXAMPLES).copied().map(read).collect::<io::Result<_>>()?;
-        let mut pages: Vec<Key> = members.iter().flat_map(|issue| list.pages_of(*issue)).collect();
-        pages.sort_unstable();
-        pages.dedup();
-        // An entry of an older data format has clicks only for its issues, and one on all the pages has the cause's.
-        let of_an_issue = || examples.iter().find(|issue| issue.pages == pages.len() as u64)?.clicks;
+        let pages = sorted_set(members.iter().flat_map(|issue| list.pages_of(*issue)));
         Ok(Self {
             finding: bundle.finding,
             severity: bundle.finding.severity().as_str(),
@@ -61,7 +57,7 @@ impl<'a> Cause<'a> {
             issues: members.len() as u64,
             references: members.iter().map(|issue| list.references_and_inlinks(*issue).0).sum(),
             pages: pages.len() as u64,
-            clicks: list.clicks_of(bundle.finding, members).or_else(of_an_issue),
+            clicks: list.clicks_of(bundle.finding, members),
             examples,
             members,
         })

@@ -179,6 +179,14 @@ impl OlderEntry<'_> {
     }
 }
 
+impl StoredDigest {
+    /// Returns the open and the accepted issues by their finding and URL.
+    fn issues_by_url(&self) -> HashMap<(&str, Key), &DigestIssue> {
+        let issues = self.issues.iter().chain(&self.accepted);
+        issues.map(|issue| ((issue.finding.as_str(), Key::of(&issue.url)), issue)).collect()
+    }
+}
+
 fn inflate(packed: &[u8]) -> Option<Vec<u8>> {
     let mut bytes = Vec::new();
     DeflateDecoder::new(packed).read_to_end(&mut bytes).ok()?;
@@ -207,9 +215,7 @@ fn issues(
     is_crawl: bool,
     urls: &mut UrlList,
 ) -> Vec<ConvertedIssue> {
-    let shown = digest.issues.iter().chain(&digest.accepted);
-    let shown: HashMap<(&str, Key), &DigestIssue> =
-        shown.map(|issue| ((issue.finding.as_str(), Key::of(&issue.url)), issue)).collect();
+    let shown = digest.issues_by_url();
     let unknown = DigestIssue::default();
     let mut issues = Vec::new();
     for SnapshotIssue { code, key, url, references } in stored {
@@ -247,25 +253,27 @@ fn issues(
     issues
 }
 
-/// Returns the clicks of each cause, sorted by the key of the set of URLs that have those clicks.
+/// Returns the clicks of each cause and each issue, sorted by the key of the set of URLs that have those clicks.
+///
+/// An issue's own clicks are needed once a rule has accepted the other issues of its cause.
 fn told_clicks(issues: &[SnapshotIssue], digest: &StoredDigest) -> Vec<(Key, u64)> {
-    let cause_of: HashMap<(&str, Key), usize> = digest
-        .issues
-        .iter()
-        .filter_map(|issue| Some(((issue.finding.as_str(), Key::of(&issue.url)), issue.cause?)))
-        .collect();
-    let mut pages_of_causes = vec![Vec::new(); digest.causes.len()];
+    let shown = digest.issues_by_url();
+    let mut urls_of_causes: Vec<Vec<Key>> = vec![Vec::new(); digest.causes.len()];
+    let mut of_issues = Vec::new();
     for issue in issues {
-        let cause = cause_of.get(&(issue.code.as_str(), issue.key));
-        if let Some(pages) = cause.and_then(|cause| pages_of_causes.get_mut(*cause)) {
-            pages.extend(issue.references.iter().map(|(page, ..)| *page));
-            pages.extend(issue.code.parse().is_ok_and(Finding::has_own_clicks).then_some(issue.key));
+        let Some(shown) = shown.get(&(issue.code.as_str(), issue.key)) else { continue };
+        let own_url = issue.code.parse().is_ok_and(Finding::has_own_clicks).then_some(issue.key);
+        let urls = sorted_set(issue.references.iter().map(|(page, ..)| *page).chain(own_url));
+        of_issues.extend(shown.clicks.map(|clicks| (Key::of_set(&urls), clicks)));
+        if let Some(urls_of_cause) = shown.cause.and_then(|cause| urls_of_causes.get_mut(cause)) {
+            urls_of_cause.extend(urls);
         }
     }
-    let causes = digest.causes.iter().zip(pages_of_causes);
-    let mut told: Vec<(Key, u64)> =
-        causes.filter_map(|(cause, pages)| Some((Key::of_set(&sorted_set(pages)), cause.clicks?))).collect();
-    told.sort_unstable();
+    let causes = digest.causes.iter().zip(urls_of_causes);
+    let of_causes = causes.filter_map(|(cause, urls)| Some((Key::of_set(&sorted_set(urls)), cause.clicks?)));
+    let mut told: Vec<(Key, u64)> = of_causes.chain(of_issues).collect();
+    told.sort_by_key(|(urls, _)| *urls);
+    told.dedup_by_key(|(urls, _)| *urls);
     told
 }
 
