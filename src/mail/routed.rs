@@ -81,8 +81,8 @@ impl RoutedMail<'_> {
         replier.history.how_to_forget = None;
         let mut answer = replier.answer_for_others(files, route.options())?;
         self.troubles.extend(why_uncounted(files, &answer));
-        self.troubles.extend(answer.reports().filter(|report| was_turned_away(report)).map(why_turned_away));
-        answer.results.retain(|result| result.as_ref().is_ok_and(|report| !was_turned_away(report)));
+        self.troubles.extend(answer.reports().filter(|report| report.audit.was_turned_away()).map(why_turned_away));
+        answer.results.retain(|result| result.as_ref().is_ok_and(|report| !report.audit.was_turned_away()));
 
         let is_partial = answer.changes().any(|(_, changes)| changes.partial.is_some());
         let earlier = Handle::current().block_on(rhythm::crawls_of(&job.store, &owner))?;
@@ -129,14 +129,6 @@ fn is_dated_before(crawl: Option<&Crawl>, other: Option<&Crawl>) -> bool {
         (Some(date), Some(other_date)) => date < other_date,
         _ => false,
     }
-}
-
-/// Returns true if the crawler saw only one page, which leads nowhere on the site. History would take such a crawl for
-/// a filtered export.
-fn was_turned_away(report: &Report) -> bool {
-    let audit = &report.audit;
-    let is_a_crawl = audit.totals.names_pages && audit.backlinks.is_none();
-    is_a_crawl && audit.totals.counts.internal == 0 && audit.pages.counted().len() == 1
 }
 
 fn why_turned_away(report: &Report) -> Sentence {

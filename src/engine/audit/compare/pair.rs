@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::moves::Move;
 use crate::audit::facts::{Facts, UrlId};
+use crate::audit::result::Audit;
 use crate::audit::tally::ids::Key;
 use crate::link::path_on;
 
@@ -174,17 +175,28 @@ fn judge_partial(crawl: &Facts, other: &Facts, lacking: impl Iterator<Item = boo
     let is_half_still_linked = still_linked > 0 && 2 * still_linked >= lacking.len();
     let has_stopped = still_linked >= FEWEST_STILL_LINKED || is_half_still_linked;
     let partial = PartialCrawl { pages, before };
-    (has_stopped || partial.was_turned_away()).then_some(partial)
+    (has_stopped || partial.has_shrunk_to_one_page()).then_some(partial)
 }
 
 impl PartialCrawl {
     /// A second short crawl in a row is taken as meant if its pages are within a tenth of the first one's.
     pub fn repeats(self, first: Self) -> bool {
         let is_within_a_tenth = 10 * self.pages.abs_diff(first.pages) <= first.pages;
-        is_within_a_tenth && !self.was_turned_away()
+        is_within_a_tenth && !self.has_shrunk_to_one_page()
     }
 
-    fn was_turned_away(self) -> bool {
+    fn has_shrunk_to_one_page(self) -> bool {
         self.pages == 1 && self.before >= TOO_MANY_TO_SHRINK_TO_ONE
+    }
+}
+
+impl Audit {
+    /// Returns whether the crawler saw only one page, which leads nowhere on the site, as a firewall's page does.
+    ///
+    /// No comparison calls such a crawl partial, because a file without internal links counts as a filtered export. It
+    /// may also be a site's first crawl, with nothing to be compared with.
+    pub fn was_turned_away(&self) -> bool {
+        let is_a_crawl = self.totals.names_pages && self.backlinks.is_none();
+        is_a_crawl && self.totals.counts.internal == 0 && self.pages.counted().len() == 1
     }
 }
