@@ -5,7 +5,6 @@ use std::io;
 use serde::{Serialize, Serializer};
 
 use super::bundles::{Bundle, Bundles, CauseKind};
-use super::first;
 use super::sorter::{self, FINDINGS_OF_REWRITES, IssueList, IssueOutline};
 use crate::audit::findings::issues::Issue;
 use crate::audit::findings::table::Finding;
@@ -150,7 +149,7 @@ impl Audit {
     }
 
     pub fn causes_to_fix_first(&self) -> io::Result<Vec<Cause<'_>>> {
-        self.causes_numbered(first::pick(&self.bundles()?.all).into_iter())?.collect()
+        self.causes_numbered(self.bundles()?.to_fix_first().into_iter())?.collect()
     }
 
     /// Each issue with the number of its cause.

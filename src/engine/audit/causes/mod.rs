@@ -2,7 +2,6 @@
 
 pub mod bundles;
 pub mod cause;
-mod first;
 pub mod places;
 mod rewrite;
 pub mod sorter;
