@@ -24,11 +24,11 @@ pub const SEARCH_FIGURES_DAYS: i64 = 90;
 
 /// A problem that a site's latest crawl has.
 pub struct OpenProblem {
-    /// Such as "the broken link to /a".
+    /// This is a name such as "the broken link to /a".
     pub name: Sentence,
-    /// The rules that accept it.
+    /// These rules would accept the problem.
     pub rules: Vec<String>,
-    /// How many other problems that crawl has.
+    /// That crawl has this many other problems.
     pub others: u64,
 }
 
@@ -68,13 +68,14 @@ impl Ledger {
             Ok(is_new_site)
         })?;
         self.new_sites.extend(is_new_site.then(|| site.clone()));
-        // Nothing asks about a past check, so only its facts are kept.
+        // No command asks about the links of a past redirect check, so its file is not kept.
         let keeps_files = self.place == Place::Service && report.audit.check.is_none();
         let kept = KeptFiles::of_report(report, addition.companions).filter(|_| keeps_files);
         self.store(&site, NewEntry { entry, replaces, facts: packed, files: None }, kept, budget)
     }
 
-    /// Keeps a Search Console table for a site's later crawls. Says whether it was kept: an older table is not.
+    /// Keeps a Search Console table for a site's later crawls. Returns false if it was not kept, as when a newer one
+    /// is.
     pub(crate) fn keep_search_figures(
         &mut self,
         site: &str,
@@ -162,13 +163,14 @@ impl Ledger {
         })
     }
 
-    /// A site's first report is compared with the latest entry of one of its old hosts. Returns that host too.
+    /// Returns the walk of the old host with the latest entry, and that host. A site's first report is compared with
+    /// that entry.
     fn walk_before_the_move(&self, entry: &Entry, old_hosts: &[String]) -> io::Result<Option<(Walk, String)>> {
         let mut walks = Vec::new();
         for host in old_hosts {
             let is_earlier = |known: &Entry| known.series == entry.series && known.place() < entry.place();
             let walk = self.with_site(host, |history| history.walk(is_earlier))?;
-            // The old host's open alerts are its own.
+            // Alerts that are open on the old host do not carry over to the new one.
             walks.push((Walk { background: Background::default(), ..walk }, host.clone()));
         }
         walks.retain(|(walk, _)| walk.baseline.is_some());
@@ -271,7 +273,7 @@ impl Ledger {
         })
     }
 
-    /// The entry that has the site's kept crawl, backlink export or Search Console table.
+    /// Returns the entry that has the site's kept crawl, backlink export or Search Console table.
     pub fn latest_with_files(&self, site: &str, holds: Holds) -> io::Result<Option<Entry>> {
         let is_wanted = |entry: &&Entry| match holds {
             Holds::Links | Holds::Urls => entry.series.is_of_crawls(),
@@ -288,7 +290,7 @@ impl Ledger {
         Ok(packed.map(|packed| KeptFiles::unpack(&packed, budget)).transpose()?.flatten())
     }
 
-    /// The entry of the site's Search Console table, unless that is too old to rank a crawl.
+    /// Returns the entry of the site's Search Console table, unless that is too old to rank a crawl.
     pub(crate) fn search_figures(&self, site: &str) -> io::Result<Option<Entry>> {
         let is_recent = |entry: &Entry| self.received_at - entry.ordered_at <= SEARCH_FIGURES_DAYS * DAY;
         Ok(self.latest_with_files(site, Holds::SearchFigures)?.filter(is_recent))
@@ -297,11 +299,11 @@ impl Ledger {
 
 /// How a report joins its series.
 pub(crate) struct Addition<'a> {
-    /// False if the report is only compared.
+    /// This is false if the report is only compared.
     pub is_stored: bool,
     /// A route compares with its own last crawl, so that a teammate's crawl in between hides nothing from its client.
     pub prefers_own: bool,
-    /// The files that came with the report's own and added to it.
+    /// These files came with the report's own file, and added to its report.
     pub companions: &'a [Input],
 }
 

@@ -13,10 +13,11 @@ use crate::words::{Sentence, quote};
 
 pub(super) const DAY: i64 = TimeDelta::days(1).num_milliseconds();
 
-/// Reports are compared only where all of this is the same. It is stored as JSON, so later releases must read it too.
+/// The reports that can be compared with each other, because all these fields are the same. It is stored as JSON, so
+/// later releases must read it too.
 #[derive(Debug, Clone, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Series {
-    /// The address of a single page. A file about the whole site has none.
+    /// This is the address of a single page. A file about the whole site has none.
     page: Option<String>,
     scope: String,
     assets: bool,
@@ -30,20 +31,21 @@ pub struct Series {
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Holds {
-    /// The links on a site's pages, or on one page.
+    /// The file has the links on a site's pages, or on one page.
     #[default]
     Links,
-    /// A crawler's table with a row for each URL.
+    /// The file is a crawler's table with a row for each URL.
     Urls,
     Backlinks,
-    /// A crawl of the old URLs after a move.
+    /// The file is a crawl of the old URLs after a move.
     RedirectCheck,
-    /// Search Console's table. Its entry has no facts and is listed nowhere: it only keeps the file.
+    /// The file is Search Console's table. Its entry has no facts and is listed nowhere, and only keeps the file.
     SearchFigures,
 }
 
 impl Series {
-    /// Returns `None` for what is no state of a site: a loose list, a sitemap, or a count for the wrong host.
+    /// Returns `None` for a report that says nothing lasting about a site: a loose list, a sitemap, or a count for the
+    /// wrong host.
     pub fn of(audit: &Audit, site_from: SiteFrom) -> Option<Self> {
         let (totals, address) = (&audit.totals, audit.site.base());
         let has_address = address.url().path() != "/" || matches!(site_from, SiteFrom::Canonical | SiteFrom::SavedFrom);
@@ -75,7 +77,7 @@ impl Series {
         self.holds != Holds::SearchFigures
     }
 
-    /// Whether its files show the whole site, and not one page, a selection of links, or other sites' links.
+    /// Returns whether the files show the whole site, and not one page, a selection of links, or other sites' links.
     pub fn is_of_crawls(&self) -> bool {
         self.page.is_none() && !self.is_filtered && matches!(self.holds, Holds::Links | Holds::Urls)
     }
@@ -88,7 +90,7 @@ impl Series {
             (self.format != other.format).then(|| say!("another format ({})", other.format.replace('_', " "))),
         ];
         let differences = Sentence::join(differences.into_iter().flatten(), " and ");
-        let is_alike = (&self.page, self.is_filtered, self.holds) == (&other.page, other.is_filtered, other.holds);
+        let is_alike = self.page == other.page && self.is_filtered == other.is_filtered && self.holds == other.holds;
         (is_alike && !differences.is_empty()).then_some(differences)
     }
 
@@ -114,29 +116,30 @@ impl Series {
 pub struct Entry {
     pub id: i64,
     pub series: Series,
-    /// A hash of the file's content.
+    /// This is a hash of the file's content.
     pub fingerprint: String,
-    /// The date as the reply gave it, where the file or its sender gave one.
+    /// This is the date as the reply gave it, if the file or its sender gave one.
     pub observed_at: Option<String>,
-    /// That date, or else the time of the request, in milliseconds since 1970.
+    /// Entries are ordered by that date, or else by the time of the request, in milliseconds since 1970.
     pub ordered_at: i64,
     pub stored_at: i64,
     pub internal_links: u64,
     pub external_links: u64,
-    /// See [`hash_of_facts`].
+    /// This comes from [`hash_of_facts`].
     pub facts_hash: String,
     #[serde(skip)]
     pub has_files: bool,
     /// The owner who reads the entry sent it, and not a teammate.
     #[serde(skip)]
     pub is_own: bool,
-    /// Figures that were worked out before. Each says in its key what it was worked out from.
+    /// These figures were worked out before. The key of each says what it was worked out from.
     #[serde(skip)]
     pub cached: Vec<Figures>,
 }
 
 impl Entry {
-    /// A crawl that finds nothing changed has the same content. Only its date tells it apart, or its coming a day later.
+    /// Returns whether a new entry is this crawl sent again. A later crawl of an unchanged site has the same content,
+    /// so only another date, or coming a day later, tells it apart.
     pub(super) fn is_same_as(&self, new: &Self) -> bool {
         let is_same_time = match (&self.observed_at, &new.observed_at) {
             (Some(known), Some(new)) => known == new,
@@ -146,7 +149,7 @@ impl Entry {
         self.series == new.series && self.fingerprint == new.fingerprint && is_same_time
     }
 
-    /// Entries stand in the order of their days, and within a day as they arrived.
+    /// Returns the key that orders entries: by their days, and within a day as they arrived.
     pub fn place(&self) -> (i64, i64) {
         (self.ordered_at.div_euclid(DAY), self.id)
     }
@@ -165,7 +168,7 @@ impl Entry {
     }
 }
 
-/// Stands for an entry's facts in the keys of cached figures.
+/// Returns the hash that stands for an entry's facts in the keys of cached figures.
 pub fn hash_of_facts(packed: &[u8]) -> String {
     format!("{:016x}", xxhash_rust::xxh3::xxh3_64(packed))
 }

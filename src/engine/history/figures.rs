@@ -23,17 +23,17 @@ const MOST_ALERTS: usize = 100;
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct Figures {
-    /// A hash of the release, the rules, the entry's facts and what came before the entry.
+    /// This is a hash of the release, the rules, the entry's facts and what came before the entry.
     pub key: String,
     /// The entry's facts cannot be read, so it has no figures.
     pub is_damaged: bool,
-    /// The open issues that are errors.
+    /// This many open issues are errors.
     pub errors: u64,
     pub open_problems: u64,
-    /// What has changed since the entry that it is compared with. Without one, all problems are open.
+    /// This counts what has changed since the entry that it is compared with. Without one, all problems are open.
     pub problems: ProblemCounts,
     pub partial: Option<PartialCrawl>,
-    /// The alerts that the entry raised, and then those that are still open.
+    /// The alerts that the entry raised come first, and then those that are still open.
     pub alerts: Vec<Alert>,
     pub(super) watched: Vec<Alert>,
 }
@@ -41,24 +41,24 @@ pub struct Figures {
 /// One site's entries and rules, as they are stored or as a request is about to leave them.
 pub(super) struct SiteHistory {
     records: Rc<dyn Records>,
-    /// In the order of their places.
+    /// The entries stand in the order of [`Entry::place`].
     pub entries: Vec<Entry>,
     rules: Vec<Rule>,
     rules_hash: u64,
-    /// The index of the rules that held on the day that was last asked for, with the number of rules that had ended.
+    /// This caches the rules that held on the day that was last asked for, with the number of rules that had ended.
     holding_rules: Option<(usize, Rc<Rules>)>,
-    /// The packed facts of the entries that are not stored yet, by id.
+    /// These are the packed facts of the entries that are not stored yet, by id.
     pub unstored_facts: HashMap<i64, Vec<u8>>,
-    /// The facts that were unpacked last, which the next entry of a walk is compared with.
+    /// The facts that were unpacked last are kept, since the next entry of a walk is compared with them.
     last_facts: Option<(String, Rc<Facts>)>,
-    /// Figures that were not in the cache, each with the id of its entry.
+    /// These figures were not in the cache. Each comes with its entry's id.
     pub fresh_figures: Vec<(i64, Figures)>,
 }
 
 /// What a walk through a series carries from one entry to the next.
 #[derive(Default)]
 pub(super) struct Walk {
-    /// The latest entry so far that is not partial.
+    /// This is the latest entry so far that is not partial.
     pub baseline: Option<Entry>,
     pub background: Background,
     pub figures: Vec<(Entry, Figures)>,
@@ -109,7 +109,7 @@ impl SiteHistory {
         Ok(self.last_facts.as_ref().map(|(_, facts)| Rc::clone(facts)))
     }
 
-    /// Each series that is shown, the one with the latest entry first.
+    /// Returns each series that is shown, starting with the one that has the latest entry.
     pub fn series(&self) -> Vec<Series> {
         let mut all: Vec<Series> = Vec::new();
         for entry in self.entries.iter().rev().filter(|entry| entry.series.is_listed()) {
@@ -138,12 +138,13 @@ impl SiteHistory {
                     figures
                 }
             };
-            walk.pass(entry, figures);
+            walk.advance(entry, figures);
         }
         Ok(walk)
     }
 
-    /// The walk through the series that has the site's latest whole crawl. A crawl of links goes before a table of URLs.
+    /// Walks through the series that has the site's latest whole crawl. A crawl of links is preferred to a table of
+    /// URLs.
     pub fn walk_of_crawls(&mut self) -> io::Result<Option<Walk>> {
         let mut walks = Vec::new();
         for series in self.series().into_iter().filter(Series::is_of_crawls) {
@@ -172,7 +173,7 @@ impl SiteHistory {
 }
 
 impl Figures {
-    /// The key is left for the caller to set.
+    /// Works out an entry's figures. The caller sets their key.
     pub(super) fn new(
         facts: &Facts,
         rules: &Rules,
@@ -211,7 +212,7 @@ impl Figures {
 }
 
 impl Walk {
-    fn pass(&mut self, entry: Entry, figures: Figures) {
+    fn advance(&mut self, entry: Entry, figures: Figures) {
         self.background = Background { partial: figures.partial, watched: figures.watched.clone() };
         if figures.partial.is_none() {
             self.baseline = Some(entry.clone());
@@ -219,12 +220,12 @@ impl Walk {
         self.figures.push((entry, figures));
     }
 
-    /// The latest entry that is not partial, with its figures.
+    /// Returns the latest entry that is not partial, with its figures.
     pub fn latest_whole(&self) -> Option<&(Entry, Figures)> {
         self.figures.iter().rfind(|(_, figures)| figures.partial.is_none())
     }
 
-    /// A damaged entry has no point, since its figures are not known.
+    /// Returns a point for each entry, other than damaged ones, whose figures are not known.
     pub fn trend(&self) -> Vec<TrendPoint> {
         let readable = self.figures.iter().filter(|(_, figures)| !figures.is_damaged);
         readable.map(|(entry, figures)| figures.point(entry)).collect()

@@ -1,4 +1,4 @@
-//! Causes as numbers, without the texts of their issues.
+//! Holds each cause as a bundle of issue numbers. The issues' texts stay in scratch space until a cause is shown.
 
 use std::ops::Range;
 
@@ -17,7 +17,7 @@ pub enum CauseKind {
     Finding,
     Host,
     Rewrite,
-    /// One relative link, which leads to a different URL from each page that has it.
+    /// The issues come from one relative link, which leads to a different URL from each page that has it.
     Written,
     Page,
     Section,
@@ -43,25 +43,25 @@ impl From<CauseKind> for &'static str {
 pub struct Bundle {
     pub finding: Finding,
     pub kind: CauseKind,
-    /// `None` where it is the URL of its one issue.
+    /// A cause of one issue has no subject here, since that is the URL of the issue.
     pub subject: Option<Box<str>>,
     pub references: u64,
-    /// Within [`Bundles::members`].
+    /// This is the range of the cause's issues in [`Bundles::members`].
     pub(super) members: Range<u32>,
 }
 
 #[derive(Debug)]
 pub struct Bundles {
-    /// In the order in which causes are shown.
+    /// The bundles stand in the order in which causes are shown.
     pub all: Vec<Bundle>,
-    /// The numbers of the issues, bundle by bundle.
+    /// These are the numbers of the issues, one bundle after another.
     pub(super) members: Vec<u32>,
-    /// By the number of an issue, that of its bundle.
+    /// This holds the number of each issue's bundle.
     pub of_issue: Vec<u32>,
 }
 
 impl Bundles {
-    /// In the order in which issues are shown.
+    /// Returns the numbers of a bundle's issues, in the order in which issues are shown.
     pub fn members_of(&self, bundle: &Bundle) -> &[u32] {
         &self.members[bundle.members.start as usize..bundle.members.end as usize]
     }

@@ -1,4 +1,4 @@
-//! Causes as they are shown.
+//! Turns bundles into causes as a report shows them, and gives an audit's causes.
 
 use std::io;
 
@@ -26,10 +26,10 @@ pub struct Cause<'a> {
     pub pages: u64,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub clicks: Option<u64>,
-    /// Its first few issues. There is at least one.
+    /// These are the cause's first few issues. There is at least one.
     #[serde(rename = "urls", serialize_with = "as_urls")]
     pub examples: Vec<Issue>,
-    /// The numbers of all its issues, for [`Audit::issues_numbered`].
+    /// These are the numbers of all its issues, for [`Audit::issues_numbered`].
     #[serde(skip)]
     pub members: &'a [u32],
 }
@@ -39,7 +39,8 @@ fn as_urls<S: Serializer>(issues: &[Issue], serializer: S) -> Result<S::Ok, S::E
 }
 
 impl<'a> Cause<'a> {
-    /// `members` are the bundle's issues, or some of them. `read` is a [reader](IssueList::reader) of the list.
+    /// Describes a bundle by `members`, which are all or some of its issues. `read` is a [reader](IssueList::reader) of
+    /// the list.
     pub(crate) fn of(
         bundle: &Bundle,
         members: &'a [u32],
@@ -62,7 +63,7 @@ impl<'a> Cause<'a> {
         })
     }
 
-    /// The causes with these places among all of a list's.
+    /// Returns the causes with these numbers among all of a list's.
     pub(crate) fn numbered(
         list: &'a impl IssueList,
         bundles: &'a Bundles,
@@ -138,12 +139,12 @@ impl IssueList for Audit {
 }
 
 impl Audit {
-    /// Ordered like the issues.
+    /// Returns the causes, the most serious first.
     pub fn causes(&self) -> io::Result<impl ExactSizeIterator<Item = io::Result<Cause<'_>>>> {
         self.causes_numbered(0..self.bundles()?.all.len())
     }
 
-    /// The finding of each cause, in their order.
+    /// Returns the finding of each cause, in the order of the causes.
     pub fn cause_findings(&self) -> io::Result<impl ExactSizeIterator<Item = Finding>> {
         Ok(self.bundles()?.all.iter().map(|bundle| bundle.finding))
     }
@@ -152,13 +153,13 @@ impl Audit {
         self.causes_numbered(self.bundles()?.to_fix_first().into_iter())?.collect()
     }
 
-    /// Each issue with the number of its cause.
+    /// Returns each issue with the number of its cause.
     pub fn issues_with_causes(&self) -> io::Result<impl Iterator<Item = io::Result<Issue>>> {
         let causes = &self.bundles()?.of_issue;
         Ok(self.issues()?.zip(causes).map(|(issue, cause)| Ok(Issue { cause: Some(*cause), ..issue? })))
     }
 
-    /// Worked out only for an output that shows them.
+    /// Sorts the issues into causes on the first call, so that an output without causes never pays for that.
     fn bundles(&self) -> io::Result<&Bundles> {
         if let Some(bundles) = self.bundles.get() {
             return Ok(bundles);
@@ -167,7 +168,7 @@ impl Audit {
         Ok(self.bundles.get_or_init(|| bundles))
     }
 
-    /// By their places among all causes.
+    /// Returns the causes with these numbers.
     pub fn causes_numbered(
         &self,
         numbers: impl ExactSizeIterator<Item = usize>,

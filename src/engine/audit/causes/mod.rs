@@ -1,4 +1,4 @@
-//! Gathers issues into causes: what one edit or one ticket ends.
+//! Gathers issues into causes. A cause is all the issues that one edit or one ticket would fix.
 
 pub mod bundles;
 pub mod cause;

@@ -1,6 +1,6 @@
-//! The one replacement that turns a redirected URL into its target.
+//! Finds the one replacement that turns a redirected URL into its target.
 
-/// In words, the same for all URLs that it mends: `/brand/ → /marque/`.
+/// Returns the replacement in words, such as `/brand/ → /marque/`. They are the same for all URLs that it fixes.
 pub fn between(from: &str, to: &str) -> String {
     if to.strip_suffix('/') == Some(from) {
         return "add a closing slash".to_owned();
@@ -11,7 +11,7 @@ pub fn between(from: &str, to: &str) -> String {
     of_ending(from, to).unwrap_or_else(|| of_segments(from, to))
 }
 
-/// `.html → /`
+/// Returns a change of only the ending, such as `.html → /`.
 fn of_ending(from: &str, to: &str) -> Option<String> {
     let (stem, ending) = from.rsplit_once('.').filter(|(_, ending)| !ending.contains('/'))?;
     match to.strip_prefix(stem)? {
@@ -27,7 +27,7 @@ fn of_segments(from: &str, to: &str) -> String {
     let is_same = |(a, b): &(&&str, &&str)| a == b;
     let mut head = from.iter().zip(&to).take_while(is_same).count();
     let tail = from[head..].iter().rev().zip(to[head..].iter().rev()).take_while(is_same).count();
-    // What is only put in needs a folder to follow.
+    // If segments are only inserted, the folder before them is named too, as in `/docs/ → /docs/v2/`.
     if head + tail == from.len() && head > SEGMENTS_OF_ORIGIN {
         head -= 1;
     }

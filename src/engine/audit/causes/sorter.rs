@@ -31,7 +31,7 @@ pub trait IssueList {
 
     fn section_names(&self) -> &SectionNames;
 
-    /// The finding of each issue.
+    /// Returns the finding of each issue.
     fn findings(&self) -> Vec<Finding>;
 
     /// Returns a function that gives an issue with its texts, which may have to be read from scratch space.
@@ -45,21 +45,21 @@ pub trait IssueList {
         None
     }
 
-    /// An issue's references, and the inlinks that a table of URLs gives for it.
+    /// Returns an issue's number of references, and the inlinks that a table of URLs gives for it.
     fn references_and_inlinks(&self, number: u32) -> (u64, Option<u32>);
 
-    /// The pages that hold an issue. A page may come more than once.
+    /// Returns the pages that hold an issue. A page may come more than once.
     fn pages_of(&self, number: u32) -> impl Iterator<Item = Key>;
 
-    /// The clicks of some pages, each counted once. It is `None` without Search Console's table.
+    /// Sums the clicks of some pages, counting each once. Returns `None` without Search Console's table.
     fn clicks_on_pages(&self, pages: impl Iterator<Item = Key>) -> Option<u64>;
 
-    /// The clicks of the whole site.
+    /// Returns the clicks of the whole site.
     fn all_clicks(&self) -> u64;
 
     fn url_of(&self, number: u32) -> Key;
 
-    /// The clicks that some issues of one finding touch.
+    /// Returns the clicks that some issues of one finding affect.
     fn clicks_of(&self, finding: Finding, issues: &[u32]) -> Option<u64> {
         let own_urls = issues.iter().filter(|_| finding.has_own_clicks()).map(|issue| self.url_of(*issue));
         self.clicks_on_pages(issues.iter().flat_map(|issue| self.pages_of(*issue)).chain(own_urls))
@@ -70,7 +70,7 @@ pub trait IssueList {
 pub struct IssueOutline {
     /// This is set if one named page holds all of the issue's links.
     pub only_page: Option<Key>,
-    /// Its links lead to the site's own host, and are not all written relative to their pages.
+    /// The issue's links lead to the site's own host, and are not all written relative to their pages.
     pub is_plain_internal_link: bool,
 }
 
@@ -83,7 +83,7 @@ impl IssueOutline {
     }
 }
 
-/// The kinds that gather errors and warnings, in the order in which they are tried.
+/// These kinds gather errors and warnings, and are tried in this order.
 const GATHERING_KINDS: [CauseKind; 5] =
     [CauseKind::Host, CauseKind::Rewrite, CauseKind::Written, CauseKind::Page, CauseKind::Section];
 
@@ -93,7 +93,7 @@ const KINDS_FOR_OLD_URLS: [CauseKind; 3] = [CauseKind::Rewrite, CauseKind::Secti
 /// The issues of one finding that share a subject, by the key of that subject. Most subjects are never shown.
 type Candidates = IndexMap<(Finding, Key), Vec<u32>, RandomState>;
 
-/// The subject of the cause of this kind that an issue could join.
+/// Returns the subject of the cause of this kind that an issue could join.
 fn subject_of(issue: &Issue, kind: CauseKind, list: &impl IssueList) -> Option<String> {
     if issue.is_about_an_old_url() {
         return rule_for_old_url(issue, kind);
@@ -123,7 +123,7 @@ fn subject_of(issue: &Issue, kind: CauseKind, list: &impl IssueList) -> Option<S
     }
 }
 
-/// The redirect rule that would fix an old URL together with others.
+/// Returns the redirect rule that would fix an old URL together with others.
 fn rule_for_old_url(issue: &Issue, kind: CauseKind) -> Option<String> {
     let url = Base::parse_web(&issue.url)?;
     match kind {
@@ -202,7 +202,7 @@ pub fn sort(list: &impl IssueList) -> io::Result<Bundles> {
 
 struct Sorter<'a, List> {
     list: &'a List,
-    /// By the number of an issue, whether it is in a bundle.
+    /// This says for each issue whether it is in a bundle yet.
     is_taken: Vec<bool>,
     all: Vec<Bundle>,
     members: Vec<u32>,
