@@ -4,7 +4,7 @@ use std::io;
 
 use super::{SHOWN, titled};
 use crate::audit::{Audit, Finding, Skipped};
-use crate::link::Scope;
+use crate::link::{Direction, Scope};
 use crate::report::model::{Answer, Compared, Failure, Report, SiteFrom};
 use crate::report::section::Section;
 use crate::say;
@@ -17,6 +17,7 @@ pub fn doubts(report: &Report, answer: &Answer) -> Section {
     let notes = doubts_about(&report.audit)
         .into_iter()
         .chain(backlinks_to_twin(&report.audit, answer))
+        .chain(report.since.as_ref().and_then(|_| backlinks_not_compared(&report.audit, answer)))
         .chain(passed_over(&answer.passed_over));
     Section::bullets("Keep in mind", notes)
 }
@@ -29,6 +30,16 @@ fn backlinks_to_twin(audit: &Audit, answer: &Answer) -> Option<Sentence> {
     let (twin, option) = (quote(audit.site.twin()?), answer.front_end.option("scope", "www"));
     let hint = answer.hint(say!(" {} counts them as the site's.", option));
     Some(say!("{} has {} of its own.{}", twin, counted(links, "backlink"), hint))
+}
+
+fn backlinks_not_compared(audit: &Audit, answer: &Answer) -> Option<Sentence> {
+    let links = audit.totals.direction(Direction::Unrelated);
+    if audit.backlinks.is_none() || links == 0 {
+        return None;
+    }
+    let option = answer.front_end.option("scope", "domain");
+    let hint = answer.hint(say!(" {} includes subdomains.", option)).filter(|_| audit.site.scope() != Scope::Domain);
+    Some(say!("The comparison leaves out {} to other hosts, such as subdomains.{}", counted(links, "link"), hint))
 }
 
 pub fn doubts_about(audit: &Audit) -> Vec<Sentence> {
@@ -95,7 +106,12 @@ pub fn doubts_of_comparison(compared: &Compared, answer: &Answer) -> Vec<Section
         let lines = audit.skipped_count();
         let skipped =
             (lines > 0).then(|| say!("Skipped {}. Count the file alone to see which.", counted(lines, "line")));
-        wrong_host.into_iter().chain(doubts_about(audit)).chain(skipped).collect()
+        wrong_host
+            .into_iter()
+            .chain(doubts_about(audit))
+            .chain(backlinks_not_compared(audit, answer))
+            .chain(skipped)
+            .collect()
     };
     let passed_over = Section::bullets("Keep in mind", passed_over(&answer.passed_over));
     for_both_files("Keep in mind, in", compared, doubts).into_iter().chain([passed_over]).collect()
