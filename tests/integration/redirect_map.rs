@@ -74,7 +74,10 @@ fn built_sites_are_matched_without_a_structure_and_despite_copies_of_each_page()
     let output = run_among(&files, &["compare", "a", "b", "--domain", "example.com", "--format", "json"]);
     let comparison = &reports_in(&output)[0];
     let moved = moves_in(comparison);
-    assert_eq!(moved[..3], ["/guide/intro.html /docs/intro/", "/guide/intro/ /docs/intro/", "/old/1.html nowhere"]);
+    assert_eq!(
+        moved[..3],
+        ["/guide/intro.html /docs/intro.html", "/guide/intro/ /docs/intro.html", "/old/1.html nowhere"]
+    );
     assert_eq!((&comparison["moved"][0]["inlinks"], &comparison["alerts"]), (&Value::Null, &json!([])));
 }
 

@@ -104,8 +104,9 @@ fn pages_with_inlinks(file: &Facts) -> HashMap<UrlId, Option<u32>> {
 /// Keeps the most linked of the addresses that differ only in their ending.
 ///
 /// Some generators write each page twice, as `intro.html` and `intro/index.html`, which would make every slug ambiguous.
+/// If the inlinks are not known, `intro.html` is kept, since a link to `/intro` finds that file too.
 fn without_copies(mut pages: Vec<(&str, Option<u32>)>) -> HashSet<&str> {
-    pages.sort_unstable_by_key(|(url, inlinks)| (without_ending(url), Reverse(*inlinks), url.len(), *url));
+    pages.sort_unstable_by_key(|(url, inlinks)| (without_ending(url), Reverse(*inlinks), url.ends_with('/'), *url));
     pages.dedup_by_key(|(url, _)| without_ending(url));
     pages.into_iter().map(|(url, _)| url).collect()
 }
