@@ -230,3 +230,14 @@ fn a_check_says_how_many_clicks_an_old_url_had() {
     assert_says(&reply, &in_full("1. Missing redirect from `^/b`\n   It answers 404. It had 90 clicks from search."));
     assert_says(&reply, "Problems are ranked by the clicks in `Pages.csv`.");
 }
+
+#[test]
+fn a_second_check_names_the_fixed_urls_and_lists_no_links() {
+    let first = list_crawl("^/a,404,,\n^/b,404,,\n^/c,301,~/c,\n~/c,200,,");
+    let second = list_crawl("^/a,301,~/a,\n~/a,200,,\n^/b,302,~/c,\n^/c,301,~/c,\n~/c,200,,");
+    let output = run_among(&[("a", &first), ("b", &second)], &[&["compare", "a", "b"], &OLD[..]].concat());
+    let reply = text(&output.stdout);
+    assert_says(&reply, "1 old URL was fixed.");
+    assert_says(&reply, &in_full("Old URLs that were fixed\n• `^/a`\n\n"));
+    assert!(!reply.contains("Every change"), "{reply}");
+}

@@ -91,6 +91,9 @@ impl Comparison {
         pages.sort_by_key(|Change { before, after, .. }| {
             Reverse(before.internal.abs_diff(after.internal) + before.external.abs_diff(after.external))
         });
+        // The rows of a redirect check are URLs that were crawled, and no page links to them.
+        let are_checks = audits.iter().all(|audit| audit.check.is_some());
+        let links_of = |side: usize| links_of(side).map(|links| links.take_while(move |_| !are_checks));
         let [removed, added] = changed_links(links_of, own, &progress.moved, scratch)?;
         Ok(Self { progress, hosts, pages, added, removed })
     }

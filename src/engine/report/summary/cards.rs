@@ -28,6 +28,9 @@ const REPORT_SECTIONS: &[SectionRow<Report>] = &[
     (Area::Answer, |report, answer| Ok(Vec::from_iter(redirects::question(report, answer)))),
     (Area::Alerts, |report, _| Ok(Vec::from_iter(report.since.as_ref().map(|since| changes::alerts(&since.progress))))),
     (Area::Changes, |report, answer| Ok(News::of_report(report, answer).iter().flat_map(changes::of_news).collect())),
+    (Area::Changes, |report, answer| {
+        News::of_report(report, answer).iter().map(redirects::fixed_urls_section).collect()
+    }),
     (Area::Lead, |report, _| Ok(Vec::from_iter(rankings::backlink_figures(&report.audit)))),
     (Area::Issues, |report, answer| issues::fix_first(&report.audit, News::of_report(report, answer).as_ref())),
     (Area::Tables, |report, _| Ok(rankings::backlinks(&report.audit))),
@@ -48,6 +51,7 @@ const COMPARISON_SECTIONS: &[SectionRow<Compared>] = &[
     (Area::Headline, |compared, _| Ok(vec![Section::paragraphs("", [headline::headline_of_comparison(compared)?])])),
     (Area::Alerts, |compared, _| Ok(vec![changes::alerts(&compared.changes.progress)])),
     (Area::Changes, |compared, _| Ok(changes::of_news(&News::of_comparison(compared)))),
+    (Area::Changes, |compared, _| Ok(vec![redirects::fixed_urls_section(&News::of_comparison(compared))?])),
     (Area::Issues, |compared, _| issues::fix_first(&compared.after.audit, Some(&News::of_comparison(compared)))),
     (Area::Doubts, |compared, answer| Ok(notes::doubts_of_comparison(compared, answer))),
     (Area::Notes, |compared, answer| Ok(notes::routine_of_comparison(compared, answer))),

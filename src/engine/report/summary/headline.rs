@@ -60,7 +60,10 @@ fn of_news(news: &News<'_>) -> io::Result<Sentence> {
     }
     if audit.likely_host.is_some() || audit.backlinks.is_some() || audit.check.is_some() {
         let changed = (!clauses.is_empty()).then(|| say!(" {} since {}.", joined_with_and(clauses), news.since));
-        return Ok(say!("{}{}", of_one_file(audit)?, changed));
+        let fixed = redirects::fixed_urls(news)?.len() as u64;
+        let fixed = (fixed > 0)
+            .then(|| say!(" {} {} fixed.", counted(fixed, "old URL"), if fixed == 1 { "was" } else { "were" }));
+        return Ok(say!("{}{}{}", of_one_file(audit)?, changed, fixed));
     }
     let (site, alert) = (site_name(audit), first_alert(changes));
     if let Some(PartialCrawl { pages, before }) = changes.partial {

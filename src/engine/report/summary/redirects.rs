@@ -1,7 +1,15 @@
 //! The words for a redirect check: its headline, its problems, each old URL, and the question about a likely check.
 
+use std::io;
+
+use foldhash::HashSet;
+
 use super::issues::ShowUrl;
-use crate::audit::{Cause, CauseKind, Finding, Issue, OldUrl, RedirectCounts, Unnamed, Verdict};
+use super::news::News;
+use super::{SHOWN, titled};
+use crate::audit::{
+    Cause, CauseKind, Finding, Issue, OldUrl, ProblemState, RedirectCounts, Severity, Unnamed, Verdict,
+};
 use crate::link::readable;
 use crate::report::model::{Answer, Report};
 use crate::report::section::Section;
@@ -32,6 +40,33 @@ pub fn headline(counts: RedirectCounts) -> Sentence {
     };
     let unchecked = (unchecked > 0).then(|| say!(" {} could not be checked.", counted(unchecked, "URL")));
     say!("{}{}{}", judged, stay, unchecked)
+}
+
+/// Returns the old URLs that had an error or a warning in the earlier check, and are good now.
+///
+/// It returns none if each is a fixed problem of its own, since the reply already lists those.
+pub(super) fn fixed_urls(news: &News<'_>) -> io::Result<Vec<String>> {
+    let good = news.audit.old_urls().iter().filter(|old_url| old_url.verdict == Verdict::Good);
+    let mut good: HashSet<&str> = good.map(|old_url| old_url.url.as_str()).collect();
+    let mut fixed = Vec::new();
+    if good.is_empty() {
+        return Ok(fixed);
+    }
+    for issue in news.changes.issues()? {
+        let issue = issue?;
+        let was_faulty = issue.steps.fixed > 0 && issue.finding.severity() <= Severity::Warning;
+        fixed.extend(issue.url.filter(|url| was_faulty && good.remove(url.as_str())));
+    }
+    let problems = &news.changes.problems;
+    let are_single_urls = problems.in_state(ProblemState::Fixed).all(|problem| problem.cause.kind == CauseKind::Url);
+    let are_already_named = are_single_urls && problems.counts.fixed == fixed.len() as u64;
+    Ok(if are_already_named { Vec::new() } else { fixed })
+}
+
+pub(super) fn fixed_urls_section(news: &News<'_>) -> io::Result<Section> {
+    let fixed = fixed_urls(news)?;
+    let lines = fixed.iter().take(SHOWN).map(|url| news.audit.site.short_url(url));
+    Ok(Section::bullets(titled("Old URLs that were fixed", fixed.len()), lines))
 }
 
 /// Says what happens to a problem's old URLs, and what to do about it.
