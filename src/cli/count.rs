@@ -161,11 +161,11 @@ pub fn run(paths: &[PathBuf], flags: &Flags, compare: Option<&CompareFlags>) -> 
     if answer.failures().next().is_some() {
         return Ok(ExitCode::from(REFUSED));
     }
-    if let Some((path, compared)) = redirects.zip(answer.comparison.as_ref()) {
-        add_redirects(path, &compared.changes.progress.moved)?;
-    }
-    if let Some((path, compared)) = redirect_map.zip(answer.comparison.as_ref()) {
-        add_to_redirect_map(path, &compared.changes.progress.redirect_map)?;
+    if let Some(compared) = &answer.comparison {
+        let corrected = redirect_map.map(|path| add_to_redirect_map(path, compared)).transpose()?;
+        if let Some(path) = redirects {
+            add_redirects(path, corrected.as_deref().unwrap_or(&compared.changes.progress.moved))?;
+        }
     }
     if let Some(path) = &flags.write_accept {
         add_rules(path, &answer)?;

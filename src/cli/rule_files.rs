@@ -1,17 +1,17 @@
 //! Adds to the files of rules that people edit: accepted issues, `_redirects`, and the redirect map.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs::File;
 use std::io;
 use std::path::Path;
 
 use anyhow::Context;
-use linktally_engine::audit::{Move, write_redirects};
+use linktally_engine::audit::{Move, MovedBy, write_redirects};
 use linktally_engine::budget::Budget;
-use linktally_engine::link::{Base, readable};
+use linktally_engine::link::{Base, has_web_scheme, readable};
 use linktally_engine::read::{MapColumns, Options};
-use linktally_engine::report::Answer;
 use linktally_engine::report::sheets::REDIRECT_MAP_COLUMNS;
+use linktally_engine::report::{Answer, Compared};
 use linktally_engine::scratch::Blob;
 use linktally_engine::words::{Outcome, counted, grouped};
 
@@ -59,27 +59,28 @@ pub fn add_redirects(path: &Path, moves: &[Move]) -> anyhow::Result<()> {
 }
 
 /// Adds a row for each old URL that the map lacks, with the columns and the separator that a spreadsheet left it with.
-pub fn add_to_redirect_map(path: &Path, map: &[Move]) -> anyhow::Result<()> {
+///
+/// Returns the moved pages with the new URLs that the map gives them, since a person's entry beats a guess.
+pub fn add_to_redirect_map(path: &Path, compared: &Compared) -> anyhow::Result<Vec<Move>> {
+    let changes = &compared.changes.progress;
     let file = EditedFile::open(path)?;
     let heading = REDIRECT_MAP_COLUMNS.join(",");
     let text = if file.text().is_empty() { &heading } else { file.text() };
     let known_map = KnownMap::read(text).with_context(|| {
         format!("{} has no columns headed old_url and new_url, so nothing was added. Name a new file", path.display())
     })?;
-    let known = &known_map.old_urls;
-    let is_known = |url: &str| {
-        let path = Base::parse_web(url).and_then(|base| url.strip_prefix(base.origin()));
-        [url].into_iter().chain(path).any(|form| known.contains(&*readable(form)))
-    };
-    let added: Vec<&Move> = map.iter().filter(|page| !is_known(&page.from)).collect();
-    let lines: Vec<String> = added.iter().map(|page| known_map.line_for(page)).collect::<anyhow::Result<_>>()?;
+    let added = changes.redirect_map.iter().filter(|page| known_map.entry_for(page).is_none());
+    let lines: Vec<String> = added.map(|page| known_map.line_for(page)).collect::<anyhow::Result<_>>()?;
     file.append(&heading, &lines)?;
-    let unknown = added.iter().filter(|page| page.to.is_none()).count() as u64;
-    let new_heading = &known_map.headings[known_map.columns.new];
-    let to_fill_in =
-        if unknown > 0 { format!(" Fill in {new_heading} for {} of them.", grouped(unknown)) } else { String::new() };
-    terminal::complain(&format!("Added {} to {}.{to_fill_in}", counted(added.len() as u64, "old URL"), path.display()));
-    Ok(())
+
+    terminal::complain(&format!("Added {} to {}.", counted(lines.len() as u64, "old URL"), path.display()));
+    known_map.tell_of_blanks(&changes.redirect_map);
+    let (earlier, later) = (&compared.before.audit, &compared.after.audit);
+    if let Some(old_host) = later.old_hosts.first().filter(|_| earlier.site.host() == later.site.host()) {
+        let host = later.site.host();
+        terminal::complain(&format!("Both files were read as {host}, so the old URLs are not on {old_host}."));
+    }
+    Ok(changes.moved.iter().map(|page| known_map.corrected(page, later.site.base())).collect())
 }
 
 /// A redirect map as a person or a spreadsheet left it.
@@ -87,7 +88,8 @@ struct KnownMap {
     separator: u8,
     headings: Vec<String>,
     columns: MapColumns,
-    old_urls: BTreeSet<String>,
+    /// The cell with the new URL, for each old URL or path.
+    entries: BTreeMap<String, String>,
 }
 
 impl KnownMap {
@@ -104,9 +106,49 @@ impl KnownMap {
                 let columns = MapColumns::among_headings(headings.clone()).filter(|_| !has_address)?;
                 Some((headings, columns))
             })?;
-            let old_urls = rows.filter_map(|row| Some(readable(row.get(columns.old)?).into_owned())).collect();
-            Some(Self { separator, headings, columns, old_urls })
+            let entry = |row: csv::StringRecord| {
+                let new_url = row.get(columns.new).unwrap_or_default().to_owned();
+                Some((readable(row.get(columns.old)?).into_owned(), new_url))
+            };
+            let entries = rows.filter_map(entry).collect();
+            Some(Self { separator, headings, columns, entries })
         })
+    }
+
+    /// Returns the cell with a page's new URL, if the page has a row under its URL or its path.
+    fn entry_for(&self, page: &Move) -> Option<&str> {
+        let path = Base::parse_web(&page.from).and_then(|base| page.from.strip_prefix(base.origin()));
+        let mut forms = [page.from.as_str()].into_iter().chain(path);
+        forms.find_map(|form| self.entries.get(&*readable(form))).map(String::as_str)
+    }
+
+    /// An entry that is blank, or no address, leaves the page with no new URL. A person may have deleted our guess.
+    fn corrected(&self, page: &Move, site: &Base) -> Move {
+        let Some(entry) = self.entry_for(page).filter(|_| page.by != Some(MovedBy::Redirect)) else {
+            return page.clone();
+        };
+        let is_address = entry.starts_with('/') || has_web_scheme(entry);
+        let to = site.join(entry).ok().filter(|_| is_address).map(String::from);
+        Move { to, by: None, ..page.clone() }
+    }
+
+    /// Says how many rows are left to fill in. A row that exists is never changed, even if its page is now found.
+    fn tell_of_blanks(&self, pages: &[Move]) {
+        let is_blank = |page: &&Move| self.entry_for(page).map_or(page.to.is_none(), str::is_empty);
+        let blanks: Vec<&Move> = pages.iter().filter(is_blank).collect();
+        if !blanks.is_empty() {
+            let heading = &self.headings[self.columns.new];
+            terminal::complain(&format!("Fill in {heading} for {}.", counted(blanks.len() as u64, "old URL")));
+        }
+        let found: Vec<(&str, &str)> =
+            blanks.iter().filter_map(|page| Some((&*page.from, page.to.as_deref()?))).collect();
+        if let Some((from, to)) = found.first() {
+            let count = grouped(found.len() as u64);
+            terminal::complain(&format!(
+                "There is now a likely match for {count} of those, such as {to} for {from}. \
+                 To take the matches, delete the blank rows and run this again."
+            ));
+        }
     }
 
     fn line_for(&self, page: &Move) -> anyhow::Result<String> {

@@ -117,6 +117,23 @@ fn a_persons_map_is_added_to_under_its_own_headings() {
 }
 
 #[test]
+fn redirect_rules_follow_what_a_person_put_in_the_map() {
+    let before = site("example.com", "/a.html /b.html /c.html /d.html /gone");
+    let after = site("example.com", "/docs/a/ /docs/b/ /docs/c/");
+    let map = "old_url,new_url\n/a.html,/my choice\n/b.html,\n/d.html,https://example.com/docs/c/\n";
+    let folder = folder_of(&[("a", &before), ("b", &after), ("map.csv", map)]);
+    let arguments = ["compare", "a", "b", "--redirect-map", "map.csv", "--redirects", "rules", "--old", "old.example"];
+    let said = text(&linktally().current_dir(folder.path()).args(arguments).output().unwrap().stderr);
+
+    let rules = fs::read_to_string(folder.path().join("rules")).unwrap();
+    let expected = ["/a.html /my%20choice 301", "/c.html /docs/c/ 301", "/d.html /docs/c/ 301"];
+    assert_eq!(rules.lines().skip(1).collect::<Vec<_>>(), expected);
+    assert_says(&said, "Fill in new_url for 2 old URLs.");
+    assert_says(&said, "a likely match for 1 of those, such as https://example.com/docs/b/");
+    assert_says(&said, "Both files were read as example.com, so the old URLs are not on old.example.");
+}
+
+#[test]
 fn a_file_that_is_no_map_is_left_alone() {
     let folder =
         folder_of(&[("notes.csv", "a,b\n"), ("a", &site("example.com", "/a")), ("b", &site("example.com", "/b"))]);

@@ -221,8 +221,8 @@ fn pages_by_folder(file: &Facts) -> HashMap<&str, usize> {
 /// Writes the moves that have no redirect yet as the rules of a `_redirects` file.
 pub fn write_redirects(moves: &[Move], out: &mut impl Write) -> io::Result<()> {
     writeln!(out, "# Each page was matched by the last part of its path. Check them before you publish.")?;
-    for page in moves.iter().filter(|page| page.by == Some(MovedBy::Slug)) {
-        let to = page.to.as_deref().unwrap_or_default();
+    for page in moves.iter().filter(|page| page.by != Some(MovedBy::Redirect)) {
+        let Some(to) = page.to.as_deref() else { continue };
         let [from_path, to_path] = [&page.from, to].map(path_in);
         let is_same_origin = page.from.strip_suffix(from_path) == to.strip_suffix(to_path);
         // In that file, a star or a colon would stand for any text.
