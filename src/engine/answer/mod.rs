@@ -1,6 +1,5 @@
 //! Turns a request into its answer. Every front end comes through here.
 
-mod checks;
 mod opened;
 mod order;
 mod plan;

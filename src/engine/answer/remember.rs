@@ -50,7 +50,7 @@ impl Opened {
         Ok(answer)
     }
 
-    /// Keeps each site's first Search Console table. One that came alone is then no longer refused.
+    /// Keeps each site's first Search Console table. A table that came alone is then no longer refused.
     fn keep_search_figures(&self, answer: &mut Answer, ledger: &mut Ledger, budget: &Budget) -> io::Result<()> {
         let is_table = |task: &&Task| task.document.shape.kind == Kind::SearchFigures;
         let mut sites: Vec<String> = Vec::new();
@@ -87,7 +87,8 @@ impl Opened {
     }
 }
 
-/// The site of the crawl that the table ranks, or else the site that the sender names, or the one that its rows are about.
+/// Returns the site of the crawl that the table ranks, or else the site that the sender names, or else the site of its
+/// rows.
 fn site_of_table(task: &Task, answer: &Answer, budget: &Budget) -> io::Result<Option<String>> {
     let document = &task.document;
     if let Some(crawl) = answer.current().find(|report| report.audit.search_origin() == Some(&document.origin)) {
@@ -105,7 +106,8 @@ fn site_of_table(task: &Task, answer: &Answer, budget: &Budget) -> io::Result<Op
     Ok((Stop::split(read)?.is_ok() && has_its_pages).then(|| site.host().to_owned()))
 }
 
-/// The files that add to a crawl of their own site, each with that site. A crawl is kept with no other site's file.
+/// Returns the files that add to a crawl of their own site, each with that site. A crawl is kept with no other site's
+/// file.
 fn companions_by_site(answer: &Answer) -> Vec<(String, Input)> {
     let files_of = |report: &Report| {
         let is_companion = report.audit.shape.kind == Kind::Sitemap || report.audit.backlinks.is_some();

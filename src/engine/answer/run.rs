@@ -8,7 +8,7 @@ use chrono::NaiveDate;
 use super::opened::{Opened, Terms};
 use super::plan::Task;
 use super::request::Request;
-use super::{checks, order, remember, site};
+use super::{order, remember, site};
 use crate::audit::{Audit, Facts, Job, Question, names_a_finding_or_alert};
 use crate::budget::Budget;
 use crate::history::{Ledger, Series};
@@ -20,22 +20,26 @@ use crate::report::{Answer, BreakdownWriter, Compared, Failure, ForHistory, Repo
 use crate::say;
 use crate::words::{FrontEnd, Note, Outcome, Problem, ProblemKind, Sentence, Stop, counted, quote, some_of};
 
-/// Only the machine's failures are errors. What is wrong with the input is part of the answer.
+/// A refusal names at most this many files.
+const NAMED_FILES: usize = 5;
+
+/// Answers a request with no history. Only the machine's failures are errors: what is wrong with the input is part of
+/// the answer.
 pub fn answer(request: Request, usual_format: Format, budget: &Budget) -> io::Result<Answer> {
     Opened::new(request, budget)?.answer(&Terms::new(usual_format), budget)
 }
 
 impl Opened {
-    /// Answers it with no history.
+    /// Answers the request with no history.
     pub fn answer(&self, terms: &Terms, budget: &Budget) -> io::Result<Answer> {
         self.count(terms, None, budget)
     }
 
-    /// `history` gives each site's settings and kept table. Nothing is compared with it or added to it yet.
+    /// Counts the request. `history` gives each site's settings and kept table, but nothing is compared with it or
+    /// added to it yet.
     pub(super) fn count(&self, terms: &Terms, history: Option<&Ledger>, budget: &Budget) -> io::Result<Answer> {
         let Self { plan, front_end, .. } = self;
-        let options =
-            plan.tasks().fold(self.options.clone(), |options, task| options.or(&task.options)).or(&terms.defaults);
+        let options = self.options_of_the_request(terms);
         let is_summary = options.summary == Some(true);
         let wants_earlier_entry = options.compare == Some(true) && history.is_some() && self.reported().count() == 1;
         let is_comparison = options.compare == Some(true) && !wants_earlier_entry;
@@ -59,12 +63,11 @@ impl Opened {
         };
         let mut links_before = 0;
         for entry in self.reported() {
+            let shared =
+                SharedByTasks { terms, history, encoding, lists_links, companions: &companions, links_before, budget };
             let result = match entry {
-                Ok(task) => Stop::split(run(
-                    task,
-                    Run { terms, history, encoding, lists_links, companions: &companions, links_before, budget },
-                ))?
-                .map_err(|problem| Failure { origin: task.document.origin.clone(), problem }),
+                Ok(task) => Stop::split(report_on(task, shared))?
+                    .map_err(|problem| Failure { origin: task.document.origin.clone(), problem }),
                 Err(failure) => Err(failure.clone()),
             };
             if result.is_err()
@@ -79,17 +82,28 @@ impl Opened {
                 result => answer.results.push(result),
             }
         }
-        checks::settle(&mut answer, &options);
+        settle_redirect_checks(&mut answer, &options);
         answer.passed_over.extend(unused_figures(&companions, &answer));
         if answer.results.is_empty() {
             return Ok(Answer { format: answer.format, ..nothing_to_count(&answer.passed_over, *front_end) });
         }
         if is_comparison { compare(answer, budget) } else { Ok(answer) }
     }
+
+    /// Returns the options that shape the whole answer, such as its format.
+    ///
+    /// Flags and fields win, then each document's options in the order of the documents, then the operator's defaults.
+    fn options_of_the_request(&self, terms: &Terms) -> Options {
+        let mut options = self.options.clone();
+        for task in self.plan.tasks() {
+            options = options.or(&task.options);
+        }
+        options.or(&terms.defaults)
+    }
 }
 
 /// What all the tasks of a request share.
-struct Run<'a> {
+struct SharedByTasks<'a> {
     terms: &'a Terms,
     history: Option<&'a Ledger>,
     encoding: Encoding,
@@ -99,8 +113,8 @@ struct Run<'a> {
     budget: &'a Budget,
 }
 
-/// The request's own options. Run again, it has only the rules that are asked for now: those that it first came with
-/// are among the site's, unless someone has undone them since.
+/// Returns the task's own options. A request that is run again has only the rules that are asked for now, because those
+/// that it first came with are among the site's, unless someone has undone them since.
 fn own_options(task: &Task, terms: &Terms, has_history: bool) -> Options {
     let options = task.options.clone();
     match &terms.rerun {
@@ -158,7 +172,7 @@ fn observed_at(task: &Task, audit: &mut Audit, today: NaiveDate) -> Option<Obser
     None
 }
 
-/// Search Console's tables that went into no report.
+/// Returns a reason for each Search Console table that went into no report.
 fn unused_figures(documents: &[&Document], answer: &Answer) -> Vec<Failure> {
     let is_used =
         |document: &Document| answer.reports().any(|report| report.audit.search_origin() == Some(&document.origin));
@@ -175,12 +189,11 @@ fn unused_figures(documents: &[&Document], answer: &Answer) -> Vec<Failure> {
 }
 
 fn nothing_to_count(passed_over: &[Failure], front_end: FrontEnd) -> Answer {
-    const NAMED: usize = 5;
     match passed_over {
         [only] => Answer::refusal(only.clone(), front_end),
         all => {
-            let reasons = all.iter().take(NAMED).map(|failure| failure.line(front_end));
-            let more = (all.len() > NAMED).then(|| say!("The same goes for {} more.", all.len() - NAMED));
+            let reasons = all.iter().take(NAMED_FILES).map(|failure| failure.line(front_end));
+            let more = (all.len() > NAMED_FILES).then(|| say!("The same goes for {} more.", all.len() - NAMED_FILES));
             let lines: Vec<Sentence> =
                 [say!("There are no links to count.")].into_iter().chain(reasons).chain(more).collect();
             Answer::refusal(Problem::no_links(Sentence::join(lines, "\n")).into(), front_end)
@@ -200,7 +213,8 @@ fn compare(mut answer: Answer, budget: &Budget) -> io::Result<Answer> {
             answer.comparison = Some(Compared::new(before, after, budget.scratch())?);
         }
         Err(reports) => {
-            let names: Vec<Sentence> = reports.iter().take(5).map(|report| quote(report.origin.name())).collect();
+            let names: Vec<Sentence> =
+                reports.iter().take(NAMED_FILES).map(|report| quote(report.origin.name())).collect();
             let found = say!("{} with links ({})", counted(reports.len() as u64, "file"), Sentence::join(names, ", "));
             let problem =
                 Problem::invalid(say!("A comparison needs two files, the earlier first, but this has {}.", found));
@@ -212,10 +226,8 @@ fn compare(mut answer: Answer, budget: &Budget) -> io::Result<Answer> {
     Ok(answer)
 }
 
-fn run(
-    task: &Task,
-    Run { terms, history, encoding, lists_links, companions, links_before, budget }: Run<'_>,
-) -> Outcome<Report> {
+fn report_on(task: &Task, shared: SharedByTasks<'_>) -> Outcome<Report> {
+    let SharedByTasks { terms, history, encoding, lists_links, companions, links_before, budget } = shared;
     let Task { document, site, answered_site, notes, .. } = task;
     let options = &own_options(task, terms, history.is_some());
     check_options(options, budget.machine.today)?;
@@ -223,7 +235,12 @@ fn run(
         Some(history) => Ok::<_, io::Error>(history.settings(site.host())?.left_standing_by(options)),
         None => Ok(SiteOptions::default()),
     };
-    let options_for = |site: &Site| Outcome::Ok(options.or(&terms.defaults).or(&remembered_for(site)?.into_options()));
+    // The task's own options win over the operator's defaults, and both win over what the site has remembered.
+    let with_defaults = options.or(&terms.defaults);
+    let options_for = |site: &Site| {
+        let remembered = remembered_for(site)?.into_options();
+        Outcome::Ok(with_defaults.or(&remembered))
+    };
     let may_be_a_crawl =
         matches!(document.shape.kind, Kind::Rows | Kind::Folder) && document.shape.evidence != Evidence::Destinations;
     let kept_table_for = |site: &Site| match history {
@@ -234,7 +251,7 @@ fn run(
     let writer = || BreakdownWriter::new(encoding, lists_links, document.origin.name(), budget.scratch());
     let job = Job {
         document,
-        options: &options.or(&terms.defaults),
+        options: &with_defaults,
         options_for: &options_for,
         recorder_for: &|_| writer(),
         companions,
@@ -296,4 +313,23 @@ fn run(
         since: None,
         trend: Vec::new(),
     })
+}
+
+const NO_TABLE_OF_URLS: &str = "No redirects were checked, because that takes a table of URLs with their statuses. \
+    Crawl the old URLs as a list (in Screaming Frog: Mode > List), and send that export.";
+
+/// Removes the result of each file that a check has used as its redirect map, and says so if there was no check.
+fn settle_redirect_checks(answer: &mut Answer, options: &Options) {
+    let checks: Vec<_> = answer.reports().filter_map(|report| report.audit.check.as_ref()).collect();
+    let has_check = !checks.is_empty();
+    let maps: Vec<Origin> = checks.iter().flat_map(|check| check.maps.clone()).collect();
+    let is_map = |report: &Report| report.audit.check.is_none() && maps.contains(&report.origin);
+    answer.results.retain(|result| match result {
+        Ok(report) => !is_map(report),
+        Err(failure) => !maps.contains(&failure.origin),
+    });
+    answer.passed_over.retain(|failure| !maps.contains(&failure.origin));
+    if options.old_urls == Some(true) && !has_check {
+        answer.results.iter_mut().flatten().for_each(|report| report.audit.notes.push(Note::doubt(NO_TABLE_OF_URLS)));
+    }
 }

@@ -10,19 +10,20 @@ use crate::link::{Pattern, readable};
 pub const ROOT: &str = "/";
 /// A folder with fewer source pages joins the section above it.
 const FEWEST_PAGES: usize = 5;
-/// ISO 639-1, without the codes that sites use as words more often than as languages, such as `my` and `to`.
+/// These are the codes of ISO 639-1, without those that sites use as words more often than as languages, such as `my`
+/// and `to`.
 const LANGUAGES: &str = "af am ar az be bg bn bs ca cs cy da de el en eo es et eu fa fi fr ga gl gu he hi hr hu hy id is \
     it ja ka kk km kn ko ku ky lb lo lt lv mk ml mn mr ms mt nb ne nl nn no pa pl ps pt ro ru si sk sl sq sr sv sw ta \
     te th tl tr uk ur uz vi zh zu";
 
-/// History stores this.
+/// The sections of one site. History stores this, so its fields are part of the data format.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct SectionNames {
-    /// The site's own path, with its closing slash.
+    /// This is the site's own path, with its closing slash.
     base: String,
-    /// The sender's own sections, each with its name.
+    /// The sender has named these sections.
     named: Vec<(String, Pattern)>,
-    /// The folders that are large enough.
+    /// These folders have enough pages to be sections.
     folders: BTreeSet<Box<str>>,
 }
 
@@ -63,7 +64,7 @@ impl SectionNames {
         Some(name)
     }
 
-    /// Its language folder, and its first other folder. Each is the start of the path.
+    /// Returns a path's language folder and its first other folder, each as the start of the path.
     fn folders_of<'p>(&self, path: &'p str) -> (Option<&'p str>, Option<&'p str>) {
         let start = if path.starts_with(&self.base) { self.base.len() } else { ROOT.len() };
         let folder_from = |start: usize| Some(&path[..=start + path.get(start..)?.find('/')?]);
@@ -79,14 +80,14 @@ fn widened(name: &str) -> String {
     if name.ends_with('/') && name != ROOT { format!("{name}*") } else { name.to_owned() }
 }
 
-/// The path of an absolute URL.
+/// Returns the path of an absolute URL.
 pub fn path_in(url: &str) -> &str {
     let after_scheme = url.split_once("://").map_or(url, |(_, rest)| rest);
     let tail = after_scheme.find('/').map_or(ROOT, |start| &after_scheme[start..]);
     tail.split(['?', '#']).next().unwrap_or(tail)
 }
 
-/// `de`, `pt-br`, `zh_Hans` or `es-419`.
+/// Returns whether a folder names a language, as `de`, `pt-br`, `zh_Hans` and `es-419` do.
 fn is_language(folder: &str) -> bool {
     let (language, region) = folder.split_once(['-', '_']).unwrap_or((folder, ""));
     let is_region = matches!(region.len(), 0 | 2) || ["hans", "hant", "419"].contains(&region.to_lowercase().as_str());
