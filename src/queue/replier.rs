@@ -253,7 +253,7 @@ impl Replier<'_> {
         let terms = Terms { rerun: Some(asked.clone()), ..Terms::new(Format::Csv) };
         let (kept, front_end) = match topic {
             Topic::Request(request) => {
-                let request = Request { options: asked.or(&request.options), ..*request };
+                let request = Request { options: asked.with_fallback(&request.options), ..*request };
                 return self.answer(&Opened::new(request, self.budget)?, terms).map(Some);
             }
             Topic::Kept(kept, front_end) => (kept, front_end),

@@ -110,7 +110,7 @@ impl TelegramComposer {
         for follow_up in &ask.follow_ups {
             let head = Head::checked(follow_up)?;
             request.site = head.domain.map(|line| line.site).or(request.site);
-            request.options = head.options.or(&request.options);
+            request.options = head.options.with_fallback(&request.options);
         }
         Ok(request)
     }

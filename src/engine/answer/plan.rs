@@ -36,7 +36,7 @@ impl Context {
         let site = domain.as_ref().map(|line| say!(", for {}", quote(line.site.host()))).unwrap_or_default();
         context.notes.push(Note::doubt(say!("Your message before this one was applied{}.", site)));
         context.named.message = context.named.message.or(domain);
-        context.options = context.options.or(&options);
+        context.options = context.options.with_fallback(&options);
         context
     }
 }
@@ -191,7 +191,7 @@ impl Plan {
             document.head.domain.take_if(|_| choice.own_line_is_link);
             (choice.site, choice.from)
         });
-        let options = context.options.or(&document.head.options);
+        let options = context.options.with_fallback(&document.head.options);
         self.entries.push(Ok(Task { document, options, site, answered_site: context.answered_site.clone(), notes }));
         Ok(())
     }
@@ -211,7 +211,7 @@ impl Plan {
         }
 
         let site_line = trusted_site_line(body.head.domain.as_ref(), &items, budget)?;
-        let options = context.options.or(&body.head.options);
+        let options = context.options.with_fallback(&body.head.options);
         let facts = MessageFacts {
             names_site: site_line.is_some(),
             has_links: body.head.has_links,

@@ -158,7 +158,7 @@ pub fn answer_about(
     let date = entry.date().format("%-d %b %Y").to_string();
     let request = Request {
         site: Some(kept.site.parse().map_err(io::Error::other)?),
-        options: asked.or(&as_it_was_counted),
+        options: asked.with_fallback(&as_it_was_counted),
         notes: vec![Note::doubt(say!("This is from the site's latest {}, of {}.", noun, date))],
         ..Request::new(Content::Files(kept.files.into_iter().map(Source::from_page).collect()), front_end)
     };

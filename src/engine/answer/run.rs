@@ -96,9 +96,9 @@ impl Opened {
     fn options_of_the_request(&self, terms: &Terms) -> Options {
         let mut options = self.options.clone();
         for task in self.plan.tasks() {
-            options = options.or(&task.options);
+            options = options.with_fallback(&task.options);
         }
-        options.or(&terms.defaults)
+        options.with_fallback(&terms.defaults)
     }
 }
 
@@ -236,10 +236,10 @@ fn report_on(task: &Task, shared: SharedByTasks<'_>) -> Outcome<Report> {
         None => Ok(SiteOptions::default()),
     };
     // The task's own options win over the operator's defaults, and both win over what the site has remembered.
-    let with_defaults = options.or(&terms.defaults);
+    let with_defaults = options.with_fallback(&terms.defaults);
     let options_for = |site: &Site| {
         let remembered = remembered_for(site)?.into_options();
-        Outcome::Ok(with_defaults.or(&remembered))
+        Outcome::Ok(with_defaults.with_fallback(&remembered))
     };
     let may_be_a_crawl =
         matches!(document.shape.kind, Kind::Rows | Kind::Folder) && document.shape.evidence != Evidence::Destinations;

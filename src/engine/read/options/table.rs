@@ -67,7 +67,7 @@ impl Options {
 
     /// Merges two sources of options. A single value from `self` wins, and lists are joined.
     #[must_use]
-    pub fn or(&self, fallback: &Self) -> Self {
+    pub fn with_fallback(&self, fallback: &Self) -> Self {
         Self {
             scope: self.scope.or(fallback.scope),
             old: [self.old.as_slice(), fallback.old.as_slice()].concat(),
