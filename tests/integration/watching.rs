@@ -68,11 +68,18 @@ fn overdue_on(service: &mut Service, rig: &MailRig, days: &[u32]) -> Vec<u32> {
     told
 }
 
+/// Starts the service and waits for its first poll. Its clock is days ahead, so it would take earlier mail for old.
+fn polling(service: Service) -> Service {
+    let service = service.started();
+    service.wait_for_log("checked the routes", 1);
+    service
+}
+
 #[test]
 fn each_mail_without_a_usable_crawl_is_told_once_to_notify_and_never_to_the_client() {
     let (telegram, rig) = (Telegram::start(), MailRig::start());
     let service = telegram.configure(with_route(&rig)).with("email.notify", format!("telegram:-5,{OPS}"));
-    let service = service.with("limits.mail_bytes", 20_000).with("brand.name", "Example Agency").started();
+    let service = polling(service.with("limits.mail_bytes", 20_000).with("brand.name", "Example Agency"));
     let with_file = |content: String| mail(CRAWLER, "").attachment("text/csv", "a.csv", content);
     let forged = with_file(weekly("acme.example", 0..1)).header("Authentication-Results", Raw::new("mx; dmarc=fail"));
     for (trouble, why) in [
@@ -100,7 +107,7 @@ fn a_partial_crawl_goes_only_to_notify_and_a_teammates_crawl_hides_nothing_from_
     let (api, rig) = (Api::new(), MailRig::start());
     let service = api.configure(with_route(&rig)).with("email.routes.acme.site", "example.com");
     let service =
-        service.with("email.routes.acme.only_changes", true).with("teams.a.members", "key:ci,route:acme").started();
+        polling(service.with("email.routes.acme.only_changes", true).with("teams.a.members", "key:ci,route:acme"));
     let week = |name: &str| fixture(&format!("weeks/{name}.csv"));
     let by_teammate = |name: &str| api.count(Form::new().part("file", web::file("a.csv", text(&week(name)))));
     let by_crawler = |name: &str| rig.send(mail(CRAWLER, "").attachment("text/csv", "a.csv", week(name)));
@@ -119,7 +126,7 @@ fn a_partial_crawl_goes_only_to_notify_and_a_teammates_crawl_hides_nothing_from_
 fn with_weeks_of_example(rig: &MailRig) -> (Service, impl Fn(&str, Vec<u8>)) {
     let service = with_route(rig).with("email.routes.acme.site", "example.com");
     let send = |name: &str, crawl: Vec<u8>| rig.send(mail(CRAWLER, "").attachment("text/csv", name.to_owned(), crawl));
-    (service.with("email.routes.acme.only_changes", true).started(), send)
+    (polling(service.with("email.routes.acme.only_changes", true)), send)
 }
 
 #[test]
@@ -267,7 +274,7 @@ fn run_send_crawl(config: &str, export: &[u8]) -> Output {
 #[test]
 fn the_guides_script_sends_a_saved_export_to_the_api_and_to_a_route() {
     let (api, rig) = (Api::new(), MailRig::start());
-    let _service = api.configure(with_route(&rig)).started();
+    let _service = polling(api.configure(with_route(&rig)));
     let guide = fs::read_to_string(project("deploy/guides/scheduled-crawls.md")).unwrap();
     let configs: Vec<&str> = guide.split("```text\n").skip(1).map(|rest| rest.split("```").next().unwrap()).collect();
     let to_api = configs[0].replace("https://links.example.com", &api.url).replace("KEY", KEY);
