@@ -23,7 +23,7 @@ const FEWEST_CORES: usize = 2;
 pub const LIGHT_BYTES: u64 = 32 << 20;
 /// A child also needs memory for its code, stacks and database, and the allocator wastes a share of what it counts.
 const BYTES_OF_A_PROCESS: u64 = 20 << 20;
-const WASTED_SHARE: u64 = 8;
+const WASTED_SHARE: u64 = 5;
 /// The service itself needs this for short requests, connections and replies on their way.
 const BYTES_OF_THE_SERVICE: u64 = 200 << 20;
 const DOWNLOADS_AT_ONCE: usize = 32;
