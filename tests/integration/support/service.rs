@@ -63,6 +63,7 @@ impl Service {
     }
 
     /// Starts the service so that a write past this size of a file fails, as on a full disk.
+    #[cfg(target_os = "linux")]
     pub fn start_with_file_limit(&mut self, bytes: u64) {
         let mut command = Command::new("prlimit");
         command.env_clear().envs(&self.settings).arg(format!("--fsize={bytes}:unlimited"));
@@ -70,6 +71,7 @@ impl Service {
         self.start_as(command, &[]);
     }
 
+    #[cfg(target_os = "linux")]
     pub fn lift_file_limit(&self) {
         let arguments = ["--fsize=unlimited", "--pid", &self.process_id().to_string()];
         assert!(Command::new("prlimit").args(arguments).status().unwrap().success());
