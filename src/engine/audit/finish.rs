@@ -147,7 +147,7 @@ pub fn finish<R>(
     let findings = counts::counts(&references, &texts, wordings, &hosts)?;
     references.retain(|reference| reference.is_own);
     references.shrink_to_fit();
-    let mut groups = issues::group(&mut references, &urls, search.as_ref(), threads);
+    let mut groups = issues::group(&mut references, &urls, &hosts, search.as_ref(), threads);
     if let Some((host, links)) = &likely_host {
         groups.insert(0, wrong_host_issue(host, *links));
     }
@@ -257,11 +257,12 @@ fn wrong_host_issue(likely_host: &str, links: u64) -> Group {
         finding: Finding::WrongHost,
         url,
         status: None,
+        first_reference: 0,
         references: links as u32,
         pages: 0,
         page: Key::default(),
         is_on_one_page: false,
-        is_on_own_host: false,
+        host: url,
         depends_on_page: false,
         clicks: 0,
         position: 0,

@@ -206,27 +206,28 @@ impl Audit {
         &self.references[start..end]
     }
 
+    /// Returns what [`Self::references_to`] does, without searching. A wrong site stands on no link, and so has none.
+    pub(super) fn references_of(&self, group: &Group) -> &[Reference] {
+        if group.finding == Finding::WrongHost {
+            return &[];
+        }
+        &self.references[group.first_reference as usize..][..group.references as usize]
+    }
+
     fn shown<'a>(
         &'a self,
         groups: impl Iterator<Item = &'a Group>,
     ) -> io::Result<impl Iterator<Item = io::Result<Issue>>> {
-        Ok(groups.map(self.issue_reader(|_| true)?))
+        Ok(groups.map(self.issue_reader()?))
     }
 
-    /// Returns a function that gives a group's issue. It has a suggested URL only if `suggests` accepts its finding.
-    pub(super) fn issue_reader(
-        &self,
-        suggests: impl Fn(Finding) -> bool,
-    ) -> io::Result<impl FnMut(&Group) -> io::Result<Issue>> {
+    /// Returns a function that gives a group's issue, with its texts from scratch space.
+    pub(super) fn issue_reader(&self) -> io::Result<impl FnMut(&Group) -> io::Result<Issue>> {
         let mut fix_at = self.texts.by_offset()?;
         Ok(move |group: &Group| match group.finding {
             Finding::WrongHost => Ok(self.issue(group, self.likely_origin())),
             _ => {
-                let mut first: ReferenceText<'_> = fix_at(group.offset)?;
-                if !suggests(group.finding) {
-                    first.suggested = "".into();
-                }
-                let issue = self.issue_at(group, first);
+                let issue = self.issue_at(group, fix_at(group.offset)?);
                 let is_one_relative_link = self.is_written_alike(group, &issue.first_written, &mut fix_at)?;
                 Ok(Issue { is_one_relative_link, ..issue })
             }
@@ -243,7 +244,7 @@ impl Audit {
         if !group.depends_on_page {
             return Ok(false);
         }
-        for reference in self.references_to(group.finding, group.url) {
+        for reference in self.references_of(group) {
             if reference.offset != group.offset && text_at(reference.offset)?.url != first {
                 return Ok(false);
             }
@@ -266,7 +267,7 @@ impl Audit {
     pub fn serious_issues_by_section(&self) -> HashMap<&str, u64> {
         let mut issues = HashMap::default();
         for group in self.groups.iter().filter(|group| group.finding.severity() <= Severity::Warning) {
-            let runs = self.references_to(group.finding, group.url).chunk_by(|a, b| a.page == b.page);
+            let runs = self.references_of(group).chunk_by(|a, b| a.page == b.page);
             let pages = runs.filter_map(|run| self.pages.get(run[0].page));
             let sections: HashSet<&str> = pages.map(|page| self.sections.of(&page.address)).collect();
             sections.into_iter().for_each(|section| *issues.entry(section).or_default() += 1);

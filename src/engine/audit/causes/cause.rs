@@ -5,7 +5,7 @@ use std::io;
 use serde::{Serialize, Serializer};
 
 use super::bundles::{Bundle, Bundles, CauseKind};
-use super::sorter::{self, FINDINGS_OF_REWRITES, IssueList, IssueOutline};
+use super::sorter::{self, IssueList, IssueOutline};
 use crate::audit::findings::issues::Issue;
 use crate::audit::findings::table::Finding;
 use crate::audit::result::Audit;
@@ -97,13 +97,7 @@ impl IssueList for Audit {
     }
 
     fn reader(&self) -> io::Result<impl FnMut(u32) -> io::Result<Issue>> {
-        let mut read = self.issue_reader(|_| true)?;
-        Ok(move |number: u32| read(&self.groups[number as usize]))
-    }
-
-    /// Checking a suggested URL against the file takes longer than all the rest of an issue.
-    fn reader_for_sorting(&self) -> io::Result<impl FnMut(u32) -> io::Result<Issue>> {
-        let mut read = self.issue_reader(|finding| FINDINGS_OF_REWRITES.contains(&finding) || self.check.is_some())?;
+        let mut read = self.issue_reader()?;
         Ok(move |number: u32| read(&self.groups[number as usize]))
     }
 
@@ -111,7 +105,8 @@ impl IssueList for Audit {
         let group = &self.groups[number as usize];
         Some(IssueOutline {
             only_page: group.is_on_one_page.then_some(group.page),
-            is_plain_internal_link: group.is_on_own_host && !group.depends_on_page && self.check.is_none(),
+            host: group.host,
+            is_written_in_full: !group.depends_on_page && self.check.is_none(),
         })
     }
 
@@ -121,8 +116,7 @@ impl IssueList for Audit {
     }
 
     fn pages_of(&self, number: u32) -> impl Iterator<Item = Key> {
-        let group = &self.groups[number as usize];
-        self.references_to(group.finding, group.url).iter().map(|reference| reference.page)
+        self.references_of(&self.groups[number as usize]).iter().map(|reference| reference.page)
     }
 
     fn clicks_on_pages(&self, pages: impl Iterator<Item = Key>) -> Option<u64> {

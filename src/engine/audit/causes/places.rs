@@ -20,7 +20,7 @@ impl Audit {
     /// The first pages in the order of the input, each with its first links.
     pub fn places_of(&self, cause: &Cause<'_>, most_pages: usize, most_links: usize) -> io::Result<Vec<Place>> {
         let groups = cause.members.iter().map(|issue| &self.groups[*issue as usize]);
-        let references = groups.flat_map(|group| self.references_to(group.finding, group.url));
+        let references = groups.flat_map(|group| self.references_of(group));
         self.places(references.collect(), most_pages, most_links)
     }
 

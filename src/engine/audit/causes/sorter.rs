@@ -21,7 +21,7 @@ const FEWEST_IN_A_SECTION: usize = 5;
 pub const FINDINGS_OF_HOSTS: [Finding; 4] =
     [Finding::OldHost, Finding::StagingHost, Finding::WwwTwin, Finding::PlainHttp];
 /// One replacement in the URLs may fix many issues of these findings, so their suggested URLs decide their cause.
-pub const FINDINGS_OF_REWRITES: [Finding; 2] = [Finding::Redirected, Finding::OutsideBase];
+const FINDINGS_OF_REWRITES: [Finding; 2] = [Finding::Redirected, Finding::OutsideBase];
 
 /// Issues that can be sorted into causes: those of an audit, of a stored entry, or of two files together.
 ///
@@ -36,10 +36,7 @@ pub trait IssueList {
 
     /// Returns a function that gives an issue with its texts, which may have to be read from scratch space.
     fn reader(&self) -> io::Result<impl FnMut(u32) -> io::Result<Issue>>;
-    /// Does what [`Self::reader`] does, but may leave out a suggested URL that [`sort`] would not look at.
-    fn reader_for_sorting(&self) -> io::Result<impl FnMut(u32) -> io::Result<Issue>> {
-        self.reader()
-    }
+
     /// Returns what is known of an issue without reading its texts, if the list knows that much.
     fn outline(&self, _number: u32) -> Option<IssueOutline> {
         None
@@ -70,16 +67,21 @@ pub trait IssueList {
 pub struct IssueOutline {
     /// This is set if one named page holds all of the issue's links.
     pub only_page: Option<Key>,
-    /// The issue's links lead to the site's own host, and are not all written relative to their pages.
-    pub is_plain_internal_link: bool,
+    /// This is the key of the host that the issue's links lead to.
+    pub host: Key,
+    /// The issue is about links, and they are not all written relative to their pages.
+    pub is_written_in_full: bool,
 }
 
 impl IssueOutline {
-    /// Returns true if no kind of cause but [`CauseKind::Page`] could gather the issue.
-    fn can_only_join_its_page(&self, finding: Finding) -> bool {
+    /// Returns the only kind of cause that could gather the issue, if the outline is enough to tell.
+    fn only_kind(&self, finding: Finding, own_host: Key) -> Option<CauseKind> {
+        if FINDINGS_OF_HOSTS.contains(&finding) {
+            return Some(CauseKind::Host);
+        }
         let is_about_links = matches!(finding.definition().subject, Subject::Links | Subject::Rows | Subject::Assets);
-        let has_other_kind = FINDINGS_OF_HOSTS.contains(&finding) || FINDINGS_OF_REWRITES.contains(&finding);
-        self.is_plain_internal_link && is_about_links && !has_other_kind
+        let is_plain_internal_link = is_about_links && self.host == own_host && self.is_written_in_full;
+        (is_plain_internal_link && !FINDINGS_OF_REWRITES.contains(&finding)).then_some(CauseKind::Page)
     }
 }
 
@@ -157,21 +159,23 @@ pub fn sort(list: &impl IssueList) -> io::Result<Bundles> {
     let mut notices: IndexMap<Finding, Vec<u32>, RandomState> = IndexMap::default();
     let mut candidates = GATHERING_KINDS.map(|kind| (kind, Candidates::default()));
     let mut rules = KINDS_FOR_OLD_URLS.map(|kind| (kind, Candidates::default()));
-    let mut read = list.reader_for_sorting()?;
+    let own_host = Key::of(list.site().host());
+    let mut read = list.reader()?;
     for (number, finding) in (0..).zip(&findings) {
         if finding.severity() == Severity::Notice {
             notices.entry(*finding).or_default().push(number);
             continue;
         }
         let outline = list.outline(number);
-        let needs_texts = outline.as_ref().is_none_or(|outline| !outline.can_only_join_its_page(*finding));
-        let issue = needs_texts.then(|| read(number)).transpose()?;
+        let only_kind = outline.as_ref().and_then(|outline| outline.only_kind(*finding, own_host));
+        let issue = only_kind.is_none().then(|| read(number)).transpose()?;
         let is_old_url = issue.as_ref().is_some_and(Issue::is_about_an_old_url);
         for (kind, candidates) in if is_old_url { &mut rules[..] } else { &mut candidates[..] } {
             let subject = match (&outline, &issue) {
+                _ if only_kind.is_some_and(|only| only != *kind) => None,
                 (Some(outline), _) if *kind == CauseKind::Page => outline.only_page,
                 (_, Some(issue)) => subject_of(issue, *kind, list).map(|subject| Key::of(&subject)),
-                (_, None) => None,
+                (outline, None) => outline.as_ref().map(|outline| outline.host),
             };
             if let Some(subject) = subject {
                 candidates.entry((*finding, subject)).or_default().push(number);

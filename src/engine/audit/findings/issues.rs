@@ -7,7 +7,7 @@ use serde::Serialize;
 use super::references::Reference;
 use super::table::{Finding, Subject};
 use crate::audit::companions::search::{SearchFigures, clicks_for_ranking};
-use crate::audit::tally::hosts::HostId;
+use crate::audit::tally::hosts::Hosts;
 use crate::audit::tally::ids::Key;
 use crate::audit::tally::urls::Urls;
 use crate::parallel::sort_by_key;
@@ -79,6 +79,8 @@ pub struct Group {
     pub finding: Finding,
     pub url: Key,
     pub status: Option<u16>,
+    /// The issue's references start at this index of the sorted references.
+    pub first_reference: u32,
     pub references: u32,
     pub pages: u32,
     pub clicks: u64,
@@ -86,8 +88,8 @@ pub struct Group {
     pub page: Key,
     /// The issue is about a link that just one named page holds.
     pub is_on_one_page: bool,
-    /// The issue is about a link to the site's own host.
-    pub is_on_own_host: bool,
+    /// This is the key of the host that the issue's links lead to.
+    pub host: Key,
     /// Each of its links is written so that its URL depends on its page, as `reset.css` is.
     pub depends_on_page: bool,
     /// This is the index of the position that most of the issue's references have.
@@ -97,17 +99,25 @@ pub struct Group {
 }
 
 /// Returns the issues by severity, and then by clicks and weight. It leaves `references` sorted by issue and page.
-pub fn group(references: &mut [Reference], urls: &Urls, search: Option<&SearchFigures>, threads: usize) -> Vec<Group> {
+pub fn group(
+    references: &mut [Reference],
+    urls: &Urls,
+    hosts: &Hosts,
+    search: Option<&SearchFigures>,
+    threads: usize,
+) -> Vec<Group> {
     sort_by_key(threads, references, |reference| (reference.url, reference.finding, reference.page, reference.offset));
     let clicks = |references: &[Reference]| {
         let own_url = references[0].finding.has_own_clicks().then_some(references[0].url);
         let pages = references.iter().map(|reference| reference.page);
         search.map_or(0, |search| search.clicks_on(pages.chain(own_url), urls))
     };
-    let groups = references
-        .chunk_by(is_same_issue)
-        .map(|references| Group { clicks: clicks(references), ..Group::of(references) });
-    let mut groups: Vec<Group> = groups.collect();
+    let mut groups = Vec::new();
+    let mut first_reference = 0;
+    for references in references.chunk_by(is_same_issue) {
+        groups.push(Group { first_reference, clicks: clicks(references), ..Group::new(references, hosts) });
+        first_reference += references.len() as u32;
+    }
     groups.shrink_to_fit();
     sort_by_key(threads, &mut groups, |group| {
         let clicks = search.map_or(0, |search| clicks_for_ranking(group.clicks, search.all_clicks));
@@ -126,18 +136,19 @@ impl Group {
         urls.inlinks(self.url).unwrap_or(self.references)
     }
 
-    fn of(references: &[Reference]) -> Self {
+    fn new(references: &[Reference], hosts: &Hosts) -> Self {
         let pages = references.chunk_by(|a, b| a.page == b.page).count() as u32;
         Self {
             finding: references[0].finding,
             url: references[0].url,
             status: references.iter().filter_map(|reference| reference.status).max(),
+            first_reference: 0,
             references: references.len() as u32,
             pages,
             clicks: 0,
             page: references[0].page,
             is_on_one_page: pages == 1 && references[0].names_page,
-            is_on_own_host: references[0].host == HostId::default(),
+            host: Key::of(hosts.name(references[0].host)),
             depends_on_page: references.iter().all(|reference| reference.depends_on_page),
             position: commonest_position(references),
             offset: references.iter().map(|reference| reference.offset).min().unwrap_or_default(),
