@@ -54,8 +54,10 @@ fn in_chunks<'a, C: ChunkReader + Sync, R: Recorder>(
             return Ok(());
         }
         let mut ahead = pattern.midway();
-        let mut counter = Counter::<R> { chunk: &mut worker.tally, whole: None };
-        let read = worker.text.with_lines(&budget.limits, |lines| ahead.read(lines, &mut counter));
+        let read = worker.text.with_lines(&budget.limits, |lines| {
+            let may_be_damaged = may_be_damaged(lines.rest());
+            ahead.read(lines, &mut Counter::<R> { chunk: &mut worker.tally, whole: None, may_be_damaged })
+        });
         worker.ahead = read.is_ok().then_some(ahead);
         Ok(())
     };
@@ -81,6 +83,11 @@ fn in_chunks<'a, C: ChunkReader + Sync, R: Recorder>(
     in_turn(&mut tally.new_chunk(), tally, |counter| reader.finish(counter))
 }
 
+fn may_be_damaged(text: &str) -> bool {
+    const FIRST_BYTE_OF_REPLACEMENT: u8 = 0xef;
+    memchr::memchr(FIRST_BYTE_OF_REPLACEMENT, text.as_bytes()).is_some()
+}
+
 /// What one thread holds while it judges a folder's links.
 struct FolderWorker<'a, R: Recorder> {
     batch: LinkBatch<'a>,
@@ -96,7 +103,7 @@ fn in_batches<'a, R: Recorder>(folder: &'a Folder, tally: &mut Tally<'a, R>) -> 
         new_state: || FolderWorker { batch: LinkBatch::default(), tally: new_chunk(), is_counted: false },
         take: |worker: &mut FolderWorker<'a, R>| batches.fill(&mut worker.batch),
         work: |worker: &mut FolderWorker<'a, R>| {
-            let mut counter = Counter::<R> { chunk: &mut worker.tally, whole: None };
+            let mut counter = Counter::<R> { chunk: &mut worker.tally, whole: None, may_be_damaged: true };
             worker.is_counted = worker.batch.read(&mut counter).is_ok();
             Ok(())
         },
@@ -118,7 +125,7 @@ fn in_turn<'a, R: Recorder, T>(
     tally: &mut Tally<'a, R>,
     read: impl FnOnce(&mut Counter<'_, 'a, R>) -> Outcome<T>,
 ) -> Outcome<T> {
-    let read = read(&mut Counter { chunk, whole: Some(tally) })?;
+    let read = read(&mut Counter { chunk, whole: Some(tally), may_be_damaged: true })?;
     tally.append(chunk)?;
     Ok(read)
 }
@@ -129,6 +136,8 @@ struct Counter<'c, 'a, R: Recorder> {
     /// This is `None` while a chunk is counted ahead of its turn. Nothing may then be merged or charged to the budget,
     /// because the chunk may have to be counted again.
     whole: Option<&'c mut Tally<'a, R>>,
+    /// This is false if the chunk's text is known to have no U+FFFD, which saves looking for it in each link.
+    may_be_damaged: bool,
 }
 
 impl<R: Recorder> Counter<'_, '_, R> {
@@ -154,7 +163,9 @@ impl<R: Recorder> Sink for Counter<'_, '_, R> {
     #[inline]
     fn link(&mut self, link: RawLink<'_>) -> Outcome<()> {
         let pass = self.chunk.pass;
-        pass.document.decoding.check(&link, pass.budget)?;
+        if self.may_be_damaged {
+            pass.document.decoding.check(&link, pass.budget)?;
+        }
         let address_bytes = pass.site.base().as_str().len().max(link.source.len()).max(link.base.len());
         let rows_before = self.whole.as_ref().map_or(0, |whole| whole.rows) + self.chunk.rows;
         pass.budget.limits.check_links(pass.links_before + rows_before + 1)?;
