@@ -180,7 +180,8 @@ pub fn scheme_of(link: &str) -> Option<&str> {
 #[inline(always)]
 pub fn has_web_scheme(link: &str) -> bool {
     let starts = |prefix: &str| link.get(..prefix.len()).is_some_and(|start| start.eq_ignore_ascii_case(prefix));
-    starts("https://") || starts("http://")
+    // The exact comparison is much faster, and settles nearly every link.
+    link.starts_with("https://") || starts("https://") || starts("http://")
 }
 
 #[inline]

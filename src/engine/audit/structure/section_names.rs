@@ -82,7 +82,7 @@ fn widened(name: &str) -> String {
 
 /// Returns the path of an absolute URL.
 pub fn path_in(url: &str) -> &str {
-    let after_scheme = url.split_once("://").map_or(url, |(_, rest)| rest);
+    let after_scheme = url.split_once(':').and_then(|(_, rest)| rest.strip_prefix("//")).unwrap_or(url);
     let tail = after_scheme.find('/').map_or(ROOT, |start| &after_scheme[start..]);
     tail.split(['?', '#']).next().unwrap_or(tail)
 }

@@ -46,6 +46,10 @@ impl<'a> LocalHosts<'a> {
 
     #[inline]
     pub fn look_up(&mut self, host: &str) -> (LocalHost, HostFacts) {
+        // Most links are internal, and comparing a host is much faster than hashing it.
+        if host == self.pass.site.host() {
+            return (LocalHost::default(), HostFacts::plain(Reason::SameHost));
+        }
         match self.facts.get_full(host) {
             Some((index, _, facts)) => (LocalHost(index as u32), *facts),
             None => self.insert(host),
