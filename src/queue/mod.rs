@@ -38,7 +38,7 @@ pub use inbox::{Arrival, Earlier, Intake, accept, has_seen};
 pub use metrics::{Liveness, Metrics};
 pub use pool::HandedRequest;
 pub use replier::{Kept, Replier, Topic};
-pub use setback::Setback;
+pub use setback::{ErrorCause, Setback};
 pub use tasks::Ticket;
 pub use terms::{Channel, ReplyKind, State};
 pub use upkeep::Upkeep;

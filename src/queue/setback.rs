@@ -11,8 +11,9 @@ const FIRST_DELAY: Duration = Duration::from_millis(500);
 const MOST_DOUBLINGS: u32 = 7;
 /// These error numbers mean too many open files, in the system and in this process.
 const OUT_OF_DESCRIPTORS: [i32; 2] = [23, 24];
-/// These are `SQLITE_FULL`, and the `SQLITE_IOERR_WRITE` that a quota or a limit on a file's size gives.
-const DATABASE_HAS_NO_ROOM: [&str; 2] = ["13", "778"];
+/// These are `SQLITE_FULL`, the `SQLITE_IOERR_WRITE` that a quota or a limit on a file's size gives, and the
+/// `SQLITE_IOERR_SHMOPEN` and `SQLITE_IOERR_SHMSIZE` that mean that the index of SQLite's log cannot begin or grow.
+const DATABASE_HAS_NO_ROOM: [&str; 4] = ["13", "778", "4618", "4874"];
 /// The stored error of a request starts with these words if the request failed for lack of room.
 pub(super) const NO_ROOM: &str = "the disk is full";
 

@@ -2,6 +2,7 @@
 
 use std::io;
 use std::net::SocketAddr;
+use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -13,7 +14,7 @@ use super::child::children;
 use super::settings::Settings;
 use super::status_routes;
 use crate::front_ends::Remark;
-use crate::queue::{Metrics, Queue, Upkeep};
+use crate::queue::{ErrorCause, Metrics, Queue, Upkeep};
 use crate::store::Store;
 use crate::{history, mail, telegram, web};
 
@@ -36,11 +37,14 @@ pub async fn run(settings: Settings, on_web: impl FnOnce(SocketAddr)) -> anyhow:
         .email
         .map(|settings| mail::Mail::new(settings, &data_dir, &metrics, telegram::write_to_chat))
         .transpose()?;
-    let store = Store::open(&data_dir).await?;
-    history::convert_older_data(&store).await.context("cannot convert the history of an earlier release")?;
     let public_url = settings.web.as_ref().and_then(web::Settings::public_url);
-    let queue = Queue::new(store, metrics, queue_settings, teams, public_url, brand, children);
-    let upkeep = Upkeep::start(queue.clone(), routes).await?;
+    let opened = async {
+        let store = Store::open(&data_dir).await?;
+        history::convert_older_data(&store).await.context("cannot convert the history of an earlier release")?;
+        let queue = Queue::new(store, metrics, queue_settings, teams, public_url, brand, children);
+        anyhow::Ok((Upkeep::start(queue.clone(), routes).await?, queue))
+    };
+    let (upkeep, queue) = opened.await.map_err(|error| explain_full_disk(error, &data_dir))?;
 
     let mut tasks = JoinSet::new();
     if let Some(socket) = settings.health.socket() {
@@ -72,6 +76,19 @@ pub async fn run(settings: Settings, on_web: impl FnOnce(SocketAddr)) -> anyhow:
     tasks.shutdown().await;
     queue.store.close().await;
     ended
+}
+
+/// A first start and an upgrade must write before they can serve. If the disk had no room, this says so in plain words.
+fn explain_full_disk(error: anyhow::Error, data_dir: &Path) -> anyhow::Error {
+    if ErrorCause::of(&error) != ErrorCause::NoRoom {
+        return error;
+    }
+    anyhow!(
+        "the disk is full, so the service did not start. Nothing is lost. Make room on the disk that holds {}, without \
+         deleting anything in that folder, and start the service again. The failed write said: {}",
+        data_dir.display(),
+        error.root_cause()
+    )
 }
 
 /// Waits for the request to stop. No task should end by itself, so if one does, the process fails and its supervisor

@@ -16,7 +16,7 @@ use crate::support::web::{Api, Call, receive_webhooks};
 use crate::support::*;
 
 /// What the fixtures hold must not expire as they grow old.
-fn with_data_of(name: &str, service: Service) -> Service {
+pub fn with_data_of(name: &str, service: Service) -> Service {
     zip::ZipArchive::new(std::io::Cursor::new(fixture(name))).unwrap().extract(service.data()).unwrap();
     service.with("history.keep_days", 100_000)
 }

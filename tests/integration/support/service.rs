@@ -65,10 +65,15 @@ impl Service {
     /// Starts the service so that a write past this size of a file fails, as on a full disk.
     #[cfg(target_os = "linux")]
     pub fn start_with_file_limit(&mut self, bytes: u64) {
+        self.start_as(self.command_with_file_limit(bytes), &[]);
+    }
+
+    #[cfg(target_os = "linux")]
+    pub fn command_with_file_limit(&self, bytes: u64) -> Command {
         let mut command = Command::new("prlimit");
         command.env_clear().envs(&self.settings).arg(format!("--fsize={bytes}:unlimited"));
         command.args(["sh", "-c", r#"trap '' XFSZ; exec "$0" "$@""#]).arg(linktally().get_program());
-        self.start_as(command, &[]);
+        command
     }
 
     #[cfg(target_os = "linux")]
