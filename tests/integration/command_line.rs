@@ -186,7 +186,7 @@ fn web_opens_a_browser_only_from_a_terminal_and_unless_told_not_to() {
         (ports[1], ">/dev/null", answers(ports[1])),
         (ports[2], "", format!("grep -qs {} {home}/xdg-open.log", ports[2])),
     ] {
-        let wait = format!("for try in $(seq 600); do {wait} && break; sleep 0.2; done");
+        let wait = format!("for try in $(seq {}); do {wait} && break; sleep 1; done", HANG.as_secs());
         in_terminal(&format!("PATH={home} linktally web --port {port} {rest} & {wait}; kill $!; wait"));
     }
     let opened = fs::read_to_string(folder.path().join("xdg-open.log")).unwrap();

@@ -69,11 +69,14 @@ fn just_the_host_answers_the_question_for_the_site() {
 
 #[test]
 fn an_album_is_one_request_under_its_one_caption() {
-    let (telegram, _service) = Telegram::with_service();
+    let telegram = Telegram::start();
     let [before, after] =
         [("before.txt", "/a\n/b"), ("after.txt", "/a")].map(|(name, links)| telegram.document(name, links));
     telegram.send(json!({"media_group_id": "1", "document": before}));
-    let reply = telegram.ask(json!({"media_group_id": "1", "document": after, "caption": "example.com\ncompare: yes"}));
+    telegram.send(json!({"media_group_id": "1", "document": after, "caption": "example.com\ncompare: yes"}));
+    // The service starts last, so that no delay can come between the two parts.
+    let _service = telegram.configure(Service::new()).started();
+    let reply = telegram.reply().text;
     assert_says(&reply, "Total links: 1 (was 2)");
     assert_says(&reply, "Earlier file: before.txt");
 }

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use tempfile::TempDir;
 
 use super::web::{Api, Call};
-use super::{eventually, free_port};
+use super::{HANG, eventually, free_port};
 
 pub const ENTER: &str = "\u{e007}";
 pub const ESCAPE: &str = "\u{e00c}";
@@ -84,6 +84,7 @@ impl Browser {
         eventually(program, || std::net::TcpStream::connect(("127.0.0.1", port)).ok());
         let session = browser.post("", json!({"capabilities": {"alwaysMatch": wishes(browser.home.path())}}));
         browser.session = format!("/session/{}", session["sessionId"].as_str().unwrap());
+        browser.post("/timeouts", json!({"script": HANG.as_millis(), "pageLoad": HANG.as_millis()}));
         browser
     }
 

@@ -12,7 +12,7 @@ use mail_parser::{Message, MessageParser};
 use tempfile::TempDir;
 
 use super::service::Service;
-use super::{eventually, free_port, project};
+use super::{HANG, eventually, free_port, project};
 
 pub const BOT: &str = "links@rig.test";
 pub const SAM: &str = "sam@rig.test";
@@ -79,7 +79,8 @@ impl MailRig {
     pub fn send(&self, mail: MessageBuilder<'_>) {
         let root = Certificate::from_pem(&fs::read(self.path("ca.pem")).unwrap()).unwrap();
         let tls = TlsParameters::builder("localhost".to_owned()).add_root_certificate(root).build_rustls().unwrap();
-        let smtp = SmtpTransport::builder_dangerous("127.0.0.1").port(self.smtps).tls(Tls::Wrapper(tls));
+        let smtp =
+            SmtpTransport::builder_dangerous("127.0.0.1").port(self.smtps).tls(Tls::Wrapper(tls)).timeout(Some(HANG));
         let envelope = lettre::address::Envelope::new(Some(SAM.parse().unwrap()), vec![BOT.parse().unwrap()]).unwrap();
         smtp.credentials((SAM, "secret").into()).build().send_raw(&envelope, &mail.write_to_vec().unwrap()).unwrap();
     }

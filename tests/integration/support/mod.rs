@@ -127,15 +127,30 @@ pub fn zipped(members: &[(&str, &[u8])]) -> Vec<u8> {
     zip.finish().unwrap().into_inner()
 }
 
-/// The deadline only keeps a broken run from hanging.
+/// A deadline that cannot follow the machine's load is this long. It only keeps a broken run from hanging.
+pub const HANG: Duration = Duration::from_mins(30);
+
+/// Returns how long one step may take before it counts as hung. With ten busy processes for each core, a step takes
+/// ten times as long, so the time grows with the load.
+fn patience() -> Duration {
+    const WHEN_IDLE: Duration = Duration::from_mins(3);
+    let cores = std::thread::available_parallelism().map_or(1, usize::from);
+    let load = sysinfo::System::load_average().map_or(0.0, |load| load.one.max(load.five));
+    WHEN_IDLE.mul_f64((load / cores as f64).max(1.0))
+}
+
+/// Waits for one step of a test. Call it once for each step of long work, so that only a lack of progress fails.
 #[track_caller]
 pub fn eventually<T>(what: &str, mut look: impl FnMut() -> Option<T>) -> T {
-    let deadline = Instant::now() + Duration::from_secs(120);
+    let (began, mut longest) = (Instant::now(), Duration::ZERO);
     loop {
+        // The time is read first, so that a look which was itself held up is followed by another.
+        let waited = began.elapsed();
         if let Some(found) = look() {
             return found;
         }
-        assert!(Instant::now() < deadline, "gave up waiting for {what}");
+        longest = longest.max(patience());
+        assert!(waited < longest, "gave up waiting for {what}");
         std::thread::sleep(Duration::from_millis(20));
     }
 }

@@ -9,7 +9,7 @@ use std::process::{Child, Command, Output, Stdio};
 use tempfile::TempDir;
 
 use super::web::Api;
-use super::{eventually, linktally, text};
+use super::{HANG, eventually, linktally, text};
 
 pub struct Service {
     home: TempDir,
@@ -21,7 +21,7 @@ impl Service {
     pub fn new() -> Self {
         let service = Self { home: TempDir::new().unwrap(), settings: BTreeMap::new(), child: None };
         let data = service.data().display().to_string();
-        service.with("data_dir", data).with("log.level", "trace")
+        service.with("data_dir", data).with("log.level", "trace").with("limits.seconds", HANG.as_secs())
     }
 
     /// An empty value unsets the key.
@@ -117,8 +117,18 @@ impl Service {
         text(&self.run(&["queue"]).stdout)
     }
 
+    /// Waits for as long as the queue keeps getting shorter.
+    #[track_caller]
     pub fn wait_until_idle(&self) {
-        eventually("an empty queue", || self.queue().starts_with("Nothing").then_some(()));
+        let mut shortest = usize::MAX;
+        while shortest > 0 {
+            shortest = eventually("a shorter queue", || self.queue_length().filter(|length| *length < shortest));
+        }
+    }
+
+    /// Returns `None` if the queue cannot be read. Its first line is a heading, or says that nothing is waiting.
+    fn queue_length(&self) -> Option<usize> {
+        self.queue().lines().count().checked_sub(1)
     }
 
     /// Three kills during one request rightly end it, and on a busy machine blind kills would do that.
