@@ -8,7 +8,9 @@ use axum::http::{StatusCode, Uri};
 use axum::response::IntoResponse;
 use serde_json::{Value, json};
 
+use crate::stored_data::{assert_shows_as_released, connect, with_data_of};
 use crate::support::browser::{Browser, ENTER};
+use crate::support::service::Service;
 use crate::support::*;
 
 const UNDER: &str = "/any/path/";
@@ -198,6 +200,50 @@ fn a_site_is_remembered_only_if_asked_with_its_accepted_issues_until_it_is_forgo
         browser.post("/alert/accept", json!({}));
         browser.sees("#count", "Count links");
         assert_eq!(browser.evaluate("sites.hidden"), true);
+    }
+}
+
+/// The app of data format 3 stored the same entries as the service, so the records are made from the service's rows.
+#[test]
+#[ignore = "needs target/site: tests/run-app runs it"]
+fn a_site_that_format_3_stored_on_the_device_shows_all_that_it_showed() {
+    const ENTRIES: &str = "SELECT id, snapshot, digest, json_object(
+            'id', 1 << 52, 'site', site, 'series', series || '', 'fingerprint', fingerprint, 'observed_at', observed_at,
+            'ordered_at', ordered_at, 'stored_at', stored_at, 'internal_links', internal_links,
+            'external_links', external_links, 'open_errors', open_errors, 'bytes', length(snapshot) + length(digest)
+        ) FROM history";
+    const STORE: &str = "const [entries, options] = arguments;
+        const request = indexedDB.open('linktally', 1);
+        const blob = (bytes) => new Blob([new Uint8Array(bytes)]);
+        request.onupgradeneeded = () => {
+            const store = request.result.createObjectStore('entries', { keyPath: 'id', autoIncrement: true });
+            for (const [id, snapshot, digest, entry] of entries) {
+                store.put({ id, entry: JSON.parse(entry), snapshot: blob(snapshot), digest: blob(digest) });
+            }
+            request.result.createObjectStore('options', { keyPath: 'site' }).put(options);
+        };
+        return new Promise((resolve) => (request.onsuccess = () => resolve(request.result.close())));";
+    let folder = with_data_of("data-format-3-with-clicks.zip", Service::new());
+    let mut database = connect(&folder);
+    let entries: Vec<(i64, Vec<u8>, Vec<u8>, String)> =
+        RUNTIME.block_on(sqlx::query_as(ENTRIES).fetch_all(&mut database)).unwrap();
+    let options =
+        json!({"site": "example.com", "old": ["old.example.org"], "sections": ["/a/*"], "accept": ["broken /known"]});
+
+    for browser in Browser::each() {
+        let app = App::start();
+        // This file has the app's origin, and runs none of its scripts.
+        browser.go(&format!("{}assets/icon.svg", app.url));
+        browser.post("/execute/sync", json!({"script": STORE, "args": [entries, options]}));
+        for _visit in ["converts the entries", "reads the converted ones"] {
+            app.open(&browser);
+            browser.sees("#sites", "example.com");
+            let site = browser.evaluate("import('./assets/counter.js').then(({ site }) => site('example.com'))");
+            assert_shows_as_released(&site, &folder);
+            for (shown, stored) in [("old", "old"), ("sections", "sections"), ("rules", "accept")] {
+                assert_eq!(site[shown], options[stored]);
+            }
+        }
     }
 }
 

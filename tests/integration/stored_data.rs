@@ -21,7 +21,7 @@ pub fn with_data_of(name: &str, service: Service) -> Service {
     service.with("history.keep_days", 100_000)
 }
 
-fn connect(service: &Service) -> SqliteConnection {
+pub fn connect(service: &Service) -> SqliteConnection {
     RUNTIME.block_on(SqliteConnectOptions::new().filename(service.data().join("queue.sqlite")).connect()).unwrap()
 }
 
@@ -126,11 +126,15 @@ fn a_forget_that_waited_for_its_confirmation_in_format_3_can_still_be_confirmed(
 fn a_site_of_format_3_shows_all_that_it_showed() {
     let api = Api::new();
     let service = with_data_of("data-format-3-with-clicks.zip", api.configure(Service::new()));
+    let service = service.started();
+    assert_shows_as_released(&api.get("/sites/example.com").json, &service);
+}
+
+/// Holds a site to what the release showed of it, which is kept in the data folder of `service`.
+pub fn assert_shows_as_released(site: &Value, service: &Service) {
     let released: Value =
         std::fs::read_to_string(service.data().join("site-as-released.json")).unwrap().parse().unwrap();
-    let _service = service.started();
-    let (before, site) = (&released["series"][0], api.get("/sites/example.com").json);
-    let now = &site["series"][0];
+    let (before, now) = (&released["series"][0], &site["series"][0]);
     let lists: [(&str, &[&str]); 3] = [
         ("entries", &["id", "observed_at", "internal_links", "external_links", "open_errors"]),
         ("causes", &["finding", "kind", "issues", "references", "pages", "clicks", "urls"]),
