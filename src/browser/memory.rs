@@ -103,7 +103,7 @@ pub fn for_the_device(edits: Vec<SiteEdit>) -> io::Result<Vec<DeviceEdit>> {
                 let NewEntry { entry, replaces, facts, .. } = *new;
                 let (id, figures) = (replaces.then_some(entry.id), serde_json::to_value(entry.cached.first())?);
                 DeviceEdit::Put {
-                    record: StoredEntry { id, site, entry, facts: Handle::holding(&facts)?, figures }.into(),
+                    record: StoredEntry { id, site, entry, facts: Handle::holding(&facts.joined()?)?, figures }.into(),
                 }
             }
             Edit::CacheFigures(id, figures) => DeviceEdit::Cache { id, figures },

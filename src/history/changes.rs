@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashMap};
 use std::io::Read;
 
-use linktally_engine::history::{Edit, Figures, NewEntry, SiteEdit};
+use linktally_engine::history::{Edit, Figures, NewEntry, PackedClicks, PackedFacts, SiteEdit};
 use linktally_engine::scratch::Blob;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
@@ -131,12 +131,12 @@ impl Changes {
             .bind(entry.internal_links as i64)
             .bind(entry.external_links as i64)
             .bind(&entry.facts_hash)
-            .bind(facts.len() as i64)
+            .bind(facts.size()? as i64)
             .bind(&self.report)
             .bind(entry.is_own)
             .fetch_one(&mut *database)
             .await?;
-        sqlx::query("INSERT OR REPLACE INTO facts VALUES (?, ?)").bind(id).bind(facts).execute(&mut *database).await?;
+        set_facts(id, facts, database).await?;
         for figures in &entry.cached {
             cache_figures(id, figures, database).await?;
         }
@@ -156,6 +156,33 @@ impl Changes {
         give_up.execute(&mut *database).await?;
         sqlx::query("DELETE FROM history WHERE owner = '' AND team = ''").execute(database).await.map(drop)
     }
+}
+
+async fn set_facts(entry: i64, facts: &PackedFacts, database: &mut Connection) -> sqlx::Result<()> {
+    // `INSERT OR REPLACE` would not run the trigger that deletes unused clicks.
+    sqlx::query("DELETE FROM facts WHERE entry = ?").bind(entry).execute(&mut *database).await?;
+    let clicks = match &facts.clicks {
+        Some(clicks) => Some(find_or_add_clicks(entry, clicks, database).await?),
+        None => None,
+    };
+    let insert = sqlx::query("INSERT INTO facts VALUES (?, ?, ?)").bind(entry).bind(clicks).bind(facts.own.to_vec()?);
+    insert.execute(database).await.map(drop)
+}
+
+/// Returns the id of the stored clicks. Only one sender's entries of one site share them, so that nobody can put
+/// other bytes under a hash that someone else will use.
+async fn find_or_add_clicks(entry: i64, clicks: &PackedClicks, database: &mut Connection) -> sqlx::Result<i64> {
+    let find = sqlx::query_scalar(
+        "SELECT clicks.id
+         FROM history AS new JOIN history AS known USING (owner, site)
+             JOIN facts ON facts.entry = known.id JOIN clicks ON clicks.id = facts.clicks
+         WHERE new.id = ? AND hash = ? LIMIT 1",
+    );
+    if let Some(id) = find.bind(entry).bind(&clicks.hash).fetch_optional(&mut *database).await? {
+        return Ok(id);
+    }
+    let insert = sqlx::query_scalar("INSERT INTO clicks (hash, bytes) VALUES (?, ?) RETURNING id");
+    insert.bind(&clicks.hash).bind(clicks.bytes.to_vec()?).fetch_one(database).await
 }
 
 async fn set_files(entry: i64, files: Option<&Blob>, database: &mut Connection) -> sqlx::Result<()> {

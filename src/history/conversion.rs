@@ -37,7 +37,11 @@ async fn convert_entry(id: i64, store: &Store) -> sqlx::Result<()> {
          FROM older_entries WHERE id = ?",
     );
     copy.bind(hash_of_facts(&facts)).bind(facts.len() as i64).bind(id).execute(&mut *transaction).await?;
-    sqlx::query("INSERT INTO facts VALUES (?, ?)").bind(id).bind(facts).execute(&mut *transaction).await?;
+    sqlx::query("INSERT INTO facts (entry, bytes) VALUES (?, ?)")
+        .bind(id)
+        .bind(facts)
+        .execute(&mut *transaction)
+        .await?;
     sqlx::query("DELETE FROM older_entries WHERE id = ?").bind(id).execute(&mut *transaction).await?;
     transaction.commit().await
 }

@@ -53,7 +53,7 @@ impl OwnerHistory {
         for SiteEdit { site, edit } in &self.ledger.edits {
             match edit {
                 Edit::AddEntry(new) => {
-                    added_bytes += new.facts.len() as u64 + new.files.as_ref().map_or(Ok(0), |files| files.size())?;
+                    added_bytes += new.facts.size()? + new.files.as_ref().map_or(Ok(0), |files| files.size())?;
                     added_to.push(site);
                     replaced.extend(new.replaces.then_some(new.entry.id));
                 }

@@ -126,8 +126,13 @@ impl Records for StoredHistory {
     }
 
     fn facts(&self, entry: i64) -> io::Result<Vec<u8>> {
-        let facts = sqlx::query_scalar("SELECT bytes FROM facts WHERE entry = ?").bind(entry);
-        Ok(wait_for(facts.fetch_optional(&self.store.database))?.unwrap_or_default())
+        let parts = sqlx::query_as(
+            "SELECT facts.bytes, clicks.bytes FROM facts LEFT JOIN clicks ON clicks.id = facts.clicks WHERE entry = ?",
+        );
+        let parts = wait_for(parts.bind(entry).fetch_optional(&self.store.database))?;
+        let (mut facts, clicks): (Vec<u8>, Option<Vec<u8>>) = parts.unwrap_or_default();
+        facts.append(&mut clicks.unwrap_or_default());
+        Ok(facts)
     }
 
     fn files(&self, entry: i64, scratch: &Scratch) -> io::Result<Option<Blob>> {

@@ -3,6 +3,7 @@
 use axum::http::Method;
 use reqwest::multipart::Form;
 use serde_json::{Value, json};
+use sqlx::ConnectOptions;
 
 use crate::support::service::Service;
 use crate::support::web::*;
@@ -109,4 +110,37 @@ fn the_task_of_a_search_console_table_has_no_files_and_is_forgotten_with_its_sit
     assert_eq!(api.get(&signed).status, 200);
     assert_eq!(api.without_key(Method::DELETE, "/sites/example.com").bearer_auth(KEY).answer().status, 204);
     assert_eq!(api.get(&signed).status, 404);
+}
+
+#[test]
+fn many_crawls_share_one_copy_of_their_search_console_table_in_memory_and_on_disk() {
+    let api = Api::new();
+    let service = api.configure(Service::new()).with("limits.memory_bytes", 12 << 20).started();
+    let stored_tables = || {
+        let database = sqlx::sqlite::SqliteConnectOptions::new().filename(service.data().join("queue.sqlite"));
+        let count = sqlx::query_scalar::<_, i64>("SELECT count(*) FROM clicks");
+        RUNTIME.block_on(async { count.fetch_one(&mut database.connect().await.unwrap()).await.unwrap() })
+    };
+    let rows: String = (1..=8000).map(|page| format!("https://example.com/p{page},{page},9000\n")).collect();
+    let mut members = vec![("pages.csv".to_owned(), format!("Top pages,Clicks,Impressions\n{rows}"))];
+    members.extend((1..=40).map(|page| (format!("{page:02}.csv"), crawl(&format!("H,~/p{page},~/gone,404,")))));
+    let members: Vec<(&str, &[u8])> = members.iter().map(|(name, text)| (name.as_str(), text.as_bytes())).collect();
+    let task = api.count(Form::new().part("file", file("all.zip", zipped(&members))));
+    assert_eq!(task.json["status"], "done", "{}", task.json);
+    assert_eq!(stored_tables(), 1);
+
+    // The first entry brought the table, and the others still need it.
+    let first = &api.get("/sites/example.com").json["series"][0]["entries"][39];
+    let entry = format!("/sites/example.com/entries/{}", first["id"]);
+    assert_eq!(api.without_key(Method::DELETE, &entry).bearer_auth(KEY).answer().status, 204);
+    assert_eq!(api.get("/sites/example.com").json["series"][0]["causes"][0]["clicks"], 40);
+
+    // A later crawl is ranked by the kept table, and shares the same copy.
+    let later = api.count(Form::new().part("file", file("later.csv", crawl("H,~/p7000,~/gone,404,"))));
+    assert!(later.json["reports"][0]["since"].is_object());
+    assert_eq!(api.get("/sites/example.com").json["series"][0]["causes"][0]["clicks"], 7000);
+    assert_eq!(stored_tables(), 1);
+
+    assert_eq!(api.without_key(Method::DELETE, "/sites/example.com").bearer_auth(KEY).answer().status, 204);
+    assert_eq!(stored_tables(), 0);
 }

@@ -65,7 +65,7 @@ impl Opened {
         for entry in self.reported() {
             let shared =
                 SharedByTasks { terms, history, encoding, lists_links, companions: &companions, links_before, budget };
-            let result = match entry {
+            let mut result = match entry {
                 Ok(task) => Stop::split(report_on(task, shared))?
                     .map_err(|problem| Failure { origin: task.document.origin.clone(), problem }),
                 Err(failure) => Err(failure.clone()),
@@ -77,6 +77,9 @@ impl Opened {
                 return again.count(terms, history, budget);
             }
             links_before += result.as_ref().map_or(0, |report| report.audit.rows_read);
+            if let Some(facts) = result.as_mut().ok().and_then(|report| report.for_history.facts.as_mut()) {
+                facts.share_clicks_with(answer.reports().filter_map(|report| report.for_history.facts.as_ref()));
+            }
             match result {
                 Err(failure) if failure.problem.kind == ProblemKind::NoLinks => answer.passed_over.push(failure),
                 result => answer.results.push(result),

@@ -2,11 +2,11 @@
 
 use std::io;
 
-use super::entry::{DAY, Entry, Holds, Series, hash_of_facts};
+use super::entry::{DAY, Entry, Holds, Series};
 use super::figures::{Figures, Walk};
 use super::kept::KeptFiles;
 use super::ledger::{FIRST_UNSTORED_ID, Ledger, Place};
-use super::records::{Edit, NewEntry, SiteEdit};
+use super::records::{Edit, NewEntry, PackedFacts, SiteEdit};
 use crate::audit::{Background, Facts, IssueChanges, PartialCrawl};
 use crate::audit::{Cause, View};
 use crate::budget::Budget;
@@ -42,12 +42,15 @@ impl Ledger {
             return Ok(());
         };
         let site = report.audit.site.host().to_owned();
-        let packed = if addition.is_stored { facts.pack()? } else { Vec::new() };
+        let (packed, facts_hash) = match addition.is_stored {
+            true => PackedFacts::new(&facts, budget.scratch())?,
+            false => (PackedFacts::empty(), String::new()),
+        };
         let counts = report.audit.totals.counts;
         let entry = Entry {
             internal_links: counts.internal,
             external_links: counts.external,
-            facts_hash: hash_of_facts(&packed),
+            facts_hash,
             ..self.new_entry(series, fingerprint, report.observed_at)
         };
         let mut entry = self.with_site(&site, |history| Ok(with_identity_among(entry, &history.entries)))?;
@@ -92,7 +95,12 @@ impl Ledger {
             insert(entry.clone(), &mut history.entries);
             Ok(())
         })?;
-        self.store(site, NewEntry { entry, replaces: false, facts: Vec::new(), files: None }, Some(table), budget)?;
+        self.store(
+            site,
+            NewEntry { entry, replaces: false, facts: PackedFacts::empty(), files: None },
+            Some(table),
+            budget,
+        )?;
         Ok(true)
     }
 

@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use super::entry::{Entry, Holds, Series};
-use super::records::Records;
+use super::records::{PackedFacts, Records};
 use crate::audit::{Alert, Background, Facts, IssueChanges, PartialCrawl, ProblemCounts, Rules, View, told_alerts};
 use crate::read::Rule;
 use crate::report::TrendPoint;
@@ -48,7 +48,7 @@ pub(super) struct SiteHistory {
     /// This caches the rules that held on the day that was last asked for, with the number of rules that had ended.
     holding_rules: Option<(usize, Rc<Rules>)>,
     /// These are the packed facts of the entries that are not stored yet, by id.
-    pub unstored_facts: HashMap<i64, Vec<u8>>,
+    pub unstored_facts: HashMap<i64, PackedFacts>,
     /// The facts that were unpacked last are kept, since the next entry of a walk is compared with them.
     last_facts: Option<(String, Rc<Facts>)>,
     /// These figures were not in the cache. Each comes with its entry's id.
@@ -102,7 +102,7 @@ impl SiteHistory {
             return Ok(Some(Rc::clone(facts)));
         }
         let facts = match self.unstored_facts.get(&entry.id) {
-            Some(packed) => Facts::unpack(packed),
+            Some(packed) => Facts::unpack(&packed.joined()?),
             None => Facts::unpack(&self.records.facts(entry.id)?),
         };
         self.last_facts = facts.map(|facts| (entry.facts_hash.clone(), Rc::new(facts)));

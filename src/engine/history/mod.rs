@@ -17,4 +17,4 @@ pub use entry::{Entry, Holds, Series, convert_older_entry, hash_of_facts};
 pub use figures::Figures;
 pub(crate) use kept::KeptFiles;
 pub use ledger::{Ledger, Place, Trust};
-pub use records::{Edit, NewEntry, Records, SiteEdit};
+pub use records::{Edit, NewEntry, PackedClicks, PackedFacts, Records, SiteEdit};

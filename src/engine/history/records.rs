@@ -1,13 +1,14 @@
 //! The two sides of a store: what history reads from it, and the edits that it hands back.
 
-use std::io;
+use std::io::{self, Write};
 
 use serde::{Deserialize, Serialize};
 
-use super::entry::Entry;
+use super::entry::{Entry, hash_of_facts};
 use super::figures::Figures;
+use crate::audit::Facts;
 use crate::read::SiteOptions;
-use crate::scratch::{Blob, Scratch};
+use crate::scratch::{Blob, Buffer, Scratch};
 
 /// One owner's stored history. Each call reads one site or one entry, so a request never pays for other sites.
 pub trait Records {
@@ -17,7 +18,8 @@ pub trait Records {
     /// The site's entries, in any order.
     fn entries(&self, site: &str) -> io::Result<Vec<Entry>>;
 
-    /// An entry's packed facts. They are empty if the entry was deleted a moment ago.
+    /// Returns an entry's facts as [`PackedFacts::joined`] gives them. They are empty if the entry was deleted a moment
+    /// ago.
     fn facts(&self, entry: i64) -> io::Result<Vec<u8>>;
 
     /// The packed files that are kept with an entry, if it still has them.
@@ -54,8 +56,54 @@ pub struct NewEntry {
     pub entry: Entry,
     /// The same crawl is stored under the entry's id already, and this takes its place.
     pub replaces: bool,
-    pub facts: Vec<u8>,
+    pub facts: PackedFacts,
     pub files: Option<Blob>,
+}
+
+/// An entry's facts in two parts, so that a store can keep one copy of the part that many entries have in common.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct PackedFacts {
+    pub own: Blob,
+    pub clicks: Option<PackedClicks>,
+}
+
+/// The clicks of a Search Console table. Two tables with the same hash have the same bytes.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct PackedClicks {
+    pub hash: String,
+    pub bytes: Blob,
+}
+
+impl PackedFacts {
+    /// Packs facts into scratch space, and also returns their hash.
+    pub(super) fn new(facts: &Facts, scratch: &Scratch) -> io::Result<(Self, String)> {
+        let bytes = facts.pack()?;
+        let mut own = Buffer::new(scratch);
+        own.write_all(&bytes)?;
+        let clicks = match &facts.clicks {
+            Some(table) => Some(PackedClicks { hash: format!("{:032x}", table.hash), bytes: table.pack(scratch)? }),
+            None => None,
+        };
+        Ok((Self { own: own.finish()?, clicks }, hash_of_facts(&bytes)))
+    }
+
+    pub(super) fn empty() -> Self {
+        Self { own: Blob::from(&[][..]), clicks: None }
+    }
+
+    /// Returns the entry's own bytes, followed by those of its clicks.
+    pub fn joined(&self) -> io::Result<Vec<u8>> {
+        let mut bytes = self.own.to_vec()?;
+        if let Some(clicks) = &self.clicks {
+            clicks.bytes.copy_to(0, &mut bytes)?;
+        }
+        Ok(bytes)
+    }
+
+    /// Returns the size of both parts. Each entry counts its clicks in full, since it may outlast all that share them.
+    pub fn size(&self) -> io::Result<u64> {
+        Ok(self.own.size()? + self.clicks.as_ref().map_or(Ok(0), |clicks| clicks.bytes.size())?)
+    }
 }
 
 impl Edit {

@@ -34,7 +34,22 @@ CREATE INDEX history_by_team ON history (team, site);
 CREATE INDEX history_by_age ON history (stored_at);
 
 -- What an entry's file showed, before any rule: see `engine/audit/facts`.
-CREATE TABLE facts (entry INTEGER PRIMARY KEY REFERENCES history ON DELETE CASCADE, bytes BLOB NOT NULL) STRICT;
+CREATE TABLE facts (
+    entry INTEGER PRIMARY KEY REFERENCES history ON DELETE CASCADE,
+    clicks INTEGER REFERENCES clicks,
+    bytes BLOB NOT NULL
+) STRICT;
+
+CREATE INDEX facts_by_clicks ON facts (clicks);
+
+-- The clicks of a Search Console table, stored once for all the entries that it ranks, and deleted with the last.
+CREATE TABLE clicks (id INTEGER PRIMARY KEY, hash TEXT NOT NULL, bytes BLOB NOT NULL) STRICT;
+
+CREATE TRIGGER delete_unused_clicks AFTER DELETE ON facts
+WHEN NOT EXISTS (SELECT 1 FROM facts WHERE clicks = old.clicks)
+BEGIN
+    DELETE FROM clicks WHERE id = old.clicks;
+END;
 
 -- The files of a site's latest crawl, packed and cut into pieces: see `engine/history/kept.rs`.
 CREATE TABLE kept_files (

@@ -7,19 +7,22 @@
 //! to them needs a new [`FORMAT`] and a conversion in [`older_formats`].
 
 pub mod backlinks;
+mod clicks;
 mod issues;
 pub mod older_formats;
 mod recording;
 pub mod view;
 
 use std::io::{self, BufReader, BufWriter, Read};
+use std::sync::Arc;
 
 use flate2::Compression;
-use flate2::read::ZlibDecoder;
+use flate2::bufread::ZlibDecoder;
 use flate2::write::ZlibEncoder;
 use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 
+use self::clicks::ClickTable;
 pub use self::issues::{IssueDetails, IssueFacts, IssueTable, OnPage};
 use super::findings::issues::Issue;
 use super::findings::table::Finding;
@@ -62,8 +65,8 @@ pub struct Facts {
     pub(crate) destinations: Vec<(Key, DestinationFacts)>,
     /// These URLs redirect or have another canonical. They are sorted by key.
     pub(crate) pointers: Vec<(Key, RedirectOrCanonical)>,
-    /// These are Search Console's clicks for each URL that has any, before folding, sorted by key.
-    pub(crate) clicks: Option<Vec<(Key, u64)>>,
+    #[serde(skip)]
+    pub(crate) clicks: Option<Arc<ClickTable>>,
     pub(crate) hosts: Vec<ExternalHostFacts>,
     pub(crate) issues: IssueTable,
     /// Only a backlink export has these.
@@ -177,14 +180,18 @@ pub struct ToldAlert {
 struct UrlIndex {
     keys: Vec<Key>,
     ids: HashMap<Key, UrlId>,
-    folded_clicks: HashMap<Key, u64>,
+    /// This holds the clicks that a page gets from the other URLs that fold to it.
+    clicks_folded_in: HashMap<Key, u64>,
 }
 
 impl Facts {
     /// Packs the facts as a stream, because their plain bytes would take as much memory as they do themselves.
+    ///
+    /// Of the table of clicks, only the hash is included. [`Self::unpack`] needs the packed table behind these bytes.
     pub fn pack(&self) -> io::Result<Vec<u8>> {
         let stream = BufWriter::new(ZlibEncoder::new(vec![FORMAT], Compression::fast()));
-        let mut packed = postcard::to_io(self, stream).map_err(io::Error::other)?.into_inner()?.finish()?;
+        let stored = (self, self.clicks.as_ref().map(|table| table.hash));
+        let mut packed = postcard::to_io(&stored, stream).map_err(io::Error::other)?.into_inner()?.finish()?;
         packed.shrink_to_fit();
         Ok(packed)
     }
@@ -195,10 +202,23 @@ impl Facts {
             bytes: BufReader::new(ZlibDecoder::new(packed.strip_prefix(&[FORMAT])?)),
             text: Vec::new(),
         };
-        let facts = Self::deserialize(&mut postcard::Deserializer::from_flavor(&mut stream)).ok()?;
+        let (mut facts, hash_of_clicks): (Self, Option<u128>) =
+            Deserialize::deserialize(&mut postcard::Deserializer::from_flavor(&mut stream)).ok()?;
         // Only a read to the end tests zlib's checksum.
         io::copy(&mut stream.bytes, &mut io::sink()).ok()?;
-        Some(Self::indexed(facts))
+        if let Some(hash) = hash_of_clicks {
+            let rest = stream.bytes.into_inner().into_inner();
+            facts.clicks = Some(ClickTable::unpack(rest, hash)?.into());
+        }
+        Some(facts.indexed())
+    }
+
+    /// Drops these facts' own table of clicks if one of `others` has the same, and uses that one.
+    pub(crate) fn share_clicks_with<'a>(&mut self, others: impl Iterator<Item = &'a Self>) {
+        let Some(own) = &mut self.clicks else { return };
+        if let Some(same) = others.filter_map(|other| other.clicks.as_ref()).find(|table| table.hash == own.hash) {
+            *own = Arc::clone(same);
+        }
     }
 
     fn indexed(mut self) -> Self {
@@ -207,8 +227,13 @@ impl Facts {
         self.issues.finish(self.urls.len());
         self.index.keys = self.urls.iter().map(|url| url.name.key()).collect();
         self.index.ids = self.index.keys.iter().copied().zip(0..).collect();
-        for (url, clicks) in self.clicks.iter().flatten() {
-            *self.index.folded_clicks.entry(self.folded(*url)).or_default() += clicks;
+        for (url, _) in &self.pointers {
+            let page = self.folded(*url);
+            if let Some(clicks) = self.clicks.as_ref().and_then(|table| table.get(*url))
+                && page != *url
+            {
+                *self.index.clicks_folded_in.entry(page).or_default() += clicks;
+            }
         }
         self
     }
@@ -281,7 +306,7 @@ impl Facts {
     }
 
     pub(crate) fn all_clicks(&self) -> u64 {
-        self.clicks.iter().flatten().map(|(_, clicks)| clicks).sum()
+        self.clicks.as_ref().map_or(0, |table| table.total)
     }
 
     /// Sums the clicks of some URLs. A page counts once, however many of them fold to it.
@@ -290,11 +315,13 @@ impl Facts {
             return None;
         }
         let pages = sorted_set(pages.map(|page| self.folded(page)));
-        if self.clicks.is_none() {
+        let Some(table) = &self.clicks else {
             let place = self.told_clicks.binary_search_by_key(&Key::of_set(&pages), |(pages, _)| *pages).ok()?;
             return Some(self.told_clicks[place].1);
-        }
-        Some(pages.iter().filter_map(|page| self.index.folded_clicks.get(page)).sum())
+        };
+        let own = pages.iter().filter(|page| self.folded(**page) == **page).filter_map(|page| table.get(*page));
+        let folded_in = pages.iter().filter_map(|page| self.index.clicks_folded_in.get(page).copied());
+        Some(own.chain(folded_in).sum())
     }
 
     /// Returns the issues whose finding this release knows.
@@ -338,7 +365,7 @@ impl Facts {
     }
 }
 
-pub(crate) fn look_up<Value: Copy>(sorted: &[(Key, Value)], url: Key) -> Option<Value> {
+fn look_up<Value: Copy>(sorted: &[(Key, Value)], url: Key) -> Option<Value> {
     sorted.binary_search_by_key(&url, |(key, _)| *key).ok().map(|place| sorted[place].1)
 }
 

@@ -3,10 +3,12 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::io;
+use std::sync::Arc;
 
 use foldhash::HashMap;
 
 use super::backlinks::BacklinkFacts;
+use super::clicks::ClickTable;
 use super::{
     DestinationFacts, ExampleLink, ExternalHostFacts, FEWEST_PAGES_FOR_AN_ALERT, Facts, IssueDetails, IssueTable, Node,
     OnPage, PageFacts, RedirectOrCanonical, Shows, TextOrHash, UrlId, UrlIndex, UrlList,
@@ -43,6 +45,7 @@ impl Facts {
         for issue in audit.issues()? {
             add_issue(issue?, audit, &mut urls, &mut issues)?;
         }
+        let clicks = audit.search.as_ref().map(|search| ClickTable::new(search.clicks_by_url())).transpose()?;
         let facts = Self {
             revision: REVISION,
             site: audit.site.clone(),
@@ -55,7 +58,7 @@ impl Facts {
             section_names: audit.sections.names.clone(),
             home: Some(home),
             destinations: destinations(audit),
-            clicks: audit.search.as_ref().map(|search| search.clicks_by_url()),
+            clicks: clicks.map(Arc::new),
             issues,
             pointers: pointers(audit, &mut urls),
             hosts: hosts(audit, &sections, home)?,

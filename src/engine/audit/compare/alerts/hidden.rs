@@ -6,7 +6,7 @@ use serde_json::json;
 
 use super::{Alert, AlertInput, AlertKind};
 use crate::audit::compare::pair::Pair;
-use crate::audit::facts::{Facts, UrlId, look_up};
+use crate::audit::facts::{Facts, UrlId};
 use crate::audit::structure::section_names::{ROOT, path_in};
 use crate::audit::tally::ids::Key;
 use crate::audit::tally::pages::is_much_of;
@@ -92,10 +92,10 @@ fn alert_on_hidden(by: HiddenBy, pages: &[UrlId], pair: &Pair<'_>) -> Option<Ale
     let table = later.clicks.as_ref().or(earlier.clicks.as_ref());
     let clicks_of = |page: UrlId| {
         let keys = [pair.later_key(page), earlier.key(page)];
-        table.and_then(|table| keys.into_iter().find_map(|url| look_up(table, url))).unwrap_or_default()
+        table.and_then(|table| keys.into_iter().find_map(|url| table.get(url))).unwrap_or_default()
     };
     let clicks = table.map(|_| pages.iter().copied().map(clicks_of).sum::<u64>());
-    let all_clicks: u64 = table.into_iter().flatten().map(|(_, clicks)| clicks).sum();
+    let all_clicks = table.map_or(0, |table| table.total);
     let has_many_clicks = clicks.is_some_and(|clicks| clicks > 0 && ONE_CLICK_IN * clicks >= all_clicks);
     let is_home = |page: UrlId| earlier.home == Some(page) || later.home == later.id(pair.later_key(page));
     let home = pages.iter().copied().find(|page| later.home.is_some() && is_home(*page));
