@@ -44,6 +44,7 @@ impl Opened {
                 report.audit.notes.push(Note::doubt(NOTHING_EARLIER));
             }
         }
+        ledger.drop_unpacked_facts();
         if terms.rerun.is_none() {
             self.keep_search_figures(&mut answer, ledger, budget)?;
         }

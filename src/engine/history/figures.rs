@@ -109,6 +109,10 @@ impl SiteHistory {
         Ok(self.last_facts.as_ref().map(|(_, facts)| Rc::clone(facts)))
     }
 
+    pub fn drop_unpacked_facts(&mut self) {
+        self.last_facts = None;
+    }
+
     /// Returns each series that is shown, starting with the one that has the latest entry.
     pub fn series(&self) -> Vec<Series> {
         let mut all: Vec<Series> = Vec::new();

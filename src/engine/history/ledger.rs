@@ -96,6 +96,11 @@ impl Ledger {
         }
     }
 
+    /// Frees the earlier crawls that were unpacked for comparisons, since writing the reply needs the memory.
+    pub(crate) fn drop_unpacked_facts(&mut self) {
+        self.sites.get_mut().values_mut().for_each(SiteHistory::drop_unpacked_facts);
+    }
+
     /// Whether the site has an entry or a setting.
     pub fn knows(&self, site: &str) -> io::Result<bool> {
         let has_entries = self.with_site(site, |history| Ok(!history.entries.is_empty()))?;

@@ -291,24 +291,23 @@ impl<'a> MatchedIssue<'a> {
 /// An issue's finding, URL, status and steps, as scratch space holds them.
 type ListedIssue<'a> = (Finding, Option<Cow<'a, str>>, Option<u16>, Steps);
 
-/// Sorts the list of issues with only a few numbers of each in memory.
+/// Sorts the list of issues with only the offset of each in memory.
 struct ListWriter<'a> {
     scratch: &'a Scratch,
     unsorted: RecordWriter,
-    sort_keys: Vec<SortKey>,
+    /// These are the issues' offsets in the unsorted list. Most issues of a large site have the same few ranks.
+    offsets_by_rank: BTreeMap<IssueRank, Vec<u64>>,
 }
 
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
-struct SortKey {
+struct IssueRank {
     severity: Severity,
-    new_open_and_fixed: Reverse<[u32; 3]>,
-    /// This is the issue's offset in the unsorted list.
-    offset: u64,
+    new_open_and_fixed: Reverse<[u64; 3]>,
 }
 
 impl<'a> ListWriter<'a> {
     fn new(scratch: &'a Scratch) -> Self {
-        Self { scratch, unsorted: RecordWriter::new(scratch), sort_keys: Vec::new() }
+        Self { scratch, unsorted: RecordWriter::new(scratch), offsets_by_rank: BTreeMap::new() }
     }
 
     fn push(&mut self, issue: &MatchedIssue<'_>, pair: &Pair<'_>) -> io::Result<()> {
@@ -319,21 +318,17 @@ impl<'a> ListWriter<'a> {
         let status = issue.later.and_then(|later| later.details().status);
         let listed: ListedIssue<'_> = (issue.finding, url, status, issue.steps);
         let Steps { new, open, fixed, .. } = issue.steps;
-        self.sort_keys.push(SortKey {
-            severity: issue.finding.severity(),
-            new_open_and_fixed: Reverse([new as u32, open as u32, fixed as u32]),
-            offset: self.unsorted.push(&listed)?,
-        });
+        let rank = IssueRank { severity: issue.finding.severity(), new_open_and_fixed: Reverse([new, open, fixed]) };
+        self.offsets_by_rank.entry(rank).or_default().push(self.unsorted.push(&listed)?);
         Ok(())
     }
 
-    fn finish(mut self) -> io::Result<Records> {
-        self.sort_keys.sort_unstable();
+    fn finish(self) -> io::Result<Records> {
         let unsorted = self.unsorted.finish()?;
         let mut issue_at = unsorted.by_offset::<ListedIssue<'_>>()?;
         let mut sorted = RecordWriter::new(self.scratch);
-        for sort_key in self.sort_keys {
-            sorted.push(&issue_at(sort_key.offset)?)?;
+        for offset in self.offsets_by_rank.into_values().flatten() {
+            sorted.push(&issue_at(offset)?)?;
         }
         sorted.finish()
     }
