@@ -233,11 +233,35 @@ fn a_check_says_how_many_clicks_an_old_url_had() {
 
 #[test]
 fn a_second_check_names_the_fixed_urls_and_lists_no_links() {
-    let first = list_crawl("^/a,404,,\n^/b,404,,\n^/c,301,~/c,\n~/c,200,,");
-    let second = list_crawl("^/a,301,~/a,\n~/a,200,,\n^/b,302,~/c,\n^/c,301,~/c,\n~/c,200,,");
+    let first = list_crawl("^/a,404,,\n^/b,404,,\n^/d,404,,\n^/c,301,~/c,\n~/c,200,,");
+    let second = list_crawl("^/a,301,~/a,\n~/a,200,,\n^/b,302,~/c,\n^/d,404,,\n^/c,301,~/c,\n~/c,200,,");
     let output = run_among(&[("a", &first), ("b", &second)], &[&["compare", "a", "b"], &OLD[..]].concat());
     let reply = text(&output.stdout);
     assert_says(&reply, "1 old URL was fixed.");
     assert_says(&reply, &in_full("Old URLs that were fixed\n• `^/a`\n\n"));
     assert!(!reply.contains("Every change"), "{reply}");
+}
+
+#[test]
+fn an_old_url_that_is_still_wrong_is_not_called_fixed() {
+    let first = list_crawl("^/a,404,,\n^/b,404,,\n^/c,301,~/c,\n~/c,200,,");
+    for (still_wrong, finding) in
+        [("^/b,302,~/c,", "temporary_redirect"), ("^/b,301,~/,\n~/,200,,", "redirect_to_home")]
+    {
+        // Two redirects in a row are only a notice, so `/a` is fixed.
+        let second = list_crawl(&format!("^/a,301,^/c,\n^/c,301,~/c,\n~/c,200,,\n{still_wrong}"));
+        let compare = |format: &str| {
+            run_among(
+                &[("a", &first), ("b", &second)],
+                &[&["compare", "a", "b", "--format", format], &OLD[..]].concat(),
+            )
+        };
+        let json = &reports_in(&compare("json"))[0];
+        assert_eq!(json["progress"]["not_redirected"], json!({"fixed": 1, "open": 0, "new": 0, "unchecked": 1}));
+        assert_eq!([&json["progress"][finding]["new"], &json["problems"]["fixed"]], [1, 1]);
+        let reply = text(&compare("text").stdout);
+        assert_says(&reply, &in_full("Fixed since the earlier file\n• Missing redirect from `^/a`\n\n"));
+        assert_says(&reply, &in_full("Now wrong in another way\n• Missing redirect from `^/b`\n"));
+        assert!(!reply.contains("Not in this crawl"), "{reply}");
+    }
 }

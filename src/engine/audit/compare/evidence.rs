@@ -6,7 +6,7 @@
 use super::pair::{Age, Pair};
 use super::revisions;
 use crate::audit::facts::{Facts, IssueFacts, OnPage, UrlId};
-use crate::audit::findings::table::{Finding, Needs, Subject};
+use crate::audit::findings::table::{Finding, Needs, Severity, Subject};
 use crate::audit::redirects;
 use crate::audit::tally::ids::Key;
 use crate::audit::tally::urls::Status;
@@ -83,13 +83,18 @@ impl Pair<'_> {
         has_its_rows || !stands_on_a_crawled_page(finding)
     }
 
+    /// Returns whether a later redirect check has another error or warning at an old URL. An old URL raises only one
+    /// finding, so one that went from a 404 to a 302 has lost its finding without being fixed.
+    pub fn is_faulty_in_another_way(&self, finding: Finding, old_url: Key) -> bool {
+        let others = redirects::FINDINGS.into_iter().filter(|other| *other != finding);
+        let mut faults = others.filter(|other| other.severity() <= Severity::Warning);
+        self.later.format == redirects::FORMAT && faults.any(|fault| self.later.issue_at(fault, old_url).is_some())
+    }
+
     fn has_got_worse(&self, finding: Finding, issue: IssueFacts<'_>, page: Key) -> bool {
         let later = self.later;
-        // An old URL raises only its first finding, so one that is at least as serious hides the earlier one.
-        let hides_it =
-            |other: &Finding| other.severity() <= finding.severity() && later.issue_at(*other, page).is_some();
         if later.format == redirects::FORMAT {
-            return redirects::FINDINGS.iter().filter(|other| **other != finding).any(hides_it);
+            return self.is_faulty_in_another_way(finding, page);
         }
         match finding.definition().needs {
             Needs::Status | Needs::Folder => {

@@ -44,6 +44,8 @@ pub struct ProblemCounts {
 #[derive(Debug)]
 pub struct Problems {
     pub counts: ProblemCounts,
+    /// This many of the unchecked problems [are replaced](ProblemChange::is_replaced).
+    pub replaced: u64,
     /// The problems stand in the order in which a report shows causes.
     pub listed: Vec<ProblemChange>,
 }
@@ -51,6 +53,8 @@ pub struct Problems {
 #[derive(Debug)]
 pub struct ProblemChange {
     pub state: ProblemState,
+    /// The problem is unchecked only because its old URLs are now faulty in another way.
+    pub is_replaced: bool,
     /// This describes what is left of the problem, or what it was if nothing is left. Its `members` are empty.
     pub cause: Cause<'static>,
     /// These are the sums over all issues of the problem.
@@ -96,7 +100,7 @@ impl Problems {
         let both = IssuesOfBoth { issues, pair };
         let bundles = sorter::sort(&both)?;
         let mut read = both.reader()?;
-        let mut problems = Self { counts: ProblemCounts::default(), listed: Vec::new() };
+        let mut problems = Self { counts: ProblemCounts::default(), replaced: 0, listed: Vec::new() };
         for bundle in &bundles.all {
             let members = bundles.members_of(bundle);
             let (mut steps, mut has_spread) = (Steps::default(), false);
@@ -105,6 +109,8 @@ impl Problems {
                 has_spread |= issue.has_spread;
             }
             let state = ProblemState::of(steps, has_spread);
+            let is_replaced = state == ProblemState::Unchecked && both.are_replaced(members);
+            problems.replaced += u64::from(is_replaced);
             let count = problems.counts.of_state(state);
             *count += 1;
             if *count > MOST_LISTED {
@@ -114,7 +120,7 @@ impl Problems {
             let later_issues: Vec<u32> = members.iter().copied().filter(is_left).collect();
             let described = if later_issues.is_empty() { members } else { &later_issues };
             let cause = Cause::of(bundle, described, &both, &mut read)?.without_members();
-            problems.listed.push(ProblemChange { state, cause, steps, later_issues });
+            problems.listed.push(ProblemChange { state, is_replaced, cause, steps, later_issues });
         }
         Ok(problems)
     }
@@ -139,6 +145,16 @@ impl IssuesOfBoth<'_> {
             (None, Some(earlier)) => (self.pair.earlier, earlier),
             (None, None) => unreachable!("a matched issue comes from one of the two files"),
         }
+    }
+
+    /// Returns whether each of these issues that is unchecked has given way to another fault of its old URL.
+    fn are_replaced(&self, numbers: &[u32]) -> bool {
+        let is_replaced = |issue: &MatchedIssue<'_>| {
+            let url = issue.earlier.map(|earlier| self.pair.later_key(earlier.url));
+            url.is_some_and(|url| self.pair.is_faulty_in_another_way(issue.finding, url))
+        };
+        let issues = numbers.iter().map(|number| &self.issues[*number as usize]);
+        issues.filter(|issue| issue.steps.unchecked > 0).all(is_replaced)
     }
 
     fn issue(&self, number: u32) -> Issue {

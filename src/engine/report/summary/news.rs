@@ -73,17 +73,21 @@ impl<'a> News<'a> {
             (more_worse > 0).then(|| say!("And {} turned up in new places.", counted(more_worse, "more problem")));
         let still_open = (counts.new + counts.worse > 0 && counts.open > 0).then(|| self.still_open());
         let worse_title = if self.spread_without_growing() == 0 { "Worse" } else { "In new places" };
+        let problems = &self.changes.problems;
+        let in_state = |state: ProblemState| problems.in_state(state).collect();
+        let (replaced, unseen) = problems.in_state(ProblemState::Unchecked).partition(|problem| problem.is_replaced);
         vec![
             self.cards(format!("New since {}", self.since), &new, 1),
             Section::paragraphs("", and_more(counts.new - new.len() as u64, "new problem")),
             self.cards(format!("{worse_title} since {}", self.since), &worse, 1 + new.len()),
             Section::paragraphs("", more_worse),
-            self.list_of_names(&format!("Fixed since {}", self.since), ProblemState::Fixed, counts.fixed),
-            self.list_of_names("Better, but not yet fixed", ProblemState::Better, counts.better),
+            self.list_of_names(&format!("Fixed since {}", self.since), in_state(ProblemState::Fixed), counts.fixed),
+            self.list_of_names("Better, but not yet fixed", in_state(ProblemState::Better), counts.better),
+            self.list_of_names("Now wrong in another way", replaced, problems.replaced),
             self.list_of_names(
                 "Not in this crawl, so we cannot tell if fixed",
-                ProblemState::Unchecked,
-                counts.unchecked,
+                unseen,
+                counts.unchecked - problems.replaced,
             ),
             Section::paragraphs("", still_open),
         ]
@@ -118,19 +122,19 @@ impl<'a> News<'a> {
         Section { numbered_from, ..Section::new(title, Body::Issues(problems.iter().map(card_of).collect())) }
     }
 
-    fn list_of_names(&self, title: &str, state: ProblemState, all: u64) -> Section {
+    fn list_of_names(&self, title: &str, problems: Vec<&ProblemChange>, all: u64) -> Section {
         let line = |problem: &ProblemChange| {
             let name = ProblemName::of(&problem.cause).title(|url| self.audit.site.short_url(url));
-            match state {
+            match problem.state {
                 ProblemState::Better => {
                     say!("{}{}. {}", name, status(&problem.cause), how_many(problem, problem.steps.fixed, "fixed"))
                 }
                 _ => name,
             }
         };
-        let more = all.saturating_sub(SHOWN as u64);
+        let more = all - problems.len().min(SHOWN) as u64;
         let more = (more > 0).then(|| say!("And {}", counted(more, "more problem")));
-        Section::bullets(title, self.changes.problems.in_state(state).take(SHOWN).map(line).chain(more))
+        Section::bullets(title, problems.into_iter().take(SHOWN).map(line).chain(more))
     }
 }
 
