@@ -1,5 +1,6 @@
 //! SIMD scans of bytes for the hot path, where texts are too short for a call into `memchr` to pay.
 
+use memchr::memchr_iter;
 use wide::u8x16;
 
 const LANES: usize = 16;
@@ -84,14 +85,13 @@ impl<const SINGLES: usize, const RANGES: usize> ByteSet<SINGLES, RANGES> {
 
 pub const BLOCK_BYTES: usize = 64;
 
-/// Returns a bit for each byte that is one of `wanted`. The lowest bit stands for the first byte.
+/// Returns a bit for each byte that equals `wanted`. The lowest bit stands for the first byte.
 #[inline(always)]
-pub fn places_of<const N: usize>(wanted: [u8; N], block: &[u8; BLOCK_BYTES]) -> u64 {
+pub fn places_of(wanted: u8, block: &[u8; BLOCK_BYTES]) -> u64 {
     let (quarters, _) = block.as_chunks::<LANES>();
     let mut places = 0;
     for (quarter, bytes) in quarters.iter().enumerate() {
-        let bytes = u8x16::from_array(*bytes);
-        let found = wanted.iter().fold(u8x16::splat(0), |found, byte| found | bytes.simd_eq(u8x16::splat(*byte)));
+        let found = u8x16::from_array(*bytes).simd_eq(u8x16::splat(wanted));
         places |= u64::from(found.to_bitmask()) << (quarter * LANES);
     }
     places
@@ -108,13 +108,8 @@ pub fn between_pairs(mut places: u64) -> u64 {
 
 /// Counts each LF, and each CR that no LF follows.
 pub fn count_line_ends(bytes: &[u8]) -> u64 {
-    // The compiler turns a sum of bytes into SIMD, and a sum of this many cannot overflow one.
-    const SUMMED_AT_ONCE: usize = 192;
-    let Some((last, before_last)) = bytes.split_last() else { return 0 };
-    let ends_line = |(byte, next): (&u8, &u8)| u8::from((*byte == b'\n') | (*byte == b'\r') & (*next != b'\n'));
-    let pieces = before_last.chunks(SUMMED_AT_ONCE).zip(bytes[1..].chunks(SUMMED_AT_ONCE));
-    let sums = pieces.map(|(piece, following)| piece.iter().zip(following).map(ends_line).sum::<u8>());
-    sums.map(u64::from).sum::<u64>() + u64::from(matches!(last, b'\n' | b'\r'))
+    let lone_returns = memchr_iter(b'\r', bytes).filter(|at| bytes.get(at + 1) != Some(&b'\n')).count();
+    (memchr_iter(b'\n', bytes).count() + lone_returns) as u64
 }
 
 #[cfg(test)]

@@ -197,6 +197,7 @@ fn check_cells(cells: usize, line: u64) -> Result<(), Problem> {
 #[inline(never)]
 pub fn split_in_place(text: &[u8], separator: u8, fields: &mut Vec<Range<usize>>) -> Option<usize> {
     const LAST_BIT: u32 = u64::BITS - 1;
+    let length = memchr::memchr2(b'\n', b'\r', text).unwrap_or(text.len());
     fields.clear();
     let (mut offset, mut field_start) = (0, 0);
     // These three bits carry over from the end of one block to the first byte of the next.
@@ -206,18 +207,16 @@ pub fn split_in_place(text: &[u8], separator: u8, fields: &mut Vec<Range<usize>>
         let block = match text[offset..].first_chunk() {
             Some(block) => block,
             None => {
-                padded = [b'\n'; BLOCK_BYTES];
+                padded = [0; BLOCK_BYTES];
                 padded[..text.len() - offset].copy_from_slice(&text[offset..]);
                 &padded
             }
         };
-        let line_ends = places_of(*b"\n\r", block);
-        // Only the lowest bit is kept, which is the end of the first line.
-        let line_end = line_ends & line_ends.wrapping_neg();
+        let line_end = if length - offset < BLOCK_BYTES { 1 << (length - offset) } else { 0_u64 };
         let in_line = line_end.wrapping_sub(1);
-        let quotes = places_of([b'"'], block) & in_line;
+        let quotes = places_of(b'"', block) & in_line;
         let in_quotes = between_pairs(quotes) ^ 0_u64.wrapping_sub(is_in_quotes);
-        let mut field_ends = places_of([separator], block) & in_line & !in_quotes | line_end;
+        let mut field_ends = places_of(separator, block) & in_line & !in_quotes | line_end;
         let (opening, closing) = (quotes & in_quotes, quotes & !in_quotes);
         let (field_starts, after_closing) = (field_ends << 1 | starts_field, closing << 1 | follows_quote);
         let out_of_place = opening & !field_starts | after_closing & !field_ends | line_end & in_quotes;
@@ -234,7 +233,7 @@ pub fn split_in_place(text: &[u8], separator: u8, fields: &mut Vec<Range<usize>>
             return None;
         }
         if line_end != 0 {
-            return Some(offset + line_end.trailing_zeros() as usize);
+            return Some(length);
         }
         offset += BLOCK_BYTES;
     }
