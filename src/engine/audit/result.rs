@@ -218,16 +218,23 @@ impl Audit {
         &'a self,
         groups: impl Iterator<Item = &'a Group>,
     ) -> io::Result<impl Iterator<Item = io::Result<Issue>>> {
-        Ok(groups.map(self.issue_reader()?))
+        Ok(groups.map(self.issue_reader(|_| true)?))
     }
 
-    /// Returns a function that gives a group's issue, with its texts from scratch space.
-    pub(super) fn issue_reader(&self) -> io::Result<impl FnMut(&Group) -> io::Result<Issue>> {
+    /// Returns a function that gives a group's issue. It has a suggested URL only if `suggests` accepts its finding.
+    pub(super) fn issue_reader(
+        &self,
+        suggests: impl Fn(Finding) -> bool,
+    ) -> io::Result<impl FnMut(&Group) -> io::Result<Issue>> {
         let mut fix_at = self.texts.by_offset()?;
         Ok(move |group: &Group| match group.finding {
             Finding::WrongHost => Ok(self.issue(group, self.likely_origin())),
             _ => {
-                let issue = self.issue_at(group, fix_at(group.offset)?);
+                let mut first: ReferenceText<'_> = fix_at(group.offset)?;
+                if !suggests(group.finding) {
+                    first.suggested = "".into();
+                }
+                let issue = self.issue_at(group, first);
                 let is_one_relative_link = self.is_written_alike(group, &issue.first_written, &mut fix_at)?;
                 Ok(Issue { is_one_relative_link, ..issue })
             }

@@ -5,7 +5,7 @@ use std::io;
 use serde::{Serialize, Serializer};
 
 use super::bundles::{Bundle, Bundles, CauseKind};
-use super::sorter::{self, IssueList, IssueOutline};
+use super::sorter::{self, FINDINGS_OF_REWRITES, IssueList, IssueOutline};
 use crate::audit::findings::issues::Issue;
 use crate::audit::findings::table::Finding;
 use crate::audit::result::Audit;
@@ -97,7 +97,13 @@ impl IssueList for Audit {
     }
 
     fn reader(&self) -> io::Result<impl FnMut(u32) -> io::Result<Issue>> {
-        let mut read = self.issue_reader()?;
+        let mut read = self.issue_reader(|_| true)?;
+        Ok(move |number: u32| read(&self.groups[number as usize]))
+    }
+
+    /// Checking a suggested URL builds the set of the file's URLs, which takes a twentieth of a large list's time.
+    fn reader_for_sorting(&self) -> io::Result<impl FnMut(u32) -> io::Result<Issue>> {
+        let mut read = self.issue_reader(|finding| FINDINGS_OF_REWRITES.contains(&finding) || self.check.is_some())?;
         Ok(move |number: u32| read(&self.groups[number as usize]))
     }
 

@@ -21,7 +21,7 @@ const FEWEST_IN_A_SECTION: usize = 5;
 pub const FINDINGS_OF_HOSTS: [Finding; 4] =
     [Finding::OldHost, Finding::StagingHost, Finding::WwwTwin, Finding::PlainHttp];
 /// One replacement in the URLs may fix many issues of these findings, so their suggested URLs decide their cause.
-const FINDINGS_OF_REWRITES: [Finding; 2] = [Finding::Redirected, Finding::OutsideBase];
+pub const FINDINGS_OF_REWRITES: [Finding; 2] = [Finding::Redirected, Finding::OutsideBase];
 
 /// Issues that can be sorted into causes: those of an audit, of a stored entry, or of two files together.
 ///
@@ -36,6 +36,11 @@ pub trait IssueList {
 
     /// Returns a function that gives an issue with its texts, which may have to be read from scratch space.
     fn reader(&self) -> io::Result<impl FnMut(u32) -> io::Result<Issue>>;
+
+    /// Does what [`Self::reader`] does, but may leave out a suggested URL that [`sort`] would not look at.
+    fn reader_for_sorting(&self) -> io::Result<impl FnMut(u32) -> io::Result<Issue>> {
+        self.reader()
+    }
 
     /// Returns what is known of an issue without reading its texts, if the list knows that much.
     fn outline(&self, _number: u32) -> Option<IssueOutline> {
@@ -160,7 +165,7 @@ pub fn sort(list: &impl IssueList) -> io::Result<Bundles> {
     let mut candidates = GATHERING_KINDS.map(|kind| (kind, Candidates::default()));
     let mut rules = KINDS_FOR_OLD_URLS.map(|kind| (kind, Candidates::default()));
     let own_host = Key::of(list.site().host());
-    let mut read = list.reader()?;
+    let mut read = list.reader_for_sorting()?;
     for (number, finding) in (0..).zip(&findings) {
         if finding.severity() == Severity::Notice {
             notices.entry(*finding).or_default().push(number);
