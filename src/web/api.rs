@@ -16,13 +16,13 @@ use utoipa::openapi::security::{Http, HttpAuthScheme, SecurityScheme};
 use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 
-use super::adapter::Shared;
+use super::Shared;
 use super::callers::Bearer;
 use super::described::{self, AnyCall, File, FormatQuery, LinkList, NewTask, Poll, PreferHeader, RepeatHeader, Upload};
 use super::refusal::Refusal;
 use super::schema::{Code, ErrorBody, TaskBody};
 use super::submit::{Call, Submitted, submit};
-use super::{results, site_report, sites};
+use super::{results, sites};
 use crate::queue::tasks::Task;
 
 const LONGEST_WAIT_SECONDS: u64 = 60;
@@ -49,7 +49,7 @@ pub fn routes() -> Router<Shared> {
         .routes(routes!(download))
         .routes(routes!(sites::list_sites))
         .routes(routes!(sites::get_site, sites::forget_site))
-        .routes(routes!(site_report::get_report))
+        .routes(routes!(sites::get_report))
         .routes(routes!(sites::delete_entry))
         .split_for_parts();
     let bearer = SecurityScheme::Http(Http::new(HttpAuthScheme::Bearer));

@@ -10,10 +10,10 @@ use secrecy::ExposeSecret;
 use sha2::{Digest, Sha256};
 use subtle::ConstantTimeEq;
 
-use super::adapter::{Shared, Web};
 use super::connections::Peer;
 use super::refusal::Refusal;
 use super::settings::owner_of_key;
+use super::{Shared, Web};
 use crate::sync::lock;
 
 /// An IPv6 client is known by its /64 network, because one subscriber usually has all of it.
@@ -92,8 +92,7 @@ impl FromRequestParts<Shared> for Bearer {
 
     async fn from_request_parts(parts: &mut Parts, web: &Shared) -> Result<Self, Refusal> {
         let client = Client::from_request_parts(parts, web).await?;
-        let credentials =
-            text_of(&parts.headers, header::AUTHORIZATION.as_str()).and_then(|value| value.split_once(' '));
+        let credentials = header_text(&parts.headers, header::AUTHORIZATION).and_then(|value| value.split_once(' '));
         let Some((_, key)) = credentials.filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer")) else {
             return Err(Refusal::unauthorized("Send the header `Authorization: Bearer KEY`."));
         };
@@ -101,7 +100,7 @@ impl FromRequestParts<Shared> for Bearer {
     }
 }
 
-pub fn text_of<'a>(headers: &'a HeaderMap, name: &str) -> Option<&'a str> {
+pub fn header_text(headers: &HeaderMap, name: impl header::AsHeaderName) -> Option<&str> {
     headers.get(name)?.to_str().ok()
 }
 

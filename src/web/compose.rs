@@ -15,7 +15,7 @@ use linktally_engine::scratch::Blob;
 use linktally_engine::words::{Note, Problem, Sentence};
 use serde::{Deserialize, Serialize};
 
-use super::adapter::Web;
+use super::Web;
 use super::order::{self, Order};
 use super::schema::{Code, Fault, Status, TaskBody, signed_path};
 use super::settings::{Settings, owner_of_key};

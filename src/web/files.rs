@@ -1,18 +1,29 @@
-//! The files that are made only when a caller asks for them. A child process counts their input again.
+//! The files that are made only when a caller asks for them: a task's further formats, and the report of a site's
+//! latest crawl. A child process counts their input again.
 
+use std::io::{self, Write};
+
+use linktally_engine::answer::Terms;
 use linktally_engine::budget::Budget;
-use linktally_engine::scratch::Blob;
-use linktally_engine::words::Problem;
+use linktally_engine::history::Holds;
+use linktally_engine::read::{Format, Options};
+use linktally_engine::report::json::{self, Detail};
+use linktally_engine::report::{self, Answer, Brand, html, write_object};
+use linktally_engine::scratch::{Blob, Buffer};
+use linktally_engine::words::{FrontEnd, Problem};
 use serde::{Deserialize, Serialize};
 use tokio::runtime::Handle;
 
 use super::compose::{self, Output};
 use super::refusal::Refusal;
-use super::site_report;
 use crate::history::OwnerHistory;
 use crate::queue::child::{Finished, WorkKind};
 use crate::queue::{JobContext, Queue};
 use crate::store::now;
+
+const NO_CRAWL: &str = "No crawl of this site is kept. Send a whole crawl, and its report will be here.";
+const WHO_CAN_OPEN: &str =
+    "This is the site's latest crawl. Only you and your team can open this address, once signed in.";
 
 #[derive(Serialize, Deserialize)]
 pub struct WantedFile {
@@ -44,22 +55,52 @@ impl WantedFile {
 
     /// This is the child's half of [`Self::order`]. It blocks.
     pub fn make(self, context: &JobContext, budget: &Budget) -> Result<MadeFile, Refusal> {
+        let history_at = |time: i64| OwnerHistory::new(&context.history, &self.owner, time);
         let brand = context.brand.clone();
         match self.source {
             FileSource::Task { payload, received_at } => {
                 let load = async { context.store.payload(&mut *context.store.connection().await?, payload).await };
                 let payload = Handle::current().block_on(load)?;
-                let history = OwnerHistory::new(&context.history, &self.owner, received_at);
-                let bytes = compose::make_other_file(&payload, self.output, history, brand, budget)?;
+                let bytes = compose::make_other_file(&payload, self.output, history_at(received_at), brand, budget)?;
                 Ok(MadeFile { bytes, name: String::new() })
             }
-            FileSource::LatestCrawl { site } => site_report::make(
-                &site,
-                self.output,
-                OwnerHistory::new(&context.history, &self.owner, now()),
-                brand,
-                budget,
-            ),
+            FileSource::LatestCrawl { site } => make_site_report(&site, self.output, history_at(now()), brand, budget),
+        }
+    }
+}
+
+/// Counts the site's kept files again, and writes the report.
+fn make_site_report(
+    site: &str,
+    output: Output,
+    mut history: OwnerHistory,
+    brand: Brand,
+    budget: &Budget,
+) -> Result<MadeFile, Refusal> {
+    let asked = Options { format: Some(output.format()), ..Options::default() };
+    let terms = (FrontEnd::Api, Terms::new(output.format()));
+    let answer = history.answer_about((site, Holds::Links), asked, terms, budget)?;
+    let answer = Answer { brand, ..answer.ok_or_else(|| Refusal::not_found(NO_CRAWL))? };
+    if let Some((problem, _)) = answer.why_refused() {
+        return Err(Refusal::from(problem.clone()));
+    }
+    let mut file = Buffer::new(budget.scratch());
+    write_site_report(&answer, output, &mut file, budget)?;
+    let name = report::file_name(&answer, &report::breakdown_ending(output.format(), false));
+    Ok(MadeFile { bytes: file.finish()?, name })
+}
+
+fn write_site_report(answer: &Answer, output: Output, out: &mut impl Write, budget: &Budget) -> io::Result<()> {
+    match output {
+        Output::Download(Format::Json) => write_object(out, |object| {
+            object.value("status", "done")?;
+            object.array("reports", |reports| json::write_items(answer, Detail::Whole, reports))
+        }),
+        Output::Download(format) => report::write_file(answer, format, out, budget.scratch()),
+        Output::View => {
+            let downloads = Format::downloads().map(|(label, format)| (label, format!("?format={}", format.as_str())));
+            let bar = html::Bar { downloads: downloads.collect(), notice: WHO_CAN_OPEN.to_owned() };
+            html::write(answer, Some(&bar), out)
         }
     }
 }

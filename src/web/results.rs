@@ -13,13 +13,13 @@ use linktally_engine::scratch::Blob;
 use tokio::sync::{Mutex, watch};
 use tokio_util::io::ReaderStream;
 
-use super::adapter::{Shared, Web};
 use super::callers::Caller;
 use super::compose::{OUTCOME_FILE, Output, TaskOutcome};
 use super::files::{FileSource, WantedFile};
 use super::order::{self, Order};
 use super::refusal::Refusal;
 use super::schema::{Status, TaskBody};
+use super::{Shared, Web};
 use crate::queue::Ticket;
 use crate::queue::tasks::{self, Task};
 use crate::store::Payload;

@@ -2,20 +2,27 @@
 
 use axum::Json;
 use axum::extract::rejection::PathRejection;
-use axum::extract::{Path, State};
+use axum::extract::{Path, RawQuery, State};
 use axum::http::StatusCode;
+use axum::response::Response;
 use linktally_engine::audit::{Alert, ProblemCounts};
 use linktally_engine::history::overview::{SiteLine, SiteOverview};
 use linktally_engine::link::Site;
+use linktally_engine::read::Format;
 use serde::Serialize;
 use serde_json::Value;
 use utoipa::ToSchema;
 
-use super::adapter::Shared;
+use super::api::format_in;
 use super::callers::Bearer;
-use super::described::{AnySiteCall, SiteBody, UnknownSite};
+use super::compose::Output;
+use super::described::{AnySiteCall, FormatQuery, SiteBody, SiteReport, UnknownSite};
+use super::files::{FileSource, MadeFile, WantedFile};
 use super::refusal::Refusal;
+use super::schema::ErrorBody;
+use super::{Shared, results};
 use crate::history::OwnerHistory;
+use crate::queue::child::Finished;
 use crate::queue::tasks;
 
 #[derive(Serialize, ToSchema)]
@@ -112,6 +119,44 @@ pub async fn get_site(
         entry.report = reports.get(&entry.id).map(|ticket| ticket.view_path());
     }
     Ok(Json(site))
+}
+
+/// Get the report of a site's latest whole crawl
+///
+/// It is there for as long as the site is remembered, and applies the site's rules as they are now.
+#[utoipa::path(
+    get,
+    path = "/sites/{host}/report",
+    security(("key" = [])),
+    params(("host" = String, Path), FormatQuery),
+    responses(SiteReport, AnySiteCall, UnknownSite, (status = 400, body = ErrorBody, description = "`invalid_input`")),
+)]
+pub async fn get_report(
+    State(web): State<Shared>,
+    Bearer(caller): Bearer,
+    path: Result<Path<String>, PathRejection>,
+    RawQuery(query): RawQuery,
+) -> Result<Response, Refusal> {
+    let format = format_in(&query.unwrap_or_default())?;
+    latest_report(web, caller.owner(), host_in(path)?, Output::Download(format.unwrap_or(Format::Json)), format).await
+}
+
+/// Answers with the report of the site's latest crawl. `named_format` is set if the caller asked for a download.
+pub async fn latest_report(
+    web: Shared,
+    owner: String,
+    host: String,
+    output: Output,
+    named_format: Option<Format>,
+) -> Result<Response, Refusal> {
+    let wanted = WantedFile { owner, source: FileSource::LatestCrawl { site: host }, output };
+    let Finished { result: MadeFile { bytes, name }, scratch: _kept_until_open } =
+        wanted.order(&web.queue, false).await?;
+    let response = results::with_body(&bytes, output.format()).await?;
+    match named_format {
+        Some(format) => results::as_download(response, format, &name),
+        None => Ok(response),
+    }
 }
 
 /// Forget a site, with its entries, rules, kept files and results

@@ -9,13 +9,13 @@ use linktally_engine::budget::Budget;
 use linktally_engine::read::is_well_formed_json;
 use tokio::sync::Semaphore;
 
-use super::adapter::{Shared, Web};
-use super::callers::{Caller, text_of};
+use super::callers::{Caller, header_text};
 use super::order::{self, Order};
 use super::refusal::Refusal;
 use super::results::{self, AnswerWatch};
 use super::schema::Code;
 use super::upload::Upload;
+use super::{Shared, Web};
 use crate::queue::{Admission, NewTask, Ticket, admission};
 
 const ANONYMOUS_UPLOAD_BYTES: u64 = 50_000_000;
@@ -99,7 +99,7 @@ async fn receive(web: &Web, caller: &Caller, headers: &HeaderMap, body: Body) ->
     };
     let mut upload = Upload::new(web.queue.store.new_payload()?, web.queue.settings.limits);
     let most_bytes = web.most_upload_bytes(caller);
-    match multer::parse_boundary(text_of(headers, header::CONTENT_TYPE.as_str()).unwrap_or_default()) {
+    match multer::parse_boundary(header_text(headers, header::CONTENT_TYPE).unwrap_or_default()) {
         Ok(boundary) => upload.take_form(body, boundary, most_bytes).await?,
         // Any other body is tried as JSON whatever its type, because `curl -d` labels JSON as a form.
         Err(_) => {
@@ -112,7 +112,7 @@ async fn receive(web: &Web, caller: &Caller, headers: &HeaderMap, body: Body) ->
 
 /// Returns true if the caller says that the body is anything but plain JSON.
 fn has_another_type(headers: &HeaderMap) -> bool {
-    let said = |name: HeaderName| text_of(headers, name.as_str()).map(str::to_ascii_lowercase);
+    let said = |name: HeaderName| header_text(headers, name).map(str::to_ascii_lowercase);
     let is_json = |said: String| said.split(';').next().is_some_and(|kind| kind.trim_end().ends_with("json"));
     !said(header::CONTENT_TYPE).is_none_or(is_json)
         || said(header::CONTENT_ENCODING).is_some_and(|said| said != "identity")

@@ -10,7 +10,8 @@ use ring::hmac;
 use serde::{Deserialize, Serialize};
 use url::Url;
 
-use super::adapter::Web;
+use super::Web;
+use super::callers::header_text;
 use super::settings::{Settings, owner_of_key};
 use crate::front_ends::http_client;
 use crate::queue::{Channel, Deliver, Setback};
@@ -79,7 +80,7 @@ impl Webhook {
         let sent = request.body(body).send().await;
         let response = sent.map_err(|error| Setback::passing(anyhow::Error::from(error.without_url())))?;
         let cause = format!("the webhook answered {}", response.status());
-        let seconds = response.headers().get(header::RETRY_AFTER).and_then(|value| value.to_str().ok()?.parse().ok());
+        let seconds = header_text(response.headers(), header::RETRY_AFTER).and_then(|text| text.parse().ok());
         let retry_after =
             seconds.map(|seconds: u64| Duration::from_secs(seconds.clamp(1, LONGEST_RETRY_AFTER_SECONDS)));
         match response.status() {

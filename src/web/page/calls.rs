@@ -1,25 +1,33 @@
-//! Starting a count from the page, following it, and showing its report.
+//! The page's calls: starting a count and following it, showing a report, and showing or changing a remembered site.
 
 use std::time::Duration;
 
 use axum::Json;
 use axum::body::Body;
-use axum::extract::{Path, State};
-use axum::http::HeaderMap;
+use axum::extract::rejection::PathRejection;
+use axum::extract::{Path, RawQuery, State};
+use axum::http::{HeaderMap, StatusCode};
 use axum::response::Response;
+use linktally_engine::history::overview::SiteOverview;
+use linktally_engine::read::Lists;
+use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::gone;
 use super::session::Visitor;
+use crate::history::OwnerHistory;
 use crate::queue::tasks;
-use crate::web::adapter::Shared;
+use crate::web::api::format_in;
+use crate::web::callers::Bearer;
 use crate::web::compose::{Output, TaskOutcome};
 use crate::web::refusal::Refusal;
-use crate::web::results;
 use crate::web::submit::{Call, Submitted, submit};
+use crate::web::{Shared, body, results, sites};
 
 /// A call for progress waits this long. The page asks again at once, so this is how often its progress bar moves.
 const PROGRESS_EVERY: Duration = Duration::from_millis(300);
+/// The body that changes a site's settings may be this large, which leaves room for the most rules that a site takes.
+const MOST_BYTES_OF_CHANGES: u64 = 8 << 20;
 
 pub async fn create(
     State(web): State<Shared>,
@@ -66,4 +74,68 @@ pub async fn report(
     };
     let payload = results::payload_of(&web, &task).await?;
     results::file(&web, &task.ticket, payload, Output::View).await
+}
+
+type InPath<T> = Result<Path<T>, PathRejection>;
+
+/// The changes that the page asks for. `added` and `removed` list rules. Any other key names a remembered list, with
+/// the values to remove from it.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct SettingChanges {
+    added: Vec<String>,
+    removed: Vec<String>,
+    #[serde(flatten)]
+    lists: Lists,
+}
+
+pub async fn show_site(
+    web: State<Shared>,
+    visitor: Visitor,
+    host: InPath<String>,
+) -> Result<Json<SiteOverview>, Refusal> {
+    sites::get_site(web, visitor.with_key()?, host).await
+}
+
+/// Answers with the report of the site's latest crawl. If the query names no format, the report has a bar of downloads.
+pub async fn site_report(
+    State(web): State<Shared>,
+    visitor: Visitor,
+    host: InPath<String>,
+    RawQuery(query): RawQuery,
+) -> Result<Response, Refusal> {
+    let Bearer(caller) = visitor.with_key()?;
+    let format = format_in(&query.unwrap_or_default())?;
+    let output = format.map_or(Output::View, Output::Download);
+    sites::latest_report(web, caller.owner(), sites::host_in(host)?, output, format).await
+}
+
+pub async fn forget_site(web: State<Shared>, visitor: Visitor, host: InPath<String>) -> Result<StatusCode, Refusal> {
+    sites::forget_site(web, visitor.with_key()?, host).await
+}
+
+pub async fn delete_entry(
+    web: State<Shared>,
+    visitor: Visitor,
+    entry: InPath<(String, i64)>,
+) -> Result<StatusCode, Refusal> {
+    sites::delete_entry(web, visitor.with_key()?, entry).await
+}
+
+pub async fn change_rules(
+    State(web): State<Shared>,
+    visitor: Visitor,
+    host: InPath<String>,
+    body: Body,
+) -> Result<StatusCode, Refusal> {
+    let Bearer(caller) = visitor.with_key()?;
+    let changes = serde_json::from_str(&body::text(body, MOST_BYTES_OF_CHANGES).await?);
+    let SettingChanges { added, removed, lists } = changes.map_err(|_| Refusal::invalid("These are no rules."))?;
+    let host = sites::host_in(host)?;
+    let change = move |history: &mut OwnerHistory| {
+        history.ledger.remove_from_lists(&host, lists);
+        history.change_rules(&host, &added, &removed)
+    };
+    web.queue.with_history(caller.owner(), change).await??;
+    Ok(StatusCode::NO_CONTENT)
 }

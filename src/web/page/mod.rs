@@ -1,9 +1,7 @@
 //! The page: its routes and its files, which are compiled into the binary. Its calls are no public API.
 
 mod calls;
-mod origin;
 mod session;
-mod sites;
 
 use axum::Router;
 use axum::http::{StatusCode, header};
@@ -11,9 +9,7 @@ use axum::response::{IntoResponse, Response};
 use axum::routing::{delete, get, post};
 use linktally_engine::report::html::{SHARED_SCRIPT, STYLE_SHEET};
 
-use crate::web::adapter::Shared;
-
-pub use origin::check_origin;
+use crate::web::Shared;
 
 const HTML: &str = "text/html; charset=utf-8";
 const CSS: &str = "text/css; charset=utf-8";
@@ -22,10 +18,10 @@ const SCRIPT: &str = "text/javascript; charset=utf-8";
 pub fn routes() -> Router<Shared> {
     file_routes()
         .route("/page/session", get(session::show).post(session::sign_in).delete(session::sign_out))
-        .route("/page/sites/{host}", get(sites::show).delete(sites::forget))
-        .route("/page/sites/{host}/entries/{id}", delete(sites::delete_entry))
-        .route("/page/sites/{host}/report", get(sites::report))
-        .route("/page/sites/{host}/rules", post(sites::change_rules))
+        .route("/page/sites/{host}", get(calls::show_site).delete(calls::forget_site))
+        .route("/page/sites/{host}/entries/{id}", delete(calls::delete_entry))
+        .route("/page/sites/{host}/report", get(calls::site_report))
+        .route("/page/sites/{host}/rules", post(calls::change_rules))
         .route("/page/tasks", post(calls::create))
         .route("/page/tasks/{task_id}/{secret}", get(calls::progress).delete(calls::cancel))
         .route("/reports/{task_id}/{secret}", get(calls::report))

@@ -22,11 +22,11 @@ use url::form_urlencoded;
 use crate::history::OwnerHistory;
 use crate::queue::{self, Intake};
 use crate::store::{DAY, SECOND, now};
-use crate::web::adapter::{Shared, Web};
 use crate::web::body;
-use crate::web::callers::{Bearer, Caller, Client, text_of};
+use crate::web::callers::{Bearer, Caller, Client, header_text};
 use crate::web::refusal::Refusal;
 use crate::web::settings::KeySettings;
+use crate::web::{Shared, Web};
 
 const COOKIE: &str = "linktally_session=";
 /// This header names the key that the calling tab shows, percent-encoded. It is empty if the tab shows no key.
@@ -103,7 +103,7 @@ async fn signed_in_as(web: &Web, headers: &HeaderMap) -> sqlx::Result<Option<Str
 }
 
 fn set_cookie(value: &str, life: i64, headers: &HeaderMap) -> impl IntoResponse + use<> {
-    let is_https = text_of(headers, header::ORIGIN.as_str()).is_some_and(|origin| origin.starts_with("https:"));
+    let is_https = header_text(headers, header::ORIGIN).is_some_and(|origin| origin.starts_with("https:"));
     let secure = if is_https { "; Secure" } else { "" };
     let cookie = format!("{COOKIE}{value}; Path=/page; Max-Age={}; HttpOnly; SameSite=Strict{secure}", life / SECOND);
     (StatusCode::NO_CONTENT, [(header::SET_COOKIE, cookie)])
