@@ -5,8 +5,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::owner::History;
-use crate::store::{Connection, DAY, HOUR, bookmarks, now};
+use super::History;
+use crate::store::{self, Connection, DAY, HOUR, now};
 
 const BOOKMARK: &str = "history-clock";
 const LONGEST_STEP: i64 = 31 * DAY;
@@ -60,7 +60,7 @@ async fn follow_the_clock(time: i64, database: &mut Connection) -> sqlx::Result<
     );
     let (last_entry, last_stored_at): (i64, Option<i64>) = latest.fetch_one(&mut *database).await?;
     let stored: Option<Clock> =
-        bookmarks::get(database, BOOKMARK).await?.and_then(|json| serde_json::from_str(&json).ok());
+        store::bookmark(&mut *database, BOOKMARK).await?.and_then(|json| serde_json::from_str(&json).ok());
     let first = ClockReading { time: last_stored_at.unwrap_or(time), last_entry };
     let mut clock = stored.unwrap_or(Clock { last: first, jumped_at: None, before_the_jump: None });
 
@@ -88,7 +88,7 @@ async fn follow_the_clock(time: i64, database: &mut Connection) -> sqlx::Result<
         clock.last = ClockReading { time, last_entry };
     }
     if stored != Some(clock) {
-        bookmarks::set(database, BOOKMARK, &serde_json::json!(clock).to_string()).await?;
+        store::set_bookmark(&mut *database, BOOKMARK, &serde_json::json!(clock).to_string()).await?;
     }
     Ok(clock.jumped_at.is_none())
 }

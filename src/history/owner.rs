@@ -13,43 +13,11 @@ use linktally_engine::read::Options;
 use linktally_engine::report::Answer;
 use linktally_engine::say;
 use linktally_engine::words::{FrontEnd, Outcome, Problem, Sentence, quote, some_of};
-use serde::Deserialize;
 
+use super::History;
 use super::changes::Changes;
 use super::room::LeftOut;
 use super::rows::StoredHistory;
-use super::teams::Teams;
-use crate::store::Store;
-
-/// The `[history]` section of the settings.
-#[derive(Debug, Clone, Copy, Deserialize)]
-#[serde(default)]
-pub struct Settings {
-    pub keep_days: u32,
-    pub entries_per_owner: usize,
-    pub bytes_per_owner: u64,
-}
-
-impl Default for Settings {
-    /// The caps hold a year of weekly crawls of 50 sites with 200,000 links each. `tests/README.md` has the sizes.
-    fn default() -> Self {
-        Self { keep_days: 400, entries_per_owner: 10_000, bytes_per_owner: 5_000_000_000 }
-    }
-}
-
-/// The history of all owners, which every request shares.
-#[derive(Clone)]
-pub struct History {
-    pub(super) store: Arc<Store>,
-    pub(super) settings: Settings,
-    pub(super) teams: Arc<Teams>,
-}
-
-impl History {
-    pub fn new(store: Arc<Store>, settings: Settings, teams: Teams) -> Self {
-        Self { store, settings, teams: Arc::new(teams) }
-    }
-}
 
 const NAMED_SITES: usize = 3;
 const HOW_TO_MAKE_ROOM: &str = "Forget a site that you no longer need, or ask the operator for more room.";

@@ -16,7 +16,7 @@ use super::letter::{self, Letter, Unfetched};
 use super::watch::RouteWatch;
 use super::{Mail, policy};
 use crate::queue::{self, Arrival, Channel, Liveness, Queue, Setback};
-use crate::store::{DAY, SECOND, bookmarks, now};
+use crate::store::{self, DAY, SECOND, now};
 use crate::sync::lock;
 
 const DAY_SECONDS: i64 = DAY / SECOND;
@@ -125,7 +125,7 @@ impl MailboxReader<'_> {
     }
 
     async fn load_bookmark(&self) -> anyhow::Result<Bookmark> {
-        let stored = bookmarks::get(&mut *self.queue.store.connection().await?, &self.bookmark_name()).await?;
+        let stored = store::bookmark(&self.queue.store.database, &self.bookmark_name()).await?;
         if let Some(stored) = stored {
             return Ok(serde_json::from_str(&stored)?);
         }
@@ -135,7 +135,7 @@ impl MailboxReader<'_> {
 
     async fn save_bookmark(&self, bookmark: Bookmark) -> anyhow::Result<()> {
         let value = serde_json::to_string(&bookmark)?;
-        Ok(bookmarks::set(&mut *self.queue.store.connection().await?, &self.bookmark_name(), &value).await?)
+        Ok(store::set_bookmark(&self.queue.store.database, &self.bookmark_name(), &value).await?)
     }
 
     /// Takes all new mail. A mail that fails holds the bookmark back until it is set aside, but does not delay the mail

@@ -13,7 +13,7 @@ use tokio::runtime::Handle;
 
 use super::setback::Setback;
 use super::tasks::Ticket;
-use super::terms::{Channel, ReplyKind};
+use super::{Channel, ReplyKind};
 use crate::history::rhythm::Crawl;
 use crate::history::{Changes, History};
 use crate::reply::Reply;

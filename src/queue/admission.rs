@@ -8,10 +8,10 @@ use chrono::Utc;
 use sqlx::QueryBuilder;
 use tokio::sync::oneshot;
 
+use super::Channel;
 use super::context::Queue;
 use super::inbox::{Arrival, Intake};
 use super::tasks::{Ticket, expired_until};
-use super::terms::Channel;
 use crate::store::{Connection, Payload, now};
 use crate::sync::lock;
 

@@ -6,9 +6,9 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use super::Channel;
 use super::adapter::{Job, JobContext};
 use super::context::WorkLane;
-use super::terms::Channel;
 use crate::store::{DAY, Payload, Store, millis, now};
 
 /// A request that waits in its lane, whether or not it is due.

@@ -20,9 +20,9 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use tempfile::TempDir;
 
+use super::Channel;
 use super::allocator::{OUT_OF_MEMORY, exit_at_once, limit_to};
 use super::setback::ErrorCause;
-use super::terms::Channel;
 use crate::sync::lock;
 
 /// This hidden command of the binary does an assignment.

@@ -5,8 +5,8 @@ use std::time::Duration;
 use sqlx::QueryBuilder;
 
 use super::context::{Event, Queue, WorkLane};
-use super::terms::{Channel, ReplyKind, State};
-use crate::store::{MINUTE, Payload, Transaction, bookmarks, millis, now};
+use super::{Channel, ReplyKind, State};
+use crate::store::{self, MINUTE, Payload, Transaction, millis, now};
 
 /// A request to store.
 #[derive(Default)]
@@ -187,10 +187,10 @@ impl<'a> Intake<'a> {
     }
 
     pub async fn bookmark(&mut self, name: &str) -> sqlx::Result<Option<String>> {
-        bookmarks::get(&mut self.transaction, name).await
+        store::bookmark(&mut *self.transaction, name).await
     }
 
     pub async fn set_bookmark(&mut self, name: &str, value: &str) -> sqlx::Result<()> {
-        bookmarks::set(&mut self.transaction, name, value).await
+        store::set_bookmark(&mut *self.transaction, name, value).await
     }
 }

@@ -17,34 +17,34 @@ mod delivery;
 mod history_edits;
 mod inbox;
 mod lanes;
-mod metrics;
 pub mod operator;
 mod outbox;
 mod pool;
 mod replier;
 mod setback;
 pub mod tasks;
-mod terms;
 mod upkeep;
 mod worker;
 
 use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use self::delivery::Delivery;
+use self::worker::Worker;
+use crate::reply::Reply;
 
 pub use adapter::{Compose, Composed, Deliver, Handover, Job, JobContext, WriteToChat};
 pub use admission::{Admission, NewTask};
 pub use allocator::CountingAllocator;
 pub use context::{Queue, QueueSettings};
 pub use inbox::{Arrival, Earlier, Intake, accept, has_seen};
-pub use metrics::{Liveness, Metrics};
+pub use operator::{Liveness, Metrics};
 pub use pool::HandedRequest;
 pub use replier::{Kept, Replier, Topic};
 pub use setback::{ErrorCause, Setback};
 pub use tasks::Ticket;
-pub use terms::{Channel, ReplyKind, State};
 pub use upkeep::Upkeep;
-
-use self::delivery::Delivery;
-use self::worker::Worker;
 
 /// Runs one front end until shutdown: it receives requests, works on them and sends their replies.
 pub async fn run<A: Compose + Deliver>(queue: &Queue, adapter: &Arc<A>, receive: impl Future<Output = ()>) {
@@ -53,4 +53,78 @@ pub async fn run<A: Compose + Deliver>(queue: &Queue, adapter: &Arc<A>, receive:
         lanes::run(queue, Worker { queue: queue.clone(), adapter: Arc::clone(adapter) }),
         lanes::run(queue, Delivery { queue: queue.clone(), adapter: Arc::clone(adapter) }),
     );
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, sqlx::Type, Serialize, Deserialize)]
+#[sqlx(rename_all = "lowercase")]
+pub enum Channel {
+    #[default]
+    Telegram,
+    Mail,
+    Web,
+}
+
+impl Channel {
+    pub const ALL: [Self; 3] = [Self::Telegram, Self::Mail, Self::Web];
+
+    pub const fn as_str(self) -> &'static str {
+        match self {
+            Self::Telegram => "telegram",
+            Self::Mail => "mail",
+            Self::Web => "web",
+        }
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, sqlx::Type)]
+#[sqlx(rename_all = "lowercase")]
+pub enum State {
+    Waiting,
+    Working,
+    Sending,
+    Done,
+    Failed,
+}
+
+impl State {
+    pub const UNFINISHED: [Self; 4] = [Self::Waiting, Self::Working, Self::Sending, Self::Failed];
+
+    pub const fn as_str(self) -> &'static str {
+        match self {
+            Self::Waiting => "waiting",
+            Self::Working => "working",
+            Self::Sending => "sending",
+            Self::Done => "done",
+            Self::Failed => "failed",
+        }
+    }
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, sqlx::Type, Serialize, Deserialize)]
+#[sqlx(rename_all = "lowercase")]
+#[serde(rename_all = "lowercase")]
+pub enum ReplyKind {
+    /// The reply has counts, or whatever a command asked for.
+    Counts,
+    /// The reply asks for the site.
+    Question,
+    Notice,
+    /// The work failed three times.
+    Apology,
+    #[default]
+    None,
+}
+
+impl ReplyKind {
+    pub fn of(reply: &Reply) -> Self {
+        if reply.cards.is_empty() {
+            Self::None
+        } else if reply.needs_site {
+            Self::Question
+        } else if reply.has_counts || reply.is_to_a_command {
+            Self::Counts
+        } else {
+            Self::Notice
+        }
+    }
 }

@@ -4,10 +4,9 @@ use serde_json::{Value, json};
 
 use super::adapter::{Composed, Handover, Job};
 use super::context::{Event, Queue};
-use super::terms::Channel;
-use super::{history_edits, tasks};
+use super::{Channel, history_edits, tasks};
 use crate::history::Changes;
-use crate::store::{Connection, DAY, HOUR, Payload, Store, bookmarks, now};
+use crate::store::{self, Connection, DAY, HOUR, Payload, Store, now};
 
 /// A handover's key must outlive its failed request, which nobody keeps this long.
 const HANDOVER_KEY_LIFE: i64 = 90 * DAY;
@@ -183,7 +182,7 @@ fn last_outage(channel: Channel) -> String {
 
 /// Stores the time of an outage, because an operator ends most outages with a restart.
 pub async fn record_outage(store: &Store, channel: Channel) -> sqlx::Result<()> {
-    bookmarks::set(&mut *store.connection().await?, &last_outage(channel), &now().to_string()).await
+    store::set_bookmark(&store.database, &last_outage(channel), &now().to_string()).await
 }
 
 /// Records a part as sent, or as refused for good.

@@ -9,11 +9,11 @@ use tokio::runtime::Handle;
 use tokio::sync::{AcquireError, RwLock, RwLockReadGuard, RwLockWriteGuard, Semaphore, SemaphorePermit};
 use tokio_util::sync::CancellationToken;
 
+use super::Channel;
 use super::adapter::{Composed, Job, JobContext};
 use super::attempts::{self, WaitingRequest};
 use super::child::{ChildLimits, Finished, Overrun, Progress, WorkKind};
 use super::context::Queue;
-use super::terms::Channel;
 use crate::store::Payload;
 
 const LIGHT_FOR_EACH_CORE: usize = 2;

@@ -6,8 +6,8 @@ use std::io;
 use serde_json::Value;
 use subtle::ConstantTimeEq;
 
+use super::ReplyKind;
 use super::context::Queue;
-use super::terms::ReplyKind;
 use crate::store::{Connection, Payload, millis, now, random_hex};
 
 pub(super) const TASK_ID_PREFIX: &str = "tsk_";

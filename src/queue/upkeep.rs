@@ -4,10 +4,10 @@ use std::time::Duration;
 
 use serde_json::Value;
 
+use super::Channel;
 use super::adapter::TIME_TO_CONFIRM;
 use super::context::Queue;
 use super::setback::ErrorCause;
-use super::terms::Channel;
 use crate::history::rhythm::{self, Watched};
 use crate::store::{DAY, SECOND, Store, millis, now, remove};
 

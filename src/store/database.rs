@@ -9,7 +9,7 @@ use std::time::Duration;
 use anyhow::{Context, bail};
 use sqlx::pool::PoolConnection;
 use sqlx::sqlite::{SqliteConnectOptions, SqliteJournalMode, SqlitePoolOptions, SqliteSynchronous};
-use sqlx::{Sqlite, SqlitePool};
+use sqlx::{Sqlite, SqliteExecutor, SqlitePool};
 
 use super::disk::make_private;
 use super::payload::Payload;
@@ -141,6 +141,16 @@ impl Store {
         let all: Vec<Payload> = names.iter().map(|name| Payload::named(self, (*name).to_owned())).collect();
         Payload::load(&all, database).await.map(|()| all)
     }
+}
+
+/// Reads a bookmark, which is a single value that is stored under a name, such as the place reached in a mailbox.
+pub async fn bookmark(database: impl SqliteExecutor<'_>, name: &str) -> sqlx::Result<Option<String>> {
+    sqlx::query_scalar("SELECT value FROM bookmarks WHERE name = ?").bind(name).fetch_optional(database).await
+}
+
+pub async fn set_bookmark(database: impl SqliteExecutor<'_>, name: &str, value: &str) -> sqlx::Result<()> {
+    let store = sqlx::query("INSERT OR REPLACE INTO bookmarks VALUES (?, ?)").bind(name).bind(value);
+    store.execute(database).await.map(drop)
 }
 
 fn claim_folder(folder: &Path) -> anyhow::Result<File> {

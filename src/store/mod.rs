@@ -1,7 +1,6 @@
 //! The data folder: a database, a folder for each large payload, and scratch space.
 
 mod backup;
-pub mod bookmarks;
 mod database;
 mod disk;
 mod machine;
@@ -9,7 +8,7 @@ mod payload;
 mod room;
 mod seal;
 
-pub use database::{Connection, Store, Transaction};
+pub use database::{Connection, Store, Transaction, bookmark, set_bookmark};
 pub use disk::private_temp_folder;
 pub use machine::{DAY, HOUR, MINUTE, SECOND, cores, memory_bytes, millis, now, random_hex, this_machine};
 pub use payload::{Payload, SMALL_BYTES};

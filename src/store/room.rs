@@ -8,8 +8,7 @@ use std::fs::{self, File};
 use std::io::{self, Write};
 use std::time::{Duration, Instant};
 
-use super::bookmarks;
-use super::database::Store;
+use super::database::{Store, set_bookmark};
 use super::machine::now;
 use crate::sync::lock;
 
@@ -39,7 +38,7 @@ impl Store {
     pub async fn takes_writes(&self) -> bool {
         // The file is never synced, so that frequent checks wear no disk.
         let write_file = || tempfile::tempfile_in(self.payloads())?.write_all(&vec![1; PROBE_BYTES]);
-        let row = async { bookmarks::set(&mut *self.connection().await?, PROBE_BOOKMARK, &now().to_string()).await };
+        let row = async { set_bookmark(&self.database, PROBE_BOOKMARK, &now().to_string()).await };
         self.hold_reserve().is_ok() && write_file().is_ok() && row.await.is_ok()
     }
 

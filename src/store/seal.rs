@@ -12,8 +12,7 @@ use std::path::Path;
 
 use anyhow::anyhow;
 
-use super::bookmarks;
-use super::database::{DATABASE, PAYLOADS, Store};
+use super::database::{DATABASE, PAYLOADS, Store, bookmark, set_bookmark};
 use super::machine::random_hex;
 
 pub(super) const SEAL: &str = "seal";
@@ -83,7 +82,7 @@ impl Store {
         let last_request =
             sqlx::query_scalar("SELECT ifnull(max(seq), 0) FROM sqlite_sequence WHERE name = 'requests'");
         let last_request = last_request.fetch_one(&mut *database).await?;
-        Ok(bookmarks::get(&mut database, ID_BOOKMARK).await?.map(|database_id| Seal { database_id, last_request }))
+        Ok(bookmark(&mut *database, ID_BOOKMARK).await?.map(|database_id| Seal { database_id, last_request }))
     }
 
     /// Deletes what a crash left among the payloads, and seals the folder.
@@ -106,7 +105,7 @@ impl Store {
             tracing::warn!("a stored file that the database does not know was moved to {}", aside.display());
         }
         if self.seal_of_database().await?.is_none() {
-            bookmarks::set(&mut *self.connection().await?, ID_BOOKMARK, &random_hex::<ID_BYTES>()?).await?;
+            set_bookmark(&self.database, ID_BOOKMARK, &random_hex::<ID_BYTES>()?).await?;
         }
         if let Some(seal) = self.seal_of_database().await? {
             seal.write(&self.folder)?;
