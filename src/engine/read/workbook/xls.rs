@@ -1,9 +1,12 @@
 //! Reads Excel's old binary format. calamine loads it whole, with its formulas but without its hyperlinks.
+//!
+//! While it opens the file, calamine copies a shared string into every cell that uses it, and offers no way to limit
+//! that. Only the service's and the app's limits on memory bound it.
 
-use std::collections::BTreeMap;
+use std::collections::BTreeSet;
 use std::io::BufReader;
 
-use calamine::{Reader, Xls, XlsError, XlsOptions};
+use calamine::{CellType, Data, Range, Reader, Xls, XlsError, XlsOptions};
 
 use super::{Cell, Cells, Sheet, SheetWriter};
 use crate::budget::{Budget, check_xls};
@@ -31,22 +34,22 @@ pub fn sheets(blob: &Blob, budget: &Budget) -> Outcome<Vec<Sheet>> {
 }
 
 fn cells(workbook: &mut Workbook, sheet: &str, budget: &Budget) -> Outcome<Cells> {
-    let mut cells: BTreeMap<(u32, u32), Cell> = BTreeMap::new();
-    let place = |start: Option<(u32, u32)>, row: usize, column: usize| {
-        let (top, left) = start.unwrap_or_default();
-        (top + row as u32, left + column as u32)
-    };
     let values = workbook.worksheet_range(sheet).map_err(refusal)?;
-    for (row, column, value) in values.used_cells() {
-        cells.entry(place(values.start(), row, column)).or_default().text = value.to_string();
-    }
     let formulas = workbook.worksheet_formula(sheet).map_err(refusal)?;
-    for (row, column, formula) in formulas.used_cells() {
-        cells.entry(place(formulas.start(), row, column)).or_default().formula = Some(formula.clone());
-    }
+    let positions: BTreeSet<(u32, u32)> = used_positions(&values).chain(used_positions(&formulas)).collect();
     let mut writer = SheetWriter::new(budget);
-    cells.into_iter().try_for_each(|(position, cell)| writer.put(position, cell))?;
+    for position in positions {
+        let text = values.get_value(position).map(Data::to_string).unwrap_or_default();
+        let formula = formulas.get_value(position).filter(|formula| !formula.is_empty()).cloned();
+        writer.put(position, Cell { text, formula, hyperlink: None })?;
+    }
     Ok(Cells { hides_links: true, ..writer.finish()? })
+}
+
+/// Returns the row and column in the sheet of each cell that is not empty.
+fn used_positions(range: &Range<impl CellType>) -> impl Iterator<Item = (u32, u32)> {
+    let (top, left) = range.start().unwrap_or_default();
+    range.used_cells().map(move |(row, column, _)| (top + row as u32, left + column as u32))
 }
 
 fn refusal(error: XlsError) -> Stop {
