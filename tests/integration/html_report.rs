@@ -157,10 +157,13 @@ fn it_prints_each_issues_pages_on_a_few_sheets_and_its_links_only_on_request() {
     let browser = Browser::start();
     show(&browser, &html(&["count"], crawl_of_pages(200)));
     let sheets = || {
-        let pdf = BASE64_STANDARD.decode(browser.post("/print", json!({})).as_str().unwrap()).unwrap();
+        // WebDriver's own command for printing gives up after ten seconds, which a busy machine may need.
+        let printed = browser.post("/goog/cdp/execute", json!({"cmd": "Page.printToPDF", "params": {}}));
+        let pdf = BASE64_STANDARD.decode(printed["data"].as_str().unwrap()).unwrap();
         String::from_utf8_lossy(&pdf).matches("/Type /Page\n").count()
     };
-    assert!((2..=10).contains(&sheets()), "{}", sheets());
+    let usual_sheets = sheets();
+    assert!((2..=10).contains(&usual_sheets), "{usual_sheets}");
     browser.evaluate("dispatchEvent(new Event('beforeprint'))");
     browser.sees("[data-name=broken] td.pages", "/p0, /p1, /p2");
     browser.evaluate("dispatchEvent(new Event('afterprint'))");
