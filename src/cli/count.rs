@@ -19,7 +19,7 @@ use linktally_engine::words::{FrontEnd, Outcome, Problem, Remedy, Stop, quote};
 use super::fail_on::{FailOn, check_gate, has_unread_statuses, report_failures};
 use super::option_flags::OptionFlags;
 use super::publish::{check_ending, check_is_in_no_folder, check_is_no_input, format_by_ending, publish};
-use super::rule_files::{add_redirects, add_rules, add_to_redirect_map, read_rules};
+use super::rule_files::{RedirectMapFile, add_redirects, add_rules, read_rules};
 use super::temp_folders::TempFolders;
 use super::{folder, terminal};
 use crate::reply::BrandSettings;
@@ -162,8 +162,12 @@ pub fn run(paths: &[PathBuf], flags: &Flags, compare: Option<&CompareFlags>) -> 
         return Ok(ExitCode::from(REFUSED));
     }
     if let Some(compared) = &answer.comparison {
-        let corrected = redirect_map.map(|path| add_to_redirect_map(path, compared)).transpose()?;
+        let map = redirect_map.map(RedirectMapFile::open).transpose()?;
+        if let Some(map) = &map {
+            map.add_missing_rows(compared)?;
+        }
         if let Some(path) = redirects {
+            let corrected = map.map(|map| map.corrected_moves(compared));
             add_redirects(path, corrected.as_deref().unwrap_or(&compared.changes.progress.moved))?;
         }
     }

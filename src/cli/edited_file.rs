@@ -9,7 +9,7 @@ use anyhow::{Context, ensure};
 const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 
 pub struct EditedFile<'a> {
-    path: &'a Path,
+    pub path: &'a Path,
     /// The bytes are empty if the file does not exist yet.
     bytes: Vec<u8>,
     text: String,

@@ -5,7 +5,7 @@ use std::fs::File;
 use std::io;
 use std::path::Path;
 
-use anyhow::Context;
+use anyhow::{Context, bail};
 use linktally_engine::audit::{Move, MovedBy, write_redirects};
 use linktally_engine::budget::Budget;
 use linktally_engine::link::{Base, has_web_scheme, readable};
@@ -58,33 +58,9 @@ pub fn add_redirects(path: &Path, moves: &[Move]) -> anyhow::Result<()> {
     file.insert(first_hiding.unwrap_or(usize::MAX), &comments.join("\n"), &rules)
 }
 
-/// Adds a row for each old URL that the map lacks, with the columns and the separator that a spreadsheet left it with.
-///
-/// Returns the moved pages with the new URLs that the map gives them, since a person's entry beats a guess.
-pub fn add_to_redirect_map(path: &Path, compared: &Compared) -> anyhow::Result<Vec<Move>> {
-    let changes = &compared.changes.progress;
-    let file = EditedFile::open(path)?;
-    let heading = REDIRECT_MAP_COLUMNS.join(",");
-    let text = if file.text().is_empty() { &heading } else { file.text() };
-    let known_map = KnownMap::read(text).with_context(|| {
-        format!("{} has no columns headed old_url and new_url, so nothing was added. Name a new file", path.display())
-    })?;
-    let added = changes.redirect_map.iter().filter(|page| known_map.entry_for(page).is_none());
-    let lines: Vec<String> = added.map(|page| known_map.line_for(page)).collect::<anyhow::Result<_>>()?;
-    file.append(&heading, &lines)?;
-
-    terminal::complain(&format!("Added {} to {}.", counted(lines.len() as u64, "old URL"), path.display()));
-    known_map.tell_of_blanks(&changes.redirect_map);
-    let (earlier, later) = (&compared.before.audit, &compared.after.audit);
-    if let Some(old_host) = later.old_hosts.first().filter(|_| earlier.site.host() == later.site.host()) {
-        let host = later.site.host();
-        terminal::complain(&format!("Both files were read as {host}, so the old URLs are not on {old_host}."));
-    }
-    Ok(changes.moved.iter().map(|page| known_map.corrected(page, later.site.base())).collect())
-}
-
 /// A redirect map as a person or a spreadsheet left it.
-struct KnownMap {
+pub struct RedirectMapFile<'a> {
+    file: EditedFile<'a>,
     separator: u8,
     headings: Vec<String>,
     columns: MapColumns,
@@ -92,27 +68,50 @@ struct KnownMap {
     entries: BTreeMap<String, String>,
 }
 
-impl KnownMap {
-    /// Returns `None` if no row has a map's headings. Titles may stand above that row.
-    fn read(text: &str) -> Option<Self> {
-        [b',', b';', b'\t'].into_iter().find_map(|separator| {
+impl<'a> RedirectMapFile<'a> {
+    /// Reads the map at `path`. A file that is empty or does not exist yet is a map with the usual columns.
+    pub fn open(path: &'a Path) -> anyhow::Result<Self> {
+        let file = EditedFile::open(path)?;
+        let usual_headings = REDIRECT_MAP_COLUMNS.join(",");
+        let text = if file.text().is_empty() { &usual_headings } else { file.text() };
+        for separator in [b',', b';', b'\t'] {
             let mut builder = csv::ReaderBuilder::new();
             builder.delimiter(separator).has_headers(false).flexible(true).trim(csv::Trim::All);
             let mut rows = builder.from_reader(text.as_bytes()).into_records().flatten();
-            let (headings, columns) = rows.find_map(|row| {
-                let headings: Vec<String> = row.iter().map(str::to_owned).collect();
-                // In a row of addresses, `/old-page` and `/new-page` would pass for headings.
-                let has_address = headings.iter().any(|cell| cell.starts_with('/') || cell.contains("://"));
-                let columns = MapColumns::among_headings(headings.clone()).filter(|_| !has_address)?;
-                Some((headings, columns))
-            })?;
+            // Titles may stand above the row of headings.
+            let Some((headings, columns)) = rows.find_map(|row| map_headings(&row)) else { continue };
             let entry = |row: csv::StringRecord| {
                 let new_url = row.get(columns.new).unwrap_or_default().to_owned();
                 Some((readable(row.get(columns.old)?).into_owned(), new_url))
             };
             let entries = rows.filter_map(entry).collect();
-            Some(Self { separator, headings, columns, entries })
-        })
+            return Ok(Self { file, separator, headings, columns, entries });
+        }
+        bail!("{} has no columns headed old_url and new_url, so nothing was added. Name a new file", path.display())
+    }
+
+    /// Adds a row for each old URL that the map lacks, in the file's own columns, and says what is left to do.
+    pub fn add_missing_rows(&self, compared: &Compared) -> anyhow::Result<()> {
+        let pages = &compared.changes.progress.redirect_map;
+        let missing = pages.iter().filter(|page| self.entry_for(page).is_none());
+        let lines: Vec<String> = missing.map(|page| self.line_for(page)).collect::<anyhow::Result<_>>()?;
+        self.file.append(&REDIRECT_MAP_COLUMNS.join(","), &lines)?;
+
+        let added = counted(lines.len() as u64, "old URL");
+        terminal::complain(&format!("Added {added} to {}.", self.file.path.display()));
+        self.tell_of_blanks(pages);
+        let (earlier, later) = (&compared.before.audit, &compared.after.audit);
+        if let Some(old_host) = later.old_hosts.first().filter(|_| earlier.site.host() == later.site.host()) {
+            let host = later.site.host();
+            terminal::complain(&format!("Both files were read as {host}, so the old URLs are not on {old_host}."));
+        }
+        Ok(())
+    }
+
+    /// Returns the moved pages with the new URLs that the map gives them, since a person's entry beats a guess.
+    pub fn corrected_moves(&self, compared: &Compared) -> Vec<Move> {
+        let site = compared.after.audit.site.base();
+        compared.changes.progress.moved.iter().map(|page| self.corrected(page, site)).collect()
     }
 
     /// Returns the cell with a page's new URL, if the page has a row under its URL or its path.
@@ -164,6 +163,17 @@ impl KnownMap {
         writer.write_record(self.headings.iter().enumerate().map(cell))?;
         Ok(String::from_utf8(writer.into_inner()?)?.trim_end_matches(['\r', '\n']).to_owned())
     }
+}
+
+/// If a row holds a map's headings, returns them with the columns of the old and the new URL.
+fn map_headings(row: &csv::StringRecord) -> Option<(Vec<String>, MapColumns)> {
+    // In a row of addresses, `/old-page` and `/new-page` would pass for headings.
+    if row.iter().any(|cell| cell.starts_with('/') || cell.contains("://")) {
+        return None;
+    }
+    let headings: Vec<String> = row.iter().map(str::to_owned).collect();
+    let columns = MapColumns::among_headings(headings.clone())?;
+    Some((headings, columns))
 }
 
 /// Returns the old path of a `_redirects` line, without its closing slash.
