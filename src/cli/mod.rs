@@ -1,10 +1,9 @@
 //! The command line's arguments, and which function runs each command.
 
 mod count;
-mod edited_file;
 mod fail_on;
-mod folder;
-mod option_flags;
+mod flags;
+mod input;
 mod publish;
 mod rule_files;
 mod service;
@@ -20,6 +19,7 @@ use clap::error::{ContextKind, ErrorKind};
 use clap::{Args, Parser, Subcommand};
 use glob::MatchOptions;
 
+use self::flags::{CompareFlags, Flags};
 use crate::queue::child;
 
 /// Linux and macOS give the main thread this much stack. Windows gives it an eighth, so there the work runs on a thread
@@ -45,7 +45,7 @@ enum Command {
         #[arg(value_name = "FILE")]
         files: Vec<PathBuf>,
         #[command(flatten)]
-        flags: count::Flags,
+        flags: Flags,
     },
     /// Show what changed between two files
     Compare {
@@ -56,9 +56,9 @@ enum Command {
         /// A redirect map, where both files are checks of old URLs
         map: Option<PathBuf>,
         #[command(flatten)]
-        compare: count::CompareFlags,
+        compare: CompareFlags,
         #[command(flatten)]
-        flags: count::Flags,
+        flags: Flags,
     },
     /// Count in your browser, on this machine alone. It needs no settings, and keeps nothing
     Web {

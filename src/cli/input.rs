@@ -1,18 +1,63 @@
-//! Lists the files of a built site, for the engine to read.
+//! Opens the files and folders that the command line names, for the engine to read.
 
-use std::io;
+use std::fs::File;
+use std::io::{self, IsTerminal};
 use std::path::Path;
 
-use linktally_engine::budget::MOST_FOLDER_FILES;
-use linktally_engine::read::{FUNCTION_FOLDERS, FolderFiles, is_settings_file};
+use linktally_engine::answer::Source;
+use linktally_engine::budget::{Budget, MOST_FOLDER_FILES};
+use linktally_engine::link::has_web_scheme;
+use linktally_engine::read::{FUNCTION_FOLDERS, FolderFiles, Input, is_settings_file};
+use linktally_engine::say;
 use linktally_engine::scratch::Blob;
+use linktally_engine::words::{Outcome, Problem, Remedy, quote};
 use walkdir::WalkDir;
+
+use super::terminal;
 
 /// This depth is enough to find a function such as `api/v1/users/[id]/avatar.ts`.
 const FUNCTION_DEPTH: usize = 6;
 
+/// Opens a file, a folder or, for `-`, standard input.
+pub fn open(path: &Path, budget: &Budget) -> Outcome<Source> {
+    if path == Path::new("-") {
+        if io::stdin().is_terminal() {
+            let end = if cfg!(windows) { "Ctrl-Z and Enter" } else { "Ctrl-D" };
+            terminal::complain(&format!(
+                "waiting for a list: type the domain, then one link a line, and end with {end}. Or name a file."
+            ));
+        }
+        return Ok(Source::File(Input { name: "stdin".to_owned(), blob: Blob::spool(io::stdin().lock(), budget)? }));
+    }
+    if let Some(url) = path.to_str().filter(|url| has_web_scheme(url) && !path.exists()) {
+        return Err(Problem::no_links(say!("{} is an address, and not a file.", quote(url)))
+            .with(Remedy::SendLinks)
+            .into());
+    }
+    let kind = path.metadata().map_err(cannot_read(path))?.file_type();
+    let name = path.file_name().unwrap_or(path.as_os_str()).to_string_lossy().into_owned();
+    if kind.is_dir() {
+        return Ok(Source::Folder { name, files: list_folder(path).map_err(cannot_read(path))? });
+    }
+    let file = File::open(path).map_err(cannot_read(path))?;
+    // A pipe can be read only once, so it is copied to scratch space.
+    let blob = if kind.is_file() { Blob::File(path.to_owned()) } else { Blob::spool(file, budget)? };
+    Ok(Source::File(Input { name, blob }))
+}
+
+/// Reads a whole file or pipe as text.
+pub fn read_text(path: &Path, budget: &Budget) -> Outcome<String> {
+    let blob = Blob::spool(File::open(path).map_err(cannot_read(path))?, budget)?;
+    Ok(io::read_to_string(blob.text(budget)?).map_err(cannot_read(path))?)
+}
+
+/// Returns a function that adds the path to an error's message.
+fn cannot_read(path: &Path) -> impl Fn(io::Error) -> io::Error {
+    move |error| io::Error::new(error.kind(), format!("cannot read {}: {error}", path.display()))
+}
+
 /// Lists a folder's files. It stops one file past the limit, so that the engine refuses the folder.
-pub fn list(root: &Path) -> io::Result<FolderFiles> {
+fn list_folder(root: &Path) -> io::Result<FolderFiles> {
     let root = root.canonicalize()?;
     let within = |path: &Path| path_below(&root, path);
     let mut content = FolderFiles::default();
