@@ -1,17 +1,17 @@
 //! Runs `count` and `compare`: reads the files, and writes the answer to standard output or to a file.
 
 use std::io;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::Context;
 use linktally_engine::answer;
 use linktally_engine::budget::Budget;
 use linktally_engine::read::Format;
-use linktally_engine::report::Answer;
+use linktally_engine::report::{Answer, Compared};
 use linktally_engine::words::{FrontEnd, Stop};
 
-use super::fail_on::{check_gate, has_unread_statuses, report_failures};
+use super::fail_on::{FailOn, check_gate, has_unread_statuses, report_failures};
 use super::flags::{CompareFlags, Flags};
 use super::publish::{check_ending, check_is_in_no_folder, check_is_no_input, publish};
 use super::rule_files::{RedirectMapFile, add_redirects, add_rules};
@@ -24,22 +24,16 @@ pub const REFUSED: u8 = 2;
 /// The exit status when `--fail-on` matches.
 const HAS_ISSUES: u8 = 3;
 
+/// Runs `count`, or `compare` if its flags are given.
 pub fn run(paths: &[PathBuf], flags: &Flags, compare: Option<&CompareFlags>) -> anyhow::Result<ExitCode> {
     let standard_input = [PathBuf::from("-")];
     let paths = if paths.is_empty() { &standard_input } else { paths };
-    let redirects = compare.and_then(|compare| compare.redirects.as_deref());
-    let redirect_map = compare.and_then(|compare| compare.redirect_map.as_deref());
-    let edited_files: Vec<&Path> =
-        [redirects, redirect_map, flags.write_accept.as_deref()].into_iter().flatten().collect();
-    edited_files.iter().try_for_each(|path| check_is_no_input(path, paths.iter().map(PathBuf::as_path)))?;
-    if let Some(output) = flags.output() {
-        let read_files = paths.iter().chain(&flags.accept_file).chain(&flags.brand.logo);
-        check_is_no_input(output, read_files.map(PathBuf::as_path).chain(edited_files))?;
-        check_is_in_no_folder(output, paths)?;
-        if let Err(refusal) = check_ending(output, flags.named_format()) {
-            terminal::complain(&refusal.to_string());
-            return Ok(ExitCode::from(REFUSED));
-        }
+    check_no_input_is_overwritten(paths, flags, compare)?;
+    if let Some(output) = flags.output()
+        && let Err(refusal) = check_ending(output, flags.named_format())
+    {
+        terminal::complain(&refusal.to_string());
+        return Ok(ExitCode::from(REFUSED));
     }
     let temp_folders =
         TempFolders::new().with_context(|| format!("cannot write to {}", std::env::temp_dir().display()))?;
@@ -61,27 +55,51 @@ pub fn run(paths: &[PathBuf], flags: &Flags, compare: Option<&CompareFlags>) -> 
     if answer.failures().next().is_some() {
         return Ok(ExitCode::from(REFUSED));
     }
-    if let Some(compared) = &answer.comparison {
-        let map = redirect_map.map(RedirectMapFile::open).transpose()?;
-        if let Some(map) = &map {
-            map.add_missing_rows(compared)?;
-        }
-        if let Some(path) = redirects {
-            let corrected = map.map(|map| map.corrected_moves(compared));
-            add_redirects(path, corrected.as_deref().unwrap_or(&compared.changes.progress.moved))?;
-        }
+    if let Some((compared, compare)) = answer.comparison.as_ref().zip(compare) {
+        write_moves(compared, compare)?;
     }
     if let Some(path) = &flags.write_accept {
         add_rules(path, &answer)?;
     }
-    if !check_gate(&flags.fail_on, &answer) {
-        return Ok(ExitCode::from(REFUSED));
+    Ok(gate_status(&flags.fail_on, &answer)?)
+}
+
+fn check_no_input_is_overwritten(
+    paths: &[PathBuf],
+    flags: &Flags,
+    compare: Option<&CompareFlags>,
+) -> anyhow::Result<()> {
+    let files_of_moves = compare.into_iter().flat_map(|compare| compare.redirects.iter().chain(&compare.redirect_map));
+    let edited_files: Vec<&PathBuf> = files_of_moves.chain(&flags.write_accept).collect();
+    for file in &edited_files {
+        check_is_no_input(file, paths.iter())?;
     }
-    if report_failures(&flags.fail_on, &answer)? {
-        return Ok(ExitCode::from(HAS_ISSUES));
+    let Some(output) = flags.output() else { return Ok(()) };
+    let read_files = paths.iter().chain(&flags.accept_file).chain(&flags.brand.logo);
+    check_is_no_input(output, read_files.chain(edited_files))?;
+    check_is_in_no_folder(output, paths)
+}
+
+/// Adds the pages that have moved to the files that `--redirect-map` and `--redirects` name.
+fn write_moves(compared: &Compared, flags: &CompareFlags) -> anyhow::Result<()> {
+    let map = flags.redirect_map.as_deref().map(RedirectMapFile::open).transpose()?;
+    if let Some(map) = &map {
+        map.add_missing_rows(compared)?;
     }
-    if has_unread_statuses(&flags.fail_on, &answer) {
-        return Ok(ExitCode::from(REFUSED));
-    }
-    Ok(ExitCode::SUCCESS)
+    let Some(path) = &flags.redirects else { return Ok(()) };
+    let corrected = map.map(|map| map.corrected_moves(compared));
+    add_redirects(path, corrected.as_deref().unwrap_or(&compared.changes.progress.moved))
+}
+
+/// Returns the exit status that `--fail-on` asks for, and prints the reason for any but success.
+fn gate_status(conditions: &[FailOn], answer: &Answer) -> io::Result<ExitCode> {
+    Ok(if !check_gate(conditions, answer) {
+        REFUSED.into()
+    } else if report_failures(conditions, answer)? {
+        HAS_ISSUES.into()
+    } else if has_unread_statuses(conditions, answer) {
+        REFUSED.into()
+    } else {
+        ExitCode::SUCCESS
+    })
 }

@@ -53,15 +53,17 @@ pub fn check_is_in_no_folder(output: &Path, inputs: &[PathBuf]) -> anyhow::Resul
     Ok(())
 }
 
-pub fn check_is_no_input<'a>(output: &Path, mut inputs: impl Iterator<Item = &'a Path>) -> anyhow::Result<()> {
+/// Refuses to write to one of the inputs, under any of its names.
+pub fn check_is_no_input<'a>(output: &Path, mut inputs: impl Iterator<Item = &'a PathBuf>) -> anyhow::Result<()> {
     // Only regular files are opened, because opening a pipe waits for its other end.
     let identity = |path: &Path| match path == Path::new("-") {
         true => Handle::stdin().ok(),
         false => path.is_file().then(|| Handle::from_path(path).ok()).flatten(),
     };
-    let own = identity(output);
-    let is_input =
-        inputs.any(|input| if own.is_some() { identity(input) == own } else { input == output && !output.exists() });
+    let is_input = match identity(output) {
+        Some(own) => inputs.any(|input| identity(input).as_ref() == Some(&own)),
+        None => !output.exists() && inputs.any(|input| input == output),
+    };
     ensure!(!is_input, "{} is an input too, so nothing was written. Give the output another name", output.display());
     Ok(())
 }
