@@ -1,4 +1,4 @@
-//! `serve`, `web`, `check`, `backup` and `queue`: the commands that run on the service's settings.
+//! Runs the commands that need the service's settings: `serve`, `web`, `check`, `backup` and `queue`.
 
 use std::io::{self, Write};
 use std::net::SocketAddr;
@@ -18,6 +18,9 @@ use crate::service::{self, Level, Log, LogFormat, Settings, SettingsText};
 use crate::store::{MINUTE, Store, now};
 use crate::telegram::{self, Telegram};
 
+/// After a command has ended, its background work gets this long to finish before the process exits.
+const SHUTDOWN_WAIT: Duration = Duration::from_millis(500);
+
 /// Loads the settings, starts the log, and runs a command to its end.
 pub fn run<F>(config: Option<&Path>, command: impl FnOnce(Settings) -> F) -> anyhow::Result<ExitCode>
 where
@@ -30,6 +33,7 @@ fn read_settings(config: Option<&Path>) -> anyhow::Result<SettingsText> {
     config.map_or_else(|| Ok(SettingsText::default()), SettingsText::read)
 }
 
+/// Works like [`run`] on a file that has been read. An error names the lines of the settings that it is about.
 fn run_with<F>(file: &SettingsText, command: impl FnOnce(Settings) -> F) -> anyhow::Result<ExitCode>
 where
     F: Future<Output = anyhow::Result<ExitCode>>,
@@ -37,44 +41,46 @@ where
     let ended = service::load_settings(file).and_then(|(settings, warnings)| {
         start_log(&settings.log);
         warnings.iter().for_each(|warning| tracing::warn!("{warning}"));
-        to_its_end(command(settings))
+        block_on(command(settings))
     });
     ended.map_err(|error| anyhow!(file.with_lines(&Remark::from_error(&error))))
 }
 
-/// Serves the page from a temporary folder.
+/// Serves the page on loopback, with a temporary data folder that is deleted when the command ends.
 pub fn web(port: u16, opens_browser: bool) -> anyhow::Result<ExitCode> {
     let folder =
         tempfile::Builder::new().prefix("linktally-web-").tempdir().context("cannot make a temporary folder")?;
     let settings = Settings::local_page(port, folder.path().to_owned());
     start_log(&settings.log);
     let announce = |address: SocketAddr| {
-        writeln!(io::stdout(), "Open http://{address}/ in your browser.\nNothing leaves this machine. Ctrl-C stops it, and deletes all that it was given.").ok();
+        let promise = "Nothing leaves this machine. Ctrl-C stops it, and deletes all that it was given.";
+        writeln!(io::stdout(), "Open http://{address}/ in your browser.\n{promise}").ok();
         if opens_browser {
             // Where there is no browser, the address above is all that is needed.
             open::that_detached(format!("http://{address}/")).ok();
         }
     };
-    to_its_end(async { service::run(settings, announce).await.map(|()| ExitCode::SUCCESS) })
+    block_on(async { service::run(settings, announce).await.map(|()| ExitCode::SUCCESS) })
 }
 
 /// Does one piece of the service's work, as its child process.
 pub fn work() -> anyhow::Result<ExitCode> {
     let child = service::Child::new(child::read_assignment()?)?;
     start_log(&child.settings.log);
-    // A child opens no socket, so this thread alone runs the timers of its database.
+    // A child opens no socket, so its runtime needs only the timers that its database uses, and only this thread.
     let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build()?;
     runtime.block_on(runtime.spawn_blocking(|| child.work()))?.map(|()| ExitCode::SUCCESS)
 }
 
-fn to_its_end(command: impl Future<Output = anyhow::Result<ExitCode>>) -> anyhow::Result<ExitCode> {
+/// Runs a command on a new runtime.
+fn block_on(command: impl Future<Output = anyhow::Result<ExitCode>>) -> anyhow::Result<ExitCode> {
     let runtime = tokio::runtime::Builder::new_multi_thread().worker_threads(2).enable_all().build()?;
     let ended = runtime.block_on(command);
-    runtime.shutdown_timeout(Duration::from_millis(500));
+    runtime.shutdown_timeout(SHUTDOWN_WAIT);
     ended
 }
 
-/// Only this crate logs: the libraries' own traces hold passwords and tokens.
+/// Starts the log for this crate alone, because the libraries' own traces hold passwords and tokens.
 fn start_log(log: &Log) {
     let level = match log.level {
         Level::Error => tracing::Level::ERROR,
@@ -86,7 +92,7 @@ fn start_log(log: &Log) {
     let lines = tracing_subscriber::fmt::layer().with_writer(io::stderr).with_target(false).log_internal_errors(false);
     let lines = if matches!(log.format, LogFormat::Json) { lines.json().boxed() } else { lines.boxed() };
     tracing_subscriber::registry().with(lines).with(Targets::new().with_target("linktally", level)).init();
-    // A panic's message may quote a sender's text.
+    // A panic is logged by its place alone, because its message may quote a sender's text.
     std::panic::set_hook(Box::new(|panic| tracing::error!(at = panic.location().map(ToString::to_string), "panicked")));
 }
 
@@ -102,6 +108,7 @@ pub fn check(config: Option<&Path>) -> anyhow::Result<ExitCode> {
     run_with(&file, |settings| try_logins(settings, &file))
 }
 
+/// Prints the warnings on each front end's settings, and then whether each login works.
 async fn try_logins(settings: Settings, file: &SettingsText) -> anyhow::Result<ExitCode> {
     let warn = |about: &str, warning: &Remark| writeln!(io::stdout(), "{about}: WARNING, {}", file.with_lines(warning));
     settings.validate()?;
@@ -110,28 +117,16 @@ async fn try_logins(settings: Settings, file: &SettingsText) -> anyhow::Result<E
         warn("teams", &warning)?;
     }
     let mut results = Vec::new();
-    let with_allow = |is_closed: bool, key: &str, mut done: Remark| {
-        if is_closed {
-            done.text = format!("but `{key}` is empty, so nobody is served: {done}");
-            done.keys.push(key.to_owned());
-        }
-        done
-    };
     if let Some(telegram) = settings.telegram {
-        let is_closed = telegram.allow.is_empty();
+        let serves_nobody = telegram.allow.is_empty();
         for warning in telegram.warnings() {
             warn("telegram", &warning)?;
         }
-        results.push((
-            "telegram",
-            Telegram::new(telegram, settings.limits)?
-                .check()
-                .await
-                .map(|done| with_allow(is_closed, "telegram.allow", done)),
-        ));
+        let login = Telegram::new(telegram, settings.limits)?.check().await;
+        results.push(("telegram", login.map(|done| mention_empty_list(done, serves_nobody, "telegram.allow"))));
     }
     if let Some(email) = settings.email {
-        let is_closed = email.serves_nobody();
+        let serves_nobody = email.serves_nobody();
         for warning in email.warnings_on_addresses() {
             warn("email", &warning)?;
         }
@@ -140,7 +135,8 @@ async fn try_logins(settings: Settings, file: &SettingsText) -> anyhow::Result<E
         }
         let mail = Mail::new(email, &data_dir, &Metrics::default(), telegram::write_to_chat)?;
         let (imap, smtp) = tokio::join!(mail.check_imap(), mail.check_smtp());
-        results.extend([("imap", imap.map(|done| with_allow(is_closed, "email.allow", done))), ("smtp", smtp)]);
+        results.push(("imap", imap.map(|done| mention_empty_list(done, serves_nobody, "email.allow"))));
+        results.push(("smtp", smtp));
     }
     if let Some(web) = settings.web {
         if let Some(warning) = web.warning() {
@@ -157,6 +153,15 @@ async fn try_logins(settings: Settings, file: &SettingsText) -> anyhow::Result<E
     Ok(if results.iter().all(|(_, result)| result.is_ok()) { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }
 
+/// If the list of allowed senders at `key` is empty, adds to the remark on a working login that nobody is served.
+fn mention_empty_list(mut done: Remark, is_empty: bool, key: &str) -> Remark {
+    if is_empty {
+        done.text = format!("but `{key}` is empty, so nobody is served: {done}");
+        done.keys.push(key.to_owned());
+    }
+    done
+}
+
 pub async fn backup(settings: Settings, path: &Path) -> anyhow::Result<ExitCode> {
     let store = Store::visit(&settings.data_dir()?).await?;
     store.back_up(path).await.with_context(|| format!("cannot back up to {}", path.display()))?;
@@ -164,6 +169,7 @@ pub async fn backup(settings: Settings, path: &Path) -> anyhow::Result<ExitCode>
     Ok(ExitCode::SUCCESS)
 }
 
+/// Prints a table of the requests that are waiting or have failed.
 pub async fn list(settings: Settings) -> anyhow::Result<ExitCode> {
     let entries = operator::unfinished(&Store::visit(&settings.data_dir()?).await?).await?;
     let mut out = io::stdout().lock();
@@ -192,16 +198,12 @@ pub async fn list(settings: Settings) -> anyhow::Result<ExitCode> {
     Ok(ExitCode::SUCCESS)
 }
 
-/// With no ids, every failed request.
+/// Makes the requests with these ids due again. If there are no ids, it retries every failed request.
 pub async fn retry(settings: Settings, mut ids: Vec<i64>) -> anyhow::Result<ExitCode> {
     let store = Store::visit(&settings.data_dir()?).await?;
     if ids.is_empty() {
-        ids = operator::unfinished(&store)
-            .await?
-            .into_iter()
-            .filter(|entry| entry.state == State::Failed)
-            .map(|entry| entry.id)
-            .collect();
+        let unfinished = operator::unfinished(&store).await?;
+        ids = unfinished.iter().filter(|entry| entry.state == State::Failed).map(|entry| entry.id).collect();
     }
     if ids.is_empty() {
         writeln!(io::stdout(), "Nothing has failed.")?;
