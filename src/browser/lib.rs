@@ -22,7 +22,7 @@ use memory::{DeviceEdit, Memory, OlderEntry};
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-enum Call {
+enum PageCall {
     Count(Count, Memory),
     Convert(Vec<OlderEntry>),
     Sites(Memory),
@@ -55,12 +55,12 @@ fn answer_to(call: Handle) -> Result<Value, Stop> {
     // None of these calls adds an entry, so none needs the time.
     let ledger_of = |memory: Rc<Memory>| Ledger::new(memory, Place::Device { is_asked: false }, 0);
     let (mut answer, ledger) = match serde_json::from_slice(&call.blob().to_vec()?).map_err(io::Error::from)? {
-        Call::Count(count, memory) => return count.answer(memory),
-        Call::Convert(entries) => {
+        PageCall::Count(count, memory) => return count.answer(memory),
+        PageCall::Convert(entries) => {
             let edits: io::Result<Vec<DeviceEdit>> = entries.into_iter().map(OlderEntry::converted).collect();
             return Ok(json!({"edits": edits?}));
         }
-        Call::Sites(memory) => {
+        PageCall::Sites(memory) => {
             let memory = Rc::new(memory);
             let ledger = ledger_of(Rc::clone(&memory));
             let lines = memory.site_names().into_iter().filter_map(|site| ledger.site_line(site).transpose());
@@ -68,11 +68,11 @@ fn answer_to(call: Handle) -> Result<Value, Stop> {
             overview::sort(&mut sites);
             (json!({"overview": overview::for_the_page(&sites)}), ledger)
         }
-        Call::Site(site, memory) => {
+        PageCall::Site(site, memory) => {
             let ledger = ledger_of(memory.into());
             (json!({"site": ledger.site_overview(&site)?}), ledger)
         }
-        Call::ChangeRules { site, added, removed, lists, memory } => {
+        PageCall::ChangeRules { site, added, removed, lists, memory } => {
             let mut ledger = ledger_of(memory.into());
             ledger.remove_from_lists(&site, lists);
             ledger.change_rules(&site, &added, &removed)?;

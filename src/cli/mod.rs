@@ -31,11 +31,11 @@ const MAIN_STACK_BYTES: usize = 8 << 20;
 #[command(name = "linktally", version)]
 struct Arguments {
     #[command(subcommand)]
-    command: Command,
+    command: CliCommand,
 }
 
 #[derive(Subcommand)]
-enum Command {
+enum CliCommand {
     /// Count the links of lists, exports, pages, sitemaps, archives, saved mails or a built site
     #[command(
         after_help = "Exit status: 0 if all is counted, 2 if an input is invalid or too large, 3 for --fail-on, 1 for any other failure."
@@ -122,7 +122,7 @@ fn parse_and_run() -> ExitCode {
     let command = match Arguments::try_parse() {
         Ok(arguments) => arguments.command,
         Err(_) if std::env::args_os().len() == 1 && terminal::is_own_window() => {
-            Command::Web { port: None, no_open: false }
+            CliCommand::Web { port: None, no_open: false }
         }
         Err(error) => {
             error.print().ok();
@@ -141,26 +141,26 @@ fn parse_and_run() -> ExitCode {
     })
 }
 
-fn run(command: Command) -> anyhow::Result<ExitCode> {
+fn run(command: CliCommand) -> anyhow::Result<ExitCode> {
     match command {
-        Command::Count { files, flags } => count::run(&expand_wildcards(files), &flags, None),
-        Command::Compare { before, after, map, compare, flags } => {
+        CliCommand::Count { files, flags } => count::run(&expand_wildcards(files), &flags, None),
+        CliCommand::Compare { before, after, map, compare, flags } => {
             let mut files = expand_wildcards([before].into_iter().chain(after).collect());
             ensure!(files.len() == 2, "compare takes two files, the earlier one first, but it got {}", files.len());
             files.extend(map);
             count::run(&files, &flags, Some(&compare))
         }
-        Command::Web { port, no_open } => {
+        CliCommand::Web { port, no_open } => {
             service::web(port.unwrap_or_default(), !no_open && io::stdout().is_terminal())
         }
-        Command::Work => service::work(),
-        Command::Serve(file) => service::run(file.config.as_deref(), service::serve),
-        Command::Check(file) => service::check(file.config.as_deref()),
-        Command::Backup { path, file } => {
+        CliCommand::Work => service::work(),
+        CliCommand::Serve(file) => service::run(file.config.as_deref(), service::serve),
+        CliCommand::Check(file) => service::check(file.config.as_deref()),
+        CliCommand::Backup { path, file } => {
             service::run(file.config.as_deref(), |settings| service::backup(settings, &path))
         }
-        Command::Queue { file, action: None } => service::run(file.config.as_deref(), service::list),
-        Command::Queue { file, action: Some(QueueAction::Retry { ids }) } => {
+        CliCommand::Queue { file, action: None } => service::run(file.config.as_deref(), service::list),
+        CliCommand::Queue { file, action: Some(QueueAction::Retry { ids }) } => {
             service::run(file.config.as_deref(), |settings| service::retry(settings, ids))
         }
     }

@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use linktally_engine::audit::{IssueChanges, MovedBy, write_redirects};
 use linktally_engine::link::Scope;
-use linktally_engine::read::{Format, Holds, Origin};
+use linktally_engine::read::{Format, FormatContent, Origin};
 use linktally_engine::report::sheets::{self, Sheet};
 use linktally_engine::report::{self, Answer, BYTE_ORDER_MARK, breakdown_ending, csv, file_name};
 use linktally_engine::say;
@@ -43,11 +43,11 @@ impl<'a> Attachments<'a> {
     pub fn add_breakdown(&mut self, format: Format) -> io::Result<()> {
         let (answer, scratch) = (self.answer, self.scratch);
         let what = match format.definition().holds {
-            Holds::Breakdown if answer.comparison.is_some() => "Every change",
-            Holds::Breakdown if answer.reports().any(is_question) => "The links that you asked about",
-            Holds::Breakdown if answer.has_only_checks() => "Each old URL, with where it ends",
-            Holds::Breakdown => "The verdict on every link",
-            Holds::Other { what, .. } => what,
+            FormatContent::Breakdown if answer.comparison.is_some() => "Every change",
+            FormatContent::Breakdown if answer.reports().any(is_question) => "The links that you asked about",
+            FormatContent::Breakdown if answer.has_only_checks() => "Each old URL, with where it ends",
+            FormatContent::Breakdown => "The verdict on every link",
+            FormatContent::Other { what, .. } => what,
         };
         let ending = breakdown_ending(format, answer.comparison.is_some());
         if !self.add(&ending, format, what, |out| report::write(answer, format, out, scratch))? {

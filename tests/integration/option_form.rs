@@ -2,14 +2,14 @@
 //!
 //! The app serves `index.html` as a static file, so the fields are written into it, by this test, and not at run time.
 
-use linktally_engine::read::{Control, Field, OPTIONS, OptionRow};
+use linktally_engine::read::{Control, FormField, OPTIONS, OptionRow};
 
 use crate::support::project;
 
 const START: &str = "  <!-- These fields come from the table of options. `INSTA_UPDATE=always tests/run option_form` writes them. -->\n";
 const END: &str = "  <!-- The fields from the table of options end here. -->\n";
 
-fn markup(option: &OptionRow, Field { label, hint, control }: &Field) -> String {
+fn markup(option: &OptionRow, FormField { label, hint, control }: &FormField) -> String {
     let key = option.key();
     let remembered = if option.remembered.is_some() { format!(r#" data-remembered="{label}""#) } else { String::new() };
     let names = format!(r#"id="{key}" name="{key}"{remembered}"#);

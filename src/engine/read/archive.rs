@@ -19,13 +19,13 @@ pub fn gunzip(blob: &Blob, budget: &Budget) -> Outcome<Blob> {
     Blob::spool(MultiGzDecoder::new(blob.open()?), budget)
 }
 
-pub struct Member {
+pub struct ZipMember {
     pub index: usize,
     pub path: String,
     pub is_symbolic_link: bool,
 }
 
-impl Member {
+impl ZipMember {
     /// Returns whether the member is one that macOS adds to every zip.
     pub fn is_clutter(&self) -> bool {
         self.path.starts_with("__MACOSX/") || self.path.rsplit('/').next() == Some(".DS_Store")
@@ -46,7 +46,7 @@ impl Zip {
     }
 
     /// Returns every member that is not a folder.
-    pub fn files(&mut self) -> Outcome<Vec<Member>> {
+    pub fn files(&mut self) -> Outcome<Vec<ZipMember>> {
         check_folder_files(self.archive.len() as u64)?;
         let mut files = Vec::new();
         for index in 0..self.archive.len() {
@@ -55,7 +55,7 @@ impl Zip {
                 // Some Windows tools separate folders with backslashes.
                 let path = decode(member.name_raw()).replace('\\', "/");
                 let path = path.trim_start_matches("./").to_owned();
-                files.push(Member { index, path, is_symbolic_link: member.is_symlink() });
+                files.push(ZipMember { index, path, is_symbolic_link: member.is_symlink() });
             }
         }
         if files.is_empty() {

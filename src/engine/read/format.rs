@@ -23,7 +23,7 @@ pub enum Encoding {
 
 /// What a file in a format contains.
 #[derive(Debug, Clone, Copy)]
-pub enum Holds {
+pub enum FormatContent {
     /// The verdict on every link, or every change of a comparison.
     Breakdown,
     /// `stem` goes into the file's name, and `what` describes it in a reply.
@@ -38,12 +38,12 @@ pub struct Offered {
     pub effect: &'static str,
 }
 
-pub struct Definition {
+pub struct FormatDefinition {
     pub ending: &'static str,
     pub media_type: &'static str,
     /// The label of the format's download button. A format without one is only for a terminal or the text of a reply.
     pub download: Option<&'static str>,
-    pub holds: Holds,
+    pub holds: FormatContent,
     pub encoding: Encoding,
     pub offered: Option<Offered>,
     /// If a terminal cannot show the format, this is what the error calls it.
@@ -63,7 +63,7 @@ macro_rules! formats {
                 match self { $(Self::$variant => $name,)+ }
             }
 
-            pub const fn definition(self) -> &'static Definition {
+            pub const fn definition(self) -> &'static FormatDefinition {
                 match self { $(Self::$variant => &$definition,)+ }
             }
         }
@@ -71,71 +71,71 @@ macro_rules! formats {
 }
 
 formats! {
-    Text = "text", Definition {
+    Text = "text", FormatDefinition {
         ending: "txt",
         media_type: "text/plain; charset=utf-8",
         download: None,
-        holds: Holds::Breakdown,
+        holds: FormatContent::Breakdown,
         encoding: Encoding::Text,
         offered: None,
         unfit_for_terminal: None,
         opens_in_browser: true,
     };
-    Csv = "csv", Definition {
+    Csv = "csv", FormatDefinition {
         ending: "csv",
         media_type: "text/csv; charset=utf-8",
         download: Some("CSV"),
-        holds: Holds::Breakdown,
+        holds: FormatContent::Breakdown,
         encoding: Encoding::Csv,
         offered: None,
         unfit_for_terminal: None,
         opens_in_browser: false,
     };
-    Xlsx = "xlsx", Definition {
+    Xlsx = "xlsx", FormatDefinition {
         ending: "xlsx",
         media_type: "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
         download: Some("Excel"),
-        holds: Holds::Breakdown,
+        holds: FormatContent::Breakdown,
         encoding: Encoding::Cells,
         offered: Some(Offered { button: "Excel", effect: "adds an Excel file with every link, page and problem" }),
         unfit_for_terminal: Some("a workbook"),
         opens_in_browser: false,
     };
-    Json = "json", Definition {
+    Json = "json", FormatDefinition {
         ending: "json",
         media_type: "application/json",
         download: Some("JSON"),
-        holds: Holds::Breakdown,
+        holds: FormatContent::Breakdown,
         encoding: Encoding::Json,
         offered: None,
         unfit_for_terminal: None,
         opens_in_browser: true,
     };
-    Html = "html", Definition {
+    Html = "html", FormatDefinition {
         ending: "html",
         media_type: "text/html; charset=utf-8",
         download: Some("Report"),
-        holds: Holds::Other { stem: "report", what: "The full report" },
+        holds: FormatContent::Other { stem: "report", what: "The full report" },
         encoding: Encoding::Nothing,
         offered: Some(Offered { button: "Report", effect: "adds a report to hand to a client" }),
         unfit_for_terminal: Some("the report"),
         opens_in_browser: true,
     };
-    Markdown = "md", Definition {
+    Markdown = "md", FormatDefinition {
         ending: "md",
         media_type: "text/markdown; charset=utf-8",
         download: Some("Tickets"),
-        holds: Holds::Other { stem: "tickets", what: "A ticket for each thing to fix" },
+        holds: FormatContent::Other { stem: "tickets", what: "A ticket for each thing to fix" },
         encoding: Encoding::Nothing,
         offered: Some(Offered { button: "Tickets", effect: "adds a ticket for each problem, with every page that has it" }),
         unfit_for_terminal: None,
         opens_in_browser: false,
     };
-    Junit = "junit", Definition {
+    Junit = "junit", FormatDefinition {
         ending: "xml",
         media_type: "application/xml",
         download: Some("JUnit"),
-        holds: Holds::Other { stem: "junit", what: "A test case for each thing to fix" },
+        holds: FormatContent::Other { stem: "junit", what: "A test case for each thing to fix" },
         encoding: Encoding::Nothing,
         offered: None,
         unfit_for_terminal: None,

@@ -39,13 +39,13 @@ pub use blob::Input;
 pub use chunks::{Chunk, ChunkReader, Chunks};
 pub use document::{Chunked, Document, Origin};
 pub use folder::{FUNCTION_FOLDERS, Folder, FolderFiles, LinkBatch, PageRole, Served, is_settings_file};
-pub use format::{Encoding, Format, Holds};
+pub use format::{Encoding, Format, FormatContent};
 pub use json::is_well_formed as is_well_formed_json;
 pub use message::Message;
 pub use observed::Observed;
 pub use open::{Envelope, Item, SiteZip, open, open_attachments, open_folder, open_mail, read_from};
 pub use options::{
-    Control, Field, Lists, OPTIONS, OptionRow, Options, RememberedList, Rule, SiteOptions, Takes, check_rules,
+    Control, FormField, Lists, OPTIONS, OptionRow, Options, RememberedList, Rule, SiteOptions, Takes, check_rules,
 };
 pub use raw::{Facts, Indexing, RawLink, Reading, RowKind, Sink, has_mark};
 pub use recognise::json_request;

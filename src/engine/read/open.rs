@@ -2,14 +2,14 @@
 
 use std::io::{self, Read};
 
-use super::archive::{self, Member, Zip};
+use super::archive::{self, Zip, ZipMember};
 use super::blob::Input;
 use super::document::{Document, Origin, Reader, Recognised};
 use super::folder::{Folder, FolderFiles, is_part_of_site, site_root};
-use super::mail::{self, Parsed};
+use super::mail::{self, ParsedMail};
 use super::message::Message;
 use super::typed::SurveyExtent;
-use super::workbook::{self, Sheet};
+use super::workbook::{self, InputSheet};
 use super::{recognise, signs};
 use crate::budget::Budget;
 use crate::link::Site;
@@ -195,21 +195,21 @@ impl Opener<'_> {
         Ok(items)
     }
 
-    fn members(self, name: &str, zip: &mut Zip, members: &[Member]) -> Outcome<Vec<Item>> {
+    fn members(self, name: &str, zip: &mut Zip, members: &[ZipMember]) -> Outcome<Vec<Item>> {
         self.budget.limits.check_files(members.len() as u64)?;
         let inside = self.inside()?;
         let mut items = Vec::new();
-        for Member { index, path, .. } in members {
+        for ZipMember { index, path, .. } in members {
             self.budget.spend_file()?;
             items.extend(inside.open_member(format!("{name}/{path}"), zip.extract(*index, self.budget))?);
         }
         Ok(items)
     }
 
-    fn sheets(self, workbook: &str, sheets: Vec<Sheet>) -> Outcome<Vec<Item>> {
+    fn sheets(self, workbook: &str, sheets: Vec<InputSheet>) -> Outcome<Vec<Item>> {
         let is_alone = sheets.len() == 1;
         let mut items = Vec::new();
-        for Sheet { name, cells } in sheets {
+        for InputSheet { name, cells } in sheets {
             let origin = Origin::File(if is_alone { workbook.to_owned() } else { format!("{workbook}/{name}") });
             let opened = cells.and_then(|cells| {
                 let mut recognised = recognise::sheet(cells.rows, cells.hides_links, self.budget)?;
@@ -226,15 +226,15 @@ impl Opener<'_> {
         // Attachments are surveyed whole, because choosing a mail's site may read them to their ends anyway.
         let inside = Self { extent: SurveyExtent::Whole, ..self.inside()? };
         match mail::parse(blob, self.budget)? {
-            Parsed::SavedPage { .. } if origin == Origin::Message && !self.reads_mail_text => Ok(Vec::new()),
-            Parsed::SavedPage { html, address, frames } => {
+            ParsedMail::SavedPage { .. } if origin == Origin::Message && !self.reads_mail_text => Ok(Vec::new()),
+            ParsedMail::SavedPage { html, address, frames } => {
                 let mut page = recognise::html(html, Some(&address), self.budget)?;
                 if frames > 0 {
                     page.notes.push(Note::routine("The pages in its frames were not read."));
                 }
                 Ok(document(page, origin))
             }
-            Parsed::Mail { body, subject, attachments } => {
+            ParsedMail::Mail { body, subject, attachments } => {
                 let mut items = Vec::new();
                 for attachment in attachments {
                     let origin = Origin::File(attachment.name.clone());

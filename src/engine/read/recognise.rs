@@ -20,7 +20,7 @@ const BYTES_PER_CONTROL: usize = 100;
 
 /// What a text's start shows beyond doubt.
 #[derive(Debug, PartialEq, Eq)]
-enum Opening {
+enum StartKind {
     Json,
     WrappedJson,
     Xml(xml::XmlFormat),
@@ -34,7 +34,7 @@ enum Opening {
 
 /// What a text is, given that it has no table in it.
 #[derive(Debug, PartialEq, Eq)]
-enum Lines {
+enum TextKind {
     List,
     Markdown,
     Html,
@@ -56,44 +56,44 @@ pub fn text(name: &str, start: &str, blob: Blob, extent: SurveyExtent, budget: &
     let name_hint = NameHint::of(name);
     let start = start.trim_start();
     let text_file = Some(blob.clone());
-    let recognised = match opening(start, name_hint) {
-        Opening::Json => json::recognise(blob, budget),
-        Opening::WrappedJson => {
+    let recognised = match kind_of_start(start, name_hint) {
+        StartKind::Json => json::recognise(blob, budget),
+        StartKind::WrappedJson => {
             let message = "A comment or a Markdown fence stands above the JSON. Remove it, and send the file again.";
             Err(Problem::invalid(message).into())
         }
-        Opening::Xml(kind) => Ok(Recognised::new(Reader::Xml(kind), blob)),
-        Opening::Html => html(blob, None, budget),
-        Opening::Markdown => Ok(Recognised::new(Reader::Markdown, blob)),
-        Opening::LycheeDump => Ok(Recognised::new(Reader::LycheeDump, blob)),
-        Opening::Foreign(seems) => Err(seems.into()),
-        Opening::Lines => rows_or_lines(start, name_hint, blob, extent, budget),
+        StartKind::Xml(kind) => Ok(Recognised::new(Reader::Xml(kind), blob)),
+        StartKind::Html => html(blob, None, budget),
+        StartKind::Markdown => Ok(Recognised::new(Reader::Markdown, blob)),
+        StartKind::LycheeDump => Ok(Recognised::new(Reader::LycheeDump, blob)),
+        StartKind::Foreign(seems) => Err(seems.into()),
+        StartKind::Lines => rows_or_lines(start, name_hint, blob, extent, budget),
     };
     Ok(Recognised { text_file, ..recognised? })
 }
 
-fn opening(start: &str, name_hint: NameHint) -> Opening {
+fn kind_of_start(start: &str, name_hint: NameHint) -> StartKind {
     if json::is_json(start) {
-        return Opening::Json;
+        return StartKind::Json;
     }
     if name_hint != NameHint::Markdown && json::is_wrapped(start) {
-        return Opening::WrappedJson;
+        return StartKind::WrappedJson;
     }
     if (name_hint == NameHint::Code && start.starts_with('<')) || start.starts_with("<?php") {
-        return Opening::Foreign(Seems::SourceCode);
+        return StartKind::Foreign(Seems::SourceCode);
     }
     let Some(root) = page::first_element(start) else {
-        return if lychee::is_dump(start) { Opening::LycheeDump } else { Opening::Lines };
+        return if lychee::is_dump(start) { StartKind::LycheeDump } else { StartKind::Lines };
     };
     let is_whole_page = matches!(root.as_str(), "html" | "head" | "body");
     match xml::XmlFormat::of(&root) {
-        Some(Ok(kind)) => Opening::Xml(kind),
-        Some(Err(seems)) => Opening::Foreign(seems),
-        None if is_whole_page || name_hint == NameHint::Html => Opening::Html,
-        None if start.starts_with("<?xml") || root.contains(':') => Opening::Foreign(Seems::OtherXml),
-        None if name_hint == NameHint::Markdown => Opening::Markdown,
-        None if page::has_markdown_links(start) && !page::has_doctype(start) => Opening::Markdown,
-        None => Opening::Html,
+        Some(Ok(kind)) => StartKind::Xml(kind),
+        Some(Err(seems)) => StartKind::Foreign(seems),
+        None if is_whole_page || name_hint == NameHint::Html => StartKind::Html,
+        None if start.starts_with("<?xml") || root.contains(':') => StartKind::Foreign(Seems::OtherXml),
+        None if name_hint == NameHint::Markdown => StartKind::Markdown,
+        None if page::has_markdown_links(start) && !page::has_doctype(start) => StartKind::Markdown,
+        None => StartKind::Html,
     }
 }
 
@@ -121,13 +121,13 @@ fn rows_or_lines(
         SurveyExtent::Whole => list.survey(&blob, budget)?,
     };
     match what_lines_are(&surveyed.counts, marks, sign, no_table) {
-        Lines::List => {
+        TextKind::List => {
             let notes = surveyed.counts.separator_note().into_iter().collect();
             Ok(Recognised { head: surveyed.into_head()?, notes, ..Recognised::new(Reader::List(list), blob) })
         }
-        Lines::Markdown => Ok(Recognised::new(Reader::Markdown, blob)),
-        Lines::Html => html(blob, None, budget),
-        Lines::Foreign(seems) => Err(seems.into()),
+        TextKind::Markdown => Ok(Recognised::new(Reader::Markdown, blob)),
+        TextKind::Html => html(blob, None, budget),
+        TextKind::Foreign(seems) => Err(seems.into()),
     }
 }
 
@@ -141,28 +141,28 @@ struct MarkupSigns {
 
 /// Decides what a text with no table is. `sign` is what its start looks like, and `no_table` is what the search for a
 /// table took it for.
-fn what_lines_are(counts: &LineCounts, marks: MarkupSigns, sign: Option<Seems>, no_table: Option<Seems>) -> Lines {
+fn what_lines_are(counts: &LineCounts, marks: MarkupSigns, sign: Option<Seems>, no_table: Option<Seems>) -> TextKind {
     if counts.opens_with_site || counts.has_only_links() {
-        return Lines::List;
+        return TextKind::List;
     }
     match marks.name_hint {
-        NameHint::Markdown => return Lines::Markdown,
-        NameHint::Html if marks.has_anchors => return Lines::Html,
+        NameHint::Markdown => return TextKind::Markdown,
+        NameHint::Html if marks.has_anchors => return TextKind::Html,
         _ => {}
     }
     if let Some(seems) = sign {
-        return Lines::Foreign(seems);
+        return TextKind::Foreign(seems);
     }
     // Markdown would miss a bare path, and a list would count an image as a link.
     let would_misread_as_list = marks.has_markdown && !counts.has_bare_paths();
     if counts.is_plainly_a_list() && !would_misread_as_list && !marks.has_anchors {
-        Lines::List
+        TextKind::List
     } else if marks.has_markdown {
-        Lines::Markdown
+        TextKind::Markdown
     } else if marks.has_anchors && !counts.seems_to_be_rows() {
-        Lines::Html
+        TextKind::Html
     } else {
-        Lines::Foreign(no_table.unwrap_or_else(|| counts.seems()))
+        TextKind::Foreign(no_table.unwrap_or_else(|| counts.seems()))
     }
 }
 

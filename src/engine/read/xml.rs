@@ -63,11 +63,11 @@ struct OpenItem {
     link: Option<String>,
     /// The text of `guid`, which is the link of an RSS item that has no other.
     permalink: String,
-    text_goes_to: Option<Slot>,
+    text_goes_to: Option<TextTarget>,
 }
 
 #[derive(Clone, Copy)]
-enum Slot {
+enum TextTarget {
     Link,
     Permalink,
 }
@@ -86,11 +86,11 @@ impl OpenItem {
             }
             ("loc" | "link", None) => {
                 self.line = line;
-                self.text_goes_to = Some(Slot::Link);
+                self.text_goes_to = Some(TextTarget::Link);
                 self.link = Some(String::new());
             }
             ("guid", _) if attribute(child, "isPermaLink").is_none_or(|is| is == "true") => {
-                self.text_goes_to = Some(Slot::Permalink);
+                self.text_goes_to = Some(TextTarget::Permalink);
             }
             _ => {}
         }
@@ -98,8 +98,8 @@ impl OpenItem {
 
     fn add_text(&mut self, text: &str, budget: &Budget) -> Result<(), Problem> {
         let slot = match self.text_goes_to {
-            Some(Slot::Link) => self.link.get_or_insert_default(),
-            Some(Slot::Permalink) => &mut self.permalink,
+            Some(TextTarget::Link) => self.link.get_or_insert_default(),
+            Some(TextTarget::Permalink) => &mut self.permalink,
             None => return Ok(()),
         };
         slot.push_str(text);

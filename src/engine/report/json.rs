@@ -16,7 +16,7 @@ use crate::words::FrontEnd;
 
 /// What one object is about.
 #[derive(Clone, Copy)]
-enum Subject<'a> {
+enum JsonSubject<'a> {
     Comparison(&'a Compared),
     Report(&'a Report),
     Failure(&'a Failure),
@@ -47,33 +47,34 @@ pub fn write_failure(failure: &Failure, front_end: FrontEnd, out: &mut impl Writ
     out.write_all(b"\n")
 }
 
-fn subjects(answer: &Answer) -> impl Iterator<Item = Subject<'_>> {
-    let results = answer.results.iter().map(|result| result.as_ref().map_or_else(Subject::Failure, Subject::Report));
-    answer.comparison.iter().map(Subject::Comparison).chain(results)
+fn subjects(answer: &Answer) -> impl Iterator<Item = JsonSubject<'_>> {
+    let results =
+        answer.results.iter().map(|result| result.as_ref().map_or_else(JsonSubject::Failure, JsonSubject::Report));
+    answer.comparison.iter().map(JsonSubject::Comparison).chain(results)
 }
 
 fn write_members(
-    subject: Subject<'_>,
+    subject: JsonSubject<'_>,
     answer: &Answer,
     detail: Detail,
     object: &mut JsonObject<'_, impl Write>,
 ) -> io::Result<()> {
     match subject {
-        Subject::Failure(failure) => return write_error(failure, answer.front_end, object),
-        Subject::Report(report) => {
+        JsonSubject::Failure(failure) => return write_error(failure, answer.front_end, object),
+        JsonSubject::Report(report) => {
             object.value("headline", &summary::headline(report, answer)?.unmarked())?;
             write_opening(report, object)?;
         }
-        Subject::Comparison(compared) => {
+        JsonSubject::Comparison(compared) => {
             object.value("headline", &summary::headline_of_comparison(compared)?.unmarked())?;
             object.object("before", |side| write_opening(&compared.before, side))?;
             object.object("after", |side| write_opening(&compared.after, side))?;
         }
     }
     match (detail, subject) {
-        (Detail::Totals, _) | (_, Subject::Failure(_)) => Ok(()),
-        (Detail::Whole, Subject::Report(report)) => write_report(report, answer, object),
-        (Detail::Whole, Subject::Comparison(compared)) => write_comparison(compared, answer, object),
+        (Detail::Totals, _) | (_, JsonSubject::Failure(_)) => Ok(()),
+        (Detail::Whole, JsonSubject::Report(report)) => write_report(report, answer, object),
+        (Detail::Whole, JsonSubject::Comparison(compared)) => write_comparison(compared, answer, object),
     }
 }
 

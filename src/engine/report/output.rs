@@ -5,7 +5,7 @@ use std::io::{self, BufWriter, Write};
 use super::cell::BYTE_ORDER_MARK;
 use super::model::Answer;
 use super::{csv, html, json, junit, markdown, text, xlsx};
-use crate::read::{Format, Holds};
+use crate::read::{Format, FormatContent};
 use crate::scratch::Scratch;
 
 const BUFFER_BYTES: usize = 1 << 16;
@@ -47,9 +47,9 @@ pub fn file_name(answer: &Answer, ending: &str) -> String {
 pub fn breakdown_ending(format: Format, is_comparison: bool) -> String {
     let definition = format.definition();
     let stem = match definition.holds {
-        Holds::Breakdown if is_comparison => "changes",
-        Holds::Breakdown => "links",
-        Holds::Other { stem, .. } => stem,
+        FormatContent::Breakdown if is_comparison => "changes",
+        FormatContent::Breakdown => "links",
+        FormatContent::Other { stem, .. } => stem,
     };
     format!("{stem}.{}", definition.ending)
 }

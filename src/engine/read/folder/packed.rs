@@ -12,7 +12,7 @@ use super::server::Served;
 use super::site::Folder;
 use crate::budget::{Budget, check_folder_files};
 use crate::link::{Base, Resolved};
-use crate::read::archive::{Member, Zip};
+use crate::read::archive::{Zip, ZipMember};
 use crate::read::blob::{Spool, damaged};
 use crate::read::raw::{RawLink, RowKind, Sink};
 use crate::scratch::{Blob, Foreign};
@@ -23,7 +23,7 @@ const COPIED_AT_ONCE: usize = 1 << 16;
 
 /// Returns the folder of a zip that holds its `index.html`: `""` for the top, or else its one folder with a closing
 /// slash.
-pub fn site_root(members: &[Member]) -> Option<&str> {
+pub fn site_root(members: &[ZipMember]) -> Option<&str> {
     let paths = || members.iter().filter(|member| !member.is_clutter()).map(|member| member.path.as_str());
     if paths().any(|path| path == HOME) {
         return Some("");
@@ -34,13 +34,13 @@ pub fn site_root(members: &[Member]) -> Option<&str> {
 }
 
 /// Returns true if a member is a file of the site at `root`, or holds its host's settings.
-pub fn is_part_of_site(member: &Member, root: &str) -> bool {
+pub fn is_part_of_site(member: &ZipMember, root: &str) -> bool {
     member.path.starts_with(root) || is_settings_file(&member.path)
 }
 
 impl FolderFiles {
     /// Unpacks only the pages and the settings, all into one scratch file.
-    pub fn of_zip(zip: &mut Zip, members: &[Member], root: &str, budget: &Budget) -> Outcome<Self> {
+    pub fn of_zip(zip: &mut Zip, members: &[ZipMember], root: &str, budget: &Budget) -> Outcome<Self> {
         check_folder_files(members.len() as u64)?;
         let mut content = Self { repository: root.to_owned(), ..Self::default() };
         let (mut spool, mut parts) = (Spool::new(budget), Vec::new());

@@ -10,7 +10,7 @@ use unicode_normalization::is_nfc;
 
 use super::files::{FileMatch, FolderFiles, INDEX_NAMES, LooseNames, is_html};
 use super::page::BuiltPage;
-use super::routing::{Action, Answer, GITHUB_PAGES, Match, Routing, Rule};
+use super::routing::{Action, GITHUB_PAGES, PathAnswer, RedirectRule, Routing, RuleMatch};
 use crate::budget::Budget;
 use crate::link::{Base, Resolved, Site, host};
 use crate::words::Outcome;
@@ -219,41 +219,41 @@ impl Server {
     fn route_by_file(&self, path: &str) -> Option<Dispatch<'_>> {
         let host = self.routing.host;
         let (file, answer) = match self.content.find(path) {
-            FileMatch::File(file) => (file, Answer::File),
+            FileMatch::File(file) => (file, PathAnswer::File),
             // A host that does not supply the ending may still find `name/index.html`.
-            FileMatch::WithoutEnding(_) if host.without_ending == Answer::NotFound => {
+            FileMatch::WithoutEnding(_) if host.without_ending == PathAnswer::NotFound => {
                 return self.route_by_file(&format!("{path}/"));
             }
             FileMatch::WithoutEnding(file) => (file, host.without_ending),
             FileMatch::WithSlash(file) => (file, host.with_slash),
             FileMatch::Elsewhere => return Some(Dispatch::Other(Served::Unknown)),
-            FileMatch::Nothing if host.other_case == Answer::NotFound => return None,
+            FileMatch::Nothing if host.other_case == PathAnswer::NotFound => return None,
             FileMatch::Nothing => {
                 let file = self.find_loosely(path).filter(|file| is_nfc(file) == is_nfc(path))?;
-                (file, if is_html(file) { host.other_case } else { Answer::File })
+                (file, if is_html(file) { host.other_case } else { PathAnswer::File })
             }
         };
         match answer {
-            Answer::File => Some(Dispatch::File(file)),
-            Answer::Redirect => Some(Dispatch::ToFile(file)),
-            Answer::NotFound => None,
+            PathAnswer::File => Some(Dispatch::File(file)),
+            PathAnswer::Redirect => Some(Dispatch::ToFile(file)),
+            PathAnswer::NotFound => None,
         }
     }
 
     /// Where the site has a path, rules may be written with that path or without it.
-    fn matching_rules(&self, url: &Resolved, within: &str, has_file: bool) -> Vec<Match<'_>> {
+    fn matching_rules(&self, url: &Resolved, within: &str, has_file: bool) -> Vec<RuleMatch<'_>> {
         if within.len() > LONGEST_URL_BYTES {
             return Vec::new();
         }
         let Routing { rules, host, .. } = &self.routing;
-        let may_apply = |rule: &Rule| !has_file || rule.is_forced || host.redirects_win;
+        let may_apply = |rule: &RedirectRule| !has_file || rule.is_forced || host.redirects_win;
         let mut matches = Vec::new();
         if !self.own_path().is_empty() {
-            let has_own_path = |rule: &Rule| self.within(rule.source.folder()).is_some();
+            let has_own_path = |rule: &RedirectRule| self.within(rule.source.folder()).is_some();
             matches = rules.matching(&decoded(url.path()), |rule| may_apply(rule) && has_own_path(rule));
         }
         for found in rules.matching(within, may_apply) {
-            matches.push(Match { target: self.with_own_path(&found.target), ..found });
+            matches.push(RuleMatch { target: self.with_own_path(&found.target), ..found });
         }
         matches
     }
@@ -261,7 +261,7 @@ impl Server {
     /// Returns `None` to pass the request on to the next rule, and at last to the file.
     fn route_by_rule(
         &self,
-        found: &Match<'_>,
+        found: &RuleMatch<'_>,
         url: &Resolved,
         has_file: bool,
         is_embedded: bool,

@@ -31,7 +31,7 @@ const LINKS_NAME_ENDINGS: [&str; 3] = ["links", "urls", "hrefs"];
 
 /// The kinds of JSON file that are told apart.
 #[derive(Debug, PartialEq, Eq)]
-enum Make {
+enum JsonKind {
     Request,
     Lychee,
     Firecrawl,
@@ -59,29 +59,29 @@ pub fn is_wrapped(start: &str) -> bool {
 
 pub(super) fn recognise(blob: Blob, budget: &Budget) -> Outcome<Recognised> {
     let outline = parse(&blob, budget, Outline::read)?;
-    let make = make_of(&outline);
-    let (place, profile) = match &make {
-        Make::Request => {
+    let kind = kind_of(&outline);
+    let (place, profile) = match &kind {
+        JsonKind::Request => {
             let (head, notes) = request::read_head(&blob, budget)?;
             return Ok(Recognised { head, notes, ..Recognised::new(Reader::Request, blob) });
         }
-        Make::Lychee => return Ok(Recognised::new(Reader::Lychee, blob)),
-        Make::Firecrawl => return Ok(Recognised::new(Reader::Firecrawl, blob)),
-        Make::SiteOne => (RowsAt::Under("results".to_owned()), Some(&SITEONE)),
-        Make::Records(place) | Make::DoubtfulRecords(place) => (place.clone(), None),
-        Make::SeveralRequests => {
+        JsonKind::Lychee => return Ok(Recognised::new(Reader::Lychee, blob)),
+        JsonKind::Firecrawl => return Ok(Recognised::new(Reader::Firecrawl, blob)),
+        JsonKind::SiteOne => (RowsAt::Under("results".to_owned()), Some(&SITEONE)),
+        JsonKind::Records(place) | JsonKind::DoubtfulRecords(place) => (place.clone(), None),
+        JsonKind::SeveralRequests => {
             return Err(Problem::invalid("The file holds more than one JSON request. Send one a file.").into());
         }
-        Make::SeveralArrays => {
+        JsonKind::SeveralArrays => {
             let names = some_of(outline.arrays.iter().take(NAMED_ARRAYS), outline.arrays.len() as u64);
             return Err(Problem::invalid(say!("Which array holds the links: {}? Send only that one.", names)).into());
         }
-        Make::Foreign(seems) => return Err((*seems).into()),
+        JsonKind::Foreign(seems) => return Err((*seems).into()),
     };
     let stored = records::store(&place, &blob, budget)?;
     let found = table::find_in_records(&stored.rows, stored.keys, profile, budget);
     let names_sources = found.as_ref().is_ok_and(|found| found.table.layout.source.is_some());
-    if matches!(make, Make::DoubtfulRecords(_)) && !names_sources {
+    if matches!(kind, JsonKind::DoubtfulRecords(_)) && !names_sources {
         return Err(Seems::OtherJson.into());
     }
     let mut found = found?;
@@ -94,38 +94,38 @@ pub(super) fn recognise(blob: Blob, budget: &Budget) -> Outcome<Recognised> {
     Ok(Recognised::table(found, stored.rows))
 }
 
-fn make_of(outline: &Outline) -> Make {
+fn kind_of(outline: &Outline) -> JsonKind {
     if outline.has("urls") && !outline.has_more {
-        return Make::Request;
+        return JsonKind::Request;
     }
     if outline.has("urls") && outline.has("domain") {
-        return Make::SeveralRequests;
+        return JsonKind::SeveralRequests;
     }
     if outline.keys.iter().any(|key| lychee::lists_links(key)) {
-        return Make::Lychee;
+        return JsonKind::Lychee;
     }
     if outline.has_firecrawl_page {
-        return Make::Firecrawl;
+        return JsonKind::Firecrawl;
     }
     if outline.has("crawler") && outline.has("results") {
-        return Make::SiteOne;
+        return JsonKind::SiteOne;
     }
     if outline.has("lighthouseVersion") || outline.has("lighthouseResult") {
-        return Make::Foreign(Seems::Lighthouse);
+        return JsonKind::Foreign(Seems::Lighthouse);
     }
     if outline.keys == ["log"] {
-        return Make::Foreign(Seems::NetworkLog);
+        return JsonKind::Foreign(Seems::NetworkLog);
     }
     if !outline.is_object || outline.has_more || outline.has("links_url") {
-        return Make::Records(RowsAt::TopLevel);
+        return JsonKind::Records(RowsAt::TopLevel);
     }
     match outline.arrays.as_slice() {
-        [] if outline.keys == ["url"] => Make::Records(RowsAt::TopLevel),
-        [] => Make::DoubtfulRecords(RowsAt::TopLevel),
-        [name] if may_name_links(name) => Make::Records(RowsAt::Under(name.clone())),
-        [name] => Make::DoubtfulRecords(RowsAt::Under(name.clone())),
-        names if names.iter().any(|name| may_name_links(name)) => Make::SeveralArrays,
-        _ => Make::Foreign(Seems::OtherJson),
+        [] if outline.keys == ["url"] => JsonKind::Records(RowsAt::TopLevel),
+        [] => JsonKind::DoubtfulRecords(RowsAt::TopLevel),
+        [name] if may_name_links(name) => JsonKind::Records(RowsAt::Under(name.clone())),
+        [name] => JsonKind::DoubtfulRecords(RowsAt::Under(name.clone())),
+        names if names.iter().any(|name| may_name_links(name)) => JsonKind::SeveralArrays,
+        _ => JsonKind::Foreign(Seems::OtherJson),
     }
 }
 

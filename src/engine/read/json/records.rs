@@ -23,7 +23,7 @@ pub enum RowsAt {
     Under(String),
 }
 
-pub struct Stored {
+pub struct StoredRecords {
     pub rows: Blob,
     /// The keys of all rows, since a key may first appear in any row.
     pub keys: Vec<String>,
@@ -31,7 +31,7 @@ pub struct Stored {
     pub nested: Mentions,
 }
 
-pub fn store(place: &RowsAt, blob: &Blob, budget: &Budget) -> Outcome<Stored> {
+pub fn store(place: &RowsAt, blob: &Blob, budget: &Budget) -> Outcome<StoredRecords> {
     let mut keys: IndexSet<String> = IndexSet::new();
     let mut nested_keys: IndexSet<String> = IndexSet::new();
     let mut store_row = |parser: &mut Parser<'_>, rows: &mut RowWriter<'_>| {
@@ -62,7 +62,7 @@ pub fn store(place: &RowsAt, blob: &Blob, budget: &Budget) -> Outcome<Stored> {
     })?;
     let mut nested = Mentions::default();
     nested_keys.iter().for_each(|key| nested.add(key));
-    Ok(Stored { rows, keys: keys.into_iter().collect(), nested })
+    Ok(StoredRecords { rows, keys: keys.into_iter().collect(), nested })
 }
 
 fn each_row(

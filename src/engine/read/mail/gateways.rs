@@ -16,7 +16,7 @@ use crate::words::{Note, Sentence, counted};
 const MOST_WRAPPERS: usize = 5;
 const BASE64_DIGITS: &str = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-_";
 
-enum Target {
+enum WrappedTarget {
     Whole(String),
     /// Mimecast does not show the target, and at most names its host.
     Hidden {
@@ -68,11 +68,11 @@ fn unwrap_line(line: &str, tally: &mut Unwrapped) -> Option<String> {
         let word = piece.trim_end_matches(is_break);
         let url = match innermost_target(word) {
             None => word.to_owned(),
-            Some(Target::Whole(url)) => {
+            Some(WrappedTarget::Whole(url)) => {
                 tally.whole += 1;
                 url.replace(' ', "%20").replace('<', "%3C").replace('>', "%3E").replace(['\n', '\r', '\t'], "")
             }
-            Some(Target::Hidden { host }) => match typed_label(&unwrapped, host.as_deref()) {
+            Some(WrappedTarget::Hidden { host }) => match typed_label(&unwrapped, host.as_deref()) {
                 Some(url) => {
                     tally.whole += 1;
                     url
@@ -90,10 +90,10 @@ fn unwrap_line(line: &str, tally: &mut Unwrapped) -> Option<String> {
 }
 
 /// Returns `None` if the word is not a wrapped link.
-fn innermost_target(word: &str) -> Option<Target> {
+fn innermost_target(word: &str) -> Option<WrappedTarget> {
     let mut target = unwrap(word)?;
     for _ in 1..MOST_WRAPPERS {
-        let Target::Whole(url) = &target else { break };
+        let WrappedTarget::Whole(url) = &target else { break };
         let Some(inner) = unwrap(url) else { break };
         target = inner;
     }
@@ -112,7 +112,7 @@ fn typed_label(before: &str, host: Option<&str>) -> Option<String> {
     host.is_none_or(|host| shown.host_str().is_some_and(|shown| shown.ends_with(host))).then_some(url)
 }
 
-fn unwrap(link: &str) -> Option<Target> {
+fn unwrap(link: &str) -> Option<WrappedTarget> {
     let url = Some(link).filter(|link| has_web_scheme(link))?.parse::<Url>().ok()?;
     let (host, path) = (url.host_str()?, url.path());
     let raw_parameter =
@@ -133,11 +133,11 @@ fn unwrap(link: &str) -> Option<Target> {
     } else if is_proofpoint {
         parameter("u")
     } else if (is_under("mimecastprotect.com") || is_under("mimecast.com")) && path.starts_with("/s/") {
-        return Some(Target::Hidden { host: parameter("domain").filter(|host| starts_with_host(host)) });
+        return Some(WrappedTarget::Hidden { host: parameter("domain").filter(|host| starts_with_host(host)) });
     } else {
         return None;
     };
-    Some(target.filter(|target| !target.is_empty()).map_or(Target::Hidden { host: None }, Target::Whole))
+    Some(target.filter(|target| !target.is_empty()).map_or(WrappedTarget::Hidden { host: None }, WrappedTarget::Whole))
 }
 
 /// Decodes `…/v3/__URL__;B64!!…`. In the URL, each `*` stands for the next character of the base64, and `**X` for a run

@@ -29,20 +29,20 @@ const FORWARD_WORDS: &[&str] = &[
 
 /// What the text below a divider is.
 #[derive(Debug, PartialEq, Eq)]
-enum Below {
+enum BelowDivider {
     History,
     /// The text is a forward, but the sender wrote a list of their own above it, and meant that one.
     EarlierMail,
     TheList,
 }
 
-fn what_is_below(divider: &str, is_reply: bool, has_own_links: bool) -> Below {
+fn what_is_below(divider: &str, is_reply: bool, has_own_links: bool) -> BelowDivider {
     let divider = divider.to_lowercase();
     let is_forward = !is_reply || FORWARD_WORDS.iter().any(|word| divider.contains(word));
     match (is_forward, has_own_links) {
-        (false, _) => Below::History,
-        (true, true) => Below::EarlierMail,
-        (true, false) => Below::TheList,
+        (false, _) => BelowDivider::History,
+        (true, true) => BelowDivider::EarlierMail,
+        (true, false) => BelowDivider::TheList,
     }
 }
 
@@ -72,9 +72,9 @@ pub fn set_aside(lines: &mut [String], occasion: Occasion) -> Reasons {
         }
         let Some(divider) = divider else { break };
         let reason = match what_is_below(&lines[divider.start], occasion == Occasion::Reply, head.has_links) {
-            Below::History => Skip::History,
-            Below::EarlierMail => Skip::EarlierMail,
-            Below::TheList => {
+            BelowDivider::History => Skip::History,
+            BelowDivider::EarlierMail => Skip::EarlierMail,
+            BelowDivider::TheList => {
                 reasons[divider.clone()].fill(Some(Skip::ForwardHeader));
                 start = divider.end;
                 unquote_forward(&mut lines[start..]);
@@ -178,10 +178,10 @@ mod tests {
     #[test]
     fn a_forward_is_the_list_unless_the_sender_has_one() {
         for (divider, is_reply, has_own_links, expected) in [
-            ("On Monday, A wrote:", true, false, Below::History),
-            ("On Monday, A wrote:", false, false, Below::TheList),
-            ("On Monday, A wrote:", false, true, Below::EarlierMail),
-            ("----- Message transmis -----", true, false, Below::TheList),
+            ("On Monday, A wrote:", true, false, BelowDivider::History),
+            ("On Monday, A wrote:", false, false, BelowDivider::TheList),
+            ("On Monday, A wrote:", false, true, BelowDivider::EarlierMail),
+            ("----- Message transmis -----", true, false, BelowDivider::TheList),
         ] {
             assert_eq!(what_is_below(divider, is_reply, has_own_links), expected, "{divider}");
         }

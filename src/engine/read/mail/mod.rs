@@ -20,12 +20,12 @@ use crate::words::{Outcome, Problem};
 
 pub use divider::lines_above_forward;
 
-pub enum Parsed {
-    Mail { body: Message, subject: String, attachments: Vec<Attachment> },
+pub enum ParsedMail {
+    Mail { body: Message, subject: String, attachments: Vec<AttachedFile> },
     SavedPage { html: Blob, address: String, frames: usize },
 }
 
-pub struct Attachment {
+pub struct AttachedFile {
     pub name: String,
     pub content: Outcome<Blob>,
     pub is_mail: bool,
@@ -47,7 +47,7 @@ pub fn is_mail(start: &str) -> bool {
     has(&["from", "received", "mime-version"]) && has(&["to", "subject", "date", "message-id", "content-type"])
 }
 
-pub fn parse(blob: &Blob, budget: &Budget) -> Outcome<Parsed> {
+pub fn parse(blob: &Blob, budget: &Budget) -> Outcome<ParsedMail> {
     budget.limits.check_mail(blob.size()?)?;
     let mut raw = Vec::new();
     blob.open()?.read_to_end(&mut raw)?;
@@ -74,7 +74,7 @@ pub fn parse(blob: &Blob, budget: &Budget) -> Outcome<Parsed> {
             budget.spend_file()?;
             let name =
                 part.attachment_name().map_or_else(|| format!("attachment {}", attachments.len() + 1), str::to_owned);
-            attachments.push(Attachment { name, content: spool(part, &raw, budget), is_mail: part.is_message() });
+            attachments.push(AttachedFile { name, content: spool(part, &raw, budget), is_mail: part.is_message() });
         }
     }
 
@@ -86,11 +86,11 @@ pub fn parse(blob: &Blob, budget: &Budget) -> Outcome<Parsed> {
     let html = parts(&mail.html_body);
     let body = if html.iter().any(has_anchors) { html } else { parts(&mail.text_body) };
     let (subject, occasion) = without_prefixes(mail.subject().unwrap_or_default());
-    Ok(Parsed::Mail { body: typed_text(&body, occasion, budget)?, subject: subject.to_owned(), attachments })
+    Ok(ParsedMail::Mail { body: typed_text(&body, occasion, budget)?, subject: subject.to_owned(), attachments })
 }
 
 /// Recognises MHTML, which is a mail with no recipient whose first HTML part gives its own address.
-fn saved_page(mail: &mail_parser::Message<'_>, raw: &[u8]) -> Result<Option<Parsed>, Problem> {
+fn saved_page(mail: &mail_parser::Message<'_>, raw: &[u8]) -> Result<Option<ParsedMail>, Problem> {
     let mut pages = mail.parts.iter().filter(|part| part.is_text_html());
     if mail.header(HeaderName::To).is_some() {
         return Ok(None);
@@ -98,7 +98,7 @@ fn saved_page(mail: &mail_parser::Message<'_>, raw: &[u8]) -> Result<Option<Pars
     let page = pages.next();
     let Some((page, address)) = page.and_then(|page| Some((page, page.content_location()?))) else { return Ok(None) };
     let html = own_bytes(page, raw).ok_or_else(damaged)?;
-    Ok(Some(Parsed::SavedPage { html: html.as_slice().into(), address: address.to_owned(), frames: pages.count() }))
+    Ok(Some(ParsedMail::SavedPage { html: html.as_slice().into(), address: address.to_owned(), frames: pages.count() }))
 }
 
 /// Returns a low estimate of the number of parts, so that the limit is checked before the parser builds them all in

@@ -23,7 +23,7 @@ pub enum Takes {
 
 /// A field of the page's form. A test writes these into `index.html`, which the app serves as a static file.
 #[derive(Debug)]
-pub struct Field {
+pub struct FormField {
     pub label: &'static str,
     /// A few small words after the label. They may be empty.
     pub hint: &'static str,
@@ -56,7 +56,7 @@ pub struct OptionRow {
     pub is_flag: bool,
     pub is_for_routes: bool,
     /// The option's field in the page's form, if it has one.
-    pub field: Option<Field>,
+    pub field: Option<FormField>,
     /// This is set if the option is a list that stays with a site from one report to the next.
     pub remembered: Option<RememberedList>,
     pub set: fn(&mut Options, &str) -> Result<(), Problem>,

@@ -4,7 +4,7 @@
 
 use std::collections::BTreeSet;
 
-use super::{Control, Field, OptionRow, RememberedList, Rule, Takes};
+use super::{Control, FormField, OptionRow, RememberedList, Rule, Takes};
 use crate::link::{Pattern, Scope, Site, url_pattern, without_fragment};
 use crate::read::format::Format;
 use crate::read::observed::Observed;
@@ -102,8 +102,8 @@ const USUAL: OptionRow = OptionRow {
     set: |_, _| Ok(()),
 };
 
-const fn field(label: &'static str, hint: &'static str, control: Control) -> Option<Field> {
-    Some(Field { label, hint, control })
+const fn field(label: &'static str, hint: &'static str, control: Control) -> Option<FormField> {
+    Some(FormField { label, hint, control })
 }
 
 pub static OPTIONS: &[OptionRow] = &[

@@ -6,7 +6,7 @@ use super::names::{self, Header, Hint, Names};
 use super::profiles::{ANY_TABLE, PROFILES, Profile, SEARCH_FIGURES};
 use super::redirect_map::MapColumns;
 use super::search_figures::SearchColumns;
-use super::survey::{Column, Survey};
+use super::survey::{ColumnSurvey, Survey};
 use crate::read::refusal::Seems;
 
 #[derive(Debug, PartialEq, Eq)]
@@ -67,9 +67,9 @@ fn surveyed_ends(header: &Header, survey: &Survey, profile: &Profile) -> Option<
 pub fn status_column(header: &Header, survey: &Survey) -> Option<usize> {
     let likely = header.find_each(names::MAYBE_STATUS).filter(|column| survey.columns[*column].is_mostly_statuses());
     let candidates: Vec<usize> = header.find_each(names::STATUS).chain(likely).collect();
-    let first_that = |test: fn(&Column) -> bool| candidates.iter().find(|column| test(&survey.columns[**column]));
+    let first_that = |test: fn(&ColumnSurvey) -> bool| candidates.iter().find(|column| test(&survey.columns[**column]));
     let numbers = first_that(|column| column.has_status_numbers() || column.is_numbers());
-    numbers.or(first_that(Column::is_mostly_statuses)).or(candidates.first()).copied()
+    numbers.or(first_that(ColumnSurvey::is_mostly_statuses)).or(candidates.first()).copied()
 }
 
 pub fn decide(header: &Header, survey: &Survey) -> Decision {

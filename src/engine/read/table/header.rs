@@ -43,11 +43,11 @@ pub enum Start {
     NoTable,
 }
 
-type Row = Vec<String>;
+type SampleRow = Vec<String>;
 
 /// Finds the header or the first row. `rows_from(line, first)` must return the sampled rows from index `first` on,
 /// split with the separator of `line`.
-pub fn find_start(top: &[TopLine], rows_from: impl Fn(usize, usize) -> Vec<Row>) -> Start {
+pub fn find_start(top: &[TopLine], rows_from: impl Fn(usize, usize) -> Vec<SampleRow>) -> Start {
     let mut links_above = 0;
     for (index, line) in top.iter().enumerate().take(MOST_TITLE_ROWS) {
         let header = Header::new(line.cells.clone());
@@ -82,7 +82,7 @@ struct Surroundings {
     is_in_typed_request: bool,
 }
 
-fn as_header(index: usize, header: &Header, rows: &[Row], around: Surroundings) -> Option<Start> {
+fn as_header(index: usize, header: &Header, rows: &[SampleRow], around: Surroundings) -> Option<Start> {
     if export_with_both_ends(header).is_some() {
         return Some(Start::KnownHeader(index));
     }
@@ -95,7 +95,7 @@ fn as_header(index: usize, header: &Header, rows: &[Row], around: Surroundings) 
         return (is_known && is_free).then_some(Start::KnownHeader(index));
     }
     // A row may be shorter than the header, because a sheet's rows stop at their last filled cell.
-    let fits = |row: &&Row| row.len() == width || (row.len() > 1 && row.len() < width);
+    let fits = |row: &&SampleRow| row.len() == width || (row.len() > 1 && row.len() < width);
     let fitting = rows.iter().filter(fits).count();
     // A row with gaps may hold titles that each span a group of columns, with the real header further down.
     let rows_of_titles = if filled(&header.names) < width { MOST_GROUP_ROWS } else { 1 };
@@ -127,7 +127,7 @@ fn as_header(index: usize, header: &Header, rows: &[Row], around: Surroundings) 
 }
 
 /// Returns whether one of the next rows is the real header: it has no link, and a known name with links below it.
-fn has_known_header_below(rows: &[Row]) -> bool {
+fn has_known_header_below(rows: &[SampleRow]) -> bool {
     let above_links = rows.iter().take(MOST_GROUP_ROWS).take_while(|row| !row.iter().any(|cell| holds_link(cell)));
     above_links.filter(|row| filled(row) > 1).any(|row| {
         let header = Header::new(row.clone());
@@ -140,7 +140,7 @@ fn filled(row: &[String]) -> usize {
     row.iter().filter(|cell| !cell.is_empty()).count()
 }
 
-fn is_wider_header(row: &Row, than: usize) -> bool {
+fn is_wider_header(row: &SampleRow, than: usize) -> bool {
     filled(row) > than && !row.iter().any(|cell| holds_link(cell) || is_number(cell))
 }
 
@@ -156,7 +156,7 @@ fn is_typed_request(top: &[TopLine], index: usize) -> bool {
 
 /// Returns whether a line is the first row of a table with no header. The URLs of a list may hold commas too, so a
 /// table must show quotes, or whole URLs after its first column.
-fn is_first_row(line: &TopLine, rows: &[Row]) -> bool {
+fn is_first_row(line: &TopLine, rows: &[SampleRow]) -> bool {
     let width = line.cells.len();
     let is_quoted = line.text.starts_with('"') && filled(&line.cells) > 1;
     let is_urls = |column: usize| 2 * rows.iter().filter(|row| has_web_scheme(&row[column])).count() > rows.len();

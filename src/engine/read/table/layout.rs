@@ -17,7 +17,7 @@ use crate::words::{Note, Problem, Sentence, quote, some_of};
 
 const NAMED_COLUMNS: usize = 10;
 
-type Column = Option<usize>;
+type MaybeColumn = Option<usize>;
 
 /// How a row of an unknown type is counted.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -46,30 +46,30 @@ pub struct Layout {
     pub destination_name: String,
     /// This is set if the destination column's name says that its URLs are not hyperlinks, as `Image URL` does.
     pub asset_kind: Option<RowKind>,
-    pub source: Column,
-    pub destination: Column,
-    pub anchor: Column,
-    pub alt: Column,
-    pub position: Column,
-    pub rel: Column,
-    pub row_type: Column,
-    pub follow: Column,
-    pub nofollow: Column,
-    pub status: Column,
+    pub source: MaybeColumn,
+    pub destination: MaybeColumn,
+    pub anchor: MaybeColumn,
+    pub alt: MaybeColumn,
+    pub position: MaybeColumn,
+    pub rel: MaybeColumn,
+    pub row_type: MaybeColumn,
+    pub follow: MaybeColumn,
+    pub nofollow: MaybeColumn,
+    pub status: MaybeColumn,
     /// The status in words, which is read where the cell of the code is empty.
-    pub status_text: Column,
-    pub indexability: Column,
-    pub content_type: Column,
-    pub lost: Column,
-    pub spam: Column,
-    pub ugc: Column,
-    pub sponsored: Column,
-    pub inlinks: Column,
-    pub rating: Column,
-    pub path_type: Column,
-    pub redirect_url: Column,
-    pub base: Column,
-    pub crawl_time: Column,
+    pub status_text: MaybeColumn,
+    pub indexability: MaybeColumn,
+    pub content_type: MaybeColumn,
+    pub lost: MaybeColumn,
+    pub spam: MaybeColumn,
+    pub ugc: MaybeColumn,
+    pub sponsored: MaybeColumn,
+    pub inlinks: MaybeColumn,
+    pub rating: MaybeColumn,
+    pub path_type: MaybeColumn,
+    pub redirect_url: MaybeColumn,
+    pub base: MaybeColumn,
+    pub crawl_time: MaybeColumn,
 }
 
 impl Layout {
@@ -124,7 +124,7 @@ impl Layout {
         let are_rows_typed =
             source.is_some() || types.has_crawlers_hyperlink || types.has_hyperlink || marks_only_assets;
         // A crawl's links start on one host and go to many. Backlinks do the opposite.
-        let hosts_in = |column: Column| column.map_or(0, |column| survey.columns[column].hosts.len());
+        let hosts_in = |column: MaybeColumn| column.map_or(0, |column| survey.columns[column].hosts.len());
         let has_incoming_rows = hosts_in(source) > hosts_in(destination).max(1) && !types.has_crawlers_hyperlink;
         let indexability = find_if(source.is_none(), names::INDEXABILITY_STATUS);
         // In a backlink export, and in a file with one row for each page, the status is that of the source page.
@@ -224,7 +224,7 @@ impl Layout {
     }
 }
 
-fn status_text_column(status: usize, header: &Header, survey: &Survey) -> Column {
+fn status_text_column(status: usize, header: &Header, survey: &Survey) -> MaybeColumn {
     let others = header.find_each(names::STATUS).chain(header.find_each(names::MAYBE_STATUS));
     let in_words = others
         .filter(|column| survey.columns[*column].is_mostly_statuses() && !survey.columns[*column].has_status_numbers());

@@ -2,7 +2,7 @@
 
 use super::ends::status_column;
 use super::names::{self, Header, Names};
-use super::survey::{Column, Survey};
+use super::survey::{ColumnSurvey, Survey};
 use crate::words::Problem;
 
 const OLD_WORDS: Names = &[
@@ -84,7 +84,7 @@ impl MapColumns {
         let (old, new) = if is_reversed { (second, first) } else { (first, second) };
         // Beside old paths, a column of 301s gives the kind of each rule. It is not a crawl, since crawlers write whole
         // URLs.
-        let has_rules = status.is_some_and(Column::is_only_redirects) && survey.columns[old].web_urls == 0;
+        let has_rules = status.is_some_and(ColumnSurvey::is_only_redirects) && survey.columns[old].web_urls == 0;
         ((has_rules || !has_statuses) && !is_crawl).then_some(Self { old, new })
     }
 }

@@ -134,7 +134,7 @@ fn code_or_class(word: &str) -> Option<StatusCell> {
 
 /// What one URL answered.
 #[derive(Debug, Default)]
-pub struct Response {
+pub struct UrlResponse {
     pub status: Option<u16>,
     /// The URL at which its redirects end, or an empty text.
     pub final_url: Box<str>,
@@ -150,7 +150,7 @@ pub struct ResponsesByPage {
     redirect_urls: Option<usize>,
     redirect_reasons: Option<usize>,
     joiner: &'static str,
-    responses: HashMap<Box<str>, Response>,
+    responses: HashMap<Box<str>, UrlResponse>,
 }
 
 impl ResponsesByPage {
@@ -174,16 +174,16 @@ impl ResponsesByPage {
             // A page may redirect to itself once, to set a cookie.
             let url = without_fragment(url);
             if !url.is_empty() && url != page {
-                let response = Response { status: code(reason), final_url: page.into(), final_status: status };
+                let response = UrlResponse { status: code(reason), final_url: page.into(), final_status: status };
                 self.responses.insert(url.into(), response);
             }
         }
         if status.is_some() {
-            self.responses.insert(page.into(), Response { status, ..Response::default() });
+            self.responses.insert(page.into(), UrlResponse { status, ..UrlResponse::default() });
         }
     }
 
-    pub fn of(&self, url: &str) -> Option<&Response> {
+    pub fn of(&self, url: &str) -> Option<&UrlResponse> {
         self.responses.get(without_fragment(url))
     }
 }

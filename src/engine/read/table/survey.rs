@@ -20,7 +20,7 @@ const COUNTED_HOSTS: usize = 16;
 
 /// The cells of one column, counted by kind.
 #[derive(Debug, Clone, Default)]
-pub struct Column {
+pub struct ColumnSurvey {
     pub filled: u64,
     /// Cells that hold a URL, a path or the name of a page.
     pub links: u64,
@@ -47,7 +47,7 @@ pub struct Column {
     pub digest: u64,
 }
 
-impl Column {
+impl ColumnSurvey {
     pub fn is_mostly_links(&self) -> bool {
         2 * self.links > self.filled
     }
@@ -183,7 +183,7 @@ impl Types {
 
 #[derive(Debug, Clone, Default)]
 pub struct Survey {
-    pub columns: Vec<Column>,
+    pub columns: Vec<ColumnSurvey>,
     /// Each column whose name says that it may hold row types.
     types: Vec<(usize, Types)>,
     pub rows: u64,
@@ -197,8 +197,8 @@ impl Survey {
         let types = type_columns.map(|column| (column, Types::default())).collect();
         let may_be_status =
             |column| header.is_named(column, names::STATUS) || header.is_named(column, names::MAYBE_STATUS);
-        let columns =
-            (0..header.names.len()).map(|column| Column { may_be_status: may_be_status(column), ..Column::default() });
+        let columns = (0..header.names.len())
+            .map(|column| ColumnSurvey { may_be_status: may_be_status(column), ..ColumnSurvey::default() });
         Self { columns: columns.collect(), types, ..Self::default() }
     }
 

@@ -22,7 +22,7 @@ pub use xls::sheets as xls;
 const ODS_TYPE: &[u8] = b"application/vnd.oasis.opendocument.spreadsheet";
 
 /// Returns the sheets of a workbook, or `None` if the zip is an ordinary archive.
-pub fn in_zip(blob: &Blob, zip: &mut Zip, budget: &Budget) -> Outcome<Option<Vec<Sheet>>> {
+pub fn in_zip(blob: &Blob, zip: &mut Zip, budget: &Budget) -> Outcome<Option<Vec<InputSheet>>> {
     if zip.has("xl/workbook.xml") {
         xlsx::sheets(blob, zip, budget).map(Some)
     } else if is_ods(zip) {
@@ -44,12 +44,12 @@ fn is_ods(zip: &mut Zip) -> bool {
 const MOST_ROWS: u32 = 1 << 20;
 pub const MOST_COLUMNS: u32 = 1 << 14;
 
-pub struct Sheet {
+pub struct InputSheet {
     pub name: String,
-    pub cells: Outcome<Cells>,
+    pub cells: Outcome<SheetRows>,
 }
 
-pub struct Cells {
+pub struct SheetRows {
     pub rows: Blob,
     pub notes: Vec<Note>,
     /// The format's hyperlinks cannot be read, so a cell's text may be the label of one.
@@ -57,13 +57,13 @@ pub struct Cells {
 }
 
 #[derive(Clone, Default)]
-pub struct Cell {
+pub struct SheetCell {
     pub text: String,
     pub formula: Option<String>,
     pub hyperlink: Option<String>,
 }
 
-impl Cell {
+impl SheetCell {
     pub fn is_empty(&self) -> bool {
         self.text.is_empty() && self.formula.is_none()
     }
@@ -111,7 +111,7 @@ impl<'a> SheetWriter<'a> {
     }
 
     /// Adds a cell. Cells must come in reading order, and rows and columns are counted from 0.
-    pub fn put(&mut self, (row, column): (u32, u32), cell: Cell) -> Outcome<()> {
+    pub fn put(&mut self, (row, column): (u32, u32), cell: SheetCell) -> Outcome<()> {
         let is_first = self.row.is_empty();
         let text = match cell.hidden_link().filter(|_| !(is_first && cell.is_clickable_domain_line())) {
             Some(link) => {
@@ -146,11 +146,11 @@ impl<'a> SheetWriter<'a> {
         Ok(())
     }
 
-    pub fn finish(mut self) -> Outcome<Cells> {
+    pub fn finish(mut self) -> Outcome<SheetRows> {
         self.end_row()?;
         let rows = self.rows.finish()?;
         self.budget.spend_bytes(rows.size()?)?;
         let notes = self.behind_labels.routine("Read the hyperlink behind these cells").into_iter().collect();
-        Ok(Cells { rows, notes, hides_links: false })
+        Ok(SheetRows { rows, notes, hides_links: false })
     }
 }

@@ -4,7 +4,7 @@ use std::io::BufReader;
 
 use quick_xml::events::{BytesStart, Event};
 
-use super::{Cell, MOST_COLUMNS, Sheet, SheetWriter};
+use super::{InputSheet, MOST_COLUMNS, SheetCell, SheetWriter};
 use crate::budget::Budget;
 use crate::read::archive::{Zip, refusal};
 use crate::read::token_guard::TokenGuard;
@@ -12,7 +12,7 @@ use crate::read::xml::{self, attribute};
 use crate::scratch::Blob;
 use crate::words::{Outcome, Problem};
 
-pub fn sheets(zip: &mut Zip, budget: &Budget) -> Outcome<Vec<Sheet>> {
+pub fn sheets(zip: &mut Zip, budget: &Budget) -> Outcome<Vec<InputSheet>> {
     let content = Blob::spool(zip.archive.by_name("content.xml").map_err(refusal)?, budget)?;
     let guard = TokenGuard::new(budget.limits);
     let mut reader = xml::reader(BufReader::new(guard.attach(content.valid_text(budget)?)));
@@ -28,7 +28,7 @@ pub fn sheets(zip: &mut Zip, budget: &Budget) -> Outcome<Vec<Sheet>> {
                 open = Some(OpenSheet::new(attribute(&element, "table:name").unwrap_or_default(), budget));
             }
             (Event::End(element), open) if element.name().as_ref() == "table:table" => {
-                sheets.extend(open.take().map(|sheet| Sheet { name: sheet.name, cells: sheet.writer.finish() }));
+                sheets.extend(open.take().map(|sheet| InputSheet { name: sheet.name, cells: sheet.writer.finish() }));
             }
             (Event::Start(_), Some(sheet)) if sheet.runs.len() > MOST_COLUMNS as usize => {
                 return Err(Problem::corrupt("a row has more cells than any sheet").into());
@@ -48,7 +48,7 @@ pub fn sheets(zip: &mut Zip, budget: &Budget) -> Outcome<Vec<Sheet>> {
 struct Run {
     column: u32,
     length: u32,
-    cell: Cell,
+    cell: SheetCell,
 }
 
 struct OpenSheet<'a> {
@@ -83,7 +83,7 @@ impl<'a> OpenSheet<'a> {
             ("table:table-row", _) => self.row_repeats = repeats("table:number-rows-repeated"),
             ("table:table-cell" | "table:covered-table-cell", _) => {
                 let length = repeats("table:number-columns-repeated");
-                let cell = Cell { formula: attribute(element, "table:formula"), ..Cell::default() };
+                let cell = SheetCell { formula: attribute(element, "table:formula"), ..SheetCell::default() };
                 self.runs.pop_if(|run| run.cell.is_empty());
                 self.runs.push(Run { column: self.column, length, cell });
                 self.column = self.column.saturating_add(length);

@@ -8,7 +8,7 @@ use std::io::BufReader;
 
 use calamine::{CellType, Data, Range, Reader, Xls, XlsError, XlsOptions};
 
-use super::{Cell, Cells, Sheet, SheetWriter};
+use super::{InputSheet, SheetCell, SheetRows, SheetWriter};
 use crate::budget::{Budget, check_xls};
 use crate::read::refusal::Seems;
 use crate::say;
@@ -20,7 +20,7 @@ const MOST_CELLS: usize = 5_000_000;
 
 type Workbook = Xls<BufReader<Box<dyn ReadSeek>>>;
 
-pub fn sheets(blob: &Blob, budget: &Budget) -> Outcome<Vec<Sheet>> {
+pub fn sheets(blob: &Blob, budget: &Budget) -> Outcome<Vec<InputSheet>> {
     check_xls(blob.size()?)?;
     let mut options = XlsOptions::default();
     options.max_cells = MOST_CELLS;
@@ -28,12 +28,12 @@ pub fn sheets(blob: &Blob, budget: &Budget) -> Outcome<Vec<Sheet>> {
     let mut sheets = Vec::new();
     for name in workbook.sheet_names() {
         budget.spend_file()?;
-        sheets.push(Sheet { cells: cells(&mut workbook, &name, budget), name });
+        sheets.push(InputSheet { cells: cells(&mut workbook, &name, budget), name });
     }
     Ok(sheets)
 }
 
-fn cells(workbook: &mut Workbook, sheet: &str, budget: &Budget) -> Outcome<Cells> {
+fn cells(workbook: &mut Workbook, sheet: &str, budget: &Budget) -> Outcome<SheetRows> {
     let values = workbook.worksheet_range(sheet).map_err(refusal)?;
     let formulas = workbook.worksheet_formula(sheet).map_err(refusal)?;
     let positions: BTreeSet<(u32, u32)> = used_positions(&values).chain(used_positions(&formulas)).collect();
@@ -41,9 +41,9 @@ fn cells(workbook: &mut Workbook, sheet: &str, budget: &Budget) -> Outcome<Cells
     for position in positions {
         let text = values.get_value(position).map(Data::to_string).unwrap_or_default();
         let formula = formulas.get_value(position).filter(|formula| !formula.is_empty()).cloned();
-        writer.put(position, Cell { text, formula, hyperlink: None })?;
+        writer.put(position, SheetCell { text, formula, hyperlink: None })?;
     }
-    Ok(Cells { hides_links: true, ..writer.finish()? })
+    Ok(SheetRows { hides_links: true, ..writer.finish()? })
 }
 
 /// Returns the row and column in the sheet of each cell that is not empty.

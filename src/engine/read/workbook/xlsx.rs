@@ -6,7 +6,7 @@ use std::io::{BufRead, BufReader, Read};
 
 use calamine::{DataRef, Dimensions, Hyperlink, Reader, Xlsx, XlsxError};
 
-use super::{Cell, Cells, Sheet, SheetWriter};
+use super::{InputSheet, SheetCell, SheetRows, SheetWriter};
 use crate::budget::Budget;
 use crate::read::archive::Zip;
 use crate::read::blob::damaged;
@@ -15,13 +15,13 @@ use crate::words::{Outcome, Problem, Stop};
 
 type Workbook = Xlsx<BufReader<Box<dyn ReadSeek>>>;
 
-pub fn sheets(blob: &Blob, zip: &mut Zip, budget: &Budget) -> Outcome<Vec<Sheet>> {
+pub fn sheets(blob: &Blob, zip: &mut Zip, budget: &Budget) -> Outcome<Vec<InputSheet>> {
     let has_hyperlinks = inspect(zip, budget)?;
     let mut workbook: Workbook = Xlsx::new(BufReader::new(blob.open()?)).map_err(corrupt)?;
     let mut sheets = Vec::new();
     for name in workbook.sheet_names() {
         budget.spend_file()?;
-        sheets.push(Sheet { cells: cells(&mut workbook, &name, has_hyperlinks, budget), name });
+        sheets.push(InputSheet { cells: cells(&mut workbook, &name, has_hyperlinks, budget), name });
     }
     Ok(sheets)
 }
@@ -62,7 +62,7 @@ fn starts_a_hyperlink(token: &[u8]) -> bool {
     name.rsplit(|byte| *byte == b':').next() == Some(b"hyperlink")
 }
 
-fn cells(workbook: &mut Workbook, sheet: &str, has_hyperlinks: bool, budget: &Budget) -> Outcome<Cells> {
+fn cells(workbook: &mut Workbook, sheet: &str, has_hyperlinks: bool, budget: &Budget) -> Outcome<SheetRows> {
     let links = if has_hyperlinks { workbook.hyperlinks_by_sheet_name(sheet).map_err(corrupt)? } else { Vec::new() };
     let mut hyperlinks = Hyperlinks::new(links);
     let mut cells = workbook.worksheet_cells_reader(sheet).map_err(corrupt)?;
@@ -70,7 +70,7 @@ fn cells(workbook: &mut Workbook, sheet: &str, has_hyperlinks: bool, budget: &Bu
     while let Some(cell) = cells.next_cell_with_formula().map_err(corrupt)? {
         let text = text_of(cell.value);
         let hyperlink = hyperlinks.take(cell.pos, !text.is_empty());
-        writer.put(cell.pos, Cell { text, formula: cell.formula, hyperlink })?;
+        writer.put(cell.pos, SheetCell { text, formula: cell.formula, hyperlink })?;
     }
     writer.finish()
 }

@@ -4,7 +4,7 @@ use std::io;
 
 use indexmap::IndexSet;
 
-use super::table::{Column, ColumnKind, Table, address, column, filter, section_of};
+use super::table::{Column, ColumnKind, HtmlTable, address, column, filter, section_of};
 use crate::audit::{Audit, Cause, Finding, Issue, Severity, Subject};
 use crate::report::listing::MOST_LISTED;
 use crate::report::sheets::{Row, row};
@@ -36,7 +36,7 @@ pub struct IssueGroup<'a> {
     /// The noun for one row: "page" or "URL".
     pub unit: &'static str,
     pub explanation: Sentence,
-    pub table: Table<'a>,
+    pub table: HtmlTable<'a>,
 }
 
 /// Returns a group for each finding, the most serious first.
@@ -61,7 +61,7 @@ fn group(finding: Finding, urls: u64, audit: &Audit) -> io::Result<IssueGroup<'_
     let most_pages = if is_cut { FEWER_PAGES } else { usize::MAX };
     let rows = audit.issues_with(finding)?.map(move |issue| cells(&issue?, most_pages, audit));
     let mut table =
-        Table::new(finding.code(), definition.title, columns).with_rows(rows, urls as usize, PRINTED_ROWS)?;
+        HtmlTable::new(finding.code(), definition.title, columns).with_rows(rows, urls as usize, PRINTED_ROWS)?;
     table.note = is_cut.then(|| {
         let most = grouped(FEWER_PAGES as u64);
         format!("There are too many links for this report, so each URL lists only its first {most} pages.")
@@ -70,7 +70,7 @@ fn group(finding: Finding, urls: u64, audit: &Audit) -> io::Result<IssueGroup<'_
     Ok(IssueGroup { severity: finding.severity(), heading: summary::heading_of(finding), unit, explanation, table })
 }
 
-pub fn problems(audit: &Audit) -> io::Result<Table<'_>> {
+pub fn problems(audit: &Audit) -> io::Result<HtmlTable<'_>> {
     const COLUMNS: &[Column] = &[
         column("Problem", ColumnKind::Prose),
         column("Where, and what to do", ColumnKind::Prose),
@@ -92,7 +92,7 @@ pub fn problems(audit: &Audit) -> io::Result<Table<'_>> {
     };
     let total = summary::problem_findings(audit)?.len();
     let rows = (1..).zip(audit.causes()?.take(total)).map(cells);
-    Table::new("causes", "Problems", COLUMNS).with_rows(rows, total, PRINTED_ROWS)
+    HtmlTable::new("causes", "Problems", COLUMNS).with_rows(rows, total, PRINTED_ROWS)
 }
 
 fn cells(issue: &Issue, most_pages: usize, audit: &Audit) -> io::Result<Row> {

@@ -19,7 +19,7 @@ use sha2::{Digest, Sha256};
 
 use self::figures::Figure;
 use self::issues::IssueGroup;
-use self::table::{ColumnKind, Table};
+use self::table::{ColumnKind, HtmlTable};
 use crate::audit::{Audit, Severity};
 use crate::report::brand::Brand;
 use crate::report::cell::Cell;
@@ -110,11 +110,11 @@ struct Article<'a> {
     /// The template puts each section into its [`Area`].
     sections: Vec<Section>,
     trend: Vec<Figure>,
-    progress: Option<Table<'a>>,
-    causes: Table<'a>,
+    progress: Option<HtmlTable<'a>>,
+    causes: HtmlTable<'a>,
     issues: Vec<IssueGroup<'a>>,
     depths: Option<Figure>,
-    tables: Vec<Table<'a>>,
+    tables: Vec<HtmlTable<'a>>,
     /// The titles of the tables that are too long for this file.
     left_out: Vec<&'static str>,
 }
@@ -231,7 +231,7 @@ impl<'a> Article<'a> {
     }
 
     /// Adds a long table if the file has room for it. `rows_left` is shared by all articles of the file.
-    fn add_if_it_fits(&mut self, table: Table<'a>, rows_left: &mut u64) {
+    fn add_if_it_fits(&mut self, table: HtmlTable<'a>, rows_left: &mut u64) {
         if table.total <= *rows_left {
             *rows_left -= table.total;
             self.tables.push(table);
@@ -264,7 +264,7 @@ impl<'a> Article<'a> {
     }
 
     /// The table of hosts is always printed for backlinks, since the hosts are what such a report is about.
-    fn is_always_printed(&self, table: &Table<'_>) -> bool {
+    fn is_always_printed(&self, table: &HtmlTable<'_>) -> bool {
         ALWAYS_PRINTED.contains(&table.name) || (table.name == "hosts" && self.audit.backlinks.is_some())
     }
 

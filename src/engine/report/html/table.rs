@@ -73,7 +73,7 @@ pub const fn filter(title: &'static str, kind: ColumnKind) -> Column {
     Column { title, kind, is_filter: true, key: "" }
 }
 
-pub struct Table<'a> {
+pub struct HtmlTable<'a> {
     /// The name is unique within one article.
     pub name: &'static str,
     pub title: &'static str,
@@ -85,7 +85,7 @@ pub struct Table<'a> {
     further_rows: Rows<'a>,
 }
 
-impl<'a> Table<'a> {
+impl<'a> HtmlTable<'a> {
     pub fn new(name: &'static str, title: &'static str, columns: &'static [Column]) -> Self {
         let further_rows = Box::new(std::iter::empty());
         Self { name, title, columns, total: 0, note: None, first_rows: Vec::new(), further_rows }

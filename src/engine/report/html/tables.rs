@@ -7,7 +7,7 @@ use foldhash::HashMap;
 use indexmap::{IndexMap, IndexSet};
 
 use super::table::ColumnKind::{Address, Data, Host, Number, Page, Pages, Text, Word};
-use super::table::{Column, Table, address, column, filter, section_of, text};
+use super::table::{Column, HtmlTable, address, column, filter, section_of, text};
 use crate::audit::{
     Audit, Backlinks, ChangedLink, CrawledPage, IssueChanges, Move, Ranked, SectionFigures, Severity, Skipped, Steps,
     Verdict, is_much_of,
@@ -25,7 +25,7 @@ const PRINTED_ROWS: usize = 100;
 const PRINTED_LINKS: usize = 1000;
 
 /// Returns the table of pages, with the highest score first if scores are known.
-pub fn pages(audit: &Audit) -> io::Result<Table<'_>> {
+pub fn pages(audit: &Audit) -> io::Result<HtmlTable<'_>> {
     const COLUMNS: &[Column] = &[
         column("Page", Page).keyed("page"),
         column("Internal links", Number),
@@ -60,11 +60,11 @@ pub fn pages(audit: &Audit) -> io::Result<Table<'_>> {
             section_of(page, audit),
         ])
     });
-    Table::new("pages", "Pages", COLUMNS).with_rows(rows, total, PRINTED_ROWS)
+    HtmlTable::new("pages", "Pages", COLUMNS).with_rows(rows, total, PRINTED_ROWS)
 }
 
 /// Returns the table of external hosts or, for a backlink export, its three rankings and its lost links.
-pub fn hosts(audit: &Audit) -> io::Result<Vec<Table<'_>>> {
+pub fn hosts(audit: &Audit) -> io::Result<Vec<HtmlTable<'_>>> {
     const HOSTS: &[Column] = &[column("Host", Host), column("Links", Number), column("Pages", Number)];
     const REFERRERS: &[Column] = &[column("Host", Host), column("Links", Number), column("Rating", Number)];
     const TARGETS: &[Column] = &[column("Links to", Address), column("Links", Number)];
@@ -72,13 +72,14 @@ pub fn hosts(audit: &Audit) -> io::Result<Vec<Table<'_>>> {
     let Some(backlinks) = &audit.backlinks else {
         let rows =
             audit.hosts.iter().map(|host| Ok(row![text(&host.host), u64::from(host.links), u64::from(host.pages)]));
-        let table = Table::new("hosts", "External hosts", HOSTS).with_rows(rows, audit.hosts.len(), PRINTED_ROWS)?;
+        let table =
+            HtmlTable::new("hosts", "External hosts", HOSTS).with_rows(rows, audit.hosts.len(), PRINTED_ROWS)?;
         return Ok(vec![table]);
     };
     let rankings = [
-        (Table::new("hosts", "Linking sites", REFERRERS), &backlinks.hosts),
-        (Table::new("targets", "Pages with the most backlinks", TARGETS), &backlinks.targets),
-        (Table::new("anchors", "Most used link texts", ANCHORS), &backlinks.anchors),
+        (HtmlTable::new("hosts", "Linking sites", REFERRERS), &backlinks.hosts),
+        (HtmlTable::new("targets", "Pages with the most backlinks", TARGETS), &backlinks.targets),
+        (HtmlTable::new("anchors", "Most used link texts", ANCHORS), &backlinks.anchors),
     ];
     let filled = rankings.map(|(table, ranking)| {
         let width = table.columns.len();
@@ -92,7 +93,7 @@ pub fn hosts(audit: &Audit) -> io::Result<Vec<Table<'_>>> {
     filled.into_iter().chain([lost_backlinks(backlinks, audit)]).collect()
 }
 
-fn lost_backlinks<'a>(backlinks: &'a Backlinks, audit: &'a Audit) -> io::Result<Table<'a>> {
+fn lost_backlinks<'a>(backlinks: &'a Backlinks, audit: &'a Audit) -> io::Result<HtmlTable<'a>> {
     const COLUMNS: &[Column] =
         &[column("On page", Address), column("Links to", Address), column("Link text", Text), column("Rating", Number)];
     let links = &backlinks.lost_links;
@@ -100,10 +101,10 @@ fn lost_backlinks<'a>(backlinks: &'a Backlinks, audit: &'a Audit) -> io::Result<
     let rows = links.iter().map(|link| {
         Ok(row![text(&link.source), address(&link.url, audit), text(&link.anchor), link.rating.map(u64::from)])
     });
-    Table::new("lost", title, COLUMNS).with_rows(rows, links.len(), PRINTED_ROWS)
+    HtmlTable::new("lost", title, COLUMNS).with_rows(rows, links.len(), PRINTED_ROWS)
 }
 
-pub fn links<'a>(audit: &'a Audit, listing: &'a Records) -> io::Result<Table<'a>> {
+pub fn links<'a>(audit: &'a Audit, listing: &'a Records) -> io::Result<HtmlTable<'a>> {
     const COLUMNS: &[Column] = &[
         column("Link", Address).keyed("link"),
         column("Goes to", Address).keyed("target"),
@@ -152,17 +153,17 @@ pub fn links<'a>(audit: &'a Audit, listing: &'a Records) -> io::Result<Table<'a>
         ]
     };
     let rows = listing.iter()?.map(move |link| link.map(cells));
-    Table::new("links", "Links", COLUMNS).with_rows(rows, listing.count() as usize, PRINTED_LINKS)
+    HtmlTable::new("links", "Links", COLUMNS).with_rows(rows, listing.count() as usize, PRINTED_LINKS)
 }
 
-pub fn skipped(audit: &Audit) -> io::Result<Table<'_>> {
+pub fn skipped(audit: &Audit) -> io::Result<HtmlTable<'_>> {
     const COLUMNS: &[Column] = &[column("Text", Address), column("Why", Text), column("Line", Number)];
     let cells = |skipped: Skipped| row![text(&skipped.text), skipped.why.unmarked(), skipped.line];
     let rows = audit.skipped()?.map(move |skipped| skipped.map(cells));
-    Table::new("skipped", "Skipped lines", COLUMNS).with_rows(rows, audit.skipped_count() as usize, PRINTED_ROWS)
+    HtmlTable::new("skipped", "Skipped lines", COLUMNS).with_rows(rows, audit.skipped_count() as usize, PRINTED_ROWS)
 }
 
-pub fn progress<'a>(progress: &'a IssueChanges, later: &'a Audit) -> io::Result<Table<'a>> {
+pub fn progress<'a>(progress: &'a IssueChanges, later: &'a Audit) -> io::Result<HtmlTable<'a>> {
     const COLUMNS: &[Column] = &[
         column("URL", Address),
         filter("Kind", Text),
@@ -180,7 +181,7 @@ pub fn progress<'a>(progress: &'a IssueChanges, later: &'a Audit) -> io::Result<
         let severity = if issue.finding.severity() == Severity::Notice { "suggestion" } else { issue.severity };
         Ok(row![url, issue.finding.definition().title, severity, new, open, fixed, unchecked])
     });
-    Table::new("progress", "Each URL, then and now", COLUMNS).with_rows(
+    HtmlTable::new("progress", "Each URL, then and now", COLUMNS).with_rows(
         rows,
         progress.issue_count() as usize,
         PRINTED_ROWS,
@@ -188,7 +189,7 @@ pub fn progress<'a>(progress: &'a IssueChanges, later: &'a Audit) -> io::Result<
 }
 
 /// Returns the table of changed backlinks. It has no rows unless two backlink exports were compared.
-pub fn changed_backlinks<'a>(changes: &'a IssueChanges, later: &'a Audit) -> io::Result<Table<'a>> {
+pub fn changed_backlinks<'a>(changes: &'a IssueChanges, later: &'a Audit) -> io::Result<HtmlTable<'a>> {
     const COLUMNS: &[Column] = &[
         filter("Change", Word),
         column("On the page", Address),
@@ -202,10 +203,10 @@ pub fn changed_backlinks<'a>(changes: &'a IssueChanges, later: &'a Audit) -> io:
         let url = link.url.as_deref().map(|url| address(url, later));
         Ok(row![change, source, link.rating.map(u64::from), url, link.anchor.as_deref().map(text)])
     });
-    Table::new("backlink-changes", "Backlinks that changed", COLUMNS).with_rows(rows, links().count(), PRINTED_ROWS)
+    HtmlTable::new("backlink-changes", "Backlinks that changed", COLUMNS).with_rows(rows, links().count(), PRINTED_ROWS)
 }
 
-pub fn moves<'a>(moves: &'a [Move], later: &'a Audit) -> io::Result<Table<'a>> {
+pub fn moves<'a>(moves: &'a [Move], later: &'a Audit) -> io::Result<HtmlTable<'a>> {
     const COLUMNS: &[Column] = &[
         column("Old URL", Address),
         column("New URL", Address),
@@ -216,11 +217,11 @@ pub fn moves<'a>(moves: &'a [Move], later: &'a Audit) -> io::Result<Table<'a>> {
         let to = page.to.as_deref().map(|to| address(to, later));
         Ok(row![address(&page.from, later), to, page.by.map_or("nothing", <&str>::from), page.inlinks.map(u64::from)])
     });
-    Table::new("moved", "Redirect map", COLUMNS).with_rows(rows, moves.len(), PRINTED_ROWS)
+    HtmlTable::new("moved", "Redirect map", COLUMNS).with_rows(rows, moves.len(), PRINTED_ROWS)
 }
 
 /// Returns the table of old URLs. It has no rows unless the report is a redirect check.
-pub fn old_urls(audit: &Audit) -> io::Result<Table<'_>> {
+pub fn old_urls(audit: &Audit) -> io::Result<HtmlTable<'_>> {
     const COLUMNS: &[Column] = &[
         column("Old URL", Address),
         filter("Result", Text),
@@ -244,18 +245,18 @@ pub fn old_urls(audit: &Audit) -> io::Result<Table<'_>> {
             old_url.expected.as_deref().map(|url| address(url, audit)),
         ])
     });
-    Table::new("old-urls", "Old URLs", COLUMNS).with_rows(rows, audit.old_urls().len(), PRINTED_LINKS)
+    HtmlTable::new("old-urls", "Old URLs", COLUMNS).with_rows(rows, audit.old_urls().len(), PRINTED_LINKS)
 }
 
-pub fn changed_hosts(compared: &Compared) -> io::Result<Table<'_>> {
+pub fn changed_hosts(compared: &Compared) -> io::Result<HtmlTable<'_>> {
     const COLUMNS: &[Column] =
         &[column("Host", Address), column("Links before", Number), column("Links after", Number)];
     let hosts = &compared.changes.hosts;
     let rows = hosts.iter().map(|host| Ok(row![text(&host.name), host.before, host.after]));
-    Table::new("hosts", "Changed hosts", COLUMNS).with_rows(rows, hosts.len(), PRINTED_ROWS)
+    HtmlTable::new("hosts", "Changed hosts", COLUMNS).with_rows(rows, hosts.len(), PRINTED_ROWS)
 }
 
-pub fn changed_pages(compared: &Compared) -> io::Result<Table<'_>> {
+pub fn changed_pages(compared: &Compared) -> io::Result<HtmlTable<'_>> {
     const COLUMNS: &[Column] = &[
         column("Page", Address),
         column("Internal before", Number),
@@ -268,10 +269,10 @@ pub fn changed_pages(compared: &Compared) -> io::Result<Table<'_>> {
         let name = address(&page.name, &compared.after.audit);
         Ok(row![name, page.before.internal, page.after.internal, page.before.external, page.after.external])
     });
-    Table::new("balance", "Changed pages", COLUMNS).with_rows(rows, pages.len(), PRINTED_ROWS)
+    HtmlTable::new("balance", "Changed pages", COLUMNS).with_rows(rows, pages.len(), PRINTED_ROWS)
 }
 
-pub fn changed_links(compared: &Compared) -> io::Result<Table<'_>> {
+pub fn changed_links(compared: &Compared) -> io::Result<HtmlTable<'_>> {
     const COLUMNS: &[Column] =
         &[column("Link", Address), column("On page", Address), filter("Change", Word), column("Times", Number)];
     let (added, removed, audit) = (&compared.changes.added, &compared.changes.removed, &compared.after.audit);
@@ -287,13 +288,13 @@ pub fn changed_links(compared: &Compared) -> io::Result<Table<'_>> {
     } else {
         "Changed links, besides those of moved pages"
     };
-    Table::new("changed", title, COLUMNS).with_rows(rows, total, PRINTED_LINKS)
+    HtmlTable::new("changed", title, COLUMNS).with_rows(rows, total, PRINTED_LINKS)
 }
 
 const PRINTED_SECTIONS: usize = 100;
 const LINKS_OF_A_TEMPLATE: usize = 500;
 
-pub fn sections<'a>(audit: &'a Audit, listing: Option<&Records>) -> io::Result<Table<'a>> {
+pub fn sections<'a>(audit: &'a Audit, listing: Option<&Records>) -> io::Result<HtmlTable<'a>> {
     const COLUMNS: &[Column] = &[
         column("Section", Address),
         column("Pages", Number),
@@ -304,7 +305,7 @@ pub fn sections<'a>(audit: &'a Audit, listing: Option<&Records>) -> io::Result<T
         column("URLs to fix", Number),
         column("Links in its template", Pages),
     ];
-    let table = Table::new("sections", "Sections", COLUMNS);
+    let table = HtmlTable::new("sections", "Sections", COLUMNS);
     let sections = &audit.sections.figures;
     if sections.len() < 2 {
         return Ok(table);

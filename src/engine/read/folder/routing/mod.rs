@@ -15,7 +15,7 @@ use crate::say;
 use crate::scratch::Blob;
 use crate::words::{Note, Outcome, Sentence, quote};
 
-pub use rules::{Action, Match, RedirectRules, Rule};
+pub use rules::{Action, RedirectRule, RedirectRules, RuleMatch};
 
 const REDIRECTS: &str = "_redirects";
 const NETLIFY_TOML: &str = "netlify.toml";
@@ -250,7 +250,7 @@ impl SettingsReader<'_> {
 
 /// What a host answers to a URL whose path has no file of exactly that name.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Answer {
+pub enum PathAnswer {
     File,
     Redirect,
     NotFound,
@@ -262,11 +262,11 @@ pub struct Host {
     /// This is `None` if the folder does not show which host it is made for.
     pub name: Option<&'static str>,
     /// The answer to `/name`, where there is only `name.html`.
-    pub without_ending: Answer,
+    pub without_ending: PathAnswer,
     /// The answer to `/name/`, where there is only `name.html`.
-    pub with_slash: Answer,
+    pub with_slash: PathAnswer,
     /// The answer to a page's path in another letter case.
-    pub other_case: Answer,
+    pub other_case: PathAnswer,
     /// A redirect applies even where a file has its path.
     pub redirects_win: bool,
 }
@@ -275,14 +275,14 @@ pub struct Host {
 /// Letter case is the exception, because only Netlify forgives it.
 const UNKNOWN: Host = Host {
     name: None,
-    without_ending: Answer::File,
-    with_slash: Answer::Redirect,
-    other_case: Answer::NotFound,
+    without_ending: PathAnswer::File,
+    with_slash: PathAnswer::Redirect,
+    other_case: PathAnswer::NotFound,
     redirects_win: false,
 };
-const NETLIFY: Host = Host { name: Some("Netlify"), other_case: Answer::Redirect, ..UNKNOWN };
+const NETLIFY: Host = Host { name: Some("Netlify"), other_case: PathAnswer::Redirect, ..UNKNOWN };
 const VERCEL: Host =
-    Host { name: Some("Vercel"), without_ending: Answer::NotFound, with_slash: Answer::NotFound, ..UNKNOWN };
-const VERCEL_WITH_CLEAN_URLS: Host = Host { without_ending: Answer::File, with_slash: Answer::File, ..VERCEL };
+    Host { name: Some("Vercel"), without_ending: PathAnswer::NotFound, with_slash: PathAnswer::NotFound, ..UNKNOWN };
+const VERCEL_WITH_CLEAN_URLS: Host = Host { without_ending: PathAnswer::File, with_slash: PathAnswer::File, ..VERCEL };
 const CLOUDFLARE: Host = Host { name: Some("Cloudflare"), redirects_win: true, ..UNKNOWN };
-pub const GITHUB_PAGES: Host = Host { name: Some("GitHub Pages"), with_slash: Answer::NotFound, ..UNKNOWN };
+pub const GITHUB_PAGES: Host = Host { name: Some("GitHub Pages"), with_slash: PathAnswer::NotFound, ..UNKNOWN };

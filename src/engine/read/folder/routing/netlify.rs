@@ -2,7 +2,7 @@
 
 use serde::Deserialize;
 
-use super::rules::{RedirectRules, Rule};
+use super::rules::{RedirectRule, RedirectRules};
 use super::source::SourcePattern;
 use crate::link::{Base, has_web_scheme};
 
@@ -11,7 +11,7 @@ const USUAL_STATUS: u16 = 301;
 /// A rule as either file writes it.
 #[derive(Deserialize, Default)]
 #[serde(default)]
-struct Written {
+struct NetlifyRule {
     from: String,
     to: String,
     status: Option<u16>,
@@ -25,7 +25,7 @@ struct Written {
 #[derive(Deserialize, Default)]
 #[serde(default)]
 pub struct NetlifyToml {
-    redirects: Vec<Written>,
+    redirects: Vec<NetlifyRule>,
     pub edge_functions: Vec<EdgeFunction>,
 }
 
@@ -49,7 +49,7 @@ pub fn add_redirects_file(text: &str, home: &Base, rules: &mut RedirectRules) ->
     for (line, text) in (1..).zip(text.lines().flat_map(|line| line.split('\r'))) {
         let words: Vec<&str> = text.split_whitespace().take_while(|word| !word.starts_with('#')).collect();
         let Some((from, rest)) = words.split_first() else { continue };
-        match Written::of_line(from, rest) {
+        match NetlifyRule::of_line(from, rest) {
             Some(written) => {
                 has_forced_rule |= written.force;
                 written.add_to(rules, line, home);
@@ -60,7 +60,7 @@ pub fn add_redirects_file(text: &str, home: &Base, rules: &mut RedirectRules) ->
     has_forced_rule
 }
 
-impl Written {
+impl NetlifyRule {
     /// Parses a line, which is `from [query=value...] to [status[!]] [Condition=value...]`.
     fn of_line(from: &str, rest: &[&str]) -> Option<Self> {
         let queries = rest.iter().take_while(|word| word.contains('=') && !word.contains('/')).count();
@@ -85,7 +85,7 @@ impl Written {
         // Netlify supplies a missing first slash.
         let path = format!("/{}", own_path.unwrap_or(&self.from).trim_start_matches('/'));
         let has_conditions = self.has_conditions || !self.query.is_empty() || !self.conditions.is_empty();
-        let rule = |source: SourcePattern| Rule {
+        let rule = |source: SourcePattern| RedirectRule {
             line,
             has_conditions: has_conditions || self.to.is_empty() || (own_path.is_some() && source.is_catch_all),
             source,

@@ -24,7 +24,7 @@ pub enum Action {
 }
 
 #[derive(Debug)]
-pub struct Rule {
+pub struct RedirectRule {
     /// The rule's line in `_redirects`, or its place in the list of another file.
     pub line: u64,
     pub source: SourcePattern,
@@ -36,7 +36,7 @@ pub struct Rule {
     pub is_forced: bool,
 }
 
-impl Rule {
+impl RedirectRule {
     pub fn action(&self) -> Action {
         match self.status {
             _ if self.has_conditions => Action::Unknown,
@@ -54,8 +54,8 @@ impl Rule {
 }
 
 /// A rule whose source matches a path.
-pub struct Match<'a> {
-    pub rule: &'a Rule,
+pub struct RuleMatch<'a> {
+    pub rule: &'a RedirectRule,
     /// The rule's target, with its placeholders filled in.
     pub target: String,
     /// The source matches only after a closing slash is added to the path or taken away.
@@ -64,8 +64,8 @@ pub struct Match<'a> {
     pub is_fallback: bool,
 }
 
-impl<'a> Match<'a> {
-    fn of(rule: &'a Rule, path: &str) -> Option<Self> {
+impl<'a> RuleMatch<'a> {
+    fn of(rule: &'a RedirectRule, path: &str) -> Option<Self> {
         let mut target = rule.source.fill(&rule.target, path);
         let differs_in_slash = target.is_none();
         if differs_in_slash && rule.source.ignores_closing_slash {
@@ -80,7 +80,7 @@ impl<'a> Match<'a> {
 
 #[derive(Debug, Default)]
 pub struct RedirectRules {
-    pub all: Vec<Rule>,
+    pub all: Vec<RedirectRule>,
     /// The indexes of the rules for one exact path, by that path without a closing slash.
     by_path: HashMap<String, Vec<usize>>,
     /// This finds the rules with patterns that may match. It is built at the first search, when all rules have been
@@ -92,8 +92,8 @@ pub struct RedirectRules {
 
 impl RedirectRules {
     /// Adds a rule. If `rule` is `None`, the text `written` could not be parsed, and a note will name it.
-    pub fn add(&mut self, rule: Option<Rule>, written: &str) {
-        let has_room = |rule: &Rule| rule.source.exact_path().is_some() || self.patterns < MOST_PATTERNS;
+    pub fn add(&mut self, rule: Option<RedirectRule>, written: &str) {
+        let has_room = |rule: &RedirectRule| rule.source.exact_path().is_some() || self.patterns < MOST_PATTERNS;
         match rule.filter(|rule| has_room(rule) && rule.target.len() <= LONGEST_TARGET_BYTES) {
             None => self.not_understood.add(written),
             Some(rule) if rule.changes_nothing() => {}
@@ -110,7 +110,7 @@ impl RedirectRules {
     }
 
     /// Returns the rules that match a decoded path, in the order in which they were written.
-    pub fn matching(&self, path: &str, is_wanted: impl Fn(&Rule) -> bool) -> Vec<Match<'_>> {
+    pub fn matching(&self, path: &str, is_wanted: impl Fn(&RedirectRule) -> bool) -> Vec<RuleMatch<'_>> {
         if self.all.is_empty() {
             return Vec::new();
         }
@@ -119,7 +119,7 @@ impl RedirectRules {
         indexes.extend(self.by_path.get(path.trim_end_matches('/')).into_iter().flatten());
         indexes.retain(|index| is_wanted(&self.all[*index]));
         indexes.sort_unstable();
-        indexes.into_iter().filter_map(|index| Match::of(&self.all[index], path)).collect()
+        indexes.into_iter().filter_map(|index| RuleMatch::of(&self.all[index], path)).collect()
     }
 
     fn sieve(&self) -> Sieve {

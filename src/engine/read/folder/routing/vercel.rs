@@ -3,7 +3,7 @@
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
-use super::rules::{RedirectRules, Rule};
+use super::rules::{RedirectRule, RedirectRules};
 use super::source::SourcePattern;
 
 const REDIRECT_STATUS: u16 = 308;
@@ -14,15 +14,15 @@ const REWRITE_STATUS: u16 = 200;
 pub struct VercelJson {
     pub clean_urls: bool,
     trailing_slash: Option<bool>,
-    redirects: Vec<Written>,
-    rewrites: Vec<Written>,
+    redirects: Vec<VercelRule>,
+    rewrites: Vec<VercelRule>,
     routes: Vec<LowLevelRoute>,
     bulk_redirects_path: Option<IgnoredAny>,
 }
 
 #[derive(Deserialize, Default)]
 #[serde(default, rename_all = "camelCase")]
-struct Written {
+struct VercelRule {
     source: String,
     destination: String,
     status_code: Option<u16>,
@@ -42,7 +42,7 @@ impl VercelJson {
     pub fn add_rules(&self, rules: &mut RedirectRules) {
         for (list, usual_status) in [(&self.redirects, REDIRECT_STATUS), (&self.rewrites, REWRITE_STATUS)] {
             for (line, written) in (1..).zip(list) {
-                let rule = |source: SourcePattern| Rule {
+                let rule = |source: SourcePattern| RedirectRule {
                     line,
                     source,
                     target: written.destination.clone(),
