@@ -47,7 +47,7 @@ pub fn confirmed_mail(job: &Job, words: &OwnWords) -> sqlx::Result<Option<Job>> 
 /// Repeating a command agrees too. The caller must check that it is the command that waits.
 fn agrees(first_line: &str) -> bool {
     let first_word = first_line.split(|c: char| !c.is_alphanumeric()).next().unwrap_or_default().to_lowercase();
-    AGREEING_WORDS.contains(&first_word.as_str()) || Head::of(first_line).command.is_some()
+    AGREEING_WORDS.contains(&first_word.as_str()) || Head::from_text(first_line).command.is_some()
 }
 
 /// The text of a mail that brings nothing to count, and so may be a confirmation or small talk.

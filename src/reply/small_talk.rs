@@ -31,7 +31,7 @@ impl SmallTalk {
     }
 
     fn of_line(line: &str) -> Option<Self> {
-        let head = Head::of(line);
+        let head = Head::from_text(line);
         if head.has_links || head.domain.is_some() {
             return None;
         }

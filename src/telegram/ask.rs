@@ -88,10 +88,10 @@ impl Ask {
     /// answered or remembered already.
     #[must_use]
     pub fn followed_by(mut self, lines: String) -> Self {
-        let options = Head::of(&lines).options;
+        let options = Head::from_text(&lines).options;
         self.is_rerun = options.are_a_follow_up() || options.scope.is_some() || options.format.is_some();
         if options.are_a_follow_up() {
-            self.follow_ups.retain(|earlier| !Head::of(earlier).options.are_a_follow_up());
+            self.follow_ups.retain(|earlier| !Head::from_text(earlier).options.are_a_follow_up());
         }
         self.follow_ups.push(lines);
         self
@@ -100,7 +100,7 @@ impl Ask {
     /// Returns true for a `history` or `forget` command, which has no links that a question could be about.
     pub fn is_command(&self) -> bool {
         let is_command = |text: &Text| {
-            let head = Head::of(&text.text);
+            let head = Head::from_text(&text.text);
             head.command.is_some() && !head.has_links
         };
         self.kept.is_none() && self.files.is_empty() && self.texts.iter().all(is_command)

@@ -46,7 +46,9 @@ impl Compose for Telegram {
     /// A message without links may be a question or a command, which can read a site's kept crawl.
     fn is_short(&self, job: &Job) -> bool {
         let is_typed_list = |ask: &Ask| {
-            ask.files.is_empty() && ask.kept.is_none() && ask.texts.iter().any(|text| Head::of(&text.text).has_links)
+            ask.files.is_empty()
+                && ask.kept.is_none()
+                && ask.texts.iter().any(|text| Head::from_text(&text.text).has_links)
         };
         job.payload.read_json(ask::FILE).is_ok_and(|ask: Ask| ask.notice.is_some() || is_typed_list(&ask))
     }
@@ -106,7 +108,7 @@ impl TelegramComposer {
         let source = |(index, file)| self.input(file, index, payload).map(Source::File);
         let files = ask.files.iter().enumerate().map(source).collect();
         let mut request = Request::new(Content::Message { message, files }, FrontEnd::Chat);
-        request.earlier_settings = ask.earlier_settings.as_deref().map(Head::of);
+        request.earlier_settings = ask.earlier_settings.as_deref().map(Head::from_text);
         for follow_up in &ask.follow_ups {
             let head = Head::checked(follow_up)?;
             request.site = head.domain.map(|line| line.site).or(request.site);
@@ -128,7 +130,7 @@ fn reply_about(topic: Topic, ask: &Ask, replier: &mut Replier<'_>) -> anyhow::Re
         Some(Tap::AllSites) => replier.history.run_command(&Command::History(None)),
         None => {
             let lines = ask.follow_ups.last().or(ask.texts.first().map(|text| &text.text));
-            let reply = replier.follow_up(topic, Head::of(lines.map_or("", String::as_str)).options)?;
+            let reply = replier.follow_up(topic, Head::from_text(lines.map_or("", String::as_str)).options)?;
             // A domain with a question waits for its file, if no crawl of that site is kept.
             Ok(reply.unwrap_or_else(|| if ask.awaits_links { ask_for_links(ask) } else { Replier::nothing_kept() }))
         }

@@ -28,10 +28,10 @@ pub fn is_long(text: &Text) -> bool {
 /// backlog arrives all at once.
 pub fn continues(paste: &[Text], next: &Text, is_command: bool) -> bool {
     let Some(last) = paste.last().filter(|last| is_long(last)) else { return false };
-    let domain = Head::of(next.text.lines().next().unwrap_or_default()).domain;
+    let domain = Head::from_text(next.text.lines().next().unwrap_or_default()).domain;
     let gap = next.date.saturating_sub(last.date);
     if gap <= QUIET.as_secs() as i64 {
-        let first_domain = Head::of(&paste[0].text).domain;
+        let first_domain = Head::from_text(&paste[0].text).domain;
         let starts_anew = domain.is_some_and(|line| {
             let repeats_the_site = first_domain.is_some_and(|first| first.site.host() == line.site.host());
             line.naming == Naming::Labelled || (line.naming == Naming::BareHost && line.is_origin() && repeats_the_site)

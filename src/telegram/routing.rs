@@ -62,7 +62,7 @@ pub fn route(message: &Incoming, previous: Option<Previous>, bot: &BotIdentity) 
     let mut ask =
         Ask { place: message.place, is_overheard: !is_addressed, is_lone_edit: message.is_edit, ..Ask::default() };
     let quoted = message.quoted.as_deref().filter(|quoted| !quoted.is_automatic && quoted.user != bot.id);
-    let is_bare = stripped.file.is_none() && !Head::of(&stripped.text.text).has_links;
+    let is_bare = stripped.file.is_none() && !Head::from_text(&stripped.text.text).has_links;
     let talk = match command {
         Some(SlashCommand::Help) => Some(SmallTalk::Help),
         _ => SmallTalk::of(&stripped.text.text).filter(|_| is_addressed && is_only_words(&stripped)),
@@ -92,7 +92,7 @@ pub fn route(message: &Incoming, previous: Option<Previous>, bot: &BotIdentity) 
         _ if is_addressed && awaits_links(&stripped) => {
             add(&mut ask, &stripped);
             ask.awaits_links = true;
-            let head = Head::of(&stripped.text.text);
+            let head = Head::from_text(&stripped.text.text);
             ask.kept =
                 head.domain.filter(|_| head.options.are_a_follow_up()).map(|line| Kept::of_site(line.site.host()));
             return Some(Routed { ask, extends_previous: false, hold: ALBUM_QUIET });
@@ -109,7 +109,7 @@ pub fn route(message: &Incoming, previous: Option<Previous>, bot: &BotIdentity) 
 /// Returns the lines of a message that only accepts an issue or asks about links.
 pub fn follow_up_lines(message: &Incoming, bot: &BotIdentity) -> Option<String> {
     let (stripped, command) = message.without_command(&bot.username);
-    let head = Head::of(&stripped.text.text);
+    let head = Head::from_text(&stripped.text.text);
     let is_alone = message.file.is_none() && head.is_whole_text() && head.domain.is_none();
     (is_alone && head.options.are_a_follow_up() && command != Some(SlashCommand::ForAnotherBot))
         .then_some(stripped.text.text)
@@ -142,7 +142,7 @@ pub fn follow_up(message: &Incoming, lines: String, earlier: Option<Ask>, bot: &
 /// Returns true for a bare `/count`, or for only a domain and options. A page's URL alone does not wait for links,
 /// because its sender expects the bot to open the page.
 fn awaits_links(message: &Incoming) -> bool {
-    let head = Head::of(&message.text.text);
+    let head = Head::from_text(&message.text.text);
     let is_lone_page = head.options == Options::default() && head.domain.as_ref().is_some_and(|line| !line.is_origin());
     message.file.is_none() && (message.text.text.trim().is_empty() || (head.is_whole_text() && !is_lone_page))
 }
@@ -184,7 +184,10 @@ fn extend(previous: Previous, message: &Incoming, stripped: &Incoming, command: 
         add(&mut ask, stripped);
     } else if is_text && ask.files.is_empty() && paste::continues(&ask.texts, &message.text, command.is_some()) {
         add(&mut ask, message);
-    } else if is_text && asked_for_site && is_only_settings(stripped) && Head::of(&stripped.text.text).domain.is_some()
+    } else if is_text
+        && asked_for_site
+        && is_only_settings(stripped)
+        && Head::from_text(&stripped.text.text).domain.is_some()
     {
         ask.follow_ups.push(stripped.text.text.clone());
         ask.place = message.place;
@@ -200,12 +203,12 @@ fn is_only_words(message: &Incoming) -> bool {
 }
 
 fn is_only_settings(message: &Incoming) -> bool {
-    Head::of(&message.text.text).is_whole_text()
+    Head::from_text(&message.text.text).is_whole_text()
 }
 
 /// Returns true if the message is plainly meant for the bot. In a group where it sees all talk, it answers no other.
 fn looks_like_a_request(message: &Incoming) -> bool {
-    let head = Head::of(&message.text.text);
+    let head = Head::from_text(&message.text.text);
     let names_site = head.domain.is_some_and(|line| line.naming != Naming::Url || line.is_origin());
     message.file.as_ref().is_some_and(|file| !file.id.is_empty())
         || (names_site && head.has_links)

@@ -72,7 +72,7 @@ impl Probed {
     /// Returns the command of a message that has no links, and brings no file with any.
     pub fn command(&self) -> Option<Command> {
         let Self::Envelope(envelope) = self else { return None };
-        let command = envelope.body.head.command.clone().or_else(|| Head::of(&envelope.subject).command);
+        let command = envelope.body.head.command.clone().or_else(|| Head::from_text(&envelope.subject).command);
         if self.may_have_links() { None } else { command }
     }
 

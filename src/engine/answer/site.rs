@@ -164,9 +164,12 @@ mod tests {
             ("own.com", "", "", "own.com/blog/", Some(("https://own.com/blog/", false))),
             ("", "", "", "/a", None),
         ] {
-            let named =
-                Named { flag: flag.parse().ok(), message: Head::of(message).domain, subject: subject.parse().ok() };
-            let choice = choose(&named, Head::of(own).domain.as_ref(), SiteFrom::File);
+            let named = Named {
+                flag: flag.parse().ok(),
+                message: Head::from_text(message).domain,
+                subject: subject.parse().ok(),
+            };
+            let choice = choose(&named, Head::from_text(own).domain.as_ref(), SiteFrom::File);
             let chosen = choice.as_ref().map(|choice| (choice.site.base().as_str(), choice.own_line_is_link));
             assert_eq!(chosen, expected, "{flag}, {message}, {subject}, {own}");
         }

@@ -39,7 +39,7 @@ pub fn read_dump(blob: &Blob, sink: &mut impl Sink, budget: &Budget) -> Outcome<
         }
         Ok(!sink.has_enough())
     })?;
-    Ok(Reading::of(consumed))
+    Ok(Reading::new(consumed))
 }
 
 fn parse_dump_line(line: &str) -> Option<(&str, &str)> {
@@ -93,7 +93,7 @@ fn read_report(parser: &mut Parser<'_>, sink: &mut impl Sink) -> Outcome<Reading
             grouped(listed)
         )));
     }
-    Ok(Reading { notes, ..Reading::of(listed) })
+    Ok(Reading { notes, ..Reading::new(listed) })
 }
 
 fn read_link(parser: &mut Parser<'_>, source: &str, sink: &mut impl Sink) -> Outcome<()> {

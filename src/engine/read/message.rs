@@ -51,7 +51,7 @@ impl Message {
         if ranges.is_empty() {
             return self;
         }
-        let domain_line = Head::of(&self.text).domain.map(|domain| domain.line as usize - 1);
+        let domain_line = Head::from_text(&self.text).domain.map(|domain| domain.line as usize - 1);
         let lines: Vec<&str> = self.text.lines().collect();
         let mut reasons = vec![None; lines.len()];
         for range in ranges {
@@ -138,7 +138,7 @@ impl Message {
         }
         let lines_above = above.lines().count();
         let is_request = json.contains("\"urls\"") && !self.is_set_aside(lines_above + 1);
-        if !above.trim().is_empty() && (!is_request || Head::of(above).has_links) {
+        if !above.trim().is_empty() && (!is_request || Head::from_text(above).has_links) {
             return false;
         }
         let around = [above.trim(), below.trim()].into_iter().filter(|text| !text.is_empty());

@@ -123,7 +123,7 @@ pub struct Reading {
 }
 
 impl Reading {
-    pub fn of(consumed: u64) -> Self {
+    pub fn new(consumed: u64) -> Self {
         Self { consumed, ..Self::default() }
     }
 }

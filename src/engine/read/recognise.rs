@@ -53,7 +53,7 @@ pub fn start_of(blob: &Blob, budget: &Budget) -> Outcome<String> {
 }
 
 pub fn text(name: &str, start: &str, blob: Blob, extent: SurveyExtent, budget: &Budget) -> Outcome<Recognised> {
-    let name_hint = NameHint::of(name);
+    let name_hint = NameHint::from_name(name);
     let start = start.trim_start();
     let text_file = Some(blob.clone());
     let recognised = match kind_of_start(start, name_hint) {
@@ -86,7 +86,7 @@ fn kind_of_start(start: &str, name_hint: NameHint) -> StartKind {
         return if lychee::is_dump(start) { StartKind::LycheeDump } else { StartKind::Lines };
     };
     let is_whole_page = matches!(root.as_str(), "html" | "head" | "body");
-    match xml::XmlFormat::of(&root) {
+    match xml::XmlFormat::from_root(&root) {
         Some(Ok(kind)) => StartKind::Xml(kind),
         Some(Err(seems)) => StartKind::Foreign(seems),
         None if is_whole_page || name_hint == NameHint::Html => StartKind::Html,
@@ -215,7 +215,7 @@ fn check_list_has_no_label(rows: &Blob, budget: &Budget) -> Outcome<()> {
     let mut is_first_row = true;
     RowSource::Stored.for_each(rows, 0, budget, |row| {
         let text = row.joined();
-        let is_setting = (is_first_row || text.contains(':')) && Head::of(&text).is_whole_text();
+        let is_setting = (is_first_row || text.contains(':')) && Head::from_text(&text).is_whole_text();
         if !is_setting && row.cells().all(|cell| cell.is_empty() || table::is_label(cell)) {
             return Err(label_in_xls(row.line, &text).into());
         }

@@ -41,7 +41,7 @@ pub enum NameHint {
 }
 
 impl NameHint {
-    pub fn of(name: &str) -> Self {
+    pub fn from_name(name: &str) -> Self {
         let name = name.to_ascii_lowercase();
         let ending = name.trim_end_matches(".gz").rsplit_once('.').map_or("", |(_, ending)| ending);
         match ending {
@@ -133,7 +133,7 @@ mod tests {
             ("a", "See [the guide](/guide).\n```\nfn main() {\n}\n```", None),
             ("a", "https://example.com/at/10:00:00", None),
         ] {
-            assert_eq!(in_text(text, NameHint::of(name)), expected, "{text}");
+            assert_eq!(in_text(text, NameHint::from_name(name)), expected, "{text}");
         }
     }
 

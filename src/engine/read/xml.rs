@@ -26,7 +26,7 @@ pub enum XmlFormat {
 
 impl XmlFormat {
     /// Recognises XML by its first element. Returns `None` if that element could start HTML too.
-    pub fn of(root: &str) -> Option<Result<Self, Seems>> {
+    pub fn from_root(root: &str) -> Option<Result<Self, Seems>> {
         match local(root) {
             "urlset" => Some(Ok(Self::Sitemap)),
             "rss" | "feed" | "rdf" => Some(Ok(Self::Feed)),

@@ -89,7 +89,7 @@ impl Server {
         home.set_query(None);
         home.set_fragment(None);
         let home = Base::new(home);
-        let routing = Routing::of(&content, &home, budget)?;
+        let routing = Routing::read(&content, &home, budget)?;
         let (pages, loose_names) = Default::default();
         let has_undecoded_names = content.files.keys().any(|file| file.contains(char::REPLACEMENT_CHARACTER));
         Ok(Self { home, twin: host::www_twin(site.host()), content, routing, pages, has_undecoded_names, loose_names })

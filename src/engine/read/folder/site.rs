@@ -95,7 +95,7 @@ impl Folder {
             sink.link(RawLink { line, url: &url, source: &source, row_type: "Redirect", facts, ..RawLink::default() })?;
             consumed += 1;
         }
-        Ok(Reading { notes: self.notes.clone(), ..Reading::of(consumed) })
+        Ok(Reading { notes: self.notes.clone(), ..Reading::new(consumed) })
     }
 
     /// Writes all that the report depends on: every path, and the bytes of the pages and the settings.

@@ -23,7 +23,7 @@ struct ScrapedPage {
 pub fn read(blob: &Blob, sink: &mut impl Sink, budget: &Budget) -> Outcome<Reading> {
     let mut consumed = 0;
     parse(blob, budget, |parser| parser.top_level_values(|parser| read_pages(parser, sink, &mut consumed)))?;
-    Ok(Reading::of(consumed))
+    Ok(Reading::new(consumed))
 }
 
 /// Reads a page, an array of pages, or an object that has either under `data`.

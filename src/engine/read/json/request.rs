@@ -72,5 +72,5 @@ pub fn read(blob: &Blob, sink: &mut impl Sink, budget: &Budget) -> Outcome<Readi
     parse(blob, budget, |parser| {
         parser.members(|parser, name| if name == "urls" { parser.items(&mut take) } else { parser.skip() })
     })?;
-    Ok(Reading::of(index))
+    Ok(Reading::new(index))
 }

@@ -89,7 +89,7 @@ pub fn set_aside(lines: &mut [String], occasion: Occasion) -> Reasons {
 
 fn head_of(lines: &[String], range: Range<usize>, reasons: &Reasons) -> Head {
     let kept: Vec<&str> = range.map(|at| if reasons[at].is_none() { lines[at].as_str() } else { "" }).collect();
-    Head::of(&kept.join("\n"))
+    Head::from_text(&kept.join("\n"))
 }
 
 /// Removes one level of `>`, because Apple Mail quotes a forward in the way that other clients quote history.

@@ -25,7 +25,7 @@ pub fn read_html(blob: &Blob, address: Address<'_>, sink: &mut impl Sink, budget
         Ok(if page.sink.has_enough() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) })
     })?;
     page.close_link()?;
-    let mut reading = Reading::of(page.consumed);
+    let mut reading = Reading::new(page.consumed);
     if is_body_open {
         let note = "The page has no closing `body` or `html` tag. If it was cut short, links are missing.";
         reading.notes.push(Note::doubt(note));

@@ -34,7 +34,7 @@ pub fn read_markdown(text: &str, source: &str, sink: &mut impl Sink, budget: &Bu
         }
     }
     page.close_link()?;
-    Ok(Reading::of(page.consumed))
+    Ok(Reading::new(page.consumed))
 }
 
 fn github_options() -> Options<'static> {

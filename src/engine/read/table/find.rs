@@ -63,7 +63,7 @@ pub fn find_in_records(
         Decision::Refuse(Seems::TableWithoutLinks) => Decision::Refuse(Seems::OtherJson),
         decision => decision,
     };
-    let (layout, notes) = Layout::of(decision, &header, &survey)?;
+    let (layout, notes) = Layout::from_decision(decision, &header, &survey)?;
     let table = Table::new(rows, RowSource::Stored, 0, &header, layout, budget)?;
     Ok(FoundTable { table, head: Head::default(), notes })
 }
@@ -111,7 +111,7 @@ fn find(blob: &Blob, sample: &Sample, search: Search, budget: &Budget) -> Outcom
         Decision::Refuse(seems) => return Ok(Err(Some(seems))),
         decision => decision,
     };
-    let (layout, mut notes) = Layout::of(decision, &header, &survey)?;
+    let (layout, mut notes) = Layout::from_decision(decision, &header, &survey)?;
     let (head, titles) = read_titles(&sample.top[..index])?;
     notes.extend(titles);
     Ok(Ok(FoundTable { table: Table::new(blob, source, lines_above, &header, layout, budget)?, head, notes }))

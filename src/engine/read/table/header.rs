@@ -151,7 +151,7 @@ fn could_be_name(cell: &str) -> bool {
 /// Returns whether a domain line stands above the line at `index`, or just below it.
 fn is_typed_request(top: &[TopLine], index: usize) -> bool {
     let lines: Vec<&str> = top.iter().take(index + 2).map(|line| line.text.as_str()).collect();
-    Head::of(&lines.join("\n")).domain.is_some_and(|domain| domain.naming != Naming::Url)
+    Head::from_text(&lines.join("\n")).domain.is_some_and(|domain| domain.naming != Naming::Url)
 }
 
 /// Returns whether a line is the first row of a table with no header. The URLs of a list may hold commas too, so a

@@ -74,7 +74,7 @@ pub struct Layout {
 
 impl Layout {
     /// Returns the layout for a decision, with notes on how the table is read.
-    pub fn of(decision: Decision, header: &Header, survey: &Survey) -> Result<(Self, Vec<Note>), Problem> {
+    pub fn from_decision(decision: Decision, header: &Header, survey: &Survey) -> Result<(Self, Vec<Note>), Problem> {
         match decision {
             Decision::Read(profile, ends) => {
                 let mut layout = Self::new(profile, &ends, header, survey);

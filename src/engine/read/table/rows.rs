@@ -175,7 +175,7 @@ impl<'a> Rows<'a> {
         for url in urls {
             let anchor = anchors.next().unwrap_or_default().trim();
             let is_nofollow = nofollows.next().is_some_and(cells::is_nofollow);
-            let response = self.layout.responses.as_ref().and_then(|responses| responses.of(url));
+            let response = self.layout.responses.as_ref().and_then(|responses| responses.for_url(url));
             let final_url = response.map_or("", |response| &response.final_url);
             let facts = Facts {
                 status: response.and_then(|response| response.status),

@@ -183,7 +183,7 @@ impl ResponsesByPage {
         }
     }
 
-    pub fn of(&self, url: &str) -> Option<&UrlResponse> {
+    pub fn for_url(&self, url: &str) -> Option<&UrlResponse> {
         self.responses.get(without_fragment(url))
     }
 }

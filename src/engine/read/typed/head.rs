@@ -22,7 +22,7 @@ pub struct Head {
 
 impl Head {
     /// Reads the head of a short text, and ignores any setting that has a mistake.
-    pub fn of(text: &str) -> Self {
+    pub fn from_text(text: &str) -> Self {
         Self::read(text.lines(), |_, _| {})
     }
 

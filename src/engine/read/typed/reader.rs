@@ -141,7 +141,7 @@ impl ChunkReader for ListReader<'_> {
             self.with_cells.routine("Only the links were read from these spreadsheet rows"),
             padding,
         ];
-        Ok(Reading { notes: notes.into_iter().flatten().collect(), ..Reading::of(self.consumed) })
+        Ok(Reading { notes: notes.into_iter().flatten().collect(), ..Reading::new(self.consumed) })
     }
 }
 

@@ -80,7 +80,7 @@ struct WorkerRoutes {
 }
 
 impl Routing {
-    pub fn of(content: &FolderFiles, home: &Base, budget: &Budget) -> Outcome<Self> {
+    pub fn read(content: &FolderFiles, home: &Base, budget: &Budget) -> Outcome<Self> {
         let (url_style, rules, used_files) = Default::default();
         let routing = Self { host: UNKNOWN, url_style, rules, unread: None, used_files, invalid_file: None };
         let mut reader = SettingsReader { content, home, budget, routing };

@@ -65,7 +65,7 @@ pub struct RuleMatch<'a> {
 }
 
 impl<'a> RuleMatch<'a> {
-    fn of(rule: &'a RedirectRule, path: &str) -> Option<Self> {
+    fn for_path(rule: &'a RedirectRule, path: &str) -> Option<Self> {
         let mut target = rule.source.fill(&rule.target, path);
         let differs_in_slash = target.is_none();
         if differs_in_slash && rule.source.ignores_closing_slash {
@@ -119,7 +119,7 @@ impl RedirectRules {
         indexes.extend(self.by_path.get(path.trim_end_matches('/')).into_iter().flatten());
         indexes.retain(|index| is_wanted(&self.all[*index]));
         indexes.sort_unstable();
-        indexes.into_iter().filter_map(|index| RuleMatch::of(&self.all[index], path)).collect()
+        indexes.into_iter().filter_map(|index| RuleMatch::for_path(&self.all[index], path)).collect()
     }
 
     fn sieve(&self) -> Sieve {
