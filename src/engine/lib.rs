@@ -29,7 +29,7 @@
 //! | A new | Is |
 //! |---|---|
 //! | Option | A field and a row in `read/options/table.rs`, and the code that reads the field. See below. |
-//! | Output format | A row in `read/format.rs`, its writer in `report/`, and an arm in `report/output.rs`. |
+//! | Output format | A row in `read/format.rs`, its writer in `report/`, and an arm in `report/mod.rs`. |
 //! | Section of a reply | A row in `report/summary/cards.rs`, and the function that words it. Every medium shows it. |
 //! | Finding | An entry in `audit/findings/table.rs`. One about pages is raised in `page_findings.rs` beside it. |
 //! | Change to a finding | Also the revision in `audit/facts/recording.rs`, and a line in `audit/compare/revisions.rs`. |

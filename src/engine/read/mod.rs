@@ -26,7 +26,6 @@ mod page;
 mod raw;
 mod recognise;
 mod refusal;
-mod shape;
 mod signs;
 mod skip;
 mod table;
@@ -37,7 +36,7 @@ mod xml;
 
 pub use blob::Input;
 pub use chunks::{Chunk, ChunkReader, Chunks};
-pub use document::{Chunked, Document, Origin};
+pub use document::{Chunked, Document, Evidence, Kind, Origin, Shape};
 pub use folder::{FUNCTION_FOLDERS, Folder, FolderFiles, LinkBatch, PageRole, Served, is_settings_file};
 pub use format::{Encoding, Format, FormatContent};
 pub use json::is_well_formed as is_well_formed_json;
@@ -49,7 +48,6 @@ pub use options::{
 };
 pub use raw::{Facts, Indexing, RawLink, Reading, RowKind, Sink, has_mark};
 pub use recognise::json_request;
-pub use shape::{Evidence, Kind, Shape};
 pub use skip::Skip;
 pub use table::{Chain, MOST_HOPS, MapColumns, PageFigures};
 pub use typed::{Command, DomainLine, Head, Naming, SurveyExtent, labelled_link, words::is_page_name};

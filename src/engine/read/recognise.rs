@@ -3,9 +3,8 @@
 use std::io::Read;
 
 use super::blob::decode;
-use super::document::{Document, Origin, Reader, Recognised};
+use super::document::{Document, Evidence, Origin, Reader, Recognised};
 use super::refusal::{Seems, label_in_xls};
-use super::shape::Evidence;
 use super::signs::{self, NameHint};
 use super::table::{self, RowSource};
 use super::typed::{Head, LineCounts, List, SurveyExtent};

@@ -1,18 +1,19 @@
 //! The results of one request.
 
 use std::io;
+use std::sync::Arc;
 
+use base64::prelude::{BASE64_STANDARD, Engine};
 use chrono::NaiveDate;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
-use super::brand::Brand;
 use super::breakdown::Breakdown;
 use crate::audit::{Audit, Background, Comparison, Facts, IssueChanges};
 use crate::link::Counts;
 use crate::read::{Format, Input, Lists, Observed, Options, Origin};
 use crate::say;
 use crate::scratch::Scratch;
-use crate::words::{FrontEnd, Note, Problem, ProblemKind, Sentence, quote, some_of};
+use crate::words::{FrontEnd, Note, Problem, ProblemKind, Sentence, quote, size, some_of};
 
 const NAMED_FILES: usize = 5;
 
@@ -238,5 +239,38 @@ impl Answer {
 
     pub fn has_counts(&self) -> bool {
         self.current().next().is_some()
+    }
+}
+
+/// The logo is limited because every report embeds all of it.
+pub const MOST_LOGO_BYTES: u64 = 1_000_000;
+/// The bytes that each kind of image starts with.
+const SIGNATURES: [(&[u8], &str); 2] = [(b"\x89PNG\r\n\x1a\n", "image/png"), (b"\xff\xd8\xff", "image/jpeg")];
+
+/// The agency that a report comes from.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub struct Brand {
+    pub name: Option<Arc<str>>,
+    pub logo: Option<Logo>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Logo {
+    data_url: Arc<str>,
+}
+
+impl Logo {
+    pub fn new(image: &[u8]) -> Result<Self, Problem> {
+        let Some((_, media_type)) = SIGNATURES.iter().find(|(signature, _)| image.starts_with(signature)) else {
+            return Err(Problem::invalid("The logo must be a PNG or JPEG image."));
+        };
+        if image.len() as u64 > MOST_LOGO_BYTES {
+            return Err(Problem::too_large(say!("The logo must not be larger than {}.", size(MOST_LOGO_BYTES))));
+        }
+        Ok(Self { data_url: format!("data:{media_type};base64,{}", BASE64_STANDARD.encode(image)).into() })
+    }
+
+    pub(super) fn data_url(&self) -> &str {
+        &self.data_url
     }
 }

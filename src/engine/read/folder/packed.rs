@@ -6,10 +6,10 @@
 use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom};
 use std::sync::Arc;
 
+use super::Folder;
 use super::files::{FolderFiles, dot_folder_of, is_html, is_read};
 use super::routing::is_settings_file;
 use super::server::Served;
-use super::site::Folder;
 use crate::budget::{Budget, check_folder_files};
 use crate::link::{Base, Resolved};
 use crate::read::archive::{Zip, ZipMember};

@@ -10,8 +10,8 @@ use super::redirect_map::{self, MapColumns};
 use super::search_figures::SearchColumns;
 use super::statuses::ResponsesByPage;
 use super::survey::Survey;
+use crate::read::document::{Evidence, Kind, Shape};
 use crate::read::raw::{RowKind, has_mark};
-use crate::read::shape::{Evidence, Kind, Shape};
 use crate::say;
 use crate::words::{Note, Problem, Sentence, quote, some_of};
 

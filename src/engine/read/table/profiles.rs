@@ -1,8 +1,8 @@
 //! The exports that are known by their header. A new one is one more row here, and a fixture.
 
 use super::names::{self, Names};
+use crate::read::document::Evidence;
 use crate::read::refusal::Seems;
-use crate::read::shape::Evidence;
 
 #[derive(Debug)]
 pub struct Profile {
