@@ -53,8 +53,8 @@ impl Budget {
         self.bytes.fetch_update(Relaxed, Relaxed, |spent| Some(spent.saturating_sub(bytes))).ok();
     }
 
-    /// An address that is written once is repeated in the verdict on every link under it, so a
-    /// very long one unpacks as an archive does.
+    /// Charges a very long address against the limit of unpacked bytes. It is written once, but repeated in the verdict
+    /// on every link under it, so it grows as an archive does.
     pub fn spend_address(&self, bytes: usize) -> Result<(), Problem> {
         if bytes <= ORDINARY_ADDRESS_BYTES {
             return Ok(());
@@ -81,7 +81,7 @@ impl Budget {
         self.length.store(length, Relaxed);
     }
 
-    /// Records bytes read.
+    /// Moves the progress on by this many bytes.
     pub fn advance(&self, bytes: usize) {
         self.position.fetch_add(bytes as u64, Relaxed);
     }
@@ -102,7 +102,7 @@ impl Default for Budget {
 /// At this size, a chunk and its output fit a core's own cache.
 const CHUNK_BYTES: usize = 1 << 17;
 
-/// What the engine is handed, since it asks its surroundings for nothing.
+/// The resources and the date that the engine is given, since it never asks the system for them.
 #[derive(Debug, Clone)]
 pub struct Machine {
     pub scratch: Scratch,
@@ -138,7 +138,7 @@ pub struct Limits {
     /// This limits how deep archives and mails may be nested.
     pub depth: u64,
     pub files: u64,
-    /// The engine does not check these two. The service measures them, in a child process that it can end.
+    /// The engine checks neither memory nor time. The service measures them, in a child process that it can end.
     pub memory_bytes: u64,
     pub seconds: u64,
 }
@@ -201,7 +201,7 @@ impl Limits {
         })
     }
 
-    /// Each skipped line is listed, so it costs as much as a link.
+    /// Limits the skipped lines. Each is listed, so it costs as much as a link.
     pub fn check_skipped(&self, lines: u64) -> Result<(), Problem> {
         within(lines, self.links.max(1000), || {
             say!(
@@ -218,7 +218,7 @@ impl Limits {
     }
 }
 
-/// A mail's body is held in memory line by line, while an attachment streams.
+/// Limits the lines of a mail's body, which is held in memory while an attachment streams.
 pub fn check_body_lines(lines: usize) -> Result<(), Problem> {
     const MOST: u64 = 2_500_000;
     within(lines as u64, MOST, || {
@@ -226,13 +226,13 @@ pub fn check_body_lines(lines: usize) -> Result<(), Problem> {
     })
 }
 
-/// Markdown is parsed in memory.
+/// Limits the size of Markdown, which is parsed in memory.
 pub fn check_markdown(bytes: u64) -> Result<(), Problem> {
     const MOST: u64 = 4 << 20;
     within(bytes, MOST, || say!("The Markdown is larger than the limit of {}. Send it as HTML.", size(MOST)))
 }
 
-/// An xls workbook is read in memory.
+/// Limits the size of an xls workbook, which is read in memory.
 pub fn check_xls(bytes: u64) -> Result<(), Problem> {
     const MOST: u64 = 64 << 20;
     within(bytes, MOST, || say!("The xls file is larger than the limit of {}. Save it as xlsx or CSV.", size(MOST)))

@@ -20,9 +20,9 @@ pub struct Opened {
     pub(super) front_end: FrontEnd,
     command: Option<Command>,
     follow_up: Option<Options>,
-    /// For a kept crawl, this is its place among the documents that would get a report. The others get none.
+    /// When a kept crawl is counted again, only the document at this index of [`Plan::reported`] gets a report.
     only_reported: Option<usize>,
-    /// The request is kept so that it can be opened again, in case a look at the start of a list proves too little.
+    /// A list is recognised from its first lines. If later lines prove that wrong, this request is opened again.
     retry: Option<Request>,
 }
 
@@ -92,9 +92,8 @@ impl Opened {
     }
 
     /// Splits the files by the site that each is about. The key `None` has the files that `group_of` does not place.
-    /// The parts go to different people, so no part holds a name or a word of another part's files.
     ///
-    /// The parts go to different people, so none holds a name or a word of another's files.
+    /// The parts go to different people, so no part holds a name or a word of another part's files.
     pub fn split<K: Ord>(
         self,
         group_of: impl Fn(&Site) -> Option<K>,

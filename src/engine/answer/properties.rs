@@ -1,4 +1,4 @@
-//! What must hold for any input.
+//! Tests the properties that must hold for any input.
 
 use std::path::Path;
 
@@ -68,7 +68,7 @@ fn encoded(text: &str, way: u8) -> Vec<u8> {
     }
 }
 
-/// Each line stands with the number of links that it has, unless it is skipped.
+/// Each line comes with the number of links that it has, which is 0 for a line that is skipped.
 const LINES: [(&str, usize); 14] = [
     ("", 0),
     ("/a", 1),

@@ -107,8 +107,8 @@ fn site_of_table(task: &Task, answer: &Answer, budget: &Budget) -> io::Result<Op
     Ok((Stop::split(read)?.is_ok() && has_its_pages).then(|| site.host().to_owned()))
 }
 
-/// Returns the files that add to a crawl of their own site, each with that site. A crawl is kept with no other site's
-/// file.
+/// Returns the sitemaps, backlink exports and Search Console tables, each with the host of its site. A crawl is kept
+/// together with those of its own site only.
 fn companions_by_site(answer: &Answer) -> Vec<(String, Input)> {
     let files_of = |report: &Report| {
         let is_companion = report.audit.shape.kind == Kind::Sitemap || report.audit.backlinks.is_some();

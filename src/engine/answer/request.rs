@@ -74,7 +74,7 @@ impl Source {
         if input.name.ends_with('/') { Self::Bundle(input) } else { Self::File(input) }
     }
 
-    /// A folder is served at the path of `site`.
+    /// Opens the file or the folder. A folder is read as if it were served at the path of `site`.
     fn open(self, site: Option<&Site>, extent: SurveyExtent, budget: &Budget) -> io::Result<Vec<Item>> {
         match self {
             Self::File(input) => read::open(input, extent, budget),
@@ -140,7 +140,7 @@ impl Fields {
     /// The page sends the answer to "Which site is this for?" under this name.
     pub const ANSWERED_DOMAIN: &str = "answered_domain";
 
-    /// Takes `domain` and the options. The error comes with the name of its field.
+    /// Reads `domain` and the options. An error comes with the name of its field.
     pub fn read(sent: &[(String, String)], front_end: FrontEnd) -> Result<Self, (&str, Problem)> {
         let mut fields = Self { front_end, ..Self::default() };
         for (name, value) in sent {
@@ -151,7 +151,7 @@ impl Fields {
         Ok(fields)
     }
 
-    /// Returns whether the field is known.
+    /// Applies one field, and returns whether its name is known.
     fn take(&mut self, name: &str, value: &str) -> Result<bool, Problem> {
         match (name, OptionRow::with_key(name)) {
             (DOMAIN, _) if self.site.is_some() => return Err(Problem::invalid("`domain` is given twice. Keep one.")),

@@ -116,8 +116,8 @@ struct SharedByTasks<'a> {
     budget: &'a Budget,
 }
 
-/// Returns the task's own options. A request that is run again has only the rules that are asked for now, because those
-/// that it first came with are among the site's, unless someone has undone them since.
+/// Returns the options that came with a document. A request that is run again keeps only the rules that are asked for
+/// now. Its first rules were remembered for the site, and applying them again would bring back any that were undone.
 fn own_options(task: &Task, terms: &Terms, has_history: bool) -> Options {
     let options = task.options.clone();
     match &terms.rerun {
@@ -140,7 +140,7 @@ fn notes_on_remembered(applied: &SiteOptions) -> impl Iterator<Item = Note> {
     })
 }
 
-/// Refuses the bad values that only show beside today's date or the table of findings.
+/// Refuses a date in the future, and a rule for an unknown finding. The parser of options can check neither.
 fn check_options(options: &Options, today: NaiveDate) -> Result<(), Problem> {
     if let Some(observed) = options.date.filter(|observed| is_in_the_future(*observed, today)) {
         return Err(Problem::invalid(say!(
@@ -163,7 +163,8 @@ fn is_in_the_future(observed: Observed, today: NaiveDate) -> bool {
     today.succ_opt().is_some_and(|tomorrow| observed.date > tomorrow)
 }
 
-/// A future date in the file or its name is not used, because that crawl would stay the site's latest.
+/// Returns the date of a crawl, from its option, its rows or its file's name. A future date is not used, because that
+/// crawl would stay the site's latest.
 fn observed_at(task: &Task, audit: &mut Audit, today: NaiveDate) -> Option<Observed> {
     let in_name = task.document.origin.file_name().and_then(Observed::in_text);
     for observed in [task.options.date, audit.crawled_at, in_name].into_iter().flatten() {

@@ -80,7 +80,8 @@ pub fn exact_rule(finding: Finding, url: &str, origin: &str) -> Rule {
     }
 }
 
-/// One rule accepts a cause that is about a host. Any other cause takes an exact rule for each of its `issues`.
+/// Returns the rules that accept a cause: one rule if it is about a host, or else an exact rule for each of its
+/// `issues`.
 pub(super) fn rules_for_cause(
     cause: &Cause<'_>,
     issues: impl Iterator<Item = io::Result<Issue>>,
@@ -93,7 +94,7 @@ pub(super) fn rules_for_cause(
     issues.map(|issue| Ok(exact_rule(cause.finding, &issue?.url, site.base().origin()))).collect()
 }
 
-/// Only an alert about a host can be accepted.
+/// Returns whether a rule names an alert that can be accepted, which only an alert about a host can.
 fn names_an_alert(rule: &Rule) -> bool {
     rule.finding.as_deref().and_then(|name| name.parse().ok()).is_some_and(AlertKind::is_about_a_host)
 }

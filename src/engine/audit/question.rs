@@ -1,4 +1,4 @@
-//! `links to:` and `links from:`: which links a sender asks for.
+//! Decides which links answer a `links to:` or `links from:` question.
 
 use foldhash::HashSet;
 
@@ -26,7 +26,8 @@ pub enum Match {
 }
 
 impl Question {
-    /// `audit` is of an earlier pass over the same file, since a redirect may stand below the links to it.
+    /// Prepares a question. `audit` comes from an earlier pass over the same file, because the row of a redirect may
+    /// stand below the links that it affects.
     pub fn new(options: &Options, audit: &Audit) -> Self {
         let is_wanted =
             |end: &str| options.links_to.as_ref().is_some_and(|to| UrlForms::new(end, &audit.site).are_matched_by(to));

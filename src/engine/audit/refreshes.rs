@@ -30,7 +30,8 @@ pub fn raise_broken(pass: &Pass<'_>, urls: &Urls, references: &mut ReferenceTall
     Ok(())
 }
 
-/// A filtered export may have a broken redirect's row without any link to it, and then no issue tells of it.
+/// Names the broken redirects that no row links to. A filtered export may have such rows, and no issue would tell of
+/// them.
 pub fn note_on_unlinked(pages: &SourcePages, urls: &Urls) -> Option<Note> {
     let mut unlinked = Mentions::default();
     for page in pages.all() {

@@ -24,11 +24,11 @@ pub const SEARCH_FIGURES_DAYS: i64 = 90;
 
 /// A problem that a site's latest crawl has.
 pub struct OpenProblem {
-    /// This is a name such as "the broken link to /a".
+    /// The name fits into a sentence, as "the broken link to /a" does.
     pub name: Sentence,
     /// These rules would accept the problem.
     pub rules: Vec<String>,
-    /// That crawl has this many other problems.
+    /// The crawl has this many problems besides this one.
     pub others: u64,
 }
 

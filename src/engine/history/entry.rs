@@ -44,8 +44,8 @@ pub enum Holds {
 }
 
 impl Series {
-    /// Returns `None` for a report that says nothing lasting about a site: a loose list, a sitemap, or a count for the
-    /// wrong host.
+    /// Returns the series that a report joins. There is none for a report that says nothing lasting about a site: a
+    /// loose list, a sitemap, or a count for the wrong host.
     pub fn of(audit: &Audit, site_from: SiteFrom) -> Option<Self> {
         let (totals, address) = (&audit.totals, audit.site.base());
         let has_address = address.url().path() != "/" || matches!(site_from, SiteFrom::Canonical | SiteFrom::SavedFrom);
@@ -125,7 +125,7 @@ pub struct Entry {
     pub stored_at: i64,
     pub internal_links: u64,
     pub external_links: u64,
-    /// This comes from [`hash_of_facts`].
+    /// [`hash_of_facts`] gives this hash, which stands for the entry's facts in the keys of cached figures.
     pub facts_hash: String,
     #[serde(skip)]
     pub has_files: bool,

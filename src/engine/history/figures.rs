@@ -35,6 +35,7 @@ pub struct Figures {
     pub partial: Option<PartialCrawl>,
     /// The alerts that the entry raised come first, and then those that are still open.
     pub alerts: Vec<Alert>,
+    /// The next entry's comparison must look at these alerts about hosts again, whether or not they are accepted.
     pub(super) watched: Vec<Alert>,
 }
 
@@ -158,6 +159,7 @@ impl SiteHistory {
         Ok(walks.into_iter().max_by_key(|walk| walk.baseline.as_ref().map(rank)))
     }
 
+    /// Returns the key under which an entry's figures are cached.
     pub fn key_of(&self, entry: &Entry, before: &Walk) -> io::Result<String> {
         let baseline = before.baseline.as_ref().map(|baseline| &baseline.facts_hash);
         let date = entry.date().to_string();

@@ -1,4 +1,4 @@
-//! The files that are kept with an entry, so that its report can be made again at any time.
+//! Packs and unpacks the files that are kept with an entry, so that its report can be made again at any time.
 //!
 //! They are stored as one gzip stream: a line of JSON that describes them, and then their bytes. Later releases must
 //! keep reading this form.
@@ -19,17 +19,17 @@ use crate::words::{Outcome, Problem, Stop};
 /// Level 1 packs an export to nearly twice the size, and higher levels take far longer.
 const COMPRESSION: Compression = Compression::new(2);
 
-/// Some files, with what is needed to count the first of them as it was counted then. The others are its companions.
+/// A report's file, followed by its companions, with the options that are needed to count it the same way again.
 #[derive(Default, Serialize, Deserialize)]
 pub struct KeptFiles {
-    /// The name of the report, which tells one sheet of a workbook from another.
+    /// The report's name tells one sheet of a workbook from another.
     pub name: String,
     pub site: String,
     pub scope: String,
     pub assets: bool,
     #[serde(flatten)]
     pub lists: Lists,
-    /// Each file's name and size.
+    /// The listing has each file's name and size, so that the stream can be cut into files again.
     listing: Vec<(String, u64)>,
     #[serde(skip)]
     pub files: Vec<Input>,

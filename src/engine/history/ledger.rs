@@ -1,4 +1,5 @@
-//! One owner's history for the length of one request. It gathers the request's edits, and reads as if they were made.
+//! Holds one owner's history for the length of one request. The ledger gathers the request's edits, and answers each
+//! read as if they were committed already.
 
 use std::cell::RefCell;
 use std::collections::btree_map::{self, BTreeMap};
@@ -15,15 +16,16 @@ use crate::report::Report;
 use crate::say;
 use crate::words::{Note, Outcome, Sentence, counted, quote, some_of};
 
-/// An entry that is not stored yet has an id from here on, so that it stands after all that are.
+/// Entries that are not stored yet get ids from this number on, so that they sort after every stored entry.
 pub(super) const FIRST_UNSTORED_ID: i64 = 1 << 52;
 const NAMED_RULES: usize = 10;
 
-/// What a request may change. Anyone can write another's address on a mail, so the rest waits for a confirming reply.
+/// How much of the history a request may change. Anyone can forge a mail's sender, so any further change waits for a
+/// confirming reply.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Trust {
     Everything,
-    /// It may add crawls and set their options, but may neither forget a site nor accept an issue.
+    /// The request may add crawls and set their options, but may neither forget a site nor accept an issue.
     Crawls,
     Nothing,
 }
@@ -41,14 +43,14 @@ pub enum Place {
 pub struct Ledger {
     pub(super) records: Rc<dyn Records>,
     pub(super) place: Place,
-    /// The time of the request, in milliseconds since 1970.
+    /// The request arrived at this time, in milliseconds since 1970.
     pub received_at: i64,
     pub trust: Trust,
-    /// The sites that this request is the first to add an entry for.
+    /// This request adds the first entry for each of these sites.
     pub new_sites: Vec<String>,
-    /// What the reply must say of the edits.
+    /// The reply must include these sentences, which tell of the edits.
     pub told: Vec<Sentence>,
-    /// What the request would have done with more trust, each worded to follow "To".
+    /// These changes wait for more trust. Each is worded to follow "To", as in "keep these options for example.com".
     pub held_back: Vec<Sentence>,
     pub edits: Vec<SiteEdit>,
     settings: RefCell<HashMap<String, SiteOptions>>,
@@ -72,7 +74,7 @@ impl Ledger {
         }
     }
 
-    /// The site's settings, with this request's edits so far.
+    /// Returns a site's settings, including this request's edits so far.
     pub fn settings(&self, site: &str) -> io::Result<SiteOptions> {
         if let Some(settings) = self.settings.borrow().get(site) {
             return Ok(settings.clone());
@@ -101,23 +103,23 @@ impl Ledger {
         self.sites.get_mut().values_mut().for_each(SiteHistory::drop_unpacked_facts);
     }
 
-    /// Whether the site has an entry or a setting.
+    /// Returns whether a site has an entry or a setting.
     pub fn knows(&self, site: &str) -> io::Result<bool> {
         let has_entries = self.with_site(site, |history| Ok(!history.entries.is_empty()))?;
         Ok(has_entries || self.settings(site)? != SiteOptions::default())
     }
 
-    /// How many reports of the site are remembered.
+    /// Counts the remembered reports of a site.
     pub fn report_count(&self, site: &str) -> io::Result<usize> {
         self.with_site(site, |history| Ok(history.entries.iter().filter(|entry| entry.series.is_listed()).count()))
     }
 
-    /// The entry of the site's latest whole crawl, with this request's entries so far.
+    /// Returns the entry of a site's latest whole crawl, which may be one that this request has added.
     pub fn latest_crawl(&self, site: &str) -> io::Result<Option<Entry>> {
         self.with_site(site, |history| Ok(history.walk_of_crawls()?.and_then(|walk| walk.baseline)))
     }
 
-    /// The request's edits, and those that fill the cache with the figures that it had to work out.
+    /// Returns the request's edits, followed by edits that cache the figures which it had to work out.
     pub fn into_edits(mut self) -> Vec<SiteEdit> {
         for (site, history) in self.sites.into_inner() {
             let stored = history.fresh_figures.into_iter().filter(|(id, _)| *id < FIRST_UNSTORED_ID);
@@ -131,7 +133,8 @@ impl Ledger {
         self.edits.push(SiteEdit { site: site.to_owned(), edit });
     }
 
-    /// Whether the sender has said, or the device assumes, that nothing of a report is to be remembered.
+    /// Returns whether nothing of a report is to be remembered, because the sender said so, or because a device does
+    /// not know the site and was not asked to remember it.
     pub(crate) fn leaves_out(&self, report: &Report) -> io::Result<bool> {
         let Place::Device { is_asked } = self.place else { return Ok(report.for_history.is_left_out) };
         let is_wanted = is_asked && report.for_history.fingerprint.is_some();
@@ -212,7 +215,7 @@ impl Ledger {
     }
 }
 
-/// Those of `rules` that `known` lacks.
+/// Returns the `rules` that are not among the `known` ones.
 fn missing_from<'r>(known: &[Rule], rules: &'r [Rule]) -> Vec<&'r Rule> {
     let known: HashSet<&Rule> = known.iter().collect();
     rules.iter().filter(|rule| !known.contains(rule)).collect()

@@ -1,4 +1,4 @@
-//! What is remembered of a site from one report to the next.
+//! Remembers a site from one report to the next.
 //!
 //! An entry holds facts, and a site has settings: its rules, old hosts and sections. Every figure, comparison and alert
 //! is worked out from those two, so none can disagree with them. This module only reads what is stored, through

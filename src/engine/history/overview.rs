@@ -1,4 +1,4 @@
-//! How an owner's sites stand, and all that is remembered of one of them.
+//! Builds the overview of an owner's sites, and the details of one site for its page and the API.
 
 use std::io;
 
@@ -23,20 +23,20 @@ const MOST_NAMED_SITES: usize = 60;
 #[derive(Default)]
 pub struct SiteLine {
     pub site: String,
-    /// The number of entries in all its series.
+    /// The site has this many entries in all its series.
     pub reports: usize,
-    /// The entry that the line describes. A route that has had no crawl yet has none.
+    /// These are the figures of the entry that the line describes. A route that has had no crawl yet has none.
     pub latest: Option<TrendPoint>,
     pub problems: ProblemCounts,
-    /// The alerts that the entry raised, and those that are still open.
+    /// The alerts that the entry raised come first, and then those that are still open.
     pub alerts: Vec<Alert>,
-    /// Set if a partial crawl has come since.
+    /// This is set if a partial crawl has come after that entry.
     pub partial: Option<PartialCrawl>,
     /// A route expects a crawl of the site, and none has come in time.
     pub is_overdue: bool,
 }
 
-/// How much attention a site needs, the most first.
+/// How much attention a site needs. The most urgent standing sorts first.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Standing {
@@ -66,24 +66,24 @@ struct SiteRow {
 #[derive(Serialize)]
 pub struct EntryLine {
     pub id: i64,
-    /// In milliseconds since 1970. It tells two entries of one day apart.
+    /// The time of storing, in milliseconds since 1970, tells two entries of one day apart.
     stored_at: i64,
     #[serde(flatten)]
     pub point: TrendPoint,
-    /// Its stored facts cannot be read, so only its totals are known.
+    /// The entry's stored facts cannot be read, so only its totals are known.
     #[serde(rename = "damaged", skip_serializing_if = "std::ops::Not::not")]
     pub is_damaged: bool,
-    /// Its files are kept, so its report can be made again.
+    /// The entry's files are kept, so its report can be made again.
     #[serde(rename = "kept")]
     pub has_files: bool,
-    /// The path of its report, while that can be opened.
+    /// The entry's report can be opened at this path, until it expires.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub report: Option<String>,
 }
 
 #[derive(Serialize)]
 pub struct SiteOverview {
-    /// The host as people write it, and not as punycode.
+    /// The name is the host as people write it, and not as punycode.
     name: String,
     /// The series with the latest entry comes first.
     pub series: Vec<SeriesOverview>,
@@ -97,7 +97,7 @@ pub struct SeriesOverview {
     name: Sentence,
     #[serde(flatten)]
     pub series: Series,
-    /// The latest first.
+    /// The latest entry comes first.
     pub entries: Vec<EntryLine>,
     alerts: Vec<Sentence>,
     #[serde(flatten)]
@@ -111,7 +111,7 @@ struct Lists {
     issues: Vec<ListedIssue>,
     accepted: Vec<ListedIssue>,
     issues_left_out: usize,
-    /// The origin that the paths in rules are on.
+    /// A rule that gives only a path is about this origin.
     origin: String,
 }
 
@@ -121,7 +121,7 @@ struct ListedCause {
     cause: Cause<'static>,
     title: Sentence,
     detail: Sentence,
-    /// The rules that accept it, also those of its issues that are not listed.
+    /// These rules would accept the whole cause, including any of its issues that are not listed.
     rules: Vec<String>,
 }
 
@@ -129,9 +129,9 @@ struct ListedCause {
 struct ListedIssue {
     #[serde(flatten)]
     issue: Issue,
-    /// The rule that accepts it and no other.
+    /// This rule would accept the issue and no other.
     rule: String,
-    /// The site's rules that accept it now.
+    /// These rules of the site accept the issue now.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     accepted_by: Vec<String>,
 }
@@ -164,7 +164,7 @@ impl Ledger {
         })
     }
 
-    /// Each series of a site with its entries, the series with the latest entry first.
+    /// Returns each series of a site with its entries. The series with the latest entry comes first.
     pub fn entries_by_series(&self, site: &str) -> io::Result<Vec<(Series, Vec<EntryLine>)>> {
         self.with_site(site, |history| {
             let all = history.series();
@@ -190,7 +190,8 @@ impl Ledger {
     }
 }
 
-/// Only a table of URLs shows `noindex`, so its alerts count beside those of a crawl of links that is no newer.
+/// Returns the alerts of the latest table of URLs, unless it is older than `crawl`. A crawl of links cannot show
+/// `noindex`, so the site's line would otherwise miss that alert.
 fn alerts_of_url_tables(crawl: &Entry, history: &mut SiteHistory) -> io::Result<Vec<Alert>> {
     let is_beside_it = |entry: &&Entry| {
         let is_another_table = entry.series.holds == Holds::Urls && entry.series != crawl.series;
@@ -262,7 +263,7 @@ impl Lists {
 }
 
 impl SiteLine {
-    /// The line of a site that a route expects, and of which nothing is remembered.
+    /// Returns the line of a site that a route expects, and of which nothing is remembered.
     pub fn without_entries(site: String) -> Self {
         Self { site, ..Self::default() }
     }
@@ -279,7 +280,7 @@ impl SiteLine {
         }
     }
 
-    /// What a site that needs attention needs it for.
+    /// Names the site, and says why it needs attention.
     pub fn in_words(&self) -> Sentence {
         say!("{}: {}.", quote(&host::in_unicode(&self.site)), self.news())
     }
@@ -305,7 +306,7 @@ impl SiteLine {
         Sentence::join(reasons.into_iter().flatten(), ", and ")
     }
 
-    /// "3 open problems on 7 Dec", for a site with nothing new.
+    /// Returns words such as "3 open problems on 7 Dec", for a site with nothing new.
     fn state(&self) -> Option<Sentence> {
         let latest = self.latest?;
         let problems = if latest.open_problems == 0 {
@@ -322,7 +323,7 @@ pub fn sort(sites: &mut [SiteLine]) {
     sites.sort_by(|a, b| (a.standing(), &a.site).cmp(&(b.standing(), &b.site)));
 }
 
-/// "12 sites: 2 need you, 1 crawl is overdue, 9 are fine".
+/// Returns a headline such as "12 sites: 2 need you, 1 crawl is overdue, 9 are fine".
 pub fn headline(sites: &[SiteLine]) -> String {
     let count = |test: fn(&SiteLine) -> bool| sites.iter().filter(|site| test(site)).count() as u64;
     let groups = [
@@ -355,7 +356,7 @@ pub fn headline(sites: &[SiteLine]) -> String {
     format!("{}: {}", counted(sites.len() as u64, "site"), groups.join(", "))
 }
 
-/// `sites` are [sorted](sort).
+/// Returns the overview for the page. The sites must be [sorted](sort).
 pub fn for_the_page(sites: &[SiteLine]) -> PageOverview {
     let row = |line: &SiteLine| SiteRow {
         site: line.site.clone(),
@@ -367,7 +368,7 @@ pub fn for_the_page(sites: &[SiteLine]) -> PageOverview {
     PageOverview { headline: headline(sites), sites: sites.iter().map(row).collect() }
 }
 
-/// The overview of sites that are [sorted](sort).
+/// Returns the overview for a reply. The sites must be [sorted](sort).
 pub fn in_words(sites: &[SiteLine]) -> Vec<Section> {
     let (fine, others): (Vec<&SiteLine>, Vec<&SiteLine>) =
         sites.iter().partition(|site| site.standing() == Standing::Fine);

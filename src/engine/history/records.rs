@@ -1,4 +1,4 @@
-//! The two sides of a store: what history reads from it, and the edits that it hands back.
+//! Defines what history reads from a store, and the edits that it hands back to be committed.
 
 use std::io::{self, Write};
 
@@ -12,17 +12,17 @@ use crate::scratch::{Blob, Buffer, Scratch};
 
 /// One owner's stored history. Each call reads one site or one entry, so a request never pays for other sites.
 pub trait Records {
-    /// A site that is not known has empty settings.
+    /// Returns a site's rules and lists. They are empty if the site is not known.
     fn settings(&self, site: &str) -> io::Result<SiteOptions>;
 
-    /// The site's entries, in any order.
+    /// Returns a site's entries, in any order.
     fn entries(&self, site: &str) -> io::Result<Vec<Entry>>;
 
     /// Returns an entry's facts as [`PackedFacts::joined`] gives them. They are empty if the entry was deleted a moment
     /// ago.
     fn facts(&self, entry: i64) -> io::Result<Vec<u8>>;
 
-    /// The packed files that are kept with an entry, if it still has them.
+    /// Returns the packed files that are kept with an entry, if it still has them.
     fn files(&self, entry: i64, scratch: &Scratch) -> io::Result<Option<Blob>>;
 }
 
@@ -44,7 +44,7 @@ pub enum Edit {
     Remove(String, Vec<String>),
     /// Deletes all that the owner has stored of the site.
     Forget,
-    /// Says that the site's settings were applied, so that they do not expire while they are in use.
+    /// Records that the site's settings were applied, so that they do not expire while they are in use.
     UseSettings,
     /// Saves figures for the next time that they are needed. Leaving this out costs only time.
     CacheFigures(i64, Figures),
@@ -107,13 +107,14 @@ impl PackedFacts {
 }
 
 impl Edit {
-    /// Whether anyone could tell from a reply or a figure that this edit was committed.
+    /// Returns whether anyone could tell from a reply or a figure that this edit was committed.
     pub fn is_visible(&self) -> bool {
         !matches!(self, Self::UseSettings | Self::CacheFigures(..))
     }
 }
 
-/// An entry's own JSON leaves out what a store keeps beside it, and an edit that is handed over needs that too.
+/// Serializes an entry together with `is_own` and `cached`. Its stored JSON leaves those out, but an edit needs them
+/// when a child process hands it to the service.
 mod whole_entry {
     use serde::{Deserialize, Deserializer, Serialize, Serializer};
 

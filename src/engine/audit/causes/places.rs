@@ -1,4 +1,4 @@
-//! The pages that hold a cause, each with its links, for a ticket.
+//! Lists the pages that hold a cause, each with its links, for a ticket.
 
 use std::io;
 
@@ -9,22 +9,22 @@ use crate::audit::result::Audit;
 
 #[derive(Debug)]
 pub struct Place {
-    /// On the site, or elsewhere for a backlink.
+    /// The page is on the site, unless its links are backlinks.
     pub page: String,
-    /// The first few, in the order of the input.
+    /// These are the first few of the page's `all_links`, in the order of the input.
     pub links: Vec<ReferenceText<'static>>,
     pub all_links: u64,
 }
 
 impl Audit {
-    /// The first pages in the order of the input, each with its first links.
+    /// Returns the first pages that hold a cause, in the order of the input, each with its first links.
     pub fn places_of(&self, cause: &Cause<'_>, most_pages: usize, most_links: usize) -> io::Result<Vec<Place>> {
         let groups = cause.members.iter().map(|issue| &self.groups[*issue as usize]);
         let references = groups.flat_map(|group| self.references_of(group));
         self.places(references.collect(), most_pages, most_links)
     }
 
-    /// The pages of other sites that link to a broken URL.
+    /// Returns the pages of other sites that link to a broken URL.
     pub fn pages_linking_to(&self, issue: &Issue) -> io::Result<Vec<String>> {
         let places = self.places(self.references_to(issue.finding, issue.key).iter().collect(), usize::MAX, 1)?;
         Ok(places.into_iter().map(|place| place.page).collect())

@@ -70,8 +70,8 @@ pub struct Comparison {
 }
 
 impl Comparison {
-    /// `links_of` gives the page and the destination of each link of the earlier audit (0) or the later one (1). It is
-    /// called twice for each, so that only hashes are held in between.
+    /// Compares two audits. `links_of` gives the page and the destination of each link of the earlier audit (0) or the
+    /// later one (1). It is called twice for each, so that only hashes are held in between.
     pub fn new<I: Iterator<Item = io::Result<(String, String)>>>(
         audits: [&Audit; 2],
         progress: IssueChanges,

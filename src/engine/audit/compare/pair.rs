@@ -179,7 +179,8 @@ fn judge_partial(crawl: &Facts, other: &Facts, lacking: impl Iterator<Item = boo
 }
 
 impl PartialCrawl {
-    /// A second short crawl in a row is taken as meant if its pages are within a tenth of the first one's.
+    /// Returns whether this short crawl repeats the `first` one, with as many pages within a tenth. The site is then
+    /// taken to have shrunk.
     pub fn repeats(self, first: Self) -> bool {
         let is_within_a_tenth = 10 * self.pages.abs_diff(first.pages) <= first.pages;
         is_within_a_tenth && !self.has_shrunk_to_one_page()

@@ -95,7 +95,8 @@ impl ProblemState {
 }
 
 impl Problems {
-    /// `issues` are the errors and warnings. A report shows those first, so they have the same numbers there.
+    /// Sorts the errors and warnings of both files into problems. The later file's issues must come first in `issues`,
+    /// so that they have the same numbers as in its report.
     pub(super) fn new(issues: &[MatchedIssue<'_>], pair: &Pair<'_>) -> io::Result<Self> {
         let both = IssuesOfBoth { issues, pair };
         let bundles = sorter::sort(&both)?;

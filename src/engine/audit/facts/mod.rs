@@ -56,10 +56,10 @@ pub struct Facts {
     /// This many internal links are marked nofollow. It is `None` if the file does not show `rel`.
     pub(crate) internal_nofollow: Option<u64>,
     pub(crate) section_names: SectionNames,
-    /// These are the sections that have pages.
+    /// Only the sections that have pages are listed.
     pub(crate) sections: Vec<String>,
     pub(crate) home: Option<UrlId>,
-    /// This holds every URL that another fact names: pages, issues, and the ends of redirects and canonicals.
+    /// Every URL that another fact names is listed here: pages, issues, and the ends of redirects and canonicals.
     pub(crate) urls: Vec<UrlFacts>,
     /// This holds what the file's rows say of each destination, sorted by key.
     pub(crate) destinations: Vec<(Key, DestinationFacts)>,
@@ -69,12 +69,13 @@ pub struct Facts {
     pub(crate) clicks: Option<Arc<ClickTable>>,
     pub(crate) hosts: Vec<ExternalHostFacts>,
     pub(crate) issues: IssueTable,
-    /// Only a backlink export has these.
+    /// Only a backlink export has facts about backlinks.
     pub(crate) backlinks: Option<backlinks::BacklinkFacts>,
-    /// Only an entry of an older data format has these. Its alerts cannot be worked out again, so they are kept in
-    /// words.
+    /// Only an entry of an older data format has stored alerts. They cannot be worked out again, so their words are
+    /// kept.
     pub(crate) told_alerts: Option<Vec<ToldAlert>>,
-    /// An older format kept clicks only as a sum for each cause. Each is stored under the key of the cause's pages.
+    /// An older format kept clicks only as a sum for each cause and issue. Each sum stands under the key of its set of
+    /// pages.
     pub(crate) told_clicks: Vec<(Key, u64)>,
     #[serde(skip)]
     index: UrlIndex,

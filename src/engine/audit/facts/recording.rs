@@ -177,8 +177,8 @@ fn hosts(audit: &Audit, sections: &[String], home: UrlId) -> io::Result<Vec<Exte
         links_by_host.entry(link.host).or_default().push((place, link));
     }
     let mut hosts = Vec::new();
-    // The texts of these links are wanted as examples. Each link's index leads to its host and its item in that host's
-    // links.
+    // The texts of the example links are read from scratch space afterwards. For the index of each such link, this map
+    // holds the index of its host and its item in that host's `links`.
     let mut wanted: HashMap<usize, (usize, (UrlId, u32))> = HashMap::default();
     for host in &audit.hosts {
         let Some(links) = links_by_host.get(&host.id) else { continue };
@@ -306,7 +306,8 @@ fn can_clear(audit: &Audit, finding: Finding) -> bool {
     }
 }
 
-/// No page is called unreachable while the file leaves open where some redirects lead.
+/// Returns whether the file has the structure that a finding needs. No page is called unreachable while the file leaves
+/// open where some redirects lead.
 fn has_structure_for(audit: &Audit, finding: Finding) -> bool {
     let structure = audit.structure.as_ref();
     structure.is_some_and(|structure| finding != Finding::UnreachablePages || structure.blind_redirects == 0)

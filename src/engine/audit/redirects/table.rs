@@ -10,7 +10,7 @@ use crate::link::{Base, Resolved, Site, host};
 use crate::read::{Chain, Document, MOST_HOPS, Options};
 use crate::words::Outcome;
 
-/// In a check, at least one row in this many redirects or is on an old host. The others are their targets.
+/// In a check, at least one row in this many redirects or is on an old host. The other rows are where those lead.
 const ROWS_FOR_AN_OLD_URL: u64 = 4;
 
 /// One URL of a redirect chain, with the status that it answered.
@@ -126,7 +126,7 @@ impl ChainTable {
             Ok(())
         })?;
         table.starts = table.find_starts();
-        // Crawlers count a redirect as an inlink of its target, so only the listed URLs tell.
+        // Crawlers count a redirect as an inlink of its target, so only the inlinks of the listed URLs are looked at.
         let linked = table.starts.iter().filter(|start| table.rows[**start].has_inlinks).count();
         let is_mostly_unlinked = 2 * linked < table.starts.len();
         Ok((is_said || is_mostly_unlinked).then_some(table))
@@ -162,7 +162,8 @@ impl ChainTable {
         let targets: HashSet<usize> = all.clone().filter_map(|index| self.next(index)).collect();
         let mut is_reached = vec![false; self.rows.len()];
         let mut starts = Vec::new();
-        // A row that no other start has reached is in a loop, or behind one.
+        // Rows that nothing redirects to are tried first. A redirecting row that none of them reaches is in a loop, or
+        // behind one.
         let loop_rows = all.clone().filter(|index| self.next(*index).is_some());
         for start in all.filter(|index| !targets.contains(index)).chain(loop_rows) {
             starts.extend((!is_reached[start]).then_some(start));

@@ -214,7 +214,7 @@ fn advice(cause: &Cause<'_>, show: ShowUrl<'_>) -> Sentence {
     }
 }
 
-/// Advice is written for several URLs: "Replace each link" becomes "Replace the link".
+/// Turns advice for several URLs into advice for one: "Replace each link" becomes "Replace the link".
 fn in_singular(advice: &str) -> Sentence {
     let one = |advice: String, noun: &&str| advice.replace(&format!("each {noun}"), &format!("the {noun}"));
     Sentence::fill(&NOUNS_IN_ADVICE.iter().fold(advice.to_owned(), one), &[])

@@ -1,4 +1,4 @@
-//! What became of each problem since an earlier crawl: new, worse, fixed, better, or still open.
+//! Words what became of each problem since an earlier crawl: new, worse, fixed, better, or still open.
 
 use chrono::{Datelike, NaiveDate};
 
@@ -150,7 +150,8 @@ pub fn numbered(changes: &IssueChanges) -> [Vec<&ProblemChange>; 3] {
     [take(&[ProblemState::New]), take(&[ProblemState::Worse]), take(&[ProblemState::Better, ProblemState::Open])]
 }
 
-/// A problem that spreads to new links is worse even if it has shrunk, so the words give its earlier size.
+/// Says how a problem got worse. One that spreads to new links is worse even if it has shrunk, so the words give its
+/// earlier size.
 fn how_it_got_worse(problem: &ProblemChange) -> Sentence {
     let steps = problem.steps;
     let before = counted(steps.fixed + steps.open + steps.unchecked, problem.cause.finding.definition().subject.noun());

@@ -47,7 +47,8 @@ pub fn of_comparison(compared: &Compared) -> Opening {
     after
 }
 
-/// The rows of a redirect check are old URLs and their targets, so the share that is internal means nothing.
+/// Removes the ratios from a redirect check, whose rows are old URLs and their targets. The internal share of those
+/// means nothing.
 fn drop_ratios_of_a_check(opening: &mut Opening, audit: &Audit) {
     if audit.check.is_some() {
         opening.has_split = false;
