@@ -203,11 +203,10 @@ impl Limits {
 
     /// Limits the skipped lines. Each is listed, so it costs as much as a link.
     pub fn check_skipped(&self, lines: u64) -> Result<(), Problem> {
-        within(lines, self.links.max(1000), || {
-            say!(
-                "More lines than the limit of {} hold no link. Check that this is the right file.",
-                grouped(self.links.max(1000))
-            )
+        const LOWEST_LIMIT: u64 = 1000;
+        let limit = self.links.max(LOWEST_LIMIT);
+        within(lines, limit, || {
+            say!("More lines than the limit of {} hold no link. Check that this is the right file.", grouped(limit))
         })
     }
 

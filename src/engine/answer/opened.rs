@@ -58,10 +58,7 @@ impl Opened {
     pub(super) fn of_one_file(request: Request, name: Origin, budget: &Budget) -> io::Result<Self> {
         let mut opened = Self::with_extent(request, SurveyExtent::Whole, budget)?;
         opened.plan.passed_over.clear();
-        let has_the_name = |entry: &Result<Task, Failure>| {
-            *entry.as_ref().map_or_else(|failure| &failure.origin, |task| &task.document.origin) == name
-        };
-        let only_reported = opened.plan.reported().position(has_the_name);
+        let only_reported = opened.plan.reported().position(|entry| *origin_of(entry) == name);
         Ok(Self { only_reported, ..opened })
     }
 
@@ -171,13 +168,13 @@ impl Opened {
 
     /// Returns the names of the request's documents, in order.
     pub fn names(&self) -> Vec<&str> {
-        let origins = self
-            .plan
-            .entries
-            .iter()
-            .map(|entry| entry.as_ref().map_or_else(|failure| &failure.origin, |task| &task.document.origin));
-        origins.chain(self.plan.passed_over.iter().map(|failure| &failure.origin)).map(|origin| origin.name()).collect()
+        let passed_over = self.plan.passed_over.iter().map(|failure| &failure.origin);
+        self.plan.entries.iter().map(origin_of).chain(passed_over).map(Origin::name).collect()
     }
+}
+
+fn origin_of(entry: &Result<Task, Failure>) -> &Origin {
+    entry.as_ref().map_or_else(|failure| &failure.origin, |task| &task.document.origin)
 }
 
 /// Returns the site of a task. The rows decide, since a subject or a domain line may be about another file of the mail.

@@ -34,7 +34,8 @@ impl Opened {
             let mut is_stored = !report.for_history.is_left_out && terms.rerun.is_none();
             if is_stored && ledger.trust == Trust::Nothing && report.for_history.fingerprint.is_some() {
                 ledger.held_back.push(say!("remember this crawl of {}", quote(&site)));
-                (is_stored, report.for_history.is_left_out) = (false, true);
+                is_stored = false;
+                report.for_history.is_left_out = true;
             }
             let of_its_site = companions.iter().filter(|(host, _)| *host == site).map(|(_, file)| file.clone());
             let companions: Vec<Input> = of_its_site.filter(|_| report.audit.backlinks.is_none()).collect();

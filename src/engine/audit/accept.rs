@@ -41,7 +41,9 @@ impl Audit {
             mentions(idle).routine("These rules matched nothing"),
             mentions(&ended).doubt("These rules have ended, so their problems are shown again"),
         ];
-        (self.groups, self.accepted, self.rules) = (open, accepted, rules);
+        self.groups = open;
+        self.accepted = accepted;
+        self.rules = rules;
         Ok(notes.into_iter().flatten().collect())
     }
 

@@ -7,17 +7,13 @@ use super::figures::{Figures, Walk};
 use super::kept::KeptFiles;
 use super::ledger::{FIRST_UNSTORED_ID, Ledger, Place};
 use super::records::{Edit, NewEntry, PackedFacts, SiteEdit};
-use crate::audit::{Background, Facts, IssueChanges, PartialCrawl};
-use crate::audit::{Cause, View};
+use crate::audit::{Background, Cause, Facts, IssueChanges, PartialCrawl, View};
 use crate::budget::Budget;
-use crate::read::Rule;
-use crate::read::{Input, Observed};
-use crate::report::summary;
-use crate::report::{Report, Since};
+use crate::read::{Input, Observed, Rule};
+use crate::report::{Report, Since, summary};
 use crate::say;
 use crate::scratch::Scratch;
-use crate::words::Sentence;
-use crate::words::{Note, grouped};
+use crate::words::{Note, Sentence, grouped};
 
 /// For this many days, a Search Console table ranks the site's later crawls.
 pub const SEARCH_FIGURES_DAYS: i64 = 90;
@@ -127,24 +123,23 @@ impl Ledger {
         scratch: &Scratch,
     ) -> io::Result<Option<Figures>> {
         let site = report.audit.site.host().to_owned();
-        let is_earlier = |known: &Entry| known.series == entry.series && known.place() < entry.place();
-        let all = self.with_site(&site, |history| history.walk(is_earlier))?;
+        let all = self.with_site(&site, |history| history.walk(|known| known.precedes(entry)))?;
         let is_mixed = prefers_own && all.figures.iter().any(|(known, _)| !known.is_own);
-        let walk_own = || self.with_site(&site, |history| history.walk(|known| is_earlier(known) && known.is_own));
+        let walk_own = || self.with_site(&site, |history| history.walk(|known| known.precedes(entry) && known.is_own));
         let own = is_mixed.then(walk_own).transpose()?;
         report.for_history.is_first_of_sender = own.as_ref().unwrap_or(&all).baseline.is_none();
 
-        let before_the_move = || self.walk_before_the_move(entry, &report.audit.old_hosts);
-        let (walk, walked_site) = match own.filter(|own| own.baseline.is_some()) {
-            Some(own) => (Some(own), site.clone()),
-            None if all.baseline.is_some() => (None, site.clone()),
-            None => before_the_move()?.map_or((None, site.clone()), |(walk, host)| (Some(walk), host)),
+        // The report is compared with the sender's own last entry, or else with anyone's, or else with an old host's.
+        let other_walk = match own.filter(|own| own.baseline.is_some()) {
+            Some(own) => Some((own, site.clone())),
+            None if all.baseline.is_some() => None,
+            None => self.walk_before_the_move(entry, &report.audit.old_hosts)?,
         };
-        let is_usual_comparison = walk.is_none();
-        let walk = walk.as_ref().unwrap_or(&all);
+        let is_usual_comparison = other_walk.is_none();
+        let (walk, walked_site) = other_walk.as_ref().map_or((&all, &site), |(walk, host)| (walk, host));
         let rules = report.audit.rules();
         if let Some((baseline, figures)) = walk.latest_whole() {
-            match self.with_site(&walked_site, |history| history.facts_of(baseline))? {
+            match self.with_site(walked_site, |history| history.facts_of(baseline))? {
                 Some(earlier) => {
                     let progress = IssueChanges::new(&earlier, facts, rules, &walk.background, Some(scratch))?;
                     report.audit.notes.extend(progress.taken_as_meant.map(note_on_second_short_crawl));
@@ -176,8 +171,7 @@ impl Ledger {
     fn walk_before_the_move(&self, entry: &Entry, old_hosts: &[String]) -> io::Result<Option<(Walk, String)>> {
         let mut walks = Vec::new();
         for host in old_hosts {
-            let is_earlier = |known: &Entry| known.series == entry.series && known.place() < entry.place();
-            let walk = self.with_site(host, |history| history.walk(is_earlier))?;
+            let walk = self.with_site(host, |history| history.walk(|known| known.precedes(entry)))?;
             // Alerts that are open on the old host do not carry over to the new one.
             walks.push((Walk { background: Background::default(), ..walk }, host.clone()));
         }

@@ -154,6 +154,11 @@ impl Entry {
         (self.ordered_at.div_euclid(DAY), self.id)
     }
 
+    /// Returns whether this entry stands before `other` in the same series.
+    pub(super) fn precedes(&self, other: &Self) -> bool {
+        self.series == other.series && self.place() < other.place()
+    }
+
     pub fn observed(&self) -> Observed {
         let written = self.observed_at.as_deref().and_then(Observed::in_text);
         written.unwrap_or_else(|| Observed::at_millis(self.ordered_at))

@@ -69,16 +69,15 @@ impl SiteHistory {
     pub fn load(records: Rc<dyn Records>, site: &str, rules: Vec<Rule>) -> io::Result<Self> {
         let mut entries = records.entries(site)?;
         entries.sort_by_key(Entry::place);
-        let (unstored_facts, fresh_figures) = Default::default();
         let mut history = Self {
             records,
             entries,
             rules: Vec::new(),
             rules_hash: 0,
             holding_rules: None,
-            unstored_facts,
+            unstored_facts: HashMap::new(),
             last_facts: None,
-            fresh_figures,
+            fresh_figures: Vec::new(),
         };
         history.set_rules(rules);
         Ok(history)
@@ -87,14 +86,16 @@ impl SiteHistory {
     pub fn set_rules(&mut self, rules: Vec<Rule>) {
         // A sum does not depend on the order of the rules.
         self.rules_hash = rules.iter().fold(0, |sum, rule| xxh3_64(rule.to_string().as_bytes()).wrapping_add(sum));
-        (self.rules, self.holding_rules) = (rules, None);
+        self.rules = rules;
+        self.holding_rules = None;
     }
 
     pub fn rules_on(&mut self, date: NaiveDate) -> Rc<Rules> {
         let ended = self.rules.iter().filter(|rule| !rule.holds_on(date)).count();
         self.holding_rules.take_if(|(ended_then, _)| *ended_then != ended);
         let holding = || Rules::new(self.rules.iter().filter(|rule| rule.holds_on(date)).cloned().collect());
-        Rc::clone(&self.holding_rules.get_or_insert_with(|| (ended, Rc::new(holding()))).1)
+        let (_, rules) = self.holding_rules.get_or_insert_with(|| (ended, Rc::new(holding())));
+        Rc::clone(rules)
     }
 
     /// Returns `None` if the entry's bytes are damaged.

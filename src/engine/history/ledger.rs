@@ -59,18 +59,17 @@ pub struct Ledger {
 
 impl Ledger {
     pub fn new(records: Rc<dyn Records>, place: Place, received_at: i64) -> Self {
-        let (new_sites, told, held_back, edits, settings, sites) = Default::default();
         Self {
             records,
             place,
             received_at,
             trust: Trust::Everything,
-            new_sites,
-            told,
-            held_back,
-            edits,
-            settings,
-            sites,
+            new_sites: Vec::new(),
+            told: Vec::new(),
+            held_back: Vec::new(),
+            edits: Vec::new(),
+            settings: RefCell::default(),
+            sites: RefCell::default(),
         }
     }
 
@@ -187,7 +186,7 @@ impl Ledger {
         let parsed = |rules: &[String]| rules.iter().map(|rule| rule.parse()).collect::<Result<Vec<Rule>, _>>();
         let (mut settings, added, removed) = (self.settings(site)?, parsed(added)?, parsed(removed)?);
         let before = &settings.accept;
-        let all = [before.clone(), missing_from(before, &added).into_iter().cloned().collect()].concat();
+        let all: Vec<Rule> = before.iter().chain(missing_from(before, &added)).cloned().collect();
         let accept: Vec<Rule> = missing_from(&removed, &all).into_iter().cloned().collect();
         check_rules(accept.len())?;
         self.edit_rules(site, before, &accept);

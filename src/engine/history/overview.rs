@@ -242,18 +242,12 @@ impl Lists {
         let issues: Vec<ListedIssue> = view.issues().filter(has_url).take(MOST_LISTED_ISSUES).map(listed).collect();
         let accepted: Vec<ListedIssue> = view.accepted().filter(has_url).take(MOST_LISTED_ISSUES).map(listed).collect();
         let cause_count = issues.iter().filter_map(|listed| listed.issue.cause).max().map_or(0, |last| last + 1);
+        let names_pages = facts.shows.names_pages;
+        let file = summary::FileContext { site: &facts.site, names_pages, leaves_rows_out: false, wrong_host: None };
         let mut causes = Vec::new();
         for cause in view.causes()?.take(cause_count as usize) {
             let cause = cause?;
-            let card = summary::card(
-                &cause,
-                summary::FileContext {
-                    site: &facts.site,
-                    names_pages: facts.shows.names_pages,
-                    leaves_rows_out: false,
-                    wrong_host: None,
-                },
-            );
+            let card = summary::card(&cause, file);
             let rules = view.rules_for(&cause)?.iter().map(Rule::to_string).collect();
             causes.push(ListedCause { cause: cause.without_members(), title: card.name(), detail: card.detail, rules });
         }
@@ -325,21 +319,6 @@ pub fn sort(sites: &mut [SiteLine]) {
 
 /// Returns a headline such as "12 sites: 2 need you, 1 crawl is overdue, 9 are fine".
 pub fn headline(sites: &[SiteLine]) -> String {
-    let count = |test: fn(&SiteLine) -> bool| sites.iter().filter(|site| test(site)).count() as u64;
-    let groups = [
-        (count(|site| matches!(site.standing(), Standing::HasAlert | Standing::HasGotWorse)), "needs you", "need you"),
-        (
-            count(|site| site.standing() == Standing::LacksAWholeCrawl && site.is_overdue),
-            "crawl is overdue",
-            "crawls are overdue",
-        ),
-        (
-            count(|site| site.standing() == Standing::LacksAWholeCrawl && !site.is_overdue),
-            "crawl looks unfinished",
-            "crawls look unfinished",
-        ),
-        (count(|site| site.standing() == Standing::Fine), "is fine", "are fine"),
-    ];
     if let [site] = sites {
         match site.standing() {
             Standing::HasAlert | Standing::HasGotWorse => return "Your site needs attention".to_owned(),
@@ -350,6 +329,17 @@ pub fn headline(sites: &[SiteLine]) -> String {
             Standing::LacksAWholeCrawl => {}
         }
     }
+    let count = |test: fn(&SiteLine) -> bool| sites.iter().filter(|site| test(site)).count();
+    let urgent = count(|site| matches!(site.standing(), Standing::HasAlert | Standing::HasGotWorse));
+    let overdue = count(|site| site.standing() == Standing::LacksAWholeCrawl && site.is_overdue);
+    let unfinished = count(|site| site.standing() == Standing::LacksAWholeCrawl && !site.is_overdue);
+    let fine = count(|site| site.standing() == Standing::Fine);
+    let groups = [
+        (urgent, "needs you", "need you"),
+        (overdue, "crawl is overdue", "crawls are overdue"),
+        (unfinished, "crawl looks unfinished", "crawls look unfinished"),
+        (fine, "is fine", "are fine"),
+    ];
     let groups = groups.into_iter().filter(|(sites, _, _)| *sites > 0);
     let groups: Vec<String> =
         groups.map(|(sites, one, many)| format!("{sites} {}", if sites == 1 { one } else { many })).collect();
@@ -377,10 +367,7 @@ pub fn in_words(sites: &[SiteLine]) -> Vec<Section> {
         say!("{} {}", mark, site.in_words())
     };
     let fine_line = |site: &&SiteLine| say!("{}: {}", quote(&host::in_unicode(&site.site)), site.state());
-    let rest = |sites: &[&SiteLine]| {
-        let rest = sites.len().saturating_sub(MOST_NAMED_SITES) as u64;
-        (rest > 0).then(|| say!("And {}.", counted(rest, "more site")))
-    };
+    let rest = |sites: &[&SiteLine]| summary::and_more(sites.len().saturating_sub(MOST_NAMED_SITES) as u64, "site");
     let fine_title = format!("Fine: {}, with nothing new", counted(fine.len() as u64, "site"));
     let sections = [
         Section { area: Area::Headline, ..Section::paragraphs("", [say!("{}.", headline(sites))]) },

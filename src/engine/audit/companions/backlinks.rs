@@ -36,9 +36,16 @@ pub fn raise_broken(
     references: &mut ReferenceTally,
     notes: &mut Vec<Note>,
 ) -> io::Result<bool> {
-    let (resolved, unchecked) = Default::default();
     let old_urls = check.iter().flat_map(|check| &check.old_urls).map(|old| (Key::of(&old.url), old)).collect();
-    let mut search = BacklinkSearch { pass, urls, old_urls, references, resolved, is_about_the_site: false, unchecked };
+    let mut search = BacklinkSearch {
+        pass,
+        urls,
+        old_urls,
+        references,
+        resolved: Resolved::default(),
+        is_about_the_site: false,
+        unchecked: HashSet::default(),
+    };
     let is_export =
         |file: &&&Document| file.shape.evidence == Evidence::Destinations && !std::ptr::eq(**file, pass.document);
     for export in companions.iter().filter(is_export) {

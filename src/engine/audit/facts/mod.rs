@@ -317,8 +317,7 @@ impl Facts {
         }
         let pages = sorted_set(pages.map(|page| self.folded(page)));
         let Some(table) = &self.clicks else {
-            let place = self.told_clicks.binary_search_by_key(&Key::of_set(&pages), |(pages, _)| *pages).ok()?;
-            return Some(self.told_clicks[place].1);
+            return look_up(&self.told_clicks, Key::of_set(&pages));
         };
         let own = pages.iter().filter(|page| self.folded(**page) == **page).filter_map(|page| table.get(*page));
         let folded_in = pages.iter().filter_map(|page| self.index.clicks_folded_in.get(page).copied());

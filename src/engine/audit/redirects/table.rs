@@ -33,6 +33,11 @@ impl ChainUrl {
         matches!(self.status, Some(0 | 404 | 410 | 500..=599))
     }
 
+    /// Returns whether the URL answered with a page. A 304 says that the page is unchanged.
+    pub fn works(&self) -> bool {
+        matches!(self.status, Some(200..=299 | 304))
+    }
+
     pub fn host(&self) -> &str {
         self.url.as_ref().and_then(Resolved::host).unwrap_or_default()
     }

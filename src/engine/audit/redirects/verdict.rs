@@ -46,9 +46,9 @@ impl OldUrl {
     pub fn judge(route: &RedirectPath<'_>, targets: &[&Resolved], site: &Site, old: &OldSide) -> Self {
         let exact_status = |step: &ChainUrl| step.status.filter(|_| !step.is_status_a_class);
         let finding = first_finding(route, targets, site, old);
-        let verdict = match (finding, route.end().status) {
-            (Some(finding), _) if finding.severity() <= Severity::Warning => Verdict::Faulty,
-            (_, Some(200..=299 | 304 | GONE)) => Verdict::Good,
+        let verdict = match finding {
+            Some(finding) if finding.severity() <= Severity::Warning => Verdict::Faulty,
+            _ if route.end().works() || route.end().status == Some(GONE) => Verdict::Good,
             _ => Verdict::Unchecked,
         };
         Self {
@@ -69,7 +69,7 @@ impl OldUrl {
 
 fn first_finding(route: &RedirectPath<'_>, targets: &[&Resolved], site: &Site, old: &OldSide) -> Option<Finding> {
     let (end, hops) = (route.end(), route.redirects().count());
-    let works = matches!(end.status, Some(200..=299 | 304));
+    let works = end.works();
     let is_on_old_host = old.has_host(end.host());
     // A 410 is meant if the old address gives it, also after a step from http to https.
     let is_meant_gone = end.status == Some(GONE) && (is_on_old_host || is_same_page(route.start(), end));

@@ -1,5 +1,6 @@
 //! Words each problem and suggestion: its name, where it is, and how to fix it.
 
+use std::collections::BTreeSet;
 use std::io;
 
 use super::headline::problem_findings;
@@ -74,9 +75,7 @@ fn further_problems(shown: &[Cause<'_>], audit: &Audit) -> io::Result<Option<Sen
     let further = (findings.len() - shown.len()) as u64;
     findings.retain(|finding| finding.severity() == Severity::Error);
     findings.retain(|finding| shown.iter().all(|cause| cause.finding != *finding));
-    findings.sort_unstable();
-    findings.dedup();
-    let kinds = Sentence::join(findings.iter().map(|finding| plural_of(*finding)), ", ");
+    let kinds = Sentence::join(BTreeSet::from_iter(findings).into_iter().map(plural_of), ", ");
     let including = (!kinds.is_empty()).then(|| say!(", including {}", kinds));
     Ok((further > 0).then(|| say!("And {}{}.", counted(further, "more problem"), including)))
 }
@@ -206,7 +205,7 @@ fn advice(cause: &Cause<'_>, show: ShowUrl<'_>) -> Sentence {
         (CauseKind::Rewrite, _) => say!("One replacement fixes them all: {}.", show(&cause.subject)),
         (CauseKind::Written, _) => say!("Each page writes the link the same way, so it is one edit to a template."),
         (_, [only]) => advice_for_url(only, show).unwrap_or_else(|| in_singular(usual)),
-        (_, [first, ..]) if first.advice.is_some() => first.advice.clone().unwrap_or_default(),
+        (_, [Issue { advice: Some(advice), .. }, ..]) => advice.clone(),
         (_, several) if several.iter().all(|issue| Typo::of(&issue.url).is_some()) => {
             say!("Each URL has its scheme twice, which is a typo. Remove the first.")
         }

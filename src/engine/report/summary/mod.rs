@@ -41,7 +41,7 @@ fn ranking<Name: AsRef<str>>(title: impl Into<String>, rows: impl IntoIterator<I
 }
 
 /// Returns "And 3 more problems.", or `None` if there are no more.
-fn and_more(count: u64, noun: &str) -> Option<Sentence> {
+pub(crate) fn and_more(count: u64, noun: &str) -> Option<Sentence> {
     (count > 0).then(|| say!("And {}.", counted(count, &format!("more {noun}"))))
 }
 
