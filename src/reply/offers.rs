@@ -81,7 +81,7 @@ pub fn key_of_cause(cause: &Cause<'_>) -> String {
 
 pub(super) fn subject_of(report: &Report) -> Option<Subject> {
     let is_remembered = report.for_history.fingerprint.is_some() && !report.for_history.is_left_out;
-    let series = Series::of(&report.audit, report.site_from).filter(|_| is_remembered)?;
+    let series = Series::for_audit(&report.audit, report.site_from).filter(|_| is_remembered)?;
     let is_kept = series.is_of_crawls() || series.holds == Holds::Backlinks;
     Some(Subject { site: report.audit.site.host().to_owned(), kept: is_kept.then_some(series.holds) })
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::io;
 
-use super::plan::{Context, Plan, Task};
+use super::plan::{Inherited, Plan, PlannedDocument};
 use super::probe::{Probed, probe};
 use super::request::{Content, Request};
 use super::site::Named;
@@ -55,7 +55,7 @@ impl Opened {
     }
 
     /// Opens files of which only the first document named `name` gets a report. The others are its companions.
-    pub(super) fn of_one_file(request: Request, name: Origin, budget: &Budget) -> io::Result<Self> {
+    pub(super) fn with_one_report(request: Request, name: Origin, budget: &Budget) -> io::Result<Self> {
         let mut opened = Self::with_extent(request, SurveyExtent::Whole, budget)?;
         opened.plan.passed_over.clear();
         let only_reported = opened.plan.reported().position(|entry| *origin_of(entry) == name);
@@ -63,7 +63,7 @@ impl Opened {
     }
 
     /// Returns the documents that get a report or an error of their own.
-    pub(super) fn reported(&self) -> impl Iterator<Item = &Result<Task, Failure>> {
+    pub(super) fn reported(&self) -> impl Iterator<Item = &Result<PlannedDocument, Failure>> {
         let is_wanted = |place: usize| self.only_reported.is_none_or(|only| only == place);
         self.plan.reported().enumerate().filter(move |(place, _)| is_wanted(*place)).map(|(_, entry)| entry)
     }
@@ -81,10 +81,10 @@ impl Opened {
         let command = items.first().and_then(Probed::command);
         let follow_up = items.first().and_then(Probed::follow_up);
         let named = Named { flag: site, ..Named::default() };
-        let context = Context { named, answered_site, options, earlier_settings, notes, front_end };
+        let inherited = Inherited { named, answered_site, options, earlier_settings, notes, front_end };
         let mut plan = Plan::default();
-        plan.add(items, &context, budget)?;
-        let options = context.options;
+        plan.add(items, &inherited, budget)?;
+        let options = inherited.options;
         Ok(Self { plan, options, front_end, command, follow_up, only_reported: None, retry: None })
     }
 
@@ -102,10 +102,10 @@ impl Opened {
             plan.passed_over.iter().filter(|failure| failure.origin.file_name().is_some()).count() as u64;
         for mut entry in plan.entries {
             let mut group = None;
-            if let Ok(task) = &mut entry {
-                group = settle_site(task, budget)?.as_ref().and_then(&group_of);
+            if let Ok(planned) = &mut entry {
+                group = settle_site(planned, budget)?.as_ref().and_then(&group_of);
                 let note = say!("Passed over {} of the same mail, without links.", counted(unread_files, "other file"));
-                task.notes.extend((group.is_some() && unread_files > 0).then(|| Note::routine(note)));
+                planned.notes.extend((group.is_some() && unread_files > 0).then(|| Note::routine(note)));
             }
             plans.entry(group).or_default().entries.push(entry);
         }
@@ -127,7 +127,7 @@ impl Opened {
     /// Drops the rules and questions, because a robot's mail must not accept an issue or narrow what others get.
     #[must_use]
     pub fn without_follow_up(mut self) -> Self {
-        self.plan.entries.iter_mut().flatten().for_each(|task| task.options.drop_follow_up());
+        self.plan.entries.iter_mut().flatten().for_each(|planned| planned.options.drop_follow_up());
         self
     }
 
@@ -144,20 +144,20 @@ impl Opened {
     /// Returns the site that the message's own domain line names. A line below prose may be a signature, and does not
     /// count.
     pub fn named_site(&self) -> Option<&Site> {
-        let line = self.plan.tasks().next()?.document.head.domain.as_ref()?;
+        let line = self.plan.documents().next()?.document.head.domain.as_ref()?;
         (!line.is_below_prose).then_some(&line.site)
     }
 
     /// Returns whether the request is more than a command, a follow-up or words without links.
     pub fn is_to_be_counted(&self) -> bool {
-        self.command.is_none() && self.follow_up.is_none() && self.plan.tasks().next().is_some()
+        self.command.is_none() && self.follow_up.is_none() && self.plan.documents().next().is_some()
     }
 
     /// Returns whether the request has a file that may hold links, or a list under its domain. A signature's links are
     /// neither.
     pub fn brings_links(&self) -> bool {
         self.plan.entries.iter().any(|entry| match entry {
-            Ok(Task { document, .. }) => {
+            Ok(PlannedDocument { document, .. }) => {
                 let head = &document.head;
                 let names_site = head.domain.as_ref().is_some_and(|line| line.naming != Naming::Url);
                 document.origin.file_name().is_some() || (names_site && head.has_links)
@@ -173,15 +173,15 @@ impl Opened {
     }
 }
 
-fn origin_of(entry: &Result<Task, Failure>) -> &Origin {
-    entry.as_ref().map_or_else(|failure| &failure.origin, |task| &task.document.origin)
+fn origin_of(entry: &Result<PlannedDocument, Failure>) -> &Origin {
+    entry.as_ref().map_or_else(|failure| &failure.origin, |planned| &planned.document.origin)
 }
 
-/// Returns the site of a task. The rows decide, since a subject or a domain line may be about another file of the mail.
-fn settle_site(task: &mut Task, budget: &Budget) -> io::Result<Option<Site>> {
-    let Ok(own) = Stop::split(audit::own_site(&task.document, budget))? else {
-        return Ok(task.site.as_ref().map(|(site, _)| site.clone()));
+/// Returns the site of a document. The rows decide, since a subject or a domain line may be about another file of the mail.
+fn settle_site(planned: &mut PlannedDocument, budget: &Budget) -> io::Result<Option<Site>> {
+    let Ok(own) = Stop::split(audit::own_site(&planned.document, budget))? else {
+        return Ok(planned.site.as_ref().map(|(site, _)| site.clone()));
     };
-    task.site.take_if(|(named, _)| named.host() != own.host());
+    planned.site.take_if(|(named, _)| named.host() != own.host());
     Ok(Some(own))
 }

@@ -13,7 +13,7 @@ use crate::words::{FrontEnd, Note, Problem, ProblemKind, Remedy, counted, quote}
 
 /// What the flags and the messages around a document say.
 #[derive(Default, Clone)]
-pub struct Context {
+pub struct Inherited {
     pub named: Named,
     pub answered_site: Option<Site>,
     pub options: Options,
@@ -22,26 +22,27 @@ pub struct Context {
     pub front_end: FrontEnd,
 }
 
-impl Context {
-    /// Returns the context for a document whose domain line is `own`, with the earlier message's settings applied or
+impl Inherited {
+    /// Returns what a document with the domain line `own` inherits, with the earlier message's settings applied or
     /// turned down.
     fn with_earlier_settings(&self, own: Option<&DomainLine>) -> Self {
-        let mut context = self.clone();
-        let Some(Head { domain, options, .. }) = context.earlier_settings.take() else { return context };
-        let names_own_site = context.named.message.is_some() || own.is_some_and(|own| own.naming != Naming::Url);
+        let mut inherited = self.clone();
+        let Some(Head { domain, options, .. }) = inherited.earlier_settings.take() else { return inherited };
+        let names_own_site = inherited.named.message.is_some() || own.is_some_and(|own| own.naming != Naming::Url);
         if domain.is_some() && names_own_site {
-            context.notes.push(Note::doubt("This names its own site, so your message before it was not applied."));
-            return context;
+            inherited.notes.push(Note::doubt("This names its own site, so your message before it was not applied."));
+            return inherited;
         }
         let site = domain.as_ref().map(|line| say!(", for {}", quote(line.site.host()))).unwrap_or_default();
-        context.notes.push(Note::doubt(say!("Your message before this one was applied{}.", site)));
-        context.named.message = context.named.message.or(domain);
-        context.options = context.options.with_fallback(&options);
-        context
+        inherited.notes.push(Note::doubt(say!("Your message before this one was applied{}.", site)));
+        inherited.named.message = inherited.named.message.or(domain);
+        inherited.options = inherited.options.with_fallback(&options);
+        inherited
     }
 }
 
-pub struct Task {
+/// A document that is to be counted, with the site, options and notes that apply to it.
+pub struct PlannedDocument {
     pub document: Document,
     pub options: Options,
     pub site: Option<(Site, SiteFrom)>,
@@ -52,7 +53,7 @@ pub struct Task {
 
 #[derive(Default)]
 pub struct Plan {
-    pub entries: Vec<Result<Task, Failure>>,
+    pub entries: Vec<Result<PlannedDocument, Failure>>,
     pub passed_over: Vec<Failure>,
 }
 
@@ -104,39 +105,39 @@ fn trust_in(naming: Naming, is_below_prose: bool) -> SiteLineTrust {
 }
 
 impl Plan {
-    pub fn tasks(&self) -> impl Iterator<Item = &Task> {
+    pub fn documents(&self) -> impl Iterator<Item = &PlannedDocument> {
         self.entries.iter().flatten()
     }
 
     /// Returns the entries that get a report or an error of their own.
-    pub fn reported(&self) -> impl Iterator<Item = &Result<Task, Failure>> {
+    pub fn reported(&self) -> impl Iterator<Item = &Result<PlannedDocument, Failure>> {
         self.entries
             .iter()
-            .filter(|entry| !entry.as_ref().is_ok_and(|task| task.document.shape.kind == Kind::SearchFigures))
+            .filter(|entry| !entry.as_ref().is_ok_and(|planned| planned.document.shape.kind == Kind::SearchFigures))
     }
 
-    pub fn add(&mut self, items: Vec<Probed>, context: &Context, budget: &Budget) -> io::Result<()> {
+    pub fn add(&mut self, items: Vec<Probed>, inherited: &Inherited, budget: &Budget) -> io::Result<()> {
         for item in items {
             match item {
-                Probed::File { document, has_links } => self.add_document(*document, has_links, context, budget)?,
-                Probed::Envelope(envelope) => self.add_envelope(*envelope, context, budget)?,
-                Probed::SiteZip(zip) => self.add_site_zip(&zip, context, budget)?,
+                Probed::File { document, has_links } => self.add_document(*document, has_links, inherited, budget)?,
+                Probed::Envelope(envelope) => self.add_envelope(*envelope, inherited, budget)?,
+                Probed::SiteZip(zip) => self.add_site_zip(&zip, inherited, budget)?,
                 Probed::Unread(failure) => self.fail(failure),
             }
         }
         Ok(())
     }
 
-    fn add_site_zip(&mut self, zip: &SiteZip, context: &Context, budget: &Budget) -> io::Result<()> {
-        let named = context.with_earlier_settings(None).named;
+    fn add_site_zip(&mut self, zip: &SiteZip, inherited: &Inherited, budget: &Budget) -> io::Result<()> {
+        let named = inherited.with_earlier_settings(None).named;
         let site =
-            site::choose(&named, None, SiteFrom::File).map(|choice| choice.site).or(context.answered_site.clone());
-        let mut context = context.clone();
+            site::choose(&named, None, SiteFrom::File).map(|choice| choice.site).or(inherited.answered_site.clone());
+        let mut inherited = inherited.clone();
         if site.is_none() {
             let note = say!("To check {} as one built site, send it again with the site's address.", quote(&zip.name));
-            context.notes.push(Note::routine(note));
+            inherited.notes.push(Note::routine(note));
         }
-        self.add(probe(zip.open(site.as_ref(), budget)?, budget)?, &context, budget)
+        self.add(probe(zip.open(site.as_ref(), budget)?, budget)?, &inherited, budget)
     }
 
     fn fail(&mut self, failure: Failure) {
@@ -150,17 +151,17 @@ impl Plan {
         &mut self,
         mut document: Document,
         has_links: bool,
-        context: &Context,
+        inherited: &Inherited,
         budget: &Budget,
     ) -> io::Result<()> {
-        let context = &context.with_earlier_settings(document.head.domain.as_ref());
+        let inherited = &inherited.with_earlier_settings(document.head.domain.as_ref());
         let own_from = if document.origin == Origin::Message { SiteFrom::Message } else { SiteFrom::File };
-        let choice = site::choose(&context.named, document.head.domain.as_ref(), own_from);
+        let choice = site::choose(&inherited.named, document.head.domain.as_ref(), own_from);
         // Asking for the site would mislead, since there is nothing to count for it.
         if choice.is_none() && !has_links {
             let problem = match document.shape.kind {
-                Kind::List if document.origin == Origin::Message && context.front_end.is_bot() => {
-                    Problem::no_links(context.front_end.not_understood())
+                Kind::List if document.origin == Origin::Message && inherited.front_end.is_bot() => {
+                    Problem::no_links(inherited.front_end.not_understood())
                 }
                 Kind::List => Problem::no_links("There are no links to count.").with(Remedy::SendLinks),
                 _ => Problem::no_links("There are no links to count. The file has no row or tag with one."),
@@ -172,14 +173,14 @@ impl Plan {
             && has_links
             && !has_relative_link(&document, budget)?
         {
-            if let Some(answered) = context.answered_site.clone() {
-                let named = Named { flag: Some(answered), ..context.named.clone() };
-                return self.add_document(document, has_links, &Context { named, ..context.clone() }, budget);
+            if let Some(answered) = inherited.answered_site.clone() {
+                let named = Named { flag: Some(answered), ..inherited.named.clone() };
+                return self.add_document(document, has_links, &Inherited { named, ..inherited.clone() }, budget);
             }
             self.fail(Failure { origin: document.origin, problem: question });
             return Ok(());
         }
-        let mut notes = context.notes.clone();
+        let mut notes = inherited.notes.clone();
         if let Some(warning) = choice.as_ref().and_then(|choice| choice.warning.clone())
             && has_links
             && !has_relative_link(&document, budget)?
@@ -191,37 +192,43 @@ impl Plan {
             document.head.domain.take_if(|_| choice.own_line_is_link);
             (choice.site, choice.from)
         });
-        let options = context.options.with_fallback(&document.head.options);
-        self.entries.push(Ok(Task { document, options, site, answered_site: context.answered_site.clone(), notes }));
+        let options = inherited.options.with_fallback(&document.head.options);
+        self.entries.push(Ok(PlannedDocument {
+            document,
+            options,
+            site,
+            answered_site: inherited.answered_site.clone(),
+            notes,
+        }));
         Ok(())
     }
 
-    fn add_envelope(&mut self, envelope: ProbedEnvelope, outer: &Context, budget: &Budget) -> io::Result<()> {
+    fn add_envelope(&mut self, envelope: ProbedEnvelope, outer: &Inherited, budget: &Budget) -> io::Result<()> {
         let ProbedEnvelope { mut body, caption, subject, items } = envelope;
-        let mut context = outer.clone();
-        if context.named.subject.is_none() && !items.iter().any(|item| item.has_file_named(&subject)) {
-            context.named.subject = site::in_subject(&subject);
+        let mut inherited = outer.clone();
+        if inherited.named.subject.is_none() && !items.iter().any(|item| item.has_file_named(&subject)) {
+            inherited.named.subject = site::in_subject(&subject);
         }
         if !items.iter().any(Probed::may_have_links) {
             let is_blank = body.head.domain.is_none() && caption.links == 0;
             if !is_blank || items.is_empty() {
-                self.add_document(body, caption.links > 0, &context, budget)?;
+                self.add_document(body, caption.links > 0, &inherited, budget)?;
             }
-            return self.add(items, &context, budget);
+            return self.add(items, &inherited, budget);
         }
 
         let site_line = trusted_site_line(body.head.domain.as_ref(), &items, budget)?;
-        let options = context.options.with_fallback(&body.head.options);
+        let options = inherited.options.with_fallback(&body.head.options);
         let facts = MessageFacts {
             names_site: site_line.is_some(),
             has_links: body.head.has_links,
             has_stray_site: body.head.domain.is_some() && site_line.is_none(),
             is_comparison: options.compare == Some(true),
-            is_from_form: context.front_end == FrontEnd::Page,
+            is_from_form: inherited.front_end == FrontEnd::Page,
         };
         let mut notes = caption.mistyped_options;
         match role_beside_files(facts) {
-            MessageRole::List => self.add_document(body, true, &context, budget)?,
+            MessageRole::List => self.add_document(body, true, &inherited, budget)?,
             MessageRole::Caption => {
                 let words = (site_line.is_some() && caption.links > 0).then(|| links_left_out(caption.links, facts));
                 self.passed_over.extend(words);
@@ -232,9 +239,9 @@ impl Plan {
                 notes.append(&mut body.notes);
             }
         }
-        context.notes.extend(notes);
-        context.named.message = context.named.message.or(site_line);
-        self.add(items, &Context { options, ..context }, budget)
+        inherited.notes.extend(notes);
+        inherited.named.message = inherited.named.message.or(site_line);
+        self.add(items, &Inherited { options, ..inherited }, budget)
     }
 }
 

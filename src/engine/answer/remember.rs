@@ -3,7 +3,7 @@
 use std::io;
 
 use super::opened::{Opened, Terms};
-use super::plan::Task;
+use super::plan::PlannedDocument;
 use super::request::{Content, Request, Source};
 use crate::audit;
 use crate::budget::Budget;
@@ -54,11 +54,12 @@ impl Opened {
 
     /// Keeps each site's first Search Console table. A table that came alone is then no longer refused.
     fn keep_search_figures(&self, answer: &mut Answer, ledger: &mut Ledger, budget: &Budget) -> io::Result<()> {
-        let is_table = |task: &&Task| task.document.shape.kind == Kind::SearchFigures;
+        let is_table = |planned: &&PlannedDocument| planned.document.shape.kind == Kind::SearchFigures;
         let mut sites: Vec<String> = Vec::new();
-        for task in self.plan.tasks().filter(is_table).filter(|task| task.options.remember != Some(false)) {
-            let Task { document, options, .. } = task;
-            let (Some(site), Some(file)) = (site_of_table(task, answer, budget)?, document.file.clone()) else {
+        for planned in self.plan.documents().filter(is_table).filter(|planned| planned.options.remember != Some(false))
+        {
+            let PlannedDocument { document, options, .. } = planned;
+            let (Some(site), Some(file)) = (site_of_table(planned, answer, budget)?, document.file.clone()) else {
                 continue;
             };
             if sites.contains(&site) {
@@ -91,12 +92,12 @@ impl Opened {
 
 /// Returns the site of the crawl that the table ranks, or else the site that the sender names, or else the site of its
 /// rows.
-fn site_of_table(task: &Task, answer: &Answer, budget: &Budget) -> io::Result<Option<String>> {
-    let document = &task.document;
+fn site_of_table(planned: &PlannedDocument, answer: &Answer, budget: &Budget) -> io::Result<Option<String>> {
+    let document = &planned.document;
     if let Some(crawl) = answer.current().find(|report| report.audit.search_origin() == Some(&document.origin)) {
         return Ok(Some(crawl.audit.site.host().to_owned()));
     }
-    let site = match &task.site {
+    let site = match &planned.site {
         Some((site, _)) => Some(site.clone()),
         None => Stop::split(audit::own_site(document, budget))?.ok(),
     };
@@ -164,7 +165,7 @@ pub fn answer_about(
         notes: vec![Note::doubt(say!("This is from the site's latest {}, of {}.", noun, date))],
         ..Request::new(Content::Files(kept.files.into_iter().map(Source::from_page).collect()), front_end)
     };
-    let opened = Opened::of_one_file(request, Origin::File(kept.name), budget)?;
+    let opened = Opened::with_one_report(request, Origin::File(kept.name), budget)?;
     let now = std::mem::replace(&mut ledger.received_at, entry.ordered_at);
     let answer = opened.answer_with(ledger, &Terms { rerun: Some(asked), ..terms }, budget);
     ledger.received_at = now;

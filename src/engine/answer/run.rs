@@ -6,10 +6,10 @@ use std::sync::Arc;
 use chrono::NaiveDate;
 
 use super::opened::{Opened, Terms};
-use super::plan::Task;
+use super::plan::PlannedDocument;
 use super::request::Request;
 use super::{order, remember, site};
-use crate::audit::{Audit, Facts, Job, Question, names_a_finding_or_alert};
+use crate::audit::{Audit, AuditJob, Facts, Question, names_a_finding_or_alert};
 use crate::budget::Budget;
 use crate::history::{Ledger, Series};
 use crate::link::Site;
@@ -50,7 +50,7 @@ impl Opened {
             _ => format.definition().encoding,
         };
         let lists_links = (format == Format::Html || terms.also_as_html) && !is_comparison && !is_summary;
-        let companions: Vec<&Document> = plan.tasks().map(|task| &task.document).collect();
+        let companions: Vec<&Document> = plan.documents().map(|planned| &planned.document).collect();
         let mut answer = Answer {
             format: options.format,
             is_summary,
@@ -63,15 +63,22 @@ impl Opened {
         };
         let mut links_before = 0;
         for entry in self.reported() {
-            let shared =
-                SharedByTasks { terms, history, encoding, lists_links, companions: &companions, links_before, budget };
+            let shared = SharedByDocuments {
+                terms,
+                history,
+                encoding,
+                lists_links,
+                companions: &companions,
+                links_before,
+                budget,
+            };
             let mut result = match entry {
-                Ok(task) => Stop::split(report_on(task, shared))?
-                    .map_err(|problem| Failure { origin: task.document.origin.clone(), problem }),
+                Ok(planned) => Stop::split(report_on(planned, shared))?
+                    .map_err(|problem| Failure { origin: planned.document.origin.clone(), problem }),
                 Err(failure) => Err(failure.clone()),
             };
             if result.is_err()
-                && entry.as_ref().is_ok_and(|task| task.document.is_provisional())
+                && entry.as_ref().is_ok_and(|planned| planned.document.is_provisional())
                 && let Some(again) = self.opened_again(budget)?
             {
                 return again.count(terms, history, budget);
@@ -98,15 +105,15 @@ impl Opened {
     /// Flags and fields win, then each document's options in the order of the documents, then the operator's defaults.
     fn options_of_the_request(&self, terms: &Terms) -> Options {
         let mut options = self.options.clone();
-        for task in self.plan.tasks() {
-            options = options.with_fallback(&task.options);
+        for planned in self.plan.documents() {
+            options = options.with_fallback(&planned.options);
         }
         options.with_fallback(&terms.defaults)
     }
 }
 
-/// What all the tasks of a request share.
-struct SharedByTasks<'a> {
+/// What all the documents of a request share.
+struct SharedByDocuments<'a> {
     terms: &'a Terms,
     history: Option<&'a Ledger>,
     encoding: Encoding,
@@ -118,8 +125,8 @@ struct SharedByTasks<'a> {
 
 /// Returns the options that came with a document. A request that is run again keeps only the rules that are asked for
 /// now. Its first rules were remembered for the site, and applying them again would bring back any that were undone.
-fn own_options(task: &Task, terms: &Terms, has_history: bool) -> Options {
-    let options = task.options.clone();
+fn own_options(planned: &PlannedDocument, terms: &Terms, has_history: bool) -> Options {
+    let options = planned.options.clone();
     match &terms.rerun {
         Some(asked) if has_history && options.remember != Some(false) => {
             Options { accept: asked.accept.clone(), has_no_accept: asked.has_no_accept, ..options }
@@ -165,9 +172,9 @@ fn is_in_the_future(observed: Observed, today: NaiveDate) -> bool {
 
 /// Returns the date of a crawl, from its option, its rows or its file's name. A future date is not used, because that
 /// crawl would stay the site's latest.
-fn observed_at(task: &Task, audit: &mut Audit, today: NaiveDate) -> Option<Observed> {
-    let in_name = task.document.origin.file_name().and_then(Observed::in_text);
-    for observed in [task.options.date, audit.crawled_at, in_name].into_iter().flatten() {
+fn observed_at(planned: &PlannedDocument, audit: &mut Audit, today: NaiveDate) -> Option<Observed> {
+    let in_name = planned.document.origin.file_name().and_then(Observed::in_text);
+    for observed in [planned.options.date, audit.crawled_at, in_name].into_iter().flatten() {
         if !is_in_the_future(observed, today) {
             return Some(observed);
         }
@@ -230,16 +237,16 @@ fn compare(mut answer: Answer, budget: &Budget) -> io::Result<Answer> {
     Ok(answer)
 }
 
-fn report_on(task: &Task, shared: SharedByTasks<'_>) -> Outcome<Report> {
-    let SharedByTasks { terms, history, encoding, lists_links, companions, links_before, budget } = shared;
-    let Task { document, site, answered_site, notes, .. } = task;
-    let options = &own_options(task, terms, history.is_some());
+fn report_on(planned: &PlannedDocument, shared: SharedByDocuments<'_>) -> Outcome<Report> {
+    let SharedByDocuments { terms, history, encoding, lists_links, companions, links_before, budget } = shared;
+    let PlannedDocument { document, site, answered_site, notes, .. } = planned;
+    let options = &own_options(planned, terms, history.is_some());
     check_options(options, budget.machine.today)?;
     let remembered_for = |site: &Site| match history {
         Some(history) => Ok::<_, io::Error>(history.settings(site.host())?.left_standing_by(options)),
         None => Ok(SiteOptions::default()),
     };
-    // The task's own options win over the operator's defaults, and both win over what the site has remembered.
+    // The document's own options win over the operator's defaults, and both win over what the site has remembered.
     let with_defaults = options.with_fallback(&terms.defaults);
     let options_for = |site: &Site| {
         let remembered = remembered_for(site)?.into_options();
@@ -253,7 +260,7 @@ fn report_on(task: &Task, shared: SharedByTasks<'_>) -> Outcome<Report> {
     };
     let is_compared = encoding == Encoding::Ends;
     let writer = || BreakdownWriter::new(encoding, lists_links, document.origin.name(), budget.scratch());
-    let job = Job {
+    let job = AuditJob {
         document,
         options: &with_defaults,
         options_for: &options_for,
@@ -280,15 +287,15 @@ fn report_on(task: &Task, shared: SharedByTasks<'_>) -> Outcome<Report> {
             .push(Note::doubt("`links to:` and `links from:` do not narrow a comparison, so every link is given."));
     } else if asked.has_question() {
         let question = Arc::new(Question::new(&asked, &audit));
-        let narrowed = Job { recorder_for: &|_| writer().narrowed_to(&question), is_for_facts: false, ..job };
+        let narrowed = AuditJob { recorder_for: &|_| writer().narrowed_to(&question), is_for_facts: false, ..job };
         (_, breakdown) = narrowed.audit(audit.site.clone())?;
     }
     let inferred = site::inference_note(site_from, &audit);
     audit.notes.splice(0..0, inferred.into_iter().chain(notes.iter().chain(&document.notes).cloned()));
     audit.notes.extend(notes_on_remembered(&remembered_for(&audit.site)?));
-    let observed_at = observed_at(task, &mut audit, budget.machine.today);
-    let is_remembered = history.is_some() && Series::of(&audit, site_from).is_some();
-    let facts = (is_remembered || is_compared).then(|| Facts::of(&audit, document, budget)).transpose()?;
+    let observed_at = observed_at(planned, &mut audit, budget.machine.today);
+    let is_remembered = history.is_some() && Series::for_audit(&audit, site_from).is_some();
+    let facts = (is_remembered || is_compared).then(|| Facts::record(&audit, document, budget)).transpose()?;
     audit.drop_unused_clicks();
     let applied_lists = asked.lists();
     let rules = asked.accept;

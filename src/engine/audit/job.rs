@@ -18,7 +18,7 @@ use crate::words::Outcome;
 /// The first rows nearly always name the right site, so the audit starts on their guess.
 const GUESS_ROWS: u64 = 2000;
 
-pub struct Job<'a, R> {
+pub struct AuditJob<'a, R> {
     pub document: &'a Document,
     /// These are the request's own options.
     pub options: &'a Options,
@@ -50,7 +50,7 @@ fn site_by_vote(document: &Document, budget: &Budget) -> Outcome<Site> {
     Ok(all_rows.site()?)
 }
 
-impl<R: Recorder> Job<'_, R> {
+impl<R: Recorder> AuditJob<'_, R> {
     pub fn audit(&self, site: Site) -> Outcome<(Audit, R)> {
         self.pass(site, None)
     }
@@ -84,7 +84,7 @@ impl<R: Recorder> Job<'_, R> {
         let kept_table = (self.kept_table_for)(&site)?;
         let companions: Vec<&Document> = self.companions.iter().copied().chain(&kept_table).collect();
         let (check, unnamed_check) = match ChainTable::read(self.document, Some(&site), &options, self.budget)? {
-            Some(table) => match RedirectCheck::of(&table, &site, &options, self.companions, self.budget)? {
+            Some(table) => match RedirectCheck::judge(&table, &site, &options, self.companions, self.budget)? {
                 Some(check) => (Some(check), None),
                 None => (None, redirects::question(&table, &site, &options)),
             },

@@ -31,7 +31,7 @@ pub struct OpenProblem {
 impl Ledger {
     /// Compares a report with the entry before it, and adds its own entry.
     pub(crate) fn add(&mut self, report: &mut Report, addition: &Addition<'_>, budget: &Budget) -> io::Result<()> {
-        let series = Series::of(&report.audit, report.site_from);
+        let series = Series::for_audit(&report.audit, report.site_from);
         let (Some(series), Some(fingerprint), Some(facts)) =
             (series, report.for_history.fingerprint, report.for_history.facts.take())
         else {
@@ -84,7 +84,8 @@ impl Ledger {
     ) -> io::Result<bool> {
         let entry = self.new_entry(Series::of_search_figures(), 0, observed_at);
         let earlier = self.latest_with_files(site, Holds::SearchFigures)?;
-        if self.place != Place::Service || earlier.as_ref().is_some_and(|earlier| earlier.place() > entry.place()) {
+        if self.place != Place::Service || earlier.as_ref().is_some_and(|earlier| earlier.sort_key() > entry.sort_key())
+        {
             return Ok(false);
         }
         self.with_site(site, |history| {
@@ -176,7 +177,7 @@ impl Ledger {
             walks.push((Walk { background: Background::default(), ..walk }, host.clone()));
         }
         walks.retain(|(walk, _)| walk.baseline.is_some());
-        Ok(walks.into_iter().max_by_key(|(walk, _)| walk.baseline.as_ref().map(Entry::place)))
+        Ok(walks.into_iter().max_by_key(|(walk, _)| walk.baseline.as_ref().map(Entry::sort_key)))
     }
 
     /// Says why a report was not compared, where the site has an entry that differs only in how it was counted.
@@ -190,7 +191,7 @@ impl Ledger {
             )))
         };
         self.with_site(site, |history| {
-            Ok(history.entries.iter().rev().filter(|known| known.place() < entry.place()).find_map(note))
+            Ok(history.entries.iter().rev().filter(|known| known.sort_key() < entry.sort_key()).find_map(note))
         })
     }
 
@@ -327,5 +328,5 @@ fn with_identity_among(new: Entry, known: &[Entry]) -> Entry {
 
 fn insert(entry: Entry, entries: &mut Vec<Entry>) {
     entries.retain(|known| known.id != entry.id);
-    entries.insert(entries.partition_point(|known| known.place() < entry.place()), entry);
+    entries.insert(entries.partition_point(|known| known.sort_key() < entry.sort_key()), entry);
 }

@@ -4,7 +4,7 @@ use chrono::{NaiveDate, TimeDelta};
 use serde::{Deserialize, Serialize};
 
 use super::figures::Figures;
-use crate::audit::{Audit, OlderEntry};
+use crate::audit::{Audit, OlderEntryBytes};
 use crate::link::{Counts, Scope, Site};
 use crate::read::{Kind, Observed};
 use crate::report::SiteFrom;
@@ -46,7 +46,7 @@ pub enum Holds {
 impl Series {
     /// Returns the series that a report joins. There is none for a report that says nothing lasting about a site: a
     /// loose list, a sitemap, or a count for the wrong host.
-    pub fn of(audit: &Audit, site_from: SiteFrom) -> Option<Self> {
+    pub fn for_audit(audit: &Audit, site_from: SiteFrom) -> Option<Self> {
         let (totals, address) = (&audit.totals, audit.site.base());
         let has_address = address.url().path() != "/" || matches!(site_from, SiteFrom::Canonical | SiteFrom::SavedFrom);
         let (holds, page) = match audit.shape.kind {
@@ -150,13 +150,13 @@ impl Entry {
     }
 
     /// Returns the key that orders entries: by their days, and within a day as they arrived.
-    pub fn place(&self) -> (i64, i64) {
+    pub fn sort_key(&self) -> (i64, i64) {
         (self.ordered_at.div_euclid(DAY), self.id)
     }
 
     /// Returns whether this entry stands before `other` in the same series.
     pub(super) fn precedes(&self, other: &Self) -> bool {
-        self.series == other.series && self.place() < other.place()
+        self.series == other.series && self.sort_key() < other.sort_key()
     }
 
     pub fn observed(&self) -> Observed {
@@ -181,7 +181,7 @@ pub fn hash_of_facts(packed: &[u8]) -> String {
 /// Turns what data format 2 or 3 stored for an entry into packed facts. Returns `None` if those bytes are damaged.
 pub fn convert_older_entry(host: &str, series: &Series, snapshot: &[u8], digest: Option<&[u8]>) -> Option<Vec<u8>> {
     let site: Site = series.page.as_deref().unwrap_or(&format!("https://{host}/")).parse().ok()?;
-    let older = OlderEntry {
+    let older = OlderEntryBytes {
         site: site.with_scope(series.scope.parse().ok()?),
         format: &series.format,
         is_crawl: series.page.is_none(),

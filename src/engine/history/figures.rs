@@ -42,7 +42,7 @@ pub struct Figures {
 /// One site's entries and rules, as they are stored or as a request is about to leave them.
 pub(super) struct SiteHistory {
     records: Rc<dyn Records>,
-    /// The entries stand in the order of [`Entry::place`].
+    /// The entries stand in the order of [`Entry::sort_key`].
     pub entries: Vec<Entry>,
     rules: Vec<Rule>,
     rules_hash: u64,
@@ -68,7 +68,7 @@ pub(super) struct Walk {
 impl SiteHistory {
     pub fn load(records: Rc<dyn Records>, site: &str, rules: Vec<Rule>) -> io::Result<Self> {
         let mut entries = records.entries(site)?;
-        entries.sort_by_key(Entry::place);
+        entries.sort_by_key(Entry::sort_key);
         let mut history = Self {
             records,
             entries,
@@ -156,7 +156,7 @@ impl SiteHistory {
         for series in self.series().into_iter().filter(Series::is_of_crawls) {
             walks.push(self.walk(|entry| entry.series == series)?);
         }
-        let rank = |entry: &Entry| (entry.series.holds == Holds::Links, entry.place());
+        let rank = |entry: &Entry| (entry.series.holds == Holds::Links, entry.sort_key());
         Ok(walks.into_iter().max_by_key(|walk| walk.baseline.as_ref().map(rank)))
     }
 

@@ -101,12 +101,12 @@ pub struct SeriesOverview {
     pub entries: Vec<EntryLine>,
     alerts: Vec<Sentence>,
     #[serde(flatten)]
-    latest: Lists,
+    latest: CausesAndIssues,
 }
 
 /// The causes and issues of a series' latest entry.
 #[derive(Default, Serialize)]
-struct Lists {
+struct CausesAndIssues {
     causes: Vec<ListedCause>,
     issues: Vec<ListedIssue>,
     accepted: Vec<ListedIssue>,
@@ -219,18 +219,18 @@ fn series_overview(series: Series, history: &mut SiteHistory) -> io::Result<Seri
     let (entry, figures) = &walk.figures[walk.figures.len() - 1];
     let mut entries = entry_lines(&walk);
     let latest = match history.facts_of(entry)? {
-        Some(facts) => Lists::of(&facts, &history.rules_on(entry.date()))?,
+        Some(facts) => CausesAndIssues::new(&facts, &history.rules_on(entry.date()))?,
         None => {
             entries[0].is_damaged = true;
-            Lists::default()
+            CausesAndIssues::default()
         }
     };
     let alerts = figures.alerts.iter().map(Alert::in_words).collect();
     Ok(SeriesOverview { name: series.in_words(), series, entries, alerts, latest })
 }
 
-impl Lists {
-    fn of(facts: &Facts, rules: &Rules) -> io::Result<Self> {
+impl CausesAndIssues {
+    fn new(facts: &Facts, rules: &Rules) -> io::Result<Self> {
         let (view, origin) = (View::new(facts, rules)?, facts.site.base().origin());
         let listed = |issue: Issue| {
             let accepting = rules.accepting(issue.finding, &issue.url, &facts.site);

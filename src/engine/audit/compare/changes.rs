@@ -83,7 +83,7 @@ impl Comparison {
         }));
         hosts.sort_by_key(|host| Reverse(host.before.abs_diff(host.after)));
 
-        let own = OwnUrls::of(audits);
+        let own = OwnUrls::new(audits);
         let mut pages = changes([EARLIER, LATER].map(|side| {
             let pages = audits[side].pages.counted();
             pages.map(move |(page, counts)| LinkCount { key: own.key(side, page), name: page, value: *counts })
@@ -106,7 +106,7 @@ struct OwnUrls<'a> {
 }
 
 impl<'a> OwnUrls<'a> {
-    fn of(audits: [&'a Audit; 2]) -> Self {
+    fn new(audits: [&'a Audit; 2]) -> Self {
         let has_moved = audits[EARLIER].own_origin() != audits[LATER].own_origin();
         Self { hosts: has_moved.then(|| audits.map(|audit| audit.site.host())) }
     }

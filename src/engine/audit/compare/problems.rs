@@ -82,7 +82,7 @@ impl ProblemCounts {
 }
 
 impl ProblemState {
-    fn of(steps: Steps, has_spread: bool) -> Self {
+    fn from_steps(steps: Steps, has_spread: bool) -> Self {
         match steps {
             Steps { fixed: 0, open: 0, unchecked: 0, .. } => Self::New,
             Steps { open: 0, new: 0, unchecked: 0, .. } => Self::Fixed,
@@ -109,7 +109,7 @@ impl Problems {
                 steps += issue.steps;
                 has_spread |= issue.has_spread;
             }
-            let state = ProblemState::of(steps, has_spread);
+            let state = ProblemState::from_steps(steps, has_spread);
             let is_replaced = state == ProblemState::Unchecked && both.are_replaced(members);
             problems.replaced += u64::from(is_replaced);
             let count = problems.counts.of_state(state);

@@ -21,7 +21,7 @@ use crate::read::RowKind;
 use crate::words::Sentence;
 
 /// An entry as a database of an older data format holds it.
-pub struct OlderEntry<'a> {
+pub struct OlderEntryBytes<'a> {
     pub site: Site,
     pub format: &'a str,
     pub is_crawl: bool,
@@ -105,7 +105,7 @@ struct ConvertedIssue {
     details: IssueDetails,
 }
 
-impl OlderEntry<'_> {
+impl OlderEntryBytes<'_> {
     /// Returns `None` if the snapshot is damaged.
     pub fn into_facts(self) -> Option<Facts> {
         let bytes = inflate(self.snapshot)?;

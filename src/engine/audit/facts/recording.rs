@@ -31,7 +31,7 @@ const EXAMPLES_IN_A_SECTION: usize = 3;
 
 impl Facts {
     /// Records an audit's facts. Call it before any issue is set aside as accepted.
-    pub(crate) fn of(audit: &Audit, document: &Document, budget: &Budget) -> Outcome<Self> {
+    pub(crate) fn record(audit: &Audit, document: &Document, budget: &Budget) -> Outcome<Self> {
         let backlinks =
             audit.backlinks.as_ref().map(|_| BacklinkFacts::read(document, &audit.site, budget)).transpose()?;
         let mut urls = UrlList::default();

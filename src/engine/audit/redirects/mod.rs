@@ -71,7 +71,7 @@ impl RedirectCounts {
 
 impl RedirectCheck {
     /// Judges each old URL of a table. Returns `None` unless the options make the table a check.
-    pub fn of(
+    pub fn judge(
         table: &ChainTable,
         site: &Site,
         options: &Options,
@@ -80,9 +80,9 @@ impl RedirectCheck {
     ) -> Outcome<Option<Self>> {
         let Some(old) = table.old_side(site, options) else { return Ok(None) };
         let map = RedirectMap::read(companions, site, &old, budget)?;
-        let routes = table.old_rows(&old).map(|row| table.follow(row));
-        let judge = |route: RedirectPath<'_>| OldUrl::judge(&route, &map.targets_of(route.start()), site, &old);
-        let old_urls: Vec<OldUrl> = routes.map(judge).collect();
+        let paths = table.old_rows(&old).map(|row| table.follow(row));
+        let judge = |path: RedirectPath<'_>| OldUrl::judge(&path, &map.targets_of(path.start()), site, &old);
+        let old_urls: Vec<OldUrl> = paths.map(judge).collect();
         // Within one host, a mapped URL that stays may be another's target. It is no old URL then, but it was crawled.
         if matches!(old, OldSide::OneHost) {
             table.urls().for_each(|url| drop(map.targets_of(url)));

@@ -184,24 +184,24 @@ impl ChainTable {
 
     /// Follows a row's redirects through the file.
     pub fn follow(&self, start: usize) -> RedirectPath<'_> {
-        let mut route = RedirectPath { line: self.rows[start].line, urls: Vec::new(), is_loop: false };
+        let mut path = RedirectPath { line: self.rows[start].line, urls: Vec::new(), is_loop: false };
         let mut visited = vec![start];
         let mut at = start;
         loop {
             let row = &self.rows[at];
-            route.urls.extend(&row.urls);
+            path.urls.extend(&row.urls);
             let Some(next) = self.next(at) else {
-                let end = route.end();
+                let end = path.end();
                 let before_end = &row.urls[..row.urls.len() - 1];
                 let is_back = before_end.iter().any(|step| step.url.is_some() && step.address() == end.address());
-                route.is_loop = row.is_loop || (is_back && matches!(end.status, None | Some(300..=399)));
-                return route;
+                path.is_loop = row.is_loop || (is_back && matches!(end.status, None | Some(300..=399)));
+                return path;
             };
             if visited.contains(&next) || visited.len() > MOST_HOPS {
-                return RedirectPath { is_loop: true, ..route };
+                return RedirectPath { is_loop: true, ..path };
             }
             // The next row starts with the same URL, and has its status.
-            route.urls.pop();
+            path.urls.pop();
             visited.push(next);
             at = next;
         }
@@ -237,8 +237,8 @@ impl ChainTable {
 
     /// Returns the site at which most redirects end, other than the `old` hosts.
     pub fn new_site(&self, old: &[String]) -> Option<Site> {
-        let routes = self.starts.iter().map(|start| self.follow(*start)).filter(|route| route.urls.len() > 1);
-        let ends = routes.map(|route| route.urls[route.urls.len() - 1]);
+        let paths = self.starts.iter().map(|start| self.follow(*start)).filter(|path| path.urls.len() > 1);
+        let ends = paths.map(|path| path.urls[path.urls.len() - 1]);
         commonest_site(ends.filter(|end| !old.iter().any(|host| host == end.host())))
     }
 

@@ -43,55 +43,55 @@ pub struct OldUrl {
 
 impl OldUrl {
     /// Judges the first URL of a path. `targets` are the URLs at which the redirect map allows it to end.
-    pub fn judge(route: &RedirectPath<'_>, targets: &[&Resolved], site: &Site, old: &OldSide) -> Self {
+    pub fn judge(path: &RedirectPath<'_>, targets: &[&Resolved], site: &Site, old: &OldSide) -> Self {
         let exact_status = |step: &ChainUrl| step.status.filter(|_| !step.is_status_a_class);
-        let finding = first_finding(route, targets, site, old);
+        let finding = first_finding(path, targets, site, old);
         let verdict = match finding {
             Some(finding) if finding.severity() <= Severity::Warning => Verdict::Faulty,
-            _ if route.end().works() || route.end().status == Some(GONE) => Verdict::Good,
+            _ if path.end().works() || path.end().status == Some(GONE) => Verdict::Good,
             _ => Verdict::Unchecked,
         };
         Self {
-            url: route.start().address().to_owned(),
-            line: route.line,
+            url: path.start().address().to_owned(),
+            line: path.line,
             verdict,
             finding,
-            status: route.urls.iter().copied().find(|step| !step.is_hsts).and_then(exact_status),
-            hops: route.redirects().map(exact_status).collect(),
-            ends_at: route.end().address().to_owned(),
-            end_status: exact_status(route.end()),
-            is_loop: route.is_loop,
+            status: path.urls.iter().copied().find(|step| !step.is_hsts).and_then(exact_status),
+            hops: path.redirects().map(exact_status).collect(),
+            ends_at: path.end().address().to_owned(),
+            end_status: exact_status(path.end()),
+            is_loop: path.is_loop,
             expected: targets.last().map(|target| target.as_str().to_owned()),
-            is_dead: route.is_loop || route.end().is_broken(),
+            is_dead: path.is_loop || path.end().is_broken(),
         }
     }
 }
 
-fn first_finding(route: &RedirectPath<'_>, targets: &[&Resolved], site: &Site, old: &OldSide) -> Option<Finding> {
-    let (end, hops) = (route.end(), route.redirects().count());
+fn first_finding(path: &RedirectPath<'_>, targets: &[&Resolved], site: &Site, old: &OldSide) -> Option<Finding> {
+    let (end, hops) = (path.end(), path.redirects().count());
     let works = end.works();
     let is_on_old_host = old.has_host(end.host());
     // A 410 is meant if the old address gives it, also after a step from http to https.
-    let is_meant_gone = end.status == Some(GONE) && (is_on_old_host || is_same_page(route.start(), end));
+    let is_meant_gone = end.status == Some(GONE) && (is_on_old_host || is_same_page(path.start(), end));
     let fails = end.is_broken() && !is_meant_gone;
-    let is_as_mapped = targets.iter().any(|target| ends_at(route, target));
+    let is_as_mapped = targets.iter().any(|target| ends_at(path, target));
     let is_temporary = |step: &ChainUrl| step.status.is_some_and(|status| TEMPORARY.contains(&status)) && !step.is_hsts;
 
     let findings = [
         (Finding::NotRedirected, (fails && hops == 0) || (works && is_on_old_host)),
-        (Finding::BrokenRedirect, fails || route.is_loop),
+        (Finding::BrokenRedirect, fails || path.is_loop),
         // An end that was not crawled, or that turned the crawler away, may still lead on to the right URL.
         (Finding::WrongRedirect, !targets.is_empty() && !is_as_mapped && (works || is_meant_gone)),
-        (Finding::RedirectToHome, !is_as_mapped && goes_home(route, site)),
-        (Finding::TemporaryRedirect, route.urls.iter().copied().any(is_temporary)),
+        (Finding::RedirectToHome, !is_as_mapped && goes_home(path, site)),
+        (Finding::TemporaryRedirect, path.urls.iter().copied().any(is_temporary)),
         (Finding::RedirectChain, hops > 1),
     ];
     findings.into_iter().find_map(|(finding, fits)| fits.then_some(finding))
 }
 
 /// Returns whether the redirects end at `target`. A last step that only adds https or a closing slash does not count.
-fn ends_at(route: &RedirectPath<'_>, target: &Resolved) -> bool {
-    route.urls.iter().any(|step| step.address() == target.as_str() && is_same_page(step, route.end()))
+fn ends_at(path: &RedirectPath<'_>, target: &Resolved) -> bool {
+    path.urls.iter().any(|step| step.address() == target.as_str() && is_same_page(step, path.end()))
 }
 
 fn is_same_page(a: &ChainUrl, b: &ChainUrl) -> bool {
@@ -105,8 +105,8 @@ fn path_of(step: &ChainUrl) -> Option<&str> {
 
 /// Returns whether an old URL leads to the home page. That page may itself redirect, as to `/en/`, so passing through
 /// it is enough.
-fn goes_home(route: &RedirectPath<'_>, site: &Site) -> bool {
-    let Some(start) = &route.start().url else { return false };
+fn goes_home(path: &RedirectPath<'_>, site: &Site) -> bool {
+    let Some(start) = &path.start().url else { return false };
     let is_home_path = |url: &Resolved| {
         let folder = HOME_FILES.iter().find_map(|file| url.path().strip_suffix(file)).unwrap_or(url.path());
         folder == "/" || folder.trim_end_matches('/') == site.base().url().path().trim_end_matches('/')
@@ -118,5 +118,5 @@ fn goes_home(route: &RedirectPath<'_>, site: &Site) -> bool {
         is_on_site && is_home_path(url) && has_no_own_query
     };
     let starts_at_home = is_home_path(start) && start.query().is_empty();
-    !starts_at_home && route.urls[1..].iter().filter_map(|step| step.url.as_ref()).any(is_home)
+    !starts_at_home && path.urls[1..].iter().filter_map(|step| step.url.as_ref()).any(is_home)
 }

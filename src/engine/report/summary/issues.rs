@@ -206,7 +206,7 @@ fn advice(cause: &Cause<'_>, show: ShowUrl<'_>) -> Sentence {
         (CauseKind::Written, _) => say!("Each page writes the link the same way, so it is one edit to a template."),
         (_, [only]) => advice_for_url(only, show).unwrap_or_else(|| in_singular(usual)),
         (_, [Issue { advice: Some(advice), .. }, ..]) => advice.clone(),
-        (_, several) if several.iter().all(|issue| Typo::of(&issue.url).is_some()) => {
+        (_, several) if several.iter().all(|issue| Typo::in_url(&issue.url).is_some()) => {
             say!("Each URL has its scheme twice, which is a typo. Remove the first.")
         }
         _ => usual.into(),
@@ -221,7 +221,7 @@ fn in_singular(advice: &str) -> Sentence {
 
 /// Returns advice for one URL, if more is known about it than the usual advice of its finding says.
 pub fn advice_for_url(issue: &Issue, show: ShowUrl<'_>) -> Option<Sentence> {
-    if let Some(typo) = Typo::of(&issue.url) {
+    if let Some(typo) = Typo::in_url(&issue.url) {
         return Some(say!("The URL has its scheme twice, which is a typo. Link to {} instead.", show(&typo.meant)));
     }
     if issue.advice.is_some() && issue.suggested.is_none() {

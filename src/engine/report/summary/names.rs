@@ -41,7 +41,7 @@ impl<'a> ProblemName<'a> {
         let several = format!("{} {}", grouped(self.count), title_for(finding, self.count));
         match self.kind {
             CauseKind::Url if finding == Finding::WrongHost => ("wrong site: these links are for".into(), self.subject),
-            CauseKind::Url if Typo::of(self.subject).is_some() => ("mistyped link to".into(), self.subject),
+            CauseKind::Url if Typo::in_url(self.subject).is_some() => ("mistyped link to".into(), self.subject),
             CauseKind::Url => (title_for(finding, 1) + before_address(finding, ""), self.subject),
             CauseKind::Host => (several + before_address(finding, " on"), self.subject),
             CauseKind::Rewrite => (several + ", such as", self.example),
@@ -118,7 +118,7 @@ pub struct Typo {
 }
 
 impl Typo {
-    pub fn of(url: &str) -> Option<Self> {
+    pub fn in_url(url: &str) -> Option<Self> {
         let url = Base::parse_web(url).filter(|url| matches!(url.host(), "http" | "https"))?;
         let rest = url.as_str().strip_prefix(url.origin())?.trim_start_matches(['/', ':']);
         (!rest.is_empty()).then(|| Self { meant: format!("{}://{rest}", url.host()) })
@@ -138,7 +138,7 @@ mod tests {
 
     #[test]
     fn a_scheme_that_is_typed_twice_is_a_typo() {
-        let meant = |url| Typo::of(url).map(|typo| typo.meant);
+        let meant = |url| Typo::in_url(url).map(|typo| typo.meant);
         assert_eq!(meant("http://http//shop.example/").as_deref(), Some("http://shop.example/"));
         assert_eq!(meant("http://https://shop.example/a").as_deref(), Some("https://shop.example/a"));
         assert_eq!(meant("https://http.example/"), None);

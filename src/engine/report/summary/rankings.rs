@@ -59,7 +59,7 @@ pub fn sections(audit: &Audit) -> Option<Section> {
 pub fn strongest_pages(audit: &Audit) -> Option<Section> {
     let mut pages: Vec<&CrawledPage> = audit.structure.as_ref()?.pages.iter().collect();
     pages.sort_by(|a, b| b.score.total_cmp(&a.score));
-    let strongest = pages.iter().map(|place| (format!("{:.2}", place.score), audit.site.path_of(&place.page)));
+    let strongest = pages.iter().map(|page| (format!("{:.2}", page.score), audit.site.path_of(&page.page)));
     Some(ranking("Best linked pages, where a score of 1 is average", strongest).folded())
 }
 

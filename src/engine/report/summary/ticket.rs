@@ -7,7 +7,7 @@ use std::io;
 use super::issues::{advice_for_url, detail, position, status};
 use super::names::{ProblemName, plural_of};
 use super::redirects;
-use crate::audit::{Audit, Cause, CauseKind, Finding, Issue, Place, ReferenceText, Severity, Subject};
+use crate::audit::{Audit, Cause, CauseKind, Finding, Issue, PageWithLinks, ReferenceText, Severity, Subject};
 use crate::link::readable;
 use crate::read::Kind;
 use crate::report::section::Section;
@@ -91,20 +91,20 @@ fn pages(cause: &Cause<'_>, audit: &Audit) -> io::Result<Vec<Sentence>> {
         return Ok(Vec::new());
     }
     if !audit.totals.names_pages && cause.finding != Finding::BrokenBacklink {
-        let places = audit.places_of(cause, 1, LISTED_PAGES)?;
-        let links = places.iter().flat_map(|place| &place.links);
+        let pages = audit.pages_holding(cause, 1, LISTED_PAGES)?;
+        let links = pages.iter().flat_map(|page| &page.links);
         let lines = links.map(|link| say!("Line {}: {}{}", link.line, whole_url(&link.url), anchor(&link.anchor)));
         let more = where_to_find_more(cause.references.saturating_sub(LISTED_PAGES as u64), "more link", "Fixes");
         return Ok(lines.chain(more).collect());
     }
     let most_links = if cause.kind == CauseKind::Page { LISTED_URLS } else { LINKS_ON_A_PAGE };
-    let places = audit.places_of(cause, LISTED_PAGES, most_links)?;
-    let lines = places.iter().map(|place| page_line(place, cause, audit));
-    Ok(lines.chain(where_to_find_more(cause.pages - places.len() as u64, "more page", "Fixes")).collect())
+    let pages = audit.pages_holding(cause, LISTED_PAGES, most_links)?;
+    let lines = pages.iter().map(|page| page_line(page, cause, audit));
+    Ok(lines.chain(where_to_find_more(cause.pages - pages.len() as u64, "more page", "Fixes")).collect())
 }
 
-fn page_line(place: &Place, cause: &Cause<'_>, audit: &Audit) -> Sentence {
-    let file = audit.pages.file_of(&place.page);
+fn page_line(page: &PageWithLinks, cause: &Cause<'_>, audit: &Audit) -> Sentence {
+    let file = audit.pages.file_of(&page.address);
     let link_words = |link: &ReferenceText<'_>| {
         // A developer searches the page for the link as it is written there.
         let is_plain = cause.issues == 1 && link.url == link.target;
@@ -112,13 +112,13 @@ fn page_line(place: &Place, cause: &Cause<'_>, audit: &Audit) -> Sentence {
         let text = (!link.anchor.is_empty()).then(|| say!("with the text {}", quote(&link.anchor)));
         Sentence::join([line, (!is_plain).then(|| whole_url(&link.url)), text].into_iter().flatten(), ", ")
     };
-    let mut links: Vec<Sentence> = place.links.iter().map(link_words).filter(|words| !words.is_empty()).collect();
+    let mut links: Vec<Sentence> = page.links.iter().map(link_words).filter(|words| !words.is_empty()).collect();
     links.dedup();
-    let more = place.all_links - place.links.len() as u64;
+    let more = page.all_links - page.links.len() as u64;
     links.extend((more > 0).then(|| Sentence::plain(counted(more, "more link"))));
     let file = file.map(|file| say!(" (file {})", whole_url(file)));
     let links = (!links.is_empty()).then(|| say!(", {}", Sentence::join(links, "; ")));
-    say!("{}{}{}", whole_url(&place.page), file, links)
+    say!("{}{}{}", whole_url(&page.address), file, links)
 }
 
 fn anchor(text: &str) -> Option<Sentence> {
