@@ -41,7 +41,7 @@ fn as_urls<S: Serializer>(issues: &[Issue], serializer: S) -> Result<S::Ok, S::E
 impl<'a> Cause<'a> {
     /// Describes a bundle by `members`, which are all or some of its issues. `read` is a [reader](IssueList::reader) of
     /// the list.
-    pub(crate) fn of(
+    pub(crate) fn describe(
         bundle: &Bundle,
         members: &'a [u32],
         list: &impl IssueList,
@@ -72,7 +72,7 @@ impl<'a> Cause<'a> {
         let mut read = list.reader()?;
         Ok(numbers.map(move |number| {
             let bundle = &bundles.all[number];
-            Self::of(bundle, bundles.members_of(bundle), list, &mut read)
+            Self::describe(bundle, bundles.members_of(bundle), list, &mut read)
         }))
     }
 

@@ -120,7 +120,7 @@ impl Problems {
             let is_left = |number: &u32| issues[*number as usize].later.is_some();
             let later_issues: Vec<u32> = members.iter().copied().filter(is_left).collect();
             let described = if later_issues.is_empty() { members } else { &later_issues };
-            let cause = Cause::of(bundle, described, &both, &mut read)?.without_members();
+            let cause = Cause::describe(bundle, described, &both, &mut read)?.without_members();
             problems.listed.push(ProblemChange { state, is_replaced, cause, steps, later_issues });
         }
         Ok(problems)

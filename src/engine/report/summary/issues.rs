@@ -103,14 +103,14 @@ pub fn suggestions(audit: &Audit) -> io::Result<Section> {
 
 /// Names a problem within a sentence, as in "the broken link to `/a`".
 pub fn short_name(cause: &Cause<'_>, site: &Site) -> Sentence {
-    let (words, address) = ProblemName::of(cause).parts();
+    let (words, address) = ProblemName::new(cause).parts();
     say!("the {}{}", words, (!address.is_empty()).then(|| say!(" {}", site.short_url(address))))
 }
 
 pub fn card<'a>(cause: &Cause<'_>, file: impl Into<FileContext<'a>>) -> IssueCard {
     let file = file.into();
     let show = |url: &str| file.site.short_url(url);
-    let (words, address) = ProblemName::of(cause).parts();
+    let (words, address) = ProblemName::new(cause).parts();
     IssueCard {
         severity: cause.finding.severity(),
         title: capitalised(&words),

@@ -24,7 +24,7 @@ pub struct ProblemName<'a> {
 }
 
 impl<'a> ProblemName<'a> {
-    pub fn of(cause: &'a Cause<'_>) -> Self {
+    pub fn new(cause: &'a Cause<'_>) -> Self {
         let is_about_pages = cause.finding.definition().subject == Subject::Pages;
         Self {
             finding: cause.finding,

@@ -124,7 +124,7 @@ impl<'a> News<'a> {
 
     fn list_of_names(&self, title: &str, problems: Vec<&ProblemChange>, all: u64) -> Section {
         let line = |problem: &ProblemChange| {
-            let name = ProblemName::of(&problem.cause).title(|url| self.audit.site.short_url(url));
+            let name = ProblemName::new(&problem.cause).title(|url| self.audit.site.short_url(url));
             match problem.state {
                 ProblemState::Better => {
                     say!("{}{}. {}", name, status(&problem.cause), how_many(problem, problem.steps.fixed, "fixed"))

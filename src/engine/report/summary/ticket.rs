@@ -41,7 +41,7 @@ pub fn ticket(cause: &Cause<'_>, audit: &Audit) -> io::Result<Ticket> {
         Section::paragraphs("Done when", [done_when(cause, audit)]),
     ];
     sections.retain(|section| !section.is_empty());
-    let title = say!("{}{}", ProblemName::of(cause).title(whole_url), status(cause));
+    let title = say!("{}{}", ProblemName::new(cause).title(whole_url), status(cause));
     Ok(Ticket { finding: cause.finding, title, sections })
 }
 
