@@ -4,8 +4,8 @@ use std::io;
 
 use chrono::NaiveDate;
 
+use super::causes::Cause;
 use super::causes::bundles::CauseKind;
-use super::causes::cause::Cause;
 use super::causes::sorter::FINDINGS_OF_HOSTS;
 use super::compare::alerts::AlertKind;
 use super::findings::issues::Issue;

@@ -5,7 +5,8 @@ use std::sync::OnceLock;
 
 use foldhash::HashSet;
 
-use super::companions::{self, landing_pages::LandingPages, search::SearchFigures};
+use super::companions;
+use super::companions::search::{LandingPages, SearchFigures};
 use super::findings::counts;
 use super::findings::issues::{self, Group};
 use super::findings::page_findings::{self, Orphans};

@@ -19,8 +19,7 @@ mod tally;
 
 pub(crate) use accept::{exact_rule, names_a_finding_or_alert};
 pub use causes::bundles::CauseKind;
-pub use causes::cause::Cause;
-pub use causes::places::PageWithLinks;
+pub use causes::{Cause, PageWithLinks};
 pub(crate) use compare::alerts::told as told_alerts;
 pub use compare::alerts::{Alert, AlertKind};
 pub use compare::backlinks::{BacklinkChanges, ChangedBacklink, ChangedHost};

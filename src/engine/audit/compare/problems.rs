@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::issue_changes::{MatchedIssue, Steps};
 use super::pair::Pair;
-use crate::audit::causes::cause::Cause;
+use crate::audit::causes::Cause;
 use crate::audit::causes::sorter::{self, IssueList};
 use crate::audit::facts::{Facts, IssueFacts};
 use crate::audit::findings::issues::Issue;

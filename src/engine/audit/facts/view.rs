@@ -4,8 +4,8 @@ use std::io;
 
 use super::{Facts, IssueFacts};
 use crate::audit::accept::rules_for_cause;
+use crate::audit::causes::Cause;
 use crate::audit::causes::bundles::Bundles;
-use crate::audit::causes::cause::Cause;
 use crate::audit::causes::sorter::{self, IssueList};
 use crate::audit::findings::issues::Issue;
 use crate::audit::findings::rules::Rules;
