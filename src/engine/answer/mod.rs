@@ -1,7 +1,7 @@
 //! Turns a request into its answer. Every front end comes through here.
 
+mod comparison;
 mod opened;
-mod order;
 mod plan;
 mod probe;
 #[cfg(test)]

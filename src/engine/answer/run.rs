@@ -8,7 +8,7 @@ use chrono::NaiveDate;
 use super::opened::{Opened, Terms};
 use super::plan::PlannedDocument;
 use super::request::Request;
-use super::{order, remember, site};
+use super::{comparison, remember, site};
 use crate::audit::{Audit, AuditJob, Facts, Question, names_a_finding_or_alert};
 use crate::budget::Budget;
 use crate::history::{Ledger, Series};
@@ -16,12 +16,12 @@ use crate::link::Site;
 use crate::read::{
     Document, Encoding, Evidence, Format, Kind, Observed, Options, Origin, RememberedList, SiteOptions, check_rules,
 };
-use crate::report::{Answer, BreakdownWriter, Compared, Failure, ForHistory, Report, SiteFrom};
+use crate::report::{Answer, BreakdownWriter, Failure, ForHistory, Report, SiteFrom};
 use crate::say;
-use crate::words::{FrontEnd, Note, Outcome, Problem, ProblemKind, Sentence, Stop, counted, quote, some_of};
+use crate::words::{FrontEnd, Note, Outcome, Problem, ProblemKind, Sentence, Stop, quote, some_of};
 
 /// A refusal names at most this many files.
-const NAMED_FILES: usize = 5;
+pub(super) const NAMED_FILES: usize = 5;
 
 /// Answers a request with no history. Only the machine's failures are errors: what is wrong with the input is part of
 /// the answer.
@@ -97,7 +97,7 @@ impl Opened {
         if answer.results.is_empty() {
             return Ok(Answer { format: answer.format, ..nothing_to_count(&answer.passed_over, *front_end) });
         }
-        if is_comparison { compare(answer, budget) } else { Ok(answer) }
+        if is_comparison { comparison::compare(answer, budget) } else { Ok(answer) }
     }
 
     /// Returns the options that shape the whole answer, such as its format.
@@ -210,31 +210,6 @@ fn nothing_to_count(passed_over: &[Failure], front_end: FrontEnd) -> Answer {
             Answer::refusal(Problem::no_links(Sentence::join(lines, "\n")).into(), front_end)
         }
     }
-}
-
-fn compare(mut answer: Answer, budget: &Budget) -> io::Result<Answer> {
-    if answer.failures().next().is_some() {
-        answer.results.retain(Result::is_err);
-        return Ok(answer);
-    }
-    let reports: Vec<Report> = answer.results.drain(..).flatten().collect();
-    match <[Report; 2]>::try_from(reports) {
-        Ok(pair) => {
-            let [before, after] = order::by_dates(pair);
-            answer.comparison = Some(Compared::new(before, after, budget.scratch())?);
-        }
-        Err(reports) => {
-            let names: Vec<Sentence> =
-                reports.iter().take(NAMED_FILES).map(|report| quote(report.origin.name())).collect();
-            let found = say!("{} with links ({})", counted(reports.len() as u64, "file"), Sentence::join(names, ", "));
-            let problem =
-                Problem::invalid(say!("A comparison needs two files, the earlier first, but this has {}.", found));
-            answer.results.push(Err(Failure { origin: Origin::Request, problem }));
-            // A file without links is the likely cause, so its own reason is given too.
-            answer.results.extend(answer.passed_over.drain(..).map(Err));
-        }
-    }
-    Ok(answer)
 }
 
 fn report_on(planned: &PlannedDocument, shared: SharedByDocuments<'_>) -> Outcome<Report> {

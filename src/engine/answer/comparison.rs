@@ -1,14 +1,44 @@
-//! Decides which of two compared files is the earlier one.
+//! Turns the two reports of a request into their comparison, after deciding which file is the earlier one.
+
+use std::io;
 
 use chrono::NaiveDate;
 
-use crate::read::Observed;
-use crate::report::Report;
+use super::run::NAMED_FILES;
+use crate::budget::Budget;
+use crate::read::{Observed, Origin};
+use crate::report::{Answer, Compared, Failure, Report};
 use crate::say;
-use crate::words::{Note, quote};
+use crate::words::{Note, Problem, Sentence, counted, quote};
+
+/// Replaces an answer's reports by their comparison, or by a refusal unless there are exactly two.
+pub fn compare(mut answer: Answer, budget: &Budget) -> io::Result<Answer> {
+    if answer.failures().next().is_some() {
+        answer.results.retain(Result::is_err);
+        return Ok(answer);
+    }
+    let reports: Vec<Report> = answer.results.drain(..).flatten().collect();
+    match <[Report; 2]>::try_from(reports) {
+        Ok(pair) => {
+            let [before, after] = by_dates(pair);
+            answer.comparison = Some(Compared::new(before, after, budget.scratch())?);
+        }
+        Err(reports) => {
+            let names: Vec<Sentence> =
+                reports.iter().take(NAMED_FILES).map(|report| quote(report.origin.name())).collect();
+            let found = say!("{} with links ({})", counted(reports.len() as u64, "file"), Sentence::join(names, ", "));
+            let problem =
+                Problem::invalid(say!("A comparison needs two files, the earlier first, but this has {}.", found));
+            answer.results.push(Err(Failure { origin: Origin::Request, problem }));
+            // A file without links is the likely cause, so its own reason is given too.
+            answer.results.extend(answer.passed_over.drain(..).map(Err));
+        }
+    }
+    Ok(answer)
+}
 
 /// Puts the earlier crawl first. Without two dates, the files stay in the order in which they were given.
-pub fn by_dates([mut first, mut second]: [Report; 2]) -> [Report; 2] {
+fn by_dates([mut first, mut second]: [Report; 2]) -> [Report; 2] {
     let is_reversed = match first.observed_at.zip(second.observed_at) {
         Some((first_date, second_date)) => Some(second_date.is_surely_before(first_date)),
         None => is_reversed_by_names(&first, &second),
