@@ -15,8 +15,8 @@ use linktally_engine::words::{FrontEnd, Note, Outcome, ProblemKind, Sentence, qu
 use serde::Deserialize;
 use serde_json::{Value, json};
 
+use crate::device::{self, DeviceRecords};
 use crate::host::{self, Handle};
-use crate::memory::{self, Memory};
 
 /// A browser may close a tab that uses more than these limits allow.
 const LIMITS: Limits =
@@ -38,7 +38,7 @@ pub struct Count {
 }
 
 impl Count {
-    pub fn answer(&self, memory: Memory) -> Outcome<Value> {
+    pub fn answer(&self, records: DeviceRecords) -> Outcome<Value> {
         let fields = match Fields::read(&self.fields, FrontEnd::Page) {
             Ok(fields) => fields,
             Err((field, problem)) => return Ok(json!({"fault": {"field": field, "message": problem.to_string()}})),
@@ -49,8 +49,8 @@ impl Count {
         let sources =
             self.files.iter().map(|(name, file)| Source::from_page(Input { name: name.clone(), blob: file.blob() }));
         let opened = Opened::new(fields.into_request(self.text.clone(), sources.collect(), format), &budget)?;
-        let has_use_for_history = self.is_to_be_kept || !memory.site_names().is_empty();
-        let mut ledger = Ledger::new(Rc::new(memory), Place::Device { is_asked: self.is_to_be_kept }, self.now);
+        let has_use_for_history = self.is_to_be_kept || !records.site_names().is_empty();
+        let mut ledger = Ledger::new(Rc::new(records), Place::Device { is_asked: self.is_to_be_kept }, self.now);
         let mut answer = match has_use_for_history {
             true => opened.answer_with(&mut ledger, &Terms::new(format), &budget)?,
             false => opened.answer(&Terms::new(format), &budget)?,
@@ -65,7 +65,7 @@ impl Count {
             "file": self.write(&answer, format, budget.scratch())?,
             "name": report::file_name(&answer, &report::breakdown_ending(format, answer.comparison.is_some())),
             "downloads": Format::downloads().map(|(label, format)| [label, format.as_str()]).collect::<Vec<_>>(),
-            "edits": memory::for_the_device(ledger.into_edits())?,
+            "edits": device::for_the_device(ledger.into_edits())?,
         }))
     }
 

@@ -4,8 +4,8 @@
 //! and the answer. So the module's own memory holds only tallies, and no bindings need to be generated.
 
 mod count;
+mod device;
 mod host;
-mod memory;
 
 use std::io::{self, BufWriter, Write};
 use std::rc::Rc;
@@ -17,23 +17,23 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use count::Count;
+use device::{DeviceEdit, DeviceRecords, Format3Entry};
 use host::Handle;
-use memory::{DeviceEdit, Memory, OlderEntry};
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 enum PageCall {
-    Count(Count, Memory),
-    Convert(Vec<OlderEntry>),
-    Sites(Memory),
-    Site(String, Memory),
+    Count(Count, DeviceRecords),
+    Convert(Vec<Format3Entry>),
+    Sites(DeviceRecords),
+    Site(String, DeviceRecords),
     ChangeRules {
         site: String,
         added: Vec<String>,
         removed: Vec<String>,
         /// The values to remove from each remembered list.
         lists: Lists,
-        memory: Memory,
+        records: DeviceRecords,
     },
 }
 
@@ -53,32 +53,32 @@ pub extern "C" fn answer(call: u32, answer: u32) -> bool {
 /// Answers one call. Every answer has `edits`, which the page must commit.
 fn answer_to(call: Handle) -> Result<Value, Stop> {
     // None of these calls adds an entry, so none needs the time.
-    let ledger_of = |memory: Rc<Memory>| Ledger::new(memory, Place::Device { is_asked: false }, 0);
+    let ledger_of = |records: Rc<DeviceRecords>| Ledger::new(records, Place::Device { is_asked: false }, 0);
     let (mut answer, ledger) = match serde_json::from_slice(&call.blob().to_vec()?).map_err(io::Error::from)? {
-        PageCall::Count(count, memory) => return count.answer(memory),
+        PageCall::Count(count, records) => return count.answer(records),
         PageCall::Convert(entries) => {
-            let edits: io::Result<Vec<DeviceEdit>> = entries.into_iter().map(OlderEntry::converted).collect();
+            let edits: io::Result<Vec<DeviceEdit>> = entries.into_iter().map(Format3Entry::converted).collect();
             return Ok(json!({"edits": edits?}));
         }
-        PageCall::Sites(memory) => {
-            let memory = Rc::new(memory);
-            let ledger = ledger_of(Rc::clone(&memory));
-            let lines = memory.site_names().into_iter().filter_map(|site| ledger.site_line(site).transpose());
+        PageCall::Sites(records) => {
+            let records = Rc::new(records);
+            let ledger = ledger_of(Rc::clone(&records));
+            let lines = records.site_names().into_iter().filter_map(|site| ledger.site_line(site).transpose());
             let mut sites = lines.collect::<io::Result<Vec<_>>>()?;
             overview::sort(&mut sites);
             (json!({"overview": overview::for_the_page(&sites)}), ledger)
         }
-        PageCall::Site(site, memory) => {
-            let ledger = ledger_of(memory.into());
+        PageCall::Site(site, records) => {
+            let ledger = ledger_of(records.into());
             (json!({"site": ledger.site_overview(&site)?}), ledger)
         }
-        PageCall::ChangeRules { site, added, removed, lists, memory } => {
-            let mut ledger = ledger_of(memory.into());
+        PageCall::ChangeRules { site, added, removed, lists, records } => {
+            let mut ledger = ledger_of(records.into());
             ledger.remove_from_lists(&site, lists);
             ledger.change_rules(&site, &added, &removed)?;
             (json!({}), ledger)
         }
     };
-    answer["edits"] = json!(memory::for_the_device(ledger.into_edits())?);
+    answer["edits"] = json!(device::for_the_device(ledger.into_edits())?);
     Ok(answer)
 }

@@ -93,7 +93,7 @@ impl<'a> Replier<'a> {
 
     fn publish(&mut self, answer: &Answer) -> anyhow::Result<Ticket> {
         let payload = self.job.store.new_payload()?;
-        let bar = html::Bar::until(now() + millis(self.job.keep_results));
+        let bar = html::DownloadBar::until(now() + millis(self.job.keep_results));
         payload.write_with(VIEW_FILE, |out| html::write(answer, Some(&bar), out))?;
         let ticket = Ticket::new(&payload)?;
         self.published = Some((ticket.clone(), payload));

@@ -251,8 +251,8 @@ fn write(
             let download = |(label, format): (&'static str, Format)| {
                 (label, format!("{}?format={}", signed_path(ticket), format.as_str()))
             };
-            let bar = html::Bar::until(outcome.expires_at.unwrap_or(i64::MAX));
-            let bar = html::Bar { downloads: Format::downloads().map(download).collect(), ..bar };
+            let bar = html::DownloadBar::until(outcome.expires_at.unwrap_or(i64::MAX));
+            let bar = html::DownloadBar { downloads: Format::downloads().map(download).collect(), ..bar };
             html::write(answer, Some(&bar), out)?;
         }
     }

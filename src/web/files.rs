@@ -99,7 +99,7 @@ fn write_site_report(answer: &Answer, output: Output, out: &mut impl Write, budg
         Output::Download(format) => report::write_file(answer, format, out, budget.scratch()),
         Output::View => {
             let downloads = Format::downloads().map(|(label, format)| (label, format!("?format={}", format.as_str())));
-            let bar = html::Bar { downloads: downloads.collect(), notice: WHO_CAN_OPEN.to_owned() };
+            let bar = html::DownloadBar { downloads: downloads.collect(), notice: WHO_CAN_OPEN.to_owned() };
             html::write(answer, Some(&bar), out)
         }
     }

@@ -23,9 +23,9 @@ async function lookUp(call) {
 
 /** @returns {Promise<Session>} */
 export async function session() {
-  const memory = await recall();
-  const hasSites = memory.entries.length > 0;
-  const overview = hasSites ? (await lookUp({ sites: memory })).overview : { headline: "", sites: [] };
+  const records = await recall();
+  const hasSites = records.entries.length > 0;
+  const overview = hasSites ? (await lookUp({ sites: records })).overview : { headline: "", sites: [] };
   return { mayCount: true, hasKeys: false, name: null, remembers: "if asked", keeping: KEEPING, overview };
 }
 
@@ -38,11 +38,11 @@ export const signOut = signIn;
  * @returns {Promise<Site>}
  */
 export async function site(host) {
-  const memory = await recall();
-  if (!memory.entries.some((record) => record.site === host)) {
+  const records = await recall();
+  if (!records.entries.some((record) => record.site === host)) {
     throw new Refusal({ code: "not_found", message: "Nothing is remembered of this site." });
   }
-  return (await lookUp({ site: [host, memory] })).site;
+  return (await lookUp({ site: [host, records] })).site;
 }
 
 /** @type {(host: string) => Promise<void>} */
@@ -51,7 +51,7 @@ export const forget = (host) => remove(host);
 export const deleteEntry = remove;
 /** @type {(host: string, changes: SettingChanges) => Promise<void>} */
 export const changeSettings = async (host, { added = [], removed = [], ...lists }) => {
-  const { edits } = await ask({ changeRules: { site: host, added, removed, lists, memory: await recall() } });
+  const { edits } = await ask({ changeRules: { site: host, added, removed, lists, records: await recall() } });
   await commit(edits);
 };
 
@@ -76,14 +76,14 @@ function countOf({ fields, files }) {
  * @returns {Promise<Outcome>}
  */
 export async function count(order) {
-  const [call, memory] = [countOf(order), await recall()];
-  const { error, question, file, downloads, edits } = await ask({ count: [call, memory] }, order);
+  const [call, records] = [countOf(order), await recall()];
+  const { error, question, file, downloads, edits } = await ask({ count: [call, records] }, order);
   if (!file) return { error, question };
   const warning = await commit(edits).then(() => "", () => NOT_STORED);
   const html = await file.text();
   const added = warning ? undefined : edits.find((/** @type {{edit: string}} */ { edit }) => edit === "put");
   /** @type {import("./report-view.js").MakeDownload} */
-  const makeDownload = (download, watcher) => ask({ count: [{ ...call, download }, memory] }, watcher);
+  const makeDownload = (download, watcher) => ask({ count: [{ ...call, download }, records] }, watcher);
   const report = { html, downloads, makeDownload, warning, site: added?.record.site };
   return { question, showReport: () => showReport(report) };
 }

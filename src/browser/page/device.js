@@ -1,8 +1,8 @@
-// Keeps sites on this device, in IndexedDB. `memory.rs` gives the form of the records.
+// Keeps sites on this device, in IndexedDB. `device.rs` gives the form of the records.
 
 import { ask } from "./module.js";
 
-/** @typedef {{entries: {id: number, site: string}[], options: {site: string}[]}} Memory */
+/** @typedef {{entries: {id: number, site: string}[], options: {site: string}[]}} DeviceRecords */
 /**
  * @typedef {{edit: "put", record: object}
  *   | {edit: "cache", id: number, figures: object}
@@ -11,7 +11,7 @@ import { ask } from "./module.js";
 
 const NAME = "linktally";
 const STORES = ["entries", "options"];
-/** @type {Memory} */
+/** @type {DeviceRecords} */
 const NOTHING = { entries: [], options: [] };
 
 /**
@@ -40,7 +40,7 @@ function open(creates) {
  * @param {IDBDatabase} database
  * @param {IDBTransactionMode} mode
  * @param {(entries: IDBObjectStore, options: IDBObjectStore) => T} work
- * @returns {Promise<T>} Once all of it is committed.
+ * @returns {Promise<T>} It resolves once the transaction is committed.
  */
 function transact(database, mode, work) {
   const transaction = database.transaction(STORES, mode);
@@ -52,7 +52,7 @@ function transact(database, mode, work) {
   });
 }
 
-/** @returns {Promise<Memory>} */
+/** @returns {Promise<DeviceRecords>} */
 export async function recall() {
   const database = await open(false).catch(() => undefined);
   if (!database) return NOTHING;

@@ -105,9 +105,11 @@ fn rows_or_lines(
 ) -> Outcome<Recognised> {
     let sign = signs::in_text(start, name_hint);
     let is_markup = name_hint == NameHint::Markdown || name_hint == NameHint::Html || page::has_markdown_links(start);
-    let search =
-        table::Search { needs_known_names: sign.is_some(), needs_export: is_markup || sign == Some(Seems::SourceCode) };
-    let no_table = match table::find_in_text(&blob, search, budget)? {
+    let evidence = table::HeaderEvidence {
+        needs_known_names: sign.is_some(),
+        needs_export: is_markup || sign == Some(Seems::SourceCode),
+    };
+    let no_table = match table::find_in_text(&blob, evidence, budget)? {
         Ok(found) => return Ok(Recognised::table(found, blob)),
         Err(seems) => seems,
     };

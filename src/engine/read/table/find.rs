@@ -32,21 +32,21 @@ pub type SearchResult = Result<FoundTable, Option<Seems>>;
 
 /// How much evidence a header needs, which depends on what else the text could be.
 #[derive(Clone, Copy, Default)]
-pub struct Search {
+pub struct HeaderEvidence {
     pub needs_known_names: bool,
     pub needs_export: bool,
 }
 
-pub fn find_in_text(blob: &Blob, search: Search, budget: &Budget) -> Outcome<SearchResult> {
+pub fn find_in_text(blob: &Blob, evidence: HeaderEvidence, budget: &Budget) -> Outcome<SearchResult> {
     let sample = Sample::of_text(blob, budget)?;
     if sample.has_rows_in_quotes() {
         return Err(Seems::RowsInQuotes.into());
     }
-    find(blob, &sample, search, budget)
+    find(blob, &sample, evidence, budget)
 }
 
 pub fn find_in_sheet(rows: &Blob, budget: &Budget) -> Outcome<SearchResult> {
-    find(rows, &Sample::of_sheet(rows, budget)?, Search::default(), budget)
+    find(rows, &Sample::of_sheet(rows, budget)?, HeaderEvidence::default(), budget)
 }
 
 /// `profile` is given if the JSON around the records has already shown which export this is.
@@ -79,12 +79,12 @@ pub fn is_pasted_header(line: &str) -> bool {
     line.len() < LONGEST_PASTED_HEADER && present.any(names_both_ends)
 }
 
-fn find(blob: &Blob, sample: &Sample, search: Search, budget: &Budget) -> Outcome<SearchResult> {
+fn find(blob: &Blob, sample: &Sample, evidence: HeaderEvidence, budget: &Budget) -> Outcome<SearchResult> {
     let (index, has_header) = match find_start(&sample.top, |index, first| sample.rows_from(index, first, budget)) {
         Start::Refused(seems) => return Err(seems.into()),
         Start::KnownHeader(index) => (index, true),
-        Start::UnknownHeader(index) if !search.needs_known_names => (index, true),
-        Start::FirstRow(index) if !search.needs_known_names => (index, false),
+        Start::UnknownHeader(index) if !evidence.needs_known_names => (index, true),
+        Start::FirstRow(index) if !evidence.needs_known_names => (index, false),
         _ if is_lone_header(sample) => return Ok(Err(Some(Seems::HeaderWithoutRows))),
         _ => return Ok(Err(looks_like_a_table(sample).then_some(Seems::TableWithoutLinks))),
     };
@@ -93,7 +93,7 @@ fn find(blob: &Blob, sample: &Sample, search: Search, budget: &Budget) -> Outcom
     let header = Header::new(if has_header { line.cells.clone() } else { numbered() });
     let is_drawn = source == RowSource::Csv { separator: b'|' };
     let is_top_of_csv = index == 0 && !is_drawn && header.names.len() > 1;
-    if search.needs_export && !is_top_of_csv && export_with_both_ends(&header).is_none() {
+    if evidence.needs_export && !is_top_of_csv && export_with_both_ends(&header).is_none() {
         return Ok(Err(None));
     }
     let lines_above = line.number - u64::from(!has_header);

@@ -25,7 +25,7 @@ mod survey;
 
 pub use cells::{ITEM_JOINER, hyperlink_formula};
 pub use chains::{Chain, MOST_HOPS};
-pub use find::{FoundTable, Search, find_in_records, find_in_sheet, find_in_text, is_pasted_header};
+pub use find::{FoundTable, HeaderEvidence, find_in_records, find_in_sheet, find_in_text, is_pasted_header};
 pub use names::key;
 pub use profiles::SITEONE;
 pub use reader::{CsvReader, RedirectRows, Table};

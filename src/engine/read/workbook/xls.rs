@@ -18,13 +18,13 @@ use crate::words::{Outcome, Problem, Stop, grouped, quote};
 /// calamine fills the whole rectangle around a sheet's cells, so a tiny file with one far cell could take gigabytes.
 const MOST_CELLS: usize = 5_000_000;
 
-type Workbook = Xls<BufReader<Box<dyn ReadSeek>>>;
+type XlsWorkbook = Xls<BufReader<Box<dyn ReadSeek>>>;
 
 pub fn sheets(blob: &Blob, budget: &Budget) -> Outcome<Vec<InputSheet>> {
     check_xls(blob.size()?)?;
     let mut options = XlsOptions::default();
     options.max_cells = MOST_CELLS;
-    let mut workbook: Workbook = Xls::new_with_options(BufReader::new(blob.open()?), options).map_err(refusal)?;
+    let mut workbook: XlsWorkbook = Xls::new_with_options(BufReader::new(blob.open()?), options).map_err(refusal)?;
     let mut sheets = Vec::new();
     for name in workbook.sheet_names() {
         budget.spend_file()?;
@@ -33,7 +33,7 @@ pub fn sheets(blob: &Blob, budget: &Budget) -> Outcome<Vec<InputSheet>> {
     Ok(sheets)
 }
 
-fn cells(workbook: &mut Workbook, sheet: &str, budget: &Budget) -> Outcome<SheetRows> {
+fn cells(workbook: &mut XlsWorkbook, sheet: &str, budget: &Budget) -> Outcome<SheetRows> {
     let values = workbook.worksheet_range(sheet).map_err(refusal)?;
     let formulas = workbook.worksheet_formula(sheet).map_err(refusal)?;
     let positions: BTreeSet<(u32, u32)> = used_positions(&values).chain(used_positions(&formulas)).collect();

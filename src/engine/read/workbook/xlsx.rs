@@ -13,11 +13,11 @@ use crate::read::blob::damaged;
 use crate::scratch::{Blob, ReadSeek};
 use crate::words::{Outcome, Problem, Stop};
 
-type Workbook = Xlsx<BufReader<Box<dyn ReadSeek>>>;
+type XlsxWorkbook = Xlsx<BufReader<Box<dyn ReadSeek>>>;
 
 pub fn sheets(blob: &Blob, zip: &mut Zip, budget: &Budget) -> Outcome<Vec<InputSheet>> {
     let has_hyperlinks = inspect(zip, budget)?;
-    let mut workbook: Workbook = Xlsx::new(BufReader::new(blob.open()?)).map_err(corrupt)?;
+    let mut workbook: XlsxWorkbook = Xlsx::new(BufReader::new(blob.open()?)).map_err(corrupt)?;
     let mut sheets = Vec::new();
     for name in workbook.sheet_names() {
         budget.spend_file()?;
@@ -62,7 +62,7 @@ fn starts_a_hyperlink(token: &[u8]) -> bool {
     name.rsplit(|byte| *byte == b':').next() == Some(b"hyperlink")
 }
 
-fn cells(workbook: &mut Workbook, sheet: &str, has_hyperlinks: bool, budget: &Budget) -> Outcome<SheetRows> {
+fn cells(workbook: &mut XlsxWorkbook, sheet: &str, has_hyperlinks: bool, budget: &Budget) -> Outcome<SheetRows> {
     let links = if has_hyperlinks { workbook.hyperlinks_by_sheet_name(sheet).map_err(corrupt)? } else { Vec::new() };
     let mut hyperlinks = Hyperlinks::new(links);
     let mut cells = workbook.worksheet_cells_reader(sheet).map_err(corrupt)?;

@@ -51,14 +51,14 @@ const UNFOLDED_ALERTS: usize = 2;
 const PRINTED_PAGES_OF_AN_ISSUE: usize = 20;
 
 /// What a served report offers above its heading.
-pub struct Bar {
+pub struct DownloadBar {
     /// The label and the URL of each download.
     pub downloads: Vec<(&'static str, String)>,
     /// A notice that says who can open the report, and for how long.
     pub notice: String,
 }
 
-impl Bar {
+impl DownloadBar {
     /// Returns the bar of a report that anyone with its address can open. `expires_at` is in milliseconds since 1970.
     pub fn until(expires_at: i64) -> Self {
         let time = DateTime::from_timestamp_millis(expires_at).map(|time| time.format("%-d %B %Y, %H:%M UTC"));
@@ -85,7 +85,7 @@ struct Top<'a> {
     site: Option<&'a str>,
     /// The site has a page of its own, which the bar links to.
     has_site_page: bool,
-    bar: Option<&'a Bar>,
+    bar: Option<&'a DownloadBar>,
 }
 
 #[derive(Template)]
@@ -118,7 +118,7 @@ struct Article<'a> {
     left_out: Vec<&'static str>,
 }
 
-pub fn write(answer: &Answer, bar: Option<&Bar>, out: &mut impl Write) -> io::Result<()> {
+pub fn write(answer: &Answer, bar: Option<&DownloadBar>, out: &mut impl Write) -> io::Result<()> {
     let first = answer.current().next();
     let is_remembered = |report: &Report| report.for_history.fingerprint.is_some() && !report.for_history.is_left_out;
     let has_site_page = matches!(answer.front_end, FrontEnd::Page | FrontEnd::Api) && first.is_some_and(is_remembered);

@@ -14,7 +14,7 @@ use serde_json::Value;
 use crate::host::Handle;
 
 #[derive(Deserialize)]
-pub struct Memory {
+pub struct DeviceRecords {
     entries: Vec<StoredEntry>,
     options: Vec<StoredOptions>,
 }
@@ -42,7 +42,7 @@ struct StoredOptions {
 
 /// An entry of data format 3.
 #[derive(Deserialize)]
-pub struct OlderEntry {
+pub struct Format3Entry {
     id: i64,
     entry: Value,
     snapshot: Handle,
@@ -59,13 +59,13 @@ pub enum DeviceEdit {
     Remove { site: String, setting: String, values: Vec<String> },
 }
 
-impl Memory {
+impl DeviceRecords {
     pub fn site_names(&self) -> BTreeSet<&str> {
         self.entries.iter().map(|stored| stored.site.as_str()).collect()
     }
 }
 
-impl Records for Memory {
+impl Records for DeviceRecords {
     fn settings(&self, site: &str) -> io::Result<SiteOptions> {
         let mut settings = SiteOptions::default();
         for (key, values) in self.options.iter().filter(|stored| stored.site == site).flat_map(|stored| &stored.values)
@@ -116,7 +116,7 @@ pub fn for_the_device(edits: Vec<SiteEdit>) -> io::Result<Vec<DeviceEdit>> {
     Ok(made)
 }
 
-impl OlderEntry {
+impl Format3Entry {
     /// Returns the edit that replaces this entry with its converted form. A damaged entry keeps its date and totals.
     pub fn converted(mut self) -> io::Result<DeviceEdit> {
         let site = self.entry["site"].as_str().unwrap_or_default().to_owned();
