@@ -15,6 +15,8 @@ use crate::budget::Budget;
 use crate::scratch::{Blob, Buffer};
 use crate::words::{Outcome, Problem, Stop};
 
+const COPIED_AT_ONCE: usize = 1 << 16;
+
 /// A file as it was handed in.
 #[derive(Debug, Clone)]
 pub struct Input {
@@ -24,15 +26,10 @@ pub struct Input {
 
 impl Blob {
     /// Copies a stream to scratch space, unless it would overrun the budget.
-    pub fn spool(mut stream: impl Read, budget: &Budget) -> Outcome<Self> {
+    pub fn spool(stream: impl Read, budget: &Budget) -> Outcome<Self> {
         let mut spool = Spool::new(budget);
-        let mut buffer = vec![0; 1 << 16];
-        loop {
-            match stream.read(&mut buffer).map_err(damaged)? {
-                0 => return spool.finish(),
-                read => spool.write(&buffer[..read])?,
-            }
-        }
+        spool.copy_from(stream)?;
+        spool.finish()
     }
 
     /// Calls `convert` to write another form of a file that has already been charged to the budget. Only the larger of
@@ -119,6 +116,16 @@ impl<'a> Spool<'a> {
             return Err(problem.into());
         }
         Ok(self.buffer.write_all(bytes)?)
+    }
+
+    /// Appends all of a stream, and returns the number of its bytes.
+    pub fn copy_from(&mut self, mut stream: impl Read) -> Outcome<u64> {
+        let written_before = self.written;
+        let mut buffer = vec![0; COPIED_AT_ONCE];
+        while let read @ 1.. = stream.read(&mut buffer).map_err(damaged)? {
+            self.write(&buffer[..read])?;
+        }
+        Ok(self.written - written_before)
     }
 
     pub fn finish(self) -> Outcome<Blob> {

@@ -69,7 +69,7 @@ impl Envelope {
 /// Returns everything that one file holds. A fault in the file is an [`Item::Unread`], and only the machine's failures
 /// are errors.
 pub fn open(input: Input, extent: SurveyExtent, budget: &Budget) -> io::Result<Vec<Item>> {
-    Opener { budget, depth: 0, extent, reads_mail_text: true }.open(input)
+    Opener { budget, depth: 0, extent, reads_mail_text: true }.open_file(input.name, Ok(input.blob))
 }
 
 /// Opens the folder of a built site, which is served at the path of `site`.
@@ -128,11 +128,7 @@ impl Opener<'_> {
         Ok(Self { depth, ..self })
     }
 
-    fn open(self, input: Input) -> io::Result<Vec<Item>> {
-        or_unread(Origin::File(input.name.clone()), self.unpack(input))
-    }
-
-    fn open_member(self, name: String, blob: Outcome<Blob>) -> io::Result<Vec<Item>> {
+    fn open_file(self, name: String, blob: Outcome<Blob>) -> io::Result<Vec<Item>> {
         or_unread(Origin::File(name.clone()), blob.and_then(|blob| self.unpack(Input { name, blob })))
     }
 
@@ -201,7 +197,7 @@ impl Opener<'_> {
         let mut items = Vec::new();
         for ZipMember { index, path, .. } in members {
             self.budget.spend_file()?;
-            items.extend(inside.open_member(format!("{name}/{path}"), zip.extract(*index, self.budget))?);
+            items.extend(inside.open_file(format!("{name}/{path}"), zip.extract(*index, self.budget))?);
         }
         Ok(items)
     }
@@ -240,7 +236,7 @@ impl Opener<'_> {
                     let origin = Origin::File(attachment.name.clone());
                     items.extend(match attachment.content {
                         Ok(blob) if attachment.is_mail => or_unread(origin.clone(), inside.mail(origin, &blob))?,
-                        content => inside.open_member(attachment.name, content)?,
+                        content => inside.open_file(attachment.name, content)?,
                     });
                 }
                 if !self.reads_mail_text {

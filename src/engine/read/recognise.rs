@@ -44,7 +44,7 @@ enum TextKind {
 pub fn start_of(blob: &Blob, budget: &Budget) -> Outcome<String> {
     let mut start = Vec::new();
     blob.text(budget)?.take(START_BYTES).read_to_end(&mut start)?;
-    let controls = start.iter().filter(|byte| matches!(byte, 0..=8 | 14..=25)).count();
+    let controls = start.iter().filter(|byte| signs::is_binary_byte(byte)).count();
     if controls * BYTES_PER_CONTROL > start.len() {
         return Err(Seems::Binary.into());
     }

@@ -67,7 +67,7 @@ pub fn in_bytes(start: &[u8]) -> Option<Seems> {
     }
     let kind = infer::get(start)?;
     // Some marks are only two letters, such as a bitmap's `BM`, and a text may start with those too.
-    let is_text = start.iter().all(|byte| !matches!(byte, 0..=8 | 14..=25)) && str::from_utf8(start).is_ok();
+    let is_text = !start.iter().any(is_binary_byte) && str::from_utf8(start).is_ok();
     match (kind.matcher_type(), kind.extension()) {
         (_, "pdf") => Some(Seems::Pdf),
         (_, "rtf") => Some(Seems::RichText),
@@ -77,6 +77,11 @@ pub fn in_bytes(start: &[u8]) -> Option<Seems> {
         (_, "rar" | "7z" | "tar" | "bz2" | "xz" | "zst") => Some(Seems::OtherArchive),
         _ => None,
     }
+}
+
+/// Returns whether a byte is a control character that text files do not use, unlike a tab, a line end or an escape.
+pub fn is_binary_byte(byte: &u8) -> bool {
+    matches!(byte, 0..=8 | 14..=25)
 }
 
 /// Recognises a log or source code, in which a URL or a tag is not a link.

@@ -59,22 +59,20 @@ fn write_members(
     detail: Detail,
     object: &mut JsonObject<'_, impl Write>,
 ) -> io::Result<()> {
+    let is_whole = detail == Detail::Whole;
     match subject {
-        JsonSubject::Failure(failure) => return write_error(failure, answer.front_end, object),
+        JsonSubject::Failure(failure) => write_error(failure, answer.front_end, object),
         JsonSubject::Report(report) => {
             object.value("headline", &summary::headline(report, answer)?.unmarked())?;
             write_opening(report, object)?;
+            if is_whole { write_report(report, answer, object) } else { Ok(()) }
         }
         JsonSubject::Comparison(compared) => {
             object.value("headline", &summary::headline_of_comparison(compared)?.unmarked())?;
             object.object("before", |side| write_opening(&compared.before, side))?;
             object.object("after", |side| write_opening(&compared.after, side))?;
+            if is_whole { write_comparison(compared, answer, object) } else { Ok(()) }
         }
-    }
-    match (detail, subject) {
-        (Detail::Totals, _) | (_, JsonSubject::Failure(_)) => Ok(()),
-        (Detail::Whole, JsonSubject::Report(report)) => write_report(report, answer, object),
-        (Detail::Whole, JsonSubject::Comparison(compared)) => write_comparison(compared, answer, object),
     }
 }
 

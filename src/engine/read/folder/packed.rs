@@ -13,13 +13,12 @@ use super::server::Served;
 use crate::budget::{Budget, check_folder_files};
 use crate::link::{Base, Resolved};
 use crate::read::archive::{Zip, ZipMember};
-use crate::read::blob::{Spool, damaged};
+use crate::read::blob::Spool;
 use crate::read::raw::{RawLink, RowKind, Sink};
 use crate::scratch::{Blob, Foreign};
 use crate::words::{Outcome, Problem};
 
 const HOME: &str = "index.html";
-const COPIED_AT_ONCE: usize = 1 << 16;
 
 /// Returns the folder of a zip that holds its `index.html`: `""` for the top, or else its one folder with a closing
 /// slash.
@@ -44,22 +43,16 @@ impl FolderFiles {
         check_folder_files(members.len() as u64)?;
         let mut content = Self { repository: root.to_owned(), ..Self::default() };
         let (mut spool, mut parts) = (Spool::new(budget), Vec::new());
-        let (mut buffer, mut end) = (vec![0; COPIED_AT_ONCE], 0);
+        let mut start = 0;
         for member in members.iter().filter(|member| !member.is_clutter() && is_part_of_site(member, root)) {
             let path = member.path.strip_prefix(root).map_or_else(|| format!("../{}", member.path), str::to_owned);
             if member.is_symbolic_link {
                 content.links.insert(path, None);
                 continue;
             }
-            let start = end;
-            if is_read(&path) {
-                let mut bytes = zip.member(member.index)?;
-                while let read @ 1.. = bytes.read(&mut buffer).map_err(damaged)? {
-                    spool.write(&buffer[..read])?;
-                    end += read as u64;
-                }
-            }
-            parts.push((path, start, end - start));
+            let size = if is_read(&path) { spool.copy_from(zip.member(member.index)?)? } else { 0 };
+            parts.push((path, start, size));
+            start += size;
         }
         let unpacked = spool.finish()?;
         for (path, start, size) in parts {

@@ -105,13 +105,8 @@ impl Sink for PageSink<'_, '_> {
 }
 
 /// Parses one file, and adds its links to `links`.
-fn parse<'a>(
-    file: &str,
-    server: &'a Server,
-    lists_hyperlinks: bool,
-    links: &mut ParsedLinks<'_>,
-    budget: &Budget,
-) -> Outcome<ParsedPage<'a>> {
+fn parse<'a>(file: &str, parser: &PageParser<'a>, links: &mut ParsedLinks<'_>) -> Outcome<ParsedPage<'a>> {
+    let PageParser { server, lists_hyperlinks, budget } = *parser;
     let path = server.path_of(file);
     let is_redirected_away = path.is_err();
     let (Ok(path) | Err(path)) = path;
@@ -232,8 +227,9 @@ impl<'a> PageParser<'a> {
                 Ok(true)
             },
             work: |worker: &mut PageWorker<'a>| {
-                let parse = |file: &String| self.parse(file, &mut worker.links).map_err(|stop| in_file(stop, file));
-                worker.parsed = files[worker.files.clone()].iter().map(parse).collect::<Outcome<_>>()?;
+                let parse_one =
+                    |file: &String| parse(file, self, &mut worker.links).map_err(|stop| in_file(stop, file));
+                worker.parsed = files[worker.files.clone()].iter().map(parse_one).collect::<Outcome<_>>()?;
                 Ok(())
             },
             merge: |worker: &mut PageWorker<'a>| {
@@ -243,10 +239,6 @@ impl<'a> PageParser<'a> {
             },
         };
         in_order(threads, pipeline)
-    }
-
-    fn parse(&self, file: &str, links: &mut ParsedLinks<'_>) -> Outcome<ParsedPage<'a>> {
-        parse(file, self.server, self.lists_hyperlinks, links, self.budget)
     }
 }
 

@@ -48,6 +48,15 @@ fn ends_a_group(digits: &str, at: usize) -> bool {
         && !before.contains(other_mark)
 }
 
+/// Returns true for `1,234.5`, `1 234` and `7.3%`, but not for a date.
+pub fn is_number(cell: &str) -> bool {
+    let digits = cell.trim_start_matches(['-', '+', '<']).trim_end_matches(['%', 'k', 'K', 'M']).trim();
+    let is_part = |c: char| c.is_ascii_digit() || matches!(c, '.' | ',' | ' ' | '\u{a0}' | '\u{202f}' | '\'' | '’');
+    let has_thousands = digits.split('.').skip(1).all(|group| group.len() == "000".len());
+    let is_dotted_date = digits.matches('.').count() == 2 && digits.len() == "07.12.2026".len() && !has_thousands;
+    digits.starts_with(|c: char| c.is_ascii_digit()) && digits.chars().all(is_part) && !is_dotted_date
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -111,7 +111,7 @@ impl ColumnSurvey {
             self.links += 1;
             self.web_urls += u64::from(has_web_scheme(first_item));
             self.add_host(first_item);
-        } else if is_number(cell) {
+        } else if numbers::is_number(cell) {
             self.numbers += 1;
             self.sum += numbers::count(cell).map_or(0, u64::from);
             self.row_numbers += u64::from(cell.parse().is_ok_and(|number: u64| number == row || number == row + 1));
@@ -144,15 +144,6 @@ pub fn is_label(cell: &str) -> bool {
 
 pub fn is_placeholder(cell: &str) -> bool {
     cell.trim_matches(['-', '`', ':', '+']).is_empty() || is_cell_error(cell) || cell.eq_ignore_ascii_case("n/a")
-}
-
-/// Returns true for `1,234.5`, `1 234` and `7.3%`, but not for a date.
-pub fn is_number(cell: &str) -> bool {
-    let digits = cell.trim_start_matches(['-', '+', '<']).trim_end_matches(['%', 'k', 'K', 'M']).trim();
-    let is_part = |c: char| c.is_ascii_digit() || matches!(c, '.' | ',' | ' ' | '\u{a0}' | '\u{202f}' | '\'' | '’');
-    let has_thousands = digits.split('.').skip(1).all(|group| group.len() == "000".len());
-    let is_dotted_date = digits.matches('.').count() == 2 && digits.len() == "07.12.2026".len() && !has_thousands;
-    digits.starts_with(|c: char| c.is_ascii_digit()) && digits.chars().all(is_part) && !is_dotted_date
 }
 
 /// Which kinds of value a column of row types holds.

@@ -291,7 +291,6 @@ pub fn changed_links(compared: &Compared) -> io::Result<HtmlTable<'_>> {
     HtmlTable::new("changed", title, COLUMNS).with_rows(rows, total, PRINTED_LINKS)
 }
 
-const PRINTED_SECTIONS: usize = 100;
 const LINKS_OF_A_TEMPLATE: usize = 500;
 
 pub fn sections<'a>(audit: &'a Audit, listing: Option<&Records>) -> io::Result<HtmlTable<'a>> {
@@ -324,7 +323,7 @@ pub fn sections<'a>(audit: &'a Audit, listing: Option<&Records>) -> io::Result<H
             templates.get(&*figures.section).map(|links| links.join("\n")),
         ])
     };
-    table.with_rows(sections.iter().map(cells), sections.len(), PRINTED_SECTIONS)
+    table.with_rows(sections.iter().map(cells), sections.len(), PRINTED_ROWS)
 }
 
 /// Returns, for each section, the destinations that many of its pages link to, the most common first.
