@@ -140,7 +140,7 @@ impl Document {
         }
     }
 
-    /// Calls `take` for each row, if this is FirstWantedLink Console's table of pages.
+    /// Calls `take` for each row, if the document is Search Console's table of pages.
     pub fn read_figures(&self, budget: &Budget, take: impl FnMut(table::PageFigures<'_>)) -> Outcome<()> {
         match &self.reader {
             Reader::Table(table) => table.read_figures(&self.blob, budget, take),

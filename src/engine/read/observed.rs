@@ -46,13 +46,16 @@ impl Observed {
     pub fn with_the_year_last(text: &str) -> [Option<NaiveDate>; 2] {
         let numbers: Vec<u32> =
             text.split(|c: char| !c.is_ascii_digit()).map(|digits| digits.parse().unwrap_or(0)).collect();
-        let readings = numbers.windows(3).filter(|parts| LIKELY_YEARS.contains(&(parts[2] as i32))).map(|parts| {
-            [(parts[1], parts[0]), (parts[0], parts[1])]
-                .map(|(month, day)| NaiveDate::from_ymd_opt(parts[2] as i32, month, day))
-        });
-        readings.rev().find(|dates| *dates != [None, None]).unwrap_or_default()
+        let both_readings = |&[first, second, year]: &[u32; 3]| {
+            let year = Some(year as i32).filter(|year| LIKELY_YEARS.contains(year))?;
+            let day_first = NaiveDate::from_ymd_opt(year, second, first);
+            let month_first = NaiveDate::from_ymd_opt(year, first, second);
+            (day_first.is_some() || month_first.is_some()).then_some([day_first, month_first])
+        };
+        numbers.array_windows().rev().find_map(both_readings).unwrap_or_default()
     }
 
+    /// Reads a date, and any time after it, from the runs of digits in a text.
     fn at_start_of(numbers: &[&str]) -> Option<Self> {
         let (date, rest) = match numbers {
             [year, month, day, rest @ ..] if [year.len(), month.len(), day.len()] == [4, 2, 2] => {

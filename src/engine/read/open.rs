@@ -16,13 +16,14 @@ use crate::link::Site;
 use crate::scratch::Blob;
 use crate::words::{Note, Outcome, Problem, Stop};
 
-/// Every format that is recognised by its first bytes shows itself within this many.
 const ZIP_MARK: &[u8] = b"PK\x03\x04";
 const EMPTY_ZIP_MARK: &[u8] = b"PK\x05\x06";
 const GZIP_MARK: &[u8] = b"\x1f\x8b";
 const XLS_MARK: &[u8] = b"\xd0\xcf\x11\xe0";
+/// Every format that is recognised by its first bytes shows itself within this many.
 const MARK_BYTES: u64 = 512;
 
+/// One thing that a request holds, once its containers are opened.
 #[derive(Debug)]
 pub enum Item {
     Document(Box<Document>),
@@ -94,7 +95,7 @@ pub fn open_attachments(mail: &Blob, budget: &Budget) -> io::Result<Vec<Item>> {
     or_unread(Origin::Message, opener.mail(Origin::Message, mail))
 }
 
-/// Names `file` as the source of each document that has none from further inside.
+/// Records `file` as the file that each document can be read from again, unless a smaller file inside it is known.
 pub fn read_from(file: &Input, mut items: Vec<Item>) -> Vec<Item> {
     for item in &mut items {
         if let Item::Document(document) = item {
@@ -104,6 +105,7 @@ pub fn read_from(file: &Input, mut items: Vec<Item>) -> Vec<Item> {
     items
 }
 
+/// Turns a refusal into an [`Item::Unread`], so that the files beside the refused one are still counted.
 fn or_unread(origin: Origin, items: Outcome<Vec<Item>>) -> io::Result<Vec<Item>> {
     Ok(Stop::split(items)?.unwrap_or_else(|problem| vec![Item::Unread { origin, problem }]))
 }

@@ -167,13 +167,13 @@ pub struct Answer {
     /// The request held only a Search Console table, which is now kept for the site's later crawls.
     pub keeps_search_figures: bool,
     pub front_end: FrontEnd,
-    /// The readers did not send the request, as with routed mail, so they cannot give options.
+    /// The reply goes to people who did not send the request, as with routed mail, so they cannot give options.
     pub is_for_others: bool,
     /// This date is shown for a report that has none of its own.
     pub today: NaiveDate,
-    /// The number of threads that may write its workbook.
+    /// The number of threads that may write the answer's workbook.
     pub threads: usize,
-    /// Who the HTML report comes from.
+    /// The agency that the HTML report comes from.
     pub brand: Brand,
 }
 
@@ -198,7 +198,7 @@ impl Answer {
         Some(say!("{}{}", first, also))
     }
 
-    /// Returns this advice on an option, unless the readers cannot give options.
+    /// Returns advice on an option, or `None` if the people who get the reply cannot give options.
     pub fn hint(&self, words: Sentence) -> Option<Sentence> {
         (!self.is_for_others).then_some(words)
     }

@@ -12,7 +12,7 @@ use crate::read::raw::{Facts, RawLink, RowKind, Sink, says_nofollow};
 use crate::scratch::{RecordBatch, RecordReader, RecordWriter, Records};
 use crate::words::Outcome;
 
-/// One thread holds no more of its pages' links in memory. Only a page of some 100,000 links has more.
+/// A thread holds at most this many bytes of its pages' links in memory. Only a page of some 100,000 links has more.
 const MOST_HELD_BYTES: usize = 1 << 23;
 
 #[derive(Serialize, Deserialize)]
@@ -94,7 +94,7 @@ pub struct LinkBatches<'a> {
 #[derive(Default)]
 pub struct LinkBatch<'a> {
     links: RecordBatch,
-    /// Each page that the links stand on, with how many of them it holds.
+    /// The pages that the batch's links stand on, each with the number of those links.
     pages: Vec<(&'a BuiltPage, u64)>,
 }
 
@@ -104,7 +104,7 @@ impl<'a> LinkBatches<'a> {
         Ok(Self { links: links.reader()?, later_pages: pages, open_page: None, budget })
     }
 
-    /// Replaces the batch with the next one, and says whether there was one.
+    /// Fills `batch` with the next links, and returns false if there are no more.
     pub fn fill(&mut self, batch: &mut LinkBatch<'a>) -> Outcome<bool> {
         self.links.fill(&mut batch.links, u64::MAX)?;
         self.budget.advance(batch.links.count() as usize);

@@ -8,7 +8,8 @@ use crate::read::markup::{Tag, Token};
 const ICON_RELATIONS: [&str; 4] = ["icon", "apple-touch-icon", "apple-touch-icon-precomposed", "mask-icon"];
 const SOCIAL_IMAGES: [&str; 5] =
     ["og:image", "og:image:url", "og:image:secure_url", "twitter:image", "twitter:image:src"];
-/// A theme names pages with these relations in its head, whether or not it shows a link to them.
+/// A theme may name its index or search page only in a `link` element with one of these relations, so no click is meant
+/// to lead there.
 const HELPER_RELATIONS: [&str; 3] = ["index", "search", "amphtml"];
 const PAGE_ELEMENTS: [&str; 4] = ["html", "head", "body", "title"];
 /// Chrome, Edge and the SingleFile extension add a comment that starts like this to a page that they save.
@@ -27,7 +28,7 @@ pub struct Refresh {
 #[derive(Default)]
 pub struct PageMarks {
     pub base: Option<String>,
-    /// The hashes of its ids and anchor names.
+    /// The hashes of the page's ids and anchor names.
     pub ids: Vec<u64>,
     /// The URLs that the page's forms and frames open.
     pub opens: HashSet<String>,

@@ -88,7 +88,7 @@ impl Folder {
         &self.server.home
     }
 
-    /// Returns each page, after the path of its file.
+    /// Returns each page together with the path of its file.
     pub fn pages(&self) -> impl Iterator<Item = (&str, &BuiltPage)> {
         self.server.pages.iter().map(|(file, page)| (file.as_str(), page))
     }
@@ -199,12 +199,15 @@ struct Oddities {
 
 impl Oddities {
     fn add(&mut self, file: &str, parsed: &ParsedPage<'_>) {
-        let lists = [
-            (parsed.is_feed, &mut self.feeds),
-            (parsed.ends_in_comment, &mut self.open_comments),
-            (parsed.has_undecoded_link, &mut self.undecoded),
-        ];
-        lists.into_iter().filter(|(applies, _)| *applies).for_each(|(_, files)| files.add(file));
+        if parsed.is_feed {
+            self.feeds.add(file);
+        }
+        if parsed.ends_in_comment {
+            self.open_comments.add(file);
+        }
+        if parsed.has_undecoded_link {
+            self.undecoded.add(file);
+        }
     }
 
     fn into_notes(self, server: &Server, unread_pages: &BTreeSet<String>) -> Vec<Note> {

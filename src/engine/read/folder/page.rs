@@ -37,16 +37,17 @@ pub enum PageRole {
 
 #[derive(Debug)]
 pub struct BuiltPage {
-    /// The page's path on the site. `url` is the same as an absolute URL.
+    /// The page's path on the site, of which `url` is the absolute form.
     pub path: String,
     pub url: String,
     pub role: PageRole,
-    /// The `href` of its `base` element.
+    /// The `href` of the page's `base` element.
     pub(super) base: String,
     /// Where a meta refresh sends a visitor.
     pub(super) refresh: Option<Resolved>,
+    /// The number of the page's links and assets in the folder's list of all links.
     pub(super) rows: u64,
-    /// The hashes of its ids and anchor names, sorted.
+    /// The hashes of the page's ids and anchor names, sorted.
     ids: Box<[u64]>,
 }
 
@@ -71,9 +72,10 @@ impl BuiltPage {
 
 pub struct ParsedPage<'a> {
     pub page: BuiltPage,
-    /// The files that its forms and frames open.
+    /// The files that the page's forms and frames open.
     pub opened_files: HashSet<&'a str>,
-    /// The files that its hyperlinks and its refresh lead to, if those were asked for.
+    /// The files that the page's refresh leads to and, if [`PageParser::lists_hyperlinks`] is set, those that it links
+    /// to.
     pub linked_files: HashSet<&'a str>,
     /// The file is a feed, which was not read.
     pub is_feed: bool,
@@ -159,10 +161,12 @@ fn parse<'a>(file: &str, parser: &PageParser<'a>, links: &mut ParsedLinks<'_>) -
     let is_scrap = !marks.has_page_element && !sink.has_hyperlink;
     let is_stub = refresh.is_some() || (rows == 0 && marks.has_redirecting_script());
     let is_proof_of_ownership = rows == 0 && OWNERSHIP_FILES.iter().any(|start| file.starts_with(start));
-    let role = match (is_stub || is_redirected_away || is_scrap || is_proof_of_ownership, marks.is_noindex) {
-        (true, _) => PageRole::NoPage,
-        (false, true) => PageRole::Noindex,
-        (false, false) => PageRole::Ordinary,
+    let role = if is_stub || is_redirected_away || is_scrap || is_proof_of_ownership {
+        PageRole::NoPage
+    } else if marks.is_noindex {
+        PageRole::Noindex
+    } else {
+        PageRole::Ordinary
     };
     marks.ids.sort_unstable();
     let files_at = |urls: &HashSet<String>| -> Outcome<HashSet<&'a str>> {

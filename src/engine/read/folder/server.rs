@@ -52,7 +52,8 @@ pub enum Served<'a> {
 }
 
 impl Served<'_> {
-    /// Returns true if a visitor gets nothing. Ask it at the end of a URL's redirects, where a redirect means a loop.
+    /// Returns true if a visitor gets nothing. Call it only at the end of a URL's redirects, where a redirect means a
+    /// loop.
     pub fn is_dead_end(&self) -> bool {
         matches!(self, Self::Nothing | Self::Redirect { .. })
     }

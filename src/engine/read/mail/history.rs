@@ -87,6 +87,7 @@ pub fn set_aside(lines: &mut [String], occasion: Occasion) -> Reasons {
     reasons
 }
 
+/// Returns the settings in a range of lines, without the lines that are set aside.
 fn head_of(lines: &[String], range: Range<usize>, reasons: &Reasons) -> Head {
     let kept: Vec<&str> = range.map(|at| if reasons[at].is_none() { lines[at].as_str() } else { "" }).collect();
     Head::from_text(&kept.join("\n"))
@@ -102,6 +103,7 @@ fn unquote_forward(lines: &mut [String]) {
     }
 }
 
+/// Sets aside the lines that are quoted with `>`, and the line such as "Sam wrote:" that introduces them.
 fn set_aside_quotes(lines: &[String], range: Range<usize>, reasons: &mut Reasons) {
     let mut previous: Option<usize> = None;
     for at in range.filter(|at| !lines[*at].trim().is_empty()) {

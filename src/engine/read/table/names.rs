@@ -418,6 +418,7 @@ impl Header {
         names.contains(&self.keys[column].as_str())
     }
 
+    /// Returns each column that has one of these names, from left to right.
     pub fn all(&self, names: Names) -> impl Iterator<Item = usize> {
         (0..self.keys.len()).filter(move |column| self.is_named(*column, names))
     }

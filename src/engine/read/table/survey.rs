@@ -68,6 +68,7 @@ impl ColumnSurvey {
         self.filled > 0 && self.numbers == self.filled
     }
 
+    /// Returns whether most cells are numbers. In a table of two rows, one number is enough.
     pub fn is_mostly_numbers(&self) -> bool {
         2 * self.numbers > self.filled || (self.numbers > 0 && self.filled == self.numbers + 1)
     }

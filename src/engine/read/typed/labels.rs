@@ -110,6 +110,7 @@ fn plain_links(text: &str) -> impl Iterator<Item = Labelled<'_>> {
     words.map(|url| Labelled { label: "", url })
 }
 
+/// Parses `label <url>`. `text` stands before the `<`, and `after` behind it.
 fn in_angles<'a>(text: &'a str, before: &TextSinceLink, after: &'a str) -> Option<LinkInLine<'a>> {
     let (url, rest) = after.split_at_checked(after.find(['<', '>'])?)?;
     // `</a>` closes a tag.
@@ -125,6 +126,7 @@ fn in_angles<'a>(text: &'a str, before: &TextSinceLink, after: &'a str) -> Optio
     Some(LinkInLine { lead, link: Labelled { label: label.trim_start(), url }, length: url.len() + 1 })
 }
 
+/// Parses `[label](url)`. `text` stands before the `]`, and `after` behind it.
 fn in_markdown<'a>(text: &'a str, before: &TextSinceLink, after: &'a str) -> Option<LinkInLine<'a>> {
     let inside = after.strip_prefix('(')?;
     let mut depth: usize = 1;

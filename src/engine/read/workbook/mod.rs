@@ -40,7 +40,7 @@ fn is_ods(zip: &mut Zip) -> bool {
     is_read && media_type == ODS_TYPE
 }
 
-/// No spreadsheet has more rows or columns than these.
+/// No spreadsheet has more rows than this, or more columns than [`MOST_COLUMNS`].
 const MOST_ROWS: u32 = 1 << 20;
 pub const MOST_COLUMNS: u32 = 1 << 14;
 
@@ -112,8 +112,8 @@ impl<'a> SheetWriter<'a> {
 
     /// Adds a cell. Cells must come in reading order, and rows and columns are counted from 0.
     pub fn put(&mut self, (row, column): (u32, u32), cell: SheetCell) -> Outcome<()> {
-        let is_first = self.row.is_empty();
-        let text = match cell.hidden_link().filter(|_| !(is_first && cell.is_clickable_domain_line())) {
+        let is_domain_line = self.row.is_empty() && cell.is_clickable_domain_line();
+        let text = match cell.hidden_link().filter(|_| !is_domain_line) {
             Some(link) => {
                 self.behind_labels.add(if cell.text.is_empty() { &link } else { &cell.text });
                 link

@@ -50,7 +50,7 @@ const ALWAYS_PRINTED: [&str; 3] = ["sections", "moved", "lost"];
 const UNFOLDED_ALERTS: usize = 2;
 const PRINTED_PAGES_OF_AN_ISSUE: usize = 20;
 
-/// What a served report offers above its heading.
+/// The bar above the heading of a report that the service shows.
 pub struct DownloadBar {
     /// The label and the URL of each download.
     pub downloads: Vec<(&'static str, String)>,
