@@ -38,9 +38,10 @@
 //! | Static host | A `Host` and a branch in `read/folder/routing/mod.rs`. Rules in a new syntax take a file beside it. |
 //!
 //! An option's row gives it its typed line, flag, keys, help and form field, and says whether it is a list that stays
-//! with a site. `INSTA_UPDATE=always tests/run option_form` then writes the field into the page's `index.html`.
+//! with a site.
 //!
-//! The name of a host's settings file also goes into `src/web/page/folders.js`, so that the page sends that file.
+//! After adding a form field or a host's settings file, run `INSTA_UPDATE=always tests/run page_sources`. It writes them
+//! into the page's `index.html` and `folders.js`. A test also wants each flag and finding named in the manual.
 
 pub mod answer;
 pub mod audit;

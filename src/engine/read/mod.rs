@@ -37,7 +37,9 @@ mod xml;
 pub use blob::Input;
 pub use chunks::{Chunk, ChunkReader, Chunks};
 pub use document::{Chunked, Document, Evidence, Kind, Origin, Shape};
-pub use folder::{FUNCTION_FOLDERS, Folder, FolderFiles, LinkBatch, PageRole, Served, is_settings_file};
+pub use folder::{
+    FUNCTION_FOLDERS, Folder, FolderFiles, LinkBatch, PageRole, Served, is_settings_file, settings_files,
+};
 pub use format::{Encoding, Format, FormatContent};
 pub use json::is_well_formed as is_well_formed_json;
 pub use message::Message;

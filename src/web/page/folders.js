@@ -1,18 +1,18 @@
-// Turns a built site's folder into one file, which copies nothing. The engine's `read/folder/bundle.rs` reads it.
+// Turns a built site's folder into one file, which copies nothing. The engine's `read/folder/packed.rs` reads it.
 
-/** The hosts' settings, as the engine's routing lists them. */
+/** The engine reads these settings of hosts. `INSTA_UPDATE=always tests/run page_sources` writes the list. */
 const HOST_SETTINGS = [
   "_redirects",
   "netlify.toml",
-  "wrangler.toml",
-  "wrangler.json",
-  "wrangler.jsonc",
   "vercel.json",
   "_routes.json",
-  "firebase.json",
-  "staticwebapp.config.json",
+  "wrangler.toml",
+  "wrangler.jsonc",
+  "wrangler.json",
   ".htaccess",
   "web.config",
+  "firebase.json",
+  "staticwebapp.config.json",
 ];
 
 /**

@@ -31,7 +31,7 @@ pub use files::FolderFiles;
 pub use links::LinkBatch;
 pub(super) use packed::{is_part_of_site, site_root};
 pub use page::PageRole;
-pub use routing::{FUNCTION_FOLDERS, is_settings_file};
+pub use routing::{FUNCTION_FOLDERS, is_settings_file, settings_files};
 pub use server::Served;
 
 #[derive(Debug)]

@@ -32,10 +32,14 @@ const ROUTING_WORDS: [&str; 6] =
 pub const FUNCTION_FOLDERS: [&str; 2] = ["api", "functions"];
 const FUNCTION_ENDINGS: [&str; 8] = [".js", ".mjs", ".ts", ".jsx", ".tsx", ".py", ".go", ".rb"];
 
-/// Returns whether a file of this name is read for its routing. `web/page/folders.js` has the same list.
+/// Returns the names of the files whose content is read for their routing. The page must upload just these, so a test
+/// writes them into `web/page/folders.js`.
+pub fn settings_files() -> impl Iterator<Item = &'static str> {
+    [REDIRECTS, NETLIFY_TOML, VERCEL_JSON, WORKER_ROUTES].into_iter().chain(WRANGLER_FILES).chain(OTHER_SETTINGS)
+}
+
 pub fn is_settings_file(name: &str) -> bool {
-    let own = [REDIRECTS, NETLIFY_TOML, VERCEL_JSON, WORKER_ROUTES];
-    own.iter().chain(&WRANGLER_FILES).chain(&OTHER_SETTINGS).any(|known| *known == name)
+    settings_files().any(|known| known == name)
 }
 
 #[derive(Debug)]

@@ -1,12 +1,12 @@
-//! The page's form has a field for each row of the table of options.
+//! The page repeats two of the engine's tables: its form has a field for each option, and it uploads each host's settings.
 //!
-//! The app serves `index.html` as a static file, so the fields are written into it, by this test, and not at run time.
+//! The app serves the page as static files, so these tests write both into its sources, and nothing does at run time.
 
-use linktally_engine::read::{Control, FormField, OPTIONS, OptionRow};
+use linktally_engine::read::{Control, FormField, OPTIONS, OptionRow, settings_files};
 
 use crate::support::project;
 
-const START: &str = "  <!-- These fields come from the table of options. `INSTA_UPDATE=always tests/run option_form` writes them. -->\n";
+const START: &str = "  <!-- These fields come from the table of options. `INSTA_UPDATE=always tests/run page_sources` writes them. -->\n";
 const END: &str = "  <!-- The fields from the table of options end here. -->\n";
 
 fn markup(option: &OptionRow, FormField { label, hint, control }: &FormField) -> String {
@@ -57,16 +57,26 @@ fn all_fields() -> String {
     format!("{}  <details>\n  {summary}\n{}  </details>\n{checkboxes}", grid(shown), grid(folded))
 }
 
+/// Checks that a file has `content` between two marks, or writes it there if asked to.
+fn assert_is_written(file: &str, start: &str, content: &str, end: &str) {
+    let path = project(file);
+    let source = std::fs::read_to_string(&path).unwrap().replace("\r\n", "\n");
+    let (above, rest) = source.split_once(start).unwrap();
+    let (written, below) = rest.split_once(end).unwrap();
+    if std::env::var("INSTA_UPDATE").is_ok_and(|update| update == "always") {
+        std::fs::write(&path, [above, start, content, end, below].concat()).unwrap();
+    } else {
+        assert!(written == content, "{file} is out of date. Run `INSTA_UPDATE=always tests/run page_sources`.");
+    }
+}
+
 #[test]
 fn the_form_has_the_fields_of_the_table_of_options() {
-    let path = project("src/web/page/index.html");
-    let page = std::fs::read_to_string(&path).unwrap().replace("\r\n", "\n");
-    let (above, rest) = page.split_once(START).unwrap();
-    let (_, below) = rest.split_once(END).unwrap();
-    let expected = [above, START, &all_fields(), END, below].concat();
-    if std::env::var("INSTA_UPDATE").is_ok_and(|update| update == "always") {
-        std::fs::write(&path, &expected).unwrap();
-    }
-    let page = std::fs::read_to_string(&path).unwrap().replace("\r\n", "\n");
-    assert!(page == expected, "index.html is out of date. Run `INSTA_UPDATE=always tests/run option_form`.");
+    assert_is_written("src/web/page/index.html", START, &all_fields(), END);
+}
+
+#[test]
+fn the_page_uploads_the_settings_of_every_host() {
+    let names: String = settings_files().map(|name| format!("  \"{name}\",\n")).collect();
+    assert_is_written("src/web/page/folders.js", "const HOST_SETTINGS = [\n", &names, "];\n");
 }
