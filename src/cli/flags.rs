@@ -129,7 +129,7 @@ impl OptionFlags {
     fn parse(&self) -> (Options, Option<Problem>) {
         let (mut options, mut problem) = (Options::default(), None);
         for (option, value) in &self.0 {
-            problem = problem.or((option.set)(&mut options, value).err());
+            problem = problem.or(option.set(&mut options, value).err());
         }
         (options, problem)
     }

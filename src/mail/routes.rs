@@ -74,7 +74,7 @@ impl Route {
         self.site.as_deref().map(str::parse::<Site>).transpose().with_context(|| Remark::naming(key("site")))?;
         let mut options = Options::default();
         for (option, value) in &self.options {
-            (option.set)(&mut options, value).with_context(|| Remark::naming(key(&option.key())))?;
+            option.set(&mut options, value).with_context(|| Remark::naming(key(&option.key())))?;
         }
         Ok(())
     }
@@ -96,7 +96,7 @@ impl Route {
     pub fn options(&self) -> Options {
         let mut options = Options::default();
         for (option, value) in &self.options {
-            (option.set)(&mut options, value).ok();
+            option.set(&mut options, value).ok();
         }
         options.format.get_or_insert(Format::Html);
         options

@@ -159,7 +159,7 @@ impl Fields {
             (Self::ANSWERED_DOMAIN, _) if self.front_end == FrontEnd::Page => self.answered_site = Some(value.parse()?),
             // The form shows the message beside the field, so it need not name the option.
             (_, Some(option)) if self.front_end == FrontEnd::Page => option.set_from_form(&mut self.options, value)?,
-            (_, Some(option)) => (option.set)(&mut self.options, value)?,
+            (_, Some(option)) => option.set(&mut self.options, value)?,
             (_, None) => return OptionRow::check_unknown_key(name, value).map(|()| false),
         }
         Ok(true)

@@ -27,7 +27,7 @@ pub fn read_head(blob: &Blob, budget: &Budget) -> Outcome<(Head, Vec<Note>)> {
             }
             ("urls", _) => Err(Problem::invalid("`urls` must be an array of strings.").into()),
             _ => match OptionRow::with_key(name) {
-                Some(option) => for_each_value(parser, |value| (option.set)(&mut head.options, value)),
+                Some(option) => for_each_value(parser, |value| option.set(&mut head.options, value)),
                 None => {
                     unknown.add(name);
                     for_each_value(parser, |value| OptionRow::check_unknown_key(name, value))

@@ -59,7 +59,8 @@ pub struct OptionRow {
     pub field: Option<FormField>,
     /// This is set if the option is a list that stays with a site from one report to the next.
     pub remembered: Option<RememberedList>,
-    pub set: fn(&mut Options, &str) -> Result<(), Problem>,
+    /// Parses one value into the options. Front ends call [`Self::set`].
+    parse: fn(&mut Options, &str) -> Result<(), Problem>,
 }
 
 impl OptionRow {
@@ -106,16 +107,25 @@ impl OptionRow {
         Self::meant_by(key, value).map_or(Ok(()), |option| Err(misspelt(key, &option.key())))
     }
 
+    /// Sets one value of the option. For a remembered list, `none` ends what is remembered.
+    pub fn set(&self, options: &mut Options, value: &str) -> Result<(), Problem> {
+        if self.remembered.is_some() && value.eq_ignore_ascii_case("none") {
+            options.ended_lists.insert(self.key());
+            return Ok(());
+        }
+        (self.parse)(options, value)
+    }
+
     /// Sets a value from the form. An error stands beside the field's label, so it does not name the option.
     pub fn set_from_form(&self, options: &mut Options, value: &str) -> Result<(), Problem> {
-        (self.set)(options, value).map_err(|problem| match problem.kind {
+        self.set(options, value).map_err(|problem| match problem.kind {
             ProblemKind::TooLarge => problem,
             _ => Problem::invalid(say!("This takes {}, not {}.", self.in_words, quote(value))),
         })
     }
 
     pub fn check(&self, value: &str) -> Result<(), Problem> {
-        (self.set)(&mut Options::default(), value)
+        self.set(&mut Options::default(), value)
     }
 }
 

@@ -99,7 +99,7 @@ const USUAL: OptionRow = OptionRow {
     is_for_routes: true,
     field: None,
     remembered: None,
-    set: |_, _| Ok(()),
+    parse: |_, _| Ok(()),
 };
 
 const fn field(label: &'static str, hint: &'static str, control: Control) -> Option<FormField> {
@@ -122,7 +122,7 @@ pub static OPTIONS: &[OptionRow] = &[
                 ("domain", "All subdomains"),
             ]),
         ),
-        set: |options, value| set_once(&mut options.scope, value.parse()?, "scope"),
+        parse: |options, value| set_once(&mut options.scope, value.parse()?, "scope"),
         ..USUAL
     },
     OptionRow {
@@ -137,7 +137,7 @@ pub static OPTIONS: &[OptionRow] = &[
             values: |options| &options.old,
             values_mut: |options| &mut options.old,
         }),
-        set: set_old,
+        parse: set_old,
         ..USUAL
     },
     OptionRow {
@@ -145,7 +145,7 @@ pub static OPTIONS: &[OptionRow] = &[
         takes: Takes::YesOrNo,
         about: "The table is a crawl of the URLs from before a move within one host: check that each redirects",
         field: field("This is a crawl of old URLs, after a move within one host", "", Control::Checkbox),
-        set: |options, value| set_once(&mut options.old_urls, yes_or_no("old urls", value)?, "old urls"),
+        parse: |options, value| set_once(&mut options.old_urls, yes_or_no("old urls", value)?, "old urls"),
         ..USUAL
     },
     OptionRow {
@@ -159,7 +159,7 @@ pub static OPTIONS: &[OptionRow] = &[
             values: |options| &options.sections,
             values_mut: |options| &mut options.sections,
         }),
-        set: set_sections,
+        parse: set_sections,
         ..USUAL
     },
     OptionRow {
@@ -169,7 +169,7 @@ pub static OPTIONS: &[OptionRow] = &[
         about: "Known problems to ignore, as FINDING [PATTERN] [until DATE]; may be repeated",
         example: "`accept: broken /shop/*` ignores known problems",
         field: field("Known problems", "to ignore", Control::FoldedText("broken /shop/*")),
-        set: set_accept,
+        parse: set_accept,
         ..USUAL
     },
     OptionRow {
@@ -179,7 +179,7 @@ pub static OPTIONS: &[OptionRow] = &[
         about: "List only the links to this path or URL, in which * stands for anything",
         example: "`links to: /pricing` lists what links there",
         field: field("Only links to", "optional", Control::FoldedText("/pricing")),
-        set: |options, value| set_once(&mut options.links_to, pattern("links to", value)?, "links to"),
+        parse: |options, value| set_once(&mut options.links_to, pattern("links to", value)?, "links to"),
         ..USUAL
     },
     OptionRow {
@@ -188,7 +188,7 @@ pub static OPTIONS: &[OptionRow] = &[
         in_words: "a path or a URL",
         about: "List only the links on the pages with this path or URL",
         field: field("Only links from", "optional", Control::FoldedText("/blog/*")),
-        set: |options, value| set_once(&mut options.links_from, pattern("links from", value)?, "links from"),
+        parse: |options, value| set_once(&mut options.links_from, pattern("links from", value)?, "links from"),
         ..USUAL
     },
     OptionRow {
@@ -196,7 +196,7 @@ pub static OPTIONS: &[OptionRow] = &[
         takes: Takes::YesOrNo,
         about: "Count an export's images, scripts, styles, canonicals and redirects too",
         field: field("Count images, scripts and styles too", "", Control::Checkbox),
-        set: |options, value| set_once(&mut options.assets, yes_or_no("assets", value)?, "assets"),
+        parse: |options, value| set_once(&mut options.assets, yes_or_no("assets", value)?, "assets"),
         ..USUAL
     },
     OptionRow {
@@ -205,7 +205,7 @@ pub static OPTIONS: &[OptionRow] = &[
         in_words: "a format such as csv",
         about: "text, csv, xlsx, json, html, md or junit [default: by the ending of --output, or else text]",
         example: "`format: xlsx`, `csv`, `json`, `md` (tickets) or `html` (a report for a client)",
-        set: |options, value| set_once(&mut options.format, value.parse()?, "format"),
+        parse: |options, value| set_once(&mut options.format, value.parse()?, "format"),
         ..USUAL
     },
     OptionRow {
@@ -215,7 +215,7 @@ pub static OPTIONS: &[OptionRow] = &[
         is_flag: false,
         is_for_routes: false,
         field: field("Compare two files", "", Control::Checkbox),
-        set: |options, value| set_once(&mut options.compare, yes_or_no("compare", value)?, "compare"),
+        parse: |options, value| set_once(&mut options.compare, yes_or_no("compare", value)?, "compare"),
         ..USUAL
     },
     OptionRow {
@@ -226,7 +226,7 @@ pub static OPTIONS: &[OptionRow] = &[
         example: "`date: 2026-12-07`, sent with an older export, dates it",
         is_for_routes: false,
         field: field("Crawled on", "optional", Control::Date),
-        set: |options, value| set_once(&mut options.date, value.parse()?, "date"),
+        parse: |options, value| set_once(&mut options.date, value.parse()?, "date"),
         ..USUAL
     },
     OptionRow {
@@ -235,24 +235,20 @@ pub static OPTIONS: &[OptionRow] = &[
         about: "With no, the request is kept out of history",
         is_flag: false,
         is_for_routes: false,
-        set: set_remember,
+        parse: set_remember,
         ..USUAL
     },
     OptionRow {
         name: "summary",
         takes: Takes::YesOrNo,
         about: "Leave out the verdict on each link, and the fix list",
-        set: |options, value| set_once(&mut options.summary, yes_or_no("summary", value)?, "summary"),
+        parse: |options, value| set_once(&mut options.summary, yes_or_no("summary", value)?, "summary"),
         ..USUAL
     },
 ];
 
 fn set_old(options: &mut Options, value: &str) -> Result<(), Problem> {
-    if value.eq_ignore_ascii_case("none") {
-        options.ended_lists.insert("old".to_owned());
-    } else {
-        options.old.extend(parse_old_hosts(value)?);
-    }
+    options.old.extend(parse_old_hosts(value)?);
     Ok(())
 }
 
@@ -287,10 +283,6 @@ fn pattern(name: &str, value: &str) -> Result<Pattern, Problem> {
 }
 
 fn set_sections(options: &mut Options, value: &str) -> Result<(), Problem> {
-    if value.eq_ignore_ascii_case("none") {
-        options.ended_lists.insert("sections".to_owned());
-        return Ok(());
-    }
     let patterns: Vec<&str> = value.split([',', ' ']).filter(|pattern| !pattern.is_empty()).collect();
     if patterns.is_empty() || !patterns.iter().all(|pattern| pattern.starts_with(['/', '*'])) {
         return Err(Problem::invalid(say!("`sections:` takes paths such as `/shop/*/reviews`, not {}.", quote(value))));

@@ -63,7 +63,7 @@ impl Head {
         match role {
             Role::Blank => {}
             Role::Site(site) => self.take_site(site)?,
-            Role::Option { option, value } => (option.set)(&mut self.options, value)?,
+            Role::Option { option, value } => option.set(&mut self.options, value)?,
             Role::Command(command) => {
                 self.has_other_lines = true;
                 self.command.get_or_insert_with(|| command.clone());
