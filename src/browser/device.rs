@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::io;
 
 use linktally_engine::history::{
-    Edit, Entry, Figures, NewEntry, Records, Series, SiteEdit, convert_older_entry, hash_of_facts,
+    Edit, Entry, Figures, HistoryReader, NewEntry, Series, SiteEdit, convert_older_entry, hash_of_facts,
 };
 use linktally_engine::read::{Lists, SiteOptions};
 use linktally_engine::scratch::{Blob, Scratch};
@@ -65,7 +65,7 @@ impl DeviceRecords {
     }
 }
 
-impl Records for DeviceRecords {
+impl HistoryReader for DeviceRecords {
     fn settings(&self, site: &str) -> io::Result<SiteOptions> {
         let mut settings = SiteOptions::default();
         for (key, values) in self.options.iter().filter(|stored| stored.site == site).flat_map(|stored| &stored.values)

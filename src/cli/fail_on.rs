@@ -3,7 +3,7 @@
 use std::io;
 use std::str::FromStr;
 
-use linktally_engine::audit::{Cause, Finding, Severity, Unnamed};
+use linktally_engine::audit::{Cause, Finding, LikelyCheck, Severity};
 use linktally_engine::read::Kind;
 use linktally_engine::report::{Answer, Report, summary};
 use linktally_engine::words::{counted, printable};
@@ -132,8 +132,8 @@ fn line_for(cause: &Cause<'_>, report: &Report) -> String {
 /// Names each condition that can match nothing. Returns false if none can match, since that gate would always pass.
 pub fn check_gate(conditions: &[FailOn], answer: &Answer) -> bool {
     // Until the old host is named, its URLs are only external links, whose redirects raise nothing.
-    let unnamed_host = answer.current().find_map(|report| match &report.audit.unnamed_check {
-        Some(Unnamed::OldHost(host)) if host != report.audit.site.host() => Some(host),
+    let unnamed_host = answer.current().find_map(|report| match &report.audit.likely_check {
+        Some(LikelyCheck::OldHost(host)) if host != report.audit.site.host() => Some(host),
         _ => None,
     });
     if let Some(host) = unnamed_host.filter(|_| !conditions.is_empty()) {

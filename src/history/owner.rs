@@ -8,7 +8,7 @@ use std::sync::Arc;
 use linktally_engine::answer::{self, Opened, Terms};
 use linktally_engine::budget::Budget;
 use linktally_engine::history::overview::{self, SiteLine};
-use linktally_engine::history::{Edit, Holds, Ledger, Place, Records, SiteEdit};
+use linktally_engine::history::{Edit, HistoryReader, Holds, Ledger, Place, SiteEdit};
 use linktally_engine::read::Options;
 use linktally_engine::report::Answer;
 use linktally_engine::say;

@@ -6,7 +6,7 @@ use std::io::{self, Write};
 use std::sync::Arc;
 
 use futures_util::TryStreamExt;
-use linktally_engine::history::{Entry, Records};
+use linktally_engine::history::{Entry, HistoryReader};
 use linktally_engine::read::SiteOptions;
 use linktally_engine::scratch::{Blob, Buffer, Scratch};
 use sqlx::Row;
@@ -95,7 +95,7 @@ impl StoredHistory {
     }
 }
 
-impl Records for StoredHistory {
+impl HistoryReader for StoredHistory {
     /// Where the members of a team bring settings of their own, all of them apply.
     fn settings(&self, site: &str) -> io::Result<SiteOptions> {
         let rows = sqlx::query_as(

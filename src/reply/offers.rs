@@ -2,7 +2,7 @@
 
 use std::io;
 
-use linktally_engine::audit::{Audit, Cause, Unnamed};
+use linktally_engine::audit::{Audit, Cause, LikelyCheck};
 use linktally_engine::history::{Holds, Series};
 use linktally_engine::link::{Reason, Scope};
 use linktally_engine::read::Format;
@@ -34,7 +34,7 @@ pub enum Offer {
     /// Counts again with this host as the site.
     Site(String),
     /// Says that a table is a redirect check.
-    Check(Unnamed),
+    Check(LikelyCheck),
     Scope(Scope),
     /// Gives the latest reply about a site that the overview lists.
     Open(String),
@@ -61,8 +61,8 @@ impl Offer {
     pub fn line(&self) -> Option<String> {
         Some(match self {
             Self::Site(host) => format!("Domain: {host}"),
-            Self::Check(Unnamed::OldHost(host)) => format!("old: {host}"),
-            Self::Check(Unnamed::OneHost) => "old urls: yes".to_owned(),
+            Self::Check(LikelyCheck::OldHost(host)) => format!("old: {host}"),
+            Self::Check(LikelyCheck::OneHost) => "old urls: yes".to_owned(),
             Self::Scope(scope) => format!("scope: {}", scope.as_str()),
             Self::Format(format) => format!("format: {}", format.as_str()),
             Self::Ignore { .. } | Self::Ours { .. } | Self::Undo(_) | Self::Open(_) => return None,
@@ -106,7 +106,7 @@ pub(super) fn offers_for(answer: &Answer, largest: Option<&Report>) -> io::Resul
     {
         offers.extend(offers_to_ignore(only)?);
     }
-    offers.extend(answer.reports().find_map(|report| report.audit.unnamed_check.clone()).map(Offer::Check));
+    offers.extend(answer.reports().find_map(|report| report.audit.likely_check.clone()).map(Offer::Check));
     if let Some(audit) = largest.map(|report| &report.audit).filter(|audit| audit.check.is_none()) {
         offers.extend(audit.likely_host.clone().map(Offer::Site));
         let wider = audit.site.scope().wider().iter().copied();

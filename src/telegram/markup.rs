@@ -88,14 +88,14 @@ fn within_one_screen(mut card: Vec<Section>) -> Vec<Section> {
         let shown = card.iter().filter(|section| !section.is_folded && !matches!(section.body, Body::Listing(_)));
         shown.flat_map(pieces).map(|piece| piece.units()).sum()
     };
-    let is_shown_list = |place: &usize| !card[*place].is_folded && matches!(card[*place].body, Body::Issues(_));
+    let is_shown_list = |place: &usize| !card[*place].is_folded && matches!(card[*place].body, Body::Problems(_));
     let lists: Vec<usize> = (0..card.len()).filter(is_shown_list).collect();
     let mut folded_lists = Vec::new();
     for place in lists.iter().copied().rev() {
         let always_shown = usize::from(place == lists[0]);
         let (mut further, mut number) = (Vec::new(), 0);
         while shown_units(&card) > SHOWN_UNITS
-            && let Section { body: Body::Issues(cards), numbered_from, .. } = &mut card[place]
+            && let Section { body: Body::Problems(cards), numbered_from, .. } = &mut card[place]
             && cards.len() > always_shown
         {
             further.splice(..0, cards.pop());
@@ -104,7 +104,7 @@ fn within_one_screen(mut card: Vec<Section>) -> Vec<Section> {
         // A new problem must still be called new when it is folded.
         let title = if card[place].area == Area::Changes { &card[place].title } else { "Then fix" };
         folded_lists
-            .insert(0, Section { numbered_from: number, ..Section::new(title, Body::Issues(further)).folded() });
+            .insert(0, Section { numbered_from: number, ..Section::new(title, Body::Problems(further)).folded() });
     }
     folded_lists.into_iter().chain(card).filter(|section| !section.is_empty()).collect()
 }

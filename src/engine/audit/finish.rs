@@ -157,7 +157,7 @@ pub fn finish<R>(
         site: site.clone(),
         shape,
         check,
-        unnamed_check: None,
+        likely_check: None,
         old_hosts: pass.options.old.clone(),
         counts_assets: pass.options.assets == Some(true),
         rows_read: reading.consumed,

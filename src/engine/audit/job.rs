@@ -41,7 +41,7 @@ pub struct AuditJob<'a, R> {
 pub fn own_site(document: &Document, budget: &Budget) -> Outcome<Site> {
     // A crawl of old URLs is about the site that they lead to.
     let old_urls =
-        ChainTable::read(document, None, &Options::default(), budget)?.filter(|table| table.unnamed().is_some());
+        ChainTable::read(document, None, &Options::default(), budget)?.filter(|table| table.likely_check().is_some());
     old_urls.and_then(|table| table.new_site(&[])).map_or_else(|| site_by_vote(document, budget), Ok)
 }
 
@@ -83,7 +83,7 @@ impl<R: Recorder> AuditJob<'_, R> {
         let recorder = (self.recorder_for)(&options);
         let kept_table = (self.kept_table_for)(&site)?;
         let companions: Vec<&Document> = self.companions.iter().copied().chain(&kept_table).collect();
-        let (check, unnamed_check) = match ChainTable::read(self.document, Some(&site), &options, self.budget)? {
+        let (check, likely_check) = match ChainTable::read(self.document, Some(&site), &options, self.budget)? {
             Some(table) => match RedirectCheck::judge(&table, &site, &options, self.companions, self.budget)? {
                 Some(check) => (Some(check), None),
                 None => (None, redirects::question(&table, &site, &options)),
@@ -95,6 +95,6 @@ impl<R: Recorder> AuditJob<'_, R> {
         let mut tally = Tally::new(&pass, vote, recorder);
         let reading = count(&mut tally)?;
         let (audit, recorder) = finish(tally, reading, &companions, check)?;
-        Ok((Audit { unnamed_check, ..audit }, recorder))
+        Ok((Audit { likely_check, ..audit }, recorder))
     }
 }

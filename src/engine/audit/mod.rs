@@ -37,7 +37,7 @@ pub use findings::rules::Rules;
 pub use findings::table::{Finding, Severity, Subject};
 pub use job::{AuditJob, own_site};
 pub use question::{Match, Question};
-pub use redirects::{OldUrl, RedirectCheck, RedirectCounts, Unnamed, Verdict};
+pub use redirects::{LikelyCheck, OldUrl, OldUrlVerdict, RedirectCheck, RedirectCounts};
 pub use result::{Audit, Skipped};
 pub use structure::figures::{CrawledPage, Depth};
 pub use structure::sections::SectionFigures;

@@ -14,7 +14,7 @@ use super::findings::references::{Reference, ReferenceText};
 use super::findings::rules::Rules;
 use super::findings::table::{Finding, Severity};
 use super::hints::Hints;
-use super::redirects::{OldUrl, RedirectCheck, Unnamed};
+use super::redirects::{LikelyCheck, OldUrl, RedirectCheck};
 use super::structure::figures::Structure;
 use super::structure::sections::Sections;
 use super::tally::backlinks::Backlinks;
@@ -57,7 +57,7 @@ pub struct Audit {
     pub backlinks: Option<Backlinks>,
     pub check: Option<RedirectCheck>,
     /// This is set where the table looks like a redirect check, but no option says so.
-    pub unnamed_check: Option<Unnamed>,
+    pub likely_check: Option<LikelyCheck>,
     pub notes: Vec<Note>,
     pub(super) has_sitemap: bool,
     pub(super) has_backlink_export: bool,

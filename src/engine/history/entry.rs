@@ -50,7 +50,7 @@ impl Series {
         let (totals, address) = (&audit.totals, audit.site.base());
         let has_address = address.url().path() != "/" || matches!(site_from, SiteFrom::Canonical | SiteFrom::SavedFrom);
         let (holds, page) = match audit.shape.kind {
-            _ if audit.likely_host.is_some() || audit.unnamed_check.is_some() => return None,
+            _ if audit.likely_host.is_some() || audit.likely_check.is_some() => return None,
             _ if audit.check.is_some() => (Holds::RedirectCheck, None),
             _ if audit.backlinks.is_some() => (Holds::Backlinks, None),
             _ if totals.names_pages => (Holds::Links, None),

@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use super::entry::{Entry, Holds, Series};
-use super::records::{PackedFacts, Records};
+use super::records::{HistoryReader, PackedFacts};
 use crate::audit::{Alert, Background, Facts, IssueChanges, PartialCrawl, ProblemCounts, Rules, View, told_alerts};
 use crate::read::Rule;
 use crate::report::TrendPoint;
@@ -41,7 +41,7 @@ pub struct Figures {
 
 /// One site's entries and rules, as they are stored or as a request is about to leave them.
 pub(super) struct SiteHistory {
-    records: Rc<dyn Records>,
+    records: Rc<dyn HistoryReader>,
     /// The entries stand in the order of [`Entry::sort_key`].
     pub entries: Vec<Entry>,
     rules: Vec<Rule>,
@@ -66,7 +66,7 @@ pub(super) struct Walk {
 }
 
 impl SiteHistory {
-    pub fn load(records: Rc<dyn Records>, site: &str, rules: Vec<Rule>) -> io::Result<Self> {
+    pub fn load(records: Rc<dyn HistoryReader>, site: &str, rules: Vec<Rule>) -> io::Result<Self> {
         let mut entries = records.entries(site)?;
         entries.sort_by_key(Entry::sort_key);
         let mut history = Self {

@@ -9,7 +9,7 @@ use std::rc::Rc;
 
 use super::entry::Entry;
 use super::figures::SiteHistory;
-use super::records::{Edit, Records, SiteEdit};
+use super::records::{Edit, HistoryReader, SiteEdit};
 use crate::audit::names_a_finding_or_alert;
 use crate::read::{Lists, RememberedList, Rule, SiteOptions, check_rules};
 use crate::report::Report;
@@ -41,7 +41,7 @@ pub enum Place {
 }
 
 pub struct Ledger {
-    pub(super) records: Rc<dyn Records>,
+    pub(super) records: Rc<dyn HistoryReader>,
     pub(super) place: Place,
     /// The request arrived at this time, in milliseconds since 1970.
     pub received_at: i64,
@@ -58,7 +58,7 @@ pub struct Ledger {
 }
 
 impl Ledger {
-    pub fn new(records: Rc<dyn Records>, place: Place, received_at: i64) -> Self {
+    pub fn new(records: Rc<dyn HistoryReader>, place: Place, received_at: i64) -> Self {
         Self {
             records,
             place,

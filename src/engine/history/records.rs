@@ -11,7 +11,7 @@ use crate::read::SiteOptions;
 use crate::scratch::{Blob, Buffer, Scratch};
 
 /// One owner's stored history. Each call reads one site or one entry, so a request never pays for other sites.
-pub trait Records {
+pub trait HistoryReader {
     /// Returns a site's rules and lists. They are empty if the site is not known.
     fn settings(&self, site: &str) -> io::Result<SiteOptions>;
 

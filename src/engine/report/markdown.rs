@@ -50,7 +50,7 @@ fn write_section(section: &Section, level: &str, out: &mut impl Write) -> io::Re
     let lines: Vec<String> = match &section.body {
         Body::Paragraphs(paragraphs) => paragraphs.iter().map(|words| inline(words) + "\n").collect(),
         Body::Bullets(bullets) => bullets.iter().map(|words| format!("- {}", inline(words))).collect(),
-        Body::Issues(cards) => {
+        Body::Problems(cards) => {
             cards.iter().map(|card| format!("1. **{}**: {}", inline(&card.name()), inline(&card.detail))).collect()
         }
         // The block is indented and not fenced, because a sender's text could close a fence.

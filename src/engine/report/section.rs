@@ -31,7 +31,7 @@ pub enum Area {
     Alerts,
     Doubts,
     Changes,
-    Issues,
+    Problems,
     /// Figures on the site's structure.
     Figures,
     Notes,
@@ -45,7 +45,7 @@ pub enum Body {
     Facts(Vec<Fact>),
     Paragraphs(Vec<Sentence>),
     Bullets(Vec<Sentence>),
-    Issues(Vec<IssueCard>),
+    Problems(Vec<ProblemCard>),
     /// Pairs of a figure and the name of what it counts.
     Ranking(Vec<(String, String)>),
     Listing(Vec<String>),
@@ -86,8 +86,9 @@ pub enum Value {
     Text(Sentence),
 }
 
+/// One problem in a numbered list: its name, where it is, and how to fix it.
 #[derive(Debug, Clone)]
-pub struct IssueCard {
+pub struct ProblemCard {
     pub severity: Severity,
     /// The words before the subject, such as "Broken link to".
     pub title: String,
@@ -96,7 +97,7 @@ pub struct IssueCard {
     pub detail: Sentence,
 }
 
-impl IssueCard {
+impl ProblemCard {
     pub fn name(&self) -> Sentence {
         say!("{}{}", self.title, (!self.subject.is_empty()).then(|| say!(" {}", self.subject)))
     }
@@ -193,8 +194,8 @@ impl Section {
             Body::Listing(lines) => lines.iter().map(Sentence::plain).collect(),
             Body::Link { label, url } => vec![say!("{}: {}", label, url)],
             Body::Bullets(bullets) => bullets.iter().map(|bullet| say!("• {}", bullet)).collect(),
-            Body::Issues(issues) => {
-                let numbered = (self.numbered_from..).zip(issues);
+            Body::Problems(cards) => {
+                let numbered = (self.numbered_from..).zip(cards);
                 numbered.map(|(number, card)| say!("{}. {}\n   {}", number, card.name(), card.detail)).collect()
             }
             Body::Ranking(rows) => {

@@ -147,8 +147,8 @@ fn summary_rows(section: &Section) -> Vec<Row> {
         Body::Paragraphs(lines) | Body::Bullets(lines) => {
             lines.iter().map(|line| row![title, line.unmarked()]).collect()
         }
-        Body::Issues(issues) => {
-            issues.iter().map(|issue| row![title, issue.name().unmarked(), issue.detail.unmarked()]).collect()
+        Body::Problems(cards) => {
+            cards.iter().map(|card| row![title, card.name().unmarked(), card.detail.unmarked()]).collect()
         }
         // The other sheets have these whole.
         Body::Ranking(_) | Body::Listing(_) | Body::Link { .. } => Vec::new(),

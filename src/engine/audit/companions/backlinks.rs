@@ -5,7 +5,7 @@ use std::io;
 use foldhash::{HashMap, HashSet};
 
 use crate::audit::findings::references::ReferenceTally;
-use crate::audit::redirects::{OldUrl, RedirectCheck, Verdict};
+use crate::audit::redirects::{OldUrl, OldUrlVerdict, RedirectCheck};
 use crate::audit::tally::ids::Key;
 use crate::audit::tally::judge::with_scheme;
 use crate::audit::tally::pass::Pass;
@@ -78,7 +78,7 @@ impl BacklinkSearch<'_> {
     /// Returns `None` if the file does not show what the URL answers.
     fn is_broken(&self, url: Key) -> Option<bool> {
         if let Some(old_url) = self.old_urls.get(&url) {
-            return (old_url.verdict != Verdict::Unchecked).then_some(old_url.is_dead);
+            return (old_url.verdict != OldUrlVerdict::Unchecked).then_some(old_url.is_dead);
         }
         if let Some(folder) = self.pass.document.folder() {
             return match folder.end_of(&self.resolved) {

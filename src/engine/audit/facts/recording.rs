@@ -16,7 +16,7 @@ use super::{
 use crate::audit::findings::issues::Issue;
 use crate::audit::findings::references::Reference;
 use crate::audit::findings::table::{Finding, Needs, Subject};
-use crate::audit::redirects::Verdict;
+use crate::audit::redirects::OldUrlVerdict;
 use crate::audit::result::Audit;
 use crate::audit::tally::ids::{Key, sorted_set};
 use crate::audit::tally::outbound::OutboundLink;
@@ -84,7 +84,7 @@ fn add_pages(audit: &Audit, urls: &mut UrlList) {
         });
     }
     // An old URL stands as its own page, which a check has crawled if it shows how the redirects end.
-    for old_url in audit.old_urls().iter().filter(|old_url| old_url.verdict != Verdict::Unchecked) {
+    for old_url in audit.old_urls().iter().filter(|old_url| old_url.verdict != OldUrlVerdict::Unchecked) {
         let id = urls.id_of(&old_url.url);
         urls.get_mut(id).page.get_or_insert_default().is_crawled = true;
     }

@@ -13,9 +13,9 @@ use foldhash::HashMap;
 use serde::Serialize;
 
 use self::map::RedirectMap;
-pub use self::table::{ChainTable, Unnamed};
+pub use self::table::{ChainTable, LikelyCheck};
 use self::table::{OldSide, RedirectPath};
-pub use self::verdict::{OldUrl, Verdict};
+pub use self::verdict::{OldUrl, OldUrlVerdict};
 use super::findings::issues::Issue;
 use super::findings::references::ReferenceTally;
 use super::findings::table::Finding;
@@ -95,15 +95,17 @@ impl RedirectCheck {
     }
 
     pub fn counts(&self) -> RedirectCounts {
-        let count = |verdict: Verdict| self.old_urls.iter().filter(|url| url.verdict == verdict).count() as u64;
+        let count = |verdict: OldUrlVerdict| self.old_urls.iter().filter(|url| url.verdict == verdict).count() as u64;
         let is_unmoved = |url: &&OldUrl| {
-            url.verdict == Verdict::Good && url.hops.is_empty() && url.end_status.is_none_or(|status| status < 400)
+            url.verdict == OldUrlVerdict::Good
+                && url.hops.is_empty()
+                && url.end_status.is_none_or(|status| status < 400)
         };
         RedirectCounts {
             unmoved: self.old_urls.iter().filter(is_unmoved).count() as u64,
             checked: self.old_urls.len() as u64,
-            good: count(Verdict::Good),
-            unchecked: count(Verdict::Unchecked),
+            good: count(OldUrlVerdict::Good),
+            unchecked: count(OldUrlVerdict::Unchecked),
         }
     }
 
@@ -132,7 +134,7 @@ impl RedirectCheck {
     }
 
     fn note_on_unchecked(&self) -> Option<Note> {
-        let example = self.old_urls.iter().find(|url| url.verdict == Verdict::Unchecked)?;
+        let example = self.old_urls.iter().find(|url| url.verdict == OldUrlVerdict::Unchecked)?;
         Some(Note::doubt(say!(
             "The file does not show how the redirects end for {}, such as {}. Crawl the list again, and let the crawler \
              follow redirects and ignore robots.txt (in Screaming Frog: Always Follow Redirects). If a page answered \
@@ -163,17 +165,17 @@ pub(super) fn site_of(
         let problem = Problem::no_site("None of the old URLs redirects to a new host.");
         return Err(problem.with(Remedy::NameSiteOrSayOldUrls).into());
     }
-    Ok(listed.filter(|_| table.unnamed().is_some()))
+    Ok(listed.filter(|_| table.likely_check().is_some()))
 }
 
 /// Returns what to ask about a table that the options did not make a check.
-pub(super) fn question(table: &ChainTable, site: &Site, options: &Options) -> Option<Unnamed> {
+pub(super) fn question(table: &ChainTable, site: &Site, options: &Options) -> Option<LikelyCheck> {
     if options.old_urls.is_some() {
         return None;
     }
     // Whoever names the site itself as the old host means a move within that host.
     let is_own_old_host = options.old.iter().any(|old| old == site.host());
-    table.unnamed().or(is_own_old_host.then_some(Unnamed::OneHost))
+    table.likely_check().or(is_own_old_host.then_some(LikelyCheck::OneHost))
 }
 
 fn is_named_as_old(site: &Site, options: &Options) -> bool {

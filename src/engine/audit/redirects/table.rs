@@ -89,7 +89,7 @@ impl OldSide {
 
 /// A table that looks like a check, though no option says that it is one.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub enum Unnamed {
+pub enum LikelyCheck {
     /// Its URLs are on this host, and redirect to another.
     OldHost(String),
     OneHost,
@@ -248,7 +248,7 @@ impl ChainTable {
     }
 
     /// Returns what kind of check the table seems to be, if at least half of the listed URLs redirect.
-    pub fn unnamed(&self) -> Option<Unnamed> {
+    pub fn likely_check(&self) -> Option<LikelyCheck> {
         let redirects = |start: &&usize| {
             let urls = &self.rows[**start].urls;
             urls.len() > 1 || matches!(urls[0].status, Some(300..=399))
@@ -257,7 +257,7 @@ impl ChainTable {
         let listed = self.listed_site().filter(|_| is_mostly_redirects)?;
         let is_elsewhere = |site: Site| site.host() != listed.host() && Some(site.host()) != listed.twin();
         let has_moved_host = self.new_site(&[]).is_some_and(is_elsewhere);
-        Some(if has_moved_host { Unnamed::OldHost(listed.host().to_owned()) } else { Unnamed::OneHost })
+        Some(if has_moved_host { LikelyCheck::OldHost(listed.host().to_owned()) } else { LikelyCheck::OneHost })
     }
 }
 

@@ -12,7 +12,7 @@ const HOME_FILES: [&str; 5] = ["index.html", "index.htm", "index.php", "default.
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Verdict {
+pub enum OldUrlVerdict {
     Good,
     /// The old URL has an error or a warning.
     Faulty,
@@ -24,7 +24,7 @@ pub enum Verdict {
 pub struct OldUrl {
     pub url: String,
     pub line: u64,
-    pub verdict: Verdict,
+    pub verdict: OldUrlVerdict,
     pub finding: Option<Finding>,
     /// This is the status that the old URL itself answered.
     pub status: Option<u16>,
@@ -47,9 +47,9 @@ impl OldUrl {
         let exact_status = |step: &ChainUrl| step.status.filter(|_| !step.is_status_a_class);
         let finding = first_finding(path, targets, site, old);
         let verdict = match finding {
-            Some(finding) if finding.severity() <= Severity::Warning => Verdict::Faulty,
-            _ if path.end().works() || path.end().status == Some(GONE) => Verdict::Good,
-            _ => Verdict::Unchecked,
+            Some(finding) if finding.severity() <= Severity::Warning => OldUrlVerdict::Faulty,
+            _ if path.end().works() || path.end().status == Some(GONE) => OldUrlVerdict::Good,
+            _ => OldUrlVerdict::Unchecked,
         };
         Self {
             url: path.start().address().to_owned(),

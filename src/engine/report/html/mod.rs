@@ -258,8 +258,8 @@ impl<'a> Article<'a> {
     /// Splits the sections into the numbered problems, which lead the report, and other changes, such as what was
     /// fixed.
     fn problems_and_changes(&self) -> (Vec<&Section>, Vec<&Section>) {
-        let sections = self.sections.iter().filter(|section| matches!(section.area, Area::Changes | Area::Issues));
-        sections.partition(|section| section.area == Area::Issues || matches!(section.body, Body::Issues(_)))
+        let sections = self.sections.iter().filter(|section| matches!(section.area, Area::Changes | Area::Problems));
+        sections.partition(|section| section.area == Area::Problems || matches!(section.body, Body::Problems(_)))
     }
 
     /// The table of hosts is always printed for backlinks, since the hosts are what such a report is about.

@@ -9,8 +9,8 @@ use indexmap::{IndexMap, IndexSet};
 use super::table::ColumnKind::{Address, Data, Host, Number, Page, Pages, Text, Word};
 use super::table::{Column, HtmlTable, address, column, filter, section_of, text};
 use crate::audit::{
-    Audit, Backlinks, ChangedLink, CrawledPage, IssueChanges, Move, Ranked, SectionFigures, Severity, Skipped, Steps,
-    Verdict, is_much_of,
+    Audit, Backlinks, ChangedLink, CrawledPage, IssueChanges, Move, OldUrlVerdict, Ranked, SectionFigures, Severity,
+    Skipped, Steps, is_much_of,
 };
 use crate::link::{Counts, readable, without_fragment};
 use crate::report::listing::ListedLink;
@@ -232,8 +232,8 @@ pub fn old_urls(audit: &Audit) -> io::Result<HtmlTable<'_>> {
     ];
     let rows = audit.old_urls().iter().map(move |old_url| {
         let result = match (old_url.verdict, old_url.finding) {
-            (Verdict::Faulty, Some(finding)) => finding.definition().title,
-            (Verdict::Unchecked, _) => "Not checked",
+            (OldUrlVerdict::Faulty, Some(finding)) => finding.definition().title,
+            (OldUrlVerdict::Unchecked, _) => "Not checked",
             _ => "Good",
         };
         Ok(row![

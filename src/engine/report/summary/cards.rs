@@ -32,7 +32,7 @@ const REPORT_SECTIONS: &[SectionRow<Report>] = &[
         News::of_report(report, answer).iter().map(redirects::fixed_urls_section).collect()
     }),
     (Area::Lead, |report, _| Ok(Vec::from_iter(rankings::backlink_figures(&report.audit)))),
-    (Area::Issues, |report, answer| issues::fix_first(&report.audit, News::of_report(report, answer).as_ref())),
+    (Area::Problems, |report, answer| issues::fix_first(&report.audit, News::of_report(report, answer).as_ref())),
     (Area::Tables, |report, _| Ok(rankings::backlinks(&report.audit))),
     (Area::Doubts, |report, answer| Ok(vec![notes::doubts(report, answer)])),
     (Area::Tables, |report, _| Ok(vec![notes::skipped(&report.audit)?])),
@@ -52,7 +52,7 @@ const COMPARISON_SECTIONS: &[SectionRow<Compared>] = &[
     (Area::Alerts, |compared, _| Ok(vec![changes::alerts(&compared.changes.progress)])),
     (Area::Changes, |compared, _| Ok(changes::of_news(&News::of_comparison(compared)))),
     (Area::Changes, |compared, _| Ok(vec![redirects::fixed_urls_section(&News::of_comparison(compared))?])),
-    (Area::Issues, |compared, _| issues::fix_first(&compared.after.audit, Some(&News::of_comparison(compared)))),
+    (Area::Problems, |compared, _| issues::fix_first(&compared.after.audit, Some(&News::of_comparison(compared)))),
     (Area::Doubts, |compared, answer| Ok(notes::doubts_of_comparison(compared, answer))),
     (Area::Notes, |compared, answer| Ok(notes::routine_of_comparison(compared, answer))),
     (Area::Tables, |compared, _| changes::hosts_pages_and_links(compared)),
@@ -85,7 +85,7 @@ pub fn in_reply(mut card: Vec<Section>, report: &Report, answer: &Answer) -> Vec
         card.push(Section { area: Area::Notes, ..Section::new("Details", Body::Facts(details)).folded() });
         let leads = |section: &Section| match section.area {
             Area::Headline | Area::Answer | Area::Alerts | Area::Changes | Area::Lead => true,
-            Area::Opening | Area::Doubts | Area::Issues | Area::Figures | Area::Notes | Area::Tables => false,
+            Area::Opening | Area::Doubts | Area::Problems | Area::Figures | Area::Notes | Area::Tables => false,
         };
         card.sort_by_key(|section| !leads(section));
     }

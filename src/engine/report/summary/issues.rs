@@ -10,7 +10,7 @@ use super::redirects;
 use crate::audit::{Audit, Cause, CauseKind, Finding, Issue, ReferenceText, Severity, Subject};
 use crate::link::{Site, readable};
 use crate::report::model::Report;
-use crate::report::section::{Body, IssueCard, Section};
+use crate::report::section::{Body, ProblemCard, Section};
 use crate::say;
 use crate::words::{Sentence, counted, quote};
 
@@ -62,7 +62,7 @@ pub fn fix_first(audit: &Audit, news: Option<&News<'_>>) -> io::Result<Vec<Secti
     let first = audit.causes_to_fix_first()?;
     let cards = first.iter().map(|cause| card(cause, audit)).collect();
     let rest = further_problems(&first, audit)?.into_iter().chain(ignored(audit));
-    Ok(vec![Section::new("Fix first", Body::Issues(cards)), Section::paragraphs("", rest)])
+    Ok(vec![Section::new("Fix first", Body::Problems(cards)), Section::paragraphs("", rest)])
 }
 
 fn ignored(audit: &Audit) -> Option<Sentence> {
@@ -107,11 +107,11 @@ pub fn short_name(cause: &Cause<'_>, site: &Site) -> Sentence {
     say!("the {}{}", words, (!address.is_empty()).then(|| say!(" {}", site.short_url(address))))
 }
 
-pub fn card<'a>(cause: &Cause<'_>, file: impl Into<FileContext<'a>>) -> IssueCard {
+pub fn card<'a>(cause: &Cause<'_>, file: impl Into<FileContext<'a>>) -> ProblemCard {
     let file = file.into();
     let show = |url: &str| file.site.short_url(url);
     let (words, address) = ProblemName::new(cause).parts();
-    IssueCard {
+    ProblemCard {
         severity: cause.finding.severity(),
         title: capitalised(&words),
         subject: say!("{}{}", (!address.is_empty()).then(|| show(address)), status(cause)),

@@ -119,7 +119,7 @@ impl<'a> News<'a> {
             }
             card
         };
-        Section { numbered_from, ..Section::new(title, Body::Issues(problems.iter().map(card_of).collect())) }
+        Section { numbered_from, ..Section::new(title, Body::Problems(problems.iter().map(card_of).collect())) }
     }
 
     fn list_of_names(&self, title: &str, problems: Vec<&ProblemChange>, all: u64) -> Section {

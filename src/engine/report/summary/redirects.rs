@@ -8,7 +8,7 @@ use super::issues::ShowUrl;
 use super::news::News;
 use super::{SHOWN, titled};
 use crate::audit::{
-    Cause, CauseKind, Finding, Issue, OldUrl, ProblemState, RedirectCounts, Severity, Unnamed, Verdict,
+    Cause, CauseKind, Finding, Issue, LikelyCheck, OldUrl, OldUrlVerdict, ProblemState, RedirectCounts, Severity,
 };
 use crate::link::readable;
 use crate::report::model::{Answer, Report};
@@ -46,7 +46,7 @@ pub fn headline(counts: RedirectCounts) -> Sentence {
 ///
 /// It returns none if each is a fixed problem of its own, since the reply already lists those.
 pub(super) fn fixed_urls(news: &News<'_>) -> io::Result<Vec<String>> {
-    let good = news.audit.old_urls().iter().filter(|old_url| old_url.verdict == Verdict::Good);
+    let good = news.audit.old_urls().iter().filter(|old_url| old_url.verdict == OldUrlVerdict::Good);
     let mut good: HashSet<&str> = good.map(|old_url| old_url.url.as_str()).collect();
     let mut fixed = Vec::new();
     if good.is_empty() {
@@ -118,11 +118,11 @@ pub fn advice(issue: &Issue, show: ShowUrl<'_>) -> Sentence {
 
 /// Asks whether a table is a redirect check, and says how to answer.
 pub fn question(report: &Report, answer: &Answer) -> Option<Section> {
-    let (what, option) = match (report.audit.unnamed_check.as_ref()?, answer.front_end) {
-        (Unnamed::OldHost(host), front_end) => {
+    let (what, option) = match (report.audit.likely_check.as_ref()?, answer.front_end) {
+        (LikelyCheck::OldHost(host), front_end) => {
             (say!("Is {} your old host?", quote(host)), front_end.option("old", host))
         }
-        (Unnamed::OneHost, front_end) => {
+        (LikelyCheck::OneHost, front_end) => {
             (say!("Is this a crawl of your old URLs after a move?"), front_end.old_urls_option())
         }
     };
@@ -133,8 +133,8 @@ pub fn question(report: &Report, answer: &Answer) -> Option<Section> {
 /// Returns "good", "unchecked", or the code of the URL's finding.
 pub fn result_of(old_url: &OldUrl) -> &'static str {
     match (old_url.verdict, old_url.finding) {
-        (Verdict::Faulty, Some(finding)) => finding.code(),
-        (Verdict::Unchecked, _) => "unchecked",
+        (OldUrlVerdict::Faulty, Some(finding)) => finding.code(),
+        (OldUrlVerdict::Unchecked, _) => "unchecked",
         _ => "good",
     }
 }
