@@ -3,7 +3,7 @@
 use super::chunks::for_each_line;
 use super::json::{Parser, parse};
 use super::lines::TextLine;
-use super::raw::{Facts, RawLink, Reading, Sink};
+use super::raw::{LinkFacts, RawLink, Reading, Sink};
 use super::skip::Skip;
 use super::table;
 use crate::budget::Budget;
@@ -25,7 +25,7 @@ pub fn is_dump(start: &str) -> bool {
 /// Reads the output of `lychee --dump -v`, whose lines are `URL (SOURCE) [excluded]`. Without `-v`, the dump is a plain
 /// list.
 pub fn read_dump(blob: &Blob, sink: &mut impl Sink, budget: &Budget) -> Outcome<Reading> {
-    let facts = Facts { form: Some(Form::Unknown), ..Facts::default() };
+    let facts = LinkFacts { form: Some(Form::Unknown), ..LinkFacts::default() };
     let mut consumed = 0;
     for_each_line(blob, budget, |TextLine { number: line, text, is_unterminated }| {
         if text.trim().is_empty() {
@@ -107,7 +107,7 @@ fn read_link(parser: &mut Parser<'_>, source: &str, sink: &mut impl Sink) -> Out
         }),
         _ => parser.skip(),
     })?;
-    let facts = Facts { status, form: Some(Form::Unknown), ..Facts::default() };
+    let facts = LinkFacts { status, form: Some(Form::Unknown), ..LinkFacts::default() };
     match &url {
         Some(url) => sink.link(RawLink { line, url, source, facts, ..RawLink::default() }),
         None => sink.skip(line, source, Skip::EmptyEntry),

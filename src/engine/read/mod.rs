@@ -48,7 +48,7 @@ pub use open::{Envelope, Item, SiteZip, open, open_attachments, open_folder, ope
 pub use options::{
     Control, FormField, Lists, OPTIONS, OptionRow, Options, RememberedList, Rule, SiteOptions, Takes, check_rules,
 };
-pub use raw::{Facts, Indexing, RawLink, Reading, RowKind, Sink, has_mark};
+pub use raw::{Indexing, LinkFacts, RawLink, Reading, RowKind, Sink, has_mark};
 pub use recognise::json_request;
 pub use skip::Skip;
 pub use table::{Chain, MOST_HOPS, MapColumns, PageFigures};

@@ -24,12 +24,12 @@ pub struct RawLink<'a> {
     pub row_type: &'a str,
     /// Where the export says that the link's redirects end.
     pub final_url: &'a str,
-    pub facts: Facts,
+    pub facts: LinkFacts,
 }
 
 /// What is known of a link besides its texts.
 #[derive(Debug, Clone, Copy, Default)]
-pub struct Facts {
+pub struct LinkFacts {
     pub kind: RowKind,
     /// Where the input gives only a class such as `4xx`, this is some code of that class. People must be shown
     /// [`Self::exact_status`] instead.
@@ -58,7 +58,7 @@ pub struct Facts {
     pub has_bare_hosts: bool,
 }
 
-impl Facts {
+impl LinkFacts {
     /// Returns the status, unless the input gives only its class.
     #[inline]
     pub fn exact_status(&self) -> Option<u16> {

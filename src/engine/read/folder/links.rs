@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::page::BuiltPage;
 use crate::budget::Budget;
-use crate::read::raw::{Facts, RawLink, RowKind, Sink, says_nofollow};
+use crate::read::raw::{LinkFacts, RawLink, RowKind, Sink, says_nofollow};
 use crate::scratch::{RecordBatch, RecordReader, RecordWriter, Records};
 use crate::words::Outcome;
 
@@ -31,7 +31,7 @@ struct StoredLink<'a> {
 impl<'a> StoredLink<'a> {
     fn on_page(self, page: &'a BuiltPage) -> RawLink<'a> {
         let Self { line, url, anchor, alt, rel, position, row_type, kind, is_labelled } = self;
-        let facts = Facts { kind, is_nofollow: says_nofollow(rel), is_labelled, ..Facts::default() };
+        let facts = LinkFacts { kind, is_nofollow: says_nofollow(rel), is_labelled, ..LinkFacts::default() };
         RawLink {
             line,
             url,
@@ -63,7 +63,7 @@ impl<'a> ParsedLinks<'a> {
 
     pub fn push(&mut self, link: &RawLink<'_>) -> Outcome<()> {
         let RawLink { line, url, anchor, alt, rel, position, row_type, facts, .. } = *link;
-        let Facts { kind, is_labelled, .. } = facts;
+        let LinkFacts { kind, is_labelled, .. } = facts;
         self.latest.push(&StoredLink { line, url, anchor, alt, rel, position, row_type, kind, is_labelled })?;
         if self.latest.size() > MOST_HELD_BYTES {
             let overflow = self.overflow.get_or_insert_with(|| RecordWriter::new(self.budget.scratch()));

@@ -23,7 +23,7 @@ use self::page::{BuiltPage, PageParser, ParsedPage};
 use self::server::Server;
 use crate::budget::{Budget, check_folder_files};
 use crate::link::{Base, Resolved, Site};
-use crate::read::raw::{Facts, RawLink, Reading, RowKind, Sink};
+use crate::read::raw::{LinkFacts, RawLink, Reading, RowKind, Sink};
 use crate::scratch::{RecordWriter, Records};
 use crate::words::{Mentions, Note, Outcome, Problem};
 
@@ -110,7 +110,7 @@ impl Folder {
     pub fn finish_reading(&self, sink: &mut impl Sink) -> Outcome<Reading> {
         let mut consumed = self.links.count();
         for (line, source, url) in self.server.exact_redirects() {
-            let facts = Facts { kind: RowKind::Redirect, ..Facts::default() };
+            let facts = LinkFacts { kind: RowKind::Redirect, ..LinkFacts::default() };
             sink.link(RawLink { line, url: &url, source: &source, row_type: "Redirect", facts, ..RawLink::default() })?;
             consumed += 1;
         }

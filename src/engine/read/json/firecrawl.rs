@@ -6,7 +6,7 @@ use super::parser::{Parser, parse};
 use crate::budget::Budget;
 use crate::link::Form;
 use crate::read::page::{Address, read_html, read_markdown};
-use crate::read::raw::{Facts, RawLink, Reading, Sink};
+use crate::read::raw::{LinkFacts, RawLink, Reading, Sink};
 use crate::read::skip::Skip;
 use crate::scratch::Blob;
 use crate::words::Outcome;
@@ -71,7 +71,7 @@ impl ScrapedPage {
         if self.links.is_empty() {
             return sink.skip(line, source, Skip::EmptyEntry).map(|()| 1);
         }
-        let facts = Facts { form: Some(Form::Unknown), ..Facts::default() };
+        let facts = LinkFacts { form: Some(Form::Unknown), ..LinkFacts::default() };
         for url in &self.links {
             // A bare list shows no anchors. The URL is given as `alt`, so that the link is not reported as having no
             // text.

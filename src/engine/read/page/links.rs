@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use crate::read::blob::decode;
 use crate::read::markup::{Tag, Token};
-use crate::read::raw::{Facts, RawLink, RowKind, Sink, says_nofollow};
+use crate::read::raw::{LinkFacts, RawLink, RowKind, Sink, says_nofollow};
 use crate::words::Outcome;
 
 /// A link's text is cut here, because an unclosed `<a>` would otherwise take the rest of the page as its text.
@@ -176,11 +176,11 @@ impl<'a, S: Sink> PageLinks<'a, S> {
             position: pending.position,
             row_type,
             final_url: "",
-            facts: Facts {
+            facts: LinkFacts {
                 kind,
                 is_nofollow: says_nofollow(&pending.rel),
                 is_labelled: pending.is_labelled,
-                ..Facts::default()
+                ..LinkFacts::default()
             },
         })
     }

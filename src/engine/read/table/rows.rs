@@ -12,7 +12,7 @@ use crate::link::host::starts_with_host;
 use crate::link::{Form, has_web_scheme, scheme_of};
 use crate::read::document::Evidence;
 use crate::read::observed::Observed;
-use crate::read::raw::{Facts, Indexing, RawLink, Reading, RowKind, Sink, says_nofollow};
+use crate::read::raw::{Indexing, LinkFacts, RawLink, Reading, RowKind, Sink, says_nofollow};
 use crate::read::refusal::{computed_link, label_in_xls};
 use crate::read::skip::Skip;
 use crate::read::typed::trimmed;
@@ -123,7 +123,7 @@ impl<'a> Rows<'a> {
         let status_cell = self.status(record);
         let status = status_cell.code();
         let has_bare_hosts = self.names_bare_hosts(source, url);
-        let facts = Facts {
+        let facts = LinkFacts {
             kind,
             status,
             is_status_a_class: matches!(status_cell, StatusCell::Class(_)),
@@ -177,7 +177,7 @@ impl<'a> Rows<'a> {
             let is_nofollow = nofollows.next().is_some_and(cells::is_nofollow);
             let response = self.layout.responses.as_ref().and_then(|responses| responses.for_url(url));
             let final_url = response.map_or("", |response| &response.final_url);
-            let facts = Facts {
+            let facts = LinkFacts {
                 status: response.and_then(|response| response.status),
                 final_status: response.and_then(|response| response.final_status),
                 is_nofollow,
