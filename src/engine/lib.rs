@@ -28,20 +28,21 @@
 //!
 //! | A new | Is |
 //! |---|---|
-//! | Option | A field and a row in `read/options/table.rs`, and the code that reads the field. See below. |
+//! | Option | A field, its line in `with_fallback` and a row in `read/options/table.rs`. See below. |
 //! | Output format | A row in `read/format.rs`, its writer in `report/`, and an arm in `report/mod.rs`. |
 //! | Section of a reply | A row in `report/summary/cards.rs`, and the function that words it. Every medium shows it. |
 //! | Finding | An entry in `audit/findings/table.rs`. One about pages is raised in `page_findings.rs` beside it. |
 //! | Change to a finding | Also the revision in `audit/facts/recording.rs`, and a line in `audit/compare/revisions.rs`. |
 //! | Alert | A row in `audit/compare/alerts/mod.rs`, and the function that raises and words it. |
 //! | Kind of export | A row in `read/table/profiles.rs`. |
-//! | Static host | A `Host` and a branch in `read/folder/routing/mod.rs`. Rules in a new syntax take a file beside it. |
+//! | Static host | A `Host`, a branch and its settings file's name in `read/folder/routing/mod.rs`. See below. |
 //!
 //! An option's row gives it its typed line, flag, keys, help and form field, and says whether it is a list that stays
-//! with a site.
+//! with a site. Only the code that acts on the option is left to write. A host whose rules have a new syntax takes a
+//! file in `read/folder/routing/` that parses them.
 //!
-//! After adding a form field or a host's settings file, run `INSTA_UPDATE=always tests/run page_sources`. It writes them
-//! into the page's `index.html` and `folders.js`. A test also wants each flag and finding named in the manual.
+//! After adding a form field or a host's settings file, run `INSTA_UPDATE=always tests/run page_sources`. It writes
+//! them into the page's `index.html` and `folders.js`. Another test fails until the manual names each flag and finding.
 
 pub mod answer;
 pub mod audit;
