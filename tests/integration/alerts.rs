@@ -235,3 +235,12 @@ fn a_comparison_names_what_is_new_and_what_was_fixed() {
     assert_says(&reply, "New since 7 Dec\n1. Broken link to `/b` (404)\n");
     assert_says(&reply, "Fixed since 7 Dec\n• Broken link to `/a`\n");
 }
+
+#[test]
+fn a_redirected_link_that_breaks_is_neither_fixed_nor_missing_from_the_crawl() {
+    let with_status = |status: u16| blog(0..5, &format!("\nH,~/blog/p#/,~/offer,{status},"));
+    let (before, after) = (with_status(301), with_status(404));
+    let reply = text(&run_among(&[("a", &before), ("b", &after)], &["compare", "a", "b"]).stdout);
+    assert!(reply.contains("Now wrong in another way\n• Redirected link to `/offer`\n"), "{reply}");
+    assert!(!reply.contains("Not in this crawl") && !reply.contains("Fixed since"), "{reply}");
+}

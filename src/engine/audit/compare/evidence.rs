@@ -46,7 +46,8 @@ impl Pair<'_> {
             && self.has_checked(finding, self.later_key(issue.url))
             && self.has_such_rows(finding, reference.kind)
             && self.has_page(finding, reference)
-            && !self.has_got_worse(finding, issue, self.later_key(reference.page))
+            && !self.is_faulty_in_another_way(finding, issue, reference)
+            && !self.is_no_better_linked(finding, reference)
             && !revisions::may_be_dropped(finding, issue, self.earlier)
     }
 
@@ -83,31 +84,33 @@ impl Pair<'_> {
         has_its_rows || !stands_on_a_crawled_page(finding)
     }
 
-    /// Returns whether a later redirect check has another error or warning at an old URL. An old URL raises only one
-    /// finding, so one that went from a 404 to a 302 has lost its finding without being fixed.
-    pub fn is_faulty_in_another_way(&self, finding: Finding, old_url: Key) -> bool {
-        let others = redirects::FINDINGS.into_iter().filter(|other| *other != finding);
-        let mut faults = others.filter(|other| other.severity() <= Severity::Warning);
-        self.later.format == redirects::FORMAT && faults.any(|fault| self.later.issue_at(fault, old_url).is_some())
+    /// Returns whether a reference has lost its finding only by gaining another. An old URL may have gone from a 404 to
+    /// a 302, or a link from redirected to broken.
+    pub fn is_faulty_in_another_way(&self, finding: Finding, issue: IssueFacts<'_>, reference: &OnPage) -> bool {
+        let (later, page) = (self.later, self.later_key(reference.page));
+        if later.format == redirects::FORMAT {
+            let others = redirects::FINDINGS.into_iter().filter(|other| *other != finding);
+            let mut faults = others.filter(|other| other.severity() <= Severity::Warning);
+            return faults.any(|fault| later.issue_at(fault, page).is_some());
+        }
+        if !matches!(finding.definition().needs, Needs::Status | Needs::Folder) {
+            return false;
+        }
+        let address = self.later_address(issue.url).filter(|_| finding.definition().keeps_fragment);
+        let url = address.map_or(self.later_key(issue.url), |address| Key::of(without_fragment(&address)));
+        let fails_there = |other: &Finding| {
+            let failure = later.issue_at(*other, url).zip(later.id(page));
+            failure.is_some_and(|(failure, page)| failure.references_on(page) > 0)
+        };
+        FAILURES.iter().filter(|other| **other != finding).any(fails_there)
     }
 
-    fn has_got_worse(&self, finding: Finding, issue: IssueFacts<'_>, page: Key) -> bool {
-        let later = self.later;
-        if later.format == redirects::FORMAT {
-            return self.is_faulty_in_another_way(finding, page);
-        }
+    /// Returns whether a page has lost a finding about the site's structure without gaining a link or a path.
+    fn is_no_better_linked(&self, finding: Finding, reference: &OnPage) -> bool {
+        let now = || self.later.node(self.later_key(reference.page));
         match finding.definition().needs {
-            Needs::Status | Needs::Folder => {
-                let address = self.later_address(issue.url).filter(|_| finding.definition().keeps_fragment);
-                let url = address.map_or(self.later_key(issue.url), |address| Key::of(without_fragment(&address)));
-                let fails_there = |other: &Finding| {
-                    let failure = later.issue_at(*other, url).zip(later.id(page));
-                    failure.is_some_and(|(failure, page)| failure.references_on(page) > 0)
-                };
-                FAILURES.iter().filter(|other| **other != finding).any(fails_there)
-            }
-            Needs::Structure if finding == Finding::WeaklyLinked => later.node(page).is_none_or(|now| now.inlinks <= 1),
-            Needs::Structure => later.node(page).is_none_or(|now| !now.is_reachable),
+            Needs::Structure if finding == Finding::WeaklyLinked => now().is_none_or(|now| now.inlinks <= 1),
+            Needs::Structure => now().is_none_or(|now| !now.is_reachable),
             _ => false,
         }
     }

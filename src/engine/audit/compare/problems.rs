@@ -53,7 +53,7 @@ pub struct Problems {
 #[derive(Debug)]
 pub struct ProblemChange {
     pub state: ProblemState,
-    /// The problem is unchecked only because its old URLs are now faulty in another way.
+    /// The problem is unchecked only because its URLs are now faulty in another way.
     pub is_replaced: bool,
     /// This describes what is left of the problem, or what it was if nothing is left. Its `members` are empty.
     pub cause: Cause<'static>,
@@ -148,11 +148,12 @@ impl IssuesOfBoth<'_> {
         }
     }
 
-    /// Returns whether each of these issues that is unchecked has given way to another fault of its old URL.
+    /// Returns whether each of these issues that is unchecked has given way to another fault.
     fn are_replaced(&self, numbers: &[u32]) -> bool {
         let is_replaced = |issue: &MatchedIssue<'_>| {
-            let url = issue.earlier.map(|earlier| self.pair.later_key(earlier.url));
-            url.is_some_and(|url| self.pair.is_faulty_in_another_way(issue.finding, url))
+            let Some(earlier) = issue.earlier else { return false };
+            let is_faulty = |reference| self.pair.is_faulty_in_another_way(issue.finding, earlier, reference);
+            earlier.references().iter().any(is_faulty)
         };
         let issues = numbers.iter().map(|number| &self.issues[*number as usize]);
         issues.filter(|issue| issue.steps.unchecked > 0).all(is_replaced)
