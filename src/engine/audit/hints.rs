@@ -5,7 +5,7 @@ use std::io;
 
 use super::findings::table::Finding;
 use super::result::Audit;
-use super::structure::section_names::ROOT;
+use super::structure::sections::ROOT;
 use crate::link::Resolved;
 use crate::read::{Folder, Served};
 use crate::say;

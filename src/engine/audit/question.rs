@@ -4,7 +4,7 @@ use foldhash::HashSet;
 
 use super::result::Audit;
 use super::tally::ids::Key;
-use super::tally::link::Link;
+use super::tally::judge::Link;
 use crate::link::{Pattern, Resolved, UrlForms};
 use crate::read::Options;
 

@@ -10,8 +10,8 @@ use super::findings::table::Finding;
 use super::tally::ids::Key;
 use super::tally::judge::Judge;
 use super::tally::pages::SourcePages;
-use super::tally::pass::Pass;
 use super::tally::urls::{Status, Urls};
+use super::tally::whole::Pass;
 use crate::read::{RawLink, RowKind, Sink};
 use crate::words::{Mentions, Note, Outcome};
 

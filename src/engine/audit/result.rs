@@ -15,7 +15,7 @@ use super::findings::rules::Rules;
 use super::findings::table::{Finding, Severity};
 use super::hints::Hints;
 use super::redirects::{LikelyCheck, OldUrl, RedirectCheck};
-use super::structure::figures::Structure;
+use super::structure::Structure;
 use super::structure::sections::Sections;
 use super::tally::backlinks::Backlinks;
 use super::tally::hosts::HostCount;

@@ -16,7 +16,7 @@ use crate::audit::findings::issues::Issue;
 use crate::audit::findings::references::{Reference, ReferenceText};
 use crate::audit::findings::table::Finding;
 use crate::audit::result::Audit;
-use crate::audit::structure::section_names::SectionNames;
+use crate::audit::structure::sections::SectionNames;
 use crate::audit::tally::ids::{Key, sorted_set};
 use crate::link::Site;
 

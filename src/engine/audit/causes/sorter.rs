@@ -11,7 +11,7 @@ use super::rewrite;
 use crate::audit::companions::search::clicks_for_ranking;
 use crate::audit::findings::issues::Issue;
 use crate::audit::findings::table::{Finding, Severity, Subject};
-use crate::audit::structure::section_names::{ROOT, SectionNames};
+use crate::audit::structure::sections::{ROOT, SectionNames};
 use crate::audit::tally::ids::Key;
 use crate::link::{Base, Resolved, Site};
 

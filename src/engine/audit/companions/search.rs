@@ -9,12 +9,12 @@ use foldhash::{HashMap, HashSet};
 
 use crate::audit::findings::references::ReferenceTally;
 use crate::audit::findings::table::{Finding, Severity};
-use crate::audit::structure::figures::Structure;
+use crate::audit::structure::Structure;
 use crate::audit::tally::ids::{Key, sorted_set};
 use crate::audit::tally::judge::with_scheme;
 use crate::audit::tally::pages::SourcePages;
-use crate::audit::tally::pass::Pass;
 use crate::audit::tally::urls::Urls;
+use crate::audit::tally::whole::Pass;
 use crate::link::{Resolved, has_web_scheme};
 use crate::read::{Document, Kind, Origin, PageFigures, Served};
 use crate::say;

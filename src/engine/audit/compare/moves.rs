@@ -12,7 +12,7 @@ use serde::Serialize;
 use super::alerts::HiddenPages;
 use super::pair::Pair;
 use crate::audit::facts::{Facts, UrlId};
-use crate::audit::structure::section_names::path_in;
+use crate::audit::structure::sections::path_in;
 use crate::link::host::www_twin;
 use crate::read::is_page_name;
 

@@ -13,7 +13,7 @@ use crate::audit::causes::sorter::{self, IssueList};
 use crate::audit::facts::{Facts, IssueFacts};
 use crate::audit::findings::issues::Issue;
 use crate::audit::findings::table::Finding;
-use crate::audit::structure::section_names::SectionNames;
+use crate::audit::structure::sections::SectionNames;
 use crate::audit::tally::ids::Key;
 use crate::link::Site;
 

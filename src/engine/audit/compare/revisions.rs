@@ -4,7 +4,7 @@
 //! A change to a finding raises the revision in `facts/recording.rs`, and says here what it widened or narrowed.
 
 use crate::audit::facts::{Facts, IssueFacts};
-use crate::audit::findings::page_kinds::is_error_page;
+use crate::audit::findings::page_findings::is_error_page;
 use crate::audit::findings::staging::Staging;
 use crate::audit::findings::table::{Finding, Needs};
 use crate::link::Base;

@@ -8,9 +8,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::audit::tally::backlinks::is_followed;
 use crate::audit::tally::ids::Key;
-use crate::audit::tally::judge::Judge;
-use crate::audit::tally::link::Link;
-use crate::audit::tally::pass::Pass;
+use crate::audit::tally::judge::{Judge, Link};
+use crate::audit::tally::whole::Pass;
 use crate::budget::Budget;
 use crate::link::{Direction, Site};
 use crate::read::{Document, Options, RawLink, RowKind, Sink};

@@ -23,7 +23,7 @@ use self::clicks::ClickTable;
 pub use self::issues::{IssueDetails, IssueFacts, IssueTable, OnPage};
 use super::findings::issues::Issue;
 use super::findings::table::Finding;
-use super::structure::section_names::SectionNames;
+use super::structure::sections::SectionNames;
 use super::tally::ids::{Key, sorted_set};
 use super::tally::urls::Status;
 use crate::link::Site;

@@ -14,7 +14,7 @@ use super::{
     UrlIndex, UrlList, sums_of,
 };
 use crate::audit::findings::table::{Finding, Needs, Subject};
-use crate::audit::structure::section_names::SectionNames;
+use crate::audit::structure::sections::SectionNames;
 use crate::audit::tally::ids::{Key, sorted_set};
 use crate::link::{Resolved, Site};
 use crate::read::RowKind;

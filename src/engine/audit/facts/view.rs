@@ -10,7 +10,7 @@ use crate::audit::causes::sorter::{self, IssueList};
 use crate::audit::findings::issues::Issue;
 use crate::audit::findings::rules::Rules;
 use crate::audit::findings::table::{Finding, Severity};
-use crate::audit::structure::section_names::SectionNames;
+use crate::audit::structure::sections::SectionNames;
 use crate::audit::tally::ids::Key;
 use crate::link::Site;
 use crate::read::Rule;

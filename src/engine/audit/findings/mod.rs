@@ -4,7 +4,6 @@ pub mod anchors;
 pub mod counts;
 pub mod issues;
 pub mod page_findings;
-pub mod page_kinds;
 mod reach;
 pub mod references;
 pub mod rules;

@@ -5,18 +5,19 @@ use std::io;
 
 use foldhash::HashSet;
 
-use super::page_kinds::is_error_page;
 use super::references::ReferenceTally;
 use super::table::Finding;
-use crate::audit::structure::figures::{CrawledPage, DEEP_FROM_CLICKS, Structure};
+use crate::audit::structure::sections::path_in;
+use crate::audit::structure::{CrawledPage, DEEP_FROM_CLICKS, Structure};
 use crate::audit::tally::ids::Key;
 use crate::audit::tally::pages::SourcePages;
-use crate::audit::tally::pass::Pass;
 use crate::audit::tally::totals::Totals;
 use crate::audit::tally::urls::Urls;
+use crate::audit::tally::whole::Pass;
 use crate::budget::Budget;
+use crate::link::host::is_file_name;
 use crate::link::{Counts, Direction, Resolved, Scope, Site};
-use crate::read::{Document, Kind, PageRole, RawLink, Sink};
+use crate::read::{Document, Kind, PageRole, RawLink, Sink, is_page_name};
 use crate::say;
 use crate::words::{Outcome, Stop, counted, grouped, quote};
 
@@ -160,4 +161,18 @@ impl Sink for Orphans<'_> {
         }
         Ok(())
     }
+}
+
+const ERROR_PAGES: [&str; 2] = ["404", "500"];
+
+/// Returns whether a URL names a picture, a PDF, a feed or the like.
+pub fn is_other_file(url: &str) -> bool {
+    let name = path_in(url).rsplit('/').next().unwrap_or_default();
+    is_file_name(name) && !is_page_name(name)
+}
+
+/// Returns whether a URL is `404.html` or `404/index.html`, or the same for 500, in any folder.
+pub fn is_error_page(url: &str) -> bool {
+    let path = path_in(url).trim_end_matches("index.html").trim_end_matches('/');
+    ERROR_PAGES.contains(&path.rsplit('/').next().unwrap_or_default().trim_end_matches(".html"))
 }

@@ -10,7 +10,7 @@ use super::table::Finding;
 use crate::audit::redirects::OldUrl;
 use crate::audit::tally::hosts::HostId;
 use crate::audit::tally::ids::Key;
-use crate::audit::tally::link::{Link, LocalHost};
+use crate::audit::tally::judge::{Link, LocalHost};
 use crate::link::Form;
 use crate::read::{RawLink, RowKind};
 use crate::say;

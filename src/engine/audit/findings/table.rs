@@ -5,10 +5,10 @@ use std::str::FromStr;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::anchors::{is_not_for_crawlers, is_vague};
-use super::page_kinds::{is_error_page, is_other_file};
+use super::page_findings::{is_error_page, is_other_file};
 use super::staging::{Staging, shows_its_address};
 use crate::audit::tally::ids::Key;
-use crate::audit::tally::link::Link;
+use crate::audit::tally::judge::Link;
 use crate::audit::tally::urls::{Status, Urls};
 use crate::link::host::starts_with_host;
 use crate::link::{Form, Reason, Resolved};

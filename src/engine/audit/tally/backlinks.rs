@@ -6,7 +6,7 @@ use foldhash::fast::RandomState;
 use indexmap::IndexMap;
 use serde::Serialize;
 
-use super::link::Link;
+use super::judge::Link;
 use crate::read::{RawLink, has_mark};
 
 /// The rankings of targets and of anchors end after this many entries.

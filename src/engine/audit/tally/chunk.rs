@@ -6,15 +6,13 @@ use url::ParseError;
 
 use super::backlinks::BacklinkTally;
 use super::hosts::ChunkHosts;
-use super::judge::Judge;
-use super::link::Link;
+use super::judge::{Judge, Link};
 use super::outbound::ChunkOutbound;
 use super::pages::ChunkPages;
-use super::pass::Pass;
-use super::recorder::RecorderPart;
 use super::site_vote::Ballots;
 use super::totals::Totals;
 use super::url_tally::ChunkUrls;
+use super::whole::{Pass, RecorderPart};
 use crate::audit::findings::references::ChunkReferences;
 use crate::link::Direction;
 use crate::read::{Indexing, RawLink, RowKind};

@@ -5,8 +5,7 @@ use std::io;
 use url::ParseError;
 
 use super::chunk::ChunkTally;
-use super::recorder::Recorder;
-use super::whole::Tally;
+use super::whole::{Recorder, Tally};
 use crate::audit::result::Skipped;
 use crate::budget::ORDINARY_ADDRESS_BYTES;
 use crate::parallel::{Pipeline, in_order};

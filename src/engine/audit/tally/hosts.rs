@@ -6,8 +6,8 @@ use indexmap::IndexMap;
 use serde::Serialize;
 
 use super::ids::Key;
-use super::link::{HostFacts, Link, LocalHost};
-use super::pass::Pass;
+use super::judge::{HostFacts, Link, LocalHost};
+use super::whole::Pass;
 use crate::audit::findings::staging::Staging;
 use crate::link::{Direction, Reason};
 

@@ -6,7 +6,7 @@ use foldhash::HashMap;
 
 use super::hosts::{HostId, HostIds, Hosts};
 use super::ids::Key;
-use super::link::{Link, LocalHost};
+use super::judge::{Link, LocalHost};
 use super::pages::SourcePages;
 use crate::scratch::{RecordBatch, RecordWriter, Records, Scratch};
 

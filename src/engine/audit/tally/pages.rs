@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::ids::{Key, Numbering};
-use super::link::Link;
+use super::judge::Link;
 use crate::link::Counts;
 use crate::read::{Folder, PageRole, RowKind};
 

@@ -2,7 +2,7 @@
 
 use indexmap::IndexMap;
 
-use super::link::Link;
+use super::judge::Link;
 use super::urls::Status;
 use crate::link::{Counts, Direction, Form, Reason};
 use crate::read::RowKind;

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use foldhash::{HashMap, HashSet};
 
 use super::ids::{Key, KeyList};
-use super::link::Link;
+use super::judge::Link;
 use super::urls::{Status, Urls};
 use crate::audit::findings::staging::Staging;
 use crate::audit::structure::graph::Edge;

@@ -1,19 +1,49 @@
-//! The tally of all the chunks so far.
+//! One pass over a document: what it is asked for, the tally of its chunks so far, and where its verdicts go.
+
+use std::io;
+
+use foldhash::HashSet;
 
 use super::backlinks::BacklinkTally;
 use super::chunk::ChunkTally;
 use super::hosts::HostTally;
+use super::judge::Link;
 use super::outbound::Outbound;
 use super::pages::SourcePages;
-use super::pass::Pass;
-use super::recorder::Recorder;
 use super::site_vote::SiteVote;
 use super::totals::Totals;
 use super::url_tally::UrlTally;
 use crate::audit::findings::references::ReferenceTally;
-use crate::read::Indexing;
+use crate::budget::Budget;
+use crate::link::{Site, host};
+use crate::read::{Document, Indexing, Options};
 use crate::scratch::RecordWriter;
 use crate::words::Outcome;
+
+/// What stays the same while one document is counted for one site.
+pub struct Pass<'a> {
+    pub document: &'a Document,
+    pub site: Site,
+    pub options: Options,
+    /// This holds each `old:` host and its www twin.
+    pub old_hosts: HashSet<String>,
+    /// The rows are old URLs and their targets, which are judged as chains and not as links.
+    pub is_redirect_check: bool,
+    /// The links of the request's other documents, which count towards its limit.
+    pub links_before: u64,
+    /// The audit's facts will be taken, so the pass must gather what only those need.
+    pub is_for_facts: bool,
+    pub budget: &'a Budget,
+}
+
+impl<'a> Pass<'a> {
+    pub fn new(document: &'a Document, site: Site, options: Options, links_before: u64, budget: &'a Budget) -> Self {
+        let site = site.with_scope(options.scope.unwrap_or_default());
+        let old_hosts =
+            options.old.iter().flat_map(|old| host::www_twin(old).into_iter().chain([old.clone()])).collect();
+        Self { document, site, options, old_hosts, is_redirect_check: false, links_before, is_for_facts: false, budget }
+    }
+}
 
 pub struct Tally<'a, R> {
     pub pass: &'a Pass<'a>,
@@ -90,4 +120,23 @@ impl<'a, R: Recorder> Tally<'a, R> {
         self.recorder.append(&mut chunk.recorded)?;
         Ok(())
     }
+}
+
+/// Collects, in the order of the input, the parts that threads have recorded side by side.
+pub trait Recorder: Send {
+    type Part: RecorderPart;
+
+    /// Returns an empty part.
+    fn part(&self) -> Self::Part;
+
+    /// Takes over what the part has recorded, and leaves it empty for the next chunk.
+    fn append(&mut self, part: &mut Self::Part) -> io::Result<()>;
+}
+
+/// Takes the counted links of one chunk.
+pub trait RecorderPart: Send + Clone + Sync {
+    fn record(&mut self, link: &Link<'_>) -> io::Result<()>;
+
+    /// Returns the bytes that the part holds in memory.
+    fn size(&self) -> usize;
 }

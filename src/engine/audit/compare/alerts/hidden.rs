@@ -7,7 +7,7 @@ use serde_json::json;
 use super::{Alert, AlertInput, AlertKind};
 use crate::audit::compare::pair::Pair;
 use crate::audit::facts::{Facts, UrlId};
-use crate::audit::structure::section_names::{ROOT, path_in};
+use crate::audit::structure::sections::{ROOT, path_in};
 use crate::audit::tally::ids::Key;
 use crate::audit::tally::pages::is_much_of;
 use crate::link::readable;

@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 use super::{Alert, AlertInput, AlertKind};
 use crate::audit::compare::pair::{Age, Pair};
 use crate::audit::facts::{ExampleLink, ExternalHostFacts, FEWEST_PAGES_FOR_AN_ALERT, Facts, UrlId};
-use crate::audit::structure::section_names::ROOT;
+use crate::audit::structure::sections::ROOT;
 use crate::audit::tally::ids::Key;
 use crate::audit::tally::pages::is_much_of;
 use crate::link::host::www_twin;
