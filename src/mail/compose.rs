@@ -140,7 +140,8 @@ impl MailComposer {
             return Ok(Composed::default());
         }
         let last = (job.small_talk_today + 1 == SMALL_TALK_PER_DAY).then(|| LAST_SMALL_TALK.into());
-        let reply = Reply::notice([talk.answer(FrontEnd::Mail, job.public_url.as_deref())].into_iter().chain(last));
+        let reply =
+            Reply::notice([talk.answer(FrontEnd::Mail, job.context.public_url.as_deref())].into_iter().chain(last));
         let parts = self.write_reply(&reply, letter, &job.payload)?;
         Ok(Composed { kind: ReplyKind::Notice, is_small_talk: true, parts, ..Composed::default() })
     }

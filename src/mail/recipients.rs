@@ -55,7 +55,7 @@ impl MailComposer {
     ) -> anyhow::Result<Vec<Handover>> {
         let digest = format!("{:x}", Sha256::digest(&outgoing.key));
         let handover = |written: &String| {
-            let payload = job.store.new_payload()?;
+            let payload = job.context.store.new_payload()?;
             let (channel, recipient, parts) = match Recipient::parse(written) {
                 Recipient::Chat(chat) => {
                     (Channel::Telegram, chat.to_string(), (self.write_to_chat)(outgoing.reply, chat, &payload)?)
@@ -65,7 +65,7 @@ impl MailComposer {
                         answer_to: address.to_owned(),
                         digest: digest.clone(),
                         result: Some(outgoing.subject.clone()),
-                        brand_name: job.brand.name.as_deref().map(str::to_owned),
+                        brand_name: job.context.brand.name.as_deref().map(str::to_owned),
                         ..Letter::default()
                     };
                     payload.write_json(letter::FILE, &letter)?;

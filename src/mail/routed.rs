@@ -85,7 +85,7 @@ impl RoutedMail<'_> {
         answer.results.retain(|result| result.as_ref().is_ok_and(|report| !report.audit.was_turned_away()));
 
         let is_partial = answer.changes().any(|(_, changes)| changes.partial.is_some());
-        let earlier = Handle::current().block_on(rhythm::crawls_of(&job.store, &owner))?;
+        let earlier = Handle::current().block_on(rhythm::crawls_of(&job.context.store, &owner))?;
         let crawl = latest_crawl(&answer, owner, job.received_at).filter(|_| !is_partial);
         let is_repeat = crawl.as_ref().is_some_and(|crawl| earlier.iter().any(|earlier| crawl.repeats(earlier)));
         let is_old = is_dated_before(crawl.as_ref(), earlier.last());

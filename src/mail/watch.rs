@@ -15,7 +15,6 @@ use super::letter::{self, Letter, Notice};
 use super::policy::SUBJECT_CHARS;
 use super::recipients::{Outgoing, Recipient};
 use super::settings::Settings;
-use crate::history::OwnerHistory;
 use crate::history::rhythm::{self, Overdue};
 use crate::queue::{self, Arrival, Channel, Composed, Handover, Job, Queue, State, operator};
 use crate::reply::{Offer, Reply};
@@ -150,8 +149,7 @@ impl MailComposer {
             if let Recipient::Chat(chat) = Recipient::parse(recipient) {
                 // A chat's message has no subject, and its buttons open only the sites that the chat's team shares.
                 reply.cards[0].insert(0, Section::paragraphs("", [WEEKLY_OVERVIEW.into()]));
-                let shared =
-                    OwnerHistory::new(&job.history, &format!("telegram:{chat}"), job.received_at).site_names()?;
+                let shared = job.history_of(&format!("telegram:{chat}")).site_names()?;
                 reply.offers.retain(|offer| matches!(offer, Offer::Open(site) if shared.contains(site)));
             }
             let subject = format!("{WEEKLY_OVERVIEW}: {}", overview::headline(&sites));
@@ -165,7 +163,7 @@ impl MailComposer {
     fn sites_of_routes(&self, job: &Job) -> io::Result<Vec<SiteLine>> {
         let mut sites = Vec::new();
         for route in self.settings.watched_routes() {
-            let own = OwnerHistory::new(&job.history, &route.owner, job.received_at).overview()?;
+            let own = job.history_of(&route.owner).overview()?;
             sites.extend(route.site.filter(|_| own.is_empty()).map(SiteLine::without_entries));
             sites.extend(own);
         }

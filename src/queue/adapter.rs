@@ -15,7 +15,7 @@ use super::setback::Setback;
 use super::tasks::Ticket;
 use super::{Channel, ReplyKind};
 use crate::history::rhythm::Crawl;
-use crate::history::{Changes, History};
+use crate::history::{Changes, History, OwnerHistory};
 use crate::reply::Reply;
 use crate::store::{DAY, Payload, Store, now};
 
@@ -23,11 +23,13 @@ use crate::store::{DAY, Payload, Store, now};
 pub(super) const TIME_TO_CONFIRM: i64 = DAY;
 
 /// The parts of the service that every job uses. A child process has these, and no queue.
+#[derive(Clone)]
 pub struct JobContext {
     pub store: Arc<Store>,
     pub history: History,
     pub public_url: Option<Arc<str>>,
     pub brand: Brand,
+    /// A published report is kept for this long.
     pub keep_results: Duration,
 }
 
@@ -45,20 +47,20 @@ pub struct Job {
     pub notices_today: u32,
     pub small_talk_today: u32,
     pub received_at: i64,
-    pub history: History,
-    pub store: Arc<Store>,
-    pub public_url: Option<Arc<str>>,
-    pub brand: Brand,
-    /// A published report is kept for this long.
-    pub keep_results: Duration,
+    pub context: JobContext,
 }
 
 impl Job {
+    /// Returns an owner's history, for the length of this request.
+    pub fn history_of(&self, owner: &str) -> OwnerHistory {
+        OwnerHistory::new(&self.context.history, owner, self.received_at)
+    }
+
     /// Returns the same sender's earlier counted requests that are still kept, the latest first. It blocks.
     pub fn earlier_counts(&self, channel: Channel) -> sqlx::Result<Vec<Payload>> {
         const MOST: u32 = 50;
         Handle::current().block_on(async {
-            let mut database = self.store.connection().await?;
+            let mut database = self.context.store.connection().await?;
             let names = sqlx::query_scalar(
                 "SELECT folder FROM requests
                  WHERE channel = ?1 AND reply = 'counts' AND folder IS NOT NULL AND NOT is_forgotten
@@ -67,14 +69,14 @@ impl Job {
             );
             let names: Vec<String> = names.bind(channel).bind(self.id).bind(MOST).fetch_all(&mut *database).await?;
             let names: Vec<&str> = names.iter().map(String::as_str).collect();
-            self.store.payloads_named(&mut database, &names).await
+            self.context.store.payloads_named(&mut database, &names).await
         })
     }
 
     /// Returns the same sender's request that waits for a confirmation code which `text` holds. It blocks.
     pub fn confirmed_by(&self, text: &str) -> sqlx::Result<Option<Self>> {
         Handle::current().block_on(async {
-            let mut database = self.store.connection().await?;
+            let mut database = self.context.store.connection().await?;
             let held = sqlx::query_as(
                 "SELECT id, folder, received_at FROM requests
                  WHERE (channel, sender) = (SELECT channel, sender FROM requests WHERE id = ?)
@@ -83,7 +85,7 @@ impl Job {
             );
             let held = held.bind(self.id).bind(text).bind(now() - TIME_TO_CONFIRM);
             let Some((id, folder, received_at)) = held.fetch_optional(&mut *database).await? else { return Ok(None) };
-            let payload = self.store.payload(&mut database, folder).await?;
+            let payload = self.context.store.payload(&mut database, folder).await?;
             Ok(Some(Self { id, payload, received_at, ..self.clone() }))
         })
     }
@@ -148,8 +150,6 @@ pub trait Compose: Send + Sync + 'static {
 
     /// Composes the reply to a short request, on a blocking thread. It only reads the store. An error uses up an
     /// attempt, unless the machine is at fault.
-    ///
-    /// An error uses up an attempt, unless it is the machine's.
     fn compose(&self, job: &Job, budget: &Budget) -> anyhow::Result<Composed>;
 
     /// May replace a composed reply. It runs in the service's own process, so it can use state that a child lacks.

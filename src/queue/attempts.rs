@@ -1,6 +1,5 @@
 //! The stored side of working on a request: whose turn it is, and how often it was tried.
 
-use std::sync::Arc;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
@@ -91,11 +90,7 @@ fn job(context: &JobContext, next: &WaitingRequest, payload: Payload) -> Job {
         notices_today: next.notices_today,
         small_talk_today: next.small_talk_today,
         received_at: next.received_at,
-        history: context.history.clone(),
-        store: Arc::clone(&context.store),
-        public_url: context.public_url.clone(),
-        brand: context.brand.clone(),
-        keep_results: context.keep_results,
+        context: context.clone(),
     }
 }
 

@@ -31,7 +31,7 @@ pub struct Replier<'a> {
 
 impl<'a> Replier<'a> {
     pub fn new(job: &'a Job, owner: String, room: u64, budget: &'a Budget) -> Self {
-        Self { history: OwnerHistory::new(&job.history, &owner, job.received_at), job, room, budget, published: None }
+        Self { history: job.history_of(&owner), job, room, budget, published: None }
     }
 
     /// Does the request's command, or else counts it.
@@ -64,8 +64,8 @@ impl<'a> Replier<'a> {
     }
 
     pub(super) fn answer(&mut self, opened: &Opened, terms: Terms) -> anyhow::Result<Answer> {
-        let terms = Terms { also_as_html: self.job.public_url.is_some(), ..terms };
-        Ok(Answer { brand: self.job.brand.clone(), ..self.history.answer(opened, terms, self.budget)? })
+        let terms = Terms { also_as_html: self.job.context.public_url.is_some(), ..terms };
+        Ok(Answer { brand: self.job.context.brand.clone(), ..self.history.answer(opened, terms, self.budget)? })
     }
 
     pub fn reply_to(&mut self, answer: &Answer) -> anyhow::Result<Reply> {
@@ -74,7 +74,7 @@ impl<'a> Replier<'a> {
         }
         let mut reply = Reply::new(answer, self.room, self.budget.scratch())?;
         reply.append(Section::paragraphs("", self.history.take_told()));
-        let Some(public_url) = &self.job.public_url else { return Ok(reply) };
+        let Some(public_url) = &self.job.context.public_url else { return Ok(reply) };
         if answer.has_counts() {
             let url = format!("{public_url}{}", self.publish(answer)?.view_path());
             reply.append(Section::new("", Body::Link { label: "Full report", url }));
@@ -92,8 +92,8 @@ impl<'a> Replier<'a> {
     }
 
     fn publish(&mut self, answer: &Answer) -> anyhow::Result<Ticket> {
-        let payload = self.job.store.new_payload()?;
-        let bar = html::DownloadBar::until(now() + millis(self.job.keep_results));
+        let payload = self.job.context.store.new_payload()?;
+        let bar = html::DownloadBar::until(now() + millis(self.job.context.keep_results));
         payload.write_with(VIEW_FILE, |out| html::write(answer, Some(&bar), out))?;
         let ticket = Ticket::new(&payload)?;
         self.published = Some((ticket.clone(), payload));
@@ -261,8 +261,8 @@ impl Replier<'_> {
         let Some(site) = self.site_of(&kept)? else { return Ok(None) };
         let has_crawl = self.history.ledger.latest_with_files(&site, Holds::Links)?.is_some();
         let holds = if has_crawl && !kept.is_backlinks { Holds::Links } else { Holds::Backlinks };
-        let terms = (front_end, Terms { also_as_html: self.job.public_url.is_some(), ..terms });
+        let terms = (front_end, Terms { also_as_html: self.job.context.public_url.is_some(), ..terms });
         let answer = self.history.answer_about((&site, holds), asked.clone(), terms, self.budget)?;
-        Ok(answer.map(|answer| Answer { brand: self.job.brand.clone(), ..answer }))
+        Ok(answer.map(|answer| Answer { brand: self.job.context.brand.clone(), ..answer }))
     }
 }

@@ -166,11 +166,11 @@ impl WebComposer {
     pub fn compose(&self, job: &Job, budget: &Budget) -> anyhow::Result<Composed> {
         let order: Order = job.payload.read_json(order::FILE)?;
         let output = Output::first_of(&order);
-        let mut history = OwnerHistory::new(&job.history, &job.recipient, job.received_at);
+        let mut history = job.history_of(&job.recipient);
         history.how_to_forget = Some(HowToForget::OnThePage);
         let mut answer = count(&order, &job.payload, Terms::new(output.format()), &mut history, budget)?;
-        answer.brand = job.brand.clone();
-        let mut outcome = TaskOutcome::of(&answer, history.take_told(), now() + millis(job.keep_results));
+        answer.brand = job.context.brand.clone();
+        let mut outcome = TaskOutcome::of(&answer, history.take_told(), now() + millis(job.context.keep_results));
         // The page has no report to go to, so it shows these words under its form.
         if outcome.has_no_report && order.is_from_page {
             outcome = TaskOutcome::failed(Code::InvalidInput, Sentence::join(&outcome.told, " ").to_string());
