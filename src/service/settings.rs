@@ -152,18 +152,6 @@ impl Settings {
         Stop::split(self.brand.load()).with_context(about_logo)?.with_context(about_logo)
     }
 
-    pub fn teams(&self) -> anyhow::Result<Teams> {
-        self.front_ends().teams(&self.teams)
-    }
-
-    pub fn warnings_on_teams(&self) -> Vec<Remark> {
-        self.front_ends().warnings(&self.teams)
-    }
-
-    fn front_ends(&self) -> FrontEnds<'_> {
-        FrontEnds { telegram: self.telegram.as_ref(), email: self.email.as_ref(), web: self.web.as_ref() }
-    }
-
     pub fn data_dir(&self) -> anyhow::Result<PathBuf> {
         let own = || Some(dirs::data_local_dir()?.join("linktally"));
         self.data_dir.clone().or_else(own).context("`data_dir` must be set, since this user has no home folder")
@@ -188,18 +176,12 @@ struct TeamSettings {
     members: Vec<String>,
 }
 
-struct FrontEnds<'a> {
-    telegram: Option<&'a telegram::Settings>,
-    email: Option<&'a mail::Settings>,
-    web: Option<&'a web::Settings>,
-}
-
-impl FrontEnds<'_> {
+impl Settings {
     /// Returns the teams, or fails on a member that is unknown or is in two teams.
-    fn teams(&self, written: &BTreeMap<String, TeamSettings>) -> anyhow::Result<Teams> {
+    pub fn teams(&self) -> anyhow::Result<Teams> {
         let mut team_of: HashMap<String, &str> = HashMap::new();
         let mut teams = Teams::default();
-        for (name, team) in written {
+        for (name, team) in &self.teams {
             let mut members = Vec::new();
             for written in &team.members {
                 let key = format!("teams.{name}.members");
@@ -221,21 +203,22 @@ impl FrontEnds<'_> {
 
     fn member(&self, written: &str) -> anyhow::Result<Member> {
         let whole = |owner: String| Member { owner, only_site: None };
+        let (telegram, email, web) = (self.telegram.as_ref(), self.email.as_ref(), self.web.as_ref());
         match written.split_once(':') {
             Some(("key", name)) => {
-                self.web.and_then(|web| web.owner_of(name)).map(whole).context("`web.keys` has no such key")
+                web.and_then(|web| web.owner_of(name)).map(whole).context("`web.keys` has no such key")
             }
             Some(("telegram", chat)) => {
-                let owner = self.telegram.zip(chat.parse().ok()).and_then(|(telegram, chat)| telegram.owner_of(chat));
+                let owner = telegram.zip(chat.parse().ok()).and_then(|(telegram, chat)| telegram.owner_of(chat));
                 owner.map(whole).context("it must be the id of a chat that `telegram.allow` lets in")
             }
             Some(("route", name)) => {
                 let route =
-                    self.email.and_then(|email| email.routes.get(name)).context("`email.routes` has no such route")?;
+                    email.and_then(|email| email.routes.get(name)).context("`email.routes` has no such route")?;
                 let site = route.host().context("a route shares only its own `site`, and this one has none")?;
                 Ok(Member { owner: written.to_owned(), only_site: Some(site) })
             }
-            _ => self.email.and_then(|email| email.owner_of(written)).map(whole).context(
+            _ => email.and_then(|email| email.owner_of(written)).map(whole).context(
                 "it must be `key:NAME`, `telegram:ID`, `route:NAME`, or an address that `email.allow` lets in",
             ),
         }
@@ -243,10 +226,10 @@ impl FrontEnds<'_> {
 
     /// Warns of each member chat that a route sends to, because a client in that chat could ask for every other
     /// client's history.
-    fn warnings(&self, written: &BTreeMap<String, TeamSettings>) -> Vec<Remark> {
+    pub fn warnings_on_teams(&self) -> Vec<Remark> {
         let mut warnings = Vec::new();
         for (route_name, route) in self.email.iter().flat_map(|email| &email.routes) {
-            for (name, team) in written {
+            for (name, team) in &self.teams {
                 let chats =
                     team.members.iter().filter(|member| member.starts_with("telegram:") && route.sends_to(member));
                 warnings.extend(chats.map(|chat| {
