@@ -40,9 +40,10 @@ impl History {
             _ if !is_clock_trusted => return Ok(()),
             days => time - i64::from(days) * DAY,
         };
-        let [entries, sites] = ["DELETE FROM history WHERE stored_at <= ?", "DELETE FROM sites WHERE used_at <= ?"];
-        let entries = sqlx::query(entries).bind(oldest).execute(&mut *database).await?.rows_affected();
-        let sites = sqlx::query(sites).bind(oldest).execute(&mut *database).await?.rows_affected();
+        let entries = sqlx::query("DELETE FROM history WHERE stored_at <= ?").bind(oldest);
+        let entries = entries.execute(&mut *database).await?.rows_affected();
+        let sites = sqlx::query("DELETE FROM sites WHERE used_at <= ?").bind(oldest);
+        let sites = sites.execute(&mut *database).await?.rows_affected();
         drop(database);
         if entries + sites == 0 {
             return Ok(());

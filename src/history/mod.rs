@@ -1,8 +1,8 @@
 //! Stores what the service remembers of each site: its entries, its settings, and its latest files.
 //!
-//! A request reads its owner's history through a [`OwnerHistory`], which only gathers edits. The queue commits those
-//! [`Changes`] together with the reply, so a crash neither loses nor doubles an entry. What the figures are, the
-//! engine's `history` works out.
+//! A request reads its owner's history through an [`OwnerHistory`], which only gathers edits. The queue commits those
+//! [`Changes`] together with the reply, so a crash neither loses nor doubles an entry. The engine's `history` works
+//! out the figures.
 
 mod changes;
 mod commands;

@@ -32,7 +32,7 @@ pub struct OwnerHistory {
     sites: BTreeSet<String>,
 }
 
-/// How whoever gets the reply can have a site forgotten.
+/// The way to have a site forgotten that a reply should tell its reader.
 #[derive(Clone, Copy)]
 pub enum HowToForget {
     ByCommand,
@@ -85,7 +85,8 @@ impl OwnerHistory {
             return Ok(answer);
         }
         for report in answer.all_reports_mut() {
-            (report.for_history.is_left_out, report.for_history.is_new_entry) = (true, false);
+            report.for_history.is_left_out = true;
+            report.for_history.is_new_entry = false;
         }
         let what = match left_out {
             LeftOut::EntriesAndRules => {
@@ -122,7 +123,7 @@ impl OwnerHistory {
         Err(Problem::too_large(say!("This history is full, so the rule is not kept. {}", HOW_TO_MAKE_ROOM)).into())
     }
 
-    /// Asks for all that is stored of a site to be deleted. Says whether anything is.
+    /// Asks for all that is stored of a site to be deleted. Returns false if nothing is stored.
     pub fn forget(&mut self, site: &str) -> io::Result<bool> {
         let is_known = self.has_stored(site)?;
         if is_known {
@@ -197,7 +198,7 @@ impl OwnerHistory {
         std::mem::take(&mut self.ledger.told)
     }
 
-    /// `report` names the payload that holds the request's report.
+    /// Returns the edits to commit. `report` names the payload that holds the request's report.
     pub fn into_changes(self, report: Option<String>) -> Changes {
         let edits: Vec<SiteEdit> = self.ledger.into_edits();
         Changes { circle: self.rows.circle.clone(), edits, seen: self.rows.seen.take(), report, sites: self.sites }

@@ -1,7 +1,8 @@
 //! Who shares whose history.
 //!
-//! A row stays its sender's, and a member reads the rows of all. So earlier entries come along into a team, and whoever
-//! leaves keeps their own. What a member sends is the team's too, so the team keeps it after they have left.
+//! A row belongs to its sender, and each member reads the rows of all members. So a new member brings their earlier
+//! entries, and a member who leaves keeps their own. What a member sends also belongs to the team, so the team keeps it
+//! after they have left.
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
@@ -22,7 +23,7 @@ pub struct Team {
 #[derive(Debug, Default)]
 pub struct Teams(pub Vec<Team>);
 
-/// An owner, and all whose rows that owner sees.
+/// An owner, together with the other owners whose history it can read.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct Circle {
     pub owner: String,

@@ -95,7 +95,7 @@ impl MailboxReader<'_> {
         let mut mailbox = Mailbox::open(self.mail).await?;
         tracing::info!("polling the mailbox");
         if bookmark.validity != mailbox.validity {
-            // The UIDs have changed, so every mail is taken at again. The stored keys prevent a second reply.
+            // The UIDs have changed, so every mail is looked at again. The stored keys prevent a second reply.
             bookmark = Bookmark { validity: mailbox.validity, last: 0, first_new: mailbox.next_uid, ..bookmark };
             self.done_ahead.clear();
             self.failures.clear();

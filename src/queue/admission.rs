@@ -65,7 +65,7 @@ pub async fn submit(queue: &Queue, task: NewTask) -> anyhow::Result<Admission> {
     Ok(verdict.await??)
 }
 
-/// The line grows for as long as the database is busy, so no timer is needed.
+/// Stores all tasks that wait, in one commit. More gather for as long as the database is busy, so no timer is needed.
 async fn store_the_line(queue: Queue) {
     let intake = Intake::begin(&queue).await;
     let (tasks, callers): (Vec<NewTask>, Vec<_>) = std::mem::take(&mut *lock(&queue.line.0)).into_iter().unzip();
@@ -91,7 +91,8 @@ async fn admit(queue: &Queue, mut intake: Intake<'_>, tasks: &[NewTask]) -> sqlx
             None if task.tasks_per_month.is_some_and(|quota| usage.this_month >= quota) => Admission::MonthUsedUp,
             None if usage.waiting >= task.most_waiting => Admission::TooManyWaiting,
             None => {
-                (usage.this_month, usage.waiting) = (usage.this_month + 1, usage.waiting + 1);
+                usage.this_month += 1;
+                usage.waiting += 1;
                 admitted.push(task);
                 Admission::Stored
             }

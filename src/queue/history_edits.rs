@@ -86,7 +86,7 @@ pub(super) async fn record_results(answered: &[(Job, Composed)], database: &mut 
     insert.bind(Value::from(rows).to_string()).execute(database).await.map(drop)
 }
 
-/// The links to these results stop working at once, and the next sweep deletes their files.
+/// Ends the links to the owners' results on a site at once. The next sweep deletes their files.
 async fn forget_results(site: &str, owners: &str, database: &mut Connection) -> sqlx::Result<()> {
     let folders = sqlx::query_scalar(
         "DELETE FROM results WHERE site = ? AND owner IN (SELECT value FROM json_each(?)) RETURNING folder",

@@ -52,8 +52,15 @@ pub async fn run<L: Lanes>(queue: &Queue, work: L) {
     loop {
         tokio::select! {
             () = queue.shutdown.cancelled() => break,
-            Some(ended) = running.tasks.join_next_with_id() => running.end(ended.map_or_else(|panic| panic.id(), |(id, ())| id)),
-            event = events.recv() => event.ok().and_then(L::lane_of).into_iter().for_each(|key| running.wake(key)),
+            Some(ended) = running.tasks.join_next_with_id() => {
+                let task = ended.map_or_else(|panic| panic.id(), |(id, ())| id);
+                running.end(task);
+            }
+            event = events.recv() => {
+                if let Some(key) = event.ok().and_then(L::lane_of) {
+                    running.wake(key);
+                }
+            }
             () = &mut next_look => {
                 running.start_all().await;
                 next_look.set(tokio::time::sleep(LOOK_AGAIN));

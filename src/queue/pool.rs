@@ -21,8 +21,9 @@ const LIGHT_FOR_EACH_CORE: usize = 2;
 const FEWEST_CORES: usize = 2;
 /// A child may allocate this much during a light turn.
 pub const LIGHT_BYTES: u64 = 32 << 20;
-/// A child also needs memory for its code, stacks and database, and the allocator wastes a share of what it counts.
+/// Beyond its limit, a child needs this much for its code, stacks and database.
 const BYTES_OF_A_PROCESS: u64 = 20 << 20;
+/// The allocator wastes up to one part in this many of what a child allocates.
 const WASTED_SHARE: u64 = 5;
 /// The service itself needs this for short requests, connections and replies on their way.
 const BYTES_OF_THE_SERVICE: u64 = 200 << 20;
@@ -183,7 +184,7 @@ pub(super) async fn compose_in_child(
 }
 
 impl HandedRequest {
-    /// This is the child's half of [`compose_in_child`]. It blocks.
+    /// Composes the reply inside the child that [`compose_in_child`] has started. It blocks.
     pub fn compose(
         self,
         context: &JobContext,

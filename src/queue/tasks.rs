@@ -63,7 +63,8 @@ pub struct Task {
     pub has_counts: bool,
 }
 
-/// A task has expired if it finished by this time. It has not finished while its webhook waits.
+/// Returns the time by which a task must have finished to have expired. A task has not finished while its webhook
+/// waits.
 pub(super) fn expired_until(queue: &Queue) -> i64 {
     now() - millis(queue.settings.keep_results)
 }
@@ -92,7 +93,7 @@ pub async fn save_if_kept(queue: &Queue, payload: &Payload) -> sqlx::Result<()> 
     transaction.commit().await
 }
 
-/// A task that failed does not count towards its month.
+/// Gives a task back to its owner's monthly allowance if it failed.
 pub(super) async fn refund_unless_counted(
     database: &mut Connection,
     folder: &str,

@@ -18,7 +18,7 @@ const DELETED_AT_ONCE_ON_A_FULL_DISK: u32 = 1;
 
 pub struct Upkeep {
     queue: Queue,
-    /// This is set until the database has taken the changes of the start.
+    /// The changes that the start could not store on a full disk. Each sweep tries them again.
     start: Option<ChangesOfTheStart>,
 }
 
@@ -106,7 +106,7 @@ impl Upkeep {
     }
 }
 
-/// glibc keeps what a large request freed, for each thread, until it is asked for it.
+/// Returns freed memory to the system. glibc would otherwise keep what a large request used, for each thread.
 fn give_memory_back() {
     #[cfg(all(target_os = "linux", target_env = "gnu"))]
     // SAFETY: it takes no pointer, and may be called from any thread at any time.

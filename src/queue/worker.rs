@@ -25,7 +25,8 @@ use crate::store::{MINUTE, Payload, now};
 const ATTEMPTS: u32 = 3;
 const ACTIVITY_AFTER: Duration = Duration::from_millis(700);
 const ACTIVITY_EVERY: Duration = Duration::from_secs(4);
-/// This is also the longest that a lane sleeps, since the operator or the clock may make its request due sooner.
+/// A request waits this long after a failure of the machine. A lane never sleeps longer either, since the operator or
+/// the clock may make its request due sooner.
 const AFTER_MACHINE_TROUBLE: Duration = Duration::from_secs(5);
 /// While the disk takes nothing at all, a request waits this long for room before its attempts begin to count.
 const WAIT_FOR_ROOM: i64 = 15 * MINUTE;

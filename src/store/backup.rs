@@ -62,7 +62,8 @@ impl Store {
         }
     }
 
-    /// Files are written before the database mentions them, so all that the copy needs are there.
+    /// Copies all but the database and the temporary files. A file is written before the database mentions it, so every
+    /// file that the copied database needs exists by now.
     fn copy_files(&self, target: &Path) -> anyhow::Result<()> {
         let is_wanted = |entry: &walkdir::DirEntry| {
             entry.path() != self.scratch()

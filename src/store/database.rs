@@ -31,7 +31,7 @@ pub struct Store {
     pub database: SqlitePool,
     pub(super) folder: PathBuf,
     scratch: PathBuf,
-    /// The id is set once the folder is sealed.
+    /// The random id that the seal file names. It is set once the folder is sealed.
     pub(super) database_id: OnceLock<String>,
     pub(super) room: Mutex<RoomState>,
     _lock: Option<File>,
@@ -43,7 +43,7 @@ impl Store {
         let cannot_use = || Remark::new(format!("`data_dir`: cannot use {}", folder.display())).about("data_dir");
         let lock = claim_folder(folder).with_context(cannot_use)?;
         seal::check_database_exists(folder)?;
-        // These go first, because even opening the database needs some room.
+        // Scratch space and the reserve are deleted first, because even opening the database needs some room.
         fs::remove_dir_all(folder.join(SCRATCH)).ok();
         fs::remove_file(folder.join(RESERVE)).ok();
         let store = Self { _lock: Some(lock), ..Self::connect(folder).await? };

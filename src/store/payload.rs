@@ -1,5 +1,5 @@
-//! One request's files. Small ones are rows, saved with the next change to the request. Large ones are in a
-//! folder, and each of those is whole and on disk before the database mentions it.
+//! Stores the files of one request. Small files are rows, which are saved with the next change to the request. Large
+//! files are in a folder, and each is whole and on disk before the database mentions it.
 
 use std::collections::HashMap;
 use std::fs;

@@ -82,7 +82,7 @@ impl Store {
         sqlx::query("PRAGMA wal_checkpoint(RESTART)").execute(&self.database).await.ok();
     }
 
-    /// What was deleted stays in the database's file, and in its write-ahead log, until this is called.
+    /// Removes deleted rows from the database's file and from its write-ahead log, where they would otherwise linger.
     pub async fn purge_deleted_rows(&self) -> sqlx::Result<()> {
         sqlx::raw_sql("PRAGMA incremental_vacuum; PRAGMA wal_checkpoint(TRUNCATE)")
             .execute(&self.database)
@@ -90,7 +90,7 @@ impl Store {
             .map(drop)
     }
 
-    /// A database of data format 1 or 2 can shrink only after it was rewritten once.
+    /// Rewrites a database of data format 1 or 2 once, because it cannot shrink otherwise.
     pub(super) async fn allow_shrinking(&self) -> sqlx::Result<()> {
         let mode: i64 = sqlx::query_scalar("PRAGMA auto_vacuum").fetch_one(&self.database).await?;
         if mode == INCREMENTAL_VACUUM {

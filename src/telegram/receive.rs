@@ -40,7 +40,7 @@ const DESCRIPTION: &str = "Send me a list of links, a saved page or a crawler's 
     external links, and say what to fix first. I never open a link.";
 
 /// A request's key must outlast the day for which Telegram may deliver its update again.
-const KEY_LIFE: Option<Duration> = Some(Duration::from_secs(7 * 24 * 3600));
+const KEY_LIFE: Option<Duration> = Some(Duration::from_hours(7 * 24));
 const EXPIRED: &str = "That button has expired. Send the file again, or /history for what is remembered.";
 const PRIVATE: &str = "This bot is private. To use it, give its operator your id";
 

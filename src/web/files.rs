@@ -53,7 +53,7 @@ impl WantedFile {
         Ok(Finished { result: result?, scratch })
     }
 
-    /// This is the child's half of [`Self::order`]. It blocks.
+    /// Makes the file inside the child that [`Self::order`] has started. It blocks.
     pub fn make(self, context: &JobContext, budget: &Budget) -> Result<MadeFile, Refusal> {
         let history_at = |time: i64| OwnerHistory::new(&context.history, &self.owner, time);
         let brand = context.brand.clone();
