@@ -24,7 +24,7 @@ pub use changes::Changes;
 pub use conversion::convert_older_data;
 pub use linktally_engine::history::Trust;
 pub use owner::{HowToForget, OwnerHistory};
-pub use teams::{Member, Team, Teams};
+pub use teams::{Team, TeamMember, Teams};
 
 /// The `[history]` section of the settings.
 #[derive(Debug, Clone, Copy, Deserialize)]

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct Member {
+pub struct TeamMember {
     pub owner: String,
     /// A route shares only its own site.
     pub only_site: Option<String>,
@@ -17,7 +17,7 @@ pub struct Member {
 #[derive(Debug)]
 pub struct Team {
     pub name: String,
-    pub members: Vec<Member>,
+    pub members: Vec<TeamMember>,
 }
 
 #[derive(Debug, Default)]
@@ -28,8 +28,8 @@ pub struct Teams(pub Vec<Team>);
 pub struct Circle {
     pub owner: String,
     /// The owner's team is itself an owner of rows.
-    team: Option<Member>,
-    shared: Vec<Member>,
+    team: Option<TeamMember>,
+    shared: Vec<TeamMember>,
     /// This is a JSON array of all the other teams, each named as an owner.
     pub other_teams: String,
 }
@@ -44,25 +44,26 @@ impl Teams {
     pub fn circle_of(&self, owner: &str) -> Circle {
         let has_owner = |team: &&Team| team.members.iter().any(|member| member.owner == owner);
         let other_teams = Value::from_iter(self.0.iter().filter(|team| !has_owner(team)).map(Team::owner)).to_string();
-        let own = Member { owner: owner.to_owned(), only_site: None };
+        let own = TeamMember { owner: owner.to_owned(), only_site: None };
         let mut circle = Circle { owner: owner.to_owned(), team: None, shared: vec![own], other_teams };
         let Some(team) = self.0.iter().find(has_owner) else { return circle };
-        let (own, others): (Vec<&Member>, Vec<&Member>) = team.members.iter().partition(|member| member.owner == owner);
+        let (own, others): (Vec<&TeamMember>, Vec<&TeamMember>) =
+            team.members.iter().partition(|member| member.owner == owner);
         let own_site = &own[0].only_site;
         for other in others {
             let only_site = match (own_site, &other.only_site) {
                 (Some(own), Some(others)) if own != others => continue,
                 (own, others) => own.clone().or_else(|| others.clone()),
             };
-            circle.shared.push(Member { owner: other.owner.clone(), only_site });
+            circle.shared.push(TeamMember { owner: other.owner.clone(), only_site });
         }
-        circle.team = Some(Member { owner: team.owner(), only_site: own_site.clone() });
+        circle.team = Some(TeamMember { owner: team.owner(), only_site: own_site.clone() });
         circle.shared.extend(circle.team.clone());
         circle
     }
 }
 
-impl Member {
+impl TeamMember {
     fn shares(&self, site: &str) -> bool {
         self.only_site.as_deref().is_none_or(|only| only == site)
     }

@@ -14,7 +14,7 @@ use super::letter::{self, Letter};
 use super::settings::{Unverified, owner_of_address};
 use super::{Mail, MailComposer, mime, watch};
 use crate::history::Trust;
-use crate::queue::{Channel, Compose, Composed, Job, Kept, Replier, ReplyKind, Topic};
+use crate::queue::{Channel, Compose, Composed, Job, KeptFile, Replier, ReplyKind, Topic};
 use crate::reply::{Offer, Reply, SmallTalk};
 use crate::store::{Payload, random_hex};
 use crate::sync::lock;
@@ -206,7 +206,7 @@ fn advice(offer: &Offer) -> Option<Sentence> {
 /// Where that request is no longer kept, its site's latest crawl stands in.
 fn follow_up_topic(job: &Job, follow_up: &Opened, budget: &Budget) -> anyhow::Result<Topic> {
     if let Some(site) = follow_up.named_site() {
-        return Ok(Topic::Kept(Kept::of_site(site.host()), FrontEnd::Mail));
+        return Ok(Topic::Kept(KeptFile::of_site(site.host()), FrontEnd::Mail));
     }
     let letter: Letter = job.payload.read_json(letter::FILE)?;
     let is_replied_to = |payload: &Payload| {

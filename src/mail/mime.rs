@@ -9,7 +9,7 @@ use mail_builder::mime::MimePart;
 use super::letter::Letter;
 use super::policy;
 use super::settings::{Settings, domain_of};
-use crate::queue::Kept;
+use crate::queue::KeptFile;
 use crate::reply::{Reply, mail_html};
 
 const DIGEST_CHARS: usize = 32;
@@ -42,7 +42,7 @@ pub fn build(settings: &Settings, letter: &Letter, reply: &Reply) -> anyhow::Res
 fn message_id(letter: &Letter, reply: &Reply, own_address: &str) -> String {
     let kind = if reply.has_counts { "count" } else { "notice" };
     let kind = letter.confirmation_code.as_deref().unwrap_or(kind);
-    let site = reply.subject.as_ref().map(|subject| format!(".{}", Kept::token(subject))).unwrap_or_default();
+    let site = reply.subject.as_ref().map(|subject| format!(".{}", KeptFile::token(subject))).unwrap_or_default();
     format!("{:.DIGEST_CHARS$}.{kind}{site}@{}", letter.digest, domain_of(own_address))
 }
 
@@ -51,8 +51,8 @@ pub fn is_id_of_reply_to(letter: &Letter, id: &str) -> bool {
 }
 
 /// Returns the site that the Message-ID of one of the bot's replies names.
-pub fn site_in(id: &str) -> Option<Kept> {
-    Kept::from_token(id.split('@').next()?.split('.').nth(2)?)
+pub fn site_in(id: &str) -> Option<KeptFile> {
+    KeptFile::from_token(id.split('@').next()?.split('.').nth(2)?)
 }
 
 fn subject(original: &str) -> String {

@@ -12,7 +12,7 @@ use tempfile::TempDir;
 use tokio::runtime::Handle;
 
 use super::setback::Setback;
-use super::tasks::Ticket;
+use super::tasks::TaskAccess;
 use super::{Channel, ReplyKind};
 use crate::history::rhythm::Crawl;
 use crate::history::{Changes, History, OwnerHistory};
@@ -103,7 +103,7 @@ pub struct Composed {
     pub history: Vec<Changes>,
     pub route_crawls: Vec<Crawl>,
     /// The reply links to these reports.
-    pub published: Vec<(Ticket, Payload)>,
+    pub published: Vec<(TaskAccess, Payload)>,
     /// This says what part of the request reached nobody. The operator then sees the request as failed.
     pub failure: Option<String>,
     /// This is set if the request is to be run again once a reply brings the code back.

@@ -11,12 +11,12 @@ use tokio::sync::oneshot;
 use super::Channel;
 use super::context::Queue;
 use super::inbox::{Arrival, Intake};
-use super::tasks::{Ticket, expired_until};
+use super::tasks::{TaskAccess, expired_until};
 use crate::store::{Connection, Payload, now};
 use crate::sync::lock;
 
 pub struct NewTask {
-    pub ticket: Ticket,
+    pub access: TaskAccess,
     pub payload: Payload,
     pub owner: String,
     pub is_heavy: bool,
@@ -32,7 +32,7 @@ pub struct NewTask {
 pub enum Admission {
     Stored,
     /// The same key and body were stored before, as this task.
-    Repeated(Ticket),
+    Repeated(TaskAccess),
     KeyHasAnotherBody,
     MonthUsedUp,
     TooManyWaiting,
@@ -86,7 +86,7 @@ async fn admit(queue: &Queue, mut intake: Intake<'_>, tasks: &[NewTask]) -> sqlx
             Entry::Vacant(new) => new.insert(usage_of(database, &task.owner, &month).await?),
         };
         admissions.push(match earlier_with_its_key(queue, database, task, &admitted).await? {
-            Some((ticket, digest)) if digest == task.digest => Admission::Repeated(ticket),
+            Some((access, digest)) if digest == task.digest => Admission::Repeated(access),
             Some(_) => Admission::KeyHasAnotherBody,
             None if task.tasks_per_month.is_some_and(|quota| usage.this_month >= quota) => Admission::MonthUsedUp,
             None if usage.waiting >= task.most_waiting => Admission::TooManyWaiting,
@@ -119,16 +119,16 @@ async fn usage_of(database: &mut Connection, owner: &str, month: &str) -> sqlx::
     usage.bind(owner).bind(month).fetch_one(database).await
 }
 
-/// Returns the ticket and the body's digest of an earlier task with the same `Idempotency-Key`.
+/// Finds an earlier task with the same `Idempotency-Key`. Returns the access to it, and the digest of its body.
 async fn earlier_with_its_key(
     queue: &Queue,
     database: &mut Connection,
     task: &NewTask,
     admitted: &[&NewTask],
-) -> sqlx::Result<Option<(Ticket, String)>> {
+) -> sqlx::Result<Option<(TaskAccess, String)>> {
     let Some(key) = &task.repeat_key else { return Ok(None) };
     if let Some(twin) = admitted.iter().find(|other| other.owner == task.owner && other.repeat_key == task.repeat_key) {
-        return Ok(Some((twin.ticket.clone(), twin.digest.clone())));
+        return Ok(Some((twin.access.clone(), twin.digest.clone())));
     }
     // An expired task's payload may still be kept, as after a failure.
     let earlier = sqlx::query_as(
@@ -138,13 +138,13 @@ async fn earlier_with_its_key(
     );
     let earlier: Option<(String, String, String)> =
         earlier.bind(&task.owner).bind(key).bind(expired_until(queue)).fetch_optional(database).await?;
-    Ok(earlier.map(|(folder, secret, digest)| (Ticket { folder, secret }, digest)))
+    Ok(earlier.map(|(folder, secret, digest)| (TaskAccess { folder, secret }, digest)))
 }
 
 async fn insert(database: &mut Connection, tasks: &[&NewTask], month: &str) -> sqlx::Result<()> {
     let mut insert = QueryBuilder::new("INSERT INTO tasks ");
     insert.push_values(tasks, |mut row, task| {
-        row.push_bind(&task.ticket.folder).push_bind(&task.ticket.secret).push_bind(&task.owner);
+        row.push_bind(&task.access.folder).push_bind(&task.access.secret).push_bind(&task.owner);
         row.push_bind(month).push_bind(&task.repeat_key).push_bind(&task.digest);
     });
     insert.build().execute(database).await.map(drop)

@@ -41,9 +41,9 @@ pub use context::{Queue, QueueSettings};
 pub use inbox::{Arrival, Earlier, Intake, accept, has_seen};
 pub use operator::{Liveness, Metrics};
 pub use pool::HandedRequest;
-pub use replier::{Kept, Replier, Topic};
+pub use replier::{KeptFile, Replier, Topic};
 pub use setback::{ErrorCause, Setback};
-pub use tasks::Ticket;
+pub use tasks::TaskAccess;
 pub use upkeep::Upkeep;
 
 /// Runs one front end until shutdown: it receives requests, works on them and sends their replies.

@@ -89,8 +89,8 @@ async fn add_reply(database: &mut Connection, channel: Channel, job: &Job, compo
     for handover in &composed.handovers {
         hand_over(database, handover).await?;
     }
-    for (ticket, payload) in &composed.published {
-        tasks::publish(database, ticket, payload).await?;
+    for (access, payload) in &composed.published {
+        tasks::publish(database, access, payload).await?;
     }
     if channel == Channel::Web {
         tasks::refund_unless_counted(database, &job.payload.name, composed.kind).await?;

@@ -15,9 +15,9 @@ use linktally_engine::words::{BOOKMARKLET_ADVICE, FrontEnd, Remedy, Sentence, St
 use serde::{Deserialize, Serialize};
 
 use super::adapter::{Composed, Job};
-use super::tasks::{Ticket, VIEW_FILE};
+use super::tasks::{TaskAccess, VIEW_FILE};
 use crate::history::OwnerHistory;
-use crate::reply::{Offer, Reply, Subject, Undo, key_of, key_of_cause};
+use crate::reply::{Offer, RememberedSite, Reply, Undo, key_of, key_of_cause};
 use crate::store::{Payload, millis, now};
 
 pub struct Replier<'a> {
@@ -26,7 +26,7 @@ pub struct Replier<'a> {
     /// The channel takes this many bytes of files in one reply.
     pub(super) room: u64,
     pub(super) budget: &'a Budget,
-    published: Option<(Ticket, Payload)>,
+    published: Option<(TaskAccess, Payload)>,
 }
 
 impl<'a> Replier<'a> {
@@ -86,18 +86,18 @@ impl<'a> Replier<'a> {
 
     /// Adds what must be committed together with the reply.
     pub fn add_to(self, composed: &mut Composed) {
-        let report = self.published.as_ref().map(|(ticket, _)| ticket.name().to_owned());
+        let report = self.published.as_ref().map(|(access, _)| access.name().to_owned());
         composed.history.push(self.history.into_changes(report));
         composed.published.extend(self.published);
     }
 
-    fn publish(&mut self, answer: &Answer) -> anyhow::Result<Ticket> {
+    fn publish(&mut self, answer: &Answer) -> anyhow::Result<TaskAccess> {
         let payload = self.job.context.store.new_payload()?;
         let bar = html::DownloadBar::until(now() + millis(self.job.context.keep_results));
         payload.write_with(VIEW_FILE, |out| html::write(answer, Some(&bar), out))?;
-        let ticket = Ticket::new(&payload)?;
-        self.published = Some((ticket.clone(), payload));
-        Ok(ticket)
+        let access = TaskAccess::new(&payload)?;
+        self.published = Some((access.clone(), payload));
+        Ok(access)
     }
 }
 
@@ -107,7 +107,7 @@ const NOT_OPEN: &str = "That is already ignored, or the site's latest crawl no l
 /// Names a remembered site's kept file. Later releases must keep reading this form.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Kept {
+pub struct KeptFile {
     /// This is the site's [key](key_of). Without one, the site is the one that the sender sent last.
     pub site_key: Option<String>,
     pub is_backlinks: bool,
@@ -115,16 +115,16 @@ pub struct Kept {
 
 pub enum Topic {
     Request(Box<Request>),
-    Kept(Kept, FrontEnd),
+    Kept(KeptFile, FrontEnd),
 }
 
-impl Kept {
+impl KeptFile {
     pub fn of_site(site: &str) -> Self {
         Self { site_key: Some(key_of(site)), is_backlinks: false }
     }
 
     /// Returns a short word for a button or a Message-ID, which [`Self::from_token`] reads back.
-    pub fn token(subject: &Subject) -> String {
+    pub fn token(subject: &RememberedSite) -> String {
         let kind = if subject.kept == Some(Holds::Backlinks) { "backlinks" } else { "crawl" };
         format!("{kind}-{}", key_of(&subject.site))
     }
@@ -161,7 +161,7 @@ impl Replier<'_> {
     }
 
     /// Returns the reply to a site's latest crawl, without its files. A site with no kept file gives its history.
-    pub fn open_site(&mut self, kept: Kept) -> anyhow::Result<Reply> {
+    pub fn open_site(&mut self, kept: KeptFile) -> anyhow::Result<Reply> {
         let Some(site) = self.site_of(&kept)? else { return Ok(Self::nothing_kept()) };
         let summary = Options { summary: Some(true), ..Options::default() };
         match self.follow_up(Topic::Kept(kept, FrontEnd::Chat), summary)? {
@@ -186,7 +186,7 @@ impl Replier<'_> {
         Ok(Reply { is_to_a_command: true, ..reply })
     }
 
-    pub fn ignore_problem(&mut self, kept: &Kept, key: &str) -> anyhow::Result<Reply> {
+    pub fn ignore_problem(&mut self, kept: &KeptFile, key: &str) -> anyhow::Result<Reply> {
         let Some(site) = self.site_of(kept)? else { return Ok(Self::nothing_kept()) };
         let Some(problem) = self.history.ledger.find_problem(&site, |cause| key_of_cause(cause) == key)? else {
             return Ok(Reply::done([NOT_OPEN.into()]));
@@ -200,7 +200,7 @@ impl Replier<'_> {
         self.add_rules(site, Undo { rules: problem.rules, name: problem.name }, told)
     }
 
-    pub fn accept_alert(&mut self, kept: &Kept, key: &str) -> anyhow::Result<Reply> {
+    pub fn accept_alert(&mut self, kept: &KeptFile, key: &str) -> anyhow::Result<Reply> {
         let Some(site) = self.site_of(kept)? else { return Ok(Self::nothing_kept()) };
         let alerts = self.history.ledger.site_line(&site)?.into_iter().flat_map(|line| line.alerts);
         let mut about_hosts = alerts.filter_map(|alert| Some((alert.rule()?, alert.host?)));
@@ -211,7 +211,7 @@ impl Replier<'_> {
         self.add_rules(site, Undo { rules: vec![rule], name: say!("the alert about {}", quote(&host)) }, told)
     }
 
-    pub fn undo(&mut self, kept: &Kept, undo: &Undo) -> anyhow::Result<Reply> {
+    pub fn undo(&mut self, kept: &KeptFile, undo: &Undo) -> anyhow::Result<Reply> {
         let Some(site) = self.site_of(kept)? else { return Ok(Self::nothing_kept()) };
         let refusal = self.change_rules(&site, &[], &undo.rules)?;
         Ok(refusal.unwrap_or_else(|| Reply::done([say!("No longer ignoring {}.", undo.name)])))
@@ -219,7 +219,7 @@ impl Replier<'_> {
 
     fn add_rules(&mut self, site: String, undo: Undo, told: Sentence) -> anyhow::Result<Reply> {
         let refusal = self.change_rules(&site, &undo.rules, &[])?;
-        let subject = Some(Subject { site, kept: None });
+        let subject = Some(RememberedSite { site, kept: None });
         Ok(refusal.unwrap_or_else(|| Reply { offers: vec![Offer::Undo(undo)], subject, ..Reply::done([told]) }))
     }
 
@@ -229,7 +229,7 @@ impl Replier<'_> {
     }
 
     /// A site has no kept file if only single pages of it were sent, or if an older release stored its entries.
-    fn change_rules_without_a_file(&mut self, kept: &Kept, asked: &Options) -> anyhow::Result<Option<Reply>> {
+    fn change_rules_without_a_file(&mut self, kept: &KeptFile, asked: &Options) -> anyhow::Result<Option<Reply>> {
         let Some(site) = self.site_of(kept)?.filter(|_| asked.changes_rules()) else { return Ok(None) };
         if self.history.ledger.trust != Trust::Everything {
             self.history.ledger.held_back.push(say!("make this change to the rules of {}", quote(&site)));
@@ -244,7 +244,7 @@ impl Replier<'_> {
         Ok(refusal.or_else(|| Some(Reply::done([say!("{} now has {} for ignoring problems.", quote(&site), rules)]))))
     }
 
-    fn site_of(&self, kept: &Kept) -> io::Result<Option<String>> {
+    fn site_of(&self, kept: &KeptFile) -> io::Result<Option<String>> {
         let Some(key) = &kept.site_key else { return self.history.last_site() };
         Ok(self.history.site_names()?.into_iter().find(|site| key_of(site) == *key))
     }

@@ -15,13 +15,13 @@ const SECRET_BYTES: usize = 16;
 
 /// The name and the secret of a task. Whoever holds them may see its result.
 #[derive(Debug, Clone, serde::Serialize, serde::Deserialize, sqlx::FromRow)]
-pub struct Ticket {
+pub struct TaskAccess {
     /// This is the name of the task's payload.
     pub(super) folder: String,
     pub(super) secret: String,
 }
 
-impl Ticket {
+impl TaskAccess {
     pub fn new(payload: &Payload) -> io::Result<Self> {
         Ok(Self { folder: payload.name.clone(), secret: random_hex::<SECRET_BYTES>()? })
     }
@@ -52,9 +52,9 @@ impl Ticket {
 pub const VIEW_FILE: &str = "view.html";
 
 #[derive(sqlx::FromRow)]
-pub struct Task {
+pub struct StoredTask {
     #[sqlx(flatten)]
-    pub ticket: Ticket,
+    pub access: TaskAccess,
     pub owner: String,
     pub received_at: i64,
     pub is_heavy: bool,
@@ -70,7 +70,7 @@ pub(super) fn expired_until(queue: &Queue) -> i64 {
 }
 
 /// Returns `None` for an unknown task, and for one whose result has expired.
-pub async fn find(queue: &Queue, task_id: &str) -> sqlx::Result<Option<Task>> {
+pub async fn find(queue: &Queue, task_id: &str) -> sqlx::Result<Option<StoredTask>> {
     sqlx::query_as(
         "SELECT folder, secret, owner, received_at, is_heavy, reply IS 'counts' AS has_counts, state = 'working' AS is_running,
              state NOT IN ('waiting', 'working') AS is_answered
@@ -112,20 +112,20 @@ pub(super) async fn refund_unless_counted(
 }
 
 /// Stores a finished report, which only its link opens.
-pub(super) async fn publish(database: &mut Connection, ticket: &Ticket, payload: &Payload) -> sqlx::Result<()> {
+pub(super) async fn publish(database: &mut Connection, access: &TaskAccess, payload: &Payload) -> sqlx::Result<()> {
     payload.save(database).await?;
     let task = sqlx::query("INSERT INTO tasks (folder, secret, owner) VALUES (?, ?, '')");
-    task.bind(&ticket.folder).bind(&ticket.secret).execute(&mut *database).await?;
+    task.bind(&access.folder).bind(&access.secret).execute(&mut *database).await?;
     let request = sqlx::query(
         "INSERT INTO requests (channel, sender, recipient, folder, is_heavy, state, reply, received_at, not_before, answered_at, finished_at)
          VALUES ('web', '', '', ?1, FALSE, 'done', 'counts', ?2, ?2, ?2, ?2)",
     );
-    request.bind(&ticket.folder).bind(now()).execute(database).await.map(drop)
+    request.bind(&access.folder).bind(now()).execute(database).await.map(drop)
 }
 
-/// Returns the ticket of each entry's report, if that is still kept. Another key's task is not given, even within a
+/// Returns the access to each entry's report, if that is still kept. Another key's task is not given, even within a
 /// team.
-pub async fn reports_of(queue: &Queue, owner: &str, entries: &[i64]) -> sqlx::Result<HashMap<i64, Ticket>> {
+pub async fn reports_of(queue: &Queue, owner: &str, entries: &[i64]) -> sqlx::Result<HashMap<i64, TaskAccess>> {
     let kept = sqlx::query_as(
         "SELECT history.id, folder, secret
          FROM json_each(?) CROSS JOIN history ON history.id = value
@@ -134,5 +134,5 @@ pub async fn reports_of(queue: &Queue, owner: &str, entries: &[i64]) -> sqlx::Re
     );
     let kept = kept.bind(Value::from(entries).to_string()).bind(owner).bind(expired_until(queue));
     let kept: Vec<(i64, String, String)> = kept.fetch_all(&queue.store.database).await?;
-    Ok(kept.into_iter().map(|(id, folder, secret)| (id, Ticket { folder, secret })).collect())
+    Ok(kept.into_iter().map(|(id, folder, secret)| (id, TaskAccess { folder, secret })).collect())
 }

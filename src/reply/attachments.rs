@@ -15,7 +15,7 @@ use zip::write::{SimpleFileOptions, ZipWriter};
 use super::is_question;
 
 #[derive(Debug)]
-pub struct Attachment {
+pub struct AttachedFile {
     /// The name is safe in any header. The only text of a sender's in it is a host's letters, digits, dots and dashes.
     pub name: String,
     pub media_type: &'static str,
@@ -27,7 +27,7 @@ pub struct Attachments<'a> {
     /// The number of bytes that the channel still takes.
     room: u64,
     scratch: &'a Scratch,
-    pub files: Vec<Attachment>,
+    pub files: Vec<AttachedFile>,
     /// One line for each attached file, which says what the file holds.
     pub described: Vec<Sentence>,
     /// Lines that say what did not fit, and how to get it.
@@ -112,7 +112,7 @@ impl<'a> Attachments<'a> {
         out.write_all(if format == Format::Csv { BYTE_ORDER_MARK } else { b"" })?;
         write(&mut out)?;
         let name = file_name(self.answer, ending);
-        let mut attachment = Attachment { name, media_type: format.definition().media_type, bytes: out.finish()? };
+        let mut attachment = AttachedFile { name, media_type: format.definition().media_type, bytes: out.finish()? };
         if attachment.bytes.size()? > self.room {
             attachment = self.zipped(&attachment)?;
         }
@@ -126,13 +126,13 @@ impl<'a> Attachments<'a> {
         Ok(true)
     }
 
-    fn zipped(&self, plain: &Attachment) -> io::Result<Attachment> {
+    fn zipped(&self, plain: &AttachedFile) -> io::Result<AttachedFile> {
         let mut zip = ZipWriter::new(Buffer::new(self.scratch));
         let is_huge = plain.bytes.size()? >= u64::from(u32::MAX);
         zip.start_file(&plain.name, SimpleFileOptions::default().large_file(is_huge))?;
         plain.bytes.copy_to(0, &mut zip)?;
         let bytes = zip.finish()?.finish()?;
-        Ok(Attachment { name: format!("{}.zip", plain.name), media_type: "application/zip", bytes })
+        Ok(AttachedFile { name: format!("{}.zip", plain.name), media_type: "application/zip", bytes })
     }
 }
 

@@ -53,9 +53,9 @@ const FIGURE: Pen = Pen { is_bold: true, ..LABEL };
 type Split = [(&'static str, u64); 2];
 
 /// A panel's title and its bars.
-type Panel = (&'static str, Vec<Bar>);
+type Panel = (&'static str, Vec<ChartBar>);
 
-struct Bar {
+struct ChartBar {
     label: String,
     figure: u64,
     /// The figure's unit. It is given only where the label could suggest another unit.
@@ -63,7 +63,7 @@ struct Bar {
     colour: Colour,
 }
 
-impl Bar {
+impl ChartBar {
     fn new(label: impl ToString, figure: u64, colour: Colour) -> Self {
         Self { label: label.to_string(), figure, unit: None, colour }
     }
@@ -97,7 +97,7 @@ fn by_date(trend: &[TrendPoint]) -> [Panel; 2] {
     let whole: Vec<&TrendPoint> = trend.iter().filter(|point| !point.is_partial).collect();
     let latest = &whole[whole.len().saturating_sub(MOST_BARS)..];
     let bars = |figure: fn(&TrendPoint) -> u64, colour: Colour| {
-        latest.iter().map(|point| Bar::new(point.observed_at.date, figure(point), colour)).collect()
+        latest.iter().map(|point| ChartBar::new(point.observed_at.date, figure(point), colour)).collect()
     };
     [
         ("Open problems over time", bars(|point| point.open_problems, RED)),
@@ -105,17 +105,18 @@ fn by_date(trend: &[TrendPoint]) -> [Panel; 2] {
     ]
 }
 
-fn depths(audit: &Audit) -> Vec<Bar> {
-    let bar = |(depth, figure): (Depth, u64)| Bar::new(depth, figure, if depth.is_buried() { ORANGE } else { BLUE });
+fn depths(audit: &Audit) -> Vec<ChartBar> {
+    let bar =
+        |(depth, figure): (Depth, u64)| ChartBar::new(depth, figure, if depth.is_buried() { ORANGE } else { BLUE });
     audit.structure.iter().flat_map(|structure| structure.by_depth()).map(bar).collect()
 }
 
-fn problems(audit: &Audit) -> io::Result<Vec<Bar>> {
+fn problems(audit: &Audit) -> io::Result<Vec<ChartBar>> {
     let mut findings = summary::problem_findings(audit)?;
     findings.sort_unstable();
     let mut kinds: Vec<&[Finding]> = findings.chunk_by(|a, b| a == b).collect();
     kinds.sort_by_key(|alike| (alike[0].severity(), Reverse(alike.len())));
-    let bar = |alike: &[Finding]| Bar {
+    let bar = |alike: &[Finding]| ChartBar {
         label: summary::heading_of(alike[0]),
         figure: alike.len() as u64,
         unit: Some("problem"),
@@ -137,7 +138,7 @@ fn hosts(audit: &Audit) -> Panel {
     };
     hosts.retain(|(_, links)| *links > 0);
     hosts.sort_by_key(|(_, links)| Reverse(*links));
-    let bar = |(host, figure): (&str, u64)| Bar::new(printable(&clip(host, LABEL_CHARS)), figure, ORANGE);
+    let bar = |(host, figure): (&str, u64)| ChartBar::new(printable(&clip(host, LABEL_CHARS)), figure, ORANGE);
     (title, hosts.into_iter().take(MOST_BARS).map(bar).collect())
 }
 

@@ -19,10 +19,10 @@ use linktally_engine::say;
 use linktally_engine::scratch::Scratch;
 use linktally_engine::words::{Problem, ProblemKind, Sentence, printable};
 
-use self::attachments::{Attachment, Attachments};
+use self::attachments::{AttachedFile, Attachments};
 
 pub use self::brand::BrandSettings;
-pub use self::offers::{Offer, Subject, Undo, key_of, key_of_cause};
+pub use self::offers::{Offer, RememberedSite, Undo, key_of, key_of_cause};
 pub use self::small_talk::SmallTalk;
 
 /// A reply shows this many summaries. If there are more, a file holds them all.
@@ -37,9 +37,9 @@ pub struct Reply {
     /// There is one card for each report or failure.
     pub cards: Vec<Vec<Section>>,
     pub chart: Option<Vec<u8>>,
-    pub files: Vec<Attachment>,
+    pub files: Vec<AttachedFile>,
     pub offers: Vec<Offer>,
-    pub subject: Option<Subject>,
+    pub subject: Option<RememberedSite>,
     pub has_counts: bool,
     pub is_to_a_command: bool,
     /// The reply asks for the site, which is all that the request lacked.

@@ -50,7 +50,7 @@ pub struct Undo {
 
 /// The remembered site that a reply is about, so that its buttons outlive the request's own files.
 #[derive(Debug, Clone)]
-pub struct Subject {
+pub struct RememberedSite {
     pub site: String,
     /// The site keeps a file of this kind, which can stand in for the request's own once that has expired.
     pub kept: Option<Holds>,
@@ -79,11 +79,11 @@ pub fn key_of_cause(cause: &Cause<'_>) -> String {
     key_of(&format!("{} {}", cause.finding.code(), cause.subject))
 }
 
-pub(super) fn subject_of(report: &Report) -> Option<Subject> {
+pub(super) fn subject_of(report: &Report) -> Option<RememberedSite> {
     let is_remembered = report.for_history.fingerprint.is_some() && !report.for_history.is_left_out;
     let series = Series::for_audit(&report.audit, report.site_from).filter(|_| is_remembered)?;
     let is_kept = series.is_of_crawls() || series.holds == Holds::Backlinks;
-    Some(Subject { site: report.audit.site.host().to_owned(), kept: is_kept.then_some(series.holds) })
+    Some(RememberedSite { site: report.audit.site.host().to_owned(), kept: is_kept.then_some(series.holds) })
 }
 
 /// Returns the offers for an answer. `largest` is its report with the most links. The answer to a question offers

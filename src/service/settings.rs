@@ -12,7 +12,7 @@ use linktally_engine::words::Stop;
 use serde::{Deserialize, Serialize};
 
 use crate::front_ends::Remark;
-use crate::history::{self, Member, Teams};
+use crate::history::{self, TeamMember, Teams};
 use crate::queue::QueueSettings;
 use crate::reply::BrandSettings;
 use crate::{mail, telegram, web};
@@ -201,8 +201,8 @@ impl Settings {
         Ok(teams)
     }
 
-    fn member(&self, written: &str) -> anyhow::Result<Member> {
-        let whole = |owner: String| Member { owner, only_site: None };
+    fn member(&self, written: &str) -> anyhow::Result<TeamMember> {
+        let whole = |owner: String| TeamMember { owner, only_site: None };
         let (telegram, email, web) = (self.telegram.as_ref(), self.email.as_ref(), self.web.as_ref());
         match written.split_once(':') {
             Some(("key", name)) => {
@@ -216,7 +216,7 @@ impl Settings {
                 let route =
                     email.and_then(|email| email.routes.get(name)).context("`email.routes` has no such route")?;
                 let site = route.host().context("a route shares only its own `site`, and this one has none")?;
-                Ok(Member { owner: written.to_owned(), only_site: Some(site) })
+                Ok(TeamMember { owner: written.to_owned(), only_site: Some(site) })
             }
             _ => email.and_then(|email| email.owner_of(written)).map(whole).context(
                 "it must be `key:NAME`, `telegram:ID`, `route:NAME`, or an address that `email.allow` lets in",

@@ -4,7 +4,7 @@ use linktally_engine::read::{Format, Head};
 use linktally_engine::words::Sentence;
 use serde::{Deserialize, Serialize};
 
-use crate::queue::Kept;
+use crate::queue::KeptFile;
 use crate::reply::Undo;
 
 pub const FILE: &str = "ask.json";
@@ -58,9 +58,9 @@ pub struct Ask {
     pub notice: Option<Sentence>,
     pub tap: Option<Tap>,
     /// The request has no links of its own, and is about this remembered site.
-    pub kept: Option<Kept>,
+    pub kept: Option<KeptFile>,
     pub texts: Vec<Text>,
-    pub files: Vec<File>,
+    pub files: Vec<SentFile>,
     pub album: Option<String>,
     /// The domain and option lines that buttons and later messages added. A later line wins over an earlier one.
     pub follow_ups: Vec<String>,
@@ -138,7 +138,7 @@ pub struct Text {
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
-pub struct File {
+pub struct SentFile {
     pub message: i32,
     /// Telegram's id for the download. It is empty for a photo, a voice note or the like, which is never downloaded.
     pub id: String,

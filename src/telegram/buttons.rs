@@ -10,8 +10,8 @@ use linktally_engine::read::Format;
 use linktally_engine::words::clip;
 
 use super::ask::{self, Ask, Button, ChatPlace, Tap};
-use crate::queue::Kept;
-use crate::reply::{Offer, Reply, Subject};
+use crate::queue::KeptFile;
+use crate::reply::{Offer, RememberedSite, Reply};
 use crate::store::Payload;
 
 /// This file lists the typed lines that buttons stand for. The action of such a button is an index into it.
@@ -38,12 +38,12 @@ const SITES: u8 = 4;
 pub struct ButtonData<'a> {
     pub payload: &'a str,
     action: &'a str,
-    site: Option<Kept>,
+    site: Option<KeptFile>,
 }
 
 /// Stores what the buttons stand for, and returns them.
 pub fn write(reply: &Reply, ask: &Ask, payload: &Payload) -> io::Result<Vec<Button>> {
-    let own_site = reply.subject.as_ref().map(Kept::token).unwrap_or_default();
+    let own_site = reply.subject.as_ref().map(KeptFile::token).unwrap_or_default();
     let has_kept_file = reply.subject.as_ref().is_some_and(|subject| subject.kept.is_some());
     let has_one_alert = reply.offers.iter().filter(|offer| matches!(offer, Offer::Ours { .. })).count() == 1;
     let button = |group: u8, label: &str, action: &str, site: &str| Button {
@@ -83,9 +83,12 @@ pub fn write(reply: &Reply, ask: &Ask, payload: &Payload) -> io::Result<Vec<Butt
             Offer::Check(_) => view("Yes, check the redirects", offer),
             Offer::Scope(Scope::Www) => view("With and without www", offer),
             Offer::Scope(_) => view("All subdomains", offer),
-            Offer::Open(site) => {
-                button(SITES, &clip(site, HOST_CHARS), OPEN, &Kept::token(&Subject { site: site.clone(), kept: None }))
-            }
+            Offer::Open(site) => button(
+                SITES,
+                &clip(site, HOST_CHARS),
+                OPEN,
+                &KeptFile::token(&RememberedSite { site: site.clone(), kept: None }),
+            ),
         });
     }
     if matches!(ask.tap, Some(Tap::AllSites)) {
@@ -104,11 +107,11 @@ impl<'a> ButtonData<'a> {
     pub fn read(data: &'a str) -> Self {
         let mut parts = data.split(':');
         let mut next = || parts.next().unwrap_or_default();
-        Self { payload: next(), action: next(), site: Kept::from_token(next()) }
+        Self { payload: next(), action: next(), site: KeptFile::from_token(next()) }
     }
 
     /// Returns the site that the button's message is about. The overview is about no single site.
-    pub fn site_of_message(&self) -> Option<Kept> {
+    pub fn site_of_message(&self) -> Option<KeptFile> {
         self.site.clone().filter(|_| self.action != OPEN)
     }
 
@@ -127,7 +130,7 @@ impl<'a> ButtonData<'a> {
             (UNDO, _) => about_site(Tap::Undo(payload?.read_json(UNDO_FILE).ok()?)),
             (OPEN, _) => about_site(Tap::Open),
             (ALL_SITES, _) => {
-                Some(Ask { place, tap: Some(Tap::AllSites), kept: Some(Kept::default()), ..Ask::default() })
+                Some(Ask { place, tap: Some(Tap::AllSites), kept: Some(KeptFile::default()), ..Ask::default() })
             }
             (format, _) if let Ok(format) = format.parse::<Format>() => match again {
                 Some(again) => Some(Ask { tap: Some(Tap::File(format)), ..again }),

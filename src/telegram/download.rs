@@ -13,7 +13,7 @@ use teloxide::types::FileId;
 use tokio::io::AsyncWriteExt;
 
 use super::api::{DEADLINE, transfer_deadline, within};
-use super::ask::File;
+use super::ask::SentFile;
 use super::{Telegram, TelegramComposer};
 use crate::queue::{Job, Setback};
 use crate::store::Payload;
@@ -42,7 +42,7 @@ fn out_of_reach_name(index: usize) -> String {
 }
 
 impl Telegram {
-    pub(super) async fn download_all(&self, files: &[File], job: &Job) -> Result<(), Setback> {
+    pub(super) async fn download_all(&self, files: &[SentFile], job: &Job) -> Result<(), Setback> {
         for (index, file) in files.iter().enumerate() {
             let name = content_name(index);
             // A crash may have cut a stored file short, so it is used only if it has the size that Telegram gave.
@@ -68,7 +68,7 @@ impl Telegram {
         Ok(())
     }
 
-    async fn download(&self, file: &File, payload: &Payload, name: &str) -> Result<(), Setback> {
+    async fn download(&self, file: &SentFile, payload: &Payload, name: &str) -> Result<(), Setback> {
         let api = &self.api;
         // A local server answers only once it has the whole file itself.
         let deadline =
@@ -115,12 +115,12 @@ impl Telegram {
 }
 
 impl TelegramComposer {
-    fn is_too_big(&self, file: &File) -> bool {
+    fn is_too_big(&self, file: &SentFile) -> bool {
         file.size.is_some_and(|size| size > self.largest_download)
     }
 
     /// Returns the downloaded file, or the reason why there is none.
-    pub(super) fn input(&self, file: &File, index: usize, payload: &Payload) -> Result<Input, Failure> {
+    pub(super) fn input(&self, file: &SentFile, index: usize, payload: &Payload) -> Result<Input, Failure> {
         let name = file.name.clone();
         let problem = if let Ok(blob) = payload.blob(&content_name(index)) {
             return Ok(Input { name, blob });

@@ -5,7 +5,7 @@ use linktally_engine::read::labelled_link;
 use serde_json::Value;
 use sha2::{Digest, Sha256};
 
-use super::ask::{ChatPlace, File, Text};
+use super::ask::{ChatPlace, SentFile, Text};
 
 /// These kinds of media hold no links. Each has its field in a message, and the name that a reply calls it by.
 const MEDIA: [(&str, &str); 10] = [
@@ -33,7 +33,7 @@ pub enum SlashCommand {
     Help,
     Count,
     /// This is `/history` or `/forget`, which is rewritten as the typed line `history:` or `forget:`.
-    Memory,
+    HistoryOrForget,
     /// This is `/to` or `/from`, which is rewritten as the typed line `links to:` or `links from:`.
     Question,
     /// The command has one of our names, but is addressed to another bot.
@@ -45,7 +45,7 @@ pub struct Incoming {
     pub place: ChatPlace,
     pub user: i64,
     pub text: Text,
-    pub file: Option<File>,
+    pub file: Option<SentFile>,
     pub album: Option<String>,
     pub is_edit: bool,
     /// The message that this one replies to.
@@ -94,8 +94,8 @@ impl Incoming {
         }
         let document = &message["document"];
         let file = match MEDIA.iter().find(|(field, _)| !message[field].is_null()) {
-            Some((_, name)) => Some(File { message: id, name: (*name).to_owned(), ..File::default() }),
-            None => string(&document["file_id"]).map(|file_id| File {
+            Some((_, name)) => Some(SentFile { message: id, name: (*name).to_owned(), ..SentFile::default() }),
+            None => string(&document["file_id"]).map(|file_id| SentFile {
                 message: id,
                 id: file_id,
                 name: string(&document["file_name"]).unwrap_or_else(|| "document".to_owned()),
@@ -160,7 +160,7 @@ impl Incoming {
                 return None;
             }
             "/start" | "/help" => SlashCommand::Help,
-            "/history" | "/forget" if self.file.is_none() => SlashCommand::Memory,
+            "/history" | "/forget" if self.file.is_none() => SlashCommand::HistoryOrForget,
             "/to" | "/from" if rest.trim().is_empty() => SlashCommand::Help,
             "/to" | "/from" => SlashCommand::Question,
             "/count" | "" => SlashCommand::Count,
@@ -168,7 +168,7 @@ impl Incoming {
         };
         self.text.text = match command {
             SlashCommand::Question => format!("links {}: {rest}", name.trim_start_matches('/')),
-            SlashCommand::Memory => format!("{}: {rest}", name.trim_start_matches('/')),
+            SlashCommand::HistoryOrForget => format!("{}: {rest}", name.trim_start_matches('/')),
             _ => rest.to_owned(),
         };
         Some(if addressee.eq_ignore_ascii_case(username) { command } else { SlashCommand::ForAnotherBot })

@@ -14,7 +14,7 @@ const PIECE_CHARS: usize = MOST_UNITS / 2;
 const SHOWN_UNITS: usize = 1200;
 
 /// A run of text in one style.
-struct Piece {
+struct StyledText {
     tag: Option<&'static str>,
     text: String,
     is_folded: bool,
@@ -28,20 +28,20 @@ struct DraftMessage {
     entities: usize,
 }
 
-impl Piece {
+impl StyledText {
     fn units(&self) -> usize {
         self.text.encode_utf16().count()
     }
 }
 
 impl DraftMessage {
-    fn has_room(&self, pieces: &[Piece]) -> bool {
-        let units: usize = pieces.iter().map(Piece::units).sum();
+    fn has_room(&self, pieces: &[StyledText]) -> bool {
+        let units: usize = pieces.iter().map(StyledText::units).sum();
         let entities = pieces.iter().filter(|piece| piece.tag.is_some()).count();
         self.units + units <= MOST_UNITS && self.entities + entities <= MOST_ENTITIES
     }
 
-    fn push(&mut self, piece: &Piece) {
+    fn push(&mut self, piece: &StyledText) {
         let escaped = quick_xml::escape::partial_escape(&piece.text);
         let html = if piece.is_folded { &mut self.folded } else { &mut self.shown };
         match piece.tag {
@@ -109,12 +109,12 @@ fn within_one_screen(mut card: Vec<Section>) -> Vec<Section> {
     folded_lists.into_iter().chain(card).filter(|section| !section.is_empty()).collect()
 }
 
-fn pieces(section: &Section) -> Vec<Piece> {
+fn pieces(section: &Section) -> Vec<StyledText> {
     let mut pieces = Vec::new();
     let mut push = |tag: Option<&'static str>, text: &str| {
         let chars: Vec<char> = text.chars().collect();
         let length = if text.encode_utf16().count() <= MOST_UNITS { MOST_UNITS } else { PIECE_CHARS };
-        pieces.extend(chars.chunks(length).map(|chunk| Piece {
+        pieces.extend(chars.chunks(length).map(|chunk| StyledText {
             tag,
             text: String::from_iter(chunk),
             is_folded: section.is_folded,

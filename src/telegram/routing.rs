@@ -10,7 +10,7 @@ use super::ask::{Ask, ChatPlace};
 use super::buttons::ButtonData;
 use super::incoming::{Incoming, SlashCommand};
 use super::paste;
-use crate::queue::Kept;
+use crate::queue::KeptFile;
 use crate::reply::SmallTalk;
 
 /// The files of an album arrive one by one, and some clients send its caption just before them.
@@ -80,7 +80,7 @@ pub fn route(message: &Incoming, previous: Option<Previous>, bot: &BotIdentity) 
     match (command, quoted) {
         (Some(SlashCommand::ForAnotherBot), _) => return None,
         _ if notice.is_some() => ask = Ask { notice, is_overheard: false, ..ask },
-        (Some(SlashCommand::Memory), _) => add(&mut ask, &stripped),
+        (Some(SlashCommand::HistoryOrForget), _) => add(&mut ask, &stripped),
         // In reply to a file or a list, `/count` or a domain asks to count the quoted message.
         (_, Some(quoted)) if is_addressed && is_bare && (command.is_some() || is_only_settings(&stripped)) => {
             let (quoted, _) = quoted.without_command(&bot.username);
@@ -94,7 +94,7 @@ pub fn route(message: &Incoming, previous: Option<Previous>, bot: &BotIdentity) 
             ask.awaits_links = true;
             let head = Head::from_text(&stripped.text.text);
             ask.kept =
-                head.domain.filter(|_| head.options.are_a_follow_up()).map(|line| Kept::of_site(line.site.host()));
+                head.domain.filter(|_| head.options.are_a_follow_up()).map(|line| KeptFile::of_site(line.site.host()));
             return Some(Routed { ask, extends_previous: false, hold: ALBUM_QUIET });
         }
         _ if is_addressed || looks_like_a_request(message) => add(&mut ask, &stripped),

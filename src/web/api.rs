@@ -16,20 +16,22 @@ use utoipa::openapi::security::{Http, HttpAuthScheme, SecurityScheme};
 use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 
-use super::Shared;
+use super::SharedWeb;
 use super::callers::Bearer;
-use super::described::{self, AnyCall, File, FormatQuery, LinkList, NewTask, Poll, PreferHeader, RepeatHeader, Upload};
+use super::described::{
+    self, AnyCall, FileSchema, FormatQuery, LinkList, NewTaskResponses, Poll, PreferHeader, RepeatHeader, UploadSchema,
+};
 use super::refusal::Refusal;
 use super::schema::{Code, ErrorBody, TaskBody};
-use super::submit::{Call, Submitted, submit};
+use super::submit::{CountCall, Submitted, submit};
 use super::{results, sites};
-use crate::queue::tasks::Task;
+use crate::queue::tasks::StoredTask;
 
 const LONGEST_WAIT_SECONDS: u64 = 60;
 
 #[derive(OpenApi)]
 #[openapi(
-    components(schemas(TaskBody, ErrorBody, File, described::Reports)),
+    components(schemas(TaskBody, ErrorBody, FileSchema, described::Reports)),
     info(
         title = "linktally",
         description = "Counts a site's internal and external links, and says what to fix. It never fetches a link.\n\n\
@@ -37,10 +39,10 @@ const LONGEST_WAIT_SECONDS: u64 = 60;
         signed as Standard Webhooks says."
     )
 )]
-struct Document;
+struct OpenApiDocument;
 
-pub fn routes() -> Router<Shared> {
-    let (routes, mut document) = OpenApiRouter::with_openapi(Document::openapi())
+pub fn routes() -> Router<SharedWeb> {
+    let (routes, mut document) = OpenApiRouter::with_openapi(OpenApiDocument::openapi())
         .routes(routes!(create))
         .routes(routes!(upload))
         .routes(routes!(result))
@@ -65,28 +67,28 @@ pub fn routes() -> Router<Shared> {
     path = "/seo/internal-link-count",
     security(("key" = [])),
     params(PreferHeader, RepeatHeader),
-    request_body(content((LinkList = "application/json"), (Upload = "multipart/form-data"))),
+    request_body(content((LinkList = "application/json"), (UploadSchema = "multipart/form-data"))),
     responses(
         AnyCall,
-        NewTask,
+        NewTaskResponses,
         (status = 415, body = ErrorBody, description = "The body is no JSON, and has another type or encoding."),
     ),
 )]
 async fn create(
-    State(web): State<Shared>,
+    State(web): State<SharedWeb>,
     Bearer(caller): Bearer,
     headers: HeaderMap,
     body: Body,
 ) -> Result<Response, Refusal> {
     let longest_wait = preferred_wait(&headers);
-    let Submitted { ticket, watch } = submit(&web, Call { caller, is_from_page: false, headers, body }).await?;
-    let Some(longest_wait) = longest_wait else { return Ok(results::accepted(&ticket, false)) };
+    let Submitted { access, watch } = submit(&web, CountCall { caller, is_from_page: false, headers, body }).await?;
+    let Some(longest_wait) = longest_wait else { return Ok(results::accepted(&access, false)) };
     let Some(watch) = watch else {
-        return results::respond(&web, results::wait_for(&web, &ticket, longest_wait).await?, None).await;
+        return results::respond(&web, results::wait_for(&web, &access, longest_wait).await?, None).await;
     };
     match watch.answered_within(longest_wait).await {
-        Some(payload) => results::answered(&web, &ticket, payload, None).await,
-        None => Ok(results::accepted(&ticket, web.queue.progress_of(ticket.name()).is_some())),
+        Some(payload) => results::answered(&web, &access, payload, None).await,
+        None => Ok(results::accepted(&access, web.queue.progress_of(access.name()).is_some())),
     }
 }
 
@@ -98,10 +100,10 @@ async fn create(
     path = "/uploads",
     security(("key" = [])),
     params(PreferHeader, RepeatHeader),
-    request_body(content = Upload, content_type = "multipart/form-data"),
-    responses(AnyCall, NewTask),
+    request_body(content = UploadSchema, content_type = "multipart/form-data"),
+    responses(AnyCall, NewTaskResponses),
 )]
-async fn upload(web: State<Shared>, caller: Bearer, headers: HeaderMap, body: Body) -> Result<Response, Refusal> {
+async fn upload(web: State<SharedWeb>, caller: Bearer, headers: HeaderMap, body: Body) -> Result<Response, Refusal> {
     create(web, caller, headers, body).await
 }
 
@@ -112,9 +114,9 @@ async fn upload(web: State<Shared>, caller: Bearer, headers: HeaderMap, body: Bo
     get,
     path = "/tasks/{task_id}/files/{format}",
     security(("key" = [])),
-    params(("task_id" = String, Path), ("format" = inline(described::Format), Path)),
+    params(("task_id" = String, Path), ("format" = inline(described::FormatSchema), Path)),
     responses(
-        (status = 200, body = inline(File), content_type = "application/octet-stream", description = "The file."),
+        (status = 200, body = inline(FileSchema), content_type = "application/octet-stream", description = "The file."),
         (status = 400, body = ErrorBody, description = "`invalid_input`"),
         (status = 401, body = ErrorBody, description = "`unauthorized`"),
         (status = 404, body = ErrorBody, description = "`not_found`: unknown, expired or another key's."),
@@ -124,14 +126,14 @@ async fn upload(web: State<Shared>, caller: Bearer, headers: HeaderMap, body: Bo
     ),
 )]
 async fn download(
-    State(web): State<Shared>,
+    State(web): State<SharedWeb>,
     Bearer(caller): Bearer,
     path: Result<Path<(String, String)>, PathRejection>,
 ) -> Result<Response, Refusal> {
     let Path((task_id, format)) = path.map_err(|_| Refusal::no_such_task())?;
     let format = format_named(&format)?;
-    let ticket = results::find_own(&web, &task_id, &caller).await?.ticket;
-    let task = results::wait_for(&web, &ticket, Duration::from_secs(LONGEST_WAIT_SECONDS)).await?;
+    let access = results::find_own(&web, &task_id, &caller).await?.access;
+    let task = results::wait_for(&web, &access, Duration::from_secs(LONGEST_WAIT_SECONDS)).await?;
     if !task.is_answered {
         return Err(Refusal::rate_limited("The task is not answered yet. Ask again.", Duration::ZERO));
     }
@@ -139,7 +141,7 @@ async fn download(
     if let Some(fault) = results::outcome_in(&payload)?.error {
         return Err(Refusal::new(StatusCode::CONFLICT, fault.code, fault.message));
     }
-    let file = results::answered(&web, &ticket, payload, Some(format)).await?;
+    let file = results::answered(&web, &access, payload, Some(format)).await?;
     Ok(([(header::CONTENT_TYPE, "application/octet-stream")], file).into_response())
 }
 
@@ -152,7 +154,7 @@ async fn download(
     responses(AnyCall, Poll, (status = 401, body = ErrorBody, description = "`unauthorized`")),
 )]
 async fn result(
-    State(web): State<Shared>,
+    State(web): State<SharedWeb>,
     Bearer(caller): Bearer,
     path: Result<Path<String>, PathRejection>,
     query: RawQuery,
@@ -179,7 +181,7 @@ async fn result(
     ),
 )]
 async fn get_task(
-    web: State<Shared>,
+    web: State<SharedWeb>,
     caller: Bearer,
     path: Result<Path<String>, PathRejection>,
     headers: HeaderMap,
@@ -195,7 +197,7 @@ async fn get_task(
     responses(AnyCall, Poll),
 )]
 async fn signed_result(
-    State(web): State<Shared>,
+    State(web): State<SharedWeb>,
     path: Result<Path<(String, String)>, PathRejection>,
     query: RawQuery,
     headers: HeaderMap,
@@ -205,20 +207,20 @@ async fn signed_result(
 }
 
 async fn poll(
-    web: &Shared,
-    mut task: Task,
+    web: &SharedWeb,
+    mut task: StoredTask,
     RawQuery(query): RawQuery,
     headers: &HeaderMap,
 ) -> Result<Response, Refusal> {
     let format = format_in(&query.unwrap_or_default())?;
     if format.is_none() {
-        let taken = web.polls.take(task.ticket.name(), Instant::now());
+        let taken = web.polls.take(task.access.name(), Instant::now());
         taken.map_err(|wait| Refusal::rate_limited("Poll a task at most once a second.", wait))?;
     }
     if let Some(longest_wait) = preferred_wait(headers)
         && !task.is_answered
     {
-        task = results::wait_for(web, &task.ticket, longest_wait).await?;
+        task = results::wait_for(web, &task.access, longest_wait).await?;
     }
     results::respond(web, task, format).await
 }

@@ -13,7 +13,7 @@ use subtle::ConstantTimeEq;
 use super::connections::Peer;
 use super::refusal::Refusal;
 use super::settings::owner_of_key;
-use super::{Shared, Web};
+use super::{SharedWeb, Web};
 use crate::sync::lock;
 
 /// An IPv6 client is known by its /64 network, because one subscriber usually has all of it.
@@ -45,10 +45,10 @@ pub struct Client {
     peer: Peer,
 }
 
-impl FromRequestParts<Shared> for Client {
+impl FromRequestParts<SharedWeb> for Client {
     type Rejection = Refusal;
 
-    async fn from_request_parts(parts: &mut Parts, _: &Shared) -> Result<Self, Refusal> {
+    async fn from_request_parts(parts: &mut Parts, _: &SharedWeb) -> Result<Self, Refusal> {
         let peer = parts.extensions.get::<Peer>().cloned().ok_or_else(|| Refusal::unavailable("a call has no peer"))?;
         Ok(Self { address: client_address(peer.address, &parts.headers), peer })
     }
@@ -87,10 +87,10 @@ impl Client {
 /// A call with `Authorization: Bearer KEY`.
 pub struct Bearer(pub Caller);
 
-impl FromRequestParts<Shared> for Bearer {
+impl FromRequestParts<SharedWeb> for Bearer {
     type Rejection = Refusal;
 
-    async fn from_request_parts(parts: &mut Parts, web: &Shared) -> Result<Self, Refusal> {
+    async fn from_request_parts(parts: &mut Parts, web: &SharedWeb) -> Result<Self, Refusal> {
         let client = Client::from_request_parts(parts, web).await?;
         let credentials = header_text(&parts.headers, header::AUTHORIZATION).and_then(|value| value.split_once(' '));
         let Some((_, key)) = credentials.filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer")) else {

@@ -17,12 +17,12 @@ use serde::{Deserialize, Serialize};
 
 use super::Web;
 use super::order::{self, Order};
-use super::schema::{Code, Fault, Status, TaskBody, signed_path};
+use super::schema::{Code, Fault, TaskBody, TaskStatus, signed_path};
 use super::settings::{Settings, owner_of_key};
 use super::webhook;
 use crate::history::{HowToForget, OwnerHistory};
 use crate::queue::tasks::VIEW_FILE;
-use crate::queue::{Compose, Composed, Job, ReplyKind, Ticket};
+use crate::queue::{Compose, Composed, Job, ReplyKind, TaskAccess};
 use crate::reply::Reply;
 use crate::store::{Payload, millis, now};
 
@@ -30,13 +30,13 @@ pub const OUTCOME_FILE: &str = "outcome.json";
 
 /// A file of a task's result.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Output {
+pub enum ResultFile {
     Download(Format),
     /// The HTML report with a bar of its downloads.
     View,
 }
 
-impl Output {
+impl ResultFile {
     /// Returns the file that a task is first answered in.
     fn first_of(order: &Order) -> Self {
         if order.is_from_page { Self::View } else { Self::Download(Format::Json) }
@@ -100,8 +100,8 @@ impl TaskOutcome {
     }
 
     /// Returns the task's body, still without its reports.
-    pub fn body(&self, ticket: &Ticket) -> TaskBody {
-        let mut body = TaskBody::new(ticket, if self.error.is_some() { Status::Failed } else { Status::Done });
+    pub fn body(&self, access: &TaskAccess) -> TaskBody {
+        let mut body = TaskBody::new(access, if self.error.is_some() { TaskStatus::Failed } else { TaskStatus::Done });
         body.error.clone_from(&self.error);
         body.notes.clone_from(&self.told);
         body
@@ -126,7 +126,7 @@ impl Compose for Web {
         if order.stranger.is_none() || composed.kind != ReplyKind::Counts {
             return Ok(composed);
         }
-        let file = Output::first_of(&order).file();
+        let file = ResultFile::first_of(&order).file();
         let Err(refusal) = self.strangers.charge(order.stranger, job.payload.blob(&file)?.size()?) else {
             return Ok(composed);
         };
@@ -165,7 +165,7 @@ impl WebComposer {
 
     pub fn compose(&self, job: &Job, budget: &Budget) -> anyhow::Result<Composed> {
         let order: Order = job.payload.read_json(order::FILE)?;
-        let output = Output::first_of(&order);
+        let output = ResultFile::first_of(&order);
         let mut history = job.history_of(&job.recipient);
         history.how_to_forget = Some(HowToForget::OnThePage);
         let mut answer = count(&order, &job.payload, Terms::new(output.format()), &mut history, budget)?;
@@ -177,7 +177,7 @@ impl WebComposer {
         }
         if outcome.error.is_none() {
             job.payload
-                .write_with(&output.file(), |out| write(&mut answer, output, &order.ticket, &outcome, out, budget))?;
+                .write_with(&output.file(), |out| write(&mut answer, output, &order.access, &outcome, out, budget))?;
         }
         let composed = self.conclude(job, &order, &outcome, Some(&answer))?;
         Ok(Composed { history: vec![history.into_changes(Some(job.payload.name.clone()))], ..composed })
@@ -195,7 +195,7 @@ impl WebComposer {
         let mut parts = Vec::new();
         if self.owners_with_a_webhook.contains(&job.recipient) && !order.is_from_page {
             let mut body = Vec::new();
-            outcome.body(&order.ticket).write(answer, Detail::Totals, &mut body)?;
+            outcome.body(&order.access).write(answer, Detail::Totals, &mut body)?;
             parts.push(webhook::write_webhook(&job.recipient, String::from_utf8(body)?, &job.payload)?);
         }
         let kind = if outcome.error.is_some() { ReplyKind::Notice } else { ReplyKind::Counts };
@@ -206,7 +206,7 @@ impl WebComposer {
 /// Makes another file for a task that is done. It changes nothing in history.
 pub fn make_other_file(
     payload: &Payload,
-    output: Output,
+    output: ResultFile,
     mut history: OwnerHistory,
     brand: Brand,
     budget: &Budget,
@@ -216,7 +216,7 @@ pub fn make_other_file(
     let mut answer = Answer { brand, ..count(&order, payload, terms, &mut history, budget)? };
     anyhow::ensure!(answer.has_counts(), "a task that was counted is refused now, as after a change of limits");
     let outcome = payload.read_json(OUTCOME_FILE)?;
-    Ok(payload.draft_with(|out| write(&mut answer, output, &order.ticket, &outcome, out, budget))?)
+    Ok(payload.draft_with(|out| write(&mut answer, output, &order.access, &outcome, out, budget))?)
 }
 
 fn count(
@@ -232,24 +232,24 @@ fn count(
 
 fn write(
     answer: &mut Answer,
-    output: Output,
-    ticket: &Ticket,
+    output: ResultFile,
+    access: &TaskAccess,
     outcome: &TaskOutcome,
     out: &mut impl Write,
     budget: &Budget,
 ) -> io::Result<()> {
     match output {
-        Output::Download(Format::Json) => {
-            outcome.body(ticket).write(Some(answer), Detail::Whole, out)?;
+        ResultFile::Download(Format::Json) => {
+            outcome.body(access).write(Some(answer), Detail::Whole, out)?;
             out.write_all(b"\n")?;
         }
-        Output::Download(format) => report::write_file(answer, format, out, budget.scratch())?,
-        Output::View => {
+        ResultFile::Download(format) => report::write_file(answer, format, out, budget.scratch())?,
+        ResultFile::View => {
             if let Some(report) = answer.results.iter_mut().flatten().next() {
                 report.audit.notes.extend(outcome.told.iter().cloned().map(Note::routine));
             }
             let download = |(label, format): (&'static str, Format)| {
-                (label, format!("{}?format={}", signed_path(ticket), format.as_str()))
+                (label, format!("{}?format={}", signed_path(access), format.as_str()))
             };
             let bar = html::DownloadBar::until(outcome.expires_at.unwrap_or(i64::MAX));
             let bar = html::DownloadBar { downloads: Format::downloads().map(download).collect(), ..bar };

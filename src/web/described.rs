@@ -14,22 +14,23 @@ use super::schema::{ErrorBody, TaskBody};
 
 #[derive(ToSchema)]
 #[schema(rename_all = "snake_case")]
-enum Scope {
+#[schema(as = Scope)]
+enum ScopeSchema {
     Host,
     Www,
     Domain,
 }
 
-pub struct Format;
+pub struct FormatSchema;
 
-impl PartialSchema for Format {
+impl PartialSchema for FormatSchema {
     fn schema() -> RefOr<Schema> {
         let names = read::Format::downloads().map(|(_, format)| format.as_str());
         ObjectBuilder::new().schema_type(Type::String).enum_values(Some(names)).into()
     }
 }
 
-impl ToSchema for Format {}
+impl ToSchema for FormatSchema {}
 
 /// The other options are keys too, named as the fields of an `Upload`, each a string, a boolean or an array of strings.
 #[derive(ToSchema)]
@@ -43,7 +44,7 @@ pub struct LinkList {
     urls: Vec<String>,
     /// What counts as internal.
     #[schema(nullable = false)]
-    scope: Option<Scope>,
+    scope: Option<ScopeSchema>,
     /// Hosts left behind in a migration, as an array or separated by commas.
     #[schema(value_type = Value, required = false)]
     old: (),
@@ -51,16 +52,17 @@ pub struct LinkList {
 
 /// An empty field is the same as none.
 #[derive(ToSchema)]
-pub struct Upload {
+#[schema(as = Upload)]
+pub struct UploadSchema {
     /// Lists, exports, pages, sitemaps, workbooks or archives.
     #[schema(min_items = 1)]
-    file: Vec<File>,
+    file: Vec<FileSchema>,
     /// The site. If it is left out, each file's own site is used.
     #[schema(nullable = false)]
     domain: Option<String>,
 }
 
-/// Gives [`Upload`] a field for each option but `format`, which is asked for with the result, and
+/// Gives [`UploadSchema`] a field for each option but `format`, which is asked for with the result, and
 /// [`SiteBody`] a key for each remembered list.
 pub fn add_options(document: &mut OpenApi) {
     let schemas = &mut document.components.get_or_insert_default().schemas;
@@ -82,14 +84,15 @@ pub fn add_options(document: &mut OpenApi) {
 
 #[derive(ToSchema)]
 #[schema(value_type = String, format = Binary)]
-pub struct File(Vec<u8>);
+#[schema(as = File)]
+pub struct FileSchema(Vec<u8>);
 
 #[derive(IntoParams)]
 #[into_params(parameter_in = Query)]
 pub struct FormatQuery {
     /// The result is given as a file of this format.
     #[param(inline, nullable = false)]
-    format: Option<Format>,
+    format: Option<FormatSchema>,
 }
 
 #[derive(IntoParams)]
@@ -109,7 +112,7 @@ pub struct RepeatHeader {
 }
 
 #[derive(IntoResponses)]
-pub enum NewTask {
+pub enum NewTaskResponses {
     /// With `Prefer: wait`: done, with its reports, or failed, with its error.
     #[response(status = 200)]
     Answered(TaskBody),
@@ -149,7 +152,7 @@ pub struct SiteBody {
     /// The host as people write it, and not as punycode.
     name: String,
     /// The series with the latest entry comes first.
-    series: Vec<Series>,
+    series: Vec<SeriesSchema>,
     /// The site's `accept` rules.
     rules: Vec<String>,
 }
@@ -157,7 +160,8 @@ pub struct SiteBody {
 /// Reports that are compared with each other, because they have the same `holds`, `page`, `scope`, `assets`, `format`
 /// and `is_filtered`. The alerts, causes and issues are those of the latest entry.
 #[derive(ToSchema)]
-struct Series {
+#[schema(as = Series)]
+struct SeriesSchema {
     /// A name to show to people.
     name: String,
     /// What the files are about: `links`, `urls`, `backlinks` or `redirect_check`.
@@ -176,7 +180,7 @@ struct Series {
     /// The origin that the paths in rules are on, such as `https://example.com`.
     origin: String,
     /// The latest entry comes first.
-    entries: Vec<Entry>,
+    entries: Vec<EntrySchema>,
     /// Each alert as a sentence.
     alerts: Vec<String>,
     /// As in a report. Each also has a `title`, a `detail`, and the `rules` that would accept it.
@@ -194,7 +198,8 @@ struct Series {
 
 /// One remembered report.
 #[derive(ToSchema)]
-struct Entry {
+#[schema(as = Entry)]
+struct EntrySchema {
     id: i64,
     /// The date of the crawl, or else the time of its request.
     observed_at: String,

@@ -14,7 +14,7 @@ use linktally_engine::words::{FrontEnd, Problem};
 use serde::{Deserialize, Serialize};
 use tokio::runtime::Handle;
 
-use super::compose::{self, Output};
+use super::compose::{self, ResultFile};
 use super::refusal::Refusal;
 use crate::history::OwnerHistory;
 use crate::queue::child::{Finished, WorkKind};
@@ -29,7 +29,7 @@ const WHO_CAN_OPEN: &str =
 pub struct WantedFile {
     pub(super) owner: String,
     pub(super) source: FileSource,
-    pub(super) output: Output,
+    pub(super) output: ResultFile,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -72,7 +72,7 @@ impl WantedFile {
 /// Counts the site's kept files again, and writes the report.
 fn make_site_report(
     site: &str,
-    output: Output,
+    output: ResultFile,
     mut history: OwnerHistory,
     brand: Brand,
     budget: &Budget,
@@ -90,14 +90,14 @@ fn make_site_report(
     Ok(MadeFile { bytes: file.finish()?, name })
 }
 
-fn write_site_report(answer: &Answer, output: Output, out: &mut impl Write, budget: &Budget) -> io::Result<()> {
+fn write_site_report(answer: &Answer, output: ResultFile, out: &mut impl Write, budget: &Budget) -> io::Result<()> {
     match output {
-        Output::Download(Format::Json) => write_object(out, |object| {
+        ResultFile::Download(Format::Json) => write_object(out, |object| {
             object.value("status", "done")?;
             object.array("reports", |reports| json::write_items(answer, Detail::Whole, reports))
         }),
-        Output::Download(format) => report::write_file(answer, format, out, budget.scratch()),
-        Output::View => {
+        ResultFile::Download(format) => report::write_file(answer, format, out, budget.scratch()),
+        ResultFile::View => {
             let downloads = Format::downloads().map(|(label, format)| (label, format!("?format={}", format.as_str())));
             let bar = html::DownloadBar { downloads: downloads.collect(), notice: WHO_CAN_OPEN.to_owned() };
             html::write(answer, Some(&bar), out)

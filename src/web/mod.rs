@@ -55,7 +55,7 @@ const MINUTE: Duration = Duration::from_secs(60);
 const WRONG_KEYS_A_MINUTE: u64 = 30;
 const ANONYMOUS_TASKS_A_MINUTE: u64 = 20;
 
-pub type Shared = Arc<Web>;
+pub type SharedWeb = Arc<Web>;
 
 /// The state that the routes, composing and delivering share.
 pub struct Web {
@@ -136,7 +136,7 @@ fn is_for_a_person(request: &Request) -> bool {
 }
 
 /// Runs around every route. It refuses calls from other sites, and adds the headers that every response needs.
-async fn guard(State(web): State<Shared>, request: Request, next: Next) -> Response {
+async fn guard(State(web): State<SharedWeb>, request: Request, next: Next) -> Response {
     let is_for_a_person = is_for_a_person(&request);
     let mut response = match check_origin(&web, &request) {
         Ok(()) => next.run(request).await,

@@ -8,7 +8,7 @@ use linktally_engine::words::{FrontEnd, Problem};
 use serde::{Deserialize, Serialize};
 
 use super::rate_limits::Stranger;
-use crate::queue::Ticket;
+use crate::queue::TaskAccess;
 use crate::store::Payload;
 
 pub const FILE: &str = "order.json";
@@ -16,7 +16,8 @@ pub const TEXT_FILE: &str = "text";
 
 #[derive(Serialize, Deserialize)]
 pub struct Order {
-    pub ticket: Ticket,
+    #[serde(rename = "ticket")]
+    pub access: TaskAccess,
     pub is_from_page: bool,
     /// Only what a key sends is remembered.
     pub is_remembered: bool,

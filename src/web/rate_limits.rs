@@ -24,10 +24,10 @@ const LEEWAY: Duration = Duration::from_millis(600);
 pub struct Allowance<K> {
     most: u64,
     span: Duration,
-    spans: Mutex<PrunedMap<K, Option<Span>>>,
+    spans: Mutex<PrunedMap<K, Option<Spending>>>,
 }
 
-struct Span {
+struct Spending {
     began: Instant,
     taken: u64,
 }
@@ -43,11 +43,11 @@ impl<K: Eq + Hash> Allowance<K> {
     }
 
     fn take_at(&self, key: K, amount: u64, now: Instant) -> Result<(), Duration> {
-        let is_over = |span: &Span| now - span.began >= self.span;
+        let is_over = |span: &Spending| now - span.began >= self.span;
         let mut spans = lock(&self.spans);
         let span = spans.get_or_default(key, |span| span.as_ref().is_none_or(is_over));
         span.take_if(|span| is_over(span));
-        let span = span.get_or_insert(Span { began: now, taken: 0 });
+        let span = span.get_or_insert(Spending { began: now, taken: 0 });
         if span.taken + amount > self.most {
             return Err(self.span - (now - span.began));
         }

@@ -14,34 +14,34 @@ use tokio::sync::{Mutex, watch};
 use tokio_util::io::ReaderStream;
 
 use super::callers::Caller;
-use super::compose::{OUTCOME_FILE, Output, TaskOutcome};
+use super::compose::{OUTCOME_FILE, ResultFile, TaskOutcome};
 use super::files::{FileSource, WantedFile};
 use super::order::{self, Order};
 use super::refusal::Refusal;
-use super::schema::{Status, TaskBody};
-use super::{Shared, Web};
-use crate::queue::Ticket;
-use crate::queue::tasks::{self, Task};
+use super::schema::{TaskBody, TaskStatus};
+use super::{SharedWeb, Web};
+use crate::queue::TaskAccess;
+use crate::queue::tasks::{self, StoredTask};
 use crate::store::Payload;
 
 const READ_BYTES: usize = 1 << 16;
 
 /// Finds a task of the caller's own. Another owner's task is refused like one that does not exist.
-pub async fn find_own(web: &Web, task_id: &str, caller: &Caller) -> Result<Task, Refusal> {
+pub async fn find_own(web: &Web, task_id: &str, caller: &Caller) -> Result<StoredTask, Refusal> {
     find(web, task_id, |task| task.owner == caller.owner()).await
 }
 
-async fn find(web: &Web, task_id: &str, may_see: impl Fn(&Task) -> bool) -> Result<Task, Refusal> {
+async fn find(web: &Web, task_id: &str, may_see: impl Fn(&StoredTask) -> bool) -> Result<StoredTask, Refusal> {
     tasks::find(&web.queue, task_id).await?.filter(may_see).ok_or_else(Refusal::no_such_task)
 }
 
-pub async fn find_signed(web: &Web, task_id: &str, secret: &str) -> Result<Task, Refusal> {
-    find(web, task_id, |task| task.ticket.has_secret(secret)).await
+pub async fn find_signed(web: &Web, task_id: &str, secret: &str) -> Result<StoredTask, Refusal> {
+    find(web, task_id, |task| task.access.has_secret(secret)).await
 }
 
-/// Finds the task for a caller who is already known to hold its ticket.
-async fn task_of(web: &Web, ticket: &Ticket) -> Result<Task, Refusal> {
-    find(web, &ticket.task_id(), |_| true).await
+/// Finds the task for a caller who is already known to have access to it.
+async fn task_of(web: &Web, access: &TaskAccess) -> Result<StoredTask, Refusal> {
+    find(web, &access.task_id(), |_| true).await
 }
 
 /// Hears of a task's answer. Make it before looking at the task, so that an answer in between is not missed.
@@ -59,19 +59,19 @@ impl AnswerWatch {
 }
 
 /// Returns the task once it is answered, or as it is after `longest_wait`.
-pub async fn wait_for(web: &Web, ticket: &Ticket, longest_wait: Duration) -> Result<Task, Refusal> {
-    let watch = AnswerWatch::new(web, ticket.name());
-    let task = task_of(web, ticket).await?;
+pub async fn wait_for(web: &Web, access: &TaskAccess, longest_wait: Duration) -> Result<StoredTask, Refusal> {
+    let watch = AnswerWatch::new(web, access.name());
+    let task = task_of(web, access).await?;
     if task.is_answered {
         return Ok(task);
     }
     watch.answered_within(longest_wait).await;
-    task_of(web, ticket).await
+    task_of(web, access).await
 }
 
-pub async fn payload_of(web: &Web, task: &Task) -> sqlx::Result<Payload> {
+pub async fn payload_of(web: &Web, task: &StoredTask) -> sqlx::Result<Payload> {
     let store = &web.queue.store;
-    store.payload(&mut *store.connection().await?, task.ticket.name().to_owned()).await
+    store.payload(&mut *store.connection().await?, task.access.name().to_owned()).await
 }
 
 /// Reads a task's outcome. A report that a bot's reply links to has no outcome, so the API says that there is no such
@@ -80,31 +80,31 @@ pub fn outcome_in(payload: &Payload) -> Result<TaskOutcome, Refusal> {
     payload.read_json(OUTCOME_FILE).map_err(|_| Refusal::no_such_task())
 }
 
-pub fn accepted(ticket: &Ticket, is_running: bool) -> Response {
-    let body = TaskBody::new(ticket, if is_running { Status::Running } else { Status::Queued });
+pub fn accepted(access: &TaskAccess, is_running: bool) -> Response {
+    let body = TaskBody::new(access, if is_running { TaskStatus::Running } else { TaskStatus::Queued });
     let headers = [(header::LOCATION, body.result_path()), (header::RETRY_AFTER, "1".to_owned())];
     (StatusCode::ACCEPTED, headers, Json(body)).into_response()
 }
 
 /// Answers 202 until the task is answered. A task that failed gives its JSON, whichever format was asked for.
-pub async fn respond(web: &Shared, task: Task, format: Option<Format>) -> Result<Response, Refusal> {
+pub async fn respond(web: &SharedWeb, task: StoredTask, format: Option<Format>) -> Result<Response, Refusal> {
     if !task.is_answered {
-        return Ok(accepted(&task.ticket, task.is_running));
+        return Ok(accepted(&task.access, task.is_running));
     }
-    answered(web, &task.ticket, payload_of(web, &task).await?, format).await
+    answered(web, &task.access, payload_of(web, &task).await?, format).await
 }
 
 pub async fn answered(
-    web: &Shared,
-    ticket: &Ticket,
+    web: &SharedWeb,
+    access: &TaskAccess,
     payload: Payload,
     format: Option<Format>,
 ) -> Result<Response, Refusal> {
     let outcome = outcome_in(&payload)?;
     if outcome.error.is_some() {
-        return Ok(Json(outcome.body(ticket)).into_response());
+        return Ok(Json(outcome.body(access)).into_response());
     }
-    let response = file(web, ticket, payload, Output::Download(format.unwrap_or(Format::Json))).await?;
+    let response = file(web, access, payload, ResultFile::Download(format.unwrap_or(Format::Json))).await?;
     let Some(format) = format else { return Ok(response) };
     let name = format!("{}{}", outcome.name_start, report::breakdown_ending(format, outcome.is_comparison));
     as_download(response, format, &name)
@@ -117,7 +117,12 @@ pub fn as_download(mut response: Response, format: Format, name: &str) -> Result
     Ok(response)
 }
 
-pub async fn file(web: &Shared, ticket: &Ticket, payload: Payload, output: Output) -> Result<Response, Refusal> {
+pub async fn file(
+    web: &SharedWeb,
+    access: &TaskAccess,
+    payload: Payload,
+    output: ResultFile,
+) -> Result<Response, Refusal> {
     let blob = match payload.has(&output.file()) {
         true => payload.blob(&output.file())?,
         false if outcome_in(&payload)?.has_no_report => {
@@ -126,7 +131,7 @@ pub async fn file(web: &Shared, ticket: &Ticket, payload: Payload, output: Outpu
         }
         // The work is spawned, so that a caller who hangs up cannot stop it between storing the file and recording it.
         false => {
-            let task = task_of(web, ticket).await?;
+            let task = task_of(web, access).await?;
             tokio::spawn(render(web.clone(), task, output)).await??
         }
     };
@@ -150,8 +155,8 @@ pub async fn with_body(blob: &Blob, format: Format) -> Result<Response, Refusal>
 }
 
 /// Makes and stores a file that the task does not have yet. Two callers who ask at once get it made only once.
-async fn render(web: Shared, task: Task, output: Output) -> Result<Blob, Refusal> {
-    let rendering = web.rendering.get_or(task.ticket.name(), Mutex::default);
+async fn render(web: SharedWeb, task: StoredTask, output: ResultFile) -> Result<Blob, Refusal> {
+    let rendering = web.rendering.get_or(task.access.name(), Mutex::default);
     let _alone = rendering.lock().await;
     let payload = payload_of(&web, &task).await?;
     if !payload.has(&output.file()) {

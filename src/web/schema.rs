@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use utoipa::ToSchema;
 
-use crate::queue::Ticket;
+use crate::queue::TaskAccess;
 
 #[derive(Debug, Clone, Copy, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "snake_case")]
@@ -41,7 +41,8 @@ pub struct ErrorBody {
 
 #[derive(Debug, Clone, Copy, Serialize, ToSchema)]
 #[serde(rename_all = "snake_case")]
-pub enum Status {
+#[schema(as = Status)]
+pub enum TaskStatus {
     Queued,
     Running,
     Done,
@@ -68,7 +69,7 @@ pub struct TaskBody {
     #[schema(pattern = "^tsk_[0-9a-f]{24}$")]
     task_id: String,
     r#type: TaskType,
-    status: Status,
+    status: TaskStatus,
     #[serde(rename = "_links")]
     links: Links,
     /// Why the task failed.
@@ -85,9 +86,9 @@ pub struct TaskBody {
 }
 
 impl TaskBody {
-    pub fn new(ticket: &Ticket, status: Status) -> Self {
-        let task_id = ticket.task_id();
-        let links = Links { result: format!("/tasks/{task_id}/result"), signed: signed_path(ticket) };
+    pub fn new(access: &TaskAccess, status: TaskStatus) -> Self {
+        let task_id = access.task_id();
+        let links = Links { result: format!("/tasks/{task_id}/result"), signed: signed_path(access) };
         Self {
             task_id,
             r#type: TaskType::InternalLinkCount,
@@ -114,6 +115,6 @@ impl TaskBody {
     }
 }
 
-pub fn signed_path(ticket: &Ticket) -> String {
-    format!("/results/{}", ticket.signed())
+pub fn signed_path(access: &TaskAccess) -> String {
+    format!("/results/{}", access.signed())
 }

@@ -15,25 +15,24 @@ use utoipa::ToSchema;
 
 use super::api::format_in;
 use super::callers::Bearer;
-use super::compose::Output;
+use super::compose::ResultFile;
 use super::described::{AnySiteCall, FormatQuery, SiteBody, SiteReport, UnknownSite};
 use super::files::{FileSource, MadeFile, WantedFile};
 use super::refusal::Refusal;
 use super::schema::ErrorBody;
-use super::{Shared, results};
+use super::{SharedWeb, results};
 use crate::history::OwnerHistory;
 use crate::queue::child::Finished;
 use crate::queue::tasks;
 
 #[derive(Serialize, ToSchema)]
 pub struct Sites {
-    sites: Vec<Latest>,
+    sites: Vec<SiteSummary>,
 }
 
 /// A site, with the figures of its latest whole crawl.
 #[derive(Serialize, ToSchema)]
-#[schema(as = SiteSummary)]
-struct Latest {
+struct SiteSummary {
     site: String,
     /// It is null for a site whose route has had no crawl yet.
     observed_at: Option<String>,
@@ -52,7 +51,7 @@ struct Latest {
     partial: bool,
 }
 
-impl From<SiteLine> for Latest {
+impl From<SiteLine> for SiteSummary {
     fn from(line: SiteLine) -> Self {
         Self {
             site: line.site,
@@ -88,9 +87,9 @@ fn host_of(written: &str) -> Result<String, Refusal> {
     security(("key" = [])),
     responses((status = 200, body = Sites, description = "The sites that need attention come first."), AnySiteCall),
 )]
-pub async fn list_sites(State(web): State<Shared>, Bearer(caller): Bearer) -> Result<Json<Sites>, Refusal> {
+pub async fn list_sites(State(web): State<SharedWeb>, Bearer(caller): Bearer) -> Result<Json<Sites>, Refusal> {
     let sites = web.queue.with_history(caller.owner(), OwnerHistory::overview).await??;
-    Ok(Json(Sites { sites: sites.into_iter().map(Latest::from).collect() }))
+    Ok(Json(Sites { sites: sites.into_iter().map(SiteSummary::from).collect() }))
 }
 
 /// Get what is remembered of a site
@@ -106,7 +105,7 @@ pub async fn list_sites(State(web): State<Shared>, Bearer(caller): Bearer) -> Re
     ),
 )]
 pub async fn get_site(
-    State(web): State<Shared>,
+    State(web): State<SharedWeb>,
     Bearer(caller): Bearer,
     path: Result<Path<String>, PathRejection>,
 ) -> Result<Json<SiteOverview>, Refusal> {
@@ -116,7 +115,7 @@ pub async fn get_site(
     let ids: Vec<i64> = site.series.iter().flat_map(|series| &series.entries).map(|entry| entry.id).collect();
     let reports = tasks::reports_of(&web.queue, &owner, &ids).await?;
     for entry in site.series.iter_mut().flat_map(|series| &mut series.entries) {
-        entry.report = reports.get(&entry.id).map(|ticket| ticket.view_path());
+        entry.report = reports.get(&entry.id).map(|access| access.view_path());
     }
     Ok(Json(site))
 }
@@ -132,21 +131,22 @@ pub async fn get_site(
     responses(SiteReport, AnySiteCall, UnknownSite, (status = 400, body = ErrorBody, description = "`invalid_input`")),
 )]
 pub async fn get_report(
-    State(web): State<Shared>,
+    State(web): State<SharedWeb>,
     Bearer(caller): Bearer,
     path: Result<Path<String>, PathRejection>,
     RawQuery(query): RawQuery,
 ) -> Result<Response, Refusal> {
     let format = format_in(&query.unwrap_or_default())?;
-    latest_report(web, caller.owner(), host_in(path)?, Output::Download(format.unwrap_or(Format::Json)), format).await
+    latest_report(web, caller.owner(), host_in(path)?, ResultFile::Download(format.unwrap_or(Format::Json)), format)
+        .await
 }
 
 /// Answers with the report of the site's latest crawl. `named_format` is set if the caller asked for a download.
 pub async fn latest_report(
-    web: Shared,
+    web: SharedWeb,
     owner: String,
     host: String,
-    output: Output,
+    output: ResultFile,
     named_format: Option<Format>,
 ) -> Result<Response, Refusal> {
     let wanted = WantedFile { owner, source: FileSource::LatestCrawl { site: host }, output };
@@ -168,7 +168,7 @@ pub async fn latest_report(
     responses((status = 204, description = "Deleted."), AnySiteCall, UnknownSite),
 )]
 pub async fn forget_site(
-    State(web): State<Shared>,
+    State(web): State<SharedWeb>,
     Bearer(caller): Bearer,
     path: Result<Path<String>, PathRejection>,
 ) -> Result<StatusCode, Refusal> {
@@ -186,7 +186,7 @@ pub async fn forget_site(
     responses((status = 204, description = "Deleted."), AnySiteCall, UnknownSite),
 )]
 pub async fn delete_entry(
-    State(web): State<Shared>,
+    State(web): State<SharedWeb>,
     Bearer(caller): Bearer,
     path: Result<Path<(String, i64)>, PathRejection>,
 ) -> Result<StatusCode, Refusal> {

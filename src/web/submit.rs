@@ -15,8 +15,8 @@ use super::refusal::Refusal;
 use super::results::{self, AnswerWatch};
 use super::schema::Code;
 use super::upload::Upload;
-use super::{Shared, Web};
-use crate::queue::{Admission, NewTask, Ticket, admission};
+use super::{SharedWeb, Web};
+use crate::queue::{Admission, NewTask, TaskAccess, admission};
 
 const ANONYMOUS_UPLOAD_BYTES: u64 = 50_000_000;
 const ANONYMOUS_UPLOADS_AT_ONCE: usize = 4;
@@ -28,7 +28,7 @@ const WHEN_BUSY: Duration = Duration::from_secs(5);
 const NOT_JSON: &str = "The body is not JSON. Send the JSON request uncompressed, as `application/json`. \
     Send a file of any other kind, compressed or not, as a `file` part of `multipart/form-data`.";
 
-pub struct Call {
+pub struct CountCall {
     pub caller: Caller,
     pub is_from_page: bool,
     pub headers: HeaderMap,
@@ -36,7 +36,7 @@ pub struct Call {
 }
 
 pub struct Submitted {
-    pub ticket: Ticket,
+    pub access: TaskAccess,
     /// This is `None` for a repeated task, which may have been answered long ago.
     pub watch: Option<AnswerWatch>,
 }
@@ -49,7 +49,10 @@ impl Web {
 }
 
 /// Receives and stores a task. Once this returns, the task is answered even if the service is killed.
-pub async fn submit(web: &Shared, Call { caller, is_from_page, headers, body }: Call) -> Result<Submitted, Refusal> {
+pub async fn submit(
+    web: &SharedWeb,
+    CountCall { caller, is_from_page, headers, body }: CountCall,
+) -> Result<Submitted, Refusal> {
     let repeat_key = if is_from_page { None } else { repeat_key(&headers)? };
     let mut upload = receive(web, &caller, &headers, body).await?;
     if let Some(earlier) = upload.again.take()
@@ -61,7 +64,7 @@ pub async fn submit(web: &Shared, Call { caller, is_from_page, headers, body }: 
         return Err(Refusal::invalid("There is nothing to count. Send one or more `file` parts.").in_field("file"));
     }
     let order = Order {
-        ticket: Ticket::new(&upload.payload)?,
+        access: TaskAccess::new(&upload.payload)?,
         is_from_page,
         is_remembered: matches!(caller, Caller::Key(_)),
         stranger: match caller {
@@ -145,16 +148,16 @@ async fn take_earlier_files(web: &Web, signed: &str, upload: &mut Upload) -> Res
 }
 
 async fn store(
-    web: Shared,
+    web: SharedWeb,
     caller: Caller,
     order: Order,
     mut upload: Upload,
     repeat_key: Option<String>,
 ) -> Result<Submitted, Refusal> {
-    let watch = AnswerWatch::new(&web, order.ticket.name());
+    let watch = AnswerWatch::new(&web, order.access.name());
     upload.payload.write_json(order::FILE, &order)?;
     let task = NewTask {
-        ticket: order.ticket.clone(),
+        access: order.access.clone(),
         payload: upload.payload.clone(),
         owner: caller.owner(),
         is_heavy: !upload.is_light,
@@ -169,9 +172,9 @@ async fn store(
     match admission::submit(&web.queue, task).await? {
         Admission::Stored => {
             upload.is_stored = true;
-            Ok(Submitted { ticket: order.ticket, watch: Some(watch) })
+            Ok(Submitted { access: order.access, watch: Some(watch) })
         }
-        Admission::Repeated(earlier) => Ok(Submitted { ticket: earlier, watch: None }),
+        Admission::Repeated(earlier) => Ok(Submitted { access: earlier, watch: None }),
         Admission::KeyHasAnotherBody => {
             let message = "This `Idempotency-Key` was used with another body. Give each task a key of its own.";
             Err(Refusal::new(StatusCode::UNPROCESSABLE_ENTITY, Code::InvalidInput, message))

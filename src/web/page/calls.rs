@@ -19,10 +19,10 @@ use crate::history::OwnerHistory;
 use crate::queue::tasks;
 use crate::web::api::format_in;
 use crate::web::callers::Bearer;
-use crate::web::compose::{Output, TaskOutcome};
+use crate::web::compose::{ResultFile, TaskOutcome};
 use crate::web::refusal::Refusal;
-use crate::web::submit::{Call, Submitted, submit};
-use crate::web::{Shared, body, results, sites};
+use crate::web::submit::{CountCall, Submitted, submit};
+use crate::web::{SharedWeb, body, results, sites};
 
 /// A call for progress waits this long. The page asks again at once, so this is how often its progress bar moves.
 const PROGRESS_EVERY: Duration = Duration::from_millis(300);
@@ -30,50 +30,50 @@ const PROGRESS_EVERY: Duration = Duration::from_millis(300);
 const MOST_BYTES_OF_CHANGES: u64 = 8 << 20;
 
 pub async fn create(
-    State(web): State<Shared>,
+    State(web): State<SharedWeb>,
     visitor: Visitor,
     headers: HeaderMap,
     body: Body,
 ) -> Result<Json<Value>, Refusal> {
-    let Submitted { ticket, .. } =
-        submit(&web, Call { caller: visitor.admitted()?, is_from_page: true, headers, body }).await?;
-    Ok(Json(json!({"task": ticket.signed()})))
+    let Submitted { access, .. } =
+        submit(&web, CountCall { caller: visitor.admitted()?, is_from_page: true, headers, body }).await?;
+    Ok(Json(json!({"task": access.signed()})))
 }
 
 pub async fn progress(
-    State(web): State<Shared>,
+    State(web): State<SharedWeb>,
     Path((task_id, secret)): Path<(String, String)>,
 ) -> Result<Json<Value>, Refusal> {
-    let ticket = results::find_signed(&web, &task_id, &secret).await?.ticket;
-    let task = results::wait_for(&web, &ticket, PROGRESS_EVERY).await?;
+    let access = results::find_signed(&web, &task_id, &secret).await?.access;
+    let task = results::wait_for(&web, &access, PROGRESS_EVERY).await?;
     if !task.is_answered {
-        return Ok(Json(json!({"isAnswered": false, "fraction": web.queue.progress_of(ticket.name())})));
+        return Ok(Json(json!({"isAnswered": false, "fraction": web.queue.progress_of(access.name())})));
     }
     let payload = results::payload_of(&web, &task).await?;
     let TaskOutcome { error, question, .. } = results::outcome_in(&payload)?;
-    let report = error.is_none().then(|| ticket.view_path());
+    let report = error.is_none().then(|| access.view_path());
     Ok(Json(json!({"isAnswered": true, "error": error, "question": question, "report": report})))
 }
 
 pub async fn cancel(
-    State(web): State<Shared>,
+    State(web): State<SharedWeb>,
     Path((task_id, secret)): Path<(String, String)>,
 ) -> Result<Json<Value>, Refusal> {
-    let ticket = results::find_signed(&web, &task_id, &secret).await?.ticket;
-    web.queue.cancel(ticket.name()).await?;
+    let access = results::find_signed(&web, &task_id, &secret).await?.access;
+    web.queue.cancel(access.name()).await?;
     Ok(Json(json!({})))
 }
 
 pub async fn report(
-    State(web): State<Shared>,
+    State(web): State<SharedWeb>,
     Path((task_id, secret)): Path<(String, String)>,
 ) -> Result<Response, Refusal> {
     let task = tasks::find(&web.queue, &task_id).await?;
-    let Some(task) = task.filter(|task| task.ticket.has_secret(&secret) && task.has_counts) else {
+    let Some(task) = task.filter(|task| task.access.has_secret(&secret) && task.has_counts) else {
         return Ok(gone());
     };
     let payload = results::payload_of(&web, &task).await?;
-    results::file(&web, &task.ticket, payload, Output::View).await
+    results::file(&web, &task.access, payload, ResultFile::View).await
 }
 
 type InPath<T> = Result<Path<T>, PathRejection>;
@@ -90,7 +90,7 @@ struct SettingChanges {
 }
 
 pub async fn show_site(
-    web: State<Shared>,
+    web: State<SharedWeb>,
     visitor: Visitor,
     host: InPath<String>,
 ) -> Result<Json<SiteOverview>, Refusal> {
@@ -99,23 +99,23 @@ pub async fn show_site(
 
 /// Answers with the report of the site's latest crawl. If the query names no format, the report has a bar of downloads.
 pub async fn site_report(
-    State(web): State<Shared>,
+    State(web): State<SharedWeb>,
     visitor: Visitor,
     host: InPath<String>,
     RawQuery(query): RawQuery,
 ) -> Result<Response, Refusal> {
     let Bearer(caller) = visitor.with_key()?;
     let format = format_in(&query.unwrap_or_default())?;
-    let output = format.map_or(Output::View, Output::Download);
+    let output = format.map_or(ResultFile::View, ResultFile::Download);
     sites::latest_report(web, caller.owner(), sites::host_in(host)?, output, format).await
 }
 
-pub async fn forget_site(web: State<Shared>, visitor: Visitor, host: InPath<String>) -> Result<StatusCode, Refusal> {
+pub async fn forget_site(web: State<SharedWeb>, visitor: Visitor, host: InPath<String>) -> Result<StatusCode, Refusal> {
     sites::forget_site(web, visitor.with_key()?, host).await
 }
 
 pub async fn delete_entry(
-    web: State<Shared>,
+    web: State<SharedWeb>,
     visitor: Visitor,
     entry: InPath<(String, i64)>,
 ) -> Result<StatusCode, Refusal> {
@@ -123,7 +123,7 @@ pub async fn delete_entry(
 }
 
 pub async fn change_rules(
-    State(web): State<Shared>,
+    State(web): State<SharedWeb>,
     visitor: Visitor,
     host: InPath<String>,
     body: Body,

@@ -9,13 +9,13 @@ use axum::response::{IntoResponse, Response};
 use axum::routing::{delete, get, post};
 use linktally_engine::report::html::{SHARED_SCRIPT, STYLE_SHEET};
 
-use crate::web::Shared;
+use crate::web::SharedWeb;
 
 const HTML: &str = "text/html; charset=utf-8";
 const CSS: &str = "text/css; charset=utf-8";
 const SCRIPT: &str = "text/javascript; charset=utf-8";
 
-pub fn routes() -> Router<Shared> {
+pub fn routes() -> Router<SharedWeb> {
     file_routes()
         .route("/page/session", get(session::show).post(session::sign_in).delete(session::sign_out))
         .route("/page/sites/{host}", get(calls::show_site).delete(calls::forget_site))
@@ -62,8 +62,8 @@ const FILES: &[(&str, &str, &str)] = &[
 const POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; \
     base-uri 'none'; form-action 'none'; frame-ancestors 'none'";
 
-fn file_routes() -> Router<Shared> {
-    let add = |routes: Router<Shared>, (path, media_type, content)| {
+fn file_routes() -> Router<SharedWeb> {
+    let add = |routes: Router<SharedWeb>, (path, media_type, content)| {
         routes.route(path, get(async move || file(media_type, content)))
     };
     FILES.iter().copied().fold(Router::new(), add)

@@ -26,7 +26,7 @@ use crate::web::body;
 use crate::web::callers::{Bearer, Caller, Client, header_text};
 use crate::web::refusal::Refusal;
 use crate::web::settings::KeySettings;
-use crate::web::{Shared, Web};
+use crate::web::{SharedWeb, Web};
 
 const COOKIE: &str = "linktally_session=";
 /// This header names the key that the calling tab shows, percent-encoded. It is empty if the tab shows no key.
@@ -47,10 +47,10 @@ impl Visitor {
     }
 }
 
-impl FromRequestParts<Shared> for Visitor {
+impl FromRequestParts<SharedWeb> for Visitor {
     type Rejection = Refusal;
 
-    async fn from_request_parts(parts: &mut Parts, web: &Shared) -> Result<Self, Refusal> {
+    async fn from_request_parts(parts: &mut Parts, web: &SharedWeb) -> Result<Self, Refusal> {
         let client = Client::from_request_parts(parts, web).await?;
         let name = signed_in_as(web, &parts.headers).await?;
         if let Some(shown) = parts.headers.get(SHOWN_NAME)
@@ -109,7 +109,7 @@ fn set_cookie(value: &str, life: i64, headers: &HeaderMap) -> impl IntoResponse 
     (StatusCode::NO_CONTENT, [(header::SET_COOKIE, cookie)])
 }
 
-pub async fn show(State(web): State<Shared>, Visitor(caller): Visitor) -> Result<Json<Value>, Refusal> {
+pub async fn show(State(web): State<SharedWeb>, Visitor(caller): Visitor) -> Result<Json<Value>, Refusal> {
     let (name, sites) = match &caller {
         Some(key @ Caller::Key(name)) => {
             (Some(name), web.queue.with_history(key.owner(), OwnerHistory::overview).await??)
@@ -129,7 +129,7 @@ pub async fn show(State(web): State<Shared>, Visitor(caller): Visitor) -> Result
 
 /// Signs in with the key that is the call's body.
 pub async fn sign_in(
-    State(web): State<Shared>,
+    State(web): State<SharedWeb>,
     client: Client,
     headers: HeaderMap,
     key: Body,
@@ -140,7 +140,7 @@ pub async fn sign_in(
     Ok(set_cookie(&format!("{expiry}.{}", BASE64_URL_SAFE_NO_PAD.encode(signature)), SESSION_LIFE, &headers))
 }
 
-pub async fn sign_out(State(web): State<Shared>, headers: HeaderMap) -> Result<impl IntoResponse, Refusal> {
+pub async fn sign_out(State(web): State<SharedWeb>, headers: HeaderMap) -> Result<impl IntoResponse, Refusal> {
     if let Some(cookie) = cookie_in(&headers).filter(|cookie| key_that_signed(&web, cookie).is_some()) {
         let mut intake = Intake::begin(&web.queue).await?;
         intake.is_first_sight(&signed_out_mark(cookie), Some(Duration::from_millis(SESSION_LIFE as u64))).await?;
