@@ -83,7 +83,7 @@ impl OwnerHistory {
         let charted = series.iter().take(1).flat_map(|(_, entries)| entries.iter().rev());
         let is_whole = |entry: &&EntryLine| !entry.is_damaged && !entry.point.is_partial;
         let trend: Vec<TrendPoint> = charted.filter(is_whole).map(|entry| entry.point).collect();
-        Ok(Reply { chart: chart::of_trend(site, &trend)?, ..reply_to_command(card) })
+        Ok(Reply { chart: chart::draw_trend(site, &trend)?, ..reply_to_command(card) })
     }
 }
 

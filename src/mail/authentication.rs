@@ -54,7 +54,7 @@ pub fn server_result(header: &MailHeader<'_>, authserv_id: Option<&str>, from: &
 /// Returns the result that a group recorded when it received the mail, if it recorded one.
 pub fn group_result(header: &MailHeader<'_>, from: &str) -> Option<AuthResult> {
     // The sender may have written one of these headers too, so the worst one counts.
-    header.all(GROUPS_RESULTS).map(|results| result(&[without_comments(results)], from)).min()
+    header.values(GROUPS_RESULTS).map(|results| result(&[without_comments(results)], from)).min()
 }
 
 /// Returns the server's name in the mail's topmost results. It is `None` if the mail has no results, and `Some(None)`
@@ -70,7 +70,7 @@ pub fn has_results_from(header: &MailHeader<'_>, authserv_id: &str) -> bool {
 /// Microsoft 365 checks no DMARC inside a tenant, but marks such mail. It removes the mark from any mail that comes
 /// from outside.
 pub fn is_from_own_tenant(header: &MailHeader<'_>) -> bool {
-    let mut marks = header.all("x-ms-exchange-organization-authas").peekable();
+    let mut marks = header.values("x-ms-exchange-organization-authas").peekable();
     marks.peek().is_some() && marks.all(|mark| mark == "internal")
 }
 

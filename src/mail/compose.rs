@@ -81,7 +81,7 @@ impl MailComposer {
             return Ok(Composed::default());
         }
         let parts = self.write_reply(reply, &letter, &job.payload)?;
-        Ok(Composed { kind: ReplyKind::of(reply), parts, ..Composed::default() })
+        Ok(Composed { kind: ReplyKind::for_reply(reply), parts, ..Composed::default() })
     }
 
     fn compose_to_sender(&self, job: &Job, mut letter: Letter, budget: &Budget) -> anyhow::Result<Composed> {
@@ -90,7 +90,7 @@ impl MailComposer {
         let confirmed = confirmed_request(job, &opened, words.as_ref(), budget)?;
         let is_confirmation = confirmed.is_some();
         let is_only_words = |words: &OwnWords| !is_confirmation && !words.has_content && opened.command().is_none();
-        if let Some(talk) = words.filter(is_only_words).and_then(|words| SmallTalk::of(&words.text)) {
+        if let Some(talk) = words.filter(is_only_words).and_then(|words| SmallTalk::recognise(&words.text)) {
             return self.answer_small_talk(job, &letter, talk);
         }
         let (opened, asked) = confirmed.unwrap_or_else(|| (opened, job.clone()));
@@ -106,7 +106,7 @@ impl MailComposer {
             Some(options) => {
                 let topic = follow_up_topic(&asked, &opened, budget)?;
                 let mut reply = replier.follow_up(topic, options.clone())?.unwrap_or_else(Replier::nothing_kept);
-                if is_confirmation && ReplyKind::of(&reply) == ReplyKind::Counts {
+                if is_confirmation && ReplyKind::for_reply(&reply) == ReplyKind::Counts {
                     reply.cards.insert(0, vec![Section::paragraphs("", ["Confirmed.".into()])]);
                 }
                 reply
@@ -125,7 +125,7 @@ impl MailComposer {
         let lines = reply.offers.iter().filter_map(advice);
         reply.append(Section::bullets("For another view, send it again with one of these lines", lines).folded());
         let mut composed = Composed {
-            kind: ReplyKind::of(&reply),
+            kind: ReplyKind::for_reply(&reply),
             parts: self.write_reply(&reply, &letter, &job.payload)?,
             confirmation_code: letter.confirmation_code,
             confirmed: is_confirmation.then_some(asked.id),
@@ -181,7 +181,7 @@ fn open(job: &Job, budget: &Budget) -> io::Result<Opened> {
 
 /// Returns true if the reply may be sent. If it is the day's last error reply, a line is added that says so.
 fn is_within_the_cap(job: &Job, reply: &mut Reply) -> bool {
-    let number = if ReplyKind::of(reply) == ReplyKind::Counts { 0 } else { job.notices_today + 1 };
+    let number = if ReplyKind::for_reply(reply) == ReplyKind::Counts { 0 } else { job.notices_today + 1 };
     if number == NOTICES_PER_DAY {
         reply.append(Section::paragraphs("", [LAST_NOTICE.into()]));
     }
@@ -206,7 +206,7 @@ fn advice(offer: &Offer) -> Option<Sentence> {
 /// Where that request is no longer kept, its site's latest crawl stands in.
 fn follow_up_topic(job: &Job, follow_up: &Opened, budget: &Budget) -> anyhow::Result<Topic> {
     if let Some(site) = follow_up.named_site() {
-        return Ok(Topic::Kept(KeptFile::of_site(site.host()), FrontEnd::Mail));
+        return Ok(Topic::Kept(KeptFile::for_site(site.host()), FrontEnd::Mail));
     }
     let letter: Letter = job.payload.read_json(letter::FILE)?;
     let is_replied_to = |payload: &Payload| {

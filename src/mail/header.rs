@@ -26,16 +26,16 @@ impl<'a> MailHeader<'a> {
         Self { fields: fields.collect(), mail }
     }
 
-    pub fn all(&self, name: &str) -> impl Iterator<Item = &str> {
+    pub fn values(&self, name: &str) -> impl Iterator<Item = &str> {
         self.fields.iter().filter(move |(known, _)| known.eq_ignore_ascii_case(name)).map(|(_, value)| value.as_str())
     }
 
     pub fn has(&self, name: &str) -> bool {
-        self.all(name).next().is_some()
+        self.values(name).next().is_some()
     }
 
     pub fn single_sender(&self) -> Option<&str> {
-        if self.all("from").count() != 1 {
+        if self.values("from").count() != 1 {
             return None;
         }
         let [sender] = self.mail.from()?.as_list()? else {
@@ -47,7 +47,7 @@ impl<'a> MailHeader<'a> {
     /// Returns the sender that a group names after it has put its own address in From. The group must name exactly one.
     pub fn original_sender(&self) -> Option<&str> {
         let field = ["x-original-from", "x-original-sender"].into_iter().find(|field| self.has(field))?;
-        let mut values = self.all(field);
+        let mut values = self.values(field);
         let value = values.next().filter(|_| values.next().is_none())?;
         let address = value.rsplit_once('<').and_then(|(_, rest)| rest.strip_suffix('>')).unwrap_or(value);
         is_address(address).then_some(address)
@@ -73,17 +73,17 @@ pub fn is_bounce_sender(from: &str) -> bool {
 /// because such a group is how people write to the bot.
 pub fn is_automatic(header: &MailHeader<'_>, from: &str, groups: &[String]) -> bool {
     let name = mailbox_name(from);
-    header.all("return-path").any(|path| path.trim_matches(['<', '>', ' ']).is_empty())
-        || header.all("auto-submitted").any(|value| value.split([' ', ';', '(']).next() != Some("no"))
-        || header.all("precedence").any(|value| matches!(value, "junk" | "auto_reply"))
-        || header.all("x-apple-action").any(|value| value == "vacation")
+    header.values("return-path").any(|path| path.trim_matches(['<', '>', ' ']).is_empty())
+        || header.values("auto-submitted").any(|value| value.split([' ', ';', '(']).next() != Some("no"))
+        || header.values("precedence").any(|value| matches!(value, "junk" | "auto_reply"))
+        || header.values("x-apple-action").any(|value| value == "vacation")
         || AUTOMATIC_FIELDS.iter().any(|field| header.has(field))
         || ["noreply", "donotreply"].iter().any(|mark| name.contains(mark))
         || (is_list_mail(header) && !is_through(header, groups))
 }
 
 fn is_list_mail(header: &MailHeader<'_>) -> bool {
-    header.all("precedence").any(|value| matches!(value, "bulk" | "list"))
+    header.values("precedence").any(|value| matches!(value, "bulk" | "list"))
         || LIST_NAME_FIELDS.iter().chain(&OTHER_LIST_FIELDS).any(|field| header.has(field))
 }
 
@@ -91,7 +91,7 @@ fn is_list_mail(header: &MailHeader<'_>) -> bool {
 fn is_through(header: &MailHeader<'_>, groups: &[String]) -> bool {
     let is_group = |word: &str| groups.iter().any(|group| word == group || word == group.replace('@', "."));
     let names_group = |value: &str| value.split(|c: char| c.is_whitespace() || "<>;,:?".contains(c)).any(is_group);
-    let mut names = LIST_NAME_FIELDS.iter().flat_map(|field| header.all(field)).peekable();
+    let mut names = LIST_NAME_FIELDS.iter().flat_map(|field| header.values(field)).peekable();
     names.peek().is_some() && names.all(names_group)
 }
 

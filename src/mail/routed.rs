@@ -60,7 +60,7 @@ impl RoutedMail<'_> {
         let request = Request::new(Content::Attachments(self.job.payload.blob(letter::RAW_FILE)?), FrontEnd::Mail);
         let opened = Opened::new(request, self.budget)?;
         let parts = opened.split(|site| routes::for_site(&routes, site), self.budget)?;
-        let rest = routes::for_the_rest(&routes);
+        let rest = routes::fallback_route(&routes);
         let mut parts: Vec<_> = parts.into_iter().map(|(index, part)| (index.or(rest), part)).collect();
         // The routes are answered in a fixed order, whatever the order of the mail's files.
         parts.sort_by_key(|(index, _)| *index);

@@ -123,7 +123,7 @@ pub fn for_site(routes: &[(&str, &Route)], site: &Site) -> Option<usize> {
 }
 
 /// Returns the index of the route that takes the files which no other route does.
-pub fn for_the_rest(routes: &[(&str, &Route)]) -> Option<usize> {
+pub fn fallback_route(routes: &[(&str, &Route)]) -> Option<usize> {
     routes.iter().position(|(_, route)| route.site.is_none())
 }
 
@@ -163,7 +163,7 @@ mod tests {
         let listed: Vec<(&str, &Route)> = routes.iter().map(|(name, route)| (name.as_str(), route)).collect();
         let places = ["acme.com", "www.shop.acme.com", "blog.acme.com", "notacme.com"]
             .map(|site| for_site(&listed, &site.parse().unwrap()));
-        assert_eq!((places, for_the_rest(&listed)), ([Some(0), Some(1), Some(0), None], Some(3)));
+        assert_eq!((places, fallback_route(&listed)), ([Some(0), Some(1), Some(0), None], Some(3)));
         let warnings = never_matching(&routes, "links@b.test");
         assert!(warnings.len() == 1 && warnings[0].keys == ["email.routes.c", "email.routes.a"], "{warnings:?}");
     }

@@ -214,7 +214,9 @@ pub fn work_and_exit<T: Serialize>(budget: Budget, work: impl FnOnce(&Budget) ->
     let reporter = thread::Builder::new().spawn(move || report_progress(&watched));
     let message = match reporter.map_err(anyhow::Error::from).and_then(|_| work(&budget)) {
         Ok(result) => ChildMessage::Done(result),
-        Err(error) => ChildMessage::Failed(ChildFailure { cause: format!("{error:#}"), kind: ErrorCause::of(&error) }),
+        Err(error) => {
+            ChildMessage::Failed(ChildFailure { cause: format!("{error:#}"), kind: ErrorCause::from_chain(&error) })
+        }
     };
     exit_at_once(send(&message).is_err().into())
 }

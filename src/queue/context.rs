@@ -154,7 +154,7 @@ impl Queue {
     ) {
         while let Err(error) = change().await {
             tracing::error!(id, "cannot update the queue: {error}");
-            if ErrorCause::of_one(&error) == ErrorCause::NoRoom {
+            if ErrorCause::from_error(&error) == ErrorCause::NoRoom {
                 self.store.use_reserve().await;
             }
             if !self.pause(LOOK_AGAIN).await {

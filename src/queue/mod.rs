@@ -116,7 +116,7 @@ pub enum ReplyKind {
 }
 
 impl ReplyKind {
-    pub fn of(reply: &Reply) -> Self {
+    pub fn for_reply(reply: &Reply) -> Self {
         if reply.cards.is_empty() {
             Self::None
         } else if reply.needs_site {

@@ -119,7 +119,7 @@ pub enum Topic {
 }
 
 impl KeptFile {
-    pub fn of_site(site: &str) -> Self {
+    pub fn for_site(site: &str) -> Self {
         Self { site_key: Some(key_of(site)), is_backlinks: false }
     }
 

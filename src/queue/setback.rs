@@ -45,7 +45,7 @@ impl Setback {
 
 impl From<io::Error> for Setback {
     fn from(error: io::Error) -> Self {
-        match ErrorCause::of_io(&error) {
+        match ErrorCause::from_io(&error) {
             ErrorCause::NoRoom => Self::Outage(NO_ROOM.to_owned()),
             ErrorCause::Machine => Self::Outage(error.to_string()),
             ErrorCause::Other => Self::passing(error),
@@ -65,13 +65,13 @@ pub enum ErrorCause {
 }
 
 impl ErrorCause {
-    pub fn of(error: &anyhow::Error) -> Self {
-        error.chain().map(Self::of_one).find(|kind| *kind != Self::Other).unwrap_or(Self::Other)
+    pub fn from_chain(error: &anyhow::Error) -> Self {
+        error.chain().map(Self::from_error).find(|kind| *kind != Self::Other).unwrap_or(Self::Other)
     }
 
-    pub fn of_one(cause: &(dyn std::error::Error + 'static)) -> Self {
+    pub fn from_error(cause: &(dyn std::error::Error + 'static)) -> Self {
         if let Some(error) = cause.downcast_ref::<io::Error>() {
-            Self::of_io(error)
+            Self::from_io(error)
         } else if let Some(error) = cause.downcast_ref::<sqlx::Error>() {
             let code = error.as_database_error().and_then(|error| error.code());
             if code.is_some_and(|code| DATABASE_HAS_NO_ROOM.contains(&&*code)) { Self::NoRoom } else { Self::Machine }
@@ -80,7 +80,7 @@ impl ErrorCause {
         }
     }
 
-    fn of_io(error: &io::Error) -> Self {
+    fn from_io(error: &io::Error) -> Self {
         use io::ErrorKind::{FileTooLarge, OutOfMemory, QuotaExceeded, ReadOnlyFilesystem, StorageFull, WouldBlock};
         // `tempfile` wraps the error that it met in one of its own, which keeps only the kind and the words.
         let names_code = |code: &i32| error.to_string().contains(&format!("(os error {code})"));
@@ -89,7 +89,7 @@ impl ErrorCause {
             OutOfMemory | ReadOnlyFilesystem | WouldBlock => Self::Machine,
             _ if OUT_OF_DESCRIPTORS.iter().any(names_code) => Self::Machine,
             // The engine reads history through `io::Error`, which does not give the error inside it as its source.
-            _ => error.get_ref().map_or(Self::Other, |inside| Self::of_one(inside)),
+            _ => error.get_ref().map_or(Self::Other, |inside| Self::from_error(inside)),
         }
     }
 }

@@ -53,7 +53,7 @@ impl Upkeep {
         let changes = ChangesOfTheStart { interrupted: interrupted.fetch_all(&store.database).await?, routes };
         let start = match changes.store(store).await {
             Ok(()) => None,
-            Err(error) if ErrorCause::of_one(&error) == ErrorCause::NoRoom => Some(changes),
+            Err(error) if ErrorCause::from_error(&error) == ErrorCause::NoRoom => Some(changes),
             Err(error) => return Err(error.into()),
         };
         if let Err(error) = store.hold_reserve() {
@@ -70,7 +70,7 @@ impl Upkeep {
             let this_sweep = now();
             let has_clock_gone_back = this_sweep < last_sweep + millis(SWEEP_EVERY) - SECOND;
             let mut swept = self.sweep(has_clock_gone_back, DELETED_AT_ONCE).await;
-            if swept.as_ref().is_err_and(|error| ErrorCause::of(error) == ErrorCause::NoRoom) {
+            if swept.as_ref().is_err_and(|error| ErrorCause::from_chain(error) == ErrorCause::NoRoom) {
                 self.queue.store.use_reserve().await;
                 swept = self.sweep(has_clock_gone_back, DELETED_AT_ONCE_ON_A_FULL_DISK).await;
             }

@@ -103,7 +103,7 @@ impl<A: Compose + Deliver> Worker<A> {
         let queue = &self.queue;
         let mut cause = format!("{error:#}");
         let (mut blame, mut delay) = blame_for(&error, round.attempts);
-        if ErrorCause::of(&error) == ErrorCause::NoRoom {
+        if ErrorCause::from_chain(&error) == ErrorCause::NoRoom {
             cause = format!("{NO_ROOM}: {cause}");
             blame = self.blame_for_no_room(&round).await;
         }
@@ -270,7 +270,7 @@ fn blame_for(error: &anyhow::Error, attempts: u32) -> (Blame, Duration) {
         Some(Postponed { setback: Setback::Outage(_), .. }) => (Blame::Machine, AFTER_MACHINE_TROUBLE),
         Some(postponed) => (Blame::Download, postponed.delay),
         // Even the apology failed, so there is nothing left to give up.
-        None if attempts >= ATTEMPTS || ErrorCause::of(error) != ErrorCause::Other => {
+        None if attempts >= ATTEMPTS || ErrorCause::from_chain(error) != ErrorCause::Other => {
             (Blame::Machine, AFTER_MACHINE_TROUBLE)
         }
         None => (Blame::Request, LOOK_AGAIN),

@@ -69,7 +69,7 @@ impl ChartBar {
     }
 }
 
-pub fn of_report(report: &Report) -> io::Result<Vec<u8>> {
+pub fn draw_report(report: &Report) -> io::Result<Vec<u8>> {
     let audit = &report.audit;
     let trend = if report.trend.len() >= TREND_FROM_ENTRIES { report.trend.as_slice() } else { &[] };
     let panels = [("Pages by clicks from home", depths(audit)), ("Problems by kind", problems(audit)?), hosts(audit)];
@@ -84,7 +84,7 @@ pub fn of_report(report: &Report) -> io::Result<Vec<u8>> {
 }
 
 /// Draws the trend alone, or returns `None` if the series is empty.
-pub fn of_trend(site: &str, trend: &[TrendPoint]) -> io::Result<Option<Vec<u8>>> {
+pub fn draw_trend(site: &str, trend: &[TrendPoint]) -> io::Result<Option<Vec<u8>>> {
     trend.last().map(|latest| render(site, by_side(latest.counts), by_date(trend))).transpose()
 }
 

@@ -110,7 +110,7 @@ impl Reply {
         let charted = largest.filter(|report| may_have_chart && is_worth_a_chart(report));
         let mut reply = Self {
             cards,
-            chart: charted.map(chart::of_report).transpose()?,
+            chart: charted.map(chart::draw_report).transpose()?,
             files: attachments.files,
             offers: offers::offers_for(answer, largest)?,
             subject: largest.and_then(offers::subject_of),

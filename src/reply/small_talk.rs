@@ -22,15 +22,15 @@ pub enum SmallTalk {
 impl SmallTalk {
     /// Recognises small talk by the first line, because a mail's further lines may be its signature. After a greeting,
     /// the next line decides.
-    pub fn of(text: &str) -> Option<Self> {
+    pub fn recognise(text: &str) -> Option<Self> {
         let mut lines = text.lines().map(str::trim).filter(|line| !line.is_empty());
-        match (Self::of_line(lines.next()?)?, lines.next()) {
-            (Self::Greeting, Some(next)) => Self::of_line(next).filter(|talk| *talk == Self::Help),
+        match (Self::recognise_line(lines.next()?)?, lines.next()) {
+            (Self::Greeting, Some(next)) => Self::recognise_line(next).filter(|talk| *talk == Self::Help),
             (talk, _) => Some(talk),
         }
     }
 
-    fn of_line(line: &str) -> Option<Self> {
+    fn recognise_line(line: &str) -> Option<Self> {
         let head = Head::from_text(line);
         if head.has_links || head.domain.is_some() {
             return None;
@@ -95,7 +95,7 @@ mod tests {
             ("help.example.com", None),
             ("/help/", None),
         ] {
-            assert_eq!(SmallTalk::of(text), expected, "{text}");
+            assert_eq!(SmallTalk::recognise(text), expected, "{text}");
         }
     }
 }

@@ -49,7 +49,7 @@ impl Child {
     pub fn work(self) -> anyhow::Result<()> {
         let Self { settings, data_dir, brand, assignment } = self;
         let store = Handle::current().block_on(Store::read_only(&data_dir, assignment.scratch))?;
-        let (store, queue_settings) = (Arc::new(store), settings.for_the_queue());
+        let (store, queue_settings) = (Arc::new(store), settings.queue_settings());
         let budget = Budget::new(queue_settings.limits, this_machine(&store.scratch()));
         let context = JobContext {
             history: History::new(Arc::clone(&store), queue_settings.history, settings.teams()?),

@@ -36,7 +36,7 @@ pub async fn run(settings: Settings, on_web: impl FnOnce(SocketAddr)) -> anyhow:
     let is_local = settings.web.as_ref().is_some_and(|web| web.is_local);
     let asked_to_stop = stop_requested(is_local)?;
     let data_dir = settings.data_dir()?;
-    let (queue_settings, teams, brand) = (settings.for_the_queue(), settings.teams()?, settings.brand()?);
+    let (queue_settings, teams, brand) = (settings.queue_settings(), settings.teams()?, settings.brand()?);
     let children = children(&settings, &brand)?;
     let routes = settings.email.as_ref().map(mail::Settings::watched_routes).unwrap_or_default();
     let metrics = Arc::new(Metrics::default());
@@ -89,7 +89,7 @@ pub async fn run(settings: Settings, on_web: impl FnOnce(SocketAddr)) -> anyhow:
 
 /// A first start and an upgrade must write before they can serve. If the disk had no room, this says so in plain words.
 fn explain_full_disk(error: anyhow::Error, data_dir: &Path) -> anyhow::Error {
-    if ErrorCause::of(&error) != ErrorCause::NoRoom {
+    if ErrorCause::from_chain(&error) != ErrorCause::NoRoom {
         return error;
     }
     anyhow!(

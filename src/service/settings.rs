@@ -157,7 +157,7 @@ impl Settings {
         self.data_dir.clone().or_else(own).context("`data_dir` must be set, since this user has no home folder")
     }
 
-    pub fn for_the_queue(&self) -> QueueSettings {
+    pub fn queue_settings(&self) -> QueueSettings {
         QueueSettings {
             limits: self.limits,
             history: self.history,

@@ -93,9 +93,9 @@ impl TelegramComposer {
         let ask: Ask = job.payload.read_json(ask::FILE)?;
         // In privacy mode, the bot sees an answer in a group only if it is a reply.
         let forces_reply = ask.place.is_group()
-            && (reply.needs_site || (ask.awaits_links && ReplyKind::of(reply) == ReplyKind::Notice));
+            && (reply.needs_site || (ask.awaits_links && ReplyKind::for_reply(reply) == ReplyKind::Notice));
         let parts = write_reply(reply, &ask, forces_reply, &job.payload)?;
-        Ok(Composed { kind: ReplyKind::of(reply), parts, ..Composed::default() })
+        Ok(Composed { kind: ReplyKind::for_reply(reply), parts, ..Composed::default() })
     }
 
     fn request(&self, ask: &Ask, payload: &Payload) -> Result<Request, Problem> {

@@ -116,7 +116,7 @@ impl Telegram {
         body: &PartBody,
         payload: &Payload,
     ) -> Result<Result<(), RequestError>, Setback> {
-        let mut fields = fields_of(place);
+        let mut fields = address_fields(place);
         let (method, files) = match body {
             PartBody::Text { html, buttons, forces_reply } => {
                 fields.insert("text".to_owned(), html.as_str().into());
@@ -154,7 +154,7 @@ impl Telegram {
     }
 }
 
-fn fields_of(place: ChatPlace) -> Map<String, Value> {
+fn address_fields(place: ChatPlace) -> Map<String, Value> {
     let reply = place.reply_to.map(|id| json!({"message_id": id, "allow_sending_without_reply": true}));
     let fields = [
         ("chat_id", Some(place.chat.into())),

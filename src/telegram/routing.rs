@@ -65,7 +65,7 @@ pub fn route(message: &Incoming, previous: Option<Previous>, bot: &BotIdentity) 
     let is_bare = stripped.file.is_none() && !Head::from_text(&stripped.text.text).has_links;
     let talk = match command {
         Some(SlashCommand::Help) => Some(SmallTalk::Help),
-        _ => SmallTalk::of(&stripped.text.text).filter(|_| is_addressed && is_only_words(&stripped)),
+        _ => SmallTalk::recognise(&stripped.text.text).filter(|_| is_addressed && is_only_words(&stripped)),
     };
     // After a domain that was sent alone, `/about` is its link.
     let is_link = earlier_settings.is_some() && !message.text.text.trim().contains([' ', '@']);
@@ -94,7 +94,7 @@ pub fn route(message: &Incoming, previous: Option<Previous>, bot: &BotIdentity) 
             ask.awaits_links = true;
             let head = Head::from_text(&stripped.text.text);
             ask.kept =
-                head.domain.filter(|_| head.options.are_a_follow_up()).map(|line| KeptFile::of_site(line.site.host()));
+                head.domain.filter(|_| head.options.are_a_follow_up()).map(|line| KeptFile::for_site(line.site.host()));
             return Some(Routed { ask, extends_previous: false, hold: ALBUM_QUIET });
         }
         _ if is_addressed || looks_like_a_request(message) => add(&mut ask, &stripped),

@@ -78,7 +78,7 @@ pub struct TaskOutcome {
 }
 
 impl TaskOutcome {
-    fn of(answer: &Answer, told: Vec<Sentence>, expires_at: i64) -> Self {
+    fn from_answer(answer: &Answer, told: Vec<Sentence>, expires_at: i64) -> Self {
         let fault = |(first, words): (&Problem, Sentence)| Fault {
             code: first.into(),
             message: words.to_string(),
@@ -170,7 +170,8 @@ impl WebComposer {
         history.how_to_forget = Some(HowToForget::OnThePage);
         let mut answer = count(&order, &job.payload, Terms::new(output.format()), &mut history, budget)?;
         answer.brand = job.context.brand.clone();
-        let mut outcome = TaskOutcome::of(&answer, history.take_told(), now() + millis(job.context.keep_results));
+        let mut outcome =
+            TaskOutcome::from_answer(&answer, history.take_told(), now() + millis(job.context.keep_results));
         // The page has no report to go to, so it shows these words under its form.
         if outcome.has_no_report && order.is_from_page {
             outcome = TaskOutcome::failed(Code::InvalidInput, Sentence::join(&outcome.told, " ").to_string());

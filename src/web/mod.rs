@@ -81,7 +81,7 @@ impl Web {
     pub fn new(settings: Settings, queue: Queue) -> anyhow::Result<Self> {
         Ok(Self {
             composer: WebComposer::new(&settings),
-            webhooks: Webhook::all(&settings)?,
+            webhooks: Webhook::by_owner(&settings)?,
             waiting: ByName::default(),
             rendering: ByName::default(),
             uploads: ByName::default(),

@@ -82,7 +82,7 @@ impl Strangers {
         }
     }
 
-    pub fn at(&self, address: IpAddr) -> Stranger {
+    pub fn identify(&self, address: IpAddr) -> Stranger {
         Stranger(self.names.hash_one(address))
     }
 

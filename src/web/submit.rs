@@ -68,7 +68,7 @@ pub async fn submit(
         is_from_page,
         is_remembered: matches!(caller, Caller::Key(_)),
         stranger: match caller {
-            Caller::Anonymous(address) => Some(web.strangers.at(address)),
+            Caller::Anonymous(address) => Some(web.strangers.identify(address)),
             Caller::Key(_) | Caller::Local => None,
         },
         fields: std::mem::take(&mut upload.fields),

@@ -57,7 +57,7 @@ pub struct Webhook {
 
 impl Webhook {
     /// Returns each key's webhook, by the key's owner.
-    pub fn all(settings: &Settings) -> anyhow::Result<HashMap<String, Self>> {
+    pub fn by_owner(settings: &Settings) -> anyhow::Result<HashMap<String, Self>> {
         let mut all = HashMap::new();
         for (name, key) in &settings.keys {
             let Some((url, secret)) = key.webhook(name)? else { continue };
