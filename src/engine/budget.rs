@@ -13,7 +13,8 @@ use crate::words::{Problem, Sentence, grouped, size};
 /// An address that is longer than this is charged once for each link under it.
 pub const ORDINARY_ADDRESS_BYTES: usize = 1000;
 
-/// What one request has used so far. Every reader checks it, and it carries the position for a progress bar.
+/// The budget tracks what one request has used so far. Every reader checks it, and it carries the position for a
+/// progress bar.
 #[derive(Debug)]
 pub struct Budget {
     pub limits: Limits,
@@ -126,7 +127,7 @@ impl Default for Machine {
     }
 }
 
-/// How much one request may ask for.
+/// A request that asks for more than these limits is refused as `too_large`.
 #[derive(Debug, Clone, Copy, Deserialize)]
 #[serde(default)]
 pub struct Limits {

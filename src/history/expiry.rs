@@ -12,7 +12,7 @@ const BOOKMARK: &str = "history-clock";
 const LONGEST_STEP: i64 = 31 * DAY;
 const TIME_TO_TRUST_A_JUMP: i64 = DAY;
 
-/// What is known of the clock. It is stored, since a service may start with the wrong time.
+/// The clock's last reading and its jumps are stored, because a service may start with the wrong time.
 #[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 struct Clock {
     last: ClockReading,

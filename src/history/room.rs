@@ -15,7 +15,7 @@ use linktally_engine::words::{counted, quote};
 use super::owner::OwnerHistory;
 use super::rows::EntrySize;
 
-/// What the history had no room for.
+/// A full history leaves out some of a request's edits, and the reply says which.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum LeftOut {
     Nothing,

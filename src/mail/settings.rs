@@ -70,7 +70,7 @@ impl Default for Settings {
     }
 }
 
-/// What becomes of an allowed sender's mail that the receiving server has not verified.
+/// An allowed sender's mail that the receiving server has not verified is treated in one of these ways.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Unverified {
     Ignored,

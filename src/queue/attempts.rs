@@ -105,7 +105,7 @@ pub async fn claim(store: &Store, jobs: &[Job]) -> sqlx::Result<Vec<i64>> {
     claim.bind(ids.to_string()).fetch_all(&store.database).await
 }
 
-/// What caused a failed attempt.
+/// A failed attempt is blamed on one of these causes, which decides whether it uses up a try.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Blame {
     Request,

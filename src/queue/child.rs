@@ -66,13 +66,13 @@ pub struct ChildFailure {
 
 const WHAT_TO_DO: &str = "Send it in smaller parts, or run `linktally count` on it, which has no such limit.";
 
-/// What every child is started with.
+/// Every child process is started with the same settings, which are held here.
 pub struct Children {
     /// The settings hold secrets, so they go through a pipe and never into arguments or the environment.
     pub settings: SecretString,
 }
 
-/// What one child may take.
+/// A child process is ended when it passes one of these limits.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct ChildLimits {
     pub memory_bytes: u64,

@@ -53,7 +53,7 @@ impl From<io::Error> for Setback {
     }
 }
 
-/// What an error says about the machine.
+/// An error may come from the machine, such as a full disk, and then says nothing about the request.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub enum ErrorCause {
     /// A write did not fit on the disk.

@@ -44,7 +44,7 @@ pub enum Offer {
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Undo {
     pub rules: Vec<String>,
-    /// What the rules ignore, such as "the broken link to /a".
+    /// This names the problem that the rules ignore, such as "the broken link to /a".
     pub name: Sentence,
 }
 

@@ -25,7 +25,7 @@ const AGAIN: &str = "again";
 /// In this field, the page sends a built site's folder as a bundle.
 const FOLDER: &str = "folder";
 
-/// What a call has sent so far. Dropping it deletes its files, unless its task was stored.
+/// An upload holds the parts that a call has sent so far. Dropping it deletes its files, unless its task was stored.
 pub struct Upload {
     pub payload: Payload,
     pub fields: Vec<(String, String)>,

@@ -13,7 +13,7 @@ use crate::support::{assert_says, folder_of, project, serve_http, text};
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");
 
-/// A runner's folder. Its `cargo` only says that it was called.
+/// This folder stands in for a GitHub runner. Its `cargo` only says that it was called.
 struct Runner(TempDir);
 
 impl Runner {

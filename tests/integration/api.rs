@@ -420,7 +420,7 @@ fn tasks_that_share_their_commits_still_see_each_others_history() {
             .body(json!({"domain": "example.com", "urls": ["https://old.example/"], "old": old}).to_string())
             .answer()
     };
-    // It keeps the lane busy, so that the others pile up behind it.
+    // This large task keeps the lane busy, so that the others pile up behind it.
     api.post().body(request(4000)).answer();
     let tasks = [json!(null), json!("old.example"), json!(null), json!("none"), json!(null)].map(post);
     assert_eq!(tasks.map(|task| finding(&api.result(&task).json["reports"][0], "old_host")), [0, 1, 1, 0, 0]);

@@ -15,7 +15,7 @@ use crate::support::*;
 
 const UNDER: &str = "/any/path/";
 
-/// A static host.
+/// This server stands in for a static host, and records which files it is asked for.
 #[derive(Default)]
 struct Host {
     files: HashMap<String, Vec<u8>>,

@@ -85,7 +85,7 @@ fn count_with(settings: &[(&str, &str)], files: &str, urls: &str) -> Value {
     count(folder_of(&all).path(), "example.com")
 }
 
-/// Each error and warning about a link, as `code path`, with `→ suggestion` if it has one.
+/// Returns each error and warning about a link as `code path`, with `→ suggestion` if it has one.
 fn problems(report: &Value) -> Vec<String> {
     let path = |url: &Value| Some(url.as_str()?.trim_start_matches("https://example.com").to_owned());
     let issues = report["issues"].as_array().unwrap_or_else(|| panic!("{report}")).iter();

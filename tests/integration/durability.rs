@@ -193,7 +193,7 @@ fn what_cannot_be_stored_is_not_confirmed() {
     let (telegram, rig) = (Telegram::start(), MailRig::start());
     let service = rig.configure(telegram.configure(Service::new())).started();
     fs::remove_dir(service.data().join("scratch")).unwrap();
-    // Long enough to be stored as a file.
+    // The blank lines make the request long enough to be stored as a file.
     let request = format!("{FIVE_LINKS}{}", "\n".repeat(70_000));
     telegram.say(&request);
     rig.send(mail(SAM, &request));

@@ -36,7 +36,7 @@ fn observed(reports: &[Value], name: &str) -> String {
     }
 }
 
-/// As a shell splits them.
+/// Splits arguments into words, as a shell does.
 fn words(arguments: &str) -> Vec<&str> {
     let pieces = arguments.split('\'').enumerate();
     pieces

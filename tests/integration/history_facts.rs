@@ -52,7 +52,7 @@ fn delete_day(api: &Api, host: &str, day: u8) {
     assert_eq!(api.without_key(Method::DELETE, &path).bearer_auth(KEY).answer().status, 204);
 }
 
-/// All that the API shows of a site, without its name and without what tells how its entries came to be stored.
+/// Returns all that the API shows of a site, apart from its name and the details of how its entries were stored.
 fn figures(api: &Api, host: &str) -> String {
     let mut series = api.get(&format!("/sites/{host}")).json["series"][0].take();
     for entry in series["entries"].as_array_mut().into_iter().flatten() {

@@ -14,7 +14,7 @@ fn export(host: &str, name: &str, broken: usize) -> Form {
     Form::new().part("file", file(name, weekly(host, 0..broken)))
 }
 
-/// The total links of each entry, the latest first.
+/// Returns the total links of each entry, the latest first.
 fn entries(api: &Api, host: &str) -> Vec<Value> {
     let site = api.get(&format!("/sites/{host}")).json;
     site["series"][0]["entries"].as_array().into_iter().flatten().map(|entry| entry["total_links"].clone()).collect()

@@ -78,7 +78,7 @@ fn read_sources(folder: &Path, module: &[String], sources: &mut BTreeMap<ModuleP
     }
 }
 
-/// The file that defines what `path` names, as seen from the module `from`.
+/// Returns the file that defines the item that `path` names, as seen from the module `from`.
 fn defining_file(sources: &BTreeMap<ModulePath, Source>, from: &ModulePath, path: &[String]) -> Option<ModulePath> {
     let mut at = from.clone();
     for segment in path {

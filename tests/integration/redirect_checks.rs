@@ -26,7 +26,7 @@ fn with_map(check: &str, map: &str) -> Value {
     report.clone()
 }
 
-/// The finding of the first old URL, or else its verdict.
+/// Returns the finding of the first old URL, or else its verdict.
 fn result(report: &Value) -> &str {
     let first = &report["old_urls"][0];
     first["finding"].as_str().or(first["verdict"].as_str()).unwrap_or_else(|| panic!("{report}"))

@@ -10,7 +10,7 @@ use crate::support::service::Service;
 use crate::support::telegram::{TOKEN, Telegram};
 use crate::support::*;
 
-/// All the settings that a guide has its reader paste.
+/// Returns all the settings that a guide has its reader paste.
 fn settings_of(guide: &str) -> String {
     let page = fs::read_to_string(project("deploy/guides").join(guide)).unwrap();
     page.split("```toml\n").skip(1).map(|block| block.split("```").next().unwrap()).collect()

@@ -55,7 +55,7 @@ pub fn take_all(rig: &MailRig, address: &str) -> Vec<Message<'static>> {
     (0..rig.files(address).len()).map(|_| rig.reply(address)).collect()
 }
 
-/// The days on which an overdue notice came.
+/// Returns the days on which an overdue notice came.
 fn overdue_on(service: &mut Service, rig: &MailRig, days: &[u32]) -> Vec<u32> {
     let mut told = Vec::new();
     for day in days {

@@ -26,7 +26,7 @@ pub struct Opened {
     retry: Option<Request>,
 }
 
-/// What a front end adds to a request, to have it answered.
+/// A front end answers every request on its own terms, such as its usual format and the operator's defaults.
 #[derive(Debug, Clone)]
 pub struct Terms {
     /// This format is used unless the request names one.

@@ -11,7 +11,7 @@ use crate::report::{Failure, SiteFrom};
 use crate::say;
 use crate::words::{FrontEnd, Note, Problem, ProblemKind, Remedy, counted, quote};
 
-/// What the flags and the messages around a document say.
+/// A document inherits a site and options from the flags and the messages around it.
 #[derive(Default, Clone)]
 pub struct Inherited {
     pub named: Named,
@@ -57,7 +57,7 @@ pub struct Plan {
     pub passed_over: Vec<Failure>,
 }
 
-/// What a message is, beside files that have links.
+/// A message that comes with files may be a list of its own, or only their caption.
 #[derive(Debug, PartialEq, Eq)]
 enum MessageRole {
     /// The message gets a report of its own.

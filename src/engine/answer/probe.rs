@@ -25,7 +25,7 @@ pub struct ProbedEnvelope {
     pub items: Vec<Probed>,
 }
 
-/// What a message holds that would go unmentioned if it were only a caption.
+/// A caption is not counted, so its links and mistyped options are gathered here for the reply to mention.
 #[derive(Default)]
 pub struct Caption {
     pub links: u64,

@@ -112,7 +112,7 @@ impl Opened {
     }
 }
 
-/// What all the documents of a request share.
+/// All documents of a request are counted with these same settings.
 struct SharedByDocuments<'a> {
     terms: &'a Terms,
     history: Option<&'a Ledger>,

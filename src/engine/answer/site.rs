@@ -7,7 +7,7 @@ use crate::report::SiteFrom;
 use crate::say;
 use crate::words::{Note, Problem, Remedy, Sentence, quote};
 
-/// What names a site outside a document.
+/// A flag, a message or a mail's subject may name the site for a document that does not name its own.
 #[derive(Default, Clone)]
 pub struct Named {
     pub flag: Option<Site>,

@@ -300,7 +300,7 @@ impl Ledger {
     }
 }
 
-/// How a report joins its series.
+/// These settings decide whether a report is stored, and which earlier entry it is compared with.
 pub(crate) struct Addition<'a> {
     /// This is false if the report is only compared.
     pub is_stored: bool,

@@ -27,7 +27,7 @@ pub struct Series {
     pub holds: Holds,
 }
 
-/// What a file is about.
+/// A file holds one of these kinds of row, and is compared only with files of the same kind.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Holds {

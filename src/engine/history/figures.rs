@@ -56,7 +56,7 @@ pub(super) struct SiteHistory {
     pub fresh_figures: Vec<(i64, Figures)>,
 }
 
-/// What a walk through a series carries from one entry to the next.
+/// A walk visits the entries of a series in order, and carries this state from one to the next.
 #[derive(Default)]
 pub(super) struct Walk {
     /// This is the latest entry so far that is not partial.

@@ -20,8 +20,8 @@ use crate::words::{Note, Outcome, Sentence, counted, quote, some_of};
 pub(super) const FIRST_UNSTORED_ID: i64 = 1 << 52;
 const NAMED_RULES: usize = 10;
 
-/// How much of the history a request may change. Anyone can forge a mail's sender, so any further change waits for a
-/// confirming reply.
+/// Trust limits how much of the history a request may change. Anyone can forge a mail's sender, so any further change
+/// waits for a confirming reply.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Trust {
     Everything,
@@ -30,7 +30,7 @@ pub enum Trust {
     Nothing,
 }
 
-/// Where the history is stored.
+/// History is stored either by the service, or by the app on the user's device.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Place {
     Service,

@@ -36,7 +36,7 @@ pub struct SiteLine {
     pub is_overdue: bool,
 }
 
-/// How much attention a site needs. The most urgent standing sorts first.
+/// A site's standing says how much attention it needs. The most urgent standing sorts first.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Standing {

@@ -8,7 +8,7 @@ use super::{Base, Counts, Direction, Form, Reason, Resolved, Verdict, has_web_sc
 use crate::say;
 use crate::words::{Problem, quote};
 
-/// Which hosts count as the site.
+/// The scope decides which hosts count as the site.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]

@@ -24,9 +24,9 @@ macro_rules! named {
 }
 
 named! {
-    /// Which side of the count a link falls on.
+    /// Every link counts as either internal or external.
     Classification {
-        /// It stays on the site.
+        /// The link stays on the site.
         Internal = "internal",
         /// Everything else, `mailto:` and the like included.
         External = "external",
@@ -34,7 +34,7 @@ named! {
 }
 
 named! {
-    /// How a link's destination relates to the site, whatever the scope.
+    /// The reason says how a link's destination relates to the site, whatever the scope.
     #[non_exhaustive]
     Reason {
         /// The site's own hostname.
@@ -51,7 +51,7 @@ named! {
 }
 
 named! {
-    /// How a link is written.
+    /// The form says how a link is written.
     #[non_exhaustive]
     Form {
         /// `https://example.com/a`
@@ -72,7 +72,7 @@ named! {
 }
 
 named! {
-    /// Which ends of a link are on the site.
+    /// The direction says which ends of a link are on the site.
     Direction {
         Internal = "internal",
         Outbound = "outbound",
@@ -134,7 +134,7 @@ impl Direction {
     }
 }
 
-/// What [`Site::classify`](super::Site::classify) says about one link.
+/// [`Site::classify`](super::Site::classify) gives this verdict on one link.
 #[derive(Debug, Clone, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Verdict {
@@ -142,15 +142,15 @@ pub struct Verdict {
     pub classification: Classification,
     /// The absolute URL that a browser would open.
     pub resolved: String,
-    /// How that URL relates to the site.
+    /// The relation of the resolved URL to the site.
     pub reason: Reason,
-    /// How the link was written.
+    /// The way in which the link was written.
     pub form: Form,
 }
 
 const MILLION: u64 = 1_000_000;
 
-/// How many links are internal and how many external.
+/// The numbers of internal and of external links.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Counts {

@@ -58,7 +58,7 @@ impl Reader {
     }
 }
 
-/// What recognition learned about an input.
+/// Recognition looks at an input once, and decides here how it will be read.
 pub(super) struct Recognised {
     pub reader: Reader,
     pub blob: Blob,
@@ -208,7 +208,7 @@ impl Sink for Digest {
     }
 }
 
-/// Which part of a request a report or a problem is about.
+/// An origin names the part of a request that a report or a problem is about.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Origin {
     /// The request as a whole.
@@ -251,7 +251,7 @@ pub enum Kind {
     SearchFigures,
 }
 
-/// Which of a document's URLs show the site that it is about.
+/// The evidence says which of a document's URLs show its site: a crawl's source pages, or a backlink's targets.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Evidence {
     /// No URL shows it, as in a list or a page, whose links may go anywhere.
@@ -266,7 +266,7 @@ pub enum Evidence {
     NearlyAllRows,
 }
 
-/// What the audit must know about a document's format.
+/// A shape tells the audit what a document's format can show, so that the audit need not know the formats.
 #[derive(Debug, Clone, Copy)]
 pub struct Shape {
     /// The format's name in a report. No decision depends on it.

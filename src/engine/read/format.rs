@@ -5,8 +5,8 @@ use std::str::FromStr;
 use crate::say;
 use crate::words::{Problem, Sentence, quote};
 
-/// How each link's verdict is written down while the link is judged. It is close to the final output, so that little
-/// work is left for the end.
+/// Each link's verdict is written down in this encoding while the link is judged. It is close to the final output, so
+/// that little work is left for the end.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Encoding {
     Nothing,
@@ -21,7 +21,7 @@ pub enum Encoding {
     Ends,
 }
 
-/// What a file in a format contains.
+/// A file in a format is either the breakdown of links, or another document such as the tickets.
 #[derive(Debug, Clone, Copy)]
 pub enum FormatContent {
     /// The verdict on every link, or every change of a comparison.
@@ -30,11 +30,11 @@ pub enum FormatContent {
     Other { stem: &'static str, what: &'static str },
 }
 
-/// How a bot offers a format that was not asked for.
+/// A bot offers a format that was not asked for with these words.
 #[derive(Debug, Clone, Copy)]
 pub struct Offered {
     pub button: &'static str,
-    /// What a mail says about the format, after the option line that asks for it.
+    /// A mail says this about the format, after the option line that asks for it.
     pub effect: &'static str,
 }
 

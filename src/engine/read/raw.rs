@@ -22,12 +22,12 @@ pub struct RawLink<'a> {
     pub position: &'a str,
     /// The export's own word for a row that is no hyperlink.
     pub row_type: &'a str,
-    /// Where the export says that the link's redirects end.
+    /// The export says that the link's redirects end at this URL.
     pub final_url: &'a str,
     pub facts: LinkFacts,
 }
 
-/// What is known of a link besides its texts.
+/// The input may give these facts about a link, besides its texts.
 #[derive(Debug, Clone, Copy, Default)]
 pub struct LinkFacts {
     pub kind: RowKind,
@@ -66,7 +66,7 @@ impl LinkFacts {
     }
 }
 
-/// What a table of URLs says of whether search engines may index a row's URL.
+/// A table of URLs may say whether search engines can index a row's URL.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub enum Indexing {
     #[default]
@@ -78,7 +78,8 @@ pub enum Indexing {
     Other,
 }
 
-/// What a row of an export stands for. History stores a kind by its number, so a new one must go last.
+/// A row of an export stands for a hyperlink or for something else. History stores a kind by its number, so a new one
+/// must go last.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum RowKind {
     #[default]
@@ -96,7 +97,7 @@ impl RowKind {
     pub const COUNT: usize = Self::ALL.len();
 }
 
-/// Where a reader sends what it finds, in input order.
+/// A reader sends each link and each skipped row to a sink, in input order.
 pub trait Sink {
     /// Takes a link or an asset row. An error ends the reading.
     fn link(&mut self, link: RawLink<'_>) -> Outcome<()>;
@@ -112,7 +113,7 @@ pub trait Sink {
     }
 }
 
-/// What a reader says of one whole pass.
+/// A reader returns this account of a whole pass, which the tallies are checked against.
 #[derive(Debug, Default)]
 pub struct Reading {
     /// The links and rows that it took from the input, counted as it took them. Each must reach the sink.

@@ -17,7 +17,7 @@ const START_BYTES: u64 = 1 << 16;
 /// Text has fewer control characters than one in this many bytes.
 const BYTES_PER_CONTROL: usize = 100;
 
-/// What a text's start shows beyond doubt.
+/// The start of a text shows some formats beyond doubt.
 #[derive(Debug, PartialEq, Eq)]
 enum StartKind {
     Json,
@@ -31,7 +31,7 @@ enum StartKind {
     Lines,
 }
 
-/// What a text is, given that it has no table in it.
+/// A text that has no table in it is one of these kinds.
 #[derive(Debug, PartialEq, Eq)]
 enum TextKind {
     List,

@@ -30,7 +30,7 @@ const LOG_LEVELS: &[&str] = &["TRACE", "DEBUG", "INFO", "WARN", "WARNING", "ERRO
 /// A log line has its time or its level within this many bytes.
 const LOG_PREFIX_BYTES: usize = 64;
 
-/// What the ending of a file's name says about it. This only breaks a tie.
+/// The ending of a file's name hints at its format. The hint only breaks a tie.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum NameHint {
     Markdown,

@@ -14,7 +14,7 @@ use crate::audit::{Alert, Backlinks, Change, IssueChanges, Ranked, RedirectCheck
 use crate::link::{Counts, Direction, Form};
 use crate::words::FrontEnd;
 
-/// What one object is about.
+/// Each JSON object is about a comparison, a report or a failure.
 #[derive(Clone, Copy)]
 enum JsonSubject<'a> {
     Comparison(&'a Compared),

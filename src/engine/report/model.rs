@@ -17,7 +17,7 @@ use crate::words::{FrontEnd, Note, Problem, ProblemKind, Sentence, quote, size, 
 
 const NAMED_FILES: usize = 5;
 
-/// Where the name of a report's site came from.
+/// A report says where the name of its site came from, so that a wrong guess can be noticed.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum SiteFrom {
@@ -53,7 +53,7 @@ impl Report {
     }
 }
 
-/// What history needs to know of a report besides its audit.
+/// History needs these parts of a report besides its audit.
 #[derive(Debug, Default)]
 pub struct ForHistory {
     /// A hash of the file's content. It is set only if history is on and remembers this kind of file.
@@ -76,7 +76,7 @@ pub struct ForHistory {
     pub is_first_of_sender: bool,
 }
 
-/// How a report differs from the entry before it.
+/// A report is compared with the entry before it, and these are the differences.
 #[derive(Debug)]
 pub struct Since {
     pub earlier: TrendPoint,

@@ -19,7 +19,7 @@ pub struct Section {
     pub body: Body,
 }
 
-/// Where the HTML report puts a section. The other media show all of them, in order.
+/// The HTML report puts each section into one of these areas. The other media show all sections in order.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Area {
     Opening,
@@ -92,7 +92,7 @@ pub struct ProblemCard {
     pub severity: Severity,
     /// The words before the subject, such as "Broken link to".
     pub title: String,
-    /// What the problem is about, most often a shortened URL. It may be empty.
+    /// The subject is most often a shortened URL. It may be empty.
     pub subject: Sentence,
     pub detail: Sentence,
 }

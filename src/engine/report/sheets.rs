@@ -425,7 +425,7 @@ fn change_sheets(answer: &Answer) -> impl Iterator<Item = Sheet<'_>> {
         .chain(changed_backlinks(answer))
 }
 
-/// `None` unless two backlink exports were compared. It starts with the columns of [`changed_links`].
+/// Returns `None` unless two backlink exports were compared. The sheet starts with the columns of [`changed_links`].
 pub fn changed_backlinks(answer: &Answer) -> Option<Sheet<'_>> {
     let mut all = answer.changes().filter_map(|(_, changes)| changes.backlinks.as_ref()).peekable();
     all.peek()?;
@@ -439,7 +439,7 @@ pub fn changed_backlinks(answer: &Answer) -> Option<Sheet<'_>> {
 
 pub const REDIRECT_MAP_COLUMNS: [&str; 4] = ["old_url", "new_url", "by", "inlinks"];
 
-/// `None` unless some page has moved or gone.
+/// Returns `None` unless some page has moved or gone.
 pub fn redirect_map(answer: &Answer) -> Option<Sheet<'_>> {
     let mut pages = answer.changes().flat_map(|(_, changes)| &changes.redirect_map).peekable();
     pages.peek()?;

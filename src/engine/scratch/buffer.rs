@@ -14,7 +14,7 @@ const KEPT_IN_MEMORY_BYTES: usize = 1 << 15;
 /// A file grows in whole blocks of this size, because Linux then needs a third less time to cache it.
 const BLOCK_BYTES: usize = 1 << 17;
 
-/// Where a buffer goes once it is large.
+/// Scratch space takes a buffer once it is too large for memory.
 #[derive(Debug, Clone)]
 pub enum Scratch {
     /// The buffer goes into a temporary file in this folder.
@@ -37,7 +37,7 @@ pub struct Buffer {
     file: Option<BufWriter<Box<dyn Spill>>>,
 }
 
-/// What a large buffer is written to.
+/// A large buffer spills into a temporary file, or into storage that a browser holds.
 trait Spill: Write + Seek + Debug + Send + Sync {
     fn into_blob(self: Box<Self>) -> Blob;
 }

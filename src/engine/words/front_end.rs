@@ -16,7 +16,7 @@ pub enum FrontEnd {
 /// A reply ends this sentence with the service's own address.
 pub const BOOKMARKLET_ADVICE: &str = "To copy the links of any page with one click, get the bookmarklet";
 
-/// What a sender can do about a problem.
+/// A remedy is what a sender can do about a problem. Each front end words it for its own controls.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Remedy {
     NameSite,

@@ -94,7 +94,7 @@ fn a_request_that_a_kill_interrupted_is_answered_once_there_is_room() {
 
 /// Tries to start with no room at all, and then with a little more each time, until the data folder is ready.
 fn prepare_as_room_grows(service: &Service) {
-    // Half a page of the database, so that some writes are cut in the middle.
+    // The step is half a page of the database, so that some writes are cut in the middle.
     const FIRST_STEP: u64 = 2 << 10;
     const LARGEST_STEP: u64 = 14 << 10;
     // A start that has prepared the data folder then fails on this port, before it works on any request.

@@ -32,7 +32,7 @@ fn is_owned_by_root(folder: &Path) -> bool {
 }
 
 impl Browser {
-    /// Chromium.
+    /// Starts Chromium.
     pub fn start() -> Self {
         Self::driven_by("chromedriver", |home| {
             let mut arguments = vec![
@@ -64,7 +64,7 @@ impl Browser {
         })
     }
 
-    /// Chromium, and then Firefox where tests/run-extra or tests/run-app has asked for it.
+    /// Starts Chromium, and then Firefox if tests/run-extra or tests/run-app has asked for it.
     pub fn each() -> impl Iterator<Item = Self> {
         let firefox = std::env::var_os("TEST_FIREFOX").map(|_| Self::firefox as fn() -> Self);
         [Self::start as fn() -> Self].into_iter().chain(firefox).map(|start| start())
@@ -75,7 +75,7 @@ impl Browser {
         std::fs::create_dir(home.path().join(DOWNLOADS)).unwrap();
         let mut driver = Command::new(program);
         driver.arg(format!("--port={port}")).env("HOME", home.path()).env("TMPDIR", home.path());
-        // Its default port would be shared by all the tests that run at once.
+        // geckodriver's default port would be shared by all the tests that run at once.
         driver.args((program == "geckodriver").then_some("--websocket-port=0"));
         #[cfg(unix)]
         std::os::unix::process::CommandExt::process_group(&mut driver, 0);
@@ -154,7 +154,7 @@ impl Browser {
             let id = found.as_object()?.values().next()?.as_str()?;
             let done = self.try_post(&format!("/element/{id}/{action}"), body.clone()).ok();
             if done.is_none() {
-                // It may lie under a bar that sticks to the top.
+                // The element may lie under a bar that sticks to the top.
                 let script = "arguments[0].scrollIntoView({block: 'center'})";
                 self.try_post("/execute/sync", json!({"script": script, "args": [found]})).ok();
             }
@@ -183,14 +183,14 @@ impl Browser {
         })
     }
 
-    /// Since the last call: script errors, breaches of the content security policy, and failed loads.
+    /// Returns the script errors, breaches of the content security policy and failed loads since the last call.
     pub fn errors(&self) -> Vec<String> {
         let log = self.post("/se/log", json!({"type": "browser"}));
         let severe = log.as_array().unwrap().iter().filter(|entry| entry["level"] == "SEVERE");
         severe.map(|entry| entry["message"].to_string()).collect()
     }
 
-    /// As from a file manager.
+    /// Drops a file on the page, as a user does from a file manager.
     pub fn drop_from_disk(&self, path: &Path) {
         let data = json!({"items": [], "files": [path], "dragOperationsMask": 1});
         for kind in ["dragEnter", "dragOver", "drop"] {
@@ -203,7 +203,7 @@ impl Browser {
         self.devtools("Emulation.setDeviceMetricsOverride", phone);
     }
 
-    /// Whether nothing sticks out at the side, and every button takes a finger.
+    /// Returns whether nothing sticks out at the side, and every button is large enough for a finger.
     pub fn fits_a_phone(&self) -> bool {
         self.be_a_phone();
         let fits = self.evaluate(&format!(

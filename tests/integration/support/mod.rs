@@ -101,7 +101,7 @@ pub fn crawl(rows: &str) -> String {
     format!("Type,Source,Destination,Status Code,Follow\n{rows}\n")
 }
 
-/// What a terminal shows of a shell command, in which `linktally` is the binary.
+/// Returns what a terminal shows of a shell command, in which `linktally` is the binary.
 pub fn in_terminal(command: &str) -> String {
     let command = command.replace("linktally", &format!("'{}'", env!("CARGO_BIN_EXE_linktally")));
     let mut script = Command::new("script");
@@ -155,7 +155,7 @@ pub fn eventually<T>(what: &str, mut look: impl FnMut() -> Option<T>) -> T {
     }
 }
 
-/// For a server that must be told its port. It is below the range that the system hands out.
+/// Returns a port for a server that must be told one. It is below the range that the system hands out.
 pub fn free_port() -> u16 {
     static TAKEN: AtomicU32 = AtomicU32::new(0);
     let candidate = || (10_000 + (std::process::id() * 200 + TAKEN.fetch_add(1, Ordering::Relaxed)) % 20_000) as u16;

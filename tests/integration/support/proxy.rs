@@ -19,7 +19,7 @@ pub enum Spoil {
     Answer(&'static str),
 }
 
-/// Each strikes once, at the next command that holds its text.
+/// Each fault happens once, at the next command that holds its text.
 type Spoils = Arc<Mutex<Vec<(&'static str, Spoil)>>>;
 
 pub struct Proxy {

@@ -150,7 +150,7 @@ impl Service {
         self.home.path().join("data")
     }
 
-    /// Whether these bytes stand in any file of the data folder.
+    /// Returns whether any file of the data folder holds this text.
     pub fn has_stored(&self, text: &str) -> bool {
         let files =
             walkdir::WalkDir::new(self.data()).into_iter().flatten().filter_map(|entry| fs::read(entry.path()).ok());
@@ -192,7 +192,7 @@ impl Drop for Service {
     }
 }
 
-/// `linktally web`, with no settings.
+/// This runs `linktally web`, with no settings.
 pub struct LocalPage {
     pub api: Api,
     service: Service,

@@ -41,7 +41,7 @@ pub struct World {
     pub updates: Vec<Value>,
     pub next_update: i64,
     pub calls: Vec<Call>,
-    /// Each strikes once, at the next call of that method.
+    /// Each fault happens once, at the next call of its method.
     pub faults: Vec<(&'static str, Fault)>,
     pub chat_faults: HashMap<i64, Fault>,
     files: Vec<Vec<u8>>,
@@ -191,7 +191,7 @@ async fn call(State(world): Shared, Path((bot, method)): Path<(String, String)>,
         "GetUpdates" => updates(&world, fields["offset"].as_i64()).await,
         "GetMe" => json!({"id": 42, "is_bot": true, "first_name": "linktally", "username": "tally_bot"}),
         "GetWebhookInfo" => json!({"url": "", "has_custom_certificate": false, "pending_update_count": 0}),
-        // As a local server answers. The test gives the path as the id.
+        // A local Bot API server answers with a path on disk. The test gives that path as the file's id.
         "GetFile" if fields["file_id"].as_str().unwrap().starts_with('/') => {
             let size = std::fs::metadata(fields["file_id"].as_str().unwrap()).unwrap().len();
             json!({"file_id": "f", "file_unique_id": "f", "file_size": size, "file_path": fields["file_id"]})
@@ -235,7 +235,7 @@ async fn call(State(world): Shared, Path((bot, method)): Path<(String, String)>,
     json!({"ok": true, "result": result}).to_string().into_response()
 }
 
-/// `None` if the sender died meanwhile.
+/// Returns `None` if the caller died while it was sending.
 async fn read(request: Request) -> Option<(Value, Vec<(String, Vec<u8>)>)> {
     if request.headers()["content-type"] == "application/json" {
         return Some((serde_json::from_str(&String::from_request(request, &()).await.ok()?).unwrap(), Vec::new()));

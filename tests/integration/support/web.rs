@@ -25,7 +25,7 @@ pub struct Answer {
     pub status: u16,
     pub headers: HeaderMap,
     pub bytes: Vec<u8>,
-    /// Null unless it is JSON.
+    /// This is null unless the body is JSON.
     pub json: Value,
 }
 
@@ -117,7 +117,7 @@ impl Api {
 #[derive(Default)]
 pub struct Hooks {
     pub calls: Vec<(HeaderMap, String)>,
-    /// Given in turn. After them, every call gets a 204.
+    /// The receiver answers with these statuses in turn. After them, every call gets a 204.
     pub statuses: Vec<u16>,
 }
 

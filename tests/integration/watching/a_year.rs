@@ -44,7 +44,7 @@ enum Fault {
 }
 
 impl Fault {
-    /// What the alert must name.
+    /// Returns the text that the alert must have.
     fn sign(self) -> &'static str {
         match self {
             Self::ShopCanonicalised => "canonical",

@@ -80,7 +80,7 @@ pub struct IssueChanges {
     pub(crate) watched: Vec<Alert>,
 }
 
-/// What a comparison needs to know of the crawls before its two files. It is empty outside history.
+/// The background tells a comparison about the crawls before its two files. It is empty outside history.
 #[derive(Debug, Default, Serialize)]
 pub struct Background {
     /// This is set if the crawl just before the later one was partial.

@@ -39,7 +39,7 @@ pub struct PartialCrawl {
     pub before: u64,
 }
 
-/// What the earlier file knew of a page of the later one.
+/// A page's age says whether the earlier file crawled it, only knew of it, or did not have it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Age {
     CrawledBefore,

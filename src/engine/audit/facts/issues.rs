@@ -65,7 +65,7 @@ pub struct OnPage {
     pub count: u32,
 }
 
-/// What a report shows of an issue, besides its finding, URL and references.
+/// A report shows these details of an issue, besides its finding, URL and references.
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct IssueDetails {
     pub status: Option<u16>,

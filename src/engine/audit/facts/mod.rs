@@ -76,7 +76,8 @@ pub struct Facts {
     index: UrlIndex,
 }
 
-/// What kinds of fact a file is able to show.
+/// A comparison trusts a difference only if both files could show it, so each file records the kinds of fact that it
+/// has.
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Shows {
     /// The file names the pages that hold its links.

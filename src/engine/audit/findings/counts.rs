@@ -27,7 +27,7 @@ pub struct FindingCount {
     pub advice: &'static str,
 }
 
-/// What the references of one finding have in common.
+/// The references of one finding are summed up here, for its message and its example.
 #[derive(Default)]
 struct FindingSum {
     count: u64,

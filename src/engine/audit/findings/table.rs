@@ -33,7 +33,7 @@ impl Severity {
     }
 }
 
-/// What a finding counts.
+/// A finding's subject is the kind of thing that it counts, such as links or pages.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Subject {
     Links,
@@ -61,7 +61,7 @@ impl Subject {
     }
 }
 
-/// What a file must have to be able to show a finding.
+/// A file can show a finding only if it has what the finding needs, such as statuses for `broken`.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Needs {
     Nothing,

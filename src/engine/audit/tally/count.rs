@@ -31,7 +31,7 @@ pub fn count<R: Recorder>(tally: &mut Tally<'_, R>) -> Outcome<Reading> {
     Ok(reading)
 }
 
-/// What one thread holds while it counts a chunk of text.
+/// A thread holds this state while it counts a chunk of text, and reuses its buffers for the next chunk.
 struct ChunkWorker<'a, C, R: Recorder> {
     text: Chunk,
     tally: ChunkTally<'a, R::Part>,
@@ -87,7 +87,7 @@ fn may_be_damaged(text: &str) -> bool {
     memchr::memchr(FIRST_BYTE_OF_REPLACEMENT, text.as_bytes()).is_some()
 }
 
-/// What one thread holds while it judges a folder's links.
+/// A thread holds this state while it judges a batch of a folder's links.
 struct FolderWorker<'a, R: Recorder> {
     batch: LinkBatch<'a>,
     tally: ChunkTally<'a, R::Part>,

@@ -15,7 +15,7 @@ use crate::link::{Base, Classification, Direction, Form, Reason, Resolved, Site,
 use crate::read::{Folder, RawLink, RowKind, Served, Shape};
 use crate::scan::ByteSet;
 
-/// How a host relates to the site.
+/// A host's relation to the site is the same for all of its links, so it is worked out once.
 #[derive(Debug, Clone, Copy)]
 pub struct HostFacts {
     pub reason: Reason,
@@ -64,7 +64,7 @@ pub struct Link<'a> {
     pub(crate) is_moved_by_base: bool,
     /// The link holds bytes that are not UTF-8.
     pub(crate) is_undecoded: bool,
-    /// What the folder serves at the link's URL, if the input is a folder and the URL is on the site.
+    /// The folder serves this at the link's URL. It is `None` unless the input is a folder and the URL is on the site.
     pub(crate) served: Option<&'a Served<'a>>,
     pub(crate) folder: Option<&'a Folder>,
 }
@@ -201,7 +201,7 @@ impl Destination {
     }
 }
 
-/// What a folder has answered to the latest URLs. A site's pages mostly link to the same few.
+/// The folder's answers to the latest URLs are cached, because a site's pages mostly link to the same few.
 #[derive(Default)]
 struct FolderAnswers<'a> {
     /// Each key is a URL without its fragment, and whether a page embeds that URL.
@@ -249,7 +249,7 @@ pub struct Judge<'a> {
     last: LastPage,
     /// The last link's destination, whose buffer is reused for the next.
     destination: Destination,
-    /// Where the link would go without a `base` element.
+    /// The link would go to this address if its page had no `base` element.
     other: Resolved,
     answers: FolderAnswers<'a>,
     position_written: String,

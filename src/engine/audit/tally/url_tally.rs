@@ -200,7 +200,7 @@ fn add_pointers(known: &mut HashMap<Key, Pointer>, new: &mut Vec<(Key, Pointer)>
     }
 }
 
-/// Where a redirect or a canonical points.
+/// A pointer is the target of one redirect or canonical.
 #[derive(Debug, Clone)]
 pub struct Pointer {
     pub url: Arc<str>,

@@ -58,7 +58,7 @@ pub struct Urls {
     pub(super) numbers: Numbering,
     /// Each URL's status, indexed by its number.
     pub(super) statuses: Vec<Status>,
-    /// Where each URL's redirects end.
+    /// Maps each URL that redirects to the end of its redirects.
     pub(super) redirects: HashMap<Key, End>,
     /// Maps each URL that has a redirect or a canonical to the URL on the site that it stands for.
     pub(super) folds: HashMap<Key, End>,

@@ -20,7 +20,7 @@ use crate::read::{Document, Indexing, Options};
 use crate::scratch::RecordWriter;
 use crate::words::Outcome;
 
-/// What stays the same while one document is counted for one site.
+/// A pass counts one document for one site. All threads read these settings, and none changes them.
 pub struct Pass<'a> {
     pub document: &'a Document,
     pub site: Site,

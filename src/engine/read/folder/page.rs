@@ -43,7 +43,7 @@ pub struct BuiltPage {
     pub role: PageRole,
     /// The `href` of the page's `base` element.
     pub(super) base: String,
-    /// Where a meta refresh sends a visitor.
+    /// The page's meta refresh sends a visitor to this URL.
     pub(super) refresh: Option<Resolved>,
     /// The number of the page's links and assets in the folder's list of all links.
     pub(super) rows: u64,

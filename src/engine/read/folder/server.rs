@@ -28,7 +28,7 @@ const LONGEST_URL_BYTES: usize = 1 << 14;
 /// A file's name may hold these characters, but in a URL's path they must be percent-encoded.
 const SPECIAL_IN_PATH: &AsciiSet = &CONTROLS.add(b'%').add(b'?').add(b'#').add(b'\\');
 
-/// What a URL leads to.
+/// The host would answer a URL in one of these ways.
 #[derive(Debug)]
 pub enum Served<'a> {
     Page(&'a BuiltPage),
@@ -59,7 +59,8 @@ impl Served<'_> {
     }
 }
 
-/// Where the host sends a request, going by its rules and the files' names alone. It is known before pages are parsed.
+/// A dispatch says where the host sends a request, going by its rules and the files' names alone. So it is known before
+/// pages are parsed.
 enum Dispatch<'a> {
     File(&'a str),
     Fallback(&'a str),

@@ -137,7 +137,7 @@ fn may_name_links(array: &str) -> bool {
 /// Keys beyond this many are not looked at.
 const MOST_KEYS: usize = 200;
 
-/// What the first value of a JSON file shows about the tool that wrote it.
+/// The outline of a JSON file's first value is enough to tell which tool wrote it.
 #[derive(Debug, Default)]
 struct Outline {
     is_object: bool,

@@ -14,7 +14,7 @@ const MOST_KEYS: usize = 2000;
 /// A row that is just a string gets this column name.
 const ONLY_KEY: &str = "url";
 
-/// Where in the file the rows stand.
+/// A JSON file has its rows at the top level, or in an array under one key.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum RowsAt {
     /// The rows follow one another, or stand in a top-level array.

@@ -17,7 +17,7 @@ const WRAP_WIDTH: usize = 72;
 /// A line is not joined to one of this many bytes, so that parsing the joined line again and again stays cheap.
 const LONGEST_LABEL: usize = 4096;
 
-/// How a plain-text part says that its lines are wrapped (RFC 3676).
+/// A plain-text part may declare that its lines were wrapped and must be joined again (RFC 3676).
 #[derive(Clone, Copy)]
 pub struct Wrapping {
     pub is_flowed: bool,

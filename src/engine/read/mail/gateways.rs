@@ -24,7 +24,7 @@ enum WrappedTarget {
     },
 }
 
-/// How many links were unwrapped, and how much of each was recovered.
+/// The unwrapped links are counted by how much of each was recovered, so that the reply can say so.
 #[derive(Default)]
 struct Unwrapped {
     whole: u64,

@@ -27,7 +27,7 @@ const FORWARD_WORDS: &[&str] = &[
     "转发",
 ];
 
-/// What the text below a divider is.
+/// The text below a divider may be quoted history, or the very list that the sender wants counted.
 #[derive(Debug, PartialEq, Eq)]
 enum BelowDivider {
     History,
@@ -132,7 +132,7 @@ const REPLY_PREFIXES: &[&str] = &["re", "aw", "sv", "antw", "r", "rif", "res", "
 const FORWARD_PREFIXES: &[&str] = &["fw", "fwd", "wg", "tr", "rv", "i", "enc", "pd", "vb", "vl", "転送", "转发"];
 const LONGEST_PREFIX: usize = 6;
 
-/// What a subject's prefix says about a mail.
+/// A subject's prefix, such as `Re:` or `Fwd:`, says whether a mail is a reply or a forward.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Occasion {
     Reply,

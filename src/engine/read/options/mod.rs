@@ -12,7 +12,7 @@ use crate::words::{Problem, ProblemKind, Sentence, quote};
 /// A name that differs from an option's by up to this many letters may be a typing mistake.
 const MOST_WRONG_LETTERS: usize = 2;
 
-/// What an option takes. The text in a variant stands for the value in `--help`.
+/// An option takes yes or no, one value, or many. The text in a variant stands for the value in `--help`.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Takes {
     YesOrNo,
@@ -47,7 +47,7 @@ pub struct OptionRow {
     /// The name on a typed line. A flag has dashes for its spaces, and a key has underscores.
     pub name: &'static str,
     pub takes: Takes,
-    /// What the option takes, in the words of the form's error.
+    /// The form's error says in these words what the option takes.
     pub in_words: &'static str,
     /// The description in `--help` and in the API's document.
     pub about: &'static str,

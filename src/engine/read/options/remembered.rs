@@ -16,10 +16,10 @@ use crate::words::{Problem, quote};
 /// The values of remembered lists, each under its option's key. Stored data uses these keys, so they never change.
 pub type Lists = BTreeMap<String, Vec<String>>;
 
-/// How an option such as `old:` is remembered. A request's own values replace the remembered ones.
+/// An option such as `old:` is remembered as a list. A request's own values replace the remembered ones.
 #[derive(Debug)]
 pub struct RememberedList {
-    /// What a note calls one value, such as "old host".
+    /// A note calls one value by this noun, such as "old host".
     pub noun: &'static str,
     pub values: fn(&Options) -> &[String],
     pub values_mut: fn(&mut Options) -> &mut Vec<String>,

@@ -30,7 +30,7 @@ pub struct FoundTable {
 /// The result of a search for a table. If there is none, the error may say what the file seems to be instead.
 pub type SearchResult = Result<FoundTable, Option<Seems>>;
 
-/// How much evidence a header needs, which depends on what else the text could be.
+/// A header needs more evidence if the text could also be something other than a table.
 #[derive(Clone, Copy, Default)]
 pub struct HeaderEvidence {
     pub needs_known_names: bool,

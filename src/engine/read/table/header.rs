@@ -32,7 +32,7 @@ pub struct TopLine {
     pub cells: Vec<String>,
 }
 
-/// Where a table starts. Each index is that of a [`TopLine`].
+/// A table starts with a header or with its first row. Each index is that of a [`TopLine`].
 #[derive(Debug, PartialEq, Eq)]
 pub enum Start {
     /// The line is a header with a known name for one end of a link.

@@ -19,7 +19,7 @@ const NAMED_COLUMNS: usize = 10;
 
 type MaybeColumn = Option<usize>;
 
-/// How a row of an unknown type is counted.
+/// Rows of an unknown type count as assets in some exports, and as links in others.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum UnknownTypes {
     Assets,

@@ -19,7 +19,8 @@ use crate::read::typed::trimmed;
 use crate::read::typed::words::is_path;
 use crate::words::{Mentions, Note, Outcome};
 
-/// What a column's last value meant. Columns such as the type repeat a few values over and over.
+/// A column's last value is cached with its meaning, because columns such as the type repeat a few values over and
+/// over.
 struct Last<T> {
     column: Option<usize>,
     cell: Vec<u8>,
@@ -54,7 +55,7 @@ pub struct Rows<'a> {
     layout: &'a Layout,
     /// The rows, and the links beyond the first of a row.
     consumed: u64,
-    /// With whether the type is `nofollow`.
+    /// The flag beside the row's type is set if the type is the word `nofollow`.
     row_type: Last<(RowType, bool)>,
     status: Last<StatusCell>,
     status_text: Last<StatusCell>,
@@ -301,7 +302,7 @@ impl<'a> Rows<'a> {
         has_bare_hosts || is_backlink
     }
 
-    /// Whether the crawler has made it absolute, so that it no longer shows how the page wrote it.
+    /// Returns whether the crawler has made a URL absolute, so that it no longer shows how the page wrote it.
     #[inline(always)]
     fn is_resolved(&self, url: &str, has_bare_hosts: bool) -> bool {
         let is_absolute = has_web_scheme(url) || has_bare_hosts || scheme_of(url).is_some();

@@ -132,7 +132,7 @@ fn code_or_class(word: &str) -> Option<StatusCell> {
     }
 }
 
-/// What one URL answered.
+/// The crawler got this response from one URL.
 #[derive(Debug, Default)]
 pub struct UrlResponse {
     pub status: Option<u16>,

@@ -147,7 +147,7 @@ pub fn is_placeholder(cell: &str) -> bool {
     cell.trim_matches(['-', '`', ':', '+']).is_empty() || is_cell_error(cell) || cell.eq_ignore_ascii_case("n/a")
 }
 
-/// Which kinds of value a column of row types holds.
+/// The kinds of value in a column of row types decide how its unknown values are counted.
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Types {
     pub has_crawlers_hyperlink: bool,

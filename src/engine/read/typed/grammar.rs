@@ -53,7 +53,7 @@ impl Role<'_> {
     }
 }
 
-/// Where in a request a line stands.
+/// A line's zone is its part of the request. The same words mean different things in the body and in a signature.
 #[derive(Debug, Default, Clone, Copy, PartialEq, Eq)]
 enum Zone {
     /// The line is above the domain line and the first link.

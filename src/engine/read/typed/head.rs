@@ -99,7 +99,7 @@ impl Head {
     }
 }
 
-/// How a file or message names its site, which decides how far it is trusted.
+/// A file or a message names its site in one of these ways, and the way decides how far that name is trusted.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Naming {
     Labelled,

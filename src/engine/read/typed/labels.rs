@@ -59,8 +59,8 @@ pub fn links_of_line(line: &str) -> Option<Vec<Labelled<'_>>> {
     Some(links)
 }
 
-/// What is known about the text since the last link. It is kept up to date, because looking back from each bracket
-/// would take quadratic time.
+/// These facts about the text since the last link are kept up to date, because looking back from each bracket would
+/// take quadratic time.
 struct TextSinceLink {
     /// The offset in the line at which that text starts.
     start: usize,

@@ -33,7 +33,7 @@ pub struct List {
     pub unsurveyed: Option<Unsurveyed>,
 }
 
-/// How much of a long list is surveyed before it is counted.
+/// Only the start of a long list is surveyed before it is counted, unless its later lines prove to be different.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum SurveyExtent {
     Start,
@@ -47,7 +47,7 @@ pub struct Unsurveyed {
     pub needs_evidence: bool,
 }
 
-/// What a survey of the lines found.
+/// A survey of the lines finds the list's head and the evidence that it is a list at all.
 #[derive(Default)]
 pub struct Surveyed {
     head: Head,

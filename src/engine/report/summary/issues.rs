@@ -23,7 +23,8 @@ const NOUNS_IN_ADVICE: [&str; 5] = ["link", "page", "file", "URL", "redirect"];
 /// A function that writes an address. A reply shortens addresses, and a ticket gives them whole.
 pub type ShowUrl<'a> = &'a dyn Fn(&str) -> Sentence;
 
-/// What the words for a problem need to know about its file. History has no audit, so it fills this in from an entry.
+/// The words for a problem depend on these facts about its file. History has no audit, so it fills them in from an
+/// entry.
 #[derive(Clone, Copy)]
 pub struct FileContext<'a> {
     pub site: &'a Site,

@@ -50,7 +50,8 @@ fn newly_nofollow_link(pair: &Pair<'_>) -> Option<Sentence> {
     Some(say!(", for example the link on {} to {}", page, url))
 }
 
-/// What has become of the links to a page that has few of them left.
+/// A loss describes a page that has few of its inlinks left, so that a lost menu entry can be told from a rotating
+/// list.
 #[derive(Default)]
 struct Loss {
     before: u32,

@@ -252,7 +252,7 @@ impl SettingsReader<'_> {
     }
 }
 
-/// What a host answers to a URL whose path has no file of exactly that name.
+/// A host gives one of these answers to a URL whose path has no file of exactly that name.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum PathAnswer {
     File,
@@ -260,7 +260,7 @@ pub enum PathAnswer {
     NotFound,
 }
 
-/// What differs between static hosts. The manual of inputs names the source of each host's values.
+/// Static hosts serve the same files differently in these ways. The manual says where each host's values come from.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Host {
     /// This is `None` if the folder does not show which host it is made for.

@@ -23,8 +23,8 @@ pub struct SourcePattern {
 #[derive(Debug)]
 struct Placeholder {
     name: String,
-    /// What must not follow at the placeholder's start, from a lookahead such as `(?!api/)`.
-    /// The regular expressions here have no lookahead, which keeps their time linear.
+    /// The placeholder must not start with this pattern, which comes from a lookahead such as `(?!api/)`. The regular
+    /// expressions here have no lookahead, which keeps their time linear.
     unless: Option<Regex>,
 }
 
