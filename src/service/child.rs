@@ -21,14 +21,15 @@ use crate::web::{self, WantedFile, WebComposer};
 
 /// All that the service read from files and from its environment as it started.
 #[derive(Serialize, Deserialize)]
-struct Inherited {
+struct InheritedSettings {
     source: SettingsSource,
     data_dir: PathBuf,
     brand: Brand,
 }
 
 pub(super) fn children(settings: &Settings, brand: &Brand) -> anyhow::Result<Children> {
-    let inherited = Inherited { source: settings.source.clone(), data_dir: settings.data_dir()?, brand: brand.clone() };
+    let inherited =
+        InheritedSettings { source: settings.source.clone(), data_dir: settings.data_dir()?, brand: brand.clone() };
     Ok(Children { settings: serde_json::to_string(&inherited)?.into() })
 }
 
@@ -41,7 +42,7 @@ pub struct Child {
 
 impl Child {
     pub fn new(assignment: Assignment) -> anyhow::Result<Self> {
-        let Inherited { source, data_dir, brand } = serde_json::from_str(&assignment.settings)?;
+        let InheritedSettings { source, data_dir, brand } = serde_json::from_str(&assignment.settings)?;
         Ok(Self { settings: load_again(source)?, data_dir, brand, assignment })
     }
 

@@ -6,7 +6,7 @@ use std::io;
 use super::plan::{Inherited, Plan, PlannedDocument};
 use super::probe::{Probed, probe};
 use super::request::{Content, Request};
-use super::site::Named;
+use super::site::SiteNames;
 use crate::budget::Budget;
 use crate::link::Site;
 use crate::read::{Command, Format, Naming, Options, Origin, SurveyExtent};
@@ -80,7 +80,7 @@ impl Opened {
         let items = probe(content.open(site.as_ref().or(answered_site.as_ref()), extent, budget)?, budget)?;
         let command = items.first().and_then(Probed::command);
         let follow_up = items.first().and_then(Probed::follow_up);
-        let named = Named { flag: site, ..Named::default() };
+        let named = SiteNames { flag: site, ..SiteNames::default() };
         let inherited = Inherited { named, answered_site, options, earlier_settings, notes, front_end };
         let mut plan = Plan::default();
         plan.add(items, &inherited, budget)?;

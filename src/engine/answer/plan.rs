@@ -3,7 +3,7 @@
 use std::io;
 
 use super::probe::{Probed, ProbedEnvelope, has_relative_link, probe, touch_host};
-use super::site::{self, Named};
+use super::site::{self, SiteNames};
 use crate::budget::Budget;
 use crate::link::Site;
 use crate::read::{Document, DomainLine, Head, Kind, Naming, Options, Origin, SiteZip};
@@ -14,7 +14,7 @@ use crate::words::{FrontEnd, Note, Problem, ProblemKind, Remedy, counted, quote}
 /// A document inherits a site and options from the flags and the messages around it.
 #[derive(Default, Clone)]
 pub struct Inherited {
-    pub named: Named,
+    pub named: SiteNames,
     pub answered_site: Option<Site>,
     pub options: Options,
     pub earlier_settings: Option<Head>,
@@ -174,7 +174,7 @@ impl Plan {
             && !has_relative_link(&document, budget)?
         {
             if let Some(answered) = inherited.answered_site.clone() {
-                let named = Named { flag: Some(answered), ..inherited.named.clone() };
+                let named = SiteNames { flag: Some(answered), ..inherited.named.clone() };
                 return self.add_document(document, has_links, &Inherited { named, ..inherited.clone() }, budget);
             }
             self.fail(Failure { origin: document.origin, problem: question });

@@ -9,7 +9,7 @@ use crate::words::{Note, Problem, Remedy, Sentence, quote};
 
 /// A flag, a message or a mail's subject may name the site for a document that does not name its own.
 #[derive(Default, Clone)]
-pub struct Named {
+pub struct SiteNames {
     pub flag: Option<Site>,
     /// This is the domain line of the message that the document came with.
     pub message: Option<DomainLine>,
@@ -44,7 +44,7 @@ pub fn in_subject(subject: &str) -> Option<Site> {
 
 /// Chooses the site. `own` is the document's own domain line, and `own_from` is how a report names that source. Returns
 /// `None` to leave the site to the rows.
-pub fn choose(named: &Named, own: Option<&DomainLine>, own_from: SiteFrom) -> Option<Choice> {
+pub fn choose(named: &SiteNames, own: Option<&DomainLine>, own_from: SiteFrom) -> Option<Choice> {
     let choice = |site: &Site, from: SiteFrom| Choice {
         site: site.clone(),
         from,
@@ -70,7 +70,7 @@ pub fn choose(named: &Named, own: Option<&DomainLine>, own_from: SiteFrom) -> Op
     })
 }
 
-fn winner<'a>(named: &'a Named, own: Option<&'a DomainLine>) -> Option<SiteSource<'a>> {
+fn winner<'a>(named: &'a SiteNames, own: Option<&'a DomainLine>) -> Option<SiteSource<'a>> {
     let is_sure = |line: &&DomainLine| matches!(line.naming, Naming::Labelled | Naming::BareHost);
     let is_url = |line: &&DomainLine| line.naming == Naming::Url;
     let is_page_address = |line: &&DomainLine| matches!(line.naming, Naming::Canonical | Naming::SavedFrom);
@@ -164,7 +164,7 @@ mod tests {
             ("own.com", "", "", "own.com/blog/", Some(("https://own.com/blog/", false))),
             ("", "", "", "/a", None),
         ] {
-            let named = Named {
+            let named = SiteNames {
                 flag: flag.parse().ok(),
                 message: Head::from_text(message).domain,
                 subject: subject.parse().ok(),

@@ -91,7 +91,7 @@ pub fn finish<R>(
     let find_structure = || match totals.is_filtered() {
         _ if !is_crawl => None,
         true => Some(Err(Partial::Filtered)),
-        false => Some(Structure::of(site, folder, &pages, &urls, edges, threads)),
+        false => Some(Structure::new(site, folder, &pages, &urls, edges, threads)),
     };
     let ((outbound, hosts), structure) = both(threads, finish_hosts, find_structure);
     let (outbound, sitewide_links) = outbound?;

@@ -25,7 +25,7 @@ impl Audit {
         self.hints.unread_routing = folder.and_then(Folder::unread_routing).map(str::to_owned);
         let own_origin = format!("{}/", self.own_origin());
         for url in self.urls.disallowed().filter(|url| url.starts_with(&own_origin)) {
-            let section = self.sections.of(url);
+            let section = self.sections.section_of(url);
             if section != ROOT {
                 let (count, first) = self.hints.blocked.entry(section.to_owned()).or_insert((0, url.to_owned()));
                 *count += 1;
@@ -57,7 +57,7 @@ impl Audit {
         if finding != Finding::UnreachablePages {
             return None;
         }
-        let section = self.sections.of(url);
+        let section = self.sections.section_of(url);
         let (count, first) = self.hints.blocked.get(section)?;
         let example = first.strip_prefix(&self.own_origin()).unwrap_or(first);
         Some(say!(

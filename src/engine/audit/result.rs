@@ -276,7 +276,7 @@ impl Audit {
         for group in self.groups.iter().filter(|group| group.finding.severity() <= Severity::Warning) {
             let runs = self.references_of(group).chunk_by(|a, b| a.page == b.page);
             let pages = runs.filter_map(|run| self.pages.get(run[0].page));
-            let sections: HashSet<&str> = pages.map(|page| self.sections.of(&page.address)).collect();
+            let sections: HashSet<&str> = pages.map(|page| self.sections.section_of(&page.address)).collect();
             sections.into_iter().for_each(|section| *issues.entry(section).or_default() += 1);
         }
         issues

@@ -21,7 +21,7 @@ pub struct Decoding {
 }
 
 impl Decoding {
-    pub(super) fn of(text_file: Option<Blob>) -> Self {
+    pub(super) fn new(text_file: Option<Blob>) -> Self {
         Self { text_file, ..Self::default() }
     }
 

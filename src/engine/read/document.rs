@@ -79,7 +79,7 @@ impl Recognised {
 
     pub fn into_document(self, origin: Origin) -> Document {
         let Self { reader, blob, head, notes, text_file } = self;
-        let (shape, decoding) = (reader.shape(), Decoding::of(text_file));
+        let (shape, decoding) = (reader.shape(), Decoding::new(text_file));
         Document { origin, shape, head, notes, decoding, file: None, kept_since: None, blob, reader }
     }
 }

@@ -176,7 +176,7 @@ impl RecorderPart for BreakdownPart {
     #[inline]
     fn record(&mut self, link: &Link<'_>) -> io::Result<()> {
         if let Some(listing) = &mut self.listing {
-            listing.push(&ListedLink::of(link))?;
+            listing.push(&ListedLink::new(link))?;
         }
         let mut via = None;
         if let Some(matches) = &mut self.matches {

@@ -135,7 +135,8 @@ fn write_report(report: &Report, answer: &Answer, object: &mut JsonObject<'_, im
     write_passed_over(answer, object)?;
     object.value("hosts", &audit.hosts)?;
     object.value("sections", &audit.sections.figures)?;
-    let page = |(page, counts)| Ok(PageCounts { page, balance: balance(counts), section: audit.sections.of(page) });
+    let page =
+        |(page, counts)| Ok(PageCounts { page, balance: balance(counts), section: audit.sections.section_of(page) });
     object.list("pages", audit.pages.counted().map(page))?;
     object.list("skipped", audit.skipped()?)?;
     if answer.is_summary {

@@ -35,7 +35,7 @@ pub struct ListedLink<'a> {
 }
 
 impl<'a> ListedLink<'a> {
-    pub fn of(link: &'a Link<'_>) -> Self {
+    pub fn new(link: &'a Link<'_>) -> Self {
         Self {
             url: link.raw.url.into(),
             target: link.target.into(),

@@ -183,7 +183,7 @@ fn links(answer: &Answer) -> StoredSheet {
 fn pages(answer: &Answer) -> Sheet<'_> {
     let rows = with_files(answer, |report| {
         let cells = |(page, counts): (&str, &Counts)| {
-            Ok(row![page, counts.internal, counts.external, report.audit.sections.of(page)])
+            Ok(row![page, counts.internal, counts.external, report.audit.sections.section_of(page)])
         };
         Ok(report.audit.pages.counted().map(cells))
     });

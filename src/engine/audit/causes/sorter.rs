@@ -123,7 +123,7 @@ fn subject_of(issue: &Issue, kind: CauseKind, list: &impl IssueList) -> Option<S
         CauseKind::Page => issue.first_page.clone().filter(|_| issue.is_on_one_page),
         CauseKind::Section => {
             let is_about_pages = issue.finding.definition().subject == Subject::Pages;
-            let section = is_about_pages.then(|| list.section_names().of(&issue.url))?;
+            let section = is_about_pages.then(|| list.section_names().section_of(&issue.url))?;
             (section != ROOT).then(|| section.to_owned())
         }
         CauseKind::Finding | CauseKind::Url => None,

@@ -110,14 +110,14 @@ impl SearchFigures {
         self.by_url.clear();
     }
 
-    pub fn of(&self, page: Key) -> Visits {
+    pub fn visits_to(&self, page: Key) -> Visits {
         self.by_page.get(&page).copied().unwrap_or_default()
     }
 
     /// Sums the clicks of some URLs. A page counts once, however many of them fold to it.
     pub fn clicks_on(&self, pages: impl Iterator<Item = Key>, urls: &Urls) -> u64 {
         let pages = sorted_set(pages.map(|page| urls.folded_key(page)));
-        pages.into_iter().map(|page| self.of(page).clicks).sum()
+        pages.into_iter().map(|page| self.visits_to(page).clicks).sum()
     }
 }
 
@@ -175,7 +175,7 @@ impl LandingPages<'_> {
         let mut found = Vec::new();
         let read = read_pages(table, self.pass, false, |url, _| {
             let key = Key::of(url.without_fragment());
-            if search.of(self.urls.folded_key(key)).clicks > 0 && !reported.contains(&key) {
+            if search.visits_to(self.urls.folded_key(key)).clicks > 0 && !reported.contains(&key) {
                 found.extend(self.judge(url).filter(|(_, url)| reported.insert(Key::of(url))));
             }
         });

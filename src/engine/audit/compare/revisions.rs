@@ -55,7 +55,7 @@ fn is_narrowed_in_revision_2(finding: Finding, issue: IssueFacts<'_>, earlier: &
     match finding {
         _ if depends_on_serving(finding, earlier) => true,
         // A link to a local address may be an instruction, and one to a preview domain may be someone else's site.
-        Finding::StagingHost => Staging::of(url.host(), earlier.site.host()) != Staging::Named,
+        Finding::StagingHost => Staging::of_host(url.host(), earlier.site.host()) != Staging::Named,
         Finding::Broken => url.url().path().starts_with("/cdn-cgi/"),
         Finding::Redirected => issue.details().status == Some(NOT_MODIFIED),
         Finding::NoInternalLinks => is_error_page(url.as_str()),

@@ -249,7 +249,7 @@ impl Facts {
     }
 
     pub(crate) fn section_of(&self, page: UrlId) -> &str {
-        self.section_names.of(self.text(page).unwrap_or_default())
+        self.section_names.section_of(self.text(page).unwrap_or_default())
     }
 
     pub(crate) fn destination(&self, url: Key) -> DestinationFacts {

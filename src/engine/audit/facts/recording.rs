@@ -171,7 +171,7 @@ fn add_issue(issue: Issue, audit: &Audit, urls: &mut UrlList, issues: &mut Issue
 fn hosts(audit: &Audit, sections: &[String], home: UrlId) -> io::Result<Vec<ExternalHostFacts>> {
     let places: HashMap<&str, u32> = sections.iter().map(String::as_str).zip(0..).collect();
     let section_of_page: Vec<Option<u32>> =
-        audit.pages.all().iter().map(|page| places.get(audit.sections.of(&page.address)).copied()).collect();
+        audit.pages.all().iter().map(|page| places.get(audit.sections.section_of(&page.address)).copied()).collect();
     let mut links_by_host: HashMap<_, Vec<IndexedLink<'_>>> = HashMap::default();
     for (place, link) in audit.outbound.links.iter().enumerate() {
         links_by_host.entry(link.host).or_default().push((place, link));

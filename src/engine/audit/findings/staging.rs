@@ -71,7 +71,7 @@ pub enum Staging {
 }
 
 impl Staging {
-    pub fn of(host: &str, site: &str) -> Self {
+    pub fn of_host(host: &str, site: &str) -> Self {
         if is_local(host) {
             return Self::Local;
         }
@@ -140,7 +140,7 @@ mod tests {
             (Staging::No, "8.8.8.8 dev.to dev.other.org preview.redd.it web.dev developer.mozilla.org www.test.de"),
             (Staging::No, "contest.a.com www.wpengine.com homestaging.a.com stagingideas.a.com"),
         ] {
-            hosts.split(' ').for_each(|host| assert_eq!(Staging::of(host, "example.com"), expected, "{host}"));
+            hosts.split(' ').for_each(|host| assert_eq!(Staging::of_host(host, "example.com"), expected, "{host}"));
         }
     }
 }

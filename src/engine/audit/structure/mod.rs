@@ -168,7 +168,7 @@ impl Nodes<'_> {
 
 impl Structure {
     /// `edges` run from the number of a source page to the number of a URL.
-    pub(crate) fn of(
+    pub(crate) fn new(
         site: &Site,
         folder: Option<&Folder>,
         pages: &SourcePages,
@@ -257,7 +257,7 @@ impl Structure {
 
     pub(crate) fn add_visits(&mut self, search: &SearchFigures) {
         for page in &mut self.pages {
-            let visits = search.of(Key::of(&page.page));
+            let visits = search.visits_to(Key::of(&page.page));
             (page.clicks, page.impressions) = (Some(visits.clicks), Some(visits.impressions));
         }
     }

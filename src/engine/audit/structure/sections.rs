@@ -52,7 +52,7 @@ impl Sections {
         let names = SectionNames::new(base, named, pages.counted().map(|(page, _)| page));
         let mut sums: IndexMap<&str, (SectionFigures, Vec<u32>)> = IndexMap::new();
         for (page, counts) in pages.counted() {
-            let (figures, depths) = sums.entry(names.of(page)).or_default();
+            let (figures, depths) = sums.entry(names.section_of(page)).or_default();
             figures.pages += 1;
             figures.internal_links += counts.internal;
             figures.external_links += counts.external;
@@ -72,8 +72,8 @@ impl Sections {
     }
 
     /// Returns the section of any URL on the site.
-    pub fn of(&self, url: &str) -> &str {
-        self.names.of(url)
+    pub fn section_of(&self, url: &str) -> &str {
+        self.names.section_of(url)
     }
 
     /// Returns whether `/` holds over half of a large site, so that its folders tell little.
@@ -125,7 +125,7 @@ impl SectionNames {
         names
     }
 
-    pub fn of<'a>(&'a self, url: &str) -> &'a str {
+    pub fn section_of<'a>(&'a self, url: &str) -> &'a str {
         let path = path_in(url);
         let (language, folder) = self.folders_of(path);
         let large = || [folder, language].into_iter().flatten().find_map(|folder| self.folders.get(folder));
@@ -195,7 +195,7 @@ mod tests {
             ("/fr/a/1", "/"),
             ("/?next=/blog/", "/"),
         ] {
-            assert_eq!(names.of(&format!("https://a.example{path}")), section, "{path}");
+            assert_eq!(names.section_of(&format!("https://a.example{path}")), section, "{path}");
         }
     }
 }

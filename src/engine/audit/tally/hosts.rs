@@ -60,7 +60,8 @@ impl<'a> LocalHosts<'a> {
     fn insert(&mut self, host: &str) -> (LocalHost, HostFacts) {
         let site = &self.pass.site;
         let (reason, is_old) = (site.reason(Some(host)), self.pass.old_hosts.contains(host));
-        let staging = if reason == Reason::WwwTwin || is_old { Staging::No } else { Staging::of(host, site.host()) };
+        let staging =
+            if reason == Reason::WwwTwin || is_old { Staging::No } else { Staging::of_host(host, site.host()) };
         let facts = HostFacts { reason, is_old, staging };
         (LocalHost(self.facts.insert_full(host.into(), facts).0 as u32), facts)
     }

@@ -79,7 +79,7 @@ impl SiteVote {
     }
 
     /// Takes the vote of a document's first rows. Also returns whether the document may have more rows.
-    pub fn of(document: &Document, most_rows: u64, budget: &Budget) -> Outcome<(Self, bool)> {
+    pub fn of_first_rows(document: &Document, most_rows: u64, budget: &Budget) -> Outcome<(Self, bool)> {
         let evidence = document.shape.evidence;
         let mut taker = VoteTaker {
             document,

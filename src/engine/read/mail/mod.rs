@@ -21,11 +21,11 @@ use crate::words::{Outcome, Problem};
 pub use divider::lines_above_forward;
 
 pub enum ParsedMail {
-    Mail { body: Message, subject: String, attachments: Vec<AttachedFile> },
+    Mail { body: Message, subject: String, attachments: Vec<MailAttachment> },
     SavedPage { html: Blob, address: String, frames: usize },
 }
 
-pub struct AttachedFile {
+pub struct MailAttachment {
     pub name: String,
     pub content: Outcome<Blob>,
     pub is_mail: bool,
@@ -74,7 +74,7 @@ pub fn parse(blob: &Blob, budget: &Budget) -> Outcome<ParsedMail> {
             budget.spend_file()?;
             let name =
                 part.attachment_name().map_or_else(|| format!("attachment {}", attachments.len() + 1), str::to_owned);
-            attachments.push(AttachedFile { name, content: spool(part, &raw, budget), is_mail: part.is_message() });
+            attachments.push(MailAttachment { name, content: spool(part, &raw, budget), is_mail: part.is_message() });
         }
     }
 

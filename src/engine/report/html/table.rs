@@ -167,5 +167,5 @@ pub fn address(url: &str, audit: &Audit) -> String {
 /// Returns a page's section, for a table's filter. It is empty if the site has only one section.
 pub fn section_of(page: &str, audit: &Audit) -> String {
     let has_sections = audit.sections.figures.len() > 1 && !page.is_empty();
-    if has_sections { address(audit.sections.of(page), audit) } else { String::new() }
+    if has_sections { address(audit.sections.section_of(page), audit) } else { String::new() }
 }

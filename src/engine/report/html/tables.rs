@@ -340,7 +340,7 @@ fn templates<'a>(audit: &'a Audit, listing: &Records) -> io::Result<HashMap<&'a 
     let mut links = Vec::new();
     for link in listing.iter()? {
         let ListedLink { page, target, .. } = link?;
-        let section = audit.sections.of(&page);
+        let section = audit.sections.section_of(&page);
         let (target, _) = urls.insert_full(target.into_owned());
         let (page, _) = urls.insert_full(page.into_owned());
         links.push(SectionLink { section, target, page });

@@ -146,7 +146,7 @@ pub fn pages_gone(input: &AlertInput<'_>) -> Vec<Alert> {
     let names = &earlier.section_names;
     let mut gone: BTreeMap<&str, Vec<&str>> = BTreeMap::new();
     for page in input.moved.iter().filter(|page| page.to.is_none()) {
-        gone.entry(names.of(&page.from)).or_default().push(&page.from);
+        gone.entry(names.section_of(&page.from)).or_default().push(&page.from);
     }
     if gone.is_empty() || !earlier.shows.structure || !later.shows.structure {
         return Vec::new();
@@ -154,7 +154,7 @@ pub fn pages_gone(input: &AlertInput<'_>) -> Vec<Alert> {
     let [before, after] = [earlier, later].map(|crawl| {
         let mut sizes: BTreeMap<&str, u64> = BTreeMap::new();
         for address in crawl.nodes().filter_map(|(page, _)| crawl.text(page)) {
-            *sizes.entry(names.of(address)).or_default() += 1;
+            *sizes.entry(names.section_of(address)).or_default() += 1;
         }
         sizes
     });

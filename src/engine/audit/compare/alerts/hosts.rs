@@ -153,7 +153,8 @@ impl<'a> ExternalHosts<'a> {
         let (earlier, later) = (self.pair.earlier, self.pair.later);
         let place = earlier.sections.iter().position(|known| known == section);
         // A page may have been in another section before, as when a folder has shrunk.
-        let is_there_now = |page: UrlId| later.section_names.of(earlier.text(page).unwrap_or_default()) == section;
+        let is_there_now =
+            |page: UrlId| later.section_names.section_of(earlier.text(page).unwrap_or_default()) == section;
         self.earlier_facts(name).any(|host| {
             place.is_none_or(|place| host.sections.contains(&(place as u32)))
                 || host.links.iter().any(|(page, _)| is_there_now(*page))
