@@ -5,17 +5,15 @@ use std::sync::OnceLock;
 
 use foldhash::HashSet;
 
-use super::companions;
-use super::companions::search::{LandingPages, SearchFigures};
+use super::companions::search::SearchFigures;
 use super::findings::counts;
 use super::findings::issues::{self, Group};
-use super::findings::page_findings::{self, Orphans};
 use super::findings::references::{ReferenceTally, ReferenceText};
 use super::findings::rules::Rules;
 use super::findings::table::Finding;
 use super::hints::{Hints, note_on_base_path};
+use super::late_findings::{LateFacts, WholeFile};
 use super::redirects::{self, RedirectCheck};
-use super::refreshes;
 use super::result::{Audit, Skipped};
 use super::structure::sections::Sections;
 use super::structure::{Partial, Structure};
@@ -103,41 +101,21 @@ pub fn finish<R>(
     notes.extend(search.iter().flat_map(|search| search.notes(&pages, totals.names_pages)));
     if let Some((structure, search)) = structure.as_mut().zip(search.as_ref()) {
         structure.add_visits(search);
-        if search.kept_since.is_none() {
-            page_findings::by_impressions(structure, &mut references)?;
-        }
     }
-    let companions: Vec<&Document> =
-        companions.iter().copied().filter(|document| document.kept_since.is_none()).collect();
-    let companions = companions.as_slice();
-    let has_backlink_export =
-        companions::backlinks::raise_broken(companions, pass, &urls, check.as_ref(), &mut references, &mut notes)?;
-
-    if check.is_none() {
-        refreshes::raise_broken(pass, &urls, &mut references)?;
-        notes.extend(refreshes::note_on_unlinked(&pages, &urls).filter(|_| folder.is_none()));
-    }
-
     let sections = Sections::new(own_path(site, folder), &pass.options.sections, &pages, structure.as_ref());
-    let likely_host = if check.is_some() {
-        None
-    } else {
-        page_findings::wrong_host(site, &totals, hosts.commonest(), &mut references)
-    };
-    page_findings::by_counts(&pages, &totals, &mut references)?;
-    let mut has_sitemap = false;
-    if let Some(structure) = &structure {
-        has_sitemap = Orphans::new(pass, structure, &urls, &mut references).find_in(companions, pass.budget)?;
-        page_findings::by_structure(structure, &mut references)?;
-    }
 
-    if let Some(check) = &check {
-        check.raise(&mut references)?;
-    } else if let Some(search) = &search
-        && let Some(table) = companions.iter().find(|companion| companion.origin == search.origin)
-    {
-        LandingPages { pass, urls: &urls, structure: structure.as_ref() }.raise(table, search, &mut references)?;
-    }
+    let whole_file = WholeFile {
+        pass,
+        totals: &totals,
+        pages: &pages,
+        hosts: &hosts,
+        urls: &urls,
+        structure: structure.as_ref(),
+        search: search.as_ref(),
+        check: check.as_ref(),
+    };
+    let LateFacts { has_backlink_export, has_sitemap, likely_host } =
+        whole_file.raise_findings(companions, &mut references, &mut notes)?;
 
     let ReferenceTally { mut references, texts, positions, wordings } = references;
     let texts = texts.finish()?;
