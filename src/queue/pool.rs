@@ -24,7 +24,7 @@ pub const LIGHT_BYTES: u64 = 32 << 20;
 /// Beyond its limit, a child needs this much for its code, stacks and database.
 const BYTES_OF_A_PROCESS: u64 = 20 << 20;
 /// The allocator wastes up to one part in this many of what a child allocates.
-const WASTED_SHARE: u64 = 5;
+const WASTED_SHARE: u64 = 8;
 /// The service itself needs this for short requests, connections and replies on their way.
 const BYTES_OF_THE_SERVICE: u64 = 200 << 20;
 const DOWNLOADS_AT_ONCE: usize = 32;
