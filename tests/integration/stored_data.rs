@@ -134,7 +134,14 @@ fn a_site_of_format_3_shows_all_that_it_showed() {
 pub fn assert_shows_as_released(site: &Value, service: &Service) {
     let released: Value =
         std::fs::read_to_string(service.data().join("site-as-released.json")).unwrap().parse().unwrap();
-    let (before, now) = (&released["series"][0], &site["series"][0]);
+    let [released, shown] = [&released, site].map(|site| site["series"].as_array().unwrap());
+    assert_eq!(shown.len(), released.len());
+    for (before, now) in released.iter().zip(shown) {
+        assert_same_series(before, now);
+    }
+}
+
+fn assert_same_series(before: &Value, now: &Value) {
     let lists: [(&str, &[&str]); 3] = [
         ("entries", &["id", "observed_at", "internal_links", "external_links", "open_errors"]),
         ("causes", &["finding", "kind", "issues", "references", "pages", "clicks", "urls"]),
@@ -182,4 +189,73 @@ fn a_damaged_older_entry_keeps_its_date_and_totals() {
     assert_eq!(series["causes"].as_array().unwrap().len(), 5);
     let damaged = &series["entries"][1];
     assert_eq!([&damaged["observed_at"], &damaged["total_links"]], [&json!("2026-11-01"), &json!(225)]);
+}
+
+fn with_a_route(service: Service) -> Service {
+    let service = service.with("email.routes.acme.from", "noreply@crawler.test").with("email.notify", "ops@rig.test");
+    service.with("email.routes.acme.site", "example.com").with("email.routes.acme.to", "client@rig.test")
+}
+
+/// The folder holds, for each front end, one request not yet worked on and one reply not yet sent. It also holds a
+/// route's mail to its client.
+#[test]
+fn the_waiting_requests_of_format_4_are_answered() {
+    let (telegram, rig, api) = (Telegram::start(), MailRig::start(), Api::new());
+    let service = with_a_route(rig.configure(api.configure(telegram.configure(Service::new()))));
+    let (hooks, service) = receive_webhooks(service);
+    let service = with_data_of("data-format-4.zip", service).with("web.keep_hours", 1_000_000).started();
+    service.wait_until_idle();
+
+    let (to_the_crawl, to_the_list) = (telegram.reply(), telegram.reply());
+    assert_says(&to_the_crawl.text, "example.com has 2 problems to fix");
+    assert_says(&to_the_list.text, "Total links: 24\n");
+    telegram.press(USER, &to_the_crawl, "Ignore 1");
+    assert_says(&telegram.reply().text, "1 problem is left");
+
+    let mut totals = [(); 2].map(|()| body(&rig.reply(SAM)).lines().nth(1).unwrap().to_owned());
+    totals.sort();
+    assert_eq!(totals, ["Total links: 31", "Total links: 32"]);
+    assert_says(&rig.reply("client@rig.test").subject().unwrap(), "example.com has 1 problem to fix");
+    let next_week = weekly("example.com", 0..4);
+    rig.send(mail_rig::mail("noreply@crawler.test", "").attachment("text/csv", "2026-11-08.csv", next_week));
+    assert_says(&body(&rig.reply("client@rig.test")), "since 1 Nov");
+
+    let posted: Vec<Value> = hooks.lock().unwrap().calls.iter().map(|(_, body)| body.parse().unwrap()).collect();
+    let csv = |task: &Value| api.get(&format!("{}?format=csv", task["_links"]["signed"].as_str().unwrap()));
+    let mut rows: Vec<usize> = posted.iter().map(|task| text(&csv(task).bytes).lines().count() - 1).collect();
+    rows.sort_unstable();
+    assert_eq!(rows, [34, 9000]);
+    let repeated = api.post().header("Idempotency-Key", "first").body(web::request(33)).answer();
+    assert!(posted.iter().any(|task| task["task_id"] == repeated.json["task_id"]));
+}
+
+/// A key's site has two crawls with Search Console's table, two backlink exports, a redirect check with its map, and an
+/// old host, a section and a rule. The folder also holds what that release showed of the site.
+#[test]
+fn a_site_of_format_4_shows_all_that_it_showed() {
+    for has_cache in [true, false] {
+        let api = Api::new();
+        let service = with_data_of("data-format-4.zip", api.configure(Service::new()));
+        if !has_cache {
+            change(&service, "DELETE FROM figures");
+        }
+        let service = service.started();
+        let site = api.get("/sites/example.com").json;
+        assert_shows_as_released(&site, &service);
+        let holds: Vec<&Value> = site["series"].as_array().unwrap().iter().map(|series| &series["holds"]).collect();
+        assert_eq!(holds, ["links", "backlinks", "redirect_check"]);
+        assert!(site["series"][0]["causes"][0]["clicks"].as_u64() > Some(0));
+        for (key, value) in [("old", "old.example.net"), ("sections", "/shop/*"), ("rules", "broken /shop/sold-out/")] {
+            assert_eq!(site[key], json!([value]));
+        }
+        let kept_crawl = &api.get("/sites/example.com/report").json["reports"][0];
+        assert_eq!([&kept_crawl["total_links"], &kept_crawl["since"]["total_links"]], [208, 225]);
+
+        let since = |path: &str| {
+            let later = Form::new().part("file", web::file("2026-11-15.csv", fixture(path)));
+            api.count(later).json["reports"][0]["since"].take()
+        };
+        assert_eq!(since("moves/backlinks/november.csv")["backlinks"]["gained"], 2);
+        assert_eq!(since("moves/old-urls/list-crawl.csv")["progress"]["not_redirected"]["open"], 2);
+    }
 }
