@@ -39,7 +39,7 @@ impl Budget {
     pub fn check_bytes(&self, bytes: u64) -> Result<(), Problem> {
         within(self.bytes.load(Relaxed).saturating_add(bytes), self.limits.unpacked_bytes, || {
             let limit = size(self.limits.unpacked_bytes);
-            say!("Unpacked, the request is larger than the limit of {}. Send it in smaller parts.", limit)
+            say!("Unpacked, the request is larger than the limit of {}. {}", limit, how_to_pass("--max-unpacked-bytes"))
         })
     }
 
@@ -198,7 +198,7 @@ impl Limits {
     #[inline]
     pub fn check_links(&self, links: u64) -> Result<(), Problem> {
         within(links, self.links, || {
-            say!("The request has more than the limit of {} links. Send it in smaller parts.", grouped(self.links))
+            say!("The request has more than the limit of {} links. {}", grouped(self.links), how_to_pass("--max-links"))
         })
     }
 
@@ -247,6 +247,14 @@ pub fn check_folder_files(files: u64) -> Result<(), Problem> {
             grouped(MOST_FOLDER_FILES)
         )
     })
+}
+
+/// Splitting a crawl is not advised, because each part would be audited and remembered as if it were the whole site.
+fn how_to_pass(flag: &'static str) -> Sentence {
+    say!(
+        "If it has several files, send each on its own. Otherwise run `linktally count`, where `{}` raises the limit.",
+        flag
+    )
 }
 
 #[inline]

@@ -13,7 +13,7 @@ use std::time::Duration;
 use anyhow::{Context, bail};
 use linktally_engine::budget::Budget;
 use linktally_engine::say;
-use linktally_engine::words::{Problem, size};
+use linktally_engine::words::{Problem, counted, size};
 use secrecy::{ExposeSecret, SecretString};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -64,7 +64,9 @@ pub struct ChildFailure {
     pub kind: ErrorCause,
 }
 
-const WHAT_TO_DO: &str = "Send it in smaller parts, or run `linktally count` on it, which has no such limit.";
+/// Splitting a crawl is not advised, because each part would be audited and remembered as if it were the whole site.
+const WHAT_TO_DO: &str = "If you sent several files, send each on its own. Otherwise run `linktally count` on your own \
+    computer, where there is no such limit, or ask whoever runs this service to raise it.";
 
 /// Every child process is started with the same settings, which are held here.
 pub struct Children {
@@ -106,13 +108,9 @@ impl From<Overrun> for Problem {
     fn from(overrun: Overrun) -> Self {
         let limit = match overrun {
             Overrun::Memory(bytes) => format!("{} of memory", size(bytes)),
-            Overrun::Time(time) => format!("{} seconds", time.as_secs()),
+            Overrun::Time(time) => counted(time.as_secs(), "second"),
         };
-        Self::too_large(say!(
-            "Nothing was counted, because this needs more than the limit of {}. {}",
-            limit,
-            WHAT_TO_DO
-        ))
+        Self::too_large(say!("This was stopped, because it needs more than the limit of {}. {}", limit, WHAT_TO_DO))
     }
 }
 

@@ -235,7 +235,7 @@ impl<A: Compose + Deliver> Worker<A> {
         match pool::compose_in_child(&self.queue, A::CHANNEL, (job, next), underway, turn).await? {
             Ok(composed) => self.on_a_thread(job, |adapter, job| adapter.review(job, composed)).await.map(Ok),
             Err(overrun) => {
-                tracing::warn!(?overrun, "ended at a limit");
+                tracing::warn!(?overrun, "ended at `limits.memory_bytes` or `limits.seconds`");
                 Ok(Err(overrun.into()))
             }
         }

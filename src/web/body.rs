@@ -18,7 +18,7 @@ const MOST_UNPARSED_BYTES: u64 = 1 << 20;
 
 #[derive(Debug, thiserror::Error)]
 pub enum BodyError {
-    #[error("The upload is larger than the limit of {}. Zip it, or send it in smaller parts.", size(*.0))]
+    #[error("The upload is larger than the limit of {}. Zip it, or run `linktally count` on it.", size(*.0))]
     TooLarge(u64),
     #[error("The body arrived too slowly, so nothing was counted.")]
     TooSlow,

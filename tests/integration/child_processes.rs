@@ -68,7 +68,7 @@ fn a_request_past_the_limit_of_memory_is_refused_on_each_front_end() {
     let (api, telegram, rig) = (Api::new(), Telegram::start(), MailRig::start());
     let service = rig.configure(telegram.configure(api.configure(Service::new())));
     let service = service.with("limits.memory_bytes", 64 << 20).started();
-    let refusal = "more than the limit of 64 MiB of memory. Send it in smaller parts";
+    let refusal = "more than the limit of 64 MiB of memory. If you sent several files, send each on its own.";
 
     let task = api.count(Form::new().part("file", file("a.zip", packed_markdown())));
     assert_eq!(task.error(), (200, "too_large"));
