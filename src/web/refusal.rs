@@ -53,7 +53,8 @@ impl Refusal {
     /// Logs the cause for the operator, and tells the caller only that the service has trouble.
     pub fn unavailable(cause: impl std::fmt::Display) -> Self {
         tracing::error!("cannot answer a web call: {cause:#}");
-        let message = "The service has trouble of its own. Try again later.";
+        let message = "The service cannot do this now, perhaps because its disk is full. Try again later, and tell \
+            whoever runs it if this goes on.";
         Self::new(StatusCode::SERVICE_UNAVAILABLE, Code::Unavailable, message)
     }
 
