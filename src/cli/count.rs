@@ -87,8 +87,7 @@ fn write_moves(compared: &Compared, flags: &CompareFlags) -> anyhow::Result<()> 
         map.add_missing_rows(compared)?;
     }
     let Some(path) = &flags.redirects else { return Ok(()) };
-    let corrected = map.map(|map| map.corrected_moves(compared));
-    add_redirects(path, corrected.as_deref().unwrap_or(&compared.changes.progress.moved))
+    add_redirects(path, compared, map.as_ref())
 }
 
 /// Returns the exit status that `--fail-on` asks for, and prints the reason for any but success.

@@ -30,13 +30,17 @@ pub fn add_rules(path: &Path, answer: &Answer) -> anyhow::Result<()> {
     file.append(heading, &Vec::from_iter(rules))
 }
 
-/// Adds a rule for each moved page that the file does not redirect yet.
-pub fn add_redirects(path: &Path, moves: &[Move]) -> anyhow::Result<()> {
+/// Adds a rule for each moved page that the file does not redirect yet. If there is a map, it gives the new URLs.
+pub fn add_redirects(path: &Path, compared: &Compared, map: Option<&RedirectMapFile<'_>>) -> anyhow::Result<()> {
     let file = EditedFile::open(path)?;
+    let corrected = map.map(|map| map.corrected_moves(compared));
     let mut proposed = Vec::new();
-    write_redirects(moves, &mut proposed)?;
+    write_redirects(corrected.as_deref().unwrap_or(&compared.changes.progress.moved), &mut proposed)?;
     let proposed = String::from_utf8(proposed)?;
     let (comments, mut rules): (Vec<&str>, Vec<&str>) = proposed.lines().partition(|line| line.starts_with('#'));
+    if map.is_some() {
+        tell_of_other_targets(&file, &rules, compared.after.audit.site.base());
+    }
 
     let known: BTreeSet<&str> = file.text().lines().map(source_of).collect();
     rules.retain(|rule| !known.contains(source_of(rule)));
@@ -47,7 +51,25 @@ pub fn add_redirects(path: &Path, moves: &[Move]) -> anyhow::Result<()> {
     rules.retain(|rule| !redirecting_wildcards.iter().any(|line| covers(line, rule)));
     // The first rule that matches wins, so the new ones go above a catch-all such as `/* /404.html 404`.
     let first_hiding = file.text().lines().position(|line| rules.iter().any(|rule| covers(line, rule)));
-    file.insert(first_hiding.unwrap_or(usize::MAX), &comments.join("\n"), &rules)
+    file.insert(first_hiding.unwrap_or(usize::MAX), &comments.join("\n"), &rules)?;
+    terminal::complain(&format!("Added {} to {}.", counted(rules.len() as u64, "rule"), path.display()));
+    Ok(())
+}
+
+/// Names each rule of the file that leads elsewhere than the map says. A rule that exists is never changed, so a guess
+/// that a person has since corrected in the map would otherwise be published.
+fn tell_of_other_targets(file: &EditedFile<'_>, rules_of_the_map: &[&str], site: &Base) {
+    let target_of = |line: &str| site.join(line.split_whitespace().nth(1)?).ok();
+    // The first line for a path wins, so the lines are taken from the last to the first.
+    let lines: BTreeMap<&str, &str> = file.text().lines().rev().map(|line| (source_of(line), line)).collect();
+    for rule in rules_of_the_map {
+        if let Some(line) = lines.get(source_of(rule))
+            && target_of(line) != target_of(rule)
+        {
+            let (path, line) = (file.path.display(), line.trim());
+            terminal::complain(&format!("The map differs from {path}, which was kept. Change `{line}` to `{rule}`."));
+        }
+    }
 }
 
 /// A redirect map as a person or a spreadsheet left it.
@@ -101,7 +123,7 @@ impl<'a> RedirectMapFile<'a> {
     }
 
     /// Returns the moved pages with the new URLs that the map gives them, since a person's entry beats a guess.
-    pub fn corrected_moves(&self, compared: &Compared) -> Vec<Move> {
+    fn corrected_moves(&self, compared: &Compared) -> Vec<Move> {
         let site = compared.after.audit.site.base();
         compared.changes.progress.moved.iter().map(|page| self.corrected(page, site)).collect()
     }

@@ -220,7 +220,7 @@ fn pages_by_folder(file: &Facts) -> HashMap<&str, usize> {
 
 /// Writes the moves that have no redirect yet as the rules of a `_redirects` file.
 pub fn write_redirects(moves: &[Move], out: &mut impl Write) -> io::Result<()> {
-    writeln!(out, "# Each page was matched by the last part of its path. Check them before you publish.")?;
+    writeln!(out, "# Check these before you publish: a new URL may be a guess from the last part of the old path.")?;
     for page in moves.iter().filter(|page| page.by != Some(MovedBy::Redirect)) {
         let Some(to) = page.to.as_deref() else { continue };
         let [from_path, to_path] = [&page.from, to].map(path_in);
