@@ -181,3 +181,10 @@ fn a_bot_compares_each_backlink_export_with_the_last() {
     let (_, changes) = files.find(|(name, _)| name.ends_with("backlink-changes.csv")).unwrap();
     assert_says(&text(&changes), "nofollowed,https://c.example/1,https://example.com/,1,c.example,30,Example");
 }
+
+#[test]
+fn the_best_linking_sites_say_how_many_of_their_links_are_lost() {
+    let export = backlinks("30 a.example/1 live, 30 a.example/2 lost, 30 a.example/3 lost, 20 b.example/1 live");
+    let reply = text(&run_among(&[("a.csv", &export)], &["count", "a.csv", "--summary"]).stdout);
+    assert_says(&reply, "rating 30  a.example (3 links, 2 lost)\nrating 20  b.example (1 link)\n");
+}

@@ -18,6 +18,8 @@ const LISTED_LOST: usize = 1000;
 pub struct Ranked {
     pub name: String,
     pub links: u64,
+    /// The number of those links that are lost. Only a host's are counted.
+    pub lost: u64,
     pub rating: Option<u8>,
 }
 
@@ -55,13 +57,14 @@ struct Rank {
     /// The best rating among the links that are neither lost nor spam, or else among all of them.
     rating: Option<u8>,
     links: u64,
+    lost: u64,
 }
 
 impl Rank {
-    const ONE_LINK: Self = Self { has_sound_link: true, rating: None, links: 1 };
+    const ONE_LINK: Self = Self { has_sound_link: true, rating: None, links: 1, lost: 0 };
 
     fn merge(&mut self, other: Self) {
-        *self = Self { links: self.links + other.links, ..other.max(*self) };
+        *self = Self { links: self.links + other.links, lost: self.lost + other.lost, ..other.max(*self) };
     }
 }
 
@@ -85,8 +88,14 @@ impl Ranking {
     }
 
     fn first(mut self, count: usize) -> Vec<Ranked> {
-        self.ranks.sort_unstable_by(|a_name, a, b_name, b| (Reverse(a), a_name).cmp(&(Reverse(b), b_name)));
-        let ranked = |(name, Rank { links, rating, .. }): (Box<str>, Rank)| Ranked { name: name.into(), links, rating };
+        let order = |rank: &Rank| Reverse((rank.has_sound_link, rank.rating, rank.links));
+        self.ranks.sort_unstable_by(|a_name, a, b_name, b| (order(a), a_name).cmp(&(order(b), b_name)));
+        let ranked = |(name, Rank { links, lost, rating, .. }): (Box<str>, Rank)| Ranked {
+            name: name.into(),
+            links,
+            lost,
+            rating,
+        };
         self.ranks.into_iter().take(count).map(ranked).collect()
     }
 }
@@ -118,8 +127,8 @@ impl BacklinkTally {
         if let Some(host) = link.page.address.host()
             && link.page.is_named
         {
-            self.hosts
-                .add(host, Rank { has_sound_link: !facts.is_lost && !facts.is_spam, rating: facts.rating, links: 1 });
+            let has_sound_link = !facts.is_lost && !facts.is_spam;
+            self.hosts.add(host, Rank { has_sound_link, rating: facts.rating, links: 1, lost: facts.is_lost.into() });
         }
         if !link.shape.has_only_sources {
             self.add_target(link);

@@ -82,9 +82,13 @@ pub fn backlinks(audit: &Audit) -> Vec<Section> {
     let Some(backlinks) = &audit.backlinks else { return Vec::new() };
     let rated = |rating: Option<u8>| rating.map_or("no rating".to_owned(), |rating| format!("rating {rating}"));
     let is_rated = backlinks.hosts.iter().any(|host| host.rating.is_some());
+    let links = |host: &Ranked| match host.lost {
+        0 => counted(host.links, "link"),
+        lost => format!("{}, {} lost", counted(host.links, "link"), grouped(lost)),
+    };
     let host = |host: &Ranked| match is_rated {
-        true => (rated(host.rating), format!("{} ({})", host.name, counted(host.links, "link"))),
-        false => (counted(host.links, "link"), host.name.clone()),
+        true => (rated(host.rating), format!("{} ({})", host.name, links(host))),
+        false => (links(host), host.name.clone()),
     };
     let by_links = |ranked: &Ranked| (counted(ranked.links, "link"), audit.site.path_of(&ranked.name).into_owned());
     let lost = |link: &LostLink| {
