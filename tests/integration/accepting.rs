@@ -96,3 +96,9 @@ fn an_unverified_senders_rule_is_kept_only_once_it_is_confirmed() {
     assert_says(&body(&rig.reply(SAM)), "Confirmed");
     assert_says(&next_week(3), "Ignored as known: 1 URL");
 }
+
+#[test]
+fn a_rule_with_part_of_a_findings_name_is_told_the_whole_name() {
+    let output = run_among(&[("a.txt", "example.com\n/a")], &["count", "a.txt", "--accept", "staging a.example"]);
+    assert_says(&text(&output.stderr), "such as `staging_host`");
+}

@@ -236,7 +236,7 @@ fn a_count_that_includes_images_says_so() {
     let image = "Image,https://example.com/,https://staging.example.com/a.png,200,\n";
     let reply = text(&run(&["count"], links.clone() + image).stdout);
     assert_says(&reply, "3 links to the staging host");
-    assert_says(&reply, "this count includes any images and other embedded files");
+    assert_says(&reply, "This number includes images and other embedded files");
     assert_says(&reply, "The link totals count only hyperlinks, so they leave out 1 row");
     assert!(!text(&run(&["count"], links).stdout).contains("embedded files"));
 }

@@ -41,7 +41,7 @@ fn next_weeks_export_is_compared_with_nothing_typed() {
 
     let week_2 = weekly("example.com", 6..11) + old_link;
     let second = send(&telegram, "2026-12-14.csv", &week_2, "format: json");
-    assert_says(&second, "Down from 9 links, but 2 links are new. 6 links are fixed.");
+    assert_says(&second, "It was 9 links. 2 links are new. 6 links are fixed.");
     assert_says(&second, "The remembered old hosts were applied: old.example.org");
     assert_silent_on(&second, "I now remember");
     let is_json = |(name, _): &(String, Vec<u8>)| name == "example.com-2026-12-14-links.json";

@@ -9,7 +9,7 @@ use super::opened::{Opened, Terms};
 use super::plan::PlannedDocument;
 use super::request::Request;
 use super::{comparison, remember, site};
-use crate::audit::{Audit, AuditJob, Facts, Question, names_a_finding_or_alert};
+use crate::audit::{Audit, AuditJob, Facts, Finding, Question, names_a_finding_or_alert};
 use crate::budget::Budget;
 use crate::history::{Ledger, Series};
 use crate::link::Site;
@@ -156,13 +156,14 @@ fn check_options(options: &Options, today: NaiveDate) -> Result<(), Problem> {
             today
         )));
     }
-    match options.accept.iter().find(|rule| !names_a_finding_or_alert(rule)) {
-        Some(rule) => Err(Problem::invalid(say!(
-            "The rule {} does not start with a kind of problem that I know, such as `broken` or `redirected`.",
-            quote(&rule.to_string())
-        ))),
-        None => Ok(()),
-    }
+    let Some(rule) = options.accept.iter().find(|rule| !names_a_finding_or_alert(rule)) else { return Ok(()) };
+    let word = rule.finding.as_deref().unwrap_or_default();
+    let similar = Finding::ALL.iter().map(|finding| finding.code()).find(|code| code.contains(word));
+    Err(Problem::invalid(say!(
+        "The rule {} does not start with a kind of problem that I know, such as `{}` or `redirected`.",
+        quote(&rule.to_string()),
+        similar.unwrap_or("broken")
+    )))
 }
 
 /// Tomorrow is allowed, because the sender's time zone may be ahead of ours.

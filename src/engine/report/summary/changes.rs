@@ -55,14 +55,17 @@ pub fn hosts_pages_and_links(compared: &Compared) -> io::Result<Vec<Section>> {
     let moved: HashSet<&str> = changes.progress.moved.iter().flat_map(Move::ends).collect();
     let stayed = || changes.pages.iter().filter(|page| !moved.contains(&*page.name));
     let pages = stayed().map(|Change { name, before, after }| {
-        let figures = format!("{}/{} → {}/{}", before.internal, before.external, after.internal, after.external);
+        let figures = format!(
+            "{} → {} internal, {} → {} external",
+            before.internal, after.internal, before.external, after.external
+        );
         (figures, site.path_of(name))
     });
     Ok(vec![
         hosts("New external hosts", |host| host.before == 0),
         hosts("External hosts that are no longer linked", |host| host.after == 0),
         hosts("Hosts with more or fewer links", |host| host.before > 0 && host.after > 0),
-        ranking(titled("Pages with more or fewer internal/external links", stayed().count()), pages).folded(),
+        ranking(titled("Pages with more or fewer links", stayed().count()), pages).folded(),
         links("Links added", &changes.added, site)?,
         links("Links removed", &changes.removed, site)?,
     ])
@@ -76,7 +79,9 @@ fn links(title: &str, links: &ChangedLinks, site: &Site) -> io::Result<Section> 
     let row = |link: ChangedLink| {
         (counted(link.count, "link"), format!("{}  on {}", site.path_of(&link.resolved), site.path_of(&link.source)))
     };
-    Ok(ranking(titled(&title, shown as usize), first.into_iter().map(row)).folded())
+    // A row may stand for several links, so a number of rows here would contradict the total above.
+    let title = if shown > SHOWN as u64 { format!("{title} (the first {SHOWN})") } else { title };
+    Ok(ranking(title, first.into_iter().map(row)).folded())
 }
 
 /// Lists the new alerts, then those that are still open, and then those that have ended.

@@ -142,7 +142,7 @@ pub fn detail(cause: &Cause<'_>, file: FileContext<'_>, show: ShowUrl<'_>) -> Se
     });
     let may_count_files = file.leaves_rows_out && cause.finding.definition().subject == Subject::References;
     let files = (may_count_files && cause.references > 1)
-        .then(|| say!("Unlike the link totals, this count includes any images and other embedded files."));
+        .then(|| say!("This number includes images and other embedded files, which the link totals leave out."));
     Sentence::join([place, files, clicks, Some(advice(cause, show))].into_iter().flatten(), " ")
 }
 
@@ -186,6 +186,11 @@ fn place_of_several(cause: &Cause<'_>, file: FileContext<'_>, show: ShowUrl<'_>)
     if cause.finding.definition().subject == Subject::Pages {
         return say!("For example {}.", example);
     }
+    // A link to `#` resolves to its own page, so an example of its URL would only mislead.
+    if cause.finding == Finding::PlaceholderLink && file.names_pages {
+        let page = cause.examples[0].first_page.as_deref().map(|page| say!(", such as {}", show(page)));
+        return say!("On {}{}, written as `#` or `javascript:`.", counted(cause.pages, "page"), page);
+    }
     let such_as = (cause.kind != CauseKind::Rewrite).then(|| say!(", such as {}", example));
     let urls = say!("{}{}", counted(cause.issues, "URL"), such_as);
     if cause.kind == CauseKind::Page || !file.names_pages {
@@ -204,7 +209,9 @@ fn advice(cause: &Cause<'_>, show: ShowUrl<'_>) -> Sentence {
     let usual = cause.finding.definition().advice;
     match (cause.kind, cause.examples.as_slice()) {
         (CauseKind::Rewrite, _) => say!("One replacement fixes them all: {}.", show(&cause.subject)),
-        (CauseKind::Written, _) => say!("Each page writes the link the same way, so it is one edit to a template."),
+        (CauseKind::Written, _) => {
+            say!("Each page writes the link the same way, so look for it in a template. {}", in_singular(usual))
+        }
         (_, [only]) => advice_for_url(only, show).unwrap_or_else(|| in_singular(usual)),
         (_, [Issue { advice: Some(advice), .. }, ..]) => advice.clone(),
         (_, several) if several.iter().all(|issue| Typo::in_url(&issue.url).is_some()) => {

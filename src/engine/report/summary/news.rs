@@ -156,7 +156,7 @@ fn how_it_got_worse(problem: &ProblemChange) -> Sentence {
     let steps = problem.steps;
     let before = counted(steps.fixed + steps.open + steps.unchecked, problem.cause.finding.definition().subject.noun());
     let new = how_many(problem, steps.new, "new");
-    if steps.fixed > steps.new { say!("Down from {}, but {}", before, new) } else { say!("It was {}. {}", before, new) }
+    say!("It was {}. {}", before, new)
 }
 
 /// Returns a sentence such as "4 links are new."
