@@ -116,6 +116,9 @@ async fn try_logins(settings: Settings, file: &SettingsText) -> anyhow::Result<E
     for warning in settings.warnings_on_teams() {
         warn("teams", &warning)?;
     }
+    for warning in settings.warnings_on_limits() {
+        warn("limits", &warning)?;
+    }
     let mut results = Vec::new();
     if let Some(telegram) = settings.telegram {
         let serves_nobody = telegram.allow.is_empty();

@@ -147,6 +147,21 @@ impl Settings {
         self.teams().map(drop)
     }
 
+    /// Warns of a limit that refuses even a small export. Someone may have meant megabytes, or taken 0 for no limit.
+    pub fn warnings_on_limits(&self) -> Vec<Remark> {
+        const BYTES_FOR_A_SMALL_EXPORT: u64 = 10_000_000;
+        let mut warnings = Vec::new();
+        if self.limits.memory_bytes < BYTES_FOR_A_SMALL_EXPORT {
+            let predicate = "is so low that most files are refused. It is in bytes, so 600 MB is 600_000_000";
+            warnings.push(Remark::on("limits.memory_bytes", predicate));
+        }
+        if self.limits.seconds == 0 {
+            warnings
+                .push(Remark::on("limits.seconds", "is 0, so every file is refused. For no limit, set it very high"));
+        }
+        warnings
+    }
+
     pub fn brand(&self) -> anyhow::Result<Brand> {
         let about_logo = || Remark::naming("brand.logo");
         Stop::split(self.brand.load()).with_context(about_logo)?.with_context(about_logo)

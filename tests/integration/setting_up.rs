@@ -149,6 +149,16 @@ fn check_warns_of_an_authserv_id_that_the_newest_mail_does_not_bear() {
 }
 
 #[test]
+fn check_warns_of_limits_that_would_refuse_a_small_export() {
+    let service = Service::new().with("limits.seconds", "").with("web.port", free_port());
+    let settings = "[web.keys.sam]\nkey = 'a-key-that-is-long-enough-to-be-taken'\n[limits]\n";
+    let said = check(&service, format!("{settings}memory_bytes = 600\nseconds = 0")).1;
+    assert_says(&said, "WARNING, `limits.memory_bytes` is so low");
+    assert_says(&said, "WARNING, `limits.seconds` is 0");
+    assert!(!check(&service, settings).1.contains("limits"));
+}
+
+#[test]
 fn a_file_that_an_editor_renamed_or_formatted_is_explained() {
     assert_says(&check(&Service::new(), r"{\rtf1\ansi [web]}").1, "Make Plain Text");
     assert_says(&check(&Service::new(), b"\n# Caf\xe9").1, "line 2 of");
