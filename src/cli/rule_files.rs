@@ -38,8 +38,8 @@ pub fn add_redirects(path: &Path, compared: &Compared, map: Option<&RedirectMapF
     write_redirects(corrected.as_deref().unwrap_or(&compared.changes.progress.moved), &mut proposed)?;
     let proposed = String::from_utf8(proposed)?;
     let (comments, mut rules): (Vec<&str>, Vec<&str>) = proposed.lines().partition(|line| line.starts_with('#'));
-    if map.is_some() {
-        tell_of_other_targets(&file, &rules, compared.after.audit.site.base());
+    if let Some(corrected) = &corrected {
+        tell_of_differences(&file, corrected, compared);
     }
 
     let known: BTreeSet<&str> = file.text().lines().map(source_of).collect();
@@ -56,19 +56,22 @@ pub fn add_redirects(path: &Path, compared: &Compared, map: Option<&RedirectMapF
     Ok(())
 }
 
-/// Names each rule of the file that leads elsewhere than the map says. A rule that exists is never changed, so a guess
-/// that a person has since corrected in the map would otherwise be published.
-fn tell_of_other_targets(file: &EditedFile<'_>, rules_of_the_map: &[&str], site: &Base) {
+/// Names each rule of the file that the map contradicts. A rule that exists is never changed, so a guess that a person
+/// has since corrected or deleted in the map would otherwise be published.
+fn tell_of_differences(file: &EditedFile<'_>, corrected: &[Move], compared: &Compared) {
+    let site = compared.after.audit.site.base();
     let target_of = |line: &str| site.join(line.split_whitespace().nth(1)?).ok();
     // The first line for a path wins, so the lines are taken from the last to the first.
-    let lines: BTreeMap<&str, &str> = file.text().lines().rev().map(|line| (source_of(line), line)).collect();
-    for rule in rules_of_the_map {
-        if let Some(line) = lines.get(source_of(rule))
-            && target_of(line) != target_of(rule)
-        {
-            let (path, line) = (file.path.display(), line.trim());
-            terminal::complain(&format!("The map differs from {path}, which was kept. Change `{line}` to `{rule}`."));
-        }
+    let lines: BTreeMap<&str, &str> = file.text().lines().rev().map(|line| (source_of(line), line.trim())).collect();
+    for (guessed, mapped) in compared.changes.progress.moved.iter().zip(corrected) {
+        let (guessed, mapped) = (guessed.redirect_rule(), mapped.redirect_rule());
+        let Some(line) = mapped.iter().chain(&guessed).find_map(|rule| lines.get(source_of(rule))) else { continue };
+        let edit = match (mapped, guessed) {
+            (Some(rule), _) if target_of(line) != target_of(&rule) => format!("Change `{line}` to `{rule}`."),
+            (None, Some(guess)) if target_of(line) == target_of(&guess) => format!("Delete `{line}`."),
+            _ => continue,
+        };
+        terminal::complain(&format!("The map differs from {}, which was kept. {edit}", file.path.display()));
     }
 }
 
@@ -158,8 +161,8 @@ impl<'a> RedirectMapFile<'a> {
         if let Some((from, to)) = found.first() {
             let count = grouped(found.len() as u64);
             terminal::complain(&format!(
-                "There is now a likely match for {count} of those, such as {to} for {from}. \
-                 To take the matches, delete the blank rows and run this again."
+                "There is a likely match for {count} of those, such as {to} for {from}. \
+                 To take a match, delete its blank row and run this again."
             ));
         }
     }

@@ -135,16 +135,18 @@ fn redirect_rules_follow_what_a_person_put_in_the_map() {
 
 #[test]
 fn a_rule_that_the_map_has_since_corrected_is_kept_and_named() {
-    let (before, after) = (site("example.com", "/a.html /b.html"), site("example.com", "/docs/a/ /docs/b/"));
-    let map = "old_url,new_url\n/a.html,/docs/b/\n/b.html,/docs/b/\n";
-    let rules = "/a.html /docs/a/ 301\n/b.html https://example.com/docs/b/ 301\n";
+    let (before, after) =
+        (site("example.com", "/a.html /b.html /c.html"), site("example.com", "/docs/a/ /docs/b/ /docs/c/"));
+    let map = "old_url,new_url\n/a.html,/docs/b/\n/b.html,/docs/b/\n/c.html,\n";
+    let rules = "/a.html /docs/a/ 301\n/b.html https://example.com/docs/b/ 301\n/c.html /docs/c/ 301\n";
     let folder = folder_of(&[("a", &before), ("b", &after), ("map.csv", map), ("rules", rules)]);
     let arguments = ["compare", "a", "b", "--redirect-map", "map.csv", "--redirects", "rules"];
     let said = text(&linktally().current_dir(folder.path()).args(arguments).output().unwrap().stderr);
 
     assert_eq!(fs::read_to_string(folder.path().join("rules")).unwrap(), rules);
     assert_says(&said, "Change `/a.html /docs/a/ 301` to `/a.html /docs/b/ 301`.");
-    assert_eq!(said.matches("The map differs").count(), 1, "{said}");
+    assert_says(&said, "Delete `/c.html /docs/c/ 301`.");
+    assert_eq!(said.matches("The map differs").count(), 2, "{said}");
 }
 
 #[test]

@@ -221,15 +221,19 @@ fn pages_by_folder(file: &Facts) -> HashMap<&str, usize> {
 /// Writes the moves that have no redirect yet as the rules of a `_redirects` file.
 pub fn write_redirects(moves: &[Move], out: &mut impl Write) -> io::Result<()> {
     writeln!(out, "# Check these before you publish: a new URL may be a guess from the last part of the old path.")?;
-    for page in moves.iter().filter(|page| page.by != Some(MovedBy::Redirect)) {
-        let Some(to) = page.to.as_deref() else { continue };
-        let [from_path, to_path] = [&page.from, to].map(path_in);
-        let is_same_origin = page.from.strip_suffix(from_path) == to.strip_suffix(to_path);
+    moves.iter().filter_map(Move::redirect_rule).try_for_each(|rule| writeln!(out, "{rule}"))
+}
+
+impl Move {
+    /// Returns the page's line for a `_redirects` file, unless it has no new URL or is redirected already.
+    pub fn redirect_rule(&self) -> Option<String> {
+        let to = self.to.as_deref().filter(|_| self.by != Some(MovedBy::Redirect))?;
+        let [from_path, to_path] = [&self.from, to].map(path_in);
+        let is_same_origin = self.from.strip_suffix(from_path) == to.strip_suffix(to_path);
         // In that file, a star or a colon would stand for any text.
         let literal = |path: &str| path.replace('*', "%2A").replace("/:", "/%3A");
-        writeln!(out, "{} {} 301", literal(from_path), literal(if is_same_origin { to_path } else { to }))?;
+        Some(format!("{} {} 301", literal(from_path), literal(if is_same_origin { to_path } else { to })))
     }
-    Ok(())
 }
 
 /// Returns every page that has moved or gone, and after a change of host every other old page too. The most linked come
