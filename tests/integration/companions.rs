@@ -188,3 +188,11 @@ fn the_best_linking_sites_say_how_many_of_their_links_are_lost() {
     let reply = text(&run_among(&[("a.csv", &export)], &["count", "a.csv", "--summary"]).stdout);
     assert_says(&reply, "rating 30  a.example (3 links, 2 lost)\nrating 20  b.example (1 link)\n");
 }
+
+#[test]
+fn a_backlink_to_a_subdomain_is_not_left_out_in_silence() {
+    let export = backlinks("30 a.example/1 live, 20 b.example/1 live")
+        + "40,https://c.example/,https://shop.example.com/,Shop,false,false\n";
+    let reply = text(&run_among(&[("a.csv", &export)], &["count", "a.csv", "--summary"]).stdout);
+    assert_says(&reply, "leave out 1 link to other hosts, such as subdomains. `--scope domain` includes subdomains.");
+}

@@ -139,5 +139,5 @@ fn a_move_is_mapped_and_checked_on_the_page() {
 fn a_comparison_of_backlinks_says_that_it_leaves_out_subdomains() {
     let before = backlinks(false) + "90,https://news.example/,https://app.example.com/,c,false,false\n";
     let reply = text(&run_among(&[("a", &before), ("b", &backlinks(false))], &["compare", "a", "b"]).stdout);
-    assert_says(&reply, "leaves out 1 link to other hosts, such as subdomains. `--scope domain` includes subdomains.");
+    assert_says(&reply, "leave out 1 link to other hosts, such as subdomains. `--scope domain` includes subdomains.");
 }

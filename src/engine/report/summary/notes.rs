@@ -14,10 +14,13 @@ const NAMED_FILES: usize = 20;
 
 /// Lists the notes that put the count in doubt. They are never folded away.
 pub fn doubts(report: &Report, answer: &Answer) -> Section {
+    let totals = &report.audit.totals;
+    let are_all_to_twin =
+        report.audit.site.scope() == Scope::Host && totals.direction(Direction::Unrelated) == totals.to_twin;
     let notes = doubts_about(&report.audit)
         .into_iter()
         .chain(backlinks_to_twin(&report.audit, answer))
-        .chain(report.since.as_ref().and_then(|_| backlinks_not_compared(&report.audit, answer)))
+        .chain(links_to_other_hosts(&report.audit, answer).filter(|_| report.since.is_some() || !are_all_to_twin))
         .chain(passed_over(&answer.passed_over));
     Section::bullets("Keep in mind", notes)
 }
@@ -32,14 +35,14 @@ fn backlinks_to_twin(audit: &Audit, answer: &Answer) -> Option<Sentence> {
     Some(say!("{} has {} of its own.{}", twin, counted(links, "backlink"), hint))
 }
 
-fn backlinks_not_compared(audit: &Audit, answer: &Answer) -> Option<Sentence> {
+fn links_to_other_hosts(audit: &Audit, answer: &Answer) -> Option<Sentence> {
     let links = audit.totals.direction(Direction::Unrelated);
     if audit.backlinks.is_none() || links == 0 {
         return None;
     }
     let option = answer.front_end.option("scope", "domain");
     let hint = answer.hint(say!(" {} includes subdomains.", option)).filter(|_| audit.site.scope() != Scope::Domain);
-    Some(say!("The comparison leaves out {} to other hosts, such as subdomains.{}", counted(links, "link"), hint))
+    Some(say!("The backlink figures leave out {} to other hosts, such as subdomains.{}", counted(links, "link"), hint))
 }
 
 pub fn doubts_about(audit: &Audit) -> Vec<Sentence> {
@@ -109,7 +112,7 @@ pub fn doubts_of_comparison(compared: &Compared, answer: &Answer) -> Vec<Section
         wrong_host
             .into_iter()
             .chain(doubts_about(audit))
-            .chain(backlinks_not_compared(audit, answer))
+            .chain(links_to_other_hosts(audit, answer))
             .chain(skipped)
             .collect()
     };
