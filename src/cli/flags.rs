@@ -40,7 +40,7 @@ pub struct Flags {
 
 #[derive(Args)]
 pub struct LimitFlags {
-    /// Links in all files together
+    /// Links in all files together, including images and other rows
     #[arg(long, value_name = "N", default_value_t = Limits::COMMAND_LINE.links)]
     max_links: u64,
     /// Bytes after unpacking

@@ -252,7 +252,7 @@ pub fn check_folder_files(files: u64) -> Result<(), Problem> {
 /// Splitting a crawl is not advised, because each part would be audited and remembered as if it were the whole site.
 fn how_to_pass(flag: &'static str) -> Sentence {
     say!(
-        "If it has several files, send each on its own. Otherwise run `linktally count`, where `{}` raises the limit.",
+        "If it has several files, send each on its own. To take more at once, use `linktally count` with a higher `{}`.",
         flag
     )
 }
