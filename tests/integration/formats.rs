@@ -153,6 +153,8 @@ fn a_url_that_does_not_decode_is_refused_with_its_line() {
         let message = &report(input, &[])["error"]["message"];
         ["on line 2", "Save the file as UTF-8"].iter().for_each(|words| assert_says(message, words));
     }
+    let long_list = [list(100_000).as_bytes(), b"\n/caf\xe9\n/a"].concat();
+    assert_says(&report(long_list, &[])["error"]["message"], "Save the file as UTF-8");
     // A crawler wrote this character itself, and saving the file again would not help.
     assert_eq!(urls(&report("example.com\n/caf\u{fffd}", &[])), ["/caf\u{fffd}"]);
     let anchor = report(b"Source,Destination,Anchor\nhttps://example.com/,https://example.com/a,Caf\xe9\n", &[]);
