@@ -10,7 +10,8 @@ use crate::scan::ByteSet;
 use crate::scratch::Blob;
 use crate::words::{Note, Outcome, Problem, quote};
 
-const FIRST_BYTE_OF_REPLACEMENT: ByteSet<1, 0> = ByteSet::new([0xef], []);
+/// U+FFFD starts with this byte in UTF-8, and few other characters do.
+const FIRST_BYTE_OF_REPLACEMENT: u8 = 0xef;
 
 #[derive(Debug, Default)]
 pub struct Decoding {
@@ -66,7 +67,14 @@ impl Decoding {
     }
 }
 
+/// Returns whether a short text, such as a URL, has a U+FFFD.
 #[inline]
-fn is_damaged(text: &str) -> bool {
-    !text.is_empty() && FIRST_BYTE_OF_REPLACEMENT.is_in(text) && text.contains(char::REPLACEMENT_CHARACTER)
+pub fn is_damaged(text: &str) -> bool {
+    const FIRST_BYTE: ByteSet<1, 0> = ByteSet::new([FIRST_BYTE_OF_REPLACEMENT], []);
+    !text.is_empty() && FIRST_BYTE.is_in(text) && text.contains(char::REPLACEMENT_CHARACTER)
+}
+
+/// Returns false if a long text certainly has no U+FFFD, so that none of its links needs to be checked.
+pub fn may_be_damaged(text: &str) -> bool {
+    memchr::memchr(FIRST_BYTE_OF_REPLACEMENT, text.as_bytes()).is_some()
 }

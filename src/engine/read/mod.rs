@@ -36,6 +36,7 @@ mod xml;
 
 pub use blob::Input;
 pub use chunks::{Chunk, ChunkReader, Chunks};
+pub(crate) use decoding::{is_damaged, may_be_damaged};
 pub use document::{Chunked, Document, Evidence, Kind, Origin, Shape};
 pub use folder::{
     FUNCTION_FOLDERS, Folder, FolderFiles, LinkBatch, PageRole, Served, is_settings_file, settings_files,

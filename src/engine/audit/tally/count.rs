@@ -9,7 +9,9 @@ use super::whole::{Recorder, Tally};
 use crate::audit::result::Skipped;
 use crate::budget::ORDINARY_ADDRESS_BYTES;
 use crate::parallel::{Pipeline, in_order};
-use crate::read::{Chunk, ChunkReader, Chunked, Chunks, Folder, LinkBatch, RawLink, Reading, Sink, Skip};
+use crate::read::{
+    Chunk, ChunkReader, Chunked, Chunks, Folder, LinkBatch, RawLink, Reading, Sink, Skip, may_be_damaged,
+};
 use crate::say;
 use crate::scratch::Blob;
 use crate::words::{Outcome, Problem, quote};
@@ -80,11 +82,6 @@ fn in_chunks<'a, C: ChunkReader + Sync, R: Recorder>(
         Pipeline { new_state, take: |worker: &mut ChunkWorker<'a, C, R>| chunks.fill(&mut worker.text), work, merge },
     )?;
     in_turn(&mut tally.new_chunk(), tally, |counter| reader.finish(counter))
-}
-
-fn may_be_damaged(text: &str) -> bool {
-    const FIRST_BYTE_OF_REPLACEMENT: u8 = 0xef;
-    memchr::memchr(FIRST_BYTE_OF_REPLACEMENT, text.as_bytes()).is_some()
 }
 
 /// A thread holds this state while it judges a batch of a folder's links.

@@ -12,8 +12,7 @@ use super::whole::Pass;
 use crate::audit::findings::staging::Staging;
 use crate::link::host::starts_with_host;
 use crate::link::{Base, Classification, Direction, Form, Reason, Resolved, Site, has_web_scheme};
-use crate::read::{Folder, RawLink, RowKind, Served, Shape};
-use crate::scan::ByteSet;
+use crate::read::{Folder, RawLink, RowKind, Served, Shape, is_damaged};
 
 /// A host's relation to the site is the same for all of its links, so it is worked out once.
 #[derive(Debug, Clone, Copy)]
@@ -103,8 +102,6 @@ impl Link<'_> {
 /// This holds some thousands of answers.
 const CACHED_ANSWER_BYTES: usize = 1 << 19;
 
-const START_OF_REPLACEMENT: ByteSet<1, 0> = ByteSet::new([0xef], []);
-
 /// The page of the last row. Rows mostly come grouped by page, so its address is resolved only once.
 #[derive(Default)]
 struct LastPage {
@@ -183,7 +180,7 @@ impl Destination {
 
     #[inline]
     fn resolve(&mut self, url: &str, base: &Base, hosts: &mut LocalHosts<'_>) -> Result<(), ParseError> {
-        self.is_undecoded = START_OF_REPLACEMENT.is_in(url) && url.contains(char::REPLACEMENT_CHARACTER);
+        self.is_undecoded = is_damaged(url);
         (self.host, self.host_facts) = match base.resolve(url, &mut self.resolved) {
             Ok(()) => match self.resolved.host().map(|host| hosts.look_up(host)) {
                 Some((host, host_facts)) => (Some(host), host_facts),
