@@ -7,7 +7,7 @@ use std::io::{self, Read, Write};
 use std::path::Path;
 
 use anyhow::{Context, bail, ensure};
-use linktally_engine::audit::{Move, MovedBy, write_redirects};
+use linktally_engine::audit::{Move, MovedBy, REDIRECTS_HEADING};
 use linktally_engine::link::{Base, has_web_scheme, readable};
 use linktally_engine::read::{MapColumns, Options};
 use linktally_engine::report::sheets::REDIRECT_MAP_COLUMNS;
@@ -34,14 +34,12 @@ pub fn add_rules(path: &Path, answer: &Answer) -> anyhow::Result<()> {
 pub fn add_redirects(path: &Path, compared: &Compared, map: Option<&RedirectMapFile<'_>>) -> anyhow::Result<()> {
     let file = EditedFile::open(path)?;
     let corrected = map.map(|map| map.corrected_moves(compared));
-    let mut proposed = Vec::new();
-    write_redirects(corrected.as_deref().unwrap_or(&compared.changes.progress.moved), &mut proposed)?;
-    let proposed = String::from_utf8(proposed)?;
-    let (comments, mut rules): (Vec<&str>, Vec<&str>) = proposed.lines().partition(|line| line.starts_with('#'));
     if let Some(corrected) = &corrected {
         tell_of_differences(&file, corrected, compared);
     }
 
+    let moves = corrected.as_deref().unwrap_or(&compared.changes.progress.moved);
+    let mut rules: Vec<String> = moves.iter().filter_map(Move::redirect_rule).collect();
     let known: BTreeSet<&str> = file.text().lines().map(source_of).collect();
     rules.retain(|rule| !known.contains(source_of(rule)));
     let covers =
@@ -51,7 +49,7 @@ pub fn add_redirects(path: &Path, compared: &Compared, map: Option<&RedirectMapF
     rules.retain(|rule| !redirecting_wildcards.iter().any(|line| covers(line, rule)));
     // The first rule that matches wins, so the new ones go above a catch-all such as `/* /404.html 404`.
     let first_hiding = file.text().lines().position(|line| rules.iter().any(|rule| covers(line, rule)));
-    file.insert(first_hiding.unwrap_or(usize::MAX), &comments.join("\n"), &rules)?;
+    file.insert(first_hiding.unwrap_or(usize::MAX), REDIRECTS_HEADING, &rules)?;
     terminal::complain(&format!("Added {} to {}.", counted(rules.len() as u64, "rule"), path.display()));
     Ok(())
 }

@@ -25,7 +25,7 @@ pub use compare::alerts::{Alert, AlertKind};
 pub use compare::backlinks::{BacklinkChanges, ChangedBacklink, ChangedHost};
 pub use compare::changes::{Change, ChangedLink, ChangedLinks, Comparison};
 pub use compare::issue_changes::{Background, IssueChange, IssueChanges, Steps};
-pub use compare::moves::{Move, MovedBy, write_redirects};
+pub use compare::moves::{Move, MovedBy, REDIRECTS_HEADING, write_redirects};
 pub use compare::pair::PartialCrawl;
 pub use compare::problems::{ProblemChange, ProblemCounts, ProblemState, Problems};
 pub use facts::Facts;

@@ -218,9 +218,13 @@ fn pages_by_folder(file: &Facts) -> HashMap<&str, usize> {
     counts
 }
 
+/// A new `_redirects` file starts with this comment.
+pub const REDIRECTS_HEADING: &str =
+    "# Check these before you publish: a new URL may be a guess from the last part of the old path.";
+
 /// Writes the moves that have no redirect yet as the rules of a `_redirects` file.
 pub fn write_redirects(moves: &[Move], out: &mut impl Write) -> io::Result<()> {
-    writeln!(out, "# Check these before you publish: a new URL may be a guess from the last part of the old path.")?;
+    writeln!(out, "{REDIRECTS_HEADING}")?;
     moves.iter().filter_map(Move::redirect_rule).try_for_each(|rule| writeln!(out, "{rule}"))
 }
 
