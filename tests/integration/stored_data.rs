@@ -1,6 +1,7 @@
 //! Data that a release stored opens whole in every later one.
 
 use std::io::Read;
+use std::sync::Mutex;
 
 use flate2::Compression;
 use flate2::read::{DeflateDecoder, DeflateEncoder};
@@ -77,13 +78,7 @@ fn a_data_folder_of_format_2_is_carried_on() {
     assert_says(&reply, "1 problem got worse, and 1 was fixed since 7 Dec. 1 other problem is still open.");
     assert_says(&reply, "The remembered old hosts were applied");
 
-    let posted: Vec<Value> = hooks.lock().unwrap().calls.iter().map(|(_, body)| body.parse().unwrap()).collect();
-    let csv = |task: &Value| api.get(&format!("{}?format=csv", task["_links"]["signed"].as_str().unwrap()));
-    let mut rows: Vec<usize> = posted.iter().map(|task| text(&csv(task).bytes).lines().count() - 1).collect();
-    rows.sort_unstable();
-    assert_eq!(rows, [32, 9000]);
-    let repeated = api.post().header("Idempotency-Key", "first").body(web::request(31)).answer();
-    assert!(posted.iter().any(|task| task["task_id"] == repeated.json["task_id"]));
+    assert_tasks_are_carried_on(&api, &hooks, [32, 9000], web::request(31));
 }
 
 #[test]
@@ -220,13 +215,7 @@ fn the_waiting_requests_of_format_4_are_answered() {
     rig.send(mail_rig::mail("noreply@crawler.test", "").attachment("text/csv", "2026-11-08.csv", next_week));
     assert_says(&body(&rig.reply("client@rig.test")), "since 1 Nov");
 
-    let posted: Vec<Value> = hooks.lock().unwrap().calls.iter().map(|(_, body)| body.parse().unwrap()).collect();
-    let csv = |task: &Value| api.get(&format!("{}?format=csv", task["_links"]["signed"].as_str().unwrap()));
-    let mut rows: Vec<usize> = posted.iter().map(|task| text(&csv(task).bytes).lines().count() - 1).collect();
-    rows.sort_unstable();
-    assert_eq!(rows, [34, 9000]);
-    let repeated = api.post().header("Idempotency-Key", "first").body(web::request(33)).answer();
-    assert!(posted.iter().any(|task| task["task_id"] == repeated.json["task_id"]));
+    assert_tasks_are_carried_on(&api, &hooks, [34, 9000], web::request(33));
 }
 
 /// A key's site has two crawls with Search Console's table, two backlink exports, a redirect check with its map, and an
@@ -258,4 +247,16 @@ fn a_site_of_format_4_shows_all_that_it_showed() {
         assert_eq!(since("moves/backlinks/november.csv")["backlinks"]["gained"], 2);
         assert_eq!(since("moves/old-urls/list-crawl.csv")["progress"]["not_redirected"]["open"], 2);
     }
+}
+
+/// Checks that a folder's two tasks were posted to the webhook, and that their CSVs have these numbers of rows.
+/// `first_request` was sent with the `Idempotency-Key` "first", so sending it again must give one of those tasks.
+fn assert_tasks_are_carried_on(api: &Api, hooks: &Mutex<web::Hooks>, expected_rows: [usize; 2], first_request: String) {
+    let posted: Vec<Value> = hooks.lock().unwrap().calls.iter().map(|(_, body)| body.parse().unwrap()).collect();
+    let csv = |task: &Value| api.get(&format!("{}?format=csv", task["_links"]["signed"].as_str().unwrap()));
+    let mut rows: Vec<usize> = posted.iter().map(|task| text(&csv(task).bytes).lines().count() - 1).collect();
+    rows.sort_unstable();
+    assert_eq!(rows, expected_rows);
+    let repeated = api.post().header("Idempotency-Key", "first").body(first_request).answer();
+    assert!(posted.iter().any(|task| task["task_id"] == repeated.json["task_id"]));
 }
