@@ -32,7 +32,7 @@ pub struct OwnerHistory {
     sites: BTreeSet<String>,
 }
 
-/// The way to have a site forgotten that a reply should tell its reader.
+/// A reply tells its reader how to have a site forgotten, and the way differs between the page and the bots.
 #[derive(Clone, Copy)]
 pub enum HowToForget {
     ByCommand,

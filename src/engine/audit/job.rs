@@ -44,7 +44,7 @@ pub fn own_site(document: &Document, budget: &Budget) -> Outcome<Site> {
 }
 
 fn site_by_vote(document: &Document, budget: &Budget) -> Outcome<Site> {
-    let (all_rows, _) = SiteVote::of_first_rows(document, u64::MAX, budget)?;
+    let (all_rows, _) = SiteVote::from_rows(document, u64::MAX, budget)?;
     Ok(all_rows.site()?)
 }
 
@@ -58,7 +58,7 @@ impl<R: Recorder> AuditJob<'_, R> {
         if let Some(site) = self.site_of_old_urls()? {
             return self.audit(site);
         }
-        let (first_rows, has_more) = SiteVote::of_first_rows(self.document, GUESS_ROWS, self.budget)?;
+        let (first_rows, has_more) = SiteVote::from_rows(self.document, GUESS_ROWS, self.budget)?;
         if !has_more {
             return self.audit(first_rows.site()?);
         }

@@ -206,7 +206,7 @@ impl Audit {
         &self.references[start..end]
     }
 
-    /// Returns what [`Self::references_to`] does, without searching. A wrong site stands on no link, and so has none.
+    /// Returns a group's references, sorted by page. `wrong_host` is about the whole file, so it has no references.
     pub(super) fn references_of(&self, group: &Group) -> &[Reference] {
         if group.finding == Finding::WrongHost {
             return &[];

@@ -118,7 +118,7 @@ impl IssueList for Audit {
         Ok(move |number: u32| read(&self.groups[number as usize]))
     }
 
-    /// Checking a suggested URL builds the set of the file's URLs, which takes a twentieth of a large list's time.
+    /// Checking a suggested URL builds a set of all the file's URLs, which makes a list of a million links 5% slower.
     fn reader_for_sorting(&self) -> io::Result<impl FnMut(u32) -> io::Result<Issue>> {
         let mut read = self.issue_reader(|finding| FINDINGS_OF_REWRITES.contains(&finding) || self.check.is_some())?;
         Ok(move |number: u32| read(&self.groups[number as usize]))
@@ -129,7 +129,7 @@ impl IssueList for Audit {
         Some(IssueOutline {
             only_page: group.is_on_one_page.then_some(group.page),
             host: group.host,
-            is_written_in_full: !group.depends_on_page && self.check.is_none(),
+            has_fixed_target: !group.depends_on_page && self.check.is_none(),
         })
     }
 

@@ -74,8 +74,9 @@ pub struct IssueOutline {
     pub only_page: Option<Key>,
     /// This is the key of the host that the issue's links lead to.
     pub host: Key,
-    /// The issue is about links, and they are not all written relative to their pages.
-    pub is_written_in_full: bool,
+    /// The issue's URL does not depend on the page, as it would for `reset.css`. This is false in a redirect check,
+    /// whose rows are no links.
+    pub has_fixed_target: bool,
 }
 
 impl IssueOutline {
@@ -85,7 +86,7 @@ impl IssueOutline {
             return Some(CauseKind::Host);
         }
         let is_about_links = matches!(finding.definition().subject, Subject::Links | Subject::Rows | Subject::Assets);
-        let is_plain_internal_link = is_about_links && self.host == own_host && self.is_written_in_full;
+        let is_plain_internal_link = is_about_links && self.host == own_host && self.has_fixed_target;
         (is_plain_internal_link && !FINDINGS_OF_REWRITES.contains(&finding)).then_some(CauseKind::Page)
     }
 }
@@ -180,7 +181,9 @@ pub fn sort(list: &impl IssueList) -> io::Result<Bundles> {
                 _ if only_kind.is_some_and(|only| only != *kind) => None,
                 (Some(outline), _) if *kind == CauseKind::Page => outline.only_page,
                 (_, Some(issue)) => subject_of(issue, *kind, list).map(|subject| Key::of(&subject)),
-                (outline, None) => outline.as_ref().map(|outline| outline.host),
+                // The issue's texts were not read and its kind is not `Page`, so it is gathered by its host.
+                (Some(outline), None) => Some(outline.host),
+                (None, None) => None,
             };
             if let Some(subject) = subject {
                 candidates.entry((*finding, subject)).or_default().push(number);

@@ -18,7 +18,7 @@ const LISTED_LOST: usize = 1000;
 pub struct Ranked {
     pub name: String,
     pub links: u64,
-    /// The number of those links that are lost. Only a host's are counted.
+    /// The number of a host's links that are lost. It is always 0 for a target or an anchor.
     pub lost: u64,
     pub rating: Option<u8>,
 }
@@ -88,6 +88,7 @@ impl Ranking {
     }
 
     fn first(mut self, count: usize) -> Vec<Ranked> {
+        // The number of lost links must not break ties, so the derived ordering is not used here.
         let order = |rank: &Rank| Reverse((rank.has_sound_link, rank.rating, rank.links));
         self.ranks.sort_unstable_by(|a_name, a, b_name, b| (order(a), a_name).cmp(&(order(b), b_name)));
         let ranked = |(name, Rank { links, lost, rating, .. }): (Box<str>, Rank)| Ranked {

@@ -78,8 +78,8 @@ impl SiteVote {
         Self { evidence, seen_pages, sources, destinations }
     }
 
-    /// Takes the vote of a document's first rows. Also returns whether the document may have more rows.
-    pub fn of_first_rows(document: &Document, most_rows: u64, budget: &Budget) -> Outcome<(Self, bool)> {
+    /// Takes the vote of a document's rows, up to `most_rows`. Also returns whether the document may have more.
+    pub fn from_rows(document: &Document, most_rows: u64, budget: &Budget) -> Outcome<(Self, bool)> {
         let evidence = document.shape.evidence;
         let mut taker = VoteTaker {
             document,

@@ -14,13 +14,16 @@ const NAMED_FILES: usize = 20;
 
 /// Lists the notes that put the count in doubt. They are never folded away.
 pub fn doubts(report: &Report, answer: &Answer) -> Section {
-    let totals = &report.audit.totals;
+    let audit = &report.audit;
+    // Links to the www version have a note of their own, so the note on other hosts would only repeat it. A comparison
+    // gives both notes, because it leaves those links out too.
     let are_all_to_twin =
-        report.audit.site.scope() == Scope::Host && totals.direction(Direction::Unrelated) == totals.to_twin;
-    let notes = doubts_about(&report.audit)
+        audit.site.scope() == Scope::Host && audit.totals.direction(Direction::Unrelated) == audit.totals.to_twin;
+    let mentions_other_hosts = report.since.is_some() || !are_all_to_twin;
+    let notes = doubts_about(audit)
         .into_iter()
-        .chain(backlinks_to_twin(&report.audit, answer))
-        .chain(links_to_other_hosts(&report.audit, answer).filter(|_| report.since.is_some() || !are_all_to_twin))
+        .chain(backlinks_to_twin(audit, answer))
+        .chain(links_to_other_hosts(audit, answer).filter(|_| mentions_other_hosts))
         .chain(passed_over(&answer.passed_over));
     Section::bullets("Keep in mind", notes)
 }
